@@ -1,0 +1,1 @@
+"""The memory itself. Imports no front end."""

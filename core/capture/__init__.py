@@ -1,0 +1,1 @@
+"""The way from a transcript into the store."""

@@ -1,0 +1,21 @@
+"""Failures whose text is written for the person: one line that names the cause."""
+
+
+class MemtuiError(Exception):
+    pass
+
+
+class ConfigError(MemtuiError):
+    pass
+
+
+class StoreError(MemtuiError):
+    pass
+
+
+class NotFoundError(MemtuiError):
+    pass
+
+
+class RefusedError(MemtuiError):
+    """The request makes sense, but can't be carried out as things stand."""

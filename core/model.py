@@ -1,0 +1,192 @@
+"""The memory model, as plain values. Times are seconds since the epoch."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+
+class Kind(StrEnum):
+    STACK = "stack"
+    CONVENTION = "convention"
+    DECISION = "decision"
+    PREFERENCE = "preference"
+    RULE = "rule"
+    LESSON = "lesson"
+
+
+class Scope(StrEnum):
+    PROJECT = "project"
+    GLOBAL = "global"
+
+
+class Status(StrEnum):
+    PROPOSED = "proposed"
+    CURRENT = "current"
+    DISPUTED = "disputed"
+    SUPERSEDED = "superseded"
+    REJECTED = "rejected"
+
+
+IN_FORCE = (Status.CURRENT, Status.DISPUTED)
+LIVE = (Status.PROPOSED, *IN_FORCE)
+
+
+class Authority(IntEnum):
+    """Who stands behind a fact. A lower one never silently replaces a higher one."""
+
+    INFERRED = 1
+    AGENT = 2
+    REPOSITORY = 3
+    PERSON = 4
+    CURATED = 5
+
+
+class EventKind(StrEnum):
+    PROMPT = "prompt"  # only ever the person's own words
+    REPLY = "reply"
+    TASK = "task"  # what an agent asked of a sub-agent
+    ANSWER = "answer"  # the person's choice or objection, as relayed by a tool
+    COMMAND = "command"
+    EDIT = "edit"
+    ERROR = "error"
+    TEST = "test"
+    OUTPUT = "output"
+    FINDING = "finding"
+    PLAN = "plan"
+    SUMMARY = "summary"
+    NOTICE = "notice"
+    TITLE = "title"  # an event so that search finds it; not part of the conversation
+
+
+PERSON = "person"  # the speaker or actor that is not an agent
+SURE = 0.7  # claims below this confidence wait in the inbox
+OLD_BELOW = 0.25  # facts below this trust are marked as old
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """One statement that stands alone, before it is weighed against what is known."""
+
+    text: str
+    kind: Kind
+    scope: Scope = Scope.PROJECT
+    negated: bool = False
+    subject: str = ""
+    predicate: str = ""
+    object: str = ""
+    keywords: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    rationale: str = ""
+    alternatives: tuple[str, ...] = ()
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A claim as it was said on one occasion."""
+
+    claim: Claim
+    quote: str
+    announces_change: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact(Claim):
+    id: int
+    uid: str
+    status: Status
+    project_id: int | None  # a global fact keeps the project that it came from
+    project_path: str | None
+    authority: Authority
+    trust: float
+    pinned: bool
+    outcome: str
+    times_said: int
+    valid_from: float
+    valid_to: float | None
+    learned_at: float
+    confirmed_at: float
+    change_announced_at: float | None
+    superseded_by: int | None
+
+    @property
+    def in_force(self) -> bool:
+        return self.status in IN_FORCE
+
+    @property
+    def old(self) -> bool:
+        return self.in_force and self.trust < OLD_BELOW
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """Who said a fact, in which words, where and when."""
+
+    quote: str
+    speaker: str
+    authority: Authority
+    at: float
+    agent: str | None = None
+    event_id: int | None = None
+    session_id: int | None = None
+    session: str | None = None  # the agent's own id for it
+    announces_change: bool = False
+
+
+@dataclass(frozen=True)
+class Conflict:
+    id: int
+    older: Fact
+    newer: Fact
+    reason: str
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    path: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    id: int
+    native_id: str  # the agent's own id; a sub-agent shares its parent's
+    subagent: str  # empty for a main session
+    parent_id: int | None
+    host: str
+    project_id: int
+    project_path: str
+    title: str
+    branch: str
+    started_at: float
+    ended_at: float
+    scripted: bool
+    archived: bool
+    event_count: int
+    fact_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: int
+    session_id: int
+    kind: EventKind
+    text: str
+    at: float
+    source_id: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LedgerEntry:
+    id: int
+    at: float
+    actor: str
+    agent: str | None  # the agent that acted, or that the person was talking to
+    action: str
+    text: str
+    rationale: str
+    alternatives: tuple[str, ...]
+    fact_id: int | None
+    project_id: int | None
+    replaced_by: str | None  # for a decision: the text of the fact that took its place
+    undone: bool

@@ -1,0 +1,1 @@
+"""Decides how a new claim stands to what is already known."""

@@ -1,0 +1,1 @@
+"""Everything an agent talks to."""

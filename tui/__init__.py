@@ -1,0 +1,1 @@
+"""Everything a person talks to: the command line and the Textual app."""
