@@ -42,10 +42,11 @@ def write_transcripts(folder: Path, now: float) -> None:
             }
             path = folder / f"-demo-{project}" / f"{session_id}.jsonl"
             transcript = _Transcript(path, common, start.timestamp())
+            transcript.play(session["steps"])
             transcript.records.append(
                 {"type": "ai-title", "aiTitle": session["title"], "sessionId": session_id}
             )
-            transcript.write(session["steps"])
+            transcript.save()
 
 
 def _id(*parts: object) -> uuid.UUID:
@@ -59,15 +60,17 @@ class _Transcript:
     clock: float
     records: list[Table] = field(default_factory=list)
 
-    def write(self, steps: list[Table]) -> None:
+    def play(self, steps: list[Table]) -> None:
         for step in steps:
             if "prompt" in step:
                 # Only the person stops to read and think; a sub-agent's prompt follows at once.
-                self._add("user", step["prompt"], pause=240 if len(self.records) > 1 else 1)
+                self._add("user", step["prompt"], pause=240 if self.records else 1)
             elif "reply" in step:
                 self._add("assistant", [{"type": "text", "text": step["reply"]}])
             else:
                 self._use_tool(step)
+
+    def save(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_text("".join(f"{json.dumps(r)}\n" for r in self.records), "utf-8")
 
@@ -83,7 +86,7 @@ class _Transcript:
                 **self.common,
                 "type": role,
                 "uuid": str(record_id),
-                "parentUuid": self.records[-1].get("uuid") if self.records else None,
+                "parentUuid": self.records[-1]["uuid"] if self.records else None,
                 "timestamp": stamp,
                 "message": {"role": role, "content": content},
             }
@@ -107,7 +110,8 @@ class _Transcript:
         path = self.path.with_suffix("") / "subagents" / f"agent-{agent_id}.jsonl"
         common = {**self.common, "isSidechain": True, "agentId": agent_id}
         subagent = _Transcript(path, common, self.clock)
-        subagent.write(step["steps"])
+        subagent.play(step["steps"])
+        subagent.save()
         meta = {"agentType": "general-purpose", "description": step["agent"], "toolUseId": call_id}
         path.with_suffix(".meta.json").write_text(json.dumps(meta), "utf-8")
         self.clock = subagent.clock
