@@ -1,0 +1,94 @@
+"""Turns the clauses that state something lasting into claims."""
+
+from dataclasses import replace
+
+from ..model import Claim, Kind, Scope, Statement
+from . import wording
+from .cues import judge, kind_of
+from .prose import clauses, masked
+from .vocabulary import mentions
+from .words import PATH, canonical, content_words, pattern
+
+SHORT = 120  # up to this length a fact keeps its reason in the text
+LONGEST_FACT = 220
+MOST_CLAUSES = 40  # more than this is a specification or a paste, rather than talk
+MOST_FACTS = 10
+UNSURE = 0.6
+LONGEST_READ = 1000
+
+_TRIPLE = pattern(r"""
+    (.{1,40}?) (?:(?:don't|do not|doesn't|does not|always|never|now|no longer) )?(uses?|prefer|chose
+    |went with|(?:switched|moved|migrated) to|(?:is|are) \w+(?:ed|en|lt) (?:in|on|with|to)
+    |(?:lives?|go|goes) in|runs? on|is|are) (?:not )?(.{1,60})""")
+_SHARED = pattern(r"\b(?:we|our|this (?:project|repo|repository|codebase))\b")
+_PERSONAL = pattern(r"i(?: \w+ly)? (?:prefer|always|never|hate|dislike|usually)\b")
+
+
+def distill(prompt: str) -> list[Statement]:
+    """The lasting facts in one prompt that the person typed."""
+    found: dict[str, Statement] = {}
+    own = list(clauses(prompt))
+    for clause in own:
+        text = wording.tidy(clause.text)
+        parts = wording.take_apart(text)
+        if not (judgement := judge(clause, parts)):
+            continue
+        kind, confidence = judgement
+        if len(own) > MOST_CLAUSES:
+            confidence = min(confidence, UNSURE)
+        if len(text) > SHORT:
+            text = wording.without_reason(text)[0]
+        if len(text) <= LONGEST_FACT:
+            claim = _claim(wording.capitalised(text), parts, kind, clause.before + clause.text)
+            statement = Statement(
+                replace(claim, confidence=confidence),
+                clause.text,
+                wording.announces_change(clause.text),
+            )
+            found.setdefault(text.casefold(), statement)
+    best = sorted(found.values(), key=lambda statement: -statement.claim.confidence)[:MOST_FACTS]
+    return [statement for statement in found.values() if statement in best]
+
+
+def describe(text: str) -> Statement:
+    """A fact that the person typed on purpose, kept in their words."""
+    collapsed = " ".join(text.split())
+    said = collapsed[:LONGEST_READ]
+    parts = wording.take_apart(wording.tidy(said))
+    claim = _claim(collapsed, parts, kind_of(parts), said)
+    return Statement(claim, text.strip(), wording.announces_change(said))
+
+
+def _claim(text: str, parts: wording.Parts, kind: Kind, said: str) -> Claim:
+    triple = _TRIPLE.fullmatch(parts.core)
+    subject, predicate, object_ = triple.groups() if triple else ("", "", "")
+    paths = (path.rstrip(".") for path in PATH.findall(parts.core))
+    return Claim(
+        text=text,
+        kind=kind,
+        scope=_scope(masked(said), parts.core),
+        negated=parts.negated,
+        subject=subject,
+        predicate=predicate,
+        object=object_,
+        keywords=_keywords(parts),
+        paths=tuple(dict.fromkeys(path for path in paths if not mentions(path))),
+        rationale=parts.rationale,
+        alternatives=parts.alternatives,
+    )
+
+
+def _scope(said: str, core: str) -> Scope:
+    if wording.GLOBAL.search(said):
+        return Scope.GLOBAL
+    # A person's taste travels with them, unless they tie it to this project.
+    if _PERSONAL.match(core) and not (wording.LOCAL.search(said) or _SHARED.search(said)):
+        return Scope.GLOBAL
+    return Scope.PROJECT
+
+
+def _keywords(parts: wording.Parts) -> tuple[str, ...]:
+    text = ", ".join((parts.core, *parts.alternatives))
+    known = [word for m in mentions(text) for word in (m.name, *m.categories)]
+    plain = [canonical(word) for word in content_words(text) if word[0].isalpha()]
+    return tuple(dict.fromkeys(known + plain))[:16]

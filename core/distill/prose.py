@@ -1,0 +1,142 @@
+"""Finds the person's own sentences in a prompt, and cuts them into clauses."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .words import pattern
+
+LONGEST_LINE = 3000
+LONGEST_SENTENCE = 500
+
+VERBS = """add|apply|ask|avoid|build|bump|call|change|check|clean|commit|continue|convert|create
+    |delete|deploy|do|document|edit|explain|find|finish|fix|follow|format|generate|give|go|help
+    |implement|include|install|investigate|keep|let|lint|look|make|mention|merge|move|name|open
+    |prefer|prefix|push|put|read|rebase|redo|refactor|regenerate|remove|rename|replace|restart
+    |revert|review|rewrite|run|send|set|show|squash|start|stick|stop|store|switch|take|tell|test
+    |treat|try|undo|update|use|validate|verify|wrap|write"""
+
+_QUOTED = re.compile(
+    r"""`[^`\n]+`|"[^"]{1,3000}"|“[^“”]+”|(?<!\w)['‘](?:[^'‘’\n]|\b['’]\b){1,300}['’](?!\w)"""
+)
+_OPENING_TAG = re.compile(r"<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,300})?>")
+_FENCE = re.compile(r'```|~~~|"""')
+_NOT_PROSE = re.compile(
+    r"""(?:\ {4}|\t)(?!\s*[-*]\ ) | \s*(?:
+        [>$#|{}\[\]@+│⎿●⏺] | // | /\* | --\ | \d+[:→|] | \d{4}[-/]\d\d | at\ \S+\ \( | File\ "
+        | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAILED|npm\ (?:ERR|WARN))\b
+        | (?i:[\w.]*(?:error|exception|warning)|hint|help|assistant|user|claude): | \S+:\d+
+    )""",
+    re.VERBOSE,
+)
+_HANDS_OVER = pattern(r"""
+    \b(?:says?|said|wrote|writes|reads|states|told me|sent|replied|suggest\w+|pasted?|copied
+    |here(?:'s| is| are)(?! (?:how we|my|our))|following|below|example|e\.g|like this|quote|excerpt
+    |readme|docs?|output|logs?|error|message|email|comment|text|prompt|translate|summari[sz]e
+    |proofread|rephrase|reword|ticket|issue|review|feedback|snippet|sentence|post|article)\b
+    [^:.!?]{0,80}:(?:\s|$)""")
+_DOCUMENT = re.compile(r"#{1,4} \w|-{3,}$|={3,}$")
+_BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)])\s+)?")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)([.!?]{1,9})\s+|[。！？]")
+_OPENER = rf"""(?:we|i|you|it|it's|that's|this|they|there|please|pls|always|never|don't|dont|can
+    |could|would|why|what|how|let's|just|remember|from now on|going forward|{VERBS})\b(?![-.]\w)"""
+_BREAK = pattern(rf"""
+    ; |: (?=\w)| [-–—]{{1,2}} (?!not\b)|—(?! ?not\b)|,? (?:but|so)(?! that| not| far)[ ]
+    |, and (?=the )
+    |, (?:and |then )?(?={_OPENER})(?!never \S+$)|, (?=(?:the|our|all) (?:\S+ ){{1,3}}(?:is|are) )
+    | and (?=(?:we|i|please|always|never|don't|do not|remember|from now on)\b)
+    | \((?=(?:we|i|always|never|remember|note)\b)|\) (?=and\b)""")
+_INTRODUCTION = pattern(r"""
+    (?:(?:and|also|but|oh|ok|so|please),? )*(?:when|whenever|before|after|if|unless|for|in|on|across
+    |every time|each time|any ?time|from now|going forward|as of|as a rule|by convention)\b""")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str  # an exact part of the prompt
+    before: str  # the rest of its sentence, with quotations masked
+    after: str
+
+
+def masked(text: str) -> str:
+    """The text at the same length, with the inside of quotations and inline code hidden."""
+    hidden = _QUOTED.sub(lambda match: f"`{'_' * (len(match[0]) - 2)}`", text)
+    return hidden.replace("’", "'")
+
+
+def clauses(prompt: str) -> Iterator[Clause]:
+    for paragraph in _own_paragraphs(_without_tagged_blocks(prompt)):
+        for line, shadow in _lines(paragraph):
+            start = 0
+            for end in [*(match.end() for match in _SENTENCE_END.finditer(shadow)), len(line)]:
+                if 0 < end - start <= LONGEST_SENTENCE:
+                    yield from _cut(line[start:end], shadow[start:end])
+                start = end
+
+
+def _without_tagged_blocks(prompt: str) -> str:
+    closed = set(re.findall(r"</([\w:-]{1,41})>", prompt))
+    kept, position = [], 0
+    for tag in _OPENING_TAG.finditer(prompt):
+        if tag.start() < position or tag[1] not in closed:
+            continue
+        end = prompt.find(f"</{tag[1]}>", tag.end())
+        if end < 0:
+            closed.remove(tag[1])
+            continue
+        kept.append(prompt[position : tag.start()])
+        position = end + len(tag[1]) + 3
+    return "\n\n".join([*kept, prompt[position:]])
+
+
+def _own_paragraphs(prompt: str) -> Iterator[str]:
+    """Runs of lines that are neither code, logs nor someone else's text."""
+    run: list[str] = []
+    fence, handed_over = "", False
+    for line in prompt.split("\n"):
+        marks = _FENCE.findall(line)
+        if fence:
+            fence = "" if fence in marks else fence
+        elif len(marks) % 2:
+            fence, handed_over = marks[0], False
+        elif len(line) > LONGEST_LINE or not line.strip():
+            pass
+        elif handed_over:
+            # A marked quotation shows where it ends. A bare paste doesn't, so it takes the rest.
+            if not _NOT_PROSE.match(line) or _DOCUMENT.match(line):
+                break
+            handed_over = False
+        elif not _NOT_PROSE.match(line) and not line.rstrip().endswith(("{", ");", "*/")):
+            if not (intro := _HANDS_OVER.search(masked(line))):
+                run.append(line)
+                continue
+            run.append(line[: intro.end()])
+            rest = line[intro.end() :].strip()
+            handed_over = not rest
+        if run:
+            yield "\n".join(run)
+            run = []
+    if run:
+        yield "\n".join(run)
+
+
+def _lines(paragraph: str) -> Iterator[tuple[str, str]]:
+    """Each line without its bullet, and its masked twin. Hard-wrapped lines count as one."""
+    shadow = re.sub(r"(?<=[^\n]{60}[\w,])\n(?=[a-z])", " ", masked(paragraph))
+    for line in re.finditer(r"[^\n]+", shadow):
+        bullet = _BULLET.match(line[0])
+        start = line.start() + (bullet.end() if bullet else 0)
+        yield paragraph[start : line.end()], shadow[start : line.end()]
+
+
+def _cut(sentence: str, shadow: str) -> Iterator[Clause]:
+    start, introduced = 0, False
+    for end, following in [*(m.span() for m in _BREAK.finditer(shadow)), (len(shadow), 0)]:
+        # "Before you commit, run the tests" is one thought.
+        if following and not introduced and _INTRODUCTION.match(shadow, start, end):
+            introduced = shadow[end] in ",:"
+            if introduced:
+                continue
+        if text := sentence[start:end].strip():
+            yield Clause(text, shadow[:start], shadow[end:])
+        start, introduced = following, False
