@@ -189,4 +189,5 @@ class LedgerEntry:
     fact_id: int | None
     project_id: int | None
     replaced_by: str | None  # for a decision: the text of the fact that took its place
+    is_decision: bool
     undone: bool

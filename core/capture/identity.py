@@ -1,0 +1,119 @@
+"""Which project a folder belongs to: a repository, not a folder name."""
+
+import re
+import uuid
+from collections.abc import Iterable
+
+from ..model import Project
+from ..store.database import Store
+from ..store.projects import get_project
+from ..text import printable
+from .folders import comparable, contains, is_foreign, normalise
+from .repository import Repository, find_repository
+
+UNKNOWN = "(no folder)"
+AGENT_WORKTREE = re.compile(r"[\\/]\.claude[\\/]worktrees[\\/].*")
+
+
+def find_project(store: Store, folder: str) -> Project | None:
+    """The folder's project, if the store knows it."""
+    folder, repository = _locate(folder)
+    if (project_id := _recognise(store, folder, repository)) is None:
+        return None
+    if repository and not _still_there(store, project_id):
+        return ensure_project(store, folder)
+    return get_project(store, project_id)
+
+
+def ensure_project(store: Store, folder: str) -> Project:
+    """The folder's project, created if new. Keeps up with a repository that has moved."""
+    folder, repository = _locate(folder)
+    root = repository.root if repository else folder
+    with store.writing():
+        project_id = _recognise(store, folder, repository)
+        if project_id is None:
+            (project_id,) = store.db.execute(
+                "INSERT INTO projects (uid, path, is_repository) VALUES (?, ?, 0) RETURNING id",
+                (uuid.uuid4().hex, root),
+            ).fetchone()
+        marks = [_folder_mark(folder)]
+        if repository:
+            if not _still_there(store, project_id):
+                store.db.execute("UPDATE projects SET path = ? WHERE id = ?", (root, project_id))
+            store.db.execute("UPDATE projects SET is_repository = 1 WHERE id = ?", (project_id,))
+            marks += [_folder_mark(path) for path in (root, *repository.worktrees)]
+            marks += _birth_marks(repository) + _remote_marks(repository)
+        store.db.executemany(
+            "INSERT OR IGNORE INTO project_marks VALUES (?, ?)",
+            [(mark, project_id) for mark in marks],
+        )
+    return get_project(store, project_id)
+
+
+def project_root(folder: str) -> str:
+    folder, repository = _locate(folder)
+    return repository.root if repository else folder
+
+
+def _locate(folder: str) -> tuple[str, Repository | None]:
+    # Claude Code makes its worktrees inside the repository, and deletes them afterwards.
+    folder = AGENT_WORKTREE.sub("", normalise(printable(folder or UNKNOWN))) or folder
+    return folder, None if is_foreign(folder) else find_repository(folder)
+
+
+def _recognise(store: Store, folder: str, repository: Repository | None) -> int | None:
+    if repository is None:
+        known = _marked(store, [_folder_mark(folder)])
+        return known[0] if known else _repository_once_around(store, folder)
+    if clones := _marked(store, _remote_marks(repository)):
+        return clones[0]
+    kin = _marked(store, _birth_marks(repository))
+    for project_id in _marked(store, [_folder_mark(repository.root)]):
+        # Another repository may have stood at this path before.
+        if project_id in kin or not _has_birth(store, project_id) or not repository.births:
+            return project_id
+    # The same birth elsewhere is a move if the original is gone, and a copy if it is not.
+    return next((project_id for project_id in kin if not _still_there(store, project_id)), None)
+
+
+def _repository_once_around(store: Store, folder: str) -> int | None:
+    """For a subfolder of a repository or worktree that has since moved or been deleted."""
+    rows = store.db.execute(
+        "SELECT substr(mark, 8), project_id FROM project_marks JOIN projects ON id = project_id"
+        " WHERE is_repository AND mark GLOB 'folder:*' ORDER BY length(mark) DESC"
+    )
+    for known, project_id in rows.fetchall():
+        if contains(known, folder) and find_repository(known) is None:
+            return int(project_id)
+    return None
+
+
+def _still_there(store: Store, project_id: int) -> bool:
+    path = get_project(store, project_id).path
+    found = None if is_foreign(path) else find_repository(path)
+    if found is None or found.root != path:
+        return False
+    return not found.births or project_id in _marked(store, _birth_marks(found))
+
+
+def _has_birth(store: Store, project_id: int) -> bool:
+    query = "SELECT 1 FROM project_marks WHERE mark GLOB 'birth:*' AND project_id = ?"
+    return store.db.execute(query, (project_id,)).fetchone() is not None
+
+
+def _marked(store: Store, marks: Iterable[str]) -> list[int]:
+    """The projects that carry any of the marks, newest first."""
+    query = "SELECT project_id FROM project_marks WHERE mark = ?"
+    return sorted({row[0] for mark in marks for row in store.db.execute(query, (mark,))})[::-1]
+
+
+def _folder_mark(folder: str) -> str:
+    return f"folder:{comparable(folder)}"
+
+
+def _birth_marks(repository: Repository) -> list[str]:
+    return [f"birth:{birth}" for birth in repository.births]
+
+
+def _remote_marks(repository: Repository) -> list[str]:
+    return [f"remote:{repository.remote}"] if repository.remote else []

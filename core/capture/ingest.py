@@ -1,0 +1,203 @@
+"""The one way in: finds transcripts, reads what is new in each, and stores it in short steps."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import clock
+from ..config import Settings
+from ..errors import MemtuiError
+from ..store.database import Store
+from ..text import count_tokens, printable
+from ..transcripts.base import Position, Reader, Record, ToolCall
+from ..transcripts.jsonl import seal
+from ..transcripts.readers import READERS, reader_for
+from .clean import safe_text
+from .forks import settle_copies
+from .identity import project_root
+from .select import Selector
+from .write import NewEvent, write_events
+
+BATCH_EVENTS = 500
+BATCH_BYTES = 4 << 20
+
+
+@dataclass
+class Report:
+    """What one run did."""
+
+    files: int = 0
+    unchanged_files: int = 0
+    unknown_files: int = 0
+    paused_files: int = 0
+    skipped_lines: int = 0
+    sessions: int = 0
+    events: int = 0
+    facts: int = 0
+    conflicts: int = 0
+    raw_tokens: int = 0
+    stored_tokens: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+Progress = Callable[[int, int], None]  # bytes done, bytes in all
+
+
+def ingest(store: Store, paths: Iterable[Path], progress: Progress = lambda *_: None) -> Report:
+    """Safe to interrupt or to run twice at once: a file's position is stored with its events."""
+    report = Report()
+    files = _listed(paths, report)
+    before = _totals(store)
+    done, total = 0, sum(stat.st_size for _, stat in files)
+    for path, stat in files:
+        try:
+            for offset in _read_file(store, path, stat, report):
+                progress(done + min(offset, stat.st_size), total)
+        except OSError as error:
+            if error.filename is None:
+                raise
+            report.problems.append(f"Can't read {path}: {error.strerror}.")
+        done += stat.st_size
+        progress(done, total)
+    gained = (max(0, now - then) for now, then in zip(_totals(store), before, strict=True))
+    report.sessions, report.facts, report.conflicts, report.stored_tokens = gained
+    return report
+
+
+def transcript_files(folder: Path) -> Iterator[Path]:
+    """Every file below a folder that could be a transcript."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != ".git"]
+        for path in (Path(parent, name) for name in names):
+            if path.is_file() and not any(r.is_companion(path) for r in READERS.values()):
+                yield path
+
+
+def _listed(paths: Iterable[Path], report: Report) -> list[tuple[Path, os.stat_result]]:
+    """The files to read, oldest first. A bad name fails here, before anything is stored."""
+    files: set[Path] = set()
+    for path in paths:
+        if path.is_dir():
+            files.update(transcript_files(path.resolve()))
+        elif not path.is_file():
+            raise MemtuiError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
+        elif path.stat().st_size and not reader_for(path):
+            agents = ", ".join(reader.label for reader in READERS.values())
+            raise MemtuiError(f"{path} is not a transcript that memtui can read ({agents}).")
+        else:
+            files.add(path.resolve())
+    listed = []
+    for path in files:
+        try:
+            listed.append((path, path.stat()))
+        except OSError as error:
+            report.problems.append(f"Can't read {path}: {error.strerror}.")
+    return sorted(listed, key=lambda file: (file[1].st_mtime, file[0]))
+
+
+def _totals(store: Store) -> tuple[int, ...]:
+    row = store.db.execute(
+        """SELECT count(*) FILTER (WHERE parent_id IS NULL AND event_count),
+            (SELECT count(*) FROM facts), (SELECT count(*) FROM open_conflicts),
+            coalesce(sum(tokens), 0) FROM sessions"""
+    ).fetchone()
+    return tuple(row)
+
+
+def _read_file(store: Store, path: Path, stat: os.stat_result, report: Report) -> Iterator[int]:
+    """Yields how far it has come after each step."""
+    query = "SELECT host, signature, position FROM sources WHERE path = ?"
+    known = store.db.execute(query, (printable(str(path)),)).fetchone()
+    # The readers are part of the signature, so a new one gets to see files that were unknown.
+    signature = f"{stat.st_size}:{stat.st_mtime_ns}"
+    unknown_signature = f"{signature}:{','.join(READERS)}"
+    if not stat.st_size or (known and known["signature"] == signature):
+        report.unchanged_files += 1
+        return
+    if known and known["signature"] == unknown_signature:
+        report.unknown_files += 1
+        return
+    reader = READERS.get(known["host"]) if known else None
+    if (reader := reader or reader_for(path)) is None:
+        report.unknown_files += 1
+        with store.writing():
+            _save(store, path, None, unknown_signature, Position())
+        return
+    position = Position(**json.loads(known["position"])) if known else Position()
+    yield from _Pass(store, reader, path, position, report).run(signature)
+
+
+class _Pass:
+    """One reading of what is new in one file."""
+
+    def __init__(
+        self, store: Store, reader: Reader, path: Path, position: Position, report: Report
+    ) -> None:
+        self.store, self.reader, self.path = store, reader, path
+        self.position, self.report = position, report
+        self.batch: list[NewEvent] = []
+        self.settings: dict[str, Settings] = {}
+
+    def run(self, signature: str) -> Iterator[int]:
+        position = self.position
+        committed, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
+        for record in self.reader.read(self.path, position):
+            settings = self._settings(record.origin.folder)
+            if not settings.sync:
+                self.report.paused_files += 1
+                return
+            self._select(record, settings)
+            if len(self.batch) >= BATCH_EVENTS or position.offset - committed >= BATCH_BYTES:
+                self._commit("")
+                committed = position.offset
+                yield committed
+        self._commit(signature)
+        self.report.files += 1
+        self.report.skipped_lines += max(0, position.skipped_lines - skipped)
+        self.report.raw_tokens += count_tokens(max(0, position.raw_characters - raw))
+
+    def _settings(self, folder: str) -> Settings:
+        if folder not in self.settings:
+            self.settings[folder] = self.store.config.for_folder(folder, project_root(folder))
+        return self.settings[folder]
+
+    def _select(self, record: Record, settings: Settings) -> None:
+        selector = Selector(self.position.capture)
+        origin = record.origin
+        for number, part in enumerate(record.parts):
+            raw = json.dumps(part.input) if isinstance(part, ToolCall) else part.text
+            self.position.raw_characters += len(raw)
+            if said := selector.event(part, settings, origin.folder):
+                name = f"{self.reader.host}:{record.key}:{number}".encode(errors="replace")
+                uid = hashlib.sha256(name).digest()[:16]
+                source_id = record.source_id and safe_text(record.source_id)
+                self.batch.append(
+                    NewEvent(uid, origin, source_id, said.kind, said.text, record.at, settings)
+                )
+
+    def _commit(self, signature: str) -> None:
+        """Only the last step has a signature, so a file that was left midway is opened again."""
+        seal(self.path, self.position)
+        with self.store.writing():
+            written = write_events(self.store, self.reader.host, self.batch)
+            copies = self.position.capture.pop("copies", []) + written.copies
+            if signature:
+                settle_copies(self.store, copies)
+            else:
+                self.position.capture["copies"] = copies
+            _save(self.store, self.path, self.reader.host, signature, self.position)
+        self.report.events += written.events
+        self.batch = []
+
+
+def _save(store: Store, path: Path, host: str | None, signature: str, position: Position) -> None:
+    store.db.execute(
+        "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(printable(str(path)), host, signature, json.dumps(vars(position))),
+            *(count_tokens(position.raw_characters), position.skipped_lines, clock.now()),
+        ),
+    )

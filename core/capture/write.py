@@ -1,0 +1,149 @@
+"""Writes events into the store, with their sessions, their index entries and their facts."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ..config import Settings
+from ..distill import distill
+from ..model import PERSON, Authority, EventKind, Receipt
+from ..resolve.resolver import learn
+from ..search.terms import index_text
+from ..store.database import Store
+from ..store.journal import Action
+from ..text import count_tokens, one_line
+from ..transcripts.base import Origin
+from .clean import safe_text
+from .identity import ensure_project
+
+SCRIPT = "script"  # the speaker of a prompt that a program sent
+OPENERS = (EventKind.PROMPT, EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
+
+
+@dataclass(frozen=True, slots=True)
+class NewEvent:
+    uid: bytes
+    origin: Origin
+    source_id: str | None
+    kind: EventKind
+    text: str
+    at: float
+    settings: Settings
+
+
+@dataclass
+class Written:
+    events: int
+    sessions: set[int]
+    copies: list[tuple[int, int]]  # (session, an event of its file that another session holds)
+
+
+def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
+    """Call inside `store.writing()`. An event that is already there changes nothing."""
+    written = Written(0, set(), [])
+    sessions: dict[tuple[str, str], tuple[int, int]] = {}
+    vocabulary: Counter[str] = Counter()
+    for event in events:
+        name = (event.origin.session, event.origin.subagent)
+        if name not in sessions:
+            sessions[name] = _ensure_session(store, host, event.origin, event.at)
+        session_id, project_id = sessions[name]
+        query = "SELECT id, session_id FROM events WHERE uid = ?"
+        if known := store.db.execute(query, (event.uid,)).fetchone():
+            if known["session_id"] != session_id:
+                written.copies.append((session_id, known["id"]))
+            continue
+        event_id = _insert(store, event, session_id, vocabulary)
+        written.sessions.add(session_id)
+        written.events += event.kind is not EventKind.TITLE
+        if event.kind is EventKind.PROMPT:
+            _learn_from(store, host, event, event_id, session_id, project_id)
+    store.db.executemany(
+        "INSERT INTO words VALUES (?, ?)"
+        " ON CONFLICT DO UPDATE SET events = events + excluded.events",
+        [pair for pair in vocabulary.items() if len(pair[0]) <= 30 and pair[0][0].isalpha()],
+    )
+    for session_id in written.sessions:
+        describe_session(store, session_id)
+    return written
+
+
+def describe_session(store: Store, session_id: int) -> None:
+    """Brings a session's times and opening words into step with its events."""
+    events = "FROM events WHERE session_id = :id AND kind != 'title'"
+    query = f"SELECT text {events} AND kind = :kind ORDER BY at, id LIMIT 1"
+    openers = (store.db.execute(query, {"id": session_id, "kind": k}).fetchone() for k in OPENERS)
+    first = next(filter(None, openers), None)
+    store.db.execute(
+        f"""UPDATE sessions SET opening = :opening,
+            started_at = coalesce((SELECT at {events} ORDER BY at LIMIT 1), started_at),
+            ended_at = coalesce((SELECT at {events} ORDER BY at DESC LIMIT 1), ended_at)
+        WHERE id = :id""",
+        {"id": session_id, "opening": first and one_line(first[0], 120)},
+    )
+
+
+def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple[int, int]:
+    """Its id and its project's. A sub-agent works for its parent's project, wherever it runs."""
+    native_id, subagent = safe_text(origin.session), safe_text(origin.subagent)
+    branch = one_line(safe_text(origin.branch), 200)
+    known = store.db.execute(
+        "SELECT id, project_id, folder FROM sessions WHERE (native_id, host, subagent) = (?, ?, ?)",
+        (native_id, host, subagent),
+    ).fetchone()
+    if known and (known["folder"] or not origin.folder):
+        return known["id"], known["project_id"]
+    parent_id = None
+    if subagent:
+        parent = Origin(origin.session, "", origin.folder, origin.branch, origin.opened_at)
+        parent_id, project_id = _ensure_session(store, host, parent, at)
+    else:
+        project_id = ensure_project(store, origin.folder).id
+    (session_id,) = store.db.execute(
+        """INSERT INTO sessions (host, native_id, subagent, parent_id, project_id, folder, branch,
+            scripted, opened_at, started_at, ended_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET project_id = excluded.project_id, folder = excluded.folder,
+            branch = excluded.branch, scripted = excluded.scripted
+        RETURNING id""",
+        (
+            *(host, native_id, subagent, parent_id, project_id, origin.folder, branch),
+            *(origin.scripted, origin.opened_at, at, at),
+        ),
+    ).fetchone()
+    return session_id, project_id
+
+
+def _insert(store: Store, event: NewEvent, session_id: int, vocabulary: Counter[str]) -> int:
+    event_id = store.db.execute(
+        "INSERT INTO events (uid, session_id, source_id, kind, at, tokens, text)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(event.uid, session_id, event.source_id, event.kind, event.at),
+            *(count_tokens(len(event.text)), event.text),
+        ),
+    ).lastrowid
+    terms = index_text(event.text)
+    store.db.execute("INSERT INTO event_index (rowid, terms) VALUES (?, ?)", (event_id, terms))
+    vocabulary.update(set(terms.split()))
+    if event.kind is EventKind.TITLE:
+        query = "UPDATE sessions SET title = ? WHERE id = ?"
+        store.db.execute(query, (one_line(event.text), session_id))
+    return event_id or 0
+
+
+def _learn_from(
+    store: Store, host: str, prompt: NewEvent, event_id: int, session_id: int, project_id: int
+) -> None:
+    doubted = prompt.origin.scripted and not prompt.settings.trust_scripted
+    speaker, authority = (SCRIPT, Authority.INFERRED) if doubted else (PERSON, Authority.PERSON)
+    for statement in distill(prompt.text):
+        receipt = Receipt(
+            quote=statement.quote,
+            speaker=speaker,
+            authority=authority,
+            at=prompt.at,
+            agent=host,
+            event_id=event_id,
+            session_id=session_id,
+        )
+        action = Action(store, speaker, agent=host, said_at=prompt.at)
+        learn(action, statement, receipt, project_id, only_propose=doubted)

@@ -1,0 +1,191 @@
+"""Curating facts. Each function takes the facts as the caller saw them, and is one step of undo."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..errors import RefusedError
+from ..model import PERSON, Authority, Fact, Kind, Receipt, Scope, Statement, Status
+from ..resolve.resolver import learn, take_effect
+from ..store.database import Store
+from ..store.facts import claim_columns, facts_by_id, get_fact
+from ..store.journal import Action
+from .remember import typed_statement
+
+Step = Callable[[Action, Fact], Fact]
+
+
+def accept(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
+    """The person vouches for them: one in force is confirmed, any other comes into force."""
+    require_person(actor, "accept or confirm a fact")
+
+    def step(action: Action, fact: Fact) -> Fact:
+        vouch(action, fact)
+        action.log("confirmed" if fact.in_force else "accepted", fact)
+        return fact if fact.in_force else take_effect(action, fact.id)
+
+    return _each(store, facts, step)
+
+
+def confirm(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
+    """Like `accept`, but it never brings a retired fact back."""
+    for fact in facts:
+        _require_live(fact, "confirm")
+    return accept(store, facts, actor)
+
+
+def reject(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
+    require_person(actor, "reject a fact")
+
+    def step(action: Action, fact: Fact) -> Fact:
+        if fact.status is not Status.REJECTED:
+            retire(action, fact)
+        return fact
+
+    return _each(store, facts, step)
+
+
+def pin(store: Store, facts: Sequence[Fact], pinned: bool, actor: str = PERSON) -> list[Fact]:
+    require_person(actor, "pin a fact")
+
+    def step(action: Action, fact: Fact) -> Fact:
+        if pinned and not fact.in_force:
+            raise RefusedError(f"Fact {fact.id} is {fact.status}. Accept it before you pin it.")
+        if action.change("facts", fact.id, pinned=pinned):
+            action.log("pinned" if pinned else "unpinned", fact, "")
+        return fact
+
+    return _each(store, facts, step)
+
+
+def promote(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
+    """Makes facts hold in all projects. An agent can only propose that."""
+
+    def step(action: Action, fact: Fact) -> Fact:
+        _require_live(fact, "promote")
+        if fact.scope is Scope.GLOBAL:
+            return fact
+        if actor != PERSON:
+            return _propose_everywhere(action, fact)
+        action.change("facts", fact.id, scope=Scope.GLOBAL)
+        vouch(action, fact)
+        action.log("promoted", fact, "")
+        return take_effect(action, fact.id)
+
+    return _each(store, facts, step, actor)
+
+
+def demote(
+    store: Store, facts: Sequence[Fact], project_id: int | None = None, actor: str = PERSON
+) -> list[Fact]:
+    """Takes global facts into one project: by default, back to the one that each came from."""
+    require_person(actor, "demote a fact")
+
+    def step(action: Action, fact: Fact) -> Fact:
+        _require_live(fact, "demote")
+        if fact.scope is Scope.PROJECT:
+            return fact
+        if (target := project_id or fact.project_id) is None:
+            raise RefusedError(f"Fact {fact.id} came from no project. Choose one for it first.")
+        action.change("facts", fact.id, scope=Scope.PROJECT, project_id=target)
+        _drop_clashes(action, fact)
+        action.log("demoted", get_fact(store, fact.id), "")
+        return take_effect(action, fact.id) if fact.in_force else fact
+
+    return _each(store, facts, step)
+
+
+def edit(
+    store: Store, fact: Fact, text: str, kind: Kind | None = None, actor: str = PERSON
+) -> Fact:
+    """New words, which are the person's own, so a proposal comes into force with them."""
+    require_person(actor, "edit a fact")
+    claim = typed_statement(text).claim
+
+    def step(action: Action, fact: Fact) -> Fact:
+        _require_live(fact, "edit")
+        reworded = replace(claim, kind=kind or fact.kind)
+        if (reworded.text, reworded.kind) == (fact.text, fact.kind):
+            return fact
+        if fact.rationale not in fact.text:  # not in the text, so the person didn't remove it
+            reworded = replace(reworded, rationale=claim.rationale or fact.rationale)
+        action.change("facts", fact.id, **claim_columns(reworded))
+        vouch(action, fact)
+        _drop_clashes(action, fact)
+        was = fact.text if reworded.text != fact.text else fact.kind
+        action.log("edited", get_fact(store, fact.id), f"Was: {was}")
+        return take_effect(action, fact.id)
+
+    return _each(store, [fact], step)[0]
+
+
+def vouch(action: Action, fact: Fact) -> None:
+    action.change(
+        "facts",
+        fact.id,
+        status=Status.CURRENT,
+        curated_at=action.at,
+        confidence=1.0,
+        valid_to=None,
+        superseded_by=None,
+    )
+
+
+def retire(action: Action, fact: Fact, why: str = "") -> None:
+    ended = fact.valid_to or action.at
+    action.change("facts", fact.id, status=Status.REJECTED, valid_to=ended, pinned=False)
+    action.log("rejected", fact, why)
+
+
+def require_person(actor: str, what: str) -> None:
+    if actor != PERSON:
+        raise RefusedError(
+            f"Only the person can {what}, and this is running inside an agent ({actor})."
+            " Use your own terminal, or the memtui app."
+        )
+
+
+def require_unchanged(store: Store, seen: Sequence[Fact]) -> None:
+    """A key acts on what was on screen, or not at all."""
+    current = {fact.id: fact for fact in facts_by_id(store, [fact.id for fact in seen])}
+    for fact in seen:
+        now = current.get(fact.id)
+        if now is None or (now.text, now.status, now.scope) != (fact.text, fact.status, fact.scope):
+            raise RefusedError(f"Fact {fact.id} has just changed elsewhere, so nothing was done.")
+
+
+def _each(store: Store, facts: Sequence[Fact], step: Step, actor: str = PERSON) -> list[Fact]:
+    with store.writing():
+        require_unchanged(store, facts)
+        action = Action(store, actor)
+        results = []
+        for seen in facts:
+            fact = get_fact(store, seen.id)
+            retired_by_this_action = fact.status is Status.SUPERSEDED != seen.status
+            results.append(fact if retired_by_this_action else step(action, fact))
+        return [get_fact(store, fact.id) for fact in results]
+
+
+def _require_live(fact: Fact, verb: str) -> None:
+    if fact.status in (Status.SUPERSEDED, Status.REJECTED):
+        raise RefusedError(
+            f"Fact {fact.id} is {fact.status}. Accept it again before you {verb} it."
+        )
+
+
+def _drop_clashes(action: Action, fact: Fact) -> None:
+    """The resolver raises again those that still hold."""
+    query = "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b) AND state != 'both'"
+    for (conflict_id,) in action.store.db.execute(query, (fact.id,)).fetchall():
+        action.remove("conflicts", conflict_id)
+
+
+def _propose_everywhere(action: Action, fact: Fact) -> Fact:
+    receipt = Receipt(
+        quote=fact.text,
+        speaker=action.actor,
+        authority=Authority.AGENT,
+        agent=action.agent,
+        at=action.at,
+    )
+    statement = Statement(replace(fact, scope=Scope.GLOBAL), fact.text)
+    return learn(action, statement, receipt, None, only_propose=True)

@@ -1,0 +1,34 @@
+"""Where memtui keeps its files."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Home:
+    data: Path
+    settings: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Home":
+        return cls(folder, folder)
+
+    @classmethod
+    def default(cls) -> "Home":
+        if folder := os.environ.get("MEMTUI_HOME"):
+            return cls.at(Path(folder).expanduser().absolute())
+        import platformdirs
+
+        return cls(
+            platformdirs.user_data_path("memtui", appauthor=False),
+            platformdirs.user_config_path("memtui", appauthor=False),
+        )
+
+    @property
+    def store(self) -> Path:
+        return self.data / "memtui.db"
+
+    @property
+    def config_file(self) -> Path:
+        return self.settings / "config.toml"

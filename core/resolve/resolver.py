@@ -1,0 +1,200 @@
+"""The one resolver: a statement becomes a new fact or a repeat, then meets what it contradicts."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from .. import clock
+from ..model import LIVE, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
+from ..search.rank import matching_facts
+from ..search.terms import query_phrases
+from ..store.database import Store
+from ..store.facts import claim_columns, facts_by_id, get_fact, list_receipts, select_facts
+from ..store.journal import MEMTUI, Action
+from ..store.view import EVERYTHING, NO_PROJECT, View
+from .compare import Relation, compare
+
+NEIGHBOURS = 40
+
+
+def learn(
+    action: Action,
+    statement: Statement,
+    receipt: Receipt,
+    project_id: int | None,
+    only_propose: bool = False,
+) -> Fact:
+    """Stores one statement, and returns the fact that now holds it."""
+    claim = statement.claim
+    sure = claim.confidence >= SURE and not only_propose
+    receipt = replace(receipt, announces_change=statement.announces_change and sure)
+    twin = _twin(action.store, claim, receipt, project_id)
+    if twin is None:
+        fact = _create(action, claim, receipt, project_id, sure)
+    else:
+        fact = _repeat(action, twin, claim, receipt, sure)
+    if fact.in_force and sure:
+        weigh(action, fact, claim)
+    return get_fact(action.store, fact.id)
+
+
+def take_effect(action: Action, fact_id: int) -> Fact:
+    """For a fact that has just come into force, or has new words or a new scope."""
+    fact = get_fact(action.store, fact_id)
+    for other in _neighbours(action.store, fact, View(_home(fact))):
+        rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
+        if rivals and compare(fact, other).relation is Relation.SAME:
+            return _merge(action, fact, other)
+    weigh(action, fact, fact)
+    return get_fact(action.store, fact_id)
+
+
+def weigh(action: Action, fact: Fact, claim: Claim, among: Collection[int] | None = None) -> None:
+    """Settles, or raises as a conflict, each clash between a fact and the others in force."""
+    view = EVERYTHING if fact.scope is Scope.GLOBAL else View(fact.project_id)
+    clashes = [
+        (other, verdict.reason)
+        for other in _neighbours(action.store, claim, view)
+        if other.in_force and other.id != fact.id and (among is None or other.id in among)
+        if (verdict := compare(claim, other)).relation is Relation.CLASH
+        and _pair_state(action.store, fact, other)[1] != "both"
+    ]
+    for other, _ in clashes:
+        if _replaces(other, fact) and not _replaces(fact, other):
+            supersede(action, fact, other, other.change_announced_at, MEMTUI)
+            return
+    for other, reason in clashes:
+        if _replaces(fact, other):
+            supersede(action, other, fact, fact.change_announced_at, MEMTUI)
+        else:
+            _record_clash(action, fact, other, reason)
+
+
+def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str) -> None:
+    action.change("facts", old.id, status=Status.SUPERSEDED, superseded_by=new.id, valid_to=at)
+    action.log("superseded", old, f"Replaced by: {new.text}", actor)
+
+
+def add_receipt(action: Action, fact_id: int, receipt: Receipt) -> None:
+    known = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
+    if not action.store.db.execute(known, (fact_id, receipt.event_id)).fetchone():
+        columns = {name: value for name, value in vars(receipt).items() if name != "session"}
+        action.add("receipts", {"fact_id": fact_id, **columns})
+
+
+def _home(fact: Fact) -> int:
+    return fact.project_id if fact.project_id and fact.scope is Scope.PROJECT else NO_PROJECT
+
+
+def _neighbours(store: Store, claim: Claim, view: View) -> list[Fact]:
+    """The facts, of any status, that share the most words with a claim."""
+    phrases = query_phrases(" ".join((*claim.keywords, *claim.alternatives, claim.text)))
+    ids = [id_ for id_, _ in matching_facts(store.db, phrases, view.facts("f"), NEIGHBOURS)]
+    if not ids:  # text with no words is in no index
+        return select_facts(store, f"text = ? AND {view.facts('f')}", (claim.text,))
+    return facts_by_id(store, ids)
+
+
+def _twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact | None:
+    """The fact that a claim repeats. Said again after its time has passed, it is a new fact."""
+    twins = [
+        fact
+        for fact in _neighbours(store, claim, View(project_id or NO_PROJECT))
+        if fact.status is not Status.SUPERSEDED or receipt.at < (fact.valid_to or 0)
+        # What holds in this project doesn't wait on a proposal to make it hold everywhere.
+        if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
+        if compare(claim, fact).relation is Relation.SAME
+    ]
+    return min(twins, key=lambda f: (not f.in_force, f.scope is not claim.scope), default=None)
+
+
+def _create(
+    action: Action, claim: Claim, receipt: Receipt, project_id: int | None, sure: bool
+) -> Fact:
+    row = {
+        **claim_columns(claim),
+        "scope": claim.scope,
+        "project_id": project_id,
+        "status": Status.CURRENT if sure else Status.PROPOSED,
+        "confidence": claim.confidence,
+        "learned_at": clock.now(),
+    }
+    fact_id = action.add("facts", row)
+    add_receipt(action, fact_id, receipt)
+    fact = get_fact(action.store, fact_id)
+    verb = "remembered" if receipt.event_id is None else "learned"
+    action.log("proposed" if not sure else "decided" if claim.kind is Kind.DECISION else verb, fact)
+    return fact
+
+
+def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bool) -> Fact:
+    add_receipt(action, fact.id, receipt)
+    revived = fact.status is Status.REJECTED and receipt.authority is Authority.CURATED
+    verb = "repeated"
+    if sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived):
+        if not fact.in_force:  # it comes into force only as widely as this statement says
+            action.change("facts", fact.id, status=Status.CURRENT, valid_to=None, scope=claim.scope)
+            verb = "accepted"
+        elif claim.scope is Scope.GLOBAL and action.change("facts", fact.id, scope=claim.scope):
+            verb = "promoted"
+        action.change("facts", fact.id, confidence=max(fact.confidence, claim.confidence))
+        if claim.kind is Kind.DECISION and _add_reason(action, fact, claim):
+            verb = "decided"
+    fact = get_fact(action.store, fact.id)
+    action.log(verb, fact, None if verb in ("decided", "accepted") else "")
+    return fact
+
+
+def _add_reason(action: Action, fact: Fact, claim: Claim) -> bool:
+    """A known fact may turn out to be a decision, with a reason that we didn't have."""
+    fuller = replace(
+        fact,
+        kind=Kind.DECISION,
+        rationale=fact.rationale or claim.rationale,
+        alternatives=fact.alternatives or claim.alternatives,
+    )
+    return action.change("facts", fact.id, **claim_columns(fuller))
+
+
+def _merge(action: Action, duplicate: Fact, kept: Fact) -> Fact:
+    for receipt in list_receipts(action.store, duplicate.id):
+        add_receipt(action, kept.id, receipt)
+    action.change("facts", kept.id, curated_at=action.at, pinned=kept.pinned or duplicate.pinned)
+    action.change(
+        "facts", duplicate.id, status=Status.SUPERSEDED, superseded_by=kept.id, valid_to=None
+    )
+    action.log("merged", duplicate, f"The same as: {kept.text}", MEMTUI)
+    return get_fact(action.store, kept.id)
+
+
+def _replaces(new: Fact, old: Fact) -> bool:
+    """Only an announced change does, made after the old fact was last said, by no lesser voice."""
+    return (
+        new.scope is old.scope
+        and new.change_announced_at is not None
+        and new.change_announced_at >= old.confirmed_at
+        and new.authority >= old.authority
+    )
+
+
+def _pair_state(store: Store, a: Fact, b: Fact) -> tuple[int, str]:
+    query = "SELECT id, state FROM conflicts WHERE fact_a = ? AND fact_b = ?"
+    row = store.db.execute(query, sorted((a.id, b.id))).fetchone()
+    return (row[0], row[1]) if row else (0, "")
+
+
+def _record_clash(action: Action, fact: Fact, other: Fact, reason: str) -> None:
+    state = "open" if fact.scope is other.scope else "override"
+    conflict_id, known_state = _pair_state(action.store, fact, other)
+    if known_state in ("open", state):
+        return
+    if conflict_id:
+        action.change("conflicts", conflict_id, state=state)
+    else:
+        first, second = sorted((fact.id, other.id))
+        row = {"fact_a": first, "fact_b": second, "reason": reason, "state": state}
+        action.add("conflicts", row)
+    if state == "open":
+        action.log("disputed", fact, f"Conflicts with: {other.text}", MEMTUI)
+    else:
+        local, everywhere = (fact, other) if fact.scope is Scope.PROJECT else (other, fact)
+        action.log("overrides", local, f"In this project, instead of: {everywhere.text}", MEMTUI)

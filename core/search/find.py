@@ -1,0 +1,100 @@
+"""Search and recall. A query is words, never syntax, so no input is an error."""
+
+import json
+from dataclasses import dataclass
+
+from .. import clock
+from ..model import Event, Fact, Session
+from ..store.database import Store
+from ..store.facts import facts_by_id, select_facts
+from ..store.sessions import EVENTS, event_from, get_session
+from ..store.view import View
+from .rank import rank_facts, told_in
+from .terms import any_of, query_phrases, words
+
+COMPLETIONS = 8
+SPOKEN_BONUS = 1.25  # what was said outranks the logs that repeat its words
+
+
+@dataclass(frozen=True)
+class EventHit:
+    event: Event
+    session: Session
+
+
+@dataclass(frozen=True)
+class Results:
+    phrases: list[str]  # what to highlight
+    hits: list[Fact | EventHit]
+
+
+def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
+    """Facts in force, best first, without the global ones that the project overrides."""
+    return _facts(store, query_phrases(query), told_in(view.project_id), limit)
+
+
+def search(store: Store, view: View, query: str, limit: int = 20, typing: bool = False) -> Results:
+    """Facts and events, best first. While `typing`, the last word may be unfinished."""
+    query = query.strip() if not typing else query
+    phrases = query_phrases(query)
+    if typing and query[-1:].isalnum():
+        phrases += [more for more in _completions(store, query) if more not in phrases]
+    findable = f"{view.facts('f')} AND f.status != 'rejected'"
+    if phrases:
+        facts = _facts(store, phrases, findable, limit)
+        events = _events(store, view, phrases, limit)
+    elif symbols := query.strip():  # nothing that an index holds, such as `=>`
+        phrases = [symbols]
+        facts = select_facts(store, f"{findable} AND instr(text, ?)", (symbols,))
+        events = _events_holding(store, view, symbols, limit)
+    else:
+        return Results([], [])
+    sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
+    hits = [EventHit(event, sessions[event.session_id]) for event in events]
+    facts.sort(key=lambda fact: not fact.in_force)
+    # The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
+    lead = max(1, limit // 5)
+    ordered: list[Fact | EventHit] = [*facts[:lead], *hits, *facts[lead:]]
+    return Results(phrases, ordered[:limit])
+
+
+def _facts(store: Store, phrases: list[str], condition: str, limit: int) -> list[Fact]:
+    half_life_days = store.config.general.half_life_days
+    ids = rank_facts(store.db, phrases, condition, clock.now(), half_life_days, limit)
+    return facts_by_id(store, ids)
+
+
+def _events(store: Store, view: View, phrases: list[str], limit: int) -> list[Event]:
+    ranked = store.db.execute(
+        f"""SELECT e.id FROM event_index
+        CROSS JOIN events e ON e.id = event_index.rowid
+        CROSS JOIN sessions s ON s.id = e.session_id
+        WHERE event_index MATCH ? AND {view.sessions("s")}
+        ORDER BY bm25(event_index)
+            * CASE WHEN kind IN ('prompt', 'reply') THEN {SPOKEN_BONUS} ELSE 1 END, e.at DESC
+        LIMIT ?""",
+        (any_of(phrases, fts5=True), limit),
+    )
+    query = f"{EVENTS} JOIN json_each(?) ranked ON e.id = ranked.value ORDER BY ranked.key"
+    ids = json.dumps([row[0] for row in ranked])
+    return [event_from(row) for row in store.db.execute(query, (ids,))]
+
+
+def _events_holding(store: Store, view: View, symbols: str, limit: int) -> list[Event]:
+    query = f"""{EVENTS} CROSS JOIN sessions s ON s.id = e.session_id
+        WHERE instr(e.text, ?) AND {view.sessions("s")} ORDER BY e.id DESC LIMIT ?"""
+    return [event_from(row) for row in store.db.execute(query, (symbols, limit))]
+
+
+def _completions(store: Store, query: str) -> list[str]:
+    """The last phrase with its commonest endings. A stemmed index loses `encodi*`; this doesn't."""
+    *before, start = words(query.split()[-1]) or [""]
+    if not start:
+        return []
+    query = "SELECT word FROM words WHERE word > ? AND word < ? ORDER BY events DESC LIMIT ?"
+    found = [row[0] for row in store.db.execute(query, (start, start + "\uffff", COMPLETIONS))]
+    in_facts = store.db.execute(
+        "SELECT terms FROM facts WHERE instr(' ' || terms, ?) LIMIT ?", (f" {start}", COMPLETIONS)
+    )
+    found += [word for (terms,) in in_facts for word in terms.split() if word.startswith(start)]
+    return [" ".join((*before, word)) for word in dict.fromkeys(found)]

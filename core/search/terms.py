@@ -1,0 +1,76 @@
+"""Turns text into index terms and queries into match expressions, the same way for both indexes.
+
+Changing `index_text` needs a migration that rebuilds the indexes.
+"""
+
+import re
+import unicodedata
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+WORD = re.compile(r"[^\W_]+")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+ACCENT = re.compile("[\u0300-\u036f]")
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be been before being but by can could
+    did do does for from had has have he her here him his how i if in into is it its just me more
+    my of on or our out over s she should so some t than that the their them then there these they
+    this those to up us was we were what when where which who whom why will with would you
+    your""".split()  # noqa: SIM905
+)
+MOST_TERMS = 32
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    # These scripts have no spaces, so each pair of characters stands for a word.
+    return re.sub(f"[{CJK}]+", lambda run: f" {' '.join(_pairs(run[0]))} ", text)
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run))]
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(_fold(text).casefold())
+
+
+def index_text(text: str) -> str:
+    """The words in order, then the parts of camelCase names, where they don't break a phrase."""
+    found = WORD.findall(_fold(text))
+    mixed = (word for word in found if not word[1:].islower() and not word.isupper())
+    humps = [part for word in mixed if len(split := HUMP.split(word)) > 1 for part in split]
+    return " ".join(found + humps).casefold()
+
+
+def query_phrases(query: str) -> list[str]:
+    """What to look for: `src/main.py` is one phrase. Stop words go, unless nothing else is."""
+    phrases: list[str] = []
+    for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', query):
+        found = words(quoted or bare)
+        if not (quoted or bare).isascii():
+            found = _without_run_ends(found)
+        phrases += found if bare and _is_unspaced(found) else [" ".join(found)]
+    phrases = [phrase for phrase in dict.fromkeys(phrases) if phrase]
+    return ([phrase for phrase in phrases if phrase not in STOP_WORDS] or phrases)[:MOST_TERMS]
+
+
+def _is_unspaced(found: list[str]) -> bool:
+    return any(not word.isascii() and re.match(f"[{CJK}]", word) for word in found)
+
+
+def _without_run_ends(found: list[str]) -> list[str]:
+    """A run's last character is indexed alone, but the run in a query may go on in the text."""
+    if len(found) > 1 and _is_unspaced(found[-1:]) and found[-2][1:] == found[-1]:
+        return found[:-1]
+    return found
+
+
+def any_of(phrases: list[str], fts5: bool = False) -> str:
+    """A match expression. Phrases hold only letters, digits and spaces, so none is syntax."""
+    prefix = '"{}"*' if fts5 else '"{}*"'
+    return " OR ".join(
+        prefix.format(phrase) if len(phrase) == 1 and _is_unspaced([phrase]) else f'"{phrase}"'
+        for phrase in phrases
+    )

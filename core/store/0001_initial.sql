@@ -1,0 +1,223 @@
+-- Times are seconds since the epoch. `id` is the short number that people type; `uid` names the
+-- same row on every machine. AUTOINCREMENT keeps an id from ever meaning a second thing.
+
+CREATE TABLE projects (
+    id   INTEGER PRIMARY KEY,
+    uid  TEXT NOT NULL UNIQUE,
+    path TEXT NOT NULL,
+    is_repository INTEGER NOT NULL
+);
+
+-- What a project is recognised by: `folder:…`, `remote:…` and `birth:…`.
+CREATE TABLE project_marks (
+    mark       TEXT NOT NULL,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    PRIMARY KEY (mark, project_id)
+) WITHOUT ROWID;
+
+-- How far each transcript file has been read.
+CREATE TABLE sources (
+    path          TEXT PRIMARY KEY,
+    host          TEXT,             -- NULL: no reader knew the file
+    signature     TEXT NOT NULL,    -- size and time when last read to its end
+    position      TEXT NOT NULL,    -- JSON, the reader's own; never holds unredacted text
+    raw_tokens    INTEGER NOT NULL,
+    skipped_lines INTEGER NOT NULL,
+    read_at       REAL NOT NULL
+) WITHOUT ROWID;
+
+-- (host, native_id, subagent) is the same on every machine.
+CREATE TABLE sessions (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    host        TEXT NOT NULL,
+    native_id   TEXT NOT NULL,
+    subagent    TEXT NOT NULL,
+    parent_id   INTEGER REFERENCES sessions,
+    project_id  INTEGER NOT NULL REFERENCES projects,
+    folder      TEXT NOT NULL,
+    branch      TEXT NOT NULL,
+    scripted    INTEGER NOT NULL,
+    opened_at   REAL NOT NULL,      -- its file's first time, which tells a fork from its parent
+    started_at  REAL NOT NULL,
+    ended_at    REAL NOT NULL,
+    title       TEXT,               -- given by the agent or the person
+    opening     TEXT,               -- its first words, shown when it has no title
+    archived    INTEGER NOT NULL DEFAULT 0,
+    event_count INTEGER NOT NULL DEFAULT 0,
+    tokens      INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (native_id, host, subagent)
+);
+CREATE INDEX sessions_by_project ON sessions (project_id, started_at);
+CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;
+
+CREATE TABLE events (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid        BLOB NOT NULL UNIQUE,  -- a hash of the agent's record id: copies collide here
+    session_id INTEGER NOT NULL REFERENCES sessions,
+    source_id  TEXT,
+    kind       TEXT NOT NULL,
+    at         REAL NOT NULL,
+    tokens     INTEGER NOT NULL,
+    text       TEXT NOT NULL
+);
+CREATE INDEX events_by_session ON events (session_id, at);
+
+CREATE TRIGGER event_added AFTER INSERT ON events WHEN new.kind != 'title' BEGIN
+    UPDATE sessions SET event_count = event_count + 1, tokens = tokens + new.tokens
+    WHERE id = new.session_id;
+END;
+CREATE TRIGGER event_moved AFTER UPDATE OF session_id ON events WHEN new.kind != 'title' BEGIN
+    UPDATE sessions SET event_count = event_count - 1, tokens = tokens - old.tokens
+    WHERE id = old.session_id;
+    UPDATE sessions SET event_count = event_count + 1, tokens = tokens + new.tokens
+    WHERE id = new.session_id;
+END;
+
+-- Holds search.terms.index_text(events.text) under the event's id, with no copy of the text.
+CREATE VIRTUAL TABLE event_index USING fts5(terms, content='', tokenize='porter unicode61');
+
+-- Unstemmed words, to complete the one that is being typed.
+CREATE TABLE words (word TEXT PRIMARY KEY, events INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE facts (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid           TEXT NOT NULL UNIQUE,
+    text          TEXT NOT NULL,
+    kind          TEXT NOT NULL,
+    scope         TEXT NOT NULL CHECK (scope IN ('project', 'global')),
+    project_id    INTEGER REFERENCES projects,  -- for a global fact, where it came from
+    status        TEXT NOT NULL CHECK (status IN ('proposed', 'current', 'superseded', 'rejected')),
+    negated       INTEGER NOT NULL,
+    subject       TEXT NOT NULL,
+    predicate     TEXT NOT NULL,
+    object        TEXT NOT NULL,
+    keywords      TEXT NOT NULL,    -- JSON lists, like paths and alternatives
+    paths         TEXT NOT NULL,
+    rationale     TEXT NOT NULL,
+    alternatives  TEXT NOT NULL,
+    outcome       TEXT NOT NULL DEFAULT '',
+    confidence    REAL NOT NULL,
+    pinned        INTEGER NOT NULL DEFAULT 0,
+    learned_at    REAL NOT NULL,
+    curated_at    REAL,             -- when the person last vouched for it
+    valid_to      REAL,
+    superseded_by INTEGER REFERENCES facts,
+    terms         TEXT NOT NULL,    -- what fact_index holds for it
+    CHECK (scope = 'global' OR project_id IS NOT NULL)
+);
+CREATE INDEX facts_by_project ON facts (project_id, status);
+CREATE INDEX facts_by_successor ON facts (superseded_by) WHERE superseded_by IS NOT NULL;
+
+CREATE VIRTUAL TABLE fact_index USING fts4(terms, tokenize=porter);
+CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
+    INSERT INTO fact_index (docid, terms) VALUES (new.id, new.terms);
+END;
+CREATE TRIGGER fact_reworded AFTER UPDATE OF terms ON facts BEGIN
+    UPDATE fact_index SET terms = new.terms WHERE docid = new.id;
+END;
+CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
+    DELETE FROM fact_index WHERE docid = old.id;
+END;
+
+CREATE TABLE receipts (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid        TEXT NOT NULL UNIQUE,
+    fact_id    INTEGER NOT NULL REFERENCES facts,
+    quote      TEXT NOT NULL,
+    speaker    TEXT NOT NULL,
+    authority  INTEGER NOT NULL,    -- model.Authority
+    agent      TEXT,
+    session_id INTEGER REFERENCES sessions,
+    event_id   INTEGER,             -- not a foreign key: a receipt outlives the raw log
+    at         REAL NOT NULL,
+    announces_change INTEGER NOT NULL,
+    UNIQUE (fact_id, event_id)
+);
+CREATE INDEX receipts_by_session ON receipts (session_id);
+
+-- One row for each pair of facts that clash.
+CREATE TABLE conflicts (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid    TEXT NOT NULL UNIQUE,
+    fact_a INTEGER NOT NULL REFERENCES facts,
+    fact_b INTEGER NOT NULL REFERENCES facts,
+    reason TEXT NOT NULL,
+    -- both: the person kept both. override: a project's fact wins over a global one, there.
+    state  TEXT NOT NULL CHECK (state IN ('open', 'both', 'override')),
+    CHECK (fact_a < fact_b),
+    UNIQUE (fact_a, fact_b)
+);
+CREATE INDEX conflicts_by_second_fact ON conflicts (fact_b);
+
+-- An action is the unit of undo. Its ledger rows tell people what it did; its changes hold the
+-- values that reverse it.
+CREATE TABLE actions (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid      TEXT NOT NULL UNIQUE,
+    at       REAL NOT NULL,
+    undoable INTEGER NOT NULL,
+    undoes   INTEGER UNIQUE REFERENCES actions
+);
+
+CREATE TABLE changes (
+    id         INTEGER PRIMARY KEY,
+    action_id  INTEGER NOT NULL REFERENCES actions,
+    table_name TEXT NOT NULL,
+    row_id     INTEGER NOT NULL,
+    before     TEXT,                -- JSON; NULL when the row was added
+    after      TEXT                 -- JSON; NULL when the row was removed
+);
+CREATE INDEX changes_by_action ON changes (action_id);
+CREATE INDEX changes_by_row ON changes (table_name, row_id);
+
+CREATE TABLE ledger (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid          TEXT NOT NULL UNIQUE,
+    action_id    INTEGER NOT NULL REFERENCES actions,
+    at           REAL NOT NULL,     -- when it was said or done, not when it was read
+    actor        TEXT NOT NULL,
+    agent        TEXT,
+    action       TEXT NOT NULL,
+    text         TEXT NOT NULL,
+    rationale    TEXT NOT NULL,
+    alternatives TEXT NOT NULL,
+    fact_id      INTEGER,           -- not a foreign key: undo can take the fact back
+    project_id   INTEGER REFERENCES projects  -- NULL: about a global fact
+);
+CREATE INDEX ledger_by_time ON ledger (at);
+CREATE INDEX ledger_by_fact ON ledger (fact_id);
+CREATE INDEX ledger_by_action ON ledger (action_id);
+CREATE TRIGGER ledger_is_append_only BEFORE DELETE ON ledger BEGIN
+    SELECT RAISE(ABORT, 'the ledger is append-only');
+END;
+
+-- A conflict is open for as long as both sides are in force, so retiring or restoring a fact
+-- closes or reopens its conflicts with no second write to keep in step.
+CREATE VIEW open_conflicts AS
+SELECT c.* FROM conflicts c
+JOIN facts a ON a.id = c.fact_a AND a.status = 'current'
+JOIN facts b ON b.id = c.fact_b AND b.status = 'current'
+WHERE c.state = 'open';
+
+-- Facts as they are read: with what follows from their receipts and conflicts. Once the person
+-- (authority 4) has said a fact, an agent repeating it neither renews it nor announces a change.
+CREATE VIEW fact_view AS
+SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject, f.predicate,
+    f.object, f.keywords, f.paths, f.rationale, f.alternatives, f.outcome, f.confidence,
+    f.pinned, f.learned_at, f.valid_to, f.superseded_by,
+    (SELECT path FROM projects WHERE id = f.project_id) AS project_path,
+    CASE WHEN f.status = 'current' AND (
+        EXISTS (SELECT 1 FROM open_conflicts WHERE fact_a = f.id)
+        OR EXISTS (SELECT 1 FROM open_conflicts WHERE fact_b = f.id)
+    ) THEN 'disputed' ELSE f.status END AS status,
+    CASE WHEN f.curated_at IS NOT NULL THEN 5
+        ELSE (SELECT max(authority) FROM receipts WHERE fact_id = f.id) END AS authority,
+    (SELECT count(*) FROM receipts WHERE fact_id = f.id) AS times_said,
+    (SELECT min(at) FROM receipts WHERE fact_id = f.id) AS valid_from,
+    (SELECT max(coalesce(f.curated_at, 0),
+                coalesce(max(at) FILTER (WHERE authority >= 4), max(at)))
+        FROM receipts WHERE fact_id = f.id) AS confirmed_at,
+    (SELECT max(at) FROM receipts r WHERE fact_id = f.id AND announces_change AND (authority >= 4
+        OR NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id AND authority >= 4)))
+        AS change_announced_at
+FROM facts f;

@@ -1,0 +1,1 @@
+"""The SQLite file: its schema, and the queries that read it."""

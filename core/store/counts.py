@@ -1,0 +1,48 @@
+"""How much the store holds."""
+
+from dataclasses import dataclass
+
+from .database import Store
+from .sessions import LISTED
+from .view import View
+
+
+@dataclass(frozen=True)
+class Counts:
+    sessions: int
+    facts: int  # in force
+    proposed: int
+    conflicts: int
+
+
+@dataclass(frozen=True)
+class CaptureTotals:
+    files: int
+    events: int
+    raw_tokens: int
+    stored_tokens: int
+    skipped_lines: int
+    last_capture: float | None
+
+
+def count_memory(store: Store, view: View) -> Counts:
+    facts = f"SELECT count(*) FROM facts f WHERE {view.facts('f')} AND status ="
+    row = store.db.execute(
+        f"""SELECT (SELECT count(*) FROM sessions s WHERE {LISTED} AND {view.sessions("s")}),
+            ({facts} 'current'), ({facts} 'proposed'),
+            (SELECT count(*) FROM open_conflicts
+                JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
+                WHERE {view.facts("a")} AND {view.facts("b")})"""
+    ).fetchone()
+    return Counts(*row)
+
+
+def capture_totals(store: Store) -> CaptureTotals:
+    """For the whole store: a file can hold sessions of several projects."""
+    row = store.db.execute(
+        """SELECT count(*), (SELECT coalesce(sum(event_count), 0) FROM sessions),
+            coalesce(sum(raw_tokens), 0), (SELECT coalesce(sum(tokens), 0) FROM sessions),
+            coalesce(sum(skipped_lines), 0), max(read_at)
+        FROM sources WHERE host IS NOT NULL"""
+    ).fetchone()
+    return CaptureTotals(*row)

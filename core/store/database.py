@@ -1,0 +1,117 @@
+"""Opening the store, and its transactions."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlite_fts4 import register_functions
+
+from ..config import Config, load_config
+from ..errors import StoreError
+from ..paths import Home
+from .migrations import MIGRATIONS, checked_version, migrate
+
+LOCK_WAIT_SECONDS = 10.0
+
+
+class Store:
+    """One connection, with the settings that it was opened under. It stays on its thread."""
+
+    def __init__(self, home: Home, config: Config, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
+        self.home = home
+        self.config = config
+        with explained(home.store):
+            home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # SQLite gives the WAL and its index the mode of the main file.
+            if not home.store.exists():
+                home.store.touch(mode=0o600)
+            self.db = sqlite3.connect(home.store, timeout=lock_wait, isolation_level=None)
+            try:
+                self._prepare(lock_wait)
+            except BaseException:
+                self.db.close()
+                raise
+
+    def _prepare(self, lock_wait: float) -> None:
+        self.db.row_factory = sqlite3.Row
+        register_functions(self.db)
+        version = checked_version(self.db, self.home.store)
+        _use_wal(self.db, lock_wait)
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute("PRAGMA foreign_keys = ON")
+        if version < len(MIGRATIONS):
+            with self.writing():
+                migrate(self.db, self.home.store)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All or nothing, under the write lock. An inner use joins the outer one."""
+        if self.db.in_transaction:
+            yield
+            return
+        with explained(self.home.store):
+            try:
+                self.db.execute("BEGIN IMMEDIATE")
+                yield
+                self.db.commit()
+            finally:
+                self.db.rollback()
+
+    def outside_changes(self) -> int:
+        """A number that differs once another connection has committed."""
+        return int(self.db.execute("PRAGMA data_version").fetchone()[0])
+
+    def close(self) -> None:
+        self.db.close()
+
+
+@contextmanager
+def open_store(home: Home, config: Config | None = None) -> Iterator[Store]:
+    store = Store(home, config or load_config(home))
+    try:
+        with explained(home.store):
+            yield store
+    finally:
+        store.close()
+
+
+def _use_wal(db: sqlite3.Connection, lock_wait: float) -> None:
+    # Changing the journal mode doesn't wait for locks, and two first runs can race.
+    deadline = time.monotonic() + lock_wait
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+CAUSES = {
+    "BUSY": "is locked by another process. Try again in a moment.",
+    "CANTOPEN": "can't be opened. Check its permissions and those of its folder.",
+    "CORRUPT": "is damaged. Restore it from a backup, or move it away to start afresh.",
+    "FULL": "can't grow: the disk is full.",
+    "IOERR": "can't be read or written: the disk reports an error.",
+    "NOTADB": "is not a SQLite file. Move it away, or set MEMTUI_HOME.",
+    "READONLY": "is read-only. Check its permissions and those of its folder.",
+}
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns the failures of a disk or a lock into words. Our own mistakes pass through."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        cause = CAUSES.get(getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1])
+        if cause is None:
+            raise
+        raise StoreError(f"{path} {cause}") from error
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise StoreError(f"Can't use {error.filename}: {error.strerror}.") from error

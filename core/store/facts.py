@@ -1,0 +1,152 @@
+"""Reading facts, their receipts and their conflicts."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .. import clock
+from ..errors import NotFoundError
+from ..model import LIVE, Authority, Claim, Conflict, Fact, Kind, Receipt, Scope, Status
+from ..search.terms import index_text
+from ..trust import trust
+from .database import Store
+from .view import EVERYTHING, View
+
+LISTS = ("keywords", "paths", "alternatives")
+
+
+def claim_columns(claim: Claim) -> dict[str, Any]:
+    """What a claim says, as columns of `facts`. Where and how surely it holds is left out."""
+    names = ("text", "kind", "negated", "subject", "predicate", "object", "rationale")
+    findable = (claim.text, claim.kind, claim.subject, claim.rationale)
+    return {
+        **{name: getattr(claim, name) for name in names},
+        **{name: json.dumps(getattr(claim, name), ensure_ascii=False) for name in LISTS},
+        "terms": index_text(" ".join((*findable, *claim.keywords, *claim.alternatives))),
+    }
+
+
+def _fact(row: sqlite3.Row, now: float, half_life_days: float) -> Fact:
+    days_old = (now - row["confirmed_at"]) / clock.DAY
+    values = {
+        **row,
+        **{name: tuple(json.loads(row[name])) for name in LISTS},
+        "kind": Kind(row["kind"]),
+        "scope": Scope(row["scope"]),
+        "status": Status(row["status"]),
+        "authority": Authority(row["authority"]),
+        "negated": bool(row["negated"]),
+        "pinned": bool(row["pinned"]),
+        "trust": trust(row["confidence"], row["authority"], days_old, half_life_days),
+    }
+    return Fact(**values)
+
+
+def select_facts(store: Store, condition: str, values: Sequence[object] = ()) -> list[Fact]:
+    now, half_life_days = clock.now(), store.config.general.half_life_days
+    rows = store.db.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
+    return [_fact(row, now, half_life_days) for row in rows]
+
+
+def facts_by_id(store: Store, ids: Iterable[int]) -> list[Fact]:
+    """In the order given; those that are gone are left out."""
+    order = {fact_id: place for place, fact_id in enumerate(ids)}
+    found = select_facts(store, "id IN (SELECT value FROM json_each(?))", (json.dumps([*order]),))
+    return sorted(found, key=lambda fact: order[fact.id])
+
+
+def get_fact(store: Store, fact_id: int) -> Fact:
+    for fact in facts_by_id(store, [fact_id]):
+        return fact
+    raise NotFoundError(f"There is no fact {fact_id}. `memtui facts --all` lists them.")
+
+
+def list_facts(
+    store: Store,
+    view: View,
+    statuses: Sequence[Status] = LIVE,
+    kind: Kind | None = None,
+    scope: Scope | None = None,
+) -> list[Fact]:
+    """The inbox first, best first; then facts in force, pinned and newest first; then the rest."""
+    found = select_facts(
+        store,
+        f"{view.facts('f')} AND status IN (SELECT value FROM json_each(?))"
+        " AND kind = coalesce(?, kind) AND scope = coalesce(?, scope)",
+        (json.dumps(statuses), kind, scope),
+    )
+
+    def place(fact: Fact) -> tuple[float, ...]:
+        if fact.status is Status.PROPOSED:
+            return (0, -fact.times_said, -fact.confidence, -fact.valid_from, -fact.id)
+        return (1 if fact.in_force else 2, -fact.pinned, -fact.valid_from, -fact.id)
+
+    return sorted(found, key=place)
+
+
+def replaced_facts(store: Store, fact_id: int) -> list[Fact]:
+    return select_facts(store, "superseded_by = ? AND status = 'superseded'", (fact_id,))
+
+
+def list_receipts(store: Store, fact_id: int) -> list[Receipt]:
+    """The newest first."""
+    rows = store.db.execute(
+        """SELECT quote, speaker, authority, at, agent, event_id, session_id, announces_change,
+            native_id AS session
+        FROM receipts r LEFT JOIN sessions s ON s.id = session_id
+        WHERE fact_id = ? ORDER BY at DESC, r.id DESC""",
+        (fact_id,),
+    )
+    return [Receipt(**{**row, "authority": Authority(row["authority"])}) for row in rows]
+
+
+def facts_by_event(store: Store, session_id: int) -> dict[int, list[Fact]]:
+    """What each line of a session produced."""
+    query = "SELECT event_id, fact_id FROM receipts WHERE session_id = ? ORDER BY id"
+    pairs = store.db.execute(query, (session_id,)).fetchall()
+    facts = {fact.id: fact for fact in facts_by_id(store, [pair[1] for pair in pairs])}
+    produced = defaultdict(list)
+    for event_id, fact_id in pairs:
+        if fact_id in facts:
+            produced[event_id].append(facts[fact_id])
+    return produced
+
+
+def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
+    """Open conflicts, the latest first."""
+    rows = store.db.execute(
+        f"""SELECT c.id, fact_a, fact_b, reason FROM open_conflicts c
+        JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
+        WHERE {view.facts("a")} AND {view.facts("b")} AND {condition}"""
+    ).fetchall()
+    facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
+    conflicts = []
+    for conflict_id, a, b, reason in rows:
+        if a in facts and b in facts:
+            older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
+            conflicts.append(Conflict(conflict_id, older, newer, reason))
+    return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
+
+
+def conflicts_of(store: Store, fact_id: int) -> list[Conflict]:
+    return list_conflicts(store, EVERYTHING, f"{fact_id:d} IN (fact_a, fact_b)")
+
+
+def get_conflict(store: Store, conflict_id: int) -> Conflict:
+    for conflict in list_conflicts(store, EVERYTHING, f"c.id = {conflict_id:d}"):
+        return conflict
+    raise NotFoundError(
+        f"There is no open conflict {conflict_id}. `memtui conflicts --all` lists them."
+    )
+
+
+def overrides_of(store: Store, fact_id: int) -> list[Fact]:
+    """For a project's fact, the global ones that it overrides; for a global one, the reverse."""
+    return select_facts(
+        store,
+        """status IN ('current', 'disputed') AND id IN (SELECT fact_a + fact_b - ? FROM conflicts
+            WHERE state = 'override' AND ? IN (fact_a, fact_b))""",
+        (fact_id, fact_id),
+    )

@@ -1,0 +1,68 @@
+"""Reading the ledger."""
+
+import json
+from collections.abc import Sequence
+
+from ..model import LedgerEntry
+from .database import Store
+from .view import View
+
+IS_DECISION = "(l.action = 'decided' OR l.action = 'accepted' AND f.kind = 'decision')"
+UNDONE = "EXISTS (SELECT 1 FROM actions WHERE undoes = l.action_id)"
+
+
+def _entries(store: Store, condition: str, values: Sequence[object]) -> list[LedgerEntry]:
+    rows = store.db.execute(
+        f"""SELECT l.id, l.at, actor, agent, action, l.text, l.rationale, l.alternatives,
+            f.id AS fact_id, l.project_id, {UNDONE} AS undone, {IS_DECISION} AS is_decision,
+            (SELECT text FROM facts WHERE id = f.superseded_by) AS replaced_by
+        FROM ledger l LEFT JOIN facts f ON f.id = l.fact_id
+        WHERE {condition} ORDER BY l.at DESC, l.id DESC""",
+        values,
+    )
+    return [
+        LedgerEntry(
+            **{
+                **row,
+                "alternatives": tuple(json.loads(row["alternatives"])),
+                "undone": bool(row["undone"]),
+                "is_decision": bool(row["is_decision"]),
+            }
+        )
+        for row in rows
+    ]
+
+
+def list_ledger(
+    store: Store,
+    view: View,
+    *,
+    agent: str | None = None,
+    since: float | None = None,
+    until: float | None = None,
+    decisions_only: bool = False,
+) -> list[LedgerEntry]:
+    """The newest first. `agent` takes what that agent did, and what was said to it."""
+    conditions = [f"({view.sessions('l')} OR l.project_id IS NULL OR f.scope = 'global')"]
+    values = []
+    for condition, value in (("agent = ?", agent), ("l.at >= ?", since), ("l.at < ?", until)):
+        if value is not None:
+            conditions.append(condition)
+            values.append(value)
+    if decisions_only:
+        conditions.append(f"{IS_DECISION} AND NOT {UNDONE}")
+    return _entries(store, " AND ".join(conditions), values)
+
+
+def fact_history(store: Store, fact_id: int) -> list[LedgerEntry]:
+    return _entries(store, "l.fact_id = ?", (fact_id,))
+
+
+def action_entries(store: Store, action_id: int) -> list[LedgerEntry]:
+    """In the order written."""
+    return sorted(_entries(store, "action_id = ?", (action_id,)), key=lambda entry: entry.id)
+
+
+def ledger_agents(store: Store) -> list[str]:
+    query = "SELECT DISTINCT agent FROM ledger WHERE agent IS NOT NULL ORDER BY agent"
+    return [row[0] for row in store.db.execute(query)]

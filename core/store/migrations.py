@@ -1,0 +1,53 @@
+"""Brings a store up to this version's schema."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ..errors import StoreError
+
+APPLICATION_ID = 0x6D747569  # "mtui"
+Migration = Callable[[sqlite3.Connection], None]
+
+
+def _statements(script: str) -> Iterator[str]:
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+
+
+def _script(name: str) -> Migration:
+    def run(db: sqlite3.Connection) -> None:
+        # executescript() would commit first, and so part a migration from its version number.
+        for statement in _statements(Path(__file__).with_name(name).read_text(encoding="utf-8")):
+            db.execute(statement)
+
+    return run
+
+
+MIGRATIONS: list[Migration] = [_script("0001_initial.sql")]  # only ever grows at the end
+
+
+def checked_version(db: sqlite3.Connection, path: Path) -> int:
+    """The store's version. Reads only, so a file that we refuse stays as it was."""
+    version, owner, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_user_version, pragma_application_id"
+    ).fetchone()
+    if tables and owner != APPLICATION_ID:
+        raise StoreError(f"{path} is not a memtui store. Move it away, or set MEMTUI_HOME.")
+    if version > len(MIGRATIONS):
+        raise StoreError(f"{path} was written by a newer memtui. Upgrade memtui to open it.")
+    return int(version)
+
+
+def migrate(db: sqlite3.Connection, path: Path) -> None:
+    """Call with the write lock held: another process may have migrated while we waited for it."""
+    done = checked_version(db, path)
+    for number, step in enumerate(MIGRATIONS[done:], done + 1):
+        step(db)
+        db.execute(f"PRAGMA user_version = {number}")
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -1,0 +1,64 @@
+"""Reading sessions and their events."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from ..errors import NotFoundError
+from ..model import Event, EventKind, Session
+from .database import Store
+from .view import View
+
+SESSIONS = """
+    SELECT s.id, native_id, subagent, parent_id, host, project_id, p.path AS project_path,
+        coalesce(title, opening, 'Untitled') AS title, branch, started_at, ended_at, scripted,
+        archived, event_count,
+        (SELECT count(DISTINCT fact_id) FROM receipts WHERE session_id = s.id) AS fact_count
+    FROM sessions s JOIN projects p ON p.id = s.project_id"""
+# A session whose turns were all a fork's copies is left empty, and isn't worth a row.
+LISTED = """s.parent_id IS NULL AND (s.event_count OR s.archived
+    OR EXISTS (SELECT 1 FROM sessions WHERE parent_id = s.id AND event_count))"""
+EVENTS = "SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id FROM events e"
+
+
+def _sessions(store: Store, clause: str, values: Sequence[object] = ()) -> list[Session]:
+    return [
+        Session(**{**row, "scripted": bool(row["scripted"]), "archived": bool(row["archived"])})
+        for row in store.db.execute(f"{SESSIONS} {clause}", values)
+    ]
+
+
+def list_sessions(store: Store, view: View) -> list[Session]:
+    """Main sessions, the newest first."""
+    order = "ORDER BY started_at DESC, s.id DESC"
+    return _sessions(store, f"WHERE {LISTED} AND {view.sessions('s')} {order}")
+
+
+def get_session(store: Store, session_id: int) -> Session:
+    for session in _sessions(store, "WHERE s.id = ?", (session_id,)):
+        return session
+    raise NotFoundError("That session is no longer in the store.")
+
+
+def find_session(store: Store, name: str) -> Session:
+    """By the agent's own id, or by as much of its start as tells it from the others."""
+    found = _sessions(store, "WHERE parent_id IS NULL AND native_id = ?", (name,))
+    found = found or _sessions(store, f"WHERE {LISTED} AND instr(native_id, ?) = 1", (name,))
+    if not found or not name:
+        raise NotFoundError(f"There is no session {name}. `memtui sessions --all` lists them.")
+    if len(found) > 1:
+        raise NotFoundError(f"{len(found)} sessions start with {name}. Give more of the id.")
+    return found[0]
+
+
+def list_subagents(store: Store, session_id: int) -> list[Session]:
+    clause = "WHERE parent_id = ? AND event_count ORDER BY started_at, s.id"
+    return _sessions(store, clause, (session_id,))
+
+
+def list_events(store: Store, session_id: int) -> list[Event]:
+    query = f"{EVENTS} WHERE session_id = ? AND kind != 'title' ORDER BY at, id"
+    return [event_from(row) for row in store.db.execute(query, (session_id,))]
+
+
+def event_from(row: sqlite3.Row) -> Event:
+    return Event(row[0], row[1], EventKind(row[2]), row[3], row[4], row[5])

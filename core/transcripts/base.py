@@ -1,0 +1,100 @@
+"""What every reader yields."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, Protocol
+
+from ..model import EventKind
+
+
+class Purpose(Enum):
+    """What a tool is for, which decides what is kept of its calls."""
+
+    SHELL = auto()
+    TEST = auto()
+    EDIT = auto()
+    PLAN = auto()
+    DELEGATE = auto()
+    ASK = auto()
+    EXPLORE = auto()
+    BOOKKEEPING = auto()
+    MEMTUI = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The session that a record belongs to, as of that record."""
+
+    session: str
+    subagent: str = ""
+    folder: str = ""
+    branch: str = ""
+    opened_at: float = 0.0
+    scripted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    kind: EventKind
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    call_id: str
+    name: str
+    purpose: Purpose
+    target: str  # the command, the file or the plan
+    input: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    call_id: str
+    text: str
+    failed: bool
+    declined: bool = False  # by the person; `text` is then what they said, if anything
+
+
+Part = Said | ToolCall | ToolResult
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    origin: Origin
+    key: str  # equal for a record and each copy of it, in whichever file
+    source_id: str | None
+    at: float
+    parts: list[Part]
+
+
+@dataclass
+class Position:
+    """How far a file has been read. It is stored between passes, so it holds no raw text."""
+
+    offset: int = 0
+    seal: str = ""  # a hash of bytes already read, to notice a rewrite
+    skipped_lines: int = 0
+    raw_characters: int = 0
+    reader: dict[str, Any] = field(default_factory=dict)
+    capture: dict[str, Any] = field(default_factory=dict)
+
+    def restart(self) -> None:
+        vars(self).update(vars(Position()))
+
+
+class Reader(Protocol):
+    host: str
+    label: str
+
+    def recognises(self, head: list[dict[str, Any]]) -> bool:
+        """Whether a file that starts with these records is this agent's."""
+
+    def is_companion(self, path: Path) -> bool:
+        """Whether the file only describes a transcript beside it."""
+
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        """What follows the position, which is kept just behind the last record yielded."""

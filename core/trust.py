@@ -1,0 +1,8 @@
+"""How far a fact can be relied on today."""
+
+AUTHORITY_WEIGHTS = {1: 0.5, 2: 0.6, 3: 0.8, 4: 0.9, 5: 1.0}  # by model.Authority
+
+
+def trust(confidence: float, authority: int, days_old: float, half_life_days: float) -> float:
+    fading: float = 0.5 ** (max(days_old, 0.0) / half_life_days)
+    return confidence * AUTHORITY_WEIGHTS[authority] * fading

@@ -1,0 +1,124 @@
+"""The commands that change memory. `undo` reverses each, so none of them asks first."""
+
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+
+from ...core.capture.identity import ensure_project, find_project
+from ...core.curate import conflicts, facts
+from ...core.curate.remember import remember as store_fact
+from ...core.curate.undo import undo as undo_last
+from ...core.model import PERSON, Fact, Status
+from ...core.store.database import Store
+from ...core.store.facts import conflicts_of, facts_by_id, get_conflict
+from ...hooks.hosts import current_actor
+from . import display, shapes
+from .context import fact_named, folder_of, number, own_store
+
+Change = Callable[[Store, list[Fact]], list[Fact]]
+
+
+def _report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
+    if options.json:
+        shaped = [shapes.fact(store, fact) for fact in changed]
+        shapes.emit(shaped[0] if len(shaped) == 1 else shaped)
+        return
+    waits = current_actor() != PERSON and all(f.status is Status.PROPOSED for f in changed)
+    display.say("Waiting in the inbox for the person to accept:" if waits else f"{done}:")
+    display.facts(changed)
+    for fact in changed:
+        for conflict in conflicts_of(store, fact.id):
+            other = conflict.older if conflict.newer.id == fact.id else conflict.newer
+            display.say((f"Conflict {conflict.id}", "red"), f" with fact {other.id}: {other.text}")
+
+
+def _change(options: Namespace, done: str, change: Change) -> None:
+    with own_store() as store:
+        named = [fact_named(store, name) for name in dict.fromkeys(options.facts)]
+        _report(store, options, done, change(store, named))
+
+
+def remember(options: Namespace) -> None:
+    with own_store() as store:
+        with store.writing():
+            locate = find_project if options.everywhere else ensure_project
+            project = locate(store, folder_of(store, options))
+            fact = store_fact(
+                store,
+                " ".join(options.text),
+                project.id if project else None,
+                everywhere=options.everywhere,
+                kind=options.kind,
+                actor=current_actor(),
+            )
+        _report(store, options, "Remembered" if fact.times_said == 1 else "Already known", [fact])
+
+
+def accept(options: Namespace) -> None:
+    _change(options, "Accepted", lambda store, named: facts.accept(store, named, current_actor()))
+
+
+def confirm(options: Namespace) -> None:
+    _change(options, "Confirmed", lambda store, named: facts.confirm(store, named, current_actor()))
+
+
+def reject(options: Namespace) -> None:
+    _change(options, "Rejected", lambda store, named: facts.reject(store, named, current_actor()))
+
+
+def pin(options: Namespace) -> None:
+    _change(options, "Pinned", lambda store, named: facts.pin(store, named, True, current_actor()))
+
+
+def unpin(options: Namespace) -> None:
+    _change(options, "Unpinned", lambda s, named: facts.pin(s, named, False, current_actor()))
+
+
+def promote(options: Namespace) -> None:
+    _change(options, "Promoted", lambda store, named: facts.promote(store, named, current_actor()))
+
+
+def demote(options: Namespace) -> None:
+    def change(store: Store, named: list[Fact]) -> list[Fact]:
+        with store.writing():
+            target = None
+            if options.project or any(fact.project_id is None for fact in named):
+                target = ensure_project(store, folder_of(store, options)).id
+            return facts.demote(store, named, target, current_actor())
+
+    _change(options, "Demoted", change)
+
+
+def edit(options: Namespace) -> None:
+    with own_store() as store:
+        fact = fact_named(store, options.fact)
+        text = " ".join(options.text) if options.text else fact.text
+        edited = facts.edit(store, fact, text, options.kind, current_actor())
+        _report(store, options, "Edited", [edited])
+
+
+def resolve(options: Namespace) -> None:
+    with own_store() as store:
+        conflict, actor = get_conflict(store, number(options.conflict, "conflict")), current_actor()
+        ids = [conflict.older.id, conflict.newer.id]
+        if options.both:
+            conflicts.keep_both(store, conflict, actor)
+        elif options.neither:
+            conflicts.keep_neither(store, conflict, actor)
+        elif options.rewrite is not None:
+            ids.append(conflicts.rewrite(store, conflict, options.rewrite, actor).id)
+        else:
+            conflicts.keep(store, conflict, number(options.keep, "fact"), actor)
+        settled = facts_by_id(store, ids)
+        if options.json:
+            shapes.emit({"id": conflict.id, "facts": [shapes.fact(store, f) for f in settled]})
+        else:
+            _report(store, options, "Settled", settled)
+
+
+def undo(options: Namespace) -> None:
+    with own_store() as store:
+        undone = undo_last(store, current_actor())
+    if options.json:
+        shapes.emit({"undone": undone})
+    else:
+        display.say(f"Undone: {undone}.")

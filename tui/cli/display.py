@@ -1,0 +1,80 @@
+"""Output for people. Stored text is only ever styled, never read as markup or terminal codes."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from ...core.capture.folders import parts
+from ...core.model import Fact, LedgerEntry, Scope, Status
+from ...core.text import printable
+from .. import words
+
+STATUS_STYLES = {Status.PROPOSED: "yellow", Status.CURRENT: "green", Status.DISPUTED: "red"}
+Piece = str | tuple[str, str]
+PIPE_WIDTH = 100_000
+
+
+@cache
+def console() -> Console:
+    terminal = Console(markup=False, emoji=False, highlight=False)
+    if not terminal.is_terminal:
+        terminal.width = PIPE_WIDTH  # one row to a line, for grep
+    return terminal
+
+
+def text(*pieces: Piece) -> Text:
+    safe = [printable(p) if isinstance(p, str) else (printable(p[0]), p[1]) for p in pieces]
+    return Text.assemble(*safe)
+
+
+def say(*pieces: Piece | Text, indent: int = 0) -> None:
+    line = Text.assemble(*(piece if isinstance(piece, Text) else text(piece) for piece in pieces))
+    _print(Padding(line, (0, 0, 0, indent), expand=False))
+
+
+def table(rows: Iterable[Sequence[Text]], wide_column: int) -> None:
+    """Rows under no header. The wide column wraps; the others keep their size."""
+    rows = list(rows)
+    grid = Table.grid(padding=(0, 2))
+    for column in range(len(rows[0]) if rows else 0):
+        grid.add_column(no_wrap=column != wide_column, overflow="fold")
+    for row in rows:
+        grid.add_row(*row)
+    _print(grid)
+
+
+def _print(shown: Padding | Table) -> None:
+    with console().capture() as captured:
+        console().print(shown)
+    print("\n".join(line.rstrip(" ") for line in captured.get().splitlines()))
+
+
+def facts(found: Sequence[Fact], name_projects: bool = False) -> None:
+    def row(fact: Fact) -> list[Text]:
+        notes = words.flags(fact)
+        if name_projects and fact.project_path and fact.scope is Scope.PROJECT:
+            notes.append(parts(fact.project_path)[-1])
+        return [
+            text((f"{fact.id:>3}", "bold")),
+            text((fact.kind, STATUS_STYLES.get(fact.status, "dim"))),
+            text(fact.text, (f"  ({', '.join(notes)})" if notes else "", "dim")),
+        ]
+
+    table(map(row, found), wide_column=2)
+
+
+def ledger(entries: Sequence[LedgerEntry]) -> None:
+    def row(entry: LedgerEntry) -> list[Text]:
+        notes = [f"{label}: {note}" if label else note for label, note in words.entry_notes(entry)]
+        notes.append(words.who(entry.actor, entry.agent) + (" · undone" if entry.undone else ""))
+        return [
+            text((words.moment(entry.at), "dim")),
+            text((entry.action, "bold" if entry.is_decision else "")),
+            text(entry.text, ("".join(f"\n{note}" for note in notes), "dim")),
+        ]
+
+    table(map(row, entries), wide_column=2)

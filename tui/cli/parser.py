@@ -1,0 +1,145 @@
+"""Every command and flag. Names and flags are a promise: add, but never rename or drop."""
+
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from ...core.model import Kind, Scope, Status
+
+GROUPS = {
+    "Open and capture": {
+        "demo": "Open the app on made-up history, in a throwaway store",
+        "ingest": "Read transcripts; with no path, all history on this machine",
+        "status": "Count what is stored, and show where",
+    },
+    "Look": {
+        "sessions": "List sessions",
+        "show": "Print one session",
+        "facts": "List facts in force and proposed",
+        "explain": "Show a fact's receipts, history and links",
+        "conflicts": "List open conflicts",
+        "ledger": "List decisions and every change to memory",
+        "search": "Search sessions and facts",
+        "recall": "Find the facts in force that bear on a query",
+    },
+    "Curate": {
+        "remember": "Store one fact in your name",
+        "accept": "Put facts into force",
+        "reject": "Reject facts, so that they don't come back",
+        "confirm": "Renew the trust in facts",
+        "edit": "Reword a fact, or change its kind",
+        "pin": "Rank facts first",
+        "unpin": "Stop ranking facts first",
+        "promote": "Make facts hold in all your projects",
+        "demote": "Take global facts back into one project",
+        "resolve": "Settle a conflict",
+        "undo": "Reverse your last change",
+    },
+}
+MODULES = {"Open and capture": "capture", "Look": "browse", "Curate": "curate"}
+LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
+
+
+class Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version  # slow to import
+
+        print(f"memtui {version('memtui')}")
+        parser.exit()
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="memtui",
+        usage="memtui [COMMAND] [--project DIR | --all] [--json] ...",
+        description="Browse and curate the memory of your AI coding agents.\n"
+        "With no command, it opens the app.",
+        epilog=_overview(),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
+    _add_project_flags(parser)
+    parser.set_defaults(run=_runner("capture", "open_app"), project=None, all=False)
+    subparsers = parser.add_subparsers(metavar="COMMAND", prog="memtui", help=SUPPRESS)
+    commands = {}
+    for group, summaries in GROUPS.items():
+        for name, summary in summaries.items():
+            command = commands[name] = subparsers.add_parser(name, description=f"{summary}.")
+            command.set_defaults(run=_runner(MODULES[group], name))
+            if name == "demo":
+                continue
+            _add_project_flags(command)
+            command.add_argument("--json", action="store_true", help="print one JSON value")
+            if group == "Curate" or name == "ingest":
+                command.add_argument("-y", "--yes", action="store_true", help="never ask")
+            if name in LISTS:
+                command.add_argument(
+                    "--limit", type=_count, default=LISTS[name], metavar="N", help="at most N rows"
+                )
+    _add_own_arguments(commands)
+    return parser
+
+
+def _add_project_flags(parser: ArgumentParser) -> None:
+    flags = parser.add_mutually_exclusive_group()
+    flags.add_argument(
+        "--project", metavar="DIR", default=SUPPRESS, help="this project, not the working folder's"
+    )
+    flags.add_argument("--all", action="store_true", default=SUPPRESS, help="every project")
+
+
+def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
+    commands["ingest"].add_argument("paths", nargs="*", metavar="PATH", help="a file or a folder")
+    commands["show"].add_argument("session", metavar="SESSION", help="its id, or the id's start")
+    add = commands["facts"].add_argument
+    add("--status", choices=[*map(str, Status), "any"], help="only this status, or any")
+    add("--scope", choices=[*map(str, Scope)], help="only this scope")
+    add = commands["ledger"].add_argument
+    add("--agent", metavar="A", help="what this agent did or was told, such as claude")
+    add("--since", metavar="DATE", help="2026-11-03, today, yesterday, 7d or 2w")
+    add("--until", metavar="DATE", help="before this date")
+    add("--decisions", action="store_true", help="only decisions")
+    for name in ("search", "recall"):
+        commands[name].add_argument("query", nargs="+", metavar="QUERY", help="plain words")
+    for name in ("explain", "edit"):
+        commands[name].add_argument("fact", metavar="FACT", help="a fact's id")
+    for name in ("accept", "reject", "confirm", "pin", "unpin", "promote", "demote"):
+        commands[name].add_argument("facts", nargs="+", metavar="FACT", help="a fact's id")
+    add = commands["remember"].add_argument
+    add("text", nargs="+", metavar="TEXT", help="one short sentence")
+    add("--global", dest="everywhere", action="store_true", help="for all your projects")
+    commands["edit"].add_argument("text", nargs="*", metavar="TEXT", help="the new words")
+    for name in ("facts", "remember", "edit"):
+        commands[name].add_argument("--kind", choices=[*map(str, Kind)], help="the kind of fact")
+    commands["resolve"].add_argument("conflict", metavar="CONFLICT", help="a conflict's id")
+    add = commands["resolve"].add_mutually_exclusive_group(required=True).add_argument
+    add("--keep", metavar="FACT", help="keep this side")
+    add("--both", action="store_true", help="both hold")
+    add("--neither", action="store_true", help="reject both")
+    add("--rewrite", metavar="TEXT", help="replace both with this fact")
+
+
+def _overview() -> str:
+    lines = []
+    for group, summaries in GROUPS.items():
+        lines += [f"{group}:", *(f"  {name:<10} {text}" for name, text in summaries.items()), ""]
+    return "\n".join([*lines, "`memtui COMMAND --help` gives a command's flags."])
+
+
+def _runner(module: str, function: str) -> Callable[[Namespace], None]:
+    """Imports a command only when it runs."""
+    return lambda options: getattr(import_module(f".{module}", __package__), function)(options)
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return min(int(text), 10**9)

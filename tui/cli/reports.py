@@ -1,0 +1,93 @@
+"""What each command prints for people."""
+
+from collections.abc import Sequence
+
+from ...core.capture.folders import parts
+from ...core.model import Conflict, EventKind, Fact, Session
+from ...core.search.find import EventHit
+from ...core.search.snippet import match_spans, snippet
+from ...core.store.database import Store
+from ...core.store.facts import list_receipts
+from ...core.store.ledger import fact_history
+from ...core.store.sessions import list_events, list_subagents
+from ...core.text import one_line, plural
+from ...core.transcripts.readers import agent_label
+from .. import words
+from ..links import linked_facts
+from .display import facts, ledger, say, table, text
+
+__all__ = ["facts", "ledger"]
+
+
+def sessions(found: Sequence[Session]) -> None:
+    several = len({session.project_id for session in found}) > 1
+    rows = []
+    for session in found:
+        notes = [parts(session.project_path)[-1]] if several else []
+        notes += [agent_label(session.host), session.branch]
+        notes += [plural(session.fact_count, "fact")] if session.fact_count else []
+        about = text(one_line(session.title, 80), (f"  ({', '.join(filter(None, notes))})", "dim"))
+        when = text((words.moment(session.started_at), "dim"))
+        rows.append([text((session.native_id[:8], "bold")), when, about])
+    table(rows, wide_column=2)
+
+
+def conversation(store: Store, session: Session, indent: int = 0) -> None:
+    say((f"Sub-agent: {session.title}" if indent else session.title, "bold"), indent=indent)
+    if not indent:
+        about = [session.project_path, session.branch, words.moment(session.started_at)]
+        say((" · ".join(filter(None, about)), "dim"))
+    for event in list_events(store, session.id):
+        if mark := words.EVENT_MARKS.get(event.kind):
+            style = "red" if event.kind is EventKind.ERROR else "dim"
+            say((f"{mark} {event.text}", style), indent=indent + 2)
+            continue
+        label = words.event_label(event.kind, session.host)
+        print()
+        say((label, "bold cyan"), (f"  {words.time_of_day(event.at)}", "dim"), indent=indent)
+        say(event.text, indent=indent + 2)
+    for child in list_subagents(store, session.id):
+        print()
+        conversation(store, child, indent + 4)
+
+
+def explanation(store: Store, fact: Fact) -> None:
+    say((fact.text, "bold"))
+    about = [f"fact {fact.id}", fact.kind, *(words.flags(fact) or ["current"])]
+    say((" · ".join([*about, f"trust {fact.trust:.0%}", words.times_said(fact)]), "dim"))
+    for label, value in (("Why", fact.rationale), ("Instead of", ", ".join(fact.alternatives))):
+        if value:
+            say((f"{label}: ", "dim"), value)
+    for label, other in linked_facts(store, fact):
+        say((f"{label} fact {other.id}: ", "dim"), other.text)
+    say(("\nReceipts", "bold"))
+    for receipt in list_receipts(store, fact.id):
+        session = f" · session {receipt.session[:8]}" if receipt.session else ""
+        say(f"“{receipt.quote}”\n", (words.attribution(receipt) + session, "dim"), indent=2)
+    say(("\nHistory", "bold"))
+    ledger(fact_history(store, fact.id))
+
+
+def conflicts(found: Sequence[Conflict]) -> None:
+    for conflict in found:
+        say((f"Conflict {conflict.id}", "bold"), f"  {conflict.reason}")
+        for side, fact in (("older", conflict.older), ("newer", conflict.newer)):
+            about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)})"
+            say((f"{side}, fact {fact.id}: ", "dim"), fact.text, (about, "dim"), indent=2)
+    say(("\nSettle one: memtui resolve CONFLICT --keep FACT (or --both, --neither)", "dim"))
+
+
+def hits(found: Sequence[Fact | EventHit], phrases: list[str]) -> None:
+    for hit in found:
+        if isinstance(hit, EventHit):
+            label = words.event_label(hit.event.kind, hit.session.host)
+            about = [label, words.day(hit.event.at), one_line(hit.session.title, 40)]
+            name, body = hit.session.native_id[:8], snippet(hit.event.text, phrases, 150)
+        else:
+            about = [hit.kind, *words.flags(hit), words.day(hit.valid_from)]
+            name, body = f"fact {hit.id}", hit.text
+        marked = text(body)
+        for start, end in match_spans(body, phrases):
+            marked.stylize("bold yellow", start, end)
+        say((name, "bold"), (f"  {' · '.join(about)}", "dim"))
+        say(marked, indent=2)

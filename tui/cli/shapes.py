@@ -1,0 +1,112 @@
+"""The JSON that scripts rely on. Fields are a promise: add, but never rename or drop."""
+
+import json
+from typing import Any
+
+from ...core.clock import iso
+from ...core.model import Conflict, Event, Fact, LedgerEntry, Receipt, Scope, Session
+from ...core.search.find import EventHit
+from ...core.store.database import Store
+from ...core.store.facts import list_receipts
+
+Json = dict[str, Any]
+
+
+def emit(value: object) -> None:
+    print(json.dumps(value, indent=2))  # ASCII, so it survives any console and steers none
+
+
+def _project(fact: Fact) -> str | None:
+    return fact.project_path if fact.scope is Scope.PROJECT else None
+
+
+def fact(store: Store, fact: Fact) -> Json:
+    receipts = list_receipts(store, fact.id)[::-1]
+    plain = ("id", "uid", "text", "kind", "status", "scope", "negated", "pinned", "old")
+    details = ("subject", "predicate", "object", "keywords", "paths", "rationale", "alternatives")
+    return {
+        **{name: getattr(fact, name) for name in plain},
+        "project": _project(fact),
+        "trust": round(fact.trust, 4),
+        "authority": fact.authority.name.lower(),
+        "sessions": list(dict.fromkeys(r.session for r in receipts if r.session)),
+        **{name: getattr(fact, name) for name in details},
+        "valid_from": iso(fact.valid_from),
+        "valid_to": fact.valid_to and iso(fact.valid_to),
+        "learned_at": iso(fact.learned_at),
+        "confirmed_at": iso(fact.confirmed_at),
+        "superseded_by": fact.superseded_by,
+    }
+
+
+def receipt(receipt: Receipt) -> Json:
+    return {
+        "quote": receipt.quote,
+        "session": receipt.session,
+        "at": iso(receipt.at),
+        "speaker": receipt.speaker,
+        "agent": receipt.agent,
+    }
+
+
+def session(session: Session) -> Json:
+    return {
+        "id": session.subagent or session.native_id,
+        "host": session.host,
+        "project": session.project_path,
+        "title": session.title,
+        "started_at": iso(session.started_at),
+        "ended_at": iso(session.ended_at),
+        "archived": session.archived,
+        "branch": session.branch or None,
+        "scripted": session.scripted,
+        "facts": session.fact_count,
+    }
+
+
+def event(event: Event) -> Json:
+    return {
+        "kind": event.kind,
+        "text": event.text,
+        "at": iso(event.at),
+        "source_id": event.source_id,
+    }
+
+
+def conflict(conflict: Conflict) -> Json:
+    return {
+        "id": conflict.id,
+        "project": _project(conflict.newer) or _project(conflict.older),
+        "facts": [conflict.older.id, conflict.newer.id],
+        "reason": conflict.reason,
+    }
+
+
+def ledger_entry(entry: LedgerEntry) -> Json:
+    return {
+        "id": entry.id,
+        "at": iso(entry.at),
+        "actor": entry.actor,
+        "agent": entry.agent,
+        "action": entry.action,
+        "text": entry.text,
+        "rationale": entry.rationale or None,
+        "alternatives": entry.alternatives,
+        "fact": entry.fact_id,
+        "replaced_by": entry.replaced_by,
+        "undone": entry.undone,
+    }
+
+
+def hit(store: Store, hit: Fact | EventHit) -> Json:
+    if isinstance(hit, EventHit):
+        where = {"session": hit.session.native_id, "project": hit.session.project_path}
+        return {"type": "event", **where, **event(hit.event)}
+    whole = fact(store, hit)
+    return {
+        "type": "fact",
+        "session": next(iter(whole["sessions"]), None),
+        "source_id": None,
+        "at": whole["valid_from"],
+        **whole,
+    }

@@ -1,0 +1,17 @@
+"""How a fact stands to other facts, in words."""
+
+from ..core.model import Fact, Scope
+from ..core.store.database import Store
+from ..core.store.facts import conflicts_of, facts_by_id, overrides_of, replaced_facts
+
+
+def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
+    rivals = [c.older if c.newer.id == fact.id else c.newer for c in conflicts_of(store, fact.id)]
+    override = "Overrides, here" if fact.scope is Scope.PROJECT else "Overridden in a project by"
+    groups = {
+        "Conflicts with": rivals,
+        "Replaced by": facts_by_id(store, [fact.superseded_by] if fact.superseded_by else []),
+        "Replaces": replaced_facts(store, fact.id),
+        override: overrides_of(store, fact.id) if fact.in_force else [],
+    }
+    return [(label, other) for label, others in groups.items() for other in others]

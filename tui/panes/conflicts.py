@@ -1,0 +1,131 @@
+"""Open conflicts: both sides with their receipts, and one key to settle each."""
+
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+
+from ...core.curate import conflicts
+from ...core.model import Conflict, Fact, Kind, Scope
+from ...core.store.facts import list_conflicts
+from ...core.text import one_line
+from .. import words
+from ..keys import key
+from ..screens.prompt import Prompt
+from ..widgets.detail import Detail, Paragraph, reasons, receipts, trust_line
+from ..widgets.lines import muted, text, wrap
+from ..widgets.rows import Rows
+from .base import Frame, Pane, dotted
+
+EMPTY = "No conflicts. When two facts can't both hold, they wait here for you to settle them."
+
+
+class ConflictsPane(Pane):
+    TITLE = "Conflicts"
+    BINDINGS = [
+        key("o", "keep('older')", "older", "Keep the older fact.", "conflict.older"),
+        key("n", "keep('newer')", "newer", "Keep the newer fact.", "conflict.newer"),
+        key("b", "keep_both", "both", "Keep both facts: they don't clash.", "conflict.both"),
+        key("x", "keep_neither", "neither", "Reject both facts.", "conflict.neither"),
+        key("e", "rewrite", "rewrite", "Write one fact to replace both.", "conflict.rewrite"),
+        key("enter", "open", "source", "Go to where it was said.", "conflict.source"),
+    ]
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.older, self.newer = Detail("older"), Detail("newer")
+        self.sides = Container(self.older, self.newer, id="sides")
+        self.open: Rows[Conflict] = Rows(self._draw, lambda c: c.id, self._moved, id="open")
+
+    @property
+    def main(self) -> Rows[Conflict]:
+        return self.open
+
+    def compose(self) -> ComposeResult:
+        yield self.open
+        yield self.sides
+
+    def reload(self) -> None:
+        found = list_conflicts(self.store, self.frame.view)
+        self.set_class(not found, "-empty")
+        self.open.border_title = f"{len(found)} open"
+        self.open.show(found, EMPTY)
+        if not found and self.sides.has_focus_within:
+            self.give_focus(self.open)
+
+    def action_keep(self, side: str) -> None:
+        def keep(conflict: Conflict) -> str:
+            fact = conflict.older if side == "older" else conflict.newer
+            conflicts.keep(self.store, conflict, fact.id)
+            return f"Kept: {one_line(fact.text, 60)}"
+
+        self._settle(keep)
+
+    def action_keep_both(self) -> None:
+        def keep_both(conflict: Conflict) -> str:
+            conflicts.keep_both(self.store, conflict)
+            return "Kept both."
+
+        self._settle(keep_both)
+
+    def action_keep_neither(self) -> None:
+        def keep_neither(conflict: Conflict) -> str:
+            conflicts.keep_neither(self.store, conflict)
+            return "Rejected both."
+
+        self._settle(keep_neither)
+
+    def action_rewrite(self) -> None:
+        if (conflict := self._selected()) is None:
+            return
+
+        def rewrite(typed: str, _: Kind | None) -> str:
+            return f"Replaced both with: {conflicts.rewrite(self.store, conflict, typed).text}"
+
+        self.app.push_screen(
+            Prompt(
+                "One fact to replace both",
+                lambda typed, kind: self.apply(lambda: rewrite(typed, kind)),
+                value=conflict.newer.text,
+                context=f"Older: {conflict.older.text}\nNewer: {conflict.newer.text}",
+            )
+        )
+
+    def action_open(self) -> None:
+        if conflict := self._selected():
+            self.follow(conflict.older if self.older.has_keys else conflict.newer)
+
+    def copied_text(self) -> str | None:
+        conflict = self.open.selected
+        return f"{conflict.older.text}\n{conflict.newer.text}" if conflict else None
+
+    def _selected(self) -> Conflict | None:
+        if self.open.selected is None:
+            self.frame.tell("There is no conflict to settle.", refused=True)
+        return self.open.selected
+
+    def _settle(self, settle: Callable[[Conflict], str]) -> None:
+        if conflict := self._selected():
+            self.change(lambda: settle(conflict))
+
+    def _moved(self) -> None:
+        if conflict := self.open.selected:
+            self._describe(self.older, "Older", conflict.older)
+            self._describe(self.newer, "Newer", conflict.newer)
+        else:
+            self.older.describe(None, [])
+            self.newer.describe(None, [])
+
+    def _describe(self, panel: Detail, side: str, fact: Fact) -> None:
+        panel.border_title = f"{side} · {words.age(fact.valid_from)}"
+        about = dotted(words.times_said(fact), *(f for f in words.flags(fact) if f != "disputed"))
+        summary = text((fact.text, "bold"), "\n\n", trust_line(fact), "\n", muted(about))
+        paragraphs = [Paragraph("text", summary), *reasons(fact)]
+        panel.describe(fact.id, [*paragraphs, *receipts(self.store, fact, spaced=True)])
+
+    def _draw(self, conflict: Conflict, width: int) -> list[Content]:
+        fact = conflict.newer
+        where = "global" if fact.scope is Scope.GLOBAL else self.project_label(fact.project_id)
+        label = wrap(text(conflict.reason or fact.text), width)[:2]
+        return [*label, muted(dotted(where, words.day(fact.valid_from)))]

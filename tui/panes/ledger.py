@@ -1,0 +1,169 @@
+"""Decisions with their reasons, and every change to memory."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+
+from ...core import clock
+from ...core.model import Fact, Kind, LedgerEntry
+from ...core.store.facts import facts_by_id
+from ...core.store.ledger import ledger_agents, list_ledger
+from ...core.transcripts.readers import agent_label
+from .. import words
+from ..keys import key
+from ..screens.prompt import Prompt
+from ..widgets.bars import ButtonBar, filter_button
+from ..widgets.detail import Detail, Paragraph, labelled, receipts
+from ..widgets.lines import MUTED, fit, muted, spread, text
+from ..widgets.rows import Heading, Rows
+from .base import Frame, Pane, after, dotted
+
+EMPTY = "Decisions appear here with their reasons, and so does every change to memory."
+TYPE_KEY = key("t", "filter_type", "show", "Show only decisions, or all.", "ledger.type", False)
+AGENT_KEY = key("v", "filter_agent", "agent", "Filter by agent.", "ledger.agent", False)
+DATE_KEY = key("d", "filter_date", "dates", "Filter by date.", "ledger.date", False)
+
+
+@dataclass(frozen=True)
+class Filters:
+    decisions_only: bool = False
+    agent: str | None = None
+    dates: str = ""
+
+
+class LedgerPane(Pane):
+    TITLE = "Ledger"
+    BINDINGS = [
+        key("enter", "open", "source", "Go to where it was said.", "ledger.source"),
+        key("f", "open_fact", "fact", "Go to its fact.", "ledger.fact"),
+        TYPE_KEY,
+        AGENT_KEY,
+        DATE_KEY,
+    ]
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.filters = Filters()
+        self.bar, self.detail = ButtonBar(), Detail("entry")
+        self.rows: Rows[LedgerEntry] = Rows(self._draw, lambda e: e.id, self._moved, id="entries")
+
+    @property
+    def main(self) -> Rows[LedgerEntry]:
+        return self.rows
+
+    def compose(self) -> ComposeResult:
+        yield self.bar
+        yield Container(self.rows, self.detail, classes="split")
+
+    def reload(self) -> None:
+        only, agent, dates = self.filters.decisions_only, self.filters.agent, self.filters.dates
+        since, until = _date_range(dates)
+        entries = list_ledger(
+            self.store, self.frame.view, agent=agent, since=since, until=until, decisions_only=only
+        )
+        items: list[LedgerEntry | Heading] = []
+        for _, group in groupby(entries, key=lambda entry: clock.local(entry.at).date()):
+            day = list(group)
+            items += [Heading(words.day_heading(day[0].at)), *day]
+        self.rows.border_title = "Decisions" if only else "Decisions and changes"
+        narrowed = self.filters != Filters()
+        self.rows.show(
+            items, "Nothing passes these filters. Esc clears them." if narrowed else EMPTY
+        )
+        self.bar.show(
+            [
+                filter_button(TYPE_KEY, self, "decisions" if only else "all", only),
+                filter_button(AGENT_KEY, self, agent_label(agent) if agent else "all", bool(agent)),
+                filter_button(DATE_KEY, self, dates or "all", bool(dates)),
+            ]
+        )
+
+    def clear_filters(self) -> None:
+        self._filter(Filters())
+
+    def copied_text(self) -> str | None:
+        if (entry := self.rows.selected) is None:
+            return None
+        notes = (f"{label}: {note}" if label else note for label, note in words.entry_notes(entry))
+        return "\n".join([entry.text, *notes])
+
+    def action_open(self) -> None:
+        if fact := self._fact(complain=True):
+            self.follow(fact)
+
+    def action_open_fact(self) -> None:
+        if fact := self._fact(complain=True):
+            self.frame.go_to(fact)
+
+    def action_filter_type(self) -> None:
+        self._filter(replace(self.filters, decisions_only=not self.filters.decisions_only))
+
+    def action_filter_agent(self) -> None:
+        agents = [None, *ledger_agents(self.store)]
+        self._filter(replace(self.filters, agent=after(agents, self.filters.agent)))
+
+    def action_filter_date(self) -> None:
+        def save(typed: str, _: Kind | None) -> None:
+            _date_range(typed)  # refuses before the filter changes
+            self._filter(replace(self.filters, dates=typed.strip()))
+
+        examples = "Since a date: today, 7d, 2w, 2026-11-03\nBetween two: 2026-11-03..2026-11-20"
+        self.app.push_screen(
+            Prompt("Dates", save, value=self.filters.dates, context=examples, hint="All dates")
+        )
+
+    def _filter(self, filters: Filters) -> None:
+        self.filters = filters
+        self.reload()
+
+    def _fact(self, complain: bool = False) -> Fact | None:
+        entry = self.rows.selected
+        found = facts_by_id(self.store, [entry.fact_id] if entry and entry.fact_id else [])
+        if complain and not found:
+            self.frame.tell("There is no fact behind this.", refused=True)
+        return found[0] if found else None
+
+    def _moved(self) -> None:
+        if (entry := self.rows.selected) is None:
+            self.detail.border_title = None
+            self.detail.describe(None, [])
+            return
+        fact = self._fact()
+        about = dotted(words.who(entry.actor, entry.agent), words.moment(entry.at))
+        paragraphs: list[Paragraph | Heading] = [
+            Paragraph("text", text((entry.text, "bold"), "\n", muted(about)))
+        ]
+        successors = facts_by_id(self.store, [fact.superseded_by or 0] if fact else [])
+        for label, note in words.entry_notes(entry):
+            leads_to = successors[0] if label == "Replaced by" and successors else None
+            paragraphs.append(labelled(label, note, leads_to))
+        if fact:
+            paragraphs.append(labelled("Now", dotted(*words.flags(fact)) or "in force", fact))
+            paragraphs += [Heading("Receipts"), *receipts(self.store, fact)]
+        self.detail.border_title = dotted(entry.action.capitalize(), "undone" * entry.undone)
+        self.detail.describe(entry.id, paragraphs)
+
+    def _draw(self, entry: LedgerEntry, width: int) -> list[Content]:
+        style = "bold $text-accent" if entry.is_decision else MUTED
+        lead = text(muted(words.time_of_day(entry.at)), " ", (f"{entry.action:<10} ", style))
+        about = dotted(
+            "undone" * entry.undone,
+            "replaced" * bool(entry.is_decision and entry.replaced_by),
+            self.project_label(entry.project_id) if width > 90 else "",
+            words.who(entry.actor, entry.agent if width > 90 else None),
+        )
+        words_shown = text((entry.text, f"strike {MUTED}" if entry.undone else ""))
+        lines = [spread(text(lead, words_shown), muted(f" {about}"), width)]
+        if entry.is_decision and entry.rationale:
+            lines.append(fit(muted(f"{' ' * lead.cell_length}why: {entry.rationale}"), width))
+        return lines
+
+
+def _date_range(typed: str) -> tuple[float | None, float | None]:
+    """`first..last`, with both days included and either left out."""
+    first, _, last = (part.strip() for part in typed.partition(".."))
+    until = clock.parse_date(last) + clock.DAY if last else None
+    return clock.parse_date(first) if first else None, until

@@ -1,0 +1,149 @@
+"""Search as you type, over sessions, facts and decisions."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from textual import work
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Input
+
+from ...core.errors import MemtuiError
+from ...core.model import Fact, Scope
+from ...core.search.find import EventHit, Results, search
+from ...core.search.snippet import snippet
+from ...core.store.database import open_store
+from ...core.store.view import View
+from .. import words
+from ..keys import key
+from ..widgets.fact_line import status_mark
+from ..widgets.lines import highlighted, muted, spread, text, wrap
+from ..widgets.rows import Rows
+from .base import Frame, Line, Pane, dotted
+
+MOST_HITS = 100
+EMPTY = 'Type to search sessions, facts and decisions. Any text works: paths, names, "a phrase".'
+Hit = Fact | EventHit
+Question = tuple[str, View]
+
+
+@dataclass
+class Found(Message):
+    question: Question
+    results: Results
+
+
+class QueryInput(Input):
+    BINDINGS = [
+        key("down", "pass_on(1)", "next", "Move down the results.", "search.down", False),
+        key("up", "pass_on(-1)", "previous", "Move up the results.", "search.up", False),
+    ]
+
+    def __init__(self, results: Rows[Hit]) -> None:
+        super().__init__(placeholder="Search", id="query")
+        self.results = results
+
+    def action_pass_on(self, direction: int) -> None:
+        self.results.action_step(direction)
+
+
+class SearchPane(Pane):
+    TITLE = "Search"
+    BINDINGS = [
+        key("enter", "open", "open", "Go to that line of the session, or that fact.", "search.open")
+    ]
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.hits: Rows[Hit] = Rows(self._draw, _identify, id="hits")
+        self.query_input = QueryInput(self.hits)
+        self.shown = Found(("", frame.view), Results([], []))
+
+    @property
+    def main(self) -> Rows[Hit]:
+        return self.hits
+
+    @property
+    def question(self) -> Question:
+        return self.query_input.value, self.frame.view
+
+    def compose(self) -> ComposeResult:
+        yield self.query_input
+        yield self.hits
+
+    def enter(self) -> None:
+        self.give_focus(self.query_input)
+
+    def step_back(self) -> bool:
+        if self.screen.focused is self.query_input:
+            self.give_focus(self.hits)
+            return bool(self.hits.items)
+        return False
+
+    def reload(self) -> None:
+        self._find(self.question)
+
+    def on_input_changed(self) -> None:
+        self.reload()
+
+    @work(thread=True, exclusive=True, group="search")
+    def _find(self, question: Question) -> None:
+        query, view = question
+        try:
+            with open_store(self.store.home, self.store.config) as store:
+                self.post_message(Found(question, search(store, view, query, MOST_HITS, True)))
+        except MemtuiError as error:
+            self.app.call_from_thread(self.frame.tell, str(error), True)
+
+    def on_found(self, found: Found) -> None:
+        if found.question != self.question:
+            return  # cancelling doesn't stop a thread, so an old answer can still arrive
+        another, self.shown = found.question != self.shown.question, found
+        count, (query, view) = len(found.results.hits), found.question
+        self.hits.border_title = f"{count}{'+' * (count == MOST_HITS)} found" if query else None
+        elsewhere = " Other projects may: press esc, then w." * (view.project_id is not None)
+        empty = f"Nothing here matches.{elsewhere}" if query.strip() else EMPTY
+        self.hits.show(found.results.hits, empty, reset=another)
+
+    def action_open(self) -> None:
+        if self.screen.focused is self.query_input:
+            # Letters typed just before Enter may still be on their way to the box.
+            self.query_input.call_later(self.call_later, self._open)
+        else:
+            self._open()
+
+    def _open(self) -> None:
+        if self.shown.question != self.question:
+            query, view = self.question
+            self.on_found(Found(self.question, search(self.store, view, query, MOST_HITS, True)))
+        if isinstance(hit := self.hits.selected, EventHit):
+            self.frame.go_to(Line(hit.session.id, hit.event.id, self.shown.results.phrases))
+        elif hit:
+            self.frame.go_to(hit)
+
+    def copied_text(self) -> str | None:
+        hit = self.hits.selected
+        return hit.event.text if isinstance(hit, EventHit) else hit.text if hit else None
+
+    def _draw(self, hit: Hit, width: int) -> list[Content]:
+        phrases = self.shown.results.phrases
+        if isinstance(hit, EventHit):
+            label = (words.event_label(hit.event.kind, hit.session.host), "$text-primary")
+            source = text(label, muted(f"  {hit.session.title}"))
+            about = dotted(self.project_label(hit.session.project_id), words.day(hit.event.at))
+            body = hit.event.text
+        else:
+            flags = muted(f"  {dotted(*words.flags(hit))}")
+            source = text(status_mark(hit), (hit.kind.capitalize(), "$text-accent"), flags)
+            where = self.project_label(hit.project_id) if hit.scope is Scope.PROJECT else ""
+            about = dotted(where, words.day(hit.valid_from))
+            unsaid = hit.rationale and hit.rationale not in hit.text
+            body = f"{hit.text} (why: {hit.rationale})" if unsaid else hit.text
+        room = width - 2 if width > 120 else 2 * width - 24
+        excerpt = highlighted(text(snippet(body, phrases, room)), phrases)
+        return [spread(source, muted(f" {about}"), width), *wrap(excerpt, width, "  ")[:2]]
+
+
+def _identify(hit: Hit) -> Hashable:
+    return ("event", hit.event.id) if isinstance(hit, EventHit) else ("fact", hit.id)

@@ -1,0 +1,124 @@
+"""Sessions by day, and beside them the conversation."""
+
+from itertools import groupby
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from ...core import clock
+from ...core.model import Event, Fact, Session
+from ...core.store.sessions import get_session, list_sessions
+from ...core.store.view import GLOBAL_ONLY
+from ...core.text import plural
+from ...core.transcripts.readers import agent_label
+from .. import words
+from ..keys import key
+from ..widgets.conversation import Conversation
+from ..widgets.lines import fit, muted, spread, text
+from ..widgets.rows import Heading, Rows
+from .base import Frame, Line, Pane, Restore, dotted
+
+EMPTY = "Sessions appear here as your history is read. Press r to read it now."
+NO_PROJECT = "Sessions belong to projects. Press w to choose one."
+
+
+class TimelinePane(Pane):
+    TITLE = "Timeline"
+    BINDINGS = [
+        key(
+            "enter",
+            "open",
+            "open",
+            "Read the session. Within it: fold or unfold, or go to the fact.",
+            "timeline.open",
+        ),
+    ]
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.conversation = Conversation(self.store)
+        self.sessions: Rows[Session] = Rows(self._draw, lambda s: s.id, self._moved, id="sessions")
+
+    @property
+    def main(self) -> Rows[Session]:
+        return self.sessions
+
+    def compose(self) -> ComposeResult:
+        yield self.sessions
+        yield self.conversation
+
+    def reload(self) -> None:
+        sessions = list_sessions(self.store, self.frame.view)
+        items: list[Session | Heading] = []
+        for _, group in groupby(sessions, key=lambda s: clock.local(s.started_at).date()):
+            day = list(group)
+            items += [Heading(words.day_heading(day[0].started_at)), *day]
+        self.sessions.border_title = plural(len(sessions), "session")
+        self.sessions.show(items, NO_PROJECT if self.frame.view == GLOBAL_ONLY else EMPTY)
+
+    def show_line(self, line: Line) -> bool:
+        session = get_session(self.store, line.session_id)
+        if not self.sessions.select(session.parent_id or session.id):
+            return False
+        self.give_focus(self.conversation)
+        self.conversation.land_on(line.session_id, line.event_id, line.phrases)
+        return True
+
+    def action_open(self) -> None:
+        block = self.conversation.selected
+        if block is None:
+            self.frame.tell("There is no session to open.", refused=True)
+        elif not self.conversation.has_keys:
+            self.give_focus(self.conversation)
+        elif isinstance(block.subject, Fact):
+            self.frame.go_to(block.subject)
+        else:
+            self.conversation.toggle(block.name)
+
+    def copied_text(self) -> str | None:
+        block, session = self.conversation.selected, self.sessions.selected
+        if not (block and self.conversation.has_keys):
+            return session.native_id if session else None
+        if isinstance(block.subject, list):
+            return "\n".join(event.text for event in block.subject)
+        return (
+            block.subject.text if isinstance(block.subject, Event | Fact) else block.subject.title
+        )
+
+    def bookmark(self) -> Restore:
+        select_session = super().bookmark()
+        reading, block = self.conversation.reading, self.conversation.selected_key
+
+        def restore() -> None:
+            if select_session():
+                self.conversation.reading = reading
+                self.conversation.load(self.sessions.selected)
+                self.conversation.select(block)
+
+        return restore
+
+    def _moved(self) -> None:
+        session = self.sessions.selected
+        self.conversation.load(session)
+        self.conversation.border_title = text(session.title) if session else None
+        self.conversation.border_subtitle = text(self._about(session)) if session else None
+
+    def _about(self, session: Session) -> str:
+        project = self.frame.project_names.get(session.project_id, "")
+        when = words.moment(session.started_at)
+        return dotted(project, session.branch, when, "scripted" * session.scripted)
+
+    def _draw(self, session: Session, width: int) -> list[Content]:
+        facts = text(
+            (plural(session.fact_count, "fact") * bool(session.fact_count), "$text-success")
+        )
+        agent = agent_label(session.host)
+        about = dotted(
+            agent if width > 44 else agent.split()[0],
+            self.project_label(session.project_id),
+            session.branch,
+        )
+        return [
+            fit(text(muted(words.time_of_day(session.started_at)), " ", session.title), width),
+            spread(muted(f"{'      ' * (width > 44)}{about}"), facts, width),
+        ]

@@ -1,0 +1,271 @@
+"""The screen that arranges the panes, with the keys that work in all of them."""
+
+from dataclasses import dataclass
+
+import pyperclip
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import ProgressBar
+
+from ...core.capture.ingest import transcript_files
+from ...core.curate.undo import undo
+from ...core.errors import MemtuiError
+from ...core.model import Fact
+from ...core.store.counts import count_memory
+from ...core.store.database import Store
+from ...core.store.projects import list_projects
+from ...core.store.view import EVERYTHING, View
+from ...core.text import one_line, printable
+from ...hooks.hosts import history_folders
+from .. import words
+from ..keys import declared, key
+from ..panes.base import Line, Pane, Restore
+from ..panes.conflicts import ConflictsPane
+from ..panes.facts import FactsPane
+from ..panes.ledger import LedgerPane
+from ..panes.search import SearchPane
+from ..panes.timeline import TimelinePane
+from ..reading import read_history
+from ..widgets.bars import ButtonBar, key_button
+from ..widgets.header import TopBar
+from ..widgets.rows import Rows
+from .help import Help
+from .projects import ALL, GLOBAL, ProjectPicker, project_choices
+from .welcome import Welcome
+
+PANES = (TimelinePane, ConflictsPane, FactsPane, LedgerPane, SearchPane)
+WATCH_SECONDS = 0.5
+UNDO = key("u", "undo", "undo", "Undo your last change, even after a restart.", "undo")
+HELP = key("question_mark", "help", "help", "Show these keys.", "help")
+BACK = key("escape", "back", "back", "Step out, go back, or clear marks and filters.", "back")
+
+
+@dataclass(frozen=True)
+class Place:
+    view: View
+    pane: Pane
+    focused: Widget | None
+    restore: Restore
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    BINDINGS = [
+        *(
+            key(
+                str(n), f"pane({n})", p.TITLE, f"Go to {p.TITLE}.", f"pane.{p.TITLE.lower()}", False
+            )
+            for n, p in enumerate(PANES, 1)
+        ),
+        BACK,
+        key("slash", "pane(5)", "search", "Search.", "search"),
+        key("y", "copy", "copy", "Copy what is selected.", "copy"),
+        key("w", "switch_project", "project", "Switch project: one, all, or global.", "project"),
+        key("r", "read_history", "read", "Read what is new in your agents' history.", "read"),
+        UNDO,
+        key("l,right", "panel(1)", "right", "Go to the next panel.", "panel.next", False),
+        key("h,left", "panel(-1)", "left", "Go to the panel before.", "panel.previous", False),
+        HELP,
+        key("ctrl+p", "app.command_palette", "palette", "Open the command palette.", "palette"),
+        key("q", "app.quit", "quit", "Quit.", "quit"),
+    ]
+
+    def __init__(self, store: Store, view: View, is_demo: bool) -> None:
+        super().__init__()
+        self.store, self.view, self.is_demo = store, view, is_demo
+        self.project_names: dict[int, str] = {}
+        self.panes = [pane(self) for pane in PANES]
+        self.pane: Pane = self.panes[0]
+        self.trail: list[Place] = []
+        self.header, self.key_bar = TopBar(is_demo), ButtonBar(id="keys")
+        self.progress = ProgressBar(show_eta=False)
+        self._version = store.outside_changes()
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield from self.panes
+        yield self.progress
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        self._show(self.pane)
+        self.pane.enter()
+        self.set_interval(WATCH_SECONDS, self.notice_outside_changes)
+        counts = count_memory(self.store, EVERYTHING)
+        if not (counts.sessions or counts.facts or counts.proposed):
+            folders = history_folders()
+            files = sum(p.suffix == ".jsonl" for f in folders for p in transcript_files(f))
+            self.app.push_screen(Welcome(folders, files), lambda c: self._welcomed(c, files))
+
+    def _welcomed(self, choice: str | None, files: int) -> None:
+        if choice == "read" and files:
+            self.action_read_history()
+        elif choice:
+            self.app.exit("demo")
+
+    def notice_outside_changes(self) -> None:
+        if (version := self.store.outside_changes()) != self._version:
+            self._version = version
+            self.reload()
+
+    def reload(self) -> None:
+        """Only the pane in sight: the others read the store when they are shown."""
+        self.project_names = {project.id: project.name for project in list_projects(self.store)}
+        where = "all" if self.view == EVERYTHING else "global"
+        self.header.update(
+            self.project_names.get(self.view.project_id or 0, where),
+            [pane.TITLE for pane in PANES],
+            self.pane.TITLE,
+            count_memory(self.store, self.view),
+        )
+        self.pane.reload()
+        self._show_keys()
+
+    def tell(self, message: str, refused: bool = False) -> None:
+        self.app.clear_notifications()
+        self.notify(
+            printable(message),
+            severity="warning" if refused else "information",
+            timeout=7 if refused else 3,
+            markup=False,
+        )
+
+    def go_to(self, target: Fact | Line) -> None:
+        self.trail.append(self._here())
+        facts, timeline = self.query_one(FactsPane), self.query_one(TimelinePane)
+        for view in (self.view, EVERYTHING):  # a global fact's source may be in another project
+            self.view = view
+            self._show(facts if isinstance(target, Fact) else timeline)
+            if facts.show_fact(target) if isinstance(target, Fact) else timeline.show_line(target):
+                return
+        self._return()
+        self.tell("That is no longer in the store.", refused=True)
+
+    def action_pane(self, number: int) -> None:
+        pane = self.panes[number - 1]
+        if pane is not self.pane:
+            # Only search is a detour that Escape comes back from.
+            self.trail = [self._here()] if isinstance(pane, SearchPane) else []
+            self._show(pane)
+        pane.enter()
+
+    def action_back(self) -> None:
+        arrived_by_link = self.trail and not isinstance(self.pane, SearchPane)
+        if (arrived_by_link and not self.pane.main.marked) or not self.pane.step_back():
+            if self.trail:
+                self._return()
+            else:
+                self.pane.clear_filters()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "panel" or isinstance(self.focused, Rows)  # arrows move in a text box
+
+    def action_panel(self, direction: int) -> None:
+        panels = [
+            panel for panel in self.pane.query(Rows) if panel.items or panel is self.pane.main
+        ]
+        if isinstance(self.focused, Rows) and self.focused in panels:
+            place = panels.index(self.focused) + direction
+            self.set_focus(panels[max(0, min(place, len(panels) - 1))])
+
+    def action_undo(self) -> None:
+        self.pane.change(lambda: f"Undone: {undo(self.store)}")
+
+    def action_copy(self) -> None:
+        if not (copied := self.pane.copied_text()):
+            self.tell("There is nothing here to copy.", refused=True)
+            return
+        try:
+            pyperclip.copy(copied)
+            self.tell(f"Copied: {one_line(copied, 50)}")
+        except (pyperclip.PyperclipException, OSError):
+            self.app.copy_to_clipboard(copied)  # OSC 52, which a terminal may ignore
+            self.tell(f"Sent to the terminal's clipboard: {one_line(copied, 40)}")
+
+    def action_switch_project(self) -> None:
+        def switch(view: View | None) -> None:
+            if view and view != self.view:
+                self.view, self.trail = view, []
+                self.pane.main.show([], reset=True)
+                self.reload()
+
+        choices = [ALL, GLOBAL, *project_choices(self.store)]
+        self.app.push_screen(ProjectPicker("Switch project", choices, self.view), switch)
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help(key_groups(type(self.pane))))
+
+    def action_read_history(self) -> None:
+        if self.is_demo:
+            self.tell("The demo never reads your history. Run memtui for that.", refused=True)
+        elif self.progress.display:
+            self.tell("Already reading.")
+        elif not history_folders():
+            self.tell("No agent's history was found on this machine.", refused=True)
+        else:
+            self.progress.update(total=None, progress=0)
+            self.progress.display = True
+            self._read_history()
+
+    @work(group="reading")
+    async def _read_history(self) -> None:
+        def advance(done: int, total: int) -> None:
+            self.progress.update(total=max(total, 1), progress=done)
+
+        try:
+            report = await read_history(self.store.home, history_folders(), advance)
+            news = [words.ingest_summary(report), *words.ingest_remarks(report)]
+            self.tell("\n".join(news + report.problems[:3]), refused=bool(report.problems))
+        except MemtuiError as error:
+            self.tell(str(error), refused=True)
+        self.progress.display = False
+        self.notice_outside_changes()
+
+    def on_descendant_focus(self) -> None:
+        self._show_keys()
+
+    def _show_keys(self) -> None:
+        typing = not isinstance(self.focused, Rows)
+        can_go_back = self.trail or not self.pane.main.has_keys
+
+        def useful(binding: Binding) -> bool:
+            if binding is BACK:
+                return bool(can_go_back)
+            usable = not typing or binding.key in ("enter", "ctrl+p")
+            return binding.show and usable and binding not in (UNDO, HELP)
+
+        own = [key_button(b, self.pane) for b in declared(self.pane.BINDINGS) if useful(b)]
+        shared = [key_button(b, self) for b in declared(self.BINDINGS) if useful(b)]
+        self.key_bar.show(
+            own + shared, [] if typing else [key_button(b, self) for b in (UNDO, HELP)]
+        )
+
+    def _show(self, pane: Pane) -> None:
+        for other in self.panes:
+            other.display = other is pane
+        self.pane = pane
+        self.reload()
+
+    def _here(self) -> Place:
+        return Place(self.view, self.pane, self.focused, self.pane.bookmark())
+
+    def _return(self) -> None:
+        place = self.trail.pop()
+        self.view = place.view
+        self._show(place.pane)
+        place.restore()
+        self.set_focus(place.focused or place.pane.main)
+
+
+def key_groups(first: type[Pane] = TimelinePane) -> dict[str, list[Binding]]:
+    """Every key by where it works, starting with one pane's."""
+    return {
+        first.TITLE: declared(first.BINDINGS),
+        "Everywhere": declared(MainScreen.BINDINGS),
+        "In a list": declared(Rows.BINDINGS),
+        **{pane.TITLE: declared(pane.BINDINGS) for pane in PANES},
+    }

@@ -1,0 +1,71 @@
+"""Asks for one line of text, and for a fact's kind where that applies."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from ...core.errors import MemtuiError
+from ...core.model import Kind
+from ..keys import key
+from ..widgets.bars import KEY
+from ..widgets.lines import MUTED, muted, text
+
+
+class Prompt(ModalScreen[None]):
+    """If `save` refuses, the dialog stays open with the reason, so that nothing typed is lost."""
+
+    BINDINGS = [
+        key("escape", "dismiss", "cancel", "Close without saving.", "prompt.cancel"),
+        key("down,tab", "turn_kind(1)", "kind", "Choose the next kind.", "prompt.next"),
+        key("up,shift+tab", "turn_kind(-1)", "kind", "Choose the kind before.", "prompt.previous"),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        save: Callable[[str, Kind | None], None],
+        *,
+        value: str = "",
+        kind: Kind | Literal["guess"] | None = None,
+        context: str = "",
+        hint: str = "",
+    ) -> None:
+        super().__init__()
+        self.heading, self.save, self.context = title, save, context
+        self.kinds: list[Kind | None] = [None, *Kind] if kind == "guess" else [*Kind] * bool(kind)
+        self.kind = kind if isinstance(kind, Kind) else None
+        self.line = Input(value, placeholder=hint, select_on_focus=False)
+        self.kind_line, self.problem = Static(), Static(id="problem")
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = text(self.heading)
+            dialog.border_subtitle = "⏎ save · esc cancel"
+            if self.context:
+                yield Static(muted(self.context))
+            yield self.line
+            if self.kinds:
+                self.action_turn_kind(0)
+                yield self.kind_line
+            yield self.problem
+
+    def action_turn_kind(self, step: int) -> None:
+        if self.kinds:
+            self.kind = self.kinds[(self.kinds.index(self.kind) + step) % len(self.kinds)]
+            name = self.kind or "let memtui choose"
+            self.kind_line.update(text(("↑↓", KEY), (" kind: ", MUTED), name))
+
+    def on_input_submitted(self) -> None:
+        if not self.is_active:
+            return  # a second Enter, close behind the first
+        try:
+            self.save(self.line.value, self.kind)
+        except MemtuiError as error:
+            self.problem.update(text(str(error)))
+            self.problem.display = True
+        else:
+            self.dismiss()

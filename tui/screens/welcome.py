@@ -1,0 +1,54 @@
+"""The first run: offers to read the history that it found, or else the demo."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from ...core.text import plural
+from ..keys import key
+from ..widgets.bars import ButtonBar, key_button
+from ..widgets.lines import text
+
+READ = key("enter", "dismiss('read')", "read them", "Read the history.", "welcome.read")
+DEMO = key("d", "dismiss('demo')", "see the demo", "Open the demo.", "welcome.demo")
+LATER = key("escape", "dismiss", "not now", "Go on with an empty store.", "welcome.later")
+
+
+class Welcome(ModalScreen[str]):
+    BINDINGS = [READ, DEMO, LATER, key("q", "app.quit", "quit", "Quit.", "welcome.quit")]
+
+    def __init__(self, folders: Sequence[Path], files: int) -> None:
+        super().__init__()
+        self.folders, self.files = folders, files
+
+    def compose(self) -> ComposeResult:
+        if self.files:
+            places = "\n".join(f"  {_from_home(folder)}" for folder in self.folders)
+            news = text(
+                ("Found ", ""),
+                (plural(self.files, "transcript"), "bold"),
+                f" in\n{places}\n\nmemtui keeps its own copy with secrets removed, and never"
+                " changes the originals. Nothing leaves this machine.",
+            )
+        else:
+            news = text(
+                "No agent's history was found on this machine.\n\nThe demo shows a few weeks of"
+                " made-up work in a throwaway store. To read transcripts from elsewhere, run"
+                " `memtui ingest PATH`."
+            )
+        bar = ButtonBar()
+        offers = [READ, DEMO] if self.files else [DEMO]
+        bar.show([key_button(binding, self) for binding in (*offers, LATER)])
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = "Welcome to memtui"
+            yield Static(news, id="news")
+            yield bar
+
+
+def _from_home(folder: Path) -> Path:
+    home = Path.home()
+    return "~" / folder.relative_to(home) if folder.is_relative_to(home) else folder

@@ -1,0 +1,162 @@
+"""One session: messages, with tool events folded, sub-agents nested and facts where they arose."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from textual.content import Content
+
+from ...core.model import Event, EventKind, Fact, Session
+from ...core.store.database import Store
+from ...core.store.facts import facts_by_event
+from ...core.store.sessions import list_events, list_subagents
+from ...core.text import one_line, plural
+from .. import words
+from .fact_line import fact_words, status_mark
+from .lines import MUTED, highlighted, muted, text, wrap
+from .prose import code_content, prose_lines
+from .rows import Rows
+
+SPEAKERS = (EventKind.PROMPT, EventKind.ANSWER, EventKind.TASK)
+FOLDED_LINES = {EventKind.PROMPT: 12, EventKind.REPLY: 60}
+FOLDED_OTHER = 6
+NESTING = ("┆ ", "$text-secondary")
+
+
+@dataclass(frozen=True)
+class Block:
+    name: Hashable
+    subject: Event | list[Event] | Session | Fact  # a list is a run of tool events
+    host: str = ""
+    nested: bool = False
+    introduced: bool = False  # starts with the speaker's name
+
+
+@dataclass
+class Reading:
+    """What the person has unfolded and what is highlighted."""
+
+    unfolded: set[Hashable] = field(default_factory=set)
+    phrases: list[str] = field(default_factory=list)
+
+
+class Conversation(Rows[Block]):
+    def __init__(self, store: Store) -> None:
+        super().__init__(self._draw, lambda block: block.name, id="conversation", classes="reading")
+        self.store = store
+        self.session: Session | None = None
+        self.reading = Reading()
+
+    def load(self, session: Session | None) -> None:
+        another = not (session and self.session and session.id == self.session.id)
+        if another:
+            self.reading = Reading()
+        self.session = session
+        self.show(list(self._blocks(session)) if session else [], reset=another)
+
+    def toggle(self, name: Hashable) -> None:
+        self.reading.unfolded ^= {name}
+        self.load(self.session)
+        self.select(name)
+
+    def land_on(self, session_id: int, event_id: int | None, phrases: list[str]) -> None:
+        """Unfolds whatever hides the event, which may be in a sub-agent."""
+        name = ("event", event_id)
+        self.reading = Reading({("subagent", session_id), name}, phrases)
+        for block in self._blocks(self.session) if self.session else ():
+            if isinstance(block.subject, list) and any(e.id == event_id for e in block.subject):
+                self.reading.unfolded.add(block.name)
+        self.load(self.session)
+        if not self.select(name) and not self.select(("subagent", session_id)):
+            self.action_end(1)
+
+    def _blocks(self, session: Session) -> Iterator[Block]:
+        nested, host = bool(session.subagent), session.host
+        produced = facts_by_event(self.store, session.id)
+        steps: list[Event | Session] = [*list_events(self.store, session.id)]
+        steps += list_subagents(self.store, session.id)
+        steps.sort(key=lambda step: step.at if isinstance(step, Event) else step.started_at)
+        speaker = None
+        for are_tools, run in groupby(steps, key=_is_tool_event):
+            if are_tools:
+                tools = [step for step in run if isinstance(step, Event)]
+                yield (fold := Block(("tools", tools[0].id), tools, host, nested))
+                if fold.name in self.reading.unfolded:
+                    yield from (Block(("event", event.id), event, host, nested) for event in tools)
+                continue
+            for step in run:
+                if isinstance(step, Session):
+                    yield (fold := Block(("subagent", step.id), step))
+                    if fold.name in self.reading.unfolded:
+                        yield from self._blocks(step)
+                    continue
+                introduced = step.kind is not speaker or step.kind in SPEAKERS
+                speaker = step.kind
+                yield Block(("event", step.id), step, host, nested, introduced)
+                for fact in produced.get(step.id, ()):
+                    yield Block(("fact", step.id, fact.id), fact)
+
+    def _draw(self, block: Block, width: int) -> list[Content]:
+        width -= 2 * block.nested
+        unfolded, subject = block.name in self.reading.unfolded, block.subject
+        arrow = ("▾ " if unfolded else "▸ ", MUTED)
+        if isinstance(subject, Fact):
+            about = muted(f"  {' · '.join([subject.kind, *words.flags(subject)])}")
+            lead = text(("↳ ", MUTED), status_mark(subject))
+            lines = wrap(text(fact_words(subject).stylize("$text-success"), about), width, lead)
+        elif isinstance(subject, Session):
+            about = muted(f" · {plural(subject.event_count, 'event')}")
+            title = one_line(subject.title, max(12, width - 14 - about.cell_length))
+            lines = [text(arrow, ("Sub-agent  ", "$text-secondary"), title, about)]
+        elif isinstance(subject, list):
+            lines = [text(arrow, _tools_summary(subject))]
+        else:
+            lines = self._event_lines(block, subject, width, unfolded)
+        return [text(NESTING, line) for line in lines] if block.nested else lines
+
+    def _event_lines(self, block: Block, event: Event, width: int, unfolded: bool) -> list[Content]:
+        kind, phrases = event.kind, self.reading.phrases
+        if kind is EventKind.NOTICE:
+            return wrap(highlighted(muted(event.text), phrases), width, ("· ", MUTED))
+        limit = FOLDED_LINES.get(kind, FOLDED_OTHER)
+        # Only what can show is drawn: a pasted log may run to thousands of lines.
+        shown = event.text if unfolded else event.text[: (limit + 3) * width * 2]
+        if _is_tool_event(event):
+            style = "$text-error" if kind is EventKind.ERROR else MUTED
+            is_code = kind is EventKind.COMMAND
+            body = code_content(shown, "bash") if is_code else text((shown, style))
+            lines = wrap(
+                highlighted(body, phrases), width, (f"  {words.EVENT_MARKS[kind]} ", style)
+            )
+        else:
+            lines = prose_lines(shown, width, kind is not EventKind.PROMPT, phrases)
+        if not unfolded and (len(lines) > limit + 2 or shown != event.text):
+            lines = [*lines[:limit], muted(f"{'    ' * _is_tool_event(event)}… ⏎ shows the rest")]
+        if _is_tool_event(event):
+            return lines
+        if block.introduced:
+            style = "bold $text-accent" if kind in SPEAKERS else "bold $text-primary"
+            name = (words.event_label(kind, block.host), style)
+            lines = [text(name, muted(f"  {words.time_of_day(event.at)}")), *lines]
+        return lines if self.items[0] is block else [text(""), *lines]
+
+
+def _is_tool_event(step: Event | Session) -> bool:
+    return isinstance(step, Event) and step.kind in words.EVENT_MARKS
+
+
+def _tools_summary(events: list[Event]) -> Content:
+    counts = Counter(event.kind for event in events)
+    files = [*dict.fromkeys(e.text.rpartition("/")[2] for e in events if e.kind is EventKind.EDIT)]
+    commands = [event.text for event in events if event.kind is EventKind.COMMAND]
+    ran = (
+        f"$ {one_line(commands[0], 40)}" if len(commands) == 1 else plural(len(commands), "command")
+    )
+    parts = [
+        (counts[EventKind.ERROR], text((plural(counts[EventKind.ERROR], "error"), "$text-error"))),
+        (commands, muted(ran)),
+        (counts[EventKind.TEST], muted(plural(counts[EventKind.TEST], "test run"))),
+        (files, muted(f"edited {', '.join(files[:6])}")),
+    ]
+    return muted(" · ").join([part for present, part in parts if present] or [muted("output")])

@@ -1,0 +1,84 @@
+"""A panel of paragraphs about one thing. Those that lead somewhere can be selected."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from ...core.model import Fact, Receipt
+from ...core.store.database import Store
+from ...core.store.facts import list_receipts
+from ...core.store.ledger import fact_history
+from .. import words
+from ..links import linked_facts
+from .lines import MUTED, muted, text, wrap
+from .rows import Heading, Rows
+
+QUOTE_MARGIN = ("┃ ", "$primary")
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    name: Hashable
+    content: Content
+    quote: str = ""
+    leads_to: Fact | Receipt | None = None
+    spaced: bool = False
+
+
+def _draw(paragraph: Paragraph, width: int) -> list[Content]:
+    lines = [text("")] * paragraph.spaced + wrap(paragraph.content, width)
+    if paragraph.quote:
+        lines += wrap(text((paragraph.quote, "italic")), width, QUOTE_MARGIN, QUOTE_MARGIN)
+    return lines
+
+
+class Detail(Rows[Paragraph]):
+    def __init__(self, id: str) -> None:
+        super().__init__(_draw, lambda paragraph: paragraph.name, id=id, classes="reading")
+        self._subject: Hashable = None
+
+    def describe(self, subject: Hashable, paragraphs: Sequence[Paragraph | Heading]) -> None:
+        self.show(paragraphs, reset=subject != self._subject)
+        self._subject = subject
+
+
+def labelled(label: str, value: str, leads_to: Fact | None = None) -> Paragraph:
+    content = text((f"{label}: " if label else "", MUTED), value)
+    return Paragraph((label, leads_to.id if leads_to else value), content, leads_to=leads_to)
+
+
+def trust_line(fact: Fact) -> Content:
+    bar = (words.trust_bar(fact.trust), "$text-warning" if fact.old else "$text-success")
+    return text(("trust ", MUTED), bar, (f" {fact.trust:.0%}", MUTED))
+
+
+def reasons(fact: Fact) -> list[Paragraph]:
+    given = (("Why", fact.rationale), ("Instead of", ", ".join(fact.alternatives)))
+    return [labelled(label, value) for label, value in given if value]
+
+
+def receipts(store: Store, fact: Fact, spaced: bool = False) -> list[Paragraph]:
+    return [
+        Paragraph(("receipt", r), muted(words.attribution(r)), r.quote, r, spaced)
+        for r in list_receipts(store, fact.id)
+    ]
+
+
+def about_fact(store: Store, fact: Fact) -> list[Paragraph | Heading]:
+    facets = [fact.kind, *(words.flags(fact) or ["current"]), *(["negative"] * fact.negated)]
+    standing = text(trust_line(fact), muted(f" · {' · '.join(facets)}"))
+    history = [
+        f"{words.day(entry.at)} · {entry.action} by {words.who(entry.actor, None)}"
+        + (" (undone)" if entry.undone else "")
+        for entry in fact_history(store, fact.id)
+    ]
+    return [
+        Paragraph("text", text((fact.text, "bold"), "\n", standing)),
+        *reasons(fact),
+        *(labelled(label, other.text, other) for label, other in linked_facts(store, fact)),
+        Heading("Receipts", words.times_said(fact)),
+        *receipts(store, fact),
+        Heading("History"),
+        Paragraph("history", muted("\n".join(history))),
+    ]

@@ -1,0 +1,55 @@
+"""Builds the lines that lists draw. Stored text goes in as text, never as markup."""
+
+from textual.content import Content
+
+from ...core.search.snippet import match_spans
+from ...core.text import printable
+
+MUTED = "$text-muted"
+MATCH = "bold underline $text-warning"
+Piece = str | tuple[str, str] | Content
+
+
+def text(*pieces: Piece) -> Content:
+    def safe(piece: Piece) -> Content:
+        if isinstance(piece, Content):
+            return piece
+        words, style = (piece, "") if isinstance(piece, str) else piece
+        content = Content(printable(words).expandtabs(4))
+        return content.stylize(style) if style else content
+
+    return Content("").join(map(safe, pieces))
+
+
+def muted(words: str) -> Content:
+    return text((words, MUTED))
+
+
+def highlighted(content: Content, phrases: list[str]) -> Content:
+    for start, end in match_spans(content.plain, phrases)[:200] if phrases else ():
+        content = content.stylize(MATCH, start, end)
+    return content
+
+
+def fit(line: Content, width: int) -> Content:
+    return line.truncate(max(width, 1), ellipsis=True)
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """One line with `right` at its far end. The left side gives way, up to a point."""
+    right = fit(right, width * 2 // 3) if right.plain else right
+    left = fit(left, width - right.cell_length - bool(right.plain))
+    return text(left, " " * (width - left.cell_length - right.cell_length), right)
+
+
+def wrap(
+    content: Content, width: int, lead: Piece = "", hang: Piece | None = None
+) -> list[Content]:
+    """`lead` starts the first line, and `hang` (by default, as many spaces) the others."""
+    first = text(lead)
+    rest = text(" " * first.cell_length if hang is None else hang)
+    room = max(width - first.cell_length, 4)
+    lines: list[Content] = []
+    for line in content.split("\n", allow_blank=True):
+        lines += [line] if line.cell_length <= room else line.wrap(room)
+    return [text(rest if number else first, line) for number, line in enumerate(lines)]

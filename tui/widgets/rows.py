@@ -1,0 +1,248 @@
+"""The one list widget. It draws only what is visible, so its size doesn't matter."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+from textual.strip import Strip
+from textual.visual import Visual
+from textual.widget import Widget
+
+from ..keys import key
+from .lines import MATCH, fit, muted, text, wrap
+from .viewport import Spot, Viewport
+
+Item = TypeVar("Item")
+MARGINS = 3  # the cursor, the mark and the scroll bar
+DRAWN_ITEMS_KEPT = 500
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A line between items, which the cursor passes over."""
+
+    title: str
+    note: str = ""
+
+
+class Rows(Widget, Generic[Item], can_focus=True):
+    ALLOW_SELECT = False
+    COMPONENT_CLASSES = {"rows--cursor", "rows--bar", "rows--heading", "rows--thumb"}
+    BINDINGS = [
+        key("j,down", "step(1)", "down", "Move down.", "list.down", False),
+        key("k,up", "step(-1)", "up", "Move up.", "list.up", False),
+        key("pagedown,ctrl+d", "page(1)", "page down", "Move a page down.", "list.pgdn", False),
+        key("pageup,ctrl+u", "page(-1)", "page up", "Move a page up.", "list.pgup", False),
+        key("g,home", "end(1)", "top", "Go to the top.", "list.top", False),
+        key("G,end", "end(-1)", "bottom", "Go to the bottom.", "list.bottom", False),
+    ]
+
+    class Opened(Message):
+        """The selected item was clicked."""
+
+    def __init__(
+        self,
+        draw: Callable[[Item, int], list[Content]],
+        identify: Callable[[Item], Hashable],
+        moved: Callable[[], None] = lambda: None,
+        *,
+        id: str,
+        classes: str = "",
+    ) -> None:
+        """`moved` is called at once, so that the next key finds the detail up to date."""
+        super().__init__(id=id, classes=classes)
+        self.draw, self.identify, self.moved = draw, identify, moved
+        self.items: Sequence[Item | Heading] = ()
+        self.cursor = -1
+        self.marked: set[Hashable] = set()
+        self.empty = ""
+        self.view = Viewport(lambda index: len(self._lines(index)))
+        self._drawn: dict[int, list[Content]] = {}
+        self._room = 0
+        self._frame: tuple[list[Spot], range] | None = None
+        self._landing: int | None = None
+
+    @property
+    def selected(self) -> Item | None:
+        item = self.items[self.cursor] if self.cursor >= 0 else None
+        return None if isinstance(item, Heading) else item
+
+    @property
+    def has_keys(self) -> bool:
+        """Like `has_focus`, which is set a moment too late for a key that follows at once."""
+        return self.screen.focused is self
+
+    @property
+    def selected_key(self) -> Hashable:
+        return self._key(self.cursor)
+
+    def show(self, items: Sequence[Item | Heading], empty: str = "", reset: bool = False) -> None:
+        """The cursor stays on its item. If that is gone, it takes the one that came next."""
+        followers = [] if reset else [self._key(n) for n in range(self.cursor, len(self.items))]
+        spots = [] if reset or self.view.top == (0, 0) else list(self.view.visible())
+        anchors = [(self._key(item), line, row) for row, (item, line) in enumerate(spots)]
+        was_in_sight = not spots or any(item == self.cursor for item, _ in spots)
+        self.items, self.empty, self.view.count, self._landing = items, empty, len(items), None
+        self._drawn.clear()
+        places = {self._key(index): index for index in range(len(items))}
+        places.pop(None, None)
+        self.marked &= places.keys()
+        fallback = self._nearest(len(items) - 1, -1) if any(followers) else self._nearest(0, 1)
+        self.cursor = next((places[name] for name in followers if name in places), fallback)
+        kept = (((places[name], line), row) for name, line, row in anchors if name in places)
+        self.view.place(*next(kept, ((0, 0), 0)))
+        if was_in_sight and all(item != self.cursor for item, _ in self.view.visible()):
+            self._reveal()
+        self.repaint()
+        self.moved()
+
+    def select(self, name: Hashable) -> bool:
+        """Moves to an item, and to its best highlighted line. False if it isn't listed."""
+        index = next((n for n in range(len(self.items)) if self._key(n) == name), None)
+        if index is None or name is None:
+            return False
+        self._move(index)
+        self._landing = index  # the pane may still be hidden, or about to change its width
+        self._land()
+        return True
+
+    def repaint(self) -> None:
+        self._frame = None
+        self.refresh()
+
+    def action_step(self, direction: int) -> None:
+        if self.cursor < 0:
+            return
+        edge = self.view.last_line(self.cursor) if direction > 0 else (self.cursor, 0)
+        spots = list(self.view.visible())
+        following = self._nearest(self.cursor + direction, direction)
+        if following < 0 or (edge not in spots and any(s[0] == self.cursor for s in spots)):
+            self._scroll(3 * direction)  # the rest of a tall item comes before the next one
+        else:
+            self._move(following)
+
+    def action_page(self, direction: int) -> None:
+        before = self.view.top
+        self._scroll(direction * max(1, self.view.height - 2))
+        if self.view.top == before:
+            self.action_end(-direction)
+        elif (index := self._nearest(self.view.top[0], 1)) >= 0:
+            self.cursor = index
+            self.moved()
+
+    def action_end(self, inward: int) -> None:
+        if self.cursor >= 0:
+            end = 0 if inward > 0 else len(self.items) - 1
+            self._move(self._nearest(end, inward))
+            self.view.place((0, 0) if inward > 0 else self.view.last_line(end))
+
+    def on_resize(self) -> None:
+        if self.size.width:
+            self._room, self.view.height = max(self.size.width - MARGINS, 8), self.size.height
+            self._drawn.clear()
+            self.view.place(self.view.top)
+            if self._landing is not None:
+                self._land()
+            elif all(item != self.cursor for item, _ in self.view.visible()):
+                self._reveal()
+            self.repaint()
+
+    def on_click(self, event: events.Click) -> None:
+        spots, at = list(self.view.visible()), event.get_content_offset(self)
+        if at is None or at.y >= len(spots) or self._key(index := spots[at.y][0]) is None:
+            return
+        if index == self.cursor and event.chain > 1:
+            self.post_message(self.Opened())
+        elif index != self.cursor:
+            self.cursor, self._landing = index, None
+            self.repaint()
+            self.moved()
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll(-3)
+
+    def render_line(self, y: int) -> Strip:
+        if self._frame is None:
+            self._frame = list(self.view.visible()), self.view.thumb()
+        (spots, thumb), style = self._frame, self.visual_style
+        bar = mark = line = text("")
+        if not self.items:
+            advice = [line, *wrap(muted(self.empty), self._room - 1)]
+            line = advice[y] if y < len(advice) else line
+        elif y < len(spots):
+            index, number = spots[y]
+            line = self._lines(index)[number]
+            if isinstance(self.items[index], Heading):
+                style = self.get_visual_style("rows--heading")
+            elif index == self.cursor and (number or line.plain) and self._shows_cursor:
+                style = self.get_visual_style("rows--cursor")
+                bar = Content("▌").stylize(self.get_visual_style("rows--bar", partial=True))
+            if not number and self._key(index) in self.marked:
+                mark = text(("✓", "bold $text-success"))
+        cells = [(bar, 1), (mark, 1), (fit(line, self._room), self._room)]
+        whole = text(*(cell.pad_right(size - cell.cell_length) for cell, size in cells))
+        if y in thumb:
+            whole += Content("▐").stylize(self.get_visual_style("rows--thumb", partial=True))
+        width = self.size.width
+        strip = Visual.to_strips(self, whole, max(width, whole.cell_length), 1, style)[0]
+        return strip.adjust_cell_length(width, style.rich_style)
+
+    @property
+    def _shows_cursor(self) -> bool:
+        return self.has_focus or not self.has_class("reading")
+
+    def _key(self, index: int) -> Hashable:
+        item = self.items[index] if 0 <= index < len(self.items) else None
+        return None if item is None or isinstance(item, Heading) else self.identify(item)
+
+    def _lines(self, index: int) -> list[Content]:
+        if index not in self._drawn:
+            if len(self._drawn) > DRAWN_ITEMS_KEPT:
+                self._drawn.clear()
+            item, room = self.items[index], self._room or 80
+            if isinstance(item, Heading):
+                title = text(item.title, muted(f"  {item.note}").stylize("not bold"))
+                self._drawn[index] = [text(""), title] if index else [title]
+            else:
+                self._drawn[index] = self.draw(item, room) or [text("")]
+        return self._drawn[index]
+
+    def _nearest(self, start: int, direction: int) -> int:
+        indexes = range(start, len(self.items) if direction > 0 else -1, direction)
+        return next((index for index in indexes if self._key(index) is not None), -1)
+
+    def _move(self, index: int) -> None:
+        self.cursor, self._landing = index, None
+        self._reveal()
+        self.repaint()
+        self.moved()
+
+    def _reveal(self) -> None:
+        if self.cursor > 0 and isinstance(self.items[self.cursor - 1], Heading):
+            self.view.reveal(self.cursor - 1)
+        if self.cursor >= 0:
+            self.view.reveal(self.cursor)
+
+    def _land(self) -> None:
+        def lit(line: Content) -> int:
+            return len(
+                {line.plain[s.start : s.end].lower() for s in line.spans if s.style == MATCH}
+            )
+
+        scores = [lit(line) for line in self._lines(self.cursor)]
+        if any(scores):
+            self.view.place((self.cursor, scores.index(max(scores))), self.view.height // 3)
+        else:
+            self._reveal()
+        self.repaint()
+
+    def _scroll(self, lines: int) -> None:
+        self._landing = None
+        self.view.scroll(lines)
+        self.repaint()

@@ -1,0 +1,135 @@
+"""How the command line and the app put memory into words."""
+
+from datetime import date
+
+from ..core import clock
+from ..core.capture.ingest import Report
+from ..core.model import PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
+from ..core.store.counts import Counts
+from ..core.text import plural
+from ..core.transcripts.readers import agent_label
+
+STATUS_MARKS = {
+    Status.PROPOSED: "?",
+    Status.CURRENT: "●",
+    Status.DISPUTED: "!",
+    Status.SUPERSEDED: "→",
+    Status.REJECTED: "×",
+}
+EVENT_MARKS = {
+    EventKind.COMMAND: "$",
+    EventKind.EDIT: "±",
+    EventKind.ERROR: "×",
+    EventKind.TEST: "»",
+    EventKind.OUTPUT: "‹",
+}
+
+
+def calendar_day(when: date) -> str:
+    year = "" if when.year == clock.today().year else f" {when.year}"
+    return f"{when.day} {when:%b}{year}"
+
+
+def day(at: float) -> str:
+    when = clock.local(at).date()
+    return {0: "today", 1: "yesterday"}.get((clock.today() - when).days) or calendar_day(when)
+
+
+def day_heading(at: float) -> str:
+    when = clock.local(at).date()
+    dated = f"{when:%a} {calendar_day(when)}"
+    return f"{day(at).capitalize()} · {dated}" if day(at).isalpha() else dated
+
+
+def time_of_day(at: float) -> str:
+    return f"{clock.local(at):%H:%M}"
+
+
+def moment(at: float) -> str:
+    return f"{day(at)} {time_of_day(at)}"
+
+
+def age(at: float) -> str:
+    days = (clock.today() - clock.local(at).date()).days
+    if days < 2:
+        return "yesterday" if days == 1 else "today"
+    size, unit = (1, "day") if days < 21 else (7, "week") if days < 70 else (30, "month")
+    return f"{plural(days // size, unit)} ago"
+
+
+def who(speaker: str, agent: str | None) -> str:
+    name = {PERSON: "you", "script": "a script", "memtui": "memtui"}.get(speaker)
+    if name is None:
+        return agent_label(speaker)
+    return f"{name}, to {agent_label(agent)}" if agent and speaker != "memtui" else name
+
+
+def attribution(receipt: Receipt) -> str:
+    return f"{who(receipt.speaker, receipt.agent)} · {day(receipt.at)}"
+
+
+def event_label(kind: EventKind, host: str) -> str:
+    labels = {
+        EventKind.PROMPT: "You",
+        EventKind.ANSWER: "You answered",
+        EventKind.REPLY: agent_label(host),
+        EventKind.SUMMARY: "Summary",
+        EventKind.TEST: "Test result",
+    }
+    return labels.get(kind, kind.capitalize())
+
+
+def trust_bar(trust: float, width: int = 8) -> str:
+    filled = max(1, round(trust * width))
+    return "█" * filled + "░" * (width - filled)
+
+
+def times_said(fact: Fact) -> str:
+    return "said " + {1: "once", 2: "twice"}.get(fact.times_said, f"{fact.times_said} times")
+
+
+def flags(fact: Fact) -> list[str]:
+    """What sets a fact apart from a plain one that is in force in its project."""
+    marks = {
+        str(fact.status): fact.status is not Status.CURRENT,
+        "global": fact.scope is Scope.GLOBAL,
+        "pinned": fact.pinned,
+        "old": fact.old,
+    }
+    return [word for word, applies in marks.items() if applies]
+
+
+def entry_notes(entry: LedgerEntry) -> list[tuple[str, str]]:
+    """The labelled lines under a ledger entry."""
+    own_reason = entry.is_decision or entry.action in ("learned", "remembered", "proposed")
+    notes = [
+        ("Why" if own_reason else "", entry.rationale),
+        ("Instead of", ", ".join(entry.alternatives)),
+        ("Replaced by", entry.replaced_by if entry.is_decision else None),
+    ]
+    return [(label, text) for label, text in notes if text]
+
+
+def ingest_summary(report: Report) -> str:
+    if not report.events:
+        return "Nothing new."
+    gained = [plural(report.sessions, "new session"), plural(report.events, "event")]
+    gained.append(plural(report.facts, "fact"))
+    if report.conflicts:
+        gained.append(plural(report.conflicts, "conflict"))
+    return f"Read {plural(report.files, 'file')}: {', '.join(gained)}."
+
+
+def ingest_remarks(report: Report) -> list[str]:
+    remarks = [
+        (report.skipped_lines, "Skipped {}.", "damaged line"),
+        (report.unknown_files, "Skipped {} of an unknown format.", "file"),
+        (report.paused_files, "Left {} unread, because capture is off there (sync).", "file"),
+    ]
+    return [form.format(plural(count, noun)) for count, form, noun in remarks if count]
+
+
+def counts_summary(counts: Counts) -> str:
+    sessions, facts = plural(counts.sessions, "session"), plural(counts.facts, "fact")
+    conflicts = plural(counts.conflicts, "conflict")
+    return f"{sessions}, {facts} in force, {counts.proposed:,} proposed, {conflicts}"
