@@ -14,13 +14,15 @@ PLAUSIBLE = 0.45
 _TENTATIVE = pattern(r"""
     \b(?:if (?:we|i)|what if|suppose|supposing|imagine|pretend|assum(?:e|ing)|hypothetical\w*|maybe
     |perhaps|might|wonder\w*|not sure|whether|let's say|in theory|considering|thinking (?:of|about)
-    |probably|i guess|i thought|used to|wish|someday|says?|said|claims?|according to|apparently
-    |you are an?|(?:last|old|previous|other|another) (?:job|company|team|project)|they|their)\b""")
-_EXAMPLE = pattern(r"\b(?:examples?|e\.g|for instance|such as|something like|sentence|phrase)\b")
+    |probably|i guess|i thought|used to|wish|someday|says?|(?<!i )said|claims?
+    |according to|apparently
+    |you are an?|(?:last|old|previous|other|another) (?:job|company|team|project)|their|^they)\b""")
+_EXAMPLE = pattern(r"\b(?:(?:for|an) example|for instance|e\.g|something like|sentence|phrase)\b")
 _TEMPORARY = pattern(r"""
     \b(?:for now|right now|for the (?:moment|time being)|at the moment|temporar\w+|yet|until|tonight
-    |(?<!as of )(?<!starting )(?<!from )today|this (?:time|once)|just kidding|lines? \d+
-    |(?:for|in|during) this (?:one|task|pr|session|change|fix|test|case|run|step|demo|ticket))\b""")
+    |(?<!as of )(?<!starting )(?<!from )today|this (?:time|once)|just kidding|lines? \d+|throwaway
+    |(?:for|in|on|during) this (?:one|task|pr|session|change|fix|test|case|run|step|demo
+    |ticket))\b""")
 _QUESTION = pattern(r"""
     ^(?:(?:what|why|how|where|which|who)\b|(?:should|shall|can|could|would|will|is|are|does|did
     |isn't|aren't|doesn't|shouldn't) |(?:do|don't|have|when do) (?:we|you|i)\b)""")
@@ -30,16 +32,19 @@ _POINTS_BACK = pattern(r"""
     \b(?:this(?! (?:project|repo|repository|codebase|app|service|is an?)\b)|these(?! days)|those
     |above|below|here|earlier|(?:option|approach|step|phase|plan) (?:\d|[a-d]\b)|(?:that|which) one
     |the (?:first|second|third|last|former|latter|other|same|wrong)|your (?:\w+ )?(?:version|idea
-    |approach|suggestion|plan))\b|^(?:\S+ ){0,3}(?:it|it's|them)\b|^(?:\S+ ){0,2}that\b
+    |approach|suggestion|plan))\b
+    |^(?:\S+ ){0,3}(?:its?|them)\b|^(?:\S+ ){0,2}thats?\b
     |\b(?:that|there)(?: again| way)?$|\b(?:do|like|for|with|on) that\b""")
 _COMPLAINT = pattern(r"""
-    \b(?:(?:always|never) (?:gets?|sees?|seems?|ends? up|hit|forget|mind|had|have|got|saw|seen|been
-    |thought|heard|knew|did|ran|made|the|an?|\w+[^e]ed|\w{3,}ing)|still|broken|failing|wrong
-    |crash(?:es|ing)|too (?:much|many)|supposed to)\b""")
+    \b(?:(?<!are )(?<!be )(?:always|never) (?:gets?|sees?|seems?|ends? up|hit|forget|mind|had|have
+    |got|saw|seen|been|thought|heard|knew|did|ran|made|the|an?|\w+[^e]ed|\w{3,}ing)
+    |still|broken|failing|wrong|crash(?:es|ing)|too (?:much|many)|supposed to)\b""")
 _STANDING = pattern(r"""
-    \b(?:remember(?! to| when)|keep in mind|for future reference|for the record|(?:general|house
-    |team|hard|a|new) rule|rule:|convention|policy|how many times|i(?:'ve| have)? (?:already )?told you
-    |i keep telling|ever|under (?:no|any) circumstances|by default(?=,)|in general)\b""")
+    \b(?:remember(?! to| when)|keep in mind|for (?:future )?reference|for the record|rule:
+    |(?:general|house|team|hard|as a|new) rule|(?:by|our|team|house|company) (?:convention|policy)
+    |how many times|i(?:'ve| have)? (?:already )?told you|i keep telling|ever|in general
+    |under (?:no|any) circumstances|no exceptions)\b""")
+_AFTERTHOUGHT = pattern(r"\W+(?:that'?s )?(?:\w+ ){0,2}(?:policy|rule|convention|standard)\b")
 _TRIGGER = pattern(r"""
     \b(?:whenever|(?:every|each|any) ?time (?:you|we)|(?:before|after) (?:every|each|any)
     |before (?:you )?(?:commit|push|merg|open(?:ing)? a)\w*|when (?:you )?(?:writ|add|creat
@@ -55,19 +60,26 @@ _PRACTICE = pattern(r"""
 _PRODUCT = pattern(r"""
     \b(?:show|shown|display\w*|render\w*|returns?|appear\w*|visible|click\w*|buttons?|modal|dialog
     |sidebar|page|screen|popup|dropdown|tooltip|icon|scroll\w*|users? (?:can|should|must))\b""")
-_NAME = re.compile(r"`|(?<= )(?!I\b)[A-Z]\w|[a-z][A-Z_]|\w-\w+-\w|\d")
+_NAME = re.compile(r"`|(?<= )(?!I\b)[A-Z]\w|[a-z][A-Z_]|\w-\w+-\w|\d\.\d|[a-z]\d")
+_PART_OF_A_SYSTEM = pattern(r"""
+    (?:we\b|this is |(?:\S+ ){0,2}(?:project|repo|codebase|app|api|backend|frontend|services?|server
+    |site|db|database|workers?|ci|cli|build|tests?|suite|prod|production|staging|auth
+    |everything)\b)""")
 
 _INTRO = r"(?:(?:when|whenever|before|after|if|for|in|on|every time|each time)\b[^,]{1,80},? )?"
 _DO = rf"{_INTRO}(?:please )?(?:(?:you|we) (?:should|must|need to|have to) )?"
 _WE = r"(?:we|our team)(?:'ve|'re|'ll| have| are| will)?(?: (?:now|all|only|also|just|finally))?"
 _NOT = r"(?: (?:don't|dont|do not|not|no longer|never|always|only))?"
-_THING = r"(?!(?:i|we|you|there|let's)\b)(?:[^\s,]+ ){1,5}?"
+# A subject of a few words. Its verb must be the clause's own, not that of "a hook that uses".
+_THING = r"(?:(?!(?:i|we|you|there|let's|that|which|to|if|when|like|why)\b)[^\s,]+ ){1,5}?"
 _LEADS_WITH_VERB = pattern(rf"(?:{VERBS}) (?:the|an?|all|me|my|our|some|sure|up|out|if|to)\b")
 _DETERMINER = pattern(r"(?:the|an?|my|your)\b")
 _ONE_THING = pattern(r"^(?:\S+ ){1,3}(?:the|my|anything)\b")
 
 
 class Cue(NamedTuple):
+    """A way of wording a fact. The confidences are judged, not fitted to data."""
+
     kind: Kind
     wording: re.Pattern[str]
     confidence: float
@@ -79,65 +91,70 @@ def _cue(kind: Kind, confidence: float, wording: str, **support: float) -> Cue:
 
 
 _CUES = (
-    _cue(Kind.DECISION, 0.6, rf"""(?:{_WE}|i|i've) (?:decided|chose|chosen|picked|agreed|opted
-        |settled on|went with|going with|sticking with|standardi[sz]ed on|adopted)\b
-        |(?:the |final )?decision(?: is)?\b""", tool=0.3, name=0.2, reason=0.2, practice=0.2,
-        contrast=0.2, choice=0.2),
+    _cue(Kind.DECISION, 0.5, rf"""(?:{_WE}|i|i've|(?:the )?team) (?:decided|chose|chosen|picked
+        |agreed|opted|settled on|went with|going with|sticking with|standardi[sz]ed on|adopted)\b
+        """, tool=0.3, name=0.2, reason=0.1, practice=0.2, contrast=0.2, choice=0.2, system=0.1),
     _cue(Kind.DECISION, 0.45, rf"""{_WE} (?:(?:switch|mov|migrat|upgrad)(?:ed|ing)|replaced|dropped
-        |ditched|stopped using)\b|(?:switched|migrated) (?:from|to)\b""", tool=0.4, choice=0.3,
-        name=0.25),
-    _cue(Kind.DECISION, 0.25, r"""(?:let's|lets|we'll|i'll) (?:go with|use|stick (?:with|to)
+        |ditched|ripped|stopped using|got rid of)\b|(?:switched|migrated) (?:from|to)\b""",
+        tool=0.4, choice=0.3, name=0.25),
+    _cue(Kind.DECISION, 0.25, r"""(?:let'?s|we'll|i'?ll) (?:go with|use|stick (?:with|to)
         |standardi[sz]e on|switch to)\b|going with\b""", tool=0.3, reason=0.15, standing=0.45),
     _cue(Kind.PREFERENCE, 0.8, r"""i(?: (?:really|much|generally|usually|strongly|always))? prefer\b
         |my preference is\b|i (?:always|never|usually|only) (?:use|want|like|write|put|work)\b""",
         product=-0.3),
-    _cue(Kind.PREFERENCE, 0.3, r"""i(?: really)?(?: don't| do not)? (?:like|love|hate|dislike|use
-        |can't stand)\b(?! (?:the|how|what|your|to see)\b)""", tool=0.42, practice=0.42,
+    _cue(Kind.PREFERENCE, 0.3, r"""i(?: really)?(?: don'?t| do not)? (?:like|love|hate|dislike|use
+        |can'?t stand)\b(?! (?:the|how|what|your|to see)\b)""", tool=0.42, practice=0.42,
         choice=0.3, standing=0.45),
-    _cue(Kind.PREFERENCE, 0.2, r"i(?: don't| do not|'d)? (?:want|like|rather|prefer)\b",
+    _cue(Kind.PREFERENCE, 0.2, r"i(?: don'?t| do not|'d)? (?:want|like|rather|prefer)\b",
         standing=0.55),
-    _cue(Kind.RULE, 0.8, rf"{_DO}(?:we )?(?:always|never|(?:don't|do not) ever) (?!\w+[^s]s\b)\w",
+    _cue(Kind.RULE, 0.8, rf"{_DO}(?:we )?(?:always|never|(?:don'?t|do not) ever) (?!\w+[^s]s\b)\w",
         product=-0.3),
     _cue(Kind.STACK, 0.5, rf"{_INTRO}{_WE}{_NOT} (?:use|using)\b", tool=0.35, name=0.25,
         choice=0.25, practice=0.25, local=0.25, contrast=0.2, standing=0.3, particular=-0.1),
-    _cue(Kind.STACK, 0.25, rf"""{_WE}{_NOT} (?:on|(?:run|deploy|host|target|support|build|test
+    _cue(Kind.STACK, 0.3, rf"""{_WE}{_NOT} (?:on|(?:run|deploy|host|target|support|build|test
         |manage|pin)\b)|this is an?\b.* (?:project|app|repo|monorepo|codebase|service)\b
         |{_THING}(?:now |only |doesn't |does not )?(?:uses|runs? on|targets|(?:is|are)(?: all| now)?
         [ ](?:written|built|stored|hosted|deployed|managed|handled|served) (?:in|on|with|to|by|via)
-        |lives? in|(?:goes|go) through)\b""", tool=0.5, name=0.22, local=0.25, standing=0.45),
-    _cue(Kind.STACK, 0.2, r"""(?:our (?:\S+ ){1,3}|(?:the )?(?:\S+ )?(?:db|database|stack|backend
-        |frontend|framework|orm|ci|queue|cache|manager|runner|linter|formatter) )is\b
-        (?! (?:\w+ing|down|slow|not|too|red)\b)""", tool=0.55, name=0.25),
+        |lives? in|(?:goes|go) through)\b""", tool=0.3, name=0.15, system=0.12, generic=0.12,
+        local=0.25, ours=0.25, standing=0.45),
+    _cue(Kind.STACK, 0.25, r"""(?:our (?:\S+ ){1,3}|(?:the )?(?:\S+ )?(?:db|database|stack|backend
+        |frontend|framework|orm|ci|queue|cache|manager|runner|linter|formatter) )is(?: on| in)?
+        (?: \S+){1,2}$(?<!ing)(?<!ed)""", tool=0.5, name=0.25),
     _cue(Kind.CONVENTION, 0.8, r"""(?:our|the|my)(?: \w+)? (?:convention|policy|rule|standard)
         [ ]is\b(?! (?:\w+ing|not)\b)"""),
+    _cue(Kind.CONVENTION, 0.55, r"""(?:this|our) (?:project|repo|repository|codebase|team) (?:uses
+        |follows|enforces|requires|targets|supports|pins|(?:doesn'?t|does not) (?:use|allow))\b""",
+        tool=0.25, name=0.25, choice=0.25, practice=0.25),
     _cue(Kind.CONVENTION, 0.35, rf"""{_WE}{_NOT} (?:keep|put|name|write|follow|store|prefix|squash
-        |rebase|indent|format|require|allow|prefer|avoid|commit|push|merge|mock|track|release|tag)\b
-        """, practice=0.4, choice=0.4, tool=0.4, path=0.4, name=0.2, local=0.4, standing=0.4),
-    _cue(Kind.CONVENTION, 0.3, rf"""{_THING}(?:always |all )?(?:(?:go|goes|lives?|belongs?) (?:in
-        |under|next to|alongside|through)|use|follow|(?:start|end) with|are(?: always| all)?
-        [ ](?:named|prefixed|stored|kept|written|formatted|indented|squashed|tagged|generated))\b""",
-        generic=0.2, practice=0.22, path=0.22, choice=0.22, tool=0.22, local=0.25, standing=0.4,
-        product=-0.2),
+        |rebase|indent|format|require|allow|prefer|avoid|commit|push|merge|mock|track|release|tag
+        |deploy|do|log|treat|review|version|vendor|generate)\b(?! not\b)""",
+        practice=0.4, choice=0.4, tool=0.4, path=0.4, name=0.2, local=0.4, standing=0.4),
+    _cue(Kind.CONVENTION, 0.3, rf"""{_THING}(?:always |all |only )?(?:(?:go|goes|lives?|belongs?
+        |comes?) (?:in|to|under|from|next to|alongside|through)|use|follow|(?:start|end) with
+        |(?:is|are)(?: always| all)? (?:named|prefixed|stored|kept|written|formatted|indented
+        |squashed|tagged|generated))\b""", generic=0.2, practice=0.22, path=0.22, choice=0.22,
+        tool=0.22, contrast=0.2, ours=0.2, local=0.25, standing=0.4, product=-0.2),
     _cue(Kind.CONVENTION, 0.1, rf"{_THING}(?:is|are)\b(?! \w+ing\b)", generic=0.15, practice=0.15,
-        choice=0.25, local=0.15, standing=0.45),
-    _cue(Kind.RULE, 0.45, rf"""{_INTRO}{_THING}(?:must|(?:should|has to|have to|needs? to) always
-        |should never|(?:is|are) (?:forbidden|banned|not allowed|off.limits|mandatory))\b""",
-        generic=0.15, practice=0.15, local=0.15, trigger=0.3, standing=0.3, product=-0.25),
-    _cue(Kind.RULE, 0.2, rf"{_INTRO}(?:we |you |{_THING})(?:should|needs?|ha(?:ve|s) to)\b",
-        generic=0.2, practice=0.15, choice=0.2, trigger=0.4, standing=0.5, product=-0.2),
-    _cue(Kind.RULE, 0.3, rf"{_DO}(?:(?:don't|dont|do not|avoid|stop \w+ing)\b|no (?!need)\w+)",
-        practice=0.2, tool=0.25, reason=0.15, local=0.25, trigger=0.45, standing=0.5,
-        particular=-0.15),
+        choice=0.2, contrast=0.1, ours=0.2, local=0.2, standing=0.45),
+    _cue(Kind.RULE, 0.45, rf"""{_INTRO}(?:we |{_THING})(?:must|(?:should|has to|have to|needs? to)
+        [ ]always|should never|(?:is|are) (?:forbidden|banned|not allowed|off.limits|mandatory))\b
+        """, generic=0.15, practice=0.15, local=0.15, trigger=0.3, standing=0.3, product=-0.25),
+    _cue(Kind.RULE, 0.2, rf"{_INTRO}(?:we |you |{_THING})(?:should|needs?|ha(?:ve|s) to|gets?)\b",
+        generic=0.25, practice=0.15, choice=0.15, local=0.2, trigger=0.4, standing=0.5,
+        product=-0.2),
+    _cue(Kind.RULE, 0.3, rf"""{_DO}(?:(?:don'?t|do not|avoid|(?:stop|quit) \w+ing|nothing|nobody)\b
+        |no (?!need)\w+)""", practice=0.2, tool=0.25, reason=0.15, local=0.25, trigger=0.45,
+        folder=0.35, standing=0.5, particular=-0.15),
     _cue(Kind.CONVENTION, 0.25, rf"{_DO}(?:only )?(?:use|prefer|stick (?:to|with))\b", tool=0.25,
         choice=0.25, practice=0.15, contrast=0.15, rivals=0.15, local=0.25, trigger=0.5,
         standing=0.55, particular=-0.15),
     _cue(Kind.RULE, 0.25, rf"{_DO}(?:only )?(?:{VERBS}|be|answer|reply|respond|talk)\b",
         trigger=0.5, lasting=0.55),
-    _cue(Kind.LESSON, 0.4, r""".{3,}\b(?:only works?|(?:won't|doesn't) work (?:unless|without)
-        |(?:fails?|breaks?|hangs?) (?:unless|without)|silently|or (?:else|it will|it'll))\b""",
-        name=0.1, tool=0.1, reason=0.1, standing=0.3),
-    _cue(Kind.CONVENTION, 0.3, rf"""{_THING}(?:expires? (?:after|in)|(?:listens?|runs?) on port
-        |(?:is|are) (?:capped at|limited to)) \d""", name=0.2, generic=0.22, standing=0.3),
+    _cue(Kind.LESSON, 0.35, r""".{3,}\b(?:only works?|(?:won'?t|doesn'?t) work (?:unless|without)
+        |(?:fails?|breaks?|hangs?) (?:unless|without)|or (?:else|it|they|it'll))\b""",
+        name=0.15, tool=0.15, system=0.15, standing=0.3),
+    _cue(Kind.CONVENTION, 0.5, rf"""{_THING}(?:expires? (?:after|in)|(?:listens?|runs?) on port
+        |(?:is|are) (?:capped at|limited to)) \d""", system=0.1, generic=0.22, standing=0.3),
 )  # fmt: skip
 
 
@@ -182,11 +199,11 @@ def _is_passing(clause: Clause, core: str) -> bool:
         "[redacted" in clause.text.lower()
         or len(core.split()) < 2
         or ("?" in sentence and not _ASKS_FOR_WORK.search(clause.after))
-        or sentence.rstrip().endswith(":")
+        or clause.text.endswith(":")
         or _QUESTION.match(core)
         or _QUESTION.match(clause.before)
         or _TENTATIVE.search(clause.before + core)
-        or _EXAMPLE.search(clause.before)
+        or _EXAMPLE.search(clause.before + core.partition(",")[0])
         or _TEMPORARY.search(sentence)
         or _POINTS_BACK.search(core)
         or _COMPLAINT.search(core)
@@ -204,6 +221,7 @@ def _signs(clause: Clause, parts: Parts, core: str) -> set[str]:
         "rivals": any(rejected.intersection(mention.categories) for mention in known),
         "name": _NAME.search(core),
         "path": PATH.search(parts.core),
+        "folder": re.search(r"\w/(?!\w)", parts.core),
         "reason": parts.rationale,
         "contrast": parts.alternatives,
         "practice": _PRACTICE.search(core),
@@ -214,7 +232,9 @@ def _signs(clause: Clause, parts: Parts, core: str) -> set[str]:
         "trigger": _TRIGGER.search(core),
         "local": LOCAL.search(so_far),
         "lasting": lasting,
-        "standing": lasting or _STANDING.search(so_far),
+        "system": _PART_OF_A_SYSTEM.match(core),
+        "ours": re.match(r"(?i)(?:all )?our ", core),
+        "standing": lasting or _STANDING.search(so_far) or _AFTERTHOUGHT.match(clause.after),
     }
     if _LEADS_WITH_VERB.match(core):  # a request: its object is not the subject of a statement
         return {sign for sign in ("trigger", "lasting") if signs[sign]}

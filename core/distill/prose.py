@@ -35,15 +35,17 @@ _HANDS_OVER = pattern(r"""
     |readme|docs?|output|logs?|error|message|email|comment|text|prompt|translate|summari[sz]e
     |proofread|rephrase|reword|ticket|issue|review|feedback|snippet|sentence|post|article)\b
     [^:.!?]{0,80}:(?:\s|$)""")
-_DOCUMENT = re.compile(r"#{1,4} \w|-{3,}$|={3,}$")
+_DOCUMENT = re.compile(r"#{1,4} [A-Z][\w-]*(?: \S+){0,5}\s*$")
 _BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)])\s+)?")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)([.!?]{1,9})\s+|[。！？]")
-_OPENER = rf"""(?:we|i|you|it|it's|that's|this|they|there|please|pls|always|never|don't|dont|can
-    |could|would|why|what|how|let's|just|remember|from now on|going forward|{VERBS})\b(?![-.]\w)"""
+_OPENER = rf"""(?:we|i|im|you|it|its|that|thats|this|they|there|please|pls|always|never|don't|dont
+    |can|could|would|why|what|which|how|let's|lets|just|remember|nobody|no need
+    |{VERBS})\b(?![-.]\w)"""
 _BREAK = pattern(rf"""
     ; |: (?=\w)| [-–—]{{1,2}} (?!not\b)|—(?! ?not\b)|,? (?:but|so)(?! that| not| far)[ ]
-    |, and (?=the )
-    |, (?:and |then )?(?={_OPENER})(?!never \S+$)|, (?=(?:the|our|all) (?:\S+ ){{1,3}}(?:is|are) )
+    |, (?:and |then )?(?={_OPENER})(?!never \S+$)|, and (?=the )
+    |, (?=(?:(?!not|because|since)[^\s,]+ ){{1,4}}(?:is|are|was|has|uses|needs?|can|will|should) )
+    |, (?=(?:team|house|company) (?:policy|rule|convention))
     | and (?=(?:we|i|please|always|never|don't|do not|remember|from now on)\b)
     | \((?=(?:we|i|always|never|remember|note)\b)|\) (?=and\b)""")
 _INTRODUCTION = pattern(r"""
@@ -65,13 +67,19 @@ def masked(text: str) -> str:
 
 
 def clauses(prompt: str) -> Iterator[Clause]:
+    """The clauses of the person's own prose."""
     for paragraph in _own_paragraphs(_without_tagged_blocks(prompt)):
         for line, shadow in _lines(paragraph):
-            start = 0
-            for end in [*(match.end() for match in _SENTENCE_END.finditer(shadow)), len(line)]:
-                if 0 < end - start <= LONGEST_SENTENCE:
-                    yield from _cut(line[start:end], shadow[start:end])
-                start = end
+            yield from split(line, shadow, LONGEST_SENTENCE)
+
+
+def split(line: str, shadow: str, longest: int) -> Iterator[Clause]:
+    """The clauses of one line, given its masked twin. Sentences over `longest` are left out."""
+    start = 0
+    for end in [*(match.end() for match in _SENTENCE_END.finditer(shadow)), len(line)]:
+        if 0 < end - start <= longest:
+            yield from _cut(line[start:end], shadow[start:end])
+        start = end
 
 
 def _without_tagged_blocks(prompt: str) -> str:
@@ -93,8 +101,11 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
     """Runs of lines that are neither code, logs nor someone else's text."""
     run: list[str] = []
     fence, handed_over = "", False
-    for line in prompt.split("\n"):
+    # Claude Code keeps the backslash that was typed to continue a line.
+    for line in prompt.replace("\\\n", "\n\n").split("\n"):
         marks = _FENCE.findall(line)
+        if not fence and _DOCUMENT.match(line):  # a pasted document runs to the end
+            break
         if fence:
             fence = "" if fence in marks else fence
         elif len(marks) % 2:
@@ -103,16 +114,15 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
             pass
         elif handed_over:
             # A marked quotation shows where it ends. A bare paste doesn't, so it takes the rest.
-            if not _NOT_PROSE.match(line) or _DOCUMENT.match(line):
+            if not _NOT_PROSE.match(line):
                 break
             handed_over = False
         elif not _NOT_PROSE.match(line) and not line.rstrip().endswith(("{", ");", "*/")):
             if not (intro := _HANDS_OVER.search(masked(line))):
                 run.append(line)
                 continue
-            run.append(line[: intro.end()])
-            rest = line[intro.end() :].strip()
-            handed_over = not rest
+            run.append(line[: intro.end()].rstrip())
+            handed_over = not line[intro.end() :].strip()
         if run:
             yield "\n".join(run)
             run = []

@@ -8,7 +8,7 @@ from .words import pattern
 
 _LEAD_IN = pattern(r"""
     ^(?:(?:ok(?:ay)?|so|btw|by the way|also|and|but|oh|hey|well|actually|fyi|just so you know|please
-    |pls|again|yes|yeah|yep|nope|no(?=[,.!])|anyway|ugh|hmm|wait|thanks|great|just|heads.up|since
+    |pls|again|yes|yeah|yep|nope|no(?=[,.!])|anyways?|ugh|hmm|wait|thanks|great|just|heads.up|since
     |for the record|for (?:future )?reference|for context|as i said|like i said|i told you(?: to)?
     |(?:remember|note|keep in mind|bear in mind|don't forget|do not forget)(?: that| to)?
     |(?:as a )?reminder|in general|generally|as a (?:general )?rule|by convention|personally
@@ -16,7 +16,8 @@ _LEAD_IN = pattern(r"""
     \b[\s,:.!-]+)+""")
 GLOBAL = pattern(r"""
     \b(?:(?:in|for|across|on) (?:(?:all|any|every|each)(?: of)?(?: my| our| the)?|my) (?:\w+ )?
-    (?:projects?|repos?|repositor(?:y|ies)|codebases?)(?: (?:of mine|i work on|i have))?
+    (?:projects?|repos?|repositor(?:y|ies)|codebases?)(?: (?:of mine|(?:i
+    |we) \w+(?: [io]n)?(?=$|,)))?
     |across (?:projects|repos)|(?:no matter|regardless of|whatever) (?:the|which|what)
     [ ](?:project|repo)
     |(?:everywhere,? )?not just (?:in )?this (?:one|project|repo)|^globally(?=[,:]))\b""")
@@ -25,14 +26,15 @@ LOCAL = pattern(r"""
     |(?:around )?here(?=$|,| we\b| because\b))""")
 FROM_NOW_ON = pattern(r"""
     \b(?:from (?:now|here|today) on(?:wards?| out)?|(?:going|moving) forwards?|in (?:the )?future
-    |as of (?:today|now)|starting (?:today|now)|henceforth)\b""")
-_TAIL = pattern(r"[, ]+(?:please|btw|by the way|fyi|thanks|though|ok|remember)$")
+    |(?:as of|starting) (?:today(?:'s \w+)?|now|yesterday|(?:this|last) \w+)|henceforth)\b""")
+_TAIL = pattern(r"[, ]+(?:please|btw|by the way|fyi|thanks|though|ok|remember|(?<=, )ever)$")
 _CHANGE = pattern(r"""
     \b(?:(?:switch|mov|migrat|chang|upgrad|downgrad|bump|renam|rais|lower|increas|reduc|port)ed
     |(?:we're|we are) (?:switch|mov|migrat)ing)\b.{0,60}?\b(?:to|from|off)\b
     |\b(?:replaced\b.{1,60}\b(?:with|by)|no longer|any ?more|(?:we|i)(?:'ve| have)? (?:dropped
     |stopped|ditched|abandoned|removed|retired|rewrote)|(?<!for )(?<!right )(?<!until )now
-    |these days|changed? (?:my mind|our minds|of plan)|scratch that)\b""")
+    |these days|nowadays|cut over|ripped|got rid of|(?:is|are) (?:gone|retired|deprecated)
+    |since (?:last|yesterday|\w+day)|changed? (?:my mind|our minds|of plan)|scratch that)\b""")
 _PASSIVE = pattern(r"\b(?:is|are|be|gets?|being|not|never|n't) (?:\w+ly )?$")
 _REASON = pattern(r"""
     (?:,? |\()(?:because|'?cause|cuz|since(?! (?:\d|last|v\d))|so that|otherwise
@@ -41,6 +43,7 @@ _OPTION = r"((?:(?! (?:to|for|in|on|with|when|as|now|last|and)\b)[^,;()]){1,60})
 _REJECTED = [
     pattern(rf",? \(?(?:instead of|rather than) {_OPTION}\)?"),
     pattern(rf"(?:, | [-–—] |—| \(| and | but )(?:not|never|no longer) {_OPTION}\)?"),
+    pattern(rf"\buse (?:\S+ ){{0,2}}\S+( not {_OPTION})"),
     pattern(
         rf"\b(?:prefer|chose|chosen|choose|picked|with|favou?r|use)\b.{{1,60}}?( over {_OPTION})"
     ),
@@ -51,9 +54,13 @@ _REJECTED = [
 ]
 _NEGATION = pattern(r"""
     \b(?:not(?! only| just)|never|no(?! (?:more|less|fewer|longer|later) than)|nobody|nothing|cannot
-    |dont|avoid|stop(?:ped)? \w+ing|hate|dislike|decided against|forbidden|banned|prohibited
-    |off.limits|(?:we|i)(?:'ve| have)? (?:dropped|ditched|abandoned|removed|retired))\b|n't\b""")
-_SUBORDINATE = pattern(r"^(?:if|when|whenever|unless)\b[^,]*,| (?:if|when|unless|that|which|so) .*")
+    |(?:do|does|ca|wo|is)nt|avoid|(?:stop|stopped|quit) \w+ing
+    |hate|dislike|decided against|forbidden|banned|prohibited
+    |off.limits|(?:we|i)(?:'ve| have)? (?:dropped|ditched|abandoned|removed|retired|ripped))\b
+    |n't\b""")
+_SUBORDINATE = pattern(r"""
+    ^(?:if|when|whenever|unless|before|after|for|in|on)\b[^,]*,\s
+    | (?:if|when|unless|that|which|so|and|or|but|with) .*|[,;.] .*""")
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,7 @@ def take_apart(text: str) -> Parts:
     for rejected in _REJECTED:
         match = rejected.search(masked(core))
         if match and not _PASSIVE.search(core[: match.start()]):
+            # The last group is the option, and the one around it is the phrase to take out.
             option = rejected.groups
             alternatives.append(core[match.start(option) : match.end(option)].strip(" ."))
             core = core[: match.start(option - 1)] + core[match.end(option - 1) :]

@@ -4,7 +4,7 @@ import re
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    """A case-blind pattern that may be wrapped over lines, since space around a break is dropped."""
+    """A case-blind pattern that may be wrapped: space around a line break is dropped."""
     return re.compile(re.sub(r"\s*\n\s*", "", source), re.IGNORECASE)
 
 
@@ -26,7 +26,9 @@ _FILLER = wordset("""
     not no never don't doesn't dont isn't aren't won't shouldn't mustn't can't cannot avoid
     longer anymore stop stopped dropped forbidden banned allowed fine ok okay can may
     required require requires we're we've we'll i'm i'd it's let's inside within
-    folder directory dir tool library version
+    folder directory dir tool library version thats that's im ive weve doesnt isnt cant wont per
+    btw fyi oh out up back over like else anything whole happen happens come comes place new
+    support supports target targets available served listen listens called
 """)
 _SYNONYMS = {
     alias: group.split("=")[0]
@@ -34,11 +36,11 @@ _SYNONYMS = {
         database=db=dbs production=prod development=dev configuration=config=configs=settings
         dependency=deps=dependencies documentation=docs environment=env authentication=auth
         maximum=max=limit=limited=limits=cap=capped=most=exceed minimum=min=least
-        expire=expiry=expiration=lifetime=ttl=valid=last=lasts indent=indentation
+        lifetime=expire=expires=expiry=expiration=ttl=valid=last=lasts indentation=indent=indented
         deploy=deployment=deployments=ship=ships=shipped format=formatter lint=linter
         delete=remove=removed retain=retention local=locally application=app=apps
-        approve=approval=approvals=approvers name=called=filenames character=chars=cols
-        pr=prs manager=management
+        approve=approval=approvals=approvers name=filenames character=chars=cols timestamp=datetimes
+        pr=prs manager=management email=mail=emails log=logger
     """)
     for alias in group.split("=")
 }
@@ -48,6 +50,7 @@ _PHRASES = (
     (pattern(r"\bend.to.end\b"), "e2e"),
     (pattern(r"\b(front|back)[ -]end\b"), r"\1end"),
     (pattern(r"\b(expires?) after\b"), r"\1"),
+    (pattern(r"\b(?:line (?:length|width)|\w+ per line)\b"), "line length"),
 )
 _WORD = re.compile(r"[a-z0-9À-ɏ]+(?:'[a-z]+)?|[^\W\x00-ɏ]+|[<>=+#%]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
@@ -56,6 +59,7 @@ PATH = re.compile(
     r"""(?<![\w/.:*~-])(?:
         (?:~|\.{1,2})?/[\w.*/{}-]+ | [\w.*-]+/(?:[\w.*-]+/)*(?:[\w*-]*\.\w+|\*+)?(?![\w/])
         | [\w.-]+(?:/[\w*-]+){2,} | (?:src|tests?|lib|apps?|docs|packages|config|pkg)/[\w-]+
+        | (?:(?<=\bin\ )|(?<=\bunder\ ))[a-z][\w-]*/[a-z][\w-]*(?![\w/]|\.\w)
         | [\w*.-]+\.(?:py|[jt]sx?|md|json|ya?ml|toml|txt|sh|rs|go|cfg|ini|lock|sql|css)\b
         | \.[a-z][\w.-]{2,}
     )""",

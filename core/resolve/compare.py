@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise, product
 
 from ..distill.words import canonical, stem, stems
 from ..model import Claim
@@ -12,7 +13,7 @@ REASON_WIDTH = 24
 # Words that narrow a claim to one setting. With one on a single side, both claims can hold.
 _SETTINGS = stems("""
     production staging development local ci test unit integration e2e frontend backend mobile ios
-    android windows linux macos legacy new old admin internal external python golang typescript
+    android windows linux macos legacy old admin internal external python golang typescript
     javascript rust yaml json except unless if when only
 """)
 _ORDERING = stems("before after than first above below between or without")
@@ -36,17 +37,26 @@ def compare(a: Claim, b: Claim) -> Verdict:
     if _plain(a.text) == _plain(b.text):
         return Verdict(Relation.SAME)
     ordered = sorted((a, b), key=lambda claim: claim.text)
-    one, other = (read(claim.text, claim.negated, claim.alternatives) for claim in ordered)
-    reason = (
-        _denial(one, other)
-        or _denial(other, one)
-        or _rival_values(one, other)
-        or _rejection(one, other)
-        or _rejection(other, one)
+    first, second = (read(claim.text, claim.negated, claim.alternatives) for claim in ordered)
+    if first and len(first) == len(second) and all(map(_repeats, first, second)):
+        return Verdict(Relation.SAME)
+    # A clause that both claims hold is common ground, whatever else either adds.
+    for one, other in product(first, second):
+        if (reason := _clash(one, other)) and not (
+            any(_repeats(one, r) for r in second) or any(_repeats(r, other) for r in first)
+        ):
+            return Verdict(Relation.CLASH, reason)
+    return Verdict(Relation.UNRELATED)
+
+
+def _clash(a: Reading, b: Reading) -> str:
+    return (
+        _denial(a, b)
+        or _denial(b, a)
+        or _rival_values(a, b)
+        or _rejection(a, b)
+        or _rejection(b, a)
     )
-    if reason:
-        return Verdict(Relation.CLASH, reason)
-    return Verdict(Relation.SAME if _repeats(one, other) else Relation.UNRELATED)
 
 
 def _plain(text: str) -> str:
@@ -54,7 +64,7 @@ def _plain(text: str) -> str:
 
 
 def _repeats(a: Reading, b: Reading) -> bool:
-    if (a.negated, a.values, a.aside) != (b.negated, b.values, b.aside) or not a.terms:
+    if (a.negated, a.values, a.nuance) != (b.negated, b.values, b.nuance):
         return False
     if a.rejected and b.rejected and a.rejected != b.rejected:
         return False
@@ -91,20 +101,25 @@ def _rival_values(a: Reading, b: Reading) -> str:
     if not differing:
         return ""
     attribute = differing[0]
-    if (
-        attribute in _UNNAMED
-        and any(a.values.keys() - b.values.keys() for a, b in ((a, b), (b, a)))
-        and not anchors
-    ):
-        return ""  # the 18 of "React 18" is no rival to the 20 of "Node 20"
-    if not _same_topic(a, b):
+    if not _same_topic(a, b) or _can_have_several(attribute, a, b):
         return ""
+    if attribute in _UNNAMED and not anchors and a.values.keys() != b.values.keys():
+        return ""  # the 18 of "React 18" is no rival to the 20 of "Node 20"
     words = [a.spelled[word] for word in a.topic if word in b.topic]
     if attribute not in _UNNAMED:
         return _label([word for word in words if stem(word) not in a.hints], attribute)
     if attribute == "number" and not words and anchors:
         return "indentation" if "indentation" in shared else _label(anchors, "version")
     return _label(words or anchors, "location" if attribute == "location" else "")
+
+
+def _can_have_several(attribute: str, a: Reading, b: Reading) -> bool:
+    ours, theirs = set(a.topic), set(b.topic)
+    if attribute == "name":  # several things can be done before a commit
+        return bool(ours & _ORDERING)
+    if attribute == "number":  # three retries of a job and four workers for it
+        return bool(ours - theirs and theirs - ours) and len(ours & theirs) < 2
+    return attribute in ("language", "format") and not (ours and theirs)
 
 
 def _same_role(a: Reading, b: Reading) -> bool:
@@ -143,10 +158,20 @@ def _same_topic(a: Reading, b: Reading) -> bool:
     first, second = set(a.topic) - hints, set(b.topic) - hints
     if first == second:
         return True
-    # One may say more than the other, but "access tokens" are not "refresh tokens".
-    smaller, larger = sorted((first, second), key=len)
-    extra = larger - smaller
-    return bool(smaller) and smaller < larger and len(extra) <= 2 and not extra & _SETTINGS
+    shared, apart = first & second, first ^ second
+    if not first or not second:
+        # "We use MySQL" says nothing of billing, but is a rival to "use plain Postgres".
+        narrowing = _SETTINGS | a.subject | b.subject | a.purpose | b.purpose
+        return bool(hints) and len(apart) <= 2 and not apart & narrowing
+    if not shared or apart & _SETTINGS or 2 * len(shared) < min(len(first), len(second)):
+        return False
+    if all(r.subject & apart for r in (a, b)) or all(r.purpose & apart for r in (a, b)):
+        return False
+    if any(r.subject & apart for r in (a, b)) and any(r.purpose & apart for r in (a, b)):
+        return False
+    # Different words beside a shared one: "access tokens" are not "refresh tokens".
+    narrowed = [{y for x, y in pairwise(r.topic) if x in apart and y in shared} for r in (a, b)]
+    return not narrowed[0] & narrowed[1]
 
 
 def _agree(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
@@ -166,7 +191,7 @@ def _agree(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
 
 def _label(words: list[str], attribute: str = "") -> str:
     """As many of the leading words as fit the list of conflicts, then the attribute."""
-    kept = [word for word in dict.fromkeys(words) if canonical(word) != attribute][:3]
+    kept = [word for word in dict.fromkeys(map(canonical, words)) if word != attribute][:3]
     while len(kept) > (not attribute) and len(" ".join([*kept, attribute]).strip()) > REASON_WIDTH:
         kept.pop()
     return " ".join([*kept, attribute]).strip()[:REASON_WIDTH]

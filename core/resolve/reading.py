@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from ..distill.prose import masked, split
 from ..distill.vocabulary import HINTS, mentions
-from ..distill.wording import take_apart, tidy
+from ..distill.wording import Parts, take_apart, tidy, without_reason
 from ..distill.words import PATH, content_words, pattern, stem, stems
 
 LONGEST_READ = 1000
@@ -36,7 +37,9 @@ _SPELLED = {
         ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
     )
 } | {"twelve": "12", "fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60"}
-_NUMBER_WORD = pattern(rf"\b(?:{'|'.join(_SPELLED)}|an?(?= (?:minute|hour|day|week|month|year)))\b")
+_NUMBER_WORD = pattern(rf"""
+    \b(?:{"|".join(_SPELLED)}|an?(?= (?:minute|hour|day|week|month|year)))\b
+    (?! (?:in|for|of|to|is|that|being)\b)""")
 _QUANTITY = re.compile(
     rf"(?<![a-z\d.])v?(\d+(?:[.:]\d+)*)(?:[ -]?({'|'.join(_UNITS)})s?)?(?![a-z\d])", re.IGNORECASE
 )
@@ -47,22 +50,29 @@ _LITERAL = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _VERB = pattern(r"""
-    \b(?:is|are|uses?|lives?|go|goes|runs?|must|should|has|have|needs?|listens?|requires?)\b""")
+    \b(?:is|are|uses?|lives?|go|goes|runs?|must|should|has|have|needs?|listens?|requires?
+    |expires?|gets?|starts?|times? out|belongs?)\b""")
 _QUALIFIES = pattern(r"\b(?:for|when|before|after) (?:the |an? |all )?$")
-_ASIDE = pattern(r"(?:,? so |; | [-–—] |, which ).*| \([^)]*\)")
+_PURPOSE = pattern(r"\b(?:for|in|on|at|when|during) ((?:\S+ ?){1,3})")
+_NUANCE = pattern(r"\b(?:may|can|allowed|fine|ok|okay|used to|over(?= \d)|from \w+)\b")
+_PRONOUN = pattern(r"(?:it|its|they|that|thats|this|which)\b")
 _WHEN_CHANGED = pattern(r"""
-    \b(?:(?:last|this) (?:week|month|year|sprint|quarter)|yesterday|recently|these days)\b
-    |^(?:update|correction|decision|change of plan|new rule): """)
+    \b(?:(?:last|this) (?:week|month|year|sprint|quarter)|yesterday|recently|these days
+    |since \w+day)\b|^(?:update|correction|decision|change of plan|new rule)$""")
 
 
 @dataclass(frozen=True)
 class Reading:
+    """One clause of a claim."""
+
     negated: bool
     topic: tuple[str, ...]  # stems, in order
     spelled: dict[str, str]  # stem -> the word as it was written
     values: dict[str, tuple[str, ...]]  # attribute -> what the claim gives for it
     rejected: frozenset[str]
-    aside: frozenset[str]  # trailing remarks: no ground for a clash, but not to be merged away
+    subject: frozenset[str]  # the part of the topic before the verb
+    purpose: frozenset[str]  # the part after "for" and the like
+    nuance: frozenset[str]  # small words that are no topic, yet change what is meant
 
     @property
     def terms(self) -> frozenset[str]:
@@ -75,17 +85,50 @@ class Reading:
 
 
 @lru_cache(maxsize=4096)
-def read(text: str, negated: bool, alternatives: tuple[str, ...]) -> Reading:
-    parts = take_apart(_WHEN_CHANGED.sub("", tidy(text[:LONGEST_READ])))
-    values, words = _split(_ASIDE.sub("", parts.core))
+def read(text: str, negated: bool, alternatives: tuple[str, ...]) -> tuple[Reading, ...]:
+    """A reading of each clause, or none for a text too long to be one fact."""
+    if len(text) > LONGEST_READ:
+        return ()
+    whole = take_apart(tidy(text))
+    statement = without_reason(text)[0]
+    readings: list[Reading] = []
+    for clause in split(statement, masked(statement), LONGEST_READ):
+        parts = take_apart(_WHEN_CHANGED.sub("", tidy(clause.text)))
+        # What the claim declares beyond its wording belongs to its first clause.
+        if not readings:
+            declared = tuple(option for option in alternatives if option not in whole.alternatives)
+            parts = replace(
+                parts,
+                negated=parts.negated or (negated and not whole.negated),
+                alternatives=parts.alternatives + declared,
+            )
+        reading = _read_clause(parts)
+        if readings and _PRONOUN.match(parts.core):
+            spelled = readings[-1].spelled | reading.spelled
+            reading = replace(reading, topic=tuple(spelled), spelled=spelled)
+        if reading.terms or reading.rejected:
+            readings.append(reading)
+    return tuple(readings)
+
+
+def _read_clause(parts: Parts) -> Reading:
+    values, words = _split(parts.core)
     rejected: set[str] = set()
-    for option in {*alternatives, *parts.alternatives}:
+    for option in parts.alternatives:
         option_values, option_words = _split(f" {option}")
         rejected.update(*option_values.values() or [map(stem, option_words)])
     spelled = {stem(word): word for word in words}
-    aside = stems(" ".join(_ASIDE.findall(parts.core))) | stems(text[LONGEST_READ:])
-    negated = negated or parts.negated
-    return Reading(negated, tuple(spelled), spelled, values, frozenset(rejected), aside)
+    verb = _VERB.search(parts.core)
+    return Reading(
+        negated=parts.negated,
+        topic=tuple(spelled),
+        spelled=spelled,
+        values=values,
+        rejected=frozenset(rejected),
+        subject=stems(parts.core[: verb.start()] if verb else "").intersection(spelled),
+        purpose=stems(" ".join(_PURPOSE.findall(parts.core))).intersection(spelled),
+        nuance=frozenset(_NUANCE.findall(parts.core.lower())),
+    )
 
 
 def _split(text: str) -> tuple[dict[str, tuple[str, ...]], list[str]]:
@@ -108,12 +151,15 @@ def _split(text: str) -> tuple[dict[str, tuple[str, ...]], list[str]]:
             or any(m.start <= start + 1 and m.end >= end - 1 for m in known)
         )
 
+    for match in filter(is_value, list(re.finditer(r"`[^`]+`", text))):
+        if " " in match[0]:  # a command, whatever paths it holds
+            take("name", match[0].strip("`"), *match.span())
     for match in filter(is_value, list(PATH.finditer(text))):
         take("location", match[0].removeprefix("./").rstrip("/."), *match.span())
     text = re.sub(r"`( *)`", r" \1 ", text)
     for match in filter(is_value, list(_LITERAL.finditer(text))):
         if match[0][0] in '`"' or not mentions(match[0]):
-            take("name", match[0].strip('`"').lower(), *match.span())
+            take("name", match[0].strip('`"'), *match.span())
     purposes = []
     for mention in known:
         if not text[mention.start : mention.end].strip():
