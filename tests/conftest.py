@@ -2,6 +2,12 @@ import os
 
 import pytest
 
+from memtui.core.capture.identity import ensure_project
+from memtui.core.capture.ingest import ingest
+from memtui.core.paths import Home
+from memtui.core.store.database import open_store
+from support import SHOP, Transcript
+
 KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "PYTHONDONTWRITEBYTECODE"}
 
 
@@ -19,3 +25,36 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def store(home):
+    with open_store(Home.default()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def logs(tmp_path):
+    folder = tmp_path / "logs"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def shop(store):
+    """The id of the project that transcripts belong to by default."""
+    return ensure_project(store, SHOP).id
+
+
+@pytest.fixture
+def said(store, logs):
+    """Captures prompts as one new session."""
+
+    def capture(*prompts, **options):
+        transcript = Transcript(logs, **options)
+        for prompt in prompts:
+            transcript.prompt(prompt).reply("OK.")
+        ingest(store, [transcript.path])
+        return transcript
+
+    return capture

@@ -64,8 +64,9 @@ def who(speaker: str, agent: str | None) -> str:
     return f"{name}, to {agent_label(agent)}" if agent and speaker != "memtui" else name
 
 
-def attribution(receipt: Receipt) -> str:
-    return f"{who(receipt.speaker, receipt.agent)} · {day(receipt.at)}"
+def attribution(receipt: Receipt, two_lines: bool = False) -> str:
+    between = "\n" if two_lines else " · "
+    return between.join((who(receipt.speaker, receipt.agent), moment(receipt.at)))
 
 
 def event_label(kind: EventKind, host: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..capture.clean import safe_text
-from ..distill import describe
+from ..distill import describe, says
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Fact, Kind, Receipt, Scope, Statement
 from ..resolve.resolver import learn
@@ -11,7 +11,6 @@ from ..search.terms import any_of, words
 from ..store.database import Store
 from ..store.journal import Action
 from ..store.view import View
-from ..text import one_line
 
 LONGEST_FACT = 1000
 NEEDS_THE_PERSON = (Kind.RULE, Kind.PREFERENCE)
@@ -72,7 +71,7 @@ def _heard_from_person(store: Store, quote: str, project_id: int | None) -> Rece
         (any_of([phrase], fts5=True),),
     )
     for event_id, session_id, at, text, host in rows.fetchall():
-        if quote.rstrip(".").lower() in one_line(text, len(text)).lower():
+        if says(text, quote):
             return Receipt(
                 quote=quote,
                 speaker=PERSON,

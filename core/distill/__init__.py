@@ -1,5 +1,5 @@
 """Finds the lasting facts in what a person typed, by rules alone."""
 
-from .distiller import describe, distill
+from .distiller import describe, distill, says
 
-__all__ = ["describe", "distill"]
+__all__ = ["describe", "distill", "says"]

@@ -59,6 +59,19 @@ def describe(text: str) -> Statement:
     return Statement(claim, text.strip(), wording.announces_change(said))
 
 
+def says(prompt: str, quote: str) -> bool:
+    """Whether the person said this: not in a paste or a quotation, and not after a "don't"."""
+    wanted = " ".join(quote.lower().split()).rstrip(".")
+    for clause in clauses(prompt):
+        sentence = " ".join(f"{clause.before}{masked(clause.text)}{clause.after}".lower().split())
+        said = " ".join(f"{clause.text}{clause.after}".lower().split())
+        if masked(wanted) in sentence and 0 <= said.find(wanted) < len(clause.text):
+            same_polarity = describe(clause.text).claim.negated == describe(quote).claim.negated
+            if same_polarity and not clause.text.endswith("?"):
+                return True
+    return False
+
+
 def _claim(text: str, parts: wording.Parts, kind: Kind, said: str) -> Claim:
     triple = _TRIPLE.fullmatch(parts.core)
     subject, predicate, object_ = triple.groups() if triple else ("", "", "")

@@ -101,8 +101,7 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
     """Runs of lines that are neither code, logs nor someone else's text."""
     run: list[str] = []
     fence, handed_over = "", False
-    # Claude Code keeps the backslash that was typed to continue a line.
-    for line in prompt.replace("\\\n", "\n\n").split("\n"):
+    for line in prompt.split("\n"):
         marks = _FENCE.findall(line)
         if not fence and _DOCUMENT.match(line):  # a pasted document runs to the end
             break

@@ -9,6 +9,7 @@ from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
 from ..store.sessions import EVENTS, event_from, get_session
 from ..store.view import View
+from ..text import printable
 from .rank import rank_facts, told_in
 from .terms import any_of, query_phrases, words
 
@@ -35,7 +36,7 @@ def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
 
 def search(store: Store, view: View, query: str, limit: int = 20, typing: bool = False) -> Results:
     """Facts and events, best first. While `typing`, the last word may be unfinished."""
-    query = query.strip() if not typing else query
+    query = printable(query)
     phrases = query_phrases(query)
     if typing and query[-1:].isalnum():
         phrases += [more for more in _completions(store, query) if more not in phrases]

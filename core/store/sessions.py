@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..errors import NotFoundError
 from ..model import Event, EventKind, Session
+from ..text import printable
 from .database import Store
 from .view import View
 
@@ -41,6 +42,7 @@ def get_session(store: Store, session_id: int) -> Session:
 
 def find_session(store: Store, name: str) -> Session:
     """By the agent's own id, or by as much of its start as tells it from the others."""
+    name = printable(name)
     found = _sessions(store, "WHERE parent_id IS NULL AND native_id = ?", (name,))
     found = found or _sessions(store, f"WHERE {LISTED} AND instr(native_id, ?) = 1", (name,))
     if not found or not name:

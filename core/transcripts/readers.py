@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..errors import MemtuiError
+from ..text import printable
 from .base import Reader
 from .claude import ClaudeReader
 from .jsonl import first_records
@@ -22,7 +22,5 @@ def agent_label(host: str) -> str:
 
 def agent_named(name: str) -> str:
     """The host for what a person may call it: `claude`, `claude-code` or `Claude Code`."""
-    wanted = name.strip().lower().replace("-", " ")
-    if not wanted:
-        raise MemtuiError("An agent's name can't be empty.")
+    wanted = printable(name).strip().lower().replace("-", " ")
     return next((host for host in READERS if agent_label(host).lower() == wanted), wanted)

@@ -23,7 +23,7 @@ def only(prompt):
         ("- Fixtures live in tests/data/", "Fixtures live in tests/data/", Kind.CONVENTION),
         ("Before committing, run the linter", "Before committing, run the linter", Kind.RULE),
         ("Tidy the parser, and never use `eval`", "Never use `eval`", Kind.RULE),
-        ("Never skip reviews\\\n\\\nNow fix the footer", "Never skip reviews", Kind.RULE),
+        ("Never skip reviews\n\nNow fix the footer", "Never skip reviews", Kind.RULE),
         ("btw I prefer small functions", "I prefer small functions", Kind.PREFERENCE),
         ("We went with Vite", "We went with Vite", Kind.DECISION),
     ],

@@ -128,4 +128,5 @@ class ConflictsPane(Pane):
         fact = conflict.newer
         where = "global" if fact.scope is Scope.GLOBAL else self.project_label(fact.project_id)
         label = wrap(text(conflict.reason or fact.text), width)[:2]
-        return [*label, muted(dotted(where, words.day(fact.valid_from)))]
+        when = words.day(fact.valid_from) if width > 24 or not where else ""
+        return [*label, muted(dotted(where, when))]

@@ -261,8 +261,9 @@ class FactsPane(Pane):
             return [muted(f"  {len(item.facts)} more, less likely. ⏎ shows them.")]
         where = self.project_label(item.project_id) if item.scope is Scope.PROJECT else ""
         flags = (flag for flag in words.flags(item) if flag != Status.PROPOSED)
-        about = dotted(*flags, where, item.kind if width > 90 or not where else "")
-        return [spread(text(status_mark(item), fact_words(item)), muted(f" {about}"), width)]
+        about = muted(f" {dotted(*flags, where)}")
+        line = text(status_mark(item), muted(f"{item.kind:<11}" * (width > 70)), fact_words(item))
+        return [spread(line, about, width)]
 
 
 def _group(fact: Fact) -> str:

@@ -59,17 +59,18 @@ def reasons(fact: Fact) -> list[Paragraph]:
 
 
 def receipts(store: Store, fact: Fact, spaced: bool = False) -> list[Paragraph]:
+    """`spaced` is for a tall, narrow panel."""
     return [
-        Paragraph(("receipt", r), muted(words.attribution(r)), r.quote, r, spaced)
+        Paragraph(("receipt", r), muted(words.attribution(r, spaced)), r.quote, r, spaced)
         for r in list_receipts(store, fact.id)
     ]
 
 
 def about_fact(store: Store, fact: Fact) -> list[Paragraph | Heading]:
     facets = [fact.kind, *(words.flags(fact) or ["current"]), *(["negative"] * fact.negated)]
-    standing = text(trust_line(fact), muted(f" · {' · '.join(facets)}"))
+    standing = text(muted(" · ".join(facets)), "\n", trust_line(fact))
     history = [
-        f"{words.day(entry.at)} · {entry.action} by {words.who(entry.actor, None)}"
+        f"{words.day(entry.at)} · {entry.action} · {words.who(entry.actor, None)}"
         + (" (undone)" if entry.undone else "")
         for entry in fact_history(store, fact.id)
     ]

@@ -5,7 +5,7 @@ from textual.content import Content
 from ...core.search.snippet import match_spans
 from ...core.text import printable
 
-MUTED = "$text-muted"
+MUTED = "$foreground 60%"  # $text-muted loses its transparency inside a line
 MATCH = "bold underline $text-warning"
 Piece = str | tuple[str, str] | Content
 

@@ -1,0 +1,52 @@
+"""Driving the app with keys, and the fixed moment at which it is photographed."""
+
+from contextlib import asynccontextmanager
+from datetime import datetime
+
+from memtui.core.store.view import EVERYTHING
+from memtui.tui.app import MemtuiApp
+
+NOW = datetime(2026, 3, 12, 15, 0).timestamp()  # local, so that screens are alike in any zone
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.main
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.settle()
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def settle(self):
+        await self.pilot.pause()
+        while any(not worker.is_finished for worker in self.app.workers):
+            await self.pilot.pause(0.01)
+        await self.pilot.pause()
+
+    @property
+    def screen(self):
+        """What the terminal shows."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def toast(self):
+        return [notification.message for notification in self.app._notifications][-1]
+
+    @property
+    def pane(self):
+        return self.main.pane.TITLE
+
+    @property
+    def selected(self):
+        return self.main.pane.main.selected
+
+
+@asynccontextmanager
+async def running(store, view=EVERYTHING, size=(100, 30), **options):
+    async with MemtuiApp(store, view, **options).run_test(size=size, notifications=True) as pilot:
+        driver = Driver(pilot)
+        await driver.settle()
+        yield driver

@@ -1,0 +1,40 @@
+"""The screens that are photographed: by the snapshot tests, and into `screenshots/`."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from driving import NOW, Driver
+from memtui.core.demo import demo_home
+from memtui.core.store.database import open_store
+from memtui.core.store.view import EVERYTHING
+from memtui.tui.app import MemtuiApp
+
+SMALL, LARGE = (80, 24), (132, 34)
+SCENES = {
+    "timeline": (LARGE, []),
+    "timeline-small": (SMALL, ["enter", "j", "j", "enter"]),
+    "conflicts": ((110, 24), ["2", "j"]),
+    "conflicts-small": (SMALL, ["2", "j"]),
+    "facts": (LARGE, ["3", "space", "space", *"jjj"]),
+    "facts-small": (SMALL, ["3"]),
+    "ledger": (LARGE, ["4", "t"]),
+    "search": ((110, 28), ["/", *"lock"]),
+    "help": (SMALL, ["2", "?"]),
+    "projects": (SMALL, ["w"]),
+}
+
+
+@contextmanager
+def demo_app():
+    with (
+        patch("memtui.core.clock.now", lambda: NOW),
+        demo_home() as home,
+        open_store(home) as store,
+    ):
+        yield MemtuiApp(store, EVERYTHING, is_demo=True)
+
+
+async def stage(pilot, keys):
+    await Driver(pilot).press(*keys)
+    for box in pilot.app.screen.query("Input"):
+        box.cursor_blink = False
