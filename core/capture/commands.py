@@ -22,6 +22,11 @@ TEST_SUMMARY = re.compile(
     r"|(?:ok|FAIL)[ \t]+\S{1,200}[ \t]+[\d.]+s$|\d+ examples?, \d+ failures?|Tests run: \d+)",
     re.MULTILINE,
 )
+ERROR_LINE = re.compile(
+    r"^(?:Traceback \(most recent call|(?:error|fatal|panic)[:\[]|warning\[|npm (?:ERR!|error)"
+    r"|[\w.]{0,60}(?:Error|Exception): )",
+    re.MULTILINE,
+)
 
 
 def _programs(command: str) -> list[str]:
@@ -43,3 +48,8 @@ def explores(command: str) -> bool:
 
 def shows_test_results(output: str) -> bool:
     return TEST_SUMMARY.search(output[-2000:]) is not None
+
+
+def shows_errors(output: str) -> bool:
+    """A pipe hides a failure's exit code, and a command typed after `!` has none."""
+    return ERROR_LINE.search(output[:20_000]) is not None

@@ -8,7 +8,7 @@ from ..model import EventKind
 from ..text import one_line
 from ..transcripts.base import Part, Purpose, Said, ToolCall, ToolResult
 from .clean import clean
-from .commands import explores, runs_memtui, runs_tests, shows_test_results
+from .commands import explores, runs_memtui, runs_tests, shows_errors, shows_test_results
 from .minimize import minimize
 
 FULL_ONLY = (EventKind.OUTPUT, EventKind.FINDING, EventKind.PLAN, EventKind.SUMMARY)
@@ -81,7 +81,7 @@ class Selector:
             return Said(EventKind.NOTICE, f"Declined {tool or 'the command'}")
         if purpose in MAY_RUN_TESTS and shows_test_results(text):
             return Said(EventKind.TEST, text)
-        if result.failed:
+        if result.failed or (purpose is Purpose.SHELL and shows_errors(text)):
             return Said(EventKind.ERROR, f"{tool}: {text}" if tool else text or "Failed")
         if purpose is Purpose.EDIT:
             return Said(EventKind.EDIT, path)

@@ -1,5 +1,6 @@
 """Writes events into the store, with their sessions, their index entries and their facts."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -16,6 +17,9 @@ from .clean import safe_text
 from .identity import ensure_project
 
 SCRIPT = "script"  # the speaker of a prompt that a program sent
+PLEASANTRIES = re.compile(
+    r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE
+)
 OPENERS = (EventKind.PROMPT, EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
 
 
@@ -78,8 +82,15 @@ def describe_session(store: Store, session_id: int) -> None:
             started_at = coalesce((SELECT at {events} ORDER BY at LIMIT 1), started_at),
             ended_at = coalesce((SELECT at {events} ORDER BY at DESC LIMIT 1), ended_at)
         WHERE id = :id""",
-        {"id": session_id, "opening": first and one_line(first[0], 120)},
+        {"id": session_id, "opening": first and _as_title(first[0])},
     )
+
+
+def _as_title(text: str) -> str:
+    """A list shows only a title's first words, so those shouldn't be "Can you please"."""
+    line = one_line(text, 200)
+    rest = PLEASANTRIES.sub("", line, count=1)
+    return one_line(line if len(rest) < 8 or rest == line else rest[0].upper() + rest[1:], 120)
 
 
 def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple[int, int]:

@@ -130,8 +130,8 @@ def test_a_title_from_the_person_beats_the_agents_which_beats_the_first_prompt(s
         ingest(store, [logs])
         return list_sessions(store, EVERYTHING)[0].title
 
-    log = Transcript(logs).prompt("fix\nthe cart")
-    assert title() == "fix the cart"
+    log = Transcript(logs).prompt("OK, can you please fix\nthe cart")
+    assert title() == "Fix the cart"
     log.write(line({"type": "ai-title", "aiTitle": "Cart fix", "sessionId": log.id}))
     assert title() == "Cart fix"
     log.write(line({"type": "custom-title", "customTitle": "Mine", "sessionId": log.id}))

@@ -19,6 +19,8 @@ LITE = [
     ("test", "1 failed, 3 passed in 0.2s"),
     ("command", "./check.sh"),
     ("test", "=== 4 passed in 0.1s ==="),
+    ("command", "cargo check | tail"),
+    ("error", "error[E0308]: mismatched types"),
     ("command", "memtui facts"),
     ("reply", "Fixed."),
 ]
@@ -34,7 +36,8 @@ def working_session(logs):
     for _ in range(2):
         log.call("Edit", file_path="/home/dev/shop/app.py", new_string="x = 1").result("done")
     log.run("cd api && uv run pytest -q", "1 failed, 3 passed in 0.2s", failed=True)
-    log.run("./check.sh", "=== 4 passed in 0.1s ===").run("memtui facts", "1 We use Go")
+    log.run("./check.sh", "=== 4 passed in 0.1s ===")
+    log.run("cargo check | tail", "error[E0308]: mismatched types").run("memtui facts", "We use Go")
     log.call("mcp__memtui__memory_recall", query="db").result("We use Go", failed=True)
     log.call("Agent", description="Look").result("Found it")
     log.prompt("We fixed it.", isCompactSummary=True).reply("Fixed.")

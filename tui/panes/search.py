@@ -10,15 +10,17 @@ from textual.message import Message
 from textual.widgets import Input
 
 from ...core.errors import MemtuiError
-from ...core.model import Fact, Scope
+from ...core.model import EventKind, Fact, Scope
 from ...core.search.find import EventHit, Results, search
 from ...core.search.snippet import snippet
 from ...core.store.database import open_store
 from ...core.store.view import View
+from ...core.text import one_line
 from .. import words
 from ..keys import key
 from ..widgets.fact_line import status_mark
 from ..widgets.lines import highlighted, muted, spread, text, wrap
+from ..widgets.prose import without_markdown
 from ..widgets.rows import Rows
 from .base import Frame, Line, Pane, dotted
 
@@ -130,9 +132,10 @@ class SearchPane(Pane):
         phrases = self.shown.results.phrases
         if isinstance(hit, EventHit):
             label = (words.event_label(hit.event.kind, hit.session.host), "$text-primary")
-            source = text(label, muted(f"  {hit.session.title}"))
+            source = text(label, muted(f"  {one_line(hit.session.title, 60)}"))
             about = dotted(self.project_label(hit.session.project_id), words.day(hit.event.at))
-            body = hit.event.text
+            is_reply = hit.event.kind is EventKind.REPLY
+            body = without_markdown(hit.event.text) if is_reply else hit.event.text
         else:
             flags = muted(f"  {dotted(*words.flags(hit))}")
             source = text(status_mark(hit), (hit.kind.capitalize(), "$text-accent"), flags)
@@ -140,7 +143,7 @@ class SearchPane(Pane):
             about = dotted(where, words.day(hit.valid_from))
             unsaid = hit.rationale and hit.rationale not in hit.text
             body = f"{hit.text} (why: {hit.rationale})" if unsaid else hit.text
-        room = width - 2 if width > 120 else 2 * width - 24
+        room = width - 6 if width > 120 else 2 * width - 24
         excerpt = highlighted(text(snippet(body, phrases, room)), phrases)
         return [spread(source, muted(f" {about}"), width), *wrap(excerpt, width, "  ")[:2]]
 

@@ -29,7 +29,7 @@ class TimelinePane(Pane):
             "enter",
             "open",
             "open",
-            "Read the session. Within it: fold or unfold, or go to the fact.",
+            "Read the session; there, unfold or go to a fact.",
             "timeline.open",
         ),
     ]

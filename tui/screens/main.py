@@ -218,12 +218,14 @@ class MainScreen(Screen[None]):
 
         try:
             report = await read_history(self.store.home, history_folders(), advance)
+            if not self.panes[0].main.was_moved:  # it would rest on whichever was read first
+                self.panes[0].main.show([], reset=True)
+            self.reload()
             news = [words.ingest_summary(report), *words.ingest_remarks(report)]
             self.tell("\n".join(news + report.problems[:3]), refused=bool(report.problems))
         except MemtuiError as error:
             self.tell(str(error), refused=True)
         self.progress.display = False
-        self.notice_outside_changes()
 
     def on_descendant_focus(self) -> None:
         self._show_keys()

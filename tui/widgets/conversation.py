@@ -110,7 +110,7 @@ class Conversation(Rows[Block]):
             title = one_line(subject.title, max(12, width - 14 - about.cell_length))
             lines = [text(arrow, ("Sub-agent  ", "$text-secondary"), title, about)]
         elif isinstance(subject, list):
-            lines = [text(arrow, _tools_summary(subject))]
+            lines = [text(arrow, _tools_summary(subject, width))]
         else:
             lines = self._event_lines(block, subject, width, unfolded)
         return [text(NESTING, line) for line in lines] if block.nested else lines
@@ -146,12 +146,14 @@ def _is_tool_event(step: Event | Session) -> bool:
     return isinstance(step, Event) and step.kind in words.EVENT_MARKS
 
 
-def _tools_summary(events: list[Event]) -> Content:
+def _tools_summary(events: list[Event], width: int) -> Content:
     counts = Counter(event.kind for event in events)
     files = [*dict.fromkeys(e.text.rpartition("/")[2] for e in events if e.kind is EventKind.EDIT)]
     commands = [event.text for event in events if event.kind is EventKind.COMMAND]
     ran = (
-        f"$ {one_line(commands[0], 40)}" if len(commands) == 1 else plural(len(commands), "command")
+        f"$ {one_line(commands[0], max(20, width - 4 - 24 * (len(counts) > 1)))}"
+        if len(commands) == 1
+        else plural(len(commands), "command")
     )
     parts = [
         (counts[EventKind.ERROR], text((plural(counts[EventKind.ERROR], "error"), "$text-error"))),

@@ -14,6 +14,9 @@ from .lines import MUTED, highlighted, muted, text, wrap
 
 FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#.-]*)[^`]*")
 INLINE = re.compile(r"`([^`\n]+)`|(?<![\w*/])\*\*(?=\S)([^*\n]+)(?<=\S)\*\*(?![\w*/])")
+FILE_LINK = re.compile(
+    r"(?<![\w`\]])\[`?([\w./-]{1,200}(?::[\d-]+)?)`?\]\((?!\w+://)[\w./#:-]{1,300}\)"
+)
 HEADING = re.compile(r"#{1,6} +")
 ITEM = re.compile(r" {0,12}(?:[-*+] +|\d{1,3}[.)] +)?")
 TABLE_RULE = re.compile(r"[\s|:-]+")
@@ -41,6 +44,11 @@ def code_content(code: str, language: str) -> Content:
     if not language or len(code) > LONGEST_HIGHLIGHTED:
         return text(code)
     return highlight(printable(code).expandtabs(4), language=language.lower())
+
+
+def without_markdown(message: str) -> str:
+    """For an excerpt, which has no room for styles."""
+    return INLINE.sub(lambda found: found[1] or found[2], FILE_LINK.sub(r"\1", message))
 
 
 def _stretches(message: str) -> list[tuple[str | None, list[str]]]:
@@ -71,6 +79,7 @@ def _line(line: str, width: int, markdown: bool, phrases: list[str]) -> list[Con
 
 
 def _inline(line: str) -> Content:
+    line = FILE_LINK.sub(r"`\1`", line)
     pieces, done = [], 0
     for found in INLINE.finditer(line):
         styled = text((found[1], "$text-accent")) if found[1] else _inline(found[2]).stylize("bold")

@@ -57,6 +57,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         self.draw, self.identify, self.moved = draw, identify, moved
         self.items: Sequence[Item | Heading] = ()
         self.cursor = -1
+        self.was_moved = False
         self.marked: set[Hashable] = set()
         self.empty = ""
         self.view = Viewport(lambda index: len(self._lines(index)))
@@ -130,8 +131,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         if self.view.top == before:
             self.action_end(-direction)
         elif (index := self._nearest(self.view.top[0], 1)) >= 0:
-            self.cursor = index
-            self.moved()
+            self._move(index, scroll=False)
 
     def action_end(self, inward: int) -> None:
         if self.cursor >= 0:
@@ -157,9 +157,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         if index == self.cursor and event.chain > 1:
             self.post_message(self.Opened())
         elif index != self.cursor:
-            self.cursor, self._landing = index, None
-            self.repaint()
-            self.moved()
+            self._move(index, scroll=False)
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll(3)
@@ -217,9 +215,10 @@ class Rows(Widget, Generic[Item], can_focus=True):
         indexes = range(start, len(self.items) if direction > 0 else -1, direction)
         return next((index for index in indexes if self._key(index) is not None), -1)
 
-    def _move(self, index: int) -> None:
-        self.cursor, self._landing = index, None
-        self._reveal()
+    def _move(self, index: int, scroll: bool = True) -> None:
+        self.cursor, self._landing, self.was_moved = index, None, True
+        if scroll:
+            self._reveal()
         self.repaint()
         self.moved()
 
