@@ -37,6 +37,11 @@ class Config:
     def general(self) -> Settings:
         return Settings(**{**self.file, **self.environment})
 
+    @property
+    def captures_nothing(self) -> bool:
+        somewhere = any(section.get("sync") for section in self.projects.values())
+        return not self.environment.get("sync", self.general.sync or somewhere)
+
     def for_folder(self, folder: str, project_root: str) -> Settings:
         """A section applies to its folder, to those below it and to their worktrees."""
         values = dict(self.file)

@@ -112,6 +112,8 @@ def entry_notes(entry: LedgerEntry) -> list[tuple[str, str]]:
 
 
 def ingest_summary(report: Report) -> str:
+    if report.capture_off:
+        return "Capture is off (the `sync` setting, or MEMTUI_SYNC), so nothing was read."
     if not report.events:
         return "Nothing new."
     gained = [plural(report.sessions, "new session"), plural(report.events, "event")]
@@ -125,7 +127,7 @@ def ingest_remarks(report: Report) -> list[str]:
     remarks = [
         (report.skipped_lines, "Skipped {}.", "damaged line"),
         (report.unknown_files, "Skipped {} of an unknown format.", "file"),
-        (report.paused_files, "Left {} unread, because capture is off there (sync).", "file"),
+        (report.paused_records, "Left out {}, where capture was paused or is off.", "record"),
     ]
     return [form.format(plural(count, noun)) for count, form, noun in remarks if count]
 

@@ -10,16 +10,17 @@ from pathlib import Path
 from .. import clock
 from ..config import Settings
 from ..errors import MemtuiError
+from ..model import EventKind
 from ..store.database import Store
 from ..text import count_tokens, printable
-from ..transcripts.base import Position, Reader, Record, ToolCall
+from ..transcripts.base import Position, Reader, Record, Said, ToolCall
 from ..transcripts.jsonl import seal
 from ..transcripts.readers import READERS, reader_for
 from .clean import safe_text
 from .forks import settle_copies
-from .identity import project_root
+from .gate import Gate
 from .select import Selector
-from .write import NewEvent, write_events
+from .write import NewEvent, note_compactions, write_events
 
 BATCH_EVENTS = 500
 BATCH_BYTES = 4 << 20
@@ -32,7 +33,7 @@ class Report:
     files: int = 0
     unchanged_files: int = 0
     unknown_files: int = 0
-    paused_files: int = 0
+    paused_records: int = 0
     skipped_lines: int = 0
     sessions: int = 0
     events: int = 0
@@ -40,6 +41,7 @@ class Report:
     conflicts: int = 0
     raw_tokens: int = 0
     stored_tokens: int = 0
+    capture_off: bool = False
     problems: list[str] = field(default_factory=list)
 
 
@@ -50,6 +52,9 @@ def ingest(store: Store, paths: Iterable[Path], progress: Progress = lambda *_: 
     """Safe to interrupt or to run twice at once: a file's position is stored with its events."""
     report = Report()
     files = _listed(paths, report)
+    if store.config.captures_nothing:  # reading on would pass over this history for good
+        report.capture_off = True
+        return report
     before = _totals(store)
     done, total = 0, sum(stat.st_size for _, stat in files)
     for path, stat in files:
@@ -139,17 +144,17 @@ class _Pass:
         self.store, self.reader, self.path = store, reader, path
         self.position, self.report = position, report
         self.batch: list[NewEvent] = []
-        self.settings: dict[str, Settings] = {}
+        self.compactions: list[Record] = []
+        self.gate = Gate(store)
 
     def run(self, signature: str) -> Iterator[int]:
         position = self.position
         committed, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
         for record in self.reader.read(self.path, position):
-            settings = self._settings(record.origin.folder)
-            if not settings.sync:
-                self.report.paused_files += 1
-                return
-            self._select(record, settings)
+            if settings := self.gate.admit(record):
+                self._select(record, settings)
+            else:
+                self.report.paused_records += 1
             if len(self.batch) >= BATCH_EVENTS or position.offset - committed >= BATCH_BYTES:
                 self._commit("")
                 committed = position.offset
@@ -159,17 +164,14 @@ class _Pass:
         self.report.skipped_lines += max(0, position.skipped_lines - skipped)
         self.report.raw_tokens += count_tokens(max(0, position.raw_characters - raw))
 
-    def _settings(self, folder: str) -> Settings:
-        if folder not in self.settings:
-            self.settings[folder] = self.store.config.for_folder(folder, project_root(folder))
-        return self.settings[folder]
-
     def _select(self, record: Record, settings: Settings) -> None:
         selector = Selector(self.position.capture)
         origin = record.origin
         for number, part in enumerate(record.parts):
             raw = json.dumps(part.input) if isinstance(part, ToolCall) else part.text
             self.position.raw_characters += len(raw)
+            if isinstance(part, Said) and part.kind is EventKind.SUMMARY:
+                self.compactions.append(record)
             if said := selector.event(part, settings, origin.folder):
                 name = f"{self.reader.host}:{record.key}:{number}".encode(errors="replace")
                 uid = hashlib.sha256(name).digest()[:16]
@@ -183,6 +185,7 @@ class _Pass:
         seal(self.path, self.position)
         with self.store.writing():
             written = write_events(self.store, self.reader.host, self.batch)
+            note_compactions(self.store, self.reader.host, self.compactions)
             copies = self.position.capture.pop("copies", []) + written.copies
             if signature:
                 settle_copies(self.store, copies)
@@ -190,7 +193,7 @@ class _Pass:
                 self.position.capture["copies"] = copies
             _save(self.store, self.path, self.reader.host, signature, self.position)
         self.report.events += written.events
-        self.batch = []
+        self.batch, self.compactions = [], []
 
 
 def _save(store: Store, path: Path, host: str | None, signature: str, position: Position) -> None:

@@ -12,7 +12,7 @@ from ..search.terms import index_text
 from ..store.database import Store
 from ..store.journal import Action
 from ..text import count_tokens, one_line
-from ..transcripts.base import Origin
+from ..transcripts.base import Origin, Record
 from .clean import safe_text
 from .identity import ensure_project
 
@@ -69,6 +69,13 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
     for session_id in written.sessions:
         describe_session(store, session_id)
     return written
+
+
+def note_compactions(store: Store, host: str, records: list[Record]) -> None:
+    store.db.executemany(
+        "UPDATE sessions SET compacted_at = ? WHERE (native_id, host, subagent) = (?, ?, ?)",
+        [(r.at, safe_text(r.origin.session), host, safe_text(r.origin.subagent)) for r in records],
+    )
 
 
 def describe_session(store: Store, session_id: int) -> None:

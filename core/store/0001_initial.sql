@@ -42,6 +42,7 @@ CREATE TABLE sessions (
     ended_at    REAL NOT NULL,
     title       TEXT,               -- given by the agent or the person
     opening     TEXT,               -- its first words, shown when it has no title
+    compacted_at REAL,              -- when the agent last summarised away what it was told
     archived    INTEGER NOT NULL DEFAULT 0,
     event_count INTEGER NOT NULL DEFAULT 0,
     tokens      INTEGER NOT NULL DEFAULT 0,
@@ -61,6 +62,7 @@ CREATE TABLE events (
     text       TEXT NOT NULL
 );
 CREATE INDEX events_by_session ON events (session_id, at);
+CREATE INDEX edits_by_session ON events (session_id, at) WHERE kind = 'edit';
 
 CREATE TRIGGER event_added AFTER INSERT ON events WHEN new.kind != 'title' BEGIN
     UPDATE sessions SET event_count = event_count + 1, tokens = tokens + new.tokens
@@ -190,6 +192,36 @@ CREATE INDEX ledger_by_action ON ledger (action_id);
 CREATE TRIGGER ledger_is_append_only BEFORE DELETE ON ledger BEGIN
     SELECT RAISE(ABORT, 'the ledger is append-only');
 END;
+
+-- What was said between these times is never read. With no project or session: everything.
+CREATE TABLE pauses (
+    id         INTEGER PRIMARY KEY,
+    project_id INTEGER REFERENCES projects,
+    session    TEXT,                -- the agent's own id
+    automatic  INTEGER NOT NULL,    -- follows a setting, and ends when the setting does
+    began_at   REAL NOT NULL,
+    ended_at   REAL
+);
+
+-- Which facts went to which session. The session may be told before it has a transcript.
+CREATE TABLE tellings (
+    fact_id  INTEGER NOT NULL,      -- not a foreign key: undo can take the fact back
+    session  TEXT NOT NULL,         -- the agent's own id
+    host     TEXT NOT NULL,
+    via      TEXT NOT NULL,         -- brief or recall
+    at       REAL NOT NULL,
+    cited_at REAL,
+    PRIMARY KEY (fact_id, session)
+) WITHOUT ROWID;
+CREATE INDEX tellings_by_session ON tellings (session);
+CREATE INDEX citations ON tellings (fact_id) WHERE cited_at IS NOT NULL;
+
+-- Rules files that `publish` wrote.
+CREATE TABLE published (
+    path       TEXT PRIMARY KEY,
+    mode       TEXT NOT NULL,
+    project_id INTEGER REFERENCES projects
+) WITHOUT ROWID;
 
 -- A conflict is open for as long as both sides are in force, so retiring or restoring a fact
 -- closes or reopens its conflicts with no second write to keep in step.

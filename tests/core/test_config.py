@@ -74,7 +74,7 @@ def test_a_project_with_sync_off_is_not_stored(store, configure, logs):
     configure('[projects."/home/dev/secret"]\nsync = false')
     Transcript(logs, cwd="/home/dev/secret/src").prompt("hidden")
     Transcript(logs).prompt("open")
-    assert ingest(store, [logs]).paused_files == 1
+    assert ingest(store, [logs]).paused_records == 1
     assert events(store) == [("prompt", "open")]
 
 

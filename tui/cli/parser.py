@@ -18,7 +18,17 @@ GROUPS = {
     "Open and capture": {
         "demo": "Open the app on made-up history, in a throwaway store",
         "ingest": "Read transcripts; with no path, all history on this machine",
-        "status": "Count what is stored, and show where",
+        "pause": "Stop capturing a session, a project or everything",
+        "unpause": "Capture again",
+        "status": "Show counts and capture health",
+    },
+    "Connect agents": {
+        "install": "Add memtui's hooks, MCP server and skills to your agents",
+        "uninstall": "Remove them again",
+        "brief": "Print what an agent is told at the start of a session",
+        "publish": "Write that as a rules file",
+        "mcp": "Serve memory over MCP",
+        "hook": "Handle one hook payload on standard input",
     },
     "Look": {
         "sessions": "List sessions",
@@ -44,7 +54,14 @@ GROUPS = {
         "undo": "Reverse your last change",
     },
 }
-MODULES = {"Open and capture": "capture", "Look": "browse", "Curate": "curate"}
+MODULES = {
+    "Open and capture": "capture",
+    "Connect agents": "agents",
+    "Look": "browse",
+    "Curate": "curate",
+    **dict.fromkeys(("install", "uninstall"), "installing"),
+}
+WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
 LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
 
 
@@ -73,18 +90,20 @@ def build_parser() -> ArgumentParser:
     for group, summaries in GROUPS.items():
         for name, summary in summaries.items():
             command = commands[name] = subparsers.add_parser(name, description=f"{summary}.")
-            command.set_defaults(run=_runner(MODULES[group], name))
-            if name == "demo":
+            command.set_defaults(run=_runner(MODULES.get(name, MODULES[group]), name))
+            if name in ("demo", "hook"):
                 continue
             _add_project_flags(command)
-            command.add_argument("--json", action="store_true", help="print one JSON value")
-            if group == "Curate" or name == "ingest":
+            if name != "mcp":
+                command.add_argument("--json", action="store_true", help="print one JSON value")
+            if name in WRITERS:
                 command.add_argument("-y", "--yes", action="store_true", help="never ask")
             if name in LISTS:
                 command.add_argument(
                     "--limit", type=_count, default=LISTS[name], metavar="N", help="at most N rows"
                 )
     _add_own_arguments(commands)
+    _add_agent_arguments(commands)
     return parser
 
 
@@ -127,6 +146,29 @@ def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--rewrite", metavar="TEXT", help="replace both with this fact")
 
 
+def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
+    for name in ("pause", "unpause"):
+        commands[name].add_argument("--session", metavar="ID", help="only this session")
+    for name in ("install", "uninstall"):
+        add = commands[name].add_argument
+        add("hosts", nargs="*", metavar="HOST", help="claude, codex, gemini, copilot or opencode")
+        add("--dry-run", action="store_true", help="show the changes, and make none")
+    for name in ("brief", "publish"):
+        add = commands[name].add_argument
+        add("--max-tokens", type=_count, metavar="N", help="the budget (default 800)")
+        add("--min-trust", type=_share, metavar="T", help="leave out facts below this (0 to 1)")
+    add = commands["publish"].add_argument
+    add("--mode", choices=["shared", "local", "home"], default="local", help="default: local")
+    add("--to", metavar="FILE", help="a marked block in this file, such as AGENTS.md")
+    add("--remove", action="store_true", help="take the published text away again")
+    add = commands["mcp"].add_argument
+    add("--http", action="store_true", help="streamable HTTP instead of stdio")
+    add("--host", default="127.0.0.1", help="beyond loopback, MEMTUI_MCP_TOKEN must be set")
+    add("--port", type=_count, default=8765, help="default: 8765")
+    commands["hook"].add_argument("host", metavar="HOST", help="the agent that is calling")
+    commands["hook"].add_argument("event", nargs="?", help="start, prompt, stop or compact")
+
+
 def _overview() -> str:
     lines = []
     for group, summaries in GROUPS.items():
@@ -143,3 +185,12 @@ def _count(text: str) -> int:
     if not (text.isascii() and text.isdigit()):
         raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
     return min(int(text), 10**9)
+
+
+def _share(text: str) -> float:
+    try:
+        if 0 <= float(text) <= 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
