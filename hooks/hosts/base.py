@@ -1,0 +1,110 @@
+"""How an agent is described: where its transcripts are, and what memtui adds to its files."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...core.paths import Home
+from .. import launcher
+
+SERVER = "memtui"
+TIMEOUT = 10  # seconds; Codex asks for approval again if a hook's definition changes
+WINDOWS = sys.platform == "win32"
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """One item for each event's list, in a settings file that others write too."""
+
+    file: Path
+    events: Mapping[str, Json]
+    keys: tuple[str, ...] = ("hooks",)
+    needs: Json = field(default_factory=dict)  # top-level values that the file must have
+
+
+@dataclass(frozen=True)
+class Server:
+    """Our MCP entry, in the table that `keys` lead to."""
+
+    file: Path
+    entry: Json
+    keys: tuple[str, ...] = ("mcpServers",)
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that is ours alone."""
+
+    file: Path
+    text: str
+    what: str
+
+
+Part = Hooks | Server | OwnFile
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One installation: for this agent, for the user or for one project."""
+
+    home: Home
+    host: str
+    project: Path | None
+
+    def argv(self, event: str) -> list[str]:
+        return launcher.hook_command(self.home, self.host, event)
+
+    def handler(self, event: str, **fields: Any) -> Json:
+        """A hook as a command line, for a POSIX shell or, on Windows, PowerShell."""
+        join = _powershell if WINDOWS else shlex.join
+        return {"type": "command", "command": join(self.argv(event)), **fields}
+
+    def folder(self, user: Path, in_project: str) -> Path:
+        return self.project / in_project if self.project else user
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str  # also its program's name
+    title: str
+    folder: Callable[[], Path]  # its presence shows that the agent is used here
+    parts: Callable[[Setup], Sequence[Part]]
+    history: Callable[[], Sequence[Path]] = tuple
+    # Given a session id that is safe in a path and a glob, and the transcript if that exists.
+    session_files: Callable[[str, Path | None], Sequence[Path]] = lambda *_: ()
+    reads_comments: bool = False  # in its JSON settings
+    todo: tuple[str, ...] = ()
+    project_todo: tuple[str, ...] = ()
+
+
+def relocated(variable: str, default: Path) -> Path:
+    return Path(os.path.expanduser(os.environ.get(variable) or default)).absolute()
+
+
+def group(handler: Json, **fields: Any) -> Json:
+    """A handler in the wrapping that Claude Code introduced."""
+    return {**fields, "hooks": [handler]}
+
+
+def server_entry(**fields: Any) -> Json:
+    (program, *arguments), variables = launcher.mcp_command()
+    return {"command": program, "args": arguments, "env": variables, **fields}
+
+
+def skills(folder: Path) -> list[OwnFile]:
+    sources = sorted((Path(__file__).parent.parent / "skills").glob("*/SKILL.md"))
+    return [
+        OwnFile(folder / "skills" / path.parent.name / path.name, path.read_text("utf-8"), "skill")
+        for path in sources
+    ]
+
+
+def _powershell(argv: Sequence[str]) -> str:
+    # It takes typographic quotes for plain ones, and runs a quoted program only after `&`.
+    return "& " + " ".join("'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'" for word in argv)

@@ -1,0 +1,56 @@
+"""OpenCode, versions 1 and 2. It has no command hooks, so a plugin runs ours."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from .. import launcher
+from .base import SERVER, Host, OwnFile, Part, Server, Setup, relocated, skills
+
+EVENTS = ("start", "prompt", "stop")
+PLUGIN = Path(__file__).with_name("opencode.js")
+PLACEHOLDER = "{/* filled in by the installer */}"
+
+
+def config_folder() -> Path:
+    usual = relocated("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+    return relocated("OPENCODE_CONFIG_DIR", usual)
+
+
+def _history() -> list[Path]:
+    data = relocated("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
+    return [data / (os.environ.get("OPENCODE_DB") or "opencode.db")]
+
+
+def _settings(folder: Path) -> Path:
+    """The file that has our entry, or else the one that the person uses."""
+    plain, commented = folder / "opencode.json", folder / "opencode.jsonc"
+    with suppress(OSError):
+        if f'"{SERVER}"'.encode() in plain.read_bytes():
+            return plain
+    return commented if os.path.exists(commented) else plain
+
+
+def _parts(setup: Setup) -> list[Part]:
+    folder = setup.folder(config_folder(), ".opencode")
+    commands = json.dumps({event: setup.argv(event) for event in EVENTS}, indent=2)
+    plugin = PLUGIN.read_text("utf-8").replace(PLACEHOLDER, commands)
+    argv, variables = launcher.mcp_command()
+    entry = {"type": "local", "command": argv, "environment": variables, "enabled": True}
+    return [
+        OwnFile(folder / "plugins" / "memtui.js", plugin, "plugin"),
+        Server(_settings(setup.project or folder), entry, ("mcp",)),
+        *skills(folder),
+    ]
+
+
+HOST = Host(
+    "opencode",
+    "OpenCode",
+    config_folder,
+    _parts,
+    _history,
+    lambda *_: _history(),
+    reads_comments=True,
+)
