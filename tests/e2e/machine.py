@@ -1,0 +1,85 @@
+"""A person's computer in a throwaway folder: a home, a repository, some agents and memtui."""
+
+import json
+import subprocess
+import time
+
+from support import MEMTUI
+
+from .agents import PACKAGES
+from .packages import installed, search_path
+from .sandbox import run_isolated
+
+
+class Machine:
+    def __init__(self, folder, *agents):
+        self.folder = folder
+        self.home = folder / "home"
+        self.project = folder / "shop"
+        self.runs = []
+        for name in ("home", "memtui", "shop", "tmp"):
+            (folder / name).mkdir()
+        self.environment = {
+            "HOME": str(self.home),
+            "MEMTUI_HOME": str(folder / "memtui"),
+            "TMPDIR": str(folder / "tmp"),
+            "PATH": search_path(*(installed(PACKAGES[agent.name]) for agent in agents)),
+            "LANG": "C.UTF-8",
+        }
+        for agent in agents:
+            for name, text in agent.files.items():
+                (self.home / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.home / name).write_text(text)
+        self.git("init")
+        self.git("commit", "--allow-empty", "-m", "Start")
+
+    def configure(self, **settings):
+        lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
+        (self.folder / "memtui" / "config.toml").write_text("".join(lines))
+
+    def run(self, command, environment=None, calls=()):
+        report = self.folder / f"run-{len(self.runs) + 1}.json"
+        environment = {**self.environment, **(environment or {})}
+        self.runs.append(run_isolated(command, self.project, environment, report, calls))
+        return self.runs[-1]
+
+    def ask(self, agent, *arguments, calls=()):
+        run = self.run([*agent.command, *arguments], agent.environment, calls)
+        self.wait_for_capture()
+        return run
+
+    def install(self, *arguments):
+        # In the sandbox, as the installer may start an agent to learn its version.
+        self.run([*MEMTUI, "install", *arguments, "--yes"])
+
+    def output_of(self, *command):
+        """For memtui and git. Whatever can start an agent goes through `run`."""
+        done = subprocess.run(
+            command,
+            cwd=self.project,
+            env=self.environment,
+            input="",
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
+        return self.output_of("git", *identity, *arguments)
+
+    def memtui(self, *arguments):
+        return self.output_of(*MEMTUI, *arguments)
+
+    def query(self, *arguments):
+        return json.loads(self.memtui(*arguments, "--json"))
+
+    def wait_for_capture(self):
+        deadline = time.monotonic() + 10
+        while (status := self.query("status"))["pending"]:
+            assert time.monotonic() < deadline, f"Capture didn't finish: {status}"
+            time.sleep(0.2)
+
+    def git_status(self):
+        return self.git("status", "--porcelain", "--ignored")

@@ -1,0 +1,128 @@
+"""A model that makes the tool calls it is given, then says REPLY, in four vendors' formats."""
+
+import json
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PORT = 8642  # always free, as each run has a network of its own
+URL = f"http://127.0.0.1:{PORT}"
+REPLY = "Understood."
+
+
+def unique(prefix):
+    return f"{prefix}_{uuid.uuid4().hex}"
+
+
+def named_events(*events):
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
+
+def anthropic_messages(call):
+    if call:
+        block = {"type": "tool_use", "id": unique("toolu"), "name": call["name"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
+    else:
+        block = {"type": "text", "text": ""}
+        delta = {"type": "text_delta", "text": REPLY}
+    usage = {"input_tokens": 100, "output_tokens": 20}
+    message = {"id": unique("msg"), "type": "message", "role": "assistant", "model": "mock"}
+    stop = {"stop_reason": "tool_use" if call else "end_turn"}
+    return named_events(
+        {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": stop, "usage": usage},
+        {"type": "message_stop"},
+    )
+
+
+def openai_responses(call):
+    if call and call["name"] == "tool_search":
+        item = {"type": "tool_search_call", "call_id": unique("call"), "execution": "client"}
+        item["arguments"] = call["arguments"]
+    elif call:
+        item = {"type": "function_call", "call_id": unique("call"), **call}
+        item["arguments"] = json.dumps(call["arguments"])
+    else:
+        content = [{"type": "output_text", "text": REPLY}]
+        item = {"type": "message", "id": unique("msg"), "role": "assistant", "content": content}
+    response = {"id": unique("resp")}
+    usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
+    return named_events(
+        {"type": "response.created", "response": response},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {**response, "usage": usage}},
+    )
+
+
+def openai_chat(call):
+    delta = {"role": "assistant", "content": REPLY}
+    if call:
+        function = {"name": call["name"], "arguments": json.dumps(call["arguments"])}
+        tool_call = {"index": 0, "id": unique("call"), "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [tool_call]}
+    head = {"id": unique("chat"), "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+    finish = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    chunks = [
+        {**head, "choices": [{"index": 0, "delta": delta, "finish_reason": None}]},
+        {**head, "choices": [finish], "usage": usage},
+    ]
+    return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+
+
+def gemini_content(call):
+    part = {"text": REPLY}
+    if call:
+        part = {"functionCall": {"name": call["name"], "args": call["arguments"]}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
+    return json.dumps({"candidates": [candidate], "usageMetadata": usage})
+
+
+def gemini_stream(call):
+    return f"data: {gemini_content(call)}\n\n"
+
+
+ENDPOINTS = {
+    "/v1/messages": anthropic_messages,
+    "/v1/responses": openai_responses,
+    "/v1/chat/completions": openai_chat,
+    ":streamGenerateContent": gemini_stream,
+    ":generateContent": gemini_content,
+}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        path = self.path.partition("?")[0]
+        answer = next((ENDPOINTS[end] for end in ENDPOINTS if path.endswith(end)), None)
+        if not answer:
+            self.send_error(404)
+            return
+        reply = answer(self.server.next_call(json.loads(body))).encode()
+        self.send_response(200)
+        streamed = answer is not gemini_content
+        self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def log_message(self, *_):
+        pass
+
+
+class MockModel(ThreadingHTTPServer):
+    def __init__(self, calls):
+        super().__init__(("127.0.0.1", PORT), Handler)
+        self.calls = list(calls)
+        self.requests = []
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def next_call(self, request):
+        self.requests.append(request)
+        # A request without tools asks for a title or a summary.
+        return self.calls.pop(0) if self.calls and request.get("tools") else None

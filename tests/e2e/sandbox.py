@@ -1,0 +1,57 @@
+"""Runs a command with only loopback for a network, where the mock model is all that answers."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+SUPERVISOR = Path(__file__).with_name("supervisor.py")
+# With its own process ids too, whatever a run leaves behind can be listed, and ends with it.
+NAMESPACES = ["--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"]
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    code: int | str
+    output: str
+    left: list[str]  # processes that didn't end by themselves
+    requests: list[dict]  # all that the model was sent
+
+    @property
+    def turns(self):
+        """The text of each request in the conversation itself, not for a title or a summary."""
+        return ["\n".join(strings(request)) for request in self.requests if request.get("tools")]
+
+
+def strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
+
+
+def run_isolated(command, folder, environment, report, calls=()):
+    """The command must succeed. `report` keeps its output and requests, to read after a failure."""
+    unshare = shutil.which("unshare")
+    if not unshare:
+        pytest.fail("Agents run only in a sandbox, which needs Linux and `unshare`.", pytrace=False)
+    done = subprocess.run(
+        [unshare, *NAMESPACES, sys.executable, SUPERVISOR],
+        input=json.dumps({"command": list(map(str, command)), "calls": calls}),
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        pytest.fail(f"Can't run {command[0]} in a sandbox: {done.stderr}", pytrace=False)
+    report.write_text(done.stdout)
+    run = Run(**json.loads(done.stdout))
+    if run.code:
+        pytest.fail(f"{command} ended with {run.code} (see {report}):\n{run.output}", pytrace=False)
+    return run
