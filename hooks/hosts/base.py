@@ -60,10 +60,13 @@ class Setup:
     def argv(self, event: str) -> list[str]:
         return launcher.hook_command(self.home, self.host, event)
 
-    def handler(self, event: str, **fields: Any) -> Json:
-        """A hook as a command line, for a POSIX shell or, on Windows, PowerShell."""
-        join = _powershell if WINDOWS else shlex.join
-        return {"type": "command", "command": join(self.argv(event)), **fields}
+    def handler(self, event: str, takes_args: bool = False, **fields: Any) -> Json:
+        """A hook for a POSIX shell. On Windows it is for PowerShell, or else for no shell."""
+        argv = self.argv(event)
+        if WINDOWS and takes_args:
+            return {"type": "command", "command": argv[0], "args": argv[1:], **fields}
+        line = _powershell(argv) if WINDOWS else shlex.join(argv)
+        return {"type": "command", "command": line, **fields}
 
     def folder(self, user: Path, in_project: str) -> Path:
         return self.project / in_project if self.project else user

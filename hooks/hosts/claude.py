@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from . import base
-from .base import TIMEOUT, Hooks, Host, Json, Part, Server, Setup, group, relocated
+from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, group, relocated, server_entry, skills
 
 EVENTS = {
     "SessionStart": "start",
@@ -27,28 +26,25 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
     return [path for main in found for path in (main, main.parent / session / "subagents")]
 
 
-def _handler(setup: Setup, event: str) -> Json:
-    # Other agents run these hooks too and may ignore `args`, so it is used only where the shell
-    # can't be known: on Windows, that is Git Bash or PowerShell.
-    if not base.WINDOWS:
-        return setup.handler(event, timeout=TIMEOUT)
-    program, *arguments = setup.argv(event)
-    return {"type": "command", "command": program, "args": arguments, "timeout": TIMEOUT}
-
-
 def _parts(setup: Setup) -> list[Part]:
     folder = setup.folder(config_folder(), ".claude")
     settings = folder / ("settings.local.json" if setup.project else "settings.json")
+    # Other agents run these hooks too and may ignore `args`, so only Windows gets them: there the
+    # shell is Git Bash or PowerShell, and no command line suits both.
+    events = {
+        name: group(setup.handler(event, takes_args=True, timeout=TIMEOUT))
+        for name, event in EVENTS.items()
+    }
     # A project's private servers are listed in the user's file; `.mcp.json` would be committed.
     scope = ("projects", setup.project.as_posix()) if setup.project else ()
     return [
-        Hooks(settings, {name: group(_handler(setup, event)) for name, event in EVENTS.items()}),
+        Hooks(settings, events),
         Server(
             relocated("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
-            base.server_entry(type="stdio", alwaysLoad=True),
+            server_entry(type="stdio", alwaysLoad=True),
             (*scope, "mcpServers"),
         ),
-        *base.skills(folder),
+        *skills(folder),
     ]
 
 

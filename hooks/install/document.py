@@ -1,0 +1,74 @@
+"""One settings file in memory. Each edit is read back, and refused unless it did only its job."""
+
+import copy
+from pathlib import Path
+from typing import Any, Protocol
+
+from ...core.errors import RefusedError
+from . import json_text, toml_text
+from .tree import Keys, dotted, find, nested
+
+BOM = "\ufeff"
+
+
+class Syntax(Protocol):
+    def parse(self, text: str, /) -> Any: ...
+    def is_strict(self, text: str) -> bool: ...
+    def render(self, value: Any) -> str: ...
+    def put(self, text: str, keys: Keys, value: Any) -> str: ...
+    def remove(self, text: str, keys: Keys) -> str: ...
+
+
+SYNTAXES: dict[str, Syntax] = {".json": json_text, ".jsonc": json_text, ".toml": toml_text}
+
+
+class Document:
+    def __init__(self, path: Path, text: str | None) -> None:
+        self.syntax = SYNTAXES[path.suffix]
+        self._bom = BOM if text and text.startswith(BOM) else ""
+        self._body = (text or "").removeprefix(BOM)
+        try:
+            self.tree = self.syntax.parse(self._body)
+        except (ValueError, RecursionError) as error:
+            raise RefusedError(f"it is not valid {path.suffix[1:].upper()}: {error}") from None
+        if not isinstance(self.tree, dict):
+            raise RefusedError("it does not hold an object")
+
+    @property
+    def text(self) -> str:
+        return self._bom + self._body
+
+    def put(self, keys: Keys, value: Any) -> None:
+        if find(self.tree, keys) == value:
+            return
+        expected = copy.deepcopy(self.tree)
+        parent: Any = expected
+        for depth, key in enumerate(keys):
+            if type(parent) is not (list if isinstance(key, int) else dict):
+                noun = "a list" if isinstance(key, int) else "an object"
+                raise RefusedError(f"its `{dotted(keys[:depth])}` is not {noun}")
+            is_new = key == len(parent) if isinstance(key, int) else key not in parent
+            if is_new or depth == len(keys) - 1:
+                break
+            parent = parent[key]
+        added = nested(keys[depth + 1 :], value)
+        if is_new and isinstance(key, int):
+            parent.append(added)
+        else:
+            parent[key] = added
+        self._adopt(self.syntax.put(self._body, keys, value), expected, keys)
+
+    def remove(self, keys: Keys) -> None:
+        expected = copy.deepcopy(self.tree)
+        del find(expected, keys[:-1])[keys[-1]]
+        self._adopt(self.syntax.remove(self._body, keys), expected, keys)
+
+    def _adopt(self, body: str, expected: Any, keys: Keys) -> None:
+        try:
+            tree = self.syntax.parse(body)
+        except ValueError:
+            tree = None
+        # TOML's outer table goes with its last inner one.
+        if tree is None or expected not in (tree, {keys[0]: {}} | tree):
+            raise RefusedError(f"its `{dotted(keys)}` can't be edited without changing more")
+        self._body, self.tree = body, tree

@@ -1,0 +1,105 @@
+"""Finds, adds and removes our entries in a settings file."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from ...core.errors import RefusedError
+from ..hosts.base import SERVER, Hooks, Server
+from ..launcher import MODULE
+from .document import Document
+from .tree import Keys, dotted, find, nested
+
+Entry = Hooks | Server
+MARK = f"import {MODULE}"  # the name alone could be that of the person's own script
+
+
+def ours(tree: Any, part: Entry) -> list[Keys]:
+    """Where our entries are, in the order of the file."""
+    if isinstance(part, Server):
+        keys = (*part.keys, SERVER)
+        return [keys] if "-m memtui mcp" in _command_line(find(tree, keys)) else []
+    events = find(tree, part.keys)
+    return [
+        handler
+        for event in (events if isinstance(events, dict) else ())
+        for item in _items(tree, (*part.keys, event))
+        for handler in _items(tree, (*item, "hooks")) or [item]
+        if MARK in _command_line(find(tree, handler))
+    ]
+
+
+def add(document: Document, part: Entry) -> None:
+    if isinstance(part, Hooks):
+        _add_hooks(document, part)
+        return
+    keys = (*part.keys, SERVER)
+    present = find(document.tree, keys)
+    if present is not None and not ours(document.tree, part):
+        raise RefusedError(f"it has an MCP server called {SERVER} that memtui didn't add")
+    # The person's own additions, such as a timeout, stay.
+    document.put(keys, {**(present or {}), **part.entry})
+
+
+def strip(document: Document, part: Entry, original: Any) -> None:
+    """Also removes what that leaves empty, unless the file had it before we came."""
+    for keys in reversed(ours(document.tree, part)):
+        keys = _remove(document, keys)
+        while keys := keys[:-1]:
+            if find(document.tree, keys) in ({}, []) and find(original, keys) is None:
+                document.remove(keys)
+
+
+def listed(tree: Any, parts: Sequence[Entry]) -> list[str]:
+    """Our entries, one to a line. The rest of a file may hold secrets, and is never shown."""
+    return [
+        f"{dotted(keys)}: {json.dumps(find(tree, keys), ensure_ascii=False, default=str)}"
+        for part in parts
+        for keys in ours(tree, part)
+    ]
+
+
+def wanted(part: Entry) -> Any:
+    """A file with only this part in it."""
+    if isinstance(part, Server):
+        return nested((*part.keys, SERVER), part.entry)
+    return part.needs | nested(part.keys, {event: [item] for event, item in part.events.items()})
+
+
+def _add_hooks(document: Document, part: Hooks) -> None:
+    for key, value in part.needs.items():
+        if key not in document.tree:
+            document.put((key,), value)
+
+    def of(event: str | int) -> list[Keys]:
+        return [keys for keys in ours(document.tree, part) if keys[len(part.keys)] == event]
+
+    for keys in reversed(ours(document.tree, part)):
+        event = keys[len(part.keys)]
+        if event not in part.events or keys != of(event)[0]:
+            _remove(document, keys)
+    for event, item in part.events.items():
+        # In place or at the end, because Codex remembers approvals by position.
+        if present := of(event):
+            document.put(present[0], find(item, ("hooks", 0)) or item)
+        else:
+            others = _items(document.tree, (*part.keys, event))
+            document.put((*part.keys, event, len(others)), item)
+
+
+def _remove(document: Document, keys: Keys) -> Keys:
+    """A handler takes its group along, unless the person has put another beside it."""
+    if keys[-2:] == ("hooks", 0) and len(find(document.tree, keys[:-1])) == 1:
+        keys = keys[:-2]
+    document.remove(keys)
+    return keys
+
+
+def _items(tree: Any, keys: Keys) -> list[Keys]:
+    found = find(tree, keys)
+    return [(*keys, index) for index in range(len(found))] if isinstance(found, list) else []
+
+
+def _command_line(entry: Any) -> str:
+    values = (find(entry, (key,)) for key in ("command", "args"))
+    return " ".join(" ".join(map(str, v)) if isinstance(v, list) else str(v) for v in values)

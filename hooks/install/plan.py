@@ -1,0 +1,45 @@
+"""What an install or an uninstall would do. Making a plan changes nothing."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...core.paths import Home
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    summary: str
+    diff: str  # of our entries only
+    # Whole files, which may hold secrets. None stands for no file.
+    before: str | None = field(repr=False)
+    after: str | None = field(repr=False)
+    original: str | None = field(repr=False)  # what uninstalling would bring back
+
+
+@dataclass(frozen=True)
+class LeftAlone:
+    path: Path
+    reason: str
+    snippet: str = ""  # what to add by hand
+
+
+@dataclass
+class AgentPlan:
+    host: str
+    title: str
+    project: Path | None
+    changes: list[Change] = field(default_factory=list)
+    left_alone: list[LeftAlone] = field(default_factory=list)
+    todo: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Plan:
+    home: Home
+    installing: bool
+    agents: list[AgentPlan]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for agent in self.agents for change in agent.changes]

@@ -1,0 +1,144 @@
+"""Works out each file's change from an agent's description."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ...core.errors import RefusedError
+from ...core.paths import Home
+from ..hosts.base import Hooks, Host, OwnFile, Part, Setup
+from . import disk, entries, records
+from .document import SYNTAXES, Document
+from .entries import Entry
+from .plan import AgentPlan, Change, LeftAlone
+from .records import Record, digest
+
+RESTART = "Restart any agent that is running."
+PRIVATE = "Keep the changed files out of commits: they name paths on this machine."
+
+
+class Planner:
+    def __init__(self, home: Home, installing: bool) -> None:
+        self.home = home
+        self.installing = installing
+        # Through a symlink, two agents may share a file. The second builds on the first's change.
+        self._planned: dict[Path, str | None] = {}
+
+    def plan(self, host: Host, project: Path | None) -> AgentPlan:
+        agent = AgentPlan(host.name, host.title, project)
+        files: dict[Path, list[Part]] = {}
+        for part in host.parts(Setup(self.home, host.name, project)):
+            files.setdefault(part.file, []).append(part)
+        for path, parts in files.items():
+            self._plan_file(host, agent, path, parts)
+        if agent.changes and self.installing:
+            agent.todo += [RESTART, *host.todo]
+            agent.todo += [*host.project_todo, PRIVATE] if project else []
+        return agent
+
+    def _plan_file(self, host: Host, agent: AgentPlan, path: Path, parts: list[Part]) -> None:
+        record = records.load(self.home, host.name, agent.project, path)
+        shared = [part for part in parts if not isinstance(part, OwnFile)]
+        target, before = disk.real(path), None
+        try:
+            before = self._planned[target] if target in self._planned else disk.read(path)
+            if isinstance(parts[0], OwnFile):
+                change = self._own_file(parts[0], before, record)
+            elif self.installing:
+                change = _add(host, agent, shared, before, record)
+            else:
+                change = _take_out(shared, before, record)
+            if change.after != before:
+                disk.check_writable(path)
+                agent.changes.append(change)
+                self._planned[target] = change.after
+        except RefusedError as error:
+            if self.installing:
+                agent.left_alone.append(LeftAlone(path, str(error), _snippet(shared)))
+            elif record or "memtui" in (before or ""):
+                agent.left_alone.append(LeftAlone(path, str(error)))
+
+    def _own_file(self, part: OwnFile, before: str | None, record: Record | None) -> Change:
+        if before is not None and before != part.text:
+            if record and record.written != digest(before):
+                raise RefusedError("it was edited after memtui wrote it")
+            if not record and entries.MARK not in before:
+                raise RefusedError("it differs from memtui's own")
+        after = part.text if self.installing else None
+        diff = _diff((before or "").splitlines(), (after or "").splitlines())
+        return Change(part.file, f"{_verb(before, after)} {part.what}", diff, before, after, None)
+
+
+def _add(
+    host: Host, agent: AgentPlan, parts: list[Entry], before: str | None, record: Record | None
+) -> Change:
+    path = parts[0].file
+    document = Document(path, before)
+    if not (host.reads_comments or document.syntax.is_strict(document.text)):
+        raise RefusedError(f"it has comments or a trailing comma, which {host.title} may not read")
+    for part in parts:
+        try:
+            entries.add(document, part)
+        except RefusedError as error:
+            if len(parts) == 1:
+                raise
+            agent.left_alone.append(LeftAlone(path, str(error), _snippet([part])))
+    after = before if document.text == (before or "") else document.text
+    return _change(parts, before, after, _without_ours(parts, before, record))
+
+
+def _take_out(parts: list[Entry], before: str | None, record: Record | None) -> Change:
+    return _change(parts, before, _without_ours(parts, before, record), None)
+
+
+def _without_ours(parts: list[Entry], text: str | None, record: Record | None) -> str | None:
+    """The very bytes from before, if nobody has touched the file since. Else it is edited."""
+    if text is None:
+        return None
+    if record and record.written == digest(text):
+        return record.original
+    path = parts[0].file
+    document = Document(path, text)
+    original = Document(path, record.original).tree if record else {}
+    for part in parts:
+        entries.strip(document, part, original)
+    if document.text == text or (record and record.original is not None):
+        return document.text
+    needs = {k: v for part in parts if isinstance(part, Hooks) for k, v in part.needs.items()}
+    bare = "".join(document.text.split())  # so that a comment counts as content
+    is_empty = bare in ("", "{}", "".join(document.syntax.render(needs).split()))
+    return None if is_empty and record else document.text
+
+
+def _change(
+    parts: list[Entry], before: str | None, after: str | None, original: str | None
+) -> Change:
+    path = parts[0].file
+    trees = Document(path, before).tree, Document(path, after).tree
+    steps = []
+    for part in parts:
+        old, new = (entries.listed(tree, [part]) for tree in trees)
+        if old != new:
+            count = len(new or old)
+            noun = f"{count} hook{'s' * (count > 1)}" if isinstance(part, Hooks) else "MCP server"
+            steps.append(f"{_verb(old, new)} {noun}")
+    diff = _diff(*(entries.listed(tree, parts) for tree in trees))
+    return Change(path, ", ".join(steps) or "update settings", diff, before, after, original)
+
+
+def _verb(old: object, new: object) -> str:
+    return "update" if old and new else "add" if new else "remove"
+
+
+def _diff(old: Sequence[str], new: Sequence[str]) -> str:
+    lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+    return "\n".join(f"{line[0]} {line[1:]}" for line in lines if line[0] != "@")
+
+
+def _snippet(parts: Iterable[Entry]) -> str:
+    tree: dict[str, object] = {}
+    syntax = None
+    for part in parts:
+        tree |= entries.wanted(part)
+        syntax = SYNTAXES[part.file.suffix]
+    return syntax.render(tree) if syntax else ""
