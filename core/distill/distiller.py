@@ -1,11 +1,13 @@
 """Turns the clauses that state something lasting into claims."""
 
+import re
 from dataclasses import replace
 
 from ..model import Claim, Kind, Scope, Statement
+from ..search.terms import words
 from . import wording
 from .cues import judge, kind_of
-from .prose import clauses, masked
+from .prose import Clause, clauses, masked
 from .vocabulary import mentions
 from .words import PATH, canonical, content_words, pattern
 
@@ -59,17 +61,21 @@ def describe(text: str) -> Statement:
     return Statement(claim, text.strip(), wording.announces_change(said))
 
 
-def says(prompt: str, quote: str) -> bool:
-    """Whether the person said this: not in a paste or a quotation, and not after a "don't"."""
-    wanted = " ".join(quote.lower().split()).rstrip(".")
-    for clause in clauses(prompt):
-        sentence = " ".join(f"{clause.before}{masked(clause.text)}{clause.after}".lower().split())
-        said = " ".join(f"{clause.text}{clause.after}".lower().split())
-        if masked(wanted) in sentence and 0 <= said.find(wanted) < len(clause.text):
-            same_polarity = describe(clause.text).claim.negated == describe(quote).claim.negated
-            if same_polarity and not clause.text.endswith("?"):
-                return True
-    return False
+def says(prompt: str, quote: str) -> list[Clause]:
+    """The person's own clauses that a quote reaches into, whole, so that no "don't" is cut off.
+
+    None if the prompt doesn't hold the quote, or holds it only in a paste.
+    """
+    spoken, wanted = (f" {' '.join(words(text))} " for text in (prompt, quote))
+    spans = [found.span() for found in re.finditer(re.escape(wanted), spoken)]
+    reached, start = [], 0
+    for clause in clauses(prompt) if wanted.strip() and spans else ():
+        own = f" {' '.join(words(clause.text))} "
+        if (at := spoken.find(own, start)) >= 0:
+            start = at + len(own) - 1
+            if any(begin < start and at < end - 1 for begin, end in spans):
+                reached.append(clause)
+    return reached
 
 
 def _claim(text: str, parts: wording.Parts, kind: Kind, said: str) -> Claim:

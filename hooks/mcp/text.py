@@ -1,0 +1,61 @@
+"""Memory as short lines for a model."""
+
+from collections.abc import Sequence
+
+from ...core import clock
+from ...core.capture.folders import parts
+from ...core.model import PERSON, Authority, Fact, Scope
+from ...core.recall.lines import fact_line, inert
+from ...core.text import one_line
+from .calls import Call
+
+LONGEST_ANSWER = 6000
+LONGEST_PART = 300  # of a reason or a quote
+
+
+def day(at: float) -> str:
+    return str(clock.local(at).date())
+
+
+def short(text: str) -> str:
+    return inert(one_line(text, LONGEST_PART))
+
+
+def who(actor: str, agent: str | None = None) -> str:
+    if actor != PERSON:
+        return short(actor)
+    return f"the user, to {short(agent)}" if agent else "the user"
+
+
+def line(call: Call, fact: Fact) -> str:
+    """For a fact in force, or one that was: that one is marked as no longer true."""
+    told = fact_line(
+        fact.id,
+        fact.text,
+        disputed=fact.status == "disputed",
+        old_since=day(fact.confirmed_at) if fact.old else "",
+        by_agent=fact.authority <= Authority.AGENT,
+    )
+    if not fact.in_force:
+        told += " (no longer true: superseded)"
+    if call.view.project_id is None and fact.scope is Scope.PROJECT and fact.project_path:
+        told += f" (in {short(parts(fact.project_path)[-1])})"
+    return told
+
+
+def line_with_reason(call: Call, fact: Fact) -> str:
+    reason = "" if fact.rationale in fact.text else f" | why: {short(fact.rationale)}"
+    return line(call, fact) + reason
+
+
+def bounded(lines: Sequence[str], most: int | None = None) -> str:
+    """As many whole lines as fit, and a count of the rest."""
+    kept: list[str] = []
+    room = LONGEST_ANSWER
+    for text in lines[:most]:
+        if (room := room - len(text) - 1) < 0:
+            break
+        kept.append(text)
+    if left_out := len(lines) - len(kept):
+        kept.append(f"({left_out:,} more not shown)")
+    return "\n".join(kept)
