@@ -48,10 +48,12 @@ class Report:
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
 
-def ingest(store: Store, paths: Iterable[Path], progress: Progress = lambda *_: None) -> Report:
+def ingest(
+    store: Store, paths: Iterable[Path], progress: Progress = lambda *_: None, since: float = 0.0
+) -> Report:
     """Safe to interrupt or to run twice at once: a file's position is stored with its events."""
     report = Report()
-    files = _listed(paths, report)
+    files = [(path, stat) for path, stat in _listed(paths, report) if stat.st_mtime >= since]
     if store.config.captures_nothing:  # reading on would pass over this history for good
         report.capture_off = True
         return report
