@@ -1,0 +1,66 @@
+"""Rewrites the plugin folders from the agents' descriptions, the skills and the version.
+
+python plugins/update.py
+"""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from memtui.core.paths import Home
+from memtui.hooks.hosts import HOSTS
+from memtui.hooks.hosts.base import SERVER, Hooks, Json, Setup, skills
+from memtui.hooks.install.entries import wanted
+
+ROOT = Path(__file__).parent.parent
+SHARED = Path("plugins/memtui")
+# Gemini CLI reads only `hooks/hooks.json`, which Claude Code would load as well.
+GEMINI = Path("plugins/gemini")
+MANIFESTS = {"claude": ".claude-plugin", "codex": ".codex-plugin", "copilot": ".github/plugin"}
+COMMAND = {"command": "memtui", "args": ["mcp"]}
+
+
+class OnPath(Setup):
+    """A plugin can't know where memtui is installed."""
+
+    def handler(self, event: str, takes_args: bool = False, **fields: Any) -> Json:
+        # sh, fish and PowerShell all read this, and it succeeds even without memtui.
+        return {"type": "command", "command": f"memtui hook {self.host} {event}; exit 0", **fields}
+
+
+def hooks_of(host: str) -> Any:
+    parts = HOSTS[host].parts(OnPath(Home.default(), host, ROOT))
+    return next(wanted(part) for part in parts if isinstance(part, Hooks))
+
+
+def files() -> dict[Path, str]:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    about = {
+        "name": project["name"],
+        "version": project["version"],
+        "description": "One memory for all your coding agents. Needs the memtui command.",
+    }
+    values: dict[Path, Any] = {
+        Path(".claude-plugin/marketplace.json"): {
+            "name": about["name"],
+            "owner": {"name": about["name"]},
+            "plugins": [{**about, "source": f"./{SHARED.as_posix()}"}],
+        },
+        SHARED / ".mcp.json": {"mcpServers": {SERVER: {**COMMAND, "alwaysLoad": True}}},
+        GEMINI / "gemini-extension.json": {**about, "mcpServers": {SERVER: COMMAND}},
+        GEMINI / "hooks/hooks.json": hooks_of("gemini"),
+    }
+    for host, folder in MANIFESTS.items():
+        hooks = f"./hooks/{host}.json"
+        contents = {"hooks": hooks, "skills": "./skills/", "mcpServers": "./.mcp.json"}
+        values[SHARED / folder / "plugin.json"] = about | contents
+        values[SHARED / hooks] = hooks_of(host)
+    copies = {skill.file: skill.text for folder in (SHARED, GEMINI) for skill in skills(folder)}
+    return copies | {path: json.dumps(value, indent=2) + "\n" for path, value in values.items()}
+
+
+if __name__ == "__main__":
+    for path, text in files().items():
+        (ROOT / path).parent.mkdir(parents=True, exist_ok=True)
+        (ROOT / path).write_bytes(text.encode())
