@@ -3,6 +3,7 @@
 import codecs
 import math
 import os
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,9 +13,11 @@ from typing import Any
 from .capture.folders import contains, normalise
 from .errors import ConfigError
 from .paths import Home
+from .recall.limits import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
 
 REPOSITORY_FILE = ".memtui.toml"
 REDUCTIONS = {"sync": False, "mode": "lite"}  # all that a file in a repository may say
+FULL_PATH = re.compile(r"[~/\\]|[A-Za-z]:[/\\]")
 Values = Mapping[str, Any]
 
 
@@ -24,7 +27,14 @@ class Settings:
     mode: str = "lite"
     minimize: bool = False
     trust_scripted: bool = False
-    half_life_days: float = 30.0
+    exclude: tuple[str, ...] = ()
+    half_life_days: float = HALF_LIFE_DAYS
+    max_tokens: int = MAX_TOKENS
+    min_trust: float = MIN_TRUST
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_tokens, self.min_trust, self.half_life_days)
 
 
 @dataclass(frozen=True)
@@ -44,12 +54,15 @@ class Config:
 
     def for_folder(self, folder: str, project_root: str) -> Settings:
         """A section applies to its folder, to those below it and to their worktrees."""
+        places = (normalise(folder), project_root)
         values = dict(self.file)
         for section in sorted(self.projects, key=len):  # the nearest one wins
-            if contains(section, project_root) or contains(section, normalise(folder)):
+            if any(contains(section, place) for place in places):
                 values.update(self.projects[section])
         values.update(_repository_reductions(project_root))
-        return replace(Settings(**values), **self.environment)
+        settings = replace(Settings(**values), **self.environment)
+        excluded = any(contains(outer, place) for outer in settings.exclude for place in places)
+        return replace(settings, sync=False) if excluded else settings
 
 
 def _switch(value: object) -> bool:
@@ -66,14 +79,42 @@ def _mode(value: object) -> str:
     return word
 
 
-def _days(value: object) -> float:
+def _number(value: object) -> float:
     try:
-        days = float(str(value))
+        return float(str(value))
     except ValueError:
-        days = math.nan
-    if not 0 < days < math.inf:
+        return math.nan
+
+
+def _days(value: object) -> float:
+    if not 0 < _number(value) < math.inf:
         raise ValueError("a number of days above 0")
-    return days
+    return _number(value)
+
+
+def _tokens(value: object) -> int:
+    if not (_number(value) >= 0 and _number(value).is_integer()):
+        raise ValueError("a whole number of 0 or more")
+    return int(_number(value))
+
+
+def _share(value: object) -> float:
+    if not 0 <= _number(value) <= 1:
+        raise ValueError("a number from 0 to 1")
+    return _number(value)
+
+
+def _folder(name: str) -> str:
+    return normalise(os.path.expanduser(name))
+
+
+def _folders(value: object) -> tuple[str, ...]:
+    names = value.split(os.pathsep) if isinstance(value, str) else value
+    if not isinstance(names, list) or not all(
+        isinstance(n, str) and FULL_PATH.match(n) for n in names
+    ):
+        raise ValueError('a list of folders with their full paths, such as ["~/private"]')
+    return tuple(map(_folder, names))
 
 
 PROJECT_KEYS: dict[str, Callable[[object], Any]] = {
@@ -82,7 +123,13 @@ PROJECT_KEYS: dict[str, Callable[[object], Any]] = {
     "minimize": _switch,
     "trust_scripted": _switch,
 }
-KEYS = {**PROJECT_KEYS, "half_life_days": _days}
+KEYS = {
+    **PROJECT_KEYS,
+    "exclude": _folders,
+    "half_life_days": _days,
+    "max_tokens": _tokens,
+    "min_trust": _share,
+}
 
 
 def load_config(home: Home) -> Config:
@@ -94,7 +141,9 @@ def load_config(home: Home) -> Config:
     projects = {}
     for folder, section in sections.items():
         where = f'{path}, [projects."{folder}"]'
-        projects[normalise(os.path.expanduser(folder))] = _checked(section, PROJECT_KEYS, where)
+        if not FULL_PATH.match(folder):
+            raise ConfigError(f"{where}: name the project by its full path, such as ~/work/app.")
+        projects[_folder(folder)] = _checked(section, PROJECT_KEYS, where)
     environment = {
         key: _parsed(KEYS[key], os.environ[name], name)
         for key in KEYS

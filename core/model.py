@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+from .trust import OLD_BELOW
+
 
 class Kind(StrEnum):
     STACK = "stack"
@@ -59,7 +61,6 @@ class EventKind(StrEnum):
 
 PERSON = "person"  # the speaker or actor that is not an agent
 SURE = 0.7  # claims below this confidence wait in the inbox
-OLD_BELOW = 0.25  # facts below this trust are marked as old
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +102,7 @@ class Fact(Claim):
     pinned: bool
     outcome: str
     times_said: int
+    times_cited: int
     valid_from: float
     valid_to: float | None
     learned_at: float

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from hooking import Hooks
 from memtui.core.capture.identity import ensure_project
 from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
@@ -58,3 +59,11 @@ def said(store, logs):
         return transcript
 
     return capture
+
+
+@pytest.fixture
+def hooks(home):
+    fired = Hooks(Home.default())
+    yield fired
+    if fired.home.data.is_dir():
+        fired.wait_for_worker(empty_spool=False)

@@ -1,8 +1,10 @@
-"""How a fact stands to other facts, in words."""
+"""How a fact stands to other facts and to sessions, in words."""
 
 from ..core.model import Fact, Scope
 from ..core.store.database import Store
 from ..core.store.facts import conflicts_of, facts_by_id, overrides_of, replaced_facts
+from ..core.store.tellings import tellings_of
+from ..core.text import plural
 
 
 def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
@@ -15,3 +17,9 @@ def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
         override: overrides_of(store, fact.id) if fact.in_force else [],
     }
     return [(label, other) for label, others in groups.items() for other in others]
+
+
+def reach_of(store: Store, fact: Fact) -> str:
+    if not (told := len(tellings_of(store, fact.id))):
+        return ""
+    return f"Told to {plural(told, 'session')}, cited in {fact.times_cited or 'none'}."

@@ -12,6 +12,7 @@ from ..core.capture.ingest import Progress, Report, ingest
 from ..core.errors import MemtuiError
 from ..core.paths import Home
 from ..core.store.database import open_store
+from ..hooks.jobs import note_waiting_jobs
 
 
 async def read_history(home: Home, folders: Sequence[Path], progress: Progress) -> Report:
@@ -46,6 +47,7 @@ async def read_history(home: Home, folders: Sequence[Path], progress: Progress) 
 def _main(data: Path, settings: Path, *folders: Path) -> None:
     try:
         with open_store(Home(data, settings)) as store:
+            note_waiting_jobs(store)
             report = ingest(store, folders, lambda *step: print(json.dumps(step), flush=True))
     except MemtuiError as error:
         sys.exit(str(error))

@@ -4,8 +4,11 @@ from datetime import date
 
 from ..core import clock
 from ..core.capture.ingest import Report
+from ..core.capture.pauses import Pause, open_pauses
 from ..core.model import PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
 from ..core.store.counts import Counts
+from ..core.store.database import Store
+from ..core.store.projects import get_project
 from ..core.text import plural
 from ..core.transcripts.readers import agent_label
 
@@ -136,3 +139,21 @@ def counts_summary(counts: Counts) -> str:
     sessions, facts = plural(counts.sessions, "session"), plural(counts.facts, "fact")
     conflicts = plural(counts.conflicts, "conflict")
     return f"{sessions}, {facts} in force, {counts.proposed:,} proposed, {conflicts}"
+
+
+def elapsed(at: float) -> str:
+    seconds = max(0, int(clock.now() - at))
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= size:
+            return f"{seconds // size} {unit} ago"
+    return f"{seconds} s ago"
+
+
+def paused_places(store: Store) -> list[str]:
+    def place(pause: Pause) -> str:
+        if pause.project_id:
+            return get_project(store, pause.project_id).path
+        return f"session {pause.session}" if pause.session else "everything"
+
+    by_setting = ["everything, by the `sync` setting"] * store.config.captures_nothing
+    return by_setting + [place(pause) for pause in open_pauses(store)]

@@ -12,6 +12,7 @@ HOST_AND_PATH = re.compile(r"(?:\w+://)?(?:[^/]*@)?([^/:@]{2,})(?::\d+/|[:/])(.+
 @dataclass(frozen=True)
 class Repository:
     root: str
+    git_folder: Path  # the one that its worktrees share
     remote: str | None  # the same for every clone
     births: frozenset[str]  # traces of its creation, which a move or a rename keeps
     worktrees: tuple[str, ...]  # deleted ones too, until git prunes them
@@ -43,6 +44,7 @@ def _repository_at(folder: Path) -> Repository | None:
     worktrees = (_read(link).strip() for link in git.glob("worktrees/*/gitdir"))
     return Repository(
         str(folder),
+        git,
         _remote(_read(git / "config")),
         _births(git),
         tuple(str(Path(path).parent) for path in worktrees if Path(path).is_absolute()),

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from .. import clock
 from ..model import Event, Fact, Session
+from ..recall.known import told_in
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
 from ..store.sessions import EVENTS, event_from, get_session
 from ..store.view import View
 from ..text import printable
-from .rank import rank_facts, told_in
+from .rank import rank_facts
 from .terms import any_of, query_phrases, words
 
 COMPLETIONS = 8

@@ -4,11 +4,10 @@ import sqlite3
 
 from sqlite_fts4 import rank_bm25, rank_score
 
-from ..trust import trust
+from ..trust import standing, trust
 from .terms import any_of
 
-TRUST_BONUS = 0.3
-PIN_BONUS = 0.1
+STANDING_WEIGHT = 0.3
 CANDIDATES = 200
 
 
@@ -37,28 +36,16 @@ def rank_facts(
     now: float,
     half_life_days: float,
     limit: int,
+    bonuses: dict[int, float] | None = None,
 ) -> list[int]:
-    """Ids, best first: by match, then lifted by trust and by a pin."""
+    """Ids, best first: by match, then lifted by trust, a pin, citations and the caller's bonus."""
     scores = dict(matching_facts(db, phrases, condition, max(limit, CANDIDATES)))
     rows = db.execute(
-        "SELECT id, confidence, authority, confirmed_at, pinned FROM fact_view"
+        "SELECT id, confidence, authority, confirmed_at, pinned, times_cited FROM fact_view"
         f" WHERE id IN ({','.join(map(str, scores))})"
     )
-    for fact_id, confidence, authority, confirmed_at, pinned in rows:
+    for fact_id, confidence, authority, confirmed_at, pinned, cited in rows:
         trusted = trust(confidence, authority, (now - confirmed_at) / 86400, half_life_days)
-        scores[fact_id] += TRUST_BONUS * trusted + PIN_BONUS * pinned
+        scores[fact_id] += STANDING_WEIGHT * standing(trusted, pinned, cited)
+        scores[fact_id] += (bonuses or {}).get(fact_id, 0)
     return sorted(scores, key=lambda fact_id: (-scores[fact_id], -fact_id))[:limit]
-
-
-def told_in(project_id: int | None) -> str:
-    """The condition for facts that an agent may be told in a project, or in any (None)."""
-    if project_id is None:
-        return "f.status = 'current'"
-    overridden = " OR ".join(
-        f"""EXISTS (SELECT 1 FROM conflicts c JOIN facts local ON local.id = c.{other}
-            WHERE c.{this} = f.id AND c.state = 'override' AND local.status = 'current'
-            AND local.project_id = {project_id:d})"""
-        for this, other in (("fact_a", "fact_b"), ("fact_b", "fact_a"))
-    )
-    return f"""f.status = 'current' AND CASE f.scope WHEN 'global' THEN NOT ({overridden})
-        ELSE f.project_id = {project_id:d} END"""

@@ -200,6 +200,7 @@ CREATE TABLE pauses (
     session    TEXT,                -- the agent's own id
     automatic  INTEGER NOT NULL,    -- follows a setting, and ends when the setting does
     began_at   REAL NOT NULL,
+    seen_at    REAL,                -- when a hook last found that setting in effect
     ended_at   REAL
 );
 
@@ -216,11 +217,21 @@ CREATE TABLE tellings (
 CREATE INDEX tellings_by_session ON tellings (session);
 CREATE INDEX citations ON tellings (fact_id) WHERE cited_at IS NOT NULL;
 
+-- A reply cites a fact as [m12], or as one of [m12, m31].
+CREATE TRIGGER fact_cited AFTER INSERT ON events
+WHEN new.kind = 'reply' AND instr(new.text, '[m') BEGIN
+    UPDATE tellings SET cited_at = new.at
+    WHERE session = (SELECT native_id FROM sessions WHERE id = new.session_id)
+        AND cited_at IS NULL AND new.text GLOB '*[[ ,]m' || fact_id || '[],]*';
+END;
+
 -- Rules files that `publish` wrote.
 CREATE TABLE published (
     path       TEXT PRIMARY KEY,
     mode       TEXT NOT NULL,
-    project_id INTEGER REFERENCES projects
+    project_id INTEGER REFERENCES projects,
+    max_tokens INTEGER NOT NULL,
+    min_trust  REAL NOT NULL
 ) WITHOUT ROWID;
 
 -- A conflict is open for as long as both sides are in force, so retiring or restoring a fact
@@ -245,6 +256,7 @@ SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject,
     CASE WHEN f.curated_at IS NOT NULL THEN 5
         ELSE (SELECT max(authority) FROM receipts WHERE fact_id = f.id) END AS authority,
     (SELECT count(*) FROM receipts WHERE fact_id = f.id) AS times_said,
+    (SELECT count(*) FROM tellings WHERE fact_id = f.id AND cited_at IS NOT NULL) AS times_cited,
     (SELECT min(at) FROM receipts WHERE fact_id = f.id) AS valid_from,
     (SELECT max(coalesce(f.curated_at, 0),
                 coalesce(max(at) FILTER (WHERE authority >= 4), max(at)))

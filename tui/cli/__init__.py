@@ -3,16 +3,19 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
 
 from ...core.errors import MemtuiError
 from ...core.text import one_line, printable
-from .parser import build_parser
 
 INTERRUPTED = 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        _hook(*arguments[1:])
+    from .parser import build_parser
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console can't show every character
@@ -29,3 +32,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _hook(*arguments: str) -> None:
+    """Kept from the parser, whose exit 2 for wrong usage would block the person's prompt."""
+    from ...core.paths import Home
+    from ...hooks.entry import main as run_hook
+
+    home = Home.default()
+    run_hook(str(home.data), str(home.settings), *arguments)

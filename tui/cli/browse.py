@@ -18,6 +18,7 @@ from ...core.store.facts import (
 )
 from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
+from ...core.store.tellings import tellings_of
 from ...core.transcripts.readers import agent_named
 from . import reports, shapes
 from .context import fact_named, own_store, view_of
@@ -91,6 +92,7 @@ def explain(options: Namespace) -> None:
                 **shapes.fact(store, fact),
                 "receipts": [shapes.receipt(r) for r in list_receipts(store, fact.id)[::-1]],
                 "history": [shapes.ledger_entry(e) for e in fact_history(store, fact.id)[::-1]],
+                "told": [shapes.telling(telling) for telling in tellings_of(store, fact.id)],
                 "replaces": [other.id for other in replaced_facts(store, fact.id)],
                 "overrides": [other.id for other in overrides_of(store, fact.id)],
                 "conflicts": [conflict.id for conflict in conflicts_of(store, fact.id)],

@@ -1,4 +1,4 @@
-"""The commands that open the app, read transcripts and report on the store."""
+"""The commands that open the app, read transcripts and pause capture."""
 
 import sys
 from argparse import Namespace
@@ -7,19 +7,25 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from ...core import clock
+from ...core.capture import pauses
+from ...core.capture.identity import ensure_project
 from ...core.capture.ingest import Progress
 from ...core.capture.ingest import ingest as read_transcripts
+from ...core.capture.pauses import Pause
 from ...core.config import Config
-from ...core.errors import MemtuiError
-from ...core.store.counts import capture_totals, count_memory
+from ...core.errors import MemtuiError, NotFoundError
 from ...core.store.database import Store, open_store
+from ...core.store.sessions import find_session
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY
-from ...core.text import plural
+from ...core.text import plural, printable
 from ...hooks.hosts import history_folders
+from ...hooks.jobs import note_waiting_jobs
+from ...hooks.publish import refresh_published
 from .. import words
 from . import display, shapes
-from .context import own_store, view_of
+from .context import folder_of, own_store, view_of
+
+SHORTEST_SESSION_ID = 20
 
 
 def _require_terminal() -> None:
@@ -44,6 +50,7 @@ def open_app(options: Namespace) -> None:
     with own_store() as store:
         _require_terminal()
         outcome = _run_app(store, options, is_demo=False)
+        refresh_published(store)
     if outcome == "demo":
         demo(options)
 
@@ -72,6 +79,7 @@ def _progress_bar() -> Iterator[Progress]:
 def ingest(options: Namespace) -> None:
     paths = [Path(path) for path in options.paths] or history_folders()
     with own_store() as store, _progress_bar() as progress:
+        note_waiting_jobs(store)
         report = read_transcripts(store, paths, progress)
     if options.json:
         shapes.emit(asdict(report))
@@ -89,33 +97,39 @@ def ingest(options: Namespace) -> None:
         raise MemtuiError(f"{report.problems[0]}{more} The rest was read.")
 
 
-def status(options: Namespace) -> None:
+def _pause_of(store: Store, options: Namespace) -> tuple[Pause, str]:
+    if options.all:
+        return Pause(), "everywhere"
+    if options.session:
+        try:
+            session = find_session(store, options.session).native_id
+        except NotFoundError:
+            session = printable(options.session)  # it may have said nothing yet
+            if len(session) < SHORTEST_SESSION_ID:
+                raise
+        return Pause(session=session), f"for session {session}"
+    project = ensure_project(store, folder_of(store, options))
+    return Pause(project_id=project.id), f"in {project.path}"
+
+
+def pause(options: Namespace) -> None:
     with own_store() as store:
-        counts, totals = count_memory(store, view_of(store, options)), capture_totals(store)
-        everywhere = count_memory(store, EVERYTHING)
-        home, settings = store.home, store.config.general
+        what, where = _pause_of(store, options)
+        changed = pauses.pause(store, what)
     if options.json:
-        whole = {
-            "pending": 0,  # reading files leaves no work queued
-            **asdict(counts),
-            **asdict(totals),
-            "last_capture": totals.last_capture and clock.iso(totals.last_capture),
-            "sync": settings.sync,
-            "mode": settings.mode,
-            "store": str(home.store),
-            "config": str(home.config_file),
-        }
-        shapes.emit(whole)
+        shapes.emit({"paused": True, "changed": changed})
+    else:
+        display.say(f"Capture is paused {where}. What is said until you unpause is never stored.")
+
+
+def unpause(options: Namespace) -> None:
+    with own_store() as store:
+        what, where = _pause_of(store, options)
+        changed = pauses.unpause(store, what)
+        remaining = words.paused_places(store)
+    if options.json:
+        shapes.emit({"paused": False, "changed": changed, "still_paused": remaining})
         return
-    rows = {}
-    if not options.all:
-        rows["This project"] = words.counts_summary(counts)
-    rows["All projects"] = words.counts_summary(everywhere)
-    last = f"last read {words.moment(totals.last_capture)}" if totals.last_capture else "never run"
-    rows["Capture"] = f"{settings.mode} mode, {last}" + ("" if settings.sync else ", paused")
-    rows["Read"] = f"{plural(totals.files, 'file')}, {plural(totals.events, 'event')} kept"
-    if totals.skipped_lines:
-        rows["Read"] += f", {plural(totals.skipped_lines, 'damaged line')} skipped"
-    rows["Tokens"] = f"{totals.stored_tokens:,} stored of about {totals.raw_tokens:,} read"
-    rows |= {"Store": str(home.store), "Config": str(home.config_file)}
-    display.table(([display.text((k, "dim")), display.text(v)] for k, v in rows.items()), 1)
+    display.say(f"Capture is on again {where}." if changed else f"There was no pause {where}.")
+    if remaining:
+        display.say(f"Still paused: {', '.join(remaining)}.")

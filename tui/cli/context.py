@@ -44,7 +44,7 @@ def view_of(store: Store, options: Namespace) -> View:
 
 
 def number(text: str, noun: str) -> int:
-    digits = text.removeprefix("#")
+    digits = text.strip("[]").lstrip("#m")  # agents know fact 12 as [m12]
     if not (digits.isascii() and digits.isdigit() and len(digits) < 18):
         raise NotFoundError(f"There is no {noun} {text}. Its id is a number, such as 12.")
     return int(digits)

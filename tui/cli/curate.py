@@ -1,7 +1,8 @@
 """The commands that change memory. `undo` reverses each, so none of them asks first."""
 
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from ...core.capture.identity import ensure_project, find_project
 from ...core.curate import conflicts, facts
@@ -11,10 +12,18 @@ from ...core.model import PERSON, Fact, Status
 from ...core.store.database import Store
 from ...core.store.facts import conflicts_of, facts_by_id, get_conflict
 from ...hooks.hosts import current_actor
+from ...hooks.publish import refresh_published
 from . import display, shapes
 from .context import fact_named, folder_of, number, own_store
 
 Change = Callable[[Store, list[Fact]], list[Fact]]
+
+
+@contextmanager
+def _curating() -> Iterator[Store]:
+    with own_store() as store:
+        yield store
+        refresh_published(store)
 
 
 def _report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
@@ -32,13 +41,13 @@ def _report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]
 
 
 def _change(options: Namespace, done: str, change: Change) -> None:
-    with own_store() as store:
+    with _curating() as store:
         named = [fact_named(store, name) for name in dict.fromkeys(options.facts)]
         _report(store, options, done, change(store, named))
 
 
 def remember(options: Namespace) -> None:
-    with own_store() as store:
+    with _curating() as store:
         with store.writing():
             locate = find_project if options.everywhere else ensure_project
             project = locate(store, folder_of(store, options))
@@ -89,7 +98,7 @@ def demote(options: Namespace) -> None:
 
 
 def edit(options: Namespace) -> None:
-    with own_store() as store:
+    with _curating() as store:
         fact = fact_named(store, options.fact)
         text = " ".join(options.text) if options.text else fact.text
         edited = facts.edit(store, fact, text, options.kind, current_actor())
@@ -97,7 +106,7 @@ def edit(options: Namespace) -> None:
 
 
 def resolve(options: Namespace) -> None:
-    with own_store() as store:
+    with _curating() as store:
         conflict, actor = get_conflict(store, number(options.conflict, "conflict")), current_actor()
         ids = [conflict.older.id, conflict.newer.id]
         if options.both:
@@ -116,7 +125,7 @@ def resolve(options: Namespace) -> None:
 
 
 def undo(options: Namespace) -> None:
-    with own_store() as store:
+    with _curating() as store:
         undone = undo_last(store, current_actor())
     if options.json:
         shapes.emit({"undone": undone})

@@ -59,6 +59,7 @@ MODULES = {
     "Connect agents": "agents",
     "Look": "browse",
     "Curate": "curate",
+    "status": "status",
     **dict.fromkeys(("install", "uninstall"), "installing"),
 }
 WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}

@@ -13,7 +13,7 @@ from ...core.store.sessions import list_events, list_subagents
 from ...core.text import one_line, plural
 from ...core.transcripts.readers import agent_label
 from .. import words
-from ..links import linked_facts
+from ..links import linked_facts, reach_of
 from .display import facts, ledger, say, table, text
 
 __all__ = ["facts", "ledger"]
@@ -60,6 +60,8 @@ def explanation(store: Store, fact: Fact) -> None:
             say((f"{label}: ", "dim"), value)
     for label, other in linked_facts(store, fact):
         say((f"{label} fact {other.id}: ", "dim"), other.text)
+    if reach := reach_of(store, fact):
+        say((reach, "dim"))
     say(("\nReceipts", "bold"))
     for receipt in list_receipts(store, fact.id):
         session = f" · session {receipt.session[:8]}" if receipt.session else ""

@@ -8,6 +8,7 @@ from ...core.model import Conflict, Event, Fact, LedgerEntry, Receipt, Scope, Se
 from ...core.search.find import EventHit
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
+from ...core.store.tellings import Telling
 
 Json = dict[str, Any]
 
@@ -46,6 +47,16 @@ def receipt(receipt: Receipt) -> Json:
         "at": iso(receipt.at),
         "speaker": receipt.speaker,
         "agent": receipt.agent,
+    }
+
+
+def telling(telling: Telling) -> Json:
+    return {
+        "session": telling.session,
+        "agent": telling.host,
+        "via": telling.via,
+        "at": iso(telling.at),
+        "cited": telling.cited_at is not None,
     }
 
 

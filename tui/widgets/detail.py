@@ -10,7 +10,7 @@ from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
 from .. import words
-from ..links import linked_facts
+from ..links import linked_facts, reach_of
 from .lines import MUTED, muted, text, wrap
 from .rows import Heading, Rows
 
@@ -81,5 +81,5 @@ def about_fact(store: Store, fact: Fact) -> list[Paragraph | Heading]:
         Heading("Receipts", words.times_said(fact)),
         *receipts(store, fact),
         Heading("History"),
-        Paragraph("history", muted("\n".join(history))),
+        Paragraph("history", muted("\n".join(filter(None, [*history, reach_of(store, fact)])))),
     ]

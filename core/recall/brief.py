@@ -1,0 +1,125 @@
+"""What an agent is told at the start of a session.
+
+Prompt caches hold only while the bytes do. So dates are absolute, age is judged by the day, and
+the one part that changes with each session, the index of sessions, comes last.
+"""
+
+import sqlite3
+
+from .known import Known, date, known_facts, told_in
+from .limits import Limits
+from .lines import block, inert, size
+
+INTRO = "Memory from this person's earlier sessions. When you rely on a fact, cite its [id]."
+STORE = "When a lasting decision is made, store it with memtui's MCP tool memory_decide."
+DISPUTED = "Disputed, so ask before relying on either side:"
+SECTIONS = {
+    "preference": "Preferences:",
+    "stack": "Project profile:",
+    "convention": "Project profile:",
+    "rule": "Working rules:",
+    "lesson": "Lessons:",
+    "decision": "Decisions:",
+}
+ORDER = [*dict.fromkeys(SECTIONS.values()), DISPUTED]
+RECENT_SESSIONS = 4
+SESSIONS_SHARE = 0.1
+SHORTEST_LINE = 16
+Entry = list[Known]  # a fact, or the two sides of a conflict
+
+
+def brief(
+    db: sqlite3.Connection, project_id: int | None, now: float, limits: Limits, session: str = ""
+) -> tuple[str, list[int]]:
+    """The text, and the ids of the facts in it. `session` is left out of the index."""
+    budget = limits.max_tokens * 4
+    room = budget - size(block([INTRO, STORE]))
+    if room < 0:
+        return "", []
+    reserved = int(budget * SESSIONS_SHARE) if room > 1000 else 0
+    lines, ids = fact_sections(db, told_in(project_id), now, limits, room - reserved)
+    room -= sum(map(size, lines))
+    return block([INTRO, *lines, STORE, *_session_index(db, project_id, session, room)]), ids
+
+
+def fact_sections(
+    db: sqlite3.Connection, condition: str, now: float, limits: Limits, room: int
+) -> tuple[list[str], list[int]]:
+    """As many facts as fit in `room` bytes, under their headings, and how many didn't."""
+    facts = known_facts(db, condition, now, limits)
+    entries = sorted(_entries(db, facts), key=_priority)
+    sections, ids = _fill(entries, room)
+    closing = []
+    if len(ids) < len(facts):
+        room -= size(_left_out(len(facts)))
+        sections, ids = _fill(entries, room)
+        closing = [_left_out(len(facts) - len(ids))] if room >= 0 else []
+    lines = [line for title in ORDER if title in sections for line in (title, *sections[title])]
+    return lines + closing, sorted(ids)
+
+
+def _left_out(count: int) -> str:
+    return f"{count} more left out for space; memory_recall finds them."
+
+
+def _entries(db: sqlite3.Connection, facts: list[Known]) -> list[Entry]:
+    disputed = {fact.id: fact for fact in facts if fact.disputed}
+    pairs = db.execute("SELECT fact_a, fact_b FROM open_conflicts") if disputed else ()
+    conflicts = [[disputed[a], disputed[b]] for a, b in pairs if a in disputed and b in disputed]
+    paired = {fact.id for pair in conflicts for fact in pair}
+    return conflicts + [[fact] for fact in facts if fact.id not in paired]
+
+
+def _priority(entry: Entry) -> tuple[bool, bool, bool, float, int, int]:
+    """Pinned facts, then rules, then conflicts; within each, the most trusted and cited."""
+    first, last = entry[0], entry[-1]
+    return (
+        not (first.pinned or last.pinned),
+        "rule" not in (first.kind, last.kind),
+        first is last,
+        -max(first.worth, last.worth),
+        -last.id,
+        -first.id,
+    )
+
+
+def _fill(entries: list[Entry], room: int) -> tuple[dict[str, list[str]], set[int]]:
+    sections: dict[str, list[str]] = {}
+    ids: set[int] = set()
+    misses = 0
+    for entry in entries:
+        if len(entry) == 1:
+            title, line = SECTIONS[entry[0].kind], f"- {entry[0].line()}"
+        else:
+            title, line = DISPUTED, "- " + " VERSUS ".join(fact.line(False) for fact in entry)
+        cost = size(line) + (0 if title in sections else size(title))
+        if cost <= room:
+            room -= cost
+            sections.setdefault(title, []).append(line)
+            ids.update(fact.id for fact in entry)
+        elif (misses := misses + 1) > 20 or room < SHORTEST_LINE:
+            break
+    return sections, ids
+
+
+def _session_index(
+    db: sqlite3.Connection, project_id: int | None, session: str, room: int
+) -> list[str]:
+    # A title is often a prompt's first words, which must not bring back a fact that isn't in force.
+    rows = db.execute(
+        f"""SELECT started_at, host, coalesce(title, opening) AS name FROM sessions s
+        WHERE {"1" if project_id is None else f"project_id = {project_id:d}"}
+            AND parent_id IS NULL AND event_count AND NOT scripted AND native_id != ?
+            AND name IS NOT NULL AND NOT EXISTS (
+                SELECT 1 FROM receipts JOIN facts f ON f.id = fact_id
+                WHERE session_id = s.id AND f.status != 'current'
+                    AND instr(lower(name), lower(substr(f.text, 1, 10))))
+        ORDER BY started_at DESC LIMIT {RECENT_SESSIONS}""",
+        (session,),
+    )
+    lines = ["Recent sessions (memory_search looks inside):"]
+    for at, host, name in rows:
+        lines.append(f"- {date(at)} {host}: {inert(name if len(name) <= 60 else name[:59] + '…')}")
+    while lines and sum(map(size, lines)) > room:
+        lines.pop()
+    return lines if len(lines) > 1 else []

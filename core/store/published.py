@@ -1,0 +1,27 @@
+"""The rules files that we have written, so that they can be kept current and taken away."""
+
+from dataclasses import dataclass
+
+from .database import Store
+
+
+@dataclass(frozen=True)
+class Published:
+    path: str
+    mode: str
+    project_id: int | None
+    max_tokens: int
+    min_trust: float
+
+
+def list_published(store: Store) -> list[Published]:
+    return [Published(**row) for row in store.db.execute("SELECT * FROM published")]
+
+
+def add_published(store: Store, published: Published) -> None:
+    query = "REPLACE INTO published VALUES (:path, :mode, :project_id, :max_tokens, :min_trust)"
+    store.db.execute(query, vars(published))
+
+
+def remove_published(store: Store, path: str) -> None:
+    store.db.execute("DELETE FROM published WHERE path = ?", (path,))

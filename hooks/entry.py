@@ -1,0 +1,58 @@
+"""The hook. It hands its payload to the worker, prints what the agent is told, and exits 0.
+
+Every import here is paid at every turn of every session.
+"""
+
+import os
+import sys
+
+from . import spool
+from .wake import wake
+
+STDIN_WAIT_SECONDS = 3
+LARGEST_PAYLOAD = 64 << 20
+
+
+def main(data: str, settings: str, host: str = "", event: str = "", *_: str) -> None:
+    """Never returns."""
+    try:
+        _handle(data, settings, host, event)
+    except BaseException as error:
+        spool.note_fault(data, fault_of(error, host))
+    os._exit(0)  # nothing is left to clean up, and a closed pipe must not change the code
+
+
+def _handle(data: str, settings: str, host: str, event: str) -> None:
+    payload = _read_stdin()
+    if not host.isalnum():
+        raise ValueError
+    paused = os.environ.get("MEMTUI_SYNC", "").strip().lower() in ("false", "0", "no", "off")
+    if event != "stop" or paused:  # a plain `stop` is handed over unread
+        from .respond import respond
+
+        if (work := respond(data, settings, host, event, payload, paused)) is None:
+            return
+        event, payload = work
+    spool.add(data, host, event, payload)
+    wake(data, settings)
+
+
+def _read_stdin() -> bytes:
+    if sys.platform == "win32":
+        return sys.stdin.buffer.read(LARGEST_PAYLOAD)
+    import select
+
+    chunks, size = [], 0
+    # An agent that leaves the pipe open must not be left waiting for us.
+    while size < LARGEST_PAYLOAD and select.select([0], [], [], STDIN_WAIT_SECONDS)[0]:
+        if not (chunk := os.read(0, 1 << 20)):
+            break
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+def fault_of(error: BaseException, host: str) -> str:
+    """Only the system's and SQLite's messages are sure to hold nothing of the payload."""
+    safe = isinstance(error, OSError) or type(error).__module__.startswith(("sqlite3", "memtui"))
+    return f"The {host} hook failed: {error if safe else type(error).__name__}"

@@ -1,0 +1,94 @@
+"""Spool entries as work for the store. Each step can be repeated without harm."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.capture.identity import ensure_project, project_root
+from ..core.capture.pauses import follow_setting
+from ..core.capture.redact import redact
+from ..core.paths import Home
+from ..core.store.database import Store
+from ..core.store.tellings import Telling, record_tellings
+from . import spool
+from .health import set_aside_folder
+from .hosts import session_files
+from .payload import Call, PayloadError
+
+SET_ASIDE_KEPT = 100
+
+
+@dataclass
+class Job:
+    path: Path
+    at: float
+    call: Call
+    noted: bool = False
+    failures: int = 0
+
+    def note(self, store: Store) -> None:
+        """Records what the hook saw. It must come before any transcript is read."""
+        call = self.call
+        if self.noted or not call.session:
+            return
+        settings = store.config.for_folder(call.folder, project_root(call.folder))
+        capturing = settings.sync and not call.paused
+        follow_setting(store, call.session, capturing, self.at)
+        if call.folder and settings.sync and call.event != "stop":
+            ensure_project(store, call.folder)
+        told = call.fields.get("memtui_told")
+        if capturing and isinstance(told, dict):
+            tellings = [
+                Telling(fact_id, call.session, call.host, via, self.at)
+                for via, ids in told.items()
+                for fact_id in ids
+            ]
+            record_tellings(store, tellings)
+        self.noted = True
+
+    def transcripts(self) -> list[Path]:
+        call = self.call
+        if call.event == "start" or call.paused or call.host == "cursor":
+            return []
+        named = Path(call.transcript) if call.transcript else None
+        files = session_files(call.host, call.session, named)
+        subagent = Path(call.text("agent_transcript_path"))
+        return [*files, subagent] if subagent.is_file() else files
+
+    def strip(self) -> None:
+        """For an entry that has to wait: what was said is in the transcript anyway."""
+        spool.write_private(str(self.path), self.call.for_worker())
+
+    def set_aside(self, home: Home, reason: str) -> None:
+        _set_aside(home, self.path, reason, self.call.for_worker())
+
+
+def load_job(home: Home, name: str) -> Job | None:
+    """None for an entry that is gone, or that could never be done and is now set aside."""
+    path = Path(spool.folder(str(home.data)), name)
+    at, host, event = spool.describe(name)
+    try:
+        payload = path.read_bytes()
+        return Job(path, at, Call(host, event, payload))
+    except FileNotFoundError:
+        return None
+    except PayloadError as error:
+        _set_aside(home, path, f"The {host} hook failed: {error}", payload)
+        return None
+
+
+def note_waiting_jobs(store: Store) -> None:
+    """For whoever reads transcripts ahead of the worker, and must not miss a pause."""
+    for name in spool.entries(str(store.home.data)):
+        if job := load_job(store.home, name):
+            job.note(store)
+
+
+def _set_aside(home: Home, path: Path, reason: str, payload: bytes) -> None:
+    start = redact(payload[:100_000].decode(errors="replace"))[:2000]
+    note = json.dumps({"reason": reason, "payload": start}, indent=2).encode()
+    spool.write_private(str(set_aside_folder(home) / f"{path.name}.json"), note)
+    spool.note_fault(str(home.data), reason)
+    path.unlink(missing_ok=True)
+    for old in sorted(set_aside_folder(home).iterdir())[:-SET_ASIDE_KEPT]:
+        old.unlink(missing_ok=True)

@@ -1,0 +1,104 @@
+"""Writes memory as a rules file, for agents and teammates without hooks. Only when asked."""
+
+import re
+from pathlib import Path
+
+from ..core import clock
+from ..core.capture.repository import find_repository
+from ..core.errors import RefusedError
+from ..core.files import write_atomically
+from ..core.model import Project
+from ..core.recall.brief import fact_sections
+from ..core.recall.known import told_in
+from ..core.recall.limits import Limits
+from ..core.recall.lines import block, size
+from ..core.store.database import Store
+from ..core.store.published import Published, add_published, list_published, remove_published
+from ..core.store.view import NO_PROJECT
+from .hosts import claude
+
+BEGIN = "<!-- memtui: begin. Written by `memtui publish`; edits up to the end mark are lost. -->"
+END = "<!-- memtui: end -->"
+OURS = re.compile(rb"<!-- memtui: begin.*?<!-- memtui: end -->(?:\r?\n)?", re.DOTALL)
+
+
+def default_path(mode: str, project: Project | None) -> Path:
+    if mode == "home" or project is None:
+        return claude.config_folder() / "rules" / "memtui.md"
+    name = "memtui.md" if mode == "shared" else "memtui.local.md"
+    return Path(project.path, ".claude", "rules", name)
+
+
+def publish(
+    store: Store, mode: str, project: Project | None, limits: Limits, to: Path | None = None
+) -> Published:
+    """`shared` is meant to be committed. `local` is hidden from git, and `home` is for all."""
+    if project and not Path(project.path).is_dir():
+        raise RefusedError(f"The project's folder, {project.path}, doesn't exist.")
+    path = to or default_path(mode, project)
+    if project and not to and not path.resolve().is_relative_to(project.path):
+        raise RefusedError(f"{path} is a link out of the project. Name the file with --to.")
+    project_id = project.id if project else None
+    published = Published(str(path), mode, project_id, limits.max_tokens, limits.min_trust)
+    if mode == "local" and project and not to:
+        _hide_from_git(project, path)
+    _write(path, _text(store, published))
+    add_published(store, published)
+    return published
+
+
+def unpublish(store: Store, path: Path) -> bool:
+    """False if we had written nothing there."""
+    found = path.is_file() and OURS.search(path.read_bytes()) is not None
+    if found:
+        _write(path, "")
+    remove_published(store, str(path))
+    return found
+
+
+def refresh_published(store: Store) -> None:
+    """Private files follow memory. A shared one changes only on request, as it shows in git."""
+    for published in list_published(store):
+        path = Path(published.path)
+        if not (path.is_file() and OURS.search(path.read_bytes())):
+            remove_published(store, published.path)  # the person took it away
+        elif published.mode != "shared":
+            _write(path, _text(store, published))
+
+
+def _text(store: Store, published: Published) -> str:
+    condition = told_in(published.project_id or NO_PROJECT)
+    if published.mode == "shared":
+        condition += " AND f.scope = 'project' AND v.status = 'current'"
+    half_life_days = store.config.general.half_life_days
+    limits = Limits(published.max_tokens, published.min_trust, half_life_days)
+    room = limits.max_tokens * 4 - size(BEGIN) - size(END) - size(block([]))
+    lines, _ = fact_sections(store.db, condition, clock.now(), limits, room)
+    body = block(lines).replace("<!--", "<\\!--")  # a fact must not hold our end mark
+    return f"{BEGIN}\n{body}\n{END}\n"
+
+
+def _write(path: Path, text: str) -> None:
+    """Only our marked block changes. A file that holds nothing else goes with it."""
+    old = path.read_bytes() if path.exists() else b""
+    if b"\0" in old:
+        raise RefusedError(f"{path} is not UTF-8 text, so it was left alone.")
+    newline = b"\r\n" if b"\r\n" in old else b"\n"
+    ours = text.encode().replace(b"\n", newline)
+    new, found = OURS.subn(lambda _: ours, old, count=1)
+    if not found:
+        new = old + (newline if old and not old.endswith(b"\n") else b"") + ours
+    if not new.strip():
+        path.unlink(missing_ok=True)
+    elif new != old:
+        write_atomically(path, new, new_mode=0o644)
+
+
+def _hide_from_git(project: Project, path: Path) -> None:
+    if (repository := find_repository(project.path)) is None:
+        return
+    exclude = repository.git_folder / "info" / "exclude"
+    rule = f"/{path.relative_to(project.path).as_posix()}".encode()
+    old = exclude.read_bytes() if exclude.exists() else b""
+    if rule not in old.splitlines():
+        write_atomically(exclude, b"\n".join([*old.splitlines(), rule, b""]), new_mode=0o644)

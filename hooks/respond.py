@@ -1,0 +1,115 @@
+"""The hooks that tell the agent something: when the brief is due, and what it already knows."""
+
+import json
+import os
+import sqlite3
+import sys
+import time
+
+from ..core.recall.limits import Limits
+from . import lookup, spool
+from .entry import fault_of
+from .payload import Call
+
+LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
+# These run no start hook after compaction. Gemini would lose a prompt to text from its start hook.
+BRIEFED_AT_A_PROMPT = ("gemini", "copilot")
+
+
+class Told:
+    """What a session still has in view. A file, because a hook never waits to write the store."""
+
+    def __init__(self, data: str, session: str) -> None:
+        name = "".join(c if c.isascii() and c.isalnum() else "-" for c in session[:100])
+        self.path = os.path.join(data, "told", f"{name}.json")
+        self.facts: list[int] = []
+        self.briefed_at = 0.0
+        self.brief_due = False
+        self.prompted = True  # since the last brief
+        try:
+            with open(self.path, "rb") as file:
+                self.facts, self.briefed_at, self.brief_due, self.prompted = json.load(file)
+        except (OSError, ValueError, TypeError):
+            pass
+        self._saved = self._state()
+
+    def _state(self) -> bytes:
+        return json.dumps([self.facts, self.briefed_at, self.brief_due, self.prompted]).encode()
+
+    def save(self) -> None:
+        if self._state() != self._saved:
+            spool.write_private(self.path, self._state())
+
+
+def respond(
+    data: str, settings: str, host: str, event: str, payload: bytes, paused: bool
+) -> tuple[str, bytes] | None:
+    """Prints the answer, if there is one. Returns the event and payload for the worker."""
+    call = Call(host, event, payload)
+    if call.host == "cursor":  # it runs Claude Code's hooks, but we can't read its transcripts
+        return None
+    if call.host == "gemini" and call.event == "compact" and call.text("trigger") == "auto":
+        return None  # fires before every model call
+    facts: dict[str, list[int]] = {}
+    if call.event != "stop" and not call.in_subagent:
+        try:
+            told = Told(data, call.session)
+            text, facts = _tell(data, settings, call, told)
+            if text:
+                sys.stdout.buffer.write(call.answer(text).encode() + b"\n")
+                sys.stdout.buffer.flush()
+            told.save()
+        except Exception as error:  # capture goes on without it
+            spool.note_fault(data, fault_of(error, call.host))
+    return call.event, call.for_worker(memtui_paused=paused, memtui_told=facts)
+
+
+def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[str, list[int]]]:
+    if call.event == "compact" or (call.event == "start" and call.host == "gemini"):
+        if call.host in BRIEFED_AT_A_PROMPT:
+            told.facts, told.brief_due = [], True
+        return "", {}
+    if (db := lookup.connect(data)) is None:
+        return "", {}
+    try:
+        project_id = lookup.project_id(db, data, settings, call.folder or os.getcwd())
+        limits, now = lookup.limits(data, settings), time.time()
+        texts, facts = [], {}
+        if _brief_is_due(db, call, told):
+            text, facts["brief"] = _brief(db, project_id, call, told, now, limits)
+            texts.append(text)
+        if call.event == "prompt":
+            from ..core.recall.relevant import relevant
+
+            prompt = call.text("prompt")
+            text, ids = relevant(db, project_id, prompt, call.session, told.facts, now, limits)
+            told.facts, told.prompted, facts["recall"] = told.facts + ids, True, ids
+            texts.append(text)
+        return "\n".join(filter(None, texts)), facts
+    finally:
+        db.close()
+
+
+def _brief_is_due(db: sqlite3.Connection, call: Call, told: Told) -> bool:
+    if call.event == "start":
+        # Codex can start twice for one prompt, as it resumes and then compacts, and keeps both.
+        twice = call.host == "codex" and call.text("source") == "compact" and not told.prompted
+        return not twice
+    if call.host != "gemini" or told.brief_due:
+        return told.brief_due
+    # Gemini says nothing when it compresses by itself, so we go by its transcript.
+    query = "SELECT max(compacted_at) FROM sessions WHERE native_id = ? AND subagent = ''"
+    return bool((db.execute(query, (call.session,)).fetchone()[0] or 1) > told.briefed_at)
+
+
+def _brief(
+    db: sqlite3.Connection, project_id: int, call: Call, told: Told, now: float, limits: Limits
+) -> tuple[str, list[int]]:
+    from ..core.recall.brief import brief
+
+    limits.max_tokens = min(limits.max_tokens, LARGEST_BRIEF_TOKENS)
+    text, ids = brief(db, project_id, now, limits, call.session)
+    still_in_view = told.facts if call.text("source") == "resume" else []
+    told.facts = sorted({*still_in_view, *ids})
+    told.briefed_at, told.brief_due, told.prompted = now, False, False
+    return text, ids

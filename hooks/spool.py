@@ -1,0 +1,62 @@
+"""The files through which a hook hands over its work and its faults. Imports only `os`."""
+
+import os
+import time
+
+PRIVATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+
+
+def folder(data: str) -> str:
+    return os.path.join(data, "spool")
+
+
+def fault_file(data: str) -> str:
+    return os.path.join(data, "last-fault.txt")
+
+
+def write_private(path: str, content: bytes) -> None:
+    """Whole or not at all. It isn't synced: a lost entry is caught up from the transcript."""
+    parent, name = os.path.split(path)
+    draft = os.path.join(parent, f".{os.getpid()}-{name}")
+    try:
+        handle = os.open(draft, PRIVATE, 0o600)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(parent), 0o700, exist_ok=True)
+        os.makedirs(parent, 0o700, exist_ok=True)
+        handle = os.open(draft, PRIVATE, 0o600)
+    try:
+        with open(handle, "wb") as file:
+            file.write(content)
+        os.replace(draft, path)
+    except OSError:
+        os.unlink(draft)
+        raise
+
+
+def add(data: str, host: str, event: str, payload: bytes) -> None:
+    name = f"{time.time_ns()}-{os.getpid()}.{host}.{event}"
+    write_private(os.path.join(folder(data), name), payload)
+
+
+def entries(data: str) -> list[str]:
+    """Their names, the oldest first."""
+    try:
+        return sorted(name for name in os.listdir(folder(data)) if name[0].isdigit())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def describe(name: str) -> tuple[float, str, str]:
+    """An entry's time, host and event."""
+    stamp, _, rest = name.partition(".")
+    host, _, event = rest.partition(".")
+    digits = stamp.partition("-")[0]
+    return int(digits) / 1e9 if digits.isdigit() else 0.0, host, event
+
+
+def note_fault(data: str, message: str) -> None:
+    """The message must hold nothing from a payload."""
+    try:
+        write_private(fault_file(data), message.encode(errors="replace"))
+    except OSError:
+        return  # `status` finds a full or read-only disk by itself

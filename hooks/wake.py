@@ -1,0 +1,54 @@
+"""Starts the worker unless one is running. Its lock dies with it, so there is nothing to clean."""
+
+import os
+import sys
+
+HANDED_LOCK = 9  # the descriptor on which a new worker finds its lock
+
+
+def take_lock(data: str) -> int | None:
+    """A descriptor that holds the lock until it is closed, or None if a worker has it."""
+    lock = os.open(os.path.join(data, "worker.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(lock, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        os.close(lock)
+        return None
+    return lock
+
+
+def wake(data: str, settings: str) -> None:
+    if (lock := take_lock(data)) is None:
+        return
+    command = [sys.executable, "-E", "-P", "-m", "memtui.hooks.worker", data, settings]
+    # One worker serves every session, so one session's pause must not become its own.
+    variables = {name: value for name, value in os.environ.items() if name != "MEMTUI_SYNC"}
+    # Agents wait for whatever holds their pipes, so the worker gets none of them.
+    if sys.platform == "win32":
+        import subprocess
+
+        os.close(lock)
+        null = subprocess.DEVNULL
+        apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        subprocess.Popen(
+            command, env=variables, stdin=null, stdout=null, stderr=null, creationflags=apart
+        )
+    else:
+        # The lock is handed over, so that a burst of hooks starts one worker and not one each.
+        os.set_inheritable(lock, True)
+        actions = [
+            (os.POSIX_SPAWN_DUP2, lock, HANDED_LOCK),
+            *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)),
+        ]
+        try:
+            arguments = [*command, "locked"]
+            os.posix_spawn(command[0], arguments, variables, file_actions=actions, setsid=True)
+        finally:
+            os.close(lock)

@@ -1,0 +1,137 @@
+"""The worker: started by a hook, alone under its lock, and gone as soon as it is idle."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ..core.capture.clean import safe_text
+from ..core.capture.ingest import ingest
+from ..core.config import load_config
+from ..core.errors import MemtuiError, StoreError
+from ..core.paths import Home
+from ..core.store.database import Store, explained, open_store
+from . import spool
+from .catch_up import catch_up, tidy
+from .health import capture_stamp
+from .jobs import Job, load_job
+from .publish import refresh_published
+from .wake import HANDED_LOCK, take_lock
+
+# An agent may write its last reply after its last hook, so an entry is read until it is this old.
+SETTLE_SECONDS = 1.5
+PAUSE_SECONDS = 0.25
+TRIES = 3
+LOCKED_TRIES = 12
+
+
+class Worker:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.data = str(home.data)
+        self.jobs: dict[str, Job] = {}
+
+    def run(self) -> bool:
+        """Until the spool is empty. False if the store or the config is in no state for that."""
+        for _ in range(LOCKED_TRIES):
+            try:
+                self._collect()
+                with open_store(self.home) as store:
+                    self._work(store)
+                return True
+            except Exception as error:
+                spool.note_fault(self.data, _explanation(error))
+                self._collect()
+                for job in self.jobs.values():
+                    with suppress(OSError):
+                        job.strip()
+                if "is locked" not in str(error):
+                    break
+        return False
+
+    def _work(self, store: Store) -> None:
+        self._drain(store)
+        # Live sessions don't wait for old ones.
+        for problem in catch_up(store, lambda: self._step(store))[:1]:
+            spool.note_fault(self.data, problem)
+        self._drain(store)
+        refresh_published(store)
+        tidy(self.home)
+
+    def _drain(self, store: Store) -> None:
+        while self._step(store):
+            time.sleep(PAUSE_SECONDS)
+
+    def _collect(self) -> None:
+        names = spool.entries(self.data)
+        jobs = ((name, self.jobs.get(name) or load_job(self.home, name)) for name in names)
+        self.jobs = {name: job for name, job in jobs if job}
+
+    def _step(self, store: Store) -> bool:
+        """One look at every entry. Returns whether any is left."""
+        self._collect()
+        if not self.jobs:
+            return False
+        store.config = load_config(self.home)
+        now, read = time.time(), set[Path]()
+        sound = [job for job in self.jobs.values() if self._attempt(job, lambda j: j.note(store))]
+
+        def capture(job: Job) -> None:
+            files = [path for path in job.transcripts() if path not in read]
+            try:
+                self._read(store, files)
+            except MemtuiError as error:
+                # At a prompt, a new transcript may not yet show what it is.
+                if job.call.event != "prompt" or isinstance(error, StoreError):
+                    raise
+            read.update(files)
+
+        for job in sound:
+            settled = job.call.event != "stop" or not 0 <= now - job.at < SETTLE_SECONDS
+            if self._attempt(job, capture) and settled:
+                job.path.unlink(missing_ok=True)
+        return bool(spool.entries(self.data))
+
+    def _attempt(self, job: Job, step: Callable[[Job], None]) -> bool:
+        """A fault of the store stops all work. Any other is this entry's alone."""
+        try:
+            with explained(self.home.store):
+                step(job)
+        except StoreError:
+            raise
+        except Exception as error:
+            job.failures += 1
+            if job.failures >= TRIES:
+                job.set_aside(self.home, _explanation(error))
+            return False
+        return True
+
+    def _read(self, store: Store, files: list[Path]) -> None:
+        if files:
+            if problems := ingest(store, files).problems:
+                raise MemtuiError(problems[0])
+            capture_stamp(self.home).touch(0o600)
+
+
+def _explanation(error: Exception) -> str:
+    cause = str(error) if isinstance(error, MemtuiError) else f"{type(error).__name__}: {error}"
+    return safe_text(cause)[:500]
+
+
+def main(data: str, settings: str, handed: str = "") -> None:
+    os.chdir(data)  # so that it holds on to no project's folder
+    if handed:
+        os.closerange(3, HANDED_LOCK)
+        os.closerange(HANDED_LOCK + 1, 256)
+    lock = HANDED_LOCK if handed else take_lock(data)
+    while lock is not None:
+        finished = Worker(Home(Path(data), Path(settings))).run()
+        os.close(lock)
+        # A hook that came just before the lock was released has started no worker.
+        lock = take_lock(data) if finished and spool.entries(data) else None
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,59 @@
+"""The commands that speak to agents."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ...core import clock
+from ...core.capture.identity import ensure_project
+from ...core.paths import Home
+from ...core.recall.brief import brief as write_brief
+from ...core.recall.limits import Limits
+from ...core.recall.lines import size
+from ...core.store.database import Store
+from ...core.text import count_tokens, printable
+from ...hooks import publish as publishing
+from . import display, shapes
+from .context import folder_of, own_store, view_of
+
+
+def _limits(store: Store, options: Namespace) -> Limits:
+    limits = store.config.general.limits
+    if options.max_tokens is not None:
+        limits.max_tokens = options.max_tokens
+    if options.min_trust is not None:
+        limits.min_trust = options.min_trust
+    return limits
+
+
+def brief(options: Namespace) -> None:
+    with own_store() as store:
+        project_id = view_of(store, options).project_id
+        text, ids = write_brief(store.db, project_id, clock.now(), _limits(store, options))
+    if options.json:
+        shapes.emit({"text": text, "facts": ids, "tokens": count_tokens(size(text) - 1)})
+    else:
+        print(printable(text))
+
+
+def publish(options: Namespace) -> None:
+    to = Path(options.to).absolute() if options.to else None
+    with own_store() as store:
+        project = (
+            None if options.mode == "home" else ensure_project(store, folder_of(store, options))
+        )
+        path = to or publishing.default_path(options.mode, project)
+        if options.remove:
+            done = "Removed from" if publishing.unpublish(store, path) else "Nothing of ours is in"
+        else:
+            publishing.publish(store, options.mode, project, _limits(store, options), to)
+            done = "Published to"
+    if options.json:
+        shapes.emit({"path": str(path), "mode": options.mode, "removed": options.remove})
+    else:
+        display.say(f"{done} {path}")
+
+
+def mcp(options: Namespace) -> None:
+    from ...hooks.mcp import serve
+
+    serve(Home.default(), options.project, options.all, options.http, options.host, options.port)

@@ -1,0 +1,59 @@
+"""What the store holds, and whether capture is working."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from ...core import clock
+from ...core.store.counts import capture_totals, count_memory
+from ...core.store.view import EVERYTHING
+from ...core.text import plural
+from ...hooks.health import capture_health, resume_waiting_work
+from .. import words
+from . import display, shapes
+from .context import own_store, view_of
+
+
+def status(options: Namespace) -> None:
+    with own_store() as store:
+        # Health first: once it says that nothing is pending, the counts must hold that work.
+        home, settings, health = store.home, store.config.general, capture_health(store.home)
+        counts, totals = count_memory(store, view_of(store, options)), capture_totals(store)
+        everywhere, paused = count_memory(store, EVERYTHING), words.paused_places(store)
+    resume_waiting_work(home)
+    fault, last_capture = health.last_fault, totals.last_capture
+    if options.json:
+        shapes.emit(
+            {
+                "pending": health.pending,
+                "set_aside": health.set_aside,
+                **asdict(counts),
+                **asdict(totals),
+                "last_capture": last_capture and clock.iso(last_capture),
+                "last_fault": {"message": fault.message, "at": clock.iso(fault.at)}
+                if fault
+                else None,
+                "paused": paused,
+                "mode": settings.mode,
+                "store": str(home.store),
+                "config": str(home.config_file),
+            }
+        )
+        return
+    last = f"last {words.elapsed(last_capture)}" if last_capture else "nothing yet"
+    skipped = f", {plural(totals.skipped_lines, 'damaged line')} skipped" * bool(
+        totals.skipped_lines
+    )
+    rows = {
+        "This project": None if options.all else words.counts_summary(counts),
+        "All projects": words.counts_summary(everywhere),
+        "Capture": f"{settings.mode} mode, {last}, {health.pending:,} waiting",
+        "Paused": ", ".join(paused),
+        "Last fault": f"{fault.message} ({words.elapsed(fault.at)})" if fault else None,
+        "Set aside": f"{health.set_aside}, in {home.data / 'set-aside'}" * bool(health.set_aside),
+        "Read": f"{plural(totals.files, 'file')}, {plural(totals.events, 'event')} kept{skipped}",
+        "Tokens": f"{totals.stored_tokens:,} stored of about {totals.raw_tokens:,} read",
+        "Store": str(home.store),
+        "Config": str(home.config_file),
+    }
+    shown = ([display.text((name, "dim")), display.text(v)] for name, v in rows.items() if v)
+    display.table(shown, wide_column=1)
