@@ -21,8 +21,23 @@ INJECTED_TAGS = (
     "user-prompt-submit-hook",
     "session-start-hook",
     "claude-mem-context",
+    # Codex
+    "environment_context",
+    "hook_prompt",
+    "subagent_notification",
+    "user_instructions",
+    # Gemini CLI
+    "hook_context",
+    "loaded_context",
+    "session_context",
+    "system_note",
+    # Copilot CLI
+    "current_datetime",
+    "system_notification",
+    "system_reminder",
 )
-INJECTED_START = re.compile(rf"<({'|'.join(INJECTED_TAGS)})(?: [^<>\n]{{0,200}})?>")
+# Gemini CLI escapes the angle brackets in a hook's text.
+INJECTED_START = re.compile(rf"(<|&lt;)({'|'.join(INJECTED_TAGS)})(?: [^<>\n]{{0,200}}?)?(>|&gt;)")
 ENCODED_DATA = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
 
 
@@ -34,7 +49,7 @@ def safe_text(text: str) -> str:
 def clean(text: str) -> str:
     """A transcript's text, as it is stored."""
     text = _without_controls(text)
-    if "<" in text:
+    if "<" in text or "&lt;" in text:
         text = _without_injected_blocks(text)
     if len(text) >= 1000:
         text = ENCODED_DATA.sub("[encoded data]", text)
@@ -58,12 +73,12 @@ def _without_injected_blocks(text: str) -> str:
     """A tag that is never closed was only mentioned, and stays."""
     kept, done, unclosed = [], 0, set()
     for start in INJECTED_START.finditer(text):
-        if start.start() < done or start[1] in unclosed:
+        closing = f"{start[1]}/{start[2]}{start[3]}"
+        if start.start() < done or closing in unclosed:
             continue
-        closing = f"</{start[1]}>"
         end = text.find(closing, start.end())
         if end < 0:
-            unclosed.add(start[1])
+            unclosed.add(closing)
             continue
         kept.append(text[done : start.start()])
         done = end + len(closing)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,9 +14,10 @@ from ..errors import MemtuiError
 from ..model import EventKind
 from ..store.database import Store
 from ..text import count_tokens, printable
-from ..transcripts.base import Position, Reader, Record, Said, ToolCall
+from ..transcripts.base import Position, Reader, Record, Rewound, Said, ToolCall
 from ..transcripts.jsonl import seal
 from ..transcripts.readers import READERS, reader_for
+from ..transcripts.sqlite import write_ahead_log
 from .clean import safe_text
 from .forks import settle_copies
 from .gate import Gate
@@ -119,7 +121,7 @@ def _read_file(store: Store, path: Path, stat: os.stat_result, report: Report) -
     query = "SELECT host, signature, position FROM sources WHERE path = ?"
     known = store.db.execute(query, (printable(str(path)),)).fetchone()
     # The readers are part of the signature, so a new one gets to see files that were unknown.
-    signature = f"{stat.st_size}:{stat.st_mtime_ns}"
+    signature = _signature(path, stat)
     unknown_signature = f"{signature}:{','.join(READERS)}"
     if not stat.st_size or (known and known["signature"] == signature):
         report.unchanged_files += 1
@@ -135,6 +137,14 @@ def _read_file(store: Store, path: Path, stat: os.stat_result, report: Report) -
         return
     position = Position(**json.loads(known["position"])) if known else Position()
     yield from _Pass(store, reader, path, position, report).run(signature)
+
+
+def _signature(path: Path, stat: os.stat_result) -> str:
+    """A database's changes go to its log first. Reading one can leave an empty log behind."""
+    stats = [stat]
+    with suppress(OSError):
+        stats.append(write_ahead_log(path).stat())
+    return ":".join(f"{each.st_size}:{each.st_mtime_ns}" for each in stats if each.st_size)
 
 
 class _Pass:
@@ -167,20 +177,22 @@ class _Pass:
         self.report.raw_tokens += count_tokens(max(0, position.raw_characters - raw))
 
     def _select(self, record: Record, settings: Settings) -> None:
-        selector = Selector(self.position.capture)
-        origin = record.origin
+        selector = Selector(self.position.capture, record.origin, settings)
+        source_id = record.source_id and safe_text(record.source_id)
         for number, part in enumerate(record.parts):
-            raw = json.dumps(part.input) if isinstance(part, ToolCall) else part.text
-            self.position.raw_characters += len(raw)
+            since = part.since if isinstance(part, Rewound) else None
+            if not isinstance(part, Rewound):
+                raw = json.dumps(part.input) if isinstance(part, ToolCall) else part.text
+                self.position.raw_characters += len(raw)
             if isinstance(part, Said) and part.kind is EventKind.SUMMARY:
                 self.compactions.append(record)
-            if said := selector.event(part, settings, origin.folder):
-                name = f"{self.reader.host}:{record.key}:{number}".encode(errors="replace")
-                uid = hashlib.sha256(name).digest()[:16]
-                source_id = record.source_id and safe_text(record.source_id)
-                self.batch.append(
-                    NewEvent(uid, origin, source_id, said.kind, said.text, record.at, settings)
-                )
+            for said in selector.events(part):
+                name = f"{self.reader.host}:{record.key}:{number}"
+                if said.kind is EventKind.EDIT:  # one call can edit several files
+                    name += f":{said.text}"
+                uid = hashlib.sha256(name.encode(errors="replace")).digest()[:16]
+                event = (record.origin, source_id, said.kind, said.text, record.at)
+                self.batch.append(NewEvent(uid, *event, settings, since))
 
     def _commit(self, signature: str) -> None:
         """Only the last step has a signature, so a file that was left midway is opened again."""

@@ -1,12 +1,12 @@
 """Decides which parts of a transcript become events, and gives them their stored text."""
 
-import hashlib
 from typing import Any
 
 from ..config import Settings
 from ..model import EventKind
 from ..text import one_line
-from ..transcripts.base import Part, Purpose, Said, ToolCall, ToolResult
+from ..transcripts.base import Origin, Part, Purpose, Rewound, Said, ToolCall, ToolResult
+from ..transcripts.fields import digest
 from .clean import clean
 from .commands import explores, runs_memtui, runs_tests, shows_errors, shows_test_results
 from .minimize import minimize
@@ -30,24 +30,36 @@ RESULT_KINDS = {
 }
 MAY_RUN_TESTS = (Purpose.TEST, Purpose.SHELL, Purpose.OTHER)
 OPEN_CALLS = 200
+SESSIONS_AT_ONCE = 50
+REWOUND = Said(EventKind.NOTICE, "Rewound to an earlier turn")
 
 
 class Selector:
     """One transcript's events. `state` outlives a pass, because a result may follow in the next."""
 
-    def __init__(self, state: dict[str, Any]) -> None:
-        self._state = state
+    def __init__(self, state: dict[str, Any], origin: Origin, settings: Settings) -> None:
+        self._origin, self._settings = origin, settings
         self._calls: dict[str, list[str]] = state.setdefault("calls", {})
+        self._echoes: dict[str, str] = state.setdefault("echoes", {})
 
-    def event(self, part: Part, settings: Settings, folder: str) -> Said | None:
+    def events(self, part: Part) -> list[Said]:
         match part:
+            case Rewound():
+                return [REWOUND]
             case ToolCall():
-                said = self._call(part, folder)
+                said = self._call(part)
             case ToolResult():
                 said = self._result(part)
             case Said():
                 said = part
-        if said is None or (said.kind in FULL_ONLY and settings.mode != "full"):
+        if said is None:
+            return []
+        texts = said.text.split("\n") if said.kind is EventKind.EDIT else [said.text]
+        return [kept for text in texts if (kept := self._kept(Said(said.kind, text)))]
+
+    def _kept(self, said: Said) -> Said | None:
+        settings = self._settings
+        if said.kind in FULL_ONLY and settings.mode != "full":
             return None
         text = clean(said.text)
         if said.kind is EventKind.REPLY and settings.minimize:
@@ -56,13 +68,12 @@ class Selector:
             return None
         return Said(said.kind, _clipped(text, LONGEST.get(said.kind, LONGEST_TEXT)))
 
-    def _call(self, call: ToolCall, folder: str) -> Said | None:
+    def _call(self, call: ToolCall) -> Said | None:
         purpose, label = call.purpose, call.name
         if purpose is Purpose.SHELL:
             purpose, label = _shell_purpose(call.target), ""
-        path = call.target if purpose is Purpose.EDIT else ""
-        if folder and path.startswith((f"{folder}/", f"{folder}\\")):
-            path = path[len(folder) + 1 :]
+        files = call.target.split("\n") if purpose is Purpose.EDIT else []
+        path = "\n".join(_relative(file, self._origin.folder) for file in files)
         self._calls[call.call_id] = [purpose.name, one_line(clean(label), 200), clean(path)]
         for unanswered in list(self._calls)[:-OPEN_CALLS]:
             del self._calls[unanswered]
@@ -88,9 +99,20 @@ class Selector:
         return Said(RESULT_KINDS[purpose], text) if purpose in RESULT_KINDS else None
 
     def _is_echo(self, kind: EventKind, text: str) -> bool:
-        digest = hashlib.sha256(text.encode()).hexdigest()[:16] if kind in SAID_ONCE else None
-        last, self._state["last"] = self._state.get("last"), digest
-        return digest is not None and digest == last
+        """Each session has its own last event, because one file may hold many that take turns."""
+        session = digest(f"{self._origin.session}:{self._origin.subagent}")
+        last = self._echoes.pop(session, None)
+        if kind not in SAID_ONCE:
+            return False
+        self._echoes[session] = digest(text)
+        for quiet in list(self._echoes)[:-SESSIONS_AT_ONCE]:
+            del self._echoes[quiet]
+        return self._echoes[session] == last
+
+
+def _relative(path: str, folder: str) -> str:
+    within = folder and path.startswith((f"{folder}/", f"{folder}\\"))
+    return path[len(folder) + 1 :] if within else path
 
 
 def _shell_purpose(command: str) -> Purpose:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..config import Settings
 from ..distill import distill
@@ -13,8 +13,10 @@ from ..store.database import Store
 from ..store.journal import Action
 from ..text import count_tokens, one_line
 from ..transcripts.base import Origin, Record
+from ..transcripts.fields import unquoted
 from .clean import safe_text
 from .identity import ensure_project
+from .rewind import take_back
 
 SCRIPT = "script"  # the speaker of a prompt that a program sent
 PLEASANTRIES = re.compile(
@@ -32,6 +34,7 @@ class NewEvent:
     text: str
     at: float
     settings: Settings
+    rewinds_to: float | None = None
 
 
 @dataclass
@@ -61,6 +64,8 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
         written.events += event.kind is not EventKind.TITLE
         if event.kind is EventKind.PROMPT:
             _learn_from(store, host, event, event_id, session_id, project_id)
+        elif event.rewinds_to is not None:
+            take_back(store, session_id, event.rewinds_to, event.at)
     store.db.executemany(
         "INSERT INTO words VALUES (?, ?)"
         " ON CONFLICT DO UPDATE SET events = events + excluded.events",
@@ -73,7 +78,8 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
 
 def note_compactions(store: Store, host: str, records: list[Record]) -> None:
     store.db.executemany(
-        "UPDATE sessions SET compacted_at = ? WHERE (native_id, host, subagent) = (?, ?, ?)",
+        "UPDATE sessions SET compacted_at = max(coalesce(compacted_at, 0), ?)"
+        " WHERE (native_id, host, subagent) = (?, ?, ?)",
         [(r.at, safe_text(r.origin.session), host, safe_text(r.origin.subagent)) for r in records],
     )
 
@@ -112,8 +118,7 @@ def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple
         return known["id"], known["project_id"]
     parent_id = None
     if subagent:
-        parent = Origin(origin.session, "", origin.folder, origin.branch, origin.opened_at)
-        parent_id, project_id = _ensure_session(store, host, parent, at)
+        parent_id, project_id = _ensure_session(store, host, replace(origin, subagent=""), at)
     else:
         project_id = ensure_project(store, origin.folder).id
     (session_id,) = store.db.execute(
@@ -153,7 +158,7 @@ def _learn_from(
 ) -> None:
     doubted = prompt.origin.scripted and not prompt.settings.trust_scripted
     speaker, authority = (SCRIPT, Authority.INFERRED) if doubted else (PERSON, Authority.PERSON)
-    for statement in distill(prompt.text):
+    for statement in distill(unquoted(prompt.text) if prompt.origin.scripted else prompt.text):
         receipt = Receipt(
             quote=statement.quote,
             speaker=speaker,

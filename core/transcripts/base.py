@@ -47,7 +47,7 @@ class ToolCall:
     call_id: str
     name: str
     purpose: Purpose
-    target: str  # the command, the file or the plan
+    target: str  # the command, the plan, or the files with one on each line
     input: dict[str, Any]
 
 
@@ -59,7 +59,15 @@ class ToolResult:
     declined: bool = False  # by the person; `text` is then what they said, if anything
 
 
-Part = Said | ToolCall | ToolResult
+@dataclass(frozen=True, slots=True)
+class Rewound:
+    """The person took back the turns from this time up to the record's own."""
+
+    since: float
+
+
+Part = Said | ToolCall | ToolResult | Rewound
+INTERRUPTED = Said(EventKind.NOTICE, "Interrupted")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,5 @@
 """Claude Code's transcripts: which session each record belongs to, and which records count."""
 
-import hashlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,7 +8,8 @@ from ..model import EventKind
 from ..text import printable
 from .base import Origin, Part, Position, Record, Said
 from .claude_messages import assistant_parts, is_from_person, prompt_parts, user_parts
-from .jsonl import Json, parse_time, read_lines, text_at
+from .fields import Json, decoded, digest, parse_time, record_key, text_at
+from .jsonl import read_lines, read_sidecar
 
 OWN_TYPES = {"summary": "leafUuid", "file-history-snapshot": "messageId"}
 SESSION_TYPES = {"user", "assistant", "system", "attachment", "queue-operation", "mode"}
@@ -67,14 +66,7 @@ def _record(line: Json, state: dict[str, Any], path: Path) -> Record | None:
         _is_scripted(line),
     )
     source_id = text_at(line, "uuid") or None
-    return Record(origin, _key(line, source_id, session), source_id, at, parts)
-
-
-def _key(line: Json, source_id: str | None, session: str) -> str:
-    if source_id is None:
-        return f"{session}:{_digest(json.dumps(line, sort_keys=True))}"
-    # Only a real UUID is sure to mean the same record in another session.
-    return source_id if len(source_id) >= 32 else f"{session}:{source_id}"
+    return Record(origin, record_key(line, source_id, session), source_id, at, parts)
 
 
 def _parts(line: Json, state: dict[str, Any], in_subagent: bool) -> list[Part]:
@@ -83,8 +75,8 @@ def _parts(line: Json, state: dict[str, Any], in_subagent: bool) -> list[Part]:
             parts = user_parts(line, in_subagent)
             state["warming_up"] = parts == [Said(EventKind.TASK, "Warmup")]
             queued = state.get("queued", [])
-            if queued and (digest := _prompt_digest(parts)) in queued:
-                queued.remove(digest)  # already read from its attachment
+            if queued and (mark := _prompt_digest(parts)) in queued:
+                queued.remove(mark)  # already read from its attachment
                 return []
             return [] if state["warming_up"] else parts
         case "assistant":
@@ -136,15 +128,8 @@ def _subagent(line: Json, state: dict[str, Any]) -> str:
 
 
 def _description(path: Path) -> str:
-    try:
-        return text_at(json.loads(path.with_suffix(".meta.json").read_bytes()), "description")
-    except (OSError, ValueError, RecursionError):
-        return ""
+    return text_at(decoded(read_sidecar(path.with_suffix(".meta.json"))), "description")
 
 
 def _prompt_digest(parts: list[Part]) -> str:
-    return _digest("".join(part.text for part in parts if isinstance(part, Said)))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+    return digest("".join(part.text for part in parts if isinstance(part, Said)))

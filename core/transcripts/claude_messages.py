@@ -3,21 +3,22 @@
 import re
 
 from ..model import EventKind
-from .base import Part, Purpose, Said, ToolCall, ToolResult
-from .jsonl import Json, text_at
+from .base import INTERRUPTED, Part, Purpose, Said, ToolCall, ToolResult
+from .fields import Json, inside, object_at, objects_at, text_at
+from .tools import Toolbox
 
-TOOLS = {
-    Purpose.SHELL: "Bash PowerShell",
-    Purpose.EDIT: "Edit MultiEdit NotebookEdit Write",
-    Purpose.PLAN: "ExitPlanMode exit_plan_mode",
-    Purpose.DELEGATE: "Agent Task",
-    Purpose.ASK: "AskUserQuestion",
-    Purpose.EXPLORE: "Glob Grep LS LSP NotebookRead Read WebFetch WebSearch",
-    Purpose.BOOKKEEPING: "EnterPlanMode KillShell Skill TaskCreate TaskGet TaskList TaskStop"
-    " TaskUpdate TodoRead TodoWrite ToolSearch",
-}
-PURPOSES = {name.lower(): purpose for purpose, names in TOOLS.items() for name in names.split()}
-TARGETS = ("command", "file_path", "notebook_path", "plan", "url", "pattern", "description")
+TOOLS = Toolbox(
+    {
+        Purpose.SHELL: "Bash PowerShell",
+        Purpose.EDIT: "Edit MultiEdit NotebookEdit Write",
+        Purpose.PLAN: "ExitPlanMode exit_plan_mode",
+        Purpose.DELEGATE: "Agent Task",
+        Purpose.ASK: "AskUserQuestion",
+        Purpose.EXPLORE: "Glob Grep LS LSP NotebookRead Read WebFetch WebSearch",
+        Purpose.BOOKKEEPING: "EnterPlanMode KillShell Skill TaskCreate TaskGet TaskList TaskStop"
+        " TaskUpdate TodoRead TodoWrite ToolSearch",
+    }
+)
 HOUSEKEEPING = re.compile(
     "/?(add-dir|agents|clear|compact|config|context|cost|doctor|effort|exit|help|hooks|ide|login"
     "|logout|mcp|memory|model|permissions|plugin|quit|rename|resume|rewind|status|theme|usage)"
@@ -47,7 +48,7 @@ def is_from_person(record: Json) -> bool:
 
 def user_parts(record: Json, in_subagent: bool) -> list[Part]:
     content = _content(record)
-    results = [block for block in _blocks(content) if block.get("type") == "tool_result"]
+    results = [block for block in objects_at(content) if block.get("type") == "tool_result"]
     if results:
         return [_result(block, record) for block in results]
     if record.get("isCompactSummary") or _text(content).startswith(SUMMARY_START):
@@ -61,18 +62,18 @@ def prompt_parts(content: object, in_subagent: bool) -> list[Part]:
     if start.startswith(NOT_TYPED):
         return []
     if start.startswith("<command-"):
-        name, arguments = _inside("command-name", text), _inside("command-args", text)
+        name, arguments = inside("command-name", text), inside("command-args", text)
         used = f"/{name.lstrip('/')} {arguments}".strip()
         return [] if not name or HOUSEKEEPING.fullmatch(name) else [Said(EventKind.NOTICE, used)]
     if start.startswith("<bash-input>"):
-        command = _inside("bash-input", text)
+        command = inside("bash-input", text)
         return [ToolCall(SHELL_ESCAPE, "Bash", Purpose.SHELL, command, {"command": command})]
     if start.startswith(("<bash-stdout>", "<bash-stderr>")):
-        output = f"{_inside('bash-stdout', text)}\n{_inside('bash-stderr', text)}"
+        output = f"{inside('bash-stdout', text)}\n{inside('bash-stderr', text)}"
         return [ToolResult(SHELL_ESCAPE, output, failed=False)]
     if start.startswith("[Request interrupted by user"):
-        return [Said(EventKind.NOTICE, "Interrupted")]
-    if not text and any(block.get("type") == "image" for block in _blocks(content)):
+        return [INTERRUPTED]
+    if not text and any(block.get("type") == "image" for block in objects_at(content)):
         return [Said(EventKind.NOTICE, "Pasted an image")]
     text = TYPED_NEWLINE.sub("\n", text)
     return [Said(EventKind.TASK if in_subagent else EventKind.PROMPT, text)] if text else []
@@ -85,16 +86,13 @@ def assistant_parts(record: Json) -> list[Part]:
     if text and text not in ("No response requested.", "(no content)"):
         kind = EventKind.ERROR if record.get("isApiErrorMessage") else EventKind.REPLY
         parts.append(Said(kind, text))
-    return parts + [_call(block) for block in _blocks(content) if block.get("type") == "tool_use"]
+    return parts + [
+        _call(block) for block in objects_at(content) if block.get("type") == "tool_use"
+    ]
 
 
 def _call(block: Json) -> ToolCall:
-    name = text_at(block, "name")
-    arguments = block["input"] if isinstance(block.get("input"), dict) else {}
-    ours = name.startswith("mcp__") and "memtui" in name
-    purpose = Purpose.MEMTUI if ours else PURPOSES.get(name.lower(), Purpose.OTHER)
-    target = next((found for key in TARGETS if (found := text_at(arguments, key))), "")
-    return ToolCall(text_at(block, "id"), name, purpose, target, arguments)
+    return TOOLS.call(text_at(block, "id"), text_at(block, "name"), object_at(block, "input"))
 
 
 def _result(block: Json, record: Json) -> ToolResult:
@@ -114,16 +112,8 @@ def _content(record: Json) -> object:
     return message.get("content") if isinstance(message, dict) else None
 
 
-def _blocks(content: object) -> list[Json]:
-    return [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []
-
-
 def _text(content: object) -> str:
     if isinstance(content, str):
         return content
-    texts = (text_at(block, "text") for block in _blocks(content) if block.get("type") == "text")
+    texts = (text_at(block, "text") for block in objects_at(content) if block.get("type") == "text")
     return "\n\n".join(filter(None, texts))
-
-
-def _inside(tag: str, text: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -1,30 +1,29 @@
-"""Streams a JSON Lines file that may be growing, damaged or rewritten."""
+"""Streams a JSON Lines file that may be growing, damaged or rewritten, or loads a whole one."""
 
 import codecs
 import hashlib
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from .base import Position
+from .fields import Json
 
 CHUNK = 1 << 20
 LONGEST_LINE = 32 << 20  # with its base64 taken out
 # The first characters stay, as they may finish an escape such as \n or \u00e9.
 BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{4096,}")
 SEALED_BYTES = 256
-Json = dict[str, Any]
+LONGEST_DOCUMENT = 256 << 20
 
 
 def read_lines(path: Path, position: Position) -> Iterator[Json]:
     """Each complete record after the position. A line that isn't one is counted and skipped."""
+    restart_if_rewritten(path, position)
     with path.open("rb") as file:
-        if position.offset and _seal(file, position.offset) != position.seal:
-            position.restart()  # what we already hold collides on its ids and is not doubled
         file.seek(position.offset)
         while line := _next_line(file):
             record = _parse(line)
@@ -37,23 +36,59 @@ def read_lines(path: Path, position: Position) -> Iterator[Json]:
                 position.skipped_lines += 1
 
 
+def restart_if_rewritten(path: Path, position: Position) -> None:
+    if _seal(path, position.offset) != position.seal:
+        position.restart()  # what we already hold collides on its ids and is not doubled
+
+
 def seal(path: Path, position: Position) -> None:
     """Call before a position is stored."""
+    position.seal = _seal(path, position.offset)
+
+
+def next_record(path: Path, offset: int) -> Json | None:
+    """A look ahead. None if nothing whole has been written there yet."""
+    return next(read_lines(path, Position(offset, _seal(path, offset))), None)
+
+
+def read_document(path: Path, position: Position) -> Json | None:
+    """For a file that is one object over many lines. It is written whole, so it is read whole."""
     with path.open("rb") as file:
-        position.seal = _seal(file, position.offset)
+        if file.readline(16).removeprefix(codecs.BOM_UTF8).strip() != b"{":
+            return None
+        position.restart()
+        file.seek(0)
+        small = path.stat().st_size <= LONGEST_DOCUMENT
+        document = _parse(file.read()) if small else None
+    position.skipped_lines += document is None
+    return document or {}
+
+
+def read_sidecar(path: Path) -> str:
+    """A small file that describes a transcript, if it is there."""
+    try:
+        with path.open("rb") as file:
+            return file.read(CHUNK).decode("utf-8-sig", "replace")
+    except OSError:
+        return ""
 
 
 def first_records(path: Path, lines: int = 40) -> list[Json]:
+    if (document := read_document(path, Position())) is not None:
+        return [document]
     with path.open("rb") as file:
         head = islice(iter(lambda: _next_line(file), b""), lines)
         return [record for line in head if (record := _parse(line)) is not None]
 
 
-def _seal(file: BinaryIO, offset: int) -> str:
+def _seal(path: Path, offset: int) -> str:
+    if not offset:  # a database stays unopened: closing it would drop SQLite's locks on it
+        return ""
     digest = hashlib.sha256()
-    for start in (0, max(0, offset - SEALED_BYTES)):
-        file.seek(start)
-        digest.update(file.read(min(offset, SEALED_BYTES)))
+    with path.open("rb") as file:
+        for start in (0, max(0, offset - SEALED_BYTES)):
+            file.seek(start)
+            digest.update(file.read(min(offset, SEALED_BYTES)))
     return digest.hexdigest()[:16]
 
 
@@ -80,20 +115,3 @@ def _parse(line: bytes) -> Json | None:
 
 
 _DECODER = json.JSONDecoder(strict=False)  # takes a raw NUL or tab inside a string
-
-
-def text_at(record: object, *keys: str) -> str:
-    """The string under these keys, or "" if the record has any other shape."""
-    for key in keys:
-        record = record.get(key) if isinstance(record, dict) else None
-    return record if isinstance(record, str) else ""
-
-
-def parse_time(text: str) -> float | None:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    if not 1971 <= moment.year < 3000:  # beyond this, some systems can't show a time
-        return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -5,15 +5,29 @@ from pathlib import Path
 from ..text import printable
 from .base import Reader
 from .claude import ClaudeReader
+from .codex import CodexReader
+from .copilot import CopilotReader
+from .fields import Json
+from .gemini import GeminiReader
 from .jsonl import first_records
+from .opencode import OpenCodeReader
+from .sqlite import TABLES, is_database, read_only, table_names
 
-READERS: dict[str, Reader] = {reader.host: reader for reader in (ClaudeReader(),)}
+_ALL = (ClaudeReader(), CodexReader(), GeminiReader(), CopilotReader(), OpenCodeReader())
+READERS: dict[str, Reader] = {reader.host: reader for reader in _ALL}
 
 
 def reader_for(path: Path) -> Reader | None:
     """Told by content, never by name."""
-    head = first_records(path)
+    head = _head(path)
     return next((reader for reader in READERS.values() if reader.recognises(head)), None)
+
+
+def _head(path: Path) -> list[Json]:
+    if not is_database(path):
+        return first_records(path)
+    with read_only(path) as db:
+        return [{TABLES: dict.fromkeys(table_names(db))}]
 
 
 def agent_label(host: str) -> str:

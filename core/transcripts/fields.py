@@ -1,0 +1,85 @@
+"""Takes values out of records that may have any shape."""
+
+import hashlib
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+Json = dict[str, Any]
+# Beyond these, some systems can't show a time.
+EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1971, 3000))
+
+
+def value_at(record: object, *keys: str) -> object:
+    for key in keys:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record
+
+
+def text_at(record: object, *keys: str) -> str:
+    """The string under these keys, or "" if the record has any other shape."""
+    return found if isinstance(found := value_at(record, *keys), str) else ""
+
+
+def object_at(record: object, *keys: str) -> Json:
+    return found if isinstance(found := value_at(record, *keys), dict) else {}
+
+
+def objects_at(record: object, *keys: str) -> list[Json]:
+    found = value_at(record, *keys)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def joined_text(content: object) -> str:
+    """Content is a string, a block or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    texts = (text_at(block, "text") for block in objects_at(content) or [content])
+    return "\n\n".join(filter(None, texts))
+
+
+def decoded(text: object) -> Json:
+    """The object in a field that holds JSON as text."""
+    try:
+        return object_at(json.loads(text) if isinstance(text, str | bytes) else text)
+    except (ValueError, RecursionError):
+        return {}
+
+
+def inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def parse_time(value: object) -> float | None:
+    """From ISO text, or from milliseconds since the epoch."""
+    if isinstance(value, int | float):
+        return value / 1000 if EARLIEST * 1000 <= value < LATEST * 1000 else None
+    try:
+        moment = datetime.fromisoformat(text_at(value))
+    except ValueError:
+        return None
+    at = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return at if EARLIEST <= at < LATEST else None
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+
+
+def record_key(record: Json, source_id: str | None, session: str) -> str:
+    if not source_id:
+        return f"{session}:{digest(json.dumps(record, sort_keys=True))}"
+    # Only a real UUID is sure to mean the same record in another session.
+    return source_id if len(source_id) >= 32 else f"{session}:{source_id}"
+
+
+def keep_recent(state: Json, name: str, item: object, limit: int = 100) -> None:
+    """A reader's state is stored after each pass, so no list in it may grow with the file."""
+    state[name] = [*state.get(name, []), item][-limit:]
+
+
+def unquoted(text: str) -> str:
+    """Takes off the quotes that a command line put around a whole prompt."""
+    inner = text[1:-1]
+    whole = text == f'"{inner}"' and '"' not in inner.replace('\\"', "")
+    return inner.replace('\\"', '"') if whole else text

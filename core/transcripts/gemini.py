@@ -1,0 +1,184 @@
+"""Gemini CLI's chats: a log of changes to a list of messages or, in older versions, the list."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..model import EventKind
+from ..text import printable
+from .base import Origin, Part, Position, Record, Rewound, Said
+from .fields import (
+    Json,
+    decoded,
+    digest,
+    joined_text,
+    keep_recent,
+    object_at,
+    objects_at,
+    parse_time,
+    record_key,
+    text_at,
+)
+from .gemini_messages import acknowledges_summary, said_parts, tool_parts, words
+from .jsonl import next_record, read_document, read_lines, read_sidecar, restart_if_rewritten
+
+WORKSPACE = re.compile(
+    r"\A<session_context>.*?(?:Workspace Directories:\*\*\s+- |working in the directory: )([^\n]+)",
+    re.DOTALL,
+)
+
+
+class GeminiReader:
+    host = "gemini"
+    label = "Gemini CLI"
+
+    def recognises(self, head: list[Json]) -> bool:
+        return any(map(_is_header, head))
+
+    def is_companion(self, path: Path) -> bool:
+        if path.name in ("logs.json", "shell_history"):
+            return path.with_name("chats").is_dir()
+        if path.name == "projects.json":
+            return path.with_name("tmp").is_dir()
+        return path.name == ".project_root" or "tool-outputs" in path.parts[-3:-1]
+
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        if (document := read_document(path, position)) is not None:
+            yield from _Chat(path, position.reader).change(document, {})
+            return
+        restart_if_rewritten(path, position)
+        chat, start = _Chat(path, position.reader), position.offset
+        for line in read_lines(path, position):
+            # One line can hold several records, so it counts as read only after the last.
+            end, position.offset = position.offset, start
+            following = next_record(path, end) if chat.is_in_doubt(line) else {}
+            if following is None:
+                return
+            yield from chat.change(line, following)
+            start = position.offset = end
+
+
+def _is_header(line: Json) -> bool:
+    return "sessionId" in line and ("projectHash" in line or "messages" in line)
+
+
+@dataclass
+class _Chat:
+    """After a resume or a compression the log sets the session id, then lists under new ids what
+    the model is to keep. Only a real turn is followed at once by a `$set` of the time."""
+
+    path: Path
+    state: Json
+
+    def is_in_doubt(self, line: Json) -> bool:
+        return bool(self.state.get("relisting")) and line.get("type") == "user"
+
+    def change(self, line: Json, following: Json) -> Iterator[Record]:
+        state = self.state
+        if _is_header(line):
+            yield from self._open(line)
+        elif "$set" in line:
+            update = object_at(line, "$set")
+            state["relisting"] = "sessionId" in update and "messages" not in update
+            yield from self._listed(objects_at(update, "messages"), summaries_only=True)
+            yield from self._title(update)
+        elif "$patch" in line:  # it drops turns from what the model sees, but they were said
+            state["relisting"] = False
+        elif "$rewindTo" in line:
+            yield from self._rewind(text_at(line, "$rewindTo"))
+        elif acknowledges_summary(following):
+            yield from self._summary(line)
+        elif not state.get("relisting") or "$set" in following:
+            yield from self._message(line)
+
+    def _open(self, header: Json) -> Iterator[Record]:
+        session, subagent = text_at(header, "sessionId"), ""
+        if header.get("kind") == "subagent":
+            beside_parent = self.path.parent.name == "chats"
+            session, subagent = session if beside_parent else self.path.parent.name, session
+        opened = parse_time(header.get("startTime")) or self.path.stat().st_mtime
+        folder = printable(_project_folder(self.path, header))
+        self.state.clear()
+        self.state.update(session=session, subagent=subagent, folder=folder, opened=opened)
+        yield from self._listed(objects_at(header, "messages"), summaries_only=False)
+        yield from self._title(header)
+
+    def _listed(self, messages: list[Json], summaries_only: bool) -> Iterator[Record]:
+        for message, following in zip(messages, [*messages[1:], {}], strict=False):
+            self._note_folder(message)
+            if acknowledges_summary(following):
+                yield from self._summary(message)
+            elif not summaries_only and not acknowledges_summary(message):
+                yield from self._message(message)
+
+    def _message(self, message: Json) -> Iterator[Record]:
+        self._note_folder(message)
+        at, message_id = self._time(message), text_at(message, "id")
+        parts = said_parts(message, bool(self.state.get("subagent")))
+        if message.get("type") == "user" and parts:
+            self.state.setdefault("first_asked", at)
+            keep_recent(self.state, "turns", [digest(message_id)[:8], at])
+        key = record_key(message, message_id, self._origin().subagent or self._origin().session)
+        reply = digest(words(message)) if message.get("type") != "user" else ""
+        yield from self._once(f"{key}:{reply}", message_id, at, parts)
+        for number, call in enumerate(objects_at(message, "toolCalls")):
+            name = text_at(call, "id") or number
+            yield from self._once(f"{key}:{name}", message_id, at, tool_parts(call))
+
+    def _summary(self, message: Json) -> Iterator[Record]:
+        message_id = text_at(message, "id")
+        key = record_key(message, message_id, self._origin().session)
+        parts: list[Part] = [Said(EventKind.SUMMARY, words(message))]
+        yield from self._once(f"{key}:", message_id, self._time(message), parts)
+
+    def _title(self, header: Json) -> Iterator[Record]:
+        """A sub-agent's summary is its result. A title is dated like the prompt that it sums up."""
+        title, origin = text_at(header, "summary"), self._origin()
+        if title and not origin.subagent and (at := self.state.get("first_asked")):
+            key = f"{origin.session}:{digest(title)}"
+            yield from self._once(key, "", at, [Said(EventKind.TITLE, title)])
+
+    def _rewind(self, message_id: str) -> Iterator[Record]:
+        turns = dict(self.state.get("turns", []))
+        if since := turns.get(digest(message_id)[:8]):
+            key = f"{self._origin().session}:rewind:{message_id}"
+            yield from self._once(key, "", self.state["at"], [Rewound(since)])
+
+    def _once(self, key: str, source_id: str, at: float, parts: list[Part]) -> Iterator[Record]:
+        """A message is written again each time one of its tool calls moves on."""
+        if parts and (mark := digest(key)[:12]) not in self.state.get("seen", []):
+            keep_recent(self.state, "seen", mark)
+            yield Record(self._origin(), key, source_id or None, at, parts)
+
+    def _time(self, message: Json) -> float:
+        latest = self.state.get("at") or self.state.get("opened") or self.path.stat().st_mtime
+        at: float = parse_time(message.get("timestamp")) or latest
+        self.state["at"] = max(at, self.state.get("at", at))
+        return at
+
+    def _note_folder(self, message: Json) -> None:
+        """For a file that was taken out of its project's folder."""
+        if self.state.get("folder") or message.get("type") != "user":
+            return
+        if found := WORKSPACE.match(joined_text(message.get("content"))):
+            self.state["folder"] = printable(found[1])
+
+    def _origin(self) -> Origin:
+        state = self.state
+        session, folder = state.get("session") or self.path.stem, state.get("folder", "")
+        return Origin(session, state.get("subagent", ""), folder, "", state.get("opened", 0.0))
+
+
+def _project_folder(path: Path, header: Json) -> str:
+    """Chats lie in `tmp/<name>/chats`. Older versions name that folder by a hash of the path."""
+    for own in (parent.parent for parent in path.parents[:2] if parent.name == "chats"):
+        if root := read_sidecar(own / ".project_root").strip():
+            return root
+        registry = decoded(read_sidecar(own.parent.parent / "projects.json"))
+        for folder, name in object_at(registry, "projects").items():
+            hashed = hashlib.sha256(folder.encode(errors="replace")).hexdigest()
+            if name == own.name or hashed == header.get("projectHash"):
+                return folder
+    return ""

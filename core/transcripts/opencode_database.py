@@ -1,0 +1,142 @@
+"""Follows OpenCode's database, whose rows change in place and can be deleted.
+
+The state holds a trail of the last rows seen, to carry on from the newest that is still there,
+and the ids of the messages that were not finished yet.
+"""
+
+import json
+import sqlite3
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .base import Origin, Record, Rewound
+from .fields import Json, decoded, keep_recent, parse_time, text_at
+from .opencode_messages import is_finished, message_record, session_origin, title_record
+from .sqlite import read_only, table_names
+
+PAGE = 200  # rows fetched at once, so that no read keeps OpenCode from checkpointing
+
+
+@dataclass(frozen=True)
+class Layout:
+    sessions: str
+    messages: str
+    parts: str = ""
+
+    def fits(self, tables: Container[str]) -> bool:
+        return all(name in tables for name in (self.sessions, self.messages, self.parts) if name)
+
+
+LAYOUTS = (Layout("session", "message", "part"), Layout("session_v2", "session_message"))
+
+
+def read_database(path: Path, state: Json) -> Iterator[Record]:
+    with read_only(path) as db:
+        tables = table_names(db)
+        for layout in LAYOUTS:
+            if layout.fits(tables):
+                yield from _Follower(db, layout, state.setdefault(layout.messages, {})).records()
+
+
+class _Follower:
+    def __init__(self, db: sqlite3.Connection, layout: Layout, state: Json) -> None:
+        self.db, self.layout, self.state = db, layout, state
+        self.select = f"SELECT rowid, * FROM {layout.messages} WHERE"
+        self.origins: dict[str, Origin | None] = {}
+
+    def records(self) -> Iterator[Record]:
+        yield from self._deleted()
+        for row in self._by_id(self.state.get("unfinished", [])):
+            yield from self._message(row)
+        trail = self.state.get("trail", [])
+        # A deleted row's number is used again, and VACUUM may lower them all.
+        now = {row["id"]: row["rowid"] for row in self._by_id([seen[1] for seen in trail])}
+        after = max((min(seen[0], now.get(seen[1], 0)) for seen in trail), default=0)
+        query = f"{self.select} rowid > ? ORDER BY rowid LIMIT {PAGE}"
+        while rows := self.db.execute(query, (after,)).fetchall():
+            for row in rows:
+                after, at = row["rowid"], parse_time(row["time_created"])
+                seen = [after, str(row["id"]), str(row["session_id"]), at]
+                keep_recent(self.state, "trail", seen)
+                yield from self._message(row)
+        yield from self._titles()
+
+    def _by_id(self, ids: list[str]) -> list[sqlite3.Row]:
+        query = f"{self.select} id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+        return self.db.execute(query, (json.dumps(ids),)).fetchall()
+
+    def _deleted(self) -> Iterator[Record]:
+        """Version 1 deletes the turns that `/undo` took back, once the next prompt is sent."""
+        trail = self.state.get("trail", [])
+        present = {row["id"] for row in self._by_id([seen[1] for seen in trail])}
+        gone: dict[str, list[float]] = {}
+        for _, message_id, session, at in trail:
+            if message_id not in present and at and self.layout.parts:
+                gone.setdefault(session, []).append(at)
+        for session, times in gone.items():
+            if origin := self._origin(session):
+                key = f"{session}:undo:{min(times)}"
+                yield Record(origin, key, None, max(times), [Rewound(min(times))])
+        self.state["trail"] = [seen for seen in trail if seen[1] in present]
+
+    def _message(self, row: sqlite3.Row) -> Iterator[Record]:
+        message_id, at = str(row["id"]), parse_time(row["time_created"])
+        waiting = self.state.get("unfinished", [])
+        self.state["unfinished"] = [other for other in waiting if other != message_id]
+        origin = self._origin(row["session_id"])
+        if origin is None or at is None or at < origin.opened_at:  # older: a fork's copy
+            return
+        message = decoded(row["data"])
+        if self.layout.parts:
+            query = f"SELECT data FROM {self.layout.parts} WHERE message_id = ? ORDER BY id"
+            message["content"] = [decoded(data) for (data,) in self.db.execute(query, (row["id"],))]
+        kind = self._kind(row)
+        if is_finished(kind, message) or self._is_abandoned(row):
+            yield message_record(origin, message_id, at, kind, message)
+        else:
+            keep_recent(self.state, "unfinished", message_id)
+
+    def _kind(self, row: sqlite3.Row) -> str:
+        return text_at(decoded(row["data"]), "role") if self.layout.parts else text_at(row["type"])
+
+    def _is_abandoned(self, row: sqlite3.Row) -> bool:
+        """A later reply shows that. A later prompt doesn't: it can be queued during this one."""
+        query = f"{self.select} session_id = ? AND time_created > ? ORDER BY time_created LIMIT 20"
+        later = self.db.execute(query, (row["session_id"], row["time_created"])).fetchall()
+        if not any(self._kind(other) == "assistant" for other in later):
+            return False
+        # It may have been finished in the usual way since it was fetched.
+        return any(fresh["data"] == row["data"] for fresh in self._by_id([str(row["id"])]))
+
+    def _titles(self) -> Iterator[Record]:
+        since = self.state.get("titled", 0)
+        rows = self.db.execute(
+            f"""SELECT id, title, time_updated, (
+                SELECT min(time_created) FROM {self.layout.messages}
+                WHERE session_id = s.id AND time_created >= s.time_created)
+            FROM {self.layout.sessions} s
+            WHERE time_updated > ? AND typeof(time_updated) = 'integer' ORDER BY time_updated""",
+            (since,),
+        )
+        for session, title, updated, first in rows.fetchall():
+            self.state["titled"] = updated - 1  # another may change in the same millisecond
+            if (origin := self._origin(session)) and (at := parse_time(first)):
+                yield from title_record(origin, text_at(title), at)
+
+    def _origin(self, session: str) -> Origin | None:
+        if session not in self.origins:
+            self.origins[session] = None  # also ends a loop of parents
+            query = f"SELECT * FROM {self.layout.sessions} WHERE id = ?"
+            if found := self.db.execute(query, (session,)).fetchone():
+                row = dict(found)
+                parent = text_at(row, "parent_id")
+                above = self._origin(parent) if parent else None
+                self.origins[session] = session_origin(
+                    above.session if above else parent or str(session),
+                    str(session) if parent else "",
+                    text_at(row, "directory"),
+                    row.get("time_created"),
+                    row.get("permission"),
+                )
+        return self.origins[session]

@@ -1,0 +1,63 @@
+"""Tells what a tool call is for and what it acts on, given an agent's names for its tools."""
+
+import re
+import shlex
+
+from .base import Part, Purpose, ToolCall, ToolResult
+from .fields import Json, text_at
+
+# Each agent joins a server's name to its tool's in its own way.
+OUR_TOOL = re.compile(r"^mcp__.*memtui|memtui[-_./]+memory_")
+PATCHED_FILE = re.compile(
+    r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE
+)
+TARGETS = (
+    *("command", "cmd", "file_path", "filePath", "notebook_path", "path"),
+    *("plan", "summary", "url", "pattern", "description"),
+)
+SHELL_FLAGS = ("-c", "-lc", "-Command", "/c")
+
+
+class Toolbox:
+    def __init__(self, names: dict[Purpose, str]) -> None:
+        self._purposes = {
+            name.lower(): purpose for purpose, listed in names.items() for name in listed.split()
+        }
+
+    def call(self, call_id: str, name: str, arguments: Json, *, via: str = "") -> ToolCall:
+        """`via` is for a call whose name doesn't show its server: whatever else does."""
+        purpose = self._purposes.get(name.lower(), Purpose.OTHER)
+        if OUR_TOOL.search(name) or OUR_TOOL.search(via):
+            purpose = Purpose.MEMTUI
+        target = next(filter(None, (text_at(arguments, key) for key in TARGETS)), "")
+        if purpose is Purpose.SHELL:
+            target = command_line(arguments.get("command")) or target
+            purpose = Purpose.EDIT if target.startswith("apply_patch") else purpose
+            patch = target
+        else:
+            patch = text_at(arguments, "input") or text_at(arguments, "patchText")
+        if purpose is Purpose.EDIT:
+            target = "\n".join(PATCHED_FILE.findall(patch)) or target
+        return ToolCall(call_id, name, purpose, target, arguments)
+
+
+def command_line(command: object) -> str:
+    """A command as it would be typed, without the shell that was started to run it."""
+    if not isinstance(command, list):
+        return text_at(command)
+    words = [text_at(word) for word in command]
+    if len(words) >= 3 and words[-2] in SHELL_FLAGS and re.search(r"(sh|shell|cmd)\b", words[0]):
+        return words[-1]
+    return "\n".join(words) if words[:1] == ["apply_patch"] else shlex.join(words)
+
+
+def shell_run(call_id: str, name: str, command: str, output: str, failed: bool) -> list[Part]:
+    """For a record that holds both a command and how it went."""
+    return [
+        ToolCall(call_id, name, Purpose.SHELL, command, {"command": command}),
+        ToolResult(call_id, output, failed),
+    ]
+
+
+def is_failure(exit_code: object) -> bool:
+    return isinstance(exit_code, int | float) and exit_code != 0
