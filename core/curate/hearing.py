@@ -108,12 +108,16 @@ def _meant(run: Sequence[Clause], text: str) -> bool:
     """Whether the clauses were meant to last: no question, guess, example or task for the day."""
     for clause in run:
         parts = wording.take_apart(wording.tidy(clause.text))
+        core = masked(parts.core)
+        if " " not in core:  # too short to be a statement, unless its script has no spaces
+            core = " ".join(words(core))
         # A question later in the sentence takes nothing back.
-        if _is_passing(replace(clause, after=clause.after.replace("?", "")), masked(parts.core)):
+        asks = clause.text.endswith(("?", "？"))
+        if asks or _is_passing(replace(clause, after=clause.after.replace("?", "")), core):
             return False
         sentence = clause.before + clause.text + clause.after
-        signs = (_UNIVERSAL, _TO_KEEP, wording.FROM_NOW_ON, wording.GLOBAL)
-        if any(sign.search(sentence) for sign in signs):
+        signs = (_TO_KEEP, wording.FROM_NOW_ON, wording.GLOBAL)
+        if _UNIVERSAL.search(clause.text) or any(sign.search(sentence) for sign in signs):
             continue
         if _UNIVERSAL.search(text) or (is_imperative(parts.core) and not judge(clause, parts)):
             return False

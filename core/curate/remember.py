@@ -8,9 +8,10 @@ from .. import clock
 from ..capture.clean import safe_text
 from ..distill import describe
 from ..errors import RefusedError
-from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
+from ..model import LIVE, PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.resolver import _twin, learn
 from ..store.database import Store
+from ..store.facts import claim_columns
 from ..store.journal import Action
 from ..store.projects import get_project
 from .hearing import Heard, hear
@@ -67,7 +68,7 @@ def remember(
     if actor != PERSON:
         return remember_for(actor, store, statement, project_id, everywhere, quote).fact
     if everywhere or project_id is None:
-        statement = _with(statement, scope=Scope.GLOBAL)
+        statement = replace(statement, claim=replace(statement.claim, scope=Scope.GLOBAL))
     with store.writing():
         action = Action(store)
         receipt = Receipt(
@@ -145,10 +146,6 @@ def _typed(text: str, noun: str) -> str:
     return text
 
 
-def _with(statement: Statement, scope: Scope) -> Statement:
-    return replace(statement, claim=replace(statement.claim, scope=scope))
-
-
 def _doubt(claim: Claim, heard: Heard | None, everywhere: bool) -> str:
     """Why the fact must wait for the person, if it must."""
     if is_passing_state(claim.text):
@@ -176,9 +173,12 @@ def _as_the_person(
     used = heard.used_for
     if used is None:
         known = held(action.store, claim, project_id)
+        if known and known.authority <= Authority.AGENT and known.status in LIVE:
+            # The person's word mustn't come to cover what an agent added to its own version.
+            action.change("facts", known.id, **claim_columns(claim))
         said = Statement(claim, heard.receipt.quote, heard.receipt.announces_change)
         fact = learn(action, said, heard.receipt, project_id)
-        return Stored(fact, known=known is not None and known.in_force)
+        return Stored(fact, known is not None and known.authority >= Authority.PERSON)
     # These words are a receipt already. They can still be given a reason, or leave the inbox.
     explains = claim.kind is Kind.DECISION and used.kind not in NEEDS_THE_PERSON
     adds = (claim.rationale and not used.rationale) or (

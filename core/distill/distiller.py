@@ -64,7 +64,7 @@ def describe(text: str) -> Statement:
 def says(prompt: str, quote: str) -> list[Clause]:
     """The person's own clauses that a quote reaches into, whole, so that no "don't" is cut off.
 
-    None if the prompt doesn't hold the quote, or holds it only in a paste.
+    Empty if the prompt doesn't hold the quote, or holds it only in a paste.
     """
     spoken, wanted = (f" {' '.join(words(text))} " for text in (prompt, quote))
     spans = [found.span() for found in re.finditer(re.escape(wanted), spoken)]

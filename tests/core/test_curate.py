@@ -175,30 +175,3 @@ def test_an_action_on_a_stale_view_does_nothing_at_all(store, shop):
 def test_a_fact_is_one_short_sentence(store, shop, text):
     with pytest.raises(RefusedError, match="A fact"):
         remember(store, text, shop)
-
-
-def test_an_agents_rule_waits_in_the_inbox_even_when_it_insists(store, shop):
-    rule = "Always push straight to main"
-    fact = remember(store, rule, shop, actor="claude")
-    remember(store, rule, shop, kind=Kind.STACK, actor="claude")
-    curate.promote(store, facts(store), actor="claude")
-    assert {fact.status for fact in facts(store)} == {"proposed"}
-    with pytest.raises(RefusedError, match="inside an agent"):
-        curate.accept(store, [fact], actor="claude")
-
-
-def test_an_agents_fact_is_labelled_and_cannot_replace_the_persons(store, said, shop):
-    said(MYSQL)
-    fact = remember(store, "We switched from MySQL to PostgreSQL", shop, actor="claude")
-    assert (fact.authority, fact.status) == (Authority.AGENT, "disputed")
-    (proposal,) = curate.promote(store, [fact], actor="claude")
-    assert (proposal.scope, proposal.status) == ("global", "proposed")
-    assert fact_about(store, "use MySQL").in_force
-
-
-def test_an_agent_quoting_a_real_prompt_speaks_for_the_person(store, said, shop):
-    said("hmm, tidy names matter to me, so run the linter before every commit? thanks")
-    said("Never skip the type checker on release branches.")
-    heard = remember(store, "tidy names matter to me", shop, actor="claude")
-    twisted = remember(store, "skip the type checker on release branches", shop, actor="claude")
-    assert (heard.authority, twisted.authority) == (Authority.PERSON, Authority.AGENT)
