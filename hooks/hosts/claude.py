@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...core.capture.repository import find_repository
 from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, group, relocated, server_entry, skills
 
 EVENTS = {
@@ -26,6 +27,14 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
     return [path for main in found for path in (main, main.parent / session / "subagents")]
 
 
+def _scope(project: Path | None) -> tuple[str, ...]:
+    """The user's file lists private servers by repository. `.mcp.json` would be committed."""
+    if not project:
+        return ()
+    repository = find_repository(str(project))
+    return ("projects", Path(repository.root if repository else project).as_posix())
+
+
 def _parts(setup: Setup) -> list[Part]:
     folder = setup.folder(config_folder(), ".claude")
     settings = folder / ("settings.local.json" if setup.project else "settings.json")
@@ -35,14 +44,12 @@ def _parts(setup: Setup) -> list[Part]:
         name: group(setup.handler(event, takes_args=True, timeout=TIMEOUT))
         for name, event in EVENTS.items()
     }
-    # A project's private servers are listed in the user's file; `.mcp.json` would be committed.
-    scope = ("projects", setup.project.as_posix()) if setup.project else ()
     return [
         Hooks(settings, events),
         Server(
             relocated("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
             server_entry(type="stdio", alwaysLoad=True),
-            (*scope, "mcpServers"),
+            (*_scope(setup.project), "mcpServers"),
         ),
         *skills(folder),
     ]

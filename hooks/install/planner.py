@@ -1,7 +1,8 @@
 """Works out each file's change from an agent's description."""
 
+import copy
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...core.errors import RefusedError
@@ -78,7 +79,8 @@ def _add(
         raise RefusedError(f"it has comments or a trailing comma, which {host.title} may not read")
     for part in parts:
         try:
-            entries.add(document, part)
+            entries.add(draft := copy.copy(document), part)
+            document = draft  # a part goes in whole or not at all
         except RefusedError as error:
             if len(parts) == 1:
                 raise
@@ -135,10 +137,6 @@ def _diff(old: Sequence[str], new: Sequence[str]) -> str:
     return "\n".join(f"{line[0]} {line[1:]}" for line in lines if line[0] != "@")
 
 
-def _snippet(parts: Iterable[Entry]) -> str:
-    tree: dict[str, object] = {}
-    syntax = None
-    for part in parts:
-        tree |= entries.wanted(part)
-        syntax = SYNTAXES[part.file.suffix]
-    return syntax.render(tree) if syntax else ""
+def _snippet(parts: Sequence[Entry]) -> str:
+    tree = {key: value for part in parts for key, value in entries.wanted(part).items()}
+    return SYNTAXES[parts[0].file.suffix].render(tree) if parts else ""
