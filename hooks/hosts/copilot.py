@@ -19,8 +19,7 @@ def config_folder() -> Path:
 
 
 def _history() -> list[Path]:
-    # A session's folder also holds checkpoints, plans and copies of files.
-    return sorted(config_folder().glob("session-state/*/events.jsonl"))
+    return [config_folder() / "session-state"]
 
 
 def _session_files(session: str, transcript: Path | None) -> list[Path]:

@@ -36,8 +36,8 @@ def history(home):
 
 
 def test_history_is_only_transcripts(home):
-    folders = [".claude/projects", ".codex/sessions", CHATS]
-    expected = [*folders, *SESSIONS["copilot"], *SESSIONS["opencode"]]
+    folders = [".claude/projects", ".codex/sessions", CHATS, ".copilot/session-state"]
+    expected = [*folders, *SESSIONS["opencode"]]
     assert history_folders() == [home / name for name in expected]
 
 
