@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import time
 
 from support import MEMTUI
 
@@ -37,15 +36,18 @@ class Machine:
         lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
         (self.folder / "memtui" / "config.toml").write_text("".join(lines))
 
-    def run(self, command, environment=None, calls=()):
+    def run(self, command, environment=None, **script):
         report = self.folder / f"run-{len(self.runs) + 1}.json"
         environment = {**self.environment, **(environment or {})}
-        self.runs.append(run_isolated(command, self.project, environment, report, calls))
+        self.runs.append(run_isolated(command, self.project, environment, report, **script))
         return self.runs[-1]
 
-    def ask(self, agent, *arguments, calls=()):
-        run = self.run([*agent.command, *arguments], agent.environment, calls)
-        self.wait_for_capture()
+    def ask(self, agent, *arguments, **script):
+        run = self.run([*agent.command, *arguments], agent.environment, **script)
+        # The sandbox has waited for the worker. Asking twice would hide a hook that failed to
+        # start one, since `status` does so too.
+        status = self.query("status")
+        assert (status["pending"], status["set_aside"], status["last_fault"]) == (0, 0, None)
         return run
 
     def install(self, *arguments):
@@ -74,12 +76,6 @@ class Machine:
 
     def query(self, *arguments):
         return json.loads(self.memtui(*arguments, "--json"))
-
-    def wait_for_capture(self):
-        deadline = time.monotonic() + 10
-        while (status := self.query("status"))["pending"]:
-            assert time.monotonic() < deadline, f"Capture didn't finish: {status}"
-            time.sleep(0.2)
 
     def git_status(self):
         return self.git("status", "--porcelain", "--ignored")

@@ -2,12 +2,14 @@
 
 import json
 import threading
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PORT = 8642  # always free, as each run has a network of its own
 URL = f"http://127.0.0.1:{PORT}"
 REPLY = "Understood."
+TRIES, RETRY_SECONDS = 8, 2
 
 
 def unique(prefix):
@@ -116,13 +118,22 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class MockModel(ThreadingHTTPServer):
-    def __init__(self, calls):
+    """It repeats its calls until it reads `until`, since Codex and OpenCode 2 begin a turn
+    without waiting for their MCP servers, and this model answers faster than those start."""
+
+    def __init__(self, calls=(), until=""):
         super().__init__(("127.0.0.1", PORT), Handler)
-        self.calls = list(calls)
+        self.calls, self.until, self.made = calls, until, 0
         self.requests = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def next_call(self, request):
         self.requests.append(request)
-        # A request without tools asks for a title or a summary.
-        return self.calls.pop(0) if self.calls and request.get("tools") else None
+        wants_text = not request.get("tools")  # a title or a summary
+        if wants_text or self.until in json.dumps(request) or self.made == TRIES * len(self.calls):
+            return None
+        tried, step = divmod(self.made, len(self.calls))
+        if tried and not step:
+            time.sleep(RETRY_SECONDS)
+        self.made += 1
+        return self.calls[step]

@@ -35,14 +35,17 @@ def strings(value):
             yield from strings(item)
 
 
-def run_isolated(command, folder, environment, report, calls=()):
-    """The command must succeed. `report` keeps its output and requests, to read after a failure."""
+def run_isolated(command, folder, environment, report, **script):
+    """The command must succeed. `report` keeps its output and requests, to read after a failure.
+
+    `script` is for the MockModel.
+    """
     unshare = shutil.which("unshare")
     if not unshare:
         pytest.fail("Agents run only in a sandbox, which needs Linux and `unshare`.", pytrace=False)
     done = subprocess.run(
         [unshare, *NAMESPACES, sys.executable, SUPERVISOR],
-        input=json.dumps({"command": list(map(str, command)), "calls": calls}),
+        input=json.dumps({"command": list(map(str, command)), "script": script}),
         cwd=folder,
         env=environment,
         capture_output=True,

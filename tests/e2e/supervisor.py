@@ -60,7 +60,7 @@ def lingering():
 def main():
     job = json.load(sys.stdin)
     start_loopback()
-    model = MockModel(job["calls"])
+    model = MockModel(**job["script"])
     code, output = run(job["command"])
     report = {"code": code, "output": output, "left": lingering(), "requests": model.requests}
     json.dump(report, sys.stdout, indent=1)
