@@ -3,9 +3,11 @@
 import json
 import shutil
 import tempfile
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from memtui.core.capture.ingest import ingest
@@ -78,6 +80,7 @@ class Recording:
         reported = {
             payload.get("session_id") or payload["sessionId"]
             for path in self.folder.glob("hook-payloads*")
+            if "claude-settings" not in path.name  # of a session that was not kept
             for payload in (json.loads(text)["payload"] for text in path.read_text().splitlines())
             if not payload.get("agentId")
         }
@@ -104,7 +107,7 @@ class Recording:
 @contextmanager
 def another_store(parent):
     folder = Path(tempfile.mkdtemp(dir=parent.parent))
-    with open_store(Home(folder, folder)) as store:
+    with open_store(Home.at(folder)) as store:
         yield store
 
 
@@ -139,3 +142,16 @@ def damaged(draw, value):
     copy = value.copy()
     copy[key] = draw(damaged(value[key]))
     return copy
+
+
+def check_damage_stops_nothing(store, logs, data, records, last):
+    """`last` makes a sound reply, to follow some damaged records."""
+    picked = data.draw(st.sets(st.sampled_from(range(1, len(records))), min_size=1, max_size=20))
+    records = [data.draw(damaged(r)) if n in picked else r for n, r in enumerate(records)]
+    text = f"reply {uuid.uuid4()}"
+    append(path := logs / f"{text}.jsonl", *records, *last(text))
+    ingest(store, [path])
+    assert store.db.execute("SELECT count(*) FROM events WHERE text = ?", (text,)).fetchone()[0]
+
+
+fuzzed = settings(suppress_health_check=list(HealthCheck), deadline=None, max_examples=25)

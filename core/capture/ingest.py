@@ -2,23 +2,21 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import clock
 from ..config import Settings
-from ..errors import MemtuiError
 from ..model import EventKind
 from ..store.database import Store
 from ..text import count_tokens, printable
 from ..transcripts.base import Position, Reader, Record, Rewound, Said, ToolCall
 from ..transcripts.jsonl import seal
 from ..transcripts.readers import READERS, reader_for
-from ..transcripts.sqlite import write_ahead_log
 from .clean import safe_text
+from .files import File, listed_files, unreadable
+from .files import transcript_files as transcript_files
 from .forks import settle_copies
 from .gate import Gate
 from .select import Selector
@@ -55,56 +53,25 @@ def ingest(
 ) -> Report:
     """Safe to interrupt or to run twice at once: a file's position is stored with its events."""
     report = Report()
-    files = [(path, stat) for path, stat in _listed(paths, report) if stat.st_mtime >= since]
+    files = [file for file in listed_files(paths, report.problems) if file.changed_at >= since]
     if store.config.captures_nothing:  # reading on would pass over this history for good
         report.capture_off = True
         return report
     before = _totals(store)
-    done, total = 0, sum(stat.st_size for _, stat in files)
-    for path, stat in files:
+    done, total = 0, sum(file.size for file in files)
+    for file in files:
         try:
-            for offset in _read_file(store, path, stat, report):
-                progress(done + min(offset, stat.st_size), total)
+            for offset in _read_file(store, file, report):
+                progress(done + min(offset, file.size), total)
         except OSError as error:
             if error.filename is None:
                 raise
-            report.problems.append(f"Can't read {path}: {error.strerror}.")
-        done += stat.st_size
+            report.problems.append(unreadable(file.path, error))
+        done += file.size
         progress(done, total)
     gained = (max(0, now - then) for now, then in zip(_totals(store), before, strict=True))
     report.sessions, report.facts, report.conflicts, report.stored_tokens = gained
     return report
-
-
-def transcript_files(folder: Path) -> Iterator[Path]:
-    """Every file below a folder that could be a transcript."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name != ".git"]
-        for path in (Path(parent, name) for name in names):
-            if path.is_file() and not any(r.is_companion(path) for r in READERS.values()):
-                yield path
-
-
-def _listed(paths: Iterable[Path], report: Report) -> list[tuple[Path, os.stat_result]]:
-    """The files to read, oldest first. A bad name fails here, before anything is stored."""
-    files: set[Path] = set()
-    for path in paths:
-        if path.is_dir():
-            files.update(transcript_files(path.resolve()))
-        elif not path.is_file():
-            raise MemtuiError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
-        elif path.stat().st_size and not reader_for(path):
-            agents = ", ".join(reader.label for reader in READERS.values())
-            raise MemtuiError(f"{path} is not a transcript that memtui can read ({agents}).")
-        else:
-            files.add(path.resolve())
-    listed = []
-    for path in files:
-        try:
-            listed.append((path, path.stat()))
-        except OSError as error:
-            report.problems.append(f"Can't read {path}: {error.strerror}.")
-    return sorted(listed, key=lambda file: (file[1].st_mtime, file[0]))
 
 
 def _totals(store: Store) -> tuple[int, ...]:
@@ -116,14 +83,14 @@ def _totals(store: Store) -> tuple[int, ...]:
     return tuple(row)
 
 
-def _read_file(store: Store, path: Path, stat: os.stat_result, report: Report) -> Iterator[int]:
+def _read_file(store: Store, file: File, report: Report) -> Iterator[int]:
     """Yields how far it has come after each step."""
+    path, signature = file.path, file.signature
     query = "SELECT host, signature, position FROM sources WHERE path = ?"
     known = store.db.execute(query, (printable(str(path)),)).fetchone()
     # The readers are part of the signature, so a new one gets to see files that were unknown.
-    signature = _signature(path, stat)
     unknown_signature = f"{signature}:{','.join(READERS)}"
-    if not stat.st_size or (known and known["signature"] == signature):
+    if not file.size or (known and known["signature"] == signature):
         report.unchanged_files += 1
         return
     if known and known["signature"] == unknown_signature:
@@ -137,14 +104,6 @@ def _read_file(store: Store, path: Path, stat: os.stat_result, report: Report) -
         return
     position = Position(**json.loads(known["position"])) if known else Position()
     yield from _Pass(store, reader, path, position, report).run(signature)
-
-
-def _signature(path: Path, stat: os.stat_result) -> str:
-    """A database's changes go to its log first. Reading one can leave an empty log behind."""
-    stats = [stat]
-    with suppress(OSError):
-        stats.append(write_ahead_log(path).stat())
-    return ":".join(f"{each.st_size}:{each.st_mtime_ns}" for each in stats if each.st_size)
 
 
 class _Pass:

@@ -73,8 +73,10 @@ class Selector:
         if purpose is Purpose.SHELL:
             purpose, label = _shell_purpose(call.target), ""
         files = call.target.split("\n") if purpose is Purpose.EDIT else []
-        path = "\n".join(_relative(file, self._origin.folder) for file in files)
-        self._calls[call.call_id] = [purpose.name, one_line(clean(label), 200), clean(path)]
+        subject = clean("\n".join(_relative(file, self._origin.folder) for file in files))
+        if call.purpose is Purpose.SHELL:
+            subject = one_line(clean(call.target), 60)
+        self._calls[call.call_id] = [purpose.name, one_line(clean(label), 200), subject]
         for unanswered in list(self._calls)[:-OPEN_CALLS]:
             del self._calls[unanswered]
         if call.purpose is Purpose.SHELL:
@@ -82,7 +84,8 @@ class Selector:
         return Said(EventKind.PLAN, call.target) if call.purpose is Purpose.PLAN else None
 
     def _result(self, result: ToolResult) -> Said | None:
-        name, tool, path = self._calls.pop(result.call_id, (Purpose.OTHER.name, "", ""))
+        is_latest = result.call_id == next(reversed(self._calls), None)
+        name, tool, subject = self._calls.pop(result.call_id, (Purpose.OTHER.name, "", ""))
         purpose, text = Purpose[name], result.text
         if purpose is Purpose.MEMTUI:
             return None
@@ -93,13 +96,18 @@ class Selector:
         if purpose in MAY_RUN_TESTS and shows_test_results(text):
             return Said(EventKind.TEST, text)
         if result.failed or (purpose is Purpose.SHELL and shows_errors(text)):
-            return Said(EventKind.ERROR, f"{tool}: {text}" if tool else text or "Failed")
+            text = text if text.strip() else "Failed"
+            if not tool and not is_latest:  # it will be shown below a later command
+                tool = subject
+            return Said(EventKind.ERROR, f"{tool}: {text}" if tool else text)
         if purpose is Purpose.EDIT:
-            return Said(EventKind.EDIT, path)
+            return Said(EventKind.EDIT, subject)
         return Said(RESULT_KINDS[purpose], text) if purpose in RESULT_KINDS else None
 
     def _is_echo(self, kind: EventKind, text: str) -> bool:
         """Each session has its own last event, because one file may hold many that take turns."""
+        if kind is EventKind.TITLE:  # it comes at any time, and is no part of the conversation
+            return False
         session = digest(f"{self._origin.session}:{self._origin.subagent}")
         last = self._echoes.pop(session, None)
         if kind not in SAID_ONCE:

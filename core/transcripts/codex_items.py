@@ -5,7 +5,7 @@ import re
 from ..model import EventKind
 from .base import Part, Purpose, Said, ToolCall, ToolResult
 from .fields import Json, decoded, joined_text, object_at, text_at, value_at
-from .tools import Toolbox, command_line, is_failure, shell_run
+from .tools import Toolbox, command_line, is_failure
 
 TOOLS = Toolbox(
     {
@@ -52,7 +52,8 @@ def item_parts(item: Json) -> list[Part]:
         case "CommandExecution":
             output = text_at(item, "aggregated_output") or output
             failed = failed or is_failure(item.get("exit_code"))
-            call = shell_run(call_id, name, command_line(item.get("command")), output, failed)[0]
+            command = command_line(item.get("command"))
+            call = ToolCall(call_id, name, Purpose.SHELL, command, {"command": command})
         case "FileChange":
             changes = object_at(item, "changes")
             files = "\n".join(text_at(how, "move_path") or file for file, how in changes.items())
@@ -66,6 +67,7 @@ def item_parts(item: Json) -> list[Part]:
             error = text_at(result, "Err") or text_at(item, "error", "message")
             output = error or joined_text(result.get("content"))
             failed = failed or bool(error) or result.get("isError") is True
+            output = f"{via}: {output}" if failed else output
         case "CollabAgentToolCall":
             waited = item.get("tool") == "wait"
             purpose = Purpose.DELEGATE if waited else Purpose.BOOKKEEPING

@@ -25,6 +25,7 @@ TOOLS = Toolbox(
         " task_complete update_todo",
     }
 )
+HALF_A_TICK = 0.0005  # its times are in milliseconds
 OWN_TYPES = ("session.start", "session.resume", "user.message", "assistant.message")
 EXIT_NOTE = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z")
 WORKSPACE_FIELD = re.compile(r"^(cwd|branch|name|summary): +([^|>\s].*?)\r?$", re.MULTILINE)
@@ -107,7 +108,7 @@ def _parts(kind: str, data: Json, state: Json, in_subagent: bool) -> list[Part]:
             return [INTERRUPTED]
         # The turns are cut out of the file, but an earlier pass may have read them.
         case "session.info" if data.get("infoType") == "rewind":
-            return [Rewound(state.get("last_said", state["opened"]) + 0.0005)]
+            return [Rewound((state.get("last_said") or state["opened"]) + HALF_A_TICK)]
     return []
 
 

@@ -34,7 +34,7 @@ def joined_text(content: object) -> str:
     """Content is a string, a block or a list of blocks."""
     if isinstance(content, str):
         return content
-    texts = (text_at(block, "text") for block in objects_at(content) or [content])
+    texts = (text_at(block, "text") for block in objects_at(content) or [object_at(content)])
     return "\n\n".join(filter(None, texts))
 
 

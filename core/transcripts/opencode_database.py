@@ -110,19 +110,21 @@ class _Follower:
         return any(fresh["data"] == row["data"] for fresh in self._by_id([str(row["id"])]))
 
     def _titles(self) -> Iterator[Record]:
-        since = self.state.get("titled", 0)
+        """Of the sessions that have changed, or that this pass has read messages of."""
+        sessions, since = self.layout.sessions, self.state.get("titled", 0)
         rows = self.db.execute(
             f"""SELECT id, title, time_updated, (
                 SELECT min(time_created) FROM {self.layout.messages}
                 WHERE session_id = s.id AND time_created >= s.time_created)
-            FROM {self.layout.sessions} s
-            WHERE time_updated > ? AND typeof(time_updated) = 'integer' ORDER BY time_updated""",
-            (since,),
+            FROM {sessions} s WHERE time_updated > ? OR id IN (SELECT value FROM json_each(?))
+            ORDER BY time_updated""",
+            (since, json.dumps(list(self.origins), default=str)),
         )
         for session, title, updated, first in rows.fetchall():
-            self.state["titled"] = updated - 1  # another may change in the same millisecond
             if (origin := self._origin(session)) and (at := parse_time(first)):
                 yield from title_record(origin, text_at(title), at)
+            if parse_time(updated) and isinstance(updated, int):
+                self.state["titled"] = max(since, updated)
 
     def _origin(self, session: str) -> Origin | None:
         if session not in self.origins:

@@ -82,7 +82,10 @@ def message_record(origin: Origin, message_id: str, at: float, kind: str, messag
             output = text_at(message, "output") or text_at(message, "output", "output")
             command, failed = text_at(message, "command"), is_failure(message.get("exit"))
             parts = shell_run(message_id, "shell", command, output, failed)
-    key = f"{origin.subagent or origin.session}:{message_id or at}"
+    # Version 2 takes over the messages of 1 under their ids, except for the summaries.
+    summaries = [p.text for p in parts if isinstance(p, Said) and p.kind is EventKind.SUMMARY]
+    name = digest(summaries[0]) if summaries else message_id or at
+    key = f"{origin.subagent or origin.session}:{name}"
     return Record(origin, key, message_id or None, at, parts)
 
 
