@@ -10,5 +10,5 @@ def trust(confidence: float, authority: int, days_old: float, half_life_days: fl
 
 
 def standing(trust: float, pinned: bool, times_cited: int) -> float:
-    """What lifts a fact in any ranking. Being cited shows that it is of use, not that it is true."""
+    """What lifts a fact in any ranking. Being cited shows that it is useful, not true."""
     return trust + 0.3 * pinned + times_cited / (times_cited + 3)

@@ -46,14 +46,15 @@ def capture_stamp(home: Home) -> Path:
 
 
 def capture_health(home: Home) -> Health:
+    now = time.time()
     waiting = spool.entries(str(home.data))
     fault = _logged_fault(home)
     last_capture = _time_of(capture_stamp(home))
     if trouble := _disk_trouble(home):
-        fault = Fault(trouble, time.time())
-    elif waiting and (since := spool.describe(waiting[0])[0]) < time.time() - STALLED_SECONDS:
-        if fault is None or fault.at < since:  # a logged fault says more
-            fault = Fault("Captures are waiting, and the worker isn't taking them.", time.time())
+        fault = Fault(trouble, now)
+    elif (since := spool.describe(waiting[0])[0] if waiting else now) < now - STALLED_SECONDS:
+        stalled = Fault("Captures are waiting, and the worker isn't taking them.", now)
+        fault = fault if fault and fault.at >= since else stalled  # a logged fault says more
     return Health(len(waiting), len([*set_aside_folder(home).glob("*.json")]), last_capture, fault)
 
 

@@ -20,7 +20,7 @@ from .jobs import Job, load_job
 from .publish import refresh_published
 from .wake import HANDED_LOCK, take_lock
 
-# An agent may write its last reply after its last hook, so an entry is read until it is this old.
+# An agent may write to its transcript after the hook, so an entry is read until it is this old.
 SETTLE_SECONDS = 1.5
 PAUSE_SECONDS = 0.25
 TRIES = 3
@@ -75,22 +75,11 @@ class Worker:
         if not self.jobs:
             return False
         store.config = load_config(self.home)
-        now, read = time.time(), set[Path]()
-        sound = [job for job in self.jobs.values() if self._attempt(job, lambda j: j.note(store))]
-
-        def capture(job: Job) -> None:
-            files = [path for path in job.transcripts() if path not in read]
-            try:
-                self._read(store, files)
-            except MemtuiError as error:
-                # At a prompt, a new transcript may not yet show what it is.
-                if job.call.event != "prompt" or isinstance(error, StoreError):
-                    raise
-            read.update(files)
-
-        for job in sound:
-            settled = job.call.event != "stop" or not 0 <= now - job.at < SETTLE_SECONDS
-            if self._attempt(job, capture) and settled:
+        now = time.time()
+        noted = [job for job in self.jobs.values() if self._attempt(job, lambda j: j.note(store))]
+        for job in noted:
+            settled = job.call.event == "start" or not 0 <= now - job.at < SETTLE_SECONDS
+            if self._attempt(job, lambda j: self._capture(store, j)) and settled:
                 job.path.unlink(missing_ok=True)
         return bool(spool.entries(self.data))
 
@@ -108,11 +97,19 @@ class Worker:
             return False
         return True
 
-    def _read(self, store: Store, files: list[Path]) -> None:
-        if files:
-            if problems := ingest(store, files).problems:
-                raise MemtuiError(problems[0])
-            capture_stamp(self.home).touch(0o600)
+    def _capture(self, store: Store, job: Job) -> None:
+        if not (files := job.transcripts()):
+            return
+        try:
+            report = ingest(store, files)
+        except MemtuiError as error:
+            # At a prompt, a new transcript may not yet show what it is.
+            if job.call.event == "prompt" and not isinstance(error, StoreError):
+                return
+            raise
+        if report.problems:
+            raise MemtuiError(report.problems[0])
+        capture_stamp(self.home).touch(0o600)
 
 
 def _explanation(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """Driving the app with keys, and the fixed moment at which it is photographed."""
 
+import asyncio
 from contextlib import asynccontextmanager
 from datetime import datetime
 
@@ -25,6 +26,12 @@ class Driver:
         while any(not worker.is_finished for worker in self.app.workers):
             await self.pilot.pause(0.01)
         await self.pilot.pause()
+
+    async def see(self, text):
+        """Waits for what another process brings about."""
+        async with asyncio.timeout(60):
+            while text not in self.screen:
+                await self.pilot.pause(0.05)
 
     @property
     def screen(self):

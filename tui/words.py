@@ -1,6 +1,7 @@
 """How the command line and the app put memory into words."""
 
 from datetime import date
+from pathlib import Path
 
 from ..core import clock
 from ..core.capture.ingest import Report
@@ -11,6 +12,7 @@ from ..core.store.database import Store
 from ..core.store.projects import get_project
 from ..core.text import plural
 from ..core.transcripts.readers import agent_label
+from ..hooks.health import Health, set_aside_folder
 
 STATUS_MARKS = {
     Status.PROPOSED: "?",
@@ -157,3 +159,21 @@ def paused_places(store: Store) -> list[str]:
 
     by_setting = ["everything, by the `sync` setting"] * store.config.captures_nothing
     return by_setting + [place(pause) for pause in open_pauses(store)]
+
+
+def health_rows(store: Store, health: Health) -> dict[str, str]:
+    at, fault = health.last_capture, health.last_fault
+    rows = {
+        "Live capture": f"last {elapsed(at)}" if at else "none yet; `memtui install` sets it up",
+        "Waiting": plural(health.pending, "hook") * bool(health.pending),
+        "Paused": ", ".join(paused_places(store)),
+        "Last fault": f"{fault} ({elapsed(fault.at)})" if fault else "",
+        "Set aside": f"{health.set_aside}, in {set_aside_folder(store.home)}"
+        * bool(health.set_aside),
+    }
+    return {name: row for name, row in rows.items() if row}
+
+
+def from_home(path: Path) -> str:
+    home = Path.home()
+    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)

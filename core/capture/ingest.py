@@ -16,7 +16,6 @@ from ..transcripts.jsonl import seal
 from ..transcripts.readers import READERS, reader_for
 from .clean import safe_text
 from .files import File, listed_files, unreadable
-from .files import transcript_files as transcript_files
 from .forks import settle_copies
 from .gate import Gate
 from .select import Selector

@@ -1,6 +1,6 @@
 """Takes back what was learned from turns that the person rewound. The turns stay in the log."""
 
-from ..curate.undo import STANDING, _dependant, _reverse
+from ..curate.undo import STANDING, dependant, reverse
 from ..model import Authority, Status
 from ..store.database import Store
 from ..store.facts import get_fact
@@ -23,11 +23,11 @@ def take_back(store: Store, session_id: int, since: float, until: float) -> None
         query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
         changes = store.db.execute(query, (action_id,)).fetchall()
         fact = get_fact(store, fact_id)
-        if not any(_dependant(store, change) for change in changes):
+        if not any(dependant(store, change) for change in changes):
             action = Action(store, MEMTUI, said_at=until, undoes=action_id)
             action.log("undid", fact, WHY)
             for change in changes:
-                _reverse(action, change)
+                reverse(action, change)
         elif fact.in_force and fact.times_said == 1 and fact.authority < Authority.CURATED:
             # Something else has built on it since, so the person decides.
             action = Action(store, MEMTUI, said_at=until)

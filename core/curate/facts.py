@@ -9,7 +9,7 @@ from ..resolve.resolver import learn, take_effect
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import Action
-from .remember import typed_statement
+from .remember import held, require_capture, typed_statement
 
 Step = Callable[[Action, Fact], Fact]
 
@@ -180,6 +180,8 @@ def _drop_clashes(action: Action, fact: Fact) -> None:
 
 
 def _propose_everywhere(action: Action, fact: Fact) -> Fact:
+    require_capture(action.store, fact.project_id)
+    claim = replace(fact, scope=Scope.GLOBAL)
     receipt = Receipt(
         quote=fact.text,
         speaker=action.actor,
@@ -187,5 +189,5 @@ def _propose_everywhere(action: Action, fact: Fact) -> Fact:
         agent=action.agent,
         at=action.at,
     )
-    statement = Statement(replace(fact, scope=Scope.GLOBAL), fact.text)
-    return learn(action, statement, receipt, None, only_propose=True)
+    proposed_before = held(action.store, claim, None)
+    return proposed_before or learn(action, Statement(claim, fact.text), receipt, None, True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
 from ..distill import describe, says, wording
-from ..distill.cues import _is_passing, judge
+from ..distill.cues import is_passing, judge
 from ..distill.prose import Clause, clauses, masked
 from ..distill.vocabulary import mentions
 from ..distill.words import pattern, stems
@@ -113,7 +113,7 @@ def _meant(run: Sequence[Clause], text: str) -> bool:
             core = " ".join(words(core))
         # A question later in the sentence takes nothing back.
         asks = clause.text.endswith(("?", "？"))
-        if asks or _is_passing(replace(clause, after=clause.after.replace("?", "")), core):
+        if asks or is_passing(replace(clause, after=clause.after.replace("?", "")), core):
             return False
         sentence = clause.before + clause.text + clause.after
         signs = (_TO_KEEP, wording.FROM_NOW_ON, wording.GLOBAL)

@@ -8,10 +8,9 @@ from .. import clock
 from ..capture.clean import safe_text
 from ..distill import describe
 from ..errors import RefusedError
-from ..model import LIVE, PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
-from ..resolve.resolver import _twin, learn
+from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
+from ..resolve.resolver import find_twin, learn
 from ..store.database import Store
-from ..store.facts import claim_columns
 from ..store.journal import Action
 from ..store.projects import get_project
 from .hearing import Heard, hear
@@ -115,7 +114,7 @@ def remember_for(
 def held(store: Store, claim: Claim, project_id: int | None) -> Fact | None:
     """The fact that an agent would only be repeating, in a project or (None) among global ones."""
     now = Receipt(quote="", speaker="", authority=Authority.AGENT, at=clock.now())
-    return _twin(store, claim, now, project_id)
+    return find_twin(store, claim, now, project_id)
 
 
 def require_capture(
@@ -173,9 +172,6 @@ def _as_the_person(
     used = heard.used_for
     if used is None:
         known = held(action.store, claim, project_id)
-        if known and known.authority <= Authority.AGENT and known.status in LIVE:
-            # The person's word mustn't come to cover what an agent added to its own version.
-            action.change("facts", known.id, **claim_columns(claim))
         said = Statement(claim, heard.receipt.quote, heard.receipt.announces_change)
         fact = learn(action, said, heard.receipt, project_id)
         return Stored(fact, known is not None and known.authority >= Authority.PERSON)

@@ -28,7 +28,7 @@ def undo(store: Store, actor: str = PERSON) -> str:
         changes = store.db.execute(query, (action_id,)).fetchall()
         summary = _summary(store, action_id)
         for change in changes:
-            if later := _dependant(store, change):
+            if later := dependant(store, change):
                 raise RefusedError(
                     f"Can't undo {summary}: a later change depends on it, {_summary(store, later)}."
                 )
@@ -38,7 +38,7 @@ def undo(store: Store, actor: str = PERSON) -> str:
         for fact in facts_by_id(store, verbs):
             action.log("undid", fact, f"No longer {verbs[fact.id]}.")
         for change in changes:
-            _reverse(action, change)
+            reverse(action, change)
         _weigh_against_newcomers(store, facts_by_id(store, verbs), action_id)
     return summary
 
@@ -50,7 +50,7 @@ def _summary(store: Store, action_id: int) -> str:
     return f"{first.action} {what}"
 
 
-def _dependant(store: Store, change: sqlite3.Row) -> int | None:
+def dependant(store: Store, change: sqlite3.Row) -> int | None:
     """A later action that still stands and that built on this change."""
     action_id, table, row_id = change["action_id"], change["table_name"], change["row_id"]
     later = f"""SELECT a.id, c.before FROM changes c JOIN actions a ON a.id = c.action_id
@@ -71,7 +71,7 @@ def _dependant(store: Store, change: sqlite3.Row) -> int | None:
     return None
 
 
-def _reverse(action: Action, change: sqlite3.Row) -> None:
+def reverse(action: Action, change: sqlite3.Row) -> None:
     table, row_id = change["table_name"], change["row_id"]
     if change["after"] is None:
         action.add(table, json.loads(change["before"]))

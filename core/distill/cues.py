@@ -162,7 +162,7 @@ def judge(clause: Clause, parts: Parts) -> tuple[Kind, float] | None:
     """The kind of fact that a clause states and our confidence in it, if it states one."""
     core = masked(parts.core)
     cues = _matching(core)
-    if not cues or _is_passing(clause, core):
+    if not cues or is_passing(clause, core):
         return None
     signs = _signs(clause, parts, core)
     scores = [
@@ -192,7 +192,7 @@ def _refined(kind: Kind, parts: Parts) -> Kind:
     return Kind.CONVENTION if known or PATH.search(parts.core) else kind
 
 
-def _is_passing(clause: Clause, core: str) -> bool:
+def is_passing(clause: Clause, core: str) -> bool:
     so_far = clause.before + masked(clause.text)
     sentence = so_far + clause.after
     return bool(

@@ -15,7 +15,8 @@ _LEAD_IN = pattern(r"""
     |(?:it )?turns out(?: that)?|make sure (?:to|you)|be sure to|i (?:want|need) you to)
     \b[\s,:.!-]+)+""")
 GLOBAL = pattern(r"""
-    \b(?:(?:in|for|across|on) (?:(?:all|any|every|each)(?: of)?(?: my| our| the)?|my) (?:\w+ )?
+    \b(?:(?:in|for|across|on) (?:(?:all|any|every|each)(?: of)?(?: my| our| the)?
+    |my(?= (?:\w+ )?(?:projects|repos\b|repositories|codebases))) (?:\w+ )?
     (?:projects?|repos?|repositor(?:y|ies)|codebases?)(?: (?:of mine|(?:i
     |we) \w+(?: [io]n)?(?=$|,)))?
     |across (?:projects|repos)|(?:no matter|regardless of|whatever) (?:the|which|what)

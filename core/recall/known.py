@@ -60,5 +60,5 @@ def told_in(project_id: int | None) -> str:
             AND local.project_id = {project_id:d})"""
         for this, other in (("fact_a", "fact_b"), ("fact_b", "fact_a"))
     )
-    return f"""f.status = 'current' AND CASE f.scope WHEN 'global' THEN NOT ({overridden})
-        ELSE f.project_id = {project_id:d} END"""
+    return f"""f.status = 'current' AND (f.scope = 'project' AND f.project_id = {project_id:d}
+        OR f.scope = 'global' AND NOT ({overridden}))"""

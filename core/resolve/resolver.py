@@ -27,7 +27,7 @@ def learn(
     claim = statement.claim
     sure = claim.confidence >= SURE and not only_propose
     receipt = replace(receipt, announces_change=statement.announces_change and sure)
-    twin = _twin(action.store, claim, receipt, project_id)
+    twin = find_twin(action.store, claim, receipt, project_id)
     if twin is None:
         fact = _create(action, claim, receipt, project_id, sure)
     else:
@@ -94,7 +94,7 @@ def _neighbours(store: Store, claim: Claim, view: View) -> list[Fact]:
     return facts_by_id(store, ids)
 
 
-def _twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact | None:
+def find_twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact | None:
     """The fact that a claim repeats. Said again after its time has passed, it is a new fact."""
     twins = [
         fact
@@ -131,21 +131,25 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     revived = fact.status is Status.REJECTED and receipt.authority is Authority.CURATED
     verb = "repeated"
     if sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived):
+        if fact.authority <= Authority.AGENT:
+            # The person's word mustn't come to cover what an agent added to its own version.
+            action.change("facts", fact.id, **claim_columns(claim))
         if not fact.in_force:  # it comes into force only as widely as this statement says
             action.change("facts", fact.id, status=Status.CURRENT, valid_to=None, scope=claim.scope)
             verb = "accepted"
         elif claim.scope is Scope.GLOBAL and action.change("facts", fact.id, scope=claim.scope):
             verb = "promoted"
         action.change("facts", fact.id, confidence=max(fact.confidence, claim.confidence))
-        if claim.kind is Kind.DECISION and _add_reason(action, fact, claim):
+        if claim.kind is Kind.DECISION and _add_reason(action, fact.id, claim):
             verb = "decided"
     fact = get_fact(action.store, fact.id)
     action.log(verb, fact, None if verb in ("decided", "accepted") else "")
     return fact
 
 
-def _add_reason(action: Action, fact: Fact, claim: Claim) -> bool:
+def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
     """A known fact may turn out to be a decision, with a reason that we didn't have."""
+    fact = get_fact(action.store, fact_id)
     fuller = replace(
         fact,
         kind=Kind.DECISION,

@@ -108,6 +108,7 @@ CREATE TABLE facts (
     CHECK (scope = 'global' OR project_id IS NOT NULL)
 );
 CREATE INDEX facts_by_project ON facts (project_id, status);
+CREATE INDEX global_facts ON facts (scope) WHERE scope = 'global';
 CREATE INDEX facts_by_successor ON facts (superseded_by) WHERE superseded_by IS NOT NULL;
 
 CREATE VIRTUAL TABLE fact_index USING fts4(terms, tokenize=porter);
@@ -135,6 +136,7 @@ CREATE TABLE receipts (
     announces_change INTEGER NOT NULL,
     UNIQUE (fact_id, event_id)
 );
+CREATE INDEX receipts_by_fact ON receipts (fact_id, authority, at);
 CREATE INDEX receipts_by_session ON receipts (session_id);
 
 -- One row for each pair of facts that clash.

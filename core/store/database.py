@@ -92,7 +92,7 @@ def _use_wal(db: sqlite3.Connection, lock_wait: float) -> None:
 
 CAUSES = {
     "BUSY": "is locked by another process. Try again in a moment.",
-    "CANTOPEN": "can't be opened. Check its permissions and those of its folder.",
+    "CANTOPEN": "can't be opened. It or its folder may be read-only, or not yours.",
     "CORRUPT": "is damaged. Restore it from a backup, or move it away to start afresh.",
     "FULL": "can't grow: the disk is full.",
     "IOERR": "can't be read or written: the disk reports an error.",

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from os.path import commonprefix
 
 from ..errors import NotFoundError
 from ..model import Event, EventKind, Session
@@ -50,6 +51,17 @@ def find_session(store: Store, name: str) -> Session:
     if len(found) > 1:
         raise NotFoundError(f"{len(found)} sessions start with {name}. Give more of the id.")
     return found[0]
+
+
+def short_id(store: Store, native_id: str) -> str:
+    """Enough of an id for `find_session`. Some agents' ids start with the time, and so alike."""
+    neighbours = store.db.execute(
+        """SELECT (SELECT max(native_id) FROM sessions WHERE native_id < :id),
+            (SELECT min(native_id) FROM sessions WHERE native_id > :id)""",
+        {"id": native_id},
+    ).fetchone()
+    shared = max(len(commonprefix([native_id, other or ""])) for other in neighbours)  # noqa: RUF071
+    return native_id[: max(8, shared + 2)]
 
 
 def list_subagents(store: Store, session_id: int) -> list[Session]:

@@ -33,7 +33,6 @@ def promote(call: Call, id: str) -> str:
     with store.writing():
         _admit(call)
         fact = call.fact(id)
-        require_capture(store, fact.project_id)
         if fact.in_force and (known := held(store, fact, None)):
             return _outcome(call, Stored(known, known=True))
         (proposal,) = facts.promote(store, [fact], call.caller.agent)

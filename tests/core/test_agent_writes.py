@@ -247,3 +247,14 @@ def test_an_agent_stores_nothing_while_capture_is_paused_or_off(store, shop, wri
         write(MYSQL)
     remember(store, "We use ruff", shop)
     assert {fact.text for fact in facts(store)} == {"We use Go", "We use ruff"}
+
+
+def test_capture_puts_the_persons_words_in_place_of_an_agents(store, said, shop):
+    remember(store, "We use Postgres", shop, actor="claude", rationale="its licence suits us")
+    said("We use PostgreSQL.")
+    (fact,) = facts(store)
+    assert (fact.text, fact.rationale, fact.authority) == (
+        "We use PostgreSQL",
+        "",
+        Authority.PERSON,
+    )

@@ -51,6 +51,7 @@ def test_a_plain_statement_is_put_in_force(prompt, text, kind):
         "The export always returns an empty file",
         "always getting a 500 on login",
         "Never mind",
+        "I want to tidy the imports in my repo",
         "Never do that again",
         "I prefer the second one",
         "We use Stripe with the key [redacted]",

@@ -10,7 +10,7 @@ from driving import running
 from memtui.core.curate.remember import remember
 from memtui.core.demo import demo_home
 from memtui.core.store.database import open_store
-from support import Transcript, events, facts
+from support import Transcript, events, facts, memtui
 
 
 @pytest.fixture
@@ -22,11 +22,12 @@ def history(home):
 
 async def test_the_first_run_offers_to_read_and_stays_usable(store, history):
     async with running(store) as app:
-        assert "Found 1 transcript" in app.screen and events(store) == []
+        assert "~/.claude/projects  1 file" in app.screen and events(store) == []
         await app.pilot.press("enter")
-        assert app.main.progress.display
-        await app.press("3")
-        assert app.selected.text == "We use Go" and not app.main.progress.display
+        assert app.main.onboarding.display
+        await app.see("Connect your agents")
+        await app.press("escape", "3")
+        assert app.selected.text == "We use Go" and not app.main.onboarding.display
         history.prompt("We use ruff.")
         await app.press("r")
         assert len(facts(store)) == 2
@@ -35,12 +36,43 @@ async def test_the_first_run_offers_to_read_and_stays_usable(store, history):
 async def test_declining_reads_nothing_and_empty_panes_say_what_fills_them(store, history):
     async with running(store) as app:
         await app.press("escape")
+        await app.press("escape")
         for key, advice in zip(
             "1234", ("Sessions", "No conflicts", "No facts", "Deci"), strict=True
         ):
             await app.press(key, "j", "enter", "y", "x", "a", "p", "e", "f", "space", "m", "l")
             assert advice in app.screen
         assert events(store) == []
+
+
+async def test_the_first_run_offers_to_connect_the_agents(store, history, home):
+    settings = home / ".claude" / "settings.json"
+    async with running(store) as app:
+        await app.press("escape")
+        await app.press("enter")
+        assert "~/.claude/settings.json" in app.screen and not settings.exists()
+        await app.press("d")
+        assert "SessionStart" in app.screen
+        await app.press("i")
+        assert "Installed." in app.screen and "memtui_hook" in settings.read_text()
+        await app.press("escape", "C")
+        assert "Claude Code: already connected" in app.screen
+
+
+async def test_the_header_shows_a_capture_arrive_then_a_fault_and_a_pause(store, said, hooks, logs):
+    said("earlier", days_ago=3)
+    async with running(store, size=(150, 30)) as app:
+        assert "no live capture yet" in app.screen
+        hooks.fire("stop", Transcript(logs).prompt("told just now"))
+        await app.see("told just now")
+        await app.see("● captured")
+        hooks.wait_for_worker()
+        memtui("pause", "--all")
+        await app.see("capture paused")
+        hooks.raw("prompt", b"garbled")
+        await app.see("! The claude hook failed")
+        await app.press("H")
+        assert "not a JSON object" in app.toast and "Paused: everything" in app.toast
 
 
 async def test_with_no_history_it_offers_the_demo(store):
@@ -57,11 +89,12 @@ async def test_a_failure_while_reading_is_shown(store, history):
         assert "mode must be" in app.toast
 
 
-async def test_the_demo_never_reads_real_history(store, history, said):
+async def test_the_demo_never_touches_real_history_or_agents(store, history, said, home):
     said("hi")
     async with running(store, is_demo=True) as app:
-        await app.press("r")
+        await app.press("r", "C", "i")
         assert facts(store) == [] and "never reads" in app.toast
+        assert not (home / ".claude" / "settings.json").exists()
 
 
 async def test_switching_project(store, said):

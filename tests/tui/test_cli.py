@@ -40,6 +40,13 @@ def test_reading_history_with_no_path_and_looking_at_it(home):
     assert (status["pending"], status["sessions"], status["conflicts"]) == (0, 2, 0)
 
 
+def test_listed_ids_are_long_enough_to_tell_sessions_apart(said):
+    for ending in ("aaaa-1", "bbbb-1"):
+        said(ending, session=f"01a2ac76-{ending}")
+    for row in memtui("sessions", *HERE).stdout.splitlines():
+        assert memtui_json("show", row.split()[0])["title"] in row
+
+
 def test_settling_a_conflict_and_undoing_it(said):
     log = said("We decided to use MySQL because we know it.")
     newer = memtui_json("remember", "We use PostgreSQL", *HERE)

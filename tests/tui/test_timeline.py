@@ -61,8 +61,7 @@ async def test_another_process_writes_and_the_cursor_stays(store, said, logs):
         await app.press("pagedown", "j")
         selected, rows = app.selected.id, app.screen.splitlines()[3:-2]
         memtui("ingest", Transcript(logs, days_ago=0.001).prompt("brand new").path)
-        while "31 sessions" not in app.screen:
-            await app.pilot.pause(0.1)
+        await app.see("31 sessions")
         assert app.selected.id == selected
         assert [row[:30] for row in app.screen.splitlines()[3:-2]] == [row[:30] for row in rows]
         await app.press("g")

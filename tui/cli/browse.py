@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from ...core import clock
@@ -20,7 +21,7 @@ from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from ...core.store.tellings import tellings_of
 from ...core.transcripts.readers import agent_named
-from . import reports, shapes
+from . import display, reports, shapes
 from .context import fact_named, own_store, view_of
 
 Row = TypeVar("Row")
@@ -47,14 +48,14 @@ def _list_facts(store: Store, options: Namespace, found: Sequence[Fact], noun: s
         found,
         noun,
         lambda fact: shapes.fact(store, fact),
-        lambda shown: reports.facts(shown, options.all),
+        lambda shown: display.facts(shown, options.all),
     )
 
 
 def sessions(options: Namespace) -> None:
     with own_store() as store:
         found = list_sessions(store, view_of(store, options))
-        _list(options, found, "sessions", shapes.session, reports.sessions)
+        _list(options, found, "sessions", shapes.session, partial(reports.sessions, store))
 
 
 def show(options: Namespace) -> None:
@@ -117,7 +118,7 @@ def ledger(options: Namespace) -> None:
             until=until,
             decisions_only=options.decisions,
         )
-        _list(options, entries, "ledger entries", shapes.ledger_entry, reports.ledger)
+        _list(options, entries, "ledger entries", shapes.ledger_entry, display.ledger)
 
 
 def search(options: Namespace) -> None:
@@ -128,7 +129,7 @@ def search(options: Namespace) -> None:
             found.hits,
             "matches",
             lambda hit: shapes.hit(store, hit),
-            lambda hits: reports.hits(hits, found.phrases),
+            lambda hits: reports.hits(store, hits, found.phrases),
         )
 
 

@@ -19,6 +19,7 @@ from ...hooks.install import (
     plan_install,
     plan_uninstall,
 )
+from .. import words
 from . import display, shapes
 
 
@@ -59,16 +60,20 @@ def _carry_out(plan: Plan, options: Namespace) -> None:
 
 
 def _show(agent: AgentPlan, diffs: bool) -> None:
-    place = f" in {_short(agent.project)}" if agent.project else ""
+    place = f" in {words.from_home(agent.project)}" if agent.project else ""
     state = "" if agent.changes or agent.left_alone else ": already connected"
     display.say((agent.title, "bold"), place, state)
     width = max((len(change.summary) for change in agent.changes), default=0)
     for change in agent.changes:
-        display.say(change.summary.ljust(width + 2), (_short(change.path), "dim"), indent=2)
+        display.say(
+            change.summary.ljust(width + 2), (words.from_home(change.path), "dim"), indent=2
+        )
         for line in change.diff.splitlines() if diffs else ():
             display.say((line, "green" if line.startswith("+") else "red"), indent=4)
     for left in agent.left_alone:
-        display.say(("Left alone: ", "yellow"), f"{_short(left.path)}, as {left.reason}.", indent=2)
+        display.say(
+            ("Left alone: ", "yellow"), f"{words.from_home(left.path)}, as {left.reason}.", indent=2
+        )
         if left.snippet:
             display.say("To add by hand:", indent=2)
             for line in left.snippet.splitlines():
@@ -93,9 +98,9 @@ def _conclude(plan: Plan) -> None:
     done = "Installed" if plan.installing else "Removed"
     display.say(done, ", except for what was left alone." if partly else ".")
     if any(change.before is not None for change in plan.changes):
-        display.say((f"Backups are in {_short(backup_folder(plan.home))}.", "dim"))
+        display.say((f"Backups are in {words.from_home(backup_folder(plan.home))}.", "dim"))
     if not plan.installing:
-        display.say(f"Your memory is still in {_short(plan.home.data)}.")
+        display.say(f"Your memory is still in {words.from_home(plan.home.data)}.")
     for step in dict.fromkeys(step for agent in plan.agents for step in agent.todo):
         display.say(("To do: ", "yellow"), step)
 
@@ -103,7 +108,7 @@ def _conclude(plan: Plan) -> None:
 def _mention_projects(plan: Plan) -> None:
     hosts = [agent.host for agent in plan.agents]
     rest = plan_uninstall(plan.home, hosts, everywhere=True).agents
-    if projects := sorted({_short(a.project) for a in rest if a.project and a.changes}):
+    if projects := sorted({words.from_home(a.project) for a in rest if a.project and a.changes}):
         display.say(f"Still installed in {', '.join(projects)}. `--all` removes that too.")
 
 
@@ -118,8 +123,3 @@ def _shape(agent: AgentPlan) -> shapes.Json:
         "left_alone": [{**asdict(left), "path": str(left.path)} for left in agent.left_alone],
         "todo": agent.todo,
     }
-
-
-def _short(path: Path) -> str:
-    home = Path.home()
-    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)

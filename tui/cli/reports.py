@@ -9,17 +9,15 @@ from ...core.search.snippet import match_spans, snippet
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
-from ...core.store.sessions import list_events, list_subagents
+from ...core.store.sessions import list_events, list_subagents, short_id
 from ...core.text import one_line, plural
 from ...core.transcripts.readers import agent_label
 from .. import words
 from ..links import linked_facts, reach_of
-from .display import facts, ledger, say, table, text
-
-__all__ = ["facts", "ledger"]
+from .display import ledger, say, table, text
 
 
-def sessions(found: Sequence[Session]) -> None:
+def sessions(store: Store, found: Sequence[Session]) -> None:
     several = len({session.project_id for session in found}) > 1
     rows = []
     for session in found:
@@ -28,7 +26,7 @@ def sessions(found: Sequence[Session]) -> None:
         notes += [plural(session.fact_count, "fact")] if session.fact_count else []
         about = text(one_line(session.title, 80), (f"  ({', '.join(filter(None, notes))})", "dim"))
         when = text((words.moment(session.started_at), "dim"))
-        rows.append([text((session.native_id[:8], "bold")), when, about])
+        rows.append([text((short_id(store, session.native_id), "bold")), when, about])
     table(rows, wide_column=2)
 
 
@@ -64,7 +62,7 @@ def explanation(store: Store, fact: Fact) -> None:
         say((reach, "dim"))
     say(("\nReceipts", "bold"))
     for receipt in list_receipts(store, fact.id):
-        session = f" · session {receipt.session[:8]}" if receipt.session else ""
+        session = f" · session {short_id(store, receipt.session)}" if receipt.session else ""
         say(f"“{receipt.quote}”\n", (words.attribution(receipt) + session, "dim"), indent=2)
     say(("\nHistory", "bold"))
     ledger(fact_history(store, fact.id))
@@ -79,12 +77,13 @@ def conflicts(found: Sequence[Conflict]) -> None:
     say(("\nSettle one: memtui resolve CONFLICT --keep FACT (or --both, --neither)", "dim"))
 
 
-def hits(found: Sequence[Fact | EventHit], phrases: list[str]) -> None:
+def hits(store: Store, found: Sequence[Fact | EventHit], phrases: list[str]) -> None:
     for hit in found:
         if isinstance(hit, EventHit):
             label = words.event_label(hit.event.kind, hit.session.host)
             about = [label, words.day(hit.event.at), one_line(hit.session.title, 40)]
-            name, body = hit.session.native_id[:8], snippet(hit.event.text, phrases, 150)
+            name = short_id(store, hit.session.native_id)
+            body = snippet(hit.event.text, phrases, 150)
         else:
             about = [hit.kind, *words.flags(hit), words.day(hit.valid_from)]
             name, body = f"fact {hit.id}", hit.text

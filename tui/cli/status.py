@@ -19,6 +19,7 @@ def status(options: Namespace) -> None:
         home, settings, health = store.home, store.config.general, capture_health(store.home)
         counts, totals = count_memory(store, view_of(store, options)), capture_totals(store)
         everywhere, paused = count_memory(store, EVERYTHING), words.paused_places(store)
+        capture = words.health_rows(store, health)
     resume_waiting_work(home)
     fault, last_capture = health.last_fault, totals.last_capture
     if options.json:
@@ -39,18 +40,15 @@ def status(options: Namespace) -> None:
             }
         )
         return
-    last = f"last {words.elapsed(last_capture)}" if last_capture else "nothing yet"
     skipped = f", {plural(totals.skipped_lines, 'damaged line')} skipped" * bool(
         totals.skipped_lines
     )
     rows = {
         "This project": None if options.all else words.counts_summary(counts),
         "All projects": words.counts_summary(everywhere),
-        "Capture": f"{settings.mode} mode, {last}, {health.pending:,} waiting",
-        "Paused": ", ".join(paused),
-        "Last fault": f"{fault.message} ({words.elapsed(fault.at)})" if fault else None,
-        "Set aside": f"{health.set_aside}, in {home.data / 'set-aside'}" * bool(health.set_aside),
-        "Read": f"{plural(totals.files, 'file')}, {plural(totals.events, 'event')} kept{skipped}",
+        **capture,
+        "Read": f"{plural(totals.files, 'file')}{skipped}",
+        "Kept": f"{plural(totals.events, 'event')}, in {settings.mode} mode",
         "Tokens": f"{totals.stored_tokens:,} stored of about {totals.raw_tokens:,} read",
         "Store": str(home.store),
         "Config": str(home.config_file),

@@ -18,7 +18,7 @@ from ..widgets.lines import fit, muted, spread, text
 from ..widgets.rows import Heading, Rows
 from .base import Frame, Line, Pane, Restore, dotted
 
-EMPTY = "Sessions appear here as your history is read. Press r to read it now."
+EMPTY = "Sessions appear here. Press r to read your history, and C to capture it live."
 NO_PROJECT = "Sessions belong to projects. Press w to choose one."
 
 

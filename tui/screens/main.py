@@ -3,38 +3,34 @@
 from dataclasses import dataclass
 
 import pyperclip
-from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import ProgressBar
 
-from ...core.capture.ingest import transcript_files
+from ...core.capture.pauses import open_pauses
 from ...core.curate.undo import undo
-from ...core.errors import MemtuiError
 from ...core.model import Fact
 from ...core.store.counts import count_memory
 from ...core.store.database import Store
 from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, View
 from ...core.text import one_line, printable
-from ...hooks.hosts import history_folders
+from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
 from ..keys import declared, key
+from ..onboarding import Onboarding
 from ..panes.base import Line, Pane, Restore
 from ..panes.conflicts import ConflictsPane
 from ..panes.facts import FactsPane
 from ..panes.ledger import LedgerPane
 from ..panes.search import SearchPane
 from ..panes.timeline import TimelinePane
-from ..reading import read_history
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
 from ..widgets.rows import Rows
 from .help import Help
 from .projects import ALL, GLOBAL, ProjectPicker, project_choices
-from .welcome import Welcome
 
 PANES = (TimelinePane, ConflictsPane, FactsPane, LedgerPane, SearchPane)
 WATCH_SECONDS = 0.5
@@ -66,6 +62,8 @@ class MainScreen(Screen[None]):
         key("y", "copy", "copy", "Copy what is selected.", "copy"),
         key("w", "switch_project", "project", "Switch project: one, all, or global.", "project"),
         key("r", "read_history", "read", "Read what is new in your agents' history.", "read"),
+        key("C", "connect", "connect", "Connect your agents, for live capture.", "connect"),
+        key("H", "health", "health", "Show capture's health and last fault.", "health"),
         UNDO,
         key("l,right", "panel(1)", "right", "Go to the next panel.", "panel.next", False),
         key("h,left", "panel(-1)", "left", "Go to the panel before.", "panel.previous", False),
@@ -82,35 +80,37 @@ class MainScreen(Screen[None]):
         self.pane: Pane = self.panes[0]
         self.trail: list[Place] = []
         self.header, self.key_bar = TopBar(is_demo), ButtonBar(id="keys")
-        self.progress = ProgressBar(show_eta=False)
+        self.onboarding = Onboarding(self, self.pane, is_demo)
         self._version = store.outside_changes()
 
     def compose(self) -> ComposeResult:
         yield self.header
         yield from self.panes
-        yield self.progress
+        yield self.onboarding
         yield self.key_bar
 
     def on_mount(self) -> None:
         self._show(self.pane)
         self.pane.enter()
         self.set_interval(WATCH_SECONDS, self.notice_outside_changes)
-        counts = count_memory(self.store, EVERYTHING)
-        if not (counts.sessions or counts.facts or counts.proposed):
-            folders = history_folders()
-            files = sum(p.suffix == ".jsonl" for f in folders for p in transcript_files(f))
-            self.app.push_screen(Welcome(folders, files), lambda c: self._welcomed(c, files))
-
-    def _welcomed(self, choice: str | None, files: int) -> None:
-        if choice == "read" and files:
-            self.action_read_history()
-        elif choice:
-            self.app.exit("demo")
+        self.onboarding.welcome()
+        resume_waiting_work(self.store.home)
 
     def notice_outside_changes(self) -> None:
         if (version := self.store.outside_changes()) != self._version:
             self._version = version
             self.reload()
+        else:
+            self._show_health()
+
+    def _show_health(self) -> None:
+        if not self.is_demo:
+            here = (None, self.view.project_id)
+            paused = self.store.config.captures_nothing or any(
+                pause.session is None and pause.project_id in here
+                for pause in open_pauses(self.store)
+            )
+            self.header.show_health(capture_health(self.store.home), paused)
 
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
@@ -123,6 +123,7 @@ class MainScreen(Screen[None]):
             count_memory(self.store, self.view),
         )
         self.pane.reload()
+        self._show_health()
         self._show_keys()
 
     def tell(self, message: str, refused: bool = False) -> None:
@@ -130,7 +131,7 @@ class MainScreen(Screen[None]):
         self.notify(
             printable(message),
             severity="warning" if refused else "information",
-            timeout=7 if refused else 3,
+            timeout=3 + 4 * refused + 2 * message.count("\n"),
             markup=False,
         )
 
@@ -200,32 +201,15 @@ class MainScreen(Screen[None]):
         self.app.push_screen(Help(key_groups(type(self.pane))))
 
     def action_read_history(self) -> None:
-        if self.is_demo:
-            self.tell("The demo never reads your history. Run memtui for that.", refused=True)
-        elif self.progress.display:
-            self.tell("Already reading.")
-        elif not history_folders():
-            self.tell("No agent's history was found on this machine.", refused=True)
-        else:
-            self.progress.update(total=None, progress=0)
-            self.progress.display = True
-            self._read_history()
+        self.onboarding.read()
 
-    @work(group="reading")
-    async def _read_history(self) -> None:
-        def advance(done: int, total: int) -> None:
-            self.progress.update(total=max(total, 1), progress=done)
+    def action_connect(self) -> None:
+        self.onboarding.connect()
 
-        try:
-            report = await read_history(self.store.home, history_folders(), advance)
-            if not self.panes[0].main.was_moved:  # it would rest on whichever was read first
-                self.panes[0].main.show([], reset=True)
-            self.reload()
-            news = [words.ingest_summary(report), *words.ingest_remarks(report)]
-            self.tell("\n".join(news + report.problems[:3]), refused=bool(report.problems))
-        except MemtuiError as error:
-            self.tell(str(error), refused=True)
-        self.progress.display = False
+    def action_health(self) -> None:
+        health = capture_health(self.store.home)
+        rows = words.health_rows(self.store, health)
+        self.tell("\n".join(f"{name}: {row}" for name, row in rows.items()), health.failing)
 
     def on_descendant_focus(self) -> None:
         self._show_keys()

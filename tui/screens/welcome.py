@@ -1,6 +1,6 @@
 """The first run: offers to read the history that it found, or else the demo."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -9,11 +9,12 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from ...core.text import plural
+from .. import words
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
-from ..widgets.lines import text
+from ..widgets.lines import muted, text
 
-READ = key("enter", "dismiss('read')", "read them", "Read the history.", "welcome.read")
+READ = key("enter", "dismiss('read')", "read it", "Read the history.", "welcome.read")
 DEMO = key("d", "dismiss('demo')", "see the demo", "Open the demo.", "welcome.demo")
 LATER = key("escape", "dismiss", "not now", "Go on with an empty store.", "welcome.later")
 
@@ -21,18 +22,22 @@ LATER = key("escape", "dismiss", "not now", "Go on with an empty store.", "welco
 class Welcome(ModalScreen[str]):
     BINDINGS = [READ, DEMO, LATER, key("q", "app.quit", "quit", "Quit.", "welcome.quit")]
 
-    def __init__(self, folders: Sequence[Path], files: int) -> None:
+    def __init__(self, found: Mapping[Path, int]) -> None:
+        """`found` counts the files in each place that holds history."""
         super().__init__()
-        self.folders, self.files = folders, files
+        self.found = found
 
     def compose(self) -> ComposeResult:
-        if self.files:
-            places = "\n".join(f"  {_from_home(folder)}" for folder in self.folders)
+        if self.found:
+            places = (
+                text("  ", (words.from_home(place), "bold"), muted(f"  {plural(files, 'file')}\n"))
+                for place, files in self.found.items()
+            )
             news = text(
-                ("Found ", ""),
-                (plural(self.files, "transcript"), "bold"),
-                f" in\n{places}\n\nmemtui keeps its own copy with secrets removed, and never"
-                " changes the originals. Nothing leaves this machine.",
+                "Your agents have left history here:\n",
+                *places,
+                "\nmemtui keeps its own copy with secrets removed, and never changes the"
+                " originals. Nothing leaves this machine.",
             )
         else:
             news = text(
@@ -41,14 +46,9 @@ class Welcome(ModalScreen[str]):
                 " `memtui ingest PATH`."
             )
         bar = ButtonBar()
-        offers = [READ, DEMO] if self.files else [DEMO]
+        offers = [READ, DEMO] if self.found else [DEMO]
         bar.show([key_button(binding, self) for binding in (*offers, LATER)])
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = "Welcome to memtui"
             yield Static(news, id="news")
             yield bar
-
-
-def _from_home(folder: Path) -> Path:
-    home = Path.home()
-    return "~" / folder.relative_to(home) if folder.is_relative_to(home) else folder

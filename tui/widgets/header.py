@@ -1,37 +1,70 @@
-"""The top line: the project, and the panes with what waits in each."""
+"""The top line: the project, the panes with what waits in each, and capture's health."""
 
 from textual.content import Content
 
 from ...core.store.counts import Counts
-from ...core.text import one_line, plural
+from ...core.text import one_line
+from ...hooks.health import Health
+from .. import words
 from .bars import Button, ButtonBar
-from .lines import MUTED, muted, text
+from .lines import MUTED, text
+
+LONGEST_PROJECT = 30
 
 
 class TopBar(ButtonBar):
     def __init__(self, is_demo: bool) -> None:
         super().__init__(id="header")
-        self.name_shown = "memtui demo" if is_demo else "memtui"
+        self.is_demo = is_demo
         self.project, self.current = "", ""
         self.titles: list[str] = []
         self.counts = Counts(0, 0, 0, 0)
+        self.states = [text(("demo ", "$text-warning"))] * is_demo
 
     def update(self, project: str, titles: list[str], current: str, counts: Counts) -> None:
         self.project, self.titles, self.current, self.counts = project, titles, current, counts
         self.refresh()
 
+    def show_health(self, health: Health, paused: bool) -> None:
+        """The state in three lengths, of which the longest that fits is shown."""
+        waiting = f"{health.pending} waiting" * bool(health.pending)
+        since = words.elapsed(health.last_capture) if health.last_capture else ""
+        if health.failing:
+            fault = one_line(str(health.last_fault), 60)
+            mark, style, forms = "!", "$text-error", [f"{fault} {waiting}".strip(), "fault"]
+        elif paused:
+            mark, style, forms = "‖", "$text-warning", ["capture paused", "paused"]
+        elif since or waiting:
+            whole = " · ".join(filter(None, (since and f"captured {since}", waiting)))
+            mark, style, forms = (
+                "●",
+                "$text-success",
+                [whole, waiting or since.removesuffix(" ago")],
+            )
+        else:
+            mark, style, forms = "○", MUTED, ["no live capture yet", "idle"]
+        states = [
+            text((f"{mark} ", style), (f"{form} ", style if health.failing else MUTED))
+            for form in forms
+        ]
+        states.append(text((f"{mark} ", style)))
+        if states != self.states:
+            self.states = states
+            self.refresh()
+
     def render(self) -> Content:
         tabs = [self._tab(number, title) for number, title in enumerate(self.titles, 1)]
-        room = self.size.width - sum(tab.label.cell_length for tab in tabs)
-        name = self.name_shown if room > len(self.project) + 16 else self.name_shown.split()[-1]
-        project = one_line(self.project, max(4, min(30, room - len(name) - 5)))
+        room = self.size.width - sum(tab.label.cell_length for tab in tabs) - len(" ▾  ")
+        project = one_line(self.project, max(4, min(LONGEST_PROJECT, room - 3)))
+        room -= Content(project).cell_length
+        state = next((state for state in self.states if state.cell_length <= room), text(""))
+        name = " memtui" if room - state.cell_length >= len(" memtui") else ""
         self.start = [
-            Button(text((f" {name} ", "bold $text-primary"))),
-            Button(text(project, (" ▾ ", MUTED)), "switch_project"),
+            Button(text((name, "bold $text-primary"))),
+            Button(text(" ", project, (" ▾ ", MUTED)), "switch_project"),
             *tabs,
         ]
-        totals = f"{plural(self.counts.sessions, 'session')} · {plural(self.counts.facts, 'fact')} "
-        self.end = [Button(muted(totals))] if room > len(name + project + totals) + 8 else []
+        self.end = [Button(state, "" if self.is_demo else "health")]
         return super().render()
 
     def _tab(self, number: int, title: str) -> Button:

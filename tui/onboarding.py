@@ -1,0 +1,91 @@
+"""Getting history in: the first run's offers, reading behind a progress bar, connecting agents."""
+
+import asyncio
+
+from textual import work
+from textual.widgets import ProgressBar
+
+from ..core.capture.files import transcript_files
+from ..core.errors import MemtuiError
+from ..core.store.counts import count_memory
+from ..core.store.view import EVERYTHING
+from ..hooks.hosts import history_folders
+from . import words
+from .panes.base import Frame, Pane
+from .reading import read_history
+from .screens.welcome import Welcome
+
+NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
+
+
+class Onboarding(ProgressBar):
+    def __init__(self, frame: Frame, timeline: Pane, is_demo: bool) -> None:
+        super().__init__(show_eta=False)
+        self.frame, self.timeline, self.is_demo = frame, timeline, is_demo
+
+    def welcome(self) -> None:
+        """Only to an empty store: after that, no offer takes the keyboard."""
+        counts = count_memory(self.frame.store, EVERYTHING)
+        if counts.sessions or counts.facts or counts.proposed:
+            return
+        found = {
+            place: sum(1 for _ in transcript_files(place)) if place.is_dir() else 1
+            for place in history_folders()
+        }
+        found = {place: files for place, files in found.items() if files}
+
+        def chosen(choice: str | None) -> None:
+            if choice == "demo" or (choice and not found):
+                self.app.exit("demo")
+                return
+            if choice:
+                self.read()
+            self.connect(asked=False)
+
+        self.app.push_screen(Welcome(found), chosen)
+
+    @work(exclusive=True, group="connecting")
+    async def connect(self, asked: bool = True) -> None:
+        from ..hooks.install import detect, plan_install  # slow, and seldom needed
+        from .screens.connect import Connect
+
+        try:
+            if self.is_demo:
+                raise MemtuiError(NOT_IN_THE_DEMO)
+            plan = await asyncio.to_thread(plan_install, self.frame.store.home, detect())
+            if asked and not plan.agents:
+                raise MemtuiError("No agent was found on this machine.")
+        except MemtuiError as error:
+            self.frame.tell(str(error), refused=True)
+            return
+        if (asked or plan.changes) and self.screen.is_active:
+            self.app.push_screen(Connect(plan))
+
+    def read(self) -> None:
+        if self.is_demo:
+            self.frame.tell(NOT_IN_THE_DEMO, refused=True)
+        elif self.display:
+            self.frame.tell("Already reading.")
+        elif not history_folders():
+            self.frame.tell("No agent's history was found on this machine.", refused=True)
+        else:
+            self.update(total=None, progress=0)
+            self.display = True
+            self._read()
+
+    @work(group="reading")
+    async def _read(self) -> None:
+        def advance(done: int, total: int) -> None:
+            self.update(total=max(total, 1), progress=done)
+
+        try:
+            report = await read_history(self.frame.store.home, history_folders(), advance)
+        except MemtuiError as error:
+            self.frame.tell(str(error), refused=True)
+        else:
+            if not self.timeline.main.was_moved:  # it would rest on whichever was read first
+                self.timeline.main.show([], reset=True)
+            self.frame.reload()
+            news = [words.ingest_summary(report), *words.ingest_remarks(report)]
+            self.frame.tell("\n".join(news + report.problems[:3]), refused=bool(report.problems))
+        self.display = False
