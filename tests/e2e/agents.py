@@ -24,14 +24,17 @@ class Agent:
     command: list[str]  # the prompt follows
     environment: dict[str, str]
     recall: list[dict]  # the tool calls with which a model asks memory_recall for QUERY
-    files: dict[str, str] = field(default_factory=dict)  # in the home folder
+    files: dict[str, str] = field(default_factory=dict)  # in the home folder; may name $project
+    plugin: list[str] = field(default_factory=list)  # the commands that add it from a {clone}
+    plugin_recall: list[dict] | None = None  # if a plugin's tools have other names
 
 
 def call(name, **arguments):
     return {"name": name, "arguments": arguments}
 
 
-CLAUDE_SETTINGS = {"permissions": {"defaultMode": "default", "allow": ["mcp__memtui"]}}
+CLAUDE_SERVERS = ["mcp__memtui", "mcp__plugin_memtui_memtui"]  # installed, and as a plugin
+CLAUDE_SETTINGS = {"permissions": {"defaultMode": "default", "allow": CLAUDE_SERVERS}}
 CLAUDE = Agent(
     name="claude",
     host="claude",
@@ -45,6 +48,8 @@ CLAUDE = Agent(
     },
     files={".claude/settings.json": json.dumps(CLAUDE_SETTINGS)},
     recall=[call("mcp__memtui__memory_recall", query=QUERY)],
+    plugin=["claude plugin marketplace add {clone}", "claude plugin install memtui@memtui"],
+    plugin_recall=[call("mcp__plugin_memtui_memtui__memory_recall", query=QUERY)],
 )
 
 CODEX_CONFIG = f"""\
@@ -53,6 +58,9 @@ model_provider = "mock"
 check_for_update_on_startup = false
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
+
+[projects."$project"]
+trust_level = "trusted"
 
 [analytics]
 enabled = false
@@ -74,6 +82,7 @@ CODEX = Agent(
         call("tool_search", query="memtui recall"),
         {**call("memory_recall", query=QUERY), "namespace": "mcp__memtui"},
     ],
+    plugin=["codex plugin marketplace add {clone}", "codex plugin add memtui@memtui"],
 )
 
 GEMINI_SETTINGS = {
@@ -94,6 +103,7 @@ GEMINI = Agent(
     },
     files={".gemini/settings.json": json.dumps(GEMINI_SETTINGS)},
     recall=[call("mcp_memtui_memory_recall", query=QUERY)],
+    plugin=["gemini extensions link {clone}/plugins/gemini --consent"],
 )
 
 COPILOT = Agent(
@@ -107,7 +117,9 @@ COPILOT = Agent(
         "COPILOT_OFFLINE": "true",
         "COPILOT_AUTO_UPDATE": "false",
     },
+    files={".copilot/config.json": json.dumps({"trustedFolders": ["$project"]})},
     recall=[call("memtui-memory_recall", query=QUERY)],
+    plugin=["copilot plugin install {clone}/plugins/memtui"],
 )
 
 OPENCODE_CONFIG = {

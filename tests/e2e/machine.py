@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sysconfig
 
 from support import MEMTUI
 
@@ -18,17 +19,18 @@ class Machine:
         self.runs = []
         for name in ("home", "memtui", "shop", "tmp"):
             (folder / name).mkdir()
+        commands = [installed(PACKAGES[agent.name]) for agent in agents]
         self.environment = {
             "HOME": str(self.home),
             "MEMTUI_HOME": str(folder / "memtui"),
             "TMPDIR": str(folder / "tmp"),
-            "PATH": search_path(*(installed(PACKAGES[agent.name]) for agent in agents)),
+            "PATH": search_path(*commands, sysconfig.get_path("scripts")),  # plugins run `memtui`
             "LANG": "C.UTF-8",
         }
         for agent in agents:
             for name, text in agent.files.items():
                 (self.home / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.home / name).write_text(text)
+                (self.home / name).write_text(text.replace("$project", str(self.project)))
         self.git("init")
         self.git("commit", "--allow-empty", "-m", "Start")
 
@@ -78,4 +80,4 @@ class Machine:
         return json.loads(self.memtui(*arguments, "--json"))
 
     def git_status(self):
-        return self.git("status", "--porcelain", "--ignored")
+        return self.git("status", "--porcelain", "--untracked-files=all")

@@ -24,15 +24,14 @@ class Run:
     @property
     def turns(self):
         """The text of each request in the conversation itself, not for a title or a summary."""
-        return ["\n".join(strings(request)) for request in self.requests if request.get("tools")]
+        return [text_of(request) for request in self.requests if request.get("tools")]
 
 
-def strings(value):
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from strings(item)
+def text_of(value):
+    """Every string in it, since each vendor nests them differently."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    return "\n".join(map(text_of, value)) if isinstance(value, list) else str(value)
 
 
 def run_isolated(command, folder, environment, report, **script):

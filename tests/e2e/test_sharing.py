@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from .agents import AGENTS
+from .agents import CLAUDE, CODEX
+from .machine import Machine
 from .mock_model import REPLY
-from .story import DECISION, SKILLS, briefs, injected, other_than, with_memtui
+from .routes import CONNECTIONS, plugin, project
+from .story import DECISION, briefs, injected
 
 # The budget has room for the decision, but not for either of these.
 MAX_TOKENS = 100
@@ -19,22 +21,36 @@ INVOICES = (
     "gaps, since the auditors in Rotterdam reconcile them against a printed register."
 )
 PROMPT = "We decided to use Celery for background jobs. Where do thumbnails go?"
+SKILLS = ["memtui-analyze-project", "memtui-recall", "memtui-remember"]
+NAMES = [f"{agent.name}-{route.__name__}" for agent, route in CONNECTIONS]
 
 
-@pytest.fixture(scope="module", params=AGENTS, ids=lambda agent: agent.name)
-def agent(request):
+@pytest.fixture(scope="module", params=CONNECTIONS, ids=NAMES)
+def connection(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def machine(agent, tmp_path_factory):
-    teller = other_than(agent)
-    machine = with_memtui(tmp_path_factory.mktemp(agent.name), teller, agent, max_tokens=MAX_TOKENS)
+def agent(connection):
+    return connection[0]
+
+
+@pytest.fixture(scope="module")
+def machine(connection, tmp_path_factory):
+    agent, route = connection
+    # No other agent reads Codex's files, so its installation can't stand in for theirs.
+    teller = CLAUDE if agent is CODEX else CODEX
+    machine = Machine(tmp_path_factory.mktemp(f"{agent.name}-{route.__name__}"), teller, agent)
+    machine.configure(trust_scripted=True, max_tokens=MAX_TOKENS)
+    machine.install(teller.host)
+    route(machine, agent)
+    machine.status_when_installed = machine.git_status()
     # The first worker also catches up on history, so the next session is left to its own hooks.
     machine.ask(teller, DECISION)
     machine.memtui("remember", THUMBNAILS)
     machine.memtui("remember", INVOICES)
-    machine.ask(agent, PROMPT, calls=agent.recall, until="Zanzibar")
+    calls = (route is plugin and agent.plugin_recall) or agent.recall
+    machine.ask(agent, PROMPT, calls=calls, until="Zanzibar")
     return machine
 
 
@@ -89,8 +105,9 @@ def test_what_memtui_said_is_not_captured_again(machine, session):
     assert [len(machine.query("explain", str(fact["id"]))["receipts"]) for fact in facts] == [1] * 4
 
 
-def test_the_repository_is_untouched(machine):
-    assert machine.git_status() == ""
+def test_the_repository_is_untouched(machine, connection):
+    asked_for = machine.status_when_installed if project in connection else ""
+    assert machine.git_status() == asked_for
 
 
 def test_nothing_of_memtui_is_left_running(machine):
