@@ -13,6 +13,14 @@ class StoreError(MemtuiError):
     pass
 
 
+class DamagedStoreError(StoreError):
+    pass
+
+
+class LockedStoreError(StoreError):
+    pass
+
+
 class NotFoundError(MemtuiError):
     pass
 

@@ -30,5 +30,13 @@ class Home:
         return self.data / "memtui.db"
 
     @property
+    def archives(self) -> Path:
+        return self.data / "archives"
+
+    @property
+    def backups(self) -> Path:
+        return self.data / "backups"
+
+    @property
     def config_file(self) -> Path:
         return self.settings / "config.toml"

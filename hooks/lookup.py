@@ -38,9 +38,9 @@ def project_id(db: sqlite3.Connection, data: str, settings: str, folder: str) ->
     from ..core.capture.identity import find_project
     from ..core.config import Config
     from ..core.paths import Home
-    from ..core.store.database import Store
+    from ..core.store.database import Store, Upgrade
 
-    store = Store(Home(Path(data), Path(settings)), Config(), LOCK_WAIT_SECONDS)
+    store = Store(Home(Path(data), Path(settings)), Config(), LOCK_WAIT_SECONDS, Upgrade.NEVER)
     try:
         project = find_project(store, folder)
     finally:

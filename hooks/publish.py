@@ -66,6 +66,15 @@ def refresh_published(store: Store) -> None:
             _write(path, _text(store, published))
 
 
+def drop_forgotten_facts(store: Store, fact_ids: list[int]) -> None:
+    """From shared files too, in which nothing else may change."""
+    marks = [f"[m{fact_id}]" for fact_id in fact_ids]
+    for path in (Path(published.path) for published in list_published(store)):
+        if path.is_file() and (ours := OURS.search(path.read_bytes())):
+            lines = ours[0].decode(errors="replace").splitlines()
+            _write(path, "".join(f"{n}\n" for n in lines if not any(m in n for m in marks)))
+
+
 def _text(store: Store, published: Published) -> str:
     condition = told_in(published.project_id or NO_PROJECT)
     if published.mode == "shared":

@@ -3,25 +3,14 @@
 import os
 import sys
 
+from ..core.locking import try_lock
+
 HANDED_LOCK = 9  # the descriptor on which a new worker finds its lock
 
 
 def take_lock(data: str) -> int | None:
     """A descriptor that holds the lock until it is closed, or None if a worker has it."""
-    lock = os.open(os.path.join(data, "worker.lock"), os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(lock, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        os.close(lock)
-        return None
-    return lock
+    return try_lock(os.path.join(data, "worker.lock"))
 
 
 def wake(data: str, settings: str) -> None:

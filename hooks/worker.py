@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.capture.clean import safe_text
 from ..core.capture.ingest import ingest
 from ..core.config import load_config
-from ..core.errors import MemtuiError, StoreError
+from ..core.errors import LockedStoreError, MemtuiError, StoreError
 from ..core.paths import Home
 from ..core.store.database import Store, explained, open_store
 from . import spool
@@ -47,7 +47,7 @@ class Worker:
                 for job in self.jobs.values():
                     with suppress(OSError):
                         job.strip()
-                if "is locked" not in str(error):
+                if not isinstance(error, LockedStoreError):
                     break
         return False
 

@@ -19,6 +19,13 @@ SHARED = Path("plugins/memtui")
 GEMINI = Path("plugins/gemini")
 MANIFESTS = {"claude": ".claude-plugin", "codex": ".codex-plugin", "copilot": ".github/plugin"}
 COMMAND = {"command": "memtui", "args": ["mcp"]}
+SERVER_OPTIONS: dict[str, Json] = {
+    "claude": {"alwaysLoad": True},
+    # Codex drops every variable that isn't named, and these find the store.
+    "codex": {"env_vars": ["MEMTUI_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"]},
+    # Copilot CLI would start the server in the plugin's folder, not in the project.
+    "copilot": {"cwd": "."},
+}
 
 
 class OnPath(Setup):
@@ -47,15 +54,15 @@ def files() -> dict[Path, str]:
             "owner": {"name": about["name"]},
             "plugins": [{**about, "source": f"./{SHARED.as_posix()}"}],
         },
-        SHARED / ".mcp.json": {"mcpServers": {SERVER: {**COMMAND, "alwaysLoad": True}}},
         GEMINI / "gemini-extension.json": {**about, "mcpServers": {SERVER: COMMAND}},
         GEMINI / "hooks/hooks.json": hooks_of("gemini"),
     }
     for host, folder in MANIFESTS.items():
-        hooks = f"./hooks/{host}.json"
-        contents = {"hooks": hooks, "skills": "./skills/", "mcpServers": "./.mcp.json"}
+        hooks, servers = f"./hooks/{host}.json", f"./mcp/{host}.json"
+        contents = {"hooks": hooks, "skills": "./skills/", "mcpServers": servers}
         values[SHARED / folder / "plugin.json"] = about | contents
         values[SHARED / hooks] = hooks_of(host)
+        values[SHARED / servers] = {"mcpServers": {SERVER: COMMAND | SERVER_OPTIONS[host]}}
     copies = {skill.file: skill.text for folder in (SHARED, GEMINI) for skill in skills(folder)}
     return copies | {path: json.dumps(value, indent=2) + "\n" for path, value in values.items()}
 

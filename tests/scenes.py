@@ -35,6 +35,8 @@ def demo_app():
 
 
 async def stage(pilot, keys):
-    await Driver(pilot).press(*keys)
+    driver = Driver(pilot)
+    await driver.settle()
+    await driver.press(*keys)
     for box in pilot.app.screen.query("Input"):
         box.cursor_blink = False

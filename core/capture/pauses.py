@@ -50,7 +50,9 @@ def follow_setting(store: Store, session: str, capturing: bool, at: float) -> No
     with store.writing():
         # We can't know when the setting began, so the pause starts after the last thing we hold.
         (last_held,) = store.db.execute(
-            "SELECT max(ended_at) FROM sessions WHERE native_id = :session AND event_count", values
+            "SELECT max(ended_at) FROM sessions WHERE native_id = :session"
+            " AND event_count + archived",
+            values,
         ).fetchone()
         _begin(store, Pause(session=session), True, min(at, last_held or 0.0) + 0.001)
         seen = "seen_at = max(coalesce(seen_at, 0), :at)"

@@ -1,22 +1,24 @@
 """Writes events into the store, with their sessions, their index entries and their facts."""
 
 import re
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..config import Settings
 from ..distill import distill
 from ..model import PERSON, Authority, EventKind, Receipt
 from ..resolve.resolver import learn
-from ..search.terms import index_text
 from ..store.database import Store
+from ..store.indexing import writing_events
 from ..store.journal import Action
-from ..text import count_tokens, one_line
+from ..text import one_line
 from ..transcripts.base import Origin, Record
 from ..transcripts.fields import unquoted
 from .clean import safe_text
+from .gate import Pauses
 from .identity import ensure_project
 from .rewind import take_back
+from .tombstones import Tombstones
 
 SCRIPT = "script"  # the speaker of a prompt that a program sent
 PLEASANTRIES = re.compile(
@@ -48,29 +50,38 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
     """Call inside `store.writing()`. An event that is already there changes nothing."""
     written = Written(0, set(), [])
     sessions: dict[tuple[str, str], tuple[int, int]] = {}
-    vocabulary: Counter[str] = Counter()
-    for event in events:
-        name = (event.origin.session, event.origin.subagent)
-        if name not in sessions:
-            sessions[name] = _ensure_session(store, host, event.origin, event.at)
-        session_id, project_id = sessions[name]
-        query = "SELECT id, session_id FROM events WHERE uid = ?"
-        if known := store.db.execute(query, (event.uid,)).fetchone():
-            if known["session_id"] != session_id:
-                written.copies.append((session_id, known["id"]))
-            continue
-        event_id = _insert(store, event, session_id, vocabulary)
-        written.sessions.add(session_id)
-        written.events += event.kind is not EventKind.TITLE
-        if event.kind is EventKind.PROMPT:
-            _learn_from(store, host, event, event_id, session_id, project_id)
-        elif event.rewinds_to is not None:
-            take_back(store, session_id, event.rewinds_to, event.at)
-    store.db.executemany(
-        "INSERT INTO words VALUES (?, ?)"
-        " ON CONFLICT DO UPDATE SET events = events + excluded.events",
-        [pair for pair in vocabulary.items() if len(pair[0]) <= 30 and pair[0][0].isalpha()],
-    )
+    tombstones, paused = Tombstones(store), Pauses(store)
+    with writing_events(store) as writer:
+        for event in events:
+            # The batch was chosen outside this transaction, and may have been forgotten since.
+            removed = store.db.execute("SELECT 1 FROM removed_events WHERE uid = ?", (event.uid,))
+            if removed.fetchone() or paused.cover(event.origin, event.at):
+                continue
+            name = (event.origin.session, event.origin.subagent)
+            if name not in sessions:
+                origin = replace(
+                    event.origin, branch=tombstones.blanked(event.origin.branch, event.at)
+                )
+                sessions[name] = _ensure_session(store, host, origin, event.at)
+            session_id, project_id = sessions[name]
+            query = "SELECT id, session_id FROM events WHERE uid = ?"
+            if known := store.db.execute(query, (event.uid,)).fetchone():
+                if known["session_id"] != session_id:
+                    written.copies.append((session_id, known["id"]))
+                continue
+            event = replace(event, text=tombstones.blanked(event.text, event.at))
+            event_id = writer.add(
+                event.uid, session_id, event.source_id, event.kind, event.at, event.text
+            )
+            written.sessions.add(session_id)
+            written.events += event.kind is not EventKind.TITLE
+            if event.kind is EventKind.TITLE:
+                query = "UPDATE sessions SET title = ? WHERE id = ?"
+                store.db.execute(query, (one_line(event.text), session_id))
+            elif event.kind is EventKind.PROMPT:
+                _learn_from(store, host, event, event_id, session_id, project_id)
+            elif event.rewinds_to is not None:
+                take_back(store, session_id, event.rewinds_to, event.at)
     for session_id in written.sessions:
         describe_session(store, session_id)
     return written
@@ -87,20 +98,30 @@ def note_compactions(store: Store, host: str, records: list[Record]) -> None:
 def describe_session(store: Store, session_id: int) -> None:
     """Brings a session's times and opening words into step with its events."""
     events = "FROM events WHERE session_id = :id AND kind != 'title'"
-    query = f"SELECT text {events} AND kind = :kind ORDER BY at, id LIMIT 1"
-    openers = (store.db.execute(query, {"id": session_id, "kind": k}).fetchone() for k in OPENERS)
-    first = next(filter(None, openers), None)
-    store.db.execute(
-        f"""UPDATE sessions SET opening = :opening,
-            started_at = coalesce((SELECT at {events} ORDER BY at LIMIT 1), started_at),
-            ended_at = coalesce((SELECT at {events} ORDER BY at DESC LIMIT 1), ended_at)
-        WHERE id = :id""",
-        {"id": session_id, "opening": first and _as_title(first[0])},
-    )
+    values: dict[str, object] = {"id": session_id}
+
+    def first(kind: EventKind) -> str | None:
+        query = f"SELECT text {events} AND kind = '{kind}' ORDER BY at, id LIMIT 1"
+        return next((str(row[0]) for row in store.db.execute(query, values)), None)
+
+    latest = f"coalesce((SELECT at {events} ORDER BY at DESC LIMIT 1), ended_at)"
+    family = "SELECT coalesce(parent_id, id) FROM sessions WHERE id = :id"
+    if store.db.execute(f"SELECT archived FROM sessions WHERE id = ({family})", values).fetchone()[
+        0
+    ]:
+        # How it began is in its archive.
+        assignments = f"ended_at = max(ended_at, {latest}), opening = coalesce(opening, :opening)"
+    else:
+        earliest = f"coalesce((SELECT at {events} ORDER BY at LIMIT 1), started_at)"
+        assignments = f"ended_at = {latest}, started_at = {earliest}, opening = :opening"
+    values["opening"] = opening_of(first)
+    store.db.execute(f"UPDATE sessions SET {assignments} WHERE id = :id", values)
 
 
-def _as_title(text: str) -> str:
+def opening_of(first: Callable[[EventKind], str | None]) -> str | None:
     """A list shows only a title's first words, so those shouldn't be "Can you please"."""
+    if (text := next(filter(None, map(first, OPENERS)), None)) is None:
+        return None
     line = one_line(text, 200)
     rest = PLEASANTRIES.sub("", line, count=1)
     return one_line(line if len(rest) < 8 or rest == line else rest[0].upper() + rest[1:], 120)
@@ -133,24 +154,6 @@ def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple
         ),
     ).fetchone()
     return session_id, project_id
-
-
-def _insert(store: Store, event: NewEvent, session_id: int, vocabulary: Counter[str]) -> int:
-    event_id = store.db.execute(
-        "INSERT INTO events (uid, session_id, source_id, kind, at, tokens, text)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            *(event.uid, session_id, event.source_id, event.kind, event.at),
-            *(count_tokens(len(event.text)), event.text),
-        ),
-    ).lastrowid
-    terms = index_text(event.text)
-    store.db.execute("INSERT INTO event_index (rowid, terms) VALUES (?, ?)", (event_id, terms))
-    vocabulary.update(set(terms.split()))
-    if event.kind is EventKind.TITLE:
-        query = "UPDATE sessions SET title = ? WHERE id = ?"
-        store.db.execute(query, (one_line(event.text), session_id))
-    return event_id or 0
 
 
 def _learn_from(

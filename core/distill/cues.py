@@ -196,7 +196,7 @@ def is_passing(clause: Clause, core: str) -> bool:
     so_far = clause.before + masked(clause.text)
     sentence = so_far + clause.after
     return bool(
-        "[redacted" in clause.text.lower()
+        re.search(r"\[(?:redacted|forgotten)", clause.text, re.IGNORECASE)
         or len(core.split()) < 2
         or ("?" in sentence and not _ASKS_FOR_WORK.search(clause.after))
         or clause.text.endswith(":")

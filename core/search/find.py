@@ -2,15 +2,17 @@
 
 import json
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from .. import clock
 from ..model import Event, Fact, Session
 from ..recall.known import told_in
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
-from ..store.sessions import EVENTS, event_from, get_session
+from ..store.sessions import EVENTS, count_archived, event_from, get_session
 from ..store.view import View
 from ..text import printable
+from .archived import archived_events
 from .rank import rank_facts
 from .terms import any_of, query_phrases, words
 
@@ -28,6 +30,7 @@ class EventHit:
 class Results:
     phrases: list[str]  # what to highlight
     hits: list[Fact | EventHit]
+    archived_left_out: int = 0  # sessions of which only the title was searched
 
 
 def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
@@ -35,7 +38,14 @@ def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
     return _facts(store, query_phrases(query), told_in(view.project_id), limit)
 
 
-def search(store: Store, view: View, query: str, limit: int = 20, typing: bool = False) -> Results:
+def search(
+    store: Store,
+    view: View,
+    query: str,
+    limit: int = 20,
+    typing: bool = False,
+    archived: bool = False,
+) -> Results:
     """Facts and events, best first. While `typing`, the last word may be unfinished."""
     query = printable(query)
     phrases = query_phrases(query)
@@ -53,11 +63,14 @@ def search(store: Store, view: View, query: str, limit: int = 20, typing: bool =
         return Results([], [])
     sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
     hits = [EventHit(event, sessions[event.session_id]) for event in events]
+    if archived:  # the two rankings don't compare either, so they take turns
+        inside = [EventHit(*found) for found in archived_events(store, view, phrases, limit)]
+        hits = [hit for pair in zip_longest(hits, inside) for hit in pair if hit]
     facts.sort(key=lambda fact: not fact.in_force)
     # The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
     lead = max(1, limit // 5)
     ordered: list[Fact | EventHit] = [*facts[:lead], *hits, *facts[lead:]]
-    return Results(phrases, ordered[:limit])
+    return Results(phrases, ordered[:limit], 0 if archived else count_archived(store, view))
 
 
 def _facts(store: Store, phrases: list[str], condition: str, limit: int) -> list[Fact]:

@@ -8,7 +8,7 @@ ENDINGS = re.compile(r"(?<=\w{3})(?:ing|ed|ies|es|s|y|e)$")
 Span = tuple[int, int]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     """Close to what the index matched: a word's start or a camel's hump, with any ending."""
     options = []

@@ -43,7 +43,7 @@ CREATE TABLE sessions (
     title       TEXT,               -- given by the agent or the person
     opening     TEXT,               -- its first words, shown when it has no title
     compacted_at REAL,              -- when the agent last summarised away what it was told
-    archived    INTEGER NOT NULL DEFAULT 0,
+    archived    INTEGER NOT NULL DEFAULT 0,  -- how many events are in its archive
     event_count INTEGER NOT NULL DEFAULT 0,
     tokens      INTEGER NOT NULL DEFAULT 0,
     UNIQUE (native_id, host, subagent)
@@ -68,12 +68,29 @@ CREATE TRIGGER event_added AFTER INSERT ON events WHEN new.kind != 'title' BEGIN
     UPDATE sessions SET event_count = event_count + 1, tokens = tokens + new.tokens
     WHERE id = new.session_id;
 END;
+CREATE TRIGGER event_removed AFTER DELETE ON events WHEN old.kind != 'title' BEGIN
+    UPDATE sessions SET event_count = event_count - 1, tokens = tokens - old.tokens
+    WHERE id = old.session_id;
+END;
 CREATE TRIGGER event_moved AFTER UPDATE OF session_id ON events WHEN new.kind != 'title' BEGIN
     UPDATE sessions SET event_count = event_count - 1, tokens = tokens - old.tokens
     WHERE id = old.session_id;
     UPDATE sessions SET event_count = event_count + 1, tokens = tokens + new.tokens
     WHERE id = new.session_id;
 END;
+
+-- Events that left the store, and that no ingest may bring back.
+CREATE TABLE removed_events (
+    uid      BLOB PRIMARY KEY,
+    event_id INTEGER                -- the id that it gets back from its archive; NULL: forgotten
+) WITHOUT ROWID;
+
+CREATE TABLE forgotten_text (
+    salt   BLOB PRIMARY KEY,
+    digest BLOB NOT NULL,
+    length INTEGER NOT NULL,
+    at     REAL NOT NULL
+) WITHOUT ROWID;
 
 -- Holds search.terms.index_text(events.text) under the event's id, with no copy of the text.
 CREATE VIRTUAL TABLE event_index USING fts5(terms, content='', tokenize='porter unicode61');

@@ -1,25 +1,41 @@
 """Opening the store, and its transactions."""
 
+import errno
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
 from pathlib import Path
 
 from sqlite_fts4 import register_functions
 
 from ..config import Config, load_config
-from ..errors import StoreError
+from ..errors import DamagedStoreError, LockedStoreError, StoreError
 from ..paths import Home
 from .migrations import MIGRATIONS, checked_version, migrate
 
 LOCK_WAIT_SECONDS = 10.0
 
 
+class Upgrade(Enum):
+    """What to do about a store from an earlier version."""
+
+    BACKED_UP = auto()
+    PLAIN = auto()  # for a store that is itself a copy
+    NEVER = auto()  # for a hook, which has no time for it
+
+
 class Store:
     """One connection, with the settings that it was opened under. It stays on its thread."""
 
-    def __init__(self, home: Home, config: Config, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
+    def __init__(
+        self,
+        home: Home,
+        config: Config,
+        lock_wait: float = LOCK_WAIT_SECONDS,
+        upgrade: Upgrade = Upgrade.BACKED_UP,
+    ) -> None:
         self.home = home
         self.config = config
         with explained(home.store):
@@ -29,20 +45,27 @@ class Store:
                 home.store.touch(mode=0o600)
             self.db = sqlite3.connect(home.store, timeout=lock_wait, isolation_level=None)
             try:
-                self._prepare(lock_wait)
+                self._prepare(lock_wait, upgrade)
             except BaseException:
                 self.db.close()
                 raise
 
-    def _prepare(self, lock_wait: float) -> None:
+    def _prepare(self, lock_wait: float, upgrade: Upgrade) -> None:
         self.db.row_factory = sqlite3.Row
         register_functions(self.db)
         version = checked_version(self.db, self.home.store)
-        _use_wal(self.db, lock_wait)
+        _use_wal(self.db, lock_wait, is_new=not version)
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute("PRAGMA foreign_keys = ON")
         if version < len(MIGRATIONS):
+            if upgrade is Upgrade.NEVER:
+                raise StoreError(f"{self.home.store} is yet to be upgraded by the worker.")
             with self.writing():
+                version = checked_version(self.db, self.home.store)
+                if 0 < version < len(MIGRATIONS) and upgrade is Upgrade.BACKED_UP:
+                    from .copying import copy_automatically
+
+                    copy_automatically(self.home, f"version-{version}")
                 migrate(self.db, self.home.store)
 
     @contextmanager
@@ -68,8 +91,10 @@ class Store:
 
 
 @contextmanager
-def open_store(home: Home, config: Config | None = None) -> Iterator[Store]:
-    store = Store(home, config or load_config(home))
+def open_store(
+    home: Home, config: Config | None = None, upgrade: Upgrade = Upgrade.BACKED_UP
+) -> Iterator[Store]:
+    store = Store(home, config or load_config(home), upgrade=upgrade)
     try:
         with explained(home.store):
             yield store
@@ -77,11 +102,13 @@ def open_store(home: Home, config: Config | None = None) -> Iterator[Store]:
         store.close()
 
 
-def _use_wal(db: sqlite3.Connection, lock_wait: float) -> None:
+def _use_wal(db: sqlite3.Connection, lock_wait: float, is_new: bool) -> None:
     # Changing the journal mode doesn't wait for locks, and two first runs can race.
     deadline = time.monotonic() + lock_wait
     while True:
         try:
+            if is_new:  # so that free pages can be given back a few at a time
+                db.execute("PRAGMA auto_vacuum = INCREMENTAL")
             db.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
@@ -99,6 +126,7 @@ CAUSES = {
     "NOTADB": "is not a SQLite file. Move it away, or set MEMTUI_HOME.",
     "READONLY": "is read-only. Check its permissions and those of its folder.",
 }
+KINDS = {"BUSY": LockedStoreError, "CORRUPT": DamagedStoreError, "NOTADB": DamagedStoreError}
 
 
 @contextmanager
@@ -107,11 +135,15 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        cause = CAUSES.get(getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1])
-        if cause is None:
+        code = getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]
+        if code not in CAUSES:
             raise
-        raise StoreError(f"{path} {cause}") from error
+        raise KINDS.get(code, StoreError)(f"{path} {CAUSES[code]}") from error
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StoreError(
+                f"Can't write {error.filename or 'a file'}: the disk is full."
+            ) from error
         if error.filename is None:
             raise
         raise StoreError(f"Can't use {error.filename}: {error.strerror}.") from error

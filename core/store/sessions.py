@@ -35,6 +35,15 @@ def list_sessions(store: Store, view: View) -> list[Session]:
     return _sessions(store, f"WHERE {LISTED} AND {view.sessions('s')} {order}")
 
 
+def archived_sessions(store: Store, view: View) -> list[Session]:
+    return _sessions(store, f"WHERE archived AND {view.sessions('s')}")
+
+
+def count_archived(store: Store, view: View) -> int:
+    query = f"SELECT count(*) FROM sessions s WHERE archived AND {view.sessions('s')}"
+    return int(store.db.execute(query).fetchone()[0])
+
+
 def get_session(store: Store, session_id: int) -> Session:
     for session in _sessions(store, "WHERE s.id = ?", (session_id,)):
         return session

@@ -20,6 +20,17 @@ def test_the_plugins_are_in_step_with_the_source():
     assert found == expected, "run `python plugins/update.py`"
 
 
+def server_of(manifest):
+    plugin = ROOT / "plugins" / "memtui"
+    servers = json.loads((plugin / manifest / "plugin.json").read_text())["mcpServers"]
+    return json.loads((plugin / servers).read_text())["mcpServers"]["memtui"]
+
+
+def test_a_plugins_server_finds_the_store_and_the_project():
+    assert "MEMTUI_HOME" in server_of(".codex-plugin")["env_vars"]
+    assert server_of(".github/plugin")["cwd"] == "."
+
+
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
 def test_a_plugin_blocks_nothing_when_memtui_is_missing():
     texts = [path.read_text() for path in ROOT.glob("plugins/*/hooks/*.json")]

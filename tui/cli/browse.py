@@ -1,5 +1,6 @@
 """The commands that only look."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -20,6 +21,7 @@ from ...core.store.facts import (
 from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from ...core.store.tellings import tellings_of
+from ...core.text import plural
 from ...core.transcripts.readers import agent_named
 from . import display, reports, shapes
 from .context import fact_named, own_store, view_of
@@ -123,7 +125,8 @@ def ledger(options: Namespace) -> None:
 
 def search(options: Namespace) -> None:
     with own_store() as store:
-        found = find.search(store, view_of(store, options), " ".join(options.query), options.limit)
+        view, query = view_of(store, options), " ".join(options.query)
+        found = find.search(store, view, query, options.limit, archived=options.archived)
         _list(
             options,
             found.hits,
@@ -131,6 +134,10 @@ def search(options: Namespace) -> None:
             lambda hit: shapes.hit(store, hit),
             lambda hits: reports.hits(store, hits, found.phrases),
         )
+    if found.archived_left_out:
+        left_out = plural(found.archived_left_out, "archived session")
+        stream = sys.stderr if options.json else sys.stdout
+        print(f"Left out {left_out}, but for their titles. --archived looks inside.", file=stream)
 
 
 def recall(options: Namespace) -> None:

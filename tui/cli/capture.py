@@ -1,15 +1,11 @@
 """The commands that open the app, read transcripts and pause capture."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
 from ...core.capture import pauses
 from ...core.capture.identity import ensure_project
-from ...core.capture.ingest import Progress
 from ...core.capture.ingest import ingest as read_transcripts
 from ...core.capture.pauses import Pause
 from ...core.config import Config
@@ -23,13 +19,14 @@ from ...hooks.jobs import note_waiting_jobs
 from ...hooks.publish import refresh_published
 from .. import words
 from . import display, shapes
+from .asking import on_terminal, progress_bar
 from .context import folder_of, own_store, view_of
 
 SHORTEST_SESSION_ID = 20
 
 
 def _require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not on_terminal():
         raise MemtuiError("The app needs a terminal. `memtui --help` lists commands for scripts.")
 
 
@@ -63,22 +60,9 @@ def demo(options: Namespace) -> None:
         _run_app(store, options, is_demo=True)
 
 
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
 def ingest(options: Namespace) -> None:
     paths = [Path(path) for path in options.paths] or history_folders()
-    with own_store() as store, _progress_bar() as progress:
+    with own_store() as store, progress_bar("Reading") as progress:
         note_waiting_jobs(store)
         report = read_transcripts(store, paths, progress)
     if options.json:

@@ -53,16 +53,27 @@ GROUPS = {
         "resolve": "Settle a conflict",
         "undo": "Reverse your last change",
     },
+    "Keep in order": {
+        "archive": "Move old raw logs out of the store",
+        "restore": "Bring a session's raw log back",
+        "forget": "Erase a session, a fact, a project or some text for good",
+        "backup": "Back up the store and its archives, or restore a backup",
+        "doctor": "Check the store and the hooks",
+        "sweep": "Expire stale proposals and compact the store",
+    },
 }
 MODULES = {
     "Open and capture": "capture",
     "Connect agents": "agents",
     "Look": "browse",
     "Curate": "curate",
+    "Keep in order": "keeping",
     "status": "status",
+    **dict.fromkeys(("doctor", "sweep"), "checking"),
     **dict.fromkeys(("install", "uninstall"), "installing"),
 }
 WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
+WRITERS |= {*GROUPS["Keep in order"]}
 LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
 
 
@@ -105,6 +116,7 @@ def build_parser() -> ArgumentParser:
                 )
     _add_own_arguments(commands)
     _add_agent_arguments(commands)
+    _add_upkeep_arguments(commands)
     return parser
 
 
@@ -170,6 +182,30 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
     commands["hook"].add_argument("event", nargs="?", help="start, prompt, stop or compact")
 
 
+def _add_upkeep_arguments(commands: dict[str, ArgumentParser]) -> None:
+    for name in ("archive", "restore", "forget", "backup"):
+        commands[name].add_argument("--dry-run", action="store_true", help="stop at the plan")
+    add = commands["archive"].add_argument
+    add("--before", metavar="DATE", help="sessions that ended before this (default: 90d)")
+    add("--session", action="append", default=[], metavar="ID", help="only this one; repeatable")
+    commands["restore"].add_argument("session", metavar="SESSION", help="or a backup's folder")
+    commands["search"].add_argument("--archived", action="store_true", help="look inside archives")
+    commands["forget"].set_defaults(usage_error=commands["forget"].error)
+    add = commands["forget"].add_mutually_exclusive_group().add_argument
+    add("--session", metavar="ID", help="a session, with the facts that only it produced")
+    add("--fact", metavar="ID", help="a fact, and its words where it was said")
+    add("--matching", metavar="TEXT", help="this text, in any case, in every project")
+    add = commands["backup"].add_mutually_exclusive_group().add_argument
+    add("folder", nargs="?", metavar="FOLDER", help="where to (default: the data folder)")
+    add("--restore", metavar="FOLDER", help="replace the store with this backup")
+    commands["doctor"].add_argument("--fix", action="store_true", help="apply the safe remedies")
+    add = commands["sweep"].add_argument
+    add("--budget", type=_seconds, default=10.0, metavar="SECONDS", help="default: 10")
+    add = commands["uninstall"].add_argument
+    add("--backup", metavar="FOLDER", help="also back up the data to this folder")
+    add("--delete-data", action="store_true", help="also delete the data, after you type a word")
+
+
 def _overview() -> str:
     lines = []
     for group, summaries in GROUPS.items():
@@ -188,10 +224,18 @@ def _count(text: str) -> int:
     return min(int(text), 10**9)
 
 
-def _share(text: str) -> float:
+def _between(text: str, most: float, wanted: str) -> float:
     try:
-        if 0 <= float(text) <= 1:
+        if 0 <= float(text) <= most:
             return float(text)
     except ValueError:
         pass
-    raise ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+    raise ArgumentTypeError(f"{text!r} is not {wanted}")
+
+
+def _share(text: str) -> float:
+    return _between(text, 1, "a number from 0 to 1")
+
+
+def _seconds(text: str) -> float:
+    return _between(text, 1e9, "a number of seconds")

@@ -23,6 +23,7 @@ def sessions(store: Store, found: Sequence[Session]) -> None:
     for session in found:
         notes = [parts(session.project_path)[-1]] if several else []
         notes += [agent_label(session.host), session.branch]
+        notes += ["archived"] * session.archived
         notes += [plural(session.fact_count, "fact")] if session.fact_count else []
         about = text(one_line(session.title, 80), (f"  ({', '.join(filter(None, notes))})", "dim"))
         when = text((words.moment(session.started_at), "dim"))
@@ -35,6 +36,9 @@ def conversation(store: Store, session: Session, indent: int = 0) -> None:
     if not indent:
         about = [session.project_path, session.branch, words.moment(session.started_at)]
         say((" · ".join(filter(None, about)), "dim"))
+    if session.archived:
+        command = f"memtui restore {short_id(store, session.native_id)}"
+        say(f"Its raw log is archived. `{command}` brings it back.")
     for event in list_events(store, session.id):
         if mark := words.EVENT_MARKS.get(event.kind):
             style = "red" if event.kind is EventKind.ERROR else "dim"

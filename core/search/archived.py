@@ -1,0 +1,30 @@
+"""Looking inside archives, which have no index: each is read, and matched like a snippet."""
+
+import heapq
+
+from ..model import Event, Session
+from ..store.database import Store
+from ..store.sessions import archived_sessions
+from ..store.view import View
+from ..upkeep.archive_file import archive_path, read_archive
+from .snippet import match_spans
+
+
+def archived_events(
+    store: Store, view: View, phrases: list[str], limit: int
+) -> list[tuple[Event, Session]]:
+    """Those with the most of the phrases first, then the newest. They have no id."""
+    found = (
+        (sum(bool(match_spans(e.text, [phrase])) for phrase in phrases), e.at, n, e, session)
+        for session in archived_sessions(store, view)
+        for n, e in enumerate(
+            read_archive(archive_path(store.home, session.host, session.native_id)).events
+        )
+        if match_spans(e.text, phrases)
+    )
+    return [
+        (Event(-rank, session.id, e.kind, e.text, e.at, e.source_id), session)
+        for rank, (*_, e, session) in enumerate(
+            heapq.nlargest(limit, found, key=lambda hit: hit[:3]), 1
+        )
+    ]

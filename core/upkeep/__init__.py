@@ -1,0 +1,1 @@
+"""Shrinking, copying and erasing from the store, safely while capture goes on."""

@@ -1,0 +1,168 @@
+"""Moving sessions' raw logs out of the store, and back. Facts, receipts and the ledger stay.
+
+A file is written before its events leave the store and deleted after they return, so an
+interruption at any point leaves each event in at least one of the two.
+"""
+
+import hashlib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from ..capture.write import describe_session
+from ..errors import RefusedError, StoreError
+from ..model import EventKind, Session
+from ..store.database import Store
+from ..store.indexing import writing_events
+from ..store.sessions import get_session, list_sessions
+from ..store.view import View
+from .archive_file import Archive, ArchivedEvent, archive_path, read_archive, write_archive
+from .exclusive import exclusively
+from .space import promise_a_rebuild, rebuild, session_sizes, store_size
+
+Progress = Callable[[int, int], None]  # steps done, steps in all
+DEFAULT_DAYS = 90
+EVENTS_AT_ONCE = 1000
+FAMILY = "(s.id = :id OR s.parent_id = :id)"
+
+
+@dataclass(frozen=True)
+class ArchivePlan:
+    sessions: list[Session]
+    bytes: int  # about how much the store will shrink
+
+
+@dataclass
+class Archived:
+    sessions: int = 0
+    events: int = 0
+    size_before: int = 0
+    size_after: int = 0
+    archive_bytes: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def plan_archive(
+    store: Store, view: View, before: float | None = None, only: Collection[int] | None = None
+) -> ArchivePlan:
+    """Sessions in view that still have a log here: those that ended `before`, or `only` these."""
+    sizes = session_sizes(store)
+    sessions = [
+        session
+        for session in list_sessions(store, view)
+        if session.id in sizes
+        and (before is None or session.ended_at < before)
+        and (only is None or session.id in only)
+    ]
+    return ArchivePlan(sessions, sum(sizes[session.id] for session in sessions))
+
+
+def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: None) -> Archived:
+    steps = len(plan.sessions) + 1
+    with exclusively(store.home):
+        done = Archived(size_before=store_size(store))
+        promise_a_rebuild(store.home)
+        for number, session in enumerate(plan.sessions):
+            progress(number, steps)
+            _archive_one(store, session, done)
+        progress(steps - 1, steps)
+        rebuild(store)
+        done.size_after = store_size(store)
+    progress(steps, steps)
+    return done
+
+
+def restore(store: Store, session: Session) -> int:
+    """Returns how many events came back."""
+    with exclusively(store.home):
+        if not get_session(store, session.id).archived:
+            raise RefusedError(f"Session {session.native_id} is not archived.")
+        path = archive_path(store.home, session.host, session.native_id)
+        events, restored = read_archive(path).events, 0
+        for start in range(0, len(events), EVENTS_AT_ONCE):
+            restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
+        query = "SELECT archived FROM sessions WHERE id = ?"
+        if missing := store.db.execute(query, (session.id,)).fetchone()[0]:
+            raise StoreError(
+                f"{path} lacks {missing:,} of the session's events. The rest are back."
+            )
+        path.unlink()
+    return restored
+
+
+def _archive_one(store: Store, session: Session, done: Archived) -> None:
+    rows = store.db.execute(
+        f"""SELECT e.id, e.uid, subagent, kind, at, source_id, text
+        FROM sessions s JOIN events e ON e.session_id = s.id
+        WHERE {FAMILY} AND kind != 'title' ORDER BY at, e.id""",
+        {"id": session.id},
+    ).fetchall()
+    if not rows:
+        return
+    session = get_session(store, session.id)
+    path = archive_path(store.home, session.host, session.native_id)
+    try:
+        earlier = read_archive(path).events if session.archived else []
+    except StoreError as error:
+        done.problems.append(str(error))
+        return
+    header = {"host": session.host, "session": session.native_id, "project": session.project_path}
+    events = (ArchivedEvent(r[1].hex(), r[2], EventKind(r[3]), *r[4:]) for r in rows)
+    write_archive(path, Archive(header, earlier).with_events(events))
+    for start in range(0, len(rows), EVENTS_AT_ONCE):
+        with writing_events(store) as writer:
+            if not session.archived and not start:
+                _keep_title_findable(store, session)
+            moved = 0
+            for event_id, uid, *_ in rows[start : start + EVENTS_AT_ONCE]:
+                # A fork's parent may have claimed the event since we read it.
+                still_ours = f"""SELECT 1 FROM events e JOIN sessions s ON s.id = e.session_id
+                    WHERE e.id = :event AND {FAMILY}"""
+                if store.db.execute(still_ours, {"event": event_id, "id": session.id}).fetchone():
+                    store.db.execute("REPLACE INTO removed_events VALUES (?, ?)", (uid, event_id))
+                    writer.remove(event_id)
+                    moved += 1
+            _count_archived(store, session, moved)
+        done.events += moved
+    done.sessions += 1
+    done.archive_bytes += path.stat().st_size
+
+
+def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> int:
+    with writing_events(store) as writer:
+        query = f"SELECT subagent, id FROM sessions s WHERE {FAMILY}"
+        owners = dict(store.db.execute(query, {"id": session.id}).fetchall())
+        restored = 0
+        for event in events:
+            uid = bytes.fromhex(event.uid)
+            query = "DELETE FROM removed_events WHERE uid = ? AND event_id RETURNING event_id"
+            for (event_id,) in store.db.execute(query, (uid,)).fetchall():
+                owner = owners.get(event.subagent, session.id)
+                writer.add(uid, owner, event.source_id, event.kind, event.at, event.text, event_id)
+                restored += 1
+        if not _count_archived(store, session, -restored):
+            query = "SELECT id FROM events WHERE uid = ?"
+            for (event_id,) in store.db.execute(
+                query, (stand_in_uid(session.host, session.native_id),)
+            ).fetchall():
+                writer.remove(event_id)
+            for owner in owners.values():
+                describe_session(store, owner)
+    return restored
+
+
+def _count_archived(store: Store, session: Session, more: int) -> int:
+    query = "UPDATE sessions SET archived = archived + ? WHERE id = ? RETURNING archived"
+    return int(store.db.execute(query, (more, session.id)).fetchall()[0][0])
+
+
+def stand_in_uid(host: str, session: str) -> bytes:
+    return hashlib.sha256(f"title:{host}:{session}".encode()).digest()[:16]
+
+
+def _keep_title_findable(store: Store, session: Session) -> None:
+    """A title that came from the first prompt would leave the index with it."""
+    query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'title'"
+    if not store.db.execute(query, (session.id,)).fetchone():
+        with writing_events(store) as writer:
+            uid, at = stand_in_uid(session.host, session.native_id), session.started_at
+            writer.add(uid, session.id, None, EventKind.TITLE, at, session.title)

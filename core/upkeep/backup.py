@@ -1,0 +1,190 @@
+"""Backing up the store with its archives, and going back to a backup."""
+
+import json
+import shutil
+import sqlite3
+import tempfile
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..capture.identity import ensure_project
+from ..config import Config
+from ..errors import DamagedStoreError, NotFoundError, RefusedError, StoreError
+from ..files import write_atomically
+from ..paths import Home
+from ..store.copying import UNFINISHED, copy_automatically, copy_home, unused_name
+from ..store.counts import Counts, count_memory
+from ..store.database import Store, Upgrade, explained, open_store
+from ..store.migrations import checked_version
+from ..store.view import EVERYTHING
+from .archive_file import archive_files, archive_path, read_archive, write_archive
+from .exclusive import exclusively
+
+
+@dataclass(frozen=True)
+class Backup:
+    folder: Path
+    made_at: float
+    counts: Counts
+    archives: int
+
+
+def back_up(store: Store, into: Path | None = None) -> Path:
+    """Makes a new folder inside `into` (by default, the data folder's `backups`), and checks it."""
+    home = store.home
+    with exclusively(home):
+        name = f"memtui-backup-{time.strftime('%Y%m%d-%H%M%S')}"
+        target = unused_name((into or home.backups).absolute(), name)
+        if into and into.exists() and not into.is_dir():
+            raise RefusedError(f"{into} is not a folder.")
+        _register(home, target)  # first, so that `forget` also finds one that was cut short
+        copy_home(home, target)
+        _check(Home.at(target))
+    return target
+
+
+def known_backups(home: Home) -> list[Path]:
+    """Those that we made and that are still where we put them."""
+    places = [*_registered(home), *home.backups.glob("*")]
+    found = (path for path in places if not path.name.endswith(UNFINISHED))
+    return sorted({path for path in found if Home.at(path).store.is_file()})
+
+
+def remove_unfinished_backups(home: Home) -> None:
+    drafts = (path.with_name(path.name + UNFINISHED) for path in _registered(home))
+    for draft in (*drafts, *home.backups.glob(f"*{UNFINISHED}")):
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def unreachable_backups(home: Home) -> list[Path]:
+    """Moved, deleted, or on a disk that isn't attached."""
+    return [p for p in _registered(home) if not p.exists() and not p.is_relative_to(home.backups)]
+
+
+def inspect_backup(folder: Path) -> Backup:
+    """Checks a backup without changing it. `folder` may also hold backups: then, the newest."""
+    if not Home.at(folder).store.is_file():
+        inside = [p for p in folder.glob("memtui-backup-*") if not p.name.endswith(UNFINISHED)]
+        if not inside:
+            raise NotFoundError(f"{folder} holds no memtui backup.")
+        folder = max(inside, key=lambda path: (path.stat().st_mtime_ns, path))
+    backup = Home.at(folder)
+    with explained(backup.store), tempfile.TemporaryDirectory() as scratch:
+        with open_store(_working_copy(backup, Path(scratch)), Config(), Upgrade.PLAIN) as store:
+            counts = count_memory(store, EVERYTHING)
+        return Backup(folder, backup.store.stat().st_mtime, counts, len(archive_files(backup)))
+
+
+def restore_backup(home: Home, backup: Backup) -> Path | None:
+    """Returns where the store that it replaced was put, if there was one."""
+    source = Home.at(backup.folder)
+    if source.data.resolve() == home.data.resolve():
+        raise RefusedError(f"{backup.folder} is the store itself, not a backup.")
+    with explained(home.store):
+        home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (
+        exclusively(home),
+        tempfile.TemporaryDirectory(dir=home.data, prefix=".restore") as scratch,
+    ):
+        # Everything is read first: keeping the present state may prune this very backup.
+        incoming = _working_copy(source, Path(scratch))
+        if source.archives.is_dir():
+            shutil.copytree(source.archives, incoming.archives)
+        if source.config_file.is_file() and not home.config_file.exists():
+            write_atomically(home.config_file, source.config_file.read_bytes())
+        with open_store(incoming, Config(), Upgrade.PLAIN) as restored:
+            kept = _keep_present_state(home, restored)
+            for path in archive_files(incoming):
+                _merge_archive(path, home.archives / path.name)
+            home.store.touch(mode=0o600)
+            with closing(sqlite3.connect(home.store, timeout=30)) as live:
+                restored.db.backup(live)
+    return kept
+
+
+def _working_copy(backup: Home, scratch: Path) -> Home:
+    _check(backup)
+    copy = Home.at(scratch / "store")
+    copy.data.mkdir(mode=0o700)
+    shutil.copy(backup.store, copy.store)
+    copy.store.chmod(0o600)
+    if (log := Path(f"{backup.store}-wal")).is_file():
+        shutil.copy(log, f"{copy.store}-wal")
+    return copy
+
+
+def _check(backup: Home) -> None:
+    address = f"{backup.store.resolve().as_uri()}?mode=ro"
+    with explained(backup.store), closing(sqlite3.connect(address, uri=True)) as db:
+        if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise StoreError(f"{backup.store} is damaged.")
+        checked_version(db, backup.store)
+        archived = db.execute("SELECT host, native_id FROM sessions WHERE archived").fetchall()
+    for host, session in archived:
+        read_archive(archive_path(backup, host, session))
+
+
+def _keep_present_state(home: Home, restored: Store) -> Path | None:
+    """Also hands on its pauses and tombstones, so that reading transcripts again honours them."""
+    if not home.store.exists():
+        return None
+    try:
+        with open_store(home, Config()) as present:
+            _hand_on(present, restored)
+            if present.db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise DamagedStoreError
+        return copy_automatically(home, "before-restore")
+    except DamagedStoreError:
+        aside = unused_name(home.backups, f"damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+        aside.mkdir(mode=0o700, parents=True)
+        for path in home.data.glob(f"{home.store.name}*"):
+            path.rename(aside / path.name)
+        return aside
+
+
+def _hand_on(present: Store, restored: Store) -> None:
+    pauses = present.db.execute(
+        """SELECT path, session, automatic, began_at, seen_at, ended_at
+        FROM pauses LEFT JOIN projects p ON p.id = project_id"""
+    ).fetchall()
+    with restored.writing():
+        for path, *pause in pauses:
+            row = (path and ensure_project(restored, path).id, *pause)
+            same = "project_id IS ? AND session IS ? AND automatic = ? AND began_at = ?"
+            restored.db.execute(f"DELETE FROM pauses WHERE {same}", row[:4])
+            restored.db.execute(
+                "INSERT INTO pauses (project_id, session, automatic, began_at, seen_at, ended_at)"
+                " VALUES (?, ?, ?, ?, ?, ?)",
+                row,
+            )
+        for table, slots, rows in (
+            ("forgotten_text", "?, ?, ?, ?", "SELECT * FROM forgotten_text"),
+            ("removed_events", "?, ?", "SELECT * FROM removed_events WHERE event_id IS NULL"),
+        ):
+            query = f"INSERT OR IGNORE INTO {table} VALUES ({slots})"
+            restored.db.executemany(query, present.db.execute(rows))
+
+
+def _merge_archive(incoming: Path, target: Path) -> None:
+    """The present store must stay whole until it is replaced, so its archives only grow."""
+    try:
+        archive = read_archive(incoming)
+    except StoreError:
+        return  # a leftover: those that the backup needs were checked
+    with suppress(StoreError):
+        archive = archive.with_events(read_archive(target).events)
+    write_archive(target, archive)
+
+
+def _register(home: Home, target: Path) -> None:
+    folders = [str(path) for path in (*_registered(home), target)]
+    write_atomically(home.data / "backups.json", json.dumps(folders, indent=2).encode())
+
+
+def _registered(home: Home) -> list[Path]:
+    try:
+        return [Path(folder) for folder in json.loads((home.data / "backups.json").read_bytes())]
+    except (FileNotFoundError, ValueError, TypeError):
+        return []

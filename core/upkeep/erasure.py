@@ -1,0 +1,111 @@
+"""What forgetting something reaches in one store."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ..capture.tombstones import BLANK
+from ..store.database import Store
+
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+FACT_TEXT = "text || char(10) || rationale || char(10) || alternatives || char(10) || keywords"
+
+
+class What(StrEnum):
+    SESSION = "session"
+    FACT = "fact"
+    PROJECT = "project"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Target:
+    """Named so that a backup, whose row numbers may differ, knows it too."""
+
+    what: What
+    key: str  # the agent's session id, a fact's or a project's uid, or the text
+
+
+@dataclass
+class Erasure:
+    sessions: list[int] = field(default_factory=list)  # go whole, sub-agents included
+    facts: list[int] = field(default_factory=list)
+    receipts: list[int] = field(default_factory=list)
+    project_id: int | None = None
+    pattern: re.Pattern[str] | None = None  # is blanked where it stands
+    within: list[int] | None = None  # the sessions in which that happens; None: all
+
+    def blanked(self, text: str) -> str:
+        return self.pattern.sub(BLANK, text) if self.pattern else text
+
+    def reaches(self, text: str | None) -> bool:
+        return bool(self.pattern and text and self.pattern.search(text))
+
+
+def erasure_of(store: Store, target: Target) -> Erasure:
+    def ids(query: str, *values: object) -> list[int]:
+        return [row[0] for row in store.db.execute(query, values)]
+
+    erasure = Erasure()
+    match target.what:
+        case What.SESSION:
+            erasure.sessions = ids("SELECT id FROM sessions WHERE native_id = ?", target.key)
+        case What.PROJECT:
+            for project_id in ids("SELECT id FROM projects WHERE uid = ?", target.key):
+                erasure.project_id = project_id
+                erasure.sessions = ids("SELECT id FROM sessions WHERE project_id = ?", project_id)
+                own = "SELECT id FROM facts WHERE project_id = ? AND scope = 'project'"
+                erasure.facts = ids(own, project_id)
+        case What.FACT:
+            erasure.facts = ids("SELECT id FROM facts WHERE uid = ?", target.key)
+            _reach_its_words(store, erasure)
+        case What.TEXT:
+            erasure.pattern = _any_of([target.key])
+            facts = store.db.execute(f"SELECT id, {FACT_TEXT} FROM facts")
+            erasure.facts = [fact_id for fact_id, text in facts if erasure.reaches(text)]
+    gone = (json.dumps(erasure.sessions), json.dumps(erasure.facts))
+    erasure.receipts = ids(
+        f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}", *gone
+    )
+    erasure.facts = ids(  # with those that are left without a receipt
+        f"""SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})""",
+        json.dumps(erasure.receipts),
+    )
+    return erasure
+
+
+def _reach_its_words(store: Store, erasure: Erasure) -> None:
+    """A fact's words also stand in the sessions where it was said, or was told and cited."""
+    fact_ids = (json.dumps(erasure.facts),)
+    said = store.db.execute(
+        f"""SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}""",
+        fact_ids,
+    )
+    if not (words := {text.rstrip(".") or text for row in said for text in row}):
+        return
+    erasure.pattern = _any_of(sorted(words, key=len, reverse=True), whole_words=True)
+    rows = store.db.execute(
+        f"""SELECT id FROM sessions WHERE native_id IN (
+            SELECT native_id FROM receipts JOIN sessions s ON s.id = session_id
+            WHERE fact_id {IN_LIST} UNION SELECT session FROM tellings WHERE fact_id {IN_LIST})""",
+        fact_ids * 2,
+    )
+    erasure.within = [row[0] for row in rows]
+
+
+def _any_of(texts: list[str], whole_words: bool = False) -> re.Pattern[str]:
+    """In any case, and however its spaces and lines are broken."""
+    options = "|".join(r"\s+".join(map(re.escape, text.split())) for text in texts)
+    edged = rf"(?<![A-Za-z0-9])(?:{options})(?![A-Za-z0-9])" if whole_words else options
+    return re.compile(edged, re.IGNORECASE)
+
+
+def matching_events(store: Store, erasure: Erasure, after: int = 0) -> list[int]:
+    if erasure.pattern is None:
+        return []
+    among = (
+        "1" if erasure.within is None else f"session_id IN ({','.join(map(str, erasure.within))})"
+    )
+    rows = store.db.execute(f"SELECT id, text FROM events WHERE id > ? AND {among}", (after,))
+    return [event_id for event_id, text in rows if erasure.pattern.search(text)]

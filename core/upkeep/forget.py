@@ -1,0 +1,179 @@
+"""Forgetting for good: in the store, its archives and our backups.
+
+The store comes last, so after an interruption the same command finds its target and carries on.
+"""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..capture.tombstones import BLANK, bury
+from ..capture.write import opening_of
+from ..config import Config
+from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
+from ..model import Fact, Project, Session
+from ..paths import Home
+from ..store.database import Store, Upgrade, open_store
+from ..store.facts import facts_by_id
+from ..store.indexing import writing_events
+from ..text import printable
+from .archive import Progress, stand_in_uid
+from .archive_file import Archive, archive_files, archive_path, read_archive, write_archive
+from .backup import known_backups, remove_unfinished_backups, unreachable_backups
+from .erase_rows import erase_rows
+from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events
+from .exclusive import exclusively
+from .space import promise_a_rebuild, rebuild
+
+SHORTEST_TEXT = 2
+
+
+@dataclass(frozen=True)
+class ForgetPlan:
+    target: Target
+    sessions: int  # that go whole
+    events: int  # that go, or in which the words are blanked
+    facts: list[Fact]
+    archives: int
+    backups: list[Path]
+    out_of_reach: list[str] = field(default_factory=list)  # what may still hold it, and why
+
+
+def session_target(session: Session) -> Target:
+    return Target(What.SESSION, session.native_id)
+
+
+def fact_target(fact: Fact) -> Target:
+    return Target(What.FACT, fact.uid)
+
+
+def project_target(store: Store, project: Project) -> Target:
+    for (uid,) in store.db.execute("SELECT uid FROM projects WHERE id = ?", (project.id,)):
+        return Target(What.PROJECT, uid)
+    raise NotFoundError(f"memtui knows no project at {project.path}.")
+
+
+def text_target(text: str) -> Target:
+    if len(text := printable(text).strip()) < SHORTEST_TEXT:
+        raise RefusedError(f"Give at least {SHORTEST_TEXT} characters to forget.")
+    return Target(What.TEXT, text)
+
+
+def plan_forget(store: Store, target: Target) -> ForgetPlan:
+    erasure = erasure_of(store, target)
+    sessions, events = store.db.execute(
+        f"""SELECT count(*) FILTER (WHERE parent_id IS NULL),
+            coalesce(sum(event_count + archived), 0) FROM sessions WHERE id {IN_LIST}""",
+        (json.dumps(erasure.sessions),),
+    ).fetchone()
+    events += len(matching_events(store, erasure))
+    problems = [f"The backup {p} isn't there now." for p in unreachable_backups(store.home)]
+    archives = sum(path.exists() for path in _archives_of(store, erasure.sessions))
+    for path in _archives_to_search(store, erasure):
+        try:
+            found = sum(erasure.reaches(event.text) for event in read_archive(path).events)
+            archives, events = archives + bool(found), events + found
+        except StoreError as error:
+            problems.append(str(error))
+    folders = (
+        "SELECT path FROM projects UNION SELECT folder FROM sessions UNION SELECT path FROM sources"
+    )
+    if target.what is What.TEXT and any(
+        erasure.reaches(row[0]) for row in store.db.execute(folders)
+    ):
+        problems.append("It is also part of a folder's or a transcript's name, which stays.")
+    facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
+    return ForgetPlan(target, sessions, events, facts, archives, backups, problems)
+
+
+def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -> list[str]:
+    """Returns the backups' problems: each is a place that may still hold what was forgotten."""
+    problems = []
+    with exclusively(store.home):
+        remove_unfinished_backups(store.home)
+        backups = known_backups(store.home)
+        for number, folder in enumerate(backups):
+            progress(number, len(backups) + 1)
+            try:
+                with open_store(Home.at(folder), Config(), Upgrade.PLAIN) as backup:
+                    _forget_in(backup, target)
+                    backup.db.execute("PRAGMA journal_mode = DELETE")
+            except MemtuiError as error:
+                problems.append(f"The backup {folder} was not changed: {error}")
+        progress(len(backups), len(backups) + 1)
+        _forget_in(store, target)
+    progress(1, 1)
+    return problems
+
+
+def _forget_in(store: Store, target: Target) -> None:
+    promise_a_rebuild(store.home)
+    erasure = erasure_of(store, target)
+    for draft in store.home.archives.glob(".*"):  # left by a write that was cut short
+        draft.unlink()
+    openings = _blank_archives(store, erasure)
+    # The search takes long in a large store, so only what arrives meanwhile is searched locked.
+    (newest,) = store.db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
+    events = matching_events(store, erasure)
+    with store.writing():
+        erasure = erasure_of(store, target)
+        for path in _archives_of(store, erasure.sessions):
+            path.unlink(missing_ok=True)
+        erase_rows(store, erasure, {*events, *matching_events(store, erasure, newest)})
+        _retitle(store, openings)
+        if target.what is What.TEXT:
+            bury(store, target.key)
+    rebuild(store)
+
+
+def _archives_of(store: Store, sessions: list[int]) -> list[Path]:
+    query = f"SELECT host, native_id FROM sessions WHERE parent_id IS NULL AND id {IN_LIST}"
+    return [
+        archive_path(store.home, *row) for row in store.db.execute(query, (json.dumps(sessions),))
+    ]
+
+
+def _archives_to_search(store: Store, erasure: Erasure) -> list[Path]:
+    if erasure.pattern is None:
+        return []
+    if erasure.within is None:
+        return archive_files(store.home)
+    return [path for path in _archives_of(store, erasure.within) if path.exists()]
+
+
+def _blank_archives(store: Store, erasure: Erasure) -> list[Archive]:
+    """Returns those that hold a blank, whose sessions' titles may hold a part of the text."""
+    blanked = []
+    for path in _archives_to_search(store, erasure):
+        try:
+            archive = read_archive(path)
+        except StoreError:
+            continue  # the plan has said so
+        changed = [
+            replace(e, text=erasure.blanked(e.text))
+            for e in archive.events
+            if erasure.reaches(e.text)
+        ]
+        if changed:
+            write_archive(path, archive := archive.with_events(changed))
+        if any(BLANK in event.text for event in archive.events):
+            openers = {(e.subagent, e.kind): e for e in reversed(archive.events)}
+            blanked.append(Archive(archive.header, [*openers.values()]))
+    return blanked
+
+
+def _retitle(store: Store, archives: list[Archive]) -> None:
+    for archive in archives:
+        name = (archive.header["session"], archive.header["host"])
+        for subagent in {event.subagent for event in archive.events}:
+            first = {e.kind: e.text for e in archive.events if e.subagent == subagent}
+            opening = opening_of(first.get)
+            store.db.execute(
+                "UPDATE sessions SET opening = ? WHERE (native_id, host, subagent) = (?, ?, ?)",
+                (opening, *name, subagent),
+            )
+            query = "SELECT id FROM events WHERE uid = ?"
+            stand_ins = store.db.execute(query, (stand_in_uid(name[1], name[0]),)).fetchall()
+            if opening and stand_ins and not subagent:
+                with writing_events(store) as writer:
+                    writer.reword(stand_ins[0][0], opening)

@@ -1,0 +1,127 @@
+"""The commands that archive, back up and forget."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from ...core import clock
+from ...core.capture.identity import find_project
+from ...core.errors import MemtuiError, NotFoundError
+from ...core.paths import Home
+from ...core.store.database import Store
+from ...core.store.sessions import find_session
+from ...core.store.view import EVERYTHING
+from ...core.text import plural
+from ...core.upkeep import archive as archiving
+from ...core.upkeep import forget as forgetting
+from ...core.upkeep.backup import back_up, inspect_backup, restore_backup
+from ...core.upkeep.erasure import Target
+from ...hooks.forgetting import TRANSCRIPTS_REMAIN, forget_everywhere
+from .. import plans, words
+from . import display, shapes
+from .asking import agreed, progress_bar
+from .context import fact_named, folder_of, own_store, view_of
+
+
+def archive(options: Namespace) -> None:
+    with own_store() as store:
+        only = [find_session(store, name).id for name in options.session] or None
+        age = options.before or (None if only else f"{archiving.DEFAULT_DAYS}d")
+        before = clock.parse_date(age) if age else None
+        plan = archiving.plan_archive(
+            store, EVERYTHING if only else view_of(store, options), before, only
+        )
+        lines = plans.archive_plan(store, plan)
+        if not (plan.sessions or options.all or only):
+            lines.append("Other projects may have some: try --all.")
+        done = None
+        if agreed(options, lines, "Archive them?" * bool(plan.sessions), reversible=True):
+            with progress_bar("Archiving") as progress:
+                done = archiving.archive(store, plan, progress)
+    if options.json:
+        planned = {"planned": [s.native_id for s in plan.sessions], "estimated_bytes": plan.bytes}
+        shapes.emit({**planned, "applied": bool(done), **asdict(done or archiving.Archived())})
+    elif done:
+        display.say("\n".join(plans.archive_result(done)))
+    if done and done.problems:
+        raise MemtuiError(f"{done.problems[0]} That session was left as it is.")
+
+
+def restore(options: Namespace) -> None:
+    if Path(options.session).is_dir():
+        _restore_backup(Path(options.session), options)
+        return
+    with own_store() as store:
+        session = find_session(store, options.session)
+        events = archiving.restore(store, session)
+    if options.json:
+        shapes.emit({"id": session.native_id, "events": events})
+    else:
+        display.say(f"Restored {plural(events, 'event')} of: {session.title}")
+
+
+def backup(options: Namespace) -> None:
+    if options.restore:
+        _restore_backup(Path(options.restore).expanduser(), options)
+        return
+    with own_store() as store:
+        folder = back_up(store, Path(options.folder).expanduser() if options.folder else None)
+    if options.json:
+        shapes.emit({"path": str(folder)})
+    else:
+        display.say(f"Backed up and checked: {folder}")
+
+
+def _restore_backup(folder: Path, options: Namespace) -> None:
+    """It doesn't open the store first, which may be the thing that is broken."""
+    found = inspect_backup(folder)
+    lines = [
+        f"{found.folder}, from {words.moment(found.made_at)}, holds:",
+        f"  {words.counts_summary(found.counts)}, {plural(found.archives, 'archive')}",
+        "It replaces the whole store. The present one is kept as an automatic backup.",
+    ]
+    applied = agreed(options, lines, "Restore it?")
+    kept = restore_backup(Home.default(), found) if applied else None
+    if options.json:
+        shapes.emit({"path": str(found.folder), "applied": applied, "previous": kept and str(kept)})
+    elif applied:
+        display.say("Restored. `memtui ingest` reads what was said since.")
+        if kept:
+            display.say(f"The previous store is in {kept}")
+
+
+def _target(store: Store, options: Namespace) -> Target:
+    if options.session is not None:
+        return forgetting.session_target(find_session(store, options.session))
+    if options.fact is not None:
+        return forgetting.fact_target(fact_named(store, options.fact))
+    if options.matching is not None:
+        return forgetting.text_target(options.matching)
+    if not options.project:
+        options.usage_error("name what to forget: --session, --fact, --matching or --project")
+    if (project := find_project(store, folder_of(store, options))) is None:
+        raise NotFoundError(f"memtui knows no project at {options.project}.")
+    return forgetting.project_target(store, project)
+
+
+def forget(options: Namespace) -> None:
+    with own_store() as store:
+        plan = forgetting.plan_forget(store, _target(store, options))
+        remaining = plan.out_of_reach
+        if applied := agreed(options, plans.forget_plan(plan), "Forget it for good?"):
+            with progress_bar("Forgetting") as progress:
+                remaining = forget_everywhere(store, plan, progress)
+    if options.json:
+        shapes.emit(
+            {
+                "applied": applied,
+                "sessions": plan.sessions,
+                "events": plan.events,
+                "facts": [fact.id for fact in plan.facts],
+                "archives": plan.archives,
+                "backups": [str(path) for path in plan.backups],
+                "remaining": [*remaining, TRANSCRIPTS_REMAIN],
+            }
+        )
+    elif applied:
+        display.say("\n".join(["Forgotten.", *remaining, TRANSCRIPTS_REMAIN]))
