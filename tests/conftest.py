@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from hooking import Hooks
 from memtui.core.capture.identity import ensure_project
@@ -10,6 +11,31 @@ from memtui.core.store.database import open_store
 from support import SHOP, Transcript
 
 KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "PYTHONDONTWRITEBYTECODE"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--long", action="store_true", help="run the fault and property tests at length"
+    )
+    parser.addoption("--seed", type=int, default=1, help="for the fault tests' random choices")
+
+
+def pytest_configure(config):
+    examples = 300 if config.getoption("--long") else 25
+    settings.register_profile(
+        "memtui", max_examples=examples, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+    settings.load_profile("memtui")
+
+
+@pytest.fixture
+def long(request):
+    return request.config.getoption("--long")
+
+
+@pytest.fixture
+def seed(request):
+    return request.config.getoption("--seed")
 
 
 @pytest.fixture(autouse=True)
