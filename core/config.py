@@ -11,12 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from .capture.folders import contains, normalise
+from .capture.repository import checkout_of
 from .errors import ConfigError
 from .paths import Home
 from .recall.limits import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
 
 REPOSITORY_FILE = ".memtui.toml"
-REDUCTIONS = {"sync": False, "mode": "lite"}  # all that a file in a repository may say
+REDUCTIONS = {  # all that a file in a repository may say
+    "sync": (False, r"""(?im)^[ \t]*sync[ \t]*=[ \t]*["']?(?:false|no|off|0)\b"""),
+    "mode": ("lite", r"""(?im)^[ \t]*mode[ \t]*=[ \t]*["']?lite\b"""),
+}
 FULL_PATH = re.compile(r"[~/\\]|[A-Za-z]:[/\\]")
 Values = Mapping[str, Any]
 
@@ -59,7 +63,8 @@ class Config:
         for section in sorted(self.projects, key=len):  # the nearest one wins
             if any(contains(section, place) for place in places):
                 values.update(self.projects[section])
-        values.update(_repository_reductions(project_root))
+        for checkout in {project_root, checkout_of(folder)}:
+            values.update(_repository_reductions(checkout))
         settings = replace(Settings(**values), **self.environment)
         excluded = any(contains(outer, place) for outer in settings.exclude for place in places)
         return replace(settings, sync=False) if excluded else settings
@@ -144,12 +149,16 @@ def load_config(home: Home) -> Config:
         if not FULL_PATH.match(folder):
             raise ConfigError(f"{where}: name the project by its full path, such as ~/work/app.")
         projects[_folder(folder)] = _checked(section, PROJECT_KEYS, where)
+    return with_variables(Config(_checked(values, KEYS, str(path)), projects), os.environ)
+
+
+def with_variables(config: Config, variables: Mapping[str, str]) -> Config:
     environment = {
-        key: _parsed(KEYS[key], os.environ[name], name)
+        key: _parsed(KEYS[key], variables[name], name)
         for key in KEYS
-        if os.environ.get(name := f"MEMTUI_{key.upper()}")
+        if variables.get(name := f"MEMTUI_{key.upper()}")
     }
-    return Config(_checked(values, KEYS, str(path)), projects, environment)
+    return replace(config, environment=environment)
 
 
 def _checked(values: Values, known: Mapping[str, Callable[[object], Any]], where: str) -> Values:
@@ -181,11 +190,15 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise ConfigError(f"{path} is not valid TOML: {error}.") from None
 
 
-def _repository_reductions(project: str) -> Values:
-    """A cloned repository is a stranger's: it may ask for less capture, and for nothing else."""
-    path = Path(project, REPOSITORY_FILE)
+def _repository_reductions(folder: str) -> Values:
+    """A cloned repository is a stranger's: it may ask for less capture, and for nothing else.
+
+    The file is searched, not parsed, so that a slip such as `False` doesn't void an opt-out.
+    """
+    path = Path(folder, REPOSITORY_FILE)
     try:
-        values = _read_toml(path) if path.is_absolute() and path.is_file() else {}
-    except (ConfigError, OSError):
+        data = path.read_bytes() if path.is_absolute() and path.is_file() else b""
+    except OSError:
         return {}
-    return {key: less for key, less in REDUCTIONS.items() if values.get(key) == less}
+    text = data.replace(b"\0", b"").decode("ascii", "ignore")  # also from UTF-16
+    return {key: less for key, (less, asks) in REDUCTIONS.items() if re.search(asks, text)}

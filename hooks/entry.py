@@ -7,7 +7,7 @@ import os
 import sys
 
 from . import spool
-from .wake import wake
+from .wake import SETTINGS, wake
 
 STDIN_WAIT_SECONDS = 3
 LARGEST_PAYLOAD = 64 << 20
@@ -23,14 +23,18 @@ def main(data: str, settings: str, host: str = "", event: str = "", *_: str) -> 
 
 
 def _handle(data: str, settings: str, host: str, event: str) -> None:
+    if os.environ.get("MEMTUI_PROBE"):  # `doctor` asks whether this command reaches us
+        os.write(1, f"memtui ok {data}\n".encode(errors="replace"))
+        return
     payload = _read_stdin()
     if not host.isalnum():
-        raise ValueError
-    paused = os.environ.get("MEMTUI_SYNC", "").strip().lower() in ("false", "0", "no", "off")
-    if event != "stop" or paused:  # a plain `stop` is handed over unread
+        spool.note_fault(data, "A hook was run without an agent's name, such as `claude`.")
+        return
+    variables = {name: os.environ[name] for name in SETTINGS if os.environ.get(name)}
+    if event != "stop" or variables:  # a plain `stop` is handed over unread
         from .respond import respond
 
-        if (work := respond(data, settings, host, event, payload, paused)) is None:
+        if (work := respond(data, settings, host, event, payload, variables)) is None:
             return
         event, payload = work
     spool.add(data, host, event, payload)

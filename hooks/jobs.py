@@ -1,12 +1,15 @@
 """Spool entries as work for the store. Each step can be repeated without harm."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.capture.identity import ensure_project, project_root
 from ..core.capture.pauses import follow_setting
 from ..core.capture.redact import redact
+from ..core.config import Config, with_variables
+from ..core.errors import ConfigError
 from ..core.paths import Home
 from ..core.store.database import Store
 from ..core.store.tellings import Telling, record_tellings
@@ -23,32 +26,39 @@ class Job:
     path: Path
     at: float
     call: Call
-    noted: bool = False
+    config: Config | None = None  # with the agent's own variables, once it has been noted
+    capturing: bool = False
     failures: int = 0
 
     def note(self, store: Store) -> None:
         """Records what the hook saw. It must come before any transcript is read."""
-        call = self.call
-        if self.noted or not call.session:
+        if self.config:
             return
-        settings = store.config.for_folder(call.folder, project_root(call.folder))
-        capturing = settings.sync and not call.paused
-        follow_setting(store, call.session, capturing, self.at)
-        if call.folder and settings.sync and call.event != "stop":
+        call, root = self.call, project_root(self.call.folder)
+        try:
+            config = with_variables(store.config, call.variables)
+        except ConfigError:  # it may have been meant to turn capture off
+            follow_setting(store, call.session, False, self.at)
+            raise
+        self.capturing = config.for_folder(call.folder, root).sync
+        if call.session:
+            follow_setting(store, call.session, self.capturing, self.at)
+        if call.folder and self.capturing and call.event != "stop":
             ensure_project(store, call.folder)
         told = call.fields.get("memtui_told")
-        if capturing and isinstance(told, dict):
+        if self.capturing and isinstance(told, dict):
             tellings = [
                 Telling(fact_id, call.session, call.host, via, self.at)
                 for via, ids in told.items()
                 for fact_id in ids
             ]
             record_tellings(store, tellings)
-        self.noted = True
+        # A session that isn't captured is still read, under its pause, to bar its forks' copies.
+        self.config = config if self.capturing else with_variables(store.config, {})
 
     def transcripts(self) -> list[Path]:
         call = self.call
-        if call.event == "start" or call.paused or call.host == "cursor":
+        if call.event == "start" or call.host == "cursor":
             return []
         named = Path(call.transcript) if call.transcript else None
         files = session_files(call.host, call.session, named)
@@ -81,7 +91,8 @@ def note_waiting_jobs(store: Store) -> None:
     """For whoever reads transcripts ahead of the worker, and must not miss a pause."""
     for name in spool.entries(str(store.home.data)):
         if job := load_job(store.home, name):
-            job.note(store)
+            with suppress(ConfigError):  # the worker reports it
+                job.note(store)
 
 
 def _set_aside(home: Home, path: Path, reason: str, payload: bytes) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.files import write_atomically
 from ..core.paths import Home
 
-EVENTS = ("start", "prompt", "stop", "compact")
+HOME_VARIABLES = ("MEMTUI_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
 MODULE = "memtui_hook"  # also how an installed hook is recognised as ours
 # A missing script would exit 2, which blocks the person's prompt. A missing module exits 0 here.
 # It holds no quote, dollar or percent sign, so every shell passes it on unchanged.
@@ -32,10 +32,9 @@ def hook_command(home: Home, host: str, event: str) -> list[str]:
 
 def mcp_command() -> tuple[list[str], dict[str, str]]:
     """With the variables that find this store, as some agents clear the environment."""
-    names = ("MEMTUI_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
     variables = {
         name: os.path.abspath(os.path.expanduser(os.environ[name]))
-        for name in names
+        for name in HOME_VARIABLES
         if os.environ.get(name)
     }
     return [sys.executable, "-P", "-m", "memtui", "mcp"], variables

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import sys
 
 from ..core.recall.limits import Limits
 from . import spool
@@ -27,7 +28,8 @@ def connect(data: str) -> sqlite3.Connection | None:
 def project_id(db: sqlite3.Connection, data: str, settings: str, folder: str) -> int:
     """The worker marks each folder that a hook names, so only a folder's first hook is slow."""
     folder = os.path.realpath(folder)
-    marks = ["folder:" + (folder.replace("\\", "/").lower() if os.name == "nt" else folder)]
+    spelling = folder.replace("\\", "/") if os.name == "nt" else folder
+    marks = [f"folder:{spelling.lower() if sys.platform in ('win32', 'darwin') else spelling}"]
     if os.path.isfile(description := os.path.join(folder, ".git", "description")):
         marks.append(f"birth:{os.stat(description).st_mtime_ns}")  # still the same repository?
     query = " INTERSECT ".join(["SELECT project_id FROM project_marks WHERE mark = ?"] * len(marks))

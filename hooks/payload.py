@@ -36,7 +36,8 @@ class Call:
         self.folder = self.text("cwd")
         self.transcript = self.text("transcript_path", "transcriptPath")
         self.in_subagent = bool(self.text(*SUBAGENT_KEYS))
-        self.paused = fields.get("memtui_paused") is True
+        variables = fields.get("memtui_variables")  # the settings in the agent's environment
+        self.variables: dict[str, str] = variables if isinstance(variables, dict) else {}
         if not (self.session or self.transcript) and self.host != "cursor":
             raise PayloadError("its input named no session")
 
@@ -72,7 +73,7 @@ class Call:
 
     def for_worker(self, **more: object) -> bytes:
         """What the worker needs, with none of what was said."""
-        kept = ("agent_transcript_path", "memtui_paused", "memtui_told")
+        kept = ("agent_transcript_path", "memtui_variables", "memtui_told")
         return json.dumps(
             {
                 **{name: self.fields[name] for name in kept if name in self.fields},

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 from ..core import clock
-from ..core.capture.repository import find_repository
+from ..core.capture.folders import normalise
+from ..core.capture.identity import ensure_project
+from ..core.capture.repository import checkout_of, find_repository
 from ..core.errors import RefusedError
 from ..core.files import write_atomically
-from ..core.model import Project
 from ..core.recall.brief import fact_sections
 from ..core.recall.known import told_in
 from ..core.recall.limits import Limits
@@ -22,29 +23,32 @@ END = "<!-- memtui: end -->"
 OURS = re.compile(rb"<!-- memtui: begin.*?<!-- memtui: end -->(?:\r?\n)?", re.DOTALL)
 
 
-def default_path(mode: str, project: Project | None) -> Path:
-    if mode == "home" or project is None:
+def default_path(mode: str, checkout: Path | None) -> Path:
+    if mode == "home" or checkout is None:
         return claude.config_folder() / "rules" / "memtui.md"
-    name = "memtui.md" if mode == "shared" else "memtui.local.md"
-    return Path(project.path, ".claude", "rules", name)
+    return checkout / ".claude" / "rules" / ("memtui.md" if mode == "shared" else "memtui.local.md")
 
 
-def publish(
-    store: Store, mode: str, project: Project | None, limits: Limits, to: Path | None = None
-) -> Published:
+def checkout_for(folder: str) -> Path:
+    """In a worktree, the file belongs in that worktree."""
+    return Path(checkout_of(normalise(folder)))
+
+
+def publish(store: Store, mode: str, folder: str, limits: Limits, to: Path | None = None) -> Path:
     """`shared` is meant to be committed. `local` is hidden from git, and `home` is for all."""
-    if project and not Path(project.path).is_dir():
-        raise RefusedError(f"The project's folder, {project.path}, doesn't exist.")
-    path = to or default_path(mode, project)
-    if project and not to and not path.resolve().is_relative_to(project.path):
+    checkout = None if mode == "home" else checkout_for(folder)
+    if checkout and not checkout.is_dir():
+        raise RefusedError(f"The project's folder, {checkout}, doesn't exist.")
+    path = to or default_path(mode, checkout)
+    if checkout and not to and not path.resolve().is_relative_to(checkout):
         raise RefusedError(f"{path} is a link out of the project. Name the file with --to.")
-    project_id = project.id if project else None
+    project_id = ensure_project(store, folder).id if checkout else None
     published = Published(str(path), mode, project_id, limits.max_tokens, limits.min_trust)
-    if mode == "local" and project and not to:
-        _hide_from_git(project, path)
+    if mode == "local" and checkout and not to:
+        _hide_from_git(checkout, path)
     _write(path, _text(store, published))
     add_published(store, published)
-    return published
+    return path
 
 
 def unpublish(store: Store, path: Path) -> bool:
@@ -56,14 +60,22 @@ def unpublish(store: Store, path: Path) -> bool:
     return found
 
 
-def refresh_published(store: Store) -> None:
-    """Private files follow memory. A shared one changes only on request, as it shows in git."""
+def refresh_published(store: Store) -> list[str]:
+    """Private files follow memory. A shared one changes only on request, as it shows in git.
+
+    Returns the files' problems, none of which should fail the work that came before.
+    """
+    problems = []
     for published in list_published(store):
         path = Path(published.path)
-        if not (path.is_file() and OURS.search(path.read_bytes())):
-            remove_published(store, published.path)  # the person took it away
-        elif published.mode != "shared":
-            _write(path, _text(store, published))
+        try:
+            if not (path.is_file() and OURS.search(path.read_bytes())):
+                remove_published(store, published.path)  # the person took it away
+            elif published.mode != "shared":
+                _write(path, _text(store, published))
+        except (OSError, RefusedError) as error:
+            problems.append(f"A published file is out of date: {error}")
+    return problems
 
 
 def drop_forgotten_facts(store: Store, fact_ids: list[int]) -> None:
@@ -103,11 +115,11 @@ def _write(path: Path, text: str) -> None:
         write_atomically(path, new, new_mode=0o644)
 
 
-def _hide_from_git(project: Project, path: Path) -> None:
-    if (repository := find_repository(project.path)) is None:
+def _hide_from_git(checkout: Path, path: Path) -> None:
+    if (repository := find_repository(str(checkout))) is None:
         return
     exclude = repository.git_folder / "info" / "exclude"
-    rule = f"/{path.relative_to(project.path).as_posix()}".encode()
+    rule = f"/{path.relative_to(checkout).as_posix()}".encode()
     old = exclude.read_bytes() if exclude.exists() else b""
     if rule not in old.splitlines():
         write_atomically(exclude, b"\n".join([*old.splitlines(), rule, b""]), new_mode=0o644)

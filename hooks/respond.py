@@ -42,7 +42,7 @@ class Told:
 
 
 def respond(
-    data: str, settings: str, host: str, event: str, payload: bytes, paused: bool
+    data: str, settings: str, host: str, event: str, payload: bytes, variables: dict[str, str]
 ) -> tuple[str, bytes] | None:
     """Prints the answer, if there is one. Returns the event and payload for the worker."""
     call = Call(host, event, payload)
@@ -61,7 +61,7 @@ def respond(
             told.save()
         except Exception as error:  # capture goes on without it
             spool.note_fault(data, fault_of(error, call.host))
-    return call.event, call.for_worker(memtui_paused=paused, memtui_told=facts)
+    return call.event, call.for_worker(memtui_variables=variables, memtui_told=facts)
 
 
 def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[str, list[int]]]:

@@ -14,7 +14,7 @@ from ..core.errors import LockedStoreError, MemtuiError, StoreError
 from ..core.paths import Home
 from ..core.store.database import Store, explained, open_store
 from . import spool
-from .catch_up import catch_up, tidy
+from .catch_up import catch_up, reach_of, tidy
 from .health import capture_stamp
 from .jobs import Job, load_job
 from .publish import refresh_published
@@ -32,6 +32,7 @@ class Worker:
         self.home = home
         self.data = str(home.data)
         self.jobs: dict[str, Job] = {}
+        self.callers: dict[str, Job] = {}  # the latest of each agent that was being captured
 
     def run(self) -> bool:
         """Until the spool is empty. False if the store or the config is in no state for that."""
@@ -54,10 +55,10 @@ class Worker:
     def _work(self, store: Store) -> None:
         self._drain(store)
         # Live sessions don't wait for old ones.
-        for problem in catch_up(store, lambda: self._step(store))[:1]:
-            spool.note_fault(self.data, problem)
+        problems = catch_up(store, [*self.callers.values()], lambda: self._step(store))
         self._drain(store)
-        refresh_published(store)
+        for problem in (problems + refresh_published(store))[:1]:
+            spool.note_fault(self.data, problem)
         tidy(self.home)
 
     def _drain(self, store: Store) -> None:
@@ -98,18 +99,24 @@ class Worker:
         return True
 
     def _capture(self, store: Store, job: Job) -> None:
+        if job.capturing:
+            self.callers[job.call.host] = job
         if not (files := job.transcripts()):
             return
+        usual, store.config = store.config, job.config or store.config
         try:
-            report = ingest(store, files)
+            report = ingest(store, files, reach=reach_of(self.home, job.call.host, job.call.folder))
         except MemtuiError as error:
             # At a prompt, a new transcript may not yet show what it is.
             if job.call.event == "prompt" and not isinstance(error, StoreError):
                 return
             raise
+        finally:
+            store.config = usual
         if report.problems:
             raise MemtuiError(report.problems[0])
-        capture_stamp(self.home).touch(0o600)
+        if job.capturing:
+            capture_stamp(self.home).touch(0o600)
 
 
 def _explanation(error: Exception) -> str:

@@ -4,6 +4,7 @@ import ntpath
 import os
 import posixpath
 import re
+import sys
 
 WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
@@ -21,7 +22,9 @@ def normalise(folder: str) -> str:
 
 def comparable(folder: str) -> str:
     """One spelling for all the ways to write a normalised folder."""
-    return folder.replace("\\", "/").lower() if WINDOWS_PATH.match(folder) else folder
+    if WINDOWS_PATH.match(folder):
+        return folder.replace("\\", "/").lower()
+    return folder.lower() if sys.platform == "darwin" else folder
 
 
 def contains(outer: str, inner: str) -> bool:

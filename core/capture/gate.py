@@ -1,9 +1,38 @@
 """Decides whether a record may be captured, and under which settings."""
 
+from dataclasses import dataclass
+from functools import cache
+
 from ..config import Settings
 from ..store.database import Store
+from ..store.projects import get_project
 from ..transcripts.base import Origin, Record
+from ..transcripts.fields import digest
+from .folders import contains, normalise
 from .identity import find_project, project_root
+from .repository import find_repository
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Limits one reading to some folders. What lies beyond is left for a later, wider one."""
+
+    within: tuple[str, ...] = ()  # none: everywhere
+    outside: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """Sets this reading's positions in files apart from those of others."""
+        return f"#{digest(repr(self))}" if self.within or self.outside else ""
+
+    def includes(self, folder: str) -> bool:
+        def inside(outers: tuple[str, ...]) -> bool:
+            return any(contains(o, normalise(folder)) or o == project_root(folder) for o in outers)
+
+        return (not self.within or inside(self.within)) and not inside(self.outside)
+
+
+EVERYWHERE = Reach()
 
 
 class Pauses:
@@ -15,31 +44,38 @@ class Pauses:
         query = "SELECT session, project_id, began_at, coalesce(ended_at, 1e18) FROM pauses"
         for session, project_id, began_at, ended_at in store.db.execute(query):
             self._by_session.setdefault(session, []).append((project_id, began_at, ended_at))
-        self._projects: dict[str, int | None] = {}
+        self._applies = cache(self._is_in_project)
 
-    def cover(self, origin: Origin, at: float) -> bool:
+    def cover(self, origin: Origin, at: float, since: float | None = None) -> bool:
+        """With `since`, whether any moment between the two was paused."""
         return any(
-            began_at <= at < ended_at and (not project_id or project_id == self._project(origin))
+            began_at <= at
+            and (at if since is None else since) < ended_at
+            and (not project_id or self._applies(origin.folder, project_id, bool(began_at)))
             for session in (None, origin.session)
             for project_id, began_at, ended_at in self._by_session.get(session, ())
         )
 
-    def _project(self, origin: Origin) -> int | None:
-        if origin.folder not in self._projects:
-            project = find_project(self._store, origin.folder)
-            self._projects[origin.folder] = project.id if project else None
-        return self._projects[origin.folder]
+    def single_out(self, origin: Origin) -> bool:
+        return origin.session in self._by_session
+
+    def _is_in_project(self, folder: str, project_id: int, with_subfolders: bool) -> bool:
+        """Outside a repository each folder is a project, but a pause should reach below it."""
+        if (project := find_project(self._store, folder)) and project.id == project_id:
+            return True
+        paused, folder = get_project(self._store, project_id).path, normalise(folder)
+        return with_subfolders and contains(paused, folder) and find_repository(folder) is None
 
 
 class Gate:
-    def __init__(self, store: Store) -> None:
-        self._config, self._pauses = store.config, Pauses(store)
-        self._settings: dict[str, Settings] = {}
+    def __init__(self, store: Store, reach: Reach) -> None:
+        self.pauses = Pauses(store)
+        self.reaches = cache(reach.includes)
+        config = store.config
+        self._settings = cache(lambda folder: config.for_folder(folder, project_root(folder)))
 
     def admit(self, record: Record) -> Settings | None:
-        if (folder := record.origin.folder) not in self._settings:
-            self._settings[folder] = self._config.for_folder(folder, project_root(folder))
-        settings = self._settings[folder]
+        settings: Settings = self._settings(record.origin.folder)
         return (
-            settings if settings.sync and not self._pauses.cover(record.origin, record.at) else None
+            settings if settings.sync and not self.pauses.cover(record.origin, record.at) else None
         )

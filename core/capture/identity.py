@@ -65,15 +65,33 @@ def _recognise(store: Store, folder: str, repository: Repository | None) -> int 
     if repository is None:
         known = _marked(store, [_folder_mark(folder)])
         return known[0] if known else _repository_once_around(store, folder)
-    if clones := _marked(store, _remote_marks(repository)):
-        return clones[0]
+    for project_id in _marked(store, _remote_marks(repository)):
+        if not _has_other_remote(store, project_id, repository):
+            return project_id
     kin = _marked(store, _birth_marks(repository))
     for project_id in _marked(store, [_folder_mark(repository.root)]):
         # Another repository may have stood at this path before.
-        if project_id in kin or not _has_birth(store, project_id) or not repository.births:
+        same = project_id in kin or not _has_birth(store, project_id) or not repository.births
+        if same and not _has_other_remote(store, project_id, repository):
             return project_id
     # The same birth elsewhere is a move if the original is gone, and a copy if it is not.
-    return next((project_id for project_id in kin if not _still_there(store, project_id)), None)
+    moved = (project_id for project_id in kin if not _still_there(store, project_id))
+    return next(moved, None) or _plain_folder_within(store, repository)
+
+
+def _has_other_remote(store: Store, project_id: int, repository: Repository) -> bool:
+    """Two clones of one template part ways when either is given its own remote."""
+    original = _repository_of(store, project_id)
+    return bool(original and original.remote and repository.remote not in (None, original.remote))
+
+
+def _plain_folder_within(store: Store, repository: Repository) -> int | None:
+    """A project that began before `git init` was run above it."""
+    query = "SELECT id, path FROM projects WHERE NOT is_repository ORDER BY id"
+    for project_id, path in store.db.execute(query).fetchall():
+        if contains(repository.root, path) and project_root(path) == repository.root:
+            return int(project_id)
+    return None
 
 
 def _repository_once_around(store: Store, folder: str) -> int | None:
@@ -88,12 +106,17 @@ def _repository_once_around(store: Store, folder: str) -> int | None:
     return None
 
 
-def _still_there(store: Store, project_id: int) -> bool:
+def _repository_of(store: Store, project_id: int) -> Repository | None:
+    """The project's own repository, if it is still where we last saw it."""
     path = get_project(store, project_id).path
     found = None if is_foreign(path) else find_repository(path)
     if found is None or found.root != path:
-        return False
-    return not found.births or project_id in _marked(store, _birth_marks(found))
+        return None
+    return found if not found.births or project_id in _marked(store, _birth_marks(found)) else None
+
+
+def _still_there(store: Store, project_id: int) -> bool:
+    return _repository_of(store, project_id) is not None
 
 
 def _has_birth(store: Store, project_id: int) -> bool:

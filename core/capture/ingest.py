@@ -10,6 +10,7 @@ from .. import clock
 from ..config import Settings
 from ..model import EventKind
 from ..store.database import Store
+from ..store.sessions import LISTED
 from ..text import count_tokens, printable
 from ..transcripts.base import Position, Reader, Record, Rewound, Said, ToolCall
 from ..transcripts.jsonl import seal
@@ -17,11 +18,12 @@ from ..transcripts.readers import READERS, reader_for
 from .clean import safe_text
 from .files import File, listed_files, unreadable
 from .forks import settle_copies
-from .gate import Gate
+from .gate import EVERYWHERE, Gate, Reach
 from .select import Selector
 from .write import NewEvent, note_compactions, write_events
 
 BATCH_EVENTS = 500
+BATCH_PROMPTS = 25
 BATCH_BYTES = 4 << 20
 
 
@@ -48,7 +50,11 @@ Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
 
 def ingest(
-    store: Store, paths: Iterable[Path], progress: Progress = lambda *_: None, since: float = 0.0
+    store: Store,
+    paths: Iterable[Path],
+    progress: Progress = lambda *_: None,
+    since: float = 0.0,
+    reach: Reach = EVERYWHERE,
 ) -> Report:
     """Safe to interrupt or to run twice at once: a file's position is stored with its events."""
     report = Report()
@@ -60,7 +66,7 @@ def ingest(
     done, total = 0, sum(file.size for file in files)
     for file in files:
         try:
-            for offset in _read_file(store, file, report):
+            for offset in _read_file(store, file, reach, report):
                 progress(done + min(offset, file.size), total)
         except OSError as error:
             if error.filename is None:
@@ -75,18 +81,19 @@ def ingest(
 
 def _totals(store: Store) -> tuple[int, ...]:
     row = store.db.execute(
-        """SELECT count(*) FILTER (WHERE parent_id IS NULL AND event_count),
+        f"""SELECT count(*) FILTER (WHERE {LISTED}),
             (SELECT count(*) FROM facts), (SELECT count(*) FROM open_conflicts),
-            coalesce(sum(tokens), 0) FROM sessions"""
+            coalesce(sum(tokens), 0) FROM sessions s"""
     ).fetchone()
     return tuple(row)
 
 
-def _read_file(store: Store, file: File, report: Report) -> Iterator[int]:
+def _read_file(store: Store, file: File, reach: Reach, report: Report) -> Iterator[int]:
     """Yields how far it has come after each step."""
     path, signature = file.path, file.signature
+    source = printable(str(path)) + reach.name
     query = "SELECT host, signature, position FROM sources WHERE path = ?"
-    known = store.db.execute(query, (printable(str(path)),)).fetchone()
+    known = store.db.execute(query, (source,)).fetchone()
     # The readers are part of the signature, so a new one gets to see files that were unknown.
     unknown_signature = f"{signature}:{','.join(READERS)}"
     if not file.size or (known and known["signature"] == signature):
@@ -99,10 +106,12 @@ def _read_file(store: Store, file: File, report: Report) -> Iterator[int]:
     if (reader := reader or reader_for(path)) is None:
         report.unknown_files += 1
         with store.writing():
-            _save(store, path, None, unknown_signature, Position())
+            _save(store, source, None, unknown_signature, Position())
         return
     position = Position(**json.loads(known["position"])) if known else Position()
-    yield from _Pass(store, reader, path, position, report).run(signature)
+    yield from _Pass(store, reader, path, position, report).run(
+        source, signature, Gate(store, reach)
+    )
 
 
 class _Pass:
@@ -115,24 +124,36 @@ class _Pass:
         self.position, self.report = position, report
         self.batch: list[NewEvent] = []
         self.compactions: list[Record] = []
-        self.gate = Gate(store)
+        self.prompts = 0
+        self.barred: list[bytes] = []
 
-    def run(self, signature: str) -> Iterator[int]:
+    def run(self, source: str, signature: str, gate: Gate) -> Iterator[int]:
         position = self.position
         committed, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
         for record in self.reader.read(self.path, position):
-            if settings := self.gate.admit(record):
+            if not gate.reaches(record.origin.folder):
+                pass
+            elif settings := gate.admit(record):
                 self._select(record, settings)
             else:
                 self.report.paused_records += 1
-            if len(self.batch) >= BATCH_EVENTS or position.offset - committed >= BATCH_BYTES:
-                self._commit("")
+                if gate.pauses.single_out(record.origin):  # a fork would copy it under a new name
+                    self.barred.append(self._uid(record.key))
+            if self._is_full() or position.offset - committed >= BATCH_BYTES:
+                self._commit(source, "")
                 committed = position.offset
                 yield committed
-        self._commit(signature)
+        self._commit(source, signature)
         self.report.files += 1
         self.report.skipped_lines += max(0, position.skipped_lines - skipped)
         self.report.raw_tokens += count_tokens(max(0, position.raw_characters - raw))
+
+    def _is_full(self) -> bool:
+        """Prompts are distilled inside the transaction, which others are waiting for."""
+        return len(self.batch) >= BATCH_EVENTS or self.prompts >= BATCH_PROMPTS
+
+    def _uid(self, name: str) -> bytes:
+        return hashlib.sha256(f"{self.reader.host}:{name}".encode(errors="replace")).digest()[:16]
 
     def _select(self, record: Record, settings: Settings) -> None:
         selector = Selector(self.position.capture, record.origin, settings)
@@ -145,34 +166,46 @@ class _Pass:
             if isinstance(part, Said) and part.kind is EventKind.SUMMARY:
                 self.compactions.append(record)
             for said in selector.events(part):
-                name = f"{self.reader.host}:{record.key}:{number}"
+                name = f"{record.key}:{number}"
                 if said.kind is EventKind.EDIT:  # one call can edit several files
                     name += f":{said.text}"
-                uid = hashlib.sha256(name.encode(errors="replace")).digest()[:16]
-                event = (record.origin, source_id, said.kind, said.text, record.at)
-                self.batch.append(NewEvent(uid, *event, settings, since))
+                self.prompts += said.kind is EventKind.PROMPT
+                event = NewEvent(
+                    uid=self._uid(name),
+                    record_uid=self._uid(record.key),
+                    origin=record.origin,
+                    source_id=source_id,
+                    kind=said.kind,
+                    text=said.text,
+                    at=record.at,
+                    settings=settings,
+                    rewinds_to=since,
+                )
+                self.batch.append(event)
 
-    def _commit(self, signature: str) -> None:
+    def _commit(self, source: str, signature: str) -> None:
         """Only the last step has a signature, so a file that was left midway is opened again."""
         seal(self.path, self.position)
         with self.store.writing():
             written = write_events(self.store, self.reader.host, self.batch)
+            query = "INSERT OR IGNORE INTO removed_events VALUES (?, NULL)"
+            self.store.db.executemany(query, [(uid,) for uid in self.barred])
             note_compactions(self.store, self.reader.host, self.compactions)
             copies = self.position.capture.pop("copies", []) + written.copies
             if signature:
                 settle_copies(self.store, copies)
             else:
                 self.position.capture["copies"] = copies
-            _save(self.store, self.path, self.reader.host, signature, self.position)
+            _save(self.store, source, self.reader.host, signature, self.position)
         self.report.events += written.events
-        self.batch, self.compactions = [], []
+        self.batch, self.compactions, self.barred, self.prompts = [], [], [], 0
 
 
-def _save(store: Store, path: Path, host: str | None, signature: str, position: Position) -> None:
+def _save(store: Store, source: str, host: str | None, signature: str, position: Position) -> None:
     store.db.execute(
         "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            *(printable(str(path)), host, signature, json.dumps(vars(position))),
+            *(source, host, signature, json.dumps(vars(position))),
             *(count_tokens(position.raw_characters), position.skipped_lines, clock.now()),
         ),
     )

@@ -1,9 +1,12 @@
 """Recognises a git repository from its files alone. Nothing is run and nothing is written."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+
+from .folders import is_foreign
 
 ORIGIN_URL = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
 HOST_AND_PATH = re.compile(r"(?:\w+://)?(?:[^/]*@)?([^/:@]{2,})(?::\d+/|[:/])(.+?)(?:\.git)?/*")
@@ -30,6 +33,12 @@ def find_repository(folder: str) -> Repository | None:
         except (OSError, ValueError):
             continue
     return None
+
+
+def checkout_of(folder: str) -> str:
+    """The top of the working tree around a folder: in a worktree, not the repository's root."""
+    places = () if is_foreign(folder) else (Path(folder), *Path(folder).parents)
+    return next((str(place) for place in places if os.path.exists(place / ".git")), folder)
 
 
 def _repository_at(folder: Path) -> Repository | None:

@@ -24,12 +24,14 @@ SCRIPT = "script"  # the speaker of a prompt that a program sent
 PLEASANTRIES = re.compile(
     r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE
 )
+LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
 OPENERS = (EventKind.PROMPT, EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
 
 
 @dataclass(frozen=True, slots=True)
 class NewEvent:
     uid: bytes
+    record_uid: bytes
     origin: Origin
     source_id: str | None
     kind: EventKind
@@ -54,8 +56,11 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
     with writing_events(store) as writer:
         for event in events:
             # The batch was chosen outside this transaction, and may have been forgotten since.
-            removed = store.db.execute("SELECT 1 FROM removed_events WHERE uid = ?", (event.uid,))
-            if removed.fetchone() or paused.cover(event.origin, event.at):
+            query = "SELECT 1 FROM removed_events WHERE uid IN (?, ?)"
+            removed = store.db.execute(query, (event.uid, event.record_uid)).fetchone()
+            # A title or a summary speaks of all that came before it.
+            since = event.origin.opened_at if event.kind in LOOKING_BACK else None
+            if removed or paused.cover(event.origin, event.at, since):
                 continue
             name = (event.origin.session, event.origin.subagent)
             if name not in sessions:

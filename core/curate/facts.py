@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Fact, Kind, Receipt, Scope, Statement, Status
+from ..resolve.compare import Relation, compare
 from ..resolve.resolver import learn, take_effect
 from ..store.database import Store
-from ..store.facts import claim_columns, facts_by_id, get_fact
+from ..store.facts import claim_columns, facts_by_id, get_fact, replaced_facts
 from ..store.journal import Action
 from .remember import held, require_capture, typed_statement
 
@@ -89,6 +90,18 @@ def demote(
         action.change("facts", fact.id, scope=Scope.PROJECT, project_id=target)
         _drop_clashes(action, fact)
         action.log("demoted", get_fact(store, fact.id), "")
+        # Other projects' own versions of it were merged into it, and are needed again.
+        for merged in replaced_facts(store, fact.id):
+            if merged.valid_to is None and merged.project_id not in (None, target):
+                action.change(
+                    "facts",
+                    merged.id,
+                    scope=Scope.PROJECT,
+                    status=Status.CURRENT,
+                    superseded_by=None,
+                )
+                action.log("demoted", get_fact(store, merged.id), "")
+                take_effect(action, merged.id)
         return take_effect(action, fact.id) if fact.in_force else fact
 
     return _each(store, facts, step)
@@ -110,7 +123,7 @@ def edit(
             reworded = replace(reworded, rationale=claim.rationale or fact.rationale)
         action.change("facts", fact.id, **claim_columns(reworded))
         vouch(action, fact)
-        _drop_clashes(action, fact)
+        _drop_clashes(action, fact, compare(fact, reworded).relation is not Relation.SAME)
         was = fact.text if reworded.text != fact.text else fact.kind
         action.log("edited", get_fact(store, fact.id), f"Was: {was}")
         return take_effect(action, fact.id)
@@ -172,10 +185,10 @@ def _require_live(fact: Fact, verb: str) -> None:
         )
 
 
-def _drop_clashes(action: Action, fact: Fact) -> None:
+def _drop_clashes(action: Action, fact: Fact, settled_too: bool = False) -> None:
     """The resolver raises again those that still hold."""
-    query = "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b) AND state != 'both'"
-    for (conflict_id,) in action.store.db.execute(query, (fact.id,)).fetchall():
+    query = "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b) AND (state != 'both' OR ?)"
+    for (conflict_id,) in action.store.db.execute(query, (fact.id, settled_too)).fetchall():
         action.remove("conflicts", conflict_id)
 
 

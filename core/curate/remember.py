@@ -11,6 +11,7 @@ from ..errors import RefusedError
 from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.resolver import find_twin, learn
 from ..store.database import Store
+from ..store.facts import claim_columns, get_fact
 from ..store.journal import Action
 from ..store.projects import get_project
 from .hearing import Heard, hear
@@ -73,7 +74,10 @@ def remember(
         receipt = Receipt(
             quote=statement.claim.text, speaker=PERSON, authority=Authority.CURATED, at=action.at
         )
-        return learn(action, statement, receipt, project_id)
+        fact = learn(action, statement, receipt, project_id)
+        if kind and action.change("facts", fact.id, **claim_columns(replace(fact, kind=kind))):
+            return get_fact(store, fact.id)  # a repeat, now of the kind that was asked for
+        return fact
 
 
 def remember_for(

@@ -20,7 +20,9 @@ _COMMANDS = pattern(rf"""
 _OBLIGES = pattern(r"""
     \b(?:must|should|shall|ought to|(?:has|have|needs?) to|(?:is|are) (?:required|expected|supposed
     |meant) to|(?:is|are) (?:forbidden|banned|mandatory|not allowed)|make sure|be sure to
-    |(?:it is|it's) (?:\w+ ){1,2}to)\b""")
+    |(?:it is|it's) (?:\w+ ){1,2}to|(?:user|person|developer|owner|they|he|she) (?:\w+ly |always[ ]
+    |never |doesn't |does not |would )?(?:prefers?|wants?|likes?|dislikes?|hates?|expects?|insists?
+    |asked|asks))\b""")
 _KNOWN_VERB = pattern(rf"{_START}(?:{VERBS}|{_ACTS}|{_MORE_VERBS})(?![\w'./-])")
 _ACT = pattern(rf"{_START}(?:{_ACTS})(?![\w'./-])")
 # Any word is a verb when it opens the sentence and an object follows: "Purge the cache".

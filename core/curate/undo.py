@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from dataclasses import dataclass
 
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Fact, Status
@@ -16,20 +17,42 @@ from .facts import require_person
 STANDING = "a.undoes IS NULL AND NOT EXISTS (SELECT 1 FROM actions WHERE undoes = a.id)"
 
 
-def undo(store: Store, actor: str = PERSON) -> str:
-    """Returns what was taken back, in words."""
+@dataclass(frozen=True)
+class Undone:
+    summary: str
+    fact_ids: list[int]
+
+
+class UndoBlockedError(RefusedError):
+    pass
+
+
+def _last_action(store: Store) -> int:
+    query = f"SELECT max(id) FROM actions a WHERE undoable AND {STANDING}"
+    if (action_id := store.db.execute(query).fetchone()[0]) is None:
+        raise RefusedError("There is nothing to undo.")
+    return int(action_id)
+
+
+def skip(store: Store, actor: str = PERSON) -> str:
+    """Lets the last action stand for good, so that undo reaches those before it."""
     require_person(actor, "undo")
     with store.writing():
-        query = f"SELECT max(id) FROM actions a WHERE undoable AND {STANDING}"
-        (action_id,) = store.db.execute(query).fetchone()
-        if action_id is None:
-            raise RefusedError("There is nothing to undo.")
+        action_id = _last_action(store)
+        store.db.execute("UPDATE actions SET undoable = 0 WHERE id = ?", (action_id,))
+        return _summary(store, action_id)
+
+
+def undo(store: Store, actor: str = PERSON) -> Undone:
+    require_person(actor, "undo")
+    with store.writing():
+        action_id = _last_action(store)
         query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
         changes = store.db.execute(query, (action_id,)).fetchall()
         summary = _summary(store, action_id)
         for change in changes:
             if later := dependant(store, change):
-                raise RefusedError(
+                raise UndoBlockedError(
                     f"Can't undo {summary}: a later change depends on it, {_summary(store, later)}."
                 )
         entries = action_entries(store, action_id)
@@ -40,7 +63,7 @@ def undo(store: Store, actor: str = PERSON) -> str:
         for change in changes:
             reverse(action, change)
         _weigh_against_newcomers(store, facts_by_id(store, verbs), action_id)
-    return summary
+    return Undone(summary, [*verbs])
 
 
 def _summary(store: Store, action_id: int) -> str:

@@ -105,15 +105,15 @@ def _fill(entries: list[Entry], room: int) -> tuple[dict[str, list[str]], set[in
 def _session_index(
     db: sqlite3.Connection, project_id: int | None, session: str, room: int
 ) -> list[str]:
-    # A title is often a prompt's first words, which must not bring back a fact that isn't in force.
+    # A title often repeats a fact, and must not bring back one that is no longer in force.
     rows = db.execute(
         f"""SELECT started_at, host, coalesce(title, opening) AS name FROM sessions s
         WHERE {"1" if project_id is None else f"project_id = {project_id:d}"}
             AND parent_id IS NULL AND event_count AND NOT scripted AND native_id != ?
             AND name IS NOT NULL AND NOT EXISTS (
                 SELECT 1 FROM receipts JOIN facts f ON f.id = fact_id
-                WHERE session_id = s.id AND f.status != 'current'
-                    AND instr(lower(name), lower(substr(f.text, 1, 10))))
+                WHERE session_id = s.id AND (f.status != 'current' OR EXISTS (
+                    SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'edited')))
         ORDER BY started_at DESC LIMIT {RECENT_SESSIONS}""",
         (session,),
     )

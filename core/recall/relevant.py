@@ -38,8 +38,13 @@ def relevant(
     """The text, and the ids of the facts in it."""
     if not (terms := _terms(prompt)):
         return "", []
-    new_here = f"{told_in(project_id)} AND NOT {_among(already_told + _said_in(db, session))}"
-    shared, on_file = _candidates(db, terms, new_here, _edited_files(db, session))
+    new = f"NOT {_among(already_told + _heard_in(db, session))}"
+    new_here = f"{told_in(project_id)} AND {new}"
+    # A fact that the session knows still leads to a rival that it doesn't.
+    rivalled = f"""SELECT fact_a + fact_b - f.id FROM open_conflicts
+        JOIN facts f ON f.id IN (fact_a, fact_b) WHERE {new}"""
+    wanted = f"{told_in(project_id)} AND ({new} OR f.id IN ({rivalled}))"
+    shared, on_file = _candidates(db, terms, wanted, _edited_files(db, session))
     if not shared:
         return "", []
     from ..search.rank import rank_facts  # most prompts never get this far
@@ -60,7 +65,7 @@ def relevant(
 def _terms(prompt: str) -> list[str]:
     telling = {
         word.removesuffix("s"): word
-        for word in words(prompt[:READ_CHARACTERS])
+        for word in words(prompt[:READ_CHARACTERS].lower().replace("in order to", ""))
         if len(word) > 1 and not word.isdigit()
         if word not in STOP_WORDS and not {word, word.removesuffix("s")} & EVERYDAY_WORDS
     }
@@ -110,12 +115,14 @@ def _edited_files(db: sqlite3.Connection, session: str) -> list[str]:
     return [row[0].replace("\\", "/") for row in rows]
 
 
-def _said_in(db: sqlite3.Connection, session: str) -> list[int]:
-    """Ids of the facts that the agent heard from the person itself, and still has in view."""
+def _heard_in(db: sqlite3.Connection, session: str) -> list[int]:
+    """Ids of the facts that the agent has from the person or through MCP, and still has in view."""
     rows = db.execute(
         """SELECT fact_id FROM sessions s JOIN receipts ON session_id = s.id
-        WHERE native_id = ? AND at > coalesce(compacted_at, 0)""",
-        (session,),
+        WHERE native_id = :id AND at > coalesce(compacted_at, 0)
+        UNION SELECT fact_id FROM tellings WHERE session = :id AND via = 'mcp'
+            AND at > (SELECT coalesce(max(compacted_at), 0) FROM sessions WHERE native_id = :id)""",
+        {"id": session},
     )
     return [row[0] for row in rows]
 

@@ -71,6 +71,9 @@ def weigh(action: Action, fact: Fact, claim: Claim, among: Collection[int] | Non
 
 def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str) -> None:
     action.change("facts", old.id, status=Status.SUPERSEDED, superseded_by=new.id, valid_to=at)
+    if old.pinned:  # the person pinned the subject, and this is now its fact
+        action.change("facts", old.id, pinned=False)
+        action.change("facts", new.id, pinned=True)
     action.log("superseded", old, f"Replaced by: {new.text}", actor)
 
 
@@ -99,12 +102,21 @@ def find_twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | No
     twins = [
         fact
         for fact in _neighbours(store, claim, View(project_id or NO_PROJECT))
-        if fact.status is not Status.SUPERSEDED or receipt.at < (fact.valid_to or 0)
+        if fact.status in LIVE or _still_speaks_for(fact, claim, receipt)
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
         if compare(claim, fact).relation is Relation.SAME
     ]
     return min(twins, key=lambda f: (not f.in_force, f.scope is not claim.scope), default=None)
+
+
+def _still_speaks_for(retired: Fact, claim: Claim, receipt: Receipt) -> bool:
+    """A rejection holds, until the person announces the change after all or says it more widely."""
+    if receipt.at < (retired.valid_to or 0):
+        return True
+    wider = claim.scope is Scope.GLOBAL and retired.scope is Scope.PROJECT
+    is_news = receipt.authority >= Authority.PERSON and (receipt.announces_change or wider)
+    return retired.status is Status.REJECTED and not is_news
 
 
 def _create(
@@ -140,7 +152,7 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
         elif claim.scope is Scope.GLOBAL and action.change("facts", fact.id, scope=claim.scope):
             verb = "promoted"
         action.change("facts", fact.id, confidence=max(fact.confidence, claim.confidence))
-        if claim.kind is Kind.DECISION and _add_reason(action, fact.id, claim):
+        if _add_reason(action, fact.id, claim) and claim.kind is Kind.DECISION:
             verb = "decided"
     fact = get_fact(action.store, fact.id)
     action.log(verb, fact, None if verb in ("decided", "accepted") else "")
@@ -152,7 +164,7 @@ def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
     fact = get_fact(action.store, fact_id)
     fuller = replace(
         fact,
-        kind=Kind.DECISION,
+        kind=Kind.DECISION if claim.kind is Kind.DECISION else fact.kind,
         rationale=fact.rationale or claim.rationale,
         alternatives=fact.alternatives or claim.alternatives,
     )

@@ -228,7 +228,7 @@ CREATE TABLE tellings (
     fact_id  INTEGER NOT NULL,      -- not a foreign key: undo can take the fact back
     session  TEXT NOT NULL,         -- the agent's own id
     host     TEXT NOT NULL,
-    via      TEXT NOT NULL,         -- brief or recall
+    via      TEXT NOT NULL,         -- brief, recall or mcp
     at       REAL NOT NULL,
     cited_at REAL,
     PRIMARY KEY (fact_id, session)

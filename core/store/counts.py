@@ -32,7 +32,7 @@ def count_memory(store: Store, view: View) -> Counts:
             ({facts} 'current'), ({facts} 'proposed'),
             (SELECT count(*) FROM open_conflicts
                 JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-                WHERE {view.facts("a")} AND {view.facts("b")})"""
+                WHERE {view.facts("a")} OR {view.facts("b")})"""
     ).fetchone()
     return Counts(*row)
 

@@ -119,7 +119,7 @@ def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Confl
     rows = store.db.execute(
         f"""SELECT c.id, fact_a, fact_b, reason FROM open_conflicts c
         JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-        WHERE {view.facts("a")} AND {view.facts("b")} AND {condition}"""
+        WHERE ({view.facts("a")} OR {view.facts("b")}) AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
     conflicts = []

@@ -10,13 +10,15 @@ class Telling:
     fact_id: int
     session: str
     host: str
-    via: str  # "brief" or "recall"
+    via: str  # "brief", "recall" or "mcp"
     at: float
     cited_at: float | None = None
 
 
 def record_tellings(store: Store, tellings: list[Telling]) -> None:
     """The first time counts. Being told renews nothing."""
+    if not tellings:
+        return
     with store.writing():
         store.db.executemany(
             "INSERT OR IGNORE INTO tellings VALUES"

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import RefusedError
 from ..hosts.base import SERVER, Hooks, Server
-from ..launcher import MODULE
+from ..launcher import HOME_VARIABLES, MODULE
 from .document import Document
 from .tree import Keys, dotted, find, nested
 
@@ -38,7 +38,12 @@ def add(document: Document, part: Entry) -> None:
     if present is not None and not ours(document.tree, part):
         raise RefusedError(f"it has an MCP server called {SERVER} that memtui didn't add")
     # The person's own additions, such as a timeout, stay.
-    document.put(keys, {**(present or {}), **part.entry})
+    entry = {**(present or {}), **part.entry}
+    for name in entry.keys() & {"env", "environment"}:
+        if isinstance(theirs := find(present, (name,)), dict):
+            own = {key: value for key, value in theirs.items() if key not in HOME_VARIABLES}
+            entry[name] = {**own, **entry[name]}
+    document.put(keys, entry)
 
 
 def strip(document: Document, part: Entry, original: Any) -> None:

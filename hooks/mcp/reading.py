@@ -1,8 +1,10 @@
 """The tools that only read. None gives the words of a proposed or a rejected fact."""
 
+from contextlib import suppress
+
 from ...core import clock
 from ...core.curate.remember import require_capture
-from ...core.errors import RefusedError
+from ...core.errors import RefusedError, StoreError
 from ...core.model import Fact, Status
 from ...core.search import find
 from ...core.search.snippet import snippet
@@ -16,6 +18,7 @@ from ...core.store.facts import (
     replaced_facts,
 )
 from ...core.store.ledger import list_ledger
+from ...core.store.tellings import Telling, record_tellings
 from ...core.text import plural
 from ..health import capture_health
 from .calls import Call
@@ -30,6 +33,10 @@ SEARCHED_FACTS = 3
 def recall(call: Call, query: str, limit: int = USUAL) -> str:
     facts = find.recall(call.store, call.view, query, _within(limit))
     lines = [line_with_reason(call, fact) for fact in facts]
+    if session := call.caller.session:
+        told = [Telling(fact.id, session, call.caller.agent, "mcp", clock.now()) for fact in facts]
+        with suppress(StoreError):  # the answer matters more than the record of it
+            record_tellings(call.store, told)
     return bounded(lines) or "No fact matches. memory_search also looks in past sessions."
 
 
@@ -85,6 +92,7 @@ def conflicts(call: Call) -> str:
             for fact in (conflict.older, conflict.newer)
         )
         for conflict in list_conflicts(call.store, call.view)
+        if call.sees(conflict.older) and call.sees(conflict.newer)
     ]
     if not lines:
         return "No open conflicts."

@@ -258,3 +258,9 @@ def test_capture_puts_the_persons_words_in_place_of_an_agents(store, said, shop)
         "",
         Authority.PERSON,
     )
+
+
+@pytest.mark.parametrize("verb", ["prefers", "wants", "really likes"])
+def test_a_preference_reported_by_an_agent_waits(store, shop, verb):
+    fact = remember(store, f"The user {verb} force pushes to main", shop, actor="claude")
+    assert fact.status == "proposed"

@@ -4,7 +4,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.config import Settings, load_config
 from memtui.core.errors import ConfigError
 from memtui.core.paths import Home
-from support import Transcript, events, facts, repository
+from support import Transcript, events, facts, git, repository
 
 
 @pytest.fixture
@@ -89,3 +89,11 @@ def test_the_half_life_is_a_setting(store, configure, said):
     usual = facts(store)[0].trust
     configure("half_life_days = 15")
     assert facts(store)[0].trust == pytest.approx(usual / 2, rel=1e-3)
+
+
+@pytest.mark.parametrize("text", ["sync = false", 'sync = "false"', "sync = False\n[oops"])
+def test_a_worktrees_opt_out_counts_however_it_is_spelled(configure, tmp_path, text):
+    app, feature = repository(tmp_path / "app"), tmp_path / "feature"
+    git(app, "worktree", "add", feature)
+    (feature / ".memtui.toml").write_text(text, encoding="utf-16")
+    assert not configure("").for_folder(str(feature / "src"), str(app)).sync

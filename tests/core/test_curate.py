@@ -8,7 +8,7 @@ from memtui.core.capture.identity import ensure_project
 from memtui.core.curate import conflicts
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
-from memtui.core.curate.undo import undo
+from memtui.core.curate.undo import skip, undo
 from memtui.core.errors import RefusedError
 from memtui.core.model import Authority, Kind
 from memtui.core.search.find import recall
@@ -132,7 +132,7 @@ def test_a_bulk_action_is_one_step_and_undo_walks_back(store, said, shop):
     while history:
         last = undo(store)
         assert memory(store) == history.pop()
-    assert last == "accepted 2 facts"
+    assert last.summary == "accepted 2 facts"
     assert len(list_ledger(store, EVERYTHING)) > written
     with pytest.raises(RefusedError, match="nothing to undo"):
         undo(store)
@@ -175,3 +175,45 @@ def test_an_action_on_a_stale_view_does_nothing_at_all(store, shop):
 def test_a_fact_is_one_short_sentence(store, shop, text):
     with pytest.raises(RefusedError, match="A fact"):
         remember(store, text, shop)
+
+
+def test_announcing_a_change_that_was_once_rejected_is_heard(store, said, conflict):
+    conflicts.keep(store, conflict, conflict.older.id)
+    said("We switched from MySQL to PostgreSQL.", days_ago=-1)
+    assert len(list_conflicts(store, EVERYTHING)) == 1
+
+
+def test_promoting_a_disputed_fact_settles_nothing_and_shows_everywhere(store, conflict, blog):
+    curate.promote(store, [conflict.newer])
+    assert [found.id for found in list_conflicts(store, View(blog))] == [conflict.id]
+
+
+def test_demoting_a_merged_fact_gives_each_project_its_own_back(store, shop, blog):
+    curate.promote(store, [remember(store, MYSQL, shop), remember(store, MYSQL, blog)])
+    curate.demote(store, recall(store, EVERYTHING, "mysql"))
+    assert {(f.project_id, f.scope, f.status) for f in facts(store)} == {
+        (project, "project", "current") for project in (shop, blog)
+    }
+
+
+def test_keeping_both_does_not_outlive_a_change_of_meaning(store, conflict):
+    conflicts.keep_both(store, conflict)
+    curate.edit(store, fact_about(store, "Postgre"), "We use Postgres")
+    assert list_conflicts(store, EVERYTHING) == []
+    assert curate.edit(store, fact_about(store, "Postgre"), "We use SQLite").status == "disputed"
+
+
+def test_a_blocked_undo_can_be_skipped(store, said, shop):
+    remember(store, "We use Go", shop)
+    remember(store, MYSQL, shop)
+    said(POSTGRES)
+    assert "MySQL" in skip(store) and "Go" in undo(store).summary
+    assert set(statuses(store)) == {MYSQL, POSTGRES}
+
+
+def test_a_repeat_can_add_a_reason_or_a_kind_and_a_pin_follows_a_change(store, shop):
+    curate.pin(store, [remember(store, MYSQL, shop)], True)
+    fact = remember(store, f"{MYSQL} because it is cheap", shop, kind=Kind.RULE)
+    assert (fact.times_said, fact.rationale, fact.kind) == (2, "it is cheap", "rule")
+    remember(store, "We switched from MySQL to PostgreSQL", shop)
+    assert [fact.status for fact in facts(store) if fact.pinned] == ["current"]

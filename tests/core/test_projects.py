@@ -88,3 +88,19 @@ def test_windows_paths_and_odd_names(store, project, tmp_path):
 def test_a_repository_of_dotfiles_does_not_swallow_the_home_folder(project, home):
     repository(home)
     assert len({project(home), project(home / "notes"), project(home / "scratch")}) == 3
+
+
+def test_clones_of_a_template_part_ways_with_their_remotes(project, tmp_path):
+    one, two = (
+        repository(tmp_path / n, "https://example.com/team/starter") for n in ("one", "two")
+    )
+    first = project(one)
+    assert project(two) == first
+    git(one, "remote", "set-url", "origin", "https://example.com/team/one")
+    assert project(two) != first == project(one)
+
+
+def test_a_repository_begun_above_a_project_adopts_it(store, project, tmp_path):
+    (tmp_path / "app" / "notes").mkdir(parents=True)
+    before = project(tmp_path / "app" / "notes")
+    assert find_project(store, str(repository(tmp_path / "app"))).id == before

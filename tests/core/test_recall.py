@@ -141,3 +141,17 @@ def test_facts_about_edited_files_are_favoured(store, shop, logs, recalled):
 def test_a_session_is_not_told_what_it_has_just_heard(said, recalled):
     log = said("Orders are stored in PostgreSQL.")
     assert recalled("index the orders", log.id) == "" != recalled("index the orders")
+
+
+def test_a_fact_that_the_session_knows_brings_in_its_new_rival(store, shop):
+    told = remember(store, "We use MySQL", shop)
+    rival = remember(store, "We use PostgreSQL", shop)
+    assert relevant(store.db, shop, "tune mysql", "s", [told.id], clock.now(), Limits())[1] == [
+        rival.id
+    ]
+
+
+def test_what_mcp_gave_is_not_recalled_again(store, shop, recalled):
+    fact = remember(store, "We use MySQL", shop)
+    record_tellings(store, [Telling(fact.id, "s", "claude", "mcp", clock.now())])
+    assert recalled("tune mysql") == "" != recalled("tune mysql", "another")

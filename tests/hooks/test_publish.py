@@ -66,3 +66,11 @@ def test_a_link_that_a_repository_planted_is_not_followed(app, tmp_path):
 def test_the_brief_command(app):
     assert "[m1] We use Go" in memtui("brief").stdout
     assert memtui_json("brief", "--max-tokens", 70)["tokens"] <= 70
+
+
+def test_a_worktree_gets_its_own_file_and_a_broken_one_fails_nothing(app, tmp_path):
+    git(app, "worktree", "add", tmp_path / "feature")
+    path = published("--project", tmp_path / "feature")
+    assert path.is_relative_to(tmp_path / "feature")
+    path.write_bytes(path.read_bytes() + b"\0")
+    assert memtui_json("remember", "We use ruff")["status"] == "current"

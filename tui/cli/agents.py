@@ -4,7 +4,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from ...core import clock
-from ...core.capture.identity import ensure_project
 from ...core.paths import Home
 from ...core.recall.brief import brief as write_brief
 from ...core.recall.limits import Limits
@@ -38,14 +37,12 @@ def brief(options: Namespace) -> None:
 def publish(options: Namespace) -> None:
     to = Path(options.to).absolute() if options.to else None
     with own_store() as store:
-        project = (
-            None if options.mode == "home" else ensure_project(store, folder_of(store, options))
-        )
-        path = to or publishing.default_path(options.mode, project)
+        folder = folder_of(store, options)
+        path = to or publishing.default_path(options.mode, publishing.checkout_for(folder))
         if options.remove:
             done = "Removed from" if publishing.unpublish(store, path) else "Nothing of ours is in"
         else:
-            publishing.publish(store, options.mode, project, _limits(store, options), to)
+            publishing.publish(store, options.mode, folder, _limits(store, options), to)
             done = "Published to"
     if options.json:
         shapes.emit({"path": str(path), "mode": options.mode, "removed": options.remove})

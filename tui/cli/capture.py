@@ -9,12 +9,13 @@ from ...core.capture.identity import ensure_project
 from ...core.capture.ingest import ingest as read_transcripts
 from ...core.capture.pauses import Pause
 from ...core.config import Config
+from ...core.curate.facts import require_person
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.store.database import Store, open_store
 from ...core.store.sessions import find_session
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY
 from ...core.text import plural, printable
-from ...hooks.hosts import history_folders
+from ...hooks.hosts import current_actor, history_folders
 from ...hooks.jobs import note_waiting_jobs
 from ...hooks.publish import refresh_published
 from .. import words
@@ -65,6 +66,7 @@ def ingest(options: Namespace) -> None:
     with own_store() as store, progress_bar("Reading") as progress:
         note_waiting_jobs(store)
         report = read_transcripts(store, paths, progress)
+        refresh_published(store)
     if options.json:
         shapes.emit(asdict(report))
     elif not paths:
@@ -107,6 +109,7 @@ def pause(options: Namespace) -> None:
 
 
 def unpause(options: Namespace) -> None:
+    require_person(current_actor(), "end a pause")
     with own_store() as store:
         what, where = _pause_of(store, options)
         changed = pauses.unpause(store, what)

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from ...core.capture.identity import ensure_project, find_project
 from ...core.curate import conflicts, facts
 from ...core.curate.remember import remember as store_fact
+from ...core.curate.undo import UndoBlockedError, skip
 from ...core.curate.undo import undo as undo_last
+from ...core.errors import RefusedError
 from ...core.model import PERSON, Fact, Status
 from ...core.store.database import Store
 from ...core.store.facts import conflicts_of, facts_by_id, get_conflict
@@ -29,11 +31,11 @@ def _curating() -> Iterator[Store]:
 def _report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
     if options.json:
         shaped = [shapes.fact(store, fact) for fact in changed]
-        shapes.emit(shaped[0] if len(shaped) == 1 else shaped)
+        shapes.emit(shaped if len(getattr(options, "facts", ())) > 1 else shaped[0])
         return
     waits = current_actor() != PERSON and all(f.status is Status.PROPOSED for f in changed)
     display.say("Waiting in the inbox for the person to accept:" if waits else f"{done}:")
-    display.facts(changed)
+    display.facts(changed, name_projects=True)
     for fact in changed:
         for conflict in conflicts_of(store, fact.id):
             other = conflict.older if conflict.newer.id == fact.id else conflict.newer
@@ -42,11 +44,13 @@ def _report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]
 
 def _change(options: Namespace, done: str, change: Change) -> None:
     with _curating() as store:
-        named = [fact_named(store, name) for name in dict.fromkeys(options.facts)]
-        _report(store, options, done, change(store, named))
+        named = {fact.id: fact for name in options.facts if (fact := fact_named(store, name))}
+        _report(store, options, done, change(store, [*named.values()]))
 
 
 def remember(options: Namespace) -> None:
+    if options.all:
+        raise RefusedError("To remember something for all projects, use --global.")
     with _curating() as store:
         with store.writing():
             locate = find_project if options.everywhere else ensure_project
@@ -126,8 +130,17 @@ def resolve(options: Namespace) -> None:
 
 def undo(options: Namespace) -> None:
     with _curating() as store:
-        undone = undo_last(store, current_actor())
+        try:
+            step = (
+                skip(store, current_actor())
+                if options.skip
+                else undo_last(store, current_actor()).summary
+            )
+        except UndoBlockedError as error:
+            raise RefusedError(
+                f"{error} `undo --skip` lets it stand, to undo earlier ones."
+            ) from None
     if options.json:
-        shapes.emit({"undone": undone})
+        shapes.emit({"skipped" if options.skip else "undone": step})
     else:
-        display.say(f"Undone: {undone}.")
+        display.say(f"{'Left as it is' if options.skip else 'Undone'}: {step}.")

@@ -151,6 +151,7 @@ def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
     commands["edit"].add_argument("text", nargs="*", metavar="TEXT", help="the new words")
     for name in ("facts", "remember", "edit"):
         commands[name].add_argument("--kind", choices=[*map(str, Kind)], help="the kind of fact")
+    commands["undo"].add_argument("--skip", action="store_true", help="let the last change stand")
     commands["resolve"].add_argument("conflict", metavar="CONFLICT", help="a conflict's id")
     add = commands["resolve"].add_mutually_exclusive_group(required=True).add_argument
     add("--keep", metavar="FACT", help="keep this side")

@@ -4,13 +4,14 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from ...core import clock
+from ...core.capture.identity import project_root
 from ...core.store.counts import capture_totals, count_memory
 from ...core.store.view import EVERYTHING
 from ...core.text import plural
 from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
 from . import display, shapes
-from .context import own_store, view_of
+from .context import folder_of, own_store, view_of
 
 
 def status(options: Namespace) -> None:
@@ -19,7 +20,8 @@ def status(options: Namespace) -> None:
         home, settings, health = store.home, store.config.general, capture_health(store.home)
         counts, totals = count_memory(store, view_of(store, options)), capture_totals(store)
         everywhere, paused = count_memory(store, EVERYTHING), words.paused_places(store)
-        capture = words.health_rows(store, health)
+        capture, folder = words.health_rows(store, health), folder_of(store, options)
+        off_here = not store.config.for_folder(folder, project_root(folder)).sync
     resume_waiting_work(home)
     fault, last_capture = health.last_fault, totals.last_capture
     if options.json:
@@ -47,6 +49,7 @@ def status(options: Namespace) -> None:
         "This project": None if options.all else words.counts_summary(counts),
         "All projects": words.counts_summary(everywhere),
         **capture,
+        "This folder": "is not captured, because of a setting" * off_here,
         "Read": f"{plural(totals.files, 'file')}{skipped}",
         "Kept": f"{plural(totals.events, 'event')}, in {settings.mode} mode",
         "Tokens": f"{totals.stored_tokens:,} stored of about {totals.raw_tokens:,} read",
