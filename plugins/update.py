@@ -4,9 +4,14 @@ python plugins/update.py
 """
 
 import json
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any
+
+# The plugin folder beside this script would pass for the package.
+if __name__ == "__main__" and not sys.flags.safe_path:
+    del sys.path[0]
 
 from memtui.core.paths import Home
 from memtui.hooks.hosts import HOSTS

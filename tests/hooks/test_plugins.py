@@ -5,6 +5,7 @@ import re
 import runpy
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -18,6 +19,14 @@ def test_the_plugins_are_in_step_with_the_source():
     patterns = ("plugins/**/*.json", "plugins/**/*.md", ".claude-plugin/*")
     found = {p.relative_to(ROOT): p.read_text("utf-8") for s in patterns for p in ROOT.glob(s)}
     assert found == expected, "run `python plugins/update.py`"
+
+
+def test_the_update_script_runs_as_documented(tmp_path):
+    (tmp_path / "plugins" / "memtui").mkdir(parents=True)
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    shutil.copy(ROOT / "plugins" / "update.py", tmp_path / "plugins")
+    subprocess.run([sys.executable, "plugins/update.py"], cwd=tmp_path, check=True)
+    assert (tmp_path / ".claude-plugin" / "marketplace.json").exists()
 
 
 def server_of(manifest):
