@@ -21,6 +21,10 @@ SCENES = {
     "search": ((110, 28), ["/", *"lock"]),
     "help": (SMALL, ["2", "?"]),
     "projects": (SMALL, ["w"]),
+    "wizard": (SMALL, ["space", "A"]),
+    "wizard-chart": (SMALL, ["A", "j", "enter", *"2w", "enter"]),
+    "wizard-forget": (SMALL, ["G", "X"]),
+    "archived": (SMALL, ["G", "space", "A", *"jjj", "enter", "enter", "enter"]),
 }
 
 
@@ -28,6 +32,10 @@ SCENES = {
 def demo_app():
     with (
         patch("memtui.core.clock.now", lambda: NOW),
+        # The file's size varies with SQLite's version, and the demo's folder with each run.
+        patch("memtui.tui.wizard.menu.store_size", lambda _: 400_000),
+        patch("memtui.core.upkeep.space.store_size", lambda _: 400_000),
+        patch("memtui.tui.words.from_home", lambda path: f"~/memtui/{path.name}"),
         demo_home() as home,
         open_store(home) as store,
     ):
@@ -37,6 +45,7 @@ def demo_app():
 async def stage(pilot, keys):
     driver = Driver(pilot)
     await driver.settle()
-    await driver.press(*keys)
+    for key in keys:  # one at a time, as the wizard's steps take no key while they load
+        await driver.press(key)
     for box in pilot.app.screen.query("Input"):
         box.cursor_blink = False

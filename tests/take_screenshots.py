@@ -18,5 +18,5 @@ async def photograph(name):
 
 
 if __name__ == "__main__":
-    for name in ("timeline", "conflicts", "facts", "ledger", "search"):
+    for name in ("timeline", "conflicts", "facts", "ledger", "search", "wizard-chart"):
         asyncio.run(photograph(name))

@@ -1,12 +1,11 @@
-"""`install` and `uninstall`. Each undoes the other, so they ask only on a terminal."""
+"""`install` and `uninstall`. Each undoes the other, so only deleting the data needs a yes."""
 
 import os
-import sys
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from ...core.errors import NotFoundError
+from ...core.errors import NotFoundError, RefusedError
 from ...core.paths import Home
 from ...core.text import printable
 from ...hooks.hosts import HOSTS
@@ -19,44 +18,87 @@ from ...hooks.install import (
     plan_install,
     plan_uninstall,
 )
+from ...hooks.leaving import DELETE_WORD, leave, plan_leaving
 from .. import words
+from ..wizard import farewell
 from . import display, shapes
+from .asking import on_terminal
 
 
 def install(options: Namespace) -> None:
     hosts = options.hosts or detect()
     if not hosts:
         raise NotFoundError(f"No agent was found here. Name one of {', '.join(HOSTS)}.")
-    _carry_out(plan_install(Home.default(), hosts, _project(options)), options)
-
-
-def uninstall(options: Namespace) -> None:
-    hosts = options.hosts or list(HOSTS)
-    _carry_out(plan_uninstall(Home.default(), hosts, _project(options), options.all), options)
-
-
-def _project(options: Namespace) -> Path | None:
-    return Path(os.path.expanduser(options.project)) if options.project else None
-
-
-def _carry_out(plan: Plan, options: Namespace) -> None:
-    agents = [a for a in plan.agents if plan.installing or a.changes or a.left_alone]
-    if not options.json:
-        for agent in agents:
-            _show(agent, diffs=options.dry_run)
-    on_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
-    asks = on_terminal and plan.changes and not (options.yes or options.json)
-    applied = not options.dry_run and (not asks or _agreed(agents))
-    if applied:
+    plan = plan_install(Home.default(), hosts, _folder(options.project))
+    _preview(plan.agents, options)
+    if applied := _may_go_on(plan.agents, options):
         apply(plan)
     if options.json:
-        shapes.emit({"applied": applied, "agents": [_shape(agent) for agent in agents]})
+        shapes.emit({"applied": applied, "agents": [_shape(agent) for agent in plan.agents]})
     elif applied and plan.changes:
         _conclude(plan)
     else:
-        display.say("Nothing was changed." if agents else "Nothing to remove.")
-    if not (options.json or plan.installing or options.all or options.project):
-        _mention_projects(plan)
+        display.say("Nothing was changed.")
+
+
+def uninstall(options: Namespace) -> None:
+    deleting = options.delete_data
+    if deleting and (options.hosts or options.project):
+        raise RefusedError("--delete-data uninstalls everything, so name no agent or project.")
+    everywhere = options.all or deleting
+    departure = replace(
+        plan_leaving(Home.default(), options.hosts, _folder(options.project), everywhere),
+        backup_into=_folder(options.backup),
+        delete_data=deleting,
+    )
+    parts = departure.parts
+    _preview(parts, options)
+    if (deleting or options.backup) and not options.json:
+        display.say("\n".join(farewell.data_plan(departure)))
+    applied = _typed_the_word(options) if deleting else _may_go_on(parts, options)
+    done = leave(departure) if applied else None
+    if options.json:
+        shapes.emit(
+            {
+                "applied": applied,
+                "agents": [_shape(part) for part in parts if part is not departure.published],
+                "published": _shape(departure.published)["changes"],
+                "backup": str(done.backup) if done and done.backup else None,
+                "deleted": applied and deleting,
+            }
+        )
+        return
+    display.say("\n".join(farewell.outcome(departure, done)) if done else "Nothing was changed.")
+    if not (everywhere or options.project):
+        _mention_projects(departure.agents)
+    if done and not (options.hosts or options.project):
+        print(printable(farewell.last_step()))  # never wrapped, so that it can be copied
+
+
+def _folder(given: str | None) -> Path | None:
+    return Path(os.path.expanduser(given)) if given else None
+
+
+def _preview(agents: list[AgentPlan], options: Namespace) -> None:
+    for agent in () if options.json else agents:
+        _show(agent, diffs=options.dry_run)
+
+
+def _may_go_on(agents: list[AgentPlan], options: Namespace) -> bool:
+    changes = any(agent.changes for agent in agents)
+    asks = changes and on_terminal() and not (options.yes or options.json)
+    return not options.dry_run and (not asks or _agreed(agents))
+
+
+def _typed_the_word(options: Namespace) -> bool:
+    if options.dry_run or options.yes:
+        return not options.dry_run
+    if options.json or not on_terminal():
+        raise RefusedError("Deleting can't be undone, and there is no one to ask. Add --yes.")
+    try:
+        return input(f"Type {DELETE_WORD} to confirm: ").strip().lower() == DELETE_WORD
+    except EOFError:
+        return False
 
 
 def _show(agent: AgentPlan, diffs: bool) -> None:
@@ -95,12 +137,9 @@ def _agreed(agents: list[AgentPlan]) -> bool:
 
 def _conclude(plan: Plan) -> None:
     partly = any(agent.left_alone for agent in plan.agents)
-    done = "Installed" if plan.installing else "Removed"
-    display.say(done, ", except for what was left alone." if partly else ".")
+    display.say("Installed", ", except for what was left alone." if partly else ".")
     if any(change.before is not None for change in plan.changes):
         display.say((f"Backups are in {words.from_home(backup_folder(plan.home))}.", "dim"))
-    if not plan.installing:
-        display.say(f"Your memory is still in {words.from_home(plan.home.data)}.")
     for step in dict.fromkeys(step for agent in plan.agents for step in agent.todo):
         display.say(("To do: ", "yellow"), step)
 

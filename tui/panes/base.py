@@ -8,7 +8,7 @@ from textual.containers import Container
 from textual.widget import Widget
 
 from ...core.errors import MemtuiError
-from ...core.model import Fact, Receipt
+from ...core.model import Fact, Receipt, Session
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.view import View
@@ -38,6 +38,8 @@ class Frame(Protocol):
     def reload(self) -> None: ...
     def go_to(self, target: Fact | Line) -> None: ...
     def tell(self, message: str, refused: bool = False) -> None: ...
+    def forget(self, subject: Session | Fact) -> None: ...
+    def restore(self, session: Session, then: Callable[[], object]) -> None: ...
 
 
 class Pane(Container):
@@ -99,6 +101,12 @@ class Pane(Container):
         outcome = operation()
         self.frame.reload()
         self.frame.tell(outcome)
+
+    def action_forget(self) -> None:
+        if isinstance(subject := self.main.selected, Session | Fact):
+            self.frame.forget(subject)
+        else:
+            self.frame.tell("There is nothing here to forget.", refused=True)
 
     def follow(self, fact: Fact | None) -> None:
         """Goes where the selected paragraph of a detail leads, or else to the fact's source."""

@@ -72,6 +72,7 @@ class FactsPane(Pane):
         key("space", "mark", "mark", "Mark it for a bulk action.", "facts.mark"),
         key("m", "mark_group", "mark all", "Mark all of this group, or none.", "facts.mark_all"),
         key("enter", "open", "source", "Go to where it was said.", "facts.source"),
+        key("X", "forget", "forget", "Erase the fact for good.", "facts.forget", False),
         STATUS_KEY,
         KIND_KEY,
         SCOPE_KEY,

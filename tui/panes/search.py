@@ -1,6 +1,6 @@
 """Search as you type, over sessions, facts and decisions."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from textual import work
@@ -13,9 +13,9 @@ from ...core.errors import MemtuiError
 from ...core.model import EventKind, Fact, Scope
 from ...core.search.find import EventHit, Results, search
 from ...core.search.snippet import snippet
-from ...core.store.database import open_store
+from ...core.store.database import Store, open_store
 from ...core.store.view import View
-from ...core.text import one_line
+from ...core.text import one_line, plural
 from .. import words
 from ..keys import key
 from ..widgets.fact_line import status_mark
@@ -27,7 +27,7 @@ from .base import Frame, Line, Pane, dotted
 MOST_HITS = 100
 EMPTY = 'Type to search sessions, facts and decisions. Any text works: paths, names, "a phrase".'
 Hit = Fact | EventHit
-Question = tuple[str, View]
+Question = tuple[str, View, bool]  # and whether to look inside archives
 
 
 @dataclass
@@ -53,14 +53,20 @@ class QueryInput(Input):
 class SearchPane(Pane):
     TITLE = "Search"
     BINDINGS = [
-        key("enter", "open", "open", "Go to that line of the session, or that fact.", "search.open")
+        key(
+            "enter", "open", "open", "Go to that line of the session, or that fact.", "search.open"
+        ),
+        key(
+            "ctrl+o", "archives", "archives", "Look inside archives too.", "search.archives", False
+        ),
     ]
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.hits: Rows[Hit] = Rows(self._draw, _identify, id="hits")
         self.query_input = QueryInput(self.hits)
-        self.shown = Found(("", frame.view), Results([], []))
+        self.shown = Found(("", frame.view, False), Results([], []))
+        self.deep_query: str | None = None  # archives have no index: too slow for every letter
 
     @property
     def main(self) -> Rows[Hit]:
@@ -68,7 +74,8 @@ class SearchPane(Pane):
 
     @property
     def question(self) -> Question:
-        return self.query_input.value, self.frame.view
+        query = self.query_input.value
+        return query, self.frame.view, query == self.deep_query
 
     def compose(self) -> ComposeResult:
         yield self.query_input
@@ -91,10 +98,9 @@ class SearchPane(Pane):
 
     @work(thread=True, exclusive=True, group="search")
     def _find(self, question: Question) -> None:
-        query, view = question
         try:
             with open_store(self.store.home, self.store.config) as store:
-                self.post_message(Found(question, search(store, view, query, MOST_HITS, True)))
+                self.post_message(_answer(store, question))
         except MemtuiError as error:
             self.app.call_from_thread(self.frame.tell, str(error), True)
 
@@ -102,23 +108,43 @@ class SearchPane(Pane):
         if found.question != self.question:
             return  # cancelling doesn't stop a thread, so an old answer can still arrive
         another, self.shown = found.question != self.shown.question, found
-        count, (query, view) = len(found.results.hits), found.question
+        count, (query, view, deep) = len(found.results.hits), found.question
         self.hits.border_title = f"{count}{'+' * (count == MOST_HITS)} found" if query else None
+        if left_out := found.results.archived_left_out:
+            note = f"{plural(left_out, 'archived session')} left out · ctrl+o looks inside"
+        else:
+            note = "archives included" * deep
+        self.hits.border_subtitle = note or None
         elsewhere = " Other projects may: press esc, then w." * (view.project_id is not None)
         empty = f"Nothing here matches.{elsewhere}" if query.strip() else EMPTY
         self.hits.show(found.results.hits, empty, reset=another)
 
     def action_open(self) -> None:
+        self._after_typing(self._open)
+
+    def action_archives(self) -> None:
+        self._after_typing(self._toggle_archives)
+
+    def _after_typing(self, act: Callable[[], None]) -> None:
         if self.screen.focused is self.query_input:
-            # Letters typed just before Enter may still be on their way to the box.
-            self.query_input.call_later(self.call_later, self._open)
+            # Letters typed just before the key may still be on their way to the box.
+            self.query_input.call_later(self.call_later, act)
         else:
-            self._open()
+            act()
+
+    def _toggle_archives(self) -> None:
+        query, _, deep = self.question
+        self.deep_query = None if deep else query
+        self.hits.border_subtitle = None if deep else "looking inside archives…"
+        self.reload()
 
     def _open(self) -> None:
         if self.shown.question != self.question:
-            query, view = self.question
-            self.on_found(Found(self.question, search(self.store, view, query, MOST_HITS, True)))
+            try:
+                self.on_found(_answer(self.store, self.question))
+            except MemtuiError as error:
+                self.frame.tell(str(error), refused=True)
+                return
         if isinstance(hit := self.hits.selected, EventHit):
             self.frame.go_to(Line(hit.session.id, hit.event.id, self.shown.results.phrases))
         elif hit:
@@ -133,7 +159,8 @@ class SearchPane(Pane):
         if isinstance(hit, EventHit):
             label = (words.event_label(hit.event.kind, hit.session.host), "$text-primary")
             source = text(label, muted(f"  {one_line(hit.session.title, 60)}"))
-            about = dotted(self.project_label(hit.session.project_id), words.day(hit.event.at))
+            where = self.project_label(hit.session.project_id)
+            about = dotted("archived" * hit.session.archived, where, words.day(hit.event.at))
             is_reply = hit.event.kind is EventKind.REPLY
             body = without_markdown(hit.event.text) if is_reply else hit.event.text
         else:
@@ -146,6 +173,11 @@ class SearchPane(Pane):
         room = width - 6 if width > 120 else 2 * width - 24
         excerpt = highlighted(text(snippet(body, phrases, room)), phrases)
         return [spread(source, muted(f" {about}"), width), *wrap(excerpt, width, "  ")[:2]]
+
+
+def _answer(store: Store, question: Question) -> Found:
+    query, view, deep = question
+    return Found(question, search(store, view, query, MOST_HITS, typing=True, archived=deep))
 
 
 def _identify(hit: Hit) -> Hashable:

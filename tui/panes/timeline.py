@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from ...core import clock
+from ...core.errors import NotFoundError
 from ...core.model import Event, Fact, Session
 from ...core.store.sessions import get_session, list_sessions
 from ...core.store.view import GLOBAL_ONLY
@@ -32,12 +33,17 @@ class TimelinePane(Pane):
             "Read the session; there, unfold or go to a fact.",
             "timeline.open",
         ),
+        key("space", "mark", "mark", "Mark the session, to archive it.", "timeline.mark"),
+        key("R", "restore", "restore", "Restore an archived session.", "timeline.restore", False),
+        key("X", "forget", "forget", "Erase the session for good.", "timeline.forget", False),
     ]
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.conversation = Conversation(self.store)
         self.sessions: Rows[Session] = Rows(self._draw, lambda s: s.id, self._moved, id="sessions")
+        self.count = 0
+        self.sought: Line | None = None  # where a link led, to land there once it is restored
 
     @property
     def main(self) -> Rows[Session]:
@@ -53,16 +59,35 @@ class TimelinePane(Pane):
         for _, group in groupby(sessions, key=lambda s: clock.local(s.started_at).date()):
             day = list(group)
             items += [Heading(words.day_heading(day[0].started_at)), *day]
-        self.sessions.border_title = plural(len(sessions), "session")
+        self.count = len(sessions)
         self.sessions.show(items, NO_PROJECT if self.frame.view == GLOBAL_ONLY else EMPTY)
 
     def show_line(self, line: Line) -> bool:
-        session = get_session(self.store, line.session_id)
+        try:
+            session = get_session(self.store, line.session_id)
+        except NotFoundError:
+            return False
         if not self.sessions.select(session.parent_id or session.id):
             return False
         self.give_focus(self.conversation)
         self.conversation.land_on(line.session_id, line.event_id, line.phrases)
+        self.sought = line
         return True
+
+    def action_mark(self) -> None:
+        if session := self.sessions.selected:
+            self.sessions.marked ^= {session.id}
+            self.sessions.repaint()
+            self._moved()
+            if self.sessions.has_keys:
+                self.sessions.action_step(1)
+
+    def action_restore(self) -> None:
+        session, line = self.sessions.selected, self.sought
+        if session and session.archived:
+            self.frame.restore(session, lambda: line and self.show_line(line))
+        else:
+            self.frame.tell("Only an archived session can be restored.", refused=True)
 
     def action_open(self) -> None:
         block = self.conversation.selected
@@ -77,7 +102,7 @@ class TimelinePane(Pane):
 
     def copied_text(self) -> str | None:
         block, session = self.conversation.selected, self.sessions.selected
-        if not (block and self.conversation.has_keys):
+        if not (block and self.conversation.has_keys) or isinstance(block.subject, str):
             return session.native_id if session else None
         if isinstance(block.subject, list):
             return "\n".join(event.text for event in block.subject)
@@ -98,7 +123,12 @@ class TimelinePane(Pane):
         return restore
 
     def _moved(self) -> None:
-        session = self.sessions.selected
+        session, marked = self.sessions.selected, len(self.sessions.marked)
+        self.sessions.border_title = dotted(
+            plural(self.count, "session"), f"{marked} marked" * bool(marked)
+        )
+        if session != self.conversation.session:
+            self.sought = None
         self.conversation.load(session)
         self.conversation.border_title = text(session.title) if session else None
         self.conversation.border_subtitle = text(self._about(session)) if session else None
@@ -118,7 +148,8 @@ class TimelinePane(Pane):
             self.project_label(session.project_id),
             session.branch,
         )
+        archived = ("□ archived " * session.archived, "$text-warning")
         return [
             fit(text(muted(words.time_of_day(session.started_at)), " ", session.title), width),
-            spread(muted(f"{'      ' * (width > 44)}{about}"), facts, width),
+            spread(text("      " * (width > 44), archived, muted(about)), facts, width),
         ]

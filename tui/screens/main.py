@@ -1,5 +1,6 @@
 """The screen that arranges the panes, with the keys that work in all of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyperclip
@@ -10,12 +11,12 @@ from textual.widget import Widget
 
 from ...core.capture.pauses import open_pauses
 from ...core.curate.undo import undo
-from ...core.model import Fact
+from ...core.model import Fact, Session
 from ...core.store.counts import count_memory
 from ...core.store.database import Store
 from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, View
-from ...core.text import one_line, printable
+from ...core.text import one_line, plural, printable
 from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
 from ..keys import declared, key
@@ -28,7 +29,9 @@ from ..panes.search import SearchPane
 from ..panes.timeline import TimelinePane
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
+from ..widgets.lines import muted, text
 from ..widgets.rows import Rows
+from ..wizard.doorway import Doorway
 from .help import Help
 from .projects import ALL, GLOBAL, ProjectPicker, project_choices
 
@@ -61,6 +64,7 @@ class MainScreen(Screen[None]):
         key("slash", "pane(5)", "search", "Search.", "search"),
         key("y", "copy", "copy", "Copy what is selected.", "copy"),
         key("w", "switch_project", "project", "Switch project: one, all, or global.", "project"),
+        key("A", "wizard", "archive", "Archive, back up, forget or uninstall.", "wizard"),
         key("r", "read_history", "read", "Read what is new in your agents' history.", "read"),
         key("C", "connect", "connect", "Connect your agents, for live capture.", "connect"),
         key("H", "health", "health", "Show capture's health and last fault.", "health"),
@@ -81,6 +85,7 @@ class MainScreen(Screen[None]):
         self.trail: list[Place] = []
         self.header, self.key_bar = TopBar(is_demo), ButtonBar(id="keys")
         self.onboarding = Onboarding(self, self.pane, is_demo)
+        self.wizard = Doorway(self, self.pane.main, self.onboarding, self._after_wizard)
         self._version = store.outside_changes()
 
     def compose(self) -> ComposeResult:
@@ -97,6 +102,8 @@ class MainScreen(Screen[None]):
         resume_waiting_work(self.store.home)
 
     def notice_outside_changes(self) -> None:
+        if self.wizard.is_open:
+            return  # it may be rewriting the store, or deleting it
         if (version := self.store.outside_changes()) != self._version:
             self._version = version
             self.reload()
@@ -104,13 +111,16 @@ class MainScreen(Screen[None]):
             self._show_health()
 
     def _show_health(self) -> None:
-        if not self.is_demo:
-            here = (None, self.view.project_id)
-            paused = self.store.config.captures_nothing or any(
-                pause.session is None and pause.project_id in here
-                for pause in open_pauses(self.store)
-            )
-            self.header.show_health(capture_health(self.store.home), paused)
+        if self.is_demo:
+            return
+        places = {pause.project_id for pause in open_pauses(self.store) if pause.session is None}
+        wholly = self.store.config.captures_nothing or bool(places & {None, self.view.project_id})
+        partly = bool(places) and self.view == EVERYTHING and not wholly
+        health = capture_health(self.store.home)
+        self.header.show_health(health, wholly or partly)
+        if partly and not health.failing:  # in place of the longest form
+            some = muted(f"{plural(len(places), 'project')} paused ")
+            self.header.states[0] = text(("‖ ", "$text-warning"), some)
 
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
@@ -145,6 +155,23 @@ class MainScreen(Screen[None]):
                 return
         self._return()
         self.tell("That is no longer in the store.", refused=True)
+
+    def forget(self, subject: Session | Fact) -> None:
+        self.wizard.forget(subject)
+
+    def restore(self, session: Session, then: Callable[[], object]) -> None:
+        self.wizard.restore(session, then)
+
+    def action_wizard(self) -> None:
+        self.wizard.start()
+
+    def _after_wizard(self) -> None:
+        # The project in view may have been forgotten.
+        if self.view.project_id and all(
+            project.id != self.view.project_id for project in list_projects(self.store)
+        ):
+            self.view, self.trail = EVERYTHING, []
+        self.reload()
 
     def action_pane(self, number: int) -> None:
         pane = self.panes[number - 1]

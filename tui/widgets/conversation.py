@@ -9,10 +9,11 @@ from textual.content import Content
 
 from ...core.model import Event, EventKind, Fact, Session
 from ...core.store.database import Store
-from ...core.store.facts import facts_by_event
+from ...core.store.facts import facts_by_event, list_receipts
 from ...core.store.sessions import list_events, list_subagents
 from ...core.text import one_line, plural
 from .. import words
+from .detail import QUOTE_MARGIN
 from .fact_line import fact_words, status_mark
 from .lines import MUTED, highlighted, muted, text, wrap
 from .prose import code_content, prose_lines
@@ -21,16 +22,18 @@ from .rows import Rows
 SPEAKERS = (EventKind.PROMPT, EventKind.ANSWER, EventKind.TASK)
 FOLDED_LINES = {EventKind.PROMPT: 12, EventKind.REPLY: 60}
 FOLDED_OTHER = 6
+ARCHIVED = "□ This session is archived. Press R to restore its conversation."
 NESTING = ("┆ ", "$text-secondary")
 
 
 @dataclass(frozen=True)
 class Block:
     name: Hashable
-    subject: Event | list[Event] | Session | Fact  # a list is a run of tool events
+    subject: Event | list[Event] | Session | Fact | str  # a list is a run of tool events
     host: str = ""
     nested: bool = False
     introduced: bool = False  # starts with the speaker's name
+    quote: str = ""  # a fact's receipt, which stands in for an archived event
 
 
 @dataclass
@@ -68,13 +71,19 @@ class Conversation(Rows[Block]):
             if isinstance(block.subject, list) and any(e.id == event_id for e in block.subject):
                 self.reading.unfolded.add(block.name)
         self.load(self.session)
-        if not self.select(name) and not self.select(("subagent", session_id)):
+        produced = facts_by_event(self.store, session_id).get(event_id or 0, ())
+        stand_ins = [("fact", event_id, fact.id) for fact in produced]
+        if not any(map(self.select, (name, *stand_ins, ("subagent", session_id)))):
             self.action_end(1)
 
     def _blocks(self, session: Session) -> Iterator[Block]:
         nested, host = bool(session.subagent), session.host
         produced = facts_by_event(self.store, session.id)
         steps: list[Event | Session] = [*list_events(self.store, session.id)]
+        if session.archived:
+            yield Block("archived", ARCHIVED)
+            present = {step.id for step in steps}
+            yield from self._archived_facts({e: f for e, f in produced.items() if e not in present})
         steps += list_subagents(self.store, session.id)
         steps.sort(key=lambda step: step.at if isinstance(step, Event) else step.started_at)
         speaker = None
@@ -97,6 +106,12 @@ class Conversation(Rows[Block]):
                 for fact in produced.get(step.id, ()):
                     yield Block(("fact", step.id, fact.id), fact)
 
+    def _archived_facts(self, produced: dict[int, list[Fact]]) -> Iterator[Block]:
+        for event_id, facts in produced.items():
+            for fact in facts:
+                quotes = {r.event_id: r.quote for r in list_receipts(self.store, fact.id)}
+                yield Block(("fact", event_id, fact.id), fact, quote=quotes.get(event_id, ""))
+
     def _draw(self, block: Block, width: int) -> list[Content]:
         width -= 2 * block.nested
         unfolded, subject = block.name in self.reading.unfolded, block.subject
@@ -105,6 +120,12 @@ class Conversation(Rows[Block]):
             about = muted(f"  {' · '.join([subject.kind, *words.flags(subject)])}")
             lead = text(("↳ ", MUTED), status_mark(subject))
             lines = wrap(text(fact_words(subject).stylize("$text-success"), about), width, lead)
+            if block.quote:
+                quote = highlighted(text(block.quote), self.reading.phrases)
+                margin = text("  ", QUOTE_MARGIN)
+                lines = [text(""), *lines, *wrap(quote, width, margin, margin)]
+        elif isinstance(subject, str):
+            lines = wrap(text((subject, "$text-warning")), width)
         elif isinstance(subject, Session):
             about = muted(f" · {plural(subject.event_count, 'event')}")
             title = one_line(subject.title, max(12, width - 14 - about.cell_length))
