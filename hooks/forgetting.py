@@ -1,9 +1,15 @@
 """Forgetting, with the places outside the store: the spool, set-aside work and rules files."""
 
+import re
+import time
+from contextlib import suppress
 from pathlib import Path
 
+from ..core.paths import Home
 from ..core.store.database import Store, explained
+from ..core.store.published import list_published
 from ..core.upkeep.archive import Progress
+from ..core.upkeep.erasure import Target, What, erasure_of
 from ..core.upkeep.forget import ForgetPlan, forget
 from . import spool
 from .health import set_aside_folder
@@ -11,6 +17,8 @@ from .jobs import load_job
 from .publish import drop_forgotten_facts, refresh_published
 
 TRANSCRIPTS_REMAIN = "The agent's own transcript is not touched. Delete that in the agent's folder."
+FACT_LINE = re.compile(r"\[m(\d+)\] (.*)")
+DRAFT_SECONDS = 5.0  # a younger one belongs to a hook that is still running
 
 
 def forget_everywhere(
@@ -19,12 +27,33 @@ def forget_everywhere(
     """Returns what may still hold it, and why."""
     home = store.home
     with explained(home.store):
-        for name in spool.entries(str(home.data)):
-            if job := load_job(home, name):
-                job.strip()
-        for path in (*set_aside_folder(home).glob("*"), Path(spool.fault_file(str(home.data)))):
-            path.unlink(missing_ok=True)
-        drop_forgotten_facts(store, [fact.id for fact in plan.facts])
+        _clear_spool(home)
+        facts = [fact.id for fact in plan.facts]
+        drop_forgotten_facts(store, facts + _published_in_old_words(store, plan.target))
         problems = forget(store, plan.target, progress)
-        refresh_published(store)
+        problems += refresh_published(store)
     return plan.out_of_reach + problems
+
+
+def _clear_spool(home: Home) -> None:
+    """Waiting work stays, without what was said."""
+    data = str(home.data)
+    for name in spool.entries(data):
+        if job := load_job(home, name):
+            job.strip()
+    for path in (*set_aside_folder(home).glob("*"), Path(spool.fault_file(data))):
+        path.unlink(missing_ok=True)
+    for draft in Path(spool.folder(data)).glob(".*"):
+        with suppress(FileNotFoundError):
+            if time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
+                draft.unlink()
+
+
+def _published_in_old_words(store: Store, target: Target) -> list[int]:
+    """A shared file isn't refreshed, so it may hold a fact that was edited or undone since."""
+    if target.what is not What.TEXT:
+        return []
+    erasure, paths = erasure_of(store, target), [Path(p.path) for p in list_published(store)]
+    texts = (path.read_text("utf-8", "replace") for path in paths if path.is_file())
+    lines = (line for text in texts for line in FACT_LINE.findall(text))
+    return [int(fact_id) for fact_id, words in lines if erasure.reaches(words)]

@@ -1,17 +1,19 @@
 """A copy of the store with its archives and settings. It is itself a folder that memtui opens."""
 
+import filecmp
 import os
 import shutil
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from ..errors import RefusedError
+from ..errors import RefusedError, StoreError
 from ..paths import Home
 
 AUTOMATIC_KEPT = 3
 UNFINISHED = ".unfinished"
+MADE_AT = "made-at"  # a file of its own, since copying and forgetting change the others' times
 
 
 def copy_home(home: Home, target: Path) -> None:
@@ -34,7 +36,13 @@ def copy_home(home: Home, target: Path) -> None:
             _copy_durably(archive, draft.archives / archive.name)
         if home.config_file.is_file():
             _copy_durably(home.config_file, draft.config_file)
+        (draft.data / MADE_AT).write_text(repr(time.time()))
         draft.data.rename(target)
+        sync_folder(target.parent)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_FULL:
+            raise
+        raise StoreError(f"Can't write {target}: the disk is full.") from error
     finally:
         shutil.rmtree(draft.data, ignore_errors=True)
 
@@ -45,10 +53,28 @@ def copy_automatically(home: Home, occasion: str) -> Path:
     copy_home(home, target)
     for leftover in home.backups.glob(f"automatic-*{UNFINISHED}"):
         shutil.rmtree(leftover, ignore_errors=True)
-    copies = sorted(home.backups.glob("automatic-*"), key=lambda path: path.stat().st_mtime_ns)
+    copies = sorted(home.backups.glob("automatic-*"), key=made_at)
     for old in [copy for copy in copies if copy != target][: 1 - AUTOMATIC_KEPT]:
-        shutil.rmtree(old, ignore_errors=True)
+        with suppress(OSError):  # renamed first, so that half a backup never passes for one
+            shutil.rmtree(old.rename(old.with_name(old.name + UNFINISHED)))
     return target
+
+
+def made_at(copy: Path) -> float:
+    try:
+        return float((copy / MADE_AT).read_text())
+    except (OSError, ValueError):
+        return copy.stat().st_mtime
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a rename outlast a power cut, where the system has a way to."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def unused_name(folder: Path, name: str) -> Path:
@@ -59,6 +85,9 @@ def unused_name(folder: Path, name: str) -> Path:
 
 
 def _copy_durably(source: Path, target: Path) -> None:
-    shutil.copy(source, target)
+    shutil.copyfile(source, target)
+    target.chmod(0o600)
     with target.open("rb+") as file:
         os.fsync(file.fileno())
+    if not filecmp.cmp(source, target, shallow=False):
+        raise StoreError(f"{target} doesn't read back as it was written. Check the disk.")

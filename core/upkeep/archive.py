@@ -15,7 +15,14 @@ from ..store.database import Store
 from ..store.indexing import writing_events
 from ..store.sessions import get_session, list_sessions
 from ..store.view import View
-from .archive_file import Archive, ArchivedEvent, archive_path, read_archive, write_archive
+from .archive_file import (
+    Archive,
+    ArchivedEvent,
+    archive_path,
+    read_archive,
+    remove_drafts,
+    write_archive,
+)
 from .exclusive import exclusively
 from .space import promise_a_rebuild, rebuild, session_sizes, store_size
 
@@ -61,6 +68,7 @@ def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: Non
     with exclusively(store.home):
         done = Archived(size_before=store_size(store))
         promise_a_rebuild(store.home)
+        remove_drafts(store.home)
         for number, session in enumerate(plan.sessions):
             progress(number, steps)
             _archive_one(store, session, done)
@@ -78,8 +86,13 @@ def restore(store: Store, session: Session) -> int:
             raise RefusedError(f"Session {session.native_id} is not archived.")
         path = archive_path(store.home, session.host, session.native_id)
         events, restored = read_archive(path).events, 0
-        for start in range(0, len(events), EVENTS_AT_ONCE):
-            restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
+        # The file is about to go, so these commits must outlast a power cut.
+        store.db.execute("PRAGMA synchronous = FULL")
+        try:
+            for start in range(0, len(events), EVENTS_AT_ONCE):
+                restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
+        finally:
+            store.db.execute("PRAGMA synchronous = NORMAL")
         query = "SELECT archived FROM sessions WHERE id = ?"
         if missing := store.db.execute(query, (session.id,)).fetchone()[0]:
             raise StoreError(

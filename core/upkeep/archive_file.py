@@ -15,6 +15,7 @@ from ..errors import StoreError
 from ..files import write_atomically
 from ..model import EventKind
 from ..paths import Home
+from ..store.copying import sync_folder
 
 FORMAT, VERSION = "memtui-archive", 1
 
@@ -31,7 +32,7 @@ class ArchivedEvent:
 
 @dataclass(frozen=True)
 class Archive:
-    header: dict[str, Any]  # host, session, project, title
+    header: dict[str, Any]  # host, session, project
     events: list[ArchivedEvent]
 
     def with_events(self, events: Iterable[ArchivedEvent]) -> "Archive":
@@ -57,9 +58,21 @@ def write_archive(path: Path, archive: Archive) -> None:
         lines.append({"time": readable, **vars(event)})
     text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    write_atomically(path, gzip.compress(text.encode(), compresslevel=6, mtime=0))
-    if read_archive(path) != archive:
-        raise StoreError(f"{path} doesn't read back as it was written. Check the disk.")
+    draft = path.with_name(f".{path.name}.draft")  # the old file may hold the only copy of some
+    try:
+        write_atomically(draft, gzip.compress(text.encode(), compresslevel=6, mtime=0))
+        if read_archive(draft) != archive:
+            raise StoreError(f"{path} doesn't read back as it was written. Check the disk.")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def remove_drafts(home: Home) -> None:
+    """Those left by a write that was cut short."""
+    for draft in home.archives.glob(".*.jsonl.gz.*"):
+        draft.unlink()
 
 
 def read_archive(path: Path) -> Archive:

@@ -6,21 +6,24 @@ import sqlite3
 import tempfile
 import time
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..capture.identity import ensure_project
 from ..config import Config
 from ..errors import DamagedStoreError, NotFoundError, RefusedError, StoreError
 from ..files import write_atomically
 from ..paths import Home
-from ..store.copying import UNFINISHED, copy_automatically, copy_home, unused_name
+from ..store.copying import UNFINISHED, copy_automatically, copy_home, made_at, unused_name
 from ..store.counts import Counts, count_memory
 from ..store.database import Store, Upgrade, explained, open_store
 from ..store.migrations import checked_version
+from ..store.sessions import archived_sessions
 from ..store.view import EVERYTHING
 from .archive_file import archive_files, archive_path, read_archive, write_archive
 from .exclusive import exclusively
+from .handing_on import hand_on
+
+SCRATCH = ".restore"
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Backup:
     made_at: float
     counts: Counts
     archives: int
+    problems: list[str] = field(default_factory=list)  # archives that it needs and lacks
 
 
 def back_up(store: Store, into: Path | None = None) -> Path:
@@ -39,8 +43,14 @@ def back_up(store: Store, into: Path | None = None) -> Path:
         target = unused_name((into or home.backups).absolute(), name)
         if into and into.exists() and not into.is_dir():
             raise RefusedError(f"{into} is not a folder.")
-        _register(home, target)  # first, so that `forget` also finds one that was cut short
-        copy_home(home, target)
+        earlier = _registered(home)
+        _register(home, [*earlier, target])  # first, so that `forget` finds one that was cut short
+        try:
+            copy_home(home, target)
+        except Exception:
+            with suppress(OSError):
+                _register(home, earlier)
+            raise
         _check(Home.at(target))
     return target
 
@@ -54,7 +64,7 @@ def known_backups(home: Home) -> list[Path]:
 
 def remove_unfinished_backups(home: Home) -> None:
     drafts = (path.with_name(path.name + UNFINISHED) for path in _registered(home))
-    for draft in (*drafts, *home.backups.glob(f"*{UNFINISHED}")):
+    for draft in (*drafts, *home.backups.glob(f"*{UNFINISHED}"), *home.data.glob(f"{SCRATCH}*")):
         shutil.rmtree(draft, ignore_errors=True)
 
 
@@ -63,18 +73,34 @@ def unreachable_backups(home: Home) -> list[Path]:
     return [p for p in _registered(home) if not p.exists() and not p.is_relative_to(home.backups)]
 
 
+def backup_in(folder: Path) -> Path | None:
+    """The folder itself if it is a backup, or else the newest that it holds."""
+    if Home.at(folder).store.is_file():
+        return folder
+    inside = (path.parent for path in folder.glob(f"*/{Home.at(folder).store.name}"))
+    return max((p for p in inside if not p.name.endswith(UNFINISHED)), key=made_at, default=None)
+
+
+def archive_problems(store: Store, home: Home) -> list[str]:
+    """Which of the store's archives are missing or damaged in `home`. They stop no backup."""
+    problems = []
+    for session in archived_sessions(store, EVERYTHING):
+        try:
+            read_archive(archive_path(home, session.host, session.native_id))
+        except StoreError as error:
+            problems.append(str(error))
+    return problems
+
+
 def inspect_backup(folder: Path) -> Backup:
     """Checks a backup without changing it. `folder` may also hold backups: then, the newest."""
-    if not Home.at(folder).store.is_file():
-        inside = [p for p in folder.glob("memtui-backup-*") if not p.name.endswith(UNFINISHED)]
-        if not inside:
-            raise NotFoundError(f"{folder} holds no memtui backup.")
-        folder = max(inside, key=lambda path: (path.stat().st_mtime_ns, path))
-    backup = Home.at(folder)
+    if (found := backup_in(folder)) is None:
+        raise NotFoundError(f"{folder} holds no memtui backup.")
+    backup = Home.at(found)
     with explained(backup.store), tempfile.TemporaryDirectory() as scratch:
         with open_store(_working_copy(backup, Path(scratch)), Config(), Upgrade.PLAIN) as store:
-            counts = count_memory(store, EVERYTHING)
-        return Backup(folder, backup.store.stat().st_mtime, counts, len(archive_files(backup)))
+            counts, problems = count_memory(store, EVERYTHING), archive_problems(store, backup)
+        return Backup(found, made_at(found), counts, len(archive_files(backup)), problems)
 
 
 def restore_backup(home: Home, backup: Backup) -> Path | None:
@@ -86,7 +112,7 @@ def restore_backup(home: Home, backup: Backup) -> Path | None:
         home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (
         exclusively(home),
-        tempfile.TemporaryDirectory(dir=home.data, prefix=".restore") as scratch,
+        tempfile.TemporaryDirectory(dir=home.data, prefix=SCRATCH) as scratch,
     ):
         # Everything is read first: keeping the present state may prune this very backup.
         incoming = _working_copy(source, Path(scratch))
@@ -96,11 +122,19 @@ def restore_backup(home: Home, backup: Backup) -> Path | None:
             write_atomically(home.config_file, source.config_file.read_bytes())
         with open_store(incoming, Config(), Upgrade.PLAIN) as restored:
             kept = _keep_present_state(home, restored)
-            for path in archive_files(incoming):
-                _merge_archive(path, home.archives / path.name)
+            needed = {
+                archive_path(incoming, session.host, session.native_id)
+                for session in archived_sessions(restored, EVERYTHING)
+            }
+            sound = [path for path in needed if _merge_archive(path, home.archives / path.name)]
             home.store.touch(mode=0o600)
             with closing(sqlite3.connect(home.store, timeout=30)) as live:
                 restored.db.backup(live)
+        for path in sound:
+            path.replace(home.archives / path.name)
+        for path in archive_files(home) if kept else ():
+            if incoming.archives / path.name not in needed:
+                path.unlink()  # it went with the previous store
     return kept
 
 
@@ -121,65 +155,41 @@ def _check(backup: Home) -> None:
         if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise StoreError(f"{backup.store} is damaged.")
         checked_version(db, backup.store)
-        archived = db.execute("SELECT host, native_id FROM sessions WHERE archived").fetchall()
-    for host, session in archived:
-        read_archive(archive_path(backup, host, session))
 
 
 def _keep_present_state(home: Home, restored: Store) -> Path | None:
-    """Also hands on its pauses and tombstones, so that reading transcripts again honours them."""
     if not home.store.exists():
         return None
     try:
         with open_store(home, Config()) as present:
-            _hand_on(present, restored)
+            hand_on(present, restored)
             if present.db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise DamagedStoreError
         return copy_automatically(home, "before-restore")
     except DamagedStoreError:
         aside = unused_name(home.backups, f"damaged-{time.strftime('%Y%m%d-%H%M%S')}")
         aside.mkdir(mode=0o700, parents=True)
+        if home.archives.is_dir():
+            shutil.copytree(home.archives, Home.at(aside).archives)
         for path in home.data.glob(f"{home.store.name}*"):
             path.rename(aside / path.name)
         return aside
 
 
-def _hand_on(present: Store, restored: Store) -> None:
-    pauses = present.db.execute(
-        """SELECT path, session, automatic, began_at, seen_at, ended_at
-        FROM pauses LEFT JOIN projects p ON p.id = project_id"""
-    ).fetchall()
-    with restored.writing():
-        for path, *pause in pauses:
-            row = (path and ensure_project(restored, path).id, *pause)
-            same = "project_id IS ? AND session IS ? AND automatic = ? AND began_at = ?"
-            restored.db.execute(f"DELETE FROM pauses WHERE {same}", row[:4])
-            restored.db.execute(
-                "INSERT INTO pauses (project_id, session, automatic, began_at, seen_at, ended_at)"
-                " VALUES (?, ?, ?, ?, ?, ?)",
-                row,
-            )
-        for table, slots, rows in (
-            ("forgotten_text", "?, ?, ?, ?", "SELECT * FROM forgotten_text"),
-            ("removed_events", "?, ?", "SELECT * FROM removed_events WHERE event_id IS NULL"),
-        ):
-            query = f"INSERT OR IGNORE INTO {table} VALUES ({slots})"
-            restored.db.executemany(query, present.db.execute(rows))
-
-
-def _merge_archive(incoming: Path, target: Path) -> None:
+def _merge_archive(incoming: Path, target: Path) -> bool:
     """The present store must stay whole until it is replaced, so its archives only grow."""
     try:
         archive = read_archive(incoming)
     except StoreError:
-        return  # a leftover: those that the backup needs were checked
+        return False  # the plan has said so, and the present one may do instead
     with suppress(StoreError):
         archive = archive.with_events(read_archive(target).events)
     write_archive(target, archive)
+    return True
 
 
-def _register(home: Home, target: Path) -> None:
-    folders = [str(path) for path in (*_registered(home), target)]
+def _register(home: Home, backups: list[Path]) -> None:
+    folders = [str(path) for path in backups]
     write_atomically(home.data / "backups.json", json.dumps(folders, indent=2).encode())
 
 

@@ -2,14 +2,17 @@
 
 import json
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from ..capture.tombstones import BLANK
 from ..store.database import Store
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-FACT_TEXT = "text || char(10) || rationale || char(10) || alternatives || char(10) || keywords"
+FACT_TEXT = "text, rationale, subject, object, alternatives, keywords, paths"
 
 
 class What(StrEnum):
@@ -25,6 +28,9 @@ class Target:
 
     what: What
     key: str  # the agent's session id, a fact's or a project's uid, or the text
+    # What is read again after a restore gets another uid, so these name it too.
+    project: str | None = None  # its path
+    wording: str | None = None  # a fact's
 
 
 @dataclass
@@ -37,10 +43,28 @@ class Erasure:
     within: list[int] | None = None  # the sessions in which that happens; None: all
 
     def blanked(self, text: str) -> str:
-        return self.pattern.sub(BLANK, text) if self.pattern else text
+        """A blank stays as it is, even if the text is a part of that word."""
+        if not (self.pattern and self.pattern.search(text)):
+            return text
+        return re.sub(f"(?i){self.pattern.pattern}|{re.escape(BLANK)}", BLANK, text)
 
     def reaches(self, text: str | None) -> bool:
-        return bool(self.pattern and text and self.pattern.search(text))
+        return text is not None and self.blanked(text) != text
+
+    def reaches_column(self, value: object) -> bool:
+        """Some columns are JSON lists, in which a quote or a backslash is escaped."""
+        if not isinstance(value, str):
+            return False
+        if value.startswith('["'):
+            with suppress(ValueError):
+                return any(map(self.reaches_column, json.loads(value)))
+        return self.reaches(value)
+
+
+def with_list(store: Store, query: str, ids: Iterable[int | str]) -> list[Any]:
+    """`query` may name the list several times. Returns the first column of its result."""
+    values = [json.dumps([*ids])] * query.count(IN_LIST)
+    return [row[0] for row in store.db.execute(query, values).fetchall()]
 
 
 def erasure_of(store: Store, target: Target) -> Erasure:
@@ -52,18 +76,24 @@ def erasure_of(store: Store, target: Target) -> Erasure:
         case What.SESSION:
             erasure.sessions = ids("SELECT id FROM sessions WHERE native_id = ?", target.key)
         case What.PROJECT:
-            for project_id in ids("SELECT id FROM projects WHERE uid = ?", target.key):
+            query = "SELECT id FROM projects WHERE uid = ? OR path = ? ORDER BY uid != ? LIMIT 1"
+            for project_id in ids(query, target.key, target.project, target.key):
                 erasure.project_id = project_id
                 erasure.sessions = ids("SELECT id FROM sessions WHERE project_id = ?", project_id)
                 own = "SELECT id FROM facts WHERE project_id = ? AND scope = 'project'"
                 erasure.facts = ids(own, project_id)
         case What.FACT:
-            erasure.facts = ids("SELECT id FROM facts WHERE uid = ?", target.key)
+            erasure.facts = ids(
+                """SELECT id FROM fact_view WHERE uid = ? OR (text = ? AND project_path IS ?)
+                UNION SELECT f.id FROM facts f JOIN ledger ON fact_id = f.id AND action = 'merged'
+                WHERE superseded_by = (SELECT id FROM facts WHERE uid = ?)""",
+                *(target.key, target.wording, target.project, target.key),
+            )
             _reach_its_words(store, erasure)
         case What.TEXT:
             erasure.pattern = _any_of([target.key])
             facts = store.db.execute(f"SELECT id, {FACT_TEXT} FROM facts")
-            erasure.facts = [fact_id for fact_id, text in facts if erasure.reaches(text)]
+            erasure.facts = [row[0] for row in facts if any(map(erasure.reaches_column, row))]
     gone = (json.dumps(erasure.sessions), json.dumps(erasure.facts))
     erasure.receipts = ids(
         f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}", *gone
@@ -108,4 +138,4 @@ def matching_events(store: Store, erasure: Erasure, after: int = 0) -> list[int]
         "1" if erasure.within is None else f"session_id IN ({','.join(map(str, erasure.within))})"
     )
     rows = store.db.execute(f"SELECT id, text FROM events WHERE id > ? AND {among}", (after,))
-    return [event_id for event_id, text in rows if erasure.pattern.search(text)]
+    return [event_id for event_id, text in rows if erasure.reaches(text)]

@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..capture.tombstones import BLANK, bury
+from ..capture.tombstones import bury
 from ..capture.write import opening_of
 from ..config import Config
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
@@ -18,7 +18,7 @@ from ..store.facts import facts_by_id
 from ..store.indexing import writing_events
 from ..text import printable
 from .archive import Progress, stand_in_uid
-from .archive_file import Archive, archive_files, archive_path, read_archive, write_archive
+from .archive_file import archive_files, archive_path, read_archive, remove_drafts, write_archive
 from .backup import known_backups, remove_unfinished_backups, unreachable_backups
 from .erase_rows import erase_rows
 from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events
@@ -26,6 +26,7 @@ from .exclusive import exclusively
 from .space import promise_a_rebuild, rebuild
 
 SHORTEST_TEXT = 2
+Openings = dict[tuple[str, str, str], str | None]  # by host, session and sub-agent
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,12 @@ def session_target(session: Session) -> Target:
 
 
 def fact_target(fact: Fact) -> Target:
-    return Target(What.FACT, fact.uid)
+    return Target(What.FACT, fact.uid, fact.project_path, fact.text)
 
 
 def project_target(store: Store, project: Project) -> Target:
     for (uid,) in store.db.execute("SELECT uid FROM projects WHERE id = ?", (project.id,)):
-        return Target(What.PROJECT, uid)
+        return Target(What.PROJECT, uid, project.path)
     raise NotFoundError(f"memtui knows no project at {project.path}.")
 
 
@@ -96,22 +97,23 @@ def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -
             progress(number, len(backups) + 1)
             try:
                 with open_store(Home.at(folder), Config(), Upgrade.PLAIN) as backup:
-                    _forget_in(backup, target)
+                    problems += _forget_in(backup, target)
                     backup.db.execute("PRAGMA journal_mode = DELETE")
             except MemtuiError as error:
                 problems.append(f"The backup {folder} was not changed: {error}")
         progress(len(backups), len(backups) + 1)
-        _forget_in(store, target)
+        _forget_in(store, target)  # the plan has named its problems
     progress(1, 1)
     return problems
 
 
-def _forget_in(store: Store, target: Target) -> None:
+def _forget_in(store: Store, target: Target) -> list[str]:
+    problems: list[str] = []
     promise_a_rebuild(store.home)
     erasure = erasure_of(store, target)
-    for draft in store.home.archives.glob(".*"):  # left by a write that was cut short
-        draft.unlink()
-    openings = _blank_archives(store, erasure)
+    remove_drafts(store.home)
+    openings = _blank_archives(store, erasure, problems)
+    _bury_archived_events(store, erasure)
     # The search takes long in a large store, so only what arrives meanwhile is searched locked.
     (newest,) = store.db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
     events = matching_events(store, erasure)
@@ -124,6 +126,18 @@ def _forget_in(store: Store, target: Target) -> None:
         if target.what is What.TEXT:
             bury(store, target.key)
     rebuild(store)
+    return problems
+
+
+def _bury_archived_events(store: Store, erasure: Erasure) -> None:
+    """While their archives can still name them."""
+    for path in _archives_of(store, erasure.sessions):
+        try:
+            uids = [(bytes.fromhex(event.uid),) for event in read_archive(path).events]
+        except StoreError:
+            continue  # they stay marked as archived, which keeps them out as well
+        with store.writing():
+            store.db.executemany("UPDATE removed_events SET event_id = NULL WHERE uid = ?", uids)
 
 
 def _archives_of(store: Store, sessions: list[int]) -> list[Path]:
@@ -141,14 +155,15 @@ def _archives_to_search(store: Store, erasure: Erasure) -> list[Path]:
     return [path for path in _archives_of(store, erasure.within) if path.exists()]
 
 
-def _blank_archives(store: Store, erasure: Erasure) -> list[Archive]:
-    """Returns those that hold a blank, whose sessions' titles may hold a part of the text."""
-    blanked = []
+def _blank_archives(store: Store, erasure: Erasure, problems: list[str]) -> Openings:
+    """Returns how their sessions open now: the old words may end in a part of the text."""
+    openings: Openings = {}
     for path in _archives_to_search(store, erasure):
         try:
             archive = read_archive(path)
-        except StoreError:
-            continue  # the plan has said so
+        except StoreError as error:
+            problems.append(str(error))
+            continue
         changed = [
             replace(e, text=erasure.blanked(e.text))
             for e in archive.events
@@ -156,24 +171,21 @@ def _blank_archives(store: Store, erasure: Erasure) -> list[Archive]:
         ]
         if changed:
             write_archive(path, archive := archive.with_events(changed))
-        if any(BLANK in event.text for event in archive.events):
-            openers = {(e.subagent, e.kind): e for e in reversed(archive.events)}
-            blanked.append(Archive(archive.header, [*openers.values()]))
-    return blanked
-
-
-def _retitle(store: Store, archives: list[Archive]) -> None:
-    for archive in archives:
-        name = (archive.header["session"], archive.header["host"])
         for subagent in {event.subagent for event in archive.events}:
-            first = {e.kind: e.text for e in archive.events if e.subagent == subagent}
-            opening = opening_of(first.get)
+            first = {e.kind: e.text for e in reversed(archive.events) if e.subagent == subagent}
+            name = (archive.header["host"], archive.header["session"], subagent)
+            openings[name] = opening_of(first.get)
+    return openings
+
+
+def _retitle(store: Store, openings: Openings) -> None:
+    with writing_events(store) as writer:
+        for (host, session, subagent), opening in openings.items():
             store.db.execute(
                 "UPDATE sessions SET opening = ? WHERE (native_id, host, subagent) = (?, ?, ?)",
-                (opening, *name, subagent),
+                (opening, session, host, subagent),
             )
-            query = "SELECT id FROM events WHERE uid = ?"
-            stand_ins = store.db.execute(query, (stand_in_uid(name[1], name[0]),)).fetchall()
-            if opening and stand_ins and not subagent:
-                with writing_events(store) as writer:
-                    writer.reword(stand_ins[0][0], opening)
+            query = "SELECT id FROM events WHERE uid = ? AND text != ?"
+            stand_in = store.db.execute(query, (stand_in_uid(host, session), opening)).fetchone()
+            if opening and stand_in and not subagent:
+                writer.reword(stand_in[0], opening)

@@ -1,12 +1,13 @@
 """The commands that archive, back up and forget."""
 
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from ...core import clock
 from ...core.capture.identity import find_project
-from ...core.errors import MemtuiError, NotFoundError
+from ...core.errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.sessions import find_session
@@ -14,8 +15,16 @@ from ...core.store.view import EVERYTHING
 from ...core.text import plural
 from ...core.upkeep import archive as archiving
 from ...core.upkeep import forget as forgetting
-from ...core.upkeep.backup import back_up, inspect_backup, restore_backup
+from ...core.upkeep.backup import (
+    archive_problems,
+    back_up,
+    backup_in,
+    inspect_backup,
+    restore_backup,
+)
 from ...core.upkeep.erasure import Target
+from ...core.upkeep.exclusive import exclusively
+from ...core.upkeep.space import owes_a_rebuild, rebuild
 from ...hooks.forgetting import TRANSCRIPTS_REMAIN, forget_everywhere
 from .. import plans, words
 from . import display, shapes
@@ -48,14 +57,18 @@ def archive(options: Namespace) -> None:
 
 
 def restore(options: Namespace) -> None:
-    if Path(options.session).is_dir():
+    if options.session and backup_in(Path(options.session)):
         _restore_backup(Path(options.session), options)
         return
     with own_store() as store:
         session = find_session(store, options.session)
-        events = archiving.restore(store, session)
+        if not session.archived:
+            raise RefusedError(f"Session {session.native_id} is not archived.")
+        events = 0 if options.dry_run else archiving.restore(store, session)
     if options.json:
-        shapes.emit({"id": session.native_id, "events": events})
+        shapes.emit({"id": session.native_id, "applied": not options.dry_run, "events": events})
+    elif options.dry_run:
+        display.say(f"This brings back the raw log of: {session.title}")
     else:
         display.say(f"Restored {plural(events, 'event')} of: {session.title}")
 
@@ -64,12 +77,16 @@ def backup(options: Namespace) -> None:
     if options.restore:
         _restore_backup(Path(options.restore).expanduser(), options)
         return
+    into = Path(options.folder).expanduser() if options.folder else None
     with own_store() as store:
-        folder = back_up(store, Path(options.folder).expanduser() if options.folder else None)
+        applied = not options.dry_run
+        folder = back_up(store, into) if applied else into or store.home.backups
+        problems = archive_problems(store, store.home)
     if options.json:
-        shapes.emit({"path": str(folder)})
+        shapes.emit({"path": str(folder), "applied": applied, "problems": problems})
     else:
-        display.say(f"Backed up and checked: {folder}")
+        what = "Backed up and checked" if applied else "This makes a new backup in"
+        display.say("\n".join([f"{what}: {folder}", *problems]))
 
 
 def _restore_backup(folder: Path, options: Namespace) -> None:
@@ -78,6 +95,7 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
     lines = [
         f"{found.folder}, from {words.moment(found.made_at)}, holds:",
         f"  {words.counts_summary(found.counts)}, {plural(found.archives, 'archive')}",
+        *found.problems,
         "It replaces the whole store. The present one is kept as an automatic backup.",
     ]
     applied = agreed(options, lines, "Restore it?")
@@ -106,6 +124,10 @@ def _target(store: Store, options: Namespace) -> Target:
 
 def forget(options: Namespace) -> None:
     with own_store() as store:
+        # An erasure that was killed in its last step has no target left to name.
+        if owes_a_rebuild(store.home) and not options.dry_run:
+            with exclusively(store.home), suppress(StoreError):
+                rebuild(store)
         plan = forgetting.plan_forget(store, _target(store, options))
         remaining = plan.out_of_reach
         if applied := agreed(options, plans.forget_plan(plan), "Forget it for good?"):

@@ -1,0 +1,116 @@
+"""Takes an erasure out of the ledger and the undo data. No other code removes text from them."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from ..store.database import Store
+from .erasure import IN_LIST, Erasure, with_list
+
+OF_A_FACT = ("fact_id", "fact_a", "fact_b")
+NOT_SAID = ("uid", "kind", "scope", "status", "state", "speaker", "agent")  # our own words
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    id: int
+    action_id: int
+    table: str
+    row_id: int
+    before: dict[str, Any]
+    after: dict[str, Any]
+
+    def is_from(self, sessions: list[int]) -> bool:
+        """Whether it removed a receipt of one of them."""
+        return "session_id" in self.before and self.before["session_id"] in sessions
+
+
+def erase_history(store: Store, erasure: Erasure) -> None:
+    """Call while the facts, receipts and conflicts that it reaches are still there."""
+    changes = [
+        Change(row[0], row[1], row[2], row[3], json.loads(row[4]), json.loads(row[5]))
+        for row in store.db.execute(
+            """SELECT id, action_id, table_name, row_id, coalesce(before, '{}'),
+                coalesce(after, '{}') FROM changes"""
+        )
+    ]
+    facts = {*erasure.facts, *_taken_back_facts(store, erasure, changes)}
+    _blank_ledger(store, erasure, facts)
+    _erase_undo_data(store, erasure, facts, changes)
+
+
+def _taken_back_facts(store: Store, erasure: Erasure, changes: list[Change]) -> set[int]:
+    """Facts that an undo or a rewind removed live on in the undo data, and in the ledger."""
+    reached = set()
+    for change in changes:
+        row = change.before
+        if change.is_from(erasure.sessions):
+            reached.add(row["fact_id"])
+        elif change.table == "facts" and (
+            row.get("project_id", 0) == (erasure.project_id or -1) or _holds(erasure, row)
+        ):
+            reached.add(change.row_id)
+    return reached - {*with_list(store, f"SELECT id FROM facts WHERE id {IN_LIST}", reached)}
+
+
+def _blank_ledger(store: Store, erasure: Erasure, facts: set[int]) -> None:
+    """Its rows stay."""
+    query = f"SELECT text FROM ledger WHERE fact_id {IN_LIST} AND text != ''"
+    wordings, everywhere = {*with_list(store, query, facts)}, erasure.within is None
+    for row in store.db.execute("SELECT * FROM ledger WHERE text != ''").fetchall():
+        own = row["fact_id"] in facts or row["project_id"] == (erasure.project_id or 0)
+        if own or (
+            everywhere and any(map(erasure.reaches_column, (row["text"], row["alternatives"])))
+        ):
+            blank = "text = '', rationale = '', alternatives = '[]'"
+            store.db.execute(f"UPDATE ledger SET {blank} WHERE id = ?", (row["id"],))
+        # A note such as "Replaced by: …" quotes another fact.
+        elif row["rationale"].partition(": ")[2] in wordings or (
+            everywhere and erasure.reaches(row["rationale"])
+        ):
+            store.db.execute("UPDATE ledger SET rationale = '' WHERE id = ?", (row["id"],))
+
+
+def _erase_undo_data(
+    store: Store, erasure: Erasure, facts: set[int], changes: list[Change]
+) -> None:
+    """An action can still be undone for the rows that stay, unless that needs the erased text."""
+    query = f"SELECT id FROM conflicts WHERE fact_a {IN_LIST} OR fact_b {IN_LIST}"
+    gone = {("conflicts", row_id) for row_id in with_list(store, query, facts)}
+    gone |= {("facts", row_id) for row_id in facts}
+    gone |= {("receipts", row_id) for row_id in erasure.receipts}
+    gone |= {
+        (change.table, change.row_id)
+        for change in changes
+        if change.is_from(erasure.sessions)
+        or any(change.before.get(name) in facts for name in OF_A_FACT)
+    }
+    erased = {change.id for change in changes if (change.table, change.row_id) in gone}
+    changes = [change for change in changes if change.id not in erased]
+    telling = {change for change in changes if _tells(erasure, change)}
+    spoiled = {change.action_id for change in telling}
+    for change in changes:
+        # Links stay on record, so that undo won't remove a fact that another row points to.
+        links = change.table == "conflicts" or change.after.get("superseded_by")
+        if change in telling or (change.action_id in spoiled and not links):
+            erased.add(change.id)
+        elif change.before.get("superseded_by") in facts:
+            query = "UPDATE changes SET before = json_set(before, '$.superseded_by', NULL)"
+            store.db.execute(f"{query} WHERE id = ?", (change.id,))
+    with_list(store, f"DELETE FROM changes WHERE id {IN_LIST}", erased)
+    with_list(
+        store,
+        f"""UPDATE actions SET undoable = 0
+        WHERE undoable AND (id {IN_LIST} OR id NOT IN (SELECT action_id FROM changes))""",
+        spoiled,
+    )
+
+
+def _tells(erasure: Erasure, change: Change) -> bool:
+    if erasure.within is not None and not change.is_from(erasure.within):
+        return False
+    return _holds(erasure, change.before) or _holds(erasure, change.after)
+
+
+def _holds(erasure: Erasure, row: dict[str, Any]) -> bool:
+    return any(erasure.reaches_column(row[name]) for name in row if name not in NOT_SAID)
