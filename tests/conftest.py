@@ -8,6 +8,7 @@ from memtui.core.capture.identity import ensure_project
 from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
 from memtui.core.store.database import open_store
+from memtui.core.store.migrations import MIGRATIONS
 from support import SHOP, Transcript
 
 KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "PYTHONDONTWRITEBYTECODE"}
@@ -26,6 +27,14 @@ def pytest_configure(config):
         "memtui", max_examples=examples, deadline=None, suppress_health_check=list(HealthCheck)
     )
     settings.load_profile("memtui")
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.stats.get("passed", [])
+    counts = [text for report in reports for key, text in report.user_properties if key == "faults"]
+    if counts:
+        terminalreporter.section("faults survived")
+        terminalreporter.line("\n".join(sorted(counts)))
 
 
 @pytest.fixture
@@ -93,3 +102,17 @@ def hooks(home):
     yield fired
     if fired.home.data.is_dir():
         fired.wait_for_worker(empty_spool=False)
+
+
+@pytest.fixture
+def newer_version():
+    """Adds a migration. Run twice, it fails; run by half, it leaves events unmarked."""
+
+    def mark_events(db):
+        db.execute("ALTER TABLE events ADD COLUMN marked INTEGER NOT NULL DEFAULT 0")
+        for (event_id,) in db.execute("SELECT id FROM events").fetchall():
+            db.execute("UPDATE events SET marked = marked + 1 WHERE id = ?", (event_id,))
+
+    MIGRATIONS.append(mark_events)
+    yield
+    MIGRATIONS.remove(mark_events)
