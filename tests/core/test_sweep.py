@@ -71,7 +71,8 @@ def test_undo_passes_over_an_expiry(store, said, shop, wait):
     remember(store, "We use Redis for the cache.", shop)
     wait(PROPOSAL_DAYS + 1)
     sweep(store, 60)
-    assert "Redis" in undo(store)
+    undo(store)
+    assert [fact.status for fact in facts(store)] == [Status.SUPERSEDED]
 
 
 def test_it_compacts_within_its_budget_and_keeps_every_log(store, said):

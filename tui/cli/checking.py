@@ -1,13 +1,45 @@
 """The commands that check and tidy."""
 
+import sys
 from argparse import Namespace
 from dataclasses import asdict
 
+from rich.text import Text
+
+from ...core.errors import MemtuiError
+from ...core.paths import Home
 from ...core.text import plural
 from ...core.upkeep import sweep as sweeping
+from ...core.upkeep.finding import Finding
+from ...hooks.doctor import examine, repair
 from .. import plans
 from . import display, shapes
 from .context import own_store
+
+FIELDS = ("check", "ok", "finding", "remedy", "fixed")
+
+
+def doctor(options: Namespace) -> None:
+    """It doesn't open the store first, which may be the thing that is broken."""
+    findings = (repair if options.fix else examine)(Home.default())
+    if options.json:
+        shapes.emit([{name: getattr(found, name) for name in FIELDS} for found in findings])
+    else:
+        display.table(map(_row, findings), wide_column=1)
+    if failed := [found for found in findings if not found.ok]:
+        sys.stdout.flush()  # the summary comes last, also in a pipe
+        names = ", ".join(found.check for found in failed)
+        hint = " Try `memtui doctor --fix`." * any(found.fix for found in failed)
+        raise MemtuiError(f"{plural(len(failed), 'check')} failed: {names}.{hint}")
+    if not options.json:
+        display.say("All is well.")
+
+
+def _row(found: Finding) -> list[Text]:
+    state = ("fixed", "yellow") if found.fixed else ("ok", "green") if found.ok else ("FAIL", "red")
+    remedy = "" if found.ok else f"\n{found.remedy}"
+    said = display.text((f"{found.check}: ", "bold"), found.finding, (remedy, "cyan"))
+    return [display.text(state), said]
 
 
 def sweep(options: Namespace) -> None:

@@ -1,0 +1,62 @@
+"""Checks the store, the agents' connections and capture, and applies the safe remedies."""
+
+import sqlite3
+from dataclasses import replace
+
+from ...core.config import load_config
+from ...core.errors import ConfigError, MemtuiError
+from ...core.paths import Home
+from ...core.upkeep.checks import check_store
+from ...core.upkeep.finding import Finding, unwell, well
+from .agents import check_agents
+from .capture import check_quiet, check_work
+from .connections import find_connections
+
+
+def examine(home: Home) -> list[Finding]:
+    connections = find_connections(home)
+    findings = [_config(home), *check_store(home)]
+    can_capture = all(found.ok for found in findings if found.check in ("config", "store"))
+    findings += [*check_agents(home, connections), *check_work(home, can_capture)]
+    if can_capture and connections:
+        findings.append(check_quiet(home, {connection.host.name for connection in connections}))
+    return findings
+
+
+def repair(home: Home) -> list[Finding]:
+    """Each fix is tried once, and counts only if its check then passes."""
+    findings, tried, failures = examine(home), dict[str, Finding](), dict[str, str]()
+    # One fix can bring further checks within reach.
+    while due := [found for found in findings if found.fix and found.check not in tried]:
+        for found in due:
+            tried[found.check] = found
+            if failure := _apply(home, found):
+                failures[found.check] = failure
+        findings = examine(home)
+
+    def outcome(now: Finding) -> Finding:
+        if now.check not in tried or not (now.ok or now.fix):
+            return now
+        if now.ok:
+            return replace(tried[now.check], ok=True, fixed=True, fix=None)
+        cause = failures.get(now.check, "See the other findings, and `memtui status`.")
+        return replace(now, remedy=f"The fix didn't help. {cause}", fix=None)
+
+    return [outcome(found) for found in findings]
+
+
+def _apply(home: Home, found: Finding) -> str:
+    try:
+        if found.fix:
+            found.fix(home)
+    except (MemtuiError, OSError, sqlite3.Error) as error:
+        return str(error)
+    return ""
+
+
+def _config(home: Home) -> Finding:
+    try:
+        load_config(home)
+    except ConfigError as error:
+        return unwell("config", str(error), "Correct that setting. Capture waits until then.")
+    return well("config", "The settings are valid.")

@@ -1,0 +1,128 @@
+"""Whether what the agents write is getting into the store."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...core import clock
+from ...core.capture.ingest import ingest
+from ...core.errors import MemtuiError
+from ...core.paths import Home
+from ...core.store.database import open_store
+from ...core.text import plural
+from ...core.upkeep.finding import Finding, fixable, unwell, well
+from ...core.upkeep.unread import missed_transcripts
+from .. import spool
+from ..catch_up import reach_of
+from ..health import STALLED_SECONDS, capture_health, resume_waiting_work, set_aside_folder
+from ..hosts import HOSTS
+from ..jobs import note_waiting_jobs
+from ..payload import Call, PayloadError
+from ..wake import take_lock
+
+WORKER_WAIT_SECONDS = 20
+
+
+def check_work(home: Home, can_capture: bool) -> Iterator[Finding]:
+    yield _waiting(home, can_capture)
+    yield _set_aside(home, can_capture)
+
+
+def check_quiet(home: Home, hosts: Collection[str]) -> Finding:
+    if spool.entries(str(home.data)):
+        return well("capture", "Not judged while hooks are waiting for the worker.")
+    by_host = {}
+    try:
+        with open_store(home) as store:
+            for host in sorted(hosts):
+                history = filter(os.path.exists, HOSTS[host].history())
+                by_host[host] = missed_transcripts(
+                    store, history, _connected_at(home), reach_of(home, host)
+                )
+    except (MemtuiError, sqlite3.Error) as error:
+        return unwell("capture", str(error), "See to that, then run `memtui doctor` again.")
+    if not (missed := [path for paths in by_host.values() for path in paths]):
+        return well("capture", "No connected agent has written turns that were missed.")
+
+    def read(home: Home) -> None:
+        with open_store(home) as store:
+            note_waiting_jobs(store)
+            for host, paths in by_host.items():
+                ingest(store, paths, reach=reach_of(home, host))
+
+    finding = f"{plural(len(missed), 'transcript')} grew and went unread, such as {missed[-1]}."
+    how = "reads what was missed. Restart any agent that has run since before `memtui install`"
+    return fixable("capture", finding, how, read)
+
+
+def _connected_at(home: Home) -> float:
+    """Older history is read only when the person asks."""
+    signs = [*home.data.glob("capture-began"), *home.data.glob("install/*.json")]
+    return min((path.stat().st_mtime for path in signs), default=clock.now())
+
+
+def _waiting(home: Home, can_capture: bool) -> Finding:
+    now, names, fault = time.time(), spool.entries(str(home.data)), capture_health(home).last_fault
+    if names and spool.describe(names[0])[0] < now - STALLED_SECONDS:
+        finding = f"The work of {plural(len(names), 'hook')} is stuck. {fault or ''}".strip()
+        if not can_capture:
+            return unwell("worker", finding, "It carries on once the store and config are sound.")
+        return fixable("worker", finding, "wakes the worker", _let_the_worker_finish)
+    if fault and fault.at >= now:  # not logged earlier, but found just now
+        return unwell("worker", fault.message, "Free some room, or make the folder writable.")
+    past = f" The last fault, at {clock.iso(fault.at)}: {fault}" if fault else ""
+    return well("worker", f"No work is stuck.{past}")
+
+
+def _let_the_worker_finish(home: Home) -> None:
+    data, deadline = str(home.data), time.monotonic() + WORKER_WAIT_SECONDS
+    resume_waiting_work(home)
+    while (lock := take_lock(data)) is None:
+        if time.monotonic() > deadline:
+            raise MemtuiError(
+                "A worker is still busy, or suspended. If this lasts, end the process"
+                " `memtui.hooks.worker`; nothing is lost."
+            )
+        time.sleep(0.05)
+    os.close(lock)
+
+
+def _set_aside(home: Home, can_capture: bool) -> Finding:
+    folder = set_aside_folder(home)
+    if not (notes := sorted(folder.glob("*.json"))):
+        return well("set-aside work", "There is none.")
+    reason = _field(notes[-1], "reason")
+    finding = f"The work of {plural(len(notes), 'hook')} was set aside. The last: {reason}"
+    if can_capture and any(map(_payload, notes)):
+        return fixable("set-aside work", finding, "tries it again", _retry)
+    remedy = f"`memtui ingest` reads whatever was missed. Then delete the notes in {folder}."
+    return unwell("set-aside work", finding, remedy)
+
+
+def _field(note: Path, name: str) -> str:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return str(json.loads(note.read_bytes())[name])
+    return ""
+
+
+def _payload(note: Path) -> bytes:
+    """Nothing, for a hook whose input made no sense."""
+    payload = _field(note, "payload").encode(errors="replace")
+    try:
+        Call(*spool.describe(note.stem)[1:], payload)
+    except PayloadError:
+        return b""
+    return payload
+
+
+def _retry(home: Home) -> None:
+    for note in set_aside_folder(home).glob("*.json"):
+        if payload := _payload(note):
+            # Under its old name, which holds its time. The worker may write this note again.
+            spool.write_private(os.path.join(spool.folder(str(home.data)), note.stem), payload)
+            note.unlink(missing_ok=True)
+    _let_the_worker_finish(home)
