@@ -3,8 +3,10 @@
 import re
 
 from ..text import UNSAFE
-from .redact import redact
+from ..transcripts.limits import holds_base64
+from .clip import redacted_within
 
+LONGEST_TEXT = 200_000
 ANSI = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}[@-~]"  # colours and cursor moves
     r"|\x1b[\]PX^_][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # titles, links, clipboard
@@ -38,35 +40,32 @@ INJECTED_TAGS = (
 )
 # Gemini CLI escapes the angle brackets in a hook's text.
 INJECTED_START = re.compile(rf"(<|&lt;)({'|'.join(INJECTED_TAGS)})(?: [^<>\n]{{0,200}}?)?(>|&gt;)")
+UNSAFE_RUN = re.compile(f"{UNSAFE.pattern}+")
 ENCODED_DATA = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
 
 
 def safe_text(text: str) -> str:
     """Text that may be stored: no controls, which could also hide a secret, and no secrets."""
-    return redact(_without_controls(text))
+    return redacted_within(_without_controls(text), LONGEST_TEXT)
 
 
-def clean(text: str) -> str:
+def clean(text: str, limit: int = LONGEST_TEXT) -> str:
     """A transcript's text, as it is stored."""
     text = _without_controls(text)
     if "<" in text or "&lt;" in text:
         text = _without_injected_blocks(text)
-    if len(text) >= 1000:
+    if len(text) >= 1000 and holds_base64(text.encode(), 1000):
         text = ENCODED_DATA.sub("[encoded data]", text)
-    return redact(text).strip("\n").rstrip()
+    return redacted_within(text.strip("\n").rstrip(), limit).strip("\n").rstrip()
 
 
 def _without_controls(text: str) -> str:
     if not UNSAFE.search(text):
         return text
-    text = re.sub("\r+\n|[\u2028\u2029]", "\n", ANSI.sub("", text))
-    return UNSAFE.sub(_replacement, text)
-
-
-def _replacement(found: re.Match[str]) -> str:
-    if found[0] == "\r":
-        return "\n"
-    return "\ufffd" if "\ud800" <= found[0] <= "\udfff" else ""
+    text = re.sub("(?<!\r)\r++\n", "\n", ANSI.sub("", text))
+    for line_break in "\r\u2028\u2029":
+        text = text.replace(line_break, "\n")
+    return UNSAFE_RUN.sub("", re.sub("[\ud800-\udfff]", "\ufffd", text))
 
 
 def _without_injected_blocks(text: str) -> str:

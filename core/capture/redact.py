@@ -27,13 +27,28 @@ class _Name(Enum):
 
 def redact(text: str) -> str:
     """Return `text` with each secret replaced by `[redacted]`."""
+    return redact_around(text, 0)[1]
+
+
+def redact_around(text: str, cut: int) -> tuple[str, str]:
+    """Redact `text` as a whole, and return what lay before `cut` and what lay after it."""
     # Removing a secret changes its neighbours' context, so go on until nothing more is found.
     for _ in range(_MAX_PASSES):
-        cleaned = _replace(text, sorted(_secrets(text)))
-        if cleaned == text:
+        spans = sorted(_secrets(text))
+        if (cleaned := _replace(text, spans)) == text:
             break
+        cut = cut and len(_replace(text[:cut], [span for span in spans if span[0] < cut]))
         text = cleaned
-    return text
+    return text[:cut], text[cut:]
+
+
+def without_private_blocks(text: str) -> str:
+    return _replace(text, [*_private_blocks(ascii_lower(text))])
+
+
+def ascii_lower(text: str) -> str:
+    """Unlike `str.lower()`, this keeps every offset."""
+    return text.encode("ascii", "replace").lower().decode()
 
 
 def _replace(text: str, spans: list[_Span]) -> str:
@@ -47,8 +62,7 @@ def _replace(text: str, spans: list[_Span]) -> str:
 
 
 def _secrets(text: str) -> Iterator[_Span]:
-    # Unlike str.lower(), this keeps every offset.
-    lower = text.encode("ascii", "replace").lower().decode()
+    lower = ascii_lower(text)
     if "<private" in lower:
         yield from _private_blocks(lower)
     for rules, subject in (patterns.SHAPES, text), (patterns.CONTEXTS, lower):
@@ -121,6 +135,9 @@ def _named_values(text: str, lower: str) -> Iterator[_Span]:
         kind = _Name.CREDENTIAL if is_header else _classify(name)
         if not kind or not _gives_value(link, name, before):
             continue
+        window = link.end(), link.end() + _WINDOW
+        if kind is _Name.VAGUE and not _regex(patterns.MAY_BE_RANDOM).search(text, *window):
+            continue  # the commonest names, turned down without parsing a value
         value = _Value(text, link.end())
         if _is_assigned_secret(value, link, name, kind):
             start, done = value.span()

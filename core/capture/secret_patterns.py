@@ -168,10 +168,12 @@ VALUE = (
     r"[|>][+-]?\r?\n(?P<indent>[ ]++)(?P<block>[^\r\n]++(?:\r?\n(?P=indent)[^\r\n]++)*+)"
     r"|(?:[bfru@$](?=[\"']))?(?P<quote>\"\"\"|'''|\\?[\"']|`)"
     r"(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n]))*+)(?P<closed>(?P=quote))?"
-    r"|(?P<bare>(?:[^\s\"'`\\]|\\[^\snrt\"'])++)"
+    r"|(?P<bare>(?:[^\s\"'`\\]++|\\[^\snrt\"'])++)"
 )
 # Where an unquoted value gives way to the next parameter, field or tag.
 VALUE_END = r"[&;,](?=[\w.-]{1,40}=|amp;|User Id=|Initial Catalog=)|</|(?:\):|[,;.)\]}]){1,8}$"
+# Whatever looks random holds one of these.
+MAY_BE_RANDOM = r"[A-Za-z0-9]{12}|[0-9a-fA-F-]{16}|sha\d"
 
 PROSE_HINTS = "pass|pwd|secret|token|key"
 PROSE = (

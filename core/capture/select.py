@@ -7,13 +7,12 @@ from ..model import EventKind
 from ..text import one_line
 from ..transcripts.base import Origin, Part, Purpose, Rewound, Said, ToolCall, ToolResult
 from ..transcripts.fields import digest
-from .clean import clean
+from .clean import LONGEST_TEXT, clean
 from .commands import explores, runs_memtui, runs_tests, shows_errors, shows_test_results
 from .minimize import minimize
 
 FULL_ONLY = (EventKind.OUTPUT, EventKind.FINDING, EventKind.PLAN, EventKind.SUMMARY)
 SAID_ONCE = (EventKind.ERROR, EventKind.EDIT, EventKind.NOTICE)  # when repeated back to back
-LONGEST_TEXT = 200_000
 LONGEST = {
     EventKind.COMMAND: 2_000,
     EventKind.ERROR: 4_000,
@@ -61,12 +60,13 @@ class Selector:
         settings = self._settings
         if said.kind in FULL_ONLY and settings.mode != "full":
             return None
-        text = clean(said.text)
-        if said.kind is EventKind.REPLY and settings.minimize:
+        text = clean(said.text, limit := LONGEST.get(said.kind, LONGEST_TEXT))
+        # A clipped reply may have lost the fence that shows which of its lines are code.
+        if said.kind is EventKind.REPLY and settings.minimize and len(said.text) <= limit:
             text = minimize(text)
         if not text or self._is_echo(said.kind, text):
             return None
-        return Said(said.kind, _clipped(text, LONGEST.get(said.kind, LONGEST_TEXT)))
+        return Said(said.kind, text)
 
     def _call(self, call: ToolCall) -> Said | None:
         purpose, label = call.purpose, call.name
@@ -75,7 +75,7 @@ class Selector:
         files = call.target.split("\n") if purpose is Purpose.EDIT else []
         subject = clean("\n".join(_relative(file, self._origin.folder) for file in files))
         if call.purpose is Purpose.SHELL:
-            subject = one_line(clean(call.target), 60)
+            subject = one_line(clean(call.target, LONGEST[EventKind.COMMAND]), 60)
         self._calls[call.call_id] = [purpose.name, one_line(clean(label), 200), subject]
         for unanswered in list(self._calls)[:-OPEN_CALLS]:
             del self._calls[unanswered]
@@ -129,11 +129,3 @@ def _shell_purpose(command: str) -> Purpose:
     if runs_tests(command):
         return Purpose.TEST
     return Purpose.EXPLORE if explores(command) else Purpose.SHELL
-
-
-def _clipped(text: str, limit: int) -> str:
-    """A log says what ran at its start and how it went at its end, so both stay."""
-    if len(text) <= limit:
-        return text
-    head, tail = text[: limit // 2], text[-(limit // 2) :]
-    return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ..model import EventKind
+from .limits import LONGEST_FOLDER
 
 
 class Purpose(Enum):
@@ -34,6 +35,10 @@ class Origin:
     branch: str = ""
     opened_at: float = 0.0
     scripted: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.folder) > LONGEST_FOLDER:
+            object.__setattr__(self, "folder", self.folder[:LONGEST_FOLDER])
 
 
 @dataclass(frozen=True, slots=True)

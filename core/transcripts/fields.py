@@ -5,6 +5,8 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+from .limits import parse_record
+
 Json = dict[str, Any]
 # Beyond these, some systems can't show a time.
 EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1971, 3000))
@@ -40,10 +42,9 @@ def joined_text(content: object) -> str:
 
 def decoded(text: object) -> Json:
     """The object in a field that holds JSON as text."""
-    try:
-        return object_at(json.loads(text) if isinstance(text, str | bytes) else text)
-    except (ValueError, RecursionError):
-        return {}
+    if isinstance(text, bytes):
+        text = text.decode(errors="replace")
+    return object_at(parse_record(text) if isinstance(text, str) else text)
 
 
 def inside(tag: str, text: str) -> str:

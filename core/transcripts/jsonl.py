@@ -2,7 +2,6 @@
 
 import codecs
 import hashlib
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -11,13 +10,21 @@ from typing import BinaryIO
 
 from .base import Position
 from .fields import Json
+from .limits import (
+    LONGEST_DOCUMENT,
+    LONGEST_RECORD,
+    STRING,
+    holds_base64,
+    parse_object,
+    parse_record,
+)
 
 CHUNK = 1 << 20
-LONGEST_LINE = 32 << 20  # with its base64 taken out
 # The first characters stay, as they may finish an escape such as \n or \u00e9.
 BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{4096,}")
 SEALED_BYTES = 256
-LONGEST_DOCUMENT = 256 << 20
+BRACKETS = re.compile(rf"{STRING}|(?P<opens>[\[{{]++)|(?P<closes>[\]}}]++)".encode(), re.DOTALL)
+MESSAGE_DEPTH = 2  # in a document: below its object, and its list of messages
 
 
 def read_lines(path: Path, position: Position) -> Iterator[Json]:
@@ -58,8 +65,10 @@ def read_document(path: Path, position: Position) -> Json | None:
             return None
         position.restart()
         file.seek(0)
-        small = path.stat().st_size <= LONGEST_DOCUMENT
-        document = _parse(file.read()) if small else None
+        data = file.read() if path.stat().st_size <= LONGEST_DOCUMENT else b""
+    document = _parse(data) if len(data) <= LONGEST_RECORD else None
+    if document is None:
+        document = parse_object(_text(b"".join(_within_limits(data, position))))
     position.skipped_lines += document is None
     return document or {}
 
@@ -99,19 +108,46 @@ def _next_line(file: BinaryIO) -> bytes:
         return chunk
     line = bytearray()
     while True:
-        if len(line) <= LONGEST_LINE:
-            line += BASE64_RUN.sub(rb"\1", chunk)
+        if len(line) <= LONGEST_RECORD:
+            line += _squeezed(chunk)
         if chunk.endswith(b"\n") or not (chunk := file.readline(CHUNK)):
-            return bytes(line) if len(line) <= LONGEST_LINE else b"too long" + chunk[-1:]
+            return bytes(line) if len(line) <= LONGEST_RECORD else b"too long" + chunk[-1:]
+
+
+def _squeezed(data: bytes) -> bytes:
+    return BASE64_RUN.sub(rb"\1", data) if holds_base64(data, 4096) else data
+
+
+def _within_limits(document: bytes, position: Position) -> Iterator[bytes]:
+    """Its pieces, with each message held to the limits of a line."""
+    done = 0
+    for start, end in _messages(document):
+        message = _squeezed(document[start:end])
+        record = b'{"":%b}' % message if message.startswith(b"[") else message
+        if len(message) > LONGEST_RECORD or _parse(record) is None:
+            message = b"{}"
+            position.skipped_lines += 1
+        yield from (document[done:start], message)
+        done = end
+    yield document[done:]
+
+
+def _messages(document: bytes) -> Iterator[tuple[int, int]]:
+    depth = start = 0
+    for found in BRACKETS.finditer(document):
+        if not found.lastgroup:
+            continue
+        before, count = depth, found.end() - found.start()
+        depth += count if found.lastgroup == "opens" else -count
+        if before <= MESSAGE_DEPTH < depth:
+            start = found.start() + MESSAGE_DEPTH - before
+        elif depth <= MESSAGE_DEPTH < before:
+            yield start, found.start() + before - MESSAGE_DEPTH
 
 
 def _parse(line: bytes) -> Json | None:
-    try:
-        text = line.strip(b"\0").removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
-        record = _DECODER.decode(text)
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
+    return parse_record(_text(line))
 
 
-_DECODER = json.JSONDecoder(strict=False)  # takes a raw NUL or tab inside a string
+def _text(data: bytes) -> str:
+    return data.strip(b"\0").removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")

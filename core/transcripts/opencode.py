@@ -27,13 +27,17 @@ class OpenCodeReader:
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
         if is_database(path):
-            yield from read_database(path, position.reader)
+            yield from read_database(path, position)
             return
         document = read_document(path, position)
-        if document is None:  # printed on one line
-            position.restart()
-        for export in read_lines(path, Position()) if document is None else [document]:
+        if document is not None:
+            yield from _exported(document)
+            return
+        position.restart()
+        lines = Position()  # each export is on one line, and none counts as read until all are
+        for export in read_lines(path, lines):
             yield from _exported(export)
+        position.skipped_lines = lines.skipped_lines
 
 
 def _exported(export: Json) -> Iterator[Record]:

@@ -10,8 +10,9 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .base import Origin, Record, Rewound
-from .fields import Json, decoded, keep_recent, parse_time, text_at
+from .base import Origin, Position, Record, Rewound
+from .fields import Json, keep_recent, parse_time, text_at
+from .limits import LONGEST_RECORD, parse_record
 from .opencode_messages import is_finished, message_record, session_origin, title_record
 from .sqlite import read_only, table_names
 
@@ -31,18 +32,21 @@ class Layout:
 LAYOUTS = (Layout("session", "message", "part"), Layout("session_v2", "session_message"))
 
 
-def read_database(path: Path, state: Json) -> Iterator[Record]:
+def read_database(path: Path, position: Position) -> Iterator[Record]:
     with read_only(path) as db:
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_RECORD)  # refused before it is loaded
         tables = table_names(db)
         for layout in LAYOUTS:
             if layout.fits(tables):
-                yield from _Follower(db, layout, state.setdefault(layout.messages, {})).records()
+                yield from _Follower(db, layout, position).records()
 
 
 class _Follower:
-    def __init__(self, db: sqlite3.Connection, layout: Layout, state: Json) -> None:
-        self.db, self.layout, self.state = db, layout, state
-        self.select = f"SELECT rowid, * FROM {layout.messages} WHERE"
+    def __init__(self, db: sqlite3.Connection, layout: Layout, position: Position) -> None:
+        self.db, self.layout, self.position = db, layout, position
+        self.state: Json = position.reader.setdefault(layout.messages, {})
+        columns = "rowid, id, session_id, time_created" + ("" if layout.parts else ", type")
+        self.select = f"SELECT {columns} FROM {layout.messages} WHERE"
         self.origins: dict[str, Origin | None] = {}
 
     def records(self) -> Iterator[Record]:
@@ -87,27 +91,44 @@ class _Follower:
         origin = self._origin(row["session_id"])
         if origin is None or at is None or at < origin.opened_at:  # older: a fork's copy
             return
-        message = decoded(row["data"])
+        if (data := self._data(self.layout.messages, row["id"])) is None:
+            self.position.skipped_lines += 1
+            return
+        message, parts = dict(data), []
         if self.layout.parts:
-            query = f"SELECT data FROM {self.layout.parts} WHERE message_id = ? ORDER BY id"
-            message["content"] = [decoded(data) for (data,) in self.db.execute(query, (row["id"],))]
-        kind = self._kind(row)
-        if is_finished(kind, message) or self._is_abandoned(row):
+            query = f"SELECT id FROM {self.layout.parts} WHERE message_id = ? ORDER BY id"
+            ids = self.db.execute(query, (row["id"],)).fetchall()
+            parts = [self._data(self.layout.parts, part) for (part,) in ids]
+            message["content"] = [part or {} for part in parts]
+        kind = self._kind(row, data)
+        if is_finished(kind, message) or self._is_abandoned(row, data):
+            self.position.skipped_lines += parts.count(None)
             yield message_record(origin, message_id, at, kind, message)
         else:
             keep_recent(self.state, "unfinished", message_id)
 
-    def _kind(self, row: sqlite3.Row) -> str:
-        return text_at(decoded(row["data"]), "role") if self.layout.parts else text_at(row["type"])
+    def _data(self, table: str, row_id: object) -> Json | None:
+        """One at a time, as each may be large. None if it is damaged or past a limit."""
+        query = f"SELECT CAST(data AS TEXT) FROM {table} WHERE id = ?"
+        try:
+            rows = self.db.execute(query, (row_id,)).fetchall()
+        except sqlite3.DataError:
+            return None
+        return parse_record(text_at(rows[0][0])) if rows else {}
 
-    def _is_abandoned(self, row: sqlite3.Row) -> bool:
+    def _kind(self, row: sqlite3.Row, data: Json | None = None) -> str:
+        if not self.layout.parts:
+            return text_at(row["type"])
+        return text_at(data or self._data(self.layout.messages, row["id"]), "role")
+
+    def _is_abandoned(self, row: sqlite3.Row, data: Json) -> bool:
         """A later reply shows that. A later prompt doesn't: it can be queued during this one."""
         query = f"{self.select} session_id = ? AND time_created > ? ORDER BY time_created LIMIT 20"
         later = self.db.execute(query, (row["session_id"], row["time_created"])).fetchall()
         if not any(self._kind(other) == "assistant" for other in later):
             return False
         # It may have been finished in the usual way since it was fetched.
-        return any(fresh["data"] == row["data"] for fresh in self._by_id([str(row["id"])]))
+        return self._data(self.layout.messages, row["id"]) == data
 
     def _titles(self) -> Iterator[Record]:
         """Of the sessions that have changed, or that this pass has read messages of."""

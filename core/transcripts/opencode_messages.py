@@ -38,7 +38,7 @@ TOOLS = Toolbox(
 INIT = ("Please analyze this codebase and create an AGENTS.md", "Create or update `AGENTS.md`")
 UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 DECLINED = ("The user rejected permission", "The user dismissed this question")
-WRAPPING = re.compile(r"\A<subagent [^>\n]*>\n|\n</subagent>\Z|\n+Exited with code -?\d+\Z")
+WRAPPING = re.compile(r"\A<subagent [^>\n]*>\n|\n</subagent>\Z|(?<!\n)\n++Exited with code -?\d+\Z")
 
 
 def session_origin(

@@ -1,0 +1,57 @@
+"""The most that one record may hold, and a JSON parser that keeps to it."""
+
+import json
+import re
+import string
+from typing import Any
+
+LONGEST_RECORD = 32 << 20  # bytes, with its base64 taken out
+LONGEST_DOCUMENT = 256 << 20
+LONGEST_FOLDER = 4096  # more than a system allows; each of its parents gets looked at
+DEEPEST = 200
+MOST_VALUES = 1_000_000  # parsed, a small value takes twenty times its bytes
+
+# One that is never closed matches too, or each quote inside it would start a scan of its own.
+STRING = r'"(?:[^"\\]++|\\.)*+"?'
+DECODER = json.JSONDecoder(strict=False)  # takes a raw NUL or tab inside a string
+BASE64_AS_A = bytes.maketrans(f"{string.ascii_letters}{string.digits}+/".encode(), b"A" * 64)
+
+
+def holds_base64(data: bytes, length: int) -> bool:
+    """Many times faster than a pattern at finding that there is no such run."""
+    return b"A" * length in data.translate(BASE64_AS_A)
+
+
+def parse_record(text: str) -> dict[str, Any] | None:
+    """None for anything but an object within the limits."""
+    containers = text.count("{") + text.count("[")
+    if len(text) > MOST_VALUES and _is_too_wide(text, containers):
+        return None
+    record = parse_object(text)
+    return None if record is None or (containers > DEEPEST and _is_too_deep(record)) else record
+
+
+def parse_object(text: str) -> dict[str, Any] | None:
+    try:
+        found = DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def _is_too_wide(text: str, containers: int) -> bool:
+    if containers + text.count(",") <= MOST_VALUES:
+        return False
+    # Only now is it worth telling the commas in strings from those between values.
+    bare = re.sub(STRING, "", text, count=2 * MOST_VALUES, flags=re.DOTALL)
+    return sum(map(bare.count, ",[{")) > MOST_VALUES
+
+
+def _is_too_deep(record: dict[str, Any]) -> bool:
+    level: list[Any] = [record]
+    for _ in range(DEEPEST):
+        insides = (outer.values() if isinstance(outer, dict) else outer for outer in level)
+        level = [inner for inside in insides for inner in inside if type(inner) in (dict, list)]
+        if not level:
+            return False
+    return True
