@@ -14,6 +14,7 @@ from .payload import Call
 LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
 # These run no start hook after compaction. Gemini would lose a prompt to text from its start hook.
 BRIEFED_AT_A_PROMPT = ("gemini", "copilot")
+KEEP_EVERY_BRIEF = ("codex", "gemini")  # so a resumed session gets another only if it has news
 
 
 class Told:
@@ -35,6 +36,9 @@ class Told:
 
     def _state(self) -> bytes:
         return json.dumps([self.facts, self.briefed_at, self.brief_due, self.prompted]).encode()
+
+    def lose_view(self) -> None:
+        self.facts, self.briefed_at = [], 0.0
 
     def save(self) -> None:
         if self._state() != self._saved:
@@ -67,7 +71,9 @@ def respond(
 def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[str, list[int]]]:
     if call.event == "compact" or (call.event == "start" and call.host == "gemini"):
         if call.host in BRIEFED_AT_A_PROMPT:
-            told.facts, told.brief_due = [], True
+            told.brief_due = True
+            if call.text("source") != "resume":
+                told.lose_view()
         return "", {}
     if (db := lookup.connect(data)) is None:
         return "", {}
@@ -91,15 +97,22 @@ def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[s
 
 
 def _brief_is_due(db: sqlite3.Connection, call: Call, told: Told) -> bool:
+    """Also forgets what a compaction or a new start has taken out of the session's view."""
     if call.event == "start":
+        source = call.text("source")
         # Codex can start twice for one prompt, as it resumes and then compacts, and keeps both.
-        twice = call.host == "codex" and call.text("source") == "compact" and not told.prompted
-        return not twice
-    if call.host != "gemini" or told.brief_due:
+        if call.host == "codex" and source == "compact" and not told.prompted:
+            return False
+        if source != "resume":
+            told.lose_view()
+        return True
+    if call.host != "gemini":
         return told.brief_due
     # Gemini says nothing when it compresses by itself, so we go by its transcript.
     query = "SELECT max(compacted_at) FROM sessions WHERE native_id = ? AND subagent = ''"
-    return bool((db.execute(query, (call.session,)).fetchone()[0] or 1) > told.briefed_at)
+    if (db.execute(query, (call.session,)).fetchone()[0] or 0) > told.briefed_at:
+        told.lose_view()
+    return told.brief_due or not told.briefed_at
 
 
 def _brief(
@@ -109,7 +122,8 @@ def _brief(
 
     limits.max_tokens = min(limits.max_tokens, LARGEST_BRIEF_TOKENS)
     text, ids = brief(db, project_id, now, limits, call.session)
-    still_in_view = told.facts if call.text("source") == "resume" else []
-    told.facts = sorted({*still_in_view, *ids})
-    told.briefed_at, told.brief_due, told.prompted = now, False, False
+    told.brief_due = False
+    if call.host in KEEP_EVERY_BRIEF and told.briefed_at and {*ids} <= {*told.facts}:
+        return "", []
+    told.facts, told.briefed_at, told.prompted = sorted({*told.facts, *ids}), now, False
     return text, ids

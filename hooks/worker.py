@@ -13,6 +13,7 @@ from ..core.config import load_config
 from ..core.errors import LockedStoreError, MemtuiError, StoreError
 from ..core.paths import Home
 from ..core.store.database import Store, explained, open_store
+from ..core.upkeep.sweep import sweep_if_due
 from . import spool
 from .catch_up import catch_up, reach_of, tidy
 from .health import capture_stamp
@@ -34,14 +35,14 @@ class Worker:
         self.jobs: dict[str, Job] = {}
         self.callers: dict[str, Job] = {}  # the latest of each agent that was being captured
 
-    def run(self) -> bool:
-        """Until the spool is empty. False if the store or the config is in no state for that."""
+    def run(self) -> None:
+        """Until the spool is empty, or the store or the config is in no state for that."""
         for _ in range(LOCKED_TRIES):
             try:
                 self._collect()
                 with open_store(self.home) as store:
                     self._work(store)
-                return True
+                return
             except Exception as error:
                 spool.note_fault(self.data, _explanation(error))
                 self._collect()
@@ -49,8 +50,7 @@ class Worker:
                     with suppress(OSError):
                         job.strip()
                 if not isinstance(error, LockedStoreError):
-                    break
-        return False
+                    return
 
     def _work(self, store: Store) -> None:
         self._drain(store)
@@ -60,6 +60,7 @@ class Worker:
         for problem in (problems + refresh_published(store))[:1]:
             spool.note_fault(self.data, problem)
         tidy(self.home)
+        sweep_if_due(store)
 
     def _drain(self, store: Store) -> None:
         while self._step(store):
@@ -131,10 +132,12 @@ def main(data: str, settings: str, handed: str = "") -> None:
         os.closerange(HANDED_LOCK + 1, 256)
     lock = HANDED_LOCK if handed else take_lock(data)
     while lock is not None:
-        finished = Worker(Home(Path(data), Path(settings))).run()
+        worker = Worker(Home(Path(data), Path(settings)))
+        worker.run()
         os.close(lock)
         # A hook that came just before the lock was released has started no worker.
-        lock = take_lock(data) if finished and spool.entries(data) else None
+        unseen = set(spool.entries(data)) - worker.jobs.keys()
+        lock = take_lock(data) if unseen else None
 
 
 if __name__ == "__main__":

@@ -82,6 +82,9 @@ class Store:
             finally:
                 self.db.rollback()
 
+    def wait_for_locks(self, seconds: float) -> None:
+        self.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+
     def outside_changes(self) -> int:
         """A number that differs once another connection has committed."""
         return int(self.db.execute("PRAGMA data_version").fetchone()[0])

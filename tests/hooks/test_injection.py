@@ -107,6 +107,18 @@ def test_codex_is_not_briefed_twice_for_one_prompt(store, shop, hooks):
     assert [FACT in text for text in told] == [True, False, True]
 
 
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_a_resumed_session_is_briefed_again_only_with_news(store, shop, hooks, host):
+    def turn(source):
+        start = hooks.told("start", host=host, source=source)
+        return FACT in start + hooks.told("prompt", host=host, prompt="hello")
+
+    remember(store, FACT, shop)
+    assert [turn("startup"), turn("resume")] == [True, False]
+    remember(store, "We use ruff", shop)
+    assert turn("resume")
+
+
 def test_a_new_worktree_is_briefed_and_a_new_repository_at_an_old_path_is_not(hooks, tmp_path):
     app = repository(tmp_path / "app")
     memtui("remember", FACT, "--project", app)

@@ -23,8 +23,12 @@ def history(home):
 async def test_the_first_run_offers_to_read_and_stays_usable(store, history):
     async with running(store) as app:
         assert "~/.claude/projects  1 file" in app.screen and events(store) == []
-        await app.pilot.press("enter")
-        assert app.main.onboarding.display
+        shown = []
+        app.main.watch(
+            app.main.onboarding, "progress", lambda: shown.append(app.main.onboarding.display)
+        )
+        await app.press("enter")
+        assert any(shown)
         await app.see("Connect your agents")
         await app.press("escape", "3")
         assert app.selected.text == "We use Go" and not app.main.onboarding.display

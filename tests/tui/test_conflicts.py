@@ -61,3 +61,9 @@ async def test_each_side_leads_to_its_source_and_the_empty_pane_explains_itself(
         assert "tabs" in app.selected.title
         await app.press("escape", "n", "n", "n")
         assert "No conflicts" in app.screen and "no conflict to settle" in app.toast
+
+
+async def test_undo_returns_to_the_conflict_so_the_next_key_corrects_it(store):
+    async with running(store) as app:
+        await app.press("2", "o", "u", "n")
+        assert (statuses(store)[MYSQL], statuses(store)[POSTGRES]) == ("superseded", "current")

@@ -90,3 +90,17 @@ async def test_filters(store, said):
         assert "No fact passes these filters" in app.screen
         await app.press("escape", "c", "c")
         assert listed() == ["I prefer short commit messages"]
+
+
+async def test_undo_returns_to_the_fact_and_a_blocked_one_can_be_skipped(store, said, shop):
+    said(*PROPOSALS)
+    async with running(store) as app:
+        await app.press("3")
+        first = app.selected.id
+        await app.press("x")
+        remember(store, "We use MySQL", shop)
+        said("We use PostgreSQL.")
+        await app.press("u")
+        assert "depends on it" in app.toast
+        await app.press("U", "u")
+        assert (app.selected.id, app.selected.status) == (first, "current")

@@ -51,3 +51,11 @@ async def test_an_undo_is_added_and_the_change_stays_marked(store):
     async with running(store) as app:
         await app.press("4", "u")
         assert actions(app)[:2] == ["undid", "remembered"] and "undone" in app.screen
+
+
+async def test_an_entry_leads_to_its_own_session_though_the_fact_was_repeated(store, said):
+    first = said("We use ruff.", days_ago=40)
+    said("We use ruff.")
+    async with running(store) as app:
+        await app.press("4", "G", "enter")
+        assert app.selected.native_id == first.id

@@ -78,6 +78,9 @@ class Pane(Container):
         self.give_focus(self.main)
         return True
 
+    def return_to(self, fact_ids: list[int]) -> None:
+        """Selects what an undo has brought back."""
+
     def clear_filters(self) -> None:
         """Escape, when there is nowhere to go back to."""
 
@@ -108,7 +111,7 @@ class Pane(Container):
         else:
             self.frame.tell("There is nothing here to forget.", refused=True)
 
-    def follow(self, fact: Fact | None) -> None:
+    def follow(self, fact: Fact | None, said_at: float | None = None) -> None:
         """Goes where the selected paragraph of a detail leads, or else to the fact's source."""
         focused = self.screen.focused
         paragraph = focused.selected if isinstance(focused, Detail) else None
@@ -116,7 +119,8 @@ class Pane(Container):
         if isinstance(target, Fact):
             self.frame.go_to(target)
         elif fact:
-            self._go_to_source([target] if target else list_receipts(self.store, fact.id))
+            receipts = sorted(list_receipts(self.store, fact.id), key=lambda r: r.at != said_at)
+            self._go_to_source([target] if target else receipts)
 
     def _go_to_source(self, receipts: Sequence[Receipt]) -> None:
         for receipt in receipts:

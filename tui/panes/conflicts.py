@@ -54,6 +54,11 @@ class ConflictsPane(Pane):
         if not found and self.sides.has_focus_within:
             self.give_focus(self.open)
 
+    def return_to(self, fact_ids: list[int]) -> None:
+        for conflict in list_conflicts(self.store, self.frame.view):
+            if {conflict.older.id, conflict.newer.id} <= {*fact_ids}:
+                self.open.select(conflict.id)
+
     def action_keep(self, side: str) -> None:
         def keep(conflict: Conflict) -> str:
             fact = conflict.older if side == "older" else conflict.newer

@@ -121,6 +121,10 @@ class FactsPane(Pane):
             self._filter(Filters("live" if fact.status in LIVE else "any", whole_inbox=True))
         return self.rows.select(fact.id)
 
+    def return_to(self, fact_ids: list[int]) -> None:
+        if first := next((fact for fact in self.listed if fact.id in fact_ids), None):
+            self.rows.select(first.id)
+
     def clear_filters(self) -> None:
         self._filter(Filters())
 
@@ -162,7 +166,8 @@ class FactsPane(Pane):
             return
 
         def demote(project_id: int | None) -> None:
-            verb = "Back in its project"
+            home = self.frame.project_names.get(project_id or chosen[0].project_id or 0)
+            verb = f"Now only in {home}" if home and len(chosen) == 1 else "Demoted"
             self._curate(verb, lambda _: curate.demote(self.store, chosen, project_id))
 
         if all(fact.project_id for fact in chosen):
@@ -171,9 +176,10 @@ class FactsPane(Pane):
             choose_home(self.app, self.store, self.frame.view, demote, offer_global=False)
 
     def action_edit(self) -> None:
-        if not isinstance(fact := self.rows.selected, Fact):
-            self.frame.tell("There is no fact here to edit.", refused=True)
+        if len(chosen := self._chosen()) != 1:
+            self.frame.tell("Choose one fact to edit.", refused=True)
             return
+        (fact,) = chosen
 
         def save(typed: str, kind: Kind | None) -> None:
             self.apply(lambda: _outcome("Edited", [curate.edit(self.store, fact, typed, kind)]))
@@ -197,6 +203,8 @@ class FactsPane(Pane):
         if isinstance(fact := self.rows.selected, Fact):
             self._mark({fact.id})
             self.rows.action_step(1)
+        else:
+            self.frame.tell("There is no fact here to mark.", refused=True)
 
     def action_mark_group(self) -> None:
         if item := self.rows.selected:
@@ -204,6 +212,8 @@ class FactsPane(Pane):
             if group == "Inbox":  # a key acts only on what can be seen
                 self._filter(replace(self.filters, whole_inbox=True))
             self._mark({fact.id for fact in self.listed if _group(fact) == group})
+        else:
+            self.frame.tell("There is no fact here to mark.", refused=True)
 
     def action_filter_status(self) -> None:
         self._filter(replace(self.filters, status=after([*STATUSES], self.filters.status)))

@@ -91,8 +91,8 @@ class LedgerPane(Pane):
         return "\n".join([entry.text, *notes])
 
     def action_open(self) -> None:
-        if fact := self._fact(complain=True):
-            self.follow(fact)
+        if (fact := self._fact(complain=True)) and self.rows.selected:
+            self.follow(fact, self.rows.selected.at)
 
     def action_open_fact(self) -> None:
         if fact := self._fact(complain=True):
@@ -103,6 +103,8 @@ class LedgerPane(Pane):
 
     def action_filter_agent(self) -> None:
         agents = [None, *ledger_agents(self.store)]
+        if len(agents) == 1:
+            self.frame.tell("No agent is in the ledger yet.", refused=True)
         self._filter(replace(self.filters, agent=after(agents, self.filters.agent)))
 
     def action_filter_date(self) -> None:

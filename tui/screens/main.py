@@ -9,14 +9,14 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widget import Widget
 
-from ...core.capture.pauses import open_pauses
-from ...core.curate.undo import undo
+from ...core.curate.undo import UndoBlockedError, skip, undo
+from ...core.errors import MemtuiError
 from ...core.model import Fact, Session
 from ...core.store.counts import count_memory
 from ...core.store.database import Store
 from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, View
-from ...core.text import one_line, plural, printable
+from ...core.text import one_line, printable
 from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
 from ..keys import declared, key
@@ -29,7 +29,6 @@ from ..panes.search import SearchPane
 from ..panes.timeline import TimelinePane
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
-from ..widgets.lines import muted, text
 from ..widgets.rows import Rows
 from ..wizard.doorway import Doorway
 from .help import Help
@@ -37,6 +36,7 @@ from .projects import ALL, GLOBAL, ProjectPicker, project_choices
 
 PANES = (TimelinePane, ConflictsPane, FactsPane, LedgerPane, SearchPane)
 WATCH_SECONDS = 0.5
+LOCK_WAIT_SECONDS = 2.0  # the screen stands still meanwhile
 UNDO = key("u", "undo", "undo", "Undo your last change, even after a restart.", "undo")
 HELP = key("question_mark", "help", "help", "Show these keys.", "help")
 BACK = key("escape", "back", "back", "Step out, go back, or clear marks and filters.", "back")
@@ -69,6 +69,14 @@ class MainScreen(Screen[None]):
         key("C", "connect", "connect", "Connect your agents, for live capture.", "connect"),
         key("H", "health", "health", "Show capture's health and last fault.", "health"),
         UNDO,
+        key(
+            "U",
+            "skip_undo",
+            "skip",
+            "Let your last change stand, and undo past it.",
+            "undo.skip",
+            False,
+        ),
         key("l,right", "panel(1)", "right", "Go to the next panel.", "panel.next", False),
         key("h,left", "panel(-1)", "left", "Go to the panel before.", "panel.previous", False),
         HELP,
@@ -87,6 +95,7 @@ class MainScreen(Screen[None]):
         self.onboarding = Onboarding(self, self.pane, is_demo)
         self.wizard = Doorway(self, self.pane.main, self.onboarding, self._after_wizard)
         self._version = store.outside_changes()
+        store.wait_for_locks(LOCK_WAIT_SECONDS)
 
     def compose(self) -> ComposeResult:
         yield self.header
@@ -108,19 +117,7 @@ class MainScreen(Screen[None]):
             self._version = version
             self.reload()
         else:
-            self._show_health()
-
-    def _show_health(self) -> None:
-        if self.is_demo:
-            return
-        places = {pause.project_id for pause in open_pauses(self.store) if pause.session is None}
-        wholly = self.store.config.captures_nothing or bool(places & {None, self.view.project_id})
-        partly = bool(places) and self.view == EVERYTHING and not wholly
-        health = capture_health(self.store.home)
-        self.header.show_health(health, wholly or partly)
-        if partly and not health.failing:  # in place of the longest form
-            some = muted(f"{plural(len(places), 'project')} paused ")
-            self.header.states[0] = text(("‖ ", "$text-warning"), some)
+            self.header.show_health(self.store, self.view)
 
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
@@ -133,7 +130,7 @@ class MainScreen(Screen[None]):
             count_memory(self.store, self.view),
         )
         self.pane.reload()
-        self._show_health()
+        self.header.show_health(self.store, self.view)
         self._show_keys()
 
     def tell(self, message: str, refused: bool = False) -> None:
@@ -201,7 +198,18 @@ class MainScreen(Screen[None]):
             self.set_focus(panels[max(0, min(place, len(panels) - 1))])
 
     def action_undo(self) -> None:
-        self.pane.change(lambda: f"Undone: {undo(self.store)}")
+        try:
+            undone = undo(self.store)
+        except MemtuiError as error:
+            advice = " U lets it stand, to undo earlier ones." * isinstance(error, UndoBlockedError)
+            self.tell(f"{error}{advice}", refused=True)
+            return
+        self.reload()
+        self.pane.return_to(undone.fact_ids)  # or the next key would act on something else
+        self.tell(f"Undone: {undone.summary}")
+
+    def action_skip_undo(self) -> None:
+        self.pane.change(lambda: f"Left as it is: {skip(self.store)}")
 
     def action_copy(self) -> None:
         if not (copied := self.pane.copied_text()):

@@ -2,9 +2,12 @@
 
 from textual.content import Content
 
+from ...core.capture.pauses import open_pauses
 from ...core.store.counts import Counts
-from ...core.text import one_line
-from ...hooks.health import Health
+from ...core.store.database import Store
+from ...core.store.view import EVERYTHING, View
+from ...core.text import one_line, plural
+from ...hooks.health import capture_health
 from .. import words
 from .bars import Button, ButtonBar
 from .lines import MUTED, text
@@ -25,15 +28,18 @@ class TopBar(ButtonBar):
         self.project, self.titles, self.current, self.counts = project, titles, current, counts
         self.refresh()
 
-    def show_health(self, health: Health, paused: bool) -> None:
+    def show_health(self, store: Store, view: View) -> None:
         """The state in three lengths, of which the longest that fits is shown."""
+        if self.is_demo:
+            return
+        health, paused = capture_health(store.home), _paused(store, view)
         waiting = f"{health.pending} waiting" * bool(health.pending)
         since = words.elapsed(health.last_capture) if health.last_capture else ""
         if health.failing:
             fault = one_line(str(health.last_fault), 60)
             mark, style, forms = "!", "$text-error", [f"{fault} {waiting}".strip(), "fault"]
         elif paused:
-            mark, style, forms = "‖", "$text-warning", ["capture paused", "paused"]
+            mark, style, forms = "‖", "$text-warning", [paused, "paused"]
         elif since or waiting:
             whole = " · ".join(filter(None, (since and f"captured {since}", waiting)))
             mark, style, forms = (
@@ -75,3 +81,10 @@ class TopBar(ButtonBar):
         else:
             label = text((f" {number} ", MUTED), title, (badge, "bold $text-warning"), " ")
         return Button(label, f"pane({number})")
+
+
+def _paused(store: Store, view: View) -> str:
+    places = {pause.project_id for pause in open_pauses(store) if pause.session is None}
+    if store.config.captures_nothing or places & {None, view.project_id}:
+        return "capture paused"
+    return f"{plural(len(places), 'project')} paused" if places and view == EVERYTHING else ""
