@@ -12,7 +12,7 @@ from .base import Position
 from .fields import Json
 from .limits import (
     LONGEST_DOCUMENT,
-    LONGEST_RECORD,
+    LONGEST_LINE,
     STRING,
     holds_base64,
     parse_object,
@@ -66,7 +66,7 @@ def read_document(path: Path, position: Position) -> Json | None:
         position.restart()
         file.seek(0)
         data = file.read() if path.stat().st_size <= LONGEST_DOCUMENT else b""
-    document = _parse(data) if len(data) <= LONGEST_RECORD else None
+    document = _parse(data) if len(data) <= LONGEST_LINE else None
     if document is None:
         document = parse_object(_text(b"".join(_within_limits(data, position))))
     position.skipped_lines += document is None
@@ -108,10 +108,10 @@ def _next_line(file: BinaryIO) -> bytes:
         return chunk
     line = bytearray()
     while True:
-        if len(line) <= LONGEST_RECORD:
+        if len(line) <= LONGEST_LINE:
             line += _squeezed(chunk)
         if chunk.endswith(b"\n") or not (chunk := file.readline(CHUNK)):
-            return bytes(line) if len(line) <= LONGEST_RECORD else b"too long" + chunk[-1:]
+            return bytes(line) if len(line) <= LONGEST_LINE else b"too long" + chunk[-1:]
 
 
 def _squeezed(data: bytes) -> bytes:
@@ -124,7 +124,7 @@ def _within_limits(document: bytes, position: Position) -> Iterator[bytes]:
     for start, end in _messages(document):
         message = _squeezed(document[start:end])
         record = b'{"":%b}' % message if message.startswith(b"[") else message
-        if len(message) > LONGEST_RECORD or _parse(record) is None:
+        if len(message) > LONGEST_LINE or _parse(record) is None:
             message = b"{}"
             position.skipped_lines += 1
         yield from (document[done:start], message)

@@ -5,7 +5,7 @@ import re
 import string
 from typing import Any
 
-LONGEST_RECORD = 32 << 20  # bytes, with its base64 taken out
+LONGEST_LINE = 32 << 20  # bytes, with its base64 taken out; also of a message or a row
 LONGEST_DOCUMENT = 256 << 20
 LONGEST_FOLDER = 4096  # more than a system allows; each of its parents gets looked at
 DEEPEST = 200

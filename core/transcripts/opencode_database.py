@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .base import Origin, Position, Record, Rewound
 from .fields import Json, keep_recent, parse_time, text_at
-from .limits import LONGEST_RECORD, parse_record
+from .limits import LONGEST_LINE, parse_record
 from .opencode_messages import is_finished, message_record, session_origin, title_record
 from .sqlite import read_only, table_names
 
@@ -34,7 +34,7 @@ LAYOUTS = (Layout("session", "message", "part"), Layout("session_v2", "session_m
 
 def read_database(path: Path, position: Position) -> Iterator[Record]:
     with read_only(path) as db:
-        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_RECORD)  # refused before it is loaded
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_LINE)  # refused before it is loaded
         tables = table_names(db)
         for layout in LAYOUTS:
             if layout.fits(tables):

@@ -27,7 +27,7 @@ excesses = pytest.mark.parametrize("excess", EXCESSES.values(), ids=EXCESSES)
 @pytest.fixture
 def small(monkeypatch):
     for module in (jsonl, opencode_database):
-        monkeypatch.setattr(module, "LONGEST_RECORD", SMALL)
+        monkeypatch.setattr(module, "LONGEST_LINE", SMALL)
 
 
 def held(store):
@@ -43,7 +43,7 @@ def test_the_limits_are_exact_and_text_is_not_structure():
 
 def test_the_manual_states_them():
     page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
-    for size in (limits.LONGEST_RECORD, limits.LONGEST_DOCUMENT):
+    for size in (limits.LONGEST_LINE, limits.LONGEST_DOCUMENT):
         assert f"{size >> 20} MB" in page
     for count in (DEEPEST, MOST_VALUES, LONGEST_TEXT, clip.MARGIN):
         assert f" {count:,} " in page
