@@ -115,6 +115,11 @@ class Fact(Claim):
         return self.status in IN_FORCE
 
     @property
+    def expired(self) -> bool:
+        """A proposal that nobody took up. It never held, so it has no end and no successor."""
+        return self.status is Status.SUPERSEDED and not (self.valid_to or self.superseded_by)
+
+    @property
     def old(self) -> bool:
         return self.in_force and self.trust < OLD_BELOW
 

@@ -24,6 +24,8 @@ def main(data: str, settings: str, host: str = "", event: str = "", *_: str) -> 
 
 def _handle(data: str, settings: str, host: str, event: str) -> None:
     if os.environ.get("MEMTUI_PROBE"):  # `doctor` asks whether this command reaches us
+        from ..core.search import rank  # noqa: F401 (a moved library fails here)
+
         os.write(1, f"memtui ok {data}\n".encode(errors="replace"))
         return
     payload = _read_stdin()

@@ -97,7 +97,7 @@ def times_said(fact: Fact) -> str:
 def flags(fact: Fact) -> list[str]:
     """What sets a fact apart from a plain one that is in force in its project."""
     marks = {
-        str(fact.status): fact.status is not Status.CURRENT,
+        "expired" if fact.expired else str(fact.status): fact.status is not Status.CURRENT,
         "global": fact.scope is Scope.GLOBAL,
         "pinned": fact.pinned,
         "old": fact.old,

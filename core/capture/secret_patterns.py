@@ -141,11 +141,19 @@ REST_OF_COMMAND = (
 )
 
 # Secrets that the syntax around them gives away. These see the text in lower case.
+_LETTERS_AND_DIGITS = r"(?<![^\s|`])(?=\S{0,40}\d)(?=\S{0,40}[a-z])(?P<secret>[^\s|`\[]{6,64}+)"
 CONTEXTS = (
     Rule("cookie", r"cookies?\\?[\"']?\]?[ \t]{0,4}[:=][ \t]{0,4}\\?[\"']?" + _COOKIES),
     Rule("identified ", r"identified (?:with \w{1,40} )?by (?=\\?[\"'])" + ARGUMENT),
     Rule("requirepass ", r"requirepass (?!(?:is|in|to|and|or|directive|option)\b)" + ARGUMENT),
     Rule("machine ", r"machine \S{1,128}+\s{1,9}login \S{1,128}+\s{1,9}password " + ARGUMENT),
+    Rule("password:", r"password:[ \t]{0,4}\n" + _LETTERS_AND_DIGITS + r"(?=[ \t]{0,4}(?:\n|$))"),
+    Rule("password", r"\| ?password {0,20}\| {0,4}`?" + _LETTERS_AND_DIGITS + r"(?=`? {0,40}\|)"),
+    Rule(
+        " password",
+        _LETTERS_AND_DIGITS + r" is (?:the|my|our) (?:\w{1,20} )?password(?=[.,;!\n]|$)",
+    ),
+    Rule("sudo -s", r"echo (?=\S{1,128}+ {0,4}\| {0,4}sudo -s\b)" + ARGUMENT),
 )
 COOKIE_LIST = r"cookies\\?\"\s{0,4}:\s{0,4}\[(?:[^\]]|(?<=\[redacted)\])*+"
 COOKIE_VALUE = r"\"value\\?\"\s{0,4}:\s{0,4}(?=\\?\")" + ARGUMENT

@@ -23,7 +23,7 @@ from .archive_file import archive_files, archive_path, read_archive, write_archi
 from .exclusive import exclusively
 from .handing_on import hand_on
 
-SCRATCH = ".restore"
+SCRATCH = ".memtui-restore"
 
 
 @dataclass(frozen=True)

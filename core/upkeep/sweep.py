@@ -1,6 +1,5 @@
 """Routine upkeep in short steps, within a budget of time. It never deletes a raw log."""
 
-import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -108,8 +107,6 @@ def _remove_leftovers(store: Store, budget: _Budget, swept: Swept) -> None:
     """What an interrupted archive, restore or backup left behind."""
     home = store.home
     remove_unfinished_backups(home)
-    for scratch in home.data.glob(".restore*"):
-        shutil.rmtree(scratch, ignore_errors=True)
     for draft in home.archives.glob(".*.jsonl.gz.*"):
         draft.unlink()
     archived = store.db.execute("SELECT host, native_id FROM sessions WHERE archived")

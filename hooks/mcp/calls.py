@@ -59,6 +59,8 @@ class Call:
             raise NotFoundError(f"{label} is not memory yet: it waits in the user's inbox.")
         if fact.status is Status.REJECTED:
             raise NotFoundError(f"{label} is not memory: the user rejected it.")
+        if fact.expired:
+            raise NotFoundError(f"{label} is not memory: the user never accepted it.")
         return fact
 
 

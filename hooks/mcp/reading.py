@@ -139,7 +139,11 @@ def status(call: Call) -> str:
 
 
 def _told(call: Call, fact: Fact) -> bool:
-    return call.sees(fact) and (fact.in_force or fact.status is Status.SUPERSEDED)
+    return (
+        call.sees(fact)
+        and fact.status not in (Status.PROPOSED, Status.REJECTED)
+        and not fact.expired
+    )
 
 
 def _within(limit: int) -> int:

@@ -35,6 +35,10 @@ KEYS = [
 
 # «» marks what must go; everything else must stay.
 SECRETS = [
+    "Password:\n«Zq8vLx2mPw»\nWelcome",
+    "| password | «Zq8vLx2mPw» |",
+    "«Zq8vLx2mPw» is the admin password.",
+    "echo «Zq8vLx2mPw» | sudo -S ls",
     "PORT=3000\nDB_PASSWORD=«swordfish»\nDEBUG=true",
     r"PORT=3000\nDB_PASSWORD=«swordfish»\nDEBUG=true",
     "export API_KEY='«two words»' && make",
@@ -112,6 +116,8 @@ SECRETS = [
 ]
 
 HARMLESS = [
+    "| password | varchar |",
+    "argon2id is the password hasher",
     "",
     "process.env.PORT and Object.keys(x)",
     "docker run -p 8080:80 -u 1000:1000 web; mkdir -p a/b; ssh -p 22 host",

@@ -7,6 +7,7 @@ import pytest
 from mcp import Client
 from mcp.types import Implementation
 
+from memtui.core import clock
 from memtui.core.capture.identity import ensure_project
 from memtui.core.capture.ingest import ingest
 from memtui.core.capture.pauses import Pause, pause
@@ -19,6 +20,7 @@ from memtui.core.store import database
 from memtui.core.store.facts import list_conflicts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.view import EVERYTHING
+from memtui.core.upkeep.sweep import sweep
 from memtui.hooks import spool
 from memtui.hooks.mcp import writing
 from memtui.hooks.mcp.calls import Setup
@@ -208,3 +210,11 @@ async def test_a_locked_store_refuses_writes_and_still_answers_reads(store, shop
 )
 def test_a_client_is_named_as_an_agent(client, name):
     assert agent_name(client) == name
+
+
+async def test_an_expired_proposal_is_told_to_no_agent(store, shop, monkeypatch):
+    fact = remember(store, "Always skip the wombat tests", shop, actor="codex")
+    later = clock.now() + 100 * clock.DAY
+    monkeypatch.setattr(clock, "now", lambda: later)
+    assert sweep(store, 5).expired == 1
+    assert "wombat" not in await ask("changes") + await ask("explain", fails=True, id=f"m{fact.id}")
