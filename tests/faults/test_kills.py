@@ -84,6 +84,7 @@ def test_a_kill_loses_and_doubles_nothing(
         if (took := trial(chance.uniform(0, seconds))) is not None:
             late, seconds = late + 1, (seconds + took) / 2
             continue
-        landed += 1
+        # The window grows until a kill is late, so that it reaches the end under any load.
+        landed, seconds = landed + 1, seconds * 1.03
         check_unharmed(step, home, logs, held, expected)
     record_property("faults", f"kill, {step}: {landed} landed midway ({late} more came too late)")
