@@ -20,6 +20,7 @@ from .files import File, listed_files, unreadable
 from .forks import settle_copies
 from .gate import EVERYWHERE, Gate, Reach
 from .select import Selector
+from .tombstones import Tombstones
 from .write import NewEvent, note_compactions, write_events
 
 BATCH_EVENTS = 500
@@ -109,9 +110,9 @@ def _read_file(store: Store, file: File, reach: Reach, report: Report) -> Iterat
             _save(store, source, None, unknown_signature, Position())
         return
     position = Position(**json.loads(known["position"])) if known else Position()
-    yield from _Pass(store, reader, path, position, report).run(
-        source, signature, Gate(store, reach)
-    )
+    reading = _Pass(store, reader, path, position, report)
+    reading.saved = known["position"] if known else None
+    yield from reading.run(source, signature, Gate(store, reach))
 
 
 class _Pass:
@@ -126,6 +127,7 @@ class _Pass:
         self.compactions: list[Record] = []
         self.prompts = 0
         self.barred: list[bytes] = []
+        self.saved: str | None = None  # the stored position that this pass builds on
 
     def run(self, source: str, signature: str, gate: Gate) -> Iterator[int]:
         position = self.position
@@ -183,6 +185,13 @@ class _Pass:
                 )
                 self.batch.append(event)
 
+    def _blank_forgotten_text(self) -> None:
+        tombstones, state = Tombstones(self.store), self.position.reader
+        for call in self.position.capture.get("calls", {}).values():
+            call[2] = tombstones.blanked(call[2], 0)
+        if state.get("branch"):
+            state["branch"] = tombstones.blanked(state["branch"], 0)
+
     def _commit(self, source: str, signature: str) -> None:
         """Only the last step has a signature, so a file that was left midway is opened again."""
         seal(self.path, self.position)
@@ -196,7 +205,12 @@ class _Pass:
                 settle_copies(self.store, copies)
             else:
                 self.position.capture["copies"] = copies
-            _save(self.store, source, self.reader.host, signature, self.position)
+            # A restored backup may lack our earlier steps, so a position that has moved stands.
+            query = "SELECT max(position) FROM sources WHERE path = ?"
+            if self.store.db.execute(query, (source,)).fetchone()[0] == self.saved:
+                self._blank_forgotten_text()
+                _save(self.store, source, self.reader.host, signature, self.position)
+                self.saved = json.dumps(vars(self.position))
         self.report.events += written.events
         self.batch, self.compactions, self.barred, self.prompts = [], [], [], 0
 

@@ -138,7 +138,8 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorname", "SQLITE_").split("_")[1]
+        name = getattr(error, "sqlite_errorname", "SQLITE_")
+        code = "FULL" if name == "SQLITE_IOERR_SHMSIZE" else name.split("_")[1]
         if code not in CAUSES:
             raise
         raise KINDS.get(code, StoreError)(f"{path} {CAUSES[code]}") from error

@@ -146,7 +146,6 @@ def test_a_migration_is_preceded_by_a_backup_and_few_are_kept(store, history, re
         assert contents(copy) == before and archives(copy.home) == archives(store.home)
 
 
-@pytest.mark.xfail(reason="a pass doesn't notice that the store's position went back")
 def test_going_back_in_the_middle_of_a_transcript_skips_none_of_it(store, logs):
     backups = [inspect_backup(back_up(store))]
     (log,) = write_history(logs, sessions=1, turns=200)

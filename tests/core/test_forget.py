@@ -237,7 +237,6 @@ def test_what_is_out_of_reach_is_named(store, said, tmp_path):
     assert all(s in remaining for s in ("isn't there", "is damaged", "folder's", "was not changed"))
 
 
-@pytest.mark.xfail(reason="a file's position is stored without regard to what was forgotten")
 def test_a_fork_does_not_return_a_branch_or_a_waiting_command(store, logs):
     log = Transcript(logs, gitBranch="zorblax").prompt("hello").call("Bash", command="echo zorblax")
     ingest(store, [log.path])

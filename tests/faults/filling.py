@@ -26,7 +26,7 @@ def main(step, disk, logs, seed, trials):
             run(step, home, logs)
             enough = room + 1
         except MemtuiError as error:
-            assert "the disk" in str(error), error
+            assert "the disk is full" in str(error), error
             refused += 1
         filler.unlink()
         check_unharmed(step, home, logs, held, expected)
