@@ -14,7 +14,7 @@ from ..core.config import Config
 from ..core.errors import MemtuiError, RefusedError
 from ..core.files import write_atomically
 from ..core.paths import Home
-from ..core.store.copying import MADE_AT
+from ..core.store.copying import ARCHIVES, COPIES, HEX, MADE_AT, STAMP
 from ..core.store.database import explained, open_store
 from ..core.store.published import Published, list_published
 from ..core.upkeep.backup import SCRATCH, back_up, known_backups
@@ -29,21 +29,16 @@ DELETE_WORD = "delete"
 WORKER_WAIT_SECONDS = 30.0
 
 # MEMTUI_HOME may hold other things, even in a folder called `backups`, so no folder goes whole.
-HEX = "[0-9a-f]" * 8
-STAMP = "[0-9]" * 8
 STORE_FILES = (
     *(f"memtui.db{ending}" for ending in ("", "-wal", "-shm", "-journal")),
     "rebuild-owed",
-    f"archives/*-{HEX}.jsonl.gz",
-    f"archives/.*-{HEX}.jsonl.gz.*",
+    f"archives/{ARCHIVES}",
+    f"archives/.{ARCHIVES}.*",
 )
-COPIES = (
-    *(f"backups/{kind}-{STAMP}-*" for kind in ("memtui-backup", "automatic", "damaged")),
-    f"{SCRATCH}*/store",
-)
+COPY_FOLDERS = (*(f"backups/{copy}" for copy in COPIES), f"{SCRATCH}*/store")
 DATA_FILES = (
     *STORE_FILES,
-    *(f"{copy}/{name}" for copy in COPIES for name in (*STORE_FILES, "config.toml", MADE_AT)),
+    *(f"{copy}/{name}" for copy in COPY_FOLDERS for name in (*STORE_FILES, "config.toml", MADE_AT)),
     *("backups.json", ".backups.json.*", "swept", "capture-began", "caught-up", "last-capture"),
     *(f"install/{host}-*-{HEX * 4}.json" for host in HOSTS),
     f"install/backups/*-{HEX}/[0-9]*",

@@ -51,7 +51,7 @@ def forget_plan(plan: ForgetPlan) -> list[str]:
         lines.append(f"{plural(len(plan.facts), 'fact')}, with receipts and ledger text:")
         lines += [f"  {one_line(fact.text, 70)}" for fact in plan.facts[:FACTS_SHOWN]]
         lines += [f"  and {len(plan.facts) - FACTS_SHOWN} more"] * (len(plan.facts) > FACTS_SHOWN)
-    lines = lines or ["no event or fact, but any trace in the ledger or the undo data"]
+    lines = lines or ["no event or fact here, but any trace in the ledger, undo data or backups"]
     places = ["the store"] + [
         plural(count, noun)
         for count, noun in ((plan.archives, "archive"), (len(plan.backups), "backup"))

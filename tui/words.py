@@ -130,7 +130,7 @@ def ingest_summary(report: Report) -> str:
 
 def ingest_remarks(report: Report) -> list[str]:
     remarks = [
-        (report.skipped_lines, "Skipped {}.", "damaged line"),
+        (report.skipped_lines, "Skipped {}: damaged, or past a limit on size or nesting.", "line"),
         (report.unknown_files, "Skipped {} of an unknown format.", "file"),
         (report.paused_records, "Left out {}, where capture was paused or is off.", "record"),
     ]

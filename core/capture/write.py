@@ -56,11 +56,11 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
     with writing_events(store) as writer:
         for event in events:
             # The batch was chosen outside this transaction, and may have been forgotten since.
-            query = "SELECT 1 FROM removed_events WHERE uid IN (?, ?)"
+            query = "SELECT event_id FROM removed_events WHERE uid IN (?, ?) ORDER BY 1"
             removed = store.db.execute(query, (event.uid, event.record_uid)).fetchone()
             # A title or a summary speaks of all that came before it.
             since = event.origin.opened_at if event.kind in LOOKING_BACK else None
-            if removed or paused.cover(event.origin, event.at, since):
+            if (removed and removed[0] is None) or paused.cover(event.origin, event.at, since):
                 continue
             name = (event.origin.session, event.origin.subagent)
             if name not in sessions:
@@ -69,6 +69,9 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
                 )
                 sessions[name] = _ensure_session(store, host, origin, event.at)
             session_id, project_id = sessions[name]
+            if removed:
+                _claim(store, event.uid, session_id)
+                continue
             query = "SELECT id, session_id FROM events WHERE uid = ?"
             if known := store.db.execute(query, (event.uid,)).fetchone():
                 if known["session_id"] != session_id:
@@ -90,6 +93,16 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
     for session_id in written.sessions:
         describe_session(store, session_id)
     return written
+
+
+def _claim(store: Store, uid: bytes, session_id: int) -> None:
+    """Unless the archive is most likely this session's own."""
+    store.db.execute(
+        """INSERT OR IGNORE INTO claims SELECT ?, s.id FROM sessions s
+        JOIN sessions main ON main.id = coalesce(s.parent_id, s.id)
+        WHERE s.id = ? AND NOT main.archived""",
+        (uid, session_id),
+    )
 
 
 def note_compactions(store: Store, host: str, records: list[Record]) -> None:

@@ -70,7 +70,7 @@ def _summary(store: Store, action_id: int) -> str:
     first, *rest = action_entries(store, action_id)
     alike = 1 + sum(entry.action == first.action for entry in rest)
     what = plural(alike, "fact") if alike > 1 else f"“{one_line(first.text, 60)}”"
-    return f"{first.action} {what}"
+    return f"{first.action} {what if first.text or alike > 1 else 'a forgotten fact'}"
 
 
 def dependant(store: Store, change: sqlite3.Row) -> int | None:

@@ -1,6 +1,7 @@
 """Search and recall. A query is words, never syntax, so no input is an error."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -31,6 +32,7 @@ class Results:
     phrases: list[str]  # what to highlight
     hits: list[Fact | EventHit]
     archived_left_out: int = 0  # sessions of which only the title was searched
+    problems: Sequence[str] = ()  # archives that couldn't be read
 
 
 def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
@@ -63,14 +65,19 @@ def search(
         return Results([], [])
     sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
     hits = [EventHit(event, sessions[event.session_id]) for event in events]
+    problems: list[str] = []
     if archived:  # the two rankings don't compare either, so they take turns
-        inside = [EventHit(*found) for found in archived_events(store, view, phrases, limit)]
+        inside = [
+            EventHit(*found) for found in archived_events(store, view, phrases, limit, problems)
+        ]
         hits = [hit for pair in zip_longest(hits, inside) for hit in pair if hit]
     facts.sort(key=lambda fact: not fact.in_force)
     # The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
     lead = max(1, limit // 5)
     ordered: list[Fact | EventHit] = [*facts[:lead], *hits, *facts[lead:]]
-    return Results(phrases, ordered[:limit], 0 if archived else count_archived(store, view))
+    return Results(
+        phrases, ordered[:limit], 0 if archived else count_archived(store, view), problems
+    )
 
 
 def _facts(store: Store, phrases: list[str], condition: str, limit: int) -> list[Fact]:

@@ -85,6 +85,13 @@ CREATE TABLE removed_events (
     event_id INTEGER                -- the id that it gets back from its archive; NULL: forgotten
 ) WITHOUT ROWID;
 
+-- An archived event that another session's file also holds. Whose it is gets settled on its return.
+CREATE TABLE claims (
+    uid        BLOB NOT NULL,
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    PRIMARY KEY (session_id, uid)
+) WITHOUT ROWID;
+
 CREATE TABLE forgotten_text (
     salt   BLOB PRIMARY KEY,
     digest BLOB NOT NULL,

@@ -11,6 +11,11 @@ from pathlib import Path
 from ..errors import RefusedError, StoreError
 from ..paths import Home
 
+# MEMTUI_HOME may hold other people's files, so only these exact forms are ever taken for ours.
+HEX, STAMP = "[0-9a-f]" * 8, "[0-9]" * 8
+ARCHIVES = f"*-{HEX}.jsonl.gz"
+AUTOMATIC = f"automatic-{STAMP}-*"
+COPIES = (AUTOMATIC, f"memtui-backup-{STAMP}-*", f"damaged-{STAMP}-*")
 AUTOMATIC_KEPT = 3
 UNFINISHED = ".unfinished"
 MADE_AT = "made-at"  # a file of its own, since copying and forgetting change the others' times
@@ -32,7 +37,7 @@ def copy_home(home: Home, target: Path) -> None:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, which any disk can hold
         draft.archives.mkdir(mode=0o700)
-        for archive in home.archives.glob("*.jsonl.gz"):
+        for archive in home.archives.glob(ARCHIVES):
             _copy_durably(archive, draft.archives / archive.name)
         if home.config_file.is_file():
             _copy_durably(home.config_file, draft.config_file)
@@ -51,9 +56,9 @@ def copy_automatically(home: Home, occasion: str) -> Path:
     """Before a step that rewrites the store. Only the last few such copies are kept."""
     target = unused_name(home.backups, f"automatic-{time.strftime('%Y%m%d-%H%M%S')}-{occasion}")
     copy_home(home, target)
-    for leftover in home.backups.glob(f"automatic-*{UNFINISHED}"):
+    for leftover in home.backups.glob(AUTOMATIC + UNFINISHED):
         shutil.rmtree(leftover, ignore_errors=True)
-    copies = sorted(home.backups.glob("automatic-*"), key=made_at)
+    copies = sorted(home.backups.glob(AUTOMATIC), key=made_at)
     for old in [copy for copy in copies if copy != target][: 1 - AUTOMATIC_KEPT]:
         with suppress(OSError):  # renamed first, so that half a backup never passes for one
             shutil.rmtree(old.rename(old.with_name(old.name + UNFINISHED)))

@@ -5,16 +5,18 @@ interruption at any point leaves each event in at least one of the two.
 """
 
 import hashlib
+import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from ..capture.forks import settle_copies
 from ..capture.write import describe_session
 from ..errors import RefusedError, StoreError
 from ..model import EventKind, Session
 from ..store.database import Store
 from ..store.indexing import writing_events
-from ..store.sessions import get_session, list_sessions
-from ..store.view import View
+from ..store.sessions import archived_sessions, get_session, list_sessions
+from ..store.view import EVERYTHING, View
 from .archive_file import (
     Archive,
     ArchivedEvent,
@@ -25,6 +27,7 @@ from .archive_file import (
 )
 from .exclusive import exclusively
 from .space import promise_a_rebuild, rebuild, session_sizes, store_size
+from .strays import take_in
 
 Progress = Callable[[int, int], None]  # steps done, steps in all
 DEFAULT_DAYS = 90
@@ -84,25 +87,53 @@ def restore(store: Store, session: Session) -> int:
     with exclusively(store.home):
         if not get_session(store, session.id).archived:
             raise RefusedError(f"Session {session.native_id} is not archived.")
-        path = archive_path(store.home, session.host, session.native_id)
-        events, restored = read_archive(path).events, 0
-        # The file is about to go, so these commits must outlast a power cut.
-        store.db.execute("PRAGMA synchronous = FULL")
+        return _restore_one(store, session)
+
+
+def settle_claims(store: Store, claimants: list[int]) -> None:
+    """Hands these sessions the turns that a fork of theirs took into its archive.
+
+    Call it under `exclusively`.
+    """
+    query = "SELECT uid FROM claims WHERE session_id IN (SELECT value FROM json_each(?))"
+    uids = {row[0].hex() for row in store.db.execute(query, (json.dumps(claimants),))}
+    for holder in archived_sessions(store, EVERYTHING) if uids else ():
         try:
-            for start in range(0, len(events), EVENTS_AT_ONCE):
-                restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
-        finally:
-            store.db.execute("PRAGMA synchronous = NORMAL")
-        query = "SELECT archived FROM sessions WHERE id = ?"
-        if missing := store.db.execute(query, (session.id,)).fetchone()[0]:
-            raise StoreError(
-                f"{path} lacks {missing:,} of the session's events. The rest are back."
-            )
-        path.unlink()
+            events = read_archive(archive_path(store.home, holder.host, holder.native_id)).events
+        except StoreError:
+            continue
+        if any(event.uid in uids for event in events):
+            _restore_one(store, holder)
+            _archive_one(store, holder, Archived())
+
+
+def _restore_one(store: Store, session: Session) -> int:
+    path = archive_path(store.home, session.host, session.native_id)
+    events, restored = read_archive(path).events, 0
+    # The file is about to go, so these commits must outlast a power cut.
+    store.db.execute("PRAGMA synchronous = FULL")
+    try:
+        for start in range(0, len(events), EVENTS_AT_ONCE):
+            restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
+    finally:
+        store.db.execute("PRAGMA synchronous = NORMAL")
+    query = "SELECT archived FROM sessions WHERE id = ?"
+    if missing := store.db.execute(query, (session.id,)).fetchone()[0]:
+        raise StoreError(f"{path} lacks {missing:,} of the session's events. The rest are back.")
+    path.unlink()
     return restored
 
 
 def _archive_one(store: Store, session: Session, done: Archived) -> None:
+    session = get_session(store, session.id)
+    path = archive_path(store.home, session.host, session.native_id)
+    try:
+        earlier = read_archive(path).events if session.archived else []
+        if not session.archived and path.exists():
+            take_in(store, path)  # it is about to be written over
+    except StoreError as error:
+        done.problems.append(str(error))
+        return
     rows = store.db.execute(
         f"""SELECT e.id, e.uid, subagent, kind, at, source_id, text
         FROM sessions s JOIN events e ON e.session_id = s.id
@@ -111,14 +142,12 @@ def _archive_one(store: Store, session: Session, done: Archived) -> None:
     ).fetchall()
     if not rows:
         return
-    session = get_session(store, session.id)
-    path = archive_path(store.home, session.host, session.native_id)
-    try:
-        earlier = read_archive(path).events if session.archived else []
-    except StoreError as error:
-        done.problems.append(str(error))
-        return
-    header = {"host": session.host, "session": session.native_id, "project": session.project_path}
+    header: dict[str, object] = {
+        "host": session.host,
+        "session": session.native_id,
+        "project": session.project_path,
+    }
+    header |= {"branch": session.branch, "scripted": session.scripted}
     events = (ArchivedEvent(r[1].hex(), r[2], EventKind(r[3]), *r[4:]) for r in rows)
     write_archive(path, Archive(header, earlier).with_events(events))
     for start in range(0, len(rows), EVENTS_AT_ONCE):
@@ -160,6 +189,9 @@ def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> i
                 writer.remove(event_id)
             for owner in owners.values():
                 describe_session(store, owner)
+            back = "FROM claims c JOIN events e ON e.uid = c.uid"
+            settle_copies(store, store.db.execute(f"SELECT c.session_id, e.id {back}").fetchall())
+            store.db.execute(f"DELETE FROM claims WHERE uid IN (SELECT c.uid {back})")
     return restored
 
 

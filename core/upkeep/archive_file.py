@@ -15,7 +15,7 @@ from ..errors import StoreError
 from ..files import write_atomically
 from ..model import EventKind
 from ..paths import Home
-from ..store.copying import sync_folder
+from ..store.copying import ARCHIVES, sync_folder
 
 FORMAT, VERSION = "memtui-archive", 1
 
@@ -47,7 +47,7 @@ def archive_path(home: Home, host: str, session: str) -> Path:
 
 
 def archive_files(home: Home) -> list[Path]:
-    return sorted(home.archives.glob("*.jsonl.gz"))
+    return sorted(home.archives.glob(ARCHIVES))
 
 
 def write_archive(path: Path, archive: Archive) -> None:
@@ -71,7 +71,7 @@ def write_archive(path: Path, archive: Archive) -> None:
 
 def remove_drafts(home: Home) -> None:
     """Those left by a write that was cut short."""
-    for draft in home.archives.glob(".*.jsonl.gz.*"):
+    for draft in home.archives.glob(f".{ARCHIVES}.*"):
         draft.unlink()
 
 

@@ -13,7 +13,7 @@ from ..config import Config
 from ..errors import DamagedStoreError, NotFoundError, RefusedError, StoreError
 from ..files import write_atomically
 from ..paths import Home
-from ..store.copying import UNFINISHED, copy_automatically, copy_home, made_at, unused_name
+from ..store.copying import COPIES, UNFINISHED, copy_automatically, copy_home, made_at, unused_name
 from ..store.counts import Counts, count_memory
 from ..store.database import Store, Upgrade, explained, open_store
 from ..store.migrations import checked_version
@@ -57,14 +57,18 @@ def back_up(store: Store, into: Path | None = None) -> Path:
 
 def known_backups(home: Home) -> list[Path]:
     """Those that we made and that are still where we put them."""
-    places = [*_registered(home), *home.backups.glob("*")]
+    places = [*_registered(home), *_copies(home)]
     found = (path for path in places if not path.name.endswith(UNFINISHED))
     return sorted({path for path in found if Home.at(path).store.is_file()})
 
 
+def _copies(home: Home, ending: str = "") -> list[Path]:
+    return [path for pattern in COPIES for path in home.backups.glob(pattern + ending)]
+
+
 def remove_unfinished_backups(home: Home) -> None:
     drafts = (path.with_name(path.name + UNFINISHED) for path in _registered(home))
-    for draft in (*drafts, *home.backups.glob(f"*{UNFINISHED}"), *home.data.glob(f"{SCRATCH}*")):
+    for draft in (*drafts, *_copies(home, UNFINISHED), *home.data.glob(f"{SCRATCH}*")):
         shutil.rmtree(draft, ignore_errors=True)
 
 

@@ -11,16 +11,27 @@ from pathlib import Path
 from ..config import Config
 from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
+from ..store.copying import ARCHIVES, COPIES
 from ..store.database import Store, explained, open_store
 from ..text import one_line, plural
-from .archive_file import archive_path, read_archive
+from .archive_file import archive_files, archive_path, read_archive
+from .backup import known_backups
 from .exclusive import exclusively
 from .finding import RESTORE, Finding, fixable, on_store, unwell, well
 from .index_checks import check_event_index, check_fact_index, sound_schema
 from .space import owes_a_rebuild, rebuild
+from .strays import stray_archives, take_in
 
 # The data folder itself may be one that the person made, and shares on purpose.
-PRIVATE = ("memtui.db*", "archives", "archives/*", "backups/*", "spool", "set-aside", "install")
+PRIVATE = (
+    "memtui.db*",
+    "archives",
+    f"archives/{ARCHIVES}",
+    *(f"backups/{copy}" for copy in COPIES),
+    "spool",
+    "set-aside",
+    "install",
+)
 COUNTED = """(SELECT count(*), coalesce(sum(e.tokens), 0) FROM events e
     WHERE session_id = sessions.id AND kind != 'title')"""
 MISCOUNTED = f"(event_count, tokens) != {COUNTED}"
@@ -28,7 +39,11 @@ MISCOUNTED = f"(event_count, tokens) != {COUNTED}"
 
 def check_store(home: Home) -> Iterator[Finding]:
     yield _modes(home)
-    if not home.store.exists():
+    is_new = not (home.store.exists() and home.store.stat().st_size)
+    if is_new and known_backups(home):
+        yield unwell("store", "It is missing or empty, though there are backups of it.", RESTORE)
+        return
+    if is_new and not archive_files(home):
         yield well("store", "There is none yet. The first capture makes it.")
         return
     try:
@@ -54,7 +69,9 @@ def _failed(name: str, error: Exception) -> Finding:
         return unwell(name, f"SQLite says: {error}.", RESTORE)
     cause, _, advice = str(error).rpartition(". ")
     if isinstance(error, DamagedStoreError):
-        advice = f"{RESTORE} With none, move the file away and run `memtui ingest`."
+        advice = (
+            f"{RESTORE} With none, move the file away and run `memtui doctor --fix`, then `ingest`."
+        )
     if not cause:
         return unwell(name, str(error), "Free some room, or check the disk and the permissions.")
     return unwell(name, f"{cause}.", advice)
@@ -112,6 +129,19 @@ def _archives(store: Store) -> Finding:
     return unwell("archives", " ".join(faults[:3]) + more, remedy)
 
 
+def _strays(store: Store) -> Finding:
+    if not (strays := stray_archives(store)):
+        return well("stray archives", "The store knows every archive.")
+    finding = f"The store doesn't know {plural(len(strays), 'archive')}, such as {strays[0]}."
+    return fixable("stray archives", finding, "reads them back in", on_store(_take_in_strays))
+
+
+def _take_in_strays(store: Store) -> None:
+    with exclusively(store.home):
+        for path in stray_archives(store):
+            take_in(store, path)
+
+
 def _upkeep(store: Store) -> Finding:
     with suppress(RefusedError), exclusively(store.home, wait=0):
         if owes_a_rebuild(store.home):
@@ -153,5 +183,6 @@ CHECKS = {
     "fact index": check_fact_index,
     "session counts": _counts,
     "archives": _archives,
+    "stray archives": _strays,
     "upkeep": _upkeep,
 }

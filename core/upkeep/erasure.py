@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
+from unicodedata import normalize
 
 from ..capture.tombstones import BLANK
 from ..store.database import Store
@@ -126,7 +127,10 @@ def _reach_its_words(store: Store, erasure: Erasure) -> None:
 
 def _any_of(texts: list[str], whole_words: bool = False) -> re.Pattern[str]:
     """In any case, and however its spaces and lines are broken."""
-    options = "|".join(r"\s+".join(map(re.escape, text.split())) for text in texts)
+    forms = dict.fromkeys(
+        n for text in texts for n in (text, normalize("NFC", text), normalize("NFD", text))
+    )
+    options = "|".join(r"\s+".join(map(re.escape, text.split())) for text in forms)
     edged = rf"(?<![A-Za-z0-9])(?:{options})(?![A-Za-z0-9])" if whole_words else options
     return re.compile(edged, re.IGNORECASE)
 

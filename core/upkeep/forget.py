@@ -4,6 +4,7 @@ The store comes last, so after an interruption the same command finds its target
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,12 +18,13 @@ from ..store.database import Store, Upgrade, open_store
 from ..store.facts import facts_by_id
 from ..store.indexing import writing_events
 from ..text import printable
-from .archive import Progress, stand_in_uid
+from .archive import Progress, settle_claims, stand_in_uid
 from .archive_file import archive_files, archive_path, read_archive, remove_drafts, write_archive
 from .backup import known_backups, remove_unfinished_backups, unreachable_backups
 from .erase_rows import erase_rows
 from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events
 from .exclusive import exclusively
+from .handing_on import hand_on
 from .space import promise_a_rebuild, rebuild
 
 SHORTEST_TEXT = 2
@@ -89,27 +91,48 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
 
 def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -> list[str]:
     """Returns the backups' problems: each is a place that may still hold what was forgotten."""
-    problems = []
     with exclusively(store.home):
         remove_unfinished_backups(store.home)
-        backups = known_backups(store.home)
-        for number, folder in enumerate(backups):
-            progress(number, len(backups) + 1)
-            try:
-                with open_store(Home.at(folder), Config(), Upgrade.PLAIN) as backup:
-                    problems += _forget_in(backup, target)
-                    backup.db.execute("PRAGMA journal_mode = DELETE")
-            except MemtuiError as error:
-                problems.append(f"The backup {folder} was not changed: {error}")
-        progress(len(backups), len(backups) + 1)
-        _forget_in(store, target)  # the plan has named its problems
-    progress(1, 1)
+        steps = len(known_backups(store.home)) + 1
+        done = iter(range(steps))
+
+        def erase(copy: Store) -> list[str]:
+            progress(next(done, steps), steps)
+            return _forget_in(copy, target)
+
+        problems = _in_backups(store.home, erase)
+        erase(store)  # the plan has named its problems
+        # A backup from before the session must keep it out too, should the store be lost.
+        _in_backups(store.home, lambda backup: hand_on(store, backup))
+    progress(steps, steps)
+    return problems
+
+
+def target_in_backups(home: Home, session: str) -> Target | None:
+    """For a session that going back to an earlier backup has left only in a later one."""
+    query = "SELECT native_id FROM sessions WHERE native_id = ?"
+    found: list[object] = []
+    with exclusively(home):
+        _in_backups(home, lambda backup: found.extend(backup.db.execute(query, (session,))))
+    return Target(What.SESSION, session) if found else None
+
+
+def _in_backups(home: Home, step: Callable[[Store], list[str] | None]) -> list[str]:
+    problems = []
+    for folder in known_backups(home):
+        try:
+            with open_store(Home.at(folder), Config(), Upgrade.PLAIN) as backup:
+                problems += step(backup) or []
+                backup.db.execute("PRAGMA journal_mode = DELETE")
+        except MemtuiError as error:
+            problems.append(f"The backup {folder} was not changed: {error}")
     return problems
 
 
 def _forget_in(store: Store, target: Target) -> list[str]:
     problems: list[str] = []
     promise_a_rebuild(store.home)
+    settle_claims(store, erasure_of(store, target).sessions)
     erasure = erasure_of(store, target)
     remove_drafts(store.home)
     openings = _blank_archives(store, erasure, problems)

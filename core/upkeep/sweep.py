@@ -12,7 +12,7 @@ from ..model import Status
 from ..store.database import Store, explained
 from ..store.facts import select_facts
 from ..store.journal import MEMTUI, Action
-from .archive_file import archive_files, archive_path, read_archive
+from .archive_file import archive_files, archive_path, read_archive, remove_drafts
 from .backup import remove_unfinished_backups
 from .exclusive import exclusively
 from .space import owes_a_rebuild, rebuild, store_size
@@ -107,8 +107,7 @@ def _remove_leftovers(store: Store, budget: _Budget, swept: Swept) -> None:
     """What an interrupted archive, restore or backup left behind."""
     home = store.home
     remove_unfinished_backups(home)
-    for draft in home.archives.glob(".*.jsonl.gz.*"):
-        draft.unlink()
+    remove_drafts(home)
     archived = store.db.execute("SELECT host, native_id FROM sessions WHERE archived")
     needed = {archive_path(home, *session) for session in archived}
     for path in archive_files(home):

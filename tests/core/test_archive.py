@@ -11,15 +11,19 @@ from recordings import another_store
 from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.errors import RefusedError, StoreError
+from memtui.core.paths import Home
 from memtui.core.search.find import search
+from memtui.core.store.database import open_store
 from memtui.core.store.facts import facts_by_event
 from memtui.core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from memtui.core.store.view import EVERYTHING, View
 from memtui.core.upkeep import archive_file
 from memtui.core.upkeep.archive import archive, plan_archive, restore
 from memtui.core.upkeep.archive_file import archive_files
+from memtui.core.upkeep.checks import check_store
+from memtui.core.upkeep.forget import forget, session_target
 from memtui.core.upkeep.space import owes_a_rebuild, space_by_month
-from support import SAMPLES, Transcript, events
+from support import SAMPLES, Transcript, events, statuses, stored_bytes
 
 
 @pytest.fixture
@@ -112,11 +116,15 @@ def test_archiving_nine_tenths_shrinks_the_file(store, logs):
 
 def test_no_ingest_brings_logs_back_but_new_turns_come(store, history, logs):
     archive_all(store)
-    before = contents(store)
+
+    def held():  # a fork with no turn of its own has a row, but isn't listed
+        return contents(store) | {"sessions": list_sessions(store, EVERYTHING)}
+
+    before = held()
     shutil.copy(history[0].path, logs / "copy.jsonl")
     fork = history[1].fork()
     history[2].path.write_bytes(b"\n" + history[2].path.read_bytes())
-    assert ingest(store, [logs]).events == 0 and contents(store) == before
+    assert ingest(store, [logs]).events == 0 and held() == before
     fork.prompt("in the fork")
     history[3].prompt("resumed")
     ingest(store, [logs])
@@ -184,3 +192,47 @@ def test_a_missing_or_damaged_archive_is_named_and_never_written_over(store, his
     assert events(store) == [("prompt", "resumed")]
     path.write_bytes(sound)
     assert restore(store, find_session(store, "session-0")) > 20
+
+
+@pytest.mark.parametrize("way", ["doctor", "archive again"])
+def test_an_archive_outlives_the_loss_of_its_store(store, logs, tmp_path, way):
+    log = Transcript(logs).prompt("We use Go.")
+    ingest(store, [logs])
+    archive_all(store)
+    log.path.write_bytes(b"")
+    log.prompt("later")
+    home = Home.at(tmp_path / "afresh")
+    shutil.copytree(store.home.archives, home.archives)
+    with open_store(home) as fresh:
+        ingest(fresh, [logs])
+        if way == "doctor":
+            (finding,) = [found for found in check_store(home) if found.check == "stray archives"]
+            finding.fix(home)
+        else:
+            archive_all(fresh)
+            restore_all(fresh)
+        assert [text for _, text in events(fresh)] == ["We use Go.", "later"]
+        assert statuses(fresh) == {"We use Go": "current"}
+
+
+@pytest.mark.parametrize("then", ["restore", "forget"])
+def test_a_parent_read_after_its_fork_was_archived_gets_its_turns(store, logs, then):
+    parent = Transcript(logs).prompt("We use Zorblax for billing.")
+    fork = parent.fork().prompt("what if?")
+    ingest(store, [fork.path])
+    archive_all(store)
+    ingest(store, [parent.prompt("on we go").path])
+    if then == "forget":
+        forget(store, session_target(find_session(store, parent.id)))
+        assert b"zorblax" not in stored_bytes(store).lower()
+    restore_all(store)
+    assert events(store, fork.id) == [("prompt", "what if?")]
+    assert len(events(store, parent.id)) == (2 if then == "restore" else 0)
+
+
+def test_one_damaged_archive_does_not_stop_a_search_of_the_others(store, said):
+    first, _ = said("hello", "a numbat"), said("hello", "another numbat")
+    archive_all(store)
+    archive_file.archive_path(store.home, "claude", first.id).write_text("junk")
+    results = search(store, EVERYTHING, "numbat", archived=True)
+    assert len(results.hits) == len(results.problems) == 1

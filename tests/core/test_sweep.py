@@ -96,7 +96,10 @@ def test_it_compacts_within_its_budget_and_keeps_every_log(store, said):
 
 def test_it_finishes_an_owed_rebuild_unless_upkeep_is_running(store):
     promise_a_rebuild(store.home)
-    drafts = [store.home.backups / "a.unfinished" / "db", store.home.archives / ".a.jsonl.gz.x1"]
+    drafts = [
+        store.home.backups / "automatic-20260301-120000.unfinished" / "db",
+        store.home.archives / ".a-0123abcd.jsonl.gz.x1",
+    ]
     for draft in drafts:
         draft.parent.mkdir(parents=True)
         draft.touch()
@@ -113,8 +116,8 @@ def test_an_archive_goes_only_when_the_store_holds_all_of_it(store, said, tmp_pa
     archive(store, plan_archive(store, EVERYTHING))
     (path,) = archive_files(store.home)
     shutil.copy(path, tmp_path / "copy")
-    stray = shutil.copy(path, path.with_name("stray.jsonl.gz"))
-    (damaged := path.with_name("damaged.jsonl.gz")).write_bytes(b"?")
+    stray = shutil.copy(path, path.with_name("stray-0123abcd.jsonl.gz"))
+    (damaged := path.with_name("damaged-0123abcd.jsonl.gz")).write_bytes(b"?")
     assert sweep(store, 60).archives_removed == 0
 
     restore(store, session)

@@ -6,7 +6,7 @@ from faults.history import archive_all, contents, holds
 from memtui.core.upkeep.archive_file import archive_files
 from memtui.core.upkeep.backup import known_backups
 from memtui.core.upkeep.space import owes_a_rebuild, promise_a_rebuild
-from support import SHOP, events, facts, memtui, memtui_json, statuses
+from support import SHOP, events, facts, memtui, memtui_json, statuses, stored_bytes
 
 
 @pytest.fixture
@@ -84,3 +84,37 @@ def test_backup_and_its_restore(store, old, said, tmp_path):
     assert "We use Redis" in statuses(store)
     done = memtui_json("backup", "--restore", folder, "--yes")
     assert done["applied"] and done["previous"] and "We use Redis" not in statuses(store)
+
+
+def test_other_peoples_files_in_the_data_folder_stay(store, tmp_path):
+    names = ["archives/mylogs.jsonl.gz", "backups/photos.unfinished/n", ".restore-notes/n"]
+    theirs = [
+        store.home.data / n for n in (*names, *(f"backups/automatic-photos-{n}/n" for n in "1234"))
+    ]
+    for path in theirs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    memtui("backup", tmp_path / "safe")
+    memtui("backup", "--restore", tmp_path / "safe", "--yes")
+    memtui("sweep")
+    assert all(path.exists() for path in theirs)
+
+
+def test_an_earlier_backup_keeps_out_what_was_forgotten_since(said, logs, tmp_path):
+    memtui("backup", tmp_path / "safe")
+    memtui("forget", "--session", said("a quokka").id, "--yes")
+    elsewhere = {"MEMTUI_HOME": str(tmp_path / "afresh")}
+    assert (
+        "doesn't reach"
+        in memtui("backup", "--restore", tmp_path / "safe", "-y", env=elsewhere).stdout
+    )
+    assert memtui_json("ingest", logs, env=elsewhere)["events"] == 0
+
+
+def test_a_session_that_is_only_in_a_backup_can_be_forgotten(store, said, tmp_path):
+    memtui("backup", tmp_path / "safe")
+    log = said("a quokka")
+    memtui("backup", "--restore", tmp_path / "safe", "--yes")
+    assert "only in a backup" in memtui("forget", "--session", log.id, "--yes").stdout
+    assert b"quokka" not in stored_bytes(store)
+    assert "store-wide" in memtui("forget", "--matching", "ab", "--project", "x", code=2).stderr

@@ -21,7 +21,7 @@ from ...core.store.facts import (
 from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from ...core.store.tellings import tellings_of
-from ...core.text import plural
+from ...core.text import plural, printable
 from ...core.transcripts.readers import agent_named
 from . import display, reports, shapes
 from .context import fact_named, own_store, view_of
@@ -134,6 +134,8 @@ def search(options: Namespace) -> None:
             lambda hit: shapes.hit(store, hit),
             lambda hits: reports.hits(store, hits, found.phrases),
         )
+    for problem in found.problems:
+        print(printable(problem), file=sys.stderr)
     if found.archived_left_out:
         left_out = plural(found.archived_left_out, "archived session")
         stream = sys.stderr if options.json else sys.stdout

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ...core import clock
 from ...core.capture.identity import find_project
+from ...core.config import Config
 from ...core.errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ...core.paths import Home
-from ...core.store.database import Store
+from ...core.store.database import Store, open_store
 from ...core.store.sessions import find_session
 from ...core.store.view import EVERYTHING
-from ...core.text import plural
+from ...core.text import plural, printable
 from ...core.upkeep import archive as archiving
 from ...core.upkeep import forget as forgetting
 from ...core.upkeep.backup import (
@@ -20,6 +21,7 @@ from ...core.upkeep.backup import (
     back_up,
     backup_in,
     inspect_backup,
+    known_backups,
     restore_backup,
 )
 from ...core.upkeep.erasure import Target
@@ -78,7 +80,7 @@ def backup(options: Namespace) -> None:
         _restore_backup(Path(options.restore).expanduser(), options)
         return
     into = Path(options.folder).expanduser() if options.folder else None
-    with own_store() as store:
+    with open_store(Home.default(), Config()) as store:  # a bad setting must not stop it
         applied = not options.dry_run
         folder = back_up(store, into) if applied else into or store.home.backups
         problems = archive_problems(store, store.home)
@@ -98,6 +100,8 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
         *found.problems,
         "It replaces the whole store. The present one is kept as an automatic backup.",
     ]
+    if found.folder.resolve() not in [path.resolve() for path in known_backups(Home.default())]:
+        lines.append("`forget` doesn't reach this copy: what you forgot since it was made returns.")
     applied = agreed(options, lines, "Restore it?")
     kept = restore_backup(Home.default(), found) if applied else None
     if options.json:
@@ -108,35 +112,48 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
             display.say(f"The previous store is in {kept}")
 
 
-def _target(store: Store, options: Namespace) -> Target:
+def _target(store: Store, options: Namespace) -> tuple[Target, str]:
+    """With its name, for the plan."""
+    if options.project and (options.session, options.fact, options.matching) != (None,) * 3:
+        options.usage_error("--project forgets a whole project; the other flags are store-wide")
     if options.session is not None:
-        return forgetting.session_target(find_session(store, options.session))
+        try:
+            session = find_session(store, options.session)
+        except NotFoundError:
+            if target := forgetting.target_in_backups(store.home, printable(options.session)):
+                return target, f"Session {target.key}, which is only in a backup"
+            raise
+        name = f"Session {session.native_id} in {session.project_path}: {session.title}"
+        return forgetting.session_target(session), name
     if options.fact is not None:
-        return forgetting.fact_target(fact_named(store, options.fact))
+        fact = fact_named(store, options.fact)
+        return forgetting.fact_target(fact), f"Fact {fact.id}: {fact.text}"
     if options.matching is not None:
-        return forgetting.text_target(options.matching)
+        return forgetting.text_target(options.matching), "That text, in every project"
     if not options.project:
         options.usage_error("name what to forget: --session, --fact, --matching or --project")
     if (project := find_project(store, folder_of(store, options))) is None:
         raise NotFoundError(f"memtui knows no project at {options.project}.")
-    return forgetting.project_target(store, project)
+    return forgetting.project_target(store, project), f"The project {project.path}"
 
 
 def forget(options: Namespace) -> None:
-    with own_store() as store:
+    with open_store(Home.default(), Config()) as store:
         # An erasure that was killed in its last step has no target left to name.
         if owes_a_rebuild(store.home) and not options.dry_run:
             with exclusively(store.home), suppress(StoreError):
                 rebuild(store)
-        plan = forgetting.plan_forget(store, _target(store, options))
+        target, name = _target(store, options)
+        plan = forgetting.plan_forget(store, target)
         remaining = plan.out_of_reach
-        if applied := agreed(options, plans.forget_plan(plan), "Forget it for good?"):
+        if applied := agreed(options, [name, *plans.forget_plan(plan)], "Forget it for good?"):
             with progress_bar("Forgetting") as progress:
                 remaining = forget_everywhere(store, plan, progress)
     if options.json:
         shapes.emit(
             {
                 "applied": applied,
+                "subject": name,
                 "sessions": plan.sessions,
                 "events": plan.events,
                 "facts": [fact.id for fact in plan.facts],
@@ -146,4 +163,6 @@ def forget(options: Namespace) -> None:
             }
         )
     elif applied:
-        display.say("\n".join(["Forgotten.", *remaining, TRANSCRIPTS_REMAIN]))
+        found = plan.sessions or plan.events or plan.facts
+        done = "Forgotten." if found else "No session or fact in the store matched."
+        display.say("\n".join([done, *remaining, TRANSCRIPTS_REMAIN]))

@@ -42,7 +42,7 @@ def status(options: Namespace) -> None:
             }
         )
         return
-    skipped = f", {plural(totals.skipped_lines, 'damaged line')} skipped" * bool(
+    skipped = f", {plural(totals.skipped_lines, 'damaged or oversized line')} skipped" * bool(
         totals.skipped_lines
     )
     rows = {

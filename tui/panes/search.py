@@ -107,6 +107,8 @@ class SearchPane(Pane):
     def on_found(self, found: Found) -> None:
         if found.question != self.question:
             return  # cancelling doesn't stop a thread, so an old answer can still arrive
+        for problem in found.results.problems[:1]:
+            self.frame.tell(problem, refused=True)
         another, self.shown = found.question != self.shown.question, found
         count, (query, view, deep) = len(found.results.hits), found.question
         self.hits.border_title = f"{count}{'+' * (count == MOST_HITS)} found" if query else None

@@ -74,8 +74,9 @@ def _confirm(departure: Departure) -> Step:
         lines = farewell.outcome(departure, leave(departure))
         return Step("Uninstalled", [*lines, "", farewell.last_step()])
 
-    files = plural(sum(len(part.changes) for part in departure.parts), "change")
-    lines = [f"This makes the {files} that you saw.", *farewell.data_plan(departure)]
+    changes = sum(len(part.changes) for part in departure.parts)
+    files = f"This makes the {plural(changes, 'change')} that you saw."
+    lines = [files if changes else "No agent's files change.", *farewell.data_plan(departure)]
     task = Task("Uninstalling", run, changes=True, deletes_store=departure.delete_data)
     if departure.delete_data:
         return confirmation(TITLE, lines, DELETE_WORD, task)
