@@ -1,12 +1,12 @@
 """What a hook needs from the store and the config: by a short cut if it can, else the long way."""
 
-import json
 import os
 import sqlite3
 import sys
 
 from ..core.recall.limits import Limits
 from . import spool
+from .quick_json import dumps, read_list
 
 LOCK_WAIT_SECONDS = 0.1
 NO_PROJECT = 0
@@ -60,18 +60,13 @@ def limits(data: str, settings: str) -> Limits:
         if not any(inputs):
             return Limits()
     cache = os.path.join(data, "hook", "limits.json")
-    try:
-        with open(cache, "rb") as file:
-            cached_for, values = json.load(file)
-        if cached_for == inputs:
-            return Limits(**values)
-    except (OSError, ValueError, TypeError):
-        pass
+    if len(cached := read_list(cache)) == 2 and cached[0] == inputs:
+        return Limits(**cached[1])
     from pathlib import Path
 
     from ..core.config import load_config
     from ..core.paths import Home
 
     fresh = load_config(Home(Path(data), Path(settings))).general.limits
-    spool.write_private(cache, json.dumps([inputs, vars(fresh)]).encode())
+    spool.write_private(cache, dumps([inputs, vars(fresh)]).encode())
     return fresh

@@ -1,7 +1,8 @@
 """What each agent sends to a hook, and the shape in which it takes text back."""
 
-import json
 import os
+
+from .quick_json import dumps, loads
 
 EVENT_NAMES = {
     "sessionstart": "start",
@@ -23,7 +24,7 @@ class Call:
 
     def __init__(self, host: str, event: str, payload: bytes) -> None:
         try:
-            fields = json.loads(payload.decode("utf-8-sig", "replace"), strict=False)
+            fields = loads(payload.decode(errors="replace").removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             fields = None
         if not isinstance(fields, dict):
@@ -74,7 +75,7 @@ class Call:
     def for_worker(self, **more: object) -> bytes:
         """What the worker needs, with none of what was said."""
         kept = ("agent_transcript_path", "memtui_variables", "memtui_told")
-        return json.dumps(
+        return dumps(
             {
                 **{name: self.fields[name] for name in kept if name in self.fields},
                 "memtui_host": self.host,
@@ -89,9 +90,7 @@ class Call:
         if self.host == "opencode":  # our own plugin
             return text
         if self.host == "copilot":
-            return json.dumps({"additionalContext": text})
+            return dumps({"additionalContext": text})
         usual = {"start": "SessionStart", "prompt": "UserPromptSubmit"}[self.event]
         name = self.text("hook_event_name") or ("BeforeAgent" if self.host == "gemini" else usual)
-        return json.dumps(
-            {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
-        )
+        return dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})

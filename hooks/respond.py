@@ -1,6 +1,5 @@
 """The hooks that tell the agent something: when the brief is due, and what it already knows."""
 
-import json
 import os
 import sqlite3
 import sys
@@ -10,6 +9,7 @@ from ..core.recall.limits import Limits
 from . import lookup, spool
 from .entry import fault_of
 from .payload import Call
+from .quick_json import dumps, read_list
 
 LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
 # These run no start hook after compaction. Gemini would lose a prompt to text from its start hook.
@@ -27,15 +27,12 @@ class Told:
         self.briefed_at = 0.0
         self.brief_due = False
         self.prompted = True  # since the last brief
-        try:
-            with open(self.path, "rb") as file:
-                self.facts, self.briefed_at, self.brief_due, self.prompted = json.load(file)
-        except (OSError, ValueError, TypeError):
-            pass
+        if len(state := read_list(self.path)) == 4:
+            self.facts, self.briefed_at, self.brief_due, self.prompted = state
         self._saved = self._state()
 
     def _state(self) -> bytes:
-        return json.dumps([self.facts, self.briefed_at, self.brief_due, self.prompted]).encode()
+        return dumps([self.facts, self.briefed_at, self.brief_due, self.prompted]).encode()
 
     def lose_view(self) -> None:
         self.facts, self.briefed_at = [], 0.0

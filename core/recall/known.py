@@ -55,7 +55,7 @@ def told_in(project_id: int | None) -> str:
     if project_id is None:
         return "f.status = 'current'"
     overridden = " OR ".join(
-        f"""EXISTS (SELECT 1 FROM conflicts c JOIN facts local ON local.id = c.{other}
+        f"""EXISTS (SELECT 1 FROM conflicts c CROSS JOIN facts local ON local.id = c.{other}
             WHERE c.{this} = f.id AND c.state = 'override' AND local.status = 'current'
             AND local.project_id = {project_id:d})"""
         for this, other in (("fact_a", "fact_b"), ("fact_b", "fact_a"))

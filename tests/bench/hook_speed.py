@@ -90,6 +90,9 @@ def measure(root, rounds, peer):
     hooks = Hooks(Home.default())
     with open_store(hooks.home) as store:
         add_facts(store, folders)
+        # Lessons, because the brief fills up with rules, and recall skips what it has told.
+        query = "SELECT text FROM facts WHERE project_id = 1 AND kind = 'lesson'"
+        topics = [" ".join(text.split()[:5]) for (text,) in store.db.execute(query)]
         small, large = (transcript(store, root, folders[0], size) for size in (0.2, 20))
 
     def ours(event):
@@ -107,8 +110,9 @@ def measure(root, rounds, peer):
     bare, times = [], {name: [] for name in cases}
     for _ in range(rounds + 1):
         add_turn(large)
+        prompt = f"{chance.choice(topics)} {sentence(15)}"
         for name, (command, event, must_answer) in cases.items():
-            data = payload(large, hook_event_name=event, prompt=sentence(20))
+            data = payload(large, hook_event_name=event, prompt=prompt)
             timed(BARE)  # an idle machine is slow to start anything, which would flatter us
             bare.append(timed(BARE)[0])
             seconds, answer = timed(command, data, folders[0])
