@@ -7,9 +7,10 @@ from ..model import Claim, Kind, Scope, Statement
 from ..search.terms import words
 from . import wording
 from .cues import judge, kind_of
+from .keywords import keywords
 from .prose import Clause, clauses, masked
 from .vocabulary import mentions
-from .words import PATH, canonical, content_words, pattern
+from .words import PATH, pattern
 
 SHORT = 120  # up to this length a fact keeps its reason in the text
 LONGEST_FACT = 220
@@ -90,7 +91,7 @@ def _claim(text: str, parts: wording.Parts, kind: Kind, said: str) -> Claim:
         subject=subject,
         predicate=predicate,
         object=object_,
-        keywords=_keywords(parts),
+        keywords=keywords(parts),
         paths=tuple(dict.fromkeys(path for path in paths if not mentions(path))),
         rationale=parts.rationale,
         alternatives=parts.alternatives,
@@ -104,10 +105,3 @@ def _scope(said: str, core: str) -> Scope:
     if _PERSONAL.match(core) and not (wording.LOCAL.search(said) or _SHARED.search(said)):
         return Scope.GLOBAL
     return Scope.PROJECT
-
-
-def _keywords(parts: wording.Parts) -> tuple[str, ...]:
-    text = ", ".join((parts.core, *parts.alternatives))
-    known = [word for m in mentions(text) for word in (m.name, *m.categories)]
-    plain = [canonical(word) for word in content_words(text) if word[0].isalpha()]
-    return tuple(dict.fromkeys(known + plain))[:16]

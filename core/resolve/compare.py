@@ -22,6 +22,7 @@ _UNNAMED = ("name", "location", "number", "duration", "size", "percentage")
 
 class Relation(Enum):
     SAME = "same"
+    ALIKE = "alike"  # perhaps the same: only the person may merge them
     CLASH = "clash"
     UNRELATED = "unrelated"
 
@@ -30,6 +31,7 @@ class Relation(Enum):
 class Verdict:
     relation: Relation
     reason: str = ""  # for a clash: what the claims disagree on
+    why: str = ""  # for a clash: one sentence that explains it
 
 
 def compare(a: Claim, b: Claim) -> Verdict:

@@ -5,15 +5,12 @@ from dataclasses import replace
 
 from .. import clock
 from ..model import LIVE, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
-from ..search.rank import matching_facts
-from ..search.terms import query_phrases
 from ..store.database import Store
-from ..store.facts import claim_columns, facts_by_id, get_fact, list_receipts, select_facts
+from ..store.facts import claim_columns, get_fact, list_receipts
 from ..store.journal import MEMTUI, Action
 from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, compare
-
-NEIGHBOURS = 40
+from .neighbours import neighbours
 
 
 def learn(
@@ -40,10 +37,10 @@ def learn(
 def take_effect(action: Action, fact_id: int) -> Fact:
     """For a fact that has just come into force, or has new words or a new scope."""
     fact = get_fact(action.store, fact_id)
-    for other in _neighbours(action.store, fact, View(_home(fact))):
+    for other in neighbours(action.store, fact, View(_home(fact))):
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
-            return _merge(action, fact, other)
+            return merge(action, fact, other)
     weigh(action, fact, fact)
     return get_fact(action.store, fact_id)
 
@@ -53,7 +50,7 @@ def weigh(action: Action, fact: Fact, claim: Claim, among: Collection[int] | Non
     view = EVERYTHING if fact.scope is Scope.GLOBAL else View(fact.project_id)
     clashes = [
         (other, verdict.reason)
-        for other in _neighbours(action.store, claim, view)
+        for other in neighbours(action.store, claim, view)
         if other.in_force and other.id != fact.id and (among is None or other.id in among)
         if (verdict := compare(claim, other)).relation is Relation.CLASH
         and _pair_state(action.store, fact, other)[1] != "both"
@@ -66,7 +63,7 @@ def weigh(action: Action, fact: Fact, claim: Claim, among: Collection[int] | Non
         if _replaces(fact, other):
             supersede(action, other, fact, fact.change_announced_at, MEMTUI)
         else:
-            _record_clash(action, fact, other, reason)
+            record_clash(action, fact, other, reason)
 
 
 def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str) -> None:
@@ -88,20 +85,11 @@ def _home(fact: Fact) -> int:
     return fact.project_id if fact.project_id and fact.scope is Scope.PROJECT else NO_PROJECT
 
 
-def _neighbours(store: Store, claim: Claim, view: View) -> list[Fact]:
-    """The facts, of any status, that share the most words with a claim."""
-    phrases = query_phrases(" ".join((*claim.keywords, *claim.alternatives, claim.text)))
-    ids = [id_ for id_, _ in matching_facts(store.db, phrases, view.facts("f"), NEIGHBOURS)]
-    if not ids:  # text with no words is in no index
-        return select_facts(store, f"text = ? AND {view.facts('f')}", (claim.text,))
-    return facts_by_id(store, ids)
-
-
 def find_twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact | None:
     """The fact that a claim repeats. Said again after its time has passed, it is a new fact."""
     twins = [
         fact
-        for fact in _neighbours(store, claim, View(project_id or NO_PROJECT))
+        for fact in neighbours(store, claim, View(project_id or NO_PROJECT))
         if fact.status in LIVE or _still_speaks_for(fact, claim, receipt)
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
@@ -171,7 +159,7 @@ def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
     return action.change("facts", fact.id, **claim_columns(fuller))
 
 
-def _merge(action: Action, duplicate: Fact, kept: Fact) -> Fact:
+def merge(action: Action, duplicate: Fact, kept: Fact) -> Fact:
     for receipt in list_receipts(action.store, duplicate.id):
         add_receipt(action, kept.id, receipt)
     action.change("facts", kept.id, curated_at=action.at, pinned=kept.pinned or duplicate.pinned)
@@ -198,7 +186,7 @@ def _pair_state(store: Store, a: Fact, b: Fact) -> tuple[int, str]:
     return (row[0], row[1]) if row else (0, "")
 
 
-def _record_clash(action: Action, fact: Fact, other: Fact, reason: str) -> None:
+def record_clash(action: Action, fact: Fact, other: Fact, reason: str) -> None:
     state = "open" if fact.scope is other.scope else "override"
     conflict_id, known_state = _pair_state(action.store, fact, other)
     if known_state in ("open", state):

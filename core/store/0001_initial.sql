@@ -251,6 +251,30 @@ WHEN new.kind = 'reply' AND instr(new.text, '[m') BEGIN
         AND cited_at IS NULL AND new.text GLOB '*[[ ,]m' || fact_id || '[],]*';
 END;
 
+-- What a session was about. Its decisions are found through their receipts.
+CREATE TABLE summaries (
+    session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    goal       TEXT NOT NULL,
+    files      TEXT NOT NULL,       -- a JSON list
+    outcome    TEXT NOT NULL,
+    by_model   INTEGER NOT NULL
+);
+
+-- How far the person's own model has read each session.
+CREATE TABLE model_progress (
+    session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    event_id   INTEGER NOT NULL,
+    failures   INTEGER NOT NULL DEFAULT 0
+);
+
+-- Each call to that model, for the daily cap.
+CREATE TABLE model_calls (
+    id     INTEGER PRIMARY KEY,
+    at     REAL NOT NULL,
+    tokens INTEGER NOT NULL,
+    fault  TEXT                     -- NULL: it answered
+);
+
 -- Rules files that `publish` wrote.
 CREATE TABLE published (
     path       TEXT PRIMARY KEY,

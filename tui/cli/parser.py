@@ -20,6 +20,8 @@ GROUPS = {
         "ingest": "Read transcripts; with no path, all history on this machine",
         "pause": "Stop capturing a session, a project or everything",
         "unpause": "Capture again",
+        "model": "Distil with your own model as well, or stop",
+        "redistill": "Distil stored sessions again, and keep your curation",
         "status": "Show counts and capture health",
     },
     "Connect agents": {
@@ -69,11 +71,12 @@ MODULES = {
     "Curate": "curate",
     "Keep in order": "keeping",
     "status": "status",
+    "model": "model",
     **dict.fromkeys(("doctor", "sweep"), "checking"),
     **dict.fromkeys(("install", "uninstall"), "installing"),
 }
 WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
-WRITERS |= {*GROUPS["Keep in order"]}
+WRITERS |= {"model", "redistill", *GROUPS["Keep in order"]}
 LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
 
 
@@ -175,6 +178,13 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--mode", choices=["shared", "local", "home"], default="local", help="default: local")
     add("--to", metavar="FILE", help="a marked block in this file, such as AGENTS.md")
     add("--remove", action="store_true", help="take the published text away again")
+    add = commands["model"].add_argument
+    add("action", nargs="?", choices=["on", "off", "run"], help="with none, show its state")
+    add("via", nargs="?", metavar="VIA", help="for on: an agent, or an OpenAI-compatible URL")
+    add("--name", metavar="MODEL", help="which model to ask for")
+    add("--daily-calls", type=_count, metavar="N", help="the cap on calls a day")
+    add("--since", metavar="DATE", help="also read sessions from this date on")
+    commands["redistill"].add_argument("--dry-run", action="store_true", help="only count")
     add = commands["mcp"].add_argument
     add("--http", action="store_true", help="streamable HTTP instead of stdio")
     add("--host", default="127.0.0.1", help="beyond loopback, MEMTUI_MCP_TOKEN must be set")
