@@ -33,10 +33,13 @@ class EventWriter:
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         ).lastrowid
-        terms = index_text(text)
-        self.db.execute("INSERT INTO event_index (rowid, terms) VALUES (?, ?)", (added, terms))
-        self.words.update(set(terms.split()))
+        self.index(added or 0, text)
         return added or 0
+
+    def index(self, event_id: int, text: str) -> None:
+        terms = index_text(text)
+        self.db.execute("INSERT INTO event_index (rowid, terms) VALUES (?, ?)", (event_id, terms))
+        self.words.update(set(terms.split()))
 
     def remove(self, event_id: int) -> None:
         query = "DELETE FROM events WHERE id = ? RETURNING text"
@@ -69,3 +72,12 @@ def writing_events(store: Store) -> Iterator[EventWriter]:
         )
         fewer = [(word,) for word, count in counts if count < 0]
         store.db.executemany("DELETE FROM words WHERE word = ? AND events <= 0", fewer)
+
+
+def index_afresh(store: Store) -> None:
+    """Makes the index and the word table again, from the events alone."""
+    with writing_events(store) as writer:
+        store.db.execute("INSERT INTO event_index (event_index) VALUES ('delete-all')")
+        store.db.execute("DELETE FROM words")
+        for event_id, text in store.db.execute("SELECT id, text FROM events"):
+            writer.index(event_id, text)

@@ -26,7 +26,7 @@ from .archive_file import (
     write_archive,
 )
 from .exclusive import exclusively
-from .space import promise_a_rebuild, rebuild, session_sizes, store_size
+from .space import owes_a_rebuild, promise_a_rebuild, rebuild, session_sizes, store_size
 from .strays import take_in
 
 Progress = Callable[[int, int], None]  # steps done, steps in all
@@ -70,13 +70,14 @@ def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: Non
     steps = len(plan.sessions) + 1
     with exclusively(store.home):
         done = Archived(size_before=store_size(store))
+        erasing = owes_a_rebuild(store.home)  # an erasure may have been cut short
         promise_a_rebuild(store.home)
         remove_drafts(store.home)
         for number, session in enumerate(plan.sessions):
             progress(number, steps)
             _archive_one(store, session, done)
         progress(steps - 1, steps)
-        rebuild(store)
+        rebuild(store, erasing)
         done.size_after = store_size(store)
     progress(steps, steps)
     return done

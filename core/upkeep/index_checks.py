@@ -9,9 +9,9 @@ from pathlib import Path
 from .. import clock
 from ..errors import DamagedStoreError
 from ..search.rank import rank_facts
-from ..search.terms import any_of, index_text, words
+from ..search.terms import any_of, words
 from ..store.database import Store
-from ..store.indexing import writing_events
+from ..store.indexing import index_afresh
 from ..store.migrations import migrate
 from ..text import plural
 from .finding import Finding, fixable, on_store, well
@@ -97,13 +97,9 @@ def _rebuild_facts(store: Store) -> None:
 
 def _rebuild_events(store: Store) -> None:
     db = store.db
-    with writing_events(store) as writer:
+    with store.writing():
         if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'event_index_data'").fetchone():
             # FTS5 can't even drop an index whose list of segments is damaged. This is an empty one.
             db.execute("REPLACE INTO event_index_data VALUES (10, zeroblob(7))")
         _start_afresh(store, "event_index")
-        db.execute("DELETE FROM words")
-        for event_id, text in db.execute("SELECT id, text FROM events"):
-            terms = index_text(text)
-            db.execute("INSERT INTO event_index (rowid, terms) VALUES (?, ?)", (event_id, terms))
-            writer.words.update(set(terms.split()))
+        index_afresh(store)

@@ -8,6 +8,7 @@ from .. import clock
 from ..errors import StoreError
 from ..paths import Home
 from ..store.database import Store, explained
+from ..store.indexing import index_afresh
 
 BYTES_OF_A_ROW = 120  # an event's place in the tables, beside its text
 BYTES_OF_AN_EMPTY_STORE = 250_000
@@ -58,13 +59,15 @@ def promise_a_rebuild(home: Home) -> None:
     (home.data / "rebuild-owed").touch(0o600)
 
 
-def rebuild(store: Store) -> None:
+def rebuild(store: Store, erasing: bool = True) -> None:
     """Rewrites the file without what was deleted: in the indexes, in free pages and in the WAL.
 
     It holds the write lock for as long as that takes. Captures wait in the spool.
     """
     with explained(store.home.store):
         with store.writing():
+            if erasing:  # a merge can leave a deleted term spelt out, in the mark of its deletion
+                index_afresh(store)
             store.db.execute("INSERT INTO event_index (event_index) VALUES ('optimize')")
             store.db.execute("INSERT INTO fact_index (fact_index) VALUES ('rebuild')")
         store.db.execute("VACUUM")
