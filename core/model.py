@@ -109,6 +109,7 @@ class Fact(Claim):
     confirmed_at: float
     change_announced_at: float | None
     superseded_by: int | None
+    aliases: tuple[str, ...] = ()  # the wordings of duplicates that were merged into it
 
     @property
     def in_force(self) -> bool:
@@ -118,6 +119,11 @@ class Fact(Claim):
     def expired(self) -> bool:
         """A proposal that nobody took up. It never held, so it has no end and no successor."""
         return self.status is Status.SUPERSEDED and not (self.valid_to or self.superseded_by)
+
+    @property
+    def merged(self) -> bool:
+        """A duplicate. It never stopped holding, and lives on as an alias of its successor."""
+        return self.status is Status.SUPERSEDED and bool(self.superseded_by) and not self.valid_to
 
     @property
     def old(self) -> bool:
@@ -145,6 +151,7 @@ class Conflict:
     older: Fact
     newer: Fact
     reason: str
+    marked: bool = False  # by the person
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from ..search.terms import STOP_WORDS, any_of, words
+from ..search.terms import INDEXED_FACTS, STOP_WORDS, any_of, words
 from .known import known_facts, told_in
 from .limits import Limits
 from .lines import block
@@ -81,8 +81,7 @@ def _candidates(
     """
     needed = 1 if len(terms) <= 6 else 2 if len(terms) <= 24 else 3
     rows = db.execute(
-        "SELECT docid, matchinfo(fact_index, 'nx'), f.paths"
-        " FROM fact_index CROSS JOIN facts f ON f.id = docid"
+        f"SELECT f.id, matchinfo(fact_index, 'nx'), f.paths FROM {INDEXED_FACTS}"
         f" WHERE fact_index MATCH ? AND {condition}",
         (any_of(terms),),
     )
@@ -96,7 +95,7 @@ def _candidates(
         if evidence + about_file >= needed:
             scored.append((evidence + about_file, fact_id, about_file, found))
     best = sorted(scored, reverse=True)[:CANDIDATES]
-    shared = {fact_id: [terms[n] for n in found] for _, fact_id, _, found in best}
+    shared = {fact_id: [terms[n] for n in found] for _, fact_id, _, found in reversed(best)}
     return shared, [fact_id for _, fact_id, about_file, _ in best if about_file]
 
 

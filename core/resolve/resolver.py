@@ -6,7 +6,7 @@ from dataclasses import replace
 from .. import clock
 from ..model import LIVE, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..store.database import Store
-from ..store.facts import claim_columns, get_fact, list_receipts
+from ..store.facts import claim_columns, get_fact, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
 from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, compare
@@ -93,9 +93,14 @@ def find_twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | No
         if fact.status in LIVE or _still_speaks_for(fact, claim, receipt)
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
-        if compare(claim, fact).relation is Relation.SAME
+        if _says_again(store, claim, fact)
     ]
     return min(twins, key=lambda f: (not f.in_force, f.scope is not claim.scope), default=None)
+
+
+def _says_again(store: Store, claim: Claim, fact: Fact) -> bool:
+    wordings = (fact, *(merged_facts(store, fact.id) if fact.aliases else ()))
+    return any(compare(claim, wording).relation is Relation.SAME for wording in wordings)
 
 
 def _still_speaks_for(retired: Fact, claim: Claim, receipt: Receipt) -> bool:
@@ -159,14 +164,17 @@ def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
     return action.change("facts", fact.id, **claim_columns(fuller))
 
 
-def merge(action: Action, duplicate: Fact, kept: Fact) -> Fact:
+def merge(action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI) -> Fact:
+    """The duplicate and its own aliases become aliases of the kept fact."""
+    for alias in merged_facts(action.store, duplicate.id):
+        action.change("facts", alias.id, superseded_by=kept.id)
     for receipt in list_receipts(action.store, duplicate.id):
         add_receipt(action, kept.id, receipt)
     action.change("facts", kept.id, curated_at=action.at, pinned=kept.pinned or duplicate.pinned)
     action.change(
         "facts", duplicate.id, status=Status.SUPERSEDED, superseded_by=kept.id, valid_to=None
     )
-    action.log("merged", duplicate, f"The same as: {kept.text}", MEMTUI)
+    action.log("merged", duplicate, f"The same as: {kept.text}", actor)
     return get_fact(action.store, kept.id)
 
 
@@ -186,7 +194,7 @@ def _pair_state(store: Store, a: Fact, b: Fact) -> tuple[int, str]:
     return (row[0], row[1]) if row else (0, "")
 
 
-def record_clash(action: Action, fact: Fact, other: Fact, reason: str) -> None:
+def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: str = MEMTUI) -> None:
     state = "open" if fact.scope is other.scope else "override"
     conflict_id, known_state = _pair_state(action.store, fact, other)
     if known_state in ("open", state):
@@ -198,7 +206,7 @@ def record_clash(action: Action, fact: Fact, other: Fact, reason: str) -> None:
         row = {"fact_a": first, "fact_b": second, "reason": reason, "state": state}
         action.add("conflicts", row)
     if state == "open":
-        action.log("disputed", fact, f"Conflicts with: {other.text}", MEMTUI)
+        action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
     else:
         local, everywhere = (fact, other) if fact.scope is Scope.PROJECT else (other, fact)
-        action.log("overrides", local, f"In this project, instead of: {everywhere.text}", MEMTUI)
+        action.log("overrides", local, f"In this project, instead of: {everywhere.text}", actor)

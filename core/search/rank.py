@@ -5,7 +5,7 @@ import sqlite3
 from sqlite_fts4 import rank_bm25, rank_score
 
 from ..trust import standing, trust
-from .terms import any_of
+from .terms import INDEXED_FACTS, any_of
 
 STANDING_WEIGHT = 0.3
 CANDIDATES = 200
@@ -18,14 +18,15 @@ def matching_facts(
     if not phrases:
         return []
     rows = db.execute(
-        "SELECT docid, matchinfo(fact_index, 'pcnalx'), matchinfo(fact_index, 'pcx')"
-        " FROM fact_index CROSS JOIN facts f ON f.id = docid"
-        f" WHERE fact_index MATCH ? AND {condition}",
+        "SELECT f.id, matchinfo(fact_index, 'pcnalx'), matchinfo(fact_index, 'pcx')"
+        f" FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {condition}",
         (any_of(phrases),),
     )
     # BM25 gives a term in half the rows no weight, which in a young store is most terms.
-    scores = [(row[0], -rank_bm25(row[1]) - rank_score(row[2])) for row in rows]
-    scores.sort(key=lambda pair: (-pair[1], -pair[0]))
+    wordings = sorted((row[0], -rank_bm25(row[1]) - rank_score(row[2])) for row in rows)
+    scores = sorted(
+        dict(wordings).items(), key=lambda pair: (-pair[1], -pair[0])
+    )  # each one's best
     return [(fact_id, score / scores[0][1]) for fact_id, score in scores[:limit]]
 
 

@@ -63,6 +63,7 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_session ON events (session_id, at);
 CREATE INDEX edits_by_session ON events (session_id, at) WHERE kind = 'edit';
+CREATE INDEX prompts_and_errors ON events (session_id, kind, at) WHERE kind IN ('prompt', 'error');
 
 CREATE TRIGGER event_added AFTER INSERT ON events WHEN new.kind != 'title' BEGIN
     UPDATE sessions SET event_count = event_count + 1, tokens = tokens + new.tokens
@@ -127,7 +128,7 @@ CREATE TABLE facts (
     learned_at    REAL NOT NULL,
     curated_at    REAL,             -- when the person last vouched for it
     valid_to      REAL,
-    superseded_by INTEGER REFERENCES facts,
+    superseded_by INTEGER REFERENCES facts,  -- with no valid_to: merged into it, as an alias
     terms         TEXT NOT NULL,    -- what fact_index holds for it
     CHECK (scope = 'global' OR project_id IS NOT NULL)
 );
@@ -172,10 +173,20 @@ CREATE TABLE conflicts (
     reason TEXT NOT NULL,
     -- both: the person kept both. override: a project's fact wins over a global one, there.
     state  TEXT NOT NULL CHECK (state IN ('open', 'both', 'override')),
+    marked INTEGER NOT NULL DEFAULT 0,  -- by the person, whatever the resolver makes of the pair
     CHECK (fact_a < fact_b),
     UNIQUE (fact_a, fact_b)
 );
 CREATE INDEX conflicts_by_second_fact ON conflicts (fact_b);
+
+-- Suggestions that the person turned down. They name facts, and hold no text.
+CREATE TABLE dismissals (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid      TEXT NOT NULL UNIQUE,
+    advice   TEXT NOT NULL CHECK (advice IN ('merge', 'promote', 'confirm')),
+    fact_ids TEXT NOT NULL,         -- a JSON list
+    at       REAL NOT NULL
+);
 
 -- An action is the unit of undo. Its ledger rows tell people what it did; its changes hold the
 -- values that reverse it.
@@ -299,6 +310,8 @@ SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject,
     f.object, f.keywords, f.paths, f.rationale, f.alternatives, f.outcome, f.confidence,
     f.pinned, f.learned_at, f.valid_to, f.superseded_by,
     (SELECT path FROM projects WHERE id = f.project_id) AS project_path,
+    (SELECT json_group_array(text) FROM facts alias WHERE alias.superseded_by = f.id
+        AND alias.status = 'superseded' AND alias.valid_to IS NULL) AS aliases,
     CASE WHEN f.status = 'current' AND (
         EXISTS (SELECT 1 FROM open_conflicts WHERE fact_a = f.id)
         OR EXISTS (SELECT 1 FROM open_conflicts WHERE fact_b = f.id)

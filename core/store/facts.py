@@ -33,6 +33,7 @@ def _fact(row: sqlite3.Row, now: float, half_life_days: float) -> Fact:
     values = {
         **row,
         **{name: tuple(json.loads(row[name])) for name in LISTS},
+        "aliases": tuple(a for a in dict.fromkeys(json.loads(row["aliases"])) if a != row["text"]),
         "kind": Kind(row["kind"]),
         "scope": Scope(row["scope"]),
         "status": Status(row["status"]),
@@ -80,7 +81,7 @@ def list_facts(
 
     def place(fact: Fact) -> tuple[float, ...]:
         if fact.status is Status.PROPOSED:
-            return (0, -fact.times_said, -fact.confidence, -fact.valid_from, -fact.id)
+            return (0, -fact.confidence, -fact.times_said, -fact.valid_from, -fact.id)
         return (1 if fact.in_force else 2, -fact.pinned, -fact.valid_from, -fact.id)
 
     return sorted(found, key=place)
@@ -88,6 +89,11 @@ def list_facts(
 
 def replaced_facts(store: Store, fact_id: int) -> list[Fact]:
     return select_facts(store, "superseded_by = ? AND status = 'superseded'", (fact_id,))
+
+
+def merged_facts(store: Store, fact_id: int) -> list[Fact]:
+    """The duplicates that are now its aliases."""
+    return [fact for fact in replaced_facts(store, fact_id) if fact.merged]
 
 
 def list_receipts(store: Store, fact_id: int) -> list[Receipt]:
@@ -117,16 +123,16 @@ def facts_by_event(store: Store, session_id: int) -> dict[int, list[Fact]]:
 def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
     """Open conflicts, the latest first."""
     rows = store.db.execute(
-        f"""SELECT c.id, fact_a, fact_b, reason FROM open_conflicts c
+        f"""SELECT c.id, fact_a, fact_b, reason, marked FROM open_conflicts c
         JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
         WHERE ({view.facts("a")} OR {view.facts("b")}) AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
     conflicts = []
-    for conflict_id, a, b, reason in rows:
+    for conflict_id, a, b, reason, marked in rows:
         if a in facts and b in facts:
             older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
-            conflicts.append(Conflict(conflict_id, older, newer, reason))
+            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked)))
     return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
 
 
