@@ -11,6 +11,7 @@ from ..resolve.resolver import learn
 from ..store.database import Store
 from ..store.indexing import writing_events
 from ..store.journal import Action
+from ..summary import summarise
 from ..text import one_line
 from ..transcripts.base import Origin, Record
 from ..transcripts.fields import unquoted
@@ -134,6 +135,7 @@ def describe_session(store: Store, session_id: int) -> None:
         assignments = f"ended_at = {latest}, started_at = {earliest}, opening = :opening"
     values["opening"] = opening_of(first)
     store.db.execute(f"UPDATE sessions SET {assignments} WHERE id = :id", values)
+    summarise(store, session_id)
 
 
 def opening_of(first: Callable[[EventKind], str | None]) -> str | None:

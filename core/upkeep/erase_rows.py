@@ -8,6 +8,7 @@ from ..capture.write import describe_session
 from ..store.database import Store
 from ..store.indexing import writing_events
 from .erase_history import erase_history
+from .erase_summaries import blank_summaries, start_summary_afresh
 from .erasure import IN_LIST, Erasure, with_list
 
 
@@ -18,6 +19,9 @@ def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
     _erase_facts(store, erasure)
     _erase_sessions(store, erasure)
     _blank_text(store, erasure, events)
+    blank_summaries(store, erasure)
+    # A fault may quote what an agent's program printed.
+    store.db.execute("UPDATE model_calls SET fault = 'The call failed.' WHERE fault IS NOT NULL")
 
 
 def _erase_facts(store: Store, erasure: Erasure) -> None:
@@ -78,7 +82,9 @@ def _blank_text(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
                 store.db.execute(query, (erasure.blanked(row[name]), row["id"]))
     # An opening may end in the first half of the text.
     with_list(store, f"UPDATE sessions SET opening = NULL WHERE id {IN_LIST}", touched)
+    # So may a summary, and a model's may say the same in other words.
     for session_id in touched:
+        start_summary_afresh(store, session_id)
         describe_session(store, session_id)
 
 

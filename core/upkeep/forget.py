@@ -22,6 +22,7 @@ from .archive import Progress, settle_claims, stand_in_uid
 from .archive_file import archive_files, archive_path, read_archive, remove_drafts, write_archive
 from .backup import known_backups, remove_unfinished_backups, unreachable_backups
 from .erase_rows import erase_rows
+from .erase_summaries import summarise_archive
 from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events
 from .exclusive import exclusively
 from .handing_on import hand_on
@@ -193,7 +194,8 @@ def _blank_archives(store: Store, erasure: Erasure, problems: list[str]) -> Open
             if erasure.reaches(e.text)
         ]
         if changed:
-            write_archive(path, archive := archive.with_events(changed))
+            summarise_archive(store, archive := archive.with_events(changed))
+            write_archive(path, archive)
         for subagent in {event.subagent for event in archive.events}:
             first = {e.kind: e.text for e in reversed(archive.events) if e.subagent == subagent}
             name = (archive.header["host"], archive.header["session"], subagent)

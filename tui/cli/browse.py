@@ -21,6 +21,7 @@ from ...core.store.facts import (
 from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from ...core.store.tellings import tellings_of
+from ...core.summary import get_summary
 from ...core.text import plural, printable
 from ...core.transcripts.readers import agent_named
 from . import display, reports, shapes
@@ -67,6 +68,7 @@ def show(options: Namespace) -> None:
         def shape(session: Session) -> shapes.Json:
             return {
                 **shapes.session(session),
+                "summary": shapes.summary(get_summary(store, session.id)),
                 "events": [shapes.event(event) for event in list_events(store, session.id)],
                 "subagents": [shape(child) for child in list_subagents(store, session.id)],
             }

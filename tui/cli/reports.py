@@ -10,10 +10,12 @@ from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
 from ...core.store.sessions import list_events, list_subagents, short_id
+from ...core.summary import get_summary
 from ...core.text import one_line, plural
 from ...core.transcripts.readers import agent_label
 from .. import words
 from ..links import linked_facts, reach_of
+from ..summary_words import summary_rows, summary_title
 from .display import ledger, say, table, text
 
 
@@ -36,6 +38,10 @@ def conversation(store: Store, session: Session, indent: int = 0) -> None:
     if not indent:
         about = [session.project_path, session.branch, words.moment(session.started_at)]
         say((" · ".join(filter(None, about)), "dim"))
+    if summary := get_summary(store, session.id):
+        say((f"\n{summary_title(summary)}", "bold cyan"))
+        rows = summary_rows(summary, whole=True)
+        table(([text((f"  {label}", "dim")), text(said)] for label, said in rows), wide_column=1)
     if session.archived:
         command = f"memtui restore {short_id(store, session.native_id)}"
         say(f"Its raw log is archived. `{command}` brings it back.")

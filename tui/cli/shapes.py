@@ -9,6 +9,7 @@ from ...core.search.find import EventHit
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.tellings import Telling
+from ...core.summary import Summary
 
 Json = dict[str, Any]
 
@@ -73,6 +74,13 @@ def session(session: Session) -> Json:
         "scripted": session.scripted,
         "facts": session.fact_count,
     }
+
+
+def summary(summary: Summary | None) -> Json | None:
+    if summary is None:
+        return None
+    decisions = [{"id": f.id, "text": f.text, "status": f.status} for f in summary.decisions]
+    return {**vars(summary), "decisions": decisions}
 
 
 def event(event: Event) -> Json:

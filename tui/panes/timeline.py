@@ -10,10 +10,12 @@ from ...core.errors import NotFoundError
 from ...core.model import Event, Fact, Session
 from ...core.store.sessions import get_session, list_sessions
 from ...core.store.view import GLOBAL_ONLY
+from ...core.summary import Summary
 from ...core.text import plural
 from ...core.transcripts.readers import agent_label
 from .. import words
 from ..keys import key
+from ..summary_words import summary_rows
 from ..widgets.conversation import Conversation
 from ..widgets.lines import fit, muted, spread, text
 from ..widgets.rows import Heading, Rows
@@ -104,6 +106,9 @@ class TimelinePane(Pane):
         block, session = self.conversation.selected, self.sessions.selected
         if not (block and self.conversation.has_keys) or isinstance(block.subject, str):
             return session.native_id if session else None
+        if isinstance(block.subject, Summary):
+            rows = summary_rows(block.subject, whole=True)
+            return "\n".join(f"{label}: {said}" for label, said in rows)
         if isinstance(block.subject, list):
             return "\n".join(event.text for event in block.subject)
         return (

@@ -11,8 +11,10 @@ from ...core.model import Event, EventKind, Fact, Session
 from ...core.store.database import Store
 from ...core.store.facts import facts_by_event, list_receipts
 from ...core.store.sessions import list_events, list_subagents
+from ...core.summary import Summary, get_summary
 from ...core.text import one_line, plural
 from .. import words
+from ..summary_words import summary_rows, summary_title
 from .detail import QUOTE_MARGIN
 from .fact_line import fact_words, status_mark
 from .lines import MUTED, highlighted, muted, text, wrap
@@ -22,6 +24,8 @@ from .rows import Rows
 SPEAKERS = (EventKind.PROMPT, EventKind.ANSWER, EventKind.TASK)
 FOLDED_LINES = {EventKind.PROMPT: 12, EventKind.REPLY: 60}
 FOLDED_OTHER = 6
+TAKEN_IN_AT_A_GLANCE = 6  # events; a summary of so few would only repeat them
+LABEL_WIDTH = 9
 ARCHIVED = "□ This session is archived. Press R to restore its conversation."
 NESTING = ("┆ ", "$text-secondary")
 
@@ -29,7 +33,7 @@ NESTING = ("┆ ", "$text-secondary")
 @dataclass(frozen=True)
 class Block:
     name: Hashable
-    subject: Event | list[Event] | Session | Fact | str  # a list is a run of tool events
+    subject: Event | list[Event] | Session | Fact | Summary | str  # a list: tool events
     host: str = ""
     nested: bool = False
     introduced: bool = False  # starts with the speaker's name
@@ -80,6 +84,9 @@ class Conversation(Rows[Block]):
         nested, host = bool(session.subagent), session.host
         produced = facts_by_event(self.store, session.id)
         steps: list[Event | Session] = [*list_events(self.store, session.id)]
+        summary = get_summary(self.store, session.id)
+        if summary and (summary.by_model or session.archived or len(steps) > TAKEN_IN_AT_A_GLANCE):
+            yield Block("summary", summary)
         if session.archived:
             yield Block("archived", ARCHIVED)
             present = {step.id for step in steps}
@@ -124,8 +131,13 @@ class Conversation(Rows[Block]):
                 quote = highlighted(text(block.quote), self.reading.phrases)
                 margin = text("  ", QUOTE_MARGIN)
                 lines = [text(""), *lines, *wrap(quote, width, margin, margin)]
+        elif isinstance(subject, Summary):
+            lines = [text((summary_title(subject), "bold $text-secondary"))]
+            for label, said in summary_rows(subject, whole=unfolded):
+                lines += wrap(text(said), width, muted(label.ljust(LABEL_WIDTH)))
         elif isinstance(subject, str):
-            lines = wrap(text((subject, "$text-warning")), width)
+            lines = [text("")] * (self.items[0] is not block)
+            lines += wrap(text((subject, "$text-warning")), width)
         elif isinstance(subject, Session):
             about = muted(f" · {plural(subject.event_count, 'event')}")
             title = one_line(subject.title, max(12, width - 14 - about.cell_length))
