@@ -14,11 +14,12 @@ from ..store.sessions import EVENTS, count_archived, event_from, get_session
 from ..store.view import View
 from ..text import printable
 from .archived import archived_events
-from .rank import rank_facts
-from .terms import any_of, query_phrases, words
+from .question import Question
+from .rank import lifted
+from .scores import event_scores, fact_scores
+from .terms import query_phrases, words
 
 COMPLETIONS = 8
-SPOKEN_BONUS = 1.25  # what was said outranks the logs that repeat its words
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Results:
 
 def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
     """Facts in force, best first, without the global ones that the project overrides."""
-    return _facts(store, query_phrases(query), told_in(view.project_id), limit)
+    question = Question(query, query_phrases(query), False, "0", told_in(view.project_id))
+    return _facts(store, question, limit)
 
 
 def search(
@@ -55,8 +57,8 @@ def search(
         phrases += [more for more in _completions(store, query) if more not in phrases]
     findable = f"{view.facts('f')} AND f.status != 'rejected'"
     if phrases:
-        facts = _facts(store, phrases, findable, limit)
-        events = _events(store, view, phrases, limit)
+        question = Question(query, phrases, typing, view.sessions("s"), findable)
+        facts, events = _facts(store, question, limit), _events(store, question, limit)
     elif symbols := query.strip():  # nothing that an index holds, such as `=>`
         phrases = [symbols]
         facts = select_facts(store, f"{findable} AND instr(text, ?)", (symbols,))
@@ -80,25 +82,16 @@ def search(
     )
 
 
-def _facts(store: Store, phrases: list[str], condition: str, limit: int) -> list[Fact]:
-    half_life_days = store.config.general.half_life_days
-    ids = rank_facts(store.db, phrases, condition, clock.now(), half_life_days, limit)
-    return facts_by_id(store, ids)
+def _facts(store: Store, question: Question, limit: int) -> list[Fact]:
+    scores = fact_scores(store, question, limit)
+    ids = lifted(store.db, scores, clock.now(), store.config.general.half_life_days)
+    return facts_by_id(store, ids[:limit])
 
 
-def _events(store: Store, view: View, phrases: list[str], limit: int) -> list[Event]:
-    ranked = store.db.execute(
-        f"""SELECT e.id FROM event_index
-        CROSS JOIN events e ON e.id = event_index.rowid
-        CROSS JOIN sessions s ON s.id = e.session_id
-        WHERE event_index MATCH ? AND {view.sessions("s")}
-        ORDER BY bm25(event_index)
-            * CASE WHEN kind IN ('prompt', 'reply') THEN {SPOKEN_BONUS} ELSE 1 END, e.at DESC
-        LIMIT ?""",
-        (any_of(phrases, fts5=True), limit),
-    )
+def _events(store: Store, question: Question, limit: int) -> list[Event]:
+    scores = event_scores(store, question, limit)
     query = f"{EVENTS} JOIN json_each(?) ranked ON e.id = ranked.value ORDER BY ranked.key"
-    ids = json.dumps([row[0] for row in ranked])
+    ids = json.dumps(sorted(scores, key=lambda id_: -scores[id_])[:limit])
     return [event_from(row) for row in store.db.execute(query, (ids,))]
 
 

@@ -41,6 +41,16 @@ def rank_facts(
 ) -> list[int]:
     """Ids, best first: by match, then lifted by trust, a pin, citations and the caller's bonus."""
     scores = dict(matching_facts(db, phrases, condition, max(limit, CANDIDATES)))
+    return lifted(db, scores, now, half_life_days, bonuses)[:limit]
+
+
+def lifted(
+    db: sqlite3.Connection,
+    scores: dict[int, float],
+    now: float,
+    half_life_days: float,
+    bonuses: dict[int, float] | None = None,
+) -> list[int]:
     rows = db.execute(
         "SELECT id, confidence, authority, confirmed_at, pinned, times_cited FROM fact_view"
         f" WHERE id IN ({','.join(map(str, scores))})"
@@ -49,4 +59,4 @@ def rank_facts(
         trusted = trust(confidence, authority, (now - confirmed_at) / 86400, half_life_days)
         scores[fact_id] += STANDING_WEIGHT * standing(trusted, pinned, cited)
         scores[fact_id] += (bonuses or {}).get(fact_id, 0)
-    return sorted(scores, key=lambda fact_id: (-scores[fact_id], -fact_id))[:limit]
+    return sorted(scores, key=lambda fact_id: (-scores[fact_id], -fact_id))
