@@ -21,6 +21,10 @@ class LockedStoreError(StoreError):
     pass
 
 
+class ModelError(MemtuiError):
+    """The person's own model gave no answer that can be used."""
+
+
 class NotFoundError(MemtuiError):
     pass
 

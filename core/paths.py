@@ -4,6 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+# Where an agent runs for memtui's own model calls. No session of such a folder is ever captured.
+MODEL_CALLS = "memtui-model-calls"
+
 
 @dataclass(frozen=True)
 class Home:
@@ -36,6 +39,10 @@ class Home:
     @property
     def backups(self) -> Path:
         return self.data / "backups"
+
+    @property
+    def model_calls(self) -> Path:
+        return self.data / MODEL_CALLS
 
     @property
     def config_file(self) -> Path:

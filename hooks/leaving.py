@@ -56,7 +56,7 @@ DATA_FILES = (
         for draft in ("", ".[0-9]*-")
     ),
 )
-LOCKS = ("worker.lock", "upkeep.lock")
+LOCKS = ("worker.lock", "upkeep.lock", "model.lock")
 
 
 @dataclass(frozen=True)

@@ -43,10 +43,11 @@ def skip(store: Store, actor: str = PERSON) -> str:
         return _summary(store, action_id)
 
 
-def undo(store: Store, actor: str = PERSON) -> Undone:
+def undo(store: Store, actor: str = PERSON, action_id: int | None = None) -> Undone:
+    """`action_id` names an action that is not the person's own, such as their model's."""
     require_person(actor, "undo")
     with store.writing():
-        action_id = _last_action(store)
+        action_id = action_id or _last_action(store)
         query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
         changes = store.db.execute(query, (action_id,)).fetchall()
         summary = _summary(store, action_id)

@@ -39,6 +39,7 @@ GROUPS = {
         "explain": "Show a fact's receipts, history and links",
         "conflicts": "List open conflicts",
         "ledger": "List decisions and every change to memory",
+        "reflect": "Digest recent decisions and lessons, by theme",
         "search": "Search sessions and facts",
         "recall": "Find the facts in force that bear on a query",
     },
@@ -52,7 +53,10 @@ GROUPS = {
         "unpin": "Stop ranking facts first",
         "promote": "Make facts hold in all your projects",
         "demote": "Take global facts back into one project",
+        "merge": "Merge duplicates into one fact",
+        "dispute": "Mark two facts as conflicting",
         "resolve": "Settle a conflict",
+        "review": "List suggestions for tidying memory, or answer one",
         "undo": "Reverse your last change",
     },
     "Keep in order": {
@@ -72,12 +76,14 @@ MODULES = {
     "Keep in order": "keeping",
     "status": "status",
     "model": "model",
+    **dict.fromkeys(("review", "reflect"), "reviewing"),
     **dict.fromkeys(("doctor", "sweep"), "checking"),
     **dict.fromkeys(("install", "uninstall"), "installing"),
 }
 WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
 WRITERS |= {"model", "redistill", *GROUPS["Keep in order"]}
 LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
+LISTS |= {"review": None}
 
 
 class Version(Action):
@@ -118,6 +124,7 @@ def build_parser() -> ArgumentParser:
                     "--limit", type=_count, default=LISTS[name], metavar="N", help="at most N rows"
                 )
     _add_own_arguments(commands)
+    _add_settling_arguments(commands)
     _add_agent_arguments(commands)
     _add_upkeep_arguments(commands)
     return parser
@@ -155,12 +162,37 @@ def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
     for name in ("facts", "remember", "edit"):
         commands[name].add_argument("--kind", choices=[*map(str, Kind)], help="the kind of fact")
     commands["undo"].add_argument("--skip", action="store_true", help="let the last change stand")
+
+
+def _add_settling_arguments(commands: dict[str, ArgumentParser]) -> None:
+    for name in ("resolve", "review"):
+        commands[name].set_defaults(usage_error=commands[name].error)
     commands["resolve"].add_argument("conflict", metavar="CONFLICT", help="a conflict's id")
     add = commands["resolve"].add_mutually_exclusive_group(required=True).add_argument
     add("--keep", metavar="FACT", help="keep this side")
     add("--both", action="store_true", help="both hold")
     add("--neither", action="store_true", help="reject both")
     add("--rewrite", metavar="TEXT", help="replace both with this fact")
+    add("--suggested", action="store_true", help="keep the side that `conflicts` suggests")
+    commands["resolve"].add_argument(
+        "--qualify",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FACT", "WORDS"),
+        help='with --both: where or when this side holds, such as "in tests"; repeatable',
+    )
+    add = commands["merge"].add_argument
+    add("fact", metavar="FACT", help="the fact whose wording stays")
+    add("duplicates", nargs="+", metavar="DUPLICATE", help="a fact that becomes its alias")
+    add = commands["dispute"].add_argument
+    add("sides", nargs=2, metavar="FACT", help="a fact's id")
+    add("--reason", default="", metavar="TEXT", help="what they disagree on")
+    add = commands["review"].add_mutually_exclusive_group().add_argument
+    add("--accept", metavar="ID", help="do what this suggestion says")
+    add("--dismiss", metavar="ID", help="change no fact, and don't suggest it again")
+    commands["review"].add_argument("--text", help="with --accept: your own words for the fact")
+    commands["reflect"].add_argument("--since", metavar="DATE", help="default: 30d")
 
 
 def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
@@ -179,7 +211,7 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--to", metavar="FILE", help="a marked block in this file, such as AGENTS.md")
     add("--remove", action="store_true", help="take the published text away again")
     add = commands["model"].add_argument
-    add("action", nargs="?", choices=["on", "off", "run"], help="with none, show its state")
+    add("action", nargs="?", choices=["on", "off", "run", "undo"], help="or show its state")
     add("via", nargs="?", metavar="VIA", help="for on: an agent, or an OpenAI-compatible URL")
     add("--name", metavar="MODEL", help="which model to ask for")
     add("--daily-calls", type=_count, metavar="N", help="the cap on calls a day")
