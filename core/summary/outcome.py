@@ -26,7 +26,7 @@ _SIGNPOST = re.compile(
 )
 _UNDER_WAY = re.compile(r"\b(?:let me(?! know)|let's|i'll|i will|i need to|i'm going to)\b", re.I)
 _OWN_PRAISE = re.compile(r"^I(?:'ve| have)? (?:now |just |successfully )*(?=\w+ed\b)|successfully ")
-_ITEM_LEAD = re.compile(r"((?:`[^`]*`|\([^()]*\)|[^`(]){12,200}?)(?:: | [-—–] |(?<!etc)\. )")
+_ITEM_LEAD = re.compile(r"((?:`[^`]*`|\([^()]*\)|[^`(]){10,200}?)(?:: | [-—–] |(?<!etc)\. )")
 _TEST_COUNT = re.compile(r"\b(\d+) (passed|failed|passing|failing|failures?)\b")
 _WORK = (EventKind.COMMAND, EventKind.EDIT, EventKind.ERROR, EventKind.TEST)
 

@@ -1,5 +1,6 @@
 import pytest
 
+from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.facts import reject
 from memtui.core.store.sessions import find_session
@@ -11,6 +12,13 @@ from memtui.core.upkeep.forget import forget, session_target, text_target
 from support import SHOP, Transcript, fact_about, memtui, memtui_json, stored_bytes
 
 DECISION = "We decided to use PostgreSQL because we need row-level locking."
+
+
+@pytest.fixture(autouse=True)
+def still_clock(monkeypatch):
+    """A fact's trust fades between two readings."""
+    now = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: now)
 
 
 def summary_of(store, log):
