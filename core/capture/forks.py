@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 
 from ..store.database import Store
+from ..store.indexing import refiling
 from .write import describe_session
 
 
@@ -17,12 +18,13 @@ def settle_copies(store: Store, copies: list[tuple[int, int]]) -> None:
     for (claimant, holder), event_ids in shared.items():
         ids = json.dumps(event_ids)
         if _seniority(store, claimant, ids) < _seniority(store, holder, ids):
-            for table, column in (("events", "id"), ("receipts", "event_id")):
-                store.db.execute(
-                    f"UPDATE {table} SET session_id = ?"
-                    f" WHERE {column} IN (SELECT value FROM json_each(?))",
-                    (claimant, ids),
-                )
+            with refiling(store, event_ids):
+                for table, column in (("events", "id"), ("receipts", "event_id")):
+                    store.db.execute(
+                        f"UPDATE {table} SET session_id = ?"
+                        f" WHERE {column} IN (SELECT value FROM json_each(?))",
+                        (claimant, ids),
+                    )
             describe_session(store, claimant)
             describe_session(store, holder)
 

@@ -9,7 +9,7 @@ from ..distill import distill
 from ..model import PERSON, Authority, EventKind, Receipt
 from ..resolve.resolver import learn
 from ..store.database import Store
-from ..store.indexing import writing_events
+from ..store.indexing import refiling, writing_events
 from ..store.journal import Action
 from ..summary import summarise
 from ..text import one_line
@@ -162,17 +162,21 @@ def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple
         parent_id, project_id = _ensure_session(store, host, replace(origin, subagent=""), at)
     else:
         project_id = ensure_project(store, origin.folder).id
-    (session_id,) = store.db.execute(
-        """INSERT INTO sessions (host, native_id, subagent, parent_id, project_id, folder, branch,
-            scripted, opened_at, started_at, ended_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET project_id = excluded.project_id, folder = excluded.folder,
-            branch = excluded.branch, scripted = excluded.scripted
-        RETURNING id""",
-        (
-            *(host, native_id, subagent, parent_id, project_id, origin.folder, branch),
-            *(origin.scripted, origin.opened_at, at, at),
-        ),
-    ).fetchone()
+    query = "SELECT id FROM events WHERE session_id = ?"
+    earlier = [row[0] for row in store.db.execute(query, (known["id"],))] if known else []
+    with refiling(store, earlier):  # a folder that comes late changes the session's project
+        (session_id,) = store.db.execute(
+            """INSERT INTO sessions (host, native_id, subagent, parent_id, project_id, folder,
+                branch, scripted, opened_at, started_at, ended_at)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET project_id = excluded.project_id, folder = excluded.folder,
+                branch = excluded.branch, scripted = excluded.scripted
+            RETURNING id""",
+            (
+                *(host, native_id, subagent, parent_id, project_id, origin.folder, branch),
+                *(origin.scripted, origin.opened_at, at, at),
+            ),
+        ).fetchone()
     return session_id, project_id
 
 

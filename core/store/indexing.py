@@ -1,14 +1,17 @@
 """Keeps the events' index and word table in step with the events."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from ..search.labels import event_labels
 from ..search.terms import index_text
 from ..text import count_tokens
 from .database import Store
 
 LONGEST_WORD = 30
+FILED_EVENTS = """SELECT e.id, e.text, s.project_id, s.host, e.kind, e.at
+    FROM events e CROSS JOIN sessions s ON s.id = e.session_id"""
 
 
 class EventWriter:
@@ -33,21 +36,32 @@ class EventWriter:
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         ).lastrowid
-        self.index(added or 0, text)
+        query = "SELECT project_id, host FROM sessions WHERE id = ?"
+        project_id, host = self.db.execute(query, (session_id,)).fetchone()
+        self.index(added or 0, text, event_labels(project_id, host, kind, at))
         return added or 0
 
-    def index(self, event_id: int, text: str) -> None:
+    def index(self, event_id: int, text: str, labels: str) -> None:
         terms = index_text(text)
-        self.db.execute("INSERT INTO event_index (rowid, terms) VALUES (?, ?)", (event_id, terms))
+        query = "INSERT INTO event_index (rowid, terms) VALUES (?, ?)"
+        self.db.execute(query, (event_id, f"{labels} {terms}"))
         self.words.update(set(terms.split()))
 
+    def unindex(self, event_id: int, text: str, labels: str) -> None:
+        terms = index_text(text)  # the index holds no text, so it must be told what to drop
+        query = "INSERT INTO event_index (event_index, rowid, terms) VALUES ('delete', ?, ?)"
+        self.db.execute(query, (event_id, f"{labels} {terms}"))
+        self.words.subtract(set(terms.split()))
+
+    def filed(self, event_id: int) -> list[tuple[int, str, str]]:
+        """The event's id, text and labels, if it is there."""
+        rows = self.db.execute(f"{FILED_EVENTS} WHERE e.id = ?", (event_id,))
+        return [(id_, text, event_labels(*filing)) for id_, text, *filing in rows]
+
     def remove(self, event_id: int) -> None:
-        query = "DELETE FROM events WHERE id = ? RETURNING text"
-        for (text,) in self.db.execute(query, (event_id,)).fetchall():
-            terms = index_text(text)  # the index holds no text, so it must be told what to drop
-            query = "INSERT INTO event_index (event_index, rowid, terms) VALUES ('delete', ?, ?)"
-            self.db.execute(query, (event_id, terms))
-            self.words.subtract(set(terms.split()))
+        for event in self.filed(event_id):
+            self.unindex(*event)
+        self.db.execute("DELETE FROM events WHERE id = ?", (event_id,))
 
     def reword(self, event_id: int, text: str) -> None:
         query = "SELECT uid, session_id, source_id, kind, at FROM events WHERE id = ?"
@@ -79,5 +93,18 @@ def index_afresh(store: Store) -> None:
     with writing_events(store) as writer:
         store.db.execute("INSERT INTO event_index (event_index) VALUES ('delete-all')")
         store.db.execute("DELETE FROM words")
-        for event_id, text in store.db.execute("SELECT id, text FROM events"):
-            writer.index(event_id, text)
+        for event_id, text, *filing in store.db.execute(f"{FILED_EVENTS} ORDER BY e.id"):
+            writer.index(event_id, text, event_labels(*filing))
+
+
+@contextmanager
+def refiling(store: Store, event_ids: Iterable[int]) -> Iterator[None]:
+    """Goes around any change that may put these events in another project."""
+    with writing_events(store) as writer:
+        before = [event for event_id in sorted(event_ids) for event in writer.filed(event_id)]
+        yield
+        moved = [(old, new) for old in before for new in writer.filed(old[0]) if new != old]
+        for old, _ in moved:
+            writer.unindex(*old)
+        for _, new in moved:
+            writer.index(*new)

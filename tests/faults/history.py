@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from memtui.core.search.labels import event_labels
 from memtui.core.search.terms import index_text
+from memtui.core.store.indexing import FILED_EVENTS
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.core.upkeep.archive import archive, plan_archive, restore
@@ -76,9 +78,9 @@ def check_sound(store):
         """SELECT 1 FROM sessions s WHERE event_count !=
             (SELECT count(*) FROM events WHERE session_id = s.id AND kind != 'title')"""
     ).fetchall()
-    texts = dict(db.execute("SELECT id, text FROM events").fetchall())
+    events = db.execute(FILED_EVENTS).fetchall()
     db.execute("CREATE VIRTUAL TABLE temp.fresh USING fts5(terms, tokenize='porter unicode61')")
-    rows = [(key, index_text(text)) for key, text in texts.items()]
+    rows = [(key, f"{event_labels(*filing)} {index_text(text)}") for key, text, *filing in events]
     db.executemany("INSERT INTO fresh (rowid, terms) VALUES (?, ?)", rows)
     terms = []
     for index in ("main, event_index", "temp, fresh"):
