@@ -8,6 +8,7 @@ NAMES = {
     "down": "↓",
     "enter": "⏎",
     "escape": "esc",
+    "exclamation_mark": "!",
     "left": "←",
     "pagedown": "pgdn",
     "pageup": "pgup",
@@ -21,6 +22,13 @@ NAMES = {
 def key(keys: str, action: str, label: str, tooltip: str, id: str, show: bool = True) -> Binding:
     # With priority, a key acts before the next one is routed, so fast typing keeps its order.
     return Binding(keys, action, label, show=show, priority=True, tooltip=tooltip, id=id)
+
+
+# Their tabs don't fit a narrow header, so the Facts pane shows these keys too.
+REVIEW = key(
+    "6", "pane(6)", "review", "Go to Review: suggestions for tidying.", "pane.review", False
+)
+REFLECT = key("7", "pane(7)", "reflect", "Go to Reflect: recent decisions.", "pane.reflect", False)
 
 
 def key_names(binding: Binding) -> list[str]:

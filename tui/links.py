@@ -10,10 +10,13 @@ from ..core.text import plural
 def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
     rivals = [c.older if c.newer.id == fact.id else c.newer for c in conflicts_of(store, fact.id)]
     override = "Overrides, here" if fact.scope is Scope.PROJECT else "Overridden in a project by"
+    replaced = replaced_facts(store, fact.id)
+    successor = "Merged into" if fact.merged else "Replaced by"
     groups = {
         "Conflicts with": rivals,
-        "Replaced by": facts_by_id(store, [fact.superseded_by] if fact.superseded_by else []),
-        "Replaces": replaced_facts(store, fact.id),
+        successor: facts_by_id(store, [fact.superseded_by] if fact.superseded_by else []),
+        "Replaces": [other for other in replaced if not other.merged],
+        "Merged with": [other for other in replaced if other.merged],
         override: overrides_of(store, fact.id) if fact.in_force else [],
     }
     return [(label, other) for label, others in groups.items() for other in others]

@@ -96,8 +96,9 @@ def times_said(fact: Fact) -> str:
 
 def flags(fact: Fact) -> list[str]:
     """What sets a fact apart from a plain one that is in force in its project."""
+    status = "expired" if fact.expired else "merged" if fact.merged else str(fact.status)
     marks = {
-        "expired" if fact.expired else str(fact.status): fact.status is not Status.CURRENT,
+        status: fact.status is not Status.CURRENT,
         "global": fact.scope is Scope.GLOBAL,
         "pinned": fact.pinned,
         "old": fact.old,

@@ -1,26 +1,63 @@
-"""Settling conflicts. Each function takes the conflict as the caller saw it."""
+"""Raising and settling conflicts. Each function takes them as the caller saw them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
+from ..capture.clean import safe_text
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Conflict, Fact, Receipt, Scope
-from ..resolve.resolver import learn, supersede
+from ..resolve.compare import compare
+from ..resolve.resolver import learn, record_clash, supersede, weigh
 from ..store.database import Store
-from ..store.facts import conflicts_of
+from ..store.facts import conflicts_of, get_fact, overrides_of
 from ..store.journal import Action
-from .facts import require_person, require_unchanged, retire, vouch
+from ..text import one_line
+from .advice import advise
+from .facts import drop_clashes, require_person, require_unchanged, retire, reword, vouch
 from .remember import typed_statement
+
+LONGEST_REASON = 200
+JOINS_ON = re.compile(
+    r"(?:for|in|on|at|when|while|if|unless|except|during|under|within|inside|outside|with|without"
+    r"|before|after|until|since|from|only|locally)\b",
+    re.IGNORECASE,
+)
+BEFORE_THE_REASON = re.compile(r",? because\b|[.!]?$")
+
+
+def dispute(
+    store: Store, a: Fact, b: Fact, reason: str = "", actor: str = PERSON
+) -> Conflict | None:
+    """Marks two facts as conflicting. None across scopes, where the project's overrides."""
+    require_person(actor, "mark a conflict")
+    if a.id == b.id:
+        raise RefusedError("A conflict needs two different facts.")
+    for fact in (a, b):
+        if not fact.in_force:
+            raise RefusedError(
+                f"Fact {fact.id} is {fact.status}. Only facts in force can conflict."
+            )
+    if a.scope is b.scope is Scope.PROJECT and a.project_id != b.project_id:
+        raise RefusedError(f"Facts {a.id} and {b.id} are of different projects, so both can hold.")
+    reason = one_line(safe_text(reason), LONGEST_REASON)
+    with store.writing():
+        require_unchanged(store, (a, b))
+        if _between(store, a, b) or b.id in [other.id for other in overrides_of(store, a.id)]:
+            raise RefusedError(f"Facts {a.id} and {b.id} are already known to conflict.")
+        action = Action(store)
+        record_clash(action, a, b, reason, PERSON)
+        if conflict := _between(store, a, b):
+            reason = reason or compare(a, b).reason
+            action.change("conflicts", conflict.id, marked=True, reason=reason)
+        return _between(store, a, b)
 
 
 def keep(store: Store, conflict: Conflict, fact_id: int, actor: str = PERSON) -> None:
     """An older loser was true once and is superseded. A newer one was wrong and is rejected."""
     older, newer = conflict.older, conflict.newer
-    if fact_id not in (older.id, newer.id):
-        raise RefusedError(
-            f"Conflict {conflict.id} is between facts {older.id} and {newer.id}, not {fact_id}."
-        )
+    _require_side(conflict, fact_id)
     with _settling(store, conflict, actor) as action:
         winner, loser = (older, newer) if fact_id == older.id else (newer, older)
         vouch(action, winner)
@@ -31,12 +68,51 @@ def keep(store: Store, conflict: Conflict, fact_id: int, actor: str = PERSON) ->
             retire(action, loser, f"In favour of: {winner.text}")
 
 
-def keep_both(store: Store, conflict: Conflict, actor: str = PERSON) -> None:
+def keep_suggested(store: Store, conflict: Conflict, actor: str = PERSON) -> Fact:
+    if (advice := advise(conflict)).keep is None:
+        raise RefusedError(f"No side is suggested: {advice.because}.")
+    keep(store, conflict, advice.keep.id, actor)
+    return advice.keep
+
+
+def keep_both(
+    store: Store,
+    conflict: Conflict,
+    actor: str = PERSON,
+    qualifiers: Mapping[int, str] | None = None,
+) -> None:
+    """`qualifiers` says, by a side's id, where or when it holds: "in tests", "for billing"."""
+    qualifiers = qualifiers or {}
+    for fact_id in qualifiers:
+        _require_side(conflict, fact_id)
+    sides = (conflict.older, conflict.newer)
+    narrowed = [
+        (fact, typed_statement(qualified(fact.text, qualifiers[fact.id]), fact.kind).claim)
+        for fact in sides
+        if qualifiers.get(fact.id, "").strip()
+    ]
     with _settling(store, conflict, actor) as action:
         action.change("conflicts", conflict.id, state="both")
-        for fact, other in ((conflict.older, conflict.newer), (conflict.newer, conflict.older)):
+        for fact, claim in narrowed:
+            reword(action, fact, replace(claim, alternatives=fact.alternatives))
+            drop_clashes(action, fact)
+        older, newer = (get_fact(store, fact.id) for fact in sides)
+        for fact, other in ((older, newer), (newer, older)):
             vouch(action, fact)
             action.log("kept", fact, f"Together with: {other.text}")
+        for was, _ in narrowed:
+            fact = get_fact(store, was.id)
+            action.log("edited", fact, f"Was: {was.text}")
+            weigh(action, fact, fact)
+
+
+def qualified(text: str, qualifier: str) -> str:
+    """The qualifier goes before the fact's reason, and in brackets if it wouldn't read on."""
+    if not (qualifier := " ".join(qualifier.split()).rstrip(".")):
+        return text
+    if not (JOINS_ON.match(qualifier) or qualifier.startswith("(")):
+        qualifier = f"({qualifier})"
+    return BEFORE_THE_REASON.sub(lambda rest: f" {qualifier}{rest[0]}", text, count=1)
 
 
 def keep_neither(store: Store, conflict: Conflict, actor: str = PERSON) -> None:
@@ -62,6 +138,18 @@ def rewrite(store: Store, conflict: Conflict, text: str, actor: str = PERSON) ->
         for fact in sides:
             supersede(action, fact, new, action.at, PERSON)
         return new
+
+
+def _require_side(conflict: Conflict, fact_id: int) -> None:
+    older, newer = conflict.older, conflict.newer
+    if fact_id not in (older.id, newer.id):
+        raise RefusedError(
+            f"Conflict {conflict.id} is between facts {older.id} and {newer.id}, not {fact_id}."
+        )
+
+
+def _between(store: Store, a: Fact, b: Fact) -> Conflict | None:
+    return next((c for c in conflicts_of(store, a.id) if b.id in (c.older.id, c.newer.id)), None)
 
 
 @contextmanager

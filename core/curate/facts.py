@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..errors import RefusedError
-from ..model import PERSON, Authority, Fact, Kind, Receipt, Scope, Statement, Status
+from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.resolver import learn, take_effect
 from ..store.database import Store
-from ..store.facts import claim_columns, facts_by_id, get_fact, replaced_facts
+from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
 from ..store.journal import Action
 from .remember import held, require_capture, typed_statement
 
@@ -30,7 +30,7 @@ def accept(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fac
 def confirm(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
     """Like `accept`, but it never brings a retired fact back."""
     for fact in facts:
-        _require_live(fact, "confirm")
+        require_live(fact, "confirm")
     return accept(store, facts, actor)
 
 
@@ -62,7 +62,7 @@ def promote(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fa
     """Makes facts hold in all projects. An agent can only propose that."""
 
     def step(action: Action, fact: Fact) -> Fact:
-        _require_live(fact, "promote")
+        require_live(fact, "promote")
         if fact.scope is Scope.GLOBAL:
             return fact
         if actor != PERSON:
@@ -82,17 +82,17 @@ def demote(
     require_person(actor, "demote a fact")
 
     def step(action: Action, fact: Fact) -> Fact:
-        _require_live(fact, "demote")
+        require_live(fact, "demote")
         if fact.scope is Scope.PROJECT:
             return fact
         if (target := project_id or fact.project_id) is None:
             raise RefusedError(f"Fact {fact.id} came from no project. Choose one for it first.")
         action.change("facts", fact.id, scope=Scope.PROJECT, project_id=target)
-        _drop_clashes(action, fact)
+        drop_clashes(action, fact)
         action.log("demoted", get_fact(store, fact.id), "")
         # Other projects' own versions of it were merged into it, and are needed again.
-        for merged in replaced_facts(store, fact.id):
-            if merged.valid_to is None and merged.project_id not in (None, target):
+        for merged in merged_facts(store, fact.id):
+            if merged.project_id not in (None, target):
                 action.change(
                     "facts",
                     merged.id,
@@ -115,20 +115,31 @@ def edit(
     claim = typed_statement(text).claim
 
     def step(action: Action, fact: Fact) -> Fact:
-        _require_live(fact, "edit")
+        require_live(fact, "edit")
         reworded = replace(claim, kind=kind or fact.kind)
         if (reworded.text, reworded.kind) == (fact.text, fact.kind):
             return fact
-        if fact.rationale not in fact.text:  # not in the text, so the person didn't remove it
-            reworded = replace(reworded, rationale=claim.rationale or fact.rationale)
-        action.change("facts", fact.id, **claim_columns(reworded))
-        vouch(action, fact)
-        _drop_clashes(action, fact, compare(fact, reworded).relation is not Relation.SAME)
+        reword(action, fact, reworded)
+        if reworded.text != fact.text:
+            drop_clashes(action, fact, compare(fact, reworded).relation is not Relation.SAME)
         was = fact.text if reworded.text != fact.text else fact.kind
         action.log("edited", get_fact(store, fact.id), f"Was: {was}")
         return take_effect(action, fact.id)
 
     return _each(store, [fact], step)[0]
+
+
+def reword(action: Action, fact: Fact, claim: Claim) -> None:
+    if fact.rationale not in fact.text:  # not in the text, so the person didn't remove it
+        claim = replace(claim, rationale=claim.rationale or fact.rationale)
+    action.change("facts", fact.id, **claim_columns(claim))
+    vouch(action, fact)
+    # Once it means something else, saying an alias again must not count as a repeat of it.
+    aliases = merged_facts(action.store, fact.id)
+    alike = (Relation.SAME, Relation.ALIKE)
+    if aliases and not any(compare(claim, old).relation in alike for old in (fact, *aliases)):
+        for alias in aliases:
+            action.change("facts", alias.id, valid_to=action.at)
 
 
 def vouch(action: Action, fact: Fact) -> None:
@@ -178,14 +189,14 @@ def _each(store: Store, facts: Sequence[Fact], step: Step, actor: str = PERSON) 
         return [get_fact(store, fact.id) for fact in results]
 
 
-def _require_live(fact: Fact, verb: str) -> None:
+def require_live(fact: Fact, verb: str) -> None:
     if fact.status in (Status.SUPERSEDED, Status.REJECTED):
         raise RefusedError(
             f"Fact {fact.id} is {fact.status}. Accept it again before you {verb} it."
         )
 
 
-def _drop_clashes(action: Action, fact: Fact, settled_too: bool = False) -> None:
+def drop_clashes(action: Action, fact: Fact, settled_too: bool = False) -> None:
     """The resolver raises again those that still hold."""
     query = "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b) AND (state != 'both' OR ?)"
     for (conflict_id,) in action.store.db.execute(query, (fact.id, settled_too)).fetchall():

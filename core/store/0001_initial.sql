@@ -183,7 +183,7 @@ CREATE INDEX conflicts_by_second_fact ON conflicts (fact_b);
 CREATE TABLE dismissals (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     uid      TEXT NOT NULL UNIQUE,
-    advice   TEXT NOT NULL CHECK (advice IN ('merge', 'promote', 'confirm')),
+    move     TEXT NOT NULL CHECK (move IN ('merge', 'promote', 'confirm')),
     fact_ids TEXT NOT NULL,         -- a JSON list
     at       REAL NOT NULL
 );

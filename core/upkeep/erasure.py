@@ -99,6 +99,15 @@ def erasure_of(store: Store, target: Target) -> Erasure:
     erasure.receipts = ids(
         f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}", *gone
     )
+    if target.what is What.FACT:  # a merge copied its typed words, which stand in no session
+        erasure.receipts += ids(
+            f"""SELECT copy.id FROM facts f JOIN receipts own ON own.fact_id = f.id
+            JOIN receipts copy ON (copy.fact_id, copy.at, copy.quote)
+                = (f.superseded_by, own.at, own.quote)
+            WHERE f.id {IN_LIST} AND f.valid_to IS NULL AND copy.session_id IS NULL
+                AND copy.quote != (SELECT text FROM facts WHERE id = copy.fact_id)""",
+            gone[1],
+        )
     erasure.facts = ids(  # with those that are left without a receipt
         f"""SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})""",
         json.dumps(erasure.receipts),

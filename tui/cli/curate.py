@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ...core.capture.identity import ensure_project, find_project
-from ...core.curate import conflicts, facts
+from ...core.curate import conflicts, facts, merging
 from ...core.curate.remember import remember as store_fact
 from ...core.curate.undo import UndoBlockedError, skip
 from ...core.curate.undo import undo as undo_last
@@ -15,20 +15,20 @@ from ...core.store.database import Store
 from ...core.store.facts import conflicts_of, facts_by_id, get_conflict
 from ...hooks.hosts import current_actor
 from ...hooks.publish import refresh_published
-from . import display, shapes
+from . import display, reports, shapes
 from .context import fact_named, folder_of, number, own_store
 
 Change = Callable[[Store, list[Fact]], list[Fact]]
 
 
 @contextmanager
-def _curating() -> Iterator[Store]:
+def curating() -> Iterator[Store]:
     with own_store() as store:
         yield store
         refresh_published(store)
 
 
-def _report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
+def report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
     if options.json:
         shaped = [shapes.fact(store, fact) for fact in changed]
         shapes.emit(shaped if len(getattr(options, "facts", ())) > 1 else shaped[0])
@@ -43,15 +43,15 @@ def _report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]
 
 
 def _change(options: Namespace, done: str, change: Change) -> None:
-    with _curating() as store:
+    with curating() as store:
         named = {fact.id: fact for name in options.facts if (fact := fact_named(store, name))}
-        _report(store, options, done, change(store, [*named.values()]))
+        report(store, options, done, change(store, [*named.values()]))
 
 
 def remember(options: Namespace) -> None:
     if options.all:
         raise RefusedError("To remember something for all projects, use --global.")
-    with _curating() as store:
+    with curating() as store:
         with store.writing():
             locate = find_project if options.everywhere else ensure_project
             project = locate(store, folder_of(store, options))
@@ -63,7 +63,7 @@ def remember(options: Namespace) -> None:
                 kind=options.kind,
                 actor=current_actor(),
             )
-        _report(store, options, "Remembered" if fact.times_said == 1 else "Already known", [fact])
+        report(store, options, "Remembered" if fact.times_said == 1 else "Already known", [fact])
 
 
 def accept(options: Namespace) -> None:
@@ -102,19 +102,44 @@ def demote(options: Namespace) -> None:
 
 
 def edit(options: Namespace) -> None:
-    with _curating() as store:
+    with curating() as store:
         fact = fact_named(store, options.fact)
         text = " ".join(options.text) if options.text else fact.text
         edited = facts.edit(store, fact, text, options.kind, current_actor())
-        _report(store, options, "Edited", [edited])
+        report(store, options, "Edited", [edited])
+
+
+def merge(options: Namespace) -> None:
+    with curating() as store:
+        kept, *duplicates = (fact_named(store, n) for n in (options.fact, *options.duplicates))
+        report(store, options, "Merged", [merging.merge(store, kept, duplicates, current_actor())])
+
+
+def dispute(options: Namespace) -> None:
+    with curating() as store:
+        a, b = (fact_named(store, name) for name in options.sides)
+        conflict = conflicts.dispute(store, a, b, options.reason, current_actor())
+        sides = facts_by_id(store, [a.id, b.id])
+        if options.json:
+            shaped = [shapes.fact(store, fact) for fact in sides]
+            shapes.emit({"id": conflict and conflict.id, "facts": shaped})
+        elif conflict:
+            reports.conflicts([conflict])
+        else:
+            report(store, options, "In its project, one now overrides the global fact", sides)
 
 
 def resolve(options: Namespace) -> None:
-    with _curating() as store:
+    if options.qualify and not options.both:
+        options.usage_error("--qualify goes with --both")
+    with curating() as store:
         conflict, actor = get_conflict(store, number(options.conflict, "conflict")), current_actor()
         ids = [conflict.older.id, conflict.newer.id]
         if options.both:
-            conflicts.keep_both(store, conflict, actor)
+            qualifiers = {number(name, "fact"): words for name, words in options.qualify}
+            conflicts.keep_both(store, conflict, actor, qualifiers)
+        elif options.suggested:
+            conflicts.keep_suggested(store, conflict, actor)
         elif options.neither:
             conflicts.keep_neither(store, conflict, actor)
         elif options.rewrite is not None:
@@ -125,11 +150,11 @@ def resolve(options: Namespace) -> None:
         if options.json:
             shapes.emit({"id": conflict.id, "facts": [shapes.fact(store, f) for f in settled]})
         else:
-            _report(store, options, "Settled", settled)
+            report(store, options, "Settled", settled)
 
 
 def undo(options: Namespace) -> None:
-    with _curating() as store:
+    with curating() as store:
         try:
             step = (
                 skip(store, current_actor())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...core.capture.folders import parts
+from ...core.curate.advice import advise, why_they_clash
 from ...core.model import Conflict, EventKind, Fact, Session
 from ...core.search.find import EventHit
 from ...core.search.snippet import match_spans, snippet
@@ -84,7 +85,16 @@ def conflicts(found: Sequence[Conflict]) -> None:
         for side, fact in (("older", conflict.older), ("newer", conflict.newer)):
             about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)})"
             say((f"{side}, fact {fact.id}: ", "dim"), fact.text, (about, "dim"), indent=2)
-    say(("\nSettle one: memtui resolve CONFLICT --keep FACT (or --both, --neither)", "dim"))
+        advice = advise(conflict)
+        verdict = f"Suggested, fact {advice.keep.id}" if advice.keep else "No ground to choose"
+        say(why_they_clash(conflict), indent=2)
+        say((verdict, "bold"), f": {advice.because}.", indent=2)
+    say(
+        (
+            "\nSettle one: memtui resolve CONFLICT --keep FACT (or --suggested, --both, --neither)",
+            "dim",
+        )
+    )
 
 
 def hits(store: Store, found: Sequence[Fact | EventHit], phrases: list[str]) -> None:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ...core.clock import iso
+from ...core.curate.advice import advise, why_they_clash
 from ...core.model import Conflict, Event, Fact, LedgerEntry, Receipt, Scope, Session
 from ...core.search.find import EventHit
 from ...core.store.database import Store
@@ -38,6 +39,7 @@ def fact(store: Store, fact: Fact) -> Json:
         "learned_at": iso(fact.learned_at),
         "confirmed_at": iso(fact.confirmed_at),
         "superseded_by": fact.superseded_by,
+        "aliases": fact.aliases,
     }
 
 
@@ -93,11 +95,15 @@ def event(event: Event) -> Json:
 
 
 def conflict(conflict: Conflict) -> Json:
+    advice = advise(conflict)
     return {
         "id": conflict.id,
         "project": _project(conflict.newer) or _project(conflict.older),
         "facts": [conflict.older.id, conflict.newer.id],
         "reason": conflict.reason,
+        "why": why_they_clash(conflict),
+        "marked": conflict.marked,
+        "suggestion": {"keep": advice.keep and advice.keep.id, "because": advice.because},
     }
 
 

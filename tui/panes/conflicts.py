@@ -3,20 +3,24 @@
 from collections.abc import Callable
 
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Container, Vertical
 from textual.content import Content
+from textual.widgets import Static
 
 from ...core.curate import conflicts
+from ...core.curate.advice import advise, why_they_clash
 from ...core.model import Conflict, Fact, Kind, Scope
 from ...core.store.facts import list_conflicts
 from ...core.text import one_line
 from .. import words
 from ..keys import key
 from ..screens.prompt import Prompt
+from ..screens.qualify import Qualify
 from ..widgets.detail import Detail, Paragraph, reasons, receipts, trust_line
-from ..widgets.lines import muted, text, wrap
+from ..widgets.lines import MUTED, muted, text, wrap
 from ..widgets.rows import Rows
 from .base import Frame, Pane, dotted
+from .pairing import ask_to_merge
 
 EMPTY = "No conflicts. When two facts can't both hold, they wait here for you to settle them."
 
@@ -30,12 +34,16 @@ class ConflictsPane(Pane):
         key("x", "keep_neither", "neither", "Reject both facts.", "conflict.neither"),
         key("e", "rewrite", "rewrite", "Write one fact to replace both.", "conflict.rewrite"),
         key("enter", "open", "source", "Go to where it was said.", "conflict.source"),
+        key("a", "keep_suggested", "suggested", "Keep the suggested fact.", "conflict.suggested"),
+        key("B", "qualify", "qualify", "Keep both, and say where each holds.", "conflict.qualify"),
+        key("M", "merge", "merge", "Merge them: they say the same.", "conflict.merge"),
     ]
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.older, self.newer = Detail("older"), Detail("newer")
         self.sides = Container(self.older, self.newer, id="sides")
+        self.verdict = Static(id="verdict")
         self.open: Rows[Conflict] = Rows(self._draw, lambda c: c.id, self._moved, id="open")
 
     @property
@@ -44,7 +52,7 @@ class ConflictsPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.open
-        yield self.sides
+        yield Vertical(self.verdict, self.sides, id="case")
 
     def reload(self) -> None:
         found = list_conflicts(self.store, self.frame.view)
@@ -66,6 +74,25 @@ class ConflictsPane(Pane):
             return f"Kept: {one_line(fact.text, 60)}"
 
         self._settle(keep)
+
+    def action_keep_suggested(self) -> None:
+        self._settle(
+            lambda c: f"Kept: {one_line(conflicts.keep_suggested(self.store, c).text, 60)}"
+        )
+
+    def action_qualify(self) -> None:
+        if (conflict := self._selected()) is None:
+            return
+
+        def keep_both(qualifiers: dict[int, str]) -> str:
+            conflicts.keep_both(self.store, conflict, qualifiers=qualifiers)
+            return "Kept both."
+
+        self.app.push_screen(Qualify(conflict, lambda typed: self.apply(lambda: keep_both(typed))))
+
+    def action_merge(self) -> None:
+        if conflict := self._selected():
+            ask_to_merge(self, [conflict.older, conflict.newer])
 
     def action_keep_both(self) -> None:
         def keep_both(conflict: Conflict) -> str:
@@ -118,9 +145,26 @@ class ConflictsPane(Pane):
         if conflict := self.open.selected:
             self._describe(self.older, "Older", conflict.older)
             self._describe(self.newer, "Newer", conflict.newer)
+            self._advise(conflict)
         else:
             self.older.describe(None, [])
             self.newer.describe(None, [])
+
+    def _advise(self, conflict: Conflict) -> None:
+        advice = advise(conflict)
+        verdict = ("No ground to choose", "bold")
+        for side, panel, fact in (
+            ("older", self.older, conflict.older),
+            ("newer", self.newer, conflict.newer),
+        ):
+            panel.border_subtitle = "suggested" if fact is advice.keep else None
+            if fact is advice.keep:
+                verdict = (f"Suggested: the {side}", "bold $text-success")
+        because = (f", as {advice.because}.", MUTED)
+        self.verdict.update(text(why_they_clash(conflict), "\n", verdict, because))
+        self.verdict.border_title = "Why they clash"
+        keys = ("a keep suggested" * bool(advice.keep), "B qualify both", "M merge")
+        self.verdict.border_subtitle = dotted(*keys)
 
     def _describe(self, panel: Detail, side: str, fact: Fact) -> None:
         panel.border_title = f"{side} · {words.age(fact.valid_from)}"

@@ -14,15 +14,16 @@ from ...core.model import IN_FORCE, LIVE, Fact, Kind, Scope, Status
 from ...core.store.facts import list_facts
 from ...core.text import one_line, plural
 from .. import words
-from ..keys import key
+from ..keys import REFLECT, REVIEW, key
 from ..screens.projects import choose_home
 from ..screens.prompt import Prompt
-from ..widgets.bars import ButtonBar, filter_button
+from ..widgets.bars import ButtonBar, filter_button, key_button
 from ..widgets.detail import Detail, about_fact
 from ..widgets.fact_line import fact_words, status_mark
 from ..widgets.lines import muted, spread, text
 from ..widgets.rows import Heading, Rows
 from .base import Frame, Pane, Restore, after, dotted
+from .pairing import ask_to_merge, mark_conflict
 
 INBOX_SHOWN = 20
 STATUSES: dict[str, Sequence[Status]] = {
@@ -71,6 +72,14 @@ class FactsPane(Pane):
         key("P", "pin", "pin", "Pin it to the top, or unpin it.", "facts.pin"),
         key("space", "mark", "mark", "Mark it for a bulk action.", "facts.mark"),
         key("m", "mark_group", "mark all", "Mark all of this group, or none.", "facts.mark_all"),
+        key("M", "merge", "merge", "Merge the marked facts into one.", "facts.merge"),
+        key(
+            "exclamation_mark",
+            "dispute",
+            "clash",
+            "Say that two marked facts clash.",
+            "facts.clash",
+        ),
         key("enter", "open", "source", "Go to where it was said.", "facts.source"),
         key("X", "forget", "forget", "Erase the fact for good.", "facts.forget", False),
         STATUS_KEY,
@@ -112,7 +121,8 @@ class FactsPane(Pane):
                 filter_button(STATUS_KEY, self, status, status != "live"),
                 filter_button(KIND_KEY, self, kind or "all", bool(kind)),
                 filter_button(SCOPE_KEY, self, scope or "all", bool(scope)),
-            ]
+            ],
+            [key_button(binding, self.screen) for binding in (REVIEW, REFLECT)],
         )
 
     def show_fact(self, fact: Fact) -> bool:
@@ -199,6 +209,12 @@ class FactsPane(Pane):
 
         choose_home(self.app, self.store, self.frame.view, ask, offer_global=True)
 
+    def action_merge(self) -> None:
+        ask_to_merge(self, self._chosen())
+
+    def action_dispute(self) -> None:
+        mark_conflict(self, self._chosen())
+
     def action_mark(self) -> None:
         if isinstance(fact := self.rows.selected, Fact):
             self._mark({fact.id})
@@ -263,6 +279,7 @@ class FactsPane(Pane):
         self.rows.border_title = dotted(
             plural(len(self.listed), "fact"), f"{marked} marked" * bool(marked)
         )
+        self.rows.border_subtitle = dotted("M merge", "! clash" * (marked == 2)) * (marked > 1)
         fact = self.rows.selected if isinstance(self.rows.selected, Fact) else None
         self.detail.border_title = f"Fact {fact.id}" if fact else None
         self.detail.describe(fact and fact.id, about_fact(self.store, fact) if fact else [])

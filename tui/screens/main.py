@@ -19,12 +19,14 @@ from ...core.store.view import EVERYTHING, View
 from ...core.text import one_line, printable
 from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
-from ..keys import declared, key
+from ..keys import REFLECT, REVIEW, declared, key
 from ..onboarding import Onboarding
 from ..panes.base import Line, Pane, Restore
 from ..panes.conflicts import ConflictsPane
 from ..panes.facts import FactsPane
 from ..panes.ledger import LedgerPane
+from ..panes.reflect import ReflectPane
+from ..panes.review import ReviewPane
 from ..panes.search import SearchPane
 from ..panes.timeline import TimelinePane
 from ..widgets.bars import ButtonBar, key_button
@@ -34,7 +36,9 @@ from ..wizard.doorway import Doorway
 from .help import Help
 from .projects import ALL, GLOBAL, ProjectPicker, project_choices
 
-PANES = (TimelinePane, ConflictsPane, FactsPane, LedgerPane, SearchPane)
+MAIN_PANES = (TimelinePane, ConflictsPane, FactsPane, LedgerPane, SearchPane)
+PANES = (*MAIN_PANES, ReviewPane, ReflectPane)
+WIDE = 120
 WATCH_SECONDS = 0.5
 LOCK_WAIT_SECONDS = 2.0  # the screen stands still meanwhile
 UNDO = key("u", "undo", "undo", "Undo your last change, even after a restart.", "undo")
@@ -52,14 +56,16 @@ class Place:
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = ""
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
     BINDINGS = [
         *(
             key(
                 str(n), f"pane({n})", p.TITLE, f"Go to {p.TITLE}.", f"pane.{p.TITLE.lower()}", False
             )
-            for n, p in enumerate(PANES, 1)
+            for n, p in enumerate(MAIN_PANES, 1)
         ),
+        REVIEW,
+        REFLECT,
         BACK,
         key("slash", "pane(5)", "search", "Search.", "search"),
         key("y", "copy", "copy", "Copy what is selected.", "copy"),
@@ -122,16 +128,23 @@ class MainScreen(Screen[None]):
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
         self.project_names = {project.id: project.name for project in list_projects(self.store)}
-        where = "all" if self.view == EVERYTHING else "global"
-        self.header.update(
-            self.project_names.get(self.view.project_id or 0, where),
-            [pane.TITLE for pane in PANES],
-            self.pane.TITLE,
-            count_memory(self.store, self.view),
-        )
+        self._show_header()
         self.pane.reload()
         self.header.show_health(self.store, self.view)
         self._show_keys()
+
+    def on_resize(self) -> None:
+        self._show_header()
+
+    def _show_header(self) -> None:
+        tabs = PANES if self.app.size.width >= WIDE else MAIN_PANES
+        where = "all" if self.view == EVERYTHING else "global"
+        self.header.update(
+            self.project_names.get(self.view.project_id or 0, where),
+            [pane.TITLE for pane in tabs],
+            self.pane.TITLE,
+            count_memory(self.store, self.view),
+        )
 
     def tell(self, message: str, refused: bool = False) -> None:
         self.app.clear_notifications()

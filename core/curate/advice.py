@@ -1,0 +1,64 @@
+"""Why two facts clash, and which side the evidence favours. The person still decides."""
+
+from dataclasses import dataclass
+
+from ..clock import DAY
+from ..model import Authority, Conflict, Fact
+from ..resolve.compare import compare
+from ..text import plural
+
+OUTDATED_DAYS = 30  # after this long, the last word outweighs a confirmation or a habit
+HABIT = 2  # so many more sayings make one later remark look like a slip
+VOICES = {
+    Authority.INFERRED: "was only inferred",
+    Authority.AGENT: "is only an agent's word",
+    Authority.REPOSITORY: "comes from the repository",
+}
+
+
+@dataclass(frozen=True)
+class Advice:
+    keep: Fact | None  # None: there is no ground to choose
+    because: str
+
+
+def why_they_clash(conflict: Conflict) -> str:
+    if conflict.marked:
+        return f"You marked them as conflicting{': ' * bool(conflict.reason)}{conflict.reason}."
+    if why := compare(conflict.older, conflict.newer).why:
+        return why
+    return f"They disagree on {conflict.reason}." if conflict.reason else "They can't both hold."
+
+
+def advise(conflict: Conflict) -> Advice:
+    """By who said each, then by when each was last said, then by how often."""
+    lower, higher = sorted((conflict.older, conflict.newer), key=lambda fact: fact.authority)
+    if lower.authority < min(higher.authority, Authority.PERSON):
+        voice = "it " + VOICES[higher.authority] if higher.authority in VOICES else "you said it"
+        return Advice(higher, f"{voice}, and the other {VOICES[lower.authority]}")
+    earlier, later = sorted((conflict.older, conflict.newer), key=lambda fact: fact.confirmed_at)
+    if later.change_announced_at and later.change_announced_at >= earlier.confirmed_at:
+        return Advice(later, "it was announced as a change, after the other was last said")
+    if days := round((later.confirmed_at - earlier.confirmed_at) / DAY):
+        return _by_recency(earlier, later, days)
+    if higher.authority > lower.authority:
+        return Advice(higher, "you vouched for it yourself, and only mentioned the other")
+    rarer, commoner = sorted((earlier, later), key=lambda fact: fact.times_said)
+    if commoner.times_said > rarer.times_said:
+        return Advice(commoner, f"it was said {_times(commoner)}, and the other {_times(rarer)}")
+    return Advice(None, "they were said within a day, as often, and with the same authority")
+
+
+def _by_recency(earlier: Fact, later: Fact, days: int) -> Advice:
+    gap = plural(days, "day")
+    if days < OUTDATED_DAYS and earlier.authority > later.authority:
+        return Advice(None, f"you vouched for one, but said the other {gap} later")
+    if days < OUTDATED_DAYS and earlier.times_said - later.times_said >= HABIT:
+        return Advice(None, f"one was said {_times(earlier)}, but the other {gap} later")
+    verb = "confirmed" if later.authority is Authority.CURATED else "said"
+    often = ", and said more often" * (later.times_said > earlier.times_said)
+    return Advice(later, f"it was last {verb} {gap} after the other{often}")
+
+
+def _times(fact: Fact) -> str:
+    return {1: "once", 2: "twice"}.get(fact.times_said, f"{fact.times_said} times")

@@ -1,0 +1,118 @@
+"""Finds facts in force that say the same, in one project or across several."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..distill.words import stem
+from ..model import Fact, Kind, Scope, Status
+from ..resolve.compare import Relation, compare
+from ..resolve.neighbours import neighbours
+from ..search.terms import STOP_WORDS, words
+from ..store.database import Store
+from ..store.facts import select_facts
+from ..store.view import EVERYTHING, View
+
+MOST_FACTS = 10_000
+MOST_COMPARED = 2_000
+MOST_GROUPS = 100
+RAREST_WORDS = 4  # of each fact, under which it looks for partners
+CROWD = 40  # a word that more facts share tells too little, so only the newest are paired by it
+LEAST_OVERLAP = 0.25
+MATCHES = (Relation.SAME, Relation.ALIKE)
+# A way of working travels with the person. Two projects on one database are a coincidence.
+PROJECTS_NEEDED = {Kind.PREFERENCE: 2, Kind.RULE: 2, Kind.CONVENTION: 2}
+PROJECTS_NEEDED_OTHERWISE = 3
+
+Pair = tuple[Fact, Fact]
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    """By id, with the words that were compared, as a fact may be edited while this is kept."""
+
+    duplicates: list[tuple[int, int]]
+    widespread: list[tuple[int, ...]]  # one fact from each project
+    wordings: dict[int, str]
+
+
+def find_overlaps(store: Store, view: View) -> Overlaps:
+    newest = "SELECT id FROM facts WHERE status = 'current' ORDER BY id DESC LIMIT ?"
+    facts = select_facts(store, f"id IN ({newest})", (MOST_FACTS,))
+    judged = {(a, b) for a, b in store.db.execute("SELECT fact_a, fact_b FROM conflicts")}
+    alike = [
+        (a, b)
+        for a, b in _likely_pairs(facts, view)
+        if (a.id, b.id) not in judged and compare(a, b).relation in MATCHES
+    ]
+    duplicates = [(a.id, b.id) for a, b in alike if not _in_different_projects(a, b)]
+    widespread = _widespread(store, alike)
+    named = {fact_id for group in (*duplicates, *widespread) for fact_id in group}
+    return Overlaps(duplicates, widespread, {f.id: f.text for f in facts if f.id in named})
+
+
+def _likely_pairs(facts: list[Fact], view: View) -> list[Pair]:
+    """Those that share the most words first. Asking `neighbours` for each fact takes minutes."""
+    by_id = {fact.id: fact for fact in facts}
+    terms = {
+        fact.id: {
+            stem(w) for w in words(" ".join((fact.text, *fact.keywords))) if w not in STOP_WORDS
+        }
+        for fact in facts
+    }
+    holders = defaultdict(list)
+    for fact_id in sorted(terms):
+        for term in terms[fact_id]:
+            holders[term].append(fact_id)
+    overlap: dict[tuple[int, int], float] = {}
+    for fact in (fact for fact in facts if is_in_view(fact, view)):
+        own = terms[fact.id]
+        shared = sorted((len(holders[term]), term) for term in own if len(holders[term]) > 1)
+        partners = {n for _, term in shared[:RAREST_WORDS] for n in holders[term][-CROWD:]}
+        for partner in partners - {fact.id}:
+            common = len(own & terms[partner])
+            if (share := common / (len(own) + len(terms[partner]) - common)) >= LEAST_OVERLAP:
+                overlap[min(fact.id, partner), max(fact.id, partner)] = share
+    best = sorted(overlap, key=lambda pair: (overlap[pair], pair), reverse=True)
+    return [(by_id[a], by_id[b]) for a, b in best[:MOST_COMPARED]]
+
+
+def is_in_view(fact: Fact, view: View) -> bool:
+    return fact.scope is Scope.GLOBAL or view.project_id in (None, fact.project_id)
+
+
+def _in_different_projects(a: Fact, b: Fact) -> bool:
+    return a.scope is b.scope is Scope.PROJECT and a.project_id != b.project_id
+
+
+def _widespread(store: Store, alike: list[Pair]) -> list[tuple[int, ...]]:
+    """Each group is one fact with its direct matches: likeness doesn't carry along a chain."""
+    matches: dict[Fact, list[Fact]] = defaultdict(list)
+    for a, b in alike:
+        if _in_different_projects(a, b):
+            matches[a].append(b)
+            matches[b].append(a)
+    groups: list[list[Fact]] = []
+    taken: set[int] = set()
+    for fact in sorted(matches, key=lambda fact: (-len(matches[fact]), fact.id)):
+        group = [*{f.project_id: f for f in (*matches[fact][::-1], fact)}.values()]
+        needed = min(PROJECTS_NEEDED.get(f.kind, PROJECTS_NEEDED_OTHERWISE) for f in group)
+        if len(group) >= needed and taken.isdisjoint(f.id for f in group):
+            groups.append(group)
+            taken.update(f.id for f in (fact, *matches[fact]))
+    return [
+        tuple(sorted(fact.id for fact in group))
+        for group in groups[:MOST_GROUPS]
+        if _could_hold_everywhere(store, group[0])
+    ]
+
+
+def _could_hold_everywhere(store: Store, fact: Fact) -> bool:
+    """Not if any project says otherwise, or if it is global already or was rejected as that."""
+    for other in neighbours(store, fact, EVERYTHING):
+        if other.in_force or (other.scope is Scope.GLOBAL and other.status is Status.REJECTED):
+            relation = compare(fact, other).relation
+            if relation is Relation.CLASH and other.in_force:
+                return False
+            if relation in MATCHES and other.scope is Scope.GLOBAL:
+                return False
+    return True

@@ -1,0 +1,164 @@
+"""The quick half of a review: what a scan found, less what has been dealt with since."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+from zlib import crc32
+
+from .. import clock
+from ..curate.merging import best_first
+from ..model import EventKind, Fact, Scope, Status
+from ..store.database import Store
+from ..store.facts import facts_by_id, select_facts
+from ..store.ledger import UNDONE
+from ..store.view import View
+from ..text import plural
+from ..trust import OLD_BELOW, trust
+from . import plans
+from .overlap import Overlaps, is_in_view
+from .scan import Candidate, Scan, is_open
+from .sightings import Recurrence
+
+MOST_OF_A_KIND = 20  # more come up as these are dealt with
+MOST_PLANS_READ = 300
+
+
+class Move(StrEnum):
+    RULE = "rule"
+    MERGE = "merge"
+    PROMOTE = "promote"
+    CONFIRM = "confirm"
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    move: Move
+    why: str
+    facts: tuple[Fact, ...] = ()  # the one whose wording stays comes first
+    recurrence: Recurrence | None = None
+
+    @property
+    def id(self) -> str:
+        """The same from one review to the next."""
+        numbers = sorted(fact.id for fact in self.facts)[:2]
+        if self.recurrence:  # one prompt can hold two instructions
+            digest = crc32(self.recurrence.text.encode()) % 100
+            numbers = [self.recurrence.sightings[0].event_id, digest]
+        return "-".join((self.move, *map(str, numbers)))
+
+    @property
+    def text(self) -> str:
+        return self.recurrence.text if self.recurrence else self.facts[0].text
+
+
+def suggestions(store: Store, view: View, found: Scan) -> list[Suggestion]:
+    kinds = (
+        _rules(store, found.candidates),
+        _merges(store, view, found.overlaps),
+        _promotions(store, view, found.overlaps),
+        _confirmations(store, view),
+    )
+    return [suggestion for kind in kinds for suggestion in islice(kind, MOST_OF_A_KIND)]
+
+
+def _rules(store: Store, candidates: list[Candidate]) -> Iterator[Suggestion]:
+    for candidate in candidates:
+        recurrence = candidate.recurrence
+        if facts_by_id(store, candidate.said_by) or not is_open(store, recurrence):
+            continue
+        where = plural(len(recurrence.sightings), "session")
+        if recurrence.project_id is None:
+            where += f" of {len({seen.project_id for seen in recurrence.sightings})} projects"
+        what = "You asked for this" if recurrence.source is EventKind.PROMPT else "This failed"
+        yield Suggestion(Move.RULE, f"{what} in {where}.", recurrence=recurrence)
+
+
+def _merges(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion]:
+    dismissed = _dismissed(store, Move.MERGE)
+    for pair in overlaps.duplicates:
+        facts = () if frozenset(pair) in dismissed else _unchanged(store, pair, overlaps)
+        if facts and all(is_in_view(fact, view) for fact in facts):
+            yield Suggestion(Move.MERGE, "These seem to say the same.", facts)
+
+
+def _promotions(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion]:
+    # A demotion says as clearly as a dismissal that the fact isn't for every project.
+    demoted = f"""SELECT 1 FROM ledger l WHERE fact_id IN (SELECT value FROM json_each(?))
+        AND action = 'demoted' AND NOT {UNDONE}"""
+    dismissed = set[int]().union(*_dismissed(store, Move.PROMOTE))
+    for group in overlaps.widespread:
+        if (
+            dismissed.intersection(group)
+            or store.db.execute(demoted, (json.dumps(group),)).fetchall()
+        ):
+            continue
+        facts = _unchanged(store, group, overlaps)
+        local = all(fact.scope is Scope.PROJECT for fact in facts)
+        if local and any(is_in_view(fact, view) for fact in facts):
+            why = f"It holds in {len(facts)} projects, and none says otherwise."
+            yield Suggestion(Move.PROMOTE, why, facts)
+
+
+def _unchanged(store: Store, ids: tuple[int, ...], overlaps: Overlaps) -> tuple[Fact, ...]:
+    facts = [
+        fact
+        for fact in facts_by_id(store, ids)
+        if fact.status is Status.CURRENT and fact.text == overlaps.wordings[fact.id]
+    ]
+    return tuple(best_first(facts)) if len(facts) == len(ids) else ()
+
+
+def _dismissed(store: Store, move: Move) -> set[frozenset[int]]:
+    rows = store.db.execute("SELECT fact_ids FROM dismissals WHERE move = ?", (move,))
+    return {frozenset(json.loads(row[0])) for row in rows}
+
+
+def _confirmations(store: Store, view: View) -> Iterator[Suggestion]:
+    """Lapsed plans, then old facts. A dismissal lasts until the fact is next confirmed."""
+    now = clock.now()
+    query = """SELECT value, max(at) FROM dismissals, json_each(fact_ids)
+        WHERE move = 'confirm' GROUP BY value"""
+    dismissed_at = dict(store.db.execute(query).fetchall())
+    in_force = f"FROM facts f WHERE status = 'current' AND {view.facts('f')}"
+    cued = " OR ".join(["text LIKE ?"] * len(plans.CUES))
+    lapsed = set()
+    for fact in select_facts(
+        store,
+        f"id IN (SELECT id {in_force} AND ({cued}) ORDER BY id DESC LIMIT {MOST_PLANS_READ})",
+        [f"%{cue}%" for cue in plans.CUES],
+    ):
+        is_open = fact.status is Status.CURRENT and dismissed_at.get(fact.id, 0) < fact.confirmed_at
+        if is_open and (lapse := plans.lapse(fact)) and lapse[0] <= now:
+            lapsed.add(fact.id)
+            why = f"It said “{lapse[1]}” {_days(now - fact.valid_from)} ago. Does it still hold?"
+            yield Suggestion(Move.CONFIRM, why, (fact,))
+    for fact_id, told in _old_ids(store, view, dismissed_at):
+        if fact_id not in lapsed:
+            for fact in facts_by_id(store, [fact_id]):
+                reach = f", and {plural(told, 'session')} had it from memtui" * bool(told)
+                why = f"It was last confirmed {_days(now - fact.confirmed_at)} ago{reach}."
+                yield Suggestion(Move.CONFIRM, why, (fact,))
+
+
+def _old_ids(store: Store, view: View, dismissed_at: dict[int, float]) -> list[tuple[int, int]]:
+    """With how many sessions were told each. Those that steer agents most come first."""
+    now, half_life_days = clock.now(), store.config.general.half_life_days
+    rows = store.db.execute(
+        f"""SELECT id, confidence, authority, confirmed_at,
+            (SELECT count(*) FROM tellings WHERE fact_id = f.id) AS told
+        FROM fact_view f WHERE status = 'current' AND {view.facts("f")} AND confirmed_at < ?
+        ORDER BY pinned DESC, told DESC, confirmed_at""",
+        (now - half_life_days * clock.DAY,),
+    )
+    return [
+        (fact_id, told)
+        for fact_id, confidence, authority, at, told in rows
+        if dismissed_at.get(fact_id, 0) < at
+        and trust(confidence, authority, (now - at) / clock.DAY, half_life_days) < OLD_BELOW
+    ]
+
+
+def _days(seconds: float) -> str:
+    return plural(int(seconds // clock.DAY), "day")

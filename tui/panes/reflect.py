@@ -1,0 +1,80 @@
+"""Recent decisions and lessons by theme, each leading to its fact and to where it was said."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from ...core import clock
+from ...core.review.reflect import USUAL_DAYS, Entry, reflect
+from .. import review_words
+from ..keys import key
+from ..widgets.bars import ButtonBar, filter_button
+from ..widgets.fact_line import fact_words, status_mark
+from ..widgets.lines import muted, wrap
+from ..widgets.rows import Heading, Rows
+from .base import Frame, Pane, after, dotted
+
+PERIODS = (7, USUAL_DAYS, 90, 365)
+EMPTY = "No decisions or lessons in this time. Press d to look further back."
+PERIOD_KEY = key("d", "period", "date", "Look further back, or less far.", "reflect.period", False)
+
+
+class ReflectPane(Pane):
+    TITLE = "Reflect"
+    BINDINGS = [
+        key("enter", "open", "source", "Go to where it was said.", "reflect.source"),
+        key("f", "fact", "fact", "Go to its fact.", "reflect.fact"),
+        PERIOD_KEY,
+    ]
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.days, self.bar = USUAL_DAYS, ButtonBar()
+        self.rows: Rows[Entry] = Rows(self._draw, lambda entry: entry.fact.id, id="digest")
+
+    @property
+    def main(self) -> Rows[Entry]:
+        return self.rows
+
+    def compose(self) -> ComposeResult:
+        yield self.bar
+        yield self.rows
+
+    def reload(self) -> None:
+        digest = reflect(self.store, self.frame.view, clock.parse_date(f"{self.days}d"))
+        items: list[Entry | Heading] = []
+        for theme in digest.themes:
+            items += [Heading(theme.name, str(len(theme.entries))), *theme.entries]
+        self.rows.border_title = dotted("Reflect", review_words.tally(digest))
+        self.rows.show(items, EMPTY)
+        period = f"last {self.days} days"
+        self.bar.show([filter_button(PERIOD_KEY, self, period, self.days != USUAL_DAYS)])
+
+    def clear_filters(self) -> None:
+        self.days = USUAL_DAYS
+        self.reload()
+
+    def copied_text(self) -> str | None:
+        entry = self.rows.selected
+        return f"{entry.fact.text}\n{review_words.citation(self.store, entry)}" if entry else None
+
+    def action_period(self) -> None:
+        self.days = after(PERIODS, self.days)
+        self.reload()
+
+    def action_open(self) -> None:
+        if entry := self._selected():
+            self.follow(entry.fact)
+
+    def action_fact(self) -> None:
+        if entry := self._selected():
+            self.frame.go_to(entry.fact)
+
+    def _selected(self) -> Entry | None:
+        if self.rows.selected is None:
+            self.frame.tell("There is nothing here to go to.", refused=True)
+        return self.rows.selected
+
+    def _draw(self, entry: Entry, width: int) -> list[Content]:
+        notes = (*review_words.notes(entry), review_words.citation(self.store, entry))
+        lines = wrap(fact_words(entry.fact), width, status_mark(entry.fact))
+        return lines + [line for note in notes for line in wrap(muted(note), width, "  ")]

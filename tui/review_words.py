@@ -1,0 +1,81 @@
+"""How the command line and the app put suggestions and the digest into words."""
+
+from ..core.capture.folders import parts
+from ..core.model import Scope
+from ..core.review.reflect import Digest, Entry
+from ..core.review.suggestions import Move, Suggestion
+from ..core.store.database import Store
+from ..core.store.projects import get_project
+from ..core.store.sessions import short_id
+from ..core.text import plural
+from . import words
+
+HEADINGS = {
+    Move.RULE: "Keeps recurring",
+    Move.MERGE: "Near-duplicates",
+    Move.PROMOTE: "In several projects",
+    Move.CONFIRM: "Still true?",
+}
+DONE = {
+    Move.RULE: "Now in force",
+    Move.MERGE: "Merged",
+    Move.PROMOTE: "Promoted to all projects",
+    Move.CONFIRM: "Confirmed",
+}
+MOST_CITED = 3
+
+
+def home(store: Store, suggestion: Suggestion) -> str | None:
+    """The path of the one project that it is about."""
+    if recurrence := suggestion.recurrence:
+        return get_project(store, recurrence.project_id).path if recurrence.project_id else None
+    fact = suggestion.facts[0]
+    local = suggestion.move is not Move.PROMOTE and fact.scope is Scope.PROJECT
+    return fact.project_path if local else None
+
+
+def place(store: Store, suggestion: Suggestion) -> str:
+    return parts(path)[-1] if (path := home(store, suggestion)) else "all projects"
+
+
+def effect(store: Store, suggestion: Suggestion) -> str:
+    if recurrence := suggestion.recurrence:
+        return f"Accepting makes it a {recurrence.kind} for {place(store, suggestion)}."
+    return {
+        Move.MERGE: "Accepting keeps the first wording, with the other as its alias.",
+        Move.PROMOTE: "Accepting makes them one fact for all projects.",
+        Move.CONFIRM: "Accepting confirms it.",
+    }[suggestion.move]
+
+
+def tally(digest: Digest) -> str:
+    counts = " and ".join(plural(count, kind) for kind, count in sorted(digest.kinds.items()))
+    more = f", with {digest.left_out:,} earlier ones left out" * bool(digest.left_out)
+    return f"{counts or 'No decisions or lessons'} since {words.day(digest.since)}{more}"
+
+
+def notes(entry: Entry) -> list[str]:
+    """What the fact's own words leave out."""
+    fact = entry.fact
+    others = [option for option in fact.alternatives if option not in fact.text]
+    labelled = {
+        "Why": fact.rationale * (fact.rationale not in fact.text),
+        "Instead of": ", ".join(others),
+        "Outcome": fact.outcome,
+        "Replaced by": f"{entry.replaced_by.text} [m{entry.replaced_by.id}]"
+        if entry.replaced_by
+        else "",
+    }
+    return [f"{label}: {note}" for label, note in labelled.items() if note]
+
+
+def citation(store: Store, entry: Entry) -> str:
+    fact, sessions = entry.fact, [r.session for r in entry.sources if r.session]
+    cited = ", ".join(short_id(store, session) for session in sessions[:MOST_CITED])
+    more = f" and {len(sessions) - MOST_CITED} more" * (len(sessions) > MOST_CITED)
+    source = f"session{'s' * (len(sessions) > 1)} {cited}{more}" if sessions else "entered directly"
+    project = (
+        [parts(fact.project_path)[-1]] if fact.project_path and fact.scope is Scope.PROJECT else []
+    )
+    about = [f"[m{fact.id}] {fact.kind}", *words.flags(fact), *project, words.day(entry.at), source]
+    return " · ".join(about)
