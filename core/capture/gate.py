@@ -48,7 +48,7 @@ class Pauses:
 
     def cover(self, origin: Origin, at: float, since: float | None = None) -> bool:
         """With `since`, whether any moment between the two was paused."""
-        return any(
+        return bool(self._by_session) and any(
             began_at <= at
             and (at if since is None else since) < ended_at
             and (not project_id or self._applies(origin.folder, project_id, bool(began_at)))

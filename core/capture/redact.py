@@ -6,12 +6,15 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 
 from . import secret_patterns as patterns
+from .hints import Hints
 
 REDACTED = "[redacted]"
 
 # A value is judged by its start, so that rejecting one costs the same however long it is.
 _WINDOW = 200
 _MAX_PASSES = 6
+_NAME_HINTS = set(patterns.NAME_HINTS.split("|"))
+_PROSE_HINTS = set(patterns.PROSE_HINTS.split("|"))
 
 _Span = tuple[int, int]
 
@@ -35,7 +38,7 @@ def redact_around(text: str, cut: int) -> tuple[str, str]:
     # Removing a secret changes its neighbours' context, so go on until nothing more is found.
     for _ in range(_MAX_PASSES):
         spans = sorted(_secrets(text))
-        if (cleaned := _replace(text, spans)) == text:
+        if not spans or (cleaned := _replace(text, spans)) == text:
             break
         cut = cut and len(_replace(text[:cut], [span for span in spans if span[0] < cut]))
         text = cleaned
@@ -63,22 +66,22 @@ def _replace(text: str, spans: list[_Span]) -> str:
 
 def _secrets(text: str) -> Iterator[_Span]:
     lower = ascii_lower(text)
-    if "<private" in lower:
+    if not (found := _hints().found_in(lower)):
+        return
+    if "<private" in found:
         yield from _private_blocks(lower)
-    for rules, subject in (patterns.SHAPES, text), (patterns.CONTEXTS, lower):
-        for hints, pattern in rules:
-            if _hinted(hints, lower):
-                yield from _matches(pattern, subject)
-    for hints, program, option in patterns.COMMANDS:
-        if _hinted(hints, lower):
-            command = rf"{program}(?=(?:\.exe)?\s)(?P<inside>{patterns.REST_OF_COMMAND})"
-            yield from _matches_inside(command, option, text)
-    if "cookies" in lower:
+    for rule in {rule for hint in found for rule in _rules_by_hint().get(hint, ())}:
+        if isinstance(rule, patterns.Command):
+            command = rf"{rule.program}(?=(?:\.exe)?\s)(?P<inside>{patterns.REST_OF_COMMAND})"
+            yield from _matches_inside(command, rule.option, text)
+        else:
+            yield from _matches(rule.pattern, lower if rule in patterns.CONTEXTS else text)
+    if "cookies" in found:
         cookies = f"(?P<inside>{patterns.COOKIE_LIST})"
         yield from _matches_inside(cookies, patterns.COOKIE_VALUE, lower)
-    if _hinted(patterns.NAME_HINTS, lower):
+    if found & _NAME_HINTS:
         yield from _named_values(text, lower)
-    if _hinted(patterns.PROSE_HINTS, lower):
+    if found & _PROSE_HINTS:
         yield from _spoken_values(text, lower)
 
 
@@ -87,8 +90,19 @@ def _regex(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
-def _hinted(hints: str, lower: str) -> bool:
-    return any(map(lower.__contains__, hints.split("|")))
+@cache
+def _rules_by_hint() -> dict[str, list[patterns.Rule | patterns.Command]]:
+    rules: dict[str, list[patterns.Rule | patterns.Command]] = {}
+    for group in (patterns.SHAPES, patterns.CONTEXTS, patterns.COMMANDS):
+        for rule in group:
+            for hint in rule.hints.split("|"):
+                rules.setdefault(hint, []).append(rule)
+    return rules
+
+
+@cache
+def _hints() -> Hints:
+    return Hints([*_rules_by_hint(), *_NAME_HINTS, *_PROSE_HINTS, "<private", "cookies"])
 
 
 def _matches(pattern: str, text: str) -> Iterator[_Span]:

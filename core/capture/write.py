@@ -54,17 +54,23 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
     written = Written(0, set(), [])
     sessions: dict[tuple[str, str], tuple[int, int]] = {}
     tombstones, paused = Tombstones(store), Pauses(store)
+    # The batch was chosen outside this transaction, and may have been forgotten since.
+    any_removed = store.db.execute("SELECT 1 FROM removed_events").fetchone()
     with writing_events(store) as writer:
+        unindexed = 0  # the first of the events that wait to be indexed together
         for event in events:
-            # The batch was chosen outside this transaction, and may have been forgotten since.
             query = "SELECT event_id FROM removed_events WHERE uid IN (?, ?) ORDER BY 1"
-            removed = store.db.execute(query, (event.uid, event.record_uid)).fetchone()
+            uids = (event.uid, event.record_uid)
+            removed = any_removed and store.db.execute(query, uids).fetchone()
             # A title or a summary speaks of all that came before it.
             since = event.origin.opened_at if event.kind in LOOKING_BACK else None
             if (removed and removed[0] is None) or paused.cover(event.origin, event.at, since):
                 continue
             name = (event.origin.session, event.origin.subagent)
             if name not in sessions:
+                if unindexed:  # they may be about to move to another project
+                    writer.index_from(unindexed)
+                    unindexed = 0
                 origin = replace(
                     event.origin, branch=tombstones.blanked(event.origin.branch, event.at)
                 )
@@ -78,10 +84,12 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
                 if known["session_id"] != session_id:
                     written.copies.append((session_id, known["id"]))
                 continue
-            event = replace(event, text=tombstones.blanked(event.text, event.at))
+            if (text := tombstones.blanked(event.text, event.at)) != event.text:
+                event = replace(event, text=text)
             event_id = writer.add(
-                event.uid, session_id, event.source_id, event.kind, event.at, event.text
+                event.uid, session_id, event.source_id, event.kind, event.at, text, index=False
             )
+            unindexed = unindexed or event_id
             written.sessions.add(session_id)
             written.events += event.kind is not EventKind.TITLE
             if event.kind is EventKind.TITLE:
@@ -91,6 +99,8 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
                 _learn_from(store, host, event, event_id, session_id, project_id)
             elif event.rewinds_to is not None:
                 take_back(store, session_id, event.rewinds_to, event.at)
+        if unindexed:
+            writer.index_from(unindexed)
     for session_id in written.sessions:
         describe_session(store, session_id)
     return written

@@ -16,6 +16,7 @@ from ..paths import Home
 from .migrations import MIGRATIONS, checked_version, migrate
 
 LOCK_WAIT_SECONDS = 10.0
+CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step of an ingest touches
 
 
 class Upgrade(Enum):
@@ -57,6 +58,7 @@ class Store:
         _use_wal(self.db, lock_wait, is_new=not version)
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute("PRAGMA foreign_keys = ON")
+        self.db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
         if version < len(MIGRATIONS):
             if upgrade is Upgrade.NEVER:
                 raise StoreError(f"{self.home.store} is yet to be upgraded by the worker.")

@@ -28,6 +28,7 @@ class EventWriter:
         at: float,
         text: str,
         event_id: int | None = None,
+        index: bool = True,
     ) -> int:
         """An event that comes back from an archive keeps its id, which receipts point to."""
         row = (event_id, uid, session_id, source_id, kind, at, count_tokens(len(text)), text)
@@ -36,10 +37,16 @@ class EventWriter:
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         ).lastrowid
-        query = "SELECT project_id, host FROM sessions WHERE id = ?"
-        project_id, host = self.db.execute(query, (session_id,)).fetchone()
-        self.index(added or 0, text, event_labels(project_id, host, kind, at))
+        for event in self.filed(added or 0) if index else ():
+            self.index(*event)
         return added or 0
+
+    def index_from(self, event_id: int) -> None:
+        """For new events added with `index=False`. Each insert into `events` makes FTS5 write out
+        what it holds, so indexing them one by one costs a segment each."""
+        query = f"{FILED_EVENTS} WHERE e.id >= ? ORDER BY e.id"
+        for id_, text, *filing in self.db.execute(query, (event_id,)):
+            self.index(id_, text, event_labels(*filing))
 
     def index(self, event_id: int, text: str, labels: str) -> None:
         terms = index_text(text)
