@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .capture.folders import contains, normalise
+from .capture.folders import contains, normalise, parts
 from .capture.repository import checkout_of
 from .errors import ConfigError
-from .paths import Home
+from .own_model.settings import MODEL_KEYS, ModelSettings
+from .paths import MODEL_CALLS, Home
 from .recall.limits import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
 
 REPOSITORY_FILE = ".memtui.toml"
@@ -46,6 +47,7 @@ class Config:
     file: Values = field(default_factory=dict)
     projects: Mapping[str, Values] = field(default_factory=dict)
     environment: Values = field(default_factory=dict)
+    model: ModelSettings = field(default_factory=ModelSettings)
 
     @property
     def general(self) -> Settings:
@@ -67,7 +69,12 @@ class Config:
             values.update(_repository_reductions(checkout))
         settings = replace(Settings(**values), **self.environment)
         excluded = any(contains(outer, place) for outer in settings.exclude for place in places)
-        return replace(settings, sync=False) if excluded else settings
+        return replace(settings, sync=False) if excluded or is_own_call(folder) else settings
+
+
+def is_own_call(folder: str) -> bool:
+    """Told by its folder, since an agent may clear the environment that it gives its hooks."""
+    return MODEL_CALLS in parts(folder)
 
 
 def _switch(value: object) -> bool:
@@ -140,7 +147,9 @@ KEYS = {
 def load_config(home: Home) -> Config:
     path = home.config_file
     values = _read_toml(path)
-    sections = values.pop("projects", {})
+    sections, model = values.pop("projects", {}), values.pop("model", {})
+    if not isinstance(model, dict):
+        raise ConfigError(f"{path}: write the model's settings under [model].")
     if not isinstance(sections, dict) or not all(isinstance(s, dict) for s in sections.values()):
         raise ConfigError(f'{path}: write a project\'s settings under [projects."/its/folder"].')
     projects = {}
@@ -149,7 +158,13 @@ def load_config(home: Home) -> Config:
         if not FULL_PATH.match(folder):
             raise ConfigError(f"{where}: name the project by its full path, such as ~/work/app.")
         projects[_folder(folder)] = _checked(section, PROJECT_KEYS, where)
-    return with_variables(Config(_checked(values, KEYS, str(path)), projects), os.environ)
+    own_model = ModelSettings(**checked_model(model, f"{path}, [model]"))
+    config = Config(_checked(values, KEYS, str(path)), projects, model=own_model)
+    return with_variables(config, os.environ)
+
+
+def checked_model(values: Values, where: str) -> Values:
+    return _checked(values, {"enabled": _switch, **MODEL_KEYS, "exclude": _folders}, where)
 
 
 def with_variables(config: Config, variables: Mapping[str, str]) -> Config:
@@ -172,22 +187,28 @@ def _parsed(parse: Callable[[object], Any], value: object, name: str) -> Any:
     try:
         return parse(value)
     except ValueError as wanted:
-        raise ConfigError(f"{name} must be {wanted}, not {value!r}.") from None
+        given = "" if "://" in str(value) else f", not {value!r}"  # a URL may hold a password
+        raise ConfigError(f"{name} must be {wanted}{given}.") from None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
+        return tomllib.loads(read_config_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}.") from None
+
+
+def read_config_text(path: Path) -> str:
+    try:
         data = path.read_bytes()
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return tomllib.loads(data.decode("utf-16" if wide else "utf-8-sig"))
+        return data.decode("utf-16" if wide else "utf-8-sig")
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return ""
     except OSError as error:
         raise ConfigError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}.") from None
 
 
 def _repository_reductions(folder: str) -> Values:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.capture.identity import ensure_project, project_root
 from ..core.capture.pauses import follow_setting
 from ..core.capture.redact import redact
-from ..core.config import Config, with_variables
+from ..core.config import Config, is_own_call, with_variables
 from ..core.errors import ConfigError
 from ..core.paths import Home
 from ..core.store.database import Store
@@ -29,6 +29,12 @@ class Job:
     config: Config | None = None  # with the agent's own variables, once it has been noted
     capturing: bool = False
     failures: int = 0
+
+    @property
+    def closes_session(self) -> bool:
+        """Copilot names no event, but like the others gives a reason only at the end."""
+        name = self.call.text("hook_event_name")
+        return name == "SessionEnd" if name else bool(self.call.text("reason"))
 
     def note(self, store: Store) -> None:
         """Records what the hook saw. It must come before any transcript is read."""
@@ -74,17 +80,24 @@ class Job:
 
 
 def load_job(home: Home, name: str) -> Job | None:
-    """None for an entry that is gone, or that could never be done and is now set aside."""
+    """None for an entry that is gone, or that could never be done and is now set aside.
+
+    Also for a hook that our own call to a model fired, which is dropped.
+    """
     path = Path(spool.folder(str(home.data)), name)
     at, host, event = spool.describe(name)
     try:
         payload = path.read_bytes()
-        return Job(path, at, Call(host, event, payload))
+        job = Job(path, at, Call(host, event, payload))
     except FileNotFoundError:
         return None
     except PayloadError as error:
         _set_aside(home, path, f"The {host} hook failed: {error}", payload)
         return None
+    if is_own_call(job.call.folder):
+        path.unlink(missing_ok=True)
+        return None
+    return job
 
 
 def note_waiting_jobs(store: Store) -> None:

@@ -18,9 +18,13 @@ def take_lock(data: str) -> int | None:
 
 
 def wake(data: str, settings: str) -> None:
-    if (lock := take_lock(data)) is None:
-        return
-    command = [sys.executable, "-E", "-P", "-m", "memtui.hooks.worker", data, settings]
+    if (lock := take_lock(data)) is not None:
+        start_alone(lock, "memtui.hooks.worker", data, settings)
+
+
+def start_alone(lock: int, module: str, *arguments: str) -> None:
+    """Runs a module that outlives us. It gets the lock, or on Windows takes it for itself."""
+    command = [sys.executable, "-E", "-P", "-m", module, *arguments]
     # One worker serves every session, so one session's settings must not become its own.
     variables = {name: value for name, value in os.environ.items() if name not in SETTINGS}
     # Agents wait for whatever holds their pipes, so the worker gets none of them.

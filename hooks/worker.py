@@ -34,6 +34,7 @@ class Worker:
         self.data = str(home.data)
         self.jobs: dict[str, Job] = {}
         self.callers: dict[str, Job] = {}  # the latest of each agent that was being captured
+        self.closed: set[str] = set()  # sessions whose agent has quit
 
     def run(self) -> None:
         """Until the spool is empty, or the store or the config is in no state for that."""
@@ -59,6 +60,10 @@ class Worker:
         self._drain(store)
         for problem in (problems + refresh_published(store))[:1]:
             spool.note_fault(self.data, problem)
+        if store.config.model.is_on:
+            from .own_model.background import wake_model
+
+            wake_model(store, self.closed)
         tidy(self.home)
         sweep_if_due(store)
 
@@ -102,6 +107,8 @@ class Worker:
     def _capture(self, store: Store, job: Job) -> None:
         if job.capturing:
             self.callers[job.call.host] = job
+        if job.closes_session:
+            self.closed.add(job.call.session)
         if not (files := job.transcripts()):
             return
         usual, store.config = store.config, job.config or store.config

@@ -1,6 +1,7 @@
-"""Getting history in: the first run's offers, reading behind a progress bar, connecting agents."""
+"""Getting history in: the first run's offers, reading behind a progress bar, agents, a model."""
 
 import asyncio
+from contextlib import suppress
 
 from textual import work
 from textual.widgets import ProgressBar
@@ -16,6 +17,7 @@ from .reading import read_history
 from .screens.welcome import Welcome
 
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
+NO_MODEL_IN_THE_DEMO = "The demo never calls a model. Run memtui for that."
 
 
 class Onboarding(ProgressBar):
@@ -58,8 +60,30 @@ class Onboarding(ProgressBar):
         except MemtuiError as error:
             self.frame.tell(str(error), refused=True)
             return
-        if (asked or plan.changes) and self.screen.is_active:
+        if not self.screen.is_active:
+            return
+        if asked:
             self.app.push_screen(Connect(plan))
+        elif plan.changes:
+            self.app.push_screen(Connect(plan), lambda _: self.offer_model(asked=False))
+        elif plan.agents:
+            self.offer_model(asked=False)
+
+    def offer_model(self, asked: bool = True) -> None:
+        from .screens.model import ModelDialog
+
+        if self.is_demo:
+            self.frame.tell(NO_MODEL_IN_THE_DEMO, refused=True)
+        elif asked or not self.frame.store.config.model.via:
+            self.app.push_screen(ModelDialog(self.frame.store), lambda _: self.frame.reload())
+
+    def on_mount(self) -> None:
+        """A session that fell quiet after its last hook has had nobody to start the model."""
+        if self.frame.store.config.model.is_on:
+            from ..hooks.own_model.background import wake_model
+
+            with suppress(OSError):
+                wake_model(self.frame.store)
 
     def read(self) -> None:
         if self.is_demo:

@@ -15,6 +15,7 @@ from .. import launcher
 SERVER = "memtui"
 TIMEOUT = 10  # seconds; Codex asks for approval again if a hook's definition changes
 WINDOWS = sys.platform == "win32"
+ROLE = "You extract lasting facts from a coding session, and answer with one JSON object only."
 Json = dict[str, Any]
 
 
@@ -73,6 +74,16 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class OneShot:
+    """How its program answers one request from stdin, with no tools, hooks or saved session."""
+
+    arguments: Sequence[str]
+    variables: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, str] = field(default_factory=dict)  # in the folder that it runs in
+    leftovers: Callable[[], Sequence[Path]] = tuple  # folders where it saved the request anyway
+
+
+@dataclass(frozen=True)
 class Host:
     name: str  # also its program's name
     title: str
@@ -84,6 +95,12 @@ class Host:
     reads_comments: bool = False  # in its JSON settings
     todo: tuple[str, ...] = ()
     project_todo: tuple[str, ...] = ()
+    # Given its folder and a model's name, if any. None if its tools can't all be switched off.
+    one_shot: Callable[[Path, str], OneShot] | None = None
+
+
+def model_flag(name: str) -> list[str]:
+    return ["--model", name] if name else []
 
 
 def relocated(variable: str, default: Path) -> Path:

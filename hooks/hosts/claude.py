@@ -3,7 +3,21 @@
 from pathlib import Path
 
 from ...core.capture.repository import find_repository
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, group, relocated, server_entry, skills
+from .base import (
+    ROLE,
+    TIMEOUT,
+    Hooks,
+    Host,
+    OneShot,
+    Part,
+    Server,
+    Setup,
+    group,
+    model_flag,
+    relocated,
+    server_entry,
+    skills,
+)
 
 EVENTS = {
     "SessionStart": "start",
@@ -55,4 +69,12 @@ def _parts(setup: Setup) -> list[Part]:
     ]
 
 
-HOST = Host("claude", "Claude Code", config_folder, _parts, _history, _session_files)
+def _one_shot(folder: Path, model: str) -> OneShot:
+    """`--bare` would do as much, but ignores a subscription's sign-in."""
+    alone = ["--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--tools", ""]
+    return OneShot(["-p", *alone, "--system-prompt", ROLE, *model_flag(model)])
+
+
+HOST = Host(
+    "claude", "Claude Code", config_folder, _parts, _history, _session_files, one_shot=_one_shot
+)

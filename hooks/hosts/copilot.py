@@ -2,7 +2,19 @@
 
 from pathlib import Path
 
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, relocated, server_entry, skills
+from .base import (
+    TIMEOUT,
+    Hooks,
+    Host,
+    OneShot,
+    Part,
+    Server,
+    Setup,
+    model_flag,
+    relocated,
+    server_entry,
+    skills,
+)
 
 EVENTS = {
     "sessionStart": "start",
@@ -40,6 +52,13 @@ def _parts(setup: Setup) -> list[Part]:
     ]
 
 
+def _one_shot(folder: Path, model: str) -> OneShot:
+    """No flag skips its hooks or its saving, so it gets a home that goes with the call."""
+    alone = ["--no-custom-instructions", "--available-tools=none", "--disable-builtin-mcps"]
+    arguments = ["-s", *alone, "--no-auto-update", *model_flag(model)]
+    return OneShot(arguments, {"COPILOT_HOME": str(folder / "home")})
+
+
 HOST = Host(
     "copilot",
     "Copilot CLI",
@@ -48,4 +67,5 @@ HOST = Host(
     _history,
     _session_files,
     project_todo=("Trust this folder when Copilot CLI asks.",),
+    one_shot=_one_shot,
 )

@@ -1,8 +1,23 @@
 """Gemini CLI."""
 
+import json
 from pathlib import Path
 
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, group, relocated, server_entry, skills
+from .base import (
+    ROLE,
+    TIMEOUT,
+    Hooks,
+    Host,
+    OneShot,
+    Part,
+    Server,
+    Setup,
+    group,
+    model_flag,
+    relocated,
+    server_entry,
+    skills,
+)
 
 EVENTS = {
     "SessionStart": "start",
@@ -44,6 +59,24 @@ def _parts(setup: Setup) -> list[Part]:
     return [Hooks(settings, events), Server(settings, server_entry()), *skills(folder)]
 
 
+def _one_shot(folder: Path, model: str) -> OneShot:
+    """Only a trusted folder's settings can switch off its tools and hooks. It always saves."""
+    off = {"hooksConfig": {"enabled": False}, "tools": {"core": []}, "skills": {"enabled": False}}
+    alone = ["--extensions", "none", "--allowed-mcp-server-names", "none"]
+    return OneShot(
+        [*alone, *model_flag(model), "--prompt", "Answer with the JSON object."],
+        {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": str(folder / "system.md")},
+        {".gemini/settings.json": json.dumps(off), "system.md": ROLE},
+        lambda: _chats_in(folder),
+    )
+
+
+def _chats_in(folder: Path) -> list[Path]:
+    marks = config_folder().glob(f"tmp/{folder.name}*/.project_root")
+    roots = {mark.parent: Path(mark.read_text("utf-8", "replace").strip()) for mark in marks}
+    return [place / "chats" for place, root in roots.items() if root.resolve() == folder.resolve()]
+
+
 HOST = Host(
     "gemini",
     "Gemini CLI",
@@ -53,4 +86,5 @@ HOST = Host(
     _session_files,
     reads_comments=True,
     project_todo=("Trust this folder when Gemini CLI asks.",),
+    one_shot=_one_shot,
 )

@@ -6,7 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import launcher
-from .base import SERVER, Host, OwnFile, Part, Server, Setup, relocated, skills
+from .base import (
+    ROLE,
+    SERVER,
+    Host,
+    OneShot,
+    OwnFile,
+    Part,
+    Server,
+    Setup,
+    model_flag,
+    relocated,
+    skills,
+)
 
 EVENTS = ("start", "prompt", "stop")
 PLUGIN = Path(__file__).with_name("opencode.js")
@@ -45,6 +57,16 @@ def _parts(setup: Setup) -> list[Part]:
     ]
 
 
+def _one_shot(folder: Path, model: str) -> OneShot:
+    """Version 1 only. Version 2 can't skip its plugins, and refuses `--pure` before it sends."""
+    agent = {"mode": "primary", "prompt": ROLE, "permission": {"*": "deny"}}
+    config = {"permission": {"*": "deny"}, "share": "disabled", "agent": {SERVER: agent}}
+    return OneShot(
+        ["run", "--pure", "--agent", SERVER, "--title", SERVER, *model_flag(model)],
+        {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(config)},
+    )
+
+
 HOST = Host(
     "opencode",
     "OpenCode",
@@ -53,4 +75,5 @@ HOST = Host(
     _history,
     lambda *_: _history(),
     reads_comments=True,
+    one_shot=_one_shot,
 )

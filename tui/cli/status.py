@@ -10,6 +10,7 @@ from ...core.store.view import EVERYTHING
 from ...core.text import plural
 from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
+from ..model_words import model_rows, model_shape
 from . import display, shapes
 from .context import folder_of, own_store, view_of
 
@@ -22,6 +23,7 @@ def status(options: Namespace) -> None:
         everywhere, paused = count_memory(store, EVERYTHING), words.paused_places(store)
         capture, folder = words.health_rows(store, health), folder_of(store, options)
         off_here = not store.config.for_folder(folder, project_root(folder)).sync
+        model = model_shape(store) if options.json else model_rows(store)
     resume_waiting_work(home)
     fault, last_capture = health.last_fault, totals.last_capture
     if options.json:
@@ -36,6 +38,7 @@ def status(options: Namespace) -> None:
                 if fault
                 else None,
                 "paused": paused,
+                "model": model,
                 "mode": settings.mode,
                 "store": str(home.store),
                 "config": str(home.config_file),
@@ -49,6 +52,7 @@ def status(options: Namespace) -> None:
         "This project": None if options.all else words.counts_summary(counts),
         "All projects": words.counts_summary(everywhere),
         **capture,
+        **model,
         "This folder": "is not captured, because of a setting" * off_here,
         "Read": f"{plural(totals.files, 'file')}{skipped}",
         "Kept": f"{plural(totals.events, 'event')}, in {settings.mode} mode",

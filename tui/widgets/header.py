@@ -1,8 +1,14 @@
 """The top line: the project, the panes with what waits in each, and capture's health."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from textual.content import Content
 
 from ...core.capture.pauses import open_pauses
+from ...core.config import load_config
+from ...core.errors import ConfigError
+from ...core.own_model.calls import usage
 from ...core.store.counts import Counts
 from ...core.store.database import Store
 from ...core.store.view import EVERYTHING, View
@@ -23,6 +29,7 @@ class TopBar(ButtonBar):
         self.titles: list[str] = []
         self.counts = Counts(0, 0, 0, 0)
         self.states = [text(("demo ", "$text-warning"))] * is_demo
+        self.model_states: list[Content] = []
 
     def update(self, project: str, titles: list[str], current: str, counts: Counts) -> None:
         self.project, self.titles, self.current, self.counts = project, titles, current, counts
@@ -32,6 +39,8 @@ class TopBar(ButtonBar):
         """The state in three lengths, of which the longest that fits is shown."""
         if self.is_demo:
             return
+        with suppress(ConfigError):  # `memtui model` may have changed it
+            store.config = replace(store.config, model=load_config(store.home).model)
         health, paused = capture_health(store.home), _paused(store, view)
         waiting = f"{health.pending} waiting" * bool(health.pending)
         since = words.elapsed(health.last_capture) if health.last_capture else ""
@@ -54,15 +63,20 @@ class TopBar(ButtonBar):
             for form in forms
         ]
         states.append(text((f"{mark} ", style)))
-        if states != self.states:
-            self.states = states
+        model_states = _model_states(store)
+        if (states, model_states) != (self.states, self.model_states):
+            self.states, self.model_states = states, model_states
             self.refresh()
 
     def render(self) -> Content:
         tabs = [self._tab(number, title) for number, title in enumerate(self.titles, 1)]
         room = self.size.width - sum(tab.label.cell_length for tab in tabs) - len(" ▾  ")
-        project = one_line(self.project, max(4, min(LONGEST_PROJECT, room - 3)))
+        least = 3 + sum(form.cell_length for form in self.model_states[-1:])
+        project = one_line(self.project, max(4, min(LONGEST_PROJECT, room - least)))
         room -= Content(project).cell_length
+        # Capture's mark always keeps its two cells.
+        model = next((form for form in self.model_states if form.cell_length <= room - 2), text(""))
+        room -= model.cell_length
         state = next((state for state in self.states if state.cell_length <= room), text(""))
         name = " memtui" if room - state.cell_length >= len(" memtui") else ""
         self.start = [
@@ -70,7 +84,7 @@ class TopBar(ButtonBar):
             Button(text(" ", project, (" ▾ ", MUTED)), "switch_project"),
             *tabs,
         ]
-        self.end = [Button(state, "" if self.is_demo else "health")]
+        self.end = [Button(model, "model"), Button(state, "" if self.is_demo else "health")]
         return super().render()
 
     def _tab(self, number: int, title: str) -> Button:
@@ -81,6 +95,18 @@ class TopBar(ButtonBar):
         else:
             label = text((f" {number} ", MUTED), title, (badge, "bold $text-warning"), " ")
         return Button(label, f"pane({number})")
+
+
+def _model_states(store: Store) -> list[Content]:
+    """Today's calls and their cap, the longest form first."""
+    if not (settings := store.config.model).is_on:
+        return []
+    used = usage(store)
+    count = f"{used.calls_today}/{settings.daily_calls}"
+    if used.fault:
+        return [text((f"{form} ", "$text-error")) for form in (f"! model {count}", f"!{count}")]
+    style = "$text-warning" if used.calls_today >= settings.daily_calls else MUTED
+    return [text((f"{form} ", style)) for form in (f"model {count}", count)]
 
 
 def _paused(store: Store, view: View) -> str:

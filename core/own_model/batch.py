@@ -1,0 +1,155 @@
+"""What one call is about: a stretch of one session, cut down, and the facts that bear on it."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+
+from ..capture.clean import safe_text
+from ..capture.select import REWOUND
+from ..distill import describe, says
+from ..model import LIVE, Event, EventKind, Fact, Session, Status
+from ..resolve.neighbours import neighbours
+from ..store.database import Store
+from ..store.facts import select_facts
+from ..store.sessions import EVENTS, event_from, get_session
+from ..store.view import View
+from ..summary import get_summary
+from .queue import Waiting
+
+LONGEST = {
+    EventKind.PROMPT: 3000,
+    EventKind.REPLY: 1200,
+    EventKind.ANSWER: 400,
+    EventKind.ERROR: 300,
+    EventKind.COMMAND: 200,
+    EventKind.EDIT: 120,
+}
+KEPT_IN_A_TURN = {EventKind.REPLY: 2, EventKind.ANSWER: 4, EventKind.ERROR: 3, EventKind.EDIT: 5}
+LINE_OVERHEAD = 40
+FEWEST_WORDS = 4
+MOST_KNOWN, CLAUSES_LOOKED_UP = 40, 80
+KNOWN_SHARE = 0.25  # of the batch's size
+
+
+@dataclass(frozen=True)
+class Batch:
+    session: Session
+    events: Sequence[Event]  # whole, as they are stored
+    lines: Sequence[tuple[EventKind, str]]  # as they are sent
+    quotable: Sequence[Event]
+    read_to: int
+    known: Mapping[int, Fact]
+    so_far: Mapping[str, str]  # the model's summary of the earlier stretches
+
+    @property
+    def is_worth_a_call(self) -> bool:
+        return any(
+            event.kind in (EventKind.EDIT, EventKind.ERROR)
+            or (event.kind is EventKind.PROMPT and _has_substance(event.text))
+            for event in self.events
+        )
+
+    def still_stands(self, store: Store) -> bool:
+        """False once any of it was forgotten, archived or handed to another session."""
+        ids = json.dumps([event.id for event in self.events])
+        query = f"{EVENTS} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        events = [*map(event_from, store.db.execute(query, (ids,)))]
+        query = "SELECT count(*) FROM facts WHERE id IN (SELECT value FROM json_each(?))"
+        (facts,) = store.db.execute(query, (json.dumps([*self.known]),)).fetchone()
+        summary = get_summary(store, self.session.id)
+        goal_stands = not self.so_far or (summary and summary.goal == self.so_far["goal"])
+        return events == [*self.events] and facts == len(self.known) and bool(goal_stands)
+
+
+def next_batch(store: Store, waiting: Waiting, tokens: int) -> Batch:
+    """Whole turns, as many as fit. After a failure it tries with less."""
+    room = tokens * 4 >> min(waiting.failures, 2)
+    session = get_session(store, waiting.session_id)
+    own = f"{EVENTS} WHERE session_id = {session.id:d} AND kind != 'title'"
+    # A "yes" means nothing without what it answers.
+    query = f"{own} AND id <= ? AND kind = 'reply' ORDER BY at DESC LIMIT 1"
+    events = [*map(event_from, store.db.execute(query, (waiting.read_to,)))]
+    read_to, left = waiting.read_to, room * (1 - KNOWN_SHARE)
+    unread = store.db.execute(f"{own} AND id > ? ORDER BY id", (read_to,))
+    for turn in _turns(map(event_from, unread)):
+        kept = _essentials(turn)
+        left -= sum(min(len(e.text), LONGEST[e.kind]) + LINE_OVERHEAD for e in kept)
+        if left < 0 and read_to > waiting.read_to:
+            break
+        events, read_to = events + kept, turn[-1].id
+    unread.close()  # an open cursor would hold back checkpoints for as long as the call takes
+    # The log doesn't say how far back a rewind went, so nothing before one can be quoted.
+    query = "SELECT max(id) FROM events WHERE session_id = ? AND kind = 'notice' AND text = ?"
+    rewound = store.db.execute(query, (session.id, REWOUND.text)).fetchone()[0] or 0
+    quotable = [event for event in events if event.id > max(rewound, waiting.read_to)]
+    summary = get_summary(store, session.id)
+    return Batch(
+        session=session,
+        events=events,
+        lines=[(event.kind, _clipped(event, room // 3)) for event in events],
+        quotable=quotable,
+        read_to=read_to,
+        known=_known(store, session, quotable, int(room * KNOWN_SHARE)),
+        so_far={"goal": summary.goal, "outcome": summary.outcome}
+        if summary and summary.by_model
+        else {},
+    )
+
+
+def _turns(events: Iterable[Event]) -> Iterator[list[Event]]:
+    turn: list[Event] = []
+    for event in events:
+        if event.kind is EventKind.PROMPT and turn:
+            yield turn
+            turn = []
+        turn.append(event)
+    if turn:
+        yield turn
+
+
+def _essentials(turn: Sequence[Event]) -> list[Event]:
+    """The prompt and the last few of each kind. An error brings the commands on either side."""
+    kept = {event for event in turn if event.kind is EventKind.PROMPT}
+    for kind, most in KEPT_IN_A_TURN.items():
+        kept.update([*{e.text: e for e in turn if e.kind is kind}.values()][-most:])
+    commands = [event for event in turn if event.kind is EventKind.COMMAND]
+    for error in [event for event in kept if event.kind is EventKind.ERROR]:
+        kept.update([c for c in commands if c.id < error.id][-1:])
+        kept.update([c for c in commands if c.id > error.id][:1])
+    return sorted(kept, key=lambda event: event.id)
+
+
+def _clipped(event: Event, most: int) -> str:
+    """Redacted once more, as the patterns may have learned something since it was stored."""
+    text, half = safe_text(event.text), min(LONGEST[event.kind], most) // 2
+    return text if len(text) <= 2 * half else f"{text[:half]} […] {text[-half:]}"
+
+
+def _has_substance(prompt: str) -> bool:
+    return len(prompt[:200].split()) >= FEWEST_WORDS or not prompt[:200].isascii()
+
+
+def _known(store: Store, session: Session, events: Sequence[Event], room: int) -> dict[int, Fact]:
+    """Each clause's nearest facts in turn, then this session's own, then the newest."""
+    view = View(session.project_id)
+    prompts = [event.text for event in events if event.kind is EventKind.PROMPT]
+    clauses = chain.from_iterable(says(text[:3000], text[:3000]) for text in prompts)
+    nearest = [
+        neighbours(store, describe(clause.text).claim, view)[:5]
+        for clause in islice(clauses, CLAUSES_LOOKED_UP)
+    ]
+    own = "id IN (SELECT fact_id FROM receipts WHERE session_id = ?)"
+    newest = f"{view.facts('f')} AND status IN ('current', 'disputed') ORDER BY id DESC LIMIT ?"
+    known: dict[int, Fact] = {}
+    for fact in chain(
+        chain.from_iterable(zip_longest(*nearest)),
+        select_facts(store, f"{own} AND {view.facts('f')}", (session.id,)),
+        select_facts(store, newest, (MOST_KNOWN,)),
+    ):
+        if fact and fact.id not in known and fact.status in (*LIVE, Status.REJECTED):
+            room -= len(fact.text) + LINE_OVERHEAD
+            if room < 0 or len(known) == MOST_KNOWN:
+                break
+            known[fact.id] = fact
+    return known

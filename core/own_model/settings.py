@@ -1,0 +1,104 @@
+"""The `[model]` table of config.toml. No variable and no repository's file can set any of it."""
+
+import ipaddress
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+KEY_VARIABLE = "MEMTUI_MODEL_KEY"
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    via: str = ""  # an agent's name, or a URL
+    enabled: bool = True
+    name: str = ""
+    since: float = 0.0  # sessions that ended before this are not sent
+    daily_calls: int = 20
+    batch_tokens: int = 6000
+    timeout_seconds: float = 180.0
+    exclude: tuple[str, ...] = ()
+    routing: Mapping[str, str] | None = field(default=None, hash=False)
+
+    @property
+    def is_on(self) -> bool:
+        return self.enabled and bool(self.via)
+
+    @property
+    def is_url(self) -> bool:
+        return "://" in self.via
+
+    @property
+    def is_local(self) -> bool:
+        host = (urlsplit(self.via).hostname or "") if self.is_url else ""
+        try:
+            return ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+
+def _via(value: object) -> str:
+    wanted = "an agent's name or an http(s) URL, with no key, query or password in it"
+    if not isinstance(value, str) or not re.fullmatch(r"[a-z]+|https?://[!-~]+", value):
+        raise ValueError(wanted)
+    try:
+        url = urlsplit(value)
+        is_plain = url.hostname and url.port != 0 and not re.search("[@?#]", value)
+    except ValueError:
+        is_plain = False
+    if "://" in value and not is_plain:
+        raise ValueError(wanted)
+    return value
+
+
+def _name(value: object) -> str:
+    """It becomes an argument, which on Windows passes through cmd.exe."""
+    if not isinstance(value, str) or not re.fullmatch(r"(?:[\w@][\w.:/@+\[\]-]{0,200})?", value):
+        raise ValueError("a model's name, such as haiku or qwen3:8b")
+    return value
+
+
+def _moment(value: object) -> float:
+    try:
+        return datetime.fromisoformat(
+            str(value) if isinstance(value, date | str) else ""
+        ).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise ValueError("a date, such as 2026-11-03") from None
+
+
+def _whole(least: int, most: float = math.inf) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        if type(value) is not int or not least <= value <= most:
+            span = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
+            raise ValueError(f"a whole number {span}")
+        return value
+
+    return parse
+
+
+def _seconds(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 3600:
+        raise ValueError("a number of seconds above 0, up to 3600")
+    return value
+
+
+def _variables(value: object) -> Mapping[str, str]:
+    if not isinstance(value, dict) or not all(isinstance(v, str) for v in value.values()):
+        raise ValueError("a table of variables and their text")
+    return value
+
+
+MODEL_KEYS: dict[str, Callable[[object], Any]] = {
+    "via": _via,
+    "name": _name,
+    "since": _moment,
+    "daily_calls": _whole(0),
+    "batch_tokens": _whole(1000, 100_000),
+    "timeout_seconds": _seconds,
+    "routing": _variables,
+}

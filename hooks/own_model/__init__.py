@@ -1,0 +1,1 @@
+"""Reaching the person's own model: through an agent's one-shot mode, or at a URL."""
