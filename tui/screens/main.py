@@ -73,6 +73,7 @@ class MainScreen(Screen[None]):
         key("A", "wizard", "archive", "Archive, back up, forget or uninstall.", "wizard"),
         key("r", "read_history", "read", "Read what is new in your agents' history.", "read"),
         key("C", "connect", "connect", "Connect your agents, for live capture.", "connect"),
+        key("O", "model", "model", "Distil with your own model, or see its calls.", "model", False),
         key("H", "health", "health", "Show capture's health and last fault.", "health"),
         UNDO,
         key(
@@ -253,6 +254,9 @@ class MainScreen(Screen[None]):
 
     def action_connect(self) -> None:
         self.onboarding.connect()
+
+    def action_model(self) -> None:
+        self.onboarding.offer_model()
 
     def action_health(self) -> None:
         health = capture_health(self.store.home)

@@ -27,7 +27,7 @@ from .prompt import Prompt
 ON = key("y", "turn_on", "use it", "Distil with this agent's model.", "model.on")
 NEXT = key("a", "next_agent", "another agent", "Choose the next agent.", "model.next")
 URL = key("l", "url", "use a URL", "Give a server's URL and a model.", "model.url")
-OFF = key("o", "turn_off", "turn off", "Send nothing more.", "model.off")
+OFF = key("x", "turn_off", "turn off", "Send nothing more.", "model.off")
 UNDO = key("u", "undo", "undo its last batch", "Reverse its last changes.", "model.undo")
 CLOSE = key("escape", "dismiss", "close", "Close.", "model.close")
 OFFER = (
@@ -126,7 +126,7 @@ class ModelDialog(ModalScreen[None]):
         return [
             text(OFFER),
             text(("It costs. ", "bold"), f"{where} {cost(settings)}"),
-            muted(f"{UNMEASURED} Unless you turn it on, nothing is sent. M opens this again."),
+            muted(f"{UNMEASURED} Unless you turn it on, nothing is sent. O opens this again."),
         ]
 
     def _state(self) -> list[Content]:
