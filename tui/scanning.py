@@ -3,19 +3,65 @@
 import asyncio
 import pickle
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..core.errors import MemtuiError
 from ..core.paths import Home
 from ..core.review.scan import Scan, scan
-from ..core.store.database import open_store
+from ..core.store.database import Store, open_store
 from ..core.store.view import View
 
+if TYPE_CHECKING:  # the scanning process has no use for Textual
+    from textual.widget import Widget
+
 ALL_PROJECTS = "all"
+REST_SECONDS = 30.0  # between scans, while capture keeps changing the store
 
 
-async def scan_apart(home: Home, view: View) -> Scan:
+class Scans:
+    """The latest scan of each view. One runs at a time, and only once the store has changed."""
+
+    def __init__(self, owner: "Widget", store: Store, done: Callable[[str], None]) -> None:
+        """`done` is given what went wrong, if anything did."""
+        self.owner, self.store, self.done = owner, store, done
+        self._found: dict[View, Scan] = {}
+        self._view: View | None = None
+        self._own_writes = self._outside_changes = 0
+        self._ended_at, self._is_running = 0.0, False
+
+    def latest(self, view: View, rest: float = REST_SECONDS) -> Scan | None:
+        own, outside = self.store.db.total_changes, self.store.outside_changes()
+        rested = time.monotonic() - self._ended_at >= rest
+        due = (view, own) != (self._view, self._own_writes)
+        if (due or (rested and outside != self._outside_changes)) and not self._is_running:
+            self._view, self._own_writes, self._outside_changes = view, own, outside
+            self._is_running = True
+            self.owner.run_worker(self._run(view), group="scan")
+        return self._found.get(view)
+
+    def overlooking(self, change: Callable[[], str]) -> str:
+        """Runs a change that is no reason to scan again."""
+        before = self.store.db.total_changes
+        outcome = change()
+        self._own_writes += self.store.db.total_changes - before
+        return outcome
+
+    async def _run(self, view: View) -> None:
+        problem = ""
+        try:
+            self._found[view] = await _scan_apart(self.store.home, view)
+        except MemtuiError as error:
+            self._found.setdefault(view, Scan())
+            problem = str(error)
+        self._ended_at, self._is_running = time.monotonic(), False
+        self.done(problem)
+
+
+async def _scan_apart(home: Home, view: View) -> Scan:
     """Cancelling it ends the process, which writes nothing."""
     project = ALL_PROJECTS if view.project_id is None else str(view.project_id)
     child = await asyncio.create_subprocess_exec(

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
-from ..distill import describe, says, wording
-from ..distill.cues import is_passing, judge
+from ..distill import describe, distill, says, wording
+from ..distill.passing import is_passing
 from ..distill.prose import Clause, clauses, masked
 from ..distill.vocabulary import mentions
 from ..distill.words import pattern, stems
@@ -119,7 +119,7 @@ def _meant(run: Sequence[Clause], text: str) -> bool:
         signs = (_TO_KEEP, wording.FROM_NOW_ON, wording.GLOBAL)
         if _UNIVERSAL.search(clause.text) or any(sign.search(sentence) for sign in signs):
             continue
-        if _UNIVERSAL.search(text) or (is_imperative(parts.core) and not judge(clause, parts)):
+        if _UNIVERSAL.search(text) or (is_imperative(parts.core) and not distill(sentence)):
             return False
     return True
 

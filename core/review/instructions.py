@@ -7,6 +7,7 @@ if it says how to work, or asks for a chore that the agent left undone.
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import lru_cache
 
 from ..distill.prose import clauses
 from ..distill.words import stem
@@ -26,6 +27,7 @@ def _any(options: str) -> str:
     return "(?:" + "|".join(option.replace("_", " ") for option in options.split()) + r")\b"
 
 
+@lru_cache(maxsize=1024)
 def _stems(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in words(text) if word not in STOP_WORDS)
 

@@ -10,11 +10,12 @@ from ..resolve.neighbours import neighbours
 from ..search.terms import STOP_WORDS, words
 from ..store.database import Store
 from ..store.facts import select_facts
+from ..store.ledger import UNDONE
 from ..store.view import EVERYTHING, View
 
 MOST_FACTS = 10_000
 MOST_COMPARED = 2_000
-MOST_GROUPS = 100
+MOST_GROUPS = 25
 RAREST_WORDS = 4  # of each fact, under which it looks for partners
 CROWD = 40  # a word that more facts share tells too little, so only the newest are paired by it
 LEAST_OVERLAP = 0.25
@@ -92,7 +93,7 @@ def _widespread(store: Store, alike: list[Pair]) -> list[tuple[int, ...]]:
             matches[a].append(b)
             matches[b].append(a)
     groups: list[list[Fact]] = []
-    taken: set[int] = set()
+    taken = not_for_everywhere(store)
     for fact in sorted(matches, key=lambda fact: (-len(matches[fact]), fact.id)):
         group = [*{f.project_id: f for f in (*matches[fact][::-1], fact)}.values()]
         needed = min(PROJECTS_NEEDED.get(f.kind, PROJECTS_NEEDED_OTHERWISE) for f in group)
@@ -104,6 +105,15 @@ def _widespread(store: Store, alike: list[Pair]) -> list[tuple[int, ...]]:
         for group in groups[:MOST_GROUPS]
         if _could_hold_everywhere(store, group[0])
     ]
+
+
+def not_for_everywhere(store: Store) -> set[int]:
+    """A demotion says as clearly as a dismissal that a fact isn't for every project."""
+    rows = store.db.execute(
+        f"""SELECT value FROM dismissals, json_each(fact_ids) WHERE move = 'promote'
+        UNION SELECT fact_id FROM ledger l WHERE action = 'demoted' AND NOT {UNDONE}"""
+    )
+    return {row[0] for row in rows}
 
 
 def _could_hold_everywhere(store: Store, fact: Fact) -> bool:

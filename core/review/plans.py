@@ -66,10 +66,15 @@ def lapse(fact: Fact) -> tuple[float, str] | None:
     if found := (PLANNED_DATE if is_plan else DEADLINE).search(text) or SOON.search(text):
         with suppress(ValueError, OverflowError, OSError):  # such as 31 February
             ends = _end(found.groupdict(), said).timestamp()
-            return (ends, found[0]) if ends > fact.confirmed_at else None
+            return (ends, _as_said(fact, found[0])) if ends > fact.confirmed_at else None
     if found := STOPGAP.search(text) or CHANGING.search(text):
-        return fact.confirmed_at + OPEN_ENDED_DAYS * clock.DAY, found[0]
+        return fact.confirmed_at + OPEN_ENDED_DAYS * clock.DAY, _as_said(fact, found[0])
     return None
+
+
+def _as_said(fact: Fact, phrase: str) -> str:
+    found = re.search(re.escape(phrase), fact.text, re.IGNORECASE)
+    return found[0] if found else phrase
 
 
 def _end(named: dict[str, str | None], said: datetime) -> datetime:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..distill import describe
 from ..model import EventKind
@@ -13,7 +14,8 @@ from . import failures, instructions
 from .overlap import MATCHES, Overlaps, find_overlaps
 from .sightings import Recurrence
 
-MOST_RECURRENCES = 100
+MOST_RECURRENCES = 40
+MOST_WEIGHED = 500  # those that are facts already don't take the others' places
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ def scan(store: Store, view: View) -> Scan:
     found += failures.recurring_failures(store, view)
     found = [r for r in found if view.project_id is None or r.project_id in (None, view.project_id)]
     found.sort(key=lambda recurrence: (-len(recurrence.sightings), -recurrence.sightings[-1].at))
-    candidates = [Candidate(r, _said_by(store, r)) for r in found[:MOST_RECURRENCES]]
+    weighed = (Candidate(r, _said_by(store, r)) for r in found[:MOST_WEIGHED] if is_open(store, r))
+    candidates = [*islice(weighed, MOST_RECURRENCES)]
     return Scan(find_overlaps(store, view), candidates)
 
 

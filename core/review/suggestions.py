@@ -12,12 +12,11 @@ from ..curate.merging import best_first
 from ..model import EventKind, Fact, Scope, Status
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
-from ..store.ledger import UNDONE
 from ..store.view import View
 from ..text import plural
 from ..trust import OLD_BELOW, trust
 from . import plans
-from .overlap import Overlaps, is_in_view
+from .overlap import Overlaps, is_in_view, not_for_everywhere
 from .scan import Candidate, Scan, is_open
 from .sightings import Recurrence
 
@@ -76,7 +75,8 @@ def _rules(store: Store, candidates: list[Candidate]) -> Iterator[Suggestion]:
 
 
 def _merges(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion]:
-    dismissed = _dismissed(store, Move.MERGE)
+    rows = store.db.execute("SELECT fact_ids FROM dismissals WHERE move = 'merge'")
+    dismissed = {frozenset(json.loads(row[0])) for row in rows}
     for pair in overlaps.duplicates:
         facts = () if frozenset(pair) in dismissed else _unchanged(store, pair, overlaps)
         if facts and all(is_in_view(fact, view) for fact in facts):
@@ -84,17 +84,9 @@ def _merges(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion
 
 
 def _promotions(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion]:
-    # A demotion says as clearly as a dismissal that the fact isn't for every project.
-    demoted = f"""SELECT 1 FROM ledger l WHERE fact_id IN (SELECT value FROM json_each(?))
-        AND action = 'demoted' AND NOT {UNDONE}"""
-    dismissed = set[int]().union(*_dismissed(store, Move.PROMOTE))
+    declined = not_for_everywhere(store) if overlaps.widespread else set()
     for group in overlaps.widespread:
-        if (
-            dismissed.intersection(group)
-            or store.db.execute(demoted, (json.dumps(group),)).fetchall()
-        ):
-            continue
-        facts = _unchanged(store, group, overlaps)
+        facts = _unchanged(store, group, overlaps) if declined.isdisjoint(group) else ()
         local = all(fact.scope is Scope.PROJECT for fact in facts)
         if local and any(is_in_view(fact, view) for fact in facts):
             why = f"It holds in {len(facts)} projects, and none says otherwise."
@@ -108,11 +100,6 @@ def _unchanged(store: Store, ids: tuple[int, ...], overlaps: Overlaps) -> tuple[
         if fact.status is Status.CURRENT and fact.text == overlaps.wordings[fact.id]
     ]
     return tuple(best_first(facts)) if len(facts) == len(ids) else ()
-
-
-def _dismissed(store: Store, move: Move) -> set[frozenset[int]]:
-    rows = store.db.execute("SELECT fact_ids FROM dismissals WHERE move = ?", (move,))
-    return {frozenset(json.loads(row[0])) for row in rows}
 
 
 def _confirmations(store: Store, view: View) -> Iterator[Suggestion]:

@@ -196,3 +196,11 @@ def test_when_a_plan_lapses(text, ends):
     found = lapse(SimpleNamespace(text=text, valid_from=wednesday, confirmed_at=wednesday))
     assert (found and str(clock.local(found[0] + 7200).date())) == ends
     assert not ends or any(cue in text.lower() for cue in CUES)
+
+
+def test_the_inbox_lists_the_surest_first(store):
+    for text, confidence in (("Alpha", 0.4), ("Beta", 0.65), ("Gamma", 0.5), ("Alpha", 0.4)):
+        fact = remembered(store, text)
+        query = "UPDATE facts SET status = 'proposed', confidence = ? WHERE id = ?"
+        store.db.execute(query, (confidence, fact.id))
+    assert [fact.text for fact in facts(store)] == ["Beta", "Gamma", "Alpha"]

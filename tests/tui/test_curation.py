@@ -111,4 +111,4 @@ def test_review_by_command(store, logs):
     assert memtui_json("review", "--accept", rule["id"], "--text", "Be brief")["text"] == "Be brief"
     assert memtui_json("review", "--dismiss", merge["id"]) == {"dismissed": merge["id"]}
     assert "no suggestion" in memtui("review", "--accept", merge["id"], code=1).stderr
-    assert "until friday" in memtui("review", "--all").stdout
+    assert "“until Friday”" in memtui("review", "--all").stdout

@@ -7,8 +7,8 @@ from ...core import clock
 from ...core.curate import reviewing
 from ...core.errors import NotFoundError
 from ...core.review import reflect as reflecting
-from ...core.review.scan import scan
-from ...core.review.suggestions import Suggestion, suggestions
+from ...core.review.scan import Scan, scan
+from ...core.review.suggestions import Move, Suggestion, suggestions
 from ...core.store.database import Store
 from ...core.store.sessions import get_session
 from ...core.store.view import EVERYTHING, View
@@ -57,7 +57,8 @@ def _answer(options: Namespace) -> None:
 
 def _named(store: Store, view: View, name: str) -> Suggestion:
     for where in dict.fromkeys((view, EVERYTHING)):
-        for suggestion in suggestions(store, where, scan(store, where)):
+        found = Scan() if name.startswith(Move.CONFIRM) else scan(store, where)
+        for suggestion in suggestions(store, where, found):
             if suggestion.id == name:
                 return suggestion
     raise NotFoundError(f"There is no suggestion {name}. `memtui review --all` lists them.")

@@ -1,6 +1,7 @@
 """Open conflicts: both sides with their receipts, and one key to settle each."""
 
 from collections.abc import Callable
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
@@ -10,7 +11,7 @@ from textual.widgets import Static
 from ...core.curate import conflicts
 from ...core.curate.advice import advise, why_they_clash
 from ...core.model import Conflict, Fact, Kind, Scope
-from ...core.store.facts import list_conflicts
+from ...core.store.facts import conflict_ids, conflicts_by_id, list_conflicts
 from ...core.text import one_line
 from .. import words
 from ..keys import key
@@ -18,6 +19,7 @@ from ..screens.prompt import Prompt
 from ..screens.qualify import Qualify
 from ..widgets.detail import Detail, Paragraph, reasons, receipts, trust_line
 from ..widgets.lines import MUTED, muted, text, wrap
+from ..widgets.listing import Listing
 from ..widgets.rows import Rows
 from .base import Frame, Pane, dotted
 from .pairing import ask_to_merge
@@ -55,7 +57,8 @@ class ConflictsPane(Pane):
         yield Vertical(self.verdict, self.sides, id="case")
 
     def reload(self) -> None:
-        found = list_conflicts(self.store, self.frame.view)
+        found = Listing(partial(conflicts_by_id, self.store))
+        found.add_ids(conflict_ids(self.store, self.frame.view))
         self.set_class(not found, "-empty")
         self.open.border_title = f"{len(found)} open"
         self.open.show(found, EMPTY)

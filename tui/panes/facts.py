@@ -1,8 +1,7 @@
 """The inbox of proposed facts and the facts in force, to curate singly or in bulk."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -10,31 +9,19 @@ from textual.content import Content
 
 from ...core.curate import facts as curate
 from ...core.curate.remember import remember
-from ...core.model import IN_FORCE, LIVE, Fact, Kind, Scope, Status
+from ...core.model import LIVE, Fact, Kind, Scope, Status
 from ...core.store.facts import list_facts
 from ...core.text import one_line, plural
-from .. import words
 from ..keys import REFLECT, REVIEW, key
 from ..screens.projects import choose_home
 from ..screens.prompt import Prompt
 from ..widgets.bars import ButtonBar, filter_button, key_button
 from ..widgets.detail import Detail, about_fact
-from ..widgets.fact_line import fact_words, status_mark
-from ..widgets.lines import muted, spread, text
-from ..widgets.rows import Heading, Rows
+from ..widgets.rows import Rows
 from .base import Frame, Pane, Restore, after, dotted
+from .fact_listing import STATUSES, Filters, Item, MoreProposals, group_of, grouped, item_line
 from .pairing import ask_to_merge, mark_conflict
 
-INBOX_SHOWN = 20
-STATUSES: dict[str, Sequence[Status]] = {
-    "live": LIVE,
-    "proposed": [Status.PROPOSED],
-    "in force": IN_FORCE,
-    "disputed": [Status.DISPUTED],
-    "superseded": [Status.SUPERSEDED],
-    "rejected": [Status.REJECTED],
-    "any": list(Status),
-}
 EMPTY = (
     "No facts yet. They come from what you tell an agent about your stack, conventions,"
     " decisions and preferences. Press i to add one yourself."
@@ -42,23 +29,6 @@ EMPTY = (
 STATUS_KEY = key("s", "filter_status", "status", "Filter by status.", "facts.status", False)
 KIND_KEY = key("t", "filter_kind", "kind", "Filter by kind.", "facts.kind", False)
 SCOPE_KEY = key("c", "filter_scope", "scope", "Filter by scope.", "facts.scope", False)
-
-
-@dataclass(frozen=True)
-class Filters:
-    status: str = "live"
-    kind: Kind | None = None
-    scope: Scope | None = None
-    whole_inbox: bool = False
-
-
-@dataclass(frozen=True)
-class MoreProposals:
-    facts: list[Fact]
-    id = "more"
-
-
-Item = Fact | MoreProposals
 
 
 class FactsPane(Pane):
@@ -105,13 +75,7 @@ class FactsPane(Pane):
     def reload(self) -> None:
         status, kind, scope = self.filters.status, self.filters.kind, self.filters.scope
         self.listed = list_facts(self.store, self.frame.view, STATUSES[status], kind, scope)
-        items: list[Item | Heading] = []
-        for title, group in groupby(self.listed, key=_group):
-            facts = list(group)
-            cut = INBOX_SHOWN if title == "Inbox" and not self.filters.whole_inbox else len(facts)
-            note = f"{len(facts)} proposed, not yet in force" if title == "Inbox" else len(facts)
-            items += [Heading(title, str(note)), *facts[:cut]]
-            items += [MoreProposals(facts[cut:])] if facts[cut:] else []
+        items = grouped(self.listed, self.filters.whole_inbox)
         narrowed = (status, kind, scope) != ("live", None, None)
         self.rows.show(
             items, "No fact passes these filters. Esc clears them." if narrowed else EMPTY
@@ -224,10 +188,10 @@ class FactsPane(Pane):
 
     def action_mark_group(self) -> None:
         if item := self.rows.selected:
-            group = _group(item) if isinstance(item, Fact) else "Inbox"
+            group = group_of(item) if isinstance(item, Fact) else "Inbox"
             if group == "Inbox":  # a key acts only on what can be seen
                 self._filter(replace(self.filters, whole_inbox=True))
-            self._mark({fact.id for fact in self.listed if _group(fact) == group})
+            self._mark({fact.id for fact in self.listed if group_of(fact) == group})
         else:
             self.frame.tell("There is no fact here to mark.", refused=True)
 
@@ -285,17 +249,10 @@ class FactsPane(Pane):
         self.detail.describe(fact and fact.id, about_fact(self.store, fact) if fact else [])
 
     def _draw(self, item: Item, width: int) -> list[Content]:
-        if isinstance(item, MoreProposals):
-            return [muted(f"  {len(item.facts)} more, less likely. ⏎ shows them.")]
-        where = self.project_label(item.project_id) if item.scope is Scope.PROJECT else ""
-        flags = (flag for flag in words.flags(item) if flag != Status.PROPOSED)
-        about = muted(f" {dotted(*flags, where)}")
-        line = text(status_mark(item), muted(f"{item.kind:<11}" * (width > 70)), fact_words(item))
-        return [spread(line, about, width)]
-
-
-def _group(fact: Fact) -> str:
-    return "Inbox" if fact.status is Status.PROPOSED else "In force" if fact.in_force else "Retired"
+        project_id = (
+            item.project_id if isinstance(item, Fact) and item.scope is Scope.PROJECT else None
+        )
+        return [item_line(item, self.project_label(project_id), width)]
 
 
 def _outcome(verb: str, facts: list[Fact]) -> str:

@@ -1,6 +1,6 @@
 """Suggestions for tidying memory, each with its evidence and one key to accept or dismiss it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from itertools import groupby
 
 from textual.app import ComposeResult
@@ -8,16 +8,13 @@ from textual.containers import Container
 from textual.content import Content
 
 from ...core.curate import reviewing
-from ...core.errors import MemtuiError
 from ...core.model import Fact, Kind, Scope, Status
-from ...core.review.scan import Scan
 from ...core.review.suggestions import Move, Suggestion, suggestions
-from ...core.store.view import View
 from ...core.text import one_line, plural
 from ...core.transcripts.readers import agent_label
 from .. import review_words, words
 from ..keys import key
-from ..scanning import scan_apart
+from ..scanning import Scans
 from ..screens.prompt import Prompt
 from ..widgets.detail import Detail, Paragraph, labelled, receipts
 from ..widgets.lines import muted, spread, text
@@ -50,9 +47,7 @@ class ReviewPane(Pane):
         self.rows: Rows[Suggestion] = Rows(
             self._draw, lambda s: s.id, self._moved, id="suggestions"
         )
-        self._scans: dict[View, Scan] = {}
-        self._scanned: Hashable = None  # the state that the latest scan set out from
-        self._is_scanning = False
+        self.scans = Scans(self, self.store, self._scanned)
         self._newcomers: list[str] = []
 
     @property
@@ -63,10 +58,7 @@ class ReviewPane(Pane):
         yield Container(self.rows, self.detail, classes="split")
 
     def reload(self) -> None:
-        if self._scanned != self._state() and not self._is_scanning:
-            self._is_scanning, self._scanned = True, self._state()
-            self.run_worker(self._scan(self.frame.view), group="scan")
-        scan = self._scans.get(self.frame.view)
+        scan = self.scans.latest(self.frame.view)
         found = suggestions(self.store, self.frame.view, scan) if scan else []
         items: list[Suggestion | Heading] = []
         for move, group in groupby(found, key=lambda suggestion: suggestion.move):
@@ -78,6 +70,10 @@ class ReviewPane(Pane):
         self.rows.show(items, EMPTY if scan else LOOKING)
         if not found and self.detail.has_keys:
             self.give_focus(self.rows)
+
+    def enter(self) -> None:
+        super().enter()
+        self.scans.latest(self.frame.view, rest=0)
 
     def return_to(self, fact_ids: list[int]) -> None:
         """Undoing a rule leaves no fact to know it by, so it is the one that has just come back."""
@@ -133,26 +129,18 @@ class ReviewPane(Pane):
         self.frame.go_to(Line(seen.session_id, seen.event_id, [seen.quote]))
 
     def apply(self, operation: Callable[[], str]) -> None:
-        """An answer given here needs no new scan, as the list is checked against the store."""
+        """An answer needs no new scan, unless it was the last of its kind and more may follow."""
+        chosen = self.rows.selected
+        alike = (
+            sum(isinstance(s, Suggestion) and s.move is chosen.move for s in self.rows.items)
+            if chosen
+            else 0
+        )
+        super().apply(lambda: self.scans.overlooking(operation) if alike > 1 else operation())
 
-        def answer() -> str:
-            was_fresh = self._scanned == self._state()
-            outcome = operation()
-            self._scanned = self._state() if was_fresh else self._scanned
-            return outcome
-
-        super().apply(answer)
-
-    def _state(self) -> Hashable:
-        return self.frame.view, self.store.outside_changes(), self.store.db.total_changes
-
-    async def _scan(self, view: View) -> None:
-        try:
-            self._scans[view] = await scan_apart(self.store.home, view)
-        except MemtuiError as error:
-            self._scans.setdefault(view, Scan())
-            self.frame.tell(str(error), refused=True)
-        self._is_scanning = False
+    def _scanned(self, problem: str) -> None:
+        if problem:
+            self.frame.tell(problem, refused=True)
         if self.display:
             self.reload()
 
