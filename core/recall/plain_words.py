@@ -1,0 +1,98 @@
+"""Words that a prompt and a fact often share by chance. Endings are ignored."""
+
+# Of any request or reply, and the names of the kinds, which every fact is indexed under.
+EMPTY = """
+able above according actually add afterwards against ago ahead almost alone along already alright
+although always among another anymore anyone anything anyway anywhere app aren around away awesome
+back bad became because believe below best better between beyond bit both brought btw call cannot
+cant change check code come continue convention cool couldn create decide decision despite didn
+didnt doesn doesnt doing don done dont down during each earlier either else enough etc even ever
+every everybody everyone everything everywhere except explain far few file find fine first fix
+forever forth further fyi gave get give go goes going gone good got great hadn half happen hasn
+haven having hello help hey hi hm hmm hope however im instead isn isnt issue itself ive keep kept
+kind knew know known last later least less lesson let lgtm like little ll lol look lot made make
+many may maybe mean meant meantime might mind mine most much must myself need neither never new next
+nice no nobody non none nope nor not nothing now nowhere off often oh ok okay old once one only onto
+other otherwise ours own per perfect perhaps please pls plus prefer preference pretty probably
+problem project proper put quite ran rather re really remove right rule run said same saw say second
+see seem seen set several shall shouldn show shown since somebody someone something sometimes
+somewhere soon sorry sound stack start still stuff such sure take taken tell thank thats themselves
+theres thing think third though thought three through throughout thru thus till time today together
+told tomorrow tonight too took toward try twice two ugh under unless until update upon use used uses
+using usually ve very via want wasn way well went whatever whats whenever whether whichever while
+whoever whole whose within without won wont work wouldn write written wrong wrote yeah yep yes
+yesterday yet youre yours yourself
+"""
+# The same in German, Spanish, French and Portuguese.
+EMPTY += """
+aber auch auf aus bei bitte das dass dem den der die ein eine einen fur ich ist kann mit nach nicht
+noch nur oder sich sind und von werden wie wir wird zu al como con cuando del el en es esta este
+favor hay la las lo los mas para pero por que se si sin todo un una au aux avec ce cette dans de des
+du est et il je le les mais ne nous ou pas peux pour qui sont sur tu une da dos em na nao os um uma
+"""
+
+# These fit any subject, or any path in a traceback, so they count only beside other evidence.
+LOOSE = """
+accept across act action actual addition additional address adjust affect agree allow amount
+annoying answer apart appear application apply approach approve area arrive ask assume attempt
+attention available average avoid backwards bar bare base basic become begin behave behavior
+behaviour behind belong big bigger blank block body boring boss bother bottom box break bring broke
+broken bug bunch business came care careful carry case catch caught cause central certain chance
+choice choose chose class clean clear clever click close closer cold colleague collect com combine
+comment common company compare complain complete complex confirm confirmation confused consider
+consistent contain content context copy corner correct count country course cover current custom cut
+data day dead deal deep default define depend describe description design detail dev developer diff
+difference different digit direct directly directory disable disagree display double drive drop due
+early easier easy edit effect eight empty enable end ensure enter entire entry equal error exact
+example exe exist expect experience explicit extend extra face fact fail failure fall false fast
+faster feature feedback feel field fight figure fill final finish fit five flat flip folder follow
+force forget forgot forty forward found four free fresh friend front full function future gap
+general generate generic github goal group grow guess guide guy hand handle happy hard hate head
+hear heavy helper hidden hide high higher hit hold home hot hour house http https huge hundred idea
+identical ignore implement implementation important improve include increase individual info
+information initial inline input inside instance interest internal invalid involve item job join js
+jump key land large larger late latest launch lead learn leave left legacy length letter level lib
+life light limit line link live load local logic long longer lose lost lot love low lower lunch main
+maintain major man manage manual mark match matter max maximum md meet mention message method middle
+million min minimal minimum minor minute miss mistake mix mode modern modify module moment month
+morning move multiple name narrow natural near necessary nested newer nicer night nine noise normal
+note notice number object obvious odd offer office official older open operate operation operator
+option optional org original output outside overall page pair paragraph part partial
+particular pass past paste path pattern pending people percent person personal pick piece place
+plain plan play point popular position possible prepare present press prevent previous primary
+process produce program progress provide public pull purpose py question quick quote random range
+raw reach read readme ready real reason receive recent redo reduce refactor refer regular reject
+relate relative remain remember repeat replace reply repo report repository request require reset
+resolve respond response rest restart result return reverse review rid role room round rs safe
+sample sat save school scratch script section select send sense sent sentence separate serve service
+setup seven shape share short shorter side sign significant similar simple single sit site situation
+six size skip slow slower small smaller solution solve sort source space special specific spend
+spent split spot src stable stand standard state statement static status stay step stick stop store
+straight strategy strict string strong structure stuck style succeed success suggest summary support
+suppose suspect swap switch system talk target task team temporary ten term text thousand tidy tiny
+tmp tool top total touch treat true trust truth ts tsx turn twenty txt type typo understand undo
+unique unit unknown unused user usr usual valid value var variable various verify version view
+visible wait walk warn warning watch week weekend weird wide win woman word world worry worse worth
+wrap www year zero
+"""
+
+# These name a subject, but which one depends on the words around them.
+AMBIGUOUS = """
+access account active admin agent analysis archive argument array background balance batch binary
+black blue board book boot border bot bridge browser bucket buffer build bundle button card category
+cell chain channel character chat child client clock clone cloud cluster column command conflict
+connection console control controller core counter cpu cursor customer cycle dark dash date debug
+desktop device disk document domain draft driver dump edge editor element engine environment event
+exit export feed filter flag flash float flow focus font form format frame freeze friday game
+generator git global graph gray green grey grid handler header health height history hook host id
+import integer integration interface job json keyboard kill label language laptop layer layout
+library list lock lookup loop machine magic manager map margin master member memory menu merge
+mobile model monday monitor mount native network node order owner package panel paper parameter
+parent patch phone pin pipe platform player plugin policy pool port post power preview print private
+product profile promise prompt property provider push race rate reader record red reference refresh
+region register rename render resource root route row runner runtime saturday scale scan scene scope
+screen search seed server session sheet shell shift signal signature sleep slide slot snapshot span
+speed stage state stock story stream subject suite sunday symbol sync syntax tab table tag template
+terminal theme thread thursday ticket timer title token trace track traffic tree trigger tuesday ui
+url vendor web wednesday weight white width window wire worker workflow workspace wrapper zone
+"""
