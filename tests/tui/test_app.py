@@ -30,6 +30,7 @@ async def test_the_first_run_offers_to_read_and_stays_usable(store, history):
         await app.press("enter")
         assert any(shown)
         await app.see("Connect your agents")
+        await app.press("escape")
         await app.press("escape", "3")
         assert app.selected.text == "We use Go" and not app.main.onboarding.display
         history.prompt("We use ruff.")
@@ -39,8 +40,8 @@ async def test_the_first_run_offers_to_read_and_stays_usable(store, history):
 
 async def test_declining_reads_nothing_and_empty_panes_say_what_fills_them(store, history):
     async with running(store) as app:
-        await app.press("escape")
-        await app.press("escape")
+        for _ in ("read", "connect", "model"):
+            await app.press("escape")
         for key, advice in zip(
             "1234", ("Sessions", "No conflicts", "No facts", "Deci"), strict=True
         ):
@@ -59,6 +60,7 @@ async def test_the_first_run_offers_to_connect_the_agents(store, history, home):
         assert "SessionStart" in app.screen
         await app.press("i")
         assert "Installed." in app.screen and "memtui_hook" in settings.read_text()
+        await app.press("escape")
         await app.press("escape", "C")
         assert "Claude Code: already connected" in app.screen
 
