@@ -3,10 +3,11 @@
 import errno
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from sqlite_fts4 import register_functions
 
@@ -83,6 +84,12 @@ class Store:
                 self.db.commit()
             finally:
                 self.db.rollback()
+
+    def tuples(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        """For thousands of rows: a tuple is quicker to make and to unpack than a `Row`."""
+        cursor = self.db.cursor()
+        cursor.row_factory = None
+        return cursor.execute(query, values).fetchall()
 
     def wait_for_locks(self, seconds: float) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")

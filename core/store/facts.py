@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import clock
 from ..errors import NotFoundError
-from ..model import LIVE, Authority, Claim, Conflict, Fact, Kind, Receipt, Scope, Status
+from ..model import IN_FORCE, LIVE, Authority, Claim, Conflict, Fact, Kind, Receipt, Scope, Status
 from ..search.terms import index_text
 from ..trust import trust
 from .database import Store
@@ -71,20 +71,35 @@ def list_facts(
     kind: Kind | None = None,
     scope: Scope | None = None,
 ) -> list[Fact]:
-    """The inbox first, best first; then facts in force, pinned and newest first; then the rest."""
-    found = select_facts(
-        store,
-        f"{view.facts('f')} AND status IN (SELECT value FROM json_each(?))"
-        " AND kind = coalesce(?, kind) AND scope = coalesce(?, scope)",
-        (json.dumps(statuses), kind, scope),
-    )
+    groups = grouped_fact_ids(store, view, statuses, kind, scope)
+    return facts_by_id(store, (fact_id for group in groups for fact_id in group))
 
-    def place(fact: Fact) -> tuple[float, ...]:
-        if fact.status is Status.PROPOSED:
-            return (0, -fact.confidence, -fact.times_said, -fact.valid_from, -fact.id)
-        return (1 if fact.in_force else 2, -fact.pinned, -fact.valid_from, -fact.id)
 
-    return sorted(found, key=place)
+def grouped_fact_ids(
+    store: Store, view: View, statuses: Sequence[Status], kind: Kind | None, scope: Scope | None
+) -> list[list[int]]:
+    """The inbox, best first; facts in force, pinned and newest first; and the rest."""
+    receipts = "FROM receipts WHERE fact_id = f.id"
+
+    def ids(group: Sequence[Status], first: str) -> list[int]:
+        if not (wanted := [status for status in group if status in statuses]):
+            return []
+        # Only the view tells a disputed fact from a current one, and it is slow to.
+        table = "facts" if len(wanted) == len(group) else "fact_view"
+        rows = store.tuples(
+            f"""SELECT id FROM {table} f WHERE {view.facts("f")}
+                AND status IN ({", ".join("?" * len(wanted))})
+                AND kind = coalesce(?, kind) AND scope = coalesce(?, scope)
+            ORDER BY {first} DESC, (SELECT min(at) {receipts}) DESC, id DESC""",
+            (*wanted, kind, scope),
+        )
+        return [fact_id for (fact_id,) in rows]
+
+    return [
+        ids([Status.PROPOSED], f"confidence DESC, (SELECT count(*) {receipts})"),
+        ids(IN_FORCE, "pinned"),
+        ids([Status.SUPERSEDED, Status.REJECTED], "pinned"),
+    ]
 
 
 def replaced_facts(store: Store, fact_id: int) -> list[Fact]:
@@ -134,6 +149,22 @@ def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Confl
             older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
             conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked)))
     return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
+
+
+def conflict_ids(store: Store, view: View) -> list[int]:
+    """Those of `list_conflicts`, in its order."""
+    began = "(SELECT min(at) FROM receipts WHERE fact_id = {}.id)"
+    rows = store.tuples(
+        f"""SELECT c.id FROM open_conflicts c
+        JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
+        WHERE {view.facts("a")} OR {view.facts("b")}
+        ORDER BY max({began.format("a")}, {began.format("b")}) DESC, c.id DESC"""
+    )
+    return [conflict_id for (conflict_id,) in rows]
+
+
+def conflicts_by_id(store: Store, ids: list[int]) -> list[Conflict]:
+    return list_conflicts(store, EVERYTHING, f"c.id IN ({', '.join(f'{id_:d}' for id_ in ids)})")
 
 
 def conflicts_of(store: Store, fact_id: int) -> list[Conflict]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from ..model import LedgerEntry
 from .database import Store
@@ -33,7 +34,16 @@ def _entries(store: Store, condition: str, values: Sequence[object]) -> list[Led
     ]
 
 
-def list_ledger(
+def list_ledger(store: Store, view: View, **filters: Any) -> list[LedgerEntry]:
+    """Takes the filters of `entry_times`."""
+    return entries_by_id(store, [id_ for id_, _ in entry_times(store, view, **filters)])
+
+
+def entries_by_id(store: Store, ids: list[int]) -> list[LedgerEntry]:
+    return _entries(store, "l.id IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
+
+
+def entry_times(
     store: Store,
     view: View,
     *,
@@ -41,9 +51,10 @@ def list_ledger(
     since: float | None = None,
     until: float | None = None,
     decisions_only: bool = False,
-) -> list[LedgerEntry]:
-    """The newest first. `agent` takes what that agent did, and what was said to it."""
-    conditions = [f"({view.sessions('l')} OR l.project_id IS NULL OR f.scope = 'global')"]
+) -> list[tuple[int, float]]:
+    """Ids and times, the newest first. `agent` takes what it did, and what was said to it."""
+    global_facts = "l.fact_id IN (SELECT id FROM facts WHERE scope = 'global')"
+    conditions = [f"({view.sessions('l')} OR l.project_id IS NULL OR {global_facts})"]
     values = []
     for condition, value in (("agent = ?", agent), ("l.at >= ?", since), ("l.at < ?", until)):
         if value is not None:
@@ -51,7 +62,11 @@ def list_ledger(
             values.append(value)
     if decisions_only:
         conditions.append(f"{IS_DECISION} AND NOT {UNDONE}")
-    return _entries(store, " AND ".join(conditions), values)
+    return store.tuples(
+        f"""SELECT l.id, l.at FROM ledger l LEFT JOIN facts f ON f.id = l.fact_id
+        WHERE {" AND ".join(conditions)} ORDER BY l.at DESC, l.id DESC""",
+        values,
+    )
 
 
 def fact_history(store: Store, fact_id: int) -> list[LedgerEntry]:

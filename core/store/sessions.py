@@ -1,5 +1,6 @@
 """Reading sessions and their events."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 from os.path import commonprefix
@@ -31,8 +32,20 @@ def _sessions(store: Store, clause: str, values: Sequence[object] = ()) -> list[
 
 def list_sessions(store: Store, view: View) -> list[Session]:
     """Main sessions, the newest first."""
-    order = "ORDER BY started_at DESC, s.id DESC"
-    return _sessions(store, f"WHERE {LISTED} AND {view.sessions('s')} {order}")
+    return _sessions(store, _listed(view))
+
+
+def session_times(store: Store, view: View) -> list[tuple[int, float]]:
+    """The id and the start of each of `list_sessions`, at a small part of its cost."""
+    return store.tuples(f"SELECT id, started_at FROM sessions s {_listed(view)}")
+
+
+def sessions_by_id(store: Store, ids: list[int]) -> list[Session]:
+    return _sessions(store, "WHERE s.id IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
+
+
+def _listed(view: View) -> str:
+    return f"WHERE {LISTED} AND {view.sessions('s')} ORDER BY started_at DESC, s.id DESC"
 
 
 def archived_sessions(store: Store, view: View) -> list[Session]:

@@ -1,7 +1,7 @@
 """Decisions with their reasons, and every change to memory."""
 
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -10,7 +10,7 @@ from textual.content import Content
 from ...core import clock
 from ...core.model import Fact, Kind, LedgerEntry
 from ...core.store.facts import facts_by_id
-from ...core.store.ledger import ledger_agents, list_ledger
+from ...core.store.ledger import entries_by_id, entry_times, ledger_agents
 from ...core.transcripts.readers import agent_label
 from .. import words
 from ..keys import key
@@ -18,7 +18,8 @@ from ..screens.prompt import Prompt
 from ..widgets.bars import ButtonBar, filter_button
 from ..widgets.detail import Detail, Paragraph, labelled, receipts
 from ..widgets.lines import MUTED, fit, muted, spread, text
-from ..widgets.rows import Heading, Rows
+from ..widgets.listing import Heading, Listing
+from ..widgets.rows import Rows
 from .base import Frame, Pane, after, dotted
 
 EMPTY = "Decisions appear here with their reasons, and so does every change to memory."
@@ -61,13 +62,11 @@ class LedgerPane(Pane):
     def reload(self) -> None:
         only, agent, dates = self.filters.decisions_only, self.filters.agent, self.filters.dates
         since, until = _date_range(dates)
-        entries = list_ledger(
+        entries = entry_times(
             self.store, self.frame.view, agent=agent, since=since, until=until, decisions_only=only
         )
-        items: list[LedgerEntry | Heading] = []
-        for _, group in groupby(entries, key=lambda entry: clock.local(entry.at).date()):
-            day = list(group)
-            items += [Heading(words.day_heading(day[0].at)), *day]
+        items = Listing(partial(entries_by_id, self.store))
+        items.add_by_day(entries)
         self.rows.border_title = "Decisions" if only else "Decisions and changes"
         narrowed = self.filters != Filters()
         self.rows.show(

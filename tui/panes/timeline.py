@@ -1,14 +1,13 @@
 """Sessions by day, and beside them the conversation."""
 
-from itertools import groupby
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
 
-from ...core import clock
 from ...core.errors import NotFoundError
 from ...core.model import Event, Fact, Session
-from ...core.store.sessions import get_session, list_sessions
+from ...core.store.sessions import get_session, session_times, sessions_by_id
 from ...core.store.view import GLOBAL_ONLY
 from ...core.summary import Summary
 from ...core.text import plural
@@ -18,7 +17,8 @@ from ..keys import key
 from ..summary_words import summary_rows
 from ..widgets.conversation import Conversation
 from ..widgets.lines import fit, muted, spread, text
-from ..widgets.rows import Heading, Rows
+from ..widgets.listing import Listing
+from ..widgets.rows import Rows
 from .base import Frame, Line, Pane, Restore, dotted
 
 EMPTY = "Sessions appear here. Press r to read your history, and C to capture it live."
@@ -56,11 +56,9 @@ class TimelinePane(Pane):
         yield self.conversation
 
     def reload(self) -> None:
-        sessions = list_sessions(self.store, self.frame.view)
-        items: list[Session | Heading] = []
-        for _, group in groupby(sessions, key=lambda s: clock.local(s.started_at).date()):
-            day = list(group)
-            items += [Heading(words.day_heading(day[0].started_at)), *day]
+        sessions = session_times(self.store, self.frame.view)
+        items = Listing(partial(sessions_by_id, self.store))
+        items.add_by_day(sessions)
         self.count = len(sessions)
         self.sessions.show(items, NO_PROJECT if self.frame.view == GLOBAL_ONLY else EMPTY)
 

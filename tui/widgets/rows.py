@@ -1,7 +1,6 @@
 """The one list widget. It draws only what is visible, so its size doesn't matter."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from textual import events
@@ -13,19 +12,13 @@ from textual.widget import Widget
 
 from ..keys import key
 from .lines import MATCH, fit, muted, text, wrap
+from .listing import Heading as Heading
+from .listing import Listing
 from .viewport import Spot, Viewport
 
 Item = TypeVar("Item")
 MARGINS = 3  # the cursor, the mark and the scroll bar
 DRAWN_ITEMS_KEPT = 500
-
-
-@dataclass(frozen=True)
-class Heading:
-    """A line between items, which the cursor passes over."""
-
-    title: str
-    note: str = ""
 
 
 class Rows(Widget, Generic[Item], can_focus=True):
@@ -56,6 +49,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         super().__init__(id=id, classes=classes)
         self.draw, self.identify, self.moved = draw, identify, moved
         self.items: Sequence[Item | Heading] = ()
+        self._keys: list[Hashable] = []
         self.cursor = -1
         self.was_moved = False
         self.marked: set[Hashable] = set()
@@ -82,13 +76,17 @@ class Rows(Widget, Generic[Item], can_focus=True):
 
     def show(self, items: Sequence[Item | Heading], empty: str = "", reset: bool = False) -> None:
         """The cursor stays on its item. If that is gone, it takes the one that came next."""
-        followers = [] if reset else [self._key(n) for n in range(self.cursor, len(self.items))]
+        followers = [] if reset else self._keys[max(self.cursor, 0) :]
         spots = [] if reset or self.view.top == (0, 0) else list(self.view.visible())
         anchors = [(self._key(item), line, row) for row, (item, line) in enumerate(spots)]
         was_in_sight = not spots or any(item == self.cursor for item, _ in spots)
         self.items, self.empty, self.view.count, self._landing = items, empty, len(items), None
         self._drawn.clear()
-        places = {self._key(index): index for index in range(len(items))}
+        if isinstance(items, Listing):
+            self._keys = items.keys
+        else:
+            self._keys = [None if isinstance(i, Heading) else self.identify(i) for i in items]
+        places = dict(zip(self._keys, range(len(items)), strict=True))
         places.pop(None, None)
         self.marked &= places.keys()
         fallback = self._nearest(len(items) - 1, -1) if any(followers) else self._nearest(0, 1)
@@ -102,10 +100,9 @@ class Rows(Widget, Generic[Item], can_focus=True):
 
     def select(self, name: Hashable) -> bool:
         """Moves to an item, and to its best highlighted line. False if it isn't listed."""
-        index = next((n for n in range(len(self.items)) if self._key(n) == name), None)
-        if index is None or name is None:
+        if name is None or name not in self._keys:
             return False
-        self._move(index)
+        self._move(index := self._keys.index(name))
         self._landing = index  # the pane may still be hidden, or about to change its width
         self._land()
         return True
@@ -196,8 +193,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         return self.has_focus or not self.has_class("reading")
 
     def _key(self, index: int) -> Hashable:
-        item = self.items[index] if 0 <= index < len(self.items) else None
-        return None if item is None or isinstance(item, Heading) else self.identify(item)
+        return self._keys[index] if 0 <= index < len(self._keys) else None
 
     def _lines(self, index: int) -> list[Content]:
         if index not in self._drawn:
