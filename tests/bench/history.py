@@ -5,12 +5,14 @@ from random import Random
 
 from language import Language, Project, Topic, zipf
 from logs import ClaudeLog, CodexLog
+
 from memtui.core import clock
 from support import repository
 
 PROJECTS = 30
 LONG_SESSION = 10_000  # events
 MEDIAN_SESSION = 100
+RECENT_SESSIONS = 40  # those listed above the long one
 STATEMENT_SHARE = 0.05  # of prompts
 CODEX_SHARE = 0.2
 
@@ -32,7 +34,7 @@ def write_history(home, projects, events):
     for project in projects:
         project.choices.clear()
     events -= write_session(home, projects[0], now - 3 * clock.DAY, LONG_SESSION, Random(0))
-    for number in range(1, 41):
+    for number in range(1, RECENT_SESSIONS + 1):
         at = now - clock.DAY - number * 3600
         events -= write_session(home, projects[number % 4], at, MEDIAN_SESSION, Random(number))
     sizes = []
