@@ -3,16 +3,18 @@
 import heapq
 
 from ..errors import StoreError
-from ..model import Event, Session
+from ..model import Event, EventKind, Session
 from ..store.database import Store
 from ..store.sessions import archived_sessions
-from ..store.view import View
+from ..store.view import EVERYTHING
 from ..upkeep.archive_file import ArchivedEvent, archive_path, read_archive
+from .query import phrase_of
+from .question import Question
 from .snippet import match_spans
 
 
 def archived_events(
-    store: Store, view: View, phrases: list[str], limit: int, problems: list[str]
+    store: Store, question: Question, phrases: list[str], limit: int, problems: list[str]
 ) -> list[tuple[Event, Session]]:
     """Those with the most of the phrases first, then the newest. They have no id."""
 
@@ -23,11 +25,29 @@ def archived_events(
             problems.append(str(error))
             return []
 
+    def wanted(event: ArchivedEvent) -> bool:
+        return (
+            event.kind in reach.kinds
+            and reach.start <= event.at < reach.end
+            and bool(match_spans(event.text, phrases))
+            and question.admits(event.text)
+            and not match_spans(event.text, question.without)
+        )
+
+    def searched(session: Session) -> list[ArchivedEvent]:
+        events = events_of(session) if session.id in within_reach else []
+        edits = [event.text for event in events if event.kind is EventKind.EDIT]
+        names = [phrase_of(path) for path in reach.files]
+        return events if not names or any(match_spans(edit, names) for edit in edits) else []
+
+    reach = question.reach
+    query = f"SELECT id FROM sessions s WHERE {' AND '.join(('archived', *reach.of_sessions))}"
+    within_reach = {row[0] for row in store.db.execute(query)}
     found = (
         (sum(bool(match_spans(e.text, [phrase])) for phrase in phrases), e.at, n, e, session)
-        for session in archived_sessions(store, view)
-        for n, e in enumerate(events_of(session))
-        if match_spans(e.text, phrases)
+        for session in archived_sessions(store, EVERYTHING)
+        for n, e in enumerate(searched(session))
+        if wanted(e)
     )
     return [
         (Event(-rank, session.id, e.kind, e.text, e.at, e.source_id), session)

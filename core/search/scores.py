@@ -4,30 +4,28 @@ Another signal joins here by weighted sum. What it adds must meet the question's
 """
 
 from ..store.database import Store
+from .context import scores_in_context
 from .question import Question
-from .rank import CANDIDATES, matching_facts
-from .terms import any_of
+from .rank import CANDIDATES
+from .why import term_shares
 
 Scores = dict[int, float]
 
 
 def event_scores(store: Store, question: Question, limit: int) -> Scores:
-    rows = store.db.execute(
-        f"""SELECT e.id, -bm25(event_index)
-            * CASE WHEN kind IN ('prompt', 'reply') THEN 1.25 ELSE 1 END FROM event_index
-        CROSS JOIN events e ON e.id = event_index.rowid
-        CROSS JOIN sessions s ON s.id = e.session_id
-        WHERE event_index MATCH ? AND {question.event_condition}
-        ORDER BY 2 DESC, e.at DESC LIMIT ?""",
-        (any_of(question.phrases, fts5=True), limit),
-    )
-    return scaled(dict(rows.fetchall()))
+    if not question.reach.has_events:
+        return {}
+    return scaled(scores_in_context(store, question, limit))
 
 
 def fact_scores(store: Store, question: Question, limit: int) -> Scores:
     """By their words alone. Trust, scope and paths lift them afterwards."""
-    most = max(limit, CANDIDATES)
-    return dict(matching_facts(store.db, question.phrases, question.fact_condition, most))
+    question.shares = term_shares(store, question)
+    totals = sorted(
+        ((sum(own.values()), id_) for id_, own in question.shares.items()), reverse=True
+    )
+    most = max(limit, 0 if question.typing else CANDIDATES)
+    return scaled({id_: total for total, id_ in totals[:most]})
 
 
 def scaled(scores: Scores) -> Scores:

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 
 ENDINGS = re.compile(r"(?<=\w{3})(?:ing|ed|ies|es|s|y|e)$")
+ACCENTED = re.compile("[\u00c0-\u052f\u1e00-\u1fff]")
+MARKS = {code: chr(code) if chr(code).isalnum() else " " for code in range(128)}
 Span = tuple[int, int]
 
 
@@ -13,13 +15,40 @@ def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     """Close to what the index matched: a word's start or a camel's hump, with any ending."""
     options = []
     for phrase in sorted(phrases, key=len, reverse=True):
-        stem = ENDINGS.sub("", _plain(phrase))
+        stem = _stem(phrase)
         body = r"[\W_]+".join(map(re.escape, stem.split()))
         if phrase.isascii() and phrase[0].isalnum():
             tail = "(?-i:[a-z]*)" if len(stem) > 2 else "(?-i:(?![a-z]))"
             body = rf"(?:(?<![^\W_])|(?-i:(?<=[a-z])(?=[A-Z]))|(?<=[^\x00-\x7f])){body}{tail}"
         options.append(body)
     return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
+
+
+def _stem(phrase: str) -> str:
+    is_start = phrase.endswith("*") and phrase[0].isalnum()
+    return _plain(phrase[:-1]) if is_start else ENDINGS.sub("", _plain(phrase))
+
+
+@lru_cache(maxsize=256)
+def _beginnings(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    """The fewest strings with which all of these begin."""
+    stems = {_stem(phrase) for phrase in phrases}
+    return tuple(s for s in stems if not any(s != other and s.startswith(other) for other in stems))
+
+
+def folded(text: str) -> str:
+    """For `word_starts`: lower case, with a space for each mark."""
+    return f" {_plain(text).lower().translate(MARKS)} "
+
+
+def word_starts(text: str, phrases: tuple[str, ...], most: int = 5) -> list[int]:
+    """The first few places of these in a `folded` text. Rougher than `match_spans`, and quicker."""
+    starts: list[int] = []
+    for stem in _beginnings(phrases):
+        sought, at = (f" {stem}{' ' * (len(stem) < 4)}" if stem.isascii() else stem), -1
+        while len(starts) < most and (at := text.find(sought, at + 1)) >= 0:
+            starts.append(at)
+    return sorted(starts)
 
 
 @lru_cache(maxsize=4096)
@@ -30,7 +59,7 @@ def _unaccented(character: str) -> str:
 
 def _plain(text: str) -> str:
     """Without accents, and with every offset as it was."""
-    return text if text.isascii() else "".join(map(_unaccented, text))
+    return text if text.isascii() else ACCENTED.sub(lambda found: _unaccented(found[0]), text)
 
 
 def match_spans(text: str, phrases: list[str]) -> list[Span]:

@@ -52,29 +52,33 @@ def query_phrases(query: str) -> list[str]:
     """What to look for: `src/main.py` is one phrase. Stop words go, unless nothing else is."""
     phrases: list[str] = []
     for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', query):
-        found = words(quoted or bare)
-        if not (quoted or bare).isascii():
-            found = _without_run_ends(found)
-        phrases += found if bare and _is_unspaced(found) else [" ".join(found)]
+        found = query_words(quoted or bare)
+        phrases += found if bare and is_unspaced(found) else [" ".join(found)]
     phrases = [phrase for phrase in dict.fromkeys(phrases) if phrase]
     return ([phrase for phrase in phrases if phrase not in STOP_WORDS] or phrases)[:MOST_TERMS]
 
 
-def _is_unspaced(found: list[str]) -> bool:
+def is_unspaced(found: list[str]) -> bool:
     return any(not word.isascii() and re.match(f"[{CJK}]", word) for word in found)
 
 
-def _without_run_ends(found: list[str]) -> list[str]:
+def query_words(text: str) -> list[str]:
     """A run's last character is indexed alone, but the run in a query may go on in the text."""
-    if len(found) > 1 and _is_unspaced(found[-1:]) and found[-2][1:] == found[-1]:
+    found = words(text)
+    if len(found) > 1 and is_unspaced(found[-1:]) and found[-2][1:] == found[-1]:
         return found[:-1]
     return found
 
 
 def any_of(phrases: list[str], fts5: bool = False) -> str:
-    """A match expression. Phrases hold only letters, digits and spaces, so none is syntax."""
+    """A match expression. Phrases hold only letters, digits and spaces, so none is syntax.
+
+    One that ends in `*` is the start of a word, and so is a lone Chinese character.
+    """
     prefix = '"{}"*' if fts5 else '"{}*"'
     return " OR ".join(
-        prefix.format(phrase) if len(phrase) == 1 and _is_unspaced([phrase]) else f'"{phrase}"'
+        prefix.format(phrase.rstrip("*"))
+        if phrase[-1:] == "*" or (len(phrase) == 1 and is_unspaced([phrase]))
+        else f'"{phrase}"'
         for phrase in phrases
     )

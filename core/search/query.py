@@ -1,0 +1,104 @@
+"""Reads a query as people type it. Whatever isn't understood is words to look for."""
+
+import re
+from dataclasses import dataclass, field
+
+from .forms import other_forms
+from .terms import HUMP, MOST_TERMS, STOP_WORDS, WORD, is_unspaced, query_words
+
+FILTERS = ("agent", "project", "kind", "file", "since", "until")
+LONGEST_QUERY = 2000
+LONGEST_PHRASE = 16  # words
+PIECE = re.compile(
+    rf"""(?P<minus>-(?=[\w"]))?(?:(?P<name>(?ai:{"|".join(FILTERS)})):(?!//|:))?
+    (?:"(?P<quoted>[^"]+)"|(?P<bare>(?(name)\S*|\S+)))""",
+    re.VERBOSE,
+)
+CURLY = str.maketrans("\u201c\u201d\u2019", '""\'')
+POSSESSIVE = re.compile(r"(?<=\w)'s\b")
+
+
+@dataclass(frozen=True)
+class Term:
+    """One thing to look for. A text holds it if it holds any of the phrases or the guesses."""
+
+    phrases: tuple[str, ...]  # as typed, and then other ways to write that
+    guesses: tuple[str, ...] = ()  # completions, which count for less
+    exact: bool = False  # it was quoted, so every result must hold it
+    weight: float = 1.0
+
+    @property
+    def name(self) -> str:
+        return (self.phrases or self.guesses)[0]
+
+    @property
+    def spellings(self) -> list[str]:
+        return [*self.phrases, *self.guesses]
+
+
+@dataclass(frozen=True)
+class Filter:
+    name: str
+    value: str
+    negated: bool
+    typed: str
+
+
+@dataclass
+class Query:
+    loose: list[str] = field(default_factory=list)  # as typed
+    quoted: list[str] = field(default_factory=list)
+    without: list[str] = field(default_factory=list)
+    filters: list[Filter] = field(default_factory=list)
+    unfinished: str = ""  # the last piece, if the query ends inside it
+
+
+def read_query(text: str) -> Query:
+    query, text = Query(), text[:LONGEST_QUERY].translate(CURLY)
+    for piece in PIECE.finditer(text):
+        value, minus = piece["quoted"] or piece["bare"], bool(piece["minus"])
+        if piece["name"]:
+            query.filters.append(Filter(piece["name"].lower(), value.strip('"'), minus, piece[0]))
+        elif minus and phrase_of(value) and (piece["quoted"] or not _is_flag(value)):
+            query.without.append(value)
+        elif piece["quoted"] and phrase_of(value):
+            query.quoted.append(value)
+        else:
+            query.loose.append(piece["quoted"] or piece[0])
+        if piece.end() == len(text) and not piece["quoted"]:
+            query.unfinished = piece[0]
+    if not (query.loose or query.quoted or query.filters):  # there is nothing to exclude from
+        query.loose, query.without = [f"-{value}" for value in query.without], []
+    return query
+
+
+def _is_flag(value: str) -> bool:
+    """`rm -rf` and `exit -100` exclude nothing."""
+    return value[0].isdigit() or (value.isascii() and len(value) < 3)
+
+
+def phrase_of(text: str) -> str:
+    return " ".join(query_words(text)[:LONGEST_PHRASE])
+
+
+def terms_of(loose: list[str], quoted: list[str]) -> list[Term]:
+    """Stop words go, unless nothing else is left."""
+    terms = [Term((phrase_of(text),), exact=True) for text in quoted]
+    terms += [term for text in loose for term in loose_terms(text)]
+    terms = [*{term.name: term for term in reversed(terms)}.values()][::-1]
+    telling = [term for term in terms if term.exact or term.name not in STOP_WORDS]
+    return (telling or terms)[:MOST_TERMS]
+
+
+def loose_terms(text: str) -> list[Term]:
+    """`src/main.py` is one term, and `checkClosed` also finds `check_closed`."""
+    text = POSSESSIVE.sub("", text)
+    found = query_words(text)
+    if is_unspaced(found):
+        return [Term((word,)) for word in found]
+    if not (phrase := " ".join(found[:LONGEST_PHRASE])):
+        return []
+    apart = phrase_of(" ".join(part for word in WORD.findall(text) for part in HUMP.split(word)))
+    joined = "".join(found) if 1 < len(found) <= 4 and re.search(r"\w[-_]\w", text) else ""
+    others = (apart if text.isascii() else "", joined, *other_forms(phrase))
+    return [Term(tuple(dict.fromkeys(filter(None, (phrase, *others)))))]

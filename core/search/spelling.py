@@ -1,0 +1,117 @@
+"""What an unfinished or mistyped word may stand for, among the words that the store holds."""
+
+import json
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from ..store.database import Store
+from .terms import STOP_WORDS
+
+COMPLETIONS = 8
+FEW_EVENTS = 5000  # the index gathers every word with a prefix quickly, if they are no commoner
+FACTS_READ = 500
+SHORTEST_TYPO, LONGEST_TYPO = 4, 30
+TWO_TYPOS_FROM = 8  # letters
+KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+NEAR_KEYS = {  # and the vowels, which are mistaken for each other
+    key: row[max(place - 1, 0) : place + 2] + "aeiou" * (key in "aeiou")
+    for row in KEY_ROWS
+    for place, key in enumerate(row)
+}
+LAST = "\U0010ffff"
+
+
+def completions(store: Store, start: str, fact_condition: str) -> list[str]:
+    """Its commonest endings. A stemmed index loses `encodi*`; this doesn't."""
+    between = "FROM words WHERE word > ? AND word < ?"
+    query = f"SELECT word {between} ORDER BY events DESC LIMIT {2 * COMPLETIONS}"
+    common = [row[0] for row in store.db.execute(query, (start, start + LAST))]
+    common = [word for word in common if word not in STOP_WORDS]
+    rows = store.db.execute(
+        f"""SELECT f.terms FROM fact_index CROSS JOIN facts f ON f.id = docid
+        WHERE fact_index MATCH ? AND instr(' ' || f.terms, ?) AND {fact_condition}
+        ORDER BY docid DESC LIMIT {COMPLETIONS}""",
+        (f'"{start[:2]}*"', f" {start}"),  # two letters are never stemmed
+    )
+    in_facts = (word for (terms,) in rows for word in terms.split() if word.startswith(start))
+    found = dict.fromkeys((*common[:COMPLETIONS], *(w for w in in_facts if w not in STOP_WORDS)))
+    found.pop(start, None)
+    if start[0].isdigit():  # the word table has no hashes or numbers
+        wants_the_rest = len(start) >= 4
+    else:
+        total = f"SELECT total(events) <= {FEW_EVENTS} {between}"
+        wants_the_rest = (
+            len(common) > COMPLETIONS
+            and len(start) >= 3
+            and store.db.execute(total, (start, start + LAST)).fetchone()[0]
+        )
+    return [*found][: COMPLETIONS + 3] + [f"{start}*"] * wants_the_rest
+
+
+def corrections(store: Store, word: str, fact_condition: str, bold: bool) -> Iterator[str]:
+    """The likeliest first. Only when `bold` does it go beyond one slip of the fingers."""
+    if not (SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and word.isalpha()):
+        return
+    query = f"SELECT terms FROM facts f WHERE {fact_condition} ORDER BY id DESC LIMIT {FACTS_READ}"
+    in_facts = " ".join(row[0] for row in store.db.execute(query)).split()
+    for near in (slips(word), one_edit_from(word) if bold and len(word) > SHORTEST_TYPO else set()):
+        listed = json.dumps([*near])
+        yield from _commonest(store, "word IN (SELECT value FROM json_each(?))", listed)
+        yield from sorted(near.intersection(in_facts))
+    if bold and len(word) >= TWO_TYPOS_FROM:
+        rows = store.db.execute(
+            """SELECT word FROM words WHERE word > ? AND word < ? AND length(word) BETWEEN ? AND ?
+            ORDER BY events DESC LIMIT 300""",
+            (word[:2], word[:2] + LAST, len(word) - 2, len(word) + 2),
+        )
+        others = (*(row[0] for row in rows), *{w for w in in_facts if w.startswith(word[:2])})
+        alike = (other for other in others if len({*other} ^ {*word}) <= 3)
+        yield from (other for other in alike if _within_edits(word, other, 2))
+
+
+def words_holding(store: Store, part: str) -> list[str]:
+    """`gres` is in `postgres`. This reads the whole word table."""
+    return _commonest(store, "instr(word, ?) > 1", part) if len(part) >= SHORTEST_TYPO else []
+
+
+def events_with(store: Store, word: str) -> int:
+    query = "SELECT coalesce(max(events), 0) FROM words WHERE word = ?"
+    return int(store.db.execute(query, (word,)).fetchone()[0])
+
+
+def slips(word: str) -> set[str]:
+    """Two letters swapped, or one missed, doubled, or struck beside its key.
+
+    Any other change more often makes a word that was meant ("host") into one that wasn't ("most").
+    """
+    cuts = [(word[:place], word[place:]) for place in range(len(word) + 1)]
+    found = {head + tail[1::-1] + tail[2:] for head, tail in cuts}
+    for head, tail in cuts[1:]:
+        found |= {head + new + tail for new in {*ascii_lowercase, *word}}
+        if tail[:1] in {head[-1], *NEAR_KEYS.get(head[-1], ""), *NEAR_KEYS.get(tail[1:2], "")}:
+            found.add(head + tail[1:])
+        if len(word) > SHORTEST_TYPO + 1:
+            found |= {head + new + tail[1:] for new in NEAR_KEYS.get(tail[:1], "")}
+    return found - {word}
+
+
+def one_edit_from(word: str) -> set[str]:
+    letters = ("", *{*ascii_lowercase, *word})
+    cuts = [(word[:place], word[place:]) for place in range(len(word))]
+    return {head + new + tail[n:] for head, tail in cuts for new in letters for n in (0, 1)} - {
+        word
+    }
+
+
+def _within_edits(a: str, b: str, edits: int) -> bool:
+    while a and b and a[0] == b[0]:
+        a, b = a[1:], b[1:]
+    if not (a and b and edits):
+        return max(len(a), len(b)) <= edits
+    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:])] + [(a[2:], b[2:])] * (a[1::-1] == b[:2])
+    return any(_within_edits(*rest, edits - 1) for rest in rests)
+
+
+def _commonest(store: Store, condition: str, value: str) -> list[str]:
+    query = f"SELECT word FROM words WHERE {condition} ORDER BY events DESC LIMIT {COMPLETIONS}"
+    return [row[0] for row in store.db.execute(query, (value,))]

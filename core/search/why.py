@@ -1,0 +1,92 @@
+"""What a fact's score is made of: each term's share, and the bonuses."""
+
+from dataclasses import dataclass
+
+from .. import clock
+from ..store.database import Store
+from .filters import facts_about
+from .gather import GUESS_STRENGTH
+from .question import Question
+from .rank import lifts, phrase_scores
+from .terms import INDEXED_FACTS, any_of
+
+PATH_BONUS = 0.5
+DATE_BONUS = 0.5
+FACTS_READ = {True: 240, False: 4000}  # for all the terms, by whether the person is typing
+
+
+@dataclass(frozen=True)
+class Why:
+    terms: dict[str, float]  # by the word that matched
+    bonuses: dict[str, float]  # by their reason
+
+    @property
+    def score(self) -> float:
+        return sum(self.terms.values()) + sum(self.bonuses.values())
+
+
+def term_shares(store: Store, question: Question) -> dict[int, dict[str, float]]:
+    """For each fact that matches. Of a term's spellings only the best counts."""
+    phrases, condition = question.phrases, question.fact_condition
+    if (chosen := _candidates(store, question)) is not None:
+        condition = f"+docid IN ({','.join(map(str, chosen))}) AND {condition}"
+    weighted = [
+        [
+            (phrases.index(phrase), term.weight * (1 if phrase in term.phrases else GUESS_STRENGTH))
+            for phrase in term.spellings
+        ]
+        for term in question.terms
+    ]
+    shares: dict[int, dict[str, float]] = {}
+    for fact_id, scores in phrase_scores(store.db, phrases, condition).items():
+        shares[fact_id] = {}
+        for spellings in weighted:
+            # The typed word, where it stands, and not a completion that has the same stem.
+            held = [(weight, scores[place], -place) for place, weight in spellings if scores[place]]
+            if held:
+                weight, score, place = max(held)
+                shares[fact_id][phrases[-place]] = weight * score
+    return shares
+
+
+def _candidates(store: Store, question: Question) -> set[int] | None:
+    """Each term's newest facts, and those with all the terms. None, if all can be ranked."""
+    budget = FACTS_READ[question.typing]
+    if store.db.execute("SELECT coalesce(max(id), 0) FROM facts").fetchone()[0] <= budget:
+        return None
+    limit = budget // (len(question.terms) + 1)
+    query = f"""SELECT docid FROM {INDEXED_FACTS} WHERE fact_index MATCH ?
+        AND {question.fact_condition} ORDER BY docid DESC LIMIT {limit}"""
+    each = [any_of(term.spellings) for term in question.terms]
+    # Only some builds of FTS4 know parentheses, so each spelling of the last term is asked apart.
+    *others, last = question.terms
+    all_others = " ".join(any_of([term.name]) for term in others)
+    together = [f"{all_others} {any_of([one])}" for one in last.spellings[:3] if others]
+    chosen: set[int] = set()
+    for expression in (*each, *together):
+        ids = [row[0] for row in store.db.execute(query, (expression,))]
+        question.cut_short = question.cut_short or len(ids) == limit
+        chosen.update(ids)
+    return chosen
+
+
+def explained(store: Store, question: Question, scores: dict[int, float]) -> dict[int, Why]:
+    """Divides each score among its terms, and adds what lifts the fact."""
+    lifted = lifts(store.db, [*scores], clock.now(), store.config.general.half_life_days)
+    typed = (piece.strip("\"'`,;?()").replace("\\", "/") for piece in question.text.split())
+    files = [piece for piece in typed if "/" in piece or "." in piece.strip(".")]
+    on_path = {*facts_about(store, [*files, *question.reach.files])}
+    said_then = set()
+    if period := question.period:
+        query = f"""SELECT fact_id FROM receipts
+            WHERE fact_id IN ({",".join(map(str, scores))}) AND at >= ? AND at < ?"""
+        said_then = {row[0] for row in store.db.execute(query, (period.start, period.end))}
+    found = {}
+    for fact_id, lift in lifted.items():
+        own = question.shares.get(fact_id) or {"meaning": 1.0}
+        scale = scores[fact_id] / sum(own.values())
+        lift["path"] = PATH_BONUS * (fact_id in on_path)
+        lift["date"] = DATE_BONUS * (fact_id in said_then)
+        terms = {word: share * scale for word, share in own.items()}
+        found[fact_id] = Why(terms, {reason: bonus for reason, bonus in lift.items() if bonus})
+    return found
