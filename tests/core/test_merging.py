@@ -1,5 +1,6 @@
 import pytest
 
+from memtui.core import clock
 from memtui.core.capture.identity import ensure_project
 from memtui.core.curate import conflicts
 from memtui.core.curate.facts import accept, demote, edit, pin
@@ -7,6 +8,8 @@ from memtui.core.curate.merging import merge
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
+from memtui.core.recall.limits import Limits
+from memtui.core.recall.relevant import relevant
 from memtui.core.search.find import recall, search
 from memtui.core.store.facts import get_fact, list_conflicts, list_receipts
 from memtui.core.store.view import EVERYTHING, View
@@ -31,6 +34,8 @@ def test_the_alias_is_found_counts_as_a_repeat_and_keeps_its_receipt(store, shop
     assert {receipt.quote for receipt in list_receipts(store, kept.id)} == {KEPT, ALIAS}
     assert [fact.id for fact in recall(store, View(shop), "zanzibar thin", 10)] == [kept.id]
     assert [hit.id for hit in search(store, View(shop), "zanzibar", 10).hits] == [kept.id]
+    told, _ = relevant(store.db, shop, "What about zanzibar?", "s", [], clock.now(), Limits())
+    assert KEPT in told and ALIAS not in told
     again = remember(store, ALIAS, shop)
     assert (again.id, again.text, again.times_said) == (kept.id, KEPT, 3)
 
