@@ -51,6 +51,8 @@ def safe_text(text: str) -> str:
 
 def clean(text: str, limit: int = LONGEST_TEXT) -> str:
     """A transcript's text, as it is stored."""
+    if not text:
+        return text
     text = _without_controls(text)
     if "<" in text or "&lt;" in text:
         text = _without_injected_blocks(text)

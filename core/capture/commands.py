@@ -1,6 +1,7 @@
 """What a shell command is for, judged by the programs that it starts."""
 
 import re
+from functools import lru_cache
 
 SEPARATOR = re.compile(r"\|\|?|&&|;|\n")
 LAUNCHER = re.compile(
@@ -29,6 +30,7 @@ ERROR_LINE = re.compile(
 )
 
 
+@lru_cache(maxsize=1)  # each command is asked three questions
 def _programs(command: str) -> list[str]:
     steps = (step.strip() for step in SEPARATOR.split(command[:2000]))
     return [LAUNCHER.sub("", step[:200], count=1) for step in steps if step]

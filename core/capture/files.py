@@ -1,7 +1,7 @@
 """Finds the files to read, and tells whether each has changed."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +28,9 @@ def transcript_files(folder: Path) -> Iterator[Path]:
                 yield path
 
 
-def listed_files(paths: Iterable[Path], problems: list[str]) -> list[File]:
+def listed_files(
+    paths: Iterable[Path], problems: list[str], is_known: Callable[[Path], bool] = lambda _: False
+) -> list[File]:
     """The files to read, oldest first. A bad name fails here, before anything is stored."""
     found: set[Path] = set()
     for path in paths:
@@ -36,7 +38,7 @@ def listed_files(paths: Iterable[Path], problems: list[str]) -> list[File]:
             found.update(transcript_files(path.resolve()))
         elif not path.is_file():
             raise MemtuiError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
-        elif _is_foreign(path):
+        elif not is_known(path.resolve()) and _is_foreign(path):
             agents = ", ".join(reader.label for reader in READERS.values())
             raise MemtuiError(f"{path} is not a transcript that memtui can read ({agents}).")
         else:

@@ -69,10 +69,15 @@ class Pauses:
 
 class Gate:
     def __init__(self, store: Store, reach: Reach) -> None:
+        self._store = store
         self.pauses = Pauses(store)
         self.reaches = cache(reach.includes)
         config = store.config
         self._settings = cache(lambda folder: config.for_folder(folder, project_root(folder)))
+
+    def look_again(self) -> None:
+        """Before each file, since a pause may begin while others are being read."""
+        self.pauses = Pauses(self._store)
 
     def admit(self, record: Record) -> Settings | None:
         settings: Settings = self._settings(record.origin.folder)

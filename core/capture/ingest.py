@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from .. import clock
@@ -59,15 +60,16 @@ def ingest(
 ) -> Report:
     """Safe to interrupt or to run twice at once: a file's position is stored with its events."""
     report = Report()
-    files = [file for file in listed_files(paths, report.problems) if file.changed_at >= since]
+    listed = listed_files(paths, report.problems, partial(_is_known, store))
+    files = [file for file in listed if file.changed_at >= since]
     if store.config.captures_nothing:  # reading on would pass over this history for good
         report.capture_off = True
         return report
-    before = _totals(store)
+    before, gate = _totals(store), Gate(store, reach)
     done, total = 0, sum(file.size for file in files)
     for file in files:
         try:
-            for offset in _read_file(store, file, reach, report):
+            for offset in _read_file(store, file, reach, gate, report):
                 progress(done + min(offset, file.size), total)
         except OSError as error:
             if error.filename is None:
@@ -80,6 +82,11 @@ def ingest(
     return report
 
 
+def _is_known(store: Store, path: Path) -> bool:
+    query = "SELECT 1 FROM sources WHERE path = ? AND host IS NOT NULL"
+    return store.db.execute(query, (printable(str(path)),)).fetchone() is not None
+
+
 def _totals(store: Store) -> tuple[int, ...]:
     row = store.db.execute(
         f"""SELECT count(*) FILTER (WHERE {LISTED}),
@@ -89,7 +96,7 @@ def _totals(store: Store) -> tuple[int, ...]:
     return tuple(row)
 
 
-def _read_file(store: Store, file: File, reach: Reach, report: Report) -> Iterator[int]:
+def _read_file(store: Store, file: File, reach: Reach, gate: Gate, report: Report) -> Iterator[int]:
     """Yields how far it has come after each step."""
     path, signature = file.path, file.signature
     source = printable(str(path)) + reach.name
@@ -112,7 +119,8 @@ def _read_file(store: Store, file: File, reach: Reach, report: Report) -> Iterat
     position = Position(**json.loads(known["position"])) if known else Position()
     reading = _Pass(store, reader, path, position, report)
     reading.saved = known["position"] if known else None
-    yield from reading.run(source, signature, Gate(store, reach))
+    gate.look_again()
+    yield from reading.run(source, signature, gate)
 
 
 class _Pass:

@@ -18,6 +18,7 @@ from .migrations import MIGRATIONS, checked_version, migrate
 
 LOCK_WAIT_SECONDS = 10.0
 CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step of an ingest touches
+CHECKPOINT_PAGES = 8_000  # a page that many steps rewrite is then copied once
 
 
 class Upgrade(Enum):
@@ -60,6 +61,7 @@ class Store:
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute("PRAGMA foreign_keys = ON")
         self.db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+        self.db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
         if version < len(MIGRATIONS):
             if upgrade is Upgrade.NEVER:
                 raise StoreError(f"{self.home.store} is yet to be upgraded by the worker.")

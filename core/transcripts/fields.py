@@ -20,7 +20,9 @@ def value_at(record: object, *keys: str) -> object:
 
 def text_at(record: object, *keys: str) -> str:
     """The string under these keys, or "" if the record has any other shape."""
-    return found if isinstance(found := value_at(record, *keys), str) else ""
+    for key in keys:  # as `value_at` does, without a call: this runs many times for each line
+        record = record.get(key) if isinstance(record, dict) else None
+    return record if isinstance(record, str) else ""
 
 
 def object_at(record: object, *keys: str) -> Json:

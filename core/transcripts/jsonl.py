@@ -20,6 +20,7 @@ from .limits import (
 )
 
 CHUNK = 1 << 20
+READ_AHEAD = 1 << 16
 # The first characters stay, as they may finish an escape such as \n or \u00e9.
 BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{4096,}")
 SEALED_BYTES = 256
@@ -30,7 +31,7 @@ MESSAGE_DEPTH = 2  # in a document: below its object, and its list of messages
 def read_lines(path: Path, position: Position) -> Iterator[Json]:
     """Each complete record after the position. A line that isn't one is counted and skipped."""
     restart_if_rewritten(path, position)
-    with path.open("rb") as file:
+    with path.open("rb", buffering=READ_AHEAD) as file:
         file.seek(position.offset)
         while line := _next_line(file):
             record = _parse(line)
@@ -82,12 +83,13 @@ def read_sidecar(path: Path) -> str:
         return ""
 
 
-def first_records(path: Path, lines: int = 40) -> list[Json]:
+def first_records(path: Path, lines: int = 40) -> Iterator[Json]:
     if (document := read_document(path, Position())) is not None:
-        return [document]
+        yield document
+        return
     with path.open("rb") as file:
         head = islice(iter(lambda: _next_line(file), b""), lines)
-        return [record for line in head if (record := _parse(line)) is not None]
+        yield from (record for line in head if (record := _parse(line)) is not None)
 
 
 def _seal(path: Path, offset: int) -> str:

@@ -24,6 +24,8 @@ def holds_base64(data: bytes, length: int) -> bool:
 
 def parse_record(text: str) -> dict[str, Any] | None:
     """None for anything but an object within the limits."""
+    if len(text) <= 2 * DEEPEST:
+        return parse_object(text)
     containers = text.count("{") + text.count("[")
     if len(text) > MOST_VALUES and _is_too_wide(text, containers):
         return None

@@ -1,5 +1,6 @@
 """The readers that exist, and which one a file needs."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..text import printable
@@ -19,11 +20,14 @@ READERS: dict[str, Reader] = {reader.host: reader for reader in _ALL}
 
 def reader_for(path: Path) -> Reader | None:
     """Told by content, never by name."""
-    head = _head(path)
-    return next((reader for reader in READERS.values() if reader.recognises(head)), None)
+    for record in _head(path):
+        for reader in READERS.values():
+            if reader.recognises([record]):
+                return reader
+    return None
 
 
-def _head(path: Path) -> list[Json]:
+def _head(path: Path) -> Iterable[Json]:
     if not is_database(path):
         return first_records(path)
     with read_only(path) as db:

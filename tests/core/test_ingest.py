@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -120,6 +121,19 @@ def test_a_line_past_the_limit_is_counted_and_skipped(store, logs, monkeypatch):
     Transcript(logs).prompt("one").prompt("word " * 600_000).reply("two")
     assert ingest(store, [logs]).skipped_lines == 1
     assert len(events(store)) == 2
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_an_ingest_with_nothing_new_opens_no_file(store, logs, by_name, monkeypatch):
+    files = [Transcript(logs).prompt("Hello").path for _ in range(3)]
+    ingest(store, [logs])
+    opened, real_open = [], Path.open
+    monkeypatch.setattr(Path, "open", lambda p, *a, **k: opened.append(p) or real_open(p, *a, **k))
+    assert ingest(store, files if by_name else [logs]).unchanged_files == 3
+    assert opened == []
+    Transcript(logs).prompt("Hello again")
+    ingest(store, [logs])
+    assert opened  # so the spy does see a reading
 
 
 def test_unknown_files_in_a_folder_are_counted(store, logs):
