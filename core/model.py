@@ -60,6 +60,7 @@ class EventKind(StrEnum):
 
 
 PERSON = "person"  # the speaker or actor that is not an agent
+ANSWERED = " → "  # joins a question to its answer, in an event or a receipt
 SURE = 0.7  # claims below this confidence wait in the inbox
 
 

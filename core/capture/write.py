@@ -5,23 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..config import Settings
-from ..distill import distill
-from ..model import PERSON, Authority, EventKind, Receipt
-from ..resolve.resolver import learn
+from ..model import Event, EventKind
 from ..store.database import Store
 from ..store.indexing import refiling, writing_events
-from ..store.journal import Action
 from ..summary import summarise
 from ..text import one_line
 from ..transcripts.base import Origin, Record
-from ..transcripts.fields import unquoted
 from .clean import safe_text
 from .gate import Pauses
 from .identity import ensure_project
+from .learning import TEACHING, Source, take_in, teachings
 from .rewind import take_back
 from .tombstones import Tombstones
 
-SCRIPT = "script"  # the speaker of a prompt that a program sent
 PLEASANTRIES = re.compile(
     r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE
 )
@@ -95,7 +91,7 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
             if event.kind is EventKind.TITLE:
                 query = "UPDATE sessions SET title = ? WHERE id = ?"
                 store.db.execute(query, (one_line(event.text), session_id))
-            elif event.kind is EventKind.PROMPT:
+            elif event.kind in TEACHING:
                 _learn_from(store, host, event, event_id, session_id, project_id)
             elif event.rewinds_to is not None:
                 take_back(store, session_id, event.rewinds_to, event.at)
@@ -191,19 +187,9 @@ def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple
 
 
 def _learn_from(
-    store: Store, host: str, prompt: NewEvent, event_id: int, session_id: int, project_id: int
+    store: Store, host: str, new: NewEvent, event_id: int, session_id: int, project_id: int
 ) -> None:
-    doubted = prompt.origin.scripted and not prompt.settings.trust_scripted
-    speaker, authority = (SCRIPT, Authority.INFERRED) if doubted else (PERSON, Authority.PERSON)
-    for statement in distill(unquoted(prompt.text) if prompt.origin.scripted else prompt.text):
-        receipt = Receipt(
-            quote=statement.quote,
-            speaker=speaker,
-            authority=authority,
-            at=prompt.at,
-            agent=host,
-            event_id=event_id,
-            session_id=session_id,
-        )
-        action = Action(store, speaker, agent=host, said_at=prompt.at)
-        learn(action, statement, receipt, project_id, only_propose=doubted)
+    event = Event(event_id, session_id, new.kind, new.text, new.at, new.source_id)
+    flags = new.origin.scripted, new.settings.trust_scripted, bool(new.origin.subagent)
+    for teaching in teachings(store, event, Source(host, project_id, *flags)):
+        take_in(store, teaching)

@@ -1,5 +1,7 @@
-"""Finds the lasting facts in what a person typed, by rules alone."""
+"""Finds the lasting facts in a conversation, offline."""
 
-from .distiller import describe, distill, says
+from .claims import describe
+from .distiller import distill
+from .quoting import says
 
 __all__ = ["describe", "distill", "says"]

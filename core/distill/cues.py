@@ -1,4 +1,4 @@
-"""Judges whether a clause states something lasting, of which kind, and how surely."""
+"""The plain ways to word a fact, which must count whatever subject the scorer has or hasn't met."""
 
 import re
 from typing import NamedTuple
@@ -11,34 +11,6 @@ from .words import PATH, pattern
 
 PLAUSIBLE = 0.45
 
-_TENTATIVE = pattern(r"""
-    \b(?:if (?:we|i)|what if|suppose|supposing|imagine|pretend|assum(?:e|ing)|hypothetical\w*|maybe
-    |perhaps|might|wonder\w*|not sure|whether|let's say|in theory|considering|thinking (?:of|about)
-    |probably|i guess|i thought|used to|wish|someday|says?|(?<!i )said|claims?
-    |according to|apparently
-    |you are an?|(?:last|old|previous|other|another) (?:job|company|team|project)|their|^they)\b""")
-_EXAMPLE = pattern(r"\b(?:(?:for|an) example|for instance|e\.g|something like|sentence|phrase)\b")
-_TEMPORARY = pattern(r"""
-    \b(?:for now|right now|for the (?:moment|time being)|at the moment|temporar\w+|yet|until|tonight
-    |(?<!as of )(?<!starting )(?<!from )today|this (?:time|once)|just kidding|lines? \d+|throwaway
-    |(?:for|in|on|during) this (?:one|task|pr|session|change|fix|test|case|run|step|demo
-    |ticket))\b""")
-_QUESTION = pattern(r"""
-    ^(?:(?:what|why|how|where|which|who)\b|(?:should|shall|can|could|would|will|is|are|does|did
-    |isn't|aren't|doesn't|shouldn't) |(?:do|don't|have|when do) (?:we|you|i)\b)""")
-_ASKS_FOR_WORK = pattern(r"\b(?:(?:can|could|would|will) you|why|how|what)\b")
-# Words that point into the conversation, so that the clause would not stand alone.
-_POINTS_BACK = pattern(r"""
-    \b(?:this(?! (?:project|repo|repository|codebase|app|service|is an?)\b)|these(?! days)|those
-    |above|below|here|earlier|(?:option|approach|step|phase|plan) (?:\d|[a-d]\b)|(?:that|which) one
-    |the (?:first|second|third|last|former|latter|other|same|wrong)|your (?:\w+ )?(?:version|idea
-    |approach|suggestion|plan))\b
-    |^(?:\S+ ){0,3}(?:its?|them)\b|^(?:\S+ ){0,2}thats?\b
-    |\b(?:that|there)(?: again| way)?$|\b(?:do|like|for|with|on) that\b""")
-_COMPLAINT = pattern(r"""
-    \b(?:(?<!are )(?<!be )(?:always|never) (?:gets?|sees?|seems?|ends? up|hit|forget|mind|had|have
-    |got|saw|seen|been|thought|heard|knew|did|ran|made|the|an?|\w+[^e]ed|\w{3,}ing)
-    |still|broken|failing|wrong|crash(?:es|ing)|too (?:much|many)|supposed to)\b""")
 _STANDING = pattern(r"""
     \b(?:remember(?! to| when)|keep in mind|for (?:future )?reference|for the record|rule:
     |(?:general|house|team|hard|as a|new) rule|(?:by|our|team|house|company) (?:convention|policy)
@@ -159,55 +131,16 @@ _CUES = (
 
 
 def judge(clause: Clause, parts: Parts) -> tuple[Kind, float] | None:
-    """The kind of fact that a clause states and our confidence in it, if it states one."""
+    """The kind of fact that a clause is worded as, and how plainly."""
     core = masked(parts.core)
-    cues = _matching(core)
-    if not cues or is_passing(clause, core):
+    if not (cues := [cue for cue in _CUES if cue.wording.match(core)]):
         return None
     signs = _signs(clause, parts, core)
     scores = [
         (cue.kind, cue.confidence + sum(cue.support.get(sign, 0) for sign in signs)) for cue in cues
     ]
     kind, confidence = max(scores, key=lambda score: score[1])
-    confidence = round(min(confidence, 0.9), 2)
-    return (_refined(kind, parts), confidence) if confidence >= PLAUSIBLE else None
-
-
-def kind_of(parts: Parts) -> Kind:
-    """The kind of something that is known to be a fact."""
-    cues = _matching(masked(parts.core))
-    return _refined(cues[0].kind if cues else Kind.CONVENTION, parts)
-
-
-def _matching(core: str) -> list[Cue]:
-    return [cue for cue in _CUES if cue.wording.match(core)]
-
-
-def _refined(kind: Kind, parts: Parts) -> Kind:
-    if kind not in (Kind.STACK, Kind.CONVENTION):
-        return kind
-    known = mentions(parts.core)
-    if any(mention.is_tool for mention in known):
-        return Kind.STACK
-    return Kind.CONVENTION if known or PATH.search(parts.core) else kind
-
-
-def is_passing(clause: Clause, core: str) -> bool:
-    so_far = clause.before + masked(clause.text)
-    sentence = so_far + clause.after
-    return bool(
-        re.search(r"\[(?:redacted|forgotten)", clause.text, re.IGNORECASE)
-        or len(core.split()) < 2
-        or ("?" in sentence and not _ASKS_FOR_WORK.search(clause.after))
-        or clause.text.endswith(":")
-        or _QUESTION.match(core)
-        or _QUESTION.match(clause.before)
-        or _TENTATIVE.search(clause.before + core)
-        or _EXAMPLE.search(clause.before + core.partition(",")[0])
-        or _TEMPORARY.search(sentence)
-        or _POINTS_BACK.search(core)
-        or _COMPLAINT.search(core)
-    )
+    return (kind, round(confidence, 2)) if confidence >= PLAUSIBLE else None
 
 
 def _signs(clause: Clause, parts: Parts, core: str) -> set[str]:

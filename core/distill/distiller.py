@@ -1,107 +1,108 @@
-"""Turns the clauses that state something lasting into claims."""
+"""Finds the lasting facts in a prompt, and words each so that it stands alone."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from ..model import Claim, Kind, Scope, Statement
-from ..search.terms import words
+from ..model import SURE, Kind, Scope, Statement
 from . import wording
-from .cues import judge, kind_of
-from .keywords import keywords
-from .prose import Clause, clauses, masked
-from .vocabulary import mentions
-from .words import PATH, pattern
+from .candidates import Candidate, scored, whole
+from .claims import claim_of
+from .cues import judge
+from .exchange import NOTHING_BEFORE, Exchange
+from .passing import doubts
+from .prose import Clause, masked, sentences
+from .scope import names_everywhere
+from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence
+from .standalone import standing_alone
+from .words import pattern
 
 SHORT = 120  # up to this length a fact keeps its reason in the text
-LONGEST_FACT = 220
-MOST_CLAUSES = 40  # more than this is a specification or a paste, rather than talk
+LONGEST_FACT = 260
+MOST_SENTENCES = 30  # more than this is a specification or a paste, rather than talk
 MOST_FACTS = 10
-UNSURE = 0.6
-LONGEST_READ = 1000
+CORRECTING = 1.5  # what a clause gains in log odds by naming a rival of what the agent just used
+FATAL = frozenset({"withheld", "fragment", "question", "introduction"})
+WEAKENING = frozenset({"tentative", "temporary", "example"})
+DOUBT = 1.5
+CUED = 0.7
+WORTH_A_LOOK = -2.0
+UNSURE = SURE_FROM - 0.5
 
-_TRIPLE = pattern(r"""
-    (.{1,40}?) (?:(?:don't|do not|doesn't|does not|always|never|now|no longer) )?(uses?|prefer|chose
-    |went with|(?:switched|moved|migrated) to|(?:is|are) \w+(?:ed|en|lt) (?:in|on|with|to)
-    |(?:lives?|go|goes) in|runs? on|is|are) (?:not )?(.{1,60})""")
-_SHARED = pattern(r"\b(?:we|our|this (?:project|repo|repository|codebase))\b")
-_PERSONAL = pattern(r"i(?: \w+ly)? (?:prefer|always|never|hate|dislike|usually)\b")
+_GIVES_A_REASON = pattern(r"(?:because|(?:the )?(?:main )?reason(?: is| being|:)(?: that)?) (.+)")
+_AFTERTHOUGHT = pattern(r"(?:,|;| [-–—]+) (?!not\b|and\b|or\b)(?:it's that )?((?:\S+ ){3,}\S+)$")
 
 
-def distill(prompt: str) -> list[Statement]:
+@dataclass(frozen=True)
+class _Scored:
+    clause: Clause
+    odds: float
+    previous: Candidate | None
+    following: str  # the next clause, in this sentence or the next
+
+
+def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]:
     """The lasting facts in one prompt that the person typed."""
+    own = [whole(*sentence) for sentence in sentences(prompt)]
     found: dict[str, Statement] = {}
-    own = list(clauses(prompt))
-    for clause in own:
-        text = wording.tidy(clause.text)
-        parts = wording.take_apart(text)
-        if not (judgement := judge(clause, parts)):
-            continue
-        kind, confidence = judgement
-        if len(own) > MOST_CLAUSES:
-            confidence = min(confidence, UNSURE)
-        if len(text) > SHORT:
-            text = wording.without_reason(text)[0]
-        if len(text) <= LONGEST_FACT:
-            claim = _claim(wording.capitalised(text), parts, kind, clause.before + clause.text)
-            statement = Statement(
-                replace(claim, confidence=confidence),
-                clause.text,
-                wording.announces_change(clause.text),
-            )
-            found.setdefault(text.casefold(), statement)
+    for candidate in _in_order(own):
+        if statement := _statement(candidate, exchange, len(own) > MOST_SENTENCES):
+            found.setdefault(statement.claim.text.casefold(), statement)
     best = sorted(found.values(), key=lambda statement: -statement.claim.confidence)[:MOST_FACTS]
     return [statement for statement in found.values() if statement in best]
 
 
-def describe(text: str) -> Statement:
-    """A fact that the person typed on purpose, kept in their words."""
-    collapsed = " ".join(text.split())
-    said = collapsed[:LONGEST_READ]
-    parts = wording.take_apart(wording.tidy(said))
-    claim = _claim(collapsed, parts, kind_of(parts), said)
-    return Statement(claim, text.strip(), wording.announces_change(said))
+def _in_order(own: Sequence[Candidate]) -> Iterator[_Scored]:
+    """The clauses that might be facts, each with its neighbours."""
+    found = [pair for sentence in own for pair in scored(sentence)]
+    for n, (candidate, odds) in enumerate(found):
+        if odds >= WORTH_A_LOOK:
+            following = found[n + 1][0].clause.text if n + 1 < len(found) else ""
+            yield _Scored(candidate.clause, odds, found[n - 1][0] if n else None, following)
 
 
-def says(prompt: str, quote: str) -> list[Clause]:
-    """The person's own clauses that a quote reaches into, whole, so that no "don't" is cut off.
-
-    Empty if the prompt doesn't hold the quote, or holds it only in a paste.
-    """
-    spoken, wanted = (f" {' '.join(words(text))} " for text in (prompt, quote))
-    spans = [found.span() for found in re.finditer(re.escape(wanted), spoken)]
-    reached, start = [], 0
-    for clause in clauses(prompt) if wanted.strip() and spans else ():
-        own = f" {' '.join(words(clause.text))} "
-        if (at := spoken.find(own, start)) >= 0:
-            start = at + len(own) - 1
-            if any(begin < start and at < end - 1 for begin, end in spans):
-                reached.append(clause)
-    return reached
-
-
-def _claim(text: str, parts: wording.Parts, kind: Kind, said: str) -> Claim:
-    triple = _TRIPLE.fullmatch(parts.core)
-    subject, predicate, object_ = triple.groups() if triple else ("", "", "")
-    paths = (path.rstrip(".") for path in PATH.findall(parts.core))
-    return Claim(
-        text=text,
-        kind=kind,
-        scope=_scope(masked(said), parts.core),
-        negated=parts.negated,
-        subject=subject,
-        predicate=predicate,
-        object=object_,
-        keywords=keywords(parts),
-        paths=tuple(dict.fromkeys(path for path in paths if not mentions(path))),
-        rationale=parts.rationale,
-        alternatives=parts.alternatives,
+def _statement(found: _Scored, exchange: Exchange, in_a_document: bool) -> Statement | None:
+    clause, tidied = found.clause, wording.tidy(found.clause.text)
+    rival = exchange.rival_of(tidied)
+    odds = found.odds + CORRECTING * bool(rival)
+    if not (text := standing_alone(tidied, found.previous, exchange)):
+        return None
+    parts = wording.take_apart(text)
+    doubted = set(doubts(clause, masked(parts.core)))
+    if doubted:
+        odds -= DOUBT * bool(doubted & WEAKENING)
+    elif worded := judge(clause, parts):
+        odds = max(odds + CUED, SURE_FROM + 0.5) if worded[1] >= SURE else odds + CUED
+    if doubted & FATAL or odds < PLAUSIBLE_FROM:
+        return None
+    if doubted or in_a_document or text != tidied:
+        odds = min(odds, UNSURE)
+    shown = wording.without_reason(text)[0] if len(text) > SHORT else text
+    if len(shown) > LONGEST_FACT:
+        return None
+    said = clause.before + clause.text + clause.after
+    claim = claim_of(wording.capitalised(shown), text, said)
+    claim = replace(
+        claim,
+        confidence=confidence(odds),
+        rationale=claim.rationale or _reason(text, claim.kind, found.following),
+        alternatives=claim.alternatives or tuple(filter(None, [rival])),
+        scope=Scope.GLOBAL if _widens(found.following) else claim.scope,
     )
+    announces = claim.confidence >= SURE and wording.announces_change(clause.text)
+    return Statement(claim, clause.text, announces)
 
 
-def _scope(said: str, core: str) -> Scope:
-    if wording.GLOBAL.search(said):
-        return Scope.GLOBAL
-    # A person's taste travels with them, unless they tie it to this project.
-    if _PERSONAL.match(core) and not (wording.LOCAL.search(said) or _SHARED.search(said)):
-        return Scope.GLOBAL
-    return Scope.PROJECT
+def _reason(text: str, kind: Kind, following: str) -> str:
+    """One that is given with no "because" in the clause itself."""
+    if given := _GIVES_A_REASON.match(following):
+        return given[1].rstrip(" .!")
+    afterthought = kind is Kind.DECISION and _AFTERTHOUGHT.search(masked(text))
+    return text[afterthought.start(1) :] if afterthought else ""
+
+
+def _widens(following: str) -> bool:
+    """As "That goes for all my projects" does."""
+    return bool(re.match(r"(?i)(?:and )?(?:that|this|goes)", following)) and names_everywhere(
+        following
+    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .words import pattern
 
 LONGEST_LINE = 3000
-LONGEST_SENTENCE = 500
+LONGEST_SENTENCE = 900
 
 VERBS = """add|apply|ask|avoid|build|bump|call|change|check|clean|commit|continue|convert|create
     |delete|deploy|do|document|edit|explain|find|finish|fix|follow|format|generate|give|go|help
@@ -68,17 +68,28 @@ def masked(text: str) -> str:
 
 def clauses(prompt: str) -> Iterator[Clause]:
     """The clauses of the person's own prose."""
+    for sentence, shadow in sentences(prompt):
+        yield from _cut(sentence, shadow)
+
+
+def sentences(prompt: str) -> Iterator[tuple[str, str]]:
+    """The sentences of the person's own prose, each with its masked twin."""
     for paragraph in _own_paragraphs(_without_tagged_blocks(prompt)):
         for line, shadow in _lines(paragraph):
-            yield from split(line, shadow, LONGEST_SENTENCE)
+            yield from _sentences(line, shadow, LONGEST_SENTENCE)
 
 
 def split(line: str, shadow: str, longest: int) -> Iterator[Clause]:
     """The clauses of one line, given its masked twin. Sentences over `longest` are left out."""
+    for sentence in _sentences(line, shadow, longest):
+        yield from _cut(*sentence)
+
+
+def _sentences(line: str, shadow: str, longest: int) -> Iterator[tuple[str, str]]:
     start = 0
     for end in [*(match.end() for match in _SENTENCE_END.finditer(shadow)), len(line)]:
         if 0 < end - start <= longest:
-            yield from _cut(line[start:end], shadow[start:end])
+            yield line[start:end], shadow[start:end]
         start = end
 
 

@@ -12,6 +12,8 @@ from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, compare
 from .neighbours import neighbours
 
+TEMPLATE = 200  # characters; nobody types a longer prompt twice
+
 
 def learn(
     action: Action,
@@ -25,6 +27,9 @@ def learn(
     sure = claim.confidence >= SURE and not only_propose
     receipt = replace(receipt, announces_change=statement.announces_change and sure)
     twin = find_twin(action.store, claim, receipt, project_id)
+    if twin and twin.status is Status.PROPOSED and not sure:
+        claim = replace(claim, confidence=_reinforced(action.store, twin, claim, receipt))
+        sure = claim.confidence >= SURE and not only_propose
     if twin is None:
         fact = _create(action, claim, receipt, project_id, sure)
     else:
@@ -103,6 +108,22 @@ def _says_again(store: Store, claim: Claim, fact: Fact) -> bool:
     return any(compare(claim, wording).relation is Relation.SAME for wording in wordings)
 
 
+def _reinforced(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) -> float:
+    """Each session is fresh evidence, unless it only got the same long prompt, as from a template."""
+    earlier = list_receipts(store, proposal.id)
+    query = """SELECT 1 FROM events a, events b
+        WHERE a.id = ? AND b.id = ? AND a.text = b.text AND length(a.text) > ?"""
+    if any(
+        known.session_id == receipt.session_id
+        or store.db.execute(query, (known.event_id, receipt.event_id, TEMPLATE)).fetchone()
+        for known in earlier
+    ):
+        return claim.confidence
+    together = round(1 - (1 - proposal.confidence) * (1 - claim.confidence), 2)
+    by_the_person = min(receipt.authority, proposal.authority) >= Authority.PERSON
+    return together if by_the_person else max(min(together, SURE - 0.01), claim.confidence)
+
+
 def _still_speaks_for(retired: Fact, claim: Claim, receipt: Receipt) -> bool:
     """A rejection holds, until the person announces the change after all or says it more widely."""
     if receipt.at < (retired.valid_to or 0):
@@ -147,6 +168,8 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
         action.change("facts", fact.id, confidence=max(fact.confidence, claim.confidence))
         if _add_reason(action, fact.id, claim) and claim.kind is Kind.DECISION:
             verb = "decided"
+    elif fact.status is Status.PROPOSED and claim.confidence < SURE:
+        action.change("facts", fact.id, confidence=max(fact.confidence, claim.confidence))
     fact = get_fact(action.store, fact.id)
     action.log(verb, fact, None if verb in ("decided", "accepted") else "")
     return fact

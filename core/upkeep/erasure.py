@@ -10,6 +10,7 @@ from typing import Any
 from unicodedata import normalize
 
 from ..capture.tombstones import BLANK
+from ..model import ANSWERED
 from ..store.database import Store
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -122,7 +123,9 @@ def _reach_its_words(store: Store, erasure: Erasure) -> None:
         f"""SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}""",
         fact_ids,
     )
-    if not (words := {text.rstrip(".") or text for row in said for text in row}):
+    # Of a question and its "yes", only the question is the fact's.
+    texts = (text.partition(ANSWERED)[0] for row in said for text in row)
+    if not (words := {text.rstrip(".") or text for text in texts}):
         return
     erasure.pattern = _any_of(sorted(words, key=len, reverse=True), whole_words=True)
     rows = store.db.execute(

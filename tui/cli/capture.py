@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...core.capture import pauses
+from ...core.capture import redistill as redistilling
 from ...core.capture.identity import ensure_project
 from ...core.capture.ingest import ingest as read_transcripts
 from ...core.capture.pauses import Pause
@@ -81,6 +82,34 @@ def ingest(options: Namespace) -> None:
         others = len(report.problems) - 1
         more = f" So with {plural(others, 'other file')}." if others else ""
         raise MemtuiError(f"{report.problems[0]}{more} The rest was read.")
+
+
+def redistill(options: Namespace) -> None:
+    require_person(current_actor(), "distil again")
+    with own_store() as store:
+        with progress_bar("Distilling") as progress:
+            plan = redistilling.plan_redistill(store, progress)
+        if not options.dry_run:
+            redistilling.redistill(store, plan)
+            refresh_published(store)
+    changes = {
+        "found": [teaching.statement.claim.text for teaching in plan.new],
+        "revised": [teaching.statement.claim.text for _, teaching in plan.revised],
+        "withdrawn": [fact.text for fact in plan.withdrawn],
+    }
+    if options.json:
+        counts = {"sessions": plan.sessions, "archived": plan.archived}
+        shapes.emit({"dry_run": options.dry_run, **counts, **changes})
+        return
+    for change, texts in changes.items():
+        for text in texts:
+            display.say(f"{change:<10} {text}")
+    counted = ", ".join(f"{len(texts):,} {change}" for change, texts in changes.items())
+    display.say(f"Read {plural(plan.sessions, 'session')}: {counted}.")
+    if plan.archived:
+        display.say(f"Left out {plural(plan.archived, 'archived session')}.")
+    if options.dry_run:
+        display.say("Nothing was changed.")
 
 
 def _pause_of(store: Store, options: Namespace) -> tuple[Pause, str]:

@@ -216,7 +216,7 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--name", metavar="MODEL", help="which model to ask for")
     add("--daily-calls", type=_count, metavar="N", help="the cap on calls a day")
     add("--since", metavar="DATE", help="also read sessions from this date on")
-    commands["redistill"].add_argument("--dry-run", action="store_true", help="only count")
+    commands["redistill"].add_argument("--dry-run", action="store_true", help="only show what would change")
     add = commands["mcp"].add_argument
     add("--http", action="store_true", help="streamable HTTP instead of stdio")
     add("--host", default="127.0.0.1", help="beyond loopback, MEMTUI_MCP_TOKEN must be set")

@@ -1,0 +1,121 @@
+"""What a stored event teaches, and on whose authority."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+
+from ..distill import distill
+from ..distill.agreement import agreed, chosen
+from ..distill.exchange import Exchange
+from ..distill.lessons import reported, worked_around
+from ..model import ANSWERED, PERSON, Authority, Event, EventKind, Receipt, Statement, Status
+from ..resolve.compare import Relation, compare
+from ..resolve.neighbours import neighbours
+from ..resolve.resolver import learn
+from ..store.database import Store
+from ..store.facts import list_receipts
+from ..store.journal import MEMTUI, Action
+from ..store.sessions import EVENTS, event_from
+from ..store.view import View
+from ..transcripts.fields import unquoted
+
+SCRIPT = "script"  # the speaker of a prompt that a program sent
+TEACHING = (EventKind.PROMPT, EventKind.ANSWER, EventKind.REPLY)
+LOOK_BACK = 12  # events
+
+_EARLIER = f"""WHERE session_id = :session AND at <= :at AND (at < :at OR id < :id)
+    AND kind != 'title' ORDER BY at DESC, id DESC LIMIT {LOOK_BACK}"""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The session that an event belongs to."""
+
+    host: str
+    project_id: int
+    scripted: bool
+    trust_scripted: bool
+    subagent: bool
+
+
+@dataclass(frozen=True)
+class Teaching:
+    statement: Statement
+    receipt: Receipt
+    project_id: int
+    only_propose: bool
+
+
+def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
+    def said_by(
+        speaker: str, authority: Authority, statements: list[Statement], only_propose: bool = True
+    ) -> Iterator[Teaching]:
+        for statement in statements:
+            receipt = Receipt(
+                quote=statement.quote,
+                speaker=speaker,
+                authority=authority,
+                at=event.at,
+                agent=source.host,
+                event_id=event.id,
+                session_id=event.session_id,
+            )
+            yield Teaching(statement, receipt, source.project_id, only_propose)
+
+    if event.kind is EventKind.REPLY:
+        if not source.subagent:
+            yield from said_by(source.host, Authority.AGENT, reported(event.text))
+        yield from said_by(source.host, Authority.INFERRED, _workarounds(store, event))
+        return
+    exchange = Exchange(partial(_earlier, store, event))
+    if event.kind is EventKind.ANSWER:  # a tool relayed it, so it is not surely the person's word
+        found = chosen(event.text) if ANSWERED in event.text else distill(event.text, exchange)
+        yield from said_by(source.host, Authority.INFERRED, found)
+        return
+    prompt = unquoted(event.text) if source.scripted else event.text
+    found = distill(prompt, exchange) or agreed(prompt, exchange)
+    if source.scripted and not source.trust_scripted:
+        yield from said_by(SCRIPT, Authority.INFERRED, found)
+    else:
+        yield from said_by(PERSON, Authority.PERSON, found, only_propose=False)
+
+
+def take_in(store: Store, teaching: Teaching) -> None:
+    """Call inside `store.writing()`."""
+    receipt = teaching.receipt
+    if receipt.speaker in (PERSON, SCRIPT):
+        actor = receipt.speaker
+    elif is_old_news(store, teaching):
+        return
+    else:
+        actor = MEMTUI
+    action = Action(store, actor, agent=receipt.agent, said_at=receipt.at)
+    learn(action, teaching.statement, receipt, teaching.project_id, teaching.only_propose)
+
+
+def is_old_news(store: Store, teaching: Teaching) -> bool:
+    """An agent that repeats what it was told, or what it has just said, adds no evidence."""
+    claim, session_id = teaching.statement.claim, teaching.receipt.session_id
+    return any(
+        fact.status is not Status.PROPOSED
+        or any(receipt.session_id == session_id for receipt in list_receipts(store, fact.id))
+        for fact in neighbours(store, claim, View(teaching.project_id))
+        if not fact.expired and compare(claim, fact).relation in (Relation.SAME, Relation.ALIKE)
+    )
+
+
+def _earlier(store: Store, event: Event) -> list[Event]:
+    return [event_from(row) for row in store.db.execute(f"{EVENTS} {_EARLIER}", _place(event))]
+
+
+def _workarounds(store: Store, reply: Event) -> list[Statement]:
+    query = f"SELECT 1 FROM (SELECT kind FROM events {_EARLIER}) WHERE kind IN ('error', 'test')"
+    if not store.db.execute(query, _place(reply)).fetchone():
+        return []
+    turn = takewhile(lambda event: event.kind is not EventKind.PROMPT, _earlier(store, reply))
+    return list(worked_around([*turn][::-1]))
+
+
+def _place(event: Event) -> dict[str, float]:
+    return {"session": event.session_id, "at": event.at, "id": event.id}

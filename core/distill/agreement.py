@@ -1,0 +1,96 @@
+"""A "yes" to the agent's proposal, or a choice among its options, as the person's decision."""
+
+from dataclasses import replace
+
+from ..model import ANSWERED, Kind, Scope, Statement
+from . import wording
+from .candidates import whole
+from .claims import claim_of
+from .exchange import Exchange
+from .passing import is_passing
+from .prose import Clause, masked, sentences
+from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence, log_odds
+from .vocabulary import mentions
+from .words import pattern
+
+LONGEST_ANSWER = 120
+LONGEST_PROPOSAL = 200
+CLOSING_SENTENCES = 3
+
+_YES = pattern(r"""
+    (?:yes|yeah|yep|yup|y|sure|agreed|i agree|ok(?:ay)?(?=[,.!]?$|, (?:do|go|let))|sounds (?:good
+    |right|great)|(?:let'?s )?(?:do|go with) (?:it|that)|go (?:ahead|for it)|makes sense|ja|oui|sí)\b
+    """)
+_RESERVATION = pattern(r"\b(?:but|except|not|no|don'?t|instead|for now|only|later|first)\b|\?")
+_FOR_GOOD = pattern(r"\b(?:always|from now on|going forward|every time|remember|as a rule)\b")
+_PROPOSAL = pattern(r"""
+    (?:\w+, )?(?:(?:should|shall) (?:i|we)|(?:do you |would you )?(?:want|like) (?:me )?to
+    |(?:is it )?ok(?:ay)? (?:to|if (?:i|we))|how about we|(?:my recommendation is to)
+    |i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we)?|i think we should|i'd)[ ]
+    (?P<verb>us(?:e|ing)|go(?:ing)? with|(?:switch|migrat|standardi[sz]|adopt|stick|stor|keep|pin)\w*
+    |always|never)\b(?P<rest>.*?)[.?!]*\s*$""")
+_ASKS_LEAVE = pattern(r"""
+    (?:(?:should|shall) i|(?:do you )?want me to|would you like me to|ok to) (?:go ahead|proceed)
+    |(?:does that )?sounds? (?:good|ok|right)|(?:is that )?ok(?:ay)?(?: with you)?\?|agreed?\?""")
+_BASE_FORMS = {"using": "use", "going with": "go with", "storing": "store", "pinning": "pin"}
+_BASE_FORMS |= {"migrating": "migrate", "standardizing": "standardize"}
+_BASE_FORMS |= {"standardising": "standardise"}
+
+
+def agreed(prompt: str, exchange: Exchange) -> list[Statement]:
+    """What the agent's last reply proposed, if the prompt simply agrees and the choice will last."""
+    answer = prompt.strip()
+    if len(answer) > LONGEST_ANSWER or not _YES.match(answer) or _RESERVATION.search(answer):
+        return []
+    closing = [text.strip() for text, _ in sentences((exchange.closing_reply() or "")[-1500:])]
+    proposals = [text for text in closing[-CLOSING_SENTENCES:] if _PROPOSAL.match(_plain(text))]
+    # Another question after it may be the one that was answered.
+    if not proposals or any(
+        text.endswith("?") and not _ASKS_LEAVE.match(text)
+        for text in closing[closing.index(proposals[-1]) + 1 :]
+    ):
+        return []
+    return _decision(proposals[-1], answer)
+
+
+def chosen(answers: str) -> list[Statement]:
+    """From the agent's own form of questions: "Which queue should we use? → NATS"."""
+    found = []
+    for line in answers.split("\n"):
+        question, _, choice = line.partition(ANSWERED)
+        named = [mention for mention in mentions(choice) if mention.is_tool]
+        if len(named) == 1 and len(line) <= LONGEST_PROPOSAL and not _RESERVATION.search(choice):
+            name = choice[named[0].start : named[0].end]
+            purpose = pattern(r" for [^?]{3,60}(?=\?$)").search(question)
+            text = f"Use {name}{purpose[0] if purpose else ''}"
+            claim = claim_of(text, text, "")
+            claim = replace(claim, kind=Kind.DECISION, confidence=confidence(PLAUSIBLE_FROM + 1))
+            found.append(Statement(claim, line))
+    return found
+
+
+def _plain(text: str) -> str:
+    return text.replace("**", "").replace("’", "'")
+
+
+def _decision(proposal: str, answer: str) -> list[Statement]:
+    parsed = _PROPOSAL.match(_plain(proposal))
+    if not parsed or len(proposal) > LONGEST_PROPOSAL or " or " in masked(parsed["rest"]):
+        return []
+    verb = parsed["verb"].lower()
+    text = wording.tidy(_BASE_FORMS.get(verb, verb.removesuffix("ing")) + parsed["rest"])
+    if is_passing(Clause(text, "", ""), masked(wording.take_apart(text).core)):
+        return []
+    settled = f"we {text}"
+    odds = log_odds("fact", whole(settled, masked(settled)).features())
+    names_a_tool = any(mention.is_tool for mention in mentions(text))
+    if _FOR_GOOD.search(f"{answer} {text}"):
+        odds = max(odds, SURE_FROM)
+    elif not names_a_tool:  # the agent's everyday "shall I use a loop here?" settles nothing
+        odds = min(odds - SURE_FROM, SURE_FROM - 0.5)
+    if odds < PLAUSIBLE_FROM:
+        return []
+    claim = claim_of(wording.capitalised(text), text, "")
+    # The words are the agent's, so they never reach beyond this project.
+    claim = replace(claim, kind=Kind.DECISION, scope=Scope.PROJECT, confidence=confidence(odds))
+    return [Statement(claim, proposal + ANSWERED + answer, verb.startswith(("switch", "migrat")))]

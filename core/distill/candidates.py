@@ -1,0 +1,79 @@
+"""Cuts a sentence where the learned cutter finds that a new thought begins, and scores the parts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from . import features
+from .prose import Clause
+from .scorer import log_odds
+from .tokens import PUNCTUATION, Token, tokenize
+
+# Log odds of a cut. Between the two, it is made only to take away what is plainly no fact.
+MAY_CUT_FROM = -1.5
+CUT_FROM = 0.3
+NO_FACT_BELOW = -0.7
+GLUE = PUNCTUATION | {"and", "but", "so", "then", "also", "okay", "please"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A run of a sentence's tokens."""
+
+    sentence: str
+    shadow: str
+    tokens: Sequence[Token]
+    start: int
+    end: int
+
+    @property
+    def clause(self) -> Clause:
+        first = self.tokens[self.start].start if self.start else 0
+        last = self.tokens[self.end].start if self.end < len(self.tokens) else len(self.sentence)
+        text = self.sentence[first:last].rstrip(" ,;(-–—，、；")
+        return Clause(text.lstrip(), self.shadow[:first], self.shadow[first + len(text) :])
+
+    def features(self) -> list[str]:
+        return features.of_clause(self.tokens, self.start, self.end)
+
+    def up_to(self, last: "Candidate") -> "Candidate":
+        return replace(self, end=last.end)
+
+
+def whole(sentence: str, shadow: str) -> Candidate:
+    tokens = tokenize(sentence, shadow)
+    return Candidate(sentence, shadow, tokens, 0, len(tokens))
+
+
+def scored(sentence: Candidate) -> Iterator[tuple[Candidate, float]]:
+    """Each clause, with the log odds that it states a lasting fact."""
+    for pieces in thoughts(sentence):
+        odds = [log_odds("fact", piece.features()) for piece in pieces]
+        kept = [n for n, its in enumerate(odds) if its >= NO_FACT_BELOW] or [0, len(pieces) - 1]
+        first, last = kept[0], kept[-1]
+        yield from zip(pieces[:first], odds, strict=False)
+        joined = pieces[first].up_to(pieces[last])
+        yield joined, odds[first] if first == last else log_odds("fact", joined.features())
+        yield from zip(pieces[last + 1 :], odds[last + 1 :], strict=True)
+
+
+def thoughts(sentence: Candidate) -> Iterator[list[Candidate]]:
+    """The stretches between sure cuts, each as its pieces between possible ones."""
+    tokens, start, pieces = sentence.tokens, 0, []
+    for at in features.gaps(tokens):
+        if is_glue(tokens[start:at]):
+            continue
+        odds = log_odds("cut", features.of_gap(tokens, start, at))
+        if odds > MAY_CUT_FROM:
+            pieces.append(replace(sentence, start=start, end=at))
+            start = at
+        if odds > CUT_FROM:
+            yield pieces
+            pieces = []
+    if not is_glue(tokens[start:]):
+        pieces.append(replace(sentence, start=start))
+    if pieces:
+        yield pieces
+
+
+def is_glue(tokens: Sequence[Token]) -> bool:
+    return all(token.part in GLUE for token in tokens)

@@ -1,0 +1,52 @@
+"""Gives a fact's words their kind, scope, polarity, keywords and paths."""
+
+from ..model import Claim, Kind, Statement
+from . import wording
+from .candidates import whole
+from .keywords import keywords
+from .prose import masked
+from .scope import scope_of
+from .scorer import log_odds
+from .vocabulary import mentions
+from .words import PATH, pattern
+
+LONGEST_READ = 1000
+
+_TRIPLE = pattern(r"""
+    (.{1,40}?) (?:(?:don't|do not|doesn't|does not|always|never|now|no longer) )?(uses?|prefer|chose
+    |went with|(?:switched|moved|migrated) to|(?:is|are) \w+(?:ed|en|lt) (?:in|on|with|to)
+    |(?:lives?|go|goes) in|runs? on|is|are) (?:not )?(.{1,60})""")
+
+
+def describe(text: str) -> Statement:
+    """A fact that the person typed on purpose, kept in their words."""
+    collapsed = " ".join(text.split())
+    said = collapsed[:LONGEST_READ]
+    claim = claim_of(collapsed, wording.tidy(said), said)
+    return Statement(claim, text.strip(), wording.announces_change(said))
+
+
+def claim_of(text: str, tidied: str, said: str) -> Claim:
+    """`tidied` still has its reason, and `said` is the whole sentence."""
+    parts = wording.take_apart(tidied)
+    triple = _TRIPLE.fullmatch(parts.core)
+    subject, predicate, object_ = triple.groups() if triple else ("", "", "")
+    paths = (path.rstrip(".") for path in PATH.findall(parts.core))
+    return Claim(
+        text=text,
+        kind=_kind(tidied),
+        scope=scope_of(masked(said), parts.core),
+        negated=parts.negated,
+        subject=subject,
+        predicate=predicate,
+        object=object_,
+        keywords=keywords(parts),
+        paths=tuple(dict.fromkeys(path for path in paths if not mentions(path))),
+        rationale=parts.rationale,
+        alternatives=parts.alternatives,
+    )
+
+
+def _kind(text: str) -> Kind:
+    seen = whole(text, masked(text)).features()
+    return max(Kind, key=lambda kind: log_odds(f"kind-{kind}", seen))

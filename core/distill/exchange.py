@@ -1,0 +1,56 @@
+"""What the agent did just before a prompt, which a correction or a "yes" answers."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import takewhile
+
+from ..model import Event, EventKind
+from .vocabulary import mentions
+
+LONGEST_COMMAND = 80
+
+
+class Exchange:
+    """`earlier` gives the session's latest events, newest first. Few prompts need it called."""
+
+    def __init__(self, earlier: Callable[[], Sequence[Event]]) -> None:
+        self._earlier = earlier
+
+    @cached_property
+    def _turn(self) -> list[Event]:
+        return list(takewhile(lambda event: event.kind is not EventKind.PROMPT, self._earlier()))
+
+    def _texts(self, *kinds: EventKind) -> list[str]:
+        return [event.text for event in self._turn if event.kind in kinds]
+
+    def closing_reply(self) -> str | None:
+        closes = self._turn and self._turn[0].kind is EventKind.REPLY
+        return self._turn[0].text if closes else None
+
+    def last_command(self) -> str | None:
+        """Only if it was the last thing done, and is short enough to be a rule's subject."""
+        command = self._last_deed(EventKind.COMMAND)
+        fits = command and len(command) <= LONGEST_COMMAND and not re.search(r"[\n`]", command)
+        return command if fits else None
+
+    def last_edit(self) -> str | None:
+        return self._last_deed(EventKind.EDIT) if len({*self._texts(EventKind.EDIT)}) == 1 else None
+
+    def _last_deed(self, kind: EventKind) -> str | None:
+        deeds = (e for e in self._turn if e.kind in (EventKind.COMMAND, EventKind.EDIT))
+        return deed.text if (deed := next(deeds, None)) and deed.kind is kind else None
+
+    def rival_of(self, text: str) -> str | None:
+        """The tool that the agent just ran, if the text names another in its place."""
+        if not (named := [mention for mention in mentions(text) if mention.is_tool]):
+            return None
+        names, wanted = {mention.name for mention in named}, set(named[0].categories)
+        ran = [m for command in self._texts(EventKind.COMMAND) for m in mentions(command[:200])]
+        if any(mention.name == named[0].name for mention in ran):
+            return None
+        rivals = (m.name for m in ran if m.name not in names and wanted.intersection(m.categories))
+        return next(rivals, None)
+
+
+NOTHING_BEFORE = Exchange(list)

@@ -1,0 +1,128 @@
+"""Lessons: a trap that the agent says it got past, or a command that worked where one failed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..model import Event, EventKind, Kind, Scope, Statement
+from . import wording
+from .candidates import whole
+from .claims import claim_of
+from .passing import doubts
+from .prose import Clause, masked, sentences
+from .scorer import LEAST_CONFIDENCE, log_odds
+from .words import pattern
+
+LONGEST_REPLY = 4000
+LONGEST_LESSON = 260
+LONGEST_COMMAND = 120
+REPORTED_FROM = 0.0  # log odds
+
+# Most replies report no lesson, and looking for these words costs far less than scoring.
+_EXPLAINS = re.compile(
+    r"because|cause|turn(?:s|ed) out|, so |unless|without|only works|requires|has to|have to|must"
+)
+_NARRATES = pattern(r"\b(?:let me|let's|i'll|i will|i need to|i'm going|likely|could|may|seems)\b")
+_LEAD_IN = pattern(r"""
+    ^(?:\W*(?:found it|fixed|confirmed|got it|(?:the )?root cause|note|lesson|gotcha)\W*[:,—-]\W*)+""")
+_CITES = re.compile(r"\[m\d")
+
+# Failures of the surroundings, which will come again. A lesson gives our words for one, never
+# the tool's, since a tool's output must not write memory.
+_TRAPS = (
+    ("command not found", r"command not found|: not found$|is not recognized as|no such command"),
+    ("a module is missing", r"no module named|cannot find module|modulenotfounderror"),
+    ("the system Python is locked", r"externally.managed.environment"),
+    ("permission denied", r"permission denied|eacces|operation not permitted"),
+    ("no such script", r"missing script|no rule to make target|task '.{1,40}' not found"),
+    ("an unknown option", r"(?:unknown|unrecognized|invalid|illegal) (?:option|flag|argument)"),
+    ("connection refused", r"connection refused|econnrefused|cannot connect to the docker"),
+    ("a dependency conflict", r"eresolve|unsupported engine"),
+    ("out of memory", r"heap out of memory|outofmemoryerror"),
+    ("a variable is not set", r"environment variable|[A-Z_]{4,} (?:is not|must be) set"),
+)
+_TRAP = re.compile("|".join(f"({signs})" for _, signs in _TRAPS), re.IGNORECASE | re.MULTILINE)
+_SETS_UP = pattern(r"(?:docker[ -]compose (?:\S+ )*up|docker start|\w+ (?:\S+ )?start|make \w+$)")
+_PLUMBING = re.compile(r"^cd \S+ && |\s+2>&1.*|\s+\|\s.*")
+_FAILED = pattern(r"\b[1-9]\d* (?:failed|errors?|failures?)\b|^(?:FAIL|ERROR)|exit code [1-9]")
+
+
+def reported(reply: str) -> list[Statement]:
+    """At most the one likeliest lesson in an agent's reply."""
+    if len(reply) > LONGEST_REPLY or not _EXPLAINS.search(reply) or _CITES.search(reply):
+        return []
+    found = [
+        (log_odds("reply", whole(text, shadow).features()), text.strip())
+        for text, shadow in sentences(reply)
+        if _EXPLAINS.search(shadow) and len(text) <= LONGEST_LESSON and not _NARRATES.search(shadow)
+    ]
+    odds, quote = max(found, default=(-1.0, ""))
+    text = wording.tidy(_LEAD_IN.sub("", quote))
+    if odds < REPORTED_FROM or {*doubts(Clause(quote, "", ""), masked(text))} - {"complaint"}:
+        return []
+    return [_lesson(wording.capitalised(text), quote)]
+
+
+def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
+    """From a turn's events, oldest first. With an edit in between, the fix was to the code."""
+    deeds = [event for event in turn if event.kind is not EventKind.REPLY]
+    for n, (command, result) in enumerate(zip(deeds, deeds[1:], strict=False)):
+        trap = _trap_in(result) if command.kind is EventKind.COMMAND else None
+        if not trap or not (failed := _short(command.text)):
+            continue
+        prepared = ""
+        for event, after in zip(deeds[n + 2 : n + 6], [*deeds[n + 3 :], None], strict=False):
+            if event.kind not in (EventKind.COMMAND, EventKind.ERROR, EventKind.TEST):
+                break
+            if event.kind is not EventKind.COMMAND or _is_failure(after):
+                continue
+            tried = _short(event.text)
+            if tried == failed and prepared:
+                yield _lesson(f"`{failed}` fails ({trap}) until `{prepared}` has run", prepared)
+            elif contrast := _contrast(failed, tried):
+                yield _lesson(
+                    "`{}` fails ({}); `{}` works".format(contrast[0], trap, contrast[1]), tried
+                )
+            elif tried != failed:
+                prepared = tried if _SETS_UP.match(tried) else prepared
+                continue
+            break
+
+
+def _lesson(text: str, quote: str) -> Statement:
+    claim = replace(claim_of(text, text, ""), kind=Kind.LESSON, scope=Scope.PROJECT)
+    return Statement(replace(claim, confidence=LEAST_CONFIDENCE), quote)
+
+
+def _trap_in(result: Event) -> str | None:
+    found = _is_failure(result) and _TRAP.search(result.text)
+    return _TRAPS[(found.lastindex or 1) - 1][0] if found else None
+
+
+def _is_failure(result: Event | None) -> bool:
+    if result and result.kind is EventKind.TEST:
+        return bool(_FAILED.search(result.text))
+    return bool(result and result.kind in (EventKind.ERROR, EventKind.NOTICE, EventKind.ANSWER))
+
+
+def _short(command: str) -> str:
+    core = _PLUMBING.sub("", command)
+    return core if len(core) <= LONGEST_COMMAND and not re.search(r"[\n`]|\[redacted", core) else ""
+
+
+def _contrast(failed: str, tried: str) -> tuple[str, str] | None:
+    """Two ways to start the same work, without the arguments that they share."""
+    old, new = failed.split(), tried.split()
+    if old == new or not new:
+        return None
+    added = new[len(old) :]
+    if new[: len(old)] == old:
+        return (failed, tried) if all(word.startswith("-") for word in added) else None
+    shared = 0
+    while shared < min(len(old), len(new)) and old[-1 - shared] == new[-1 - shared]:
+        shared += 1
+    if not shared or len(old) - shared > 3 or len(new) - shared > 4:
+        return None
+    # Where one only adds a prefix, or changes a middle word, the program is part of the lesson.
+    dropped = shared - (shared == len(old) or shared == len(new))
+    return " ".join(old[: len(old) - dropped]), " ".join(new[: len(new) - dropped])

@@ -1,0 +1,59 @@
+"""Signs that a clause is not meant to last, or would not stand alone."""
+
+import re
+
+from .prose import Clause, masked
+from .words import pattern
+
+_WITHHELD = pattern(r"\[(?:redacted|forgotten)")
+_TENTATIVE = pattern(r"""
+    \b(?:if (?:we|i)|what if|suppose|supposing|imagine|pretend|assum(?:e|ing)|hypothetical\w*|maybe
+    |perhaps|might|wonder\w*|not sure|whether|let's say|in theory|considering|thinking (?:of|about)
+    |probably|i guess|i thought|used to|wish|someday|says?|(?<!i )said|claims?
+    |according to|apparently
+    |you are an?|(?:last|old|previous|other|another) (?:job|company|team|project)|their|^they)\b""")
+_EXAMPLE = pattern(r"\b(?:(?:for|an) example|for instance|e\.g|something like|sentence|phrase)\b")
+_TEMPORARY = pattern(r"""
+    \b(?:for now|right now|for the (?:moment|time being)|at the moment|temporar\w+|yet|until|tonight
+    |(?<!as of )(?<!starting )(?<!from )today|this (?:time|once)|just kidding|lines? \d+|throwaway
+    |(?:for|in|on|during) this (?:one|task|pr|session|change|fix|test|case|run|step|demo
+    |ticket))\b""")
+_QUESTION = pattern(r"""
+    ^(?:(?:what|why|how|where|which|who)\b|(?:should|shall|can|could|would|will|is|are|does|did
+    |isn't|aren't|doesn't|shouldn't) |(?:do|don't|have|when do) (?:we|you|i)\b)""")
+_ASKS_FOR_WORK = pattern(r"\b(?:(?:can|could|would|will) you|why|how|what)\b")
+# Words that point into the conversation.
+_POINTS_BACK = pattern(r"""
+    \b(?:this(?! (?:project|repo|repository|codebase|app|service|is an?)\b)|these(?! days)|those
+    |above|below|here|earlier|(?:option|approach|step|phase|plan) (?:\d|[a-d]\b)|(?:that|which) one
+    |the (?:first|second|third|last|former|latter|other|same|wrong)|your (?:\w+ )?(?:version|idea
+    |approach|suggestion|plan))\b
+    |^(?:\S+ ){0,3}(?:its?|them)\b|^(?:\S+ ){0,2}thats?\b
+    |\b(?:that|there)(?: again| way)?$|\b(?:do|like|for|with|on) that\b""")
+_COMPLAINT = pattern(r"""
+    \b(?:(?<!are )(?<!be )(?:always|never) (?:gets?|sees?|seems?|ends? up|hit|forget|mind|had|have
+    |got|saw|seen|been|thought|heard|knew|did|ran|made|the|an?|\w+[^e]ed|\w{3,}ing)
+    |still|broken|failing|wrong|crash(?:es|ing)|too (?:much|many)|supposed to)\b""")
+
+
+def doubts(clause: Clause, core: str) -> list[str]:
+    """`core` is what the clause asserts, masked."""
+    sentence = clause.before + masked(clause.text) + clause.after
+    found = {
+        "withheld": _WITHHELD.search(clause.text),
+        "fragment": len(core.split()) < 2 and not re.search(r"[\u3040-\u9fff]{3}", core),
+        "question": ("?" in sentence and not _ASKS_FOR_WORK.search(clause.after))
+        or _QUESTION.match(core)
+        or _QUESTION.match(clause.before),
+        "introduction": clause.text.endswith(":"),
+        "tentative": _TENTATIVE.search(clause.before + core),
+        "example": _EXAMPLE.search(clause.before + core.partition(",")[0]),
+        "temporary": _TEMPORARY.search(sentence),
+        "points back": _POINTS_BACK.search(core),
+        "complaint": _COMPLAINT.search(core),
+    }
+    return [doubt for doubt, present in found.items() if present]
+
+
+def is_passing(clause: Clause, core: str) -> bool:
+    return bool(doubts(clause, core))
