@@ -2,19 +2,20 @@
 
 import sqlite3
 from collections import Counter
-from itertools import compress, count
+from itertools import compress, count, pairwise
 from math import log
 
 from ..search.terms import INDEXED_FACTS, any_of, words
 from .cues import Cues, forms, weight_of
 
-NEEDED = 0.63
+NEEDED = 0.65
 NEEDED_FOR_BULK = 0.14  # more each time that the prompt says e times as much
 SPREAD = 0.35  # how fast a word loses its worth as more of the project's facts have it
 SUBJECT_BONUS = 0.2
 FILE_BONUS = 0.5
 SHARE_OF_BEST = 0.6
 CANDIDATES = 12
+OCCASIONS = ("before", "after", "when", "whenever", "for")
 
 
 class Evidence:
@@ -58,18 +59,20 @@ def convincing(
         if weight + SUBJECT_BONUS >= needed:
             found.append((weight, fact_id, text, [*shared], about_file))
     weighed = [
-        Evidence(fact_id, weight + SUBJECT_BONUS * _opens_with(text, phrases), phrases, about_file)
+        Evidence(fact_id, weight + SUBJECT_BONUS * _is_about(text, phrases), phrases, about_file)
         for weight, fact_id, text, phrases, about_file in sorted(found, reverse=True)[:CANDIDATES]
     ]
     weighed.sort(key=lambda evidence: -evidence.weight)
     return [e for e in weighed if e.weight >= max(needed, weighed[0].weight * SHARE_OF_BEST)]
 
 
-def _opens_with(text: str, phrases: list[str]) -> bool:
-    """A fact's first words usually say what it is about."""
-    opening = [word for word in words(text[:80]) if weight_of(word)][:2]
+def _is_about(text: str, phrases: list[str]) -> bool:
+    """A fact's first words usually name its subject, and those after "before" its occasion."""
+    found = words(text)
+    leading = [word for word in found[:12] if weight_of(word)][:2]
+    leading += [word for before, word in pairwise(found) if before in OCCASIONS]
     asked = {form for phrase in phrases for form in forms(phrase.split()[0])}
-    return any(asked.intersection(forms(word)) for word in opening)
+    return any(asked.intersection(forms(word)) for word in leading)
 
 
 def _covers(paths: str, files: list[str]) -> bool:

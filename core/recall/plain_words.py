@@ -36,63 +36,78 @@ LOOSE = """
 accept across act action actual addition additional address adjust affect agree allow amount
 annoying answer apart appear application apply approach approve area arrive ask assume attempt
 attention available average avoid backwards bar bare base basic become begin behave behavior
-behaviour behind belong big bigger blank block body boring boss bother bottom box break bring broke
-broken bug bunch business came care careful carry case catch caught cause central certain chance
-choice choose chose class clean clear clever click close closer cold colleague collect com combine
-comment common company compare complain complete complex confirm confirmation confused consider
-consistent contain content context copy corner correct count country course cover current custom cut
-data day dead deal deep default define depend describe description design detail dev developer diff
-difference different digit direct directly directory disable disagree display double drive drop due
-early easier easy edit effect eight empty enable end ensure enter entire entry equal error exact
-example exe exist expect experience explicit extend extra face fact fail failure fall false fast
-faster feature feedback feel field fight figure fill final finish fit five flat flip folder follow
-force forget forgot forty forward found four free fresh friend front full function future gap
-general generate generic github goal group grow guess guide guy hand handle happy hard hate head
-hear heavy helper hidden hide high higher hit hold home hot hour house http https huge hundred idea
-identical ignore implement implementation important improve include increase individual info
-information initial inline input inside instance interest internal invalid involve item job join js
-jump key land large larger late latest launch lead learn leave left legacy length letter level lib
-life light limit line link live load local logic long longer lose lost lot love low lower lunch main
-maintain major man manage manual mark match matter max maximum md meet mention message method middle
-million min minimal minimum minor minute miss mistake mix mode modern modify module moment month
-morning move multiple name narrow natural near necessary nested newer nicer night nine noise normal
-note notice number object obvious odd offer office official older open operate operation operator
-option optional org original output outside overall page pair paragraph part partial
-particular pass past paste path pattern pending people percent person personal pick piece place
-plain plan play point popular position possible prepare present press prevent previous primary
-process produce program progress provide public pull purpose py question quick quote random range
-raw reach read readme ready real reason receive recent redo reduce refactor refer regular reject
-relate relative remain remember repeat replace reply repo report repository request require reset
-resolve respond response rest restart result return reverse review rid role room round rs safe
-sample sat save school scratch script section select send sense sent sentence separate serve service
-setup seven shape share short shorter side sign significant similar simple single sit site situation
-six size skip slow slower small smaller solution solve sort source space special specific spend
-spent split spot src stable stand standard state statement static status stay step stick stop store
-straight strategy strict string strong structure stuck style succeed success suggest summary support
-suppose suspect swap switch system talk target task team temporary ten term text thousand tidy tiny
-tmp tool top total touch treat true trust truth ts tsx turn twenty txt type typo understand undo
-unique unit unknown unused user usr usual valid value var variable various verify version view
-visible wait walk warn warning watch week weekend weird wide win woman word world worry worse worth
-wrap www year zero
+behaviour behind belong big bigger biggest birthday blank block body boring boss bother bottom box
+break bring broke broken brother bug bunch business came care careful carry case catch caught cause
+central certain chance choice choose chose class clean clear clever click close closer coffee cold
+colleague collect com combine comment common company compare complain complete complex confirm
+confirmation confused consider consistent contain content context copy corner correct count country
+course cover current custom cut data day dead deal deep default define depend describe description
+design detail dev developer diff difference different digit dinner direct directly directory disable
+disagree display double draw drive drop due early easier easiest easy edit effect eight empty enable
+end ensure enter entire entry equal error exact example exe exist expect experience explicit extend
+extra face fact fail failure fall false fast faster fastest feature feedback feel field fight figure
+fill final finish fit five flat flip folder follow force forget forgot forty forward found four free
+fresh friend front full function future gap general generate generic github goal group grow guess
+guide guy hand handle happy hard hate head hear heavy helper hidden hide high higher highest hit
+hold holiday home hot hour house http https huge hundred idea identical ignore implement
+implementation important improve include increase individual info information initial inline input
+inside instance interest internal interview invalid involve item job join js jump key land large
+larger late latest launch lead learn leave left legacy length letter level lib life light limit line
+link live load local logic long longer lose lost lot love low lower lowest lunch main maintain major
+man manage manual mark match matter max maximum md meet mention message method middle million min
+minimal minimum minor minute miss mistake mix mode modern modify module moment month morning move
+multiple name narrow natural near nearest necessary nested newer newest nicer night nine noise
+normal note notice number object obvious odd offer office official older oldest open operate
+operation operator option optional org original outline output outside overall page pair paragraph
+part partial particular pass past paste path pattern pending people percent person personal pick
+piece place plain plan play point popular position possible prepare present press prevent previous
+primary process produce program progress provide public pull purpose py question quick quote random
+range raw reach read readability readable readme ready real reason receive recent redo reduce
+refactor refer regular reject relate relative remain remember repeat replace reply repo report
+repository request require reset resolve respond response rest restart result return reverse review
+rid role room round rs safe sample sat school scratch script section select send sense sent sentence
+separate serve service setup seven shape share short shorter side sign significant similar simple
+single sister sit site situation six size skip slow slower small smaller smallest solution solve
+sort source space special specific spend spent split spot src stable stand standard state statement
+static status stay step stick stop store straight strategy strict string strong structure stuck
+style succeed success suggest summary support suppose suspect swap switch syntax system talk target
+task team temporary ten term text thousand tidy tiny tmp tone tool top total touch treat true trust
+truth ts tsx turn twenty txt type typo understand undo unique unit unknown unused user usr usual
+valid value var variable various verify version view visible wait walk warn warning watch week
+weekend weird wide win woman word wording world worry worse worth wrap www year zero
 """
 
 # These name a subject, but which one depends on the words around them.
 AMBIGUOUS = """
-access account active admin agent analysis archive argument array background balance batch binary
-black blue board book boot border bot bridge browser bucket buffer build bundle button card category
-cell chain channel character chat child client clock clone cloud cluster column command conflict
-connection console control controller core counter cpu cursor customer cycle dark dash date debug
-desktop device disk document domain draft driver dump edge editor element engine environment event
-exit export feed filter flag flash float flow focus font form format frame freeze friday game
-generator git global graph gray green grey grid handler header health height history hook host id
-import integer integration interface job json keyboard kill label language laptop layer layout
-library list lock lookup loop machine magic manager map margin master member memory menu merge
-mobile model monday monitor mount native network node order owner package panel paper parameter
-parent patch phone pin pipe platform player plugin policy pool port post power preview print private
-product profile promise prompt property provider push race rate reader record red reference refresh
-region register rename render resource root route row runner runtime saturday scale scan scene scope
-screen search seed server session sheet shell shift signal signature sleep slide slot snapshot span
-speed stage state stock story stream subject suite sunday symbol sync syntax tab table tag template
-terminal theme thread thursday ticket timer title token trace track traffic tree trigger tuesday ui
-url vendor web wednesday weight white width window wire worker workflow workspace wrapper zone
+access account active admin agent alarm analysis anchor archive arena argument array arrow
+background badge balance bank barrier batch battery beat bin binary black blue board book boost boot
+border bot bounce bridge browser bucket budget buffer build bundle burst button camera canvas
+capture card cast category cell chain channel character chat child chunk circuit claim client clip
+clock clone closure cloud cluster column command concern conflict connection console contract
+control controller cookie core counter cpu credit cursor customer cycle dark dash date debug derive
+desktop device disk dock document domain draft drain drift driver dump edge editor element engine
+environment event exit export fan fault feed fence filter fire flag flash float flow flush focus
+font fork form format frame freeze friday frozen game gate generator git global graph gray green
+grey grid guard handler hash header health heap height history hook host id idle import inherit
+integer integration interface job json keyboard kill label language laptop layer layout leak lease
+ledger library list lock lookup loop machine magic manager map margin mask master member memory menu
+merge mirror mobile model monday monitor mount mute native network node order owner pack package pad
+panel panic paper parameter parent patch payload peer phone pin pipe platform player plugin policy
+poll pool port post power preview print private probe product profile promise promote prompt
+property provider proxy pulse push quota race rank rate reader recipe record red reference refresh
+region register relay rename render resource root route row runner runtime sandbox saturday save
+scale scan scene scope screen seal search seed segment server session shadow shard sheet shell shift
+signal signature sink sleep slice slide slot snapshot socket span spawn speed spike spin spring
+stage stale stamp stash state stock story stream strip stub subject suite sunday sweep symbol sync
+tab table tag tail tap template terminal theme thread thursday tick ticket tile timer title token
+trace track traffic trail trap tree trigger trunk tuesday tune ui url vector vendor volume wake wall
+web wednesday weight wheel white width window wipe wire worker workflow workspace wrapper yield zone
+"""
+# So do the names of products that are also plain words.
+AMBIGUOUS += """
+amplitude angular apple babel black bullet bun chef circle clerk crystal dart drizzle eclipse
+electron ember excel expo express flask ghost glue gulp harbor hatch honeycomb intercom kit linear
+medium meteor mocha nest nomad notion oracle paddle pest poetry postman prettier puppet pyramid
+realm remix salt sanity shortcut sketch slack solid spark steam storm swift tempo tornado turbo
+unity vault warp zoom
 """

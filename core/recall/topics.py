@@ -12,8 +12,8 @@ merge squash
 branch < checkout
 force+push
 changelog release+notes
-release publish < new+version ship bump
-deploy deployment < ship go+live rollout roll+out redeploy
+release < publish new+version ship+it
+deploy deployment < ship go+live rollout roll+out redeploy to+production to+prod
 rollback roll+back < revert
 production prod < live
 staging
@@ -22,7 +22,7 @@ test < spec testcase
 e2e end+to+end browser+test < playwright cypress
 flaky < intermittent flake randomly
 coverage
-mock stub < fake
+mock stub fake
 fixture factory < test+data
 snapshot golden
 benchmark < how+fast faster measure perf profile speed+up
@@ -33,13 +33,13 @@ typing type+hint type+annotation mypy < typecheck type+check annotate
 docstring doc+comment jsdoc javadoc
 documentation docs < document
 spelling < proofread
-dependency dependencies < package library crate gem lib install third+party pull+in
+dependency dependencies < package library crate gem lib install third+party pull+in sdk
 upgrade < bump outdated
 lockfile lock+file
 licence license < gpl copyright open+source
 compiler toolchain < compile
 database db < sql postgres
-migration < migrate column alter schema
+migration < migrate new+column add+a+column alter+table schema
 index < indexes indices
 query queries < sql select
 transaction < atomic
@@ -114,4 +114,40 @@ android < pixel samsung
 frontend front+end
 backend back+end
 ticket < jira
+hosted hosting < hosting+provider cloud+provider
+orm < gorm sqlalchemy prisma hibernate sequelize typeorm
+tracing < opentelemetry latency bottleneck
+performance < sluggish laggy stutter choppy slowdown speed+up optimize optimise
+caption subtitle transcript
+audio sound+effect music < soundtrack sfx
+video < playback movie
+gamepad < joystick joypad
+shortcut hotkey keybinding key+binding
+font typeface typography
+responsive breakpoint < small+screen tablet
+dark+mode < night+mode dark+theme
+seo < search+engine google+results sitemap
+refund < money+back chargeback
+coupon discount < promo voucher
+invoice < receipt
+kilogram gram metric+unit < pounds ounces lbs imperial
+metre meter kilometre kilometer < miles inches imperial
+csv spreadsheet xlsx < excel
+pdf < printable
+certificate tls ssl < https cert
+dns < subdomain cname
+cors < cross+origin preflight
+xss sanitize sanitise < unescaped injection
+vulnerability cve < exploit security+advisory
+mfa 2fa two+factor < totp authenticator
+tenant multi+tenant < tenancy
+websocket < realtime real+time live+update
+compression gzip < compress minify
+versioning semver < version+number major+version
+compatibility compatible < breaking+change older+version
+reviewer approval code+review < approve sign+off
+naming < name+it call+it
+learning+rate hyperparameter < lr
+checkpoint < resume+training
+reproducible deterministic < reproducibility same+result
 """
