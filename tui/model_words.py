@@ -12,7 +12,7 @@ from ..core.text import plural
 from ..core.transcripts.readers import agent_label
 from . import words
 
-AROUND_A_BATCH = 1500  # tokens: our instructions, and an answer
+AROUND_A_BATCH = 3000  # tokens: our instructions, an agent's own, and an answer
 UNMEASURED = "How good its facts are has not been measured."
 
 
@@ -46,13 +46,14 @@ def model_rows(store: Store) -> dict[str, str]:
         return {}
     used, queue = usage(store), waiting(store, settings)
     capped = used.calls_today >= settings.daily_calls
-    retry = f" Next try after {words.time_of_day(used.retry_at)}." * (used.retry_at > clock.now())
+    holds_off = used.retry_at > clock.now()
     rows = {
         "Model": model_label(settings),
         "Calls today": f"{used.calls_today} of {settings.daily_calls}"
         + f", about {used.tokens_today:,} tokens" * bool(used.tokens_today),
         "Yet to read": (plural(len(queue), "session") + ", from tomorrow" * capped) * bool(queue),
-        "Model's fault": f"{used.fault}{retry}" if used.fault else "",
+        "Model's fault": used.fault or "",
+        "Next try": f"after {words.time_of_day(used.retry_at)}" if holds_off else "",
     }
     return {name: row for name, row in rows.items() if row}
 

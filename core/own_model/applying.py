@@ -10,7 +10,7 @@ from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import Action
 from .answer import Finding, Verdict
 from .batch import Batch
-from .evidence import Evidence, find_evidence, terms
+from .evidence import Evidence, terms
 
 MODEL = "model"  # the actor in the ledger
 MOST_RETIRED = 3  # in one run; a rewording counts, as the old words go
@@ -41,11 +41,9 @@ class Applier:
     def __init__(self, action: Action, batch: Batch, tally: Tally) -> None:
         self.action, self.store, self.batch, self.tally = action, action.store, batch, tally
 
-    def apply(self, finding: Finding) -> None:
+    def apply(self, finding: Finding, evidence: Evidence) -> None:
         target = self._target(finding)
-        evidence = find_evidence(finding, self.batch)
-        if evidence is None or (finding.verdict is Verdict.NOTHING and target is None):
-            self.tally.dropped += evidence is None
+        if finding.verdict is Verdict.NOTHING and target is None:
             return
         if target and target.status is Status.REJECTED:
             if finding.verdict in (Verdict.NOTHING, Verdict.UPDATE):

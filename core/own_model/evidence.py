@@ -21,7 +21,7 @@ AGENT_KINDS = (Kind.LESSON, Kind.DECISION, Kind.STACK)
 # What it takes to make a remark stand alone, and adds nothing to it.
 GLUE = """use uses used using project repo repository codebase user person developer team prefer
     prefers want wants must instead rather because since now not no don doesn never"""
-_MEANINGLESS = STOP_WORDS | frozenset(GLUE.split())
+_MEANINGLESS = (STOP_WORDS - {"before", "after", "all", "or"}) | frozenset(GLUE.split())
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _QUOTATION = re.compile(r'"[^"\n]+"|“[^“”]+”|`[^`\n]+`')
 _POLITE_ORDER = re.compile(r"\b(?:can|could|would|will) you\b", re.IGNORECASE)
@@ -37,7 +37,7 @@ class Evidence:
 
     def covers(self, text: str, also: str = "") -> bool:
         """Whether the text names nothing that the person didn't."""
-        kinds_of_tool = " ".join(describe(" ".join(self.clauses)).claim.keywords)
+        kinds_of_tool = " ".join(describe(self.quote).claim.keywords) if self.clauses else ""
         return terms(text) <= terms(f"{self.own_words} {kinds_of_tool} {also}")
 
     def bears_out(self, text: str, also: str = "") -> bool:

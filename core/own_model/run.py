@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..capture.clean import safe_text
 from ..config import load_config
 from ..curate.undo import STANDING, Undone, undo
-from ..errors import ModelError, NotFoundError, RefusedError
+from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..model import PERSON
 from ..store.database import Store
 from ..store.journal import Action
@@ -17,6 +17,7 @@ from .answer import Answer, read_answer
 from .applying import MODEL, Applier, Tally
 from .batch import Batch, next_batch
 from .calls import begin_call, end_call
+from .evidence import find_evidence
 from .queue import Waiting, due, note_progress, waiting
 from .request import request_for
 from .settings import ModelSettings
@@ -86,30 +87,36 @@ def _read(
     if (call_id := begin_call(store, settings.daily_calls, sent)) is None:
         run.capped = True
         return
-    text, answer = "", None
+    text = ""
     try:
         answer = read_answer(text := ask(settings, request))
-    except ModelError as error:
+        store.config = load_config(store.home)
+        if store.config.model.is_on:  # it may have been turned off meanwhile
+            _store(store, batch, answer, run.tally, by_hand)
+    except MemtuiError as error:
         run.fault = one_line(safe_text(str(error)), 300)
+    except Exception as error:  # unless it counts as a fault, every hook would pay for it again
+        run.fault = f"memtui couldn't use its answer: {type(error).__name__}."
     received = count_tokens(len(text))
     run.calls, run.tokens = run.calls + 1, run.tokens + sent + received
-    store.config = load_config(store.home)  # the model may have been turned off meanwhile
     with store.writing():
         end_call(store, call_id, received, run.fault)
-        if answer is None:
+        if run.fault:
             note_progress(store, session.session_id, session.read_to, session.failures + 1)
-        elif store.config.model.is_on and batch.still_stands(store):
-            _store(store, batch, answer, run.tally, by_hand)
 
 
 def _store(store: Store, batch: Batch, answer: Answer, tally: Tally, by_hand: bool) -> None:
-    action = Action(store, MODEL, agent=batch.session.host)
-    tally.dropped += answer.malformed
-    before = store.db.total_changes
-    for finding in answer.findings:
-        Applier(action, batch, tally).apply(finding)
-    if by_hand and store.db.total_changes > before:  # then it is the person's last change
-        store.db.execute("UPDATE actions SET undoable = 1 WHERE id = ?", (action.id,))
-    if answer.goal and answer.outcome:
-        take_models_words(store, batch.session.id, answer.goal, answer.outcome)
-    note_progress(store, batch.session.id, batch.read_to)
+    # Searching long prompts takes time, so it comes before the lock.
+    founded = [(f, found) for f in answer.findings if (found := find_evidence(f, batch))]
+    with store.writing():
+        if not batch.still_stands(store):
+            return
+        tally.dropped += answer.malformed + len(answer.findings) - len(founded)
+        action, before = Action(store, MODEL, agent=batch.session.host), store.db.total_changes
+        for finding, evidence in founded:
+            Applier(action, batch, tally).apply(finding, evidence)
+        if by_hand and store.db.total_changes > before:  # then it is the person's last change
+            store.db.execute("UPDATE actions SET undoable = 1 WHERE id = ?", (action.id,))
+        if answer.goal and answer.outcome:
+            take_models_words(store, batch.session.id, answer.goal, answer.outcome)
+        note_progress(store, batch.session.id, batch.read_to)

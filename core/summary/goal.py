@@ -31,6 +31,7 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(r"\b(?:it|this|that|these|those|them)\b", re.IGNORECASE)
+_TURN = re.compile(r", but | [-—–] ")
 _INTENT = re.compile(r"\b(?:I'll|I will|Let me|I'm going to) (?:help (?:you )?(?:to )?)?(.+)")
 _NO_TASK = re.compile(
     r"(?:[/!\[]|(?:hi|hello|hey|thanks|thank you|yes|no|ok|okay|continue|go on|warmup)\W*$)",
@@ -77,7 +78,8 @@ def _asked_for(sentence: str) -> str:
         # What led up to a request stays, if the request refers to it.
         rest = sentence[asking.end() :]
         if word_count(sentence[: asking.start()]) > 3 and _POINTS_BACK.search(rest[:20]):
-            return sentence
+            turns = [found.end() for found in _TURN.finditer(sentence, 0, asking.start())]
+            return sentence[turns[-1] :] if turns and turns[-1] < asking.start() else sentence
         return re.sub(r"(?:,? please)?\?$", "", rest)
     return ""
 

@@ -13,6 +13,7 @@ from memtui.core.own_model.answer import read_answer
 from memtui.core.own_model.applying import MOST_RETIRED
 from memtui.core.own_model.queue import note_progress, waiting
 from memtui.core.own_model.run import run_by_hand, run_in_background, undo_last_batch
+from memtui.core.own_model.switching import turn_off
 from memtui.core.store.facts import get_fact, list_conflicts, list_receipts
 from memtui.core.store.sessions import find_session
 from memtui.core.store.view import EVERYTHING
@@ -278,6 +279,18 @@ def test_a_fault_holds_off_the_next_call_and_a_stubborn_session_goes_last(store,
     store.db.execute("INSERT INTO model_calls VALUES (0, unixepoch(), 1, 'failed today')")
     assert run().calls == 1
     assert [session.session_id for session in waiting(store, store.config.model)] == [1]
+
+
+def test_a_mistake_of_ours_is_not_paid_for_at_every_hook(store, read, run, monkeypatch):
+    monkeypatch.setattr("memtui.core.own_model.run.take_models_words", None)
+    assert "TypeError" in read(f"{INVOICES}.", finding(INVOICES)).fault
+    assert (facts(store), run().calls) == ([], 0)
+
+
+def test_an_answer_that_comes_after_it_was_turned_off_is_not_used(store, model, logs, capture):
+    capture(Transcript(logs).prompt(f"{INVOICES}."))
+    run_in_background(store, lambda *_: turn_off(store.home) and answer(finding(INVOICES)))
+    assert facts(store) == []
 
 
 @pytest.mark.parametrize("what", ["text", "session"])

@@ -58,8 +58,8 @@ def test_the_call_leaves_no_session_copy_or_process(machine):
     assert machine.runs[-1].left == []
 
 
-def test_the_end_of_a_real_session_starts_the_call(tmp_path):
-    machine = Machine(tmp_path, CLAUDE)
+def test_the_end_of_a_real_session_starts_the_call(tmp_path_factory):
+    machine = Machine(tmp_path_factory.mktemp("ending"), CLAUDE)
     machine.configure(trust_scripted=True)
     machine.install("claude")
     machine.run([*MEMTUI, "model", "on", "claude"], CLAUDE.environment)
@@ -74,8 +74,10 @@ def test_the_end_of_a_real_session_starts_the_call(tmp_path):
     [(CLAUDE, "ANTHROPIC_API_KEY", "asks you to sign in"), (OPENCODE_2, None, "--pure")],
     ids=["signed-out", "opencode2"],
 )
-def test_an_agent_that_cannot_do_it_sends_nothing_and_says_why(tmp_path, agent, lacking, fault):
-    machine = machine_with_a_session(tmp_path, agent)
+def test_an_agent_that_cannot_do_it_sends_nothing_and_says_why(
+    tmp_path_factory, agent, lacking, fault
+):
+    machine = machine_with_a_session(tmp_path_factory.mktemp("unable"), agent)
     environment = {name: value for name, value in agent.environment.items() if name != lacking}
     run = machine.run(["sh", "-c", '! "$@"', "sh", *MEMTUI, "model", "run"], environment)
     state = machine.query("model")

@@ -73,7 +73,8 @@ def _on(store: Store, options: Namespace) -> None:
         f"{model_label(settings)} will read sessions {start}, with no tools.",
         f"{plural(len(queue), 'stored session')} will be sent."
         if queue
-        else "No stored session will be sent. --since 7d would add last week's.",
+        else "No stored session will be sent."
+        + " --since 7d would add last week's." * (options.since is None),
         destination(settings),
         cost(settings),
         UNMEASURED,

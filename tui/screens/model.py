@@ -20,7 +20,7 @@ from ...hooks.own_model.reaching import agents_here, chosen
 from ..keys import key
 from ..model_words import UNMEASURED, cost, destination, model_rows
 from ..widgets.bars import ButtonBar, key_button
-from ..widgets.lines import muted, text
+from ..widgets.lines import muted, text, wrap
 from .prompt import Prompt
 
 # Not Enter or a digit, which may be meant for the dialog before this one or the panes behind it.
@@ -35,7 +35,7 @@ OFFER = (
     " find more, weigh them against what is known and write the summary."
 )
 URL_EXAMPLE = "http://localhost:11434/v1 qwen3:8b"
-LABEL_WIDTH = 15
+LABEL_WIDTH, PAGE_WIDTH = 15, 69
 
 
 class ModelDialog(ModalScreen[None]):
@@ -125,11 +125,15 @@ class ModelDialog(ModalScreen[None]):
             where = destination(replace(settings, via=self.agents[0]))
         return [
             text(OFFER),
-            text(("It costs. ", "bold"), f"{where} {cost(settings)}"),
+            text(("The cost. ", "bold"), f"{where} {cost(settings)}"),
             muted(f"{UNMEASURED} Unless you turn it on, nothing is sent. O opens this again."),
         ]
 
     def _state(self) -> list[Content]:
         settings = self.store.config.model
-        rows = (text(muted(n.ljust(LABEL_WIDTH)), row) for n, row in model_rows(self.store).items())
+        rows = [
+            line
+            for name, row in model_rows(self.store).items()
+            for line in wrap(text(row), PAGE_WIDTH, muted(name.ljust(LABEL_WIDTH)))
+        ]
         return [text("\n").join(rows), muted(f"{destination(settings)} {cost(settings)}")]

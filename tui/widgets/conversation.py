@@ -135,6 +135,7 @@ class Conversation(Rows[Block]):
             lines = [text((summary_title(subject), "bold $text-secondary"))]
             for label, said in summary_rows(subject, whole=unfolded):
                 lines += wrap(text(said), width, muted(label.ljust(LABEL_WIDTH)))
+            lines.append(text(("─" * width, "$foreground 20%")))
         elif isinstance(subject, str):
             lines = [text("")] * (self.items[0] is not block)
             lines += wrap(text((subject, "$text-warning")), width)
