@@ -14,6 +14,7 @@ from ..core.config import Config
 from ..core.errors import MemtuiError, RefusedError
 from ..core.files import write_atomically
 from ..core.paths import Home
+from ..core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
 from ..core.store.copying import ARCHIVES, COPIES, HEX, MADE_AT, STAMP
 from ..core.store.database import explained, open_store
 from ..core.store.published import Published, list_published
@@ -38,6 +39,7 @@ STORE_FILES = (
 COPY_FOLDERS = (*(f"backups/{copy}" for copy in COPIES), f"{SCRATCH}*/store")
 DATA_FILES = (
     *STORE_FILES,
+    *(f"semantic/{name}" for name in SEMANTIC_FILES),
     *(f"{copy}/{name}" for copy in COPY_FOLDERS for name in (*STORE_FILES, "config.toml", MADE_AT)),
     *("backups.json", ".backups.json.*", "swept", "capture-began", "caught-up", "last-capture"),
     *(f"install/{host}-*-{HEX * 4}.json" for host in HOSTS),

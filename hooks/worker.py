@@ -16,6 +16,7 @@ from ..core.store.database import Store, explained, open_store
 from ..core.upkeep.sweep import sweep_if_due
 from . import spool
 from .catch_up import catch_up, reach_of, tidy
+from .embedding import wake_embedding
 from .health import capture_stamp
 from .jobs import Job, load_job
 from .publish import refresh_published
@@ -64,6 +65,7 @@ class Worker:
             from .own_model.background import wake_model
 
             wake_model(store, self.closed)
+        wake_embedding(self.home)
         tidy(self.home)
         sweep_if_due(store)
 

@@ -38,7 +38,7 @@ upgrade < bump outdated
 lockfile lock+file
 licence license < gpl copyright open+source
 compiler toolchain < compile
-database db < sql postgres
+database db < sql postgres an+index
 migration < migrate new+column add+a+column alter+table schema
 index < indexes indices
 query queries < sql select

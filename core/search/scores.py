@@ -7,6 +7,7 @@ from ..store.database import Store
 from .context import scores_in_context
 from .question import Question
 from .rank import CANDIDATES
+from .semantic.fusion import events_with_meaning, facts_with_meaning
 from .why import term_shares
 
 Scores = dict[int, float]
@@ -15,17 +16,19 @@ Scores = dict[int, float]
 def event_scores(store: Store, question: Question, limit: int) -> Scores:
     if not question.reach.has_events:
         return {}
-    return scaled(scores_in_context(store, question, limit))
+    by_words = scaled(scores_in_context(store, question, limit))
+    return scaled(events_with_meaning(store, question, by_words))
 
 
 def fact_scores(store: Store, question: Question, limit: int) -> Scores:
-    """By their words alone. Trust, scope and paths lift them afterwards."""
+    """By their words and meaning. Trust, scope and paths lift them afterwards."""
     question.shares = term_shares(store, question)
     totals = sorted(
         ((sum(own.values()), id_) for id_, own in question.shares.items()), reverse=True
     )
     most = max(limit, 0 if question.typing else CANDIDATES)
-    return scaled({id_: total for total, id_ in totals[:most]})
+    by_words = scaled({id_: total for total, id_ in totals[:most]})
+    return scaled(facts_with_meaning(store, question, by_words))
 
 
 def scaled(scores: Scores) -> Scores:

@@ -286,6 +286,23 @@ CREATE TABLE model_calls (
     fault  TEXT                     -- NULL: it answered
 );
 
+-- For semantic recall, and empty while it is off. A vector tells much of its text, so it goes when
+-- the text does. `model` is the fingerprint of the model that made it.
+CREATE TABLE fact_vectors (id INTEGER PRIMARY KEY, model INTEGER NOT NULL, vector BLOB NOT NULL);
+CREATE TABLE event_vectors (id INTEGER PRIMARY KEY, model INTEGER NOT NULL, vector BLOB NOT NULL);
+CREATE TRIGGER fact_vector_outdated AFTER UPDATE OF text, rationale ON facts BEGIN
+    DELETE FROM fact_vectors WHERE id = old.id;
+END;
+CREATE TRIGGER fact_vector_removed AFTER DELETE ON facts BEGIN
+    DELETE FROM fact_vectors WHERE id = old.id;
+END;
+CREATE TRIGGER event_vector_outdated AFTER UPDATE OF text ON events BEGIN
+    DELETE FROM event_vectors WHERE id = old.id;
+END;
+CREATE TRIGGER event_vector_removed AFTER DELETE ON events BEGIN
+    DELETE FROM event_vectors WHERE id = old.id;
+END;
+
 -- Rules files that `publish` wrote.
 CREATE TABLE published (
     path       TEXT PRIMARY KEY,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...core.config import load_config
 from ...core.errors import ConfigError, MemtuiError
 from ...core.paths import Home
+from ...core.search.semantic.health import check_semantic
 from ...core.upkeep.checks import check_store
 from ...core.upkeep.finding import Finding, unwell, well
 from .agents import check_agents
@@ -15,7 +16,7 @@ from .connections import find_connections
 
 def examine(home: Home) -> list[Finding]:
     connections = find_connections(home)
-    findings = [_config(home), *check_store(home)]
+    findings = [_config(home), *check_store(home), check_semantic(home)]
     can_capture = all(found.ok for found in findings if found.check in ("config", "store"))
     findings += [*check_agents(home, connections), *check_work(home, can_capture)]
     if can_capture and connections:

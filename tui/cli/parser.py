@@ -21,6 +21,7 @@ GROUPS = {
         "pause": "Stop capturing a session, a project or everything",
         "unpause": "Capture again",
         "model": "Distil with your own model as well, or stop",
+        "semantic": "Search by meaning as well, with a small local model, or stop",
         "redistill": "Distil stored sessions again, and keep your curation",
         "status": "Show counts and capture health",
     },
@@ -76,12 +77,13 @@ MODULES = {
     "Keep in order": "keeping",
     "status": "status",
     "model": "model",
+    "semantic": "semantic",
     **dict.fromkeys(("review", "reflect"), "reviewing"),
     **dict.fromkeys(("doctor", "sweep"), "checking"),
     **dict.fromkeys(("install", "uninstall"), "installing"),
 }
 WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
-WRITERS |= {"model", "redistill", *GROUPS["Keep in order"]}
+WRITERS |= {"model", "redistill", "semantic", *GROUPS["Keep in order"]}
 LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
 LISTS |= {"review": None}
 
@@ -217,6 +219,9 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--daily-calls", type=_count, metavar="N", help="the cap on calls a day")
     add("--since", metavar="DATE", help="also read sessions from this date on")
     commands["redistill"].add_argument("--dry-run", action="store_true", help="only show what would change")
+    add = commands["semantic"].add_argument
+    add("action", nargs="?", choices=["on", "off", "index"], help="or show its state")
+    add("folder", nargs="?", metavar="FOLDER", help="for on: copy the model from here, offline")
     add = commands["mcp"].add_argument
     add("--http", action="store_true", help="streamable HTTP instead of stdio")
     add("--host", default="127.0.0.1", help="beyond loopback, MEMTUI_MCP_TOKEN must be set")

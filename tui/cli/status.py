@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from ...core import clock
 from ...core.capture.identity import project_root
+from ...core.search.semantic.files import is_on
 from ...core.store.counts import capture_totals, count_memory
 from ...core.store.view import EVERYTHING
 from ...core.text import plural
@@ -39,6 +40,7 @@ def status(options: Namespace) -> None:
                 else None,
                 "paused": paused,
                 "model": model,
+                "semantic": is_on(home),
                 "mode": settings.mode,
                 "store": str(home.store),
                 "config": str(home.config_file),
@@ -53,6 +55,7 @@ def status(options: Namespace) -> None:
         "All projects": words.counts_summary(everywhere),
         **capture,
         **model,
+        "Search": "by words and by meaning" * is_on(home),
         "This folder": "is not captured, because of a setting" * off_here,
         "Read": f"{plural(totals.files, 'file')}{skipped}",
         "Kept": f"{plural(totals.events, 'event')}, in {settings.mode} mode",
