@@ -21,6 +21,7 @@ RIVALS = [
     ["Kafka", "RabbitMQ"],
 ]
 REQUESTS = ["Fix the", "Can you look at the", "Add a", "Now update the", "Explain the", "Check the"]
+QUESTIONS = ["Why does the", "Is there a", "What about the", "How does the"]
 
 
 def english():
@@ -102,9 +103,11 @@ class Topic:
         return self.project.source[start : start + self.length(median)]
 
     def prompt(self):
+        """A request, and maybe questions: random words in a statement would pass for a fact."""
         request = f"{self.chance.choice(REQUESTS)} {self.words(self.length(7, 0.4))}"
-        more = f" {self.sentences(self.length(20))}" if self.chance.random() < 0.4 else ""
-        return f"{request}{'?' if request.startswith('Can') else '.'}{more}"
+        more = self.length(20) // 10 if self.chance.random() < 0.4 else 0
+        asked = (f" {self.chance.choice(QUESTIONS)} {self.words(10)}?" for _ in range(more))
+        return f"{request}{'?' if request.startswith('Can') else '.'}{''.join(asked)}"
 
     def report(self):
         points = (f"- `{self.chance.choice(self.names)}`: {self.words(9)}" for _ in range(3))
