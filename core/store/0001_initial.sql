@@ -49,6 +49,7 @@ CREATE TABLE sessions (
     UNIQUE (native_id, host, subagent)
 );
 CREATE INDEX sessions_by_project ON sessions (project_id, started_at);
+CREATE INDEX archived_sessions ON sessions (project_id) WHERE archived;
 CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;
 
 CREATE TABLE events (
@@ -100,7 +101,7 @@ CREATE TABLE forgotten_text (
     at     REAL NOT NULL
 ) WITHOUT ROWID;
 
--- Holds search.terms.index_text(events.text) under the event's id, with no copy of the text.
+-- Holds an event's search.labels and search.terms.index_text under its id, with no copy of the text.
 CREATE VIRTUAL TABLE event_index USING fts5(terms, content='', tokenize='porter unicode61');
 
 -- Unstemmed words, to complete the one that is being typed.
