@@ -47,6 +47,11 @@ class Driver:
         return self.main.pane.TITLE
 
     @property
+    def listed(self):
+        """The words of each row in the pane's list."""
+        return [item.text for item in self.main.pane.main.items if hasattr(item, "text")]
+
+    @property
     def selected(self):
         return self.main.pane.main.selected
 

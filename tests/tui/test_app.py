@@ -109,11 +109,11 @@ async def test_switching_project(store, said):
     async with running(store) as app:
         await app.type("3wshop")
         await app.press("enter")
-        assert {fact.text for fact in app.main.pane.listed} == {"We use Go", "We use ruff"}
+        assert {*app.listed} == {"We use Go", "We use ruff"}
         await app.press("enter")  # the global fact was said in the other project
         assert app.selected.project_path == "/home/dev/blog"
         await app.press("escape", "w", *"glob", "enter")
-        assert [fact.text for fact in app.main.pane.listed] == ["We use ruff"]
+        assert app.listed == ["We use ruff"]
 
 
 async def test_copy_falls_back_to_the_terminal(store, said, monkeypatch):

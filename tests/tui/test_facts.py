@@ -80,7 +80,7 @@ async def test_filters(store, said):
     async with running(store) as app:
 
         def listed():
-            return [fact.text for fact in app.main.pane.listed]
+            return app.listed
 
         await app.press("3", "s")
         assert listed() == ["We use ruff"]

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
 
 from textual.content import Content
 
 from ...core.model import IN_FORCE, LIVE, Fact, Kind, Scope, Status
+from ...core.store.database import Store
+from ...core.store.facts import facts_by_id, grouped_fact_ids
+from ...core.store.view import View
 from .. import words
 from ..widgets.fact_line import fact_words, status_mark
 from ..widgets.lines import muted, spread, text
-from ..widgets.rows import Heading
+from ..widgets.listing import Heading, Listing
 from .base import dotted
 
 INBOX_SHOWN = 20
+GROUPS = ("Inbox", "In force", "Retired")
 STATUSES: dict[str, Sequence[Status]] = {
     "live": LIVE,
     "proposed": [Status.PROPOSED],
@@ -35,7 +39,7 @@ class Filters:
 
 @dataclass(frozen=True)
 class MoreProposals:
-    facts: list[Fact]
+    ids: list[int]
     id = "more"
 
 
@@ -46,20 +50,25 @@ def group_of(fact: Fact) -> str:
     return "Inbox" if fact.status is Status.PROPOSED else "In force" if fact.in_force else "Retired"
 
 
-def grouped(listed: Sequence[Fact], whole_inbox: bool) -> list[Item | Heading]:
-    items: list[Item | Heading] = []
-    for title, group in groupby(listed, key=group_of):
-        facts = list(group)
-        cut = INBOX_SHOWN if title == "Inbox" and not whole_inbox else len(facts)
-        note = f"{len(facts)} proposed, not yet in force" if title == "Inbox" else len(facts)
-        items += [Heading(title, str(note)), *facts[:cut]]
-        items += [MoreProposals(facts[cut:])] if facts[cut:] else []
+def find_groups(store: Store, view: View, filters: Filters) -> dict[str, list[int]]:
+    groups = grouped_fact_ids(store, view, STATUSES[filters.status], filters.kind, filters.scope)
+    return {title: ids for title, ids in zip(GROUPS, groups, strict=True) if ids}
+
+
+def grouped(store: Store, groups: dict[str, list[int]], whole_inbox: bool) -> Listing[Item]:
+    items: Listing[Item] = Listing(partial(facts_by_id, store))
+    for title, ids in groups.items():
+        cut = INBOX_SHOWN if title == "Inbox" and not whole_inbox else len(ids)
+        note = f"{len(ids)} proposed, not yet in force" if title == "Inbox" else len(ids)
+        items.add_ids(ids[:cut], partial(Heading, title, str(note)))
+        if ids[cut:]:
+            items.add(MoreProposals(ids[cut:]))
     return items
 
 
 def item_line(item: Item, project: str, width: int) -> Content:
     if isinstance(item, MoreProposals):
-        return muted(f"  {len(item.facts)} more, less likely. ⏎ shows them.")
+        return muted(f"  {len(item.ids)} more, less likely. ⏎ shows them.")
     flags = (flag for flag in words.flags(item) if flag != Status.PROPOSED)
     line = text(status_mark(item), muted(f"{item.kind:<11}" * (width > 70)), fact_words(item))
     return spread(line, muted(f" {dotted(*flags, project)}"), width)

@@ -10,7 +10,7 @@ from textual.content import Content
 from ...core.curate import facts as curate
 from ...core.curate.remember import remember
 from ...core.model import LIVE, Fact, Kind, Scope, Status
-from ...core.store.facts import list_facts
+from ...core.store.facts import facts_by_id
 from ...core.text import one_line, plural
 from ..keys import REFLECT, REVIEW, key
 from ..screens.projects import choose_home
@@ -19,7 +19,16 @@ from ..widgets.bars import ButtonBar, filter_button, key_button
 from ..widgets.detail import Detail, about_fact
 from ..widgets.rows import Rows
 from .base import Frame, Pane, Restore, after, dotted
-from .fact_listing import STATUSES, Filters, Item, MoreProposals, group_of, grouped, item_line
+from .fact_listing import (
+    STATUSES,
+    Filters,
+    Item,
+    MoreProposals,
+    find_groups,
+    group_of,
+    grouped,
+    item_line,
+)
 from .pairing import ask_to_merge, mark_conflict
 
 EMPTY = (
@@ -60,7 +69,7 @@ class FactsPane(Pane):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.filters = Filters()
-        self.listed: list[Fact] = []
+        self.groups: dict[str, list[int]] = {}
         self.bar, self.detail = ButtonBar(), Detail("fact")
         self.rows: Rows[Item] = Rows(self._draw, lambda item: item.id, self._moved, id="fact-list")
 
@@ -68,14 +77,18 @@ class FactsPane(Pane):
     def main(self) -> Rows[Item]:
         return self.rows
 
+    @property
+    def listed(self) -> list[int]:
+        return [fact_id for ids in self.groups.values() for fact_id in ids]
+
     def compose(self) -> ComposeResult:
         yield self.bar
         yield Container(self.rows, self.detail, classes="split")
 
     def reload(self) -> None:
         status, kind, scope = self.filters.status, self.filters.kind, self.filters.scope
-        self.listed = list_facts(self.store, self.frame.view, STATUSES[status], kind, scope)
-        items = grouped(self.listed, self.filters.whole_inbox)
+        self.groups = find_groups(self.store, self.frame.view, self.filters)
+        items = grouped(self.store, self.groups, self.filters.whole_inbox)
         narrowed = (status, kind, scope) != ("live", None, None)
         self.rows.show(
             items, "No fact passes these filters. Esc clears them." if narrowed else EMPTY
@@ -96,8 +109,8 @@ class FactsPane(Pane):
         return self.rows.select(fact.id)
 
     def return_to(self, fact_ids: list[int]) -> None:
-        if first := next((fact for fact in self.listed if fact.id in fact_ids), None):
-            self.rows.select(first.id)
+        if first := next((fact_id for fact_id in self.listed if fact_id in fact_ids), None):
+            self.rows.select(first)
 
     def clear_filters(self) -> None:
         self._filter(Filters())
@@ -117,7 +130,7 @@ class FactsPane(Pane):
     def action_open(self) -> None:
         if isinstance(item := self.rows.selected, MoreProposals):
             self._filter(replace(self.filters, whole_inbox=True))
-            self.rows.select(item.facts[0].id)
+            self.rows.select(item.ids[0])
         else:
             self.follow(item)
 
@@ -191,7 +204,7 @@ class FactsPane(Pane):
             group = group_of(item) if isinstance(item, Fact) else "Inbox"
             if group == "Inbox":  # a key acts only on what can be seen
                 self._filter(replace(self.filters, whole_inbox=True))
-            self._mark({fact.id for fact in self.listed if group_of(fact) == group})
+            self._mark({*self.groups.get(group, ())})
         else:
             self.frame.tell("There is no fact here to mark.", refused=True)
 
@@ -216,7 +229,7 @@ class FactsPane(Pane):
 
     def _chosen(self) -> list[Fact]:
         if self.rows.marked:
-            return [fact for fact in self.listed if fact.id in self.rows.marked]
+            return facts_by_id(self.store, filter(self.rows.marked.__contains__, self.listed))
         return [self.rows.selected] if isinstance(self.rows.selected, Fact) else []
 
     def _curate(
@@ -226,8 +239,9 @@ class FactsPane(Pane):
         if not (chosen := self._chosen()):
             self.frame.tell("There is no fact here to act on.", refused=True)
             return
-        onward = self.rows.items[self.rows.cursor :]
-        following = next((f for f in onward if isinstance(f, Fact) and f not in chosen), None)
+        onward = (self.rows.items[n] for n in range(self.rows.cursor, len(self.rows.items)))
+        ids = {fact.id for fact in chosen}
+        following = next((f for f in onward if isinstance(f, Fact) and f.id not in ids), None)
 
         def run() -> str:
             changed = operation(chosen)
@@ -241,7 +255,7 @@ class FactsPane(Pane):
     def _moved(self) -> None:
         marked = len(self.rows.marked)
         self.rows.border_title = dotted(
-            plural(len(self.listed), "fact"), f"{marked} marked" * bool(marked)
+            plural(sum(map(len, self.groups.values())), "fact"), f"{marked} marked" * bool(marked)
         )
         self.rows.border_subtitle = dotted("M merge", "! clash" * (marked == 2)) * (marked > 1)
         fact = self.rows.selected if isinstance(self.rows.selected, Fact) else None
