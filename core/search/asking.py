@@ -32,10 +32,15 @@ def ask(
     facts: Callable[[int | None], str],
     roaming: bool,
     events: bool = True,
+    thorough: bool = False,
+    literal: bool = False,
 ) -> Question:
-    """`facts` gives the condition on `facts f` for what may be found in a project, or in any."""
-    query = read_query(text)
-    reach = reach_of(store, view, query.filters, roaming, EDITS_READ[typing])
+    """`facts` gives the condition on `facts f` for what may be found in a project, or in any.
+
+    A `literal` one isn't corrected: it is also put to archives, whose words no index knows.
+    """
+    query, quick = read_query(text), typing and not thorough
+    reach = reach_of(store, view, query.filters, roaming, EDITS_READ[quick])
     projects = reach.projects or []
     reach.facts.append(facts(projects[0] if len(projects) == 1 else None))
     if not events:
@@ -43,7 +48,7 @@ def ask(
     notes = [*reach.notes, *_unknown_filters(query, reach, typing)]
     loose = " ".join(query.loose)
     about = " ".join((*query.quoted, loose)).strip()
-    question = Question(about, typing, reach, [], [*map(phrase_of, query.without)], notes=notes)
+    question = Question(about, quick, reach, [], [*map(phrase_of, query.without)], notes=notes)
     if period := find_period(loose, clock.today(), lambda: _last_day(store, reach)):
         question.period, loose = period, loose.replace(period.said, " ", 1)
         notes.append(f"{period.said}: {period.meant}")
@@ -53,7 +58,8 @@ def ask(
     notes += [f"without {', '.join(query.without)}"] * bool(query.without)
     if typing and text[-1:].isalnum() and loose.split()[-1:] == [query.unfinished]:
         _complete(store, question, query.unfinished)
-    _repair(store, question)
+    if not literal:
+        _repair(store, question)
     if period and question.terms:
         said = phrase_of(period.said).split()
         literal = " ".join(said[1:] if said[0] in STOP_WORDS else said)

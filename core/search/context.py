@@ -11,7 +11,7 @@ from itertools import pairwise
 from ..clock import DAY
 from ..store.database import Store
 from .dates import Period
-from .gather import GUESS_STRENGTH, Gathering, rarity
+from .gather import Gathering, rarity
 from .question import Question
 from .snippet import folded, word_starts
 
@@ -25,6 +25,7 @@ SESSION_SATURATION = 1.2
 DATE_WEIGHT, DATE_HALF_LIFE = 1.0, 3 * DAY
 CLOSE_WEIGHT, CLOSE_CHARACTERS = 0.2, 30
 OPENING_WEIGHT = 0.2
+ALL_TERMS_WEIGHT = 0.3
 ASKING_FACTOR = 0.9
 REPEAT_FACTOR = 0.6  # a command that was run fifty times fills no page
 READ_CHARACTERS = 4000
@@ -44,9 +45,10 @@ def scores_in_context(store: Store, question: Question, limit: int) -> dict[int,
         for id_ in bonuses:
             bonuses[id_] += best * DATE_WEIGHT * nearness(rows[id_][3], period)
     rough = {id_: sum(own.values()) + bonuses[id_] for id_, own in shares.items()}
-    pool = heapq.nlargest(2 * max(limit, 50), rough, key=lambda id_: (rough[id_], rows[id_][3]))
+    most = limit + found.budget.reread * (1 + 4 * bool(question.exact))
+    pool = heapq.nlargest(most, rough, key=lambda id_: (rough[id_], rows[id_][3]))
     leaders = pool[: found.budget.reread]
-    lenders = _lenders(store, found, leaders)
+    lenders = _lenders(store, found, leaders) if len(found.holders) > 1 else {}
     pool = [*dict.fromkeys((*pool, *lenders))]
     texts = _texts(store, pool)
     for id_ in dict.fromkeys((*leaders, *lenders)):
@@ -55,6 +57,8 @@ def scores_in_context(store: Store, question: Question, limit: int) -> dict[int,
     for id_ in pool:
         lent = [(weight, shares[lender]) for weight, lender in lenders.get(id_, ())]
         scores[id_] = _with_neighbours(shares[id_], lent) + bonuses[id_]
+        if len(shares[id_]) == len(found.holders) > 1:
+            scores[id_] += ALL_TERMS_WEIGHT * best
         if texts.get(id_, "").endswith("?"):  # what is sought is more often the answer
             scores[id_] *= ASKING_FACTOR
     seen = Counter[str]()
@@ -143,7 +147,7 @@ def _reread(found: Gathering, event_id: int, text: str, own: Shares, best: float
     for place, holders in enumerate(found.holders):
         if holders.is_whole and place not in own:
             continue
-        strength = holders.strengths.get(event_id, GUESS_STRENGTH if holders.term.guesses else 1)
+        strength = holders.strengths.get(event_id, holders.unsure_strength)
         if here := word_starts(text, tuple(holders.term.spellings)):
             own[place] = holders.rarity * strength * _frequency_weight(found, event_id, len(here))
             starts.append((place, here))

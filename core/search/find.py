@@ -58,16 +58,29 @@ def search(
     typing: bool = False,
     archived: bool = False,
     roaming: bool = False,
+    thorough: bool = False,
+    only_in_force: bool = False,
 ) -> Results:
     """Facts and events, best first.
 
-    While `typing`, the last word may be unfinished, and fewer matches are ranked. With `roaming`,
-    `project:` may name a project outside the view.
+    While `typing`, the last word may be unfinished, and unless `thorough` fewer matches are ranked.
+    With `roaming`, `project:` may name a project outside the view.
     """
-    findable = "f.status != 'rejected'"
-    question = ask(store, view, printable(query), typing, lambda _: findable, roaming)
-    facts, why = _facts(store, question, limit)
+    findable = told_in if only_in_force else lambda _: "f.status != 'rejected'"
+    question = ask(
+        store,
+        view,
+        printable(query),
+        typing,
+        findable,
+        roaming,
+        thorough=thorough,
+        literal=archived,
+    )
     events = _events(store, question, limit)
+    # The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
+    lead = max(1, limit // 5)
+    facts, why = _facts(store, question, max(lead, limit - len(events)))
     sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
     hits = [EventHit(event, sessions[event.session_id]) for event in events]
     phrases, problems = _marked(question), list[str]()
@@ -75,9 +88,6 @@ def search(
         inside = archived_events(store, question, phrases, limit, problems)
         pairs = zip_longest(hits, (EventHit(*found) for found in inside))
         hits = [hit for pair in pairs for hit in pair if hit]
-    facts.sort(key=lambda fact: not fact.in_force)
-    # The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
-    lead = max(1, limit // 5)
     ordered: list[Fact | EventHit] = [*facts[:lead], *hits, *facts[lead:]]
     left_out = 0 if archived or _is_empty(question) else count_archived(store, view)
     return Results(
@@ -104,7 +114,9 @@ def _facts(store: Store, question: Question, limit: int) -> tuple[list[Fact], di
     if not question.terms:
         return listed_facts(store, question, _symbols(question), limit), {}
     why = explained(store, question, fact_scores(store, question, limit))
-    ids = sorted(why, key=lambda fact_id: (-why[fact_id].score, -fact_id))
+    query = f"SELECT id FROM facts WHERE status = 'current' AND id IN ({','.join(map(str, why))})"
+    in_force = {row[0] for row in store.db.execute(query)}
+    ids = sorted(why, key=lambda id_: (id_ not in in_force, -why[id_].score, -id_))
     facts = facts_by_id(store, ids if question.exact else ids[:limit])
     worded = ((fact, " ".join((fact.text, fact.rationale))) for fact in facts)
     return [fact for fact, text in worded if question.admits(text)][:limit], why

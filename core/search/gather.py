@@ -17,6 +17,7 @@ from .spelling import events_with
 from .terms import any_of
 
 GUESS_STRENGTH = 0.6
+SESSIONS_SAMPLED = 200
 Row = tuple[int, int, str, float, int]  # id, session, kind, time, tokens
 
 
@@ -28,7 +29,7 @@ class Budget:
     reread: int  # the best, whose text and neighbours are read too
 
 
-QUICK, FULL = Budget(900, 100, 0, 30), Budget(16_000, 500, 5, 100)
+QUICK, FULL = Budget(240, 40, 0, 10), Budget(16_000, 500, 5, 100)
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Holders:
     term: Term
     strengths: dict[int, float]
     is_whole: bool
+    unsure_strength: float  # for an event that may hold only one of the guesses
     rarity: float = 0.0
 
 
@@ -47,13 +49,9 @@ class Gathering:
         self.budget = QUICK if question.typing else FULL
         self.rows: dict[int, Row] = {}
         self._shortcut, self._values = among_sessions(store, question.reach.sessions)
-        ids = ",".join(map(str, question.reach.projects or []))
-        self.sessions, self.events, self.tokens = store.db.execute(
-            "SELECT count(*), total(event_count), total(tokens) FROM sessions"
-            f" WHERE {f'project_id IN ({ids})' if ids else 1}"
-        ).fetchone()
+        self.sessions, self.events, self.tokens = _size(store, question.reach.projects)
         self._last_id = store.db.execute("SELECT max(id) FROM events").fetchone()[0] or 1
-        share = self.budget.events // max(len(question.terms), 2)
+        share = max(self.budget.events // max(len(question.terms), 2), self.budget.together)
         self.holders = [self._holders_of(term, share) for term in question.terms]
         if not all(holders.is_whole for holders in self.holders):
             question.cut_short = True
@@ -77,8 +75,9 @@ class Gathering:
     def _holders_of(self, term: Term, limit: int) -> Holders:
         sure = self.newest(limit, any_of([*term.phrases], fts5=True)) if term.phrases else []
         guessed = self.newest(limit, any_of([*term.guesses], fts5=True)) if term.guesses else []
-        strengths = dict.fromkeys(guessed, GUESS_STRENGTH) | dict.fromkeys(sure, 1.0)
-        holders = Holders(term, strengths, max(len(sure), len(guessed)) < limit)
+        doubt = GUESS_STRENGTH if sure and term.guesses else 1.0
+        strengths = dict.fromkeys(guessed, doubt) | dict.fromkeys(sure, 1.0)
+        holders = Holders(term, strengths, max(len(sure), len(guessed)) < limit, doubt)
         share = len(strengths) / (self.events + 1)
         if self.question.reach.filtered or self.question.exact or not holders.is_whole:
             # What was read says too little of how common the term is.
@@ -109,9 +108,19 @@ class Gathering:
         each = (any_of(holders.term.spellings, fts5=True) for holders in chosen)
         ids = self.newest(self.budget.together, *each, *more, condition=condition)
         for holders in chosen:
-            strength = GUESS_STRENGTH if holders.term.guesses else 1.0
-            holders.strengths = dict.fromkeys(ids, strength) | holders.strengths
+            holders.strengths = dict.fromkeys(ids, holders.unsure_strength) | holders.strengths
         return bool(ids)
+
+
+def _size(store: Store, projects: list[int] | None) -> tuple[int, float, float]:
+    """How many sessions, events and tokens. Among many sessions, a sample stands for the rest."""
+    within = "1" if projects is None else f"project_id IN ({','.join(map(str, projects))})"
+    sessions = store.db.execute(f"SELECT count(*) FROM sessions WHERE {within}").fetchone()[0]
+    events, tokens = store.db.execute(
+        f"""SELECT avg(event_count), avg(tokens)
+        FROM (SELECT event_count, tokens FROM sessions WHERE {within} LIMIT {SESSIONS_SAMPLED})"""
+    ).fetchone()
+    return sessions, sessions * (events or 0), sessions * (tokens or 0)
 
 
 def rarity(share: float, among: float) -> float:

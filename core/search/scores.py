@@ -11,6 +11,7 @@ from .semantic.fusion import events_with_meaning, facts_with_meaning
 from .why import term_shares
 
 Scores = dict[int, float]
+SPARE_FACTS = 12  # that a bonus may lift past the others
 
 
 def event_scores(store: Store, question: Question, limit: int) -> Scores:
@@ -26,7 +27,7 @@ def fact_scores(store: Store, question: Question, limit: int) -> Scores:
     totals = sorted(
         ((sum(own.values()), id_) for id_, own in question.shares.items()), reverse=True
     )
-    most = max(limit, 0 if question.typing else CANDIDATES)
+    most = limit + SPARE_FACTS if question.typing else max(limit, CANDIDATES)
     by_words = scaled({id_: total for total, id_ in totals[:most]})
     return scaled(facts_with_meaning(store, question, by_words))
 

@@ -12,7 +12,7 @@ from .terms import INDEXED_FACTS, any_of
 
 PATH_BONUS = 0.5
 DATE_BONUS = 0.5
-FACTS_READ = {True: 240, False: 4000}  # for all the terms, by whether the person is typing
+FACTS_READ = {True: 120, False: 4000}  # for all the terms, by whether the person is typing
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The tools that only read. None gives the words of a proposed or a rejected fact."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ...core import clock
@@ -31,20 +32,23 @@ SEARCHED_FACTS = 3
 
 
 def recall(call: Call, query: str, limit: int = USUAL) -> str:
-    facts = find.recall(call.store, call.view, query, _within(limit))
+    results = find.recalled(call.store, call.view, query, _within(limit))
+    facts = [hit for hit in results.hits if isinstance(hit, Fact)]
     lines = [line_with_reason(call, fact) for fact in facts]
     if session := call.caller.session:
         told = [Telling(fact.id, session, call.caller.agent, "mcp", clock.now()) for fact in facts]
         with suppress(StoreError):  # the answer matters more than the record of it
             record_tellings(call.store, told)
-    return bounded(lines) or "No fact matches. memory_search also looks in past sessions."
+    nothing = "No fact matches. memory_search also looks in past sessions."
+    return _as_read(results.notes) + (bounded(lines) or nothing)
 
 
 def search(call: Call, query: str, limit: int = USUAL) -> str:
     limit = _within(limit)
-    # A person's search finds facts of any status, so ours come from recall.
-    facts = find.recall(call.store, call.view, query, limit)
-    results = find.search(call.store, call.view, query, 2 * limit)
+    results = find.search(
+        call.store, call.view, query, max(2 * limit, 5 * SEARCHED_FACTS), only_in_force=True
+    )
+    facts = [hit for hit in results.hits if isinstance(hit, Fact)][:limit]
     hits = [hit for hit in results.hits if isinstance(hit, find.EventHit)]
     facts = facts[: max(SEARCHED_FACTS, limit - len(hits))]
     lines = [line(call, fact) for fact in facts]
@@ -54,7 +58,11 @@ def search(call: Call, query: str, limit: int = USUAL) -> str:
         event, session = hit.event, hit.session
         source = f"{day(event.at)} {session.host} {short(session.native_id[:13])} {event.kind}"
         lines.append(f"{source}: {short(snippet(event.text, results.phrases, SNIPPET))}")
-    return bounded(lines) or "Nothing matches."
+    return _as_read(results.notes) + (bounded(lines) or "Nothing matches.")
+
+
+def _as_read(notes: Sequence[str]) -> str:
+    return f"Read as: {short('; '.join(notes))}\n" if notes else ""
 
 
 def explain(call: Call, id: str) -> str:

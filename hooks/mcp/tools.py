@@ -94,7 +94,11 @@ TOOLS = (
         reading.search,
         "Search past sessions of every agent (prompts, replies, commands, errors) and facts."
         " For what was discussed or tried before.",
-        {"query": _text('Keywords, a path or a "quoted phrase".')},
+        {
+            "query": _text(
+                'Keywords, a path, a date, a "phrase", -without, agent: kind: file: since:7d'
+            )
+        },
         {"limit": LIMIT},
     ),
     Tool(

@@ -1,5 +1,7 @@
 from driving import running
 from memtui.core.capture.ingest import ingest
+from memtui.core.curate.remember import remember
+from memtui.core.search import gather
 from support import Transcript
 
 
@@ -45,3 +47,53 @@ async def test_escape_leaves_the_box_and_then_the_pane(store, said):
         assert "Nothing here matches" in app.screen
         await app.press("escape")
         assert app.pane == "Ledger"
+
+
+async def test_tab_completes_a_filter_and_goes_through_its_values(store, logs):
+    Transcript(logs).prompt("wombat?").reply("a wombat").run("make wombat")
+    ingest(store, [logs])
+    async with running(store) as app:
+        await app.type("/wombat ki")
+        await app.press("tab", "p", "r")
+        assert "preference" in app.screen and "prompt" in app.screen
+        await app.press("tab", "tab")
+        assert "wombat kind:prompt" in app.screen and "1 found" in app.screen
+        await app.press("space", "tab")
+        assert app.main.pane.main.has_keys  # with nothing to complete, it moves on
+
+
+async def test_a_correction_and_a_date_are_shown_as_text(store, logs):
+    Transcript(logs).reply("the webhook failed")
+    ingest(store, [logs])
+    async with running(store) as app:
+        await app.type("/wehbook yesterday kind:[/b] ")
+        for shown in ("wehbook → webhook", "yesterday: ", "[/b] is no kind", "1 found"):
+            assert shown in app.screen
+
+
+async def test_the_selected_fact_says_why_it_matched(store, shop, logs):
+    Transcript(logs).reply("the webhook failed")
+    ingest(store, [logs])
+    remember(store, "Each webhook is signed", shop)
+    async with running(store) as app:
+        await app.type("/webhook")
+        assert "Why this matched" in app.screen and "trust █" in app.screen
+        await app.press("down")
+        assert "Why this matched" not in app.screen
+
+
+async def test_enter_ranks_in_full_what_a_keystroke_cut_short(store, logs, monkeypatch):
+    monkeypatch.setattr(gather, "QUICK", gather.Budget(10, 5, 0, 3))
+    log = Transcript(logs)
+    for number in range(12):
+        log.reply(f"retry job {number}")
+    ingest(store, [logs])
+    async with running(store) as app:
+        await app.type("/retr")
+        assert "5 found · ⏎ looks further back" in app.screen
+        await app.press("enter")
+        assert app.pane == "Search" and "12 found" in app.screen and "further" not in app.screen
+        await app.press("enter")
+        assert app.pane == "Timeline"
+        await app.press("escape", "end", "y", "down", "enter")
+        assert app.pane == "Timeline"  # a line that the person chose opens at once

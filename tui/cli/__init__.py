@@ -19,7 +19,7 @@ def main(arguments: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console can't show every character
-    options = build_parser().parse_args(arguments)
+    options = build_parser().parse_args(_with_query_words(arguments))
     try:
         options.run(options)
         sys.stdout.flush()
@@ -32,6 +32,16 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _with_query_words(arguments: list[str]) -> list[str]:
+    """`-without` is a word of a query. The parser takes no word with a space in it for a flag."""
+    if arguments[:1] not in (["search"], ["recall"]):
+        return arguments
+    return [
+        f" {word}" if word.startswith("-") and word[1:2] != "-" and word != "-h" else word
+        for word in arguments
+    ]
 
 
 def _hook(*arguments: str) -> None:

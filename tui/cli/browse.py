@@ -1,6 +1,5 @@
 """The commands that only look."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,7 +7,6 @@ from typing import TypeVar
 
 from ...core import clock
 from ...core.model import LIVE, Fact, Session, Status
-from ...core.search import find
 from ...core.store.database import Store
 from ...core.store.facts import (
     conflicts_of,
@@ -22,7 +20,6 @@ from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from ...core.store.tellings import tellings_of
 from ...core.summary import get_summary
-from ...core.text import plural, printable
 from ...core.transcripts.readers import agent_named
 from . import display, reports, shapes
 from .context import fact_named, own_store, view_of
@@ -123,28 +120,3 @@ def ledger(options: Namespace) -> None:
             decisions_only=options.decisions,
         )
         _list(options, entries, "ledger entries", shapes.ledger_entry, display.ledger)
-
-
-def search(options: Namespace) -> None:
-    with own_store() as store:
-        view, query = view_of(store, options), " ".join(options.query)
-        found = find.search(store, view, query, options.limit, archived=options.archived)
-        _list(
-            options,
-            found.hits,
-            "matches",
-            lambda hit: shapes.hit(store, hit),
-            lambda hits: reports.hits(store, hits, found.phrases),
-        )
-    for problem in found.problems:
-        print(printable(problem), file=sys.stderr)
-    if found.archived_left_out:
-        left_out = plural(found.archived_left_out, "archived session")
-        stream = sys.stderr if options.json else sys.stdout
-        print(f"Left out {left_out}, but for their titles. --archived looks inside.", file=stream)
-
-
-def recall(options: Namespace) -> None:
-    with own_store() as store:
-        found = find.recall(store, view_of(store, options), " ".join(options.query), options.limit)
-        _list_facts(store, options, found, "matching facts")

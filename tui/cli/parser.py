@@ -76,6 +76,7 @@ MODULES = {
     "Curate": "curate",
     "Keep in order": "keeping",
     "status": "status",
+    **dict.fromkeys(("search", "recall"), "searching"),
     "model": "model",
     "semantic": "semantic",
     **dict.fromkeys(("review", "reflect"), "reviewing"),
@@ -152,7 +153,9 @@ def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--until", metavar="DATE", help="before this date")
     add("--decisions", action="store_true", help="only decisions")
     for name in ("search", "recall"):
-        commands[name].add_argument("query", nargs="+", metavar="QUERY", help="plain words")
+        add = commands[name].add_argument
+        add("query", nargs="+", metavar="QUERY", help='words, "a phrase", -without, kind:rule')
+        add("--why", action="store_true", help="show why each fact matched")
     for name in ("explain", "edit"):
         commands[name].add_argument("fact", metavar="FACT", help="a fact's id")
     for name in ("accept", "reject", "confirm", "pin", "unpin", "promote", "demote"):

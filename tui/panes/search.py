@@ -2,52 +2,52 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Input
+from textual.widgets import Static
 
 from ...core.errors import MemtuiError
 from ...core.model import EventKind, Fact, Scope
 from ...core.search.find import EventHit, Results, search
 from ...core.search.snippet import snippet
+from ...core.search.suggest import suggestions
 from ...core.store.database import Store, open_store
 from ...core.store.view import View
-from ...core.text import one_line, plural
+from ...core.text import one_line, plural, printable
 from .. import words
 from ..keys import key
+from ..search_words import why_rows
 from ..widgets.fact_line import status_mark
 from ..widgets.lines import highlighted, muted, spread, text, wrap
 from ..widgets.prose import without_markdown
+from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
 from .base import Frame, Line, Pane, dotted
 
 MOST_HITS = 100
-EMPTY = 'Type to search sessions, facts and decisions. Any text works: paths, names, "a phrase".'
+EMPTY = """Type to search sessions, facts and decisions. Any text works: paths, names, a typo.
+
+"exact phrase"   -without   last week   in March
+agent:   project:   kind:   file:   since:   until:   (tab completes them)"""
+BAR_WIDTH = 6
 Hit = Fact | EventHit
-Question = tuple[str, View, bool]  # and whether to look inside archives
+
+
+class Asked(NamedTuple):
+    query: str
+    view: View
+    in_archives: bool = False
+    thorough: bool = False
 
 
 @dataclass
 class Found(Message):
-    question: Question
+    question: Asked
     results: Results
-
-
-class QueryInput(Input):
-    BINDINGS = [
-        key("down", "pass_on(1)", "next", "Move down the results.", "search.down", False),
-        key("up", "pass_on(-1)", "previous", "Move up the results.", "search.up", False),
-    ]
-
-    def __init__(self, results: Rows[Hit]) -> None:
-        super().__init__(placeholder="Search", id="query")
-        self.results = results
-
-    def action_pass_on(self, direction: int) -> None:
-        self.results.action_step(direction)
 
 
 class SearchPane(Pane):
@@ -57,15 +57,25 @@ class SearchPane(Pane):
             "enter", "open", "open", "Go to that line of the session, or that fact.", "search.open"
         ),
         key(
+            "tab",
+            "complete",
+            "complete",
+            "Complete a filter; again for the next choice.",
+            "search.complete",
+            False,
+        ),
+        key(
             "ctrl+o", "archives", "archives", "Look inside archives too.", "search.archives", False
         ),
     ]
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
-        self.hits: Rows[Hit] = Rows(self._draw, _identify, id="hits")
-        self.query_input = QueryInput(self.hits)
-        self.shown = Found(("", frame.view, False), Results([], []))
+        self.hits: Rows[Hit] = Rows(self._draw, _identify, self._show_why, id="hits")
+        self.query_input = QueryBox(self.hits.action_step, self._suggest)
+        self.why = Static(id="why")
+        self.shown = Found(Asked("", frame.view), Results([], []))
+        self.thorough_query: str | None = None  # a keystroke ranks only some of many matches
         self.deep_query: str | None = None  # archives have no index: too slow for every letter
 
     @property
@@ -73,13 +83,15 @@ class SearchPane(Pane):
         return self.hits
 
     @property
-    def question(self) -> Question:
+    def question(self) -> Asked:
         query = self.query_input.value
-        return query, self.frame.view, query == self.deep_query
+        deep = query == self.deep_query
+        return Asked(query, self.frame.view, deep, deep or query == self.thorough_query)
 
     def compose(self) -> ComposeResult:
         yield self.query_input
         yield self.hits
+        yield self.why
 
     def enter(self) -> None:
         self.give_focus(self.query_input)
@@ -95,9 +107,13 @@ class SearchPane(Pane):
 
     def on_input_changed(self) -> None:
         self.reload()
+        self.query_input.offer()
+
+    def _suggest(self, query: str) -> tuple[str, list[str]]:
+        return suggestions(self.store, self.frame.view, printable(query))
 
     @work(thread=True, exclusive=True, group="search")
-    def _find(self, question: Question) -> None:
+    def _find(self, question: Asked) -> None:
         try:
             with open_store(self.store.home, self.store.config) as store:
                 self.post_message(_answer(store, question))
@@ -110,8 +126,11 @@ class SearchPane(Pane):
         for problem in found.results.problems[:1]:
             self.frame.tell(problem, refused=True)
         another, self.shown = found.question != self.shown.question, found
-        count, (query, view, deep) = len(found.results.hits), found.question
-        self.hits.border_title = f"{count}{'+' * (count == MOST_HITS)} found" if query else None
+        count, (query, view, deep, thorough) = len(found.results.hits), found.question
+        title = f"{count}{'+' * (count == MOST_HITS)} found"
+        hasty = " · ⏎ looks further back" * (found.results.cut_short and not thorough)
+        self.hits.border_title = title + hasty if query else None
+        self.query_input.explain(found.results.notes)
         if left_out := found.results.archived_left_out:
             note = f"{plural(left_out, 'archived session')} left out · ctrl+o looks inside"
         else:
@@ -119,7 +138,24 @@ class SearchPane(Pane):
         self.hits.border_subtitle = note or None
         elsewhere = " Other projects may: press esc, then w." * (view.project_id is not None)
         empty = f"Nothing here matches.{elsewhere}" if query.strip() else EMPTY
+        self.hits.was_moved &= not another
         self.hits.show(found.results.hits, empty, reset=another)
+
+    def _show_why(self) -> None:
+        hit = self.hits.selected
+        why = self.shown.results.why.get(hit.id) if isinstance(hit, Fact) else None
+        self.why.display = why is not None
+        if why:
+            self.why.border_title = f"Why this matched · score {why.score:.2f}"
+            rows = (_why_row(title, parts) for title, parts in why_rows(why).items())
+            self.why.update(Content("\n").join(rows))
+
+    def action_complete(self) -> None:
+        self._after_typing(self._complete)
+
+    def _complete(self) -> None:
+        if self.screen.focused is not self.query_input or not self.query_input.complete():
+            self.screen.focus_next()
 
     def action_open(self) -> None:
         self._after_typing(self._open)
@@ -135,7 +171,7 @@ class SearchPane(Pane):
             act()
 
     def _toggle_archives(self) -> None:
-        query, _, deep = self.question
+        query, _, deep, _ = self.question
         self.deep_query = None if deep else query
         self.hits.border_subtitle = None if deep else "looking inside archives…"
         self.reload()
@@ -147,7 +183,12 @@ class SearchPane(Pane):
             except MemtuiError as error:
                 self.frame.tell(str(error), refused=True)
                 return
-        if isinstance(hit := self.hits.selected, EventHit):
+        has_chosen = self.hits.was_moved or self.hits.has_keys
+        if self.shown.results.cut_short and not (self.question.thorough or has_chosen):
+            self.thorough_query = self.question.query
+            self.hits.border_title = "looking further back…"
+            self.reload()
+        elif isinstance(hit := self.hits.selected, EventHit):
             self.frame.go_to(Line(hit.session.id, hit.event.id, self.shown.results.phrases))
         elif hit:
             self.frame.go_to(hit)
@@ -177,9 +218,20 @@ class SearchPane(Pane):
         return [spread(source, muted(f" {about}"), width), *wrap(excerpt, width, "  ")[:2]]
 
 
-def _answer(store: Store, question: Question) -> Found:
-    query, view, deep = question
-    return Found(question, search(store, view, query, MOST_HITS, typing=True, archived=deep))
+def _answer(store: Store, question: Asked) -> Found:
+    query, view, deep, thorough = question
+    results = search(
+        store, view, query, MOST_HITS, typing=True, archived=deep, roaming=True, thorough=thorough
+    )
+    return Found(question, results)
+
+
+def _why_row(title: str, parts: list[tuple[str, float]]) -> Content:
+    pieces = (
+        text(name, " ", ("█" * max(1, round(part * BAR_WIDTH)), "$primary"), muted(f" {part:.2f}"))
+        for name, part in parts
+    )
+    return text(muted(f"{title:<9}"), Content("   ").join(pieces))
 
 
 def _identify(hit: Hit) -> Hashable:
