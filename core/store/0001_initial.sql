@@ -135,6 +135,7 @@ CREATE TABLE facts (
 );
 CREATE INDEX facts_by_project ON facts (project_id, status);
 CREATE INDEX global_facts ON facts (scope) WHERE scope = 'global';
+CREATE INDEX facts_with_paths ON facts (id) WHERE paths != '[]';
 CREATE INDEX facts_by_successor ON facts (superseded_by) WHERE superseded_by IS NOT NULL;
 
 CREATE VIRTUAL TABLE fact_index USING fts4(terms, tokenize=porter);
