@@ -10,6 +10,7 @@ from argparse import (
 )
 from collections.abc import Callable
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 from ...core.model import Kind, Scope, Status
@@ -60,6 +61,11 @@ GROUPS = {
         "review": "List suggestions for tidying memory, or answer one",
         "undo": "Reverse your last change",
     },
+    "Bring in and take out": {
+        "import": "Bring in a rules file, another tool's memory or a memtui export",
+        "export": "Write memory as JSON, an Obsidian vault or a graph to look at",
+        "lint": "Find broken links, orphans and stale pages in the store and the vault",
+    },
     "Keep in order": {
         "archive": "Move old raw logs out of the store",
         "restore": "Bring a session's raw log back",
@@ -74,6 +80,9 @@ MODULES = {
     "Connect agents": "agents",
     "Look": "browse",
     "Curate": "curate",
+    "Bring in and take out": "importing",
+    "export": "exporting",
+    "lint": "linting",
     "Keep in order": "keeping",
     "status": "status",
     **dict.fromkeys(("search", "recall"), "searching"),
@@ -85,6 +94,7 @@ MODULES = {
 }
 WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
 WRITERS |= {"model", "redistill", "semantic", *GROUPS["Keep in order"]}
+WRITERS |= {*GROUPS["Bring in and take out"]}
 LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
 LISTS |= {"review": None}
 
@@ -129,6 +139,7 @@ def build_parser() -> ArgumentParser:
     _add_own_arguments(commands)
     _add_settling_arguments(commands)
     _add_agent_arguments(commands)
+    _add_exchange_arguments(commands)
     _add_upkeep_arguments(commands)
     return parser
 
@@ -233,6 +244,17 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
     commands["hook"].add_argument("event", nargs="?", help="start, prompt, stop or compact")
 
 
+def _add_exchange_arguments(commands: dict[str, ArgumentParser]) -> None:
+    add = commands["import"].add_argument
+    add("path", metavar="PATH", help="a file or a folder, told apart by content")
+    add("--global", dest="everywhere", action="store_true", help="for all your projects")
+    add("--dry-run", action="store_true", help="stop at the preview")
+    add = commands["export"].add_argument
+    add("--format", choices=["json", "obsidian", "html"], default="json", help="default: json")
+    add("path", metavar="PATH", help="the file to write, or the vault's folder")
+    commands["lint"].add_argument("--fix", action="store_true", help="apply the safe remedies")
+
+
 def _add_upkeep_arguments(commands: dict[str, ArgumentParser]) -> None:
     for name in ("archive", "restore", "forget", "backup"):
         commands[name].add_argument("--dry-run", action="store_true", help="stop at the plan")
@@ -266,6 +288,7 @@ def _overview() -> str:
 
 def _runner(module: str, function: str) -> Callable[[Namespace], None]:
     """Imports a command only when it runs."""
+    function += "_" * iskeyword(function)
     return lambda options: getattr(import_module(f".{module}", __package__), function)(options)
 
 

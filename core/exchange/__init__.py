@@ -1,0 +1,1 @@
+"""Other systems' memory in, and ours out."""
