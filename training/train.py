@@ -10,13 +10,13 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from memtui.core.distill import features, scorer
-from memtui.core.distill.candidates import Candidate, is_glue, thoughts, whole
+from memtui.core.distill.candidates import GLUE, Candidate, is_glue, thoughts, whole
 from memtui.core.distill.prose import sentences
 from memtui.core.distill.tokens import PUNCTUATION
 from memtui.core.model import Kind
 
 DOUBTFUL = 0.4  # the weight of a label that reasonable people would differ on
-UNLABELLED = 0.15  # of the guess that prose with no fact runs on where it has no punctuation
+UNLABELLED = 0.05  # of the guess that prose with no fact runs on where it has no punctuation
 REMNANT = 0.3  # of the lesser part of a fact that was cut in two
 
 
@@ -55,17 +55,18 @@ def cuts(sentence: Sentence) -> Iterator[Example]:
     """A fact's edges are cuts and its inside is not."""
     tokens, marks, start = sentence.whole.tokens, sentence.marks, 0
     for at in features.gaps(tokens):
-        if is_glue(tokens[start:at]):
+        if is_glue(tokens[start:at]) or sentence.whole.is_introduction(start, at):
             continue
         behind = next((n for n in reversed(range(at)) if tokens[n].part not in PUNCTUATION), 0)
-        ahead = next(
-            (n for n in range(at, len(tokens)) if marks[n] or not is_glue([tokens[n]])), at
-        )
+        rest = range(at, len(tokens))
+        ahead = next((n for n in rest if marks[n] or tokens[n].part not in GLUE), at)
         if marks[behind] or marks[ahead]:
             is_cut = marks[behind] is not marks[ahead]
-            yield Example(features.of_gap(tokens, start, at), is_cut)
-        elif not (is_cut := tokens[at - 1].part in PUNCTUATION):
-            yield Example(features.of_gap(tokens, start, at), False, UNLABELLED)
+            yield Example(sentence.whole.gap_features(start, at), is_cut)
+        else:
+            is_cut = tokens[at - 1].part in PUNCTUATION
+            if not is_cut and not sentence.whole.breaks_at(at):
+                yield Example(sentence.whole.gap_features(start, at), False, UNLABELLED)
         start = at if is_cut else start
 
 
@@ -102,18 +103,19 @@ def facts(sentence: Sentence) -> Iterator[tuple[list[str], Mark]]:
 
 
 def fit(examples: list[Example], strength: float, least_weight: int) -> dict[str, int]:
-    """Logistic regression, without the features that are seen once or that weigh next to nothing."""
+    """Logistic regression, less the features seen once and those that weigh next to nothing."""
     seen = Counter(name for example in examples for name in example.features)
     vectorizer = DictVectorizer()
     rows = vectorizer.fit_transform(
-        {name: 1 for name in example.features if seen[name] > 1} for example in examples
+        {name: scorer.damping(len(e.features)) for name in e.features if seen[name] > 1}
+        for e in examples
     )
     model = LogisticRegression(C=1 / strength, max_iter=1000, tol=1e-5)
     model.fit(rows, [e.label for e in examples], sample_weight=[e.weight for e in examples])
     fitted = dict(zip(vectorizer.feature_names_, model.coef_[0], strict=True))
-    fitted[""] += model.intercept_[0]
     rounded = {name: round(weight * scorer.UNIT) for name, weight in fitted.items()}
-    return {name: weight for name, weight in rounded.items() if abs(weight) >= least_weight}
+    kept = {name: weight for name, weight in rounded.items() if abs(weight) >= least_weight}
+    return {scorer.BIAS: round(model.intercept_[0] * scorer.UNIT), **kept}
 
 
 def save(model: str, examples: list[Example], strength: float, least_weight: int) -> None:
@@ -127,12 +129,12 @@ def save(model: str, examples: list[Example], strength: float, least_weight: int
 def main() -> None:
     everything = list(labelled(read("messages")))
     typed = [sentence for sentence in everything if not sentence.by_agent]
-    save("cut", [example for sentence in typed for example in cuts(sentence)], 3, 3)
-    save("fact", [example for sentence in typed for example in clauses(sentence)], 5, 3)
+    save("cut", [example for sentence in typed for example in cuts(sentence)], 8, 3)
+    save("fact", [example for sentence in typed for example in clauses(sentence)], 3, 4)
 
     stated = [fact for sentence in everything for fact in facts(sentence)]
     for kind in Kind:
-        save(f"kind-{kind}", [Example(seen, mark.kind is kind) for seen, mark in stated], 3, 8)
+        save(f"kind-{kind}", [Example(seen, mark.kind is kind) for seen, mark in stated], 3, 10)
 
     # A reply is judged by whole sentences. The person's lessons are worded much like an agent's.
     replies = [

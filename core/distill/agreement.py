@@ -19,16 +19,16 @@ CLOSING_SENTENCES = 3
 
 _YES = pattern(r"""
     (?:yes|yeah|yep|yup|y|sure|agreed|i agree|ok(?:ay)?(?=[,.!]?$|, (?:do|go|let))|sounds (?:good
-    |right|great)|(?:let'?s )?(?:do|go with) (?:it|that)|go (?:ahead|for it)|makes sense|ja|oui|sí)\b
-    """)
+    |right|great)|(?:let'?s )?(?:do|go with) (?:it|that)|go (?:ahead|for it)|makes sense
+    |ja|oui|sí)\b""")
 _RESERVATION = pattern(r"\b(?:but|except|not|no|don'?t|instead|for now|only|later|first)\b|\?")
 _FOR_GOOD = pattern(r"\b(?:always|from now on|going forward|every time|remember|as a rule)\b")
 _PROPOSAL = pattern(r"""
     (?:\w+, )?(?:(?:should|shall) (?:i|we)|(?:do you |would you )?(?:want|like) (?:me )?to
     |(?:is it )?ok(?:ay)? (?:to|if (?:i|we))|how about we|(?:my recommendation is to)
     |i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we)?|i think we should|i'd)[ ]
-    (?P<verb>us(?:e|ing)|go(?:ing)? with|(?:switch|migrat|standardi[sz]|adopt|stick|stor|keep|pin)\w*
-    |always|never)\b(?P<rest>.*?)[.?!]*\s*$""")
+    (?P<verb>us(?:e|ing)|go(?:ing)? with|always|never
+    |(?:switch|migrat|standardi[sz]|adopt|stick|stor|keep|pin)\w*)\b(?P<rest>.*?)[.?!]*\s*$""")
 _ASKS_LEAVE = pattern(r"""
     (?:(?:should|shall) i|(?:do you )?want me to|would you like me to|ok to) (?:go ahead|proceed)
     |(?:does that )?sounds? (?:good|ok|right)|(?:is that )?ok(?:ay)?(?: with you)?\?|agreed?\?""")
@@ -38,7 +38,7 @@ _BASE_FORMS |= {"standardising": "standardise"}
 
 
 def agreed(prompt: str, exchange: Exchange) -> list[Statement]:
-    """What the agent's last reply proposed, if the prompt simply agrees and the choice will last."""
+    """What the agent last proposed, if the prompt simply agrees and the choice will last."""
     answer = prompt.strip()
     if len(answer) > LONGEST_ANSWER or not _YES.match(answer) or _RESERVATION.search(answer):
         return []

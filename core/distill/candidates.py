@@ -1,10 +1,11 @@
-"""Cuts a sentence where the learned cutter finds that a new thought begins, and scores the parts."""
+"""Cuts a sentence where a new thought begins, and scores the parts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from . import features
-from .prose import Clause
+from .prose import Clause, breaks
 from .scorer import log_odds
 from .tokens import PUNCTUATION, Token, tokenize
 
@@ -35,6 +36,24 @@ class Candidate:
     def features(self) -> list[str]:
         return features.of_clause(self.tokens, self.start, self.end)
 
+    def gap_features(self, start: int, at: int) -> list[str]:
+        return features.of_gap(self.tokens, start, at, self.breaks_at(at))
+
+    def breaks_at(self, at: int) -> bool:
+        return any(begin <= self.tokens[at].start <= end for begin, end in self._breaks)
+
+    def is_introduction(self, start: int, at: int) -> bool:
+        """As in "Before you commit, run the tests", which is one thought."""
+        return (
+            self.tokens[start].part in ("before", "when", "if", "for", "in")
+            and self.tokens[at - 1].part in (",", ":")
+            and not any(token.part in PUNCTUATION for token in self.tokens[start : at - 1])
+        )
+
+    @cached_property
+    def _breaks(self) -> list[tuple[int, int]]:
+        return breaks(self.shadow)
+
     def up_to(self, last: "Candidate") -> "Candidate":
         return replace(self, end=last.end)
 
@@ -60,9 +79,9 @@ def thoughts(sentence: Candidate) -> Iterator[list[Candidate]]:
     """The stretches between sure cuts, each as its pieces between possible ones."""
     tokens, start, pieces = sentence.tokens, 0, []
     for at in features.gaps(tokens):
-        if is_glue(tokens[start:at]):
+        if is_glue(tokens[start:at]) or sentence.is_introduction(start, at):
             continue
-        odds = log_odds("cut", features.of_gap(tokens, start, at))
+        odds = log_odds("cut", sentence.gap_features(start, at))
         if odds > MAY_CUT_FROM:
             pieces.append(replace(sentence, start=start, end=at))
             start = at

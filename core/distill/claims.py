@@ -1,10 +1,11 @@
 """Gives a fact's words their kind, scope, polarity, keywords and paths."""
 
-from ..model import Claim, Kind, Statement
+from ..model import SURE, Claim, Kind, Statement
 from . import wording
 from .candidates import whole
+from .cues import judge
 from .keywords import keywords
-from .prose import masked
+from .prose import Clause, masked
 from .scope import scope_of
 from .scorer import log_odds
 from .vocabulary import mentions
@@ -34,7 +35,7 @@ def claim_of(text: str, tidied: str, said: str) -> Claim:
     paths = (path.rstrip(".") for path in PATH.findall(parts.core))
     return Claim(
         text=text,
-        kind=_kind(tidied),
+        kind=_kind(tidied, parts),
         scope=scope_of(masked(said), parts.core),
         negated=parts.negated,
         subject=subject,
@@ -47,6 +48,12 @@ def claim_of(text: str, tidied: str, said: str) -> Claim:
     )
 
 
-def _kind(text: str) -> Kind:
+def _kind(text: str, parts: wording.Parts) -> Kind:
+    worded = judge(Clause(text, "", ""), parts)
+    if worded and worded[0] not in (Kind.STACK, Kind.CONVENTION) and worded[1] >= SURE:
+        return worded[0]
     seen = whole(text, masked(text)).features()
-    return max(Kind, key=lambda kind: log_odds(f"kind-{kind}", seen))
+    kind = max(Kind, key=lambda kind: log_odds(f"kind-{kind}", seen))
+    named = mentions(parts.core)
+    is_a_style = named and not any(mention.is_tool for mention in named)  # "we use tabs"
+    return Kind.CONVENTION if kind is Kind.STACK and is_a_style else kind

@@ -1,4 +1,4 @@
-"""The plain ways to word a fact, which must count whatever subject the scorer has or hasn't met."""
+"""The plain ways to word a fact, which count whether or not the scorer has met their subject."""
 
 import re
 from typing import NamedTuple

@@ -1,6 +1,6 @@
 """Finds the lasting facts in a prompt, and words each so that it stands alone."""
 
-import re
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,22 +14,27 @@ from .passing import doubts
 from .prose import Clause, masked, sentences
 from .scope import names_everywhere
 from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence
-from .standalone import standing_alone
-from .words import pattern
+from .standalone import forbids_the_last_deed, standing_alone
+from .words import pattern, wordset
 
 SHORT = 120  # up to this length a fact keeps its reason in the text
-LONGEST_FACT = 260
+LONGEST_FACT = 280
 MOST_SENTENCES = 30  # more than this is a specification or a paste, rather than talk
 MOST_FACTS = 10
-CORRECTING = 1.5  # what a clause gains in log odds by naming a rival of what the agent just used
-FATAL = frozenset({"withheld", "fragment", "question", "introduction"})
-WEAKENING = frozenset({"tentative", "temporary", "example"})
-DOUBT = 1.5
-CUED = 0.7
-WORTH_A_LOOK = -2.0
-UNSURE = SURE_FROM - 0.5
+
+# In log odds.
+WORTH_A_LOOK = -3.5
+CORRECTING = 1.5  # gained by naming a rival of what the agent just used
+CUED = 0.7  # gained by a wording that facts often have
+DOUBT = 1.5  # lost to a weakening doubt
+PLAIN = SURE_FROM + 0.5  # the least for a plain statement that nothing casts doubt on
+UNSURE = SURE_FROM - 0.5  # the most for a clause with any doubt
+
+FATAL = wordset("withheld fragment question checking supposed expires introduction")
+WEAKENING = frozenset({"tentative", "temporary", "example", "in a question"})
 
 _GIVES_A_REASON = pattern(r"(?:because|(?:the )?(?:main )?reason(?: is| being|:)(?: that)?) (.+)")
+_REFERS_BACK = pattern(r"(?:and )?(?:that|this|goes)")
 _AFTERTHOUGHT = pattern(r"(?:,|;| [-–—]+) (?!not\b|and\b|or\b)(?:it's that )?((?:\S+ ){3,}\S+)$")
 
 
@@ -56,26 +61,34 @@ def _in_order(own: Sequence[Candidate]) -> Iterator[_Scored]:
     """The clauses that might be facts, each with its neighbours."""
     found = [pair for sentence in own for pair in scored(sentence)]
     for n, (candidate, odds) in enumerate(found):
+        if odds < PLAUSIBLE_FROM and forbids_the_last_deed(candidate):
+            odds = PLAUSIBLE_FROM + 1
         if odds >= WORTH_A_LOOK:
             following = found[n + 1][0].clause.text if n + 1 < len(found) else ""
             yield _Scored(candidate.clause, odds, found[n - 1][0] if n else None, following)
 
 
+def _weighed(found: _Scored, text: str, corrects: bool) -> float:
+    """The scorer's odds, with what the wording and the context add to them."""
+    parts = wording.take_apart(text)
+    odds = found.odds + CORRECTING * corrects
+    if doubted := set(doubts(found.clause, masked(parts.core))):
+        return (
+            -math.inf if doubted & FATAL else min(odds - DOUBT * bool(doubted & WEAKENING), UNSURE)
+        )
+    if not (worded := judge(found.clause, parts)):
+        return odds
+    return max(odds + CUED, PLAIN) if worded[1] >= SURE else odds + CUED
+
+
 def _statement(found: _Scored, exchange: Exchange, in_a_document: bool) -> Statement | None:
     clause, tidied = found.clause, wording.tidy(found.clause.text)
-    rival = exchange.rival_of(tidied)
-    odds = found.odds + CORRECTING * bool(rival)
     if not (text := standing_alone(tidied, found.previous, exchange)):
         return None
-    parts = wording.take_apart(text)
-    doubted = set(doubts(clause, masked(parts.core)))
-    if doubted:
-        odds -= DOUBT * bool(doubted & WEAKENING)
-    elif worded := judge(clause, parts):
-        odds = max(odds + CUED, SURE_FROM + 0.5) if worded[1] >= SURE else odds + CUED
-    if doubted & FATAL or odds < PLAUSIBLE_FROM:
+    rival = exchange.rival_of(tidied)
+    if (odds := _weighed(found, text, bool(rival))) < PLAUSIBLE_FROM:
         return None
-    if doubted or in_a_document or text != tidied:
+    if in_a_document or text != tidied:
         odds = min(odds, UNSURE)
     shown = wording.without_reason(text)[0] if len(text) > SHORT else text
     if len(shown) > LONGEST_FACT:
@@ -103,6 +116,4 @@ def _reason(text: str, kind: Kind, following: str) -> str:
 
 def _widens(following: str) -> bool:
     """As "That goes for all my projects" does."""
-    return bool(re.match(r"(?i)(?:and )?(?:that|this|goes)", following)) and names_everywhere(
-        following
-    )
+    return bool(_REFERS_BACK.match(following)) and names_everywhere(following)

@@ -12,6 +12,7 @@ _OPENERS = wordset("""
     there remember task inspect act use banned now when before if because in for would TOOL""")
 _FINITE = wordset("is has must should need uses lives fails was will can")
 _NAMES = wordset("TOOL CHOICE CODE PATH FOLDER FILE IDENTIFIER VERSION AMOUNT NUMBER QUOTE URL")
+STEM = 5  # letters; it also carries over most typos
 
 
 def gaps(tokens: Sequence[Token]) -> list[int]:
@@ -23,7 +24,7 @@ def gaps(tokens: Sequence[Token]) -> list[int]:
     ]
 
 
-def of_gap(tokens: Sequence[Token], start: int, at: int) -> list[str]:
+def of_gap(tokens: Sequence[Token], start: int, at: int, is_break: bool) -> list[str]:
     """`start` is where the clause that would end at this gap began."""
     words, parts = _padded(tokens[at : at + 3], 3)
     first_words, first_parts = _padded(tokens[start:at][:2], 2)
@@ -41,6 +42,8 @@ def of_gap(tokens: Sequence[Token], start: int, at: int) -> list[str]:
     return [
         "",
         f"{mark}|",
+        f"break {is_break}",
+        f"break {is_break} {mark}|<{parts[0]} {parts[1] if parts[0] in ('and', 'so') else ''}",
         f"{mark}|{words[0]}",
         f"{mark}|{words[0]} {words[1]}",
         f"{mark}|<{parts[0]}",
@@ -52,7 +55,7 @@ def of_gap(tokens: Sequence[Token], start: int, at: int) -> list[str]:
         f"last <{last.part}|{parts[0]}",
         f"last <{earlier} {last.part}",
         f"last <{earlier} {last.part}|{parts[0]}",
-        *(f"then {mark} <{part}" for part in dict.fromkeys(ahead[1:])),
+        *(f"then {mark} <{part}" for part in dict.fromkeys(ahead[1:]) if mark),
         f"first {mark} {first_words[0]}",
         f"first {mark} <{first_parts[0]} {first_parts[1]}",
         f"first {mark} <{first_parts[0]} {min(pieces, 1)}",
@@ -81,6 +84,9 @@ def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
     found += [f"<{part}" for part in parts]
     found += [f"{a} {b}" for a, b in pairwise(edged_words)]
     found += [f"<{a} {b}" for a, b in pairwise(edged_parts)]
+    found += [f"{a.word} <{b.part}" for a, b in pairwise(own)]
+    found += [f"<{a.part}> {b.word}" for a, b in pairwise(own)]
+    found += [f"{word[:STEM]}…" for word in words if len(word) > STEM]
     found += [f"<{a} {b} {c}" for (a, b), (_, c) in pairwise(pairwise(edged_parts))]
     found += [f"<{opening}… {part}" for part in parts[lead + 1 :]]
     found.append(" ".join(edged_words[:3]))
@@ -92,16 +98,6 @@ def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
     found.append(f"opens <{tokens[0].part}" if start else "opens")
     if tokens and tokens[-1].part == "?":
         found.append(f"asks {end == len(tokens)}")
-    return list(dict.fromkeys(found))
-
-
-def of_surroundings(sentences: Sequence[Sequence[Token]], number: int) -> list[str]:
-    """Of the sentences around a clause's own."""
-    found = [f"sentences {_size(len(sentences))}", f"place {min(number, 2)}"]
-    if number:
-        found += [f"previous <{token.part}" for token in sentences[number - 1][-15:]]
-    if number + 1 < len(sentences):
-        found += [f"next <{token.part}" for token in sentences[number + 1][:8]]
     return list(dict.fromkeys(found))
 
 

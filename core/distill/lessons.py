@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ..model import Event, EventKind, Kind, Scope, Statement
 from . import wording
@@ -24,7 +25,8 @@ _EXPLAINS = re.compile(
 )
 _NARRATES = pattern(r"\b(?:let me|let's|i'll|i will|i need to|i'm going|likely|could|may|seems)\b")
 _LEAD_IN = pattern(r"""
-    ^(?:\W*(?:found it|fixed|confirmed|got it|(?:the )?root cause|note|lesson|gotcha)\W*[:,—-]\W*)+""")
+    ^(?:\W*(?:found it|fixed|confirmed|got it|(?:the )?root cause|note|lesson|gotcha)
+    \W*[:,—-]\W*)+""")
 _CITES = re.compile(r"\[m\d")
 
 # Failures of the surroundings, which will come again. A lesson gives our words for one, never
@@ -66,7 +68,7 @@ def reported(reply: str) -> list[Statement]:
 def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
     """From a turn's events, oldest first. With an edit in between, the fix was to the code."""
     deeds = [event for event in turn if event.kind is not EventKind.REPLY]
-    for n, (command, result) in enumerate(zip(deeds, deeds[1:], strict=False)):
+    for n, (command, result) in enumerate(pairwise(deeds)):
         trap = _trap_in(result) if command.kind is EventKind.COMMAND else None
         if not trap or not (failed := _short(command.text)):
             continue
@@ -80,9 +82,7 @@ def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
             if tried == failed and prepared:
                 yield _lesson(f"`{failed}` fails ({trap}) until `{prepared}` has run", prepared)
             elif contrast := _contrast(failed, tried):
-                yield _lesson(
-                    "`{}` fails ({}); `{}` works".format(contrast[0], trap, contrast[1]), tried
-                )
+                yield _lesson(f"`{contrast[0]}` fails ({trap}); `{contrast[1]}` works", tried)
             elif tried != failed:
                 prepared = tried if _SETS_UP.match(tried) else prepared
                 continue

@@ -6,22 +6,28 @@ from .prose import Clause, masked
 from .words import pattern
 
 _WITHHELD = pattern(r"\[(?:redacted|forgotten)")
+_SUPPOSED = pattern(r"""
+    ^(?:\w+,? )?(?:if (?:we|i) (?!ask|say|tell)|what if|suppose|supposing|imagine|pretend|let's say
+    |hypothetical\w*|in theory|(?:for|an) example|for instance|e\.g|something like)""")
 _TENTATIVE = pattern(r"""
-    \b(?:if (?:we|i)|what if|suppose|supposing|imagine|pretend|assum(?:e|ing)|hypothetical\w*|maybe
-    |perhaps|might|wonder\w*|not sure|whether|let's say|in theory|considering|thinking (?:of|about)
-    |probably|i guess|i thought|used to|wish|someday|says?|(?<!i )said|claims?
+    \b(?:if (?:we|i)|suppose|supposing|imagine|pretend|assum(?:e|ing)|hypothetical\w*|maybe
+    |perhaps|might|wonder\w*|not sure|whether|considering|thinking (?:of|about)|probably|i guess
+    |i thought|used to|wish|someday|(?:it|he|she|docs?|readme|\w+\.md) (?:says?|said)|claims? that
     |according to|apparently
     |you are an?|(?:last|old|previous|other|another) (?:job|company|team|project)|their|^they)\b""")
 _EXAMPLE = pattern(r"\b(?:(?:for|an) example|for instance|e\.g|something like|sentence|phrase)\b")
-_TEMPORARY = pattern(r"""
-    \b(?:for now|right now|for the (?:moment|time being)|at the moment|temporar\w+|yet|until|tonight
-    |(?<!as of )(?<!starting )(?<!from )today|this (?:time|once)|just kidding|lines? \d+|throwaway
-    |(?:for|in|on|during) this (?:one|task|pr|session|change|fix|test|case|run|step|demo
-    |ticket))\b""")
+_FOR_THIS_TASK = r"""
+    for now|for the (?:moment|time being)|temporarily|this (?:time|once)|just kidding
+    |(?:for|in|on|during) this (?:one|task|pr|session|change|fix|test|case|run|step|demo|phase)"""
+_EXPIRES = pattern(rf"(?<!not just )(?<!not only )\b(?:{_FOR_THIS_TASK})\b")
+_TEMPORARY = pattern(rf"""
+    \b(?:{_FOR_THIS_TASK}|right now|at the moment|temporary|yet|until|tonight|lines? \d+|throwaway
+    |(?<!as of )(?<!starting )(?<!from )(?<!just )today)\b""")
 _QUESTION = pattern(r"""
     ^(?:(?:what|why|how|where|which|who)\b|(?:should|shall|can|could|would|will|is|are|does|did
     |isn't|aren't|doesn't|shouldn't) |(?:do|don't|have|when do) (?:we|you|i)\b)""")
 _ASKS_FOR_WORK = pattern(r"\b(?:(?:can|could|would|will) you|why|how|what)\b")
+_CHECKING = pattern(r"\W*(?:right|correct|no|yes|or not|(?:don'?t|aren'?t|isn'?t) \w+)\?+\s*")
 # Words that point into the conversation.
 _POINTS_BACK = pattern(r"""
     \b(?:this(?! (?:project|repo|repository|codebase|app|service|is an?)\b)|these(?! days)|those
@@ -42,12 +48,15 @@ def doubts(clause: Clause, core: str) -> list[str]:
     found = {
         "withheld": _WITHHELD.search(clause.text),
         "fragment": len(core.split()) < 2 and not re.search(r"[\u3040-\u9fff]{3}", core),
-        "question": ("?" in sentence and not _ASKS_FOR_WORK.search(clause.after))
-        or _QUESTION.match(core)
+        "question": clause.text.endswith(("?", "？")) or _QUESTION.match(core),
+        "in a question": ("?" in clause.after and not _ASKS_FOR_WORK.search(clause.after))
         or _QUESTION.match(clause.before),
+        "checking": _CHECKING.fullmatch(clause.after),
         "introduction": clause.text.endswith(":"),
+        "supposed": _SUPPOSED.match(sentence),
         "tentative": _TENTATIVE.search(clause.before + core),
         "example": _EXAMPLE.search(clause.before + core.partition(",")[0]),
+        "expires": _EXPIRES.search(core),
         "temporary": _TEMPORARY.search(sentence),
         "points back": _POINTS_BACK.search(core),
         "complaint": _COMPLAINT.search(core),

@@ -149,9 +149,14 @@ def _lines(paragraph: str) -> Iterator[tuple[str, str]]:
         yield paragraph[start : line.end()], shadow[start : line.end()]
 
 
+def breaks(shadow: str) -> list[tuple[int, int]]:
+    """The punctuation and conjunctions at which a clause plainly ends."""
+    return [match.span() for match in _BREAK.finditer(shadow)]
+
+
 def _cut(sentence: str, shadow: str) -> Iterator[Clause]:
     start, introduced = 0, False
-    for end, following in [*(m.span() for m in _BREAK.finditer(shadow)), (len(shadow), 0)]:
+    for end, following in [*breaks(shadow), (len(shadow), 0)]:
         # "Before you commit, run the tests" is one thought.
         if following and not introduced and _INTRODUCTION.match(shadow, start, end):
             introduced = shadow[end] in ",:"

@@ -11,15 +11,16 @@ _EVERYWHERE = pattern(rf"""
     [ ](?:work|working|do|build|write|ask|touch|use)\b|(?:any|every) (?:other )?(?:project|codebase)
     |(?:all|any)(?: of)? (?:my|your) (?:\w+ )?(?:{_PLACES}|work|stuff|code|answers|replies)
     |all (?:our (?:chats|sessions)|projects)|in (?:any|every) (?:language|chat|session)
-    |(?:anything|everything) you (?:write|give|send) (?:for )?me|any \w+ of mine|or any(?:where| other)
-    |not just here|(?:as a )?global (?:preference|rule)|across the board for me
+    |(?:anything|everything) you (?:write|give|send) (?:for )?me|any \w+ of mine
+    |or any(?:where| other)|not just here|global (?:preference|rule)
     |(?:todos|todas) (?:los|os|mis|meus|os meus) pro[yj]ec?tos|(?:cualquier|qualquer) pro[yj]ec?to
     |allen (?:meinen )?projekten|tous (?:mes|les) projets|во всех (?:моих )?проектах)\b
     |どのプロジェクト|全てのプロジェクト|すべてのプロジェクト|所有项目|哪个项目""")
 _PERSONAL = pattern(r"i(?: \w+ly)? (?:prefer|always|never|usually)\b")
 _MANNER = pattern(r"""
-    \b(?:(?:talk|speak|reply|respond|explain \w+) to me|(?:blunt|honest|direct) with me|treat me|call me|address me|when i ask
-    |(?:answer|reply|respond)(?: to me| me)? in (?!json|yaml|xml|the\b|a\b)\w+|apologi[sz]\w+|flatter\w+
+    \b(?:(?:talk|speak|reply|respond|explain \w+) to me|(?:blunt|honest|direct) with me|treat me
+    |call me|address me|when i ask|apologi[sz]\w+|flatter\w+
+    |(?:answer|reply|respond)(?: to me| me)? in (?!json|yaml|xml|the\b|a\b)\w+
     |pleasantries|your (?:answers|replies|responses)|my (?:shell|editor|terminal) is)\b""")
 _SHARED = pattern(r"\b(?:we|our|this (?:project|repo|repository|codebase))\b")
 

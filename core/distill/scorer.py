@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from itertools import repeat
 from pathlib import Path
@@ -10,6 +10,8 @@ from pathlib import Path
 from ..model import SURE
 
 WEIGHTS = Path(__file__).with_name("weights")
+BIAS = "(bias)"
+USUAL_FEATURES = 70
 UNIT = 100  # weights are stored as whole hundredths
 
 # Log odds, from which a clause is proposed, and from which it goes into force.
@@ -25,8 +27,15 @@ def weights(model: str) -> dict[str, int]:
     return loaded
 
 
-def log_odds(model: str, features: Iterable[str]) -> float:
-    return sum(map(weights(model).get, features, repeat(0))) / UNIT
+def log_odds(model: str, features: Sequence[str]) -> float:
+    known = weights(model)
+    total = sum(map(known.get, features, repeat(0))) * damping(len(features))
+    return (known[BIAS] + total) / UNIT
+
+
+def damping(features: int) -> float:
+    """So that a long clause isn't surer for its length alone."""
+    return math.sqrt(USUAL_FEATURES / features)
 
 
 def confidence(odds: float) -> float:

@@ -3,6 +3,7 @@
 from .candidates import Candidate
 from .exchange import Exchange
 from .prose import masked
+from .wording import tidy
 from .words import pattern
 
 _THINGS = frozenset({"TOOL", "CODE", "PATH", "FOLDER", "FILE", "IDENTIFIER"})
@@ -31,6 +32,14 @@ def standing_alone(text: str, previous: Candidate | None, exchange: Exchange) ->
         return None
     verb = " is" if pronoun["is"] else ""
     return f"{text[: pronoun.start('it')]}{thing}{verb}{text[pronoun.end() :]}"
+
+
+def forbids_the_last_deed(clause: Candidate) -> bool:
+    """As "never do that again" does, which says nothing until it is spelt out."""
+    if all(token.part != "never" for token in clause.tokens[clause.start : clause.end]):
+        return False
+    text = tidy(clause.clause.text)
+    return bool(_THAT_COMMAND.match(text) or _THAT_FILE.match(text))
 
 
 def _only_thing(clause: Candidate) -> str | None:

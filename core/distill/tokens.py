@@ -21,6 +21,7 @@ _SHAPES = (
     ("NUMBER", re.compile(r"\d+$")),
     ("VERSION", re.compile(r"v?\d+(?:\.[\dx]+)+$")),
     ("AMOUNT", re.compile(r"\d")),
+    ("ABSOLUTE", re.compile(r"~?/\w+/\w+/")),
     ("FOLDER", re.compile(r".*/$")),
     ("PATH", re.compile(r".*/|\.")),
     ("FILE", re.compile(r".*\w\.[A-Za-z]")),
@@ -45,6 +46,7 @@ def tokenize(sentence: str, shadow: str) -> list[Token]:
             word = part = "CODE" if sentence[start] == "`" else "QUOTE"
         else:
             word, part = _read(match[0])
+            part = "word" if part == "Word" and not tokens else part
         tokens.append(Token(word, part, start, end))
     return tokens
 

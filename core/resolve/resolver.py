@@ -109,7 +109,7 @@ def _says_again(store: Store, claim: Claim, fact: Fact) -> bool:
 
 
 def _reinforced(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) -> float:
-    """Each session is fresh evidence, unless it only got the same long prompt, as from a template."""
+    """Each session is fresh evidence, unless it only got the same template as a prompt."""
     earlier = list_receipts(store, proposal.id)
     query = """SELECT 1 FROM events a, events b
         WHERE a.id = ? AND b.id = ? AND a.text = b.text AND length(a.text) > ?"""
