@@ -1,9 +1,12 @@
 """The Textual app. It only sets the stage: the main screen arranges the panes."""
 
+import asyncio
+import gc
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from textual import events, work
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
@@ -11,6 +14,9 @@ from ..core.store.database import Store
 from ..core.store.view import View
 from .keys import declared, key_names
 from .screens.main import MainScreen
+from .widgets.rows import Rows
+
+MOVES = {name for binding in declared(Rows.BINDINGS) for name in binding.key.split(",")}
 
 
 class MemtuiApp(App[str]):
@@ -25,6 +31,25 @@ class MemtuiApp(App[str]):
 
     def get_default_screen(self) -> MainScreen:
         return self.main
+
+    def on_mount(self) -> None:
+        self._finish_starting()
+
+    @work
+    async def _finish_starting(self) -> None:
+        drawn = asyncio.Event()
+        self.main.call_after_refresh(drawn.set)
+        await drawn.wait()
+        await self.main.complete()
+        if not gc.isenabled():  # the command put it off until now
+            gc.freeze()  # or each full collection would walk through every module again
+            gc.enable()
+
+    async def on_event(self, event: events.Event) -> None:
+        is_move = isinstance(event, events.Key) and event.key in MOVES
+        if isinstance(event, events.Key | events.MouseDown) and not is_move:
+            await self.main.complete()
+        await super().on_event(event)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for owner in (self.main.pane, self.main) if screen is self.main else ():

@@ -6,15 +6,11 @@ from contextlib import suppress
 from textual import work
 from textual.widgets import ProgressBar
 
-from ..core.capture.files import transcript_files
 from ..core.errors import MemtuiError
 from ..core.store.counts import count_memory
 from ..core.store.view import EVERYTHING
-from ..hooks.hosts import history_folders
 from . import words
 from .panes.base import Frame, Pane
-from .reading import read_history
-from .screens.welcome import Welcome
 
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
 NO_MODEL_IN_THE_DEMO = "The demo never calls a model. Run memtui for that."
@@ -30,6 +26,10 @@ class Onboarding(ProgressBar):
         counts = count_memory(self.frame.store, EVERYTHING)
         if counts.sessions or counts.facts or counts.proposed:
             return
+        from ..core.capture.files import transcript_files
+        from ..hooks.hosts import history_folders
+        from .screens.welcome import Welcome
+
         found = {
             place: sum(1 for _ in transcript_files(place)) if place.is_dir() else 1
             for place in history_folders()
@@ -86,6 +86,8 @@ class Onboarding(ProgressBar):
                 wake_model(self.frame.store)
 
     def read(self) -> None:
+        from ..hooks.hosts import history_folders
+
         if self.is_demo:
             self.frame.tell(NOT_IN_THE_DEMO, refused=True)
         elif self.display:
@@ -99,6 +101,9 @@ class Onboarding(ProgressBar):
 
     @work(group="reading")
     async def _read(self) -> None:
+        from ..hooks.hosts import history_folders
+        from .reading import read_history
+
         def advance(done: int, total: int) -> None:
             self.update(total=max(total, 1), progress=done)
 

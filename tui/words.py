@@ -4,14 +4,14 @@ from datetime import date
 from pathlib import Path
 
 from ..core import clock
-from ..core.capture.ingest import Report
 from ..core.capture.pauses import Pause, open_pauses
+from ..core.capture.report import Report
 from ..core.model import PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
 from ..core.store.counts import Counts
 from ..core.store.database import Store
 from ..core.store.projects import get_project
 from ..core.text import plural
-from ..core.transcripts.readers import agent_label
+from ..core.transcripts.labels import agent_label
 from ..hooks.health import Health, set_aside_folder
 
 STATUS_MARKS = {

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from .clean import safe_text
 from .files import File, listed_files, unreadable
 from .forks import settle_copies
 from .gate import EVERYWHERE, Gate, Reach
+from .report import Report as Report
 from .select import Selector
 from .tombstones import Tombstones
 from .write import NewEvent, note_compactions, write_events
@@ -27,26 +27,6 @@ from .write import NewEvent, note_compactions, write_events
 BATCH_EVENTS = 500
 BATCH_PROMPTS = 25
 BATCH_BYTES = 4 << 20
-
-
-@dataclass
-class Report:
-    """What one run did."""
-
-    files: int = 0
-    unchanged_files: int = 0
-    unknown_files: int = 0
-    paused_records: int = 0
-    skipped_lines: int = 0
-    sessions: int = 0
-    events: int = 0
-    facts: int = 0
-    conflicts: int = 0
-    raw_tokens: int = 0
-    stored_tokens: int = 0
-    capture_off: bool = False
-    problems: list[str] = field(default_factory=list)
-
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 

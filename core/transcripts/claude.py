@@ -10,6 +10,7 @@ from .base import Origin, Part, Position, Record, Said
 from .claude_messages import assistant_parts, is_from_person, prompt_parts, user_parts
 from .fields import Json, decoded, digest, parse_time, record_key, text_at
 from .jsonl import read_lines, read_sidecar
+from .labels import LABELS
 
 OWN_TYPES = {"summary": "leafUuid", "file-history-snapshot": "messageId"}
 SESSION_TYPES = {"user", "assistant", "system", "attachment", "queue-operation", "mode"}
@@ -18,7 +19,7 @@ SESSION_TYPES |= {"permission-mode", "ai-title", "custom-title", "last-prompt", 
 
 class ClaudeReader:
     host = "claude"
-    label = "Claude Code"
+    label = LABELS[host]
 
     def recognises(self, head: list[Json]) -> bool:
         return any(

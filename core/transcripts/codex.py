@@ -23,6 +23,7 @@ from .fields import (
     text_at,
 )
 from .jsonl import read_lines
+from .labels import LABELS
 
 ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "world_state")
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -32,7 +33,7 @@ COPYING_SECONDS = 1.0
 
 class CodexReader:
     host = "codex"
-    label = "Codex"
+    label = LABELS[host]
 
     def recognises(self, head: list[Json]) -> bool:
         return any(

@@ -10,6 +10,7 @@ from ..text import printable
 from .base import INTERRUPTED, Origin, Part, Position, Purpose, Record, Rewound, Said, ToolResult
 from .fields import Json, decoded, digest, object_at, parse_time, record_key, text_at, value_at
 from .jsonl import read_lines, read_sidecar
+from .labels import LABELS
 from .tools import Toolbox, is_failure
 
 TOOLS = Toolbox(
@@ -33,7 +34,7 @@ WORKSPACE_FIELD = re.compile(r"^(cwd|branch|name|summary): +([^|>\s].*?)\r?$", r
 
 class CopilotReader:
     host = "copilot"
-    label = "Copilot CLI"
+    label = LABELS[host]
 
     def recognises(self, head: list[Json]) -> bool:
         return any(line.get("type") in OWN_TYPES and "data" in line for line in head)

@@ -23,6 +23,7 @@ from .fields import (
 )
 from .gemini_messages import acknowledges_summary, said_parts, tool_parts, words
 from .jsonl import next_record, read_document, read_lines, read_sidecar, restart_if_rewritten
+from .labels import LABELS
 
 WORKSPACE = re.compile(
     r"\A<session_context>.*?(?:Workspace Directories:\*\*\s+- |working in the directory: )([^\n]+)",
@@ -32,7 +33,7 @@ WORKSPACE = re.compile(
 
 class GeminiReader:
     host = "gemini"
-    label = "Gemini CLI"
+    label = LABELS[host]
 
     def recognises(self, head: list[Json]) -> bool:
         return any(map(_is_header, head))

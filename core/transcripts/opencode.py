@@ -6,6 +6,7 @@ from pathlib import Path
 from .base import Position, Record
 from .fields import Json, object_at, objects_at, parse_time, text_at, value_at
 from .jsonl import read_document, read_lines
+from .labels import LABELS
 from .opencode_database import LAYOUTS, read_database
 from .opencode_messages import is_finished, message_record, session_origin, title_record
 from .sqlite import SIDECARS, TABLES, is_database
@@ -13,7 +14,7 @@ from .sqlite import SIDECARS, TABLES, is_database
 
 class OpenCodeReader:
     host = "opencode"
-    label = "OpenCode"
+    label = LABELS[host]
 
     def recognises(self, head: list[Json]) -> bool:
         return any(

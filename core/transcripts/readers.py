@@ -11,6 +11,7 @@ from .copilot import CopilotReader
 from .fields import Json
 from .gemini import GeminiReader
 from .jsonl import first_records
+from .labels import agent_label as agent_label
 from .opencode import OpenCodeReader
 from .sqlite import TABLES, is_database, read_only, table_names
 
@@ -32,10 +33,6 @@ def _head(path: Path) -> Iterable[Json]:
         return first_records(path)
     with read_only(path) as db:
         return [{TABLES: dict.fromkeys(table_names(db))}]
-
-
-def agent_label(host: str) -> str:
-    return READERS[host].label if host in READERS else host.capitalize()
 
 
 def agent_named(name: str) -> str:

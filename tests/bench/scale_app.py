@@ -7,7 +7,7 @@ from history import RECENT_SESSIONS
 from measuring import MEMTUI, in_turns, report, report_growth
 from terminal import Terminal
 
-APP = [*MEMTUI, "--all"]  # every project at once is the slowest view
+APP = MEMTUI  # outside a project it shows them all, which is the slowest view
 EMPTY_APP = """
 from textual.app import App
 from textual.widgets import TabbedContent, TabPane

@@ -14,14 +14,11 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         _hook(*arguments[1:])
-    from .parser import build_parser
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console can't show every character
-    options = build_parser().parse_args(_with_query_words(arguments))
     try:
-        options.run(options)
+        _run(arguments)
         sys.stdout.flush()
     except MemtuiError as error:
         print(f"memtui: {printable(one_line(str(error)))}", file=sys.stderr)
@@ -32,6 +29,20 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _run(arguments: list[str]) -> None:
+    if arguments:
+        from .parser import build_parser
+
+        options = build_parser().parse_args(_with_query_words(arguments))
+        options.run(options)
+    else:  # the app needn't wait for every command's parser to be built
+        from argparse import Namespace
+
+        from .opening import open_app
+
+        open_app(Namespace(project=None, all=False))
 
 
 def _with_query_words(arguments: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The commands that open the app, read transcripts and pause capture."""
+"""The commands that read transcripts and pause capture."""
 
 from argparse import Namespace
 from dataclasses import asdict
@@ -9,57 +9,20 @@ from ...core.capture import redistill as redistilling
 from ...core.capture.identity import ensure_project
 from ...core.capture.ingest import ingest as read_transcripts
 from ...core.capture.pauses import Pause
-from ...core.config import Config
 from ...core.curate.facts import require_person
 from ...core.errors import MemtuiError, NotFoundError
-from ...core.store.database import Store, open_store
+from ...core.store.database import Store
 from ...core.store.sessions import find_session
-from ...core.store.view import EVERYTHING, GLOBAL_ONLY
 from ...core.text import plural, printable
 from ...hooks.hosts import current_actor, history_folders
 from ...hooks.jobs import note_waiting_jobs
 from ...hooks.publish import refresh_published
 from .. import words
 from . import display, shapes
-from .asking import on_terminal, progress_bar
-from .context import folder_of, own_store, view_of
+from .asking import progress_bar
+from .context import folder_of, own_store
 
 SHORTEST_SESSION_ID = 20
-
-
-def _require_terminal() -> None:
-    if not on_terminal():
-        raise MemtuiError("The app needs a terminal. `memtui --help` lists commands for scripts.")
-
-
-def _run_app(store: Store, options: Namespace, is_demo: bool) -> str | None:
-    from ..app import MemtuiApp
-
-    view = EVERYTHING if is_demo else view_of(store, options)
-    if view == GLOBAL_ONLY and options.project:
-        raise MemtuiError(f"memtui knows no project at {options.project}.")
-    app = MemtuiApp(store, EVERYTHING if view == GLOBAL_ONLY else view, is_demo=is_demo)
-    outcome = app.run()
-    if app.return_code:
-        raise SystemExit(app.return_code)
-    return outcome
-
-
-def open_app(options: Namespace) -> None:
-    with own_store() as store:
-        _require_terminal()
-        outcome = _run_app(store, options, is_demo=False)
-        refresh_published(store)
-    if outcome == "demo":
-        demo(options)
-
-
-def demo(options: Namespace) -> None:
-    from ...core.demo import demo_home
-
-    _require_terminal()
-    with demo_home() as home, open_store(home, Config()) as store:
-        _run_app(store, options, is_demo=True)
 
 
 def ingest(options: Namespace) -> None:

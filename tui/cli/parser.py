@@ -84,6 +84,7 @@ MODULES = {
     "export": "exporting",
     "lint": "linting",
     "Keep in order": "keeping",
+    "demo": "opening",
     "status": "status",
     **dict.fromkeys(("search", "recall"), "searching"),
     "model": "model",
@@ -118,7 +119,7 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
     _add_project_flags(parser)
-    parser.set_defaults(run=_runner("capture", "open_app"), project=None, all=False)
+    parser.set_defaults(run=_runner("opening", "open_app"), project=None, all=False)
     subparsers = parser.add_subparsers(metavar="COMMAND", prog="memtui", help=SUPPRESS)
     commands = {}
     for group, summaries in GROUPS.items():
@@ -232,7 +233,9 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--name", metavar="MODEL", help="which model to ask for")
     add("--daily-calls", type=_count, metavar="N", help="the cap on calls a day")
     add("--since", metavar="DATE", help="also read sessions from this date on")
-    commands["redistill"].add_argument("--dry-run", action="store_true", help="only show what would change")
+    commands["redistill"].add_argument(
+        "--dry-run", action="store_true", help="only show what would change"
+    )
     add = commands["semantic"].add_argument
     add("action", nargs="?", choices=["on", "off", "index"], help="or show its state")
     add("folder", nargs="?", metavar="FOLDER", help="for on: copy the model from here, offline")

@@ -11,7 +11,7 @@ from ...core.store.sessions import get_session, session_times, sessions_by_id
 from ...core.store.view import GLOBAL_ONLY
 from ...core.summary import Summary
 from ...core.text import plural
-from ...core.transcripts.readers import agent_label
+from ...core.transcripts.labels import agent_label
 from .. import words
 from ..keys import key
 from ..summary_words import summary_rows

@@ -1,15 +1,17 @@
-"""The screen that arranges the panes, with the keys that work in all of them."""
+"""The screen that arranges the panes, with the keys that work in all of them.
 
+What the first frame doesn't need is imported where it is used.
+"""
+
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import pyperclip
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.widget import Widget
 
-from ...core.curate.undo import UndoBlockedError, skip, undo
 from ...core.errors import MemtuiError
 from ...core.model import Fact, Session
 from ...core.store.counts import count_memory
@@ -22,22 +24,13 @@ from .. import words
 from ..keys import REFLECT, REVIEW, declared, key
 from ..onboarding import Onboarding
 from ..panes.base import Line, Pane, Restore
-from ..panes.conflicts import ConflictsPane
-from ..panes.facts import FactsPane
-from ..panes.ledger import LedgerPane
-from ..panes.reflect import ReflectPane
-from ..panes.review import ReviewPane
-from ..panes.search import SearchPane
+from ..panes.roster import MAIN_TITLES, TITLES, pane_classes
 from ..panes.timeline import TimelinePane
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
 from ..widgets.rows import Rows
 from ..wizard.doorway import Doorway
-from .help import Help
-from .projects import ALL, GLOBAL, ProjectPicker, project_choices
 
-MAIN_PANES = (TimelinePane, ConflictsPane, FactsPane, LedgerPane, SearchPane)
-PANES = (*MAIN_PANES, ReviewPane, ReflectPane)
 WIDE = 120
 WATCH_SECONDS = 0.5
 LOCK_WAIT_SECONDS = 2.0  # the screen stands still meanwhile
@@ -59,10 +52,8 @@ class MainScreen(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
     BINDINGS = [
         *(
-            key(
-                str(n), f"pane({n})", p.TITLE, f"Go to {p.TITLE}.", f"pane.{p.TITLE.lower()}", False
-            )
-            for n, p in enumerate(MAIN_PANES, 1)
+            key(str(n), f"pane({n})", title, f"Go to {title}.", f"pane.{title.lower()}", False)
+            for n, title in enumerate(MAIN_TITLES, 1)
         ),
         REVIEW,
         REFLECT,
@@ -95,7 +86,8 @@ class MainScreen(Screen[None]):
         super().__init__()
         self.store, self.view, self.is_demo = store, view, is_demo
         self.project_names: dict[int, str] = {}
-        self.panes = [pane(self) for pane in PANES]
+        self.panes: list[Pane] = [TimelinePane(self)]
+        self._completing = asyncio.Lock()
         self.pane: Pane = self.panes[0]
         self.trail: list[Place] = []
         self.header, self.key_bar = TopBar(is_demo), ButtonBar(id="keys")
@@ -116,6 +108,16 @@ class MainScreen(Screen[None]):
         self.set_interval(WATCH_SECONDS, self.notice_outside_changes)
         self.onboarding.welcome()
         resume_waiting_work(self.store.home)
+
+    async def complete(self) -> None:
+        """Adds the panes that the first frame does without. Any key that may need one waits."""
+        async with self._completing:
+            if len(self.panes) == 1:
+                later = [pane(self) for pane in (await asyncio.to_thread(pane_classes))[1:]]
+                for pane in later:
+                    pane.display = False
+                await self.mount_all(later, after=self.pane)
+                self.panes += later
 
     def notice_outside_changes(self) -> None:
         if self.wizard.is_open:
@@ -138,11 +140,10 @@ class MainScreen(Screen[None]):
         self._show_header()
 
     def _show_header(self) -> None:
-        tabs = PANES if self.app.size.width >= WIDE else MAIN_PANES
         where = "all" if self.view == EVERYTHING else "global"
         self.header.update(
             self.project_names.get(self.view.project_id or 0, where),
-            [pane.TITLE for pane in tabs],
+            [*(TITLES if self.app.size.width >= WIDE else MAIN_TITLES)],
             self.pane.TITLE,
             count_memory(self.store, self.view),
         )
@@ -157,6 +158,8 @@ class MainScreen(Screen[None]):
         )
 
     def go_to(self, target: Fact | Line) -> None:
+        from ..panes.facts import FactsPane
+
         self.trail.append(self._here())
         facts, timeline = self.query_one(FactsPane), self.query_one(TimelinePane)
         for view in (self.view, EVERYTHING):  # a global fact's source may be in another project
@@ -184,16 +187,17 @@ class MainScreen(Screen[None]):
             self.view, self.trail = EVERYTHING, []
         self.reload()
 
-    def action_pane(self, number: int) -> None:
+    async def action_pane(self, number: int) -> None:
+        await self.complete()
         pane = self.panes[number - 1]
         if pane is not self.pane:
             # Only search is a detour that Escape comes back from.
-            self.trail = [self._here()] if isinstance(pane, SearchPane) else []
+            self.trail = [self._here()] if pane.TITLE == "Search" else []
             self._show(pane)
         pane.enter()
 
     def action_back(self) -> None:
-        arrived_by_link = self.trail and not isinstance(self.pane, SearchPane)
+        arrived_by_link = self.trail and self.pane.TITLE != "Search"
         if (arrived_by_link and not self.pane.main.marked) or not self.pane.step_back():
             if self.trail:
                 self._return()
@@ -212,6 +216,8 @@ class MainScreen(Screen[None]):
             self.set_focus(panels[max(0, min(place, len(panels) - 1))])
 
     def action_undo(self) -> None:
+        from ...core.curate.undo import UndoBlockedError, undo
+
         try:
             undone = undo(self.store)
         except MemtuiError as error:
@@ -223,9 +229,13 @@ class MainScreen(Screen[None]):
         self.tell(f"Undone: {undone.summary}")
 
     def action_skip_undo(self) -> None:
+        from ...core.curate.undo import skip
+
         self.pane.change(lambda: f"Left as it is: {skip(self.store)}")
 
     def action_copy(self) -> None:
+        import pyperclip
+
         if not (copied := self.pane.copied_text()):
             self.tell("There is nothing here to copy.", refused=True)
             return
@@ -237,6 +247,8 @@ class MainScreen(Screen[None]):
             self.tell(f"Sent to the terminal's clipboard: {one_line(copied, 40)}")
 
     def action_switch_project(self) -> None:
+        from .projects import ALL, GLOBAL, ProjectPicker, project_choices
+
         def switch(view: View | None) -> None:
             if view and view != self.view:
                 self.view, self.trail = view, []
@@ -247,6 +259,8 @@ class MainScreen(Screen[None]):
         self.app.push_screen(ProjectPicker("Switch project", choices, self.view), switch)
 
     def action_help(self) -> None:
+        from .help import Help
+
         self.app.push_screen(Help(key_groups(type(self.pane))))
 
     def action_read_history(self) -> None:
@@ -305,5 +319,5 @@ def key_groups(first: type[Pane] = TimelinePane) -> dict[str, list[Binding]]:
         first.TITLE: declared(first.BINDINGS),
         "Everywhere": declared(MainScreen.BINDINGS),
         "In a list": declared(Rows.BINDINGS),
-        **{pane.TITLE: declared(pane.BINDINGS) for pane in PANES},
+        **{pane.TITLE: declared(pane.BINDINGS) for pane in pane_classes()},
     }

@@ -18,7 +18,7 @@ def text(*pieces: Piece) -> Content:
         content = Content(printable(words).expandtabs(4))
         return content.stylize(style) if style else content
 
-    return Content("").join(map(safe, pieces))
+    return safe(pieces[0]) if len(pieces) == 1 else Content("").join(map(safe, pieces))
 
 
 def muted(words: str) -> Content:

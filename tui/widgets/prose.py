@@ -7,7 +7,6 @@ import re
 from itertools import groupby
 
 from textual.content import Content
-from textual.highlight import highlight
 
 from ...core.text import printable
 from .lines import MUTED, highlighted, muted, text, wrap
@@ -43,6 +42,8 @@ def prose_lines(message: str, width: int, markdown: bool, phrases: list[str]) ->
 def code_content(code: str, language: str) -> Content:
     if not language or len(code) > LONGEST_HIGHLIGHTED:
         return text(code)
+    from textual.highlight import highlight  # Pygments is slow to import
+
     return highlight(printable(code).expandtabs(4), language=language.lower())
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
+from rich.segment import Segment
 from textual import events
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
-from textual.visual import Visual
 from textual.widget import Widget
 
 from ..keys import key
@@ -56,7 +57,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         self.empty = ""
         self.view = Viewport(lambda index: len(self._lines(index)))
         self._drawn: dict[int, list[Content]] = {}
-        self._room = 0
+        self._room, self._fitted = 0, Size()
         self._frame: tuple[list[Spot], range] | None = None
         self._landing: int | None = None
 
@@ -137,8 +138,9 @@ class Rows(Widget, Generic[Item], can_focus=True):
             self.view.place((0, 0) if inward > 0 else self.view.last_line(end))
 
     def on_resize(self) -> None:
-        if self.size.width:
-            self._room, self.view.height = max(self.size.width - MARGINS, 8), self.size.height
+        if (size := self.size).width and size != self._fitted:
+            self._fitted = size
+            self._room, self.view.height = max(size.width - MARGINS, 8), size.height
             self._drawn.clear()
             self.view.place(self.view.top)
             if self._landing is not None:
@@ -163,6 +165,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         self._scroll(-3)
 
     def render_line(self, y: int) -> Strip:
+        self.on_resize()  # the event comes after the drawing, which would have to be done twice
         if self._frame is None:
             self._frame = list(self.view.visible()), self.view.thumb()
         (spots, thumb), style = self._frame, self.visual_style
@@ -184,9 +187,10 @@ class Rows(Widget, Generic[Item], can_focus=True):
         whole = text(*(cell.pad_right(size - cell.cell_length) for cell, size in cells))
         if y in thumb:
             whole += Content("▐").stylize(self.get_visual_style("rows--thumb", partial=True))
-        width = self.size.width
-        strip = Visual.to_strips(self, whole, max(width, whole.cell_length), 1, style)[0]
-        return strip.adjust_cell_length(width, style.rich_style)
+        # Not `Visual.to_strips`, which spends most of its time on wrapping, links and selection.
+        runs = whole.render(style, end="")
+        strip = Strip(Segment(run.replace("\n", " "), look.rich_style) for run, look in runs)
+        return strip.adjust_cell_length(self._fitted.width, style.rich_style)
 
     @property
     def _shows_cursor(self) -> bool:

@@ -1,14 +1,17 @@
 """The ways into the wizard from the main screen. The paths are imported late: they are slow."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...core.model import Fact, Session
 from ..onboarding import Onboarding
 from ..panes.base import Frame
 from ..widgets.rows import Rows
-from .screen import Closed, Wizard
-from .steps import Next, Situation
+
+if TYPE_CHECKING:
+    from .steps import Next, Situation
 
 
 class Doorway:
@@ -38,10 +41,14 @@ class Doorway:
         self.frame.reload()
 
     def _situation(self) -> Situation:
+        from .steps import Situation
+
         marked = [name for name in self.sessions.marked if isinstance(name, int)]
         return Situation(self.frame.store, marked, self.history.is_demo, self.history.display)
 
     def _open(self, first: Next, after_a_change: Callable[[], object]) -> None:
+        from .screen import Closed, Wizard
+
         def closed(how: Closed | None) -> None:
             self.is_open = False
             self.back()

@@ -1,0 +1,20 @@
+"""Which panes there are. Only the first is loaded before the first frame."""
+
+from .base import Pane
+from .timeline import TimelinePane
+
+MAIN_TITLES = ("Timeline", "Conflicts", "Facts", "Ledger", "Search")
+TITLES = (*MAIN_TITLES, "Review", "Reflect")
+
+
+def pane_classes() -> list[type[Pane]]:
+    """In the order of `TITLES`. Slow the first time: these import the distiller and resolver."""
+    from .conflicts import ConflictsPane
+    from .facts import FactsPane
+    from .ledger import LedgerPane
+    from .reflect import ReflectPane
+    from .review import ReviewPane
+    from .search import SearchPane
+
+    curating = [ConflictsPane, FactsPane, LedgerPane]
+    return [TimelinePane, *curating, SearchPane, ReviewPane, ReflectPane]
