@@ -19,6 +19,8 @@ from memtui.core.paths import Home
 from memtui.core.recall.limits import Limits
 from memtui.core.recall.relevant import MOST_FACTS, relevant
 from memtui.core.search.find import recall
+from memtui.core.search.semantic.setup import turn_on
+from memtui.core.search.semantic.vectors import embed_missing
 from memtui.core.store.database import Store, open_store
 from memtui.core.store.view import View
 
@@ -81,9 +83,8 @@ def measure(part: str, options: argparse.Namespace) -> None:
     for path in sorted(Path(__file__).with_name(part).glob("*.txt")):
         with memory_of(path) as memory:
             if options.model:
-                from memtui.core.search.semantic.setup import turn_on
-
                 turn_on(memory.store.home, options.model)
+                embed_missing(memory.store)
             for prompt in memory.prompts:
                 if options.search and not prompt.keys:
                     continue  # a search is never silent on purpose

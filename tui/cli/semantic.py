@@ -8,7 +8,7 @@ from pathlib import Path
 from ...core.curate.facts import require_person
 from ...core.errors import RefusedError
 from ...core.search.semantic import setup
-from ...core.search.semantic.files import folder_of, is_on, require_extra
+from ...core.search.semantic.files import folder_of, is_on
 from ...core.search.semantic.vectors import coverage, embed_missing
 from ...core.store.database import Store
 from ...core.text import plural
@@ -39,10 +39,10 @@ def semantic(options: Namespace) -> None:
 
 def _on(store: Store, options: Namespace) -> bool:
     require_person(current_actor(), "turn semantic recall on")
-    require_extra()
     if options.folder:
         setup.turn_on(store.home, Path(options.folder).expanduser())
         return True
+    setup.require_hub()
     plan = [
         f"This fetches the model {setup.REPOSITORY} (Apache-2.0, {setup.MEGABYTES} MB)"
         f" from {setup.hub_address()}:",

@@ -8,7 +8,7 @@ from .files import SemanticError, fingerprint_of
 from .nearest import Cosines, Nearness
 
 # Of a cosine, beside a lexical score whose best is 1.
-FACT_WEIGHT = 3.0
+FACT_WEIGHT = 4.0
 EVENT_WEIGHT = 0.8
 MEANING = "by meaning"  # its name in "why this matched"
 Scores = dict[int, float]

@@ -2,8 +2,8 @@
 
 from ...paths import Home
 from ...upkeep.finding import Finding, unwell, well
+from . import model
 from .files import SemanticError, fingerprint_of, folder_of
-from .model import Model
 
 CHECK = "semantic recall"
 
@@ -12,7 +12,7 @@ def check_semantic(home: Home) -> Finding:
     if fingerprint_of(home) is None:
         return well(CHECK, "It is off, so search goes by words alone.")
     try:
-        Model(folder_of(home)).embed("Does it work?")
+        model.Model(folder_of(home)).embed("Does it work?")
     except SemanticError as error:
         remedy = "Search goes by words alone until you run `memtui semantic on` again, or `off`."
         return unwell(CHECK, str(error), remedy)

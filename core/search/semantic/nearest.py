@@ -8,7 +8,7 @@ from ..question import Question
 from .model import model_in
 from .vectors import EVENTS, FACTS, Shelf, texts_of
 
-CLOSE_ENOUGH = 0.25  # to be found without a word in common
+CLOSE_ENOUGH = 0.2  # to be found without a word in common
 MOST_FOUND = 50
 EMBEDDED_ON_THE_SPOT = 32  # for what has no vector yet, or no longer
 CHUNK = 2000

@@ -37,9 +37,12 @@ def hub_address() -> str:
     return os.environ.get("HF_ENDPOINT") or "the Hugging Face Hub"
 
 
+def require_hub() -> None:
+    require_extra("huggingface_hub")
+
+
 def turn_on_from_hub(home: Home) -> None:
     """The only use of the network here."""
-    require_extra("huggingface_hub")
     with explained(home.store), tempfile.TemporaryDirectory(prefix="memtui-") as scratch:
         for name, digest in HUB_FILES.items():
             if _digest(_download(name, Path(scratch))) != digest:
