@@ -122,6 +122,7 @@ async def test_a_keystroke_never_loads_the_model_and_enter_does(store, shop, on)
     async with running(store) as app:
         await app.type("/doctor")
         assert "physician" not in app.screen and not model._loaded
+        assert "⏎ adds meaning" in app.screen
         await app.press("enter")
         assert "physician" in app.screen and MEANING in app.screen
 

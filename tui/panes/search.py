@@ -13,6 +13,7 @@ from textual.widgets import Static
 from ...core.errors import MemtuiError
 from ...core.model import EventKind, Fact, Scope
 from ...core.search.find import EventHit, Results, search
+from ...core.search.semantic.files import is_on as semantic_is_on
 from ...core.search.snippet import snippet
 from ...core.search.suggest import suggestions
 from ...core.store.database import Store, open_store
@@ -128,7 +129,8 @@ class SearchPane(Pane):
         another, self.shown = found.question != self.shown.question, found
         count, (query, view, deep, thorough) = len(found.results.hits), found.question
         title = f"{count}{'+' * (count == MOST_HITS)} found"
-        hasty = " · ⏎ looks further back" * (found.results.cut_short and not thorough)
+        further = "adds meaning" if semantic_is_on(self.store.home) else "looks further back"
+        hasty = f" · ⏎ {further}" * (found.results.cut_short and not thorough)
         self.hits.border_title = title + hasty if query else None
         self.query_input.explain(found.results.notes)
         if left_out := found.results.archived_left_out:
@@ -186,7 +188,7 @@ class SearchPane(Pane):
         has_chosen = self.hits.was_moved or self.hits.has_keys
         if self.shown.results.cut_short and not (self.question.thorough or has_chosen):
             self.thorough_query = self.question.query
-            self.hits.border_title = "looking further back…"
+            self.hits.border_title = "looking further…"
             self.reload()
         elif isinstance(hit := self.hits.selected, EventHit):
             self.frame.go_to(Line(hit.session.id, hit.event.id, self.shown.results.phrases))
