@@ -1,19 +1,51 @@
 """Finds the few stored facts that a claim is worth comparing with."""
 
+from ..distill.vocabulary import MEMBERS
 from ..model import Claim, Fact
 from ..search.rank import matching_facts
-from ..search.terms import query_phrases
+from ..search.terms import INDEXED_FACTS, any_of, query_phrases, words
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
 from ..store.view import View
+from .reading import read
+from .thesaurus import OPPOSITES, SPELLINGS
 
 NEIGHBOURS = 40
+KIN = 20
+MOST_SPELLINGS = 200
 
 
 def neighbours(store: Store, claim: Claim, view: View) -> list[Fact]:
-    """The facts, of any status, that share the most words with a claim."""
+    """The facts, of any status, that share the most words with a claim, then its kin."""
     phrases = query_phrases(" ".join((*claim.keywords, *claim.alternatives, claim.text)))
     ids = [id_ for id_, _ in matching_facts(store.db, phrases, view.facts("f"), NEIGHBOURS)]
-    if not ids:  # text with no words is in no index
+    if not ids and not phrases:  # text with no words is in no index
         return select_facts(store, f"text = ? AND {view.facts('f')}", (claim.text,))
+    for spellings in _other_spellings(claim):
+        ids += _newest(store, spellings, view, ids)
     return facts_by_id(store, ids)
+
+
+def _other_spellings(claim: Claim) -> tuple[list[str], list[str]]:
+    """The rivals of the claim's values, and the synonyms of its words."""
+    reading = read(claim.text, claim.negated, claim.alternatives)
+    terms = [term for group in (reading.terms, *reading.rejected) for term in group]
+    attributes = [attribute for term in terms for attribute in term.attributes]
+    rivals = [name for attribute in attributes for name in MEMBERS.get(attribute, ())]
+    for concept, question in OPPOSITES.items():
+        if question in attributes:
+            rivals += SPELLINGS.get(concept, [concept])
+    return rivals, [spelling for term in terms for spelling in SPELLINGS.get(term.key, ())]
+
+
+def _newest(store: Store, spellings: list[str], view: View, besides: list[int]) -> list[int]:
+    """Unranked, since ranking costs time for each phrase and these are many."""
+    phrases = [*filter(None, dict.fromkeys(" ".join(words(spelling)) for spelling in spellings))]
+    if not phrases:
+        return []
+    rows = store.db.execute(
+        f"SELECT DISTINCT f.id FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {view.facts('f')}"
+        f" AND f.id NOT IN ({','.join(map(str, besides))}) ORDER BY f.id DESC LIMIT ?",
+        (any_of(phrases[:MOST_SPELLINGS]), KIN),
+    )
+    return [fact_id for (fact_id,) in rows]

@@ -1,188 +1,193 @@
-"""Splits a claim into what it is about and the values that it gives."""
+"""Reads a claim: what it is about, what it asserts and denies, and what is only chatter."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
-from ..distill.prose import masked, split
+from ..distill.prose import masked
 from ..distill.vocabulary import HINTS, mentions
-from ..distill.wording import Parts, take_apart, tidy, without_reason
-from ..distill.words import PATH, content_words, pattern, stem, stems
+from ..distill.wording import announces_change, take_apart, tidy, without_reason
+from ..distill.words import pattern
+from .phrasing import (
+    ADDS,
+    ALLOWS,
+    BEFORE_THE_CHANGE,
+    BOUND,
+    BREAK,
+    ENDED,
+    EXCLUDES,
+    FORMERLY,
+    INTRODUCTION,
+    LACKS,
+    NEEDS,
+    NEGATOR,
+    NOT_OURS,
+    ONE_OFF,
+    POINTS_BACK,
+    REQUEST,
+    WHEN_CHANGED,
+)
+from .scopes import with_scopes
+from .terms import LITERALS, Term, terms
+from .thesaurus import concepts_in
 
 LONGEST_READ = 1000
+MOST_WORDS = 90
+MOST_CLAUSES = 8
 
-_UNITS = {
-    unit: (dimension, size)
-    for dimension, size, units in (
-        ("duration", 0.001, "ms millisecond"),
-        ("duration", 1, "s sec second"),
-        ("duration", 60, "m min minute"),
-        ("duration", 3600, "h hr hour"),
-        ("duration", 86400, "d day"),
-        ("duration", 7 * 86400, "week"),
-        ("duration", 30 * 86400, "month"),
-        ("duration", 365 * 86400, "year"),
-        ("size", 1, "kb kib"),
-        ("size", 1024, "mb mib megabyte"),
-        ("size", 1024**2, "gb gib gigabyte"),
-        ("percentage", 1, "% percent"),
-        ("number", 1000, "k"),
-    )
-    for unit in units.split()
-}
-_SPELLED = {
-    word: str(number)
-    for number, word in enumerate(
-        ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-    )
-} | {"twelve": "12", "fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60"}
-_NUMBER_WORD = pattern(rf"""
-    \b(?:{"|".join(_SPELLED)}|an?(?= (?:minute|hour|day|week|month|year)))\b
-    (?! (?:in|for|of|to|is|that|being)\b)""")
-_QUANTITY = re.compile(
-    rf"(?<![a-z\d.])v?(\d+(?:[.:]\d+)*)(?:[ -]?({'|'.join(_UNITS)})s?)?(?![a-z\d])", re.IGNORECASE
-)
-# Code, identifiers, hosts and capitalised words: names that are in no vocabulary.
-_LITERAL = re.compile(
-    r"""`[^`]+`|"[^"]+"|(?<![\w-])(?:--?[a-z][\w-]*|[a-z]+-[a-z]+-\d\w*|\#[\w-]+
-    |[A-Za-z]\w*(?:[_.:@]\w+)+|[a-z]+[A-Z]\w*|(?<=\ )[A-Z][a-z]\w*(?:\ [A-Z][a-z]\w*)*)""",
-    re.VERBOSE | re.ASCII,
-)
-_VERB = pattern(r"""
-    \b(?:is|are|uses?|lives?|go|goes|runs?|must|should|has|have|needs?|listens?|requires?
-    |expires?|gets?|starts?|times? out|belongs?)\b""")
-_QUALIFIES = pattern(r"\b(?:for|when|before|after) (?:the |an? |all )?$")
-_PURPOSE = pattern(r"\b(?:for|in|on|at|when|during) ((?:\S+ ?){1,3})")
-_NUANCE = pattern(r"\b(?:may|can|allowed|fine|ok|okay|used to|over(?= \d)|from \w+)\b")
-_PRONOUN = pattern(r"(?:it|its|they|that|thats|this|which)\b")
-_WHEN_CHANGED = pattern(r"""
-    \b(?:(?:last|this) (?:week|month|year|sprint|quarter)|yesterday|recently|these days
-    |since \w+day)\b|^(?:update|correction|decision|change of plan|new rule)$""")
+_NOT_WITHOUT = pattern(r"\b(?:without|unless|until)\b")
+_MEASURES = {"frequency": "rate framerate", "size": "size", "rate": "rate limit"}
+
+
+@dataclass(frozen=True)
+class Clause:
+    terms: tuple[Term, ...]
+    negated: bool = False
+    aside: bool = False  # a one-off request or a question beside the fact
+    focus: str = ""  # the key of the term that a negative bears on
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One clause of a claim."""
+    clauses: tuple[Clause, ...]
+    rejected: tuple[tuple[Term, ...], ...]  # each option that was turned down or given up
+    announces_change: bool
+    adds: bool  # "also": it stands beside what is known
+    excludes: bool  # "only": it leaves room for nothing else
+    needs: bool  # "needs": one of perhaps several demands
+    allows: bool
+    is_whole: bool  # no clause was left out
+    text: str
 
-    negated: bool
-    topic: tuple[str, ...]  # stems, in order
-    spelled: dict[str, str]  # stem -> the word as it was written
-    values: dict[str, tuple[str, ...]]  # attribute -> what the claim gives for it
-    rejected: frozenset[str]
-    subject: frozenset[str]  # the part of the topic before the verb
-    purpose: frozenset[str]  # the part after "for" and the like
-    nuance: frozenset[str]  # small words that are no topic, yet change what is meant
+    @cached_property
+    def main(self) -> tuple[Clause, ...]:
+        return tuple(clause for clause in self.clauses if not clause.aside)
 
-    @property
-    def terms(self) -> frozenset[str]:
-        return frozenset(self.topic).union(*self.values.values())
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(term for clause in self.clauses for term in clause.terms)
 
-    @property
+    @cached_property
+    def asserted(self) -> tuple[Term, ...]:
+        return tuple(term for clause in self.clauses if not clause.negated for term in clause.terms)
+
+    @cached_property
+    def values(self) -> tuple[Term, ...]:
+        return tuple(term for term in self.asserted if term.attributes)
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(term.key for group in (self.terms, *self.rejected) for term in group)
+
+    @cached_property
     def hints(self) -> frozenset[str]:
-        """Words that its values already imply, as PostgreSQL implies "database"."""
-        return stems(" ".join(HINTS.get(attribute, "") for attribute in self.values))
+        """What its values imply, as PostgreSQL implies "database" and tests/ implies "test"."""
+        words = (pair for pair in pairwise(self.terms) if pair[1].start - pair[0].end == 1)
+        joined = concepts_in(" ".join(x.said + y.said for x, y in words if x.is_wording))
+        return joined.union(*map(hints, self.terms))
+
+    @cached_property
+    def implied(self) -> frozenset[str]:
+        """Words that would add nothing to it: "the database is Postgres" is "we use Postgres"."""
+        known = (term for term in self.terms if term.kind not in LITERALS)
+        return frozenset().union(*map(hints, known))
+
+    @cached_property
+    def links(self) -> frozenset[str]:
+        """Claims with none of these in common have nothing to do with each other."""
+        named = (
+            a for term in self.terms if term.kind in ("tool", "choice") for a in term.attributes
+        )
+        return (self.keys | self.hints).union(f"{attribute}:" for attribute in named)
 
 
 @lru_cache(maxsize=4096)
-def read(text: str, negated: bool, alternatives: tuple[str, ...]) -> tuple[Reading, ...]:
-    """A reading of each clause, or none for a text too long to be one fact."""
-    if len(text) > LONGEST_READ:
-        return ()
+def hints(term: Term) -> frozenset[str]:
+    if term.kind in LITERALS:
+        return concepts_in(term.key).union(mention.name for mention in mentions(term.key))
+    if term.kind in ("tool", "choice"):
+        return concepts_in(", ".join(HINTS.get(name, name) for name in term.attributes))
+    measures = (_MEASURES.get(dimension, "") for dimension in term.attributes)
+    return concepts_in("version" if term.kind == "version" else " ".join(measures))
+
+
+@lru_cache(maxsize=4096)
+def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> Reading:
+    """A text too long to be one fact is read as saying nothing."""
+    if len(text) > LONGEST_READ or len(re.findall(r"\w+", text)) > MOST_WORDS:
+        text = ""
     whole = take_apart(tidy(text))
-    statement = without_reason(text)[0]
-    readings: list[Reading] = []
-    for clause in split(statement, masked(statement), LONGEST_READ):
-        parts = take_apart(_WHEN_CHANGED.sub("", tidy(clause.text)))
-        # What the claim declares beyond its wording belongs to its first clause.
-        if not readings:
-            declared = tuple(option for option in alternatives if option not in whole.alternatives)
-            parts = replace(
-                parts,
-                negated=parts.negated or (negated and not whole.negated),
-                alternatives=parts.alternatives + declared,
-            )
-        reading = _read_clause(parts)
-        if readings and _PRONOUN.match(parts.core):
-            spelled = readings[-1].spelled | reading.spelled
-            reading = replace(reading, topic=tuple(spelled), spelled=spelled)
-        if reading.terms or reading.rejected:
-            readings.append(reading)
-    return tuple(readings)
-
-
-def _read_clause(parts: Parts) -> Reading:
-    values, words = _split(parts.core)
-    rejected: set[str] = set()
-    for option in parts.alternatives:
-        option_values, option_words = _split(f" {option}")
-        rejected.update(*option_values.values() or [map(stem, option_words)])
-    spelled = {stem(word): word for word in words}
-    verb = _VERB.search(parts.core)
+    changed = announces_change(text)
+    clauses: list[Clause] = []
+    options = [option for option in alternatives if option not in whole.alternatives]
+    pieces = list(_clauses(text))
+    ours = [said for said in pieces if not NOT_OURS.search(masked(said))][:MOST_CLAUSES]
+    for said in ours:
+        clause, rejected = _read_clause(said, changed)
+        options += rejected
+        if clauses and POINTS_BACK.match(said) and not clause.aside:
+            clauses[-1] = replace(clauses[-1], aside=False)  # "open it on main, that's our default"
+        if clause.terms:
+            clauses.append(clause)
+    if clauses and negated and not whole.negated:  # declared, beyond the wording
+        clauses[0] = replace(clauses[0], negated=True)
+    if all(clause.aside for clause in clauses):
+        clauses = [replace(clause, aside=False) for clause in clauses]
+    shadow = masked(text)
     return Reading(
-        negated=parts.negated,
-        topic=tuple(spelled),
-        spelled=spelled,
-        values=values,
-        rejected=frozenset(rejected),
-        subject=stems(parts.core[: verb.start()] if verb else "").intersection(spelled),
-        purpose=stems(" ".join(_PURPOSE.findall(parts.core))).intersection(spelled),
-        nuance=frozenset(_NUANCE.findall(parts.core.lower())),
+        clauses=tuple(clauses),
+        rejected=tuple(filter(None, (tuple(terms(f"use {option}")) for option in options))),
+        announces_change=changed,
+        adds=bool(ADDS.search(shadow)),
+        excludes=bool(EXCLUDES.search(shadow)),
+        needs=bool(NEEDS.search(shadow)),
+        allows=bool(ALLOWS.search(shadow)),
+        is_whole=ours == pieces,
+        text=text,
     )
 
 
-def _split(text: str) -> tuple[dict[str, tuple[str, ...]], list[str]]:
-    """The values in a text by attribute, and the words that are left."""
-    values: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    verb = _VERB.search(text)
-    known = mentions(text)
-
-    def take(attribute: str, value: str, start: int, end: int) -> None:
-        nonlocal text
-        values[attribute] += (value,)
-        text = text[:start] + " " * (end - start) + text[end:]
-
-    def is_value(match: re.Match[str]) -> bool:
-        # In "build.sh needs Docker" and "use tabs for Makefiles" the name is part of the topic.
-        start, end = match.span()
-        return not (
-            (verb and end <= verb.start())
-            or _QUALIFIES.search(text[:start])
-            or any(m.start <= start + 1 and m.end >= end - 1 for m in known)
+def _clauses(text: str) -> Iterator[str]:
+    """Each clause, without its reason."""
+    shadow, start = masked(text), 0
+    for end, following in [*(match.span() for match in BREAK.finditer(shadow)), (len(text), 0)]:
+        # "Before you commit, run the tests" is one thought.
+        introduces = (
+            following and shadow[end] in ",:" and INTRODUCTION.fullmatch(shadow, start, end)
         )
-
-    for match in filter(is_value, list(re.finditer(r"`[^`]+`", text))):
-        if " " in match[0]:  # a command, whatever paths it holds
-            take("name", match[0].strip("`"), *match.span())
-    for match in filter(is_value, list(PATH.finditer(text))):
-        take("location", match[0].removeprefix("./").rstrip("/."), *match.span())
-    text = re.sub(r"`( *)`", r" \1 ", text)
-    for match in filter(is_value, list(_LITERAL.finditer(text))):
-        if match[0][0] in '`"' or not mentions(match[0]):
-            take("name", match[0].strip('`"'), *match.span())
-    purposes = []
-    for mention in known:
-        if not text[mention.start : mention.end].strip():
-            continue
-        qualifies = _QUALIFIES.search(text[: mention.start]) or (
-            mention.categories[0] in ("language", "format", "visibility")
-            and re.match(r" (?:files?|code|projects?|\w+s)\b(?<!is)", text[mention.end :])
-        )
-        if qualifies:
-            purposes.append(mention.name)
-        for category in ("",) if qualifies else mention.categories:
-            take(category, mention.name, mention.start, mention.end)
-    values.pop("", None)
-    text = _NUMBER_WORD.sub(lambda match: _SPELLED.get(match[0].lower(), "1"), text)
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
-    for match in list(_QUANTITY.finditer(text)):
-        take(*_quantity(match[1], match[2] or ""), *match.span())
-    return dict(values), content_words(text) + purposes
+        if not introduces:
+            yield without_reason(f" {text[start:end]}")[0].strip()
+            start = following
 
 
-def _quantity(number: str, unit: str) -> tuple[str, str]:
-    # Bare numbers stay text, because Python 3.10 is not Python 3.1.
-    if not unit or not re.fullmatch(r"\d+(?:\.\d+)?", number):
-        return "number", number + unit
-    dimension, size = _UNITS[unit.lower()]
-    return dimension, f"{float(number) * size:.12g}"
+def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:
+    text = tidy(WHEN_CHANGED.sub("", said) if changed else said)
+    former = FORMERLY.search(text) or (changed and BEFORE_THE_CHANGE.search(text))
+    if former and not ENDED.search(text):
+        return Clause(tuple(terms(text[: former.start()]))), [text[former.end() :]]
+    parts = take_apart(text)
+    core, options = parts.core, list(parts.alternatives)
+    negated = parts.negated or bool(ENDED.search(masked(core)))
+    negated = negated and not BOUND.search(core)
+    if negated and _NOT_WITHOUT.search(masked(core)):  # "never merge without review" demands one
+        core, negated = _NOT_WITHOUT.sub("with", core), False
+    elif not negated and (lacking := LACKS.search(masked(core))):
+        options.append(core[lacking.start(1) : lacking.end(1)])
+        core = core[: lacking.start()] + core[lacking.end() :]
+    found = with_scopes(terms(core), masked(core))
+    if negated:  # the words that do the denying are not among the things denied
+        signs = [m.span() for sign in (NEGATOR, ENDED) for m in sign.finditer(masked(core))]
+        found = tuple(t for t in found if not any(start <= t.start < end for start, end in signs))
+    is_request = REQUEST.match(text) and not negated and ONE_OFF.search(masked(text))
+    aside = bool(said.endswith("?") or is_request)
+    return Clause(found, negated, aside, _focus(found, core) if negated else ""), options
+
+
+def _focus(found: tuple[Term, ...], core: str) -> str:
+    """The first telling term after the negative, or else the last before it."""
+    negator = NEGATOR.search(masked(core))
+    after = [term for term in found if negator and term.start >= negator.end()]
+    candidates = after + [term for term in found if term not in after]
+    return max(candidates, key=lambda term: term.weight).key if candidates else ""

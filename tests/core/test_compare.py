@@ -1,8 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memtui.core.distill import describe
 from memtui.core.model import Claim, Kind
-from memtui.core.resolve.compare import Relation, Verdict, compare
+from memtui.core.resolve.compare import Relation, Verdict, compare, restates
 
 
 def verdict(first, second):
@@ -18,6 +20,11 @@ def verdict(first, second):
         ("We use pytest for tests", "Tests are written with pytest"),
         ("Sessions time out after 60 minutes", "The session timeout is one hour"),
         ("Never push to main", "Don't push directly to main"),
+        ("The debounce is 500ms", "Debounce for half a second"),
+        ("Uploads are limited to 1 GB", "Max upload size is 1024 MB"),
+        ("Backups run nightly", "Backups run every 24 hours"),
+        ("Run the tests with `npm run test`", "Tests are run with npm test"),
+        ("Wir benutzen Postgres", "We use PostgreSQL"),
         ("Größe zählt.", "GRÖSSE ZÄHLT"),
         ("日本語で答えて。", "日本語で答えて"),
     ],
@@ -46,13 +53,45 @@ def test_repeats(first, second):
         ("Fixtures live in tests/data/", "Put fixtures under spec/data/", "fixtures location"),
         ("Run the tests with `make test`", "Tests are run with `./check.sh all`", "tests"),
         ("We use Flipt for flags", "We use Unleash for flags", "flags"),
-        ("We use Flipt", "We replaced Flipt with Unleash", "Flipt"),
+        ("We use Inkwell", "We replaced Inkwell with Quill", "inkwell"),
         ("Keep it small. We use Jest", "We use Vitest, so rename the mocks", "test runner"),
-        ("我们使用MySQL", "我们使用PostgreSQL", "我们使用 database"),
+        ("我们使用MySQL", "我们使用PostgreSQL", "database"),
+        ("We render PDFs with weasyprint", "PDFs are rendered by inkwell", "pdfs rendered"),
+        ("Standup is at 9:30", "Standup is at 2pm", "standup"),
+        ("We release on Mondays", "We release monthly", "release"),
+        ("Keep answers short", "I want detailed answers", "answers"),
+        ("We use Prisma", "There is no ORM here", "orm"),
+        ("can you fix the typo? btw the queue is kafka", "We use RabbitMQ", "queue"),
+        ("Wir nutzen Django", "Wir nutzen Django nicht", "django"),
     ],
 )
 def test_clashes(first, second, reason):
-    assert verdict(first, second) == Verdict(Relation.CLASH, reason)
+    found = verdict(first, second)
+    assert (found.relation, found.reason) == (Relation.CLASH, reason)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "why"),
+    [
+        (
+            "Orders are stored in MySQL",
+            "The orders db is Postgres",
+            "Both are about the orders database: one says “MySQL”, the other “Postgres”.",
+        ),
+        (
+            "We use Django",
+            "We don't use Django",
+            "Both are about “Django”: one says yes, the other no.",
+        ),
+        (
+            "We use Inkwell",
+            "We replaced Inkwell with Quill",
+            "One keeps “Inkwell”, and the other turns that down or replaces it.",
+        ),
+    ],
+)
+def test_a_clash_says_why(first, second, why):
+    assert verdict(first, second).why == why
 
 
 @pytest.mark.parametrize(
@@ -65,7 +104,6 @@ def test_clashes(first, second, reason):
         ("We use React", "We use Tailwind"),
         ("We use Python", "We use TypeScript"),
         ("We use React 18", "We use Node 20"),
-        ("We use Python 3.12", "We use Python 3.12.4"),
         ("Use tabs", "Use spaces in YAML files"),
         ("Access tokens expire after 15 minutes", "Refresh tokens expire after 30 days"),
         ("The API listens on port 8080", "Grafana listens on port 3000"),
@@ -73,6 +111,11 @@ def test_clashes(first, second, reason):
         ("Run `make lint` before committing", "Run `make test` before committing"),
         ("Don't use Redis for sessions", "We use Redis"),
         ("Never edit vendor/", "Never edit dist/"),
+        ("The log level is debug in staging", "The log level is warn in production"),
+        ("Min replicas is 2", "Max replicas is 10"),
+        ("We use Jest", "We might switch to Vitest"),
+        ("We use Vue", "My last team used Angular"),
+        ("Never push to main", "Run the tests before pushing"),
         # Nearly the same words, which must not be merged.
         ("The gateway calls the worker", "The worker calls the gateway"),
         ("You must use mocks", "You may use mocks"),
@@ -80,12 +123,59 @@ def test_clashes(first, second, reason):
         ("We use Redis", "We used to use Redis"),
         ("We use C++", "We use C"),
         ("We use Postgres", "We use Postgres; never write triggers"),
-        ("Wir nutzen Django", "Wir nutzen Django nicht"),
+        ("Copy config from staging to prod", "Copy config from prod to staging"),
         ("🙂", "🙁"),
     ],
 )
 def test_facts_that_coexist(first, second):
     assert verdict(first, second) == Verdict(Relation.UNRELATED)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("We use Python 3.12", "We use Python 3.12.4"),
+        ("Never edit src/", "Never edit src/generated/"),
+        ("Don't run tests", "Don't write tests"),
+        ("We use Redis", "We use Redis for rate limiting"),
+        ("Postgres for orders, Redis for carts", "Redis for orders, Postgres for carts"),
+        ("Lint before testing", "Test before linting"),
+        ("We use Postgres", "We use Postgres, and maybe we drop the replica"),
+        ("Push to main", "Push to main without review"),
+        ("Retry on errors", "Retry unless errors"),
+    ],
+)
+def test_facts_that_differ_a_little_are_not_merged(first, second):
+    assert verdict(first, second).relation is not Relation.SAME
+
+
+def test_a_probable_duplicate_is_left_to_the_person():
+    found = verdict("Never commit secrets", "Never commit secret files")
+    assert found.relation is Relation.ALIKE
+
+
+def test_a_repeat_inside_a_request_is_the_same_but_no_restatement():
+    plain, buried, reworded = (
+        describe(text).claim
+        for text in ("We use SQLite", "can you add an index? the db is sqlite3", "The db is sqlite")
+    )
+    assert compare(plain, buried).relation is Relation.SAME
+    assert not restates(plain, buried)
+    assert restates(plain, reworded)
+
+
+PIECES = """we use not never no , . ? ` " ( ) 1 2.5.1 1e9 16x16 every other day a per s v2 from to
+    instead of Postgres mysql src/ / . - was now before for 日本語 İ 🙂 is
+    rather than starts with"""
+texts = st.lists(st.sampled_from(PIECES.split()), max_size=12).map(" ".join) | st.text(max_size=40)
+
+
+@given(texts, texts)
+def test_any_two_texts_compare_alike_in_either_order(first, second):
+    a, b = (Claim(text=text, kind=Kind.RULE) for text in (first, second))
+    found = compare(a, b)
+    assert found == compare(b, a)
+    assert bool(found.reason and found.why) is (found.relation is Relation.CLASH)
 
 
 def test_declared_alternatives_count_though_the_text_omits_them():

@@ -1,0 +1,229 @@
+"""Measures two readings against each other, for the scorer to weigh."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .disputes import (
+    KINDS,
+    Denial,
+    Rivalry,
+    agree,
+    denials,
+    own_values,
+    rejections,
+    rivalries,
+    weight,
+)
+from .reading import Reading, hints
+from .terms import Term
+from .thesaurus import SETTINGS
+
+MOST_OF = 0.7
+
+Signs = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    signs: Signs  # the same whichever side comes first
+    rivalry: Rivalry | None
+    denial: Denial | None
+    rejection: Denial | None
+    sides: tuple["Side", "Side"]
+
+
+class Side:
+    """One reading, seen from the other: which of its terms the other has too."""
+
+    def __init__(self, ours: Reading, theirs: Reading, disputed: Iterable[Term]) -> None:
+        self.ours, self.theirs, self.disputed = ours, theirs, set(disputed)
+        self.main = [term for clause in ours.main for term in clause.terms]
+        self.met = {term.key for term in ours.terms if self._is_met(term)}
+        self.topic = [term for term in self.main if term not in self.disputed]
+        # Words that its own values imply add nothing: "the database is Postgres".
+        self.apart = [t for t in self.topic if t.key not in self.met and t.key not in ours.implied]
+        self.shared = [term for term in ours.terms if term.key in self.met]
+
+    def _is_met(self, term: Term) -> bool:
+        theirs = self.theirs
+        return (
+            term.key in theirs.keys
+            or term.key in theirs.hints
+            or any(agree(term, other) for other in theirs.terms if term.attributes)
+        )
+
+    def coverage(self, terms: Iterable[Term]) -> float:
+        """The share of some terms that the other side has. With nothing to cover, a half."""
+        among = list(terms)
+        shared, apart = (
+            weight([t for t in among if t in some]) for some in (self.shared, self.apart)
+        )
+        return (shared + 0.1) / (shared + apart + 0.2)
+
+    def nearest_clause(self) -> list[Term]:
+        """The clause that holds the disputed value, or has the most in common with the other."""
+        ranked = (
+            (weight([t for t in clause.terms if t in self.shared or t in self.disputed]), -n)
+            for n, clause in enumerate(self.ours.main)
+        )
+        return list(self.ours.main[-max(ranked)[1]].terms)
+
+    def neighbours(self) -> tuple[set[str], set[str]]:
+        """Shared words that come straight after, and straight before, a word of its own."""
+        own = {t for t in self.ours.terms if t in self.apart or (t in self.disputed and t.scopes)}
+        pairs = [
+            (x, y)
+            for clause in self.ours.main
+            for x, y in pairwise(clause.terms)
+            if y.start - x.end <= 1 and x.kind != "quantity" and x.scopes == y.scopes
+        ]
+        return (
+            {y.key for x, y in pairs if x in own and x.weight == 1 and y.key in self.met},
+            {x.key for x, y in pairs if y in own and y.weight == 1 and x.key in self.met},
+        )
+
+    def has_own_scope(self) -> bool:
+        return any(t.scopes and t.weight == 1 and t in self.apart for t in self.nearest_clause())
+
+    def slot(self) -> str:
+        """The term before the first thing that only this side says."""
+        for before, term in pairwise(self.nearest_clause()):
+            if term in self.disputed or (term in self.apart and term.weight == 1):
+                return before.key
+        return ""
+
+    def ends_otherwise(self) -> bool:
+        """Whether it only says something else, in a word or two, of the other's subject."""
+        near = self.nearest_clause()
+        own = [term for term in near if term in self.apart and term.weight == 1]
+        is_negative = any(clause.negated for clause in self.ours.main)
+        is_plain = all(not term.scopes and term.kind != "quantity" for term in own)
+        return 0 < len(own) <= 2 and is_plain and not is_negative
+
+    def settings(self) -> set[int]:
+        """The ways in which it is narrowed and the other isn't."""
+        narrowing = (t for t in self.main if t.key in SETTINGS and t.key not in self.theirs.keys)
+        return {SETTINGS[term.key] for term in narrowing if term.key not in self.theirs.hints}
+
+    def measures(self) -> Signs:
+        near = self.nearest_clause()
+        scope = [term for term in near if term.scopes]
+        hinted = [term for term in self.shared if term.key not in self.theirs.keys]
+        values = own_values(self.ours, self.theirs)
+        return {
+            "shared": weight(self.shared),
+            "hinted": weight(hinted),
+            "apart": weight(self.apart),
+            "coverage": self.coverage(self.main),
+            "near coverage": self.coverage(near),
+            "near apart": weight([term for term in near if term in self.apart]),
+            "scope shared": weight([term for term in scope if term in self.shared]),
+            "scope apart": weight([t for t in scope if t in self.apart or t in self.disputed]),
+            "rest apart": weight([t for t in near if t in self.apart and not t.scopes]),
+            "lead shared": next((t.key in self.met for t in near if t not in self.disputed), True),
+            "own values": sum(value in self.main and not value.is_wording for value in values),
+            "own tools": sum(t.kind == "tool" and t in self.apart for t in self.main),
+            "settings": len(self.settings()),
+            "narrowed": len(self.neighbours()[0]),
+            "has scope": bool(scope),
+            "clauses": len(self.ours.main),
+            "negative": all(clause.negated for clause in self.ours.main),
+            "has negative": any(c.negated for c in self.ours.clauses) or bool(self.ours.rejected),
+            "changes": self.ours.announces_change,
+            "adds": self.ours.adds,
+            "excludes": self.ours.excludes,
+            "needs": self.ours.needs,
+            "allows": self.ours.allows,
+        }
+
+
+def gather(a: Reading, b: Reading) -> Evidence:
+    rivals = rivalries(a, b)
+    rivalry = rivals[0] if rivals else None
+    first = Side(a, b, [rivalry.first] if rivalry else [])
+    second = Side(b, a, [rivalry.second] if rivalry else [])
+    denial = _plainest([*denials(a, b), *denials(b, a)])
+    rejection = _plainest([*rejections(a, b), *rejections(b, a)])
+    signs = _rivalry_signs(rivals, first, second) | _contrasts(first, second)
+    signs |= _denial_signs("denial", denial) | _denial_signs("rejection", rejection)
+    signs["has a point"] = bool(
+        rivalry
+        or rejection
+        or (denial and (denial.focus_met or denial.share > MOST_OF))
+        or (first.apart and second.apart and (a.announces_change or b.announces_change))
+        or (first.ends_otherwise() and second.ends_otherwise() and signs["same words"] >= 1)
+    )
+    theirs = second.measures()
+    for name, ours in first.measures().items():
+        signs[f"least {name}"], signs[f"most {name}"] = sorted((ours, theirs[name]))
+    return Evidence(signs, rivalry, denial, rejection, (first, second))
+
+
+def _plainest(found: list[Denial]) -> Denial | None:
+    return max(found, key=lambda denial: (denial.share, denial.focus_met), default=None)
+
+
+def _denial_signs(name: str, denial: Denial | None) -> Signs:
+    if denial is None:
+        none = dict.fromkeys((f"{name} {sign}" for sign in ("share", "met", "focus", "value")), 0.0)
+        return none | {f"{name} narrower": 0, f"{name} unmet": 0}
+    unmet = [term for term in denial.denied if term not in denial.met]
+    return {
+        f"{name} share": denial.share,
+        f"{name} met": weight(denial.met),
+        f"{name} unmet": weight(unmet),
+        f"{name} narrower": any(term.key in SETTINGS or not term.is_wording for term in unmet),
+        f"{name} focus": denial.focus_met,
+        f"{name} value": any(not term.is_wording for term in denial.met),
+    }
+
+
+def _rivalry_signs(rivals: list[Rivalry], first: Side, second: Side) -> Signs:
+    best = rivals[0] if rivals else None
+    plain = [r for r in rivals if KINDS.index(r.kind) <= KINDS.index("name")]
+    signs: Signs = {f"rival {kind}": bool(best and best.kind == kind) for kind in KINDS}
+    return signs | {
+        "rivalry": len(KINDS) - KINDS.index(best.kind) if best else 0,
+        "plain rivals": any(not (r.first.scopes or r.second.scopes) for r in plain),
+        "rival scopes": any(r.first.scopes and r.second.scopes for r in plain),
+        "rivals scope": best.first.scopes + best.second.scopes if best else 0,
+        "rivals' job named": best is not None
+        and any(_names_the_job(best, s) for s in (first, second)),
+        "counts elsewhere": best is not None and _counts_elsewhere(best, first, second),
+        "rival attributes": len({r.attribute for r in plain}),
+        "rivals aside": bool(
+            best and not (best.first in first.main and best.second in second.main)
+        ),
+    }
+
+
+def _counts_elsewhere(rivalry: Rivalry, first: Side, second: Side) -> bool:
+    """Whether a number counts something that the other side never mentions."""
+    counted = ((rivalry.first.counts, first), (rivalry.second.counts, second))
+    return any(noun and noun not in side.met for noun, side in counted)
+
+
+def _names_the_job(rivalry: Rivalry, side: Side) -> bool:
+    """Whether a side says what the other's value is for, as "flags" does for Unleash."""
+    theirs = rivalry.second if rivalry.first in side.disputed else rivalry.first
+    return theirs.kind in ("tool", "choice") and not hints(theirs).isdisjoint(side.ours.keys)
+
+
+def _contrasts(first: Side, second: Side) -> Signs:
+    (after_ours, before_ours), (after_theirs, before_theirs) = (
+        first.neighbours(),
+        second.neighbours(),
+    )
+    agreed = [t for t in first.ours.values if any(agree(t, other) for other in second.ours.values)]
+    return {
+        "other setting": bool(first.settings() & second.settings()),
+        "other modifier": bool(after_ours & after_theirs),  # access tokens, refresh tokens
+        "other head": bool(before_ours & before_theirs),  # token length, token lifetime
+        "same value": any(not term.scopes and not term.is_wording for term in agreed),
+        "both triggered": all(
+            any(t.attributes == ("order",) for t in s.shared) for s in (first, second)
+        ),
+        "same slot": first.slot() == second.slot() != "",
+        "same words": weight([t for t in first.ours.terms if t.key in second.ours.keys]),
+    }

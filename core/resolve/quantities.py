@@ -1,0 +1,140 @@
+"""Finds numbers, and puts them in one unit so that 60s equals 1 minute."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..distill.words import pattern
+
+_DAY = 86400
+_UNITS = {
+    unit: (dimension, size)
+    for dimension, size, units in (
+        ("duration", 0.001, "ms millisecond milli msec"),
+        ("duration", 1, "s sec second sekunde sekunden segundo seconde 秒"),
+        ("duration", 60, "m min minute minuten minuto 分 分钟"),
+        ("duration", 3600, "h hr hour stunde stunden hora heure 時間 小时"),
+        ("duration", _DAY, "d day night morning tag tage tagen día dia jour 日 天"),
+        ("duration", 7 * _DAY, "wk week woche wochen semana semaine"),
+        ("duration", 14 * _DAY, "fortnight"),
+        ("duration", 30 * _DAY, "month monat monate mes meses mois"),
+        ("duration", 90 * _DAY, "quarter"),
+        ("duration", 365 * _DAY, "yr year jahr jahre año"),
+        ("size", 1 / 1024, "byte"),
+        ("size", 1, "kb kib kilobyte"),
+        ("size", 1024, "mb mib mi meg megabyte"),
+        ("size", 1024**2, "gb gib gi gig gigabyte"),
+        ("size", 1024**3, "tb tib terabyte"),
+        ("percentage", 1, "% percent pct prozent"),
+        ("frequency", 1, "hz fps"),
+        ("frequency", 1e3, "khz"),
+        ("frequency", 1e6, "mhz"),
+        ("length", 1, "px pixel pt dp"),
+        ("length", 16, "rem"),
+        ("voltage", 1, "v volt"),
+        ("number", 1e3, "k thousand"),
+        ("number", 1e6, "million"),
+    )
+    for unit in units.split()
+}
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_SPELLED: dict[str, float] = {
+    **{word: number for number, word in enumerate(_SMALL.split())},
+    **{word: 10 * number for number, word in enumerate(_TENS.split(), 2)},
+    "fourteen": 14,
+    "fifteen": 15,
+    "sixteen": 16,
+    "twice": 2,
+    "a single": 1,
+    "a couple of": 2,
+    "a hundred": 100,
+    "zwei": 2,
+    "drei": 3,
+    "vier": 4,
+    "tres": 3,
+    "deux": 2,
+    "trois": 3,
+}
+_OF_A_UNIT = {"half a": 0.5, "half an": 0.5, "a": 1, "an": 1}
+_ADVERBS = {"hourly": 3600, "daily": _DAY, "nightly": _DAY, "weekly": 7 * _DAY}
+_ADVERBS |= {"biweekly": 14 * _DAY, "fortnightly": 14 * _DAY, "monthly": 30 * _DAY}
+_ADVERBS |= {"quarterly": 90 * _DAY, "yearly": 365 * _DAY, "annually": 365 * _DAY}
+
+_UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
+_TIME = "second|sec|minute|min|hour|day|night|morning|week|fortnight|month|quarter|year"
+_NUMBER = rf"\d{{1,3}}(?:,\d{{3}})+|\d+(?:\.\d+)*|(?:{'|'.join(_SPELLED)})\b"
+# ASCII, or the long s of old print would match as an "s" that no table holds.
+_QUANTITY = pattern(rf"""(?a)
+    (?<![a-z\d.])(?:
+    (?P<hour>\d\d?)(?=:\d\d|[ ]?[ap]m\b)(?::(?P<minute>\d\d))?(?:[ ]?(?P<half>[ap]m))?
+    |(?P<noon>noon|midnight)|(?P<adverb>{"|".join(_ADVERBS)})
+    |(?:every|each|(?P<times>once|twice) (?:an?|per|every))[ ](?:(?P<every>{_NUMBER}|other)[ ]?)?
+    (?P<period>{_TIME}|(?<=\d)[smhd])s?
+    |(?P<article>{"|".join(_OF_A_UNIT)})[ ](?P<whole>(?!night|morning)(?:{_TIME}))
+    |(?<!this )(?<!that )(?<!the )(?<!no )(?!one(?: (?:in|for|of|to|is|that)\b|[,.]|$))
+    (?P<mark>[v$€£])?(?P<number>\d+x\d+|\d+e-?\d|{_NUMBER})
+    (?:\.x|\+|x|st|nd|rd|th)?(?:[ -]?(?P<unit>{_UNIT})s?)?
+    )(?![a-z\d])""")
+_PER = pattern(rf"(?a)((?: [a-z]+){{0,2}}?)(?: per | an? |/)({_TIME}|s|h)\b")
+
+
+class Quantity(NamedTuple):
+    dimension: str
+    value: str
+    start: int
+    end: int
+
+
+def quantities(text: str) -> Iterator[Quantity]:
+    reached = 0
+    for match in _QUANTITY.finditer(text):
+        if match.start() < reached:  # the "a minute" of a rate
+            continue
+        dimension, value = _measure(match)
+        reached = match.end()
+        per = _PER.match(text, reached)
+        if dimension == "number" and per:
+            dimension, value = "rate", _shown(_amount(value) / _UNITS[per[2].lower()][1])
+            reached = per.end()
+        yield Quantity(dimension, value, match.start(), reached)
+
+
+def _measure(match: re.Match[str]) -> tuple[str, str]:
+    found = {name: text.lower() for name, text in match.groupdict().items() if text}
+    if "hour" in found:
+        hour = int(found["hour"])
+        if "half" in found:
+            hour = hour % 12 + 12 * (found["half"] == "pm")
+        return "time of day", f"{hour}:{found.get('minute', '00')}"
+    if "noon" in found:
+        return "time of day", "12:00" if found["noon"] == "noon" else "0:00"
+    if "adverb" in found:
+        return "period", _shown(_ADVERBS[found["adverb"]])
+    if "period" in found:
+        count = 2 if found.get("every") == "other" else _amount(found.get("every", "1"))
+        times = 2 if found.get("times") == "twice" else 1
+        return "period", _shown(count * _UNITS[found["period"]][1] / times)
+    if "article" in found:
+        return "duration", _shown(_OF_A_UNIT[found["article"]] * _UNITS[found["whole"]][1])
+    number = found["number"].replace(",", "")
+    if number.count("x"):
+        return "number", number
+    if re.fullmatch(r"\d+e-?\d", number):
+        number = _shown(float(number))
+    if "unit" in found:
+        dimension, size = _UNITS[found["unit"]]
+        return dimension, _shown(_amount(number) * size)
+    # Bare numbers stay text, because Python 3.10 is not Python 3.1.
+    dimension = {"": "number", "v": "version"}.get(found.get("mark", ""), "price")
+    return dimension, _shown(_SPELLED[number]) if number in _SPELLED else number
+
+
+def _amount(number: str) -> float:
+    if number in _SPELLED:
+        return _SPELLED[number]
+    return float(".".join(re.split("[.x]", number.replace(",", ""))[:2]))
+
+
+def _shown(amount: float) -> str:
+    return f"{amount:.12g}"

@@ -1,0 +1,107 @@
+"""What must be true before two claims are merged, whatever the scorer thinks."""
+
+from itertools import combinations, pairwise
+
+from ..distill.prose import masked
+from ..distill.wording import take_apart, tidy
+from ..distill.words import pattern
+from .evidence import Evidence, Side
+from .reading import Reading
+from .thesaurus import HOLLOW, concepts_in
+
+# Small words that are no topic, yet change what is meant.
+_NUANCE = pattern(r"""
+    \b(?:(?:over|above|(?<!no )more than)(?= \d)|used to|previously|formerly|originally
+    |without|with no|unless|except|too|either|or|some|other
+    |(?:is|are|turn\w*|to|\w+ed) off(?! limits|-limits)|scale (?:up|down)|rounde?d? (?:up|down)|if
+    |only(?= (?:in|on|for|when|if|after)))\b""")
+_ALWAYS_SPARE = concepts_in("code write add folder direct environment")
+_SOURCE = pattern(r"\bfrom (?:the )?(\S+) (?:to|into)\b")
+
+
+def point_the_same_way(evidence: Evidence) -> bool:
+    """They dispute no value, and differ in neither polarity, strength nor direction."""
+    a, b = (side.ours for side in evidence.sides)
+    return (
+        not (evidence.denial and evidence.denial.focus_met)
+        and evidence.rejection is None
+        and evidence.rivalry is None
+        and a.is_whole
+        and b.is_whole
+        and _stance(a) == _stance(b)
+        and not _rearranged(a, b)
+    )
+
+
+def may_be_merged(evidence: Evidence) -> bool:
+    """Nothing of either claim would be lost, beyond a word such as "code" or "run"."""
+    first, second = evidence.sides
+    a, b = first.ours, second.ours
+    # With no value to go by, a verb matters: "no tests" is not "don't run tests".
+    spare = HOLLOW if any(not term.is_wording for term in first.shared) else _ALWAYS_SPARE
+    return (
+        not (first.apart and second.apart)
+        and all(term.key in spare for term in (*first.apart, *second.apart))
+        and not any(_adds_a_value(side) or side.settings() for side in evidence.sides)
+        and (not (a.rejected and b.rejected) or _turned_down(a) == _turned_down(b))
+        and point_the_same_way(evidence)
+    )
+
+
+def says_no_more(evidence: Evidence) -> bool:
+    """Neither has a word that the other lacks, even in passing."""
+    return all(
+        term.key in side.met or term.key in side.ours.implied
+        for side in evidence.sides
+        for term in side.ours.terms
+    )
+
+
+def _adds_a_value(side: Side) -> bool:
+    """Agreeing is not enough here: 3.12.4 says more than 3.12, and src/api/ less than src/."""
+    theirs = {term.key for clause in side.theirs.main for term in clause.terms}
+    values = [term for term in side.main if not term.is_wording]
+    return any(t.key not in (side.met if t.kind == "name" else theirs) for t in values)
+
+
+def _stance(reading: Reading) -> tuple[object, ...]:
+    core = masked(take_apart(tidy(reading.text)).core).lower()
+    negated = {clause.negated for clause in reading.main}
+    allows = reading.allows and negated == {False}
+    return negated, allows, set(_NUANCE.findall(core)), _SOURCE.findall(core)
+
+
+def _turned_down(reading: Reading) -> set[str]:
+    return {term.key for option in reading.rejected for term in option}
+
+
+def _rearranged(a: Reading, b: Reading) -> bool:
+    """Word order is free around a single value, but "A calls B" is not "B calls A"."""
+    ours, theirs = (
+        list(dict.fromkeys(t.key for c in one.main for t in c.terms if t.key in other.keys))
+        for one, other in ((a, b), (b, a))
+    )
+    if _denied(a, b) != _denied(b, a) or _triggers(a) != _triggers(b):
+        return True
+    if ours == theirs:
+        return False
+    values = {t.key for t in a.terms if not t.is_wording and t.kind not in ("quantity", "version")}
+    if len(values) > 1 or sum(term.kind == "quantity" for term in a.terms) > 1:
+        return True
+    if any(not term.is_wording for term in a.terms):
+        return False
+    words = [sorted(r.text.lower().rstrip(".").split()) for r in (a, b)]
+    backwards = set(combinations(theirs[::-1], 3)).intersection(combinations(ours, 3))
+    is_passive = (" by " in a.text) != (" by " in b.text)
+    return words[0] == words[1] or bool(backwards and not is_passive)
+
+
+def _denied(ours: Reading, theirs: Reading) -> set[str]:
+    """The shared terms that it denies."""
+    denied = {term.key for clause in ours.main if clause.negated for term in clause.terms}
+    return denied & theirs.keys
+
+
+def _triggers(reading: Reading) -> set[tuple[str, str]]:
+    pairs = pairwise(reading.terms)
+    return {(x.key, y.key) for x, y in pairs if x.attributes == ("order",)}

@@ -1,0 +1,213 @@
+"""Cuts a clause into terms: the values that it gives, and the plain words around them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ..distill.vocabulary import mentions
+from ..distill.words import PATH, pattern
+from .quantities import quantities
+from .thesaurus import LIGHT, OPPOSITES, concepts, concepts_in, is_listed
+
+LIGHT_WEIGHT = 0.35
+LITERALS = ("command", "location", "name")
+
+_RUNNERS = """npm|pnpm|yarn|bun|npx|cargo|uv|poetry|pip|tox|nox|docker(?:[ -]compose)?|git|kubectl
+    |helm|terraform|gradle|mvn|dotnet|mix|rake|bundle|bazel|tilt|deno|composer|flutter|rails"""
+_TASKS = """test|check|lint|build|dev|start|serve|up|deploy|install|fmt|format|ci|release|migrate
+    |seed|sync|apply|gen|generate|setup|clean|e2e|verify|all|watch|bootstrap|typecheck|docs|vet
+    |run"""
+_FLAGS = r"(?: --?[a-z][\w=-]*)"
+_COMMAND = pattern(rf"""
+    `[^`]+ [^`]+`|(?<![\w/.-])(?:(?:{_RUNNERS})(?: run| exec) (?!in\b|on\b)[\w:.-]*\w{_FLAGS}*
+    |(?:{_RUNNERS}|make|just|go|task) (?:{_TASKS})(?:[:-]\w+)*\b(?! (?:the|it|a|an)\b){_FLAGS}*
+    |[a-z]\w+{_FLAGS}+|(?:(?<=run )|(?<=with )|(?<=is )|(?<=via ))(?:make|just|cargo)[ ]
+    (?!sure|the\b|an?\b|it\b)[\w:-]+(?=$|[,.]| (?:to|for|before|now)\b)
+    |\./[\w/.-]*\w(?<=\.sh){_FLAGS}*)""")
+_ADDRESS = pattern(r"""
+    https?://[^\s,;)`]*[\w/]|\b[\w.+-]+@[\w-]+\.[\w.]*\w
+    |\b[a-z][\w-]*(?:\.[a-z][\w-]*)*\.(?:com|org|io|dev|net|internal|local|app
+    |co)\b(?:/[\w/.-]*\w)?""")
+_FOLDER = pattern(r"""
+    (?<![\w/.])(?!and/|ci/cd|[a-z]/|async/|try/|read/|input/|dd/|mm/|yyyy/
+    |train/)[a-z_][\w.-]*/[\w/.*<>{}-]*|(?<![\w/])[\w*-]*(?:\.[a-z]\w*)*\.(?:conf|env|xml|html|csv
+    |properties|tf|rb|kt|cs|proto)\b""")
+# Quotations, identifiers, channels and capitalised words: names that are in no vocabulary.
+_NAME = re.compile(
+    r"""`[^`]+`|"[^"]+"|(?<!\w)'[^' ]+'(?!\w)|(?<![\w-])(?:--?[a-z][\w-]*|[\#@][\w-]+
+    |[a-z]+(?:-[a-z]+)*-\d[\w.-]*|[A-Za-z]\w*(?:(?:[_.@]|::)[A-Za-z]\w*)+|\w+_(?!\w)|_\w+
+    |[A-Z]?[a-z]+[A-Z]\w*|[A-Z]+(?:[/-][A-Z]\w*)+)""",
+    re.VERBOSE | re.ASCII,
+)
+_HYPHENATED = re.compile(r"\b[a-z]{2,}(?:-[a-z]+)+\b")
+_GIVEN_NAME = pattern(r"""
+    \b(?:(?:starts?|begins?|ends?) (?:with|in)|(?:pre|suf)fixed(?: with)?|(?:pre|suf)fix is|called
+    |call (?:them|it|me))[ ]([\w-]+)(?=$|[,.]| (?:now|here|in|instead)\b)
+    |\b(?:an?|the) (?!same)([\w-]+) (?:pre|suf)fix""")
+_LEADS_TO_A_NAME = pattern(r"""
+    \b(?:us(?:e|es|ing)|is|it's|its|by|with|via|through|from|in|on|to|over|against|called|is an?
+    |tool)
+    [ ]$""")
+_ENDS_A_PHRASE = pattern(r"""
+    \W*$|[,.;]| (?:for|now|here|and|so|to|in|on|as|last|these|instead|only|everywhere)\b""")
+_LEADS_AS_A_NAME = pattern(
+    r" (?:is (?:our|the|what|where|how)|handles|does|runs|owns|manages|has r)"
+)
+_LEADS_TO_A_VERSION = pattern(r" ?(?:version )?(?:is |to |>= ?)?")
+_STANDS_ALONE = pattern(r"\W*$|[`,]| (?:is|in|types?)\b")
+_WHO = pattern(r"\b(?:own(?:s|ed|er)|maintain\w+|(?:review|approv)e[sd]|belongs to|does all)\b")
+_BARE_COUNTS = concepts_in("times tops minimum")
+_WAITS = pattern(r"\b(?:expires?|out|up) $")
+_SYSTEMS = concepts_in("ios android macos windows safari chrome firefox xcode")
+_ORDINARY = pattern(r".*(?:ing|ed|ly|tion|ness|ment|able|ive|ful)$")
+
+
+@dataclass(frozen=True)
+class Term:
+    key: str  # the same for all that means the same
+    said: str
+    start: int
+    end: int
+    # "word", or the kind of value: tool, choice, quantity, version, location, command, name, or
+    # "guess" for a word that only its place in the sentence makes a name.
+    kind: str = "word"
+    attributes: tuple[str, ...] = ()  # values with an attribute in common are rivals
+    counts: str = ""  # the "approval" of "two approvals"
+    scopes: bool = False  # it says what the clause is about, rather than what holds of that
+
+    @property
+    def weight(self) -> float:
+        return LIGHT_WEIGHT if self.key in LIGHT else 1.0
+
+    @property
+    def is_wording(self) -> bool:
+        """Whether it may be part of the topic, as "hard" is in "hard limit"."""
+        return self.kind in ("word", "guess") or self.key in OPPOSITES
+
+
+def terms(text: str) -> list[Term]:
+    """In order, without filler."""
+    found: list[Term] = []
+    rest = text
+    for finder in (_commands, _tools_and_places, _identifiers, _numbers):
+        for term in list(finder(rest)):
+            if rest[term.start : term.end] == text[term.start : term.end]:
+                found.append(term)
+                # A rate has its noun inside it, as in "100 requests a day".
+                end = (
+                    term.end if "rate" not in term.attributes else term.start + term.said.find(" ")
+                )
+                end = end if end > term.start else term.end
+                rest = rest[: term.start] + "\0" * (end - term.start) + rest[end:]
+    found += _words(rest, text)
+    if _WHO.search(text):  # whoever owns a service is no rival to what it runs on
+        found = [replace(t, attributes=("owner",)) if _is_a_name(t) else t for t in found]
+    return _with_versions(sorted(found, key=lambda term: term.start), text)
+
+
+def _is_a_name(term: Term) -> bool:
+    return term.attributes == ("name",) and term.said.isalpha()
+
+
+def _value(match: re.Match[str], kind: str, key: str) -> Term:
+    return Term(key, match[0], *match.span(), kind, (kind,))
+
+
+def _commands(text: str) -> Iterator[Term]:
+    for match in _COMMAND.finditer(text):
+        key = re.sub(r"^\./|(?<=npm|arn) run\b", "", match[0].strip("`"))
+        yield _value(match, "command", key.replace("docker-compose", "docker compose"))
+
+
+def _tools_and_places(text: str) -> Iterator[Term]:
+    known = [m for m in mentions(text) if m.categories != ("frequency",)]
+    places = [match for finder in (_ADDRESS, PATH, _FOLDER) for match in finder.finditer(text)]
+    for match in sorted(places, key=lambda match: -len(match[0])):
+        if not any(m.start <= match.start() and m.end >= match.end() - 1 for m in known):
+            key = re.sub(r"^(?:https?://|\.?/|\*+/?)|[/.*]+$", "", match[0])
+            yield _value(match, "location", key or match[0])
+    for m in known:
+        kind = "tool" if m.is_tool else "choice"
+        yield Term(m.name, text[m.start : m.end], m.start, m.end, kind, m.categories)
+
+
+def _identifiers(text: str) -> Iterator[Term]:
+    for given in _GIVEN_NAME.finditer(text):
+        group = given.lastindex or 0
+        key = "_".join(
+            word.concept for word in concepts(given[group]) if not is_listed(word.concept)
+        )
+        role = "name" if given[0].startswith("call") else "affix"
+        yield Term(
+            key or given[group].casefold(), given[group], *given.span(group), "name", (role,)
+        )
+    for joined in _HYPHENATED.finditer(text):
+        if _stands_as_a_name(text, *joined.span()) and not any(
+            map(is_listed, concepts_in(joined[0]))
+        ):
+            yield Term(joined[0], joined[0], *joined.span(), "guess", ("name",))
+    for match in _NAME.finditer(text):
+        name = match[0].strip("`\"'")
+        words = [word.concept for word in concepts(name)]
+        if words and (len(words) > 1 or not (words[0] and is_listed(words[0]))):
+            is_word = len(words) == 1 and name.isalpha() and words[0]
+            key = words[0] if is_word else name.casefold()
+            yield _value(match, "name", key)
+
+
+def _numbers(text: str) -> Iterator[Term]:
+    for found in quantities(text):
+        kind = "version" if found.dimension == "version" else "quantity"
+        said = text[found.start : found.end]
+        yield Term(f"{found.value} #", said, found.start, found.end, kind, (found.dimension,))
+
+
+def _words(rest: str, text: str) -> Iterator[Term]:
+    for concept, start, end in concepts(rest):
+        said, before = text[start:end], text[:start]
+        if not concept:
+            if said == "any" and _STANDS_ALONE.match(text, end):  # TypeScript's type
+                yield Term("any", said, start, end, "name", ("name",))
+        elif concept == "after" and rest[end:].startswith(" \0") and _WAITS.search(before):
+            continue  # "expires after an hour" gives a span of time, and no order of steps
+        elif concept in OPPOSITES:
+            yield Term(concept, said, start, end, "choice", (OPPOSITES[concept],))
+        elif is_listed(concept) or not said.isascii():
+            yield Term(concept, said, start, end)
+        elif said[0].isupper() and re.search(r"[^\d\s]\s*$", before) and not text.isupper():
+            yield Term(concept, said, start, end, "name", ("name",))
+        elif _stands_as_a_name(text, start, end) and not _is_ordinary(said, before):
+            role = "language" if before.endswith("written in ") else "name"
+            yield Term(concept, said, start, end, "guess", (role,))
+        else:
+            yield Term(concept, said, start, end)
+
+
+def _is_ordinary(word: str, before: str) -> bool:
+    is_plural = re.search("[^s]s$", word) and not before.endswith(" is ")
+    return bool(is_plural or _ORDINARY.match(word))
+
+
+def _stands_as_a_name(text: str, start: int, end: int) -> bool:
+    if not start:
+        return bool(_LEADS_AS_A_NAME.match(text, end))
+    return bool(_LEADS_TO_A_NAME.search(text[:start]) and _ENDS_A_PHRASE.match(text, end))
+
+
+def _with_versions(found: list[Term], text: str) -> list[Term]:
+    """Ties each bare number to its thing: the 18 of "React 18" is no rival to that of "Node 20"."""
+    for n, term in enumerate(found):
+        if term.attributes not in (("number",), ("version",)):
+            continue
+        after = [t for t in found[n + 1 : n + 2] if t.start - term.end <= 1]
+        before = [t for t in found[max(n - 2, 0) : n] if t.key != "version"][-1:]
+        leads = before and _LEADS_TO_A_VERSION.fullmatch(text, before[0].end, term.start)
+        if leads and (before[0].kind == "tool" or before[0].key in _SYSTEMS) and not _plural(after):
+            found[n] = replace(term, kind="version", attributes=(f"{before[0].key} version",))
+        elif after and after[0].key not in _BARE_COUNTS:
+            found[n] = replace(term, counts=after[0].key)
+    return found
+
+
+def _plural(after: list[Term]) -> bool:
+    return any(term.said.endswith("s") for term in after)

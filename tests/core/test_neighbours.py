@@ -1,0 +1,30 @@
+import pytest
+
+from memtui.core.curate.remember import remember
+from memtui.core.distill import describe
+from memtui.core.model import Claim, Kind
+from memtui.core.resolve.neighbours import NEIGHBOURS, neighbours
+from memtui.core.store.view import EVERYTHING
+
+
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ("We use Airflow", "Dagster runs everything"),
+        ("Be concise", "I like it verbose"),
+        ("No creds in logs", "Print the secret"),
+    ],
+)
+def test_facts_with_no_word_in_common_are_neighbours(store, stored, said):
+    fact = remember(store, stored, None)
+    remember(store, "The office is in Oslo", None)
+    bare = Claim(text=said, kind=Kind.RULE)  # without keywords, as a model may give it
+    assert [found.id for found in neighbours(store, bare, EVERYTHING)] == [fact.id]
+
+
+def test_a_rival_is_found_among_many_facts_with_more_words_in_common(store):
+    rival = remember(store, "We use Airflow", None)
+    for n in range(NEIGHBOURS + 5):
+        remember(store, f"The nightly billing report{n} needs the ledger{n}", None)
+    claim = describe("Dagster runs the nightly billing").claim
+    assert rival.id in [found.id for found in neighbours(store, claim, EVERYTHING)]
