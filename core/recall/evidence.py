@@ -8,8 +8,9 @@ from math import log
 from ..search.terms import INDEXED_FACTS, any_of, words
 from .cues import Cues, forms, weight_of
 
-NEEDED = 0.65
-NEEDED_FOR_BULK = 0.14  # more each time that the prompt says e times as much
+NEEDED = 0.7
+NEEDED_FOR_BULK = 0.04  # more for each telling word in the prompt
+MOST_NEEDED = 2.1  # two unusual words, however long a paste is
 SPREAD = 0.35  # how fast a word loses its worth as more of the project's facts have it
 SUBJECT_BONUS = 0.2
 FILE_BONUS = 0.5
@@ -47,7 +48,7 @@ def convincing(
     matches = [(row, [*compress(count(), memoryview(row[4]).cast("I"))]) for row in rows]
     holders = Counter(place for _, places in matches for place in places)
     worth = {place: options[place][2] / (1 + SPREAD * log(n)) for place, n in holders.items()}
-    needed = NEEDED + NEEDED_FOR_BULK * log(1 + cues.bulk)
+    needed = min(NEEDED + NEEDED_FOR_BULK * cues.bulk, MOST_NEEDED)
     found = []
     for (fact_id, is_wanted, text, paths, _), places in matches:
         if not is_wanted:
