@@ -3,25 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
-from itertools import islice
 
 from .. import clock
 from ..model import EventKind
 from ..store.database import Store
 from ..store.view import View
-from .dates import find_period
+from .dates import Period, find_period
 from .filters import Reach, reach_of
 from .query import Query, Term, loose_terms, phrase_of, read_query, terms_of
 from .question import Question
-from .spelling import completions, corrections, words_holding
-from .terms import MOST_TERMS, STOP_WORDS, any_of, is_unspaced
+from .repair import is_held, repair
+from .spelling import completions, continuations
+from .terms import STOP_WORDS, any_of, is_unspaced
 
 DATE_WEIGHT = 0.3  # of a date's own words, which may stand in a log or a file's name
-PART_WEIGHT = 0.6
-EDITS_READ = {True: 300, False: 5000}  # for `file:`, by whether the person is typing
-MOST_REPAIRS = {True: 2, False: 6}
-GUESSES_TRIED = 4
-FEW_TERMS = 3
+EDITS_READ = {True: 200, False: 5000}  # for `file:`, by whether the person is typing
 
 
 def ask(
@@ -59,12 +55,19 @@ def ask(
     if typing and text[-1:].isalnum() and loose.split()[-1:] == [query.unfinished]:
         _complete(store, question, query.unfinished)
     if not literal:
-        _repair(store, question)
-    if period and question.terms:
-        said = phrase_of(period.said).split()
-        literal = " ".join(said[1:] if said[0] in STOP_WORDS else said)
-        question.terms.append(Term((literal,), weight=DATE_WEIGHT))
+        repair(store, question)
+    if period:
+        _add_own_words(store, question, period)
     return question
+
+
+def _add_own_words(store: Store, question: Question, period: Period) -> None:
+    """`2024-11-05` may be a version, and `today` a function."""
+    literal = phrase_of(period.said).split()
+    literal = literal[literal[0] in STOP_WORDS :]
+    worth_seeking = bool(question.terms) if len(literal) == 1 else "".join(literal).isdigit()
+    if worth_seeking and is_held(store, question, [phrase := " ".join(literal)]):
+        question.terms.append(Term((phrase,), weight=DATE_WEIGHT))
 
 
 def _unknown_filters(query: Query, reach: Reach, typing: bool) -> list[str]:
@@ -89,120 +92,32 @@ def _last_day(store: Store, reach: Reach) -> date:
 def _complete(store: Store, question: Question, unfinished: str) -> None:
     for typed in loose_terms(unfinished)[-1:]:
         others = [term for term in question.terms if term.name != typed.name]
-        if (others and len(typed.name) == 1) or is_unspaced([typed.name]):
-            question.terms = others if typed.name.isascii() else question.terms
-        elif typed.name not in question.exact and (guesses := _endings(store, question, typed)):
+        if is_unspaced([typed.name]) or typed.name in question.exact:
+            return
+        if others and len(typed.name) == 1:  # a letter could become anything
+            question.terms = others
+        elif " " in typed.name:
+            question.terms = [*others, _continued(store, question, typed)]
+        elif guesses := _endings(store, question, typed.name):
             # "the" may be on its way to "theme", but beside other words it says nothing itself.
             phrases = () if others and typed.name in STOP_WORDS else typed.phrases
             question.terms = [*others, Term(phrases, guesses)]
 
 
-def _endings(store: Store, question: Question, term: Term) -> tuple[str, ...]:
-    *before, start = term.name.split()
-    condition = " AND ".join(question.reach.facts)
-    endings = completions(store, start, condition)
-    if before:  # each phrase costs the index a pass over its words, so only a few are tried
-        endings = [*endings[:3], *(ending for ending in endings[3:] if ending.endswith("*"))]
-        if len(glued := term.name.replace(" ", "")) > 3 and len(term.phrases) > 1:
-            return (
-                *(" ".join((*before, ending)) for ending in endings),
-                *completions(store, glued, condition)[:3],
-            )
-    return tuple(" ".join((*before, ending)) for ending in endings)
+def _endings(store: Store, question: Question, start: str) -> tuple[str, ...]:
+    return tuple(completions(store, start, " AND ".join(question.reach.facts)))
 
 
-def _repair(store: Store, question: Question) -> None:
-    """Finds a stand-in for each term that nothing within reach holds."""
-    exact = question.exact
-    if exact and not _is_held(store, question, exact[:1]):
-        question.terms = [replace(term, exact=False) for term in question.terms]
-        quoted = " and ".join(f'"{phrase}"' for phrase in exact)
-        question.notes.append(f"nothing holds {quoted}")
-        if len(question.terms) == 1:
-            question.terms = [replace(question.terms[0], exact=True)]
-        return
-    terms: list[Term] = []
-    repairs = MOST_REPAIRS[question.typing]
-    for term in question.terms:
-        if term.exact or not repairs or _is_known(store, question, term):
-            terms.append(term)
-        else:
-            terms += _stand_ins(store, question, term) or [term]
-            repairs -= 1
-    question.terms = terms[:MOST_TERMS]
-
-
-def _is_known(store: Store, question: Question, term: Term) -> bool:
-    """A word that stands anywhere in the store is spelt as it was meant."""
-    if not term.phrases or is_unspaced([term.name]):
-        return True
-    if " " in term.name:
-        return _is_held(store, question, term.spellings)
-    return bool(term.guesses) or any(
-        store.db.execute(
-            f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1",
-            (any_of(term.spellings, fts5=index == "event_index"),),
-        ).fetchone()
-        for index in ("event_index", "fact_index")
-    )
-
-
-def _stand_ins(store: Store, question: Question, term: Term) -> list[Term]:
-    parts = max((phrase.split() for phrase in term.phrases), key=len)
-    if " " in term.name:
-        return [term, *_parts(store, question, parts)]
-    # In a sentence, a word that the store lacks is most often just that, and the others make up.
-    bold = len(question.terms) <= FEW_TERMS
-    may_be_a_start = bold and len(term.name) > 2 and not question.typing
-    endings = _endings(store, question, term) if may_be_a_start else ()
-    if endings and _is_held(store, question, [*endings]):
-        question.notes.append(f"words that start with {term.name}")
-        return [replace(term, guesses=endings)]
-    condition = " AND ".join(question.reach.facts)
-    for guess in islice(corrections(store, term.name, condition, bold), GUESSES_TRIED):
-        if guess not in STOP_WORDS and _is_held(store, question, [guess]):
-            question.notes.append(f"{term.name} → {guess}")
-            return [Term((guess,))]
-    if len(parts) > 1:
-        return [term, *_parts(store, question, parts)]
-    if question.typing and _is_large(store):
-        question.cut_short = True
-    elif bold and (held := words_holding(store, term.name)) and _is_held(store, question, held):
-        question.notes.append(f"words that hold {term.name}")
-        return [replace(term, guesses=tuple(held))]
-    return []
-
-
-def _parts(store: Store, question: Question, parts: list[str]) -> list[Term]:
-    """`/home/me/src/main.py:42` is nowhere, but `src/main.py` may be."""
-    whole = " ".join(parts)
-    runs = [
-        " ".join(parts[start : start + length])
-        for length in range(len(parts) - 1, 1, -1)
-        for start in range(len(parts) - length, -1, -1)
-    ]
-    for run in runs[: 3 if question.typing else 30]:
-        if _is_held(store, question, [run]):
-            question.notes.append(f"{whole} → {run}")
-            return [Term((run,))]
-    telling = [part for part in dict.fromkeys(parts) if part not in STOP_WORDS and len(part) > 1]
-    if not (telling and _is_held(store, question, telling)):
-        return []
-    question.notes.append(f"{whole}: its words apart")
-    return [Term((part,), weight=PART_WEIGHT) for part in telling]
-
-
-def _is_large(store: Store) -> bool:
-    return bool(store.db.execute("SELECT 1 FROM words LIMIT 1 OFFSET 20000").fetchone())
-
-
-def _is_held(store: Store, question: Question, phrases: list[str]) -> bool:
-    """Whether anything within reach holds one. So no word from beyond it is ever suggested."""
-    in_events = "SELECT 1 FROM event_index WHERE event_index MATCH ? LIMIT 1"
-    in_facts = f"""SELECT 1 FROM fact_index CROSS JOIN facts f ON f.id = docid
-        WHERE fact_index MATCH ? AND {question.fact_condition} LIMIT 1"""
-    expression = question.narrowed(any_of(phrases, fts5=True))
-    return bool(
-        store.db.execute(in_facts, (any_of(phrases),)).fetchone()
-        or (question.reach.has_events and store.db.execute(in_events, (expression,)).fetchone())
-    )
+def _continued(store: Store, question: Question, term: Term) -> Term:
+    """Completes `src/ma` or `max_ret`. A phrase that is nowhere is slow to seek, so few are."""
+    head, _, start = term.name.rpartition(" ")
+    endings = continuations(store, question.narrowed(any_of([head], fts5=True)), head, start)
+    if endings and start not in endings and len(start) < 3:
+        return Term((), tuple(f"{head} {ending}" for ending in endings))
+    if not endings and len(start) > 1:
+        likely = _endings(store, question, start)
+        endings = [*likely[:2], *(ending for ending in likely[2:] if ending.endswith("*"))]
+    guesses = [f"{head} {ending}" for ending in endings if ending != start]
+    if len(term.phrases) > 1:  # it may be written as one word
+        guesses += _endings(store, question, term.name.replace(" ", ""))[:3]
+    return replace(term, guesses=tuple(guesses))

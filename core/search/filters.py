@@ -1,6 +1,5 @@
 """Turns `agent:`, `project:`, `kind:`, `file:`, `since:` and `until:` into conditions."""
 
-import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from ..store.projects import list_projects
 from ..store.view import View
 from ..transcripts.readers import READERS, agent_label
 from .dates import FOREVER, Period, find_period
+from .files import facts_about, sessions_editing
 from .labels import AGENT, KIND, PROJECT, TIME, fortnight, label
 from .query import Filter, phrase_of
 from .terms import any_of
@@ -163,14 +163,7 @@ def _by_time(reach: Reach, name: str, values: list[str], negated: bool) -> None:
 
 def _by_file(store: Store, reach: Reach, paths: list[str], negated: bool, edits: int) -> None:
     """The sessions that edited it; the facts that were said there, name it or apply to it."""
-    named = any_of([phrase_of(path) for path in paths], fts5=True)
-    projects = any_label(PROJECT, reach.projects or [])
-    rows = store.db.execute(
-        """SELECT session_id FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
-        WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT ?""",
-        (" AND ".join([f"({named})", *any_label(KIND, [EventKind.EDIT]), *projects]), edits),
-    )
-    sessions = [*dict.fromkeys(row[0] for row in rows)]
+    sessions = sessions_editing(store, paths, any_label(PROJECT, reach.projects or []), edits)
     ids = ",".join(map(str, sessions))
     about = ",".join(map(str, facts_about(store, paths)))
     names = " OR ".join(f"instr(f.text, {_listed([path])})" for path in paths)
@@ -179,22 +172,6 @@ def _by_file(store: Store, reach: Reach, paths: list[str], negated: bool, edits:
     reach.facts.append(f"{'NOT ' * negated}(f.id IN ({about}) OR {names} OR {said_there})")
     if not negated:
         reach.sessions, reach.files = sessions, paths
-
-
-def facts_about(store: Store, files: list[str]) -> list[int]:
-    """Ids of the facts whose paths cover one of these files."""
-
-    def covers(glob: str, file: str) -> bool:
-        pieces = [piece for piece in glob.removeprefix("./").split("*") if piece.strip("/")]
-        named = bool(pieces) and all(piece in f"{file}/" for piece in pieces)
-        return named or glob.endswith(f"/{file}")
-
-    rows = store.db.execute("SELECT id, paths FROM facts WHERE paths != '[]'") if files else ()
-    return [
-        fact_id
-        for fact_id, globs in rows
-        if any(covers(glob, file) for glob in json.loads(globs) for file in files)
-    ]
 
 
 def _said(condition: str) -> str:

@@ -17,7 +17,9 @@ from .spelling import events_with
 from .terms import any_of
 
 GUESS_STRENGTH = 0.6
+MOST_TOGETHER = 6  # terms
 SESSIONS_SAMPLED = 200
+SESSIONS_OF_A_FILE = 12  # that a keystroke looks in
 Row = tuple[int, int, str, float, int]  # id, session, kind, time, tokens
 
 
@@ -48,7 +50,7 @@ class Gathering:
         self.store, self.question = store, question
         self.budget = QUICK if question.typing else FULL
         self.rows: dict[int, Row] = {}
-        self._shortcut, self._values = among_sessions(store, question.reach.sessions)
+        self._shortcut, self._values = among_sessions(store, question)
         self.sessions, self.events, self.tokens = _size(store, question.reach.projects)
         self._last_id = store.db.execute("SELECT max(id) FROM events").fetchone()[0] or 1
         share = max(self.budget.events // max(len(question.terms), 2), self.budget.together)
@@ -92,14 +94,18 @@ class Gathering:
     def _reach_further(self) -> None:
         """Finds older events that would rank well: those with several terms, or of the date."""
         found = sorted((h for h in self.holders if h.strengths), key=lambda h: -h.rarity)
-        for count in range(2, min(len(found), 6) + 1):
+        most = min(len(found), MOST_TOGETHER)
+        for count in range(2, most + 1):
+            if self.question.typing and 2 < count < most:
+                continue
             if not self._add_holders_of_all(found[:count]):
                 break
         for pair in [*combinations(found[: self.budget.paired_terms], 2)][1:]:
             self._add_holders_of_all([*pair])
         if (period := self.question.period) and (then := time_labels(period.start, period.end)):
             within = f"e.at >= {period.start!r} AND e.at < {period.end!r}"
-            for chosen in [found[:3], *([holders] for holders in found[:3])][len(found) < 2 :]:
+            alone = [[holders] for holders in found[: self.budget.paired_terms or 1]]
+            for chosen in alone + [found[:2]] * (len(found) > 1):
                 self._add_holders_of_all(chosen, *then, condition=within)
 
     def _add_holders_of_all(self, chosen: list[Holders], *more: str, condition: str = "1") -> bool:
@@ -128,10 +134,12 @@ def rarity(share: float, among: float) -> float:
     return math.log((among + 2) / (min(share, 1) * (among + 1) + 0.5))
 
 
-def among_sessions(store: Store, sessions: list[int] | None) -> tuple[str, tuple[bytes, ...]]:
+def among_sessions(store: Store, question: Question) -> tuple[str, tuple[bytes, ...]]:
     """A condition that passes over other sessions' events without reading their rows."""
-    if not sessions:
+    if not (sessions := question.reach.sessions):
         return "1", ()
+    if question.typing and len(sessions) > SESSIONS_OF_A_FILE:
+        sessions, question.cut_short = sessions[:SESSIONS_OF_A_FILE], True
     spans = store.db.execute(
         """SELECT min(id), max(id) FROM events
         WHERE session_id IN (SELECT value FROM json_each(?)) GROUP BY session_id""",

@@ -27,7 +27,7 @@ def listed_events(store: Store, question: Question, symbols: str, limit: int) ->
     labels = time_labels(period.start, period.end) if period else []
     if not symbols and reach.kinds.issuperset(EventKind):
         labels += any_label(KIND, ["prompt", "reply", *["edit"] * bool(reach.files)])
-    shortcut, values = among_sessions(store, reach.sessions)
+    shortcut, values = among_sessions(store, question)
     within = f"{question.event_condition} AND {_within(question)}"
     most = EVENTS_READ[question.typing] if symbols else limit
     source, key = "events e", "e.id"
@@ -42,7 +42,7 @@ def listed_events(store: Store, question: Question, symbols: str, limit: int) ->
     ).fetchall()
     if symbols and len(rows) < limit:
         beyond = "SELECT 1 FROM events WHERE id > ? LIMIT 1"
-        question.cut_short = bool(store.db.execute(beyond, (most,)).fetchone())
+        question.cut_short |= bool(store.db.execute(beyond, (most,)).fetchone())
     return [row[0] for row in sorted(rows, key=lambda row: -row[1])]
 
 

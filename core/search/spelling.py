@@ -1,15 +1,18 @@
 """What an unfinished or mistyped word may stand for, among the words that the store holds."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 from string import ascii_lowercase
 
 from ..store.database import Store
+from .snippet import folded
 from .terms import STOP_WORDS
 
 COMPLETIONS = 8
 FEW_EVENTS = 5000  # the index gathers every word with a prefix quickly, if they are no commoner
-FACTS_READ = 500
+FACTS_READ, EVENTS_READ = 500, 40
 SHORTEST_TYPO, LONGEST_TYPO = 4, 30
 TWO_TYPOS_FROM = 8  # letters
 KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -46,6 +49,19 @@ def completions(store: Store, start: str, fact_condition: str) -> list[str]:
             and store.db.execute(total, (start, start + LAST)).fetchone()[0]
         )
     return [*found][: COMPLETIONS + 3] + [f"{start}*"] * wants_the_rest
+
+
+def continuations(store: Store, expression: str, head: str, start: str) -> list[str]:
+    """The words with this `start` that follow `head` in the newest events that hold it."""
+    rows = store.db.execute(
+        f"""SELECT substr(text, 1, 1000) FROM event_index
+        CROSS JOIN events e ON e.id = event_index.rowid
+        WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT {EVENTS_READ}""",
+        (expression,),
+    )
+    text = " ".join(folded(" ".join(row[0] for row in rows)).split())
+    found = Counter(re.findall(rf" {re.escape(head)} ({re.escape(start)}[^\W_]*)", f" {text}"))
+    return [word for word, _ in found.most_common(3)]
 
 
 def corrections(store: Store, word: str, fact_condition: str, bold: bool) -> Iterator[str]:

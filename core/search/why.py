@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .. import clock
 from ..store.database import Store
-from .filters import facts_about
+from .files import facts_about
 from .gather import GUESS_STRENGTH
 from .question import Question
 from .rank import lifts, phrase_scores
@@ -75,7 +75,7 @@ def explained(store: Store, question: Question, scores: dict[int, float]) -> dic
     lifted = lifts(store.db, [*scores], clock.now(), store.config.general.half_life_days)
     typed = (piece.strip("\"'`,;?()").replace("\\", "/") for piece in question.text.split())
     files = [piece for piece in typed if "/" in piece or "." in piece.strip(".")]
-    on_path = {*facts_about(store, [*files, *question.reach.files])}
+    on_path = {*facts_about(store, [*files, *question.reach.files], [*scores])}
     said_then = set()
     if period := question.period:
         query = f"""SELECT fact_id FROM receipts

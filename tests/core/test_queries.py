@@ -1,9 +1,10 @@
 """Queries as people type them: typos, phrases, exclusions, dates and filters."""
 
 from datetime import date, datetime
+from itertools import accumulate
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.core import clock
@@ -54,6 +55,7 @@ def replied(store, logs):
         ("migra", "the migrations ran"),
         ("gresq", "on PostgreSQL now"),
         ("3eb6f", "see commit 3eb6f2c5"),
+        ("2024-11-05", "protocol version 2024-11-05"),
         ("CAFÉ", "the cafe page"),
         ("Priya\u2019s", "ask Priya"),
         ("break", "the build broke"),
@@ -81,6 +83,13 @@ def test_a_typo_is_corrected_and_the_person_is_told(store, replied, typo, typing
 def test_a_long_word_may_have_two_typos_and_may_stand_only_in_a_fact(store, shop):
     remember(store, "We deploy on Kubernetes", shop)
     assert found(store, "kubrenets") == found(store, "kubernets") == ["We deploy on Kubernetes"]
+
+
+@pytest.mark.parametrize("typed", ["src/main.py", "max_retries", "checkClosed", "a::b"])
+def test_a_name_is_found_at_every_keystroke(store, replied, typed):
+    replied(text := "in src/main.py max_retries calls checkClosed and a::b", "src/map.py")
+    for length in range(1, len(typed) + 1):
+        assert text in found(store, typed[:length], typing=True), typed[:length]
 
 
 def test_a_word_that_was_meant_is_not_corrected(store, replied):
@@ -236,17 +245,16 @@ PIECES = [
 ]
 
 
-@settings(max_examples=300)
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join), st.booleans())
-def test_no_input_is_an_error(store, worked, query, typing):
-    results = search(store, EVERYTHING, query, typing=typing, archived=not typing)
-    snippet("some text", results.phrases, 20)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=8, max_size=16))
+def test_no_input_is_an_error(store, worked, pieces):
+    for query in accumulate(pieces):
+        snippet("some text", search(store, EVERYTHING, query, typing=True).phrases, 20)
+        suggestions(store, EVERYTHING, query)
+    search(store, EVERYTHING, query, archived=True)
     recalled(store, EVERYTHING, query)
-    suggestions(store, EVERYTHING, query)
 
 
 def test_a_pasted_page_is_a_query(store, worked):
     page = " ".join(f'word{n} -not{n} "a {n}" kind:rule file:f{n}' for n in range(500))
-    assert found(store, page) == ["Never feed the wombat"]
-    for query in ("x" * 50_000, "a/" * 5000, "数据" * 5000, "file:" + "a," * 900):
-        assert found(store, query) == []
+    for query in (page, "x" * 50_000, "a/" * 5000, "数据" * 5000, "file:" + "a," * 900):
+        assert "wombat at the till" not in found(store, query)

@@ -1,0 +1,43 @@
+"""The sessions and the facts that a file bears on."""
+
+import json
+
+from ..store.database import Store
+from .labels import KIND, label
+from .query import phrase_of
+from .spelling import events_with
+from .terms import any_of, index_text
+
+
+def sessions_editing(store: Store, paths: list[str], labels: list[str], edits: int) -> list[int]:
+    """Ids, the latest first, from at most so many `edits`."""
+    phrases = [phrase_of(path) for path in paths]
+    # As part of a phrase, `src` or `py` would cost the index a pass over much of the store.
+    rarest = (sorted(p.split(), key=lambda word: events_with(store, word))[:2] for p in phrases)
+    named = " OR ".join(f"({' AND '.join(any_of([w], fts5=True) for w in two)})" for two in rarest)
+    rows = store.db.execute(
+        """SELECT session_id, text FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
+        WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT ?""",
+        (" AND ".join((f"({named})", f'"{label(KIND, "edit")}"', *labels)), edits),
+    ).fetchall()
+    terms = {text: f" {index_text(text)} " for text in {row["text"] for row in rows}}
+    wanted = {text for text, held in terms.items() if any(f" {p} " in held for p in phrases)}
+    return [*dict.fromkeys(session for session, text in rows if text in wanted)]
+
+
+def facts_about(store: Store, files: list[str], among: list[int] | None = None) -> list[int]:
+    """Ids of the facts whose paths cover one of these files."""
+
+    def covers(glob: str, file: str) -> bool:
+        pieces = [piece for piece in glob.removeprefix("./").split("*") if piece.strip("/")]
+        named = bool(pieces) and all(piece in f"{file}/" for piece in pieces)
+        return named or glob.endswith(f"/{file}")
+
+    chosen = "1" if among is None else f"id IN ({','.join(map(str, among))})"
+    query = f"SELECT id, paths FROM facts WHERE paths != '[]' AND {chosen}"
+    rows = store.db.execute(query) if files else ()
+    return [
+        fact_id
+        for fact_id, globs in rows
+        if any(covers(glob, file) for glob in json.loads(globs) for file in files)
+    ]
