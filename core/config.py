@@ -13,6 +13,7 @@ from typing import Any
 from .capture.folders import contains, normalise, parts
 from .capture.repository import checkout_of
 from .errors import ConfigError
+from .exchange.vault.settings import VaultSettings, subfolder
 from .own_model.settings import MODEL_KEYS, ModelSettings
 from .paths import MODEL_CALLS, Home
 from .recall.limits import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
@@ -48,6 +49,7 @@ class Config:
     projects: Mapping[str, Values] = field(default_factory=dict)
     environment: Values = field(default_factory=dict)
     model: ModelSettings = field(default_factory=ModelSettings)
+    vault: VaultSettings = field(default_factory=VaultSettings)
 
     @property
     def general(self) -> Settings:
@@ -129,6 +131,27 @@ def _folders(value: object) -> tuple[str, ...]:
     return tuple(map(_folder, names))
 
 
+def _vault_folder(value: object) -> str:
+    if not (isinstance(value, str) and FULL_PATH.match(value) and "\0" not in value):
+        raise ValueError('a folder with its full path, such as "~/Notes/Memory"')
+    if not os.path.isabs(folder := _folder(value)):
+        raise ValueError("a folder on this machine")
+    return folder
+
+
+def _subfolders(value: object) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(map(FULL_PATH.match, value)):
+        raise ValueError('a table by project, such as { "~/work/shop" = "Work/Shop" }')
+    return {_folder(project): subfolder(name) for project, name in value.items()}
+
+
+VAULT_KEYS: dict[str, Callable[[object], Any]] = {
+    "path": _vault_folder,
+    "projects": _folders,
+    "per_project": _switch,
+    "subfolders": _subfolders,
+    "raw_logs": _switch,
+}
 PROJECT_KEYS: dict[str, Callable[[object], Any]] = {
     "sync": _switch,
     "mode": _mode,
@@ -150,6 +173,8 @@ def load_config(home: Home) -> Config:
     sections, model = values.pop("projects", {}), values.pop("model", {})
     if not isinstance(model, dict):
         raise ConfigError(f"{path}: write the model's settings under [model].")
+    if not isinstance(vault := values.pop("vault", {}), dict):
+        raise ConfigError(f"{path}: write the vault's folder as `path`, under [vault].")
     if not isinstance(sections, dict) or not all(isinstance(s, dict) for s in sections.values()):
         raise ConfigError(f'{path}: write a project\'s settings under [projects."/its/folder"].')
     projects = {}
@@ -159,7 +184,8 @@ def load_config(home: Home) -> Config:
             raise ConfigError(f"{where}: name the project by its full path, such as ~/work/app.")
         projects[_folder(folder)] = _checked(section, PROJECT_KEYS, where)
     own_model = ModelSettings(**checked_model(model, f"{path}, [model]"))
-    config = Config(_checked(values, KEYS, str(path)), projects, model=own_model)
+    kept = VaultSettings(**_checked(vault, VAULT_KEYS, f"{path}, [vault]"))
+    config = Config(_checked(values, KEYS, str(path)), projects, model=own_model, vault=kept)
     return with_variables(config, os.environ)
 
 

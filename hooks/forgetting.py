@@ -1,10 +1,11 @@
-"""Forgetting, with the places outside the store: the spool, set-aside work and rules files."""
+"""Forgetting, also outside the store: the spool, set-aside work, rules files and vaults."""
 
 import re
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from ..core.exchange.vault.forgetting import forget_in_vaults, prepare_vaults
 from ..core.paths import Home
 from ..core.store.database import Store, explained
 from ..core.store.published import list_published
@@ -30,7 +31,9 @@ def forget_everywhere(
         _clear_spool(home)
         facts = [fact.id for fact in plan.facts]
         drop_forgotten_facts(store, facts + _published_in_old_words(store, plan.target))
+        words = prepare_vaults(store, plan)
         problems = forget(store, plan.target, progress)
+        problems += forget_in_vaults(store, words)
         problems += refresh_published(store)
     return plan.out_of_reach + problems
 

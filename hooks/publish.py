@@ -61,7 +61,7 @@ def unpublish(store: Store, path: Path) -> bool:
 
 
 def refresh_published(store: Store) -> list[str]:
-    """Private files follow memory. A shared one changes only on request, as it shows in git.
+    """Private files and the vault follow memory. A shared file shows in git, so it doesn't.
 
     Returns the files' problems, none of which should fail the work that came before.
     """
@@ -75,6 +75,10 @@ def refresh_published(store: Store) -> list[str]:
                 _write(path, _text(store, published))
         except (OSError, RefusedError) as error:
             problems.append(f"A published file is out of date: {error}")
+    if store.config.vault.path:
+        from ..core.exchange.vault.keeping import refresh_vault  # most people never pay for it
+
+        problems += refresh_vault(store)
     return problems
 
 

@@ -52,11 +52,8 @@ def forget_plan(plan: ForgetPlan) -> list[str]:
         lines += [f"  {one_line(fact.text, 70)}" for fact in plan.facts[:FACTS_SHOWN]]
         lines += [f"  and {len(plan.facts) - FACTS_SHOWN} more"] * (len(plan.facts) > FACTS_SHOWN)
     lines = lines or ["no event or fact here, but any trace in the ledger, undo data or backups"]
-    places = ["the store"] + [
-        plural(count, noun)
-        for count, noun in ((plan.archives, "archive"), (len(plan.backups), "backup"))
-        if count
-    ]
+    counts = {"archive": plan.archives, "backup": len(plan.backups), "vault": plan.vaults}
+    places = ["the store"] + [plural(count, noun) for noun, count in counts.items() if count]
     return [
         f"This erases, from {', '.join(places)}:",
         *(f"  {line}" for line in lines),

@@ -314,6 +314,14 @@ CREATE TABLE published (
     min_trust  REAL NOT NULL
 ) WITHOUT ROWID;
 
+-- Obsidian vaults that `export` or the worker wrote. Each records its own pages.
+CREATE TABLE vaults (
+    path         TEXT PRIMARY KEY,
+    token        TEXT NOT NULL,     -- also in the vault: another store must not write there
+    listed       INTEGER NOT NULL DEFAULT 1,  -- 0: it went missing, and is no longer looked for
+    owes_erasure INTEGER NOT NULL DEFAULT 0   -- a `forget` has yet to reach it
+) WITHOUT ROWID;
+
 -- A conflict is open for as long as both sides are in force, so retiring or restoring a fact
 -- closes or reopens its conflicts with no second write to keep in step.
 CREATE VIEW open_conflicts AS

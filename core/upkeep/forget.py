@@ -17,6 +17,7 @@ from ..paths import Home
 from ..store.database import Store, Upgrade, open_store
 from ..store.facts import facts_by_id
 from ..store.indexing import writing_events
+from ..store.vaults import list_vaults
 from ..text import printable
 from .archive import Progress, settle_claims, stand_in_uid
 from .archive_file import archive_files, archive_path, read_archive, remove_drafts, write_archive
@@ -41,6 +42,7 @@ class ForgetPlan:
     archives: int
     backups: list[Path]
     out_of_reach: list[str] = field(default_factory=list)  # what may still hold it, and why
+    vaults: int = 0
 
 
 def session_target(session: Session) -> Target:
@@ -87,7 +89,8 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
     ):
         problems.append("It is also part of a folder's or a transcript's name, which stays.")
     facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
-    return ForgetPlan(target, sessions, events, facts, archives, backups, problems)
+    vaults = len(list_vaults(store))
+    return ForgetPlan(target, sessions, events, facts, archives, backups, problems, vaults)
 
 
 def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -> list[str]:

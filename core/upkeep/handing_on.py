@@ -1,4 +1,4 @@
-"""What must outlive going back to a backup: pauses, tombstones, rules files and used ids."""
+"""What must outlive going back to a backup: pauses, tombstones, rules files, vaults and used ids."""
 
 from ..capture.identity import ensure_project
 from ..store.database import Store
@@ -26,6 +26,7 @@ def hand_on(present: Store, restored: Store) -> None:
             rows("published", f"published.path, {columns}"),
         )
         for table, slots, query in (
+            ("vaults", "?, ?, ?, ?", "SELECT * FROM vaults"),
             ("forgotten_text", "?, ?, ?, ?", "SELECT * FROM forgotten_text"),
             ("removed_events", "?, ?", "SELECT * FROM removed_events WHERE event_id IS NULL"),
         ):

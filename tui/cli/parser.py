@@ -5,6 +5,7 @@ from argparse import (
     Action,
     ArgumentParser,
     ArgumentTypeError,
+    BooleanOptionalAction,
     Namespace,
     RawDescriptionHelpFormatter,
 )
@@ -255,6 +256,12 @@ def _add_exchange_arguments(commands: dict[str, ArgumentParser]) -> None:
     add = commands["export"].add_argument
     add("--format", choices=["json", "obsidian", "html"], default="json", help="default: json")
     add("path", metavar="PATH", help="the file to write, or the vault's folder")
+    add = commands["export"].add_argument_group("with --format obsidian").add_argument
+    add("--keep-current", action=BooleanOptionalAction, help="update it as memory changes")
+    add("--per-project", action=BooleanOptionalAction, help="a subfolder for each project")
+    add("--raw-logs", action=BooleanOptionalAction, help="also the raw logs, by day")
+    add("--take-over", action="store_true", help="use a vault that another store wrote")
+    commands["lint"].add_argument("folders", nargs="*", metavar="VAULT", help="default: all ours")
     commands["lint"].add_argument("--fix", action="store_true", help="apply the safe remedies")
 
 

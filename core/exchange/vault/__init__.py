@@ -1,0 +1,1 @@
+"""Memory as an Obsidian vault. The settings load this package, so it imports nothing itself."""

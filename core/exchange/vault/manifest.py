@@ -1,0 +1,164 @@
+"""The record of what we wrote, in the vault's hidden `.memtui` folder, so that it moves with it."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from ...errors import RefusedError
+from ...locking import try_lock
+from .folder import read
+from .merge import Outline
+from .names import digest
+
+FOLDER = ".memtui"
+VERSION = 1
+WAIT_SECONDS = 30.0
+SCHEMA = f"""
+    CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS pages (
+        key TEXT PRIMARY KEY, path TEXT, wanted TEXT, naming INTEGER, digest TEXT, outline TEXT);
+    CREATE TABLE IF NOT EXISTS pending (
+        key TEXT PRIMARY KEY, path TEXT, wanted TEXT, naming INTEGER, digest TEXT, outline TEXT,
+        written TEXT);
+    PRAGMA user_version = {VERSION};"""
+
+
+class Naming(IntEnum):
+    OURS = 0
+    LINKED = 1  # an earlier name of ours, to which the person's notes link
+    THEIRS = 2  # they renamed or moved the file
+    NOTES = 3  # no page any more: what they had written on one
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    path: str
+    wanted: str  # a hash of the path that the page asked for
+    naming: Naming = Naming.OURS
+    digest: str = ""  # of our side of the page
+
+
+class Manifest:
+    def __init__(self, root: Path, db: "Record") -> None:
+        self._db = db
+        # A run that was cut short may or may not have written the page that it had announced.
+        for *row, written in db.run("SELECT * FROM pending"):
+            path = root / row[1]
+            if _is_inside(row[1]) and path.is_file() and digest(read(path).text) == written:
+                db.run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
+            db.run("DELETE FROM pending WHERE key = ?", row[:1])
+        rows = db.run("SELECT key, path, wanted, naming, digest FROM pages")
+        self.entries = {
+            key: Entry(key, path, wanted, Naming(naming), hashed)
+            for key, path, wanted, naming, hashed in rows
+            if _is_inside(path)
+        }
+
+    def outline(self, key: str) -> Outline | None:
+        rows = self._db.run("SELECT outline FROM pages WHERE key = ?", (key,))
+        return Outline(*json.loads(rows[0][0])) if rows else None
+
+    @contextmanager
+    def writing(self, entry: Entry, outline: Outline, text: str) -> Iterator[None]:
+        """Announced first, or after a crash our own new lines would pass for the person's."""
+        row = (*astuple(entry), json.dumps([outline.properties, outline.lines]))
+        self._db.run("REPLACE INTO pending VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digest(text)))
+        yield
+        self._db.run("BEGIN")
+        self._db.run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._db.run("DELETE FROM pending WHERE key = ?", (entry.key,))
+        self._db.run("COMMIT")
+        self.entries[entry.key] = entry
+
+    def move(self, entry: Entry) -> None:
+        query = "UPDATE pages SET path = ?, wanted = ?, naming = ? WHERE key = ?"
+        self._db.run(query, (entry.path, entry.wanted, entry.naming, entry.key))
+        self.entries[entry.key] = entry
+
+    def drop(self, key: str) -> None:
+        self._db.run("DELETE FROM pages WHERE key = ?", (key,))
+        del self.entries[key]
+
+    def note(self, name: str) -> Any:
+        rows = self._db.run("SELECT value FROM notes WHERE name = ?", (name,))
+        return json.loads(rows[0][0]) if rows else None
+
+    def set_note(self, name: str, value: object) -> None:
+        if json.loads(text := json.dumps(value)) != self.note(name):
+            self._db.run("REPLACE INTO notes VALUES (?, ?)", (name, text))
+
+    def compact(self) -> None:
+        """File names hold a fact's words, and free pages would keep them."""
+        self._db.run("VACUUM")
+
+
+def _is_inside(path: str) -> bool:
+    """A vault can come from anyone, so its record is not trusted to name other places."""
+    return not Path(path).anchor and ".." not in Path(path).parts
+
+
+def manifest_path(root: Path) -> Path:
+    return root / FOLDER / "pages.db"
+
+
+@contextmanager
+def open_manifest(root: Path) -> Iterator[Manifest]:
+    """Alone, for as long as it is open."""
+    path = manifest_path(root)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (ignore := path.with_name(".gitignore")).exists():
+        ignore.write_text("*\n")
+    deadline = time.monotonic() + WAIT_SECONDS
+    while (lock := try_lock(str(path.with_name("lock")))) is None:
+        if time.monotonic() >= deadline:
+            raise RefusedError(f"Another memtui is writing the vault {root}. Try later.")
+        time.sleep(0.05)
+    try:
+        with closing(Record(path)) as db:
+            db.prepare()
+            yield Manifest(root, db)
+    finally:
+        os.close(lock)
+
+
+class Record:
+    """The manifest's file. Its failures must not pass for the store's."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with self._explained():
+            self._db = sqlite3.connect(path, isolation_level=None)
+
+    def prepare(self) -> None:
+        with self._explained():
+            self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;")
+            if (version := self.run("PRAGMA user_version")[0][0]) > VERSION:
+                raise RefusedError(f"{self._path} was written by a newer memtui. Upgrade memtui.")
+            if not version:
+                self._db.executescript(SCHEMA)
+
+    def run(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._explained():
+            return self._db.execute(query, values).fetchall()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise RefusedError(
+                    f"{self._path} is damaged. Delete it, and the pages that you haven't edited."
+                ) from error
+            raise RefusedError(f"Can't use {self._path}: {error}.") from error

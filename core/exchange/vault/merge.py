@@ -1,0 +1,122 @@
+"""Updates a page around the person's edits: a three-way merge in which their side always wins.
+
+What we last wrote is known only by a hash of each line, so the record holds no forgotten text.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from .names import digest
+
+FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+PROPERTY_START = re.compile(r"^(?=[^\s-])", re.MULTILINE)
+LINK_FOLDERS = re.compile(r"(?<=\[\[)[^\[\]|]*/")
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Hashes of a page's properties, by name, and of its lines."""
+
+    properties: dict[str, str]
+    lines: list[str]
+
+
+def outline(text: str) -> Outline:
+    properties, lines = _split(text)
+    return Outline({n: _value_hash(b) for n, b in properties.items()}, [*map(line_hash, lines)])
+
+
+def line_hash(line: str) -> str:
+    """Editors trim lines and Obsidian shortens links. Neither makes a line the person's."""
+    line = LINK_FOLDERS.sub("", line).rstrip()
+    return digest(line, size=5) if line else ""
+
+
+def _value_hash(block: str) -> str:
+    """Obsidian quotes every property anew when one of them is edited."""
+    return digest(re.sub(r"""["'\\]""", "", LINK_FOLDERS.sub("", block)).split(), size=5)
+
+
+def _split(text: str) -> tuple[dict[str, str], list[str]]:
+    """Properties as they are written, and lines. A comment counts as a property."""
+    properties: dict[str, str] = {}
+    if front := FRONT_MATTER.match(text):
+        for block in filter(None, PROPERTY_START.split(front[1])):
+            name = block.partition(":")[0]
+            properties[name] = properties.get(name, "") + block
+        text = text[front.end() :]
+    return properties, text.removesuffix("\n").split("\n") if text else []
+
+
+def merge(base: Outline, theirs: str, ours: str) -> str:
+    """With nothing of ours, what is left is what the person wrote."""
+    (their_properties, their_lines), (our_properties, our_lines) = _split(theirs), _split(ours)
+    properties = {}
+    for name, block in their_properties.items():
+        hashed = _value_hash(block)
+        if hashed != base.properties.get(name):
+            properties[name] = block
+        elif name in our_properties:
+            is_same = hashed == _value_hash(our_properties[name]) and "[[" not in block
+            properties[name] = block if is_same else our_properties[name]
+    if their_properties:
+        new = [n for n in our_properties if n not in base.properties and n not in properties]
+        properties |= {name: our_properties[name] for name in new}
+    front = f"---\n{''.join(properties.values())}---\n" * bool(properties)
+    lines = _merged_lines(base.lines, their_lines, our_lines)
+    return front + "".join(f"{line}\n" for line in lines)
+
+
+def hides_something(text: str, ours: str) -> bool:
+    """Whether the person changed or removed something that we would show."""
+    found, wanted = outline(text), outline(ours)
+    wanted.properties.pop("tags", None)  # adding one hides nothing
+    lacks_lines = {*wanted.lines} - {*found.lines, ""}
+    return bool(lacks_lines or wanted.properties.items() - found.properties.items())
+
+
+@dataclass(frozen=True)
+class _Changes:
+    kept: dict[int, str]  # by place in the base
+    added: dict[int, tuple[range, list[str]]]  # by the place they precede, with what they replace
+
+
+def _changes(base: Sequence[str], lines: Sequence[str]) -> _Changes:
+    changes = _Changes({}, {})
+    # Blank lines would pair off unrelated sections.
+    matcher = SequenceMatcher(lambda hashed: not hashed, base, [*map(line_hash, lines)])
+    for step, start, end, first, last in matcher.get_opcodes():
+        if step == "equal":
+            changes.kept.update(zip(range(start, end), lines[first:last], strict=True))
+        elif last > first:
+            changes.added[end] = (range(start, end), [*lines[first:last]])
+    return changes
+
+
+def _merged_lines(base: Sequence[str], theirs: list[str], ours: list[str]) -> list[str]:
+    their, our = _changes(base, theirs), _changes(base, ours)
+    fresh = {*map(line_hash, ours)}
+    outdated = {*base} - fresh - {""}  # ours still, wherever the person has moved them
+    removed = {*base} - {*map(line_hash, theirs), ""}
+    if not any(base[place] for place in their.kept):  # they have rewritten all of it
+        return [line for line in theirs if line_hash(line) not in outdated]
+    theirs_alone = {line_hash(line) for _, lines in their.added.values() for line in lines} - {""}
+    merged: list[str] = []
+    for place in range(len(base) + 1):
+        if place in our.added:
+            replaced, lines = our.added[place]
+            # A line that they took out or rewrote doesn't come back in a new form.
+            if len(replaced) == len(lines):
+                lines = [
+                    n for at, n in zip(replaced, lines, strict=True) if base[at] not in removed
+                ]
+            merged += [
+                n for n in lines if line_hash(n) not in removed and line_hash(n) not in theirs_alone
+            ]
+        if place in their.added:
+            merged += [n for n in their.added[place][1] if line_hash(n) not in outdated]
+        if place in their.kept and place in our.kept:
+            merged.append(our.kept[place])
+    return merged

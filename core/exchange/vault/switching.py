@@ -1,0 +1,15 @@
+"""Starts and stops keeping a vault current, in config.toml."""
+
+from ...config_editing import change_table
+from ...paths import Home
+from .settings import VaultSettings
+
+
+def keep_current(home: Home, settings: VaultSettings) -> None:
+    values = {"path": settings.path, "projects": [*settings.projects] or None}
+    values |= {"per_project": settings.per_project or None, "raw_logs": settings.raw_logs or None}
+    change_table(home, "vault", values)
+
+
+def stop_keeping(home: Home) -> None:
+    change_table(home, "vault", {"path": None})

@@ -1,0 +1,30 @@
+"""Finds broken links, orphans, dangling references and stale pages, in the store and the vaults."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..store.database import Store
+from .problem import Problem
+from .store import lint_store
+from .vault import known_vaults, lint_vault
+
+
+def lint(store: Store, folders: Sequence[Path] = (), fix: bool = False) -> list[Problem]:
+    """With `fix`, what a second look no longer finds is marked as fixed."""
+    problems = _looked_at(lambda: lint_store(store), fix)  # first: the pages are made from it
+    for root in folders or known_vaults(store):
+        problems += _looked_at(partial(lint_vault, store, root), fix)
+    return problems
+
+
+def _looked_at(look: Callable[[], Iterable[Problem]], fix: bool) -> list[Problem]:
+    found = [*look()]
+    repairs = dict.fromkeys(problem.fix for problem in found if problem.fix and fix)
+    if not repairs:
+        return found
+    for repair in repairs:
+        repair()
+    left = dict.fromkeys(look())
+    return [*(replace(p, fixed=True) for p in found if p not in left), *left]
