@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ...core.capture.folders import parts
-from ...core.curate.advice import advise, why_they_clash
 from ...core.model import Conflict, EventKind, Fact, Session
 from ...core.search.find import EventHit
 from ...core.search.snippet import match_spans, snippet
@@ -80,6 +79,8 @@ def explanation(store: Store, fact: Fact) -> None:
 
 
 def conflicts(found: Sequence[Conflict]) -> None:
+    from ...core.curate.advice import advise, why_they_clash  # slow: it loads the resolver
+
     for conflict in found:
         say((f"Conflict {conflict.id}", "bold"), f"  {conflict.reason}")
         for side, fact in (("older", conflict.older), ("newer", conflict.newer)):

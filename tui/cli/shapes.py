@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from ...core.clock import iso
-from ...core.curate.advice import advise, why_they_clash
 from ...core.model import Conflict, Event, Fact, LedgerEntry, Receipt, Scope, Session
 from ...core.search.find import EventHit
 from ...core.store.database import Store
@@ -95,6 +94,8 @@ def event(event: Event) -> Json:
 
 
 def conflict(conflict: Conflict) -> Json:
+    from ...core.curate.advice import advise, why_they_clash  # slow: it loads the resolver
+
     advice = advise(conflict)
     return {
         "id": conflict.id,
