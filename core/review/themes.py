@@ -10,7 +10,7 @@ from ..search.terms import STOP_WORDS, words
 OTHER = "Other"
 AREAS = {
     "Data and storage": """database sql sqlite postgres postgresql mysql mongodb redis schema table
-        migration query index orm cache storage transaction row column backup disk nfs s3""",
+        migration query index orm cache storage store transaction row column backup disk nfs s3""",
     "APIs": """api endpoint rest graphql grpc http request response pagination route webhook
         websocket protocol json protobuf""",
     "Interface": """ui frontend react vue svelte css styling tailwind component redux form button
@@ -60,7 +60,8 @@ def _area(fact: Fact) -> str:
     main = {stem(word) for word in words(" ".join((chosen, *fact.keywords, *fact.alternatives)))}
     reason = {stem(word) for word in words(fact.rationale)}
     scores = {name: 3 * len(main & own) + len(reason & own) for name, own in AREA_STEMS.items()}
-    best = max(scores, key=lambda name: scores[name])
+    # "Table-driven tests" and "concurrency tests" are about testing.
+    best = max(scores, key=lambda name: (scores[name], name == "Testing"))
     return best if scores[best] else OTHER
 
 

@@ -1,4 +1,4 @@
-"""What must outlive going back to a backup: pauses, tombstones, rules files, vaults and used ids."""
+"""What must outlive going back to a backup: pauses, tombstones, what we wrote, and used ids."""
 
 from ..capture.identity import ensure_project
 from ..store.database import Store
