@@ -9,7 +9,8 @@ from ..model import EventKind
 from ..store.database import Store
 from ..store.view import View
 from .dates import Period, find_period
-from .filters import Reach, reach_of
+from .filters import Reach, any_label, reach_of
+from .labels import KIND, PROJECT
 from .query import Query, Term, loose_terms, phrase_of, read_query, terms_of
 from .question import Question
 from .repair import is_held, repair
@@ -17,6 +18,7 @@ from .spelling import completions, continuations
 from .terms import STOP_WORDS, any_of, is_unspaced
 
 DATE_WEIGHT = 0.3  # of a date's own words, which may stand in a log or a file's name
+MOST_FLAGS, COMMANDS_READ = 3, 20
 EDITS_READ = {True: 200, False: 5000}  # for `file:`, by whether the person is typing
 
 
@@ -38,6 +40,7 @@ def ask(
     query, quick = read_query(text), typing and not thorough
     reach = reach_of(store, view, query.filters, roaming, EDITS_READ[quick])
     projects = reach.projects or []
+    _keep_flags(store, query, reach)
     reach.facts.append(facts(projects[0] if len(projects) == 1 else None))
     if not events:
         reach.kinds -= {*EventKind}
@@ -59,6 +62,22 @@ def ask(
     if period:
         _add_own_words(store, question, period)
     return question
+
+
+def _keep_flags(store: Store, query: Query, reach: Reach) -> None:
+    """`go test -race` excludes nothing, if such a command was run."""
+    beside = [phrase for word in query.loose[:1] if (phrase := phrase_of(word))]
+    for word in [word for word in query.without if word.isalnum() and beside][:MOST_FLAGS]:
+        both = [any_of(phrases, fts5=True) for phrases in (beside, [phrase_of(word)])]
+        labels = any_label(KIND, [EventKind.COMMAND]) + any_label(PROJECT, reach.projects or [])
+        rows = store.db.execute(
+            f"""SELECT text FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
+            WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT {COMMANDS_READ}""",
+            (" AND ".join((*both, *labels)),),
+        ).fetchall()
+        if any(f"-{word}" in text.split() for (text,) in rows):
+            query.without.remove(word)
+            query.loose.insert(0, word)
 
 
 def _add_own_words(store: Store, question: Question, period: Period) -> None:

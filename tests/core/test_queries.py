@@ -121,6 +121,12 @@ def test_a_minus_leaves_out_a_word_or_a_phrase(store, replied, shop):
     assert notes(store, "cache -redis") == ["without redis"]
 
 
+def test_the_flag_of_a_command_that_was_run_excludes_nothing(store, logs):
+    ingest(store, [Transcript(logs).run("go test -race").reply("go on, test it").path])
+    assert found(store, "go test -race")[0] == "go test -race"
+    assert found(store, "it -race") == ["go on, test it"]
+
+
 @pytest.mark.parametrize(
     ("said", "meant"),
     [

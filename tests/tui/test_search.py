@@ -2,6 +2,7 @@ from driving import running
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
 from memtui.core.search import gather
+from scenes import SMALL, demo_app, stage
 from support import Transcript
 
 
@@ -71,13 +72,21 @@ async def test_a_correction_and_a_date_are_shown_as_text(store, logs):
             assert shown in app.screen
 
 
+async def test_a_path_can_be_typed(store, logs):
+    Transcript(logs).reply("see src/main.py")
+    ingest(store, [logs])
+    async with running(store) as app:
+        await app.type("/src/ma")
+        assert app.main.pane.query_input.value == "src/ma" and "1 found" in app.screen
+
+
 async def test_the_selected_fact_says_why_it_matched(store, shop, logs):
     Transcript(logs).reply("the webhook failed")
     ingest(store, [logs])
     remember(store, "Each webhook is signed", shop)
     async with running(store) as app:
         await app.type("/webhook")
-        assert "Why this matched" in app.screen and "trust █" in app.screen
+        assert "Why this matched" in app.screen and "trust ■" in app.screen
         await app.press("down")
         assert "Why this matched" not in app.screen
 
@@ -97,3 +106,10 @@ async def test_enter_ranks_in_full_what_a_keystroke_cut_short(store, logs, monke
         assert app.pane == "Timeline"
         await app.press("escape", "end", "y", "down", "enter")
         assert app.pane == "Timeline"  # a line that the person chose opens at once
+
+
+def test_how_a_search_that_was_cut_short_looks(snap_compare, monkeypatch):
+    monkeypatch.setattr(gather, "QUICK", gather.Budget(10, 5, 0, 3))
+    with demo_app() as app:
+        keys = ["/", *"kind:event test"]
+        assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: stage(pilot, keys))

@@ -13,6 +13,7 @@ from textual.widgets import Static
 from ...core.errors import MemtuiError
 from ...core.model import EventKind, Fact, Scope
 from ...core.search.find import EventHit, Results, search
+from ...core.search.query import FILTERS
 from ...core.search.semantic.files import is_on as semantic_is_on
 from ...core.search.snippet import snippet
 from ...core.search.suggest import suggestions
@@ -139,7 +140,8 @@ class SearchPane(Pane):
             note = "archives included" * deep
         self.hits.border_subtitle = note or None
         elsewhere = " Other projects may: press esc, then w." * (view.project_id is not None)
-        empty = f"Nothing here matches.{elsewhere}" if query.strip() else EMPTY
+        has_asked = query.strip().lower().removesuffix(":") not in ("", *FILTERS)
+        empty = f"Nothing here matches.{elsewhere}" if has_asked else EMPTY
         self.hits.was_moved &= not another
         self.hits.show(found.results.hits, empty, reset=another)
 
@@ -230,7 +232,7 @@ def _answer(store: Store, question: Asked) -> Found:
 
 def _why_row(title: str, parts: list[tuple[str, float]]) -> Content:
     pieces = (
-        text(name, " ", ("█" * max(1, round(part * BAR_WIDTH)), "$primary"), muted(f" {part:.2f}"))
+        text(name, " ", ("■" * max(1, round(part * BAR_WIDTH)), "$primary"), muted(f" {part:.2f}"))
         for name, part in parts
     )
     return text(muted(f"{title:<9}"), Content("   ").join(pieces))
