@@ -13,6 +13,7 @@ from .tokens import PUNCTUATION, Token, tokenize
 MAY_CUT_FROM = -1.5
 CUT_FROM = 0.3
 NO_FACT_BELOW = -0.7
+LONGEST_THOUGHT = 30  # tokens
 GLUE = PUNCTUATION | {"and", "but", "so", "then", "also", "okay", "please"}
 
 
@@ -26,7 +27,7 @@ class Candidate:
     start: int
     end: int
 
-    @property
+    @cached_property
     def clause(self) -> Clause:
         first = self.tokens[self.start].start if self.start else 0
         last = self.tokens[self.end].start if self.end < len(self.tokens) else len(self.sentence)
@@ -85,7 +86,7 @@ def thoughts(sentence: Candidate) -> Iterator[list[Candidate]]:
         if odds > MAY_CUT_FROM:
             pieces.append(replace(sentence, start=start, end=at))
             start = at
-        if odds > CUT_FROM:
+        if odds > CUT_FROM or (pieces and pieces[-1].end - pieces[0].start > LONGEST_THOUGHT):
             yield pieces
             pieces = []
     if not is_glue(tokens[start:]):

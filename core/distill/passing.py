@@ -26,6 +26,7 @@ _TEMPORARY = pattern(rf"""
 _QUESTION = pattern(r"""
     ^(?:(?:what|why|how|where|which|who)\b|(?:should|shall|can|could|would|will|is|are|does|did
     |isn't|aren't|doesn't|shouldn't) |(?:do|don't|have|when do) (?:we|you|i)\b)""")
+POLITE = pattern(r"(?:can|could|would) (?:you|we) (?:please )?(?=(?:not|stop|always|never|avoid) )")
 _ASKS_FOR_WORK = pattern(r"\b(?:(?:can|could|would|will) you|why|how|what)\b")
 _CHECKING = pattern(r"\W*(?:right|correct|no|yes|or not|(?:don'?t|aren'?t|isn'?t) \w+)\?+\s*")
 # Words that point into the conversation.
@@ -48,7 +49,8 @@ def doubts(clause: Clause, core: str) -> list[str]:
     found = {
         "withheld": _WITHHELD.search(clause.text),
         "fragment": len(core.split()) < 2 and not re.search(r"[\u3040-\u9fff]{3}", core),
-        "question": clause.text.endswith(("?", "？")) or _QUESTION.match(core),
+        "question": (clause.text.endswith(("?", "？")) and not POLITE.search(clause.text))
+        or _QUESTION.match(core),
         "in a question": ("?" in clause.after and not _ASKS_FOR_WORK.search(clause.after))
         or _QUESTION.match(clause.before),
         "checking": _CHECKING.fullmatch(clause.after),

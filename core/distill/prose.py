@@ -26,6 +26,7 @@ _NOT_PROSE = re.compile(
         [>$#|{}\[\]@+│⎿●⏺] | // | /\* | --\ | \d+[:→|] | \d{4}[-/]\d\d | at\ \S+\ \( | File\ "
         | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAILED|npm\ (?:ERR|WARN))\b
         | (?i:[\w.]*(?:error|exception|warning)|hint|help|assistant|user|claude): | \S+:\d+
+        | diff\ - | index\ [0-9a-f]{7} | ---\ | fatal: | Traceback | Uncaught | .*\S:\d+:\d+\W*$
     )""",
     re.VERBOSE,
 )
@@ -111,9 +112,11 @@ def _without_tagged_blocks(prompt: str) -> str:
 def _own_paragraphs(prompt: str) -> Iterator[str]:
     """Runs of lines that are neither code, logs nor someone else's text."""
     run: list[str] = []
-    fence, handed_over = "", False
+    fence, handed_over, in_a_log = "", False, False
     for line in prompt.split("\n"):
         marks = _FENCE.findall(line)
+        # An indented line goes on with the log line above it.
+        in_a_log = bool(_NOT_PROSE.match(line)) or (in_a_log and line.startswith(" "))
         if not fence and _DOCUMENT.match(line):  # a pasted document runs to the end
             break
         if fence:
@@ -124,10 +127,10 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
             pass
         elif handed_over:
             # A marked quotation shows where it ends. A bare paste doesn't, so it takes the rest.
-            if not _NOT_PROSE.match(line):
+            if not in_a_log:
                 break
             handed_over = False
-        elif not _NOT_PROSE.match(line) and not line.rstrip().endswith(("{", ");", "*/")):
+        elif not in_a_log and not line.rstrip().endswith(("{", ");", "*/")):
             if not (intro := _HANDS_OVER.search(masked(line))):
                 run.append(line)
                 continue

@@ -2,6 +2,7 @@
 
 from .candidates import Candidate
 from .exchange import Exchange
+from .passing import POLITE
 from .prose import masked
 from .wording import tidy
 from .words import pattern
@@ -16,6 +17,14 @@ _PRONOUN = pattern(r"""
     (?P<it>it(?='?s? )(?! when|'?s (?:all|always|not an?|an?)\b)|it$|they|them
     |(?:that|this|these|those)(?= (?:is|are|was|goes|should|must|has|one|way|again)\b|'?s\b|$))
     (?<!^this(?= is))(?P<is>'s\b|s\b|'re\b)?(?!\w)""")
+
+
+def plainly(text: str) -> str:
+    """A polite question, as the instruction that it is."""
+    if not (asked := POLITE.match(text)):
+        return text
+    rest = text[asked.end() :].rstrip("? ")
+    return f"don't {rest[4:]}" if rest.lower().startswith("not ") else rest
 
 
 def standing_alone(text: str, previous: Candidate | None, exchange: Exchange) -> str | None:
