@@ -8,13 +8,14 @@ from pathlib import Path
 from ..store.database import Store
 from .problem import Problem
 from .store import lint_store
-from .vault import known_vaults, lint_vault
+from .vault import lint_vault, vaults_to_lint
 
 
 def lint(store: Store, folders: Sequence[Path] = (), fix: bool = False) -> list[Problem]:
     """With `fix`, what a second look no longer finds is marked as fixed."""
-    problems = _looked_at(lambda: lint_store(store), fix)  # first: the pages are made from it
-    for root in folders or known_vaults(store):
+    roots = vaults_to_lint(store, folders)
+    problems = _looked_at(partial(lint_store, store), fix)  # first: the pages are made from it
+    for root in roots:
         problems += _looked_at(partial(lint_vault, store, root), fix)
     return problems
 

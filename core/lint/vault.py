@@ -1,7 +1,7 @@
 """Checks a vault's pages against each other, and against the store."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,9 +19,13 @@ from .problem import Check, Problem
 Fix = Callable[[], object]
 
 
-def known_vaults(store: Store) -> list[Path]:
+def vaults_to_lint(store: Store, named: Sequence[Path]) -> list[Path]:
     configured = [Path(path)] if (path := store.config.vault.path) else []
-    return [*dict.fromkeys([*configured, *list_vaults(store)])]
+    known = [*configured, *list_vaults(store)]
+    for root in named:
+        if root not in known and not manifest_path(root).exists():
+            raise NotFoundError(f"{root} is not a vault that memtui wrote.")
+    return [*dict.fromkeys(named or known)]
 
 
 def lint_vault(store: Store, root: Path) -> Iterator[Problem]:
@@ -29,7 +33,7 @@ def lint_vault(store: Store, root: Path) -> Iterator[Problem]:
     is_configured = store.config.vault.path == str(root)
     if not (is_configured or manifest_path(root).exists()):
         if root not in list_vaults(store):
-            raise NotFoundError(f"{root} is not a vault that memtui wrote.")
+            return
         remedy = "Stops looking for it. If you moved it, run `memtui lint` on its new folder."
         unlist = partial(unlist_vault, store, root)
         yield here(Check.DANGLING, finding="It is gone.", remedy=remedy, fix=unlist, is_note=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from .merge import KEY_PROPERTY
 from .names import page_key
-from .page import KEY_PROPERTY, Draft, Links, Name, Page
+from .page import Draft, Links, Name, Page
 
 
 @dataclass(frozen=True)

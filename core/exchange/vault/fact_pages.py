@@ -36,7 +36,8 @@ def conflict_title(conflict: Conflict) -> str:
 def fact_drafts(memory: Memory) -> Iterator[Draft]:
     for fact in memory.facts.values():
         shelf = "Decisions" if fact.kind is Kind.DECISION else "Facts"
-        folder, mark = join(memory.owner(fact).folder, shelf), f"m{fact.id}"
+        owner = memory.owner(fact)
+        folder, mark = join(owner.folder, shelf), owner.name if owner.project else "global"
         yield Name(fact_key(fact), folder, _gist(fact), mark), partial(_fact_page, memory, fact)
     for conflict in memory.conflicts:
         folder = join(memory.owner(conflict.newer).folder, "Contradictions")
@@ -90,7 +91,10 @@ def _fact_page(memory: Memory, fact: Fact, links: Links) -> Page:
         *(f"Also said as: {escaped(alias)}" for alias in fact.aliases),
         *(f"Applies to {code(path)}" for path in fact.paths),
     ]
-    history = [e for e in memory.history[fact.id] if e.action not in SHOWN_BY_RECEIPTS and e.text]
+    shown = (*SHOWN_BY_RECEIPTS, "superseded") if successor else SHOWN_BY_RECEIPTS
+    history = [
+        entry for entry in memory.history[fact.id] if entry.text and entry.action not in shown
+    ]
     return Page(
         properties,
         [

@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...files import write_atomically
-from .merge import FRONT_MATTER
+from .merge import FRONT_MATTER, KEY_PROPERTY, seal
 from .names import folded
-from .page import KEY_PROPERTY
 
 ENCODINGS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-KEY = re.compile(rf"""^{KEY_PROPERTY}: *["']?([a-z]+-[0-9a-f]+)""", re.MULTILINE)
+KEY = re.compile(rf"""^(?:# )?{KEY_PROPERTY}: *["']?([a-z]+-[0-9a-f]+)""", re.MULTILINE)
 NOT_PROSE = re.compile(
     r"^[ >]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ >]*\1[`~]*[ \t]*$|\Z)"
     r"|\\[^|\n]|(?<!`)(`+)[^`\n]+\2(?!`)|%%.*?%%",
@@ -66,14 +65,20 @@ def files_in(root: Path) -> Iterator[str]:
 def note_text(path: Path) -> str:
     """Empty for an attachment, and for a note that can't be read."""
     try:
-        return read(path).text if path.suffix == ".md" and path.is_file() else ""
+        return read(path).text if path.suffix in (".md", ".base") and path.is_file() else ""
     except OSError:
         return ""
 
 
 def key_in(text: str) -> str:
+    """A view has no front matter, and gives its key in a comment."""
     front = FRONT_MATTER.match(text)
-    return found[1] if front and (found := KEY.search(front[1])) else ""
+    found = KEY.search(front[1]) if front else KEY.match(text)
+    return found[1] if found else ""
+
+
+def is_unedited(text: str) -> bool:
+    return f"{key_in(text)}-{seal(text)}" in text
 
 
 def links_in(text: str) -> list[str]:

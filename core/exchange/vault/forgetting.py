@@ -13,7 +13,7 @@ from ...upkeep.erasure import erasure_of
 from ...upkeep.forget import ForgetPlan
 from .folder import files_in, note_text, read
 from .keeping import finish_erasure, opened
-from .manifest import Manifest, manifest_path
+from .manifest import Manifest, Naming, manifest_path
 from .markup import JOINER
 from .merge import line_hash, outline
 
@@ -36,12 +36,17 @@ def forget_in_vaults(store: Store, words: Words) -> list[str]:
     for root in list_vaults(store):
         if not manifest_path(root).exists():
             problems.append(
-                f"The vault {root} isn't there now. Run `memtui lint --fix` once it is."
+                f"The vault {root} isn't there now, or has lost its .memtui folder."
+                " `memtui lint --fix` reaches it when it is back."
             )
             continue
         try:
             with opened(store, root) as manifest:
-                problems += finish_erasure(store, root, manifest).problems
+                report = finish_erasure(store, root, manifest)
+                problems += report.problems
+                problems += (
+                    f"What you wrote on its page is in {root / p}." for p in report.kept_notes
+                )
                 _blank_edited_lines(root, manifest, words)
                 problems += _own_notes_with(root, manifest, words)
         except MemtuiError as error:
@@ -76,15 +81,15 @@ def _blanked(line: str, words: Words) -> str:
 
 
 def _own_notes_with(root: Path, manifest: Manifest, words: Words) -> Iterator[str]:
-    ours = {entry.path for entry in manifest.entries.values()}
-    texts = (
-        (path, note_text(root / path)) for path in files_in(root) if words and path not in ours
-    )
-    holding = [
-        path
-        for path, text in texts
-        if any(w.search(ESCAPES.sub("", f"{path}\n{text}")) for w in words)
-    ]
+    def holds(path: str) -> bool:
+        if (naming := namings.get(path)) is None:
+            path += f"\n{note_text(root / path)}"
+        elif naming in (Naming.OURS, Naming.LINKED):
+            return False
+        return any(pattern.search(ESCAPES.sub("", path)) for pattern in words)
+
+    namings = {entry.path: entry.naming for entry in manifest.entries.values()}
+    holding = [*filter(holds, files_in(root))] if words else []
     if holding:
         more = f" and {plural(len(holding) - 1, 'other')}" * (len(holding) > 1)
-        yield f"Your own notes are not touched, and it stands in {root / holding[0]}{more}."
+        yield f"Notes and names of your own stay. It is in {root / holding[0]}{more}."

@@ -10,6 +10,7 @@ from ...errors import MemtuiError, RefusedError
 from ...store import vaults
 from ...store.database import Store
 from ...text import printable
+from .folder import key_in, note_text
 from .manifest import Manifest, manifest_path, open_manifest
 from .settings import VaultSettings
 from .writer import Manner, Report, Writer
@@ -86,17 +87,23 @@ def opened(store: Store, root: Path, take_over: bool = False) -> Iterator[Manife
         raise RefusedError(f"{root} has a name that isn't plain text. Name another folder.")
     try:
         with open_manifest(root) as manifest:
-            token = manifest.note("token") or uuid.uuid4().hex
-            # A new or different store would take every page away, and they may be the last copy.
-            if manifest.entries and not (take_over or vaults.is_our_token(store, token)):
-                raise RefusedError(
-                    f"Another memtui store wrote {root}. Name another folder, or export with"
-                    " --take-over, which removes the pages of what this store lacks."
-                )
-            if not vaults.is_our_token(store, token):
-                token = uuid.uuid4().hex  # so that the other store stops writing here
-            vaults.add_vault(store, root, token)
-            manifest.set_note("token", token)
+            _claim(store, root, manifest, take_over)
             yield manifest
     except OSError as error:
         raise RefusedError(f"Can't use {error.filename or root}: {error.strerror}.") from error
+
+
+def _claim(store: Store, root: Path, manifest: Manifest, take_over: bool) -> None:
+    """A new or different store would take every page away, and they may be the last copy."""
+    token = manifest.note("token")
+    if not (token and vaults.is_our_token(store, token)):
+        # Git and sync services bring the pages without the record.
+        is_copied = root not in vaults.list_vaults(store) and key_in(note_text(root / "Index.md"))
+        if (manifest.entries or is_copied) and not take_over:
+            raise RefusedError(
+                f"Another memtui store wrote {root}. Name another folder, or export with"
+                " --take-over, which removes the pages of what this store lacks."
+            )
+        token = uuid.uuid4().hex  # so that the other store stops writing here
+    vaults.add_vault(store, root, token)
+    manifest.set_note("token", token)

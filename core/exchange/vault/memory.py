@@ -138,7 +138,7 @@ def _owners(store: Store, settings: VaultSettings) -> Iterator[tuple[int, Owner]
             steps = settings.subfolders[max(named, key=len)].split("/")
             folder = "/".join(map(file_name, steps))
         elif settings.per_project:
-            folder = file_name(project.name, "Project")
+            folder = file_name(project.name)
             folder += f" ({project.id})" * (folded(folder) in taken)
             taken.add(folded(folder))
         key = page_key("profile", uids[project.id])

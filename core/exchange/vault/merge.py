@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 
 from .names import digest
 
+KEY_PROPERTY = "memtui"
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 PROPERTY_START = re.compile(r"^(?=[^\s-])", re.MULTILINE)
 LINK_FOLDERS = re.compile(r"(?<=\[\[)[^\[\]|]*/")
@@ -26,6 +27,13 @@ class Outline:
 def outline(text: str) -> Outline:
     properties, lines = _split(text)
     return Outline({n: _value_hash(b) for n, b in properties.items()}, [*map(line_hash, lines)])
+
+
+def seal(text: str) -> str:
+    """Goes into the page, and shows that it is unedited even if our record of it is lost."""
+    found = outline(text)
+    found.properties.pop(KEY_PROPERTY, None)
+    return digest(sorted(found.properties.items()), found.lines, size=4)
 
 
 def line_hash(line: str) -> str:
@@ -66,13 +74,15 @@ def merge(base: Outline, theirs: str, ours: str) -> str:
         properties |= {name: our_properties[name] for name in new}
     front = f"---\n{''.join(properties.values())}---\n" * bool(properties)
     lines = _merged_lines(base.lines, their_lines, our_lines)
-    return front + "".join(f"{line}\n" for line in lines)
+    merged = front + "".join(f"{line}\n" for line in lines)
+    return theirs if merged == f"{theirs}\n" else merged
 
 
 def hides_something(text: str, ours: str) -> bool:
     """Whether the person changed or removed something that we would show."""
     found, wanted = outline(text), outline(ours)
-    wanted.properties.pop("tags", None)  # adding one hides nothing
+    for name in ("tags", KEY_PROPERTY):  # neither tells anything of memory
+        wanted.properties.pop(name, None)
     lacks_lines = {*wanted.lines} - {*found.lines, ""}
     return bool(lacks_lines or wanted.properties.items() - found.properties.items())
 
@@ -85,8 +95,9 @@ class _Changes:
 
 def _changes(base: Sequence[str], lines: Sequence[str]) -> _Changes:
     changes = _Changes({}, {})
+    hashes = [*map(line_hash, lines)]
     # Blank lines would pair off unrelated sections.
-    matcher = SequenceMatcher(lambda hashed: not hashed, base, [*map(line_hash, lines)])
+    matcher = SequenceMatcher(lambda hashed: not hashed, base, hashes)
     for step, start, end, first, last in matcher.get_opcodes():
         if step == "equal":
             changes.kept.update(zip(range(start, end), lines[first:last], strict=True))
@@ -95,8 +106,20 @@ def _changes(base: Sequence[str], lines: Sequence[str]) -> _Changes:
     return changes
 
 
+def _additions(base: Sequence[str], lines: Sequence[str]) -> _Changes | None:
+    """For the usual edit, which only adds. A diff may take a repeated line of ours for theirs."""
+    changes = _Changes({}, {})
+    for line in lines:
+        place = len(changes.kept)
+        if place < len(base) and line_hash(line) == base[place]:
+            changes.kept[place] = line
+        else:
+            changes.added.setdefault(place, (range(0), []))[1].append(line)
+    return changes if len(changes.kept) == len(base) else None
+
+
 def _merged_lines(base: Sequence[str], theirs: list[str], ours: list[str]) -> list[str]:
-    their, our = _changes(base, theirs), _changes(base, ours)
+    their, our = _additions(base, theirs) or _changes(base, theirs), _changes(base, ours)
     fresh = {*map(line_hash, ours)}
     outdated = {*base} - fresh - {""}  # ours still, wherever the person has moved them
     removed = {*base} - {*map(line_hash, theirs), ""}

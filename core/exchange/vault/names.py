@@ -13,7 +13,7 @@ MOST_BYTES = 160  # most file systems allow a name 255, and a draft's name is lo
 NOT_IN_A_NAME = re.compile(r"[#^\[\]|%$<>:/\\\ufffd\ufffe\uffff]")
 
 
-def file_name(text: str, otherwise: str = "Untitled") -> str:
+def file_name(text: str) -> str:
     name = unicodedata.normalize("NFC", UNSAFE.sub(" ", text[: LONGEST * 4]))
     words = re.sub('[`*?"]', "", NOT_IN_A_NAME.sub(" ", name)).split()
     whole = " ".join(words).lstrip(". ")  # a leading dot hides a file
@@ -22,7 +22,9 @@ def file_name(text: str, otherwise: str = "Untitled") -> str:
         name = name.rpartition(" ")[0]
     # Windows takes `con.anything` for a device too.
     head, dot, rest = name.rstrip(". ,;").partition(".")
-    name = sanitize_filename(head, platform="universal") + dot + rest if head else otherwise
+    name = (
+        sanitize_filename(head.rstrip(), platform="universal") + dot + rest if head else "Untitled"
+    )
     return re.sub(r"\.(md|base)$", r" \1", name, flags=re.IGNORECASE)  # a link would drop it
 
 

@@ -9,9 +9,10 @@ from ... import clock
 from ...model import Authority, Fact, Session, Status
 from .markup import as_yaml, wikilink
 from .memory import Owner, fact_key, session_key
+from .merge import KEY_PROPERTY, seal
 from .names import digest, file_name, page_key
 
-KEY_PROPERTY = "memtui"
+MARK_LENGTH = 16
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,11 @@ class Page:
 
     def text(self, key: str) -> str:
         if not self.blocks:  # a Bases view
-            return as_yaml(self.properties)
+            return f"# {KEY_PROPERTY}: {key}\n{as_yaml(self.properties)}"
         given = {name: value for name, value in self.properties.items() if value not in ("", [])}
         tags = [f"memtui/{self.properties['type']}"]
-        return f"---\n{as_yaml({**given, 'tags': tags, KEY_PROPERTY: key})}---\n{self.body}\n"
+        head, rest = f"---\n{as_yaml({**given, 'tags': tags})}", f"---\n{self.body}\n"
+        return f"{head}{KEY_PROPERTY}: {key}-{seal(head + rest)}\n{rest}"
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,10 @@ class Name:
     ending: str = ".md"
 
     def path(self, attempt: int = 0) -> str:
-        mark = ["", f" ({self.mark})", f" ({self.mark} {attempt})"][min(attempt, 2)]
-        return join(self.folder, f"{file_name(self.title, self.mark)}{mark}{self.ending}")
+        name = file_name(self.title)
+        if attempt:
+            name += f" ({file_name(self.mark[:MARK_LENGTH])}{f' {attempt}' * (attempt > 1)})"
+        return join(self.folder, name + self.ending)
 
 
 class Links:

@@ -53,6 +53,7 @@ def _session_page(
     }
     branch = f", on {code(session.branch)}" * bool(session.branch)
     around = [
+        f"All of it: {code(f'memtui show {session.native_id}')}",
         *(f"Raw log: {links.to(key, when)}" for when, key in logs),
         *([f"Before: {links.session(before)}"] if before else []),
         *([f"After: {links.session(after)}"] if after else []),

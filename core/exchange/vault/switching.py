@@ -6,7 +6,7 @@ from .settings import VaultSettings
 
 
 def keep_current(home: Home, settings: VaultSettings) -> None:
-    values = {"path": settings.path, "projects": [*settings.projects] or None}
+    values: dict[str, object] = {"path": settings.path, "projects": [*settings.projects] or None}
     values |= {"per_project": settings.per_project or None, "raw_logs": settings.raw_logs or None}
     change_table(home, "vault", values)
 

@@ -15,6 +15,7 @@ from .names import page_key
 from .page import Draft, Links, Name, Page, bullets, day, section
 
 FEWEST_SESSIONS = 2
+ORDER = (Status.CURRENT, Status.DISPUTED, Status.PROPOSED, Status.SUPERSEDED)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _map_page(
 ) -> Page:
     blocks = [f"# {escaped(topic)}", f"A map of {plural(len(facts), 'fact')}, by project."]
     for owner, own in _by_owner(memory, facts):
-        in_force_first = sorted(own, key=lambda f: (not f.in_force, f.status is Status.SUPERSEDED))
+        in_force_first = sorted(own, key=lambda fact: ORDER.index(fact.status))
         story = [f"How it came about: {s.line(links)}." for s in syntheses if s.owner == owner]
         blocks.append(
             section(

@@ -10,7 +10,7 @@ from typing import Any
 from ...store.database import Store
 from .bases import view_drafts
 from .fact_pages import fact_drafts
-from .folder import Saved, link_prefix, read
+from .folder import Saved, is_unedited, link_prefix, read
 from .logs import Day, Logs
 from .manifest import Entry, Manifest, Naming
 from .memory import Memory, one_moment
@@ -137,7 +137,7 @@ class Writer:
     def _updated(self, name: Name, theirs: str, ours: str) -> str:
         base = self._manifest.outline(name.key)
         if base is None:  # with no record, every difference may be the person's
-            return theirs
+            return ours if is_unedited(theirs) else theirs
         if outline(theirs) == base != outline(ours):
             return ours
         # Obsidian rewrites a view whenever a column is dragged, and lines of YAML don't merge.
