@@ -60,7 +60,7 @@ _THESE_DAYS = pattern(rf"""
     \b(?:no longer|any ?more|these days|nowadays|{USED_TO}
     |as of (?!now\b|writing)|effective (?:\w+ly|today|\w+day)|starting (?:next|\w+day|with the next)
     |since (?:last|yesterday|\w+day|this (?:week|morning))|(?:since
-    |after) the (?:\S+ )?{_A_MOVE}(?=$|,| we)|has a new|from this point|(?:\w+ed
+    |after) the (?:\S+ )?{_A_MOVE}(?=$|,| we)|from this point|(?:\w+ed
     |went with)\b[^.;,]{{1,40}} instead(?! of)|changed? (?:my mind|our minds|of plans?)|scratch that
     |on second thoughts?|previously|formerly|new (?:rule|policy|convention|process|plan|default
     |limit|standard)(?=[:,]| is| from)|(?:forget|ignore|disregard) (?:what i (?:said|told)
@@ -71,6 +71,17 @@ _THESE_DAYS = pattern(rf"""
     |pasa|muda|troca)mos|(?:migrad|cambiad)o|désormais|agora|dorénavant|maintenant|(?:passés?
     |migré) (?:à|de|sur|vers)|n(?:e |')\w+ plus|não \w+ mais|теперь|больше не|перешли)\b
     |移行|変更し|今後|これから|切り替え|改用|改成|改为|不再|迁移到|换成""")
+# Something done at a stated time, unless it was only said or went wrong.
+_DATED = pattern(r"""
+    \b(?:yesterday|last (?:week|month|sprint|quarter|night|\w+day)|this morning|over the weekend
+    |recently|(?:days?|weeks?|months?) ago|starting this|from now|today'?s (?:release|upgrade
+    |deploy)|since (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*|since the (?:\w+ )?change
+    |(?:we|we've|weve|we have) (?:just |finally )?(?:started|finished) \w+ing
+    |\w+ (?:has )?changed(?=[,:])|ha(?:s|ve) a new|(?:scrap|forget|drop|ignore) (?:the
+    |that) (?:\S+ ){0,2}rule|outgrew|(?:was|were|got|been) (?:deleted|removed|reversed))\b""")
+_MERELY_TOLD = pattern(r"""
+    \b(?:said|told|asked|mentioned|discussed|talked|explained|noticed|saw|broke|failed|crashed|bit
+    |tried|considered|looked|checked|confirmed|wrote|forgot|again|like)\b""")
 _NOW = pattern(r"""
     (?<=\w )(?<!for )(?<!right )(?<!until )(?<!by )(?<!just )(?<!ok )(?<!okay )(?<!and )(?<!so )
     \bnow\b(?! that)|\bnow (?=(?:we|it's|its|it is|they|everything|all)\b)""")
@@ -197,6 +208,7 @@ def announces_change(clause: str) -> bool:
     return (
         any(not _PASSIVE.search(before) and not _UNREAL.search(before) for before in done)
         or any(not _AT_ONCE.search(shadow[: now.start()]) for now in _NOW.finditer(shadow))
+        or bool(_DATED.search(shadow) and not _MERELY_TOLD.search(shadow))
         or any(sign.search(shadow) for sign in (_THESE_DAYS, FROM_NOW_ON))
     )
 

@@ -12,9 +12,9 @@ from .repeats import may_be_merged, point_the_same_way, says_no_more
 from .scorer import Scorer, shipped
 
 # The chance that the scorer must give. What retires or merges a fact needs more than what asks.
-TO_DISPUTE = 0.5
-TO_REPLACE = 0.55
-TO_MERGE = 0.5
+TO_DISPUTE = 0.45
+TO_REPLACE = 0.5
+TO_MERGE = 0.6
 TO_PROPOSE_MERGING = 0.3
 NEVER = math.inf
 
@@ -71,12 +71,16 @@ def _chance_needed(evidence: Evidence) -> float:
     if not signs["has a point"]:  # we couldn't tell the person what they disagree on
         return NEVER
     only_rivals = rivalry and not (evidence.denial or evidence.rejection or signs["same words"])
+    if signs["rivals aside"] and rivalry and rivalry.first.kind == "quantity":
+        return NEVER  # a number in passing sets nothing
     if signs["most changes"]:
         # "We switched to Postgres for analytics" says nothing of MySQL, least of all for billing.
         narrow = [side for side in evidence.sides if side.has_own_scope()]
         is_partial = only_rivals and any(side.ours.announces_change for side in narrow)
         is_elsewhere = len(narrow) == 2 and not signs["most scope shared"]
         return NEVER if is_partial or is_elsewhere else TO_REPLACE
+    if signs["same value"] and not (rivalry or evidence.denial or evidence.rejection):
+        return NEVER  # one value, said in two ways
     if signs["both triggered"] and signs["rival command"]:  # much can be run before a commit
         return NEVER
     # "We use Python" leaves room for TypeScript.

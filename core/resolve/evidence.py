@@ -99,7 +99,7 @@ class Side:
         own = [term for term in near if term in self.apart and term.weight == 1]
         is_negative = any(clause.negated for clause in self.ours.main)
         is_plain = all(not term.scopes and term.kind != "quantity" for term in own)
-        return 0 < len(own) <= 2 and is_plain and not is_negative
+        return 0 < len(own) <= 3 and is_plain and not is_negative
 
     def settings(self) -> set[int]:
         """The ways in which it is narrowed and the other isn't."""

@@ -8,7 +8,8 @@ BREAK = pattern(r"""
     |,? (?:but|so(?! that)|even though|although|which)[ ]
     |, (?!(?:and |but )?(?:not|never|no longer|instead of|rather than) (?:\S+ ?){1,3}(?:$|[,.]))
     | and (?=(?:we|i|it|its|it's|thats|that's|please|always|never|don't|dont|do not|nobody|no)\b)
-    | \((?!not\b)|\) """)
+    | \((?!not\b)|\) |(?<=\w\w)(?<!we)(?<!amed)(?<!looks)(?<!look)(?<!dont)(?<!n't) (?:like
+    |such as) """)
 INTRODUCTION = pattern(r"""
     (?:(?:and|also|but|oh|ok|so|btw),? )*(?:(?:when|whenever|before|after|if|unless|for|in|on|about
     |every time|each time)\b.*)""")
@@ -77,6 +78,11 @@ ONE_OFF = pattern(r"""
     (?:\S+ ){1,3}(?:an?|it|one|this|that|these|those|them|me|mine
     |yours|there|accordingly|the(?! tests| linter))\b(?!.*\b(?:every|each|always|whenever
     |before)\b)""")
+# After the fact: what follows from it, an example of it, or what to do about it.
+REMARK = pattern(r"""
+    ,? (?:so (?!we\b|it'?s\b|.*\bnow\b)|like |such as )
+    |[,.;]? ?(?:and )?(?!we |is |use |keep )\w+ (?:it|them|that|yours?|the \w+$)\b(?! (?:is
+    |are)\b)""")
 POINTS_BACK = pattern(r"(?:that'?s|that is|those are|this is) (?:our|the|where|what|how)\b")
 ADDS = pattern(
     r"\w (?:also|additionally)\b|\b(?:as well|too$|in addition|another|on top of|except)\b"

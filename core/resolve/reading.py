@@ -26,6 +26,7 @@ from .phrasing import (
     NOT_OURS,
     ONE_OFF,
     POINTS_BACK,
+    REMARK,
     REQUEST,
     WHEN_CHANGED,
 )
@@ -100,7 +101,8 @@ class Reading:
         named = (
             a for term in self.terms if term.kind in ("tool", "choice") for a in term.attributes
         )
-        return (self.keys | self.hints).union(f"{attribute}:" for attribute in named)
+        numbers = {term.key for term in self.terms if term.kind == "quantity"}
+        return (self.keys - numbers | self.hints).union(f"{attribute}:" for attribute in named)
 
 
 @lru_cache(maxsize=4096)
@@ -123,9 +125,11 @@ def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -
     clauses: list[Clause] = []
     options = [option for option in alternatives if option not in whole.alternatives]
     pieces = list(_clauses(text))
-    ours = [said for said in pieces if not NOT_OURS.search(masked(said))][:MOST_CLAUSES]
-    for said in ours:
+    ours = [said for said in pieces if not NOT_OURS.search(masked(said[0]))][:MOST_CLAUSES]
+    for said, is_remark in ours:
         clause, rejected = _read_clause(said, changed)
+        if is_remark and any(not earlier.aside for earlier in clauses):
+            clause = replace(clause, aside=True)
         options += rejected
         if clauses and POINTS_BACK.match(said) and not clause.aside:
             clauses[-1] = replace(clauses[-1], aside=False)  # "open it on main, that's our default"
@@ -143,23 +147,24 @@ def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -
         adds=bool(ADDS.search(shadow)),
         excludes=bool(EXCLUDES.search(shadow)),
         needs=bool(NEEDS.search(shadow)),
-        allows=bool(ALLOWS.search(shadow)),
+        allows=any(ALLOWS.search(masked(said)) for said, is_remark in ours if not is_remark),
         is_whole=ours == pieces,
         text=text,
     )
 
 
-def _clauses(text: str) -> Iterator[str]:
-    """Each clause, without its reason."""
-    shadow, start = masked(text), 0
+def _clauses(text: str) -> Iterator[tuple[str, bool]]:
+    """Each clause without its reason, and whether it only remarks on the one before."""
+    shadow, start, joint = masked(text), 0, 0
     for end, following in [*(match.span() for match in BREAK.finditer(shadow)), (len(text), 0)]:
         # "Before you commit, run the tests" is one thought.
         introduces = (
             following and shadow[end] in ",:" and INTRODUCTION.fullmatch(shadow, start, end)
         )
         if not introduces:
-            yield without_reason(f" {text[start:end]}")[0].strip()
-            start = following
+            is_remark = bool(start and REMARK.match(shadow[joint:end].rstrip(".")))
+            yield without_reason(f" {text[start:end]}")[0].strip(), is_remark
+            start, joint = following, end
 
 
 def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:

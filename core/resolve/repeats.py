@@ -5,14 +5,17 @@ from itertools import combinations, pairwise
 from ..distill.prose import masked
 from ..distill.wording import take_apart, tidy
 from ..distill.words import pattern
+from .disputes import weight
 from .evidence import Evidence, Side
 from .reading import Reading
 from .thesaurus import HOLLOW, concepts_in
 
+MOST_SPARED = 1.4  # one word, and a general one
+
 # Small words that are no topic, yet change what is meant.
 _NUANCE = pattern(r"""
     \b(?:(?:over|above|(?<!no )more than)(?= \d)|used to|previously|formerly|originally
-    |without|with no|unless|except|too|either|or|some|other
+    |without|with no|unless|except|too|either|or|some|other\b(?<!the other)
     |(?:is|are|turn\w*|to|\w+ed) off(?! limits|-limits)|scale (?:up|down)|rounde?d? (?:up|down)|if
     |only(?= (?:in|on|for|when|if|after)))\b""")
 _ALWAYS_SPARE = concepts_in("code write add folder direct environment")
@@ -34,26 +37,36 @@ def point_the_same_way(evidence: Evidence) -> bool:
 
 
 def may_be_merged(evidence: Evidence) -> bool:
-    """Nothing of either claim would be lost, beyond a word such as "code" or "run"."""
+    """Nothing of either claim would be lost, beyond a word of its phrasing."""
     first, second = evidence.sides
     a, b = first.ours, second.ours
-    # With no value to go by, a verb matters: "no tests" is not "don't run tests".
-    spare = HOLLOW if any(not term.is_wording for term in first.shared) else _ALWAYS_SPARE
     return (
-        not (first.apart and second.apart)
-        and all(term.key in spare for term in (*first.apart, *second.apart))
+        _can_spare(first, second)
         and not any(_adds_a_value(side) or side.settings() for side in evidence.sides)
         and (not (a.rejected and b.rejected) or _turned_down(a) == _turned_down(b))
         and point_the_same_way(evidence)
     )
 
 
+def _can_spare(first: Side, second: Side) -> bool:
+    """Whether the words that only one side has could go."""
+    extra = [*first.apart, *second.apart]
+    if first.apart and second.apart:
+        return False
+    # With no value to go by, a verb matters: "no tests" is not "don't run tests".
+    if all(term.is_wording for term in first.shared):
+        return all(term.key in _ALWAYS_SPARE for term in extra)
+    telling = [term for term in extra if term.key not in HOLLOW]
+    is_negative = any(clause.negated for clause in first.ours.main)
+    room = 0 if is_negative or any(term.scopes for term in telling) else MOST_SPARED
+    return weight(telling) <= room
+
+
 def says_no_more(evidence: Evidence) -> bool:
-    """Neither has a word that the other lacks, even in passing."""
+    """Neither has a request, a remark or a telling word that the other lacks."""
     return all(
-        term.key in side.met or term.key in side.ours.implied
+        side.ours.main == side.ours.clauses and all(term.key in HOLLOW for term in side.apart)
         for side in evidence.sides
-        for term in side.ours.terms
     )
 
 
@@ -85,11 +98,10 @@ def _rearranged(a: Reading, b: Reading) -> bool:
         return True
     if ours == theirs:
         return False
-    values = {t.key for t in a.terms if not t.is_wording and t.kind not in ("quantity", "version")}
-    if len(values) > 1 or sum(term.kind == "quantity" for term in a.terms) > 1:
-        return True
-    if any(not term.is_wording for term in a.terms):
-        return False
+    values = {term.key: term for term in a.terms if term.key in ours and not term.is_wording}
+    numbers = sum(term.kind in ("quantity", "version") for term in values.values())
+    if values:
+        return numbers > 1 or len(values) - numbers > 1
     words = [sorted(r.text.lower().rstrip(".").split()) for r in (a, b)]
     backwards = set(combinations(theirs[::-1], 3)).intersection(combinations(ours, 3))
     is_passive = (" by " in a.text) != (" by " in b.text)

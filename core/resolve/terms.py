@@ -36,6 +36,7 @@ _FOLDER = pattern(r"""
 _NAME = re.compile(
     r"""`[^`]+`|"[^"]+"|(?<!\w)'[^' ]+'(?!\w)|(?<![\w-])(?:--?[a-z][\w-]*|[\#@][\w-]+
     |[a-z]+(?:-[a-z]+)*-\d[\w.-]*|[A-Za-z]\w*(?:(?:[_.@]|::)[A-Za-z]\w*)+|\w+_(?!\w)|_\w+
+    |[a-z]{2,}\d+\b
     |[A-Z]?[a-z]+[A-Z]\w*|[A-Z]+(?:[/-][A-Z]\w*)+)""",
     re.VERBOSE | re.ASCII,
 )
@@ -184,7 +185,7 @@ def _words(rest: str, text: str) -> Iterator[Term]:
 
 
 def _is_ordinary(word: str, before: str) -> bool:
-    is_plural = re.search("[^s]s$", word) and not before.endswith(" is ")
+    is_plural = re.search("[^s]s$", word) and not before.endswith((" is ", "use ", "uses "))
     return bool(is_plural or _ORDINARY.match(word))
 
 

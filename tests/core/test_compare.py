@@ -116,6 +116,7 @@ def test_a_clash_says_why(first, second, why):
         ("We use Jest", "We might switch to Vitest"),
         ("We use Vue", "My last team used Angular"),
         ("Never push to main", "Run the tests before pushing"),
+        ("All three apps share one project", "From now on be brief, like two or three lines"),
         # Nearly the same words, which must not be merged.
         ("The gateway calls the worker", "The worker calls the gateway"),
         ("You must use mocks", "You may use mocks"),

@@ -14,7 +14,7 @@ from memtui.core.resolve.scorer import WEIGHTS, Scorer, Tree
 
 FOLDS = 5
 MEMORY_WEIGHT = 0.5  # their pairs are many, and mostly easy
-STRANGER_WEIGHT = 0.1
+STRANGER_WEIGHT = 0.05
 MUCH_IN_COMMON = 0.6
 
 # Which way a sign may push, by the end of its name. The data is too small to be trusted with that.
