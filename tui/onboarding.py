@@ -23,6 +23,8 @@ class Onboarding(ProgressBar):
 
     def welcome(self) -> None:
         """Only to an empty store: after that, no offer takes the keyboard."""
+        if self.timeline.main.items:
+            return
         counts = count_memory(self.frame.store, EVERYTHING)
         if counts.sessions or counts.facts or counts.proposed:
             return

@@ -31,13 +31,19 @@ def first_frame(command, environment, *texts):
 
 
 def measure_start(large, rounds):
-    ours, empty = in_turns(
+    def another_pane():
+        with Terminal(APP, large.environment) as app:
+            return app.wait_for(*FIRST_FRAME).cpu + app.press("2", "Older")
+
+    ours, whole, empty = in_turns(
         rounds,
         lambda: first_frame(APP, large.environment, *FIRST_FRAME).cpu,
+        another_pane,
         lambda: first_frame([sys.executable, "-c", EMPTY_APP], large.environment, "Ledger").cpu,
     )
     detail = f"{ours * 1000:.0f} ms, against {empty * 1000:.0f} ms"
     report("First frame at 1M / empty app", ours / empty, detail, at_most=1.3)
+    report("  going on at once to another pane", whole / empty, f"{whole * 1000:.0f} ms")
 
 
 def measure_keys(small, large, rounds):
@@ -72,7 +78,6 @@ def switch(key, app):
 
 
 def scroll(app):
-    """Pages that are in both lists, then the far end."""
     return sum(map(app.press, ["j", "j", PAGE_DOWN, "G", "g"])) / 5
 
 

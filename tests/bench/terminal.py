@@ -44,7 +44,7 @@ class Terminal:
         """The cost so far, once all of these have been drawn since the last key."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not all(text.encode() in self.shown for text in texts):
-            assert time.monotonic() < deadline, f"{texts} never showed"
+            assert time.monotonic() < deadline, f"{texts} never showed: {self.shown[-3000:]}"
             self._read()
         return Cost(self._cpu(), time.perf_counter() - self.began, self.megabytes)
 

@@ -14,7 +14,7 @@ from textual.widget import Widget
 
 from ...core.errors import MemtuiError
 from ...core.model import Fact, Session
-from ...core.store.counts import count_memory
+from ...core.store.counts import Counts, count_memory
 from ...core.store.database import Store
 from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, View
@@ -131,21 +131,21 @@ class MainScreen(Screen[None]):
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
         self.project_names = {project.id: project.name for project in list_projects(self.store)}
-        self._show_header()
+        self._show_header(count_memory(self.store, self.view))
         self.pane.reload()
         self.header.show_health(self.store, self.view)
         self._show_keys()
 
     def on_resize(self) -> None:
-        self._show_header()
+        self._show_header(self.header.counts)
 
-    def _show_header(self) -> None:
+    def _show_header(self, counts: Counts) -> None:
         where = "all" if self.view == EVERYTHING else "global"
         self.header.update(
             self.project_names.get(self.view.project_id or 0, where),
             [*(TITLES if self.app.size.width >= WIDE else MAIN_TITLES)],
             self.pane.TITLE,
-            count_memory(self.store, self.view),
+            counts,
         )
 
     def tell(self, message: str, refused: bool = False) -> None:

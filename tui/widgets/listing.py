@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from ...core import clock
 from .. import words
 
-READ_AROUND = 25
+READ_AROUND = 20
 
 
 @dataclass(frozen=True)
