@@ -144,6 +144,8 @@ class Receipt:
     session_id: int | None = None
     session: str | None = None  # the agent's own id for it
     announces_change: bool = False
+    source: str = ""  # the file that it was imported from
+    line: int | None = None
 
 
 @dataclass(frozen=True)

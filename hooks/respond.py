@@ -116,9 +116,12 @@ def _brief(
     db: sqlite3.Connection, project_id: int, call: Call, told: Told, now: float, limits: Limits
 ) -> tuple[str, list[int]]:
     from ..core.recall.brief import brief
+    from .own_rules import already_loaded
 
     limits.max_tokens = min(limits.max_tokens, LARGEST_BRIEF_TOKENS)
-    text, ids = brief(db, project_id, now, limits, call.session)
+    loaded = already_loaded(db, call.host, call.folder or os.getcwd(), project_id)
+    text, ids = brief(db, project_id, now, limits, call.session, loaded)
+    told.facts = sorted({*told.facts, *loaded})  # so that no prompt recalls them either
     told.brief_due = False
     if call.host in KEEP_EVERY_BRIEF and told.briefed_at and {*ids} <= {*told.facts}:
         return "", []

@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from ..core import clock
+from ..core.capture.folders import parts
 from ..core.capture.pauses import Pause, open_pauses
 from ..core.capture.report import Report
 from ..core.model import PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
@@ -71,7 +72,11 @@ def who(speaker: str, agent: str | None) -> str:
 
 def attribution(receipt: Receipt, two_lines: bool = False) -> str:
     between = "\n" if two_lines else " · "
-    return between.join((who(receipt.speaker, receipt.agent), moment(receipt.at)))
+    speaker = who(receipt.speaker, receipt.agent)
+    if receipt.source:
+        place = parts(receipt.source)[-1] + (f":{receipt.line}" if receipt.line else "")
+        speaker = f"{speaker if receipt.speaker == PERSON else receipt.speaker}, {place}"
+    return between.join((speaker, moment(receipt.at)))
 
 
 def event_label(kind: EventKind, host: str) -> str:

@@ -14,6 +14,7 @@ from ..transcripts.base import Origin, Record
 from .clean import safe_text
 from .gate import Pauses
 from .identity import ensure_project
+from .imported import drop_imported_log
 from .learning import TEACHING, Source, take_in, teachings
 from .rewind import take_back
 from .tombstones import Tombstones
@@ -45,8 +46,13 @@ class Written:
     copies: list[tuple[int, int]]  # (session, an event of its file that another session holds)
 
 
-def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
-    """Call inside `store.writing()`. An event that is already there changes nothing."""
+def write_events(
+    store: Store, host: str, events: list[NewEvent], imported: bool = False
+) -> Written:
+    """Call inside `store.writing()`. An event that is already there changes nothing.
+
+    `imported` events are another system's copy, and teach nothing.
+    """
     written = Written(0, set(), [])
     sessions: dict[tuple[str, str], tuple[int, int]] = {}
     tombstones, paused = Tombstones(store), Pauses(store)
@@ -71,6 +77,8 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
                     event.origin, branch=tombstones.blanked(event.origin.branch, event.at)
                 )
                 sessions[name] = _ensure_session(store, host, origin, event.at)
+                if not imported:
+                    drop_imported_log(writer, sessions[name][0])
             session_id, project_id = sessions[name]
             if removed:
                 _claim(store, event.uid, session_id)
@@ -91,7 +99,7 @@ def write_events(store: Store, host: str, events: list[NewEvent]) -> Written:
             if event.kind is EventKind.TITLE:
                 query = "UPDATE sessions SET title = ? WHERE id = ?"
                 store.db.execute(query, (one_line(event.text), session_id))
-            elif event.kind in TEACHING:
+            elif event.kind in TEACHING and not imported:
                 _learn_from(store, host, event, event_id, session_id, project_id)
             elif event.rewinds_to is not None:
                 take_back(store, session_id, event.rewinds_to, event.at)

@@ -9,7 +9,7 @@ from ..model import PERSON, Authority, Fact, Status
 from ..resolve.resolver import weigh
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
-from ..store.journal import MEMTUI, Action
+from ..store.journal import IMPORT, MEMTUI, Action
 from ..store.ledger import action_entries
 from ..text import one_line, plural
 from .facts import require_person
@@ -69,7 +69,7 @@ def undo(store: Store, actor: str = PERSON, action_id: int | None = None) -> Und
 
 def _summary(store: Store, action_id: int) -> str:
     first, *rest = action_entries(store, action_id)
-    alike = 1 + sum(entry.action == first.action for entry in rest)
+    alike = 1 + sum(entry.action == first.action != "imported" for entry in rest)
     what = plural(alike, "fact") if alike > 1 else f"“{one_line(first.text, 60)}”"
     return f"{first.action} {what if first.text or alike > 1 else 'a forgotten fact'}"
 
@@ -97,7 +97,11 @@ def dependant(store: Store, change: sqlite3.Row) -> int | None:
 
 def reverse(action: Action, change: sqlite3.Row) -> None:
     table, row_id = change["table_name"], change["row_id"]
-    if change["after"] is None:
+    if table == IMPORT:
+        from ..exchange.taking_back import take_back_logs  # it imports capture, which imports us
+
+        take_back_logs(action.store, json.loads(change["after"]))
+    elif change["after"] is None:
         action.add(table, json.loads(change["before"]))
     elif change["before"] is not None:
         action.change(table, row_id, **json.loads(change["before"]))

@@ -29,15 +29,24 @@ Entry = list[Known]  # a fact, or the two sides of a conflict
 
 
 def brief(
-    db: sqlite3.Connection, project_id: int | None, now: float, limits: Limits, session: str = ""
+    db: sqlite3.Connection,
+    project_id: int | None,
+    now: float,
+    limits: Limits,
+    session: str = "",
+    besides: list[int] | None = None,
 ) -> tuple[str, list[int]]:
-    """The text, and the ids of the facts in it. `session` is left out of the index."""
+    """The text, and the ids of the facts in it. `session` is left out of the index.
+
+    `besides` are facts that the agent has from its own rules files.
+    """
     budget = limits.max_tokens * 4
     room = budget - size(block([INTRO, STORE]))
     if room < 0:
         return "", []
     reserved = int(budget * SESSIONS_SHARE) if room > 1000 else 0
-    lines, ids = fact_sections(db, told_in(project_id), now, limits, room - reserved)
+    news = f"{told_in(project_id)} AND f.id NOT IN ({','.join(map(str, besides or ()))})"
+    lines, ids = fact_sections(db, news, now, limits, room - reserved)
     room -= sum(map(size, lines))
     return block([INTRO, *lines, STORE, *_session_index(db, project_id, session, room)]), ids
 
@@ -110,7 +119,7 @@ def _session_index(
         f"""SELECT started_at, host, coalesce(title, opening) AS name FROM sessions s
         WHERE {"1" if project_id is None else f"project_id = {project_id:d}"}
             AND parent_id IS NULL AND event_count AND NOT scripted AND native_id != ?
-            AND name IS NOT NULL AND NOT EXISTS (
+            AND name IS NOT NULL AND imported_from IS NULL AND NOT EXISTS (
                 SELECT 1 FROM receipts JOIN facts f ON f.id = fact_id
                 WHERE session_id = s.id AND (f.status != 'current' OR EXISTS (
                     SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'edited')))

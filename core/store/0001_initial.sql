@@ -44,6 +44,7 @@ CREATE TABLE sessions (
     opening     TEXT,               -- its first words, shown when it has no title
     compacted_at REAL,              -- when the agent last summarised away what it was told
     archived    INTEGER NOT NULL DEFAULT 0,  -- how many events are in its archive
+    imported_from TEXT,             -- its events are another system's copy of the transcript
     event_count INTEGER NOT NULL DEFAULT 0,
     tokens      INTEGER NOT NULL DEFAULT 0,
     UNIQUE (native_id, host, subagent)
@@ -81,7 +82,7 @@ CREATE TRIGGER event_moved AFTER UPDATE OF session_id ON events WHEN new.kind !=
     WHERE id = new.session_id;
 END;
 
--- Events that left the store, and that no ingest may bring back.
+-- Events that left the store, and forgotten receipts. No ingest or import may bring them back.
 CREATE TABLE removed_events (
     uid      BLOB PRIMARY KEY,
     event_id INTEGER                -- the id that it gets back from its archive; NULL: forgotten
@@ -161,10 +162,13 @@ CREATE TABLE receipts (
     event_id   INTEGER,             -- not a foreign key: a receipt outlives the raw log
     at         REAL NOT NULL,
     announces_change INTEGER NOT NULL,
+    source     TEXT NOT NULL DEFAULT '',  -- the file that it was imported from
+    line       INTEGER,
     UNIQUE (fact_id, event_id)
 );
 CREATE INDEX receipts_by_fact ON receipts (fact_id, authority, at);
 CREATE INDEX receipts_by_session ON receipts (session_id);
+CREATE INDEX receipts_from_files ON receipts (source) WHERE line IS NOT NULL;
 
 -- One row for each pair of facts that clash.
 CREATE TABLE conflicts (

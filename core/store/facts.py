@@ -115,7 +115,7 @@ def list_receipts(store: Store, fact_id: int) -> list[Receipt]:
     """The newest first."""
     rows = store.db.execute(
         """SELECT quote, speaker, authority, at, agent, event_id, session_id, announces_change,
-            native_id AS session
+            native_id AS session, source, line
         FROM receipts r LEFT JOIN sessions s ON s.id = session_id
         WHERE fact_id = ? ORDER BY at DESC, r.id DESC""",
         (fact_id,),

@@ -12,6 +12,7 @@ from .database import Store
 
 Row = Mapping[str, Any]
 MEMTUI = "memtui"  # the actor of what the resolver concludes
+IMPORT = "import"  # in place of a table's name: the change that tells which logs an import added
 
 
 class Action:

@@ -1,6 +1,6 @@
 """Claude Code's transcripts: which session each record belongs to, and which records count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,11 @@ class ClaudeReader:
         for line in read_lines(path, position):
             if record := _record(line, position.reader, path):
                 yield record
+
+
+def records_in(lines: Iterable[Json], state: dict[str, Any], path: Path) -> Iterator[Record]:
+    """For a transcript's lines that another system has kept."""
+    return (record for line in lines if (record := _record(line, state, path)))
 
 
 def _record(line: Json, state: dict[str, Any], path: Path) -> Record | None:

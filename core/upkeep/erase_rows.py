@@ -25,6 +25,10 @@ def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
 
 
 def _erase_facts(store: Store, erasure: Erasure) -> None:
+    # Their uids stay, so that no import brings them back.
+    uids = with_list(store, f"SELECT uid FROM receipts WHERE id {IN_LIST}", erasure.receipts)
+    bury = "INSERT OR IGNORE INTO removed_events VALUES (?, NULL)"
+    store.db.executemany(bury, [(bytes.fromhex(uid),) for uid in uids])
     with_list(store, f"DELETE FROM receipts WHERE id {IN_LIST}", erasure.receipts)
     for query in (
         f"DELETE FROM conflicts WHERE fact_a {IN_LIST} OR fact_b {IN_LIST}",

@@ -10,7 +10,9 @@ from ...core.recall.limits import Limits
 from ...core.recall.lines import size
 from ...core.store.database import Store
 from ...core.text import count_tokens, printable
+from ...core.transcripts.readers import agent_named
 from ...hooks import publish as publishing
+from ...hooks.own_rules import already_loaded
 from . import display, shapes
 from .context import folder_of, own_store, view_of
 
@@ -27,7 +29,9 @@ def _limits(store: Store, options: Namespace) -> Limits:
 def brief(options: Namespace) -> None:
     with own_store() as store:
         project_id = view_of(store, options).project_id
-        text, ids = write_brief(store.db, project_id, clock.now(), _limits(store, options))
+        host, limits = agent_named(options.agent), _limits(store, options)
+        loaded = already_loaded(store.db, host, folder_of(store, options), project_id)
+        text, ids = write_brief(store.db, project_id, clock.now(), limits, besides=loaded)
     if options.json:
         shapes.emit({"text": text, "facts": ids, "tokens": count_tokens(size(text) - 1)})
     else:

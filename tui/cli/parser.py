@@ -224,6 +224,9 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
         add = commands[name].add_argument
         add("--max-tokens", type=_count, metavar="N", help="the budget (default 800)")
         add("--min-trust", type=_share, metavar="T", help="leave out facts below this (0 to 1)")
+    commands["brief"].add_argument(
+        "--agent", default="", metavar="A", help="leave out what its own rules files say"
+    )
     add = commands["publish"].add_argument
     add("--mode", choices=["shared", "local", "home"], default="local", help="default: local")
     add("--to", metavar="FILE", help="a marked block in this file, such as AGENTS.md")

@@ -49,6 +49,8 @@ def receipt(receipt: Receipt) -> Json:
         "at": iso(receipt.at),
         "speaker": receipt.speaker,
         "agent": receipt.agent,
+        "file": receipt.source or None,
+        "line": receipt.line,
     }
 
 

@@ -65,6 +65,7 @@ class MainScreen(Screen[None]):
         key("r", "read_history", "read", "Read what is new in your agents' history.", "read"),
         key("C", "connect", "connect", "Connect your agents, for live capture.", "connect"),
         key("O", "model", "model", "Distil with your own model, or see its calls.", "model", False),
+        key("I", "import", "import", "Import rules or another tool's memory.", "import", False),
         key("H", "health", "health", "Show capture's health and last fault.", "health"),
         UNDO,
         key(
@@ -271,6 +272,18 @@ class MainScreen(Screen[None]):
 
     def action_model(self) -> None:
         self.onboarding.offer_model()
+
+    def action_import(self) -> None:
+        from ...core.exchange.outcome import Outcome
+        from ..import_words import summary
+        from .importing import ImportDialog
+
+        def report(outcome: Outcome | None) -> None:
+            if outcome:
+                self.reload()
+                self.tell(f"Imported: {summary(outcome)}. u takes it back.")
+
+        self.app.push_screen(ImportDialog(self.store, self.view), report)
 
     def action_health(self) -> None:
         health = capture_health(self.store.home)

@@ -1,0 +1,67 @@
+"""What every source yields. Sources translate, and never judge or store."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import MemtuiError
+from ..model import Authority, Kind, Scope, Status
+from ..transcripts.base import Record
+
+
+class UnreadableError(MemtuiError):
+    """A file is unknown or damaged."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    at: float | None = None
+    session: str = ""  # the agent's own id, or its start
+
+
+@dataclass(kw_only=True)
+class Memory:
+    """One statement as another system holds it."""
+
+    key: str  # the same at every import, and how others in the source refer to it
+    text: str
+    file: Path
+    line: int | None = None
+    at: float | None = None  # None: the source says so now, and gives no date
+    confirmed_at: float | None = None
+    quotes: list[Quote] = field(default_factory=list)
+    authority: Authority = Authority.AGENT
+    status: Status = Status.CURRENT
+    ended_at: float | None = None
+    replaced_by: str = ""
+    merged: bool = False  # into `replaced_by`, so it never stopped holding
+    scope: Scope | None = Scope.PROJECT  # None: global, unless the person names a project
+    project: str = ""  # a folder or a bare name; none: where the person is
+    kind: Kind | None = None
+    negated: bool = False
+    confidence: float = 1.0
+    rationale: str = ""
+    keywords: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+
+
+@dataclass
+class Log:
+    """One session's turns."""
+
+    host: str
+    records: list[Record]
+    goal: str = ""
+    outcome: str = ""
+
+
+@dataclass
+class Found:
+    system: str
+    memories: list[Memory] = field(default_factory=list)
+    clashes: list[tuple[str, str, str]] = field(default_factory=list)  # two keys, and why
+    logs: Iterable[Log] = ()  # read one at a time
+    projects: set[str] = field(default_factory=set)  # those that only the logs name
+    whole_file: Path | None = None  # a rule that has left this file no longer holds
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""The JSON export, and reading it back. docs/import-export.md describes the format."""

@@ -1,0 +1,168 @@
+"""Reads back an export's facts. They met each other where they came from, and now meet ours."""
+
+import json
+
+from ...model import Claim, Fact, Kind, Receipt, Scope, Status
+from ...resolve.resolver import find_twin, weigh
+from ...store.facts import LISTS, claim_columns, get_fact
+from ...text import plural
+from .arrival import TICK, Arrival
+from .history import changed_at
+from .shape import CLAIM, STANDING, Item
+
+LIVE = (Status.PROPOSED, Status.CURRENT)
+RECEIPT_COLUMNS = ("quote", "speaker", "authority", "agent", "at", "announces_change")
+
+
+class FactMerger:
+    def __init__(self, arrival: Arrival) -> None:
+        self.arrival, self.action, self.store = arrival, arrival.action, arrival.store
+        self._strangers = {fact_id for (fact_id,) in self.store.tuples("SELECT id FROM facts")}
+        self._had_facts = bool(self._strangers)
+        self._successors: dict[int, str | None] = {}  # for each fact that is new or has changed
+
+    def run(self) -> None:
+        arrival = self.arrival
+        for item in arrival.export.items("facts"):
+            arrival.facts[item["uid"]] = self._fact(item)
+        for fact_id, uid in self._successors.items():
+            if (successor := arrival.fact(uid)) != fact_id:
+                self.action.change("facts", fact_id, superseded_by=successor)
+        for conflict in arrival.export.items("conflicts"):
+            self._conflict(conflict)
+        if left_out := [*arrival.facts.values()].count(None):
+            arrival.outcome.notes.append(
+                f"Left out {plural(left_out, 'fact')} that you had forgotten."
+            )
+
+    def meet_ours(self) -> None:
+        """After the export's own history is in the ledger, since this comes later."""
+        for fact_id in self._successors if self._strangers else ():
+            if (fact := get_fact(self.store, fact_id)).in_force:
+                weigh(self.action, fact, fact, self._strangers)
+
+    def _fact(self, item: Item) -> int | None:
+        arrival, claim = self.arrival, _claim(item)
+        project_id = arrival.project(item["project"])
+        if not item["receipts"] or not (project_id or claim.scope is Scope.GLOBAL):
+            lacking = "project" if item["receipts"] else "receipt"
+            raise arrival.export.damaged(f"the fact {item['uid']} has no {lacking}")
+        until = arrival.forgotten_until(project_id) if claim.scope is Scope.PROJECT else 0
+        receipts = [receipt for receipt in item["receipts"] if self._may_come(receipt, until)]
+        said = "\n".join((claim.text, claim.rationale, *claim.alternatives, *claim.keywords))
+        if not receipts or arrival.tombstones.blanked(said, receipts[0]["at"]) != said:
+            arrival.forgotten_wordings.add(claim.text)
+            return None
+        rows = {receipt["uid"]: self._receipt_row(receipt) for receipt in receipts}
+        if fact_id := arrival.first("SELECT id FROM facts WHERE uid = ?", item["uid"]):
+            self._strangers.discard(fact_id)
+            self._catch_up(get_fact(self.store, fact_id), item, claim, project_id)
+        elif fact_id := self._twin(item, claim, project_id, rows):
+            self._catch_up(get_fact(self.store, fact_id), item, claim, project_id)
+        else:
+            row = {name: item[name] for name in ("uid", "learned_at", *STANDING)}
+            fact_id = self.action.add(
+                "facts", {**row, **claim_columns(claim), "project_id": project_id}
+            )
+            self._successors[fact_id] = item["superseded_by"]
+        self._add_receipts(fact_id, rows)
+        return int(fact_id)
+
+    def _may_come(self, receipt: Item, forgotten_until: float) -> bool:
+        is_gone = receipt["session"] and not self.arrival.session(receipt["session"])
+        is_gone = is_gone or self.arrival.is_buried(bytes.fromhex(receipt["uid"]))
+        return not is_gone and receipt["at"] >= forgotten_until
+
+    def _receipt_row(self, receipt: Item) -> Item:
+        event = """SELECT id FROM events WHERE uid = ?
+            UNION ALL SELECT event_id FROM removed_events WHERE uid = ?"""
+        return {
+            **{name: receipt[name] for name in (*RECEIPT_COLUMNS, "uid", "source", "line")},
+            "quote": self.arrival.tombstones.blanked(receipt["quote"], receipt["at"]),
+            "session_id": self.arrival.session(receipt["session"]),
+            "event_id": self.arrival.first(event, receipt["event"], receipt["event"]),
+        }
+
+    def _add_receipts(self, fact_id: int, rows: dict[str, Item]) -> None:
+        held = """SELECT 1 FROM receipts WHERE uid = ?
+            UNION ALL SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"""
+        for uid, row in rows.items():
+            if not self.arrival.first(held, uid, fact_id, row["event_id"]):
+                self.action.add("receipts", {**row, "fact_id": fact_id})
+
+    def _twin(self, item: Item, claim: Claim, project_id: int | None, rows: dict[str, Item]) -> int:
+        """The fact of ours that this one repeats: made of the same words, or saying the same."""
+        if not self._had_facts:
+            return 0
+        first, last_old = self.arrival.first, self.action.before["facts"]
+        for uid in rows:
+            if fact_id := first("SELECT fact_id FROM receipts WHERE uid = ?", uid):
+                return int(fact_id)
+        # Both machines may have read one transcript. A fact's own receipt is its first.
+        row = next(iter(rows.values()))
+        same_words = """SELECT fact_id FROM receipts r WHERE session_id = ? AND event_id = ?
+            AND quote = ? AND fact_id <= ?
+            AND id = (SELECT min(id) FROM receipts WHERE fact_id = r.fact_id)"""
+        if fact_id := first(same_words, row["session_id"], row["event_id"], row["quote"], last_old):
+            return int(fact_id)
+        if item["status"] == Status.SUPERSEDED and not item["valid_to"]:
+            return 0  # an alias or an expired proposal is no evidence for anything
+        receipt = Receipt(**{name: row[name] for name in RECEIPT_COLUMNS})
+        twin = find_twin(self.store, claim, receipt, project_id)
+        if twin is None or twin.id not in self._strangers:
+            return 0
+        is_covered = twin.scope is Scope.GLOBAL and item["status"] in LIVE
+        return twin.id if twin.scope is claim.scope or is_covered else 0
+
+    def _catch_up(self, ours: Fact, item: Item, claim: Claim, project_id: int | None) -> None:
+        """The later change wins. A twin keeps its words, and is never sent back to the inbox."""
+        is_itself, change = ours.uid == item["uid"], self.action.change
+        curated_at = self.arrival.first("SELECT curated_at FROM facts WHERE id = ?", ours.id)
+        since = changed_at(self.store, ours.id)
+        if item["status"] not in LIVE:  # it may have been said here again since
+            since = max(since, ours.confirmed_at)
+        is_later = item["changed_at"] > since + TICK
+        if is_itself and is_later:
+            row = {name: item[name] for name in STANDING if name != "curated_at"}
+            change("facts", ours.id, **row, **claim_columns(claim), project_id=project_id)
+            self._successors[ours.id] = item["superseded_by"]
+        elif not is_itself and ours.scope is claim.scope:
+            is_vouched = ours.status is Status.PROPOSED and item["status"] == Status.CURRENT
+            # Our own rejection yields only to the person's word, and to no mere repeat.
+            may_return = ours.status is not Status.REJECTED or item["curated_at"]
+            if is_vouched or (is_later and may_return and item["status"] != Status.PROPOSED):
+                if change("facts", ours.id, status=item["status"], valid_to=item["valid_to"]):
+                    self._successors[ours.id] = item["superseded_by"]
+                surest = max(ours.confidence, item["confidence"])
+                change("facts", ours.id, confidence=surest, pinned=ours.pinned or item["pinned"])
+        if (item["curated_at"] or 0) > (curated_at or 0) + TICK:
+            change("facts", ours.id, curated_at=item["curated_at"])
+
+    def _conflict(self, conflict: Item) -> None:
+        sides = {self.arrival.fact(uid) or 0 for uid in conflict["facts"]}
+        if len(sides) != 2 or 0 in sides:
+            return
+        a, b = sorted(sides)
+        query = "SELECT id FROM conflicts WHERE fact_a = ? AND fact_b = ?"
+        if known := self.arrival.first(query, a, b):
+            if conflict["state"] == "both":
+                self.action.change("conflicts", known, state="both")
+        elif not self._was_ended_here(conflict["uid"]):
+            reason = self.arrival.tombstones.blanked(conflict["reason"], 0)
+            row = {name: conflict[name] for name in ("uid", "state", "marked")}
+            self.action.add("conflicts", {**row, "reason": reason, "fact_a": a, "fact_b": b})
+
+    def _was_ended_here(self, uid: str) -> bool:
+        """Rewording a side removes its conflict, which an older export must not bring back."""
+        query = """SELECT 1 FROM conflicts WHERE uid = ? UNION ALL
+            SELECT 1 FROM changes JOIN actions a ON a.id = action_id
+            WHERE table_name = 'conflicts' AND after IS NULL AND a.undoes IS NULL
+                AND json_extract(before, '$.uid') = ?"""
+        return bool(self.arrival.first(query, uid, uid))
+
+
+def _claim(item: Item) -> Claim:
+    values = {name: item[name] for name in CLAIM}
+    values |= {name: tuple(json.loads(item[name])) for name in LISTS}
+    values |= {"kind": Kind(item["kind"]), "scope": Scope(item["scope"])}
+    return Claim(**values, confidence=item["confidence"])

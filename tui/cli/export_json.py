@@ -1,0 +1,36 @@
+"""`export --format json`: the whole store, unless a project is named."""
+
+import io
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from ...core.errors import MemtuiError, NotFoundError
+from ...core.exchange.portable.writing import export_json, write_export
+from ...core.store.view import EVERYTHING, GLOBAL_ONLY
+from ...core.text import plural
+from . import display, shapes
+from .asking import progress_bar
+from .context import own_store, view_of
+
+
+def export(options: Namespace) -> None:
+    path = Path(options.path).expanduser()
+    with own_store() as store, progress_bar("Exporting") as progress:
+        view = view_of(store, options) if options.project else EVERYTHING
+        if view == GLOBAL_ONLY:
+            raise NotFoundError(f"memtui knows no project at {options.project}.")
+        if options.path != "-":
+            done = export_json(store, path, view, progress)
+        elif isinstance(stdout := sys.__stdout__, io.TextIOWrapper):  # not the bar's stand-in
+            stdout.reconfigure(encoding="utf-8")
+            done = write_export(store, stdout, view, progress)
+    if options.path == "-":
+        pass
+    elif options.json:
+        shapes.emit({"path": str(path.absolute()), **done.counts, "problems": done.problems})
+    else:
+        held = (plural(done.counts[f"{noun}s"], noun) for noun in ("fact", "session", "event"))
+        display.say(f"Exported {', '.join(held)} to {path}")
+    if done.problems:
+        raise MemtuiError(f"{done.problems[0]} The export holds everything else.")

@@ -1,0 +1,140 @@
+"""Asks for a path, shows what importing it would change, and imports it."""
+
+import asyncio
+import os
+from pathlib import Path
+
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.suggester import Suggester
+from textual.widgets import Input, Static
+
+from ...core.errors import MemtuiError
+from ...core.exchange.importing import import_path
+from ...core.exchange.outcome import MOST_SHOWN, Outcome
+from ...core.exchange.placing import Destination
+from ...core.store.database import Store, open_store
+from ...core.store.projects import get_project
+from ...core.store.view import GLOBAL_ONLY, View
+from ...hooks.publish import refresh_published
+from .. import import_words
+from ..keys import key
+from ..widgets.bars import ButtonBar, key_button
+from ..widgets.lines import muted, text, wrap
+
+GO = key("enter", "go", "preview", "Preview it, then import it.", "import.go")
+BACK = key("escape", "back", "close", "Choose another path, or close.", "import.back")
+SCROLL = key("j,down", "scroll(1)", "more", "Scroll down.", "import.down")
+SCROLL_UP = key("k,up", "scroll(-1)", "up", "Scroll up.", "import.up")
+ABOUT = (
+    "A rules file such as CLAUDE.md, any Markdown, a folder of them, a memtui export, or the memory"
+    " of mem0, claude_memory, memem, memory-mason or epistemic-graph-memory."
+)
+PAGE_WIDTH = 69
+
+
+class Paths(Suggester):
+    async def get_suggestion(self, value: str) -> str | None:
+        folder, start = os.path.split(os.path.expanduser(value))
+        try:
+            names = sorted(name for name in os.listdir(folder or ".") if name.startswith(start))
+        except (OSError, ValueError):
+            return None
+        return value + names[0][len(start) :] if names and start else None
+
+
+class ImportDialog(ModalScreen[Outcome | None]):
+    BINDINGS = [GO, BACK, SCROLL, SCROLL_UP]
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, store: Store, view: View) -> None:
+        super().__init__()
+        self.home, self.config = store.home, store.config
+        folder = get_project(store, view.project_id).path if view.project_id else os.getcwd()
+        self.destination = Destination(folder, everywhere=view == GLOBAL_ONLY)
+        paths = Paths(use_cache=False, case_sensitive=True)
+        self.line = Input(placeholder="CLAUDE.md", suggester=paths, select_on_focus=False)
+        self.page, self.problem, self.bar = Static(), Static(id="problem"), ButtonBar()
+        self.scroller = VerticalScroll(self.page, id="plan", can_focus=False)
+        self.previewed: Outcome | None = None
+        self.busy = False
+
+    def compose(self) -> ComposeResult:
+        self._ask()
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = "Import"
+            yield from (self.scroller, self.line, self.problem, self.bar)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "scroll" or self.previewed is not None  # until then, letters type
+
+    def action_scroll(self, lines: int) -> None:
+        self.scroller.scroll_relative(y=lines, animate=False)
+
+    def action_back(self) -> None:
+        if self.busy:
+            return  # a thread can't be stopped, and its result must not go unseen
+        if self.previewed:
+            self._ask()
+            self.line.focus()
+        else:
+            self.dismiss(None)
+
+    def action_go(self) -> None:
+        # Enter acts before letters that are still on their way to the box.
+        self.line.call_later(self._start)
+
+    def _start(self) -> None:
+        if self.busy or (self.previewed and self.previewed.is_empty):
+            return
+        # A terminal puts quotes around a file that is dropped on it.
+        typed = self.line.value.strip().strip("\"'") or self.line.placeholder
+        self.busy, self.problem.display = True, False
+        self.bar.show([])
+        self.page.update(muted("Importing…" if self.previewed else "Reading…"))
+        self._run(Path(os.path.expanduser(typed)), preview=self.previewed is None)
+
+    @work
+    async def _run(self, path: Path, preview: bool) -> None:
+        def run() -> Outcome:
+            with open_store(self.home, self.config) as store:  # a connection stays on its thread
+                outcome = import_path(store, path, self.destination, preview=preview)
+                refresh_published(store)
+                return outcome
+
+        try:
+            outcome = await asyncio.to_thread(run)
+        except MemtuiError as error:
+            self._ask(str(error))
+            self.line.focus()
+        else:
+            if preview:
+                self._show(path, outcome)
+            else:
+                self.dismiss(outcome)
+        self.busy = False
+
+    def _ask(self, problem: str = "") -> None:
+        self.previewed, self.line.display, self.problem.display = None, True, bool(problem)
+        self.page.update(muted(ABOUT))
+        self.problem.update(text(problem))
+        self.bar.show([key_button(GO, self), key_button(BACK, self)])
+
+    def _show(self, path: Path, outcome: Outcome) -> None:
+        self.previewed, self.line.display = outcome, False
+        self.set_focus(None)
+        gist = import_words.NOTHING if outcome.is_empty else import_words.summary(outcome)
+        lines: list[Content] = [
+            text((path.name or str(path), "bold"), muted(f"  {outcome.system}")),
+            text(gist),
+            *(text((note, "$text-warning")) for note in outcome.notes),
+        ]
+        for heading, rows in import_words.sections(outcome, MOST_SHOWN):
+            lines += [text(""), text((heading, "bold"))]
+            lines += [line for row in rows for line in wrap(text(row), PAGE_WIDTH, muted("· "))]
+        self.page.update(text("\n").join(lines))
+        offers = [key_button(GO, self, "import"), key_button(SCROLL, self)] * (not outcome.is_empty)
+        self.bar.show([*offers, key_button(BACK, self, "back")])
