@@ -28,7 +28,7 @@ from memtui.core.upkeep.archive import archive, plan_archive
 from memtui.core.upkeep.backup import back_up, inspect_backup, restore_backup
 from memtui.hooks.leaving import leave, plan_leaving
 from memtui.tui.cli import main
-from support import SHOP, Transcript
+from support import SHOP, Transcript, repository
 from vaults import Vault
 
 
@@ -228,3 +228,12 @@ def test_a_bad_setting_is_named(store, text, cause):
 def test_a_repository_cannot_name_a_vault(store, home):
     (home / ".memtui.toml").write_text(f"[vault]\npath = '{home / 'vault'}'")
     assert not load_config(store.home).vault.path
+
+
+def test_a_project_that_was_moved_stays_in_it(store, vault, tmp_path):
+    app = repository(tmp_path / "app", remote="https://example.com/app.git")
+    remember(store, "Paint it red", ensure_project(store, str(app)).id)
+    vault.write(projects=(str(app),))
+    ensure_project(store, str(app.rename(tmp_path / "moved")))
+    vault.write()
+    assert vault.pages("Facts/*") == ["Facts/Paint it red.md"]

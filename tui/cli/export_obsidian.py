@@ -68,6 +68,8 @@ def _summary(settings: VaultSettings, report: Report, is_kept: bool) -> list[str
         f"{settings.path} has {plural(report.pages, 'page')} on {scope}:"
         f" {changed or 'nothing changed'}."
     ]
+    if settings.projects:
+        lines.append("--all adds your other projects.")
     if report.edited:
         lines.append(f"Your edits stay in {plural(len(report.edited), 'page')}.")
     lines += [f"What you wrote on a removed page is in {path}." for path in report.kept_notes]

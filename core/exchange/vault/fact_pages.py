@@ -135,11 +135,15 @@ def _receipts(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
     for receipt in receipts[-MOST_RECEIPTS:]:
         session = memory.session_of(receipt)
         source = f", in {links.session(session)}" if session else ""
+        if receipt.source:
+            source += f", from {code(receipt.source + f':{receipt.line}' * bool(receipt.line))}"
         when = f"{clock.local(receipt.at):%Y-%m-%d %H:%M}"
         yield f"**{_speaker(receipt)}**, {when}{source}:\n{quoted(receipt.quote)}"
 
 
 def _speaker(receipt: Receipt) -> str:
+    if receipt.source and receipt.speaker != PERSON:
+        return "Imported"
     to = f" to {agent_label(receipt.agent)}" if receipt.agent and receipt.speaker == PERSON else ""
     return escaped(_actor(receipt.speaker) + to)
 

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ...capture.folders import contains
+from ...capture.identity import find_project
 from ...model import Fact, Kind, Project, Receipt, Scope, Session, Status
 from ...review.themes import by_theme
 from ...store.database import Store
@@ -46,6 +47,12 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> defaultdict[K, list[V]]:
     for key, value in pairs:
         groups[key].append(value)
     return groups
+
+
+def with_moved_projects(store: Store, settings: VaultSettings) -> VaultSettings:
+    """A repository is still known by its old folder. Finding it may write to the store."""
+    found = filter(None, (find_project(store, folder) for folder in settings.projects))
+    return replace(settings, projects=(*settings.projects, *(project.path for project in found)))
 
 
 @contextmanager

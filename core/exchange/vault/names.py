@@ -10,6 +10,7 @@ from ...text import UNSAFE
 
 LONGEST = 72  # characters: Windows allows a whole path 260
 MOST_BYTES = 160  # most file systems allow a name 255, and a draft's name is longer
+LONGEST_DEVICE = 10
 NOT_IN_A_NAME = re.compile(r"[#^\[\]|%$<>:/\\\ufffd\ufffe\uffff]")
 
 
@@ -20,11 +21,11 @@ def file_name(text: str) -> str:
     name = whole[:LONGEST].encode()[:MOST_BYTES].decode(errors="ignore")
     if name != whole and " " in name[len(name) // 2 :]:
         name = name.rpartition(" ")[0]
-    # Windows takes `con.anything` for a device too.
-    head, dot, rest = name.rstrip(". ,;").partition(".")
-    name = (
-        sanitize_filename(head.rstrip(), platform="universal") + dot + rest if head else "Untitled"
-    )
+    # Windows takes `con.anything` for a device too. The check is slow, and such names are short.
+    head, dot, rest = (name.rstrip(". ,;") or "Untitled").partition(".")
+    if len(head) <= LONGEST_DEVICE:
+        head = sanitize_filename(head.rstrip(), platform="universal")
+    name = head + dot + rest
     return re.sub(r"\.(md|base)$", r" \1", name, flags=re.IGNORECASE)  # a link would drop it
 
 

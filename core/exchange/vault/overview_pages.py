@@ -16,6 +16,7 @@ from .topic_pages import Synthesis
 
 INDEX = page_key("index")
 LATEST = 8
+MOST_TOPICS = 25
 HEADINGS = {
     Kind.STACK: "Stack",
     Kind.RULE: "Rules",
@@ -59,6 +60,7 @@ def _index_page(memory: Memory, syntheses: Sequence[Synthesis], links: Links) ->
         waiting.append(links.to(view_key("Contradictions"), plural(more, "more contradiction")))
     if unconfirmed := sum(bool(doubt(fact)) for fact in facts):
         waiting.append(links.to(view_key("Unconfirmed"), plural(unconfirmed, "unconfirmed fact")))
+    topics = memory.topics[:MOST_TOPICS]  # the largest; each fact links to its own
     decisions = [fact for fact in memory.decisions if fact.in_force][: -LATEST - 1 : -1]
     return Page(
         {"type": "index"},
@@ -82,7 +84,7 @@ def _index_page(memory: Memory, syntheses: Sequence[Synthesis], links: Links) ->
                     for s in sessions[: -LATEST - 1 : -1]
                 ),
             ),
-            section("Topics", bullets(f"{links.topic(t)} ({len(of)})" for t, of in memory.topics)),
+            section("Topics", bullets(f"{links.topic(t)} ({len(of)})" for t, of in topics)),
             section(
                 "Across sessions",
                 bullets(

@@ -13,7 +13,7 @@ from .fact_pages import fact_drafts
 from .folder import Saved, is_unedited, link_prefix, read
 from .logs import Day, Logs
 from .manifest import Entry, Manifest, Naming
-from .memory import Memory, one_moment
+from .memory import Memory, one_moment, with_moved_projects
 from .merge import Outline, hides_something, merge, outline
 from .names import page_key
 from .overview_pages import INDEX, overview_drafts
@@ -57,6 +57,7 @@ class Writer:
     def run(self, store: Store, settings: VaultSettings) -> Report:
         only = {*self._manifest.entries} if self._manner.forgetting else None
         known = self._manifest.note("logs") or {}
+        settings = with_moved_projects(store, settings)
         with one_moment(store):
             memory = Memory(store, settings, only)
             logs = Logs(store, memory, known) if settings.raw_logs else None
