@@ -29,7 +29,7 @@ def _handle(data: str, settings: str, host: str, event: str) -> None:
         os.write(1, f"memtui ok {data}\n".encode(errors="replace"))
         return
     payload = _read_stdin()
-    if not host.isalnum():
+    if not host.replace("-", "").replace("_", "").isalnum():
         spool.note_fault(data, "A hook was run without an agent's name, such as `claude`.")
         return
     variables = {name: os.environ[name] for name in SETTINGS if os.environ.get(name)}

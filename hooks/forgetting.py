@@ -43,7 +43,7 @@ def _clear_spool(home: Home) -> None:
     data = str(home.data)
     for name in spool.entries(data):
         if job := load_job(home, name):
-            job.strip()
+            job.strip(keep_turns=False)
     for path in (*set_aside_folder(home).glob("*"), Path(spool.fault_file(data))):
         path.unlink(missing_ok=True)
     for draft in Path(spool.folder(data)).glob(".*"):

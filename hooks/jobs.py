@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.capture.identity import ensure_project, project_root
+from ..core.capture.ingest import ingest_carried
 from ..core.capture.pauses import follow_setting
 from ..core.capture.redact import redact
 from ..core.config import Config, is_own_call, with_variables
@@ -13,7 +14,9 @@ from ..core.errors import ConfigError
 from ..core.paths import Home
 from ..core.store.database import Store
 from ..core.store.tellings import Telling, record_tellings
+from ..core.transcripts.plain import PlainReader
 from . import spool
+from .carried import CarriedTurns, redacted_turns
 from .health import set_aside_folder
 from .hosts import session_files
 from .payload import Call, PayloadError
@@ -29,12 +32,13 @@ class Job:
     config: Config | None = None  # with the agent's own variables, once it has been noted
     capturing: bool = False
     failures: int = 0
+    turns_taken: bool = False
 
     @property
     def closes_session(self) -> bool:
         """Copilot names no event, but like the others gives a reason only at the end."""
         name = self.call.text("hook_event_name")
-        return name == "SessionEnd" if name else bool(self.call.text("reason"))
+        return name.lower() == "sessionend" if name else bool(self.call.text("reason"))
 
     def note(self, store: Store) -> None:
         """Records what the hook saw. It must come before any transcript is read."""
@@ -64,16 +68,29 @@ class Job:
 
     def transcripts(self) -> list[Path]:
         call = self.call
-        if call.event == "start" or call.host == "cursor":
+        if call.event == "start":
             return []
         named = Path(call.transcript) if call.transcript else None
         files = session_files(call.host, call.session, named)
         subagent = Path(call.text("agent_transcript_path"))
         return [*files, subagent] if subagent.is_file() else files
 
-    def strip(self) -> None:
-        """For an entry that has to wait: what was said is in the transcript anyway."""
-        spool.write_private(str(self.path), self.call.for_worker())
+    @property
+    def plain(self) -> PlainReader | None:
+        """Only a tool that we don't know may name a transcript in the plain format."""
+        call = self.call
+        return PlainReader(call.host, call.session, call.folder) if call.is_generic else None
+
+    def take_turns(self, store: Store) -> None:
+        """Stores what the payload itself says, once."""
+        if self.capturing and self.call.turns and not self.turns_taken:
+            ingest_carried(store, CarriedTurns(self.call, self.at), self.call.session)
+            self.turns_taken = True
+
+    def strip(self, keep_turns: bool = True) -> None:
+        """For an entry that has to wait. Turns that no transcript has stay, redacted."""
+        turns = redacted_turns(self.call) if keep_turns else []
+        spool.write_private(str(self.path), self.call.for_worker(turns=turns))
 
     def set_aside(self, home: Home, reason: str) -> None:
         _set_aside(home, self.path, reason, self.call.for_worker())
@@ -82,7 +99,7 @@ class Job:
 def load_job(home: Home, name: str) -> Job | None:
     """None for an entry that is gone, or that could never be done and is now set aside.
 
-    Also for a hook that our own call to a model fired, which is dropped.
+    Also for a hook that is another agent's, or that our own call to a model fired. It is dropped.
     """
     path = Path(spool.folder(str(home.data)), name)
     at, host, event = spool.describe(name)
@@ -94,7 +111,7 @@ def load_job(home: Home, name: str) -> Job | None:
     except PayloadError as error:
         _set_aside(home, path, f"The {host} hook failed: {error}", payload)
         return None
-    if is_own_call(job.call.folder):
+    if job.call.borrowed or is_own_call(job.call.folder):
         path.unlink(missing_ok=True)
         return None
     return job

@@ -3,15 +3,22 @@
 import os
 
 from .quick_json import dumps, loads
+from .turns import Turn, turns_in
 
 EVENT_NAMES = {
     "sessionstart": "start",
     "userpromptsubmit": "prompt",
     "userpromptsubmitted": "prompt",
     "beforeagent": "prompt",
+    "beforesubmitprompt": "prompt",
     "precompact": "compact",
     "precompress": "compact",
 }
+EVENTS = ("start", "prompt", "stop", "compact")
+WITH_TRANSCRIPTS = ("claude", "codex", "gemini", "copilot", "opencode", "vscode")
+WITHOUT_TRANSCRIPTS = ("cursor", "zcode")  # none that we can use. Any other tool may have one.
+KNOWN = (*WITH_TRANSCRIPTS, *WITHOUT_TRANSCRIPTS)
+OWN_HOOKS_ONLY = ("cursor", "vscode")
 SUBAGENT_KEYS = ("agent_id", "agentId")
 
 
@@ -30,24 +37,46 @@ class Call:
         if not isinstance(fields, dict):
             raise PayloadError("its input was " + ("not a JSON object" if payload else "empty"))
         self.fields = fields
+        self.transcript = self.text("transcript_path", "transcriptPath")
         self.host = self._real_host(host)
+        # These run other agents' hooks beside their own, which would tell them everything twice.
+        self.borrowed = self.host != host and (self.host in OWN_HOOKS_ONLY or host == "vscode")
+        if self.host not in KNOWN:
+            from ..core.transcripts.labels import agent_name
+
+            self.host = agent_name(self.host)
+        self.is_generic = self.host not in KNOWN
+        if self.host in WITHOUT_TRANSCRIPTS:
+            self.transcript = ""
         self.event = self._event(event)
         # Copilot gives a sub-agent its own session id, but keeps it in the parent's transcript.
-        self.session = self.text("parentAgentId", "session_id", "sessionId")
-        self.folder = self.text("cwd")
-        self.transcript = self.text("transcript_path", "transcriptPath")
+        self.session = self.text("parentAgentId", "conversation_id", "session_id", "sessionId")
+        self.folder = self._workspace() or self.text("cwd")
         self.in_subagent = bool(self.text(*SUBAGENT_KEYS))
         variables = fields.get("memtui_variables")  # the settings in the agent's environment
         self.variables: dict[str, str] = variables if isinstance(variables, dict) else {}
-        if not (self.session or self.transcript) and self.host != "cursor":
+        if not (self.session or self.transcript) and not self.borrowed:
             raise PayloadError("its input named no session")
+
+    @property
+    def turns(self) -> list[Turn]:
+        """What was said, if no transcript has it. A sub-agent's prompt is not the person's."""
+        if self.host in WITH_TRANSCRIPTS or self.transcript or self.in_subagent:
+            return []
+        return turns_in(self.host, self.event, self.fields)
 
     def text(self, *names: str) -> str:
         """The first of these fields that holds a string, made fit for SQLite and for paths."""
         for name in names:
-            if isinstance(value := self.fields.get(name), str) and value:
-                return value.encode(errors="replace").decode().replace("\0", "")
+            if value := _fit(self.fields.get(name)):
+                return value
         return ""
+
+    def _workspace(self) -> str:
+        """Cursor's `cwd` is empty, or a command's. On Windows its roots look like `/c:/shop`."""
+        roots = self.fields.get("workspace_roots")
+        root = _fit(roots[0]) if isinstance(roots, list) and roots else ""
+        return root[1:] if root[:1] + root[2:3] == "/:" else root
 
     def _real_host(self, installed_for: str) -> str:
         """Other agents run Claude Code's hooks too. Variables alone prove nothing: they are
@@ -56,6 +85,12 @@ class Call:
             return host
         if "cursor_version" in self.fields:
             return "cursor"
+        if installed_for in ("claude", "copilot", "vscode"):
+            if ".copilot-chat" in self.transcript.lower():
+                return "vscode"
+            by_cli = os.environ.get("COPILOT_CLI") or self.transcript.endswith("events.jsonl")
+            if installed_for == "vscode" and by_cli:
+                return "copilot"
         if (
             installed_for == "claude"
             and os.environ.get("COPILOT_CLI")
@@ -65,15 +100,13 @@ class Call:
         return installed_for
 
     def _event(self, given: str) -> str:
-        if given in ("start", "prompt", "stop", "compact"):
-            return given
-        if name := given or self.text("hook_event_name"):
-            return EVENT_NAMES.get(name.lower(), "stop")
+        if name := (given or self.text("hook_event_name")).lower():
+            return name if name in EVENTS else EVENT_NAMES.get(name, "stop")
         signs = {"source": "start", "prompt": "prompt", "trigger": "compact"}  # Copilot names none
         return next((event for field, event in signs.items() if field in self.fields), "stop")
 
     def for_worker(self, **more: object) -> bytes:
-        """What the worker needs, with none of what was said."""
+        """What the worker needs, with none of what was said unless `turns` are given."""
         kept = ("agent_transcript_path", "memtui_variables", "memtui_told")
         return dumps(
             {
@@ -82,6 +115,7 @@ class Call:
                 "session_id": self.session,
                 "cwd": self.folder,
                 "transcript_path": self.transcript,
+                "turns": [],
                 **more,
             }
         ).encode()
@@ -91,6 +125,15 @@ class Call:
             return text
         if self.host == "copilot":
             return dumps({"additionalContext": text})
+        if self.host == "cursor":
+            going_on = {"continue": True} if self.event == "prompt" else {}
+            return dumps({**going_on, "additional_context": text})
         usual = {"start": "SessionStart", "prompt": "UserPromptSubmit"}[self.event]
         name = self.text("hook_event_name") or ("BeforeAgent" if self.host == "gemini" else usual)
         return dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+
+
+def _fit(value: object) -> str:
+    return (
+        value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else ""
+    )

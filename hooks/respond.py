@@ -13,7 +13,7 @@ from .quick_json import dumps, read_list
 
 LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
 # These run no start hook after compaction. Gemini would lose a prompt to text from its start hook.
-BRIEFED_AT_A_PROMPT = ("gemini", "copilot")
+BRIEFED_AT_A_PROMPT = ("gemini", "copilot", "cursor", "vscode")
 KEEP_EVERY_BRIEF = ("codex", "gemini")  # so a resumed session gets another only if it has news
 
 
@@ -47,7 +47,7 @@ def respond(
 ) -> tuple[str, bytes] | None:
     """Prints the answer, if there is one. Returns the event and payload for the worker."""
     call = Call(host, event, payload)
-    if call.host == "cursor":  # it runs Claude Code's hooks, but we can't read its transcripts
+    if call.borrowed:
         return None
     if call.host == "gemini" and call.event == "compact" and call.text("trigger") == "auto":
         return None  # fires before every model call
@@ -62,7 +62,8 @@ def respond(
             told.save()
         except Exception as error:  # capture goes on without it
             spool.note_fault(data, fault_of(error, call.host))
-    return call.event, call.for_worker(memtui_variables=variables, memtui_told=facts)
+    work = call.for_worker(memtui_variables=variables, memtui_told=facts, turns=call.turns)
+    return call.event, work
 
 
 def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[str, list[int]]]:

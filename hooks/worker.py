@@ -111,11 +111,13 @@ class Worker:
             self.callers[job.call.host] = job
         if job.closes_session:
             self.closed.add(job.call.session)
-        if not (files := job.transcripts()):
+        if not ((files := job.transcripts()) or job.call.turns):
             return
         usual, store.config = store.config, job.config or store.config
         try:
-            report = ingest(store, files, reach=reach_of(self.home, job.call.host, job.call.folder))
+            job.take_turns(store)
+            reach = reach_of(self.home, job.call.host, job.call.folder)
+            report = ingest(store, files, reach=reach, plain=job.plain)
         except MemtuiError as error:
             # At a prompt, a new transcript may not yet show what it is.
             if job.call.event == "prompt" and not isinstance(error, StoreError):

@@ -1,7 +1,9 @@
 """Getting history in: the first run's offers, reading behind a progress bar, agents, a model."""
 
 import asyncio
+import os
 from contextlib import suppress
+from pathlib import Path
 
 from textual import work
 from textual.widgets import ProgressBar
@@ -29,12 +31,14 @@ class Onboarding(ProgressBar):
         if counts.sessions or counts.facts or counts.proposed:
             return
         from ..core.capture.files import transcript_files
-        from ..hooks.hosts import history_folders
+        from ..hooks.hosts import history_by_agent
         from .screens.welcome import Welcome
 
         found = {
-            place: sum(1 for _ in transcript_files(place)) if place.is_dir() else 1
-            for place in history_folders()
+            Path(os.path.commonpath(places)): sum(  # a line for each agent, so that they all fit
+                sum(1 for _ in transcript_files(place)) if place.is_dir() else 1 for place in places
+            )
+            for places in history_by_agent()
         }
         found = {place: files for place, files in found.items() if files}
 

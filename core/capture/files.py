@@ -40,7 +40,8 @@ def listed_files(
             raise MemtuiError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
         elif not is_known(path.resolve()) and _is_foreign(path):
             agents = ", ".join(reader.label for reader in READERS.values())
-            raise MemtuiError(f"{path} is not a transcript that memtui can read ({agents}).")
+            formats = f"{agents}, or JSON Lines with `content`"
+            raise MemtuiError(f"{path} is not a transcript that memtui can read ({formats}).")
         else:
             found.add(path.resolve())
     files = []

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from ..store.database import Store
 from ..store.sessions import LISTED
 from ..text import count_tokens, printable
 from ..transcripts.base import Position, Reader, Record, Rewound, Said, ToolCall
+from ..transcripts.fields import digest
 from ..transcripts.jsonl import seal
+from ..transcripts.plain import PlainReader
 from ..transcripts.readers import READERS, reader_for
 from .clean import safe_text
 from .files import File, listed_files, unreadable
@@ -37,10 +40,14 @@ def ingest(
     progress: Progress = lambda *_: None,
     since: float = 0.0,
     reach: Reach = EVERYWHERE,
+    plain: PlainReader | None = None,
 ) -> Report:
-    """Safe to interrupt or to run twice at once: a file's position is stored with its events."""
+    """Safe to interrupt or to run twice at once: a file's position is stored with its events.
+
+    `plain` is given the files that are no agent's.
+    """
     report = Report()
-    listed = listed_files(paths, report.problems, partial(_is_known, store))
+    listed = listed_files(paths, report.problems, partial(_is_known, store, plain))
     files = [file for file in listed if file.changed_at >= since]
     if store.config.captures_nothing:  # reading on would pass over this history for good
         report.capture_off = True
@@ -49,7 +56,7 @@ def ingest(
     done, total = 0, sum(file.size for file in files)
     for file in files:
         try:
-            for offset in _read_file(store, file, reach, gate, report):
+            for offset in _read_file(store, file, reach, gate, report, plain):
                 progress(done + min(offset, file.size), total)
         except OSError as error:
             if error.filename is None:
@@ -62,7 +69,21 @@ def ingest(
     return report
 
 
-def _is_known(store: Store, path: Path) -> bool:
+def ingest_carried(store: Store, reader: Reader, session: str) -> None:
+    """For turns that are in no file, because a hook's payload carried them."""
+    source = f"hook:{digest(f'{reader.host}:{session}')}"
+    known = store.db.execute("SELECT position FROM sources WHERE path = ?", (source,)).fetchone()
+    position = Position(**json.loads(known["position"])) if known else Position()
+    reading = _Pass(store, reader, Path(), position, Report())
+    reading.saved = known["position"] if known else None
+    for _ in reading.run(source, "carried", Gate(store, EVERYWHERE)):
+        pass
+
+
+def _is_known(store: Store, plain: PlainReader | None, path: Path) -> bool:
+    with suppress(OSError):  # it is reported when its turn comes
+        if plain and plain.takes(path):
+            return True
     query = "SELECT 1 FROM sources WHERE path = ? AND host IS NOT NULL"
     return store.db.execute(query, (printable(str(path)),)).fetchone() is not None
 
@@ -76,10 +97,13 @@ def _totals(store: Store) -> tuple[int, ...]:
     return tuple(row)
 
 
-def _read_file(store: Store, file: File, reach: Reach, gate: Gate, report: Report) -> Iterator[int]:
+def _read_file(
+    store: Store, file: File, reach: Reach, gate: Gate, report: Report, plain: PlainReader | None
+) -> Iterator[int]:
     """Yields how far it has come after each step."""
     path, signature = file.path, file.signature
-    source = printable(str(path)) + reach.name
+    plain = plain if plain and plain.takes(path) else None
+    source = printable(str(path)) + reach.name + (plain.name if plain else "")
     query = "SELECT host, signature, position FROM sources WHERE path = ?"
     known = store.db.execute(query, (source,)).fetchone()
     # The readers are part of the signature, so a new one gets to see files that were unknown.
@@ -90,7 +114,7 @@ def _read_file(store: Store, file: File, reach: Reach, gate: Gate, report: Repor
     if known and known["signature"] == unknown_signature:
         report.unknown_files += 1
         return
-    reader = READERS.get(known["host"]) if known else None
+    reader = plain or (READERS.get(known["host"]) if known else None)
     if (reader := reader or reader_for(path)) is None:
         report.unknown_files += 1
         with store.writing():

@@ -94,7 +94,7 @@ def _values(store: Store, one: Filter) -> list[str]:
     if one.name == "file":
         return [path.removeprefix("./") for path in wanted if phrase_of(path)]
     if one.name == "agent":
-        names = {host: (host, agent_label(host).replace(" ", "-")) for host in READERS}
+        names = {host: (host, agent_label(host).replace(" ", "-")) for host in _agents(store)}
     elif one.name == "kind":
         names = {kind: (kind, f"{kind}s") for kind in KINDS}
     else:
@@ -102,6 +102,12 @@ def _values(store: Store, one: Filter) -> list[str]:
     found = [key for value in wanted for key in _named(value.casefold(), names)]
     groups: dict[str, list[str]] = {"fact": [*Kind], "event": [*EventKind]}
     return [value for key in found for value in groups.get(key, [key])]
+
+
+def _agents(store: Store) -> list[str]:
+    """Any tool may have handed in sessions, under a name of its own."""
+    query = "SELECT DISTINCT host FROM sessions UNION SELECT agent FROM receipts WHERE agent != ''"
+    return [*dict.fromkeys([*READERS, *(host for (host,) in store.tuples(query))])]
 
 
 def _named(value: str, names: dict[str, tuple[str, str]]) -> list[str]:
@@ -143,7 +149,10 @@ def _by_project(reach: Reach, chosen: dict[tuple[str, bool], list[str]], roaming
 def _by_agent(reach: Reach, hosts: list[str], negated: bool) -> None:
     reach.of_sessions.append(f"{'NOT ' * negated}s.host IN ({_listed(hosts)})")
     reach.facts.append("NOT " * negated + _said(f"agent IN ({_listed(hosts)})"))
-    reach.labels += any_label(AGENT, [host for host in READERS if (host in hosts) != negated])
+    if negated:
+        reach.unwanted += [label(AGENT, host) for host in hosts]
+    else:
+        reach.labels += any_label(AGENT, hosts)
 
 
 def _by_time(reach: Reach, name: str, values: list[str], negated: bool) -> None:

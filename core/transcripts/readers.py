@@ -11,11 +11,17 @@ from .copilot import CopilotReader
 from .fields import Json
 from .gemini import GeminiReader
 from .jsonl import first_records
+from .labels import LABELS
 from .labels import agent_label as agent_label
 from .opencode import OpenCodeReader
 from .sqlite import TABLES, is_database, read_only, table_names
+from .vscode import VsCodeReader
 
-_ALL = (ClaudeReader(), CodexReader(), GeminiReader(), CopilotReader(), OpenCodeReader())
+# VS Code's comes before Copilot CLI's, which would take its records too.
+_ALL = (
+    *(ClaudeReader(), CodexReader(), GeminiReader()),
+    *(VsCodeReader(), CopilotReader(), OpenCodeReader()),
+)
 READERS: dict[str, Reader] = {reader.host: reader for reader in _ALL}
 
 
@@ -38,4 +44,4 @@ def _head(path: Path) -> Iterable[Json]:
 def agent_named(name: str) -> str:
     """The host for what a person may call it: `claude`, `claude-code` or `Claude Code`."""
     wanted = printable(name).strip().lower().replace("-", " ")
-    return next((host for host in READERS if agent_label(host).lower() == wanted), wanted)
+    return next((host for host in LABELS if agent_label(host).lower() == wanted), wanted)

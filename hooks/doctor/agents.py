@@ -12,6 +12,7 @@ from ...core.text import plural
 from ...core.upkeep.finding import Finding, fixable, unwell, well
 from .. import launcher
 from ..hosts import codex
+from ..hosts.base import Hooks, Server
 from ..install import disk
 from ..install.document import Document
 from ..install.tree import find
@@ -37,12 +38,15 @@ def check_agents(home: Home, connections: Sequence[Connection]) -> Iterator[Find
             yield unwell(connection.check("settings"), f"{connection.obstacles[0]}.", remedy)
             continue
         # Someone who set up only one of the two by hand is not missing the other.
-        if connection.hooks or connection.recorded:
+        expected = connection.expected if connection.recorded else set()
+        if connection.hooks or Hooks in expected:
             yield checker.hooks(connection)
         if connection.hooks and connection.host is codex.HOST:
             yield _approval(connection)
-        if connection.servers or connection.recorded:
+        if connection.servers or Server in expected:
             yield checker.server(connection)
+        if connection.rules and connection.recorded:
+            yield _rules(connection)
 
 
 class _Checker:
@@ -119,6 +123,14 @@ class _Checker:
 
 def _load(python: str, code: str, variables: tuple[tuple[str, str], ...]) -> tuple[str, str]:
     return run([python, "-E", "-P", "-c", code], dict(variables))
+
+
+def _rules(connection: Connection) -> Finding:
+    check = connection.check("rules")
+    if missing := [file for file, is_there in connection.rules.items() if not is_there]:
+        remedy = f"Run {connection.command('install')}."
+        return unwell(check, f"{missing[0]} doesn't tell the agent about memtui.", remedy)
+    return well(check, "They tell the agent about memtui.")
 
 
 def _approval(connection: Connection) -> Finding:

@@ -11,10 +11,10 @@ from typing import Any
 from ...core.errors import RefusedError
 from ...core.paths import Home
 from ..hosts import HOSTS
-from ..hosts.base import Hooks, Host, OwnFile, Part, Server, Setup
+from ..hosts.base import Block, Hooks, Host, OwnFile, Part, Server, Setup
 from ..install import disk, entries, records
 from ..install.document import Document
-from ..install.tree import Keys, find
+from ..install.tree import Keys, dotted, find
 
 PLUGIN_COMMANDS = re.compile(r"^const COMMANDS = (\{.*?^\});", re.MULTILINE | re.DOTALL)
 
@@ -39,6 +39,8 @@ class Connection:
     servers: list[Entry] = field(default_factory=list)
     missing_events: list[str] = field(default_factory=list)
     obstacles: list[str] = field(default_factory=list)
+    expected: set[type] = field(default_factory=set)  # the sorts of part that the agent gets
+    rules: dict[Path, bool] = field(default_factory=dict)  # whether each file holds ours
 
     def check(self, what: str) -> str:
         return f"{self.host.name} {what}" + (f" in {self.project}" if self.project else "")
@@ -65,8 +67,11 @@ def find_connections(home: Home) -> list[Connection]:
 
 
 def _look_at(home: Home, connection: Connection, part: Part) -> None:
-    if isinstance(part, OwnFile) and part.what != "plugin":
+    if isinstance(part, Block) or (isinstance(part, OwnFile) and part.what != "plugin"):
+        if isinstance(part, Block) or part.what == "rules":
+            connection.rules[part.file] = _holds_rules(part)
         return
+    connection.expected.add(Server if isinstance(part, Server) else Hooks)
     text = ""
     try:
         text = disk.read(part.file) or ""
@@ -85,6 +90,17 @@ def _look_at(home: Home, connection: Connection, part: Part) -> None:
         connection.missing_events += [event for event in part.events if event not in present]
         if found and tree.get("disableAllHooks") is True:
             connection.obstacles.append(f"{part.file}: `disableAllHooks` is set")
+        if found and part.switch and find(tree, part.switch) is not True:
+            connection.obstacles.append(f"{part.file}: `{dotted(part.switch)}` is not true")
+
+
+def _holds_rules(part: Block | OwnFile) -> bool:
+    """The person may have reworded them."""
+    try:
+        text = disk.read(part.file) or ""
+    except RefusedError:
+        return False
+    return part.begin in text if isinstance(part, Block) else bool(text)
 
 
 def _plugin(text: str) -> dict[str, Any]:

@@ -5,9 +5,12 @@ import re
 from pathlib import Path
 
 from ...core.model import PERSON
-from . import claude, codex, copilot, gemini, opencode
+from . import claude, codex, copilot, cursor, gemini, mcp_only, opencode, vscode, zcode
 
-HOSTS = {agent.HOST.name: agent.HOST for agent in (claude, codex, gemini, copilot, opencode)}
+CAPTURED = [
+    agent.HOST for agent in (claude, codex, gemini, copilot, opencode, cursor, vscode, zcode)
+]
+HOSTS = {host.name: host for host in (*CAPTURED, *mcp_only.HOSTS)}
 SESSION_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")  # nothing that means more in a path or a glob
 # What each agent sets for the commands that it runs.
 AGENT_VARIABLES = {
@@ -17,12 +20,19 @@ AGENT_VARIABLES = {
     "GEMINI_CLI": "gemini",
     "COPILOT_CLI": "copilot",
     "OPENCODE": "opencode",
+    "CURSOR_AGENT": "cursor",
 }
 
 
 def history_folders() -> list[Path]:
     """Where the agents on this machine have left transcripts: folders, files or a database."""
-    return [path for host in HOSTS.values() for path in host.history() if os.path.exists(path)]
+    return [path for places in history_by_agent() for path in places]
+
+
+def history_by_agent() -> list[list[Path]]:
+    """Some agents have a folder for each project."""
+    found = ([*filter(os.path.exists, host.history())] for host in HOSTS.values())
+    return [places for places in found if places]
 
 
 def session_files(host: str, session: str, transcript: Path | None) -> list[Path]:

@@ -15,6 +15,8 @@ from .. import launcher
 SERVER = "memtui"
 TIMEOUT = 10  # seconds; Codex asks for approval again if a hook's definition changes
 WINDOWS = sys.platform == "win32"
+MACOS = sys.platform == "darwin"
+SHARED_SERVER = "MEMTUI_MCP_SHARED"
 ROLE = "You extract lasting facts from a coding session, and answer with one JSON object only."
 Json = dict[str, Any]
 
@@ -27,6 +29,7 @@ class Hooks:
     events: Mapping[str, Json]
     keys: tuple[str, ...] = ("hooks",)
     needs: Json = field(default_factory=dict)  # top-level values that the file must have
+    switch: tuple[str, ...] = ()  # the keys of a value that must be true, or no hook runs
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,22 @@ class OwnFile:
     what: str
 
 
-Part = Hooks | Server | OwnFile
+@dataclass(frozen=True)
+class Block:
+    """Our lines between two marks, in a rules file that the person writes too."""
+
+    file: Path
+    begin: str
+    body: str
+    end: str
+    longest: int | None = None  # the characters that the agent reads of the whole file
+
+    @property
+    def text(self) -> str:
+        return f"{self.begin}\n{self.body}{self.end}\n"
+
+
+Part = Hooks | Server | OwnFile | Block
 
 
 @dataclass(frozen=True)
@@ -85,7 +103,7 @@ class OneShot:
 
 @dataclass(frozen=True)
 class Host:
-    name: str  # also its program's name
+    name: str  # for one that was run for real, also its program's name
     title: str
     folder: Callable[[], Path]  # its presence shows that the agent is used here
     parts: Callable[[Setup], Sequence[Part]]
@@ -97,6 +115,7 @@ class Host:
     project_todo: tuple[str, ...] = ()
     # Given its folder and a model's name, if any. None if its tools can't all be switched off.
     one_shot: Callable[[Path, str], OneShot] | None = None
+    run_for_real: bool = True  # else it is built from its vendor's docs
 
 
 def model_flag(name: str) -> list[str]:
@@ -107,6 +126,15 @@ def relocated(variable: str, default: Path) -> Path:
     return Path(os.path.expanduser(os.environ.get(variable) or default)).absolute()
 
 
+def app_folder(name: str) -> Path:
+    """Where a desktop application keeps its settings."""
+    if WINDOWS:
+        return relocated("APPDATA", Path.home() / "AppData" / "Roaming") / name
+    if MACOS:
+        return Path.home() / "Library" / "Application Support" / name
+    return relocated("XDG_CONFIG_HOME", Path.home() / ".config") / name
+
+
 def group(handler: Json, **fields: Any) -> Json:
     """A handler in the wrapping that Claude Code introduced."""
     return {**fields, "hooks": [handler]}
@@ -115,6 +143,12 @@ def group(handler: Json, **fields: Any) -> Json:
 def server_entry(**fields: Any) -> Json:
     (program, *arguments), variables = launcher.mcp_command()
     return {"command": program, "args": arguments, "env": variables, **fields}
+
+
+def shared_server_entry() -> Json:
+    """For an agent that may start its servers outside the project, so that calls must name it."""
+    entry = server_entry()
+    return {**entry, "env": {**entry["env"], SHARED_SERVER: "1"}}
 
 
 def skills(folder: Path) -> list[OwnFile]:

@@ -30,8 +30,12 @@ __all__ = [
 
 
 def detect() -> list[str]:
-    """The agents that have been used here, or are on the PATH."""
-    return [n for n, host in HOSTS.items() if os.path.isdir(host.folder()) or shutil.which(n)]
+    """The agents that have been used here, or whose known program is on the PATH."""
+    return [
+        name
+        for name, host in HOSTS.items()
+        if os.path.isdir(host.folder()) or (host.run_for_real and shutil.which(name))
+    ]
 
 
 def plan_install(home: Home, hosts: Sequence[str], project: Path | None = None) -> Plan:

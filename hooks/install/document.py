@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ...core.errors import RefusedError
-from . import json_text, toml_text
+from . import json_text, toml_text, yaml_text
 from .tree import Keys, dotted, find, nested
 
 BOM = "\ufeff"
@@ -19,7 +19,12 @@ class Syntax(Protocol):
     def remove(self, text: str, keys: Keys) -> str: ...
 
 
-SYNTAXES: dict[str, Syntax] = {".json": json_text, ".jsonc": json_text, ".toml": toml_text}
+SYNTAXES: dict[str, Syntax] = {
+    ".json": json_text,
+    ".jsonc": json_text,
+    ".toml": toml_text,
+    ".yaml": yaml_text,
+}
 
 
 class Document:

@@ -48,11 +48,12 @@ def add(document: Document, part: Entry) -> None:
 
 def strip(document: Document, part: Entry, original: Any) -> None:
     """Also removes what that leaves empty, unless the file had it before we came."""
-    for keys in reversed(ours(document.tree, part)):
-        keys = _remove(document, keys)
-        while keys := keys[:-1]:
-            if find(document.tree, keys) in ({}, []) and find(original, keys) is None:
-                document.remove(keys)
+    for keys in reversed(found := ours(document.tree, part)):
+        _prune(document, _remove(document, keys), original)
+    if found and isinstance(part, Hooks) and part.switch and not _has_hooks(document.tree, part):
+        is_ours = find(original, part.switch) is None
+        if is_ours and find(document.tree, part.switch) is True:
+            _prune(document, _remove(document, part.switch), original)
 
 
 def listed(tree: Any, parts: Sequence[Entry]) -> list[str]:
@@ -68,13 +69,21 @@ def wanted(part: Entry) -> Any:
     """A file with only this part in it."""
     if isinstance(part, Server):
         return nested((*part.keys, SERVER), part.entry)
-    return part.needs | nested(part.keys, {event: [item] for event, item in part.events.items()})
+    tree = part.needs | nested(part.keys, {event: [item] for event, item in part.events.items()})
+    if part.switch:
+        find(tree, part.switch[:-1])[part.switch[-1]] = True
+    return tree
 
 
 def _add_hooks(document: Document, part: Hooks) -> None:
     for key, value in part.needs.items():
         if key not in document.tree:
             document.put((key,), value)
+    if part.switch and (switch := find(document.tree, part.switch)) is not True:
+        # Switching it on would also start the hooks that the person has left off.
+        if switch is not None or _has_hooks(document.tree, part):
+            raise RefusedError(f"its hooks are off until you set `{dotted(part.switch)}` to true")
+        document.put(part.switch, True)
 
     def of(event: str | int) -> list[Keys]:
         return [keys for keys in ours(document.tree, part) if keys[len(part.keys)] == event]
@@ -90,6 +99,17 @@ def _add_hooks(document: Document, part: Hooks) -> None:
         else:
             others = _items(document.tree, (*part.keys, event))
             document.put((*part.keys, event, len(others)), item)
+
+
+def _has_hooks(tree: Any, part: Hooks) -> bool:
+    events = find(tree, part.keys)
+    return isinstance(events, dict) and any(events.values())
+
+
+def _prune(document: Document, keys: Keys, original: Any) -> None:
+    while keys := keys[:-1]:
+        if find(document.tree, keys) in ({}, []) and find(original, keys) is None:
+            document.remove(keys)
 
 
 def _remove(document: Document, keys: Keys) -> Keys:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ...core.errors import RefusedError
 from ...core.paths import Home
-from ..hosts.base import Hooks, Host, OwnFile, Part, Setup
-from . import disk, entries, records
+from ..hosts.base import Block, Hooks, Host, OwnFile, Part, Setup
+from . import blocks, disk, entries, records
 from .document import SYNTAXES, Document
 from .entries import Entry
 from .plan import AgentPlan, Change, LeftAlone
@@ -16,6 +16,7 @@ from .records import Record, digest
 
 RESTART = "Restart any agent that is running."
 PRIVATE = "Keep the changed files out of commits: they name paths on this machine."
+UNTRIED = "Check that memtui's tools show up in {}, whose setup is built from its vendor's docs."
 
 
 class Planner:
@@ -32,19 +33,24 @@ class Planner:
             files.setdefault(part.file, []).append(part)
         for path, parts in files.items():
             self._plan_file(host, agent, path, parts)
+        if project and self.installing and not files:
+            agent.left_alone.append(LeftAlone(project, f"{host.title} has no settings by project"))
         if agent.changes and self.installing:
             agent.todo += [RESTART, *host.todo]
+            agent.todo += [] if host.run_for_real else [UNTRIED.format(host.title)]
             agent.todo += [*host.project_todo, PRIVATE] if project else []
         return agent
 
     def _plan_file(self, host: Host, agent: AgentPlan, path: Path, parts: list[Part]) -> None:
         record = records.load(self.home, host.name, agent.project, path)
-        shared = [part for part in parts if not isinstance(part, OwnFile)]
+        shared = [part for part in parts if isinstance(part, Entry)]
         target, before = disk.real(path), None
         try:
             before = self._planned[target] if target in self._planned else disk.read(path)
             if isinstance(parts[0], OwnFile):
                 change = self._own_file(parts[0], before, record)
+            elif isinstance(parts[0], Block):
+                change = self._block(parts[0], before, record)
             elif self.installing:
                 change = _add(host, agent, shared, before, record)
             else:
@@ -55,7 +61,8 @@ class Planner:
                 self._planned[target] = change.after
         except RefusedError as error:
             if self.installing:
-                agent.left_alone.append(LeftAlone(path, str(error), _snippet(shared)))
+                snippet = parts[0].text if isinstance(parts[0], Block) else _snippet(shared)
+                agent.left_alone.append(LeftAlone(path, str(error), snippet))
             elif record or "memtui" in (before or ""):
                 agent.left_alone.append(LeftAlone(path, str(error)))
 
@@ -68,6 +75,19 @@ class Planner:
         after = part.text if self.installing else None
         diff = _diff((before or "").splitlines(), (after or "").splitlines())
         return Change(part.file, f"{_verb(before, after)} {part.what}", diff, before, after, None)
+
+    def _block(self, part: Block, before: str | None, record: Record | None) -> Change:
+        old = blocks.present(before or "", part)
+        if before is not None and record and record.written == digest(before):
+            original = record.original
+        elif old:
+            original = blocks.strip(before or "", part) or None  # we were all that it held
+        else:
+            original = before
+        after = blocks.add(before or "", part) if self.installing else original
+        new = blocks.present(after or "", part)
+        diff = _diff(old.splitlines(), new.splitlines())
+        return Change(part.file, f"{_verb(old, new)} rules", diff, before, after, original)
 
 
 def _add(

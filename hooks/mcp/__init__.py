@@ -7,6 +7,7 @@ import anyio
 
 from ...core.errors import MemtuiError
 from ...core.paths import Home
+from ..hosts.base import SHARED_SERVER
 from .calls import Setup
 from .server import build_server, serve_stdio
 
@@ -19,7 +20,8 @@ def serve(
         given = folder or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
     except FileNotFoundError:
         raise MemtuiError("The working folder is gone. Name a project with --project.") from None
-    server = build_server(Setup(home, given, everything, http))
+    shared = http or bool(os.environ.get(SHARED_SERVER))
+    server = build_server(Setup(home, given, everything, shared))
     with suppress(KeyboardInterrupt):
         if http:
             from .http import serve_http  # an agent that starts us doesn't wait for uvicorn

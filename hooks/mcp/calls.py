@@ -19,7 +19,7 @@ class Setup:
     home: Home
     folder: str
     everything: bool  # reads cover every project
-    shared: bool  # over HTTP, where a call may name its own project
+    shared: bool  # by many projects, as over HTTP, so a call may name its own
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from memtui.core.upkeep.archive_file import archive_files
 from memtui.core.upkeep.space import promise_a_rebuild
 from memtui.hooks import spool
 from memtui.hooks.doctor import examine, repair
-from memtui.hooks.hosts import HOSTS
+from memtui.hooks.hosts import CAPTURED, HOSTS
 from memtui.hooks.install import apply, plan_install
 from memtui.hooks.jobs import load_job
 from support import Transcript, events, memtui, memtui_json
@@ -151,8 +151,9 @@ def test_every_agents_hooks_run_and_leave_nothing_behind(store, home):
     before = {*store.home.data.rglob("*")}
     findings = {found.check: found for found in examine(store.home)}
     assert [check for check, found in findings.items() if not found.ok] == ["codex approval"]
+    for host in CAPTURED:
+        assert "ran and reached" in findings[f"{host.name} hooks"].finding
     for host in HOSTS:
-        assert "ran and reached" in findings[f"{host} hooks"].finding
         assert findings[f"{host} MCP server"].ok
     added = {path.name for path in {*store.home.data.rglob("*")} - before}
     assert {name for name in added if not re.search("pyc|upkeep.lock", name)} == set()

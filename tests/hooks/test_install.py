@@ -286,7 +286,7 @@ def test_one_project_only(home, tmp_path):
     assert list(read(home / ".claude.json")["projects"]) == [project.as_posix()]
     assert (project / ".claude/settings.local.json").exists()
     assert "out of commits" in plan.agents[0].todo[-1]
-    assert installed_hosts(Home.default()) == ALL
+    assert {*ALL} - {*installed_hosts(Home.default())} == {"claude-desktop", "hermes"}
     assert not uninstall().changes
     uninstall(everywhere=True)
     assert contents(home) == {} and git(project, "status", "--short") == ""
@@ -299,6 +299,6 @@ def test_relocated_agents_are_found_and_changed_there(home, tmp_path, monkeypatc
     names = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME OPENCODE_CONFIG_DIR"
     for name in names.split():
         monkeypatch.setenv(name, str(tmp_path / name))
-    install()
-    assert detect() == ALL and contents(home) == {}
+    install(*ALL[:5])
+    assert detect() == ALL[:5] and contents(home) == {}
     assert (tmp_path / "CLAUDE_CONFIG_DIR/.claude.json").exists()

@@ -11,9 +11,12 @@ from ...core.capture.ingest import ingest as read_transcripts
 from ...core.capture.pauses import Pause
 from ...core.curate.facts import require_person
 from ...core.errors import MemtuiError, NotFoundError
+from ...core.model import PERSON
 from ...core.store.database import Store
 from ...core.store.sessions import find_session
 from ...core.text import plural, printable
+from ...core.transcripts.labels import agent_name
+from ...core.transcripts.plain import PlainReader
 from ...hooks.hosts import current_actor, history_folders
 from ...hooks.jobs import note_waiting_jobs
 from ...hooks.publish import refresh_published
@@ -25,11 +28,23 @@ from .context import folder_of, own_store
 SHORTEST_SESSION_ID = 20
 
 
+def _plain_reader(store: Store, options: Namespace) -> PlainReader | None:
+    """In a folder, only a flag shows that files of no agent's are meant as transcripts."""
+    if not (options.source or options.session_id):
+        if not options.paths or any(Path(path).is_dir() for path in options.paths):
+            return None
+    elif not options.paths:
+        raise MemtuiError("--source and --session-id describe a transcript. Name its file too.")
+    by_agent = current_actor() != PERSON  # it could put any words in the person's mouth
+    host, session = agent_name(options.source or "plain"), printable(options.session_id or "")
+    return PlainReader(host, session, folder_of(store, options), scripted=by_agent)
+
+
 def ingest(options: Namespace) -> None:
     paths = [Path(path) for path in options.paths] or history_folders()
     with own_store() as store, progress_bar("Reading") as progress:
         note_waiting_jobs(store)
-        report = read_transcripts(store, paths, progress)
+        report = read_transcripts(store, paths, progress, plain=_plain_reader(store, options))
         refresh_published(store)
     if options.json:
         shapes.emit(asdict(report))

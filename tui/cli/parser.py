@@ -155,7 +155,10 @@ def _add_project_flags(parser: ArgumentParser) -> None:
 
 
 def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
-    commands["ingest"].add_argument("paths", nargs="*", metavar="PATH", help="a file or a folder")
+    add = commands["ingest"].add_argument
+    add("paths", nargs="*", metavar="PATH", help="a file or a folder")
+    add("--source", metavar="NAME", help="for plain JSON Lines: the tool that wrote them")
+    add("--session-id", metavar="ID", help="for plain JSON Lines: the session that they are")
     commands["show"].add_argument("session", metavar="SESSION", help="its id, or the id's start")
     add = commands["facts"].add_argument
     add("--status", choices=[*map(str, Status), "any"], help="only this status, or any")
@@ -218,7 +221,7 @@ def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
         commands[name].add_argument("--session", metavar="ID", help="only this session")
     for name in ("install", "uninstall"):
         add = commands[name].add_argument
-        add("hosts", nargs="*", metavar="HOST", help="claude, codex, gemini, copilot or opencode")
+        add("hosts", nargs="*", metavar="HOST", help="such as claude, codex, cursor or vscode")
         add("--dry-run", action="store_true", help="show the changes, and make none")
     for name in ("brief", "publish"):
         add = commands[name].add_argument

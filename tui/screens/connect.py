@@ -17,6 +17,7 @@ from ..widgets.lines import muted, text
 INSTALL = key("i", "install", "install", "Make these changes.", "connect.install")
 DETAILS = key("d", "details", "details", "Show each line that changes.", "connect.details")
 CLOSE = key("escape", "dismiss", "close", "Close.", "connect.close")
+AGENTS_IN_VIEW = 2  # at 80x24
 OFFER = (
     "Connect your agents, and memtui captures each session as it happens and tells every agent"
     " what the others learned. `memtui uninstall` takes it all back."
@@ -64,6 +65,8 @@ class Connect(ModalScreen[None]):
 
     def _changes(self) -> list[Content]:
         lines = [] if self.done else [text(OFFER), text("")]
+        if len(titles := [agent.title for agent in self.plan.agents]) > AGENTS_IN_VIEW:
+            lines += [text(f"Found {', '.join(titles)}. Scroll for each one's files."), text("")]
         for agent in self.plan.agents:
             state = "" if agent.changes or agent.left_alone else ": already connected"
             lines.append(text((agent.title, "bold"), state))

@@ -13,7 +13,9 @@ LONGEST_RULE = 280
 WRAPPED_FROM = 60  # a shorter line was ended on purpose
 SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "powershell")
 
-OUR_OWN = re.compile(r"<!-- memtui: begin.*?<!-- memtui: end -->|<!--.*?-->", re.DOTALL)
+OUR_OWN = re.compile(
+    r"<!-- (memtui(?: rules for [\w-]+)?): begin.*?<!-- \1: end -->|<!--.*?-->", re.DOTALL
+)
 LONE_TAG = re.compile(r"^[ \t]*</?[\w-]+(?: [^<>\n]*)?>[ \t]*$", re.MULTILINE)
 PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
 ODD_BULLET = re.compile(
@@ -45,6 +47,7 @@ SAYS_NOTHING = re.compile(
 BOILERPLATE = re.compile(
     r"This (?:file|document) (?:provides|contains|gives|describes)\b|@\S+$|\[!\w+\]|https?://\S+$"
 )
+SHOUTED = re.compile(r"^(?:important|note|critical|warning)[:!] +", re.IGNORECASE)
 COMMENTED = re.compile(r"(?:\$ )?([^#\s].*?)\s+#\s*(\S.*)")
 
 
@@ -155,6 +158,7 @@ def _ends_of_unwrapped_lines(inline: str) -> set[int]:
 
 def _standing_alone(text: str, lead: str, heading: str, listed: bool) -> str:
     """Under "Don't", an item means the opposite of its words."""
+    text = SHOUTED.sub("", text)
     if not lead and listed:
         is_a_fragment = len(text.split()) < 3 and ":" not in text and not is_imperative(text)
         lead = heading if is_a_fragment or FORBIDS.fullmatch(heading) else ""

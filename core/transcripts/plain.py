@@ -1,0 +1,132 @@
+"""The plain format that any tool can write: JSON Lines with `content` and an optional `role`."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from ..model import EventKind
+from ..text import printable
+from .base import Origin, Part, Position, Purpose, Record, Said, ToolCall, ToolResult
+from .fields import EARLIEST, LATEST, Json, digest, joined_text, parse_time, text_at
+from .jsonl import CHUNK, read_lines
+from .limits import LONGEST_DOCUMENT, parse_record
+from .readers import reader_for
+from .sqlite import is_database
+from .tools import shell_run
+
+ROLES = {
+    **dict.fromkeys(("user", "human"), EventKind.PROMPT),
+    **dict.fromkeys(("assistant", "agent", "model", "ai"), EventKind.REPLY),
+    **dict.fromkeys(("tool", "function"), EventKind.OUTPUT),
+    "error": EventKind.ERROR,
+}
+INJECTED = ("system", "developer")
+HEAD_LINES = 40
+TICK = 0.001  # keeps lines that have no time in their order
+
+
+@dataclass
+class PlainReader:
+    """It is never tried unasked: among an agent's files, too much has a `content`."""
+
+    host: str = "plain"
+    session: str = ""  # for every line; else each line's own, or one made from the file's name
+    folder: str = ""  # for lines that name none
+    scripted: bool = False
+    label: str = "plain JSON Lines"
+
+    @property
+    def name(self) -> str:
+        """Sets this reading's position apart, as a tool may reuse one file for each session."""
+        return f"#{digest(f'{self.host}:{self.session}')}"
+
+    def takes(self, path: Path) -> bool:
+        if is_database(path) or reader_for(path):
+            return False
+        return self.recognises([*islice(_lines(path, Position()), HEAD_LINES)])
+
+    def recognises(self, head: list[Json]) -> bool:
+        return any(joined_text(line.get("content")) for line in head)
+
+    def is_companion(self, path: Path) -> bool:
+        return False
+
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        changed_at, named = path.stat().st_mtime, f"{path.stem}-{digest(str(path))[:8]}"
+        for line in _lines(path, position):
+            state = position.reader
+            if "content" not in line:
+                position.skipped_lines += 1
+                continue
+            # Nobody vouches for lines with no role, so their facts wait in the inbox.
+            unsigned = state.setdefault("unsigned", not role_of(line))
+            given_at = _time(line.get("timestamp"))
+            state["timed"] = state.get("timed") or bool(given_at)
+            earliest = 0.0 if state["timed"] else changed_at
+            state["at"] = given_at or max(state.get("at", 0.0) + TICK, earliest)
+            state["folder"] = printable(text_at(line, "cwd")) or state.get("folder", self.folder)
+            state["session"] = _id(line, "session_id") or state.get("session", named)
+            state["count"] = state.get("count", 0) + 1
+            session, opened = self.session or state["session"], state.setdefault("t0", state["at"])
+            origin = Origin(session, "", state["folder"], "", opened, self.scripted or unsigned)
+            source_id = _id(line, "id")
+            place = source_id or given_at or state["count"]
+            key = f"{session}:{place}:{digest(role_of(line) + joined_text(line['content']))}"
+            parts = parts_of({**line, "role": role_of(line) or "user" * unsigned}, key)
+            yield Record(origin, key, source_id or None, state["at"], parts)
+
+
+def role_of(line: Json) -> str:
+    return text_at(line, "role").strip().lower()
+
+
+def parts_of(line: Json, key: str) -> list[Part]:
+    role, text = role_of(line), joined_text(line.get("content"))
+    if not text or role in INJECTED:
+        return []
+    if role == "command":
+        return shell_run(key, "", text, joined_text(line.get("output")), line.get("failed") is True)
+    if role == "edit":
+        return [ToolCall(key, "edit", Purpose.EDIT, text, {}), ToolResult(key, "", False)]
+    return [Said(ROLES.get(role, EventKind.NOTICE), text)]
+
+
+def _id(line: Json, name: str) -> str:
+    return printable(str(line[name]))[:200] if type(line.get(name)) in (str, int) else ""
+
+
+def _time(value: object) -> float | None:
+    in_seconds = isinstance(value, int | float) and EARLIEST <= value < min(LATEST, EARLIEST * 1000)
+    return parse_time(value * 1000 if in_seconds and isinstance(value, int | float) else value)
+
+
+def _lines(path: Path, position: Position) -> Iterator[Json]:
+    """UTF-8 is streamed. What Windows tools write instead is read whole, each time it changes."""
+    with path.open("rb") as file:
+        head = file.read(CHUNK)
+        encoding = json.detect_encoding(head)
+        streamed = encoding.startswith("utf-8") and _is_utf8(head)
+        data = b"" if streamed else head + file.read(LONGEST_DOCUMENT)
+    if streamed:
+        yield from read_lines(path, position)
+        return
+    position.restart()
+    if not encoding.startswith("utf-8"):
+        data = data.decode(encoding, "replace").encode()
+    for line in data.split(b"\n"):
+        text = line.decode("utf-8" if _is_utf8(line) else "cp1252", "replace").strip("\ufeff\0")
+        if (record := parse_record(text)) is not None:
+            yield record
+        elif text.strip():
+            position.skipped_lines += 1
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data)  # it may end inside a character
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -1,0 +1,63 @@
+"""VS Code Copilot's transcripts: Copilot CLI's records, with other tools and often no folder."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from ..text import printable
+from .base import Part, Position, Purpose, Record, ToolCall
+from .copilot import CopilotReader
+from .fields import Json, decoded, object_at, objects_at, text_at
+from .jsonl import read_sidecar
+from .labels import LABELS
+from .tools import Toolbox
+
+TOOLS = Toolbox(
+    {
+        Purpose.SHELL: "run_in_terminal",
+        Purpose.TEST: "runTests",
+        Purpose.EDIT: "apply_patch create_file edit_notebook_file insert_edit_into_file"
+        " multi_replace_string_in_file replace_string_in_file",
+        Purpose.ASK: "ask_questions vscode_askQuestions",
+        Purpose.DELEGATE: "runSubagent search_subagent",
+        Purpose.EXPLORE: "fetch_webpage file_search get_changed_files get_errors github_repo"
+        " grep_search list_code_usages list_dir read_file semantic_search view_image",
+        Purpose.BOOKKEEPING: "create_directory manage_todo_list memory tool_search",
+    }
+)
+FOLDER_URI = re.compile(r"(?:file://|vscode-remote://[^/]*)(?:/(?=[A-Za-z](?::|%3A)))?(.+)")
+
+
+class VsCodeReader:
+    host = "vscode"
+    label = LABELS[host]
+
+    def recognises(self, head: list[Json]) -> bool:
+        starts = (object_at(line, "data") for line in head if line.get("type") == "session.start")
+        return any("vscodeVersion" in data for data in starts)
+
+    def is_companion(self, path: Path) -> bool:
+        return False
+
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        folder = _workspace_folder(path)
+        for record in CopilotReader().read(path, position):
+            origin = replace(record.origin, folder=record.origin.folder or folder)
+            yield replace(record, origin=origin, parts=[*map(_with_own_tools, record.parts)])
+
+
+def _with_own_tools(part: Part) -> Part:
+    if not isinstance(part, ToolCall):
+        return part
+    call = TOOLS.call(part.call_id, part.name, part.input)
+    files = (text_at(edit, "filePath") for edit in objects_at(part.input, "replacements"))
+    return replace(call, target=call.target or "\n".join(dict.fromkeys(files)))
+
+
+def _workspace_folder(path: Path) -> str:
+    """From the storage of the window that the session ran in."""
+    window = decoded(read_sidecar(path.parent.parent.parent / "workspace.json"))
+    found = FOLDER_URI.fullmatch(text_at(window, "folder"))
+    return printable(unquote(found[1])) if found else ""

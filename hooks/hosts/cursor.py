@@ -1,0 +1,37 @@
+"""Cursor. Its transcripts lack ids, times and results, so its turns come from the hooks."""
+
+from pathlib import Path
+
+from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, shared_server_entry
+from .rules import rules_file
+
+# One name that it doesn't know would silently switch off the whole file.
+EVENTS = {
+    "sessionStart": "start",
+    "beforeSubmitPrompt": "prompt",
+    "afterAgentResponse": "stop",
+    "afterShellExecution": "stop",
+    "afterFileEdit": "stop",
+    "sessionEnd": "stop",
+    "preCompact": "compact",
+}
+
+
+def config_folder() -> Path:
+    return Path.home() / ".cursor"
+
+
+def _parts(setup: Setup) -> list[Part]:
+    folder = setup.folder(config_folder(), ".cursor")
+    events = {
+        name: {"command": setup.handler(event)["command"], "timeout": TIMEOUT}
+        for name, event in EVENTS.items()
+    }
+    return [
+        Hooks(folder / "hooks.json", events, needs={"version": 1}),
+        Server(folder / "mcp.json", shared_server_entry()),
+        rules_file(setup, folder / "rules" / "memtui.mdc", "alwaysApply: true"),
+    ]
+
+
+HOST = Host("cursor", "Cursor", config_folder, _parts, run_for_real=False)

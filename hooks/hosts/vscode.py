@@ -1,0 +1,51 @@
+"""GitHub Copilot in VS Code."""
+
+from pathlib import Path
+
+from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, app_folder, server_entry
+from .rules import rules_file
+
+EVENTS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "stop",
+    "PreCompact": "compact",
+}
+
+
+def config_folder() -> Path:
+    return app_folder("Code") / "User"
+
+
+def _history() -> list[Path]:
+    return sorted(config_folder().glob("workspaceStorage/*/[Gg]it[Hh]ub.copilot-chat/transcripts"))
+
+
+def _session_files(session: str, transcript: Path | None) -> list[Path]:
+    return [] if transcript else [folder / f"{session}.jsonl" for folder in _history()]
+
+
+def _parts(setup: Setup) -> list[Part]:
+    # Copilot CLI runs this folder's hooks too, and wants a version. `payload` tells the two apart.
+    hooks = setup.folder(Path.home() / ".copilot", ".github") / "hooks" / "memtui-vscode.json"
+    events = {name: setup.handler(event, timeout=TIMEOUT) for name, event in EVENTS.items()}
+    servers = setup.folder(config_folder(), ".vscode") / "mcp.json"
+    instructions = setup.folder(config_folder() / "prompts", ".github/instructions")
+    return [
+        Hooks(hooks, events, needs={"version": 1}),
+        Server(servers, server_entry(type="stdio"), ("servers",)),
+        rules_file(setup, instructions / "memtui.instructions.md", 'applyTo: "**"'),
+    ]
+
+
+HOST = Host(
+    "vscode",
+    "VS Code Copilot",
+    config_folder,
+    _parts,
+    _history,
+    _session_files,
+    reads_comments=True,
+    todo=("Trust the MCP server memtui when VS Code asks. Its hooks are a preview feature.",),
+    run_for_real=False,
+)
