@@ -35,7 +35,7 @@ def read_text(path: Path) -> str:
     if "\0" in text or len(CONTROLS.findall(text, 0, 4000)) > 20:
         raise UnreadableError(f"{path} is not text, JSON or a SQLite store.")
     text = unicodedata.normalize("NFC", text).translate(INVISIBLE)
-    return re.sub(r"\r+\n?", "\n", text.rstrip("\x1a"))
+    return re.sub(r"\r\r?\n|\r", "\n", text.rstrip("\x1a"))
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], str]:

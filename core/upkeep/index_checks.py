@@ -40,7 +40,9 @@ def check_event_index(store: Store) -> Finding:
 def check_fact_index(store: Store) -> Finding:
     def finds(fact_id: int, phrases: list[str]) -> bool:
         days = store.config.general.half_life_days
-        return bool(rank_facts(store.db, phrases, f"f.id = {fact_id:d}", clock.now(), days, 1))
+        # An alias's words lead to the fact that it was merged into.
+        among = f"f.id IN ({fact_id:d}, (SELECT superseded_by FROM facts WHERE id = {fact_id:d}))"
+        return bool(rank_facts(store.db, phrases, among, clock.now(), days, 1))
 
     indexed = "SELECT docid, terms FROM fact_index"
     return _check(store, "fact", "SELECT id, terms FROM facts", indexed, finds, _rebuild_facts)

@@ -25,7 +25,8 @@ from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, text, wrap
 
-GO = key("enter", "go", "preview", "Preview it, then import it.", "import.go")
+PREVIEW = key("enter", "go", "preview", "Show what it would change.", "import.preview")
+CONFIRM = key("enter", "confirm", "import", "Import it.", "import.confirm")
 BACK = key("escape", "back", "close", "Choose another path, or close.", "import.back")
 SCROLL = key("j,down", "scroll(1)", "more", "Scroll down.", "import.down")
 SCROLL_UP = key("k,up", "scroll(-1)", "up", "Scroll up.", "import.up")
@@ -47,7 +48,8 @@ class Paths(Suggester):
 
 
 class ImportDialog(ModalScreen[Outcome | None]):
-    BINDINGS = [GO, BACK, SCROLL, SCROLL_UP]
+    # The box takes the first Enter, so that it comes after the letters that were typed before it.
+    BINDINGS = [CONFIRM, BACK, SCROLL, SCROLL_UP]
     AUTO_FOCUS = "Input"
 
     def __init__(self, store: Store, view: View) -> None:
@@ -69,7 +71,7 @@ class ImportDialog(ModalScreen[Outcome | None]):
             yield from (self.scroller, self.line, self.problem, self.bar)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "scroll" or self.previewed is not None  # until then, letters type
+        return action not in ("scroll", "confirm") or self.previewed is not None
 
     def action_scroll(self, lines: int) -> None:
         self.scroller.scroll_relative(y=lines, animate=False)
@@ -83,11 +85,13 @@ class ImportDialog(ModalScreen[Outcome | None]):
         else:
             self.dismiss(None)
 
-    def action_go(self) -> None:
-        # Enter acts before letters that are still on their way to the box.
-        self.line.call_later(self._start)
+    def on_input_submitted(self) -> None:
+        self.action_go()
 
-    def _start(self) -> None:
+    def action_confirm(self) -> None:
+        self.action_go()
+
+    def action_go(self) -> None:
         if self.busy or (self.previewed and self.previewed.is_empty):
             return
         # A terminal puts quotes around a file that is dropped on it.
@@ -121,14 +125,14 @@ class ImportDialog(ModalScreen[Outcome | None]):
         self.previewed, self.line.display, self.problem.display = None, True, bool(problem)
         self.page.update(muted(ABOUT))
         self.problem.update(text(problem))
-        self.bar.show([key_button(GO, self), key_button(BACK, self)])
+        self.bar.show([key_button(PREVIEW, self), key_button(BACK, self)])
 
     def _show(self, path: Path, outcome: Outcome) -> None:
         self.previewed, self.line.display = outcome, False
         self.set_focus(None)
         gist = import_words.NOTHING if outcome.is_empty else import_words.summary(outcome)
         lines: list[Content] = [
-            text((path.name or str(path), "bold"), muted(f"  {outcome.system}")),
+            text((path.name or str(path), "bold"), muted(f" · {outcome.system}")),
             text(gist),
             *(text((note, "$text-warning")) for note in outcome.notes),
         ]
@@ -136,5 +140,5 @@ class ImportDialog(ModalScreen[Outcome | None]):
             lines += [text(""), text((heading, "bold"))]
             lines += [line for row in rows for line in wrap(text(row), PAGE_WIDTH, muted("· "))]
         self.page.update(text("\n").join(lines))
-        offers = [key_button(GO, self, "import"), key_button(SCROLL, self)] * (not outcome.is_empty)
+        offers = [key_button(CONFIRM, self), key_button(SCROLL, self)] * (not outcome.is_empty)
         self.bar.show([*offers, key_button(BACK, self, "back")])

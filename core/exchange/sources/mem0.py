@@ -6,7 +6,7 @@ from ... import clock
 from ...model import Kind, Scope, Status
 from ...text import plural
 from ...transcripts.fields import Json, object_at, objects_at
-from ..found import Found, Memory, Quote
+from ..found import Found, Memory, Quote, UnreadableError
 from ..text_files import listed, moment, words
 
 SYSTEM = "mem0"
@@ -33,19 +33,26 @@ def read(path: Path, document: object) -> Found:
     return found
 
 
+def _time(path: Path, record: Json, name: str) -> float | None:
+    """01/02/2026 could be either of two days, and decides whether a memory still holds."""
+    if (at := moment(given := words(record.get(name)))) is None and given:
+        raise UnreadableError(f"{path} has `{name}` {given[:40]!r}. Write it like 2026-11-03.")
+    return at
+
+
 def _memory(path: Path, record: Json) -> Memory:
     text, metadata = words(record["memory"]), object_at(record, "metadata")
     project, categories = words(metadata.get("project")), listed(record.get("categories"))
     kind = Kind(named) if (named := words(metadata.get("type"))) in [*Kind] else None
     is_personal = "user_preferences" in categories
-    expires_at = moment(record.get("expiration_date"))
+    expires_at = _time(path, record, "expiration_date")
     has_expired = expires_at is not None and expires_at <= clock.now()
     return Memory(
         key=words(record.get("id")) or text,
         text=text,
         file=path,
-        at=moment(record.get("created_at")),
-        confirmed_at=moment(record.get("updated_at")),
+        at=_time(path, record, "created_at"),
+        confirmed_at=_time(path, record, "updated_at"),
         quotes=[Quote(text, session=words(record.get("run_id")))],
         status=Status.SUPERSEDED if has_expired else Status.CURRENT,
         ended_at=expires_at,

@@ -1,0 +1,75 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from driving import running
+from memtui.core.curate.remember import remember
+from memtui.core.store.view import View
+from memtui.tui.app import MemtuiApp
+from memtui.tui.cli import main
+from other_stores import write
+from support import SHOP, statuses
+
+RULES = "- We use PostgreSQL\n- Never commit `[b]uild` output\n\nThe sea is near the office.\n"
+SMALL = (80, 24)
+
+
+@pytest.fixture
+def rules(home, store, shop):
+    remember(store, "We use MySQL", shop)
+    return write(home / "CLAUDE.md", RULES)
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments, code=0):
+        assert main([*map(str, arguments), "--project", SHOP]) == code
+        printed = capsys.readouterr()
+        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
+
+    return command
+
+
+async def test_preview_import_and_undo(store, shop, rules):
+    rules.rename("jk.md")  # letters that scroll the preview
+    async with running(store, View(shop), SMALL) as app:
+        await app.press("I", *"jk.m", "enter")
+        assert "There is no file or folder" in app.screen
+        await app.press("d", "enter")
+        assert "3 new facts, 1 conflict" in app.screen and "[b]uild" in app.screen
+        await app.press("escape")
+        assert len(statuses(store)) == 1
+        await app.press("enter")
+        await app.press("enter")
+        assert app.toast.startswith("Imported: 3 new facts") and len(statuses(store)) == 4
+        await app.press("u")
+        assert app.toast == "Undone: imported “jk.md”"
+        assert statuses(store) == {"We use MySQL": "current"}
+        await app.press("4")
+        assert "jk.md" in app.screen
+
+
+def test_the_preview(snap_compare, store, shop, rules):
+    async def preview(pilot):
+        await pilot.press("I", "enter")
+        while pilot.app.screen.previewed is None:
+            await pilot.pause(0.01)
+
+    assert snap_compare(MemtuiApp(store, View(shop)), terminal_size=SMALL, run_before=preview)
+
+
+def test_the_commands(store, rules, run):
+    assert "We use MySQL  ≠  We use PostgreSQL" in run("import", rules, "--dry-run")
+    done = run("import", rules, "--json")
+    assert (done["applied"], done["facts"], done["conflicts"]) == (True, 3, 1)
+    assert "Nothing new" in run("import", rules)
+    fact = next(fact for fact in run("facts", "--json") if "commit" in fact["text"])
+    (receipt,) = run("explain", fact["id"], "--json")["receipts"]
+    assert (receipt["file"], receipt["line"]) == (str(rules), 2)
+    assert "CLAUDE.md:2" in run("explain", fact["id"])
+    assert run("export", "--format", "json", "out.json", "--json")["facts"] == 4
+    assert json.loads(Path("out.json").read_bytes())["version"] == 1
+    assert not run("import", "out.json", "--json")["applied"]
+    assert "not a file" in run("export", ".", code=1)
+    assert "store itself" in run("export", store.home.store, code=1)
