@@ -129,8 +129,8 @@ def save(model: str, examples: list[Example], strength: float, least_weight: int
 def main() -> None:
     everything = list(labelled(read("messages")))
     typed = [sentence for sentence in everything if not sentence.by_agent]
-    save("cut", [example for sentence in typed for example in cuts(sentence)], 8, 3)
-    save("fact", [example for sentence in typed for example in clauses(sentence)], 3, 4)
+    save("cut", [example for sentence in typed for example in cuts(sentence)], 8, 4)
+    save("fact", [example for sentence in typed for example in clauses(sentence)], 3, 7)
 
     stated = [fact for sentence in everything for fact in facts(sentence)]
     for kind in Kind:
@@ -142,7 +142,7 @@ def main() -> None:
         for s in everything
         for w in [1.0 if s.by_agent else 0.2]
     ]
-    save("reply", replies, 3, 4)
+    save("reply", replies, 3, 6)
 
 
 if __name__ == "__main__":

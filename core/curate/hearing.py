@@ -10,7 +10,7 @@ from ..distill.prose import Clause, clauses, masked
 from ..distill.vocabulary import mentions
 from ..distill.words import pattern, stems
 from ..model import PERSON, Authority, Fact, Receipt, Scope
-from ..resolve.compare import Relation, compare
+from ..resolve.compare import restates
 from ..search.terms import any_of, words
 from ..store.database import Store
 from ..store.facts import get_fact
@@ -68,7 +68,7 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
             continue
         for run in _runs(says(row["text"], quote)):
             said = describe(_joined(run))
-            if compare(claim, said.claim).relation is not Relation.SAME or not _meant(run, text):
+            if not restates(claim, said.claim) or not _meant(run, text):
                 continue
             receipt = Receipt(
                 quote=said.quote,

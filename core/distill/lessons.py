@@ -1,5 +1,6 @@
 """Lessons: a trap that the agent says it got past, or a command that worked where one failed."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,12 +18,16 @@ from .words import pattern
 LONGEST_REPLY = 4000
 LONGEST_LESSON = 260
 LONGEST_COMMAND = 120
-REPORTED_FROM = 0.0  # log odds
+REPORTED_FROM = -0.7  # log odds
 
 # Most replies report no lesson, and looking for these words costs far less than scoring.
 _EXPLAINS = re.compile(
     r"because|cause|turn(?:s|ed) out|, so |unless|without|only works|requires|has to|have to|must"
+    r"|came from|due to"
 )
+_TROUBLE = pattern(r"""
+    fail|error|crash|hang|break|broke|flak|timeout|times? out|can't|cannot|doesn't|won't|missing
+    |reject|refus|only works|silently|stale|ignor|\bneeds?\b|requires|ha(?:s|ve) to""")
 _NARRATES = pattern(r"\b(?:let me|let's|i'll|i will|i need to|i'm going|likely|could|may|seems)\b")
 _LEAD_IN = pattern(r"""
     ^(?:\W*(?:found it|fixed|confirmed|got it|(?:the )?root cause|note|lesson|gotcha)
@@ -56,9 +61,10 @@ def reported(reply: str) -> list[Statement]:
     found = [
         (log_odds("reply", whole(text, shadow).features()), text.strip())
         for text, shadow in sentences(reply)
-        if _EXPLAINS.search(shadow) and len(text) <= LONGEST_LESSON and not _NARRATES.search(shadow)
+        if len(text) <= LONGEST_LESSON and _EXPLAINS.search(shadow) and _TROUBLE.search(shadow)
+        if not _NARRATES.search(shadow)
     ]
-    odds, quote = max(found, default=(-1.0, ""))
+    odds, quote = max(found, default=(-math.inf, ""))
     text = wording.tidy(_LEAD_IN.sub("", quote))
     if odds < REPORTED_FROM or {*doubts(Clause(quote, "", ""), masked(text))} - {"complaint"}:
         return []

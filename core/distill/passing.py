@@ -40,6 +40,7 @@ _POINTS_BACK = pattern(r"""
 _COMPLAINT = pattern(r"""
     \b(?:(?<!are )(?<!be )(?:always|never) (?:gets?|sees?|seems?|ends? up|hit|forget|mind|had|have
     |got|saw|seen|been|thought|heard|knew|did|ran|made|the|an?|\w+[^e]ed|\w{3,}ing)
+    |i keep (?:getting|seeing|hitting)
     |still|broken|failing|wrong|crash(?:es|ing)|too (?:much|many)|supposed to)\b""")
 
 

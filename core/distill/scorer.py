@@ -15,8 +15,8 @@ USUAL_FEATURES = 70
 UNIT = 100  # weights are stored as whole hundredths
 
 # Log odds, from which a clause is proposed, and from which it goes into force.
-PLAUSIBLE_FROM = 0.0
-SURE_FROM = 2.3
+PLAUSIBLE_FROM = -0.3
+SURE_FROM = 2.2
 LEAST_CONFIDENCE = 0.45
 MOST_CONFIDENCE = 0.95
 

@@ -39,7 +39,7 @@ class Token(NamedTuple):
 
 def tokenize(sentence: str, shadow: str) -> list[Token]:
     """`shadow` is the sentence with its quotations masked."""
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(shadow):
         start, end = match.span()
         if shadow[start] == "`":

@@ -16,6 +16,7 @@ CORRECTING = 1.5  # gained by naming a rival of what the agent just used
 CUED = 0.7  # gained by a wording that facts often have
 MARKED = 0.5  # gained by a word that they often have
 DOUBT = 1.5  # lost to a weakening doubt
+DOCUMENT = 2.5  # lost in a specification or a role prompt
 PLAIN = SURE_FROM + 0.5  # the least for a plain statement that nothing casts doubt on
 UNSURE = SURE_FROM - 0.5  # the most for a clause with any doubt
 
@@ -25,7 +26,7 @@ LOSS_PER_DOUBLING = 0.8
 MOST_SENTENCES = 30  # more than this is a specification or a paste, rather than talk
 
 FATAL = wordset("withheld fragment question checking supposed expires introduction")
-WEAKENING = frozenset({"tentative", "temporary", "example", "in a question"})
+WEAKENING = frozenset({"tentative", "temporary", "example", "in a question", "complaint"})
 _MARKS = wordset("we always never remember prefer decided switched banned uses lives kept")
 _ORDERS = wordset("task inspect act use please")
 _CASTS_A_ROLE = pattern(r"\s*(?:you are (?:an?|the|in)|act as|your (?:task|job|role) is)\b")
@@ -58,7 +59,7 @@ def weighed(found: Candidate, text: str, odds: float, setting: Setting, corrects
         odds = max(odds + CUED, PLAIN) if worded[1] >= SURE and not doubted else odds + CUED
     elif not is_marked:
         odds -= LOSS_PER_DOUBLING * setting.doublings
-    odds -= DOUBT * (bool(doubted & WEAKENING) + setting.is_a_document)
+    odds -= DOUBT * bool(doubted & WEAKENING) + DOCUMENT * setting.is_a_document
     # The scorer alone is relied on only in short talk, and never for a bare order.
     is_reliable = worded or (setting.doublings <= 1 and (is_marked or own[0] not in _ORDERS))
     return odds if is_reliable and not doubted and not setting.is_a_document else min(odds, UNSURE)

@@ -3,6 +3,7 @@
 import pytest
 
 from memtui.core.capture.ingest import ingest
+from memtui.core.curate.facts import accept
 from memtui.core.model import Authority, Kind, Scope, Status
 from memtui.core.store.facts import list_receipts
 from memtui.core.upkeep.forget import fact_target, forget
@@ -152,3 +153,13 @@ def test_a_template_sent_twice_raises_nothing(store, tmp_path):
 def test_scripted_runs_raise_nothing(store, tmp_path):
     logs = [Transcript(tmp_path, entrypoint="sdk-cli").prompt(UNSURE) for _ in range(3)]
     assert [fact.status for fact in learned(store, *logs)] == [Status.PROPOSED]
+
+
+def test_an_agent_that_echoes_a_lesson_adds_nothing(store, tmp_path):
+    lesson = (
+        "The build fails on CI unless `NODE_OPTIONS` is set, because webpack runs out of memory"
+    )
+    (before,) = learned(store, Transcript(tmp_path).prompt("Fix CI").reply(lesson))
+    accept(store, [before])
+    (after,) = learned(store, *(Transcript(tmp_path).prompt("Hi").reply(lesson) for _ in range(10)))
+    assert (after.id, after.times_said) == (before.id, 1)
