@@ -157,7 +157,7 @@ def mason(folder):
     write(
         root / "sessions/2026-03-02-7c1d0a52.md",
         f"---\ntype: session\nsession_id: {SESSION}\noutcome: Found the cause.\n---\n"
-        "## What happened\n\nThe search was profiled.\n\n## Decisions\n\n- Index the venue column\n",
+        "## What happened\n\nThe search was profiled.\n\n## Decisions\n\n- Index the venue\n",
     )
     return folder
 

@@ -42,8 +42,11 @@ def take_back_logs(store: Store, added: dict[str, Any]) -> None:
 
 def _remove_events(store: Store, condition: str, *values: int) -> None:
     with writing_events(store) as writer:
-        for (event_id,) in store.tuples(f"SELECT id FROM events WHERE {condition}", values):
-            writer.remove(event_id)
+        # Together, since each change to `events` makes the index write out what it holds.
+        ids = store.tuples(f"SELECT id FROM events WHERE {condition} ORDER BY id", values)
+        for event in [event for (event_id,) in ids for event in writer.filed(event_id)]:
+            writer.unindex(*event)
+        store.db.execute(f"DELETE FROM events WHERE {condition}", values)
 
 
 def _unarchive(store: Store, touched: list[int], first: int, last: int) -> dict[Path, set[str]]:

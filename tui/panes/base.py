@@ -127,7 +127,9 @@ class Pane(Container):
             if receipt.session_id:
                 self.frame.go_to(Line(receipt.session_id, receipt.event_id, [receipt.quote]))
                 return
-        self.frame.tell("This was entered directly, so there is no session to show.", refused=True)
+        places = [r.source + f":{r.line}" * bool(r.line) for r in receipts if r.source]
+        how = f"imported from {places[0]}" if places else "entered directly"
+        self.frame.tell(f"This was {how}, so there is no session to show.", refused=True)
 
     def project_label(self, project_id: int | None) -> str:
         """A project's name, when several are on screen."""
