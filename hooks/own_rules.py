@@ -19,6 +19,7 @@ IN_A_PROJECT = {
     ),
     "opencode": ("AGENTS.md",),
     "cursor": ("AGENTS.md", ".cursorrules", ".cursor/rules/"),
+    "zcode": ("AGENTS.md",),
     "vscode": ("AGENTS.md", ".github/copilot-instructions.md"),
 }
 # The variable that moves the agent's own folder, that folder, and the rules in it.
@@ -28,6 +29,7 @@ AT_HOME = {
     "gemini": ("", ".gemini", ("GEMINI.md",)),
     "copilot": ("COPILOT_HOME", ".copilot", ("copilot-instructions.md",)),
     "opencode": ("", ".config/opencode", ("AGENTS.md",)),
+    "zcode": ("", ".zcode", ("AGENTS.md",)),
 }
 FOLLOWS_IMPORTS = ("claude", "gemini")  # a line such as @AGENTS.md
 LARGEST_FILE = 1 << 18
