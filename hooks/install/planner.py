@@ -16,7 +16,7 @@ from .records import Record, digest
 
 RESTART = "Restart any agent that is running."
 PRIVATE = "Keep the changed files out of commits: they name paths on this machine."
-UNTRIED = "Check that memtui's tools show up in {}, whose setup is built from its vendor's docs."
+UNTRIED = "Check that memtui's tools show up in each agent. Some setups follow only vendors' docs."
 
 
 class Planner:
@@ -37,7 +37,7 @@ class Planner:
             agent.left_alone.append(LeftAlone(project, f"{host.title} has no settings by project"))
         if agent.changes and self.installing:
             agent.todo += [RESTART, *host.todo]
-            agent.todo += [] if host.run_for_real else [UNTRIED.format(host.title)]
+            agent.todo += [] if host.run_for_real else [UNTRIED]
             agent.todo += [*host.project_todo, PRIVATE] if project else []
         return agent
 

@@ -1,19 +1,22 @@
 """Installing for the agents that are built from their vendors' docs."""
 
 import json
+import os
 import shutil
+from subprocess import PIPE, Popen
 
 import pytest
 import yaml
 
 from driving import running
+from memtui.core.curate.remember import remember
 from memtui.core.paths import Home
 from memtui.core.transcripts.labels import LABELS
 from memtui.hooks.doctor import examine
 from memtui.hooks.hosts import HOSTS, base
 from memtui.hooks.install import apply, detect, plan_install, plan_uninstall
 from memtui.hooks.launcher import MODULE
-from support import ROOT, Transcript, memtui
+from support import ROOT, Transcript, line, memtui
 
 OTHERS = [name for name, host in HOSTS.items() if not host.run_for_real]
 CODE = ".config/Code/User"
@@ -223,3 +226,26 @@ def test_the_support_table_tells_what_was_run():
     for name, host in HOSTS.items():
         assert host.title == LABELS[name]
         assert f"| `{name}` |" in (run if host.run_for_real else from_docs)
+
+
+def test_a_server_started_outside_the_project_lets_each_call_name_it(store, shop, home):
+    remember(store, "Invoices are rendered by WeasyPrint", shop)
+    install("claude-desktop")
+    settings = json.loads((home / ".config/Claude/claude_desktop_config.json").read_text())
+    entry = settings["mcpServers"]["memtui"]
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    call = {"name": "memory_recall", "arguments": {"query": "invoices", "project": "shop"}}
+    with Popen(
+        [entry["command"], *entry["args"]], env=os.environ | entry["env"], stdin=PIPE, stdout=PIPE
+    ) as server:
+
+        def send(**message):
+            server.stdin.write(line({"jsonrpc": "2.0", **message}))
+            server.stdin.flush()
+            return server.stdout.readline() if "id" in message else b""
+
+        client = {"name": "claude-ai", "version": "1"}
+        send(id=1, method="initialize", params={**hello, "clientInfo": client})
+        send(method="notifications/initialized")
+        assert b"WeasyPrint" in send(id=2, method="tools/call", params=call)
+        server.stdin.close()
