@@ -68,7 +68,8 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
             continue
         for run in _runs(says(row["text"], quote)):
             said = describe(_joined(run))
-            if not restates(claim, said.claim) or not _meant(run, text):
+            wordings = (said.claim, describe(wording.tidy(said.quote)).claim)
+            if not any(restates(claim, theirs) for theirs in wordings) or not _meant(run, text):
                 continue
             receipt = Receipt(
                 quote=said.quote,

@@ -54,6 +54,8 @@ def _kind(text: str, parts: wording.Parts) -> Kind:
         return worded[0]
     seen = whole(text, masked(text)).features()
     kind = max(Kind, key=lambda kind: log_odds(f"kind-{kind}", seen))
+    if kind is Kind.RULE and worded and worded[0] in (Kind.STACK, Kind.CONVENTION):
+        kind = worded[0]  # it says how things are, and orders nothing
     named = mentions(parts.core)
     is_a_style = named and not any(mention.is_tool for mention in named)  # "we use tabs"
     return Kind.CONVENTION if kind is Kind.STACK and is_a_style else kind

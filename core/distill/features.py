@@ -70,7 +70,7 @@ def of_gap(tokens: Sequence[Token], start: int, at: int, is_break: bool) -> list
 
 
 def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
-    """Of the clause itself, and of the rest of its sentence."""
+    """Of the clause itself, and of the rest of its sentence. No word starts with `<` or `@`."""
     own = [token for token in tokens[start:end] if token.part not in PUNCTUATION] or tokens[:1]
     words = [token.word for token in own]
     parts = [token.part for token in own]
@@ -79,7 +79,7 @@ def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
         lead += 1
     edged_words, edged_parts = ["^", *words[lead:], "$"], ["^", *parts[lead:], "$"]
     opening = edged_parts[1]
-    found = ["", f"size {_size(len(own))}", f"names {min(sum(p in _NAMES for p in parts), 4)}"]
+    found = ["", f"@size {_size(len(own))}", f"@names {min(sum(p in _NAMES for p in parts), 4)}"]
     found += words
     found += [f"<{part}" for part in parts]
     found += [f"{a} {b}" for a, b in pairwise(edged_words)]
@@ -90,14 +90,14 @@ def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
     found += [f"<{a} {b} {c}" for (a, b), (_, c) in pairwise(pairwise(edged_parts))]
     found += [f"<{opening}… {part}" for part in parts[lead + 1 :]]
     found.append(" ".join(edged_words[:3]))
-    found += [f"before <{token.part}" for token in tokens[max(start - 12, 0) : start]]
-    found += [f"after <{token.part}" for token in tokens[end : end + 8]]
+    found += [f"@before <{token.part}" for token in tokens[max(start - 12, 0) : start]]
+    found += [f"@after <{token.part}" for token in tokens[end : end + 8]]
     behind = [token.word for token in tokens[max(start - 2, 0) : start]]
-    found += [f"behind {' '.join(behind)}", f"behind {behind[-1:]} <{opening}"]
-    found.append(f"ahead {' '.join(token.word for token in tokens[end : end + 1])}")
-    found.append(f"opens <{tokens[0].part}" if start else "opens")
+    found += [f"@behind {' '.join(behind)}", f"@behind {behind[-1:]} <{opening}"]
+    found.append(f"@ahead {' '.join(token.word for token in tokens[end : end + 1])}")
+    found.append(f"@opens <{tokens[0].part}" if start else "@opens")
     if tokens and tokens[-1].part == "?":
-        found.append(f"asks {end == len(tokens)}")
+        found.append(f"@asks {end == len(tokens)}")
     return list(dict.fromkeys(found))
 
 

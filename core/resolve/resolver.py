@@ -10,7 +10,7 @@ from ..store.facts import claim_columns, get_fact, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
 from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, compare
-from .neighbours import neighbours
+from .neighbours import Neighbourhood, neighbours
 
 TEMPLATE = 200  # characters; nobody types a longer prompt twice
 
@@ -26,7 +26,8 @@ def learn(
     claim = statement.claim
     sure = claim.confidence >= SURE and not only_propose
     receipt = replace(receipt, announces_change=statement.announces_change and sure)
-    twin = find_twin(action.store, claim, receipt, project_id)
+    near = Neighbourhood(action.store, claim, View(project_id or NO_PROJECT))
+    twin = _twin_among(action.store, near, receipt, project_id)
     if twin and twin.status is Status.PROPOSED and not sure:
         claim = replace(claim, confidence=_reinforced(action.store, twin, claim, receipt))
         sure = claim.confidence >= SURE and not only_propose
@@ -35,7 +36,9 @@ def learn(
     else:
         fact = _repeat(action, twin, claim, receipt, sure)
     if fact.in_force and sure:
-        weigh(action, fact, claim)
+        if near.view != _reach(fact):
+            near = Neighbourhood(action.store, claim, _reach(fact))
+        _settle(action, fact, near)
     return get_fact(action.store, fact.id)
 
 
@@ -52,12 +55,21 @@ def take_effect(action: Action, fact_id: int) -> Fact:
 
 def weigh(action: Action, fact: Fact, claim: Claim, among: Collection[int] | None = None) -> None:
     """Settles, or raises as a conflict, each clash between a fact and the others in force."""
-    view = EVERYTHING if fact.scope is Scope.GLOBAL else View(fact.project_id)
+    _settle(action, fact, Neighbourhood(action.store, claim, _reach(fact)), among)
+
+
+def _reach(fact: Fact) -> View:
+    return EVERYTHING if fact.scope is Scope.GLOBAL else View(fact.project_id)
+
+
+def _settle(
+    action: Action, fact: Fact, near: Neighbourhood, among: Collection[int] | None = None
+) -> None:
     clashes = [
         (other, verdict.reason)
-        for other in neighbours(action.store, claim, view)
+        for other in near.facts
         if other.in_force and other.id != fact.id and (among is None or other.id in among)
-        if (verdict := compare(claim, other)).relation is Relation.CLASH
+        if (verdict := near.verdict(other)).relation is Relation.CLASH
         and _pair_state(action.store, fact, other)[1] != "both"
     ]
     for other, _ in clashes:
@@ -92,20 +104,28 @@ def _home(fact: Fact) -> int:
 
 def find_twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact | None:
     """The fact that a claim repeats. Said again after its time has passed, it is a new fact."""
+    near = Neighbourhood(store, claim, View(project_id or NO_PROJECT))
+    return _twin_among(store, near, receipt, project_id)
+
+
+def _twin_among(
+    store: Store, near: Neighbourhood, receipt: Receipt, project_id: int | None
+) -> Fact | None:
+    claim = near.claim
     twins = [
         fact
-        for fact in neighbours(store, claim, View(project_id or NO_PROJECT))
+        for fact in near.facts
         if fact.status in LIVE or _still_speaks_for(fact, claim, receipt)
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
-        if _says_again(store, claim, fact)
+        if _says_again(store, near, fact)
     ]
     return min(twins, key=lambda f: (not f.in_force, f.scope is not claim.scope), default=None)
 
 
-def _says_again(store: Store, claim: Claim, fact: Fact) -> bool:
+def _says_again(store: Store, near: Neighbourhood, fact: Fact) -> bool:
     wordings = (fact, *(merged_facts(store, fact.id) if fact.aliases else ()))
-    return any(compare(claim, wording).relation is Relation.SAME for wording in wordings)
+    return any(near.verdict(wording).relation is Relation.SAME for wording in wordings)
 
 
 def _reinforced(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) -> float:

@@ -141,7 +141,7 @@ def test_a_migration_is_preceded_by_a_backup_and_few_are_kept(store, history, re
             assert upgraded.db.execute("SELECT min(marked) FROM events").fetchone()[0] == 1
     (newest,) = set(known_backups(store.home)) - {ours, *older}
     assert set(known_backups(store.home)) == {ours, *older[1:], newest}
-    assert b"marked" not in Home.at(newest).store.read_bytes()
+    assert b", marked INTEGER" not in Home.at(newest).store.read_bytes()
     with open_store(Home.at(newest), upgrade=Upgrade.PLAIN) as copy:
         assert contents(copy) == before and archives(copy.home) == archives(store.home)
 

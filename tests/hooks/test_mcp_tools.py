@@ -112,7 +112,8 @@ async def test_answers_are_bounded(store, said, shop):
     assert len(told) < LONGEST_ANSWER + 50 and told.endswith("more not shown)")
 
 
-async def test_writes_say_what_came_of_them_and_show_in_the_ledger(store, said):
+async def test_writes_say_what_came_of_them_and_show_in_the_ledger(store, said, monkeypatch):
+    monkeypatch.setattr("memtui.core.capture.learning.distill", lambda *_: [])  # one that it misses
     said("In all my projects, tidy names matter")
     decision = {"what": "Jobs go through Redis", "why": "it is there", "alternatives": ["SQS"]}
     assert (await ask("decide", **decision)).startswith("Stored: [m1] Jobs go through Redis")
