@@ -55,11 +55,14 @@ def weighed(found: Candidate, text: str, odds: float, setting: Setting, corrects
     own = [token.part for token in found.tokens[found.start : found.end]]
     is_marked = corrects or not _MARKS.isdisjoint(own)
     odds += CORRECTING * corrects + MARKED * is_marked
-    if worded := judge(found.clause, parts):
-        odds = max(odds + CUED, PLAIN) if worded[1] >= SURE and not doubted else odds + CUED
+    worded = judge(found.clause, parts)
+    is_plain = worded and worded[1] >= SURE
+    if worded:
+        odds = max(odds + CUED, PLAIN) if is_plain and not doubted else odds + CUED
     elif not is_marked:
         odds -= LOSS_PER_DOUBLING * setting.doublings
     odds -= DOUBT * bool(doubted & WEAKENING) + DOCUMENT * setting.is_a_document
     # The scorer alone is relied on only in short talk, and never for a bare order.
-    is_reliable = worded or (setting.doublings <= 1 and (is_marked or own[0] not in _ORDERS))
+    is_bare_order = own[0] in _ORDERS and not (worded or is_marked)
+    is_reliable = is_plain or (setting.doublings <= 1 and not is_bare_order)
     return odds if is_reliable and not doubted and not setting.is_a_document else min(odds, UNSURE)
