@@ -7,23 +7,63 @@ from ..search.terms import INDEXED_FACTS, any_of, query_phrases, words
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
 from ..store.view import View
+from .compare import Verdict, compare
 from .reading import read
 from .thesaurus import OPPOSITES, SPELLINGS
 
 NEIGHBOURS = 40
 KIN = 20
 MOST_SPELLINGS = 200
+ENOUGH_TO_RANK = 400  # facts
+
+
+class Neighbourhood:
+    """A claim's neighbours, looked up once, and each compared with it at most once."""
+
+    def __init__(self, store: Store, claim: Claim, view: View) -> None:
+        self.claim, self.view = claim, view
+        self.facts = neighbours(store, claim, view)
+        self._verdicts: dict[int, Verdict] = {}
+
+    def verdict(self, fact: Fact) -> Verdict:
+        if fact.id not in self._verdicts:
+            self._verdicts[fact.id] = compare(self.claim, fact)
+        return self._verdicts[fact.id]
 
 
 def neighbours(store: Store, claim: Claim, view: View) -> list[Fact]:
     """The facts, of any status, that share the most words with a claim, then its kin."""
     phrases = query_phrases(" ".join((*claim.keywords, *claim.alternatives, claim.text)))
-    ids = [id_ for id_, _ in matching_facts(store.db, phrases, view.facts("f"), NEIGHBOURS)]
+    ids = _closest(store, phrases, view)
     if not ids and not phrases:  # text with no words is in no index
         return select_facts(store, f"text = ? AND {view.facts('f')}", (claim.text,))
     for spellings in _other_spellings(claim):
         ids += _newest(store, spellings, view, ids)
     return facts_by_id(store, ids)
+
+
+def _closest(store: Store, phrases: list[str], view: View) -> list[int]:
+    """Every phrase counts in a fact's rank, but it takes one of the rarer ones to be ranked."""
+    conditions = [view.facts("f")]
+    if len(rarest := _rarest(store, phrases)) < len(phrases):
+        holders = f"SELECT docid FROM fact_index WHERE fact_index MATCH '{any_of(rarest)}'"
+        # The plus keeps SQLite from running the whole match again for each holder.
+        conditions.insert(0, f"+docid IN ({holders}) AND {conditions[0]}")
+    for condition in conditions:  # the holders may be in other projects
+        if len(found := matching_facts(store.db, phrases, condition, NEIGHBOURS)) == NEIGHBOURS:
+            break
+    return [fact_id for fact_id, _ in found]
+
+
+def _rarest(store: Store, phrases: list[str]) -> list[str]:
+    """As few as bring enough facts to rank."""
+    query = "SELECT count(*) FROM fact_index WHERE fact_index MATCH ?"
+    counts = {p: store.db.execute(query, (any_of([p]),)).fetchone()[0] for p in phrases}
+    total = 0
+    for count in sorted(counts.values()):
+        if (total := total + count) >= ENOUGH_TO_RANK:
+            return [phrase for phrase in phrases if counts[phrase] <= count]
+    return phrases
 
 
 def _other_spellings(claim: Claim) -> tuple[list[str], list[str]]:
@@ -45,7 +85,7 @@ def _newest(store: Store, spellings: list[str], view: View, besides: list[int]) 
         return []
     rows = store.db.execute(
         f"SELECT DISTINCT f.id FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {view.facts('f')}"
-        f" AND f.id NOT IN ({','.join(map(str, besides))}) ORDER BY f.id DESC LIMIT ?",
+        f" AND f.id NOT IN ({','.join(map(str, besides))}) ORDER BY docid DESC LIMIT ?",
         (any_of(phrases[:MOST_SPELLINGS]), KIN),
     )
     return [fact_id for (fact_id,) in rows]

@@ -25,13 +25,16 @@ def phrase_scores(
         (any_of(phrases),),
     )
     known: dict[tuple[int, ...], float] = {}  # sqlite-fts4 is slow, and many rows count alike
+    alike: dict[bytes, list[float]] = {}
     found: dict[int, list[float]] = {}
     for fact_id, match in rows:
-        counts, scores = decode_matchinfo(match), [0.0] * len(phrases)
-        for place, hits in enumerate(counts[3::3]):
-            if hits:
-                alone = counts[:3] + counts[3 * place + 3 : 3 * place + 6]
-                scores[place] = known.get(alone) or known.setdefault(alone, _score(alone))
+        if (scores := alike.get(match)) is None:
+            counts = decode_matchinfo(match)
+            scores = alike[match] = [0.0] * len(phrases)
+            for place, hits in enumerate(counts[3::3]):
+                if hits:
+                    alone = counts[:3] + counts[3 * place + 3 : 3 * place + 6]
+                    scores[place] = known.get(alone) or known.setdefault(alone, _score(alone))
         if sum(scores) > sum(found.get(fact_id, ())):  # the best of its wordings
             found[fact_id] = scores
     return found
