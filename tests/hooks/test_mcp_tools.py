@@ -202,7 +202,7 @@ async def test_a_locked_store_refuses_writes_and_still_answers_reads(store, shop
         ("gemini-cli-mcp-client", "gemini"),
         ("copilot-cli", "copilot"),
         ("opencode", "opencode"),
-        ("Visual Studio\nCode", "visual-studio-code"),
+        ("Visual Studio\nCode", "vscode"),
         (" Person!", "person-agent"),
         ("memtui", "memtui-agent"),
         ("script", "script-agent"),
