@@ -34,9 +34,19 @@ _HANDS_OVER = pattern(r"""
     \b(?:says?|said|wrote|writes|reads|states|told me|sent|replied|suggest\w+|pasted?|copied
     |here(?:'s| is| are)(?! (?:how we|my|our))|following|below|example|e\.g|like this|quote|excerpt
     |readme|docs?|output|logs?|error|message|email|comment|text|prompt|translate|summari[sz]e
-    |proofread|rephrase|reword|ticket|issue|review|feedback|snippet|sentence|post|article)\b
-    [^:.!?]{0,80}:(?:\s|$)""")
-_DOCUMENT = re.compile(r"#{1,4} [A-Z][\w-]*(?: \S+){0,5}\s*$")
+    |proofread|rephrase|reword|ticket|issue|review|feedback|snippet|sentence|post|article
+    |(?:found|got|saw|read|explain|think (?:of|about)|gave me) (?:this|these)
+    |(?:from|on) (?:the |an? |their )?(?:wiki|slack|blog|forum|web ?(?:page|site)|stack ?overflow)
+    |their [\w./-]{1,40}\.md)\b[^:.!?]{0,80}:(?:\s|$)""")
+# These need no colon, when they end a line.
+_PRESENTS = pattern(r"""
+    \b(?:(?:translate|summari[sz]e|proofread|rephrase|reword|tl;?dr|(?:grammar|typos|spelling) in)
+    [ ](?:this|these|the following)|(?:copied|pasted) (?:this )?from|what do you think of this
+    |(?:here(?:'s| is) (?:the|an?|their|what)|is this|the following) (?:\w+ ){0,3}
+    (?:readme|e-?mail|article|post|guide|advice|text|says|said|wrote))\b[^.!?,;]{0,40}[.!?]*\s*$""")
+_DOCUMENT = re.compile(
+    r"#{1,4} [A-Z][\w-]*(?: \S+){0,5}\s*$|Subject: \S|(?:Hi|Hello|Hey|Dear) (?:team|all|everyone),"
+)
 _BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)])\s+)?")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)([.!?]{1,9})\s+|[。！？]")
 _OPENER = rf"""(?:we|i|im|you|it|its|that|thats|this|they|there|please|pls|always|never|don't|dont
@@ -131,7 +141,8 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
                 break
             handed_over = False
         elif not in_a_log and not line.rstrip().endswith(("{", ");", "*/")):
-            if not (intro := _HANDS_OVER.search(masked(line))):
+            shadow = masked(line)
+            if not (intro := _HANDS_OVER.search(shadow) or _PRESENTS.search(shadow)):
                 run.append(line)
                 continue
             run.append(line[: intro.end()].rstrip())
