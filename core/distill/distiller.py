@@ -18,6 +18,7 @@ from .words import pattern
 SHORT = 120  # up to this length a fact keeps its reason in the text
 LONGEST_FACT = 280
 MOST_FACTS = 10
+READ_AT_EACH_END = 30  # sentences
 WORTH_WEIGHING = -3.5  # log odds
 
 _GIVES_A_REASON = pattern(r"(?:because|(?:the )?(?:main )?reason(?: is| being|:)(?: that)?) (.+)")
@@ -35,7 +36,7 @@ class _Scored:
 
 def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]:
     """The lasting facts in one prompt that the person typed."""
-    own = [whole(*sentence) for sentence in sentences(prompt)]
+    own = [whole(*sentence) for sentence in _ends(list(sentences(prompt)))]
     setting = Setting.of(prompt, own)
     found: dict[str, Statement] = {}
     for candidate in _in_order(own):
@@ -43,6 +44,15 @@ def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]
             found.setdefault(statement.claim.text.casefold(), statement)
     best = sorted(found.values(), key=lambda statement: -statement.claim.confidence)[:MOST_FACTS]
     return [statement for statement in found.values() if statement in best]
+
+
+def _ends(own: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The middle of a very long prompt is a paste, and reading it would hold up capture."""
+    return (
+        own
+        if len(own) <= 2 * READ_AT_EACH_END
+        else own[:READ_AT_EACH_END] + own[-READ_AT_EACH_END:]
+    )
 
 
 def _in_order(own: Sequence[Candidate]) -> Iterator[_Scored]:
