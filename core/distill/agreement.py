@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..model import ANSWERED, Kind, Scope, Statement
+from ..search.terms import words
 from . import wording
 from .candidates import whole
 from .claims import claim_of
@@ -11,7 +12,7 @@ from .passing import is_passing
 from .prose import Clause, masked, sentences
 from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence, log_odds
 from .vocabulary import mentions
-from .words import pattern
+from .words import pattern, wordset
 
 LONGEST_ANSWER = 120
 LONGEST_PROPOSAL = 200
@@ -21,7 +22,15 @@ _YES = pattern(r"""
     (?:yes|yeah|yep|yup|y|sure|agreed|i agree|ok(?:ay)?(?=[,.!]?$|, (?:do|go|let))|sounds (?:good
     |right|great)|(?:let'?s )?(?:do|go with) (?:it|that)|go (?:ahead|for it)|makes sense
     |ja|oui|sí)\b""")
-_RESERVATION = pattern(r"\b(?:but|except|not|no|don'?t|instead|for now|only|later|first)\b|\?")
+_RESERVATION = pattern(r"""
+    \b(?:but|except|not|no|don'?t|instead|for now|only|later|first|maybe|perhaps|actually|rather
+    |let me|i'?ll (?:ask|check|think)|move on|as if|yeah right)\b|\?""")
+_NEXT_REQUEST = pattern(r"[.!;] |\b(?:and|then|also|because|since)\b")
+_ASSENT = wordset("""
+    yes yeah yep yup y sure agreed agree ok okay sounds good right great perfect fine exactly
+    definitely absolutely please pls thanks let lets s do go ahead for it that with makes sense
+    works idea call plan i me to we us a the is so use always from now on going forward every time
+    remember as rule ja oui sí""")
 _FOR_GOOD = pattern(r"\b(?:always|from now on|going forward|every time|remember|as a rule)\b")
 _PROPOSAL = pattern(r"""
     (?:\w+, )?(?:(?:should|shall) (?:i|we)|(?:do you |would you )?(?:want|like) (?:me )?to
@@ -44,13 +53,20 @@ def agreed(prompt: str, exchange: Exchange) -> list[Statement]:
         return []
     closing = [text.strip() for text, _ in sentences((exchange.closing_reply() or "")[-1500:])]
     proposals = [text for text in closing[-CLOSING_SENTENCES:] if _PROPOSAL.match(_plain(text))]
-    # Another question after it may be the one that was answered.
-    if not proposals or any(
-        text.endswith("?") and not _ASKS_LEAVE.match(text)
-        for text in closing[closing.index(proposals[-1]) + 1 :]
-    ):
+    if not proposals:
         return []
-    return _decision(proposals[-1], answer)
+    proposal = proposals[-1]
+    following = closing[closing.index(proposal) + 1 :]
+    # Another question after it may be the one that was answered.
+    if any(text.endswith("?") and not _ASKS_LEAVE.match(text) for text in following):
+        return []
+    assent = _NEXT_REQUEST.split(answer)[0]
+    if not _tools(assent) <= _tools(proposal):
+        return []
+    # An "ok" to a reply that went on to other matters may be meant for those.
+    was_asked = not following or any(text.endswith("?") for text in (proposal, *following))
+    is_plain = {*words(assent)} <= _ASSENT | {*words(proposal)}
+    return _decision(proposal, answer, was_asked and is_plain)
 
 
 def chosen(answers: str) -> list[Statement]:
@@ -73,7 +89,11 @@ def _plain(text: str) -> str:
     return text.replace("**", "").replace("’", "'")
 
 
-def _decision(proposal: str, answer: str) -> list[Statement]:
+def _tools(text: str) -> set[str]:
+    return {mention.name for mention in mentions(text) if mention.is_tool}
+
+
+def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
     parsed = _PROPOSAL.match(_plain(proposal))
     if not parsed or len(proposal) > LONGEST_PROPOSAL or " or " in masked(parsed["rest"]):
         return []
@@ -90,6 +110,8 @@ def _decision(proposal: str, answer: str) -> list[Statement]:
         odds = min(odds - SURE_FROM, SURE_FROM - 0.5)
     if odds < PLAUSIBLE_FROM:
         return []
+    if not is_clear:
+        odds = min(odds, SURE_FROM - 0.5)
     claim = claim_of(wording.capitalised(text), text, "")
     # The words are the agent's, so they never reach beyond this project.
     claim = replace(claim, kind=Kind.DECISION, scope=Scope.PROJECT, confidence=confidence(odds))

@@ -35,6 +35,10 @@ def test_forgetting_it_blanks_the_proposal_and_leaves_other_answers(store, tmp_p
     [
         (PROPOSAL, "no"),
         (PROPOSAL, "yes, but not yet"),
+        (PROPOSAL, "ok, let me think about it"),
+        (PROPOSAL, "ok, let's move on"),
+        (PROPOSAL, "sure, maybe"),
+        (PROPOSAL, "yeah, Memcached"),
         ("Should we use Redis or Memcached?", "yes"),
         (f"{PROPOSAL} Also, shall I run the tests?", "yes"),
         ("Shall I run the tests?", "yes"),
@@ -163,3 +167,17 @@ def test_an_agent_that_echoes_a_lesson_adds_nothing(store, tmp_path):
     accept(store, [before])
     (after,) = learned(store, *(Transcript(tmp_path).prompt("Hi").reply(lesson) for _ in range(10)))
     assert (after.id, after.times_said) == (before.id, 1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer", "in_force"),
+    [
+        (PROPOSAL, "yep, good idea", True),
+        (PROPOSAL, "yes, and add a test", True),
+        (PROPOSAL, "sure, when hell freezes over", False),
+        ("I recommend we always run `x.sh` before commits. The lint is fixed.", "ok", False),
+    ],
+)
+def test_only_a_clear_yes_goes_into_force(store, tmp_path, reply, answer, in_force):
+    (fact,) = learned(store, Transcript(tmp_path).prompt("Hi").reply(reply).prompt(answer))
+    assert fact.in_force is in_force
