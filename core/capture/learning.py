@@ -1,4 +1,7 @@
-"""What a stored event teaches, and on whose authority."""
+"""What a stored event teaches, and on whose authority.
+
+Most teach nothing, so the resolver is imported by the first that does.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +13,6 @@ from ..distill.agreement import agreed, chosen
 from ..distill.exchange import Exchange
 from ..distill.lessons import reported, worked_around
 from ..model import ANSWERED, PERSON, Authority, Event, EventKind, Receipt, Statement, Status
-from ..resolve.compare import Relation, compare
-from ..resolve.neighbours import neighbours
-from ..resolve.resolver import learn
 from ..store.database import Store
 from ..store.facts import list_receipts
 from ..store.journal import MEMTUI, Action
@@ -21,7 +21,6 @@ from ..store.view import View
 from ..transcripts.fields import unquoted
 
 SCRIPT = "script"  # the speaker of a prompt that a program sent
-TEACHING = (EventKind.PROMPT, EventKind.ANSWER, EventKind.REPLY)
 LOOK_BACK = 12  # events
 
 _EARLIER = f"""WHERE session_id = :session AND at <= :at AND (at < :at OR id < :id)
@@ -83,6 +82,8 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
 
 def take_in(store: Store, teaching: Teaching) -> None:
     """Call inside `store.writing()`."""
+    from ..resolve.resolver import learn
+
     receipt = teaching.receipt
     if receipt.speaker in (PERSON, SCRIPT):
         actor = receipt.speaker
@@ -96,6 +97,9 @@ def take_in(store: Store, teaching: Teaching) -> None:
 
 def is_old_news(store: Store, teaching: Teaching) -> bool:
     """An agent that repeats what it was told, or what it has just said, adds no evidence."""
+    from ..resolve.compare import Relation, compare
+    from ..resolve.neighbours import neighbours
+
     claim, session_id = teaching.statement.claim, teaching.receipt.session_id
     return any(
         fact.status is not Status.PROPOSED

@@ -11,8 +11,9 @@ from ..store.facts import claim_columns, facts_by_id, select_facts
 from ..store.journal import MEMTUI, Action
 from ..store.sessions import EVENTS, count_archived, event_from
 from ..store.view import EVERYTHING
-from .learning import SCRIPT, TEACHING, Source, Teaching, is_old_news, take_in, teachings
+from .learning import SCRIPT, Source, Teaching, is_old_news, take_in, teachings
 from .select import REWOUND
+from .write import TEACHING
 
 # Made by the distiller from logs that are still here, and never touched by anyone since.
 _UNTOUCHED = f"""status IN ('proposed', 'current') AND authority < 5 AND NOT pinned

@@ -1,4 +1,7 @@
-"""Writes events into the store, with their sessions, their index entries and their facts."""
+"""Writes events into the store, with their sessions, their index entries and their facts.
+
+The distiller and the resolver are slow to import, so they wait for an event that needs them.
+"""
 
 import re
 from collections.abc import Callable
@@ -15,13 +18,12 @@ from .clean import safe_text
 from .gate import Pauses
 from .identity import ensure_project
 from .imported import drop_imported_log
-from .learning import TEACHING, Source, take_in, teachings
-from .rewind import take_back
 from .tombstones import Tombstones
 
 PLEASANTRIES = re.compile(
     r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE
 )
+TEACHING = (EventKind.PROMPT, EventKind.ANSWER, EventKind.REPLY)
 LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
 OPENERS = (EventKind.PROMPT, EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
 
@@ -102,6 +104,8 @@ def write_events(
             elif event.kind in TEACHING and not imported:
                 _learn_from(store, host, event, event_id, session_id, project_id)
             elif event.rewinds_to is not None:
+                from .rewind import take_back
+
                 take_back(store, session_id, event.rewinds_to, event.at)
         if unindexed:
             writer.index_from(unindexed)
@@ -197,6 +201,8 @@ def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple
 def _learn_from(
     store: Store, host: str, new: NewEvent, event_id: int, session_id: int, project_id: int
 ) -> None:
+    from .learning import Source, take_in, teachings
+
     event = Event(event_id, session_id, new.kind, new.text, new.at, new.source_id)
     flags = new.origin.scripted, new.settings.trust_scripted, bool(new.origin.subagent)
     for teaching in teachings(store, event, Source(host, project_id, *flags)):

@@ -1,15 +1,16 @@
-"""The commands that read transcripts and pause capture."""
+"""The commands that read transcripts and pause capture.
+
+What needs the distiller is imported where it is used, so that an idle ingest does without.
+"""
 
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
 from ...core.capture import pauses
-from ...core.capture import redistill as redistilling
 from ...core.capture.identity import ensure_project
 from ...core.capture.ingest import ingest as read_transcripts
 from ...core.capture.pauses import Pause
-from ...core.curate.facts import require_person
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.model import PERSON
 from ...core.store.database import Store
@@ -63,6 +64,9 @@ def ingest(options: Namespace) -> None:
 
 
 def redistill(options: Namespace) -> None:
+    from ...core.capture import redistill as redistilling
+    from ...core.curate.facts import require_person
+
     require_person(current_actor(), "distil again")
     with own_store() as store:
         with progress_bar("Distilling") as progress:
@@ -116,6 +120,8 @@ def pause(options: Namespace) -> None:
 
 
 def unpause(options: Namespace) -> None:
+    from ...core.curate.facts import require_person
+
     require_person(current_actor(), "end a pause")
     with own_store() as store:
         what, where = _pause_of(store, options)
