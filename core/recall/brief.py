@@ -5,8 +5,10 @@ the one part that changes with each session, the index of sessions, comes last.
 """
 
 import sqlite3
+from collections.abc import Iterable, Iterator
+from itertools import tee
 
-from .known import Known, date, known_facts, told_in
+from .known import Known, count_known, date, known_facts, told_in
 from .limits import Limits
 from .lines import block, inert, size
 
@@ -26,6 +28,7 @@ RECENT_SESSIONS = 4
 SESSIONS_SHARE = 0.1
 SHORTEST_LINE = 16
 Entry = list[Known]  # a fact, or the two sides of a conflict
+LEADS = "({0}.pinned OR {0}.kind = 'rule')"
 
 
 def brief(
@@ -55,14 +58,14 @@ def fact_sections(
     db: sqlite3.Connection, condition: str, now: float, limits: Limits, room: int
 ) -> tuple[list[str], list[int]]:
     """As many facts as fit in `room` bytes, under their headings, and how many didn't."""
-    facts = known_facts(db, condition, now, limits)
-    entries = sorted(_entries(db, facts), key=_priority)
+    count = count_known(db, condition, now, limits)
+    entries, again = tee(_by_priority(db, condition, now, limits))
     sections, ids = _fill(entries, room)
     closing = []
-    if len(ids) < len(facts):
-        room -= size(_left_out(len(facts)))
-        sections, ids = _fill(entries, room)
-        closing = [_left_out(len(facts) - len(ids))] if room >= 0 else []
+    if len(ids) < count:
+        room -= size(_left_out(count))
+        sections, ids = _fill(again, room)
+        closing = [_left_out(count - len(ids))] if room >= 0 else []
     lines = [line for title in ORDER if title in sections for line in (title, *sections[title])]
     return lines + closing, sorted(ids)
 
@@ -71,10 +74,31 @@ def _left_out(count: int) -> str:
     return f"{count} more left out for space; memory_recall finds them."
 
 
+def _by_priority(
+    db: sqlite3.Connection, condition: str, now: float, limits: Limits
+) -> Iterator[Entry]:
+    """Pinned facts and rules lead. Where they fill the room, the rest are never weighed."""
+    rivalled = f"""SELECT fact_a, fact_b FROM conflicts
+        CROSS JOIN facts a ON a.id = fact_a CROSS JOIN facts b ON b.id = fact_b
+        WHERE state = 'open' AND ({LEADS.format("a")} OR {LEADS.format("b")})"""
+    sides = ",".join(str(side) for pair in db.execute(rivalled) for side in pair)
+    first = f"({LEADS.format('f')} OR f.id IN ({sides}))"
+    facts: list[Known] = []
+    for leading, among in ((True, first), (False, f"NOT {first}")):
+        facts += known_facts(db, f"{among} AND ({condition})", now, limits)
+        entries = (entry for entry in _entries(db, facts) if _leads(entry) == leading)
+        yield from sorted(entries, key=_priority)
+
+
+def _leads(entry: Entry) -> bool:
+    return any(fact.pinned or fact.kind == "rule" for fact in entry)
+
+
 def _entries(db: sqlite3.Connection, facts: list[Known]) -> list[Entry]:
     disputed = {fact.id: fact for fact in facts if fact.disputed}
-    pairs = db.execute("SELECT fact_a, fact_b FROM open_conflicts") if disputed else ()
-    conflicts = [[disputed[a], disputed[b]] for a, b in pairs if a in disputed and b in disputed]
+    ids = ",".join(map(str, disputed))
+    pairs = db.execute(f"SELECT fact_a, fact_b FROM open_conflicts WHERE fact_a IN ({ids})")
+    conflicts = [[disputed[a], disputed[b]] for a, b in pairs if b in disputed]
     paired = {fact.id for pair in conflicts for fact in pair}
     return conflicts + [[fact] for fact in facts if fact.id not in paired]
 
@@ -92,7 +116,7 @@ def _priority(entry: Entry) -> tuple[bool, bool, bool, float, int, int]:
     )
 
 
-def _fill(entries: list[Entry], room: int) -> tuple[dict[str, list[str]], set[int]]:
+def _fill(entries: Iterable[Entry], room: int) -> tuple[dict[str, list[str]], set[int]]:
     sections: dict[str, list[str]] = {}
     ids: set[int] = set()
     misses = 0

@@ -50,15 +50,21 @@ def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limi
     return [fact for fact in facts if fact.trust >= limits.min_trust]
 
 
+def count_known(db: sqlite3.Connection, condition: str, now: float, limits: Limits) -> int:
+    if limits.min_trust > 0:
+        return len(known_facts(db, condition, now, limits))
+    return int(db.execute(f"SELECT count(*) FROM facts f WHERE {condition}").fetchone()[0])
+
+
 def told_in(project_id: int | None) -> str:
     """The condition for facts that hold in a project, or in any (None)."""
     if project_id is None:
         return "f.status = 'current'"
-    overridden = " OR ".join(
-        f"""EXISTS (SELECT 1 FROM conflicts c CROSS JOIN facts local ON local.id = c.{other}
-            WHERE c.{this} = f.id AND c.state = 'override' AND local.status = 'current'
-            AND local.project_id = {project_id:d})"""
+    overridden = " UNION ALL ".join(
+        f"""SELECT c.{this} FROM conflicts c CROSS JOIN facts local ON local.id = c.{other}
+            WHERE c.state = 'override' AND local.status = 'current'
+            AND local.project_id = {project_id:d}"""
         for this, other in (("fact_a", "fact_b"), ("fact_b", "fact_a"))
     )
     return f"""f.status = 'current' AND (f.scope = 'project' AND f.project_id = {project_id:d}
-        OR f.scope = 'global' AND NOT ({overridden}))"""
+        OR f.scope = 'global' AND f.id NOT IN ({overridden}))"""
