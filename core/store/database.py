@@ -100,6 +100,10 @@ class Store:
         """A number that differs once another connection has committed."""
         return int(self.db.execute("PRAGMA data_version").fetchone()[0])
 
+    def revision(self) -> tuple[int, int]:
+        """Differs after any write, by this connection or another."""
+        return self.outside_changes(), self.db.total_changes
+
     def close(self) -> None:
         self.db.close()
 

@@ -70,6 +70,7 @@ class FactsPane(Pane):
         super().__init__(frame)
         self.filters = Filters()
         self.groups: dict[str, list[int]] = {}
+        self._sorted_for: object = None
         self.bar, self.detail = ButtonBar(), Detail("fact")
         self.rows: Rows[Item] = Rows(self._draw, lambda item: item.id, self._moved, id="fact-list")
 
@@ -87,7 +88,9 @@ class FactsPane(Pane):
 
     def reload(self) -> None:
         status, kind, scope = self.filters.status, self.filters.kind, self.filters.scope
-        self.groups = find_groups(self.store, self.frame.view, self.filters)
+        if (wanted := (self.store.revision(), self.frame.view, self.filters)) != self._sorted_for:
+            self.groups = find_groups(self.store, self.frame.view, self.filters)
+            self._sorted_for = wanted
         items = grouped(self.store, self.groups, self.filters.whole_inbox)
         narrowed = (status, kind, scope) != ("live", None, None)
         self.rows.show(
