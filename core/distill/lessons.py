@@ -49,6 +49,10 @@ _TRAPS = (
     ("a variable is not set", r"environment variable|[A-Z_]{4,} (?:is not|must be) set"),
 )
 _TRAP = re.compile("|".join(f"({signs})" for _, signs in _TRAPS), re.IGNORECASE | re.MULTILINE)
+# For text in lower case. Without groups, repeats or case-blindness it is many times quicker.
+_MAYBE_A_TRAP = re.compile(
+    "|".join(signs for _, signs in _TRAPS).replace("[A-Z_]{4,}", "").lower(), re.MULTILINE
+)
 _SETS_UP = pattern(r"(?:docker[ -]compose (?:\S+ )*up|docker start|\w+ (?:\S+ )?start|make \w+$)")
 _PLUMBING = re.compile(r"^cd \S+ && |\s+2>&1.*|\s+\|\s.*")
 _FAILED = pattern(r"\b[1-9]\d* (?:failed|errors?|failures?)\b|^(?:FAIL|ERROR)|exit code [1-9]")
@@ -75,8 +79,8 @@ def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
     """From a turn's events, oldest first. With an edit in between, the fix was to the code."""
     deeds = [event for event in turn if event.kind is not EventKind.REPLY]
     for n, (command, result) in enumerate(pairwise(deeds)):
-        trap = _trap_in(result) if command.kind is EventKind.COMMAND else None
-        if not trap or not (failed := _short(command.text)):
+        failed = _short(command.text) if command.kind is EventKind.COMMAND else ""
+        if not failed or not (trap := _trap_in(result)):
             continue
         prepared = ""
         for event, after in zip(deeds[n + 2 : n + 6], [*deeds[n + 3 :], None], strict=False):
@@ -101,8 +105,8 @@ def _lesson(text: str, quote: str) -> Statement:
 
 
 def _trap_in(result: Event) -> str | None:
-    found = _is_failure(result) and _TRAP.search(result.text)
-    return _TRAPS[(found.lastindex or 1) - 1][0] if found else None
+    found = _MAYBE_A_TRAP.search(result.text.lower()) and _TRAP.search(result.text)
+    return _TRAPS[(found.lastindex or 1) - 1][0] if found and _is_failure(result) else None
 
 
 def _is_failure(result: Event | None) -> bool:

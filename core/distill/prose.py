@@ -142,7 +142,8 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
             handed_over = False
         elif not in_a_log and not line.rstrip().endswith(("{", ");", "*/")):
             shadow = masked(line)
-            if not (intro := _HANDS_OVER.search(shadow) or _PRESENTS.search(shadow)):
+            handing = _HANDS_OVER.search(shadow) if ":" in shadow else None
+            if not (intro := handing or _PRESENTS.search(shadow)):
                 run.append(line)
                 continue
             run.append(line[: intro.end()].rstrip())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from ..model import Event, EventKind
 from .sentences import Form, capitalised, ended, pieces, shortened, word_count
@@ -42,18 +43,21 @@ _NO_TASK = re.compile(
 def goal_of(opening: Sequence[Event]) -> str:
     """The first real request. Greetings and slash commands are passed over."""
     asked = [e for e in opening if e.kind in (EventKind.PROMPT, EventKind.TASK)][:PROMPTS_TRIED]
-    goals = [(event, goal) for event in asked if (goal := _request(event.text))]
-    for event, goal in goals:
+    first = ""
+    for event in asked:
+        if not (goal := _request(event.text)):
+            continue
+        first = first or goal
         if _is_vague(goal):
             goal = _as_understood(opening[opening.index(event) + 1 :]) or goal
         if word_count(goal) >= 3 and not _NO_TASK.match(goal):
             return shortened(goal, LONGEST)
-    return shortened(goals[0][1], LONGEST) if goals else ""
+    return shortened(first, LONGEST)
 
 
 def _request(prompt: str) -> str:
-    found = [piece.text for piece in pieces(prompt) if piece.form is not Form.HEADING]
-    sentences = [s[len(_filler(s)) :] for s in found[:SENTENCES_TRIED]]
+    found = (piece.text for piece in pieces(prompt) if piece.form is not Form.HEADING)
+    sentences = [s[len(_filler(s)) :] for s in islice(found, SENTENCES_TRIED)]
     sentences = [sentence for sentence in sentences if sentence]
     for place, sentence in enumerate(sentences):
         if request := _asked_for(sentence):

@@ -1,7 +1,7 @@
 """How a session ended, from the agent's last report and the last test run."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from ..model import Event, EventKind
@@ -58,16 +58,16 @@ def _reports(closing: Sequence[Event]) -> list[str]:
 
 def _gist(reply: str) -> str:
     """Its first telling sentences. Where they only introduce a list, the heads of that list."""
-    found = list(pieces(reply))
+    found = pieces(reply)
     kept: list[str] = []
     heading = ""
-    for place, piece in enumerate(found):
+    for piece in found:
         introduces = bool(kept) and kept[-1].endswith(":") and not heading
         if piece.form is Form.ITEM and introduces:
-            kept[-1] += f" {_listed(found[place:])}"
+            kept[-1] += f" {_listed(piece, found)}"
         elif piece.form is Form.ITEM and word_count(" ".join(kept)) < FEW_WORDS:
             label = f"{heading.rstrip(':')}: " * bool(heading and not _SIGNPOST.match(heading))
-            kept.append(label + _listed(found[place:]))
+            kept.append(label + _listed(piece, found))
         if piece.form is Form.ITEM or word_count(" ".join(kept)) >= ENOUGH_WORDS:
             break
         heading = piece.text if piece.form is Form.HEADING else ""
@@ -85,8 +85,8 @@ def _telling(sentence: str) -> str:
     return "" if _SIGNPOST.match(rest) or _UNDER_WAY.match(rest) else capitalised(rest)
 
 
-def _listed(rest: Sequence[Piece]) -> str:
-    items = [piece.text for piece in takewhile(lambda piece: piece.form is Form.ITEM, rest)]
+def _listed(first: Piece, rest: Iterator[Piece]) -> str:
+    items = [first.text, *(piece.text for piece in takewhile(lambda p: p.form is Form.ITEM, rest))]
     heads = [lead[1] if (lead := _ITEM_LEAD.match(item)) else item for item in items[:MOST_ITEMS]]
     return "; ".join(head.rstrip(".:") for head in heads) + "…" * bool(items[MOST_ITEMS:])
 

@@ -52,7 +52,11 @@ def pieces(message: str) -> Iterator[Piece]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(_EMOJI.sub("", _BOLD.sub(r"\1", _LINK.sub(r"\1", text))).split())
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    if "**" in text:
+        text = _BOLD.sub(r"\1", text)
+    return " ".join((text if text.isascii() else _EMOJI.sub("", text)).split())
 
 
 def word_count(text: str) -> int:
