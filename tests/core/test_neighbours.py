@@ -4,7 +4,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.distill import describe
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.neighbours import NEIGHBOURS, neighbours
-from memtui.core.store.view import EVERYTHING
+from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY
 
 
 @pytest.mark.parametrize(
@@ -28,3 +28,11 @@ def test_a_rival_is_found_among_many_facts_with_more_words_in_common(store):
         remember(store, f"The nightly billing report{n} needs the ledger{n}", None)
     claim = describe("Dagster runs the nightly billing").claim
     assert rival.id in [found.id for found in neighbours(store, claim, EVERYTHING)]
+
+
+def test_common_words_still_find_a_fact_when_the_rare_ones_are_elsewhere(store, shop, monkeypatch):
+    monkeypatch.setattr("memtui.core.resolve.neighbours.ENOUGH_TO_RANK", 1)
+    remember(store, "The office is in Oslo", shop)
+    near = [remember(store, f"Every {thing} needs a badge", None) for thing in ("desk", "guest")]
+    claim = Claim(text="badge Oslo", kind=Kind.RULE)
+    assert {found.id for found in neighbours(store, claim, GLOBAL_ONLY)} == {f.id for f in near}
