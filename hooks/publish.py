@@ -94,7 +94,8 @@ def drop_forgotten_facts(store: Store, fact_ids: list[int]) -> None:
 def _text(store: Store, published: Published) -> str:
     condition = told_in(published.project_id or NO_PROJECT)
     if published.mode == "shared":
-        condition += " AND f.scope = 'project' AND v.status = 'current'"
+        condition += """ AND f.scope = 'project' AND f.id NOT IN (
+            SELECT fact_a FROM open_conflicts UNION ALL SELECT fact_b FROM open_conflicts)"""
     half_life_days = store.config.general.half_life_days
     limits = Limits(published.max_tokens, published.min_trust, half_life_days)
     room = limits.max_tokens * 4 - size(BEGIN) - size(END) - size(block([]))
