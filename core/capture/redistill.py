@@ -4,24 +4,28 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ..distill import describe
 from ..model import PERSON, SURE, Event, Fact, Status
+from ..resolve.compare import Relation, compare
 from ..resolve.resolver import take_effect
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, select_facts
 from ..store.journal import MEMTUI, Action
 from ..store.sessions import EVENTS, count_archived, event_from
-from ..store.view import EVERYTHING
+from ..store.view import EVERYTHING, View
 from .learning import SCRIPT, Source, Teaching, is_old_news, take_in, teachings
 from .select import REWOUND
+from .tombstones import BLANK, is_buried_wording
 from .write import TEACHING
 
-# Made by the distiller from logs that are still here, and never touched by anyone since.
+# Made by the distiller from logs that are still here and whole, and never touched by anyone since.
 _UNTOUCHED = f"""status IN ('proposed', 'current') AND authority < 5 AND NOT pinned
     AND aliases = '[]' AND id IN (SELECT fact_id FROM ledger l JOIN actions a ON a.id = action_id
         GROUP BY fact_id
         HAVING min(actor IN ('{PERSON}', '{SCRIPT}', '{MEMTUI}') AND NOT a.undoable))
     AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
-        AND NOT EXISTS (SELECT 1 FROM events WHERE id = event_id))
+        AND (instr(quote, '{BLANK}') OR NOT EXISTS (
+            SELECT 1 FROM events WHERE id = event_id AND NOT instr(text, '{BLANK}'))))
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE f.id IN (fact_a, fact_b) AND state = 'both')
     AND NOT EXISTS (SELECT 1 FROM facts old WHERE old.superseded_by = f.id)"""
 
@@ -71,7 +75,7 @@ def plan_redistill(
 def redistill(store: Store, plan: Redistilling) -> None:
     for teaching in plan.new:
         with store.writing():
-            query = "SELECT 1 FROM events WHERE id = ? AND instr(text, '[forgotten]') = 0"
+            query = f"SELECT 1 FROM events WHERE id = ? AND NOT instr(text, '{BLANK}')"
             if store.db.execute(query, (teaching.receipt.event_id,)).fetchone():
                 take_in(store, teaching)
     with store.writing():
@@ -85,7 +89,26 @@ def redistill(store: Store, plan: Redistilling) -> None:
 
 def _is_news(store: Store, teaching: Teaching) -> bool:
     """Whether taking it in would change anything."""
+    if is_buried_wording(store, teaching.project_id, teaching.statement.claim.text):
+        return False
+    if _was_edited_away(store, teaching):
+        return False
     return teaching.receipt.speaker in (PERSON, SCRIPT) or not is_old_news(store, teaching)
+
+
+def _was_edited_away(store: Store, teaching: Teaching) -> bool:
+    """Whether it says what a fact did before the person, later on, put it in other words."""
+    edits = store.db.execute(
+        f"""SELECT l.rationale, f.text FROM facts f JOIN ledger l ON l.fact_id = f.id
+        WHERE {View(teaching.project_id).facts("f")} AND curated_at
+            AND action = 'edited' AND actor = ? AND l.at > ? AND length(l.rationale)""",
+        (PERSON, teaching.receipt.at),
+    )
+
+    def repeats(text: str) -> bool:
+        return compare(teaching.statement.claim, describe(text).claim).relation is Relation.SAME
+
+    return any(repeats(was.removeprefix("Was: ")) and not repeats(now) for was, now in edits)
 
 
 def _quotes_by_event(store: Store) -> dict[int, list[tuple[int, str]]]:
@@ -124,7 +147,8 @@ def _all_teachings(
 
 
 def _teaching_events(store: Store, session_id: int) -> list[Event]:
-    query = f"{EVENTS} WHERE session_id = ? AND kind IN (?, ?, ?) ORDER BY at, id"
+    query = f"""{EVENTS} WHERE session_id = ? AND kind IN (?, ?, ?)
+        AND NOT instr(text, '{BLANK}') ORDER BY at, id"""
     return [event_from(row) for row in store.db.execute(query, (session_id, *TEACHING))]
 
 

@@ -20,6 +20,28 @@ def bury(store: Store, text: str) -> None:
     store.db.execute("INSERT INTO forgotten_text VALUES (?, ?, ?, ?)", row)
 
 
+def bury_wording(store: Store, fact_id: int) -> None:
+    """A better distiller may find a forgotten fact in a session where it was missed."""
+    rows = store.db.execute(
+        """SELECT p.uid, text FROM facts f JOIN projects p ON p.id = project_id OR scope = 'global'
+        WHERE f.id = ?""",
+        (fact_id,),
+    )
+    marks = [(_wording_mark(*row),) for row in rows]
+    store.db.executemany("INSERT OR IGNORE INTO removed_events VALUES (?, NULL)", marks)
+
+
+def is_buried_wording(store: Store, project_id: int, text: str) -> bool:
+    (uid,) = store.db.execute("SELECT uid FROM projects WHERE id = ?", (project_id,)).fetchone()
+    query = "SELECT 1 FROM removed_events WHERE uid = ?"
+    return bool(store.db.execute(query, (_wording_mark(uid, text),)).fetchone())
+
+
+def _wording_mark(project_uid: str, text: str) -> bytes:
+    """The project's random uid is the salt."""
+    return _digest(b"", f"{project_uid} {text}")
+
+
 class Tombstones:
     def __init__(self, store: Store) -> None:
         self._rows = store.db.execute("SELECT * FROM forgotten_text").fetchall()

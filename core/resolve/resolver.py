@@ -4,7 +4,19 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from .. import clock
-from ..model import LIVE, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
+from ..model import (
+    LIVE,
+    PERSON,
+    SURE,
+    Authority,
+    Claim,
+    Fact,
+    Kind,
+    Receipt,
+    Scope,
+    Statement,
+    Status,
+)
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
@@ -176,7 +188,8 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     add_receipt(action, fact.id, receipt)
     revived = fact.status is Status.REJECTED and receipt.authority is Authority.CURATED
     verb = "repeated"
-    if sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived):
+    speaks = sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
+    if speaks and not (fact.in_force and _is_reshaped_since(action.store, fact, receipt.at)):
         if fact.authority <= Authority.AGENT:
             # The person's word mustn't come to cover what an agent added to its own version.
             action.change("facts", fact.id, **claim_columns(claim))
@@ -193,6 +206,13 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     fact = get_fact(action.store, fact.id)
     action.log(verb, fact, None if verb in ("decided", "accepted") else "")
     return fact
+
+
+def _is_reshaped_since(store: Store, fact: Fact, said_at: float) -> bool:
+    """Earlier words that are read late don't take back the scope or kind that the person chose."""
+    query = """SELECT 1 FROM ledger
+        WHERE fact_id = ? AND actor = ? AND action IN ('demoted', 'edited') AND at > ?"""
+    return bool(store.db.execute(query, (fact.id, PERSON, said_at)).fetchone())
 
 
 def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 
 from .. import clock
+from ..capture.tombstones import bury_wording
 from ..capture.write import describe_session
 from ..store.database import Store
 from ..store.indexing import writing_events
@@ -29,6 +30,9 @@ def _erase_facts(store: Store, erasure: Erasure) -> None:
     uids = with_list(store, f"SELECT uid FROM receipts WHERE id {IN_LIST}", erasure.receipts)
     bury = "INSERT OR IGNORE INTO removed_events VALUES (?, NULL)"
     store.db.executemany(bury, [(bytes.fromhex(uid),) for uid in uids])
+    if erasure.within is not None:  # the words are blanked only where we know that they stand
+        for fact_id in erasure.facts:
+            bury_wording(store, fact_id)
     with_list(store, f"DELETE FROM receipts WHERE id {IN_LIST}", erasure.receipts)
     for query in (
         f"DELETE FROM conflicts WHERE fact_a {IN_LIST} OR fact_b {IN_LIST}",

@@ -7,7 +7,8 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.capture.redistill import plan_redistill, redistill
 from memtui.core.curate import facts as curate
 from memtui.core.distill import describe
-from memtui.core.model import Status
+from memtui.core.model import Kind, Status
+from memtui.core.upkeep.forget import fact_target, forget, text_target
 from support import Transcript, fact_about, facts, memtui, memtui_json, statuses
 
 SAID = "We use Postgres. Never commit secrets. We use Tailwind for styling."
@@ -62,6 +63,46 @@ def test_rejections_and_edits_stay(store, tmp_path):
     assert [(f.text, f.status, f.times_said) for f in facts(store)] == [
         (f.text, f.status, f.times_said) for f in before
     ]
+
+
+@pytest.mark.parametrize(
+    ("said", "curation"),
+    [
+        ("In all my projects, never commit secrets.", lambda s, fact: curate.demote(s, [fact])),
+        (
+            "We chose Redis over Memcached because it persists.",
+            lambda s, fact: curate.edit(s, fact, fact.text, Kind.STACK),
+        ),
+        ("We use MySQL for orders.", lambda s, f: curate.edit(s, f, "We use Postgres for orders")),
+        ("We use MySQL for orders.", lambda s, fact: forget(s, fact_target(fact))),
+        ("In all my projects, never commit secrets.", lambda s, f: forget(s, fact_target(f))),
+    ],
+    ids=["demoted", "new kind", "new words", "forgotten", "forgotten everywhere"],
+)
+def test_curation_outlasts_a_mention_that_was_missed(store, read_by, tmp_path, said, curation):
+    def memory():
+        return [(fact.text, fact.status, fact.scope, fact.kind) for fact in facts(store)]
+
+    read_by(said, [])
+    ingest(store, [Transcript(tmp_path).prompt(said).path])
+    curation(store, *facts(store))
+    before = memory()
+    run(store)
+    assert memory() == before
+
+
+def test_a_fact_stays_when_words_around_it_were_forgotten(store, tmp_path):
+    asked = Transcript(tmp_path).prompt("add caching").reply("Should we use Redis for the cache?")
+    ingest(store, [asked.prompt("yes").path])
+    forget(store, text_target("Should we"))
+    run(store)
+    assert fact_about(store, "Redis").status is Status.CURRENT
+
+
+def test_it_does_not_report_what_it_will_not_learn(store, read_by):
+    read_by("We use Postgres. Ask Alice.", [])
+    forget(store, text_target("Alice"))
+    assert not run(store).new and not facts(store)
 
 
 def test_the_command_shows_a_dry_run_and_then_does_it(store, read_by):
