@@ -13,6 +13,15 @@ NOW = datetime(2026, 3, 12, 15, 0).timestamp()  # local, so that screens are ali
 class Driver:
     def __init__(self, pilot):
         self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.main
+        # A toast is noted as it appears, since on a slow machine it fades before a test looks.
+        self.toasts = [notification.message for notification in self.app._notifications]
+        notify = self.app.notify
+
+        def note(message, **options):
+            self.toasts.append(message)
+            notify(message, **options)
+
+        self.app.notify = note
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -40,7 +49,7 @@ class Driver:
 
     @property
     def toast(self):
-        return [notification.message for notification in self.app._notifications][-1]
+        return self.toasts[-1]
 
     @property
     def pane(self):
