@@ -54,6 +54,7 @@ _MAYBE_A_TRAP = re.compile(
     "|".join(signs for _, signs in _TRAPS).replace("[A-Z_]{4,}", "").lower(), re.MULTILINE
 )
 _SETS_UP = pattern(r"(?:docker[ -]compose (?:\S+ )*up|docker start|\w+ (?:\S+ )?start|make \w+$)")
+_CAUSE = re.compile(r"(?<=` fails) \([^)]*\)")  # its "not" is not the lesson's
 _PLUMBING = re.compile(r"^cd \S+ && |\s+2>&1.*|\s+\|\s.*")
 _FAILED = pattern(r"\b[1-9]\d* (?:failed|errors?|failures?)\b|^(?:FAIL|ERROR)|exit code [1-9]")
 
@@ -100,7 +101,7 @@ def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
 
 
 def _lesson(text: str, quote: str) -> Statement:
-    claim = replace(claim_of(text, text, ""), kind=Kind.LESSON, scope=Scope.PROJECT)
+    claim = replace(claim_of(text, _CAUSE.sub("", text), ""), kind=Kind.LESSON, scope=Scope.PROJECT)
     return Statement(replace(claim, confidence=LEAST_CONFIDENCE), quote)
 
 

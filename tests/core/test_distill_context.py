@@ -112,7 +112,7 @@ def test_a_failure_and_its_fix_become_one_proposed_lesson(
         log.run(command)
     (fact,) = learned(store, log.reply("That worked.").reply("All set."))
     assert (fact.text, fact.kind, fact.status) == (lesson, Kind.LESSON, Status.PROPOSED)
-    assert (fact.authority, fact.times_said) == (Authority.INFERRED, 1)
+    assert (fact.authority, fact.times_said, fact.negated) == (Authority.INFERRED, 1, False)
 
 
 def test_a_failure_that_was_not_got_past_or_was_fixed_in_the_code_teaches_nothing(store, tmp_path):
