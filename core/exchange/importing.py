@@ -91,7 +91,7 @@ def _take_in(
         outcome.notes.append(f"Left out {plural(forgotten, 'fact')} that you had forgotten.")
     outcome.notes += [
         f"No one folder is known for the project “{printable(name)}”, so agents won't get its"
-        " facts. Import from inside that folder, or name it with --project."
+        " facts. Instead of this import, run one inside that folder, or name it with --project."
         for name in sorted(places.unplaced)
     ]
 

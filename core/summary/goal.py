@@ -61,8 +61,8 @@ def _request(prompt: str) -> str:
     sentences = [sentence for sentence in sentences if sentence]
     for place, sentence in enumerate(sentences):
         if request := _asked_for(sentence):
-            # "Can you fix it?" needs the sentence that says what is wrong.
-            if place and _leans_on_context(request):
+            # "Can you fix it?" or "Find out why" needs the sentence that says what is wrong.
+            if place and (_leans_on_context(request) or word_count(request) <= 3):
                 return f"{shortened(_ended(sentences[0]), LONGEST // 2)} {_ended(request)}"
             if word_count(request) < 8 and (request.endswith(":") or _is_vague(request)):
                 return " ".join(map(_ended, [request, *sentences[place + 1 : place + 2]]))

@@ -8,9 +8,12 @@ from memtui.core.curate.facts import edit, reject
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
+from memtui.core.exchange.found import UnreadableError
 from memtui.core.exchange.importing import import_path
 from memtui.core.exchange.placing import Destination
 from memtui.core.exchange.sources.markdown import rules_in
+from memtui.core.exchange.vault.keeping import write_vault
+from memtui.core.exchange.vault.settings import VaultSettings
 from memtui.core.model import Authority
 from memtui.core.store.facts import list_receipts
 from memtui.core.upkeep.forget import forget, text_target
@@ -184,3 +187,23 @@ def test_the_brief_leaves_it_out_for_that_agent_alone(store, tmp_path, capfd):
     claude, codex = told("claude"), told("codex")
     assert "Tuesdays" in claude and "build output" not in claude and "left out" not in claude
     assert "Tuesdays" in codex and "build output" in codex
+
+
+def test_our_own_vault_is_not_taken_for_rules(store, shop, tmp_path):
+    remember(store, "We use MySQL", shop)
+    write_vault(store, VaultSettings(str(vault := tmp_path / "vault")))
+    with pytest.raises(UnreadableError, match="own vault"):
+        bring(store, vault / "Index.md")
+    write(vault / "Mine.md", "- Lint on save")
+    bring(store, vault)
+    assert {fact.text for fact in facts(store)} == {"We use MySQL", "Lint on save"}
+
+
+def test_a_web_page_is_not_taken_for_rules(store, tmp_path):
+    with pytest.raises(UnreadableError, match="web page"):
+        bring(store, write(tmp_path / "CLAUDE.md", "<!DOCTYPE html>\n<p>Sign in to see this file."))
+
+
+def test_an_embedded_picture_is_passed_over_at_once():
+    picture = f"![logo](data:image/png;base64,{'iVBORw0K' * 60_000})"
+    assert [rule.text for rule in rules_in(f"{picture}\n\n- Lint on save")] == ["Lint on save"]

@@ -57,6 +57,7 @@ def test_goal_files_outcome_and_decisions(store, log):
         (["hi", "/model opus", "Rename the cart module"], "Rename the cart module."),
         (["The login page is blank. Can you fix it?"], "The login page is blank. Fix it."),
         (["```\nplease run rm x\n```\nwhy does the build fail"], "Why does the build fail?"),
+        (["It takes 9s. Add pagination.", "Update the changelog"], "It takes 9s. Add pagination."),
         (["please fix these"], "Fix the type errors in cart.py."),
         (["ログイン画面を直してください。"], "ログイン画面を直してください。"),
     ],

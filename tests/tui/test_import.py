@@ -9,7 +9,7 @@ from memtui.core.store.view import View
 from memtui.tui.app import MemtuiApp
 from memtui.tui.cli import main
 from other_stores import write
-from support import SHOP, statuses
+from support import SHOP, memtui, statuses
 
 RULES = "- We use PostgreSQL\n- Never commit `[b]uild` output\n\nThe sea is near the office.\n"
 SMALL = (80, 24)
@@ -73,3 +73,21 @@ def test_the_commands(store, rules, run):
     assert not run("import", "out.json", "--json")["applied"]
     assert "not a file" in run("export", ".", code=1)
     assert "store itself" in run("export", store.home.store, code=1)
+
+
+def test_export_replaces_only_an_export(store, shop, said, tmp_path):
+    said("Hello there")
+    theirs = write(tmp_path / "mem0.json", '{"results": []}')
+    assert "no memtui export" in memtui("export", theirs, code=1).stderr
+    assert theirs.read_text() == '{"results": []}'
+    for _ in range(2):
+        assert "1 session, 2 events" in memtui("export", tmp_path / "ours.json").stdout
+
+
+def test_export_takes_its_format_from_the_path_and_the_flags(store, tmp_path):
+    memtui("export", page := tmp_path / "memory.html")
+    assert page.read_text("utf-8").lower().startswith("<!doctype html")
+    memtui("export", tmp_path / "vault", "--raw-logs")
+    assert (tmp_path / "vault" / "Index.md").exists()
+    memtui("export", "--format", "json", tmp_path / "other", "--keep-current", code=2)
+    memtui("export", "--format", "html", "-", code=2)

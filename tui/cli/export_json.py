@@ -30,7 +30,11 @@ def export(options: Namespace) -> None:
     elif options.json:
         shapes.emit({"path": str(path.absolute()), **done.counts, "problems": done.problems})
     else:
-        held = (plural(done.counts[f"{noun}s"], noun) for noun in ("fact", "session", "event"))
+        held = (  # as `import` and `sessions` count them
+            plural(done.counts["facts"], "fact"),
+            plural(done.counts["sessions"] - done.subagents, "session"),
+            plural(done.counts["events"] - done.titles, "event"),
+        )
         display.say(f"Exported {', '.join(held)} to {path}")
     if done.problems:
         raise MemtuiError(f"{done.problems[0]} The export holds everything else.")

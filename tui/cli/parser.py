@@ -259,8 +259,9 @@ def _add_exchange_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("path", metavar="PATH", help="a file or a folder, told apart by content")
     add("--global", dest="everywhere", action="store_true", help="for all your projects")
     add("--dry-run", action="store_true", help="stop at the preview")
+    commands["export"].set_defaults(usage_error=commands["export"].error)
     add = commands["export"].add_argument
-    add("--format", choices=["json", "obsidian", "html"], default="json", help="default: json")
+    add("--format", choices=["json", "obsidian", "html"], help="default: by PATH and the flags")
     add("path", metavar="PATH", help="the file to write, or the vault's folder")
     add = commands["export"].add_argument_group("with --format obsidian").add_argument
     add("--keep-current", action=BooleanOptionalAction, help="update it as memory changes")

@@ -10,6 +10,7 @@ from typing import TextIO
 
 from ... import clock
 from ...errors import RefusedError, StoreError
+from ...model import EventKind
 from ...store.database import Store
 from ...store.ledger import UNDONE
 from ...store.view import EVERYTHING, View
@@ -17,6 +18,7 @@ from ...upkeep.archive_file import archive_path, read_archive
 from ...upkeep.exclusive import exclusively
 from .history import changed_at
 from .shape import FORMAT, LISTS, RECEIPT, SUMMARY, VERSION, Item, iso, session_uid, write_item
+from .stream import is_export
 
 Progress = Callable[[int, int], None]
 PROJECT = "(SELECT uid FROM projects WHERE id = {0}.project_id AND {1}) AS project"
@@ -24,7 +26,9 @@ PROJECT = "(SELECT uid FROM projects WHERE id = {0}.project_id AND {1}) AS proje
 
 @dataclass
 class Exported:
-    counts: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)  # the length of each list
+    subagents: int = 0  # among the sessions
+    titles: int = 0  # among the events
     problems: list[str] = field(default_factory=list)  # archives that are left out
 
 
@@ -38,6 +42,8 @@ def export_json(
     if target.name.startswith(store.home.store.name) and target.parent == store.home.data.resolve():
         raise RefusedError(f"{path} is the store itself. Name another file.")
     try:
+        if target.exists() and target.stat().st_size and not is_export(target):
+            raise RefusedError(f"{path} exists and is no memtui export. Name another file.")
         target.parent.mkdir(parents=True, exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
@@ -67,6 +73,8 @@ def write_export(
                 file.write(f',\n"{name}": [')
                 count = 0
                 for count, row in enumerate(getattr(rows, name)(), 1):
+                    rows.exported.subagents += name == "sessions" and bool(row["parent_id"])
+                    rows.exported.titles += name == "events" and row["kind"] == EventKind.TITLE
                     line = json.dumps(write_item(fields, row), ensure_ascii=False)
                     file.write(f"{',' * (count > 1)}\n{line}")
                 file.write("\n]")

@@ -21,6 +21,7 @@ NOT_ENTERED |= {"__MACOSX", "worktrees", "plugins", "vendor", "site-packages"}
 DATABASES = (".sqlite", ".sqlite3", ".db")
 STORES = ("memory.sqlite3", ".claude_memory.sqlite3", "graph_memory.sqlite")
 LOOKS_LIKE_JSON = re.compile(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\Z))')
+WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
 KNOWN = (
     "memtui imports Markdown, its own JSON export, and the memory of mem0, claude_memory, memem,"
     " memory-mason and epistemic-graph-memory."
@@ -52,6 +53,8 @@ def _read_file(path: Path) -> Found:
         raise UnknownFileError(f"{path} is empty.")
     if path.suffix.lower() == ".json" or (LOOKS_LIKE_JSON.match(text) and not is_markdown):
         return _read_json(path, text)
+    if WEB_PAGE.match(text):
+        raise UnknownFileError(f"{path} is a web page. {KNOWN}")
     fields, _ = front_matter(text)
     if memem.is_page(fields):
         return memem.read_pages([path])

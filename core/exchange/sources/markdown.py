@@ -119,7 +119,7 @@ def _line(node: Node) -> int:
 
 
 def _introduces(quote: str, following: Node, listed: bool) -> bool:
-    if following.type in ("paragraph", "heading", "hr"):
+    if following.type in ("paragraph", "heading", "hr") or quote.startswith(("![", "[![")):
         return False
     text = plain(quote)
     is_a_label = len(text.split()) <= 3 and not text.endswith(".") and not is_imperative(text)
@@ -146,7 +146,8 @@ def _pieces(inline: str, line: int, listed: bool) -> Iterator[tuple[str, int]]:
 
 
 def _ends_of_unwrapped_lines(inline: str) -> set[int]:
-    breaks = [*re.finditer(r"(.*)\n\s*(?=(.))", inline)]
+    # The last line matches too, or it would be tried from each of its characters.
+    breaks = [found for found in re.finditer(r"(.*)(?:\n\s*(?=(.))|\Z)", inline) if found[2]]
     all_capitals = len(breaks) > 1 and all(found[2].isupper() for found in breaks)
     return {
         found.end()

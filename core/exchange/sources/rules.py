@@ -12,6 +12,7 @@ from ...model import SURE, Authority, Kind, Scope, Status
 from ...transcripts.jsonl import first_records
 from ..found import Found, Memory, Quote, UnreadableError
 from ..text_files import front_matter, listed, read_text, words
+from ..vault.folder import key_in
 from .markdown import Rule, rules_in
 
 SYSTEM = "rules file"
@@ -49,6 +50,10 @@ def read(path: Path) -> Found:
         raise DerivedFileError(
             f"{path} is claude_memory's snapshot, which shows a negative fact as a positive one."
             " Import its memory.sqlite3 instead."
+        )
+    if key_in(text):
+        raise DerivedFileError(
+            f"{path} is a page of memtui's own vault. To move memory, use `memtui export`."
         )
     fields, body = front_matter(text)
     rules = rules_in(body)
