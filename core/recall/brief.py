@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import tee
 
-from .known import Known, count_known, date, known_facts, told_in
+from .known import Known, date, known_facts, told_in
 from .limits import Limits
 from .lines import block, inert, size
 
@@ -28,7 +28,6 @@ RECENT_SESSIONS = 4
 SESSIONS_SHARE = 0.1
 SHORTEST_LINE = 16
 Entry = list[Known]  # a fact, or the two sides of a conflict
-LEADS = "({0}.pinned OR {0}.kind = 'rule')"
 
 
 def brief(
@@ -58,8 +57,13 @@ def fact_sections(
     db: sqlite3.Connection, condition: str, now: float, limits: Limits, room: int
 ) -> tuple[list[str], list[int]]:
     """As many facts as fit in `room` bytes, under their headings, and how many didn't."""
-    count = count_known(db, condition, now, limits)
-    entries, again = tee(_by_priority(db, condition, now, limits))
+    count, leaders = db.execute(
+        f"""SELECT count(*), group_concat(f.id) FILTER (WHERE f.pinned OR f.kind = 'rule')
+        FROM facts f WHERE {condition}"""
+    ).fetchone()
+    if limits.min_trust > 0:
+        count = len(known_facts(db, condition, now, limits))
+    entries, again = tee(_by_priority(db, condition, leaders or "", now, limits))
     sections, ids = _fill(entries, room)
     closing = []
     if len(ids) < count:
@@ -75,14 +79,14 @@ def _left_out(count: int) -> str:
 
 
 def _by_priority(
-    db: sqlite3.Connection, condition: str, now: float, limits: Limits
+    db: sqlite3.Connection, condition: str, leaders: str, now: float, limits: Limits
 ) -> Iterator[Entry]:
-    """Pinned facts and rules lead. Where they fill the room, the rest are never weighed."""
-    rivalled = f"""SELECT fact_a, fact_b FROM conflicts
-        CROSS JOIN facts a ON a.id = fact_a CROSS JOIN facts b ON b.id = fact_b
-        WHERE state = 'open' AND ({LEADS.format("a")} OR {LEADS.format("b")})"""
-    sides = ",".join(str(side) for pair in db.execute(rivalled) for side in pair)
-    first = f"({LEADS.format('f')} OR f.id IN ({sides}))"
+    """`leaders` lists the pinned facts and rules. If they fill the room, no other is weighed."""
+    rivals = db.execute(
+        f"""SELECT fact_a FROM conflicts WHERE fact_b IN ({leaders})
+        UNION ALL SELECT fact_b FROM conflicts WHERE fact_a IN ({leaders})"""
+    )
+    first = f"f.id IN ({','.join([leaders, *(str(rival) for (rival,) in rivals)])})"
     facts: list[Known] = []
     for leading, among in ((True, first), (False, f"NOT {first}")):
         facts += known_facts(db, f"{among} AND ({condition})", now, limits)

@@ -50,12 +50,6 @@ def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limi
     return [fact for fact in facts if fact.trust >= limits.min_trust]
 
 
-def count_known(db: sqlite3.Connection, condition: str, now: float, limits: Limits) -> int:
-    if limits.min_trust > 0:
-        return len(known_facts(db, condition, now, limits))
-    return int(db.execute(f"SELECT count(*) FROM facts f WHERE {condition}").fetchone()[0])
-
-
 def told_in(project_id: int | None) -> str:
     """The condition for facts that hold in a project, or in any (None)."""
     if project_id is None:
