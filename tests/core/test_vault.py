@@ -26,6 +26,7 @@ from memtui.core.store.facts import get_fact, list_conflicts
 from memtui.core.store.view import EVERYTHING
 from memtui.core.upkeep.archive import archive, plan_archive
 from memtui.core.upkeep.backup import back_up, inspect_backup, restore_backup
+from memtui.core.upkeep.forget import project_target
 from memtui.hooks.leaving import leave, plan_leaving
 from memtui.tui.cli import main
 from support import SHOP, Transcript, repository
@@ -237,3 +238,12 @@ def test_a_project_that_was_moved_stays_in_it(store, vault, tmp_path):
     ensure_project(store, str(app.rename(tmp_path / "moved")))
     vault.write()
     assert vault.pages("Facts/*") == ["Facts/Paint it red.md"]
+
+
+def test_a_forgotten_project_leaves_no_page(store, vault):
+    project = ensure_project(store, "/work/zanzibar")
+    remember(store, "Lint on save", project.id)
+    vault.write(per_project=True)
+    assert vault.holds("zanzibar")
+    vault.forget(project_target(store, project))
+    assert not vault.holds("zanzibar") and not vault.broken_links()

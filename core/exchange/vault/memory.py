@@ -134,7 +134,9 @@ class Memory:
 
 
 def _owners(store: Store, settings: VaultSettings) -> Iterator[tuple[int, Owner]]:
-    uids = dict(store.tuples("SELECT id, uid FROM projects"))
+    # A forgotten project, or one of an undone import, keeps a row with nothing in it.
+    used = "SELECT project_id FROM facts UNION SELECT project_id FROM sessions"
+    uids = dict(store.tuples(f"SELECT id, uid FROM projects WHERE id IN ({used})"))
     taken = {"facts", "decisions", "contradictions", "profiles", "synthesis", "topics", "views"}
     for project in sorted(list_projects(store), key=lambda project: project.id):
         if settings.projects and not any(contains(f, project.path) for f in settings.projects):
@@ -148,5 +150,5 @@ def _owners(store: Store, settings: VaultSettings) -> Iterator[tuple[int, Owner]
             folder = file_name(project.name)
             folder += f" ({project.id})" * (folded(folder) in taken)
             taken.add(folded(folder))
-        key = page_key("profile", uids[project.id])
-        yield project.id, Owner(key, project.name, folder, project)
+        if uid := uids.get(project.id):
+            yield project.id, Owner(page_key("profile", uid), project.name, folder, project)
