@@ -30,7 +30,7 @@ from memtui.core.upkeep import forget as forgetting
 from memtui.core.upkeep.archive import archive, plan_archive, restore
 from memtui.core.upkeep.archive_file import archive_files
 from memtui.core.upkeep.checks import check_store
-from other_stores import bring, write
+from other_stores import SESSION, bring, mason, write
 from support import (
     API_KEY,
     ROOT,
@@ -280,3 +280,13 @@ def test_neither_direction_holds_the_file_in_memory(store, other, said, monkeypa
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
     finally:
         tracemalloc.stop()
+
+
+def test_replacing_an_imported_log_is_told_and_can_be_made_good(store, other, logs, tmp_path):
+    ingest(store, [Transcript(logs, session=SESSION).prompt("Hello there").path])
+    bring(other, vault := mason(tmp_path / "mason"))
+    copies = events(other)
+    assert "memory-mason again" in bring(other, exported(store)).notes[0]
+    undo(other)
+    bring(other, vault)
+    assert events(other) == copies

@@ -15,6 +15,10 @@ EVENTS_AT_ONCE = 200
 COPIED = ("host", "native_id", "subagent", "folder", "scripted", "imported_from", "compacted_at")
 TIMES = ("opened_at", "started_at", "ended_at")
 BLANKED = ("branch", "title", "opening")
+REPLACES = (
+    "The agents' own logs replace the copies that came from {0}."
+    " After an undo, import from {0} again to have those back."
+)
 
 
 def merge_projects(arrival: Arrival, destination: Destination) -> None:
@@ -87,6 +91,8 @@ class LogMerger:
             elif known["imported_from"] and not session["imported_from"]:
                 with writing_events(arrival.store) as writer:
                     drop_imported_log(writer, session_id)
+                note = REPLACES.format(known["imported_from"])
+                arrival.outcome.notes += [note] * (note not in arrival.outcome.notes)
         elif session["ended_at"] < until or (session["parent"] and not parent_id):
             return None
         else:
