@@ -33,44 +33,57 @@ _MOVED = """(?:(?:switch|mov|migrat|chang|upgrad|downgrad|bump|renam|rais|lower|
     |reduc|port|relocat|rebrand|shorten|lengthen|extend|tighten|relax|transition|convert|doubl|halv
     |shift|revert|flipp|updat|push|roll|dropp|swapp|loosen|widen|trimm|slash|tripl|consolidat|upp)ed
     |rewrote|rewritten|cut|went|gone)"""
+_ALTERED = rf"(?:{_MOVED}|(?:revis|adjust|amend|rework|rerout|reschedul|reassign)ed)"
 _MOVING = r"(?:we're|we are|were|i'm|im) (?:switch|mov|migrat|chang|dropp|replac|retir)ing"
 _GAVE_UP = """(?:dropped|ditched|abandoned|removed|retired|ripped|scrapped|killed|axed|dumped|sunset
     |decommissioned|deprecated|discontinued|(?:got|gotten) rid of|gave up(?: on)?|given up on
     |phased out|threw out|tore out|did away with|binned|cancell?ed)"""
 _WE_HAVE = r"(?:^|\b(?:we|i|team|weve|ive)(?:'ve| have| has)? )(?:\w+ly |just |since |all )?"
 _IS_OVER = r"""(?:is|are|'s|was|were|been|got) (?:\w+ly |now |all )?(?:gone|retired|deprecated|dead
-    |history|obsolete|lifted|scrapped|dropped|decommissioned|sunset|shut down|no more
-    |(?<=is )(?:out|over)(?=$|[,.;]| and| now))\b"""
-_A_MOVE = r"(?:migration|upgrade|rewrite|reorg|restructure|switch|move|rename|port|redesign)"
+    |history|obsolete|lifted|scrapped|dropped|decommissioned|sunset|shut down|no more|discontinued
+    |phased out|(?<=is )(?:out|over)(?=$|[,.;]| and| now))\b"""
+_A_MOVE = """(?:migration|upgrade|rewrite|reorg|restructure|switch|move|rename|port|redesign
+    |rebrand)"""
 # Not "the key used to sign releases".
 USED_TO = r"""(?:(?:(?<=\bwe )|(?<=\bi )|(?<=\bit ))used to
     |(?<!is )(?<!are )(?<!be )used to(?= (?:be|use|have|live|go|run on)\b))"""
 # Done once and for all, whoever did it.
 _CHANGE = pattern(rf"""
-    \b{_MOVED}\b[^.;]{{0,60}}?\b(?:to|from|off|onto|into)\b|\b{_MOVING}\b|{_WE_HAVE}{_GAVE_UP}\b
-    |\b(?:(?:has|have|'ve|'s|was|were|got|we|we \w+ly|just)(?: been| all)? (?!went|gone|pushed|cut)
-    {_MOVED}|switched|migrated|rewrote|swapped|replaced|replaces|supersede[sd]|took over|taken over
-    |takes over|cut over|cutover|(?<!what )(?<!that )(?<!which )stopped(?! working| respond| the)
-    |upgraded|downgraded|rebranded
-    |(?:finished|completed) (?:the |our )?(?:\S+ )?{_A_MOVE}|{_A_MOVE} (?:is done|landed
-    |went through)|(?:we're|we are) (?:\w+ly )?off|(?:that|this|things) changed|(?:switched
-    |turned) off|(?:quit|stop) using|we left|(?:we're|we are|i'm) done with|{_IS_OVER})\b""")
+    \b(?<!what ){_ALTERED}\b[^.;]{{0,60}}?\b(?:to|from|off|onto|into)\b|\b{_MOVING}\b
+    |{_WE_HAVE}{_GAVE_UP}\b|\b(?:(?:has|have|'ve|'s|was|were|got|we|we \w+ly|just)(?: been
+    | all)? (?!went|gone|pushed|cut)
+    {_ALTERED}|switched|migrated|rewrote|swapped|replaced|replaces|supersede[sd]|took over
+    |taken over|takes over|cut over|cutover|(?<!what )(?<!that )(?<!which )stopped(?! working
+    | respond| the)|upgraded|downgraded|rebranded|reinstated|re-?enabled|brought (?:\S+ )?back
+    |reconsidered|(?:rule|ban|freeze|restriction|requirement|policy) (?:\w+ ){{1,2}}(?:revoked
+    |relaxed|waived)|(?:finished|completed) (?:the |our )?(?:\S+ )?{_A_MOVE}|{_A_MOVE} (?:to \S+ )?
+    (?:is (?:done|finished|complete|merged)|landed|went through)|(?:we're|we are) (?:\w+ly )?off
+    |(?:that|this|things) changed|(?:switched|turned) off|(?:quit|stop) using|you can (?:stop
+    |quit) \w+ing|support (?:for (?:\S+ ){{1,3}})?ended|(?:i|we) (?:finally|just) (?:enabled
+    |disabled|adopted|turned)|(?:let'?s|made us) (?:switch|move|go back)|we left|(?:we're|we are
+    |i'm) done with|{_IS_OVER})\b""")
 # A contrast with how things were.
 _THESE_DAYS = pattern(rf"""
     \b(?:no longer|any ?more|these days|nowadays|{USED_TO}
     |as of (?!now\b|writing)|effective (?:\w+ly|today|\w+day)|starting (?:next|\w+day|with the next)
     |since (?:last|yesterday|\w+day|this (?:week|morning))|(?:since
-    |after) the (?:\S+ )?{_A_MOVE}(?=$|,| we)|from this point|(?:\w+ed
-    |went with)\b[^.;,]{{1,40}} instead(?! of)|changed? (?:my mind|our minds|of plans?)|scratch that
-    |on second thoughts?|previously|formerly|new (?:rule|policy|convention|process|plan|default
-    |limit|standard)(?=[:,]| is| from)|(?:forget|ignore|disregard) (?:what i (?:said|told)
-    |my (?:earlier|previous)|the old)|(?:update|correction|policy change)(?=:)|no more(?! than)
-    |the new (?:\w+ ){{1,2}}is|(?:was|were) \S+(?: \S+)?(?: before)?(?=, (?:it's|its|now))
-    |is the new|from (?:this|next) \w+ on|from here(?=$|,)|nicht mehr|ab (?:sofort|jetzt|heute)
-    |umgestiegen|umgestellt|gewechselt|inzwischen|jetzt|ya no|ahora|a partir d[e']|(?:migra|cambia
-    |pasa|muda|troca)mos|(?:migrad|cambiad)o|désormais|agora|dorénavant|maintenant|(?:passés?
-    |migré) (?:à|de|sur|vers)|n(?:e |')\w+ plus|não \w+ mais|теперь|больше не|перешли)\b
-    |移行|変更し|今後|これから|切り替え|改用|改成|改为|不再|迁移到|换成""")
+    |after) the (?:\S+ )?{_A_MOVE}(?=$|,| we| our| the| it)|from this point|(?:\w+ed
+    |went with)\b[^.;,]{{1,40}} instead(?! of)|changed? (?:my mind|our minds|of (?:plans?|policy
+    |heart|rules?))|scratch that|on second thoughts?|(?:up|down) from \d|i take (?:that|it) back
+    |until (?:recently|now|today|yesterday|last)|(?:starting|beginning|from) (?:tomorrow|next \w+
+    |the first of)|(?:we're|we are|going|went) back (?:to|on)|(?:i|we) lift|new (?:decision|approach
+    |direction)(?=[:,])|ersetzt|abgelöst|abgeschafft|künftig|seit (?:gestern|heute|letzte\w+
+    |diese\w+)|desde (?:ayer|hoy|ontem|hoje)|(?:reemplaza|sustitui|substituí)mos|depuis (?:hier
+    |la semaine)|(?:a|avons) (?:remplacé|changé|abandonné)|previously|formerly|new (?:rule|policy
+    |convention|process|plan|default|limit|standard)(?=[:,]| is| from)|(?:forget|ignore|disregard
+    |scrap|scratch) (?:what i (?:said|told)|my (?:earlier|previous)|the old)|(?:update|correction
+    |policy change)(?=:)|no more(?! than)|(?:the|our|its|'s) new (?:\w+ ){{1,2}}is|(?:was
+    |were) \S+(?: \S+)?(?: before)?(?=, (?:it's|its|now))|is the new|from (?:this|next) \w+ on
+    |from here(?=$|,)|nicht mehr|ab (?:sofort|jetzt|heute)|umgestiegen|umgestellt|gewechselt
+    |inzwischen|jetzt|ya no|ahora|a partir d[e']|(?:migra|cambia|pasa|muda|troca)mos|(?:migrad
+    |cambiad)o|désormais|agora|dorénavant|maintenant|(?:passés?|migré) (?:à|de|sur|vers)|n(?:e[ ]
+    |')\w+ plus|não \w+ mais|теперь|больше не|перешли)\b|移行|変更し|今後|これから|切り替え|改用
+    |改成|改为|不再|迁移到|换成""")
 # Something done at a stated time, unless it was only said or went wrong.
 _DATED = pattern(r"""
     \b(?:yesterday|last (?:week|month|sprint|quarter|night|\w+day)|this morning|over the weekend
@@ -79,6 +92,15 @@ _DATED = pattern(r"""
     |(?:we|we've|weve|we have) (?:just |finally )?(?:started|finished) \w+ing
     |\w+ (?:has )?changed(?=[,:])|ha(?:s|ve) a new|(?:scrap|forget|drop|ignore) (?:the
     |that) (?:\S+ ){0,2}rule|outgrew|(?:was|were|got|been) (?:deleted|removed|reversed))\b""")
+# Any other deed counts as a change when it has a date or an occasion.
+_DEED = pattern(r"""
+    \b(?:(?:we|i|they|was|were|got|been|ha(?:s|ve)|\w+'ve|weve|ive) (?:\w+ly |just[ ]
+    |all )?(?!need)\w{3,}ed|(?:we|i|they) (?:took|made|set|put|got|brought|turned|cut|split))\b""")
+_OCCASION = pattern(r"""
+    \b(?:(?:on|this) (?:mon|tues|wednes|thurs|fri|satur|sun)day|today|(?:this|last) (?:week|month
+    |sprint|quarter|year|release)|in (?:january|february|march|april|may|june|july|august|\w+ember
+    |october|q\d)|(?:after|following) (?:the|that|last|our)|(?:at|in) (?:the )?(?:retro|standup
+    |planning|meeting)|instead$|in the end)\b""")
 _MERELY_TOLD = pattern(r"""
     \b(?:said|told|asked|mentioned|discussed|talked|explained|noticed|saw|broke|failed|crashed|bit
     |tried|considered|looked|checked|confirmed|wrote|forgot|again|like)\b""")
@@ -89,7 +111,7 @@ _NOW = pattern(r"""
 _AT_ONCE = pattern(r"""
     (?:(?:^|[,.;?] )(?:can|could|please|let'?s|add|fix|write|make|do|try|go|check|look|finish)\b
     [^,.;]*|\b(?:broken|failing|fails|works|working|green|passing|passes|down|done|years
-    |while))[ ]$""")
+    |while|as (?:it is|they are)))[ ]$""")
 # What makes a change one that was only talked of, or that didn't last.
 _UNREAL = pattern(r"""
     \b(?:never|not|\w+n't|havent|didnt|hasnt|if|almost|nearly|might|could|would|should|wish|maybe
@@ -205,10 +227,13 @@ def announces_change(clause: str) -> bool:
         return False
     # "Files are moved to the archive" describes a routine, and "we never switched" no change.
     done = (shadow[: match.start()] for match in _CHANGE.finditer(shadow))
+    deed = _DEED.search(shadow)
+    is_real = deed and not _UNREAL.search(shadow[: deed.start()])
+    is_dated = _DATED.search(shadow) or (is_real and _OCCASION.search(shadow))
     return (
         any(not _PASSIVE.search(before) and not _UNREAL.search(before) for before in done)
         or any(not _AT_ONCE.search(shadow[: now.start()]) for now in _NOW.finditer(shadow))
-        or bool(_DATED.search(shadow) and not _MERELY_TOLD.search(shadow))
+        or bool(is_dated and not _MERELY_TOLD.search(shadow))
         or any(sign.search(shadow) for sign in (_THESE_DAYS, FROM_NOW_ON))
     )
 

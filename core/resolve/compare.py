@@ -11,11 +11,11 @@ from .reading import read
 from .repeats import may_be_merged, point_the_same_way, says_no_more
 from .scorer import Scorer, shipped
 
-# The chance that the scorer must give. What retires or merges a fact needs more than what asks.
-TO_DISPUTE = 0.45
-TO_REPLACE = 0.5
+# The chance that the scorer must give. What retires or merges a fact needs more than a dispute.
+TO_DISPUTE = 0.4
+TO_REPLACE = 0.45
 TO_MERGE = 0.6
-TO_PROPOSE_MERGING = 0.3
+TO_PROPOSE_MERGING = 0.6
 NEVER = math.inf
 
 
@@ -40,10 +40,10 @@ def compare(a: Claim, b: Claim, scorer: Scorer | None = None) -> Verdict:
     if (evidence := evidence_for(a, b)) is None:
         return Verdict(Relation.UNRELATED)
     clash, same = (scorer or shipped()).chances(evidence.signs)
-    if may_be_merged(evidence):
-        if same >= TO_MERGE or not any(side.apart for side in evidence.sides):
-            return Verdict(Relation.SAME)
-    elif clash >= max(same, _chance_needed(evidence)):
+    is_reworded = any(side.apart for side in evidence.sides)
+    if (same >= TO_MERGE or not is_reworded) and may_be_merged(evidence):
+        return Verdict(Relation.SAME)
+    if clash >= max(same, _chance_needed(evidence)):
         return Verdict(Relation.CLASH, *explain(evidence))
     is_alike = same >= TO_PROPOSE_MERGING and point_the_same_way(evidence)
     return Verdict(Relation.ALIKE if is_alike else Relation.UNRELATED)
@@ -68,24 +68,29 @@ def evidence_for(a: Claim, b: Claim) -> Evidence | None:
 
 def _chance_needed(evidence: Evidence) -> float:
     signs, rivalry = evidence.signs, evidence.rivalry
-    if not signs["has a point"]:  # we couldn't tell the person what they disagree on
+    is_denied = evidence.denial or evidence.rejection
+    if not signs["has a point"]:  # we couldn't say what they disagree on
         return NEVER
-    only_rivals = rivalry and not (evidence.denial or evidence.rejection or signs["same words"])
-    if signs["rivals aside"] and rivalry and rivalry.first.kind == "quantity":
-        return NEVER  # a number in passing sets nothing
+    if rivalry and signs["other setting"]:  # one value for staging, another for production
+        return NEVER
+    only_rivals = rivalry and not (is_denied or signs["same words"])
+    if only_rivals and rivalry and rivalry.kind.startswith("unlike"):  # nothing ties them
+        return NEVER
     if signs["most changes"]:
         # "We switched to Postgres for analytics" says nothing of MySQL, least of all for billing.
         narrow = [side for side in evidence.sides if side.has_own_scope()]
         is_partial = only_rivals and any(side.ours.announces_change for side in narrow)
         is_elsewhere = len(narrow) == 2 and not signs["most scope shared"]
         return NEVER if is_partial or is_elsewhere else TO_REPLACE
-    if signs["same value"] and not (rivalry or evidence.denial or evidence.rejection):
-        return NEVER  # one value, said in two ways
+    if signs["same value"] and not (rivalry or is_denied):  # one value, said in two ways
+        return NEVER
     if signs["both triggered"] and signs["rival command"]:  # much can be run before a commit
         return NEVER
-    # "We use Python" leaves room for TypeScript.
-    is_one_of_several = only_rivals and signs["rival language"] and not signs["most excludes"]
-    return NEVER if is_one_of_several else TO_DISPUTE
+    # "We use Python" leaves room for TypeScript, and "use tabs" for spaces in YAML.
+    is_one_of_several = signs["rival language"] or signs["most named scope apart"]
+    if only_rivals and is_one_of_several and not signs["most excludes"]:
+        return NEVER
+    return TO_DISPUTE
 
 
 def _plain(text: str) -> str:

@@ -75,7 +75,7 @@ def own_values(ours: Reading, theirs: Reading) -> list[Term]:
 def rivalries(a: Reading, b: Reading) -> list[Rivalry]:
     """The plainest first."""
     pairs = product(own_values(a, b), own_values(b, a))
-    found = [Rivalry(*rivalry, x, y) for x, y in pairs if (rivalry := _rivalry(x, y))]
+    found = [Rivalry(*rivalry, x, y) for x, y in pairs if (rivalry := _rivalry(x, y, a, b))]
     return sorted(found, key=lambda r: (r.first.scopes + r.second.scopes, KINDS.index(r.kind)))
 
 
@@ -86,11 +86,13 @@ KINDS = (
 )
 
 
-def _rivalry(x: Term, y: Term) -> tuple[str, str] | None:
+def _rivalry(x: Term, y: Term, a: Reading, b: Reading) -> tuple[str, str] | None:
     kinds = {x.kind, y.kind}
     shared = next((name for name in x.attributes if name in y.attributes), "")
-    if x.counts and y.counts and x.counts != y.counts:
+    if x.counts and y.counts and x.counts not in b.keys and y.counts not in a.keys:
         return "unlike counts", ""
+    if shared == "order" and _trigger(x, a) != _trigger(y, b):
+        return None
     if shared in ("language", "format"):  # a project often has several
         return "language", shared
     if shared and "guess" in kinds:
@@ -101,7 +103,8 @@ def _rivalry(x: Term, y: Term) -> tuple[str, str] | None:
     if attributes == {"day", "period"}:
         return "quantity", "schedule"
     if attributes == {"duration", "period"}:
-        return "unlike counts", ""
+        is_interval = "interval" in (a if "duration" in x.attributes else b).keys
+        return ("quantity", "period") if is_interval else ("unlike counts", "")
     if kinds <= _NUMBERS:
         is_bare = attributes & {"number", "version"} and not (x.counts or y.counts)
         return ("unlike numbers", "") if is_bare else None
@@ -118,6 +121,11 @@ def _rivalry(x: Term, y: Term) -> tuple[str, str] | None:
         return ("unlike tools", "") if len(kinds) == 1 else ("stranger", tool.attributes[0])
     is_a_place = "location" in kinds and (kinds & _NAMES or "placement" in attributes)
     return ("unlike values", "") if is_a_place else None
+
+
+def _trigger(order: Term, reading: Reading) -> str:
+    """The "commit" of "before each commit"."""
+    return next((y.key for x, y in pairwise(reading.terms) if x == order), "")
 
 
 def denials(no: Reading, yes: Reading) -> Iterator[Denial]:

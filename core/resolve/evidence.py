@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from .disputes import (
@@ -61,6 +62,7 @@ class Side:
         )
         return (shared + 0.1) / (shared + apart + 0.2)
 
+    @cached_property
     def nearest_clause(self) -> list[Term]:
         """The clause that holds the disputed value, or has the most in common with the other."""
         ranked = (
@@ -83,19 +85,26 @@ class Side:
             {x.key for x, y in pairs if y in own and y.weight == 1 and x.key in self.met},
         )
 
+    def disputes_a_modifier(self) -> bool:
+        """Whether its value only describes a word of its own, as in "SKU order"."""
+        return any(
+            x in self.disputed and y in self.apart and y.start - x.end <= 1 and x.kind != "quantity"
+            for x, y in pairwise(self.nearest_clause)
+        )
+
     def has_own_scope(self) -> bool:
-        return any(t.scopes and t.weight == 1 and t in self.apart for t in self.nearest_clause())
+        return any(t.scopes and t.weight == 1 and t in self.apart for t in self.nearest_clause)
 
     def slot(self) -> str:
         """The term before the first thing that only this side says."""
-        for before, term in pairwise(self.nearest_clause()):
+        for before, term in pairwise(self.nearest_clause):
             if term in self.disputed or (term in self.apart and term.weight == 1):
                 return before.key
         return ""
 
     def ends_otherwise(self) -> bool:
         """Whether it only says something else, in a word or two, of the other's subject."""
-        near = self.nearest_clause()
+        near = self.nearest_clause
         own = [term for term in near if term in self.apart and term.weight == 1]
         is_negative = any(clause.negated for clause in self.ours.main)
         is_plain = all(not term.scopes and term.kind != "quantity" for term in own)
@@ -107,11 +116,18 @@ class Side:
         return {SETTINGS[term.key] for term in narrowing if term.key not in self.theirs.hints}
 
     def measures(self) -> Signs:
-        near = self.nearest_clause()
+        near = self.nearest_clause
         scope = [term for term in near if term.scopes]
         hinted = [term for term in self.shared if term.key not in self.theirs.keys]
         values = own_values(self.ours, self.theirs)
+        own = [term for term in near if term in self.apart]
         return {
+            "named scope apart": any(term.scopes and not term.is_wording for term in own),
+            "own verbs": sum(term.is_verb for term in own),
+            "own nouns": weight([term for term in own if not term.is_verb]),
+            "subject shared": any(t.in_subject and t.key in self.met for t in near),
+            "own subject": weight([term for term in own if term.in_subject]),
+            "value leads": any(t.in_subject and not t.is_wording for t in near if t in self.shared),
             "shared": weight(self.shared),
             "hinted": weight(hinted),
             "apart": weight(self.apart),
@@ -147,6 +163,7 @@ def gather(a: Reading, b: Reading) -> Evidence:
     rejection = _plainest([*rejections(a, b), *rejections(b, a)])
     signs = _rivalry_signs(rivals, first, second) | _contrasts(first, second)
     signs |= _denial_signs("denial", denial) | _denial_signs("rejection", rejection)
+    signs["weak rivals"] = bool(rivalry and KINDS.index(rivalry.kind) >= KINDS.index("name"))
     signs["has a point"] = bool(
         rivalry
         or rejection
@@ -157,6 +174,8 @@ def gather(a: Reading, b: Reading) -> Evidence:
     theirs = second.measures()
     for name, ours in first.measures().items():
         signs[f"least {name}"], signs[f"most {name}"] = sorted((ours, theirs[name]))
+    signs["doubtful apart"] = signs["weak rivals"] * (signs["least apart"] + signs["most apart"])
+    signs["change apart"] = signs["most changes"] * signs["least apart"]
     return Evidence(signs, rivalry, denial, rejection, (first, second))
 
 
@@ -191,6 +210,7 @@ def _rivalry_signs(rivals: list[Rivalry], first: Side, second: Side) -> Signs:
         "rivals' job named": best is not None
         and any(_names_the_job(best, s) for s in (first, second)),
         "counts elsewhere": best is not None and _counts_elsewhere(best, first, second),
+        "rival modifies": any(side.disputes_a_modifier() for side in (first, second)),
         "rival attributes": len({r.attribute for r in plain}),
         "rivals aside": bool(
             best and not (best.first in first.main and best.second in second.main)

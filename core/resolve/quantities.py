@@ -69,10 +69,12 @@ _QUANTITY = pattern(rf"""(?a)
     (?<![a-z\d.])(?:
     (?P<hour>\d\d?)(?=:\d\d|[ ]?[ap]m\b)(?::(?P<minute>\d\d))?(?:[ ]?(?P<half>[ap]m))?
     |(?P<noon>noon|midnight)|(?P<adverb>{"|".join(_ADVERBS)})
-    |(?:every|each|(?P<times>once|twice) (?:an?|per|every))[ ](?:(?P<every>{_NUMBER}|other)[ ]?)?
-    (?P<period>{_TIME}|(?<=\d)[smhd])s?
+    |(?:every|each|(?P<times>once|twice) (?:an?|per|every))[ ](?:(?P<every>{_NUMBER}|other
+    |half)[ ]?)?
+    (?P<period>{_TIME}|ms|(?<=\d)[smhd])s?
     |(?P<article>{"|".join(_OF_A_UNIT)})[ ](?P<whole>(?!night|morning)(?:{_TIME}))
-    |(?<!this )(?<!that )(?<!the )(?<!no )(?!one(?: (?:in|for|of|to|is|that)\b|[,.]|$))
+    |(?!(?<=this )[a-z]|(?<=that )[a-z]|(?<=the )[a-z]|(?<=no )[a-z])
+    (?!one(?: (?:in|for|of|to|is|that)\b|[,.]|$))
     (?P<mark>[v$€£])?(?P<number>\d+x\d+|\d+e-?\d|{_NUMBER})
     (?:\.x|\+|x|st|nd|rd|th)?(?:[ -]?(?P<unit>{_UNIT})s?)?
     )(?![a-z\d])""")
@@ -112,7 +114,8 @@ def _measure(match: re.Match[str]) -> tuple[str, str]:
     if "adverb" in found:
         return "period", _shown(_ADVERBS[found["adverb"]])
     if "period" in found:
-        count = 2 if found.get("every") == "other" else _amount(found.get("every", "1"))
+        every = found.get("every", "1")
+        count = {"other": 2, "half": 0.5}.get(every) or _amount(every)
         times = 2 if found.get("times") == "twice" else 1
         return "period", _shown(count * _UNITS[found["period"]][1] / times)
     if "article" in found:
@@ -124,6 +127,8 @@ def _measure(match: re.Match[str]) -> tuple[str, str]:
         number = _shown(float(number))
     if "unit" in found:
         dimension, size = _UNITS[found["unit"]]
+        if size == 30 * _DAY and _amount(number) % 12 == 0:  # whole years
+            size = 365 * _DAY / 12
         return dimension, _shown(_amount(number) * size)
     # Bare numbers stay text, because Python 3.10 is not Python 3.1.
     dimension = {"": "number", "v": "version"}.get(found.get("mark", ""), "price")

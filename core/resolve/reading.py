@@ -13,6 +13,7 @@ from ..distill.words import pattern
 from .phrasing import (
     ADDS,
     ALLOWS,
+    AS_EVER,
     BEFORE_THE_CHANGE,
     BOUND,
     BREAK,
@@ -27,7 +28,9 @@ from .phrasing import (
     ONE_OFF,
     POINTS_BACK,
     REMARK,
+    REPHRASINGS,
     REQUEST,
+    TROUBLE,
     WHEN_CHANGED,
 )
 from .scopes import with_scopes
@@ -60,6 +63,7 @@ class Reading:
     needs: bool  # "needs": one of perhaps several demands
     allows: bool
     is_whole: bool  # no clause was left out
+    is_literal: bool  # nothing was passed over as a turn of phrase
     text: str
 
     @cached_property
@@ -101,7 +105,7 @@ class Reading:
         named = (
             a for term in self.terms if term.kind in ("tool", "choice") for a in term.attributes
         )
-        numbers = {term.key for term in self.terms if term.kind == "quantity"}
+        numbers = {term.key for term in self.terms if term.attributes == ("number",)}
         return (self.keys - numbers | self.hints).union(f"{attribute}:" for attribute in named)
 
 
@@ -124,7 +128,7 @@ def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -
     changed = announces_change(text)
     clauses: list[Clause] = []
     options = [option for option in alternatives if option not in whole.alternatives]
-    pieces = list(_clauses(text))
+    pieces = list(_clauses(AS_EVER.sub("", text)))
     ours = [said for said in pieces if not NOT_OURS.search(masked(said[0]))][:MOST_CLAUSES]
     for said, is_remark in ours:
         clause, rejected = _read_clause(said, changed)
@@ -135,22 +139,43 @@ def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -
             clauses[-1] = replace(clauses[-1], aside=False)  # "open it on main, that's our default"
         if clause.terms:
             clauses.append(clause)
+    clauses, turned_down = _without_bare_refusals(clauses)
     if clauses and negated and not whole.negated:  # declared, beyond the wording
         clauses[0] = replace(clauses[0], negated=True)
     if all(clause.aside for clause in clauses):
         clauses = [replace(clause, aside=False) for clause in clauses]
     shadow = masked(text)
+    is_rephrased = any(plainly(tidy(said)) != tidy(said) for said, _ in ours)
     return Reading(
         clauses=tuple(clauses),
-        rejected=tuple(filter(None, (tuple(terms(f"use {option}")) for option in options))),
+        rejected=(*filter(None, (tuple(terms(f"use {o}")) for o in options)), *turned_down),
         announces_change=changed,
         adds=bool(ADDS.search(shadow)),
         excludes=bool(EXCLUDES.search(shadow)),
         needs=bool(NEEDS.search(shadow)),
         allows=any(ALLOWS.search(masked(said)) for said, is_remark in ours if not is_remark),
         is_whole=ours == pieces,
+        is_literal=not (turned_down or is_rephrased or AS_EVER.search(tidy(text))),
         text=text,
     )
+
+
+def _without_bare_refusals(clauses: list[Clause]) -> tuple[list[Clause], list[tuple[Term, ...]]]:
+    """In "not Jest! We use Vitest", the negative only turns a rival down."""
+    chosen = [term for clause in clauses if not clause.negated for term in clause.terms]
+    asked = {name for term in chosen if term.kind in ("tool", "choice") for name in term.attributes}
+
+    def refuses(clause: Clause) -> bool:
+        is_rival = any(asked.intersection(term.attributes) for term in clause.terms)
+        return clause.negated and is_rival and sum(term.weight for term in clause.terms) < 2
+
+    return [c for c in clauses if not refuses(c)], [c.terms for c in clauses if refuses(c)]
+
+
+def plainly(text: str) -> str:
+    for phrase, plain in REPHRASINGS:
+        text = phrase.sub(plain, text)
+    return text
 
 
 def _clauses(text: str) -> Iterator[tuple[str, bool]]:
@@ -168,7 +193,7 @@ def _clauses(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:
-    text = tidy(WHEN_CHANGED.sub("", said) if changed else said)
+    text = plainly(tidy(WHEN_CHANGED.sub("", said) if changed else said))
     former = FORMERLY.search(text) or (changed and BEFORE_THE_CHANGE.search(text))
     if former and not ENDED.search(text):
         return Clause(tuple(terms(text[: former.start()]))), [text[former.end() :]]
@@ -186,7 +211,7 @@ def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:
         signs = [m.span() for sign in (NEGATOR, ENDED) for m in sign.finditer(masked(core))]
         found = tuple(t for t in found if not any(start <= t.start < end for start, end in signs))
     is_request = REQUEST.match(text) and not negated and ONE_OFF.search(masked(text))
-    aside = bool(said.endswith("?") or is_request)
+    aside = bool(said.endswith("?") or is_request or TROUBLE.search(masked(text)))
     return Clause(found, negated, aside, _focus(found, core) if negated else ""), options
 
 

@@ -7,15 +7,15 @@ from ..distill.wording import take_apart, tidy
 from ..distill.words import pattern
 from .disputes import weight
 from .evidence import Evidence, Side
-from .reading import Reading
+from .reading import Reading, plainly
 from .thesaurus import HOLLOW, concepts_in
 
-MOST_SPARED = 1.4  # one word, and a general one
+MOST_SPARED = 2.8  # two words, and two general ones
 
 # Small words that are no topic, yet change what is meant.
 _NUANCE = pattern(r"""
     \b(?:(?:over|above|(?<!no )more than)(?= \d)|used to|previously|formerly|originally
-    |without|with no|unless|except|too|either|or|some|other\b(?<!the other)
+    |without|with no|unless|except|too(?= \w)|either|or|some|other\b(?<!the other)
     |(?:is|are|turn\w*|to|\w+ed) off(?! limits|-limits)|scale (?:up|down)|rounde?d? (?:up|down)|if
     |only(?= (?:in|on|for|when|if|after)))\b""")
 _ALWAYS_SPARE = concepts_in("code write add folder direct environment")
@@ -29,6 +29,7 @@ def point_the_same_way(evidence: Evidence) -> bool:
         not (evidence.denial and evidence.denial.focus_met)
         and evidence.rejection is None
         and evidence.rivalry is None
+        and not all(any(not term.is_wording for term in side.apart) for side in evidence.sides)
         and a.is_whole
         and b.is_whole
         and _stance(a) == _stance(b)
@@ -37,7 +38,7 @@ def point_the_same_way(evidence: Evidence) -> bool:
 
 
 def may_be_merged(evidence: Evidence) -> bool:
-    """Nothing of either claim would be lost, beyond a word of its phrasing."""
+    """Neither has a value, a purpose or a further statement of its own. The rest is weighed."""
     first, second = evidence.sides
     a, b = first.ours, second.ours
     return (
@@ -51,22 +52,36 @@ def may_be_merged(evidence: Evidence) -> bool:
 def _can_spare(first: Side, second: Side) -> bool:
     """Whether the words that only one side has could go."""
     extra = [*first.apart, *second.apart]
-    if first.apart and second.apart:
-        return False
-    # With no value to go by, a verb matters: "no tests" is not "don't run tests".
-    if all(term.is_wording for term in first.shared):
-        return all(term.key in _ALWAYS_SPARE for term in extra)
     telling = [term for term in extra if term.key not in HOLLOW]
     is_negative = any(clause.negated for clause in first.ours.main)
-    room = 0 if is_negative or any(term.scopes for term in telling) else MOST_SPARED
-    return weight(telling) <= room
+    # With no value to go by, a verb matters: "no tests" is not "don't run tests".
+    if all(term.is_wording for term in first.shared):
+        spare = _ALWAYS_SPARE if is_negative else HOLLOW
+        return not (first.apart and second.apart) and all(term.key in spare for term in extra)
+    if is_negative or any(term.scopes and not term.is_verb for term in telling):
+        return not telling
+    is_one_sided = any(set(telling) <= set(side.apart) for side in (first, second))
+    is_about_the_value = any(map(_tells_of_the_value, (first, second)))
+    return is_one_sided and weight(telling) <= MOST_SPARED and not is_about_the_value
+
+
+def _tells_of_the_value(side: Side) -> bool:
+    """As "Postgres needs vacuuming" does, which takes the choice of Postgres for granted."""
+    leads = any(term.in_subject and not term.is_wording for term in side.shared)
+    return leads and any(term.key not in HOLLOW for term in side.apart)
 
 
 def says_no_more(evidence: Evidence) -> bool:
     """Neither has a request, a remark or a telling word that the other lacks."""
-    return all(
-        side.ours.main == side.ours.clauses and all(term.key in HOLLOW for term in side.apart)
-        for side in evidence.sides
+    first, second = evidence.sides
+    extra = {term.key for term in (*first.apart, *second.apart)}
+    spare = _ALWAYS_SPARE if all(term.is_wording for term in first.shared) else HOLLOW
+    return (
+        not (first.apart and second.apart)
+        and extra <= spare
+        and all(
+            side.ours.is_literal and side.ours.main == side.ours.clauses for side in evidence.sides
+        )
     )
 
 
@@ -78,7 +93,7 @@ def _adds_a_value(side: Side) -> bool:
 
 
 def _stance(reading: Reading) -> tuple[object, ...]:
-    core = masked(take_apart(tidy(reading.text)).core).lower()
+    core = masked(take_apart(plainly(tidy(reading.text))).core).lower()
     negated = {clause.negated for clause in reading.main}
     allows = reading.allows and negated == {False}
     return negated, allows, set(_NUANCE.findall(core)), _SOURCE.findall(core)

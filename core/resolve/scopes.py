@@ -8,6 +8,7 @@ from .terms import Term
 from .thesaurus import OPPOSITES, SETTINGS
 
 _PLACE = pattern(r"\b(?:in|on|at|inside|within|under) (?:the |our |all |any |an? )?$")
+_BEFORE_A_VERB = pattern(r"(?:\b(?:we|i|you|always|never|not|dont|must|should|can|may)|n't) $")
 
 
 def with_scopes(found: list[Term], text: str) -> tuple[Term, ...]:
@@ -35,7 +36,8 @@ def with_scopes(found: list[Term], text: str) -> tuple[Term, ...]:
             scopes = any(t.start > term.end for t in other_values) or (modifies and not verb_at)
         else:
             scopes = term.key in SETTINGS and not term.attributes
-        marked.append(replace(term, scopes=scopes))
+        is_verb = term.kind == "word" and _is_verb(term, text, verb_at)
+        marked.append(replace(term, scopes=scopes, in_subject=term.end <= verb_at, is_verb=is_verb))
     return tuple(marked)
 
 
@@ -44,6 +46,11 @@ def _verb_at(found: list[Term], text: str) -> int:
     values = [range(term.start, term.end) for term in found if not term.is_wording]
     starts = (verb.start() for verb in VERB.finditer(text))
     return next((start for start in starts if not any(start in span for span in values)), 0)
+
+
+def _is_verb(term: Term, text: str, verb_at: int) -> bool:
+    is_participle = term.said.endswith(("ed", "en")) and term.start > verb_at
+    return term.start == verb_at or is_participle or bool(_BEFORE_A_VERB.search(text[: term.start]))
 
 
 def _is_value(term: Term) -> bool:

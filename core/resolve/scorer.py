@@ -1,38 +1,35 @@
-"""Weighs the evidence with small decision trees, which `training/pairs/train.py` writes."""
+"""Weighs the evidence by logistic regression, with weights from `training/pairs/train.py`."""
 
 import math
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from .evidence import Signs
 
 WEIGHTS = Path(__file__).with_suffix(".toml")
+BIAS = "bias"
 
-Tree = Any  # a number, or [the sign's index, a threshold, the tree up to it, the tree above it]
+
+def inputs(signs: Signs) -> Signs:
+    """Roots, because the first word in common tells more than the fifth."""
+    return {BIAS: 1.0} | {name: math.sqrt(value) for name, value in signs.items()}
 
 
 @dataclass(frozen=True)
 class Scorer:
-    signs: list[str]
-    clash: list[Tree]
-    same: list[Tree]
+    clash: dict[str, float]
+    same: dict[str, float]
 
     def chances(self, signs: Signs) -> tuple[float, float]:
         """How likely two claims are to clash, and to say the same."""
-        values = [signs[name] for name in self.signs]
+        values = inputs(signs)
         return _chance(self.clash, values), _chance(self.same, values)
 
 
-def _chance(trees: list[Tree], values: list[float]) -> float:
-    total = 0.0
-    for node in trees:
-        while type(node) is list:
-            node = node[2] if values[node[0]] <= node[1] else node[3]
-        total += node
-    return 1 / (1 + math.exp(-total))
+def _chance(weights: dict[str, float], values: Signs) -> float:
+    return 1 / (1 + math.exp(-sum(weight * values[name] for name, weight in weights.items())))
 
 
 @cache

@@ -40,6 +40,8 @@ _NAME = re.compile(
     |[A-Z]?[a-z]+[A-Z]\w*|[A-Z]+(?:[/-][A-Z]\w*)+)""",
     re.VERBOSE | re.ASCII,
 )
+_REGION = pattern(r"\b[a-z]+-(?:north|south|east|west|central)+-?\d\b")
+_GO = pattern(r"^go(?= (?:is|code|files?|services?|modules?|packages?|tests?)\b)")
 _HYPHENATED = re.compile(r"\b[a-z]{2,}(?:-[a-z]+)+\b")
 _GIVEN_NAME = pattern(r"""
     \b(?:(?:starts?|begins?|ends?) (?:with|in)|(?:pre|suf)fixed(?: with)?|(?:pre|suf)fix is|called
@@ -75,6 +77,8 @@ class Term:
     attributes: tuple[str, ...] = ()  # values with an attribute in common are rivals
     counts: str = ""  # the "approval" of "two approvals"
     scopes: bool = False  # it says what the clause is about, rather than what holds of that
+    in_subject: bool = False
+    is_verb: bool = False
 
     @property
     def weight(self) -> float:
@@ -127,12 +131,16 @@ def _tools_and_places(text: str) -> Iterator[Term]:
         if not any(m.start <= match.start() and m.end >= match.end() - 1 for m in known):
             key = re.sub(r"^(?:https?://|\.?/|\*+/?)|[/.*]+$", "", match[0])
             yield _value(match, "location", key or match[0])
+    for go in _GO.finditer(text):
+        yield Term("golang", go[0], *go.span(), "tool", ("language",))
     for m in known:
         kind = "tool" if m.is_tool else "choice"
         yield Term(m.name, text[m.start : m.end], m.start, m.end, kind, m.categories)
 
 
 def _identifiers(text: str) -> Iterator[Term]:
+    for region in _REGION.finditer(text):
+        yield Term(region[0].lower(), region[0], *region.span(), "choice", ("region",))
     for given in _GIVEN_NAME.finditer(text):
         group = given.lastindex or 0
         key = "_".join(

@@ -24,6 +24,10 @@ def verdict(first, second):
         ("Uploads are limited to 1 GB", "Max upload size is 1024 MB"),
         ("Backups run nightly", "Backups run every 24 hours"),
         ("Run the tests with `npm run test`", "Tests are run with npm test"),
+        ("Use Vitest", "Not Jest! We use Vitest"),
+        ("Ask before deleting files", "Never delete files without asking"),
+        ("Receipts are kept for 2 years", "Receipts are kept for 24 months"),
+        ("The queue is Kafka", "The export is broken, fix it. The queue is Kafka"),
         ("Wir benutzen Postgres", "We use PostgreSQL"),
         ("Größe zählt.", "GRÖSSE ZÄHLT"),
         ("日本語で答えて。", "日本語で答えて"),
@@ -112,6 +116,8 @@ def test_a_clash_says_why(first, second, why):
         ("Don't use Redis for sessions", "We use Redis"),
         ("Never edit vendor/", "Never edit dist/"),
         ("The log level is debug in staging", "The log level is warn in production"),
+        ("We chose Zustand instead of Redux", "We switched from npm to pnpm"),
+        ("Orders are stored in Postgres", "Always lock stock rows in SKU order"),
         ("Min replicas is 2", "Max replicas is 10"),
         ("We use Jest", "We might switch to Vitest"),
         ("We use Vue", "My last team used Angular"),
@@ -142,6 +148,9 @@ def test_facts_that_coexist(first, second):
         ("Postgres for orders, Redis for carts", "Redis for orders, Postgres for carts"),
         ("Lint before testing", "Test before linting"),
         ("We use Postgres", "We use Postgres, and maybe we drop the replica"),
+        ("We use Postgres", "Postgres needs vacuuming"),
+        ("The default branch is main", "main is protected"),
+        ("The login timeout is 30s", "The upload timeout is 30s"),
         ("Push to main", "Push to main without review"),
         ("Retry on errors", "Retry unless errors"),
     ],
@@ -163,6 +172,20 @@ def test_a_repeat_inside_a_request_is_the_same_but_no_restatement():
     assert compare(plain, buried).relation is Relation.SAME
     assert not restates(plain, buried)
     assert restates(plain, reworded)
+
+
+@pytest.mark.parametrize(
+    ("said", "claimed"),
+    [
+        ("We use Vitest", "We use Vitest. Never Jest"),
+        ("We use Vitest", "We use Vitest, that didn't change so skip the review"),
+        ("Never commit secrets", "Never commit secrets, not even encrypted ones"),
+        ("We use Vitest", "We use Vitest. The release check is broken"),
+        ("Logs are JSON", "We emit structured JSON logs"),
+    ],
+)
+def test_what_a_repeat_may_pass_over_is_no_restatement(said, claimed):
+    assert not restates(describe(said).claim, describe(claimed).claim)
 
 
 PIECES = """we use not never no , . ? ` " ( ) 1 2.5.1 1e9 16x16 every other day a per s v2 from to

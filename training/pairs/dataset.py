@@ -16,6 +16,7 @@ from memtui.core.resolve.scorer import Scorer
 
 HERE = Path(__file__).parent
 STRANGERS = 700
+CHANGES = 40
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,10 @@ def strangers() -> Iterator[Pair]:
     """Pairs from a sample of the facts marked in the distiller's messages, of many projects."""
     texts = (path.read_text(encoding="utf-8") for path in HERE.parent.glob("messages/*.txt"))
     facts = {fact for text in texts for fact in re.findall(r"⟦[^|⟧]*\|([^⟧]*)⟧", text)}
-    sample = sorted(facts, key=lambda fact: crc32(fact.encode()))[:STRANGERS]
-    for first, second in combinations(sample, 2):
+    shuffled = sorted(facts, key=lambda fact: crc32(fact.encode()))
+    # Changes are rare, and do the most harm when they are taken to be about something else.
+    changes = [*filter(announces_change, shuffled[STRANGERS:])][-CHANGES:]
+    for first, second in combinations([*shuffled[:STRANGERS], *changes], 2):
         yield Pair("independent", first, second, "messages")
 
 

@@ -1,9 +1,7 @@
-"""Scores the shipped comparison on the pairs and memories that it was not trained on."""
-
-import sys
+"""Scores the shipped comparison on the pairs and the memory that it was not trained on."""
 
 from dataset import HERE, compatible, judge, labelled, report
 
 if __name__ == "__main__":
-    unseen = HERE / "unseen"
-    report([*judge(labelled(unseen))], [*judge(compatible(unseen))], "--misses" in sys.argv)
+    pairs, memory = labelled(HERE.parent / "held-out" / "pairs"), compatible(HERE / "unseen")
+    report([*judge(pairs)], [*judge(memory)], misses=False)

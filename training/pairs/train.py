@@ -1,25 +1,28 @@
-"""Trains the pair scorer and writes its trees. With --folds it only cross-validates."""
+"""Trains the pair scorer and writes its weights. With --folds it only cross-validates."""
 
-import json
 import sys
 from functools import cache
 from typing import Any
 
+import numpy
 from dataset import Judged, Pair, claim, compatible, judge, labelled, report, strangers
-from sklearn.ensemble import HistGradientBoostingClassifier
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from memtui.core.resolve.compare import evidence_for
 from memtui.core.resolve.evidence import Signs
-from memtui.core.resolve.scorer import WEIGHTS, Scorer, Tree
+from memtui.core.resolve.scorer import WEIGHTS, Scorer, inputs
 
 FOLDS = 5
 MEMORY_WEIGHT = 0.5  # their pairs are many, and mostly easy
-STRANGER_WEIGHT = 0.05
+STRANGER_WEIGHT = 0.25
 MUCH_IN_COMMON = 0.6
+FREEDOM = 1.0  # the inverse of the penalty on large weights
 
 # Which way a sign may push, by the end of its name. The data is too small to be trusted with that.
 IN_COMMON = ("shared", "hinted", "coverage", "same words")
 OTHER_SUBJECT = ("settings", "narrowed", "adds", "other setting", "other modifier", "other head")
+OWN = ("apart", "own values", "own tools", "own verbs", "own nouns", "own subject")
 DISAGREEMENT = (
     "rivalry",
     "plain rivals",
@@ -33,11 +36,12 @@ DISAGREEMENT = (
 FOR_A_CLASH = (*IN_COMMON, *DISAGREEMENT, "excludes", "job named")
 AGAINST_A_CLASH = (
     *OTHER_SUBJECT,
-    *("scope apart", "own tools", "rival scopes", "rivals scope", "counts elsewhere"),
-    *("both triggered", "unmet", "narrower"),
+    *OWN,
+    *("rival scopes", "rivals scope", "counts elsewhere", "both triggered", "unmet", "narrower"),
+    "modifies",
 )
 FOR_A_REPEAT = (*IN_COMMON, "same value")
-AGAINST_A_REPEAT = (*OTHER_SUBJECT, *DISAGREEMENT, "apart", "own values", "own tools")
+AGAINST_A_REPEAT = (*OTHER_SUBJECT, *DISAGREEMENT, *OWN)
 
 
 @cache
@@ -60,48 +64,35 @@ def unrelated() -> list[Pair]:
 def train(pairs: list[Pair], memories: list[Pair]) -> Scorer:
     weighted = [*((pair, 1.0) for pair in pairs), *((pair, MEMORY_WEIGHT) for pair in memories)]
     weighted += [(pair, STRANGER_WEIGHT) for pair in unrelated()]
-    rows = [(pair, signs, weight) for pair, weight in weighted if (signs := signs_of(pair))]
+    rows = [(pair, inputs(signs), weight) for pair, weight in weighted if (signs := signs_of(pair))]
     names = list(rows[0][1])
 
-    def trees(relations: set[str], count: int, up: tuple[str, ...], down: tuple[str, ...]) -> Any:
-        model = HistGradientBoostingClassifier(
-            max_iter=count,
-            learning_rate=12 / count,
-            max_depth=4,
-            min_samples_leaf=8,
-            l2_regularization=2,
-            max_features=0.3,
-            early_stopping=False,
-            random_state=0,
-            monotonic_cst=[name.endswith(up) - name.endswith(down) for name in names],
-        ).fit(
-            [[float(signs[name]) for name in names] for _, signs, _ in rows],
-            [pair.relation in relations for pair, _, _ in rows],
-            sample_weight=[weight for _, _, weight in rows],
-        )
-        baseline = round(model._baseline_prediction.item(), 3)
-        return [baseline, *(_tree(predictor.nodes, 0) for (predictor,) in model._predictors)]
+    table = numpy.array([[values[name] for name in names] for _, values, _ in rows])
+    importance = numpy.array([weight for _, _, weight in rows])
+
+    def fit(relations: set[str], up: tuple[str, ...], down: tuple[str, ...]) -> dict[str, float]:
+        truth = numpy.array([pair.relation in relations for pair, _, _ in rows])
+
+        def loss(weights: Any) -> tuple[float, Any]:
+            odds = table @ weights
+            error = importance @ (numpy.logaddexp(0, odds) - truth * odds)
+            slope = (importance * (expit(odds) - truth)) @ table
+            return error + weights @ weights / (2 * FREEDOM), slope + weights / FREEDOM
+
+        bounds = [(0 if n.endswith(up) else None, 0 if n.endswith(down) else None) for n in names]
+        found = minimize(loss, numpy.zeros(len(names)), jac=True, bounds=bounds).x.round(2)
+        return {name: float(weight) for name, weight in zip(names, found, strict=True) if weight}
 
     return Scorer(
-        names,
-        clash=trees({"conflict", "supersede"}, 200, FOR_A_CLASH, AGAINST_A_CLASH),
-        same=trees({"same"}, 80, FOR_A_REPEAT, AGAINST_A_REPEAT),
+        clash=fit({"conflict", "supersede"}, FOR_A_CLASH, AGAINST_A_CLASH),
+        same=fit({"same"}, FOR_A_REPEAT, AGAINST_A_REPEAT),
     )
-
-
-def _tree(nodes: Any, at: int) -> Tree:
-    node = nodes[at]
-    if node["is_leaf"]:
-        return round(float(node["value"]), 3)
-    split = [int(node["feature_idx"]), round(float(node["num_threshold"]), 3)]
-    return [*split, _tree(nodes, node["left"]), _tree(nodes, node["right"])]
 
 
 def write(scorer: Scorer) -> None:
     lines = ["# Written by training/pairs/train.py."]
-    for name, items in vars(scorer).items():
-        rows = (f"{json.dumps(item, separators=(',', ':'))}," for item in items)
-        lines += [f"{name} = [", *rows, "]"]
+    for table, weights in vars(scorer).items():
+        lines += ["", f"[{table}]", *(f'"{name}" = {weight}' for name, weight in weights.items())]
     WEIGHTS.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
