@@ -153,7 +153,7 @@ def test_uninstalling_with_a_backup_and_then_deleting(drive, store, home):
         await steps(app, "/", *"cart", "escape", *UNINSTALL)
         assert "Codex" in app.screen and "Gemini CLI in ~/app" in app.screen
         await steps(app, "enter", "j", "enter", "enter", "enter")
-        assert "uninstall memtui" in app.screen and not installed_hosts(store.home)
+        assert "To remove the package" in app.screen and not installed_hosts(store.home)
         assert inspect_backup(home).counts.sessions == 3
         await steps(app, "enter", *UNINSTALL, "enter", "j", "j", "enter", "enter", "enter")
         assert store.home.store.exists()
