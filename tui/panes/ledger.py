@@ -48,6 +48,8 @@ class LedgerPane(Pane):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.filters = Filters()
+        self._entries: list[tuple[int, float]] = []
+        self._read_for: object = None
         self.bar, self.detail = ButtonBar(), Detail("entry")
         self.rows: Rows[LedgerEntry] = Rows(self._draw, lambda e: e.id, self._moved, id="entries")
 
@@ -62,11 +64,14 @@ class LedgerPane(Pane):
     def reload(self) -> None:
         only, agent, dates = self.filters.decisions_only, self.filters.agent, self.filters.dates
         since, until = _date_range(dates)
-        entries = entry_times(
-            self.store, self.frame.view, agent=agent, since=since, until=until, decisions_only=only
-        )
+        view = self.frame.view
+        if (wanted := (self.store.revision(), view, self.filters, since)) != self._read_for:
+            self._entries = entry_times(
+                self.store, view, agent=agent, since=since, until=until, decisions_only=only
+            )
+            self._read_for = wanted
         items = Listing(partial(entries_by_id, self.store))
-        items.add_by_day(entries)
+        items.add_by_day(self._entries)
         self.rows.border_title = "Decisions" if only else "Decisions and changes"
         narrowed = self.filters != Filters()
         self.rows.show(
