@@ -6,7 +6,6 @@ Most teach nothing, so the resolver is imported by the first that does.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
 
 from ..distill import distill
 from ..distill.agreement import agreed, chosen
@@ -62,12 +61,14 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
             )
             yield Teaching(statement, receipt, source.project_id, only_propose)
 
+    exchange = Exchange(partial(_earlier, store, event))
     if event.kind is EventKind.REPLY:
         if not source.subagent:
             yield from said_by(source.host, Authority.AGENT, reported(event.text))
-        yield from said_by(source.host, Authority.INFERRED, _workarounds(store, event))
+        if _follows_a_result(store, event):
+            lessons = list(worked_around(exchange.turn[::-1]))
+            yield from said_by(source.host, Authority.INFERRED, lessons)
         return
-    exchange = Exchange(partial(_earlier, store, event))
     if event.kind is EventKind.ANSWER:  # a tool relayed it, so it is not surely the person's word
         found = chosen(event.text) if ANSWERED in event.text else distill(event.text, exchange)
         yield from said_by(source.host, Authority.INFERRED, found)
@@ -113,12 +114,10 @@ def _earlier(store: Store, event: Event) -> list[Event]:
     return [event_from(row) for row in store.db.execute(f"{EVENTS} {_EARLIER}", _place(event))]
 
 
-def _workarounds(store: Store, reply: Event) -> list[Statement]:
+def _follows_a_result(store: Store, reply: Event) -> bool:
+    """Cheaper to ask than to read the turn, which for most replies holds no failure."""
     query = f"SELECT 1 FROM (SELECT kind FROM events {_EARLIER}) WHERE kind IN ('error', 'test')"
-    if not store.db.execute(query, _place(reply)).fetchone():
-        return []
-    turn = takewhile(lambda event: event.kind is not EventKind.PROMPT, _earlier(store, reply))
-    return list(worked_around([*turn][::-1]))
+    return bool(store.db.execute(query, _place(reply)).fetchone())
 
 
 def _place(event: Event) -> dict[str, float]:

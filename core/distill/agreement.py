@@ -12,6 +12,7 @@ from .passing import is_passing
 from .prose import Clause, masked, sentences
 from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence, log_odds
 from .vocabulary import mentions
+from .weighing import UNSURE
 from .words import pattern, wordset
 
 LONGEST_ANSWER = 120
@@ -41,6 +42,7 @@ _PROPOSAL = pattern(r"""
 _ASKS_LEAVE = pattern(r"""
     (?:(?:should|shall) i|(?:do you )?want me to|would you like me to|ok to) (?:go ahead|proceed)
     |(?:does that )?sounds? (?:good|ok|right)|(?:is that )?ok(?:ay)?(?: with you)?\?|agreed?\?""")
+_PURPOSE = pattern(r" for [^?]{3,60}(?=\?$)")
 _BASE_FORMS = {"using": "use", "going with": "go with", "storing": "store", "pinning": "pin"}
 _BASE_FORMS |= {"migrating": "migrate", "standardizing": "standardize"}
 _BASE_FORMS |= {"standardising": "standardise"}
@@ -77,7 +79,7 @@ def chosen(answers: str) -> list[Statement]:
         named = [mention for mention in mentions(choice) if mention.is_tool]
         if len(named) == 1 and len(line) <= LONGEST_PROPOSAL and not _RESERVATION.search(choice):
             name = choice[named[0].start : named[0].end]
-            purpose = pattern(r" for [^?]{3,60}(?=\?$)").search(question)
+            purpose = _PURPOSE.search(question)
             text = f"Use {name}{purpose[0] if purpose else ''}"
             claim = claim_of(text, text, "")
             claim = replace(claim, kind=Kind.DECISION, confidence=confidence(PLAUSIBLE_FROM + 1))
@@ -103,15 +105,14 @@ def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
         return []
     settled = f"we {text}"
     odds = log_odds("fact", whole(settled, masked(settled)).features())
-    names_a_tool = any(mention.is_tool for mention in mentions(text))
     if _FOR_GOOD.search(f"{answer} {text}"):
         odds = max(odds, SURE_FROM)
-    elif not names_a_tool:  # the agent's everyday "shall I use a loop here?" settles nothing
-        odds = min(odds - SURE_FROM, SURE_FROM - 0.5)
+    elif not _tools(text):  # the agent's everyday "shall I use a loop here?" settles nothing
+        odds = min(odds - SURE_FROM, UNSURE)
     if odds < PLAUSIBLE_FROM:
         return []
     if not is_clear:
-        odds = min(odds, SURE_FROM - 0.5)
+        odds = min(odds, UNSURE)
     claim = claim_of(wording.capitalised(text), text, "")
     # The words are the agent's, so they never reach beyond this project.
     claim = replace(claim, kind=Kind.DECISION, scope=Scope.PROJECT, confidence=confidence(odds))

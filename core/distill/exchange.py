@@ -18,15 +18,16 @@ class Exchange:
         self._earlier = earlier
 
     @cached_property
-    def _turn(self) -> list[Event]:
+    def turn(self) -> list[Event]:
+        """Since the last prompt, newest first."""
         return list(takewhile(lambda event: event.kind is not EventKind.PROMPT, self._earlier()))
 
     def _texts(self, *kinds: EventKind) -> list[str]:
-        return [event.text for event in self._turn if event.kind in kinds]
+        return [event.text for event in self.turn if event.kind in kinds]
 
     def closing_reply(self) -> str | None:
-        closes = self._turn and self._turn[0].kind is EventKind.REPLY
-        return self._turn[0].text if closes else None
+        closes = self.turn and self.turn[0].kind is EventKind.REPLY
+        return self.turn[0].text if closes else None
 
     def last_command(self) -> str | None:
         """Only if it was the last thing done, and is short enough to be a rule's subject."""
@@ -38,7 +39,7 @@ class Exchange:
         return self._last_deed(EventKind.EDIT) if len({*self._texts(EventKind.EDIT)}) == 1 else None
 
     def _last_deed(self, kind: EventKind) -> str | None:
-        deeds = (e for e in self._turn if e.kind in (EventKind.COMMAND, EventKind.EDIT))
+        deeds = (e for e in self.turn if e.kind in (EventKind.COMMAND, EventKind.EDIT))
         return deed.text if (deed := next(deeds, None)) and deed.kind is kind else None
 
     def rival_of(self, text: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from ..model import EventKind
+from ..model import ANSWERED, EventKind
 from .base import INTERRUPTED, Part, Purpose, Said, ToolCall, ToolResult
 from .fields import Json, inside, object_at, objects_at, text_at
 from .tools import Toolbox
@@ -102,7 +102,7 @@ def _result(block: Json, record: Json) -> ToolResult:
         return ToolResult(call_id, text.partition("the user said:")[2], failed, declined=True)
     details = record.get("toolUseResult")
     if isinstance(details, dict) and isinstance(answers := details.get("answers"), dict):
-        text = "\n".join(f"{question} → {answer}" for question, answer in answers.items())
+        text = "\n".join(f"{question}{ANSWERED}{answer}" for question, answer in answers.items())
     text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
     return ToolResult(call_id, text, failed)
 

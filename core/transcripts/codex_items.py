@@ -2,7 +2,7 @@
 
 import re
 
-from ..model import EventKind
+from ..model import ANSWERED, EventKind
 from .base import Part, Purpose, Said, ToolCall, ToolResult
 from .fields import Json, decoded, joined_text, object_at, text_at, value_at
 from .tools import Toolbox, command_line, is_failure
@@ -108,7 +108,7 @@ def returned(item: Json) -> ToolResult:
             is_failure(value_at(result, "metadata", "exit_code")),
         )
     elif answers := object_at(result, "answers"):
-        text = "\n".join(f"{topic} → {_chosen(answer)}" for topic, answer in answers.items())
+        text = "\n".join(f"{topic}{ANSWERED}{_chosen(answer)}" for topic, answer in answers.items())
     return ToolResult(call_id, text, failed)
 
 
