@@ -4,7 +4,7 @@ import shutil
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memtui.core.curate.facts import edit, pin, reject
@@ -168,6 +168,7 @@ VERSIONS = st.lists(st.sampled_from(["", "", *(f"ours {n}" for n in range(9))]),
 
 
 @given(st.lists(VERSIONS, min_size=2, max_size=4), st.lists(st.integers(0, 12), max_size=4))
+@example(versions=[[], [""]], places=[])
 def test_added_lines_stay_once_and_the_rest_is_current(versions, places):
     texts = ["".join(f"{line}\n" for line in ["# Title", *lines]) for lines in versions]
     lines = texts[0].splitlines()

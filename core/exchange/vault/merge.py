@@ -75,7 +75,8 @@ def merge(base: Outline, theirs: str, ours: str) -> str:
     front = f"---\n{''.join(properties.values())}---\n" * bool(properties)
     lines = _merged_lines(base.lines, their_lines, our_lines)
     merged = front + "".join(f"{line}\n" for line in lines)
-    return theirs if merged == f"{theirs}\n" else merged
+    lacks_only_its_last_newline = merged == f"{theirs}\n" and not theirs.endswith("\n")
+    return theirs if lacks_only_its_last_newline else merged
 
 
 def hides_something(text: str, ours: str) -> bool:
