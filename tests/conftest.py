@@ -22,9 +22,13 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    examples = 300 if config.getoption("--long") else 25
+    is_long = config.getoption("--long")
     settings.register_profile(
-        "memtui", max_examples=examples, deadline=None, suppress_health_check=list(HealthCheck)
+        "memtui",
+        max_examples=300 if is_long else 25,
+        derandomize=not is_long,  # a commit passes or fails on its own; `--long` explores
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
     )
     settings.load_profile("memtui")
 
