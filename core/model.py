@@ -111,6 +111,7 @@ class Fact(Claim):
     change_announced_at: float | None
     superseded_by: int | None
     aliases: tuple[str, ...] = ()  # the wordings of duplicates that were merged into it
+    missing: tuple[str, ...] = ()  # what it names that the repository no longer has
 
     @property
     def in_force(self) -> bool:

@@ -185,6 +185,26 @@ CREATE TABLE conflicts (
 );
 CREATE INDEX conflicts_by_second_fact ON conflicts (fact_b);
 
+-- What a fact names in its project's repository, as last looked at.
+CREATE TABLE code_links (
+    fact_id INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
+    kind    TEXT NOT NULL CHECK (kind IN ('file', 'symbol', 'package', 'script')),
+    name    TEXT NOT NULL,          -- as the fact has it
+    path    TEXT NOT NULL,          -- where it is now, or was last, from the repository's root
+    line    INTEGER,
+    gone_at REAL,
+    PRIMARY KEY (fact_id, kind, name)
+) WITHOUT ROWID;
+
+-- Where the repository bears out a fact.
+CREATE TABLE confirmations (
+    fact_id INTEGER PRIMARY KEY REFERENCES facts ON DELETE CASCADE,
+    path    TEXT NOT NULL,          -- from the repository's root
+    line    INTEGER,
+    saying  TEXT NOT NULL,          -- such as "runs postgres:16"
+    at      REAL NOT NULL
+);
+
 -- Suggestions that the person turned down. They name facts, and hold no text.
 CREATE TABLE dismissals (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -352,7 +372,9 @@ SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject,
     (SELECT count(*) FROM receipts WHERE fact_id = f.id) AS times_said,
     (SELECT count(*) FROM tellings WHERE fact_id = f.id AND cited_at IS NOT NULL) AS times_cited,
     (SELECT min(at) FROM receipts WHERE fact_id = f.id) AS valid_from,
+    (SELECT json_group_array(name) FROM code_links WHERE fact_id = f.id AND gone_at) AS missing,
     (SELECT max(coalesce(f.curated_at, 0),
+                coalesce((SELECT at FROM confirmations WHERE fact_id = f.id), 0),
                 coalesce(max(at) FILTER (WHERE authority >= 4), max(at)))
         FROM receipts WHERE fact_id = f.id) AS confirmed_at,
     (SELECT max(at) FROM receipts r WHERE fact_id = f.id AND announces_change AND (authority >= 4

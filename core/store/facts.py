@@ -34,6 +34,7 @@ def _fact(row: sqlite3.Row, now: float, half_life_days: float) -> Fact:
         **row,
         **{name: tuple(json.loads(row[name])) for name in LISTS},
         "aliases": tuple(a for a in dict.fromkeys(json.loads(row["aliases"])) if a != row["text"]),
+        "missing": tuple(json.loads(row["missing"])),
         "kind": Kind(row["kind"]),
         "scope": Scope(row["scope"]),
         "status": Status(row["status"]),

@@ -10,7 +10,7 @@ import pytest
 
 from memtui.core.curate.remember import remember
 from memtui.core.store.counts import capture_totals
-from memtui.tui.cli.parser import GROUPS
+from memtui.tui.cli.commands import GROUPS
 from support import MEMTUI, SAMPLES, SHOP, Transcript, events, facts, memtui, memtui_json
 
 FACT_FIELDS = {"id", "text", "kind", "status", "scope", "project", "negated", "trust", "sessions"}

@@ -1,11 +1,9 @@
-"""Every command and flag. Names and flags are a promise: add, but never rename or drop."""
+"""Builds the parser from the commands, with the flags that they share."""
 
 from argparse import (
     SUPPRESS,
     Action,
     ArgumentParser,
-    ArgumentTypeError,
-    BooleanOptionalAction,
     Namespace,
     RawDescriptionHelpFormatter,
 )
@@ -14,91 +12,8 @@ from importlib import import_module
 from keyword import iskeyword
 from typing import Any
 
-from ...core.model import Kind, Scope, Status
-
-GROUPS = {
-    "Open and capture": {
-        "demo": "Open the app on made-up history, in a throwaway store",
-        "ingest": "Read transcripts; with no path, all history on this machine",
-        "pause": "Stop capturing a session, a project or everything",
-        "unpause": "Capture again",
-        "model": "Distil with your own model as well, or stop",
-        "semantic": "Search by meaning as well, with a small local model, or stop",
-        "redistill": "Distil stored sessions again, and keep your curation",
-        "status": "Show counts and capture health",
-    },
-    "Connect agents": {
-        "install": "Add memtui's hooks, MCP server and skills to your agents",
-        "uninstall": "Remove them again",
-        "brief": "Print what an agent is told at the start of a session",
-        "publish": "Write that as a rules file",
-        "mcp": "Serve memory over MCP",
-        "hook": "Handle one hook payload on standard input",
-    },
-    "Look": {
-        "sessions": "List sessions",
-        "show": "Print one session",
-        "facts": "List facts in force and proposed",
-        "explain": "Show a fact's receipts, history and links",
-        "conflicts": "List open conflicts",
-        "ledger": "List decisions and every change to memory",
-        "reflect": "Digest recent decisions and lessons, by theme",
-        "search": "Search sessions and facts",
-        "recall": "Find the facts in force that bear on a query",
-    },
-    "Curate": {
-        "remember": "Store one fact in your name",
-        "accept": "Put facts into force",
-        "reject": "Reject facts, so that they don't come back",
-        "confirm": "Renew the trust in facts",
-        "edit": "Reword a fact, or change its kind",
-        "pin": "Rank facts first",
-        "unpin": "Stop ranking facts first",
-        "promote": "Make facts hold in all your projects",
-        "demote": "Take global facts back into one project",
-        "merge": "Merge duplicates into one fact",
-        "dispute": "Mark two facts as conflicting",
-        "resolve": "Settle a conflict",
-        "review": "List suggestions for tidying memory, or answer one",
-        "undo": "Reverse your last change",
-    },
-    "Bring in and take out": {
-        "import": "Bring in a rules file, another tool's memory or a memtui export",
-        "export": "Write memory as JSON, an Obsidian vault or a graph to look at",
-        "lint": "Find broken links, orphans and stale pages in the store and the vault",
-    },
-    "Keep in order": {
-        "archive": "Move old raw logs out of the store",
-        "restore": "Bring a session's raw log back",
-        "forget": "Erase a session, a fact, a project or some text for good",
-        "backup": "Back up the store and its archives, or restore a backup",
-        "doctor": "Check the store and the hooks",
-        "sweep": "Expire stale proposals and compact the store",
-    },
-}
-MODULES = {
-    "Open and capture": "capture",
-    "Connect agents": "agents",
-    "Look": "browse",
-    "Curate": "curate",
-    "Bring in and take out": "importing",
-    "export": "exporting",
-    "lint": "linting",
-    "Keep in order": "keeping",
-    "demo": "opening",
-    "status": "status",
-    **dict.fromkeys(("search", "recall"), "searching"),
-    "model": "model",
-    "semantic": "semantic",
-    **dict.fromkeys(("review", "reflect"), "reviewing"),
-    **dict.fromkeys(("doctor", "sweep"), "checking"),
-    **dict.fromkeys(("install", "uninstall"), "installing"),
-}
-WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
-WRITERS |= {"model", "redistill", "semantic", *GROUPS["Keep in order"]}
-WRITERS |= {*GROUPS["Bring in and take out"]}
-LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
-LISTS |= {"review": None}
+from .arguments import add_arguments, count
+from .commands import GROUPS, LISTS, MODULES, WRITERS
 
 
 class Version(Action):
@@ -136,13 +51,9 @@ def build_parser() -> ArgumentParser:
                 command.add_argument("-y", "--yes", action="store_true", help="never ask")
             if name in LISTS:
                 command.add_argument(
-                    "--limit", type=_count, default=LISTS[name], metavar="N", help="at most N rows"
+                    "--limit", type=count, default=LISTS[name], metavar="N", help="at most N rows"
                 )
-    _add_own_arguments(commands)
-    _add_settling_arguments(commands)
-    _add_agent_arguments(commands)
-    _add_exchange_arguments(commands)
-    _add_upkeep_arguments(commands)
+    add_arguments(commands)
     return parser
 
 
@@ -152,148 +63,6 @@ def _add_project_flags(parser: ArgumentParser) -> None:
         "--project", metavar="DIR", default=SUPPRESS, help="this project, not the working folder's"
     )
     flags.add_argument("--all", action="store_true", default=SUPPRESS, help="every project")
-
-
-def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
-    add = commands["ingest"].add_argument
-    add("paths", nargs="*", metavar="PATH", help="a file or a folder")
-    add("--source", metavar="NAME", help="for plain JSON Lines: the tool that wrote them")
-    add("--session-id", metavar="ID", help="for plain JSON Lines: the session that they are")
-    commands["show"].add_argument("session", metavar="SESSION", help="its id, or the id's start")
-    add = commands["facts"].add_argument
-    add("--status", choices=[*map(str, Status), "any"], help="only this status, or any")
-    add("--scope", choices=[*map(str, Scope)], help="only this scope")
-    add = commands["ledger"].add_argument
-    add("--agent", metavar="A", help="what this agent did or was told, such as claude")
-    add("--since", metavar="DATE", help="2026-11-03, today, yesterday, 7d or 2w")
-    add("--until", metavar="DATE", help="before this date")
-    add("--decisions", action="store_true", help="only decisions")
-    for name in ("search", "recall"):
-        add = commands[name].add_argument
-        add("query", nargs="+", metavar="QUERY", help='words, "a phrase", -without, kind:rule')
-        add("--why", action="store_true", help="show why each fact matched")
-    for name in ("explain", "edit"):
-        commands[name].add_argument("fact", metavar="FACT", help="a fact's id")
-    for name in ("accept", "reject", "confirm", "pin", "unpin", "promote", "demote"):
-        commands[name].add_argument("facts", nargs="+", metavar="FACT", help="a fact's id")
-    add = commands["remember"].add_argument
-    add("text", nargs="+", metavar="TEXT", help="one short sentence")
-    add("--global", dest="everywhere", action="store_true", help="for all your projects")
-    commands["edit"].add_argument("text", nargs="*", metavar="TEXT", help="the new words")
-    for name in ("facts", "remember", "edit"):
-        commands[name].add_argument("--kind", choices=[*map(str, Kind)], help="the kind of fact")
-    commands["undo"].add_argument("--skip", action="store_true", help="let the last change stand")
-
-
-def _add_settling_arguments(commands: dict[str, ArgumentParser]) -> None:
-    for name in ("resolve", "review"):
-        commands[name].set_defaults(usage_error=commands[name].error)
-    commands["resolve"].add_argument("conflict", metavar="CONFLICT", help="a conflict's id")
-    add = commands["resolve"].add_mutually_exclusive_group(required=True).add_argument
-    add("--keep", metavar="FACT", help="keep this side")
-    add("--both", action="store_true", help="both hold")
-    add("--neither", action="store_true", help="reject both")
-    add("--rewrite", metavar="TEXT", help="replace both with this fact")
-    add("--suggested", action="store_true", help="keep the side that `conflicts` suggests")
-    commands["resolve"].add_argument(
-        "--qualify",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("FACT", "WORDS"),
-        help='with --both: where or when this side holds, such as "in tests"; repeatable',
-    )
-    add = commands["merge"].add_argument
-    add("fact", metavar="FACT", help="the fact whose wording stays")
-    add("duplicates", nargs="+", metavar="DUPLICATE", help="a fact that becomes its alias")
-    add = commands["dispute"].add_argument
-    add("sides", nargs=2, metavar="FACT", help="a fact's id")
-    add("--reason", default="", metavar="TEXT", help="what they disagree on")
-    add = commands["review"].add_mutually_exclusive_group().add_argument
-    add("--accept", metavar="ID", help="do what this suggestion says")
-    add("--dismiss", metavar="ID", help="change no fact, and don't suggest it again")
-    commands["review"].add_argument("--text", help="with --accept: your own words for the fact")
-    commands["reflect"].add_argument("--since", metavar="DATE", help="default: 30d")
-
-
-def _add_agent_arguments(commands: dict[str, ArgumentParser]) -> None:
-    for name in ("pause", "unpause"):
-        commands[name].add_argument("--session", metavar="ID", help="only this session")
-    for name in ("install", "uninstall"):
-        add = commands[name].add_argument
-        add("hosts", nargs="*", metavar="HOST", help="such as claude, codex, cursor or vscode")
-        add("--dry-run", action="store_true", help="show the changes, and make none")
-    for name in ("brief", "publish"):
-        add = commands[name].add_argument
-        add("--max-tokens", type=_count, metavar="N", help="the budget (default 800)")
-        add("--min-trust", type=_share, metavar="T", help="leave out facts below this (0 to 1)")
-    commands["brief"].add_argument(
-        "--agent", default="", metavar="A", help="leave out what its own rules files say"
-    )
-    add = commands["publish"].add_argument
-    add("--mode", choices=["shared", "local", "home"], default="local", help="default: local")
-    add("--to", metavar="FILE", help="a marked block in this file, such as AGENTS.md")
-    add("--remove", action="store_true", help="take the published text away again")
-    add = commands["model"].add_argument
-    add("action", nargs="?", choices=["on", "off", "run", "undo"], help="or show its state")
-    add("via", nargs="?", metavar="VIA", help="for on: an agent, or an OpenAI-compatible URL")
-    add("--name", metavar="MODEL", help="which model to ask for")
-    add("--daily-calls", type=_count, metavar="N", help="the cap on calls a day")
-    add("--since", metavar="DATE", help="also read sessions from this date on")
-    commands["redistill"].add_argument(
-        "--dry-run", action="store_true", help="only show what would change"
-    )
-    add = commands["semantic"].add_argument
-    add("action", nargs="?", choices=["on", "off", "index"], help="or show its state")
-    add("folder", nargs="?", metavar="FOLDER", help="for on: copy the model from here, offline")
-    add = commands["mcp"].add_argument
-    add("--http", action="store_true", help="streamable HTTP instead of stdio")
-    add("--host", default="127.0.0.1", help="beyond loopback, MEMTUI_MCP_TOKEN must be set")
-    add("--port", type=_count, default=8765, help="default: 8765")
-    commands["hook"].add_argument("host", metavar="HOST", help="the agent that is calling")
-    commands["hook"].add_argument("event", nargs="?", help="start, prompt, stop or compact")
-
-
-def _add_exchange_arguments(commands: dict[str, ArgumentParser]) -> None:
-    add = commands["import"].add_argument
-    add("path", metavar="PATH", help="a file or a folder, told apart by content")
-    add("--global", dest="everywhere", action="store_true", help="for all your projects")
-    add("--dry-run", action="store_true", help="stop at the preview")
-    commands["export"].set_defaults(usage_error=commands["export"].error)
-    add = commands["export"].add_argument
-    add("--format", choices=["json", "obsidian", "html"], help="default: by PATH and the flags")
-    add("path", metavar="PATH", help="the file to write, or the vault's folder")
-    add = commands["export"].add_argument_group("with --format obsidian").add_argument
-    add("--keep-current", action=BooleanOptionalAction, help="update it as memory changes")
-    add("--per-project", action=BooleanOptionalAction, help="a subfolder for each project")
-    add("--raw-logs", action=BooleanOptionalAction, help="also the raw logs, by day")
-    add("--take-over", action="store_true", help="use a vault that another store wrote")
-    commands["lint"].add_argument("folders", nargs="*", metavar="VAULT", help="default: all ours")
-    commands["lint"].add_argument("--fix", action="store_true", help="apply the safe remedies")
-
-
-def _add_upkeep_arguments(commands: dict[str, ArgumentParser]) -> None:
-    for name in ("archive", "restore", "forget", "backup"):
-        commands[name].add_argument("--dry-run", action="store_true", help="stop at the plan")
-    add = commands["archive"].add_argument
-    add("--before", metavar="DATE", help="sessions that ended before this (default: 90d)")
-    add("--session", action="append", default=[], metavar="ID", help="only this one; repeatable")
-    commands["restore"].add_argument("session", metavar="SESSION", help="or a backup's folder")
-    commands["search"].add_argument("--archived", action="store_true", help="look inside archives")
-    commands["forget"].set_defaults(usage_error=commands["forget"].error)
-    add = commands["forget"].add_mutually_exclusive_group().add_argument
-    add("--session", metavar="ID", help="a session, with the facts that only it produced")
-    add("--fact", metavar="ID", help="a fact, and its words where it was said")
-    add("--matching", metavar="TEXT", help="this text, in any case, in every project")
-    add = commands["backup"].add_mutually_exclusive_group().add_argument
-    add("folder", nargs="?", metavar="FOLDER", help="where to (default: the data folder)")
-    add("--restore", metavar="FOLDER", help="replace the store with this backup")
-    commands["doctor"].add_argument("--fix", action="store_true", help="apply the safe remedies")
-    add = commands["sweep"].add_argument
-    add("--budget", type=_seconds, default=10.0, metavar="SECONDS", help="default: 10")
-    add = commands["uninstall"].add_argument
-    add("--backup", metavar="FOLDER", help="also back up the data to this folder")
-    add("--delete-data", action="store_true", help="also delete the data, after you type a word")
 
 
 def _overview() -> str:
@@ -307,26 +76,3 @@ def _runner(module: str, function: str) -> Callable[[Namespace], None]:
     """Imports a command only when it runs."""
     function += "_" * iskeyword(function)
     return lambda options: getattr(import_module(f".{module}", __package__), function)(options)
-
-
-def _count(text: str) -> int:
-    if not (text.isascii() and text.isdigit()):
-        raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
-    return min(int(text), 10**9)
-
-
-def _between(text: str, most: float, wanted: str) -> float:
-    try:
-        if 0 <= float(text) <= most:
-            return float(text)
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"{text!r} is not {wanted}")
-
-
-def _share(text: str) -> float:
-    return _between(text, 1, "a number from 0 to 1")
-
-
-def _seconds(text: str) -> float:
-    return _between(text, 1e9, "a number of seconds")

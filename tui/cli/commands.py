@@ -1,0 +1,96 @@
+"""Every command, and where it lives. Names are a promise: add, but never rename or drop."""
+
+GROUPS = {
+    "Open and capture": {
+        "demo": "Open the app on made-up history, in a throwaway store",
+        "ingest": "Read transcripts; with no path, all history on this machine",
+        "pause": "Stop capturing a session, a project or everything",
+        "unpause": "Capture again",
+        "model": "Distil with your own model as well, or stop",
+        "semantic": "Search by meaning as well, with a small local model, or stop",
+        "redistill": "Distil stored sessions again, and keep your curation",
+        "status": "Show counts and capture health",
+    },
+    "Connect agents": {
+        "install": "Add memtui's hooks, MCP server and skills to your agents",
+        "uninstall": "Remove them again",
+        "brief": "Print what an agent is told at the start of a session",
+        "publish": "Write that as a rules file",
+        "mcp": "Serve memory over MCP",
+        "hook": "Handle one hook payload on standard input",
+    },
+    "Look": {
+        "sessions": "List sessions",
+        "show": "Print one session",
+        "facts": "List facts in force and proposed",
+        "explain": "Show a fact's receipts, history and links",
+        "conflicts": "List open conflicts",
+        "ledger": "List decisions and every change to memory",
+        "changes": "Show what changed in memory between two dates",
+        "reflect": "Digest recent decisions and lessons, by theme",
+        "search": "Search sessions and facts",
+        "recall": "Find the facts in force that bear on a query",
+    },
+    "Curate": {
+        "remember": "Store one fact in your name",
+        "accept": "Put facts into force",
+        "reject": "Reject facts, so that they don't come back",
+        "confirm": "Renew the trust in facts",
+        "edit": "Reword a fact, or change its kind",
+        "pin": "Rank facts first",
+        "unpin": "Stop ranking facts first",
+        "promote": "Make facts hold in all your projects",
+        "demote": "Take global facts back into one project",
+        "merge": "Merge duplicates into one fact",
+        "dispute": "Mark two facts as conflicting",
+        "resolve": "Settle a conflict",
+        "review": "List suggestions for tidying memory, or answer one",
+        "undo": "Reverse your last change",
+    },
+    "Ask the repository": {
+        "analyze": "Read the stack and conventions from manifests and settings",
+        "verify": "Check memory against the repository",
+        "about": "Show what is known about a file, symbol, package or script",
+        "code": "Map the code, and find definitions and callers",
+    },
+    "Bring in and take out": {
+        "import": "Bring in a rules file, another tool's memory or a memtui export",
+        "export": "Write memory as JSON, an Obsidian vault or a graph to look at",
+        "lint": "Find broken links, orphans and stale pages in the store and the vault",
+    },
+    "Keep in order": {
+        "archive": "Move old raw logs out of the store",
+        "restore": "Bring a session's raw log back",
+        "forget": "Erase a session, a fact, a project or some text for good",
+        "backup": "Back up the store and its archives, or restore a backup",
+        "doctor": "Check the store and the hooks",
+        "sweep": "Expire stale proposals and compact the store",
+    },
+}
+MODULES = {
+    "Open and capture": "capture",
+    "Connect agents": "agents",
+    "Look": "browse",
+    "Curate": "curate",
+    "Bring in and take out": "importing",
+    "export": "exporting",
+    "lint": "linting",
+    "Keep in order": "keeping",
+    "demo": "opening",
+    "status": "status",
+    **dict.fromkeys(("search", "recall"), "searching"),
+    "Ask the repository": "verifying",
+    "analyze": "analyzing",
+    "changes": "changes",
+    "code": "code",
+    "model": "model",
+    "semantic": "semantic",
+    **dict.fromkeys(("review", "reflect"), "reviewing"),
+    **dict.fromkeys(("doctor", "sweep"), "checking"),
+    **dict.fromkeys(("install", "uninstall"), "installing"),
+}
+WRITERS = {"ingest", "pause", "unpause", "install", "uninstall", "publish", *GROUPS["Curate"]}
+WRITERS |= {"model", "redistill", "semantic", *GROUPS["Keep in order"]}
+WRITERS |= {"analyze", "verify", "code", *GROUPS["Bring in and take out"]}
+LISTS = {"search": 20, "recall": 10} | dict.fromkeys(("sessions", "facts", "conflicts", "ledger"))
+LISTS |= dict.fromkeys(("review", "changes", "about", "code"))
