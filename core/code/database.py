@@ -1,0 +1,113 @@
+"""A map's own SQLite file. It is only a cache, so a damaged or outdated one is made afresh."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..paths import Home
+from ..store.database import LOCK_WAIT_SECONDS, Store, explained
+
+VERSION = 1  # of the tables and of what the readers put in them
+FOLDER = "code"
+ENDINGS = ("", "-journal")
+OWN_FILES = tuple(f"{FOLDER}/map-*.db{ending}" for ending in ENDINGS)
+
+TABLES = (
+    "CREATE TABLE about (root TEXT NOT NULL, passed_over TEXT NOT NULL)",
+    """CREATE TABLE files (
+        id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, language TEXT NOT NULL,
+        stamp TEXT NOT NULL, digest BLOB NOT NULL, flaw TEXT NOT NULL)""",
+    # `number` counts within a file, and a call's `caller` is such a number, or -1 at the top level.
+    """CREATE TABLE definitions (
+        file_id INTEGER, number INTEGER, name TEXT, kind TEXT, owner TEXT, inside INTEGER,
+        line INTEGER, end_line INTEGER, signature TEXT, doc TEXT, bases TEXT,
+        PRIMARY KEY (file_id, number)) WITHOUT ROWID""",
+    "CREATE INDEX definitions_by_name ON definitions (name)",
+    """CREATE TABLE imports (
+        file_id INTEGER, alias TEXT, module TEXT, name TEXT,
+        PRIMARY KEY (file_id, alias, module, name)) WITHOUT ROWID""",
+    # One row for all the calls of a name in a file: `sites` is JSON, [[receiver, caller, line]].
+    """CREATE TABLE calls (
+        file_id INTEGER, name TEXT, count INTEGER, sites TEXT,
+        PRIMARY KEY (file_id, name)) WITHOUT ROWID""",
+    "CREATE INDEX calls_by_name ON calls (name)",
+)
+
+
+def map_path(store: Store, project_id: int) -> Path:
+    """By the project's uid, since its id may be given again after a `forget` or a restore."""
+    row = store.db.execute("SELECT hex(uid) FROM projects WHERE id = ?", (project_id,)).fetchone()
+    return store.home.data / FOLDER / f"map-{row[0][:64] if row else ''}.db"
+
+
+def all_maps(home: Home) -> list[Path]:
+    return sorted(home.data.glob(OWN_FILES[0]))
+
+
+def remove(path: Path) -> None:
+    with explained(path):
+        for ending in ENDINGS:
+            Path(f"{path}{ending}").unlink(missing_ok=True)
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    address = f"{path.absolute().as_uri()}?mode=rw"  # never one that was dropped meanwhile
+    return sqlite3.connect(address, LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _version(db: sqlite3.Connection) -> int:
+    try:
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return -1
+        raise
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
+    """One steady view of a map, or None if there is none that can be used."""
+    if not path.exists():
+        yield None
+        return
+    with explained(path), closing(_connect(path)) as db:
+        db.execute("BEGIN")
+        yield db if _version(db) == VERSION else None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """For writing. The map is made if need be."""
+    with explained(path):
+        if path.exists():
+            with closing(_connect(path)) as db:
+                usable = _version(db) in (0, VERSION)
+            if not usable:
+                remove(path)
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+        with closing(_connect(path)) as db:
+            db.execute("PRAGMA secure_delete = ON")  # what a file no longer says is not kept
+            db.execute("PRAGMA synchronous = NORMAL")
+            if not _version(db):
+                with writing(db):
+                    for table in () if _version(db) else TABLES:
+                        db.execute(table)
+                    db.execute(f"PRAGMA user_version = {VERSION}")
+            yield db
+
+
+@contextmanager
+def writing(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.commit()
+    finally:
+        db.rollback()
