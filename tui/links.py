@@ -3,8 +3,12 @@
 from ..core.model import Fact, Scope
 from ..core.store.database import Store
 from ..core.store.facts import conflicts_of, facts_by_id, overrides_of, replaced_facts
-from ..core.store.tellings import tellings_of
+from ..core.store.tellings import Reached, Telling, count_tellings
 from ..core.text import plural
+from ..core.transcripts.labels import agent_label
+from . import words
+
+WAYS = {"brief": "in the brief", "recall": "at a prompt", "mcp": "through MCP"}
 
 
 def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
@@ -23,6 +27,18 @@ def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
 
 
 def reach_of(store: Store, fact: Fact) -> str:
-    if not (told := len(tellings_of(store, fact.id))):
+    if not (told := count_tellings(store, fact.id)):
         return ""
     return f"Told to {plural(told, 'session')}, cited in {fact.times_cited or 'none'}."
+
+
+def way_told(telling: Telling) -> str:
+    return WAYS.get(telling.via, telling.via)
+
+
+def about_reach(reach: Reached) -> tuple[str, str, str]:
+    """What happened, in which session, and how and when."""
+    telling = reach.telling
+    how = [agent_label(telling.host), way_told(telling), words.day(telling.at)]
+    verb = "told" if telling.cited_at is None else "cited"
+    return verb, reach.title or "A session that wasn't captured", " · ".join(how)

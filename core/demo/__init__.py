@@ -6,18 +6,34 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .. import clock
+from ..capture.identity import find_project
 from ..capture.ingest import ingest
 from ..config import Config
 from ..paths import Home
-from ..store.database import open_store
-from .transcripts import write_transcripts
+from ..recall.brief import brief
+from ..recall.limits import Limits
+from ..store.database import Store, open_store
+from ..store.facts import facts_by_id
+from ..store.tellings import Telling, record_tellings
+from ..store.view import NO_PROJECT
+from .transcripts import Script, scripts, write_transcript
 
 
 @contextmanager
 def demo_home() -> Iterator[Home]:
     with tempfile.TemporaryDirectory(prefix="memtui-demo-", ignore_cleanup_errors=True) as folder:
         home, transcripts = Home.at(Path(folder)), Path(folder, "transcripts")
-        write_transcripts(transcripts, clock.now())
         with open_store(home, Config()) as store:
-            ingest(store, [transcripts])
+            for script in scripts(clock.now()):
+                ingest(store, write_transcript(transcripts, script, _brief(store, script)))
         yield home
+
+
+def _brief(store: Store, script: Script) -> dict[int, str]:
+    """Records what the session's start hook would have told it, and returns those facts."""
+    project = find_project(store, script.cwd)
+    _, ids = brief(store.db, project.id if project else NO_PROJECT, script.start, Limits())
+    # Projects are read one after another, so a global fact may be from this session's future.
+    told = {f.id: f.text for f in facts_by_id(store, ids) if f.valid_from < script.start}
+    record_tellings(store, [Telling(n, script.id, "claude", "brief", script.start) for n in told])
+    return told

@@ -9,11 +9,15 @@ A script is one project's TOML file. Each `[[session]]` has a `title`, a `branch
     edit, old, new | write, content a path
     agent, steps                    a sub-agent's description; it starts with a prompt and ends
                                     with a reply
+
+A reply cites a fact by some of its words, as `[cite integer cents]`.
 """
 
 import json
+import re
 import tomllib
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from importlib import resources
@@ -21,32 +25,65 @@ from pathlib import Path
 from typing import Any
 
 PROJECTS = ("shop-api", "storefront", "logship")
+CITATION = re.compile(r"\[cite (.+?)\]")
 
 Table = dict[str, Any]
 
 
-def write_transcripts(folder: Path, now: float) -> None:
-    """Write every session under `folder`, laid out like Claude Code's `projects` folder."""
+@dataclass(frozen=True)
+class Script:
+    """One session."""
+
+    project: str
+    table: Table
+    start: float
+
+    @property
+    def id(self) -> str:
+        return str(_id(self.project, self.table["title"]))
+
+    @property
+    def cwd(self) -> str:
+        return f"/demo/{self.project}"
+
+
+def scripts(now: float) -> Iterator[Script]:
+    """Project by project, the oldest first."""
     today = date.fromtimestamp(now)
     for project in PROJECTS:
         script = resources.files(__package__).joinpath(f"{project}.toml").read_text("utf-8")
         for session in tomllib.loads(script)["session"]:
-            session_id = str(_id(project, session["title"]))
             start = datetime.combine(today - timedelta(session["days_ago"]), session["time"])
-            common = {
-                "sessionId": session_id,
-                "cwd": f"/demo/{project}",
-                "gitBranch": session["branch"],
-                "entrypoint": "cli",
-                "isSidechain": False,
-            }
-            path = folder / f"-demo-{project}" / f"{session_id}.jsonl"
-            transcript = _Transcript(path, common, start.timestamp())
-            transcript.play(session["steps"])
-            transcript.records.append(
-                {"type": "ai-title", "aiTitle": session["title"], "sessionId": session_id}
-            )
-            transcript.save()
+            yield Script(project, session, start.timestamp())
+
+
+def write_transcript(folder: Path, script: Script, told: dict[int, str]) -> list[Path]:
+    """Its files, laid out like Claude Code's. `told` has the facts that it may cite, by id."""
+    common = {
+        "sessionId": script.id,
+        "cwd": script.cwd,
+        "gitBranch": script.table["branch"],
+        "entrypoint": "cli",
+        "isSidechain": False,
+    }
+    path = folder / f"-demo-{script.project}" / f"{script.id}.jsonl"
+    transcript = _Transcript(path, common, script.start)
+    transcript.play([_cited(step, told) for step in script.table["steps"]])
+    transcript.records.append(
+        {"type": "ai-title", "aiTitle": script.table["title"], "sessionId": script.id}
+    )
+    transcript.save()
+    return [path, *path.with_suffix("").rglob("*.jsonl")]
+
+
+def _cited(step: Table, told: dict[int, str]) -> Table:
+    def citation(found: re.Match[str]) -> str:
+        for fact_id, text in told.items():
+            if found[1] in text:
+                return f"[m{fact_id}]"
+        raise ValueError(f"a demo reply cites what its session wasn't told: {found[1]}")
+
+    return {"reply": CITATION.sub(citation, step["reply"])} if "reply" in step else step
 
 
 def _id(*parts: object) -> uuid.UUID:

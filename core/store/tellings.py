@@ -1,5 +1,6 @@
 """Which facts went to which session. The schema itself notes which of them a reply cites."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .database import Store
@@ -13,6 +14,16 @@ class Telling:
     via: str  # "brief", "recall" or "mcp"
     at: float
     cited_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Reached:
+    """A telling, and where it can be read. A session may be told and never be captured."""
+
+    telling: Telling
+    session_id: int | None  # a sub-agent's, if the citing reply is
+    title: str
+    reply_id: int | None  # the first reply that cited the fact, unless it is archived
 
 
 def record_tellings(store: Store, tellings: list[Telling]) -> None:
@@ -30,3 +41,52 @@ def record_tellings(store: Store, tellings: list[Telling]) -> None:
 def tellings_of(store: Store, fact_id: int) -> list[Telling]:
     query = "SELECT * FROM tellings WHERE fact_id = ? ORDER BY at"
     return [Telling(**row) for row in store.db.execute(query, (fact_id,))]
+
+
+def count_tellings(store: Store, fact_id: int) -> int:
+    query = "SELECT count(*) FROM tellings WHERE fact_id = ?"
+    return int(store.db.execute(query, (fact_id,)).fetchone()[0])
+
+
+def tellings_to(store: Store, session: str) -> list[Telling]:
+    query = "SELECT * FROM tellings WHERE session = ? ORDER BY at, fact_id"
+    return [Telling(**row) for row in store.db.execute(query, (session,))]
+
+
+def sessions_reached(store: Store, fact_id: int, most: int = -1) -> list[Reached]:
+    """Those that cited the fact and then the others, the latest first."""
+    query = "SELECT * FROM tellings WHERE fact_id = ? ORDER BY cited_at IS NULL, at DESC LIMIT ?"
+    rows = store.db.execute(query, (fact_id, most)).fetchall()
+    return [_locate(store, Telling(**row)) for row in rows]
+
+
+def _locate(store: Store, telling: Telling) -> Reached:
+    session_id, title = store.db.execute(
+        """SELECT id, coalesce(title, opening, 'Untitled') FROM sessions
+        WHERE native_id = ? AND subagent = ''""",
+        (telling.session,),
+    ).fetchone() or (None, "")
+    session_id, reply_id = citing_reply(store, telling) or (session_id, None)
+    return Reached(telling, session_id, title, reply_id)
+
+
+def citing_reply(store: Store, telling: Telling) -> tuple[int, int] | None:
+    """The ids of its session and its event."""
+    if telling.cited_at is None:
+        return None
+    found = store.db.execute(
+        """SELECT s.id, e.id FROM sessions s CROSS JOIN events e ON e.session_id = s.id
+        WHERE native_id = ? AND e.at = ? AND kind = 'reply' AND instr(text, 'm' || ?)""",
+        (telling.session, telling.cited_at, telling.fact_id),
+    ).fetchone()
+    return (found[0], found[1]) if found else None
+
+
+def latest_agent(store: Store, project_id: int, among: Sequence[str]) -> str:
+    """The one that last worked in a project, or else the first."""
+    found = store.db.execute(
+        f"""SELECT host FROM sessions WHERE project_id = ?
+        AND host IN ({", ".join("?" * len(among))}) ORDER BY started_at DESC LIMIT 1""",
+        (project_id, *among),
+    ).fetchone()
+    return str(found[0]) if found else among[0]

@@ -11,6 +11,7 @@ from ...core.errors import MemtuiError
 from ...core.model import Fact, Receipt, Session
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
+from ...core.store.tellings import Reached
 from ...core.store.view import View
 from ..widgets.detail import Detail
 from ..widgets.rows import Rows
@@ -26,6 +27,7 @@ class Line:
     session_id: int
     event_id: int | None
     phrases: list[str] = field(default_factory=list)
+    told: int | None = None  # without an event: the fact to select among those it was told
 
 
 class Frame(Protocol):
@@ -118,9 +120,18 @@ class Pane(Container):
         target = paragraph.leads_to if paragraph else None
         if isinstance(target, Fact):
             self.frame.go_to(target)
+        elif isinstance(target, Reached):
+            self._go_to_reach(target)
         elif fact:
             receipts = sorted(list_receipts(self.store, fact.id), key=lambda r: r.at != said_at)
             self._go_to_source([target] if target else receipts)
+
+    def _go_to_reach(self, reach: Reached) -> None:
+        fact_id = reach.telling.fact_id
+        if reach.session_id:
+            self.frame.go_to(Line(reach.session_id, reach.reply_id, [f"m{fact_id}"], fact_id))
+        else:
+            self.frame.tell("That session wasn't captured, so it can't be shown.", refused=True)
 
     def _go_to_source(self, receipts: Sequence[Receipt]) -> None:
         for receipt in receipts:

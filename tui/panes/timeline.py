@@ -19,6 +19,7 @@ from ..widgets.conversation import Conversation
 from ..widgets.lines import fit, muted, spread, text
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
+from ..widgets.told import Told
 from .base import Frame, Line, Pane, Restore, dotted
 
 EMPTY = "Sessions appear here. Press r to read your history, and C to capture it live."
@@ -70,7 +71,10 @@ class TimelinePane(Pane):
         if not self.sessions.select(session.parent_id or session.id):
             return False
         self.give_focus(self.conversation)
-        self.conversation.land_on(line.session_id, line.event_id, line.phrases)
+        if line.told and not line.event_id:
+            self.conversation.land_on_told(line.told)
+        else:
+            self.conversation.land_on(line.session_id, line.event_id, line.phrases)
         self.sought = line
         return True
 
@@ -107,6 +111,8 @@ class TimelinePane(Pane):
         if isinstance(block.subject, Summary):
             rows = summary_rows(block.subject, whole=True)
             return "\n".join(f"{label}: {said}" for label, said in rows)
+        if isinstance(block.subject, Told):
+            return "\n".join(fact.text for fact in block.subject.facts)
         if isinstance(block.subject, list):
             return "\n".join(event.text for event in block.subject)
         return (

@@ -20,6 +20,7 @@ from .fact_line import fact_words, status_mark
 from .lines import MUTED, highlighted, muted, text, wrap
 from .prose import code_content, prose_lines
 from .rows import Rows
+from .told import Told, told_line
 
 SPEAKERS = (EventKind.PROMPT, EventKind.ANSWER, EventKind.TASK)
 FOLDED_LINES = {EventKind.PROMPT: 12, EventKind.REPLY: 60}
@@ -33,11 +34,12 @@ NESTING = ("┆ ", "$text-secondary")
 @dataclass(frozen=True)
 class Block:
     name: Hashable
-    subject: Event | list[Event] | Session | Fact | Summary | str  # a list: tool events
+    subject: Event | list[Event] | Session | Fact | Summary | Told | str  # a list: tool events
     host: str = ""
     nested: bool = False
     introduced: bool = False  # starts with the speaker's name
     quote: str = ""  # a fact's receipt, which stands in for an archived event
+    note: str = ""  # for a fact that came to the session, not from it: how
 
 
 @dataclass
@@ -80,6 +82,11 @@ class Conversation(Rows[Block]):
         if not any(map(self.select, (name, *stand_ins, ("subagent", session_id)))):
             self.action_end(1)
 
+    def land_on_told(self, fact_id: int) -> None:
+        self.reading = Reading({"told"})
+        self.load(self.session)
+        self.select(("told", fact_id))
+
     def _blocks(self, session: Session) -> Iterator[Block]:
         nested, host = bool(session.subagent), session.host
         produced = facts_by_event(self.store, session.id)
@@ -87,6 +94,11 @@ class Conversation(Rows[Block]):
         summary = get_summary(self.store, session.id)
         if summary and (summary.by_model or session.archived or len(steps) > TAKEN_IN_AT_A_GLANCE):
             yield Block("summary", summary)
+        told = Told.read(self.store, session.native_id)
+        if told.facts and not nested:
+            yield Block("told", told)
+            for fact in told.facts if "told" in self.reading.unfolded else ():
+                yield Block(("told", fact.id), fact, note=told.notes[fact.id])
         if session.archived:
             yield Block("archived", ARCHIVED)
             present = {step.id for step in steps}
@@ -112,6 +124,8 @@ class Conversation(Rows[Block]):
                 yield Block(("event", step.id), step, host, nested, introduced)
                 for fact in produced.get(step.id, ()):
                     yield Block(("fact", step.id, fact.id), fact)
+                for fact in told.cited_by.get(step.id, ()):
+                    yield Block(("cited", fact.id), fact, note="cited here")
 
     def _archived_facts(self, produced: dict[int, list[Fact]]) -> Iterator[Block]:
         for event_id, facts in produced.items():
@@ -123,7 +137,11 @@ class Conversation(Rows[Block]):
         width -= 2 * block.nested
         unfolded, subject = block.name in self.reading.unfolded, block.subject
         arrow = ("▾ " if unfolded else "▸ ", MUTED)
-        if isinstance(subject, Fact):
+        if isinstance(subject, Told):
+            lines = [text(arrow, subject.heading)]
+        elif isinstance(subject, Fact) and block.note:
+            lines = told_line(subject, block.note, width)
+        elif isinstance(subject, Fact):
             about = muted(f"  {' · '.join([subject.kind, *words.flags(subject)])}")
             lead = text(("↳ ", MUTED), status_mark(subject))
             lines = wrap(text(fact_words(subject).stylize("$text-success"), about), width, lead)

@@ -1,5 +1,6 @@
 """The top line: the project, the panes with what waits in each, and capture's health."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,6 +20,8 @@ from .bars import Button, ButtonBar
 from .lines import MUTED, text
 
 LONGEST_PROJECT = 30
+SHORT_PROJECT = 12
+WAITING = "bold $text-warning"
 
 
 class TopBar(ButtonBar):
@@ -69,9 +72,13 @@ class TopBar(ButtonBar):
             self.refresh()
 
     def render(self) -> Content:
-        tabs = [self._tab(number, title) for number, title in enumerate(self.titles, 1)]
-        room = self.size.width - sum(tab.label.cell_length for tab in tabs) - len(" ▾  ")
+        # The tabs leave room for a short project name, and for health and the model in brief.
         least = 3 + sum(form.cell_length for form in self.model_states[-1:])
+        brief_state = self.states[len(self.states) // 2].cell_length if self.states else 0
+        wanted = min(Content(self.project).cell_length, SHORT_PROJECT) + max(0, brief_state - 3)
+        room = self.size.width - len(" ▾  ")
+        tabs = self._tabs(room - least - wanted)
+        room -= _width(tabs)
         project = one_line(self.project, max(4, min(LONGEST_PROJECT, room - least)))
         room -= Content(project).cell_length
         # Capture's mark always keeps its two cells.
@@ -84,17 +91,35 @@ class TopBar(ButtonBar):
             Button(text(" ", project, (" ▾ ", MUTED)), "switch_project"),
             *tabs,
         ]
+        if _width(self.start) > self.size.width - model.cell_length - state.cell_length:
+            self.start = tabs  # the current tab outlasts the project
         self.end = [Button(model, "model"), Button(state, "" if self.is_demo else "health")]
         return super().render()
 
-    def _tab(self, number: int, title: str) -> Button:
+    def _tabs(self, room: int) -> list[Button]:
+        """They close up, then lose their names from the right, and at last only one is left."""
+        count = len(self.titles)
+        for named, gap in [(count, " "), *((n, "") for n in range(count, -1, -1))]:
+            tabs = [self._tab(n, n <= named, gap) for n in range(1, count + 1)]
+            if _width(tabs) <= room:
+                return tabs
+        return [tab for tab, title in zip(tabs, self.titles, strict=True) if title == self.current]
+
+    def _tab(self, number: int, named: bool, gap: str) -> Button:
+        title = self.titles[number - 1]
         waiting = {"Conflicts": self.counts.conflicts, "Facts": self.counts.proposed}.get(title)
         badge = f" ({min(waiting, 99)}{'+' * (waiting > 99)})" if waiting else ""
         if title == self.current:
             label = text((f" {number} {title}{badge} ", "bold reverse"))
+        elif named:
+            label = text((f" {number} ", MUTED), title, (badge, WAITING), gap)
         else:
-            label = text((f" {number} ", MUTED), title, (badge, "bold $text-warning"), " ")
+            label = text((f" {number}", WAITING if waiting else MUTED))
         return Button(label, f"pane({number})")
+
+
+def _width(buttons: Sequence[Button]) -> int:
+    return sum(button.label.cell_length for button in buttons)
 
 
 def _model_states(store: Store) -> list[Content]:
