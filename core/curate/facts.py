@@ -10,7 +10,7 @@ from ..resolve.resolver import learn, take_effect
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
 from ..store.journal import Action
-from .remember import held, require_capture, typed_statement
+from .remember import _typed, held, require_capture, typed_statement
 
 Step = Callable[[Action, Fact], Fact]
 
@@ -108,7 +108,14 @@ def demote(
 
 
 def edit(
-    store: Store, fact: Fact, text: str, kind: Kind | None = None, actor: str = PERSON
+    store: Store,
+    fact: Fact,
+    text: str,
+    kind: Kind | None = None,
+    actor: str = PERSON,
+    *,
+    reason: str | None = None,
+    outcome: str | None = None,
 ) -> Fact:
     """New words, which are the person's own, so a proposal comes into force with them."""
     require_person(actor, "edit a fact")
@@ -126,7 +133,36 @@ def edit(
         action.log("edited", get_fact(store, fact.id), f"Was: {was}")
         return take_effect(action, fact.id)
 
-    return _each(store, [fact], step)[0]
+    def whole(action: Action, fact: Fact) -> Fact:
+        return _annotate(action, get_fact(store, step(action, fact).id), reason, outcome)
+
+    return _each(store, [fact], whole)[0]
+
+
+def annotate(
+    store: Store,
+    fact: Fact,
+    reason: str | None = None,
+    outcome: str | None = None,
+    actor: str = PERSON,
+) -> Fact:
+    """Why it was decided, and how it turned out. A retired fact takes them too, and stays retired.
+
+    None leaves one as it is, and an empty one removes it.
+    """
+    require_person(actor, "give a fact a reason or an outcome")
+    return _each(store, [fact], lambda action, f: _annotate(action, f, reason, outcome))[0]
+
+
+def _annotate(action: Action, fact: Fact, reason: str | None, outcome: str | None) -> Fact:
+    if reason is not None and (reason := _typed(reason, "A reason")) != fact.rationale:
+        action.change("facts", fact.id, **claim_columns(replace(fact, rationale=reason)))
+        action.log("annotated", fact, f"Why: {reason}" if reason else "Its reason was removed.")
+    if outcome is not None and (outcome := _typed(outcome, "An outcome")) != fact.outcome:
+        action.change("facts", fact.id, outcome=outcome)
+        note = f"Outcome: {outcome}" if outcome else "Its outcome was removed."
+        action.log("annotated", fact, note)
+    return fact
 
 
 def reword(action: Action, fact: Fact, claim: Claim) -> None:

@@ -10,11 +10,15 @@ from .view import View
 
 IS_DECISION = "(l.action = 'decided' OR l.action = 'accepted' AND f.kind = 'decision')"
 UNDONE = "EXISTS (SELECT 1 FROM actions WHERE undoes = l.action_id)"
+# A decision shows the reason that the person gave it afterwards.
+REASON = f"""CASE WHEN {IS_DECISION} AND l.text != '' AND EXISTS (
+    SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'annotated'
+) THEN f.rationale ELSE l.rationale END"""
 
 
 def _entries(store: Store, condition: str, values: Sequence[object]) -> list[LedgerEntry]:
     rows = store.db.execute(
-        f"""SELECT l.id, l.at, actor, agent, action, l.text, l.rationale, l.alternatives,
+        f"""SELECT l.id, l.at, actor, agent, action, l.text, l.alternatives, {REASON} AS rationale,
             f.id AS fact_id, l.project_id, {UNDONE} AS undone, {IS_DECISION} AS is_decision,
             (SELECT text FROM facts WHERE id = f.superseded_by) AS replaced_by
         FROM ledger l LEFT JOIN facts f ON f.id = l.fact_id
@@ -53,8 +57,7 @@ def entry_times(
     decisions_only: bool = False,
 ) -> list[tuple[int, float]]:
     """Ids and times, the newest first. `agent` takes what it did, and what was said to it."""
-    global_facts = "l.fact_id IN (SELECT id FROM facts WHERE scope = 'global')"
-    conditions = [f"({view.sessions('l')} OR l.project_id IS NULL OR {global_facts})"]
+    conditions = [_in_view(view)]
     values = []
     for condition, value in (("agent = ?", agent), ("l.at >= ?", since), ("l.at < ?", until)):
         if value is not None:
@@ -67,6 +70,24 @@ def entry_times(
         WHERE {" AND ".join(conditions)} ORDER BY l.at DESC, l.id DESC""",
         values,
     )
+
+
+def nearest_entry_time(store: Store, view: View, at: float, later: bool) -> float | None:
+    side, order = (">", "ASC") if later else ("<", "DESC")
+    query = f"SELECT at FROM ledger l WHERE at {side} ? AND {_in_view(view)} ORDER BY at {order}"
+    row = store.db.execute(f"{query} LIMIT 1", (at,)).fetchone()
+    return float(row[0]) if row else None
+
+
+def last_verbs(store: Store, since: float) -> dict[int, str]:
+    """By fact, the last thing that happened to it. Being said again counts only if that is all."""
+    query = "SELECT fact_id, action FROM ledger WHERE at >= ? ORDER BY action != 'repeated', at, id"
+    return dict(store.tuples(query, (since,)))
+
+
+def _in_view(view: View) -> str:
+    global_facts = "l.fact_id IN (SELECT id FROM facts WHERE scope = 'global')"
+    return f"({view.sessions('l')} OR l.project_id IS NULL OR {global_facts})"
 
 
 def fact_history(store: Store, fact_id: int) -> list[LedgerEntry]:

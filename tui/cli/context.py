@@ -1,8 +1,10 @@
 """What a command acts on: the store, the project, and the rows that its arguments name."""
 
 import os
+import sys
 from argparse import Namespace
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from ...core.capture.folders import WINDOWS_PATH
@@ -18,6 +20,24 @@ from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
 
 def own_store() -> AbstractContextManager[Store]:
     return open_store(Home.default())
+
+
+@contextmanager
+def store_as_of(options: Namespace, searchable: bool = False) -> Iterator[Store]:
+    """The store, or with `--as-of` a read-only one in which memory stands as it did then."""
+    with own_store() as store:
+        if options.as_of is None:
+            yield store
+            return
+        from ...core.past.moments import last_moment
+        from ...core.past.standing import PastStore
+        from ..past_words import dated
+
+        moment = last_moment(options.as_of)
+        with closing(PastStore(store, moment, searchable)) as past:
+            if not options.json:
+                print(f"Memory as of {dated(moment)}:", file=sys.stderr)
+            yield past
 
 
 def folder_of(store: Store, options: Namespace) -> str:

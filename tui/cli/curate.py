@@ -104,9 +104,21 @@ def demote(options: Namespace) -> None:
 def edit(options: Namespace) -> None:
     with curating() as store:
         fact = fact_named(store, options.fact)
-        text = " ".join(options.text) if options.text else fact.text
-        edited = facts.edit(store, fact, text, options.kind, current_actor())
+        actor, reason, outcome = current_actor(), options.reason, options.outcome
+        if options.text or options.kind:
+            text = " ".join(options.text) or fact.text
+            edited = facts.edit(
+                store, fact, text, options.kind, actor, reason=reason, outcome=outcome
+            )
+        elif reason is None and outcome is None:
+            raise RefusedError("Give the new words, or --kind, --reason or --outcome.")
+        else:
+            edited = facts.annotate(store, fact, reason, outcome, actor)
         report(store, options, "Edited", [edited])
+        notes = (("Why", reason, edited.rationale), ("Outcome", outcome, edited.outcome))
+        for label, given, note in notes:
+            if given is not None and not options.json:
+                display.say((f"{label}: {note or 'none'}", "dim"), indent=5)
 
 
 def merge(options: Namespace) -> None:

@@ -1,0 +1,1 @@
+"""Memory as it stood at an earlier moment, and what changed between two. It only reads."""

@@ -1,0 +1,57 @@
+"""Moments that a person can name, and the days on which memory changed."""
+
+import re
+from datetime import datetime, time
+
+from .. import clock
+from ..errors import MemtuiError
+from ..store.database import Store
+from ..store.ledger import nearest_entry_time
+from ..store.view import View
+
+TICK = 0.001
+EARLIEST = 2 * clock.DAY  # not every system can tell an earlier local time
+HAS_A_TIME = re.compile(r"\d[Tt ]\d")
+
+
+def start_of_day(at: float) -> float:
+    return datetime.combine(clock.local(at), time.min).timestamp()
+
+
+def end_of_day(at: float) -> float:
+    return datetime.combine(clock.local(at), time(23, 59, 59, 999_000)).timestamp()
+
+
+def last_moment(date: str) -> float:
+    """A day counts up to its end, and today up to now. An exact time is taken as it is."""
+    at = _in_the_past(date)
+    return at if HAS_A_TIME.search(date) else min(end_of_day(at), clock.now())
+
+
+def span(since: str, until: str = "") -> tuple[float, float]:
+    """The moments to compare, so that both days are included. With no `until`, up to now."""
+    start, end = _in_the_past(since) - TICK, last_moment(until) if until else clock.now()
+    if start >= end:
+        raise MemtuiError(f"{since!r} comes after {until!r}. Give the earlier date first.")
+    return start, end
+
+
+def day_before(store: Store, view: View, moment: float | None) -> float | None:
+    """The end of the last earlier day with a change. `moment` is None for the present."""
+    at = nearest_entry_time(store, view, start_of_day(moment or clock.now()), later=False)
+    return end_of_day(at) if at and at > EARLIEST else None
+
+
+def day_after(store: Store, view: View, moment: float) -> float | None:
+    """The end of the next day with a change. None if there is none before today."""
+    at = nearest_entry_time(store, view, moment, later=True)
+    return end_of_day(at) if at and at < start_of_day(clock.now()) else None
+
+
+def _in_the_past(date: str) -> float:
+    at = clock.parse_date(date)
+    if at > clock.now():
+        raise MemtuiError(f"{date.strip()!r} is in the future. Give today or an earlier date.")
+    if at < EARLIEST:
+        raise MemtuiError(f"{date.strip()!r} is too long ago. Give a date after 1970.")
+    return at
