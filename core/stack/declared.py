@@ -1,0 +1,134 @@
+"""The packages and scripts that a checkout declares, each with its file and line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .manifests import Manifest, read_checkout, strings, table
+
+REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)(?=[ \t]*(?:$|[\[<>=!~;@(#\\]))", re.M)
+GO_MODULE = re.compile(r"^(?:require|tool)?[ \t]+([\w.-]+\.\w+/\S+)(?: v\S+)?[ \t]*(//.*)?$", re.M)
+GEM = re.compile(r"""^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)["']""", re.M)
+MAKE_RULE = re.compile(r"^([\w][\w./ -]*):(?!:?=)", re.M)
+JUST_RECIPE = re.compile(r"^(?:alias +([\w-]+) *:=|@?([\w-]+)(?: [^:\n]*)?:(?!=))", re.M)
+CFG_LIST = re.compile(r"^(?:install_requires|tests_require) *=(.*(?:\n[ \t]+.*)*)", re.M)
+NODE_SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+CARGO_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
+MOST_NAMES = 2000  # from one file
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str  # as it is written
+    path: str  # from the root, with forward slashes
+    line: int
+    # A package's: python, node, go, rust, ruby or php. A script's: those, make, just or task.
+    system: str
+    indirect: bool = False  # only another package asks for it
+
+
+@dataclass(frozen=True)
+class Declared:
+    packages: list[Declaration]
+    scripts: list[Declaration]
+    manifests: list[str]  # those that were read
+    unreadable: dict[str, str]  # why, by path
+    is_whole: bool  # False: the checkout is missing, or too large to look through
+
+
+def declared(root: str | Path) -> Declared:
+    checkout = read_checkout(Path(root))
+    return Declared(
+        [package for manifest in checkout.manifests for package in packages_in(manifest)],
+        [script for manifest in checkout.manifests for script in scripts_in(manifest)],
+        [manifest.path for manifest in checkout.manifests],
+        checkout.unreadable,
+        checkout.is_whole,
+    )
+
+
+def normal(package: str) -> str:
+    """Most registries take Foo_Bar, foo.bar and foo-bar for one name."""
+    return re.sub(r"[-_.]+", "-", package).lower()
+
+
+def packages_in(file: Manifest) -> Iterator[Declaration]:
+    if file.name == "package.json":
+        for section in NODE_SECTIONS:
+            yield from _keys(file, "node", section)
+    elif file.name == "composer.json":
+        for section in ("require", "require-dev"):
+            yield from _keys(file, "php", section)
+    elif file.name == "pyproject.toml":
+        yield from _pyproject_packages(file)
+    elif file.name == "Pipfile":
+        for section in ("packages", "dev-packages"):
+            yield from _keys(file, "python", section)
+    elif file.name == "Cargo.toml":
+        for within in ((), ("workspace",), *(("target", name) for name in file.table("target"))):
+            for section in CARGO_SECTIONS:
+                yield from _keys(file, "rust", *within, section)
+    elif file.name == "go.mod":
+        for found in _matches(GO_MODULE, file):
+            indirect = "indirect" in (found[2] or "")
+            yield Declaration(found[1], file.path, file.line_at(found.start()), "go", indirect)
+    elif file.name == "Gemfile" or file.name.endswith(".gemspec"):
+        for found in _matches(GEM, file):
+            yield Declaration(found[1], file.path, file.line_at(found.start()), "ruby")
+    elif file.name == "setup.cfg":
+        for listed in _matches(CFG_LIST, file):
+            for found in [*REQUIREMENT.finditer(listed[1])][:MOST_NAMES]:
+                line = file.line_at(listed.start(1) + found.start())
+                yield Declaration(found[1], file.path, line, "python")
+    elif file.name.endswith((".txt", ".in")):
+        for found in _matches(REQUIREMENT, file):
+            yield Declaration(found[1], file.path, file.line_at(found.start()), "python")
+
+
+def _pyproject_packages(file: Manifest) -> Iterator[Declaration]:
+    lists = {"dependencies": file.table("project").get("dependencies")}
+    lists["dev-dependencies"] = file.table("tool", "uv").get("dev-dependencies")
+    groups = (
+        lists,
+        file.table("project", "optional-dependencies"),
+        file.table("dependency-groups"),
+        file.table("tool", "pdm", "dev-dependencies"),
+    )
+    wanted = [(key, text) for group in groups for key in group for text in strings(group[key])]
+    for key, text in wanted[:MOST_NAMES]:
+        if found := REQUIREMENT.match(text):
+            yield Declaration(found[1], file.path, file.line_of(key, found[1]), "python")
+    poetry = [("group", name, "dependencies") for name in file.table("tool", "poetry", "group")]
+    for keys in (("dependencies",), ("dev-dependencies",), *poetry):
+        yield from (d for d in _keys(file, "python", "tool", "poetry", *keys) if d.name != "python")
+
+
+def scripts_in(file: Manifest) -> Iterator[Declaration]:
+    if file.name in ("package.json", "composer.json"):
+        yield from _keys(file, "node" if file.name == "package.json" else "php", "scripts")
+    elif file.name == "Pipfile":
+        yield from _keys(file, "python", "scripts")
+    elif file.name == "pyproject.toml":
+        hatch = [f"tool hatch envs {name} scripts" for name in file.table("tool", "hatch", "envs")]
+        tools = ("poetry scripts", "pdm scripts", "poe tasks", "taskipy tasks", "pixi tasks")
+        for keys in ("project scripts", "project gui-scripts", *(f"tool {t}" for t in tools), *hatch):
+            yield from _keys(file, "python", *keys.split())
+    elif file.name.startswith("Taskfile."):
+        yield from _keys(file, "task", "tasks")
+    elif file.name.lower().endswith("makefile"):
+        for found in _matches(MAKE_RULE, file):
+            line = file.line_at(found.start())
+            yield from (Declaration(name, file.path, line, "make") for name in found[1].split())
+    elif file.name.lower().endswith("justfile"):
+        for found in _matches(JUST_RECIPE, file):
+            yield Declaration(found[1] or found[2], file.path, file.line_at(found.start()), "just")
+
+
+def _keys(file: Manifest, system: str, *keys: str) -> Iterator[Declaration]:
+    for name in [*table(file.data, *keys)][:MOST_NAMES]:
+        yield Declaration(name, file.path, file.line_of(*keys, name), system)
+
+
+def _matches(pattern: re.Pattern[str], file: Manifest) -> list[re.Match[str]]:
+    return [*pattern.finditer(file.text)][:MOST_NAMES]
