@@ -15,6 +15,7 @@ OWN_FILES = tuple(f"{FOLDER}/map-*.db{ending}" for ending in ENDINGS)
 
 TABLES = (
     "CREATE TABLE about (root TEXT NOT NULL, passed_over TEXT NOT NULL)",
+    "CREATE TABLE packages (family TEXT, name TEXT, folder TEXT)",
     """CREATE TABLE files (
         id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, language TEXT NOT NULL,
         stamp TEXT NOT NULL, digest BLOB NOT NULL, flaw TEXT NOT NULL)""",
@@ -111,3 +112,11 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
         db.commit()
     finally:
         db.rollback()
+
+
+def remove_file(db: sqlite3.Connection, path: str) -> None:
+    for (file_id,) in db.execute(
+        "DELETE FROM files WHERE path = ? RETURNING id", (path,)
+    ).fetchall():
+        for table in ("definitions", "imports", "calls"):
+            db.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))

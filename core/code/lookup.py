@@ -1,20 +1,23 @@
 """What the rest of memtui asks of a map. It can be imported without tree-sitter."""
 
+import sqlite3
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from ..store.database import Store
+from ..text import printable
 from .database import map_path, reading
 
-PACKAGES = ("", "_python", "_javascript", "_typescript", "_go", "_rust")
+GRAMMARS = ("python", "javascript", "typescript", "go", "rust")
+EXTRA = ("pathspec", "tree_sitter", *(f"tree_sitter_{name}" for name in GRAMMARS))
 DEFINITIONS = """SELECT name, kind, path, line, end_line, owner, signature, doc, bases,
     file_id, number, inside FROM definitions JOIN files ON id = file_id"""
 
 
 class Definition(NamedTuple):
     name: str
-    kind: str  # function, method, class, interface, struct, enum, trait, type, constant or macro
+    kind: str  # function, method, class, struct, constant and so on
     path: str  # from the root, with forward slashes
     line: int
     end_line: int
@@ -32,7 +35,7 @@ class Definition(NamedTuple):
 
 
 def has_extra() -> bool:
-    return all(find_spec(f"tree_sitter{package}") for package in PACKAGES)
+    return all(map(find_spec, EXTRA))
 
 
 def has_map(store: Store, project_id: int) -> bool:
@@ -53,13 +56,17 @@ def is_within(definition: Definition, qualifier: str) -> bool:
 
 def definitions_named(store: Store, project_id: int, name: str) -> list[Definition] | None:
     """For `total`, `Cart.total` or `cart.total`. None if there is no map to ask."""
-    qualifier, last = split_name(name)
     with reading(map_path(store, project_id)) as db:
         # The root is written last, so a first index that was cut short proves nothing gone.
         if db is None or not db.execute("SELECT 1 FROM about").fetchone():
             return None
-        rows = db.execute(f"{DEFINITIONS} WHERE name = ? ORDER BY path, line", (last,))
-        return [found for found in map(Definition._make, rows) if is_within(found, qualifier)]
+        return named(db, name)
+
+
+def named(db: sqlite3.Connection, name: str) -> list[Definition]:
+    qualifier, last = split_name(printable(name))
+    query = f"{DEFINITIONS} WHERE name = ? AND kind != 'impl' ORDER BY path, line"
+    return [d for d in map(Definition._make, db.execute(query, (last,))) if is_within(d, qualifier)]
 
 
 def refresh(store: Store, project_id: int, root: str | Path) -> None:

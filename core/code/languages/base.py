@@ -1,0 +1,99 @@
+"""What a language's reader provides."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+SELF, SUPER, UNKNOWN = "self", "super", "?"
+Import = tuple[str, str, str]  # alias ("*": every name), module ("": this file), name ("": itself)
+
+_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
+_DOTTED = re.compile(r"[\w$#]+(?:\.[\w$#]+)*")
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|//[/!]?|\*(?!/))[ \t]?|\*+/\s*$", re.MULTILINE)
+LONGEST_NAME = 200
+
+
+class Found(NamedTuple):
+    name: str
+    kind: str
+    head_end: int  # where its signature stops. A variable's value is never part of it
+    doc: str = ""
+    bases: Iterable[str] = ()
+    owner: str = ""  # where it doesn't stand inside its owner, as in Go and Rust
+
+
+class Reader:
+    """`QUERY` captures nodes under the names of these methods. A reader serves one file."""
+
+    QUERY = ""
+
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+
+    def definition(self, node: Node) -> Found | None:
+        raise NotImplementedError
+
+    def call(self, node: Node) -> tuple[Node | None, Node | None]:
+        """What it is called on, if anything, and the name that is called."""
+        raise NotImplementedError
+
+    def imports(self, node: Node) -> Iterable[Import]:
+        raise NotImplementedError
+
+    def binding(self, node: Node) -> tuple[str, str]:
+        """A variable, and its type if the code spells that out."""
+        raise NotImplementedError
+
+    def receiver(self, node: Node) -> str:
+        return self.dotted(node) or UNKNOWN
+
+    def text(self, node: Node | None) -> str:
+        if node is None:
+            return ""
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def field(self, node: Node, name: str) -> str:
+        return self.text(node.child_by_field_name(name))
+
+    def dotted(self, node: Node | None) -> str:
+        """`a.b` or `a::b` as "a.b". Any other expression gives nothing."""
+        if node is None or node.end_byte - node.start_byte > LONGEST_NAME:
+            return ""
+        text = self.text(node).replace("::", ".")
+        return text if _DOTTED.fullmatch(text) else ""
+
+    def type_name(self, node: Node | None) -> str:
+        """`&mut a::B<T>`, `*a.B[T]` and `: a.B<T>` all give "a.B"."""
+        if node is None or node.end_byte - node.start_byte > LONGEST_NAME:
+            return ""
+        text = self.text(node).lstrip(":&* \"'").removeprefix("mut ").removeprefix("dyn ")
+        if text.startswith("[") or text.endswith("[]"):
+            return ""
+        count = 1
+        while count:
+            text, count = _ARGUMENTS.subn("", text)
+        text = text.rstrip("\"':").replace("::", ".")
+        return text if _DOTTED.fullmatch(text) else ""
+
+    def head_end(self, node: Node, *fields: str) -> int:
+        for name in fields:
+            if child := node.child_by_field_name(name):
+                return child.start_byte
+        return node.end_byte
+
+    def comment_above(self, node: Node) -> str:
+        """The comments that stand right above it, on lines of their own."""
+        lines: list[str] = []
+        row, above = node.start_point[0], node.prev_named_sibling
+        while above is not None and above.end_point[0] >= row - 1:
+            if above.type.endswith("comment"):
+                start = above.start_byte
+                if self.source[start - above.start_point[1] : start].strip():
+                    break
+                lines.append(self.text(above).rstrip())
+            elif above.type not in ("attribute_item", "decorator"):
+                break
+            row, above = above.start_point[0], above.prev_named_sibling
+        return _COMMENT_MARKS.sub("", "\n".join(reversed(lines)))

@@ -1,0 +1,196 @@
+"""What a name in a file means. It is worked out when asked, so an edit leaves no stale link."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from .common_methods import COMMON_METHODS
+from .lookup import DEFINITIONS, Definition
+from .modules import Modules
+
+TYPES = ("class", "interface", "struct", "enum", "trait", "type")
+VALUES = ("constant", "variable")
+
+
+class Module(NamedTuple):
+    origin: int  # the file that names it
+    name: str
+
+
+Thing = Definition | Module
+
+
+class _File(NamedTuple):
+    definitions: list[Definition]
+    by_name: dict[str, list[Definition]]
+    imports: dict[str, list[tuple[str, str]]]
+
+
+class Resolver:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db, self.modules = db, Modules(db)
+        self.file = cache(self._file)
+        self._files_of = cache(self.modules.files)
+        self._methods = cache(self._methods_named)
+        self._exports: dict[tuple[int, str], list[Thing]] = {}
+        self._members: dict[tuple[int, int, str], list[Definition]] = {}
+
+    def targets(self, file_id: int, caller: int, receiver: str, name: str) -> list[Definition]:
+        """What a call may mean. It is resolved when this is one definition."""
+        try:
+            found = self._targets(file_id, caller, receiver, name)
+        except RecursionError:  # a chain of hundreds of re-exports or base classes
+            return []
+        # Overloads, and versions for each platform in one file, are one definition to a reader.
+        return [*{(d.file_id, d.owner, d.name): d for d in found}.values()]
+
+    def bases(self, definition: Definition) -> list[Definition]:
+        paths = (base.split(".") for base in definition.bases.split())
+        things = (
+            t for path in paths for t in self._chain(definition.file_id, definition.inside, path)
+        )
+        return [t for t in things if isinstance(t, Definition) and t != definition]
+
+    def _targets(self, file_id: int, caller: int, receiver: str, name: str) -> list[Definition]:
+        family = self.modules.families[file_id]
+        if not receiver:
+            things = self._visible(file_id, caller, name)
+            modules = [thing for thing in things if isinstance(thing, Module)]
+            return _definitions([*things, *self._within(modules, "default")])
+        if receiver in ("self", "super") and (owner := self._owner_around(file_id, caller)):
+            types = _definitions(self._visible(file_id, caller, owner))
+            if receiver == "super":
+                types = [base for kind in types for base in self.bases(kind)]
+            own = self.file(file_id).by_name.get(name, []) if receiver == "self" else []
+            return [d for d in own if d.owner == owner] or _definitions(self._within(types, name))
+        if receiver.startswith("."):
+            return _definitions(self._chain(file_id, caller, [*receiver[1:].split("."), name]))
+        if receiver.startswith(":"):
+            path = receiver[1:].split(".")
+            things = self._chain(file_id, caller, path)
+            if types := [d for d in _definitions(things) if d.kind in TYPES]:
+                return _definitions(self._within(types, name))
+            if not things and path[0] in self.file(file_id).imports:
+                return []  # a type from outside the project
+        elif things := self._visible(file_id, caller, receiver.partition(".")[0]):
+            for part in receiver.split(".")[1:]:
+                if not any(d.kind in VALUES for d in _definitions(things)):
+                    things = self._within(things, part)
+            found = _definitions(self._within(things, name))
+            if found or not any(d.kind in VALUES for d in _definitions(things)):
+                return found
+        return [] if name in COMMON_METHODS[family] else self._methods(family, name)
+
+    def _owner_around(self, file_id: int, number: int) -> str:
+        definitions = self.file(file_id).definitions
+        while number >= 0 and not definitions[number].owner:
+            if definitions[number].kind == "class":
+                return definitions[number].name
+            number = definitions[number].inside
+        return definitions[number].owner if number >= 0 else ""
+
+    def _chain(self, file_id: int, inside: int, path: list[str]) -> list[Thing]:
+        things = self._visible(file_id, inside, path[0])
+        if not things and len(path) > 1 and self.modules.families[file_id] == "rust":
+            things = [Module(file_id, path[0])]
+        for part in path[1:]:
+            things = self._within(things, part)
+        return things
+
+    def _visible(self, file_id: int, inside: int, name: str) -> list[Thing]:
+        """From the innermost definition outwards, then the imports."""
+        file = self.file(file_id)
+        own = [d for d in file.by_name.get(name, ()) if not d.owner]
+        while own and inside >= 0:
+            if near := [d for d in own if d.inside == inside]:
+                return [*near]
+            inside = file.definitions[inside].inside
+        if found := self._exported(file_id, name):
+            return found
+        if self.modules.families[file_id] == "go":
+            return [d for other in self.modules.package_of(file_id) for d in self._top(other, name)]
+        return []
+
+    def _top(self, file_id: int, name: str) -> list[Definition]:
+        return [d for d in self.file(file_id).by_name.get(name, ()) if d.inside < 0 and not d.owner]
+
+    def _exported(self, file_id: int, name: str) -> list[Thing]:
+        if (file_id, name) not in self._exports:
+            self._exports[file_id, name] = []  # imports can go in a circle
+            own, imports = self._top(file_id, name), self.file(file_id).imports
+            found: list[Thing] = [d for d in own if d.kind not in VALUES]
+            for module, original in () if found else imports.get(name, ()):
+                found += self._imported(Module(file_id, module), original)
+            found = found or [*own]
+            for module, _ in () if found else imports.get("*", ()):
+                found += self._in_files(Module(file_id, module), name)
+            self._exports[file_id, name] = found
+        return self._exports[file_id, name]
+
+    def _imported(self, module: Module, name: str) -> list[Thing]:
+        """What comes from outside the tree is still something: it hides the project's names."""
+        return (self._within([module], name) if name else []) or [module]
+
+    def _in_files(self, module: Module, name: str) -> list[Thing]:
+        files = self._files_of(*module)
+        if self.modules.families[module.origin] == "go":
+            return [d for file_id in files for d in self._top(file_id, name)]
+        return [thing for file_id in files for thing in self._exported(file_id, name)]
+
+    def _within(self, things: Iterable[Thing], name: str) -> list[Thing]:
+        found: list[Thing] = []
+        for thing in things:
+            if isinstance(thing, Definition):
+                found += self._member(thing, name)
+            elif inner := self._in_files(thing, name):
+                found += inner
+            elif self.modules.families[thing.origin] in ("python", "rust"):
+                dot = "" if thing.name.endswith(".") else "."
+                found.append(Module(thing.origin, f"{thing.name}{dot}{name}"))
+        return found
+
+    def _member(self, whole: Definition, name: str) -> list[Definition]:
+        if (key := (whole.file_id, whole.number, name)) not in self._members:
+            self._members[key] = []
+            file = self.file(whole.file_id)
+            found = [
+                d
+                for d in file.by_name.get(name, ())
+                if d.inside == whole.number or d.owner == whole.name
+            ]
+            family = self.modules.families[whole.file_id]
+            if not found and family in ("go", "rust"):  # their methods may be in any file
+                found = [
+                    d
+                    for d in self._methods(family, name)
+                    if d.owner == whole.name and whole in self._visible(d.file_id, -1, d.owner)
+                ]
+            impls = (d for d in file.definitions if d.kind == "impl" and d.name == whole.name)
+            for part in () if found else (whole, *impls):
+                for base in self.bases(part):
+                    found = found or self._member(base, name)
+            self._members[key] = found
+        return self._members[key]
+
+    def _methods_named(self, family: str, name: str) -> list[Definition]:
+        rows = self._db.execute(f"{DEFINITIONS} WHERE name = ? AND kind = 'method'", (name,))
+        return [
+            d for d in map(Definition._make, rows) if self.modules.families[d.file_id] == family
+        ]
+
+    def _file(self, file_id: int) -> _File:
+        rows = self._db.execute(f"{DEFINITIONS} WHERE file_id = ? ORDER BY number", (file_id,))
+        file = _File([*map(Definition._make, rows)], defaultdict(list), defaultdict(list))
+        for definition in file.definitions:
+            if definition.kind != "impl":
+                file.by_name[definition.name].append(definition)
+        query = "SELECT alias, module, name FROM imports WHERE file_id = ?"
+        for alias, module, name in self._db.execute(query, (file_id,)):
+            file.imports[alias].append((module, name))
+        return file
+
+
+def _definitions(things: Iterable[Thing]) -> list[Definition]:
+    return [thing for thing in things if isinstance(thing, Definition)]

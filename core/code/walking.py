@@ -1,0 +1,144 @@
+"""Which files of a tree are its source code. Git is not run, and no link is followed."""
+
+import json
+import os
+import re
+import tomllib
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..capture.repository import find_repository
+from ..text import printable
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+LANGUAGES = {
+    **dict.fromkeys((".py", ".pyi"), "python"),
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
+    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
+    ".tsx": "tsx",
+    ".go": "go",
+    ".rs": "rust",
+}
+NEVER = {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__", "site-packages"}
+NOT_SOURCE = {"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"}  # an environment's or a build's folder
+MANIFESTS = {"package.json": "javascript", "go.mod": "go", "Cargo.toml": "rust"}
+LARGEST = 1_000_000
+MOST_STARS = 6  # in an ignore pattern: with many more, matching one long name could take hours
+
+Rule = tuple[int, "GitIgnoreSpec"]  # with the length of its folder's path
+
+
+@dataclass
+class Tree:
+    files: dict[str, os.stat_result] = field(default_factory=dict)
+    packages: list[tuple[str, str, str]] = field(default_factory=list)  # family, name and folder
+    passed_over: Counter[str] = field(default_factory=Counter)
+
+
+def language_of(path: str) -> str | None:
+    return LANGUAGES.get(path[path.rfind(".") :])
+
+
+def walk(root: Path) -> Tree:
+    tree = Tree()
+    repository = find_repository(str(root))
+    rules = _rules(repository.git_folder / "info" / "exclude", "") if repository else []
+    waiting = [("", rules)]
+    while waiting:
+        folder, rules = waiting.pop()
+        try:
+            with os.scandir(os.path.join(root, folder)) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError:
+            tree.passed_over["unreadable"] += 1
+            continue
+        if folder and _is_foreign(root / folder, entries):
+            continue
+        if ".gitignore" in entries:
+            rules = _rules(root / folder / ".gitignore", folder) + rules
+        for name, entry in entries.items():
+            try:
+                if below := _visit(tree, entry, folder + name, rules):
+                    waiting.append((below, rules))
+            except (OSError, UnicodeEncodeError):
+                tree.passed_over["unreadable"] += 1
+    tree.packages.sort()
+    return tree
+
+
+def _visit(tree: Tree, entry: os.DirEntry[str], path: str, rules: list[Rule]) -> str | None:
+    """Returns the path of a folder to go into."""
+    if entry.name in NEVER:
+        return None
+    if entry.is_dir(follow_symlinks=False):
+        return None if _is_ignored(f"{path}/", rules) else f"{path}/"
+    is_wanted = language_of(entry.name) or entry.name in MANIFESTS or entry.is_symlink()
+    if not is_wanted or _is_ignored(path, rules):
+        return None
+    path.encode()  # a name that is no text can't be stored
+    if entry.is_symlink():
+        tree.passed_over["link"] += 1
+    elif not entry.is_file():
+        tree.passed_over["unreadable"] += 1  # reading a pipe would never end
+    elif entry.name not in MANIFESTS:
+        tree.files[path] = entry.stat()
+    elif name := _package_name(Path(entry.path)):
+        tree.packages.append((MANIFESTS[entry.name], printable(name), path.rpartition("/")[0]))
+    return None
+
+
+def _is_foreign(folder: Path, entries: dict[str, os.DirEntry[str]]) -> bool:
+    """Installed packages, build output, or a second checkout of the same code."""
+    if ".git" in entries and re.search(r"[\\/]worktrees[\\/][^\\/]+$", _read(folder / ".git")):
+        return True
+    return not NOT_SOURCE.isdisjoint(entries) or (
+        "modules.txt" in entries and folder.name == "vendor"
+    )
+
+
+def _read(path: Path) -> str:
+    with suppress(OSError):
+        if not path.is_symlink() and path.is_file():
+            with path.open("rb") as file:
+                return file.read(LARGEST).decode("utf-8-sig", "replace")
+    return ""
+
+
+def _rules(path: Path, folder: str) -> list[Rule]:
+    lines = (line for line in _read(path).splitlines() if line.strip() and line[0] != "#")
+    # `a/**` is what is in `a`, and not `a` itself, so `!a/b` can still keep a file.
+    if not (wanted := [f"{line}/*" if line.endswith("/**") else line for line in lines]):
+        return []
+    from pathspec import GitIgnoreSpec  # slow to import, and not always needed
+
+    patterns: list[Any] = []
+    for line in wanted:
+        if len(re.findall(r"\*+", line)) <= MOST_STARS:
+            with suppress(ValueError, re.error):  # git passes over a bad pattern too
+                patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+    return [(len(folder), GitIgnoreSpec(patterns, backend="simple"))]
+
+
+def _is_ignored(path: str, rules: list[Rule]) -> bool:
+    """The nearest file that says anything about it decides."""
+    for start, spec in rules:
+        if (verdict := spec.check_file(path[start:]).include) is not None:
+            return verdict
+    return False
+
+
+def _package_name(manifest: Path) -> str:
+    """What other packages of a monorepo import this one as."""
+    text = _read(manifest)
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if manifest.name == "package.json":
+            return str(json.loads(text)["name"].strip())
+        if manifest.name == "Cargo.toml":
+            return str(tomllib.loads(text)["package"]["name"].replace("-", "_"))
+        return str(re.findall(r'^module\s+"?([^\s"]+)', text, re.MULTILINE)[0])
+    return ""

@@ -1,0 +1,123 @@
+"""The code map: making it, and finding definitions and callers in it."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from ...core.code import finding, mapping
+from ...core.code.lookup import Definition
+from ...core.store.database import Store
+from ...core.text import one_line, plural
+from . import display, shapes
+from .asking import progress_bar
+from .context import folder_of, own_store
+
+SHOWN = 30  # for people, unless --limit says otherwise
+FLAWS = {"link": "symbolic link"}
+
+
+def code(options: Namespace) -> None:
+    if (options.action in ("find", "callers")) != (options.name is not None):
+        options.usage_error("NAME goes with `find` and `callers`, and both need one")
+    if options.all:
+        options.usage_error("a map is of one project: name it with --project")
+    with own_store() as store:
+        action = {"find": _find, "callers": _callers, "drop": _drop}.get(options.action, _state)
+        action(store, folder_of(store, options), options)
+
+
+def _state(store: Store, folder: str, options: Namespace) -> None:
+    done = None
+    if options.action == "index":
+        with progress_bar("Mapping the code") as progress:
+            done = mapping.index(store, folder, progress)
+    with mapping.current_map(store, folder, refresh=not done) as db:
+        state = finding.state(db)
+    if options.json:
+        shapes.emit(asdict(state) | (asdict(done) if done else {}))
+        return
+    languages = ", ".join(f"{count:,} {name}" for name, count in state.languages.items())
+    lines = [
+        f"{state.root}: {plural(state.files, 'file')}" + (languages and f" ({languages})"),
+        f"{plural(state.definitions, 'definition')}, {plural(state.imports, 'import')}"
+        f" and {plural(state.calls, 'call')}.",
+    ]
+    if done:
+        lines.append(f"Parsed {plural(done.parsed, 'file')}, and removed {done.removed:,}.")
+    if state.partial:
+        lines.append(f"Read in part, for syntax errors: {plural(state.partial, 'file')}.")
+    if state.skipped:
+        counts = (plural(n, FLAWS.get(flaw, f"{flaw} file")) for flaw, n in state.skipped.items())
+        lines.append(f"Skipped: {', '.join(counts)}.")
+    display.say("\n".join(lines))
+
+
+def _shape(found: Definition) -> dict[str, object]:
+    fields = ("name", "path", "line", "end_line", "kind", "owner", "signature", "doc")
+    return {name: getattr(found, name) for name in fields} | {"bases": found.bases.split()}
+
+
+def _find(store: Store, folder: str, options: Namespace) -> None:
+    with mapping.current_map(store, folder) as db:
+        found = finding.find(db, options.name)
+    if options.json:
+        shapes.emit([_shape(definition) for definition in found[: options.limit]])
+        return
+    shown = found[: options.limit or SHOWN]
+    for d in shown:
+        display.say((d.full_name, "bold"), (f"  {d.kind}  ", "dim"), f"{d.path}:{d.line}")
+        if d.signature != d.name:
+            display.say(d.signature, indent=2)
+        if d.doc:
+            display.say((one_line(d.doc, 150), "dim"), indent=2)
+    if not found:
+        display.say("No definition has that in its name.")
+    _say_rest(len(found) - len(shown))
+
+
+def _callers(store: Store, folder: str, options: Namespace) -> None:
+    with mapping.current_map(store, folder) as db:
+        found = finding.callers(db, options.name)
+    sites = found.sites[: options.limit]
+    if options.json:
+        shapes.emit(
+            [
+                {
+                    "name": site.name,
+                    "path": site.path,
+                    "line": site.line,
+                    "owner": site.caller.owner if site.caller else "",
+                    "calls": [
+                        {"name": d.name, "path": d.path, "line": d.line} for d in site.targets
+                    ],
+                }
+                for site in sites
+            ]
+        )
+        return
+    rows = [
+        [
+            display.text(f"{site.path}:{site.line}"),
+            display.text((site.full_name, "bold"), (found.meaning(site, "  → "), "dim")),
+        ]
+        for site in sites
+    ]
+    if rows:
+        display.table(rows, wide_column=1)
+    else:
+        display.say("No call is known to mean it.")
+    _say_rest(len(found.sites) - len(sites))
+    if found.unsure:
+        display.say((found.caveat, "dim"))
+
+
+def _say_rest(count: int) -> None:
+    if count:
+        display.say((f"And {count:,} more. --limit shows them.", "dim"))
+
+
+def _drop(store: Store, folder: str, options: Namespace) -> None:
+    dropped = mapping.drop(store, folder)
+    if options.json:
+        shapes.emit({"dropped": dropped})
+    else:
+        display.say("Deleted the code map." if dropped else "This project has no code map.")
