@@ -21,12 +21,14 @@ from .health import capture_stamp
 from .jobs import Job, load_job
 from .publish import refresh_published
 from .wake import HANDED_LOCK, take_lock
+from .witness import witness
 
 # An agent may write to its transcript after the hook, so an entry is read until it is this old.
 SETTLE_SECONDS = 1.5
 PAUSE_SECONDS = 0.25
 TRIES = 3
 LOCKED_TRIES = 12
+WITNESS_ROUNDS = 2  # the second is for what was captured during the first
 
 
 class Worker:
@@ -36,6 +38,7 @@ class Worker:
         self.jobs: dict[str, Job] = {}
         self.callers: dict[str, Job] = {}  # the latest of each agent that was being captured
         self.closed: set[str] = set()  # sessions whose agent has quit
+        self.unwitnessed: dict[tuple[str, str], Job] = {}  # the latest by session and folder
 
     def run(self) -> None:
         """Until the spool is empty, or the store or the config is in no state for that."""
@@ -59,6 +62,10 @@ class Worker:
         # Live sessions don't wait for old ones.
         problems = catch_up(store, [*self.callers.values()], lambda: self._step(store))
         self._drain(store)
+        for _ in range(WITNESS_ROUNDS):
+            jobs, self.unwitnessed = self.unwitnessed.values(), {}
+            problems += witness(store, jobs, lambda: self._step(store))
+            self._drain(store)
         for problem in (problems + refresh_published(store))[:1]:
             spool.note_fault(self.data, problem)
         if store.config.model.is_on:
@@ -109,6 +116,7 @@ class Worker:
     def _capture(self, store: Store, job: Job) -> None:
         if job.capturing:
             self.callers[job.call.host] = job
+            self.unwitnessed[job.call.session, job.call.folder] = job
         if job.closes_session:
             self.closed.add(job.call.session)
         if not ((files := job.transcripts()) or job.call.turns):

@@ -22,12 +22,13 @@ class Known:
         self.worth = standing(self.trust, self.pinned, self.cited)
 
     def line(self, mark_dispute: bool = True) -> str:
-        authority, confirmed_at, text, rationale = self.row[7:]
+        authority, confirmed_at, text, rationale, missing, moves = self.row[7:]
         if rationale and rationale not in text:
             text = f"{text} (why: {rationale})"
         old_since = date(confirmed_at) if self.trust < OLD_BELOW else ""
         by_agent = authority < PERSON_OR_REPOSITORY
-        return fact_line(self.id, text, self.disputed and mark_dispute, old_since, by_agent)
+        disputed = self.disputed and mark_dispute
+        return fact_line(self.id, text, disputed, old_since, by_agent, missing, moves)
 
 
 def date(at: float) -> str:
@@ -42,7 +43,9 @@ def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limi
     """Those that meet a condition on `facts f`, and the least trust that was asked for."""
     rows = db.execute(
         f"""SELECT f.id, f.kind, f.scope, f.pinned, v.status = 'disputed', v.times_cited,
-            f.confidence, v.authority, v.confirmed_at, f.text, f.rationale
+            f.confidence, v.authority, v.confirmed_at, f.text, f.rationale,
+            (SELECT group_concat(name, ', ') FROM link_view WHERE fact_id = f.id AND flagged),
+            (SELECT group_concat(move, ', ') FROM link_view WHERE fact_id = f.id)
         FROM facts f CROSS JOIN fact_view v ON v.id = f.id WHERE {condition}"""
     )
     today = _day_number(now)

@@ -9,10 +9,18 @@ def inert(text: str) -> str:
 
 
 def fact_line(
-    id: int, text: str, disputed: bool = False, old_since: str = "", by_agent: bool = False
+    id: int,
+    text: str,
+    disputed: bool = False,
+    old_since: str = "",
+    by_agent: bool = False,
+    missing: str | None = None,
+    moves: str | None = None,
 ) -> str:
     notes = {
         "disputed": disputed,
+        f"may be stale: the repository no longer has {inert(missing or '')}": missing,
+        inert(moves or ""): moves,
         f"old: last confirmed {old_since}": old_since,
         "said by an agent": by_agent,
     }

@@ -103,30 +103,46 @@ def _unchanged(store: Store, ids: tuple[int, ...], overlaps: Overlaps) -> tuple[
 
 
 def _confirmations(store: Store, view: View) -> Iterator[Suggestion]:
-    """Lapsed plans, then old facts. A dismissal lasts until the fact is next confirmed."""
+    """Facts that name what is gone, lapsed plans, then old facts.
+
+    A dismissal lasts until the fact is next confirmed, or something more that it names goes.
+    """
     now = clock.now()
     query = """SELECT value, max(at) FROM dismissals, json_each(fact_ids)
         WHERE move = 'confirm' GROUP BY value"""
     dismissed_at = dict(store.db.execute(query).fetchall())
     in_force = f"FROM facts f WHERE status = 'current' AND {view.facts('f')}"
     cued = " OR ".join(["text LIKE ?"] * len(plans.CUES))
-    lapsed = set()
+    asked = set()
+    for fact in facts_by_id(store, _stale_ids(store, view, dismissed_at)):
+        asked.add(fact.id)
+        why = f"The repository no longer has {', '.join(fact.missing)}. Does it still hold?"
+        yield Suggestion(Move.CONFIRM, why, (fact,))
     for fact in select_facts(
         store,
         f"id IN (SELECT id {in_force} AND ({cued}) ORDER BY id DESC LIMIT {MOST_PLANS_READ})",
         [f"%{cue}%" for cue in plans.CUES],
     ):
         is_open = fact.status is Status.CURRENT and dismissed_at.get(fact.id, 0) < fact.confirmed_at
-        if is_open and (lapse := plans.lapse(fact)) and lapse[0] <= now:
-            lapsed.add(fact.id)
+        if is_open and fact.id not in asked and (lapse := plans.lapse(fact)) and lapse[0] <= now:
+            asked.add(fact.id)
             why = f"It said “{lapse[1]}” {_days(now - fact.valid_from)} ago. Does it still hold?"
             yield Suggestion(Move.CONFIRM, why, (fact,))
     for fact_id, told in _old_ids(store, view, dismissed_at):
-        if fact_id not in lapsed:
+        if fact_id not in asked:
             for fact in facts_by_id(store, [fact_id]):
                 reach = f", and {plural(told, 'session')} had it from memtui" * bool(told)
                 why = f"It was last confirmed {_days(now - fact.confirmed_at)} ago{reach}."
                 yield Suggestion(Move.CONFIRM, why, (fact,))
+
+
+def _stale_ids(store: Store, view: View, dismissed_at: dict[int, float]) -> list[int]:
+    rows = store.db.execute(
+        f"""SELECT f.id, max(gone_at) AS at FROM link_view CROSS JOIN facts f ON f.id = fact_id
+        WHERE flagged AND status = 'current' AND {view.facts("f")}
+        GROUP BY f.id ORDER BY pinned DESC, at DESC, f.id"""
+    )
+    return [fact_id for fact_id, at in rows if dismissed_at.get(fact_id, 0) < at][:MOST_OF_A_KIND]
 
 
 def _old_ids(store: Store, view: View, dismissed_at: dict[int, float]) -> list[tuple[int, int]]:

@@ -14,6 +14,7 @@ from ...core.text import one_line, plural
 from ...core.transcripts.readers import agent_label
 from .. import review_words, words
 from ..keys import key
+from ..link_words import link_rows
 from ..scanning import Scans
 from ..screens.prompt import Prompt
 from ..widgets.detail import Detail, Paragraph, labelled, receipts
@@ -25,7 +26,8 @@ from .pairing import ask_to_merge
 LOOKING = "Looking through your facts and recent sessions…"
 EMPTY = (
     "Nothing to review. Near-duplicates, facts that hold in several projects, old facts, lapsed"
-    " plans, and instructions or errors that keep recurring will wait here."
+    " plans, facts that name what is gone, and instructions or errors that keep recurring will"
+    " wait here."
 )
 
 
@@ -163,6 +165,8 @@ class ReviewPane(Pane):
         paragraphs: list[Paragraph | Heading] = [Paragraph("text", text((chosen.text, "bold")))]
         paragraphs += [labelled(self._where(fact), fact.text, fact) for fact in chosen.facts[1:]]
         paragraphs += [Paragraph("why", muted(reason)), Heading("Evidence")]
+        if chosen.move is Move.CONFIRM:
+            paragraphs += [labelled(*row) for row in link_rows(self.store, chosen.facts[0])]
         for seen in reversed(chosen.recurrence.sightings if chosen.recurrence else ()):
             where = dotted(agent_label(seen.agent), words.moment(seen.at))
             paragraphs.append(Paragraph(seen, muted(where), seen.quote))
@@ -177,12 +181,18 @@ class ReviewPane(Pane):
         note = {
             Move.RULE: plural(count, "session"),
             Move.PROMOTE: plural(count, "project"),
-            Move.CONFIRM: words.age(item.facts[0].confirmed_at) if item.facts else "",
+            Move.CONFIRM: _doubt(item.facts[0]) if item.facts else "",
         }.get(item.move, "")
         several = self.frame.view.project_id is None and item.move is not Move.PROMOTE
         about = muted(f" {dotted(note, review_words.place(self.store, item) * several)}")
         lines = [spread(text(item.text), about, width)]
         return [*lines, muted(f"≈ {item.facts[1].text}")] if item.move is Move.MERGE else lines
+
+
+def _doubt(fact: Fact) -> str:
+    if fact.missing:
+        return f"{one_line(fact.missing[0], 24)} is gone"
+    return words.age(fact.confirmed_at)
 
 
 def _outcome(chosen: Suggestion, fact: Fact) -> str:

@@ -1,0 +1,1 @@
+"""Ties facts to the files, symbols, packages and scripts that they name."""

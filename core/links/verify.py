@@ -1,0 +1,47 @@
+"""Checks one project's memory against its checkout: the map, the stack, and the links."""
+
+from dataclasses import dataclass, field
+
+from ..code.lookup import refresh
+from ..errors import MemtuiError
+from ..model import Fact, Project
+from ..stack.keeping import Report, analyze_if_changed, verify_stack
+from ..store.database import Store
+from ..store.facts import select_facts
+from .keeping import checkout_root, relink
+
+IN_FORCE_HERE = "project_id = ? AND scope = 'project' AND status IN ('current', 'disputed')"
+
+
+@dataclass
+class Verification:
+    project: Project
+    has_checkout: bool
+    stack: Report = field(default_factory=Report)
+    linked: list[Fact] = field(default_factory=list)  # in force, and naming something in it
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def stale(self) -> list[Fact]:
+        return [fact for fact in self.linked if fact.missing]
+
+    @property
+    def moved(self) -> list[Fact]:
+        return [fact for fact in self.linked if fact.moves]
+
+
+def verify(store: Store, project: Project) -> Verification:
+    """Without a checkout it changes nothing."""
+    if (root := checkout_root(store, project)) is None:
+        return Verification(project, has_checkout=False)
+    found = Verification(project, has_checkout=True)
+    try:
+        refresh(store, project.id, root)
+    except MemtuiError as error:  # files and packages need no map
+        found.problems.append(f"The code map is out of date: {error}")
+    analyzed = analyze_if_changed(store, project.id, root)
+    found.stack = analyzed or verify_stack(store, project.id, root)
+    relink(store, project.id, root)
+    condition = f"id IN (SELECT fact_id FROM link_view) AND {IN_FORCE_HERE} ORDER BY id"
+    found.linked = select_facts(store, condition, (project.id,))
+    return found

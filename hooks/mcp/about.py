@@ -1,0 +1,32 @@
+"""The tool that tells what memory holds about a file or a name in the code."""
+
+from contextlib import suppress
+
+from ...core import clock
+from ...core.errors import StoreError
+from ...core.links import about as asking
+from ...core.store.tellings import Telling, record_tellings
+from .calls import Call
+from .text import bounded, day, line_with_reason, short
+
+MOST_FACTS = 15
+MOST_DEFINITIONS = 3
+
+
+def about(call: Call, name: str) -> str:
+    asking.look_again(call.store, call.view)
+    found = asking.about(call.store, call.view, asking.from_root(name, call.folder))
+    facts = [related.fact for related in found.facts if related.fact.in_force]
+    if session := call.caller.session:
+        agent, now = call.caller.agent, clock.now()
+        told = [Telling(fact.id, session, agent, "mcp", now) for fact in facts[:MOST_FACTS]]
+        with suppress(StoreError):  # the answer matters more than the record of it
+            record_tellings(call.store, told)
+    answer = bounded([line_with_reason(call, fact) for fact in facts], MOST_FACTS)
+    lines = [answer or f"No fact is about {short(found.name)}."]
+    for one in found.definitions[:MOST_DEFINITIONS]:
+        lines.append(f"Defined at {short(one.path)}:{one.line}")
+    if found.sessions:
+        edits = ", ".join(f"{day(s.ended_at)} by {short(s.host)}" for s in found.sessions)
+        lines.append(f"Edited {edits}. memory_search with file: looks in those sessions.")
+    return "\n".join(lines)

@@ -1,0 +1,204 @@
+"""What memory holds about a file, folder, symbol, package or script."""
+
+from collections.abc import Callable, Hashable
+from itertools import groupby
+
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.message import Message
+
+from ...core.code.lookup import Definition
+from ...core.curate import facts as curate
+from ...core.errors import MemtuiError
+from ...core.links.about import Related, about, look_again, overview
+from ...core.model import Fact, Session
+from ...core.store.database import Store, open_store
+from ...core.store.view import View
+from ...core.text import one_line
+from ...core.transcripts.labels import agent_label
+from .. import words
+from ..keys import key
+from ..link_words import link_row
+from ..widgets.detail import Detail, Paragraph, about_fact, labelled
+from ..widgets.fact_line import fact_words, status_mark
+from ..widgets.lines import MUTED, muted, spread, text
+from ..widgets.query_box import QueryBox
+from ..widgets.rows import Heading, Rows
+from .base import Frame, Line, Pane, dotted
+
+EMPTY = (
+    "Type a path, or the name of a function, a package or a script.\n\n"
+    "Facts that name something in the repository are listed here. None does yet."
+)
+Item = Related | Definition | Session
+
+
+class Relinked(Message):
+    pass
+
+
+class CodePane(Pane):
+    TITLE = "Code"
+    BINDINGS = [
+        key("enter", "open", "open", "Go to that fact, or that session.", "code.open"),
+        key("a", "confirm", "confirm", "Confirm the fact: it still holds.", "code.confirm"),
+        key("x", "reject", "reject", "Reject the fact: it no longer holds.", "code.reject"),
+    ]
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.detail = Detail("subject")
+        self.rows: Rows[Item] = Rows(self._draw, _identify, self._moved, id="related")
+        self.box = QueryBox(self.rows.action_step, lambda typed: (typed, []))
+        self.box.placeholder = "A path or a name"
+        self.shown = ""
+
+    @property
+    def main(self) -> Rows[Item]:
+        return self.rows
+
+    def compose(self) -> ComposeResult:
+        yield self.box
+        yield Container(self.rows, self.detail, classes="split")
+
+    def enter(self) -> None:
+        self.give_focus(self.box)
+        self._look_again(self.frame.view)
+
+    def step_back(self) -> bool:
+        if self.screen.focused is self.box:
+            self.give_focus(self.rows)
+            return True
+        return super().step_back()
+
+    def clear_filters(self) -> None:
+        self.box.value = ""
+
+    def return_to(self, fact_ids: list[int]) -> None:
+        any(self.rows.select(("fact", fact_id)) for fact_id in fact_ids)
+
+    @work(thread=True, exclusive=True, group="links")
+    def _look_again(self, view: View) -> None:
+        try:
+            with open_store(self.store.home, self.store.config) as store:
+                if look_again(store, view):
+                    self.post_message(Relinked())
+        except MemtuiError as error:
+            self.app.call_from_thread(self.frame.tell, str(error), True)
+
+    def on_relinked(self) -> None:
+        self.reload()
+
+    def on_input_changed(self) -> None:
+        self.reload()
+
+    def reload(self) -> None:
+        name = self.box.value.strip()
+        try:
+            groups = self._about(name) if name else self._overview()
+            empty = f"Nothing is known about {one_line(name, 60)}." if name else EMPTY
+        except MemtuiError as error:
+            groups, empty = {}, str(error)
+        items: list[Item | Heading] = []
+        for title, members in groups.items():
+            items += [Heading(title, str(len(members))), *members] * bool(members)
+        another, self.shown = name != self.shown, name
+        self.rows.border_title = "Code"
+        self.rows.show(items, empty, reset=another)
+
+    def _about(self, name: str) -> dict[str, list[Item]]:
+        found = about(self.store, self.frame.view, name)
+        if not (found.facts or found.definitions or found.sessions):  # it may be half typed
+            return self._overview(name)
+        return {
+            "Facts": [*found.facts],
+            "Defined": [*found.definitions],
+            "Edited in": [*found.sessions],
+        }
+
+    def _overview(self, part: str = "") -> dict[str, list[Item]]:
+        linked = overview(self.store, self.frame.view, part)
+        return {title: [*group] for title, group in groupby(linked, key=_standing)}
+
+    def copied_text(self) -> str | None:
+        item = self.rows.selected
+        if isinstance(item, Definition):
+            return f"{item.path}:{item.line}"
+        return item.fact.text if isinstance(item, Related) else item.title if item else None
+
+    def action_open(self) -> None:
+        if self.screen.focused is self.box:
+            # Letters typed just before the key may still be on their way to the box.
+            self.box.call_later(self.call_later, self._open)
+        else:
+            self._open()
+
+    def _open(self) -> None:
+        if self.shown != self.box.value.strip():
+            self.reload()
+        item = self.rows.selected
+        if isinstance(item, Related) and self.detail.has_keys:
+            self.follow(item.fact)
+        elif isinstance(item, Related):
+            self.frame.go_to(item.fact)
+        elif isinstance(item, Session):
+            self.frame.go_to(Line(item.id, None, [self.shown]))
+        elif item:
+            self.box.value = item.path
+            self.box.cursor_position = len(item.path)
+
+    def action_confirm(self) -> None:
+        self._curate(curate.confirm, "Confirmed")
+
+    def action_reject(self) -> None:
+        self._curate(curate.reject, "Rejected")
+
+    def _curate(self, operation: Callable[[Store, list[Fact]], list[Fact]], done: str) -> None:
+        if not isinstance(item := self.rows.selected, Related):
+            self.frame.tell("There is no fact here.", refused=True)
+            return
+        fact = item.fact
+        self.change(lambda: f"{done}: {one_line(operation(self.store, [fact])[0].text, 60)}")
+
+    def _moved(self) -> None:
+        item = self.rows.selected
+        paragraphs: list[Paragraph | Heading] = []
+        title = None
+        if isinstance(item, Related):
+            title, paragraphs = f"Fact {item.fact.id}", about_fact(self.store, item.fact)
+        elif isinstance(item, Definition):
+            title = item.kind.capitalize()
+            paragraphs = [Paragraph("text", text((item.signature, "bold")), item.doc)]
+            paragraphs.append(labelled("At", f"{item.path}:{item.line}"))
+        elif item:
+            title, when = "Session", dotted(agent_label(item.host), words.moment(item.started_at))
+            paragraphs = [Paragraph("text", text((item.title, "bold"), "\n", muted(when)))]
+        self.detail.border_title = title
+        self.detail.describe(item and _identify(item), paragraphs)
+
+    def _draw(self, item: Item, width: int) -> list[Content]:
+        if isinstance(item, Definition):
+            return [spread(text(item.full_name), muted(f" {item.path}:{item.line}"), width)]
+        if isinstance(item, Session):
+            about = dotted(self.project_label(item.project_id), words.day(item.started_at))
+            return [spread(text(one_line(item.title)), muted(f" {about}"), width)]
+        fact = item.fact
+        about = dotted(*words.flags(fact), self.project_label(fact.project_id))
+        lines = [spread(text(status_mark(fact), fact_words(fact)), muted(f" {about}"), width)]
+        if item.link:
+            style = "$text-warning" if item.link.name in fact.missing else MUTED
+            lines.append(text((f"  {': '.join(link_row(item.link))}", style)))
+        return lines
+
+
+def _standing(related: Related) -> str:
+    link = related.link
+    return "Gone" if link and link.gone_at else "Renamed" if link and link.renamed else "Linked"
+
+
+def _identify(item: Item) -> Hashable:
+    if isinstance(item, Related):
+        return "fact", item.fact.id
+    return ("session", item.id) if isinstance(item, Session) else (item.path, item.line)
