@@ -24,9 +24,9 @@ def dated(at: float) -> str:
     return f"{when:%a} {words.calendar_day(when.date())}" + f" {when:%H:%M}" * (not is_edge)
 
 
-def period(start: float, end: float) -> str:
+def period(start: float, end: float | None) -> str:
     first = dated(start + 2 * TICK)
-    if end >= clock.now() - 1:
+    if end is None:
         return f"since {first}"
     return f"on {first}" if first == dated(end) else f"from {first} to {dated(end)}"
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from .. import clock
 from ..model import Fact, Scope, Status
 from ..store.database import Store
 from ..store.facts import facts_by_id
@@ -32,11 +31,10 @@ class Difference:
         return self.fact.id
 
 
-def differences(store: Store, view: View, start: float, end: float) -> list[Difference]:
+def differences(store: Store, view: View, start: float, end: float | None) -> list[Difference]:
     with ExitStack() as stack:
         first = stack.enter_context(closing(PastStore(store, start)))
-        is_now = end >= clock.now() - 1
-        last = store if is_now else stack.enter_context(closing(PastStore(store, end)))
+        last = store if end is None else stack.enter_context(closing(PastStore(store, end)))
         ids = {row[0] for row in _outline(first, view) ^ _outline(last, view)}
         before, after = (_by_id(side, ids) for side in (first, last))
         successors = _by_id(last, {fact.superseded_by or 0 for fact in after.values()})

@@ -1,7 +1,7 @@
 """Moments that a person can name, and the days on which memory changed."""
 
 import re
-from datetime import datetime, time
+from datetime import date, datetime, time, timedelta
 
 from .. import clock
 from ..errors import MemtuiError
@@ -10,8 +10,13 @@ from ..store.ledger import nearest_entry_time
 from ..store.view import View
 
 TICK = 0.001
+WEEK = timedelta(days=7)
 EARLIEST = 2 * clock.DAY  # not every system can tell an earlier local time
 HAS_A_TIME = re.compile(r"\d[Tt ]\d")
+
+
+def day_of(at: float) -> date:
+    return clock.local(at).date()
 
 
 def start_of_day(at: float) -> float:
@@ -22,16 +27,16 @@ def end_of_day(at: float) -> float:
     return datetime.combine(clock.local(at), time(23, 59, 59, 999_000)).timestamp()
 
 
-def last_moment(date: str) -> float:
+def last_moment(typed: str) -> float:
     """A day counts up to its end, and today up to now. An exact time is taken as it is."""
-    at = _in_the_past(date)
-    return at if HAS_A_TIME.search(date) else min(end_of_day(at), clock.now())
+    at = _in_the_past(typed)
+    return at if HAS_A_TIME.search(typed) else min(end_of_day(at), clock.now())
 
 
-def span(since: str, until: str = "") -> tuple[float, float]:
-    """The moments to compare, so that both days are included. With no `until`, up to now."""
-    start, end = _in_the_past(since) - TICK, last_moment(until) if until else clock.now()
-    if start >= end:
+def span(since: str, until: str = "") -> tuple[float, float | None]:
+    """The moments to compare, so that both days are included. None is the present."""
+    start, end = _in_the_past(since) - TICK, last_moment(until) if until else None
+    if end is not None and start >= end:
         raise MemtuiError(f"{since!r} comes after {until!r}. Give the earlier date first.")
     return start, end
 
@@ -48,10 +53,10 @@ def day_after(store: Store, view: View, moment: float) -> float | None:
     return end_of_day(at) if at and at < start_of_day(clock.now()) else None
 
 
-def _in_the_past(date: str) -> float:
-    at = clock.parse_date(date)
+def _in_the_past(typed: str) -> float:
+    at = clock.parse_date(typed)
     if at > clock.now():
-        raise MemtuiError(f"{date.strip()!r} is in the future. Give today or an earlier date.")
+        raise MemtuiError(f"{typed.strip()!r} is in the future. Give today or an earlier date.")
     if at < EARLIEST:
-        raise MemtuiError(f"{date.strip()!r} is too long ago. Give a date after 1970.")
+        raise MemtuiError(f"{typed.strip()!r} is too long ago. Give a date after 1970.")
     return at

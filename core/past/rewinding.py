@@ -83,7 +83,7 @@ def _histories(past: Store, table: str, condition: str) -> Iterator[tuple[int, l
     found = defaultdict(list)
     for row_id, action_id, before, after, *dated in rows:
         sides = (side and json.loads(side) for side in (before, after))
-        found[row_id].append(Change(action_id, *sides, *dated))  # type: ignore[call-arg]
+        found[row_id].append(Change(action_id, *sides, *dated))
     yield from found.items()
 
 

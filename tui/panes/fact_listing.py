@@ -12,11 +12,12 @@ from ...core.store.facts import facts_by_id, grouped_fact_ids
 from ...core.store.view import View
 from .. import words
 from ..widgets.fact_line import fact_words, status_mark
-from ..widgets.lines import muted, spread, text
+from ..widgets.lines import fit, muted, spread, text
 from ..widgets.listing import Heading, Listing
 from .base import dotted
 
 INBOX_SHOWN = 20
+SHORTEST_PROJECT = 10
 GROUPS = ("Inbox", "In force", "Retired")
 STATUSES: dict[str, Sequence[Status]] = {
     "live": LIVE,
@@ -66,9 +67,16 @@ def grouped(store: Store, groups: dict[str, list[int]], whole_inbox: bool) -> Li
     return items
 
 
-def item_line(item: Item, project: str, width: int) -> Content:
+def item_line(item: Item, project: str, width: int, news: str = "") -> Content:
+    """`news` is what happened to the fact on the day in view."""
     if isinstance(item, MoreProposals):
         return muted(f"  {len(item.ids)} more, less likely. ⏎ shows them.")
     flags = (flag for flag in words.flags(item) if flag != Status.PROPOSED)
     line = text(status_mark(item), muted(f"{item.kind:<11}" * (width > 70)), fact_words(item))
-    return spread(line, muted(f" {dotted(*flags, project)}"), width)
+    happened = text((f" {news}" * (news not in ("", item.status)), "bold $text-warning"))
+    # The fact comes first. A project's name gets the room that is left, and at least its start.
+    notes = dotted(*flags)
+    spare = width - line.cell_length - happened.cell_length - len(notes) - len("   · ")
+    project = fit(text(project), max(spare, SHORTEST_PROJECT)).plain
+    about = dotted(notes, project)
+    return spread(line, text(happened, muted(f" {about}" * bool(about))), width)

@@ -1,24 +1,23 @@
 """The inbox of proposed facts and the facts in force, to curate singly or in bulk."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from ...core.curate import facts as curate
-from ...core.curate.remember import remember
-from ...core.model import LIVE, Fact, Kind, Scope, Status
+from ...core.model import LIVE, Fact, Kind, Scope
+from ...core.past.moments import start_of_day
 from ...core.store.facts import facts_by_id
-from ...core.text import one_line, plural
+from ...core.store.ledger import last_verbs
+from ...core.text import plural
 from ..keys import REFLECT, REVIEW, key
-from ..screens.projects import choose_home
-from ..screens.prompt import Prompt
 from ..widgets.bars import ButtonBar, filter_button, key_button
 from ..widgets.detail import Detail, about_fact
 from ..widgets.rows import Rows
-from .base import Frame, Pane, Restore, after, dotted
+from .base import Frame, Restore, after, dotted
+from .fact_actions import FactActions
 from .fact_listing import (
     STATUSES,
     Filters,
@@ -29,18 +28,19 @@ from .fact_listing import (
     grouped,
     item_line,
 )
-from .pairing import ask_to_merge, mark_conflict
+from .travelling import TRAVEL_KEYS
 
 EMPTY = (
     "No facts yet. They come from what you tell an agent about your stack, conventions,"
     " decisions and preferences. Press i to add one yourself."
 )
+NONE_THEN = "There was no such fact then. ] steps forward, and Esc returns to now."
 STATUS_KEY = key("s", "filter_status", "status", "Filter by status.", "facts.status", False)
 KIND_KEY = key("t", "filter_kind", "kind", "Filter by kind.", "facts.kind", False)
 SCOPE_KEY = key("c", "filter_scope", "scope", "Filter by scope.", "facts.scope", False)
 
 
-class FactsPane(Pane):
+class FactsPane(FactActions):
     TITLE = "Facts"
     BINDINGS = [
         key("a", "accept", "accept", "Accept a proposal, or confirm a fact.", "facts.accept"),
@@ -64,6 +64,7 @@ class FactsPane(Pane):
         STATUS_KEY,
         KIND_KEY,
         SCOPE_KEY,
+        *TRAVEL_KEYS,
     ]
 
     def __init__(self, frame: Frame) -> None:
@@ -71,6 +72,7 @@ class FactsPane(Pane):
         self.filters = Filters()
         self.groups: dict[str, list[int]] = {}
         self._sorted_for: object = None
+        self._that_day: dict[int, str] = {}  # in the past: what happened to a fact on that day
         self.bar, self.detail = ButtonBar(), Detail("fact")
         self.rows: Rows[Item] = Rows(self._draw, lambda item: item.id, self._moved, id="fact-list")
 
@@ -83,24 +85,29 @@ class FactsPane(Pane):
         return [fact_id for ids in self.groups.values() for fact_id in ids]
 
     def compose(self) -> ComposeResult:
+        yield self.banner
         yield self.bar
         yield Container(self.rows, self.detail, classes="split")
 
     def reload(self) -> None:
+        self.catch_up()
         status, kind, scope = self.filters.status, self.filters.kind, self.filters.scope
-        if (wanted := (self.store.revision(), self.frame.view, self.filters)) != self._sorted_for:
+        wanted = (self.store, self.store.revision(), self.frame.view, self.filters)
+        if wanted != self._sorted_for:
             self.groups = find_groups(self.store, self.frame.view, self.filters)
+            moment = self.travel.moment
+            self._that_day = last_verbs(self.store, start_of_day(moment)) if moment else {}
             self._sorted_for = wanted
         items = grouped(self.store, self.groups, self.filters.whole_inbox)
         narrowed = (status, kind, scope) != ("live", None, None)
-        self.rows.show(
-            items, "No fact passes these filters. Esc clears them." if narrowed else EMPTY
-        )
+        empty = "No fact passes these filters. Esc clears them." if narrowed else EMPTY
+        self.rows.show(items, NONE_THEN if self.in_the_past else empty)
         self.bar.show(
             [
                 filter_button(STATUS_KEY, self, status, status != "live"),
                 filter_button(KIND_KEY, self, kind or "all", bool(kind)),
                 filter_button(SCOPE_KEY, self, scope or "all", bool(scope)),
+                *self.ways_back(),
             ],
             [key_button(binding, self.screen) for binding in (REVIEW, REFLECT)],
         )
@@ -115,7 +122,7 @@ class FactsPane(Pane):
         if first := next((fact_id for fact_id in self.listed if fact_id in fact_ids), None):
             self.rows.select(first)
 
-    def clear_filters(self) -> None:
+    def show_all(self) -> None:
         self._filter(Filters())
 
     def bookmark(self) -> Restore:
@@ -128,7 +135,7 @@ class FactsPane(Pane):
         return restore
 
     def copied_text(self) -> str | None:
-        return "\n".join(fact.text for fact in self._chosen())
+        return "\n".join(fact.text for fact in self.chosen())
 
     def action_open(self) -> None:
         if isinstance(item := self.rows.selected, MoreProposals):
@@ -136,64 +143,6 @@ class FactsPane(Pane):
             self.rows.select(item.ids[0])
         else:
             self.follow(item)
-
-    def action_accept(self) -> None:
-        verb = "Confirmed" if all(fact.in_force for fact in self._chosen()) else "Accepted"
-        self._curate(verb, lambda facts: curate.accept(self.store, facts), stay=verb == "Accepted")
-
-    def action_reject(self) -> None:
-        self._curate("Rejected", lambda facts: curate.reject(self.store, facts), stay=True)
-
-    def action_pin(self) -> None:
-        pinned = not all(fact.pinned for fact in self._chosen())
-        verb = "Pinned" if pinned else "Unpinned"
-        self._curate(verb, lambda facts: curate.pin(self.store, facts, pinned))
-
-    def action_promote(self) -> None:
-        chosen = self._chosen()
-        if not chosen or any(fact.scope is Scope.PROJECT for fact in chosen):
-            self._curate("Promoted to all projects", lambda f: curate.promote(self.store, f))
-            return
-
-        def demote(project_id: int | None) -> None:
-            home = self.frame.project_names.get(project_id or chosen[0].project_id or 0)
-            verb = f"Now only in {home}" if home and len(chosen) == 1 else "Demoted"
-            self._curate(verb, lambda _: curate.demote(self.store, chosen, project_id))
-
-        if all(fact.project_id for fact in chosen):
-            demote(None)
-        else:
-            choose_home(self.app, self.store, self.frame.view, demote, offer_global=False)
-
-    def action_edit(self) -> None:
-        if len(chosen := self._chosen()) != 1:
-            self.frame.tell("Choose one fact to edit.", refused=True)
-            return
-        (fact,) = chosen
-
-        def save(typed: str, kind: Kind | None) -> None:
-            self.apply(lambda: _outcome("Edited", [curate.edit(self.store, fact, typed, kind)]))
-
-        self.app.push_screen(Prompt("Edit the fact", save, value=fact.text, kind=fact.kind))
-
-    def action_add(self) -> None:
-        def ask(project_id: int | None) -> None:
-            def save(typed: str, kind: Kind | None) -> None:
-                fact = remember(self.store, typed, project_id, kind=kind)
-                verb = "Remembered" if fact.times_said == 1 else "Already known"
-                self.apply(lambda: _outcome(verb, [fact]))
-                self.show_fact(fact)
-
-            title = "Add a fact" if project_id else "Add a fact for all your projects"
-            self.app.push_screen(Prompt(title, save, kind="guess", hint="One short sentence"))
-
-        choose_home(self.app, self.store, self.frame.view, ask, offer_global=True)
-
-    def action_merge(self) -> None:
-        ask_to_merge(self, self._chosen())
-
-    def action_dispute(self) -> None:
-        mark_conflict(self, self._chosen())
 
     def action_mark(self) -> None:
         if isinstance(fact := self.rows.selected, Fact):
@@ -230,30 +179,10 @@ class FactsPane(Pane):
         self.rows.repaint()
         self._moved()
 
-    def _chosen(self) -> list[Fact]:
+    def chosen(self) -> list[Fact]:
         if self.rows.marked:
             return facts_by_id(self.store, filter(self.rows.marked.__contains__, self.listed))
         return [self.rows.selected] if isinstance(self.rows.selected, Fact) else []
-
-    def _curate(
-        self, verb: str, operation: Callable[[list[Fact]], list[Fact]], stay: bool = False
-    ) -> None:
-        """With `stay`, the cursor goes on to the next row instead of following the fact away."""
-        if not (chosen := self._chosen()):
-            self.frame.tell("There is no fact here to act on.", refused=True)
-            return
-        onward = (self.rows.items[n] for n in range(self.rows.cursor, len(self.rows.items)))
-        ids = {fact.id for fact in chosen}
-        following = next((f for f in onward if isinstance(f, Fact) and f.id not in ids), None)
-
-        def run() -> str:
-            changed = operation(chosen)
-            self.rows.marked.clear()
-            if stay and following:
-                self.rows.select(following.id)
-            return _outcome(verb, changed)
-
-        self.change(run)
 
     def _moved(self) -> None:
         marked = len(self.rows.marked)
@@ -269,10 +198,5 @@ class FactsPane(Pane):
         project_id = (
             item.project_id if isinstance(item, Fact) and item.scope is Scope.PROJECT else None
         )
-        return [item_line(item, self.project_label(project_id), width)]
-
-
-def _outcome(verb: str, facts: list[Fact]) -> str:
-    what = one_line(facts[0].text, 60) if len(facts) == 1 else plural(len(facts), "fact")
-    disputed = any(fact.status is Status.DISPUTED for fact in facts)
-    return f"{verb}: {what}" + "\nThere is a conflict to settle: press 2." * disputed
+        news = self._that_day.get(item.id, "") if isinstance(item, Fact) else ""
+        return [item_line(item, self.project_label(project_id), width, news)]

@@ -8,6 +8,7 @@ from textual.containers import Container
 from textual.content import Content
 
 from ...core import clock
+from ...core.curate.facts import annotate
 from ...core.model import Fact, Kind, LedgerEntry
 from ...core.store.facts import facts_by_id
 from ...core.store.ledger import entries_by_id, entry_times, ledger_agents
@@ -16,13 +17,16 @@ from .. import words
 from ..keys import key
 from ..screens.prompt import Prompt
 from ..widgets.bars import ButtonBar, filter_button
-from ..widgets.detail import Detail, Paragraph, labelled, receipts
+from ..widgets.chain import Chain, entry_tree
 from ..widgets.lines import MUTED, fit, muted, spread, text
-from ..widgets.listing import Heading, Listing
+from ..widgets.listing import Listing
 from ..widgets.rows import Rows
-from .base import Frame, Pane, after, dotted
+from .base import Frame, after, dotted
+from .curating import outcome
+from .travelling import TRAVEL_KEYS, TravellingPane, changes_memory
 
 EMPTY = "Decisions appear here with their reasons, and so does every change to memory."
+NONE_THEN = "There was no such entry then. ] steps forward, and Esc returns to now."
 TYPE_KEY = key("t", "filter_type", "show", "Show only decisions, or all.", "ledger.type", False)
 AGENT_KEY = key("v", "filter_agent", "agent", "Filter by agent.", "ledger.agent", False)
 DATE_KEY = key("d", "filter_date", "dates", "Filter by date.", "ledger.date", False)
@@ -35,14 +39,17 @@ class Filters:
     dates: str = ""
 
 
-class LedgerPane(Pane):
+class LedgerPane(TravellingPane):
     TITLE = "Ledger"
     BINDINGS = [
         key("enter", "open", "source", "Go to where it was said.", "ledger.source"),
         key("f", "open_fact", "fact", "Go to its fact.", "ledger.fact"),
+        key("e", "reason", "reason", "Add or change its reason.", "ledger.reason"),
+        key("o", "outcome", "outcome", "Add or change its outcome.", "ledger.outcome"),
         TYPE_KEY,
         AGENT_KEY,
         DATE_KEY,
+        *TRAVEL_KEYS,
     ]
 
     def __init__(self, frame: Frame) -> None:
@@ -50,7 +57,7 @@ class LedgerPane(Pane):
         self.filters = Filters()
         self._entries: list[tuple[int, float]] = []
         self._read_for: object = None
-        self.bar, self.detail = ButtonBar(), Detail("entry")
+        self.bar, self.detail = ButtonBar(), Chain("entry")
         self.rows: Rows[LedgerEntry] = Rows(self._draw, lambda e: e.id, self._moved, id="entries")
 
     @property
@@ -58,14 +65,17 @@ class LedgerPane(Pane):
         return self.rows
 
     def compose(self) -> ComposeResult:
+        yield self.banner
         yield self.bar
         yield Container(self.rows, self.detail, classes="split")
 
     def reload(self) -> None:
+        self.catch_up()
         only, agent, dates = self.filters.decisions_only, self.filters.agent, self.filters.dates
         since, until = _date_range(dates)
         view = self.frame.view
-        if (wanted := (self.store.revision(), view, self.filters, since)) != self._read_for:
+        wanted = (self.store, self.store.revision(), view, self.filters, since)
+        if wanted != self._read_for:
             self._entries = entry_times(
                 self.store, view, agent=agent, since=since, until=until, decisions_only=only
             )
@@ -74,18 +84,21 @@ class LedgerPane(Pane):
         items.add_by_day(self._entries)
         self.rows.border_title = "Decisions" if only else "Decisions and changes"
         narrowed = self.filters != Filters()
-        self.rows.show(
-            items, "Nothing passes these filters. Esc clears them." if narrowed else EMPTY
-        )
+        empty = "Nothing passes these filters. Esc clears them." if narrowed else EMPTY
+        self.rows.show(items, NONE_THEN if self.in_the_past else empty)
         self.bar.show(
             [
                 filter_button(TYPE_KEY, self, "decisions" if only else "all", only),
                 filter_button(AGENT_KEY, self, agent_label(agent) if agent else "all", bool(agent)),
                 filter_button(DATE_KEY, self, dates or "all", bool(dates)),
+                *self.ways_back(),
             ]
         )
 
-    def clear_filters(self) -> None:
+    def arrive(self) -> None:
+        self.rows.action_end(1)  # where that day's entries are
+
+    def show_all(self) -> None:
         self._filter(Filters())
 
     def copied_text(self) -> str | None:
@@ -101,6 +114,26 @@ class LedgerPane(Pane):
     def action_open_fact(self) -> None:
         if fact := self._fact(complain=True):
             self.frame.go_to(fact)
+
+    @changes_memory
+    def action_reason(self) -> None:
+        self._annotate("Reason", "Why was it decided?")
+
+    @changes_memory
+    def action_outcome(self) -> None:
+        self._annotate("Outcome", "How did it turn out?")
+
+    def _annotate(self, label: str, question: str) -> None:
+        if (fact := self._fact(complain=True)) is None:
+            return
+        was = fact.rationale if label == "Reason" else fact.outcome
+
+        def save(typed: str, _: Kind | None) -> None:
+            done = "unchanged" if typed.strip() == was else "saved" if typed.strip() else "removed"
+            note = {label.lower(): typed}
+            self.apply(lambda: outcome(f"{label} {done}", [annotate(self.store, fact, **note)]))
+
+        self.app.push_screen(Prompt(label, save, value=was, context=fact.text, hint=question))
 
     def action_filter_type(self) -> None:
         self._filter(replace(self.filters, decisions_only=not self.filters.decisions_only))
@@ -133,24 +166,11 @@ class LedgerPane(Pane):
         return found[0] if found else None
 
     def _moved(self) -> None:
-        if (entry := self.rows.selected) is None:
-            self.detail.border_title = None
-            self.detail.describe(None, [])
-            return
-        fact = self._fact()
-        about = dotted(words.who(entry.actor, entry.agent), words.moment(entry.at))
-        paragraphs: list[Paragraph | Heading] = [
-            Paragraph("text", text((entry.text, "bold"), "\n", muted(about)))
-        ]
-        successors = facts_by_id(self.store, [fact.superseded_by or 0] if fact else [])
-        for label, note in words.entry_notes(entry):
-            leads_to = successors[0] if label == "Replaced by" and successors else None
-            paragraphs.append(labelled(label, note, leads_to))
-        if fact:
-            paragraphs.append(labelled("Now", dotted(*words.flags(fact)) or "in force", fact))
-            paragraphs += [Heading("Receipts"), *receipts(self.store, fact)]
-        self.detail.border_title = dotted(entry.action.capitalize(), "undone" * entry.undone)
-        self.detail.describe(entry.id, paragraphs)
+        entry, hints = self.rows.selected, not self.in_the_past
+        title = dotted(entry.action.capitalize(), "undone" * entry.undone) if entry else None
+        self.detail.border_title = title
+        tree = entry_tree(self.store, entry, self._fact(), hints) if entry else None
+        self.detail.grow(entry and entry.id, tree)
 
     def _draw(self, entry: LedgerEntry, width: int) -> list[Content]:
         style = "bold $text-accent" if entry.is_decision else MUTED
@@ -161,7 +181,7 @@ class LedgerPane(Pane):
             self.project_label(entry.project_id) if width > 90 else "",
             words.who(entry.actor, entry.agent if width > 90 else None),
         )
-        words_shown = text((entry.text, f"strike {MUTED}" if entry.undone else ""))
+        words_shown = text((entry.text or "forgotten", f"strike {MUTED}" if entry.undone else ""))
         lines = [spread(text(lead, words_shown), muted(f" {about}"), width)]
         if entry.is_decision and entry.rationale:
             lines.append(fit(muted(f"{' ' * lead.cell_length}why: {entry.rationale}"), width))

@@ -1,0 +1,30 @@
+"""What a fact replaced and what replaced it, as far as the line goes either way."""
+
+from dataclasses import dataclass
+
+from ..model import Fact
+from ..store.database import Store
+from ..store.facts import facts_by_id, replaced_facts
+
+LONGEST = 6  # each fact at the end leads on, to its own chain
+
+
+@dataclass(frozen=True)
+class Link:
+    fact: Fact
+    onward: list["Link"]
+
+
+def predecessors(store: Store, fact: Fact, seen: tuple[int, ...] = ()) -> list[Link]:
+    """Duplicates that were merged into it are no part of its chain."""
+    if len(seen := (*seen, fact.id)) > LONGEST:
+        return []
+    older = [f for f in replaced_facts(store, fact.id) if not f.merged and f.id not in seen]
+    return [Link(other, predecessors(store, other, seen)) for other in older]
+
+
+def successors(store: Store, fact: Fact, seen: tuple[int, ...] = ()) -> list[Link]:
+    if len(seen := (*seen, fact.id)) > LONGEST or fact.superseded_by in (None, *seen):
+        return []
+    newer = facts_by_id(store, [fact.superseded_by or 0])
+    return [Link(other, successors(store, other, seen)) for other in newer]

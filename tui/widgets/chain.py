@@ -1,0 +1,107 @@
+"""A ledger entry as a tree: its reason, evidence, what it replaced and what replaced it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from ...core.model import Fact, LedgerEntry, Receipt
+from ...core.past.chain import Link, predecessors, successors
+from ...core.store.database import Store
+from ...core.store.facts import list_receipts
+from .. import words
+from .detail import Detail, Paragraph
+from .lines import MUTED, muted, text, wrap
+
+GUIDE = "$foreground 35%"
+
+
+@dataclass(frozen=True)
+class Node:
+    content: Content
+    leads_to: Fact | Receipt | None = None
+    children: Sequence["Node"] = ()
+
+
+@dataclass(frozen=True)
+class Branch(Paragraph):
+    lead: str = ""  # the guides before its first line, and before the others
+    hang: str = ""
+
+
+class Chain(Detail):
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self.draw = _draw
+
+    def grow(self, subject: Hashable, root: Node | None) -> None:
+        self.describe(subject, [*_branches(root, (0,), "", "")] if root else [])
+
+
+def entry_tree(store: Store, entry: LedgerEntry, fact: Fact | None, hints: bool) -> Node:
+    """With `hints`, a decision names the keys that add what it lacks."""
+    about = f"{words.who(entry.actor, entry.agent)} · {words.moment(entry.at)}"
+    title = text((entry.text or "Forgotten", "bold"), "\n", muted(about))
+    if fact is None or not entry.is_decision:
+        notes = [_labelled(label, note) for label, note in words.entry_notes(entry)]
+    else:
+        notes = [_reason("Why", fact.rationale, "e" * hints)]
+        notes += [_labelled("Instead of", ", ".join(fact.alternatives))] * bool(fact.alternatives)
+        notes.append(_reason("Outcome", fact.outcome, "o" * hints))
+    if fact is None:
+        return Node(title, children=notes)
+    standing = " · ".join(words.flags(fact)) or "in force"
+    reworded = f", as “{fact.text}”" * (fact.text != entry.text)
+    evidence = [_evidence(receipt) for receipt in list_receipts(store, fact.id)]
+    children = [
+        *notes,
+        *(_replaced(link) for link in predecessors(store, fact)),
+        *(_replacing(fact, link) for link in successors(store, fact)),
+        _labelled("Status", standing + reworded, fact),
+        _labelled("Evidence", words.times_said(fact), children=evidence),
+    ]
+    return Node(title, children=children)
+
+
+def _labelled(
+    label: str, value: str | Content, leads_to: Fact | None = None, children: Sequence[Node] = ()
+) -> Node:
+    return Node(text((f"{label}: " * bool(label), MUTED), value), leads_to, children)
+
+
+def _reason(label: str, given: str, adding_key: str) -> Node:
+    missing = "not recorded" + f". {adding_key} adds it." * bool(adding_key)
+    return _labelled(label, given or text((missing, f"italic {MUTED}")))
+
+
+def _linked(label: str, fact: Fact, at: float, onward: list[Node]) -> Node:
+    shown = text((fact.text, "$text-primary"), muted(f" · {words.day(at)}"))
+    return _labelled(label, shown, fact, onward)
+
+
+def _replaced(link: Link) -> Node:
+    onward = [_replaced(older) for older in link.onward]
+    return _linked("Replaces", link.fact, link.fact.valid_from, onward)
+
+
+def _replacing(old: Fact, link: Link) -> Node:
+    onward = [_replacing(link.fact, newer) for newer in link.onward]
+    label = "Merged into" if old.merged else "Replaced by"
+    return _linked(label, link.fact, old.valid_to or link.fact.valid_from, onward)
+
+
+def _evidence(receipt: Receipt) -> Node:
+    quote = text((f"“{receipt.quote}”", "italic"), "\n", muted(words.attribution(receipt)))
+    return Node(quote, receipt)
+
+
+def _branches(node: Node, path: tuple[int, ...], lead: str, under: str) -> Iterator[Branch]:
+    yield Branch(path, node.content, leads_to=node.leads_to, lead=lead, hang=under)
+    for place, child in enumerate(node.children):
+        fork, rail = ("└─ ", "   ") if place == len(node.children) - 1 else ("├─ ", "│  ")
+        yield from _branches(child, (*path, place), under + fork, under + rail)
+
+
+def _draw(paragraph: Paragraph, width: int) -> list[Content]:
+    lead, hang = (paragraph.lead, paragraph.hang) if isinstance(paragraph, Branch) else ("", "")
+    return wrap(paragraph.content, width, (lead, GUIDE), (hang, GUIDE))
