@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..clock import DAY
+from ..clock import DAY, now
 from ..model import Authority, Conflict, Fact
 from ..resolve.compare import compare
 from ..text import plural
@@ -31,7 +31,9 @@ def why_they_clash(conflict: Conflict) -> str:
 
 
 def advise(conflict: Conflict) -> Advice:
-    """By who said each, then by when each was last said, then by how often."""
+    """By what the repository shows, then who said each, then when, then how often."""
+    if conflict.supports:
+        return _by_the_repository(conflict)
     lower, higher = sorted((conflict.older, conflict.newer), key=lambda fact: fact.authority)
     if lower.authority < min(higher.authority, Authority.PERSON):
         voice = "it " + VOICES[higher.authority] if higher.authority in VOICES else "you said it"
@@ -47,6 +49,19 @@ def advise(conflict: Conflict) -> Advice:
     if commoner.times_said > rarer.times_said:
         return Advice(commoner, f"it was said {_times(commoner)}, and the other {_times(rarer)}")
     return Advice(None, "they were said within a day, as often, and with the same authority")
+
+
+def _by_the_repository(conflict: Conflict) -> Advice:
+    support, *more = conflict.supports
+    if more:
+        return Advice(None, "the repository bears out both")
+    borne, other = conflict.older, conflict.newer
+    if other.id == support.fact_id:
+        borne, other = other, borne
+    is_news = now() - (other.change_announced_at or 0) < OUTDATED_DAYS * DAY
+    if is_news and other.authority >= Authority.PERSON:
+        return Advice(None, f"you announced a change, but {support}")
+    return Advice(borne, f"the repository bears it out: {support}")
 
 
 def _by_recency(earlier: Fact, later: Fact, days: int) -> Advice:

@@ -112,7 +112,12 @@ def scripts_in(file: Manifest) -> Iterator[Declaration]:
     elif file.name == "pyproject.toml":
         hatch = [f"tool hatch envs {name} scripts" for name in file.table("tool", "hatch", "envs")]
         tools = ("poetry scripts", "pdm scripts", "poe tasks", "taskipy tasks", "pixi tasks")
-        for keys in ("project scripts", "project gui-scripts", *(f"tool {t}" for t in tools), *hatch):
+        for keys in (
+            "project scripts",
+            "project gui-scripts",
+            *(f"tool {t}" for t in tools),
+            *hatch,
+        ):
             yield from _keys(file, "python", *keys.split())
     elif file.name.startswith("Taskfile."):
         yield from _keys(file, "task", "tasks")

@@ -1,27 +1,47 @@
-"""Keeps a project's stack facts in step with its checkout."""
+"""Keeps a project's stack facts in step with its checkout, and checks the others against it."""
 
-from dataclasses import dataclass, field
+import hashlib
 from pathlib import Path
 
-from ..model import Fact
+from .. import clock
+from ..errors import RefusedError
+from ..files import write_atomically
 from ..store.database import Store
-from .manifests import read_checkout
+from ..store.view import View
+from .branches import is_on_main_line
+from .manifests import signature
+from .report import Report
+from .survey import survey
 
-
-@dataclass
-class Report:
-    added: list[Fact] = field(default_factory=list)
-    confirmed: list[Fact] = field(default_factory=list)  # all that the repository bears out
-    contradicted: list[Fact] = field(default_factory=list)  # each is in an open conflict
-    withdrawn: list[Fact] = field(default_factory=list)
-    unreadable: dict[str, str] = field(default_factory=dict)  # why, by path
-    changed: bool = False  # whether the store did
+__all__ = ["Report", "analyze_if_changed", "verify_stack"]
 
 
 def analyze_if_changed(store: Store, project_id: int, root: str | Path) -> Report | None:
-    """None when no manifest has changed."""
-    return verify_stack(store, project_id, root)
+    """For the worker. None if capture is off, or no manifest or fact has changed today."""
+    note = store.home.data / "analyzed" / str(project_id)
+    files = (signature(Path(root)), is_on_main_line(root), clock.today())
+    if note.is_file() and note.read_bytes() == _mark(store, project_id, files):
+        return None
+    from ..curate.remember import require_capture  # slow: it loads the resolver
+
+    try:
+        require_capture(store, project_id, str(root))
+    except RefusedError:
+        return None
+    report = verify_stack(store, project_id, root)
+    write_atomically(note, _mark(store, project_id, files))
+    return report
+
+
+def _mark(store: Store, project_id: int, files: object) -> bytes:
+    query = f"SELECT id, text, status, scope FROM facts f WHERE {View(project_id).facts('f')}"
+    return hashlib.sha256(repr((files, store.tuples(query))).encode()).hexdigest().encode()
 
 
 def verify_stack(store: Store, project_id: int, root: str | Path) -> Report:
-    return Report(unreadable=read_checkout(Path(root)).unreadable)
+    """Learns the checkout's choices, renews what it bears out, and disputes what it contradicts."""
+    from .weighing import Weighing  # slow: it loads the resolver
+
+    seen, is_main = survey(root), is_on_main_line(root)
+    with store.writing():
+        return Weighing(store, project_id, Path(root), seen, is_main).run()

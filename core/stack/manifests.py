@@ -30,15 +30,16 @@ LOCKS = re.compile(
 )
 MARKERS = re.compile(
     r"tsconfig\.json|\.gitlab-ci\.yml|Jenkinsfile|\.travis\.yml|azure-pipelines\.yml"
-    r"|\.?ruff\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json|pytest\.ini|setup\.py"
+    r"|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json|pytest\.ini"
     r"|biome\.jsonc?|\.eslintrc(?:\.\w+)?|eslint\.config\.\w+|prettier\.config\.\w+"
-    r"|\.prettierrc\.[cm]?[jt]s|\.golangci\.\w+|\.?rustfmt\.toml|\.rubocop\.yml|\.rspec"
+    r"|\.prettierrc\.[cm]?[jt]s|\.golangci\.\w+|\.rubocop\.yml|\.rspec"
 )
 READ = re.compile(
     r"package\.json|pyproject\.toml|Pipfile|setup\.cfg|[\w.-]*requirements[\w.-]*\.(?:txt|in)"
     r"|go\.mod|Cargo\.toml|Gemfile|[\w.-]+\.gemspec|composer\.json|(?:GNUm|M|m)akefile"
     r"|\.?[Jj]ustfile|Taskfile\.ya?ml|(?:docker-)?compose(?:\.[\w-]+)?\.ya?ml|\.editorconfig"
     r"|\.prettierrc(?:\.json|\.ya?ml)?|\.nvmrc|\.(?:node|python|ruby)-version"
+    r"|\.?ruff\.toml|\.?rustfmt\.toml|\.pre-commit-config\.yaml"
 )
 IN_FOLDER = {
     "requirements": re.compile(r".+\.(?:txt|in)"),

@@ -146,8 +146,8 @@ class ConflictsPane(Pane):
 
     def _moved(self) -> None:
         if conflict := self.open.selected:
-            self._describe(self.older, "Older", conflict.older)
-            self._describe(self.newer, "Newer", conflict.newer)
+            self._describe(self.older, "Older", conflict.older, conflict)
+            self._describe(self.newer, "Newer", conflict.newer, conflict)
             self._advise(conflict)
         else:
             self.older.describe(None, [])
@@ -169,10 +169,12 @@ class ConflictsPane(Pane):
         keys = ("a keep suggested" * bool(advice.keep), "B qualify both", "M merge")
         self.verdict.border_subtitle = dotted(*keys)
 
-    def _describe(self, panel: Detail, side: str, fact: Fact) -> None:
+    def _describe(self, panel: Detail, side: str, fact: Fact, conflict: Conflict) -> None:
         panel.border_title = f"{side} · {words.age(fact.valid_from)}"
         about = dotted(words.times_said(fact), *(f for f in words.flags(fact) if f != "disputed"))
         summary = text((fact.text, "bold"), "\n\n", trust_line(fact), "\n", muted(about))
+        if support := conflict.support_for(fact):
+            summary = text(summary, "\n", (f"✓ {support}", "$text-success"))
         paragraphs = [Paragraph("text", summary), *reasons(fact)]
         panel.describe(fact.id, [*paragraphs, *receipts(self.store, fact, spaced=True)])
 

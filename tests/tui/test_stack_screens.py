@@ -1,0 +1,41 @@
+"""`analyze`, and the repository's side in a conflict."""
+
+import pytest
+
+from driving import running
+from memtui.core.capture.identity import ensure_project
+from memtui.core.curate.remember import remember
+from memtui.core.stack.keeping import verify_stack
+from scenes import SMALL
+from stack_trees import compose, write
+from support import facts, memtui, memtui_json, statuses
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write(tmp_path / "shop", {"compose.yaml": compose("postgres:16"), "yarn.lock": ""})
+
+
+def test_analyze_and_conflicts(store, root):
+    write(root, {"docs/package.json": "{"})
+    trial = memtui_json("analyze", "--dry-run", cwd=root)
+    assert [(f["id"], f["line"]) for f in trial["facts"]] == [(None, 1), (None, 3)]
+    assert not facts(store) and not store.tuples("SELECT 1 FROM projects")
+    remember(store, "We use npm", ensure_project(store, str(root)).id)
+    shown = memtui("analyze", cwd=root).stdout
+    assert "The database is PostgreSQL 16.  compose.yaml:3" in shown
+    assert "disputed  We use npm" in shown and "Read 2 files and skipped 1." in shown
+    assert "✓ yarn.lock is Yarn's lock file" in memtui("conflicts", cwd=root).stdout
+
+
+async def test_the_pane_shows_the_side_that_the_repository_supports(store, root):
+    project_id = ensure_project(store, str(root)).id
+    for name in ("PostgreSQL", "MySQL"):
+        remember(store, f"Orders are stored in {name}", project_id)
+    verify_stack(store, project_id, root)
+    async with running(store, size=SMALL) as app:
+        await app.press("2")
+        await app.see("✓ compose.yaml runs")
+        assert "Suggested: the older, as the repository" in app.screen
+        await app.press("a")
+    assert statuses(store)["Orders are stored in MySQL"] == "rejected"
