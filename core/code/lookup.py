@@ -1,5 +1,6 @@
 """What the rest of memtui asks of a map. It can be imported without tree-sitter."""
 
+import re
 import sqlite3
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,7 @@ from .database import map_path, reading
 
 GRAMMARS = ("python", "javascript", "typescript", "go", "rust")
 EXTRA = ("pathspec", "tree_sitter", *(f"tree_sitter_{name}" for name in GRAMMARS))
+LOCATED = re.compile(r"([^:]+\.\w+)::?([^:].*)")
 DEFINITIONS = """SELECT name, kind, path, line, end_line, owner, signature, doc, bases,
     file_id, number, inside FROM definitions JOIN files ON id = file_id"""
 
@@ -64,9 +66,14 @@ def definitions_named(store: Store, project_id: int, name: str) -> list[Definiti
 
 
 def named(db: sqlite3.Connection, name: str) -> list[Definition]:
-    qualifier, last = split_name(printable(name))
+    """A name that many files define can be given as `web/util.ts:format`."""
+    place, name = "", printable(name)
+    if located := LOCATED.fullmatch(name):
+        place, name = "/" + located[1].replace("\\", "/").removeprefix("./"), located[2]
+    qualifier, last = split_name(name)
     query = f"{DEFINITIONS} WHERE name = ? AND kind != 'impl' ORDER BY path, line"
-    return [d for d in map(Definition._make, db.execute(query, (last,))) if is_within(d, qualifier)]
+    found = map(Definition._make, db.execute(query, (last,)))
+    return [d for d in found if is_within(d, qualifier) and f"/{d.path}".endswith(place)]
 
 
 def refresh(store: Store, project_id: int, root: str | Path) -> None:

@@ -15,9 +15,7 @@ from .forgetting import drop_map
 from .indexing import Progress, Update, update
 from .lookup import has_extra, has_map
 
-NO_EXTRA = (
-    "The code map needs tree-sitter. Install memtui with its extra: pip install 'memtui[code]'"
-)
+NO_EXTRA = "The code map needs tree-sitter. Install memtui with its extra, as 'memtui[code]'."
 NO_MAP = "This project has no code map. `memtui code index` makes one."
 
 

@@ -81,6 +81,9 @@ class Modules:
         top, _, rest = tail.partition("/")
         if top == self._top and "__init__.py" in self._taken:
             return [rest]
+        for folder, rest in self._in_packages("python", tail):
+            if _join(folder, "__init__.py") in self._taken:  # it goes by its manifest's name
+                return [_join(folder, rest)]
         # `import json` never means `app/json.py`, as long as `app` is a package.
         keys = [
             key

@@ -3,7 +3,9 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from .common_methods import COMMON_METHODS
@@ -12,6 +14,7 @@ from .modules import Modules
 
 TYPES = ("class", "interface", "struct", "enum", "trait", "type")
 VALUES = ("constant", "variable")
+SUBMODULES = ("python", "rust")  # where `a.b` may be a module of its own
 
 
 class Module(NamedTuple):
@@ -46,7 +49,24 @@ class Resolver:
         # Overloads, and versions for each platform in one file, are one definition to a reader.
         return [*{(d.file_id, d.owner, d.name): d for d in found}.values()]
 
-    def bases(self, definition: Definition) -> list[Definition]:
+    def supertypes(self, whole: Definition) -> list[Definition]:
+        """What it extends, embeds or implements. Rust says the last in blocks of their own."""
+        beside = self.file(whole.file_id).definitions if whole.kind in TYPES else []
+        impls = (d for d in beside if d.kind == "impl" and d.name == whole.name)
+        with suppress(RecursionError):
+            return [base for part in (whole, *impls) for base in self._bases(part)]
+        return []
+
+    def imported_files(self, file_id: int) -> set[int]:
+        found: set[int] = set()
+        has_submodules = self.modules.families[file_id] in SUBMODULES
+        for module, name in chain(*self.file(file_id).imports.values()):
+            inner = _below(Module(file_id, module), name)
+            submodule = self._files_of(*inner) if name and has_submodules else []
+            found.update(submodule or self._files_of(file_id, module))
+        return found - {file_id}
+
+    def _bases(self, definition: Definition) -> list[Definition]:
         paths = (base.split(".") for base in definition.bases.split())
         things = (
             t for path in paths for t in self._chain(definition.file_id, definition.inside, path)
@@ -62,7 +82,7 @@ class Resolver:
         if receiver in ("self", "super") and (owner := self._owner_around(file_id, caller)):
             types = _definitions(self._visible(file_id, caller, owner))
             if receiver == "super":
-                types = [base for kind in types for base in self.bases(kind)]
+                types = [base for kind in types for base in self._bases(kind)]
             own = self.file(file_id).by_name.get(name, []) if receiver == "self" else []
             return [d for d in own if d.owner == owner] or _definitions(self._within(types, name))
         if receiver.startswith("."):
@@ -146,9 +166,8 @@ class Resolver:
                 found += self._member(thing, name)
             elif inner := self._in_files(thing, name):
                 found += inner
-            elif self.modules.families[thing.origin] in ("python", "rust"):
-                dot = "" if thing.name.endswith(".") else "."
-                found.append(Module(thing.origin, f"{thing.name}{dot}{name}"))
+            elif self.modules.families[thing.origin] in SUBMODULES:
+                found.append(_below(thing, name))
         return found
 
     def _member(self, whole: Definition, name: str) -> list[Definition]:
@@ -167,10 +186,8 @@ class Resolver:
                     for d in self._methods(family, name)
                     if d.owner == whole.name and whole in self._visible(d.file_id, -1, d.owner)
                 ]
-            impls = (d for d in file.definitions if d.kind == "impl" and d.name == whole.name)
-            for part in () if found else (whole, *impls):
-                for base in self.bases(part):
-                    found = found or self._member(base, name)
+            for base in () if found else self.supertypes(whole):
+                found = found or self._member(base, name)
             self._members[key] = found
         return self._members[key]
 
@@ -190,6 +207,10 @@ class Resolver:
         for alias, module, name in self._db.execute(query, (file_id,)):
             file.imports[alias].append((module, name))
         return file
+
+
+def _below(module: Module, name: str) -> Module:
+    return Module(module.origin, f"{module.name.removesuffix('.')}.{name}")
 
 
 def _definitions(things: Iterable[Thing]) -> list[Definition]:

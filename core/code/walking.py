@@ -8,13 +8,10 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 from ..capture.repository import find_repository
 from ..text import printable
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 LANGUAGES = {
     **dict.fromkeys((".py", ".pyi"), "python"),
@@ -26,11 +23,22 @@ LANGUAGES = {
 }
 NEVER = {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__", "site-packages"}
 NOT_SOURCE = {"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"}  # an environment's or a build's folder
-MANIFESTS = {"package.json": "javascript", "go.mod": "go", "Cargo.toml": "rust"}
+MANIFESTS = {
+    "package.json": "javascript",
+    "go.mod": "go",
+    "Cargo.toml": "rust",
+    "pyproject.toml": "python",
+}
 LARGEST = 1_000_000
 MOST_STARS = 6  # in an ignore pattern: with many more, matching one long name could take hours
 
-Rule = tuple[int, "GitIgnoreSpec"]  # with the length of its folder's path
+
+class Rule(NamedTuple):
+    """One ignore file as one expression, with a group for each of its patterns."""
+
+    start: int  # the length of its folder's path
+    patterns: re.Pattern[str]
+    verdicts: list[bool]
 
 
 @dataclass
@@ -114,21 +122,25 @@ def _rules(path: Path, folder: str) -> list[Rule]:
     # `a/**` is what is in `a`, and not `a` itself, so `!a/b` can still keep a file.
     if not (wanted := [f"{line}/*" if line.endswith("/**") else line for line in lines]):
         return []
-    from pathspec import GitIgnoreSpec  # slow to import, and not always needed
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to import
 
-    patterns: list[Any] = []
-    for line in wanted:
-        if len(re.findall(r"\*+", line)) <= MOST_STARS:
-            with suppress(ValueError, re.error):  # git passes over a bad pattern too
-                patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-    return [(len(folder), GitIgnoreSpec(patterns, backend="simple"))]
+    options, verdicts = [], []
+    for line in reversed(wanted):  # the last that matches decides
+        with suppress(ValueError, re.error):  # git passes over a bad pattern too
+            regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
+            if isinstance(regex, str) and len(re.findall(r"\*+", line)) <= MOST_STARS:
+                # The walk has judged the folders above, so a pattern counts for the last part only.
+                regex = re.sub(r"\(\?P<\w+>/\)", "/$", regex)
+                options.append(re.compile(f"({'' if regex[0] == '^' else '.*'}{regex})").pattern)
+                verdicts.append(bool(ignores))
+    return [Rule(len(folder), re.compile("|".join(options)), verdicts)] if options else []
 
 
 def _is_ignored(path: str, rules: list[Rule]) -> bool:
     """The nearest file that says anything about it decides."""
-    for start, spec in rules:
-        if (verdict := spec.check_file(path[start:]).include) is not None:
-            return verdict
+    for start, patterns, verdicts in rules:
+        if (found := patterns.match(path[start:])) and found.lastindex:
+            return verdicts[found.lastindex - 1]
     return False
 
 
@@ -138,7 +150,8 @@ def _package_name(manifest: Path) -> str:
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         if manifest.name == "package.json":
             return str(json.loads(text)["name"].strip())
-        if manifest.name == "Cargo.toml":
-            return str(tomllib.loads(text)["package"]["name"].replace("-", "_"))
+        if manifest.suffix == ".toml":
+            table = "package" if manifest.name == "Cargo.toml" else "project"
+            return str(tomllib.loads(text)[table]["name"].replace("-", "_"))
         return str(re.findall(r'^module\s+"?([^\s"]+)', text, re.MULTILINE)[0])
     return ""

@@ -6,11 +6,14 @@ import json
 import re
 from html.parser import HTMLParser
 
+from codebases import write
 from graphs import MARKUP, fill, graph_of, multiply
 from memtui.core.capture.identity import ensure_project
+from memtui.core.code import mapping
 from memtui.core.curate.remember import remember
-from memtui.core.exchange.graph import data
+from memtui.core.exchange.graph import code, data
 from memtui.core.exchange.graph.writing import page_of
+from memtui.core.links.verify import verify
 from memtui.core.store.view import View
 from support import API_KEY, SHOP, memtui, memtui_json
 
@@ -84,3 +87,27 @@ def test_the_command(store, shop, logs, home):
     assert (home / "out/graph.html").read_text("utf-8").startswith("<!doctype html>")
     for path, cause in ((home, "is not a file"), (store.home.store, "no web page")):
         assert cause in memtui("export", "--format", "html", path, code=1).stderr
+
+
+def test_the_code_map_joins_it_with_the_most_called_first(store, tmp_path, monkeypatch):
+    files = {
+        "base.py": "class Base: pass\ndef unused(): pass\ndef round_up(): '</script>'\n",
+        "cart.py": "from base import *\nclass Cart(Base):\n    def total(self): round_up()\n",
+    }
+    mapping.index(store, str(root := write(tmp_path / "repo", files)))
+    project = ensure_project(store, str(root))
+    remember(store, "Never call `round_up()` on refunds", project.id)
+    verify(store, project)
+    graph = graph_of(store, View(project.id))
+    texts = {node["id"]: node["text"] for node in graph.nodes}
+    assert {(texts[a], how, texts[b]) for a, b, how in graph.links} >= {
+        ("Cart.total", "calls", "round_up"),
+        ("Cart", "extends", "Base"),
+        ("cart.py", "imports", "base.py"),
+        ("round_up", "defined", "base.py"),
+        ("Never call `round_up()` on refunds", "names", "round_up"),
+    }
+    monkeypatch.setattr(code, "MOST_DEFINITIONS", 1)
+    graph = graph_of(store)
+    assert [node["text"] for node in graph.nodes[2:]] == ["round_up", "base.py"]
+    assert (graph.definitions, graph.definitions_left_out) == (1, 4)

@@ -8,12 +8,13 @@ from ... import clock
 from ...model import Fact, Kind, Receipt, Scope, Session
 from ...store.database import Store
 from ...store.facts import facts_by_id, list_receipts
-from ...store.projects import list_projects
+from ...store.projects import get_project, list_projects
 from ...store.sessions import session_times, sessions_by_id
 from ...store.view import View
 from ...text import one_line, printable
 from ...transcripts.labels import agent_label
 from ..vault.memory import one_moment
+from .code import read_code
 
 MOST_FACTS = 10_000
 MOST_SESSIONS = 5_000
@@ -29,12 +30,14 @@ Speaker = Callable[[Receipt], str]  # words for who gave a receipt
 @dataclass(frozen=True)
 class Graph:
     title: str
-    nodes: list[Json]  # owners, then facts and then sessions in the order in which they are drawn
+    nodes: list[Json]  # owners, then facts, sessions and code in the order in which they are drawn
     links: list[tuple[str, str, str]]  # from, to, and what they are to each other
     facts: int
     sessions: int
     facts_left_out: int
     sessions_left_out: int
+    definitions: int
+    definitions_left_out: int
     made_at: float
     most_drawn: int = MOST_DRAWN
 
@@ -53,6 +56,12 @@ def read_graph(store: Store, view: View, speaker: Speaker) -> Graph:
         held = fact_nodes + [_session_node(store, session) for session in sessions]
         names = {f"p{p.id}": (p.name, p.path) for p in list_projects(store)}
         links = [*_links(store, facts, held)]
+        projects = [row[0] for row in store.tuples("SELECT id FROM projects ORDER BY id")]
+        code = read_code(store, [id_ for id_ in projects if view.project_id in (None, id_)])
+        held, links = held + code.nodes, links + code.links
+        for id_ in projects:  # one with a map may hold nothing else
+            project = get_project(store, id_)
+            names.setdefault(f"p{id_}", (project.name, project.path))
     names[GLOBAL] = ("Global", "Facts that hold in every project")
     used = {node["owner"] for node in held}
     owners = [
@@ -68,6 +77,7 @@ def read_graph(store: Store, view: View, speaker: Speaker) -> Graph:
         [link for link in dict.fromkeys(links) if link[0] in ids and link[1] in ids],
         *(len(facts), len(sessions)),
         *(len(fact_ids) - len(facts), len(session_ids) - len(sessions)),
+        *(code.definitions, code.left_out),
         clock.now(),
     )
 

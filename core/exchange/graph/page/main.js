@@ -68,8 +68,9 @@ const scene = {
     byId("panel").scrollTop = 0;
     const all = DATA.nodes.filter((node) => node.type !== "project" && isShown(node, filters)).length;
     const shown = [...drawn].filter((node) => node.type !== "project").length;
+    const what = DATA.definitions ? "nodes" : "facts and sessions";
     byId("count").textContent =
-      shown < all ? `Drawing ${shown} of ${all.toLocaleString("en")} facts and sessions. Search reaches them all.` : "";
+      shown < all ? `Drawing ${shown} of ${all.toLocaleString("en")} ${what}. Search reaches them all.` : "";
     const empty = DATA.nodes.length ? "The filters hide everything." : "There is no memory here yet.";
     byId("notice").textContent = drawn.size ? "" : empty;
   },

@@ -9,6 +9,7 @@ for (const [from, to, type] of DATA.links) {
   TIES.get(to).push({ node: NODES.get(from), type, outgoing: false });
 }
 const MOST_NEIGHBOURS = 60;
+const MOST_CODE_LINKS = 4; // drawn from one node; the panel lists them all
 
 // Each sort has a mark as well as a colour. Those of higher rank get their labels first.
 const SORTS = {
@@ -19,7 +20,12 @@ const SORTS = {
   proposed: { name: "In the inbox", mark: "○", colour: "#c39bff", size: 3.5, rank: 1 },
   superseded: { name: "Replaced", mark: "×", colour: "#8b94a6", size: 3.5, rank: 1 },
   session: { name: "Sessions", mark: "■", colour: "#5f9bff", size: 3.5, rank: 0 },
+  file: { name: "Files", mark: "▶", colour: "#e8955c", size: 4, rank: 0 },
+  symbol: { name: "Definitions", mark: "⬟", colour: "#56c7d9", size: 3, rank: 0 },
 };
+const isCode = (node) => node.type === "file" || node.type === "symbol";
+const CODE_SHARE = 0.2; // of the room, when memory could fill it all
+const MOST_CODE = 150; // drawn unasked: calls tie it into a knot long before the room is full
 const sortOf = (node) => (node.status in SORTS ? node.status : node.type);
 const lookOf = (node) => SORTS[sortOf(node)];
 
@@ -29,6 +35,7 @@ function findable(node) {
   const said = (node.receipts ?? []).map((receipt) => receipt.quote);
   const { text, kind, status, why, alternatives, goal, outcome, agent, branch, name } = node;
   const fields = [text, kind, status, why, alternatives, goal, outcome, agent, branch, name];
+  if (isCode(node)) fields.push(node.path, node.signature, node.doc);
   return (node.findable ??= folded([...fields, ...said].join(" ")));
 }
 
@@ -57,14 +64,18 @@ function chooseNodes(wanted, filters) {
     if (chosen.size < DATA.most_drawn && isShown(node, filters)) chosen.add(node);
   };
   const disputed = DATA.nodes.filter((node) => node.status === "disputed");
-  const rest = DATA.nodes.filter((node) => node.type !== "project");
+  const memory = DATA.nodes.filter((node) => node.type !== "project" && !isCode(node));
+  const code = DATA.nodes.filter((node) => isCode(node) && isShown(node, filters)).slice(0, MOST_CODE);
+  const share = (DATA.most_drawn * CODE_SHARE) / 2; // a definition brings its file
+  const rest = [...code.slice(0, share), ...memory, ...code.slice(share)];
   // Conflicts get a share of the room, so that a store full of them still shows its other facts.
   for (const node of [...wanted, ...disputed.slice(0, DATA.most_drawn / 20), ...rest]) {
     if (chosen.size >= DATA.most_drawn) break;
     if (!isShown(node, filters)) continue;
     [node, NODES.get(node.owner)].forEach(add);
-    if (!node.receipts) continue;
     const ties = TIES.get(node.id);
+    if (node.type === "symbol") add(ties.find((tie) => tie.type === "defined").node);
+    if (!node.receipts) continue;
     const source = ties.find((tie) => tie.type === "said");
     const rivals = ties.filter((tie) => !["said", "in"].includes(tie.type)).slice(0, 3);
     [...(source ? [source] : []), ...rivals].forEach((tie) => add(tie.node));
@@ -82,7 +93,7 @@ function chooseLinks(chosen) {
     TIES.get(node.id)
       .filter((tie) => tie.outgoing && chosen.has(tie.node))
       .filter((tie) => tie.type !== "in" || !leadsHome(node))
-      .slice(0, 20)
+      .slice(0, isCode(node) ? MOST_CODE_LINKS : 20)
       .map((tie) => ({ source: node.id, target: tie.node.id, type: tie.type })),
   );
 }

@@ -9,6 +9,11 @@ const TIE_NAMES = {
   overrides: ["Overrides", "Overridden by"],
   said: [null, "Facts said here"],
   in: [null, "Holds"],
+  names: ["Names", "Named by"],
+  defined: ["Defined in", "Defines"],
+  imports: ["Imports", "Imported by"],
+  calls: ["Calls", "Called by"],
+  extends: ["Extends", "Extended by"],
 };
 
 /** The only way that this page makes elements. Strings become text, and never markup. */
@@ -33,6 +38,7 @@ function markOf(look) {
 function captionOf(node) {
   if (node.type === "project") return node.path;
   const owner = NODES.get(node.owner).text;
+  if (isCode(node)) return joined(node.kind ?? "file", node.path, owner);
   if (node.type === "session") return joined(node.agent, owner, dated(node.at));
   return joined(node.kind, node.status !== "current" && node.status, node.pinned && "pinned", owner);
 }
@@ -59,6 +65,11 @@ function overview(filters, select) {
     muted(`As of ${dated(DATA.made_at)}. Click a node for its receipts. Drag to move, scroll to zoom.`),
     DATA.facts_left_out + DATA.sessions_left_out > 0 &&
       element("p", {}, `${left} did not fit in this file. Export one project to see more of it.`),
+    DATA.definitions > 0 &&
+      muted(
+        `With ${counted(DATA.definitions, "definition")} from the code` +
+          (DATA.definitions_left_out ? `, of ${(DATA.definitions + DATA.definitions_left_out).toLocaleString("en")}.` : "."),
+      ),
     ...rows("Disputed", of("disputed"), select),
     ...rows("Decisions", of("decision"), select),
     ...rows("Projects", of("project"), select),
@@ -99,6 +110,8 @@ function details(node, select) {
     element("button", { className: "plain", onclick: () => select(null) }, "← Back"),
     element("h2", {}, markOf(lookOf(node)), " ", node.text),
     muted(joined(captionOf(node), trust, node.branch)),
+    ...section("Signature", node.signature),
+    ...section("Documentation", node.doc),
     ...section("Why", node.why),
     ...section("Instead of", node.alternatives),
     ...section("Goal", node.goal !== node.text && node.goal),

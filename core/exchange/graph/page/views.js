@@ -7,11 +7,16 @@ const LINKS = {
   conflicts: { colour: "#ff6b7a", width: 2.5, length: 40, dashes: [4, 2], name: "┅ conflicts with" },
   replaces: { colour: "#f2c14e", width: 2, length: 40, arrow: 7, name: "→ replaces" },
   overrides: { colour: "#c39bff", width: 2, length: 60, arrow: 7, dashes: [2, 2], name: "⇢ overrides" },
+  defined: { colour: "#6b5340", width: 1, length: 24 },
+  imports: { colour: "#4a3d35", width: 1, length: 110, dashes: [2, 2] },
+  calls: { colour: "#34707c", width: 1, length: 70, arrow: 4, name: "→ calls" },
+  extends: { colour: "#56c7d9", width: 1.5, length: 50, arrow: 6, dashes: [4, 2], name: "⇢ extends" },
+  names: { colour: "#5fd0a5", width: 1.5, length: 50, dashes: [1, 2], name: "┈ names" },
 };
 const FADED = "#2a3040";
 const LAYOUT_STEPS = 160;
 const MOVE_MS = matchMedia("(prefers-reduced-motion)").matches ? 0 : 400;
-const CORNERS = { project: [6, 0], decision: [4, 0], disputed: [3, 0], session: [4, 0.5] };
+const CORNERS = { project: [6, 0], decision: [4, 0], disputed: [3, 0], session: [4, 0.5], file: [3, 0.75], symbol: [5, 0] };
 
 class View {
   /** `scene` says what is lit and selected, and hears of clicks, hovers and movement. */

@@ -1,0 +1,18 @@
+"""Small source trees for the code map's tests."""
+
+from textwrap import dedent
+
+from memtui.core.code import mapping
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        data = content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode()
+        (root / name).write_bytes(data)
+    return root
+
+
+def mapped(store, root, files):
+    mapping.index(store, str(write(root, files)))
+    return mapping.current_map(store, str(root), refresh=False)
