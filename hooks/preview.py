@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..core import clock
 from ..core.recall.known import known_facts, told_in
 from ..core.recall.limits import Limits
 from ..core.recall.relevant import relevant
@@ -51,7 +50,7 @@ class Recall(Told):
 
 
 def preview_brief(store: Store, host: str, folder: str, project_id: int, limits: Limits) -> Brief:
-    now = clock.now()
+    now = store.now()
     text, told, loaded = brief_for(store.db, host, folder, project_id, now, limits)
     holds, here = told_in(project_id), View(project_id).facts("f")
 
@@ -74,7 +73,7 @@ def preview_brief(store: Store, host: str, folder: str, project_id: int, limits:
 
 def preview_recall(store: Store, brief: Brief, prompt: str) -> Recall:
     """For the first prompt of a session that was given `brief`."""
-    prompt, now = printable(prompt), clock.now()
+    prompt, now = printable(prompt), store.now()
     has = [*brief.facts, *brief.left_out.get(Reason.RULES_FILE, ())]
     text, told = relevant(store.db, brief.project_id, prompt, "", has, now, brief.limits)
     _, bearing = relevant(store.db, brief.project_id, prompt, "", [], now, brief.limits)

@@ -10,11 +10,11 @@ from textual.content import Content
 from ...core.model import Fact
 from ...core.recall.brief import DISPUTED
 from ...hooks.preview import Brief, Recall, Told
-from .. import words
 from ..brief_words import KNOWN, why_left_out
 from ..widgets.fact_line import fact_words, status_mark
 from ..widgets.lines import MUTED, muted, spread, text, wrap
 from ..widgets.rows import Heading
+from .base import dotted
 
 FACT = re.compile(r"(- |VERSUS )(\[m(\d+)\])")
 OTHER_SIDE = re.compile(r" (?=VERSUS \[m\d+\] )")
@@ -59,13 +59,12 @@ def _group(heading: tuple[str, str], ids: Iterable[int]) -> list[Row | Heading]:
 
 def draw_row(row: Row, fact: Fact | None, width: int) -> list[Content]:
     if fact and not row.said:
-        about = muted(" · ".join([fact.kind, *(["pinned"] * fact.pinned)]))
-        line = text(status_mark(fact), fact_words(fact))
-        return [spread(line, text(about, muted(f" {words.trust_bar(fact.trust, 4)}")), width)]
+        about = dotted("pinned" * fact.pinned, fact.kind, f"trust {fact.trust:.0%}")
+        return [spread(text(status_mark(fact), fact_words(fact)), muted(about), width)]
     if fact and (found := FACT.match(row.said)):
         lead = ("- ", MUTED) if found[1] == "- " else text("  ", (found[1], "$text-error"))
-        label = (found[2], "bold $text-warning" if fact.pinned else "$text-accent")
-        return wrap(text(label, row.said[found.end() :]), width, lead)
+        pin = ("  ◂ pinned" * fact.pinned, "italic $text-secondary")
+        return wrap(text((found[2], "$text-accent"), row.said[found.end() :], pin), width, lead)
     if row.said.startswith("- "):
         return wrap(muted(row.said[2:]), width, ("- ", MUTED))
     style = "bold $text-primary" if row.said.endswith(":") else MUTED

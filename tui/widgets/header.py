@@ -110,7 +110,8 @@ class TopBar(ButtonBar):
         waiting = {"Conflicts": self.counts.conflicts, "Facts": self.counts.proposed}.get(title)
         badge = f" ({min(waiting, 99)}{'+' * (waiting > 99)})" if waiting else ""
         if title == self.current:
-            label = text((f" {number} {title}{badge} ", "bold reverse"))
+            apart = " " * (number > 1 and not gap)
+            label = text(apart, (f" {number} {title}{badge} ", "bold reverse"))
         elif named:
             label = text((f" {number} ", MUTED), title, (badge, WAITING), gap)
         else:
