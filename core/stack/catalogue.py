@@ -15,6 +15,7 @@ class Topic:
     unseen: tuple[str, ...] = ()
     is_language: bool = False
     is_style: bool = False
+    at_run_time: bool = False  # a package that only the tests need is not the choice
     by_files: bool = False  # known from which files there are, whatever they hold
 
 

@@ -26,6 +26,7 @@ class Declaration:
     # A package's: python, node, go, rust, ruby or php. A script's: those, make, just or task.
     system: str
     indirect: bool = False  # only another package asks for it
+    is_extra: bool = False  # for development, or optional
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ def _pyproject_packages(file: Manifest) -> Iterator[Declaration]:
     wanted = [(key, text) for group in groups for key in group for text in strings(group[key])]
     for key, text in wanted[:MOST_NAMES]:
         if found := REQUIREMENT.match(text):
-            yield Declaration(found[1], file.path, file.line_of(key, found[1]), "python")
+            line, is_extra = file.line_of(key, found[1]), key != "dependencies"
+            yield Declaration(found[1], file.path, line, "python", is_extra=is_extra)
     poetry = [("group", name, "dependencies") for name in file.table("tool", "poetry", "group")]
     for keys in (("dependencies",), ("dev-dependencies",), *poetry):
         yield from (d for d in _keys(file, "python", "tool", "poetry", *keys) if d.name != "python")
@@ -131,8 +133,9 @@ def scripts_in(file: Manifest) -> Iterator[Declaration]:
 
 
 def _keys(file: Manifest, system: str, *keys: str) -> Iterator[Declaration]:
+    is_extra = "group" in keys or bool(re.search("dev|optional|build", keys[-1]))
     for name in [*table(file.data, *keys)][:MOST_NAMES]:
-        yield Declaration(name, file.path, file.line_of(*keys, name), system)
+        yield Declaration(name, file.path, file.line_of(*keys, name), system, is_extra=is_extra)
 
 
 def _matches(pattern: re.Pattern[str], file: Manifest) -> list[re.Match[str]]:

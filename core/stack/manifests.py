@@ -6,9 +6,9 @@ import os
 import re
 import tomllib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..exchange.text_files import read_text
 DEEPEST = 4
 MOST_FOLDERS = 3000
 MOST_FILES = 500
+MOST_TRIES = 100  # to find a name's line
 LARGEST = 512 * 1024
 LONGEST_YAML = 128 * 1024  # the parser is slow
 
@@ -72,10 +73,11 @@ class Manifest:
         """Where the last word stands, when each is looked for after the one before."""
         start = 0
         for word in words:
-            at = self.text.find(word, start)
-            while at >= 0 and not self._is_a_key(at, at + len(word)):
-                at = self.text.find(word, at + 1)
-            start = max(start, at)
+            at = start - 1
+            for _ in range(MOST_TRIES):
+                if (at := self.text.find(word, at + 1)) < 0 or self._is_a_key(at, at + len(word)):
+                    start = max(start, at)
+                    break
         return self.line_at(start)
 
     def line_at(self, offset: int) -> int:
@@ -108,7 +110,7 @@ def strings(value: object) -> list[str]:
 def find_manifests(root: Path) -> tuple[list[str], bool]:
     """The shallowest first, and whether those are all."""
     found: list[str] = []
-    waiting, ignored = deque([""]), _ignored(root)
+    waiting, is_ignored = deque([""]), _ignored(root)
     for _ in range(MOST_FOLDERS):
         if not waiting or len(found) > MOST_FILES:
             break
@@ -121,11 +123,11 @@ def find_manifests(root: Path) -> tuple[list[str], bool]:
         for entry in entries:
             name, path = entry.name, folder + entry.name
             if not entry.is_dir(follow_symlinks=False):
-                if any(p.fullmatch(name) for p in patterns) and not _matches(path, ignored):
+                if any(p.fullmatch(name) for p in patterns) and not is_ignored(path):
                     found.append(path)
             elif name not in NOT_OURS and (name[0] != "." or path in CI_FOLDERS):
                 is_near = folder.count("/") < DEEPEST
-                waiting += [f"{path}/"] * (is_near and not _matches(path, ignored))
+                waiting += [f"{path}/"] * (is_near and not is_ignored(path))
     return found[:MOST_FILES], not waiting and len(found) <= MOST_FILES and os.path.isdir(root)
 
 
@@ -137,23 +139,18 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def _ignored(root: Path) -> list[str]:
-    """The plain patterns of the top .gitignore. One that an exception may undo is left out."""
+def _ignored(root: Path) -> Callable[[str], bool]:
+    """By the plain patterns of the top .gitignore. One that an exception may undo is left out."""
     try:
-        lines = [line.strip() for line in _text(root, ".gitignore").splitlines()]
+        lines = [line.strip() for line in _text(root, ".gitignore").splitlines()[:MOST_FILES]]
     except UnreadableError:
-        return []
+        lines = []
     kept = [line[1:].strip("/") for line in lines if line.startswith("!")]
-    plain = [line.rstrip("/") for line in lines if line and line[0] not in "#!"]
-    return [p for p in plain if not any(fnmatchcase(path, p.lstrip("/")) for path in kept)]
-
-
-def _matches(path: str, patterns: list[str]) -> bool:
-    name = path.rpartition("/")[2]
-    return any(
-        fnmatchcase(path, p.lstrip("/")) if "/" in p else fnmatchcase(name, p)
-        for p in (pattern.removeprefix("**/") for pattern in patterns)
-    )
+    plain = [line.rstrip("/").removeprefix("**/") for line in lines if line[:1] not in "#!"]
+    plain = [p for p in plain if not any(fnmatchcase(path, p.lstrip("/")) for path in kept)]
+    by_path = re.compile("|".join(translate(p.lstrip("/")) for p in plain if "/" in p) or "(?!)")
+    by_name = re.compile("|".join(translate(p) for p in plain if "/" not in p) or "(?!)")
+    return lambda path: bool(by_path.match(path) or by_name.match(path.rpartition("/")[2]))
 
 
 def signature(root: Path) -> str:

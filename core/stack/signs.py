@@ -44,7 +44,8 @@ def findings_in(file: Manifest) -> Iterator[Finding]:
         name = normal(package.name) if package.system == "python" else package.name
         name = re.sub(r"/v\d+$", "", name)
         for finding in _signed(f"{package.system}:{name}", file, package.line, f"lists {name}"):
-            yield replace(finding, is_firm=False) if package.indirect else finding
+            is_aside = package.indirect or (package.is_extra and finding.topic.at_run_time)
+            yield replace(finding, is_firm=False) if is_aside else finding
     for pattern, signs in FILE_SIGNS:
         if fnmatchcase(file.path if "/" in pattern else file.name, pattern):
             for sign in signs:

@@ -1,4 +1,5 @@
 import pytest
+from stack_trees import MONOREPO, PYPROJECT, SHOP_FILES, compose, package, write
 
 from memtui.core import clock
 from memtui.core.capture.identity import ensure_project
@@ -16,7 +17,6 @@ from memtui.core.stack.survey import survey
 from memtui.core.store.facts import list_conflicts, list_receipts
 from memtui.core.store.view import EVERYTHING
 from memtui.core.upkeep.forget import forget, text_target
-from stack_trees import MONOREPO, PYPROJECT, SHOP_FILES, compose, package, write
 from support import fact_about, facts, git, repository, statuses, stored_bytes
 
 PNPM, NPM = "The package manager is pnpm.", "The package manager is npm."
@@ -84,6 +84,20 @@ def test_go_rust_and_ruby(tmp_path):
         "The Ruby web framework is Rails.",
         "Rust code has a line length of 120.",
     ]
+
+
+def test_what_only_the_tests_need_is_not_the_choice(tmp_path):
+    manifest = package("pg", devDependencies={"sqlite3": "5", "express": "4"})
+    found = texts(write(tmp_path, {"package.json": manifest}))
+    assert found == ["The project uses Node.js.", "The database is PostgreSQL."]
+
+
+def test_a_formatters_setting_disputes_a_convention(repo):
+    repo.say("Indent with tabs", "Use tabs in Makefiles")
+    settings = "[*]\nindent_style = space\nindent_size = 4\n[Makefile]\nindent_style = tab\n"
+    report = repo.verify({".editorconfig": settings})
+    assert [fact.text for fact in report.added] == ["Code is indented with 4 spaces."]
+    assert [fact.text for fact in report.contradicted] == ["Indent with tabs"]
 
 
 def test_declared_packages_and_scripts(tmp_path):

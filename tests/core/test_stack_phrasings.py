@@ -1,11 +1,11 @@
 """How a checkout answers facts as people word them. A false conflict is the worst outcome."""
 
 import pytest
+from stack_trees import MONOREPO, SHOP_FILES, write
 
 from memtui.core.distill import describe
 from memtui.core.stack.judging import judge
 from memtui.core.stack.survey import survey
-from stack_trees import MONOREPO, SHOP_FILES, write
 
 BORNE_OUT = """We use pnpm
 Use pnpm, not npm

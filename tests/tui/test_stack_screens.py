@@ -1,13 +1,13 @@
 """`analyze`, and the repository's side in a conflict."""
 
 import pytest
+from stack_trees import compose, write
 
 from driving import running
 from memtui.core.capture.identity import ensure_project
 from memtui.core.curate.remember import remember
 from memtui.core.stack.keeping import verify_stack
 from scenes import SMALL
-from stack_trees import compose, write
 from support import facts, memtui, memtui_json, statuses
 
 
