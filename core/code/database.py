@@ -8,7 +8,7 @@ from pathlib import Path
 from ..paths import Home
 from ..store.database import LOCK_WAIT_SECONDS, Store, explained
 
-VERSION = 1  # of the tables and of what the readers put in them
+VERSION = 2  # of the tables and of what the readers put in them
 FOLDER = "code"
 ENDINGS = ("", "-journal")
 OWN_FILES = tuple(f"{FOLDER}/map-*.db{ending}" for ending in ENDINGS)
@@ -22,7 +22,7 @@ TABLES = (
     # `number` counts within a file, and a call's `caller` is such a number, or -1 at the top level.
     """CREATE TABLE definitions (
         file_id INTEGER, number INTEGER, name TEXT, kind TEXT, owner TEXT, inside INTEGER,
-        line INTEGER, end_line INTEGER, signature TEXT, doc TEXT, bases TEXT,
+        line INTEGER, end_line INTEGER, signature TEXT, doc TEXT, bases TEXT, returns TEXT,
         PRIMARY KEY (file_id, number)) WITHOUT ROWID""",
     "CREATE INDEX definitions_by_name ON definitions (name)",
     """CREATE TABLE imports (

@@ -11,7 +11,7 @@ from .database import all_maps, map_path, opened, remove, remove_file, writing
 
 Blanker = Callable[[str], str]
 TEXTS = {
-    "definitions": ("name", "owner", "signature", "doc", "bases"),
+    "definitions": ("name", "owner", "signature", "doc", "bases", "returns"),
     "imports": ("alias", "module", "name"),
     "calls": ("name",),
 }

@@ -138,7 +138,7 @@ def _replace(db: sqlite3.Connection, read: _Read) -> int:
     ).fetchone()
     if outline := read.outline:
         db.executemany(
-            "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [(file_id, number, *entry) for number, entry in enumerate(outline.definitions)],
         )
         db.executemany(

@@ -13,7 +13,7 @@ from .database import map_path, reading
 GRAMMARS = ("python", "javascript", "typescript", "go", "rust")
 EXTRA = ("pathspec", "tree_sitter", *(f"tree_sitter_{name}" for name in GRAMMARS))
 LOCATED = re.compile(r"([^:]+\.\w+)::?([^:].*)")
-DEFINITIONS = """SELECT name, kind, path, line, end_line, owner, signature, doc, bases,
+DEFINITIONS = """SELECT name, kind, path, line, end_line, owner, signature, doc, bases, returns,
     file_id, number, inside FROM definitions JOIN files ON id = file_id"""
 
 
@@ -27,6 +27,7 @@ class Definition(NamedTuple):
     signature: str
     doc: str
     bases: str  # what it extends or implements, with spaces between
+    returns: str
     file_id: int
     number: int  # within its file
     inside: int  # the number of the definition around it, or -1

@@ -44,11 +44,12 @@ class Entry(NamedTuple):
     signature: str
     doc: str
     bases: str
+    returns: str
 
 
 @dataclass
 class Outline:
-    """A call's receiver is "", "self", "super", "?", a dotted name, or ":" and a type's name."""
+    """A call's receiver is "", "self", "super", "?", a dotted name, or ":" and a type or maker."""
 
     definitions: list[Entry] = field(default_factory=list)
     imports: set[Import] = field(default_factory=set)
@@ -113,7 +114,7 @@ def outline_of(source: bytes, language: str) -> Outline:
                     if alias and len(alias + module + name) < 3 * LONGEST_NAME
                 )
             case _ if (found := reader.definition(node)) and 0 < len(found.name) <= LONGEST_NAME:
-                entry = _entry(found, node, source, outline.definitions, scopes[-1].number)
+                entry = _entry(found, node, reader, outline.definitions, scopes[-1].number)
                 scopes.append(_Scope(node.end_byte, len(outline.definitions), {}))
                 outline.definitions.append(entry)
     return outline
@@ -143,14 +144,14 @@ def _add_call(outline: Outline, reader: Reader, node: Node, scopes: list[_Scope]
     outline.calls[name].append((receiver, scopes[-1].number, called.start_point[0] + 1))
 
 
-def _entry(found: Found, node: Node, source: bytes, earlier: list[Entry], inside: int) -> Entry:
+def _entry(found: Found, node: Node, reader: Reader, earlier: list[Entry], inside: int) -> Entry:
     kind, owner = found.kind, found.owner
     if inside >= 0 and not owner:
         around = earlier[inside]
         is_object = kind == "method" and around.kind in ("constant", "variable")
         if around.kind in OWNERS or is_object:
             kind, owner = "method" if kind == "function" else kind, around.name
-    head = source[node.start_byte : found.head_end].decode(errors="replace")
+    head = reader.source[node.start_byte : found.head_end].decode(errors="replace")
     row, column = node.end_point
     return Entry(
         *(found.name, kind, owner, inside, node.start_point[0] + 1, row + bool(column)),
@@ -160,6 +161,7 @@ def _entry(found: Found, node: Node, source: bytes, earlier: list[Entry], inside
         .replace(" )", ")"),
         _cleaned(found.doc, LONGEST_DOC),
         " ".join(filter(None, found.bases)),
+        reader.returned(node),
     )
 
 

@@ -76,9 +76,7 @@ class Resolver:
     def _targets(self, file_id: int, caller: int, receiver: str, name: str) -> list[Definition]:
         family = self.modules.families[file_id]
         if not receiver:
-            things = self._visible(file_id, caller, name)
-            modules = [thing for thing in things if isinstance(thing, Module)]
-            return _definitions([*things, *self._within(modules, "default")])
+            return _definitions(self._visible(file_id, caller, name))
         if receiver in ("self", "super") and (owner := self._owner_around(file_id, caller)):
             types = _definitions(self._visible(file_id, caller, owner))
             if receiver == "super":
@@ -88,11 +86,12 @@ class Resolver:
         if receiver.startswith("."):
             return _definitions(self._chain(file_id, caller, [*receiver[1:].split("."), name]))
         if receiver.startswith(":"):
-            path = receiver[1:].split(".")
-            things = self._chain(file_id, caller, path)
-            if types := [d for d in _definitions(things) if d.kind in TYPES]:
-                return _definitions(self._within(types, name))
-            if not things and path[0] in self.file(file_id).imports:
+            things = self._chain(file_id, caller, receiver[1:].split("."))
+            if types := [kind for d in _definitions(things) for kind in self._made_by(d)]:
+                found = _definitions(self._within(types, name))
+                if found or all(kind.kind != "type" for kind in types):  # an alias has no members
+                    return found
+            if things and not _definitions(things):
                 return []  # a type from outside the project
         elif things := self._visible(file_id, caller, receiver.partition(".")[0]):
             for part in receiver.split(".")[1:]:
@@ -102,6 +101,13 @@ class Resolver:
             if found or not any(d.kind in VALUES for d in _definitions(things)):
                 return found
         return [] if name in COMMON_METHODS[family] else self._methods(family, name)
+
+    def _made_by(self, maker: Definition) -> list[Definition]:
+        """A type itself, or the one that a function returns."""
+        made = [maker]
+        if returned := maker.owner if maker.returns == "Self" else maker.returns:
+            made = _definitions(self._chain(maker.file_id, maker.inside, returned.split(".")))
+        return [d for d in made if d.kind in TYPES]
 
     def _owner_around(self, file_id: int, number: int) -> str:
         definitions = self.file(file_id).definitions
@@ -151,7 +157,10 @@ class Resolver:
 
     def _imported(self, module: Module, name: str) -> list[Thing]:
         """What comes from outside the tree is still something: it hides the project's names."""
-        return (self._within([module], name) if name else []) or [module]
+        if name:
+            return self._within([module], name) or [module]
+        is_script = self.modules.families[module.origin] == "javascript"
+        return [module, *(self._in_files(module, "default") if is_script else ())]  # require()
 
     def _in_files(self, module: Module, name: str) -> list[Thing]:
         files = self._files_of(*module)

@@ -97,9 +97,8 @@ def main():
         peer = [options.peer, "--db", str(peer_db)]
         whole = [*peer, "ingest-code", str(tree), "--root", str(tree)]
         sizes = {path: status.st_size for path, status in walk(tree).files.items()}
-        print(
-            f"{len(sizes):,} files, {sum(sizes.values()) / 1e6:.1f} MB; load {os.getloadavg()[0]:.1f}"
-        )
+        megabytes = sum(sizes.values()) / 1e6
+        print(f"{len(sizes):,} files, {megabytes:.1f} MB; load {os.getloadavg()[0]:.1f}")
         edited = tree / sorted(sizes, key=sizes.get)[len(sizes) * 3 // 4]
 
         def afresh(_):
@@ -118,9 +117,7 @@ def main():
         compare("Unchanged", options.rounds + 2, ours, whole, environment, lambda _: None)
         one = [*peer, "ingest-file", str(edited), "--root", str(tree)]
         compare("One file", options.rounds + 2, ours, one, environment, edit)
-        print(
-            f"On disk: {our_map.stat().st_size / 1e6:.1f} MB against {peer_db.stat().st_size / 1e6:.1f} MB"
-        )
+        print(f"On disk: {our_map.stat().st_size:,} bytes against {peer_db.stat().st_size:,}")
     print(f"Python's ast: {len(truth):,} definitions, {len({*truth}):,} by file and name")
     for name, (definitions, calls) in found.items():
         across = sum(a[0] != b[0] for a, b in calls)

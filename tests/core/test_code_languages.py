@@ -37,22 +37,25 @@ PYTHON = {
     ''',
     "tests/test_it.py": """
         import shop.other
+        from threading import Thread
         from shop import Cart
         from shop.base import *
-        def typed(order: shop.other.Order):
+        def typed(order: shop.other.Order | None):
             order.save()
         def made():
             cart = Cart()
             cart.save()
         def untyped(thing, helper):
             thing.save(), thing.audit(), thing.get(), helper()
+        def foreign(thing: Thread):
+            thing.audit()
         def starred():
             return [*helper()]
     """,
 }
 SCRIPTS = {
     "packages/ui/package.json": '{"name": "@acme/ui"}',
-    "packages/ui/src/index.ts": 'export * from "./money";\nexport { default as Button } from "./b";',
+    "packages/ui/src/index.ts": 'export * from "./money"; export {default as Button} from "./b"',
     "packages/ui/src/b.jsx": "export default function Plain() { return <div/> }",
     "packages/ui/src/money.ts": """
         /** Formats
@@ -94,7 +97,7 @@ GO = {
     "main.go": """
         package main
         import ("errors"; "example.com/shop/cart")
-        func main() { c := cart.New(); c.Total(); errors.New("") }
+        func main() { c := cart.New(); c.Total(); c.Save(); errors.New("") }
     """,
 }
 RUST = {
@@ -151,7 +154,7 @@ RUST = {
             GO,
             {
                 "Cart.Total": {"base.go Base.Save", "base.go round"},
-                "main": {"cart.go New", "cart.go Cart.Total"},
+                "main": {"cart.go New", "cart.go Cart.Total", "base.go Base.Save"},
             },
         ),
         (

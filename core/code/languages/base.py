@@ -10,6 +10,7 @@ SELF, SUPER, UNKNOWN = "self", "super", "?"
 Import = tuple[str, str, str]  # alias ("*": every name), module ("": this file), name ("": itself)
 
 _ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
+_WRAPPED = re.compile(r"(?:Optional|Box|Arc|Rc)[<\[](.*)[>\]]|(.*?) ?\| ?(?:None|null|undefined)")
 _DOTTED = re.compile(r"[\w$#]+(?:\.[\w$#]+)*")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|//[/!]?|\*(?!/))[ \t]?|\*+/\s*$", re.MULTILINE)
 LONGEST_NAME = 200
@@ -43,8 +44,12 @@ class Reader:
         raise NotImplementedError
 
     def binding(self, node: Node) -> tuple[str, str]:
-        """A variable, and its type if the code spells that out."""
+        """A variable, and its type or the function that makes it, if the code spells that out."""
         raise NotImplementedError
+
+    def returned(self, node: Node) -> str:
+        """The type that a definition says it returns."""
+        return self.type_name(node.child_by_field_name("return_type"))
 
     def receiver(self, node: Node) -> str:
         return self.dotted(node) or UNKNOWN
@@ -68,8 +73,10 @@ class Reader:
         """`&mut a::B<T>`, `*a.B[T]` and `: a.B<T>` all give "a.B"."""
         if node is None or node.end_byte - node.start_byte > LONGEST_NAME:
             return ""
-        text = self.text(node).lstrip(":&* \"'").removeprefix("mut ").removeprefix("dyn ")
-        if text.startswith("[") or text.endswith("[]"):
+        text = self.text(node).lstrip(":&* \"'").removeprefix("mut ")
+        if wrapped := _WRAPPED.fullmatch(text):
+            text = wrapped[1] or wrapped[2] or ""
+        if (text := text.removeprefix("dyn ")) == "Any" or text.startswith("[") or "[]" in text:
             return ""
         count = 1
         while count:

@@ -54,6 +54,12 @@ class Go(Reader):
                     if not field.child_by_field_name("name"):
                         yield self.type_name(field.child_by_field_name("type"))
 
+    def returned(self, node: Node) -> str:
+        result = node.child_by_field_name("result")
+        if result and result.type == "parameter_list" and result.named_child_count:
+            result = result.named_children[0].child_by_field_name("type")  # (*Cart, error)
+        return self.type_name(result)
+
     def call(self, node: Node) -> tuple[Node | None, Node | None]:
         called = node.child_by_field_name("function")
         if called and called.type == "index_expression":  # F[int]()
@@ -68,7 +74,9 @@ class Go(Reader):
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         value = right and right.child(0)
         value = value and (value.child_by_field_name("operand") or value)  # &T{}
-        made = value and value.child_by_field_name("type")
+        made = value and (
+            value.child_by_field_name("type") or value.child_by_field_name("function")
+        )
         return self.dotted(left and left.child(0)), self.type_name(made)
 
     def imports(self, node: Node) -> Iterator[Import]:

@@ -116,8 +116,10 @@ class JavaScript(Reader):
         if value and (value.type in FUNCTIONS or value.type == "class" or self._required(value)):
             return "", ""
         variable = node.child_by_field_name("name") or node.child_by_field_name("pattern")
-        made = value and value.child_by_field_name("constructor")
-        return self.dotted(variable), self.type_name(made or node.child_by_field_name("type"))
+        made = value and (
+            value.child_by_field_name("constructor") or value.child_by_field_name("function")
+        )
+        return self.dotted(variable), self.type_name(node.child_by_field_name("type") or made)
 
     def _required(self, value: Node | None) -> str:
         if value and self.dotted(value.child_by_field_name("function")) == "require":

@@ -47,6 +47,11 @@ class Rust(Reader):
 
     def call(self, node: Node) -> tuple[Node | None, Node | None]:
         if node.type == "identifier":  # among a macro's arguments, which are only tokens
+            around = node.parent
+            while around and around.type == "token_tree":
+                around = around.parent
+            if around and around.type == "attribute":  # #[cfg(not(test))]
+                return None, None
             link = node.prev_sibling
             if link and link.type in (".", "::"):
                 return link.prev_sibling or link, node
@@ -76,7 +81,7 @@ class Rust(Reader):
             return variable, self.type_name(value.child_by_field_name("name"))
         called = self.dotted(value and value.child_by_field_name("function"))
         made, _, maker = called.rpartition(".")
-        return variable, made if maker in ("new", "default") else ""
+        return variable, made if maker in ("new", "default") else called
 
     def imports(self, node: Node) -> Iterator[Import]:
         return self._used(node.child_by_field_name("argument"), [])
