@@ -41,7 +41,7 @@ def _check(home: Home, project: Project) -> list[str]:
         from ..core.links.verify import verify  # a worker with nothing to check never pays for it
 
         with open_store(home) as store:
-            return verify(store, project).problems
+            return verify(store, project, routine=True).problems
     except LockedStoreError:
         return []  # the next turn looks again
     except Exception as error:

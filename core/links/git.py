@@ -7,7 +7,6 @@ filter runs, and none prints a patch or checks a signature.
 import os
 import shutil
 import subprocess
-import sys
 from functools import cached_property
 from pathlib import Path
 
@@ -23,7 +22,7 @@ VARIABLES = {
 CHANGES = ("-z", "-M", "--name-status", "--diff-filter=RD", "--no-ext-diff", "--no-textconv")
 CHANGES_ONLY = (*CHANGES, "--ignore-submodules")
 MOST_COMMITS = 300
-NO_WINDOW = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # only Windows has it
 
 Step = tuple[str, str | None]  # a path, and what it became; None if it was deleted
 

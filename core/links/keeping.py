@@ -77,7 +77,9 @@ def _look(locator: Locator, fact_id: int, text: str, name: Name, last: Link | No
         return last
     if not depends_on(text, name.said):
         return None
-    return replace(last, gone_at=last.gone_at or clock.now())
+    # The commits so far held no rename of it, so the next look need not read them again.
+    seen_in = locator.tree.git.head or last.seen_in
+    return replace(last, seen_in=seen_in, gone_at=last.gone_at or clock.now())
 
 
 def _may_be_stored(path: str, tombstones: Tombstones) -> bool:

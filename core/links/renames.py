@@ -1,14 +1,16 @@
 """Where a file or a folder went: by commits, by the index, and by a move that git hasn't seen."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import cache, cached_property
 
 from .git import Step
 from .tree import LARGEST_READ, Tree
 
 ALIKE = 0.5  # git's own threshold
-MOST_COMPARED = 300  # deleted files, and as many new ones
+MOST_MOVED = 3000
+MOST_COMPARED = 300
 
 
 class Renames:
@@ -31,25 +33,37 @@ class Renames:
         tree, root = self.tree, str(self.tree.root)
         new = [path for path, tag in tree.tags.items() if tag == "?"]
         known = (path for path, tag in tree.tags.items() if tag == "H") if new else ()
-        deleted = [path for path in known if not os.path.lexists(f"{root}/{path}")][:MOST_COMPARED]
+        deleted = [path for path in known if not os.path.lexists(f"{root}/{path}")][:MOST_MOVED]
         if not deleted:
             return []
-        names = {os.path.basename(path) for path in deleted}
-        new.sort(key=lambda path: os.path.basename(path) not in names)
-        after = {path: _lines(tree.read(path)) for path in new[:MOST_COMPARED]}
         before = tree.git.indexed_contents(deleted, LARGEST_READ)
-        pairs = [
-            (likeness, os.path.basename(old) == os.path.basename(path), old, path)
-            for old, was in ((old, _lines(content)) for old, content in before.items())
-            for path, now in after.items()
-            if was and (likeness := len(was & now) / max(len(was), len(now))) >= ALIKE
-        ]
-        moved: dict[str, str] = {}
-        for _, _, old, path in sorted(pairs, reverse=True):
-            if old not in moved and after.pop(path, None):
-                moved[old] = path
+        namesakes = defaultdict(list)
+        for path in new:
+            namesakes[os.path.basename(path)].append(path)
+        # A whole folder moves with its names kept. Only what is left is compared with everything.
+        moved = self._pair(before, lambda old: namesakes[os.path.basename(old)][:MOST_COMPARED])
+        left = [old for old in before if old not in moved][:MOST_COMPARED]
+        unclaimed = sorted({*new} - {*moved.values()})[:MOST_COMPARED]
+        moved |= self._pair({old: before[old] for old in left}, lambda _: unclaimed)
         # An empty file, such as __init__.py, says nothing of where its folder went.
         return [(old, moved.get(old)) for old in deleted if before.get(old) != b""]
+
+    def _pair(self, before: dict[str, bytes], rivals: Callable[[str], list[str]]) -> dict[str, str]:
+        """The likest pairs first, and each file once."""
+        lines_of = cache(lambda path: _lines(self.tree.read(path)))
+        pairs = [
+            (likeness, old, path)
+            for old, was in ((old, _lines(content)) for old, content in before.items())
+            for path in (rivals(old) if was else ())
+            if (likeness := len(was & lines_of(path)) / max(len(was), len(lines_of(path)))) >= ALIKE
+        ]
+        origins: dict[str, str] = {}
+        paired = set()
+        for _, old, path in sorted(pairs, reverse=True):
+            if old not in paired and path not in origins:
+                origins[path] = old
+                paired.add(old)
+        return {old: path for path, old in origins.items()}
 
 
 def _lines(content: bytes) -> frozenset[bytes]:

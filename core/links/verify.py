@@ -30,8 +30,8 @@ class Verification:
         return [fact for fact in self.linked if fact.moves]
 
 
-def verify(store: Store, project: Project) -> Verification:
-    """Without a checkout it changes nothing."""
+def verify(store: Store, project: Project, routine: bool = False) -> Verification:
+    """Without a checkout it changes nothing. A routine check skips a stack that is as it was."""
     if (root := checkout_root(store, project)) is None:
         return Verification(project, has_checkout=False)
     found = Verification(project, has_checkout=True)
@@ -39,8 +39,8 @@ def verify(store: Store, project: Project) -> Verification:
         refresh(store, project.id, root)
     except MemtuiError as error:  # files and packages need no map
         found.problems.append(f"The code map is out of date: {error}")
-    analyzed = analyze_if_changed(store, project.id, root)
-    found.stack = analyzed or verify_stack(store, project.id, root)
+    check_stack = analyze_if_changed if routine else verify_stack
+    found.stack = check_stack(store, project.id, root) or Report()
     relink(store, project.id, root)
     condition = f"id IN (SELECT fact_id FROM link_view) AND {IN_FORCE_HERE} ORDER BY id"
     found.linked = select_facts(store, condition, (project.id,))
