@@ -17,8 +17,6 @@ from .context import folder_of, view_of
 def preview(store: Store, options: Namespace, limits: Limits) -> None:
     if (project_id := view_of(store, options).project_id) is None:
         raise MemtuiError("--why and --prompt are about one project, so leave out --all.")
-    if options.as_of:
-        raise MemtuiError("--why and --prompt are about today's memory, so leave out --as-of.")
     host, folder = agent_named(options.agent), folder_of(store, options)
     brief = preview_brief(store, host, folder, project_id, limits)
     recall = None if options.prompt is None else preview_recall(store, brief, options.prompt)

@@ -49,7 +49,8 @@ class TopBar(ButtonBar):
         since = words.elapsed(health.last_capture) if health.last_capture else ""
         if health.failing:
             fault = one_line(str(health.last_fault), 60)
-            mark, style, forms = "!", "$text-error", [f"{fault} {waiting}".strip(), "fault"]
+            forms = [f"{fault} {waiting}".strip(), one_line(fault, 30), "fault"]
+            mark, style = "!", "$text-error"
         elif paused:
             mark, style, forms = "‖", "$text-warning", [paused, "paused"]
         elif since or waiting:
