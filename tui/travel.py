@@ -23,11 +23,7 @@ class Travel:
 
     def refusal(self) -> str:
         """Why a key that changes memory does nothing. Empty in the present."""
-        if self.moment is None:
-            return ""
-        from .past_words import dated
-
-        return f"The past can't be changed, and this is {dated(self.moment)}. Esc returns to now."
+        return "" if self.moment is None else "The past can't be changed. Esc returns to now."
 
     def store(self) -> Store:
         """Rebuilt when words are read late or forgotten, as either changes the past."""

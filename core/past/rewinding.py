@@ -49,7 +49,7 @@ class Change:
 
     @property
     def ends_at(self) -> float:
-        """Words that are read late may be retired at once, as of when their successor was said."""
+        """A fact is retired as of when its successor was said, whenever either was read."""
         return float((self.after or {}).get("valid_to") or 0)
 
 
@@ -124,6 +124,11 @@ def _rewind_receipts(past: Store, moment: float) -> None:
         marked = [(c, c.at > moment and (c.deliberate or c.before is not None)) for c in changes]
         row = _before(_present(past, "receipts", row_id), marked)
         _put(past, "receipts", row_id, row if row and row["at"] <= moment else None)
+    # Undoing an import takes its sessions too.
+    past.db.execute(
+        """UPDATE temp.receipts SET session_id = NULL
+        WHERE session_id NOT IN (SELECT id FROM main.sessions)"""
+    )
 
 
 def _rewind_facts(past: Store, moment: float) -> list[int]:
@@ -137,10 +142,14 @@ def _rewind_facts(past: Store, moment: float) -> list[int]:
         born = changes[-1]
         marked = []
         for change in changes:
-            is_own_import = change.imported and change.action_id == born.action_id
-            at = 0 if is_own_import and born.before is None else change.at
+            came_with_it = (
+                change.imported and change.action_id == born.action_id and not born.before
+            )
+            at = 0 if came_with_it else change.at
+            if not change.deliberate:
+                at = change.ends_at or at
             if change.before is not None or change is not born:
-                marked.append((change, max(at, change.ends_at) > moment))
+                marked.append((change, at > moment))
         row = _before(_present(past, "facts", fact_id), marked)
         _put(past, "facts", fact_id, row)
         if row and (late := [c for c in changes if c.at <= moment < c.ends_at]):
@@ -188,23 +197,20 @@ def _update(past: Store, values: Values, condition: str) -> None:
 
 
 def _rewind_conflicts(past: Store, moment: float) -> None:
+    """None is older than its two sides, whichever of them was read first."""
     run = past.db.execute
-    run("INSERT INTO temp.conflicts SELECT * FROM main.conflicts")
-    histories = _histories(past, "conflicts", f"d.at > {moment!r} AND NOT d.imported")
-    rows = {
-        row_id: _before(
-            _present(past, "conflicts", row_id),
-            [(c, c.at > moment and not c.imported) for c in changes],
-        )
-        for row_id, changes in histories
-    }
-    for row_id, row in rows.items():
-        _put(past, "conflicts", row_id, row)
-    unsaid = " OR ".join(f"fact_{side} NOT IN (SELECT id FROM temp.facts)" for side in "ab")
+    said = " AND ".join(f"+fact_{side} IN (SELECT id FROM temp.facts)" for side in "ab")
+    run(f"INSERT INTO temp.conflicts SELECT * FROM main.conflicts WHERE {said}")
+    touched = f"""d.at > {moment!r} AND NOT d.imported
+        AND (c.after IS NULL OR c.row_id IN (SELECT id FROM temp.conflicts))"""
+    for row_id, changes in _histories(past, "conflicts", touched):
+        marked = [(change, change.at > moment and not change.imported) for change in changes]
+        _put(past, "conflicts", row_id, _before(_present(past, "conflicts", row_id), marked))
+    run(f"DELETE FROM temp.conflicts WHERE NOT ({said})")
     run(
-        f"""INSERT OR IGNORE INTO premature SELECT l.id FROM temp.conflicts k
+        f"""INSERT OR IGNORE INTO premature SELECT l.id FROM main.conflicts k
         JOIN main.changes c ON c.table_name = 'conflicts' AND c.row_id = k.id
-        JOIN main.ledger l ON l.action_id = c.action_id AND l.fact_id IN (fact_a, fact_b)
-        WHERE l.action IN ('disputed', 'overrides') AND ({unsaid})"""
+        JOIN main.ledger l ON +l.action_id = c.action_id AND l.fact_id IN (fact_a, fact_b)
+        WHERE l.action IN ('disputed', 'overrides') AND l.at <= ? AND NOT ({said})""",
+        (moment,),
     )
-    run(f"DELETE FROM temp.conflicts WHERE {unsaid}")

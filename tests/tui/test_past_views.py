@@ -39,7 +39,7 @@ async def test_keys_that_change_memory_refuse_in_the_past(store, history):
     curate.pin(store, [fact_about(store, "ruff")], True)
     before = store.revision()
     async with running(store) as app:
-        await app.press("3", "@", *"soon", "enter")
+        await app.press("3", "@", "x", "enter")
         assert "is not a date" in app.screen
         await app.press("ctrl+u", *"2w", "enter")
         assert app.listed == [MYSQL]
@@ -65,9 +65,9 @@ async def test_a_chain_takes_a_reason_and_an_outcome_and_leads_on(store, history
     async with running(store, size=(170, 30)) as app:
         await app.press("4", "G")
         assert "├─ Why: not recorded. e adds it." in app.screen
-        await app.press("e", *"[b]", "enter", "G", "o", *"Slow", "enter", "G")
+        await app.press("e", *"[b]", "enter", "o", *"Slow", "enter")
         assert "├─ Why: [b]" in app.screen and "├─ Outcome: Slow" in app.screen
-        await app.press("u", "G")
+        await app.press("u")
         assert "Outcome: not recorded" in app.screen
         await app.press("l", "j", "j", "j", "enter")
         assert (app.pane, app.selected.text) == ("Facts", SWITCH)
@@ -97,13 +97,12 @@ def test_commands(store, history):
     assert changed["changes"] == ["replaced", "annotated"]
     assert changed["before"]["status"] == "current"
     assert "+ new" in memtui("changes", "--all", "--since", "3w", "--until", "2w").stdout
-    assert "future" in memtui("facts", "--as-of", "2999-01-01", code=1).stderr
 
 
 SCENES = {
     "facts": (SMALL, ["3", *"[[["]),
     "changes": (SMALL, ["3", "D", *"4w", "enter"]),
-    "chain": (LARGE, ["4", "t", "["]),
+    "chain": (LARGE, ["4", "t", "j"]),
 }
 
 

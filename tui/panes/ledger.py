@@ -22,7 +22,6 @@ from ..widgets.lines import MUTED, fit, muted, spread, text
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
 from .base import Frame, after, dotted
-from .curating import outcome
 from .travelling import TRAVEL_KEYS, TravellingPane, changes_memory
 
 EMPTY = "Decisions appear here with their reasons, and so does every change to memory."
@@ -129,9 +128,10 @@ class LedgerPane(TravellingPane):
         was = fact.rationale if label == "Reason" else fact.outcome
 
         def save(typed: str, _: Kind | None) -> None:
-            done = "unchanged" if typed.strip() == was else "saved" if typed.strip() else "removed"
-            note = {label.lower(): typed}
-            self.apply(lambda: outcome(f"{label} {done}", [annotate(self.store, fact, **note)]))
+            noted = annotate(self.store, fact, **{label.lower(): typed})
+            changed = (noted.rationale, noted.outcome) != (fact.rationale, fact.outcome)
+            done = f"{'saved' if typed.strip() else 'removed'}. u takes that back"
+            self.apply(lambda: f"{label} {done if changed else 'unchanged'}.")
 
         self.app.push_screen(Prompt(label, save, value=was, context=fact.text, hint=question))
 

@@ -62,6 +62,9 @@ class TravellingPane(Pane):
                 [*(key_button(binding, self) for binding in TRAVEL_KEYS), now],
             )
 
+    def on_unmount(self) -> None:
+        self.travel.go(None)
+
     def ways_back(self) -> list[Button]:
         """For the filter bar. In the past, the banner has them."""
         buttons = [key_button(EARLIER, self, "past"), key_button(CHANGES, self)]
@@ -112,10 +115,10 @@ class TravellingPane(Pane):
         self.app.push_screen(Prompt("Memory as of", save, context=context, hint="Now"))
 
     def action_changes(self) -> None:
-        """Offers the day in view, or in the present the week up to the last change."""
+        """Offers the last day with a change, or in the present the week that led up to it."""
         present, view, moment = self.travel.present, self.frame.view, self.travel.moment
-        last = moment or nearest_entry_time(present, view, present.now(), later=False)
-        day = moments.day_of(last or present.now())
+        last = nearest_entry_time(present, view, moment or present.now(), later=False)
+        day = moments.day_of(last or moment or present.now())
         usual = f"{day}..{day}" if moment else str(day - moments.WEEK)
 
         def save(typed: str, _: Kind | None) -> None:
