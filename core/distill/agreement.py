@@ -109,6 +109,8 @@ def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
         odds = max(odds, SURE_FROM)
     elif not _tools(text):  # the agent's everyday "shall I use a loop here?" settles nothing
         odds = min(odds - SURE_FROM, UNSURE)
+    elif verb.startswith(("switch", "migrat", "adopt", "standardi")):  # these outlast a task
+        odds = max(odds, UNSURE)
     if odds < PLAUSIBLE_FROM:
         return []
     if not is_clear:

@@ -18,6 +18,7 @@ from .words import pattern
 LONGEST_REPLY = 4000
 LONGEST_LESSON = 260
 LONGEST_COMMAND = 120
+SURVEY_FROM = 4  # items
 REPORTED_FROM = -0.7  # log odds
 
 # Most replies report no lesson, and looking for these words costs far less than scoring.
@@ -32,6 +33,8 @@ _NARRATES = pattern(r"\b(?:let me|let's|i'll|i will|i need to|i'm going|likely|c
 _LEAD_IN = pattern(r"""
     ^(?:\W*(?:found it|fixed|confirmed|got it|(?:the )?root cause|note|lesson|gotcha)
     \W*[:,—-]\W*)+""")
+# An item of a list with headings is one point of a survey, not a report of what happened.
+_HEADED_ITEM = re.compile(r"^ *(?:[-*]|\d+\.) +\*\*.*", re.MULTILINE)
 _CITES = re.compile(r"\[m\d")
 
 # Failures of the surroundings, which will come again. A lesson gives our words for one, never
@@ -65,7 +68,7 @@ def reported(reply: str) -> list[Statement]:
         return []
     found = [
         (log_odds("reply", whole(text, shadow).features()), text.strip())
-        for text, shadow in sentences(reply)
+        for text, shadow in sentences(_without_survey(reply))
         if len(text) <= LONGEST_LESSON and _EXPLAINS.search(shadow) and _TROUBLE.search(shadow)
         if not _NARRATES.search(shadow)
     ]
@@ -74,6 +77,11 @@ def reported(reply: str) -> list[Statement]:
     if odds < REPORTED_FROM or {*doubts(Clause(quote, "", ""), masked(text))} - {"complaint"}:
         return []
     return [_lesson(wording.capitalised(text), quote)]
+
+
+def _without_survey(reply: str) -> str:
+    rest, items = _HEADED_ITEM.subn("", reply)
+    return rest if items >= SURVEY_FROM else reply
 
 
 def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:

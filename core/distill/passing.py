@@ -37,6 +37,19 @@ _POINTS_BACK = pattern(r"""
     |approach|suggestion|plan))\b
     |^(?:\S+ ){0,3}(?:its?|them)\b|^(?:\S+ ){0,2}thats?\b
     |\b(?:that|there)(?: again| way)?$|\b(?:do|like|for|with|on) that\b""")
+# Of those, the ones that leave a later reader with no way to tell what was meant.
+_NAMES_NOTHING = pattern(r"""
+    ^(?:[^\s,;]+ ){1,3}(?:these|those|the (?:former|latter)|that one)
+    \b(?! (?:days|who|that|which|with|in)\b)|\b(?:the|as) (?:above|below)$""")
+# A last preposition is at home only in a relative clause: "anything you write tests for".
+_BREAKS_OFF = pattern(r"""
+    \b(?:an|the|my|our|your)$
+    |^(?!.+ (?:what|which|who|that|you|we|i|to|is|are|be)\b).+ (?:for|of|with|from|at)$""")
+# What is wanted as this turn's answer.
+_ERRAND = pattern(r"""
+    \b(?:to|and) (?:give|show|tell|get|find) (?:me|us) (?:an?|the|some|what|which|how)\b
+    |^(?:reply|respond|answer) (?:with )?(?:exactly|only with|with only|just) """)
+_RECURS = pattern(r"\b(?:always|never|when(?:ever)?|each|every|any|from now|before|after|if)\b")
 _COMPLAINT = pattern(r"""
     \b(?:(?<!are )(?<!be )(?:always|never) (?:gets?|sees?|seems?|ends? up|hit|forget|mind|had|have
     |got|saw|seen|been|thought|heard|knew|did|ran|made|the|an?|\w+[^e]ed|\w{3,}ing)
@@ -49,7 +62,7 @@ def doubts(clause: Clause, core: str) -> list[str]:
     sentence = clause.before + masked(clause.text) + clause.after
     found = {
         "withheld": _WITHHELD.search(clause.text),
-        "fragment": len(core.split()) < 2 and not re.search(r"[\u3040-\u9fff]{3}", core),
+        "fragment": _is_fragment(core),
         "question": (clause.text.endswith(("?", "？")) and not POLITE.search(clause.text))
         or _QUESTION.match(core),
         "in a question": ("?" in clause.after and not _ASKS_FOR_WORK.search(clause.after))
@@ -62,9 +75,18 @@ def doubts(clause: Clause, core: str) -> list[str]:
         "expires": _EXPIRES.search(core),
         "temporary": _TEMPORARY.search(sentence),
         "points back": _POINTS_BACK.search(core),
+        "names nothing": _NAMES_NOTHING.search(core),
+        "breaks off": _BREAKS_OFF.search(core),
+        "errand": _ERRAND.search(core) and not _RECURS.search(sentence),
         "complaint": _COMPLAINT.search(core),
     }
     return [doubt for doubt, present in found.items() if present]
+
+
+def _is_fragment(core: str) -> bool:
+    words = core.split()
+    is_one_word = len(words) < 2 and not re.search(r"[\u3040-\u9fff]{3}", core)
+    return is_one_word or all(word.startswith(".") for word in words)  # ".js, .mjs"
 
 
 def is_passing(clause: Clause, core: str) -> bool:

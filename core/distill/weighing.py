@@ -25,7 +25,8 @@ SHORT_PROMPT = 110  # characters
 LOSS_PER_DOUBLING = 0.8
 MOST_SENTENCES = 30  # more than this is a specification or a paste, rather than talk
 
-FATAL = wordset("withheld fragment question checking supposed expires introduction")
+FATAL = wordset("withheld fragment question checking supposed expires introduction errand")
+FATAL |= {"names nothing", "breaks off"}
 WEAKENING = frozenset({"tentative", "temporary", "example", "in a question", "complaint"})
 _MARKS = wordset("we always never remember prefer decided switched banned uses lives kept")
 _ORDERS = wordset("task inspect act use please")
@@ -56,6 +57,8 @@ def weighed(found: Candidate, text: str, odds: float, setting: Setting, corrects
     is_marked = corrects or not _MARKS.isdisjoint(own)
     odds += CORRECTING * corrects + MARKED * is_marked
     worded = judge(found.clause, parts)
+    if setting.is_a_document and not (worded or is_marked):
+        return -math.inf
     is_plain = worded and worded[1] >= SURE
     if worded:
         odds = max(odds + CUED, PLAIN) if is_plain and not doubted else odds + CUED

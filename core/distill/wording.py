@@ -32,12 +32,13 @@ _TAIL = pattern(r"[, ]+(?:please|btw|by the way|fyi|thanks|though|ok|remember|(?
 _MOVED = """(?:(?:switch|mov|migrat|chang|upgrad|downgrad|bump|renam|rais|lower|increas|decreas
     |reduc|port|relocat|rebrand|shorten|lengthen|extend|tighten|relax|transition|convert|doubl|halv
     |shift|revert|flipp|updat|push|roll|dropp|swapp|loosen|widen|trimm|slash|tripl|consolidat|upp)ed
-    |rewrote|rewritten|cut|went|gone)"""
-_ALTERED = rf"(?:{_MOVED}|(?:revis|adjust|amend|rework|rerout|reschedul|reassign)ed)"
+    |rewrote|rewritten|cut|went|gone|shr[au]nk|slipped|handed over)"""
+_ALTERED = rf"""(?:{_MOVED}|(?:revis|adjust|amend|re(?:work|rout|schedul|assign|defin|licens
+    |design|partition|structur|organi[sz]|configur|siz|target))ed)"""
 _MOVING = r"(?:we're|we are|were|i'm|im) (?:switch|mov|migrat|chang|dropp|replac|retir)ing"
 _GAVE_UP = """(?:dropped|ditched|abandoned|removed|retired|ripped|scrapped|killed|axed|dumped|sunset
     |decommissioned|deprecated|discontinued|(?:got|gotten) rid of|gave up(?: on)?|given up on
-    |phased out|threw out|tore out|did away with|binned|cancell?ed)"""
+    |phased out|threw out|tore out|did away with|binned|cancell?ed|abolished)"""
 _WE_HAVE = r"(?:^|\b(?:we|i|team|weve|ive)(?:'ve| have| has)? )(?:\w+ly |just |since |all )?"
 _IS_OVER = r"""(?:is|are|'s|was|were|been|got) (?:\w+ly |now |all )?(?:gone|retired|deprecated|dead
     |history|obsolete|lifted|scrapped|dropped|decommissioned|sunset|shut down|no more|discontinued
@@ -56,7 +57,9 @@ _CHANGE = pattern(rf"""
     |taken over|takes over|cut over|cutover|(?<!what )(?<!that )(?<!which )stopped(?! working
     | respond| the)|upgraded|downgraded|rebranded|reinstated|re-?enabled|brought (?:\S+ )?back
     |reconsidered|(?:rule|ban|freeze|restriction|requirement|policy) (?:\w+ ){{1,2}}(?:revoked
-    |relaxed|waived)|(?:finished|completed) (?:the |our )?(?:\S+ )?{_A_MOVE}|{_A_MOVE} (?:to \S+ )?
+    |relaxed|waived)|(?:finished|completed) (?:the |our )?(?:\S+ )?{_A_MOVE}
+    |finished (?:upgrad|migrat|mov|switch|port)ing|ha(?:s|ve) left \S+ for
+    |{_A_MOVE} (?:to \S+ )?
     (?:is (?:done|finished|complete|merged)|landed|went through)|(?:we're|we are) (?:\w+ly )?off
     |(?:that|this|things) changed|(?:switched|turned) off|(?:quit|stop) using|you can (?:stop
     |quit) \w+ing|support (?:for (?:\S+ ){{1,3}})?ended|(?:i|we) (?:finally|just) (?:enabled

@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memtui.core.distill import describe, distill
+from memtui.core.distill.lessons import reported
 from memtui.core.model import SURE, Kind, Scope
 
 
@@ -54,6 +55,11 @@ def test_a_plain_statement_is_put_in_force(prompt, text, kind):
         "I want to tidy the imports in my repo",
         "Never do that again",
         "I prefer the second one",
+        "Never edit these generated files",
+        "We always use the staging database for",
+        "Use the search agent to give me a list of the endpoints",
+        "Reply with exactly the word done",
+        "You are a reviewer. The gateway is how requests reach the cluster.",
         "We use Stripe with the key [redacted]",
         'Make the banner read "Hello. We use Django. Always test first."',
         "The README says: we use MySQL. Always run make first.",
@@ -68,6 +74,25 @@ def test_a_plain_statement_is_put_in_force(prompt, text, kind):
 )
 def test_no_fact(prompt):
     assert distill(prompt) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Never write docstrings in specs, these are redundant",
+        "Always add a changelog line to anything you write tests for",
+        "Whenever you finish, run the tests and give me a summary",
+    ],
+)
+def test_a_fact_that_only_resembles_an_errand_or_a_fragment_is_kept(prompt):
+    assert distill(prompt)
+
+
+def test_a_point_in_a_survey_is_no_lesson():
+    trap = "The build fails on CI because the runner doesn't have libpq, so it needs libpq-dev"
+    assert reported(f"- **Cause.** {trap}.")
+    others = "".join(f"- **{name}.** It is fine.\n" for name in ("Cost", "Speed", "Size"))
+    assert reported(f"{others}- **Cause.** {trap}.") == []
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,12 @@ def test_a_yes_to_a_proposal_is_a_decision_with_both_in_its_receipt(store, tmp_p
     assert [r.quote for r in list_receipts(store, fact.id)] == [f"{PROPOSAL} → yes, do it"]
 
 
+def test_an_agreed_switch_to_a_tool_is_at_least_proposed(store, tmp_path):
+    log = Transcript(tmp_path).prompt("Installs are slow").reply("Should we switch to Bun?")
+    (fact,) = learned(store, log.prompt("yes please"))
+    assert (fact.text, fact.kind) == ("Switch to Bun", Kind.DECISION)
+
+
 def test_forgetting_it_blanks_the_proposal_and_leaves_other_answers(store, tmp_path):
     (fact,) = learned(store, Transcript(tmp_path).prompt("Hi").reply(PROPOSAL).prompt("yes"))
     forget(store, fact_target(fact))
