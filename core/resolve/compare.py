@@ -76,6 +76,8 @@ def _chance_needed(evidence: Evidence) -> float:
     only_rivals = rivalry and not (is_denied or signs["same words"])
     if only_rivals and rivalry and rivalry.kind.startswith("unlike"):  # nothing ties them
         return NEVER
+    if signs["most adds"] and not is_denied:  # "the docs are now also in Korean"
+        return NEVER
     if signs["most changes"]:
         # "We switched to Postgres for analytics" says nothing of MySQL, least of all for billing.
         narrow = [side for side in evidence.sides if side.has_own_scope()]

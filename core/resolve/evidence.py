@@ -236,11 +236,12 @@ def _contrasts(first: Side, second: Side) -> Signs:
         second.neighbours(),
     )
     agreed = [t for t in first.ours.values if any(agree(t, other) for other in second.ours.values)]
+    units = {term.counts for term in first.disputed}  # the "spaces" of "2 spaces" is no agreement
     return {
         "other setting": bool(first.settings() & second.settings()),
         "other modifier": bool(after_ours & after_theirs),  # access tokens, refresh tokens
         "other head": bool(before_ours & before_theirs),  # token length, token lifetime
-        "same value": any(not term.scopes and not term.is_wording for term in agreed),
+        "same value": any(not (t.scopes or t.is_wording or t.key in units) for t in agreed),
         "both triggered": all(
             any(t.attributes == ("order",) for t in s.shared) for s in (first, second)
         ),

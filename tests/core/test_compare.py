@@ -106,6 +106,8 @@ def test_a_clash_says_why(first, second, why):
         ("We use MySQL for billing", "We switched from MySQL to Postgres for orders"),
         ("We use MySQL", "We switched to Postgres for analytics"),
         ("We use React", "We use Tailwind"),
+        ("The docs are translated into Japanese", "The docs are now also available in Korean"),
+        ("Money is stored as integer cents", "Yen amounts have no minor unit"),
         ("We use Python", "We use TypeScript"),
         ("We use React 18", "We use Node 20"),
         ("Use tabs", "Use spaces in YAML files"),
