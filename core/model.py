@@ -112,6 +112,7 @@ class Fact(Claim):
     superseded_by: int | None
     aliases: tuple[str, ...] = ()  # the wordings of duplicates that were merged into it
     missing: tuple[str, ...] = ()  # what it names that the repository no longer has
+    moves: tuple[str, ...] = ()  # such as "db.py is now store/db.py"
 
     @property
     def in_force(self) -> bool:
@@ -150,12 +151,29 @@ class Receipt:
 
 
 @dataclass(frozen=True)
+class Support:
+    """Where the repository bears out a fact."""
+
+    fact_id: int
+    path: str
+    line: int | None
+    saying: str
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.saying}"
+
+
+@dataclass(frozen=True)
 class Conflict:
     id: int
     older: Fact
     newer: Fact
     reason: str
     marked: bool = False  # by the person
+    supports: tuple[Support, ...] = ()
+
+    def support_for(self, side: Fact) -> Support | None:
+        return next((support for support in self.supports if support.fact_id == side.id), None)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.capture.repository import find_repository
+from ..core.code.database import OWN_FILES as CODE_FILES
 from ..core.config import Config
 from ..core.errors import MemtuiError, RefusedError
 from ..core.files import write_atomically
@@ -39,6 +40,7 @@ STORE_FILES = (
 COPY_FOLDERS = (*(f"backups/{copy}" for copy in COPIES), f"{SCRATCH}*/store")
 DATA_FILES = (
     *STORE_FILES,
+    *CODE_FILES,
     *(f"semantic/{name}" for name in SEMANTIC_FILES),
     *(f"{copy}/{name}" for copy in COPY_FOLDERS for name in (*STORE_FILES, "config.toml", MADE_AT)),
     *("backups.json", ".backups.json.*", "swept", "capture-began", "caught-up", "last-capture"),

@@ -11,7 +11,6 @@ from .entry import fault_of
 from .payload import Call
 from .quick_json import dumps, read_list
 
-LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
 # These run no start hook after compaction. Gemini would lose a prompt to text from its start hook.
 BRIEFED_AT_A_PROMPT = ("gemini", "copilot", "cursor", "vscode")
 KEEP_EVERY_BRIEF = ("codex", "gemini")  # so a resumed session gets another only if it has news
@@ -116,12 +115,10 @@ def _brief_is_due(db: sqlite3.Connection, call: Call, told: Told) -> bool:
 def _brief(
     db: sqlite3.Connection, project_id: int, call: Call, told: Told, now: float, limits: Limits
 ) -> tuple[str, list[int]]:
-    from ..core.recall.brief import brief
-    from .own_rules import already_loaded
+    from .briefing import brief_for
 
-    limits.max_tokens = min(limits.max_tokens, LARGEST_BRIEF_TOKENS)
-    loaded = already_loaded(db, call.host, call.folder or os.getcwd(), project_id)
-    text, ids = brief(db, project_id, now, limits, call.session, loaded)
+    folder = call.folder or os.getcwd()
+    text, ids, loaded = brief_for(db, call.host, folder, project_id, now, limits, call.session)
     told.facts = sorted({*told.facts, *loaded})  # so that no prompt recalls them either
     told.brief_due = False
     if call.host in KEEP_EVERY_BRIEF and told.briefed_at and {*ids} <= {*told.facts}:

@@ -24,11 +24,13 @@ def key(keys: str, action: str, label: str, tooltip: str, id: str, show: bool = 
     return Binding(keys, action, label, show=show, priority=True, tooltip=tooltip, id=id)
 
 
-# Their tabs don't fit a narrow header, so the Facts pane shows these keys too.
+# A narrow header has no room for their names, so the Facts pane shows these keys too.
 REVIEW = key(
     "6", "pane(6)", "review", "Go to Review: suggestions for tidying.", "pane.review", False
 )
 REFLECT = key("7", "pane(7)", "reflect", "Go to Reflect: recent decisions.", "pane.reflect", False)
+BRIEF = key("8", "pane(8)", "brief", "Go to Brief: what an agent is told.", "pane.brief", False)
+CODE = key("9", "pane(9)", "code", "Go to Code: facts about a file or a name.", "pane.code", False)
 
 
 def key_names(binding: Binding) -> list[str]:

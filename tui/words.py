@@ -107,8 +107,15 @@ def flags(fact: Fact) -> list[str]:
         "global": fact.scope is Scope.GLOBAL,
         "pinned": fact.pinned,
         "old": fact.old,
+        "stale": bool(fact.missing) and fact.in_force,
     }
     return [word for word, applies in marks.items() if applies]
+
+
+def reasons(fact: Fact) -> list[tuple[str, str]]:
+    others = ", ".join(fact.alternatives)
+    given = (("Why", fact.rationale), ("Instead of", others), ("Outcome", fact.outcome))
+    return [(label, value) for label, value in given if value]
 
 
 def entry_notes(entry: LedgerEntry) -> list[tuple[str, str]]:

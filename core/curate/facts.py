@@ -10,7 +10,7 @@ from ..resolve.resolver import learn, take_effect
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
 from ..store.journal import Action
-from .remember import _typed, held, require_capture, typed_statement
+from .remember import held, require_capture, typed, typed_statement
 
 Step = Callable[[Action, Fact], Fact]
 
@@ -155,10 +155,10 @@ def annotate(
 
 
 def _annotate(action: Action, fact: Fact, reason: str | None, outcome: str | None) -> Fact:
-    if reason is not None and (reason := _typed(reason, "A reason")) != fact.rationale:
+    if reason is not None and (reason := typed(reason, "A reason")) != fact.rationale:
         action.change("facts", fact.id, **claim_columns(replace(fact, rationale=reason)))
         action.log("annotated", fact, f"Why: {reason}" if reason else "Its reason was removed.")
-    if outcome is not None and (outcome := _typed(outcome, "An outcome")) != fact.outcome:
+    if outcome is not None and (outcome := typed(outcome, "An outcome")) != fact.outcome:
         action.change("facts", fact.id, outcome=outcome)
         note = f"Outcome: {outcome}" if outcome else "Its outcome was removed."
         action.log("annotated", fact, note)

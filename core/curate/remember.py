@@ -37,15 +37,15 @@ def typed_statement(
     text: str, kind: Kind | None = None, rationale: str = "", alternatives: Sequence[str] = ()
 ) -> Statement:
     """A fact as someone typed it, minus its secrets."""
-    if not (text := _typed(text, "A fact")):
+    if not (text := typed(text, "A fact")):
         raise RefusedError("A fact needs some text.")
     statement = describe(text)
     claim = statement.claim
-    options = (*claim.alternatives, *(_typed(option, "An alternative") for option in alternatives))
+    options = (*claim.alternatives, *(typed(option, "An alternative") for option in alternatives))
     claim = replace(
         claim,
         kind=kind or claim.kind,
-        rationale=_typed(rationale, "A reason") or claim.rationale,
+        rationale=typed(rationale, "A reason") or claim.rationale,
         alternatives=tuple(dict.fromkeys(filter(None, options)))[:MOST_ALTERNATIVES],
     )
     return replace(statement, claim=claim)
@@ -140,7 +140,7 @@ def require_capture(
         raise RefusedError(f"Capture is paused for {where}, so agents store nothing.")
 
 
-def _typed(text: str, noun: str) -> str:
+def typed(text: str, noun: str) -> str:
     text = TOLD_AS.sub("", " ".join(safe_text(text).split()))
     if len(text) > LONGEST_FACT:
         raise RefusedError(

@@ -17,6 +17,7 @@ from ..model import (
     Statement,
     Status,
 )
+from ..stack.vetting import is_real_clash
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
@@ -33,8 +34,9 @@ def learn(
     receipt: Receipt,
     project_id: int | None,
     only_propose: bool = False,
+    among: Collection[int] | None = None,
 ) -> Fact:
-    """Stores one statement, and returns the fact that now holds it."""
+    """Stores one statement, and returns the fact that now holds it. It clashes only `among`."""
     claim = statement.claim
     sure = claim.confidence >= SURE and not only_propose
     receipt = replace(receipt, announces_change=statement.announces_change and sure)
@@ -50,7 +52,7 @@ def learn(
     if fact.in_force and sure:
         if near.view != _reach(fact):
             near = Neighbourhood(action.store, claim, _reach(fact))
-        _settle(action, fact, near)
+        _settle(action, fact, near, among)
     return get_fact(action.store, fact.id)
 
 
@@ -83,6 +85,7 @@ def _settle(
         if other.in_force and other.id != fact.id and (among is None or other.id in among)
         if (verdict := near.verdict(other)).relation is Relation.CLASH
         and _pair_state(action.store, fact, other)[1] != "both"
+        if _replaces(fact, other) or is_real_clash(action.store, fact, other)
     ]
     for other, _ in clashes:
         if _replaces(other, fact) and not _replaces(fact, other):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from .. import clock
 from ..store.database import Store
 from .files import facts_about
 from .gather import GUESS_STRENGTH
@@ -72,7 +71,7 @@ def _candidates(store: Store, question: Question) -> set[int] | None:
 
 def explained(store: Store, question: Question, scores: dict[int, float]) -> dict[int, Why]:
     """Divides each score among its terms, and adds what lifts the fact."""
-    lifted = lifts(store.db, [*scores], clock.now(), store.config.general.half_life_days)
+    lifted = lifts(store.db, [*scores], store.now(), store.config.general.half_life_days)
     typed = (piece.strip("\"'`,;?()").replace("\\", "/") for piece in question.text.split())
     files = [piece for piece in typed if "/" in piece or "." in piece.strip(".")]
     on_path = {*facts_about(store, [*files, *question.reach.files], [*scores])}

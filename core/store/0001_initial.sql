@@ -188,13 +188,28 @@ CREATE INDEX conflicts_by_second_fact ON conflicts (fact_b);
 -- What a fact names in its project's repository, as last looked at.
 CREATE TABLE code_links (
     fact_id INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
-    kind    TEXT NOT NULL CHECK (kind IN ('file', 'symbol', 'package', 'script')),
+    kind    TEXT NOT NULL CHECK (kind IN ('file', 'folder', 'symbol', 'package', 'script')),
     name    TEXT NOT NULL,          -- as the fact has it
     path    TEXT NOT NULL,          -- where it is now, or was last, from the repository's root
     line    INTEGER,
+    renamed INTEGER NOT NULL,       -- so its name no longer leads to it
+    seen_in TEXT NOT NULL,          -- the commit that was checked out when it was last there
     gone_at REAL,
     PRIMARY KEY (fact_id, kind, name)
 ) WITHOUT ROWID;
+
+CREATE TRIGGER fact_changed_project AFTER UPDATE OF project_id ON facts
+WHEN new.project_id IS NOT old.project_id BEGIN
+    DELETE FROM code_links WHERE fact_id = old.id;
+END;
+
+-- The links that count. An edit drops one and vouching settles a flag here, with no write, so
+-- undo brings either back. The next look at the repository deletes the rows that were dropped.
+CREATE VIEW link_view AS
+SELECT l.*, coalesce(gone_at > coalesce(f.curated_at, 0), 0) AS flagged,
+    CASE WHEN renamed AND gone_at IS NULL THEN name || ' is now ' || path END AS move
+FROM code_links l CROSS JOIN facts f ON f.id = fact_id
+WHERE f.scope = 'project' AND (instr(f.text, name) OR instr(f.paths, name));
 
 -- Where the repository bears out a fact.
 CREATE TABLE confirmations (
@@ -204,6 +219,9 @@ CREATE TABLE confirmations (
     saying  TEXT NOT NULL,          -- such as "runs postgres:16"
     at      REAL NOT NULL
 );
+CREATE TRIGGER confirmation_outdated AFTER UPDATE OF text, scope ON facts BEGIN
+    DELETE FROM confirmations WHERE fact_id = old.id;
+END;
 
 -- Suggestions that the person turned down. They name facts, and hold no text.
 CREATE TABLE dismissals (
@@ -372,7 +390,8 @@ SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject,
     (SELECT count(*) FROM receipts WHERE fact_id = f.id) AS times_said,
     (SELECT count(*) FROM tellings WHERE fact_id = f.id AND cited_at IS NOT NULL) AS times_cited,
     (SELECT min(at) FROM receipts WHERE fact_id = f.id) AS valid_from,
-    (SELECT json_group_array(name) FROM code_links WHERE fact_id = f.id AND gone_at) AS missing,
+    (SELECT json_group_array(name) FROM link_view WHERE fact_id = f.id AND flagged) AS missing,
+    (SELECT json_group_array(move) FROM link_view WHERE fact_id = f.id AND move NOT NULL) AS moves,
     (SELECT max(coalesce(f.curated_at, 0),
                 coalesce((SELECT at FROM confirmations WHERE fact_id = f.id), 0),
                 coalesce(max(at) FILTER (WHERE authority >= 4), max(at)))

@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlite_fts4 import register_functions
 
+from .. import clock
 from ..config import Config, load_config
 from ..errors import DamagedStoreError, LockedStoreError, StoreError
 from ..paths import Home
@@ -92,6 +93,10 @@ class Store:
         cursor = self.db.cursor()
         cursor.row_factory = None
         return cursor.execute(query, values).fetchall()
+
+    def now(self) -> float:
+        """The moment at which its memory stands, from which trust is reckoned."""
+        return clock.now()
 
     def wait_for_locks(self, seconds: float) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")

@@ -8,7 +8,19 @@ from typing import Any
 
 from .. import clock
 from ..errors import NotFoundError
-from ..model import IN_FORCE, LIVE, Authority, Claim, Conflict, Fact, Kind, Receipt, Scope, Status
+from ..model import (
+    IN_FORCE,
+    LIVE,
+    Authority,
+    Claim,
+    Conflict,
+    Fact,
+    Kind,
+    Receipt,
+    Scope,
+    Status,
+    Support,
+)
 from ..search.terms import index_text
 from ..trust import trust
 from .database import Store
@@ -34,7 +46,7 @@ def _fact(row: sqlite3.Row, now: float, half_life_days: float) -> Fact:
         **row,
         **{name: tuple(json.loads(row[name])) for name in LISTS},
         "aliases": tuple(a for a in dict.fromkeys(json.loads(row["aliases"])) if a != row["text"]),
-        "missing": tuple(json.loads(row["missing"])),
+        **{name: tuple(json.loads(row[name])) for name in ("missing", "moves")},
         "kind": Kind(row["kind"]),
         "scope": Scope(row["scope"]),
         "status": Status(row["status"]),
@@ -47,7 +59,7 @@ def _fact(row: sqlite3.Row, now: float, half_life_days: float) -> Fact:
 
 
 def select_facts(store: Store, condition: str, values: Sequence[object] = ()) -> list[Fact]:
-    now, half_life_days = clock.now(), store.config.general.half_life_days
+    now, half_life_days = store.now(), store.config.general.half_life_days
     rows = store.db.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
     return [_fact(row, now, half_life_days) for row in rows]
 
@@ -144,11 +156,15 @@ def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Confl
         WHERE ({view.facts("a")} OR {view.facts("b")}) AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
+    query = """SELECT fact_id, path, line, saying FROM confirmations
+        WHERE fact_id IN (SELECT value FROM json_each(?))"""
+    supports = {row[0]: Support(*row) for row in store.tuples(query, (json.dumps([*facts]),))}
     conflicts = []
     for conflict_id, a, b, reason, marked in rows:
         if a in facts and b in facts:
             older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
-            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked)))
+            borne = tuple(supports[side] for side in (a, b) if side in supports)
+            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked), borne))
     return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
 
 

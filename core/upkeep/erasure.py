@@ -14,7 +14,7 @@ from ..model import ANSWERED
 from ..store.database import Store
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-FACT_TEXT = "text, rationale, subject, object, alternatives, keywords, paths"
+FACT_TEXT = "text, rationale, outcome, subject, object, alternatives, keywords, paths"
 
 
 class What(StrEnum):

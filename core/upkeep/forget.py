@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..capture.tombstones import bury
 from ..capture.write import opening_of
+from ..code.forgetting import drop_map, forget_text
 from ..config import Config
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ..model import Fact, Project, Session
@@ -139,6 +140,8 @@ def _forget_in(store: Store, target: Target) -> list[str]:
     settle_claims(store, erasure_of(store, target).sessions)
     erasure = erasure_of(store, target)
     remove_drafts(store.home)
+    if erasure.project_id is not None:
+        drop_map(store, erasure.project_id)
     openings = _blank_archives(store, erasure, problems)
     _bury_archived_events(store, erasure)
     # The search takes long in a large store, so only what arrives meanwhile is searched locked.
@@ -152,6 +155,8 @@ def _forget_in(store: Store, target: Target) -> list[str]:
         _retitle(store, openings)
         if target.what is What.TEXT:
             bury(store, target.key)
+    if target.what is What.TEXT:  # once it is buried, so that no index can bring it back
+        forget_text(store, erasure.blanked)
     rebuild(store)
     return problems
 

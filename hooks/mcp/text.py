@@ -35,6 +35,8 @@ def line(call: Call, fact: Fact) -> str:
         disputed=fact.status == "disputed",
         old_since=day(fact.confirmed_at) if fact.old else "",
         by_agent=fact.authority <= Authority.AGENT,
+        missing=", ".join(fact.missing),
+        moves=", ".join(fact.moves),
     )
     if not fact.in_force:
         told += " (no longer true: superseded)"

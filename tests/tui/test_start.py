@@ -14,6 +14,7 @@ SLOW = (
     "memtui.core.distill",
     "memtui.core.resolve",
     "memtui.core.capture.ingest",
+    "memtui.hooks.preview",
     "pygments.lexers",
 )
 

@@ -3,7 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ...core import clock
 from ...core.paths import Home
 from ...core.recall.brief import brief as write_brief
 from ...core.recall.limits import Limits
@@ -14,7 +13,7 @@ from ...core.transcripts.readers import agent_named
 from ...hooks import publish as publishing
 from ...hooks.own_rules import already_loaded
 from . import display, shapes
-from .context import folder_of, own_store, view_of
+from .context import folder_of, own_store, store_as_of, view_of
 
 
 def _limits(store: Store, options: Namespace) -> Limits:
@@ -27,11 +26,17 @@ def _limits(store: Store, options: Namespace) -> Limits:
 
 
 def brief(options: Namespace) -> None:
-    with own_store() as store:
+    if options.why or options.prompt is not None:
+        from .previewing import preview
+
+        with store_as_of(options, searchable=True) as store:
+            preview(store, options, _limits(store, options))
+        return
+    with store_as_of(options) as store:
         project_id = view_of(store, options).project_id
         host, limits = agent_named(options.agent), _limits(store, options)
         loaded = already_loaded(store.db, host, folder_of(store, options), project_id)
-        text, ids = write_brief(store.db, project_id, clock.now(), limits, besides=loaded)
+        text, ids = write_brief(store.db, project_id, store.now(), limits, besides=loaded)
     if options.json:
         shapes.emit({"text": text, "facts": ids, "tokens": count_tokens(size(text) - 1)})
     else:

@@ -22,7 +22,7 @@ from ...core.store.tellings import tellings_of
 from ...core.summary import get_summary
 from ...core.transcripts.readers import agent_named
 from . import display, reports, shapes
-from .context import fact_named, own_store, view_of
+from .context import fact_named, own_store, store_as_of, view_of
 
 Row = TypeVar("Row")
 
@@ -78,7 +78,7 @@ def show(options: Namespace) -> None:
 
 def facts(options: Namespace) -> None:
     statuses = {None: LIVE, "any": tuple(Status)}.get(options.status) or (Status(options.status),)
-    with own_store() as store:
+    with store_as_of(options) as store:
         found = list_facts(store, view_of(store, options), statuses, options.kind, options.scope)
         _list_facts(store, options, found, "facts")
 

@@ -13,6 +13,7 @@ from . import display, shapes
 from .context import own_store, view_of
 
 COUNTS = ("facts", "sessions", "facts_left_out", "sessions_left_out")
+CODE_COUNTS = ("definitions", "definitions_left_out")
 
 
 def export(options: Namespace) -> None:
@@ -24,7 +25,8 @@ def export(options: Namespace) -> None:
         graph = read_graph(store, view, lambda receipt: words.who(receipt.speaker, receipt.agent))
     write_graph(graph, path)
     if options.json:
-        shapes.emit({"path": str(path), **{name: getattr(graph, name) for name in COUNTS}})
+        counts = {name: getattr(graph, name) for name in (*COUNTS, *CODE_COUNTS)}
+        shapes.emit({"path": str(path), **counts})
     else:
         display.say("\n".join(_summary(graph, path)))
 
@@ -37,6 +39,8 @@ def _summary(graph: Graph, path: Path) -> list[str]:
     if graph.facts_left_out or graph.sessions_left_out:
         left_out = both(graph.facts_left_out, graph.sessions_left_out)
         lines.append(f"{left_out} didn't fit. Export one project to see more of it.")
+    if mapped := graph.definitions + graph.definitions_left_out:
+        lines.append(f"It holds {graph.definitions:,} of {plural(mapped, 'code definition')}.")
     if len(graph.nodes) > graph.most_drawn:
         lines.append(f"It draws {graph.most_drawn} nodes at a time, and searches them all.")
     return [*lines, "Open it in a browser. It needs no network, and it quotes your sessions."]

@@ -10,11 +10,13 @@ from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
 from ...core.store.sessions import list_events, list_subagents, short_id
+from ...core.store.tellings import sessions_reached
 from ...core.summary import get_summary
 from ...core.text import one_line, plural
 from ...core.transcripts.readers import agent_label
 from .. import words
-from ..links import linked_facts, reach_of
+from ..link_words import link_rows
+from ..links import about_reach, linked_facts, reach_of
 from ..summary_words import summary_rows, summary_title
 from .display import ledger, say, table, text
 
@@ -63,17 +65,22 @@ def explanation(store: Store, fact: Fact) -> None:
     say((fact.text, "bold"))
     about = [f"fact {fact.id}", fact.kind, *(words.flags(fact) or ["current"])]
     say((" · ".join([*about, f"trust {fact.trust:.0%}", words.times_said(fact)]), "dim"))
-    for label, value in (("Why", fact.rationale), ("Instead of", ", ".join(fact.alternatives))):
-        if value:
-            say((f"{label}: ", "dim"), value)
+    for label, value in words.reasons(fact):
+        say((f"{label}: ", "dim"), value)
+    for label, value in link_rows(store, fact):
+        say((f"{label}: ", "dim"), value)
     for label, other in linked_facts(store, fact):
         say((f"{label} fact {other.id}: ", "dim"), other.text)
-    if reach := reach_of(store, fact):
-        say((reach, "dim"))
     say(("\nReceipts", "bold"))
     for receipt in list_receipts(store, fact.id):
         session = f" · session {short_id(store, receipt.session)}" if receipt.session else ""
         say(f"“{receipt.quote}”\n", (words.attribution(receipt) + session, "dim"), indent=2)
+    if summary := reach_of(store, fact):
+        say(("\nSessions", "bold"), (f"  {summary}", "dim"))
+    for reach in sessions_reached(store, fact.id):
+        verb, title, how = about_reach(reach)
+        session = short_id(store, reach.telling.session)
+        say(f"{verb:<6}{one_line(title, 60)}", (f"  {how} · session {session}", "dim"), indent=2)
     say(("\nHistory", "bold"))
     ledger(fact_history(store, fact.id))
 
@@ -86,6 +93,8 @@ def conflicts(found: Sequence[Conflict]) -> None:
         for side, fact in (("older", conflict.older), ("newer", conflict.newer)):
             about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)})"
             say((f"{side}, fact {fact.id}: ", "dim"), fact.text, (about, "dim"), indent=2)
+            if support := conflict.support_for(fact):
+                say((f"✓ {support}", "green"), indent=4)
         advice = advise(conflict)
         verdict = f"Suggested, fact {advice.keep.id}" if advice.keep else "No ground to choose"
         say(why_they_clash(conflict), indent=2)

@@ -9,7 +9,7 @@ from ...core.search.find import EventHit, Results
 from ...core.text import plural, printable
 from ..search_words import why_line
 from . import display, reports, shapes
-from .context import own_store, view_of
+from .context import own_store, store_as_of, view_of
 
 
 def search(options: Namespace) -> None:
@@ -36,7 +36,7 @@ def search(options: Namespace) -> None:
 
 
 def recall(options: Namespace) -> None:
-    with own_store() as store:
+    with store_as_of(options, searchable=True) as store:
         view, query = view_of(store, options), " ".join(options.query)
         found = find.recalled(store, view, query, options.limit, roaming=True)
         facts = [hit for hit in found.hits if isinstance(hit, Fact)]

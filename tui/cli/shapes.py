@@ -37,8 +37,10 @@ def fact(store: Store, fact: Fact) -> Json:
         "valid_to": fact.valid_to and iso(fact.valid_to),
         "learned_at": iso(fact.learned_at),
         "confirmed_at": iso(fact.confirmed_at),
+        "outcome": fact.outcome,
         "superseded_by": fact.superseded_by,
         "aliases": fact.aliases,
+        "missing": fact.missing,
     }
 
 
@@ -106,6 +108,10 @@ def conflict(conflict: Conflict) -> Json:
         "reason": conflict.reason,
         "why": why_they_clash(conflict),
         "marked": conflict.marked,
+        "supported": [
+            {"fact": s.fact_id, "file": s.path, "line": s.line, "saying": s.saying}
+            for s in conflict.supports
+        ],
         "suggestion": {"keep": advice.keep and advice.keep.id, "because": advice.because},
     }
 

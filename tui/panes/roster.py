@@ -4,11 +4,13 @@ from .base import Pane
 from .timeline import TimelinePane
 
 MAIN_TITLES = ("Timeline", "Conflicts", "Facts", "Ledger", "Search")
-TITLES = (*MAIN_TITLES, "Review", "Reflect")
+TITLES = (*MAIN_TITLES, "Review", "Reflect", "Brief", "Code")
 
 
 def pane_classes() -> list[type[Pane]]:
     """In the order of `TITLES`. Slow the first time: these import the distiller and resolver."""
+    from .brief import BriefPane
+    from .code import CodePane
     from .conflicts import ConflictsPane
     from .facts import FactsPane
     from .ledger import LedgerPane
@@ -17,4 +19,4 @@ def pane_classes() -> list[type[Pane]]:
     from .search import SearchPane
 
     curating = [ConflictsPane, FactsPane, LedgerPane]
-    return [TimelinePane, *curating, SearchPane, ReviewPane, ReflectPane]
+    return [TimelinePane, *curating, SearchPane, ReviewPane, ReflectPane, BriefPane, CodePane]

@@ -21,11 +21,12 @@ from ...core.store.view import EVERYTHING, View
 from ...core.text import one_line, printable
 from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
-from ..keys import REFLECT, REVIEW, declared, key
+from ..keys import BRIEF, CODE, REFLECT, REVIEW, declared, key
 from ..onboarding import Onboarding
 from ..panes.base import Line, Pane, Restore
 from ..panes.roster import MAIN_TITLES, TITLES, pane_classes
 from ..panes.timeline import TimelinePane
+from ..travel import Travel
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
 from ..widgets.rows import Rows
@@ -57,6 +58,8 @@ class MainScreen(Screen[None]):
         ),
         REVIEW,
         REFLECT,
+        BRIEF,
+        CODE,
         BACK,
         key("slash", "pane(5)", "search", "Search.", "search"),
         key("y", "copy", "copy", "Copy what is selected.", "copy"),
@@ -87,6 +90,7 @@ class MainScreen(Screen[None]):
         super().__init__()
         self.store, self.view, self.is_demo = store, view, is_demo
         self.project_names: dict[int, str] = {}
+        self.travel = Travel(store)
         self.panes: list[Pane] = [TimelinePane(self)]
         self._completing = asyncio.Lock()
         self.pane: Pane = self.panes[0]
@@ -137,14 +141,11 @@ class MainScreen(Screen[None]):
         self.header.show_health(self.store, self.view)
         self._show_keys()
 
-    def on_resize(self) -> None:
-        self._show_header(self.header.counts)
-
     def _show_header(self, counts: Counts) -> None:
         where = "all" if self.view == EVERYTHING else "global"
         self.header.update(
             self.project_names.get(self.view.project_id or 0, where),
-            [*(TITLES if self.app.size.width >= WIDE else MAIN_TITLES)],
+            [*TITLES],
             self.pane.TITLE,
             counts,
         )
@@ -177,7 +178,14 @@ class MainScreen(Screen[None]):
     def restore(self, session: Session, then: Callable[[], object]) -> None:
         self.wizard.restore(session, then)
 
+    def _refused_in_the_past(self) -> bool:
+        if refusal := self.travel.refusal():
+            self.tell(refusal, refused=True)
+        return bool(refusal)
+
     def action_wizard(self) -> None:
+        if self._refused_in_the_past():
+            return
         self.wizard.start()
 
     def _after_wizard(self) -> None:
@@ -219,6 +227,8 @@ class MainScreen(Screen[None]):
     def action_undo(self) -> None:
         from ...core.curate.undo import UndoBlockedError, undo
 
+        if self._refused_in_the_past():
+            return
         try:
             undone = undo(self.store)
         except MemtuiError as error:
@@ -232,6 +242,8 @@ class MainScreen(Screen[None]):
     def action_skip_undo(self) -> None:
         from ...core.curate.undo import skip
 
+        if self._refused_in_the_past():
+            return
         self.pane.change(lambda: f"Left as it is: {skip(self.store)}")
 
     def action_copy(self) -> None:
@@ -271,12 +283,17 @@ class MainScreen(Screen[None]):
         self.onboarding.connect()
 
     def action_model(self) -> None:
+        if self._refused_in_the_past():
+            return
         self.onboarding.offer_model()
 
     def action_import(self) -> None:
         from ...core.exchange.outcome import Outcome
         from ..import_words import summary
         from .importing import ImportDialog
+
+        if self._refused_in_the_past():
+            return
 
         def report(outcome: Outcome | None) -> None:
             if outcome:
@@ -313,6 +330,8 @@ class MainScreen(Screen[None]):
         for other in self.panes:
             other.display = other is pane
         self.pane = pane
+        if not pane.has_class("travels"):
+            self.travel.go(None)
         self.reload()
 
     def _here(self) -> Place:

@@ -9,12 +9,15 @@ from ...core.model import Fact, Receipt
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
+from ...core.store.tellings import Reached, count_tellings, sessions_reached
 from .. import words
-from ..links import linked_facts, reach_of
+from ..link_words import link_rows
+from ..links import about_reach, linked_facts, reach_of
 from .lines import MUTED, muted, text, wrap
 from .rows import Heading, Rows
 
 QUOTE_MARGIN = ("┃ ", "$primary")
+MOST_SESSIONS = 30
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Paragraph:
     name: Hashable
     content: Content
     quote: str = ""
-    leads_to: Fact | Receipt | None = None
+    leads_to: Fact | Receipt | Reached | None = None
     spaced: bool = False
 
 
@@ -54,8 +57,7 @@ def trust_line(fact: Fact) -> Content:
 
 
 def reasons(fact: Fact) -> list[Paragraph]:
-    given = (("Why", fact.rationale), ("Instead of", ", ".join(fact.alternatives)))
-    return [labelled(label, value) for label, value in given if value]
+    return [labelled(label, value) for label, value in words.reasons(fact)]
 
 
 def receipts(store: Store, fact: Fact, spaced: bool = False) -> list[Paragraph]:
@@ -64,6 +66,19 @@ def receipts(store: Store, fact: Fact, spaced: bool = False) -> list[Paragraph]:
         Paragraph(("receipt", r), muted(words.attribution(r, spaced)), r.quote, r, spaced)
         for r in list_receipts(store, fact.id)
     ]
+
+
+def where_it_went(store: Store, fact: Fact) -> list[Paragraph | Heading]:
+    paragraphs = []
+    for reach in sessions_reached(store, fact.id, MOST_SESSIONS):
+        verb, title, how = about_reach(reach)
+        lead = (f"{verb:<6}", "$text-accent" if reach.telling.cited_at else MUTED)
+        content = text(lead, title, "\n", muted(f"      {how}"))
+        paragraphs.append(Paragraph(("told", reach.telling.session), content, leads_to=reach))
+    if (more := count_tellings(store, fact.id) - len(paragraphs)) > 0:
+        rest = f"{more:,} more: `memtui explain {fact.id}` lists them all."
+        paragraphs.append(Paragraph("more told", muted(rest)))
+    return [Heading("Sessions", reach_of(store, fact)), *paragraphs] if paragraphs else []
 
 
 def about_fact(store: Store, fact: Fact) -> list[Paragraph | Heading]:
@@ -77,9 +92,11 @@ def about_fact(store: Store, fact: Fact) -> list[Paragraph | Heading]:
     return [
         Paragraph("text", text((fact.text, "bold"), "\n", standing)),
         *reasons(fact),
+        *(labelled(label, value) for label, value in link_rows(store, fact)),
         *(labelled(label, other.text, other) for label, other in linked_facts(store, fact)),
         Heading("Receipts", words.times_said(fact)),
         *receipts(store, fact),
+        *where_it_went(store, fact),
         Heading("History"),
-        Paragraph("history", muted("\n".join(filter(None, [*history, reach_of(store, fact)])))),
+        Paragraph("history", muted("\n".join(history))),
     ]

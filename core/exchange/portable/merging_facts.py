@@ -49,7 +49,8 @@ class FactMerger:
             raise arrival.export.damaged(f"the fact {item['uid']} has no {lacking}")
         until = arrival.forgotten_until(project_id) if claim.scope is Scope.PROJECT else 0
         receipts = [receipt for receipt in item["receipts"] if self._may_come(receipt, until)]
-        said = "\n".join((claim.text, claim.rationale, *claim.alternatives, *claim.keywords))
+        notes = (claim.rationale, item["outcome"], *claim.alternatives, *claim.keywords)
+        said = "\n".join((claim.text, *notes))
         if not receipts or arrival.tombstones.blanked(said, receipts[0]["at"]) != said:
             arrival.forgotten_wordings.add(claim.text)
             return None
