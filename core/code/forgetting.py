@@ -18,8 +18,11 @@ TEXTS = {
 
 
 def drop_map(store: Store, project_id: int) -> bool:
-    existed = (path := map_path(store, project_id)).exists()
-    remove(path)
+    """With any that a restored backup left without a project, which may be the same one's."""
+    existed = map_path(store, project_id).exists()
+    others = store.tuples("SELECT id FROM projects WHERE id != ?", (project_id,))
+    for path in {*all_maps(store.home)} - {map_path(store, other) for (other,) in others}:
+        remove(path)
     return existed
 
 

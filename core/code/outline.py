@@ -27,7 +27,7 @@ GRAMMARS: dict[str, tuple[type[Reader], str, str]] = {
 }
 LONGEST_SIGNATURE = 300
 LONGEST_DOC = 600
-PARSE_SECONDS = 5.0  # recovering from errors can take time that grows with the square of the size
+STEP_SECONDS = 3.0  # on broken code, each of a file's three steps can take quadratic time
 CHUNK = 4096
 DEEPEST = 400  # a query slows down with depth, and no code that people write goes so deep
 OWNERS = ("class", "interface", "struct", "enum", "trait", "impl")
@@ -70,26 +70,37 @@ def _grammar(language: str) -> tuple[Language, Query]:
     return grammar, Query(grammar, reader.QUERY)
 
 
-def _parse(grammar: Language, source: bytes) -> tuple[Tree, bool]:
+class _Timer:
+    """In processor time, so that a busy machine doesn't cut files short."""
+
+    def __init__(self) -> None:
+        self._deadline, self.ran_out = time.thread_time() + STEP_SECONDS, False
+
+    def is_up(self, _offset: int = 0) -> bool:
+        self.ran_out = time.thread_time() > self._deadline
+        return self.ran_out
+
+
+def _parse(grammar: Language, source: bytes, timer: _Timer) -> Tree:
     """When time runs out, the parser is told that the file ends there."""
-    deadline, end = time.thread_time() + PARSE_SECONDS, len(source)
+    end = len(source)
 
     def read(offset: int, _point: object) -> bytes:
         nonlocal end
-        if time.thread_time() > deadline:
+        if timer.is_up():
             end = min(end, offset)
         return source[offset : min(end, offset + CHUNK)]
 
-    return Parser(grammar).parse(read), end < len(source)
+    return Parser(grammar).parse(read)
 
 
 def outline_of(source: bytes, language: str) -> Outline:
     grammar, query = _grammar(language)
-    tree, was_cut = _parse(grammar, source)
+    tree = _parse(grammar, source, parsing := _Timer())
     reader = GRAMMARS[language][0](source)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(DEEPEST)
-    captures = cursor.captures(tree.root_node)
+    captures = cursor.captures(tree.root_node, progress_callback=(querying := _Timer()).is_up)
     # In the order of the text, so that a stack says which definition each node stands in.
     nodes = [
         (node.start_byte, rank, -node.end_byte, node)
@@ -97,9 +108,11 @@ def outline_of(source: bytes, language: str) -> Outline:
         for node in captures.get(role, ())
     ]
     nodes.sort(key=lambda item: item[:3])
-    outline = Outline(is_partial=was_cut or tree.root_node.has_error)
+    outline, reading = Outline(), _Timer()
     scopes = [_Scope(len(source) + 1, -1, {})]
-    for start, rank, _, node in nodes:
+    for count, (start, rank, _, node) in enumerate(nodes, 1):
+        if not count % 64 and reading.is_up():
+            break
         while scopes[-1].end <= start:
             scopes.pop()
         match ROLES[rank]:
@@ -117,6 +130,8 @@ def outline_of(source: bytes, language: str) -> Outline:
                 entry = _entry(found, node, reader, outline.definitions, scopes[-1].number)
                 scopes.append(_Scope(node.end_byte, len(outline.definitions), {}))
                 outline.definitions.append(entry)
+    was_cut = parsing.ran_out or querying.ran_out or reading.ran_out
+    outline.is_partial = was_cut or tree.root_node.has_error
     return outline
 
 

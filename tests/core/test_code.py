@@ -8,6 +8,7 @@ import pytest
 from mcp import Client
 
 from codebases import mapped, write
+from hooking import Hooks
 from memtui.core.capture.identity import ensure_project, find_project
 from memtui.core.code import finding, lookup, mapping, outline
 from memtui.core.code.database import all_maps
@@ -17,7 +18,7 @@ from memtui.core.upkeep.forget import forget, project_target, text_target
 from memtui.hooks.leaving import own_files
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server
-from support import API_KEY, git, memtui, memtui_json, repository, stored_bytes
+from support import API_KEY, Transcript, git, memtui, memtui_json, repository, stored_bytes
 
 SHOP = {
     "cart.py": 'def cart_total(items):\n    """Adds up the wombat\'s basket."""\n',
@@ -84,6 +85,14 @@ def test_an_index_needs_no_lock_on_the_store_and_survives_damage(store, root):
     assert places(store, root, "pay") == [("pay.py", 2)]
 
 
+def test_the_worker_follows_an_agents_edits(store, root, logs):
+    write(root, {"refund.py": "def refund(): pass\n"})
+    hooks = Hooks(store.home)
+    hooks.fire("stop", Transcript(logs, cwd=str(root)).prompt("Add refunds").reply("Done."))
+    hooks.wait_for_worker()
+    assert places(store, root, "refund") == [("refund.py", 1)]
+
+
 def test_refreshing_makes_no_map(store, tmp_path):
     project = ensure_project(store, str(write(tmp_path / "repo", SHOP)))
     lookup.refresh(store, project.id, project.path)
@@ -119,7 +128,7 @@ def test_bad_files_are_counted_and_nothing_is_run(store, tmp_path):
 
 
 def test_a_parse_that_runs_out_of_time_is_cut_short(monkeypatch):
-    monkeypatch.setattr(outline, "PARSE_SECONDS", -1)
+    monkeypatch.setattr(outline, "STEP_SECONDS", -1)
     assert outline.outline_of(b"def f(): pass\n", "python").is_partial
 
 

@@ -44,7 +44,7 @@ def _state(store: Store, folder: str, options: Namespace) -> None:
     if done:
         lines.append(f"Parsed {plural(done.parsed, 'file')}, and removed {done.removed:,}.")
     if state.partial:
-        lines.append(f"Read in part, for syntax errors: {plural(state.partial, 'file')}.")
+        lines.append(f"Read in part, as the parser stumbled: {plural(state.partial, 'file')}.")
     if state.skipped:
         counts = (plural(n, FLAWS.get(flaw, f"{flaw} file")) for flaw, n in state.skipped.items())
         lines.append(f"Skipped: {', '.join(counts)}.")

@@ -14,6 +14,7 @@ _WRAPPED = re.compile(r"(?:Optional|Box|Arc|Rc)[<\[](.*)[>\]]|(.*?) ?\| ?(?:None
 _DOTTED = re.compile(r"[\w$#]+(?:\.[\w$#]+)*")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|//[/!]?|\*(?!/))[ \t]?|\*+/\s*$", re.MULTILINE)
 LONGEST_NAME = 200
+MOST_COMMENTS = 1000  # each step back costs more, the more nodes stand before it
 
 
 class Found(NamedTuple):
@@ -94,7 +95,7 @@ class Reader:
         """The comments that stand right above it, on lines of their own."""
         lines: list[str] = []
         row, above = node.start_point[0], node.prev_named_sibling
-        while above is not None and above.end_point[0] >= row - 1:
+        while above is not None and above.end_point[0] >= row - 1 and len(lines) < MOST_COMMENTS:
             if above.type.endswith("comment"):
                 start = above.start_byte
                 if self.source[start - above.start_point[1] : start].strip():

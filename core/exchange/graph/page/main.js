@@ -48,7 +48,8 @@ const scene = {
     const around = selected ? [selected, ...neighboursOf(selected)] : null;
     const focus = (around ?? found)?.filter((node) => isShown(node, filters));
     const wanted = (focus ?? []).slice(0, MOST_NEIGHBOURS);
-    const isMissing = selected ? !this.drawn.has(selected) : wanted.some((node) => !this.drawn.has(node));
+    const needed = selected && !isCode(selected) ? [selected] : wanted; // code brings its callers
+    const isMissing = needed.some((node) => !this.drawn.has(node));
     if (refilter || isMissing) this.drawn = chooseNodes(wanted, filters);
     this.lit = focus ? new Set(focus) : null;
     if (selected?.type === "project") this.lit = new Set(DATA.nodes.filter((n) => n.owner === selected.id));
