@@ -33,7 +33,8 @@ def test_every_key_command_and_setting_is_documented():
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", read(page)):
         headings = re.findall(r"^#+ (.+)", read(page.parent / target), re.MULTILINE)
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
+        assert not anchor or anchor in anchors
 
 
 def test_ci_runs_the_readmes_test_command():

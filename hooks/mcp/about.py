@@ -3,17 +3,19 @@
 from contextlib import suppress
 
 from ...core import clock
-from ...core.errors import StoreError
+from ...core.errors import MemtuiError, StoreError
 from ...core.links import about as asking
 from ...core.store.tellings import Telling, record_tellings
 from .calls import Call
+from .code import code
 from .text import bounded, day, line_with_reason, short
 
 MOST_FACTS = 15
-MOST_DEFINITIONS = 3
 
 
-def about(call: Call, name: str) -> str:
+def about(call: Call, name: str, callers: bool = False, limit: int | None = None) -> str:
+    if callers:
+        return code(call, name, callers, limit)
     asking.look_again(call.store, call.view)
     found = asking.about(call.store, call.view, asking.from_root(name, call.folder))
     facts = [related.fact for related in found.facts if related.fact.in_force]
@@ -24,8 +26,9 @@ def about(call: Call, name: str) -> str:
             record_tellings(call.store, told)
     answer = bounded([line_with_reason(call, fact) for fact in facts], MOST_FACTS)
     lines = [answer or f"No fact is about {short(found.name)}."]
-    for one in found.definitions[:MOST_DEFINITIONS]:
-        lines.append(f"Defined at {short(one.path)}:{one.line}")
+    if "/" not in found.name:
+        with suppress(MemtuiError):  # facts need no code map
+            lines.append(code(call, name, limit=limit))
     if found.sessions:
         edits = ", ".join(f"{day(s.ended_at)} by {short(s.host)}" for s in found.sessions)
         lines.append(f"Edited {edits}. memory_search with file: looks in those sessions.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.model import Kind
-from . import about, code, reading, writing
+from . import about, reading, writing
 
 Schema = dict[str, Any]  # one type each, with no references or unions, which some agents refuse
 
@@ -90,13 +90,6 @@ TOOLS = (
         {"id": ID},
     ),
     Tool(
-        "memory_about",
-        about.about,
-        "Show the facts tied to a file, folder, function, package or script."
-        " Use it before changing it.",
-        {"name": _text("A path or a name.")},
-    ),
-    Tool(
         "memory_search",
         reading.search,
         "Search past sessions of every agent (prompts, replies, commands, errors) and facts."
@@ -153,10 +146,10 @@ TOOLS = (
     ),
     Tool(
         "memory_code",
-        code.code,
-        "Find this project's functions, classes and types, with place, signature and docstring,"
-        " or the calls of one.",
-        {"name": _text("Parts of a name. For callers, a whole one, like total or Cart.total.")},
+        about.about,
+        "Show the facts tied to a file, function, package or script, and where a name is defined"
+        " or called. Use it before changing one.",
+        {"name": _text("A path or parts of a name. For callers, a whole one, like Cart.total.")},
         {"callers": {"type": "boolean", "description": "List what calls it."}, "limit": LIMIT},
     ),
     Tool(

@@ -83,7 +83,7 @@ async def test_an_agent_asks_about_a_file_and_gets_no_proposal(repo, store):
     async with Client(build_server(Setup(store.home, str(repo.root), False, False))) as client:
 
         async def ask(name):
-            return (await client.call_tool("memory_about", {"name": name})).content[0].text
+            return (await client.call_tool("memory_code", {"name": name})).content[0].text
 
         assert await ask(str(repo.root / "src/db.py")) == f"[m{fact.id}] {QUERIES}"
         repo.remove("src/db.py")
