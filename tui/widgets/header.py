@@ -107,16 +107,16 @@ class TopBar(ButtonBar):
         return [tab for tab, title in zip(tabs, self.titles, strict=True) if title == self.current]
 
     def _tab(self, number: int, named: bool, gap: str) -> Button:
-        title = self.titles[number - 1]
+        title, digit = self.titles[number - 1], number % 10  # the tenth is on 0
         waiting = {"Conflicts": self.counts.conflicts, "Facts": self.counts.proposed}.get(title)
         badge = f" ({min(waiting, 99)}{'+' * (waiting > 99)})" if waiting else ""
         if title == self.current:
             apart = " " * (number > 1 and not gap)
-            label = text(apart, (f" {number} {title}{badge} ", "bold reverse"))
+            label = text(apart, (f" {digit} {title}{badge} ", "bold reverse"))
         elif named:
-            label = text((f" {number} ", MUTED), title, (badge, WAITING), gap)
+            label = text((f" {digit} ", MUTED), title, (badge, WAITING), gap)
         else:
-            label = text((f" {number}", WAITING if waiting else MUTED))
+            label = text((f" {digit}", WAITING if waiting else MUTED))
         return Button(label, f"pane({number})")
 
 

@@ -1,0 +1,1 @@
+"""The store at a glance, and the settings that the app can change."""
