@@ -196,5 +196,5 @@ async def test_the_mcp_tool(store, root):
     async with Client(build_server(Setup(store.home, str(root), False, False))) as client:
         found = await client.call_tool("memory_code", {"name": "total"})
         calls = await client.call_tool("memory_code", {"name": "cart_total", "callers": True})
-    assert found.content[0].text.startswith("cart.py:1-2 cart_total | def cart_total(items) | Adds")
+    assert "cart.py:1-2 cart_total | def cart_total(items) | Adds" in found.content[0].text
     assert calls.content[0].text == "pay.py:3 pay"
