@@ -11,7 +11,7 @@ from ..review.suggestions import Move, Suggestion
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact
 from ..store.journal import Action
-from . import facts
+from . import conflicts, facts
 from .merging import merge
 from .remember import typed_statement
 
@@ -27,7 +27,12 @@ def accept(store: Store, suggestion: Suggestion, actor: str = PERSON) -> Fact:
     facts.require_person(actor, "accept a suggestion")
     if suggestion.recurrence:
         return _make_rule(store, suggestion.recurrence, suggestion.text, None)
+    if suggestion.conflict:
+        kept = conflicts.keep_suggested(store, suggestion.conflict)
+        return get_fact(store, kept.id)
     first, *others = suggestion.facts
+    if suggestion.move is Move.PROPOSAL:
+        return facts.accept(store, [first])[0]
     if suggestion.move is Move.CONFIRM:
         return facts.confirm(store, [first])[0]
     return merge(store, first, others, everywhere=suggestion.move is Move.PROMOTE)
@@ -36,11 +41,13 @@ def accept(store: Store, suggestion: Suggestion, actor: str = PERSON) -> Fact:
 def accept_as(
     store: Store, suggestion: Suggestion, text: str, kind: Kind | None = None, actor: str = PERSON
 ) -> Fact:
-    """In the person's own words: for a candidate rule, or a fact to confirm."""
+    """In the person's own words: for anything but a merge or a promotion."""
     facts.require_person(actor, "accept a suggestion")
     if suggestion.recurrence:
         return _make_rule(store, suggestion.recurrence, text, kind)
-    if suggestion.move is not Move.CONFIRM:
+    if suggestion.conflict:
+        return conflicts.rewrite(store, suggestion.conflict, text)
+    if len(suggestion.facts) > 1:
         raise RefusedError("One of its wordings stays. Accept it, then edit that fact.")
     (fact,) = suggestion.facts
     if (text.strip(), kind or fact.kind) == (fact.text, fact.kind):
@@ -49,8 +56,13 @@ def accept_as(
 
 
 def dismiss(store: Store, suggestion: Suggestion, actor: str = PERSON) -> None:
-    """Its facts stay as they are. A candidate rule is stored as rejected, which keeps it away."""
+    """Its facts stay as they are. A proposal or a candidate rule is rejected, to keep it away."""
     facts.require_person(actor, "dismiss a suggestion")
+    if suggestion.conflict:
+        raise RefusedError("A conflict can't be dismissed. Keep one side, both or neither.")
+    if suggestion.move is Move.PROPOSAL:
+        reject(store, suggestion)
+        return
     with store.writing():
         action = Action(store)
         if suggestion.recurrence:
@@ -69,6 +81,8 @@ def reject(store: Store, suggestion: Suggestion, actor: str = PERSON) -> None:
     """What it is about doesn't hold at all."""
     if suggestion.recurrence:
         dismiss(store, suggestion, actor)
+    elif suggestion.conflict:
+        conflicts.keep_neither(store, suggestion.conflict, actor)
     else:
         facts.reject(store, suggestion.facts, actor)
 

@@ -1,5 +1,6 @@
 """Commands that keep failing in the same way, session after session."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -34,6 +35,7 @@ TEACHES_NOTHING = re.compile(
 )
 SHELL_PREFIX = re.compile(r"^(?:\S*sh|\(eval\)):(?: line)? ?(?:\d+:)? ?")
 CHANGE_OF_FOLDER = re.compile(r"^cd \S+ && ")
+LEARNT = re.compile(r"`([^`]+)` fails \(")  # as the distiller words one
 VARIES = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp/\S+|(?<=[:(,])\d+\b|\bline \d+")
 
 
@@ -44,15 +46,29 @@ def recurring_failures(store: Store, view: View) -> list[Recurrence]:
             if line := _cause(error.quote):
                 seen[key_of(line)].append(replace(error, quote=line))
     return [
-        Recurrence(text, Kind.LESSON, EventKind.ERROR, project_id, group)
+        Recurrence(lesson[0], Kind.LESSON, EventKind.ERROR, project_id, group, lesson[1])
         for sightings in seen.values()
         for project_id, group in by_project(sightings).items()
-        if (text := _lesson(store, group[-MOST_EXAMINED:]))
+        if (lesson := _lesson(store, group[-MOST_EXAMINED:]))
     ]
 
 
 def key_of(line: str) -> str:
     return " ".join(words(VARIES.sub("", line.lower())))
+
+
+def is_learnt(store: Store, recurrence: Recurrence) -> bool:
+    """Whether capture has drawn a lesson about that command from one of the same sessions."""
+    rows = store.tuples(
+        """SELECT DISTINCT f.text FROM receipts CROSS JOIN facts f ON f.id = fact_id
+        WHERE session_id IN (SELECT value FROM json_each(?)) AND f.kind = 'lesson'
+        AND (status != 'superseded' OR valid_to OR superseded_by)""",
+        (json.dumps([seen.session_id for seen in recurrence.sightings]),),
+    )
+    failing = recurrence.command.split()
+    named = (found[1].split() for (text,) in rows if (found := LEARNT.match(text)))
+    # Either may leave out the arguments.
+    return any(command[: len(failing)] == failing[: len(command)] for command in named)
 
 
 def _cause(output: str) -> str:
@@ -63,18 +79,18 @@ def _cause(output: str) -> str:
     return ""
 
 
-def _lesson(store: Store, sightings: tuple[Sighting, ...]) -> str:
-    """Empty unless one program fails so in most of them: else it is the agent that stumbles."""
+def _lesson(store: Store, sightings: tuple[Sighting, ...]) -> tuple[str, str] | None:
+    """With its command. One program must fail so in most: else it is the agent that stumbles."""
     commands = {seen: command for seen in sightings if (command := _command_before(store, seen))}
     programs = Counter(command.split()[0] for command in commands.values()).most_common(1)
     if not programs or programs[0][1] * 2 <= len(sightings):
-        return ""
+        return None
     commands = {seen: c for seen, c in commands.items() if c.split()[0] == programs[0][0]}
     failing, cause = _common_start([*commands.values()]), sightings[-1].quote
     remedies = [remedy for seen in commands if (remedy := _remedy(store, seen, failing))]
     if len(remedies) > 1 and (remedy := _common_start(remedies)) and _varies(remedy, failing):
-        return f"Run `{remedy}` instead of `{failing}`, which fails with “{cause}”"
-    return f"`{failing}` often fails with “{cause}”"
+        return f"Run `{remedy}` instead of `{failing}`, which fails with “{cause}”", failing
+    return f"`{failing}` often fails with “{cause}”", failing
 
 
 def _command_before(store: Store, error: Sighting) -> str:

@@ -48,6 +48,8 @@ def is_open(store: Store, recurrence: Recurrence) -> bool:
     stands = "SELECT 1 FROM events WHERE id = ? AND instr(text, ?)"
     if not all(store.db.execute(stands, (s.event_id, s.quote)).fetchone() for s in sightings):
         return False
+    if recurrence.command and failures.is_learnt(store, recurrence):
+        return False
     covers = View(recurrence.project_id or NO_PROJECT).facts("f")
     rejected_anywhere = "0" if recurrence.project_id else "status = 'rejected'"
     # By quote too, as the sightings that made the fact may be out of the scan's reach by now.

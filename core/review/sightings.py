@@ -34,6 +34,7 @@ class Recurrence:
     source: EventKind
     project_id: int | None  # None: it recurs in several projects
     sightings: tuple[Sighting, ...]
+    command: str = ""  # the one that fails
 
 
 def recent_events(store: Store, view: View, kind: EventKind) -> Iterator[list[Sighting]]:

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from .. import clock
 from ..curate.merging import best_first
-from ..model import EventKind, Fact, Scope, Status
+from ..model import Conflict, EventKind, Fact, Scope, Status
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
 from ..store.view import View
@@ -25,6 +25,8 @@ MOST_PLANS_READ = 300
 
 
 class Move(StrEnum):
+    CONFLICT = "conflict"
+    PROPOSAL = "proposal"
     RULE = "rule"
     MERGE = "merge"
     PROMOTE = "promote"
@@ -37,6 +39,7 @@ class Suggestion:
     why: str
     facts: tuple[Fact, ...] = ()  # the one whose wording stays comes first
     recurrence: Recurrence | None = None
+    conflict: Conflict | None = None
 
     @property
     def id(self) -> str:
@@ -45,11 +48,19 @@ class Suggestion:
         if self.recurrence:  # one prompt can hold two instructions
             digest = crc32(self.recurrence.text.encode()) % 100
             numbers = [self.recurrence.sightings[0].event_id, digest]
-        return "-".join((self.move, *map(str, numbers)))
+        return name_of(self.move, *([self.conflict.id] if self.conflict else numbers))
+
+    @property
+    def fact_ids(self) -> frozenset[int]:
+        return frozenset(fact.id for fact in self.facts)
 
     @property
     def text(self) -> str:
         return self.recurrence.text if self.recurrence else self.facts[0].text
+
+
+def name_of(move: Move, *numbers: int) -> str:
+    return "-".join((move, *map(str, numbers)))
 
 
 def suggestions(store: Store, view: View, found: Scan) -> list[Suggestion]:

@@ -61,15 +61,16 @@ async def test_suggestions_are_answered_with_one_key_and_undo_returns_to_them(st
     make_untidy(store, logs)
     async with running(store, size=(80, 24)) as app:
         await app.press("6")
+        await app.press("j", "j")
         first = app.selected
         await app.press("enter")
         assert app.pane == "Timeline"
         await app.press("escape", "d")
-        assert "5 suggestions" in app.screen
+        assert "2 of 6" in app.screen
         await app.press("u")
         assert app.selected.id == first.id
-        await app.press("e", "ctrl+u", *"Be brief", "enter", "a", "e", "j", "enter", *"adx")
-        assert "Nothing to review" in app.screen
+        await app.press("e", "ctrl+u", *"Be brief", "enter", "a", "e", "j", "enter", *"agdx")
+        assert "This round is done" in app.screen
         kept = {"Be brief", "Use Alembic for migrations", "The API is frozen until Friday"}
         assert kept < {fact.text for fact in facts(store) if fact.in_force}
         assert statuses(store)["Invoices are rendered by WeasyPrint"] == "rejected"
@@ -106,7 +107,7 @@ def test_conflicts_by_command(store, clash):
 
 def test_review_by_command(store, logs):
     make_untidy(store, logs)
-    rule, _, merge, *_ = memtui_json("review", "--all")
+    _, _, rule, _, merge, _ = memtui_json("review", "--all")
     assert len(rule["sightings"]) == 3 and len(merge["facts"]) == 2
     assert memtui_json("review", "--accept", rule["id"], "--text", "Be brief")["text"] == "Be brief"
     assert memtui_json("review", "--dismiss", merge["id"]) == {"dismissed": merge["id"]}

@@ -7,8 +7,10 @@ from ...core import clock
 from ...core.curate import reviewing
 from ...core.errors import NotFoundError
 from ...core.review import reflect as reflecting
+from ...core.review import urgent
 from ...core.review.scan import Scan, scan
 from ...core.review.suggestions import Move, Suggestion, suggestions
+from ...core.review.walk import Walk
 from ...core.store.database import Store
 from ...core.store.sessions import get_session
 from ...core.store.view import EVERYTHING, View
@@ -28,7 +30,7 @@ def review(options: Namespace) -> None:
         return
     with own_store() as store:
         view = view_of(store, options)
-        found = suggestions(store, view, scan(store, view))[: options.limit]
+        found = Walk(store, view).refresh(scan(store, view))[: options.limit]
         if options.json:
             shapes.emit([_shape(store, suggestion) for suggestion in found])
         elif found:
@@ -56,6 +58,8 @@ def _answer(options: Namespace) -> None:
 
 
 def _named(store: Store, view: View, name: str) -> Suggestion:
+    if waiting := urgent.named(store, name):
+        return waiting
     for where in dict.fromkeys((view, EVERYTHING)):
         found = Scan() if name.startswith(Move.CONFIRM) else scan(store, where)
         for suggestion in suggestions(store, where, found):

@@ -1,114 +1,147 @@
-"""Suggestions for tidying memory, each with its evidence and one key to accept or dismiss it."""
+"""A walk through all that needs a person: each question with its evidence, and one key for it."""
 
-from collections.abc import Callable
-from itertools import groupby
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Container
-from textual.content import Content
+from textual.containers import Container, Vertical
 
 from ...core.curate import reviewing
-from ...core.model import Fact, Kind, Scope, Status
-from ...core.review.suggestions import Move, Suggestion, suggestions
+from ...core.curate.advice import advise
+from ...core.model import Conflict, Fact, Kind
+from ...core.review.scan import Scan
+from ...core.review.suggestions import Move, Suggestion
+from ...core.review.walk import SKIPPED, Walk
+from ...core.store.database import Store
 from ...core.text import one_line, plural
-from ...core.transcripts.readers import agent_label
-from .. import review_words, words
+from .. import review_words
 from ..keys import key
-from ..link_words import link_rows
 from ..scanning import Scans
 from ..screens.prompt import Prompt
-from ..widgets.detail import Detail, Paragraph, labelled, receipts
-from ..widgets.lines import muted, spread, text
-from ..widgets.rows import Heading, Rows
-from .base import Frame, Line, Pane, dotted
+from ..widgets.bars import ButtonBar, key_button
+from ..widgets.detail import Detail
+from ..widgets.progress import Progress
+from ..widgets.rows import Rows
+from . import review_listing
+from .base import Frame, Line
+from .curating import outcome
 from .pairing import ask_to_merge
+from .settling import BOTH, MERGE, NEWER, OLDER, QUALIFY, Settling
 
-LOOKING = "Looking through your facts and recent sessions…"
-EMPTY = (
-    "Nothing to review. Near-duplicates, facts that hold in several projects, old facts, lapsed"
-    " plans, facts that name what is gone, and instructions or errors that keep recurring will"
-    " wait here."
-)
+GLANCE_SECONDS = 1.0  # a key that comes sooner after a question was replaced meant the old one
+# The line under the progress bar names these, as what each does depends on the question.
+ANSWERS = [
+    key("a", "accept", "accept", "Do what is suggested.", "review.accept"),
+    OLDER,
+    NEWER,
+    BOTH,
+    key("x", "reject", "reject", "Reject its facts: they don't hold.", "review.reject"),
+    key("e", "edit", "edit", "Accept it in other words.", "review.edit"),
+    key("d", "dismiss", "dismiss", "Dismiss it, so that it doesn't come back.", "review.dismiss"),
+    QUALIFY,
+    MERGE,
+]
 
 
-class ReviewPane(Pane):
+class ReviewPane(Settling):
     TITLE = "Review"
     BINDINGS = [
-        key("a", "accept", "accept", "Do what is suggested.", "review.accept"),
+        *(replace(binding, show=False) for binding in ANSWERS),
+        key("s", "skip", "skip", "Skip it until the next round.", "review.skip"),
         key(
-            "d", "dismiss", "dismiss", "Dismiss it, so that it doesn't come back.", "review.dismiss"
+            "enter",
+            "open",
+            "source",
+            "Go to where it was said; at the end, go on.",
+            "review.source",
         ),
-        key("e", "edit", "edit", "Accept it in other words.", "review.edit"),
-        key("x", "reject", "reject", "Reject its facts: they don't hold.", "review.reject"),
-        key("enter", "open", "source", "Go to where it was said.", "review.source"),
     ]
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
+        self.progress, self.answers = Progress(), ButtonBar("answers")
         self.detail = Detail("evidence")
         self.rows: Rows[Suggestion] = Rows(
-            self._draw, lambda s: s.id, self._moved, id="suggestions"
+            partial(review_listing.lines, frame), lambda s: s.id, self._moved, id="suggestions"
         )
         self.scans = Scans(self, self.store, self._scanned)
-        self._newcomers: list[str] = []
+        self.walk = Walk(self.store, frame.view)
+        self._walks = {frame.view: self.walk}
+        self._asked: tuple[Suggestion, str] | None = None  # what a key or its dialog answers
+        self._reopened: list[str] = []
+        self._replaced_at: float | None = None
 
     @property
     def main(self) -> Rows[Suggestion]:
         return self.rows
 
     def compose(self) -> ComposeResult:
-        yield Container(self.rows, self.detail, classes="split")
+        question = Vertical(self.case, self.detail, id="question")
+        yield self.progress
+        yield self.answers  # at the top, where no toast covers it
+        yield Container(self.rows, question, id="walk")
 
     def reload(self) -> None:
-        scan = self.scans.latest(self.frame.view)
-        found = suggestions(self.store, self.frame.view, scan) if scan else []
-        items: list[Suggestion | Heading] = []
-        for move, group in groupby(found, key=lambda suggestion: suggestion.move):
-            members = list(group)
-            items += [Heading(review_words.HEADINGS[move], str(len(members))), *members]
-        listed = {item.id for item in self.rows.items if isinstance(item, Suggestion)}
-        self._newcomers = [suggestion.id for suggestion in found if suggestion.id not in listed]
-        self.rows.border_title = dotted("Review", plural(len(found), "suggestion") * bool(scan))
-        self.rows.show(items, EMPTY if scan else LOOKING)
-        if not found and self.detail.has_keys:
-            self.give_focus(self.rows)
+        view = self.frame.view
+        self.walk = walk = self._walks.setdefault(view, Walk(self.store, view))
+        scan, answered, shown = self.scans.latest(view), [*walk.answers], _gist(self.rows.selected)
+        waiting = walk.refresh(scan or Scan())
+        self._reopened = [name for name in answered if name not in walk.answers]
+        more = bool(walk.answers and not waiting and scan and walk.next_round().refresh(scan))
+        ending = review_words.ending(walk.tally(), more) if scan else review_words.LOOKING
+        self.set_class(not waiting, "-empty")
+        self.rows.border_title = "Review"
+        replaced_at = self._replaced_at
+        self.rows.show(review_listing.grouped(waiting), ending)
+        is_replaced = shown and shown != _gist(self.rows.selected)
+        self._replaced_at = time.monotonic() if is_replaced else replaced_at
+        self.progress.show(len(walk.answers), walk.total, "looking for more…" * (not scan))
 
     def enter(self) -> None:
         super().enter()
         self.scans.latest(self.frame.view, rest=0)
+        self._replaced_at = None
+        if self.walk.answers and not self.walk.waiting:
+            self._next_round()
 
     def return_to(self, fact_ids: list[int]) -> None:
-        """Undoing a rule leaves no fact to know it by, so it is the one that has just come back."""
-        if self._newcomers:
-            self.rows.select(self._newcomers[0])
+        """Undoing a rule leaves no fact to know it by, so the round says what has come back."""
+        about = [s.id for s in self.walk.waiting if not s.fact_ids.isdisjoint(fact_ids)]
+        for name in (*self._reopened, *about):
+            if self.rows.select(name):
+                break
+        self._replaced_at = None
 
     def copied_text(self) -> str | None:
-        return self.rows.selected.text if self.rows.selected else None
+        chosen = self.rows.selected
+        return chosen and ("\n".join(fact.text for fact in chosen.facts) or chosen.text)
+
+    def conflict(self) -> Conflict | None:
+        chosen = self._question("settled")
+        if chosen and not chosen.conflict:
+            self.frame.tell("That key is for a conflict, and this isn't one.", refused=True)
+        return chosen.conflict if chosen else None
 
     def action_accept(self) -> None:
-        self._answer(lambda chosen: _outcome(chosen, reviewing.accept(self.store, chosen)))
+        if chosen := self._question("accepted"):
+            self.change(lambda: _outcome(chosen, reviewing.accept(self.store, chosen)))
 
     def action_dismiss(self) -> None:
-        def dismiss(chosen: Suggestion) -> str:
-            reviewing.dismiss(self.store, chosen)
-            return f"Dismissed: {one_line(chosen.text, 60)}"
-
-        self._answer(dismiss)
+        self._decline("dismissed", reviewing.dismiss)
 
     def action_reject(self) -> None:
-        def reject(chosen: Suggestion) -> str:
-            reviewing.reject(self.store, chosen)
-            if len(chosen.facts) > 1:
-                return f"Rejected: {plural(len(chosen.facts), 'fact')}"
-            return f"Rejected: {one_line(chosen.text, 60)}"
+        self._decline("rejected", reviewing.reject)
 
-        self._answer(reject)
+    def action_skip(self) -> None:
+        if chosen := self._question(SKIPPED):
+            self.walk.skip(chosen)
+            self.reload()
+            self._replaced_at = None
 
     def action_edit(self) -> None:
-        if (chosen := self._selected()) is None:
-            return
-        if len(chosen.facts) > 1:
-            ask_to_merge(self, chosen.facts, everywhere=chosen.move is Move.PROMOTE)
+        if (chosen := self._question("accepted")) is None:
             return
 
         def save(typed: str, kind: Kind | None) -> None:
@@ -116,29 +149,48 @@ class ReviewPane(Pane):
                 lambda: _outcome(chosen, reviewing.accept_as(self.store, chosen, typed, kind))
             )
 
-        kind = (chosen.recurrence or chosen.facts[0]).kind
-        self.app.push_screen(Prompt("Accept it in your words", save, value=chosen.text, kind=kind))
+        if chosen.conflict:
+            self.action_rewrite()
+        elif len(chosen.facts) > 1:
+            ask_to_merge(self, chosen.facts, everywhere=chosen.move is Move.PROMOTE)
+        else:
+            kind = (chosen.recurrence or chosen.facts[0]).kind
+            title = "Accept it in your words"
+            self.app.push_screen(Prompt(title, save, value=chosen.text, kind=kind))
 
     def action_open(self) -> None:
-        if (chosen := self._selected()) is None:
-            return
-        if chosen.recurrence is None:
+        chosen = self.rows.selected
+        if chosen is None and self.walk.answers:
+            self._next_round()
+        elif chosen is None:
+            self.frame.tell(review_words.NO_QUESTION, refused=True)
+        elif chosen.conflict:
+            self.follow_side(chosen.conflict)
+        elif chosen.recurrence is None:
             self.follow(chosen.facts[0])
-            return
-        pointed_at = self.detail.selected_key if self.detail.has_keys else None
-        sightings = chosen.recurrence.sightings
-        seen = next((seen for seen in sightings if seen == pointed_at), sightings[-1])
-        self.frame.go_to(Line(seen.session_id, seen.event_id, [seen.quote]))
+        else:
+            pointed_at = self.detail.selected_key if self.detail.has_keys else None
+            sightings = chosen.recurrence.sightings
+            seen = next((seen for seen in sightings if seen == pointed_at), sightings[-1])
+            self.frame.go_to(Line(seen.session_id, seen.event_id, [seen.quote]))
 
     def apply(self, operation: Callable[[], str]) -> None:
-        """An answer needs no new scan, unless it was the last of its kind and more may follow."""
-        chosen = self.rows.selected
-        alike = (
-            sum(isinstance(s, Suggestion) and s.move is chosen.move for s in self.rows.items)
-            if chosen
-            else 0
-        )
-        super().apply(lambda: self.scans.overlooking(operation) if alike > 1 else operation())
+        """An answer needs no new scan, unless it ends the round and more may follow."""
+
+        def answer() -> str:
+            before = self.walk.last_action()
+            news = operation()
+            if self._asked and (action_id := self.walk.last_action()) > before:
+                self.walk.note(*self._asked, action_id)
+            return news
+
+        is_last = len(self.walk.waiting) <= 1
+        super().apply(answer if is_last else partial(self.scans.overlooking, answer))
+        self._replaced_at = None
+
+    def _next_round(self) -> None:
+        self._walks[self.frame.view] = self.walk.next_round()
+        self.reload()
 
     def _scanned(self, problem: str) -> None:
         if problem:
@@ -146,55 +198,49 @@ class ReviewPane(Pane):
         if self.display:
             self.reload()
 
-    def _selected(self) -> Suggestion | None:
-        if self.rows.selected is None:
-            self.frame.tell("There is no suggestion here.", refused=True)
-        return self.rows.selected
+    def _question(self, verb: str) -> Suggestion | None:
+        if (chosen := self.rows.selected) is None:
+            self.frame.tell(review_words.NO_QUESTION, refused=True)
+        elif self._replaced_at and time.monotonic() - self._replaced_at < GLANCE_SECONDS:
+            self.frame.tell("The question has just changed, so nothing was done.", refused=True)
+            return None
+        else:
+            self._asked = chosen, verb
+        return chosen
 
-    def _answer(self, answer: Callable[[Suggestion], str]) -> None:
-        if chosen := self._selected():
-            self.change(lambda: answer(chosen))
+    def _decline(self, verb: str, decline: Callable[[Store, Suggestion], None]) -> None:
+        def run(chosen: Suggestion) -> str:
+            decline(self.store, chosen)
+            several = verb == "rejected" and len(chosen.facts) > 1
+            what = plural(len(chosen.facts), "fact") if several else one_line(chosen.text, 60)
+            return f"{verb.title()}: {what}"
+
+        if chosen := self._question(verb):
+            self.change(partial(run, chosen))
 
     def _moved(self) -> None:
-        chosen = self.rows.selected
-        self.detail.border_title = review_words.HEADINGS[chosen.move] if chosen else None
-        self.detail.describe(chosen and chosen.id, self._evidence(chosen) if chosen else [])
-
-    def _evidence(self, chosen: Suggestion) -> list[Paragraph | Heading]:
-        reason = f"{chosen.why} {review_words.effect(self.store, chosen)}"
-        paragraphs: list[Paragraph | Heading] = [Paragraph("text", text((chosen.text, "bold")))]
-        paragraphs += [labelled(self._where(fact), fact.text, fact) for fact in chosen.facts[1:]]
-        paragraphs += [Paragraph("why", muted(reason)), Heading("Evidence")]
-        if chosen.move is Move.CONFIRM:
-            paragraphs += [labelled(*row) for row in link_rows(self.store, chosen.facts[0])]
-        for seen in reversed(chosen.recurrence.sightings if chosen.recurrence else ()):
-            where = dotted(agent_label(seen.agent), words.moment(seen.at))
-            paragraphs.append(Paragraph(seen, muted(where), seen.quote))
-        return paragraphs + [said for fact in chosen.facts for said in receipts(self.store, fact)]
-
-    def _where(self, fact: Fact) -> str:
-        project = self.frame.project_names.get(fact.project_id or 0)
-        return f"In {project}" if project and fact.scope is Scope.PROJECT else "Global"
-
-    def _draw(self, item: Suggestion, width: int) -> list[Content]:
-        count = len(item.recurrence.sightings if item.recurrence else item.facts)
-        note = {
-            Move.RULE: plural(count, "session"),
-            Move.PROMOTE: plural(count, "project"),
-            Move.CONFIRM: _doubt(item.facts[0]) if item.facts else "",
-        }.get(item.move, "")
-        several = self.frame.view.project_id is None and item.move is not Move.PROMOTE
-        about = muted(f" {dotted(note, review_words.place(self.store, item) * several)}")
-        lines = [spread(text(item.text), about, width)]
-        return [*lines, muted(f"≈ {item.facts[1].text}")] if item.move is Move.MERGE else lines
+        chosen, self._replaced_at = self.rows.selected, None
+        conflict = chosen.conflict if chosen else None
+        plain = None if conflict else chosen
+        hidden = [self.case.older, self.case.newer] * (not conflict) + [self.detail] * (not plain)
+        if any(panel.has_keys for panel in hidden):
+            self.give_focus(self.rows)
+        self.case.display, self.detail.display = bool(conflict), bool(plain)
+        self.case.show(conflict)
+        self.detail.border_title = review_words.HEADINGS[plain.move] if plain else None
+        evidence = review_listing.evidence(self.frame, plain) if plain else []
+        self.detail.describe(plain and plain.id, evidence)
+        labels = review_words.answers(chosen) if chosen else {}
+        self.answers.show([key_button(b, self, labels[b.key]) for b in ANSWERS if b.key in labels])
 
 
-def _doubt(fact: Fact) -> str:
-    if fact.missing:
-        return f"{one_line(fact.missing[0], 24)} is gone"
-    return words.age(fact.confirmed_at)
+def _gist(shown: Suggestion | None) -> Hashable:
+    """What a key would act on."""
+    if shown is None:
+        return None
+    suggested = advise(shown.conflict).keep if shown.conflict else None
+    return shown.id, suggested and suggested.id, *(fact.text for fact in shown.facts)
 
 
 def _outcome(chosen: Suggestion, fact: Fact) -> str:
-    disputed = "\nThere is a conflict to settle: press 2." * (fact.status is Status.DISPUTED)
-    return f"{review_words.DONE[chosen.move]}: {one_line(fact.text, 60)}{disputed}"
+    return outcome(review_words.DONE[chosen.move], [fact])
