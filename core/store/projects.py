@@ -1,4 +1,4 @@
-"""Reading projects."""
+"""Reading projects, and moving one into another."""
 
 from collections import Counter
 
@@ -25,6 +25,13 @@ def list_projects(store: Store) -> list[Project]:
     return [Project(row["id"], row["path"], name) for row, name in zip(rows, names, strict=True)]
 
 
+def live_fact_ids(store: Store, project_id: int) -> list[int]:
+    """The project's own facts that are in force or proposed."""
+    query = """SELECT id FROM facts WHERE project_id = ? AND scope = 'project'
+        AND status IN ('proposed', 'current') ORDER BY id"""
+    return [fact_id for (fact_id,) in store.tuples(query, (project_id,))]
+
+
 def _distinct_names(paths: list[str]) -> list[str]:
     split = [parts(path) for path in paths]
     names = [folders[-1] for folders in split]
@@ -35,3 +42,32 @@ def _distinct_names(paths: list[str]) -> list[str]:
             for name, folders in zip(names, split, strict=True)
         ]
     return names
+
+
+def move_project(store: Store, source_id: int, into_id: int) -> None:
+    """Hands over every row that names a project, and deletes it. Its events need refiling."""
+    ids = {"source": source_id, "into": into_id}
+    for statement in (
+        # Its uid salts what was forgotten in it, and another remote would tell a stranger.
+        """INSERT OR IGNORE INTO project_marks
+            SELECT 'was:' || uid, :into FROM projects WHERE id = :source
+            UNION SELECT 'merged-' || mark, :into FROM project_marks
+                WHERE project_id IN (:source, :into) AND mark GLOB 'remote:*'""",
+        *(
+            f"UPDATE OR REPLACE {table} SET project_id = :into WHERE project_id = :source"
+            for table in _tables_with_a_project(store)
+        ),
+        *(  # or an undo would put a fact back into a project that is gone
+            f"""UPDATE changes SET {side} = json_set({side}, '$.project_id', :into)
+                WHERE json_extract({side}, '$.project_id') = :source"""
+            for side in ("before", "after")
+        ),
+        "DELETE FROM projects WHERE id = :source",
+    ):
+        store.db.execute(statement, ids)
+
+
+def _tables_with_a_project(store: Store) -> list[str]:
+    query = """SELECT t.name FROM sqlite_master t, pragma_foreign_key_list(t.name) k
+        WHERE t.type = 'table' AND k."table" = 'projects'"""
+    return [name for (name,) in store.tuples(query)]

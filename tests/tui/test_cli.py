@@ -126,7 +126,28 @@ def test_wrong_usage_exits_2(arguments):
 def test_version_and_help():
     assert memtui("--version").stdout.startswith("memtui 0.")
     shown = memtui("--help").stdout
-    assert all(f"  {name} " in shown for group in GROUPS.values() for name in group)
+    names = {name for group in GROUPS.values() for name in group}
+    assert names <= set(shown.split())
+    assert len(shown.splitlines()) < 24 and max(map(len, shown.splitlines())) <= 80
+    assert "  resume     Resume a session" in memtui("commands").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4")
+def test_completion_in_bash(home):
+    (home / "rules.md").touch()
+    script = memtui("completion", "bash").stdout
+    for line in ("resu", "show --ma", "facts --status pro", "completion z", "import ru"):
+        script += f"""
+            COMP_WORDS=(memtui {line}); COMP_CWORD={len(line.split())}
+            $(complete -p memtui | sed 's/.*-F //; s/ .*//'); echo "${{COMPREPLY[@]}}"
+        """
+    done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["resume", "--markdown", "proposed", "zsh", "rules.md"]
+
+
+@pytest.mark.parametrize("shell", ["zsh", "fish"])
+def test_completion_for_other_shells_comes_from_the_parser(shell):
+    assert "print it as Markdown" in memtui("completion", shell).stdout
 
 
 def test_stored_text_is_printed_as_typed_and_never_as_terminal_codes(store, said):

@@ -1,3 +1,5 @@
+from markdown_it import MarkdownIt
+
 from driving import running
 from memtui.core.capture.ingest import ingest
 from support import Transcript, memtui
@@ -66,3 +68,44 @@ async def test_another_process_writes_and_the_cursor_stays(store, said, logs):
         assert [row[:30] for row in app.screen.splitlines()[3:-2]] == [row[:30] for row in rows]
         await app.press("g")
         assert app.selected.title == "brand new"
+
+
+async def test_find_counts_and_reaches_what_is_folded(store, logs):
+    log = Transcript(logs).prompt("fix the Linker").run("make", "the linker exploded", failed=True)
+    log.prompt("look", isSidechain=True, agentId="a")
+    log.reply("a prelinker flag", isSidechain=True, agentId="a")
+    log.reply("Done.")
+    ingest(store, [logs])
+    async with running(store, size=(80, 24)) as app:
+        await app.press("n")
+        assert "Press f" in app.toast
+        await app.press("f", *"linker", "enter")
+        assert "1 of 3" in app.screen and "exploded" not in app.screen
+        await app.press("n")
+        assert "2 of 3" in app.screen and "× the linker exploded" in app.screen
+        await app.press("n")
+        assert "3 of 3" in app.screen and "┆ a prelinker flag" in app.screen
+        ingest(store, [log.prompt("the linker again").path])
+        await app.press("n")
+        assert "4 of 4" in app.screen
+        await app.press("n", "N", "N")
+        assert "3 of 4" in app.screen
+        await app.press("f", *"[q(")
+        assert "no match" in app.screen
+        await app.press("escape")
+        assert "no match" not in app.screen and app.main.pane.conversation.has_keys
+
+
+async def test_a_session_and_a_line_as_markdown(store, logs):
+    log = Transcript(logs).prompt("fix *all* of it").run("make", "a ``` b", failed=True)
+    log.reply("Try:\n```python\nprint(1)").prompt("thanks \x1b[2J")
+    ingest(store, [logs])
+    shown = memtui("show", log.id, "--markdown").stdout
+    tokens = MarkdownIt().parse(shown)
+    code = [token.content for token in tokens if token.type == "fence"]
+    assert code[0] == "make\n" and "a ``` b" in code[1] and code[2] == "print(1)\n"
+    assert shown.startswith("# fix \\*all\\* of it\n") and "\x1b" not in shown
+    async with running(store) as app:
+        assert app.main.pane.copied_markdown() == shown.removesuffix("\n")
+        await app.press("enter", "j")
+        assert app.main.pane.copied_markdown().startswith("```sh\nmake\n```")

@@ -19,7 +19,11 @@ def _add_own_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("paths", nargs="*", metavar="PATH", help="a file or a folder")
     add("--source", metavar="NAME", help="for plain JSON Lines: the tool that wrote them")
     add("--session-id", metavar="ID", help="for plain JSON Lines: the session that they are")
-    commands["show"].add_argument("session", metavar="SESSION", help="its id, or the id's start")
+    for name in ("show", "resume"):
+        commands[name].add_argument("session", metavar="SESSION", help="its id, or the id's start")
+    commands["show"].add_argument("--markdown", action="store_true", help="print it as Markdown")
+    commands["resume"].add_argument("--print", action="store_true", help="only print the command")
+    commands["completion"].add_argument("shell", choices=["bash", "zsh", "fish"], help="your shell")
     for name in ("facts", "recall", "brief"):
         commands[name].add_argument("--as-of", metavar="DATE", help="as memory stood then")
     add = commands["changes"].add_argument
@@ -151,7 +155,7 @@ def _add_exchange_arguments(commands: dict[str, ArgumentParser]) -> None:
 
 
 def _add_upkeep_arguments(commands: dict[str, ArgumentParser]) -> None:
-    for name in ("archive", "restore", "forget", "backup"):
+    for name in ("archive", "restore", "forget", "backup", "projects"):
         commands[name].add_argument("--dry-run", action="store_true", help="stop at the plan")
     add = commands["archive"].add_argument
     add("--before", metavar="DATE", help="sessions that ended before this (default: 90d)")
@@ -166,6 +170,9 @@ def _add_upkeep_arguments(commands: dict[str, ArgumentParser]) -> None:
     add = commands["backup"].add_mutually_exclusive_group().add_argument
     add("folder", nargs="?", metavar="FOLDER", help="where to (default: the data folder)")
     add("--restore", metavar="FOLDER", help="replace the store with this backup")
+    commands["projects"].add_argument(
+        "--merge", nargs=2, metavar=("FROM", "INTO"), help="each a name, a folder or an id"
+    )
     commands["doctor"].add_argument("--fix", action="store_true", help="apply the safe remedies")
     add = commands["sweep"].add_argument
     add("--budget", type=_seconds, default=10.0, metavar="SECONDS", help="default: 10")

@@ -22,6 +22,7 @@ GROUPS = {
     "Look": {
         "sessions": "List sessions",
         "show": "Print one session",
+        "resume": "Resume a session in its own agent",
         "facts": "List facts in force and proposed",
         "explain": "Show a fact's receipts, history and links",
         "conflicts": "List open conflicts",
@@ -65,6 +66,11 @@ GROUPS = {
         "backup": "Back up the store and its archives, or restore a backup",
         "doctor": "Check the store and the hooks",
         "sweep": "Expire stale proposals and compact the store",
+        "projects": "List projects, or merge two that are really one",
+    },
+    "Get help": {
+        "commands": "Say what each command does",
+        "completion": "Print a completion script for your shell",
     },
 }
 MODULES = {
@@ -83,6 +89,9 @@ MODULES = {
     "analyze": "analyzing",
     "changes": "changes",
     "code": "code",
+    "resume": "resuming",
+    "projects": "projects",
+    "Get help": "helping",
     "model": "model",
     "semantic": "semantic",
     **dict.fromkeys(("review", "reflect"), "reviewing"),

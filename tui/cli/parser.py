@@ -10,6 +10,7 @@ from argparse import (
 from collections.abc import Callable
 from importlib import import_module
 from keyword import iskeyword
+from textwrap import wrap
 from typing import Any
 
 from .arguments import add_arguments, count
@@ -28,8 +29,7 @@ def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="memtui",
         usage="memtui [COMMAND] [--project DIR | --all] [--json] ...",
-        description="Browse and curate the memory of your AI coding agents.\n"
-        "With no command, it opens the app.",
+        description="Browse and curate your AI coding agents' memory. No command opens the app.",
         epilog=_overview(),
         formatter_class=RawDescriptionHelpFormatter,
     )
@@ -40,9 +40,10 @@ def build_parser() -> ArgumentParser:
     commands = {}
     for group, summaries in GROUPS.items():
         for name, summary in summaries.items():
-            command = commands[name] = subparsers.add_parser(name, description=f"{summary}.")
+            command = subparsers.add_parser(name, help=summary, description=f"{summary}.")
+            commands[name] = command
             command.set_defaults(run=_runner(MODULES.get(name, MODULES[group]), name))
-            if name in ("demo", "hook"):
+            if name in ("demo", "hook", *GROUPS["Get help"]):
                 continue
             _add_project_flags(command)
             if name != "mcp":
@@ -66,10 +67,14 @@ def _add_project_flags(parser: ArgumentParser) -> None:
 
 
 def _overview() -> str:
+    """Names only, so that the whole help fits a screen of 80 by 24."""
+    margin = max(map(len, GROUPS)) + 2
     lines = []
-    for group, summaries in GROUPS.items():
-        lines += [f"{group}:", *(f"  {name:<10} {text}" for name, text in summaries.items()), ""]
-    return "\n".join([*lines, "`memtui COMMAND --help` gives a command's flags."])
+    for group, names in GROUPS.items():
+        rows = wrap(" ".join(names), 79 - margin)
+        lines += [f"{'' if n else group:<{margin}}{row}" for n, row in enumerate(rows)]
+    lines.append("`memtui commands` says what each does; `memtui COMMAND --help` gives its flags.")
+    return "\n".join(lines)
 
 
 def _runner(module: str, function: str) -> Callable[[Namespace], None]:

@@ -4,18 +4,20 @@ from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.widgets import Input
 
 from ...core.errors import NotFoundError
 from ...core.model import Event, Fact, Session
 from ...core.store.sessions import get_session, session_times, sessions_by_id
 from ...core.store.view import GLOBAL_ONLY
 from ...core.summary import Summary
-from ...core.text import plural
+from ...core.text import one_line, plural
 from ...core.transcripts.labels import agent_label
 from .. import words
 from ..keys import key
 from ..summary_words import summary_rows
 from ..widgets.conversation import Conversation
+from ..widgets.finder import FindBox, Finder
 from ..widgets.lines import fit, muted, spread, text
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
@@ -37,6 +39,18 @@ class TimelinePane(Pane):
             "timeline.open",
         ),
         key("space", "mark", "mark", "Mark the session, to archive it.", "timeline.mark"),
+        key("f", "find", "find", "Find text within the session.", "timeline.find"),
+        key("n", "match(1)", "next", "Go to the next match.", "timeline.next", False),
+        key("N", "match(-1)", "previous", "Go to the match before.", "timeline.previous", False),
+        key("o", "resume", "resume", "Resume the session in its own agent.", "timeline.resume"),
+        key(
+            "c",
+            "copy_resume",
+            "command",
+            "Copy the command that resumes the session.",
+            "timeline.command",
+            False,
+        ),
         key("R", "restore", "restore", "Restore an archived session.", "timeline.restore", False),
         key("X", "forget", "forget", "Erase the session for good.", "timeline.forget", False),
     ]
@@ -45,6 +59,8 @@ class TimelinePane(Pane):
         super().__init__(frame)
         self.conversation = Conversation(self.store)
         self.sessions: Rows[Session] = Rows(self._draw, lambda s: s.id, self._moved, id="sessions")
+        self.find_box = FindBox()
+        self.finder: Finder | None = None
         self.count = 0
         self.sought: Line | None = None  # where a link led, to land there once it is restored
 
@@ -55,6 +71,7 @@ class TimelinePane(Pane):
     def compose(self) -> ComposeResult:
         yield self.sessions
         yield self.conversation
+        yield self.find_box
 
     def reload(self) -> None:
         sessions = session_times(self.store, self.frame.view)
@@ -70,6 +87,7 @@ class TimelinePane(Pane):
             return False
         if not self.sessions.select(session.parent_id or session.id):
             return False
+        self._stop_finding()
         self.give_focus(self.conversation)
         if line.told and not line.event_id:
             self.conversation.land_on_told(line.told)
@@ -93,9 +111,68 @@ class TimelinePane(Pane):
         else:
             self.frame.tell("Only an archived session can be restored.", refused=True)
 
+    def action_find(self) -> None:
+        if session := self.sessions.selected:
+            self.app.clear_notifications()  # a toast would cover the box
+            self.finder = self.finder or Finder(self.store, session)
+            self.find_box.value, self.find_box.display = self.finder.sought, True
+            self.give_focus(self.find_box)
+        else:
+            self.frame.tell("There is no session to look in.", refused=True)
+
+    def on_input_changed(self, _: Input.Changed) -> None:
+        self._seek()
+
+    def on_descendant_blur(self) -> None:
+        self.find_box.display = self.screen.focused is self.find_box
+
+    def action_match(self, direction: int) -> None:
+        if self.finder and self.finder.sought:
+            self.finder.step(direction)
+            self.give_focus(self.conversation)
+            self.conversation.show_found(self.finder.sought, self.finder.current)
+            self._label()
+        else:
+            self.frame.tell("Press f to find text in this session first.", refused=True)
+
+    def step_back(self) -> bool:
+        if self.finder is None:
+            return super().step_back()
+        self._stop_finding()
+        self.give_focus(self.conversation)
+        return True
+
+    def _seek(self) -> None:
+        """Takes the box's latest text, so that keys typed meanwhile cost one search."""
+        if self.finder and self.finder.sought != self.find_box.value:
+            self.finder.seek(self.find_box.value)
+            self.conversation.show_found(self.finder.sought, self.finder.current)
+            self._label()
+
+    def _stop_finding(self) -> None:
+        if self.finder:
+            if self.screen.focused is self.find_box:
+                self.give_focus(self.conversation)
+            self.finder = None
+            self.conversation.show_found("", None)
+            self._label()
+
+    def action_resume(self) -> None:
+        from .resuming import resume
+
+        self.change(partial(resume, self.app, self.frame, self.sessions.selected))
+
+    def action_copy_resume(self) -> None:
+        from .resuming import copy_command
+
+        self.change(partial(copy_command, self.app, self.frame, self.sessions.selected))
+
     def action_open(self) -> None:
         block = self.conversation.selected
-        if block is None:
+        if self.screen.focused is self.find_box:
+            self._seek()
+            self.give_focus(self.conversation)
+        elif block is None:
             self.frame.tell("There is no session to open.", refused=True)
         elif not self.conversation.has_keys:
             self.give_focus(self.conversation)
@@ -119,6 +196,23 @@ class TimelinePane(Pane):
             block.subject.text if isinstance(block.subject, Event | Fact) else block.subject.title
         )
 
+    def copied_markdown(self) -> str | None:
+        from .. import markdown
+
+        block, session = self.conversation.selected, self.sessions.selected
+        subject = block.subject if block and self.conversation.has_keys else None
+        if block and isinstance(subject, Event | list):
+            events = subject if isinstance(subject, list) else [subject]
+            return markdown.events_markdown(events, block.host)
+        if isinstance(subject, Fact | Told):
+            return markdown.facts_markdown(
+                [subject] if isinstance(subject, Fact) else subject.facts
+            )
+        if isinstance(subject, Summary):
+            return markdown.summary_markdown(subject)
+        session = subject if isinstance(subject, Session) else session
+        return markdown.session_markdown(self.store, session) if session else None
+
     def bookmark(self) -> Restore:
         select_session = super().bookmark()
         reading, block = self.conversation.reading, self.conversation.selected_key
@@ -138,9 +232,19 @@ class TimelinePane(Pane):
         )
         if session != self.conversation.session:
             self.sought = None
+        if self.finder and not (session and session.id == self.finder.session.id):
+            self._stop_finding()
         self.conversation.load(session)
+        self._label()
+
+    def _label(self) -> None:
+        session, finder = self.sessions.selected, self.finder
         self.conversation.border_title = text(session.title) if session else None
         self.conversation.border_subtitle = text(self._about(session)) if session else None
+        self.find_box.border_title = finder.count if finder and finder.sought else None
+        if finder and finder.sought:
+            found = dotted(f"“{one_line(finder.sought, 16)}”", finder.count, "n next", "N previous")
+            self.conversation.border_subtitle = text(found)
 
     def _about(self, session: Session) -> str:
         project = self.frame.project_names.get(session.project_id, "")

@@ -1,4 +1,4 @@
-"""Choosing a project."""
+"""Choosing a project, and from there merging two."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,13 +12,18 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from ...core.capture.identity import ensure_project, find_project
+from ...core.curate.projects import ProjectMerge
 from ...core.errors import MemtuiError
+from ...core.model import Project
 from ...core.store.database import Store
 from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
+from ...core.text import printable
 from ..keys import key
+from ..project_words import merge_outcome
 from ..widgets.lines import muted, spread, text
 from ..widgets.rows import Rows
+from .merge_projects import MergeProjects
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,11 @@ class Choice:
     name: str
     note: str
     view: View
+    store: Store | None = None  # that holds it, if it is a project
+
+    @property
+    def project(self) -> Project:
+        return Project(self.view.project_id or 0, self.note, self.name)
 
 
 ALL = Choice("All projects", "", EVERYTHING)
@@ -38,6 +48,7 @@ class ProjectPicker(ModalScreen[View]):
         key("escape", "dismiss", "cancel", "Close without choosing.", "picker.cancel"),
         key("down", "step(1)", "down", "Move down.", "picker.down"),
         key("up", "step(-1)", "up", "Move up.", "picker.up"),
+        key("ctrl+t", "merge", "merge", "Merge the project into another.", "picker.merge"),
     ]
 
     def __init__(self, title: str, choices: list[Choice], current: View | None = None) -> None:
@@ -48,8 +59,9 @@ class ProjectPicker(ModalScreen[View]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title = self.heading
-            dialog.border_subtitle = "⏎ choose · esc cancel"
+            dialog.border_title = text(self.heading)
+            merge = " · ctrl+t merge into another" * (self.current is not None)
+            dialog.border_subtitle = f"⏎ choose{merge} · esc cancel"
             yield Input(placeholder="Type to narrow the list")
             yield self.rows
 
@@ -60,6 +72,30 @@ class ProjectPicker(ModalScreen[View]):
 
     def action_step(self, direction: int) -> None:
         self.rows.action_step(direction)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "merge" or self.current is not None  # only when switching projects
+
+    def action_merge(self) -> None:
+        source = self.rows.selected
+        others = {other.view: other for other in self.choices if other.store and other != source}
+        if not (source and (store := source.store) and others):
+            advice = "Select the project to merge into another. It takes two projects."
+            self.notify(advice, severity="warning")
+            return
+
+        def chosen(view: View | None) -> None:
+            if view:
+                dialog = MergeProjects(store, source.project, others[view].project)
+                self.app.push_screen(dialog, self._merged)
+
+        title = f"Merge {source.name} into which project?"
+        self.app.push_screen(ProjectPicker(title, [*others.values()]), chosen)
+
+    def _merged(self, done: ProjectMerge | None) -> None:
+        if done:
+            self.app.notify(printable(merge_outcome(done)), markup=False)
+            self.dismiss(View(done.into.id))
 
     def on_input_changed(self, event: Input.Changed) -> None:
         typed = event.value.lower()
@@ -85,7 +121,8 @@ def _draw(choice: Choice, width: int) -> list[Content]:
 
 def project_choices(store: Store) -> list[Choice]:
     return [
-        Choice(project.name, project.path, View(project.id)) for project in list_projects(store)
+        Choice(project.name, project.path, View(project.id), store)
+        for project in list_projects(store)
     ]
 
 

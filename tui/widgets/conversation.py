@@ -17,6 +17,7 @@ from .. import words
 from ..summary_words import summary_rows, summary_title
 from .detail import QUOTE_MARGIN
 from .fact_line import fact_words, status_mark
+from .finder import lit
 from .lines import MUTED, highlighted, muted, text, wrap
 from .prose import code_content, prose_lines
 from .rows import Rows
@@ -56,6 +57,7 @@ class Conversation(Rows[Block]):
         self.store = store
         self.session: Session | None = None
         self.reading = Reading()
+        self.sought = ""  # by find, to the letter
 
     def load(self, session: Session | None) -> None:
         another = not (session and self.session and session.id == self.session.id)
@@ -73,14 +75,28 @@ class Conversation(Rows[Block]):
         """Unfolds whatever hides the event, which may be in a sub-agent."""
         name = ("event", event_id)
         self.reading = Reading({("subagent", session_id), name}, phrases)
+        blocks = []
         for block in self._blocks(self.session) if self.session else ():
+            blocks.append(block)
             if isinstance(block.subject, list) and any(e.id == event_id for e in block.subject):
-                self.reading.unfolded.add(block.name)
-        self.load(self.session)
+                self.reading.unfolded.add(block.name)  # in time for the blocks that come next
+        self.show(blocks)
         produced = facts_by_event(self.store, session_id).get(event_id or 0, ())
         stand_ins = [("fact", event_id, fact.id) for fact in produced]
         if not any(map(self.select, (name, *stand_ins, ("subagent", session_id)))):
             self.action_end(1)
+
+    def show_found(self, sought: str, event: Event | None) -> None:
+        """Reads the session again only if a fold hides the event."""
+        self.sought = sought
+        self._drawn.clear()
+        if event is None:
+            self.view.place(self.view.top)
+            self.repaint()
+            return
+        self.reading.unfolded.add(name := ("event", event.id))
+        if not self.select(name):
+            self.land_on(event.session_id, event.id, [])
 
     def land_on_told(self, fact_id: int) -> None:
         self.reading = Reading({"told"})
@@ -165,6 +181,7 @@ class Conversation(Rows[Block]):
             lines = [text(arrow, _tools_summary(subject, width))]
         else:
             lines = self._event_lines(block, subject, width, unfolded)
+            lines = [lit(line, self.sought) for line in lines] if self.sought else lines
         return [text(NESTING, line) for line in lines] if block.nested else lines
 
     def _event_lines(self, block: Block, event: Event, width: int, unfolded: bool) -> list[Content]:

@@ -1,0 +1,77 @@
+"""Listing projects, and merging two."""
+
+import os
+from argparse import Namespace
+
+from rich.text import Text
+
+from ...core.capture.identity import find_project
+from ...core.curate.facts import require_person
+from ...core.curate.projects import merge_projects, plan_merge
+from ...core.errors import NotFoundError
+from ...core.model import Project
+from ...core.store.counts import count_memory
+from ...core.store.database import Store
+from ...core.store.projects import list_projects, live_fact_ids
+from ...core.store.view import View
+from ...core.text import plural, printable
+from ...hooks.hosts import current_actor
+from ..project_words import merge_outcome, merge_plan
+from . import display, shapes
+from .asking import agreed
+from .context import own_store
+
+
+def projects(options: Namespace) -> None:
+    with own_store() as store:
+        if options.merge:
+            _merge(store, options)
+            return
+        rows = [_shape(store, project) for project in list_projects(store)]
+    if options.json:
+        shapes.emit(rows)
+    elif rows:
+        display.table(map(_row, rows), wide_column=3)
+    else:
+        print("No projects yet. `memtui ingest` reads your agents' history.")
+
+
+def _shape(store: Store, project: Project) -> shapes.Json:
+    sessions = count_memory(store, View(project.id)).sessions
+    return {**vars(project), "sessions": sessions, "facts": len(live_fact_ids(store, project.id))}
+
+
+def _row(project: shapes.Json) -> list[Text]:
+    held = f"{plural(project['sessions'], 'session')}, {plural(project['facts'], 'fact')}"
+    cells = ((f"{project['id']:>3}", "dim"), (project["name"], "bold"), held, project["path"])
+    return [*map(display.text, cells)]
+
+
+def _merge(store: Store, options: Namespace) -> None:
+    require_person(current_actor(), "merge projects")
+    source, into = (_named(store, name) for name in options.merge)
+    merge = plan_merge(store, source, into)
+    if merged := agreed(options, merge_plan(merge), "Merge them?"):
+        merge = merge_projects(store, source, into)
+    if options.json:
+        shapes.emit({**vars(merge), "source": source.path, "into": into.path, "merged": merged})
+    elif merged:
+        display.say(merge_outcome(merge))
+
+
+def _named(store: Store, name: str) -> Project:
+    """By its name, path or id in the list, or by any folder of it."""
+    known = list_projects(store)
+    found = [project for project in known if name in (project.name, project.path)]
+    found = found or [project for project in known if name == str(project.id)]
+    if len(found) > 1:
+        raise NotFoundError(
+            f"{name} names {len(found)} projects. Give an id from `memtui projects`."
+        )
+    folder = os.path.expanduser(name)
+    # Inside a repository, a mistyped name would pass for one of its subfolders.
+    if not found and os.path.isdir(folder):
+        found = [*filter(None, [find_project(store, os.path.abspath(folder))])]
+    if not found:
+        raise NotFoundError(f"There is no project {printable(name)}. `memtui projects` lists them.")
+    return found[0]
