@@ -50,6 +50,8 @@ class Config:
     environment: Values = field(default_factory=dict)
     model: ModelSettings = field(default_factory=ModelSettings)
     vault: VaultSettings = field(default_factory=VaultSettings)
+    theme: str = "dark"
+    keys: Mapping[str, list[str]] = field(default_factory=dict)  # only the app knows the ids
 
     @property
     def general(self) -> Settings:
@@ -91,6 +93,19 @@ def _mode(value: object) -> str:
     if (word := str(value).strip().lower()) not in ("lite", "full"):
         raise ValueError('"lite" or "full"')
     return word
+
+
+def _theme(value: object) -> str:
+    if (word := str(value).strip().lower()) not in ("dark", "light"):
+        raise ValueError('"dark" or "light"')
+    return word
+
+
+def _key_list(value: object) -> list[str]:
+    keys = value if isinstance(value, list) else [value]
+    if not keys or not all(isinstance(key, str) and key for key in keys):
+        raise ValueError('a key in quotes or a list of them, such as "x" or ["j", "down"]')
+    return keys
 
 
 def _number(value: object) -> float:
@@ -170,6 +185,9 @@ KEYS = {
 def load_config(home: Home) -> Config:
     path = home.config_file
     values = _read_toml(path)
+    app, keys = values.pop("app", {}), values.pop("keys", {})
+    if not (isinstance(app, dict) and isinstance(keys, dict)):
+        raise ConfigError(f"{path}: write the theme under [app], and your keys under [keys].")
     sections, model = values.pop("projects", {}), values.pop("model", {})
     if not isinstance(model, dict):
         raise ConfigError(f"{path}: write the model's settings under [model].")
@@ -186,7 +204,18 @@ def load_config(home: Home) -> Config:
     own_model = ModelSettings(**checked_model(model, f"{path}, [model]"))
     kept = VaultSettings(**_checked(vault, VAULT_KEYS, f"{path}, [vault]"))
     config = Config(_checked(values, KEYS, str(path)), projects, model=own_model, vault=kept)
+    looks = _checked(app, {"theme": _theme}, f"{path}, [app]")
+    config = replace(config, keys=_keys_by_id(keys, f"{path}, [keys]"), **looks)
     return with_variables(config, os.environ)
+
+
+def _keys_by_id(table: Values, where: str) -> dict[str, list[str]]:
+    """Without quotes, TOML reads the id `facts.edit` as a table in a table."""
+    flat = {}
+    for name, value in table.items():
+        nested = isinstance(value, dict)
+        flat |= {f"{name}.{part}": v for part, v in value.items()} if nested else {name: value}
+    return {id: _parsed(_key_list, value, f"{where}: {id}") for id, value in flat.items()}
 
 
 def checked_model(values: Values, where: str) -> Values:

@@ -1,19 +1,28 @@
-"""The Textual app. It only sets the stage: the main screen arranges the panes."""
+"""The Textual app: its start, theme and keymap. The main screen arranges the panes."""
 
 import asyncio
 import gc
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from textual import events, work
 from textual.app import App, SystemCommand
 from textual.screen import Screen
+from textual.widgets import Input
 
+from ..core.errors import ConfigError
 from ..core.store.database import Store
 from ..core.store.view import View
-from .keys import declared, key_names
+from ..core.text import printable
+from .keymap import Keymap, checked_keymap, real_names, while_typing
+from .keys import declared
+from .places import Places
 from .screens.main import MainScreen
+from .screens.main_keys import PALETTE, key_scopes
+from .themes import LIGHT, THEMES
 from .widgets.rows import Rows
 
 MOVES = {name for binding in declared(Rows.BINDINGS) for name in binding.key.split(",")}
@@ -24,10 +33,21 @@ class MemtuiApp(App[str]):
 
     TITLE = "memtui"
     CSS_PATH = "app.tcss"
+    BINDINGS = [PALETTE]  # or Textual adds one that can't be remapped
 
-    def __init__(self, store: Store, view: View, is_demo: bool = False) -> None:
-        super().__init__()
+    def __init__(
+        self, store: Store, view: View, is_demo: bool = False, places: Places | None = None
+    ) -> None:
+        if not (plain := bool(os.environ.get("NO_COLOR"))):
+            os.environ.pop("NO_COLOR", None)  # empty means unset, but not to Textual
+        super().__init__(ansi_color=plain or None)  # the terminal's own colours, not greys
+        self.register_theme(LIGHT)
+        self.theme = THEMES[store.config.theme].name
+        self.store, self.places = store, places
+        self.keymap: Keymap = {}
         self.main = MainScreen(store, view, is_demo)
+        self._last_place = places.recall() if places else None
+        self._keys_unchecked = store.config.keys
 
     def get_default_screen(self) -> MainScreen:
         return self.main
@@ -35,21 +55,67 @@ class MemtuiApp(App[str]):
     def on_mount(self) -> None:
         self._finish_starting()
 
+    def on_unmount(self) -> None:
+        if self.places:
+            self.places.keep(self._last_place or self.main.last_place())
+
     @work
     async def _finish_starting(self) -> None:
         drawn = asyncio.Event()
         self.main.call_after_refresh(drawn.set)
         await drawn.wait()
-        await self.main.complete()
+        if self._last_place and self._last_place.pane == self.main.pane.TITLE:
+            self._resume()
+        await self._complete()
+        self._resume()
         if not gc.isenabled():  # the command put it off until now
             gc.freeze()  # or each full collection would walk through every module again
             gc.enable()
 
+    def _resume(self) -> None:
+        place, self._last_place = self._last_place, None
+        if place and self.main.is_active:
+            self.main.resume(place)
+
+    async def _complete(self) -> None:
+        """Keys are checked only now, since that needs every pane."""
+        await self.main.complete()
+        wanted, self._keys_unchecked = self._keys_unchecked, {}
+        if not wanted:
+            return
+        try:
+            self.keymap = checked_keymap(wanted, key_scopes())
+        except ConfigError as error:
+            problem = f"config.toml, [keys]: {error}\nUntil it is fixed, the default keys apply."
+            self.notify(printable(problem), severity="error", timeout=30, markup=False)
+        self.main.reload()
+
     async def on_event(self, event: events.Event) -> None:
-        is_move = isinstance(event, events.Key) and event.key in MOVES
-        if isinstance(event, events.Key | events.MouseDown) and not is_move:
-            await self.main.complete()
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            self._last_place = None  # a key is meant for what is on the screen
+            if self._keys_unchecked or not (isinstance(event, events.Key) and event.key in MOVES):
+                await self._complete()
+            if self.keymap:
+                # Textual lets a remapped letter act even in a text box.
+                keymap = self.keymap
+                if isinstance(self.focused, Input):
+                    keymap = while_typing(keymap)
+                self.set_keymap({id: ",".join(keys) for id, keys in keymap.items()})
         await super().on_event(event)
+
+    def action_toggle_theme(self) -> None:
+        from ..core.config_editing import change_table
+
+        if self.no_color:
+            self.main.tell("NO_COLOR is set, so the terminal's colours apply.", refused=True)
+            return
+        name = "light" if self.current_theme.dark else "dark"
+        self.theme = THEMES[name].name
+        self.store.config = replace(self.store.config, theme=name)
+        try:
+            change_table(self.store.home, "app", {"theme": name})
+        except ConfigError as error:
+            self.main.tell(f"The theme won't be remembered. {error}", refused=True)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for owner in (self.main.pane, self.main) if screen is self.main else ():
@@ -57,7 +123,6 @@ class MemtuiApp(App[str]):
                 if binding.id not in ("palette", "back", "panel.next", "panel.previous"):
                     yield SystemCommand(
                         binding.tooltip.removesuffix("."),
-                        f"Key: {key_names(binding)[0]}",
+                        f"Key: {real_names(binding, owner)[0]}",
                         partial(self.run_action, binding.action, owner),
                     )
-        yield SystemCommand("Change the theme", "Light, dark and others", self.action_change_theme)

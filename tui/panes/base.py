@@ -10,7 +10,7 @@ from textual.widget import Widget
 from ...core.errors import MemtuiError
 from ...core.model import Fact, Receipt, Session
 from ...core.store.database import Store
-from ...core.store.facts import list_receipts
+from ...core.store.facts import facts_by_id, list_receipts
 from ...core.store.tellings import Reached
 from ...core.store.view import View
 from ..widgets.detail import Detail
@@ -36,6 +36,7 @@ class Frame(Protocol):
     store: Store
     view: View
     project_names: dict[int, str]
+    is_demo: bool
 
     def reload(self) -> None: ...
     def go_to(self, target: Fact | Line) -> None: ...
@@ -66,6 +67,17 @@ class Pane(Container):
 
     def copied_text(self) -> str | None:
         raise NotImplementedError
+
+    def copied_markdown(self) -> str | None:
+        """The marked facts, or else the selected item, by its type."""
+        from ..memory_markdown import as_markdown
+
+        items: Sequence[object] = [self.main.selected]
+        if self.main.marked and isinstance(self.main.selected, Fact):
+            items = facts_by_id(self.store, sorted(n for n in self.main.marked if type(n) is int))
+        elif isinstance(focused := self.screen.focused, Rows) and not focused.has_class("reading"):
+            items = [focused.selected]
+        return "\n\n".join(filter(None, (as_markdown(self.store, item) for item in items))) or None
 
     def enter(self) -> None:
         self.give_focus(self.main)

@@ -10,6 +10,7 @@ from textual.widgets import Input, Static
 
 from ...core.errors import MemtuiError
 from ...core.model import Kind
+from ..editor import edited, editor_command
 from ..keys import key
 from ..widgets.bars import KEY
 from ..widgets.lines import MUTED, muted, text
@@ -22,6 +23,7 @@ class Prompt(ModalScreen[None]):
         key("escape", "dismiss", "cancel", "Close without saving.", "prompt.cancel"),
         key("down,tab", "turn_kind(1)", "kind", "Choose the next kind.", "prompt.next"),
         key("up,shift+tab", "turn_kind(-1)", "kind", "Choose the kind before.", "prompt.previous"),
+        key("ctrl+g", "editor", "editor", "Write it in your editor.", "prompt.editor"),
     ]
 
     def __init__(
@@ -44,7 +46,8 @@ class Prompt(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = text(self.heading)
-            dialog.border_subtitle = "⏎ save · esc cancel"
+            editor = " · ctrl+g editor" * bool(editor_command())
+            dialog.border_subtitle = f"⏎ save{editor} · esc cancel"
             if self.context:
                 yield Static(muted(self.context))
             yield self.line
@@ -65,7 +68,23 @@ class Prompt(ModalScreen[None]):
         try:
             self.save(self.line.value, self.kind)
         except MemtuiError as error:
-            self.problem.update(text(str(error)))
-            self.problem.display = True
+            self._complain(str(error))
         else:
             self.dismiss()
+
+    def action_editor(self) -> None:
+        self.line.call_later(self._edit)  # after the letters that are still on their way to it
+
+    def _edit(self) -> None:
+        """The text comes back to the dialog, where it can still be cancelled."""
+        try:
+            self.line.value = edited(self.app, self.line.value)
+        except MemtuiError as error:
+            self._complain(f"{error} Your text is as it was.")
+        else:
+            self.line.cursor_position = len(self.line.value)
+            self._complain("")
+
+    def _complain(self, problem: str) -> None:
+        self.problem.update(text(problem))
+        self.problem.display = bool(problem)

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widget import Widget
 
-from ..keys import key_names
+from ..keymap import real_names
 from .lines import MUTED, text
 
 KEY = "bold $text-accent"
@@ -57,8 +57,10 @@ class ButtonBar(Widget):
                 await self.app.run_action(button.action, button.owner or self.screen)
 
 
-def key_button(binding: Binding, owner: DOMNode, label: str | None = None) -> Button:
-    name = key_names(binding)[0]
+def key_button(
+    binding: Binding, owner: DOMNode, label: str | None = None, typing: bool = False
+) -> Button:
+    name = real_names(binding, owner, typing)[0]
     words = binding.description if label is None else label
     return Button(text(" ", (name, KEY), (f" {words} ", MUTED)), binding.action, owner)
 
