@@ -10,6 +10,7 @@ from .manifests import Manifest, read_checkout, strings, table
 REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)(?=[ \t]*(?:$|[\[<>=!~;@(#\\]))", re.M)
 GO_MODULE = re.compile(r"^(?:require|tool)?[ \t]+([\w.-]+\.\w+/\S+)(?: v\S+)?[ \t]*(//.*)?$", re.M)
 GEM = re.compile(r"""^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)["']""", re.M)
+GEM_EXTRA = re.compile(r"\bgroups?\b.{0,40}\b(?:test|development)\b|\.add_development_")
 MAKE_RULE = re.compile(r"^([\w][\w./ -]*):(?!:?=)", re.M)
 JUST_RECIPE = re.compile(r"^(?:alias +([\w-]+) *:=|@?([\w-]+)(?: [^:\n]*)?:(?!=))", re.M)
 CFG_LIST = re.compile(r"^(?:install_requires|tests_require) *=(.*(?:\n[ \t]+.*)*)", re.M)
@@ -75,8 +76,7 @@ def packages_in(file: Manifest) -> Iterator[Declaration]:
             indirect = "indirect" in (found[2] or "")
             yield Declaration(found[1], file.path, file.line_at(found.start()), "go", indirect)
     elif file.name == "Gemfile" or file.name.endswith(".gemspec"):
-        for found in _matches(GEM, file):
-            yield Declaration(found[1], file.path, file.line_at(found.start()), "ruby")
+        yield from _gems(file)
     elif file.name == "setup.cfg":
         for listed in _matches(CFG_LIST, file):
             for found in [*REQUIREMENT.finditer(listed[1])][:MOST_NAMES]:
@@ -85,6 +85,18 @@ def packages_in(file: Manifest) -> Iterator[Declaration]:
     elif file.name.endswith((".txt", ".in")):
         for found in _matches(REQUIREMENT, file):
             yield Declaration(found[1], file.path, file.line_at(found.start()), "python")
+
+
+def _gems(file: Manifest) -> Iterator[Declaration]:
+    in_extra_group = False
+    for number, line in enumerate(file.text.split("\n")[: MOST_NAMES * 5], 1):
+        is_extra = bool(GEM_EXTRA.search(line)) and "production" not in line
+        if found := GEM.match(line):
+            yield Declaration(
+                found[1], file.path, number, "ruby", is_extra=is_extra or in_extra_group
+            )
+        elif re.match(r"group\b|end\b", line):
+            in_extra_group = is_extra
 
 
 def _pyproject_packages(file: Manifest) -> Iterator[Declaration]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..model import Claim
+from ..model import Claim, Scope
+from .commands import taken_for_granted
 from .signs import WIDTH, Finding
 from .stances import Stance, stances
 from .survey import STYLE_OF, Survey
@@ -19,6 +20,8 @@ class Judgement:
 
 def judge(claim: Claim, seen: Survey) -> Judgement:
     held = stances(claim.text)
+    if all(stance.is_partial for stance in held) and (assumed := taken_for_granted(claim.text)):
+        return _of_command(claim, assumed, seen)
     if claim.negated and not any(stance.denies for stance in held):
         return Judgement()
     if any(stance.topic.is_style for stance in held):  # a language then says where it holds
@@ -36,6 +39,12 @@ def judge(claim: Claim, seen: Survey) -> Judgement:
     stated = frozenset((s.member, s.number) for s in held if not (s.denies or s.is_partial))
     best_first = sorted(zip(held, known, strict=True), key=lambda pair: pair[0].topic.is_language)
     return Judgement(tuple(finding for _, (_, finding) in best_first), states=stated)
+
+
+def _of_command(claim: Claim, assumed: Stance, seen: Survey) -> Judgement:
+    """A lock file confirms no rule. Nor may it override a global one, which would go unsaid."""
+    verdict = None if claim.scope is Scope.GLOBAL else _of_tool(assumed, [assumed], seen)
+    return Judgement(against=(verdict[1],)) if verdict and not verdict[0] else Judgement()
 
 
 def _of_tool(stance: Stance, held: list[Stance], seen: Survey) -> Verdict:

@@ -34,7 +34,9 @@ def analyze_if_changed(store: Store, project_id: int, root: str | Path) -> Repor
 
 
 def _mark(store: Store, project_id: int, files: object) -> bytes:
-    query = f"SELECT id, text, status, scope FROM facts f WHERE {View(project_id).facts('f')}"
+    """With what is borne out, since `analyze` in another worktree may have changed that."""
+    query = f"""SELECT id, text, status, scope, id IN (SELECT fact_id FROM confirmations)
+        FROM facts f WHERE {View(project_id).facts("f")}"""
     return hashlib.sha256(repr((files, store.tuples(query))).encode()).hexdigest().encode()
 
 

@@ -14,6 +14,7 @@ class Report:
     added: list[Fact] = field(default_factory=list)
     confirmed: list[Fact] = field(default_factory=list)  # all that the repository bears out
     contradicted: list[Fact] = field(default_factory=list)  # each is in an open conflict
+    overridden: list[Fact] = field(default_factory=list)  # global, and not told in this project
     withdrawn: list[Fact] = field(default_factory=list)
     evidence: dict[int, Finding] = field(default_factory=dict)  # for or against, by a fact's id
     files_read: int = 0

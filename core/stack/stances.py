@@ -17,6 +17,11 @@ _TOKEN = re.compile(
 )
 _REASON = re.compile(r"[,;]? \(?(?:because|so|since it|as it)\b.*")
 _REPHRASINGS = {
+    r"^(?:remember to|(?:make|be) sure to|you (?=should|must)|(?:the|our) team (?=uses))": "",
+    r"\bstick (?:to|with)\b": "use",
+    r"^(?:we |always )?prefer (\S+) (?:over|to) ": r"use \1 not ",
+    r"\b(?:to run|for(?: all| running)?) scripts\b": "to run",
+    r"\b(npm|yarn) commands\b": r"\1 only",
     r" or (?:later|newer|higher|above)\b": "+",
     r"\b(?:instead of|rather than|no longer|do not|does not|don't|doesn't|dont)\b": "not",
     r"\b(is|are)n't\b": r"\1 not",
@@ -31,7 +36,7 @@ _PLAIN_WORDS = """we our the this a an is are use uses using always only all eve
     project repo repository codebase code app application stack here now currently for with in on
     via by as at of to and or but it its please must should written built run runs running switched
     moved migrated upgraded chose picked decided standardized exclusively just anymore handles
-    requires targets target keep formerly"""
+    requires targets target keep formerly monorepo"""
 _PLAIN = set(_PLAIN_WORDS.split())
 # "Don't run pytest" and "never npm install" are rules about a tool that is in use.
 _ERRANDS = {"run", "running", "install", "installing", "add", "ci", "sync", "build", "keep"}
@@ -44,7 +49,7 @@ _FOR_A_PURPOSE = re.compile(
     rf"|{_ABOUT} (?:is|uses?|runs? on|lives? in|(?:is|are) (?:in|on|(?:stored|kept|written) in"
     rf"|built (?:with|on)))(?: now)? @|we (?:store|keep) {_ABOUT} in @)(?: now)?[.!]?"
 )
-_UNSURE = re.compile(
+UNSURE = re.compile(
     r"\b(?:not|never|no|if|when|maybe|may|might|will|would|could|plan\w*|next|old|legacy"
     r"|problem|slow\w*|goal|option|alternative|fallback|nothing|none|nobody)\b"
 )
@@ -142,7 +147,7 @@ def _numbered(found: list[Stance], clause: list[re.Match[str]]) -> list[Stance] 
 def _for_a_purpose(text: str, said: str, tokens: list[re.Match[str]]) -> list[Stance]:
     """As in "orders are stored in Postgres"."""
     names = [token for token in tokens if token["name"]]
-    if len(names) != 1 or _UNSURE.search(said):
+    if len(names) != 1 or UNSURE.search(said):
         return []
     member, rest = SPELLINGS[names[0][0]], said[names[0].end() :]
     topic, version = TOPICS_OF[member][0], re.match(r" v?([0-9]+(?:\.[0-9]+)*)\b", rest)

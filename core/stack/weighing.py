@@ -156,9 +156,10 @@ class Weighing:
             reason = f"the {finding.member} version" if is_version else finding.topic.name
             record_clash(self.action, side, fact, reason)
         fact = get_fact(self.store, fact.id)
-        is_open = self.store.tuples(query, sorted((side.id, fact.id))) == [("open",)]
-        if is_open and fact.id not in self.report.evidence:
-            self.report.contradicted.append(fact)
+        (state,) = self.store.db.execute(query, sorted((side.id, fact.id))).fetchone()
+        listed = {"open": self.report.contradicted, "override": self.report.overridden}
+        if state in listed and fact.id not in self.report.evidence:
+            listed[state].append(fact)
             self.report.evidence[fact.id] = finding
 
 

@@ -90,6 +90,21 @@ def test_what_only_the_tests_need_is_not_the_choice(tmp_path):
     manifest = package("pg", devDependencies={"sqlite3": "5", "express": "4"})
     found = texts(write(tmp_path, {"package.json": manifest}))
     assert found == ["The project uses Node.js.", "The database is PostgreSQL."]
+    gems = 'group :development, :test do\n  gem "sqlite3"\nend\ngem "pg"\n'
+    found = texts(write(tmp_path / "ruby", {"Gemfile": gems}))
+    assert found == ["The project uses Ruby.", "The database is PostgreSQL."]
+
+
+def test_a_stale_command_is_disputed_and_a_global_choice_overridden(store, repo):
+    for text in ("Always use yarn", "Run `yarn lint` before pushing"):
+        remember(store, text, repo.id, everywhere=True)
+    repo.say("Run `npm test` before committing", "Run `pnpm build` before a release")
+    report = repo.verify({"pnpm-lock.yaml": ""})
+    assert [fact.text for fact in report.confirmed] == [PNPM]
+    assert [fact.text for fact in report.overridden] == ["Always use yarn"]
+    (stale,) = report.contradicted
+    edit(store, stale, text="Run `pnpm test` before committing")
+    assert not repo.verify().contradicted and not repo.conflicts
 
 
 def test_a_formatters_setting_disputes_a_convention(repo):
@@ -225,6 +240,8 @@ def test_the_worker_looks_again_only_after_a_change(store, repo):
     assert look().added and look() is None
     repo.say("We use yarn")
     assert look().contradicted and look() is None
+    verify_stack(store, repo.id, write(repo.root.parent / "worktree", {"yarn.lock": ""}))
+    assert [fact.text for fact in look().confirmed] == [PNPM]
     write(repo.root, {"go.mod": "go 1.22"})
     pause(store, Pause(project_id=repo.id))
     assert look() is None

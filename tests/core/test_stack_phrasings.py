@@ -41,6 +41,15 @@ Always use yarn
 The package manager is Yarn.
 Install dependencies with `npm install`
 Use npm for everything
+Run `npm test` before committing
+Before pushing, always run npm run lint
+Start the dev server with `yarn dev --open`
+Run `poetry install` after pulling
+The lock file is package-lock.json
+Stick with npm for installs
+Prefer npm over pnpm
+Make sure to use npm
+This is a yarn monorepo
 Never use pnpm
 We don't use pnpm anymore
 pnpm is not used here
@@ -75,7 +84,17 @@ Never commit the npm token
 Install pnpm with npm
 Install uv with pip
 Use uv pip install
-Run the tests with npm test
+Run `pnpm test` before committing
+Don't run npm test, run pnpm test
+Use `pnpm test` instead of `npm test`
+Install the CLI with `npm install -g vercel`
+Users install it with `npm install shop`
+Run `npm test` in the docs folder
+Build the docs with `npm run build`
+Run `npm test` if pnpm is missing
+`npm install` breaks the lock file
+Never commit package-lock.json
+Use npm scripts
 Never run pnpm install
 Don't run pytest
 Don't use pnpm in CI

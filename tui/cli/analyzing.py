@@ -65,6 +65,7 @@ def _shape(report: Report, dry_run: bool) -> shapes.Json:
         ],
         "confirmed": [checked(fact) for fact in _others_confirmed(report)],
         "contradicted": [checked(fact) for fact in report.contradicted],
+        "overridden": [checked(fact) for fact in report.overridden],
         "retired": [{"id": fact.id, "text": fact.text} for fact in report.withdrawn],
         "files_read": report.files_read,
         "skipped": [{"file": path, "why": why} for path, why in report.unreadable.items()],
@@ -93,6 +94,7 @@ def _show(report: Report, root: str, dry_run: bool) -> None:
     for state, style, facts in (
         ("confirmed", "green", _others_confirmed(report)),
         ("disputed", "red", report.contradicted),
+        ("overridden", "yellow", report.overridden),
         ("retired", "yellow", report.withdrawn),
     ):
         for fact in facts:

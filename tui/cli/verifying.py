@@ -55,6 +55,7 @@ def _groups(one: verifying.Verification) -> dict[str, list[Fact]]:
     return {
         "stale": one.stale,
         "contradicted": one.stack.contradicted,
+        "overridden": one.stack.overridden,
         "renamed": one.moved,
         "added": one.stack.added,
         "withdrawn": one.stack.withdrawn,
@@ -76,6 +77,9 @@ def _print_verification(store: Store, one: verifying.Verification) -> None:
         for fact in facts:
             links = links_of(store, fact.id) if name in ("stale", "renamed") else []
             _print_fact(fact, [k for k in links if (k.gone_at if name == "stale" else k.renamed)])
+            if name in ("contradicted", "overridden"):
+                found = one.stack.evidence[fact.id]
+                say((f"{found.path} {found.saying}", "yellow"), indent=5)
     unread = [f"Couldn't read {path}: {why}." for path, why in one.stack.unreadable.items()]
     for problem in unread + one.problems:
         say((problem, "yellow"))
