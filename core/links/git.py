@@ -22,6 +22,7 @@ VARIABLES = {
 CHANGES = ("-z", "-M", "--name-status", "--diff-filter=RD", "--no-ext-diff", "--no-textconv")
 CHANGES_ONLY = (*CHANGES, "--ignore-submodules")
 MOST_COMMITS = 300
+MOST_BRANCHES = 5
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # only Windows has it
 
 Step = tuple[str, str | None]  # a path, and what it became; None if it was deleted
@@ -74,6 +75,22 @@ class Git:
         if self.run("merge-base", "--is-ancestor", commit, "HEAD") is not None:
             return False
         return bool(self.run("for-each-ref", "--count=1", "--contains", commit, "refs/heads"))
+
+    def unmerged_from(self, commit: str) -> list[str]:
+        """The tips of the latest branches that went on from a commit, and aren't merged here."""
+        if not _is_a_hash(commit):
+            return []
+        latest = (f"--count={MOST_BRANCHES}", "--sort=-committerdate", "--format=%(objectname)")
+        tips = self.run(
+            "for-each-ref", *latest, "--contains", commit, "--no-merged=HEAD", "refs/heads"
+        )
+        return (tips or b"").decode().split()
+
+    def content(self, commit: str, path: str) -> bytes | None:
+        return self.run("cat-file", "blob", f"{commit}:{path}")
+
+    def holds(self, commit: str, path: str) -> bool:
+        return self.run("cat-file", "-e", f"{commit}:{path}") is not None
 
     def committed_since(self, commit: str) -> list[Step]:
         """Commit by commit, since a file that was renamed and then rewritten resembles nothing."""

@@ -29,6 +29,7 @@ class Locator:
         self._renames = Renames(self.tree)
         self._definitions = cache(lambda name: definitions_named(store, project_id, name))
         self._elsewhere = cache(self.tree.git.is_on_another_branch)
+        self._unmerged = cache(self.tree.git.unmerged_from)
 
     def find(self, name: Name, last: Link | None) -> Place | None:
         """What was once linked stays that kind of thing."""
@@ -47,15 +48,27 @@ class Locator:
         """For a link that `find` didn't find. False when its absence proves nothing."""
         if last.kind is Target.SYMBOL:
             # A syntax error hides a definition from the map, but not its name from the file.
-            word = re.escape(split_name(last.name)[1]).encode()
-            lingers = re.search(rb"\b%b\b" % word, self.tree.read(last.path))
+            lingers = _is_named_in(last, self.tree.read(last.path))
             if lingers or self._definitions(last.name) is None:
                 return False
         elif last.kind not in PATHS:
             was_read = last.path in self._declared.manifests or not self.tree.has(last.path)
             if not (was_read and self._declared.is_whole):
                 return False
-        return not self._elsewhere(last.seen_in) and not self.tree.git.timed_out
+        is_elsewhere = self._elsewhere(last.seen_in) or self._went_to_a_branch(last)
+        return not is_elsewhere and not self.tree.git.timed_out
+
+    def _went_to_a_branch(self, last: Link) -> bool:
+        """It was uncommitted when last seen, and has since been committed on another branch."""
+        git = self.tree.git
+
+        def has_it(commit: str) -> bool:
+            if last.kind in PATHS:
+                return git.holds(commit, last.path)
+            return _is_named_in(last, git.content(commit, last.path) or b"")
+
+        tips = [] if last.gone_at else self._unmerged(last.seen_in)
+        return bool(tips) and not has_it(last.seen_in) and any(map(has_it, tips))
 
     def _path(self, name: Name, kind: Target, last: Link | None) -> Place | None:
         tree, wanted = self.tree, name.as_path
@@ -105,3 +118,9 @@ class Locator:
             for name in names:
                 index.setdefault(normal(name), []).append(package)
         return index
+
+
+def _is_named_in(link: Link, content: bytes) -> bool:
+    name = split_name(link.name)[1] if link.kind is Target.SYMBOL else link.name
+    flags = re.IGNORECASE if link.kind is Target.PACKAGE else re.NOFLAG
+    return bool(re.search(rb"(?<!\w)%b(?!\w)" % re.escape(name).encode(), content, flags))

@@ -296,3 +296,15 @@ def test_the_commands(repo):
         assert "Gone: file src/db.py" in memtui(*command, cwd=repo.root).stdout
     shutil.move(repo.root, repo.root.with_name("away"))
     assert "no checkout" in memtui("verify", "--project", repo.root, code=1).stderr
+
+
+def test_work_that_was_committed_on_a_branch_after_the_last_look_is_not_gone(store, tmp_path):
+    repo = Checkout(store, tmp_path / "shop", {"package.json": "{}", "old.py": source("old")})
+    repo.git("switch", "-c", "flags")
+    repo.write({"src/flags.ts": "on", "package.json": '{"dependencies": {"zod": "3"}}'})
+    fact = repo.learn("Flags in src/flags.ts and old.py are checked with zod")
+    assert len(repo.links(fact)) == 3
+    repo.commit()
+    repo.git("switch", "main")
+    repo.remove("old.py")
+    assert [*repo.check(fact).missing] == ["old.py"]
