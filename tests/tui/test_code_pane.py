@@ -29,7 +29,9 @@ def listed(driver):
 async def test_ask_about_a_path_then_confirm_what_is_stale(store, repo):
     queries = repo.facts[0]
     async with running(store, repo.view) as driver:
-        await driver.press("9")
+        await driver.press("9", "8")
+        assert driver.pane == "Brief"
+        await driver.press("9", "f")
         assert listed(driver) == [TEXTS[0], TEXTS[2], TEXTS[1]]
         await driver.type("api/a")
         assert listed(driver) == [TEXTS[1]]
@@ -48,4 +50,4 @@ async def test_ask_about_a_path_then_confirm_what_is_stale(store, repo):
 def test_screen(snap_compare, store, repo):
     repo.check(repo.facts[0])
     app = MemtuiApp(store, repo.view)
-    assert snap_compare(app, terminal_size=(80, 24), press=["9", "escape"])
+    assert snap_compare(app, terminal_size=(80, 24), press=["9"])

@@ -3,11 +3,13 @@
 import pytest
 from stack_trees import compose, write
 
-from driving import running
+from driving import NOW, running
 from memtui.core.capture.identity import ensure_project
 from memtui.core.curate.remember import remember
 from memtui.core.stack.keeping import verify_stack
-from scenes import SMALL
+from memtui.core.store.view import View
+from memtui.tui.app import MemtuiApp
+from scenes import SMALL, stage
 from support import facts, memtui, memtui_json, statuses
 
 
@@ -39,3 +41,13 @@ async def test_the_pane_shows_the_side_that_the_repository_supports(store, root)
         assert "Suggested: the older, as the repository" in app.screen
         await app.press("a")
     assert statuses(store)["Orders are stored in MySQL"] == "rejected"
+
+
+def test_screen(snap_compare, store, root, monkeypatch):
+    monkeypatch.setattr("memtui.core.clock.now", lambda: NOW)
+    project_id = ensure_project(store, str(root)).id
+    for name in ("PostgreSQL", "MySQL"):
+        remember(store, f"Orders are stored in {name}", project_id)
+    verify_stack(store, project_id, root)
+    app = MemtuiApp(store, View(project_id))
+    assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: stage(pilot, ["2"]))

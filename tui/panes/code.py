@@ -29,7 +29,7 @@ from ..widgets.rows import Heading, Rows
 from .base import Frame, Line, Pane, dotted
 
 EMPTY = (
-    "Type a path, or the name of a function, a package or a script.\n\n"
+    "Press f and type a path, or the name of a function, a package or a script.\n\n"
     "Facts that name something in the repository are listed here. None does yet."
 )
 Item = Related | Definition | Session
@@ -42,6 +42,7 @@ class Relinked(Message):
 class CodePane(Pane):
     TITLE = "Code"
     BINDINGS = [
+        key("f", "find", "find", "Type a path or a name.", "code.find"),
         key("enter", "open", "open", "Go to that fact, or that session.", "code.open"),
         key("a", "confirm", "confirm", "Confirm the fact: it still holds.", "code.confirm"),
         key("x", "reject", "reject", "Reject the fact: it no longer holds.", "code.reject"),
@@ -52,7 +53,7 @@ class CodePane(Pane):
         self.detail = Detail("subject")
         self.rows: Rows[Item] = Rows(self._draw, _identify, self._moved, id="related")
         self.box = QueryBox(self.rows.action_step, lambda typed: (typed, []))
-        self.box.placeholder = "A path or a name"
+        self.box.placeholder = "f finds a path or a name"
         self.shown = ""
 
     @property
@@ -64,8 +65,11 @@ class CodePane(Pane):
         yield Container(self.rows, self.detail, classes="split")
 
     def enter(self) -> None:
-        self.give_focus(self.box)
+        super().enter()
         self._look_again(self.frame.view)
+
+    def action_find(self) -> None:
+        self.give_focus(self.box)
 
     def step_back(self) -> bool:
         if self.screen.focused is self.box:
