@@ -2,7 +2,7 @@
 
 import pytest
 
-from driving import running
+from driving import NOW, running
 from memtui.core.capture.identity import find_project
 from memtui.core.capture.pauses import Pause, open_pauses, pause
 from memtui.core.capture.tombstones import bury_wording, is_buried_wording
@@ -11,8 +11,11 @@ from memtui.core.curate.projects import merge_projects
 from memtui.core.curate.undo import undo
 from memtui.core.model import Authority, Status
 from memtui.core.store.projects import list_projects
+from memtui.core.store.view import EVERYTHING
 from memtui.core.upkeep.checks import check_store
 from memtui.hooks.lookup import project_id
+from memtui.tui.app import MemtuiApp
+from scenes import SMALL, stage
 from support import SHOP, fact_about, facts, memtui, memtui_json, repository
 
 OLD = "/home/dev/old"
@@ -82,3 +85,12 @@ async def test_merging_from_the_picker(store, two):
         await app.press("y")
         assert app.toast.startswith("Merged old into shop")
         assert app.main.view.project_id == two[1].id and "2 sessions" in app.screen
+
+
+def test_the_plan(snap_compare, store, said, monkeypatch):
+    monkeypatch.setattr("memtui.core.clock.now", lambda: NOW)
+    said("We use Go.", "We use Postgres.", days_ago=3)
+    said("We use Go.", "We use MySQL.", cwd=OLD, days_ago=2)
+    keys = ["w", *"old", "ctrl+t", "enter"]
+    app = MemtuiApp(store, EVERYTHING)
+    assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: stage(pilot, keys))

@@ -96,7 +96,9 @@ async def test_find_counts_and_reaches_what_is_folded(store, logs):
         assert "no match" not in app.screen and app.main.pane.conversation.has_keys
 
 
-async def test_a_session_and_a_line_as_markdown(store, logs):
+async def test_a_session_and_a_line_as_markdown(store, logs, monkeypatch):
+    copied = []
+    monkeypatch.setattr("pyperclip.copy", copied.append)
     log = Transcript(logs).prompt("fix *all* of it").run("make", "a ``` b", failed=True)
     log.reply("Try:\n```python\nprint(1)").prompt("thanks \x1b[2J")
     ingest(store, [logs])
@@ -106,6 +108,6 @@ async def test_a_session_and_a_line_as_markdown(store, logs):
     assert code[0] == "make\n" and "a ``` b" in code[1] and code[2] == "print(1)\n"
     assert shown.startswith("# fix \\*all\\* of it\n") and "\x1b" not in shown
     async with running(store) as app:
-        assert app.main.pane.copied_markdown() == shown.removesuffix("\n")
-        await app.press("enter", "j")
-        assert app.main.pane.copied_markdown().startswith("```sh\nmake\n```")
+        await app.press("Y", "enter", "j", "Y")
+        assert copied[0] == shown.removesuffix("\n")
+        assert copied[1].startswith("```sh\nmake\n```")

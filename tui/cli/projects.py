@@ -43,8 +43,8 @@ def _shape(store: Store, project: Project) -> shapes.Json:
 
 def _row(project: shapes.Json) -> list[Text]:
     held = f"{plural(project['sessions'], 'session')}, {plural(project['facts'], 'fact')}"
-    cells = ((f"{project['id']:>3}", "dim"), (project["name"], "bold"), held, project["path"])
-    return [*map(display.text, cells)]
+    number, name = (f"{project['id']:>3}", "dim"), (project["name"], "bold")
+    return [display.text(cell) for cell in (number, name, (held, ""), (project["path"], "dim"))]
 
 
 def _merge(store: Store, options: Namespace) -> None:

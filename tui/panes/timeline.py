@@ -243,7 +243,7 @@ class TimelinePane(Pane):
         self.conversation.border_subtitle = text(self._about(session)) if session else None
         self.find_box.border_title = finder.count if finder and finder.sought else None
         if finder and finder.sought:
-            found = dotted(f"“{one_line(finder.sought, 16)}”", finder.count, "n next", "N previous")
+            found = dotted(f"“{one_line(finder.sought, 16)}”", finder.count, "n/N")
             self.conversation.border_subtitle = text(found)
 
     def _about(self, session: Session) -> str:
