@@ -102,7 +102,7 @@ def _theme(value: object) -> str:
 
 
 def _key_list(value: object) -> list[str]:
-    keys = value if isinstance(value, list) else [value]
+    keys: list[Any] = value if isinstance(value, list) else [value]
     if not keys or not all(isinstance(key, str) and key for key in keys):
         raise ValueError('a key in quotes or a list of them, such as "x" or ["j", "down"]')
     return keys
@@ -211,7 +211,7 @@ def load_config(home: Home) -> Config:
 
 def _keys_by_id(table: Values, where: str) -> dict[str, list[str]]:
     """Without quotes, TOML reads the id `facts.edit` as a table in a table."""
-    flat = {}
+    flat: dict[str, object] = {}
     for name, value in table.items():
         nested = isinstance(value, dict)
         flat |= {f"{name}.{part}": v for part, v in value.items()} if nested else {name: value}

@@ -66,4 +66,6 @@ def _run(command: list[str]) -> str:
         return f"didn't start: {error.strerror}"
     finally:
         signal.signal(signal.SIGINT, before)
+    if status < 0:
+        return "was stopped by a signal"
     return f"ended with status {status}" if status else ""
