@@ -87,7 +87,7 @@ def ending(done: Mapping[tuple[str, Move], int], more: bool) -> str:
             lines.append(f"  {plural(counts.total(), noun)}: {how}")
     onward = "More is waiting: ⏎ starts another round." if more else "Nothing else needs you."
     changed = any(verb != SKIPPED for verb, _ in done)
-    undo = " u takes back your last answer." * changed
+    undo = " u takes back your last change." * changed
     return "\n".join(("This round is done.", "", *lines, "", onward + undo))
 
 
@@ -112,7 +112,7 @@ def effect(store: Store, suggestion: Suggestion) -> str:
             return f"Accepting keeps fact {advice.keep.id}, as {advice.because}."
         return f"No side is suggested, so settle it with `memtui resolve {conflict.id}`."
     if suggestion.move is Move.PROPOSAL:
-        return f"Accepting makes it a {suggestion.facts[0].kind} for {place(store, suggestion)}."
+        return f"Accepting puts it in force for {place(store, suggestion)}."
     return {
         Move.MERGE: "Accepting keeps the first wording, with the other as its alias.",
         Move.PROMOTE: "Accepting makes them one fact for all projects.",

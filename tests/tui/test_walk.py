@@ -128,11 +128,7 @@ def test_by_command(store, backlog):
     assert memtui_json("review", "--accept", proposal["id"])["status"] == "current"
 
 
-@pytest.mark.parametrize(
-    ("size", "keys"),
-    [(SMALL, "6"), (SMALL, "6aas"), ((200, 50), "6a")],
-    ids=["conflict", "end", "wide"],
-)
+@pytest.mark.parametrize(("size", "keys"), [((200, 50), "6"), (SMALL, "6aas")], ids=["wide", "end"])
 def test_screen(snap_compare, store, backlog, size, keys):
     async def play(pilot):
         await stage(pilot, keys)

@@ -115,8 +115,9 @@ class ReviewPane(Settling):
         self._replaced_at = None
 
     def copied_text(self) -> str | None:
-        chosen = self.rows.selected
-        return chosen and ("\n".join(fact.text for fact in chosen.facts) or chosen.text)
+        if (chosen := self.rows.selected) is None:
+            return None
+        return "\n".join(fact.text for fact in chosen.facts) or chosen.text
 
     def conflict(self) -> Conflict | None:
         chosen = self._question("settled")
