@@ -37,7 +37,7 @@ def overrider(store: Store, view: View, key: str) -> str:
     if key in store.config.environment:
         return f"MEMTUI_{key.upper()}"
     differs = getattr(in_effect(store, view), key) != getattr(saved(store), key)
-    return "this project's own setting" * differs
+    return "this project's own setting" if differs else ""
 
 
 def switch_mode(store: Store, view: View) -> str:

@@ -14,7 +14,7 @@ from memtui.core.store.tellings import Telling, record_tellings
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY, View
 from support import SHOP, facts
 
-COMMENTED = '# Mine.\nmode = "lite"  # for now\n\n[model]\n# Cheap.\ndaily_calls = 3\n'
+COMMENTED = '# Mine.\nmode = "lite"  # for now\n\n# Own.\n[model]\n# Cheap.\ndaily_calls = 3\n'
 
 
 def test_the_figures_follow_the_store_and_read_no_event(store, said):
@@ -44,8 +44,19 @@ def test_a_change_keeps_comments_and_takes_effect(store):
     settings.set_budget(store, EVERYTHING, " 1200 ")
     kept = store.home.config_file.read_text().splitlines()
     assert set(COMMENTED.replace("lite", "full").splitlines()) < set(kept)
+    assert kept[kept.index("[model]") - 1] == "# Own."
     assert store.config == load_config(store.home)
     assert (store.config.general.mode, store.config.general.max_tokens) == ("full", 1200)
+
+
+@pytest.mark.parametrize(
+    "text", ["# Only this", "minimize = true", "model.name = 'm'", "# Own.\r\n[model]\r\n"]
+)
+def test_a_new_setting_fits_into_any_file(store, text):
+    store.home.config_file.write_bytes(text.encode())
+    settings.set_budget(store, EVERYTHING, "5")
+    assert store.config.general.max_tokens == 5
+    assert text.encode() in store.home.config_file.read_bytes()
 
 
 @pytest.mark.parametrize("given", ["", "lots", "-1", "1.5", "inf", "nan", "1e30"])

@@ -14,10 +14,11 @@ from .. import words
 from .lines import MUTED, fit, muted, spread, text, wrap
 
 RISING = " ▁▂▃▄▅▆▇█"
-WIDENING = " ▏▎▍▌▋▊▉"
+THICK, THIN = "▏▎▍▌▋▊▉█", "╸━"  # a cell, by growing parts. Thick bars need a line between them
 TINTS = ("$text-primary", "$text-accent", "$text-success", "$text-secondary")
 LONGEST_LABEL = 15
-TALL_ENOUGH = 4  # spare lines, for the columns of all agents together
+LEAST_SCALE = 2  # or one session a day would fill the box
+TALL_ENOUGH = 3  # spare lines, for the columns of all agents together
 Draw = Callable[[int, int], list[Content]]
 
 
@@ -78,10 +79,10 @@ def bars(rows: Sequence[Bar], footnote: str = "") -> Draw:
         room, most = max(width - margin - digits - 2, 1), max(r.amount for r in rows) or 1
         notes = wrap(muted(footnote), width) if footnote else []
         spaced = 2 * len(rows) + len(notes) <= height
-        lines = []
+        lines, parts = [], THICK if spaced else THIN
         for row in rows:
-            whole, part = divmod(ceil(row.amount / most * room * 8), 8)
-            bar = ("█" * whole + WIDENING[part].strip()).ljust(room)
+            whole, part = divmod(ceil(row.amount / most * room * len(parts)), len(parts))
+            bar = (parts[-1] * whole + parts[part - 1] * bool(part)).ljust(room)
             number = (row.shown.rjust(digits), "bold" if row.amount else MUTED)
             lines.append(text(row.label.ljust(margin + 1), (bar, row.style), " ", number))
             lines += [text("")] * spaced
@@ -125,7 +126,7 @@ def calendar(series: Mapping[str, Counter[int]], days: int) -> Draw:
                 name, totals = "All", [sum(day) for day in zip(*columns.values(), strict=True)]
             most = max(totals)
             for level in reversed(range(spare)):
-                drawn = _columns(totals, most, cell, TINTS[0], level, spare)
+                drawn = _columns(totals, max(most, LEAST_SCALE), cell, TINTS[0], level, spare)
                 lines.append(line("", drawn) if level else line(name, drawn, short(sum(totals))))
         tallest = max((max(values) for values in columns.values()), default=1)
         for number, (name, values) in enumerate(columns.items(), bool(lines)):

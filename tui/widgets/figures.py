@@ -7,7 +7,6 @@ from textual.containers import Horizontal, Vertical
 
 from ...core.model import Status
 from ...core.overview.figures import TRUST_BANDS, Figures
-from ...core.text import plural
 from ...core.transcripts.labels import agent_label
 from ..plans import size
 from ..words import STATUS_MARKS
@@ -16,6 +15,7 @@ from .fact_line import STATUS_STYLES
 from .lines import MUTED
 
 TOKENS_NOTE = "Estimated, at four characters a token."
+SPACE_NOTE = "Press A to archive old logs."
 STATUS_ORDER = sorted(Status, key=lambda status: status is not Status.CURRENT)
 
 
@@ -24,6 +24,7 @@ class FigureCharts(Vertical):
     FigureCharts {
         height: 2fr;
         Horizontal { height: 1fr; }
+        #holdings { max-height: 12; }
         #activity { width: 66fr; }
         #tokens, #space { width: 34fr; }
         #statuses { width: 36fr; }
@@ -39,7 +40,7 @@ class FigureCharts(Vertical):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.activity, self.tokens)
-        yield Horizontal(self.statuses, self.trust, self.space)
+        yield Horizontal(self.statuses, self.trust, self.space, id="holdings")
 
     def say(self, message: str) -> None:
         for chart in self.query(Chart):
@@ -52,8 +53,7 @@ class FigureCharts(Vertical):
         rows = [Bar(name, count, f"~{short(count)}") for name, count in tokens.items()]
         self.tokens.show(bars(rows, TOKENS_NOTE), "all projects")
         rows = [Bar(name, used, size(used), "$text-accent") for name, used in figures.space.items()]
-        held = f"{plural(figures.events, 'event')}. A archives old ones."
-        self.space.show(bars(rows, held), f"{size(sum(figures.space.values()))} in all")
+        self.space.show(bars(rows, SPACE_NOTE), f"{size(sum(figures.space.values()))} in all")
 
     def _show_activity(self, figures: Figures, days: int) -> None:
         series = {

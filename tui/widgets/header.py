@@ -77,7 +77,7 @@ class TopBar(ButtonBar):
         least = 3 + sum(form.cell_length for form in self.model_states[-1:])
         brief_state = self.states[len(self.states) // 2].cell_length if self.states else 0
         wanted = min(Content(self.project).cell_length, SHORT_PROJECT) + max(0, brief_state - 3)
-        room = self.size.width - len(" ▾  ")
+        room = self.size.width - len(" ▾  ") - 1  # a gap, or the last tab runs into the state
         tabs = self._tabs(room - least - wanted)
         room -= _width(tabs)
         project = one_line(self.project, max(4, min(LONGEST_PROJECT, room - least)))
