@@ -1,0 +1,20 @@
+"""Textual's command palette, made safe for a key that is pressed twice."""
+
+from textual import on
+from textual.await_complete import AwaitComplete
+from textual.command import CommandPalette
+from textual.message import Message
+from textual.widgets import Input, OptionList
+
+
+class Palette(CommandPalette):
+    """Keys that were queued as it closed would run the command again, and close another screen."""
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def _ignore_once_closed(self, choice: Message) -> None:
+        if not self.is_active:
+            choice.stop().prevent_default()
+
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
