@@ -81,6 +81,8 @@ def _recognise(store: Store, folder: str, repository: Repository | None) -> int 
 
 def _has_other_remote(store: Store, project_id: int, repository: Repository) -> bool:
     """Two clones of one template part ways when either is given its own remote."""
+    if project_id in _marked(store, [f"merged-remote:{repository.remote}"]):
+        return False  # the person said that they are one
     original = _repository_of(store, project_id)
     return bool(original and original.remote and repository.remote not in (None, original.remote))
 

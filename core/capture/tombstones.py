@@ -32,9 +32,14 @@ def bury_wording(store: Store, fact_id: int) -> None:
 
 
 def is_buried_wording(store: Store, project_id: int, text: str) -> bool:
-    (uid,) = store.db.execute("SELECT uid FROM projects WHERE id = ?", (project_id,)).fetchone()
+    """Here, or in a project that was since merged into this one."""
+    uids = store.tuples(
+        """SELECT uid FROM projects WHERE id = ? UNION ALL
+        SELECT substr(mark, 5) FROM project_marks WHERE project_id = ? AND mark GLOB 'was:*'""",
+        (project_id, project_id),
+    )
     query = "SELECT 1 FROM removed_events WHERE uid = ?"
-    return bool(store.db.execute(query, (_wording_mark(uid, text),)).fetchone())
+    return any(store.tuples(query, (_wording_mark(uid, text),)) for (uid,) in uids)
 
 
 def _wording_mark(project_uid: str, text: str) -> bytes:

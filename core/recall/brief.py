@@ -107,13 +107,17 @@ def _entries(db: sqlite3.Connection, facts: list[Known]) -> list[Entry]:
     return conflicts + [[fact] for fact in facts if fact.id not in paired]
 
 
-def _priority(entry: Entry) -> tuple[bool, bool, bool, float, int, int]:
-    """Pinned facts, then rules, then conflicts; within each, the most trusted and cited."""
+def _priority(entry: Entry) -> tuple[bool, bool, bool, bool, float, int, int]:
+    """Pinned facts, then rules, then conflicts; within each, the most trusted and cited.
+
+    What an agent can read in the manifests comes last, though its trust is renewed daily.
+    """
     first, last = entry[0], entry[-1]
     return (
         not (first.pinned or last.pinned),
         "rule" not in (first.kind, last.kind),
         first is last,
+        first is last and first.is_read_off_manifests,
         -max(first.worth, last.worth),
         -last.id,
         -first.id,

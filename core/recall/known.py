@@ -13,6 +13,11 @@ PERSON_OR_REPOSITORY = 3  # model.Authority
 class Known:
     __slots__ = ("cited", "disputed", "id", "kind", "pinned", "row", "scope", "trust", "worth")
 
+    @property
+    def is_read_off_manifests(self) -> bool:
+        authority, is_borne_out = self.row[7], self.row[-1]
+        return bool(is_borne_out and authority == PERSON_OR_REPOSITORY)
+
     def __init__(self, row: tuple, today: int, limits: Limits) -> None:  # type: ignore[type-arg]
         self.row = row
         self.id, self.kind, self.scope, self.pinned, self.disputed, self.cited = row[:6]
@@ -22,7 +27,7 @@ class Known:
         self.worth = standing(self.trust, self.pinned, self.cited)
 
     def line(self, mark_dispute: bool = True) -> str:
-        authority, confirmed_at, text, rationale, missing, moves = self.row[7:]
+        authority, confirmed_at, text, rationale, missing, moves = self.row[7:-1]
         if rationale and rationale not in text:
             text = f"{text} (why: {rationale})"
         old_since = date(confirmed_at) if self.trust < OLD_BELOW else ""
@@ -45,7 +50,8 @@ def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limi
         f"""SELECT f.id, f.kind, f.scope, f.pinned, v.status = 'disputed', v.times_cited,
             f.confidence, v.authority, v.confirmed_at, f.text, f.rationale,
             (SELECT group_concat(name, ', ') FROM link_view WHERE fact_id = f.id AND flagged),
-            (SELECT group_concat(move, ', ') FROM link_view WHERE fact_id = f.id)
+            (SELECT group_concat(move, ', ') FROM link_view WHERE fact_id = f.id),
+            f.id IN (SELECT fact_id FROM confirmations)
         FROM facts f CROSS JOIN fact_view v ON v.id = f.id WHERE {condition}"""
     )
     today = _day_number(now)

@@ -230,13 +230,16 @@ def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
     return action.change("facts", fact.id, **claim_columns(fuller))
 
 
-def merge(action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI) -> Fact:
+def merge(
+    action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI, vouched: bool = True
+) -> Fact:
     """The duplicate and its own aliases become aliases of the kept fact."""
     for alias in merged_facts(action.store, duplicate.id):
         action.change("facts", alias.id, superseded_by=kept.id)
     for receipt in list_receipts(action.store, duplicate.id):
         add_receipt(action, kept.id, receipt)
-    action.change("facts", kept.id, curated_at=action.at, pinned=kept.pinned or duplicate.pinned)
+    vouching = {"curated_at": action.at} if vouched else {}
+    action.change("facts", kept.id, pinned=kept.pinned or duplicate.pinned, **vouching)
     action.change(
         "facts", duplicate.id, status=Status.SUPERSEDED, superseded_by=kept.id, valid_to=None
     )

@@ -8,7 +8,8 @@ CREATE TABLE projects (
     is_repository INTEGER NOT NULL
 );
 
--- What a project is recognised by: `folder:…`, `remote:…` and `birth:…`.
+-- What a project is recognised by: `folder:…`, `remote:…` and `birth:…`. A project that was merged
+-- into it leaves `was:` with its uid, and `merged-remote:…`.
 CREATE TABLE project_marks (
     mark       TEXT NOT NULL,
     project_id INTEGER NOT NULL REFERENCES projects,

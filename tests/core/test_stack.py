@@ -11,6 +11,8 @@ from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
 from memtui.core.model import Authority, Scope
+from memtui.core.recall.brief import brief
+from memtui.core.recall.limits import Limits
 from memtui.core.stack.declared import declared
 from memtui.core.stack.keeping import analyze_if_changed, verify_stack
 from memtui.core.stack.survey import survey
@@ -65,6 +67,14 @@ def test_facts_have_our_words_and_a_line_and_come_once(store, repo):
     assert not repo.verify().changed
     with pytest.raises(RefusedError, match="nothing to undo"):
         undo(store)
+
+
+def test_they_leave_the_brief_to_the_persons_older_facts(store, repo, monkeypatch):
+    repo.say("Prices are stored in cents")
+    later(monkeypatch, 20)
+    repo.verify(SHOP_FILES)
+    told, _ = brief(store.db, repo.id, clock.now(), Limits(max_tokens=120))
+    assert "left out for space" in told and "Prices are stored in cents" in told
 
 
 def test_go_rust_and_ruby(tmp_path):

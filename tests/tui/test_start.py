@@ -14,6 +14,8 @@ SLOW = (
     "memtui.core.distill",
     "memtui.core.resolve",
     "memtui.core.capture.ingest",
+    "memtui.core.overview",
+    "memtui.hooks.doctor",
     "memtui.hooks.preview",
     "pygments.lexers",
 )

@@ -4,7 +4,7 @@ from .base import Pane
 from .timeline import TimelinePane
 
 MAIN_TITLES = ("Timeline", "Conflicts", "Facts", "Ledger", "Search")
-TITLES = (*MAIN_TITLES, "Review", "Reflect", "Brief", "Code")
+TITLES = (*MAIN_TITLES, "Review", "Reflect", "Brief", "Code", "Overview")
 
 
 def pane_classes() -> list[type[Pane]]:
@@ -14,9 +14,11 @@ def pane_classes() -> list[type[Pane]]:
     from .conflicts import ConflictsPane
     from .facts import FactsPane
     from .ledger import LedgerPane
+    from .overview import OverviewPane
     from .reflect import ReflectPane
     from .review import ReviewPane
     from .search import SearchPane
 
     curating = [ConflictsPane, FactsPane, LedgerPane]
-    return [TimelinePane, *curating, SearchPane, ReviewPane, ReflectPane, BriefPane, CodePane]
+    further = [ReviewPane, ReflectPane, BriefPane, CodePane, OverviewPane]
+    return [TimelinePane, *curating, SearchPane, *further]
