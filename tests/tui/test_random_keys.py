@@ -125,3 +125,16 @@ async def step(rng, driver, keys, pressed, due):
         pressed.append(name)
         driver.app.post_message(events.Key(name, key_to_character(name)))
     await driver.pilot.pause(0)
+
+
+async def test_enter_twice_in_the_palette_runs_its_command_once(store, said):
+    said("Look at the checkout")
+    async with running(store) as app:
+        await app.press("ctrl+p", *"undo your")
+        await app.see("Key: u")
+        await app.press("down")
+        for _ in range(3):
+            app.app.post_message(events.Key("enter", None))
+        await app.see("nothing to undo")
+        await app.settle()
+        assert app.toasts.count("There is nothing to undo.") == 1

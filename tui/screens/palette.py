@@ -17,4 +17,4 @@ class Palette(CommandPalette):
             choice.stop().prevent_default()
 
     def dismiss(self, result: None = None) -> AwaitComplete:
-        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+        return super().dismiss(result) if self.is_active else AwaitComplete()
