@@ -40,6 +40,7 @@ def test_a_plain_statement_is_put_in_force(prompt, text, kind):
     [
         "",
         "let's go",
+        "push to main",
         "should we use Mongo?",
         "we use Mongo, right?",
         "do we use Mongo",
