@@ -215,7 +215,7 @@ def _keys_by_id(table: Values, where: str) -> dict[str, list[str]]:
     for name, value in table.items():
         nested = isinstance(value, dict)
         flat |= {f"{name}.{part}": v for part, v in value.items()} if nested else {name: value}
-    return {id: _parsed(_key_list, value, f"{where}: {id}") for id, value in flat.items()}
+    return {id: parsed(_key_list, value, f"{where}: {id}") for id, value in flat.items()}
 
 
 def checked_model(values: Values, where: str) -> Values:
@@ -224,7 +224,7 @@ def checked_model(values: Values, where: str) -> Values:
 
 def with_variables(config: Config, variables: Mapping[str, str]) -> Config:
     environment = {
-        key: _parsed(KEYS[key], variables[name], name)
+        key: parsed(KEYS[key], variables[name], name)
         for key in KEYS
         if variables.get(name := f"MEMTUI_{key.upper()}")
     }
@@ -235,10 +235,10 @@ def _checked(values: Values, known: Mapping[str, Callable[[object], Any]], where
     for key in values:
         if key not in known:
             raise ConfigError(f"{where}: unknown setting {key!r}. Known: {', '.join(known)}.")
-    return {key: _parsed(known[key], value, f"{where}: {key}") for key, value in values.items()}
+    return {key: parsed(known[key], value, f"{where}: {key}") for key, value in values.items()}
 
 
-def _parsed(parse: Callable[[object], Any], value: object, name: str) -> Any:
+def parsed(parse: Callable[[object], Any], value: object, name: str) -> Any:
     try:
         return parse(value)
     except ValueError as wanted:

@@ -1,26 +1,18 @@
 """Changes one setting or table of config.toml, and leaves the rest of that file as it is."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import tomlkit
 
-from .config import KEYS, load_config, read_config_text
+from .config import KEYS, load_config, parsed, read_config_text
 from .errors import ConfigError
 from .files import write_atomically
 from .paths import Home
 
 LARGEST_INTEGER = 2**63 - 1
 FIRST_TABLE = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[", re.MULTILINE)
-
-
-def parsed(parse: Callable[[object], Any], given: str, name: str) -> Any:
-    """What was typed, by the rule that the file's value is held to."""
-    try:
-        return parse(given)
-    except ValueError as wanted:
-        raise ConfigError(f"{name} must be {wanted}, not {given!r}.") from None
 
 
 def change_setting(home: Home, key: str, given: str) -> None:

@@ -21,7 +21,7 @@ from ...core.store.sessions import find_session, list_events, list_sessions, lis
 from ...core.store.tellings import tellings_of
 from ...core.summary import get_summary
 from ...core.transcripts.readers import agent_named
-from ..markdown import session_markdown
+from ..session_markdown import session_markdown
 from . import display, reports, shapes
 from .context import fact_named, own_store, store_as_of, view_of
 

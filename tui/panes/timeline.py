@@ -197,7 +197,7 @@ class TimelinePane(Pane):
         )
 
     def copied_markdown(self) -> str | None:
-        from .. import markdown
+        from .. import session_markdown as markdown
 
         block, session = self.conversation.selected, self.sessions.selected
         subject = block.subject if block and self.conversation.has_keys else None
