@@ -44,7 +44,7 @@ DATA_FILES = (
     *(f"semantic/{name}" for name in SEMANTIC_FILES),
     *(f"{copy}/{name}" for copy in COPY_FOLDERS for name in (*STORE_FILES, "config.toml", MADE_AT)),
     *("backups.json", ".backups.json.*", "swept", "capture-began", "caught-up", "last-capture"),
-    *("places.json", ".places.json.*"),
+    *("places.json", ".places.json.*", "analyzed/[0-9]*", "analyzed/.[0-9]*.*"),
     *(f"install/{host}-*-{HEX * 4}.json" for host in HOSTS),
     f"install/backups/*-{HEX}/[0-9]*",
     f"hook/{MODULE}.py",

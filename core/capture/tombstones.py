@@ -7,6 +7,7 @@ from functools import cache
 
 from .. import clock
 from ..store.database import Store
+from ..store.projects import merged_uids
 
 BLANK = "[forgotten]"
 GROUPS = 8
@@ -33,13 +34,10 @@ def bury_wording(store: Store, fact_id: int) -> None:
 
 def is_buried_wording(store: Store, project_id: int, text: str) -> bool:
     """Here, or in a project that was since merged into this one."""
-    uids = store.tuples(
-        """SELECT uid FROM projects WHERE id = ? UNION ALL
-        SELECT substr(mark, 5) FROM project_marks WHERE project_id = ? AND mark GLOB 'was:*'""",
-        (project_id, project_id),
-    )
+    own = store.tuples("SELECT uid FROM projects WHERE id = ?", (project_id,))
+    uids = [uid for (uid,) in own] + merged_uids(store, project_id)
     query = "SELECT 1 FROM removed_events WHERE uid = ?"
-    return any(store.tuples(query, (_wording_mark(uid, text),)) for (uid,) in uids)
+    return any(store.tuples(query, (_wording_mark(uid, text),)) for uid in uids)
 
 
 def _wording_mark(project_uid: str, text: str) -> bytes:

@@ -69,7 +69,8 @@ def undo(store: Store, actor: str = PERSON, action_id: int | None = None) -> Und
 
 def _summary(store: Store, action_id: int) -> str:
     first, *rest = action_entries(store, action_id)
-    alike = 1 + sum(entry.action == first.action != "imported" for entry in rest)
+    others = {entry.fact_id for entry in rest if entry.action == first.action != "imported"}
+    alike = len({first.fact_id, *others})
     what = plural(alike, "fact") if alike > 1 else f"“{one_line(first.text, 60)}”"
     return f"{first.action} {what if first.text or alike > 1 else 'a forgotten fact'}"
 

@@ -23,6 +23,11 @@ class Recorder:
         self.action, self.store, self.project_id, self.root = action, action.store, project_id, root
         query = "SELECT uid FROM projects WHERE id = ?"
         (self._salt,) = self.store.db.execute(query, (project_id,)).fetchone()
+        self._tombstones = Tombstones(self.store)
+
+    def storable(self, text: str) -> str:
+        """The checkout still holds what was forgotten."""
+        return self._tombstones.blanked(safe_text(text), 0)
 
     def known(self, choice: Choice) -> tuple[Fact | None, str]:
         """The fact that last took this choice, and the uid for its next receipt: empty if none may.
@@ -30,7 +35,7 @@ class Recorder:
         A choice can come back after another has had its turn, and each turn has its own receipt.
         """
         db, last = self.store.db, None
-        if Tombstones(self.store).blanked(choice.text, 0) != choice.text or is_buried_wording(
+        if self._tombstones.blanked(choice.text, 0) != choice.text or is_buried_wording(
             self.store, self.project_id, choice.text
         ):
             return None, ""
@@ -84,11 +89,11 @@ class Recorder:
     def _receipt(self, choice: Choice) -> Receipt:
         first = choice.findings[0]
         return Receipt(
-            quote=safe_text("; ".join(f"{f.path} {f.saying}" for f in choice.findings)),
+            quote=self.storable("; ".join(f"{f.path} {f.saying}" for f in choice.findings)),
             speaker=SPEAKER,
             authority=Authority.REPOSITORY,
             at=self.action.at,
-            source=safe_text(str(self.root / first.path)),
+            source=self.storable(str(self.root / first.path)),
             line=first.line,
         )
 

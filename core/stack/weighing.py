@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from ..capture.clean import safe_text
 from ..clock import DAY
 from ..model import IN_FORCE, Fact, Scope
 from ..resolve.resolver import record_clash
@@ -130,7 +129,8 @@ class Weighing:
         self.report.evidence[fact.id] = finding
         last = self.confirmed_at.get(fact.id, 0)
         at = last if 0 <= self.action.at - last < DAY else self.action.at
-        row = (fact.id, safe_text(finding.path), finding.line, finding.saying, at)
+        path, saying = map(self.recorder.storable, (finding.path, finding.saying))
+        row = (fact.id, path, finding.line, saying, at)
         if self.store.tuples("SELECT * FROM confirmations WHERE fact_id = ?", row[:1]) != [row]:
             self.store.db.execute("REPLACE INTO confirmations VALUES (?, ?, ?, ?, ?)", row)
 

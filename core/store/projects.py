@@ -67,6 +67,12 @@ def move_project(store: Store, source_id: int, into_id: int) -> None:
         store.db.execute(statement, ids)
 
 
+def merged_uids(store: Store, project_id: int | None) -> list[str]:
+    """Of the projects that were merged into it. An earlier backup still has them apart."""
+    query = "SELECT substr(mark, 5) FROM project_marks WHERE project_id = ? AND mark GLOB 'was:*'"
+    return [uid for (uid,) in store.tuples(query, (project_id,))]
+
+
 def _tables_with_a_project(store: Store) -> list[str]:
     query = """SELECT t.name FROM sqlite_master t, pragma_foreign_key_list(t.name) k
         WHERE t.type = 'table' AND k."table" = 'projects'"""

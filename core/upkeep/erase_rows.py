@@ -79,7 +79,7 @@ def _blank_text(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
                 touched.add(session_id)
     for table, session, names in (
         ("sessions", "id", ("title", "opening", "branch")),
-        ("receipts", "session_id", ("quote",)),
+        ("receipts", "session_id", ("quote", "source")),
         ("conflicts", "NULL", ("reason",)),
     ):
         query = f"SELECT id, {session} AS session, {', '.join(names)} FROM {table}"
@@ -88,9 +88,10 @@ def _blank_text(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
             for name in (name for name in names if reached and erasure.reaches(row[name])):
                 query = f"UPDATE {table} SET {name} = ? WHERE id = ?"
                 store.db.execute(query, (erasure.blanked(row[name]), row["id"]))
-    for link in store.db.execute("SELECT DISTINCT name, path FROM code_links").fetchall():
-        if any(map(erasure.reaches, link)):
-            store.db.execute("DELETE FROM code_links WHERE name = ? AND path = ?", tuple(link))
+    for table, columns in (("code_links", "name, path"), ("confirmations", "saying, path")):
+        for seen in store.tuples(f"SELECT DISTINCT {columns} FROM {table}"):
+            if any(map(erasure.reaches, seen)):
+                store.db.execute(f"DELETE FROM {table} WHERE ({columns}) = (?, ?)", seen)
     # An opening may end in the first half of the text.
     with_list(store, f"UPDATE sessions SET opening = NULL WHERE id {IN_LIST}", touched)
     # So may a summary, and a model's may say the same in other words.

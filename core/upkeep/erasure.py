@@ -12,6 +12,7 @@ from unicodedata import normalize
 from ..capture.tombstones import BLANK
 from ..model import ANSWERED
 from ..store.database import Store
+from ..store.projects import merged_uids
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 FACT_TEXT = "text, rationale, outcome, subject, object, alternatives, keywords, paths"
@@ -114,6 +115,18 @@ def erasure_of(store: Store, target: Target) -> Erasure:
         json.dumps(erasure.receipts),
     )
     return erasure
+
+
+def merged_parts(store: Store, target: Target) -> list[Target]:
+    """What was merged into the target, and stands apart from it in an earlier backup."""
+    if target.what not in (What.PROJECT, What.FACT):
+        return []
+    erasure = erasure_of(store, target)
+    if target.what is What.PROJECT:
+        uids = merged_uids(store, erasure.project_id)
+    else:
+        uids = with_list(store, f"SELECT uid FROM facts WHERE id {IN_LIST}", erasure.facts)
+    return [Target(target.what, uid) for uid in uids if uid != target.key]
 
 
 def _reach_its_words(store: Store, erasure: Erasure) -> None:

@@ -25,7 +25,7 @@ from .archive_file import archive_files, archive_path, read_archive, remove_draf
 from .backup import known_backups, remove_unfinished_backups, unreachable_backups
 from .erase_rows import erase_rows
 from .erase_summaries import summarise_archive
-from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events
+from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events, merged_parts
 from .exclusive import exclusively
 from .handing_on import hand_on
 from .space import promise_a_rebuild, rebuild
@@ -99,11 +99,15 @@ def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -
     with exclusively(store.home):
         remove_unfinished_backups(store.home)
         steps = len(known_backups(store.home)) + 1
-        done = iter(range(steps))
+        done, parts = iter(range(steps)), merged_parts(store, target)
 
         def erase(copy: Store) -> list[str]:
             progress(next(done, steps), steps)
-            return _forget_in(copy, target)
+            found = _forget_in(copy, target)
+            for part in parts:
+                if erasure_of(copy, part) != Erasure():
+                    found += _forget_in(copy, part)
+            return found
 
         problems = _in_backups(store.home, erase)
         erase(store)  # the plan has named its problems

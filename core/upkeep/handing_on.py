@@ -2,6 +2,8 @@
 
 from ..capture.identity import ensure_project
 from ..store.database import Store
+from ..store.projects import merged_uids
+from .erasure import IN_LIST, with_list
 
 
 def hand_on(present: Store, restored: Store) -> None:
@@ -13,10 +15,19 @@ def hand_on(present: Store, restored: Store) -> None:
             for path, *rest in present.db.execute(query).fetchall()
         ]
 
+    def of_merged_projects(columns: str) -> list[tuple[object, ...]]:
+        """A project's pauses also cover those in the backup that were since merged into it."""
+        apart = f"SELECT id FROM projects WHERE uid {IN_LIST}"
+        return [
+            (part, *rest)
+            for project_id, *rest in present.tuples(f"SELECT project_id, {columns} FROM pauses")
+            for part in with_list(restored, apart, merged_uids(present, project_id))
+        ]
+
     db = restored.db
     with restored.writing():
         columns = "session, automatic, began_at, seen_at, ended_at"
-        for row in rows("pauses", columns):
+        for row in rows("pauses", columns) + of_merged_projects(columns):
             same = "project_id IS ? AND session IS ? AND automatic = ? AND began_at = ?"
             db.execute(f"DELETE FROM pauses WHERE {same}", row[:4])
             db.execute(f"INSERT INTO pauses (project_id, {columns}) VALUES (?, ?, ?, ?, ?, ?)", row)

@@ -289,3 +289,13 @@ def test_bad_manifests_are_skipped_and_counted(tmp_path):
         "c/pyproject.toml": "not text",
     }
     assert texts(root) == ["The project uses Node.js.", "The project uses Redis."]
+
+
+def test_forgotten_text_leaves_a_confirmation_and_stays_out(store, repo):
+    repo.say("We use PostgreSQL.")
+    repo.verify({"zorblax/compose.yaml": compose("postgres:16")})
+    assert store.tuples("SELECT DISTINCT path FROM confirmations") == [("zorblax/compose.yaml",)]
+    forget(store, text_target("zorblax"))
+    assert b"zorblax" not in stored_bytes(store)
+    repo.verify()
+    assert b"zorblax" not in stored_bytes(store)

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from memtui.core.capture.identity import ensure_project
 from memtui.core.errors import RefusedError
 from memtui.core.paths import Home
 from memtui.core.recall.limits import Limits
+from memtui.core.stack.keeping import analyze_if_changed
 from memtui.core.store.copying import copy_automatically
 from memtui.core.store.view import EVERYTHING
 from memtui.core.upkeep.archive import archive, plan_archive
@@ -55,7 +57,9 @@ def test_published_text_goes_and_the_rest_of_each_file_stays(installed, store, t
     assert installed.store.exists()
 
 
-def test_deleting_leaves_nothing_of_a_used_data_folder(installed, store, hooks):
+def test_deleting_leaves_nothing_of_a_used_data_folder(installed, store, hooks, tmp_path):
+    checkout = repository(tmp_path / "app")
+    assert analyze_if_changed(store, ensure_project(store, str(checkout)).id, checkout)
     archive(store, plan_archive(store, EVERYTHING))
     back_up(store)
     copy_automatically(installed, "version-1")

@@ -78,8 +78,11 @@ class FactMerger:
         event = """SELECT id FROM events WHERE uid = ?
             UNION ALL SELECT event_id FROM removed_events WHERE uid = ?"""
         return {
-            **{name: receipt[name] for name in (*RECEIPT_COLUMNS, "uid", "source", "line")},
-            "quote": self.arrival.tombstones.blanked(receipt["quote"], receipt["at"]),
+            **{name: receipt[name] for name in (*RECEIPT_COLUMNS, "uid", "line")},
+            **{
+                name: self.arrival.tombstones.blanked(receipt[name], receipt["at"])
+                for name in ("quote", "source")
+            },
             "session_id": self.arrival.session(receipt["session"]),
             "event_id": self.arrival.first(event, receipt["event"], receipt["event"]),
         }

@@ -5,6 +5,7 @@ from itertools import islice
 from ...capture.identity import ensure_project
 from ...capture.imported import drop_imported_log
 from ...capture.write import describe_session
+from ...errors import RefusedError
 from ...model import EventKind
 from ...store.indexing import writing_events
 from ..placing import Destination
@@ -33,7 +34,20 @@ def merge_projects(arrival: Arrival, destination: Destination) -> None:
             for mark in project["marks"]:
                 row = {"mark": mark, "project_id": project_id}
                 arrival.insert("project_marks", row, "INSERT OR IGNORE")
+        if not destination.chosen:
+            _refuse_if_still_apart(arrival, project, project_id)
         arrival.projects[project["uid"]] = project_id
+
+
+def _refuse_if_still_apart(arrival: Arrival, project: Item, project_id: int) -> None:
+    """The repeats that its merge joined would be taken from one of the two projects here."""
+    query = "SELECT path FROM projects WHERE 'was:' || uid = ? AND id != ?"
+    for mark in project["marks"]:
+        for (apart,) in arrival.store.tuples(query, (mark, project_id)):
+            raise RefusedError(
+                f"In this export, {apart} is merged into {project['path']}."
+                " Merge them here too, with `memtui projects --merge`, and import again."
+            )
 
 
 def _recognised(arrival: Arrival, project: Item, last_old: int) -> int:
