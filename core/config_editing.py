@@ -6,7 +6,8 @@ from typing import Any
 
 import tomlkit
 
-from .config import KEYS, load_config, parsed, read_config_text
+from .config import load_config, read_config_text
+from .config_keys import KEYS, parsed
 from .errors import ConfigError
 from .files import write_atomically
 from .paths import Home

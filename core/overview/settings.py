@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..capture.pauses import Pause, open_pauses, pause, unpause
-from ..config import VAULT_KEYS, Settings, load_config, parsed
+from ..config import Settings, load_config
 from ..config_editing import change_setting
+from ..config_keys import VAULT_KEYS, parsed
 from ..exchange.vault.keeping import opened, settings_of
 from ..exchange.vault.settings import VaultSettings
 from ..exchange.vault.switching import keep_current, stop_keeping
