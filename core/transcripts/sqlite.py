@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 TABLES = "sqlite tables"  # the key under which a database's tables stand in for first records
@@ -24,12 +24,17 @@ def write_ahead_log(path: Path) -> Path:
 def read_only(path: Path) -> Iterator[sqlite3.Connection]:
     """Its failures are OSErrors that name the file, so none is taken for a fault of our store."""
     try:
-        with closing(_connect(path)) as db:
-            db.row_factory = sqlite3.Row
-            db.text_factory = lambda raw: raw.decode(errors="replace")
+        with reading(_connect(path)) as db:
             yield db
     except (sqlite3.Error, IndexError) as error:  # IndexError: a column that isn't there
         raise OSError(errno.EIO, str(error), str(path)) from error
+
+
+def reading(db: sqlite3.Connection) -> AbstractContextManager[sqlite3.Connection]:
+    """Gives columns by name, and bears with text that isn't UTF-8."""
+    db.row_factory = sqlite3.Row
+    db.text_factory = lambda raw: raw.decode(errors="replace")
+    return closing(db)
 
 
 def table_names(db: sqlite3.Connection) -> list[str]:

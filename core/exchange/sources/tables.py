@@ -3,11 +3,11 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...transcripts.sqlite import table_names, write_ahead_log
+from ...transcripts.sqlite import reading, table_names, write_ahead_log
 from ..found import UnreadableError
 
 Row = dict[str, Any]
@@ -37,9 +37,7 @@ def tables_of(path: Path) -> Iterator[Tables]:
     # Even a reader makes a log and its index, unless it is told that nobody is writing.
     mode = "mode=ro" if write_ahead_log(path.resolve()).exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as db:
-            db.row_factory = sqlite3.Row
-            db.text_factory = lambda raw: raw.decode(errors="replace")
+        with reading(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as db:
             yield Tables(db)
     except sqlite3.Error as error:
         raise UnreadableError(f"{path} can't be read. SQLite says: {error}.") from error
