@@ -103,6 +103,12 @@ class MemtuiApp(App[str]):
                 self.set_keymap({id: ",".join(keys) for id, keys in keymap.items()})
         await super().on_event(event)
 
+    def action_command_palette(self) -> None:
+        from .screens.palette import Palette
+
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette(id="--command-palette"))
+
     def action_toggle_theme(self) -> None:
         from ..core.config_editing import change_table
 
