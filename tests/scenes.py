@@ -13,6 +13,8 @@ SMALL, LARGE = (80, 24), (132, 34)
 SCENES = {
     "timeline": (LARGE, []),
     "timeline-small": (SMALL, ["enter", "j", "j", "j", "enter"]),
+    "find": (SMALL, ["f", *"lock"]),
+    "light": (LARGE, ["T", "3"]),
     "conflicts": ((110, 24), ["2", "j"]),
     "conflicts-small": (SMALL, ["2", "j"]),
     "qualify": (SMALL, ["2", "j", "B", *"for invoices"]),
@@ -29,6 +31,7 @@ SCENES = {
     "search-empty": (SMALL, ["/"]),
     "help": (SMALL, ["2", "?"]),
     "projects": (SMALL, ["w"]),
+    "projects-merging": (SMALL, ["w", "down", "down", "ctrl+t"]),
     "wizard": (SMALL, ["space", "A"]),
     "wizard-chart": (SMALL, ["A", "j", "enter", *"2w", "enter"]),
     "wizard-forget": (SMALL, ["G", "X"]),

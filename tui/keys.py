@@ -24,15 +24,23 @@ def key(keys: str, action: str, label: str, tooltip: str, id: str, show: bool = 
     return Binding(keys, action, label, show=show, priority=True, tooltip=tooltip, id=id)
 
 
-# A narrow header has no room for their names, so the Facts pane shows these keys too.
-REVIEW = key("6", "pane(6)", "review", "Go to Review: all that needs you.", "pane.review", False)
-REFLECT = key("7", "pane(7)", "reflect", "Go to Reflect: recent decisions.", "pane.reflect", False)
-BRIEF = key("8", "pane(8)", "brief", "Go to Brief: what an agent is told.", "pane.brief", False)
-CODE = key("9", "pane(9)", "code", "Go to Code: facts about a file or a name.", "pane.code", False)
-OVERVIEW = key(
-    "0", "pane(10)", "overview", "Go to Overview: charts and settings.", "pane.overview", False
-)
-FURTHER_PANES = (REVIEW, REFLECT, BRIEF, CODE, OVERVIEW)
+PANES = {
+    "Timeline": "",
+    "Conflicts": "",
+    "Facts": "",
+    "Ledger": "",
+    "Search": "",
+    "Review": ": all that needs you",
+    "Reflect": ": recent decisions",
+    "Brief": ": what an agent is told",
+    "Code": ": facts about a file or a name",
+    "Overview": ": charts and settings",
+}
+PANE_KEYS = [
+    key(str(n % 10), f"pane({n})", name, f"Go to {title}{about}.", f"pane.{name}", False)
+    for n, (title, about) in enumerate(PANES.items(), 1)
+    for name in [title.lower()]
+]
 
 
 def key_names(binding: Binding) -> list[str]:

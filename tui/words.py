@@ -91,7 +91,7 @@ def event_label(kind: EventKind, host: str) -> str:
 
 
 def trust_bar(trust: float, width: int = 8) -> str:
-    filled = max(1, round(trust * width))
+    filled = max(round(trust * width), round(trust * 100) > 0)  # empty only where it says 0%
     return "█" * filled + "░" * (width - filled)
 
 
@@ -174,10 +174,18 @@ def paused_places(store: Store) -> list[str]:
     return by_setting + [place(pause) for pause in open_pauses(store)]
 
 
+def _next_step(store: Store) -> str:
+    from ..hooks.install.records import load_all  # slow, and not needed once capture has begun
+
+    if load_all(store.home):
+        return "it starts with your agent's next session"
+    return "`memtui install` sets it up"
+
+
 def health_rows(store: Store, health: Health) -> dict[str, str]:
     at, fault = health.last_capture, health.last_fault
     rows = {
-        "Live capture": f"last {elapsed(at)}" if at else "none yet; `memtui install` sets it up",
+        "Live capture": f"last {elapsed(at)}" if at else f"none yet; {_next_step(store)}",
         "Waiting": plural(health.pending, "hook") * bool(health.pending),
         "Paused": ", ".join(paused_places(store)),
         "Last fault": f"{fault} ({elapsed(fault.at)})" if fault else "",

@@ -97,8 +97,8 @@ async def test_at_any_width_the_current_tab_is_named_and_from_60_on_all_are_ther
             for number, title in enumerate(TITLES, 1):
                 header.update("a-very-long-project-name", [*TITLES], title, Counts(1, 1, 2, 2))
                 line = header.render().plain
-                assert f" {number} {title}" in line and len(line) <= width
-                others = (f" {other}" in line for other in range(1, len(TITLES) + 1))
+                assert f" {number % 10} {title}" in line and len(line) <= width
+                others = (f" {other % 10}" in line for other in range(1, len(TITLES) + 1))
                 assert width < 60 or all(others)
 
 

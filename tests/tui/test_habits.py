@@ -54,7 +54,7 @@ async def test_without_colour_the_selection_and_the_focus_show(store, said, monk
         styles = [part.style for part in segments(app) if part.style]
         assert all(c is None or c.is_default for s in styles for c in (s.color, s.bgcolor))
         assert any(part.style.underline and "We use Go" in part.text for part in segments(app))
-        assert app.screen.splitlines()[1].startswith("┏")
+        assert app.screen.splitlines()[2].startswith("┏")
         await app.press("l")
         assert app.screen.splitlines()[1].endswith("┓")
 

@@ -137,6 +137,8 @@ class Pane(Container):
         elif fact:
             receipts = sorted(list_receipts(self.store, fact.id), key=lambda r: r.at != said_at)
             self._go_to_source([target] if target else receipts)
+        else:
+            self.frame.tell("There is no fact here to trace.", refused=True)
 
     def _go_to_reach(self, reach: Reached) -> None:
         fact_id = reach.telling.fact_id

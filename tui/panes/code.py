@@ -152,6 +152,8 @@ class CodePane(Pane):
         elif item:
             self.box.value = item.path
             self.box.cursor_position = len(item.path)
+        else:
+            self.frame.tell("There is nothing here to open.", refused=True)
 
     def action_confirm(self) -> None:
         self._curate(curate.confirm, "Confirmed")

@@ -49,7 +49,7 @@ class ConflictsPane(Settling):
         found = Listing(partial(conflicts_by_id, self.store))
         found.add_ids(conflict_ids(self.store, self.frame.view))
         self.set_class(not found, "-empty")
-        self.open.border_title = f"{len(found)} open"
+        self.open.border_title = f"{len(found):,} open"
         self.open.show(found, EMPTY)
         if not found and self.case.has_focus_within:
             self.give_focus(self.open)

@@ -60,8 +60,8 @@ def grouped(store: Store, groups: dict[str, list[int]], whole_inbox: bool) -> Li
     items: Listing[Item] = Listing(partial(facts_by_id, store))
     for title, ids in groups.items():
         cut = INBOX_SHOWN if title == "Inbox" and not whole_inbox else len(ids)
-        note = f"{len(ids)} proposed, not yet in force" if title == "Inbox" else len(ids)
-        items.add_ids(ids[:cut], partial(Heading, title, str(note)))
+        note = f"{len(ids):,}" + " proposed, not yet in force" * (title == "Inbox")
+        items.add_ids(ids[:cut], partial(Heading, title, note))
         if ids[cut:]:
             items.add(MoreProposals(ids[cut:]))
     return items
@@ -70,7 +70,7 @@ def grouped(store: Store, groups: dict[str, list[int]], whole_inbox: bool) -> Li
 def item_line(item: Item, project: str, width: int, news: str = "") -> Content:
     """`news` is what happened to the fact on the day in view."""
     if isinstance(item, MoreProposals):
-        return muted(f"  {len(item.ids)} more, less likely. ⏎ shows them.")
+        return muted(f"  {len(item.ids):,} more, less likely. ⏎ shows them.")
     flags = (flag for flag in words.flags(item) if flag != Status.PROPOSED)
     line = text(status_mark(item), muted(f"{item.kind:<11}" * (width > 70)), fact_words(item))
     happened = text((f" {news}" * (news not in ("", item.status)), "bold $text-warning"))

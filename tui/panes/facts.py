@@ -12,8 +12,8 @@ from ...core.past.moments import start_of_day
 from ...core.store.facts import facts_by_id
 from ...core.store.ledger import last_verbs
 from ...core.text import plural
-from ..keys import REFLECT, REVIEW, key
-from ..widgets.bars import ButtonBar, filter_button, key_button
+from ..keys import key
+from ..widgets.bars import ButtonBar, filter_button
 from ..widgets.detail import Detail, about_fact
 from ..widgets.rows import Rows
 from .base import Frame, Restore, after, dotted
@@ -108,8 +108,7 @@ class FactsPane(FactActions):
                 filter_button(KIND_KEY, self, kind or "all", bool(kind)),
                 filter_button(SCOPE_KEY, self, scope or "all", bool(scope)),
                 *self.ways_back(),
-            ],
-            [key_button(binding, self.screen) for binding in (REVIEW, REFLECT)],
+            ]
         )
 
     def show_fact(self, fact: Fact) -> bool:

@@ -151,7 +151,14 @@ class LedgerPane(TravellingPane):
 
         examples = "Since a date: today, 7d, 2w, 2026-11-03\nBetween two: 2026-11-03..2026-11-20"
         self.app.push_screen(
-            Prompt("Dates", save, value=self.filters.dates, context=examples, hint="All dates")
+            Prompt(
+                "Dates",
+                save,
+                value=self.filters.dates,
+                context=examples,
+                hint="All dates",
+                verb="filter",
+            )
         )
 
     def _filter(self, filters: Filters) -> None:

@@ -43,7 +43,8 @@ def evidence(frame: Frame, chosen: Suggestion) -> list[Paragraph | Heading]:
     store = frame.store
     reason = f"{chosen.why} {review_words.effect(store, chosen)}"
     paragraphs: list[Paragraph | Heading] = [Paragraph("text", text((chosen.text, "bold")))]
-    paragraphs += [labelled(_where(frame, fact), fact.text, fact) for fact in chosen.facts[1:]]
+    others = chosen.facts[chosen.move is not Move.PROMOTE :]  # a promotion names every project
+    paragraphs += [labelled(_where(frame, fact), fact.text, fact) for fact in others]
     paragraphs += reasons(chosen.facts[0]) if chosen.move is Move.PROPOSAL else []
     paragraphs += [Paragraph("why", muted(reason)), Heading("Evidence")]
     if chosen.move is Move.CONFIRM:

@@ -1,10 +1,10 @@
 """Which panes there are. Only the first is loaded before the first frame."""
 
+from ..keys import PANES
 from .base import Pane
 from .timeline import TimelinePane
 
-MAIN_TITLES = ("Timeline", "Conflicts", "Facts", "Ledger", "Search")
-TITLES = (*MAIN_TITLES, "Review", "Reflect", "Brief", "Code", "Overview")
+TITLES = tuple(PANES)
 
 
 def pane_classes() -> list[type[Pane]]:

@@ -196,6 +196,8 @@ class SearchPane(Pane):
             self.frame.go_to(Line(hit.session.id, hit.event.id, self.shown.results.phrases))
         elif hit:
             self.frame.go_to(hit)
+        else:
+            self.frame.tell("There is no match to open.", refused=True)
 
     def copied_text(self) -> str | None:
         hit = self.hits.selected

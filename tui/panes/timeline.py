@@ -103,6 +103,8 @@ class TimelinePane(Pane):
             self._moved()
             if self.sessions.has_keys:
                 self.sessions.action_step(1)
+        else:
+            self.frame.tell("There is no session to mark.", refused=True)
 
     def action_restore(self) -> None:
         session, line = self.sessions.selected, self.sought
@@ -178,6 +180,8 @@ class TimelinePane(Pane):
             self.give_focus(self.conversation)
         elif isinstance(block.subject, Fact):
             self.frame.go_to(block.subject)
+        elif block.name == "archived":
+            self.action_restore()
         else:
             self.conversation.toggle(block.name)
 
@@ -259,7 +263,7 @@ class TimelinePane(Pane):
         about = dotted(
             agent if width > 44 else agent.split()[0],
             self.project_label(session.project_id),
-            session.branch,
+            session.branch if width > 44 else None,
         )
         archived = ("□ archived " * session.archived, "$text-warning")
         return [

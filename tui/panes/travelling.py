@@ -112,7 +112,7 @@ class TravellingPane(Pane):
             self._go(moments.last_moment(typed) if typed.strip() else None)
 
         context = f"The end of a day: {DATES}\nAn exact time: 2026-11-03 14:30"
-        self.app.push_screen(Prompt("Memory as of", save, context=context, hint="Now"))
+        self.app.push_screen(Prompt("Memory as of", save, context=context, hint="Now", verb="go"))
 
     def action_changes(self) -> None:
         """Offers the last day with a change, or in the present the week that led up to it."""
@@ -132,7 +132,7 @@ class TravellingPane(Pane):
             )
 
         context = f"Since a date: {DATES}\nBetween two: 2026-11-03..2026-11-20"
-        self.app.push_screen(Prompt("What changed", save, context=context, hint=usual))
+        self.app.push_screen(Prompt("What changed", save, context=context, hint=usual, verb="show"))
 
     def _show_changes(self, found: list[Difference], start: float, end: float | None) -> None:
         def show(chosen: Difference | None) -> None:

@@ -25,7 +25,13 @@ OFFER = (
 
 
 class Connect(ModalScreen[None]):
-    BINDINGS = [INSTALL, DETAILS, CLOSE]
+    BINDINGS = [
+        INSTALL,
+        DETAILS,
+        CLOSE,
+        key("j", "move(2)", "down", "Scroll down.", "connect.down"),
+        key("k", "move(-2)", "up", "Scroll up.", "connect.up"),
+    ]
 
     def __init__(self, plan: Plan) -> None:
         super().__init__()
@@ -38,6 +44,9 @@ class Connect(ModalScreen[None]):
             dialog.border_title = "Connect your agents"
             yield VerticalScroll(self.page, id="plan")
             yield self.bar
+
+    def action_move(self, lines: int) -> None:
+        self.query_one("#plan").scroll_relative(y=lines, animate=False)
 
     def action_details(self) -> None:
         if not self.done:

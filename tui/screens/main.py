@@ -72,6 +72,7 @@ class MainScreen(Stage):
     def action_help(self) -> None:
         from .help import Help
 
+        self.app.clear_notifications()  # a toast would cover the line that says how to close it
         self.app.push_screen(Help(key_groups(type(self.pane))))
 
     def action_read_history(self) -> None:

@@ -2,9 +2,9 @@
 
 from textual.binding import Binding
 
-from ..keys import FURTHER_PANES, declared, key
+from ..keys import PANE_KEYS, declared, key
 from ..panes.base import Pane
-from ..panes.roster import MAIN_TITLES, pane_classes
+from ..panes.roster import pane_classes
 from ..panes.timeline import TimelinePane
 from ..widgets.bars import Button, key_button
 from ..widgets.rows import Rows
@@ -12,13 +12,10 @@ from ..widgets.rows import Rows
 UNDO = key("u", "undo", "undo", "Undo your last change, even after a restart.", "undo")
 HELP = key("question_mark", "help", "help", "Show these keys.", "help")
 BACK = key("escape", "back", "back", "Step out, go back, or clear marks and filters.", "back")
+IMPORT = key("I", "import", "import", "Import rules or another tool's memory.", "import", False)
 PALETTE = key("ctrl+p", "app.command_palette", "palette", "Open the command palette.", "palette")
 EVERYWHERE = [
-    *(
-        key(str(n), f"pane({n})", title, f"Go to {title}.", f"pane.{title.lower()}", False)
-        for n, title in enumerate(MAIN_TITLES, 1)
-    ),
-    *FURTHER_PANES,
+    *PANE_KEYS,
     BACK,
     key("slash", "pane(5)", "search", "Search.", "search"),
     key("y", "copy", "copy", "Copy what is selected.", "copy"),
@@ -28,7 +25,7 @@ EVERYWHERE = [
     key("r", "read_history", "read", "Read what is new in your agents' history.", "read"),
     key("C", "connect", "connect", "Connect your agents, for live capture.", "connect"),
     key("O", "model", "model", "Distil with your own model, or see its calls.", "model", False),
-    key("I", "import", "import", "Import rules or another tool's memory.", "import", False),
+    IMPORT,
     key("H", "health", "health", "Show capture's health and last fault.", "health"),
     key("T", "app.toggle_theme", "theme", "Switch between dark and light.", "theme", False),
     UNDO,

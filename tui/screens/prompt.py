@@ -35,9 +35,10 @@ class Prompt(ModalScreen[None]):
         kind: Kind | Literal["guess"] | None = None,
         context: str = "",
         hint: str = "",
+        verb: str = "save",
     ) -> None:
         super().__init__()
-        self.heading, self.save, self.context = title, save, context
+        self.heading, self.save, self.context, self.verb = title, save, context, verb
         self.kinds: list[Kind | None] = [None, *Kind] if kind == "guess" else [*Kind] * bool(kind)
         self.kind = kind if isinstance(kind, Kind) else None
         self.line = Input(value, placeholder=hint, select_on_focus=False)
@@ -47,7 +48,7 @@ class Prompt(ModalScreen[None]):
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = text(self.heading)
             editor = " · ctrl+g editor" * bool(editor_command())
-            dialog.border_subtitle = f"⏎ save{editor} · esc cancel"
+            dialog.border_subtitle = f"⏎ {self.verb}{editor} · esc cancel"
             if self.context:
                 yield Static(muted(self.context))
             yield self.line

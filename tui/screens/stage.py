@@ -18,19 +18,21 @@ from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, View
 from ...core.text import printable
 from ...hooks.health import resume_waiting_work
+from ..keys import PANE_KEYS
 from ..onboarding import Onboarding
 from ..panes.base import Line, Pane, Restore
 from ..panes.roster import TITLES, pane_classes
 from ..panes.timeline import TimelinePane
 from ..places import LastPlace
 from ..travel import Travel
-from ..widgets.bars import ButtonBar
+from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
 from ..widgets.rows import Rows
 from ..wizard.doorway import Doorway
 from .main_keys import bar_buttons
 
 WIDE = 120
+FURTHER_PANES = PANE_KEYS[4:]  # those that a narrow header has no room to name
 WATCH_SECONDS = 0.5
 LOCK_WAIT_SECONDS = 2.0  # the screen stands still meanwhile
 
@@ -57,6 +59,7 @@ class Stage(Screen[None]):
         self.pane: Pane = self.panes[0]
         self.trail: list[Place] = []
         self.header, self.key_bar = TopBar(is_demo), ButtonBar(id="keys")
+        self.further = ButtonBar(id="further")
         self.onboarding = Onboarding(self, self.pane, is_demo)
         self.wizard = Doorway(self, self.pane.main, self.onboarding, self._after_wizard)
         self._version = store.outside_changes()
@@ -64,6 +67,7 @@ class Stage(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self.header
+        yield self.further
         yield from self.panes
         yield self.onboarding
         yield self.key_bar
@@ -110,6 +114,8 @@ class Stage(Screen[None]):
             self.pane.TITLE,
             counts,
         )
+        self.further.set_class(self.pane is self.panes[0], "-home")
+        self.further.show([], [key_button(binding, self) for binding in FURTHER_PANES])
 
     def tell(self, message: str, refused: bool = False) -> None:
         self.app.clear_notifications()

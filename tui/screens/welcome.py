@@ -10,13 +10,16 @@ from textual.widgets import Static
 
 from ...core.text import plural
 from .. import words
+from ..keymap import real_names
 from ..keys import key
-from ..widgets.bars import ButtonBar, key_button
+from ..widgets.bars import KEY, ButtonBar, key_button
 from ..widgets.lines import muted, text
+from .main_keys import IMPORT
 
 READ = key("enter", "dismiss('read')", "read it", "Read the history.", "welcome.read")
 DEMO = key("d", "dismiss('demo')", "see the demo", "Open the demo.", "welcome.demo")
 LATER = key("escape", "dismiss", "not now", "Go on with an empty store.", "welcome.later")
+IMPORTING = " to import a CLAUDE.md or another tool's memory."
 
 
 class Welcome(ModalScreen[str]):
@@ -45,6 +48,7 @@ class Welcome(ModalScreen[str]):
                 " made-up work in a throwaway store. To read transcripts from elsewhere, run"
                 " `memtui ingest PATH`."
             )
+        news = text(news, "\n\nAfterwards, press ", (real_names(IMPORT, self)[0], KEY), IMPORTING)
         bar = ButtonBar()
         offers = [READ, DEMO] if self.found else [DEMO]
         bar.show([key_button(binding, self) for binding in (*offers, LATER)])

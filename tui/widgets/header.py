@@ -16,6 +16,8 @@ from ...core.store.view import EVERYTHING, View
 from ...core.text import one_line, plural
 from ...hooks.health import capture_health
 from .. import words
+from ..keymap import real_names
+from ..keys import PANE_KEYS
 from .bars import Button, ButtonBar
 from .lines import MUTED, text
 
@@ -107,17 +109,18 @@ class TopBar(ButtonBar):
         return [tab for tab, title in zip(tabs, self.titles, strict=True) if title == self.current]
 
     def _tab(self, number: int, named: bool, gap: str) -> Button:
-        title, digit = self.titles[number - 1], number % 10  # the tenth is on 0
+        title, binding = self.titles[number - 1], PANE_KEYS[number - 1]
+        shown = real_names(binding, self)[0]
         waiting = {"Conflicts": self.counts.conflicts, "Facts": self.counts.proposed}.get(title)
         badge = f" ({min(waiting, 99)}{'+' * (waiting > 99)})" if waiting else ""
         if title == self.current:
             apart = " " * (number > 1 and not gap)
-            label = text(apart, (f" {digit} {title}{badge} ", "bold reverse"))
+            label = text(apart, (f" {shown} {title}{badge} ", "bold reverse"))
         elif named:
-            label = text((f" {digit} ", MUTED), title, (badge, WAITING), gap)
+            label = text((f" {shown} ", MUTED), title, (badge, WAITING), gap)
         else:
-            label = text((f" {digit}", WAITING if waiting else MUTED))
-        return Button(label, f"pane({number})")
+            label = text((f" {shown}", WAITING if waiting else MUTED))
+        return Button(label, binding.action)
 
 
 def _width(buttons: Sequence[Button]) -> int:

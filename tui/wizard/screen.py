@@ -51,6 +51,8 @@ class Wizard(ModalScreen[Closed]):
         key("up,k", "move(-1)", "up", "Move or scroll up.", "wizard.up"),
         key("pagedown", "move(10)", "page down", "Move a page down.", "wizard.pgdn"),
         key("pageup", "move(-10)", "page up", "Move a page up.", "wizard.pgup"),
+        key("g", "move(-9999)", "top", "Go to the top.", "wizard.top"),
+        key("G", "move(9999)", "bottom", "Go to the bottom.", "wizard.bottom"),
         key("ctrl+q", "quit", "quit", "Quit, unless a step is running.", "wizard.quit"),
     ]
 
@@ -135,7 +137,7 @@ class Wizard(ModalScreen[Closed]):
 
     def action_move(self, lines: int) -> None:
         if self.step.options:
-            for _ in range(abs(lines)):
+            for _ in range(min(abs(lines), len(self.step.options))):
                 self.options.action_step(1 if lines > 0 else -1)
         else:
             self.scroller.scroll_relative(y=lines, animate=False)
