@@ -56,7 +56,7 @@ async def test_without_colour_the_selection_and_the_focus_show(store, said, monk
         assert any(part.style.underline and "We use Go" in part.text for part in segments(app))
         assert app.screen.splitlines()[2].startswith("┏")
         await app.press("l")
-        assert app.screen.splitlines()[1].endswith("┓")
+        assert app.screen.splitlines()[2].endswith("┓")
 
 
 async def test_remapped_keys_act_and_are_shown_but_letters_still_type(store, said):
