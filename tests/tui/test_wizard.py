@@ -187,7 +187,7 @@ def test_the_view_of_all_projects_shows_one_that_is_paused(drive, store):
     assert open_pauses(store)[0].project_id
 
     async def story(app):
-        await app.pilot.resize_terminal(120, 24)
+        await app.pilot.resize_terminal(150, 24)
         await app.settle()
         assert "‖ 1 project paused" in app.screen
 

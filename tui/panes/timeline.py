@@ -263,7 +263,7 @@ class TimelinePane(Pane):
         about = dotted(
             agent if width > 44 else agent.split()[0],
             self.project_label(session.project_id),
-            session.branch if width > 44 else None,
+            session.branch if width > 44 else "",
         )
         archived = ("□ archived " * session.archived, "$text-warning")
         return [
