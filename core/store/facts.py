@@ -124,14 +124,14 @@ def merged_facts(store: Store, fact_id: int) -> list[Fact]:
     return [fact for fact in replaced_facts(store, fact_id) if fact.merged]
 
 
-def list_receipts(store: Store, fact_id: int) -> list[Receipt]:
+def list_receipts(store: Store, fact_id: int, most: int = -1) -> list[Receipt]:
     """The newest first."""
     rows = store.db.execute(
         """SELECT quote, speaker, authority, at, agent, event_id, session_id, announces_change,
             native_id AS session, source, line
         FROM receipts r LEFT JOIN sessions s ON s.id = session_id
-        WHERE fact_id = ? ORDER BY at DESC, r.id DESC""",
-        (fact_id,),
+        WHERE fact_id = ? ORDER BY at DESC, r.id DESC LIMIT ?""",
+        (fact_id, most),
     )
     return [Receipt(**{**row, "authority": Authority(row["authority"])}) for row in rows]
 

@@ -15,6 +15,14 @@ def actions(app):
     return [entry.action for entry in app.main.pane.main.items if hasattr(entry, "action")]
 
 
+async def test_a_fact_said_often_shows_its_latest_evidence_and_counts_the_rest(store, said):
+    for _ in range(8):
+        said("We use Go")
+    async with running(store, size=(170, 40)) as app:
+        await app.press("4")
+        assert "and 3 earlier" in app.screen
+
+
 async def test_a_decision_with_who_why_alternatives_and_successor(store):
     async with running(store, size=(170, 30)) as app:
         await app.press("4", "t", "j")

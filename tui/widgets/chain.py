@@ -14,6 +14,7 @@ from .detail import Detail, Paragraph
 from .lines import MUTED, muted, text, wrap
 
 GUIDE = "$foreground 35%"
+MOST_EVIDENCE = 6
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def entry_tree(store: Store, entry: LedgerEntry, fact: Fact | None, hints: bool)
         return Node(title, children=notes)
     standing = " · ".join(words.flags(fact)) or "in force"
     reworded = f", as “{fact.text}”" * (fact.text != entry.text)
-    evidence = [_evidence(receipt) for receipt in list_receipts(store, fact.id)]
+    evidence = [_evidence(receipt) for receipt in list_receipts(store, fact.id, MOST_EVIDENCE)]
+    if (earlier := fact.times_said - len(evidence)) > 0:
+        evidence.append(Node(muted(f"and {earlier:,} earlier, with the fact"), fact))
     children = [
         *notes,
         *(_replaced(link) for link in predecessors(store, fact)),
