@@ -33,6 +33,12 @@ def pytest_configure(config):
     settings.load_profile("memtui")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since the hooks' tests mostly wait for the worker."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
 def pytest_terminal_summary(terminalreporter):
     reports = terminalreporter.stats.get("passed", [])
     counts = [text for report in reports for key, text in report.user_properties if key == "faults"]

@@ -6,7 +6,7 @@ import re
 from scenes import SCENES, demo_app, stage
 from support import ROOT
 
-STILLS = ("timeline", "facts", "ledger", "search", "wizard-chart")
+STILLS = ("timeline", "facts", "ledger", "search", "wizard-chart", "review", "light")
 # The keys before each frame, and the caption that says what was pressed.
 SETTLING = (
     (["2"], "2  Conflicts"),

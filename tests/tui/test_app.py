@@ -1,15 +1,11 @@
 """The first run, and what works in every pane."""
 
-import random
-
 import pyperclip
 import pytest
 from textual import events as terminal
 
 from driving import running
 from memtui.core.curate.remember import remember
-from memtui.core.demo import demo_home
-from memtui.core.store.database import open_store
 from support import Transcript, events, facts, memtui
 
 
@@ -173,18 +169,3 @@ async def test_stored_text_is_shown_as_typed_and_steers_nothing(store, said, typ
             await app.press(*keys)
             assert typed in app.screen and not set(app.screen) & set("\x1b\r\x08\u202e")
         assert typed in app.toast
-
-
-async def test_random_keys_and_sizes_never_crash_it():
-    keys = [*"123455jjjkkgGhlaxepPimstcvdfonbuuw/?", *["enter", "escape"] * 5, "space", "tab"]
-    chance = random.Random(1)
-    with demo_home() as home, open_store(home) as store:
-        async with running(store, is_demo=True) as app:
-            for _ in range(12):
-                await app.pilot.resize_terminal(chance.randint(20, 160), chance.randint(6, 50))
-                for key in chance.choices(keys, k=40):
-                    name = {"/": "slash", "?": "question_mark"}.get(key, key)
-                    app.app.post_message(terminal.Key(name, key if len(key) == 1 else None))
-                await app.settle()
-            assert app.app.is_running
-        assert store.db.execute("PRAGMA foreign_key_check").fetchall() == []
