@@ -12,7 +12,7 @@ from memtui.tui.app import MemtuiApp
 SMALL, LARGE = (80, 24), (132, 34)
 SCENES = {
     "timeline": (LARGE, []),
-    "timeline-small": (SMALL, ["enter", "j", "j", "j", "enter"]),
+    "timeline-small": (SMALL, ["enter", *"jjjj", "enter"]),
     "find": (SMALL, ["f", *"lock"]),
     "light": (LARGE, ["T", "3"]),
     "conflicts": ((110, 24), ["2", "j"]),
