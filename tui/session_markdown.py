@@ -7,7 +7,7 @@ from ..core import clock
 from ..core.model import Event, EventKind, Fact, Session
 from ..core.store.database import Store
 from ..core.store.sessions import list_events, list_subagents
-from ..core.summary import Summary, get_summary
+from ..core.store.summaries import Summary, get_summary
 from ..core.text import printable
 from ..core.transcripts.labels import agent_label
 from . import words

@@ -3,7 +3,7 @@
 import re
 
 from ..core.capture.folders import parts
-from ..core.summary import Summary
+from ..core.store.summaries import Summary
 from . import words
 
 FILES_SHOWN = 6

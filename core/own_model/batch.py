@@ -13,8 +13,8 @@ from ..resolve.neighbours import neighbours
 from ..store.database import Store
 from ..store.facts import select_facts
 from ..store.sessions import EVENTS, event_from, get_session
+from ..store.summaries import get_summary
 from ..store.view import View
-from ..summary import get_summary
 from .queue import Waiting
 
 LONGEST = {

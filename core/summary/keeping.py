@@ -4,11 +4,9 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from ..model import Event, EventKind, Fact
+from ..model import Event, EventKind
 from ..store.database import Store
-from ..store.facts import select_facts
 from ..store.sessions import EVENTS, event_from
 from .goal import goal_of
 from .outcome import outcome_of
@@ -19,30 +17,6 @@ LATEST_EDITS = 400  # of the session, and of each of its latest sub-agents
 LATEST_SUBAGENTS = 20
 MOST_FILES = 30
 AGENTS_NOTES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
-
-
-@dataclass(frozen=True)
-class Summary:
-    goal: str
-    files: tuple[str, ...]  # the most edited first
-    outcome: str
-    decisions: tuple[Fact, ...]
-    by_model: bool
-
-
-def get_summary(store: Store, session_id: int) -> Summary | None:
-    row = store.db.execute("SELECT * FROM summaries WHERE session_id = ?", (session_id,)).fetchone()
-    if row is None:
-        return None
-    decisions = select_facts(
-        store,
-        """id IN (SELECT fact_id FROM receipts WHERE session_id = ?) AND kind = 'decision'
-        AND status != 'rejected' ORDER BY valid_from, id""",
-        (session_id,),
-    )
-    held = tuple(fact for fact in decisions if not fact.expired)
-    files = tuple(json.loads(row["files"]))
-    return Summary(row["goal"], files, row["outcome"], held, bool(row["by_model"]))
 
 
 def summarise(store: Store, session_id: int) -> None:

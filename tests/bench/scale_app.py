@@ -12,10 +12,12 @@ EMPTY_APP = """
 from textual.app import App
 from textual.widgets import TabbedContent, TabPane
 
+TITLES = "Timeline Conflicts Facts Ledger Search Review Reflect Brief Code Overview"
+
 class Empty(App):
     def compose(self):
         with TabbedContent():
-            for title in "Timeline Conflicts Facts Ledger Search Review Reflect".split():
+            for title in TITLES.split():
                 yield TabPane(title)
 
 Empty().run()

@@ -16,8 +16,8 @@ from memtui.core.own_model.run import run_by_hand, run_in_background, undo_last_
 from memtui.core.own_model.switching import turn_off
 from memtui.core.store.facts import get_fact, list_conflicts, list_receipts
 from memtui.core.store.sessions import find_session
+from memtui.core.store.summaries import get_summary
 from memtui.core.store.view import EVERYTHING
-from memtui.core.summary import get_summary
 from memtui.core.upkeep.forget import forget, session_target, text_target
 from memtui.hooks.own_model.reaching import ask
 from own_model import SUMMARY, Server, answer, configure, finding

@@ -4,8 +4,9 @@ from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.facts import reject
 from memtui.core.store.sessions import find_session
+from memtui.core.store.summaries import get_summary
 from memtui.core.store.view import EVERYTHING
-from memtui.core.summary import get_summary, summarise
+from memtui.core.summary import summarise
 from memtui.core.summary.keeping import take_models_words
 from memtui.core.upkeep.archive import archive, plan_archive, restore
 from memtui.core.upkeep.forget import forget, session_target, text_target

@@ -20,7 +20,7 @@ async def test_a_fact_said_often_shows_its_latest_evidence_and_counts_the_rest(s
         said("We use Go")
     async with running(store, size=(170, 40)) as app:
         await app.press("4")
-        assert "and 3 earlier" in app.screen
+        assert "and 6 earlier" in app.screen
 
 
 async def test_a_decision_with_who_why_alternatives_and_successor(store):

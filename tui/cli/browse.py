@@ -18,8 +18,8 @@ from ...core.store.facts import (
 )
 from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
+from ...core.store.summaries import get_summary
 from ...core.store.tellings import tellings_of
-from ...core.summary import get_summary
 from ...core.transcripts.readers import agent_named
 from ..session_markdown import session_markdown
 from . import display, reports, shapes

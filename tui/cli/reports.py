@@ -10,8 +10,8 @@ from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
 from ...core.store.sessions import list_events, list_subagents, short_id
+from ...core.store.summaries import get_summary
 from ...core.store.tellings import sessions_reached
-from ...core.summary import get_summary
 from ...core.text import one_line, plural
 from ...core.transcripts.readers import agent_label
 from .. import words

@@ -8,8 +8,8 @@ from ...core.model import Conflict, Event, Fact, LedgerEntry, Receipt, Scope, Se
 from ...core.search.find import EventHit
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
+from ...core.store.summaries import Summary
 from ...core.store.tellings import Telling
-from ...core.summary import Summary
 
 Json = dict[str, Any]
 

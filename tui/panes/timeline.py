@@ -9,8 +9,8 @@ from textual.widgets import Input
 from ...core.errors import NotFoundError
 from ...core.model import Event, Fact, Session
 from ...core.store.sessions import get_session, session_times, sessions_by_id
+from ...core.store.summaries import Summary
 from ...core.store.view import GLOBAL_ONLY
-from ...core.summary import Summary
 from ...core.text import one_line, plural
 from ...core.transcripts.labels import agent_label
 from .. import words

@@ -14,7 +14,7 @@ from .detail import Detail, Paragraph
 from .lines import MUTED, muted, text, wrap
 
 GUIDE = "$foreground 35%"
-MOST_EVIDENCE = 6
+MOST_EVIDENCE = 3
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ...core.model import Event, EventKind, Fact, Session
 from ...core.store.database import Store
 from ...core.store.facts import facts_by_event, list_receipts
 from ...core.store.sessions import list_events, list_subagents
-from ...core.summary import Summary, get_summary
+from ...core.store.summaries import Summary, get_summary
 from ...core.text import one_line, plural
 from .. import words
 from ..summary_words import summary_rows, summary_title

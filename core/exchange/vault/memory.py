@@ -15,8 +15,8 @@ from ...store.facts import list_conflicts, list_receipts, select_facts
 from ...store.ledger import list_ledger
 from ...store.projects import list_projects
 from ...store.sessions import list_sessions
+from ...store.summaries import get_summary
 from ...store.view import EVERYTHING
-from ...summary import get_summary
 from .names import file_name, folded, page_key
 from .settings import VaultSettings
 
