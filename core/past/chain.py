@@ -16,11 +16,12 @@ class Link:
 
 
 def predecessors(store: Store, fact: Fact, seen: tuple[int, ...] = ()) -> list[Link]:
-    """Duplicates that were merged into it are no part of its chain."""
+    """The newest first, and only that one is followed on. Merged duplicates are left out."""
     if len(seen := (*seen, fact.id)) > LONGEST:
         return []
     older = [f for f in replaced_facts(store, fact.id) if not f.merged and f.id not in seen]
-    return [Link(other, predecessors(store, other, seen)) for other in older]
+    older.sort(key=lambda other: (other.valid_from, other.id), reverse=True)
+    return [Link(f, predecessors(store, f, seen) if f is older[0] else []) for f in older]
 
 
 def successors(store: Store, fact: Fact, seen: tuple[int, ...] = ()) -> list[Link]:

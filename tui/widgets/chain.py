@@ -14,7 +14,7 @@ from .detail import Detail, Paragraph
 from .lines import MUTED, muted, text, wrap
 
 GUIDE = "$foreground 35%"
-MOST_EVIDENCE = 3
+MOST_SHOWN = 3  # of receipts, and of the facts that one replaced
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,11 @@ def entry_tree(store: Store, entry: LedgerEntry, fact: Fact | None, hints: bool)
         return Node(title, children=notes)
     standing = " · ".join(words.flags(fact)) or "in force"
     reworded = f", as “{fact.text}”" * (fact.text != entry.text)
-    evidence = [_evidence(receipt) for receipt in list_receipts(store, fact.id, MOST_EVIDENCE)]
-    if (earlier := fact.times_said - len(evidence)) > 0:
-        evidence.append(Node(muted(f"and {earlier:,} earlier, with the fact"), fact))
+    evidence = [_evidence(receipt) for receipt in list_receipts(store, fact.id, MOST_SHOWN)]
+    evidence += _earlier(fact.times_said - len(evidence), fact)
     children = [
         *notes,
-        *(_replaced(link) for link in predecessors(store, fact)),
+        *_replaced(fact, predecessors(store, fact)),
         *(_replacing(fact, link) for link in successors(store, fact)),
         _labelled("Status", standing + reworded, fact),
         _labelled("Evidence", words.times_said(fact), children=evidence),
@@ -82,9 +81,16 @@ def _linked(label: str, fact: Fact, at: float, onward: list[Node]) -> Node:
     return _labelled(label, shown, fact, onward)
 
 
-def _replaced(link: Link) -> Node:
-    onward = [_replaced(older) for older in link.onward]
-    return _linked("Replaces", link.fact, link.fact.valid_from, onward)
+def _replaced(new: Fact, links: list[Link]) -> list[Node]:
+    shown = [
+        _linked("Replaces", link.fact, link.fact.valid_from, _replaced(link.fact, link.onward))
+        for link in links[:MOST_SHOWN]
+    ]
+    return shown + _earlier(len(links) - len(shown), new)
+
+
+def _earlier(count: int, fact: Fact) -> list[Node]:
+    return [Node(muted(f"and {count:,} earlier, with the fact"), fact)] if count > 0 else []
 
 
 def _replacing(old: Fact, link: Link) -> Node:
