@@ -138,3 +138,10 @@ async def test_enter_twice_in_the_palette_runs_its_command_once(store, said):
         await app.see("nothing to undo")
         await app.settle()
         assert app.toasts.count("There is nothing to undo.") == 1
+
+
+async def test_paging_in_a_palette_with_no_room_is_harmless(store, said):
+    said("Look at the checkout")
+    async with running(store, size=(12, 4)) as app:
+        await app.press("ctrl+p", "down", "down", "pagedown", "pageup", "escape")
+        assert app.app.is_running

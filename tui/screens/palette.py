@@ -1,4 +1,6 @@
-"""Textual's command palette, made safe for a key that is pressed twice."""
+"""Textual's command palette, made safe for keys that come too soon or too late."""
+
+from contextlib import suppress
 
 from textual import on
 from textual.await_complete import AwaitComplete
@@ -18,3 +20,8 @@ class Palette(CommandPalette):
 
     def dismiss(self, result: None = None) -> AwaitComplete:
         return super().dismiss(result) if self.is_active else AwaitComplete()
+
+    def _action_command_list(self, action: str) -> None:
+        """Textual crashes on paging through a list that hasn't been laid out."""
+        with suppress(KeyError):
+            super()._action_command_list(action)
