@@ -14,8 +14,8 @@ from memtui.core.errors import MemtuiError
 from memtui.core.model import Authority
 from memtui.core.store.facts import list_conflicts, list_receipts
 from memtui.core.store.sessions import find_session
+from memtui.core.store.summaries import get_summary
 from memtui.core.store.view import EVERYTHING
-from memtui.core.summary.keeping import get_summary
 from memtui.core.upkeep.checks import check_store
 from memtui.core.upkeep.forget import fact_target, forget, session_target
 from other_stores import APRIL, MARCH, OPENING, SESSION, bring, database, write
