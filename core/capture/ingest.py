@@ -11,6 +11,7 @@ from .. import clock
 from ..config import Settings
 from ..model import EventKind
 from ..store.database import Store
+from ..store.indexing import writing_events
 from ..store.sessions import LISTED
 from ..text import count_tokens, printable
 from ..transcripts.base import Position, Reader, Record, Rewound, Said, ToolCall
@@ -25,7 +26,7 @@ from .gate import EVERYWHERE, Gate, Reach
 from .report import Report as Report
 from .select import Selector
 from .tombstones import Tombstones
-from .write import NewEvent, note_compactions, write_events
+from .write import Intake, NewEvent, note_compactions
 
 BATCH_EVENTS = 500
 BATCH_PROMPTS = 25
@@ -53,10 +54,11 @@ def ingest(
         report.capture_off = True
         return report
     before, gate = _totals(store), Gate(store, reach)
+    steps = _Steps(store)
     done, total = 0, sum(file.size for file in files)
     for file in files:
         try:
-            for offset in _read_file(store, file, reach, gate, report, plain):
+            for offset in _read_file(steps, file, reach, gate, report, plain):
                 progress(done + min(offset, file.size), total)
         except OSError as error:
             if error.filename is None:
@@ -64,6 +66,7 @@ def ingest(
             report.problems.append(unreadable(file.path, error))
         done += file.size
         progress(done, total)
+    steps.commit()
     gained = (max(0, now - then) for now, then in zip(_totals(store), before, strict=True))
     report.sessions, report.facts, report.conflicts, report.stored_tokens = gained
     return report
@@ -74,10 +77,12 @@ def ingest_carried(store: Store, reader: Reader, session: str) -> None:
     source = f"hook:{digest(f'{reader.host}:{session}')}"
     known = store.db.execute("SELECT position FROM sources WHERE path = ?", (source,)).fetchone()
     position = Position(**json.loads(known["position"])) if known else Position()
-    reading = _Pass(store, reader, Path(), position, Report())
+    steps = _Steps(store)
+    reading = _Pass(steps, reader, Path(), source, position, Report())
     reading.saved = known["position"] if known else None
-    for _ in reading.run(source, "carried", Gate(store, EVERYWHERE)):
+    for _ in reading.run("carried", Gate(store, EVERYWHERE)):
         pass
+    steps.commit()
 
 
 def _is_known(store: Store, plain: PlainReader | None, path: Path) -> bool:
@@ -98,10 +103,10 @@ def _totals(store: Store) -> tuple[int, ...]:
 
 
 def _read_file(
-    store: Store, file: File, reach: Reach, gate: Gate, report: Report, plain: PlainReader | None
+    steps: "_Steps", file: File, reach: Reach, gate: Gate, report: Report, plain: PlainReader | None
 ) -> Iterator[int]:
     """Yields how far it has come after each step."""
-    path, signature = file.path, file.signature
+    store, path, signature = steps.store, file.path, file.signature
     plain = plain if plain and plain.takes(path) else None
     source = printable(str(path)) + reach.name + (plain.name if plain else "")
     query = "SELECT host, signature, position FROM sources WHERE path = ?"
@@ -121,29 +126,62 @@ def _read_file(
             _save(store, source, None, unknown_signature, Position())
         return
     position = Position(**json.loads(known["position"])) if known else Position()
-    reading = _Pass(store, reader, path, position, report)
+    reading = _Pass(steps, reader, path, source, position, report)
     reading.saved = known["position"] if known else None
     gate.look_again()
-    yield from reading.run(source, signature, gate)
+    yield from reading.run(signature, gate)
+
+
+class _Steps:
+    """Gathers what has been read for the next transaction. Short files share one."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.waiting: list[_Pass] = []
+        self.events = self.prompts = self.bytes = 0
+
+    def is_full(self) -> bool:
+        """Prompts are distilled inside the transaction, which others are waiting for."""
+        return (
+            self.events + len(self.waiting) >= BATCH_EVENTS
+            or self.prompts >= BATCH_PROMPTS
+            or self.bytes >= BATCH_BYTES
+        )
+
+    def commit(self) -> None:
+        waiting, self.waiting = self.waiting, []
+        self.events = self.prompts = self.bytes = 0
+        if waiting:
+            with writing_events(self.store) as writer:
+                intake = Intake(self.store, writer)
+                for reading in waiting:
+                    reading.write(intake)
 
 
 class _Pass:
     """One reading of what is new in one file."""
 
     def __init__(
-        self, store: Store, reader: Reader, path: Path, position: Position, report: Report
+        self,
+        steps: _Steps,
+        reader: Reader,
+        path: Path,
+        source: str,
+        position: Position,
+        report: Report,
     ) -> None:
-        self.store, self.reader, self.path = store, reader, path
+        self.steps, self.reader, self.path, self.source = steps, reader, path, source
         self.position, self.report = position, report
         self.batch: list[NewEvent] = []
         self.compactions: list[Record] = []
-        self.prompts = 0
         self.barred: list[bytes] = []
         self.saved: str | None = None  # the stored position that this pass builds on
+        self.signature = ""  # until the end, so a file that was left midway is opened again
 
-    def run(self, source: str, signature: str, gate: Gate) -> Iterator[int]:
-        position = self.position
-        committed, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
+    def run(self, signature: str, gate: Gate) -> Iterator[int]:
+        """Its last step may be left waiting in `steps`."""
+        position, steps = self.position, self.steps
+        offset, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
         for record in self.reader.read(self.path, position):
             if not gate.reaches(record.origin.folder):
                 pass
@@ -153,25 +191,28 @@ class _Pass:
                 self.report.paused_records += 1
                 if gate.pauses.single_out(record.origin):  # a fork would copy it under a new name
                     self.barred.append(self._uid(record.key))
-            if self._is_full() or position.offset - committed >= BATCH_BYTES:
-                self._commit(source, "")
-                committed = position.offset
-                yield committed
-        self._commit(source, signature)
+            steps.bytes += max(0, position.offset - offset)
+            offset = position.offset
+            if steps.is_full():
+                self._end_step()
+                yield offset
+        self.signature = signature
+        self._end_step()
         self.report.files += 1
         self.report.skipped_lines += max(0, position.skipped_lines - skipped)
         self.report.raw_tokens += count_tokens(max(0, position.raw_characters - raw))
 
-    def _is_full(self) -> bool:
-        """Prompts are distilled inside the transaction, which others are waiting for."""
-        return len(self.batch) >= BATCH_EVENTS or self.prompts >= BATCH_PROMPTS
+    def _end_step(self) -> None:
+        seal(self.path, self.position)
+        self.steps.waiting.append(self)
+        if self.steps.is_full():
+            self.steps.commit()
 
     def _uid(self, name: str) -> bytes:
         return hashlib.sha256(f"{self.reader.host}:{name}".encode(errors="replace")).digest()[:16]
 
     def _select(self, record: Record, settings: Settings) -> None:
         selector = Selector(self.position.capture, record.origin, settings)
-        source_id = record.source_id and safe_text(record.source_id)
         for number, part in enumerate(record.parts):
             since = part.since if isinstance(part, Rewound) else None
             if not isinstance(part, Rewound):
@@ -183,12 +224,13 @@ class _Pass:
                 name = f"{record.key}:{number}"
                 if said.kind is EventKind.EDIT:  # one call can edit several files
                     name += f":{said.text}"
-                self.prompts += said.kind is EventKind.PROMPT
+                self.steps.events += 1
+                self.steps.prompts += said.kind is EventKind.PROMPT
                 event = NewEvent(
                     uid=self._uid(name),
                     record_uid=self._uid(record.key),
                     origin=record.origin,
-                    source_id=source_id,
+                    source_id=record.source_id and safe_text(record.source_id),
                     kind=said.kind,
                     text=said.text,
                     at=record.at,
@@ -197,41 +239,43 @@ class _Pass:
                 )
                 self.batch.append(event)
 
-    def _blank_forgotten_text(self) -> None:
-        tombstones, state = Tombstones(self.store), self.position.reader
+    def _blank_forgotten_text(self, tombstones: Tombstones) -> None:
+        state = self.position.reader
         for call in self.position.capture.get("calls", {}).values():
             call[2] = tombstones.blanked(call[2], 0)
         if state.get("branch"):
             state["branch"] = tombstones.blanked(state["branch"], 0)
 
-    def _commit(self, source: str, signature: str) -> None:
-        """Only the last step has a signature, so a file that was left midway is opened again."""
-        seal(self.path, self.position)
-        with self.store.writing():
-            written = write_events(self.store, self.reader.host, self.batch)
-            query = "INSERT OR IGNORE INTO removed_events VALUES (?, NULL)"
-            self.store.db.executemany(query, [(uid,) for uid in self.barred])
-            note_compactions(self.store, self.reader.host, self.compactions)
-            copies = self.position.capture.pop("copies", []) + written.copies
-            if signature:
-                settle_copies(self.store, copies)
-            else:
-                self.position.capture["copies"] = copies
-            # A restored backup may lack our earlier steps, so a position that has moved stands.
-            query = "SELECT max(position) FROM sources WHERE path = ?"
-            if self.store.db.execute(query, (source,)).fetchone()[0] == self.saved:
-                self._blank_forgotten_text()
-                _save(self.store, source, self.reader.host, signature, self.position)
-                self.saved = json.dumps(vars(self.position))
+    def write(self, intake: Intake) -> None:
+        """Stores the events that it holds, together with its position."""
+        store, host, position = intake.store, self.reader.host, self.position
+        written = intake.write(host, self.batch)
+        query = "INSERT OR IGNORE INTO removed_events VALUES (?, NULL)"
+        store.db.executemany(query, [(uid,) for uid in self.barred])
+        note_compactions(store, host, self.compactions)
+        copies = position.capture.pop("copies", []) + written.copies
+        if not self.signature:
+            position.capture["copies"] = copies
+        elif copies:
+            intake.writer.catch_up()
+            settle_copies(store, copies)
+        # A restored backup may lack our earlier steps, so a position that has moved stands.
+        query = "SELECT max(position) FROM sources WHERE path = ?"
+        if store.db.execute(query, (self.source,)).fetchone()[0] == self.saved:
+            self._blank_forgotten_text(intake.tombstones)
+            self.saved = _save(store, self.source, host, self.signature, position)
         self.report.events += written.events
-        self.batch, self.compactions, self.barred, self.prompts = [], [], [], 0
+        self.batch, self.compactions, self.barred = [], [], []
 
 
-def _save(store: Store, source: str, host: str | None, signature: str, position: Position) -> None:
+def _save(store: Store, source: str, host: str | None, signature: str, position: Position) -> str:
+    """Returns the position as it is stored."""
+    stored = json.dumps(vars(position))
     store.db.execute(
         "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)",
         (
-            *(source, host, signature, json.dumps(vars(position))),
+            *(source, host, signature, stored),
             *(count_tokens(position.raw_characters), position.skipped_lines, clock.now()),
         ),
     )
+    return stored

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from ..config import Settings
 from ..model import Event, EventKind
 from ..store.database import Store
-from ..store.indexing import refiling, writing_events
+from ..store.indexing import EventWriter, refiling, writing_events
 from ..summary import summarise
 from ..text import one_line
 from ..transcripts.base import Origin, Record
@@ -28,7 +28,7 @@ LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
 OPENERS = (EventKind.PROMPT, EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class NewEvent:
     uid: bytes
     record_uid: bytes
@@ -51,34 +51,38 @@ class Written:
 def write_events(
     store: Store, host: str, events: list[NewEvent], imported: bool = False
 ) -> Written:
-    """Call inside `store.writing()`. An event that is already there changes nothing.
-
-    `imported` events are another system's copy, and teach nothing.
-    """
-    written = Written(0, set(), [])
-    sessions: dict[tuple[str, str], tuple[int, int]] = {}
-    tombstones, paused = Tombstones(store), Pauses(store)
-    # The batch was chosen outside this transaction, and may have been forgotten since.
-    any_removed = store.db.execute("SELECT 1 FROM removed_events").fetchone()
+    """`imported` events are another system's copy, and teach nothing."""
     with writing_events(store) as writer:
-        unindexed = 0  # the first of the events that wait to be indexed together
+        return Intake(store, writer).write(host, events, imported)
+
+
+class Intake:
+    """The events of one transaction, which may come from many files."""
+
+    def __init__(self, store: Store, writer: EventWriter) -> None:
+        self.store, self.writer = store, writer
+        # The events were chosen outside this transaction, and may have been forgotten since.
+        self.tombstones, self._pauses = Tombstones(store), Pauses(store)
+
+    def write(self, host: str, events: list[NewEvent], imported: bool = False) -> Written:
+        """An event that is already there changes nothing."""
+        store, writer = self.store, self.writer
+        written = Written(0, set(), [])
+        sessions: dict[tuple[str, str], tuple[int, int]] = {}
+        any_removed = store.db.execute("SELECT 1 FROM removed_events").fetchone()
         for event in events:
+            origin = event.origin
             query = "SELECT event_id FROM removed_events WHERE uid IN (?, ?) ORDER BY 1"
             uids = (event.uid, event.record_uid)
             removed = any_removed and store.db.execute(query, uids).fetchone()
             # A title or a summary speaks of all that came before it.
-            since = event.origin.opened_at if event.kind in LOOKING_BACK else None
-            if (removed and removed[0] is None) or paused.cover(event.origin, event.at, since):
+            since = origin.opened_at if event.kind in LOOKING_BACK else None
+            if (removed and removed[0] is None) or self._pauses.cover(origin, event.at, since):
                 continue
-            name = (event.origin.session, event.origin.subagent)
+            name = (origin.session, origin.subagent)
             if name not in sessions:
-                if unindexed:  # they may be about to move to another project
-                    writer.index_from(unindexed)
-                    unindexed = 0
-                origin = replace(
-                    event.origin, branch=tombstones.blanked(event.origin.branch, event.at)
-                )
-                sessions[name] = _ensure_session(store, host, origin, event.at)
+                origin = replace(origin, branch=self.tombstones.blanked(origin.branch, event.at))
+                sessions[name] = self._ensure_session(host, origin, event.at)
                 if not imported:
                     drop_imported_log(writer, sessions[name][0])
             session_id, project_id = sessions[name]
@@ -90,28 +94,68 @@ def write_events(
                 if known["session_id"] != session_id:
                     written.copies.append((session_id, known["id"]))
                 continue
-            if (text := tombstones.blanked(event.text, event.at)) != event.text:
+            if (text := self.tombstones.blanked(event.text, event.at)) != event.text:
                 event = replace(event, text=text)
             event_id = writer.add(
                 event.uid, session_id, event.source_id, event.kind, event.at, text, index=False
             )
-            unindexed = unindexed or event_id
+            writer.index_from(event_id)
             written.sessions.add(session_id)
-            written.events += event.kind is not EventKind.TITLE
             if event.kind is EventKind.TITLE:
                 query = "UPDATE sessions SET title = ? WHERE id = ?"
                 store.db.execute(query, (one_line(event.text), session_id))
-            elif event.kind in TEACHING and not imported:
+                continue
+            written.events += 1
+            if event.kind in TEACHING and not imported:
                 _learn_from(store, host, event, event_id, session_id, project_id)
             elif event.rewinds_to is not None:
                 from .rewind import take_back
 
                 take_back(store, session_id, event.rewinds_to, event.at)
-        if unindexed:
-            writer.index_from(unindexed)
-    for session_id in written.sessions:
-        describe_session(store, session_id)
-    return written
+        for session_id in written.sessions:
+            describe_session(store, session_id)
+        return written
+
+    def _ensure_session(self, host: str, origin: Origin, at: float) -> tuple[int, int]:
+        """Its id and its project's. A sub-agent works for its parent's project wherever it runs."""
+        store = self.store
+        name = (safe_text(origin.session), host, safe_text(origin.subagent))
+        known = store.db.execute(
+            "SELECT id, project_id, folder FROM sessions"
+            " WHERE (native_id, host, subagent) = (?, ?, ?)",
+            name,
+        ).fetchone()
+        if known and (known["folder"] or not origin.folder):
+            return known["id"], known["project_id"]
+        parent_id = None
+        if name[2]:
+            parent_id, project_id = self._ensure_session(host, replace(origin, subagent=""), at)
+        else:
+            project_id = ensure_project(store, origin.folder).id
+        place = (
+            project_id,
+            origin.folder,
+            one_line(safe_text(origin.branch), 200),
+            origin.scripted,
+        )
+        if not known:
+            (session_id,) = store.db.execute(
+                """INSERT INTO sessions (native_id, host, subagent, parent_id, project_id, folder,
+                    branch, scripted, opened_at, started_at, ended_at)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+                (*name, parent_id, *place, origin.opened_at, at, at),
+            ).fetchone()
+            return session_id, project_id
+        # A folder that comes late changes the session's project.
+        self.writer.catch_up()
+        earlier = store.tuples("SELECT id FROM events WHERE session_id = ?", (known["id"],))
+        with refiling(store, [event_id for (event_id,) in earlier]):
+            store.db.execute(
+                "UPDATE sessions SET (project_id, folder, branch, scripted) = (?, ?, ?, ?)"
+                " WHERE id = ?",
+                (*place, known["id"]),
+            )
+        return known["id"], project_id
 
 
 def _claim(store: Store, uid: bytes, session_id: int) -> None:
@@ -163,39 +207,6 @@ def opening_of(first: Callable[[EventKind], str | None]) -> str | None:
     line = one_line(text, 200)
     rest = PLEASANTRIES.sub("", line, count=1)
     return one_line(line if len(rest) < 8 or rest == line else rest[0].upper() + rest[1:], 120)
-
-
-def _ensure_session(store: Store, host: str, origin: Origin, at: float) -> tuple[int, int]:
-    """Its id and its project's. A sub-agent works for its parent's project, wherever it runs."""
-    native_id, subagent = safe_text(origin.session), safe_text(origin.subagent)
-    branch = one_line(safe_text(origin.branch), 200)
-    known = store.db.execute(
-        "SELECT id, project_id, folder FROM sessions WHERE (native_id, host, subagent) = (?, ?, ?)",
-        (native_id, host, subagent),
-    ).fetchone()
-    if known and (known["folder"] or not origin.folder):
-        return known["id"], known["project_id"]
-    parent_id = None
-    if subagent:
-        parent_id, project_id = _ensure_session(store, host, replace(origin, subagent=""), at)
-    else:
-        project_id = ensure_project(store, origin.folder).id
-    query = "SELECT id FROM events WHERE session_id = ?"
-    earlier = [row[0] for row in store.db.execute(query, (known["id"],))] if known else []
-    with refiling(store, earlier):  # a folder that comes late changes the session's project
-        (session_id,) = store.db.execute(
-            """INSERT INTO sessions (host, native_id, subagent, parent_id, project_id, folder,
-                branch, scripted, opened_at, started_at, ended_at)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET project_id = excluded.project_id, folder = excluded.folder,
-                branch = excluded.branch, scripted = excluded.scripted
-            RETURNING id""",
-            (
-                *(host, native_id, subagent, parent_id, project_id, origin.folder, branch),
-                *(origin.scripted, origin.opened_at, at, at),
-            ),
-        ).fetchone()
-    return session_id, project_id
 
 
 def _learn_from(

@@ -18,6 +18,7 @@ class EventWriter:
     def __init__(self, store: Store) -> None:
         self.db = store.db
         self.words: Counter[str] = Counter()
+        self._waiting = 0  # the first of the events that are to be indexed together
 
     def add(
         self,
@@ -42,10 +43,17 @@ class EventWriter:
         return added or 0
 
     def index_from(self, event_id: int) -> None:
-        """For new events added with `index=False`. Each insert into `events` makes FTS5 write out
-        what it holds, so indexing them one by one costs a segment each."""
+        """For new events added with `index=False`: this and all later ones, once the writer ends.
+
+        Most writes make FTS5 write out what it holds, so one by one they would cost a segment each.
+        """
+        self._waiting = self._waiting or event_id
+
+    def catch_up(self) -> None:
+        """Indexes the events that wait. Call it before anything else may move or remove them."""
+        first, self._waiting = self._waiting, 0
         query = f"{FILED_EVENTS} WHERE e.id >= ? ORDER BY e.id"
-        for id_, text, *filing in self.db.execute(query, (event_id,)):
+        for id_, text, *filing in self.db.execute(query, (first,)) if first else ():
             self.index(id_, text, event_labels(*filing))
 
     def index(self, event_id: int, text: str, labels: str) -> None:
@@ -62,6 +70,7 @@ class EventWriter:
 
     def filed(self, event_id: int) -> list[tuple[int, str, str]]:
         """The event's id, text and labels, if it is there."""
+        self.catch_up()
         rows = self.db.execute(f"{FILED_EVENTS} WHERE e.id = ?", (event_id,))
         return [(id_, text, event_labels(*filing)) for id_, text, *filing in rows]
 
@@ -81,6 +90,7 @@ class EventWriter:
 def writing_events(store: Store) -> Iterator[EventWriter]:
     with store.writing():
         yield (writer := EventWriter(store))
+        writer.catch_up()
         counts = [
             (word, count)
             for word, count in writer.words.items()

@@ -1,4 +1,4 @@
-"""What every reader yields."""
+"""What every reader yields. These are never changed, though not frozen: that is slow to make."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Purpose(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Origin:
     """The session that a record belongs to, as of that record."""
 
@@ -37,17 +37,16 @@ class Origin:
     scripted: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.folder) > LONGEST_FOLDER:
-            object.__setattr__(self, "folder", self.folder[:LONGEST_FOLDER])
+        self.folder = self.folder[:LONGEST_FOLDER]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Said:
     kind: EventKind
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ToolCall:
     call_id: str
     name: str
@@ -56,7 +55,7 @@ class ToolCall:
     input: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ToolResult:
     call_id: str
     text: str
@@ -64,7 +63,7 @@ class ToolResult:
     declined: bool = False  # by the person; `text` is then what they said, if anything
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Rewound:
     """The person took back the turns from this time up to the record's own."""
 
@@ -75,7 +74,7 @@ Part = Said | ToolCall | ToolResult | Rewound
 INTERRUPTED = Said(EventKind.NOTICE, "Interrupted")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Record:
     origin: Origin
     key: str  # equal for a record and each copy of it, in whichever file
