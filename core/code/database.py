@@ -8,7 +8,7 @@ from pathlib import Path
 from ..paths import Home
 from ..store.database import LOCK_WAIT_SECONDS, Store, explained
 
-VERSION = 2  # of the tables and of what the readers put in them
+VERSION = 3  # of the tables and of what the readers put in them
 FOLDER = "code"
 ENDINGS = ("", "-journal")
 OWN_FILES = tuple(f"{FOLDER}/map-*.db{ending}" for ending in ENDINGS)
@@ -16,6 +16,7 @@ OWN_FILES = tuple(f"{FOLDER}/map-*.db{ending}" for ending in ENDINGS)
 TABLES = (
     "CREATE TABLE about (root TEXT NOT NULL, passed_over TEXT NOT NULL)",
     "CREATE TABLE packages (family TEXT, name TEXT, folder TEXT)",
+    "CREATE TABLE aliases (name TEXT, folder TEXT, target TEXT)",
     """CREATE TABLE files (
         id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, language TEXT NOT NULL,
         stamp TEXT NOT NULL, digest BLOB NOT NULL, flaw TEXT NOT NULL)""",

@@ -15,6 +15,10 @@ TEXTS = {
     "imports": ("alias", "module", "name"),
     "calls": ("name",),
 }
+NAMINGS = (
+    *(("packages", column) for column in ("name", "folder")),
+    *(("aliases", column) for column in ("name", "folder", "target")),
+)
 
 
 def drop_map(store: Store, project_id: int) -> bool:
@@ -37,9 +41,8 @@ def forget_text(store: Store, blanked: Blanker) -> None:
                 for _, name in files:
                     if blanked(name) != name:
                         remove_file(db, name)
-                db.execute(
-                    "DELETE FROM packages WHERE blanked(name) != name OR blanked(folder) != folder"
-                )
+                for table, column in NAMINGS:
+                    db.execute(f"DELETE FROM {table} WHERE blanked({column}) != {column}")
             if db.total_changes != before:
                 db.execute("VACUUM")  # an index's inner pages can still hold a key that is gone
             continue

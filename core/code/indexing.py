@@ -26,6 +26,7 @@ Progress = Callable[[int, int], None]
 BATCH = 250  # files a transaction: an interrupted index keeps what it has done
 SETTLED_NS = 2 * 10**9  # a file can change again within one tick of a coarse clock
 MINIFIED_LINE = 500  # bytes, on average
+UNREAD = ("", b"")  # a stamp and a digest that no file has
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,13 @@ def _update(
 ) -> Update:
     known = {row[0]: row[1:] for row in db.execute("SELECT path, stamp, digest FROM files")}
     stamps = {path: _stamp(status) for path, status in tree.files.items()}
-    due = sorted(path for path, stamp in stamps.items() if stamp != known.get(path, "?")[0])
+    due = sorted(path for path, stamp in stamps.items() if stamp != known.get(path, UNREAD)[0])
     blanked = _blanker(store)
     due = [path for path in due if blanked(path) == path]
     parsed = 0
     for start in range(0, len(due), BATCH):
         progress(start, len(due))
-        digests = {p: known[p][1] if p in known else b"" for p in due[start : start + BATCH]}
+        digests = {p: known.get(p, UNREAD)[1] for p in due[start : start + BATCH]}
         batch = [_read(root, path, tree.files[path], digest) for path, digest in digests.items()]
         with writing(db):
             changed = [
@@ -83,17 +84,19 @@ def _update(
                 blank_files(db, ids, _blanker(store))
         parsed += sum(read.outline is not None for read in batch)
     gone = known.keys() - stamps.keys()
-    packages = [p for p in tree.packages if all(blanked(t) == t for t in p[1:])]
-    about = (printable(str(root)), json.dumps(tree.passed_over, sort_keys=True))
-    held = [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("about", "packages")]
-    if gone or held != [[about], packages]:
+    layout: dict[str, list[tuple[str, ...]]] = {
+        "packages": [p for p in tree.packages if all(blanked(t) == t for t in p[1:])],
+        "aliases": [a for a in tree.aliases if all(blanked(t) == t for t in a)],
+        "about": [(printable(str(root)), json.dumps(tree.passed_over, sort_keys=True))],
+    }
+    if gone or layout != {t: db.execute(f"SELECT * FROM {t}").fetchall() for t in layout}:
         with writing(db):
             for path in gone:
                 remove_file(db, path)
-            db.execute("DELETE FROM packages")
-            db.executemany("INSERT INTO packages VALUES (?, ?, ?)", packages)
-            db.execute("DELETE FROM about")
-            db.execute("INSERT INTO about VALUES (?, ?)", about)
+            for table, rows in layout.items():
+                db.execute(f"DELETE FROM {table}")
+                for row in rows:
+                    db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
     return Update(parsed, len(gone))
 
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePath
 
@@ -17,6 +18,10 @@ CRATE_ROOTS = ("lib.rs", "main.rs")
 def _join(*parts: str) -> str:
     joined = posixpath.normpath(posixpath.join(*parts))
     return "" if joined == "." else joined
+
+
+def _bare(script: str) -> str:
+    return SCRIPT_ENDING.sub("", script).removesuffix("/index")
 
 
 def _key(family: str, path: str) -> str:
@@ -35,6 +40,9 @@ class Modules:
         self._taken = set(self.paths.values())
         self._packages: list[tuple[str, str, str]] = db.execute(
             "SELECT * FROM packages ORDER BY length(name) DESC"
+        ).fetchall()
+        self._aliases: list[tuple[str, str, str]] = db.execute(
+            "SELECT * FROM aliases ORDER BY length(folder) DESC, rowid"
         ).fetchall()
         self._top = PurePath((db.execute("SELECT root FROM about").fetchone() or [""])[0]).name
 
@@ -57,7 +65,13 @@ class Modules:
         if not module:
             return [origin]
         family, path = self.families[origin], self.paths[origin]
-        keys = getattr(self, f"_{family}")(path, module)
+        keys_of = {
+            "python": self._python,
+            "javascript": self._javascript,
+            "go": self._go,
+            "rust": self._rust,
+        }
+        keys = keys_of[family](path, module)
         found = [file_id for key in keys for file_id in self._files.get((family, key), ())]
         # Stubs only speak for a module that has no source.
         return [f for f in found if not self.paths[f].endswith((".pyi", ".d.ts"))] or found
@@ -93,15 +107,27 @@ class Modules:
         return _nearest(path, keys)
 
     def _javascript(self, path: str, module: str) -> list[str]:
-        module = SCRIPT_ENDING.sub("", module).removesuffix("/index")
         if module.startswith("."):
-            return [_join(path, "..", module)]
+            return [_join(path, "..", _bare(module))]
+        for key in self._aliased(path, module):
+            if ("javascript", key) in self._files:
+                return [key]
+        module = _bare(module)
         if packages := self._in_packages("javascript", module):
             keys = (_join(folder, entry, rest) for folder, rest in packages for entry in ENTRIES)
             return _nearest(path, [key for key in keys if ("javascript", key) in self._files])
-        tail = SCRIPT_ALIAS.sub("", module)  # `@/cart`, and paths from a base folder
+        tail = SCRIPT_ALIAS.sub("", module)  # `@/cart` may be set up in a bundler's own code
         is_own = "/" in module or tail != module
         return _nearest(path, self._ending_in("javascript", tail)) if is_own else []
+
+    def _aliased(self, path: str, module: str) -> Iterator[str]:
+        """By the nearest tsconfig first."""
+        for name, folder, target in self._aliases:
+            head, star, tail = name.partition("*")
+            fits = module.startswith(head) and module.endswith(tail) if star else module == name
+            if fits and f"/{path}".startswith(f"/{folder}/" if folder else "/"):
+                rest = module.removeprefix(head).removesuffix(tail)
+                yield _join(_bare(target.replace("*", rest)))
 
     def _go(self, path: str, module: str) -> list[str]:
         if packages := self._in_packages("go", module):

@@ -1,9 +1,7 @@
 """Which files of a tree are its source code. Git is not run, and no link is followed."""
 
-import json
 import os
 import re
-import tomllib
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..capture.repository import find_repository
-from ..text import printable
+from .packaging import MANIFESTS, TSCONFIG, Alias, Package, aliases_in, packages_in
 
 LANGUAGES = {
     **dict.fromkeys((".py", ".pyi"), "python"),
@@ -23,12 +21,6 @@ LANGUAGES = {
 }
 NEVER = {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__", "site-packages"}
 NOT_SOURCE = {"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"}  # an environment's or a build's folder
-MANIFESTS = {
-    "package.json": "javascript",
-    "go.mod": "go",
-    "Cargo.toml": "rust",
-    "pyproject.toml": "python",
-}
 LARGEST = 1_000_000
 MOST_STARS = 6  # in an ignore pattern: with many more, matching one long name could take hours
 
@@ -44,7 +36,8 @@ class Rule(NamedTuple):
 @dataclass
 class Tree:
     files: dict[str, os.stat_result] = field(default_factory=dict)
-    packages: list[tuple[str, str, str]] = field(default_factory=list)  # family, name and folder
+    packages: list[Package] = field(default_factory=list)
+    aliases: list[Alias] = field(default_factory=list)
     passed_over: Counter[str] = field(default_factory=Counter)
 
 
@@ -69,13 +62,12 @@ def walk(root: Path) -> Tree:
             continue
         if ".gitignore" in entries:
             rules = _rules(root / folder / ".gitignore", folder) + rules
-        for name, entry in entries.items():
+        for name, entry in sorted(entries.items()):  # so that an unchanged tree reads the same
             try:
                 if below := _visit(tree, entry, folder + name, rules):
                     waiting.append((below, rules))
             except (OSError, UnicodeEncodeError):
                 tree.passed_over["unreadable"] += 1
-    tree.packages.sort()
     return tree
 
 
@@ -85,7 +77,10 @@ def _visit(tree: Tree, entry: os.DirEntry[str], path: str, rules: list[Rule]) ->
         return None
     if entry.is_dir(follow_symlinks=False):
         return None if _is_ignored(f"{path}/", rules) else f"{path}/"
-    is_wanted = language_of(entry.name) or entry.name in MANIFESTS or entry.is_symlink()
+    is_source = language_of(entry.name)
+    is_wanted = (
+        is_source or entry.name in MANIFESTS or TSCONFIG.fullmatch(entry.name) or entry.is_symlink()
+    )
     if not is_wanted or _is_ignored(path, rules):
         return None
     path.encode()  # a name that is no text can't be stored
@@ -93,10 +88,12 @@ def _visit(tree: Tree, entry: os.DirEntry[str], path: str, rules: list[Rule]) ->
         tree.passed_over["link"] += 1
     elif not entry.is_file():
         tree.passed_over["unreadable"] += 1  # reading a pipe would never end
-    elif entry.name not in MANIFESTS:
+    elif is_source:
         tree.files[path] = entry.stat()
-    elif name := _package_name(Path(entry.path)):
-        tree.packages.append((MANIFESTS[entry.name], printable(name), path.rpartition("/")[0]))
+    elif entry.name in MANIFESTS:
+        tree.packages += packages_in(path, _read(Path(entry.path)))
+    else:
+        tree.aliases += aliases_in(path, _read(Path(entry.path)))
     return None
 
 
@@ -142,16 +139,3 @@ def _is_ignored(path: str, rules: list[Rule]) -> bool:
         if (found := patterns.match(path[start:])) and found.lastindex:
             return verdicts[found.lastindex - 1]
     return False
-
-
-def _package_name(manifest: Path) -> str:
-    """What other packages of a monorepo import this one as."""
-    text = _read(manifest)
-    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        if manifest.name == "package.json":
-            return str(json.loads(text)["name"].strip())
-        if manifest.suffix == ".toml":
-            table = "package" if manifest.name == "Cargo.toml" else "project"
-            return str(tomllib.loads(text)[table]["name"].replace("-", "_"))
-        return str(re.findall(r'^module\s+"?([^\s"]+)', text, re.MULTILINE)[0])
-    return ""

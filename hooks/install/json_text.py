@@ -5,11 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.loose_json import strict, without_comments
 from .tree import Keys, nested
 
-STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-COMMENTS = re.compile(rf"({STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-TRAILING_COMMAS = re.compile(rf"({STRING})|,(?=\s*[\]}}])")
 GAP = re.compile(r"[\s,:]*")
 DECODER = json.JSONDecoder()
 
@@ -24,11 +22,11 @@ class Span:
 
 
 def parse(text: str) -> Any:
-    return json.loads(_plain(text)) if text.strip() else {}
+    return json.loads(strict(text)) if text.strip() else {}
 
 
 def is_strict(text: str) -> bool:
-    return _plain(text) == text
+    return strict(text) == text
 
 
 def render(value: Any) -> str:
@@ -39,7 +37,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
     """Replaces a value, or adds it at the end of its object or list."""
     if not text.strip():
         return render(nested(keys, value)) + "\n"
-    plain = _plain(text)
+    plain = strict(text)
     span = _root(plain)
     for depth, key in enumerate(keys):
         children = _children(plain, span)
@@ -50,7 +48,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
 
 
 def remove(text: str, keys: Keys) -> str:
-    plain, bare = _plain(text), _blank(COMMENTS, text)
+    plain, bare = strict(text), without_comments(text)
     parent = span = _root(plain)
     for key in keys:
         parent, span = span, _children(plain, span)[key]
@@ -80,7 +78,7 @@ def _append(text: str, parent: Span, siblings: list[Span], key: str | int, value
         added = _newline(text) + margin + label + _laid_out(text, value, margin)
     if not last:
         return text[:at] + added + _newline(text) + outer + text[closing:]
-    if "," in _blank(COMMENTS, text[last.end : closing]):
+    if "," in without_comments(text[last.end : closing]):
         return text[:at] + added + "," + text[at:]
     return text[: last.end] + "," + text[last.end : at] + added + text[at:]
 
@@ -106,15 +104,6 @@ def _children(plain: str, parent: Span) -> dict[str | int, Span]:
         children[key] = Span(start, value, DECODER.raw_decode(plain, value)[1])
         start = skip(children[key].end)
     return children
-
-
-def _plain(text: str) -> str:
-    """Strict JSON in which everything is at the same offset."""
-    return _blank(TRAILING_COMMAS, _blank(COMMENTS, text))
-
-
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
 
 
 def _laid_out(text: str, value: Any, margin: str) -> str:

@@ -198,3 +198,14 @@ async def test_the_mcp_tool(store, root):
         calls = await client.call_tool("memory_code", {"name": "cart_total", "callers": True})
     assert "cart.py:1-2 cart_total | def cart_total(items) | Adds" in found.content[0].text
     assert calls.content[0].text == "pay.py:3 pay"
+
+
+def test_forgotten_text_leaves_a_tsconfigs_aliases_and_stays_out(store, root):
+    write(root, {"tsconfig.json": '{"compilerOptions": {"paths": {"@a": ["zorblax"]}}}'})
+    mapping.index(store, str(root))
+    (path,) = all_maps(store.home)
+    assert b"zorblax" in path.read_bytes()
+    forget(store, text_target("zorblax"))
+    assert b"zorblax" not in path.read_bytes()
+    mapping.index(store, str(root))
+    assert b"zorblax" not in path.read_bytes()

@@ -220,3 +220,63 @@ def test_circles_of_imports_and_bases_end(store, tmp_path):
     }
     with mapped(store, tmp_path / "repo", files) as db:
         assert [site.targets for site in finding.call_sites(db, Resolver(db))] == [[], []]
+
+
+def targets(db):
+    sites = finding.call_sites(db, Resolver(db))
+    return {site.name: [f"{d.path} {d.name}" for d in site.targets] for site in sites}
+
+
+def test_a_tsconfigs_paths_and_base_are_followed_and_the_nearest_wins(store, tmp_path):
+    defined = "export function f() {}"
+    files = {
+        "tsconfig.base.json": """{"compilerOptions": {"paths": {  // for every package
+            "@shop/*": ["missing/*", "libs/*/src"], "@shop/db": ["./store/index.ts"],
+            "@/*": ["store/*"],
+        }}}""",
+        "web/tsconfig.json": '{"compilerOptions": {"baseUrl": "src", "paths": {"@/*": ["in/*"]}}}',
+        "other/tsconfig.json": '{"compilerOptions": {"paths": {"x": [1]}, "baseUrl": {}}}',
+        **dict.fromkeys(("libs/ui/src/index.ts", "libs/db/src/index.ts"), defined),
+        **dict.fromkeys(("store/index.ts", "store/a.ts", "web/src/in/a.ts"), defined),
+        "web/src/config.ts": defined,
+        "website/main.ts": 'import {f} from "config"; function outside() { f() }',
+        "web/src/main.ts": """
+            import {f as a} from "@shop/ui"; function starred() { a() }
+            import {f as b} from "@shop/db"; function exact() { b() }
+            import {f as c} from "@/a.js"; function nearest() { c() }
+            import {f as d} from "config"; function based() { d() }
+            import {f as e} from "react"; function foreign() { e() }
+        """,
+    }
+    with mapped(store, tmp_path / "repo", files) as db:
+        assert targets(db) == {
+            "starred": ["libs/ui/src/index.ts f"],
+            "exact": ["store/index.ts f"],
+            "nearest": ["web/src/in/a.ts f"],
+            "based": ["web/src/config.ts f"],
+            "foreign": [],
+            "outside": [],
+        }
+
+
+def test_any_local_name_hides_a_function(store, tmp_path):
+    source = """
+        def go(): pass
+        def optional(go=None): go()
+        def looped(all):
+            for _, go in all: go()
+        def entered(lock):
+            with lock as go: go()
+        def plain(other=go): go()
+    """
+    with mapped(store, tmp_path / "repo", {"a.py": source}) as db:
+        assert targets(db) == {"plain": ["a.py go"]}
+
+
+def test_a_default_export_needs_no_name(store, tmp_path):
+    files = {
+        "a.ts": "function help() {}\nexport default async function () { help() }",
+        "b.js": 'import load from "./a"; function main() { load() }',
+    }
+    with mapped(store, tmp_path / "repo", files) as db:
+        assert targets(db) == {"default": ["a.ts help"], "main": ["a.ts default"]}

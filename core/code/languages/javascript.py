@@ -31,6 +31,7 @@ SHARED = f"""
     (pair value: {_FUNCTION}) @definition
     (assignment_expression right: {_FUNCTION}) @definition
     (assignment_expression right: [(function_expression name: (_)) (class name: (_))] @imports)
+    (export_statement value: {_FUNCTION}) @definition
     (variable_declarator) @definition @binding
     [(call_expression) (new_expression)] @call
     [(import_statement) (export_statement)] @imports
@@ -71,6 +72,8 @@ class JavaScript(Reader):
         """`const f = () => …`, `f: () => …`, `A.prototype.f = function …`, or a variable."""
         places = (node.child_by_field_name(name) for name in ("name", "property", "key", "left"))
         before, _, name = self.dotted(next(filter(None, places), None)).rpartition(".")
+        if node.type == "export_statement":  # `export default () => …`
+            name = "default"
         if value and (value.type in FUNCTIONS or value.type == "class"):
             owner = before.removesuffix(".prototype") if before.endswith(".prototype") else ""
             if (before, name) == ("module", "exports"):

@@ -15,7 +15,9 @@ class Python(Reader):
         (decorator [(identifier) (attribute)] @call)
         [(import_statement) (import_from_statement)] @imports
         [(assignment) (typed_parameter) (typed_default_parameter)] @binding
-        (parameters (identifier) @binding)
+        (parameters [(identifier) @binding (default_parameter name: (identifier) @binding)])
+        (for_statement left: [(identifier) @binding (pattern_list (identifier) @binding)])
+        (as_pattern_target (identifier) @binding)
     """
 
     def definition(self, node: Node) -> Found | None:
