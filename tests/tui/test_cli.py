@@ -40,6 +40,13 @@ def test_reading_history_with_no_path_and_looking_at_it(home):
     assert (status["pending"], status["sessions"], status["conflicts"]) == (0, 2, 0)
 
 
+def test_a_flag_in_a_query_is_told_how_to_be_searched_for(said):
+    said("never run git push --force here")
+    assert "in quotes" in memtui("search", "git", "push", "--force", code=2).stderr
+    assert memtui_json("search", "--all", "git push --force")
+    assert "never run" in memtui("search", "--all", "--", "git", "push", "--force").stdout
+
+
 def test_listed_ids_are_long_enough_to_tell_sessions_apart(said):
     for ending in ("aaaa-1", "bbbb-1"):
         said(ending, session=f"01a2ac76-{ending}")

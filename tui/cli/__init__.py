@@ -8,6 +8,8 @@ from ...core.errors import MemtuiError
 from ...core.text import one_line, printable
 
 INTERRUPTED = 130
+SEARCHES = ("search", "recall")
+QUOTE_IT = ". To search for that, put the whole query in quotes, or `--` before it."
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -35,7 +37,11 @@ def _run(arguments: list[str]) -> None:
     if arguments:
         from .parser import build_parser
 
-        options = build_parser().parse_args(_with_query_words(arguments))
+        parser = build_parser()
+        options, unknown = parser.parse_known_args(_with_query_words(arguments))
+        if unknown:
+            advice = QUOTE_IT if arguments[0] in SEARCHES else ""
+            parser.error(f"unrecognized arguments: {printable(' '.join(unknown))}{advice}")
         options.run(options)
     else:  # the app needn't wait for every command's parser to be built
         from argparse import Namespace
@@ -47,7 +53,7 @@ def _run(arguments: list[str]) -> None:
 
 def _with_query_words(arguments: list[str]) -> list[str]:
     """`-without` is a word of a query. The parser takes no word with a space in it for a flag."""
-    if arguments[:1] not in (["search"], ["recall"]):
+    if arguments[0] not in SEARCHES:
         return arguments
     return [
         f" {word}" if word.startswith("-") and word[1:2] != "-" and word != "-h" else word
