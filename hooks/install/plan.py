@@ -22,6 +22,7 @@ class LeftAlone:
     path: Path
     reason: str
     snippet: str = ""  # what to add by hand
+    is_fault: bool = False  # memtui's entries are missing from it, or remain in it
 
 
 @dataclass

@@ -60,11 +60,12 @@ class Planner:
                 agent.changes.append(change)
                 self._planned[target] = change.after
         except RefusedError as error:
+            is_fault = before is None or not isinstance(parts[0], OwnFile)
             if self.installing:
                 snippet = parts[0].text if isinstance(parts[0], Block) else _snippet(shared)
-                agent.left_alone.append(LeftAlone(path, str(error), snippet))
+                agent.left_alone.append(LeftAlone(path, str(error), snippet, is_fault))
             elif record or "memtui" in (before or ""):
-                agent.left_alone.append(LeftAlone(path, str(error)))
+                agent.left_alone.append(LeftAlone(path, str(error), is_fault=is_fault))
 
     def _own_file(self, part: OwnFile, before: str | None, record: Record | None) -> Change:
         if before is not None and before != part.text:
@@ -104,7 +105,7 @@ def _add(
         except RefusedError as error:
             if len(parts) == 1:
                 raise
-            agent.left_alone.append(LeftAlone(path, str(error), _snippet([part])))
+            agent.left_alone.append(LeftAlone(path, str(error), _snippet([part]), is_fault=True))
     after = before if document.text == (before or "") else document.text
     return _change(parts, before, after, _without_ours(parts, before, record))
 

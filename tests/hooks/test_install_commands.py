@@ -155,6 +155,29 @@ def test_the_command_picks_the_agents_that_are_present(home):
     assert not os.listdir(home / ".codex")
 
 
+def test_a_script_learns_that_an_agent_was_not_connected(home):
+    (settings := home / ".claude/settings.json").parent.mkdir()
+    settings.write_text("{ broken")
+    memtui("install", "claude", "--dry-run")
+    failed = memtui("install", "claude", "codex", "--json", code=1)
+    assert "Claude Code is not fully connected" in failed.stderr
+    assert "settings.json" in failed.stderr and settings.read_text() == "{ broken"
+    claude, codex = json.loads(failed.stdout)["agents"]
+    assert claude["left_alone"][0]["is_fault"] and codex["changes"]
+
+
+def test_a_script_learns_that_hooks_remain_but_an_edited_skill_is_no_fault(home):
+    memtui("install", "claude")
+    next((home / ".claude/skills").rglob("SKILL.md")).write_text("my own words")
+    assert "Left alone" in memtui("install", "claude").stdout
+    settings = home / ".claude/settings.json"
+    whole = settings.read_text()
+    settings.write_text(whole + "{")
+    assert "Claude Code may still call memtui" in memtui("uninstall", code=1).stderr
+    settings.write_text(whole)
+    assert "Left alone" in memtui("uninstall").stdout
+
+
 @posix
 @pytest.mark.parametrize(("typed", "installed"), [(b"d\nn\n", False), (b"\n", True)])
 def test_on_a_terminal_it_asks_first(home, typed, installed):

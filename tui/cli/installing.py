@@ -24,6 +24,8 @@ from ..wizard import farewell
 from . import display, shapes
 from .asking import on_terminal
 
+UNCHANGED = "Nothing was changed."
+
 
 def install(options: Namespace) -> None:
     hosts = options.hosts or detect()
@@ -38,7 +40,9 @@ def install(options: Namespace) -> None:
     elif applied and plan.changes:
         _conclude(plan)
     else:
-        display.say("Nothing was changed.")
+        display.say(UNCHANGED)
+    if applied:
+        _fail_if_partial(plan.agents, "is not fully connected")
 
 
 def uninstall(options: Namespace) -> None:
@@ -67,12 +71,24 @@ def uninstall(options: Namespace) -> None:
                 "deleted": applied and deleting,
             }
         )
-        return
-    display.say("\n".join(farewell.outcome(departure, done)) if done else "Nothing was changed.")
-    if not (everywhere or options.project):
-        _mention_projects(departure.agents)
-    if done and not (options.hosts or options.project):
-        print(printable(farewell.last_step()))  # never wrapped, so that it can be copied
+    else:
+        display.say("\n".join(farewell.outcome(departure, done) if done else [UNCHANGED]))
+        if not (everywhere or options.project):
+            _mention_projects(departure.agents)
+        if done and not (options.hosts or options.project):
+            print(printable(farewell.last_step()))  # never wrapped, so that it can be copied
+    if applied:
+        _fail_if_partial(parts, "may still call memtui")
+
+
+def _fail_if_partial(agents: list[AgentPlan], state: str) -> None:
+    for agent in agents:
+        for left in agent.left_alone:
+            if left.is_fault:
+                path = words.from_home(left.path)
+                raise RefusedError(
+                    f"{agent.title} {state}: {path} was left alone, as {left.reason}."
+                )
 
 
 def _folder(given: str | None) -> Path | None:
