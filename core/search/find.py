@@ -19,6 +19,8 @@ from .question import Question
 from .scores import event_scores, fact_scores
 from .why import Why, explained
 
+FEW_FACTS = 4
+
 
 @dataclass(frozen=True)
 class EventHit:
@@ -78,9 +80,9 @@ def search(
         literal=archived,
     )
     events = _events(store, question, limit)
-    # The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
-    lead = max(1, limit // 5)
-    facts, why = _facts(store, question, max(lead, limit - len(events)))
+    room = max(1, limit // 5)
+    facts, why = _facts(store, question, max(room, limit - len(events)))
+    leading = _leading(question, facts[:room])
     sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
     hits = [EventHit(event, sessions[event.session_id]) for event in events]
     phrases, problems = _marked(question), list[str]()
@@ -88,11 +90,21 @@ def search(
         inside = archived_events(store, question, phrases, limit, problems)
         pairs = zip_longest(hits, (EventHit(*found) for found in inside))
         hits = [hit for pair in pairs for hit in pair if hit]
-    ordered: list[Fact | EventHit] = [*facts[:lead], *hits, *facts[lead:]]
+    ordered: list[Fact | EventHit] = [*leading, *hits, *(f for f in facts if f not in leading)]
     left_out = 0 if archived or _is_empty(question) else count_archived(store, view)
     return Results(
         phrases, ordered[:limit], left_out, problems, question.notes, why, question.cut_short
     )
+
+
+def _leading(question: Question, facts: list[Fact]) -> list[Fact]:
+    """The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
+
+    Beyond those, a fact that lacks a term would only push the events that hold all out of sight.
+    """
+    wanted = len(question.terms)
+    whole = (f for f in facts[FEW_FACTS:] if len(question.shares.get(f.id, ())) >= wanted)
+    return [*facts[:FEW_FACTS], *whole]
 
 
 def _is_empty(question: Question) -> bool:

@@ -54,6 +54,15 @@ def test_a_word_is_found_at_every_keystroke(store, said, shop):
             assert text in found(store, word[:typed], typing=True)
 
 
+def test_facts_with_part_of_the_query_leave_room_for_an_event_with_all_of_it(store, said, shop):
+    said("why is there a timeout on invoices")
+    for topic in ("tax", "fonts", "margins", "totals", "dates", "logos", "numbers", "footers"):
+        remember(store, f"Ask about {topic} when invoices change", shop)
+    results = found(store, "invoices timeout", limit=100)
+    assert len(results) == 9 and results.index("why is there a timeout on invoices") == 4
+    assert found(store, "invoices", limit=100).index("why is there a timeout on invoices") == 8
+
+
 def test_more_matching_words_rank_higher_even_in_a_young_store(store, said, shop):
     for text in ("Deploys need a ticket", "Deploys go out on Tuesday", "Deploys are manual"):
         remember(store, text, shop)
