@@ -67,7 +67,7 @@ class Checkup(Rows[Sign]):
         elif not self.findings:
             doctor = Sign("○", "Doctor", "c runs it. It reads every event.")
         elif failed:
-            doctor = Sign("!", "Doctor", f"{len(failed)} of {checks} failed")
+            doctor = Sign("!", "Doctor", f"{len(failed)} of {checks} failed. c checks again.")
         else:
             doctor = Sign("✓", "Doctor", f"all {checks} pass")
         self.show([*self._capture(), doctor, *failed, *passed])
