@@ -16,7 +16,10 @@ from ..store.database import Store, open_store
 from ..store.facts import facts_by_id
 from ..store.tellings import Telling, record_tellings
 from ..store.view import NO_PROJECT
-from .transcripts import Script, scripts, write_transcript
+from . import claude, codex
+from .scripts import Script, all_scripts
+
+WRITERS = {"claude": claude.write_transcript, "codex": codex.write_transcript}
 
 
 @contextmanager
@@ -24,8 +27,9 @@ def demo_home() -> Iterator[Home]:
     with tempfile.TemporaryDirectory(prefix="memtui-demo-", ignore_cleanup_errors=True) as folder:
         home, transcripts = Home.at(Path(folder)), Path(folder, "transcripts")
         with open_store(home, Config()) as store:
-            for script in scripts(clock.now()):
-                ingest(store, write_transcript(transcripts, script, _brief(store, script)))
+            for script in all_scripts(clock.now()):
+                steps = script.steps(_brief(store, script))
+                ingest(store, WRITERS[script.host](transcripts, script, steps))
         yield home
 
 
@@ -35,5 +39,7 @@ def _brief(store: Store, script: Script) -> dict[int, str]:
     _, ids = brief(store.db, project.id if project else NO_PROJECT, script.start, Limits())
     # Projects are read one after another, so a global fact may be from this session's future.
     told = {f.id: f.text for f in facts_by_id(store, ids) if f.valid_from < script.start}
-    record_tellings(store, [Telling(n, script.id, "claude", "brief", script.start) for n in told])
+    record_tellings(
+        store, [Telling(n, script.id, script.host, "brief", script.start) for n in told]
+    )
     return told

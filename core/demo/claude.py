@@ -1,64 +1,15 @@
-"""Turn the demo's scripts into Claude Code transcripts, so that they take the real way in.
-
-A script is one project's TOML file. Each `[[session]]` has a `title`, a `branch`, a start
-(`days_ago` and a local `time`) and `steps`. A step is one of:
-
-    prompt | reply                  the text
-    bash, output[, failed]          a command
-    read | grep, output             a path or a pattern
-    edit, old, new | write, content a path
-    agent, steps                    a sub-agent's description; it starts with a prompt and ends
-                                    with a reply
-
-A reply cites a fact by some of its words, as `[cite integer cents]`.
-"""
+"""Writes a demo script as Claude Code would have."""
 
 import json
-import re
-import tomllib
 import uuid
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
-from importlib import resources
 from pathlib import Path
-from typing import Any
 
-PROJECTS = ("shop-api", "storefront", "logship")
-CITATION = re.compile(r"\[cite (.+?)\]")
-
-Table = dict[str, Any]
+from .scripts import Clock, Script, Table, stable_id
 
 
-@dataclass(frozen=True)
-class Script:
-    """One session."""
-
-    project: str
-    table: Table
-    start: float
-
-    @property
-    def id(self) -> str:
-        return str(_id(self.project, self.table["title"]))
-
-    @property
-    def cwd(self) -> str:
-        return f"/demo/{self.project}"
-
-
-def scripts(now: float) -> Iterator[Script]:
-    """Project by project, the oldest first."""
-    today = date.fromtimestamp(now)
-    for project in PROJECTS:
-        script = resources.files(__package__).joinpath(f"{project}.toml").read_text("utf-8")
-        for session in tomllib.loads(script)["session"]:
-            start = datetime.combine(today - timedelta(session["days_ago"]), session["time"])
-            yield Script(project, session, start.timestamp())
-
-
-def write_transcript(folder: Path, script: Script, told: dict[int, str]) -> list[Path]:
-    """Its files, laid out like Claude Code's. `told` has the facts that it may cite, by id."""
+def write_transcript(folder: Path, script: Script, steps: list[Table]) -> list[Path]:
+    """Returns its files: its own, and its sub-agents'."""
     common = {
         "sessionId": script.id,
         "cwd": script.cwd,
@@ -67,8 +18,8 @@ def write_transcript(folder: Path, script: Script, told: dict[int, str]) -> list
         "isSidechain": False,
     }
     path = folder / f"-demo-{script.project}" / f"{script.id}.jsonl"
-    transcript = _Transcript(path, common, script.start)
-    transcript.play([_cited(step, told) for step in script.table["steps"]])
+    transcript = _Transcript(path, common, Clock(script.start))
+    transcript.play(steps)
     transcript.records.append(
         {"type": "ai-title", "aiTitle": script.table["title"], "sessionId": script.id}
     )
@@ -76,25 +27,11 @@ def write_transcript(folder: Path, script: Script, told: dict[int, str]) -> list
     return [path, *path.with_suffix("").rglob("*.jsonl")]
 
 
-def _cited(step: Table, told: dict[int, str]) -> Table:
-    def citation(found: re.Match[str]) -> str:
-        for fact_id, text in told.items():
-            if found[1] in text:
-                return f"[m{fact_id}]"
-        raise ValueError(f"a demo reply cites what its session wasn't told: {found[1]}")
-
-    return {"reply": CITATION.sub(citation, step["reply"])} if "reply" in step else step
-
-
-def _id(*parts: object) -> uuid.UUID:
-    return uuid.uuid5(uuid.NAMESPACE_URL, "/".join(map(str, ("memtui-demo", *parts))))
-
-
 @dataclass
 class _Transcript:
     path: Path
     common: Table  # the fields that every message repeats
-    clock: float
+    clock: Clock
     records: list[Table] = field(default_factory=list)
 
     def play(self, steps: list[Table]) -> None:
@@ -112,19 +49,17 @@ class _Transcript:
         self.path.write_text("".join(f"{json.dumps(r)}\n" for r in self.records), "utf-8")
 
     def _next_id(self) -> uuid.UUID:
-        return _id(self.path.name, len(self.records))
+        return stable_id(self.path.name, len(self.records))
 
     def _add(self, role: str, content: str | list[Table], pause: int = 8) -> None:
         record_id = self._next_id()
-        self.clock += pause + record_id.int % (2 * pause)  # uneven, yet the same on every run
-        stamp = datetime.fromtimestamp(self.clock, UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
         self.records.append(
             {
                 **self.common,
                 "type": role,
                 "uuid": str(record_id),
                 "parentUuid": self.records[-1]["uuid"] if self.records else None,
-                "timestamp": stamp,
+                "timestamp": self.clock.after(pause, record_id),
                 "message": {"role": role, "content": content},
             }
         )
@@ -151,7 +86,6 @@ class _Transcript:
         subagent.save()
         meta = {"agentType": "general-purpose", "description": step["agent"], "toolUseId": call_id}
         path.with_suffix(".meta.json").write_text(json.dumps(meta), "utf-8")
-        self.clock = subagent.clock
 
 
 def _tool_call(step: Table, cwd: str) -> tuple[str, Table, str]:

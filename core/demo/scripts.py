@@ -1,0 +1,87 @@
+"""The demo's scripts, which are written out as transcripts so that they take the real way in.
+
+A script is one project's TOML file. Each `[[session]]` has a `title`, a `branch`, a start
+(`days_ago` and a local `time`) and `steps`. Its `host` is "claude", unless it says "codex", which
+has no sub-agents here. A step is one of:
+
+    prompt | reply                  the text
+    bash, output[, failed]          a command
+    read | grep, output             a path or a pattern
+    edit, old, new | write, content a path
+    agent, steps                    a sub-agent's description; it starts with a prompt and ends
+                                    with a reply
+
+A reply cites a fact by some of its words, as `[cite integer cents]`.
+"""
+
+import re
+import tomllib
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from importlib import resources
+from typing import Any
+
+PROJECTS = ("shop-api", "storefront", "logship")
+CITATION = re.compile(r"\[cite (.+?)\]")
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Script:
+    """One session."""
+
+    project: str
+    table: Table
+    start: float
+
+    @property
+    def id(self) -> str:
+        return str(stable_id(self.project, self.table["title"]))
+
+    @property
+    def cwd(self) -> str:
+        return f"/demo/{self.project}"
+
+    @property
+    def host(self) -> str:
+        return str(self.table.get("host", "claude"))
+
+    def steps(self, told: dict[int, str]) -> list[Table]:
+        """`told` has the facts that its replies may cite, by id."""
+        return [_cited(step, told) for step in self.table["steps"]]
+
+
+@dataclass
+class Clock:
+    now: float
+
+    def after(self, pause: int, record_id: uuid.UUID) -> str:
+        self.now += pause + record_id.int % (2 * pause)  # uneven, yet the same on every run
+        return datetime.fromtimestamp(self.now, UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
+
+
+def all_scripts(now: float) -> Iterator[Script]:
+    """Project by project, the oldest first."""
+    today = date.fromtimestamp(now)
+    for project in PROJECTS:
+        script = resources.files(__package__).joinpath(f"{project}.toml").read_text("utf-8")
+        for session in tomllib.loads(script)["session"]:
+            start = datetime.combine(today - timedelta(session["days_ago"]), session["time"])
+            yield Script(project, session, start.timestamp())
+
+
+def _cited(step: Table, told: dict[int, str]) -> Table:
+    def citation(found: re.Match[str]) -> str:
+        for fact_id, text in told.items():
+            if found[1] in text:
+                return f"[m{fact_id}]"
+        raise ValueError(f"a demo reply cites what its session wasn't told: {found[1]}")
+
+    return {"reply": CITATION.sub(citation, step["reply"])} if "reply" in step else step
+
+
+def stable_id(*parts: object) -> uuid.UUID:
+    return uuid.uuid5(uuid.NAMESPACE_URL, "/".join(map(str, ("memtui-demo", *parts))))
