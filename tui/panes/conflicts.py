@@ -9,6 +9,7 @@ from ...core.curate.advice import advise
 from ...core.model import Conflict, Scope
 from ...core.store.facts import conflict_ids, conflicts_by_id, list_conflicts
 from .. import words
+from ..cached import Cached
 from ..keys import key
 from ..widgets.lines import muted, text, wrap
 from ..widgets.listing import Listing
@@ -35,6 +36,7 @@ class ConflictsPane(Settling):
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
+        self._conflict_ids = Cached(conflict_ids)
         self.open: Rows[Conflict] = Rows(self._draw, lambda c: c.id, self._moved, id="open")
 
     @property
@@ -47,7 +49,7 @@ class ConflictsPane(Settling):
 
     def reload(self) -> None:
         found = Listing(partial(conflicts_by_id, self.store))
-        found.add_ids(conflict_ids(self.store, self.frame.view))
+        found.add_ids(self._conflict_ids(self.store, self.frame.view))
         self.set_class(not found, "-empty")
         self.open.border_title = f"{len(found):,} open"
         self.open.show(found, EMPTY)

@@ -14,6 +14,7 @@ from ...core.store.facts import facts_by_id
 from ...core.store.ledger import entries_by_id, entry_times, ledger_agents
 from ...core.transcripts.readers import agent_label
 from .. import words
+from ..cached import Cached
 from ..keys import key
 from ..screens.prompt import Prompt
 from ..widgets.bars import ButtonBar, filter_button
@@ -54,8 +55,7 @@ class LedgerPane(TravellingPane):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.filters = Filters()
-        self._entries: list[tuple[int, float]] = []
-        self._read_for: object = None
+        self._entry_times = Cached(entry_times)
         self.bar, self.detail = ButtonBar(), Chain("entry")
         self.rows: Rows[LedgerEntry] = Rows(self._draw, lambda e: e.id, self._moved, id="entries")
 
@@ -72,15 +72,11 @@ class LedgerPane(TravellingPane):
         self.catch_up()
         only, agent, dates = self.filters.decisions_only, self.filters.agent, self.filters.dates
         since, until = _date_range(dates)
-        view = self.frame.view
-        wanted = (self.store, self.store.revision(), view, self.filters, since)
-        if wanted != self._read_for:
-            self._entries = entry_times(
-                self.store, view, agent=agent, since=since, until=until, decisions_only=only
-            )
-            self._read_for = wanted
+        entries = self._entry_times(
+            self.store, self.frame.view, agent=agent, since=since, until=until, decisions_only=only
+        )
         items = Listing(partial(entries_by_id, self.store))
-        items.add_by_day(self._entries)
+        items.add_by_day(entries)
         self.rows.border_title = "Decisions" if only else "Decisions and changes"
         narrowed = self.filters != Filters()
         empty = "Nothing passes these filters. Esc clears them." if narrowed else EMPTY

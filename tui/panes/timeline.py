@@ -14,6 +14,7 @@ from ...core.store.view import GLOBAL_ONLY
 from ...core.text import one_line, plural
 from ...core.transcripts.labels import agent_label
 from .. import words
+from ..cached import Cached
 from ..keys import key
 from ..summary_words import summary_rows
 from ..widgets.conversation import Conversation
@@ -62,6 +63,7 @@ class TimelinePane(Pane):
         self.find_box = FindBox()
         self.finder: Finder | None = None
         self.count = 0
+        self._session_times = Cached(session_times)
         self.sought: Line | None = None  # where a link led, to land there once it is restored
 
     @property
@@ -74,7 +76,7 @@ class TimelinePane(Pane):
         yield self.find_box
 
     def reload(self) -> None:
-        sessions = session_times(self.store, self.frame.view)
+        sessions = self._session_times(self.store, self.frame.view)
         items = Listing(partial(sessions_by_id, self.store))
         items.add_by_day(sessions)
         self.count = len(sessions)

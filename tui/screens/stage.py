@@ -18,6 +18,7 @@ from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, View
 from ...core.text import printable
 from ...hooks.health import resume_waiting_work
+from ..cached import Cached
 from ..keys import PANE_KEYS
 from ..onboarding import Onboarding
 from ..panes.base import Line, Pane, Restore
@@ -62,6 +63,7 @@ class Stage(Screen[None]):
         self.further = ButtonBar(id="further")
         self.onboarding = Onboarding(self, self.pane, is_demo)
         self.wizard = Doorway(self, self.pane.main, self.onboarding, self._after_wizard)
+        self._count_memory = Cached(count_memory)
         self._version = store.outside_changes()
         store.wait_for_locks(LOCK_WAIT_SECONDS)
 
@@ -101,7 +103,7 @@ class Stage(Screen[None]):
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
         self.project_names = {project.id: project.name for project in list_projects(self.store)}
-        self._show_header(count_memory(self.store, self.view))
+        self._show_header(self._count_memory(self.store, self.view))
         self.pane.reload()
         self.header.show_health(self.store, self.view)
         self.show_keys()
