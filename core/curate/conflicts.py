@@ -156,7 +156,8 @@ def _between(store: Store, a: Fact, b: Fact) -> Conflict | None:
 def _settling(store: Store, conflict: Conflict, actor: str) -> Iterator[Action]:
     require_person(actor, "settle a conflict")
     with store.writing():
-        if conflict.id not in [other.id for other in conflicts_of(store, conflict.older.id)]:
+        query = "SELECT 1 FROM open_conflicts WHERE id = ?"
+        if not store.db.execute(query, (conflict.id,)).fetchone():
             raise RefusedError("That conflict has just been settled elsewhere.")
         require_unchanged(store, (conflict.older, conflict.newer))
         yield Action(store)

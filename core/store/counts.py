@@ -30,9 +30,7 @@ def count_memory(store: Store, view: View) -> Counts:
     row = store.db.execute(
         f"""SELECT (SELECT count(*) FROM sessions s WHERE {LISTED} AND {view.sessions("s")}),
             ({facts} 'current'), ({facts} 'proposed'),
-            (SELECT count(*) FROM open_conflicts
-                JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-                WHERE {view.facts("a")} OR {view.facts("b")})"""
+            (SELECT count(*) FROM open_conflicts c WHERE {view.conflicts("c")})"""
     ).fetchone()
     return Counts(*row)
 

@@ -152,8 +152,7 @@ def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Confl
     """Open conflicts, the latest first."""
     rows = store.db.execute(
         f"""SELECT c.id, fact_a, fact_b, reason, marked FROM open_conflicts c
-        JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-        WHERE ({view.facts("a")} OR {view.facts("b")}) AND {condition}"""
+        WHERE {view.conflicts("c")} AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
     query = """SELECT fact_id, path, line, saying FROM confirmations
@@ -170,12 +169,10 @@ def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Confl
 
 def conflict_ids(store: Store, view: View) -> list[int]:
     """Those of `list_conflicts`, in its order."""
-    began = "(SELECT min(at) FROM receipts WHERE fact_id = {}.id)"
+    began = "(SELECT min(at) FROM receipts WHERE fact_id = c.{})"
     rows = store.tuples(
-        f"""SELECT c.id FROM open_conflicts c
-        JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-        WHERE {view.facts("a")} OR {view.facts("b")}
-        ORDER BY max({began.format("a")}, {began.format("b")}) DESC, c.id DESC"""
+        f"""SELECT c.id FROM open_conflicts c WHERE {view.conflicts("c")}
+        ORDER BY max({began.format("fact_a")}, {began.format("fact_b")}) DESC, c.id DESC"""
     )
     return [conflict_id for (conflict_id,) in rows]
 

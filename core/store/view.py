@@ -16,7 +16,16 @@ class View:
         return "1" if self.project_id is None else f"{alias}.project_id = {self.project_id:d}"
 
     def facts(self, alias: str) -> str:
+        if self.project_id is None:
+            return "1"  # naming no column lets an index answer
         return f"({self.sessions(alias)} OR {alias}.scope = 'global')"
+
+    def conflicts(self, alias: str) -> str:
+        """Those with a side in view."""
+        if self.project_id is None:
+            return "1"
+        return f"""EXISTS (SELECT 1 FROM facts side
+            WHERE side.id IN ({alias}.fact_a, {alias}.fact_b) AND {self.facts("side")})"""
 
 
 EVERYTHING = View(None)
