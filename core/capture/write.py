@@ -97,9 +97,8 @@ class Intake:
             if (text := self.tombstones.blanked(event.text, event.at)) != event.text:
                 event = replace(event, text=text)
             event_id = writer.add(
-                event.uid, session_id, event.source_id, event.kind, event.at, text, index=False
+                event.uid, session_id, event.source_id, event.kind, event.at, text, later=True
             )
-            writer.index_from(event_id)
             written.sessions.add(session_id)
             if event.kind is EventKind.TITLE:
                 query = "UPDATE sessions SET title = ? WHERE id = ?"

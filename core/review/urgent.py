@@ -21,7 +21,7 @@ def leads(store: Store, view: View, move: Move) -> Iterator[Lead]:
     rows = store.tuples(
         f"""SELECT c.id, fact_a, fact_b FROM open_conflicts c
         JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-        WHERE {view.facts("a")} OR {view.facts("b")}
+        WHERE {view.conflicts("c")}
         ORDER BY a.pinned OR b.pinned DESC, {told.format("a")} + {told.format("b")} DESC,
             c.id DESC"""
     )

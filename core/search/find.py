@@ -82,7 +82,7 @@ def search(
     events = _events(store, question, limit)
     room = max(1, limit // 5)
     facts, why = _facts(store, question, max(room, limit - len(events)))
-    leading = _leading(question, facts[:room])
+    leading, trailing = _around_events(question, facts, room)
     sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
     hits = [EventHit(event, sessions[event.session_id]) for event in events]
     phrases, problems = _marked(question), list[str]()
@@ -90,21 +90,26 @@ def search(
         inside = archived_events(store, question, phrases, limit, problems)
         pairs = zip_longest(hits, (EventHit(*found) for found in inside))
         hits = [hit for pair in pairs for hit in pair if hit]
-    ordered: list[Fact | EventHit] = [*leading, *hits, *(f for f in facts if f not in leading)]
+    ordered: list[Fact | EventHit] = [*leading, *hits, *trailing]
     left_out = 0 if archived or _is_empty(question) else count_archived(store, view)
     return Results(
         phrases, ordered[:limit], left_out, problems, question.notes, why, question.cut_short
     )
 
 
-def _leading(question: Question, facts: list[Fact]) -> list[Fact]:
+def _around_events(
+    question: Question, facts: list[Fact], room: int
+) -> tuple[list[Fact], list[Fact]]:
     """The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
 
     Beyond those, a fact that lacks a term would only push the events that hold all out of sight.
     """
-    wanted = len(question.terms)
-    whole = (f for f in facts[FEW_FACTS:] if len(question.shares.get(f.id, ())) >= wanted)
-    return [*facts[:FEW_FACTS], *whole]
+    leading, trailing = list[Fact](), list[Fact]()
+    for place, fact in enumerate(facts):
+        has_every_term = len(question.shares.get(fact.id, ())) >= len(question.terms)
+        leads = place < room and (place < FEW_FACTS or has_every_term)
+        (leading if leads else trailing).append(fact)
+    return leading, trailing
 
 
 def _is_empty(question: Question) -> bool:

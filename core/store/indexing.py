@@ -29,25 +29,27 @@ class EventWriter:
         at: float,
         text: str,
         event_id: int | None = None,
-        index: bool = True,
+        later: bool = False,
     ) -> int:
-        """An event that comes back from an archive keeps its id, which receipts point to."""
+        """An event that comes back from an archive keeps its id, which receipts point to.
+
+        New events may be indexed `later`, all together. Most writes make FTS5 write out what it
+        holds, so one by one they cost a segment each.
+        """
+        if not later:
+            self.catch_up()
         row = (event_id, uid, session_id, source_id, kind, at, count_tokens(len(text)), text)
         added = self.db.execute(
             "INSERT INTO events (id, uid, session_id, source_id, kind, at, tokens, text)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             row,
         ).lastrowid
-        for event in self.filed(added or 0) if index else ():
-            self.index(*event)
+        if later:
+            self._waiting = self._waiting or added or 0
+        else:
+            for event in self.filed(added or 0):
+                self.index(*event)
         return added or 0
-
-    def index_from(self, event_id: int) -> None:
-        """For new events added with `index=False`: this and all later ones, once the writer ends.
-
-        Most writes make FTS5 write out what it holds, so one by one they would cost a segment each.
-        """
-        self._waiting = self._waiting or event_id
 
     def catch_up(self) -> None:
         """Indexes the events that wait. Call it before anything else may move or remove them."""

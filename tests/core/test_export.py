@@ -273,7 +273,7 @@ def test_neither_direction_holds_the_file_in_memory(store, other, said, monkeypa
     said("Hello there")
     with writing_events(store) as writer:
         for n in range(400):
-            writer.add(n.to_bytes(16), 1, None, "output", 1e9, "." * 4000, index=False)
+            writer.add(n.to_bytes(16), 1, None, "output", 1e9, "." * 4000, later=True)
     tracemalloc.start()
     try:
         bring(other, path := exported(store), preview=True)

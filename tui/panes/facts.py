@@ -12,6 +12,7 @@ from ...core.past.moments import start_of_day
 from ...core.store.facts import facts_by_id
 from ...core.store.ledger import last_verbs
 from ...core.text import plural
+from ..cached import Cached
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
 from ..widgets.detail import Detail, about_fact
@@ -71,7 +72,7 @@ class FactsPane(FactActions):
         super().__init__(frame)
         self.filters = Filters()
         self.groups: dict[str, list[int]] = {}
-        self._sorted_for: object = None
+        self._find_groups, self._last_verbs = Cached(find_groups), Cached(last_verbs)
         self._that_day: dict[int, str] = {}  # in the past: what happened to a fact on that day
         self.bar, self.detail = ButtonBar(), Detail("fact")
         self.rows: Rows[Item] = Rows(self._draw, lambda item: item.id, self._moved, id="fact-list")
@@ -92,12 +93,9 @@ class FactsPane(FactActions):
     def reload(self) -> None:
         self.catch_up()
         status, kind, scope = self.filters.status, self.filters.kind, self.filters.scope
-        wanted = (self.store, self.store.revision(), self.frame.view, self.filters)
-        if wanted != self._sorted_for:
-            self.groups = find_groups(self.store, self.frame.view, self.filters)
-            moment = self.travel.moment
-            self._that_day = last_verbs(self.store, start_of_day(moment)) if moment else {}
-            self._sorted_for = wanted
+        self.groups = self._find_groups(self.store, self.frame.view, self.filters)
+        moment = self.travel.moment
+        self._that_day = self._last_verbs(self.store, start_of_day(moment)) if moment else {}
         items = grouped(self.store, self.groups, self.filters.whole_inbox)
         narrowed = (status, kind, scope) != ("live", None, None)
         empty = "No fact passes these filters. Esc clears them." if narrowed else EMPTY

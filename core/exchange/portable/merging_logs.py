@@ -130,7 +130,7 @@ class LogMerger:
         return session_id
 
     def _events(self, batch: list[Item]) -> None:
-        arrival, first = self.arrival, 0
+        arrival = self.arrival
         known = (
             "SELECT 1 FROM events WHERE uid = ? UNION SELECT 1 FROM removed_events WHERE uid = ?"
         )
@@ -145,10 +145,5 @@ class LogMerger:
                     arrival.outcome.events += event["kind"] != EventKind.TITLE
                     continue
                 text = arrival.tombstones.blanked(event["text"], at)
-                added = writer.add(
-                    uid, session_id, event["source_id"], event["kind"], at, text, index=False
-                )
-                first = first or added
+                writer.add(uid, session_id, event["source_id"], event["kind"], at, text, later=True)
                 arrival.action.sessions.add(session_id)
-            if first:
-                writer.index_from(first)
