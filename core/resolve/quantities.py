@@ -37,14 +37,20 @@ _UNITS = {
     )
     for unit in units.split()
 }
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_DIGITS = dict(enumerate(_SMALL.split()[1:10], 1))
 _SPELLED: dict[str, float] = {
     **{word: number for number, word in enumerate(_SMALL.split())},
     **{word: 10 * number for number, word in enumerate(_TENS.split(), 2)},
-    "fourteen": 14,
-    "fifteen": 15,
-    "sixteen": 16,
+    **{
+        f"{tens}{joint}{word}": 10 * number + digit
+        for number, tens in enumerate(_TENS.split()[:-1], 2)
+        for digit, word in _DIGITS.items()
+        for joint in " -"
+    },
+    **{f"{word} hundred": 100 * digit for digit, word in _DIGITS.items()},
     "twice": 2,
     "a single": 1,
     "a couple of": 2,
@@ -63,7 +69,10 @@ _ADVERBS |= {"quarterly": 90 * _DAY, "yearly": 365 * _DAY, "annually": 365 * _DA
 
 _UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
 _TIME = "second|sec|minute|min|hour|day|night|morning|week|fortnight|month|quarter|year"
-_NUMBER = rf"\d{{1,3}}(?:,\d{{3}})+|\d+(?:\.\d+)*|(?:{'|'.join(_SPELLED)})\b"
+_DIGIT = "|".join(_DIGITS.values())
+_COMPOUND = rf"(?:{'|'.join(_TENS.split()[:-1])})[ -](?:{_DIGIT})|(?:{_DIGIT}) hundred"
+_SIMPLE = "|".join(word for word in _SPELLED if not re.fullmatch(_COMPOUND, word))
+_NUMBER = rf"\d{{1,3}}(?:,\d{{3}})+|\d+(?:\.\d+)*|(?:{_COMPOUND}|{_SIMPLE})\b"
 # ASCII, or the long s of old print would match as an "s" that no table holds.
 _QUANTITY = pattern(rf"""(?a)
     (?<![a-z\d.])(?:
@@ -121,7 +130,7 @@ def _measure(match: re.Match[str]) -> tuple[str, str]:
     if "article" in found:
         return "duration", _shown(_OF_A_UNIT[found["article"]] * _UNITS[found["whole"]][1])
     number = found["number"].replace(",", "")
-    if number.count("x"):
+    if re.fullmatch(r"\d+x\d+", number):
         return "number", number
     if re.fullmatch(r"\d+e-?\d", number):
         number = _shown(float(number))

@@ -207,3 +207,13 @@ def test_any_two_texts_compare_alike_in_either_order(first, second):
 def test_declared_alternatives_count_though_the_text_omits_them():
     chosen = Claim(text="We chose Unleash", kind=Kind.DECISION, alternatives=("Flipt",))
     assert compare(chosen, describe("We use Flipt").claim).relation is Relation.CLASH
+
+
+@pytest.mark.parametrize(
+    ("spelled", "digits"),
+    [("six", 6), ("sixty", 60), ("thirteen", 13), ("twenty-six", 26), ("two hundred", 200)],
+)
+def test_a_spelled_number_keeps_its_value_and_its_unit(spelled, digits):
+    said = f"Sessions expire after {spelled} hours"
+    assert verdict(said, f"Sessions expire after {digits} hours").relation is Relation.SAME
+    assert verdict(said, f"Sessions expire after {spelled} days").relation is Relation.CLASH
