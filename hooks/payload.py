@@ -107,7 +107,8 @@ class Call:
 
     def for_worker(self, **more: object) -> bytes:
         """What the worker needs, with none of what was said unless `turns` are given."""
-        kept = ("agent_transcript_path", "memtui_variables", "memtui_told")
+        ending = ("hook_event_name", "reason")  # they tell a session's end from a turn's
+        kept = ("agent_transcript_path", "memtui_variables", "memtui_told", *ending)
         return dumps(
             {
                 **{name: self.fields[name] for name in kept if name in self.fields},

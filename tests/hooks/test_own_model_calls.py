@@ -12,8 +12,10 @@ from memtui.core.locking import try_lock
 from memtui.core.own_model.calls import usage
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
+from memtui.hooks.jobs import Job
 from memtui.hooks.launcher import hook_command
 from memtui.hooks.own_model.background import take_model_lock
+from memtui.hooks.payload import Call
 from own_model import Server, answer, configure, finding, pose_as
 from support import ROOT, Transcript, events, memtui, memtui_json
 
@@ -211,3 +213,17 @@ def test_a_servers_fault_is_named_and_the_work_waits(store, said, server, troubl
             server.status = trouble
         assert cause in memtui("model", "run", code=1).stderr
     assert memtui_json("model")["waiting"] == 1 and len(server.requests) <= 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "ends"),
+    [
+        ({"hook_event_name": "SessionEnd"}, True),
+        ({"reason": "user_exit"}, True),
+        ({"hook_event_name": "Stop"}, False),
+    ],
+)
+def test_a_payload_that_is_rewritten_for_the_worker_still_tells_the_end(tmp_path, fields, ends):
+    call = Call("claude", "stop", json.dumps({"session_id": "s", **fields}).encode())
+    rewritten = Call("claude", "stop", call.for_worker())
+    assert Job(tmp_path, 0, rewritten).closes_session is ends
