@@ -28,9 +28,10 @@ AT_HOME = {
     "codex": ("CODEX_HOME", ".codex", ("AGENTS.md",)),
     "gemini": ("", ".gemini", ("GEMINI.md",)),
     "copilot": ("COPILOT_HOME", ".copilot", ("copilot-instructions.md",)),
-    "opencode": ("", ".config/opencode", ("AGENTS.md",)),
+    "opencode": ("OPENCODE_CONFIG_DIR", ".config/opencode", ("AGENTS.md",)),
     "zcode": ("", ".zcode", ("AGENTS.md",)),
 }
+MOVES_THE_PARENT = {"gemini": "GEMINI_CLI_HOME", "opencode": "XDG_CONFIG_HOME"}
 FOLLOWS_IMPORTS = ("claude", "gemini")  # a line such as @AGENTS.md
 LARGEST_FILE = 1 << 18
 MOST_FILES = 200
@@ -83,7 +84,9 @@ def _texts(host: str, folder: str) -> list[str]:
     paths = [os.path.join(above, name) for above in folders for name in IN_A_PROJECT.get(host, ())]
     if host in AT_HOME:
         variable, name, rules = AT_HOME[host]
-        home = os.environ.get(variable) or os.path.join(os.path.expanduser("~"), name)
+        above, own_name = os.path.split(os.path.join(os.path.expanduser("~"), name))
+        above = os.environ.get(MOVES_THE_PARENT.get(host, "")) or above
+        home = os.environ.get(variable) or os.path.join(above, own_name)
         paths += [os.path.join(home, rule) for rule in rules]
         if host == "claude":
             slug = "".join(c if c.isascii() and c.isalnum() else "-" for c in folders[-1])

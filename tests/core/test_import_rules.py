@@ -207,3 +207,21 @@ def test_a_web_page_is_not_taken_for_rules(store, tmp_path):
 def test_an_embedded_picture_is_passed_over_at_once():
     picture = f"![logo](data:image/png;base64,{'iVBORw0K' * 60_000})"
     assert [rule.text for rule in rules_in(f"{picture}\n\n- Lint on save")] == ["Lint on save"]
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "file"),
+    [
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/GEMINI.md"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/AGENTS.md"),
+        ("opencode", "OPENCODE_CONFIG_DIR", "AGENTS.md"),
+    ],
+)
+def test_an_agents_own_rules_are_found_in_a_folder_that_was_moved(
+    store, tmp_path, monkeypatch, host, variable, file
+):
+    bring(store, write(tmp_path / "moved" / file, "- Never force-push to main"), SHOP)
+    (fact,) = facts(store)
+    assert already_loaded(store.db, host, SHOP, fact.project_id) == []
+    monkeypatch.setenv(variable, str(tmp_path / "moved"))
+    assert already_loaded(store.db, host, SHOP, fact.project_id) == [fact.id]
