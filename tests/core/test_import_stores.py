@@ -225,3 +225,12 @@ def test_one_damaged_file_stops_a_folders_import(store, source):
     with pytest.raises(MemtuiError, match=r"memory\.sqlite3"):
         bring(store, source)
     assert not facts(store) and not store.tuples("SELECT 1 FROM ledger")
+
+
+def test_masons_low_confidence_waits_in_the_inbox_however_it_is_written(store, source):
+    vault = other_stores.mason(source)
+    page = next(path for path in source.rglob("*.md") if path.parent.name == "concepts")
+    text = "---\nconfidence: Low\n---\n## Key Points\n- Ushers wear green waistcoats\n"
+    page.with_name("ushers.md").write_text(text)
+    bring(store, vault)
+    assert fact_about(store, "Ushers").status == "proposed"

@@ -93,17 +93,17 @@ def _bullets(
     names = ("/".join(name.strip("[]").split("/")[-2:]) for name in listed(fields.get("sources")))
     sources = [file for name in names if (file := raw.get(name.removesuffix(".md")))]
     projects = {file.project for file in sources or raw.values()} - {""}
-    confidence = CONFIDENCES.get(words(fields.get("confidence")).lower(), 1.0)
+    level = words(fields.get("confidence")).lower()
     model = Memory(
         key="",
         text="",
         file=page,
         at=moment(fields.get("created")) or moment(fields.get("date")),
         confirmed_at=moment(fields.get("updated")),
-        status=Status.PROPOSED if fields.get("confidence") == "low" else Status.CURRENT,
+        status=Status.PROPOSED if level == "low" else Status.CURRENT,
         ended_at=moment(fields.get("invalid_at")),
         project=projects.pop() if len(projects) == 1 else words(fields.get("project")),
-        confidence=confidence,
+        confidence=CONFIDENCES.get(level, 1.0),
     )
     memories = []
     body = CALLOUT.sub(lambda callout: "\n" * callout[0].count("\n"), body)
