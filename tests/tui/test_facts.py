@@ -1,3 +1,7 @@
+import os
+
+import pytest
+
 from driving import running
 from memtui.core.curate.remember import remember
 from memtui.core.store.view import View
@@ -104,3 +108,18 @@ async def test_undo_returns_to_the_fact_and_a_blocked_one_can_be_skipped(store, 
         assert "depends on it" in app.toast
         await app.press("U", "u")
         assert (app.selected.id, app.selected.status) == (first, "current")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows won't delete a working folder")
+async def test_a_deleted_working_folder_crashes_neither_adding_nor_importing(
+    store, said, tmp_path, monkeypatch
+):
+    said("We use Go.")
+    (gone := tmp_path / "worktree").mkdir()
+    monkeypatch.chdir(gone)
+    async with running(store) as app:
+        gone.rmdir()
+        await app.press("3", "I")
+        assert "The working folder is gone" in app.screen
+        await app.press("i")
+        assert "For which project?" in app.screen and "This folder" not in app.screen

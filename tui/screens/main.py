@@ -99,7 +99,10 @@ class MainScreen(Stage):
                 self.reload()
                 self.tell(f"Imported: {summary(outcome)}. u takes it back.")
 
-        self.app.push_screen(ImportDialog(self.store, self.view), report)
+        try:
+            self.app.push_screen(ImportDialog(self.store, self.view), report)
+        except FileNotFoundError:
+            self.tell("The working folder is gone. Press w to choose a project.", refused=True)
 
     def action_health(self) -> None:
         health = capture_health(self.store.home)

@@ -1,6 +1,7 @@
 """Choosing a project, and from there merging two."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -133,10 +134,11 @@ def choose_home(
     if view != EVERYTHING and (view != GLOBAL_ONLY or offer_global):
         then(view.project_id or None)
         return
-    choices, folder = project_choices(store), str(Path.cwd())
-    known = find_project(store, folder)
-    if known is None or all(choice.view != View(known.id) for choice in choices):
-        choices.append(Choice("This folder", folder, THIS_FOLDER))
+    choices = project_choices(store)
+    with suppress(FileNotFoundError):  # the working folder may have been deleted
+        known = find_project(store, folder := str(Path.cwd()))
+        if known is None or all(choice.view != View(known.id) for choice in choices):
+            choices.append(Choice("This folder", folder, THIS_FOLDER))
 
     def chosen(view: View | None) -> None:
         try:
