@@ -1,7 +1,10 @@
 import pytest
 
 from driving import running
+from memtui.core import clock
 from memtui.core.curate.remember import remember
+from memtui.core.store.ledger import entry_times
+from memtui.core.store.view import EVERYTHING
 
 
 @pytest.fixture(autouse=True)
@@ -67,3 +70,12 @@ async def test_an_entry_leads_to_its_own_session_though_the_fact_was_repeated(st
     async with running(store) as app:
         await app.press("4", "G", "enter")
         assert app.selected.native_id == first.id
+
+
+async def test_a_date_filter_that_ends_at_a_time_ends_there(store):
+    before_the_last = clock.local(max(at for _, at in entry_times(store, EVERYTHING)) - 120)
+    async with running(store) as app:
+        await app.press("4", "d")
+        await app.type(f"..{before_the_last:%Y-%m-%d %H:%M}")
+        await app.press("enter")
+        assert actions(app) == ["superseded", "decided", "decided"]

@@ -10,6 +10,7 @@ from textual.content import Content
 from ...core import clock
 from ...core.curate.facts import annotate
 from ...core.model import Fact, Kind, LedgerEntry
+from ...core.past.moments import HAS_A_TIME, TICK, end_of_day
 from ...core.store.facts import facts_by_id
 from ...core.store.ledger import entries_by_id, entry_times, ledger_agents
 from ...core.transcripts.readers import agent_label
@@ -194,5 +195,7 @@ class LedgerPane(TravellingPane):
 def _date_range(typed: str) -> tuple[float | None, float | None]:
     """`first..last`, with both days included and either left out."""
     first, _, last = (part.strip() for part in typed.partition(".."))
-    until = clock.parse_date(last) + clock.DAY if last else None
+    until = clock.parse_date(last) if last else None
+    if until is not None and not HAS_A_TIME.search(last):
+        until = end_of_day(until) + TICK
     return clock.parse_date(first) if first else None, until
