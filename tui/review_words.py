@@ -10,6 +10,7 @@ from ..core.review.reflect import Digest, Entry
 from ..core.review.suggestions import Move, Suggestion
 from ..core.review.walk import ORDER, SKIPPED
 from ..core.store.database import Store
+from ..core.store.facts import list_receipts
 from ..core.store.projects import get_project
 from ..core.store.sessions import short_id
 from ..core.text import plural
@@ -145,7 +146,12 @@ def citation(store: Store, entry: Entry) -> str:
     fact, sessions = entry.fact, [r.session for r in entry.sources if r.session]
     cited = ", ".join(short_id(store, session) for session in sessions[:MOST_CITED])
     more = f" and {len(sessions) - MOST_CITED} more" * (len(sessions) > MOST_CITED)
-    source = f"session{'s' * (len(sessions) > 1)} {cited}{more}" if sessions else "entered directly"
+    if sessions:
+        source = f"session{'s' * (len(sessions) > 1)} {cited}{more}"
+    elif files := [receipt.source for receipt in list_receipts(store, fact.id) if receipt.source]:
+        source = f"imported from {parts(files[0])[-1]}"
+    else:
+        source = "entered directly"
     project = (
         [parts(fact.project_path)[-1]] if fact.project_path and fact.scope is Scope.PROJECT else []
     )

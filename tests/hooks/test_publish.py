@@ -74,3 +74,13 @@ def test_a_worktree_gets_its_own_file_and_a_broken_one_fails_nothing(app, tmp_pa
     assert path.is_relative_to(tmp_path / "feature")
     path.write_bytes(path.read_bytes() + b"\0")
     assert memtui_json("remember", "We use ruff")["status"] == "current"
+
+
+def test_it_follows_a_merge_of_projects_and_a_restored_backup(app, tmp_path):
+    path = published()
+    backup = memtui_json("backup")["path"]
+    memtui("remember", "We use ruff", "--project", other := repository(tmp_path / "other"))
+    memtui("projects", "--merge", other, app, "--yes")
+    assert "We use ruff" in path.read_text()
+    memtui("backup", "--restore", backup, "--yes")
+    assert "We use Go" in path.read_text() and "We use ruff" not in path.read_text()

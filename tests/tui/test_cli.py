@@ -1,5 +1,6 @@
 """The commands, run as real processes."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -194,3 +195,15 @@ def test_ctrl_c_loses_nothing_and_the_next_run_carries_on(store, logs):
     memtui("ingest", logs)
     assert len(set(events(store))) == len(events(store)) == 10_000
     assert facts(store)[0].times_said == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows guesses at any user's home")
+@pytest.mark.parametrize("command", ["import", "export", "backup", "backup --restore"])
+def test_a_path_under_an_unknown_home_is_named(command):
+    assert "no home folder for ~nobody9/x" in memtui(*command.split(), "~nobody9/x", code=1).stderr
+
+
+def test_reflect_cites_the_file_that_a_decision_came_from(tmp_path):
+    (rules := tmp_path / "CLAUDE.md").write_text("- We decided to use Go because it builds fast")
+    memtui("import", rules, "--yes")
+    assert "imported from CLAUDE.md" in " ".join(memtui("reflect", "--all").stdout.split())

@@ -9,6 +9,7 @@ from ...core.exchange.graph.writing import write_graph
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY
 from ...core.text import plural
 from .. import words
+from ..typed_path import typed_path
 from . import display, shapes
 from .context import own_store, view_of
 
@@ -17,7 +18,7 @@ CODE_COUNTS = ("definitions", "definitions_left_out")
 
 
 def export(options: Namespace) -> None:
-    path = Path(options.path).expanduser().absolute()
+    path = typed_path(options.path).absolute()
     with own_store() as store:
         if (view := view_of(store, options)) == GLOBAL_ONLY and options.project:
             raise NotFoundError(f"memtui knows no project at {options.project}.")

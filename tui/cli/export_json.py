@@ -3,19 +3,19 @@
 import io
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.exchange.portable.writing import export_json, write_export
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY
 from ...core.text import plural
+from ..typed_path import typed_path
 from . import display, shapes
 from .asking import progress_bar
 from .context import own_store, view_of
 
 
 def export(options: Namespace) -> None:
-    path = Path(options.path).expanduser()
+    path = typed_path(options.path)
     with own_store() as store, progress_bar("Exporting") as progress:
         view = view_of(store, options) if options.project else EVERYTHING
         if view == GLOBAL_ONLY:

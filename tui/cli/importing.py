@@ -9,6 +9,7 @@ from ...core.exchange.outcome import Outcome
 from ...core.exchange.placing import Destination
 from ...hooks.hosts import current_actor
 from .. import import_words
+from ..typed_path import typed_path
 from . import display, shapes
 from .asking import agreed, on_terminal, progress_bar
 from .context import folder_of
@@ -19,7 +20,7 @@ COUNTS = ("facts", "in_force", "proposed", "retired", "repeats", "changed", "con
 
 
 def import_(options: Namespace) -> None:
-    path = Path(options.path).expanduser()
+    path = typed_path(options.path)
     asks = on_terminal() and not (options.yes or options.json)
     with curating() as store:
         destination = Destination(

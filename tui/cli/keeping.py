@@ -8,7 +8,7 @@ from pathlib import Path
 from ...core import clock
 from ...core.capture.identity import find_project
 from ...core.config import Config
-from ...core.errors import MemtuiError, NotFoundError, RefusedError, StoreError
+from ...core.errors import ConfigError, MemtuiError, NotFoundError, RefusedError, StoreError
 from ...core.paths import Home
 from ...core.store.database import Store, open_store
 from ...core.store.sessions import find_session
@@ -28,7 +28,9 @@ from ...core.upkeep.erasure import Target
 from ...core.upkeep.exclusive import exclusively
 from ...core.upkeep.space import owes_a_rebuild, rebuild
 from ...hooks.forgetting import TRANSCRIPTS_REMAIN, forget_everywhere
+from ...hooks.publish import refresh_published
 from .. import plans, words
+from ..typed_path import typed_path
 from . import display, shapes
 from .asking import agreed, progress_bar
 from .context import fact_named, folder_of, own_store, view_of
@@ -77,9 +79,9 @@ def restore(options: Namespace) -> None:
 
 def backup(options: Namespace) -> None:
     if options.restore:
-        _restore_backup(Path(options.restore).expanduser(), options)
+        _restore_backup(typed_path(options.restore), options)
         return
-    into = Path(options.folder).expanduser() if options.folder else None
+    into = typed_path(options.folder) if options.folder else None
     with open_store(Home.default(), Config()) as store:  # a bad setting must not stop it
         applied = not options.dry_run
         folder = back_up(store, into) if applied else into or store.home.backups
@@ -104,6 +106,9 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
         lines.append("`forget` doesn't reach this copy: what you forgot since it was made returns.")
     applied = agreed(options, lines, "Restore it?")
     kept = restore_backup(Home.default(), found) if applied else None
+    if applied:
+        with suppress(ConfigError), own_store() as store:  # a bad setting must not fail it
+            refresh_published(store)
     if options.json:
         shapes.emit({"path": str(found.folder), "applied": applied, "previous": kept and str(kept)})
     elif applied:

@@ -16,6 +16,7 @@ from ...core.store.projects import list_projects, live_fact_ids
 from ...core.store.view import View
 from ...core.text import plural, printable
 from ...hooks.hosts import current_actor
+from ...hooks.publish import refresh_published
 from ..project_words import merge_outcome, merge_plan
 from . import display, shapes
 from .asking import agreed
@@ -53,6 +54,7 @@ def _merge(store: Store, options: Namespace) -> None:
     merge = plan_merge(store, source, into)
     if merged := agreed(options, merge_plan(merge), "Merge them?"):
         merge = merge_projects(store, source, into)
+        refresh_published(store)
     if options.json:
         shapes.emit({**vars(merge), "source": source.path, "into": into.path, "merged": merged})
     elif merged:

@@ -3,7 +3,6 @@
 import sys
 from argparse import Namespace
 from dataclasses import asdict
-from pathlib import Path
 
 from ...core.curate.facts import require_person
 from ...core.errors import RefusedError
@@ -13,6 +12,7 @@ from ...core.search.semantic.vectors import coverage, embed_missing
 from ...core.store.database import Store
 from ...core.text import plural
 from ...hooks.hosts import current_actor
+from ..typed_path import typed_path
 from . import display, shapes
 from .asking import agreed, progress_bar
 from .context import own_store
@@ -40,7 +40,7 @@ def semantic(options: Namespace) -> None:
 def _on(store: Store, options: Namespace) -> bool:
     require_person(current_actor(), "turn semantic recall on")
     if options.folder:
-        setup.turn_on(store.home, Path(options.folder).expanduser())
+        setup.turn_on(store.home, typed_path(options.folder))
         return True
     setup.require_hub()
     plan = [

@@ -12,6 +12,7 @@ from ...core.model import Project
 from ...core.store.database import Store, open_store
 from ...core.store.projects import list_projects
 from ...core.upkeep.archive import Progress
+from ..typed_path import typed_path
 from .chart import Chart
 
 Next: TypeAlias = "Step | Task"
@@ -87,10 +88,7 @@ def confirmation(title: str, lines: Sequence[str | Content], word: str, task: Ta
 def named_folder(typed: str) -> Path:
     if not typed.strip():
         raise RefusedError("Name a folder.")
-    try:
-        folder = Path(typed.strip()).expanduser().absolute()
-    except RuntimeError:
-        raise RefusedError(f"There is no home folder for {typed.strip()}.") from None
+    folder = typed_path(typed.strip()).absolute()
     if folder.exists() and not folder.is_dir():
         raise RefusedError(f"{folder} is not a folder.")
     return folder
