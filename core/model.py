@@ -172,6 +172,9 @@ class Conflict:
     marked: bool = False  # by the person
     supports: tuple[Support, ...] = ()
 
+    def rival_of(self, side: Fact) -> Fact:
+        return self.older if self.newer.id == side.id else self.newer
+
     def support_for(self, side: Fact) -> Support | None:
         return next((support for support in self.supports if support.fact_id == side.id), None)
 

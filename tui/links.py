@@ -12,7 +12,7 @@ WAYS = {"brief": "in the brief", "recall": "at a prompt", "mcp": "through MCP"}
 
 
 def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
-    rivals = [c.older if c.newer.id == fact.id else c.newer for c in conflicts_of(store, fact.id)]
+    rivals = [c.rival_of(fact) for c in conflicts_of(store, fact.id)]
     override = "Overrides, here" if fact.scope is Scope.PROJECT else "Overridden in a project by"
     replaced = replaced_facts(store, fact.id)
     successor = "Merged into" if fact.merged else "Replaced by"

@@ -9,7 +9,7 @@ from ..core.own_model.queue import waiting
 from ..core.own_model.settings import ModelSettings
 from ..core.store.database import Store
 from ..core.text import plural
-from ..core.transcripts.readers import agent_label
+from ..core.transcripts.labels import agent_label
 from . import words
 
 AROUND_A_BATCH = 3000  # tokens: our instructions, an agent's own, and an answer

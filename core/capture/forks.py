@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from ..store.database import Store
 from ..store.indexing import refiling
-from .write import describe_session
+from .describing import describe_session
 
 
 def settle_copies(store: Store, copies: list[tuple[int, int]]) -> None:

@@ -76,10 +76,8 @@ def ingest_carried(store: Store, reader: Reader, session: str) -> None:
     """For turns that are in no file, because a hook's payload carried them."""
     source = f"hook:{digest(f'{reader.host}:{session}')}"
     known = store.db.execute("SELECT position FROM sources WHERE path = ?", (source,)).fetchone()
-    position = Position(**json.loads(known["position"])) if known else Position()
     steps = _Steps(store)
-    reading = _Pass(steps, reader, Path(), source, position, Report())
-    reading.saved = known["position"] if known else None
+    reading = _Pass(steps, reader, Path(), source, known and known["position"], Report())
     for _ in reading.run("carried", Gate(store, EVERYWHERE)):
         pass
     steps.commit()
@@ -125,9 +123,7 @@ def _read_file(
         with store.writing():
             _save(store, source, None, unknown_signature, Position())
         return
-    position = Position(**json.loads(known["position"])) if known else Position()
-    reading = _Pass(steps, reader, path, source, position, report)
-    reading.saved = known["position"] if known else None
+    reading = _Pass(steps, reader, path, source, known and known["position"], report)
     gate.look_again()
     yield from reading.run(signature, gate)
 
@@ -167,15 +163,16 @@ class _Pass:
         reader: Reader,
         path: Path,
         source: str,
-        position: Position,
+        saved: str | None,
         report: Report,
     ) -> None:
         self.steps, self.reader, self.path, self.source = steps, reader, path, source
-        self.position, self.report = position, report
+        self.position = Position(**json.loads(saved)) if saved else Position()
+        self.report = report
         self.batch: list[NewEvent] = []
         self.compactions: list[Record] = []
         self.barred: list[bytes] = []
-        self.saved: str | None = None  # the stored position that this pass builds on
+        self.saved = saved  # the stored position that this pass builds on
         self.signature = ""  # until the end, so a file that was left midway is opened again
 
     def run(self, signature: str, gate: Gate) -> Iterator[int]:

@@ -159,7 +159,7 @@ COOKIE_LIST = r"cookies\\?\"\s{0,4}:\s{0,4}\[(?:[^\]]|(?<=\[redacted)\])*+"
 COOKIE_VALUE = r"\"value\\?\"\s{0,4}:\s{0,4}(?=\\?\")" + ARGUMENT
 
 # Secrets that a name gives away. NAME finds the end of a candidate name and what joins it to
-# a value, in lower-case text; `redact` then judges both.
+# a value, in lower-case text; `secret_names` then judges both.
 NAME_HINTS = "pass|pw|secret|token|key|credential|auth|salt|sess|cookie|_pat"
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 SETTERS = ("env(", "get(", "set(", "define(", "put(", "setdefault(", "header(", "property(")

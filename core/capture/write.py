@@ -3,29 +3,23 @@
 The distiller and the resolver are slow to import, so they wait for an event that needs them.
 """
 
-import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..config import Settings
 from ..model import Event, EventKind
 from ..store.database import Store
 from ..store.indexing import EventWriter, refiling, writing_events
-from ..summary import summarise
 from ..text import one_line
 from ..transcripts.base import Origin, Record
 from .clean import safe_text
+from .describing import describe_session
 from .gate import Pauses
 from .identity import ensure_project
 from .imported import drop_imported_log
 from .tombstones import Tombstones
 
-PLEASANTRIES = re.compile(
-    r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE
-)
 TEACHING = (EventKind.PROMPT, EventKind.ANSWER, EventKind.REPLY)
 LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
-OPENERS = (EventKind.PROMPT, EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
 
 
 @dataclass(slots=True)
@@ -173,39 +167,6 @@ def note_compactions(store: Store, host: str, records: list[Record]) -> None:
         " WHERE (native_id, host, subagent) = (?, ?, ?)",
         [(r.at, safe_text(r.origin.session), host, safe_text(r.origin.subagent)) for r in records],
     )
-
-
-def describe_session(store: Store, session_id: int) -> None:
-    """Brings a session's times and opening words into step with its events."""
-    events = "FROM events WHERE session_id = :id AND kind != 'title'"
-    values: dict[str, object] = {"id": session_id}
-
-    def first(kind: EventKind) -> str | None:
-        query = f"SELECT text {events} AND kind = '{kind}' ORDER BY at, id LIMIT 1"
-        return next((str(row[0]) for row in store.db.execute(query, values)), None)
-
-    latest = f"coalesce((SELECT at {events} ORDER BY at DESC LIMIT 1), ended_at)"
-    family = "SELECT coalesce(parent_id, id) FROM sessions WHERE id = :id"
-    if store.db.execute(f"SELECT archived FROM sessions WHERE id = ({family})", values).fetchone()[
-        0
-    ]:
-        # How it began is in its archive.
-        assignments = f"ended_at = max(ended_at, {latest}), opening = coalesce(opening, :opening)"
-    else:
-        earliest = f"coalesce((SELECT at {events} ORDER BY at LIMIT 1), started_at)"
-        assignments = f"ended_at = {latest}, started_at = {earliest}, opening = :opening"
-    values["opening"] = opening_of(first)
-    store.db.execute(f"UPDATE sessions SET {assignments} WHERE id = :id", values)
-    summarise(store, session_id)
-
-
-def opening_of(first: Callable[[EventKind], str | None]) -> str | None:
-    """A list shows only a title's first words, so those shouldn't be "Can you please"."""
-    if (text := next(filter(None, map(first, OPENERS)), None)) is None:
-        return None
-    line = one_line(text, 200)
-    rest = PLEASANTRIES.sub("", line, count=1)
-    return one_line(line if len(rest) < 8 or rest == line else rest[0].upper() + rest[1:], 120)
 
 
 def _learn_from(

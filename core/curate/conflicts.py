@@ -103,7 +103,7 @@ def keep_both(
         for was, _ in narrowed:
             fact = get_fact(store, was.id)
             action.log("edited", fact, f"Was: {was.text}")
-            weigh(action, fact, fact)
+            weigh(action, fact)
 
 
 def qualified(text: str, qualifier: str) -> str:

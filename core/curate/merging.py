@@ -58,5 +58,5 @@ def merge(
                 if side.id not in [fact.id for fact in facts]:
                     resolver.record_clash(action, merged, side, conflict.reason)
         if promoted or not kept.in_force:  # it has yet to meet the facts that it now stands among
-            resolver.weigh(action, merged, merged)
+            resolver.weigh(action, merged)
         return get_fact(store, kept.id)

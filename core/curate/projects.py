@@ -70,7 +70,7 @@ def _merge(store: Store, source: Project, into: Project) -> ProjectMerge:
     standing = len(live_fact_ids(store, into.id))
     for fact_id in theirs if ours else ():
         if (fact := get_fact(store, fact_id)).in_force:
-            resolver.weigh(action, fact, fact, ours)
+            resolver.weigh(action, fact, ours)
     replaced = standing - len(live_fact_ids(store, into.id))
     conflicts = len({*conflict_ids(store, EVERYTHING)} - disputes)
     return ProjectMerge(source, into, sessions, len(theirs), repeats, replaced, conflicts, pauses)

@@ -127,4 +127,4 @@ def _weigh_against_newcomers(store: Store, restored: list[Fact], action_id: int)
     action = Action(store, MEMTUI)
     for fact in restored if newcomers else ():
         if (fact := get_fact(store, fact.id)).in_force:
-            weigh(action, fact, fact, None if fact.id in newcomers else newcomers)
+            weigh(action, fact, None if fact.id in newcomers else newcomers)

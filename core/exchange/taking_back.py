@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..capture.write import describe_session
+from ..capture.describing import describe_session
 from ..store.database import Store
 from ..store.indexing import writing_events
 from ..upkeep.archive_file import Archive, archive_path, read_archive, write_archive

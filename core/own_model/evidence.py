@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..distill import describe, says
+from ..distill.quoting import spaced
 from ..model import PERSON, Authority, Event, EventKind, Kind, Receipt, Scope
 from ..search.terms import STOP_WORDS, words
 from .answer import Finding
@@ -105,9 +106,6 @@ def _in_prompt(quote: str, prompt: Event) -> Evidence | None:
 
 
 def _is_only_mentioned(quote: str, prompt: str) -> bool:
-    def spaced(text: str) -> str:
-        return f" {' '.join(words(text))} "
-
     quoted = sum(spaced(found).count(spaced(quote)) for found in _QUOTATION.findall(prompt))
     return quoted >= spaced(prompt).count(spaced(quote))
 

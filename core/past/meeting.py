@@ -21,4 +21,4 @@ def let_meet(past: Store, fact_ids: list[int]) -> None:
     action = _OffTheRecord(past, MEMTUI)
     for fact_id in fact_ids:
         if (fact := get_fact(past, fact_id)).in_force:
-            weigh(action, fact, fact)
+            weigh(action, fact)

@@ -7,7 +7,7 @@ from ..trust import OLD_BELOW, standing, trust
 from .limits import Limits
 from .lines import fact_line
 
-PERSON_OR_REPOSITORY = 3  # model.Authority
+REPOSITORY = 3  # model.Authority
 
 
 class Known:
@@ -16,7 +16,7 @@ class Known:
     @property
     def is_read_off_manifests(self) -> bool:
         authority, is_borne_out = self.row[7], self.row[-1]
-        return bool(is_borne_out and authority == PERSON_OR_REPOSITORY)
+        return bool(is_borne_out and authority == REPOSITORY)
 
     def __init__(self, row: tuple, today: int, limits: Limits) -> None:  # type: ignore[type-arg]
         self.row = row
@@ -31,7 +31,7 @@ class Known:
         if rationale and rationale not in text:
             text = f"{text} (why: {rationale})"
         old_since = date(confirmed_at) if self.trust < OLD_BELOW else ""
-        by_agent = authority < PERSON_OR_REPOSITORY
+        by_agent = authority < REPOSITORY
         disputed = self.disputed and mark_dispute
         return fact_line(self.id, text, disputed, old_since, by_agent, missing, moves)
 

@@ -63,13 +63,13 @@ def take_effect(action: Action, fact_id: int) -> Fact:
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
             return merge(action, fact, other)
-    weigh(action, fact, fact)
+    weigh(action, fact)
     return get_fact(action.store, fact_id)
 
 
-def weigh(action: Action, fact: Fact, claim: Claim, among: Collection[int] | None = None) -> None:
+def weigh(action: Action, fact: Fact, among: Collection[int] | None = None) -> None:
     """Settles, or raises as a conflict, each clash between a fact and the others in force."""
-    _settle(action, fact, Neighbourhood(action.store, claim, _reach(fact)), among)
+    _settle(action, fact, Neighbourhood(action.store, fact, _reach(fact)), among)
 
 
 def _reach(fact: Fact) -> View:

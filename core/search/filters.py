@@ -11,7 +11,8 @@ from ..model import EventKind, Kind
 from ..store.database import Store
 from ..store.projects import list_projects
 from ..store.view import View
-from ..transcripts.readers import READERS, agent_label
+from ..transcripts.labels import agent_label
+from ..transcripts.readers import READERS
 from .dates import FOREVER, Period, find_period
 from .files import facts_about, sessions_editing
 from .labels import AGENT, KIND, PROJECT, TIME, fortnight, label

@@ -1,1 +1,1 @@
-"""The SQLite file: its schema, and the queries that read it."""
+"""The SQLite file: its schema, and the queries that read and write it."""

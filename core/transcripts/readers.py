@@ -11,8 +11,7 @@ from .copilot import CopilotReader
 from .fields import Json
 from .gemini import GeminiReader
 from .jsonl import first_records
-from .labels import LABELS
-from .labels import agent_label as agent_label
+from .labels import LABELS, agent_label
 from .opencode import OpenCodeReader
 from .sqlite import TABLES, is_database, read_only, table_names
 from .vscode import VsCodeReader

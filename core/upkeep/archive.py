@@ -9,8 +9,8 @@ import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from ..capture.describing import describe_session
 from ..capture.forks import settle_copies
-from ..capture.write import describe_session
 from ..errors import RefusedError, StoreError
 from ..model import EventKind, Session
 from ..store.database import Store

@@ -16,6 +16,7 @@ from ..files import write_atomically
 from ..model import EventKind
 from ..paths import Home
 from ..store.copying import ARCHIVES, sync_folder
+from ..store.database import Store
 
 FORMAT, VERSION = "memtui-archive", 1
 
@@ -32,7 +33,7 @@ class ArchivedEvent:
 
 @dataclass(frozen=True)
 class Archive:
-    header: dict[str, Any]  # host, session, project
+    header: dict[str, Any]  # host, session, project, branch, scripted
     events: list[ArchivedEvent]
 
     def with_events(self, events: Iterable[ArchivedEvent]) -> "Archive":
@@ -44,6 +45,11 @@ class Archive:
 def archive_path(home: Home, host: str, session: str) -> Path:
     digest = hashlib.sha256(f"{host}:{session}".encode()).hexdigest()[:8]
     return home.archives / f"{host}-{re.sub('[^A-Za-z0-9_-]', '', session)[:40]}-{digest}.jsonl.gz"
+
+
+def needed_archives(store: Store) -> set[Path]:
+    rows = store.tuples("SELECT host, native_id FROM sessions WHERE archived")
+    return {archive_path(store.home, *row) for row in rows}
 
 
 def archive_files(home: Home) -> list[Path]:

@@ -19,7 +19,7 @@ from ..store.database import Store, Upgrade, explained, open_store
 from ..store.migrations import checked_version
 from ..store.sessions import archived_sessions
 from ..store.view import EVERYTHING
-from .archive_file import archive_files, archive_path, read_archive, write_archive
+from .archive_file import archive_files, archive_path, needed_archives, read_archive, write_archive
 from .exclusive import exclusively
 from .handing_on import hand_on
 
@@ -126,10 +126,7 @@ def restore_backup(home: Home, backup: Backup) -> Path | None:
             write_atomically(home.config_file, source.config_file.read_bytes())
         with open_store(incoming, Config(), Upgrade.PLAIN) as restored:
             kept = _keep_present_state(home, restored)
-            needed = {
-                archive_path(incoming, session.host, session.native_id)
-                for session in archived_sessions(restored, EVERYTHING)
-            }
+            needed = needed_archives(restored)
             sound = [path for path in needed if _merge_archive(path, home.archives / path.name)]
             home.store.touch(mode=0o600)
             with closing(sqlite3.connect(home.store, timeout=30)) as live:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 
 from .. import clock
+from ..capture.describing import describe_session
 from ..capture.tombstones import bury_wording
-from ..capture.write import describe_session
 from ..store.database import Store
 from ..store.indexing import writing_events
 from .erase_history import erase_history

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..capture.describing import opening_of
 from ..capture.tombstones import bury
-from ..capture.write import opening_of
 from ..code.forgetting import drop_map, forget_text
 from ..config import Config
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError

@@ -6,13 +6,12 @@ from ..capture.write import NewEvent, write_events
 from ..errors import StoreError
 from ..store.database import Store
 from ..transcripts.base import Origin
-from .archive_file import Archive, archive_files, archive_path, read_archive
+from .archive_file import Archive, archive_files, needed_archives, read_archive
 
 
 def stray_archives(store: Store) -> list[Path]:
     """Those with events that are neither in the store, nor known to be archived or forgotten."""
-    archived = store.db.execute("SELECT host, native_id FROM sessions WHERE archived")
-    needed = {archive_path(store.home, *session) for session in archived}
+    needed = needed_archives(store)
     strays = []
     for path in sorted({*archive_files(store.home)} - needed):
         try:

@@ -12,7 +12,7 @@ from ..model import Status
 from ..store.database import Store, explained
 from ..store.facts import select_facts
 from ..store.journal import MEMTUI, Action
-from .archive_file import archive_files, archive_path, read_archive, remove_drafts
+from .archive_file import archive_files, needed_archives, read_archive, remove_drafts
 from .backup import remove_unfinished_backups
 from .exclusive import exclusively
 from .space import owes_a_rebuild, rebuild, store_size
@@ -108,8 +108,7 @@ def _remove_leftovers(store: Store, budget: _Budget, swept: Swept) -> None:
     home = store.home
     remove_unfinished_backups(home)
     remove_drafts(home)
-    archived = store.db.execute("SELECT host, native_id FROM sessions WHERE archived")
-    needed = {archive_path(home, *session) for session in archived}
+    needed = needed_archives(store)
     for path in archive_files(home):
         if path not in needed and budget.allows_more() and _is_all_in_store(store, path):
             path.unlink()

@@ -25,7 +25,6 @@ LOAD_SERVER = (
     "import memtui.hooks.mcp.server, memtui.core.paths as p, os, sys;"
     "sys.stdout.buffer.write(os.fsencode(p.Home.default().data))"
 )
-STORE_VARIABLES = ("MEMTUI_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
 
 
 def check_agents(home: Home, connections: Sequence[Connection]) -> Iterator[Finding]:
@@ -110,7 +109,7 @@ class _Checker:
         if not shutil.which(words[0]):
             return f"{where} points to a missing install, {words[0]}."
         given = entry.fields.get("env") or entry.fields.get("environment")
-        variables = ((name, find(given, (name,))) for name in STORE_VARIABLES)
+        variables = ((name, find(given, (name,))) for name in launcher.HOME_VARIABLES)
         settings = tuple((name, str(value)) for name, value in variables if value)
         data, failure = self._load(words[0], LOAD_SERVER, settings)
         if failure:

@@ -3,8 +3,6 @@
 import tomllib
 from typing import Any
 
-import tomlkit
-
 from .tree import Keys, find, nested
 
 parse = tomllib.loads
@@ -15,6 +13,8 @@ def is_strict(text: str) -> bool:
 
 
 def render(value: Any) -> str:
+    import tomlkit  # the worker loads this module, and never writes TOML
+
     return tomlkit.dumps(value).strip()
 
 

@@ -2,10 +2,8 @@
 
 from contextlib import suppress
 
-from ...core import clock
-from ...core.errors import MemtuiError, StoreError
+from ...core.errors import MemtuiError
 from ...core.links import about as asking
-from ...core.store.tellings import Telling, record_tellings
 from .calls import Call
 from .code import code
 from .text import bounded, day, line_with_reason, short
@@ -19,11 +17,7 @@ def about(call: Call, name: str, callers: bool = False, limit: int | None = None
     asking.look_again(call.store, call.view)
     found = asking.about(call.store, call.view, asking.from_root(name, call.folder))
     facts = [related.fact for related in found.facts if related.fact.in_force]
-    if session := call.caller.session:
-        agent, now = call.caller.agent, clock.now()
-        told = [Telling(fact.id, session, agent, "mcp", now) for fact in facts[:MOST_FACTS]]
-        with suppress(StoreError):  # the answer matters more than the record of it
-            record_tellings(call.store, told)
+    call.note_told(facts[:MOST_FACTS])
     answer = bounded([line_with_reason(call, fact) for fact in facts], MOST_FACTS)
     lines = [answer or f"No fact is about {short(found.name)}."]
     if "/" not in found.name:

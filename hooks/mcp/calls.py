@@ -2,15 +2,18 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
+from ...core import clock
 from ...core.capture.identity import find_project
-from ...core.errors import NotFoundError
+from ...core.errors import NotFoundError, StoreError
 from ...core.model import Fact, Project, Scope, Status
 from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.facts import facts_by_id
 from ...core.store.projects import list_projects
+from ...core.store.tellings import Telling, record_tellings
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
 
 
@@ -46,6 +49,13 @@ class Call:
 
     def sees(self, fact: Fact) -> bool:
         return fact.scope is Scope.GLOBAL or self.view.project_id in (None, fact.project_id)
+
+    def note_told(self, facts: list[Fact]) -> None:
+        if session := self.caller.session:
+            agent, now = self.caller.agent, clock.now()
+            told = [Telling(fact.id, session, agent, "mcp", now) for fact in facts]
+            with suppress(StoreError):  # the answer matters more than the record of it
+                record_tellings(self.store, told)
 
     def fact(self, name: str) -> Fact:
         """A fact that is or was in force. Of any other, not even the words are given."""

@@ -1,11 +1,10 @@
 """The tools that only read. None gives the words of a proposed or a rejected fact."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from ...core import clock
 from ...core.curate.remember import require_capture
-from ...core.errors import RefusedError, StoreError
+from ...core.errors import RefusedError
 from ...core.model import Fact, Status
 from ...core.search import find
 from ...core.search.snippet import snippet
@@ -19,7 +18,6 @@ from ...core.store.facts import (
     replaced_facts,
 )
 from ...core.store.ledger import list_ledger
-from ...core.store.tellings import Telling, record_tellings
 from ...core.text import plural
 from ..health import capture_health
 from .calls import Call
@@ -35,10 +33,7 @@ def recall(call: Call, query: str, limit: int = USUAL) -> str:
     results = find.recalled(call.store, call.view, query, _within(limit))
     facts = [hit for hit in results.hits if isinstance(hit, Fact)]
     lines = [line_with_reason(call, fact) for fact in facts]
-    if session := call.caller.session:
-        told = [Telling(fact.id, session, call.caller.agent, "mcp", clock.now()) for fact in facts]
-        with suppress(StoreError):  # the answer matters more than the record of it
-            record_tellings(call.store, told)
+    call.note_told(facts)
     nothing = "No fact matches. memory_search also looks in past sessions."
     return _as_read(results.notes) + (bounded(lines) or nothing)
 

@@ -88,6 +88,6 @@ def _outcome(call: Call, stored: Stored) -> str:
     if not stored.known:
         lines += [f"Replaces: {line(call, old)}" for old in replaced_facts(call.store, fact.id)]
     for conflict in conflicts_of(call.store, fact.id):
-        other = conflict.older if conflict.newer.id == fact.id else conflict.newer
+        other = conflict.rival_of(fact)
         lines.append(f"Conflicts with: {line(call, other)}")
     return bounded(lines)

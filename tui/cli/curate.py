@@ -38,7 +38,7 @@ def report(store: Store, options: Namespace, done: str, changed: Sequence[Fact])
     display.facts(changed, name_projects=True)
     for fact in changed:
         for conflict in conflicts_of(store, fact.id):
-            other = conflict.older if conflict.newer.id == fact.id else conflict.newer
+            other = conflict.rival_of(fact)
             display.say((f"Conflict {conflict.id}", "red"), f" with fact {other.id}: {other.text}")
 
 

@@ -13,7 +13,7 @@ from ...core.store.sessions import list_events, list_subagents, short_id
 from ...core.store.summaries import get_summary
 from ...core.store.tellings import sessions_reached
 from ...core.text import one_line, plural
-from ...core.transcripts.readers import agent_label
+from ...core.transcripts.labels import agent_label
 from .. import words
 from ..link_words import link_rows
 from ..links import about_reach, linked_facts, reach_of

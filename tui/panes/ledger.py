@@ -13,7 +13,7 @@ from ...core.model import Fact, Kind, LedgerEntry
 from ...core.past.moments import HAS_A_TIME, TICK, end_of_day
 from ...core.store.facts import facts_by_id
 from ...core.store.ledger import entries_by_id, entry_times, ledger_agents
-from ...core.transcripts.readers import agent_label
+from ...core.transcripts.labels import agent_label
 from .. import words
 from ..cached import Cached
 from ..keys import key

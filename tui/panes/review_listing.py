@@ -8,7 +8,7 @@ from textual.content import Content
 from ...core.model import Fact, Scope
 from ...core.review.suggestions import Move, Suggestion
 from ...core.text import one_line, plural
-from ...core.transcripts.readers import agent_label
+from ...core.transcripts.labels import agent_label
 from .. import review_words, words
 from ..link_words import link_rows
 from ..widgets.detail import Paragraph, labelled, reasons, receipts

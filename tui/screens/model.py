@@ -15,7 +15,7 @@ from ...core.own_model.calls import retry_at_once
 from ...core.own_model.run import undo_last_batch
 from ...core.own_model.switching import turn_off, turn_on
 from ...core.store.database import Store
-from ...core.transcripts.readers import agent_label
+from ...core.transcripts.labels import agent_label
 from ...hooks.own_model.reaching import agents_here, chosen
 from ..keys import key
 from ..model_words import UNMEASURED, cost, destination, model_rows

@@ -39,7 +39,7 @@ class FactMerger:
         """After the export's own history is in the ledger, since this comes later."""
         for fact_id in self._successors if self._strangers else ():
             if (fact := get_fact(self.store, fact_id)).in_force:
-                weigh(self.action, fact, fact, self._strangers)
+                weigh(self.action, fact, self._strangers)
 
     def _fact(self, item: Item) -> int | None:
         arrival, claim = self.arrival, _claim(item)

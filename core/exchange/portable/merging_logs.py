@@ -2,9 +2,9 @@
 
 from itertools import islice
 
+from ...capture.describing import describe_session
 from ...capture.identity import ensure_project
 from ...capture.imported import drop_imported_log
-from ...capture.write import describe_session
 from ...errors import RefusedError
 from ...model import EventKind
 from ...store.indexing import writing_events

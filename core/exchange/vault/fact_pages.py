@@ -8,7 +8,7 @@ from ... import clock
 from ...curate.advice import advise, why_they_clash
 from ...model import PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
 from ...text import plural
-from ...transcripts.readers import agent_label
+from ...transcripts.labels import agent_label
 from .markup import code, escaped, property_text, quoted
 from .memory import Memory, fact_key, session_key
 from .names import page_key
@@ -121,7 +121,7 @@ def _warnings(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
             *([f"Replaced by {links.fact(successor)}."] if successor else []),
         )
     for conflict in memory.disputes[fact.id]:
-        other = conflict.newer if conflict.older.id == fact.id else conflict.older
+        other = conflict.rival_of(fact)
         both = links.to(conflict_key(conflict), "both sides")
         yield callout("warning", "Disputed", f"It contradicts {links.fact(other)}. See {both}.")
     if why := doubt(fact):

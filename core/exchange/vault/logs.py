@@ -11,7 +11,7 @@ from ...errors import StoreError
 from ...model import Event, EventKind, Session
 from ...store.database import Store
 from ...store.sessions import list_events
-from ...transcripts.readers import agent_label
+from ...transcripts.labels import agent_label
 from ...upkeep.archive_file import archive_path, read_archive
 from .markup import code, escaped, fenced, quoted
 from .memory import Memory, grouped, session_key

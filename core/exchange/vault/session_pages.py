@@ -6,7 +6,7 @@ from posixpath import join
 
 from ... import clock
 from ...model import Kind, Session
-from ...transcripts.readers import agent_label
+from ...transcripts.labels import agent_label
 from .markup import code, escaped, property_text
 from .memory import Memory, grouped, session_key
 from .page import Draft, Links, Name, Page, bullets, day, section
