@@ -147,7 +147,7 @@ def _all_teachings(
 
 
 def _teaching_events(store: Store, session_id: int) -> list[Event]:
-    query = f"""{EVENTS} WHERE session_id = ? AND kind IN (?, ?, ?)
+    query = f"""{EVENTS} WHERE session_id = ? AND kind IN ({", ".join("?" * len(TEACHING))})
         AND NOT instr(text, '{BLANK}') ORDER BY at, id"""
     return [event_from(row) for row in store.db.execute(query, (session_id, *TEACHING))]
 

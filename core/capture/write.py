@@ -18,7 +18,7 @@ from .identity import ensure_project
 from .imported import drop_imported_log
 from .tombstones import Tombstones
 
-TEACHING = (EventKind.PROMPT, EventKind.ANSWER, EventKind.REPLY)
+TEACHING = (EventKind.PROMPT, EventKind.PASTE, EventKind.ANSWER, EventKind.REPLY)
 LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
 
 

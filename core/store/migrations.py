@@ -28,7 +28,12 @@ def _script(name: str) -> Migration:
     return run
 
 
-MIGRATIONS: list[Migration] = [_script("0001_initial.sql")]  # only ever grows at the end
+def _format_2(db: sqlite3.Connection) -> None:
+    for part in sorted(Path(__file__).parent.glob("0002_*.sql")):
+        _script(part.name)(db)
+
+
+MIGRATIONS: list[Migration] = [_script("0001_initial.sql"), _format_2]  # only ever grows at the end
 
 
 def checked_version(db: sqlite3.Connection, path: Path) -> int:
