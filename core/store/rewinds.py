@@ -1,0 +1,31 @@
+"""Tells which events a rewind withdrew. They stay in the log, and teach nothing.
+
+A rewind is stored as a notice at the end of the turns that it withdrew. Its `source_id` gives
+their start, so the span stays with the log through archives and exports. Format 1 gave no start:
+such a notice withdraws all of its session that came before it.
+"""
+
+from .database import Store
+
+NOTICE = "Rewound to an earlier turn"
+_SINCE = "since:"
+
+
+def rewind_mark(since: float) -> str:
+    """The `source_id` of a rewind's notice. It is rounded down, as SQLite parses floats loosely."""
+    return f"{_SINCE}{since - 0.0001:.5f}"
+
+
+def withdrawn(event: str) -> str:
+    """An SQL condition on the row of `events` that has this alias."""
+    return f"""EXISTS (SELECT 1 FROM events rewind WHERE rewind.kind = 'notice'
+        AND rewind.session_id IN ({event}.session_id,
+            (SELECT parent_id FROM sessions WHERE id = {event}.session_id))
+        AND rewind.at >= {event}.at AND rewind.text = '{NOTICE}'
+        AND {event}.at >= CASE WHEN rewind.source_id LIKE '{_SINCE}%'
+            THEN CAST(substr(rewind.source_id, {len(_SINCE) + 1}) AS REAL) ELSE 0 END)"""
+
+
+def is_withdrawn(store: Store, event_id: int) -> bool:
+    query = f"SELECT 1 FROM events e WHERE id = ? AND {withdrawn('e')}"
+    return store.db.execute(query, (event_id,)).fetchone() is not None
