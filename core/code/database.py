@@ -55,7 +55,7 @@ def remove(path: Path) -> None:
 
 def _connect(path: Path) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?mode=rw"  # never one that was dropped meanwhile
-    return sqlite3.connect(address, LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -116,8 +116,7 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def remove_file(db: sqlite3.Connection, path: str) -> None:
-    for (file_id,) in db.execute(
-        "DELETE FROM files WHERE path = ? RETURNING id", (path,)
-    ).fetchall():
+    for (file_id,) in db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
+        db.execute("DELETE FROM files WHERE id = ?", (file_id,))
         for table in ("definitions", "imports", "calls"):
             db.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))

@@ -27,7 +27,7 @@ class Upgrade(Enum):
 
     BACKED_UP = auto()
     PLAIN = auto()  # for a store that is itself a copy
-    NEVER = auto()  # for a hook, which has no time for it
+    NEVER = auto()  # for a hook, which has no time for it, and so uses only format 1's tables
 
 
 class Store:
@@ -63,9 +63,7 @@ class Store:
         self.db.execute("PRAGMA foreign_keys = ON")
         self.db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
         self.db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
-        if version < len(MIGRATIONS):
-            if upgrade is Upgrade.NEVER:
-                raise StoreError(f"{self.home.store} is yet to be upgraded by the worker.")
+        if version < len(MIGRATIONS) and upgrade is not Upgrade.NEVER:
             with self.writing():
                 version = checked_version(self.db, self.home.store)
                 if 0 < version < len(MIGRATIONS) and upgrade is Upgrade.BACKED_UP:
@@ -123,6 +121,13 @@ def open_store(
             yield store
     finally:
         store.close()
+
+
+def insert(db: sqlite3.Connection, statement: str, values: Sequence[object]) -> int:
+    """Returns the new row's id."""
+    row_id = db.execute(statement, values).lastrowid
+    assert row_id is not None
+    return row_id
 
 
 def _use_wal(db: sqlite3.Connection, lock_wait: float, is_new: bool) -> None:
