@@ -2,39 +2,32 @@
 
 import codecs
 import os
-import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .capture.folders import contains, normalise, parts
-from .capture.repository import checkout_of
+from .capture.folder_patterns import covers, depth, matched_depth, spellings
+from .capture.folders import normalise, parts
 from .config_keys import (
     APP_KEYS,
-    FULL_PATH,
     PROJECT_KEYS,
     VAULT_KEYS,
     Values,
     checked,
-    full_folder,
+    folder_pattern,
     keys_by_id,
     parsed,
 )
 from .config_keys import KEYS as KEYS
 from .config_keys import checked_model as checked_model
+from .config_repository import REPOSITORY_FILE, excluded_by, reductions
 from .errors import ConfigError
 from .exchange.vault.settings import VaultSettings
 from .own_model.settings import ModelSettings
 from .paths import MODEL_CALLS, Home
 from .recall.limits import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
-
-REPOSITORY_FILE = ".memtui.toml"
-REDUCTIONS = {  # all that a file in a repository may say
-    "sync": (False, r"""(?im)^[ \t]*sync[ \t]*=[ \t]*["']?(?:false|no|off|0)\b"""),
-    "mode": ("lite", r"""(?im)^[ \t]*mode[ \t]*=[ \t]*["']?lite\b"""),
-}
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,7 @@ class Config:
 
     @property
     def general(self) -> Settings:
-        return Settings(**{**self.file, **self.environment})
+        return self._with_environment(self.file)
 
     @property
     def captures_nothing(self) -> bool:
@@ -74,16 +67,50 @@ class Config:
 
     def for_folder(self, folder: str, project_root: str) -> Settings:
         """A section applies to its folder, to those below it and to their worktrees."""
-        places = (normalise(folder), project_root)
-        values = dict(self.file)
-        for section in sorted(self.projects, key=len):  # the nearest one wins
-            if any(contains(section, place) for place in places):
-                values.update(self.projects[section])
-        for checkout in {project_root, checkout_of(folder)}:
-            values.update(_repository_reductions(checkout))
-        settings = replace(Settings(**values), **self.environment)
-        excluded = any(contains(outer, place) for outer in settings.exclude for place in places)
-        return replace(settings, sync=False) if excluded or is_own_call(folder) else settings
+        places = _places(folder, project_root)
+        settings = self._with_environment({**self.file, **self._set_for(places)})
+        is_off = covers(settings.exclude, *places) or is_own_call(folder)
+        return replace(settings, sync=False) if is_off else settings
+
+    def excludes(self, folder: str, project_root: str) -> bool:
+        """Whether this folder is kept out in particular, which a general `sync = false` isn't."""
+        places = _places(folder, project_root)
+        is_off = self._set_for(places).get("sync") is False and not self.environment.get("sync")
+        return is_off or covers(self.general.exclude, *places)
+
+    def excludes_below(self, root: Path) -> Callable[[str], bool]:
+        """`excludes` for paths from one root, quick enough to ask about each folder of a tree."""
+        named = (*self.general.exclude, *self.projects)
+        names = [name for pattern in named for name in spellings(pattern)]
+        names += [name for place in (root, *root.parents) for name in excluded_by(place)]
+
+        def is_excluded(path: str) -> bool:
+            folder = os.path.join(root, path)
+            if has_file := os.path.exists(os.path.join(folder, REPOSITORY_FILE)):
+                names.extend(excluded_by(Path(folder)))
+            may_be = has_file or any(matched_depth(name, folder) is not None for name in names)
+            return may_be and self.excludes(folder, folder)
+
+        return is_excluded
+
+    def _set_for(self, places: tuple[str, ...]) -> dict[str, Any]:
+        """The nearest section wins, and of two equally near, the one that is spelled out more."""
+        found = ((depth(name, *places), name) for name in self.projects)
+        ranked = [(d, len(name.replace("*", "")), name) for d, name in found if d is not None]
+        values: dict[str, Any] = {}
+        for *_, name in sorted(ranked):
+            values |= self.projects[name]
+        return values | reductions(*places)
+
+    def _with_environment(self, values: Values) -> Settings:
+        """MEMTUI_EXCLUDE adds to the file's list, which it would otherwise switch off."""
+        exclude = (*values.get("exclude", ()), *self.environment.get("exclude", ()))
+        return Settings(**{**values, **self.environment, "exclude": exclude})
+
+
+def _places(folder: str, project_root: str) -> tuple[str, ...]:
+    """A folder by its real name, by the one that it was reached by, and by its repository's."""
+    return tuple({normalise(folder), os.path.normpath(folder), project_root})
 
 
 def is_own_call(folder: str) -> bool:
@@ -104,12 +131,11 @@ def load_config(home: Home) -> Config:
         raise ConfigError(f"{path}: write the vault's folder as `path`, under [vault].")
     if not isinstance(sections, dict) or not all(isinstance(s, dict) for s in sections.values()):
         raise ConfigError(f'{path}: write a project\'s settings under [projects."/its/folder"].')
-    projects = {}
+    projects: dict[str, Values] = {}
     for folder, section in sections.items():
         where = f'{path}, [projects."{folder}"]'
-        if not FULL_PATH.match(folder):
-            raise ConfigError(f"{where}: name the project by its full path, such as ~/work/app.")
-        projects[full_folder(folder)] = checked(section, PROJECT_KEYS, where)
+        name = parsed(folder_pattern, folder, f"{where}: the name")
+        projects[name] = {**projects.get(name, {}), **checked(section, PROJECT_KEYS, where)}
     own_model = ModelSettings(**checked_model(model, f"{path}, [model]"))
     kept = VaultSettings(**checked(vault, VAULT_KEYS, f"{path}, [vault]"))
     config = Config(checked(values, KEYS, str(path)), projects, model=own_model, vault=kept)
@@ -140,22 +166,10 @@ def read_config_text(path: Path) -> str:
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data.decode("utf-16" if wide else "utf-8-sig")
     except (FileNotFoundError, NotADirectoryError):
+        if path.is_symlink():  # the defaults would capture what it excludes
+            raise ConfigError(f"{path} is a link to a file that is missing.") from None
         return ""
     except OSError as error:
         raise ConfigError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-
-
-def _repository_reductions(folder: str) -> Values:
-    """A cloned repository is a stranger's: it may ask for less capture, and for nothing else.
-
-    The file is searched, not parsed, so that a slip such as `False` doesn't void an opt-out.
-    """
-    path = Path(folder, REPOSITORY_FILE)
-    try:
-        data = path.read_bytes() if path.is_absolute() and path.is_file() else b""
-    except OSError:
-        return {}
-    text = data.replace(b"\0", b"").decode("ascii", "ignore")  # also from UTF-16
-    return {key: less for key, (less, asks) in REDUCTIONS.items() if re.search(asks, text)}

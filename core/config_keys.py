@@ -6,12 +6,19 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .capture.folders import normalise
+from .capture.folders import WINDOWS_PATH, normalise
 from .errors import ConfigError
 from .exchange.vault.settings import subfolder
 from .own_model.settings import MODEL_KEYS
 
-FULL_PATH = re.compile(r"[~/\\]|[A-Za-z]:[/\\]")
+FULL_PATH = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
+VARIABLE = re.compile(r"\$([A-Za-z_]\w*)|\$\{(\w+)\}|%([A-Za-z_]\w*)%")
+# Between folders in one string: PATH's separator, or a comma or a space before the next path.
+SEPARATOR = re.compile(
+    r"(?:[\s,;]|:(?![/\\])|(?<!^[A-Za-z])(?<![\s,;:][A-Za-z]):)++"  # but not a drive's colon
+    r"(?=[~/$%]|\*\*/|[A-Za-z]:[/\\]|\\\\|$)"
+)
+FILES_ANYWHERE = re.compile(r"\*\*[/\\](?:\*\.\w+|\.env[\w.*]*)$")
 Values = Mapping[str, Any]
 
 
@@ -67,31 +74,64 @@ def _share(value: object) -> float:
     return _number(value)
 
 
-def full_folder(name: str) -> str:
-    return normalise(os.path.expanduser(name))
+def _full_path(value: object, example: str) -> str:
+    """With `~` and variables filled in. What could never name a folder is refused."""
+    name = value.strip() if isinstance(value, str) else ""
+    if re.search(r"[\0-\x1f]", name):  # "C:\temp" holds a tab
+        raise ValueError("in single quotes where a path has backslashes")
+    name = VARIABLE.sub(_variable, name)
+    if not WINDOWS_PATH.match(name):
+        name = name.replace("\\ ", " ").replace("\\", "/")
+    if not FULL_PATH.match(name := os.path.expanduser(name)):
+        raise ValueError(f"given by its full path, such as {example}")
+    return normalise(name)
+
+
+def _variable(found: re.Match[str]) -> str:
+    name = found[found.lastindex or 0]
+    if value := os.environ.get(name):
+        return value
+    if found.start() and os.path.exists(os.path.expanduser(found.string)):
+        return found[0]  # a folder is really called that
+    raise ValueError(f"a path whose variables are set ({name} isn't)")
+
+
+def folder_pattern(value: object) -> str:
+    is_anywhere = isinstance(value, str) and value.startswith(("**/", "**\\"))
+    name = _full_path(f"/{value}" if is_anywhere else value, '"~/work/app" or "~/clients/*"')
+    if os.path.isfile(name) or FILES_ANYWHERE.search(name):
+        raise ValueError("for folders, not files")
+    return name
 
 
 def _folders(value: object) -> tuple[str, ...]:
-    names = value.split(os.pathsep) if isinstance(value, str) else value
-    if not isinstance(names, list) or not all(
-        isinstance(n, str) and FULL_PATH.match(n) for n in names
-    ):
+    texts = [value] if isinstance(value, str) else value
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise ValueError('a list of folders with their full paths, such as ["~/private"]')
-    return tuple(map(full_folder, names))
+    names = (name for text in texts for name in _listed(text, texts is not value))
+    return tuple(folder_pattern(name) for name in names if name.strip())
+
+
+def _listed(text: str, is_like_path: bool) -> list[str]:
+    """The folders in one string. In a list it is meant to be one, but people write several."""
+    if os.path.isdir(os.path.expanduser(text)):
+        return [text]
+    names = SEPARATOR.split(text)
+    if is_like_path:  # so that a relative name among them is refused
+        return [n for name in names for n in re.split(rf"(?<!^\w){os.pathsep}", name)]
+    return names
 
 
 def _vault_folder(value: object) -> str:
-    if not (isinstance(value, str) and FULL_PATH.match(value) and "\0" not in value):
-        raise ValueError('a folder with its full path, such as "~/Notes/Memory"')
-    if not os.path.isabs(folder := full_folder(value)):
+    if not os.path.isabs(folder := _full_path(value, '"~/Notes/Memory"')):
         raise ValueError("a folder on this machine")
     return folder
 
 
 def _subfolders(value: object) -> dict[str, str]:
-    if not isinstance(value, dict) or not all(map(FULL_PATH.match, value)):
+    if not isinstance(value, dict):
         raise ValueError('a table by project, such as { "~/work/shop" = "Work/Shop" }')
-    return {full_folder(project): subfolder(name) for project, name in value.items()}
+    return {folder_pattern(project): subfolder(name) for project, name in value.items()}
 
 
 VAULT_KEYS: dict[str, Callable[[object], Any]] = {
@@ -121,6 +161,8 @@ def keys_by_id(table: Values, where: str) -> dict[str, list[str]]:
     """Without quotes, TOML reads the id `facts.edit` as a table in a table."""
     flat: dict[str, object] = {}
     for name, value in table.items():
+        if name in KEYS:
+            raise ConfigError(f"{where}: {_unknown(name, {})}")
         nested = isinstance(value, dict)
         flat |= {f"{name}.{part}": v for part, v in value.items()} if nested else {name: value}
     return {id: parsed(_key_list, value, f"{where}: {id}") for id, value in flat.items()}
@@ -133,8 +175,14 @@ def checked_model(values: Values, where: str) -> Values:
 def checked(values: Values, known: Mapping[str, Callable[[object], Any]], where: str) -> Values:
     for key in values:
         if key not in known:
-            raise ConfigError(f"{where}: unknown setting {key!r}. Known: {', '.join(known)}.")
+            raise ConfigError(f"{where}: {_unknown(key, known)}")
     return {key: parsed(known[key], value, f"{where}: {key}") for key, value in values.items()}
+
+
+def _unknown(key: str, known: Mapping[str, object]) -> str:
+    if key in KEYS:
+        return f"{key} has no effect in this table. Move it above the first [table] of the file."
+    return f"unknown setting {key!r}. Known: {', '.join(known)}."
 
 
 def parsed(parse: Callable[[object], Any], value: object, name: str) -> Any:

@@ -34,6 +34,7 @@ WORKER_WAIT_SECONDS = 30.0
 STORE_FILES = (
     *(f"memtui.db{ending}" for ending in ("", "-wal", "-shm", "-journal")),
     "rebuild-owed",
+    "store-made",
     f"archives/{ARCHIVES}",
     f"archives/.{ARCHIVES}.*",
 )
@@ -61,7 +62,7 @@ DATA_FILES = (
         for draft in ("", ".[0-9]*-")
     ),
 )
-LOCKS = ("worker.lock", "upkeep.lock", "model.lock")
+LOCKS = ("worker.lock", "upkeep.lock", "model.lock", "store.lock")
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class _Read(NamedTuple):
 def update(
     store: Store, project_id: int, root: Path, progress: Progress = lambda *_: None
 ) -> Update:
-    path, tree = map_path(store, project_id), walk(root)
+    path, tree = map_path(store, project_id), walk(root, store.config.excludes_below(root))
     with opened(path) as db:
         try:
             return _update(store, db, root, tree, progress)

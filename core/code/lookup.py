@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from ..capture.exclusion import is_excluded
 from ..store.database import Store
 from ..text import printable
 from .database import map_path, reading
@@ -79,7 +80,8 @@ def named(db: sqlite3.Connection, name: str) -> list[Definition]:
 
 def refresh(store: Store, project_id: int, root: str | Path) -> None:
     """Brings a map up to date. Without a map, the extra or the folder, it does nothing."""
-    if has_map(store, project_id) and has_extra() and Path(root).is_dir():
+    can_run = has_map(store, project_id) and has_extra() and Path(root).is_dir()
+    if can_run and not is_excluded(store, str(root)):
         from .indexing import update
 
         update(store, project_id, Path(root))

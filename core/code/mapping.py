@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..capture.exclusion import require_included
 from ..capture.folders import normalise
 from ..capture.identity import ensure_project, find_project
 from ..capture.repository import checkout_of, find_repository
@@ -35,6 +36,7 @@ def root_of(folder: str) -> Path:
 
 def index(store: Store, folder: str, progress: Progress = lambda *_: None) -> Update:
     require_extra()
+    require_included(store, folder)
     root = root_of(folder)
     if root in (Path.home().resolve(), Path(root.anchor)):
         raise RefusedError(f"{root} is no project. Run this in one, or name it with --project.")
@@ -46,6 +48,7 @@ def index(store: Store, folder: str, progress: Progress = lambda *_: None) -> Up
 def current_map(store: Store, folder: str, refresh: bool = True) -> Iterator[sqlite3.Connection]:
     """The folder's map, once it has caught up with the files."""
     require_extra()
+    require_included(store, folder)
     project = find_project(store, folder)
     if project is None or not has_map(store, project.id):
         raise NotFoundError(NO_MAP)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,13 +46,15 @@ def language_of(path: str) -> str | None:
     return LANGUAGES.get(path[path.rfind(".") :])
 
 
-def walk(root: Path) -> Tree:
+def walk(root: Path, is_excluded: Callable[[str], bool] = lambda _: False) -> Tree:
     tree = Tree()
     repository = find_repository(str(root))
     rules = _rules(repository.git_folder / "info" / "exclude", "") if repository else []
     waiting = [("", rules)]
     while waiting:
         folder, rules = waiting.pop()
+        if is_excluded(folder):
+            continue
         try:
             with os.scandir(os.path.join(root, folder)) as listing:
                 entries = {entry.name: entry for entry in listing}

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from .. import clock
-from ..capture.folders import contains, normalise
+from ..capture.folder_patterns import covers
+from ..capture.folders import normalise
 from ..store.database import Store
 from ..store.view import EVERYTHING, View
 from .calls import usage
@@ -31,8 +32,7 @@ def waiting(store: Store, settings: ModelSettings, view: View = EVERYTHING) -> l
     @cache
     def may_send(folder: str, project: str, scripted: bool) -> bool:
         here = store.config.for_folder(folder, project)
-        places = (normalise(folder), project)
-        barred = any(contains(outer, place) for outer in settings.exclude for place in places)
+        barred = covers(settings.exclude, folder, normalise(folder), project)
         return here.sync and not barred and (here.trust_scripted or not scripted)
 
     rows = store.db.execute(

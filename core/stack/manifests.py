@@ -51,6 +51,8 @@ CI_FOLDERS = (".github", ".circleci")
 NOT_OURS = {"node_modules", "vendor", "venv", "site-packages", "target", "dist", "build"}
 NOT_OURS |= {"__pycache__", "third_party", "bower_components", "Pods"}
 
+Excluded = Callable[[str], bool] | None  # asked about each folder, by its path from the root
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -107,7 +109,7 @@ def strings(value: object) -> list[str]:
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
-def find_manifests(root: Path) -> tuple[list[str], bool]:
+def find_manifests(root: Path, is_excluded: Excluded = None) -> tuple[list[str], bool]:
     """The shallowest first, and whether those are all."""
     found: list[str] = []
     waiting, is_ignored = deque([""]), _ignored(root)
@@ -115,7 +117,7 @@ def find_manifests(root: Path) -> tuple[list[str], bool]:
         if not waiting or len(found) > MOST_FILES:
             break
         folder = waiting.popleft()
-        entries = _entries(root / folder)
+        entries = [] if is_excluded and is_excluded(folder) else _entries(root / folder)
         if folder and any(entry.name in (".git", "pyvenv.cfg") for entry in entries):
             continue  # another repository, or an environment
         also = IN_FOLDER.get(folder.rstrip("/").rpartition("/")[2])
@@ -167,8 +169,8 @@ def signature(root: Path) -> str:
     return hashlib.sha256(repr((str(root), *marks())).encode()).hexdigest()[:32]
 
 
-def read_checkout(root: Path) -> Checkout:
-    paths, is_whole = find_manifests(root)
+def read_checkout(root: Path, is_excluded: Excluded = None) -> Checkout:
+    paths, is_whole = find_manifests(root, is_excluded)
     checkout = Checkout(is_whole=is_whole)
     for path in paths:
         try:

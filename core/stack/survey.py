@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..model import Kind
 from .catalogue import TOPICS, Topic
-from .manifests import read_checkout
+from .manifests import Excluded, read_checkout
 from .signs import WIDTH, Finding, findings_in
 
 # What these folders use may be in use, but is not the project's choice.
@@ -90,8 +90,8 @@ class Survey:
         return is_for_gofmt or any(f.saying != general.saying for f in self.firm(general.topic))
 
 
-def survey(root: str | Path) -> Survey:
-    checkout = read_checkout(Path(root))
+def survey(root: str | Path, is_excluded: Excluded = None) -> Survey:
+    checkout = read_checkout(Path(root), is_excluded)
     findings = [
         replace(finding, is_firm=False) if ASIDE.search(file.path) else finding
         for file in checkout.manifests
