@@ -1,11 +1,26 @@
 """How memory is written for an agent."""
 
 OPENING, CLOSING = "<memtui-context>", "</memtui-context>"
+TAGS = ("memtui-", "system-", "system_", "system>", "hook_context", "untrusted_context")
 
 
 def inert(text: str) -> str:
-    """One line that can close no tag: neither ours nor one that the agent wraps around it."""
-    return " ".join(text.split()).replace("</", "<\\/").replace("<memtui-", "<\\memtui-")
+    """One line that hides nothing, and can't open or close our tag or one of the agent's."""
+    if not text.isascii():
+        from ..invisible import visible  # most briefs do without it
+
+        text = visible(text)
+    text = " ".join(text.split())
+    for bracket in ("<", "&lt;"):  # Gemini CLI writes our own tag in the second way
+        if bracket in text:
+            first, *rest = text.split(bracket)
+            text = bracket.join([first, *(f"\\{p}" if _is_a_tag(p) else p for p in rest)])
+    return text
+
+
+def _is_a_tag(after_bracket: str) -> bool:
+    name = after_bracket.lstrip(" /").lower()
+    return after_bracket.startswith(("/", "!--")) or name.startswith(TAGS)
 
 
 def fact_line(

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...core.capture.folders import parts
+from ...core.invisible import visible
 from ...core.model import Fact, LedgerEntry, Scope, Status
 from ...core.text import printable
 from .. import words
@@ -27,8 +28,8 @@ def console() -> Console:
 
 
 def text(*pieces: Piece) -> Text:
-    safe = [printable(p) if isinstance(p, str) else (printable(p[0]), p[1]) for p in pieces]
-    return Text.assemble(*safe)
+    styled = ((piece, "") if isinstance(piece, str) else piece for piece in pieces)
+    return Text.assemble(*((visible(printable(words)), style) for words, style in styled))
 
 
 def say(*pieces: Piece | Text, indent: int = 0) -> None:
