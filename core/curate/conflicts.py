@@ -15,7 +15,7 @@ from ..store.facts import conflicts_of, get_fact, overrides_of
 from ..store.journal import Action
 from ..text import one_line
 from .advice import advise
-from .facts import drop_clashes, require_person, require_unchanged, retire, reword, vouch
+from .facts import drop_clashes, require_unchanged, retire, reword, vouch
 from .remember import typed_statement
 
 LONGEST_REASON = 200
@@ -27,11 +27,8 @@ JOINS_ON = re.compile(
 BEFORE_THE_REASON = re.compile(r",? because\b|[.!]?$")
 
 
-def dispute(
-    store: Store, a: Fact, b: Fact, reason: str = "", actor: str = PERSON
-) -> Conflict | None:
+def dispute(store: Store, a: Fact, b: Fact, reason: str = "") -> Conflict | None:
     """Marks two facts as conflicting. None across scopes, where the project's overrides."""
-    require_person(actor, "mark a conflict")
     if a.id == b.id:
         raise RefusedError("A conflict needs two different facts.")
     for fact in (a, b):
@@ -54,11 +51,11 @@ def dispute(
         return _between(store, a, b)
 
 
-def keep(store: Store, conflict: Conflict, fact_id: int, actor: str = PERSON) -> None:
+def keep(store: Store, conflict: Conflict, fact_id: int) -> None:
     """An older loser was true once and is superseded. A newer one was wrong and is rejected."""
     older, newer = conflict.older, conflict.newer
     _require_side(conflict, fact_id)
-    with _settling(store, conflict, actor) as action:
+    with _settling(store, conflict) as action:
         winner, loser = (older, newer) if fact_id == older.id else (newer, older)
         vouch(action, winner)
         action.log("kept", winner, f"Instead of: {loser.text}")
@@ -68,17 +65,16 @@ def keep(store: Store, conflict: Conflict, fact_id: int, actor: str = PERSON) ->
             retire(action, loser, f"In favour of: {winner.text}")
 
 
-def keep_suggested(store: Store, conflict: Conflict, actor: str = PERSON) -> Fact:
+def keep_suggested(store: Store, conflict: Conflict) -> Fact:
     if (advice := advise(conflict)).keep is None:
         raise RefusedError(f"No side is suggested: {advice.because}.")
-    keep(store, conflict, advice.keep.id, actor)
+    keep(store, conflict, advice.keep.id)
     return advice.keep
 
 
 def keep_both(
     store: Store,
     conflict: Conflict,
-    actor: str = PERSON,
     qualifiers: Mapping[int, str] | None = None,
 ) -> None:
     """`qualifiers` says, by a side's id, where or when it holds: "in tests", "for billing"."""
@@ -91,7 +87,7 @@ def keep_both(
         for fact in sides
         if qualifiers.get(fact.id, "").strip()
     ]
-    with _settling(store, conflict, actor) as action:
+    with _settling(store, conflict) as action:
         action.change("conflicts", conflict.id, state="both")
         for fact, claim in narrowed:
             reword(action, fact, replace(claim, alternatives=fact.alternatives))
@@ -115,19 +111,19 @@ def qualified(text: str, qualifier: str) -> str:
     return BEFORE_THE_REASON.sub(lambda rest: f" {qualifier}{rest[0]}", text, count=1)
 
 
-def keep_neither(store: Store, conflict: Conflict, actor: str = PERSON) -> None:
-    with _settling(store, conflict, actor) as action:
+def keep_neither(store: Store, conflict: Conflict) -> None:
+    with _settling(store, conflict) as action:
         for fact in (conflict.older, conflict.newer):
             retire(action, fact, "Neither side of a conflict held.")
 
 
-def rewrite(store: Store, conflict: Conflict, text: str, actor: str = PERSON) -> Fact:
+def rewrite(store: Store, conflict: Conflict, text: str) -> Fact:
     """One fact in the person's words takes the place of both."""
     statement = typed_statement(text)
     sides = (conflict.older, conflict.newer)
     local = next((fact for fact in sides[::-1] if fact.scope is Scope.PROJECT), conflict.newer)
     claim = replace(statement.claim, scope=local.scope)
-    with _settling(store, conflict, actor) as action:
+    with _settling(store, conflict) as action:
         # Both step aside first, or the new words would count as a repeat of one of them.
         for fact in sides:
             action.change("facts", fact.id, status="superseded", valid_to=None)
@@ -153,8 +149,7 @@ def _between(store: Store, a: Fact, b: Fact) -> Conflict | None:
 
 
 @contextmanager
-def _settling(store: Store, conflict: Conflict, actor: str) -> Iterator[Action]:
-    require_person(actor, "settle a conflict")
+def _settling(store: Store, conflict: Conflict) -> Iterator[Action]:
     with store.writing():
         query = "SELECT 1 FROM open_conflicts WHERE id = ?"
         if not store.db.execute(query, (conflict.id,)).fetchone():

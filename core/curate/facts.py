@@ -15,9 +15,8 @@ from .remember import held, require_capture, typed, typed_statement
 Step = Callable[[Action, Fact], Fact]
 
 
-def accept(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
+def accept(store: Store, facts: Sequence[Fact]) -> list[Fact]:
     """The person vouches for them: one in force is confirmed, any other comes into force."""
-    require_person(actor, "accept or confirm a fact")
 
     def step(action: Action, fact: Fact) -> Fact:
         vouch(action, fact)
@@ -27,15 +26,14 @@ def accept(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fac
     return _each(store, facts, step)
 
 
-def confirm(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
+def confirm(store: Store, facts: Sequence[Fact]) -> list[Fact]:
     """Like `accept`, but it never brings a retired fact back."""
     for fact in facts:
         require_live(fact, "confirm")
-    return accept(store, facts, actor)
+    return accept(store, facts)
 
 
-def reject(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
-    require_person(actor, "reject a fact")
+def reject(store: Store, facts: Sequence[Fact]) -> list[Fact]:
 
     def step(action: Action, fact: Fact) -> Fact:
         if fact.status is not Status.REJECTED:
@@ -45,8 +43,7 @@ def reject(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fac
     return _each(store, facts, step)
 
 
-def pin(store: Store, facts: Sequence[Fact], pinned: bool, actor: str = PERSON) -> list[Fact]:
-    require_person(actor, "pin a fact")
+def pin(store: Store, facts: Sequence[Fact], pinned: bool) -> list[Fact]:
 
     def step(action: Action, fact: Fact) -> Fact:
         if pinned and not fact.in_force:
@@ -75,11 +72,8 @@ def promote(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fa
     return _each(store, facts, step, actor)
 
 
-def demote(
-    store: Store, facts: Sequence[Fact], project_id: int | None = None, actor: str = PERSON
-) -> list[Fact]:
+def demote(store: Store, facts: Sequence[Fact], project_id: int | None = None) -> list[Fact]:
     """Takes global facts into one project: by default, back to the one that each came from."""
-    require_person(actor, "demote a fact")
 
     def step(action: Action, fact: Fact) -> Fact:
         require_live(fact, "demote")
@@ -112,13 +106,11 @@ def edit(
     fact: Fact,
     text: str,
     kind: Kind | None = None,
-    actor: str = PERSON,
     *,
     reason: str | None = None,
     outcome: str | None = None,
 ) -> Fact:
     """New words, which are the person's own, so a proposal comes into force with them."""
-    require_person(actor, "edit a fact")
     claim = typed_statement(text).claim
 
     def step(action: Action, fact: Fact) -> Fact:
@@ -140,17 +132,12 @@ def edit(
 
 
 def annotate(
-    store: Store,
-    fact: Fact,
-    reason: str | None = None,
-    outcome: str | None = None,
-    actor: str = PERSON,
+    store: Store, fact: Fact, reason: str | None = None, outcome: str | None = None
 ) -> Fact:
     """Why it was decided, and how it turned out. A retired fact takes them too, and stays retired.
 
     None leaves one as it is, and an empty one removes it.
     """
-    require_person(actor, "give a fact a reason or an outcome")
     return _each(store, [fact], lambda action, f: _annotate(action, f, reason, outcome))[0]
 
 

@@ -23,8 +23,7 @@ DISMISSALS = {
 }
 
 
-def accept(store: Store, suggestion: Suggestion, actor: str = PERSON) -> Fact:
-    facts.require_person(actor, "accept a suggestion")
+def accept(store: Store, suggestion: Suggestion) -> Fact:
     if suggestion.recurrence:
         return _make_rule(store, suggestion.recurrence, suggestion.text, None)
     if suggestion.conflict:
@@ -38,11 +37,8 @@ def accept(store: Store, suggestion: Suggestion, actor: str = PERSON) -> Fact:
     return merge(store, first, others, everywhere=suggestion.move is Move.PROMOTE)
 
 
-def accept_as(
-    store: Store, suggestion: Suggestion, text: str, kind: Kind | None = None, actor: str = PERSON
-) -> Fact:
+def accept_as(store: Store, suggestion: Suggestion, text: str, kind: Kind | None = None) -> Fact:
     """In the person's own words: for anything but a merge or a promotion."""
-    facts.require_person(actor, "accept a suggestion")
     if suggestion.recurrence:
         return _make_rule(store, suggestion.recurrence, text, kind)
     if suggestion.conflict:
@@ -55,9 +51,8 @@ def accept_as(
     return facts.edit(store, fact, text, kind)
 
 
-def dismiss(store: Store, suggestion: Suggestion, actor: str = PERSON) -> None:
+def dismiss(store: Store, suggestion: Suggestion) -> None:
     """Its facts stay as they are. A proposal or a candidate rule is rejected, to keep it away."""
-    facts.require_person(actor, "dismiss a suggestion")
     if suggestion.conflict:
         raise RefusedError("A conflict can't be dismissed. Keep one side, both or neither.")
     if suggestion.move is Move.PROPOSAL:
@@ -77,14 +72,14 @@ def dismiss(store: Store, suggestion: Suggestion, actor: str = PERSON) -> None:
         action.log("dismissed", suggestion.facts[0], why)
 
 
-def reject(store: Store, suggestion: Suggestion, actor: str = PERSON) -> None:
+def reject(store: Store, suggestion: Suggestion) -> None:
     """What it is about doesn't hold at all."""
     if suggestion.recurrence:
-        dismiss(store, suggestion, actor)
+        dismiss(store, suggestion)
     elif suggestion.conflict:
-        conflicts.keep_neither(store, suggestion.conflict, actor)
+        conflicts.keep_neither(store, suggestion.conflict)
     else:
-        facts.reject(store, suggestion.facts, actor)
+        facts.reject(store, suggestion.facts)
 
 
 def _make_rule(store: Store, recurrence: Recurrence, text: str, kind: Kind | None) -> Fact:

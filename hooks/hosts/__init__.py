@@ -12,8 +12,9 @@ CAPTURED = [
 ]
 HOSTS = {host.name: host for host in (*CAPTURED, *mcp_only.HOSTS)}
 SESSION_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")  # nothing that means more in a path or a glob
-# What each agent sets for the commands that it runs.
+# What each agent sets for the commands that it runs. ZCode sets Claude Code's as well.
 AGENT_VARIABLES = {
+    "ZCODE_SESSION_ID": "zcode",
     "CLAUDECODE": "claude",
     "CODEX_THREAD_ID": "codex",
     "CODEX_SANDBOX": "codex",
@@ -21,6 +22,20 @@ AGENT_VARIABLES = {
     "COPILOT_CLI": "copilot",
     "OPENCODE": "opencode",
     "CURSOR_AGENT": "cursor",
+    "COPILOT_AGENT": "vscode",
+    "VSCODE_AGENT": "vscode",
+    "WINDSURF_CASCADE_TERMINAL": "windsurf",
+    "CLINE_ACTIVE": "cline",
+    "ANTIGRAVITY_AGENT": "antigravity",
+    "QODER_AGENT": "qoder",
+    "QODER_CLI": "qoder",
+    "HERMES_SESSION_ID": "hermes",
+    "AI_AGENT": "agent",  # a convention that many others follow
+}
+SESSION_VARIABLES = {
+    "claude": "CLAUDE_CODE_SESSION_ID",
+    "codex": "CODEX_THREAD_ID",
+    "copilot": "COPILOT_AGENT_SESSION_ID",
 }
 
 
@@ -48,3 +63,8 @@ def session_files(host: str, session: str, transcript: Path | None) -> list[Path
 def current_actor() -> str:
     """The agent that this process runs inside, or else the person."""
     return next((host for name, host in AGENT_VARIABLES.items() if os.environ.get(name)), PERSON)
+
+
+def current_session(agent: str) -> str:
+    """The agent's own id for the session that started this process, or "" if it doesn't say."""
+    return os.environ.get(SESSION_VARIABLES.get(agent, ""), "")

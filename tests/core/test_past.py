@@ -228,7 +228,5 @@ def test_a_reason_and_an_outcome_leave_a_retired_decision_retired(store, said):
     assert (new.status, new.rationale) == ("superseded", "we knew it")
     assert secret.encode() not in stored_bytes(store)
     assert list_ledger(store, EVERYTHING, decisions_only=True)[-1].rationale == "we knew it"
-    with pytest.raises(RefusedError, match="Only the person"):
-        curate.annotate(store, new, "x", actor="claude")
     assert undo(store).summary == f"annotated “{old.text}”"
     assert replace(fact_about(store, "use MySQL"), trust=0) == replace(old, trust=0)

@@ -34,6 +34,10 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> None:
+    from argparse import Namespace
+
+    from .access import require_access
+
     if arguments:
         from .parser import build_parser
 
@@ -42,13 +46,12 @@ def _run(arguments: list[str]) -> None:
         if unknown:
             advice = QUOTE_IT if arguments[0] in SEARCHES else ""
             parser.error(f"unrecognized arguments: {printable(' '.join(unknown))}{advice}")
-        options.run(options)
     else:  # the app needn't wait for every command's parser to be built
-        from argparse import Namespace
-
         from .opening import open_app
 
-        open_app(Namespace(project=None, all=False))
+        options = Namespace(run=open_app, project=None, all=False, command="")
+    require_access(options)
+    options.run(options)
 
 
 def _with_query_words(arguments: list[str]) -> list[str]:

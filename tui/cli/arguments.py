@@ -174,6 +174,9 @@ def _add_upkeep_arguments(commands: dict[str, ArgumentParser]) -> None:
         "--merge", nargs=2, metavar=("FROM", "INTO"), help="each a name, a folder or an id"
     )
     commands["doctor"].add_argument("--fix", action="store_true", help="apply the safe remedies")
+    commands["doctor"].add_argument(
+        "--start-afresh", action="store_true", help="go on without a store that was lost"
+    )
     add = commands["sweep"].add_argument
     add("--budget", type=_seconds, default=10.0, metavar="SECONDS", help="default: 10")
     add = commands["uninstall"].add_argument

@@ -67,23 +67,23 @@ def remember(options: Namespace) -> None:
 
 
 def accept(options: Namespace) -> None:
-    _change(options, "Accepted", lambda store, named: facts.accept(store, named, current_actor()))
+    _change(options, "Accepted", facts.accept)
 
 
 def confirm(options: Namespace) -> None:
-    _change(options, "Confirmed", lambda store, named: facts.confirm(store, named, current_actor()))
+    _change(options, "Confirmed", facts.confirm)
 
 
 def reject(options: Namespace) -> None:
-    _change(options, "Rejected", lambda store, named: facts.reject(store, named, current_actor()))
+    _change(options, "Rejected", facts.reject)
 
 
 def pin(options: Namespace) -> None:
-    _change(options, "Pinned", lambda store, named: facts.pin(store, named, True, current_actor()))
+    _change(options, "Pinned", lambda store, named: facts.pin(store, named, True))
 
 
 def unpin(options: Namespace) -> None:
-    _change(options, "Unpinned", lambda s, named: facts.pin(s, named, False, current_actor()))
+    _change(options, "Unpinned", lambda s, named: facts.pin(s, named, False))
 
 
 def promote(options: Namespace) -> None:
@@ -96,7 +96,7 @@ def demote(options: Namespace) -> None:
             target = None
             if options.project or any(fact.project_id is None for fact in named):
                 target = ensure_project(store, folder_of(store, options)).id
-            return facts.demote(store, named, target, current_actor())
+            return facts.demote(store, named, target)
 
     _change(options, "Demoted", change)
 
@@ -104,16 +104,14 @@ def demote(options: Namespace) -> None:
 def edit(options: Namespace) -> None:
     with curating() as store:
         fact = fact_named(store, options.fact)
-        actor, reason, outcome = current_actor(), options.reason, options.outcome
+        reason, outcome = options.reason, options.outcome
         if options.text or options.kind:
             text = " ".join(options.text) or fact.text
-            edited = facts.edit(
-                store, fact, text, options.kind, actor, reason=reason, outcome=outcome
-            )
+            edited = facts.edit(store, fact, text, options.kind, reason=reason, outcome=outcome)
         elif reason is None and outcome is None:
             raise RefusedError("Give the new words, or --kind, --reason or --outcome.")
         else:
-            edited = facts.annotate(store, fact, reason, outcome, actor)
+            edited = facts.annotate(store, fact, reason, outcome)
         report(store, options, "Edited", [edited])
         notes = (("Why", reason, edited.rationale), ("Outcome", outcome, edited.outcome))
         for label, given, note in notes:
@@ -124,13 +122,13 @@ def edit(options: Namespace) -> None:
 def merge(options: Namespace) -> None:
     with curating() as store:
         kept, *duplicates = (fact_named(store, n) for n in (options.fact, *options.duplicates))
-        report(store, options, "Merged", [merging.merge(store, kept, duplicates, current_actor())])
+        report(store, options, "Merged", [merging.merge(store, kept, duplicates)])
 
 
 def dispute(options: Namespace) -> None:
     with curating() as store:
         a, b = (fact_named(store, name) for name in options.sides)
-        conflict = conflicts.dispute(store, a, b, options.reason, current_actor())
+        conflict = conflicts.dispute(store, a, b, options.reason)
         sides = facts_by_id(store, [a.id, b.id])
         if options.json:
             shaped = [shapes.fact(store, fact) for fact in sides]
@@ -145,19 +143,19 @@ def resolve(options: Namespace) -> None:
     if options.qualify and not options.both:
         options.usage_error("--qualify goes with --both")
     with curating() as store:
-        conflict, actor = get_conflict(store, number(options.conflict, "conflict")), current_actor()
+        conflict = get_conflict(store, number(options.conflict, "conflict"))
         ids = [conflict.older.id, conflict.newer.id]
         if options.both:
             qualifiers = {number(name, "fact"): words for name, words in options.qualify}
-            conflicts.keep_both(store, conflict, actor, qualifiers)
+            conflicts.keep_both(store, conflict, qualifiers)
         elif options.suggested:
-            conflicts.keep_suggested(store, conflict, actor)
+            conflicts.keep_suggested(store, conflict)
         elif options.neither:
-            conflicts.keep_neither(store, conflict, actor)
+            conflicts.keep_neither(store, conflict)
         elif options.rewrite is not None:
-            ids.append(conflicts.rewrite(store, conflict, options.rewrite, actor).id)
+            ids.append(conflicts.rewrite(store, conflict, options.rewrite).id)
         else:
-            conflicts.keep(store, conflict, number(options.keep, "fact"), actor)
+            conflicts.keep(store, conflict, number(options.keep, "fact"))
         settled = facts_by_id(store, ids)
         if options.json:
             shapes.emit({"id": conflict.id, "facts": [shapes.fact(store, f) for f in settled]})
@@ -168,11 +166,7 @@ def resolve(options: Namespace) -> None:
 def undo(options: Namespace) -> None:
     with curating() as store:
         try:
-            step = (
-                skip(store, current_actor())
-                if options.skip
-                else undo_last(store, current_actor()).summary
-            )
+            step = skip(store) if options.skip else undo_last(store).summary
         except UndoBlockedError as error:
             raise RefusedError(
                 f"{error} `undo --skip` lets it stand, to undo earlier ones."

@@ -6,7 +6,6 @@ from functools import partial
 
 from ...core import clock
 from ...core.config import checked_model, load_config
-from ...core.curate.facts import require_person
 from ...core.errors import ModelError, RefusedError
 from ...core.own_model.calls import retry_at_once
 from ...core.own_model.queue import waiting
@@ -16,7 +15,6 @@ from ...core.own_model.switching import turn_off, turn_on
 from ...core.store.database import Store
 from ...core.store.view import EVERYTHING
 from ...core.text import plural
-from ...hooks.hosts import current_actor
 from ...hooks.own_model.background import alone
 from ...hooks.own_model.reaching import agents_here, ask, chosen
 from ...hooks.publish import refresh_published
@@ -58,7 +56,6 @@ def _with_flags(settings: ModelSettings, options: Namespace) -> ModelSettings:
 
 
 def _on(store: Store, options: Namespace) -> None:
-    require_person(current_actor(), "turn a model on")
     current = store.config.model
     if not (via := options.via or current.via or next(iter(agents_here()), None)):
         raise RefusedError("No agent that can do this is on the PATH. Name one, or a URL.")
@@ -106,8 +103,6 @@ def _run(store: Store, options: Namespace) -> None:
     if not store.config.model.is_on:
         raise RefusedError("No model is on. `memtui model on` says what it costs, and asks.")
     settings = _with_flags(store.config.model, options)
-    if settings != store.config.model:
-        require_person(current_actor(), "change what the model reads or costs")
     view = view_of(store, options) if options.project else EVERYTHING
     with alone(store.home), progress_bar("Asking your model") as progress:
         run = run_by_hand(store, settings, partial(ask, store.home), view, progress)
@@ -143,7 +138,7 @@ def _report(run: Run, left: int, settings: ModelSettings) -> str:
 
 
 def _undo(store: Store, options: Namespace) -> None:
-    undone = undo_last_batch(store, current_actor())
+    undone = undo_last_batch(store)
     refresh_published(store)
     if options.json:
         shapes.emit({"undone": undone.summary, "facts": undone.fact_ids})

@@ -35,14 +35,15 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
     _add_project_flags(parser)
-    parser.set_defaults(run=_runner("opening", "open_app"), project=None, all=False)
+    parser.set_defaults(run=_runner("opening", "open_app"), project=None, all=False, command="")
     subparsers = parser.add_subparsers(metavar="COMMAND", prog="memtui", help=SUPPRESS)
     commands = {}
     for group, summaries in GROUPS.items():
         for name, summary in summaries.items():
             command = subparsers.add_parser(name, help=summary, description=f"{summary}.")
             commands[name] = command
-            command.set_defaults(run=_runner(MODULES.get(name, MODULES[group]), name))
+            run = _runner(MODULES.get(name, MODULES[group]), name)
+            command.set_defaults(run=run, command=name, default_of=command.get_default)
             if name in ("demo", "hook", *GROUPS["Get help"]):
                 continue
             _add_project_flags(command)

@@ -14,7 +14,6 @@ from ...core.review.walk import Walk
 from ...core.store.database import Store
 from ...core.store.sessions import get_session
 from ...core.store.view import EVERYTHING, View
-from ...hooks.hosts import current_actor
 from .. import review_words
 from . import shapes
 from .context import own_store, view_of
@@ -42,18 +41,18 @@ def review(options: Namespace) -> None:
 def _answer(options: Namespace) -> None:
     with curating() as store:
         name = options.dismiss if options.accept is None else options.accept
-        chosen, actor = _named(store, view_of(store, options), name), current_actor()
+        chosen = _named(store, view_of(store, options), name)
         if options.accept is None:
-            reviewing.dismiss(store, chosen, actor)
+            reviewing.dismiss(store, chosen)
             if options.json:
                 shapes.emit({"dismissed": chosen.id})
             else:
                 say(f"Dismissed: {chosen.text}")
             return
         if options.text is None:
-            fact = reviewing.accept(store, chosen, actor)
+            fact = reviewing.accept(store, chosen)
         else:
-            fact = reviewing.accept_as(store, chosen, options.text, actor=actor)
+            fact = reviewing.accept_as(store, chosen, options.text)
         report(store, options, review_words.DONE[chosen.move], [fact])
 
 

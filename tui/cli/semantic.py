@@ -4,14 +4,12 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
-from ...core.curate.facts import require_person
 from ...core.errors import RefusedError
 from ...core.search.semantic import setup
 from ...core.search.semantic.files import folder_of, is_on
 from ...core.search.semantic.vectors import coverage, embed_missing
 from ...core.store.database import Store
 from ...core.text import plural
-from ...hooks.hosts import current_actor
 from ..typed_path import typed_path
 from . import display, shapes
 from .asking import agreed, progress_bar
@@ -27,7 +25,6 @@ def semantic(options: Namespace) -> None:
         if options.action == "on" and not _on(store, options):
             return
         if options.action == "off":
-            require_person(current_actor(), "turn semantic recall off")
             setup.turn_off(store)
         elif options.action == "index" and not is_on(store.home):
             raise RefusedError("Semantic recall is off. `memtui semantic on` turns it on.")
@@ -38,7 +35,6 @@ def semantic(options: Namespace) -> None:
 
 
 def _on(store: Store, options: Namespace) -> bool:
-    require_person(current_actor(), "turn semantic recall on")
     if options.folder:
         setup.turn_on(store.home, typed_path(options.folder))
         return True
