@@ -7,10 +7,10 @@ import os
 import sys
 
 from . import spool
+from .spool import LARGEST_PAYLOAD
 from .wake import SETTINGS, wake
 
 STDIN_WAIT_SECONDS = 3
-LARGEST_PAYLOAD = 64 << 20
 
 
 def main(data: str, settings: str, host: str = "", event: str = "", *_: str) -> None:

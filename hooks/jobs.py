@@ -14,6 +14,7 @@ from ..core.errors import ConfigError
 from ..core.paths import Home
 from ..core.store.database import Store
 from ..core.store.tellings import Telling, record_tellings
+from ..core.text import printable
 from ..core.transcripts.plain import PlainReader
 from . import spool
 from .carried import CarriedTurns, redacted_turns
@@ -22,6 +23,7 @@ from .hosts import session_files
 from .payload import Call, PayloadError
 
 SET_ASIDE_KEPT = 100
+LONGEST_NAME = 120
 
 
 @dataclass
@@ -104,9 +106,13 @@ def load_job(home: Home, name: str) -> Job | None:
     path = Path(spool.folder(str(home.data)), name)
     at, host, event = spool.describe(name)
     try:
-        payload = path.read_bytes()
+        with path.open("rb") as file:
+            payload = file.read(2 * spool.LARGEST_PAYLOAD)  # escaping may have lengthened it
         job = Job(path, at, Call(host, event, payload))
     except FileNotFoundError:
+        return None
+    except OSError as error:
+        _set_aside(home, path, f"A file in {path.parent} can't be read: {error.strerror}.", b"")
         return None
     except PayloadError as error:
         _set_aside(home, path, f"The {host} hook failed: {error}", payload)
@@ -128,8 +134,10 @@ def note_waiting_jobs(store: Store) -> None:
 def _set_aside(home: Home, path: Path, reason: str, payload: bytes) -> None:
     start = redact(payload[:100_000].decode(errors="replace"))[:2000]
     note = json.dumps({"reason": reason, "payload": start}, indent=2).encode()
-    spool.write_private(str(set_aside_folder(home) / f"{path.name}.json"), note)
+    name = printable(path.name).encode()[:LONGEST_NAME].decode(errors="ignore")
+    spool.write_private(str(set_aside_folder(home) / f"{name}.json"), note)
     spool.note_fault(str(home.data), reason)
     path.unlink(missing_ok=True)
     for old in sorted(set_aside_folder(home).iterdir())[:-SET_ASIDE_KEPT]:
-        old.unlink(missing_ok=True)
+        with suppress(OSError):
+            old.unlink()

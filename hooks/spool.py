@@ -3,6 +3,7 @@
 import os
 import time
 
+LARGEST_PAYLOAD = 64 << 20
 PRIVATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
@@ -39,9 +40,11 @@ def add(data: str, host: str, event: str, payload: bytes) -> None:
 
 
 def entries(data: str) -> list[str]:
-    """Their names, the oldest first."""
+    """Their names, the oldest first. A folder, a link or a pipe in the spool is none of ours."""
     try:
-        return sorted(name for name in os.listdir(folder(data)) if name[0].isdigit())
+        with os.scandir(folder(data)) as found:
+            files = [entry.name for entry in found if entry.is_file(follow_symlinks=False)]
+        return sorted(name for name in files if "0" <= name[0] <= "9")
     except (FileNotFoundError, NotADirectoryError):
         return []
 
@@ -51,7 +54,7 @@ def describe(name: str) -> tuple[float, str, str]:
     stamp, _, rest = name.partition(".")
     host, _, event = rest.partition(".")
     digits = stamp.partition("-")[0]
-    return int(digits) / 1e9 if digits.isdigit() else 0.0, host, event
+    return int(digits) / 1e9 if digits.isdecimal() else 0.0, host, event
 
 
 def note_fault(data: str, message: str) -> None:

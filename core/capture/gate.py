@@ -8,6 +8,7 @@ from ..store.database import Store
 from ..store.projects import get_project
 from ..transcripts.base import Origin, Record
 from ..transcripts.fields import digest
+from .folder_patterns import covers
 from .folders import contains, normalise
 from .identity import find_project, project_root
 from .repository import find_repository
@@ -26,10 +27,12 @@ class Reach:
         return f"#{digest(repr(self))}" if self.within or self.outside else ""
 
     def includes(self, folder: str) -> bool:
-        def inside(outers: tuple[str, ...]) -> bool:
-            return any(contains(o, normalise(folder)) or o == project_root(folder) for o in outers)
-
-        return (not self.within or inside(self.within)) and not inside(self.outside)
+        if self.outside and covers(self.outside, folder, normalise(folder), project_root(folder)):
+            return False
+        return not self.within or any(
+            contains(outer, normalise(folder)) or outer == project_root(folder)
+            for outer in self.within
+        )
 
 
 EVERYWHERE = Reach()

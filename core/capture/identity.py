@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterable
 
 from ..model import Project
-from ..store.database import Store
+from ..store.database import Store, insert
 from ..store.projects import get_project
 from ..text import printable
 from .folders import comparable, contains, is_foreign, normalise
@@ -32,10 +32,8 @@ def ensure_project(store: Store, folder: str) -> Project:
     with store.writing():
         project_id = _recognise(store, folder, repository)
         if project_id is None:
-            (project_id,) = store.db.execute(
-                "INSERT INTO projects (uid, path, is_repository) VALUES (?, ?, 0) RETURNING id",
-                (uuid.uuid4().hex, root),
-            ).fetchone()
+            query = "INSERT INTO projects (uid, path, is_repository) VALUES (?, ?, 0)"
+            project_id = insert(store.db, query, (uuid.uuid4().hex, root))
         marks = [_folder_mark(folder)]
         if repository:
             if not _still_there(store, project_id):

@@ -12,6 +12,7 @@ from ..config import Settings
 from ..model import EventKind
 from ..store.database import Store
 from ..store.indexing import writing_events
+from ..store.rewinds import rewind_mark
 from ..store.sessions import LISTED
 from ..text import count_tokens, printable
 from ..transcripts.base import Position, Reader, Record, Rewound, Said, ToolCall
@@ -179,7 +180,7 @@ class _Pass:
         """Its last step may be left waiting in `steps`."""
         position, steps = self.position, self.steps
         offset, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
-        for record in self.reader.read(self.path, position):
+        for record in self._records():
             if not gate.reaches(record.origin.folder):
                 pass
             elif settings := gate.admit(record):
@@ -199,6 +200,13 @@ class _Pass:
         self.report.skipped_lines += max(0, position.skipped_lines - skipped)
         self.report.raw_tokens += count_tokens(max(0, position.raw_characters - raw))
 
+    def _records(self) -> Iterator[Record]:
+        try:
+            yield from self.reader.read(self.path, self.position)
+        except OSError:  # what came before the damage is kept, and the file is tried again
+            self._end_step()
+            raise
+
     def _end_step(self) -> None:
         seal(self.path, self.position)
         self.steps.waiting.append(self)
@@ -210,6 +218,7 @@ class _Pass:
 
     def _select(self, record: Record, settings: Settings) -> None:
         selector = Selector(self.position.capture, record.origin, settings)
+        source_id = record.source_id and safe_text(record.source_id)
         for number, part in enumerate(record.parts):
             since = part.since if isinstance(part, Rewound) else None
             if not isinstance(part, Rewound):
@@ -217,17 +226,19 @@ class _Pass:
                 self.position.raw_characters += len(raw)
             if isinstance(part, Said) and part.kind is EventKind.SUMMARY:
                 self.compactions.append(record)
-            for said in selector.events(part):
+            for place, said in enumerate(selector.events(part)):
                 name = f"{record.key}:{number}"
                 if said.kind is EventKind.EDIT:  # one call can edit several files
                     name += f":{said.text}"
+                elif isinstance(part, Said) and said.kind is not part.kind:  # split off a prompt
+                    name += f":{said.kind}:{place}"
                 self.steps.events += 1
                 self.steps.prompts += said.kind is EventKind.PROMPT
                 event = NewEvent(
                     uid=self._uid(name),
                     record_uid=self._uid(record.key),
                     origin=record.origin,
-                    source_id=record.source_id and safe_text(record.source_id),
+                    source_id=source_id if since is None else rewind_mark(since),
                     kind=said.kind,
                     text=said.text,
                     at=record.at,
@@ -241,7 +252,7 @@ class _Pass:
         for call in self.position.capture.get("calls", {}).values():
             call[2] = tombstones.blanked(call[2], 0)
         if state.get("branch"):
-            state["branch"] = tombstones.blanked(state["branch"], 0)
+            state["branch"] = tombstones.blanked(safe_text(state["branch"]), 0)
 
     def write(self, intake: Intake) -> None:
         """Stores the events that it holds, together with its position."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..config import Settings
 from ..model import Event, EventKind
-from ..store.database import Store
+from ..store.database import Store, insert
 from ..store.indexing import EventWriter, refiling, writing_events
 from ..text import one_line
 from ..transcripts.base import Origin, Record
@@ -132,12 +132,13 @@ class Intake:
             origin.scripted,
         )
         if not known:
-            (session_id,) = store.db.execute(
+            session_id = insert(
+                store.db,
                 """INSERT INTO sessions (native_id, host, subagent, parent_id, project_id, folder,
                     branch, scripted, opened_at, started_at, ended_at)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
                 (*name, parent_id, *place, origin.opened_at, at, at),
-            ).fetchone()
+            )
             return session_id, project_id
         # A folder that comes late changes the session's project.
         self.writer.catch_up()

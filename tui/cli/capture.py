@@ -65,9 +65,7 @@ def ingest(options: Namespace) -> None:
 
 def redistill(options: Namespace) -> None:
     from ...core.capture import redistill as redistilling
-    from ...core.curate.facts import require_person
 
-    require_person(current_actor(), "distil again")
     with own_store() as store:
         with progress_bar("Distilling") as progress:
             plan = redistilling.plan_redistill(store, progress)
@@ -120,9 +118,6 @@ def pause(options: Namespace) -> None:
 
 
 def unpause(options: Namespace) -> None:
-    from ...core.curate.facts import require_person
-
-    require_person(current_actor(), "end a pause")
     with own_store() as store:
         what, where = _pause_of(store, options)
         changed = pauses.unpause(store, what)
