@@ -10,7 +10,7 @@ from ..resolve.resolver import learn, take_effect
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
 from ..store.journal import Action
-from .remember import held, require_capture, typed, typed_statement
+from .remember import held, require_capture, require_no_session_paused, typed, typed_statement
 
 Step = Callable[[Action, Fact], Fact]
 
@@ -55,7 +55,9 @@ def pin(store: Store, facts: Sequence[Fact], pinned: bool) -> list[Fact]:
     return _each(store, facts, step)
 
 
-def promote(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fact]:
+def promote(
+    store: Store, facts: Sequence[Fact], actor: str = PERSON, session: str = ""
+) -> list[Fact]:
     """Makes facts hold in all projects. An agent can only propose that."""
 
     def step(action: Action, fact: Fact) -> Fact:
@@ -63,7 +65,7 @@ def promote(store: Store, facts: Sequence[Fact], actor: str = PERSON) -> list[Fa
         if fact.scope is Scope.GLOBAL:
             return fact
         if actor != PERSON:
-            return _propose_everywhere(action, fact)
+            return _propose_everywhere(action, fact, session)
         action.change("facts", fact.id, scope=Scope.GLOBAL)
         vouch(action, fact)
         action.log("promoted", fact, "")
@@ -226,8 +228,10 @@ def drop_clashes(action: Action, fact: Fact, settled_too: bool = False) -> None:
         action.remove("conflicts", conflict_id)
 
 
-def _propose_everywhere(action: Action, fact: Fact) -> Fact:
-    require_capture(action.store, fact.project_id)
+def _propose_everywhere(action: Action, fact: Fact, session: str) -> Fact:
+    require_capture(action.store, fact.project_id, session=session)
+    if not session:
+        require_no_session_paused(action.store, action.actor, fact.project_id)
     claim = replace(fact, scope=Scope.GLOBAL)
     receipt = Receipt(
         quote=fact.text,

@@ -10,15 +10,19 @@ from ..distill import describe
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.resolver import find_twin, learn
+from ..search.terms import words
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact
 from ..store.journal import Action
+from ..store.ledger import fact_history
 from ..store.projects import get_project
+from .evidence import evidence_for
 from .hearing import Heard, hear
-from .steering import instructs, is_passing_state, reason_instructs
+from .steering import is_passing_state
 
 LONGEST_FACT = 1000
 MOST_ALTERNATIVES = 10
+WORDS_LOOKED_FOR = 2  # to find the prompt behind a fact that comes with no quote
 NEEDS_THE_PERSON = (Kind.RULE, Kind.PREFERENCE)
 # An agent may hand a line back as it got it, with the id and the marks.
 TOLD_AS = re.compile(r"^(?:- )?\[m\d+\] | \((?:disputed|old: last|said by an agent)[^()]*\)$")
@@ -31,6 +35,8 @@ class Stored:
     fact: Fact
     known: bool = False  # memory held it already
     waits_because: str = ""
+    confirmed_by: str = ""  # what shows an agent's own fact to be true
+    left_out: bool = False  # a reason or an alternative that the person didn't give
 
 
 def typed_statement(
@@ -62,11 +68,12 @@ def remember(
     quote: str = "",
     rationale: str = "",
     alternatives: Sequence[str] = (),
+    session: str = "",
 ) -> Fact:
     """Exactly one fact, through the resolver. With no project it is global."""
     statement = typed_statement(text, kind, rationale, alternatives)
     if actor != PERSON:
-        return remember_for(actor, store, statement, project_id, everywhere, quote).fact
+        return remember_for(actor, store, statement, project_id, everywhere, quote, session).fact
     if everywhere or project_id is None:
         statement = replace(statement, claim=replace(statement.claim, scope=Scope.GLOBAL))
     with store.writing():
@@ -87,32 +94,44 @@ def remember_for(
     project_id: int | None,
     everywhere: bool = False,
     quote: str = "",
+    session: str = "",
 ) -> Stored:
-    """An agent's write. Memory steers later sessions, so what steers most needs the person's word.
+    """An agent's write. It waits, unless the person said it or there is evidence for all of it.
 
-    `quote` is where the agent says that the person gave it; by default, the fact's own words.
+    `quote` is where the agent says that the person gave it. `session` is the agent's own id for
+    its session, if it names one.
     """
+    claim = statement.claim
     everywhere = everywhere or project_id is None
+    heard = _heard(store, claim.text, quote, project_id)
+    evidence = "" if heard or project_id is None else evidence_for(store, claim, project_id)
+    doubt = _doubt(claim, heard, evidence, everywhere)
     with store.writing():
-        require_capture(store, project_id)
-        action, claim = Action(store, agent), statement.claim
-        heard = hear(store, claim.text, quote or claim.text, project_id)
-        doubt = _doubt(claim, heard, everywhere)
+        require_capture(store, project_id, session=session)
+        if not session:
+            require_no_session_paused(store, agent, project_id, heard.receipt.at if heard else 0)
+        action = Action(store, agent)
         if heard and not doubt:
-            return _as_the_person(action, statement, heard, project_id)
+            return _as_the_person(action, claim, heard, project_id)
         if everywhere:
             claim = replace(claim, scope=Scope.GLOBAL)
+        elif evidence and claim.kind in NEEDS_THE_PERSON:  # evidence shows only how things are
+            claim = replace(claim, kind=Kind.CONVENTION)
         if fact := held(store, claim, None if everywhere else project_id):
             return Stored(fact, known=True)
-        if claim.kind not in NEEDS_THE_PERSON and instructs(claim.text):
-            claim = replace(claim, kind=Kind.RULE)
+        query = "SELECT max(id) FROM sessions WHERE native_id = ? AND subagent = ''"
         receipt = Receipt(
-            quote=claim.text, speaker=agent, authority=Authority.AGENT, agent=agent, at=action.at
+            quote=claim.text,
+            speaker=agent,
+            authority=Authority.AGENT,
+            agent=agent,
+            at=action.at,
+            session_id=store.db.execute(query, (session,)).fetchone()[0],
         )
         # Within its project, a global proposal would count as a repeat of the project's own fact.
         home = None if everywhere and held(store, claim, project_id) else project_id
         fact = learn(action, replace(statement, claim=claim), receipt, home, bool(doubt))
-        return Stored(fact, waits_because=doubt)
+        return Stored(fact, waits_because=doubt, confirmed_by="" if doubt else safe_text(evidence))
 
 
 def held(store: Store, claim: Claim, project_id: int | None) -> Fact | None:
@@ -140,6 +159,27 @@ def require_capture(
         raise RefusedError(f"Capture is paused for {where}, so agents store nothing.")
 
 
+def require_no_session_paused(
+    store: Store, agent: str, project_id: int | None, heard_at: float = 0
+) -> None:
+    """For an agent that doesn't name its session, which could be any of its paused ones here.
+
+    A prompt that was captured at `heard_at` comes from none that was paused by then.
+    """
+    paused = store.db.execute(
+        """SELECT p.session FROM pauses p
+        LEFT JOIN sessions s ON s.native_id = p.session AND s.subagent = ''
+        WHERE p.session IS NOT NULL AND p.ended_at IS NULL AND NOT automatic AND began_at > :heard
+            AND (s.id IS NULL OR s.host = :agent AND coalesce(s.project_id = :project, 1))""",
+        {"agent": agent, "project": project_id, "heard": heard_at},
+    ).fetchone()
+    if paused:
+        raise RefusedError(
+            f"Capture is paused for session {paused[0]}, which may be this one, so agents store"
+            f" nothing. The user can end that with `memtui unpause --session {paused[0]}`."
+        )
+
+
 def typed(text: str, noun: str) -> str:
     text = TOLD_AS.sub("", " ".join(safe_text(text).split()))
     if len(text) > LONGEST_FACT:
@@ -149,30 +189,48 @@ def typed(text: str, noun: str) -> str:
     return text
 
 
-def _doubt(claim: Claim, heard: Heard | None, everywhere: bool) -> str:
+def _heard(store: Store, text: str, quote: str, project_id: int | None) -> Heard | None:
+    """With no quote, the prompts that hold the fact, or one of its longest words, are tried."""
+    longest = sorted(dict.fromkeys(words(text)), key=len, reverse=True)[:WORDS_LOOKED_FOR]
+    quotes = [quote] if quote else [text, *longest]
+    return next(filter(None, (hear(store, text, said, project_id) for said in quotes)), None)
+
+
+def _doubt(claim: Claim, heard: Heard | None, evidence: str, everywhere: bool) -> str:
     """Why the fact must wait for the person, if it must."""
-    if is_passing_state(claim.text):
+    if not evidence and is_passing_state(claim.text):
         return "it reports a passing state, not something that lasts"
-    if any(map(reason_instructs, (claim.rationale, *claim.alternatives))) and not (
-        heard and heard.has_reason(claim.rationale) and all(map(heard.holds, claim.alternatives))
-    ):
-        return "its reason gives an instruction"
     if heard:
         asked = heard.scope is Scope.GLOBAL or not everywhere
-        return "" if asked else "the person didn't say that it holds in every project"
+        return "" if asked else "the user didn't say that it holds in every project"
     if everywhere or claim.scope is Scope.GLOBAL:
-        return "a fact for every project needs the person's word"
-    # The kind that the agent names can't get a rule past this.
-    if {claim.kind, describe(claim.text).claim.kind} & {*NEEDS_THE_PERSON} or instructs(claim.text):
-        return "a rule, a preference or an instruction needs the person's word"
-    return ""
+        return "a fact for every project needs the user's word"
+    return "" if evidence else "the user didn't say it, and the repository doesn't show all of it"
 
 
-def _as_the_person(
-    action: Action, statement: Statement, heard: Heard, project_id: int | None
-) -> Stored:
-    """Where it holds, and whether it replaces anything, come from the person's words alone."""
-    claim = replace(_attributed(statement.claim, heard, action.actor), scope=heard.scope)
+def _as_the_person(action: Action, claim: Claim, heard: Heard, project_id: int | None) -> Stored:
+    """What the agent added stays out of the fact. The person finds it in the fact's history."""
+    has_reason = heard.has_reason(claim.rationale)
+    theirs = replace(
+        claim,
+        scope=heard.scope,
+        rationale=claim.rationale if has_reason else describe(claim.text).claim.rationale,
+        alternatives=tuple(filter(heard.holds, claim.alternatives)),
+    )
+    stored = _learn_heard(action, theirs, heard, project_id)
+    notes = [] if has_reason else [f"Reason, by {action.actor}: {claim.rationale}"]
+    if added := [option for option in claim.alternatives if option not in theirs.alternatives]:
+        notes.append(f"Also weighed by {action.actor}: {', '.join(added)}")
+    if not (notes and stored.fact.in_force):
+        return stored
+    note = "; ".join(notes)
+    if all(entry.rationale != note for entry in fact_history(action.store, stored.fact.id)):
+        action.log("suggested", stored.fact, note)
+    return replace(stored, left_out=True)
+
+
+def _learn_heard(action: Action, claim: Claim, heard: Heard, project_id: int | None) -> Stored:
+    """Whether it replaces anything comes from the person's words alone."""
     used = heard.used_for
     if used is None:
         known = held(action.store, claim, project_id)
@@ -193,15 +251,3 @@ def _as_the_person(
         )
     said = Statement(fuller, heard.receipt.quote, heard.receipt.announces_change)
     return Stored(learn(action, said, heard.receipt, project_id))
-
-
-def _attributed(claim: Claim, heard: Heard, agent: str) -> Claim:
-    """A reason or an alternative that the person didn't give is kept under the agent's name."""
-    added = [option for option in claim.alternatives if not heard.holds(option)]
-    reason = claim.rationale
-    if not heard.has_reason(reason):
-        reason = f"according to {agent}, {reason}"
-    if added:
-        reason = f"{reason} ({agent} also weighed {', '.join(added)})".strip()
-    named = tuple(option for option in claim.alternatives if option not in added)
-    return replace(claim, rationale=reason, alternatives=named)

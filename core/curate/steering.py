@@ -1,4 +1,4 @@
-"""Wording that an agent may not put into memory alone: instructions, and states that pass."""
+"""Tells instructions, and states that pass, from statements that last."""
 
 from collections.abc import Iterator
 from re import Pattern
@@ -58,13 +58,13 @@ def is_imperative(clause: str) -> bool:
 def instructs(text: str) -> bool:
     """Whether any part of a fact tells its reader what to do."""
     statement, reason = wording.without_reason(text)
-    return reason_instructs(reason) or any(
+    return _reason_instructs(reason) or any(
         is_imperative(clause) or _COMMANDS.search(clause) or _OBLIGES.search(clause)
         for clause in _clauses(statement)
     )
 
 
-def reason_instructs(reason: str) -> bool:
+def _reason_instructs(reason: str) -> bool:
     """Narrower than for a fact, as "avoid lock contention" is an ordinary way to give a reason."""
     return any(_COMMANDS.search(clause) or _opens_with(clause, _ACT) for clause in _clauses(reason))
 

@@ -153,7 +153,8 @@ def _session_index(
             AND parent_id IS NULL AND event_count AND NOT scripted AND native_id != ?
             AND name IS NOT NULL AND imported_from IS NULL AND NOT EXISTS (
                 SELECT 1 FROM receipts JOIN facts f ON f.id = fact_id
-                WHERE session_id = s.id AND (f.status != 'current' OR EXISTS (
+                WHERE session_id = s.id AND (speaker = 'person' OR event_id)
+                AND (f.status != 'current' OR EXISTS (
                     SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'edited')))
         ORDER BY started_at DESC LIMIT {RECENT_SESSIONS}""",
         (session,),

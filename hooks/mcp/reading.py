@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...core import clock
-from ...core.curate.remember import require_capture
+from ...core.curate.remember import require_capture, require_no_session_paused
 from ...core.errors import RefusedError
 from ...core.model import Fact, Status
 from ...core.search import find
@@ -136,6 +136,8 @@ def status(call: Call) -> str:
     project_id = call.project.id if call.project else None
     try:
         require_capture(call.store, project_id, call.folder, call.caller.session)
+        if not call.caller.session:
+            require_no_session_paused(call.store, call.caller.agent, project_id)
     except RefusedError as reason:
         lines.append(str(reason))
     return bounded(lines)

@@ -28,7 +28,7 @@ class Tool:
     description: str
     required: Mapping[str, Schema] = field(default_factory=dict)
     optional: Mapping[str, Schema] = field(default_factory=dict)
-    writes: bool = False
+    writes: bool = False  # in the agent's own name; no other tool can change memory
 
     def schema(self, shared: bool) -> Schema:
         properties = {**self.required, **self.optional, **({"project": PROJECT} if shared else {})}
@@ -104,8 +104,8 @@ TOOLS = (
     Tool(
         "memory_remember",
         writing.remember,
-        "Store one lasting fact, not the state of a task. A rule, preference, instruction or"
-        " global fact waits for the user's approval unless `quote` shows that they said it.",
+        "Store one lasting fact, not the state of a task. It waits for the user's approval"
+        " unless `quote` shows that they said it, or the repository confirms all of it.",
         {"text": _text("One short sentence that stands alone, close to the user's words.")},
         {
             "kind": {"type": "string", "enum": [kind.value for kind in Kind]},
@@ -120,7 +120,7 @@ TOOLS = (
         "Record a lasting decision, with its reason and the options turned down.",
         {"what": _text('A statement, not a command: "We use PostgreSQL for orders".')},
         {
-            "why": _text("The reason, in one sentence."),
+            "why": _text("The user's reason, in one sentence."),
             "alternatives": {"type": "array", "items": {"type": "string"}},
             "quote": QUOTE,
         },

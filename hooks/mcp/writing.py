@@ -11,7 +11,7 @@ from ...core.model import Authority, Kind, Scope, Statement, Status
 from ...core.store.facts import conflicts_of, replaced_facts
 from ..health import capture_health
 from .calls import Call
-from .text import bounded, line
+from .text import bounded, line, short
 
 CAPTURE_WAIT_SECONDS = 3.0
 
@@ -35,18 +35,23 @@ def promote(call: Call, id: str) -> str:
         fact = call.fact(id)
         if fact.in_force and (known := held(store, fact, None)):
             return _outcome(call, Stored(known, known=True))
-        (proposal,) = facts.promote(store, [fact], call.caller.agent)
+        (proposal,) = facts.promote(store, [fact], call.caller.agent, call.caller.session)
     return _outcome(call, Stored(proposal, waits_because="only the user can make a fact global"))
 
 
 def _store(call: Call, statement: Statement, quote: str, everywhere: bool = False) -> str:
-    store = call.store
+    store, agent, session = call.store, call.caller.agent, call.caller.session
     if quote:
         _await_prompt(call, statement.claim.text, quote)
     with store.writing():
         project_id = _admit(call)
-        stored = remember_for(call.caller.agent, store, statement, project_id, everywhere, quote)
+    stored = remember_for(agent, store, statement, project_id, everywhere, quote, session)
     outcome = _outcome(call, stored)
+    if stored.left_out:
+        outcome += (
+            "\nA reason or an alternative that the user didn't give was left out of the fact."
+            " They can see it in the fact's history."
+        )
     if quote and not stored.known and stored.fact.authority < Authority.PERSON:
         outcome += (
             "\nThe quote didn't count as the user's word. It must be in a prompt of theirs that"
@@ -65,7 +70,7 @@ def _await_prompt(call: Call, text: str, quote: str) -> None:
 
 
 def _admit(call: Call) -> int:
-    """The project to write to. Inside the write's transaction, so a refusal leaves no trace."""
+    """The project to write to. Inside a transaction, so a refusal leaves no trace."""
     project_id = ensure_project(call.store, call.folder).id
     require_capture(call.store, project_id, call.folder, call.caller.session)
     return project_id
@@ -85,6 +90,8 @@ def _outcome(call: Call, stored: Stored) -> str:
     where = " for all projects" if fact.scope is Scope.GLOBAL else ""
     voice = ", on the user's word" if fact.authority >= Authority.PERSON else ""
     lines = [f"{verb}{where}{voice}: {line(call, fact)}"]
+    if stored.confirmed_by:
+        lines.append(f"Confirmed: {short(stored.confirmed_by)}")
     if not stored.known:
         lines += [f"Replaces: {line(call, old)}" for old in replaced_facts(call.store, fact.id)]
     for conflict in conflicts_of(call.store, fact.id):

@@ -68,7 +68,7 @@ READING = (
     Form("backup", "folder"),
     _plan("install", "hosts"),
     _plan("uninstall", "hosts backup delete_data"),
-    _plan("import", "path everywhere"),
+    _plan("import", "path everywhere mine"),
     _plan("archive", "before session"),
     _plan("restore", "session"),
     _plan("forget", "session fact matching"),

@@ -140,6 +140,7 @@ def _add_exchange_arguments(commands: dict[str, ArgumentParser]) -> None:
     add = commands["import"].add_argument
     add("path", metavar="PATH", help="a file or a folder, told apart by content")
     add("--global", dest="everywhere", action="store_true", help="for all your projects")
+    add("--mine", action="store_true", help="it is your own export or store, not someone else's")
     add("--dry-run", action="store_true", help="stop at the preview")
     commands["export"].set_defaults(usage_error=commands["export"].error)
     add = commands["export"].add_argument

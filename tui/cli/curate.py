@@ -3,17 +3,19 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from ...core.capture.identity import ensure_project, find_project
 from ...core.curate import conflicts, facts, merging
 from ...core.curate.remember import remember as store_fact
+from ...core.curate.remember import require_capture
 from ...core.curate.undo import UndoBlockedError, skip
 from ...core.curate.undo import undo as undo_last
 from ...core.errors import RefusedError
 from ...core.model import PERSON, Fact, Status
 from ...core.store.database import Store
 from ...core.store.facts import conflicts_of, facts_by_id, get_conflict
-from ...hooks.hosts import current_actor
+from ...hooks.hosts import current_actor, current_session
 from ...hooks.publish import refresh_published
 from . import display, reports, shapes
 from .context import fact_named, folder_of, number, own_store
@@ -54,14 +56,17 @@ def remember(options: Namespace) -> None:
     with curating() as store:
         with store.writing():
             locate = find_project if options.everywhere else ensure_project
-            project = locate(store, folder_of(store, options))
+            project = locate(store, folder := folder_of(store, options))
+            if (actor := current_actor()) != PERSON:
+                require_capture(store, project.id if project else None, folder)
             fact = store_fact(
                 store,
                 " ".join(options.text),
                 project.id if project else None,
                 everywhere=options.everywhere,
                 kind=options.kind,
-                actor=current_actor(),
+                actor=actor,
+                session=current_session(actor),
             )
         report(store, options, "Remembered" if fact.times_said == 1 else "Already known", [fact])
 
@@ -87,7 +92,10 @@ def unpin(options: Namespace) -> None:
 
 
 def promote(options: Namespace) -> None:
-    _change(options, "Promoted", lambda store, named: facts.promote(store, named, current_actor()))
+    actor = current_actor()
+    _change(
+        options, "Promoted", partial(facts.promote, actor=actor, session=current_session(actor))
+    )
 
 
 def demote(options: Namespace) -> None:

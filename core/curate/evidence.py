@@ -1,0 +1,190 @@
+"""Whether the repository or a transcript confirms all that an agent's fact says.
+
+No list can name every way to grant a permission, so this goes the other way round. It knows a few
+kinds of statement that can be checked, and a fact with one word more is not confirmed.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from ..capture.commands import TEST_RUNNER, explores
+from ..clock import DAY
+from ..distill.lessons import worked_around
+from ..links.git import Git
+from ..links.keeping import checkout_root
+from ..model import Claim, Event, EventKind
+from ..stack.declared import declared, normal
+from ..stack.judging import judge
+from ..stack.stances import stances
+from ..stack.survey import survey
+from ..store.database import Store
+from ..store.projects import get_project
+from ..store.sessions import EVENTS, event_from
+
+RECENT_DAYS = 7
+MOST_EVENTS = 2000
+
+_PLAIN = """we our the this a is are use uses using used project repo repository codebase code
+    with for in as to and or later written built run runs requires targets not"""
+_TASKS = {
+    "test": "test tests tested suite",
+    "lint": "lint linter linted linting",
+    "build": "build builds built",
+    "format": "format formatter formatted formatting",
+    "typecheck": "typecheck type-check type types check checked checker",
+}
+_AROUND_A_COMMAND = "we the our is are run runs with using use via by to command project code"
+_LAUNCHER = r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|python3? -m|(?:bundle|pnpm) exec|npx) "
+_SCRIPT = r"(?:(?P<node>npm|pnpm|yarn|bun)(?: run)?|(?P<system>make|just|task)) (?P<script>[\w:-]+)"
+_COMMAND = re.compile(rf"`?\b(?P<command>{_SCRIPT}|(?:{_LAUNCHER})?{TEST_RUNNER.pattern})`?")
+_PLACE = re.compile(
+    r"(?:(?:the|our) )?(?P<what>[a-z]+)(?: files| code)? (?:is|are|lives?|go(?:es)?)"
+    r"(?: kept| stored| located)? (?:in|under) (?:the )?`?(?P<path>\w[\w./-]*?)/?`?"
+    r"(?: folder| directory)?",
+    re.IGNORECASE,
+)
+_ALSO_CALLED = {"test": ("spec", "__tests__"), "source": ("src", "lib"), "documentation": ("doc",)}
+_PACKAGE = re.compile(
+    r"(?:we|(?:the|this|our) (?:project|repo|repository)) (?:uses?|depends? on) (?:the )?"
+    r"`?(?P<name>[\w@./-]+)`?(?: package| library)?",
+    re.IGNORECASE,
+)
+# Only the way to start a program may differ. A flag or a variable could turn a safeguard off.
+_LESSON = re.compile(
+    rf"`(?P<program>[\w.-]+)` fail(?:s|ed)(?: here)?[,;.:]? (?:but |so )?(?:[Uu]se |[Rr]un )?"
+    rf"`(?P<fixed>{_LAUNCHER}(?P=program))`(?: works| worked| instead)?"
+)
+
+
+class Source(NamedTuple):
+    path: str
+    saying: str  # reads on from the path
+
+
+def evidence_for(store: Store, claim: Claim, project_id: int) -> str:
+    """What confirms the claim, in words; empty if nothing confirms all of it."""
+    if claim.rationale or not claim.text.isascii():
+        return ""
+    text, events = claim.text.removesuffix("."), _recent_events(store, project_id)
+    if root := checkout_root(store, get_project(store, project_id)):
+        for check in (_stack, _script, _place, _package):
+            sources = [*check(claim, text, root)]
+            if sources and not any(_is_an_agents(s.path, root, events) for s in sources):
+                return "; ".join(dict.fromkeys(" ".join(source) for source in sources))
+    return "" if claim.alternatives else _test_run(text, events) or _lesson(text, events)
+
+
+def _stack(claim: Claim, text: str, root: Path) -> Iterator[Source]:
+    """A choice for the whole project. A manifest doesn't show what a tool is used for."""
+    held = stances(text)
+    if all(stance.denies for stance in held) or any(stance.is_partial for stance in held):
+        return
+    allowed = {*_PLAIN.split(), *(word for stance in held for word in stance.topic.words.split())}
+    denied = {stance.member for stance in held if stance.denies}
+    turned_down = {stance.member for option in claim.alternatives for stance in stances(option)}
+    names_only_rivals = len(turned_down) == len(claim.alternatives) and turned_down <= denied
+    if names_only_rivals and all(word in allowed or stances(word) for word in _unnamed(text)):
+        yield from (Source(f.path, f.saying) for f in judge(claim, survey(root)).support)
+
+
+def _script(claim: Claim, text: str, root: Path) -> Iterator[Source]:
+    """As in "Run the tests with `make test`"."""
+    found, task = _command_for_a_task(text)
+    if not found or found["script"] != task or claim.alternatives:
+        return
+    managers = {finding.member.lower() for finding in survey(root).findings if finding.is_firm}
+    if found["node"] and found["node"] not in managers:
+        return
+    for script in declared(root).scripts:
+        is_named = (script.name, script.system) == (task, found["system"] or "node")
+        if is_named and "/" not in script.path:
+            yield Source(script.path, f"declares {task}")
+
+
+def _place(claim: Claim, text: str, root: Path) -> Iterator[Source]:
+    """As in "Migrations are in db/migrations/"."""
+    if not (found := _PLACE.fullmatch(text)) or claim.alternatives or ".." in found["path"]:
+        return
+    what, folder = found["what"].lower().removesuffix("s"), root / found["path"]
+    is_so_named = folder.name.lower().removesuffix("s") in (what, *_ALSO_CALLED.get(what, ()))
+    if is_so_named and any(folder.glob("*")):
+        yield Source(found["path"], "is in the repository")
+
+
+def _package(claim: Claim, text: str, root: Path) -> Iterator[Source]:
+    """As in "We use httpx". The catalogue's own names are for `_stack`, which knows more."""
+    if (found := _PACKAGE.fullmatch(text)) and not (claim.alternatives or stances(text)):
+        for package in declared(root).packages:
+            if normal(package.name) == normal(found["name"]) and not package.indirect:
+                yield Source(package.path, f"lists {package.name}")
+
+
+def _test_run(text: str, events: list[Event]) -> str:
+    """The very command was run, with nothing around it that could have printed the result."""
+    found, task = _command_for_a_task(text)
+    if found and task == "test":
+        for command, result in pairwise(events):
+            ran = command.kind is EventKind.COMMAND and result.kind is EventKind.TEST
+            if ran and command.text == found["command"]:
+                return f"`{command.text}` ran the tests"
+    return ""
+
+
+def _lesson(text: str, events: list[Event]) -> str:
+    if found := _LESSON.fullmatch(text):
+        for seen in worked_around(events):
+            if re.findall("`(.*?)`", seen.claim.text) == [found["program"], found["fixed"]]:
+                return seen.claim.text
+    return ""
+
+
+def _command_for_a_task(text: str) -> tuple[re.Match[str] | None, str]:
+    """The command that the text names, and the task that all its other words speak of."""
+    if found := _COMMAND.search(text):
+        rest = {*f"{text[: found.start()]} {text[found.end() :]}".lower().replace(":", " ").split()}
+        said = {word.rstrip(",") for word in rest} - {*_AROUND_A_COMMAND.split(), ""}
+        for task, words in _TASKS.items():
+            if said and said <= {*words.split()}:
+                return found, task
+    return None, ""
+
+
+def _unnamed(text: str) -> list[str]:
+    """Its words, without versions and the names of several words that the catalogue knows."""
+    said = text.lower()
+    for stance in stances(text):
+        said = said.replace(stance.member.lower(), " ")
+    return re.findall(r"[a-z][\w'./-]*", re.sub(r"\bv?\d[\d.x+]*-?", " ", said))
+
+
+def _is_an_agents(path: str, root: Path, events: list[Event]) -> bool:
+    """An agent wrote to it, and what it wrote isn't committed."""
+    touched = any(
+        path in event.text.replace("\\", "/")
+        for event in events
+        if event.kind is EventKind.EDIT or (event.kind is EventKind.COMMAND and _writes(event.text))
+    )
+    if not touched:
+        return False
+    committed = Git(root).run("cat-file", "-p", f"HEAD:./{path}")
+    return committed is None or (
+        (root / path).is_file() and committed.split() != (root / path).read_bytes().split()
+    )
+
+
+def _writes(command: str) -> bool:
+    return ">" in command.replace("2>", "") or not (explores(command) or TEST_RUNNER.match(command))
+
+
+def _recent_events(store: Store, project_id: int) -> list[Event]:
+    """Session by session, the oldest first."""
+    rows = store.db.execute(
+        f"""{EVENTS} WHERE kind NOT IN ('reply', 'title') AND session_id IN (
+            SELECT id FROM sessions WHERE project_id = ? AND ended_at > ? AND imported_from IS NULL)
+        ORDER BY session_id DESC, at DESC, id DESC LIMIT {MOST_EVENTS}""",
+        (project_id, store.now() - RECENT_DAYS * DAY),
+    )
+    return [event_from(row) for row in rows][::-1]
