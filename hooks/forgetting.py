@@ -14,6 +14,7 @@ from ..core.upkeep.erasure import Target, What, erasure_of
 from ..core.upkeep.forget import ForgetPlan, forget
 from . import spool
 from .health import set_aside_folder
+from .install import drop_copies
 from .jobs import load_job
 from .publish import drop_forgotten_facts, refresh_published
 
@@ -29,6 +30,7 @@ def forget_everywhere(
     home = store.home
     with explained(home.store):
         _clear_spool(home)
+        drop_copies(home)
         facts = [fact.id for fact in plan.facts]
         drop_forgotten_facts(store, facts + _published_in_old_words(store, plan.target))
         words = prepare_vaults(store, plan)

@@ -16,13 +16,13 @@ from ..core.errors import MemtuiError, RefusedError
 from ..core.files import write_atomically
 from ..core.paths import Home
 from ..core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
-from ..core.store.copying import ARCHIVES, COPIES, HEX, MADE_AT, STAMP
+from ..core.store.copying import ARCHIVES, COPIES, MADE_AT, STAMP
 from ..core.store.database import explained, open_store
 from ..core.store.published import Published, list_published
 from ..core.upkeep.backup import SCRATCH, back_up, known_backups
 from ..core.upkeep.exclusive import exclusively
 from .hosts import HOSTS
-from .install import AgentPlan, Change, LeftAlone, Plan, apply, plan_uninstall
+from .install import AgentPlan, Change, LeftAlone, Plan, apply, plan_uninstall, recorded
 from .launcher import MODULE
 from .publish import OURS, default_path, unpublish
 from .wake import take_lock
@@ -46,8 +46,8 @@ DATA_FILES = (
     *(f"{copy}/{name}" for copy in COPY_FOLDERS for name in (*STORE_FILES, "config.toml", MADE_AT)),
     *("backups.json", ".backups.json.*", "swept", "capture-began", "caught-up", "last-capture"),
     *("places.json", ".places.json.*", "analyzed/[0-9]*", "analyzed/.[0-9]*.*"),
-    *(f"install/{host}-*-{HEX * 4}.json" for host in HOSTS),
-    f"install/backups/*-{HEX}/[0-9]*",
+    *recorded.RECORDS,
+    *recorded.COPIES,
     f"hook/{MODULE}.py",
     f"hook/__pycache__/{MODULE}.*",
     *(
@@ -158,7 +158,7 @@ def package_removal(python: str = sys.executable) -> str:
 
 def _removal(path: Path, summary: str, gone: bytes) -> Change:
     lines = gone.decode(errors="replace").splitlines()
-    return Change(path, summary, "\n".join(f"- {line}" for line in lines), None, None, None)
+    return Change(path, summary, "\n".join(f"- {line}" for line in lines), None, None)
 
 
 def _block_of(file: Published) -> Iterator[Change]:

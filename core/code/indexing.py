@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..capture.tombstones import Tombstones
-from ..store.database import Store
+from ..store.database import Store, insert
 from ..text import printable
 from .database import is_damage, map_path, opened, remove, remove_file, writing
 from .forgetting import blank_files
@@ -135,10 +135,11 @@ def _read(root: Path, path: str, status: os.stat_result, known_digest: bytes) ->
 
 def _replace(db: sqlite3.Connection, read: _Read) -> int:
     remove_file(db, read.path)
-    (file_id,) = db.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+    file_id = insert(
+        db,
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)",
         (read.path, language_of(read.path), read.stamp, read.digest, read.flaw),
-    ).fetchone()
+    )
     if outline := read.outline:
         db.executemany(
             "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -154,4 +155,4 @@ def _replace(db: sqlite3.Connection, read: _Read) -> int:
                 for name, sites in outline.calls.items()
             ],
         )
-    return int(file_id)
+    return file_id

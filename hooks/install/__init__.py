@@ -13,7 +13,7 @@ from . import disk, records
 from .applying import apply
 from .plan import AgentPlan, Change, LeftAlone, Plan
 from .planner import Planner
-from .records import backup_folder
+from .recorded import drop_copies
 
 __all__ = [
     "AgentPlan",
@@ -21,8 +21,8 @@ __all__ = [
     "LeftAlone",
     "Plan",
     "apply",
-    "backup_folder",
     "detect",
+    "drop_copies",
     "installed_hosts",
     "plan_install",
     "plan_uninstall",
@@ -48,13 +48,15 @@ def plan_install(home: Home, hosts: Sequence[str], project: Path | None = None) 
 def plan_uninstall(
     home: Home, hosts: Sequence[str], project: Path | None = None, everywhere: bool = False
 ) -> Plan:
-    """`everywhere` adds each project that an agent was connected in."""
+    """`everywhere` adds each project and settings folder that an agent was connected in."""
     places = [(host, project and disk.real(project)) for host in _named(hosts)]
     if everywhere:
         known = {(r.host, r.project) for r in records.load_all(home) if r.project}
         places += [(HOSTS[name], Path(folder)) for name, folder in sorted(known) if name in hosts]
     planner = Planner(home, installing=False)
-    return Plan(home, False, [planner.plan(*place) for place in places])
+    return Plan(
+        home, False, [planner.plan(*place, everywhere or bool(project)) for place in places]
+    )
 
 
 def installed_hosts(home: Home) -> list[str]:

@@ -8,7 +8,9 @@ from ...core.files import write_atomically
 from ...core.paths import Home
 from ..launcher import write_launcher
 from . import disk, records
+from .layout import digest
 from .plan import AgentPlan, Change, Plan
+from .recorded import drop_copies
 
 
 def apply(plan: Plan) -> None:
@@ -18,6 +20,7 @@ def apply(plan: Plan) -> None:
         _check_unchanged(change)
     place = plan.home.data
     try:
+        drop_copies(plan.home)
         if plan.installing:
             write_launcher(plan.home)
         made = {folder for record in records.load_all(plan.home) for folder in record.folders}
@@ -25,7 +28,9 @@ def apply(plan: Plan) -> None:
             for change in agent.changes:
                 place = change.path
                 _write(plan, agent, change, made)
-            if not (plan.installing or agent.left_alone):
+            if plan.installing:
+                _adopt(plan.home, agent)
+            else:
                 _tidy(plan.home, agent)
     except OSError as error:
         raise MemtuiError(f"Couldn't write {error.filename or place}: {error.strerror}.") from None
@@ -33,28 +38,41 @@ def apply(plan: Plan) -> None:
 
 def _write(plan: Plan, agent: AgentPlan, change: Change, made: set[str]) -> None:
     target = disk.real(change.path)
-    if change.before is not None:
-        records.back_up(plan.home, change.path, change.before)
     _check_unchanged(change)
     made.update(str(folder) for folder in target.parents if not folder.exists())
     folders = [str(folder) for folder in target.parents if str(folder) in made]
-    record = None
     if change.after is None:
         target.unlink()
         _remove_empty(folders)
     else:
         write_atomically(target, change.after.encode())
-        if plan.installing:
-            project = str(agent.project) if agent.project else None
-            written = records.digest(change.after)
-            record = records.Record(agent.host, project, written, change.original, folders)
-    records.save(plan.home, agent.host, agent.project, change.path, record)
+    if plan.installing:
+        _record(plan.home, agent, change, folders)
+    else:
+        records.file_for(plan.home, agent.host, agent.project, change.path).unlink(missing_ok=True)
+
+
+def _record(home: Home, agent: AgentPlan, change: Change, folders: list[str]) -> None:
+    project, written = agent.project and str(agent.project), digest(change.after or "")
+    record = records.Record(agent.host, project, written, folders, str(change.path), change.layout)
+    records.save(home, records.file_for(home, agent.host, project, change.path), record)
+
+
+def _adopt(home: Home, agent: AgentPlan) -> None:
+    """A copy of a connected agent's folder needs no change, but `uninstall` must know of it."""
+    for change in () if agent.project else agent.unchanged:
+        if change.after and not records.load(home, agent.host, None, change.path):
+            _record(home, agent, change, [])
 
 
 def _tidy(home: Home, agent: AgentPlan) -> None:
-    """After files that the person has already cleaned or deleted."""
-    for record in records.forget(home, agent.host, agent.project):
-        _remove_empty(record.folders)
+    """After files that the person has already cleaned or deleted, or that can't be found."""
+    clean = {"", *(str(change.path) for change in agent.unchanged)}
+    installation = agent.host, agent.project and str(agent.project)
+    for file, record in records.by_file(home).items():
+        if (record.host, record.project) == installation and record.path in clean:
+            file.unlink()
+            _remove_empty(record.folders)
 
 
 def _remove_empty(folders: list[str]) -> None:

@@ -56,6 +56,33 @@ def strip(document: Document, part: Entry, original: Any) -> None:
             _prune(document, _remove(document, part.switch), original)
 
 
+def strip_leftovers(document: Document, part: Hooks, original: Any) -> None:
+    """Removes the values that the hooks needed, and events that an update left empty."""
+    for key in part.needs:
+        if key in document.tree and key not in original:
+            document.remove((key,))
+    events = find(document.tree, part.keys)
+    for event in [*events] if isinstance(events, dict) else ():
+        _prune(document, (*part.keys, event, 0), original)
+
+
+def outline(tree: Any, parts: Sequence[Entry]) -> dict[str, Any]:
+    """The keys that a file has where our entries go, with none of their values."""
+    paths: list[Keys] = [part.keys for part in parts]
+    for part in parts:
+        if isinstance(part, Hooks):
+            paths += [part.switch, *((key,) for key in part.needs)]
+            if isinstance(events := find(tree, part.keys), dict):
+                paths += [(*part.keys, event) for event in events]
+    found: dict[str, Any] = {}
+    for keys in paths:
+        place = found
+        for depth, key in enumerate(keys):
+            if find(tree, keys[: depth + 1]) is not None:
+                place = place.setdefault(str(key), {})
+    return found
+
+
 def listed(tree: Any, parts: Sequence[Entry]) -> list[str]:
     """Our entries, one to a line. The rest of a file may hold secrets, and is never shown."""
     return [

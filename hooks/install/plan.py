@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...core.paths import Home
+from .layout import Layout
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Change:
     # Whole files, which may hold secrets. None stands for no file.
     before: str | None = field(repr=False)
     after: str | None = field(repr=False)
-    original: str | None = field(repr=False)  # what uninstalling would bring back
+    layout: Layout | None = field(default=None, repr=False)  # for uninstalling; None: no file
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class AgentPlan:
     changes: list[Change] = field(default_factory=list)
     left_alone: list[LeftAlone] = field(default_factory=list)
     todo: list[str] = field(default_factory=list)
+    unchanged: list[Change] = field(default_factory=list)  # the files that are right already
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,11 @@ from ..hosts.base import Block, Hooks, Host, OwnFile, Part, Setup
 from . import blocks, disk, entries, records
 from .document import SYNTAXES, Document
 from .entries import Entry
+from .layout import Layout, digest
 from .plan import AgentPlan, Change, LeftAlone
-from .records import Record, digest
+from .recorded import current_records, parts_in
+from .records import Record
+from .removal import layout_of, without_ours
 
 RESTART = "Restart any agent that is running."
 PRIVATE = "Keep the changed files out of commits: they name paths on this machine."
@@ -25,12 +28,18 @@ class Planner:
         self.installing = installing
         # Through a symlink, two agents may share a file. The second builds on the first's change.
         self._planned: dict[Path, str | None] = {}
+        self.records = current_records(home)
 
-    def plan(self, host: Host, project: Path | None) -> AgentPlan:
+    def plan(self, host: Host, project: Path | None, wherever: bool = False) -> AgentPlan:
+        """`wherever` adds the files that it had in other folders, as under another CODEX_HOME."""
         agent = AgentPlan(host.name, host.title, project)
         files: dict[Path, list[Part]] = {}
         for part in host.parts(Setup(self.home, host.name, project)):
             files.setdefault(part.file, []).append(part)
+        for record in self.records.values() if wherever else ():
+            is_same = (record.host, record.project) == (host.name, project and str(project))
+            if is_same and record.path and (parts := parts_in(self.home, record)):
+                files.setdefault(Path(record.path), parts)
         for path, parts in files.items():
             self._plan_file(host, agent, path, parts)
         if project and self.installing and not files:
@@ -42,7 +51,7 @@ class Planner:
         return agent
 
     def _plan_file(self, host: Host, agent: AgentPlan, path: Path, parts: list[Part]) -> None:
-        record = records.load(self.home, host.name, agent.project, path)
+        record = self.records.get(records.file_for(self.home, host.name, agent.project, path))
         shared = [part for part in parts if isinstance(part, Entry)]
         target, before = disk.real(path), None
         try:
@@ -54,11 +63,13 @@ class Planner:
             elif self.installing:
                 change = _add(host, agent, shared, before, record)
             else:
-                change = _take_out(shared, before, record)
+                change = _change(shared, before, without_ours(shared, before, record))
             if change.after != before:
                 disk.check_writable(path)
                 agent.changes.append(change)
                 self._planned[target] = change.after
+            else:
+                agent.unchanged.append(change)
         except RefusedError as error:
             is_fault = before is None or not isinstance(parts[0], OwnFile)
             if self.installing:
@@ -75,20 +86,15 @@ class Planner:
                 raise RefusedError("it differs from memtui's own")
         after = part.text if self.installing else None
         diff = _diff((before or "").splitlines(), (after or "").splitlines())
-        return Change(part.file, f"{_verb(before, after)} {part.what}", diff, before, after, None)
+        return Change(part.file, f"{_verb(before, after)} {part.what}", diff, before, after)
 
     def _block(self, part: Block, before: str | None, record: Record | None) -> Change:
-        old = blocks.present(before or "", part)
-        if before is not None and record and record.written == digest(before):
-            original = record.original
-        elif old:
-            original = blocks.strip(before or "", part) or None  # we were all that it held
-        else:
-            original = before
+        original = without_ours([part], before, record)
         after = blocks.add(before or "", part) if self.installing else original
-        new = blocks.present(after or "", part)
+        old, new = (blocks.present(text or "", part) for text in (before, after))
         diff = _diff(old.splitlines(), new.splitlines())
-        return Change(part.file, f"{_verb(old, new)} rules", diff, before, after, original)
+        layout = layout_of([part], original, after)
+        return Change(part.file, f"{_verb(old, new)} rules", diff, before, after, layout)
 
 
 def _add(
@@ -107,34 +113,13 @@ def _add(
                 raise
             agent.left_alone.append(LeftAlone(path, str(error), _snippet([part]), is_fault=True))
     after = before if document.text == (before or "") else document.text
-    return _change(parts, before, after, _without_ours(parts, before, record))
-
-
-def _take_out(parts: list[Entry], before: str | None, record: Record | None) -> Change:
-    return _change(parts, before, _without_ours(parts, before, record), None)
-
-
-def _without_ours(parts: list[Entry], text: str | None, record: Record | None) -> str | None:
-    """The very bytes from before, if nobody has touched the file since. Else it is edited."""
-    if text is None:
-        return None
-    if record and record.written == digest(text):
-        return record.original
-    path = parts[0].file
-    document = Document(path, text)
-    original = Document(path, record.original).tree if record else {}
-    for part in parts:
-        entries.strip(document, part, original)
-    if document.text == text or (record and record.original is not None):
-        return document.text
-    needs = {k: v for part in parts if isinstance(part, Hooks) for k, v in part.needs.items()}
-    bare = "".join(document.text.split())  # so that a comment counts as content
-    is_empty = bare in ("", "{}", "".join(document.syntax.render(needs).split()))
-    return None if is_empty and record else document.text
+    return _change(
+        parts, before, after, layout_of(parts, without_ours(parts, before, record), after)
+    )
 
 
 def _change(
-    parts: list[Entry], before: str | None, after: str | None, original: str | None
+    parts: list[Entry], before: str | None, after: str | None, layout: Layout | None = None
 ) -> Change:
     path = parts[0].file
     trees = Document(path, before).tree, Document(path, after).tree
@@ -146,7 +131,7 @@ def _change(
             noun = f"{count} hook{'s' * (count > 1)}" if isinstance(part, Hooks) else "MCP server"
             steps.append(f"{_verb(old, new)} {noun}")
     diff = _diff(*(entries.listed(tree, parts) for tree in trees))
-    return Change(path, ", ".join(steps) or "update settings", diff, before, after, original)
+    return Change(path, ", ".join(steps) or "update settings", diff, before, after, layout)
 
 
 def _verb(old: object, new: object) -> str:

@@ -13,7 +13,6 @@ from memtui.hooks import launcher
 from memtui.hooks.hosts import HOSTS
 from memtui.hooks.install import (
     apply,
-    backup_folder,
     detect,
     installed_hosts,
     plan_install,
@@ -235,19 +234,17 @@ def test_a_plan_shows_nothing_else_of_a_file(home):
 
 
 @posix
-def test_links_and_modes_stay_and_backups_are_private(home):
+def test_links_and_modes_stay_and_records_are_private(home):
     target = write(home / "dotfiles/claude.json", "{ }")
     target.chmod(0o640)
     (link := home / ".claude.json").symlink_to(target)
     install("claude")
     assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o640
     assert read(target)["mcpServers"]["memtui"]["alwaysLoad"]
-    for _ in range(4):
-        uninstall()
-        install("claude")
-    backups = sorted(backup_folder(Home.default()).glob("claude.json-*/*"))
-    assert len(backups) == 5 and backups[0].read_text() == "{ }"
-    assert not any(p.stat().st_mode & 0o077 for p in (*backups, backups[0].parents[2]))
+    kept = Home.default().data / "install"
+    assert not any(path.stat().st_mode & 0o077 for path in (kept, *kept.iterdir()))
+    uninstall()
+    assert target.read_text() == "{ }"
 
 
 @posix

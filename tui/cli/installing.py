@@ -13,7 +13,6 @@ from ...hooks.install import (
     AgentPlan,
     Plan,
     apply,
-    backup_folder,
     detect,
     plan_install,
     plan_uninstall,
@@ -74,7 +73,7 @@ def uninstall(options: Namespace) -> None:
     else:
         display.say("\n".join(farewell.outcome(departure, done) if done else [UNCHANGED]))
         if not (everywhere or options.project):
-            _mention_projects(departure.agents)
+            _mention_the_rest(departure.agents)
         if done and not (options.hosts or options.project):
             print(printable(farewell.last_step()))  # never wrapped, so that it can be copied
     if applied:
@@ -154,17 +153,20 @@ def _agreed(agents: list[AgentPlan]) -> bool:
 def _conclude(plan: Plan) -> None:
     partly = any(agent.left_alone for agent in plan.agents)
     display.say("Installed", ", except for what was left alone." if partly else ".")
-    if any(change.before is not None for change in plan.changes):
-        display.say((f"Backups are in {words.from_home(backup_folder(plan.home))}.", "dim"))
     for step in dict.fromkeys(step for agent in plan.agents for step in agent.todo):
         display.say(("To do: ", "yellow"), step)
 
 
-def _mention_projects(plan: Plan) -> None:
+def _mention_the_rest(plan: Plan) -> None:
     hosts = [agent.host for agent in plan.agents]
     rest = plan_uninstall(plan.home, hosts, everywhere=True).agents
-    if projects := sorted({words.from_home(a.project) for a in rest if a.project and a.changes}):
-        display.say(f"Still installed in {', '.join(projects)}. `--all` removes that too.")
+    planned = {change.path for change in plan.changes}
+    places = {agent.project for agent in rest if agent.project and agent.changes}
+    moved = {c.path for agent in rest if not agent.project for c in agent.changes} - planned
+    folders = {path.parent for path in moved}
+    places |= {folder for folder in folders if folders.isdisjoint(folder.parents)}
+    if names := sorted(map(words.from_home, places)):
+        display.say(f"Still installed in {', '.join(names)}. `--all` removes that too.")
 
 
 def _shape(agent: AgentPlan) -> shapes.Json:

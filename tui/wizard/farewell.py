@@ -1,7 +1,6 @@
 """What an uninstall will do with the data, and did, in one wording for the command and the app."""
 
 from ...core.text import plural
-from ...hooks.install import backup_folder
 from ...hooks.leaving import Departed, Departure, own_files, package_removal
 from .. import plans, words
 
@@ -38,11 +37,8 @@ def outcome(departure: Departure, done: Departed) -> list[str]:
         if home.data.exists():
             lines.append(f"{words.from_home(home.data)} holds other files, which stay.")
         lines.append("Restart running agents, and remove memtui's plugin from any that has it.")
-    else:
-        if any(change.before is not None for change in departure.agents.changes):
-            lines.append(f"The agents' old files are in {words.from_home(backup_folder(home))}.")
-        if home.store.exists():
-            lines.append(f"Your memory is still in {words.from_home(home.data)}.")
+    elif home.store.exists():
+        lines.append(f"Your memory is still in {words.from_home(home.data)}.")
     return [*lines, *dict.fromkeys(f"To do: {step}" for part in parts for step in part.todo)]
 
 
