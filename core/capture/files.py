@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import MemtuiError
+from ..transcripts.codex_home import surroundings
 from ..transcripts.readers import READERS, reader_for
 from ..transcripts.sqlite import write_ahead_log
 
@@ -19,13 +20,37 @@ class File:
     signature: str
 
 
-def transcript_files(folder: Path) -> Iterator[Path]:
-    """Every file below a folder that could be a transcript."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name != ".git"]
-        for path in (Path(parent, name) for name in names):
-            if path.is_file() and not any(r.is_companion(path) for r in READERS.values()):
+def transcript_files(folder: Path, problems: list[str] | None = None) -> Iterator[Path]:
+    """Every file below a folder that could be a transcript, by its real path.
+
+    Links are followed, but never twice to one folder, nor up to one that holds this one.
+    """
+    root, problems = folder.resolve(), [] if problems is None else problems
+    waiting, seen = [root], {root, *root.parents}
+    while waiting:
+        for entry in _entries(waiting.pop(), problems):
+            path = Path(os.path.realpath(entry) if entry.is_symlink() else entry)
+            if os.path.isdir(path):
+                if path not in seen and entry.name != ".git":
+                    seen.add(path)
+                    waiting.append(path)
+            elif any(reader.is_companion(Path(entry)) for reader in READERS.values()):
+                pass
+            elif os.path.isfile(path):
                 yield path
+            elif entry.is_symlink() and not path.suffix and not os.path.exists(path):
+                # A folder's drive may be unplugged. A link to one deleted file is no fault.
+                problems.append(f"Can't read {entry.path}: it links to {path}, which is missing.")
+
+
+def _entries(folder: Path, problems: list[str]) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except FileNotFoundError:
+        pass  # its agent has just deleted it
+    except OSError as error:
+        problems.append(unreadable(folder, error))
+    return []
 
 
 def listed_files(
@@ -35,7 +60,7 @@ def listed_files(
     found: set[Path] = set()
     for path in paths:
         if path.is_dir():
-            found.update(transcript_files(path.resolve()))
+            found.update(transcript_files(path, problems))
         elif not path.is_file():
             raise MemtuiError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
         elif not is_known(path.resolve()) and _is_foreign(path):
@@ -71,4 +96,5 @@ def _measured(path: Path) -> File:
         if (log := write_ahead_log(path).stat()).st_size:
             stats.append(log)
     signature = ":".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats)
+    signature += surroundings(path)
     return File(max(stat.st_mtime for stat in stats), path, stats[0].st_size, signature)

@@ -1,9 +1,13 @@
 """Takes back what was learned from turns that the person rewound. The turns stay in the log."""
 
+import json
+import sqlite3
+
 from ..curate.undo import STANDING, dependant, reverse
-from ..model import Authority, Status
+from ..model import Authority, Fact, Status
+from ..resolve.resolver import weigh
 from ..store.database import Store
-from ..store.facts import get_fact
+from ..store.facts import facts_by_id, get_fact
 from ..store.journal import MEMTUI, Action
 
 WHY = "The turn that said it was rewound."
@@ -12,24 +16,64 @@ WHY = "The turn that said it was rewound."
 def take_back(store: Store, session_id: int, since: float, until: float) -> None:
     """Call inside `store.writing()`. The latest goes first, as it may build on the earlier."""
     learned = store.db.execute(
-        f"""SELECT a.id, r.fact_id FROM receipts r
+        f"""SELECT a.id AS action_id, r.id, r.fact_id FROM receipts r
         JOIN changes c ON c.table_name = 'receipts' AND c.row_id = r.id AND c.before IS NULL
-        JOIN actions a ON a.id = c.action_id AND NOT a.undoable AND {STANDING}
-        WHERE r.session_id = ? AND r.event_id IS NOT NULL AND r.at BETWEEN ? AND ?
+        JOIN actions a ON a.id = c.action_id AND {STANDING}
+        WHERE r.session_id IN (SELECT id FROM sessions WHERE id = :id OR parent_id = :id)
+            AND r.at BETWEEN :since AND :until AND r.source = ''
         ORDER BY a.id DESC""",
-        (session_id, since, until),
-    )
-    for action_id, fact_id in dict(learned.fetchall()).items():
+        {"id": session_id, "since": since, "until": until},
+    ).fetchall()
+    receipts = {row["id"] for row in learned}
+    facts = {row["fact_id"] for row in learned}
+    query = """SELECT id FROM facts
+        WHERE valid_to AND superseded_by IN (SELECT value FROM json_each(?))"""
+    replaced = [fact_id for (fact_id,) in store.db.execute(query, (json.dumps([*facts]),))]
+    for action_id in dict.fromkeys(row["action_id"] for row in learned):
+        its_own = {row["fact_id"] for row in learned if row["action_id"] == action_id}
         query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
         changes = store.db.execute(query, (action_id,)).fetchall()
-        fact = get_fact(store, fact_id)
-        if not any(dependant(store, change) for change in changes):
+        if _can_reverse(store, changes, receipts):
             action = Action(store, MEMTUI, said_at=until, undoes=action_id)
-            action.log("undid", fact, WHY)
+            for fact in facts_by_id(store, its_own):
+                action.log("undid", fact, WHY)
             for change in changes:
                 reverse(action, change)
-        elif fact.in_force and fact.times_said == 1 and fact.authority < Authority.CURATED:
-            # Something else has built on it since, so the person decides.
-            action = Action(store, MEMTUI, said_at=until)
-            action.change("facts", fact.id, status=Status.PROPOSED)
-            action.log("proposed", fact, WHY)
+    action = Action(store, MEMTUI, said_at=until)
+    for fact in facts_by_id(store, facts):
+        if _rests_only_on(store, fact, receipts):
+            _set_aside(action, fact)
+    # A fact that comes back has not met what was said while it was away.
+    for fact_id in replaced:
+        for fact in facts_by_id(store, [fact_id]):
+            if fact.in_force:
+                weigh(action, fact)
+
+
+def _can_reverse(store: Store, changes: list[sqlite3.Row], withdrawn: set[int]) -> bool:
+    """Not if something built on it, nor if it is a model's reading of other turns as well."""
+    added = {c["row_id"] for c in changes if c["table_name"] == "receipts" and not c["before"]}
+    return added <= withdrawn and not any(dependant(store, change) for change in changes)
+
+
+def _rests_only_on(store: Store, fact: Fact, withdrawn: set[int]) -> bool:
+    query = "SELECT id FROM receipts WHERE fact_id = ? AND (authority >= ? OR ?)"
+    needs_no_person = fact.authority < Authority.PERSON
+    support = {
+        row[0] for row in store.db.execute(query, (fact.id, Authority.PERSON, needs_no_person))
+    }
+    is_curated = fact.pinned or fact.authority >= Authority.CURATED
+    return bool(support) and support <= withdrawn and not is_curated
+
+
+def _set_aside(action: Action, fact: Fact) -> None:
+    """For a fact that can't simply go. The person decides, and what it replaced comes back."""
+    if fact.in_force:
+        action.change("facts", fact.id, status=Status.PROPOSED)
+        action.log("proposed", fact, WHY)
+    query = "SELECT id FROM facts WHERE superseded_by = ? AND valid_to"
+    for (old,) in action.store.db.execute(query, (fact.id,)).fetchall():
+        action.change("facts", old, status=Status.CURRENT, superseded_by=None, valid_to=None)
+        action.log(
+            "accepted", get_fact(action.store, old), "The turn that replaced it was rewound."
+        )

@@ -71,6 +71,7 @@ class Rewound:
 
 
 Part = Said | ToolCall | ToolResult | Rewound
+HALF_A_TICK = 0.0005  # agents give times in milliseconds
 INTERRUPTED = Said(EventKind.NOTICE, "Interrupted")
 
 
@@ -81,6 +82,9 @@ class Record:
     source_id: str | None
     at: float
     parts: list[Part]
+    # When a fork took it over, if its own session's transcript is gone. Without parts, it stands
+    # for turns that the fork builds on and that can't be read from it.
+    copied_at: float = 0.0
 
 
 @dataclass

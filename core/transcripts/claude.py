@@ -6,8 +6,9 @@ from typing import Any
 
 from ..model import EventKind
 from ..text import printable
-from .base import Origin, Part, Position, Record, Said
+from .base import HALF_A_TICK, Origin, Part, Position, Record, Rewound, Said
 from .claude_messages import assistant_parts, is_from_person, prompt_parts, user_parts
+from .claude_rewinds import rewound_since
 from .fields import Json, decoded, digest, parse_time, record_key, text_at
 from .jsonl import read_lines, read_sidecar
 from .labels import LABELS
@@ -33,16 +34,15 @@ class ClaudeReader:
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
         for line in read_lines(path, position):
-            if record := _record(line, position.reader, path):
-                yield record
+            yield from _records(line, position.reader, path)
 
 
 def records_in(lines: Iterable[Json], state: dict[str, Any], path: Path) -> Iterator[Record]:
     """For a transcript's lines that another system has kept."""
-    return (record for line in lines if (record := _record(line, state, path)))
+    return (record for line in lines for record in _records(line, state, path))
 
 
-def _record(line: Json, state: dict[str, Any], path: Path) -> Record | None:
+def _records(line: Json, state: dict[str, Any], path: Path) -> Iterator[Record]:
     """`state` carries what later lines leave out: the time, the session and its folder."""
     time = parse_time(text_at(line, "timestamp"))
     at = state["at"] = time or state.get("at", 0.0)
@@ -56,8 +56,9 @@ def _record(line: Json, state: dict[str, Any], path: Path) -> Record | None:
 
     subagent = _subagent(line, state) if line.get("isSidechain") is True else ""
     parts = _parts(line, state, bool(subagent))
-    if not parts:
-        return None
+    since = rewound_since(line, state, time) if time and not subagent else None
+    if not parts and since is None:
+        return
     if subagent and not state.get("described"):
         state["described"] = True
         if description := _description(path):
@@ -72,7 +73,11 @@ def _record(line: Json, state: dict[str, Any], path: Path) -> Record | None:
         _is_scripted(line),
     )
     source_id = text_at(line, "uuid") or None
-    return Record(origin, record_key(line, source_id, session), source_id, at, parts)
+    key = record_key(line, source_id, session)
+    if since is not None:
+        yield Record(origin, f"{key}:rewind", None, at - HALF_A_TICK, [Rewound(since)])
+    if parts:
+        yield Record(origin, key, source_id, at, parts)
 
 
 def _parts(line: Json, state: dict[str, Any], in_subagent: bool) -> list[Part]:

@@ -6,11 +6,13 @@ and each call's id, so the keys are made of those.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..model import EventKind
 from ..text import printable
-from .base import INTERRUPTED, Origin, Part, Position, Purpose, Record, Rewound, Said
+from .base import HALF_A_TICK, INTERRUPTED, Origin, Part, Position, Purpose, Record, Rewound, Said
+from .codex_home import INDEX, ROLLOUT, rollouts_of, thread_names, time_of_ordinal
 from .codex_items import ENDINGS, called, item_parts, prompt_parts, returned
 from .fields import (
     Json,
@@ -19,10 +21,11 @@ from .fields import (
     joined_text,
     keep_recent,
     object_at,
+    opening_digest,
     parse_time,
     text_at,
 )
-from .jsonl import read_lines
+from .jsonl import read_lines, restart_if_rewritten
 from .labels import LABELS
 
 ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "world_state")
@@ -43,46 +46,132 @@ class CodexReader:
         )
 
     def is_companion(self, path: Path) -> bool:
-        return path.name == "session_index.jsonl"
+        return path.name == INDEX
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
+        restart_if_rewritten(path, position)
+        yield from _rewind(position.reader, path)
         for line in read_lines(path, position):
-            if record := _record(line, position, path):
-                yield record
+            yield from _records(line, position, path)
+        yield from _title(position.reader, path)
 
 
-def _record(line: Json, position: Position, path: Path) -> Record | None:
+def _records(line: Json, position: Position, path: Path) -> Iterator[Record]:
     state, payload = position.reader, object_at(line, "payload")
     time = parse_time(line.get("timestamp") or line.get("created_at"))
-    at = state["at"] = time or state.get("at") or path.stat().st_mtime
-    if line.get("type") == "session_meta" or ("instructions" in line and "id" in line):
+    state["at"] = time or state.get("at") or path.stat().st_mtime
+    is_header = line.get("type") == "session_meta" or ("instructions" in line and "id" in line)
+    if is_header and text_at(payload or line, "id") == state.get("thread"):
+        return
+    if is_header and not state.get("inheriting"):
         name, parts = "", _open(payload or line, state)
-    elif _is_inherited(line, state):
-        return None
+        yield from _past(payload, state, path)
+    elif is_header or _is_inherited(line, state):
+        yield from _copied(line, state, path)
+        return
     else:
         name, parts = _parts(line, state)
-    if not parts:
-        return None
-    thread, parent = state.get("thread") or path.stem, state.get("parent")
+    if parts:
+        name = name or f"{time or position.offset}:{_digest_of_words(parts)}"
+        yield _record(state, path, name, parts, payload)
+
+
+def _record(
+    state: Json, path: Path, name: str, parts: list[Part], payload: object = None
+) -> Record:
+    thread = state.get("thread") or Path(path.name.removesuffix(".zst")).stem
+    parent = state.get("parent")
     origin = Origin(
         parent or thread,
         thread if parent else "",
         state.get("folder", ""),
         state.get("branch", ""),
-        state.setdefault("opened", at),
+        state.setdefault("opened", state["at"]),
         state.get("scripted", False),
     )
-    if not name:
-        words = "".join(part.kind + part.text for part in parts if isinstance(part, Said))
-        name = f"{time or position.offset}:{digest(words)}"
     source_id = text_at(payload, "item", "id") or text_at(payload, "call_id") or None
-    return Record(origin, f"{thread}:{name}", source_id, at, parts)
+    return Record(origin, f"{thread}:{name}", source_id, state["at"], parts)
+
+
+def _digest_of_words(parts: list[Part]) -> str:
+    said = (part for part in parts if isinstance(part, Said))
+    return digest("".join(part.kind + part.text for part in said))
+
+
+def _title(state: Json, path: Path) -> Iterator[Record]:
+    """Until it is named, a thread goes by its first prompt, which only its first file has."""
+    names = thread_names(path, state.get("thread", "")) if state.get("turns") else []
+    if not names or (len(names) == 1 and state.get("rewound")):
+        return
+    name, given_at = names[-1]
+    if state.get("title") != (mark := digest(name + given_at)):
+        state["title"] = mark
+        if opening_digest(name) != state.get("first_asked"):
+            yield _record(state, path, f"name:{mark}", [Said(EventKind.TITLE, name)])
+
+
+def _past(meta: Json, state: Json, path: Path) -> Iterator[Record]:
+    """A rollout may go on from another: its own thread's after a rewind, or a fork's parent."""
+    base, parent = object_at(meta, "history_base"), text_at(meta, "forked_from_id")
+    named = ROLLOUT.fullmatch(path.name)
+    if (named and named["file"]) or (base and text_at(base, "thread_id") == state["thread"]):
+        state["rewound"] = True
+        kept = base.get("end_ordinal_exclusive")
+        state["rewind"] = [text_at(base, "thread_id"), kept if isinstance(kept, int) else 0]
+        yield from _rewind(state, path)
+    elif parent and not state["parent"] and not rollouts_of(path, parent):
+        began = min(_time_in(parent) or state["at"], state["at"])
+        state["copy"] = {**state, "thread": parent, "at": began, "opened": began, "count": 0}
+        if base:
+            yield _unreadable_copy(state, path)
+
+
+def _rewind(state: Json, path: Path) -> Iterator[Record]:
+    """It waits in the state until the rollout that was cut short is there to tell the time."""
+    if "rewind" not in state:
+        return
+    base, kept = state["rewind"]
+    since = time_of_ordinal(path, base, kept) if base else 0.0  # no base: back to the start
+    if since is not None:
+        del state["rewind"]
+        record = _record(state, path, f"rewind:{state['opened']}", [Rewound(since)])
+        yield replace(record, at=state["opened"])
+
+
+def _copied(line: Json, state: Json, path: Path) -> Iterator[Record]:
+    """A line of a fork's copy of its parent, which is read only if the parent's rollout is gone."""
+    copy, payload = state.get("copy"), object_at(line, "payload")
+    if copy is None:
+        return
+    if line.get("type") == "session_meta":
+        if text_at(payload, "id") != copy["thread"] or payload.get("forked_from_id"):
+            yield _unreadable_copy(state, path)  # nothing tells its turns from an older session's
+            return
+        copy["at"] = min(parse_time(payload.get("timestamp")) or copy["at"], copy["at"])
+        _open({"cwd": copy["folder"], **payload}, copy)
+        return
+    # The copy is stamped with the time of the copying, so only a turn's id tells its own.
+    turn_began = min(_time_in(text_at(payload, "turn_id")), state["opened"])
+    copy["at"] = max(copy["at"] + 2 * HALF_A_TICK, turn_began)
+    name, parts = _parts(line, copy)
+    if parts:
+        copy["count"] = copy.get("count", 0) + 1
+        name = name or f"copy:{copy['count']}:{_digest_of_words(parts)}"
+        yield replace(_record(copy, path, name, parts, payload), copied_at=state["opened"])
+
+
+def _unreadable_copy(state: Json, path: Path) -> Record:
+    return replace(_record(state.pop("copy"), path, "copy", []), copied_at=state["opened"])
+
+
+def _time_in(name: str) -> float:
+    """When a time-ordered id was made, or 0."""
+    is_timed = TIME_ORDERED_ID.match(name)
+    return (is_timed and parse_time(int(name[:13].replace("-", ""), 16))) or 0.0
 
 
 def _open(meta: Json, state: Json) -> list[Part]:
     thread = text_at(meta, "id")
-    if state.get("inheriting") or thread == state.get("thread"):
-        return []  # an ancestor's header, or this one again
     spawn = object_at(meta, "source", "subagent", "thread_spawn")
     parent = ""
     if "subagent" in object_at(meta, "source") or meta.get("thread_source") == "subagent":
@@ -195,6 +284,8 @@ def _event_parts(event: Json, state: Json) -> list[Part]:
 
 
 def _asked(text: str, state: Json) -> list[Part]:
+    if not state.get("turns"):
+        state.setdefault("first_asked", opening_digest(text))
     keep_recent(state, "turns", state["at"])
     by_agent = state.get("parent") or state.get("reviewing")
     return prompt_parts(text, EventKind.TASK if by_agent else EventKind.PROMPT)

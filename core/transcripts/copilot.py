@@ -7,8 +7,29 @@ from pathlib import Path
 
 from ..model import EventKind
 from ..text import printable
-from .base import INTERRUPTED, Origin, Part, Position, Purpose, Record, Rewound, Said, ToolResult
-from .fields import Json, decoded, digest, object_at, parse_time, record_key, text_at, value_at
+from .base import (
+    HALF_A_TICK,
+    INTERRUPTED,
+    Origin,
+    Part,
+    Position,
+    Purpose,
+    Record,
+    Rewound,
+    Said,
+    ToolResult,
+)
+from .fields import (
+    Json,
+    decoded,
+    digest,
+    object_at,
+    opening_digest,
+    parse_time,
+    record_key,
+    text_at,
+    value_at,
+)
 from .jsonl import read_lines, read_sidecar
 from .labels import LABELS
 from .tools import Toolbox, is_failure
@@ -26,7 +47,6 @@ TOOLS = Toolbox(
         " task_complete update_todo",
     }
 )
-HALF_A_TICK = 0.0005  # its times are in milliseconds
 OWN_TYPES = ("session.start", "session.resume", "user.message", "assistant.message")
 EXIT_NOTE = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z")
 WORKSPACE_FIELD = re.compile(r"^(cwd|branch|name|summary): +([^|>\s].*?)\r?$", re.MULTILINE)
@@ -89,7 +109,7 @@ def _parts(kind: str, data: Json, state: Json, in_subagent: bool) -> list[Part]:
         # Skills, schedules, hooks and autopilot write in the user's role too, and say so.
         case "user.message" if text_at(data, "source") in ("", "user"):
             if not data.get("isAutopilotContinuation"):
-                state.setdefault("first_asked", [state["at"], _start_of(text)])
+                state.setdefault("first_asked", [state["at"], opening_digest(text)])
                 return [Said(EventKind.PROMPT, text)]
         case "assistant.message" if text:
             return [Said(EventKind.REPLY, text)]
@@ -131,13 +151,9 @@ def _title(name: str, state: Json) -> Iterator[Record]:
         return
     state["title"] = digest(name)
     at, first_words = state["first_asked"]
-    if _start_of(name.removesuffix(" (fork)")) != first_words:
+    if opening_digest(name.removesuffix(" (fork)")) != first_words:
         key = f"{state['session']}:{digest(name)}"
         yield Record(_origin(state), key, None, at, [Said(EventKind.TITLE, name)])
-
-
-def _start_of(text: str) -> str:
-    return digest(" ".join(text[:200].split())[:30])
 
 
 def _workspace(path: Path) -> dict[str, str]:

@@ -69,6 +69,11 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
 
 
+def opening_digest(text: str) -> str:
+    """The same for a prompt and for a title that was cut from it."""
+    return digest(" ".join(text[:200].split())[:30])
+
+
 def record_key(record: Json, source_id: str | None, session: str) -> str:
     if not source_id:
         return f"{session}:{digest(json.dumps(record, sort_keys=True))}"

@@ -17,10 +17,11 @@ from .limits import (
     holds_base64,
     parse_object,
     parse_record,
+    records_amid_damage,
 )
+from .streams import open_transcript
 
 CHUNK = 1 << 20
-READ_AHEAD = 1 << 16
 # The first characters stay, as they may finish an escape such as \n or \u00e9.
 BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{4096,}")
 SEALED_BYTES = 256
@@ -31,17 +32,20 @@ MESSAGE_DEPTH = 2  # in a document: below its object, and its list of messages
 def read_lines(path: Path, position: Position) -> Iterator[Json]:
     """Each complete record after the position. A line that isn't one is counted and skipped."""
     restart_if_rewritten(path, position)
-    with path.open("rb", buffering=READ_AHEAD) as file:
+    with open_transcript(path) as file:
         file.seek(position.offset)
         while line := _next_line(file):
-            record = _parse(line)
-            if record is None and not line.endswith(b"\n"):
-                return  # still being written
-            position.offset = file.tell()
-            if record is not None:
+            if (record := _parse(line)) is not None:
+                position.offset = file.tell()
                 yield record
-            elif line.strip(b" \t\r\n\0" + codecs.BOM_UTF8):
-                position.skipped_lines += 1
+                continue
+            records, is_damaged = records_amid_damage(_text(line))
+            if is_damaged and not line.endswith(b"\n"):
+                return  # still being written
+            yield from records[:-1]
+            position.offset = file.tell()
+            position.skipped_lines += is_damaged
+            yield from records[-1:]
 
 
 def restart_if_rewritten(path: Path, position: Position) -> None:
@@ -61,12 +65,12 @@ def next_record(path: Path, offset: int) -> Json | None:
 
 def read_document(path: Path, position: Position) -> Json | None:
     """For a file that is one object over many lines. It is written whole, so it is read whole."""
-    with path.open("rb") as file:
+    with open_transcript(path) as file:
         if file.readline(16).removeprefix(codecs.BOM_UTF8).strip() != b"{":
             return None
         position.restart()
         file.seek(0)
-        data = file.read() if path.stat().st_size <= LONGEST_DOCUMENT else b""
+        data = file.read(LONGEST_DOCUMENT) if path.stat().st_size <= LONGEST_DOCUMENT else b""
     document = _parse(data) if len(data) <= LONGEST_LINE else None
     if document is None:
         document = parse_object(_text(b"".join(_within_limits(data, position))))
@@ -87,16 +91,17 @@ def first_records(path: Path, lines: int = 40) -> Iterator[Json]:
     if (document := read_document(path, Position())) is not None:
         yield document
         return
-    with path.open("rb") as file:
-        head = islice(iter(lambda: _next_line(file), b""), lines)
-        yield from (record for line in head if (record := _parse(line)) is not None)
+    with open_transcript(path) as file:
+        for line in islice(iter(lambda: _next_line(file), b""), lines):
+            record = _parse(line)
+            yield from records_amid_damage(_text(line))[0] if record is None else [record]
 
 
 def _seal(path: Path, offset: int) -> str:
     if not offset:  # a database stays unopened: closing it would drop SQLite's locks on it
         return ""
     digest = hashlib.sha256()
-    with path.open("rb") as file:
+    with open_transcript(path) as file:
         for start in (0, max(0, offset - SEALED_BYTES)):
             file.seek(start)
             digest.update(file.read(min(offset, SEALED_BYTES)))

@@ -14,6 +14,9 @@ MOST_VALUES = 1_000_000  # parsed, a small value takes twenty times its bytes
 # One that is never closed matches too, or each quote inside it would start a scan of its own.
 STRING = r'"(?:[^"\\]++|\\.)*+"?'
 DECODER = json.JSONDecoder(strict=False)  # takes a raw NUL or tab inside a string
+RECORD_START = re.compile(r'\{\s?"([^"]{0,100})"')
+MOST_FALSE_STARTS = 50
+BETWEEN_RECORDS = " \t\r\n\0\ufeff"
 BASE64_AS_A = bytes.maketrans(f"{string.ascii_letters}{string.digits}+/".encode(), b"A" * 64)
 
 
@@ -31,6 +34,34 @@ def parse_record(text: str) -> dict[str, Any] | None:
         return None
     record = parse_object(text)
     return None if record is None or (containers > DEEPEST and _is_too_deep(record)) else record
+
+
+def records_amid_damage(line: str) -> tuple[list[dict[str, Any]], bool]:
+    """The whole records in a line that isn't one, and whether it holds anything else.
+
+    A writer that dies leaves its line open, so the next record lands on the end of it.
+    """
+    line = line.strip(BETWEEN_RECORDS)
+    first = RECORD_START.match(line)
+    if not first or line.count("{") + line.count("[") + line.count(",") > MOST_VALUES:
+        return [], bool(line)
+    records, done, place, false_starts, is_damaged = [], 0, 0, 0, False
+    while false_starts < MOST_FALSE_STARTS and (found := RECORD_START.search(line, place)):
+        start = found.start()
+        try:
+            record, place = DECODER.raw_decode(line, start)
+        except (ValueError, RecursionError):
+            place, false_starts = start + 1, false_starts + 1
+            continue
+        # What follows a colon or a comma is a value of the torn record, unless it looks like one
+        # of the file's own and ends the line.
+        is_value = line[max(0, start - 2) : start].rstrip().endswith((":", ",", "["))
+        if (is_value and (place < len(line) or first[1] not in record)) or _is_too_deep(record):
+            continue
+        is_damaged = is_damaged or bool(line[done:start].strip(BETWEEN_RECORDS))
+        records.append(record)
+        done = place
+    return records, is_damaged or done < len(line)
 
 
 def parse_object(text: str) -> dict[str, Any] | None:

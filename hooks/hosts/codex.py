@@ -20,7 +20,7 @@ def _history() -> list[Path]:
 
 def _session_files(session: str, transcript: Path | None) -> list[Path]:
     live, archived = _history()
-    name = f"rollout-*-{session}.jsonl"
+    name = f"rollout-*-{session}*.jsonl*"  # it has one more for each rewind, and may be compressed
     found = [transcript] if transcript else [*live.glob(f"*/*/*/{name}"), *archived.glob(name)]
     # A sub-agent's file is filed under the day it began, and names its parent in the first line.
     for day in sorted(live.glob("[0-9]*/[0-9]*/[0-9]*"))[-2:]:

@@ -102,6 +102,7 @@ def test_an_old_forks_copy_of_its_parent_is_left_out(store, logs, turn_ids):
     for turn, text, seconds in ((copied, RULE, 0), (own, "what if?", 0.1 if turn_ids else 9)):
         log.event("task_started", seconds=seconds, turn_id=turn if turn_ids else None)
         log.prompt(text, seconds=0)
+    Rollout(logs, parent)
     ingest(store, [logs])
     assert events(store, fork) == events(store) == [("prompt", "what if?")]
 

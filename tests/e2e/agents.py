@@ -27,6 +27,7 @@ class Agent:
     files: dict[str, str] = field(default_factory=dict)  # in the home folder; may name $project
     plugin: list[str] = field(default_factory=list)  # the commands that add it from a {clone}
     plugin_recall: list[dict] | None = None  # if a plugin's tools have other names
+    interactive: list[str] = field(default_factory=list)  # the command that a person starts
 
 
 def call(name, **arguments):
@@ -35,6 +36,11 @@ def call(name, **arguments):
 
 CLAUDE_SERVERS = ["mcp__memtui", "mcp__plugin_memtui_memtui"]  # installed, and as a plugin
 CLAUDE_SETTINGS = {"permissions": {"defaultMode": "default", "allow": CLAUDE_SERVERS}}
+CLAUDE_STATE = {  # the answers to its questions at a first start
+    "hasCompletedOnboarding": True,
+    "customApiKeyResponses": {"approved": [KEY[-20:]]},
+    "projects": {"$project": {"hasTrustDialogAccepted": True}},
+}
 CLAUDE = Agent(
     name="claude",
     host="claude",
@@ -46,7 +52,11 @@ CLAUDE = Agent(
         "DISABLE_AUTOUPDATER": "1",
         "DISABLE_TELEMETRY": "1",
     },
-    files={".claude/settings.json": json.dumps(CLAUDE_SETTINGS)},
+    files={
+        ".claude/settings.json": json.dumps(CLAUDE_SETTINGS),
+        ".claude.json": json.dumps(CLAUDE_STATE),
+    },
+    interactive=["claude"],
     recall=[call("mcp__memtui__memory_recall", query=QUERY)],
     plugin=["claude plugin marketplace add {clone}", "claude plugin install memtui@memtui"],
     plugin_recall=[call("mcp__plugin_memtui_memtui__memory_recall", query=QUERY)],
@@ -62,6 +72,9 @@ sandbox_mode = "danger-full-access"
 [projects."$project"]
 trust_level = "trusted"
 
+[notice.model_migrations]
+"gpt-5.5" = "gpt-6-sol" # or the interface first offers that model
+
 [analytics]
 enabled = false
 
@@ -76,6 +89,7 @@ CODEX = Agent(
     host="codex",
     # The flag stands in for the person, who approves new hooks in the interactive interface.
     command=["codex", "exec", "--dangerously-bypass-hook-trust"],
+    interactive=["codex", "--dangerously-bypass-hook-trust"],
     environment={"MOCK_KEY": KEY},
     files={".codex/config.toml": CODEX_CONFIG},
     recall=[

@@ -2,13 +2,17 @@
 
 import json
 import subprocess
+import sys
 import sysconfig
+from pathlib import Path
 
 from support import MEMTUI
 
 from .agents import PACKAGES
-from .packages import installed, search_path
+from .packages import installed, program, search_path
 from .sandbox import run_isolated
+
+TYPIST = Path(__file__).with_name("typist.py")
 
 
 class Machine:
@@ -51,6 +55,13 @@ class Machine:
         status = self.query("status")
         assert (status["pending"], status["set_aside"], status["last_fault"]) == (0, 0, None)
         return run
+
+    def converse(self, agent, steps, **script):
+        """One interactive session. The steps are those of typist.py."""
+        program("tmux")
+        plan = json.dumps([agent.interactive, *steps])
+        environment = {**agent.environment, "TMUX_TMPDIR": str(self.folder / "tmp")}
+        return self.run([sys.executable, TYPIST, plan], environment, **script)
 
     def install(self, *arguments):
         # In the sandbox, as the installer may start an agent to learn its version.

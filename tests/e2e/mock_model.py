@@ -124,12 +124,14 @@ class MockModel(ThreadingHTTPServer):
     """With each call it reports a context of `tokens`, and a large one brings on compaction.
 
     It repeats its calls until it reads `until`, since Codex and OpenCode 2 begin a turn without
-    waiting for their MCP servers, and this model answers faster than those start.
+    waiting for their MCP servers, and this model answers faster than those start. It makes
+    none before it has read `after`.
     """
 
-    def __init__(self, text=REPLY, calls=(), until=None, tokens=FEW_TOKENS):
+    def __init__(self, text=REPLY, calls=(), until=None, tokens=FEW_TOKENS, after=""):
         super().__init__(("127.0.0.1", PORT), Handler)
         self.text, self.calls, self.until, self.tokens = text, calls, until, tokens
+        self.after = after
         self.made, self.most = 0, len(calls) * (TRIES if until else 1)
         self.requests = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -138,6 +140,8 @@ class MockModel(ThreadingHTTPServer):
         self.requests.append(request)
         wants_text = not request.get("tools")  # a title or a summary
         if wants_text or self.made == self.most or (self.until and self.until in str(request)):
+            return None
+        if self.after not in str(request):
             return None
         tried, step = divmod(self.made, len(self.calls))
         if tried and not step:
