@@ -76,7 +76,9 @@ class PastStore(Store):
 
     def _columns(self, table: str) -> str:
         return ", ".join(
-            f"iif({name} <= {self.moment!r}, {name}, NULL) AS {name}" if name in NOT_YET else name
+            f"CASE WHEN {name} <= {self.moment!r} THEN {name} END AS {name}"
+            if name in NOT_YET
+            else name
             for _, name, *_ in self.tuples(f"PRAGMA main.table_info({table})")
         )
 

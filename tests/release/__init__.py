@@ -1,0 +1,1 @@
+"""What each release left on people's machines and promised to their scripts. See pin.py."""
