@@ -1,7 +1,7 @@
 """The memory model, as plain values. Times are seconds since the epoch."""
 
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import Enum, IntEnum, StrEnum, auto
 
 from .trust import OLD_BELOW
 
@@ -61,6 +61,7 @@ class EventKind(StrEnum):
 
 
 PERSON = "person"  # the speaker or actor that is not an agent
+PASTED = "pasted"  # the speaker of words that the person only passed on
 ANSWERED = " → "  # joins a question to its answer, in an event or a receipt
 SURE = 0.7  # claims below this confidence wait in the inbox
 
@@ -83,6 +84,13 @@ class Claim:
     confidence: float = 1.0
 
 
+class Doubt(Enum):
+    """Why words in a prompt may not be the person's word as they stand."""
+
+    UNSURE = auto()  # another's view, or limited or taken back by the words around them
+    PASTED = auto()
+
+
 @dataclass(frozen=True)
 class Statement:
     """A claim as it was said on one occasion."""
@@ -90,6 +98,7 @@ class Statement:
     claim: Claim
     quote: str
     announces_change: bool = False
+    doubt: Doubt | None = None  # with one, it waits in the inbox however often it is said
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,14 +6,15 @@ from messages import Mark, Message, read
 
 from memtui.core.distill import distill
 from memtui.core.distill.lessons import reported
+from memtui.core.distill.words import stems
 from memtui.core.model import SURE, Scope, Statement
 
 
 def finds(message: Message, statement: Statement, mark: Mark) -> bool:
-    """A fact counts as found when its quote holds at least half of the marked words."""
-    start = message.text.find(statement.quote)
-    shared = min(mark.end, start + len(statement.quote)) - max(mark.start, start)
-    return 2 * shared >= mark.end - mark.start
+    """A fact counts as found when it holds at least half of the marked words that carry meaning."""
+    marked = stems(message.text[mark.start : mark.end])
+    claim = statement.claim
+    return 2 * len(marked & stems(f"{claim.text} {claim.rationale}")) >= len(marked)
 
 
 def count(message: Message) -> Counter[str]:

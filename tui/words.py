@@ -7,7 +7,7 @@ from ..core import clock
 from ..core.capture.folders import parts
 from ..core.capture.pauses import Pause, open_pauses
 from ..core.capture.report import Report
-from ..core.model import PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
+from ..core.model import PASTED, PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
 from ..core.store.counts import Counts
 from ..core.store.database import Store
 from ..core.store.projects import get_project
@@ -63,8 +63,11 @@ def age(at: float) -> str:
     return f"{plural(days // size, unit)} ago"
 
 
+SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script", "memtui": "memtui"}
+
+
 def who(speaker: str, agent: str | None) -> str:
-    name = {PERSON: "you", "script": "a script", "memtui": "memtui"}.get(speaker)
+    name = SPEAKERS.get(speaker)
     if name is None:
         return agent_label(speaker)
     return f"{name}, to {agent_label(agent)}" if agent and speaker != "memtui" else name
@@ -82,6 +85,7 @@ def attribution(receipt: Receipt, two_lines: bool = False) -> str:
 def event_label(kind: EventKind, host: str) -> str:
     labels = {
         EventKind.PROMPT: "You",
+        EventKind.PASTE: "You pasted",
         EventKind.ANSWER: "You answered",
         EventKind.REPLY: agent_label(host),
         EventKind.SUMMARY: "Summary",

@@ -5,22 +5,25 @@ from collections.abc import Callable
 
 from ..model import EventKind
 from ..store.database import Store
+from ..store.rewinds import withdrawn
 from ..summary import summarise
 from ..text import one_line
+from ..transcripts.spans import gist
 
 PLEASANTRIES = re.compile(
     r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE
 )
-OPENERS = (EventKind.PROMPT, EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
+OPENERS = (EventKind.TASK, EventKind.NOTICE, EventKind.COMMAND, EventKind.REPLY)
 
 
 def describe_session(store: Store, session_id: int) -> None:
     """Brings a session's times and opening words into step with its events."""
-    events = "FROM events WHERE session_id = :id AND kind != 'title'"
+    events = "FROM events e WHERE session_id = :id AND kind != 'title'"
     values: dict[str, object] = {"id": session_id}
 
     def first(kind: EventKind) -> str | None:
-        query = f"SELECT text {events} AND kind = '{kind}' ORDER BY at, id LIMIT 1"
+        query = f"SELECT text {events} AND kind = '{kind}' AND NOT {withdrawn('e')}"
+        query += " ORDER BY at, id LIMIT 1"
         return next((str(row[0]) for row in store.db.execute(query, values)), None)
 
     latest = f"coalesce((SELECT at {events} ORDER BY at DESC LIMIT 1), ended_at)"
@@ -39,7 +42,9 @@ def describe_session(store: Store, session_id: int) -> None:
 
 def opening_of(first: Callable[[EventKind], str | None]) -> str | None:
     """A list shows only a title's first words, so those shouldn't be "Can you please"."""
-    if (text := next(filter(None, map(first, OPENERS)), None)) is None:
+    prompt = first(EventKind.PROMPT) or ""
+    text = gist(prompt) or gist(prompt, first(EventKind.PASTE) or "")
+    if not (text := text or next(filter(None, map(first, OPENERS)), "")):
         return None
     line = one_line(text, 200)
     rest = PLEASANTRIES.sub("", line, count=1)

@@ -7,14 +7,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ..distill import distill
+from ..distill import distill, distill_paste
 from ..distill.agreement import agreed, chosen
 from ..distill.exchange import Exchange
 from ..distill.lessons import reported, worked_around
-from ..model import ANSWERED, PERSON, Authority, Event, EventKind, Receipt, Statement, Status
+from ..model import (
+    ANSWERED,
+    PASTED,
+    PERSON,
+    Authority,
+    Doubt,
+    Event,
+    EventKind,
+    Receipt,
+    Statement,
+    Status,
+)
 from ..store.database import Store
 from ..store.facts import list_receipts
 from ..store.journal import MEMTUI, Action
+from ..store.rewinds import is_withdrawn, withdrawn
 from ..store.sessions import EVENTS, event_from
 from ..store.view import View
 from ..transcripts.fields import unquoted
@@ -23,7 +35,7 @@ SCRIPT = "script"  # the speaker of a prompt that a program sent
 LOOK_BACK = 12  # events
 
 _EARLIER = f"""WHERE session_id = :session AND at <= :at AND (at < :at OR id < :id)
-    AND kind != 'title' ORDER BY at DESC, id DESC LIMIT {LOOK_BACK}"""
+    AND kind != 'title' AND NOT {withdrawn("e")} ORDER BY at DESC, id DESC LIMIT {LOOK_BACK}"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,18 +62,21 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
         speaker: str, authority: Authority, statements: list[Statement], only_propose: bool = True
     ) -> Iterator[Teaching]:
         for statement in statements:
+            doubt = statement.doubt
             receipt = Receipt(
                 quote=statement.quote,
-                speaker=speaker,
-                authority=authority,
+                speaker=PASTED if doubt is Doubt.PASTED and speaker == PERSON else speaker,
+                authority=Authority.INFERRED if doubt else authority,
                 at=event.at,
                 agent=source.host,
                 event_id=event.id,
                 session_id=event.session_id,
             )
-            yield Teaching(statement, receipt, source.project_id, only_propose)
+            yield Teaching(statement, receipt, source.project_id, only_propose or bool(doubt))
 
-    exchange = Exchange(partial(_earlier, store, event))
+    if is_withdrawn(store, event.id):
+        return
+    exchange = exchange_before(store, event)
     if event.kind is EventKind.REPLY:
         if not source.subagent:
             yield from said_by(source.host, Authority.AGENT, reported(event.text))
@@ -73,8 +88,11 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
         found = chosen(event.text) if ANSWERED in event.text else distill(event.text, exchange)
         yield from said_by(source.host, Authority.INFERRED, found)
         return
-    prompt = unquoted(event.text) if source.scripted else event.text
-    found = distill(prompt, exchange) or agreed(prompt, exchange)
+    if event.kind is EventKind.PASTE:
+        found = distill_paste(event.text, exchange)
+    else:
+        prompt = unquoted(event.text) if source.scripted else event.text
+        found = distill(prompt, exchange) or agreed(prompt, exchange)
     if source.scripted and not source.trust_scripted:
         yield from said_by(SCRIPT, Authority.INFERRED, found)
     else:
@@ -86,18 +104,16 @@ def take_in(store: Store, teaching: Teaching) -> None:
     from ..resolve.resolver import learn
 
     receipt = teaching.receipt
-    if receipt.speaker in (PERSON, SCRIPT):
-        actor = receipt.speaker
-    elif is_old_news(store, teaching):
+    is_said = receipt.speaker in (PERSON, SCRIPT)
+    if (teaching.statement.doubt or not is_said) and is_old_news(store, teaching):
         return
-    else:
-        actor = MEMTUI
+    actor = receipt.speaker if is_said else MEMTUI
     action = Action(store, actor, agent=receipt.agent, said_at=receipt.at)
     learn(action, teaching.statement, receipt, teaching.project_id, teaching.only_propose)
 
 
 def is_old_news(store: Store, teaching: Teaching) -> bool:
-    """An agent that repeats what it was told, or what it has just said, adds no evidence."""
+    """A paste or an agent that repeats what is known, or what it has just said, is no evidence."""
     from ..resolve.compare import Relation, compare
     from ..resolve.neighbours import neighbours
 
@@ -110,13 +126,17 @@ def is_old_news(store: Store, teaching: Teaching) -> bool:
     )
 
 
+def exchange_before(store: Store, event: Event) -> Exchange:
+    return Exchange(partial(_earlier, store, event))
+
+
 def _earlier(store: Store, event: Event) -> list[Event]:
     return [event_from(row) for row in store.db.execute(f"{EVENTS} {_EARLIER}", _place(event))]
 
 
 def _follows_a_result(store: Store, reply: Event) -> bool:
     """Cheaper to ask than to read the turn, which for most replies holds no failure."""
-    query = f"SELECT 1 FROM (SELECT kind FROM events {_EARLIER}) WHERE kind IN ('error', 'test')"
+    query = f"SELECT 1 FROM (SELECT kind FROM events e {_EARLIER}) WHERE kind IN ('error', 'test')"
     return bool(store.db.execute(query, _place(reply)).fetchone())
 
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from ..config import Settings
 from ..model import EventKind
+from ..store import rewinds
 from ..text import one_line
 from ..transcripts.base import Origin, Part, Purpose, Rewound, Said, ToolCall, ToolResult
 from ..transcripts.fields import digest
-from .clean import LONGEST_TEXT, clean
+from .clean import LONGEST_TEXT, clean, clean_prompt
 from .commands import explores, runs_memtui, runs_tests, shows_errors, shows_test_results
 from .minimize import minimize
 
@@ -30,7 +31,7 @@ RESULT_KINDS = {
 MAY_RUN_TESTS = (Purpose.TEST, Purpose.SHELL, Purpose.OTHER)
 OPEN_CALLS = 200
 SESSIONS_AT_ONCE = 50
-REWOUND = Said(EventKind.NOTICE, "Rewound to an earlier turn")
+REWOUND = Said(EventKind.NOTICE, rewinds.NOTICE)
 
 
 class Selector:
@@ -53,8 +54,20 @@ class Selector:
                 said = part
         if said is None:
             return []
+        if said.kind is EventKind.PROMPT:
+            return self._prompt(said.text)
         texts = said.text.split("\n") if said.kind is EventKind.EDIT else [said.text]
         return [kept for text in texts if (kept := self._kept(Said(said.kind, text)))]
+
+    def _prompt(self, text: str) -> list[Said]:
+        """What was typed is the prompt. Each paste follows it as an event of its own."""
+        prompt = clean_prompt(text)
+        found = [
+            Said(EventKind.NOTICE, prompt.call),
+            Said(EventKind.PROMPT, prompt.typed),
+            *(Said(EventKind.PASTE, paste) for paste in prompt.pastes),
+        ]
+        return [s for s in found if s.text.strip() and not self._is_echo(s.kind, s.text)]
 
     def _kept(self, said: Said) -> Said | None:
         settings = self._settings

@@ -4,22 +4,30 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
+from ..capture.learning import exchange_before
 from ..distill import describe, distill, says, wording
-from ..distill.passing import is_passing
-from ..distill.prose import Clause, clauses, masked
+from ..distill.passages import clauses
+from ..distill.passing import doubts, is_passing
+from ..distill.prose import Clause, masked
+from ..distill.quoting import quote_of, words_of
 from ..distill.vocabulary import mentions
 from ..distill.words import pattern, stems
-from ..model import PERSON, Authority, Fact, Receipt, Scope
+from ..model import PERSON, Authority, Event, EventKind, Fact, Receipt, Scope
 from ..resolve.compare import restates
 from ..search.terms import any_of, words
 from ..store.database import Store
-from ..store.facts import get_fact
+from ..store.facts import facts_by_id
+from ..store.rewinds import withdrawn
 from ..store.view import View
+from ..transcripts.spans import PASTE_MARK
 from .steering import is_imperative
 
 LONGEST_QUOTE = 4000
 MOST_PROMPTS = 20
 MOST_CLAUSES = 3  # that one fact may draw on
+NOT_STATED = frozenset(
+    {"question", "in a question", "checking", "supposed", "tentative", "example"}
+)
 
 _REPORTED = pattern(r"^(?:the )?(?:user|person|developer) (?=prefers|wants|likes|decided|chose)")
 _UNIVERSAL = pattern(r"\b(?:always|never|ever|every|whenever|each time|any ?time)\b")
@@ -31,7 +39,7 @@ class Heard:
     receipt: Receipt
     scope: Scope  # as widely as the person said it
     used_for: Fact | None  # the fact that these very words are already the receipt of
-    prose: tuple[str, ...]  # all of the person's own clauses in that prompt
+    prose: tuple[str, ...]  # all that the person plainly stated in that prompt
 
     def holds(self, text: str) -> bool:
         """Whether the text names nothing that the person didn't."""
@@ -53,10 +61,11 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
         return None
     claim = describe(_REPORTED.sub("", text)).claim
     rows = store.db.execute(
-        f"""SELECT e.id, e.session_id, e.at, e.text, s.host, s.scripted, s.folder, p.path
+        f"""SELECT e.*, s.host, s.scripted, s.folder, p.path
         FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
         JOIN sessions s ON s.id = e.session_id JOIN projects p ON p.id = s.project_id
         WHERE event_index MATCH ? AND kind = 'prompt' AND {View(project_id).sessions("s")}
+            AND s.imported_from IS NULL AND NOT {withdrawn("e")}
         ORDER BY e.at DESC LIMIT ?""",
         (any_of([phrase], fts5=True), MOST_PROMPTS),
     )
@@ -66,27 +75,33 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
             and not store.config.for_folder(row["folder"], row["path"]).trust_scripted
         ):
             continue
-        for run in _runs(says(row["text"], quote)):
+        prompt = Event(row["id"], row["session_id"], EventKind.PROMPT, row["text"], row["at"], None)
+        is_asked = exchange_before(store, prompt).asks_to_remember()
+        prose = tuple(c.text for c in clauses(prompt.text) if not c.doubt and _is_stated(c))
+        runs = [run for run in _runs(says(prompt.text, quote)) if _meant(run, text, is_asked)]
+        if is_asked and PASTE_MARK not in prompt.text:  # as good as `memtui remember`
+            runs.append([Clause(prompt.text, "", "", prompt.text)])
+        for run in runs:
             said = describe(_joined(run))
             wordings = (said.claim, describe(wording.tidy(said.quote)).claim)
-            if not any(restates(claim, theirs) for theirs in wordings) or not _meant(run, text):
+            if not any(restates(claim, theirs) for theirs in wordings):
                 continue
             receipt = Receipt(
-                quote=said.quote,
+                quote=quote_of(run),
                 speaker=PERSON,
                 authority=Authority.PERSON,
                 agent=row["host"],
-                at=row["at"],
-                event_id=row["id"],
-                session_id=row["session_id"],
+                at=prompt.at,
+                event_id=prompt.id,
+                session_id=prompt.session_id,
                 announces_change=said.announces_change,
             )
             scopes = (said.claim.scope, describe(run[0].before + said.quote).claim.scope)
             heard = Heard(
                 receipt,
                 Scope.GLOBAL if Scope.GLOBAL in scopes else Scope.PROJECT,
-                _used_for(store, row["id"], run),
-                tuple(clause.text for clause in clauses(row["text"])),
+                _used_for(store, prompt, run),
+                (*prose, *(clause.text for clause in run)),
             )
             # Two claims can be the same though one adds a reason or an option turned down.
             if heard.has_reason(claim.rationale) and all(map(heard.holds, claim.alternatives)):
@@ -105,9 +120,17 @@ def _joined(run: Sequence[Clause]) -> str:
     return "; ".join(clause.text for clause in run)
 
 
-def _meant(run: Sequence[Clause], text: str) -> bool:
+def _is_stated(clause: Clause) -> bool:
+    """False for a question, a guess or an example."""
+    core = masked(wording.tidy(clause.text))
+    return NOT_STATED.isdisjoint(doubts(clause, core))
+
+
+def _meant(run: Sequence[Clause], text: str, is_asked: bool) -> bool:
     """Whether the clauses were meant to last: no question, guess, example or task for the day."""
     for clause in run:
+        if clause.doubt:
+            return False
         parts = wording.take_apart(wording.tidy(clause.text))
         core = masked(parts.core)
         if " " not in core:  # too short to be a statement, unless its script has no spaces
@@ -118,20 +141,35 @@ def _meant(run: Sequence[Clause], text: str) -> bool:
             return False
         sentence = clause.before + clause.text + clause.after
         signs = (_TO_KEEP, wording.FROM_NOW_ON, wording.GLOBAL)
-        if _UNIVERSAL.search(clause.text) or any(sign.search(sentence) for sign in signs):
+        if (
+            is_asked
+            or _UNIVERSAL.search(clause.text)
+            or any(sign.search(sentence) for sign in signs)
+        ):
             continue
         if _UNIVERSAL.search(text) or (is_imperative(parts.core) and not distill(sentence)):
             return False
     return True
 
 
-def _used_for(store: Store, event_id: int, run: Sequence[Clause]) -> Fact | None:
-    query = """SELECT fact_id, quote FROM receipts
-        WHERE session_id = (SELECT session_id FROM events WHERE id = :id) AND event_id = :id"""
-    for fact_id, quote in store.db.execute(query, {"id": event_id}).fetchall():
-        if any(clause.text in quote for clause in run):
-            return get_fact(store, fact_id)
-    return None
+def _used_for(store: Store, prompt: Event, run: Sequence[Clause]) -> Fact | None:
+    found = facts_drawn_from(store, prompt, [clause.text for clause in run])
+    return found[0] if found else None
+
+
+def facts_drawn_from(store: Store, event: Event, parts: Sequence[str]) -> list[Fact]:
+    """The facts that already rest on these parts of an event. One sentence may hold several."""
+    rows = store.db.execute(
+        """SELECT fact_id, text, quote FROM receipts JOIN facts f ON f.id = fact_id
+        WHERE session_id = ? AND event_id = ?""",
+        (event.session_id, event.id),
+    )
+    ids = [
+        fact_id
+        for fact_id, text, quote in rows
+        if any(own in part or part in own for own in words_of(text, quote) for part in parts)
+    ]
+    return facts_by_id(store, ids)
 
 
 def _terms(text: str) -> frozenset[str]:

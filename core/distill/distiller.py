@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..model import SURE, Kind, Scope, Statement
+from ..model import SURE, Doubt, Kind, Scope, Statement
+from ..transcripts.spans import PASTE_MARK
 from . import wording
 from .candidates import Candidate, scored, whole
 from .claims import claim_of
 from .exchange import NOTHING_BEFORE, Exchange
-from .prose import masked, sentences
+from .leads import is_own_lead
+from .passages import Passage, limit_in, passages
+from .prose import Clause, masked
 from .scope import names_everywhere
 from .scorer import PLAUSIBLE_FROM, confidence
 from .standalone import forbids_the_last_deed, plainly, standing_alone
@@ -29,6 +32,8 @@ _REFERS_BACK = pattern(r"(?:and )?(?:that|this|goes)")
 @dataclass(frozen=True)
 class _Scored:
     candidate: Candidate
+    clause: Clause  # as it stands in its setting
+    lead: str
     odds: float
     previous: Candidate | None
     following: str  # the next clause, in this sentence or the next
@@ -36,17 +41,26 @@ class _Scored:
 
 def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]:
     """The lasting facts in one prompt that the person typed."""
-    own = [whole(*sentence) for sentence in _ends(list(sentences(prompt)))]
-    setting = Setting.of(prompt, own)
+    own = [(passage, whole(passage.text, passage.shadow)) for passage in _ends(passages(prompt))]
+    setting = Setting.of(prompt, [sentence for _, sentence in own])
     found: dict[str, Statement] = {}
-    for candidate in _in_order(own):
-        if statement := _statement(candidate, setting, exchange):
+    for candidate in _in_order(own, exchange):
+        if statement := _statement(candidate, replace(setting, lead=candidate.lead), exchange):
             found.setdefault(statement.claim.text.casefold(), statement)
     best = sorted(found.values(), key=lambda statement: -statement.claim.confidence)[:MOST_FACTS]
     return [statement for statement in found.values() if statement in best]
 
 
-def _ends(own: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def distill_paste(paste: str, exchange: Exchange) -> list[Statement]:
+    """Proposals from a marked paste, if it was sent as the person's rules, or alone."""
+    typed = exchange.last_prompt().replace(PASTE_MARK, "").strip()
+    if not is_own_lead(typed):
+        return []
+    least = 0 if typed else confidence(UNSURE)
+    return [_doubted(s, Doubt.PASTED) for s in distill(paste) if s.claim.confidence >= least]
+
+
+def _ends(own: list[Passage]) -> list[Passage]:
     """The middle of a very long prompt is a paste, and reading it would hold up capture."""
     return (
         own
@@ -55,37 +69,65 @@ def _ends(own: list[tuple[str, str]]) -> list[tuple[str, str]]:
     )
 
 
-def _in_order(own: Sequence[Candidate]) -> Iterator[_Scored]:
+def _in_order(own: Sequence[tuple[Passage, Candidate]], exchange: Exchange) -> Iterator[_Scored]:
     """The clauses that might be facts, each with its neighbours."""
-    found = [pair for sentence in own for pair in scored(sentence)]
-    for n, (candidate, odds) in enumerate(found):
+    asked = "remember: " if own and exchange.asks_to_remember() else ""
+    found = []
+    for passage, sentence in own:
+        parts = {len(part.clause.before): (part, odds) for part, odds in scored(sentence)}
+        lead = asked + "".join(f"{lead} " for lead in passage.leads if is_own_lead(lead))
+        for clause in passage.placed(part.clause for part, _ in parts.values()):
+            found.append((*parts[len(clause.before)], clause, lead))
+    for n, (candidate, odds, clause, lead) in enumerate(found):
         if odds < PLAUSIBLE_FROM and forbids_the_last_deed(candidate):
             odds = PLAUSIBLE_FROM + 1
-        if odds >= WORTH_WEIGHING:
-            following = found[n + 1][0].clause.text if n + 1 < len(found) else ""
-            yield _Scored(candidate, odds, found[n - 1][0] if n else None, following)
+        if odds >= WORTH_WEIGHING or asked:
+            following = found[n + 1][2].text if n + 1 < len(found) else ""
+            yield _Scored(candidate, clause, lead, odds, found[n - 1][0] if n else None, following)
 
 
 def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statement | None:
-    clause = found.candidate.clause
+    clause = found.clause
     tidied = plainly(wording.tidy(clause.text))
     if not (text := standing_alone(tidied, found.previous, exchange)):
         return None
     rival = exchange.rival_of(tidied)
-    odds = weighed(found.candidate, text, found.odds, setting, corrects=bool(rival))
+    odds = weighed(found.candidate, clause, text, found.odds, setting, corrects=bool(rival))
     shown = wording.without_reason(text)[0] if len(text) > SHORT else text
     if odds < PLAUSIBLE_FROM or len(shown) > LONGEST_FACT:
         return None
-    claim = claim_of(wording.capitalised(shown), text, clause.before + clause.text + clause.after)
+    said = found.lead + clause.before + clause.text + clause.after
+    claim = claim_of(wording.capitalised(_in_its_setting(shown, clause)), text, said)
     claim = replace(
         claim,
         confidence=confidence(odds if text == tidied else min(odds, UNSURE)),
+        negated=claim.negated or wording.take_apart(clause.label).negated,
         rationale=claim.rationale or _reason(text, claim.kind, found.following),
         alternatives=claim.alternatives or tuple(filter(None, [rival])),
         scope=Scope.GLOBAL if _widens(found.following) else claim.scope,
     )
     announces = claim.confidence >= SURE and wording.announces_change(clause.text)
-    return Statement(claim, clause.text, announces)
+    statement = Statement(claim, clause.quote, announces)
+    # A long reason is left out of the words, and may have ended in a limit.
+    is_cut_short = limit_in(text[len(shown) :])
+    doubt = clause.doubt or (Doubt.UNSURE if is_cut_short else None)
+    return _doubted(statement, doubt) if doubt else statement
+
+
+def _in_its_setting(text: str, clause: Clause) -> str:
+    """With its label and its limit, so that accepting it puts no more into force than was said."""
+    if clause.label:
+        text = f"{clause.label}: {text}"
+    whole_text = f"{text}. {clause.limit.rstrip('.!')}" if clause.limit else text
+    return whole_text if len(whole_text) <= LONGEST_FACT else text
+
+
+def _doubted(statement: Statement, doubt: Doubt) -> Statement:
+    """It waits in this project's inbox, and replaces nothing."""
+    claim = statement.claim
+    unsure = min(claim.confidence, confidence(UNSURE))
+    claim = replace(claim, confidence=unsure, scope=Scope.PROJECT)
+    return Statement(claim, statement.quote, doubt=doubt)
 
 
 def _reason(text: str, kind: Kind, following: str) -> str:

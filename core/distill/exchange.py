@@ -9,18 +9,31 @@ from ..model import Event, EventKind
 from .vocabulary import mentions
 
 LONGEST_COMMAND = 80
+REMEMBER = re.compile(r"[/$](?:memtui:)?memtui[-:]remember")
 
 
 class Exchange:
-    """`earlier` gives the session's latest events, newest first. Few prompts need it called."""
+    """`earlier` gives the session's latest events, newest first."""
 
     def __init__(self, earlier: Callable[[], Sequence[Event]]) -> None:
         self._earlier = earlier
 
     @cached_property
+    def _events(self) -> Sequence[Event]:
+        return self._earlier()
+
+    @cached_property
     def turn(self) -> list[Event]:
         """Since the last prompt, newest first."""
-        return list(takewhile(lambda event: event.kind is not EventKind.PROMPT, self._earlier()))
+        return list(takewhile(lambda event: event.kind is not EventKind.PROMPT, self._events))
+
+    def last_prompt(self) -> str:
+        return next((event.text for event in self._events if event.kind is EventKind.PROMPT), "")
+
+    def asks_to_remember(self) -> bool:
+        """Whether the prompt is the argument of our own skill, called by its name."""
+        last = self.turn[0] if self.turn else None
+        return bool(last and last.kind is EventKind.NOTICE and REMEMBER.fullmatch(last.text))
 
     def _texts(self, *kinds: EventKind) -> list[str]:
         return [event.text for event in self.turn if event.kind in kinds]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..model import Doubt
 from .words import pattern
 
 LONGEST_LINE = 3000
@@ -20,7 +21,11 @@ _QUOTED = re.compile(
     r"""`[^`\n]+`|"[^"]{1,3000}"|“[^“”]+”|(?<!\w)['‘](?:[^'‘’\n]|\b['’]\b){1,300}['’](?!\w)"""
 )
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,300})?>")
-_FENCE = re.compile(r'```|~~~|"""')
+FENCE = re.compile(r'```|~~~|"""')
+_MARKED = re.compile(
+    r"""(```|~~~|"{3}).*?(?:\1|\Z)|^[ \t]{0,3}>[^\n]*$(?!\n[ \t]{0,3}[^>\s])""",
+    re.DOTALL | re.MULTILINE,
+)
 _NOT_PROSE = re.compile(
     r"""(?:\ {4}|\t)(?!\s*[-*]\ ) | \s*(?:
         [>$#|{}\[\]@+│⎿●⏺] | // | /\* | --\ | \d+[:→|] | \d{4}[-/]\d\d | at\ \S+\ \( | File\ "
@@ -47,7 +52,7 @@ _PRESENTS = pattern(r"""
 _DOCUMENT = re.compile(
     r"#{1,4} [A-Z][\w-]*(?: \S+){0,5}\s*$|Subject: \S|(?:Hi|Hello|Hey|Dear) (?:team|all|everyone),"
 )
-_BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)])\s+)?")
+BULLET = re.compile(r"\s*(?:(?:[-*•–]|\d{1,2}[.)])\s+)?")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)([.!?]{1,9})\s+|[。！？]")
 _OPENER = rf"""(?:we|i|im|you|it|its|that|thats|this|they|there|please|pls|always|never|don't|dont
     |can|could|would|why|what|which|how|let's|lets|just|remember|nobody|no need
@@ -69,6 +74,11 @@ class Clause:
     text: str  # an exact part of the prompt
     before: str  # the rest of its sentence, with quotations masked
     after: str
+    # From its setting:
+    quote: str = ""  # its whole sentence, with the lines that lead into it
+    label: str = ""  # of those, the words that bear on its meaning
+    limit: str = ""  # the next sentence, if it limits this one or takes it back
+    doubt: Doubt | None = None
 
 
 def masked(text: str) -> str:
@@ -77,10 +87,19 @@ def masked(text: str) -> str:
     return hidden.replace("’", "'")
 
 
-def clauses(prompt: str) -> Iterator[Clause]:
-    """The clauses of the person's own prose."""
-    for sentence, shadow in sentences(prompt):
-        yield from _cut(sentence, shadow)
+def is_prose(line: str) -> bool:
+    """False for a line of code, of a log or of a document's frame."""
+    return not (_NOT_PROSE.match(line) or line.rstrip().endswith(("{", ");", "*/")))
+
+
+def without_marked_blocks(prompt: str) -> str:
+    """Less what the person fenced, tagged or set off with `>`."""
+    return _MARKED.sub("", _without_tagged_blocks(prompt))
+
+
+def split_sentences(shadow: str) -> list[str]:
+    """Of one masked line. There is always at least one."""
+    return [text for text, _ in _sentences(shadow, shadow, len(shadow))] or [""]
 
 
 def sentences(prompt: str) -> Iterator[tuple[str, str]]:
@@ -93,7 +112,7 @@ def sentences(prompt: str) -> Iterator[tuple[str, str]]:
 def split(line: str, shadow: str, longest: int) -> Iterator[Clause]:
     """The clauses of one line, given its masked twin. Sentences over `longest` are left out."""
     for sentence in _sentences(line, shadow, longest):
-        yield from _cut(*sentence)
+        yield from cut(*sentence)
 
 
 def _sentences(line: str, shadow: str, longest: int) -> Iterator[tuple[str, str]]:
@@ -124,7 +143,7 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
     run: list[str] = []
     fence, handed_over, in_a_log = "", False, False
     for line in prompt.split("\n"):
-        marks = _FENCE.findall(line)
+        marks = FENCE.findall(line)
         # An indented line goes on with the log line above it.
         in_a_log = bool(_NOT_PROSE.match(line)) or (in_a_log and line.startswith(" "))
         if not fence and _DOCUMENT.match(line):  # a pasted document runs to the end
@@ -140,7 +159,7 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
             if not in_a_log:
                 break
             handed_over = False
-        elif not in_a_log and not line.rstrip().endswith(("{", ");", "*/")):
+        elif not in_a_log and is_prose(line):
             shadow = masked(line)
             handing = _HANDS_OVER.search(shadow) if ":" in shadow else None
             if not (intro := handing or _PRESENTS.search(shadow)):
@@ -159,7 +178,7 @@ def _lines(paragraph: str) -> Iterator[tuple[str, str]]:
     """Each line without its bullet, and its masked twin. Hard-wrapped lines count as one."""
     shadow = re.sub(r"(?<=[^\n]{60}[\w,])\n(?=[a-z])", " ", masked(paragraph))
     for line in re.finditer(r"[^\n]+", shadow):
-        bullet = _BULLET.match(line[0])
+        bullet = BULLET.match(line[0])
         start = line.start() + (bullet.end() if bullet else 0)
         yield paragraph[start : line.end()], shadow[start : line.end()]
 
@@ -169,7 +188,7 @@ def breaks(shadow: str) -> list[tuple[int, int]]:
     return [match.span() for match in _BREAK.finditer(shadow)]
 
 
-def _cut(sentence: str, shadow: str) -> Iterator[Clause]:
+def cut(sentence: str, shadow: str) -> Iterator[Clause]:
     start, introduced = 0, False
     for end, following in [*breaks(shadow), (len(shadow), 0)]:
         # "Before you commit, run the tests" is one thought.

@@ -1,9 +1,13 @@
 """Finds a quote among the person's own words."""
 
 import re
+from collections.abc import Sequence
 
+from ..model import ANSWERED
 from ..search.terms import words
-from .prose import Clause, clauses
+from .passages import clauses
+from .prose import Clause, masked, split
+from .words import stems
 
 
 def spaced(text: str) -> str:
@@ -13,7 +17,8 @@ def spaced(text: str) -> str:
 def says(prompt: str, quote: str) -> list[Clause]:
     """The person's own clauses that a quote reaches into, whole, so that no "don't" is cut off.
 
-    Empty if the prompt doesn't hold the quote, or holds it only in a paste.
+    Empty if the prompt doesn't hold the quote, or holds it only in a marked paste. A clause with a
+    `doubt` is not the person's word.
     """
     spoken, wanted = spaced(prompt), spaced(quote)
     spans = [found.span() for found in re.finditer(re.escape(wanted), spoken)]
@@ -25,3 +30,17 @@ def says(prompt: str, quote: str) -> list[Clause]:
             if any(begin < start and at < end - 1 for begin, end in spans):
                 reached.append(clause)
     return reached
+
+
+def quote_of(run: Sequence[Clause]) -> str:
+    """What a receipt shows for these clauses: their whole sentences, with their lead lines."""
+    return "\n".join(dict.fromkeys(line for clause in run for line in clause.quote.split("\n")))
+
+
+def words_of(fact: str, quote: str) -> list[str]:
+    """The parts of a receipt's quote that a fact was drawn from. The rest may say other things."""
+    said = quote.partition(ANSWERED)[0]  # of a question and its "yes", the question
+    parts = [c.text for line in said.split("\n") for c in split(line, masked(line), len(line))]
+    own = stems(fact)
+    drawn = [part for part in parts if (its := stems(part)) and 2 * len(its & own) >= len(its)]
+    return drawn or [part for part in parts if stems(part) & own] or [said]

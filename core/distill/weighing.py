@@ -1,14 +1,14 @@
 """Adds what a clause's wording and setting say to the scorer's odds. All sums are in log odds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model import SURE
 from . import wording
 from .candidates import Candidate
 from .cues import judge
 from .passing import doubts
-from .prose import masked
+from .prose import Clause, masked
 from .scorer import SURE_FROM
 from .words import pattern, wordset
 
@@ -39,6 +39,7 @@ class Setting:
 
     doublings: float  # of its length, beyond a short one's
     is_a_document: bool
+    lead: str = ""  # own words that stand before a sentence, such as "Remember:"
 
     @classmethod
     def of(cls, prompt: str, own: list[Candidate]) -> "Setting":
@@ -47,16 +48,18 @@ class Setting:
         return cls(doublings, len(own) > MOST_SENTENCES or bool(_CASTS_A_ROLE.match(prompt)))
 
 
-def weighed(found: Candidate, text: str, odds: float, setting: Setting, corrects: bool) -> float:
+def weighed(
+    found: Candidate, clause: Clause, text: str, odds: float, setting: Setting, corrects: bool
+) -> float:
     """`text` is the clause as it would stand alone."""
     parts = wording.take_apart(text)
-    doubted = set(doubts(found.clause, masked(parts.core)))
+    doubted = set(doubts(clause, masked(parts.core)))
     if doubted & FATAL:
         return -math.inf
     own = [token.part for token in found.tokens[found.start : found.end]]
     is_marked = corrects or not _MARKS.isdisjoint(own)
     odds += CORRECTING * corrects + MARKED * is_marked
-    worded = judge(found.clause, parts)
+    worded = judge(replace(clause, before=setting.lead + clause.before), parts)
     if setting.is_a_document and not (worded or is_marked):
         return -math.inf
     is_plain = worded and worded[1] >= SURE

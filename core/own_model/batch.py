@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from ..capture.clean import safe_text
-from ..capture.select import REWOUND
 from ..distill import describe, says
 from ..model import LIVE, Event, EventKind, Fact, Session, Status
 from ..resolve.neighbours import neighbours
 from ..store.database import Store
 from ..store.facts import select_facts
+from ..store.rewinds import is_withdrawn, withdrawn
 from ..store.sessions import EVENTS, event_from, get_session
 from ..store.summaries import get_summary
 from ..store.view import View
@@ -20,12 +20,19 @@ from .queue import Waiting
 LONGEST = {
     EventKind.PROMPT: 3000,
     EventKind.REPLY: 1200,
+    EventKind.PASTE: 600,
     EventKind.ANSWER: 400,
     EventKind.ERROR: 300,
     EventKind.COMMAND: 200,
     EventKind.EDIT: 120,
 }
-KEPT_IN_A_TURN = {EventKind.REPLY: 2, EventKind.ANSWER: 4, EventKind.ERROR: 3, EventKind.EDIT: 5}
+KEPT_IN_A_TURN = {
+    EventKind.REPLY: 2,
+    EventKind.ANSWER: 4,
+    EventKind.ERROR: 3,
+    EventKind.EDIT: 5,
+    EventKind.PASTE: 2,
+}
 LINE_OVERHEAD = 40
 FEWEST_WORDS = 4
 MOST_KNOWN, CLAUSES_LOOKED_UP = 40, 80
@@ -51,9 +58,10 @@ class Batch:
         )
 
     def still_stands(self, store: Store) -> bool:
-        """False once any of it was forgotten, archived or handed to another session."""
+        """False once any of it was forgotten, archived, rewound or handed to another session."""
         ids = json.dumps([event.id for event in self.events])
-        query = f"{EVENTS} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        query = f"{EVENTS} WHERE id IN (SELECT value FROM json_each(?))"
+        query += f" AND NOT {withdrawn('e')} ORDER BY id"
         events = [*map(event_from, store.db.execute(query, (ids,)))]
         query = "SELECT count(*) FROM facts WHERE id IN (SELECT value FROM json_each(?))"
         (facts,) = store.db.execute(query, (json.dumps([*self.known]),)).fetchone()
@@ -68,21 +76,19 @@ def next_batch(store: Store, waiting: Waiting, tokens: int) -> Batch:
     session = get_session(store, waiting.session_id)
     own = f"{EVENTS} WHERE session_id = {session.id:d} AND kind != 'title'"
     # A "yes" means nothing without what it answers.
-    query = f"{own} AND id <= ? AND kind = 'reply' ORDER BY at DESC LIMIT 1"
+    query = f"{own} AND id <= ? AND kind = 'reply' AND NOT {withdrawn('e')}"
+    query += " ORDER BY at DESC LIMIT 1"
     events = [*map(event_from, store.db.execute(query, (waiting.read_to,)))]
     read_to, left = waiting.read_to, room * (1 - KNOWN_SHARE)
     unread = store.db.execute(f"{own} AND id > ? ORDER BY id", (read_to,))
     for turn in _turns(map(event_from, unread)):
-        kept = _essentials(turn)
+        kept = [event for event in _essentials(turn) if not is_withdrawn(store, event.id)]
         left -= sum(min(len(e.text), LONGEST[e.kind]) + LINE_OVERHEAD for e in kept)
         if left < 0 and read_to > waiting.read_to:
             break
         events, read_to = events + kept, turn[-1].id
     unread.close()  # an open cursor would hold back checkpoints for as long as the call takes
-    # The log doesn't say how far back a rewind went, so nothing before one can be quoted.
-    query = "SELECT max(id) FROM events WHERE session_id = ? AND kind = 'notice' AND text = ?"
-    rewound = store.db.execute(query, (session.id, REWOUND.text)).fetchone()[0] or 0
-    quotable = [event for event in events if event.id > max(rewound, waiting.read_to)]
+    quotable = [event for event in events if event.id > waiting.read_to]
     summary = get_summary(store, session.id)
     return Batch(
         session=session,

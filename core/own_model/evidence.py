@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..distill import describe, says
-from ..distill.quoting import spaced
-from ..model import PERSON, Authority, Event, EventKind, Kind, Receipt, Scope
+from ..distill.passages import limit_in
+from ..distill.quoting import quote_of, spaced
+from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
 from ..search.terms import STOP_WORDS, words
 from .answer import Finding
 from .batch import Batch
@@ -35,6 +36,8 @@ class Evidence:
     clauses: Sequence[str] = ()  # the person's, that the quote reaches into
     own_words: str = ""  # all of the person's prose in that prompt
     scope: Scope = Scope.PROJECT
+    sentences: str = ""  # that hold the quote, for the receipt
+    doubt: Doubt | None = None
 
     def covers(self, text: str, also: str = "") -> bool:
         """Whether the text names nothing that the person didn't."""
@@ -43,18 +46,21 @@ class Evidence:
 
     def bears_out(self, text: str, also: str = "") -> bool:
         """Whether the person said this, and the same way round."""
-        if not self.clauses or self.quote.endswith(("?", "？")) or not self.covers(text, also):
+        if self.doubt or not self.clauses:
+            return False
+        if self.quote.endswith(("?", "？")) or not self.covers(text, also):
             return False
         nearest = max(self.clauses, key=lambda clause: len(terms(clause) & terms(text)))
         agrees = describe(nearest).claim.negated == describe(text).claim.negated
-        return agrees and bool(terms(nearest) & terms(text))
+        keeps_limit = terms(limit_in(nearest)) <= terms(text)
+        return agrees and keeps_limit and bool(terms(nearest) & terms(text))
 
     def receipt(self, host: str, borne_out: bool) -> Receipt:
         is_agents = self.event.kind is EventKind.REPLY
         doubted = Authority.AGENT if is_agents else Authority.INFERRED
         return Receipt(
-            quote=self.quote,
-            speaker=host if is_agents else PERSON,
+            quote=self.sentences or self.quote,
+            speaker=host if is_agents else PASTED if self.doubt is Doubt.PASTED else PERSON,
             authority=Authority.PERSON if borne_out else doubted,
             at=self.event.at,
             agent=host,
@@ -99,10 +105,10 @@ def _in_prompt(quote: str, prompt: Event) -> Evidence | None:
     start = text.find(clauses[0])
     whole = text[start : text.find(clauses[-1], start) + len(clauses[-1])]
     exact = whole if 0 < len(whole) <= LONGEST_QUOTE else clauses[0]
-    own_words = " ".join(clause.text for clause in says(text, text))
-    return Evidence(
-        prompt, exact, clauses, own_words, describe(reached[0].before + exact).claim.scope
-    )
+    own_words = " ".join(clause.text for clause in says(text, text) if not clause.doubt)
+    doubt = next((clause.doubt for clause in reached if clause.doubt), None)
+    scope = Scope.PROJECT if doubt else describe(reached[0].before + exact).claim.scope
+    return Evidence(prompt, exact, clauses, own_words, scope, quote_of(reached), doubt)
 
 
 def _is_only_mentioned(quote: str, prompt: str) -> bool:

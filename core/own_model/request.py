@@ -42,6 +42,7 @@ DATA
 """
 SPEAKERS = {
     EventKind.PROMPT: "person",
+    EventKind.PASTE: "pasted text",
     EventKind.ANSWER: "person's choice",
     EventKind.REPLY: "agent",
     EventKind.EDIT: "edited file",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from ..model import Event, EventKind
+from ..transcripts.spans import gist
 from .sentences import Form, capitalised, ended, pieces, shortened, word_count
 
 LONGEST = 200
@@ -45,11 +46,13 @@ def goal_of(opening: Sequence[Event]) -> str:
     asked = [e for e in opening if e.kind in (EventKind.PROMPT, EventKind.TASK)][:PROMPTS_TRIED]
     first = ""
     for event in asked:
-        if not (goal := _request(event.text)):
+        following = opening[opening.index(event) + 1 :]
+        pastes = (e.text for e in following[:1] if e.kind is EventKind.PASTE)
+        if not (goal := _request(gist(event.text, next(pastes, "")))):
             continue
         first = first or goal
         if _is_vague(goal):
-            goal = _as_understood(opening[opening.index(event) + 1 :]) or goal
+            goal = _as_understood(following) or goal
         if word_count(goal) >= 3 and not _NO_TASK.match(goal):
             return shortened(goal, LONGEST)
     return shortened(first, LONGEST)

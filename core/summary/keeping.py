@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ..model import Event, EventKind
 from ..store.database import Store
+from ..store.rewinds import withdrawn
 from ..store.sessions import EVENTS, event_from
 from .goal import goal_of
 from .outcome import outcome_of
@@ -29,7 +30,8 @@ def summarise(store: Store, session_id: int) -> None:
         (session_id,),
     ).fetchone()
     main, archived = session["id"], session["archived"]
-    own = f"{EVENTS} WHERE session_id = {main:d} AND kind != 'title' ORDER BY"
+    own = f"{EVENTS} WHERE session_id = {main:d} AND kind != 'title'"
+    own += f" AND NOT {withdrawn('e')} ORDER BY"
     opening = [*map(event_from, store.db.execute(f"{own} at, id LIMIT {OPENING_EVENTS}"))]
     latest = store.db.execute(f"{own} at DESC, id DESC LIMIT {CLOSING_EVENTS}")
     closing = [*map(event_from, latest)][::-1]

@@ -5,6 +5,7 @@ import re
 from ..model import ANSWERED, EventKind
 from .base import INTERRUPTED, Part, Purpose, Said, ToolCall, ToolResult
 from .fields import Json, inside, object_at, objects_at, text_at
+from .spans import is_program_text
 from .tools import Toolbox
 
 TOOLS = Toolbox(
@@ -57,14 +58,18 @@ def user_parts(record: Json, in_subagent: bool) -> list[Part]:
 
 
 def prompt_parts(content: object, in_subagent: bool) -> list[Part]:
-    text = _text(content)
+    text, kind = _text(content), EventKind.TASK if in_subagent else EventKind.PROMPT
     start = text.lstrip()
     if start.startswith(NOT_TYPED):
         return []
     if start.startswith("<command-"):
         name, arguments = inside("command-name", text), inside("command-args", text)
-        used = f"/{name.lstrip('/')} {arguments}".strip()
-        return [] if not name or HOUSEKEEPING.fullmatch(name) else [Said(EventKind.NOTICE, used)]
+        if not name or HOUSEKEEPING.fullmatch(name):
+            return []
+        call = f"/{name.lstrip('/')}"
+        if len(arguments.split()) < 2 and arguments.isascii():  # an id or a path says nothing alone
+            return [Said(EventKind.NOTICE, f"{call} {arguments}".strip())]
+        return [Said(EventKind.NOTICE, call), Said(kind, arguments)]
     if start.startswith("<bash-input>"):
         command = inside("bash-input", text)
         return [ToolCall(SHELL_ESCAPE, "Bash", Purpose.SHELL, command, {"command": command})]
@@ -76,7 +81,7 @@ def prompt_parts(content: object, in_subagent: bool) -> list[Part]:
     if not text and any(block.get("type") == "image" for block in objects_at(content)):
         return [Said(EventKind.NOTICE, "Pasted an image")]
     text = TYPED_NEWLINE.sub("\n", text)
-    return [Said(EventKind.TASK if in_subagent else EventKind.PROMPT, text)] if text else []
+    return [Said(kind, text)] if text else []
 
 
 def assistant_parts(record: Json) -> list[Part]:
@@ -116,4 +121,4 @@ def _text(content: object) -> str:
     if isinstance(content, str):
         return content
     texts = (text_at(block, "text") for block in objects_at(content) if block.get("type") == "text")
-    return "\n\n".join(filter(None, texts))
+    return "\n\n".join(text for text in texts if text and not is_program_text(text))

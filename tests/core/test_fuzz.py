@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from recordings import ODD_VALUES
 
-from memtui.core.capture.clean import INJECTED_TAGS, clean, safe_text
+from memtui.core.capture.clean import clean, safe_text
 from memtui.core.capture.clip import MARGIN
 from memtui.core.capture.ingest import ingest
 from memtui.core.capture.minimize import minimize
@@ -20,6 +20,7 @@ from memtui.core.config import Config
 from memtui.core.paths import Home
 from memtui.core.store.database import open_store
 from memtui.core.text import UNSAFE
+from memtui.core.transcripts.spans import PROGRAM_TAGS
 from support import API_KEY, SAMPLES
 
 LOGS = {
@@ -32,7 +33,7 @@ PIECES = [
     *"\"'`\\\n\r\t\0\x1b\x9b\u202e\ud83d\ue000{}[]<>:=,-/ ",
     *("\x1b[31m", "\x1b]8;;", "```", "key=", "password: ", "token is ", "curl -u ", "://", "eyJ"),
     *("-----BEGIN PRIVATE KEY-----", "[redacted]", "Great! ", "in order to ", "注文", "İ"),
-    *(f"<{slash}{tag}>" for slash in ("", "/") for tag in INJECTED_TAGS[:2]),
+    *(f"<{slash}{tag}>" for slash in ("", "/") for tag in PROGRAM_TAGS[:2]),
 ]
 hostile = st.lists(st.sampled_from(PIECES) | st.text(max_size=6), max_size=30).map("".join)
 odd = st.sampled_from(ODD_VALUES) | hostile | hostile.map(lambda text: f"{text}\n{API_KEY}")

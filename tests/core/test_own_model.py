@@ -224,7 +224,7 @@ def test_a_rewound_turn_yields_nothing(store, logs, capture, run):
         "INSERT INTO events VALUES (NULL, x'01', 1, NULL, 'notice', ?, 1, ?)",
         (log.at + 1, "Rewound to an earlier turn"),
     )
-    assert run(finding(INVOICES)).tally.dropped == 1
+    assert run(finding(INVOICES)).calls == 0
 
 
 def test_a_long_session_is_read_once_in_batches_that_carry_the_summary(

@@ -150,7 +150,9 @@ class Pane(Container):
     def _go_to_source(self, receipts: Sequence[Receipt]) -> None:
         for receipt in receipts:
             if receipt.session_id:
-                self.frame.go_to(Line(receipt.session_id, receipt.event_id, [receipt.quote]))
+                self.frame.go_to(
+                    Line(receipt.session_id, receipt.event_id, receipt.quote.split("\n"))
+                )
                 return
         places = [r.source + f":{r.line}" * bool(r.line) for r in receipts if r.source]
         how = f"imported from {places[0]}" if places else "entered directly"

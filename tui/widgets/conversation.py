@@ -23,7 +23,8 @@ from .prose import code_content, prose_lines
 from .rows import Rows
 from .told import Told, told_line
 
-SPEAKERS = (EventKind.PROMPT, EventKind.ANSWER, EventKind.TASK)
+SPEAKERS = (EventKind.PROMPT, EventKind.PASTE, EventKind.ANSWER, EventKind.TASK)
+AS_TYPED = (EventKind.PROMPT, EventKind.PASTE)  # shown with no Markdown
 FOLDED_LINES = {EventKind.PROMPT: 12, EventKind.REPLY: 60}
 FOLDED_OTHER = 6
 TAKEN_IN_AT_A_GLANCE = 6  # events; a summary of so few would only repeat them
@@ -199,7 +200,7 @@ class Conversation(Rows[Block]):
                 highlighted(body, phrases), width, (f"  {words.EVENT_MARKS[kind]} ", style)
             )
         else:
-            lines = prose_lines(shown, width, kind is not EventKind.PROMPT, phrases)
+            lines = prose_lines(shown, width, kind not in AS_TYPED, phrases)
         if not unfolded and (len(lines) > limit + 2 or shown != event.text):
             lines = [*lines[:limit], muted(f"{'    ' * _is_tool_event(event)}… ⏎ shows the rest")]
         if _is_tool_event(event):

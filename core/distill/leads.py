@@ -1,0 +1,96 @@
+"""Finds the line or the words that lead into a sentence, such as "For throwaway scripts:"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .prose import BULLET, FENCE, masked, split_sentences
+from .wording import FROM_NOW_ON, GLOBAL
+from .words import wordset
+
+LONGEST_LEAD = 300
+
+# A lead made only of these presents what follows as the person's own, and as it stands. Any other
+# word may limit it, turn it around or give it to someone else, so nothing else is taken on trust.
+_OWN_WORDS = wordset("""
+    a an the my our your some few couple of several one two three four five more other another last
+    new final quick small short big important general basic standing hard firm strict house ground
+    team project repo repository codebase coding code style working personal global key main
+    rule rules convention conventions preference preferences policy standard standards principle
+    principles decision decisions lesson lessons learned note notes reminder reminders thing things
+    point points fact facts context background update change plans stack tech setup gotcha
+    info fyi btw ps nb heads up psa also and so oh ok okay well anyway again yes yeah no nope hey
+    please pls remember keep bear in mind know follow obey respect stick to for on about with by way
+    this these here here's heres is are it's that that's how we i you work do should need must want
+    before start starting begin get started just future reference record decided agreed settled
+    always going forward now as said like told clear be first second third finally lastly next
+    seriously honestly actually claude codex gemini copilot
+""")
+_DECORATION = "*_#: \t：-—–"
+_ENDS_IN_A_COLON = re.compile(r"[:：][*_]{0,2}$")
+_COLON = re.compile(r":[*_]{0,2}\s|：")
+
+
+@dataclass(frozen=True)
+class Line:
+    start: int
+    end: int
+    leads: tuple[str, ...]  # those of earlier lines that govern it, the outermost first
+    follows_a_strange_lead: bool  # nothing shows where such a lead stops holding
+
+
+def is_own_lead(lead: str) -> bool:
+    lead = FROM_NOW_ON.sub("", GLOBAL.sub("", masked(lead).strip(_DECORATION)))
+    return _OWN_WORDS.issuperset(re.findall(r"[\w']+", lead.lower()))
+
+
+def bare(lead: str) -> str:
+    return BULLET.sub("", lead, count=1).strip(_DECORATION)
+
+
+def inline_lead(before: str) -> str:
+    """The sentence that ends in the last colon of a line so far, or nothing."""
+    before = before[-4 * LONGEST_LEAD :]
+    if not (colons := [*_COLON.finditer(shadow := masked(before))]):
+        return ""
+    end = colons[-1].end()
+    return before[end - len(split_sentences(shadow[:end].rstrip())[-1]) - 1 : end].strip()
+
+
+def lines_of(text: str) -> Iterator[Line]:
+    """Each line that isn't blank. A list item is led by the line above its list, colon or not."""
+    leads: list[tuple[int, str]] = []  # each with its indent; -1 for a line that is no item
+    previous, previous_end, has_led, is_strange, in_code = "", 0, False, False, False
+    for found in re.finditer(r"[^\n]*\S[^\n]*", text):
+        line = found[0].rstrip()
+        after_a_gap = text.count("\n", previous_end, found.start()) > 1
+        if (fences := len(FENCE.findall(line)) % 2) or in_code:  # it was the code that was led into
+            in_code, leads, previous, is_strange = in_code != bool(fences), [], "", False
+            continue
+        indent = _indent(line)
+        if indent is not None:
+            leads = [lead for lead in leads if lead[0] < indent]
+            if previous and not leads and _indent(previous) is None:
+                leads = [(-1, _last_sentence(previous))]
+        elif has_led and (after_a_gap or _indent(previous) is not None) and line[0] != " ":
+            leads = []
+        governing = tuple(lead for _, lead in leads)
+        is_strange = is_strange or not all(is_own_lead(lead) for depth, lead in leads if depth < 0)
+        yield Line(found.start(), found.end(), governing, is_strange)
+        has_led = bool(leads)
+        if indent is not None:
+            leads.append((indent, line.strip()[:LONGEST_LEAD]))
+        elif _ENDS_IN_A_COLON.search(line) or line.startswith("#"):
+            leads, has_led = [*leads[-2:], (-1, _last_sentence(line))], False
+        previous, previous_end = line, found.end()
+
+
+def _indent(line: str) -> int | None:
+    """None unless the line is an item of a list."""
+    bullet = BULLET.match(line)
+    return len(line) - len(line.lstrip()) if bullet and bullet[0].strip() else None
+
+
+def _last_sentence(line: str) -> str:
+    line = line[-LONGEST_LEAD:]
+    return line[-len(split_sentences(masked(line))[-1]) :].strip()

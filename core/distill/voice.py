@@ -1,0 +1,189 @@
+"""Tells whether a prompt reads as the person speaking to the agent throughout.
+
+Most agents don't mark a paste, and none marks a quotation or an opinion that is passed on. So one
+sign of another voice, anywhere in the prompt, casts doubt on all of it. A needless doubt costs one
+key in the inbox. A missed one puts a stranger's rule into force.
+"""
+
+import re
+from collections.abc import Sequence
+
+from ..model import Doubt
+from .leads import is_own_lead
+from .prose import BULLET, VERBS, is_prose, masked, split_sentences
+from .words import pattern
+
+# Past these, a prompt is a document or holds one.
+MOST_LINES = 12
+MOST_PARAGRAPHS = 3
+MOST_CHARACTERS = 700
+
+# The shapes of a letter, a chat and a page. Each is matched against one line.
+_NAME = r"[A-ZÀ-Þ][\w'.-]{1,20}"
+_TO_THE_AGENT = r"(?i:claude|codex|gemini|copilot|cursor|there|again|buddy|so|also|btw|ok|i|we)\b"
+_SHAPES = re.compile(
+    rf"""(?i:hi|hello|hey|dear|good\ \w+|morning|hallo|liebe\w*|hola|bonjour|salut|olá|ciao),?
+        \ (?!{_TO_THE_AGENT})(?:@?{_NAME}(?:\ {_NAME})?(?:\ ?[,!:.—–-]|$)
+        |(?i:all|team|everyone|folks|guys|both)\b|\w+,$)
+    | (?:(?i:team|all|everyone|folks|guys)|(?!(?:Also|Okay|Ok|So|And|Oh|Btw|Please)\b){_NAME}),$
+    | (?i:(?:best|kind|warm|many)?\ ?(?:regards|wishes)|best|cheers|sincerely|yours\ \w+|br|thx
+        |thanks|thank\ you|viele\ grüße|saludos|cordialement)(?:,$|,?\ (?!{_TO_THE_AGENT}){_NAME}$)
+    | (?i:best|regards|cheers|sincerely)$ | (?:[—–~]|--)\ ?@?\w+(?:\ \w+){{0,3}}$
+    | (?i:from|to|cc|subject|date|sent|re|fwd?|author|source|posted):\ | (?i:sent\ from\ my)\b
+    | .{{0,40}}\b\d{{1,2}}:\d\d(?::\d\d)?\ ?(?:[AaPp][Mm]\b|\]|$) | [(\[]?\d{{1,2}}:\d\d\b
+    | <@?[\w.-]{{2,20}}>\ | @(?:here|channel|everyone)\b | @[\w-]{{2,30}}[,:]?\ (?!is\b|has\b)
+    | .{{0,60}}(?i:\b(?:\d+|an?)\ (?:minute|min|hour|day|week|month|year)s?\ (?:ago|read)\W{{0,3}}$
+        |\bcommented\b|requested\ changes|approved\ these|left\ a\ comment|all\ rights\ reserved
+        |\d\ (?:up)?votes\b|\d\ (?:comments|replies|likes|points)$|©)
+    | (?i:(?:posted|written|published|updated|answered|asked|edited)\ (?:by|on|\w{{3,9}}\ \d)
+        |read\ more|share\ this|subscribe\ to\ our|skip\ to\ |table\ of\ contents|lgtm\b)
+    | [Bb]y\ {_NAME}(?:\ {_NAME})?(?:$|\ ?[,|·•])""",
+    re.VERBOSE,
+)
+_SIGNED = re.compile(
+    rf"""(?:[.!?]|\S\ )\ ?(?:[—–~]|--?)\ ?@?{_NAME}(?:\ {_NAME})?(?:,\ [\w ]{{1,30}})?\W?$
+    |[.!?]\ (?:Best|Cheers|Regards|Thanks),\ (?!{_TO_THE_AGENT}){_NAME}\W?$|[.!?]\ \({_NAME}\b""",
+    re.VERBOSE,
+)
+# What is left of a quotation that runs over paragraphs, or uses other marks.
+_QUOTATION = re.compile(r"""(?<!\d)"|[“”„«»「」『』‹›‚]|^['‘]|^(\*|_)(?![\s*_]).+\1\W?$""")
+
+_PEOPLE = r"""boss|co-?founder|colleagues?|co-?workers?|team-?mates?|friends?|reviewers?|mentor
+    |professor|teacher|instructor|consultant|contractor|intern|architect|cto|ceo|tech lead|team lead
+    |senior|maintainers?|predecessor|wife|husband|partner|brother|sister|dad|mom|mum|roommate"""
+_SOURCES = r"""blog|article|tutorial|book|post|thread|video|talk|podcast|tweet|forum|guide|paper
+    |e-?mail|mail|memo|newsletter|handbook|course|essay|website|quote|excerpt|advice|opinion"""
+_SAYS = r"""says?|said|saying|wrote|told|tells|telling|claim(?:s|ed|ing)|insist\w*|thinks|believes?
+    |argu(?:e[sd]?|ing)|recommend(?:s|ed|ing)?|suggest(?:s|ed|ing)|advis(?:es|ed)|swears?|swore
+    |reckons|feels|mention(?:s|ed)|commented|replied|responded|propos(?:es|ed)|preach\w*|urg(?:es
+    |ed)|warn(?:s|ed)|demand(?:s|ed)|advocat\w+|tweeted|posted|texted|e-?mailed|messaged|pinged
+    |noted|wants|prefers|likes|loves|hates|asked|asks|answered|taught|teaches|lectur\w+
+    |maintains that|states|stated|complain\w+|push(?:es|ed|ing) (?:for|us|me)|nag\w*|yell\w+
+    |going on about|(?:is|are|was|were|seems?) (?:\w+ )?(?:convinced|adamant|certain|sure
+    |of the (?:opinion|view))|sagte?n?|meinte?|schrieb|dicen?|dijo|opina|disent|dit|pense|diz|disse
+    |говорит|сказала?"""
+_SPEECH = pattern(rf"\b(?:{_SAYS})\b|说|認為|认为|と言|によると")
+_BY_US = pattern(r"""
+    (?:\b(?:i|we|you|u|ive|weve|let's)(?:'\w+)?(?: (?:have|had|am|are|do|did|keep|kept|just|already
+    |also|always|never|don't|didn't|would|should|really|\w+ly))*|\b(?:to|not|never|don't|stop|that
+    |as|is|be|when|if|unless|being|without|just|please|and|or|should|must|its))[ ]$|^\W*$""")
+_ANOTHER_VIEW = pattern(rf"""
+    \b(?:he|she|his|her|him|(?:my|our|an?|the|some) (?:\w+ )?(?:{_PEOPLE})(?! (?:app|service|table))
+    |my (?:\w+ )?(?<!package )(?:manager|client|lead|customer)|some(?:one|body|[ ]people|[ ]folks)
+    |(?:this|that|some|a) (?:guy|dude|person)|(?:most|many|other) (?:people|teams|devs|developers)
+    |they(?:'d)? (?:always|never|think|want|prefer|do it|have a)|(?:people|folks|experts
+    |others) think|(?:this|that|an?|some|their) (?:\w+ )?(?:{_SOURCES})|their (?:\w+ )?(?:rules?|way
+    |team|docs)|reddit|hacker news|stack ?overflow|chatgpt|coderabbit|on (?:twitter|hn|linkedin
+    |youtube)|according to|(?<![\w,] )per (?!our|my)|as per (?!our|my)|quoting|to quote
+    |in the words of|if you ask (?!me)|if it were up to|apparently|supposedly|allegedly|reportedly
+    |rumou?r\w*|(?:i|we)(?:'ve| have| was| were| am| keep| once| just| been| being)* (?:hear|heard
+    |hearing|read(?! through| what you| your| code)|reading|saw|seen|taught|advised|came across
+    |stumbled)|(?:was|were|been|being|am|'m|'re) told
+    |(?<!it)(?<!that)(?<!here)(?<!what)(?<!let)'s? (?:\w+ )?(?:view|opinion|take|advice|idea|words?
+    |rules?|position|stance|mantra|motto|philosophy|book|suggestion|preference|comment|way|policy)
+    |mantra|motto|dogma|conventional wisdom|(?:common|popular|usual|standard) (?:advice|wisdom
+    |belief)|(?:old|last|previous|former|other|another|first) (?:job|company|team|project|place
+    |employer|gig|workplace|shop|client)|(?<!push )(?<!go )back (?:then|in the day|when|at)|(?:had
+    |there was) (?:an?|this|one) rule|(?:the|our|my) old (?:rule|way|policy|convention)|laut|según
+    |selon|d'après|segundo)\b""")
+_ELSEWHERE = re.compile(r"(?:^|[.!?] )(?:[Oo]ver at|[Aa]t) [A-Z]\w")
+_DISOWNS = pattern(r"""
+    \b(?:disagree\w*|(?:not|n't|dont|never) (?:\w+ ){0,2}(?:buy|bought|agree|convinced|sold|believe
+    |endorse)|not (?:so )?sure (?:i|if|that|about|it)|doubt|scepti\w+|skepti\w+|nonsense|rubbish
+    |myth|bullshit|hated|(?:bad|terrible|awful|dumb|stupid|silly|outdated|worst) (?:advice|rule
+    |take)|not (?:my|our) (?:view|opinion|rule|words|idea)|yeah,? right|as if|devil's advocate
+    |sarcas\w+|(?:just |only )?(?:kidding|joking)|jk|hypothetical\w*|pretend|role-?play
+    |true or false|(?:that's|thats|that is|which is|this is) (?:just )?(?:false|not true|untrue|dumb
+    |silly))\b|\s/s$""")
+
+# A request to do something with a text, or to make one, rather than to obey it.
+_A_TEXT = r"""text|sentence|statement|claim|message|comment|feedback|review|paragraph|note|tip|rule
+    |line|passage|snippet|reply|answer|slack|chat|transcript|wording"""
+_ABOUT_A_TEXT = pattern(rf"""
+    \b(?:(?:summari[sz]e|proofread|rephrase|reword|paraphrase|critique|rebut|refute|fact.check|grade
+    |tl;?dr|eli5|translate(?! (?:\w+ )?(?:to|into) (?:rust|go|python|java|c|typescript)))
+    |(?<!you )(?<!be )(?<!stop )(?:copied|pasted|pasting|copy.past\w+|forward(?:ed|ing)|fwd
+    |verbatim)|(?:got|found|saw|received) (?:this|these)|(?:reply|respond|answer|react) to (?:this
+    |that|it)|(?:what|how) (?:should|do|would|shall|can) (?:i|we) (?:answer|reply|respond|say|tell)
+    |what (?:do|would) (?:you|u) (?:think|make|say|reckon)|wdyt|your (?:take|thoughts|opinion)|(?:do
+    |would) (?:you|u) agree|(?:is|are) (?:any of |all of |all )?(?:this|that|these|those
+    |it)[ ](?:\w+ ){{0,2}}(?:right|true|correct|sensible|good|bad|valid|legit|reasonable|accurate
+    |fair|sound|wise|advice)|(?:this|that|it) makes? (?:any )?sense|what (?:does|is) (?:this|that
+    |it) mean|(?:this|that|following|above) (?:\w+ )?(?:{_A_TEXT})s?(?= ?[:?]|$| (?:from|by|on)\b)
+    |(?:write|draft|compose|generate|create|make|give me|come up with) (?:\w+ ){{0,4}}(?:(?:claude
+    |agents|gemini|contributing)\.md|system prompt|prompt for|guidelines|policy|poem|story|quiz
+    |slides?|list of|(?:{_SOURCES})s?\b(?! \w+(?<!about)(?<!that)(?<!saying)(?<!to)\b)))\b
+    |\b(?:thoughts|opinions?|agree|true|really|legit|correct)\?""")
+_ASKS = pattern(r"""
+    (?:\w+,? )?(?:what|whats|why|how|which|who|should|shall|is|are|does|did|would|could|can|any)
+    (?:'s)? (?:i|we|you|u|this|that|these|it|they|do|does|is|are|should|would|about|to|idea)""")
+_ASKS_FOR_WORK = pattern(rf"""
+    (?:\w+,? ){{0,2}}(?:(?:can|could|would|will) (?:you|u) (?:please |also |now |just )*
+    (?:{VERBS}|not|always|never|be)|why (?:did|are|do|would)(?:n't)? you|how many times
+    |did(?:n't)? you)\b""")
+_POINTS = pattern(r"""
+    \b(?:(?:this|these)(?! (?:project|repo|repository|codebase|app|team|machine|days|week))|those
+    |above|below|following|they)\b|^(?:\S+ ){1,4}(?:it|that|them)\W*$|\bthat\W*$""")
+_HAS_ITS_OWN_SUBJECT = pattern(r"\b(?:always|never|remember|applies|goes for|holds|in mind)\b")
+_TITLE = re.compile(r"(?:\d+ |[A-Z])(?:[^\s.:]* ){0,9}[^\s.:!,;]*[^\s.:!?,;]$")
+_TALKS = pattern(rf"""(?:\w+, )?(?:{VERBS}|always|never|don'?t|no|we|i|our|my|please|also|now|ok
+    |okay|thanks|great|good|nice|yes|looks|the|it|that|all|from now)\b""")
+
+
+def doubt_about(text: str, shows_a_block: bool) -> Doubt | None:
+    """`text` is free of marked blocks. If it had one, "this" and a question may be about that."""
+    paragraphs = [part for part in re.split(r"\n\s*\n", text) if part.strip()]
+    lines = [line.rstrip() for line in text.split("\n") if line.strip()]
+    ends = lines if len(lines) <= 2 * MOST_LINES else lines[:MOST_LINES] + lines[-MOST_LINES:]
+    shadows = [masked(line[:MOST_CHARACTERS]) for line in ends]
+    if any(_has_another_shape(shadow.strip()) for shadow in shadows):
+        return Doubt.PASTED
+    if (
+        len(lines) > MOST_LINES
+        or len(paragraphs) > MOST_PARAGRAPHS
+        or sum(map(len, lines)) > MOST_CHARACTERS
+        or not all(map(is_prose, lines))
+    ):
+        return Doubt.UNSURE
+    bare = [BULLET.sub("", shadow, count=1) for shadow in shadows]
+    said = [sentence.strip() for line in bare for sentence in split_sentences(line)]
+    if any(map(passes_on_a_view, said)):
+        return Doubt.UNSURE
+    if not shows_a_block and any(_is_about_a_text(s, len(lines) > 1) for s in said):
+        is_plain = len(lines) > 1 and any(map(_ABOUT_A_TEXT.search, said))
+        return Doubt.PASTED if is_plain else Doubt.UNSURE
+    talk = [line for line, shadow in zip(bare, shadows, strict=True) if line == shadow.lstrip()]
+    return Doubt.UNSURE if len(lines) > 1 and _is_by_two_hands(talk) else None
+
+
+def passes_on_a_view(sentence: str) -> bool:
+    """Whether a masked sentence tells of what someone else holds, or keeps its distance."""
+    if _ANOTHER_VIEW.search(sentence) or _ELSEWHERE.search(sentence) or _DISOWNS.search(sentence):
+        return True
+    return any(not _BY_US.search(sentence[: verb.start()]) for verb in _SPEECH.finditer(sentence))
+
+
+def _has_another_shape(line: str) -> bool:
+    return bool(_SHAPES.match(line) or _QUOTATION.search(line) or _SIGNED.search(line))
+
+
+def _is_about_a_text(sentence: str, among_lines: bool) -> bool:
+    """On a line of its own, nearly any question or "this" may be about the other lines."""
+    if _ABOUT_A_TEXT.search(sentence):
+        return True
+    if is_own_lead(sentence):
+        return False
+    points = bool(_POINTS.search(sentence))
+    if _ASKS_FOR_WORK.match(sentence):
+        return points and among_lines
+    if sentence.endswith(("?", "？")) or _ASKS.match(sentence):
+        return among_lines or points or len(sentence.split()) <= 3
+    return among_lines and points and not _HAS_ITS_OWN_SUBJECT.search(sentence)
+
+
+def _is_by_two_hands(lines: Sequence[str]) -> bool:
+    """As when a hasty line stands beside polished ones, or a title or a name stands alone."""
+    if any(_TITLE.match(line) and not (_TALKS.match(line) or is_own_lead(line)) for line in lines):
+        return True
+    hasty = any(line[0].islower() and line[-1].isalnum() for line in lines if line)
+    return hasty and any(line[0].isupper() and line[-1] in ".!" for line in lines if line)
