@@ -10,17 +10,26 @@ from ..core.capture.repository import checkout_of, find_repository
 from ..core.errors import RefusedError
 from ..core.files import write_atomically
 from ..core.recall.brief import fact_sections
-from ..core.recall.known import told_in
+from ..core.recall.known import known_facts, told_in
 from ..core.recall.limits import Limits
-from ..core.recall.lines import block, size
+from ..core.recall.lines import block, inert, size
 from ..core.store.database import Store
 from ..core.store.published import Published, add_published, list_published, remove_published
 from ..core.store.view import NO_PROJECT
 from .hosts import claude
+from .rules_file import escaped, unescaped
 
 BEGIN = "<!-- memtui: begin. Written by `memtui publish`; edits up to the end mark are lost. -->"
 END = "<!-- memtui: end -->"
 OURS = re.compile(rb"<!-- memtui: begin.*?<!-- memtui: end -->(?:\r?\n)?", re.DOTALL)
+FACT_LINE = re.compile(r"\[m(\d+)\] (.*)")
+SHARED_LINE = re.compile(
+    r"^(?:- \[m(?P<id>\d{1,17})\] (?P<words>.*)|<!-- m(?P<gone>\d{1,17}) -->)$", re.MULTILINE
+)
+FOR_THE_TEAM = "f.scope = 'project' AND f.kind != 'preference'"
+# A duplicate that was merged still holds, and has no end.
+RETIRED = "(f.status = 'rejected' OR f.status = 'superseded' AND f.valid_to IS NOT NULL)"
+MOST_REWRITES = 3
 
 
 def default_path(mode: str, checkout: Path | None) -> Path:
@@ -61,20 +70,8 @@ def unpublish(store: Store, path: Path) -> bool:
 
 
 def refresh_published(store: Store) -> list[str]:
-    """Private files and the vault follow memory. A shared file shows in git, so it doesn't.
-
-    Returns the files' problems, none of which should fail the work that came before.
-    """
-    problems = []
-    for published in list_published(store):
-        path = Path(published.path)
-        try:
-            if not (path.is_file() and OURS.search(path.read_bytes())):
-                remove_published(store, published.path)  # the person took it away
-            elif published.mode != "shared":
-                _write(path, _text(store, published))
-        except (OSError, RefusedError) as error:
-            problems.append(f"A published file is out of date: {error}")
+    """Rules files and the vault. Returns their problems, which shouldn't fail the work before."""
+    problems = refresh_rules_files(store)
     if store.config.vault.path:
         from ..core.exchange.vault.keeping import refresh_vault  # most people never pay for it
 
@@ -82,30 +79,97 @@ def refresh_published(store: Store) -> list[str]:
     return problems
 
 
+def refresh_rules_files(store: Store) -> list[str]:
+    """A shared file shows in git, so it only loses what no longer holds. Returns the problems."""
+    problems = []
+    for published in list_published(store):
+        try:
+            # Another process may write between our read and our write, so the last look checks.
+            for _ in range(MOST_REWRITES):
+                if not _refresh(store, published):
+                    break
+        except (OSError, RefusedError) as error:
+            problems.append(f"A published file is out of date: {error}")
+    return problems
+
+
+def published_facts(store: Store) -> list[tuple[int, str]]:
+    """Ids and words as the files have them. A shared one may hold words that were edited since."""
+    blocks = (_our_block(Path(published.path)) for published in list_published(store))
+    return [(int(n), unescaped(words)) for ours in blocks for n, words in FACT_LINE.findall(ours)]
+
+
+def shows_in_git(path: Path) -> bool:
+    """Whether a commit could take the file along."""
+    from ..core.links.git import Git
+
+    path = path.resolve()
+    if find_repository(str(path.parent)) is None:
+        return False
+    git = Git(Path(checkout_of(str(path.parent))))
+    if git.run("check-ignore", "--quiet", "--", str(path)) is not None:
+        return False
+    return git.run("rev-parse", "--git-dir") is not None or git.timed_out
+
+
 def drop_forgotten_facts(store: Store, fact_ids: list[int]) -> None:
     """From shared files too, in which nothing else may change."""
     marks = [f"[m{fact_id}]" for fact_id in fact_ids]
     for path in (Path(published.path) for published in list_published(store)):
-        if path.is_file() and (ours := OURS.search(path.read_bytes())):
-            lines = ours[0].decode(errors="replace").splitlines()
+        if lines := _our_block(path).splitlines():
             _write(path, "".join(f"{n}\n" for n in lines if not any(m in n for m in marks)))
+
+
+def _our_block(path: Path) -> str:
+    ours = OURS.search(path.read_bytes()) if path.is_file() else None
+    return ours[0].decode(errors="replace").replace("\r\n", "\n") if ours else ""
+
+
+def _refresh(store: Store, published: Published) -> bool:
+    """Whether the file changed."""
+    path = Path(published.path)
+    if not (ours := _our_block(path)):
+        remove_published(store, published.path)  # the person took it away
+        return False
+    if published.mode != "shared":
+        return _write(path, _text(store, published))
+    kept = SHARED_LINE.sub(lambda line: _shared_line(store, published, line), ours)
+    return kept != ours and _write(path, kept)
+
+
+def _shared_line(store: Store, published: Published, line: re.Match[str]) -> str:
+    """A retired fact leaves a mark, so that undo can put it back.
+
+    A teammate may have published the file since, with other facts under the same ids.
+    """
+    ours = f"f.id = {int(line['id'] or line['gone'])} AND f.project_id = {published.project_id:d}"
+    if line["gone"]:
+        condition = f"{ours} AND f.status = 'current' AND {FOR_THE_TEAM}"
+        back = known_facts(store.db, condition, clock.now(), store.config.general.limits)
+        return escaped(f"- {back[0].line()}") if back else line[0]
+    retired = store.tuples(f"SELECT text FROM facts f WHERE {ours} AND {RETIRED}")
+    is_retired = retired and line["words"].startswith(escaped(inert(retired[0][0])))
+    return f"<!-- m{line['id']} -->" if is_retired else line[0]
 
 
 def _text(store: Store, published: Published) -> str:
     condition = told_in(published.project_id or NO_PROJECT)
-    if published.mode == "shared":
-        condition += """ AND f.scope = 'project' AND f.id NOT IN (
+    is_local = published.mode == "local"
+    if published.mode == "shared" or (is_local and shows_in_git(Path(published.path))):
+        condition += f""" AND {FOR_THE_TEAM} AND f.id NOT IN (
             SELECT fact_a FROM open_conflicts UNION ALL SELECT fact_b FROM open_conflicts)"""
     half_life_days = store.config.general.half_life_days
     limits = Limits(published.max_tokens, published.min_trust, half_life_days)
     room = limits.max_tokens * 4 - size(BEGIN) - size(END) - size(block([]))
     lines, _ = fact_sections(store.db, condition, clock.now(), limits, room)
-    body = block(lines).replace("<!--", "<\\!--")  # a fact must not hold our end mark
-    return f"{BEGIN}\n{body}\n{END}\n"
+    return f"{BEGIN}\n{block([*map(escaped, lines)])}\n{END}\n"
 
 
-def _write(path: Path, text: str) -> None:
-    """Only our marked block changes. A file that holds nothing else goes with it."""
+def _write(path: Path, text: str) -> bool:
+    """Only our marked block changes, and a file that holds nothing else goes with it.
+
+    Returns whether anything changed.
+    """
     old = path.read_bytes() if path.exists() else b""
     if b"\0" in old:
         raise RefusedError(f"{path} is not UTF-8 text, so it was left alone.")
@@ -118,6 +182,7 @@ def _write(path: Path, text: str) -> None:
         path.unlink(missing_ok=True)
     elif new != old:
         write_atomically(path, new, new_mode=0o644)
+    return new != old
 
 
 def _hide_from_git(checkout: Path, path: Path) -> None:

@@ -25,3 +25,8 @@ def add_published(store: Store, published: Published) -> None:
 
 def remove_published(store: Store, path: str) -> None:
     store.db.execute("DELETE FROM published WHERE path = ?", (path,))
+
+
+def last_action(store: Store) -> int:
+    """A number that grows with each change to memory, whoever makes it."""
+    return int(store.db.execute("SELECT coalesce(max(id), 0) FROM actions").fetchone()[0])

@@ -18,6 +18,7 @@ from ...core.store.database import open_store
 from ...core.text import one_line
 from ...core.transcripts.labels import agent_name
 from ..hosts import current_session
+from ..publish import refresh_published
 from .calls import Call, Caller, Setup
 from .tools import TOOLS, find_tool
 
@@ -118,7 +119,10 @@ def _answer(setup: Setup, caller: Caller, name: str, given: dict[str, Any]) -> t
             if not tool.writes:
                 store.db.set_authorizer(_only_reading)
             call = Call.of(store, setup, caller, arguments.pop("project", ""))
-            return tool.run(call, **arguments), False
+            answer = tool.run(call, **arguments)
+            for problem in refresh_published(store) if tool.writes else ():
+                log.warning("%s", problem)
+            return answer, False
     except MemtuiError as error:
         return inert(one_line(str(error), 400)), True
     except Exception as error:

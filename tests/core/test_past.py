@@ -130,7 +130,7 @@ def test_an_imported_store_has_its_past_too(store, said, earlier, tmp_path):
         curate.edit(store, fact_about(store, "ruff"), "We use flake8")
     other = {"MEMTUI_HOME": str(tmp_path / "other")}
     memtui("export", tmp_path / "all.json", "--all")
-    memtui("import", tmp_path / "all.json", env=other)
+    memtui("import", tmp_path / "all.json", "--mine", env=other)
     found = memtui_json("facts", "--all", "--as-of", "20d", env=other)
     assert {(f["text"], f["status"], f["pinned"]) for f in found} == {
         ("We use MySQL", "current", False),

@@ -57,6 +57,8 @@ def publish(options: Namespace) -> None:
         shapes.emit({"path": str(path), "mode": options.mode, "removed": options.remove})
     else:
         display.say(f"{done} {path}")
+        if options.mode == "local" and not options.remove and publishing.shows_in_git(path):
+            display.say("Git can see this file, so your preferences and global facts stay out.")
 
 
 def mcp(options: Namespace) -> None:

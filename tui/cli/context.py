@@ -4,22 +4,41 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ...core.capture.folders import WINDOWS_PATH
 from ...core.capture.identity import find_project
-from ...core.errors import MemtuiError, NotFoundError
+from ...core.errors import MemtuiError, NotFoundError, StoreError
 from ...core.model import Fact
 from ...core.paths import Home
-from ...core.store.database import Store, open_store
+from ...core.store.database import Store, explained, open_store
 from ...core.store.facts import get_fact
 from ...core.store.projects import list_projects
+from ...core.store.published import last_action
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
+from ...core.text import printable
 
 
-def own_store() -> AbstractContextManager[Store]:
-    return open_store(Home.default())
+@contextmanager
+def own_store() -> Iterator[Store]:
+    """What is published follows whatever the command writes, even if it then fails."""
+    with open_store(Home.default()) as store:
+        before = last_action(store)
+        try:
+            yield store
+        finally:
+            if store.db.total_changes:
+                _follow(store, before)
+
+
+def _follow(store: Store, action_before: int) -> None:
+    from ...hooks.publish import refresh_published, refresh_rules_files
+
+    with suppress(StoreError), explained(store.home.store):  # the command has met that fault too
+        refresh = refresh_rules_files if last_action(store) == action_before else refresh_published
+        for problem in refresh(store):
+            print(f"memtui: {printable(problem)}", file=sys.stderr)
 
 
 @contextmanager

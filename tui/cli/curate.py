@@ -1,8 +1,7 @@
 """The commands that change memory. `undo` reverses each, so none of them asks first."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...core.capture.identity import ensure_project, find_project
@@ -16,18 +15,11 @@ from ...core.model import PERSON, Fact, Status
 from ...core.store.database import Store
 from ...core.store.facts import conflicts_of, facts_by_id, get_conflict
 from ...hooks.hosts import current_actor, current_session
-from ...hooks.publish import refresh_published
 from . import display, reports, shapes
 from .context import fact_named, folder_of, number, own_store
 
 Change = Callable[[Store, list[Fact]], list[Fact]]
-
-
-@contextmanager
-def curating() -> Iterator[Store]:
-    with own_store() as store:
-        yield store
-        refresh_published(store)
+curating = own_store
 
 
 def report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
@@ -45,7 +37,7 @@ def report(store: Store, options: Namespace, done: str, changed: Sequence[Fact])
 
 
 def _change(options: Namespace, done: str, change: Change) -> None:
-    with curating() as store:
+    with own_store() as store:
         named = {fact.id: fact for name in options.facts if (fact := fact_named(store, name))}
         report(store, options, done, change(store, [*named.values()]))
 
@@ -53,7 +45,7 @@ def _change(options: Namespace, done: str, change: Change) -> None:
 def remember(options: Namespace) -> None:
     if options.all:
         raise RefusedError("To remember something for all projects, use --global.")
-    with curating() as store:
+    with own_store() as store:
         with store.writing():
             locate = find_project if options.everywhere else ensure_project
             project = locate(store, folder := folder_of(store, options))
@@ -110,7 +102,7 @@ def demote(options: Namespace) -> None:
 
 
 def edit(options: Namespace) -> None:
-    with curating() as store:
+    with own_store() as store:
         fact = fact_named(store, options.fact)
         reason, outcome = options.reason, options.outcome
         if options.text or options.kind:
@@ -128,13 +120,13 @@ def edit(options: Namespace) -> None:
 
 
 def merge(options: Namespace) -> None:
-    with curating() as store:
+    with own_store() as store:
         kept, *duplicates = (fact_named(store, n) for n in (options.fact, *options.duplicates))
         report(store, options, "Merged", [merging.merge(store, kept, duplicates)])
 
 
 def dispute(options: Namespace) -> None:
-    with curating() as store:
+    with own_store() as store:
         a, b = (fact_named(store, name) for name in options.sides)
         conflict = conflicts.dispute(store, a, b, options.reason)
         sides = facts_by_id(store, [a.id, b.id])
@@ -150,7 +142,7 @@ def dispute(options: Namespace) -> None:
 def resolve(options: Namespace) -> None:
     if options.qualify and not options.both:
         options.usage_error("--qualify goes with --both")
-    with curating() as store:
+    with own_store() as store:
         conflict = get_conflict(store, number(options.conflict, "conflict"))
         ids = [conflict.older.id, conflict.newer.id]
         if options.both:
@@ -172,7 +164,7 @@ def resolve(options: Namespace) -> None:
 
 
 def undo(options: Namespace) -> None:
-    with curating() as store:
+    with own_store() as store:
         try:
             step = skip(store) if options.skip else undo_last(store).summary
         except UndoBlockedError as error:

@@ -17,7 +17,6 @@ from ...core.store.view import EVERYTHING
 from ...core.text import plural
 from ...hooks.own_model.background import alone
 from ...hooks.own_model.reaching import agents_here, ask, chosen
-from ...hooks.publish import refresh_published
 from .. import words
 from ..model_words import UNMEASURED, cost, destination, model_label, model_rows, model_shape
 from . import display, shapes
@@ -106,7 +105,6 @@ def _run(store: Store, options: Namespace) -> None:
     view = view_of(store, options) if options.project else EVERYTHING
     with alone(store.home), progress_bar("Asking your model") as progress:
         run = run_by_hand(store, settings, partial(ask, store.home), view, progress)
-    refresh_published(store)
     left = len(waiting(store, settings, view))
     if options.json:
         counts = asdict(run)
@@ -139,7 +137,6 @@ def _report(run: Run, left: int, settings: ModelSettings) -> str:
 
 def _undo(store: Store, options: Namespace) -> None:
     undone = undo_last_batch(store)
-    refresh_published(store)
     if options.json:
         shapes.emit({"undone": undone.summary, "facts": undone.fact_ids})
     else:

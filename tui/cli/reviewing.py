@@ -17,7 +17,7 @@ from ...core.store.view import EVERYTHING, View
 from .. import review_words
 from . import shapes
 from .context import own_store, view_of
-from .curate import curating, report
+from .curate import report
 from .display import say
 
 
@@ -39,7 +39,7 @@ def review(options: Namespace) -> None:
 
 
 def _answer(options: Namespace) -> None:
-    with curating() as store:
+    with own_store() as store:
         name = options.dismiss if options.accept is None else options.accept
         chosen = _named(store, view_of(store, options), name)
         if options.accept is None:

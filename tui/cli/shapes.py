@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ...core.clock import iso
+from ...core.invisible import visible
 from ...core.model import Conflict, Event, Fact, LedgerEntry, Receipt, Scope, Session
 from ...core.search.find import EventHit
 from ...core.store.database import Store
@@ -25,14 +26,16 @@ def _project(fact: Fact) -> str | None:
 def fact(store: Store, fact: Fact) -> Json:
     receipts = list_receipts(store, fact.id)[::-1]
     plain = ("id", "uid", "text", "kind", "status", "scope", "negated", "pinned", "old")
-    details = ("subject", "predicate", "object", "keywords", "paths", "rationale", "alternatives")
+    details = ("subject", "predicate", "object", "keywords", "paths", "alternatives")
     return {
         **{name: getattr(fact, name) for name in plain},
+        "text": visible(fact.text),
         "project": _project(fact),
         "trust": round(fact.trust, 4),
         "authority": fact.authority.name.lower(),
         "sessions": list(dict.fromkeys(r.session for r in receipts if r.session)),
         **{name: getattr(fact, name) for name in details},
+        "rationale": visible(fact.rationale),
         "valid_from": iso(fact.valid_from),
         "valid_to": fact.valid_to and iso(fact.valid_to),
         "learned_at": iso(fact.learned_at),
@@ -46,7 +49,7 @@ def fact(store: Store, fact: Fact) -> Json:
 
 def receipt(receipt: Receipt) -> Json:
     return {
-        "quote": receipt.quote,
+        "quote": visible(receipt.quote),
         "session": receipt.session,
         "at": iso(receipt.at),
         "speaker": receipt.speaker,

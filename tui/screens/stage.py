@@ -25,6 +25,7 @@ from ..panes.base import Line, Pane, Restore
 from ..panes.roster import TITLES, pane_classes
 from ..panes.timeline import TimelinePane
 from ..places import LastPlace
+from ..publishing import Publisher
 from ..travel import Travel
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
@@ -65,6 +66,7 @@ class Stage(Screen[None]):
         self.wizard = Doorway(self, self.pane.main, self.onboarding, self._after_wizard)
         self._count_memory = Cached(count_memory)
         self._version = store.outside_changes()
+        self._publisher = Publisher(self, store, lambda problem: self.tell(problem, refused=True))
         store.wait_for_locks(LOCK_WAIT_SECONDS)
 
     def compose(self) -> ComposeResult:
@@ -99,6 +101,7 @@ class Stage(Screen[None]):
             self.reload()
         else:
             self.header.show_health(self.store, self.view)
+            self._publisher.look()
 
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
@@ -107,6 +110,8 @@ class Stage(Screen[None]):
         self.pane.reload()
         self.header.show_health(self.store, self.view)
         self.show_keys()
+        if not self.wizard.is_open:
+            self._publisher.look()
 
     def _show_header(self, counts: Counts) -> None:
         where = "all" if self.view == EVERYTHING else "global"
