@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from .errors import MemtuiError
 
 DAY = 86400.0
+SKEW = 600.0  # seconds by which two sound clocks may differ
 
 
 def now() -> float:

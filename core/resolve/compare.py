@@ -8,13 +8,13 @@ from ..model import Claim
 from .evidence import Evidence, gather
 from .explain import explain
 from .reading import read
-from .repeats import may_be_merged, point_the_same_way, says_no_more
+from .repeats import point_the_same_way, says_no_more, seems_a_repeat
+from .sameness import differs_in_substance, says_the_same
 from .scorer import Scorer, shipped
 
-# The chance that the scorer must give. What retires or merges a fact needs more than a dispute.
+# The chance that the scorer must give. What retires a fact needs more than a dispute.
 TO_DISPUTE = 0.4
 TO_REPLACE = 0.45
-TO_MERGE = 0.6
 TO_PROPOSE_MERGING = 0.6
 NEVER = math.inf
 
@@ -35,26 +35,26 @@ class Verdict:
 
 def compare(a: Claim, b: Claim, scorer: Scorer | None = None) -> Verdict:
     """How two claims stand to each other, whatever their scope, age and order."""
-    if _plain(a.text) == _plain(b.text):
+    if says_the_same(a, b):
         return Verdict(Relation.SAME)
     if (evidence := evidence_for(a, b)) is None:
         return Verdict(Relation.UNRELATED)
     clash, same = (scorer or shipped()).chances(evidence.signs)
     is_reworded = any(side.apart for side in evidence.sides)
-    if (same >= TO_MERGE or not is_reworded) and may_be_merged(evidence):
-        return Verdict(Relation.SAME)
-    if clash >= max(same, _chance_needed(evidence)):
+    agrees = (same >= TO_PROPOSE_MERGING or not is_reworded) and seems_a_repeat(evidence)
+    if not agrees and clash >= max(same, _chance_needed(evidence)):
         return Verdict(Relation.CLASH, *explain(evidence))
-    is_alike = same >= TO_PROPOSE_MERGING and point_the_same_way(evidence)
+    agrees = agrees or (same >= TO_PROPOSE_MERGING and point_the_same_way(evidence))
+    is_alike = agrees and not differs_in_substance(a, b)
     return Verdict(Relation.ALIKE if is_alike else Relation.UNRELATED)
 
 
 def restates(a: Claim, b: Claim) -> bool:
-    """The same, with nothing added. A mere repeat may have a one-off request around it."""
-    if _plain(a.text) == _plain(b.text):
+    """The same, perhaps in other words, with nothing added."""
+    if says_the_same(a, b):
         return True
-    evidence = evidence_for(a, b)
-    return bool(evidence and may_be_merged(evidence) and says_no_more(evidence))
+    evidence = None if differs_in_substance(a, b) else evidence_for(a, b)
+    return bool(evidence and seems_a_repeat(evidence) and says_no_more(evidence))
 
 
 def evidence_for(a: Claim, b: Claim) -> Evidence | None:
@@ -93,7 +93,3 @@ def _chance_needed(evidence: Evidence) -> float:
     if only_rivals and is_one_of_several and not signs["most excludes"]:
         return NEVER
     return TO_DISPUTE
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split()).rstrip(" .!?,;:…。！？").lstrip("¡¿")

@@ -1,5 +1,7 @@
 """Finds the few stored facts that a claim is worth comparing with."""
 
+from collections.abc import Collection
+
 from ..distill.vocabulary import MEMBERS
 from ..model import Claim, Fact
 from ..search.rank import matching_facts
@@ -20,9 +22,16 @@ ENOUGH_TO_RANK = 400  # facts
 class Neighbourhood:
     """A claim's neighbours, looked up once, and each compared with it at most once."""
 
-    def __init__(self, store: Store, claim: Claim, view: View) -> None:
+    def __init__(
+        self, store: Store, claim: Claim, view: View, nearby: Collection[int] | None = None
+    ) -> None:
+        """`nearby` takes the place of the look-up, for a caller that has made it already."""
         self.claim, self.view = claim, view
-        self.facts = neighbours(store, claim, view)
+        if nearby is None:
+            self.facts = neighbours(store, claim, view)
+        else:
+            ids = ", ".join(f"{fact_id:d}" for fact_id in nearby)
+            self.facts = select_facts(store, f"id IN ({ids}) AND {view.facts('f')}")
         self._verdicts: dict[int, Verdict] = {}
 
     def verdict(self, fact: Fact) -> Verdict:

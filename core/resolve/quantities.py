@@ -41,7 +41,7 @@ _SMALL = """zero one two three four five six seven eight nine ten eleven twelve 
     fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
 _DIGITS = dict(enumerate(_SMALL.split()[1:10], 1))
-_SPELLED: dict[str, float] = {
+SPELLED: dict[str, float] = {
     **{word: number for number, word in enumerate(_SMALL.split())},
     **{word: 10 * number for number, word in enumerate(_TENS.split(), 2)},
     **{
@@ -71,7 +71,7 @@ _UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
 _TIME = "second|sec|minute|min|hour|day|night|morning|week|fortnight|month|quarter|year"
 _DIGIT = "|".join(_DIGITS.values())
 _COMPOUND = rf"(?:{'|'.join(_TENS.split()[:-1])})[ -](?:{_DIGIT})|(?:{_DIGIT}) hundred"
-_SIMPLE = "|".join(word for word in _SPELLED if not re.fullmatch(_COMPOUND, word))
+_SIMPLE = "|".join(word for word in SPELLED if not re.fullmatch(_COMPOUND, word))
 _NUMBER = rf"\d{{1,3}}(?:,\d{{3}})+|\d+(?:\.\d+)*|(?:{_COMPOUND}|{_SIMPLE})\b"
 # ASCII, or the long s of old print would match as an "s" that no table holds.
 _QUANTITY = pattern(rf"""(?a)
@@ -141,12 +141,12 @@ def _measure(match: re.Match[str]) -> tuple[str, str]:
         return dimension, _shown(_amount(number) * size)
     # Bare numbers stay text, because Python 3.10 is not Python 3.1.
     dimension = {"": "number", "v": "version"}.get(found.get("mark", ""), "price")
-    return dimension, _shown(_SPELLED[number]) if number in _SPELLED else number
+    return dimension, _shown(SPELLED[number]) if number in SPELLED else number
 
 
 def _amount(number: str) -> float:
-    if number in _SPELLED:
-        return _SPELLED[number]
+    if number in SPELLED:
+        return SPELLED[number]
     return float(".".join(re.split("[.x]", number.replace(",", ""))[:2]))
 
 

@@ -1,4 +1,4 @@
-"""What must be true before two claims are merged, whatever the scorer thinks."""
+"""What must be true before two wordings are taken to be alike, whatever the scorer thinks."""
 
 from itertools import combinations, pairwise
 
@@ -37,7 +37,7 @@ def point_the_same_way(evidence: Evidence) -> bool:
     )
 
 
-def may_be_merged(evidence: Evidence) -> bool:
+def seems_a_repeat(evidence: Evidence) -> bool:
     """Neither has a value, a purpose or a further statement of its own. The rest is weighed."""
     first, second = evidence.sides
     a, b = first.ours, second.ours

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 from .. import clock
 from ..model import (
@@ -23,7 +24,9 @@ from ..store.facts import claim_columns, get_fact, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
 from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, compare
+from .gist import gist
 from .neighbours import Neighbourhood, neighbours
+from .parts import leaves_a_part
 
 TEMPLATE = 200  # characters; nobody types a longer prompt twice
 
@@ -35,12 +38,13 @@ def learn(
     project_id: int | None,
     only_propose: bool = False,
     among: Collection[int] | None = None,
+    nearby: Collection[int] | None = None,
 ) -> Fact:
     """Stores one statement, and returns the fact that now holds it. It clashes only `among`."""
     claim = statement.claim
     sure = claim.confidence >= SURE and not only_propose
     receipt = replace(receipt, announces_change=statement.announces_change and sure)
-    near = Neighbourhood(action.store, claim, View(project_id or NO_PROJECT))
+    near = Neighbourhood(action.store, claim, View(project_id or NO_PROJECT), nearby)
     twin = _twin_among(action.store, near, receipt, project_id)
     if twin and twin.status is Status.PROPOSED and not sure:
         claim = replace(claim, confidence=_reinforced(action.store, twin, claim, receipt))
@@ -51,7 +55,7 @@ def learn(
         fact = _repeat(action, twin, claim, receipt, sure)
     if fact.in_force and sure:
         if near.view != _reach(fact):
-            near = Neighbourhood(action.store, claim, _reach(fact))
+            near = Neighbourhood(action.store, claim, _reach(fact), nearby)
         _settle(action, fact, near, among)
     return get_fact(action.store, fact.id)
 
@@ -62,14 +66,19 @@ def take_effect(action: Action, fact_id: int) -> Fact:
     for other in neighbours(action.store, fact, View(_home(fact))):
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
-            return merge(action, fact, other)
+            return merge(action, fact, other, vouched=action.actor == PERSON)
     weigh(action, fact)
     return get_fact(action.store, fact_id)
 
 
-def weigh(action: Action, fact: Fact, among: Collection[int] | None = None) -> None:
+def weigh(
+    action: Action,
+    fact: Fact,
+    among: Collection[int] | None = None,
+    nearby: Collection[int] | None = None,
+) -> None:
     """Settles, or raises as a conflict, each clash between a fact and the others in force."""
-    _settle(action, fact, Neighbourhood(action.store, fact, _reach(fact)), among)
+    _settle(action, fact, Neighbourhood(action.store, fact, _reach(fact), nearby), among)
 
 
 def _reach(fact: Fact) -> View:
@@ -79,20 +88,21 @@ def _reach(fact: Fact) -> View:
 def _settle(
     action: Action, fact: Fact, near: Neighbourhood, among: Collection[int] | None = None
 ) -> None:
+    replaces = partial(_replaces, action.store)
     clashes = [
         (other, verdict.reason)
         for other in near.facts
         if other.in_force and other.id != fact.id and (among is None or other.id in among)
         if (verdict := near.verdict(other)).relation is Relation.CLASH
         and _pair_state(action.store, fact, other)[1] != "both"
-        if _replaces(fact, other) or is_real_clash(action.store, fact, other)
+        if replaces(fact, other) or is_real_clash(action.store, fact, other)
     ]
     for other, _ in clashes:
-        if _replaces(other, fact) and not _replaces(fact, other):
+        if replaces(other, fact) and not replaces(fact, other):
             supersede(action, fact, other, other.change_announced_at, MEMTUI)
             return
     for other, reason in clashes:
-        if _replaces(fact, other):
+        if replaces(fact, other):
             supersede(action, other, fact, fact.change_announced_at, MEMTUI)
         else:
             record_clash(action, fact, other, reason)
@@ -117,9 +127,15 @@ def _home(fact: Fact) -> int:
     return fact.project_id if fact.project_id and fact.scope is Scope.PROJECT else NO_PROJECT
 
 
-def find_twin(store: Store, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact | None:
+def find_twin(
+    store: Store,
+    claim: Claim,
+    receipt: Receipt,
+    project_id: int | None,
+    nearby: Collection[int] | None = None,
+) -> Fact | None:
     """The fact that a claim repeats. Said again after its time has passed, it is a new fact."""
-    near = Neighbourhood(store, claim, View(project_id or NO_PROJECT))
+    near = Neighbourhood(store, claim, View(project_id or NO_PROJECT), nearby)
     return _twin_among(store, near, receipt, project_id)
 
 
@@ -133,7 +149,7 @@ def _twin_among(
         if fact.status in LIVE or _still_speaks_for(fact, claim, receipt)
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
-        if _says_again(store, near, fact)
+        if _says_again(store, near, fact) or _was_rejected_alike(near, fact, receipt)
     ]
     return min(twins, key=lambda f: (not f.in_force, f.scope is not claim.scope), default=None)
 
@@ -141,6 +157,13 @@ def _twin_among(
 def _says_again(store: Store, near: Neighbourhood, fact: Fact) -> bool:
     wordings = (fact, *(merged_facts(store, fact.id) if fact.aliases else ()))
     return any(near.verdict(wording).relation is Relation.SAME for wording in wordings)
+
+
+def _was_rejected_alike(near: Neighbourhood, fact: Fact, receipt: Receipt) -> bool:
+    """A rejection also covers other wordings, except those that the person chose after it."""
+    is_covered = receipt.authority < Authority.PERSON or receipt.at < (fact.valid_to or 0)
+    is_rejected = fact.status is Status.REJECTED
+    return is_rejected and is_covered and near.verdict(fact).relation is Relation.ALIKE
 
 
 def _reinforced(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) -> float:
@@ -191,6 +214,8 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     add_receipt(action, fact.id, receipt)
     revived = fact.status is Status.REJECTED and receipt.authority is Authority.CURATED
     verb = "repeated"
+    if fact.status is Status.PROPOSED and fact.authority <= Authority.AGENT < receipt.authority:
+        action.change("facts", fact.id, **claim_columns(claim))  # or the agent's reason gains it
     speaks = sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
     if speaks and not (fact.in_force and _is_reshaped_since(action.store, fact, receipt.at)):
         if fact.authority <= Authority.AGENT:
@@ -221,11 +246,13 @@ def _is_reshaped_since(store: Store, fact: Fact, said_at: float) -> bool:
 def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
     """A known fact may turn out to be a decision, with a reason that we didn't have."""
     fact = get_fact(action.store, fact_id)
+    is_known = " ".join(gist(claim.rationale).words) in " ".join(gist(fact.rationale).words)
+    reasons = (fact.rationale, "" if is_known else claim.rationale)
     fuller = replace(
         fact,
         kind=Kind.DECISION if claim.kind is Kind.DECISION else fact.kind,
-        rationale=fact.rationale or claim.rationale,
-        alternatives=fact.alternatives or claim.alternatives,
+        rationale="; ".join(filter(None, reasons)),
+        alternatives=tuple(dict.fromkeys((*fact.alternatives, *claim.alternatives))),
     )
     return action.change("facts", fact.id, **claim_columns(fuller))
 
@@ -238,6 +265,7 @@ def merge(
         action.change("facts", alias.id, superseded_by=kept.id)
     for receipt in list_receipts(action.store, duplicate.id):
         add_receipt(action, kept.id, receipt)
+    _add_reason(action, kept.id, replace(duplicate, kind=kept.kind))
     vouching = {"curated_at": action.at} if vouched else {}
     action.change("facts", kept.id, pinned=kept.pinned or duplicate.pinned, **vouching)
     action.change(
@@ -247,14 +275,23 @@ def merge(
     return get_fact(action.store, kept.id)
 
 
-def _replaces(new: Fact, old: Fact) -> bool:
+def _replaces(store: Store, new: Fact, old: Fact) -> bool:
     """Only an announced change does, made after the old fact was last said, by no lesser voice."""
+    announced = new.change_announced_at
     return (
         new.scope is old.scope
-        and new.change_announced_at is not None
-        and new.change_announced_at >= old.confirmed_at
+        and announced is not None
+        and (announced >= old.confirmed_at or (new.id > old.id and _is_undated(store, old)))
         and new.authority >= old.authority
+        and not leaves_a_part(new, old)
     )
+
+
+def _is_undated(store: Store, fact: Fact) -> bool:
+    """Whether its date is only when it was read, because its transcript gave one in the future."""
+    query = """SELECT 1 FROM receipts r JOIN events e ON e.id = event_id
+        WHERE fact_id = ? AND r.at = ? AND e.at > r.at + ?"""
+    return bool(store.tuples(query, (fact.id, fact.confirmed_at, clock.SKEW)))
 
 
 def _pair_state(store: Store, a: Fact, b: Fact) -> tuple[int, str]:

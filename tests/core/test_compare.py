@@ -17,24 +17,30 @@ def verdict(first, second):
     ("first", "second"),
     [
         ("We use PostgreSQL", "We switched to Postgres"),
-        ("We use pytest for tests", "Tests are written with pytest"),
-        ("Sessions time out after 60 minutes", "The session timeout is one hour"),
-        ("Never push to main", "Don't push directly to main"),
         ("The debounce is 500ms", "Debounce for half a second"),
-        ("Uploads are limited to 1 GB", "Max upload size is 1024 MB"),
-        ("Backups run nightly", "Backups run every 24 hours"),
-        ("Run the tests with `npm run test`", "Tests are run with npm test"),
-        ("Use Vitest", "Not Jest! We use Vitest"),
-        ("Ask before deleting files", "Never delete files without asking"),
-        ("Receipts are kept for 2 years", "Receipts are kept for 24 months"),
-        ("The queue is Kafka", "The export is broken, fix it. The queue is Kafka"),
-        ("Wir benutzen Postgres", "We use PostgreSQL"),
         ("Größe zählt.", "GRÖSSE ZÄHLT"),
         ("日本語で答えて。", "日本語で答えて"),
     ],
 )
 def test_repeats(first, second):
     assert verdict(first, second) == Verdict(Relation.SAME)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("We use pytest for tests", "Tests are written with pytest"),
+        ("Sessions time out after 60 minutes", "The session timeout is one hour"),
+        ("Never push to main", "Don't push directly to main"),
+        ("Uploads are limited to 1 GB", "Max upload size is 1024 MB"),
+        ("Backups run nightly", "Backups run every 24 hours"),
+        ("Run the tests with `npm run test`", "Tests are run with npm test"),
+        ("Receipts are kept for 2 years", "Receipts are kept for 24 months"),
+        ("Wir benutzen Postgres", "We use PostgreSQL"),
+    ],
+)
+def test_a_repeat_in_other_words_is_only_alike(first, second):
+    assert verdict(first, second) == Verdict(Relation.ALIKE)
 
 
 @pytest.mark.parametrize(
@@ -166,12 +172,12 @@ def test_a_probable_duplicate_is_left_to_the_person():
     assert found.relation is Relation.ALIKE
 
 
-def test_a_repeat_inside_a_request_is_the_same_but_no_restatement():
+def test_a_repeat_inside_a_request_is_neither_the_same_nor_a_restatement():
     plain, buried, reworded = (
         describe(text).claim
         for text in ("We use SQLite", "can you add an index? the db is sqlite3", "The db is sqlite")
     )
-    assert compare(plain, buried).relation is Relation.SAME
+    assert compare(plain, buried).relation is Relation.UNRELATED
     assert not restates(plain, buried)
     assert restates(plain, reworded)
 

@@ -65,7 +65,7 @@ def test_the_old_fact_said_after_the_change_is_a_conflict(store, said, order):
 
 def test_announcing_one_side_of_a_conflict_settles_it(store, said):
     said(MYSQL, POSTGRES, days_ago=9)
-    said(SWITCH, days_ago=2)
+    said("We switched to PostgreSQL", days_ago=2)
     assert statuses(store) == {MYSQL: "superseded", POSTGRES: "current"}
 
 

@@ -1,0 +1,64 @@
+"""Whether a change speaks of the whole of an older fact, or only of one part of it."""
+
+from ..distill.prose import masked
+from ..distill.wording import without_reason
+from ..distill.words import pattern
+from ..model import Claim
+from .compare import Relation, compare
+from .reading import Reading, read
+from .terms import Term
+
+_JOINT = pattern(r"""
+    (?<!\be\.g)(?<!\bi\.e)(?<=[.!?]) |[;。，、]|(?:,? (?:and|but|so|plus|while|whereas
+    |then|except|&|\+|und|aber|y|pero|et|mais|и|но)|,| [-–—]{1,2})[ ]
+    (?!(?:not|never) \S+$)| \((?!not\b)""")
+_INTRODUCES = pattern(r"(?:when|whenever|before|after|if|unless|for|in|on)\b")
+_REASON_ENDS = pattern(r"(?<=[.!?;]) ")
+
+
+def leaves_a_part(new: Claim, old: Claim) -> bool:
+    """Whether the old fact also says something on which the new one is silent."""
+    change = read(new.text, new.negated, new.alternatives)
+    parts = [part for part in _parts(old.text) if _telling(read(part))]
+    if len(parts) > 1 and not all(_is_covered(part, new, change) for part in parts):
+        return True
+    # "MySQL with Redis" has two parts too.
+    tools = [t for t in read(old.text).asserted if t.kind == "tool" and not t.scopes]
+    left = [tool for tool in tools if not _is_addressed(tool, change)]
+    return 0 < len(left) < len(tools)
+
+
+def _parts(text: str) -> list[str]:
+    """Without their reasons, which go with what they explain."""
+    parts: list[str] = []
+    for sentence in _REASON_ENDS.split(text):
+        said, start = without_reason(sentence)[0], 0
+        for joint in _JOINT.finditer(masked(said)):
+            if start or joint[0] != ", " or not _INTRODUCES.match(said):
+                parts.append(said[start : joint.start()])
+                start = joint.end()
+        parts.append(said[start:])
+    return parts
+
+
+def _telling(reading: Reading) -> list[Term]:
+    return [term for term in reading.terms if term.weight == 1]
+
+
+def _is_covered(part: str, new: Claim, change: Reading) -> bool:
+    terms = _telling(read(part))
+    if all(term.key in change.keys or term.key in change.hints for term in terms):
+        return True
+    claim = Claim(text=part, kind=new.kind)
+    return compare(claim, new).relation is Relation.CLASH and not any(
+        term.kind == "tool" and not term.scopes and not _is_addressed(term, change)
+        for term in terms
+    )
+
+
+def _is_addressed(tool: Term, change: Reading) -> bool:
+    """A change that names what it gives up says nothing of that thing's other rivals."""
+    given_up = [term for option in change.rejected for term in option]
+    rivals = {name for term in change.terms for name in term.attributes}
+    rivals -= {name for term in given_up for name in term.attributes}
+    return tool.key in change.keys or not rivals.isdisjoint(tool.attributes)

@@ -1,0 +1,122 @@
+"""Whether two facts may merge unasked. No learned weight has a say.
+
+They must have the same telling words, in the same roles. Only the glue between them may differ.
+"""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..distill.words import wordset
+from ..model import Claim
+from .gist import gist
+
+_BEING = wordset("is are be get gets")
+# One wording may lack these, but two must not put different ones before the same word.
+_LINKS = wordset("use using for in on at with as of")
+_PLACING = wordset("live lives go goes belong belongs written stored kept")
+_GLUE = _BEING | _LINKS | _PLACING | wordset("a we must")
+# These bear on the word after them, which must be the same word.
+_LIMITS = wordset("""if unless except only but so when whenever until while without instead rather
+    or some most few usually sometimes often rarely should may might can could least even also""")
+_BINDING = _LIMITS | wordset("not no to from into onto over under before after than by all every")
+_JOINTS = wordset(", and or but so then")
+
+
+class _Word(NamedTuple):
+    stem: str
+    link: str  # the last link between it and the telling word before
+    follows: bool  # nothing stands between the two
+
+    @property
+    def joint(self) -> tuple[bool, bool]:
+        return bool(self.link), self.follows
+
+
+def says_the_same(a: Claim, b: Claim) -> bool:
+    """One may give a reason that the other lacks, since a merge keeps it."""
+    ours, theirs = gist(a.text), gist(b.text)
+    reasons = [claim.rationale for claim in (a, b) if gist(claim.text).reason]
+    return (
+        (ours.words == theirs.words or _is_reworded(a.text, b.text))
+        and (ours.reason == theirs.reason or (len(reasons) == 1 and all(reasons)))
+        and _unsaid_paths(a) == _unsaid_paths(b)
+    )
+
+
+def differs_in_substance(a: Claim, b: Claim) -> bool:
+    """Whether one has a clause, a limit or a spelling of its own, or two words have swapped."""
+    ours, theirs = gist(a.text).words, gist(b.text).words
+    own = {*ours} ^ {*theirs}
+    before_ours, before_theirs = ({y: x for x, y in pairwise(row)} for row in (ours, theirs))
+    moved = {(x, before_theirs[y]) for y, x in before_ours.items() if y in before_theirs}
+    return (
+        ours.count(",") != theirs.count(",")
+        or not own.isdisjoint(_LIMITS)
+        or len({word.casefold() for word in own}) < len(own)
+        or (ours != theirs and sorted(ours) == sorted(theirs))
+        or any(x != y and (y, x) in moved for x, y in moved)
+        or _unsaid_paths(a) != _unsaid_paths(b)
+    )
+
+
+def _unsaid_paths(claim: Claim) -> set[str]:
+    """Those that a rules file limited it to."""
+    return {path for path in claim.paths if path not in claim.text}
+
+
+def _is_reworded(first: str, second: str) -> bool:
+    """The same telling words, in the same order or with the front moved to the back."""
+    ours, theirs = _telling(first), _telling(second)
+    stems, other_stems = ([word.stem for word in side] for side in (ours, theirs))
+    if len(stems) < 2 or sorted(stems) != sorted(other_stems):
+        return False
+    if stems == other_stems:
+        return _links_agree(ours, theirs)
+    if len({*stems}) < len(stems) or not _JOINTS.isdisjoint(stems):
+        return False
+    cut = other_stems.index(stems[0])
+    turned = theirs[cut:] + theirs[:cut]
+    return (
+        [word.stem for word in turned] == stems
+        and _BINDING.isdisjoint((stems[-1], other_stems[-1]))
+        and _links_agree(ours, turned)
+        # Two halves that are joined alike in both have swapped: "A in B" is not "B in A".
+        and ours[-cut].joint != theirs[cut].joint
+    )
+
+
+def _links_agree(ours: tuple[_Word, ...], theirs: tuple[_Word, ...]) -> bool:
+    """A word that has a link in only one must not run on from its neighbour in the other."""
+    return all(
+        x.link == y.link or not ((x.link or x.follows) and (y.link or y.follows))
+        for x, y in zip(ours, theirs, strict=True)
+    )
+
+
+@lru_cache(maxsize=16384)
+def _telling(text: str) -> tuple[_Word, ...]:
+    said = gist(text)
+    found, glue = [], [""]
+    for word, following in pairwise((*said.words, "")):
+        is_glue = word in _GLUE and following and (word not in _PLACING or following in _LINKS)
+        if is_glue and word not in said.names:
+            glue.append(word)
+            continue
+        link = next((one for one in reversed(glue) if one in _LINKS), "")
+        is_passive = not _BEING.isdisjoint(glue)
+        stem = word if word in said.names or word in _BINDING else _stem(word, is_passive)
+        found.append(_Word(stem, link.replace("using", "use"), not glue))
+        glue = []
+    return tuple(found)
+
+
+def _stem(word: str, is_passive: bool) -> str:
+    """ "Are signed" is "sign", but "we signed" tells of the past."""
+    if not re.fullmatch("[a-z]{3,}", word):
+        return word
+    word = re.sub(
+        r"(?<=\w{3})ed$" if is_passive and word.endswith("ed") else r"(?<=\w\w[^sup])s$", "", word
+    )
+    return re.sub(r"(?<=\w{3})e$|(?<=\w\w([gmnpt]))\1$", "", word)
