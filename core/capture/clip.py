@@ -8,6 +8,7 @@ import re
 
 from . import secret_patterns as patterns
 from .redact import ascii_lower, redact, redact_around, without_private_blocks
+from .secret_tables import headers
 
 MARGIN = 16_000  # more than the longest private key
 
@@ -22,7 +23,8 @@ def redacted_within(text: str, limit: int) -> str:
     if len(text) > limit + 2 * MARGIN:
         text = without_private_blocks(text)  # these alone can be of any length and any shape
     if len(text) > limit + 2 * MARGIN:
-        head, tail = _head(text, half)[:half], _tail(text, half)[-half:]
+        head = _head(text, half)[:half]
+        tail = "" if _ends_in_a_table_of_secrets(text, half) else _tail(text, half)[-half:]
     elif len(text := redact(text)) > limit:
         head, tail = text[:half], text[-half:]
     else:
@@ -50,6 +52,13 @@ def _tail(text: str, size: int) -> str:
             return ""
         cut += fresh.end() - start
     return redact_around(text[start - MARGIN :], cut)[1]
+
+
+def _ends_in_a_table_of_secrets(text: str, size: int) -> bool:
+    """Its heading is far from the tail, whose rows don't show what they hold."""
+    start, lines = text[: size + MARGIN], text[-size:].splitlines()[1:2]
+    found = headers(start, ascii_lower(start))
+    return any(header.cells(line, 0, len(line)) for header, _ in found for line in lines)
 
 
 def _is_in_a_key_or_cookies(before: str) -> bool:

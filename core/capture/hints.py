@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import accumulate, groupby
 
 
 class Hints:
     def __init__(self, hints: Iterable[str]) -> None:
-        known = sorted(set(hints))
-        self._search = re.compile(_tree(known)).search
+        known = set(hints)
+        self._search = re.compile(_tree(sorted(known))).search
         # The pattern finds the longest at each place, which stands for those it starts with.
-        self._within = {hint: [*filter(hint.startswith, known)] for hint in known}
+        self._within = {hint: known.intersection(accumulate(hint)) for hint in known}
 
     def found_in(self, text: str) -> set[str]:
         found: set[str] = set()

@@ -3,16 +3,22 @@
 from collections.abc import Iterator
 from functools import cache
 
+from . import secret_languages as languages
 from . import secret_patterns as patterns
+from . import secret_tables as tables
 from .hints import Hints
-from .secret_names import named_values, spoken_values
+from .private_blocks import private_blocks
+from .secret_names import named_values, paired_values, spoken_values
 from .secret_values import Span, is_placeholder, regex
 
 REDACTED = "[redacted]"
 
 _MAX_PASSES = 6
+_CONTEXTS = set(patterns.CONTEXTS)
 _NAME_HINTS = set(patterns.NAME_HINTS.split("|"))
 _PROSE_HINTS = set(patterns.PROSE_HINTS.split("|"))
+_PAIR_HINTS = set(patterns.PAIR_HINTS.split("|"))
+_TABLE_HINTS = set(tables.HINTS.split("|"))
 
 
 def redact(text: str) -> str:
@@ -33,7 +39,7 @@ def redact_around(text: str, cut: int) -> tuple[str, str]:
 
 
 def without_private_blocks(text: str) -> str:
-    return _replace(text, [*_private_blocks(ascii_lower(text))])
+    return _replace(text, sorted(private_blocks(ascii_lower(text))))
 
 
 def ascii_lower(text: str) -> str:
@@ -53,16 +59,19 @@ def _replace(text: str, spans: list[Span]) -> str:
 
 def _secrets(text: str) -> Iterator[Span]:
     lower = ascii_lower(text)
-    if not (found := _hints().found_in(lower)):
+    found = _hints().found_in(lower)
+    if not found.isdisjoint(languages.IN_ASCII) or languages.may_name_one(text):
+        yield from languages.translated_values(text)
+    if not found:
         return
     if "<private" in found:
-        yield from _private_blocks(lower)
+        yield from private_blocks(lower)
     for rule in {rule for hint in found for rule in _rules_by_hint().get(hint, ())}:
         if isinstance(rule, patterns.Command):
             command = rf"{rule.program}(?=(?:\.exe)?\s)(?P<inside>{patterns.REST_OF_COMMAND})"
             yield from _matches_inside(command, rule.option, text)
-        else:
-            yield from _matches(rule.pattern, lower if rule in patterns.CONTEXTS else text)
+        elif not rule.prefixes or any(prefix in text for prefix in rule.prefixes):
+            yield from _matches(rule.pattern, lower if rule in _CONTEXTS else text)
     if "cookies" in found:
         cookies = f"(?P<inside>{patterns.COOKIE_LIST})"
         yield from _matches_inside(cookies, patterns.COOKIE_VALUE, lower)
@@ -70,6 +79,14 @@ def _secrets(text: str) -> Iterator[Span]:
         yield from named_values(text, lower)
     if found & _PROSE_HINTS:
         yield from spoken_values(text, lower)
+    if found & _PAIR_HINTS:
+        yield from paired_values(text, lower)
+    if found & _TABLE_HINTS:
+        yield from tables.column_values(text, lower)
+        if "insert into " in found:
+            yield from tables.inserted_values(text, lower)
+        if "kind: " in found:
+            yield from tables.kubernetes_values(lower)
 
 
 @cache
@@ -84,7 +101,8 @@ def _rules_by_hint() -> dict[str, list[patterns.Rule | patterns.Command]]:
 
 @cache
 def _hints() -> Hints:
-    return Hints([*_rules_by_hint(), *_NAME_HINTS, *_PROSE_HINTS, "<private", "cookies"])
+    words = (*_NAME_HINTS, *_PROSE_HINTS, *_PAIR_HINTS, *_TABLE_HINTS, *languages.IN_ASCII)
+    return Hints([*_rules_by_hint(), *words, "<private", "cookies", "insert into ", "kind: "])
 
 
 def _matches(pattern: str, text: str) -> Iterator[Span]:
@@ -99,18 +117,3 @@ def _matches_inside(outer: str, inner: str, text: str) -> Iterator[Span]:
         offset = match.start("inside")
         for start, end in _matches(inner, match["inside"]):
             yield offset + start, offset + end
-
-
-def _private_blocks(lower: str) -> Iterator[Span]:
-    depth = start = 0
-    for tag in regex(r"<(/?)private\s{0,8}>").finditer(lower):
-        if not tag[1]:
-            if not depth:
-                start = tag.start()
-            depth += 1
-        elif depth:
-            depth -= 1
-            if not depth:
-                yield start, tag.end()
-    if depth:
-        yield start, len(lower)

@@ -14,8 +14,10 @@ from .secret_values import (
     is_identifier,
     is_literal,
     is_ordinary,
+    is_password_like,
     is_placeholder,
     is_random,
+    is_technique,
     is_token_like,
     regex,
 )
@@ -49,9 +51,20 @@ def named_values(text: str, lower: str) -> Iterator[Span]:
         if kind is _Name.VAGUE and not regex(patterns.MAY_BE_RANDOM).search(text, *window):
             continue  # the commonest names, turned down without parsing a value
         value = Value(text, link.end())
+        if name.lower() == "pass" and _is_verdict(value, link, before):
+            continue
         if _is_assigned_secret(value, link, name, kind):
             start, done = value.span()
             yield start, done
+
+
+def _is_verdict(value: Value, link: re.Match[str], before: str) -> bool:
+    """Whether "pass:" is that of "all tests pass:" or "--- PASS:"."""
+    if ":" not in (link["sign"] or "") or not regex(r"(?:[A-Za-z0-9]|---) \**$").search(before):
+        return False
+    is_owned = regex(patterns.PASSWORD_OWNERS).search(before.lower())
+    may_be_one = is_password_like(value.text) and value.text[0].isalpha() and "-- " not in before
+    return not (is_owned or may_be_one)
 
 
 def _gives_value(link: re.Match[str], name: str, before: str) -> bool:
@@ -72,7 +85,7 @@ def _gives_value(link: re.Match[str], name: str, before: str) -> bool:
 def _classify(name: str) -> _Name | None:
     if name in ("PWD", "OLDPWD", "PASS", "Pass"):
         return _Name.VAGUE if name == "PASS" else None  # the shell's folder, a test's verdict
-    words = [word.lower() for word in regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+    words = _words(name)
     if not words or words[-1] in patterns.ABOUT_WORDS:
         return None
     for index in reversed(range(len(words))):
@@ -81,8 +94,11 @@ def _classify(name: str) -> _Name | None:
             continue
         if word in ("pass", "pw") and previous in patterns.NOT_PASSWORD_WORDS:
             continue
-        if word in patterns.PASSWORD_WORDS or word.endswith(patterns.PASSWORD_ENDINGS):
+        is_seed = word == "mnemonic" and name.isupper()  # and not an assembler's
+        if word in patterns.PASSWORD_WORDS or word.endswith(patterns.PASSWORD_ENDINGS) or is_seed:
             kind = _Name.PASSWORD
+        elif word == "base" and words[index - 2 : index] == ["secret", "key"]:
+            kind = _Name.CREDENTIAL
         elif word == "token" and not previous and not name.isupper():
             kind = _Name.TOKEN
         elif word.endswith(patterns.CREDENTIAL_ENDINGS) or (
@@ -99,12 +115,25 @@ def _classify(name: str) -> _Name | None:
     return None
 
 
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+
+
+def _is_someones(name: str) -> bool:
+    """Whether a hash-like value under a vague name is a secret, and not an id or a digest."""
+    words = _words(name)
+    is_key = len(words) > 1 and words[-1] == "key" and words[-2] not in patterns.OF_DATA
+    return name.isupper() or is_key or not patterns.FIRM_WORDS.isdisjoint(words)
+
+
 def _is_assigned_secret(value: Value, link: re.Match[str], name: str, kind: _Name) -> bool:
     text = value.text
     if is_placeholder(text) or (text.isdigit() and len(text) < 4):
         return False
     if kind is _Name.VAGUE:
-        return is_random(text, hexadecimal=name.isupper())
+        is_firmer = _is_someones(name)
+        is_made = is_firmer and regex(patterns.LETTERS_AMID_DIGITS).fullmatch(text)
+        return bool(is_made) or is_random(text, hexadecimal=is_firmer)
     if value.quoted or link["tag"]:
         return is_literal(text) and (kind is not _Name.TOKEN or is_token_like(text))
     if regex(patterns.PATH).match(text):
@@ -112,6 +141,12 @@ def _is_assigned_secret(value: Value, link: re.Match[str], name: str, kind: _Nam
 
     sign = link["sign"] or ""
     is_setting = name.isupper() and not sign.startswith(" ")
+    if (
+        ":" in sign
+        and sign != ":-"
+        and (is_technique(text) or (name[0] == "-" and is_ordinary(text)))
+    ):
+        return False
     if (is_setting and sign == "=") or name.startswith("-") or link["pair"]:
         # Shell words are literals, though help texts put prose and metavariables here.
         if link["space"] and (is_ordinary(text) or (text.isupper() and is_identifier(text))):
@@ -153,9 +188,23 @@ def spoken_values(text: str, lower: str) -> Iterator[Span]:
             yield start, done
 
 
+def paired_values(text: str, lower: str) -> Iterator[Span]:
+    """A password after its user: "the creds are admin:hunter2"."""
+    for pair in regex(patterns.PAIR).finditer(lower):
+        value = text[slice(*pair.span("secret"))].rstrip(".,;)*")
+        is_line = regex(r"(?:.*\.\w++:)?\d{1,5}(?:[:-]\d++)?|:.*").fullmatch(value)  # or port
+        if is_placeholder(value) or is_line or is_code(value) or is_technique(value):
+            continue
+        is_usual = regex(patterns.USUAL_USERS).fullmatch(pair["user"])
+        is_firm = pair["mark"] == ":" and regex(r"(?:are|is):? ").search(pair[0])
+        is_word = value.isalpha() and (is_usual or is_firm) and not is_ordinary(value)
+        if is_word or is_password_like(value):
+            yield pair.start("secret"), pair.start("secret") + len(value)
+
+
 def _is_spoken_secret(value: Value, link: re.Match[str], before: str) -> bool:
     text = value.text if value.quoted else value.text.rstrip("!?:*")
-    if is_placeholder(text) or not is_literal(text) or is_code(text):
+    if is_placeholder(text) or not is_literal(text) or is_code(text) or is_technique(text):
         return False
     if not link["noun"].startswith("p"):
         kind = "".join(before.replace("_", " ").split()[-1:])

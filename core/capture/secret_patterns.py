@@ -4,12 +4,16 @@ Every repeat is bounded, or possessive and unable to rescan, so that matching st
 Patterns stay strings until a hint calls for them, which keeps importing this module cheap.
 """
 
+import re
 from typing import NamedTuple
+
+from .secret_tokens import TOKENS
 
 
 class Rule(NamedTuple):
     hints: str  # lower-case substrings, split on "|"; without one the pattern is not run
     pattern: str
+    prefixes: tuple[str, ...] = ()  # a second, exact look before it is run
 
 
 # A word starts here, also after the two characters "\n" of a JSON string.
@@ -17,32 +21,24 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 _BREAK = r"(?:\s|\\{1,4}[nr])"
 
 
-def _token(hints: str, pattern: str) -> Rule:
-    return Rule(hints, f"{_START}(?P<secret>{pattern})")
+def _token(prefixes: list[str], rest: str) -> Rule:
+    starts = "|".join(map(re.escape, prefixes))
+    return Rule("|".join(prefixes).lower(), f"{_START}(?P<secret>(?:{starts}){rest})", (*prefixes,))
 
 
 # Secrets that their own shape gives away. Case matters.
 SHAPES = (
-    _token("sk-", r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{16,}+"),
-    _token("sk-", r"sk-(?=[\w-]{0,40}?[A-Za-z0-9]{16})[\w-]{20,}+"),
-    _token("ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"(?:gh[pousr]|github_pat)_\w{20,}+"),
-    _token(
-        "glpat-|gldt-|glrt-|glptt-|glcbt-|gloas-",
-        r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{16,}+(?:\.\w\w\.\w++)?",
-    ),
-    _token("akia|asia|abia|acca", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b"),
-    _token("aiza|gocspx-|ya29.|1//0", r"(?:AIza|GOCSPX-|ya29\.(?:c\.)?|1//0)[\w-]{24,}+"),
-    _token("xox|xapp-", r"(?:xox[a-z]|xapp)-\d[\w-]{9,}+"),
-    _token("k_live_|k_test_|whsec_", r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}+"),
-    _token("npm_|hf_|gsk_|r8_|sbp_", r"(?:npm|hf|gsk|r8|sbp)_[A-Za-z0-9]{30,}+"),
-    _token("xai-|pplx-|tvly-|dapi", r"(?:xai-|pplx-|tvly-|dapi)[A-Za-z0-9]{30,}+"),
-    _token("shpat_|shpss_|_v1_", r"(?:shpat|shpss|do[opr]_v1)_[a-f0-9]{32,}+"),
-    _token("lin_api_|ntn_|glsa_|lsv2_", r"(?:lin_api|ntn|glsa|lsv2_[a-z]{2})_\w{30,}+"),
-    _token("pypi-age|dckr_pat_|hvs.|nvapi-", r"(?:pypi-AgE|dckr_pat_|hvs\.|nvapi-)[\w-]{20,}+"),
-    _token("sntry|atatt3|tskey-", r"(?:sntry[su]_|ATATT3|tskey-)[\w+/=-]{24,}+"),
-    _token("sg.", r"SG\.[\w-]{16,64}+\.[\w-]{16,}+"),
-    _token("age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{20,}+"),
-    Rule(":aa", r"(?<!\d)(?P<secret>\d{8,10}:AA[\w-]{30,}+)"),  # Telegram
+    *(_token(prefixes.split(), rest) for prefixes, rest in TOKENS.items()),
+    # Tokens whose mark is not at their start: Azure, Terraform, Mailchimp, MaxMind, Airtable.
+    Rule("q~", r"(?<![\w~.-])(?P<secret>[\w~.-]{3}\dQ~[\w~.-]{30,33}[\w~-])"),
+    Rule(".atlasv1.", rf"{_START}(?P<secret>[A-Za-z0-9]{{14}}\.atlasv1\.[\w=-]{{60,}}+)"),
+    Rule("-us1|-us2", rf"{_START}(?P<secret>[a-f0-9]{{32}}-us\d\d?)\b"),
+    Rule("_mmk", rf"{_START}(?P<secret>[A-Za-z0-9]{{6}}_[A-Za-z0-9]{{29}}_mmk)"),
+    Rule("airtable", rf"{_START}(?P<secret>pat[A-Za-z0-9]{{14}}\.[a-f0-9]{{64}})"),
+    Rule("discord", rf"{_START}(?P<secret>[MNO][\w-]{{22,27}}+\.[\w-]{{6,7}}+\.[\w-]{{27,}}+)"),
+    Rule("$2a$|$2b$|$2y$", r"(?P<secret>\$2[aby]\$\d\d\$[./A-Za-z0-9]{53})"),  # a password's hash
+    Rule("$6$|$5$|$apr1$", r"(?P<secret>\$(?:[56]|apr1)\$[\w./=$]{28,}+)"),
+    Rule(":aa", r"(?<!\d)(?P<secret>\d{5,16}:AA[\w-]{30,}+)"),  # Telegram
     Rule("eyj", rf"{_START}(?<![_-])(?P<secret>eyJ[\w-]{{8,}}+\.[\w-]*+(?:\.[\w-]++){{1,3}})"),
     # An AWS secret has no prefix, but it travels beside its id.
     Rule(
@@ -51,6 +47,7 @@ SHAPES = (
         r"(?P<secret>[A-Za-z0-9/+]{40})(?![\w/+])",
     ),
     Rule("hooks.slack.com/", r"hooks\.slack\.com/[a-z]{1,12}/(?P<secret>[\w/-]{16,}+)"),
+    Rule("/incomingwebhook/", r"/IncomingWebhook/(?P<secret>[\w/-]{32,}+)"),
     Rule("/api/webhooks/", r"/api/webhooks/\d{1,24}/(?P<secret>[\w-]{20,}+)"),
     Rule(
         "private key",
@@ -62,6 +59,13 @@ SHAPES = (
         r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+"
         r"|[A-Za-z0-9+/=]++(?=[\r\n\\\"'…]|\.\.\.|\Z)))++))",
     ),
+    Rule(
+        "private-lines:",  # PuTTY
+        rf"Private-Lines: \d{{1,3}}{_BREAK}++(?P<secret>[A-Za-z0-9+/=]{{16,}}+"
+        rf"(?:{_BREAK}++(?:[A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/=]++(?={_BREAK}++Private-MAC)))*+)",
+    ),
+    Rule("private-mac:", r"Private-MAC: (?P<secret>[a-f0-9]{32,}+)"),
+    Rule("mnemonic|_phrase", r"(?:MNEMONIC|_PHRASE)\w{0,20}+=(?P<secret>[a-z]++(?: [a-z]++){2,}+)"),
     # The tail of a key whose head was cut off.
     Rule(
         "private key",
@@ -105,6 +109,16 @@ _USER_AND_PASSWORD = (
     r"(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n])++|[^\s\"'`;\\]++))"
 )
 _COOKIES = r"(?=[\w.%-]{1,128}+=)(?P<secret>(?:[^\s\"'`\\;]|(?<==)\"[^\s\"]++\"|; ?(?=[\w.%-]))++)"
+_SHELL_WORD = r"(?:\"[^\"\n]{1,200}+\"|'[^'\n]{1,200}+'|[^\s-]\S{0,200}+)"
+_NO_WORD = r"(?![a-z]{1,6}\b)"  # as when a sentence goes on
+
+
+def _htpasswd(has_file: bool) -> str:
+    """With -b the password follows the file and the user, and with -n as well, only the user."""
+    option = r" -[a-zA-Z]{1,6}+(?:(?<=C) \d++)?"
+    flag = rf"(?:{option}){{0,5}} -[a-zA-Z]{{0,5}}"
+    words = f"(?!{flag}n)(?:{option})++ {_SHELL_WORD}" if has_file else f"(?={flag}n)(?:{option})++"
+    return f"^(?={flag}b){words} {_SHELL_WORD} {ARGUMENT}"
 
 
 class Command(NamedTuple):
@@ -134,6 +148,25 @@ COMMANDS = (
     Command("ldap", r"ldap(?:search|add|modify|delete|whoami)", r"\s-w " + ARGUMENT),
     Command("openssl", r"openssl", r"\s(?:pass:|-k )" + ARGUMENT),
     Command("ssh-keygen", r"ssh-keygen", r"\s-[NP] " + ARGUMENT),
+    Command("htpasswd", r"htpasswd", _htpasswd(has_file=True)),
+    Command("htpasswd", r"htpasswd", _htpasswd(has_file=False)),
+    Command("chpasswd", r"chpasswd", r"<<< ?" + _USER_AND_PASSWORD),
+    Command("smbclient|rpcclient", r"(?:smb|rpc)client", r"\s-U ?[^\s%]{1,64}+%" + ARGUMENT),
+    Command("lftp", r"lftp", r"\s-u [^\s,]{1,64}+," + ARGUMENT),
+    Command("zip |ipmitool", r"(?:zip|ipmitool)", r"\s-P " + ARGUMENT),
+    Command("7z |7za |rar ", r"(?:7za?|rar)", r"\s-p" + ARGUMENT),
+    Command("useradd|usermod", r"user(?:add|mod)", r"\s-p " + ARGUMENT),
+    Command("-password ", r"security add-(?:generic|internet)-password", r"\s-w " + ARGUMENT),
+    Command("nmcli|mysqladmin", r"(?:nmcli|mysqladmin)", r"[\s.](?:password|psk) " + ARGUMENT),
+    Command("wpa_passphrase", r"wpa_passphrase", rf"^ {_SHELL_WORD} (?={_NO_WORD})" + ARGUMENT),
+    Command("net user ", r"net user", rf"^ {_SHELL_WORD} (?={_NO_WORD})(?!/)" + ARGUMENT),
+    Command(
+        "rabbitmqctl", r"rabbitmqctl (?:add_user|change_password)", rf"^ {_SHELL_WORD} " + ARGUMENT
+    ),
+    Command(
+        "authtoken |vault login", r"(?:authtoken|vault login)", rf"^ (?={_NO_WORD})" + ARGUMENT
+    ),
+    Command("-securestring", r"(?i:to-securestring)", r"^ (?i:-string )?(?=\\?[\"'])" + ARGUMENT),
     Command("secret set", r"gh secret set", r"\s(?:-b|--body)[ =]" + ARGUMENT),
 )
 REST_OF_COMMAND = (
@@ -142,6 +175,20 @@ REST_OF_COMMAND = (
 
 # Secrets that the syntax around them gives away. These see the text in lower case.
 _LETTERS_AND_DIGITS = r"(?<![^\s|`])(?=\S{0,40}\d)(?=\S{0,40}[a-z])(?P<secret>[^\s|`\[]{6,64}+)"
+_ECHO = r"(?:echo|printf) (?:-[ne] )?"
+_ORACLE = r"(?<![\w/@.-])[a-z][\w$#]{0,30}+/(?P<secret>[^\s@/'`]{1,64}+)"
+_OPERAND = r"(?:\\?\"[^\"\n]{0,200}+\"|'[^'\n]{0,200}+'|[\w$.]{1,60}+),\s{0,20}+"
+_LAST_OPERAND = r"(?=\\?[\"'](?![/ ]|https?:))" + ARGUMENT
+
+
+def _pgpass(port: str) -> str:
+    return (
+        rf"(?:(?<![\w.*:/-])|(?<=\\n))[\w.*/-]{{1,128}}+(?<!\.py|\.js|\.ts|\.go|\.rs|\.rb):(?:{port})"
+        r":(?![a-f0-9]{1,4}:[a-f0-9]{1,4}:)[a-z_*][\w-]{0,63}+:[a-z_*][\w.@-]{0,63}+"
+        r":(?P<secret>(?:[^\s\"'`\\]|\\[:\\])++)"
+    )
+
+
 CONTEXTS = (
     Rule("cookie", r"cookies?\\?[\"']?\]?[ \t]{0,4}[:=][ \t]{0,4}\\?[\"']?" + _COOKIES),
     Rule("identified ", r"identified (?:with \w{1,40} )?by (?=\\?[\"'])" + ARGUMENT),
@@ -153,14 +200,57 @@ CONTEXTS = (
         " password",
         _LETTERS_AND_DIGITS + r" is (?:the|my|our) (?:\w{1,20} )?password(?=[.,;!\n]|$)",
     ),
-    Rule("sudo -s", r"echo (?=\S{1,128}+ {0,4}\| {0,4}sudo -s\b)" + ARGUMENT),
+    Rule(
+        "sudo -s|-stdin|--with-token",
+        rf"{_ECHO}(?={_SHELL_WORD} {{0,4}}\| {{0,4}}"
+        r"(?:sudo -s\b|[^\n|]{0,200}?(?:password-stdin|passwd --stdin|--with-token)))" + ARGUMENT,
+    ),
+    Rule("chpasswd", rf"{_ECHO}(?=[^\n|]{{1,200}}+\|[^\n|]{{0,60}}?chpasswd)" + _USER_AND_PASSWORD),
+    Rule("chpasswd", r"chpasswd <<-? ?\S{1,20}+\n" + _USER_AND_PASSWORD),
+    # A line of .pgpass. Without that name, only its port tells it from grep's output.
+    Rule("pgpass", _pgpass(r"\d{2,5}")),
+    Rule(":543|:643|:654|:25060:|:*:", _pgpass(r"[56]43\d|6543|25060|\*")),
+    # Oracle's user/password@service, which looks like a package and its version.
+    Rule(
+        "@orcl|@xe|pdb|@//|:1521|:1522",
+        rf"{_ORACLE}@(?:orcl|xe\b|\w{{0,20}}pdb\d*+\b|//\w|[\w.-]{{1,100}}+:152\d)",
+    ),
+    Rule("oracle", rf"{_ORACLE}@(?!v?\d|main|master|latest|next|beta|dev\b|sha|[a-f0-9]{{7}})\w"),
+    Rule(
+        "sqlplus|sqlldr|expdp|impdp|rman target|jdbc:oracle|conn |connect ",
+        r"(?:\b(?:sqlplus|sqlldr|expdp|impdp|rman target)(?: -[a-z]{1,8})* (?:userid=)?[\"']?"
+        r"|jdbc:oracle:[a-z]{3,4}:|(?:sql> |(?<![^\n]))conn(?:ect)? (?=\S{1,128}@))"
+        r"[a-z][\w$#]{0,30}+/(?P<secret>[^\s@/'`]{1,64}+)",
+    ),
+    # A call that takes a user and then a password.
+    Rule(
+        "auth=|auth =|auth:|auth(|basicauth|basic_auth|login(|_in(|signin|authenticate(|credential("
+        "|credentials(",
+        r"(?:auth ?[=:] ?[(\[]|(?:basic_?auth\w{0,10}|(?:digest|ntlm|proxy)_?auth|\.auth|log_?in"
+        r"|authenticate|sign_?in(?:withemailandpassword)?|(?:network|password|plain)credentials?)\()"
+        rf"\s{{0,20}}+(?:auth, ?)?{_OPERAND}{_LAST_OPERAND}",
+    ),
+    Rule(
+        "getconnection(|_connect(|mysqli(|pdo(|plainauth(",
+        r"(?:getconnection|mysqli?_connect|mysqli|pdo|plainauth)\("
+        rf"\s{{0,20}}+{_OPERAND}{_OPERAND}{_LAST_OPERAND}",
+    ),
+    # A wallet's twelve or more words, from a list that has none of these small ones.
+    Rule(
+        "mnemonic|seed|phrase|recovery words",
+        r"(?:mnemonic|seed|phrase|recovery words)\w{0,20}+(?: is| are)?[\s\\\"'`:=(*]{1,12}+"
+        r"(?P<secret>(?:(?!(?:the|and|for|with|are|was|not|from)\b)[a-z]{3,8}+\b ?){11,23}"
+        r"[a-z]{3,8}+\b)",
+    ),
 )
 COOKIE_LIST = r"cookies\\?\"\s{0,4}:\s{0,4}\[(?:[^\]]|(?<=\[redacted)\])*+"
 COOKIE_VALUE = r"\"value\\?\"\s{0,4}:\s{0,4}(?=\\?\")" + ARGUMENT
 
 # Secrets that a name gives away. NAME finds the end of a candidate name and what joins it to
 # a value, in lower-case text; `secret_names` then judges both.
-NAME_HINTS = "pass|pw|secret|token|key|credential|auth|salt|sess|cookie|_pat"
+NAME_HINTS = (
+    "pass|pw|secret|token|key|credential|auth|salt|sess|cookie|_pat|psk|pepper|creds|mnemonic"
+)
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 SETTERS = ("env(", "get(", "set(", "define(", "put(", "setdefault(", "header(", "property(")
 NAME = (
@@ -180,6 +270,7 @@ VALUE = (
 )
 # Where an unquoted value gives way to the next parameter, field or tag.
 VALUE_END = r"[&;,](?=[\w.-]{1,40}=|amp;|User Id=|Initial Catalog=)|</|(?:\):|[,;.)\]}]){1,8}$"
+LETTERS_AMID_DIGITS = r"(?=.*[A-Za-z]\d++[A-Za-z])[A-Za-z0-9]{15,}+"
 # Whatever looks random holds one of these.
 MAY_BE_RANDOM = r"[A-Za-z0-9]{12}|[0-9a-fA-F-]{16}|sha\d"
 
@@ -191,6 +282,17 @@ PROSE = (
     r"|(?: (?:for|of|on)(?: [\w@.'-]{1,40}+){1,4}?):|'s)"
     r"|(?P<to>(?: (?:for|of|on)(?: [\w@.'-]{1,40}+){1,4}?)? to))?[ ]{1,4}+(?:\*\*)?"
 )
+# A user and a password, as in "the creds are admin:hunter2" or "log in with ann / hunter2".
+PAIR_HINTS = "cred|login|log in|sign in|/pass|:pass|/ pass"
+PAIR = (
+    r"(?:\b(?:cred(?:ential)?s?|login(?: details)?|user(?:name)? ?[/:] ?pass(?:word)?)"
+    r"(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
+    r"(?: (?:are|is)(?: now| still)?:?|\*{0,2} ?[:=])?"
+    r"|\b(?:log ?in|sign in)(?: to \S{1,60}+)? (?:with|as|using):?)[ *]{1,4}+[`\"']?"
+    r"(?P<user>[a-z][\w.@+-]{1,60}+)(?P<mark>:|[`\"']? / [`\"']?|/)"
+    r"(?P<secret>[^\s\"'`/\\]{3,64}+)(?!/)"
+)
+USUAL_USERS = r"admin\w*|root|postgres|guest|sa|test\w*|demo|\S+@\S+"
 PASSWORD_CHANGE = r"\b(?:set|reset|changed?|updated?)\b[^.\n]*+$"
 PASSWORD_USE = (
     r"\b(?:with|using|use|try)(?: the)? $"
@@ -212,12 +314,22 @@ NOT_A_VALUE = (
     r"[A-Z]++(?:_[A-Z]++)++$|\[[A-Z]++\]$|[\^~>=]*+\d++\.\d++\.[\dx]++$|Password$"
     r"|(?:Enter|Please|Invalid|Confirm|The|Your) "
 )
+# How a password is kept or checked, which a sentence may give in the place of the password.
+TECHNIQUE = (
+    r"(?:[bs]crypt|yescrypt|argon-?2?(?:id|i|d)?|pbkdf2?|sha-?(?:1|2|3|224|256|384|512)?|md[45]"
+    r"|hmac|aes(?:-?(?:128|256))?|rsa(?:-?\d{4})?|[hre]s(?:256|384|512)|ed25519|scram|ntlm"
+    r"|base(?:32|64)(?:url)?|hex|utf-?(?:8|16)|ascii|unicode|json|jwt|uuid(?:v?\d)?|oauth2?|ldap"
+    r"|totp|2fa|sso|vault|keychain|keyring|1password|bitwarden|(?:var)?char\(\d++\)?)"
+    r"(?:[-/+](?:sha-?\d{1,3}|[a-z]++))*+(?:\(.*)?"
+)
 ORDINARY_FORM = (
     r"[a-z]{3}(?:ed|ing|ly|able|ible|less|tion|ive|ous)$|^(?:used|non-|re-)|'"
-    r"|-(?:sensitive|only|side|text|time|specific|safe|in|up|out)$"
+    r"|-(?:sensitive|only|side|text|time|specific|safe|in|up|out|use|compliant|free)$"
+    r"|(?:upper|lower)case$"
 )
 PLACEHOLDER = (
-    r"\[redacted\]?.*|\$[{(].*|\$(?:[A-Z_][A-Z0-9_]*+|[a-z_][A-Za-z_]*+|\d)(?:[/:.].*)?"
+    r"\[redacted\]?.*|\[[A-Z_ ]++\]?|[a-z-]{1,12}-"
+    r"|\$[{(].*|\$(?:[A-Z_][A-Z0-9_]*+|[a-z_][A-Za-z_]*+|\d)(?:[/:.].*)?"
     r"|#?\{\{.*|#?\{[\w.\[\]()]*+\}?|<[^>]*+>|<[A-Za-z_-]++|%\w++%|%(?:\(\w++\))?[sdv]|\W*+"
     r"|(?i:(?:[a-z]{1,8}[_-]){0,3}(?:x{3,}+|\*{3,}+|\.\.\.|…)"
     r"|(?:[a-z]{1,8}[_-]){0,2}your[a-z_ -]*+|[a-z_ -]{0,60}[_ -]here"
@@ -229,7 +341,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PASSWORD_WORDS = _words("password passwd passphrase passcode pwd pass pw")
+PASSWORD_WORDS = _words("password passwd passphrase passcode pwd pass pw psk")
 PASSWORD_ENDINGS = ("password", "passwd", "sshpass", "storepass", "keypass", "dbpass")
 CREDENTIAL_ENDINGS = ("secret", "token", "apikey", "accesskey", "privatekey", "credential")
 NOT_PASSWORD_WORDS = _words("second single multi render compiler test tests should must will to")
@@ -239,13 +351,23 @@ KEY_KINDS = _words(
     client service subscription admin session deploy webhook shared role hmac jwt aes crypto"""
 )
 # These may name a secret, so their value counts when it looks random.
-VAGUE_WORDS = _words("key keys auth salt session sessionid sessid cookie pat tokens credentials")
+VAGUE_WORDS = _words(
+    "key keys auth salt pepper session sessionid sessid cookie pat tokens credentials creds secrets"
+)
+# Before "pass", these make it a password and not a test's verdict or a round of work.
+PASSWORD_OWNERS = (
+    r"(?:user\w*|login|admin|root|db|database|wi-?fi|ssh|s?ftp|smtp|vpn|my)\W[^\n]{0,40}$"
+)
+FIRM_WORDS = _words("secret secrets password pepper psk")
+# Before "key", these make it the name of something stored.
+OF_DATA = _words("object row item node hash lookup dedup dedupe index map storage file blob unique")
 # After a secret's name, these say that the value is about the secret: PASSWORD_FILE.
 ABOUT_WORDS = _words(
     """file path dir url uri endpoint host port name names id ids type kind length len size count
     limit min max ttl timeout expiry expires expiration lifetime at header field label env var
     prefix pattern regex policy enabled required mode method provider algorithm arn ref stdin
-    prompt error message hint placeholder usage budget version format state source user username"""
+    prompt error message hint placeholder usage budget version format state source user username
+    store storage backend strategy scheme encoding rounds"""
 )
 # Before it, these say that it isn't one: eos_token, public_key.
 NOT_SECRET_WORDS = _words(
@@ -273,6 +395,11 @@ ORDINARY_WORDS = _words(
     confirmation check checks support file form entry storage management security expiry
     encryption rules requirements flow page screen link email mismatch error errors value values
     data result response user username name arg args val pw pwd pass password token key
-    flag flags option options argument parameter await yield return lambda function"""
+    alphanumeric numeric binary opaque transient ephemeral redundant irrelevant obsolete
+    insufficient sufficient weaker stronger shorter longer ours yours mine theirs constant
+    global local internal external personal confidential critical essential crucial useful
+    standard generic arbitrary legacy fake dummy write readonly immutable nonempty truthy falsy
+    overwritten stolen chosen forbidden built left held put caught bound found made done off
+    flag flags option options argument parameter await yield range return lambda function"""
 )
 TYPE_WORDS = _words("str string int integer bool boolean bytes text varchar char number object any")

@@ -72,7 +72,22 @@ def is_ordinary(word: str) -> bool:
     word = word.lower()
     if word in patterns.ORDINARY_WORDS or word in patterns.TYPE_WORDS:
         return True
-    return bool(regex(patterns.ORDINARY_FORM).search(word))
+    return is_technique(word) or bool(regex(patterns.ORDINARY_FORM).search(word))
+
+
+def is_technique(word: str) -> bool:
+    return bool(regex(patterns.TECHNIQUE).fullmatch(word[:WINDOW].lower()))
+
+
+def is_password_like(text: str) -> bool:
+    """Whether it has a digit or a symbol, as no word, version or file's name has."""
+    if (
+        len(text) < 4
+        or " " in text
+        or regex(r"v?\d++(?:[./-]\d++)++|.*\.[a-z]{1,4}").fullmatch(text)
+    ):
+        return False
+    return bool(regex(r"\d|[!@#$%^&*+=?~].|[@#$%^&*+=~]").search(text)) and not is_technique(text)
 
 
 def is_token_like(text: str) -> bool:

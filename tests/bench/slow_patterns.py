@@ -30,6 +30,9 @@ SECRETS = [
     *("key=", "password: ", 'token="', "secret: |\n ", "--password ", "the password is ", "eyJ"),
     *("password for ", "<private>", "<token>", 'cookies":[', "Cookie: a=", "curl -u ", "x://a:"),
     *("-----BEGIN PRIVATE KEY-----", "private key " + "Ab1" * 14 + "\n", "AKIA" + "A" * 16),
+    *("user,password\n", "| user | password |\n", "password,", "insert into a (b,password) values"),
+    *("kind: secret\ndata:\n ", "creds are a:", "Passwort: ", "密码", "use <private> a ", "login("),
+    *("pgpass a:", "oracle a/", "htpasswd -b ", "mnemonic abc ", "echo a | chpasswd ", "a1:*:"),
 ]
 MARKUP = ["\x1b[", "\x1b]", "<system-reminder>", "&lt;hook_context ", "A" * 999 + " "]
 PROSE = [
