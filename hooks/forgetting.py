@@ -1,6 +1,5 @@
 """Forgetting, also outside the store: the spool, set-aside work, rules files and vaults."""
 
-import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 from ..core.exchange.vault.forgetting import forget_in_vaults, prepare_vaults
 from ..core.paths import Home
 from ..core.store.database import Store, explained
-from ..core.store.published import list_published
 from ..core.upkeep.archive import Progress
 from ..core.upkeep.erasure import Target, What, erasure_of
 from ..core.upkeep.forget import ForgetPlan, forget
@@ -16,10 +14,9 @@ from . import spool
 from .health import set_aside_folder
 from .install import drop_copies
 from .jobs import load_job
-from .publish import drop_forgotten_facts, refresh_published
+from .publish import drop_forgotten_facts, published_facts, refresh_published
 
 TRANSCRIPTS_REMAIN = "The agent's own transcript is not touched. Delete that in the agent's folder."
-FACT_LINE = re.compile(r"\[m(\d+)\] (.*)")
 DRAFT_SECONDS = 5.0  # a younger one belongs to a hook that is still running
 
 
@@ -47,10 +44,11 @@ def _clear_spool(home: Home) -> None:
         if job := load_job(home, name):
             job.strip(keep_turns=False)
     for path in (*set_aside_folder(home).glob("*"), Path(spool.fault_file(data))):
-        path.unlink(missing_ok=True)
+        if not path.is_dir():
+            path.unlink(missing_ok=True)
     for draft in Path(spool.folder(data)).glob(".*"):
         with suppress(FileNotFoundError):
-            if time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
+            if not draft.is_dir() and time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
                 draft.unlink()
 
 
@@ -58,7 +56,5 @@ def _published_in_old_words(store: Store, target: Target) -> list[int]:
     """A shared file isn't refreshed, so it may hold a fact that was edited or undone since."""
     if target.what is not What.TEXT:
         return []
-    erasure, paths = erasure_of(store, target), [Path(p.path) for p in list_published(store)]
-    texts = (path.read_text("utf-8", "replace") for path in paths if path.is_file())
-    lines = (line for text in texts for line in FACT_LINE.findall(text))
-    return [int(fact_id) for fact_id, words in lines if erasure.reaches(words)]
+    erasure = erasure_of(store, target)
+    return [fact_id for fact_id, words in published_facts(store) if erasure.reaches(words)]

@@ -36,7 +36,7 @@ MARKERS = re.compile(
     r"|\.prettierrc\.[cm]?[jt]s|\.golangci\.\w+|\.rubocop\.yml|\.rspec"
 )
 READ = re.compile(
-    r"package\.json|pyproject\.toml|Pipfile|setup\.cfg|[\w.-]*requirements[\w.-]*\.(?:txt|in)"
+    r"package\.json|pyproject\.toml|Pipfile|setup\.(?:cfg|py)|[\w.-]*requirements[\w.-]*\.(?:txt|in)"
     r"|go\.mod|Cargo\.toml|Gemfile|[\w.-]+\.gemspec|composer\.json|(?:GNUm|M|m)akefile"
     r"|\.?[Jj]ustfile|Taskfile\.ya?ml|(?:docker-)?compose(?:\.[\w-]+)?\.ya?ml|\.editorconfig"
     r"|\.prettierrc(?:\.json|\.ya?ml)?|\.nvmrc|\.(?:node|python|ruby)-version"
