@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import MemtuiError
-from ..transcripts.codex_home import surroundings
+from ..transcripts.codex_home import later_rollouts, surroundings
 from ..transcripts.readers import READERS, reader_for
 from ..transcripts.sqlite import write_ahead_log
 
@@ -30,13 +30,13 @@ def transcript_files(folder: Path, problems: list[str] | None = None) -> Iterato
     while waiting:
         for entry in _entries(waiting.pop(), problems):
             path = Path(os.path.realpath(entry) if entry.is_symlink() else entry)
-            if os.path.isdir(path):
+            if entry.is_dir(follow_symlinks=False) or (entry.is_symlink() and os.path.isdir(path)):
                 if path not in seen and entry.name != ".git":
                     seen.add(path)
                     waiting.append(path)
             elif any(reader.is_companion(Path(entry)) for reader in READERS.values()):
                 pass
-            elif os.path.isfile(path):
+            elif entry.is_file(follow_symlinks=False) or os.path.isfile(path):
                 yield path
             elif entry.is_symlink() and not path.suffix and not os.path.exists(path):
                 # A folder's drive may be unplugged. A link to one deleted file is no fault.
@@ -69,6 +69,8 @@ def listed_files(
             raise MemtuiError(f"{path} is not a transcript that memtui can read ({formats}).")
         else:
             found.add(path.resolve())
+            # One that was read first has been waiting for this one, to place its rewind.
+            found.update(filter(is_known, later_rollouts(path.resolve())))
     files = []
     for path in found:
         try:

@@ -20,7 +20,8 @@ def take_back(store: Store, session_id: int, since: float, until: float) -> None
         JOIN changes c ON c.table_name = 'receipts' AND c.row_id = r.id AND c.before IS NULL
         JOIN actions a ON a.id = c.action_id AND {STANDING}
         WHERE r.session_id IN (SELECT id FROM sessions WHERE id = :id OR parent_id = :id)
-            AND r.at BETWEEN :since AND :until AND r.source = ''
+            AND coalesce((SELECT at FROM events WHERE id = r.event_id), r.at)
+                BETWEEN :since AND :until AND r.source = ''
         ORDER BY a.id DESC""",
         {"id": session_id, "since": since, "until": until},
     ).fetchall()

@@ -12,8 +12,8 @@ from pathlib import Path
 from ..model import EventKind
 from ..text import printable
 from .base import HALF_A_TICK, INTERRUPTED, Origin, Part, Position, Purpose, Record, Rewound, Said
-from .codex_home import INDEX, ROLLOUT, rollouts_of, thread_names, time_of_ordinal
-from .codex_items import ENDINGS, called, item_parts, prompt_parts, returned
+from .codex_home import INDEX, ROLLOUT, custom_prompts, has_rollout, thread_names, time_of_ordinal
+from .codex_items import ENDINGS, called, item_parts, own_words, prompt_parts, returned
 from .fields import (
     Json,
     digest,
@@ -27,6 +27,7 @@ from .fields import (
 )
 from .jsonl import read_lines, restart_if_rewritten
 from .labels import LABELS
+from .templates import as_typed
 
 ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "world_state")
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -49,11 +50,15 @@ class CodexReader:
         return path.name == INDEX
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
-        restart_if_rewritten(path, position)
-        yield from _rewind(position.reader, path)
-        for line in read_lines(path, position):
-            yield from _records(line, position, path)
-        yield from _title(position.reader, path)
+        return as_typed(_read(path, position), lambda _: custom_prompts())
+
+
+def _read(path: Path, position: Position) -> Iterator[Record]:
+    restart_if_rewritten(path, position)
+    yield from _rewind(position.reader, path)
+    for line in read_lines(path, position):
+        yield from _records(line, position, path)
+    yield from _title(position.reader, path)
 
 
 def _records(line: Json, position: Position, path: Path) -> Iterator[Record]:
@@ -64,8 +69,10 @@ def _records(line: Json, position: Position, path: Path) -> Iterator[Record]:
     if is_header and text_at(payload or line, "id") == state.get("thread"):
         return
     if is_header and not state.get("inheriting"):
+        before = state.get("thread", "")
         name, parts = "", _open(payload or line, state)
-        yield from _past(payload, state, path)
+        if not before or payload.get("forked_from_id") != before:  # else both are in this file
+            yield from _past(payload, state, path)
     elif is_header or _is_inherited(line, state):
         yield from _copied(line, state, path)
         return
@@ -90,7 +97,7 @@ def _record(
         state.get("scripted", False),
     )
     source_id = text_at(payload, "item", "id") or text_at(payload, "call_id") or None
-    return Record(origin, f"{thread}:{name}", source_id, state["at"], parts)
+    return Record(origin, f"{thread}:{name}", source_id, state["at"], [*map(own_words, parts)])
 
 
 def _digest_of_words(parts: list[Part]) -> str:
@@ -119,7 +126,7 @@ def _past(meta: Json, state: Json, path: Path) -> Iterator[Record]:
         kept = base.get("end_ordinal_exclusive")
         state["rewind"] = [text_at(base, "thread_id"), kept if isinstance(kept, int) else 0]
         yield from _rewind(state, path)
-    elif parent and not state["parent"] and not rollouts_of(path, parent):
+    elif parent and not state["parent"] and not has_rollout(path, parent):
         began = min(_time_in(parent) or state["at"], state["at"])
         state["copy"] = {**state, "thread": parent, "at": began, "opened": began, "count": 0}
         if base:

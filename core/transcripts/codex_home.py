@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from .base import HALF_A_TICK, Position
 from .fields import digest, parse_time, text_at
-from .jsonl import read_lines
+from .jsonl import first_records, read_lines
+from .templates import Template, command_files, markdown_body
 
 INDEX = "session_index.jsonl"
 HISTORY = ("sessions", "archived_sessions")
@@ -28,32 +30,36 @@ def thread_names(path: Path, thread: str) -> list[tuple[str, str]]:
     return []
 
 
-def rollouts_of(path: Path, thread: str) -> list[Path]:
-    """The files near this one that have the id in their names."""
-    return (
-        sorted({*_near(path, f"*{thread}*.jsonl*")}) if re.fullmatch(r"[\w-]{1,99}", thread) else []
-    )
+def has_rollout(path: Path, thread: str) -> bool:
+    """Whether the thread's first file is near this one."""
+    return _find(path, thread) is not None
 
 
 def time_of_ordinal(path: Path, base: str, ordinal: int) -> float | None:
     """When the rollout called `base` came to this record. None if that file isn't there."""
-    for other in rollouts_of(path, base):
-        if other != path and _own_id(other) == base:
-            at = 0.0
-            with suppress(OSError):  # it is named when its own turn comes
-                for number, line in enumerate(read_lines(other, Position())):
-                    at = parse_time(line.get("timestamp")) or at
-                    given = line.get("ordinal")
-                    if (given if isinstance(given, int) else number) >= ordinal:
-                        return at
-                return at + HALF_A_TICK
+    if (other := _find(path, base)) is None:
+        return None
+    at = 0.0
+    with suppress(OSError):  # it is named when its own turn comes
+        for number, line in enumerate(read_lines(other, Position())):
+            at = parse_time(line.get("timestamp")) or at
+            given = line.get("ordinal")
+            if (given if isinstance(given, int) else number) >= ordinal:
+                return at
+        return at + HALF_A_TICK
     return None
 
 
-def _own_id(path: Path) -> str:
-    """What another rollout's `history_base` calls this file."""
+def later_rollouts(path: Path) -> list[Path]:
+    """The files beside this one in which its thread went on after a rewind."""
     named = ROLLOUT.fullmatch(path.name)
-    return (named["file"] or named["thread"]) if named else path.name.partition(".")[0]
+    return [*path.parent.glob(f"*{named['thread']}_*.jsonl*")] if named else []
+
+
+def custom_prompts() -> Iterator[Template]:
+    """Older versions expand `/prompts:name` from these."""
+    for name, text in command_files(_default_home() / "prompts", ".md"):
+        yield Template(f"prompts:{name}", markdown_body(text))
 
 
 def surroundings(path: Path) -> str:
@@ -63,9 +69,27 @@ def surroundings(path: Path) -> str:
     names = thread_names(path, named["thread"])
     mark = f":{digest(''.join(names[-1]))[:8]}" if names else ""
     if named["file"]:
-        earlier = [other for other in rollouts_of(path, named["thread"]) if other.name < path.name]
-        mark += f":{len(earlier)}"
+        others = _near(path, f"*{named['thread']}*.jsonl*")
+        mark += f":{len({other for other in others if other.name < path.name})}"
     return mark
+
+
+def _find(path: Path, name: str) -> Path | None:
+    named = _near(path, f"*{name}*.jsonl*") if re.fullmatch(_ID, name) else ()
+    renamed = (other for other in path.parent.glob("*.jsonl*") if not ROLLOUT.fullmatch(other.name))
+    return next((p for p in chain(named, renamed) if p != path and _own_id(p) == name), None)
+
+
+def _own_id(path: Path) -> str:
+    """What another rollout's header calls this file."""
+    if named := ROLLOUT.fullmatch(path.name):
+        return named["file"] or named["thread"]
+    with suppress(OSError):
+        for header in first_records(path, lines=1):
+            thread = text_at(header, "payload", "id")
+            base = text_at(header, "payload", "history_base", "thread_id")
+            return "" if base == thread else thread
+    return ""
 
 
 def _near(path: Path, pattern: str) -> Iterator[Path]:

@@ -29,6 +29,10 @@ INIT = "Generate a file named AGENTS.md that serves as a contributor guide"
 EDITOR_CONTEXT = re.compile(
     r"\A\s*# .*?^## My request(?: for Codex)?:\s*", re.DOTALL | re.MULTILINE
 )
+REQUEST = re.compile(r"^## My request(?: for Codex)?:\s*", re.MULTILINE)
+FROM_THE_APP = ("<codex_delegation>", "<codex_internal_context", "<heartbeat>", "<skill>")
+APPROVED_PLAN = "PLEASE IMPLEMENT THIS PLAN:"
+SKILL_LINK = re.compile(r"\[(\$[\w:.-]{1,100})\]\([^()\n]{0,500}\)")
 OUTPUT_HEADER = re.compile(r"(?:Chunk ID|Exit code|Wall time): (?:.*\n){1,6}?Output:\n?")
 EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 FAILURE = re.compile(r"apply_patch verification failed|\w+ failed: |failed to parse function arg")
@@ -41,6 +45,22 @@ def prompt_parts(text: str, kind: EventKind) -> list[Part]:
     if text.startswith(INIT):
         return [Said(EventKind.NOTICE, "/init")]
     return [Said(kind, EDITOR_CONTEXT.sub("", text, count=1))]
+
+
+def own_words(part: Part) -> Part:
+    """What is left of a prompt without the words of Codex's apps.
+
+    It comes after `prompt_parts`, whose text is in the keys of stored events and can't change.
+    """
+    if not (isinstance(part, Said) and part.kind is EventKind.PROMPT):
+        return part
+    # A selected file may hold that heading too, but the person's request comes last.
+    text = REQUEST.split(part.text)[-1]
+    if text.lstrip().startswith(FROM_THE_APP):
+        return Said(EventKind.NOTICE, "")
+    if text.startswith(APPROVED_PLAN):  # the agent wrote the rest
+        return Said(EventKind.NOTICE, "Approved the plan")
+    return Said(part.kind, SKILL_LINK.sub(r"\1", text))
 
 
 def item_parts(item: Json) -> list[Part]:

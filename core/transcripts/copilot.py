@@ -32,6 +32,7 @@ from .fields import (
 )
 from .jsonl import read_lines, read_sidecar
 from .labels import LABELS
+from .spans import PASTE_MARK
 from .tools import Toolbox, is_failure
 
 TOOLS = Toolbox(
@@ -49,6 +50,9 @@ TOOLS = Toolbox(
 )
 OWN_TYPES = ("session.start", "session.resume", "user.message", "assistant.message")
 EXIT_NOTE = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z")
+SAVED_PASTE = re.compile(
+    r'<pasted_content file="[^"]{0,4096}?(paste-[\w-]{1,99}\.txt)"[^<>]{0,200}/>'
+)
 WORKSPACE_FIELD = re.compile(r"^(cwd|branch|name|summary): +([^|>\s].*?)\r?$", re.MULTILINE)
 
 
@@ -71,6 +75,7 @@ class CopilotReader:
             data = object_at(line, "data")
             subagent = text_at(line, "agentId") or text_at(data, "parentToolCallId")
             if parts := _parts(text_at(line, "type"), data, state, bool(subagent)):
+                parts = _with_saved_pastes(parts, path)
                 source_id, state["last_said"] = text_at(line, "id") or None, state["at"]
                 key = record_key(line, source_id, state["session"])
                 yield Record(_origin(state, subagent), key, source_id, state["at"], parts)
@@ -131,6 +136,16 @@ def _parts(kind: str, data: Json, state: Json, in_subagent: bool) -> list[Part]:
         case "session.info" if data.get("infoType") == "rewind":
             return [Rewound((state.get("last_said") or state["opened"]) + HALF_A_TICK)]
     return []
+
+
+def _with_saved_pastes(parts: list[Part], path: Path) -> list[Part]:
+    """A long paste is saved beside the log, and the prompt only names that file."""
+    prompt = parts[0]
+    if not (isinstance(prompt, Said) and prompt.kind is EventKind.PROMPT):
+        return parts
+    files = (path.with_name("files") / name for name in SAVED_PASTE.findall(prompt.text))
+    pastes = [Said(EventKind.PASTE, read_sidecar(file)) for file in files]
+    return [Said(prompt.kind, SAVED_PASTE.sub(PASTE_MARK, prompt.text)), *pastes]
 
 
 def _result(data: Json) -> ToolResult:

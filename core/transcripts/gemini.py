@@ -1,8 +1,11 @@
 """Gemini CLI's chats: a log of changes to a list of messages or, in older versions, the list."""
 
 import hashlib
+import os
 import re
+import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +27,7 @@ from .fields import (
 from .gemini_messages import acknowledges_summary, said_parts, tool_parts, words
 from .jsonl import next_record, read_document, read_lines, read_sidecar, restart_if_rewritten
 from .labels import LABELS
+from .templates import Template, as_typed, command_files, with_parents
 
 WORKSPACE = re.compile(
     r"\A<session_context>.*?(?:Workspace Directories:\*\*\s+- |working in the directory: )([^\n]+)",
@@ -46,6 +50,9 @@ class GeminiReader:
         return path.name == ".project_root" or "tool-outputs" in path.parts[-3:-1]
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
+        return as_typed(self._read(path, position), _custom_commands)
+
+    def _read(self, path: Path, position: Position) -> Iterator[Record]:
         if (document := read_document(path, position)) is not None:
             yield from _Chat(path, position.reader).change(document, {})
             return
@@ -59,6 +66,15 @@ class GeminiReader:
                 return
             yield from chat.change(line, following)
             start = position.offset = end
+
+
+def _custom_commands(folder: str) -> Iterator[Template]:
+    """Older versions don't keep the prompt as it was typed."""
+    home = Path(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"))
+    for place in (home, *with_parents(folder)[:1]):
+        for name, text in command_files(place / ".gemini" / "commands", ".toml"):
+            with suppress(tomllib.TOMLDecodeError):
+                yield Template(name.replace("/", ":"), text_at(tomllib.loads(text), "prompt"))
 
 
 def _is_header(line: Json) -> bool:

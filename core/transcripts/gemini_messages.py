@@ -20,6 +20,7 @@ TOOLS = Toolbox(
     }
 )
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
+CUT_SHORT = "[The previous response was interrupted before it completed.]"  # also before a skill
 NOT_TYPED = (
     "<session_context>",
     "System: ",
@@ -61,7 +62,7 @@ def said_parts(message: Json, in_subagent: bool) -> list[Part]:
     match message.get("type"):
         case "user" if not any("functionResponse" in b for b in objects_at(message, "content")):
             return _prompt_parts(text, in_subagent)
-        case "gemini" | "model":
+        case "gemini" | "model" if text != CUT_SHORT:
             return [Said(EventKind.REPLY, text)]
         case "error":
             return [Said(EventKind.ERROR, text)]

@@ -42,7 +42,7 @@ def records_amid_damage(line: str) -> tuple[list[dict[str, Any]], bool]:
     A writer that dies leaves its line open, so the next record lands on the end of it.
     """
     line = line.strip(BETWEEN_RECORDS)
-    first = RECORD_START.match(line)
+    first = RECORD_START.search(line) if line.startswith("{") else None
     if not first or line.count("{") + line.count("[") + line.count(",") > MOST_VALUES:
         return [], bool(line)
     records, done, place, false_starts, is_damaged = [], 0, 0, 0, False

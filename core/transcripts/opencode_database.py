@@ -1,7 +1,7 @@
 """Follows OpenCode's database, whose rows change in place and can be deleted.
 
 The state holds a trail of the last rows seen, to carry on from the newest that is still there,
-and the ids of the messages that were not finished yet.
+the ids of the messages that were not finished yet, and the time of the newest that was read.
 """
 
 import json
@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .base import Origin, Position, Record, Rewound
+from .base import HALF_A_TICK, Origin, Position, Record, Rewound
 from .fields import Json, keep_recent, parse_time, text_at
 from .limits import LONGEST_LINE, parse_record
 from .opencode_messages import is_finished, message_record, session_origin, title_record
@@ -48,8 +48,10 @@ class _Follower:
         columns = "rowid, id, session_id, time_created" + ("" if layout.parts else ", type")
         self.select = f"SELECT {columns} FROM {layout.messages} WHERE"
         self.origins: dict[str, Origin | None] = {}
+        self.originals: dict[str, set[int]] = {}
 
     def records(self) -> Iterator[Record]:
+        self.state.setdefault("read_to", self._newest_in_trail())
         yield from self._deleted()
         for row in self._by_id(self.state.get("unfinished", [])):
             yield from self._message(row)
@@ -64,24 +66,46 @@ class _Follower:
                 seen = [after, str(row["id"]), str(row["session_id"]), at]
                 keep_recent(self.state, "trail", seen)
                 yield from self._message(row)
+        self.state["read_to"] = max(self.state["read_to"], self._newest_in_trail())
         yield from self._titles()
+
+    def _newest_in_trail(self) -> float:
+        return max((seen[3] or 0.0 for seen in self.state.get("trail", [])), default=0.0)
+
+    def _is_read_elsewhere(self, copy: sqlite3.Row, at: float) -> bool:
+        """A fork's copy keeps its time. It is read if its original was deleted before we saw it."""
+        if at <= self.state["read_to"]:
+            return True
+        if (fork := copy["session_id"]) not in self.originals:
+            sessions, messages = self.layout.sessions, self.layout.messages
+            query = f"""SELECT time_created FROM {messages} WHERE session_id IN (
+                    SELECT id FROM {sessions}
+                    WHERE time_created < (SELECT time_created FROM {sessions} WHERE id = :id))
+                AND time_created IN (SELECT time_created FROM {messages} WHERE session_id = :id)"""
+            self.originals[fork] = {row[0] for row in self.db.execute(query, {"id": fork})}
+        return copy["time_created"] in self.originals[fork]
 
     def _by_id(self, ids: list[str]) -> list[sqlite3.Row]:
         query = f"{self.select} id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
         return self.db.execute(query, (json.dumps(ids),)).fetchall()
 
     def _deleted(self) -> Iterator[Record]:
-        """Version 1 deletes the turns that `/undo` took back, once the next prompt is sent."""
+        """OpenCode deletes the turns that `/undo` took back, once the next prompt is sent."""
         trail = self.state.get("trail", [])
         present = {row["id"] for row in self._by_id([seen[1] for seen in trail])}
         gone: dict[str, list[float]] = {}
         for _, message_id, session, at in trail:
-            if message_id not in present and at and self.layout.parts:
+            if message_id not in present and at:
                 gone.setdefault(session, []).append(at)
         for session, times in gone.items():
             if origin := self._origin(session):
                 key = f"{session}:undo:{min(times)}"
-                yield Record(origin, key, None, max(times), [Rewound(min(times))])
+                # The trail may be shorter than what was taken back.
+                query = f"""SELECT max(time_created) FROM {self.layout.messages}
+                    WHERE session_id = ? AND time_created < ?"""
+                (kept,) = self.db.execute(query, (session, round(max(times) * 1000))).fetchone()
+                since = (parse_time(kept) or 0.0) + HALF_A_TICK
+                yield Record(origin, key, None, max(times), [Rewound(since)])
         self.state["trail"] = [seen for seen in trail if seen[1] in present]
 
     def _message(self, row: sqlite3.Row) -> Iterator[Record]:
@@ -89,7 +113,9 @@ class _Follower:
         waiting = self.state.get("unfinished", [])
         self.state["unfinished"] = [other for other in waiting if other != message_id]
         origin = self._origin(row["session_id"])
-        if origin is None or at is None or at < origin.opened_at:  # older: a fork's copy
+        if origin is None or at is None:
+            return
+        if at < origin.opened_at and self._is_read_elsewhere(row, at):
             return
         if (data := self._data(self.layout.messages, row["id"])) is None:
             self.position.skipped_lines += 1

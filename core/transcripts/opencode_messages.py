@@ -36,6 +36,10 @@ TOOLS = Toolbox(
     }
 )
 INIT = ("Please analyze this codebase and create an AGENTS.md", "Create or update `AGENTS.md`")
+# Version 1 puts a skill's text before this, and what the person typed after its name below.
+SKILL_END = re.compile(
+    r"\n\nBase directory for this skill: (?:.*[/\\])?(.*)\nRelative paths in this skill .*"
+)
 UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 DECLINED = ("The user rejected permission", "The user dismissed this question")
 WRAPPING = re.compile(r"\A<subagent [^>\n]*>\n|\n</subagent>\Z|(?<!\n)\n++Exited with code -?\d+\Z")
@@ -69,6 +73,8 @@ def message_record(origin: Origin, message_id: str, at: float, kind: str, messag
         case "user" if text.startswith(INIT):
             parts = [Said(EventKind.NOTICE, "/init")]
         case "user":
+            if skill := SKILL_END.search(text):
+                text = f"/{skill[1]} {text[skill.end() :].strip()}".strip()
             parts = [Said(EventKind.TASK if origin.subagent else EventKind.PROMPT, text)]
             if unquoted(text) != text:  # as `opencode run` stores its argument
                 origin = replace(origin, scripted=True)

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+from ..model import EventKind
 from ..text import printable
-from .base import Part, Position, Purpose, Record, ToolCall
+from .base import Part, Position, Purpose, Record, Said, ToolCall
 from .copilot import CopilotReader
-from .fields import Json, decoded, object_at, objects_at, text_at
+from .fields import Json, decoded, digest, keep_recent, object_at, objects_at, text_at
 from .jsonl import read_sidecar
 from .labels import LABELS
 from .tools import Toolbox
@@ -27,6 +28,7 @@ TOOLS = Toolbox(
         Purpose.BOOKKEEPING: "create_directory manage_todo_list memory tool_search",
     }
 )
+TERMINAL_NOTICE = re.compile(r"\[Terminal \S+ notification: [^\n]{0,300}")  # its output follows
 FOLDER_URI = re.compile(r"(?:file://|vscode-remote://[^/]*)(?:/(?=[A-Za-z](?::|%3A)))?(.+)")
 
 
@@ -45,7 +47,21 @@ class VsCodeReader:
         folder = _workspace_folder(path)
         for record in CopilotReader().read(path, position):
             origin = replace(record.origin, folder=record.origin.folder or folder)
-            yield replace(record, origin=origin, parts=[*map(_with_own_tools, record.parts)])
+            parts = [_by_whom(_with_own_tools(part), position.reader) for part in record.parts]
+            yield replace(record, origin=origin, parts=parts)
+
+
+def _by_whom(part: Part, state: Json) -> Part:
+    """The editor and its agent write in the user's role too, with no mark."""
+    if isinstance(part, ToolCall) and part.purpose is Purpose.DELEGATE:
+        for name in ("prompt", "query"):
+            keep_recent(state, "tasks", digest(text_at(part.input, name).strip())[:12], 20)
+    elif isinstance(part, Said) and part.kind is EventKind.PROMPT:
+        if notice := TERMINAL_NOTICE.match(part.text):
+            return Said(EventKind.NOTICE, notice[0])
+        if digest(part.text.strip())[:12] in state.get("tasks", []):
+            return Said(EventKind.TASK, part.text)
+    return part
 
 
 def _with_own_tools(part: Part) -> Part:

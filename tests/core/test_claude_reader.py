@@ -75,7 +75,6 @@ def test_a_queued_notification_is_not_a_prompt(store, logs):
         (RULE, {"isMeta": True}),
         (RULE, {"isSidechain": True, "agentId": "a1"}),
         (RULE, {"origin": {"kind": "task-notification"}}),
-        (f"<command-name>/setup</command-name><command-args>{RULE}</command-args>", {}),
         (f"<local-command-stdout>{RULE}</local-command-stdout>", {}),
         (f"<system-reminder>{RULE}</system-reminder>", {}),
         (f"<ide_selection>{RULE}</ide_selection>", {}),

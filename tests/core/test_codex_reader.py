@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import uuid
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -18,6 +16,7 @@ from recordings import (
     fuzzed,
     read_records,
 )
+from transcripts import Rollout
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.store.sessions import find_session, list_subagents
@@ -26,32 +25,6 @@ from support import SHOP, events, facts, statuses
 CODEX = Recording("codex")
 OLD = CODEX.files[-1]
 MIGRATED = CODEX.folder / "migrated.jsonl"  # OLD, after `codex migrate-rollouts --apply`
-
-
-class Rollout:
-    def __init__(self, folder, thread="t1", at=1_790_000_000, **meta):
-        self.path, self.at = folder / f"{thread}.jsonl", at
-        self.add("session_meta", **{"id": thread, "cwd": SHOP, "source": "cli", **meta})
-
-    def add(self, record, seconds=2, **payload):
-        self.at += seconds
-        time = datetime.fromtimestamp(self.at, UTC).isoformat()
-        append(self.path, {"timestamp": time, "type": record, "payload": payload})
-        return self
-
-    def event(self, type, **fields):
-        return self.add("event_msg", type=type, **fields)
-
-    def prompt(self, text, **fields):
-        return self.event("user_message", message=text, **fields)
-
-    def item(self, type, **fields):
-        return self.event("item_completed", item={"type": type, "id": str(uuid.uuid4()), **fields})
-
-    def call(self, name, arguments, output, **fields):
-        fields = {"call_id": str(uuid.uuid4()), "name": name, **fields}
-        self.add("response_item", type="function_call", arguments=json.dumps(arguments), **fields)
-        return self.add("response_item", type="function_call_output", output=output, **fields)
 
 
 @pytest.mark.parametrize("order", [1, -1])

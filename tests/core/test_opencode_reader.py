@@ -9,53 +9,14 @@ from contextlib import closing
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recordings import RULE, Recording, another_store, contents, damaged, fuzzed
+from recordings import RULE, another_store, contents, damaged, fuzzed
+from transcripts import VERSIONS, Database
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.store.sessions import find_session
 from support import events, fact_about, facts
 
-VERSIONS = {1: Recording("opencode"), 2: Recording("opencode2")}
 both_versions = pytest.mark.parametrize("version", VERSIONS)
-
-
-class Database:
-    """The sample, held open in WAL mode as a running OpenCode holds it."""
-
-    def __init__(self, path, version):
-        self.path, self.version, self.at = path, version, 1_798_200_000_000
-        self.sample = VERSIONS[version]
-        self.session = self.sample.sessions[0]["session_id"]
-        self.messages = "message" if version == 1 else "session_message"
-        self.db = sqlite3.connect(path, isolation_level=None)
-        self.db.execute("PRAGMA journal_mode = WAL")
-        self.db.executescript(self.sample.files[0].read_text())
-
-    def put(self, name, role, text, done=True):
-        self.at += 1000
-        time = {"completed": self.at} if done else {}
-        part = {"type": "text", "text": text}
-        if self.version == 1:
-            self._upsert("message", [name, self.session], {"role": role, "time": time})
-            self._upsert("part", [name, name, self.session], part)
-        else:
-            data = {"text": text} if role == "user" else {"content": [part]}
-            self._upsert(self.messages, [name, self.session, role, self.at], {**data, "time": time})
-        return self
-
-    def _upsert(self, table, names, data):
-        values = [*names, self.at, self.at, json.dumps(data)]
-        self.db.execute(
-            f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})"
-            " ON CONFLICT DO UPDATE SET data = excluded.data",
-            values,
-        )
-
-    def gains(self, store):
-        """The events that one more pass stores."""
-        before = len(events(store, self.session))
-        ingest(store, [self.path.parent])
-        return events(store, self.session)[before:]
 
 
 @pytest.fixture
@@ -149,7 +110,7 @@ def test_rows_that_take_the_place_of_deleted_ones_are_read(store, opencode, vers
     opencode.put("m1", "user", "We use Redis for the cache.").gains(store)
     opencode.db.execute(f"DELETE FROM {opencode.messages} WHERE id = 'm1'")
     assert opencode.put("m2", "user", RULE).gains(store)[-1] == ("prompt", RULE)
-    assert any("Redis" in fact.text for fact in facts(store)) == (version == 2)
+    assert not any("Redis" in fact.text for fact in facts(store))
 
 
 @both_versions
