@@ -23,6 +23,7 @@ class CallSite(NamedTuple):
     path: str
     line: int
     targets: list[Definition]  # several, when the code doesn't say which
+    by_name: bool  # the object's type is unknown, so it may be a library's
 
     @property
     def name(self) -> str:
@@ -44,12 +45,13 @@ class Callers:
         return f"Left out: {plural(self.unsure, 'call')} of that name that may mean something else."
 
     def meaning(self, site: CallSite, lead: str) -> str:
-        """Which of the definitions a call means, if there are several."""
+        """Which of the definitions a call means, if there are several, and whether that is sure."""
+        guess = " (a guess, from the name alone)" if site.by_name else ""
         if len(self.definitions) == 1:
-            return ""
+            return guess
         target, *others = site.targets
         which = f"one of {len(site.targets)}" if others else f"{target.full_name} in {target.path}"
-        return lead + which
+        return lead + which + guess
 
 
 @dataclass(frozen=True)
@@ -125,8 +127,8 @@ def call_sites(
     for file_id, called, sites in rows:
         definitions, path = resolver.file(file_id).definitions, resolver.modules.paths[file_id]
         for receiver, caller, line in json.loads(sites):
-            targets = resolver.targets(file_id, caller, receiver, called)
-            yield CallSite(definitions[caller] if caller >= 0 else None, path, line, targets)
+            meant = resolver.targets(file_id, caller, receiver, called)
+            yield CallSite(definitions[caller] if caller >= 0 else None, path, line, *meant)
 
 
 def state(db: sqlite3.Connection) -> State:

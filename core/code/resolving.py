@@ -40,14 +40,19 @@ class Resolver:
         self._exports: dict[tuple[int, str], list[Thing]] = {}
         self._members: dict[tuple[int, int, str], list[Definition]] = {}
 
-    def targets(self, file_id: int, caller: int, receiver: str, name: str) -> list[Definition]:
-        """What a call may mean. It is resolved when this is one definition."""
+    def targets(
+        self, file_id: int, caller: int, receiver: str, name: str
+    ) -> tuple[list[Definition], bool]:
+        """What a call may mean, and whether only its name says so."""
         try:
             found = self._targets(file_id, caller, receiver, name)
         except RecursionError:  # a chain of hundreds of re-exports or base classes
-            return []
+            return [], False
+        by_name, family = found is None, self.modules.families[file_id]
+        if found is None:
+            found = [] if name in COMMON_METHODS[family] else self._methods(family, name)
         # Overloads, and versions for each platform in one file, are one definition to a reader.
-        return [*{(d.file_id, d.owner, d.name): d for d in found}.values()]
+        return [*{(d.file_id, d.owner, d.name): d for d in found}.values()], by_name
 
     def supertypes(self, whole: Definition) -> list[Definition]:
         """What it extends, embeds or implements. Rust says the last in blocks of their own."""
@@ -73,8 +78,10 @@ class Resolver:
         )
         return [t for t in things if isinstance(t, Definition) and t != definition]
 
-    def _targets(self, file_id: int, caller: int, receiver: str, name: str) -> list[Definition]:
-        family = self.modules.families[file_id]
+    def _targets(
+        self, file_id: int, caller: int, receiver: str, name: str
+    ) -> list[Definition] | None:
+        """None if the receiver's type is unknown."""
         if not receiver:
             return _definitions(self._visible(file_id, caller, name))
         if receiver in ("self", "super") and (owner := self._owner_around(file_id, caller)):
@@ -100,7 +107,7 @@ class Resolver:
             found = _definitions(self._within(things, name))
             if found or not any(d.kind in VALUES for d in _definitions(things)):
                 return found
-        return [] if name in COMMON_METHODS[family] else self._methods(family, name)
+        return None
 
     def _made_by(self, maker: Definition) -> list[Definition]:
         """A type itself, or the one that a function returns."""

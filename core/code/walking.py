@@ -22,6 +22,7 @@ LANGUAGES = {
 }
 NEVER = {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__", "site-packages"}
 NOT_SOURCE = {"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"}  # an environment's or a build's folder
+EXCLUDES_FILE = re.compile(r'(?im)^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"#;\n]+)')
 LARGEST = 1_000_000
 MOST_STARS = 6  # in an ignore pattern: with many more, matching one long name could take hours
 
@@ -49,7 +50,8 @@ def language_of(path: str) -> str | None:
 def walk(root: Path, is_excluded: Callable[[str], bool] = lambda _: False) -> Tree:
     tree = Tree()
     repository = find_repository(str(root))
-    rules = _rules(repository.git_folder / "info" / "exclude", "") if repository else []
+    files = (repository.git_folder / "info" / "exclude", _global_ignores()) if repository else ()
+    rules = [rule for file in files for rule in _rules(file, "")]
     waiting = [("", rules)]
     while waiting:
         folder, rules = waiting.pop()
@@ -72,6 +74,14 @@ def walk(root: Path, is_excluded: Callable[[str], bool] = lambda _: False) -> Tr
             except (OSError, UnicodeEncodeError):
                 tree.passed_over["unreadable"] += 1
     return tree
+
+
+def _global_ignores() -> Path:
+    """The person's own list for every repository: `core.excludesFile`, or git's default."""
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    configs = (folder / "config", Path.home() / ".gitconfig")
+    named = [name for file in configs for name in EXCLUDES_FILE.findall(_read(file.resolve()))]
+    return Path(os.path.expanduser(named[-1].strip()) if named else folder / "ignore").resolve()
 
 
 def _visit(tree: Tree, entry: os.DirEntry[str], path: str, rules: list[Rule]) -> str | None:

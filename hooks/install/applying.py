@@ -53,7 +53,7 @@ def _write(plan: Plan, agent: AgentPlan, change: Change, made: set[str]) -> None
 
 
 def _record(home: Home, agent: AgentPlan, change: Change, folders: list[str]) -> None:
-    project, written = agent.project and str(agent.project), digest(change.after or "")
+    project, written = str(agent.project) if agent.project else None, digest(change.after or "")
     record = records.Record(agent.host, project, written, folders, str(change.path), change.layout)
     records.save(home, records.file_for(home, agent.host, project, change.path), record)
 

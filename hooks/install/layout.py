@@ -40,7 +40,7 @@ class Layout:
             return stripped
         words, gaps = _split(stripped)
         gaps.update(self.gaps)
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for at in sorted(gaps):
             pieces += words[done:at], gaps[at]
             done = at

@@ -209,3 +209,21 @@ def test_forgotten_text_leaves_a_tsconfigs_aliases_and_stays_out(store, root):
     assert b"zorblax" not in path.read_bytes()
     mapping.index(store, str(root))
     assert b"zorblax" not in path.read_bytes()
+
+
+def test_a_call_that_only_its_name_ties_to_a_method_is_marked_as_a_guess(store, tmp_path):
+    source = "class Cart:\n  def ship(self): ...\ndef b(x):\n  x.ship()"
+    source += "\ndef c(cart: Cart):\n  cart.ship()"
+    with mapped(store, tmp_path / "shop", {"cart.py": source}) as db:
+        found = finding.callers(db, "Cart.ship")
+    meanings = {site.name: found.meaning(site, "") for site in found.sites}
+    assert "a guess" in meanings["b"] and meanings["c"] == ""
+
+
+@pytest.mark.parametrize("name", [".config/git/ignore", "my ignores"])
+def test_global_git_excludes_are_heeded(home, tmp_path, name):
+    root = write(repository(tmp_path / "app"), {"a.py": "", "local_keys.py": ""})
+    write(home, {name: "local_*"})
+    if " " in name:
+        write(home, {".gitconfig": f'[core]\n\texcludesFile = "~/{name}"'})
+    assert [*walk(root).files] == ["a.py"]

@@ -86,6 +86,7 @@ def _callers(store: Store, folder: str, options: Namespace) -> None:
                     "path": site.path,
                     "line": site.line,
                     "owner": site.caller.owner if site.caller else "",
+                    "by_name": site.by_name,
                     "calls": [
                         {"name": d.name, "path": d.path, "line": d.line} for d in site.targets
                     ],
