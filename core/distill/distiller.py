@@ -10,7 +10,8 @@ from .candidates import Candidate, scored, whole
 from .claims import claim_of
 from .exchange import NOTHING_BEFORE, Exchange
 from .leads import is_own_lead
-from .passages import Passage, limit_in, passages
+from .limits import limit_in
+from .passages import Passage, passages
 from .prose import Clause, masked
 from .scope import names_everywhere
 from .scorer import PLAUSIBLE_FROM, confidence
@@ -32,7 +33,8 @@ _REFERS_BACK = pattern(r"(?:and )?(?:that|this|goes)")
 @dataclass(frozen=True)
 class _Scored:
     candidate: Candidate
-    clause: Clause  # as it stands in its setting
+    clause: Clause  # with any limit that follows it
+    passage: Passage
     lead: str
     odds: float
     previous: Candidate | None
@@ -75,15 +77,16 @@ def _in_order(own: Sequence[tuple[Passage, Candidate]], exchange: Exchange) -> I
     found = []
     for passage, sentence in own:
         parts = {len(part.clause.before): (part, odds) for part, odds in scored(sentence)}
-        lead = asked + "".join(f"{lead} " for lead in passage.leads if is_own_lead(lead))
-        for clause in passage.placed(part.clause for part, _ in parts.values()):
-            found.append((*parts[len(clause.before)], clause, lead))
-    for n, (candidate, odds, clause, lead) in enumerate(found):
+        for clause in passage.with_limits(part.clause for part, _ in parts.values()):
+            found.append((*parts[len(clause.before)], clause, passage))
+    for n, (candidate, odds, clause, passage) in enumerate(found):
         if odds < PLAUSIBLE_FROM and forbids_the_last_deed(candidate):
             odds = PLAUSIBLE_FROM + 1
         if odds >= WORTH_WEIGHING or asked:
+            lead = asked + "".join(f"{lead} " for lead in passage.leads if is_own_lead(lead))
+            previous = found[n - 1][0] if n else None
             following = found[n + 1][2].text if n + 1 < len(found) else ""
-            yield _Scored(candidate, clause, lead, odds, found[n - 1][0] if n else None, following)
+            yield _Scored(candidate, clause, passage, lead, odds, previous, following)
 
 
 def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statement | None:
@@ -96,6 +99,7 @@ def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statemen
     shown = wording.without_reason(text)[0] if len(text) > SHORT else text
     if odds < PLAUSIBLE_FROM or len(shown) > LONGEST_FACT:
         return None
+    clause = found.passage.placed(clause)
     said = found.lead + clause.before + clause.text + clause.after
     claim = claim_of(wording.capitalised(_in_its_setting(shown, clause)), text, said)
     claim = replace(

@@ -24,6 +24,7 @@ _OWN_WORDS = wordset("""
     this these here here's heres is are it's that that's how we i you work do should need must want
     before start starting begin get started just future reference record decided agreed settled
     always going forward now as said like told clear be first second third finally lastly next
+    mine dive call time worth remembering simple agreement orientation bit
     seriously honestly actually claude codex gemini copilot
 """)
 _DECORATION = "*_#: \t：-—–"
@@ -45,16 +46,18 @@ def is_own_lead(lead: str) -> bool:
 
 
 def bare(lead: str) -> str:
-    return BULLET.sub("", lead, count=1).strip(_DECORATION)
+    return BULLET.sub("", lead, count=1).strip(f"{_DECORATION}.")
 
 
 def inline_lead(before: str) -> str:
     """The sentence that ends in the last colon of a line so far, or nothing."""
     before = before[-4 * LONGEST_LEAD :]
+    if ":" not in before and "：" not in before:
+        return ""
     if not (colons := [*_COLON.finditer(shadow := masked(before))]):
         return ""
-    end = colons[-1].end()
-    return before[end - len(split_sentences(shadow[:end].rstrip())[-1]) - 1 : end].strip()
+    end = len(shadow[: colons[-1].end()].rstrip())
+    return _last_sentence(before[:end])
 
 
 def lines_of(text: str) -> Iterator[Line]:

@@ -31,7 +31,8 @@ _NOT_PROSE = re.compile(
         [>$#|{}\[\]@+│⎿●⏺] | // | /\* | --\ | \d+[:→|] | \d{4}[-/]\d\d | at\ \S+\ \( | File\ "
         | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAILED|npm\ (?:ERR|WARN))\b
         | (?i:[\w.]*(?:error|exception|warning)|hint|help|assistant|user|claude): | \S+:\d+
-        | diff\ - | index\ [0-9a-f]{7} | ---\ | fatal: | Traceback | Uncaught | .*\S:\d+:\d+\W*$
+        | (?:GET|POST|PUT|PATCH|DELETE)\ https?: | diff\ - |
+        index\ [0-9a-f]{7} | ---\ | fatal: | Traceback | Uncaught | .*\S:\d+:\d+\W*$
     )""",
     re.VERBOSE,
 )

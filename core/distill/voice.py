@@ -66,7 +66,7 @@ _SPEECH = pattern(rf"\b(?:{_SAYS})\b|说|認為|认为|と言|によると")
 _BY_US = pattern(r"""
     (?:\b(?:i|we|you|u|ive|weve|let's)(?:'\w+)?(?: (?:have|had|am|are|do|did|keep|kept|just|already
     |also|always|never|don't|didn't|would|should|really|\w+ly))*|\b(?:to|not|never|don't|stop|that
-    |as|is|be|when|if|unless|being|without|just|please|and|or|should|must|its))[ ]$|^\W*$""")
+    |as|is|be|when|if|unless|before|being|without|just|please|and|or|should|must|its))[ ]$|^\W*$""")
 _ANOTHER_VIEW = pattern(rf"""
     \b(?:he|she|his|her|him|(?:my|our|an?|the|some) (?:\w+ )?(?:{_PEOPLE})(?! (?:app|service|table))
     |my (?:\w+ )?(?<!package )(?:manager|client|lead|customer)|some(?:one|body|[ ]people|[ ]folks)
@@ -92,9 +92,11 @@ _DISOWNS = pattern(r"""
     |endorse)|not (?:so )?sure (?:i|if|that|about|it)|doubt|scepti\w+|skepti\w+|nonsense|rubbish
     |myth|bullshit|hated|(?:bad|terrible|awful|dumb|stupid|silly|outdated|worst) (?:advice|rule
     |take)|not (?:my|our) (?:view|opinion|rule|words|idea)|yeah,? right|as if|devil's advocate
-    |sarcas\w+|(?:just |only )?(?:kidding|joking)|jk|hypothetical\w*|pretend|role-?play
-    |true or false|(?:that's|thats|that is|which is|this is) (?:just )?(?:false|not true|untrue|dumb
-    |silly))\b|\s/s$""")
+    |sarcas\w+|(?:just |only )?(?:kidding|joking)|jk|hypothetical\w*|pretend|make up|(?:fake
+    |fictional|made.up|dummy|sample) (?:\w+ )?(?:rules?|policy|adr|doc\w*)|the (?:passage|author
+    |excerpt|writer)|thought experiment|imagine|suppose|what if|(?<!\w )(?:picture|say (?:we|i
+    |that))|role-?play|true or false|(?:that's|thats|that is|which is|this is) (?:just )?(?:false
+    |not true|untrue|dumb|silly))\b|\s/s$|[🙃🙄🤡]""")
 
 # A request to do something with a text, or to make one, rather than to obey it.
 _A_TEXT = r"""text|sentence|statement|claim|message|comment|feedback|review|paragraph|note|tip|rule
@@ -111,9 +113,10 @@ _ABOUT_A_TEXT = pattern(rf"""
     |fair|sound|wise|advice)|(?:this|that|it) makes? (?:any )?sense|what (?:does|is) (?:this|that
     |it) mean|(?:this|that|following|above) (?:\w+ )?(?:{_A_TEXT})s?(?= ?[:?]|$| (?:from|by|on)\b)
     |(?:write|draft|compose|generate|create|make|give me|come up with) (?:\w+ ){{0,4}}(?:(?:claude
-    |agents|gemini|contributing)\.md|system prompt|prompt for|guidelines|policy|poem|story|quiz
-    |slides?|list of|(?:{_SOURCES})s?\b(?! \w+(?<!about)(?<!that)(?<!saying)(?<!to)\b)))\b
-    |\b(?:thoughts|opinions?|agree|true|really|legit|correct)\?""")
+    |agents|gemini|contributing)\.md|system prompt|prompt for|guidelines|policy|poem|story|reply
+    |letter|template|quiz|slides?|list of
+    |(?:{_SOURCES})s?\b(?! \w+(?<!about)(?<!that)(?<!saying)(?<!to)\b)))\b|\b(?:thoughts|opinions?
+    |agree|true|really|legit|correct)\?""")
 _ASKS = pattern(r"""
     (?:\w+,? )?(?:what|whats|why|how|which|who|should|shall|is|are|does|did|would|could|can|any)
     (?:'s)? (?:i|we|you|u|this|that|these|it|they|do|does|is|are|should|would|about|to|idea)""")
@@ -169,7 +172,7 @@ def _has_another_shape(line: str) -> bool:
 
 def _is_about_a_text(sentence: str, among_lines: bool) -> bool:
     """On a line of its own, nearly any question or "this" may be about the other lines."""
-    if _ABOUT_A_TEXT.search(sentence):
+    if _ABOUT_A_TEXT.search(sentence) or sentence.startswith(("—", "–", "- ", "--", "<-", "^")):
         return True
     if is_own_lead(sentence):
         return False

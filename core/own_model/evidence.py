@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..distill import describe, says
-from ..distill.passages import limit_in
+from ..distill.limits import limit_in
 from ..distill.quoting import quote_of, spaced
 from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
 from ..search.terms import STOP_WORDS, words
