@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from ..core.capture.gate import EVERYWHERE, Reach
 from ..core.capture.identity import project_root
@@ -19,9 +20,17 @@ EVERY_SECONDS = 300
 LEFTOVERS = {"told/*": 60 * DAY, "set-aside/*": 30 * DAY, "spool/.*": 60}
 
 
+def history_places() -> list[Path]:
+    """Where agents keep their transcripts, or will. A pause notes the length of each."""
+    places = [place for host in HOSTS.values() for place in host.history()]
+    # Gemini CLI makes a folder for each project, perhaps during the pause.
+    return [*places, HOSTS["gemini"].folder() / "tmp"]
+
+
 def reach_of(home: Home, host: str, calling_from: str = "") -> Reach:
     """An agent that was connected only in some projects is read only there."""
-    places = [record.project for record in load_all(home) if record.host == host]
+    hosts = (host, "vscode") if host == "copilot" else (host,)  # it runs VS Code's hooks too
+    places = [record.project for record in load_all(home) if record.host in hosts]
     if not places or None in places:
         return EVERYWHERE
     reach = Reach(within=tuple(sorted({project_root(place) for place in places if place})))

@@ -6,7 +6,7 @@ Every import here is paid at every turn of every session.
 import os
 import sys
 
-from . import spool
+from . import caller, spool
 from .spool import LARGEST_PAYLOAD
 from .wake import SETTINGS, wake
 
@@ -33,13 +33,15 @@ def _handle(data: str, settings: str, host: str, event: str) -> None:
         spool.note_fault(data, "A hook was run without an agent's name, such as `claude`.")
         return
     variables = {name: os.environ[name] for name in SETTINGS if os.environ.get(name)}
-    if event != "stop" or variables:  # a plain `stop` is handed over unread
+    signs = tuple(caller.signs(host, event))
+    # A plain `stop` is handed over unread.
+    if event != "stop" or variables or b'"memtui_' in payload:
         from .respond import respond
 
-        if (work := respond(data, settings, host, event, payload, variables)) is None:
+        if (work := respond(data, settings, host, event, payload, variables, signs)) is None:
             return
         event, payload = work
-    spool.add(data, host, event, payload)
+    spool.add(data, host, event, payload, signs)
     wake(data, settings)
 
 

@@ -9,6 +9,7 @@ from ..core.capture.identity import ensure_project, project_root
 from ..core.capture.ingest import ingest_carried
 from ..core.capture.pauses import follow_setting
 from ..core.capture.redact import redact
+from ..core.capture.runs import Sender, note_run
 from ..core.config import Config, is_own_call, with_variables
 from ..core.errors import ConfigError
 from ..core.paths import Home
@@ -17,11 +18,22 @@ from ..core.store.tellings import Telling, record_tellings
 from ..core.text import printable
 from ..core.transcripts.plain import PlainReader
 from . import spool
+from .caller import AGENT_VARIABLES, HEADLESS, NESTED, OWN_HOOK, sees_process
 from .carried import CarriedTurns, redacted_turns
 from .health import set_aside_folder
 from .hosts import session_files
 from .payload import Call, PayloadError
 
+AGENTS = {*AGENT_VARIABLES.values()}
+# VS Code's variable and the common one may be set for the person's own session too.
+STARTERS = AGENTS - {"vscode", "agent"}
+IN_A_TERMINAL = (
+    "claude",
+    "codex",
+    "gemini",
+    "copilot",
+    "opencode",
+)  # another agent can start these
 SET_ASIDE_KEPT = 100
 LONGEST_NAME = 120
 
@@ -42,11 +54,32 @@ class Job:
         name = self.call.text("hook_event_name")
         return name.lower() == "sessionend" if name else bool(self.call.text("reason"))
 
+    @property
+    def made_up(self) -> bool:
+        """Whether an agent ran the hook as a command, so that what it carries may be invented."""
+        signs = {*self.call.signs}
+        return bool(signs & AGENTS) and OWN_HOOK not in signs
+
+    @property
+    def sender(self) -> Sender | None:
+        """Who sends this run's prompts. None if this hook can't tell."""
+        call = self.call
+        if call.host not in IN_A_TERMINAL:
+            return None
+        if NESTED in call.signs or {*call.signs} & STARTERS - {call.host}:
+            return Sender.AGENT
+        if HEADLESS in call.signs:
+            return Sender.SCRIPT
+        return Sender.PERSON if call.event != "stop" and sees_process(call.event) else None
+
     def note(self, store: Store) -> None:
         """Records what the hook saw. It must come before any transcript is read."""
         if self.config:
             return
         call, root = self.call, project_root(self.call.folder)
+        if call.session and (sender := self.sender):
+            resumed = call.text("source") == "resume"
+            note_run(store.home, call.host, call.session, self.at, sender, resumed)
         try:
             config = with_variables(store.config, call.variables)
         except ConfigError:  # it may have been meant to turn capture off
@@ -86,7 +119,7 @@ class Job:
     def take_turns(self, store: Store) -> None:
         """Stores what the payload itself says, once."""
         if self.capturing and self.call.turns and not self.turns_taken:
-            ingest_carried(store, CarriedTurns(self.call, self.at), self.call.session)
+            ingest_carried(store, CarriedTurns(self.call, self.at), self.call.session, self.made_up)
             self.turns_taken = True
 
     def strip(self, keep_turns: bool = True) -> None:
@@ -108,7 +141,7 @@ def load_job(home: Home, name: str) -> Job | None:
     try:
         with path.open("rb") as file:
             payload = file.read(2 * spool.LARGEST_PAYLOAD)  # escaping may have lengthened it
-        job = Job(path, at, Call(host, event, payload))
+        job = Job(path, at, Call(host, event, payload, spool.signs_in(name)))
     except FileNotFoundError:
         return None
     except OSError as error:

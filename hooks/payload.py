@@ -19,6 +19,12 @@ WITH_TRANSCRIPTS = ("claude", "codex", "gemini", "copilot", "opencode", "vscode"
 WITHOUT_TRANSCRIPTS = ("cursor", "zcode")  # none that we can use. Any other tool may have one.
 KNOWN = (*WITH_TRANSCRIPTS, *WITHOUT_TRANSCRIPTS)
 OWN_HOOKS_ONLY = ("cursor", "vscode")
+# In Copilot CLI's folder: from `memtui install`, and from the plugin.
+COPILOTS_HOOKS = (
+    "hooks/memtui.json",
+    "installed-plugins/memtui/memtui",
+    "installed-plugins/_direct/memtui",
+)
 SUBAGENT_KEYS = ("agent_id", "agentId")
 
 
@@ -29,18 +35,29 @@ class PayloadError(Exception):
 class Call:
     """One hook call, in the same terms for every agent."""
 
-    def __init__(self, host: str, event: str, payload: bytes) -> None:
+    def __init__(
+        self,
+        host: str,
+        event: str,
+        payload: bytes,
+        signs: tuple[str, ...] = (),
+        from_agent: bool = False,
+    ) -> None:
         try:
             fields = loads(payload.decode(errors="replace").removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             fields = None
         if not isinstance(fields, dict):
             raise PayloadError("its input was " + ("not a JSON object" if payload else "empty"))
-        self.fields = fields
+        if from_agent:  # these are what a hook tells the worker
+            fields = {name: fields[name] for name in fields if not name.startswith("memtui_")}
+        self.fields, self.signs = fields, signs
         self.transcript = self.text("transcript_path", "transcriptPath")
+        # Copilot gives a sub-agent its own session id, but keeps it in the parent's transcript.
+        self.session = self.text("parentAgentId", "conversation_id", "session_id", "sessionId")
+        self.folder = self._workspace() or self.text("cwd")
         self.host = self._real_host(host)
-        # These run other agents' hooks beside their own, which would tell them everything twice.
-        self.borrowed = self.host != host and (self.host in OWN_HOOKS_ONLY or host == "vscode")
+        self.borrowed = self._is_borrowed(host)
         if self.host not in KNOWN:
             from ..core.transcripts.labels import agent_name
 
@@ -49,9 +66,6 @@ class Call:
         if self.host in WITHOUT_TRANSCRIPTS:
             self.transcript = ""
         self.event = self._event(event)
-        # Copilot gives a sub-agent its own session id, but keeps it in the parent's transcript.
-        self.session = self.text("parentAgentId", "conversation_id", "session_id", "sessionId")
-        self.folder = self._workspace() or self.text("cwd")
         self.in_subagent = bool(self.text(*SUBAGENT_KEYS))
         variables = fields.get("memtui_variables")  # the settings in the agent's environment
         self.variables: dict[str, str] = variables if isinstance(variables, dict) else {}
@@ -88,16 +102,29 @@ class Call:
         if installed_for in ("claude", "copilot", "vscode"):
             if ".copilot-chat" in self.transcript.lower():
                 return "vscode"
-            by_cli = os.environ.get("COPILOT_CLI") or self.transcript.endswith("events.jsonl")
-            if installed_for == "vscode" and by_cli:
+            # VS Code's Copilot harness is Copilot CLI's engine, with its files and its answers.
+            if installed_for == "vscode" and (
+                "copilot" in self.signs
+                or self.transcript.endswith("events.jsonl")
+                or (self.session and os.path.isdir(_in_copilots("session-state", self.session)))
+            ):
                 return "copilot"
-        if (
-            installed_for == "claude"
-            and os.environ.get("COPILOT_CLI")
-            and "timestamp" in self.fields
-        ):
+        if installed_for == "claude" and "copilot" in self.signs and "timestamp" in self.fields:
             return "copilot"
         return installed_for
+
+    def _is_borrowed(self, installed_for: str) -> bool:
+        """Whether the agent runs this hook beside its own, and would be told everything twice."""
+        if self.host == installed_for or self.text("memtui_host"):
+            return False
+        if (installed_for, self.host) != ("vscode", "copilot"):
+            return self.host in OWN_HOOKS_ONLY
+        places = [_in_copilots(*path.split("/")) for path in COPILOTS_HOOKS]
+        folder = self.folder
+        while folder != (parent := os.path.dirname(folder)):
+            places.append(os.path.join(folder, ".github", "hooks", "memtui.json"))
+            folder = parent
+        return any(map(os.path.exists, places))
 
     def _event(self, given: str) -> str:
         if name := (given or self.text("hook_event_name")).lower():
@@ -107,7 +134,7 @@ class Call:
 
     def for_worker(self, **more: object) -> bytes:
         """What the worker needs, with none of what was said unless `turns` are given."""
-        ending = ("hook_event_name", "reason")  # they tell a session's end from a turn's
+        ending = ("hook_event_name", "reason", "source")  # they tell how a session began or ended
         kept = ("agent_transcript_path", "memtui_variables", "memtui_told", *ending)
         return dumps(
             {
@@ -132,6 +159,10 @@ class Call:
         usual = {"start": "SessionStart", "prompt": "UserPromptSubmit"}[self.event]
         name = self.text("hook_event_name") or ("BeforeAgent" if self.host == "gemini" else usual)
         return dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+
+
+def _in_copilots(*names: str) -> str:
+    return os.path.join(os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot"), *names)
 
 
 def _fit(value: object) -> str:

@@ -42,10 +42,16 @@ class Told:
 
 
 def respond(
-    data: str, settings: str, host: str, event: str, payload: bytes, variables: dict[str, str]
+    data: str,
+    settings: str,
+    host: str,
+    event: str,
+    payload: bytes,
+    variables: dict[str, str],
+    signs: tuple[str, ...],
 ) -> tuple[str, bytes] | None:
     """Prints the answer, if there is one. Returns the event and payload for the worker."""
-    call = Call(host, event, payload)
+    call = Call(host, event, payload, signs, from_agent=True)
     if call.borrowed:
         return None
     if call.host == "gemini" and call.event == "compact" and call.text("trigger") == "auto":

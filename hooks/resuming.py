@@ -12,6 +12,7 @@ from ..core.capture.folders import is_foreign
 from ..core.errors import RefusedError
 from ..core.model import Session
 from ..core.store.database import Store
+from ..core.store.sessions import agents_id
 from ..core.transcripts.labels import agent_label
 
 COMMANDS = {
@@ -65,7 +66,7 @@ class Resumption:
 
 def resumption(store: Store, session: Session) -> Resumption:
     """How to resume a session, or the reason why it can't be."""
-    agent, name = agent_label(session.host), session.native_id
+    agent, name = agent_label(session.host), agents_id(session.native_id)
     if session.host not in COMMANDS:
         raise RefusedError(f"memtui knows no command that resumes a session of {agent}.")
     if not SAFE_ID.fullmatch(name):

@@ -34,8 +34,9 @@ def write_private(path: str, content: bytes) -> None:
         raise
 
 
-def add(data: str, host: str, event: str, payload: bytes) -> None:
-    name = f"{time.time_ns()}-{os.getpid()}.{host}.{event}"
+def add(data: str, host: str, event: str, payload: bytes, signs: tuple[str, ...] = ()) -> None:
+    """The signs of who ran the hook go in the name, where no payload can put them."""
+    name = "-".join((str(time.time_ns()), str(os.getpid()), *signs)) + f".{host}.{event}"
     write_private(os.path.join(folder(data), name), payload)
 
 
@@ -55,6 +56,10 @@ def describe(name: str) -> tuple[float, str, str]:
     host, _, event = rest.partition(".")
     digits = stamp.partition("-")[0]
     return int(digits) / 1e9 if digits.isdecimal() else 0.0, host, event
+
+
+def signs_in(name: str) -> tuple[str, ...]:
+    return tuple(name.partition(".")[0].split("-")[2:])
 
 
 def note_fault(data: str, message: str) -> None:

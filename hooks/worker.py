@@ -18,6 +18,7 @@ from . import spool
 from .catch_up import catch_up, reach_of, tidy
 from .embedding import wake_embedding
 from .health import capture_stamp
+from .hosts import history_folders
 from .jobs import Job, load_job
 from .publish import refresh_published
 from .wake import HANDED_LOCK, take_lock
@@ -125,7 +126,8 @@ class Worker:
         try:
             job.take_turns(store)
             reach = reach_of(self.home, job.call.host, job.call.folder)
-            report = ingest(store, files, reach=reach, plain=job.plain)
+            trusted = history_folders() if job.made_up else None
+            report = ingest(store, files, reach=reach, plain=job.plain, trusted=trusted)
         except MemtuiError as error:
             # At a prompt, a new transcript may not yet show what it is.
             if job.call.event == "prompt" and not isinstance(error, StoreError):

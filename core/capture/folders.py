@@ -5,8 +5,17 @@ import os
 import posixpath
 import re
 import sys
+import tempfile
 
 WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+# In a home folder, these hold people's projects and are none themselves.
+HOLDERS = "desktop|documents|downloads|onedrive|dropbox|projects|repos|code|src|dev|git|github|tmp"
+COMMON_FOLDER = re.compile(
+    r"(?:[a-z]:|/mnt/[a-z]|/volumes/[^/]+)?"
+    rf"(?:/(?:(?:home|users)/[^/]+|root)(?:/(?:{HOLDERS}))*"
+    r"|/(?:home|users|mnt|media|volumes|opt|srv|usr|var|etc|workspaces))?/?",
+    re.IGNORECASE,
+)
 
 
 def is_foreign(folder: str) -> bool:
@@ -29,6 +38,20 @@ def comparable(folder: str) -> str:
 
 def contains(outer: str, inner: str) -> bool:
     return f"{comparable(inner)}/".startswith(comparable(outer).rstrip("/") + "/")
+
+
+def temporary_folders() -> list[str]:
+    return [*{normalise(folder) for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")}]
+
+
+def is_common_folder(folder: str) -> bool:
+    """Whether it is the home folder, a temporary folder, the root or the like."""
+    home, spelling = comparable(normalise(os.path.expanduser("~"))), comparable(folder)
+    if contains(home, folder):
+        spelling = f"/root{spelling[len(home.rstrip('/')) :]}"
+    return bool(COMMON_FOLDER.fullmatch(spelling)) or any(
+        contains(folder, place) for place in (home, *temporary_folders())
+    )
 
 
 def parts(folder: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Decides whether a record may be captured, and under which settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from ..config import Settings
@@ -11,7 +11,12 @@ from ..transcripts.fields import digest
 from .folder_patterns import covers
 from .folders import contains, normalise
 from .identity import find_project, project_root
+from .moves import Moves
+from .pause_marks import SavedMarks, Span, Verdicts
 from .repository import find_repository
+
+NEVER = 1e18
+FROM_THE_START = 1.0  # `forget` leaves such pauses, as does a session that was never captured
 
 
 @dataclass(frozen=True)
@@ -44,16 +49,25 @@ class Pauses:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._by_session: dict[str | None, list[tuple[int | None, float, float]]] = {}
-        query = "SELECT session, project_id, began_at, coalesce(ended_at, 1e18) FROM pauses"
-        for session, project_id, began_at, ended_at in store.db.execute(query):
+        self.spans: list[Span] = []  # of those that a record's place in its file can speak to
+        query = "SELECT session, project_id, began_at, coalesce(ended_at, ?), automatic FROM pauses"
+        for session, project_id, began_at, ended_at, automatic in store.tuples(query, (NEVER,)):
             self._by_session.setdefault(session, []).append((project_id, began_at, ended_at))
+            if began_at > FROM_THE_START and (not automatic or ended_at == NEVER):
+                self.spans.append(Span(began_at, ended_at, bool(automatic)))
         self._applies = cache(self._is_in_project)
 
-    def cover(self, origin: Origin, at: float, since: float | None = None) -> bool:
-        """With `since`, whether any moment between the two was paused."""
+    def cover(
+        self, origin: Origin, at: float, since: float | None = None, known: Verdicts | None = None
+    ) -> bool:
+        """With `since`, whether any moment between the two was paused.
+
+        What is `known` from a record's place in its file counts for more than its time.
+        """
         return bool(self._by_session) and any(
-            began_at <= at
-            and (at if since is None else since) < ended_at
+            (known or {}).get(
+                began_at, began_at <= at and (at if since is None else since) < ended_at
+            )
             and (not project_id or self._applies(origin.folder, project_id, bool(began_at)))
             for session in (None, origin.session)
             for project_id, began_at, ended_at in self._by_session.get(session, ())
@@ -75,6 +89,7 @@ class Gate:
         self._store = store
         self.pauses = Pauses(store)
         self.reaches = cache(reach.includes)
+        self.moves, self.marks = Moves(store), SavedMarks(store.home)
         config = store.config
         self._settings = cache(lambda folder: config.for_folder(folder, project_root(folder)))
 
@@ -82,8 +97,14 @@ class Gate:
         """Before each file, since a pause may begin while others are being read."""
         self.pauses = Pauses(self._store)
 
-    def admit(self, record: Record) -> Settings | None:
-        settings: Settings = self._settings(record.origin.folder)
-        return (
-            settings if settings.sync and not self.pauses.cover(record.origin, record.at) else None
-        )
+    def admit(
+        self, record: Record, workplace: str = "", known: Verdicts | None = None
+    ) -> Settings | None:
+        """The folder that a session is visiting must allow it, and so must the one it works in."""
+        origin, workplace = record.origin, workplace or record.origin.folder
+        for place in {origin.folder, workplace}:
+            there = origin if place == origin.folder else replace(origin, folder=place)
+            if not self._settings(place).sync or self.pauses.cover(there, record.at, known=known):
+                return None
+        settings: Settings = self._settings(workplace)
+        return settings

@@ -1,14 +1,16 @@
 """Which project a folder belongs to: a repository, not a folder name."""
 
+import os
 import re
 import uuid
 from collections.abc import Iterable
+from pathlib import Path
 
 from ..model import Project
 from ..store.database import Store, insert
 from ..store.projects import get_project
 from ..text import printable
-from .folders import comparable, contains, is_foreign, normalise
+from .folders import comparable, contains, is_common_folder, is_foreign, normalise
 from .repository import Repository, find_repository
 
 UNKNOWN = "(no folder)"
@@ -35,6 +37,10 @@ def ensure_project(store: Store, folder: str) -> Project:
             query = "INSERT INTO projects (uid, path, is_repository) VALUES (?, ?, 0)"
             project_id = insert(store.db, query, (uuid.uuid4().hex, root))
         marks = [_folder_mark(folder)]
+        for other in _marked(store, marks):  # a hook goes by this mark alone
+            if other != project_id and not repository and not holds_something(store, other):
+                query = "DELETE FROM project_marks WHERE mark = ? AND project_id = ?"
+                store.db.execute(query, (*marks, other))
         if repository:
             if not _still_there(store, project_id):
                 store.db.execute("UPDATE projects SET path = ? WHERE id = ?", (root, project_id))
@@ -53,6 +59,13 @@ def project_root(folder: str) -> str:
     return repository.root if repository else folder
 
 
+def holds_something(store: Store, project_id: int) -> bool:
+    """A hook makes a project of any folder that it is run in, so being one says little."""
+    query = """SELECT 1 FROM sessions WHERE project_id = :id
+        UNION ALL SELECT 1 FROM facts WHERE project_id = :id LIMIT 1"""
+    return store.db.execute(query, {"id": project_id}).fetchone() is not None
+
+
 def _locate(folder: str) -> tuple[str, Repository | None]:
     # Claude Code makes its worktrees inside the repository, and deletes them afterwards.
     folder = AGENT_WORKTREE.sub("", normalise(printable(folder or UNKNOWN))) or folder
@@ -62,7 +75,10 @@ def _locate(folder: str) -> tuple[str, Repository | None]:
 def _recognise(store: Store, folder: str, repository: Repository | None) -> int | None:
     if repository is None:
         known = _marked(store, [_folder_mark(folder)])
-        return known[0] if known else _repository_once_around(store, folder)
+        if known and (holds_something(store, known[0]) or _is_spoken_for(store, known[0])):
+            return known[0]
+        around = None if known else _repository_once_around(store, folder)
+        return around or _plain_folder_around(store, folder) or next(iter(known), None)
     for project_id in _marked(store, _remote_marks(repository)):
         if not _has_other_remote(store, project_id, repository):
             return project_id
@@ -70,6 +86,8 @@ def _recognise(store: Store, folder: str, repository: Repository | None) -> int 
     for project_id in _marked(store, [_folder_mark(repository.root)]):
         # Another repository may have stood at this path before.
         same = project_id in kin or not _has_birth(store, project_id) or not repository.births
+        if project_id not in kin and _is_plain_folder_above(store, project_id, repository.root):
+            continue  # `git init` in one of its subfolders starts a new project
         if same and not _has_other_remote(store, project_id, repository):
             return project_id
     # The same birth elsewhere is a move if the original is gone, and a copy if it is not.
@@ -92,6 +110,32 @@ def _plain_folder_within(store: Store, repository: Repository) -> int | None:
         if contains(repository.root, path) and project_root(path) == repository.root:
             return int(project_id)
     return None
+
+
+def _plain_folder_around(store: Store, folder: str) -> int | None:
+    """The nearest project above. A folder that is gone may have been a repository of its own."""
+    if is_foreign(folder) or is_common_folder(folder) or not os.path.isdir(folder):
+        return None
+    for parent in map(str, Path(folder).parents):
+        if is_common_folder(parent):
+            break
+        for project_id in _marked(store, [_folder_mark(parent)]):
+            if holds_something(store, project_id):
+                return project_id
+    return None
+
+
+def _is_spoken_for(store: Store, project_id: int) -> bool:
+    """Whether a pause or a rules file counts on this project's staying its folder's."""
+    query = """SELECT 1 FROM pauses WHERE project_id = :id
+        UNION ALL SELECT 1 FROM published WHERE project_id = :id"""
+    return store.db.execute(query, {"id": project_id}).fetchone() is not None
+
+
+def _is_plain_folder_above(store: Store, project_id: int, folder: str) -> bool:
+    query = "SELECT path FROM projects WHERE id = ? AND NOT is_repository"
+    paths = store.tuples(query, (project_id,))
+    return any(contains(path, folder) and not contains(folder, path) for (path,) in paths)
 
 
 def _repository_once_around(store: Store, folder: str) -> int | None:

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,23 +16,26 @@ from ..store.indexing import writing_events
 from ..store.rewinds import rewind_mark
 from ..store.sessions import LISTED
 from ..text import count_tokens, printable
-from ..transcripts.base import Position, Reader, Record, Rewound, Said, ToolCall
-from ..transcripts.fields import digest
+from ..transcripts.base import Origin, Position, Reader, Record, Rewound, Said, ToolCall
+from ..transcripts.fields import digest, keep_recent
 from ..transcripts.jsonl import seal
 from ..transcripts.plain import PlainReader
 from ..transcripts.readers import READERS, reader_for
 from .clean import safe_text
 from .files import File, listed_files, unreadable
-from .forks import settle_copies
+from .forks import settle_copies, takes_copy
 from .gate import EVERYWHERE, Gate, Reach
+from .pause_marks import FileTimes, Verdicts
 from .report import Report as Report
+from .runs import Runs, Sender, runs_of, sender_at
 from .select import Selector
 from .tombstones import Tombstones
-from .write import Intake, NewEvent, note_compactions
+from .write import LOOKING_BACK, Intake, NewEvent, note_compactions
 
 BATCH_EVENTS = 500
 BATCH_PROMPTS = 25
 BATCH_BYTES = 4 << 20
+HANDED_IN = "#agent"  # sets an agent's reading apart, so that the person's starts afresh
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
@@ -43,10 +47,12 @@ def ingest(
     since: float = 0.0,
     reach: Reach = EVERYWHERE,
     plain: PlainReader | None = None,
+    trusted: Sequence[Path] | None = None,
 ) -> Report:
     """Safe to interrupt or to run twice at once: a file's position is stored with its events.
 
-    `plain` is given the files that are no agent's.
+    `plain` is given the files that are no agent's. When an agent names the files, `trusted` lists
+    the agents' own history: it may have written any other file itself.
     """
     report = Report()
     listed = listed_files(paths, report.problems, partial(_is_known, store, plain))
@@ -57,9 +63,11 @@ def ingest(
     before, gate = _totals(store), Gate(store, reach)
     steps = _Steps(store)
     done, total = 0, sum(file.size for file in files)
+    places = [place.resolve() for place in trusted or ()]
     for file in files:
+        handed_in = trusted is not None and not any(map(file.path.is_relative_to, places))
         try:
-            for offset in _read_file(steps, file, reach, gate, report, plain):
+            for offset in _read_file(steps, file, reach, gate, report, plain, handed_in):
                 progress(done + min(offset, file.size), total)
         except OSError as error:
             if error.filename is None:
@@ -73,12 +81,12 @@ def ingest(
     return report
 
 
-def ingest_carried(store: Store, reader: Reader, session: str) -> None:
+def ingest_carried(store: Store, reader: Reader, session: str, handed_in: bool = False) -> None:
     """For turns that are in no file, because a hook's payload carried them."""
-    source = f"hook:{digest(f'{reader.host}:{session}')}"
+    source = f"hook:{digest(f'{reader.host}:{session}')}" + HANDED_IN * handed_in
     known = store.db.execute("SELECT position FROM sources WHERE path = ?", (source,)).fetchone()
     steps = _Steps(store)
-    reading = _Pass(steps, reader, Path(), source, known and known["position"], Report())
+    reading = _Pass(steps, reader, Path(), source, known and known["position"], Report(), handed_in)
     for _ in reading.run("carried", Gate(store, EVERYWHERE)):
         pass
     steps.commit()
@@ -102,12 +110,19 @@ def _totals(store: Store) -> tuple[int, ...]:
 
 
 def _read_file(
-    steps: "_Steps", file: File, reach: Reach, gate: Gate, report: Report, plain: PlainReader | None
+    steps: "_Steps",
+    file: File,
+    reach: Reach,
+    gate: Gate,
+    report: Report,
+    plain: PlainReader | None,
+    handed_in: bool,
 ) -> Iterator[int]:
     """Yields how far it has come after each step."""
     store, path, signature = steps.store, file.path, file.signature
     plain = plain if plain and plain.takes(path) else None
     source = printable(str(path)) + reach.name + (plain.name if plain else "")
+    source += HANDED_IN * handed_in
     query = "SELECT host, signature, position FROM sources WHERE path = ?"
     known = store.db.execute(query, (source,)).fetchone()
     # The readers are part of the signature, so a new one gets to see files that were unknown.
@@ -124,7 +139,7 @@ def _read_file(
         with store.writing():
             _save(store, source, None, unknown_signature, Position())
         return
-    reading = _Pass(steps, reader, path, source, known and known["position"], report)
+    reading = _Pass(steps, reader, path, source, known and known["position"], report, handed_in)
     gate.look_again()
     yield from reading.run(signature, gate)
 
@@ -166,10 +181,12 @@ class _Pass:
         source: str,
         saved: str | None,
         report: Report,
+        handed_in: bool,
     ) -> None:
         self.steps, self.reader, self.path, self.source = steps, reader, path, source
         self.position = Position(**json.loads(saved)) if saved else Position()
-        self.report = report
+        self.report, self.handed_in = report, handed_in
+        self.runs: dict[str, Runs] = {}
         self.batch: list[NewEvent] = []
         self.compactions: list[Record] = []
         self.barred: list[bytes] = []
@@ -180,15 +197,16 @@ class _Pass:
         """Its last step may be left waiting in `steps`."""
         position, steps = self.position, self.steps
         offset, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
+        times = FileTimes(gate.marks, gate.pauses.spans, self.reader, self.path, position)
         for record in self._records():
-            if not gate.reaches(record.origin.folder):
+            origin, known = record.origin, times.verdicts(record)
+            workplace = gate.moves.workplace(position.capture, self.reader.host, origin, record.at)
+            if not self._is_wanted(record, workplace, gate):
                 pass
-            elif settings := gate.admit(record):
-                self._select(record, settings)
+            elif settings := gate.admit(record, workplace, known):
+                self._select(record, settings, workplace, known)
             else:
-                self.report.paused_records += 1
-                if gate.pauses.single_out(record.origin):  # a fork would copy it under a new name
-                    self.barred.append(self._uid(record.key))
+                self._withhold(record, workplace, gate, known)
             steps.bytes += max(0, position.offset - offset)
             offset = position.offset
             if steps.is_full():
@@ -216,7 +234,44 @@ class _Pass:
     def _uid(self, name: str) -> bytes:
         return hashlib.sha256(f"{self.reader.host}:{name}".encode(errors="replace")).digest()[:16]
 
-    def _select(self, record: Record, settings: Settings) -> None:
+    def _is_wanted(self, record: Record, workplace: str, gate: Gate) -> bool:
+        if not (gate.reaches(record.origin.folder) and gate.reaches(workplace)):
+            return False
+        store, host, state = self.steps.store, self.reader.host, self.position.capture
+        return not record.copied_at or takes_copy(
+            store, gate, host, record, state, self.path, self.report
+        )
+
+    def _withhold(self, record: Record, workplace: str, gate: Gate, known: Verdicts) -> None:
+        origin = record.origin
+        self.report.paused_records += 1
+        if not self._has_gap(origin):
+            keep_recent(self.position.capture, "gaps", digest(origin.session))
+        # A fork would copy it under a new name, and to another place in its file.
+        if gate.pauses.single_out(origin) or (
+            any(known.values()) and gate.pauses.cover(origin, record.at, known=known)
+        ):
+            self.barred.append(self._uid(record.key))
+        # A rewind holds no words, and must still take back what was said before the pause.
+        if rewinds := [part for part in record.parts if isinstance(part, Rewound)]:
+            bare = replace(record, key=f"{record.key}:rewind", parts=[*rewinds])
+            self._select(bare, Settings(sync=False), workplace, known)
+
+    def _has_gap(self, origin: Origin) -> bool:
+        return digest(origin.session) in self.position.capture.get("gaps", ())
+
+    def _sender(self, record: Record) -> Sender:
+        if self.handed_in:
+            return Sender.AGENT
+        if (session := record.origin.session) not in self.runs:
+            self.runs[session] = runs_of(self.steps.store.home, self.reader.host, session)
+        return sender_at(self.runs[session], record.at)
+
+    def _select(self, record: Record, settings: Settings, workplace: str, known: Verdicts) -> None:
+        origin, sender = record.origin, self._sender(record)
+        if sender is not Sender.PERSON or workplace != origin.folder:
+            scripted = origin.scripted or sender is not Sender.PERSON
+            origin = replace(origin, folder=workplace, scripted=scripted)
         selector = Selector(self.position.capture, record.origin, settings)
         source_id = record.source_id and safe_text(record.source_id)
         for number, part in enumerate(record.parts):
@@ -227,6 +282,8 @@ class _Pass:
             if isinstance(part, Said) and part.kind is EventKind.SUMMARY:
                 self.compactions.append(record)
             for place, said in enumerate(selector.events(part)):
+                if said.kind in LOOKING_BACK and self._has_gap(origin):
+                    continue  # it may speak of what was left out
                 name = f"{record.key}:{number}"
                 if said.kind is EventKind.EDIT:  # one call can edit several files
                     name += f":{said.text}"
@@ -237,13 +294,16 @@ class _Pass:
                 event = NewEvent(
                     uid=self._uid(name),
                     record_uid=self._uid(record.key),
-                    origin=record.origin,
+                    origin=origin,
                     source_id=source_id if since is None else rewind_mark(since),
                     kind=said.kind,
                     text=said.text,
                     at=record.at,
                     settings=settings,
                     rewinds_to=since,
+                    by_agent=sender is Sender.AGENT,
+                    handed_in=self.handed_in,
+                    in_pauses=known,
                 )
                 self.batch.append(event)
 

@@ -1,9 +1,13 @@
 """Pauses are recorded, so that no later ingest reads what was said during one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from .. import clock
 from ..store.database import Store
+from ..store.sessions import NAMED_OR_PART
+from .pause_marks import mark_files, save_marks
 
 OPEN = "ended_at IS NULL AND project_id IS ? AND session IS ? AND automatic = ?"
 # An agent stamps a prompt a moment before it runs the hook for it.
@@ -18,17 +22,23 @@ class Pause:
     session: str | None = None
 
 
-def pause(store: Store, what: Pause) -> bool:
-    """False if it was paused already."""
-    return _begin(store, what, False, clock.now())
+def pause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
+    """False if it was paused already. `history` is where agents keep their transcripts."""
+    if what in open_pauses(store):
+        return False
+    marks = mark_files(store, history)
+    save_marks(store.home, now := clock.now(), "began", marks)
+    return _begin(store, what, False, now)
 
 
-def unpause(store: Store, what: Pause) -> bool:
+def unpause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
     """False if it wasn't paused."""
+    values = (what.project_id, what.session, False)
+    for (began_at,) in store.tuples(f"SELECT began_at FROM pauses WHERE {OPEN}", values):
+        save_marks(store.home, began_at, "ended", mark_files(store, history))
     with store.writing():
         query = f"UPDATE pauses SET ended_at = ? WHERE {OPEN}"
-        values = (clock.now(), what.project_id, what.session, False)
-        return store.db.execute(query, values).rowcount > 0
+        return store.db.execute(query, (clock.now(), *values)).rowcount > 0
 
 
 def open_pauses(store: Store) -> list[Pause]:
@@ -50,9 +60,8 @@ def follow_setting(store: Store, session: str, capturing: bool, at: float) -> No
     with store.writing():
         # We can't know when the setting began, so the pause starts after the last thing we hold.
         (last_held,) = store.db.execute(
-            "SELECT max(ended_at) FROM sessions WHERE native_id = :session"
-            " AND event_count + archived",
-            values,
+            f"SELECT max(ended_at) FROM sessions WHERE {NAMED_OR_PART} AND event_count + archived",
+            {"name": session},
         ).fetchone()
         _begin(store, Pause(session=session), True, min(at, last_held or 0.0) + 0.001)
         seen = "seen_at = max(coalesce(seen_at, 0), :at)"

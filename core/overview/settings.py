@@ -1,6 +1,7 @@
 """Changes a setting under an open store, which follows it at once. Each returns what to say."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -72,14 +73,14 @@ def pause_over(store: Store, view: View) -> Pause | None:
     )
 
 
-def switch_pause(store: Store, view: View) -> str:
+def switch_pause(store: Store, view: View, history: Sequence[Path] = ()) -> str:
     def where(what: Pause) -> str:
         return f"in {get_project(store, what.project_id).name}" if what.project_id else "everywhere"
 
     if not (ended := pause_over(store, view)):
-        pause(store, begun := Pause(view.project_id or None))
+        pause(store, begun := Pause(view.project_id or None), history)
         return f"Capture is paused {where(begun)}. What is said until you resume is never stored."
-    unpause(store, ended)
+    unpause(store, ended, history)
     news = f"The pause {where(ended)} is over."
     if remaining := pause_over(store, view):
         return f"{news} Capture is still paused {where(remaining)}."

@@ -20,6 +20,10 @@ SESSIONS = """
 # A session whose turns were all a fork's copies is left empty, and isn't worth a row.
 LISTED = """s.parent_id IS NULL AND (s.event_count OR s.archived
     OR EXISTS (SELECT 1 FROM sessions WHERE parent_id = s.id AND event_count))"""
+# What a session said after it moved to another project is a session there: its id, this, and more.
+PART = "@@"
+NAMED_OR_PART = f"""(native_id = :name
+    OR native_id BETWEEN :name || '{PART}' AND :name || '{PART}~')"""
 EVENTS = "SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id FROM events e"
 
 
@@ -68,6 +72,8 @@ def find_session(store: Store, name: str) -> Session:
     name = printable(name)
     found = _sessions(store, "WHERE parent_id IS NULL AND native_id = ?", (name,))
     found = found or _sessions(store, f"WHERE {LISTED} AND instr(native_id, ?) = 1", (name,))
+    if len({agents_id(session.native_id) for session in found}) == 1:
+        found = [session for session in found if PART not in session.native_id] or found
     if not found or not name:
         raise NotFoundError(f"There is no session {name}. `memtui sessions --all` lists them.")
     if len(found) > 1:
@@ -75,12 +81,20 @@ def find_session(store: Store, name: str) -> Session:
     return found[0]
 
 
+def agents_id(native_id: str) -> str:
+    """The agent's own id for a session, also for its part in another project."""
+    return native_id.partition(PART)[0]
+
+
 def short_id(store: Store, native_id: str) -> str:
     """Enough of an id for `find_session`. Some agents' ids start with the time, and so alike."""
+    if PART in native_id:
+        return native_id
     neighbours = store.db.execute(
         """SELECT (SELECT max(native_id) FROM sessions WHERE native_id < :id),
-            (SELECT min(native_id) FROM sessions WHERE native_id > :id)""",
-        {"id": native_id},
+            (SELECT min(native_id) FROM sessions WHERE native_id > :id
+                AND NOT instr(native_id, :id || :part))""",
+        {"id": native_id, "part": PART},
     ).fetchone()
     shared = max(len(commonprefix([native_id, other or ""])) for other in neighbours)  # noqa: RUF071
     return native_id[: max(8, shared + 2)]

@@ -111,7 +111,6 @@ def test_vscode(store, hooks, logs, tmp_path):
     about = {"session_id": "v1", "cwd": None, "transcript_path": str(log)}
     told = [hooks.told("start", host=host, **about) for host in ("claude", "copilot", "vscode")]
     assert ["Frisian" in text for text in told] == [False, False, True]
-    assert hooks.told("start", host="vscode", env={"COPILOT_CLI": "1"}) == ""
     hooks.fire("stop", host="vscode", **about)
     hooks.wait_for_worker()
     assert [kind for kind, _ in events(store)] == ["prompt", "command", "edit", "reply"]

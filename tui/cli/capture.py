@@ -14,10 +14,11 @@ from ...core.capture.pauses import Pause
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.model import PERSON
 from ...core.store.database import Store
-from ...core.store.sessions import find_session
+from ...core.store.sessions import agents_id, find_session
 from ...core.text import plural, printable
 from ...core.transcripts.labels import agent_name
 from ...core.transcripts.plain import PlainReader
+from ...hooks.catch_up import history_places
 from ...hooks.hosts import current_actor, history_folders
 from ...hooks.jobs import note_waiting_jobs
 from ...hooks.publish import refresh_published
@@ -36,16 +37,18 @@ def _plain_reader(store: Store, options: Namespace) -> PlainReader | None:
             return None
     elif not options.paths:
         raise MemtuiError("--source and --session-id describe a transcript. Name its file too.")
-    by_agent = current_actor() != PERSON  # it could put any words in the person's mouth
     host, session = agent_name(options.source or "plain"), printable(options.session_id or "")
-    return PlainReader(host, session, folder_of(store, options), scripted=by_agent)
+    return PlainReader(host, session, folder_of(store, options))
 
 
 def ingest(options: Namespace) -> None:
     paths = [Path(path) for path in options.paths] or history_folders()
     with own_store() as store, progress_bar("Reading") as progress:
         note_waiting_jobs(store)
-        report = read_transcripts(store, paths, progress, plain=_plain_reader(store, options))
+        # An agent could put any words in the person's mouth.
+        trusted = None if current_actor() == PERSON else history_folders()
+        plain = _plain_reader(store, options)
+        report = read_transcripts(store, paths, progress, plain=plain, trusted=trusted)
         refresh_published(store)
     if options.json:
         shapes.emit(asdict(report))
@@ -97,7 +100,7 @@ def _pause_of(store: Store, options: Namespace) -> tuple[Pause, str]:
         return Pause(), "everywhere"
     if options.session:
         try:
-            session = find_session(store, options.session).native_id
+            session = agents_id(find_session(store, options.session).native_id)
         except NotFoundError:
             session = printable(options.session)  # it may have said nothing yet
             if len(session) < SHORTEST_SESSION_ID:
@@ -110,7 +113,7 @@ def _pause_of(store: Store, options: Namespace) -> tuple[Pause, str]:
 def pause(options: Namespace) -> None:
     with own_store() as store:
         what, where = _pause_of(store, options)
-        changed = pauses.pause(store, what)
+        changed = pauses.pause(store, what, history_places())
     if options.json:
         shapes.emit({"paused": True, "changed": changed})
     else:
@@ -120,7 +123,7 @@ def pause(options: Namespace) -> None:
 def unpause(options: Namespace) -> None:
     with own_store() as store:
         what, where = _pause_of(store, options)
-        changed = pauses.unpause(store, what)
+        changed = pauses.unpause(store, what, history_places())
         remaining = words.paused_places(store)
     if options.json:
         shapes.emit({"paused": False, "changed": changed, "still_paused": remaining})

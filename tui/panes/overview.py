@@ -20,6 +20,7 @@ from ...core.overview.figures import Figures, gather
 from ...core.store.database import Store, open_store
 from ...core.store.view import View
 from ...core.text import plural
+from ...hooks.catch_up import history_places
 from .. import words
 from ..keys import key
 from ..model_words import model_label
@@ -142,7 +143,7 @@ class OverviewPane(Pane):
                 "Capture",
                 capture,
                 "What is said during a pause is never stored.",
-                lambda: self.change(lambda: settings.switch_pause(store, view)),
+                lambda: self.change(lambda: settings.switch_pause(store, view, history_places())),
                 off_by,
             ),
             Setting(
