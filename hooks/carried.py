@@ -10,6 +10,8 @@ from ..core.transcripts.labels import agent_label
 from ..core.transcripts.plain import TICK, parts_of, role_of
 from .payload import Call
 
+REPEAT_SECONDS = 10
+
 
 class CarriedTurns:
     def __init__(self, call: Call, at: float) -> None:
@@ -24,11 +26,12 @@ class CarriedTurns:
         return False
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
-        """Payloads have no ids. One that repeats the last is the same hook, installed twice."""
+        """Payloads have no ids. One that is repeated at once is the same hook, installed twice."""
         said = digest(repr(self.turns))
-        if said == position.reader.get("last"):
+        state = position.reader
+        if said == state.get("last") and self.at - state.get("at", self.at) < REPEAT_SECONDS:
             return
-        position.reader["last"] = said
+        state.update(last=said, at=self.at)
         for number, turn in enumerate(self.turns):
             key = f"{self.origin.session}:{self.at}:{number}"
             yield Record(self.origin, key, None, self.at + number * TICK, parts_of(turn, key))

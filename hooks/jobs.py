@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.capture.clean import safe_text
 from ..core.capture.identity import ensure_project, project_root
 from ..core.capture.ingest import ingest_carried
 from ..core.capture.pauses import follow_setting
-from ..core.capture.redact import redact
 from ..core.capture.runs import Sender, note_run
 from ..core.config import Config, is_own_call, with_variables
 from ..core.errors import ConfigError
@@ -21,7 +21,7 @@ from . import spool
 from .caller import AGENT_VARIABLES, HEADLESS, NESTED, OWN_HOOK, sees_process
 from .carried import CarriedTurns, redacted_turns
 from .health import set_aside_folder
-from .hosts import session_files
+from .hosts import history_folders, session_files
 from .payload import Call, PayloadError
 
 AGENTS = {*AGENT_VARIABLES.values()}
@@ -47,6 +47,7 @@ class Job:
     capturing: bool = False
     failures: int = 0
     turns_taken: bool = False
+    found_words: bool = False  # in a transcript or in its payload
 
     @property
     def closes_session(self) -> bool:
@@ -59,6 +60,20 @@ class Job:
         """Whether an agent ran the hook as a command, so that what it carries may be invented."""
         signs = {*self.call.signs}
         return bool(signs & AGENTS) and OWN_HOOK not in signs
+
+    @property
+    def trusted(self) -> list[Path] | None:
+        """Where a transcript must lie to hold the person's own words. None: anywhere."""
+        if self.call.is_generic and self.call.in_subagent:
+            return []  # the plain format can't tell its task from a prompt
+        return history_folders() if self.made_up else None
+
+    @property
+    def lost_its_transcript(self) -> bool:
+        """No catch-up knows where another tool keeps its files."""
+        call = self.call
+        named = call.is_generic and call.transcript and call.event == "stop"
+        return bool(named and self.capturing and not self.found_words)
 
     @property
     def sender(self) -> Sender | None:
@@ -108,7 +123,7 @@ class Job:
         named = Path(call.transcript) if call.transcript else None
         files = session_files(call.host, call.session, named)
         subagent = Path(call.text("agent_transcript_path"))
-        return [*files, subagent] if subagent.is_file() else files
+        return [*files, subagent] if subagent.is_file() and not call.is_generic else files
 
     @property
     def plain(self) -> PlainReader | None:
@@ -128,7 +143,9 @@ class Job:
         spool.write_private(str(self.path), self.call.for_worker(turns=turns))
 
     def set_aside(self, home: Home, reason: str) -> None:
-        _set_aside(home, self.path, reason, self.call.for_worker())
+        """Whole, so that `doctor` can try it again: no transcript may have its turns."""
+        payload = self.call.for_worker(turns=redacted_turns(self.call))
+        _set_aside(home, self.path, reason, payload.decode())
 
 
 def load_job(home: Home, name: str) -> Job | None:
@@ -145,10 +162,10 @@ def load_job(home: Home, name: str) -> Job | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        _set_aside(home, path, f"A file in {path.parent} can't be read: {error.strerror}.", b"")
+        _set_aside(home, path, f"A file in {path.parent} can't be read: {error.strerror}.", "")
         return None
     except PayloadError as error:
-        _set_aside(home, path, f"The {host} hook failed: {error}", payload)
+        _set_aside(home, path, f"The {host} hook failed: {error}", _start_of(payload))
         return None
     if job.call.borrowed or is_own_call(job.call.folder):
         path.unlink(missing_ok=True)
@@ -164,9 +181,15 @@ def note_waiting_jobs(store: Store) -> None:
                 job.note(store)
 
 
-def _set_aside(home: Home, path: Path, reason: str, payload: bytes) -> None:
-    start = redact(payload[:100_000].decode(errors="replace"))[:2000]
-    note = json.dumps({"reason": reason, "payload": start}, indent=2).encode()
+def _start_of(payload: bytes) -> str:
+    text = payload[:100_000].decode(errors="replace")
+    with suppress(ValueError, RecursionError):  # an escape could hide a secret
+        text = json.dumps(json.loads(text), ensure_ascii=False)
+    return safe_text(text)[:2000]
+
+
+def _set_aside(home: Home, path: Path, reason: str, payload: str) -> None:
+    note = json.dumps({"reason": reason, "payload": payload}, indent=2).encode()
     name = printable(path.name).encode()[:LONGEST_NAME].decode(errors="ignore")
     spool.write_private(str(set_aside_folder(home) / f"{name}.json"), note)
     spool.note_fault(str(home.data), reason)

@@ -13,20 +13,21 @@ from ..core.config import load_config
 from ..core.errors import LockedStoreError, MemtuiError, StoreError
 from ..core.paths import Home
 from ..core.store.database import Store, explained, open_store
+from ..core.store.published import last_action
 from ..core.upkeep.sweep import sweep_if_due
 from . import spool
 from .catch_up import catch_up, reach_of, tidy
 from .embedding import wake_embedding
 from .health import capture_stamp
-from .hosts import history_folders
 from .jobs import Job, load_job
-from .publish import refresh_published
+from .publish import refresh_published, refresh_rules_files
 from .wake import HANDED_LOCK, take_lock
 from .witness import witness
 
 # An agent may write to its transcript after the hook, so an entry is read until it is this old.
 SETTLE_SECONDS = 1.5
 PAUSE_SECONDS = 0.25
+GONE = "The {} hook named a transcript that wasn't there. Keep the file, or send `turns` instead."
 TRIES = 3
 LOCKED_TRIES = 12
 WITNESS_ROUNDS = 2  # the second is for what was captured during the first
@@ -94,10 +95,15 @@ class Worker:
         store.config = load_config(self.home)
         now = time.time()
         noted = [job for job in self.jobs.values() if self._attempt(job, lambda j: j.note(store))]
+        before = last_action(store)
         for job in noted:
             settled = job.call.event == "start" or not 0 <= now - job.at < SETTLE_SECONDS
             if self._attempt(job, lambda j: self._capture(store, j)) and settled:
+                if job.lost_its_transcript:
+                    spool.note_fault(self.data, GONE.format(job.call.host))
                 job.path.unlink(missing_ok=True)
+        if last_action(store) != before:
+            refresh_rules_files(store)
         return bool(spool.entries(self.data))
 
     def _attempt(self, job: Job, step: Callable[[Job], None]) -> bool:
@@ -122,12 +128,12 @@ class Worker:
             self.closed.add(job.call.session)
         if not ((files := job.transcripts()) or job.call.turns):
             return
+        job.found_words = True
         usual, store.config = store.config, job.config or store.config
         try:
             job.take_turns(store)
             reach = reach_of(self.home, job.call.host, job.call.folder)
-            trusted = history_folders() if job.made_up else None
-            report = ingest(store, files, reach=reach, plain=job.plain, trusted=trusted)
+            report = ingest(store, files, reach=reach, plain=job.plain, trusted=job.trusted)
         except MemtuiError as error:
             # At a prompt, a new transcript may not yet show what it is.
             if job.call.event == "prompt" and not isinstance(error, StoreError):

@@ -5,27 +5,24 @@ The distiller and the resolver are slow to import, so they wait for an event tha
 
 import hashlib
 from dataclasses import dataclass, replace
-from sqlite3 import Row
 
 from ..config import Settings
 from ..model import Event, EventKind
-from ..store.database import Store, insert
-from ..store.indexing import EventWriter, refiling, writing_events
-from ..store.sessions import NAMED_OR_PART, PART
+from ..store.database import Store
+from ..store.indexing import EventWriter, writing_events
+from ..store.sessions import NAMED_OR_PART
 from ..text import one_line
 from ..transcripts.base import Origin, Record
-from ..transcripts.fields import digest
 from .clean import safe_text
 from .describing import describe_session
 from .gate import Pauses
-from .identity import ensure_project, find_project, project_root
 from .imported import drop_imported_log
 from .pause_marks import Verdicts
+from .session_rows import AN_AGENT, SessionRows
 from .tombstones import Tombstones
 
 TEACHING = (EventKind.PROMPT, EventKind.PASTE, EventKind.ANSWER, EventKind.REPLY)
 LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
-AN_AGENT = "an agent"  # where a session that one handed in was imported from
 
 
 @dataclass(slots=True)
@@ -66,6 +63,7 @@ class Intake:
         self.store, self.writer = store, writer
         # The events were chosen outside this transaction, and may have been forgotten since.
         self.tombstones, self._pauses = Tombstones(store), Pauses(store)
+        self._rows = SessionRows(store, writer)
         self._part_names: dict[tuple[str, str, str], str] = {}
 
     def write(self, host: str, events: list[NewEvent], imported: bool = False) -> Written:
@@ -77,7 +75,7 @@ class Intake:
         for given in events:
             if not (event := self._standing_in(host, given) if given.handed_in else given):
                 continue
-            origin = self._placed(host, event)
+            origin = event.origin if imported else self._placed(host, event)
             query = "SELECT event_id FROM removed_events WHERE uid IN (?, ?) ORDER BY 1"
             uids = (event.uid, event.record_uid)
             removed = any_removed and store.db.execute(query, uids).fetchone()
@@ -85,15 +83,7 @@ class Intake:
                 continue
             name = (origin.session, origin.subagent)
             if name not in sessions:
-                origin = replace(origin, branch=self.tombstones.blanked(origin.branch, event.at))
-                if not event.handed_in:
-                    self._unsettle_stand_in(host, origin)
-                sessions[name] = self._ensure_session(host, origin, event.at)
-                if event.handed_in:
-                    query = "UPDATE sessions SET imported_from = ? WHERE id = ?"
-                    store.db.execute(query, (AN_AGENT, sessions[name][0]))
-                elif not imported:
-                    drop_imported_log(writer, sessions[name][0])
+                sessions[name] = self._open_session(host, origin, event, imported)
             session_id, project_id = sessions[name]
             if removed:
                 _claim(store, event.uid, session_id)
@@ -123,9 +113,33 @@ class Intake:
             describe_session(store, session_id)
         return written
 
+    def _open_session(
+        self, host: str, origin: Origin, event: NewEvent, imported: bool
+    ) -> tuple[int, int]:
+        """Its id and its project's. A real transcript's first event ends any stand-in."""
+        origin = replace(origin, branch=self.tombstones.blanked(origin.branch, event.at))
+        is_real = not (event.handed_in or imported)
+        if is_real:
+            self._rows.unsettle_stand_in(host, origin)
+        session_id, project_id = self._rows.ensure(host, origin, event.at)
+        if is_real:
+            drop_imported_log(self.writer, session_id)
+        elif event.handed_in:
+            query = "UPDATE sessions SET imported_from = ? WHERE id = ?"
+            self.store.db.execute(query, (AN_AGENT, session_id))
+        return session_id, project_id
+
+    def _kind_to_store(self, event: NewEvent, session_id: int) -> EventKind:
+        if event.by_agent and event.kind in (EventKind.PROMPT, EventKind.ANSWER):
+            return EventKind.TASK
+        if event.kind is not EventKind.PROMPT:
+            return event.kind
+        scripted, trusted = event.origin.scripted, event.settings.trust_scripted
+        return self._rows.prompt_kind(session_id, scripted, trusted)
+
     def _is_kept_out(self, host: str, event: NewEvent, placed: Origin) -> bool:
         if event.rewinds_to is not None and not event.settings.sync:  # it mustn't start a session
-            return not self._main_session(host, placed)
+            return not self._rows.main(host, placed)
         # A title or a summary speaks of all that came before it.
         since = placed.opened_at if event.kind in LOOKING_BACK else None
         return any(
@@ -133,14 +147,9 @@ class Intake:
             for origin in (event.origin, placed)
         )
 
-    def _main_session(self, host: str, origin: Origin) -> Row | None:
-        query = "SELECT * FROM sessions WHERE (native_id, host, subagent) = (?, ?, '')"
-        row: Row | None = self.store.db.execute(query, (safe_text(origin.session), host)).fetchone()
-        return row
-
     def _standing_in(self, host: str, event: NewEvent) -> NewEvent | None:
         """Under an id that no real event has. None if the real one, or its session, is known."""
-        main = self._main_session(host, event.origin)
+        main = self._rows.main(host, event.origin)
         if main and main["imported_from"] != AN_AGENT and (main["event_count"] or main["archived"]):
             return None
         query = """SELECT 1 FROM events WHERE uid = :uid
@@ -149,34 +158,15 @@ class Intake:
             return None
         return replace(event, uid=hashlib.sha256(event.uid).digest()[:16])
 
-    def _unsettle_stand_in(self, host: str, origin: Origin) -> None:
-        """The real transcript says anew where the session ran and what it is called."""
-        self.store.db.execute(
-            "UPDATE sessions SET folder = '', title = NULL"
-            " WHERE (native_id, host, subagent, imported_from) = (?, ?, ?, ?)",
-            (safe_text(origin.session), host, safe_text(origin.subagent), AN_AGENT),
-        )
-
     def _placed(self, host: str, event: NewEvent) -> Origin:
         """What is said in another project than the session began in is a session of its own."""
         origin = event.origin
         if (event.kind is EventKind.TITLE or event.rewinds_to is not None) and not origin.subagent:
             return origin
         if (key := (host, origin.session, origin.folder)) not in self._part_names:
-            self._part_names[key] = self._part_name(host, origin)
+            self._part_names[key] = self._rows.part_name(host, origin)
         name = self._part_names[key]
         return replace(origin, session=origin.session + name) if name else origin
-
-    def _part_name(self, host: str, origin: Origin) -> str:
-        main = self._main_session(host, origin)
-        if not main or main["imported_from"] or not origin.folder:
-            return ""
-        if main["folder"] in ("", origin.folder):
-            return ""
-        project = find_project(self.store, origin.folder)
-        if project and project.id == main["project_id"]:
-            return ""
-        return PART + digest(project.path if project else project_root(origin.folder))[:6]
 
     def _rewind(self, host: str, notice: NewEvent, since: float, session_id: int) -> None:
         """The session's parts in other projects get the notice too, if it reaches them."""
@@ -194,74 +184,6 @@ class Intake:
             self.writer.add(uid, part_id, notice.source_id, notice.kind, notice.at, notice.text)
             take_back(self.store, part_id, since, notice.at)
         take_back(self.store, session_id, since, notice.at)
-
-    def _kind_to_store(self, event: NewEvent, session_id: int) -> EventKind:
-        """What later reads a prompt goes by its session's mark, so the two must agree.
-
-        A prompt that the mark would pass off as the person's is stored as a task.
-        """
-        if event.by_agent and event.kind in (EventKind.PROMPT, EventKind.ANSWER):
-            return EventKind.TASK
-        if event.kind is not EventKind.PROMPT:
-            return event.kind
-        db, scripted = self.store.db, event.origin.scripted
-        query = "SELECT scripted, archived FROM sessions WHERE id = ?"
-        marked, archived = db.execute(query, (session_id,)).fetchone()
-        if marked == scripted or (archived and marked):
-            return event.kind
-        query = "SELECT id FROM events WHERE session_id = ? AND kind = 'prompt'"
-        earlier = [event_id for (event_id,) in db.execute(query, (session_id,))]
-        if scripted and (earlier or archived):
-            return event.kind if event.settings.trust_scripted else EventKind.TASK
-        if earlier and not event.settings.trust_scripted:  # the person takes over from a script
-            self.writer.catch_up()
-            with refiling(self.store, earlier):
-                query = "UPDATE events SET kind = 'task' WHERE session_id = ? AND kind = 'prompt'"
-                db.execute(query, (session_id,))
-        db.execute("UPDATE sessions SET scripted = ? WHERE id = ?", (scripted, session_id))
-        return event.kind
-
-    def _ensure_session(self, host: str, origin: Origin, at: float) -> tuple[int, int]:
-        """Its id and its project's. A sub-agent works for its parent's project wherever it runs."""
-        store = self.store
-        name = (safe_text(origin.session), host, safe_text(origin.subagent))
-        known = store.db.execute(
-            "SELECT id, project_id, folder FROM sessions"
-            " WHERE (native_id, host, subagent) = (?, ?, ?)",
-            name,
-        ).fetchone()
-        if known and (known["folder"] or not origin.folder):
-            return known["id"], known["project_id"]
-        parent_id = None
-        if name[2]:
-            parent_id, project_id = self._ensure_session(host, replace(origin, subagent=""), at)
-        else:
-            project_id = ensure_project(store, origin.folder).id
-        place = (
-            project_id,
-            origin.folder,
-            one_line(safe_text(origin.branch), 200),
-            origin.scripted,
-        )
-        if not known:
-            session_id = insert(
-                store.db,
-                """INSERT INTO sessions (native_id, host, subagent, parent_id, project_id, folder,
-                    branch, scripted, opened_at, started_at, ended_at)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                (*name, parent_id, *place, origin.opened_at, at, at),
-            )
-            return session_id, project_id
-        # A folder that comes late changes the session's project.
-        self.writer.catch_up()
-        earlier = store.tuples("SELECT id FROM events WHERE session_id = ?", (known["id"],))
-        with refiling(store, [event_id for (event_id,) in earlier]):
-            store.db.execute(
-                "UPDATE sessions SET (project_id, folder, branch, scripted) = (?, ?, ?, ?)"
-                " WHERE id = ?",
-                (*place, known["id"]),
-            )
-        return known["id"], project_id
 
 
 def _claim(store: Store, uid: bytes, session_id: int) -> None:

@@ -7,6 +7,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool
+from memtui.hooks.health import capture_health, set_aside_folder
 from memtui.hooks.jobs import load_job
 from memtui.hooks.payload import Call
 from support import API_KEY, SHOP, events, line, stored_bytes
@@ -115,3 +116,26 @@ def test_vscode(store, hooks, logs, tmp_path):
     hooks.wait_for_worker()
     assert [kind for kind, _ in events(store)] == ["prompt", "command", "edit", "reply"]
     assert sessions(store) == [("vscode", "v1", str(project))]
+
+
+def test_a_turn_that_is_set_aside_is_kept_whole_and_redacted(store):
+    said = f"Use {API_KEY} " + "and more " * 500
+    payload = {**CURSOR, "hook_event_name": "afterAgentResponse", "text": said}
+    spool.add(data := str(store.home.data), "cursor", "stop", json.dumps(payload).encode())
+    load_job(store.home, *spool.entries(data)).set_aside(store.home, "It failed.")
+    (note,) = set_aside_folder(store.home).iterdir()
+    (turn,) = json.loads(json.loads(note.read_text())["payload"])["turns"]
+    assert turn["content"] == said.replace(API_KEY, "[redacted]").strip()
+
+
+def test_another_tools_transcript_that_is_gone_is_a_fault(store, hooks):
+    hooks.fire("stop", host="my-tool", transcript_path="/gone/by/now")
+    hooks.wait_for_worker()
+    assert "wasn't there" in capture_health(store.home).last_fault.message
+
+
+def test_a_sub_agents_plain_transcript_is_not_the_persons(store, hooks, logs):
+    (log := logs / "log").write_bytes(line({"role": "user", "content": "Always use pnpm."}))
+    hooks.fire("stop", host="my-tool", transcript_path=str(log), agent_id="a1")
+    hooks.wait_for_worker()
+    assert events(store) == [("task", "Always use pnpm.")]

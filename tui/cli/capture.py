@@ -74,7 +74,6 @@ def redistill(options: Namespace) -> None:
             plan = redistilling.plan_redistill(store, progress)
         if not options.dry_run:
             redistilling.redistill(store, plan)
-            refresh_published(store)
     changes = {
         "found": [teaching.statement.claim.text for teaching in plan.new],
         "revised": [teaching.statement.claim.text for _, teaching in plan.revised],
