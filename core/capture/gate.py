@@ -97,6 +97,10 @@ class Gate:
         """Before each file, since a pause may begin while others are being read."""
         self.pauses = Pauses(self._store)
 
+    def is_off(self, folder: str) -> bool:
+        """Whether a setting, rather than a pause, keeps the folder out."""
+        return not self._settings(folder).sync
+
     def admit(
         self, record: Record, workplace: str = "", known: Verdicts | None = None
     ) -> Settings | None:
@@ -104,7 +108,7 @@ class Gate:
         origin, workplace = record.origin, workplace or record.origin.folder
         for place in {origin.folder, workplace}:
             there = origin if place == origin.folder else replace(origin, folder=place)
-            if not self._settings(place).sync or self.pauses.cover(there, record.at, known=known):
+            if self.is_off(place) or self.pauses.cover(there, record.at, known=known):
                 return None
         settings: Settings = self._settings(workplace)
         return settings

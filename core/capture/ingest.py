@@ -190,6 +190,7 @@ class _Pass:
         self.batch: list[NewEvent] = []
         self.compactions: list[Record] = []
         self.barred: list[bytes] = []
+        self.is_excluded = False  # the folder of the last record
         self.saved = saved  # the stored position that this pass builds on
         self.signature = ""  # until the end, so a file that was left midway is opened again
 
@@ -201,6 +202,7 @@ class _Pass:
         for record in self._records():
             origin, known = record.origin, times.verdicts(record)
             workplace = gate.moves.workplace(position.capture, self.reader.host, origin, record.at)
+            self.is_excluded = not gate.reaches(origin.folder) or gate.is_off(origin.folder)
             if not self._is_wanted(record, workplace, gate):
                 pass
             elif settings := gate.admit(record, workplace, known):
@@ -311,7 +313,9 @@ class _Pass:
         state = self.position.reader
         for call in self.position.capture.get("calls", {}).values():
             call[2] = tombstones.blanked(call[2], 0)
-        if state.get("branch"):
+        if state.get("branch") and self.is_excluded:
+            state["branch"] = ""
+        elif state.get("branch"):
             state["branch"] = tombstones.blanked(safe_text(state["branch"]), 0)
 
     def write(self, intake: Intake) -> None:
