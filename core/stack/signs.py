@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from .catalogue import SIGNS, TOPICS, Topic
-from .declared import normal, packages_in
+from .declared import MOST_NAMES, normal, packages_in
 from .manifests import LOCKS, Manifest, table
 
 VERSION = r"([0-9]{1,3}(?:\.[0-9]{1,3})?)(?![0-9])"
 IMAGE = re.compile(rf"(?:.*/)?([a-z]+)(?::(?:\$\{{.*|{VERSION}.*|.*))?")
+QUOTED_NAME = re.compile(r"""["']([A-Za-z][\w.-]{0,99})""")
 PINS = {".nvmrc": "Node.js", ".node-version": "Node.js", ".python-version": "Python"}
 PINS |= {".ruby-version": "Ruby"}
 FILE_SIGNS = [(key[5:], signs) for key, signs in SIGNS.items() if key.startswith("file:")]
@@ -46,12 +47,27 @@ def findings_in(file: Manifest) -> Iterator[Finding]:
         for finding in _signed(f"{package.system}:{name}", file, package.line, f"lists {name}"):
             is_aside = package.indirect or (package.is_extra and finding.topic.at_run_time)
             yield replace(finding, is_firm=False) if is_aside else finding
+        if f"{package.system}:{name}" not in SIGNS:
+            yield from _databases_named(name, file, package.line)
+    if file.name == "setup.py":  # code, so any of its strings may be a package that it asks for
+        for found in [*QUOTED_NAME.finditer(file.text)][:MOST_NAMES]:
+            name, line = normal(found[1]), file.line_at(found.start())
+            for finding in _signed(f"python:{name}", file, line, f"names {name}"):
+                yield replace(finding, is_firm=False)
     for pattern, signs in FILE_SIGNS:
         if fnmatchcase(file.path if "/" in pattern else file.name, pattern):
             for sign in signs:
                 form = "is {}'s lock file" if LOCKS.fullmatch(file.name) else "sets up {}"
                 saying = form.format(sign.member)
                 yield Finding(sign.topic, sign.member, file.path, 1, saying, sign.is_firm)
+
+
+def _databases_named(package: str, file: Manifest, line: int) -> Iterator[Finding]:
+    """A driver that the catalogue lacks, such as mongoengine, mostly has its database's name."""
+    topic = TOPICS["the database"]
+    for member in topic.members:
+        if member.lower()[:5] in package.lower():
+            yield Finding(topic, member, file.path, line, f"may use {member}", is_firm=False)
 
 
 def _word(value: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core import clock
 from ...core.capture.folders import parts
-from ...core.model import PERSON, Authority, Fact, Scope
+from ...core.model import PASTED, PERSON, Authority, Fact, Scope
 from ...core.recall.lines import fact_line, inert
 from ...core.text import one_line
 from .calls import Call
@@ -22,6 +22,8 @@ def short(text: str) -> str:
 
 
 def who(actor: str, agent: str | None = None) -> str:
+    if actor == PASTED:
+        return "text that the user pasted"
     if actor != PERSON:
         return short(actor)
     return f"the user, to {short(agent)}" if agent else "the user"
