@@ -160,9 +160,11 @@ def _text(store: Store, published: Published) -> str:
             SELECT fact_a FROM open_conflicts UNION ALL SELECT fact_b FROM open_conflicts)"""
     half_life_days = store.config.general.half_life_days
     limits = Limits(published.max_tokens, published.min_trust, half_life_days)
-    room = limits.max_tokens * 4 - size(BEGIN) - size(END) - size(block([]))
+    room = limits.max_tokens * 4 - size(BEGIN) - size(END) - size(block([""]))
     lines, _ = fact_sections(store.db, condition, clock.now(), limits, room)
-    return f"{BEGIN}\n{block([*map(escaped, lines)])}\n{END}\n"
+    # Without the empty line, Markdown takes all that follows our tag for HTML, and no escape holds.
+    body = block(["", *map(escaped, lines)])
+    return f"{BEGIN}\n{body}\n{END}\n"
 
 
 def _write(path: Path, text: str) -> bool:

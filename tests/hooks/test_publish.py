@@ -192,7 +192,9 @@ def test_a_published_fact_reads_as_it_was_said(app):
         "Mail dev@example.com about `Result<T, E>` in `@scope/pkg` when a < b",
     ):
         memtui("remember", text)
-    lines = [line for line in published().read_text().splitlines() if line.startswith("- ")]
+    whole = published().read_text()
+    assert "<span" not in MARKDOWN.render(whole) and "<img" not in MARKDOWN.render(whole)
+    lines = [line for line in whole.splitlines() if line.startswith("- ")]
     for line in lines:
         assert_is_plain(line)
     assert any(line.endswith(text) for line in lines)
