@@ -11,6 +11,7 @@ from ..distill import distill, distill_paste
 from ..distill.agreement import agreed, chosen
 from ..distill.exchange import Exchange
 from ..distill.lessons import reported, worked_around
+from ..distill.limits import retraction
 from ..model import (
     ANSWERED,
     PASTED,
@@ -34,8 +35,9 @@ from ..transcripts.fields import unquoted
 SCRIPT = "script"  # the speaker of a prompt that a program sent
 LOOK_BACK = 12  # events
 
-_EARLIER = f"""WHERE session_id = :session AND at <= :at AND (at < :at OR id < :id)
-    AND kind != 'title' AND NOT {withdrawn("e")} ORDER BY at DESC, id DESC LIMIT {LOOK_BACK}"""
+_BEFORE = f"""session_id = :session AND at <= :at AND (at < :at OR id < :id)
+    AND kind != 'title' AND NOT {withdrawn("e")} ORDER BY at DESC, id DESC"""
+_EARLIER = f"WHERE {_BEFORE} LIMIT {LOOK_BACK}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +94,45 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
         found = distill_paste(event.text, exchange)
     else:
         prompt = unquoted(event.text) if source.scripted else event.text
-        found = distill(prompt, exchange) or agreed(prompt, exchange)
+        found = distill(prompt, exchange)
+        found = (
+            (found and _as_retracted(store, event, exchange)) or found or agreed(prompt, exchange)
+        )
     if source.scripted and not source.trust_scripted:
         yield from said_by(SCRIPT, Authority.INFERRED, found)
     else:
         yield from said_by(PERSON, Authority.PERSON, found, only_propose=False)
+
+
+def learn_from(store: Store, event: Event, source: Source) -> None:
+    """Takes in all that a new event teaches. Call inside `store.writing()`."""
+    if event.kind is EventKind.PROMPT and retraction(event.text):
+        _reconsider_last_prompt(store, event, source)
+    for teaching in teachings(store, event, source):
+        take_in(store, teaching)
+
+
+def _reconsider_last_prompt(store: Store, event: Event, source: Source) -> None:
+    from .rewind import take_back
+
+    query = f"{EVENTS} WHERE kind = 'prompt' AND {_BEFORE} LIMIT 1"
+    for last in [*map(event_from, store.db.execute(query, _place(event)))]:
+        if _as_retracted(store, last, exchange_before(store, last)):
+            take_back(store, last.session_id, last.at, last.at)
+            for teaching in teachings(store, last, source):
+                take_in(store, teaching)
+
+
+def _as_retracted(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
+    """What a prompt says together with the next, if that takes back a fact in its last sentence."""
+    query = f"""SELECT substr(text, 1, 200) FROM events e WHERE session_id = :session
+        AND kind = 'prompt' AND at >= :at AND (at > :at OR id > :id) AND NOT {withdrawn("e")}
+        ORDER BY at, id LIMIT 1"""
+    following = store.db.execute(query, _place(prompt)).fetchone()
+    if not (words := following and retraction(following[0])):
+        return []
+    found = distill(f"{prompt.text.rstrip('.!')}. {words}", exchange)
+    return found if any(statement.quote.endswith(words) for statement in found) else []
 
 
 def take_in(store: Store, teaching: Teaching) -> None:

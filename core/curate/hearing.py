@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..capture.clean import safe_text
 from ..capture.learning import exchange_before
 from ..distill import describe, distill, says, wording
-from ..distill.passages import clauses
+from ..distill.passages import own_clauses
 from ..distill.passing import doubts, is_passing
 from ..distill.prose import Clause, masked
 from ..distill.quoting import quote_of, words_of
@@ -77,7 +77,6 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
             continue
         prompt = Event(row["id"], row["session_id"], EventKind.PROMPT, row["text"], row["at"], None)
         is_asked = exchange_before(store, prompt).asks_to_remember()
-        prose = tuple(c.text for c in clauses(prompt.text) if not c.doubt and _is_stated(c))
         runs = [run for run in _runs(says(prompt.text, quote)) if _meant(run, text, is_asked)]
         if is_asked and PASTE_MARK not in prompt.text:  # as good as `memtui remember`
             runs.append([Clause(prompt.text, "", "", prompt.text)])
@@ -101,7 +100,7 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
                 receipt,
                 Scope.GLOBAL if Scope.GLOBAL in scopes else Scope.PROJECT,
                 _used_for(store, prompt, run),
-                (*prose, *(clause.text for clause in run)),
+                tuple(c.text for c in (*run, *filter(_is_stated, own_clauses(prompt.text)))),
             )
             # Two claims can be the same though one adds a reason or an option turned down.
             if heard.has_reason(claim.rationale) and all(map(heard.holds, claim.alternatives)):

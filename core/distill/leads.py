@@ -64,9 +64,10 @@ def lines_of(text: str) -> Iterator[Line]:
     """Each line that isn't blank. A list item is led by the line above its list, colon or not."""
     leads: list[tuple[int, str]] = []  # each with its indent; -1 for a line that is no item
     previous, previous_end, has_led, is_strange, in_code = "", 0, False, False, False
-    for found in re.finditer(r"[^\n]*\S[^\n]*", text):
-        line = found[0].rstrip()
-        after_a_gap = text.count("\n", previous_end, found.start()) > 1
+    for found in re.finditer(r"[^\n]+", text):
+        if not (line := found[0].rstrip()):
+            continue
+        after_a_gap, previous_end = found.start() > previous_end + 1, found.end()
         if (fences := len(FENCE.findall(line)) % 2) or in_code:  # it was the code that was led into
             in_code, leads, previous, is_strange = in_code != bool(fences), [], "", False
             continue
@@ -85,7 +86,7 @@ def lines_of(text: str) -> Iterator[Line]:
             leads.append((indent, line.strip()[:LONGEST_LEAD]))
         elif _ENDS_IN_A_COLON.search(line) or line.startswith("#"):
             leads, has_led = [*leads[-2:], (-1, _last_sentence(line))], False
-        previous, previous_end = line, found.end()
+        previous = line
 
 
 def _indent(line: str) -> int | None:

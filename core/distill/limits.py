@@ -1,6 +1,6 @@
 """Finds the words that limit a statement or take it back, in its sentence and in those nearby.
 
-Every function here takes text with its quotations masked.
+A `sentence` here has its quotations masked.
 """
 
 import re
@@ -46,6 +46,11 @@ _TAKES_BACK = pattern(r"""
     |(?:^|[.,;!—–-] ?)(?:(?:sorry|actually|wait|err+|erm|nope|nah)\b(?:[,.!]| \S+\W*$)|no[,.!]
     |no (?:we|i|it) (?:don'?t|doesn'?t))
     |(?:^| )\*\w+$""")
+_OPENS_BY_TAKING_BACK = pattern(r"""
+    (?:(?:sorry|oops|wait|no|actually|hm+|ah|oh|ugh|err+)\W+){0,3}(?:i meant|just kidding
+    |i take (?:that|it) back|(?:scratch|strike|ignore|disregard|forget) (?:that
+    |what i (?:just )?said|my last)(?! (?!rule|message|prompt|one)\w)|wrong (?:window|chat|repo
+    |project|terminal|tab))\b[^.!?\n]{0,80}""")
 _SETS_THE_SCENE = pattern(r"""
     (?:(?:only|just|and|now|ok|so),? )*(?:for|in|on|when|while|if|during|regarding|about|re)
     (?:(?: [^\s,]+){1,6}\W*$|.*\b(?:different|otherwise|as follows|rules? changes?)\b)""")
@@ -89,6 +94,12 @@ def is_qualified(clause: Clause) -> bool:
 def reaches_back(sentence: str) -> bool:
     """Whether it may limit or take back anything that was said before it."""
     return bool(_TAKES_BACK.search(sentence) or _LIMITS_ANY.search(sentence))
+
+
+def retraction(prompt: str) -> str:
+    """The opening words of a prompt that takes back the one before it, or nothing."""
+    found = _OPENS_BY_TAKING_BACK.match(prompt)
+    return found[0] if found else ""
 
 
 def limits_the_last(sentence: str) -> bool:

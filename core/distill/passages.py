@@ -67,6 +67,9 @@ class Passage:
     def leads(self) -> tuple[str, ...]:
         return self._stretch.leads[self._place][0]
 
+    def clauses(self) -> Iterator[Clause]:
+        return self.with_limits(cut(self.text, self.shadow))
+
     def with_limits(self, found: Iterable[Clause]) -> Iterator[Clause]:
         """Its clauses, each joined to any limit that follows it."""
         for clause in found:
@@ -90,7 +93,7 @@ class Passage:
             quote="\n".join([*self.leads, f"{self.text.strip()} {limit or remark}".strip()]),
             label=": ".join(filter(_is_a_label, labels)),
             limit=limit,
-            doubt=self._doubt or clause.doubt or _unsure(is_led or limits.is_qualified(clause)),
+            doubt=self.doubt or clause.doubt or _unsure(is_led or limits.is_qualified(clause)),
         )
 
     @cached_property
@@ -106,7 +109,7 @@ class Passage:
         return "", text.strip() if matters and limits.may_limit_the_last(shadow) else ""
 
     @cached_property
-    def _doubt(self) -> Doubt | None:
+    def doubt(self) -> Doubt | None:
         stretch, place = self._stretch, self._place
         return stretch.doubt or _unsure(
             any(self._next_sentence)
@@ -123,10 +126,11 @@ def passages(prompt: str) -> list[Passage]:
     return [Passage(one, n) for one in stretches for n in range(len(one.sentences))]
 
 
-def clauses(prompt: str) -> Iterator[Clause]:
-    """The clauses of the person's prose, each in its setting."""
+def own_clauses(prompt: str) -> Iterator[Clause]:
+    """The clauses that are the person's word as they stand."""
     for passage in passages(prompt):
-        yield from map(passage.placed, passage.with_limits(cut(passage.text, passage.shadow)))
+        found = () if passage.doubt else map(passage.placed, passage.clauses())
+        yield from (clause for clause in found if not clause.doubt)
 
 
 def _unsure(reason: object) -> Doubt | None:

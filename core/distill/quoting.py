@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from ..model import ANSWERED
 from ..search.terms import words
-from .passages import clauses
+from .passages import passages
 from .prose import Clause, masked, split
 from .words import stems
+
+MOST_PLACES = 20  # in one prompt, at which a quote is looked at
 
 
 def spaced(text: str) -> str:
@@ -21,14 +24,15 @@ def says(prompt: str, quote: str) -> list[Clause]:
     `doubt` is not the person's word.
     """
     spoken, wanted = spaced(prompt), spaced(quote)
-    spans = [found.span() for found in re.finditer(re.escape(wanted), spoken)]
+    spans = [found.span() for found in islice(re.finditer(re.escape(wanted), spoken), MOST_PLACES)]
     reached, start = [], 0
-    for clause in clauses(prompt) if wanted.strip() and spans else ():
-        own = spaced(clause.text)
-        if (at := spoken.find(own, start)) >= 0:
-            start = at + len(own) - 1
-            if any(begin < start and at < end - 1 for begin, end in spans):
-                reached.append(clause)
+    for passage in passages(prompt) if wanted.strip() and spans else ():
+        for clause in passage.clauses():
+            own = spaced(clause.text)
+            if (at := spoken.find(own, start)) >= 0:
+                start = at + len(own) - 1
+                if any(begin < start and at < end - 1 for begin, end in spans):
+                    reached.append(passage.placed(clause))
     return reached
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ..distill import describe, says
 from ..distill.limits import limit_in
+from ..distill.passages import own_clauses
 from ..distill.quoting import quote_of, spaced
 from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
 from ..search.terms import STOP_WORDS, words
@@ -105,7 +106,7 @@ def _in_prompt(quote: str, prompt: Event) -> Evidence | None:
     start = text.find(clauses[0])
     whole = text[start : text.find(clauses[-1], start) + len(clauses[-1])]
     exact = whole if 0 < len(whole) <= LONGEST_QUOTE else clauses[0]
-    own_words = " ".join(clause.text for clause in says(text, text) if not clause.doubt)
+    own_words = " ".join(clause.text for clause in own_clauses(text))
     doubt = next((clause.doubt for clause in reached if clause.doubt), None)
     scope = Scope.PROJECT if doubt else describe(reached[0].before + exact).claim.scope
     return Evidence(prompt, exact, clauses, own_words, scope, quote_of(reached), doubt)

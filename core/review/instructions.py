@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-from ..distill.passages import clauses
+from ..distill.passages import own_clauses
 from ..distill.words import stem
 from ..model import EventKind, Kind
 from ..search.terms import STOP_WORDS, words
@@ -96,8 +96,8 @@ def recurring_instructions(store: Store, view: View) -> list[Recurrence]:
                 continue
             if place == 0 or len(prompt.quote) > TEMPLATE:
                 templates.add(prompt.quote)
-            for clause in clauses(prompt.quote):
-                if not clause.doubt and _instructs(_bare(clause.text), follows_work=place > 0):
+            for clause in own_clauses(prompt.quote):
+                if _instructs(_bare(clause.text), follows_work=place > 0):
                     heard[key_of(clause.text)].append(replace(prompt, quote=clause.text))
     _join_fuller_wordings(heard)
     found = []

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from memtui.core.capture.redistill import plan_redistill, redistill
 from memtui.core.curate.remember import remember
 from memtui.core.distill import distill
 from memtui.core.model import SURE, Scope, Status
@@ -251,3 +252,24 @@ def test_two_facts_of_one_sentence_stay_apart_for_an_agents_quote(store, said, s
     said("We use Kafka, and never commit lock files")
     rule = "Never commit lock files"
     assert remember(store, rule, shop, actor="claude", quote=rule).text == rule
+
+
+@pytest.mark.parametrize("then", ["Sorry, I meant pnpm.", "scratch that", "oops, wrong window"])
+def test_the_next_prompt_can_take_a_rule_back(store, said, then):
+    said("We use npm.", days_ago=9)
+    said("We switched from npm to yarn.", then)
+    redistill(store, plan_redistill(store))
+    assert [fact.text for fact in facts(store) if fact.in_force] == ["We use npm"]
+    assert then.rstrip(".") in fact_about(store, "yarn").text
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ("We use yarn. Open the cart module.", "Sorry, I meant the checkout module."),
+        ("We use yarn.", "ignore that warning"),
+    ],
+)
+def test_a_correction_of_something_else_leaves_the_rule(store, said, prompts):
+    said(*prompts)
+    assert statuses(store) == {"We use yarn": Status.CURRENT}
