@@ -70,13 +70,14 @@ _MOVES_ON = pattern(rf"""
     |(?:that|this|those|these) (?!one|is|was|are|were|rule|appl|goes|only|just)\w+)
     |.*\b(?:you|your|here|right now|today|this morning|was|were|had|did|broke|lost|got|took|went
     |(?!need)\w{{3,}}ed)\b""")
+_RULE = pattern(r"\b(?:always|never|ever|don'?t|do not|must|no|all|every|only)\b|^(?:use|avoid) ")
 # Even so, it may give leave, name a case or speak of the statement itself.
 _REMARKS = pattern(r"""
     \b(?:you (?:can|may|could)(?!'t|not)|feel free|don't (?:bother|mind|care)|do what\w*|no longer
     |allow\w*|exempt\w*|exclu\w+|overrid\w+|carve.?outs?|reversed|revoked|outdated|obsolete
     |(?:an?|the) (?:free )?pass|(?:one|only|special) (?:case|time|place)|appl(?:y|ies)|at any rate
     |(?:everywhere|anywhere|everything|anything) else|elsewhere|fall back|dropped|scrapped|abandoned
-    |gave up|my mind|(?:should|do|does|must|don't|doesn't)[.!]*\s*$)""")
+    |gave up|only(?=\W*$|[;,])|my mind|(?:should|do|does|must|don't|doesn't)[.!]*\s*$)""")
 
 
 def limit_in(clause: str) -> str:
@@ -107,14 +108,14 @@ def limits_the_last(sentence: str) -> bool:
     return bool(is_a_limit) or reaches_back(sentence)
 
 
-def may_limit_the_last(sentence: str) -> bool:
-    """Unless it plainly moves on. "Test files get a pass" has no word that would give it away."""
+def may_limit(last: str, sentence: str) -> bool:
+    """After a rule, it may unless it plainly moves on: no word gives "/health stays open" away."""
     said = tidy(sentence)
     if is_own_lead(said) or names_everywhere(sentence):
         return False
     if _REMARKS.search(said):
         return True
-    if sentence.rstrip().endswith(("?", ":")) or _MOVES_ON.match(said):
+    if sentence.rstrip().endswith(("?", ":")) or _MOVES_ON.match(said) or not _RULE.search(last):
         return False
     return judge(Clause(said, "", ""), take_apart(said)) is None  # else it is another fact
 

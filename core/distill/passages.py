@@ -106,7 +106,7 @@ class Passage:
         if limits.limits_the_last(shadow):
             return text.strip(), ""
         matters = not stretch.doubt and place != stretch.introduction
-        return "", text.strip() if matters and limits.may_limit_the_last(shadow) else ""
+        return "", text.strip() if matters and limits.may_limit(self.shadow, shadow) else ""
 
     @cached_property
     def doubt(self) -> Doubt | None:
