@@ -1,5 +1,6 @@
 """Cuts a sentence where a new thought begins, and scores the parts."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ MAY_CUT_FROM = -1.5
 CUT_FROM = 0.3
 NO_FACT_BELOW = -0.7
 LONGEST_THOUGHT = 30  # tokens
+OPENS_A_THOUGHT = ("we", "i")
 GLUE = PUNCTUATION | {"and", "but", "so", "then", "also", "okay", "please"}
 
 
@@ -83,6 +85,8 @@ def thoughts(sentence: Candidate) -> Iterator[list[Candidate]]:
         if is_glue(tokens[start:at]) or sentence.is_introduction(start, at):
             continue
         odds = log_odds("cut", sentence.gap_features(start, at))
+        if tokens[at - 1].part == ";" and tokens[at].part in OPENS_A_THOUGHT:
+            odds = math.inf
         if odds > MAY_CUT_FROM:
             pieces.append(replace(sentence, start=start, end=at))
             start = at

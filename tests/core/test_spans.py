@@ -185,3 +185,9 @@ def test_our_skill_works_when_called_by_name(store, logs, shop, name, fact):
     stored = remember(store, fact, shop, actor="claude", quote=fact)
     assert (stored.status, stored.authority) == (Status.CURRENT, Authority.PERSON)
     assert len(facts(store)) == 1
+
+
+def test_a_commands_target_stays_out_of_the_fact_that_follows_it(store, said):
+    arguments = "the cart module; we decided to use Stripe because of invoices"
+    said(f"<command-name>/check</command-name><command-args>{arguments}</command-args>")
+    assert in_force(store) == ["We decided to use Stripe because of invoices"]
