@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 
 from ...core.model import PERSON
+from ..caller import AGENT_VARIABLES as AGENT_VARIABLES
+from ..caller import agents_around
 from . import claude, codex, copilot, cursor, gemini, mcp_only, opencode, vscode, zcode
 
 CAPTURED = [
@@ -12,26 +14,6 @@ CAPTURED = [
 ]
 HOSTS = {host.name: host for host in (*CAPTURED, *mcp_only.HOSTS)}
 SESSION_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")  # nothing that means more in a path or a glob
-# What each agent sets for the commands that it runs. ZCode sets Claude Code's as well.
-AGENT_VARIABLES = {
-    "ZCODE_SESSION_ID": "zcode",
-    "CLAUDECODE": "claude",
-    "CODEX_THREAD_ID": "codex",
-    "CODEX_SANDBOX": "codex",
-    "GEMINI_CLI": "gemini",
-    "COPILOT_CLI": "copilot",
-    "OPENCODE": "opencode",
-    "CURSOR_AGENT": "cursor",
-    "COPILOT_AGENT": "vscode",
-    "VSCODE_AGENT": "vscode",
-    "WINDSURF_CASCADE_TERMINAL": "windsurf",
-    "CLINE_ACTIVE": "cline",
-    "ANTIGRAVITY_AGENT": "antigravity",
-    "QODER_AGENT": "qoder",
-    "QODER_CLI": "qoder",
-    "HERMES_SESSION_ID": "hermes",
-    "AI_AGENT": "agent",  # a convention that many others follow
-}
 SESSION_VARIABLES = {
     "claude": "CLAUDE_CODE_SESSION_ID",
     "codex": "CODEX_THREAD_ID",
@@ -62,7 +44,7 @@ def session_files(host: str, session: str, transcript: Path | None) -> list[Path
 
 def current_actor() -> str:
     """The agent that this process runs inside, or else the person."""
-    return next((host for name, host in AGENT_VARIABLES.items() if os.environ.get(name)), PERSON)
+    return next(iter(agents_around()), PERSON)
 
 
 def current_session(agent: str) -> str:

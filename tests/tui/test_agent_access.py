@@ -7,7 +7,8 @@ import pytest
 
 from memtui.core.errors import RefusedError
 from memtui.core.paths import Home
-from memtui.hooks.hosts import AGENT_VARIABLES, HOSTS
+from memtui.hooks.caller import AGENT_VARIABLES
+from memtui.hooks.hosts import HOSTS
 from memtui.tui.cli import access, commands, main, parser
 from memtui.tui.cli.access import require_access
 from support import memtui, memtui_json
