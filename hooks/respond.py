@@ -83,6 +83,10 @@ def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[s
     try:
         project_id = lookup.project_id(db, data, settings, call.folder or os.getcwd())
         limits, now = lookup.limits(data, settings), time.time()
+        if call.folder and _may_be_visiting(db, call, project_id):
+            from .visits import project_of_session
+
+            project_id = project_of_session(data, settings, call, now)
         texts, facts = [], {}
         if _brief_is_due(db, call, told):
             text, facts["brief"] = _brief(db, project_id, call, told, now, limits)
@@ -97,6 +101,13 @@ def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[s
         return "\n".join(filter(None, texts)), facts
     finally:
         db.close()
+
+
+def _may_be_visiting(db: sqlite3.Connection, call: Call, project_id: int) -> bool:
+    """Whether the session began in another project, and nothing was ever said in this one."""
+    query = """SELECT 1 FROM sessions WHERE native_id = ?
+        AND NOT EXISTS (SELECT 1 FROM sessions WHERE project_id = ?)"""
+    return db.execute(query, (call.session, project_id)).fetchone() is not None
 
 
 def _brief_is_due(db: sqlite3.Connection, call: Call, told: Told) -> bool:

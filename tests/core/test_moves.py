@@ -128,3 +128,10 @@ def test_a_rewind_reaches_back_across_a_move(store, logs, app, blog):
     ingest(store, [log.path])
     memtui("redistill")
     assert [f"{fact.text}." for fact in facts(store) if fact.in_force] == [FIRST]
+
+
+def test_a_visiting_session_is_still_told_its_projects_memory(store, hooks, logs, app, blog):
+    ingest(store, [(log := moving(logs, (app, FIRST))).path])
+    visit = repository(app / "libs" / "zlib")
+    assert "pnpm" in hooks.told("start", log, cwd=str(visit), source="compact")
+    assert "pnpm" not in hooks.told("start", log, cwd=str(blog), source="compact")
