@@ -207,10 +207,9 @@ def note_compactions(store: Store, host: str, records: list[Record]) -> None:
 def _learn_from(
     store: Store, host: str, new: NewEvent, event_id: int, session_id: int, project_id: int
 ) -> None:
-    from .learning import Source, take_in, teachings
+    from .learning import Source, learn_from
 
     event = Event(event_id, session_id, new.kind, new.text, new.at, new.source_id)
     trusted = new.settings.trust_scripted and not new.by_agent
     flags = new.origin.scripted, trusted, bool(new.origin.subagent)
-    for teaching in teachings(store, event, Source(host, project_id, *flags)):
-        take_in(store, teaching)
+    learn_from(store, event, Source(host, project_id, *flags))
