@@ -5,6 +5,8 @@ OLD_BELOW = 0.25  # facts below this trust are marked as old
 
 
 def trust(confidence: float, authority: int, days_old: float, half_life_days: float) -> float:
+    if days_old < -1:  # a wrong clock, so nobody knows its age
+        days_old = half_life_days
     fading: float = 0.5 ** (max(days_old, 0.0) / half_life_days)
     return confidence * AUTHORITY_WEIGHTS[authority] * fading
 

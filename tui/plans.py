@@ -57,6 +57,18 @@ def forget_plan(plan: ForgetPlan) -> list[str]:
     return [
         f"This erases, from {', '.join(places)}:",
         *(f"  {line}" for line in lines),
+        *_left_retired(plan),
         *(f"Out of reach: {reason}" for reason in plan.out_of_reach),
         "It can't be undone.",
     ]
+
+
+def _left_retired(plan: ForgetPlan) -> list[str]:
+    if not (older := plan.replaced):
+        return []
+    one = "The older fact that it replaced stays out of force. Accept it to bring it back:"
+    many = "The older facts that were replaced stay out of force. Accept one to bring it back:"
+    lines = [f"  fact {fact.id}: {one_line(fact.text, 60)}" for fact in older[:FACTS_SHOWN]]
+    if len(older) > FACTS_SHOWN:
+        lines.append(f"  and {len(older) - FACTS_SHOWN} more")
+    return [one if len(older) == 1 else many, *lines]

@@ -15,7 +15,7 @@ def merge_plan(plan: ProjectMerge) -> list[str]:
     ]
     if plan.pauses:
         lines.append(f"Times when {plan.source.name} was paused or forgotten will count for both.")
-    return [*lines, "This can't be undone."]
+    return [*lines, "Undo separates them again."]
 
 
 def merge_outcome(done: ProjectMerge) -> str:

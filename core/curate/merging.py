@@ -8,7 +8,7 @@ from ..resolve import resolver
 from ..store.database import Store
 from ..store.facts import conflicts_of, get_fact
 from ..store.journal import Action
-from .facts import require_live, require_person, require_unchanged, vouch
+from .facts import require_live, require_unchanged, vouch
 
 
 def best_first(facts: Iterable[Fact]) -> list[Fact]:
@@ -25,14 +25,12 @@ def merge(
     store: Store,
     kept: Fact,
     duplicates: Sequence[Fact],
-    actor: str = PERSON,
     everywhere: bool = False,
 ) -> Fact:
     """The kept fact gains their receipts and their conflicts, and holds wherever any of them did.
 
     `everywhere` promotes it as well, which is the only way to join facts of several projects.
     """
-    require_person(actor, "merge facts")
     facts = [*{fact.id: fact for fact in (kept, *duplicates)}.values()]
     if len(facts) < 2:
         raise RefusedError("Merging needs two different facts.")

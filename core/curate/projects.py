@@ -1,21 +1,24 @@
 """Merging two projects that are really one."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 
 from ..code.database import map_path, remove
 from ..errors import NotFoundError, RefusedError
-from ..model import LIVE, PERSON, Fact, Project
+from ..model import LIVE, Fact, Project
+from ..past.meeting import rehearsal
 from ..resolve import resolver
 from ..resolve.compare import Relation
 from ..resolve.neighbours import Neighbourhood
 from ..store.database import Store
-from ..store.facts import conflict_ids, conflicts_of, get_fact
-from ..store.indexing import refiling
-from ..store.journal import MEMTUI, Action
+from ..store.facts import conflict_ids, conflicts_of, facts_by_id, get_fact
+from ..store.holdings import holdings, move_session, session_ids
+from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
+from ..store.pace import Transaction, in_turns
 from ..store.projects import live_fact_ids, move_project
 from ..store.sessions import session_times
 from ..store.view import EVERYTHING, View
-from .facts import require_person
 from .merging import best_first
 
 
@@ -32,54 +35,89 @@ class ProjectMerge:
 
 
 def plan_merge(store: Store, source: Project, into: Project) -> ProjectMerge:
-    """A rehearsal that is rolled back, since only the resolver can tell what will clash."""
-    with store.writing():
-        plan = _merge(store, source, into)
-        store.db.rollback()
-    return plan
+    """A rehearsal on a copy of the facts, since only the resolver can tell what will clash."""
+    plan = _counted(store, source, into)
+    with rehearsal(store) as action:
+        return _move_facts(action.store, plan, nullcontext, lambda: action)
 
 
-def merge_projects(
-    store: Store, source: Project, into: Project, actor: str = PERSON
-) -> ProjectMerge:
-    """All or nothing, and for good: undo passes over it."""
-    require_person(actor, "merge projects")
-    events = "SELECT e.id FROM sessions s JOIN events e ON session_id = s.id WHERE project_id = ?"
-    with store.writing():
-        code_map = map_path(store, source.id)
-        with refiling(store, [event_id for (event_id,) in store.tuples(events, (source.id,))]):
-            done = _merge(store, source, into)
+def merge_projects(store: Store, source: Project, into: Project) -> ProjectMerge:
+    """One step of undo, in short transactions. The source goes last, so a rerun carries on."""
+
+    def act() -> Action:
+        return Action(store, MEMTUI)
+
+    def move(session_id: int) -> None:
+        move_session(store, session_id, into.id)
+
+    with undo_step(Job.MERGE):
+        with store.writing():
+            done, code_map = _counted(store, source, into), map_path(store, source.id)
+            begin_job(store, holdings(store, source.id, into.id))
+        in_turns(store.writing, session_ids(store, source.id), move)
+        done = _move_facts(store, done, store.writing, act)
+        with store.writing():  # with what was captured meanwhile
+            _move_facts(store, done, nullcontext, act)
+            for session_id in session_ids(store, source.id):
+                move(session_id)
+            move_project(store, source.id, into.id)
     remove(code_map)
     return done
 
 
-def _merge(store: Store, source: Project, into: Project) -> ProjectMerge:
+def _counted(store: Store, source: Project, into: Project) -> ProjectMerge:
     if source.id == into.id:
         raise RefusedError(f"Both are {into.path}. Merging needs two different projects.")
     for project in (source, into):
         query = "SELECT 1 FROM projects WHERE id = ? AND path = ?"
         if not store.tuples(query, (project.id, project.path)):
             raise NotFoundError(f"The project at {project.path} has moved or gone meanwhile.")
-    theirs, ours = live_fact_ids(store, source.id), {*live_fact_ids(store, into.id)}
-    sessions = len(session_times(store, View(source.id)))
-    pauses = len(store.tuples("SELECT 1 FROM pauses WHERE project_id = ?", (source.id,)))
-    disputes = {*conflict_ids(store, EVERYTHING)}
-    move_project(store, source.id, into.id)
-    action = Action(store, MEMTUI)
-    repeats = sum(_fold_repeat(action, get_fact(store, fact_id), ours) for fact_id in theirs)
-    standing = len(live_fact_ids(store, into.id))
-    for fact_id in theirs if ours else ():
-        if (fact := get_fact(store, fact_id)).in_force:
-            resolver.weigh(action, fact, ours)
-    replaced = standing - len(live_fact_ids(store, into.id))
+    sessions, facts = session_times(store, View(source.id)), live_fact_ids(store, source.id)
+    pauses = store.tuples("SELECT 1 FROM pauses WHERE project_id = ?", (source.id,))
+    return ProjectMerge(source, into, len(sessions), len(facts), 0, 0, 0, len(pauses))
+
+
+def _move_facts(
+    store: Store,
+    merge: ProjectMerge,
+    transaction: Transaction,
+    act: Callable[[], Action],
+) -> ProjectMerge:
+    """Repeats are joined first, so that every other fact meets them whole."""
+    into = merge.into.id
+    if not (theirs := live_fact_ids(store, merge.source.id)):
+        return merge
+    ours, disputes = {*live_fact_ids(store, into)}, {*conflict_ids(store, EVERYTHING)}
+    repeats = []
+
+    def fold(fact_id: int) -> None:
+        for fact in facts_by_id(store, [fact_id]):
+            if fact.status in LIVE and _fold_repeat(act(), fact, into, ours):
+                repeats.append(fact_id)
+
+    def meet(fact_id: int) -> None:
+        _hand_over(store, fact_id, into)
+        for fact in facts_by_id(store, [fact_id] if ours else ()):
+            if fact.in_force:
+                resolver.weigh(act(), fact, ours)
+
+    in_turns(transaction, theirs if ours else (), fold)
+    in_turns(transaction, theirs, meet)
+    retired = {*ours, *theirs} - {*live_fact_ids(store, into)}
     conflicts = len({*conflict_ids(store, EVERYTHING)} - disputes)
-    return ProjectMerge(source, into, sessions, len(theirs), repeats, replaced, conflicts, pauses)
+    replaced = len(retired) - len(repeats)
+    return replace(merge, repeats=len(repeats), replaced=replaced, conflicts=conflicts)
 
 
-def _fold_repeat(action: Action, fact: Fact, ours: set[int]) -> bool:
+def _hand_over(store: Store, fact_id: int, into: int) -> None:
+    """Off the journal: at any date, a merged project has the facts of both."""
+    store.db.execute("UPDATE facts SET project_id = ? WHERE id = ?", (into, fact_id))
+
+
+def _fold_repeat(action: Action, fact: Fact, into: int, ours: set[int]) -> bool:
     """Joins a fact with its twin among ours. Neither gains the person's word by it."""
     store = action.store
-    near = Neighbourhood(store, fact, View(fact.project_id))
+    near = Neighbourhood(store, fact, View(into))
     twins = [
         other
         for other in near.facts
@@ -88,7 +126,8 @@ def _fold_repeat(action: Action, fact: Fact, ours: set[int]) -> bool:
     ]
     if not twins:
         return False
-    kept, duplicate = best_first([fact, best_first(twins)[0]])
+    _hand_over(store, fact.id, into)
+    kept, duplicate = best_first([get_fact(store, fact.id), best_first(twins)[0]])
     inherited = conflicts_of(store, duplicate.id)
     resolver.merge(action, duplicate, kept, vouched=False)
     query = "SELECT max(curated_at) FROM facts WHERE id IN (?, ?)"

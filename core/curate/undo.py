@@ -3,18 +3,34 @@
 import json
 import sqlite3
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import RefusedError
-from ..model import PERSON, Authority, Fact, Status
+from ..model import Authority, Fact, Status
 from ..resolve.resolver import weigh
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
-from ..store.journal import IMPORT, MEMTUI, Action
+from ..store.journal import IMPORT, JOB, MEMTUI, PART, Action, Job
 from ..store.ledger import action_entries
+from ..store.pace import in_turns
 from ..text import one_line, plural
-from .facts import require_person
+from .split import can_split, split
 
 STANDING = "a.undoes IS NULL AND NOT EXISTS (SELECT 1 FROM actions WHERE undoes = a.id)"
+JOB_NAMES = {
+    Job.MERGE: "the merge of {source[path]} into {into[path]}",
+    Job.MODEL: "your model's run",
+    Job.RESTORE: "restoring a session",
+    Job.BACKUP: "going back to a backup",
+    Job.REPAIR: "the repair",
+}
+WHY_NOT = {
+    Job.FORGET: "it erases for good",
+    Job.ARCHIVE: "use `memtui restore SESSION` to bring a session back",
+    Job.RESTORE: "use `memtui archive --session SESSION` to archive it again",
+    Job.BACKUP: "use `memtui backup --restore` on the automatic backup that it made",
+    Job.REPAIR: "that would break the store again",
+}
 
 
 @dataclass(frozen=True)
@@ -28,47 +44,106 @@ class UndoBlockedError(RefusedError):
 
 
 def _last_action(store: Store) -> int:
-    query = f"SELECT max(id) FROM actions a WHERE undoable AND {STANDING}"
-    if (action_id := store.db.execute(query).fetchone()[0]) is None:
-        raise RefusedError("There is nothing to undo.")
-    return int(action_id)
+    """The one that wrote last: others may begin and end during a long one."""
+    query = f"""SELECT id FROM actions a WHERE undoable AND {STANDING}
+        ORDER BY (SELECT max(id) FROM changes WHERE action_id = a.id) DESC, id DESC LIMIT 1"""
+    for (action_id,) in store.tuples(query):
+        return int(action_id)
+    raise RefusedError("There is nothing to undo.")
 
 
-def skip(store: Store, actor: str = PERSON) -> str:
+def skip(store: Store) -> str:
     """Lets the last action stand for good, so that undo reaches those before it."""
-    require_person(actor, "undo")
     with store.writing():
         action_id = _last_action(store)
         store.db.execute("UPDATE actions SET undoable = 0 WHERE id = ?", (action_id,))
         return _summary(store, action_id)
 
 
-def undo(store: Store, actor: str = PERSON, action_id: int | None = None) -> Undone:
+def undo(store: Store, action_id: int | None = None) -> Undone:
     """`action_id` names an action that is not the person's own, such as their model's."""
-    require_person(actor, "undo")
     with store.writing():
         action_id = action_id or _last_action(store)
-        query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
-        changes = store.db.execute(query, (action_id,)).fetchall()
         summary = _summary(store, action_id)
-        for change in changes:
-            if later := dependant(store, change):
+        if (job := _job(store, action_id)) is None:
+            if later := _blocker(store, action_id):
                 raise UndoBlockedError(
                     f"Can't undo {summary}: a later change depends on it, {_summary(store, later)}."
                 )
-        entries = action_entries(store, action_id)
-        verbs = {entry.fact_id: entry.action for entry in reversed(entries) if entry.fact_id}
-        action = Action(store, undoes=action_id)
-        for fact in facts_by_id(store, verbs):
-            action.log("undid", fact, f"No longer {verbs[fact.id]}.")
-        for change in changes:
-            reverse(action, change)
-        _weigh_against_newcomers(store, facts_by_id(store, verbs), action_id)
-    return Undone(summary, [*verbs])
+            fact_ids = _take_back(store, action_id)
+            newcomers, action = _newcomers(store, action_id), Action(store, MEMTUI)
+            for fact in facts_by_id(store, fact_ids):
+                _weigh_against(action, fact, newcomers)
+            return Undone(summary, fact_ids)
+    return _undo_job(store, action_id, job, summary)
+
+
+def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> Undone:
+    """In short transactions. It counts as undone last, so undo carries on after an interruption."""
+    if why := WHY_NOT.get(job["kind"]):
+        raise UndoBlockedError(f"Can't undo {summary}: {why}.")
+    if job["kind"] == Job.MERGE and not can_split(store, job):
+        raise UndoBlockedError(f"Can't undo {summary}: that project was merged into another since.")
+    parts = f"""SELECT a.id FROM changes c JOIN actions a ON a.id = c.row_id
+        WHERE action_id = ? AND table_name = '{PART}' AND {STANDING} ORDER BY a.id DESC"""
+    fact_ids: list[int] = []
+
+    def take_back(action_id: int) -> None:
+        is_standing = store.tuples(
+            f"SELECT 1 FROM actions a WHERE id = ? AND {STANDING}", [action_id]
+        )
+        if is_standing and not _blocker(store, action_id):
+            fact_ids.extend(_take_back(store, action_id))
+
+    in_turns(store.writing, [row[0] for row in store.tuples(parts, (job_id,))], take_back)
+    if job["kind"] == Job.MERGE:  # it also cuts whatever still ties the two together
+        fact_ids += split(store, job, job_id)
+    elif left := len(store.tuples(parts, (job_id,))):
+        summary += f", except for {plural(left, 'change')} that later ones depend on"
+    newcomers = _newcomers(store, job_id)
+    in_turns(
+        store.writing,
+        facts_by_id(store, fact_ids) if newcomers else (),
+        lambda fact: _weigh_against(Action(store, MEMTUI), fact, newcomers),
+    )
+    with store.writing():
+        if not store.tuples("SELECT 1 FROM actions WHERE undoes = ?", (job_id,)):
+            _ = Action(store, undoes=job_id).id
+    return Undone(summary, [*dict.fromkeys(fact_ids)])
+
+
+def _job(store: Store, action_id: int) -> dict[str, Any] | None:
+    query = "SELECT after FROM changes WHERE table_name = ? AND row_id = ?"
+    return next((json.loads(after) for (after,) in store.tuples(query, (JOB, action_id))), None)
+
+
+def _changes(store: Store, action_id: int) -> list[sqlite3.Row]:
+    query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
+    return store.db.execute(query, (action_id,)).fetchall()
+
+
+def _blocker(store: Store, action_id: int) -> int | None:
+    return next(filter(None, (dependant(store, one) for one in _changes(store, action_id))), None)
+
+
+def _take_back(store: Store, action_id: int) -> list[int]:
+    """Returns the facts that the action named."""
+    changes, entries = _changes(store, action_id), action_entries(store, action_id)
+    verbs = {entry.fact_id: entry.action for entry in reversed(entries) if entry.fact_id}
+    action = Action(store, undoes=action_id)
+    for fact in facts_by_id(store, verbs):
+        action.log("undid", fact, f"No longer {verbs[fact.id]}.")
+    for change in changes:
+        reverse(action, change)
+    return [*verbs]
 
 
 def _summary(store: Store, action_id: int) -> str:
-    first, *rest = action_entries(store, action_id)
+    if job := _job(store, action_id):
+        return JOB_NAMES.get(job["kind"], "`{kind}`").format(**job)
+    if not (entries := action_entries(store, action_id)):
+        return "a change"
+    first, *rest = entries
     others = {entry.fact_id for entry in rest if entry.action == first.action != "imported"}
     alike = len({first.fact_id, *others})
     what = plural(alike, "fact") if alike > 1 else f"“{one_line(first.text, 60)}”"
@@ -77,11 +152,12 @@ def _summary(store: Store, action_id: int) -> str:
 
 def dependant(store: Store, change: sqlite3.Row) -> int | None:
     """A later action that still stands and that built on this change."""
-    action_id, table, row_id = change["action_id"], change["table_name"], change["row_id"]
+    table, row_id = change["table_name"], change["row_id"]
+    since = (change["id"], change["action_id"])
     later = f"""SELECT a.id, c.before FROM changes c JOIN actions a ON a.id = c.action_id
-        WHERE a.id > ? AND {STANDING} AND c.table_name = ? AND c.row_id"""
+        WHERE c.id > ? AND a.id != ? AND {STANDING} AND c.table_name = ? AND c.row_id"""
     columns = json.loads(change["before"] or "{}").keys()
-    for other, before in store.db.execute(f"{later} = ?", (action_id, table, row_id)).fetchall():
+    for other, before in store.db.execute(f"{later} = ?", (*since, table, row_id)).fetchall():
         if not columns or before is None or columns & json.loads(before).keys():
             return int(other)
     if table != "facts" or (columns and not columns & {"status", "scope", "text"}):
@@ -90,7 +166,7 @@ def dependant(store: Store, change: sqlite3.Row) -> int | None:
         ("conflicts", "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b)"),
         ("facts", "SELECT id FROM facts WHERE superseded_by = ?"),
     ):
-        values = (action_id, referrer, row_id)
+        values = (*since, referrer, row_id)
         if found := store.db.execute(f"{later} IN ({rows})", values).fetchone():
             return int(found[0])
     return None
@@ -119,12 +195,13 @@ def _has_receipts(store: Store, fact_id: int) -> bool:
     return store.db.execute(query, (fact_id,)).fetchone() is not None
 
 
-def _weigh_against_newcomers(store: Store, restored: list[Fact], action_id: int) -> None:
-    """A fact that comes back has not met what was said while it was away."""
+def _newcomers(store: Store, action_id: int) -> set[int]:
     query = f"""SELECT fact_id FROM ledger JOIN actions a ON a.id = action_id
         WHERE a.id > ? AND {STANDING}"""
-    newcomers = {row[0] for row in store.db.execute(query, (action_id,))}
-    action = Action(store, MEMTUI)
-    for fact in restored if newcomers else ():
-        if (fact := get_fact(store, fact.id)).in_force:
-            weigh(action, fact, None if fact.id in newcomers else newcomers)
+    return {row[0] for row in store.db.execute(query, (action_id,))}
+
+
+def _weigh_against(action: Action, restored: Fact, newcomers: set[int]) -> None:
+    """A fact that comes back has not met what was said while it was away."""
+    if newcomers and (fact := get_fact(action.store, restored.id)).in_force:
+        weigh(action, fact, None if fact.id in newcomers else newcomers)

@@ -13,7 +13,6 @@ from ..code.lookup import Definition, definitions_named, split_name
 from ..errors import LockedStoreError, RefusedError
 from ..model import Fact, Session, Status
 from ..search.files import sessions_editing
-from ..search.labels import PROJECT, label
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.projects import get_project, list_projects
@@ -174,6 +173,6 @@ def _sessions(store: Store, view: View, name: str, files: set[str]) -> list[Sess
     paths = sorted(files)[:MOST_SESSIONS] or [name] * ("." in name)
     if not (paths := [path for path in paths if re.search(r"[^\W_]", path)]):
         return []
-    labels = [] if view.project_id is None else [f'"{label(PROJECT, view.project_id)}"']
-    ids = sessions_editing(store, paths, labels, MOST_EDITS_READ)[:MOST_SESSIONS]
+    projects = [] if view.project_id is None else [view.project_id]
+    ids = sessions_editing(store, paths, projects, MOST_EDITS_READ)[:MOST_SESSIONS]
     return [get_session(store, session_id) for session_id in ids]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ..capture.exclusion import is_excluded
 from ..code.lookup import refresh
 from ..errors import MemtuiError
 from ..model import Fact, Project
@@ -32,7 +33,7 @@ class Verification:
 
 def verify(store: Store, project: Project, routine: bool = False) -> Verification:
     """Without a checkout it changes nothing. A routine check skips a stack that is as it was."""
-    if (root := checkout_root(store, project)) is None:
+    if (root := checkout_root(store, project)) is None or is_excluded(store, str(root)):
         return Verification(project, has_checkout=False)
     found = Verification(project, has_checkout=True)
     try:

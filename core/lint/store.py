@@ -12,7 +12,7 @@ from ..capture.folders import is_foreign
 from ..model import Authority, Scope, Status
 from ..store.database import Store
 from ..store.facts import get_fact, select_facts
-from ..store.journal import MEMTUI, Action
+from ..store.journal import MEMTUI, Action, Job, note_job
 from ..store.published import list_published, remove_published
 from ..text import one_line
 from ..upkeep.finding import RESTORE
@@ -138,6 +138,7 @@ def lint_store(store: Store) -> Iterator[Problem]:
 def _repair(store: Store, rule: Rule) -> None:
     with store.writing():
         store.db.execute(f"{rule.repair} WHERE {rule.condition}")
+        note_job(store, Job.REPAIR)
 
 
 def _without_receipt(store: Store) -> Iterator[Problem]:
@@ -160,6 +161,7 @@ def _note_loss(store: Store, fact_id: int) -> None:
         if (fact := get_fact(store, fact_id)).in_force:
             action.change("facts", fact_id, status=Status.PROPOSED)
             action.log("proposed", fact, LOST)
+        note_job(store, Job.REPAIR)
 
 
 def _lost_files(store: Store) -> Iterator[Problem]:

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from ..curate.hearing import facts_drawn_from
 from ..distill import describe
 from ..model import LIVE, PERSON, SURE, Authority, Claim, Fact, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
+from ..resolve.parts import leaves_a_part
 from ..resolve.resolver import learn, record_clash, supersede
-from ..store.facts import claim_columns, facts_by_id, get_fact
+from ..resolve.sameness import differs_in_substance, has_swapped_words
+from ..store.facts import claim_columns, get_fact
 from ..store.journal import Action
 from .answer import Finding, Verdict
 from .batch import Batch
@@ -81,11 +84,8 @@ class Applier:
 
     def _made_of_the_same_words(self, claim: Claim, evidence: Evidence) -> Fact | None:
         """The default distiller read this prompt first, and the person may have judged its fact."""
-        query = "SELECT fact_id, quote FROM receipts WHERE session_id = ? AND event_id = ?"
-        receipts = self.store.db.execute(query, (evidence.event.session_id, evidence.event.id))
-        ids = [id_ for id_, quote in receipts if quote in evidence.quote or evidence.quote in quote]
         ours = terms(claim.text)
-        for fact in facts_by_id(self.store, ids):
+        for fact in facts_drawn_from(self.store, evidence.event, [evidence.quote]):
             theirs = terms(fact.text)
             judged = fact.status is Status.REJECTED or fact.authority is Authority.CURATED
             if judged or len(ours & theirs) >= SAME_REMARK * min(len(ours), len(theirs)):
@@ -106,7 +106,9 @@ class Applier:
         earlier_words = old.text if old.in_force and old.authority >= Authority.PERSON else ""
         sure = sure and evidence.bears_out(claim.text, earlier_words)
         loses_nothing = terms(old.text) <= terms(claim.text) and old.negated == claim.negated
-        if terms(old.text) == terms(claim.text) and loses_nothing:
+        loses_nothing = loses_nothing and not has_swapped_words(old.text, claim.text)
+        is_repeat = terms(old.text) == terms(claim.text) and not differs_in_substance(old, claim)
+        if is_repeat and loses_nothing:
             self._repeat(old, evidence, sure)
         elif (
             sure
@@ -132,7 +134,8 @@ class Applier:
         row = self.store.db.execute(query, sorted((new.id, old.id))).fetchone()
         if new.id == old.id or not (new.in_force and old.in_force) or (row and row[0] == "both"):
             return
-        if verdict is Verdict.SUPERSEDE and self._may_retire(old, new.scope, evidence):
+        is_replaced = verdict is Verdict.SUPERSEDE and not leaves_a_part(new, old)
+        if is_replaced and self._may_retire(old, new.scope, evidence):
             supersede(self.action, old, new, evidence.event.at, MODEL)
             self.tally.superseded += 1
         else:

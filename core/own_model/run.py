@@ -7,9 +7,8 @@ from ..capture.clean import safe_text
 from ..config import load_config
 from ..curate.undo import STANDING, Undone, undo
 from ..errors import MemtuiError, NotFoundError, RefusedError
-from ..model import PERSON
 from ..store.database import Store
-from ..store.journal import Action
+from ..store.journal import Action, Job, undo_step
 from ..store.view import EVERYTHING, View
 from ..summary.keeping import take_models_words
 from ..text import count_tokens, one_line
@@ -37,7 +36,7 @@ class Run:
 def run_in_background(store: Store, ask: Ask, closed: Collection[str] = ()) -> Run:
     run = Run()
     while not (run.fault or run.capped) and (queue := due(store, store.config.model, closed)):
-        _read(store, store.config.model, queue[0], ask, run, by_hand=False)
+        _read(store, store.config.model, queue[0], ask, run)
     return run
 
 
@@ -50,15 +49,16 @@ def run_by_hand(
 ) -> Run:
     """It doesn't wait for sessions to fall quiet, or for the pause after a fault."""
     run = Run()
-    while not (run.fault or run.capped) and store.config.model.is_on:
-        if not (queue := waiting(store, settings, view)):
-            break
-        progress(run.calls, run.calls + len(queue))
-        _read(store, settings, queue[0], ask, run, by_hand=True)
+    with undo_step(Job.MODEL):
+        while not (run.fault or run.capped) and store.config.model.is_on:
+            if not (queue := waiting(store, settings, view)):
+                break
+            progress(run.calls, run.calls + len(queue))
+            _read(store, settings, queue[0], ask, run)
     return run
 
 
-def undo_last_batch(store: Store, actor: str = PERSON) -> Undone:
+def undo_last_batch(store: Store) -> Undone:
     """Batches from the background stay off the person's own undo, which they would bury."""
     with store.writing():
         (action_id,) = store.db.execute(
@@ -68,12 +68,10 @@ def undo_last_batch(store: Store, actor: str = PERSON) -> Undone:
         ).fetchone()
         if action_id is None:
             raise RefusedError("Your model has changed nothing that is left to undo.")
-        return undo(store, actor, action_id)
+        return undo(store, action_id)
 
 
-def _read(
-    store: Store, settings: ModelSettings, session: Waiting, ask: Ask, run: Run, by_hand: bool
-) -> None:
+def _read(store: Store, settings: ModelSettings, session: Waiting, ask: Ask, run: Run) -> None:
     try:
         batch = next_batch(store, session, settings.batch_tokens)
     except NotFoundError:  # forgotten a moment ago
@@ -92,7 +90,7 @@ def _read(
         answer = read_answer(text := ask(settings, request))
         store.config = load_config(store.home)
         if store.config.model.is_on:  # it may have been turned off meanwhile
-            _store(store, batch, answer, run.tally, by_hand)
+            _store(store, batch, answer, run.tally)
     except MemtuiError as error:
         run.fault = one_line(safe_text(str(error)), 300)
     except Exception as error:  # unless it counts as a fault, every hook would pay for it again
@@ -105,18 +103,16 @@ def _read(
             note_progress(store, session.session_id, session.read_to, session.failures + 1)
 
 
-def _store(store: Store, batch: Batch, answer: Answer, tally: Tally, by_hand: bool) -> None:
+def _store(store: Store, batch: Batch, answer: Answer, tally: Tally) -> None:
     # Searching long prompts takes time, so it comes before the lock.
     founded = [(f, found) for f in answer.findings if (found := find_evidence(f, batch))]
     with store.writing():
         if not batch.still_stands(store):
             return
         tally.dropped += answer.malformed + len(answer.findings) - len(founded)
-        action, before = Action(store, MODEL, agent=batch.session.host), store.db.total_changes
+        action = Action(store, MODEL, agent=batch.session.host)
         for finding, evidence in founded:
             Applier(action, batch, tally).apply(finding, evidence)
-        if by_hand and store.db.total_changes > before:  # then it is the person's last change
-            store.db.execute("UPDATE actions SET undoable = 1 WHERE id = ?", (action.id,))
         if answer.goal and answer.outcome:
             take_models_words(store, batch.session.id, answer.goal, answer.outcome)
         note_progress(store, batch.session.id, batch.read_to)

@@ -1,10 +1,16 @@
 """Lets facts meet that held at the same time, but that were read too late to be compared."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
 from ..model import Fact
 from ..resolve.resolver import weigh
 from ..store.database import Store
 from ..store.facts import get_fact
 from ..store.journal import MEMTUI, Action, Row
+from .standing import PastStore
+
+END_OF_TIME = 1e11
 
 
 class _OffTheRecord(Action):
@@ -22,3 +28,11 @@ def let_meet(past: Store, fact_ids: list[int]) -> None:
     for fact_id in fact_ids:
         if (fact := get_fact(past, fact_id)).in_force:
             weigh(action, fact)
+
+
+@contextmanager
+def rehearsal(store: Store) -> Iterator[Action]:
+    """An action on a private copy of today's facts. It takes no lock, and leaves no trace."""
+    with closing(PastStore(store, END_OF_TIME, searchable=True)) as copy:
+        copy.db.execute("PRAGMA query_only = OFF")
+        yield _OffTheRecord(copy, MEMTUI)

@@ -29,7 +29,7 @@ BEFORE_ENTRY: dict[str, Values] = {
 }
 # `deliberate`: it took effect when it was done, however old the words that it drew on.
 DATED_ACTIONS = f"""CREATE TEMP TABLE dated AS
-    SELECT id, iif(imported, done_at, coalesce(said_at, done_at)) AS at,
+    SELECT id, CASE WHEN imported THEN done_at ELSE coalesce(said_at, done_at) END AS at,
         imported AND NOT undone AS imported, undone OR (chosen AND NOT imported) AS deliberate
     FROM (SELECT a.id, a.at AS done_at, min(l.at) AS said_at,
             coalesce(max(l.actor = '{PERSON}' OR l.action = 'merged'), 0) AS chosen,

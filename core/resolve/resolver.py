@@ -116,6 +116,18 @@ def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str
     action.log("superseded", old, f"Replaced by: {new.text}", actor)
 
 
+def reinstate(action: Action, old: Fact, why: str) -> None:
+    """Brings back a fact that was replaced, with the pin that went on. It has yet to be weighed."""
+    query = """SELECT 1 FROM changes WHERE table_name = 'facts' AND row_id = ?
+        AND json_extract(before, '$.pinned') AND action_id = (
+            SELECT max(action_id) FROM ledger WHERE fact_id = ? AND action = 'superseded')"""
+    was_pinned = old.superseded_by and action.store.tuples(query, (old.id, old.id))
+    if was_pinned and action.change("facts", old.superseded_by or 0, pinned=False):
+        action.change("facts", old.id, pinned=True)
+    action.change("facts", old.id, status=Status.CURRENT, superseded_by=None, valid_to=None)
+    action.log("accepted", old, why)
+
+
 def add_receipt(action: Action, fact_id: int, receipt: Receipt) -> None:
     known = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
     if not action.store.db.execute(known, (fact_id, receipt.event_id)).fetchone():
@@ -281,17 +293,25 @@ def _replaces(store: Store, new: Fact, old: Fact) -> bool:
     return (
         new.scope is old.scope
         and announced is not None
-        and (announced >= old.confirmed_at or (new.id > old.id and _is_undated(store, old)))
+        and (
+            announced >= old.confirmed_at
+            or (new.id > old.id and _is_undated(store, old, announced))
+        )
         and new.authority >= old.authority
         and not leaves_a_part(new, old)
     )
 
 
-def _is_undated(store: Store, fact: Fact) -> bool:
-    """Whether its date is only when it was read, because its transcript gave one in the future."""
-    query = """SELECT 1 FROM receipts r JOIN events e ON e.id = event_id
-        WHERE fact_id = ? AND r.at = ? AND e.at > r.at + ?"""
-    return bool(store.tuples(query, (fact.id, fact.confirmed_at, clock.SKEW)))
+def _is_undated(store: Store, fact: Fact, since: float) -> bool:
+    """Whether only a wrong clock, or the time at which we read it, puts it after this moment."""
+    rows = store.tuples(
+        """SELECT r.at > ? OR coalesce(e.at > r.at + ?, 0) FROM (
+            SELECT at, event_id FROM receipts WHERE fact_id = ?
+            UNION ALL SELECT curated_at, NULL FROM facts WHERE id = ?) r
+        LEFT JOIN events e ON e.id = event_id WHERE r.at > ?""",
+        (clock.now() + clock.SKEW, clock.SKEW, fact.id, fact.id, since),
+    )
+    return bool(rows) and all(is_wrong for (is_wrong,) in rows)
 
 
 def _pair_state(store: Store, a: Fact, b: Fact) -> tuple[int, str]:

@@ -39,26 +39,36 @@ def says_the_same(a: Claim, b: Claim) -> bool:
     ours, theirs = gist(a.text), gist(b.text)
     reasons = [claim.rationale for claim in (a, b) if gist(claim.text).reason]
     return (
-        (ours.words == theirs.words or _is_reworded(a.text, b.text))
+        has_the_same_words(a.text, b.text)
         and (ours.reason == theirs.reason or (len(reasons) == 1 and all(reasons)))
         and _unsaid_paths(a) == _unsaid_paths(b)
     )
+
+
+def has_the_same_words(first: str, second: str) -> bool:
+    """Their reasons aside."""
+    return gist(first).words == gist(second).words or _is_reworded(first, second)
 
 
 def differs_in_substance(a: Claim, b: Claim) -> bool:
     """Whether one has a clause, a limit or a spelling of its own, or two words have swapped."""
     ours, theirs = gist(a.text).words, gist(b.text).words
     own = {*ours} ^ {*theirs}
-    before_ours, before_theirs = ({y: x for x, y in pairwise(row)} for row in (ours, theirs))
-    moved = {(x, before_theirs[y]) for y, x in before_ours.items() if y in before_theirs}
     return (
         ours.count(",") != theirs.count(",")
         or not own.isdisjoint(_LIMITS)
         or len({word.casefold() for word in own}) < len(own)
-        or (ours != theirs and sorted(ours) == sorted(theirs))
-        or any(x != y and (y, x) in moved for x, y in moved)
+        or has_swapped_words(a.text, b.text)
         or _unsaid_paths(a) != _unsaid_paths(b)
     )
+
+
+def has_swapped_words(first: str, second: str) -> bool:
+    ours, theirs = gist(first).words, gist(second).words
+    before_ours, before_theirs = ({y: x for x, y in pairwise(row)} for row in (ours, theirs))
+    moved = {(x, before_theirs[y]) for y, x in before_ours.items() if y in before_theirs}
+    is_shuffled = ours != theirs and sorted(ours) == sorted(theirs)
+    return is_shuffled or any(x != y and (y, x) in moved for x, y in moved)
 
 
 def _unsaid_paths(claim: Claim) -> set[str]:

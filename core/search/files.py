@@ -3,14 +3,16 @@
 import json
 
 from ..store.database import Store
-from .labels import KIND, label
+from ..summary.keeping import LATEST_EDITS, MOST_FILES
+from ..upkeep.archive_file import archive_path, edited_files
+from .labels import KIND, PROJECT, any_label, label
 from .query import phrase_of
 from .spelling import events_with
 from .terms import any_of, index_text
 
 
-def sessions_editing(store: Store, paths: list[str], labels: list[str], edits: int) -> list[int]:
-    """Ids, the latest first, from at most so many `edits`."""
+def sessions_editing(store: Store, paths: list[str], projects: list[int], edits: int) -> list[int]:
+    """Ids, the latest first: from at most so many `edits`, and from the archived sessions."""
     phrases = [phrase_of(path) for path in paths]
     # As part of a phrase, `src` or `py` would cost the index a pass over much of the store.
     rarest = (sorted(p.split(), key=lambda word: events_with(store, word))[:2] for p in phrases)
@@ -18,11 +20,35 @@ def sessions_editing(store: Store, paths: list[str], labels: list[str], edits: i
     rows = store.db.execute(
         """SELECT session_id, text FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
         WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT ?""",
-        (" AND ".join((f"({named})", f'"{label(KIND, "edit")}"', *labels)), edits),
+        (
+            " AND ".join((f"({named})", f'"{label(KIND, "edit")}"', *any_label(PROJECT, projects))),
+            edits,
+        ),
     ).fetchall()
-    terms = {text: f" {index_text(text)} " for text in {row["text"] for row in rows}}
+    archived = _archived_edits(store, projects)
+    terms = {text: f" {index_text(text)} " for text in {text for _, text in (*rows, *archived)}}
     wanted = {text for text, held in terms.items() if any(f" {p} " in held for p in phrases)}
-    return [*dict.fromkeys(session for session, text in rows if text in wanted)]
+    found = [*dict.fromkeys(session for session, text in (*rows, *archived) if text in wanted)]
+    if not archived:
+        return found
+    query = """SELECT id FROM sessions WHERE id IN (SELECT value FROM json_each(?))
+        ORDER BY ended_at DESC, id DESC"""
+    return [session_id for (session_id,) in store.tuples(query, (json.dumps(found),))]
+
+
+def _archived_edits(store: Store, projects: list[int]) -> list[tuple[int, str]]:
+    """Sessions and their files. A summary names them all, unless the session was a long one."""
+    among = f"project_id IN ({', '.join(map(str, projects))})" if projects else "1"
+    edits = []
+    for session_id, host, name, events, summed_up in store.tuples(
+        f"""SELECT id, host, native_id, archived, coalesce(files, '[]') FROM sessions
+        LEFT JOIN summaries ON session_id = id WHERE archived AND {among}"""
+    ):
+        files = {*json.loads(summed_up)}
+        if len(files) >= MOST_FILES or events > LATEST_EDITS:
+            files |= edited_files(archive_path(store.home, host, name))
+        edits += [(session_id, file) for file in files]
+    return edits
 
 
 def facts_about(store: Store, files: list[str], among: list[int] | None = None) -> list[int]:

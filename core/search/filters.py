@@ -1,7 +1,6 @@
 """Turns `agent:`, `project:`, `kind:`, `file:`, `since:` and `until:` into conditions."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -15,12 +14,10 @@ from ..transcripts.labels import agent_label
 from ..transcripts.readers import READERS
 from .dates import FOREVER, Period, find_period
 from .files import facts_about, sessions_editing
-from .labels import AGENT, KIND, PROJECT, TIME, fortnight, label
+from .labels import AGENT, KIND, PROJECT, TIME, any_label, fortnight, label
 from .query import Filter, phrase_of
-from .terms import any_of
 
 KINDS = (*map(str, Kind), "fact", *map(str, EventKind), "event")
-MOST_LABELS = 16  # more would cost the index more time than they save
 
 
 @dataclass
@@ -73,12 +70,6 @@ def reach_of(store: Store, view: View, filters: list[Filter], roaming: bool, edi
         reach.facts.append(f"f.kind IN ({_listed(sorted(reach.kinds))})")
         reach.labels += any_label(KIND, [kind for kind in EventKind if kind in reach.kinds])
     return reach
-
-
-def any_label(prefix: str, values: Sequence[object]) -> list[str]:
-    if not 0 < len(values) <= MOST_LABELS:
-        return []
-    return [f"({any_of([label(prefix, value) for value in values], fts5=True)})"]
 
 
 def time_labels(start: float, end: float) -> list[str]:
@@ -173,7 +164,7 @@ def _by_time(reach: Reach, name: str, values: list[str], negated: bool) -> None:
 
 def _by_file(store: Store, reach: Reach, paths: list[str], negated: bool, edits: int) -> None:
     """The sessions that edited it; the facts that were said there, name it or apply to it."""
-    sessions = sessions_editing(store, paths, any_label(PROJECT, reach.projects or []), edits)
+    sessions = sessions_editing(store, paths, reach.projects or [], edits)
     ids = ",".join(map(str, sessions))
     about = ",".join(map(str, facts_about(store, paths)))
     names = " OR ".join(f"instr(f.text, {_listed([path])})" for path in paths)

@@ -5,12 +5,23 @@ start with a private-use character, which is part of no word, so no query or tex
 Changing them needs a migration that rebuilds the index.
 """
 
+from collections.abc import Sequence
+
+from .terms import any_of
+
+MOST_LABELS = 16  # more would cost the index more time than they save
 FORTNIGHT = 14 * 86400
 PROJECT, AGENT, KIND, TIME = (f"\ue000{letter}" for letter in "pakt")
 
 
 def label(prefix: str, value: object) -> str:
     return prefix + "".join(filter(str.isalnum, str(value)))
+
+
+def any_label(prefix: str, values: Sequence[object]) -> list[str]:
+    if not 0 < len(values) <= MOST_LABELS:
+        return []
+    return [f"({any_of([label(prefix, value) for value in values], fts5=True)})"]
 
 
 def fortnight(at: float) -> int:

@@ -44,6 +44,7 @@ def verify_stack(store: Store, project_id: int, root: str | Path) -> Report:
     """Learns the checkout's choices, renews what it bears out, and disputes what it contradicts."""
     from .weighing import Weighing  # slow: it loads the resolver
 
-    seen, is_main = survey(root), is_on_main_line(root)
+    seen = survey(root, store.config.excludes_below(Path(root)))
+    is_main = is_on_main_line(root)
     with store.writing():
         return Weighing(store, project_id, Path(root), seen, is_main).run()

@@ -27,6 +27,7 @@ from .database import Store
 from .view import EVERYTHING, View
 
 LISTS = ("keywords", "paths", "alternatives")
+TIMES = ("valid_from", "valid_to", "learned_at", "confirmed_at", "change_announced_at")
 
 
 def claim_columns(claim: Claim) -> dict[str, Any]:
@@ -40,7 +41,24 @@ def claim_columns(claim: Claim) -> dict[str, Any]:
     }
 
 
-def _fact(row: sqlite3.Row, now: float, half_life_days: float) -> Fact:
+def _dated(store: Store, row: sqlite3.Row) -> dict[str, Any]:
+    """A time in the future came from a wrong clock. The last sound one takes its place."""
+    values, latest = dict(row), clock.now() + clock.SKEW
+    if wrong := [name for name in TIMES if (values[name] or 0) > latest]:
+        learned, vouched = store.db.execute(
+            """SELECT coalesce(
+                    (SELECT max(learned_at) FROM facts WHERE id <= :id AND learned_at <= :latest),
+                    (SELECT min(at) FROM receipts WHERE at <= :latest), :now),
+                (SELECT coalesce(max(at), 0) FROM (SELECT at FROM receipts WHERE fact_id = :id
+                    UNION SELECT curated_at FROM facts WHERE id = :id) WHERE at <= :latest)""",
+            {"id": row["id"], "latest": latest, "now": clock.now()},
+        ).fetchone()
+        values |= dict.fromkeys(wrong, learned)
+        values["confirmed_at"] = max(values["confirmed_at"], vouched)
+    return values
+
+
+def _fact(row: dict[str, Any], now: float, half_life_days: float) -> Fact:
     days_old = (now - row["confirmed_at"]) / clock.DAY
     values = {
         **row,
@@ -61,7 +79,7 @@ def _fact(row: sqlite3.Row, now: float, half_life_days: float) -> Fact:
 def select_facts(store: Store, condition: str, values: Sequence[object] = ()) -> list[Fact]:
     now, half_life_days = store.now(), store.config.general.half_life_days
     rows = store.db.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
-    return [_fact(row, now, half_life_days) for row in rows]
+    return [_fact(_dated(store, row), now, half_life_days) for row in rows]
 
 
 def facts_by_id(store: Store, ids: Iterable[int]) -> list[Fact]:

@@ -8,8 +8,11 @@ from ..search.labels import event_labels
 from ..search.terms import index_text
 from ..text import count_tokens
 from .database import Store
+from .pace import Budget
 
 LONGEST_WORD = 30
+EVENTS_AT_ONCE = 1000
+INDEX, NEXT_INDEX = "event_index", "event_index_next"  # the second only while it is being built
 FILED_EVENTS = """SELECT e.id, e.text, s.project_id, s.host, e.kind, e.at
     FROM events e CROSS JOIN sessions s ON s.id = e.session_id"""
 
@@ -19,6 +22,7 @@ class EventWriter:
         self.db = store.db
         self.words: Counter[str] = Counter()
         self._waiting = 0  # the first of the events that are to be indexed together
+        self._next_reaches = _next_index_reaches(store)
 
     def add(
         self,
@@ -60,15 +64,24 @@ class EventWriter:
 
     def index(self, event_id: int, text: str, labels: str) -> None:
         terms = index_text(text)
-        query = "INSERT INTO event_index (rowid, terms) VALUES (?, ?)"
-        self.db.execute(query, (event_id, f"{labels} {terms}"))
+        for index in self._indexes(event_id):
+            query = f"INSERT INTO {index} (rowid, terms) VALUES (?, ?)"
+            self.db.execute(query, (event_id, f"{labels} {terms}"))
         self.words.update(set(terms.split()))
 
     def unindex(self, event_id: int, text: str, labels: str) -> None:
         terms = index_text(text)  # the index holds no text, so it must be told what to drop
-        query = "INSERT INTO event_index (event_index, rowid, terms) VALUES ('delete', ?, ?)"
-        self.db.execute(query, (event_id, f"{labels} {terms}"))
+        for index in self._indexes(event_id):
+            # Dropping what an index lacks, as one does while it is repaired, would damage it.
+            if self.db.execute(
+                f"SELECT 1 FROM {index}_docsize WHERE id = ?", (event_id,)
+            ).fetchone():
+                query = f"INSERT INTO {index} ({index}, rowid, terms) VALUES ('delete', ?, ?)"
+                self.db.execute(query, (event_id, f"{labels} {terms}"))
         self.words.subtract(set(terms.split()))
+
+    def _indexes(self, event_id: int) -> tuple[str, ...]:
+        return (INDEX, NEXT_INDEX) if event_id <= self._next_reaches else (INDEX,)
 
     def filed(self, event_id: int) -> list[tuple[int, str, str]]:
         """The event's id, text and labels, if it is there."""
@@ -94,9 +107,7 @@ def writing_events(store: Store) -> Iterator[EventWriter]:
         yield (writer := EventWriter(store))
         writer.catch_up()
         counts = [
-            (word, count)
-            for word, count in writer.words.items()
-            if count and len(word) <= LONGEST_WORD and word[0].isalpha()
+            (word, count) for word, count in writer.words.items() if count and _is_listed(word)
         ]
         store.db.executemany(
             "INSERT INTO words VALUES (?, ?)"
@@ -108,12 +119,49 @@ def writing_events(store: Store) -> Iterator[EventWriter]:
 
 
 def index_afresh(store: Store) -> None:
-    """Makes the index and the word table again, from the events alone."""
-    with writing_events(store) as writer:
-        store.db.execute("INSERT INTO event_index (event_index) VALUES ('delete-all')")
-        store.db.execute("DELETE FROM words")
-        for event_id, text, *filing in store.db.execute(f"{FILED_EVENTS} ORDER BY e.id"):
-            writer.index(event_id, text, event_labels(*filing))
+    """Makes the index and the word table again, from the events alone. Call it `exclusively`.
+
+    The new index grows beside the old in short transactions, so search and capture go on.
+    """
+    db, words = store.db, Counter[str]()
+
+    def index_more() -> bool:
+        query = f"{FILED_EVENTS} WHERE e.id > ? ORDER BY e.id LIMIT {EVENTS_AT_ONCE}"
+        events = store.tuples(query, (_next_index_reaches(store),))
+        for event_id, text, *filing in events:
+            terms = index_text(text)
+            query = f"INSERT INTO {NEXT_INDEX} (rowid, terms) VALUES (?, ?)"
+            db.execute(query, (event_id, f"{event_labels(*filing)} {terms}"))
+            words.update(set(terms.split()))
+        return bool(events)
+
+    with store.writing():
+        (schema,) = store.tuples("SELECT sql FROM sqlite_master WHERE name = ?", (INDEX,))[0]
+        db.execute(f"DROP TABLE IF EXISTS {NEXT_INDEX}")
+        db.execute(schema.replace(INDEX, NEXT_INDEX, 1))
+    Budget(store.writing).repeat(index_more)
+    with store.writing():
+        while index_more():
+            pass
+        db.execute(f"DROP TABLE {INDEX}")
+        db.execute(f"ALTER TABLE {NEXT_INDEX} RENAME TO {INDEX}")
+        stored = dict(store.tuples("SELECT word, events FROM words"))
+        db.executemany("DELETE FROM words WHERE word = ?", [(w,) for w in stored if w not in words])
+        wrong = [
+            row for row in words.items() if stored.get(row[0]) != row[1] and _is_listed(row[0])
+        ]
+        db.executemany("REPLACE INTO words VALUES (?, ?)", wrong)
+
+
+def _next_index_reaches(store: Store) -> int:
+    """The last event in the index that is being built. Changes up to there must go to both."""
+    if not store.tuples("SELECT 1 FROM sqlite_master WHERE name = ?", (NEXT_INDEX,)):
+        return 0
+    return int(store.tuples(f"SELECT coalesce(max(id), 0) FROM {NEXT_INDEX}_docsize")[0][0])
+
+
+def _is_listed(word: str) -> bool:
+    return len(word) <= LONGEST_WORD and word[0].isalpha()
 
 
 @contextmanager

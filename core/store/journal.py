@@ -2,7 +2,10 @@
 
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +16,84 @@ from .database import Store
 Row = Mapping[str, Any]
 MEMTUI = "memtui"  # the actor of what the resolver concludes
 IMPORT = "import"  # in place of a table's name: the change that tells which logs an import added
+JOB, PART = "job", "part"  # likewise: which job an action stands for, and each action within it
+TIMES = ("at", "valid_to", "curated_at", "learned_at")
+
+
+class Job(StrEnum):
+    """A command that is one step of undo, however many actions it takes."""
+
+    MERGE = "merge"
+    REDISTILL = "redistill"
+    ANALYZE = "analyze"
+    VERIFY = "verify"
+    MODEL = "model"
+    SWEEP = "sweep"
+    # Undo can't reverse these, and stops at them to say why.
+    FORGET = "forget"
+    ARCHIVE = "archive"
+    RESTORE = "restore"
+    BACKUP = "backup"
+    REPAIR = "repair"
+
+
+_RUNNING: ContextVar[tuple[Job, str] | None] = ContextVar("job", default=None)  # with its uid
+
+
+@contextmanager
+def undo_step(job: Job, by_hand: bool = True) -> Iterator[None]:
+    """Every action inside, in any transaction, is a part of one step. With none, there is none.
+
+    What an agent or the worker runs is not `by_hand`, and stays off the person's undo.
+    """
+    token = _RUNNING.set((job, uuid.uuid4().hex) if by_hand else None)
+    try:
+        yield
+    finally:
+        _RUNNING.reset(token)
+
+
+def begin_job(store: Store, details: Row | None = None) -> int | None:
+    """The action that stands for the running job, if there is one. Its undo gets the `details`."""
+    if (running := _RUNNING.get()) is None:
+        return None
+    job, uid = running
+    for (known,) in store.tuples("SELECT id FROM actions WHERE uid = ?", (uid,)):
+        return int(known)
+    query = "INSERT INTO actions (uid, at, undoable) VALUES (?, ?, 1)"
+    job_id = store.db.execute(query, (uid, clock.now())).lastrowid or 0
+    _note(store, job_id, JOB, job_id, None, {"kind": job, **(details or {})})
+    return job_id
+
+
+def note_job(store: Store, job: Job) -> None:
+    """For a job that wrote outside the journal, so that undo doesn't pass over it in silence."""
+    last = """SELECT json_extract(after, '$.kind') FROM changes JOIN actions a ON a.id = action_id
+        WHERE changes.id = (SELECT max(id) FROM changes) AND table_name = ? AND undoable"""
+    with store.writing(), undo_step(job):
+        if store.tuples(last, (JOB,)) != [(job,)]:  # several in a row are one stop
+            begin_job(store)
+
+
+def no_later_than_now(at: float) -> float:
+    """A time in the future came from a wrong clock, and would outrank all until then."""
+    return at if at <= (now := clock.now()) + clock.SKEW else now
+
+
+def _dated(row: Row) -> Row:
+    return {**row, **{name: no_later_than_now(row[name]) for name in TIMES if row.get(name)}}
+
+
+def _note(
+    store: Store, action_id: int, table: str, row_id: int, before: Row | None, after: Row | None
+) -> None:
+    sides = [
+        None if side is None else json.dumps(side, ensure_ascii=False) for side in (before, after)
+    ]
+    store.db.execute(
+        "INSERT INTO changes (action_id, table_name, row_id, before, after) VALUES (?, ?, ?, ?, ?)",
+        (action_id, table, row_id, *sides),
+    )
 
 
 class Action:
@@ -31,14 +112,18 @@ class Action:
         self.store = store
         self.actor = actor
         self.agent = agent or (None if actor in (PERSON, MEMTUI) else actor)
-        self.at = clock.now() if said_at is None else said_at
+        self.at = clock.now() if said_at is None else no_later_than_now(said_at)
         self._undoable = actor == PERSON and said_at is None and undoes is None
         self._undoes = undoes
 
     @cached_property
     def id(self) -> int:
         row = {"at": clock.now(), "undoable": self._undoable, "undoes": self._undoes}
-        return self._insert("actions", row)
+        job_id = begin_job(self.store)
+        action_id = self._insert("actions", row)
+        if job_id:
+            _note(self.store, job_id, PART, action_id, None, {})
+        return action_id
 
     def add(self, table: str, row: Row) -> int:
         row_id = self._insert(table, row)
@@ -48,7 +133,7 @@ class Action:
     def change(self, table: str, row_id: int, **values: Any) -> bool:
         """Whether anything was different."""
         before = self._read(table, row_id)
-        values = {name: value for name, value in values.items() if before[name] != value}
+        values = {name: value for name, value in _dated(values).items() if before[name] != value}
         if values:
             assignments = ", ".join(f"{name} = :{name}" for name in values)
             self.store.db.execute(f"UPDATE {table} SET {assignments} WHERE id = {row_id:d}", values)
@@ -84,18 +169,10 @@ class Action:
         return dict(self.store.db.execute(query, (row_id,)).fetchone())
 
     def _insert(self, table: str, row: Row) -> int:
-        row = {"uid": uuid.uuid4().hex, **row}
+        row = {"uid": uuid.uuid4().hex, **_dated(row)}
         slots = ", ".join(f":{name}" for name in row)
         query = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({slots})"
         return self.store.db.execute(query, row).lastrowid or 0
 
     def _record(self, table: str, row_id: int, before: Row | None, after: Row | None) -> None:
-        sides = [
-            None if side is None else json.dumps(side, ensure_ascii=False)
-            for side in (before, after)
-        ]
-        self.store.db.execute(
-            "INSERT INTO changes (action_id, table_name, row_id, before, after)"
-            " VALUES (?, ?, ?, ?, ?)",
-            (self.id, table, row_id, *sides),
-        )
+        _note(self.store, self.id, table, row_id, before, after)

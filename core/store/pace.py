@@ -1,12 +1,18 @@
 """Long jobs write in short transactions, with gaps that let other writers in."""
 
+import math
+import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
+from ..locking import try_lock
+from ..paths import Home
+
 T = TypeVar("T")
+Transaction = Callable[[], AbstractContextManager[object]]
 WORK_SECONDS = 0.4
 # A waiting writer tries again every 100 ms at the slowest, so no shorter gap is sure to let it in.
 GAP_SECONDS = 0.11
@@ -26,8 +32,30 @@ class Pace:
             self._rested = time.monotonic()
 
 
+class Budget:
+    """Paces steps whose number isn't known, for so many seconds at most."""
+
+    def __init__(self, transaction: Transaction, seconds: float = math.inf) -> None:
+        self._transaction, self._pace = transaction, Pace()
+        self._deadline = time.monotonic() + seconds
+        self.ran_out = False
+
+    def allows_more(self) -> bool:
+        if not self.ran_out:
+            self._pace.rest()
+        self.ran_out = time.monotonic() >= self._deadline
+        return not self.ran_out
+
+    def repeat(self, step: Callable[[], object]) -> None:
+        """A transaction for each step, until one finds nothing to do."""
+        while self.allows_more():
+            with self._transaction():
+                if not step():
+                    return
+
+
 def in_turns(
-    transaction: Callable[[], AbstractContextManager[object]],
+    transaction: Transaction,
     items: Iterable[T],
     step: Callable[[T], object],
 ) -> None:
@@ -39,3 +67,24 @@ def in_turns(
             step(waiting.popleft())
             while waiting and not pace.is_due():
                 step(waiting.popleft())
+
+
+@contextmanager
+def long_write(home: Home) -> Iterator[None]:
+    """Goes around a write that can't be split, so that other writers wait instead of failing."""
+    while (lock := _try_long_write(home)) is None:
+        time.sleep(GAP_SECONDS)
+    try:
+        yield
+    finally:
+        os.close(lock)
+
+
+def in_a_long_write(home: Home) -> bool:
+    if (lock := _try_long_write(home)) is not None:
+        os.close(lock)
+    return lock is None
+
+
+def _try_long_write(home: Home) -> int | None:
+    return try_lock(str(home.data / "long-write.lock"))

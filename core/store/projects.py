@@ -45,7 +45,7 @@ def _distinct_names(paths: list[str]) -> list[str]:
 
 
 def move_project(store: Store, source_id: int, into_id: int) -> None:
-    """Hands over every row that names a project, and deletes it. Its events need refiling."""
+    """Hands over every row that names a project, and deletes it. Move its sessions first."""
     ids = {"source": source_id, "into": into_id}
     for statement in (
         # Its uid salts what was forgotten in it, and another remote would tell a stranger.
@@ -55,7 +55,7 @@ def move_project(store: Store, source_id: int, into_id: int) -> None:
                 WHERE project_id IN (:source, :into) AND mark GLOB 'remote:*'""",
         *(
             f"UPDATE OR REPLACE {table} SET project_id = :into WHERE project_id = :source"
-            for table in _tables_with_a_project(store)
+            for table in tables_with_a_project(store)
         ),
         *(  # or an undo would put a fact back into a project that is gone
             f"""UPDATE changes SET {side} = json_set({side}, '$.project_id', :into)
@@ -73,7 +73,7 @@ def merged_uids(store: Store, project_id: int | None) -> list[str]:
     return [uid for (uid,) in store.tuples(query, (project_id,))]
 
 
-def _tables_with_a_project(store: Store) -> list[str]:
+def tables_with_a_project(store: Store) -> list[str]:
     query = """SELECT t.name FROM sqlite_master t, pragma_foreign_key_list(t.name) k
         WHERE t.type = 'table' AND k."table" = 'projects'"""
     return [name for (name,) in store.tuples(query)]

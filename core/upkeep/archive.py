@@ -15,6 +15,7 @@ from ..errors import RefusedError, StoreError
 from ..model import EventKind, Session
 from ..store.database import Store
 from ..store.indexing import writing_events
+from ..store.pace import Budget, Pace
 from ..store.sessions import archived_sessions, get_session, list_sessions
 from ..store.view import EVERYTHING, View
 from .archive_file import (
@@ -26,7 +27,7 @@ from .archive_file import (
     write_archive,
 )
 from .exclusive import exclusively
-from .space import owes_a_rebuild, promise_a_rebuild, rebuild, session_sizes, store_size
+from .space import compact, owes_a_rebuild, rebuild, session_sizes, store_size
 from .strays import take_in
 
 Progress = Callable[[int, int], None]  # steps done, steps in all
@@ -70,14 +71,15 @@ def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: Non
     steps = len(plan.sessions) + 1
     with exclusively(store.home):
         done = Archived(size_before=store_size(store))
-        erasing = owes_a_rebuild(store.home)  # an erasure may have been cut short
-        promise_a_rebuild(store.home)
+        pace = Pace()
         remove_drafts(store.home)
         for number, session in enumerate(plan.sessions):
             progress(number, steps)
-            _archive_one(store, session, done)
+            _archive_one(store, session, done, pace)
         progress(steps - 1, steps)
-        rebuild(store, erasing)
+        if owes_a_rebuild(store.home):  # an erasure was cut short
+            rebuild(store)
+        compact(store, Budget(store.writing))
         done.size_after = store_size(store)
     progress(steps, steps)
     return done
@@ -105,16 +107,17 @@ def settle_claims(store: Store, claimants: list[int]) -> None:
             continue
         if any(event.uid in uids for event in events):
             _restore_one(store, holder)
-            _archive_one(store, holder, Archived())
+            _archive_one(store, holder, Archived(), Pace())
 
 
 def _restore_one(store: Store, session: Session) -> int:
     path = archive_path(store.home, session.host, session.native_id)
-    events, restored = read_archive(path).events, 0
+    events, restored, pace = read_archive(path).events, 0, Pace()
     # The file is about to go, so these commits must outlast a power cut.
     store.db.execute("PRAGMA synchronous = FULL")
     try:
         for start in range(0, len(events), EVENTS_AT_ONCE):
+            pace.rest()
             restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
     finally:
         store.db.execute("PRAGMA synchronous = NORMAL")
@@ -125,7 +128,7 @@ def _restore_one(store: Store, session: Session) -> int:
     return restored
 
 
-def _archive_one(store: Store, session: Session, done: Archived) -> None:
+def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> None:
     session = get_session(store, session.id)
     path = archive_path(store.home, session.host, session.native_id)
     try:
@@ -152,6 +155,7 @@ def _archive_one(store: Store, session: Session, done: Archived) -> None:
     events = (ArchivedEvent(r[1].hex(), r[2], EventKind(r[3]), *r[4:]) for r in rows)
     write_archive(path, Archive(header, earlier).with_events(events))
     for start in range(0, len(rows), EVENTS_AT_ONCE):
+        pace.rest()
         with writing_events(store) as writer:
             if not session.archived and not start:
                 _keep_title_findable(store, session)
@@ -177,8 +181,9 @@ def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> i
         restored = 0
         for event in events:
             uid = bytes.fromhex(event.uid)
-            query = "DELETE FROM removed_events WHERE uid = ? AND event_id RETURNING event_id"
+            query = "SELECT event_id FROM removed_events WHERE uid = ? AND event_id"
             for (event_id,) in store.db.execute(query, (uid,)).fetchall():
+                store.db.execute("DELETE FROM removed_events WHERE uid = ?", (uid,))
                 owner = owners.get(event.subagent, session.id)
                 writer.add(uid, owner, event.source_id, event.kind, event.at, event.text, event_id)
                 restored += 1
@@ -197,8 +202,8 @@ def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> i
 
 
 def _count_archived(store: Store, session: Session, more: int) -> int:
-    query = "UPDATE sessions SET archived = archived + ? WHERE id = ? RETURNING archived"
-    return int(store.db.execute(query, (more, session.id)).fetchall()[0][0])
+    store.db.execute("UPDATE sessions SET archived = archived + ? WHERE id = ?", (more, session.id))
+    return int(store.tuples("SELECT archived FROM sessions WHERE id = ?", (session.id,))[0][0])
 
 
 def stand_in_uid(host: str, session: str) -> bytes:

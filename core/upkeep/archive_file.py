@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +103,20 @@ def read_archive(path: Path) -> Archive:
         AttributeError,
     ):
         raise StoreError(f"The archive {path} is damaged. Put it back from a backup.") from None
+
+
+def edited_files(path: Path) -> frozenset[str]:
+    """Of a missing or damaged archive, none: `doctor` and `restore` tell of that."""
+    try:
+        return _edited_files(path, path.stat().st_mtime_ns)
+    except (OSError, EOFError, zlib.error, ValueError, KeyError):
+        return frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _edited_files(path: Path, _written_at: int) -> frozenset[str]:
+    lines = gzip.decompress(path.read_bytes()).splitlines()
+    return frozenset(json.loads(line)["text"] for line in lines if b'"kind": "edit"' in line)
 
 
 def _event(line: dict[str, Any]) -> ArchivedEvent:

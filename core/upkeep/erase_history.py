@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..store.database import Store
+from ..store.journal import PART
 from .erasure import IN_LIST, Erasure, with_list
 
 OF_A_FACT = ("fact_id", "fact_a", "fact_b")
@@ -92,7 +93,8 @@ def _erase_undo_data(
     for change in changes:
         # Links stay on record, so that undo won't remove a fact that another row points to.
         links = change.table == "conflicts" or change.after.get("superseded_by")
-        if change in telling or (change.action_id in spoiled and not links):
+        is_spoiled_part = change.table == PART and change.row_id in spoiled
+        if change in telling or is_spoiled_part or (change.action_id in spoiled and not links):
             erased.add(change.id)
         elif change.before.get("superseded_by") in facts:
             query = "UPDATE changes SET before = json_set(before, '$.superseded_by', NULL)"

@@ -2,15 +2,36 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 
 from .. import clock
 from ..capture.describing import describe_session
 from ..capture.tombstones import bury_wording
 from ..store.database import Store
 from ..store.indexing import writing_events
+from ..store.pace import in_turns
 from .erase_history import erase_history
 from .erase_summaries import blank_summaries, start_summary_afresh
 from .erasure import IN_LIST, Erasure, with_list
+
+AT_ONCE = 100  # events
+
+
+def erase_events(store: Store, erasure: Erasure, events: list[int]) -> None:
+    """The bulk of the work, in short transactions. `events` are those that hold the pattern.
+
+    Each session keeps one event for `erase_rows`, so that it can be named after an interruption.
+    """
+    doomed = with_list(
+        store,
+        f"""SELECT id FROM events e WHERE session_id {IN_LIST} AND kind != 'title' AND id != (
+            SELECT id FROM events WHERE session_id = e.session_id AND kind != 'title'
+            ORDER BY at LIMIT 1)""",
+        erasure.sessions,
+    )
+    for ids, step in ((doomed, _remove_events), (events, partial(_blank_events, erasure=erasure))):
+        batches = [ids[start : start + AT_ONCE] for start in range(0, len(ids), AT_ONCE)]
+        in_turns(store.writing, batches, partial(step, store))
 
 
 def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
@@ -46,11 +67,9 @@ def _erase_facts(store: Store, erasure: Erasure) -> None:
 def _erase_sessions(store: Store, erasure: Erasure) -> None:
     """Their record ids stay, so that no fork brings a turn back. A pause covers what is unread."""
     ids = erasure.sessions
-    query = f"REPLACE INTO removed_events SELECT uid, NULL FROM events WHERE session_id {IN_LIST}"
-    with_list(store, query, ids)
-    with writing_events(store) as writer:
-        for event_id in with_list(store, f"SELECT id FROM events WHERE session_id {IN_LIST}", ids):
-            writer.remove(event_id)
+    _remove_events(
+        store, with_list(store, f"SELECT id FROM events WHERE session_id {IN_LIST}", ids)
+    )
     pause = "INSERT INTO pauses (project_id, session, automatic, began_at, ended_at)"
     with_list(
         store,
@@ -70,13 +89,6 @@ def _erase_sessions(store: Store, erasure: Erasure) -> None:
 def _blank_text(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
     if erasure.pattern is None:
         return
-    touched = set()
-    with writing_events(store) as writer:
-        for event_id in events:
-            query = "SELECT session_id, text FROM events WHERE id = ?"
-            for session_id, text in store.db.execute(query, (event_id,)).fetchall():
-                writer.reword(event_id, erasure.blanked(text))
-                touched.add(session_id)
     for table, session, names in (
         ("sessions", "id", ("title", "opening", "branch")),
         ("receipts", "session_id", ("quote", "source")),
@@ -92,6 +104,28 @@ def _blank_text(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
         for seen in store.tuples(f"SELECT DISTINCT {columns} FROM {table}"):
             if any(map(erasure.reaches, seen)):
                 store.db.execute(f"DELETE FROM {table} WHERE ({columns}) = (?, ?)", seen)
+    _blank_events(store, events, erasure)
+
+
+def _remove_events(store: Store, ids: list[int]) -> None:
+    with_list(
+        store, f"REPLACE INTO removed_events SELECT uid, NULL FROM events WHERE id {IN_LIST}", ids
+    )
+    with writing_events(store) as writer:
+        # Together, since each change to `events` makes the index write out what it holds.
+        for event in [event for event_id in sorted(ids) for event in writer.filed(event_id)]:
+            writer.unindex(*event)
+        with_list(store, f"DELETE FROM events WHERE id {IN_LIST}", ids)
+
+
+def _blank_events(store: Store, events: Iterable[int], erasure: Erasure) -> None:
+    touched = set()
+    with writing_events(store) as writer:
+        for event_id in events:
+            query = "SELECT session_id, text FROM events WHERE id = ?"
+            for session_id, text in store.db.execute(query, (event_id,)).fetchall():
+                writer.reword(event_id, erasure.blanked(text))
+                touched.add(session_id)
     # An opening may end in the first half of the text.
     with_list(store, f"UPDATE sessions SET opening = NULL WHERE id {IN_LIST}", touched)
     # So may a summary, and a model's may say the same in other words.

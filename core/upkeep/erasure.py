@@ -10,7 +10,7 @@ from typing import Any
 from unicodedata import normalize
 
 from ..capture.tombstones import BLANK
-from ..model import ANSWERED
+from ..distill.quoting import words_of
 from ..store.database import Store
 from ..store.projects import merged_uids
 
@@ -136,8 +136,7 @@ def _reach_its_words(store: Store, erasure: Erasure) -> None:
         f"""SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}""",
         fact_ids,
     )
-    # Of a question and its "yes", only the question is the fact's.
-    texts = (text.partition(ANSWERED)[0] for row in said for text in row)
+    texts = (part for text, quote in said for part in (text, *words_of(text, quote)))
     if not (words := {text.rstrip(".") or text for text in texts}):
         return
     erasure.pattern = _any_of(sorted(words, key=len, reverse=True), whole_words=True)

@@ -16,14 +16,15 @@ from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ..model import Fact, Project, Session
 from ..paths import Home
 from ..store.database import Store, Upgrade, open_store
-from ..store.facts import facts_by_id
+from ..store.facts import facts_by_id, select_facts
 from ..store.indexing import writing_events
+from ..store.journal import Job, note_job
 from ..store.vaults import list_vaults
 from ..text import printable
 from .archive import Progress, settle_claims, stand_in_uid
 from .archive_file import archive_files, archive_path, read_archive, remove_drafts, write_archive
 from .backup import known_backups, remove_unfinished_backups, unreachable_backups
-from .erase_rows import erase_rows
+from .erase_rows import erase_events, erase_rows
 from .erase_summaries import summarise_archive
 from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events, merged_parts
 from .exclusive import exclusively
@@ -44,6 +45,7 @@ class ForgetPlan:
     backups: list[Path]
     out_of_reach: list[str] = field(default_factory=list)  # what may still hold it, and why
     vaults: int = 0
+    replaced: list[Fact] = field(default_factory=list)  # by facts that go; they stay retired
 
 
 def session_target(session: Session) -> Target:
@@ -91,7 +93,12 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
         problems.append("It is also part of a folder's or a transcript's name, which stays.")
     facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
     vaults = len(list_vaults(store))
-    return ForgetPlan(target, sessions, events, facts, archives, backups, problems, vaults)
+    among = json.dumps(erasure.facts)
+    condition = (
+        f"status = 'superseded' AND superseded_by {IN_LIST} AND NOT id {IN_LIST} ORDER BY id"
+    )
+    older = select_facts(store, condition, (among, among))
+    return ForgetPlan(target, sessions, events, facts, archives, backups, problems, vaults, older)
 
 
 def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -> list[str]:
@@ -150,15 +157,16 @@ def _forget_in(store: Store, target: Target) -> list[str]:
     _bury_archived_events(store, erasure)
     # The search takes long in a large store, so only what arrives meanwhile is searched locked.
     (newest,) = store.db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
-    events = matching_events(store, erasure)
+    erase_events(store, erasure, matching_events(store, erasure))
     with store.writing():
         erasure = erasure_of(store, target)
         for path in _archives_of(store, erasure.sessions):
             path.unlink(missing_ok=True)
-        erase_rows(store, erasure, {*events, *matching_events(store, erasure, newest)})
+        erase_rows(store, erasure, matching_events(store, erasure, newest))
         _retitle(store, openings)
         if target.what is What.TEXT:
             bury(store, target.key)
+        note_job(store, Job.FORGET)
     if target.what is What.TEXT:  # once it is buried, so that no index can bring it back
         forget_text(store, erasure.blanked)
     rebuild(store)

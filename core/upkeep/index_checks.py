@@ -1,8 +1,8 @@
 """Checks each search index against its table, and rebuilds it from there."""
 
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +13,9 @@ from ..search.terms import any_of, words
 from ..store.database import Store
 from ..store.indexing import index_afresh
 from ..store.migrations import migrate
+from ..store.pace import long_write
 from ..text import plural
+from .exclusive import exclusively
 from .finding import Finding, fixable, on_store, well
 
 SAMPLED = 3  # rows that are searched for, from each end of a table
@@ -59,9 +61,10 @@ def _check(
     check, index = f"{noun} index", f"{noun}_index"
     ends = (f"SELECT id, text FROM {noun}s ORDER BY id {o} LIMIT {SAMPLED}" for o in ("", "DESC"))
     try:
-        # SQLite's own check is written as an INSERT. The lock also keeps the counts in step.
-        with store.writing():
+        # SQLite's own check is written as an INSERT.
+        with store.writing(), long_write(store.home):
             store.db.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
+        with _one_view(store):
             total, lacking, stray = (
                 store.db.execute(f"SELECT count(*) FROM ({rows})").fetchone()[0]
                 for rows in (held, f"{held} EXCEPT {indexed}", f"{indexed} EXCEPT {held}")
@@ -80,6 +83,16 @@ def _check(
     except sqlite3.Error as error:
         trouble = f"It can't be queried: {error}."
     return fixable(check, trouble, "rebuilds it", on_store(rebuild))
+
+
+@contextmanager
+def _one_view(store: Store) -> Iterator[None]:
+    """Keeps the counts in step, with no lock against writers."""
+    store.db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        store.db.rollback()
 
 
 def _terms(text: str) -> list[str]:
@@ -104,4 +117,5 @@ def _rebuild_events(store: Store) -> None:
             # FTS5 can't even drop an index whose list of segments is damaged. This is an empty one.
             db.execute("REPLACE INTO event_index_data VALUES (10, zeroblob(7))")
         _start_afresh(store, "event_index")
+    with exclusively(store.home):
         index_afresh(store)

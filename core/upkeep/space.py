@@ -9,10 +9,12 @@ from ..errors import StoreError
 from ..paths import Home
 from ..store.database import Store, explained
 from ..store.indexing import index_afresh
+from ..store.pace import Budget, long_write
 
 BYTES_OF_A_ROW = 120  # an event's place in the tables, beside its text
 BYTES_OF_AN_EMPTY_STORE = 250_000
 READER_WAIT_SECONDS = 10.0
+PAGES_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def space_by_month(store: Store) -> list[Space]:
 
 
 def owes_a_rebuild(home: Home) -> bool:
-    """Whether an archive or an erasure was cut short before `rebuild` had finished."""
+    """Whether an erasure was cut short before `rebuild` had finished."""
     return (home.data / "rebuild-owed").exists()
 
 
@@ -59,24 +61,60 @@ def promise_a_rebuild(home: Home) -> None:
     (home.data / "rebuild-owed").touch(0o600)
 
 
-def rebuild(store: Store, erasing: bool = True) -> None:
-    """Rewrites the file without what was deleted: in the indexes, in free pages and in the WAL.
-
-    It holds the write lock for as long as that takes. Captures wait in the spool.
-    """
+def rebuild(store: Store) -> None:
+    """Rewrites the file without what was deleted: in the indexes, in spare room and in the WAL."""
     with explained(store.home.store):
+        index_afresh(store)  # a merge can leave a deleted term spelt out, in its deletion's mark
         with store.writing():
-            if erasing:  # a merge can leave a deleted term spelt out, in the mark of its deletion
-                index_afresh(store)
-            store.db.execute("INSERT INTO event_index (event_index) VALUES ('optimize')")
             store.db.execute("INSERT INTO fact_index (fact_index) VALUES ('rebuild')")
-        store.db.execute("VACUUM")
-        deadline = time.monotonic() + READER_WAIT_SECONDS
-        while store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            if time.monotonic() > deadline:
-                raise StoreError(
-                    "Another program is reading the store, so deleted text is still in its file."
-                    " Close that program, then run `memtui sweep`."
-                )
-            time.sleep(0.05)
+        # A page that is in use can hold old copies of rows, which nothing but this clears.
+        with long_write(store.home):
+            store.db.execute("VACUUM")
+        if not empty_the_log(store, READER_WAIT_SECONDS):
+            raise StoreError(
+                "Another program is reading the store, so deleted text is still in its file."
+                " Close that program, then run `memtui sweep`."
+            )
     (store.home.data / "rebuild-owed").unlink(missing_ok=True)
+
+
+def empty_the_log(store: Store, seconds: float = 0) -> bool:
+    """Whether it could. Truncating holds the write lock, so the copying and waiting come before."""
+    deadline, (patience,) = time.monotonic() + seconds, store.tuples("PRAGMA busy_timeout")[0]
+    store.db.execute("PRAGMA busy_timeout = 0")
+    try:
+        while True:
+            store.tuples("PRAGMA wal_checkpoint(PASSIVE)")
+            if not store.tuples("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+                return True
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.05)
+    finally:
+        store.db.execute(f"PRAGMA busy_timeout = {patience:d}")
+
+
+def compact(store: Store, budget: Budget) -> None:
+    """Merges the indexes' segments and gives free pages back, a few at a time."""
+    db = store.db
+
+    def merges(command: str, *values: object) -> bool:
+        before = db.total_changes
+        db.execute(command, values)
+        return db.total_changes - before > 1  # how SQLite says that there was work to do
+
+    def frees_pages() -> bool:
+        before = store_size(store)
+        for _ in range(PAGES_AT_ONCE):  # the driver steps a statement with no columns only once
+            db.execute("PRAGMA incremental_vacuum(1)").fetchall()
+        return store_size(store) < before
+
+    # A negative count begins a merge of all segments; positive ones carry it on.
+    counts = iter([-PAGES_AT_ONCE])
+    events = "INSERT INTO event_index (event_index, rank) VALUES ('merge', ?)"
+    facts = "INSERT INTO fact_index (fact_index) VALUES (?)"
+    budget.repeat(frees_pages)  # first too, as a large index can take the whole budget
+    budget.repeat(lambda: merges(facts, f"merge={PAGES_AT_ONCE},2"))
+    budget.repeat(lambda: merges(events, next(counts, PAGES_AT_ONCE)))
+    budget.repeat(frees_pages)
+    empty_the_log(store)

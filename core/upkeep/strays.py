@@ -5,6 +5,8 @@ from pathlib import Path
 from ..capture.write import NewEvent, write_events
 from ..errors import StoreError
 from ..store.database import Store
+from ..store.indexing import EVENTS_AT_ONCE
+from ..store.pace import Pace
 from ..transcripts.base import Origin
 from .archive_file import Archive, archive_files, needed_archives, read_archive
 
@@ -25,8 +27,11 @@ def stray_archives(store: Store) -> list[Path]:
 def take_in(store: Store, path: Path) -> None:
     """Reads it like a transcript, so its facts are learned again."""
     archive = read_archive(path)
-    with store.writing():
-        write_events(store, archive.header["host"], _unknown(store, archive))
+    events, pace = _unknown(store, archive), Pace()
+    for start in range(0, len(events), EVENTS_AT_ONCE):
+        pace.rest()
+        with store.writing():
+            write_events(store, archive.header["host"], events[start : start + EVENTS_AT_ONCE])
 
 
 def _unknown(store: Store, archive: Archive) -> list[NewEvent]:

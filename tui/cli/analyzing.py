@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 
+from ...core.capture.exclusion import require_included
 from ...core.capture.identity import ensure_project
 from ...core.capture.repository import checkout_of
 from ...core.curate.remember import require_capture
@@ -10,6 +11,7 @@ from ...core.errors import NotFoundError
 from ...core.model import PERSON, Fact
 from ...core.stack.keeping import verify_stack
 from ...core.stack.report import Report
+from ...core.store.journal import Job, undo_step
 from ...core.text import plural
 from ...hooks.hosts import current_actor
 from ...hooks.publish import refresh_published
@@ -22,8 +24,9 @@ def analyze(options: Namespace) -> None:
         folder = folder_of(store, options)
         if not os.path.isdir(folder):
             raise NotFoundError(f"{folder} is not a folder here, so there is nothing to read.")
+        require_included(store, folder)
         root = checkout_of(folder)
-        with store.writing():
+        with store.writing(), undo_step(Job.ANALYZE, current_actor() == PERSON):
             project = ensure_project(store, folder)
             if current_actor() != PERSON and not options.dry_run:
                 require_capture(store, project.id, folder)

@@ -11,6 +11,7 @@ from ...core.config import Config
 from ...core.errors import ConfigError, MemtuiError, NotFoundError, RefusedError, StoreError
 from ...core.paths import Home
 from ...core.store.database import Store, open_store
+from ...core.store.journal import Job, note_job
 from ...core.store.sessions import find_session
 from ...core.store.view import EVERYTHING
 from ...core.text import plural, printable
@@ -51,6 +52,7 @@ def archive(options: Namespace) -> None:
         if agreed(options, lines, "Archive them?" * bool(plan.sessions), reversible=True):
             with progress_bar("Archiving") as progress:
                 done = archiving.archive(store, plan, progress)
+            note_job(store, Job.ARCHIVE)
     if options.json:
         planned = {"planned": [s.native_id for s in plan.sessions], "estimated_bytes": plan.bytes}
         shapes.emit({**planned, "applied": bool(done), **asdict(done or archiving.Archived())})
@@ -68,7 +70,10 @@ def restore(options: Namespace) -> None:
         session = find_session(store, options.session)
         if not session.archived:
             raise RefusedError(f"Session {session.native_id} is not archived.")
-        events = 0 if options.dry_run else archiving.restore(store, session)
+        events = 0
+        if not options.dry_run:
+            events = archiving.restore(store, session)
+            note_job(store, Job.RESTORE)
     if options.json:
         shapes.emit({"id": session.native_id, "applied": not options.dry_run, "events": events})
     elif options.dry_run:
@@ -162,6 +167,10 @@ def forget(options: Namespace) -> None:
                 "sessions": plan.sessions,
                 "events": plan.events,
                 "facts": [fact.id for fact in plan.facts],
+                "replaced": [
+                    {"id": old.id, "text": old.text, "by": old.superseded_by, "stays": old.status}
+                    for old in plan.replaced
+                ],
                 "archives": plan.archives,
                 "backups": [str(path) for path in plan.backups],
                 "remaining": [*remaining, TRANSCRIPTS_REMAIN],

@@ -6,7 +6,6 @@ from argparse import Namespace
 from rich.text import Text
 
 from ...core.capture.identity import find_project
-from ...core.curate.facts import require_person
 from ...core.curate.projects import merge_projects, plan_merge
 from ...core.errors import NotFoundError
 from ...core.model import Project
@@ -15,7 +14,6 @@ from ...core.store.database import Store
 from ...core.store.projects import list_projects, live_fact_ids
 from ...core.store.view import View
 from ...core.text import plural, printable
-from ...hooks.hosts import current_actor
 from ...hooks.publish import refresh_published
 from ..project_words import merge_outcome, merge_plan
 from . import display, shapes
@@ -49,7 +47,6 @@ def _row(project: shapes.Json) -> list[Text]:
 
 
 def _merge(store: Store, options: Namespace) -> None:
-    require_person(current_actor(), "merge projects")
     source, into = (_named(store, name) for name in options.merge)
     merge = plan_merge(store, source, into)
     if merged := agreed(options, merge_plan(merge), "Merge them?"):

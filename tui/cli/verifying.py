@@ -9,10 +9,12 @@ from ...core.errors import NotFoundError
 from ...core.links import about as asking
 from ...core.links import verify as verifying
 from ...core.links.links import Link, links_of
-from ...core.model import Fact, Project
+from ...core.model import PERSON, Fact, Project
 from ...core.store.database import Store
+from ...core.store.journal import Job, undo_step
 from ...core.store.projects import list_projects
 from ...core.text import plural
+from ...hooks.hosts import current_actor
 from ...hooks.publish import refresh_published
 from .. import words
 from ..link_words import link_row
@@ -22,7 +24,7 @@ from .display import say
 
 
 def verify(options: Namespace) -> None:
-    with own_store() as store:
+    with own_store() as store, undo_step(Job.VERIFY, current_actor() == PERSON):
         found = [verifying.verify(store, project) for project in _projects(store, options)]
         if not (options.all or found[0].has_checkout):
             raise NotFoundError(

@@ -7,6 +7,7 @@ from ...core.errors import RefusedError
 from ...core.model import Session
 from ...core.paths import Home
 from ...core.store.database import Store
+from ...core.store.journal import Job, note_job
 from ...core.store.view import EVERYTHING, View
 from ...core.text import one_line, plural
 from ...core.upkeep.archive import Progress, archive, plan_archive, restore
@@ -64,6 +65,7 @@ def _review(
 
         def run(store: Store, progress: Progress) -> Step:
             done = archive(store, plan, progress)
+            note_job(store, Job.ARCHIVE)
             left = [text((f"{why} That session stays.", "$text-error")) for why in done.problems]
             advice = "They are still in the Timeline, where R restores one."
             return Step("Archived", [*plans.archive_result(done), *left, advice])
@@ -77,6 +79,7 @@ def _review(
 def restore_session(here: Situation, session: Session) -> Task:
     def run(store: Store, _: Progress) -> str:
         events = plural(restore(store, session), "event")
+        note_job(store, Job.RESTORE)
         return f"Restored {events} of: {one_line(session.title, 60)}"
 
     return here.task("Restoring", run, changes=True)
