@@ -7,8 +7,9 @@ halve a secret beyond recognition, so each end is redacted with a margin that is
 import re
 
 from . import secret_patterns as patterns
-from .redact import ascii_lower, redact, redact_around, without_private_blocks
+from .redact import redact, redact_around, without_private_blocks
 from .secret_tables import headers
+from .secret_values import ascii_lower
 
 MARGIN = 16_000  # more than the longest private key
 

@@ -13,10 +13,11 @@ NAMED_AFTER = (
 VERB_BEFORE = r"\b(?:use[sd]?|using|prefer|avoid) $"
 WORD_BEFORE = (
     r"\b(?:the|an?|as|of|in|with|about|does|is|are|them|it|unclosed|called|marked|literal"
+    r"|to|field|method|class|member"
     r"|(?:show|print|log|say|return|display|add|mean|support|handle|strip|see)s?) $"
 )
 GOES_ON = (
-    r"[.,;?!)](?:\s|\Z)|[ ]*+\n\n"
+    r"[.,;?!)](?:\s|\Z)|[ ]*+\n\n| (?:printed|shown|logged|displayed|used)\b"
     r"| (?:instead|rather|and|or|is|in|for|when|where|everywhere|here|there|do|mean|to|as|on)\b"
 )
 
@@ -41,6 +42,8 @@ def _is_mentioned(lower: str, start: int, end: int) -> bool:
         return True
     if regex(r"\w$").search(before) and regex(r"[;,>()\[]|::| [={]| \w+ ?[=;(]").match(after):
         return True  # a type, as in Key<Private>
+    if before.endswith((":", "/")) and after.startswith("/"):
+        return True  # it stands for a part of a path
     if regex(NAMED_AFTER).match(lower, end):
         return True
     if regex(VERB_BEFORE).search(before) and regex(r" [a-z]++[ .,]").match(after):

@@ -9,7 +9,7 @@ from . import secret_tables as tables
 from .hints import Hints
 from .private_blocks import private_blocks
 from .secret_names import named_values, paired_values, spoken_values
-from .secret_values import Span, is_placeholder, regex
+from .secret_values import Span, ascii_lower, is_placeholder, regex
 
 REDACTED = "[redacted]"
 
@@ -42,11 +42,6 @@ def without_private_blocks(text: str) -> str:
     return _replace(text, sorted(private_blocks(ascii_lower(text))))
 
 
-def ascii_lower(text: str) -> str:
-    """Unlike `str.lower()`, this keeps every offset."""
-    return text.encode("ascii", "replace").lower().decode()
-
-
 def _replace(text: str, spans: list[Span]) -> str:
     parts: list[str] = []
     done = 0
@@ -62,6 +57,7 @@ def _secrets(text: str) -> Iterator[Span]:
     found = _hints().found_in(lower)
     if not found.isdisjoint(languages.IN_ASCII) or languages.may_name_one(text):
         yield from languages.translated_values(text)
+        yield from tables.translated_values(text)
     if not found:
         return
     if "<private" in found:

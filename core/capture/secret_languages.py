@@ -46,7 +46,7 @@ ORDINARY = (
 )
 
 _ASCII = bytes(range(128))
-_MARKS = (*IN_OTHER_LETTERS, "：", "は", "是")
+_MARKS = (*IN_OTHER_LETTERS, "：", "は", "是", "password è")
 _LETTERS = {letter for word in _MARKS for letter in word if not letter.isascii()}
 
 
@@ -71,8 +71,8 @@ def translated_values(text: str) -> Iterator[Span]:
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    # The English word counts here only before another script's colon or verb.
-    names = "|".join((*IN_ASCII, *IN_OTHER_LETTERS, "password(?= ?[：は是])"))
+    # The English word counts here only before another language's colon or verb.
+    names = "|".join((*IN_ASCII, *IN_OTHER_LETTERS, "password(?= ?[：は是è])"))
     # Looking ahead, a name that has no value doesn't hide the next.
     return re.compile(rf"(?i)(?P<name>{names})(?![a-zа-я])(?={LINK}{VALUE})")
 
@@ -82,7 +82,9 @@ def _is_secret(value: str, found: re.Match[str], text: str) -> bool:
         return False
     is_vague = found["name"].lower() in VAGUE or found["space"] is not None
     if is_password_like(value):
-        return not is_vague or (len(value) >= 6 and bool(re.search(r"\d", value)))
+        if found["space"] is not None and found["name"].lower() not in VAGUE:
+            return len(value) >= 6 and any(map(str.isdigit, value))
+        return not is_vague or (len(value) >= 6 and bool(re.search(r"\d.", value)))
     if is_vague or not value.isascii() or " " in value or re.match(ORDINARY, value):
         return False
     if found["quoted"]:

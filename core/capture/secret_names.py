@@ -67,10 +67,19 @@ def _is_verdict(value: Value, link: re.Match[str], before: str) -> bool:
     return not (is_owned or may_be_one)
 
 
+def _is_followed_by_a_token(link: re.Match[str]) -> bool:
+    return bool(regex(r"(?=[a-z]{0,30}+\d)[a-z0-9]{32,}+(?!\S)").match(link.string, link.end()))
+
+
 def _gives_value(link: re.Match[str], name: str, before: str) -> bool:
     """Whether this name is being given a value, and not merely followed by something."""
     if link["space"]:
-        return name.startswith("-") or before.endswith(("ENV ", " set ", "setx ", "setenv "))
+        is_variable = name.isupper() and "_" in name and _is_followed_by_a_token(link)
+        return (
+            is_variable
+            or name.startswith("-")
+            or before.endswith(("ENV ", " set ", "setx ", "setenv "))
+        )
     if link["call"] == "(":
         return name.rpartition(".")[2].startswith(("set", "with"))
     if link["call"]:
@@ -198,8 +207,18 @@ def paired_values(text: str, lower: str) -> Iterator[Span]:
         is_usual = regex(patterns.USUAL_USERS).fullmatch(pair["user"])
         is_firm = pair["mark"] == ":" and regex(r"(?:are|is):? ").search(pair[0])
         is_word = value.isalpha() and (is_usual or is_firm) and not is_ordinary(value)
-        if is_word or is_password_like(value):
+        is_name = pair["mark"] != ":" and regex(r"[A-Z][a-z]{1,4}\d|[A-Z\d]++_\w++").fullmatch(
+            value
+        )
+        if pair["mark"] == " and ":
+            is_word, is_name = False, not (is_usual and _is_mixed(value))
+        if is_word or (is_password_like(value) and not is_name):
             yield pair.start("secret"), pair.start("secret") + len(value)
+
+
+def _is_mixed(text: str) -> bool:
+    """Whether it has letters and digits, as no name, date or version has them."""
+    return bool(regex(r"(?=.*\d)[A-Za-z][A-Za-z0-9!@#$%^&*+]{6,}+").fullmatch(text))
 
 
 def _is_spoken_secret(value: Value, link: re.Match[str], before: str) -> bool:
@@ -207,7 +226,7 @@ def _is_spoken_secret(value: Value, link: re.Match[str], before: str) -> bool:
     if is_placeholder(text) or not is_literal(text) or is_code(text) or is_technique(text):
         return False
     if not link["noun"].startswith("p"):
-        kind = "".join(before.replace("_", " ").split()[-1:])
+        kind = "".join(regex(r"[\s_.-]+").split(before.rstrip(" _.-"))[-1:])
         if kind in patterns.NOT_SECRET_WORDS:
             return False
         if not link["verb"]:
@@ -216,6 +235,10 @@ def _is_spoken_secret(value: Value, link: re.Match[str], before: str) -> bool:
             return is_token_like(text) and not is_identifier(text) and " " not in text
         return is_random(text, hexadecimal=link["noun"] == "token")
 
+    if link["noun"] in ("pass", "pw"):  # they mean too much else to go by a plain word
+        is_told = link["verb"] or link["noun"] == "pw"
+        return bool(is_told) and _is_mixed(text) and not value.quoted
+
     lead_in = patterns.PASSWORD_CHANGE if link["to"] else patterns.PASSWORD_USE
     is_stated = bool(link["verb"] or regex(lead_in).search(before))
     if value.quoted:
@@ -223,7 +246,11 @@ def _is_spoken_secret(value: Value, link: re.Match[str], before: str) -> bool:
     if not regex(r"[A-Za-z]++(?:[-'/][A-Za-z]++)*+").fullmatch(text):
         if regex(patterns.MEASURE).match(text + value.after):
             return False
-        return is_stated or bool(not link["to"] and regex(r"[A-Za-z]{3,}+\W?\d").match(text))
+        is_pin = link["noun"] == "passcode" and text.isdigit()
+        looks_chosen = regex(r"[A-Za-z]{3,}+\W?\d").match(text) or _is_mixed(text) or is_pin
+        return is_stated or bool(not link["to"] and looks_chosen)
+    if value.after.startswith("'s"):
+        return False
     if regex(patterns.CLAUSE_END).match(value.after) or text != value.text:
         return is_stated and not is_ordinary(text)
     return bool(link["verb"]) and value.take_phrase()

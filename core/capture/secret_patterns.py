@@ -16,9 +16,10 @@ class Rule(NamedTuple):
     prefixes: tuple[str, ...] = ()  # a second, exact look before it is run
 
 
-# A word starts here, also after the two characters "\n" of a JSON string.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+# A word starts here, also after the "\n" of a JSON string or the "%2F" of a URL.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-Fa-f]))"
 _BREAK = r"(?:\s|\\{1,4}[nr])"
+_PIN = ("PIN", "pin code", "he pin")
 
 
 def _token(prefixes: list[str], rest: str) -> Rule:
@@ -30,6 +31,7 @@ def _token(prefixes: list[str], rest: str) -> Rule:
 SHAPES = (
     *(_token(prefixes.split(), rest) for prefixes, rest in TOKENS.items()),
     # Tokens whose mark is not at their start: Azure, Terraform, Mailchimp, MaxMind, Airtable.
+    Rule("ghp_|gho_|ghs_", r"(?P<secret>gh[pos]_[A-Za-z0-9]{36,}+)"),  # also glued to a word
     Rule("q~", r"(?<![\w~.-])(?P<secret>[\w~.-]{3}\dQ~[\w~.-]{30,33}[\w~-])"),
     Rule(".atlasv1.", rf"{_START}(?P<secret>[A-Za-z0-9]{{14}}\.atlasv1\.[\w=-]{{60,}}+)"),
     Rule("-us1|-us2", rf"{_START}(?P<secret>[a-f0-9]{{32}}-us\d\d?)\b"),
@@ -79,6 +81,15 @@ SHAPES = (
     ),
     Rule("://", r"://[\w.-]{1,64}+:(?![\d/])(?P<secret>[^\s@:\"'`]{1,128}+)@\w"),
     Rule("://", r"://(?P<secret>[A-Za-z0-9]{24,}+)(?::x-oauth-basic|:)?@"),
+    # With no scheme, as in ann:Pw1x@host or Oracle's ann/Pw1x@db, only a mixed password tells.
+    Rule(
+        "@",
+        r"[:/](?<=[A-Za-z][:/])(?<!mailto:)(?<!sip:)(?<!(?i:smtp|mail|from):)(?<![Tt]o:)"
+        r"(?=[^\s@]{0,64}?\d)(?=[^\s@]{0,64}?[a-z])(?=[^\s@]{1,64}?[A-Z!#$%^&*])"
+        r"(?P<secret>[\w!#$%^&*+-]{8,64}+)@(?!main|master|latest|sha\d|v\d)"
+        r"(?:[A-Za-z]|(?:\d{1,3}\.){3}\d)",
+    ),
+    Rule("pin", r"(?:PIN|pin code|[Tt]he pin)(?: is |: | ?= ?)[\"']?(?P<secret>\d{4,8}+)\b", _PIN),
     Rule("@tcp(", r":(?P<secret>[^\s:\"'`]{1,128})@tcp\("),
     Rule(
         "sig=|signature=|key=|code=|auth=",
@@ -209,18 +220,35 @@ CONTEXTS = (
     Rule("chpasswd", r"chpasswd <<-? ?\S{1,20}+\n" + _USER_AND_PASSWORD),
     # A line of .pgpass. Without that name, only its port tells it from grep's output.
     Rule("pgpass", _pgpass(r"\d{2,5}")),
-    Rule(":543|:643|:654|:25060:|:*:", _pgpass(r"[56]43\d|6543|25060|\*")),
+    Rule("543|:643|:25060:|:*:", _pgpass(r"\d?[56]43\d\d?|6543|25060|\*")),
     # Oracle's user/password@service, which looks like a package and its version.
     Rule(
         "@orcl|@xe|pdb|@//|:1521|:1522",
-        rf"{_ORACLE}@(?:orcl|xe\b|\w{{0,20}}pdb\d*+\b|//\w|[\w.-]{{1,100}}+:152\d)",
+        rf"{_ORACLE}@(?:orcl|xe\b|\w{{0,20}}pdb\d*+\b|//\w|[\w.-]{{1,100}}+(?::152\d|/orcl|/xe))",
     ),
     Rule("oracle", rf"{_ORACLE}@(?!v?\d|main|master|latest|next|beta|dev\b|sha|[a-f0-9]{{7}})\w"),
     Rule(
         "sqlplus|sqlldr|expdp|impdp|rman target|jdbc:oracle|conn |connect ",
         r"(?:\b(?:sqlplus|sqlldr|expdp|impdp|rman target)(?: -[a-z]{1,8})* (?:userid=)?[\"']?"
-        r"|jdbc:oracle:[a-z]{3,4}:|(?:sql> |(?<![^\n]))conn(?:ect)? (?=\S{1,128}@))"
+        r"|jdbc:oracle:[a-z]{3,4}:|(?:sql> |(?<![^\n]))conn(?:ect)? (?=\S{1,128}@)"
+        r"|connect (?:as|with|using) (?=\S{1,128}@))"
         r"[a-z][\w$#]{0,30}+/(?P<secret>[^\s@/'`]{1,64}+)",
+    ),
+    Rule(
+        "psk |shared-key |enable secret |community ",  # in a network device's settings
+        r"(?:psk|pre-shared-key|enable secret|snmp-server community)(?: \d)? "
+        + _LETTERS_AND_DIGITS,
+    ),
+    Rule("set password", r"set password(?: for \S{1,100}+)? ?= ?(?:password\()?(?=')" + ARGUMENT),
+    Rule(
+        "admin:|root:",
+        r"(?<![\w/.:-])(?:admin|root):(?=[a-z]{0,40}+\d)(?!sha\d|oauth|i18n)"
+        r"(?P<secret>[a-z][a-z0-9!@#$%^&*+]{5,63}+)(?![\w/:=-]|\.\w)",
+    ),
+    Rule(
+        "fill(|send_keys(|.type(",  # in a browser test
+        r"password\]?[\"']{1,2}(?:\)\.(?:fill|type|send_keys)\(|(?<=[#=\]]password.), ?)(?=[\"'])"
+        + ARGUMENT,
     ),
     # A call that takes a user and then a password.
     Rule(
@@ -238,7 +266,8 @@ CONTEXTS = (
     # A wallet's twelve or more words, from a list that has none of these small ones.
     Rule(
         "mnemonic|seed|phrase|recovery words",
-        r"(?:mnemonic|seed|phrase|recovery words)\w{0,20}+(?: is| are)?[\s\\\"'`:=(*]{1,12}+"
+        r"(?:mnemonic|seed|phrase|recovery words)\w{0,20}+(?: (?:for|of)(?: \w{1,20}+){1,3}?)?"
+        r"(?: is| are)?[\s\\\"'`:=(*]{1,12}+"
         r"(?P<secret>(?:(?!(?:the|and|for|with|are|was|not|from)\b)[a-z]{3,8}+\b ?){11,23}"
         r"[a-z]{3,8}+\b)",
     ),
@@ -274,10 +303,10 @@ LETTERS_AMID_DIGITS = r"(?=.*[A-Za-z]\d++[A-Za-z])[A-Za-z0-9]{15,}+"
 # Whatever looks random holds one of these.
 MAY_BE_RANDOM = r"[A-Za-z0-9]{12}|[0-9a-fA-F-]{16}|sha\d"
 
-PROSE_HINTS = "pass|pwd|secret|token|key"
+PROSE_HINTS = "pass|pw|secret|token|key"
 PROSE = (
-    r"(?P<noun>pass(?:word|wd|phrase|code)|pwd|secret|token|key)"
-    r"(?:(?P<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
+    r"(?P<noun>pass(?:word|wd|phrase|code|(?= is| was))|pwd?|secret|token|key)"
+    r"(?: [-?]>?(?= )|(?P<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
     r" (?:is|was|will be|should be)(?: (?:now|still|just|actually|(?:set|changed|reset) to))?:?"
     r"|(?: (?:for|of|on)(?: [\w@.'-]{1,40}+){1,4}?):|'s)"
     r"|(?P<to>(?: (?:for|of|on)(?: [\w@.'-]{1,40}+){1,4}?)? to))?[ ]{1,4}+(?:\*\*)?"
@@ -289,7 +318,7 @@ PAIR = (
     r"(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
     r"(?: (?:are|is)(?: now| still)?:?|\*{0,2} ?[:=])?"
     r"|\b(?:log ?in|sign in)(?: to \S{1,60}+)? (?:with|as|using):?)[ *]{1,4}+[`\"']?"
-    r"(?P<user>[a-z][\w.@+-]{1,60}+)(?P<mark>:|[`\"']? / [`\"']?|/)"
+    r"(?P<user>[a-z][\w.@+-]{1,60}+)(?P<mark>:| and |[`\"']? / [`\"']?|/)"
     r"(?P<secret>[^\s\"'`/\\]{3,64}+)(?!/)"
 )
 USUAL_USERS = r"admin\w*|root|postgres|guest|sa|test\w*|demo|\S+@\S+"
@@ -316,14 +345,14 @@ NOT_A_VALUE = (
 )
 # How a password is kept or checked, which a sentence may give in the place of the password.
 TECHNIQUE = (
-    r"(?:[bs]crypt|yescrypt|argon-?2?(?:id|i|d)?|pbkdf2?|sha-?(?:1|2|3|224|256|384|512)?|md[45]"
+    r"(?:[bs]crypt|(?:yes)?crypt|argon-?2?(?:id|i|d)?|pbkdf2?|sha-?(?:1|2|3|224|256|384|512)?|md[45]"
     r"|hmac|aes(?:-?(?:128|256))?|rsa(?:-?\d{4})?|[hre]s(?:256|384|512)|ed25519|scram|ntlm"
     r"|base(?:32|64)(?:url)?|hex|utf-?(?:8|16)|ascii|unicode|json|jwt|uuid(?:v?\d)?|oauth2?|ldap"
     r"|totp|2fa|sso|vault|keychain|keyring|1password|bitwarden|(?:var)?char\(\d++\)?)"
     r"(?:[-/+](?:sha-?\d{1,3}|[a-z]++))*+(?:\(.*)?"
 )
 ORDINARY_FORM = (
-    r"[a-z]{3}(?:ed|ing|ly|able|ible|less|tion|ive|ous)$|^(?:used|non-|re-)|'"
+    r"[a-z]{3}(?:ed|ing|ly|able|ible|less|tion|ive|ous)$|^(?:used|non-|re-|per-)|'"
     r"|-(?:sensitive|only|side|text|time|specific|safe|in|up|out|use|compliant|free)$"
     r"|(?:upper|lower)case$"
 )
@@ -399,6 +428,7 @@ ORDINARY_WORDS = _words(
     insufficient sufficient weaker stronger shorter longer ours yours mine theirs constant
     global local internal external personal confidential critical essential crucial useful
     standard generic arbitrary legacy fake dummy write readonly immutable nonempty truthy falsy
+    gibberish garbage junk nonsense metadata overkill pii
     overwritten stolen chosen forbidden built left held put caught bound found made done off
     flag flags option options argument parameter await yield range return lambda function"""
 )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .secret_values import (
     Span,
+    ascii_lower,
     is_code,
     is_ordinary,
     is_password_like,
@@ -14,17 +15,21 @@ from .secret_values import (
     regex,
 )
 
-HINTS = "pass|pwd|secret|token|key|kennwort|senha|contrase"
+HINTS = "pass|pw|secret|token|key|kennwort|senha|contrase"
 WIDEST = 2000  # characters in a row
-PASSWORD = r"(?:\w{1,20}[ _-])?(?:pass(?:word|wd|wort|phrase)?|pwd|kennwort|senha|contrase.a)"
+PASSWORD = r"(?:\w{1,20}[ _-])?(?:pass(?:word|wd|wort|phrase)?|pwd?|kennwort|senha|contrase.a)"
+QUALIFIER = r"(?:[ _](?:plain(?:_?text)?|clear(?:_?text)?|\([\w ]{1,20}\)))?"
+# Each has its word's length, so that offsets hold.
+TRANSLATED = {"密码": "pw", "密碼": "pw", "пароль": "passwd", "Пароль": "passwd"}
 TOKEN = r"(?:\w{1,20}[ _-]){0,2}(?:secret|token|(?:api|access|secret)[ _-]?key)"
 # A heading's last word, before the end of its cell.
 HEADING_END = (
-    r"(?:pass(?:word|wd|wort|phrase)?|pwd|secret|token|key|kennwort|senha|contrase.a)"
-    r"[\"'`*]{0,2}+(?: *+(?:[,;|?\t\r\n]|\\n)|  )"
+    r"(?:pass(?:word|wd|wort|phrase)?|pwd?|secret|token|key|kennwort|senha|contrase.a)"
+    + QUALIFIER
+    + r"[\"'`*]{0,2}+(?: *+(?:[,;|?\t\r\n]|\\n)|  )"
 )
 HEADING = r"[\w #./()?-]{0,40}"
-ACCOUNT = r"user|mail|login|account|name|host|role|benutzer|usu.rio"
+ACCOUNT = r"user|mail|login|account|name|host|role|benutzer|usu.rio|用户|账号|логин"
 BREAK = r"\r?\n|(?:\\r)?\\n"
 RULED = r"[\s|+:=\u2500-\u257f-]*+"
 SEPARATORS = (r"[|│]", r"\t", ",", ";", r" {2,}+")
@@ -45,10 +50,11 @@ class Header(NamedTuple):
     def cells(self, text: str, start: int, end: int) -> list[Span]:
         """Those of one row, or none if the line isn't one."""
         cells = _cells(text, start, end, self.separator)
-        return cells if len(cells) == self.width else []
+        is_ragged = self.lists_accounts and len(cells) > 1 and " " not in text[start:end].strip()
+        return cells if len(cells) == self.width or is_ragged else []
 
     def secrets(self, text: str, cells: list[Span]) -> Iterator[Span]:
-        for column in (*self.passwords, *self.tokens) if cells else ():
+        for column in (n for n in (*self.passwords, *self.tokens) if n < len(cells)):
             value = text[slice(*cells[column])]
             if is_placeholder(value) or (" " in value and not is_password_like(value.split()[0])):
                 continue
@@ -65,14 +71,26 @@ class Header(NamedTuple):
 
 def column_values(text: str, lower: str) -> Iterator[Span]:
     done = 0
-    for header, position in headers(text, lower):
-        while position >= done and position < len(text):
+    for header, first in headers(text, lower):
+        position = first
+        while done <= position < len(text):
             end, after = _line_end(text, position)
-            if not regex(RULED).fullmatch(text, position, end) or position == end:
+            if position == end != first:  # an empty line
+                break
+            if not regex(RULED).fullmatch(text, position, end):
                 if not (cells := header.cells(text, position, end)):
                     break
                 yield from header.secrets(text, cells)
             position = done = after
+
+
+def translated_values(text: str) -> Iterator[Span]:
+    """For headings in other scripts, which the text in ASCII has lost."""
+    english = text
+    for word, same in TRANSLATED.items():
+        english = english.replace(word, same)
+    if english != text:
+        yield from column_values(english, ascii_lower(english))
 
 
 def headers(text: str, lower: str) -> Iterator[tuple[Header, int]]:
@@ -125,7 +143,7 @@ def _header(text: str, start: int, end: int, separator: str) -> Header | None:
     if is_listed and not names[-1]:
         return None
     passwords, tokens = (
-        [column for column, name in enumerate(names) if regex(kind).fullmatch(name)]
+        [column for column, name in enumerate(names) if regex(kind + QUALIFIER).fullmatch(name)]
         for kind in (PASSWORD, TOKEN)
     )
     lists_accounts = not is_listed and any(regex(ACCOUNT).search(name) for name in names)

@@ -29,7 +29,7 @@ TOKENS = {
     "API-": rf"{_RANDOM}[A-Z0-9]{{26,}}+",
     "PMAK-": f"{_HEX}{{24}}-{_HEX}{{34,}}+",
     # Clouds and databases
-    "AKIA ASIA ABIA ACCA": r"[A-Z0-9]{16}\b",
+    "AKIA ASIA ABIA ACCA": "[A-Z0-9]{16}(?![A-Za-z0-9])",
     "A3T": r"[A-Z0-9]{17}\b",
     "LTAI": rf"{_ALNUM}{{20}}\b",
     "AIza GOCSPX- ya29. ya29.c. 1//0": f"{_WORD}{{24,}}+",

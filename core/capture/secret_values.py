@@ -16,6 +16,11 @@ def regex(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
+def ascii_lower(text: str) -> str:
+    """Unlike `str.lower()`, this keeps every offset."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
 class Value:
     """The quoted string or single word at a position, and what follows it on its line."""
 
