@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from memtui.core.capture import commands, secret_patterns
-from memtui.core.capture.clean import clean
+from memtui.core.capture.clean import clean, clean_prompt
 from memtui.core.capture.minimize import minimize
 from memtui.core.capture.redact import redact
 from memtui.core.distill import distill
@@ -34,11 +34,16 @@ SECRETS = [
     *("kind: secret\ndata:\n ", "creds are a:", "Passwort: ", "密码", "use <private> a ", "login("),
     *("pgpass a:", "oracle a/", "htpasswd -b ", "mnemonic abc ", "echo a | chpasswd ", "a1:*:"),
 ]
-MARKUP = ["\x1b[", "\x1b]", "<system-reminder>", "&lt;hook_context ", "A" * 999 + " "]
+MARKUP = [
+    *("\x1b[", "\x1b]", "<system-reminder>", "&lt;hook_context ", "A" * 999 + " "),
+    *("</system-reminder>", '<pasted_content id="a">\n', '</pasted_content id="a">'),
+    *("<a_b>x</a_b>\n", "[Image #1] "),
+]
 PROSE = [
     *("We use ", "always ", "never use X, ", "we decided to ", "because ", "instead of ", "not "),
     *("Great! ", "Let me know if you have any ", "Please note that ", "```\n", "> ", "- ", "“"),
     *("We use Redis. ", "Redis and ", "http://", "src/"),
+    *("a:\n", "- always use x\n", "[Pasted text]", "says "),
 ]
 SHELL = ["sudo ", "A=1 ", "a/", "; ", "=== 1 passed", "ok ", "Error", "python -m "]
 WRAPPERS = [
@@ -93,6 +98,7 @@ def largest(pattern):
 TARGETS = {
     "redact": (redact, SECRETS),
     "clean": (clean, MARKUP),
+    "prompt": (clean_prompt, MARKUP),
     "minimize": (minimize, PROSE),
     "commands": (judge_command, SHELL),
     "distill": (distill, PROSE),
