@@ -82,11 +82,10 @@ def _stack(claim: Claim, text: str, root: Path) -> Iterator[Source]:
     held = stances(text)
     if all(stance.denies for stance in held) or any(stance.is_partial for stance in held):
         return
-    allowed = {*_PLAIN.split(), *(word for stance in held for word in stance.topic.words.split())}
     denied = {stance.member for stance in held if stance.denies}
     turned_down = {stance.member for option in claim.alternatives for stance in stances(option)}
     names_only_rivals = len(turned_down) == len(claim.alternatives) and turned_down <= denied
-    if names_only_rivals and all(word in allowed or stances(word) for word in _unnamed(text)):
+    if names_only_rivals and all(map(_only_names_tools, re.split(r"[,;] | and ", text))):
         yield from (Source(f.path, f.saying) for f in judge(claim, survey(root)).support)
 
 
@@ -152,12 +151,14 @@ def _command_for_a_task(text: str) -> tuple[re.Match[str] | None, str]:
     return None, ""
 
 
-def _unnamed(text: str) -> list[str]:
-    """Its words, without versions and the names of several words that the catalogue knows."""
-    said = text.lower()
-    for stance in stances(text):
+def _only_names_tools(part: str) -> bool:
+    """Whether its other words say only what those tools are for: not "pytest for linting"."""
+    said, allowed = part.lower(), {*_PLAIN.split()}
+    for stance in stances(part):
         said = said.replace(stance.member.lower(), " ")
-    return re.findall(r"[a-z][\w'./-]*", re.sub(r"\bv?\d[\d.x+]*-?", " ", said))
+        allowed.update(stance.topic.words.split())
+    words = re.findall(r"[a-z][\w'./-]*", re.sub(r"\bv?\d[\d.x+]*-?", " ", said))
+    return all(word in allowed or stances(word) for word in words)
 
 
 def _is_an_agents(path: str, root: Path, events: list[Event]) -> bool:
