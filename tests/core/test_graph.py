@@ -85,8 +85,12 @@ def test_the_command(store, shop, logs, home):
     done = memtui_json("export", "--format", "html", "out/graph.html", "--project", SHOP)
     assert (done["facts"], done["sessions"]) == (5, 1)
     assert (home / "out/graph.html").read_text("utf-8").startswith("<!doctype html>")
-    for path, cause in ((home, "is not a file"), (store.home.store, "no web page")):
+    memtui("export", "out/graph.html")
+    (site := home / "index.html").write_text("<!doctype html><title>My site</title>")
+    for path in (home, store.home.store, site):
+        cause = "is not a file" if path == home else "no memtui graph"
         assert cause in memtui("export", "--format", "html", path, code=1).stderr
+    assert "My site" in site.read_text()
 
 
 def test_the_code_map_joins_it_with_the_most_called_first(store, tmp_path, monkeypatch):

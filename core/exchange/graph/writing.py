@@ -23,11 +23,17 @@ def write_graph(graph: Graph, path: Path) -> None:
     try:
         if path.exists() and not path.is_file():
             raise RefusedError(f"{path} is not a file. Name one, such as {path / 'memory.html'}.")
-        if path.exists() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
-            raise RefusedError(f"{path} exists and is no web page. Name an .html file.")
+        if path.exists() and path.stat().st_size and not _is_a_graph(path):
+            raise RefusedError(f"{path} exists and is no memtui graph. Name another file.")
         write_atomically(path, page_of(graph).encode())
     except OSError as error:
         raise MemtuiError(f"Couldn't write {path}: {error.strerror}.") from None
+
+
+def _is_a_graph(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(4096)
+    return b"<title>memtui</title>" in head and b"default-src 'none'" in head
 
 
 def page_of(graph: Graph) -> str:
