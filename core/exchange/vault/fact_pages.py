@@ -6,7 +6,7 @@ from posixpath import join
 
 from ... import clock
 from ...curate.advice import advise, why_they_clash
-from ...model import PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
+from ...model import PASTED, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
 from ...text import plural
 from ...transcripts.labels import agent_label
 from .markup import code, escaped, property_text, quoted
@@ -149,7 +149,8 @@ def _speaker(receipt: Receipt) -> str:
 
 
 def _actor(name: str) -> str:
-    return {PERSON: "You", "script": "A script", "memtui": name}.get(name) or agent_label(name)
+    labels = {PERSON: "You", PASTED: "Pasted text", "script": "A script", "memtui": name}
+    return labels.get(name) or agent_label(name)
 
 
 def _change(entry: LedgerEntry) -> str:

@@ -144,6 +144,7 @@ class Logs:
 def _entry(session: Session, event: Event, of_subagent: bool) -> str:
     speakers = {
         EventKind.PROMPT: "You",
+        EventKind.PASTE: "You pasted",
         EventKind.ANSWER: "You answered",
         EventKind.REPLY: agent_label(session.host),
         EventKind.TEST: "Test result",

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ...capture.folders import contains
+from ...capture.folder_patterns import covers
 from ...capture.identity import find_project
 from ...model import Fact, Kind, Project, Receipt, Scope, Session, Status
 from ...review.themes import by_theme
@@ -139,9 +139,9 @@ def _owners(store: Store, settings: VaultSettings) -> Iterator[tuple[int, Owner]
     uids = dict(store.tuples(f"SELECT id, uid FROM projects WHERE id IN ({used})"))
     taken = {"facts", "decisions", "contradictions", "profiles", "synthesis", "topics", "views"}
     for project in sorted(list_projects(store), key=lambda project: project.id):
-        if settings.projects and not any(contains(f, project.path) for f in settings.projects):
+        if settings.projects and not covers(settings.projects, project.path):
             continue
-        named = [folder for folder in settings.subfolders if contains(folder, project.path)]
+        named = [folder for folder in settings.subfolders if covers([folder], project.path)]
         folder = ""
         if named:
             steps = settings.subfolders[max(named, key=len)].split("/")
