@@ -1,18 +1,29 @@
 """Takes another system's memories through redaction and the resolver."""
 
 import hashlib
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
 from ..capture.tombstones import Tombstones
 from ..distill import describe
 from ..model import PERSON, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
-from ..resolve.resolver import add_receipt, find_twin, learn, record_clash, supersede, take_effect
+from ..resolve.compare import Relation, compare
+from ..resolve.resolver import (
+    add_receipt,
+    find_twin,
+    learn,
+    record_clash,
+    supersede,
+    take_effect,
+    weigh,
+)
 from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import MEMTUI
 from ..text import one_line, printable
-from .found import Found, Memory, Quote
+from .found import Found, Memory, Owner, Quote
 from .import_action import ImportAction
+from .matches import Matches
 from .placing import Places
 
 LONGEST_FACT = 1000  # the receipt keeps the rest
@@ -20,75 +31,117 @@ RETIRED = (Status.SUPERSEDED, Status.REJECTED)
 WITHDRAWN = "withdrawn"
 
 
-class Learner:
-    """For one source."""
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A memory that is ready to be stored."""
 
-    def __init__(self, action: ImportAction, found: Found, places: Places) -> None:
-        self.action, self.store, self.found, self.places = action, action.store, found, places
+    memory: Memory
+    claim: Claim
+    project_id: int | None  # None: it is global
+    quotes: dict[str, Quote]  # by the uid of their receipts
+
+
+class Learner:
+    """For one source. It is made under the write lock, `prepare`d without it, and then `run`."""
+
+    def __init__(
+        self, action: ImportAction, found: Found, places: Places, matches: Matches
+    ) -> None:
+        self.action, self.store, self.found = action, action.store, found
+        self.places, self.matches = places, matches
         self.tombstones = Tombstones(self.store)
         self.successors = {memory.replaced_by for memory in found.memories if not memory.merged}
+        # What holds goes first, or it could be taken for a repeat of the wording that it replaced.
+        memories = sorted(found.memories, key=lambda m: (m.status in RETIRED, m.at or 0))
+        self.memories = [(m, self._project_id(m)) for m in memories if not self._is_excluded(m)]
+        self.entries: list[Entry] = []
+        self.present: set[str] = set()  # the uids of all its receipts
         self.facts: dict[str, int] = {}  # by key
         self.fresh: set[str] = set()  # the keys that no earlier import has seen
-        self.forgotten = 0
+        self.forgotten = self.held_back = 0
+
+    def prepare(self, tick: Callable[[], None]) -> None:
+        """Does the slow part, which only reads."""
+        for memory, project_id in self.memories:
+            tick()
+            entry = Entry(memory, self._claim(memory), project_id, self._quotes(memory, project_id))
+            self.present.update(entry.quotes)
+            if not entry.claim.text:
+                continue
+            if self._was_forgotten(memory, entry.claim, [*entry.quotes]):
+                self.forgotten += 1
+                continue
+            if not self._held(entry):
+                if self.found.is_export and memory.status in RETIRED:
+                    continue  # someone else's past is of no use here
+                self.matches.look_in_store(entry, entry.claim, project_id)
+                self.matches.look_in_import(entry, entry.claim, project_id)
+            self.entries.append(entry)
 
     def run(self) -> None:
-        # What holds goes first, or it could be taken for a repeat of the wording that it replaced.
-        memories = sorted(self.found.memories, key=lambda m: (m.status in RETIRED, m.at or 0))
-        if self.found.whole_file:
+        if self.found.whole_file and len(self.memories) == len(self.found.memories):
             self._withdraw_missing_rules()
-        for memory in memories:
-            self._take(memory)
-        holding = {self.facts.get(m.key) for m in memories if m.status not in RETIRED}
-        for memory in memories:
-            if memory.status in RETIRED and self.facts.get(memory.key) not in {None, *holding}:
+        for entry in self.action.in_turns(self.entries):
+            self._take(entry)
+        memories = [entry.memory for entry in self.entries]
+        holding = {self.facts[memory.key] for memory in memories if memory.status not in RETIRED}
+        for memory in self.action.in_turns(memories):
+            if memory.status in RETIRED and self.facts[memory.key] not in holding:
                 self._retire(memory)
         self.action.at = self.action.began_at
-        for a, b, reason in self.found.clashes:
+        for a, b, reason in self.action.in_turns(self.found.clashes):
             self._clash(a, b, reason)
 
-    def _project_id(self, memory: Memory) -> int | None:
-        is_global = self.places.scope_of(memory) is Scope.GLOBAL
-        return None if is_global else self.places.project(memory.project).id
+    @property
+    def _is_own(self) -> bool:
+        return self.found.owner is Owner.PERSON
 
-    def _uid(self, memory: Memory, quote: Quote) -> str:
-        query = "SELECT max(uid) FROM projects WHERE id = ?"
-        (project,) = self.store.db.execute(query, (self._project_id(memory),)).fetchone()
-        name = (
-            self.found.system,
-            project,
-            memory.key,
-            safe_text(memory.text),
-            safe_text(quote.text),
+    def _is_global(self, memory: Memory) -> bool:
+        return self.places.scope_of(memory, self.found) is Scope.GLOBAL
+
+    def _is_excluded(self, memory: Memory) -> bool:
+        return self.places.excludes(str(memory.file.parent)) or (
+            not self._is_global(memory) and self.places.excludes(self.places.folder(memory.project))
         )
-        return hashlib.sha256(repr(name).encode()).hexdigest()[:32]
 
-    def _quotes(self, memory: Memory) -> dict[str, Quote]:
-        return {self._uid(memory, quote): quote for quote in memory.quotes or [Quote(memory.text)]}
+    def _project_id(self, memory: Memory) -> int | None:
+        return None if self._is_global(memory) else self.places.project(memory.project).id
 
-    def _take(self, memory: Memory) -> None:
-        db, quotes, claim = self.store.db, self._quotes(memory), self._claim(memory)
-        if not claim.text:
-            return
-        if self._was_forgotten(memory, claim, [*quotes]):
-            self.forgotten += 1
-            return
-        for uid in [*quotes]:
-            if row := db.execute("SELECT fact_id FROM receipts WHERE uid = ?", (uid,)).fetchone():
-                self.facts[memory.key] = row[0]
-                del quotes[uid]
-        for uid, quote in quotes.items():
+    def _quotes(self, memory: Memory, project_id: int | None) -> dict[str, Quote]:
+        query = "SELECT max(uid) FROM projects WHERE id = ?"
+        (project,) = self.store.db.execute(query, (project_id,)).fetchone()
+        name = (self.found.system, project, memory.key, safe_text(memory.text))
+        return {
+            hashlib.sha256(repr((*name, safe_text(quote.text))).encode()).hexdigest()[:32]: quote
+            for quote in memory.quotes or [Quote(memory.text)]
+        }
+
+    def _held(self, entry: Entry) -> dict[str, tuple[int, int]]:
+        """The id and the fact of each of its receipts that is here already."""
+        query = "SELECT id, fact_id FROM receipts WHERE uid = ?"
+        return {uid: row for uid in entry.quotes for row in self.store.tuples(query, (uid,))}
+
+    def _take(self, entry: Entry) -> None:
+        memory, held = entry.memory, self._held(entry)
+        for _, fact_id in held.values():
+            self.facts[memory.key] = fact_id
+        if all(self.action.has_added_receipt(receipt_id) for receipt_id, _ in held.values()):
+            self.fresh.add(memory.key)
+        for uid, quote in entry.quotes.items():
+            if uid in held:
+                continue
             is_first = memory.key not in self.facts
             receipt = self._receipt(memory, quote, is_first)
             self.action.at = receipt.at
             with self.action.naming_receipt(uid):
                 if is_first:
-                    self.facts[memory.key] = self._learn(memory, claim, receipt).id
-                    self.fresh.add(memory.key)
+                    self.facts[memory.key] = self._learn(entry, receipt).id
                 else:
                     add_receipt(self.action, self.facts[memory.key], receipt)
             if is_first and (memory.confirmed_at or 0) > receipt.at + 3600:
                 again = replace(receipt, at=min(memory.confirmed_at or 0, self.action.began_at))
                 add_receipt(self.action, self.facts[memory.key], again)
+        self.matches.note_fact(entry, self.facts[memory.key])
         if self.found.whole_file:
             self._reinstate(self.facts[memory.key])
 
@@ -105,10 +158,11 @@ class Learner:
         return replace(
             claim,
             kind=memory.kind or claim.kind,
-            scope=self.places.scope_of(memory),  # no wording makes a repository's file global
+            scope=self.places.scope_of(memory, self.found),  # never what its wording says
             negated=memory.negated or claim.negated,
             confidence=memory.confidence,
             rationale=one_line(safe_text(memory.rationale), LONGEST_FACT) or claim.rationale,
+            alternatives=tuple(map(safe_text, memory.alternatives)) or claim.alternatives,
             keywords=tuple(dict.fromkeys((*claim.keywords, *map(safe_text, memory.keywords)))),
             paths=tuple(dict.fromkeys((*claim.paths, *map(safe_text, memory.paths)))),
         )
@@ -123,10 +177,11 @@ class Learner:
             source=printable(str(memory.file)),
             line=memory.line,
         )
-        return self._traced(receipt, quote.session) if len(quote.session) >= 8 else receipt
+        is_traceable = len(quote.session) >= 8 and self.found.owner is not Owner.STRANGER
+        return self._traced(receipt, quote.session) if is_traceable else receipt
 
     def _traced(self, receipt: Receipt, session: str) -> Receipt:
-        """To its session if that is here, and to the person if a prompt there has the words."""
+        """To its session if that is here. In their own store, to the person who said it there."""
         sessions = self.store.tuples(
             """SELECT id, host FROM sessions WHERE native_id >= ? AND native_id < ? || '~'
             AND parent_id IS NULL LIMIT 2""",
@@ -137,34 +192,52 @@ class Learner:
         receipt = replace(receipt, session_id=sessions[0][0], agent=sessions[0][1])
         query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'prompt' AND instr(text, ?)"
         said = self.store.db.execute(query, (receipt.session_id, receipt.quote)).fetchone()
-        is_theirs = said and receipt.authority is Authority.AGENT
+        is_theirs = said and self._is_own and receipt.authority is Authority.AGENT
         return (
             replace(receipt, speaker=PERSON, authority=Authority.PERSON) if is_theirs else receipt
         )
 
-    def _learn(self, memory: Memory, claim: Claim, receipt: Receipt) -> Fact:
-        project_id = self._project_id(memory)
+    def _learn(self, entry: Entry, receipt: Receipt) -> Fact:
+        memory, claim, project_id = entry.memory, entry.claim, entry.project_id
+        nearby = self.matches.nearby(entry, claim, project_id)
         if memory.status in RETIRED:
-            return self._learn_history(claim, receipt, project_id)
+            return self._learn_history(entry, receipt, nearby)
         holds = memory.status is not Status.PROPOSED
+        if holds and nearby and self._overrides_the_person(claim, receipt, nearby):
+            holds = False
+            self.held_back += 1
         # The source's status decides, not how sure it was.
         sure = replace(claim, confidence=max(claim.confidence, SURE)) if holds else claim
-        statement = Statement(sure, receipt.quote, memory.key in self.successors)
-        fact = learn(self.action, statement, receipt, project_id, only_propose=not holds)
+        # Only the person's own store may retire a fact of theirs by announcing a change.
+        statement = Statement(sure, receipt.quote, self._is_own and memory.key in self.successors)
+        fact = learn(
+            self.action, statement, receipt, project_id, only_propose=not holds, nearby=nearby
+        )
         if holds and fact.status is Status.PROPOSED:
             if fact.authority <= Authority.REPOSITORY:  # not with what an agent added to its own
                 self.action.change("facts", fact.id, **claim_columns(claim))
             values = {"status": Status.CURRENT, "scope": claim.scope, "confidence": sure.confidence}
             self.action.change("facts", fact.id, **values)
-            self.action.log("accepted", get_fact(self.store, fact.id))
-            fact = take_effect(self.action, fact.id)
+            self.action.log("accepted", fact := get_fact(self.store, fact.id))
+            weigh(self.action, fact, nearby=nearby)
         elif self.action.is_new(fact.id) and fact.times_said == 1:
             self.action.change("facts", fact.id, confidence=claim.confidence)
         return fact
 
-    def _learn_history(self, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact:
+    def _overrides_the_person(self, claim: Claim, receipt: Receipt, nearby: set[int]) -> bool:
+        """A project's fact wins over a global one there, with no conflict to show for it."""
+        return claim.scope is Scope.PROJECT and any(
+            fact.scope is Scope.GLOBAL
+            and fact.in_force
+            and fact.authority >= Authority.PERSON > receipt.authority
+            and compare(claim, fact).relation is Relation.CLASH
+            for fact in facts_by_id(self.store, nearby)
+        )
+
+    def _learn_history(self, entry: Entry, receipt: Receipt, nearby: set[int] | None) -> Fact:
         """What no longer holds meets no rival, so it starts as a proposal that is then retired."""
-        twin = find_twin(self.store, claim, receipt, project_id)
+        claim, project_id = entry.claim, entry.project_id
+        twin = find_twin(self.store, claim, receipt, project_id, nearby=nearby)
         if twin and twin.scope is claim.scope:
             add_receipt(self.action, twin.id, receipt)
             return twin
@@ -177,7 +250,7 @@ class Learner:
         return fact
 
     def _retire(self, memory: Memory) -> None:
-        """Unless a higher authority stands behind it here, or it was said again since."""
+        """Unless it is no longer this source's to retire."""
         fact = get_fact(self.store, self.facts[memory.key])
         successor_id = self.facts.get(memory.replaced_by, fact.id)
         successor = get_fact(self.store, successor_id) if successor_id != fact.id else None
@@ -185,14 +258,9 @@ class Learner:
             return
         ended_at = memory.ended_at or (successor and successor.valid_from) or fact.confirmed_at
         ended_at = max(ended_at, fact.valid_from)
-        authority, said_at = self.store.db.execute(
-            "SELECT max(authority), max(at) FROM receipts WHERE fact_id = ? AND speaker != ?"
-            " AND source = ''",
-            (fact.id, self.found.system),
-        ).fetchone()
-        outranks = (authority or 0) > memory.authority or (said_at or 0) > ended_at
-        if fact.in_force and (outranks or fact.authority is Authority.CURATED):
-            if successor and successor.in_force and memory.key in self.fresh and not memory.merged:
+        if self._stands_here(fact, memory, ended_at):
+            is_news = memory.key in self.fresh and not memory.merged
+            if is_news and successor and successor.in_force and fact.in_force:
                 record_clash(self.action, successor, fact, f"replaced in {self.found.system}")
             return
         self.action.at = min(ended_at, self.action.began_at)
@@ -205,10 +273,35 @@ class Learner:
             self.action.change("facts", fact.id, status=memory.status, valid_to=ended_at)
             self.action.log(memory.status, fact, f"It no longer held in {self.found.system}.")
 
+    def _stands_here(self, fact: Fact, memory: Memory, ended_at: float) -> bool:
+        """Against the person's own store, only by a higher authority or by being said since."""
+        if not self._is_own:
+            return not self._rests_on_this_source(fact)
+        authority, said_at = self.store.db.execute(
+            "SELECT max(authority), max(at) FROM receipts WHERE fact_id = ? AND speaker != ?"
+            " AND source != ?",
+            (fact.id, self.found.system, printable(str(memory.file))),
+        ).fetchone()
+        outranks = (authority or 0) > memory.authority or (said_at or 0) > ended_at
+        return fact.in_force and (outranks or fact.authority is Authority.CURATED)
+
+    def _rests_on_this_source(self, fact: Fact) -> bool:
+        """Nobody else said it, and the person has neither confirmed nor pinned it."""
+        query = "SELECT speaker, source FROM receipts WHERE fact_id = ?"
+        return (
+            fact.authority < Authority.PERSON
+            and not fact.pinned
+            and all(
+                speaker == self.found.system and source.startswith(self.found.within)
+                for speaker, source in self.store.tuples(query, (fact.id,))
+            )
+        )
+
     def _clash(self, a: str, b: str, reason: str) -> None:
         """Once only: the person may have settled it since."""
         sides = facts_by_id(self.store, (self.facts.get(key, 0) for key in (b, a)))
-        if {a, b} & self.fresh and len(sides) == 2 and all(side.in_force for side in sides):
+        may_mark = self._is_own or any(map(self._rests_on_this_source, sides))
+        if may_mark and {a, b} & self.fresh and [side.in_force for side in sides] == [True, True]:
             reason = one_line(safe_text(reason), 200) or f"marked in {self.found.system}"
             pair = sorted(side.id for side in sides)
             query = "SELECT id FROM conflicts WHERE fact_a = ? AND fact_b = ?"
@@ -219,16 +312,16 @@ class Learner:
 
     def _withdraw_missing_rules(self) -> None:
         """A rule that rested on this file alone goes when the file no longer has it."""
-        present = {uid for memory in self.found.memories for uid in self._quotes(memory)}
-        homes = {self._project_id(memory) for memory in self.found.memories}
+        homes = {project_id for _, project_id in self.memories}
         rows = self.store.tuples(
             """SELECT fact_id, group_concat(uid) FROM receipts
             WHERE fact_id IN (SELECT fact_id FROM receipts WHERE source = ? AND line IS NOT NULL)
             GROUP BY fact_id HAVING min(source = ?)""",
             (printable(str(self.found.whole_file)),) * 2,
         )
-        missing = [fact_id for fact_id, uids in rows if not present & {*uids.split(",")}]
-        for fact in facts_by_id(self.store, missing):
+        missing = [fact_id for fact_id, uids in rows if self.present.isdisjoint(uids.split(","))]
+        for fact_id in self.action.in_turns(missing):
+            fact = get_fact(self.store, fact_id)
             home = fact.project_id if fact.scope is Scope.PROJECT else None
             is_ours = fact.authority < Authority.CURATED and (home in homes or not homes)
             if is_ours and fact.status not in RETIRED:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from ..errors import MemtuiError
@@ -11,6 +12,14 @@ from ..transcripts.base import Record
 
 class UnreadableError(MemtuiError):
     """A file is unknown or damaged."""
+
+
+class Owner(Enum):
+    """Whose a source is. `channels` decides."""
+
+    PERSON = auto()  # they said so, or it lies in their agent's own folder
+    UNKNOWN = auto()  # it may make global facts, but never speaks for the person
+    STRANGER = auto()  # it came with a repository, or is someone else's export
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ class Memory:
     negated: bool = False
     confidence: float = 1.0
     rationale: str = ""
+    alternatives: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
 
@@ -64,4 +74,10 @@ class Found:
     logs: Iterable[Log] = ()  # read one at a time
     projects: set[str] = field(default_factory=set)  # those that only the logs name
     whole_file: Path | None = None  # a rule that has left this file no longer holds
+    remotes: dict[str, list[str]] = field(default_factory=dict)  # of the projects that it names
+    owner: Owner = Owner.UNKNOWN
+    within: str = ""  # the folder of the project that it came with
+    may_be_mine: bool = False  # more would come in if the person said that it is theirs
+    is_shipped: bool = False  # found by searching a project's folder
+    is_export: bool = False
     notes: list[str] = field(default_factory=list)

@@ -1,31 +1,33 @@
-"""The one import. A preview is the same work, in a transaction that is then rolled back."""
+"""The one import. A preview is the same work, on a copy of the store."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from itertools import count
+from os.path import abspath, lexists
 from pathlib import Path
 
-from ..curate.facts import require_person
+from ..capture.exclusion import require_included
 from ..errors import MemtuiError, NotFoundError
-from ..model import PERSON
-from ..store.database import Store
+from ..store.database import Store, explained
 from ..store.view import EVERYTHING
-from ..text import plural, printable
+from ..text import plural
 from ..upkeep.archive import archive, plan_archive
+from ..upkeep.exclusive import exclusively
 from .foreign_facts import Learner
 from .foreign_logs import store_log
 from .found import Found, UnreadableError
 from .import_action import ImportAction
+from .matches import Matches
 from .outcome import Outcome, measure, open_conflict_ids
 from .placing import Destination, Places
 from .portable import merging
+from .portable.checks import check_export
 from .portable.stream import is_export
+from .rehearsal import Rehearsal
+from .sources import rules
 from .sources.detect import read_source
 
 Progress = Callable[[int, int], None]
-
-
-class _RollBackError(Exception):
-    pass
 
 
 def import_path(
@@ -34,39 +36,82 @@ def import_path(
     destination: Destination,
     *,
     preview: bool = False,
-    actor: str = PERSON,
     progress: Progress = lambda *_: None,
 ) -> Outcome:
-    """All or nothing, and one step of undo. One that adds nothing leaves no trace."""
-    require_person(actor, "import memory")
-    sources = _read(path := path.absolute())
-    systems = dict.fromkeys(found.system for found in sources)
-    outcome = Outcome(", ".join(systems) or merging.SYSTEM)
-    to_archive: list[int] = []
-    with suppress(_RollBackError), store.writing():
-        open_before = open_conflict_ids(store)
-        action = ImportAction(store, printable(path.name or str(path)), f"From: {outcome.system}")
-        if sources:
-            _take_in(action, sources, destination, outcome, progress)
-        else:
-            to_archive = merging.merge(action, path, destination, outcome, preview, progress)
-        action.finish()
-        measure(action, outcome, open_before)
-        if preview or outcome.is_empty:
-            raise _RollBackError
-    if to_archive and not preview:
+    """One step of undo. A damaged source changes nothing, and an interrupted import can go on."""
+    path = Path(abspath(path))
+    require_included(store, str(path if path.is_dir() else path.parent))
+    if destination.chosen:
+        require_included(store, destination.folder)
+    sources = _read(path, destination.is_mine)
+    if path.is_dir():
+        sources += _deleted_rules_files(store, path)
+    if preview:
+        with explained(store.home.store), closing(Rehearsal(store)) as copy:
+            return _import(copy, path, sources, destination, progress)[0]
+    with exclusively(store.home):  # or what is forgotten meanwhile could come back
+        outcome, to_archive = _import(store, path, sources, destination, progress)
+    if to_archive:
         _archive_again(store, to_archive, outcome)
     return outcome
 
 
-def _read(path: Path) -> list[Found]:
-    """Nothing for an export of ours, which is read as a stream."""
+def may_be_mine(path: Path) -> bool:
+    """Whether to ask whose it is: an export, or another tool's store that is named by itself."""
+    path = Path(abspath(path))
+    with _reading(path):
+        if path.is_file() and is_export(path):
+            return True
+    return any(found.may_be_mine and not found.is_shipped for found in _read(path, is_mine=False))
+
+
+def _read(path: Path, is_mine: bool) -> list[Found]:
+    """Nothing for the person's own export, which is only checked, and later read as a stream."""
+    if not (path.is_file() or path.is_dir()):
+        raise NotFoundError(f"There is no file or folder {path}.")
+    with _reading(path):
+        if path.is_file() and is_export(path):
+            check_export(path)
+            if is_mine:
+                return []
+        return read_source(path, is_mine)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        if not (path.is_file() or path.is_dir()):
-            raise NotFoundError(f"There is no file or folder {path}.")
-        return [] if path.is_file() and is_export(path) else read_source(path)
+        yield
     except OSError as error:
         raise UnreadableError(f"Can't read {error.filename or path}: {error.strerror}.") from error
+
+
+def _deleted_rules_files(store: Store, folder: Path) -> list[Found]:
+    """Those under the folder that were imported once. Each is read as an empty file."""
+    query = "SELECT DISTINCT source FROM receipts WHERE line IS NOT NULL AND speaker = ?"
+    files = (Path(source) for (source,) in store.tuples(query, (rules.SYSTEM,)))
+    gone = (file for file in files if file.is_relative_to(folder) and not lexists(file))
+    return [Found(rules.SYSTEM, whole_file=file) for file in gone]
+
+
+def _import(
+    store: Store, path: Path, sources: list[Found], destination: Destination, progress: Progress
+) -> tuple[Outcome, list[int]]:
+    """Also returns the new sessions that were archived where they came from."""
+    systems = dict.fromkeys(found.system for found in sources)
+    outcome = Outcome(", ".join(systems) or merging.SYSTEM)
+    outcome.may_be_mine = any(found.may_be_mine for found in sources)
+    preview, open_before = isinstance(store, Rehearsal), open_conflict_ids(store)
+    action = ImportAction(store, path, outcome.system, is_paced=not preview)
+    if action.is_resumed:
+        outcome.notes.append("This finishes an import that was interrupted, and counts all of it.")
+    to_archive: list[int] = []
+    with action.writing():
+        if sources:
+            _take_in(action, sources, destination, outcome, progress)
+        else:
+            to_archive = merging.merge(action, path, destination, outcome, preview, progress)
+    measure(action, outcome, open_before)
+    return outcome, to_archive
 
 
 def _take_in(
@@ -76,24 +121,25 @@ def _take_in(
     outcome: Outcome,
     progress: Progress,
 ) -> None:
-    named = {memory.project for found in sources for memory in found.memories}
-    places = Places(action.store, destination, named.union(*(found.projects for found in sources)))
-    forgotten = 0
-    for done, found in enumerate(sources):
-        progress(done, len(sources))
-        for log in found.logs:
-            store_log(action, log, found.system, places)
-        learner = Learner(action, found, places)
+    places, matches = Places(action.store, destination, sources), Matches(action)
+    learners = [Learner(action, found, places, matches) for found in action.in_turns(sources)]
+    total, done = sum(len(learner.memories) for learner in learners), count()
+    with action.unlocked():
+        for learner in learners:
+            learner.prepare(lambda: progress(next(done), total))
+    for learner in action.in_turns(learners):
+        for log in learner.found.logs:
+            store_log(action, log, learner.found.system, places)
         learner.run()
-        forgotten += learner.forgotten
-        outcome.notes += found.notes
-    if forgotten:
+        outcome.notes += [note for note in learner.found.notes if note not in outcome.notes]
+    if forgotten := sum(learner.forgotten for learner in learners):
         outcome.notes.append(f"Left out {plural(forgotten, 'fact')} that you had forgotten.")
-    outcome.notes += [
-        f"No one folder is known for the project “{printable(name)}”, so agents won't get its"
-        " facts. Instead of this import, run one inside that folder, or name it with --project."
-        for name in sorted(places.unplaced)
-    ]
+    if held_back := sum(learner.held_back for learner in learners):
+        outcome.notes.append(
+            f"Sent {plural(held_back, 'fact')} to the inbox for going against a global fact of"
+            " yours."
+        )
+    outcome.notes += places.notes()
 
 
 def _archive_again(store: Store, session_ids: list[int], outcome: Outcome) -> None:

@@ -1,12 +1,14 @@
-"""What an import changed, or would change, read from the store before its transaction ends."""
+"""What an import changed, or would change, read from the store afterwards."""
 
+import json
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..model import Conflict, Fact
 from ..store.database import Store
 from ..store.facts import conflicts_by_id, facts_by_id
-from ..store.journal import IMPORT
-from .import_action import ImportAction
+from .import_action import ImportAction, spans
 
 MOST_SHOWN = 200
 
@@ -23,13 +25,13 @@ class Outcome:
     conflicts: int = 0
     sessions: int = 0
     events: int = 0
-    other: int = 0  # rows of history, pauses and tombstones
     projects: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     some_facts: list[Fact] = field(default_factory=list)
     some_changed: list[Fact] = field(default_factory=list)
     some_conflicts: list[Conflict] = field(default_factory=list)
     is_empty: bool = True
+    may_be_mine: bool = False  # more would come in if the person said that it is theirs
 
 
 def open_conflict_ids(store: Store) -> set[int]:
@@ -37,44 +39,38 @@ def open_conflict_ids(store: Store) -> set[int]:
 
 
 def measure(action: ImportAction, outcome: Outcome, open_before: set[int]) -> None:
-    store, last_old = action.store, action.before["facts"]
+    """Counts only the import's own rows, since others may have written meanwhile."""
+    store, touched = action.store, action.touched("facts")
 
-    def column(query: str, *values: object) -> list[int]:
-        return [row[0] for row in store.tuples(query, values)]
+    def added(table: str, columns: str, condition: str = "1") -> list[Any]:
+        query = f"SELECT {columns} FROM {table} WHERE id BETWEEN ? AND ? AND {condition}"
+        return [row for span in spans(action.added[table]) for row in store.tuples(query, span)]
 
-    statuses = dict(
-        store.tuples("SELECT status, count(*) FROM facts WHERE id > ? GROUP BY 1", (last_old,))
-    )
-    outcome.facts = sum(statuses.values())
-    outcome.in_force, outcome.proposed = statuses.get("current", 0), statuses.get("proposed", 0)
+    def among(query: str, ids: list[int]) -> list[Any]:
+        listed = "(SELECT value FROM json_each(?1))"
+        return [row[0] for row in store.tuples(query.format(listed), (json.dumps(ids),))]
+
+    new = added("facts", "status != 'current', status != 'proposed', id, status")
+    statuses = Counter(row[3] for row in new)
+    outcome.facts = len(new)
+    outcome.in_force, outcome.proposed = statuses["current"], statuses["proposed"]
     outcome.retired = outcome.facts - outcome.in_force - outcome.proposed
-    new = """SELECT id FROM facts WHERE id > ?
-        ORDER BY status != 'current', status != 'proposed', id LIMIT ?"""
-    outcome.some_facts = facts_by_id(store, column(new, last_old, MOST_SHOWN))
+    outcome.some_facts = facts_by_id(store, (row[2] for row in sorted(new)[:MOST_SHOWN]))
 
-    rows = "SELECT row_id FROM changes WHERE action_id = ? AND table_name = ?"
-    repeated = f"SELECT count(DISTINCT fact_id) FROM receipts WHERE id IN ({rows}) AND fact_id <= ?"
-    (outcome.repeats,) = column(repeated, action.id, "receipts", last_old)
-    changed = column(f"{rows} AND row_id <= ? GROUP BY row_id", action.id, "facts", last_old)
+    said = among("SELECT DISTINCT fact_id FROM receipts WHERE id IN {}", action.touched("receipts"))
+    outcome.repeats = sum(not action.is_new(fact_id) for fact_id in said)
+    changed = [fact_id for fact_id in touched if not action.is_new(fact_id)]
     outcome.changed, outcome.some_changed = len(changed), facts_by_id(store, changed[:MOST_SHOWN])
 
-    conflicts = sorted(open_conflict_ids(store) - open_before)
+    opened = among("SELECT id FROM open_conflicts WHERE id IN {}", action.touched("conflicts"))
+    reopened = among("SELECT id FROM open_conflicts WHERE fact_a IN {0} OR fact_b IN {0}", changed)
+    conflicts = sorted({*opened, *({*reopened} - open_before)})
     outcome.conflicts = len(conflicts)
     outcome.some_conflicts = conflicts_by_id(store, conflicts[:MOST_SHOWN])
 
-    sessions = "SELECT count(*) FROM sessions WHERE id > ? AND parent_id IS NULL"
-    (outcome.sessions,) = column(sessions, action.before["sessions"])
-    events = "SELECT count(*) FROM events WHERE id > ? AND kind != 'title'"
-    outcome.events += column(events, action.before["events"])[0]
-    outcome.projects = [
-        path
-        for (path,) in store.tuples(
-            """SELECT path FROM projects WHERE id IN (SELECT project_id FROM sessions WHERE id > ?
-                UNION SELECT project_id FROM facts WHERE id > ? AND scope = 'project')
-            ORDER BY 1""",
-            (action.before["sessions"], last_old),
-        )
-    ]
-    journal = "SELECT 1 FROM changes WHERE action_id = ? AND table_name != ? LIMIT 1"
-    added = outcome.sessions or outcome.events or outcome.other
-    outcome.is_empty = not (added or column(journal, action.id, IMPORT))
+    outcome.sessions = len(added("sessions", "id", "parent_id IS NULL"))
+    outcome.events += sum(count for (count,) in added("events", "count(*)", "kind != 'title'"))
+    homes = added("sessions", "project_id") + added("facts", "project_id", "scope = 'project'")
+    paths = "SELECT path FROM projects WHERE id IN {} ORDER BY 1"
+    outcome.projects = among(paths, [project_id for (project_id,) in {*homes}])
+    outcome.is_empty = not (action.has_begun or outcome.events)

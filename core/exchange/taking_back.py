@@ -9,29 +9,32 @@ from ..store.database import Store
 from ..store.indexing import writing_events
 from ..upkeep.archive_file import Archive, archive_path, read_archive, write_archive
 from ..upkeep.exclusive import exclusively
+from .import_action import spans
 
 EVENTS_AT_ONCE = 1000
 
 
 def take_back_logs(store: Store, added: dict[str, Any]) -> None:
     """Call inside `store.writing()`. A session stays if anything has come to rest on it since."""
-    first, last = added["events"]
+    events = spans(added["events"])
     with ExitStack() as held:
         archived = "SELECT 1 FROM removed_events WHERE event_id BETWEEN ? AND ?"
         archives: dict[Path, set[str]] = {}
-        if store.db.execute(archived, (first, last)).fetchone():
+        if any(store.db.execute(archived, span).fetchone() for span in events):
             held.enter_context(exclusively(store.home, wait=0))
-            archives = _unarchive(store, added["touched"], first, last)
-        for start in range(first, last + 1, EVENTS_AT_ONCE):
-            _remove_events(
-                store, "id BETWEEN ? AND ?", start, min(start + EVENTS_AT_ONCE - 1, last)
-            )
-        _remove_empty_sessions(store, *added["sessions"])
+            archives = _unarchive(store, added["touched"], events)
+        for first, last in events:
+            for start in range(first, last + 1, EVENTS_AT_ONCE):
+                end = min(start + EVENTS_AT_ONCE - 1, last)
+                _remove_events(store, "id BETWEEN ? AND ?", start, end)
+        for span in reversed(spans(added["sessions"])):
+            _remove_empty_sessions(store, *span)
         for session_id in added["touched"]:
             if store.db.execute("SELECT 1 FROM sessions WHERE id = ?", (session_id,)).fetchone():
                 describe_session(store, session_id)
         store.db.executemany("DELETE FROM pauses WHERE id = ? AND began_at = ?", added["pauses"])
-        store.db.execute("DELETE FROM tellings WHERE fact_id BETWEEN ? AND ?", added["facts"])
+        told = "DELETE FROM tellings WHERE fact_id BETWEEN ? AND ?"
+        store.db.executemany(told, spans(added["facts"]))
         for path, uids in archives.items():  # last, since no rollback brings a file back
             archive = read_archive(path)
             if kept := [event for event in archive.events if event.uid not in uids]:
@@ -49,7 +52,9 @@ def _remove_events(store: Store, condition: str, *values: int) -> None:
         store.db.execute(f"DELETE FROM events WHERE {condition}", values)
 
 
-def _unarchive(store: Store, touched: list[int], first: int, last: int) -> dict[Path, set[str]]:
+def _unarchive(
+    store: Store, touched: list[int], events: list[tuple[int, int]]
+) -> dict[Path, set[str]]:
     """Strikes the events from the store's books, and returns which to drop from each file."""
     mains = store.tuples(
         f"""SELECT id, host, native_id FROM sessions WHERE archived AND id IN (
@@ -63,7 +68,8 @@ def _unarchive(store: Store, touched: list[int], first: int, last: int) -> dict[
         uids = archives[path] = {
             event.uid
             for event in read_archive(path).events
-            if store.db.execute(strike, (bytes.fromhex(event.uid), first, last)).rowcount
+            for span in events
+            if store.db.execute(strike, (bytes.fromhex(event.uid), *span)).rowcount
         }
         query = "UPDATE sessions SET archived = archived - ? WHERE id = ?"
         store.db.execute(query, (len(uids), session_id))

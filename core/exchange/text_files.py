@@ -1,12 +1,12 @@
 """Text files as people save them, their front matter, and fields that may have any shape."""
 
-import json
 import re
 import unicodedata
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import chardet
 import yaml
 
 from ..transcripts.fields import EARLIEST, LATEST, parse_time
@@ -14,28 +14,25 @@ from .found import UnreadableError
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 FIELD = re.compile(r"^([\w-]+):[ \t]*(.*)$", re.MULTILINE)
-CONTROLS = re.compile(r"[\x01-\x06\x0e-\x19]")
-INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None})
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+LEFTOVERS = re.compile(rb"\x1b\[[0-9;]*m|(?<=\n)\x1a\Z")  # colours, and the end mark
+INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\0": None})
 NOTHING = ("null", "~", "None")
 
 
-def encoding_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return json.detect_encoding(file.read(4))
-
-
 def read_text(path: Path) -> str:
-    data, encoding = path.read_bytes(), encoding_of(path)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8":
-            raise UnreadableError(f"{path} is damaged, or is not text.") from None
-        text = data.decode("cp1252", "replace")  # what Windows editors call ANSI
-    if "\0" in text or len(CONTROLS.findall(text, 0, 4000)) > 20:
+    """With one kind of line end and of space, and without what a terminal or DOS left in it."""
+    data = LEFTOVERS.sub(b"", path.read_bytes())
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)[
+        "encoding"
+    ]
+    if encoding is None:
         raise UnreadableError(f"{path} is not text, JSON or a SQLite store.")
-    text = unicodedata.normalize("NFC", text).translate(INVISIBLE)
-    return re.sub(r"\r\r?\n|\r", "\n", text.rstrip("\x1a"))
+    try:
+        text = unicodedata.normalize("NFC", data.decode(encoding)).translate(INVISIBLE)
+    except UnicodeDecodeError:
+        raise UnreadableError(f"{path} is damaged, or is not text. Save it as UTF-8.") from None
+    return re.sub(r"\r\r?\n|\r", "\n", text)
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], str]:
@@ -57,6 +54,11 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
 def words(value: object) -> str:
     """Missing, null and empty are alike."""
     return str(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def label(value: object) -> str:
+    """One of a few known values, such as a status, however it was typed."""
+    return unicodedata.normalize("NFKC", words(value)).casefold().rstrip(".")
 
 
 def listed(value: object) -> tuple[str, ...]:

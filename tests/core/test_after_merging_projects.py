@@ -49,10 +49,10 @@ def test_an_export_takes_no_facts_from_a_project_that_is_still_apart(store, two,
     elsewhere = {"MEMTUI_HOME": str(tmp_path / "elsewhere")}
     before, after = tmp_path / "before.json", tmp_path / "after.json"
     memtui("export", before, "--all", "--yes")
-    memtui("import", before, "--yes", env=elsewhere)
+    memtui("import", before, "--mine", env=elsewhere)
     merge_projects(store, *two)
     memtui("export", after, "--all", "--yes")
-    assert "projects --merge" in memtui("import", after, "--yes", env=elsewhere, code=1).stderr
+    assert "projects --merge" in memtui("import", after, "--mine", env=elsewhere, code=1).stderr
     memtui("projects", "--merge", "old", "shop", "--yes", env=elsewhere)
-    memtui("import", after, "--yes", env=elsewhere)
+    memtui("import", after, "--mine", env=elsewhere)
     assert [fact["project"] for fact in memtui_json("facts", "--all", env=elsewhere)] == [SHOP]

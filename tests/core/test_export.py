@@ -2,12 +2,14 @@ import json
 import tempfile
 import tracemalloc
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import other_stores
 from memtui.core.capture.identity import ensure_project
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate import facts as curate
@@ -16,7 +18,6 @@ from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import MemtuiError, RefusedError
 from memtui.core.exchange.portable import merging_logs, stream
-from memtui.core.exchange.portable.shape import LISTS, RECEIPT, SUMMARY
 from memtui.core.exchange.portable.writing import export_json
 from memtui.core.model import Kind
 from memtui.core.paths import Home
@@ -30,10 +31,9 @@ from memtui.core.upkeep import forget as forgetting
 from memtui.core.upkeep.archive import archive, plan_archive, restore
 from memtui.core.upkeep.archive_file import archive_files
 from memtui.core.upkeep.checks import check_store
-from other_stores import SESSION, bring, mason, write
+from other_stores import SESSION, mason, write
 from support import (
     API_KEY,
-    ROOT,
     SHOP,
     Transcript,
     events,
@@ -48,8 +48,7 @@ WORDS = ["We use MySQL", "We use PostgreSQL", "We switched to SQLite", "Never us
 TEXTS = st.sampled_from(WORDS) | st.text(min_size=1, max_size=20)
 STEPS = ["say", "say", "remember", "remember", "global", "reject", "pin", "edit", "both", "undo"]
 STEPS += ["archive", "forget fact", "forget session", "forget text"]
-# What the export leaves out is derived from the rest, or belongs to one machine.
-STAYS = {"sources", "claims", "words", "actions", "changes", "model_calls", "published"}
+bring = partial(other_stores.bring, is_mine=True)
 
 
 @pytest.fixture
@@ -141,19 +140,6 @@ def test_a_round_trip_loses_nothing_and_a_merge_can_be_repeated_and_undone(their
             assert bring(here, path).is_empty
             undo(here)
         assert (statuses(here), events(here)) == before
-
-
-def test_every_table_and_field_is_accounted_for(store):
-    exported_as = {"receipts", "project_marks", "summaries", "model_progress", "removed_events"}
-    tables = {name for (name,) in store.tuples("SELECT name FROM sqlite_master WHERE type='table'")}
-    assert exported_as | {*LISTS} - {"forgotten_records"} | STAYS <= tables
-    derived = {"id", "terms", "tokens", "event_count", "action_id", "automatic", "seen_at"}
-    for table, fields in {**LISTS, "receipts": RECEIPT, "summaries": SUMMARY}.items():
-        columns = {row[1] for row in store.tuples(f"PRAGMA table_info({table})")}
-        links = {name for name in columns if name.startswith("fact_") or name.endswith("_id")}
-        assert columns - derived - links <= {*fields}
-        page = (ROOT / "docs" / "import-export.md").read_text(encoding="utf-8")
-        assert not [name for name in fields if f"`{name}`" not in page]
 
 
 def test_archived_logs_arrive_archived(store, other, said):

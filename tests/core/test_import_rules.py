@@ -7,10 +7,7 @@ from memtui.core.capture.identity import ensure_project
 from memtui.core.curate.facts import edit, reject
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
-from memtui.core.errors import RefusedError
 from memtui.core.exchange.found import UnreadableError
-from memtui.core.exchange.importing import import_path
-from memtui.core.exchange.placing import Destination
 from memtui.core.exchange.sources.markdown import rules_in
 from memtui.core.exchange.vault.keeping import write_vault
 from memtui.core.exchange.vault.settings import VaultSettings
@@ -83,8 +80,10 @@ def test_a_rule_stands_alone(markdown, rules):
         unicodedata.normalize("NFD", RULES).encode(),
         RULES.replace("\n- ", "\n•\t").encode(),
         RULES.replace("\n- ", "\n–\xa0").replace("## ", "##").encode(),
+        RULES.replace("Commit", "\x1b[1;31mCommit\x1b[0m").encode() + b"\x1a",
+        RULES.replace("output", "output\0").encode(),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_each_rule_has_its_file_and_line_however_it_was_saved(store, tmp_path, saved):
     (path := tmp_path / "CLAUDE.md").write_bytes(saved)
@@ -111,8 +110,6 @@ def test_only_the_persons_own_file_is_global(store, home, tmp_path):
     assert (theirs.scope, theirs.authority) == ("project", Authority.REPOSITORY)
     assert theirs.project_path == str(project.resolve())
     assert (mine.scope, mine.authority) == ("global", Authority.PERSON)
-    with pytest.raises(RefusedError, match="Only the person"):
-        import_path(store, project, Destination(SHOP), actor="claude")
 
 
 def test_of_a_project_only_its_rules_are_read(store, tmp_path):
@@ -153,6 +150,15 @@ def test_importing_again_follows_the_file_and_keeps_curation(store, tmp_path):
     assert [*statuses(store).values()] == ["current", "rejected"]
 
 
+def test_the_rules_of_a_deleted_file_go_when_its_folder_is_imported_again(store, tmp_path):
+    write((project := repository(tmp_path / "app")) / "AGENTS.md", "- Tag each release")
+    old = write(project / ".cursorrules", "Write small commits")
+    bring(store, project)
+    old.unlink()
+    assert bring(store, project).changed == 1
+    assert statuses(store) == {"Tag each release": "current", "Write small commits": "superseded"}
+
+
 def test_what_an_agent_loads_by_itself(store, tmp_path):
     project = repository(tmp_path / "app")
     project_id = ensure_project(store, str(project)).id
@@ -181,7 +187,7 @@ def test_the_brief_leaves_it_out_for_that_agent_alone(store, tmp_path, capfd):
 
     def told(host):
         payload = json.dumps({"session_id": host, "cwd": str(project)}).encode()
-        respond(str(store.home.data), str(store.home.settings), host, "start", payload, {})
+        respond(str(store.home.data), str(store.home.settings), host, "start", payload, {}, ())
         return capfd.readouterr().out
 
     claude, codex = told("claude"), told("codex")

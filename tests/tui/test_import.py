@@ -1,3 +1,4 @@
+import io
 import json
 from pathlib import Path
 
@@ -5,14 +6,23 @@ import pytest
 
 from driving import running
 from memtui.core.curate.remember import remember
+from memtui.core.exchange.portable.writing import export_json
+from memtui.core.model import Authority
+from memtui.core.paths import Home
+from memtui.core.store.database import open_store
 from memtui.core.store.view import View
 from memtui.tui.app import MemtuiApp
 from memtui.tui.cli import main
 from other_stores import write
-from support import SHOP, memtui, statuses
+from support import SHOP, facts, memtui, statuses
 
 RULES = "- We use PostgreSQL\n- Never commit `[b]uild` output\n\nThe sea is near the office.\n"
 SMALL = (80, 24)
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
 
 
 @pytest.fixture
@@ -50,6 +60,55 @@ async def test_preview_import_and_undo(store, shop, rules):
         assert "jk.md" in app.screen
 
 
+@pytest.fixture
+def export(home):
+    """Of another store, with a global rule."""
+    with open_store(Home.at(home / "there")) as there:
+        remember(there, "Always answer in Dutch", None, everywhere=True)
+        export_json(there, home / "m.json")
+    return home / "m.json"
+
+
+def is_yours(store):
+    (fact,) = facts(store)
+    return {
+        ("global", "current", Authority.CURATED): True,
+        ("project", "proposed", Authority.AGENT): False,
+    }[fact.scope, fact.status, fact.authority]
+
+
+@pytest.mark.parametrize("presses", [0, 1, 2])
+async def test_the_app_asks_whose_an_export_is(store, shop, export, presses):
+    async with running(store, View(shop), SMALL) as app:
+        await app.press("escape")  # the welcome
+        await app.press("I", *"m.json", "enter")
+        assert "If it is your own, press m" in app.screen
+        for _ in range(presses):
+            await app.press("m")
+        assert ("count as your words" in app.screen) == (presses == 1)
+        await app.press("enter")
+    assert is_yours(store) == (presses == 1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "answers", "yours"),
+    [
+        ([], ["", ""], False),
+        ([], ["y", ""], True),
+        (["--yes"], [], False),
+        (["--mine"], [""], True),
+    ],
+)
+def test_the_command_asks_whose_an_export_is(
+    store, export, run, monkeypatch, flags, answers, yours
+):
+    monkeypatch.setattr("sys.stdin", Terminal("".join(f"{answer}\n" for answer in answers)))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    printed = run("import", export, *flags)
+    assert is_yours(store) == yours and ("--mine" in printed) != yours
+    assert ("Is this your own" in printed) == (not flags)
+
+
 def test_the_preview(snap_compare, store, shop, rules):
     async def preview(pilot):
         await pilot.press("I", "enter")
@@ -70,7 +129,7 @@ def test_the_commands(store, rules, run):
     assert "CLAUDE.md:2" in run("explain", fact["id"])
     assert run("export", "--format", "json", "out.json", "--json")["facts"] == 4
     assert json.loads(Path("out.json").read_bytes())["version"] == 1
-    assert not run("import", "out.json", "--json")["applied"]
+    assert not run("import", "out.json", "--mine", "--json")["applied"]
     assert "not a file" in run("export", ".", code=1)
     assert "store itself" in run("export", store.home.store, code=1)
 

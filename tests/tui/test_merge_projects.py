@@ -57,7 +57,7 @@ def test_everything_moves_and_the_store_still_works(store, two, tmp_path):
     assert memtui_json("search", "zebra", "--project", SHOP)
     memtui("export", tmp_path / "all.json", "--all", "--yes")
     elsewhere = {"MEMTUI_HOME": str(tmp_path / "elsewhere")}
-    memtui("import", tmp_path / "all.json", "--yes", env=elsewhere)
+    memtui("import", tmp_path / "all.json", "--mine", env=elsewhere)
     assert [p["sessions"] for p in memtui_json("projects", env=elsewhere)] == [2]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from textual import work
@@ -21,12 +22,14 @@ from ...core.store.projects import get_project
 from ...core.store.view import GLOBAL_ONLY, View
 from ...hooks.publish import refresh_published
 from .. import import_words
+from ..keymap import real_names
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, text, wrap
 
 PREVIEW = key("enter", "go", "preview", "Show what it would change.", "import.preview")
 CONFIRM = key("enter", "confirm", "import", "Import it.", "import.confirm")
+MINE = key("m", "mine", "it's mine", "Say whether it is your own memory.", "import.mine")
 BACK = key("escape", "back", "close", "Choose another path, or close.", "import.back")
 SCROLL = key("j,down", "scroll(1)", "more", "Scroll down.", "import.down")
 SCROLL_UP = key("k,up", "scroll(-1)", "up", "Scroll up.", "import.up")
@@ -49,14 +52,17 @@ class Paths(Suggester):
 
 class ImportDialog(ModalScreen[Outcome | None]):
     # The box takes the first Enter, so that it comes after the letters that were typed before it.
-    BINDINGS = [CONFIRM, BACK, SCROLL, SCROLL_UP]
+    BINDINGS = [CONFIRM, MINE, BACK, SCROLL, SCROLL_UP]
     AUTO_FOCUS = "Input"
 
     def __init__(self, store: Store, view: View) -> None:
         super().__init__()
         self.home, self.config = store.home, store.config
         folder = get_project(store, view.project_id).path if view.project_id else os.getcwd()
-        self.destination = Destination(folder, everywhere=view == GLOBAL_ONLY)
+        self.destination, self.is_mine = (
+            Destination(folder, prefers_global=view == GLOBAL_ONLY),
+            False,
+        )
         paths = Paths(use_cache=False, case_sensitive=True)
         self.line = Input(placeholder="CLAUDE.md", suggester=paths, select_on_focus=False)
         self.page, self.problem, self.bar = Static(), Static(id="problem"), ButtonBar()
@@ -71,6 +77,8 @@ class ImportDialog(ModalScreen[Outcome | None]):
             yield from (self.scroller, self.line, self.problem, self.bar)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "mine":
+            return bool(self.previewed and (self.previewed.may_be_mine or self.is_mine))
         return action not in ("scroll", "confirm") or self.previewed is not None
 
     def action_scroll(self, lines: int) -> None:
@@ -91,6 +99,11 @@ class ImportDialog(ModalScreen[Outcome | None]):
     def action_confirm(self) -> None:
         self.action_go()
 
+    def action_mine(self) -> None:
+        if not self.busy:
+            self.is_mine, self.previewed = not self.is_mine, None
+            self.action_go()
+
     def action_go(self) -> None:
         if self.busy or (self.previewed and self.previewed.is_empty):
             return
@@ -104,8 +117,9 @@ class ImportDialog(ModalScreen[Outcome | None]):
     @work
     async def _run(self, path: Path, preview: bool) -> None:
         def run() -> Outcome:
+            destination = replace(self.destination, is_mine=self.is_mine)
             with open_store(self.home, self.config) as store:  # a connection stays on its thread
-                outcome = import_path(store, path, self.destination, preview=preview)
+                outcome = import_path(store, path, destination, preview=preview)
                 refresh_published(store)
                 return outcome
 
@@ -123,6 +137,7 @@ class ImportDialog(ModalScreen[Outcome | None]):
 
     def _ask(self, problem: str = "") -> None:
         self.previewed, self.line.display, self.problem.display = None, True, bool(problem)
+        self.is_mine = False
         self.page.update(muted(ABOUT))
         self.problem.update(text(problem))
         self.bar.show([key_button(PREVIEW, self), key_button(BACK, self)])
@@ -136,9 +151,15 @@ class ImportDialog(ModalScreen[Outcome | None]):
             text(gist),
             *(text((note, "$text-warning")) for note in outcome.notes),
         ]
+        if outcome.may_be_mine:
+            lines.append(text(f"If it is your own, press {real_names(MINE, self)[0]}."))
+        elif self.is_mine:
+            lines.append(text("It is your own: what it says will count as your words."))
         for heading, rows in import_words.sections(outcome, MOST_SHOWN):
             lines += [text(""), text((heading, "bold"))]
             lines += [line for row in rows for line in wrap(text(row), PAGE_WIDTH, muted("· "))]
         self.page.update(text("\n").join(lines))
         offers = [key_button(CONFIRM, self), key_button(SCROLL, self)] * (not outcome.is_empty)
+        if outcome.may_be_mine or self.is_mine:
+            offers.append(key_button(MINE, self, "not mine" if self.is_mine else "it's mine"))
         self.bar.show([*offers, key_button(BACK, self, "back")])

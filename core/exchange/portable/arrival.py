@@ -1,6 +1,6 @@
 """What the steps of reading an export share: which row here each of its uids stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,7 @@ from ...capture.tombstones import Tombstones
 from ...store.database import Store
 from ..import_action import ImportAction
 from ..outcome import Outcome
+from .shape import Item
 from .stream import Export
 
 TICK = 1e-5  # an export's times are rounded to microseconds
@@ -19,14 +20,20 @@ class Arrival:
     export: Export
     outcome: Outcome
     tombstones: Tombstones
-    projects: dict[str, int] = field(default_factory=dict)
-    sessions: dict[str, int | None] = field(default_factory=dict)  # None: forgotten here
+    projects: dict[str, int | None] = field(default_factory=dict)  # None: excluded here
+    sessions: dict[str, int | None] = field(default_factory=dict)  # or forgotten
     facts: dict[str, int | None] = field(default_factory=dict)  # likewise
     forgotten_wordings: set[str] = field(default_factory=set)
+    excluded: set[str] = field(default_factory=set)  # folders
+    undone_action: int = 0  # holds the ledger's entries that were undone there
 
     @property
     def store(self) -> Store:
         return self.action.store
+
+    def items(self, name: str) -> Iterator[Item]:
+        """One of the export's lists. Others may write between two of its items."""
+        return self.action.in_turns(self.export.items(name))
 
     def first(self, query: str, *values: object) -> Any:
         """The first column of the first row, if there is one."""
@@ -39,19 +46,23 @@ class Arrival:
         cursor = self.store.db.execute(query, [*row.values()])
         return (cursor.lastrowid or 1) if cursor.rowcount else 0
 
-    def linked(self, rows: Mapping[str, int | None], uid: str | None, noun: str) -> int | None:
-        if uid is not None and uid not in rows:
-            raise self.export.damaged(f"it refers to a {noun} {uid}, which it doesn't hold")
-        return rows[uid] if uid else None
+    def insert_new(self, table: str, row: Mapping[str, Any]) -> None:
+        """Unless it is there already."""
+        if self.insert(table, row, "INSERT OR IGNORE"):
+            self.action.begin()
 
     def project(self, uid: str | None) -> int | None:
-        return self.linked(self.projects, uid, "project")
+        return self.projects[uid] if uid else None
 
     def session(self, uid: str | None) -> int | None:
-        return self.linked(self.sessions, uid, "session")
+        return self.sessions[uid] if uid else None
 
     def fact(self, uid: str | None) -> int | None:
-        return self.linked(self.facts, uid, "fact")
+        return self.facts[uid] if uid else None
+
+    def is_excluded(self, item: Item) -> bool:
+        """Whether it belongs to a project that is."""
+        return bool(item["project"]) and self.project(item["project"]) is None
 
     def is_buried(self, uid: bytes) -> bool:
         query = "SELECT 1 FROM removed_events WHERE uid = ? AND event_id IS NULL"

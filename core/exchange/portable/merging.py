@@ -10,7 +10,7 @@ from ...capture.tombstones import Tombstones
 from ...store.ledger import UNDONE
 from ..import_action import VERB, ImportAction
 from ..outcome import Outcome
-from ..placing import Destination
+from ..placing import Destination, excluded_note
 from .arrival import TICK, Arrival
 from .merging_facts import FactMerger
 from .merging_logs import LogMerger, merge_projects
@@ -28,28 +28,32 @@ def merge(
     preview: bool,
     progress: Callable[[int, int], None],
 ) -> list[int]:
-    """Returns the new sessions that were archived where they came from."""
+    """For a checked export. Returns the new sessions that were archived where they came from."""
     with closing(Export(path, progress)) as export:
-        export.check_version()
         arrival = Arrival(action, export, outcome, Tombstones(action.store))
         logs, facts = LogMerger(arrival, preview), FactMerger(arrival)
         merge_projects(arrival, destination)
         logs.run()
         facts.run()
-        _merge_ledger(arrival)
+        news_of_imports = _merge_ledger(arrival)
         _merge_dismissals(arrival)
         _merge_tellings(arrival)
         _merge_pauses(arrival)
         _merge_tombstones(arrival)
-        export.finish()
     facts.meet_ours()
+    for entry in news_of_imports if action.has_begun else ():
+        _add_entry(arrival, entry)
+    outcome.notes += excluded_note(arrival.excluded)
     return logs.to_archive
 
 
-def _merge_ledger(arrival: Arrival) -> None:
-    """Its rows join the import's action, so that undoing the import marks them as undone."""
-    undone_action = 0
-    for entry in arrival.export.items("ledger"):
+def _merge_ledger(arrival: Arrival) -> list[Item]:
+    """Returns the entries about imports, which come only with something else.
+
+    Otherwise two machines would hand each other the news of their last import for ever.
+    """
+    news_of_imports = []
+    for entry in arrival.items("ledger"):
         fact_id = arrival.fact(entry["fact"])
         query = f"SELECT id, fact_id, {UNDONE} AS undone FROM ledger l WHERE uid = ?"
         known = arrival.store.db.execute(query, (entry["uid"],)).fetchone()
@@ -61,15 +65,22 @@ def _merge_ledger(arrival: Arrival) -> None:
                     "UPDATE ledger SET fact_id = ?, action_id = ifnull(?, action_id) WHERE id = ?",
                     (fact_id, arrival.action.id if stands_again else None, known["id"]),
                 )
-            continue
-        if entry["undone"]:
-            undone_action = undone_action or _undone_action(arrival)
-        row = {name: entry[name] for name in ("uid", "at", "actor", "agent", "action")}
-        row |= {"fact_id": fact_id, "project_id": arrival.project(entry["project"])}
-        row["action_id"] = undone_action if entry["undone"] else arrival.action.id
-        arrival.insert("ledger", {**row, **_words(arrival, entry, row)})
-        # Or two machines would hand each other the news of their last import for ever.
-        arrival.outcome.other += entry["action"] != VERB
+        elif entry["action"] == VERB:
+            news_of_imports.append(entry)
+        elif not arrival.is_excluded(entry):
+            _add_entry(arrival, entry)
+    return news_of_imports
+
+
+def _add_entry(arrival: Arrival, entry: Item) -> None:
+    """It joins the import's action, so that undoing the import marks it as undone."""
+    row = {name: entry[name] for name in ("uid", "at", "actor", "agent", "action")}
+    row |= {"fact_id": arrival.fact(entry["fact"]), "project_id": arrival.project(entry["project"])}
+    row["action_id"] = arrival.action.begin()
+    if entry["undone"]:
+        row["action_id"] = arrival.undone_action = arrival.undone_action or _undone_action(arrival)
+    row["at"] = min(row["at"], arrival.action.began_at)
+    arrival.insert("ledger", {**row, **_words(arrival, entry, row)})
 
 
 def _undone_action(arrival: Arrival) -> int:
@@ -95,7 +106,7 @@ def _words(arrival: Arrival, entry: Item, row: Item) -> Item:
 
 
 def _merge_dismissals(arrival: Arrival) -> None:
-    for dismissal in arrival.export.items("dismissals"):
+    for dismissal in arrival.items("dismissals"):
         ids = [arrival.fact(uid) for uid in dismissal.pop("facts")]
         known = arrival.first("SELECT 1 FROM dismissals WHERE uid = ?", dismissal["uid"])
         if all(ids) and not known:
@@ -103,23 +114,25 @@ def _merge_dismissals(arrival: Arrival) -> None:
 
 
 def _merge_tellings(arrival: Arrival) -> None:
-    for telling in arrival.export.items("tellings"):
+    for telling in arrival.items("tellings"):
         fact_id = arrival.fact(telling.pop("fact"))
         if fact_id and telling["at"] >= arrival.forgotten_until(None, telling["session"]):
             row = {"fact_id": fact_id, **telling}
-            arrival.outcome.other += bool(arrival.insert("tellings", row, "INSERT OR IGNORE"))
+            arrival.insert_new("tellings", row)
 
 
 def _merge_pauses(arrival: Arrival) -> None:
     query = """SELECT 1 FROM pauses WHERE project_id IS ? AND session IS ? AND abs(began_at - ?) < ?
         AND (began_at OR coalesce(ended_at, 1e18) > coalesce(?, 0) - ?)"""
-    for pause in arrival.export.items("pauses"):
+    for pause in arrival.items("pauses"):
+        if arrival.is_excluded(pause):
+            continue
         project_id = arrival.project(pause.pop("project"))
         began_at, ended_at = pause["began_at"], pause["ended_at"]
         if arrival.first(query, project_id, pause["session"], began_at, TICK, ended_at, TICK):
             continue
         pause_id = arrival.insert("pauses", {**pause, "project_id": project_id, "automatic": False})
-        arrival.outcome.other += 1
+        arrival.action.begin()
         if began_at or ended_at is None:  # any other stands for something forgotten, and stays
             arrival.action.pauses.append((pause_id, began_at))
         if ended_at is None:
@@ -131,15 +144,13 @@ def _merge_tombstones(arrival: Arrival) -> None:
     """They keep things out from now on. An import erases nothing that is here already."""
     held = "SELECT 1 FROM events WHERE uid = ? UNION ALL SELECT 1 FROM receipts WHERE uid = ?"
     kept = 0
-    for record in arrival.export.items("forgotten_records"):
+    for record in arrival.items("forgotten_records"):
         if arrival.first(held, record["uid"], record["uid"].hex()):
             kept += 1
         else:
-            arrival.outcome.other += bool(
-                arrival.insert("removed_events", record, "INSERT OR IGNORE")
-            )
-    for text in arrival.export.items("forgotten_text"):
-        arrival.outcome.other += bool(arrival.insert("forgotten_text", text, "INSERT OR IGNORE"))
+            arrival.insert_new("removed_events", record)
+    for text in arrival.items("forgotten_text"):
+        arrival.insert_new("forgotten_text", text)
     if kept:
         arrival.outcome.notes.append(
             "Some of what was forgotten there is still here. An import erases nothing:"

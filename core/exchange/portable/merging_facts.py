@@ -1,11 +1,13 @@
 """Reads back an export's facts. They met each other where they came from, and now meet ours."""
 
 import json
+from collections.abc import Iterator
 
 from ...model import Claim, Fact, Kind, Receipt, Scope, Status
 from ...resolve.resolver import find_twin, weigh
 from ...store.facts import LISTS, claim_columns, get_fact
 from ...text import plural
+from ..matches import Matches
 from .arrival import TICK, Arrival
 from .history import changed_at
 from .shape import CLAIM, STANDING, Item
@@ -17,47 +19,65 @@ RECEIPT_COLUMNS = ("quote", "speaker", "authority", "agent", "at", "announces_ch
 class FactMerger:
     def __init__(self, arrival: Arrival) -> None:
         self.arrival, self.action, self.store = arrival, arrival.action, arrival.store
-        self._strangers = {fact_id for (fact_id,) in self.store.tuples("SELECT id FROM facts")}
-        self._had_facts = bool(self._strangers)
+        self._matches = Matches(self.action)
+        self._shared: set[int] = set()  # facts of ours that the export holds too
         self._successors: dict[int, str | None] = {}  # for each fact that is new or has changed
+        self._forgotten = 0
 
     def run(self) -> None:
         arrival = self.arrival
-        for item in arrival.export.items("facts"):
-            arrival.facts[item["uid"]] = self._fact(item)
-        for fact_id, uid in self._successors.items():
+        with self.action.unlocked():
+            self._look_up(arrival.export.items("facts"))
+        for item in arrival.items("facts"):
+            is_excluded = item["scope"] == Scope.PROJECT and arrival.is_excluded(item)
+            arrival.facts[item["uid"]] = None if is_excluded else self._fact(item)
+        for fact_id, uid in self.action.in_turns(self._successors.items()):
             if (successor := arrival.fact(uid)) != fact_id:
                 self.action.change("facts", fact_id, superseded_by=successor)
-        for conflict in arrival.export.items("conflicts"):
+        for conflict in arrival.items("conflicts"):
             self._conflict(conflict)
-        if left_out := [*arrival.facts.values()].count(None):
+        if self._forgotten:
             arrival.outcome.notes.append(
-                f"Left out {plural(left_out, 'fact')} that you had forgotten."
+                f"Left out {plural(self._forgotten, 'fact')} that you had forgotten."
             )
 
     def meet_ours(self) -> None:
         """After the export's own history is in the ledger, since this comes later."""
-        for fact_id in self._successors if self._strangers else ():
+        ids = (fact_id for (fact_id,) in self.store.tuples("SELECT id FROM facts"))
+        strangers = {fact_id for fact_id in ids if self._is_stranger(fact_id)}
+        for fact_id in self.action.in_turns(self.action.touched("facts") if strangers else ()):
             if (fact := get_fact(self.store, fact_id)).in_force:
-                weigh(self.action, fact, self._strangers)
+                nearby = self._matches.nearby(fact.uid, fact, fact.project_id)
+                weigh(self.action, fact, strangers, nearby=nearby)
+
+    def _look_up(self, items: Iterator[Item]) -> None:
+        for item in items:
+            fact_id = self.arrival.first("SELECT id FROM facts WHERE uid = ?", item["uid"])
+            if not fact_id or self.action.is_new(fact_id):
+                claim, project_id = _claim(item), self.arrival.project(item["project"])
+                self._matches.look_in_store(item["uid"], claim, project_id)
+
+    def _is_stranger(self, fact_id: int) -> bool:
+        """Whether the export knows nothing of it."""
+        return fact_id not in self._shared and not self.action.is_new(fact_id)
 
     def _fact(self, item: Item) -> int | None:
         arrival, claim = self.arrival, _claim(item)
         project_id = arrival.project(item["project"])
-        if not item["receipts"] or not (project_id or claim.scope is Scope.GLOBAL):
-            lacking = "project" if item["receipts"] else "receipt"
-            raise arrival.export.damaged(f"the fact {item['uid']} has no {lacking}")
         until = arrival.forgotten_until(project_id) if claim.scope is Scope.PROJECT else 0
         receipts = [receipt for receipt in item["receipts"] if self._may_come(receipt, until)]
         notes = (claim.rationale, item["outcome"], *claim.alternatives, *claim.keywords)
         said = "\n".join((claim.text, *notes))
         if not receipts or arrival.tombstones.blanked(said, receipts[0]["at"]) != said:
             arrival.forgotten_wordings.add(claim.text)
+            self._forgotten += 1
             return None
         rows = {receipt["uid"]: self._receipt_row(receipt) for receipt in receipts}
         if fact_id := arrival.first("SELECT id FROM facts WHERE uid = ?", item["uid"]):
-            self._strangers.discard(fact_id)
+            self._shared.add(fact_id)
             self._catch_up(get_fact(self.store, fact_id), item, claim, project_id)
+            if self.action.is_new(fact_id):  # before an interruption
+                self._successors[fact_id] = item["superseded_by"]
         elif fact_id := self._twin(item, claim, project_id, rows):
             self._catch_up(get_fact(self.store, fact_id), item, claim, project_id)
         else:
@@ -96,24 +116,24 @@ class FactMerger:
 
     def _twin(self, item: Item, claim: Claim, project_id: int | None, rows: dict[str, Item]) -> int:
         """The fact of ours that this one repeats: made of the same words, or saying the same."""
-        if not self._had_facts:
-            return 0
-        first, last_old = self.arrival.first, self.action.before["facts"]
+        first = self.arrival.first
         for uid in rows:
             if fact_id := first("SELECT fact_id FROM receipts WHERE uid = ?", uid):
                 return int(fact_id)
         # Both machines may have read one transcript. A fact's own receipt is its first.
         row = next(iter(rows.values()))
         same_words = """SELECT fact_id FROM receipts r WHERE session_id = ? AND event_id = ?
-            AND quote = ? AND fact_id <= ?
-            AND id = (SELECT min(id) FROM receipts WHERE fact_id = r.fact_id)"""
-        if fact_id := first(same_words, row["session_id"], row["event_id"], row["quote"], last_old):
-            return int(fact_id)
+            AND quote = ? AND id = (SELECT min(id) FROM receipts WHERE fact_id = r.fact_id)"""
+        said = (row["session_id"], row["event_id"], row["quote"])
+        for (fact_id,) in self.store.tuples(same_words, said):
+            if not self.action.is_new(fact_id):
+                return int(fact_id)
         if item["status"] == Status.SUPERSEDED and not item["valid_to"]:
             return 0  # an alias or an expired proposal is no evidence for anything
         receipt = Receipt(**{name: row[name] for name in RECEIPT_COLUMNS})
-        twin = find_twin(self.store, claim, receipt, project_id)
-        if twin is None or twin.id not in self._strangers:
+        nearby = self._matches.nearby(item["uid"], claim, project_id)
+        twin = find_twin(self.store, claim, receipt, project_id, nearby=nearby)
+        if twin is None or not self._is_stranger(twin.id):
             return 0
         is_covered = twin.scope is Scope.GLOBAL and item["status"] in LIVE
         return twin.id if twin.scope is claim.scope or is_covered else 0

@@ -3,6 +3,7 @@
 from itertools import islice
 
 from ...capture.describing import describe_session
+from ...capture.exclusion import is_excluded
 from ...capture.identity import ensure_project
 from ...capture.imported import drop_imported_log
 from ...errors import RefusedError
@@ -12,7 +13,7 @@ from ..placing import Destination
 from .arrival import Arrival
 from .shape import Item
 
-EVENTS_AT_ONCE = 200
+EVENTS_AT_ONCE = 100
 COPIED = ("host", "native_id", "subagent", "folder", "scripted", "imported_from", "compacted_at")
 TIMES = ("opened_at", "started_at", "ended_at")
 BLANKED = ("branch", "title", "opening")
@@ -28,7 +29,10 @@ def merge_projects(arrival: Arrival, destination: Destination) -> None:
     for project in projects:
         if destination.chosen and len(projects) == 1:
             project_id = ensure_project(arrival.store, destination.folder).id
-        elif not (project_id := _recognised(arrival, project, last_old)):
+        elif _is_excluded(arrival, project, project_id := _recognised(arrival, project, last_old)):
+            arrival.projects[project["uid"]] = None
+            continue
+        elif not project_id:
             row = {name: project[name] for name in ("uid", "path", "is_repository")}
             project_id = arrival.insert("projects", row)
             for mark in project["marks"]:
@@ -37,6 +41,14 @@ def merge_projects(arrival: Arrival, destination: Destination) -> None:
         if not destination.chosen:
             _refuse_if_still_apart(arrival, project, project_id)
         arrival.projects[project["uid"]] = project_id
+
+
+def _is_excluded(arrival: Arrival, project: Item, project_id: int) -> bool:
+    """By its folder there, or by the one that it has here."""
+    folders = {project["path"], arrival.first("SELECT path FROM projects WHERE id = ?", project_id)}
+    excluded = {folder for folder in folders if folder and is_excluded(arrival.store, folder)}
+    arrival.excluded |= excluded
+    return bool(excluded)
 
 
 def _refuse_if_still_apart(arrival: Arrival, project: Item, project_id: int) -> None:
@@ -73,22 +85,26 @@ class LogMerger:
 
     def run(self) -> None:
         arrival, action = self.arrival, self.arrival.action
-        for session in arrival.export.items("sessions"):
+        for session in arrival.items("sessions"):
             arrival.sessions[session["uid"]] = self._session(session)
         events = arrival.export.items("events")
-        while batch := [*islice(events, EVENTS_AT_ONCE)]:
+        for batch in action.in_turns(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
             self._events(batch)
-        for session_id in action.sessions:
-            if session_id <= action.before["sessions"]:
+        for session_id in action.in_turns(sorted(action.sessions)):
+            if not action.is_new(session_id, "sessions"):
                 describe_session(arrival.store, session_id)
         arrival.store.db.executemany(
-            """INSERT INTO model_progress (session_id, event_id)
+            """INSERT OR REPLACE INTO model_progress (session_id, event_id)
             SELECT ?, coalesce(max(id), 0) FROM events WHERE session_id = ?""",
             [(session_id, session_id) for session_id in self._read_by_model],
         )
 
     def _session(self, session: Item) -> int | None:
         arrival = self.arrival
+        if session["folder"] and is_excluded(arrival.store, session["folder"]):
+            arrival.excluded.add(session["folder"])
+        if arrival.is_excluded(session) or session["folder"] in arrival.excluded:
+            return None
         project_id, parent_id = (
             arrival.project(session["project"]),
             arrival.session(session["parent"]),
@@ -105,12 +121,16 @@ class LogMerger:
             elif known["imported_from"] and not session["imported_from"]:
                 with writing_events(arrival.store) as writer:
                     drop_imported_log(writer, session_id)
+                arrival.action.begin()
                 note = REPLACES.format(known["imported_from"])
                 arrival.outcome.notes += [note] * (note not in arrival.outcome.notes)
         elif session["ended_at"] < until or (session["parent"] and not parent_id):
             return None
         else:
             session_id = self._new_session(session, project_id, parent_id)
+        if arrival.action.is_new(session_id, "sessions"):
+            self.to_archive += [session_id] if session["archived"] else []
+            self._read_by_model += [session_id] if session["read_by_model"] else []
         self._forgotten_until[session_id] = until
         return session_id
 
@@ -125,8 +145,6 @@ class LogMerger:
         if summary := session["summary"]:
             summary |= {name: blanked(summary[name]) for name in ("goal", "files", "outcome")}
             self.arrival.insert("summaries", {"session_id": session_id, **summary})
-        self.to_archive += [session_id] * session["archived"]
-        self._read_by_model += [session_id] * session["read_by_model"]
         return session_id
 
     def _events(self, batch: list[Item]) -> None:

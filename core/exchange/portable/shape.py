@@ -90,7 +90,7 @@ RECEIPT = {
     "event": BYTES.optional(),
     "at": TIME,
     "announces_change": FLAG,
-    "source": PLAIN,
+    "source": BLANK,
     "line": COUNT.optional(),
 }
 CLAIM = {
@@ -130,7 +130,7 @@ LISTS: dict[str, dict[str, Field]] = {
         "session": NAME,
         "kind": _one_of(*EventKind),
         "at": TIME,
-        "source_id": LINK,
+        "source_id": TEXT.optional(),
         "text": TEXT,
     },
     "facts": {

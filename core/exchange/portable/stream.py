@@ -3,19 +3,23 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from ..found import UnreadableError
-from ..text_files import encoding_of
-from .shape import FORMAT, LISTS, VERSION, Item, ShapeError, read_item
+from .shape import FORMAT, LISTS, VERSION, Field, Item, ShapeError, read_item
 
 CHUNK = 1 << 18
 LONGEST_ITEM = 1 << 25  # so that damage early in a large file doesn't pull in the rest
 SPACE = re.compile(r"[ \t\r\n]*")
 DECODER = json.JSONDecoder(strict=False)
+
+
+def encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return json.detect_encoding(file.read(4))
 
 
 class _Scanner:
@@ -97,12 +101,12 @@ class Export:
             self._is_read_through, self._fields = True, self._read()
         return None
 
-    def items(self, name: str) -> Iterator[Item]:
+    def items(self, name: str, fields: Mapping[str, Field] | None = None) -> Iterator[Item]:
         if not isinstance(items := self.field(name) or iter(()), Iterator):
             raise UnreadableError(f"{self.path} is damaged: `{name}` is not a list.")
         for number, item in enumerate(items, 1):
             try:
-                yield read_item(LISTS[name], item)
+                yield read_item(fields or LISTS[name], item)
             except ShapeError as error:
                 raise self.damaged(f"item {number} of `{name}` {error}") from None
 

@@ -1,21 +1,25 @@
 """claude_memory's SQLite stores, from schema 2 on, and its JSON export."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from ...distill import describe
-from ...model import Authority, Kind, Scope, Status
+from ...model import IN_FORCE, Authority, Kind, Scope, Status
 from ...transcripts.base import Record
 from ...transcripts.claude import records_in
 from ...transcripts.fields import decoded, objects_at
 from ..found import Found, Log, Memory, Quote
-from ..text_files import moment, share, words
+from ..text_files import label, moment, share, words
 from .tables import Row, Tables, tables_of
 
 SYSTEM = "claude_memory"
 TABLES = {"facts", "entities", "provenance"}
 KEYWORD_MATCH = 0.7  # the confidence that it gives to a guess from one word
+DENIAL = re.compile(
+    r"n['’]t\b|\b(?:no|not|dont|never|avoid\w*|without|stop\w*|drop\w*|ban\w*)\b", re.IGNORECASE
+)
 STATUSES = {
     "superseded": Status.SUPERSEDED,
     "expired": Status.SUPERSEDED,
@@ -75,14 +79,22 @@ def recognises_export(document: object) -> bool:
 def read_export(path: Path, document: object) -> Found:
     rows: list[Row] = [defaultdict(lambda: None, fact) for fact in objects_at(document, "facts")]
     facts = [_fact(path, row, objects_at(row, "receipts")) for row in rows if words(row["object"])]
-    note = "This export has no polarity, links or conflicts. Its memory.sqlite3 has them."
+    for fact in facts:  # "we don't use Rails" is exported as `uses_framework: Rails`
+        is_denied = any(DENIAL.search(quote.text) for quote in fact.quotes)
+        is_sure = fact.negated or DENIAL.search(fact.text) or (fact.quotes and not is_denied)
+        if not is_sure and fact.status in IN_FORCE:
+            fact.status = Status.PROPOSED
+    note = (
+        "This export has no polarity, links or conflicts, so a fact that may mean its opposite"
+        " waits in the inbox. Its memory.sqlite3 has them."
+    )
     return Found(SYSTEM, facts, notes=[note])
 
 
 def _fact(path: Path, row: Row, receipts: list[Row]) -> Memory:
-    predicate, negated = words(row["predicate"]), row["polarity"] == "negative"
+    predicate, negated = label(row["predicate"]), label(row["polarity"]) == "negative"
     status, confidence = (
-        STATUSES.get(words(row["status"]), Status.CURRENT),
+        STATUSES.get(label(row["status"]), Status.CURRENT),
         share(row["confidence"]),
     )
     inferred = bool(receipts) and all(r.get("strength") == "inferred" for r in receipts)
@@ -103,7 +115,7 @@ def _fact(path: Path, row: Row, receipts: list[Row]) -> Memory:
         authority=Authority.INFERRED if inferred else Authority.AGENT,
         status=status,
         ended_at=moment(row["valid_to"]),
-        scope=Scope.GLOBAL if row["scope"] == "global" else Scope.PROJECT,
+        scope=Scope.GLOBAL if label(row["scope"]) == "global" else Scope.PROJECT,
         project=_project(path, row),
         kind=Kind.STACK if predicate in STACK else SENTENCES.get(predicate),
         negated=negated,
@@ -117,7 +129,7 @@ def _project(path: Path, row: Row) -> str:
 
 
 def _sentence(subject: str, predicate: str, value: str, negated: bool) -> str:
-    about = "" if subject in ("", "repo") else f"{subject}: "
+    about = "" if label(subject) in ("", "repo") else f"{subject}: "
     if predicate in STACK:
         deed = STACK[predicate].format(value)
         return f"{about}We don't {deed}" if negated else f"{about}We {deed}"

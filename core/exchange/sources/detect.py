@@ -1,17 +1,18 @@
 """Tells what a file or a folder holds, by its content."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...text import plural
+from ...text import plural, printable
 from ...transcripts.readers import reader_for
 from ...transcripts.sqlite import is_database
+from ..channels import CHECKOUTS, is_home, leads_out, limit, project_around, refuse_link_out
 from ..found import Found, UnreadableError
+from ..portable.stream import is_export
 from ..text_files import front_matter, read_text
-from . import claude_memory, epistemic, mason, mem0, memem, rules
+from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
 from .tables import tables_of
 
 LARGEST_TEXT = 200 << 20
@@ -20,6 +21,8 @@ NOT_ENTERED = {".git", ".obsidian", ".trash", ".venv", "venv", "node_modules", "
 NOT_ENTERED |= {"__MACOSX", "worktrees", "plugins", "vendor", "site-packages"}
 DATABASES = (".sqlite", ".sqlite3", ".db")
 STORES = ("memory.sqlite3", ".claude_memory.sqlite3", "graph_memory.sqlite")
+PROJECT_MARKS = {*CHECKOUTS, ".claude", ".cursor", ".agents", *rules.NAMES}
+PROJECT_MARKS |= {"package.json", "pyproject.toml", "cargo.toml", "go.mod"}
 LOOKS_LIKE_JSON = re.compile(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\Z))')
 WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
 KNOWN = (
@@ -32,16 +35,34 @@ class UnknownFileError(UnreadableError):
     pass
 
 
-def read_source(path: Path) -> list[Found]:
-    return _read_folder(path) if path.is_dir() else [_read_file(path)]
+def read_source(path: Path, is_mine: bool) -> list[Found]:
+    """`is_mine`: the person says that the stores there are their own."""
+    refuse_link_out(path)
+    if path.is_dir():
+        return _read_folder(path, is_mine)
+    return [_read(path, project_around(path, None), is_mine)]
 
 
-def _read_file(path: Path) -> Found:
+def _read(path: Path, project: Path | None, is_mine: bool) -> Found:
+    """The one way in for a file or a vault, so that none gets past `limit`."""
+    if path.is_dir():
+        found = memem.read(path) if memem.is_root(path) else mason.read(path)
+    else:
+        found = _read_file(path, project)
+    found.within = printable(str(project or ""))
+    if found.system != rules.SYSTEM:
+        limit(found, path, project, is_mine)
+    return found
+
+
+def _read_file(path: Path, project: Path | None) -> Found:
     if is_database(path):
         return _read_database(path)
     if path.suffix.lower() in DATABASES:
         raise UnreadableError(f"{path} is damaged: it is not a SQLite file.")
     is_markdown = path.suffix.lower() in rules.SUFFIXES
+    if is_export(path):
+        return others_export.read(path)
     if not is_markdown and reader_for(path):
         raise UnknownFileError(f"{path} is an agent's transcript. Read it with `memtui ingest`.")
     if path.stat().st_size > LARGEST_TEXT:
@@ -64,7 +85,7 @@ def _read_file(path: Path) -> Found:
         raise UnknownFileError(f"{path} is not a kind of file that is known here. {KNOWN}")
     if len(text) > LARGEST_MARKDOWN:
         raise UnknownFileError(f"{path} is too long to be a list of rules: over 2 MB.")
-    return rules.read(path)
+    return rules.read(path, project)
 
 
 def _has_headings(text: str) -> bool:
@@ -100,47 +121,52 @@ def _read_json(path: Path, text: str) -> Found:
     raise UnknownFileError(f"{path} is JSON of a shape that is not known here. {KNOWN}")
 
 
-def _read_folder(root: Path) -> list[Found]:
-    """Of a project, only what agents keep there: its README and its docs are not rules."""
-    names = {name.lower() for name in os.listdir(root)}
-    is_a_project = bool(names & {".git", ".claude", ".cursor", *rules.NAMES})
-    found, skipped = [], 0
-    for path in _walk(root):
-        if path.is_dir():
-            found.append(memem.read(path) if memem.is_root(path) else mason.read(path))
-        elif is_a_project and not (rules.is_rules_file(path) or path.name in STORES):
+def _read_folder(root: Path, is_mine: bool) -> list[Found]:
+    found, skipped, notes = [], 0, []
+    for path, searched in _walk(root, None):
+        suffix, project = path.suffix.lower(), project_around(path, searched)
+        is_known = path.is_dir() or rules.is_rules_file(path) or path.name in STORES
+        if searched and not is_known:  # a project's README and its docs are not rules
             continue
-        elif rules.is_rules_file(path) or path.suffix.lower() in (*rules.SUFFIXES, *DATABASES):
+        if leads_out(path, project):
+            notes.append(f"Skipped {path}, a link that leads out of its project.")
+        elif suffix == ".json" and is_export(path):
+            notes.append(f"Skipped {path}, a memtui export. Import it by itself.")
+        elif is_known or suffix in (*rules.SUFFIXES, *DATABASES, ".json"):
             try:
-                found.append(_read_file(path))
+                found.append(_read(path, project, is_mine))
+                found[-1].is_shipped = bool(searched and project)
             except (UnknownFileError, rules.DerivedFileError):
                 skipped += 1
-        elif path.suffix.lower() == ".json" and (read := _if_known(path)):
-            found.append(read)
+            except UnreadableError:
+                if suffix != ".json":  # any folder may hold JSON that is none of our business
+                    raise
+                skipped += 1
         else:
             skipped += 1
     if not found:
-        raise UnknownFileError(f"{root} holds no rules file and no memory. {KNOWN}")
+        raise UnknownFileError(
+            " ".join((f"{root} holds no rules file and no memory.", *notes, KNOWN))
+        )
     if skipped:
-        found[0].notes.append(f"Skipped {plural(skipped, 'other file')}.")
+        notes.append(f"Skipped {plural(skipped, 'other file')}.")
+    found[0].notes += notes
     return found
 
 
-def _if_known(path: Path) -> Found | None:
-    """Any folder may hold JSON that is none of our business, valid or not."""
-    try:
-        return _read_file(path)
-    except UnreadableError:
-        return None
+def _walk(folder: Path, project: Path | None) -> Iterator[tuple[Path, Path | None]]:
+    """Its files and its vaults, each with the outermost folder above it that looks like a project.
 
-
-def _walk(folder: Path) -> Iterator[Path]:
-    """Its files, and the vaults in it, which are read whole. No link to a folder is followed."""
+    A vault is read whole. No link to a folder is followed.
+    """
+    paths = sorted(folder.iterdir())
+    if (not project or is_home(project)) and PROJECT_MARKS & {path.name.lower() for path in paths}:
+        project = folder
     if memem.is_root(folder) or mason.is_root(folder):
-        yield folder
+        yield folder, project
         return
-    for path in sorted(folder.iterdir()):
+    for path in paths:
         if path.is_file() and not path.name.startswith("._"):
-            yield path
+            yield path, project
         elif path.is_dir() and not path.is_symlink() and path.name not in NOT_ENTERED:
-            yield from _walk(path)
+            yield from _walk(path, project)

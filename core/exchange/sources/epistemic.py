@@ -48,6 +48,7 @@ def read(path: Path, tables: Tables) -> Found:
             found.clashes.append((target.key, source.key, ""))
     for memory in found.memories:
         memory.project = folder
+    tables.check("Session_Logs")
     found.logs = _logs(path, folder)
     if code:
         found.notes.append(f"Left out {plural(code, 'node')} of code structure.")

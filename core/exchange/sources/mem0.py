@@ -7,7 +7,7 @@ from ...model import Kind, Scope, Status
 from ...text import plural
 from ...transcripts.fields import Json, object_at, objects_at
 from ..found import Found, Memory, Quote, UnreadableError
-from ..text_files import listed, moment, words
+from ..text_files import label, listed, moment, words
 
 SYSTEM = "mem0"
 
@@ -28,6 +28,11 @@ def read(path: Path, document: object) -> Found:
     found = Found(SYSTEM, [_memory(path, r) for r in records if words(r.get("memory"))])
     if empty := len(records) - len(found.memories):
         found.notes.append(f"Skipped {plural(empty, 'record')} with no text.")
+    if len(users := {label(record.get("user_id")) for record in records} - {""}) > 1:
+        for memory in found.memories:
+            if memory.status is Status.CURRENT:
+                memory.status = Status.PROPOSED
+        found.notes.append(f"It holds the memories of {len(users)} users, so they go to the inbox.")
     if object_at(document).get("next"):
         found.notes.append("This file is one page of several. Import the others too.")
     return found
@@ -43,8 +48,8 @@ def _time(path: Path, record: Json, name: str) -> float | None:
 def _memory(path: Path, record: Json) -> Memory:
     text, metadata = words(record["memory"]), object_at(record, "metadata")
     project, categories = words(metadata.get("project")), listed(record.get("categories"))
-    kind = Kind(named) if (named := words(metadata.get("type"))) in [*Kind] else None
-    is_personal = "user_preferences" in categories
+    kind = Kind(named) if (named := label(metadata.get("type"))) in [*Kind] else None
+    is_personal = "user_preferences" in map(label, categories)
     expires_at = _time(path, record, "expiration_date")
     has_expired = expires_at is not None and expires_at <= clock.now()
     return Memory(

@@ -7,7 +7,7 @@ from typing import Any
 from ...model import Authority, Kind, Scope, Status
 from ...text import plural
 from ..found import Found, Memory, Quote, UnreadableError
-from ..text_files import front_matter, listed, moment, read_text, words
+from ..text_files import front_matter, label, listed, moment, read_text, words
 from .markdown import plain, rules_in
 
 SYSTEM = "memem"
@@ -67,7 +67,7 @@ def _memory(page: Path, fields: dict[str, Any], body: str) -> Memory:
     tags, project = listed(fields.get("tags")), words(fields.get("project"))
     ended_at = moment(fields.get("invalid_at")) or moment(fields.get("valid_to"))
     # A superseded memory still says `status: active`.
-    if words(fields.get("invalid_at")) or words(fields.get("status")) == "deprecated":
+    if words(fields.get("invalid_at")) or label(fields.get("status")) == "deprecated":
         status = Status.SUPERSEDED
     else:  # an episode tells what happened once, not what holds
         status = Status.PROPOSED if "type:episodic" in tags else Status.CURRENT
@@ -80,7 +80,9 @@ def _memory(page: Path, fields: dict[str, Any], body: str) -> Memory:
         at=moment(fields.get("valid_at")) or moment(fields.get("created")),
         confirmed_at=moment(fields.get("updated")) if status is Status.CURRENT else None,
         quotes=[Quote(said, session=words(fields.get("source_session")))],
-        authority=Authority.PERSON if fields.get("source_type") == "user" else Authority.AGENT,
+        authority=Authority.PERSON
+        if label(fields.get("source_type")) == "user"
+        else Authority.AGENT,
         status=status,
         ended_at=ended_at,
         replaced_by=words(fields.get("replaced_by")),

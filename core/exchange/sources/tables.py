@@ -25,6 +25,11 @@ class Tables:
             for row in self._db.execute(query, values):
                 yield defaultdict(lambda: None, zip(row.keys(), row, strict=True))
 
+    def check(self, table: str) -> None:
+        """Reads it through, so that damage shows before anything is imported."""
+        for _ in self.rows(table):
+            pass
+
     def distinct(self, table: str, column: str) -> list[Any]:
         if table not in self.names:
             return []
