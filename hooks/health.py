@@ -1,4 +1,4 @@
-"""Whether capture is working. It reads files only, so it can also speak of a broken store."""
+"""Whether capture is working. It needs no open store, so it can also speak of a broken one."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.paths import Home
+from ..core.upkeep.loss import Loss, find_loss
 from . import spool
 from .wake import wake
 
@@ -30,10 +31,13 @@ class Health:
     set_aside: int
     last_capture: float | None  # when the worker last finished a hook's work
     last_fault: Fault | None
+    loss: Loss | None = None  # it is then also the last fault, which no capture ends
 
     @property
     def failing(self) -> bool:
         """Nothing has been captured since the last fault."""
+        if self.loss:
+            return True
         return self.last_fault is not None and self.last_fault.at > (self.last_capture or 0)
 
 
@@ -50,12 +54,14 @@ def capture_health(home: Home) -> Health:
     waiting = spool.entries(str(home.data))
     fault = _logged_fault(home)
     last_capture = _time_of(capture_stamp(home))
-    if trouble := _disk_trouble(home):
-        fault = Fault(trouble, now)
+    loss = find_loss(home)
+    if trouble := _disk_trouble(home) or loss:
+        fault = Fault(str(trouble), now)
     elif (since := spool.describe(waiting[0])[0] if waiting else now) < now - STALLED_SECONDS:
         stalled = Fault("Captures are waiting, and the worker isn't taking them.", now)
         fault = fault if fault and fault.at >= since else stalled  # a logged fault says more
-    return Health(len(waiting), len([*set_aside_folder(home).glob("*.json")]), last_capture, fault)
+    set_aside = len([*set_aside_folder(home).glob("*.json")])
+    return Health(len(waiting), set_aside, last_capture, fault, loss)
 
 
 def resume_waiting_work(home: Home) -> None:

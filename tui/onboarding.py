@@ -11,6 +11,7 @@ from textual.widgets import ProgressBar
 from ..core.errors import MemtuiError
 from ..core.store.counts import count_memory
 from ..core.store.view import EVERYTHING
+from ..core.upkeep.loss import find_loss
 from . import words
 from .panes.base import Frame, Pane
 
@@ -24,7 +25,12 @@ class Onboarding(ProgressBar):
         self.frame, self.timeline, self.is_demo = frame, timeline, is_demo
 
     def welcome(self) -> None:
-        """Only to an empty store: after that, no offer takes the keyboard."""
+        """Only to an empty or a lost store: after that, no offer takes the keyboard."""
+        if loss := find_loss(self.frame.store.home):
+            from .screens.lost_store import LostStore
+
+            self.app.push_screen(LostStore(self.frame.store.home, loss), self._after_loss)
+            return
         if self.timeline.main.items:
             return
         counts = count_memory(self.frame.store, EVERYTHING)
@@ -51,6 +57,12 @@ class Onboarding(ProgressBar):
             self.connect(asked=False)
 
         self.app.push_screen(Welcome(found), chosen)
+
+    def _after_loss(self, news: str | None) -> None:
+        if news:
+            self.frame.reload()
+            self.frame.tell(news)
+            self.welcome()
 
     @work(exclusive=True, group="connecting")
     async def connect(self, asked: bool = True) -> None:

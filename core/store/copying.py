@@ -10,11 +10,13 @@ from pathlib import Path
 
 from ..errors import RefusedError, StoreError
 from ..paths import Home
+from .store_file import existing
 
 # MEMTUI_HOME may hold other people's files, so only these exact forms are ever taken for ours.
 HEX, STAMP = "[0-9a-f]" * 8, "[0-9]" * 8
 ARCHIVES = f"*-{HEX}.jsonl.gz"
 AUTOMATIC = f"automatic-{STAMP}-*"
+DAILY = f"{AUTOMATIC}-daily*"
 COPIES = (AUTOMATIC, f"memtui-backup-{STAMP}-*", f"damaged-{STAMP}-*")
 AUTOMATIC_KEPT = 3
 UNFINISHED = ".unfinished"
@@ -31,7 +33,7 @@ def copy_home(home: Home, target: Path) -> None:
         draft.data.mkdir(mode=0o700, parents=True)
         draft.store.touch(mode=0o600)
         with (
-            closing(sqlite3.connect(home.store)) as source,
+            existing(home.store, "rw") as source,
             closing(sqlite3.connect(draft.store)) as copy,
         ):
             source.backup(copy)
@@ -54,15 +56,23 @@ def copy_home(home: Home, target: Path) -> None:
 
 def copy_automatically(home: Home, occasion: str) -> Path:
     """Before a step that rewrites the store. Only the last few such copies are kept."""
-    target = unused_name(home.backups, f"automatic-{time.strftime('%Y%m%d-%H%M%S')}-{occasion}")
-    copy_home(home, target)
+    copy_home(home, target := automatic_name(home, occasion))
     for leftover in home.backups.glob(AUTOMATIC + UNFINISHED):
         shutil.rmtree(leftover, ignore_errors=True)
-    copies = sorted(home.backups.glob(AUTOMATIC), key=made_at)
-    for old in [copy for copy in copies if copy != target][: 1 - AUTOMATIC_KEPT]:
+    copies = [copy for copy in home.backups.glob(AUTOMATIC) if not copy.match(DAILY)]
+    prune(copies, AUTOMATIC_KEPT, target)
+    return target
+
+
+def automatic_name(home: Home, occasion: str) -> Path:
+    return unused_name(home.backups, f"automatic-{time.strftime('%Y%m%d-%H%M%S')}-{occasion}")
+
+
+def prune(copies: list[Path], kept: int, newest: Path) -> None:
+    """Deletes the oldest. `newest` stays even if the clock was set back."""
+    for old in sorted({*copies} - {newest}, key=made_at)[: 1 - kept]:
         with suppress(OSError):  # renamed first, so that half a backup never passes for one
             shutil.rmtree(old.rename(old.with_name(old.name + UNFINISHED)))
-    return target
 
 
 def made_at(copy: Path) -> float:

@@ -15,7 +15,10 @@ from .. import clock
 from ..config import Config, load_config
 from ..errors import DamagedStoreError, LockedStoreError, StoreError
 from ..paths import Home
+from .library import require_sqlite
 from .migrations import MIGRATIONS, checked_version, migrate
+from .pace import in_a_long_write
+from .store_file import file_for_store, identity, note_made
 
 LOCK_WAIT_SECONDS = 10.0
 CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step of an ingest touches
@@ -42,14 +45,14 @@ class Store:
     ) -> None:
         self.home = home
         self.config = config
-        with explained(home.store):
-            home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # SQLite gives the WAL and its index the mode of the main file.
-            if not home.store.exists():
-                home.store.touch(mode=0o600)
+        self._file: int | None = None
+        self._lock_wait = lock_wait
+        require_sqlite()
+        with explained(home.store), file_for_store(home, lock_wait):
             self.db = sqlite3.connect(home.store, timeout=lock_wait, isolation_level=None)
             try:
                 self._prepare(lock_wait, upgrade)
+                self._file = identity(home)
             except BaseException:
                 self.db.close()
                 raise
@@ -71,6 +74,12 @@ class Store:
 
                     copy_automatically(self.home, f"version-{version}")
                 migrate(self.db, self.home.store)
+                if not version and upgrade is Upgrade.BACKED_UP:
+                    from ..upkeep.loss import note_loss
+
+                    note_loss(self)
+        if upgrade is Upgrade.BACKED_UP:
+            note_made(self.home)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -79,12 +88,27 @@ class Store:
             yield
             return
         with explained(self.home.store):
+            if self._file not in (None, identity(self.home)):  # the write would go nowhere
+                raise StoreError(
+                    f"{self.home.store} was deleted or replaced while in use. Start memtui again."
+                )
             try:
-                self.db.execute("BEGIN IMMEDIATE")
+                self._begin()
                 yield
                 self.db.commit()
             finally:
                 self.db.rollback()
+
+    def _begin(self) -> None:
+        """Takes the write lock. A patient store waits out a step of upkeep that can't be split."""
+        while True:
+            try:
+                self.db.execute("BEGIN IMMEDIATE")
+                return
+            except sqlite3.OperationalError as error:
+                may_wait = "BUSY" in error.sqlite_errorname and self._lock_wait >= LOCK_WAIT_SECONDS
+                if not (may_wait and in_a_long_write(self.home)):
+                    raise
 
     def tuples(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         """For thousands of rows: a tuple is quicker to make and to unpack than a `Row`."""
@@ -97,6 +121,7 @@ class Store:
         return clock.now()
 
     def wait_for_locks(self, seconds: float) -> None:
+        self._lock_wait = seconds
         self.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
 
     def outside_changes(self) -> int:
@@ -109,6 +134,7 @@ class Store:
 
     def close(self) -> None:
         self.db.close()
+        self._file = None
 
 
 @contextmanager
@@ -148,7 +174,7 @@ def _use_wal(db: sqlite3.Connection, lock_wait: float, is_new: bool) -> None:
 CAUSES = {
     "BUSY": "is locked by another process. Try again in a moment.",
     "CANTOPEN": "can't be opened. It or its folder may be read-only, or not yours.",
-    "CORRUPT": "is damaged. Restore it from a backup, or move it away to start afresh.",
+    "CORRUPT": "is damaged. Run `memtui doctor`, which names a backup to go back to.",
     "FULL": "can't grow: the disk is full.",
     "IOERR": "can't be read or written: the disk reports an error.",
     "NOTADB": "is not a SQLite file. Move it away, or set MEMTUI_HOME.",

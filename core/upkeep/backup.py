@@ -5,7 +5,8 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,15 +16,20 @@ from ..files import write_atomically
 from ..paths import Home
 from ..store.copying import COPIES, UNFINISHED, copy_automatically, copy_home, made_at, unused_name
 from ..store.counts import Counts, count_memory
-from ..store.database import Store, Upgrade, explained, open_store
+from ..store.database import LOCK_WAIT_SECONDS, Store, Upgrade, explained, open_store
+from ..store.journal import Job, note_job
+from ..store.library import require_sqlite
 from ..store.migrations import checked_version
+from ..store.pace import long_write
 from ..store.sessions import archived_sessions
+from ..store.store_file import existing, file_for_store, lost_at, note_made
 from ..store.view import EVERYTHING
 from .archive_file import archive_files, archive_path, needed_archives, read_archive, write_archive
 from .exclusive import exclusively
 from .handing_on import hand_on
 
 SCRATCH = ".memtui-restore"
+REPLACED = ("automatic-*-before-restore*", "damaged-*")
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ def back_up(store: Store, into: Path | None = None) -> Path:
             with suppress(OSError):
                 _register(home, earlier)
             raise
-        _check(Home.at(target))
+        check_backup(Home.at(target))
     return target
 
 
@@ -60,6 +66,26 @@ def known_backups(home: Home) -> list[Path]:
     places = [*_registered(home), *_copies(home)]
     found = (path for path in places if not path.name.endswith(UNFINISHED))
     return sorted({path for path in found if Home.at(path).store.is_file()})
+
+
+def last_backup(home: Home) -> Path | None:
+    """The newest of those to go back to after a loss."""
+    return _newest([path for path in known_backups(home) if _is_fallback(path)])
+
+
+def _newest(backups: list[Path]) -> Path | None:
+    return max(backups, key=made_at, default=None)
+
+
+def _is_fallback(backup: Path) -> bool:
+    """Not a store that a restore replaced, nor a copy of the stand-in for a lost one."""
+    if any(map(backup.match, REPLACED)):
+        return False
+    try:
+        with existing(Home.at(backup).store) as db:
+            return bool(checked_version(db, backup)) and lost_at(db) is None
+    except (sqlite3.Error, StoreError):
+        return False
 
 
 def _copies(home: Home, ending: str = "") -> list[Path]:
@@ -82,7 +108,8 @@ def backup_in(folder: Path) -> Path | None:
     if Home.at(folder).store.is_file():
         return folder
     inside = (path.parent for path in folder.glob(f"*/{Home.at(folder).store.name}"))
-    return max((p for p in inside if not p.name.endswith(UNFINISHED)), key=made_at, default=None)
+    whole = [path for path in inside if not path.name.endswith(UNFINISHED)]
+    return _newest([*filter(_is_fallback, whole)] or whole)
 
 
 def archive_problems(store: Store, home: Home) -> list[str]:
@@ -101,10 +128,21 @@ def inspect_backup(folder: Path) -> Backup:
     if (found := backup_in(folder)) is None:
         raise NotFoundError(f"{folder} holds no memtui backup.")
     backup = Home.at(found)
-    with explained(backup.store), tempfile.TemporaryDirectory() as scratch:
-        with open_store(_working_copy(backup, Path(scratch)), Config(), Upgrade.PLAIN) as store:
-            counts, problems = count_memory(store, EVERYTHING), archive_problems(store, backup)
+    with opened_copy(found) as store:
+        counts, problems = count_memory(store, EVERYTHING), archive_problems(store, backup)
         return Backup(found, made_at(found), counts, len(archive_files(backup)), problems)
+
+
+@contextmanager
+def opened_copy(folder: Path) -> Iterator[Store]:
+    """A backup's store in this version's format. Changes to it are thrown away."""
+    backup = Home.at(folder)
+    with (
+        explained(backup.store),
+        tempfile.TemporaryDirectory() as scratch,
+        open_store(_working_copy(backup, Path(scratch)), Config(), Upgrade.PLAIN) as store,
+    ):
+        yield store
 
 
 def restore_backup(home: Home, backup: Backup) -> Path | None:
@@ -128,19 +166,26 @@ def restore_backup(home: Home, backup: Backup) -> Path | None:
             kept = _keep_present_state(home, restored)
             needed = needed_archives(restored)
             sound = [path for path in needed if _merge_archive(path, home.archives / path.name)]
-            home.store.touch(mode=0o600)
-            with closing(sqlite3.connect(home.store, timeout=30)) as live:
+            note_job(restored, Job.BACKUP)
+            with (
+                long_write(home),
+                file_for_store(home, LOCK_WAIT_SECONDS),
+                closing(sqlite3.connect(home.store, timeout=30)) as live,
+            ):
+                was_lost = lost_at(live) is not None
                 restored.db.backup(live)
+            note_made(home)
         for path in sound:
             path.replace(home.archives / path.name)
-        for path in archive_files(home) if kept else ():
+        # The lost store's later archives may be the only copy, so they stay for `doctor --fix`.
+        for path in archive_files(home) if kept and not was_lost else ():
             if incoming.archives / path.name not in needed:
                 path.unlink()  # it went with the previous store
     return kept
 
 
 def _working_copy(backup: Home, scratch: Path) -> Home:
-    _check(backup)
+    check_backup(backup)
     copy = Home.at(scratch / "store")
     copy.data.mkdir(mode=0o700)
     shutil.copy(backup.store, copy.store)
@@ -150,12 +195,13 @@ def _working_copy(backup: Home, scratch: Path) -> Home:
     return copy
 
 
-def _check(backup: Home) -> None:
-    address = f"{backup.store.resolve().as_uri()}?mode=ro"
-    with explained(backup.store), closing(sqlite3.connect(address, uri=True)) as db:
+def check_backup(backup: Home) -> None:
+    require_sqlite()
+    with explained(backup.store), existing(backup.store) as db:
         if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise StoreError(f"{backup.store} is damaged.")
-        checked_version(db, backup.store)
+        if not checked_version(db, backup.store):
+            raise StoreError(f"{backup.store} is empty.")
 
 
 def _keep_present_state(home: Home, restored: Store) -> Path | None:

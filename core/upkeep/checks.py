@@ -1,11 +1,13 @@
 """Checks the store and its files. Nothing here changes them, except a finding's own fix."""
 
+import shlex
 import sqlite3
 import stat
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ..config import Config
@@ -13,12 +15,15 @@ from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
 from ..store.copying import ARCHIVES, COPIES
 from ..store.database import Store, explained, open_store
+from ..store.library import require_sqlite
+from ..store.store_file import is_missing
 from ..text import one_line, plural
-from .archive_file import archive_files, archive_path, read_archive
-from .backup import known_backups
+from .archive_file import archive_path, read_archive
+from .backup import last_backup
 from .exclusive import exclusively
 from .finding import RESTORE, Finding, fixable, on_store, unwell, well
 from .index_checks import check_event_index, check_fact_index, sound_schema
+from .loss import HEADLINE, find_loss, had_a_store
 from .space import owes_a_rebuild, rebuild
 from .strays import stray_archives, take_in
 
@@ -39,20 +44,34 @@ MISCOUNTED = f"(event_count, tokens) != {COUNTED}"
 
 def check_store(home: Home) -> Iterator[Finding]:
     yield _modes(home)
-    is_new = not (home.store.exists() and home.store.stat().st_size)
-    if is_new and known_backups(home):
-        yield unwell("store", "It is missing or empty, though there are backups of it.", RESTORE)
-        return
-    if is_new and not archive_files(home):
+    if is_missing(home) and not had_a_store(home):
         yield well("store", "There is none yet. The first capture makes it.")
         return
+    for found in _inside(home):
+        if RESTORE in found.remedy and (backup := last_backup(home)):
+            named = RESTORE.replace("FOLDER", shlex.quote(str(backup)))
+            found = replace(found, remedy=named)
+        yield found
+
+
+def _inside(home: Home) -> Iterator[Finding]:
     try:
         with open_store(home, Config()) as store:
-            yield (integrity := _tried(store, "store", _integrity))
+            integrity = _tried(store, "store", _integrity)
+            loss = find_loss(home) if integrity.ok else None
+            yield unwell("store", HEADLINE, loss.remedy) if loss else integrity
             if integrity.ok:  # a repair could make a damaged file worse
                 yield from (_tried(store, name, check) for name, check in CHECKS.items())
     except (StoreError, sqlite3.Error) as error:
         yield _failed("store", error)
+
+
+def check_sqlite() -> Finding:
+    try:
+        require_sqlite()
+    except StoreError as error:
+        return _failed("SQLite", error)
+    return well("SQLite", f"Version {sqlite3.sqlite_version} has all that memtui needs.")
 
 
 def _tried(store: Store, name: str, check: Callable[[Store], Finding]) -> Finding:
@@ -69,9 +88,7 @@ def _failed(name: str, error: Exception) -> Finding:
         return unwell(name, f"SQLite says: {error}.", RESTORE)
     cause, _, advice = str(error).rpartition(". ")
     if isinstance(error, DamagedStoreError):
-        advice = (
-            f"{RESTORE} With none, move the file away and run `memtui doctor --fix`, then `ingest`."
-        )
+        advice = f"{RESTORE} With none, move the file away and run `memtui doctor` again."
     if not cause:
         return unwell(name, str(error), "Free some room, or check the disk and the permissions.")
     return unwell(name, f"{cause}.", advice)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..config import Config
 from ..paths import Home
 from ..store.database import Store, open_store
+from ..store.journal import Job, note_job
 
 Fix = Callable[[Home], object]
 RESTORE = "Go back to a backup with `memtui backup --restore FOLDER`."
@@ -39,5 +40,6 @@ def on_store(repair: Callable[[Store], object]) -> Fix:
     def fix(home: Home) -> None:
         with open_store(home, Config()) as store:
             repair(store)
+            note_job(store, Job.REPAIR)
 
     return fix

@@ -7,7 +7,7 @@ from ...core.config import load_config
 from ...core.errors import ConfigError, MemtuiError
 from ...core.paths import Home
 from ...core.search.semantic.health import check_semantic
-from ...core.upkeep.checks import check_store
+from ...core.upkeep.checks import check_sqlite, check_store
 from ...core.upkeep.finding import Finding, unwell, well
 from .agents import check_agents
 from .capture import check_quiet, check_work
@@ -16,8 +16,11 @@ from .connections import find_connections
 
 def examine(home: Home) -> list[Finding]:
     connections = find_connections(home)
-    findings = [_config(home), *check_store(home), check_semantic(home)]
-    can_capture = all(found.ok for found in findings if found.check in ("config", "store"))
+    sqlite = check_sqlite()
+    of_store = check_store(home) if sqlite.ok else ()
+    findings = [_config(home), sqlite, *of_store, check_semantic(home)]
+    needs = ("config", "SQLite", "store")
+    can_capture = all(found.ok for found in findings if found.check in needs)
     findings += [*check_agents(home, connections), *check_work(home, can_capture)]
     if can_capture and connections:
         findings.append(check_quiet(home, {connection.host.name for connection in connections}))

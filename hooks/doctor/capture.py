@@ -66,7 +66,8 @@ def _connected_at(home: Home) -> float:
 
 
 def _waiting(home: Home, can_capture: bool) -> Finding:
-    now, names, fault = time.time(), spool.entries(str(home.data)), capture_health(home).last_fault
+    now, names, health = time.time(), spool.entries(str(home.data)), capture_health(home)
+    fault = None if health.loss else health.last_fault  # the store's own check tells of that
     if names and spool.describe(names[0])[0] < now - STALLED_SECONDS:
         finding = f"The work of {plural(len(names), 'hook')} is stuck. {fault or ''}".strip()
         if not can_capture:

@@ -18,7 +18,7 @@ from ...core.own_model.answer import SIGN_IN
 from ...core.own_model.settings import KEY_VARIABLE, ModelSettings
 from ...core.paths import Home
 from ...core.text import one_line
-from ..hosts import AGENT_VARIABLES
+from ..caller import AGENT_VARIABLES
 from ..hosts.base import Host, OneShot
 
 LONGEST_OUTPUT = 1 << 20

@@ -150,7 +150,7 @@ def test_forgetting_reaches_old_backups_which_still_restore(upgraded, target, wo
 
 def test_an_export_is_imported_whole(release, upgraded, home):
     shutil.rmtree(upgraded.data)
-    printed("import", home / "export.json", "--yes")
+    printed("import", home / "export.json", "--mine", "--yes")
     pinned = release.recorded("contents")
     assert statuses() == {f["text"]: f["status"] for f in pinned["facts --all --status any"]}
     now = contents()

@@ -6,11 +6,14 @@ from dataclasses import asdict
 
 from rich.text import Text
 
+from ...core.config import Config
 from ...core.errors import MemtuiError
 from ...core.paths import Home
+from ...core.store.database import open_store
 from ...core.text import plural
 from ...core.upkeep import sweep as sweeping
 from ...core.upkeep.finding import Finding
+from ...core.upkeep.loss import start_afresh
 from ...hooks.doctor import examine, repair
 from .. import plans
 from . import display, shapes
@@ -21,6 +24,11 @@ FIELDS = ("check", "ok", "finding", "remedy", "fixed")
 
 def doctor(options: Namespace) -> None:
     """It doesn't open the store first, which may be the thing that is broken."""
+    if options.start_afresh:
+        with open_store(Home.default(), Config()) as store:
+            kept = start_afresh(store)
+        if not options.json:
+            display.say("Started afresh.", f" The last backup stays in {kept}" if kept else "")
     findings = (repair if options.fix else examine)(Home.default())
     if options.json:
         shapes.emit([{name: getattr(found, name) for name in FIELDS} for found in findings])

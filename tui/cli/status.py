@@ -1,14 +1,16 @@
 """What the store holds, and whether capture is working."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ...core import clock
 from ...core.capture.identity import project_root
 from ...core.search.semantic.files import is_on
+from ...core.store.copying import made_at
 from ...core.store.counts import capture_totals, count_memory
 from ...core.store.view import EVERYTHING
-from ...core.text import plural
+from ...core.text import plural, printable
+from ...core.upkeep.backup import last_backup
 from ...hooks.health import capture_health, resume_waiting_work
 from .. import words
 from ..model_words import model_rows, model_shape
@@ -22,10 +24,12 @@ def status(options: Namespace) -> None:
         home, settings, health = store.home, store.config.general, capture_health(store.home)
         counts, totals = count_memory(store, view_of(store, options)), capture_totals(store)
         everywhere, paused = count_memory(store, EVERYTHING), words.paused_places(store)
-        capture, folder = words.health_rows(store, health), folder_of(store, options)
+        told = replace(health, last_fault=None) if health.loss else health
+        capture, folder = words.health_rows(store, told), folder_of(store, options)
         off_here = not store.config.for_folder(folder, project_root(folder)).sync
         model = model_shape(store) if options.json else model_rows(store)
     resume_waiting_work(home)
+    backup = last_backup(home)
     fault, last_capture = health.last_fault, totals.last_capture
     if options.json:
         shapes.emit(
@@ -38,6 +42,8 @@ def status(options: Namespace) -> None:
                 "last_fault": {"message": fault.message, "at": clock.iso(fault.at)}
                 if fault
                 else None,
+                "lost": bool(health.loss),
+                "last_backup": backup and {"path": str(backup), "at": clock.iso(made_at(backup))},
                 "paused": paused,
                 "model": model,
                 "semantic": is_on(home),
@@ -61,7 +67,10 @@ def status(options: Namespace) -> None:
         "Kept": f"{plural(totals.events, 'event')}, in {settings.mode} mode",
         "Tokens": f"{totals.stored_tokens:,} stored of about {totals.raw_tokens:,} read",
         "Store": str(home.store),
+        "Backup": words.moment(made_at(backup)) if backup else "none yet",
         "Config": str(home.config_file),
     }
+    if health.loss:  # not in the table, which would break its command across lines
+        print(printable(str(health.loss)), end="\n\n")
     shown = ([display.text((name, "dim")), display.text(v)] for name, v in rows.items() if v)
     display.table(shown, wide_column=1)
