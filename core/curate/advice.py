@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..clock import DAY, now
 from ..model import Authority, Conflict, Fact
 from ..resolve.compare import compare
+from ..resolve.parts import leaves_a_part
 from ..text import plural
 
 OUTDATED_DAYS = 30  # after this long, the last word outweighs a confirmation or a habit
@@ -31,6 +32,14 @@ def why_they_clash(conflict: Conflict) -> str:
 
 
 def advise(conflict: Conflict) -> Advice:
+    """No side is suggested if keeping it would drop a part of the other that nobody disputes."""
+    advice = _by_the_evidence(conflict)
+    if advice.keep and leaves_a_part(advice.keep, conflict.rival_of(advice.keep)):
+        return Advice(None, "only a part of one is in dispute, so rewrite them to keep the rest")
+    return advice
+
+
+def _by_the_evidence(conflict: Conflict) -> Advice:
     """By what the repository shows, then who said each, then when, then how often."""
     if conflict.supports:
         return _by_the_repository(conflict)

@@ -9,8 +9,8 @@ from ..model import EventKind
 from ..store.database import Store
 from ..store.view import View
 from .dates import Period, find_period
-from .filters import Reach, any_label, reach_of
-from .labels import KIND, PROJECT
+from .filters import Reach, reach_of
+from .labels import KIND, PROJECT, any_label
 from .query import Query, Term, loose_terms, phrase_of, read_query, terms_of
 from .question import Question
 from .repair import is_held, repair

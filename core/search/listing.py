@@ -3,9 +3,9 @@
 from ..model import EventKind, Fact
 from ..store.database import Store
 from ..store.facts import facts_by_id
-from .filters import any_label, time_labels
+from .filters import time_labels
 from .gather import among_sessions
-from .labels import KIND
+from .labels import KIND, any_label
 from .question import Question
 
 EVENTS_READ = {True: 3000, False: 200_000}  # for symbols, by whether the person is typing

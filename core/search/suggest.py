@@ -5,8 +5,8 @@ import re
 from ..store.database import Store
 from ..store.projects import list_projects
 from ..store.view import View
-from .filters import KINDS, any_label
-from .labels import KIND, PROJECT
+from .filters import KINDS
+from .labels import KIND, PROJECT, any_label
 from .query import FILTERS, phrase_of
 from .terms import any_of
 

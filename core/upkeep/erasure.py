@@ -13,6 +13,7 @@ from ..capture.tombstones import BLANK
 from ..distill.quoting import words_of
 from ..store.database import Store
 from ..store.projects import merged_uids
+from ..store.sessions import NAMED_OR_PART
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 FACT_TEXT = "text, rationale, outcome, subject, object, alternatives, keywords, paths"
@@ -77,7 +78,8 @@ def erasure_of(store: Store, target: Target) -> Erasure:
     erasure = Erasure()
     match target.what:
         case What.SESSION:
-            erasure.sessions = ids("SELECT id FROM sessions WHERE native_id = ?", target.key)
+            query = f"SELECT id FROM sessions WHERE {NAMED_OR_PART}"
+            erasure.sessions = [row[0] for row in store.db.execute(query, {"name": target.key})]
         case What.PROJECT:
             query = "SELECT id FROM projects WHERE uid = ? OR path = ? ORDER BY uid != ? LIMIT 1"
             for project_id in ids(query, target.key, target.project, target.key):

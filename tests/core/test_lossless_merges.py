@@ -8,13 +8,16 @@ from hypothesis import strategies as st
 
 from memtui.core.capture.identity import ensure_project
 from memtui.core.curate import facts as curate
+from memtui.core.curate.advice import advise
 from memtui.core.curate.projects import merge_projects
 from memtui.core.curate.remember import remember
 from memtui.core.distill import describe
 from memtui.core.distill.words import wordset
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, compare, restates
+from memtui.core.store.facts import list_conflicts
 from memtui.core.store.projects import get_project
+from memtui.core.store.view import EVERYTHING
 from support import SHOP, facts, memtui, statuses
 
 SWAPPED = ("Never merge develop into main", "Never merge main into develop")
@@ -230,6 +233,7 @@ def test_a_change_to_half_of_a_fact_retires_neither(store, shop, old, change):
     remember(store, old, shop)
     remember(store, change, shop)
     assert statuses(store) == {old: "disputed", change: "disputed"}
+    assert advise(*list_conflicts(store, EVERYTHING)).keep is None
 
 
 @pytest.mark.parametrize(

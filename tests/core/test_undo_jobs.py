@@ -10,7 +10,7 @@ from memtui.core.curate import projects as merging
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import UndoBlockedError, skip, undo
 from memtui.core.past.standing import PastStore
-from memtui.core.search.find import search
+from memtui.core.search.find import EventHit, search
 from memtui.core.store.facts import list_conflicts, list_facts
 from memtui.core.store.projects import get_project, list_projects
 from memtui.core.store.view import EVERYTHING, View
@@ -54,7 +54,12 @@ def test_undoing_a_merge_puts_everything_back(store, two):
     assert all(finding.ok for finding in check_store(store.home))
     for folder, count in ((BLOG, 1), (SHOP, 0)):
         view = View(find_project(store, folder).id)
-        assert len([hit for hit in search(store, view, "vitest", 10).hits if hit.event]) == count
+        assert (
+            len(
+                [hit for hit in search(store, view, "vitest", 10).hits if isinstance(hit, EventHit)]
+            )
+            == count
+        )
     assert EARLIER in undo(store).summary
 
 
