@@ -14,7 +14,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.curate import conflicts
 from memtui.core.curate.facts import accept, edit, reject
 from memtui.core.curate.remember import remember
-from memtui.core.curate.undo import undo
+from memtui.core.curate.undo import skip, undo
 from memtui.core.errors import RefusedError
 from memtui.core.paths import Home
 from memtui.core.recall.limits import Limits
@@ -97,6 +97,7 @@ def test_it_is_gone_from_everywhere_and_stays_gone(store, said, logs, tmp_path, 
     assert not holds(store, "zorblax")
     assert (("prompt", "Now tidy the readme") in events(store)) == (what in ("fact", "text"))
     assert events(store, bystander.id) == [("prompt", "We use Go."), ("reply", "OK.")]
+    skip(store)
     undo(store)
     assert statuses(store) == {"We use Go": "current"}
 
@@ -205,6 +206,7 @@ def test_one_side_of_a_conflict(store, said, side, winner):
     rows = contents(store)["ledger"].total()
     forget(store, fact_target(fact_about(store, side)))
     assert not holds(store, side) and contents(store)["ledger"].total() == rows
+    skip(store)
     undo_all(store)
     assert [*statuses(store).values()] == ["current"]
 
@@ -214,6 +216,7 @@ def test_a_bulk_action_can_still_be_undone_for_the_facts_that_stay(store, shop):
     remember(store, "We use PostgreSQL", shop)
     accept(store, rejected)
     forget(store, text_target("zorblax"))
+    skip(store)
     undo(store)
     assert statuses(store) == {"We use MySQL": "rejected", "We use PostgreSQL": "current"}
     undo_all(store)

@@ -66,11 +66,11 @@ def test_an_expired_proposal_comes_back_when_said_again(store, said, wait, days_
     assert {fact.status for fact in facts(store)} == {Status.SUPERSEDED, status}
 
 
-def test_undo_passes_over_an_expiry(store, said, shop, wait):
+def test_undo_passes_over_the_workers_expiry(store, said, shop, wait):
     said(RULE, **SCRIPTED)
     remember(store, "We use Redis for the cache.", shop)
     wait(PROPOSAL_DAYS + 1)
-    sweep(store, 60)
+    sweep_if_due(store)
     undo(store)
     assert [fact.status for fact in facts(store)] == [Status.SUPERSEDED]
 
