@@ -5,18 +5,18 @@ import sqlite3
 
 from ..curate.undo import STANDING, dependant, reverse
 from ..model import Authority, Fact, Status
-from ..resolve.resolver import weigh
+from ..resolve.resolver import reinstate, weigh
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
 from ..store.journal import MEMTUI, Action
 
-WHY = "The turn that said it was rewound."
+WHY = "The turn that said it was taken back."
 
 
 def take_back(store: Store, session_id: int, since: float, until: float) -> None:
     """Call inside `store.writing()`. The latest goes first, as it may build on the earlier."""
     learned = store.db.execute(
-        f"""SELECT a.id AS action_id, r.id, r.fact_id FROM receipts r
+        f"""SELECT a.id AS action_id, a.undoable, r.id, r.fact_id FROM receipts r
         JOIN changes c ON c.table_name = 'receipts' AND c.row_id = r.id AND c.before IS NULL
         JOIN actions a ON a.id = c.action_id AND {STANDING}
         WHERE r.session_id IN (SELECT id FROM sessions WHERE id = :id OR parent_id = :id)
@@ -30,7 +30,8 @@ def take_back(store: Store, session_id: int, since: float, until: float) -> None
     query = """SELECT id FROM facts
         WHERE valid_to AND superseded_by IN (SELECT value FROM json_each(?))"""
     replaced = [fact_id for (fact_id,) in store.db.execute(query, (json.dumps([*facts]),))]
-    for action_id in dict.fromkeys(row["action_id"] for row in learned):
+    # What the person did is theirs to undo.
+    for action_id in dict.fromkeys(row["action_id"] for row in learned if not row["undoable"]):
         its_own = {row["fact_id"] for row in learned if row["action_id"] == action_id}
         query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
         changes = store.db.execute(query, (action_id,)).fetchall()
@@ -63,8 +64,7 @@ def _rests_only_on(store: Store, fact: Fact, withdrawn: set[int]) -> bool:
     support = {
         row[0] for row in store.db.execute(query, (fact.id, Authority.PERSON, needs_no_person))
     }
-    is_curated = fact.pinned or fact.authority >= Authority.CURATED
-    return bool(support) and support <= withdrawn and not is_curated
+    return bool(support) and support <= withdrawn and fact.authority < Authority.CURATED
 
 
 def _set_aside(action: Action, fact: Fact) -> None:
@@ -74,7 +74,4 @@ def _set_aside(action: Action, fact: Fact) -> None:
         action.log("proposed", fact, WHY)
     query = "SELECT id FROM facts WHERE superseded_by = ? AND valid_to"
     for (old,) in action.store.db.execute(query, (fact.id,)).fetchall():
-        action.change("facts", old, status=Status.CURRENT, superseded_by=None, valid_to=None)
-        action.log(
-            "accepted", get_fact(action.store, old), "The turn that replaced it was rewound."
-        )
+        reinstate(action, get_fact(action.store, old), "The turn that replaced it was taken back.")

@@ -93,7 +93,7 @@ def _record(
         thread if parent else "",
         state.get("folder", ""),
         state.get("branch", ""),
-        state.setdefault("opened", state["at"]),
+        float(state.setdefault("opened", state["at"])),
         state.get("scripted", False),
     )
     source_id = text_at(payload, "item", "id") or text_at(payload, "call_id") or None

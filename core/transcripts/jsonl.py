@@ -1,6 +1,7 @@
 """Streams a JSON Lines file that may be growing, damaged or rewritten, or loads a whole one."""
 
 import codecs
+import errno
 import hashlib
 import re
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from .limits import (
     parse_object,
     parse_record,
     records_amid_damage,
+    without_last_commas,
 )
 from .streams import open_transcript
 
@@ -26,6 +28,7 @@ CHUNK = 1 << 20
 BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{8})[A-Za-z0-9+/]{4096,}")
 SEALED_BYTES = 256
 BRACKETS = re.compile(rf"{STRING}|(?P<opens>[\[{{]++)|(?P<closes>[\]}}]++)".encode(), re.DOTALL)
+NAMES_A_SESSION = re.compile(r'"sessionId": |"id": "ses_')  # a chat or an export, near its start
 MESSAGE_DEPTH = 2  # in a document: below its object, and its list of messages
 
 
@@ -74,6 +77,11 @@ def read_document(path: Path, position: Position) -> Json | None:
     document = _parse(data) if len(data) <= LONGEST_LINE else None
     if document is None:
         document = parse_object(_text(b"".join(_within_limits(data, position))))
+    if document is None and len(data) <= LONGEST_LINE:
+        document = parse_record(without_last_commas(_text(data)))
+    if document is None and NAMES_A_SESSION.search(read_sidecar(path), 0, 300):
+        cause = "its JSON is cut off or damaged" if data else "it is larger than 256 MB"
+        raise OSError(errno.EIO, cause, str(path))
     position.skipped_lines += document is None
     return document or {}
 

@@ -15,6 +15,7 @@ MOST_VALUES = 1_000_000  # parsed, a small value takes twenty times its bytes
 STRING = r'"(?:[^"\\]++|\\.)*+"?'
 DECODER = json.JSONDecoder(strict=False)  # takes a raw NUL or tab inside a string
 RECORD_START = re.compile(r'\{\s?"([^"]{0,100})"')
+LAST_COMMA = re.compile(rf"({STRING})|,(?=\s*[\]}}])", re.DOTALL)
 MOST_FALSE_STARTS = 50
 BETWEEN_RECORDS = " \t\r\n\0\ufeff"
 BASE64_AS_A = bytes.maketrans(f"{string.ascii_letters}{string.digits}+/".encode(), b"A" * 64)
@@ -45,6 +46,8 @@ def records_amid_damage(line: str) -> tuple[list[dict[str, Any]], bool]:
     first = RECORD_START.search(line) if line.startswith("{") else None
     if not first or line.count("{") + line.count("[") + line.count(",") > MOST_VALUES:
         return [], bool(line)
+    if (mended := parse_record(without_last_commas(line))) is not None:
+        return [mended], False
     records, done, place, false_starts, is_damaged = [], 0, 0, 0, False
     while false_starts < MOST_FALSE_STARTS and (found := RECORD_START.search(line, place)):
         start = found.start()
@@ -62,6 +65,11 @@ def records_amid_damage(line: str) -> tuple[list[dict[str, Any]], bool]:
         records.append(record)
         done = place
     return records, is_damaged or done < len(line)
+
+
+def without_last_commas(text: str) -> str:
+    """An edit by hand often leaves one before a closing bracket."""
+    return LAST_COMMA.sub(lambda found: found[1] or "", text)
 
 
 def parse_object(text: str) -> dict[str, Any] | None:

@@ -38,7 +38,7 @@ TOOLS = Toolbox(
 INIT = ("Please analyze this codebase and create an AGENTS.md", "Create or update `AGENTS.md`")
 # Version 1 puts a skill's text before this, and what the person typed after its name below.
 SKILL_END = re.compile(
-    r"\n\nBase directory for this skill: (?:.*[/\\])?(.*)\nRelative paths in this skill .*"
+    r"\n\nBase directory for this skill: .*[/\\]([^/\\\n]*)\nRelative paths in this skill .*"
 )
 UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 DECLINED = ("The user rejected permission", "The user dismissed this question")

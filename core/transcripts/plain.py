@@ -2,6 +2,8 @@
 
 import codecs
 import json
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -10,9 +12,9 @@ from pathlib import Path
 from ..model import EventKind
 from ..text import printable
 from .base import Origin, Part, Position, Purpose, Record, Said, ToolCall, ToolResult
-from .fields import EARLIEST, LATEST, Json, digest, joined_text, parse_time, text_at
+from .fields import EARLIEST, LATEST, Json, digest, joined_text, objects_at, parse_time, text_at
 from .jsonl import CHUNK, read_lines
-from .limits import LONGEST_DOCUMENT, parse_record
+from .limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from .readers import reader_for
 from .sqlite import is_database
 from .tools import shell_run
@@ -24,6 +26,7 @@ ROLES = {
     "error": EventKind.ERROR,
 }
 INJECTED = ("system", "developer")
+LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 HEAD_LINES = 40
 TICK = 0.001  # keeps lines that have no time in their order
 
@@ -80,7 +83,7 @@ class PlainReader:
 
 
 def role_of(line: Json) -> str:
-    return text_at(line, "role").strip().lower()
+    return unicodedata.normalize("NFKC", text_at(line, "role")).strip().rstrip(".:").lower()
 
 
 def parts_of(line: Json, key: str) -> list[Part]:
@@ -104,11 +107,11 @@ def _time(value: object) -> float | None:
 
 
 def _lines(path: Path, position: Position) -> Iterator[Json]:
-    """UTF-8 is streamed. What Windows tools write instead is read whole, each time it changes."""
+    """UTF-8 lines are streamed. A list, or what Windows tools write, is read whole each time."""
     with path.open("rb") as file:
         head = file.read(CHUNK)
         encoding = json.detect_encoding(head)
-        streamed = encoding.startswith("utf-8") and _is_utf8(head)
+        streamed = encoding.startswith("utf-8") and _is_utf8(head) and not LIST.match(head)
         data = b"" if streamed else head + file.read(LONGEST_DOCUMENT)
     if streamed:
         yield from read_lines(path, position)
@@ -116,12 +119,18 @@ def _lines(path: Path, position: Position) -> Iterator[Json]:
     position.restart()
     if not encoding.startswith("utf-8"):
         data = data.decode(encoding, "replace").encode()
-    for line in data.split(b"\n"):
-        text = line.decode("utf-8" if _is_utf8(line) else "cp1252", "replace").strip("\ufeff\0")
-        if (record := parse_record(text)) is not None:
-            yield record
-        elif text.strip():
-            position.skipped_lines += 1
+    lines = [
+        line.decode("utf-8" if _is_utf8(line) else "cp1252", "replace").strip("\ufeff\0")
+        for line in data.split(b"\n")
+    ]
+    if LIST.match(data) and (listed := parse_record(f'{{"all": {"".join(lines)}}}')):
+        yield from objects_at(listed, "all")
+        return
+    for text in lines:
+        record = parse_record(text)
+        records, is_damaged = records_amid_damage(text) if record is None else ([record], False)
+        position.skipped_lines += is_damaged
+        yield from records
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -11,6 +11,7 @@ from transcripts import Database, Rollout
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.store.sessions import find_session
+from memtui.core.transcripts.plain import PlainReader
 from support import Transcript, events, fact_about, facts, line, memtui
 
 if sys.version_info >= (3, 14):
@@ -245,3 +246,32 @@ def test_a_name_alone_makes_no_session(store, logs):
     rollout(logs)
     name(logs, "Orders", "1")
     assert ingest(store, [logs]).sessions == 0
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_plain_messages_may_come_as_a_list(store, logs, indent):
+    roles = ("User:", "ｕｓｅｒ", "user")
+    messages = [{"role": role, "content": text} for role, text in zip(roles, PROMPTS, strict=True)]
+    (logs / "chat.json").write_text(json.dumps(messages, indent=indent))
+    ingest(store, [logs / "chat.json"], plain=PlainReader())
+    assert prompts(store) == PROMPTS
+
+
+def gemini_chat():
+    messages = [{"id": text, "type": "user", "content": text} for text in ("a, ]", "second")]
+    return json.dumps({"sessionId": "s1", "projectHash": "x", "messages": messages}, indent=2)
+
+
+def test_a_comma_left_by_an_edit_loses_nothing(store, logs):
+    (logs / "chat.json").write_text(gemini_chat().replace("\n}", ",\n}"))
+    session = Transcript(logs)
+    session.write(line(session.record("user", message={"content": "b, }"}))[:-2] + b",}\n")
+    assert ingest(store, [logs]).skipped_lines == 0
+    assert sorted(prompts(store)) == ["a, ]", "b, }", "second"]
+
+
+def test_a_cut_chat_is_named_and_other_broken_json_is_not(store, logs):
+    (logs / "chat.json").write_text(gemini_chat()[:-20])
+    (logs / "settings.json").write_text('{\n  "theme": ')
+    (problem,) = ingest(store, [logs]).problems
+    assert "chat.json" in problem and "cut off" in problem

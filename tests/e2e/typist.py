@@ -26,7 +26,7 @@ class Terminal:
         tmux("set-option", "-s", "escape-time", "0")
 
     def screen(self):
-        return tmux("capture-pane", "-p", "-J").strip()
+        return re.sub(r"\s*\n", "\n", tmux("capture-pane", "-p", "-J")).strip()
 
     def see(self, pattern):
         """Waits until the agent is idle and the screen matches."""
@@ -45,6 +45,13 @@ class Terminal:
             time.sleep(0.3)
         time.sleep(STILL_SECONDS)
 
+    def press_until(self, key, pattern):
+        """For a key that may first have something to dismiss."""
+        for _ in range(5):
+            if not re.search(pattern, self.screen()):
+                self.press(key)
+        self.see(pattern)
+
     def type(self, text):
         tmux("send-keys", "-l", text)
         time.sleep(STILL_SECONDS)
@@ -53,9 +60,6 @@ class Terminal:
         tmux("load-buffer", "-", given=text)
         tmux("paste-buffer", "-p")
         time.sleep(STILL_SECONDS)
-
-    def shell(self, command):
-        subprocess.run(command, shell=True, check=True)
 
 
 def main():
