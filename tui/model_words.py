@@ -23,7 +23,7 @@ def model_label(settings: ModelSettings) -> str:
 
 
 def cost(settings: ModelSettings) -> str:
-    each = settings.batch_tokens + AROUND_A_BATCH
+    each = settings.batch_size + AROUND_A_BATCH
     return (
         f"At most {plural(settings.daily_calls, 'call')} a day, each of up to about {each:,}"
         f" tokens: {each * settings.daily_calls:,} a day. A short session takes one call."

@@ -29,6 +29,10 @@ class ModelSettings:
         return self.enabled and bool(self.via)
 
     @property
+    def batch_size(self) -> int:
+        return self.batch_tokens
+
+    @property
     def is_url(self) -> bool:
         return "://" in self.via
 

@@ -6,7 +6,17 @@ from memtui.core.exchange.portable.shape import LISTS, RECEIPT, SUMMARY
 from support import ROOT
 
 # These are derived from the rest, or belong to one machine.
-STAYS = {"sources", "claims", "words", "actions", "changes", "model_calls", "published", "vaults"}
+STAYS = {
+    "sources",
+    "claims",
+    "words",
+    "actions",
+    "changes",
+    "model_calls",
+    "lost_store",
+    "published",
+    "vaults",
+}
 STAYS |= {"code_links", "confirmations", "fact_vectors", "event_vectors"}
 INDEXES = ("event_index", "fact_index", "sqlite_")  # with the tables that SQLite keeps for them
 FIELDS = {name: fields for name, fields in LISTS.items() if name != "forgotten_records"}
