@@ -71,9 +71,6 @@ def _link_targets(name: str) -> list[str]:
         if tail.strip("/\\"):
             return []
         head, any_depth = os.path.join(head, "*"), ""
-    targets = (
-        real
-        for path in glob.glob(head, include_hidden=True)
-        if not contains(real := os.path.realpath(path), path)
-    )
+    folders = glob.glob(os.path.join(head, ""), include_hidden=True)  # the last slash skips files
+    targets = (real for path in folders if not contains(real := os.path.realpath(path), path))
     return [os.path.join(real, any_depth + tail) for real in targets]

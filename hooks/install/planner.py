@@ -36,7 +36,7 @@ class Planner:
         files: dict[Path, list[Part]] = {}
         for part in host.parts(Setup(self.home, host.name, project)):
             files.setdefault(part.file, []).append(part)
-        for record in self.records.values() if wherever else ():
+        for record in sorted(self.records.values(), key=lambda r: r.path) if wherever else ():
             is_same = (record.host, record.project) == (host.name, project and str(project))
             if is_same and record.path and (parts := parts_in(self.home, record)):
                 files.setdefault(Path(record.path), parts)
