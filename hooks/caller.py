@@ -43,27 +43,30 @@ ATTENDED_FLAGS = {
     *("-i", "--interactive", "--prompt-interactive"),
     *("--acp", "--experimental-acp", "--server", "--headless", "--stdio"),  # an editor drives it
 }
+SERVER_FLAGS = {"codex": "--managed-daemon", "opencode": "--service"}  # one serves many terminals
+TERMINALS = ("/dev/pts/", "/dev/tty")
 ANCESTORS = 4  # a shell or two may stand between the agent and its hook
 HAS_PROC = os.path.exists("/proc/self")
 
-OWN_HOOK, HEADLESS, NESTED = "hook", "headless", "nested"
+OWN_HOOK, HEADLESS, NESTED, SERVER = "hook", "headless", "nested", "server"
 
 
-def agents_around() -> list[str]:
-    """The agents that this process runs inside, by their variables."""
-    found = {agent: None for name, agent in AGENT_VARIABLES.items() if os.environ.get(name)}
+def agents_around(variables: dict[str, str] | None = None) -> list[str]:
+    """The agents that a process with these variables runs inside. By default, this process."""
+    value = os.environ.get if variables is None else variables.get
+    found = {agent: None for name, agent in AGENT_VARIABLES.items() if value(name)}
     # Claude Code's editor extensions set CLAUDECODE in the person's own terminals too.
     if (
         "claude" in found
-        and os.environ.get("CLAUDE_CODE_SSE_PORT")
-        and not (os.environ.get("CLAUDE_CODE_ENTRYPOINT") or os.environ.get("AI_AGENT"))
+        and value("CLAUDE_CODE_SSE_PORT")
+        and not (value("CLAUDE_CODE_ENTRYPOINT") or value("AI_AGENT"))
     ):
         del found["claude"]
     return [*found]
 
 
 def signs(host: str, event: str) -> list[str]:
-    """The agents around this hook, and whichever of OWN_HOOK, HEADLESS and NESTED hold."""
+    """The agents around this hook, and which of OWN_HOOK, HEADLESS, NESTED and SERVER hold."""
     found = agents_around()
     if os.environ.get(HOOK_VARIABLES.get(host, "")):
         found.append(OWN_HOOK)
@@ -71,7 +74,11 @@ def signs(host: str, event: str) -> list[str]:
         host = "copilot"  # it runs their hooks too
     if host in UNMARKED and "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS")):
         found.append(HEADLESS)
-    if sees_process(event) and (host in UNMARKED or (HAS_PROC and event != "stop")):
+    if (
+        sees_process(event)
+        if host in UNMARKED
+        else HAS_PROC and (host, event) != ("claude", "stop")
+    ):
         try:
             found += _signs_of_process(host)
         except (OSError, ValueError):  # it has gone, or is another user's
@@ -86,20 +93,24 @@ def sees_process(event: str) -> bool:
 
 def _signs_of_process(host: str) -> list[str]:
     pid = os.getppid()
-    for _ in range(ANCESTORS if host in PARENT_VARIABLES else 0):
+    for _ in range(ANCESTORS if host in (*PARENT_VARIABLES, *SERVER_FLAGS) else 0):
         parent, words = _process(pid)
         names = [os.path.basename(word).partition(".")[0] for word in words]
         if host in names and "hook" not in names[: names.index(host)]:
+            if SERVER_FLAGS.get(host) in words:
+                return [SERVER]
             headless = host in UNMARKED and _is_headless(pid, words[names.index(host) + 1 :])
-            nested = (
-                HAS_PROC and f"\0{PARENT_VARIABLES[host]}=" in f"\0{_proc_file(pid, 'environ')}"
-            )
+            nested = _was_started_with(pid, PARENT_VARIABLES.get(host, ""))
             found = [HEADLESS] if headless else []
             # An editor may hand Copilot its own variable.
             return [*found, NESTED] if nested and (headless or host != "copilot") else found
         if (pid := parent) <= 1:
             break
     return []
+
+
+def _was_started_with(pid: int, variable: str) -> bool:
+    return bool(variable) and HAS_PROC and f"\0{variable}=" in f"\0{proc_file(pid, 'environ')}"
 
 
 def _is_headless(pid: int, arguments: list[str]) -> bool:
@@ -111,14 +122,14 @@ def _is_headless(pid: int, arguments: list[str]) -> bool:
     if not HAS_PROC:
         return False
     streams = (os.readlink(f"/proc/{pid}/fd/{number}") for number in (0, 1))
-    return not all(name.startswith(("/dev/pts/", "/dev/tty")) for name in streams)
+    return not all(name.startswith(TERMINALS) for name in streams)
 
 
 def _process(pid: int) -> tuple[int, list[str]]:
     """Its parent's id, and its command line."""
     if HAS_PROC:
-        parent = _proc_file(pid, "stat").rpartition(")")[2].split()[1]
-        return int(parent), _proc_file(pid, "cmdline").split("\0")
+        parent = proc_file(pid, "stat").rpartition(")")[2].split()[1]
+        return int(parent), proc_file(pid, "cmdline").split("\0")
     reading, writing = os.pipe()
     command = ["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)]
     os.posix_spawn("/bin/ps", command, {}, file_actions=[(os.POSIX_SPAWN_DUP2, writing, 1)])
@@ -128,6 +139,6 @@ def _process(pid: int) -> tuple[int, list[str]]:
     return int(parent), words
 
 
-def _proc_file(pid: int, name: str) -> str:
+def proc_file(pid: int, name: str) -> str:
     with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
         return file.read().decode(errors="replace")

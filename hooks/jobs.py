@@ -18,8 +18,9 @@ from ..core.store.tellings import Telling, record_tellings
 from ..core.text import printable
 from ..core.transcripts.plain import PlainReader
 from . import spool
-from .caller import AGENT_VARIABLES, HEADLESS, NESTED, OWN_HOOK, sees_process
+from .caller import AGENT_VARIABLES, HEADLESS, NESTED, OWN_HOOK, SERVER, agents_around, sees_process
 from .carried import CarriedTurns, redacted_turns
+from .clients import client_environments
 from .health import set_aside_folder
 from .hosts import history_folders, session_files
 from .payload import Call, PayloadError
@@ -75,13 +76,17 @@ class Job:
         named = call.is_generic and call.transcript and call.event == "stop"
         return bool(named and self.capturing and not self.found_words)
 
-    @property
-    def sender(self) -> Sender | None:
+    def _sender(self, clients: list[dict[str, str]]) -> Sender | None:
         """Who sends this run's prompts. None if this hook can't tell."""
         call = self.call
         if call.host not in IN_A_TERMINAL:
             return None
-        if NESTED in call.signs or {*call.signs} & STARTERS - {call.host}:
+        around = {*call.signs}
+        if clients:
+            around = set.intersection(*({*agents_around(client)} for client in clients))
+        elif SERVER in around:
+            return None
+        if NESTED in around or around & STARTERS - {call.host}:
             return Sender.AGENT
         if HEADLESS in call.signs:
             return Sender.SCRIPT
@@ -92,16 +97,21 @@ class Job:
         if self.config:
             return
         call, root = self.call, project_root(self.call.folder)
-        if call.session and (sender := self.sender):
+        clients = client_environments(call.host, call.folder) if SERVER in call.signs else []
+        if call.session and (sender := self._sender(clients)):
             resumed = call.text("source") == "resume"
             note_run(store.home, call.host, call.session, self.at, sender, resumed)
         try:
-            config = with_variables(store.config, call.variables)
+            # We can't tell which of a folder's terminals is speaking, so the strictest counts.
+            configs = [with_variables(store.config, given) for given in clients or [call.variables]]
         except ConfigError:  # it may have been meant to turn capture off
             follow_setting(store, call.session, False, self.at)
             raise
+        config = min(configs, key=lambda one: one.for_folder(call.folder, root).sync)
         self.capturing = config.for_folder(call.folder, root).sync
-        if call.session:
+        # A turn may end after its terminal has closed, and its setting must still hold.
+        has_left = SERVER in call.signs and not clients and call.event == "stop"
+        if call.session and not (has_left and self.capturing):
             follow_setting(store, call.session, self.capturing, self.at)
         if call.folder and self.capturing and call.event != "stop":
             ensure_project(store, call.folder)

@@ -19,12 +19,6 @@ WITH_TRANSCRIPTS = ("claude", "codex", "gemini", "copilot", "opencode", "vscode"
 WITHOUT_TRANSCRIPTS = ("cursor", "zcode")  # none that we can use. Any other tool may have one.
 KNOWN = (*WITH_TRANSCRIPTS, *WITHOUT_TRANSCRIPTS)
 OWN_HOOKS_ONLY = ("cursor", "vscode")
-# In Copilot CLI's folder: from `memtui install`, and from the plugin.
-COPILOTS_HOOKS = (
-    "hooks/memtui.json",
-    "installed-plugins/memtui/memtui",
-    "installed-plugins/_direct/memtui",
-)
 SUBAGENT_KEYS = ("agent_id", "agentId")
 
 
@@ -119,12 +113,7 @@ class Call:
             return False
         if (installed_for, self.host) != ("vscode", "copilot"):
             return self.host in OWN_HOOKS_ONLY
-        places = [_in_copilots(*path.split("/")) for path in COPILOTS_HOOKS]
-        folder = self.folder
-        while folder != (parent := os.path.dirname(folder)):
-            places.append(os.path.join(folder, ".github", "hooks", "memtui.json"))
-            folder = parent
-        return any(map(os.path.exists, places))
+        return _copilot_is_connected(self.folder)
 
     def _event(self, given: str) -> str:
         if name := (given or self.text("hook_event_name")).lower():
@@ -159,6 +148,22 @@ class Call:
         usual = {"start": "SessionStart", "prompt": "UserPromptSubmit"}[self.event]
         name = self.text("hook_event_name") or ("BeforeAgent" if self.host == "gemini" else usual)
         return dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+
+
+def _copilot_is_connected(folder: str) -> bool:
+    """By `memtui install`, for the user or for this project, or by the plugin."""
+    places = [_in_copilots("hooks", "memtui.json")]
+    places.append(_in_copilots("installed-plugins", "_direct", "memtui"))
+    while folder != (parent := os.path.dirname(folder)):
+        places.append(os.path.join(folder, ".github", "hooks", "memtui.json"))
+        folder = parent
+    if any(map(os.path.exists, places)):
+        return True
+    try:
+        with open(_in_copilots("settings.json"), "rb") as file:
+            return b'"memtui@memtui":true' in b"".join(file.read().split())
+    except OSError:
+        return False
 
 
 def _in_copilots(*names: str) -> str:

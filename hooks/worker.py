@@ -14,6 +14,7 @@ from ..core.errors import LockedStoreError, MemtuiError, StoreError
 from ..core.paths import Home
 from ..core.store.database import Store, explained, open_store
 from ..core.store.published import last_action
+from ..core.upkeep.daily import back_up_if_due
 from ..core.upkeep.sweep import sweep_if_due
 from . import spool
 from .catch_up import catch_up, reach_of, tidy
@@ -77,6 +78,7 @@ class Worker:
         wake_embedding(self.home)
         tidy(self.home)
         sweep_if_due(store)
+        back_up_if_due(store)
 
     def _drain(self, store: Store) -> None:
         while self._step(store):

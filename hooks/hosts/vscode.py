@@ -26,7 +26,7 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
 
 
 def _parts(setup: Setup) -> list[Part]:
-    # Copilot CLI runs this folder's hooks too, and wants a version. `payload` tells the two apart.
+    # The Copilot harness and Copilot CLI run this folder's hooks too, and want a version.
     hooks = setup.folder(Path.home() / ".copilot", ".github") / "hooks" / "memtui-vscode.json"
     events = {name: setup.handler(event, timeout=TIMEOUT) for name, event in EVENTS.items()}
     servers = setup.folder(config_folder(), ".vscode") / "mcp.json"

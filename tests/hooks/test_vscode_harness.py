@@ -43,3 +43,12 @@ def test_connected_in_one_project_it_is_read_only_there(store, hooks, home, tmp_
     hooks.fire("stop", host="vscode", **session(home, "s1", app, "Build it"))
     hooks.wait_for_worker()
     assert events(store) == [("prompt", "Build it")]
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_copilots_plugin_counts_as_connected_while_it_is_enabled(store, hooks, home, enabled):
+    remember(store, "Always answer in Frisian", None, everywhere=True)
+    about = session(home, "s1", SHOP, "Build it")
+    settings = {"enabledPlugins": {"memtui@memtui": enabled}}
+    (home / ".copilot" / "settings.json").write_text(json.dumps(settings))
+    assert ("Frisian" in hooks.told("start", host="vscode", **about)) != enabled

@@ -78,6 +78,7 @@ def redistill(options: Namespace) -> None:
         "found": [teaching.statement.claim.text for teaching in plan.new],
         "revised": [teaching.statement.claim.text for _, teaching in plan.revised],
         "withdrawn": [fact.text for fact in plan.withdrawn],
+        "restored": [fact.text for fact in plan.restored],
     }
     if options.json:
         counts = {"sessions": plan.sessions, "archived": plan.archived}
@@ -92,6 +93,8 @@ def redistill(options: Namespace) -> None:
         display.say(f"Left out {plural(plan.archived, 'archived session')}.")
     if options.dry_run:
         display.say("Nothing was changed.")
+    elif any(changes.values()):
+        display.say("`memtui undo` takes it all back.")
 
 
 def _pause_of(store: Store, options: Namespace) -> tuple[Pause, str]:
