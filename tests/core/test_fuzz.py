@@ -126,7 +126,7 @@ def test_a_damaged_export_stops_no_other_file(name, changes):
         (logs / "damaged.json").write_bytes(damaged([text], changes)[0] + b"\n")
         other = re.sub(r"\b(ses|msg)_", r"\1_2", text).replace("PostgreSQL", "Sounddb")
         (logs / "sound.json").write_text(other)
-        assert ingest(store, [logs]).problems == []
+        assert all("damaged.json" in problem for problem in ingest(store, [logs]).problems)
         assert holds(store, "Sounddb")
 
 
