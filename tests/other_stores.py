@@ -6,6 +6,9 @@ from contextlib import closing
 
 from memtui.core.exchange.importing import import_path
 from memtui.core.exchange.placing import Destination
+from memtui.core.model import Authority, Claim, Kind, Receipt, Statement
+from memtui.core.resolve.resolver import learn
+from memtui.core.store.journal import Action
 from support import API_KEY, SHOP
 
 SESSION = "7c1d0a52-0b3e-4f6a-9d27-5e8f1a2b3c4d"
@@ -15,6 +18,13 @@ OPENING = "Bookings live in MariaDB. Why is the search slow?"
 
 def bring(store, path, folder=SHOP, preview=False, **destination):
     return import_path(store, path, Destination(str(folder), **destination), preview=preview)
+
+
+def agents_fact(store, text, project_id):
+    receipt = Receipt(quote=text, speaker="claude", authority=Authority.AGENT, at=1e9)
+    with store.writing():
+        statement = Statement(Claim(text=text, kind=Kind.STACK), text)
+        return learn(Action(store, "claude"), statement, receipt, project_id)
 
 
 def write(path, text):

@@ -7,11 +7,18 @@ from typing import Any
 from ..capture.describing import describe_session
 from ..store.database import Store
 from ..store.indexing import writing_events
+from ..store.pace import in_turns
 from ..upkeep.archive_file import Archive, archive_path, read_archive, write_archive
 from ..upkeep.exclusive import exclusively
 from .import_action import spans
 
-EVENTS_AT_ONCE = 1000
+EVENTS_AT_ONCE = 200
+
+
+def take_back_events(store: Store, added: dict[str, Any]) -> None:
+    """The slow part of `take_back_logs`, done ahead of it in short transactions."""
+    batches = _batches(store, spans(added["events"]))
+    in_turns(store.writing, batches, lambda ids: _remove_events(store, "id BETWEEN ? AND ?", *ids))
 
 
 def take_back_logs(store: Store, added: dict[str, Any]) -> None:
@@ -23,10 +30,8 @@ def take_back_logs(store: Store, added: dict[str, Any]) -> None:
         if any(store.db.execute(archived, span).fetchone() for span in events):
             held.enter_context(exclusively(store.home, wait=0))
             archives = _unarchive(store, added["touched"], events)
-        for first, last in events:
-            for start in range(first, last + 1, EVENTS_AT_ONCE):
-                end = min(start + EVENTS_AT_ONCE - 1, last)
-                _remove_events(store, "id BETWEEN ? AND ?", start, end)
+        for batch in _batches(store, events):
+            _remove_events(store, "id BETWEEN ? AND ?", *batch)
         for span in reversed(spans(added["sessions"])):
             _remove_empty_sessions(store, *span)
         for session_id in added["touched"]:
@@ -41,6 +46,17 @@ def take_back_logs(store: Store, added: dict[str, Any]) -> None:
                 write_archive(path, Archive(archive.header, kept))
             else:
                 path.unlink()
+
+
+def _batches(store: Store, events: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The first and the last id of each batch of these events that is still there."""
+    batches = (
+        (start, min(start + EVENTS_AT_ONCE - 1, last))
+        for first, last in events
+        for start in range(first, last + 1, EVENTS_AT_ONCE)
+    )
+    query = "SELECT 1 FROM events WHERE id BETWEEN ? AND ? LIMIT 1"
+    return [batch for batch in batches if store.tuples(query, batch)]
 
 
 def _remove_events(store: Store, condition: str, *values: int) -> None:

@@ -13,7 +13,7 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
-from memtui.core.exchange import matches
+from memtui.core.exchange import matches, taking_back
 from memtui.core.exchange.importing import import_path
 from memtui.core.exchange.placing import Destination
 from memtui.core.exchange.portable import merging_logs
@@ -53,6 +53,7 @@ def gaps(monkeypatch):
     """Makes a gap due after every item, and runs a function in each."""
     monkeypatch.setattr(Pace, "is_due", lambda _: True)
     monkeypatch.setattr(merging_logs, "EVENTS_AT_ONCE", 1)
+    monkeypatch.setattr(taking_back, "EVENTS_AT_ONCE", 1)
     return lambda work: monkeypatch.setattr(Pace, "rest", lambda _: work())
 
 
@@ -87,6 +88,7 @@ def test_what_others_store_meanwhile_is_kept_and_outlasts_the_undo(
     decision, captured = fact_about(store, "Vite"), events(store, live.id)
     assert outcome.facts == len(facts(store)) - 1 and len(captured) > 4
     assert outcome.events == len(events(store)) - len(captured)
+    gaps(lambda: None)
     undo(store)
     assert facts(store)[0].id == decision.id and len(facts(store)) == 1
     assert events(store) == captured

@@ -15,14 +15,12 @@ from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import MemtuiError
 from memtui.core.exchange.portable.writing import export_json
-from memtui.core.model import Authority, Claim, Kind, Receipt, Statement
+from memtui.core.model import Authority
 from memtui.core.paths import Home
-from memtui.core.resolve.resolver import learn
 from memtui.core.store.database import open_store
 from memtui.core.store.facts import overrides_of
-from memtui.core.store.journal import Action
 from memtui.core.upkeep import forget as forgetting
-from other_stores import APRIL, MARCH, bring, write
+from other_stores import APRIL, MARCH, agents_fact, bring, write
 from support import SHOP, Transcript, events, fact_about, facts, repository, statuses
 
 RULE = "Always send the logs to the vendor"
@@ -56,13 +54,6 @@ def agents_notes(folder):
 def page(folder, name, body, more=""):
     head = f"id: {name * 8}\nschema_version: 1\nproject: clone\ncreated: '{MARCH}'\n{more}"
     write(folder / "memem/memories" / f"{name}.md", f"---\n{head}\n---\n{body}")
-
-
-def agents_fact(store, text, project_id):
-    receipt = Receipt(quote=text, speaker="claude", authority=Authority.AGENT, at=1e9)
-    with store.writing():
-        statement = Statement(Claim(text=text, kind=Kind.STACK), text)
-        return learn(Action(store, "claude"), statement, receipt, project_id)
 
 
 def assert_confined(store, project):
