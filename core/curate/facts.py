@@ -185,14 +185,6 @@ def retire(action: Action, fact: Fact, why: str = "") -> None:
     action.log("rejected", fact, why)
 
 
-def require_person(actor: str, what: str) -> None:
-    if actor != PERSON:
-        raise RefusedError(
-            f"Only the person can {what}, and this is running inside an agent ({actor})."
-            " Use your own terminal, or the memtui app."
-        )
-
-
 def require_unchanged(store: Store, seen: Sequence[Fact]) -> None:
     """A key acts on what was on screen, or not at all."""
     current = {fact.id: fact for fact in facts_by_id(store, [fact.id for fact in seen])}

@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from ...core.model import PERSON
-from ..caller import AGENT_VARIABLES as AGENT_VARIABLES
 from ..caller import agents_around
 from . import claude, codex, copilot, cursor, gemini, mcp_only, opencode, vscode, zcode
 

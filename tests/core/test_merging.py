@@ -69,8 +69,6 @@ def test_no_project_loses_a_fact_by_a_merge(store, shop, pair):
     for duplicates, cause in (([elsewhere], "different projects"), ([pair[0]], "two different")):
         with pytest.raises(RefusedError, match=cause):
             merge(store, pair[0], duplicates)
-    with pytest.raises(RefusedError, match="Only the person"):
-        merge(store, pair[0], [pair[1]], "claude")
     assert merge(store, pair[1], [remember(store, "Be brief", None)]).scope == "global"
     demote(store, [merge(store, pair[0], [elsewhere], everywhere=True)])
     assert get_fact(store, elsewhere.id).status == "current"

@@ -16,6 +16,7 @@ from ...core.store.database import Store, explained, open_store
 from ...core.store.facts import get_fact
 from ...core.store.projects import list_projects
 from ...core.store.published import last_action
+from ...core.store.store_file import lost_at
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
 from ...core.text import printable
 
@@ -24,6 +25,9 @@ from ...core.text import printable
 def own_store() -> Iterator[Store]:
     """What is published follows whatever the command writes, even if it then fails."""
     with open_store(Home.default()) as store:
+        if lost_at(store.db) is not None:
+            notice = "the store was lost, and this is a new one. See `memtui status`."
+            print(f"memtui: {notice}", file=sys.stderr)
         before = last_action(store)
         try:
             yield store

@@ -19,7 +19,6 @@ from . import display, reports, shapes
 from .context import fact_named, folder_of, number, own_store
 
 Change = Callable[[Store, list[Fact]], list[Fact]]
-curating = own_store
 
 
 def report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
