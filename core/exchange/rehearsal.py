@@ -13,6 +13,7 @@ class Rehearsal(Store):
 
     def __init__(self, store: Store) -> None:
         self.home, self.config = store.home, store.config
+        self._file = None
         self.db = sqlite3.connect("", isolation_level=None)
         self.db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
         try:
