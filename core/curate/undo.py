@@ -62,6 +62,7 @@ def skip(store: Store) -> str:
 
 def undo(store: Store, action_id: int | None = None) -> Undone:
     """`action_id` names an action that is not the person's own, such as their model's."""
+    _remove_imported_events(store, action_id or _last_action(store))
     with store.writing():
         action_id = action_id or _last_action(store)
         summary = _summary(store, action_id)
@@ -76,6 +77,16 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
                 _weigh_against(action, fact, newcomers)
             return Undone(summary, fact_ids)
     return _undo_job(store, action_id, job, summary)
+
+
+def _remove_imported_events(store: Store, action_id: int) -> None:
+    """They may be too many for one transaction. After an interruption, undo carries on."""
+    query = "SELECT after FROM changes WHERE table_name = ? AND row_id = ?"
+    for (after,) in store.tuples(query, (IMPORT, action_id)):
+        if not _blocker(store, action_id):
+            from ..exchange.taking_back import take_back_events  # see `reverse`
+
+            take_back_events(store, json.loads(after))
 
 
 def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> Undone:

@@ -73,7 +73,7 @@ def undo_last_batch(store: Store) -> Undone:
 
 def _read(store: Store, settings: ModelSettings, session: Waiting, ask: Ask, run: Run) -> None:
     try:
-        batch = next_batch(store, session, settings.batch_tokens)
+        batch = next_batch(store, session, settings.batch_size)
     except NotFoundError:  # forgotten a moment ago
         return
     if not batch.is_worth_a_call:

@@ -22,7 +22,8 @@ _REASON = pattern(r""",? because ((?:(?!\b(?:but|unless|except|so|if|only|never|
 # Beside these, a capital letter may be what the fact is about.
 _NAMING = pattern(r"""\b(?:nam|call|spel|capital|case|class|type|table|column|field|variable
     |function|method|branch|folder|director|file|key|header|prefix|suffix|module|tag|label|enum
-    |constant|component|import|export|value|title|start|end)""")
+    |constant|component|import|export|value|title|start|end|object|rais|throw|return|error|exception
+    |model|interface|struct|trait|event|role|package|script|alias|word|letter)""")
 _CAPITALS = pattern(r"""i|i'\w+|\w+days?|never|always|not|no|do|don't|must|only|all|any|ever
     |ok|btw|fyi|(?:api|ci|pr|url|id|ui|db|utc|sql|json|yaml|csv|html|css|https?|cli|orm|pdf)s?""")
 # The vocabulary counts these as a tool's other names, but each is also a thing of its own.
@@ -74,7 +75,8 @@ _REWRITES = [
         (rf"^ we(?: have|'ve)? (?:switched|moved|migrated) to(?= {_TOOL})", " use"),
         (r"^ we no longer(?= )", " not"),
         (r"^ we(?: now| still)?(?= )", ""),
-        (rf"^( (?:not )?use {_TOOL}\S+) (?:now|here|anymore) $", r"\1 "),
+        (rf"^( use {_TOOL}\S+) (?:now|here) $", r"\1 "),
+        (rf"^( not use {_TOOL}\S+) (?:here|anymore) $", r"\1 "),
         (r"^ (?:we're|we are) on(?= )", " use"),
         (r"^ ([^,]+) (?:is|are) (?:banned|forbidden|not allowed) $", r" not use \1 "),
         (r"^ no(?= (?!,|more|less|longer|need|\d|one))", " not use"),

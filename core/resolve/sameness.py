@@ -16,7 +16,7 @@ _BEING = wordset("is are be get gets")
 # One wording may lack these, but two must not put different ones before the same word.
 _LINKS = wordset("use using for in on at with as of")
 _PLACING = wordset("live lives go goes belong belongs written stored kept")
-_GLUE = _BEING | _LINKS | _PLACING | wordset("a we must")
+_GLUE = _BEING | _LINKS | _PLACING | wordset("a we")
 # These bear on the word after them, which must be the same word.
 _LIMITS = wordset("""if unless except only but so when whenever until while without instead rather
     or some most few usually sometimes often rarely should may might can could least even also""")
@@ -28,6 +28,7 @@ class _Word(NamedTuple):
     stem: str
     link: str  # the last link between it and the telling word before
     follows: bool  # nothing stands between the two
+    is_passive: bool
 
     @property
     def joint(self) -> tuple[bool, bool]:
@@ -83,7 +84,8 @@ def _is_reworded(first: str, second: str) -> bool:
     if len(stems) < 2 or sorted(stems) != sorted(other_stems):
         return False
     if stems == other_stems:
-        return _links_agree(ours, theirs)
+        is_same_voice = [x.is_passive for x in ours] == [y.is_passive for y in theirs]
+        return is_same_voice and _links_agree(ours, theirs)
     if len({*stems}) < len(stems) or not _JOINTS.isdisjoint(stems):
         return False
     cut = other_stems.index(stems[0])
@@ -111,13 +113,15 @@ def _telling(text: str) -> tuple[_Word, ...]:
     found, glue = [], [""]
     for word, following in pairwise((*said.words, "")):
         is_glue = word in _GLUE and following and (word not in _PLACING or following in _LINKS)
-        if is_glue and word not in said.names:
+        is_glue = is_glue or (word == "must" and following in ("be", "not"))
+        is_used = glue[-1:] == ["use"] and word != "a"  # "use is for None" names a keyword
+        if is_glue and not is_used and word not in said.names:
             glue.append(word)
             continue
         link = next((one for one in reversed(glue) if one in _LINKS), "")
-        is_passive = not _BEING.isdisjoint(glue)
+        is_passive = word.endswith("ed") and not _BEING.isdisjoint(glue)
         stem = word if word in said.names or word in _BINDING else _stem(word, is_passive)
-        found.append(_Word(stem, link.replace("using", "use"), not glue))
+        found.append(_Word(stem, link.replace("using", "use"), not glue, is_passive))
         glue = []
     return tuple(found)
 
@@ -126,7 +130,5 @@ def _stem(word: str, is_passive: bool) -> str:
     """ "Are signed" is "sign", but "we signed" tells of the past."""
     if not re.fullmatch("[a-z]{3,}", word):
         return word
-    word = re.sub(
-        r"(?<=\w{3})ed$" if is_passive and word.endswith("ed") else r"(?<=\w\w[^sup])s$", "", word
-    )
+    word = re.sub(r"(?<=\w{3})ed$" if is_passive else r"(?<=\w\w[^sup])(?<!new)s$", "", word)
     return re.sub(r"(?<=\w{3})e$|(?<=\w\w([gmnpt]))\1$", "", word)

@@ -10,7 +10,6 @@ from typing import Any
 from unicodedata import normalize
 
 from ..capture.tombstones import BLANK
-from ..distill.quoting import words_of
 from ..store.database import Store
 from ..store.projects import merged_uids
 from ..store.sessions import NAMED_OR_PART
@@ -133,6 +132,8 @@ def merged_parts(store: Store, target: Target) -> list[Target]:
 
 def _reach_its_words(store: Store, erasure: Erasure) -> None:
     """A fact's words also stand in the sessions where it was said, or was told and cited."""
+    from ..distill.quoting import words_of  # slow to import, and a backup needs none of it
+
     fact_ids = (json.dumps(erasure.facts),)
     said = store.db.execute(
         f"""SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}""",

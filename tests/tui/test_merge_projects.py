@@ -78,7 +78,7 @@ async def test_merging_from_the_picker(store, two):
         await app.press("w", "ctrl+t")
         assert "Select the project" in app.toast
         await app.press(*"old", "ctrl+t", "enter")
-        assert "Moves 1 session and 3 facts" in app.screen and "can't be undone" in app.screen
+        assert "Moves 1 session and 3 facts" in app.screen and "Undo separates" in app.screen
         await app.press("escape")
         assert len(list_projects(store)) == 2
         await app.press("ctrl+t", "enter")
