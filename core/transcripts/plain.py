@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 from ..model import EventKind
 from ..text import printable
 from .base import Origin, Part, Position, Purpose, Record, Said, ToolCall, ToolResult
-from .fields import EARLIEST, LATEST, Json, digest, joined_text, objects_at, parse_time, text_at
+from .fields import EARLIEST, LATEST, Json, digest, joined_text, parse_time, text_at
 from .jsonl import CHUNK, read_lines
 from .limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from .readers import reader_for
@@ -26,7 +25,6 @@ ROLES = {
     "error": EventKind.ERROR,
 }
 INJECTED = ("system", "developer")
-LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 HEAD_LINES = 40
 TICK = 0.001  # keeps lines that have no time in their order
 
@@ -107,11 +105,11 @@ def _time(value: object) -> float | None:
 
 
 def _lines(path: Path, position: Position) -> Iterator[Json]:
-    """UTF-8 lines are streamed. A list, or what Windows tools write, is read whole each time."""
+    """Text in an encoding that no agent uses is read whole, each time it changes."""
     with path.open("rb") as file:
         head = file.read(CHUNK)
         encoding = json.detect_encoding(head)
-        streamed = encoding.startswith("utf-8") and _is_utf8(head) and not LIST.match(head)
+        streamed = encoding == "utf-16" or (encoding.startswith("utf-8") and _is_utf8(head))
         data = b"" if streamed else head + file.read(LONGEST_DOCUMENT)
     if streamed:
         yield from read_lines(path, position)
@@ -119,14 +117,8 @@ def _lines(path: Path, position: Position) -> Iterator[Json]:
     position.restart()
     if not encoding.startswith("utf-8"):
         data = data.decode(encoding, "replace").encode()
-    lines = [
-        line.decode("utf-8" if _is_utf8(line) else "cp1252", "replace").strip("\ufeff\0")
-        for line in data.split(b"\n")
-    ]
-    if LIST.match(data) and (listed := parse_record(f'{{"all": {"".join(lines)}}}')):
-        yield from objects_at(listed, "all")
-        return
-    for text in lines:
+    for line in data.split(b"\n"):
+        text = line.decode("utf-8" if _is_utf8(line) else "cp1252", "replace").strip("\ufeff\0")
         record = parse_record(text)
         records, is_damaged = records_amid_damage(text) if record is None else ([record], False)
         position.skipped_lines += is_damaged

@@ -3,16 +3,20 @@
 import codecs
 import errno
 import io
+import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from .limits import LONGEST_DOCUMENT
+from .fields import objects_at
+from .limits import LONGEST_DOCUMENT, parse_record
 
 READ_AHEAD = 1 << 16
 ZSTANDARD = b"\x28\xb5\x2f\xfd"  # Codex compresses the rollouts that it hasn't touched for a while
+LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # what `>` writes in Windows PowerShell
 
 
@@ -20,15 +24,24 @@ UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # what `>` writes in Window
 def open_transcript(path: Path) -> Iterator[BinaryIO]:
     """Damage to a compressed file is an OSError that names it."""
     with path.open("rb", buffering=READ_AHEAD) as file:
-        start = file.read(len(ZSTANDARD))
+        start = file.read(64)
         file.seek(0)
-        if start == ZSTANDARD:
+        if start.startswith(ZSTANDARD):
             with _decompressed(file, path) as plain:
                 yield plain
-        elif start.startswith(UTF_16):
-            yield io.BytesIO(file.read(LONGEST_DOCUMENT).decode("utf-16", "replace").encode())
+        elif start.startswith(UTF_16) or LIST.match(start):
+            encoding = "utf-16" if start.startswith(UTF_16) else "utf-8-sig"
+            yield io.BytesIO(_as_lines(file.read(LONGEST_DOCUMENT).decode(encoding, "replace")))
         else:
             yield file
+
+
+def _as_lines(text: str) -> bytes:
+    """A JSON list of records becomes one record on each line. Other text stays as it is."""
+    data = text.encode()
+    listed = parse_record(f'{{"all": {text}}}') if LIST.match(data) else None
+    records = objects_at(listed, "all")
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode() or data
 
 
 @contextmanager

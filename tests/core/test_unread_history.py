@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
-from recordings import RULE, Recording, another_store, append, contents
+from recordings import RULE, Recording, another_store, append, contents, read_records
 from transcripts import Database, Rollout
 
 from memtui.core.capture.ingest import ingest
@@ -275,3 +277,13 @@ def test_a_cut_chat_is_named_and_other_broken_json_is_not(store, logs):
     (logs / "settings.json").write_text('{\n  "theme": ')
     (problem,) = ingest(store, [logs]).problems
     assert "chat.json" in problem and "cut off" in problem
+
+
+@pytest.mark.parametrize("name", ["codex", "copilot-cli", "gemini-cli"])
+def test_an_agents_records_read_the_same_as_a_json_list(store, logs, name):
+    copy = Path(shutil.copy(Recording(name).files[0], logs))
+    with another_store(logs) as other:
+        ingest(other, [copy])
+        copy.write_text(json.dumps(read_records(copy), indent=2))
+        assert ingest(store, [copy]).skipped_lines == 0
+        assert contents(store) == contents(other) != [[], []]
