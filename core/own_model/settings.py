@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 KEY_VARIABLE = "MEMTUI_MODEL_KEY"
+BATCH_TOKENS, LOCAL_BATCH_TOKENS = 6000, 2400
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class ModelSettings:
     name: str = ""
     since: float = 0.0  # sessions that ended before this are not sent
     daily_calls: int = 20
-    batch_tokens: int = 6000
+    batch_tokens: int | None = None
     timeout_seconds: float = 180.0
     exclude: tuple[str, ...] = ()
     routing: Mapping[str, str] | None = field(default=None, hash=False)
@@ -30,7 +31,8 @@ class ModelSettings:
 
     @property
     def batch_size(self) -> int:
-        return self.batch_tokens
+        """Local servers often have a context of 4,096 tokens, for the request and its answer."""
+        return self.batch_tokens or (LOCAL_BATCH_TOKENS if self.is_local else BATCH_TOKENS)
 
     @property
     def is_url(self) -> bool:

@@ -61,7 +61,10 @@ def _parts(setup: Setup) -> list[Part]:
 
 def _one_shot(folder: Path, model: str) -> OneShot:
     """Only a trusted folder's settings can switch off its tools and hooks. It always saves."""
-    off = {"hooksConfig": {"enabled": False}, "tools": {"core": []}, "skills": {"enabled": False}}
+    # With no tool it sends an empty list, which Google refuses. This one lists what the call itself
+    # started, which is nothing.
+    tools = {"core": ["list_background_processes"]}
+    off = {"hooksConfig": {"enabled": False}, "tools": tools, "skills": {"enabled": False}}
     alone = ["--extensions", "none", "--allowed-mcp-server-names", "none"]
     return OneShot(
         [*alone, *model_flag(model), "--prompt", "Answer with the JSON object."],
