@@ -12,18 +12,22 @@ from ...core.upkeep.finding import Finding, unwell, well
 from .agents import check_agents
 from .capture import check_quiet, check_work
 from .connections import find_connections
+from .plugins import check_plugins, find_plugins
 
 
 def examine(home: Home) -> list[Finding]:
-    connections = find_connections(home)
+    connections, plugins = find_connections(home), find_plugins()
     sqlite = check_sqlite()
     of_store = check_store(home) if sqlite.ok else ()
     findings = [_config(home), sqlite, *of_store, check_semantic(home)]
     needs = ("config", "SQLite", "store")
     can_capture = all(found.ok for found in findings if found.check in needs)
-    findings += [*check_agents(home, connections), *check_work(home, can_capture)]
-    if can_capture and connections:
-        findings.append(check_quiet(home, {connection.host.name for connection in connections}))
+    if not (hosts := {*plugins, *(connection.host.name for connection in connections)}):
+        findings.append(well("agents", "None is connected. `memtui install` connects them."))
+    findings += [*check_agents(home, connections), *check_plugins(home, plugins, connections)]
+    findings += check_work(home, can_capture)
+    if can_capture and hosts:
+        findings.append(check_quiet(home, hosts))
     return findings
 
 

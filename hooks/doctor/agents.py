@@ -17,9 +17,8 @@ from ..install import disk
 from ..install.document import Document
 from ..install.tree import find
 from .connections import Connection, Entry
-from .running import as_run, is_our_python, run, words_of
+from .running import PROOF, as_run, is_our_python, run, words_of
 
-PROOF = "memtui ok "  # what the hook prints when probed, before its data folder
 # A server would wait for its client, so it is loaded and asked where its store is.
 LOAD_SERVER = (
     "import memtui.hooks.mcp.server, memtui.core.paths as p, os, sys;"
@@ -28,8 +27,6 @@ LOAD_SERVER = (
 
 
 def check_agents(home: Home, connections: Sequence[Connection]) -> Iterator[Finding]:
-    if not connections:
-        yield well("agents", "None is connected in its settings. `memtui install` connects them.")
     checker = _Checker(home)
     for connection in connections:
         if connection.obstacles:

@@ -16,6 +16,7 @@ from .connections import Entry
 PYTHON = re.compile(r"(?:python|pypy)[\d.]*[tw]?(?:\.exe)?", re.IGNORECASE)
 POWERSHELL_WORD = r" '((?:[^'‘’‚‛]|'')*+)'"
 WAIT_SECONDS = 20
+PROOF = "memtui ok "  # what the hook prints when probed, before its data folder
 
 
 def words_of(entry: Entry) -> list[str]:

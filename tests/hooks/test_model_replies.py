@@ -5,13 +5,13 @@ import re
 from http.server import BaseHTTPRequestHandler
 
 import pytest
+from release.surface import answer as memtui_json
 
 from memtui.core.errors import ModelError
 from memtui.core.own_model.answer import read_answer
 from memtui.core.own_model.settings import KEY_VARIABLE, ModelSettings
 from memtui.hooks.own_model.url import ask_url
 from own_model import Server, answer, configure, finding
-from release.surface import answer as memtui_json
 from support import API_KEY
 
 WHOLE = answer(finding("We use Go"))
