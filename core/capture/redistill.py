@@ -254,7 +254,7 @@ def _revise(store: Store, plan: Redistilling, revision: Revision) -> None:
             action.log(verb, get_fact(store, fact.id), "Distilled again.")
             take_effect(action, fact.id)
         elif fact.in_force:
-            unsure = {} if best else {"confidence": SURE / 2}
+            unsure = {} if best else {"confidence": SURE / 2, "scope": Scope.PROJECT}
             action.change("facts", fact.id, status=Status.PROPOSED, pinned=False, **unsure)
             why = "The distiller no longer finds it in your words."
             action.log("proposed", get_fact(store, fact.id), why)

@@ -13,7 +13,7 @@ from ..resolve.compare import Relation
 from ..resolve.neighbours import Neighbourhood
 from ..store.database import Store
 from ..store.facts import conflict_ids, conflicts_of, facts_by_id, get_fact
-from ..store.holdings import holdings, move_session, session_ids
+from ..store.holdings import holdings, move_sessions, session_ids
 from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
 from ..store.pace import Transaction, in_turns
 from ..store.projects import live_fact_ids, move_project
@@ -47,19 +47,15 @@ def merge_projects(store: Store, source: Project, into: Project) -> ProjectMerge
     def act() -> Action:
         return Action(store, MEMTUI)
 
-    def move(session_id: int) -> None:
-        move_session(store, session_id, into.id)
-
     with undo_step(Job.MERGE):
         with store.writing():
             done, code_map = _counted(store, source, into), map_path(store, source.id)
             begin_job(store, holdings(store, source.id, into.id))
-        in_turns(store.writing, session_ids(store, source.id), move)
+        move_sessions(store, session_ids(store, source.id), into.id)
         done = _move_facts(store, done, store.writing, act)
         with store.writing():  # with what was captured meanwhile
             _move_facts(store, done, nullcontext, act)
-            for session_id in session_ids(store, source.id):
-                move(session_id)
+            move_sessions(store, session_ids(store, source.id), into.id)
             move_project(store, source.id, into.id)
     remove(code_map)
     return done

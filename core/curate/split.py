@@ -11,7 +11,7 @@ from ..store.holdings import (
     Holdings,
     bring_back_project,
     hand_back_rows,
-    move_session,
+    move_sessions,
     project_with_uid,
 )
 from ..store.journal import MEMTUI, Action
@@ -29,8 +29,7 @@ def split(store: Store, held: Holdings, job_id: int) -> list[int]:
     with store.writing():
         into = project_with_uid(store, held["into"]["uid"]) or 0
         source = bring_back_project(store, held, into)
-    sessions = _sessions_of(store, held, source, into)
-    in_turns(store.writing, sessions, lambda session_id: move_session(store, session_id, source))
+    move_sessions(store, _sessions_of(store, held, source, into), source)
     both = f"IN ({source:d}, {into:d})"
     with store.writing():
         hand_back_rows(store, held, source, into)

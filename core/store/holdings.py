@@ -6,6 +6,7 @@ from typing import Any
 from ..capture.folders import contains
 from .database import Store, insert
 from .indexing import refiling
+from .pace import in_turns, long_turn
 from .projects import tables_with_a_project
 
 Holdings = dict[str, Any]
@@ -93,10 +94,16 @@ def session_ids(store: Store, project_id: int) -> list[int]:
     return _keys(store, "sessions", project_id)
 
 
-def move_session(store: Store, session_id: int, project_id: int) -> None:
-    with refiling(store, _column(store, "SELECT id FROM events WHERE session_id = ?", session_id)):
-        query = "UPDATE sessions SET project_id = ? WHERE id = ?"
-        store.db.execute(query, (project_id, session_id))
+def move_sessions(store: Store, ids: list[int], project_id: int) -> None:
+    """In short transactions, though each session moves whole: its events are filed by project."""
+
+    def move(session_id: int) -> None:
+        events = _column(store, "SELECT id FROM events WHERE session_id = ?", session_id)
+        with refiling(store, events):
+            query = "UPDATE sessions SET project_id = ? WHERE id = ?"
+            store.db.execute(query, (project_id, session_id))
+
+    in_turns(lambda: long_turn(store.home, store.writing), ids, move)
 
 
 def _tables(store: Store) -> list[str]:

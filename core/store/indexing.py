@@ -8,7 +8,7 @@ from ..search.labels import event_labels
 from ..search.terms import index_text
 from ..text import count_tokens
 from .database import Store
-from .pace import Budget
+from .pace import Budget, long_turn
 
 LONGEST_WORD = 30
 EVENTS_AT_ONCE = 1000
@@ -89,10 +89,11 @@ class EventWriter:
         rows = self.db.execute(f"{FILED_EVENTS} WHERE e.id = ?", (event_id,))
         return [(id_, text, event_labels(*filing)) for id_, text, *filing in rows]
 
-    def remove(self, event_id: int) -> None:
-        for event in self.filed(event_id):
+    def remove(self, *event_ids: int) -> None:
+        """Quicker together: each change to `events` makes the index write out what it holds."""
+        for event in [event for event_id in sorted(event_ids) for event in self.filed(event_id)]:
             self.unindex(*event)
-        self.db.execute("DELETE FROM events WHERE id = ?", (event_id,))
+        self.db.executemany("DELETE FROM events WHERE id = ?", [(id_,) for id_ in event_ids])
 
     def reword(self, event_id: int, text: str) -> None:
         query = "SELECT uid, session_id, source_id, kind, at FROM events WHERE id = ?"
@@ -140,7 +141,7 @@ def index_afresh(store: Store) -> None:
         db.execute(f"DROP TABLE IF EXISTS {NEXT_INDEX}")
         db.execute(schema.replace(INDEX, NEXT_INDEX, 1))
     Budget(store.writing).repeat(index_more)
-    with store.writing():
+    with long_turn(store.home, store.writing):
         while index_more():
             pass
         db.execute(f"DROP TABLE {INDEX}")

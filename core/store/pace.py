@@ -5,7 +5,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TypeVar
 
 from ..locking import try_lock
@@ -72,12 +72,22 @@ def in_turns(
 @contextmanager
 def long_write(home: Home) -> Iterator[None]:
     """Goes around a write that can't be split, so that other writers wait instead of failing."""
-    while (lock := _try_long_write(home)) is None:
+    if (lock := _try_long_write(home)) is None:  # a writer is looking, or another job has it
         time.sleep(GAP_SECONDS)
+        lock = _try_long_write(home)
     try:
         yield
     finally:
-        os.close(lock)
+        if lock is not None:
+            os.close(lock)
+
+
+@contextmanager
+def long_turn(home: Home, transaction: Transaction) -> Iterator[None]:
+    """A transaction that is a `long_write`, from when it has the lock until it has committed."""
+    with ExitStack() as held, transaction():
+        held.enter_context(long_write(home))
+        yield
 
 
 def in_a_long_write(home: Home) -> bool:

@@ -159,17 +159,17 @@ def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> 
         with writing_events(store) as writer:
             if not session.archived and not start:
                 _keep_title_findable(store, session)
-            moved = 0
+            moved = []
             for event_id, uid, *_ in rows[start : start + EVENTS_AT_ONCE]:
                 # A fork's parent may have claimed the event since we read it.
                 still_ours = f"""SELECT 1 FROM events e JOIN sessions s ON s.id = e.session_id
                     WHERE e.id = :event AND {FAMILY}"""
                 if store.db.execute(still_ours, {"event": event_id, "id": session.id}).fetchone():
                     store.db.execute("REPLACE INTO removed_events VALUES (?, ?)", (uid, event_id))
-                    writer.remove(event_id)
-                    moved += 1
-            _count_archived(store, session, moved)
-        done.events += moved
+                    moved.append(event_id)
+            writer.remove(*moved)
+            _count_archived(store, session, len(moved))
+        done.events += len(moved)
     done.sessions += 1
     done.archive_bytes += path.stat().st_size
 

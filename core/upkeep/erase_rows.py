@@ -112,10 +112,7 @@ def _remove_events(store: Store, ids: list[int]) -> None:
         store, f"REPLACE INTO removed_events SELECT uid, NULL FROM events WHERE id {IN_LIST}", ids
     )
     with writing_events(store) as writer:
-        # Together, since each change to `events` makes the index write out what it holds.
-        for event in [event for event_id in sorted(ids) for event in writer.filed(event_id)]:
-            writer.unindex(*event)
-        with_list(store, f"DELETE FROM events WHERE id {IN_LIST}", ids)
+        writer.remove(*ids)
 
 
 def _blank_events(store: Store, events: Iterable[int], erasure: Erasure) -> None:

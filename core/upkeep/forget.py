@@ -19,6 +19,7 @@ from ..store.database import Store, Upgrade, open_store
 from ..store.facts import facts_by_id, select_facts
 from ..store.indexing import writing_events
 from ..store.journal import Job, note_job
+from ..store.pace import long_turn
 from ..store.vaults import list_vaults
 from ..text import printable
 from .archive import Progress, settle_claims, stand_in_uid
@@ -158,7 +159,7 @@ def _forget_in(store: Store, target: Target) -> list[str]:
     # The search takes long in a large store, so only what arrives meanwhile is searched locked.
     (newest,) = store.db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
     erase_events(store, erasure, matching_events(store, erasure))
-    with store.writing():
+    with long_turn(store.home, store.writing):
         erasure = erasure_of(store, target)
         for path in _archives_of(store, erasure.sessions):
             path.unlink(missing_ok=True)

@@ -13,7 +13,7 @@ from ..search.terms import any_of, words
 from ..store.database import Store
 from ..store.indexing import index_afresh
 from ..store.migrations import migrate
-from ..store.pace import long_write
+from ..store.pace import long_turn
 from ..text import plural
 from .exclusive import exclusively
 from .finding import Finding, fixable, on_store, well
@@ -62,7 +62,7 @@ def _check(
     ends = (f"SELECT id, text FROM {noun}s ORDER BY id {o} LIMIT {SAMPLED}" for o in ("", "DESC"))
     try:
         # SQLite's own check is written as an INSERT.
-        with store.writing(), long_write(store.home):
+        with long_turn(store.home, store.writing):
             store.db.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
         with _one_view(store):
             total, lacking, stray = (

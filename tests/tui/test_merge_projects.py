@@ -8,7 +8,7 @@ from memtui.core.capture.pauses import Pause, open_pauses, pause
 from memtui.core.capture.tombstones import bury_wording, is_buried_wording
 from memtui.core.curate import facts as curate
 from memtui.core.curate.projects import merge_projects
-from memtui.core.curate.undo import undo
+from memtui.core.curate.undo import skip, undo
 from memtui.core.model import Authority, Status
 from memtui.core.store.projects import list_projects
 from memtui.core.store.view import EVERYTHING
@@ -53,6 +53,7 @@ def test_everything_moves_and_the_store_still_works(store, two, tmp_path):
     assert store.tuples("SELECT DISTINCT project_id FROM ledger") == [(shop.id,)]
     assert open_pauses(store) == [Pause(shop.id)] and is_buried_wording(store, shop.id, rule.text)
     assert [finding for finding in check_store(store.home) if not finding.ok] == []
+    skip(store)
     assert undo(store).fact_ids == [rule.id] and fact_about(store, "main").in_force
     assert memtui_json("search", "zebra", "--project", SHOP)
     memtui("export", tmp_path / "all.json", "--all", "--yes")
