@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,6 +38,7 @@ class ImportAction(Action):
         self.added: dict[str, list[int]] = {table: [] for table in COUNTED}  # see `spans`
         self.sessions: set[int] = set()  # those that got events
         self.pauses: list[tuple[int, float]] = []  # id and start
+        self._transaction = ExitStack()
         self.is_resumed = self._resume()
 
     def _resume(self) -> bool:
@@ -70,8 +71,8 @@ class ImportAction(Action):
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A failure takes back only what was written since the lock was last released."""
-        with self.store.writing():
-            self._locked()
+        with self._transaction:
+            self._lock()
             yield
             self._save(unfinished=None)
 
@@ -79,10 +80,9 @@ class ImportAction(Action):
     def unlocked(self) -> Iterator[None]:
         """For work that only reads. What is written so far must be fit for others to see."""
         self._save(unfinished=self._source)
-        self.store.db.commit()
+        self._transaction.close()
         yield
-        self.store.db.execute("BEGIN IMMEDIATE")
-        self._locked()
+        self._lock()
 
     def in_turns(self, items: Iterable[T]) -> Iterator[T]:
         """Lets other writers in between two items, when it is their turn."""
@@ -92,7 +92,8 @@ class ImportAction(Action):
                     self._pace.rest()
             yield item
 
-    def _locked(self) -> None:
+    def _lock(self) -> None:
+        self._transaction.enter_context(self.store.writing())
         undone = "SELECT 1 FROM actions WHERE undoes = ?"
         if self.has_begun and self.store.tuples(undone, (self.id,)):
             raise RefusedError("The import was undone while it ran, and has stopped.")

@@ -25,7 +25,7 @@ from memtui.core.store.facts import list_conflicts
 from memtui.core.store.pace import Pace
 from memtui.core.store.view import EVERYTHING
 from memtui.core.upkeep.checks import check_store
-from other_stores import bring, write
+from other_stores import agents_fact, bring, write
 from support import SHOP, Transcript, events, fact_about, facts, statuses
 
 DECISION = "We chose Vite for the docs site"
@@ -181,3 +181,12 @@ def test_a_long_file_costs_a_few_comparisons_a_rule(store, tmp_path, monkeypatch
     assert (outcome.facts, outcome.conflicts) == (152, 1)
     assert fact_about(store, "svc0").times_said == 2
     assert next(calls) <= 153 * matches.CLOSEST_AT_FIRST
+
+
+def test_others_write_while_an_imports_logs_are_taken_back(store, other, shop, tmp_path, gaps):
+    gaps(lambda: None)
+    bring(store, own_export(tmp_path), is_mine=True)
+    left = []
+    gaps(lambda: left.append(len(events(other))) or agents_fact(other, DECISION, shop))
+    undo(store)
+    assert left == [4, 3, 2, 1] and not events(store) and [*statuses(store)] == [DECISION]
