@@ -63,7 +63,7 @@ DATA_FILES = (
         for draft in ("", ".[0-9]*-")
     ),
 )
-LOCKS = ("worker.lock", "upkeep.lock", "model.lock", "store.lock")
+LOCKS = ("worker.lock", "upkeep.lock", "model.lock", "store.lock", "long-write.lock")
 
 
 @dataclass(frozen=True)

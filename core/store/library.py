@@ -6,7 +6,7 @@ from functools import cache
 
 from ..errors import StoreError
 
-LEAST_VERSION = (3, 31)
+LEAST_VERSION = (3, 30)  # the schema has FILTER on an aggregate
 FEATURES = {
     "FTS4": "CREATE VIRTUAL TABLE four USING fts4(x)",
     "FTS5": "CREATE VIRTUAL TABLE five USING fts5(x)",

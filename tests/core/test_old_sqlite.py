@@ -1,7 +1,4 @@
-"""memtui runs on an old SQLite, and says so in one line where that is too old.
-
-To run any test on a real one, start pytest with its folder in LD_LIBRARY_PATH.
-"""
+"""memtui runs on an old SQLite, and says so in one line where that is too old."""
 
 import json
 import re
@@ -19,7 +16,7 @@ NEWER_SQL = re.compile(
     r"|\b(?:iif|unixepoch|octet_length|concat_ws|string_agg|jsonb\w*)\(|\) STRICT\b| ->> "
     r"|\b(?:sqlite_schema|pragma_table_list)\b"
 )
-LINE = "memtui needs SQLite 3.31 or later, and this Python has 3.26.0."
+LINE = "memtui needs SQLite 3.30 or later, and this Python has 3.26.0."
 
 
 @pytest.fixture

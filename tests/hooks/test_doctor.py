@@ -156,7 +156,7 @@ def test_every_agents_hooks_run_and_leave_nothing_behind(store, home):
     for host in HOSTS:
         assert findings[f"{host} MCP server"].ok
     added = {path.name for path in {*store.home.data.rglob("*")} - before}
-    assert {name for name in added if not re.search("pyc|upkeep.lock", name)} == set()
+    assert {name for name in added if not re.search(r"pyc|\.lock", name)} == set()
     assert events(store) == []
 
 
