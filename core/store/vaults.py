@@ -17,7 +17,7 @@ def add_vault(store: Store, root: Path, token: str) -> None:
         store.db.execute(
             """INSERT INTO vaults (path, token, owes_erasure) VALUES (:path, :token,
                 (SELECT coalesce(max(owes_erasure), 0) FROM vaults WHERE token = :token))
-            ON CONFLICT DO UPDATE SET token = excluded.token, listed = 1""",
+            ON CONFLICT (path) DO UPDATE SET token = excluded.token, listed = 1""",
             row,
         )
 

@@ -13,6 +13,7 @@ from support import ROOT, Transcript, memtui
 
 NEWER_SQL = re.compile(
     r"\b(?:RETURNING|MATERIALIZED|DROP COLUMN|(?:RIGHT|FULL)(?: OUTER)? JOIN|DISTINCT FROM)\b"
+    r"|ON CONFLICT\s+DO UPDATE"
     r"|\b(?:iif|unixepoch|octet_length|concat_ws|string_agg|jsonb\w*)\(|\) STRICT\b| ->> "
     r"|\b(?:sqlite_schema|pragma_table_list)\b"
 )
