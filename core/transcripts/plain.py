@@ -11,7 +11,14 @@ from pathlib import Path
 from ..model import EventKind
 from ..text import printable
 from .base import Origin, Part, Position, Purpose, Record, Said, ToolCall, ToolResult
-from .fields import EARLIEST, LATEST, Json, digest, joined_text, parse_time, text_at
+from .fields import (
+    Json,
+    digest,
+    is_number_as_text,
+    joined_text,
+    parse_time,
+    text_at,
+)
 from .jsonl import CHUNK, read_lines
 from .limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from .readers import reader_for
@@ -64,7 +71,7 @@ class PlainReader:
                 continue
             # Nobody vouches for lines with no role, so their facts wait in the inbox.
             unsigned = state.setdefault("unsigned", not role_of(line))
-            given_at = _time(line.get("timestamp"))
+            given_at = parse_time(line.get("timestamp"))
             state["timed"] = state.get("timed") or bool(given_at)
             earliest = 0.0 if state["timed"] else changed_at
             state["at"] = given_at or max(state.get("at", 0.0) + TICK, earliest)
@@ -74,8 +81,10 @@ class PlainReader:
             session, opened = self.session or state["session"], state.setdefault("t0", state["at"])
             origin = Origin(session, "", state["folder"], "", opened, self.scripted or unsigned)
             source_id = _id(line, "id")
-            place = source_id or given_at or state["count"]
-            key = f"{session}:{place}:{digest(role_of(line) + joined_text(line['content']))}"
+            # Stored events have these keys, so what goes into one can't change.
+            timed = not is_number_as_text(line.get("timestamp")) and given_at
+            words = text_at(line, "role").strip().lower() + joined_text(line["content"])
+            key = f"{session}:{source_id or timed or state['count']}:{digest(words)}"
             parts = parts_of({**line, "role": role_of(line) or "user" * unsigned}, key)
             yield Record(origin, key, source_id or None, state["at"], parts)
 
@@ -97,11 +106,6 @@ def parts_of(line: Json, key: str) -> list[Part]:
 
 def _id(line: Json, name: str) -> str:
     return printable(str(line[name]))[:200] if type(line.get(name)) in (str, int) else ""
-
-
-def _time(value: object) -> float | None:
-    in_seconds = isinstance(value, int | float) and EARLIEST <= value < min(LATEST, EARLIEST * 1000)
-    return parse_time(value * 1000 if in_seconds and isinstance(value, int | float) else value)
 
 
 def _lines(path: Path, position: Position) -> Iterator[Json]:

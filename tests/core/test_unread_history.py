@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import closing
@@ -287,3 +288,15 @@ def test_an_agents_records_read_the_same_as_a_json_list(store, logs, name):
         copy.write_text(json.dumps(read_records(copy), indent=2))
         assert ingest(store, [copy]).skipped_lines == 0
         assert contents(store) == contents(other) != [[], []]
+
+
+@pytest.mark.parametrize("written", [r'"\1\2"', r"\1.\2", r'"\1.\2"'])
+def test_an_exports_times_may_be_text_or_seconds(store, logs, written):
+    export = Recording("opencode").folder / "export.json"
+    (logs / "export.json").write_text(
+        re.sub(r"(?<=: )(17\d{8})(\d{3})\b", written, export.read_text())
+    )
+    ingest(store, [logs])
+    with another_store(logs) as other:
+        ingest(other, [export])
+        assert contents(store) == contents(other)

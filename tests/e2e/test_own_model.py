@@ -35,7 +35,9 @@ def machine(request, tmp_path_factory):
 
 def test_one_request_goes_out_with_no_tools_secrets_or_files(machine):
     (request,) = machine.runs[-1].requests
-    assert request.get("tools") in (None, [], [{"functionDeclarations": []}])
+    tools = request.get("tools") or ()
+    offered = [[function["name"] for function in tool["functionDeclarations"]] for tool in tools]
+    assert offered in ([], [["list_background_processes"]])  # Google refuses an empty list
     sent = text_of(request)
     assert SAID in sent
     assert [text for text in (API_KEY, PRIVATE, "memtui-context") if text in sent] == []
