@@ -88,13 +88,13 @@ def _record(
 ) -> Record:
     thread = state.get("thread") or Path(path.name.removesuffix(".zst")).stem
     parent = state.get("parent")
-    opened = state["opened"] = state.get("opened", state["at"])
+    state.setdefault("opened", state["at"])
     origin = Origin(
         parent or thread,
         thread if parent else "",
         state.get("folder", ""),
         state.get("branch", ""),
-        opened,
+        state["opened"],
         state.get("scripted", False),
     )
     source_id = text_at(payload, "item", "id") or text_at(payload, "call_id") or None
