@@ -112,7 +112,7 @@ def writing_events(store: Store) -> Iterator[EventWriter]:
         ]
         store.db.executemany(
             "INSERT INTO words VALUES (?, ?)"
-            " ON CONFLICT DO UPDATE SET events = events + excluded.events",
+            " ON CONFLICT (word) DO UPDATE SET events = events + excluded.events",
             counts,
         )
         fewer = [(word,) for word, count in counts if count < 0]
