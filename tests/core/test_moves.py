@@ -135,3 +135,9 @@ def test_a_visiting_session_is_still_told_its_projects_memory(store, hooks, logs
     visit = repository(app / "libs" / "zlib")
     assert "pnpm" in hooks.told("start", log, cwd=str(visit), source="compact")
     assert "pnpm" not in hooks.told("start", log, cwd=str(blog), source="compact")
+
+
+def test_forgetting_the_session_takes_all_of_it(store, logs, app, blog):
+    ingest(store, [(log := moving(logs, (app, FIRST), (blog, SECOND))).path])
+    memtui("forget", "--session", log.id, "--yes")
+    assert b"Redis" not in stored_bytes(store) and not events(store)
