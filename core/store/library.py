@@ -6,7 +6,7 @@ from functools import cache
 
 from ..errors import StoreError
 
-LEAST_VERSION = (3, 30)  # the schema has FILTER on an aggregate
+LEAST_VERSION = (3, 34)  # an older one takes a sound FTS5 index with no content for damaged
 FEATURES = {
     "FTS4": "CREATE VIRTUAL TABLE four USING fts4(x)",
     "FTS5": "CREATE VIRTUAL TABLE five USING fts5(x)",

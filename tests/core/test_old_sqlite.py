@@ -14,10 +14,10 @@ from support import ROOT, Transcript, memtui
 NEWER_SQL = re.compile(
     r"\b(?:RETURNING|MATERIALIZED|DROP COLUMN|(?:RIGHT|FULL)(?: OUTER)? JOIN|DISTINCT FROM)\b"
     r"|ON CONFLICT\s+DO UPDATE"
-    r"|\b(?:iif|unixepoch|octet_length|concat_ws|string_agg|jsonb\w*)\(|\) STRICT\b| ->> "
-    r"|\b(?:sqlite_schema|pragma_table_list)\b"
+    r"|\b(?:unixepoch|octet_length|concat_ws|string_agg|jsonb\w*)\(|\) STRICT\b| ->> "
+    r"|\bpragma_table_list\b"
 )
-LINE = "memtui needs SQLite 3.30 or later, and this Python has 3.26.0."
+LINE = "memtui needs SQLite 3.34 or later, and this Python has 3.26.0."
 
 
 @pytest.fixture

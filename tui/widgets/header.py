@@ -49,7 +49,9 @@ class TopBar(ButtonBar):
         health, paused = capture_health(store.home), _paused(store, view)
         waiting = f"{health.pending} waiting" * bool(health.pending)
         since = words.elapsed(health.last_capture) if health.last_capture else ""
-        if health.failing:
+        if health.loss:
+            mark, style, forms = "!", "$text-error", ["Memory was lost", "memory lost", "lost"]
+        elif health.failing:
             fault = one_line(str(health.last_fault), 60)
             forms = [f"{fault} {waiting}".strip(), one_line(fault, 30), "fault"]
             mark, style = "!", "$text-error"
