@@ -56,7 +56,7 @@ def _program_trouble(home: Home) -> str:
 
 def _settings(folder: Path, name: str = "settings.json") -> dict[str, Any]:
     try:
-        return Document(folder / name, disk.read(folder / name) or "").tree
+        return dict(Document(folder / name, disk.read(folder / name) or "").tree)
     except RefusedError:
         return {}
 
