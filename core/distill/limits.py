@@ -9,7 +9,7 @@ from .cues import judge
 from .leads import is_own_lead
 from .prose import VERBS, Clause, masked
 from .scope import names_everywhere
-from .wording import take_apart, tidy
+from .wording import take_apart, tidy, without_reason
 from .words import pattern
 
 _EXCEPTS = r"""only|unless|except\w*|as long as|so long as|provid(?:ed|ing)(?= that| you| the| it)
@@ -115,7 +115,8 @@ def may_limit(last: str, sentence: str) -> bool:
         return False
     if _REMARKS.search(said):
         return True
-    if sentence.rstrip().endswith(("?", ":")) or _MOVES_ON.match(said) or not _RULE.search(last):
+    is_a_rule = _RULE.search(without_reason(last)[0])
+    if not is_a_rule or sentence.rstrip().endswith(("?", ":")) or _MOVES_ON.match(said):
         return False
     return judge(Clause(said, "", ""), take_apart(said)) is None  # else it is another fact
 

@@ -72,13 +72,14 @@ _ANOTHER_VIEW = pattern(rf"""
     |my (?:\w+ )?(?<!package )(?:manager|client|lead|customer)|some(?:one|body|[ ]people|[ ]folks)
     |(?:this|that|some|a) (?:guy|dude|person)|(?:most|many|other) (?:people|teams|devs|developers)
     |they(?:'d)? (?:always|never|think|want|prefer|do it|have a)|(?:people|folks|experts
-    |others) think|(?:this|that|an?|some|their) (?:\w+ )?(?:{_SOURCES})|their (?:\w+ )?(?:rules?|way
-    |team|docs)|reddit|hacker news|stack ?overflow|chatgpt|coderabbit|on (?:twitter|hn|linkedin
-    |youtube)|according to|(?<![\w,] )per (?!our|my)|as per (?!our|my)|quoting|to quote
-    |in the words of|if you ask (?!me)|if it were up to|apparently|supposedly|allegedly|reportedly
-    |rumou?r\w*|(?:i|we)(?:'ve| have| was| were| am| keep| once| just| been| being)* (?:hear|heard
-    |hearing|read(?! through| what you| your| code)|reading|saw|seen|taught|advised|came across
-    |stumbled)|(?:was|were|been|being|am|'m|'re) told
+    |others) think|(?:this|that|an?|some|their) (?:\w+ )?(?:{_SOURCES})(?! (?:address|field|column
+    |table|pool|id|type|model|endpoint|template|service|page))|their (?:\w+ )?(?:rules?|way|team
+    |docs)|reddit|hacker news|stack ?overflow|chatgpt|coderabbit|on (?:twitter|hn|linkedin|youtube)
+    |according to|(?<![\w,] )per (?!our|my)|as per (?!our|my)|quoting|to quote|in the words of
+    |if you ask (?!me)|if it were up to|apparently|supposedly|allegedly|reportedly|rumou?r\w*|(?:i
+    |we)(?:'ve| have| was| were| am| keep| once| just| been| being)* (?:hear|heard|hearing
+    |read(?! through| what you| your| code)|reading|saw|seen|taught|advised|came across|stumbled)
+    |(?:was|were|been|being|am|'m|'re) told
     |(?<!it)(?<!that)(?<!here)(?<!what)(?<!let)'s? (?:\w+ )?(?:view|opinion|take|advice|idea|words?
     |rules?|position|stance|mantra|motto|philosophy|book|suggestion|preference|comment|way|policy)
     |mantra|motto|dogma|conventional wisdom|(?:common|popular|usual|standard) (?:advice|wisdom

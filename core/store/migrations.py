@@ -28,12 +28,8 @@ def _script(name: str) -> Migration:
     return run
 
 
-def _format_2(db: sqlite3.Connection) -> None:
-    for part in sorted(Path(__file__).parent.glob("0002_*.sql")):
-        _script(part.name)(db)
-
-
-MIGRATIONS: list[Migration] = [_script("0001_initial.sql"), _format_2]  # only ever grows at the end
+# Only ever grows at the end.
+MIGRATIONS: list[Migration] = [_script("0001_initial.sql"), _script("0002_rewinds_and_loss.sql")]
 
 
 def checked_version(db: sqlite3.Connection, path: Path) -> int:

@@ -58,7 +58,7 @@ def summarise_afresh(store: Store, session_id: int, events: Sequence[Event]) -> 
 def take_models_words(store: Store, session_id: int, goal: str, outcome: str) -> None:
     """The files stay ours: the edits say which they were."""
     store.db.execute(
-        """INSERT INTO summaries VALUES (?, ?, '[]', ?, 1) ON CONFLICT DO UPDATE
+        """INSERT INTO summaries VALUES (?, ?, '[]', ?, 1) ON CONFLICT (session_id) DO UPDATE
         SET goal = excluded.goal, outcome = excluded.outcome, by_model = 1""",
         (session_id, goal, outcome),
     )
