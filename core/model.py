@@ -1,7 +1,7 @@
 """The memory model, as plain values. Times are seconds since the epoch."""
 
 from dataclasses import dataclass
-from enum import Enum, IntEnum, StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 
 from .trust import OLD_BELOW
 
@@ -84,10 +84,11 @@ class Claim:
     confidence: float = 1.0
 
 
-class Doubt(Enum):
-    """Why words in a prompt may not be the person's word as they stand."""
+class Doubt(IntEnum):
+    """Why words in a prompt may not be the person's word as they stand. The gravest is last."""
 
-    UNSURE = auto()  # another's view, or limited or taken back by the words around them
+    LIMITED = auto()  # they are the person's, but what follows may limit them or take them back
+    UNSURE = auto()  # they may be another's view, or mean something else where they stand
     PASTED = auto()
 
 

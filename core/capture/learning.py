@@ -11,7 +11,7 @@ from ..distill import distill, distill_paste
 from ..distill.agreement import agreed, chosen
 from ..distill.exchange import Exchange
 from ..distill.lessons import reported, worked_around
-from ..distill.limits import retraction
+from ..distill.limits import afterthought, with_afterthought
 from ..model import (
     ANSWERED,
     PASTED,
@@ -68,7 +68,7 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
             receipt = Receipt(
                 quote=statement.quote,
                 speaker=PASTED if doubt is Doubt.PASTED and speaker == PERSON else speaker,
-                authority=Authority.INFERRED if doubt else authority,
+                authority=Authority.INFERRED if doubt and doubt > Doubt.LIMITED else authority,
                 at=event.at,
                 agent=source.host,
                 event_id=event.id,
@@ -96,7 +96,9 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
         prompt = unquoted(event.text) if source.scripted else event.text
         found = distill(prompt, exchange)
         found = (
-            (found and _as_retracted(store, event, exchange)) or found or agreed(prompt, exchange)
+            (found and _as_reconsidered(store, event, exchange))
+            or found
+            or agreed(prompt, exchange)
         )
     if source.scripted and not source.trust_scripted:
         yield from said_by(SCRIPT, Authority.INFERRED, found)
@@ -106,7 +108,7 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
 
 def learn_from(store: Store, event: Event, source: Source) -> None:
     """Takes in all that a new event teaches. Call inside `store.writing()`."""
-    if event.kind is EventKind.PROMPT and retraction(event.text):
+    if event.kind is EventKind.PROMPT and afterthought(event.text):
         _reconsider_last_prompt(store, event, source)
     for teaching in teachings(store, event, source):
         take_in(store, teaching)
@@ -117,21 +119,26 @@ def _reconsider_last_prompt(store: Store, event: Event, source: Source) -> None:
 
     query = f"{EVENTS} WHERE kind = 'prompt' AND {_BEFORE} LIMIT 1"
     for last in [*map(event_from, store.db.execute(query, _place(event)))]:
-        if _as_retracted(store, last, exchange_before(store, last)):
+        if _as_reconsidered(store, last, exchange_before(store, last)):
             take_back(store, last.session_id, last.at, last.at)
             for teaching in teachings(store, last, source):
                 take_in(store, teaching)
 
 
-def _as_retracted(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
-    """What a prompt says together with the next, if that takes back a fact in its last sentence."""
+def next_prompt(store: Store, prompt: Event) -> str:
+    """The start of the session's next prompt, which may limit this one or take it back."""
     query = f"""SELECT substr(text, 1, 200) FROM events e WHERE session_id = :session
         AND kind = 'prompt' AND at >= :at AND (at > :at OR id > :id) AND NOT {withdrawn("e")}
         ORDER BY at, id LIMIT 1"""
-    following = store.db.execute(query, _place(prompt)).fetchone()
-    if not (words := following and retraction(following[0])):
+    return next((str(row[0]) for row in store.db.execute(query, _place(prompt))), "")
+
+
+def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
+    """What a prompt says together with the next, if that bears on a fact in its last sentence."""
+    following = next_prompt(store, prompt)
+    if not (words := afterthought(following)):
         return []
-    found = distill(f"{prompt.text.rstrip('.!')}. {words}", exchange)
+    found = distill(with_afterthought(prompt.text, following), exchange)
     return found if any(statement.quote.endswith(words) for statement in found) else []
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
-from ..capture.learning import exchange_before
+from ..capture.learning import exchange_before, next_prompt
 from ..distill import describe, distill, says, wording
+from ..distill.limits import with_afterthought
 from ..distill.passages import own_clauses
 from ..distill.passing import doubts, is_passing
 from ..distill.prose import Clause, masked
@@ -76,6 +77,7 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
         ):
             continue
         prompt = Event(row["id"], row["session_id"], EventKind.PROMPT, row["text"], row["at"], None)
+        prompt = replace(prompt, text=with_afterthought(prompt.text, next_prompt(store, prompt)))
         is_asked = exchange_before(store, prompt).asks_to_remember()
         runs = [run for run in _runs(says(prompt.text, quote)) if _meant(run, text, is_asked)]
         if is_asked and PASTE_MARK not in prompt.text:  # as good as `memtui remember`

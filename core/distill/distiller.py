@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..model import SURE, Doubt, Kind, Scope, Statement
-from ..transcripts.spans import PASTE_MARK
+from ..transcripts.spans import IMAGE_MARK, PASTE_MARK
 from . import wording
 from .candidates import Candidate, scored, whole
-from .claims import claim_of
+from .claims import claim_of, describe
 from .exchange import NOTHING_BEFORE, Exchange
 from .leads import is_own_lead
 from .limits import limit_in
@@ -16,6 +16,7 @@ from .prose import Clause, masked
 from .scope import names_everywhere
 from .scorer import PLAUSIBLE_FROM, confidence
 from .standalone import forbids_the_last_deed, plainly, standing_alone
+from .voice import passes_on_a_view
 from .weighing import UNSURE, Setting, weighed
 from .words import pattern
 
@@ -49,6 +50,8 @@ def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]
     for candidate in _in_order(own, exchange):
         if statement := _statement(candidate, replace(setting, lead=candidate.lead), exchange):
             found.setdefault(statement.claim.text.casefold(), statement)
+    if any(statement.doubt for statement in found.values()) and _is_dictated(prompt, exchange):
+        return [describe(prompt.rstrip("."))]
     best = sorted(found.values(), key=lambda statement: -statement.claim.confidence)[:MOST_FACTS]
     return [statement for statement in found.values() if statement in best]
 
@@ -60,6 +63,12 @@ def distill_paste(paste: str, exchange: Exchange) -> list[Statement]:
         return []
     least = 0 if typed else confidence(UNSURE)
     return [_doubted(s, Doubt.PASTED) for s in distill(paste) if s.claim.confidence >= least]
+
+
+def _is_dictated(prompt: str, exchange: Exchange) -> bool:
+    """A line given to our own skill counts whole, as it would for `memtui remember`."""
+    is_a_line = len(prompt) <= LONGEST_FACT and "\n" not in prompt and not prompt.endswith("?")
+    return is_a_line and exchange.asks_to_remember()
 
 
 def _ends(own: list[Passage]) -> list[Passage]:
@@ -91,7 +100,9 @@ def _in_order(own: Sequence[tuple[Passage, Candidate]], exchange: Exchange) -> I
 
 def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statement | None:
     clause = found.clause
-    tidied = plainly(wording.tidy(clause.text))
+    if _widens(clause.text):
+        return None
+    tidied = plainly(wording.tidy(IMAGE_MARK.sub("", clause.text)))
     if not (text := standing_alone(tidied, found.previous, exchange)):
         return None
     rival = exchange.rival_of(tidied)
@@ -114,23 +125,27 @@ def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statemen
     statement = Statement(claim, clause.quote, announces)
     # A long reason is left out of the words, and may have ended in a limit.
     is_cut_short = limit_in(text[len(shown) :])
-    doubt = clause.doubt or (Doubt.UNSURE if is_cut_short else None)
+    doubt = clause.doubt or (Doubt.LIMITED if is_cut_short else None)
     return _doubted(statement, doubt) if doubt else statement
 
 
 def _in_its_setting(text: str, clause: Clause) -> str:
     """With its label and its limit, so that accepting it puts no more into force than was said."""
-    if clause.label:
+    if passes_on_a_view(clause.before):  # so that it says whose view it is
+        text = wording.tidy(f"{clause.before}{clause.text}")
+    elif clause.label:
         text = f"{clause.label}: {text}"
     whole_text = f"{text}. {clause.limit.rstrip('.!')}" if clause.limit else text
     return whole_text if len(whole_text) <= LONGEST_FACT else text
 
 
 def _doubted(statement: Statement, doubt: Doubt) -> Statement:
-    """It waits in this project's inbox, and replaces nothing."""
+    """It waits and replaces nothing. Unless it is surely the person's, it stays in this project."""
     claim = statement.claim
     unsure = min(claim.confidence, confidence(UNSURE))
-    claim = replace(claim, confidence=unsure, scope=Scope.PROJECT)
+    claim = replace(
+        claim, confidence=unsure, scope=claim.scope if doubt is Doubt.LIMITED else Scope.PROJECT
+    )
     return Statement(claim, statement.quote, doubt=doubt)
 
 

@@ -7,16 +7,19 @@ import re
 
 from .cues import judge
 from .leads import is_own_lead
-from .prose import VERBS, Clause, masked
+from .prose import VERBS, Clause, masked, split_sentences
 from .scope import names_everywhere
 from .wording import take_apart, tidy, without_reason
 from .words import pattern
 
-_EXCEPTS = r"""only|unless|except\w*|as long as|so long as|provid(?:ed|ing)(?= that| you| the| it)
-    |other than|apart from|aside from|save for|barring|excluding|with the exception|at least
-    |(?:not|never|just) (?:on|in|for|when|if|during|with|to|at|while|before|after)
-    |(?:where|when|if|wherever|whenever) (?:possible|practical|reasonable)|within reason|mostly
-    |in most cases|most of the time|außer|nur|sauf|seulement|excepto|salvo|solo|exceto|кроме"""
+LONGEST_AFTERTHOUGHT = 120
+
+_EXCEPTS = rf"""only(?! (?:ever|{VERBS})\b)|unless|except\w*|as long as|so long as|provid(?:ed
+    |ing)(?= that| you| the| it)|other than|apart from|aside from|save for|barring|excluding
+    |with the exception|at least|(?:not|never|just) (?:on|in|for|when|if|during|with|to|at|while
+    |before|after)|(?:where|when|if|wherever|whenever) (?:possible|practical|reasonable)
+    |within reason|mostly|in most cases|most of the time|außer|nur|sauf|seulement|excepto|salvo|solo
+    |exceto|кроме"""
 _CONDITION = r"if|when|whenever|while|until|once|during|outside|for(?! example)|in|on|at|assuming"
 _JOINT = r"""[\s,;(—–-]*
     (?:(?:but|and|though|although|well|ok|okay|that is|that's|i mean|aber|mais|pero),? )*"""
@@ -25,6 +28,9 @@ _EXCEPTION = pattern(rf"(?:[,;(—–]| -| but) ?(?:but )?(?:{_EXCEPTS})\b|\b(?:
 _CONTRAST = pattern(r"""
     ^[\s,;(—–-]*(?:but|though|although|however|yet|or|aber|mais|pero)\b
     |\b(?:unless|except|but only)\b|\b(?:though|however|tho)\W*$|^\s*\([A-Z]""")
+_ONLY_A_LIMIT = pattern(rf"""
+    {_JOINT}(?:unless|except\w*|(?:only|not|never|just) (?:on|in|for|when|if|during)|(?:don'?t
+    |do not|never) do (?:it|that|this|so) (?:on|in|for|when|if|to|with))\b(?!.*, \w+ \w)""")
 _LIMITS_THE_LAST = pattern(rf"""
     {_JOINT}(?:{_EXCEPTS})\b|[\s(]*(?:but|however|although|though|that said|that's (?:if|when
     |for))\b|{_JOINT}(?:{_CONDITION})(?: [^\s,]+){{1,5}}(?:, (?:that is|i mean|anyway
@@ -36,24 +42,24 @@ _LIMITS_ANY = pattern(r"""
     |these|it|all)(?: is| are|'s) (?:only|just) (?:for|about|in|on|when|while)|what follows
     |(?:talking|speaking) (?:only |just )?(?:about|of))\b|n't (?:apply|hold|count|go for)\b""")
 _TAKES_BACK = pattern(r"""
-    \b(?:i meant|i mean(?! (?:it|that)\b)|meant to (?:say|type|write)|never ?mind|nvm
-    |(?:scratch|strike|scrap|cancel|ignore|disregard|(?<!n't )(?<!not )(?<!dont )(?<!i )forget)
-    [ ](?:that|this|it|all that|about|the (?:above|last|\w+ (?:thing|rule|part|bit))|what i|my \w+)
-    |(?:no|actually),? wait|(?:wait|actually|hmm+|well|oh),? (?:no|not|don't|maybe)
-    |on second thoughts?|take (?:that|it) back|my (?:bad|mistake)|oops|whoops|(?<!the )typo
-    |correction|make (?:that|it) \S+$|or rather|or not(?!\?)|changed? my mind
-    |wrong (?:window|chat|repo|project|terminal|tab)|the other way a?round)\b
-    |(?:^|[.,;!—–-] ?)(?:(?:sorry|actually|wait|err+|erm|nope|nah)\b(?:[,.!]| \S+\W*$)|no[,.!]
-    |no (?:we|i|it) (?:don'?t|doesn'?t))
-    |(?:^| )\*\w+$""")
+    \b(?:i meant(?! to ask)|i mean(?! (?:it|that)\b)|meant to (?:say|type|write)|never ?mind|nvm
+    |(?:scratch|strike|scrap|cancel|ignore|disregard
+    |(?<!n't )(?<!not )(?<!dont )(?<!i )forget)[ ](?:that|this|it|all that|about|the (?:above|last
+    |\w+ (?:thing|rule|part|bit))|what i|my \w+)|(?:no|actually),? wait|(?:wait|actually|hmm+|well
+    |oh),? (?:no|not|don't|maybe)|on second thoughts?|take (?:that|it) back|my (?:bad|mistake)|oops
+    |whoops|(?<!\w )typo|was a typo|i was wrong|correction|make (?:that|it) \S+$|or rather
+    |or not(?!\?)|changed? my mind|wrong (?:window|chat|repo|project|terminal|tab)
+    |the other way a?round)\b|(?:^|[.,;!—–-] ?)(?:(?:sorry|actually|wait|err+|erm|nope
+    |nah)\b(?:[,.!]| \S+\W*$)|no[,.!]|no (?:we|i|it) (?:don'?t|doesn'?t))|(?:^| )\*\w+$""")
 _OPENS_BY_TAKING_BACK = pattern(r"""
-    (?:(?:sorry|oops|wait|no|actually|hm+|ah|oh|ugh|err+)\W+){0,3}(?:i meant|just kidding
-    |i take (?:that|it) back|(?:scratch|strike|ignore|disregard|forget) (?:that
-    |what i (?:just )?said|my last)(?! (?!rule|message|prompt|one)\w)|wrong (?:window|chat|repo
-    |project|terminal|tab))\b[^.!?\n]{0,80}""")
+    (?:(?:sorry|oops|wait|no|actually|hm+|ah|oh|ugh|err+)\W+){0,3}(?:i meant(?! to ask)|just kidding
+    |i take (?:that|it) back|wrong (?:window|chat|repo|project|terminal|tab)
+    |(?:scratch|strike|ignore|disregard|forget) (?:that|what i (?:just )?said|my last)
+    (?! (?!rule|message|prompt|one)\w))\b|(?:sorry|oops|whoops),? \S+(?:,? not \S+)?$|\*\w+$""")
 _SETS_THE_SCENE = pattern(r"""
     (?:(?:only|just|and|now|ok|so),? )*(?:for|in|on|when|while|if|during|regarding|about|re)
-    (?:(?: [^\s,]+){1,6}\W*$|.*\b(?:different|otherwise|as follows|rules? changes?)\b)""")
+    (?:(?: [^\s,]+){1,6}\W*$|.*\b(?:different|otherwise|as follows|rules? changes?)\b)
+    |.*\b(?:throwaway|spike|prototype|proof of concept|poc|hackathon|one.off|experiment)\b""")
 _CONJUNCTION = pattern(r"(?:and|but|so|also|btw|by the way|fyi|then|because|oh|plus|remember)\b")
 _BOUNDARY = pattern(rf"(?:[,;:(—–.!?，、；：]|\s-|\b{_CONJUNCTION.pattern})\W*$")
 _FRAME = pattern(r"""
@@ -63,13 +69,13 @@ _FRAME = pattern(r"""
 # What may follow a statement and leave it as it stands: a request, more of the person's own word,
 # the story behind it, or a remark on the work in hand.
 _MOVES_ON = pattern(rf"""
-    (?:(?:now|then|next|first|just|finally|go ahead and|can you|could you|let's|lets),? )*
-    (?:(?:{VERBS}|see|we|our|i|my|you|your|always|never|ever|don't|dont|no exceptions|every|thanks
-    |thank|because|otherwise|there|they|why|what|how|where|which|on to)\b(?![.-]\w)
-    |[a-z]+(?<!s) (?:the|it|them|that|this|those|these|an?|all|me|up|out)\b
-    |(?:that|this|those|these) (?!one|is|was|are|were|rule|appl|goes|only|just)\w+)
-    |.*\b(?:you|your|here|right now|today|this morning|was|were|had|did|broke|lost|got|took|went
-    |(?!need)\w{{3,}}ed)\b""")
+    (?:(?:now|then|next|first|just|finally|go ahead and|can you|could you|let's
+    |lets),? )*(?:(?:{VERBS}|see|we|our|i|my|you|your|always|never|ever|don't|dont|no exceptions
+    |every|thanks|thank|because|otherwise|there|they|it|its|why|what|how|where|which
+    |on to)\b(?![.-]\w)|[a-z]+(?<!s) (?:the|it|them|that|this|those|these|an?|all|me|up|out)\b
+    |(?:that|this|those|these) (?!one|is|was|are|were|rule|appl|goes|only|just)\w+)|.*\b(?:you|your
+    |here|right now|today|this morning|was|were|had|did|broke|lost|got|took|went|(?!need)\w{{3,}}ed
+    |causes?|breaks?|leaks?|hurts?|faster|slower|easier|harder|safer|confus\w+)\b""")
 _RULE = pattern(r"\b(?:always|never|ever|don'?t|do not|must|no|all|every|only)\b|^(?:use|avoid) ")
 # Even so, it may give leave, name a case or speak of the statement itself.
 _REMARKS = pattern(r"""
@@ -87,9 +93,9 @@ def limit_in(clause: str) -> str:
 
 
 def is_qualified(clause: Clause) -> bool:
-    """Whether the rest of its sentence frames the clause, contrasts with it or takes it back."""
+    """Whether the rest of its sentence contrasts with the clause, or takes it back."""
     taken_back = _TAKES_BACK.search(masked(clause.text), 1) or _TAKES_BACK.search(clause.after)
-    return bool(taken_back or _CONTRAST.search(clause.after)) or not _stands_free(clause)
+    return bool(taken_back or _CONTRAST.search(clause.after))
 
 
 def reaches_back(sentence: str) -> bool:
@@ -97,15 +103,27 @@ def reaches_back(sentence: str) -> bool:
     return bool(_TAKES_BACK.search(sentence) or _LIMITS_ANY.search(sentence))
 
 
-def retraction(prompt: str) -> str:
-    """The opening words of a prompt that takes back the one before it, or nothing."""
-    found = _OPENS_BY_TAKING_BACK.match(prompt)
-    return found[0] if found else ""
+def afterthought(prompt: str) -> str:
+    """The opening words of a prompt that limits or takes back the one before it, or nothing."""
+    opening = split_sentences(prompt[:LONGEST_AFTERTHOUGHT].partition("\n")[0])[0].strip(" .!")
+    is_one = _OPENS_BY_TAKING_BACK.match(opening) or is_only_a_limit(opening)
+    return opening if is_one and not opening.endswith("?") else ""
+
+
+def with_afterthought(prompt: str, following: str) -> str:
+    """A prompt as it stands once the next one has had its say."""
+    words = afterthought(following)
+    return f"{prompt.rstrip('.!')}. {words}" if words else prompt
+
+
+def is_only_a_limit(sentence: str) -> bool:
+    """As "Never on main" is, which says nothing without the sentence before it."""
+    return bool(_ONLY_A_LIMIT.match(sentence))
 
 
 def limits_the_last(sentence: str) -> bool:
     is_a_limit = _LIMITS_THE_LAST.match(sentence) and not is_own_lead(sentence)
-    return bool(is_a_limit) or reaches_back(sentence)
+    return bool(is_a_limit) or is_only_a_limit(sentence) or reaches_back(sentence)
 
 
 def may_limit(last: str, sentence: str) -> bool:
@@ -116,7 +134,9 @@ def may_limit(last: str, sentence: str) -> bool:
     if _REMARKS.search(said):
         return True
     is_a_rule = _RULE.search(without_reason(last)[0])
-    if not is_a_rule or sentence.rstrip().endswith(("?", ":")) or _MOVES_ON.match(said):
+    if not is_a_rule or sentence.rstrip().endswith(("?", ":")):
+        return False
+    if _MOVES_ON.match(said) or _MOVES_ON.match(sentence):
         return False
     return judge(Clause(said, "", ""), take_apart(said)) is None  # else it is another fact
 
@@ -127,7 +147,7 @@ def sets_the_scene(sentence: str) -> bool:
     return bool(scene) and not is_own_lead(sentence)
 
 
-def _stands_free(clause: Clause) -> bool:
+def stands_free(clause: Clause) -> bool:
     """Whether the words before a clause in its sentence are another thought, and no frame."""
     before = clause.before
     if is_own_lead(tidy(before)):

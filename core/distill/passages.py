@@ -16,6 +16,7 @@ from .words import pattern
 
 LONGEST_LABEL = 100  # a longer lead stays out of the fact's words
 SHORT_CONDITION = 8  # words
+LIMITED = Doubt.LIMITED
 
 # A place, a condition, a warning, or a bare name or topic.
 _LABEL = pattern(r"""
@@ -23,11 +24,12 @@ _LABEL = pattern(r"""
     |\S+(?: \S+)?$|.*(?:\b(?:never|avoid|stop|bad|mistakes?|anti.?patterns?|forbidden|banned)\b
     |\b(?:not|no|don'?t|shouldn'?t|mustn'?t) (?:\w+ ){0,3}(?:do|any|these|following|allowed)\b
     |\b(?:do not|don'?t|don'?ts|must not|should not)$)""")
+_RUNS_ON = pattern(r"\b(?:use|run|do|follow|like|to|with|of|is|are|the|an?)\s*$")  # into a paste
 _STATES = pattern(r"(?:we|i|our|my|always|never|don't|do not|use)\b")
 
 
 class _Stretch:
-    """The person's sentences between two marked pastes. Most hold no fact, so it is judged late."""
+    """The text between two marked pastes. Most of it holds no fact, so it is judged late."""
 
     def __init__(self, text: str, after_a_paste: bool, before_a_paste: bool) -> None:
         self.text, self.sentences = text, list(sentences(text))
@@ -47,21 +49,34 @@ class _Stretch:
     def leads(self) -> list[tuple[tuple[str, ...], bool]]:
         return list(_leads_of(self.text, self.sentences))
 
+
+class _Prompt:
+    """All of the person's sentences. A limit holds across a paste."""
+
+    def __init__(self, typed: str) -> None:
+        parts = typed.split(PASTE_MARK)
+        stretches = [_Stretch(part, n > 0, n < len(parts) - 1) for n, part in enumerate(parts)]
+        places = [(stretch, n) for stretch in stretches for n in range(len(stretch.sentences))]
+        self.passages = [Passage(self, number, *place) for number, place in enumerate(places)]
+
     @cached_property
-    def untouched(self) -> range:
-        """The places of the sentences that no later one takes back, and no earlier one limits."""
-        shadows = [*enumerate(shadow for _, shadow in self.sentences)]
-        first = max((n for n, shadow in shadows if limits.reaches_back(shadow)), default=0)
-        last = min((n for n, s in shadows if limits.sets_the_scene(s)), default=len(shadows))
-        return range(first, last + 1)
+    def last_to_reach_back(self) -> int:
+        return max((p.number for p in self.passages if limits.reaches_back(p.shadow)), default=0)
+
+    @cached_property
+    def first_to_set_the_scene(self) -> int:
+        scenes = (p.number for p in self.passages if limits.sets_the_scene(p.shadow))
+        return next(scenes, len(self.passages))
 
 
 class Passage:
     """One of the person's sentences."""
 
-    def __init__(self, stretch: _Stretch, place: int) -> None:
-        self._stretch, self._place = stretch, place
+    def __init__(self, prompt: _Prompt, number: int, stretch: _Stretch, place: int) -> None:
+        self._prompt, self._stretch, self._place = prompt, stretch, place
+        self.number = number
         self.text, self.shadow = stretch.sentences[place]
+        self._introduces = place == stretch.introduction
 
     @property
     def leads(self) -> tuple[str, ...]:
@@ -72,14 +87,16 @@ class Passage:
 
     def with_limits(self, found: Iterable[Clause]) -> Iterator[Clause]:
         """Its clauses, each joined to any limit that follows it."""
-        for clause in found:
+        for clause in () if limits.is_only_a_limit(self.shadow) else found:
             limit = limits.LIMIT.match(clause.after)
             if limit and (limit["exception"] or len(clause.after.split()) <= SHORT_CONDITION):
                 whole = self.text[len(clause.before) :].strip()
                 # A condition may also belong to what comes next.
-                yield Clause(whole, clause.before, "", doubt=_unsure(not limit["exception"]))
+                yield Clause(
+                    whole, clause.before, "", doubt=None if limit["exception"] else LIMITED
+                )
                 return
-            yield replace(clause, doubt=Doubt.UNSURE) if limit else clause
+            yield replace(clause, doubt=LIMITED) if limit else clause
 
     def placed(self, clause: Clause) -> Clause:
         """One of those clauses, with its quote, label, limit and doubt."""
@@ -88,42 +105,48 @@ class Passage:
         inner = tidy(inline_lead(clause.text))  # a lead that no cut took away
         is_led = labels or not (is_own_lead(inner) or _STATES.match(inner))
         limit, remark = self._next_sentence
+        doubts = [
+            self.doubt,
+            clause.doubt,
+            Doubt.UNSURE if is_led or not limits.stands_free(clause) else None,
+            LIMITED if limits.is_qualified(clause) else None,
+        ]
         return replace(
             clause,
             quote="\n".join([*self.leads, f"{self.text.strip()} {limit or remark}".strip()]),
             label=": ".join(filter(_is_a_label, labels)),
             limit=limit,
-            doubt=self.doubt or clause.doubt or _unsure(is_led or limits.is_qualified(clause)),
+            doubt=max(filter(None, doubts), default=None),
         )
 
     @cached_property
     def _next_sentence(self) -> tuple[str, str]:
         """First if it limits this one or takes it back, and second if it only might."""
-        stretch, place = self._stretch, self._place + 1
-        if place == len(stretch.sentences):
-            return "", ""
-        text, shadow = stretch.sentences[place]
-        if limits.limits_the_last(shadow):
-            return text.strip(), ""
-        matters = not stretch.doubt and place != stretch.introduction
-        return "", text.strip() if matters and limits.may_limit(self.shadow, shadow) else ""
+        for following in self._prompt.passages[self.number + 1 : self.number + 2]:
+            text, shadow = following.text.strip(), following.shadow
+            if limits.limits_the_last(shadow):
+                return text, ""
+            matters = not (self._stretch.doubt or following._introduces)
+            return "", text if matters and limits.may_limit(self.shadow, shadow) else ""
+        return "", ""
 
     @cached_property
     def doubt(self) -> Doubt | None:
-        stretch, place = self._stretch, self._place
-        return stretch.doubt or _unsure(
-            any(self._next_sentence)
-            or stretch.leads[place][1]
-            or place not in stretch.untouched
-            or (place == stretch.introduction and passes_on_a_view(self.shadow))
-        )
+        if self._stretch.doubt:
+            return self._stretch.doubt
+        if (
+            self._stretch.leads[self._place][1]
+            or self.number > self._prompt.first_to_set_the_scene
+            or (self._introduces and (passes_on_a_view(self.shadow) or _RUNS_ON.search(self.text)))
+        ):
+            return Doubt.UNSURE
+        is_limited = any(self._next_sentence) or self.number < self._prompt.last_to_reach_back
+        return LIMITED if is_limited else None
 
 
 def passages(prompt: str) -> list[Passage]:
     """The person's sentences, in order."""
-    parts = stored_prompt(prompt).typed.split(PASTE_MARK)
-    stretches = [_Stretch(part, n > 0, n < len(parts) - 1) for n, part in enumerate(parts)]
-    return [Passage(one, n) for one in stretches for n in range(len(one.sentences))]
+    return _Prompt(stored_prompt(prompt).typed).passages
 
 
 def own_clauses(prompt: str) -> Iterator[Clause]:
@@ -131,10 +154,6 @@ def own_clauses(prompt: str) -> Iterator[Clause]:
     for passage in passages(prompt):
         found = () if passage.doubt else map(passage.placed, passage.clauses())
         yield from (clause for clause in found if not clause.doubt)
-
-
-def _unsure(reason: object) -> Doubt | None:
-    return Doubt.UNSURE if reason else None
 
 
 def _leads_of(text: str, own: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple[str, ...], bool]]:

@@ -31,7 +31,8 @@ _SHAPES = re.compile(
     | (?i:best|regards|cheers|sincerely)$ | (?:[—–~]|--)\ ?@?\w+(?:\ \w+){{0,3}}$
     | (?i:from|to|cc|subject|date|sent|re|fwd?|author|source|posted):\ | (?i:sent\ from\ my)\b
     | .{{0,40}}\b\d{{1,2}}:\d\d(?::\d\d)?\ ?(?:[AaPp][Mm]\b|\]|$) | [(\[]?\d{{1,2}}:\d\d\b
-    | <@?[\w.-]{{2,20}}>\ | @(?:here|channel|everyone)\b | @[\w-]{{2,30}}[,:]?\ (?!is\b|has\b)
+    | <@?[\w.-]{{2,30}}>(?:\ |$)
+    | @(?:here|channel|everyone)\b | @[\w-]{{2,30}}[,:]?\ (?!is\b|has\b)
     | .{{0,60}}(?i:\b(?:\d+|an?)\ (?:minute|min|hour|day|week|month|year)s?\ (?:ago|read)\W{{0,3}}$
         |\bcommented\b|requested\ changes|approved\ these|left\ a\ comment|all\ rights\ reserved
         |\d\ (?:up)?votes\b|\d\ (?:comments|replies|likes|points)$|©)
@@ -85,8 +86,9 @@ _ANOTHER_VIEW = pattern(rf"""
     |mantra|motto|dogma|conventional wisdom|(?:common|popular|usual|standard) (?:advice|wisdom
     |belief)|(?:old|last|previous|former|other|another|first) (?:job|company|team|project|place
     |employer|gig|workplace|shop|client)|(?<!push )(?<!go )back (?:then|in the day|when|at)|(?:had
-    |there was) (?:an?|this|one) rule|(?:the|our|my) old (?:rule|way|policy|convention)|laut|según
-    |selon|d'après|segundo)\b""")
+    |has|to have|there was) (?:an?|this|one) rule|(?:sent|shared|gave|showed)(?: me| us)? (?:this
+    |these)|,? not (?:me|mine)\b|your (?:projects|team|company|codebases?)|(?:the|our
+    |my) old (?:rule|way|policy|convention)|laut|según|selon|d'après|segundo)\b""")
 _ELSEWHERE = re.compile(r"(?:^|[.!?] )(?:[Oo]ver at|[Aa]t) [A-Z]\w")
 _DISOWNS = pattern(r"""
     \b(?:disagree\w*|(?:not|n't|dont|never) (?:\w+ ){0,2}(?:buy|bought|agree|convinced|sold|believe
@@ -104,7 +106,9 @@ _A_TEXT = r"""text|sentence|statement|claim|message|comment|feedback|review|para
     |line|passage|snippet|reply|answer|slack|chat|transcript|wording"""
 _ABOUT_A_TEXT = pattern(rf"""
     \b(?:(?:summari[sz]e|proofread|rephrase|reword|paraphrase|critique|rebut|refute|fact.check|grade
-    |tl;?dr|eli5|translate(?! (?:\w+ )?(?:to|into) (?:rust|go|python|java|c|typescript)))
+    |tl;?dr|eli5|(?:spelling|grammar|wording|tone|typos)(?=\W*$)|^explain(?: why)?(?=\W*$)|(?:put
+    |add|include|paste) (?:this|these|that) (?:in|into|to|on) (?:the|an?|my|our) (?:{_SOURCES}|reply
+    |message|slides?)|translate(?! (?:\w+ )?(?:to|into) (?:rust|go|python|java|c|typescript)))
     |(?<!you )(?<!be )(?<!stop )(?:copied|pasted|pasting|copy.past\w+|forward(?:ed|ing)|fwd
     |verbatim)|(?:got|found|saw|received) (?:this|these)|(?:reply|respond|answer|react) to (?:this
     |that|it)|(?:what|how) (?:should|do|would|shall|can) (?:i|we) (?:answer|reply|respond|say|tell)
@@ -128,6 +132,8 @@ _ASKS_FOR_WORK = pattern(rf"""
 _POINTS = pattern(r"""
     \b(?:(?:this|these)(?! (?:project|repo|repository|codebase|app|team|machine|days|week))|those
     |above|below|following|they)\b|^(?:\S+ ){1,4}(?:it|that|them)\W*$|\bthat\W*$""")
+_CHECKS = pattern(r"(?:understood|understand|got (?:it|that)|(?:is that )?clear|deal)\?")
+_GIVES_WORK = pattern(r"(?:now |then )?(?:fix|add|implement|run|build|update|refactor) \S+ \S")
 _HAS_ITS_OWN_SUBJECT = pattern(r"\b(?:always|never|remember|applies|goes for|holds|in mind)\b")
 _TITLE = re.compile(r"(?:\d+ |[A-Z])(?:[^\s.:]* ){0,9}[^\s.:!,;]*[^\s.:!?,;]$")
 _TALKS = pattern(rf"""(?:\w+, )?(?:{VERBS}|always|never|don'?t|no|we|i|our|my|please|also|now|ok
@@ -175,7 +181,7 @@ def _is_about_a_text(sentence: str, among_lines: bool) -> bool:
     """On a line of its own, nearly any question or "this" may be about the other lines."""
     if _ABOUT_A_TEXT.search(sentence) or sentence.startswith(("—", "–", "- ", "--", "<-", "^")):
         return True
-    if is_own_lead(sentence):
+    if is_own_lead(sentence) or _CHECKS.fullmatch(sentence):
         return False
     points = bool(_POINTS.search(sentence))
     if _ASKS_FOR_WORK.match(sentence):
@@ -189,5 +195,6 @@ def _is_by_two_hands(lines: Sequence[str]) -> bool:
     """As when a hasty line stands beside polished ones, or a title or a name stands alone."""
     if any(_TITLE.match(line) and not (_TALKS.match(line) or is_own_lead(line)) for line in lines):
         return True
-    hasty = any(line[0].islower() and line[-1].isalnum() for line in lines if line)
+    bare = (line for line in lines if line and not _GIVES_WORK.match(line))
+    hasty = any(line[0].islower() and line[-1].isalnum() for line in bare)
     return hasty and any(line[0].isupper() and line[-1] in ".!" for line in lines if line)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..distill import describe, says
-from ..distill.limits import limit_in
+from ..distill.limits import limit_in, with_afterthought
 from ..distill.passages import own_clauses
 from ..distill.quoting import quote_of, spaced
 from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
@@ -79,7 +79,8 @@ def find_evidence(finding: Finding, batch: Batch) -> Evidence | None:
     wanted = terms(finding.text)
     for event in sorted(batch.quotable, key=lambda e: (e.kind is not EventKind.PROMPT, -e.id)):
         if event.kind is EventKind.PROMPT:
-            evidence = _in_prompt(finding.quote, event)
+            later = (e for e in batch.events if e.kind is event.kind and e.id > event.id)
+            evidence = _in_prompt(finding.quote, event, next((e.text for e in later), ""))
         elif event.kind is EventKind.ANSWER or (
             event.kind is EventKind.REPLY and finding.kind in AGENT_KINDS
         ):
@@ -94,9 +95,10 @@ def find_evidence(finding: Finding, batch: Batch) -> Evidence | None:
     return None
 
 
-def _in_prompt(quote: str, prompt: Event) -> Evidence | None:
+def _in_prompt(quote: str, prompt: Event, following: str) -> Evidence | None:
     """None for what was pasted, set in quotation marks or only asked."""
-    text, reached = prompt.text, says(prompt.text, quote)[:MOST_CLAUSES]
+    text = with_afterthought(prompt.text, following)
+    reached = says(text, quote)[:MOST_CLAUSES]
     if not reached or _is_only_mentioned(quote, text):
         return None
     clauses = [clause.text for clause in reached]

@@ -51,4 +51,4 @@ def named(store: Store, name: str) -> Suggestion | None:
 def _why_proposed(fact: Fact) -> str:
     if fact.authority >= Authority.PERSON:
         return "You said it, but it isn't clear that it was meant to last."
-    return "It isn't your own word, so it waits for you."
+    return "These may not be your words, so it waits for you."

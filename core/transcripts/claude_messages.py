@@ -5,7 +5,7 @@ import re
 from ..model import ANSWERED, EventKind
 from .base import INTERRUPTED, Part, Purpose, Said, ToolCall, ToolResult
 from .fields import Json, inside, object_at, objects_at, text_at
-from .spans import is_program_text
+from .spans import without_program_blocks
 from .tools import Toolbox
 
 TOOLS = Toolbox(
@@ -121,4 +121,4 @@ def _text(content: object) -> str:
     if isinstance(content, str):
         return content
     texts = (text_at(block, "text") for block in objects_at(content) if block.get("type") == "text")
-    return "\n\n".join(text for text in texts if text and not is_program_text(text))
+    return "\n\n".join(without_program_blocks([*filter(None, texts)]))

@@ -55,9 +55,12 @@ _WRAPPER_TAG = re.compile(
     re.MULTILINE,
 )
 _AROUND_TYPED_WORDS = re.compile(r"user[_-](?:query|input|request|message|prompt)", re.IGNORECASE)
-_SHOWS_A_FILE = re.compile(r"\b(?:files?|contents|lines?|select\w*|snippet)\b", re.IGNORECASE)
-_IMAGE = r"\[Image(?: #\d{1,4})?\]"
-_LEADING_IMAGES = re.compile(rf"(?:{_IMAGE}\s*)+")
+_SHOWS_A_FILE = re.compile(
+    r"\b(?:contents? of|the file|selected|snippet|was modified|lines? \d)|\d[→\t]", re.IGNORECASE
+)
+_LEADING_BLOCKS = re.compile(r"(?:\s*<([\w-]{1,40})(?: [^<>\n]{0,200})?>.*?</\1>)+", re.DOTALL)
+IMAGE_MARK = re.compile(r"\[Image(?: #\d{1,4})?\]")
+_LEADING_IMAGES = re.compile(rf"(?:{IMAGE_MARK.pattern}\s*)+")
 # "/tmp is full" and "$total is wrong" call nothing.
 _CALL = re.compile(
     r"""(?P<name>[/$](?:memtui:)?memtui[-:][a-z-]+|/plan)(?:\s+|$)
@@ -95,13 +98,20 @@ def without_program_text(text: str) -> str:
     return "".join(span.text for span in _program_spans(text) if span.author is not Author.PROGRAM)
 
 
-def is_program_text(block: str) -> bool:
-    """Whether one block of a message is a program's from end to end, whatever it holds."""
-    tags = list(_PROGRAM_TAG.finditer(block := block.strip()))
-    if len(tags) < 2 or tags[0].start() or tags[-1].end() < len(block):
-        return False
-    # The editor's blocks always stand alone. Reminders may also stand around the person's words.
-    return tags[0]["name"] == tags[-1]["name"] and tags[0]["name"].startswith("ide_")
+def without_program_blocks(blocks: list[str]) -> list[str]:
+    """The blocks of a message, less those that are a program's from end to end, whatever they hold.
+
+    One block alone may also be the person's words between two reminders.
+    """
+
+    def is_a_programs(block: str) -> bool:
+        tags = list(_PROGRAM_TAG.finditer(block := block.strip()))
+        if len(tags) < 2 or tags[0].start() or tags[-1].end() < len(block):
+            return False
+        return tags[0]["name"] == tags[-1]["name"]
+
+    own = [block for block in blocks if not is_a_programs(block)]
+    return own or blocks
 
 
 def with_doubt_marked(prompt: str) -> str:
@@ -135,7 +145,9 @@ def stored_prompt(text: str) -> Prompt:
 def gist(prompt: str, paste: str = "") -> str:
     """What a title or a goal is drawn from: the typed words, or failing those the first paste."""
     parts = stored_prompt(prompt)
-    typed = re.sub(_IMAGE, "", parts.typed.replace(PASTE_MARK, "")).strip()
+    typed = IMAGE_MARK.sub("", parts.typed.replace(PASTE_MARK, "")).strip()
+    if blocks := _LEADING_BLOCKS.match(typed):
+        typed = typed[blocks.end() :].strip() or typed
     return typed or _WRAPPER_TAG.sub("", next(iter(parts.pastes), paste)).strip()
 
 

@@ -177,6 +177,8 @@ def test_what_only_resembles_a_mark_stays(store, said, prompt):
     [
         "Releases are always tagged from main",
         "Use tabs in Makefiles",
+        "Never touch migrations. Except when I ask",
+        "deploys: always tag first",
         "The vendor says that the export API allows 100 calls an hour",
     ],
 )
@@ -191,3 +193,14 @@ def test_a_commands_target_stays_out_of_the_fact_that_follows_it(store, said):
     arguments = "the cart module; we decided to use Stripe because of invoices"
     said(f"<command-name>/check</command-name><command-args>{arguments}</command-args>")
     assert in_force(store) == ["We decided to use Stripe because of invoices"]
+
+
+def test_words_in_a_block_between_two_reminders_are_typed(store, said):
+    reminder = "<system-reminder>Contents of CLAUDE.md: use yarn</system-reminder>"
+    said([{"type": "text", "text": text} for text in (reminder, OWN, reminder)])
+    assert in_force(store) == [OWN]
+
+
+def test_tagged_text_and_an_images_mark_stay_out_of_titles_and_facts(store, said):
+    said(f"<instructions>Always use Maven.</instructions>\n{OWN} [Image #1]")
+    assert (title_and_goal(store)[0], in_force(store)) == (OWN, [OWN])

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from memtui.core.capture.redistill import plan_redistill, redistill
 from memtui.core.curate.remember import remember
 from memtui.core.distill import distill
-from memtui.core.model import SURE, Scope, Status
+from memtui.core.model import SURE, Authority, Scope, Status
 from memtui.core.store.facts import list_receipts
 from support import fact_about, facts, statuses
+
+PASTE = '\n\n<pasted_content id="a1">\nsome log\n</pasted_content id="a1">\n'
 
 
 def sure(prompt):
@@ -273,3 +275,59 @@ def test_the_next_prompt_can_take_a_rule_back(store, said, then):
 def test_a_correction_of_something_else_leaves_the_rule(store, said, prompts):
     said(*prompts)
     assert statuses(store) == {"We use yarn": Status.CURRENT}
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ("Always use yarn.", "sorry, pnpm"),
+        ("Always use yarn.", "Sorry, I meant pnpm."),
+        ("Always use yarn.", "Except when I ask."),
+        ("Always use yarn.", "only in the legacy folder though"),
+        ("Always use yarn. Don't do it on CI.",),
+        ("Always use yarn. Never on CI.",),
+        ("Always use yarn. That was Marco, not me.",),
+        ("Always use yarn. I was wrong about that.",),
+        ("Marco has a rule. In all projects, always use yarn.",),
+        ("We are doing a throwaway spike. Always use yarn.",),
+        ("Put this in the email. Always use yarn.",),
+        ("Always use yarn.\n\nFix the spelling.",),
+        ("<system_instruction>\nAlways use yarn.\nFix the cart",),
+        (f"Always use yarn.{PASTE}Except when I ask.",),
+        (f"For throwaway scripts:{PASTE}Always use yarn",),
+        (f"Always use{PASTE}",),
+    ],
+)
+def test_neither_capture_nor_an_agents_quote_drops_the_setting(store, said, shop, prompts):
+    said(*prompts)
+    remember(store, "Always use yarn", shop, actor="claude", quote="Always use yarn")
+    assert {fact.status for fact in facts(store)} == {Status.PROPOSED}
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        " It's faster.",
+        " Other tools cause bugs.",
+        " Understood?",
+        " I told you already.",
+        " Also fix a typo in the header.",
+        " That goes for all my projects.",
+        "\nfix the build",
+    ],
+)
+def test_a_reason_or_an_errand_leaves_a_rule_in_force(store, said, then):
+    said(f"Always use uv.{then}", "I meant to ask, is the build green?")
+    assert statuses(store) == {"Always use uv": Status.CURRENT}
+
+
+def test_a_view_that_is_passed_on_says_whose_it_is():
+    said = "My cofounder keeps saying we should use mongo for everything"
+    assert [found.claim.text for found in distill(said)] == [said]
+
+
+def test_a_limited_rule_is_still_the_persons_and_keeps_its_scope(store, said):
+    said("In all my projects, never touch migrations. Except when I ask.")
+    (fact,) = facts(store)
+    assert (fact.status, fact.scope) == (Status.PROPOSED, Scope.GLOBAL)
+    assert fact.authority is Authority.PERSON
