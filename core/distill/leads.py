@@ -24,7 +24,7 @@ _OWN_WORDS = wordset("""
     this these here here's heres is are it's that that's how we i you work do should need must want
     before start starting begin get started just future reference record decided agreed settled
     always going forward now as said like told clear be first second third finally lastly next
-    mine dive call time worth remembering simple agreement orientation bit
+    mine self deal dive call time worth remembering simple agreement orientation bit
     seriously honestly actually claude codex gemini copilot
 """)
 _DECORATION = "*_#: \t：-—–"

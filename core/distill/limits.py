@@ -56,10 +56,14 @@ _OPENS_BY_TAKING_BACK = pattern(r"""
     |i take (?:that|it) back|wrong (?:window|chat|repo|project|terminal|tab)
     |(?:scratch|strike|ignore|disregard|forget) (?:that|what i (?:just )?said|my last)
     (?! (?!rule|message|prompt|one)\w))\b|(?:sorry|oops|whoops),? \S+(?:,? not \S+)?$|\*\w+$""")
+# A place or a condition, a passing piece of work, or words that announce a text.
 _SETS_THE_SCENE = pattern(r"""
     (?:(?:only|just|and|now|ok|so),? )*(?:for|in|on|when|while|if|during|regarding|about|re)
-    (?:(?: [^\s,]+){1,6}\W*$|.*\b(?:different|otherwise|as follows|rules? changes?)\b)
-    |.*\b(?:throwaway|spike|prototype|proof of concept|poc|hackathon|one.off|experiment)\b""")
+    (?:(?: [^\s,]+){1,6}\W*$|.*\b(?:different|otherwise|things|rules?|this|these)\b)
+    |.*\b(?:throwaway|spike|prototype|proof of concept|poc|hackathon|one.off|experiment
+    |(?:this|the next \w+|the rest) (?:applies|goes|is) (?:to|for)|like (?:this|so)|as follows
+    |here(?:'s| is| are| it)|principles?|advice|saying|slogan|maxim|proverb|school of thought
+    |philosophy|doctrine|satire|parody|style guides?|sentences?|paragraphs?)\b""")
 _CONJUNCTION = pattern(r"(?:and|but|so|also|btw|by the way|fyi|then|because|oh|plus|remember)\b")
 _BOUNDARY = pattern(rf"(?:[,;:(—–.!?，、；：]|\s-|\b{_CONJUNCTION.pattern})\W*$")
 _FRAME = pattern(r"""
@@ -80,10 +84,11 @@ _RULE = pattern(r"\b(?:always|never|ever|don'?t|do not|must|no|all|every|only)\b
 # Even so, it may give leave, name a case or speak of the statement itself.
 _REMARKS = pattern(r"""
     \b(?:you (?:can|may|could)(?!'t|not)|feel free|don't (?:bother|mind|care)|do what\w*|no longer
-    |allow\w*|exempt\w*|exclu\w+|overrid\w+|carve.?outs?|reversed|revoked|outdated|obsolete
-    |(?:an?|the) (?:free )?pass|(?:one|only|special) (?:case|time|place)|appl(?:y|ies)|at any rate
+    |allow\w*|exempt\w*|exclu\w+|overrid\w+|carve.?outs?|reversed|revoked|outdated|obsolete|(?:an?
+    |the) (?:free )?pass|(?:one|only|special) (?:case|time|place)|appl(?:y|ies)|at any rate
     |(?:everywhere|anywhere|everything|anything) else|elsewhere|fall back|dropped|scrapped|abandoned
-    |gave up|only(?=\W*$|[;,])|my mind|(?:should|do|does|must|don't|doesn't)[.!]*\s*$)""")
+    |gave up|that's (?:what|how) (?!i\b|we\b)|used to|we did(?=\W*$|,)|only(?=\W*$|[;,])|my mind
+    |(?:should|do|does|must|don't|doesn't)[.!]*\s*$)""")
 
 
 def limit_in(clause: str) -> str:
@@ -144,7 +149,7 @@ def may_limit(last: str, sentence: str) -> bool:
 def sets_the_scene(sentence: str) -> bool:
     """As "For throwaway scripts." does, for whatever follows."""
     scene = _LIMITS_ANY.search(sentence) or _SETS_THE_SCENE.match(sentence)
-    return bool(scene) and not is_own_lead(sentence)
+    return bool(scene) and not is_own_lead(sentence) and not names_everywhere(sentence)
 
 
 def stands_free(clause: Clause) -> bool:

@@ -91,15 +91,15 @@ _ANOTHER_VIEW = pattern(rf"""
     |my) old (?:rule|way|policy|convention)|laut|según|selon|d'après|segundo)\b""")
 _ELSEWHERE = re.compile(r"(?:^|[.!?] )(?:[Oo]ver at|[Aa]t) [A-Z]\w")
 _DISOWNS = pattern(r"""
-    \b(?:disagree\w*|(?:not|n't|dont|never) (?:\w+ ){0,2}(?:buy|bought|agree|convinced|sold|believe
-    |endorse)|not (?:so )?sure (?:i|if|that|about|it)|doubt|scepti\w+|skepti\w+|nonsense|rubbish
-    |myth|bullshit|hated|(?:bad|terrible|awful|dumb|stupid|silly|outdated|worst) (?:advice|rule
-    |take)|not (?:my|our) (?:view|opinion|rule|words|idea)|yeah,? right|as if|devil's advocate
-    |sarcas\w+|(?:just |only )?(?:kidding|joking)|jk|hypothetical\w*|pretend|make up|(?:fake
-    |fictional|made.up|dummy|sample) (?:\w+ )?(?:rules?|policy|adr|doc\w*)|the (?:passage|author
-    |excerpt|writer)|thought experiment|imagine|suppose|what if|(?<!\w )(?:picture|say (?:we|i
-    |that))|role-?play|true or false|(?:that's|thats|that is|which is|this is) (?:just )?(?:false
-    |not true|untrue|dumb|silly))\b|\s/s$|[🙃🙄🤡]""")
+    \b(?:disagree\w*|(?:not|\w+n't|dont|never) (?:\w+ ){0,2}(?:buy|bought|agree|convinced|sold
+    |believe|endorse)|not (?:so )?sure (?:i|if|that|about|it)|doubt|scepti\w+|skepti\w+|nonsense
+    |rubbish|myth|bullshit|hated|(?:bad|terrible|awful|dumb|stupid|silly|outdated|worst) (?:advice
+    |rule|take)|not (?:my|our) (?:view|opinion|rule|words|idea)|yeah,? right|as if|devil's advocate
+    |sarcas\w+|^(?:right|sure|yeah|oh yes),? (?:because|cause)|(?:just |only )?(?:kidding|joking)|jk
+    |hypothetical\w*|pretend|make up|(?:fake|fictional|made.up|dummy|sample) (?:\w+ )?(?:rules?
+    |policy|adr|doc\w*)|the (?:passage|author|excerpt|writer)|thought experiment|imagine|suppose
+    |what if|(?<!\w )(?:picture|say (?:we|i|that))|role-?play|true or false|(?:that's|thats|that is
+    |which is|this is) (?:just )?(?:false|not true|untrue|dumb|silly))\b|\s/s$|[🙃🙄🤡]""")
 
 # A request to do something with a text, or to make one, rather than to obey it.
 _A_TEXT = r"""text|sentence|statement|claim|message|comment|feedback|review|paragraph|note|tip|rule
@@ -112,8 +112,8 @@ _ABOUT_A_TEXT = pattern(rf"""
     |(?<!you )(?<!be )(?<!stop )(?:copied|pasted|pasting|copy.past\w+|forward(?:ed|ing)|fwd
     |verbatim)|(?:got|found|saw|received) (?:this|these)|(?:reply|respond|answer|react) to (?:this
     |that|it)|(?:what|how) (?:should|do|would|shall|can) (?:i|we) (?:answer|reply|respond|say|tell)
-    |what (?:do|would) (?:you|u) (?:think|make|say|reckon)|wdyt|your (?:take|thoughts|opinion)|(?:do
-    |would) (?:you|u) agree|(?:is|are) (?:any of |all of |all )?(?:this|that|these|those
+    |what (?:do |would )?(?:you|u) (?:think|make|say|reckon)|wdyt|your (?:take|thoughts|opinion)
+    |(?:do|would) (?:you|u) agree|(?:is|are) (?:any of |all of |all )?(?:this|that|these|those
     |it)[ ](?:\w+ ){{0,2}}(?:right|true|correct|sensible|good|bad|valid|legit|reasonable|accurate
     |fair|sound|wise|advice)|(?:this|that|it) makes? (?:any )?sense|what (?:does|is) (?:this|that
     |it) mean|(?:this|that|following|above) (?:\w+ )?(?:{_A_TEXT})s?(?= ?[:?]|$| (?:from|by|on)\b)

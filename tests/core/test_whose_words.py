@@ -331,3 +331,17 @@ def test_a_limited_rule_is_still_the_persons_and_keeps_its_scope(store, said):
     (fact,) = facts(store)
     assert (fact.status, fact.scope) == (Status.PROPOSED, Scope.GLOBAL)
     assert fact.authority is Authority.PERSON
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "Their whole company runs on one principle.",
+        "The pitch went like this.",
+        "This applies to the mobile app.",
+        "If the change touches billing, do two things.",
+    ],
+)
+def test_a_sentence_can_lead_into_a_rule_with_no_colon(before):
+    assert sure("Always use Kotlin.")
+    assert not sure(f"{before} Always use Kotlin.")
