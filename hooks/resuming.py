@@ -12,7 +12,7 @@ from ..core.capture.folders import is_foreign
 from ..core.errors import RefusedError
 from ..core.model import Session
 from ..core.store.database import Store
-from ..core.store.sessions import agents_id
+from ..core.store.sessions import agents_id, all_parts
 from ..core.transcripts.labels import agent_label
 
 COMMANDS = {
@@ -71,7 +71,9 @@ def resumption(store: Store, session: Session) -> Resumption:
         raise RefusedError(f"memtui knows no command that resumes a session of {agent}.")
     if not SAFE_ID.fullmatch(name):
         raise RefusedError(f"This session's id isn't safe to pass to {agent}.")
-    ((folder,),) = store.tuples("SELECT folder FROM sessions WHERE id = ?", (session.id,))
+    # An agent files a transcript under the folder where the session began.
+    first = next(iter(all_parts(store, session)), session)
+    ((folder,),) = store.tuples("SELECT folder FROM sessions WHERE id = ?", (first.id,))
     if not folder:
         raise RefusedError("This session's transcript names no folder to resume it in.")
     if is_foreign(folder) or not folder.isprintable() or not os.path.isdir(folder):

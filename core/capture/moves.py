@@ -9,7 +9,15 @@ from ..store.sessions import NAMED_OR_PART
 from ..transcripts.base import Origin
 from ..transcripts.fields import digest
 from .clean import safe_text
-from .folders import contains, is_common_folder, is_foreign, normalise, parts, temporary_folders
+from .folders import (
+    WINDOWS_PATH,
+    contains,
+    is_common_folder,
+    is_foreign,
+    normalise,
+    parts,
+    temporary_folders,
+)
 from .identity import find_project, holds_something, project_root
 from .repository import find_repository
 
@@ -49,6 +57,8 @@ class Moves:
 
     def _leads_to_another_project(self, here: str, there: str) -> bool:
         """A subfolder, a scratch folder or a copy of others' code is only visited."""
+        if not (there.startswith("/") or WINDOWS_PATH.match(there)):
+            return False  # it names no place
         here, there = project_root(here), project_root(there)
         if here == there or is_common_folder(there):
             return False

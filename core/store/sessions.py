@@ -27,7 +27,9 @@ NAMED_OR_PART = f"""(native_id = :name
 EVENTS = "SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id FROM events e"
 
 
-def _sessions(store: Store, clause: str, values: Sequence[object] = ()) -> list[Session]:
+def _sessions(
+    store: Store, clause: str, values: Sequence[object] | dict[str, str] = ()
+) -> list[Session]:
     return [
         Session(**{**row, "scripted": bool(row["scripted"]), "archived": bool(row["archived"])})
         for row in store.db.execute(f"{SESSIONS} {clause}", values)
@@ -71,7 +73,9 @@ def find_session(store: Store, name: str) -> Session:
     """By the agent's own id, or by as much of its start as tells it from the others."""
     name = printable(name)
     found = _sessions(store, "WHERE parent_id IS NULL AND native_id = ?", (name,))
-    found = found or _sessions(store, f"WHERE {LISTED} AND instr(native_id, ?) = 1", (name,))
+    start, mark, part = name.partition(PART)
+    begins = f"WHERE {LISTED} AND instr(native_id, ?) = 1 AND instr(native_id, ?)"
+    found = found or _sessions(store, begins, (start, mark + part))
     if len({agents_id(session.native_id) for session in found}) == 1:
         found = [session for session in found if PART not in session.native_id] or found
     if not found or not name:
@@ -86,10 +90,21 @@ def agents_id(native_id: str) -> str:
     return native_id.partition(PART)[0]
 
 
+def all_parts(store: Store, session: Session) -> list[Session]:
+    """The agent's session in each project that it worked in, beginning where it began."""
+    clause = f"WHERE {NAMED_OR_PART} AND host = :host AND parent_id IS NULL ORDER BY s.id"
+    return _sessions(store, clause, {"name": agents_id(session.native_id), "host": session.host})
+
+
+def named_sessions(store: Store, name: str) -> list[Session]:
+    """The agent's own id names every part of a session; a part's id names only that."""
+    session = find_session(store, name)
+    return [session] if PART in session.native_id else all_parts(store, session)
+
+
 def short_id(store: Store, native_id: str) -> str:
     """Enough of an id for `find_session`. Some agents' ids start with the time, and so alike."""
-    if PART in native_id:
-        return native_id
+    native_id, mark, part = native_id.partition(PART)
     neighbours = store.db.execute(
         """SELECT (SELECT max(native_id) FROM sessions WHERE native_id < :id),
             (SELECT min(native_id) FROM sessions WHERE native_id > :id
@@ -97,7 +112,7 @@ def short_id(store: Store, native_id: str) -> str:
         {"id": native_id, "part": PART},
     ).fetchone()
     shared = max(len(commonprefix([native_id, other or ""])) for other in neighbours)  # noqa: RUF071
-    return native_id[: max(8, shared + 2)]
+    return native_id[: max(8, shared + 2)] + mark + part
 
 
 def list_subagents(store: Store, session_id: int) -> list[Session]:

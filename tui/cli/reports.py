@@ -9,7 +9,7 @@ from ...core.search.snippet import match_spans, snippet
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
-from ...core.store.sessions import list_events, list_subagents, short_id
+from ...core.store.sessions import all_parts, list_events, list_subagents, short_id
 from ...core.store.summaries import get_summary
 from ...core.store.tellings import sessions_reached
 from ...core.text import one_line, plural
@@ -40,6 +40,10 @@ def conversation(store: Store, session: Session, indent: int = 0) -> None:
     if not indent:
         about = [session.project_path, session.branch, words.moment(session.started_at)]
         say((" · ".join(filter(None, about)), "dim"))
+        for part in all_parts(store, session):
+            if part.id != session.id and (part.event_count or part.archived):
+                command = f"memtui show {short_id(store, part.native_id)}"
+                say(f"It also worked in {part.project_path}. `{command}` shows that part.")
     if summary := get_summary(store, session.id):
         say((f"\n{summary_title(summary)}", "bold cyan"))
         rows = summary_rows(summary, whole=True)
