@@ -16,16 +16,25 @@ from ..store.indexing import writing_events
 from ..store.rewinds import rewind_mark
 from ..store.sessions import LISTED
 from ..text import count_tokens, printable
-from ..transcripts.base import Origin, Position, Reader, Record, Rewound, Said, ToolCall
+from ..transcripts.base import (
+    READERS_VERSION,
+    Origin,
+    Position,
+    Reader,
+    Record,
+    Rewound,
+    Said,
+    ToolCall,
+)
 from ..transcripts.fields import digest, keep_recent
-from ..transcripts.jsonl import seal
+from ..transcripts.jsonl import seal, start_over
 from ..transcripts.plain import PlainReader
 from ..transcripts.readers import READERS, reader_for
 from .clean import safe_text
 from .files import File, listed_files, unreadable
 from .forks import settle_copies, takes_copy
 from .gate import EVERYWHERE, Gate, Reach
-from .pause_marks import FileTimes, Verdicts
+from .pause_marks import GIVES_LINE_START, FileTimes, Verdicts
 from .report import Report as Report
 from .runs import Runs, Sender, runs_of, sender_at
 from .select import Selector
@@ -36,6 +45,7 @@ BATCH_EVENTS = 500
 BATCH_PROMPTS = 25
 BATCH_BYTES = 4 << 20
 HANDED_IN = "#agent"  # sets an agent's reading apart, so that the person's starts afresh
+HELD_SESSIONS_ONLY = Settings(sync=False)  # for an event that mustn't start a session
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
@@ -123,11 +133,14 @@ def _read_file(
     plain = plain if plain and plain.takes(path) else None
     source = printable(str(path)) + reach.name + (plain.name if plain else "")
     source += HANDED_IN * handed_in
-    query = "SELECT host, signature, position FROM sources WHERE path = ?"
-    known = store.db.execute(query, (source,)).fetchone()
+    query = """SELECT host, signature, position, json_extract(position, '$.offset')
+        AND coalesce(json_extract(position, '$.version'), 1) < ? AS is_outdated
+        FROM sources WHERE path = ?"""
+    known = store.db.execute(query, (READERS_VERSION, source)).fetchone()
+    is_outdated = known and known["is_outdated"] and not plain
     # The readers are part of the signature, so a new one gets to see files that were unknown.
-    unknown_signature = f"{signature}:{','.join(READERS)}"
-    if not file.size or (known and known["signature"] == signature):
+    unknown_signature = f"{signature}:{','.join(READERS)}:{READERS_VERSION}"
+    if not file.size or (known and known["signature"] == signature and not is_outdated):
         report.unchanged_files += 1
         return
     if known and known["signature"] == unknown_signature:
@@ -140,6 +153,8 @@ def _read_file(
             _save(store, source, None, unknown_signature, Position())
         return
     reading = _Pass(steps, reader, path, source, known and known["position"], report, handed_in)
+    if is_outdated:
+        start_over(path, reading.position)
     gate.look_again()
     yield from reading.run(signature, gate)
 
@@ -205,10 +220,12 @@ class _Pass:
             self.is_excluded = not gate.reaches(origin.folder) or gate.is_off(origin.folder)
             if not self._is_wanted(record, workplace, gate):
                 pass
-            elif settings := gate.admit(record, workplace, known):
-                self._select(record, settings, workplace, known)
-            else:
+            elif not (settings := gate.admit(record, workplace, known)):
                 self._withhold(record, workplace, gate, known)
+            elif not self._was_read():
+                self._select(record, settings, workplace, known)
+            elif _is_rewind_or_title(record):  # what else was passed over stays out
+                self._select(record, HELD_SESSIONS_ONLY, workplace, known)
             steps.bytes += max(0, position.offset - offset)
             offset = position.offset
             if steps.is_full():
@@ -236,6 +253,11 @@ class _Pass:
     def _uid(self, name: str) -> bytes:
         return hashlib.sha256(f"{self.reader.host}:{name}".encode(errors="replace")).digest()[:16]
 
+    def _was_read(self) -> bool:
+        """Whether earlier readers had passed the last record."""
+        end = self.position.offset + (self.reader.host in GIVES_LINE_START)
+        return 0 < end <= self.position.stored_to
+
     def _is_wanted(self, record: Record, workplace: str, gate: Gate) -> bool:
         if not (gate.reaches(record.origin.folder) and gate.reaches(workplace)):
             return False
@@ -257,7 +279,7 @@ class _Pass:
         # A rewind holds no words, and must still take back what was said before the pause.
         if rewinds := [part for part in record.parts if isinstance(part, Rewound)]:
             bare = replace(record, key=f"{record.key}:rewind", parts=[*rewinds])
-            self._select(bare, Settings(sync=False), workplace, known)
+            self._select(bare, HELD_SESSIONS_ONLY, workplace, known)
 
     def _has_gap(self, origin: Origin) -> bool:
         return digest(origin.session) in self.position.capture.get("gaps", ())
@@ -286,10 +308,11 @@ class _Pass:
             for place, said in enumerate(selector.events(part)):
                 if said.kind in LOOKING_BACK and self._has_gap(origin):
                     continue  # it may speak of what was left out
-                name = f"{record.key}:{number}"
+                name, whole = f"{record.key}:{number}", None
                 if said.kind is EventKind.EDIT:  # one call can edit several files
                     name += f":{said.text}"
                 elif isinstance(part, Said) and said.kind is not part.kind:  # split off a prompt
+                    whole = self._uid(name)
                     name += f":{said.kind}:{place}"
                 self.steps.events += 1
                 self.steps.prompts += said.kind is EventKind.PROMPT
@@ -306,6 +329,7 @@ class _Pass:
                     by_agent=sender is Sender.AGENT,
                     handed_in=self.handed_in,
                     in_pauses=known,
+                    split_from=whole,
                 )
                 self.batch.append(event)
 
@@ -338,6 +362,13 @@ class _Pass:
             self.saved = _save(store, self.source, host, self.signature, position)
         self.report.events += written.events
         self.batch, self.compactions, self.barred = [], [], []
+
+
+def _is_rewind_or_title(record: Record) -> bool:
+    return all(
+        isinstance(part, Rewound) or (isinstance(part, Said) and part.kind is EventKind.TITLE)
+        for part in record.parts
+    )
 
 
 def _save(store: Store, source: str, host: str | None, signature: str, position: Position) -> str:

@@ -91,7 +91,8 @@ class FileTimes:
         position: Position,
     ) -> None:
         self._reader, self._path, self._position = reader, path, position
-        self._saved, self._spans, self._read_to = saved, [*spans], position.offset
+        self._saved, self._spans = saved, [*spans]
+        self._read_to = max(position.offset, position.stored_to)
         self._still_off: list[Span] = []
         self._marked: list[tuple[Span, int, float | None]] = []
         self._unmarked: list[Span] = []

@@ -39,6 +39,7 @@ class NewEvent:
     by_agent: bool = False  # an agent wrote what stands in the person's place
     handed_in: bool = False  # and the rest too, so it only stands in for the real transcript
     in_pauses: Verdicts | None = None
+    split_from: bytes | None = None  # the prompt that it came in
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Intake:
         written = Written(0, set(), [])
         sessions: dict[tuple[str, str], tuple[int, int]] = {}
         any_removed = store.db.execute("SELECT 1 FROM removed_events").fetchone()
-        for given in events:
+        for given in self._without_held_pieces(events):
             if not (event := self._standing_in(host, given) if given.handed_in else given):
                 continue
             origin = event.origin if imported else self._placed(host, event)
@@ -92,6 +93,9 @@ class Intake:
             if known := store.db.execute(query, (event.uid,)).fetchone():
                 if known["session_id"] != session_id:
                     written.copies.append((session_id, known["id"]))
+                elif event.rewinds_to is not None:  # format 1 didn't say where a rewind began
+                    query = "UPDATE events SET source_id = ? WHERE id = ?"
+                    store.db.execute(query, (event.source_id, known["id"]))
                 continue
             if (text := self.tombstones.blanked(event.text, event.at)) != event.text:
                 event = replace(event, text=text)
@@ -112,6 +116,20 @@ class Intake:
         for session_id in written.sessions:
             describe_session(store, session_id)
         return written
+
+    def _without_held_pieces(self, events: list[NewEvent]) -> list[NewEvent]:
+        """Format 1 stored a prompt whole, so its pastes would be doubled, or be unforgotten."""
+        return [
+            event
+            for event in events
+            if not (event.split_from and self._knows(event.split_from)) or self._knows(event.uid)
+        ]
+
+    def _knows(self, uid: bytes) -> bool:
+        """Whether the event is stored, archived or forgotten."""
+        query = """SELECT 1 FROM events WHERE uid = :uid
+            UNION ALL SELECT 1 FROM removed_events WHERE uid = :uid"""
+        return self.store.db.execute(query, {"uid": uid}).fetchone() is not None
 
     def _open_session(
         self, host: str, origin: Origin, event: NewEvent, imported: bool
@@ -138,8 +156,11 @@ class Intake:
         return self._rows.prompt_kind(session_id, scripted, trusted)
 
     def _is_kept_out(self, host: str, event: NewEvent, placed: Origin) -> bool:
-        if event.rewinds_to is not None and not event.settings.sync:  # it mustn't start a session
-            return not self._rows.main(host, placed)
+        if not event.settings.sync:  # it mustn't start a session
+            if not self._rows.main(host, placed):
+                return True
+            if event.rewinds_to is not None:
+                return False
         # A title or a summary speaks of all that came before it.
         since = placed.opened_at if event.kind in LOOKING_BACK else None
         return any(
@@ -152,9 +173,7 @@ class Intake:
         main = self._rows.main(host, event.origin)
         if main and main["imported_from"] != AN_AGENT and (main["event_count"] or main["archived"]):
             return None
-        query = """SELECT 1 FROM events WHERE uid = :uid
-            UNION ALL SELECT 1 FROM removed_events WHERE uid = :uid"""
-        if self.store.db.execute(query, {"uid": event.uid}).fetchone():
+        if self._knows(event.uid):
             return None
         return replace(event, uid=hashlib.sha256(event.uid).digest()[:16])
 

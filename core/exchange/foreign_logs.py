@@ -42,7 +42,8 @@ def store_log(action: ImportAction, log: Log, system: str, places: Places) -> No
 
 
 def _events(store: Store, log: Log, system: str, places: Places) -> Iterator[NewEvent]:
-    settings = replace(store.config.general, mode="full", minimize=False)  # it chose already
+    # The other system has chosen what to keep.
+    settings = replace(store.config.general, sync=True, mode="full", minimize=False)
     state: dict[str, Any] = {}
     for record in log.records:
         origin = replace(record.origin, folder=places.folder(record.origin.folder))

@@ -72,6 +72,7 @@ class Rewound:
 
 Part = Said | ToolCall | ToolResult | Rewound
 HALF_A_TICK = 0.0005  # agents give times in milliseconds
+READERS_VERSION = 2  # raise it when readers find more rewinds or titles in the same lines
 INTERRUPTED = Said(EventKind.NOTICE, "Interrupted")
 
 
@@ -97,6 +98,8 @@ class Position:
     raw_characters: int = 0
     reader: dict[str, Any] = field(default_factory=dict)
     capture: dict[str, Any] = field(default_factory=dict)
+    version: int = READERS_VERSION
+    stored_to: int = 0  # how far earlier readers had come, if the file is being read again
 
     def restart(self) -> None:
         vars(self).update(vars(Position()))

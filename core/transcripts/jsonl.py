@@ -56,6 +56,13 @@ def restart_if_rewritten(path: Path, position: Position) -> None:
         position.restart()  # what we already hold collides on its ids and is not doubled
 
 
+def start_over(path: Path, position: Position) -> None:
+    """Goes back to the start with a fresh reader, and notes how far the turns are stored."""
+    restart_if_rewritten(path, position)
+    position.stored_to = max(position.stored_to, position.offset)
+    position.offset, position.seal, position.reader, position.skipped_lines = 0, "", {}, 0
+
+
 def seal(path: Path, position: Position) -> None:
     """Call before a position is stored."""
     position.seal = _seal(path, position.offset)
