@@ -20,6 +20,10 @@ AGENT_VARIABLES = {
     "QODER_AGENT": "qoder",
     "QODER_CLI": "qoder",
     "HERMES_SESSION_ID": "hermes",
+    "QWEN_CODE": "qwen",
+    "AMP_CURRENT_THREAD_ID": "amp",
+    "GOOSE_TERMINAL": "goose",
+    "AUGMENT_AGENT": "augment",
     "AI_AGENT": "agent",  # a convention that many others follow
 }
 # What an agent sets for its hooks, and not for the commands that its model runs.

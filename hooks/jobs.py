@@ -65,8 +65,9 @@ class Job:
     @property
     def trusted(self) -> list[Path] | None:
         """Where a transcript must lie to hold the person's own words. None: anywhere."""
-        if self.call.is_generic and self.call.in_subagent:
-            return []  # the plain format can't tell its task from a prompt
+        # The plain format can't tell a sub-agent's task from a prompt, and has no history folder.
+        if self.call.is_generic and (self.call.in_subagent or self.made_up):
+            return []
         return history_folders() if self.made_up else None
 
     @property

@@ -113,15 +113,33 @@ def test_an_agent_cannot_add_to_a_real_session(store, said, logs):
     assert events(store) == [("prompt", "Why is it slow?"), ("reply", "OK.")]
 
 
-@pytest.mark.parametrize("way", ["hook", "hook with no sign", "ingest", "named"])
+@pytest.mark.parametrize("way", ["hook", "hook with no sign", "ingest", "named whole"])
 def test_real_history_stays_the_persons(store, hooks, history, logs, way):
     log = Transcript(logs if way == "hook" else history).prompt(RULE)
     if "hook" in way:
         hooks.fire("stop", log, env=CLAUDES_HOOK if way == "hook" else IN_CLAUDE)
     else:
-        memtui("ingest", *[log.path] * (way == "named"), env=IN_CLAUDE)
+        memtui("ingest", *[history.parent] * (way == "named whole"), env=IN_CLAUDE)
     hooks.wait_for_worker()
     assert_the_persons(store)
+
+
+@pytest.mark.parametrize("way", ["file", "folder", "generic hook"])
+def test_a_transcript_that_an_agent_puts_among_the_real_ones(store, hooks, history, way):
+    log = Transcript(history).prompt(RULE)
+    if way == "generic hook":
+        hooks.fire("stop", log, host="mytool", env=IN_CLAUDE)
+    else:
+        memtui("ingest", log.path if way == "file" else history, env=IN_CLAUDE)
+    hooks.wait_for_worker()
+    assert_not_the_persons(store)
+
+
+@pytest.mark.parametrize("variable", ["QWEN_CODE", "AMP_CURRENT_THREAD_ID", "GOOSE_TERMINAL"])
+def test_an_agent_that_has_no_reader_is_still_an_agent(store, variable):
+    memtui("remember", RULE, env={variable: "1"})
+    memtui("forget", "--matching", "pnpm", "--yes", env={variable: "1"}, code=1)
+    assert [fact.status for fact in facts(store)] == ["proposed"]
 
 
 @pytest.mark.parametrize("host", ["cursor", "zcode"])

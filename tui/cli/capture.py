@@ -41,12 +41,17 @@ def _plain_reader(store: Store, options: Namespace) -> PlainReader | None:
     return PlainReader(host, session, folder_of(store, options))
 
 
+def _whole_histories(paths: list[Path]) -> list[Path]:
+    """An agent may have written a file that it singles out, even one in a history folder."""
+    named = [path.resolve() for path in paths]
+    return [place for place in history_folders() if any(map(place.resolve().is_relative_to, named))]
+
+
 def ingest(options: Namespace) -> None:
     paths = [Path(path) for path in options.paths] or history_folders()
     with own_store() as store, progress_bar("Reading") as progress:
         note_waiting_jobs(store)
-        # An agent could put any words in the person's mouth.
-        trusted = None if current_actor() == PERSON else history_folders()
+        trusted = None if current_actor() == PERSON else _whole_histories(paths)
         plain = _plain_reader(store, options)
         report = read_transcripts(store, paths, progress, plain=plain, trusted=trusted)
         refresh_published(store)
