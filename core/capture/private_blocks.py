@@ -10,6 +10,7 @@ NAMED_AFTER = (
     r"\s*+\Z|[`\"'*]{0,2} (?:tag|block|section|marker|element|keyword|modifier|field|method|member"
     r"|propert|attribute|variable|function|class|constructor|visibility|placeholder|label)[a-z]*+\b"
 )
+GENERIC_TYPE = r"\b(?:list|vec|array|set|option|optional|box|promise|pkey|rsa)$"
 VERB_BEFORE = r"\b(?:use[sd]?|using|prefer|avoid) $"
 WORD_BEFORE = (
     r"\b(?:the|an?|as|of|in|with|about|does|is|are|them|it|unclosed|called|marked|literal"
@@ -42,6 +43,8 @@ def _is_mentioned(lower: str, start: int, end: int) -> bool:
         return True
     if regex(r"\w$").search(before) and regex(r"[;,>()\[]|::| [={]| \w+ ?[=;(]").match(after):
         return True  # a type, as in Key<Private>
+    if regex(GENERIC_TYPE).search(before) and after[:1] in " .":
+        return True
     if before.endswith((":", "/")) and after.startswith("/"):
         return True  # it stands for a part of a path
     if regex(NAMED_AFTER).match(lower, end):

@@ -184,6 +184,15 @@ REST_OF_COMMAND = (
     r"(?:\\\r?\n|\"[^\"\n]{0,2000}+\"|'[^'\n]{0,2000}+'|(?! (?:&&|\|\|?) |; |\\n)[^\n])*+"
 )
 
+# How a password is kept or checked, which a sentence may give in the place of the password.
+TECHNIQUE = (
+    r"(?:[bs]crypt|(?:yes)?crypt|argon-?2?(?:id|i|d)?|pbkdf2?|sha-?(?:1|2|3|224|256|384|512)?|md[45]"
+    r"|hmac|aes(?:-?(?:128|256))?|rsa(?:-?\d{4})?|[hre]s(?:256|384|512)|ed25519|scram|ntlm"
+    r"|base(?:32|64)(?:url)?|hex|utf-?(?:8|16)|ascii|unicode|json|jwt|uuid(?:v?\d)?|oauth2?|ldap"
+    r"|totp|2fa|sso|vault|keychain|keyring|1password|bitwarden|(?:var)?char\(\d++\)?)"
+    r"(?:[-/+](?:sha-?\d{1,3}|[a-z]++))*+(?:\(.*)?"
+)
+
 # Secrets that the syntax around them gives away. These see the text in lower case.
 _LETTERS_AND_DIGITS = r"(?<![^\s|`])(?=\S{0,40}\d)(?=\S{0,40}[a-z])(?P<secret>[^\s|`\[]{6,64}+)"
 _ECHO = r"(?:echo|printf) (?:-[ne] )?"
@@ -205,11 +214,18 @@ CONTEXTS = (
     Rule("identified ", r"identified (?:with \w{1,40} )?by (?=\\?[\"'])" + ARGUMENT),
     Rule("requirepass ", r"requirepass (?!(?:is|in|to|and|or|directive|option)\b)" + ARGUMENT),
     Rule("machine ", r"machine \S{1,128}+\s{1,9}login \S{1,128}+\s{1,9}password " + ARGUMENT),
-    Rule("password:", r"password:[ \t]{0,4}\n" + _LETTERS_AND_DIGITS + r"(?=[ \t]{0,4}(?:\n|$))"),
+    Rule(
+        "password:",
+        r"password:[ \t]{0,4}\n[ \t]{0,16}+"
+        + _LETTERS_AND_DIGITS
+        + r"(?<!:)(?=[ \t]{0,4}(?:\n|$))",
+    ),
+    Rule("password for '", r"password for '[^'\n]{1,200}+': " + _LETTERS_AND_DIGITS),  # git asks
     Rule("password", r"\| ?password {0,20}\| {0,4}`?" + _LETTERS_AND_DIGITS + r"(?=`? {0,40}\|)"),
     Rule(
         " password",
-        _LETTERS_AND_DIGITS + r" is (?:the|my|our) (?:\w{1,20} )?password(?=[.,;!\n]|$)",
+        rf"(?!{TECHNIQUE} ){_LETTERS_AND_DIGITS} (?:is|as) (?:the|my|our) (?:\w{{1,20}} )?password"
+        r"(?=[.,;!\n]|$| (?:for|on|to|when)\b)",
     ),
     Rule(
         "sudo -s|-stdin|--with-token",
@@ -342,14 +358,6 @@ NOT_A_VALUE = (
     r"\s|[,;)\]}]++(?![\w!@#])|\+ |#[0-9A-Fa-f]{6}$|%s\W|"
     r"[A-Z]++(?:_[A-Z]++)++$|\[[A-Z]++\]$|[\^~>=]*+\d++\.\d++\.[\dx]++$|Password$"
     r"|(?:Enter|Please|Invalid|Confirm|The|Your) "
-)
-# How a password is kept or checked, which a sentence may give in the place of the password.
-TECHNIQUE = (
-    r"(?:[bs]crypt|(?:yes)?crypt|argon-?2?(?:id|i|d)?|pbkdf2?|sha-?(?:1|2|3|224|256|384|512)?|md[45]"
-    r"|hmac|aes(?:-?(?:128|256))?|rsa(?:-?\d{4})?|[hre]s(?:256|384|512)|ed25519|scram|ntlm"
-    r"|base(?:32|64)(?:url)?|hex|utf-?(?:8|16)|ascii|unicode|json|jwt|uuid(?:v?\d)?|oauth2?|ldap"
-    r"|totp|2fa|sso|vault|keychain|keyring|1password|bitwarden|(?:var)?char\(\d++\)?)"
-    r"(?:[-/+](?:sha-?\d{1,3}|[a-z]++))*+(?:\(.*)?"
 )
 ORDINARY_FORM = (
     r"[a-z]{3}(?:ed|ing|ly|able|ible|less|tion|ive|ous)$|^(?:used|non-|re-|per-)|'"

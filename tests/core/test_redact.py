@@ -36,6 +36,9 @@ KEYS = [
 # «» marks what must go; everything else must stay.
 SECRETS = [
     "Password:\n«Zq8vLx2mPw»\nWelcome",
+    "password:\n  «Zq8vLx2mPw»",
+    "Password for 'https://ann@example.com': «Zq8vLx2mPw»",
+    "use «Zq8vLx2mPw» as the password for staging",
     "| password | «Zq8vLx2mPw» |",
     "«Zq8vLx2mPw» is the admin password.",
     "echo «Zq8vLx2mPw» | sudo -S ls",
@@ -117,6 +120,9 @@ SECRETS = [
 
 HARMLESS = [
     "| password | varchar |",
+    "password:\n  argon2id:\n    cost: 3",
+    "use argon2id as the password hash",
+    "Use List<Private> here. Always use tabs.",
     "argon2id is the password hasher",
     "",
     "process.env.PORT and Object.keys(x)",
