@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,12 @@ from .exchange.vault.settings import VaultSettings
 from .own_model.settings import ModelSettings
 from .paths import MODEL_CALLS, Home
 from .recall.limits import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
+
+EXCLUDE_LINE = re.compile(r"^\s*exclude\b", re.MULTILINE)
+ONE_EXCLUDE = (
+    "To keep folders out of memtui, list them in one `exclude` above the first [table]."
+    " The one under [model] only keeps them from your model."
+)
 
 
 @dataclass(frozen=True)
@@ -154,10 +161,13 @@ def with_variables(config: Config, variables: Mapping[str, str]) -> Config:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
+    text = read_config_text(path)
     try:
-        return tomllib.loads(read_config_text(path))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}.") from None
+        excludes_twice = "overwrite" in str(error) and len(EXCLUDE_LINE.findall(text)) > 1
+        advice = f" {ONE_EXCLUDE}" if excludes_twice else ""
+        raise ConfigError(f"{path} is not valid TOML: {error}.{advice}") from None
 
 
 def read_config_text(path: Path) -> str:

@@ -13,6 +13,7 @@ from ..core.clock import DAY
 from ..core.paths import Home
 from ..core.store.database import Store
 from .hosts import HOSTS
+from .install.recorded import drop_copies, holds_copies
 from .install.records import load_all
 from .jobs import Job
 
@@ -70,6 +71,9 @@ def catch_up(store: Store, callers: list[Job], between_steps: Callable[[], objec
 
 
 def tidy(home: Home) -> None:
+    with suppress(OSError):
+        if holds_copies(home):
+            drop_copies(home)
     for pattern, lifetime in LEFTOVERS.items():
         for path in home.data.glob(pattern):
             with suppress(OSError):

@@ -54,7 +54,7 @@ def _clear_spool(home: Home) -> None:
 
 def _published_in_old_words(store: Store, target: Target) -> list[int]:
     """A shared file isn't refreshed, so it may hold a fact that was edited or undone since."""
-    if target.what is not What.TEXT:
+    if target.what not in (What.TEXT, What.SECRETS):
         return []
     erasure = erasure_of(store, target)
     return [fact_id for fact_id, words in published_facts(store) if erasure.reaches(words)]

@@ -45,7 +45,8 @@ def forget_plan(plan: ForgetPlan) -> list[str]:
     if plan.sessions:
         lines.append(f"{plural(plan.sessions, 'session')}, with {plural(plan.events, 'event')}")
     elif plan.events:
-        what = "the text" if plan.target.what is What.TEXT else "the fact's words"
+        names = {What.TEXT: "the text", What.SECRETS: "the secrets"}
+        what = names.get(plan.target.what, "the fact's words")
         lines.append(f"{what} in {plural(plan.events, 'event')}; the rest of each stays")
     if plan.facts:
         lines.append(f"{plural(len(plan.facts), 'fact')}, with receipts and ledger text:")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..curate.facts import drop_clashes
+from ..curate.remember import AGENTS_WORD_ALONE, unconfirmed_facts
 from ..distill import describe
 from ..model import PERSON, SURE, Authority, Event, Fact, Scope, Status
 from ..resolve.compare import Relation, compare
@@ -54,6 +55,7 @@ class Redistilling:
     restored: list[Fact] = field(default_factory=list)  # that a withdrawn one had replaced
     revisions: dict[int, Revision] = field(default_factory=dict)  # by fact, successors first
     misfiled: list[tuple[int, Teaching]] = field(default_factory=list)  # taken for its repeats
+    unconfirmed: list[Fact] = field(default_factory=list)  # of the withdrawn, the agents' own
 
 
 def plan_redistill(
@@ -74,6 +76,8 @@ def plan_redistill(
     for fact in untouched:
         if fact.status is not Status.SUPERSEDED:
             _add_misfiled(store, plan, fact, again[fact.id])
+    plan.unconfirmed = unconfirmed_facts(store)
+    plan.withdrawn += plan.unconfirmed
     plan.new.sort(key=lambda teaching: teaching.receipt.at)
     return plan
 
@@ -95,9 +99,19 @@ def redistill(store: Store, plan: Redistilling) -> None:
 
     with undo_step(Job.REDISTILL):
         in_turns(store.writing, plan.revisions.values(), partial(_revise, store, plan))
+        in_turns(store.writing, plan.unconfirmed, partial(_send_to_inbox, store))
         in_turns(store.writing, plan.new, learn)
     sessions = store.tuples("SELECT id FROM sessions WHERE event_count")
     in_turns(store.writing, [session_id for (session_id,) in sessions], retitle)
+
+
+def _send_to_inbox(store: Store, seen: Fact) -> None:
+    for fact in select_facts(store, f"id = ? AND {AGENTS_WORD_ALONE}", (seen.id,)):
+        action = Action(store, MEMTUI)
+        drop_clashes(action, fact)
+        action.change("facts", fact.id, status=Status.PROPOSED)
+        why = "Only an agent said it, and the repository doesn't confirm it."
+        action.log("proposed", get_fact(store, fact.id), why)
 
 
 def _is_sure(teaching: Teaching) -> bool:

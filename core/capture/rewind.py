@@ -11,6 +11,16 @@ from ..store.facts import facts_by_id, get_fact
 from ..store.journal import MEMTUI, Action
 
 WHY = "The turn that said it was taken back."
+# An agent's write may name no session. It is this one's if no other of that agent's was at work.
+ITS_RECEIPTS = f"""SELECT id FROM receipts
+    WHERE session_id IN (SELECT id FROM sessions WHERE id = :id OR parent_id = :id)
+    UNION ALL SELECT unnamed.id FROM sessions s JOIN facts f ON f.project_id = s.project_id
+    JOIN receipts unnamed ON unnamed.fact_id = f.id AND unnamed.session_id IS NULL
+    WHERE s.id = :id AND unnamed.speaker = s.host AND unnamed.authority = {Authority.AGENT:d}
+        AND NOT EXISTS (SELECT 1 FROM sessions other
+            WHERE (other.host, other.project_id) = (s.host, s.project_id) AND other.id != s.id
+                AND other.subagent = '' AND other.started_at <= unnamed.at
+                AND other.ended_at >= :since)"""
 
 
 def take_back(store: Store, session_id: int, since: float, until: float) -> None:
@@ -19,7 +29,7 @@ def take_back(store: Store, session_id: int, since: float, until: float) -> None
         f"""SELECT a.id AS action_id, a.undoable, r.id, r.fact_id FROM receipts r
         JOIN changes c ON c.table_name = 'receipts' AND c.row_id = r.id AND c.before IS NULL
         JOIN actions a ON a.id = c.action_id AND {STANDING}
-        WHERE r.session_id IN (SELECT id FROM sessions WHERE id = :id OR parent_id = :id)
+        WHERE r.id IN ({ITS_RECEIPTS})
             AND coalesce((SELECT at FROM events WHERE id = r.event_id), r.at)
                 BETWEEN :since AND :until AND r.source = ''
         ORDER BY a.id DESC""",

@@ -64,11 +64,11 @@ class Source(NamedTuple):
     saying: str  # reads on from the path
 
 
-def evidence_for(store: Store, claim: Claim, project_id: int) -> str:
-    """What confirms the claim, in words; empty if nothing confirms all of it."""
+def evidence_for(store: Store, claim: Claim, project_id: int, at: float) -> str:
+    """What confirms a claim made at that time, in words; empty if nothing confirms all of it."""
     if claim.rationale or not claim.text.isascii():
         return ""
-    text, events = claim.text.removesuffix("."), _recent_events(store, project_id)
+    text, events = claim.text.removesuffix("."), _recent_events(store, project_id, at)
     if root := checkout_root(store, get_project(store, project_id)):
         for check in (_stack, _script, _place, _package):
             sources = [*check(claim, text, root)]
@@ -180,12 +180,13 @@ def _writes(command: str) -> bool:
     return ">" in command.replace("2>", "") or not (explores(command) or TEST_RUNNER.match(command))
 
 
-def _recent_events(store: Store, project_id: int) -> list[Event]:
+def _recent_events(store: Store, project_id: int, at: float) -> list[Event]:
     """Session by session, the oldest first."""
     rows = store.db.execute(
         f"""{EVENTS} WHERE kind NOT IN ('reply', 'title') AND session_id IN (
-            SELECT id FROM sessions WHERE project_id = ? AND ended_at > ? AND imported_from IS NULL)
+            SELECT id FROM sessions WHERE project_id = ? AND ended_at > ? AND started_at < ?
+                AND imported_from IS NULL)
         ORDER BY session_id DESC, at DESC, id DESC LIMIT {MOST_EVENTS}""",
-        (project_id, store.now() - RECENT_DAYS * DAY),
+        (project_id, at - RECENT_DAYS * DAY, at + DAY),
     )
     return [event_from(row) for row in rows][::-1]

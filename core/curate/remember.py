@@ -12,7 +12,7 @@ from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statem
 from ..resolve.resolver import find_twin, learn
 from ..search.terms import words
 from ..store.database import Store
-from ..store.facts import claim_columns, get_fact
+from ..store.facts import claim_columns, get_fact, select_facts
 from ..store.journal import Action
 from ..store.ledger import fact_history
 from ..store.projects import get_project
@@ -26,6 +26,13 @@ WORDS_LOOKED_FOR = 2  # to find the prompt behind a fact that comes with no quot
 NEEDS_THE_PERSON = (Kind.RULE, Kind.PREFERENCE)
 # An agent may hand a line back as it got it, with the id and the marks.
 TOLD_AS = re.compile(r"^(?:- )?\[m\d+\] | \((?:disputed|old: last|said by an agent)[^()]*\)$")
+# Not from a transcript or an import, and the person has done nothing to it.
+AGENTS_WORD_ALONE = f"""status IN ('current', 'disputed') AND authority = {Authority.AGENT:d}
+    AND NOT pinned
+    AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
+        AND (event_id IS NOT NULL OR source != '' OR speaker IS NOT agent))
+    AND NOT EXISTS (SELECT 1 FROM ledger WHERE fact_id = f.id AND actor = '{PERSON}')
+    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE f.id IN (fact_a, fact_b) AND state = 'both')"""
 
 
 @dataclass(frozen=True)
@@ -104,7 +111,8 @@ def remember_for(
     claim = statement.claim
     everywhere = everywhere or project_id is None
     heard = _heard(store, claim.text, quote, project_id)
-    evidence = "" if heard or project_id is None else evidence_for(store, claim, project_id)
+    now = store.now()
+    evidence = "" if heard or project_id is None else evidence_for(store, claim, project_id, now)
     doubt = _doubt(claim, heard, evidence, everywhere)
     with store.writing():
         require_capture(store, project_id, session=session)
@@ -132,6 +140,19 @@ def remember_for(
         home = None if everywhere and held(store, claim, project_id) else project_id
         fact = learn(action, replace(statement, claim=claim), receipt, home, bool(doubt))
         return Stored(fact, waits_because=doubt, confirmed_by="" if doubt else safe_text(evidence))
+
+
+def unconfirmed_facts(store: Store) -> list[Fact]:
+    """Those in force on an agent's word alone, which would wait if it stored them now."""
+    return [
+        fact
+        for fact in select_facts(store, AGENTS_WORD_ALONE)
+        if fact.project_id is None
+        or not (
+            evidence_for(store, fact, fact.project_id, fact.valid_from)
+            or _heard(store, fact.text, "", fact.project_id)
+        )
+    ]
 
 
 def held(store: Store, claim: Claim, project_id: int | None) -> Fact | None:

@@ -87,7 +87,7 @@ def _erase_sessions(store: Store, erasure: Erasure) -> None:
 
 
 def _blank_text(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
-    if erasure.pattern is None:
+    if not erasure.blanks:
         return
     for table, session, names in (
         ("sessions", "id", ("title", "opening", "branch")),
@@ -142,7 +142,7 @@ def _erase_positions(store: Store, erasure: Erasure) -> None:
         )
         for call in position["capture"].get("calls", {}).values():
             # A command's note is cut short, so it may hold only a part of the text.
-            if whole or erasure.reaches(call[2]) or (erasure.pattern and call[0] != "EDIT"):
+            if whole or erasure.reaches(call[2]) or (erasure.blanks and call[0] != "EDIT"):
                 call[2] = ""
         if isinstance(branch := position["reader"].get("branch"), str):
             position["reader"]["branch"] = "" if whole else erasure.blanked(branch)

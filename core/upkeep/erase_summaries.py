@@ -40,7 +40,7 @@ def start_summary_afresh(store: Store, session_id: int) -> None:
 
 def blank_summaries(store: Store, erasure: Erasure) -> None:
     """A summary can hold the text though no event does: it drops Markdown, or a model wrote it."""
-    for row in store.db.execute("SELECT * FROM summaries").fetchall() if erasure.pattern else ():
+    for row in store.db.execute("SELECT * FROM summaries").fetchall() if erasure.blanks else ():
         reached = erasure.within is None or row["session_id"] in erasure.within or row["by_model"]
         if reached and any(erasure.reaches_column(row[n]) for n in ("goal", "files", "outcome")):
             files = [erasure.blanked(name) for name in json.loads(row["files"])]

@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Any
 from unicodedata import normalize
 
+from ..capture.redact import redact
 from ..capture.tombstones import BLANK
 from ..store.database import Store
 from ..store.projects import merged_uids
@@ -16,6 +17,7 @@ from ..store.sessions import NAMED_OR_PART
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 FACT_TEXT = "text, rationale, outcome, subject, object, alternatives, keywords, paths"
+FACT_WORDING = "text, rationale, outcome, alternatives"
 
 
 class What(StrEnum):
@@ -23,6 +25,7 @@ class What(StrEnum):
     FACT = "fact"
     PROJECT = "project"
     TEXT = "text"
+    SECRETS = "secrets"  # those that the patterns know now, and missed when they were stored
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Target:
     """Named so that a backup, whose row numbers may differ, knows it too."""
 
     what: What
-    key: str  # the agent's session id, a fact's or a project's uid, or the text
+    key: str = ""  # the agent's session id, a fact's or a project's uid, or the text
     # What is read again after a restore gets another uid, so these name it too.
     project: str | None = None  # its path
     wording: str | None = None  # a fact's
@@ -44,9 +47,17 @@ class Erasure:
     project_id: int | None = None
     pattern: re.Pattern[str] | None = None  # is blanked where it stands
     within: list[int] | None = None  # the sessions in which that happens; None: all
+    secrets: bool = False  # are redacted where they stand
+
+    @property
+    def blanks(self) -> bool:
+        """Whether it changes text in rows that stay."""
+        return self.secrets or self.pattern is not None
 
     def blanked(self, text: str) -> str:
         """A blank stays as it is, even if the text is a part of that word."""
+        if self.secrets:
+            return redact(text)
         if not (self.pattern and self.pattern.search(text)):
             return text
         return re.sub(f"(?i){self.pattern.pattern}|{re.escape(BLANK)}", BLANK, text)
@@ -96,8 +107,10 @@ def erasure_of(store: Store, target: Target) -> Erasure:
             _reach_its_words(store, erasure)
         case What.TEXT:
             erasure.pattern = _any_of([target.key])
-            facts = store.db.execute(f"SELECT id, {FACT_TEXT} FROM facts")
-            erasure.facts = [row[0] for row in facts if any(map(erasure.reaches_column, row))]
+            erasure.facts = _facts_reached(store, erasure, FACT_TEXT)
+        case What.SECRETS:
+            erasure.secrets = True
+            erasure.facts = _facts_reached(store, erasure, FACT_WORDING)
     gone = (json.dumps(erasure.sessions), json.dumps(erasure.facts))
     erasure.receipts = ids(
         f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}", *gone
@@ -116,6 +129,11 @@ def erasure_of(store: Store, target: Target) -> Erasure:
         json.dumps(erasure.receipts),
     )
     return erasure
+
+
+def _facts_reached(store: Store, erasure: Erasure, columns: str) -> list[int]:
+    facts = store.db.execute(f"SELECT id, {columns} FROM facts")
+    return [row[0] for row in facts if any(map(erasure.reaches_column, row))]
 
 
 def merged_parts(store: Store, target: Target) -> list[Target]:
@@ -163,7 +181,7 @@ def _any_of(texts: list[str], whole_words: bool = False) -> re.Pattern[str]:
 
 
 def matching_events(store: Store, erasure: Erasure, after: int = 0) -> list[int]:
-    if erasure.pattern is None:
+    if not erasure.blanks:
         return []
     among = (
         "1" if erasure.within is None else f"session_id IN ({','.join(map(str, erasure.within))})"

@@ -168,7 +168,10 @@ def _forget_in(store: Store, target: Target) -> list[str]:
         if target.what is What.TEXT:
             bury(store, target.key)
         note_job(store, Job.FORGET)
-    if target.what is What.TEXT:  # once it is buried, so that no index can bring it back
+    if target.what in (
+        What.TEXT,
+        What.SECRETS,
+    ):  # once it is buried, so that no index can bring it back
         forget_text(store, erasure.blanked)
     rebuild(store)
     return problems
@@ -193,7 +196,7 @@ def _archives_of(store: Store, sessions: list[int]) -> list[Path]:
 
 
 def _archives_to_search(store: Store, erasure: Erasure) -> list[Path]:
-    if erasure.pattern is None:
+    if not erasure.blanks:
         return []
     if erasure.within is None:
         return archive_files(store.home)

@@ -46,6 +46,11 @@ def parts_in(home: Home, record: Record) -> list[Part]:
     return parts or ([rules_block(setup, path)] if path.suffix == ".md" else [])
 
 
+def holds_copies(home: Home) -> bool:
+    has_text = any(record.original for record in records.load_all(home) if record.host in HOSTS)
+    return has_text or any(path.is_file() for name in COPIES for path in home.data.glob(name))
+
+
 def drop_copies(home: Home) -> None:
     """Removes every copy of an agent's file from the data folder. Uninstalling needs none."""
     stored, inside = records.by_file(home), home.data.resolve()

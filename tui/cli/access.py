@@ -71,7 +71,7 @@ READING = (
     _plan("import", "path everywhere mine"),
     _plan("archive", "before session"),
     _plan("restore", "session"),
-    _plan("forget", "session fact matching"),
+    _plan("forget", "session fact matching secrets"),
     _plan("backup", "folder restore"),
     _plan("projects", "merge"),
     _plan("redistill"),

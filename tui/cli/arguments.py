@@ -168,6 +168,7 @@ def _add_upkeep_arguments(commands: dict[str, ArgumentParser]) -> None:
     add("--session", metavar="ID", help="a session, with the facts that only it produced")
     add("--fact", metavar="ID", help="a fact, and its words where it was said")
     add("--matching", metavar="TEXT", help="this text, in any case, in every project")
+    add("--secrets", action="store_true", help="secrets that an earlier version didn't redact")
     add = commands["backup"].add_mutually_exclusive_group().add_argument
     add("folder", nargs="?", metavar="FOLDER", help="where to (default: the data folder)")
     add("--restore", metavar="FOLDER", help="replace the store with this backup")

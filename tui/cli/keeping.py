@@ -25,7 +25,7 @@ from ...core.upkeep.backup import (
     known_backups,
     restore_backup,
 )
-from ...core.upkeep.erasure import Target
+from ...core.upkeep.erasure import Target, What
 from ...core.upkeep.exclusive import exclusively
 from ...core.upkeep.space import owes_a_rebuild, rebuild
 from ...hooks.forgetting import TRANSCRIPTS_REMAIN, forget_everywhere
@@ -124,7 +124,8 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
 
 def _target(store: Store, options: Namespace) -> tuple[Target, str]:
     """With its name, for the plan."""
-    if options.project and (options.session, options.fact, options.matching) != (None,) * 3:
+    named = (options.session, options.fact, options.matching) != (None,) * 3
+    if options.project and (named or options.secrets):
         options.usage_error("--project forgets a whole project; the other flags are store-wide")
     if options.session is not None:
         try:
@@ -140,8 +141,11 @@ def _target(store: Store, options: Namespace) -> tuple[Target, str]:
         return forgetting.fact_target(fact), f"Fact {fact.id}: {fact.text}"
     if options.matching is not None:
         return forgetting.text_target(options.matching), "That text, in every project"
+    if options.secrets:
+        return Target(What.SECRETS), "The secrets that memtui can recognise, in every project"
     if not options.project:
-        options.usage_error("name what to forget: --session, --fact, --matching or --project")
+        flags = "--session, --fact, --matching, --secrets or --project"
+        options.usage_error(f"name what to forget: {flags}")
     if (project := find_project(store, folder_of(store, options))) is None:
         raise NotFoundError(f"memtui knows no project at {options.project}.")
     return forgetting.project_target(store, project), f"The project {project.path}"
