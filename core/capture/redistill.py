@@ -15,7 +15,7 @@ from ..resolve.resolver import reinstate, take_effect, weigh
 from ..resolve.sameness import differs_in_substance
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact, replaced_facts, select_facts
-from ..store.journal import MEMTUI, Action, Job, undo_step
+from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
 from ..store.pace import in_turns
 from ..store.rewinds import withdrawn
 from ..store.sessions import EVENTS, count_archived, event_from
@@ -98,6 +98,8 @@ def redistill(store: Store, plan: Redistilling) -> None:
             describe_session(store, session_id)
 
     with undo_step(Job.REDISTILL):
+        with store.writing():  # even if nothing changes, or undo would take an earlier change
+            begin_job(store)
         in_turns(store.writing, plan.revisions.values(), partial(_revise, store, plan))
         in_turns(store.writing, plan.unconfirmed, partial(_send_to_inbox, store))
         in_turns(store.writing, plan.new, learn)

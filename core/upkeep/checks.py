@@ -24,6 +24,7 @@ from .exclusive import exclusively
 from .finding import RESTORE, Finding, fixable, on_store, unwell, well
 from .index_checks import check_event_index, check_fact_index, sound_schema
 from .loss import HEADLINE, find_loss, had_a_store
+from .secrets_check import check_secrets
 from .space import owes_a_rebuild, rebuild
 from .strays import stray_archives, take_in
 
@@ -202,4 +203,5 @@ CHECKS = {
     "archives": _archives,
     "stray archives": _strays,
     "upkeep": _upkeep,
+    "secrets": check_secrets,
 }

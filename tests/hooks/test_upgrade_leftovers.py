@@ -41,7 +41,7 @@ def test_forget_takes_old_secrets_out_of_the_store_archives_and_backups(
     remember(store, "The password is bcrypt", shop)
     memtui("archive", "--all", "--yes")
     memtui("backup")
-    assert "forget --secrets" in check_secrets(store).remedy
+    assert "memtui forget --secrets" in memtui("doctor", "--fix", code=1).stdout
     memtui("forget", "--secrets", "--yes", env={"CLAUDECODE": "1"}, code=1)
     plan = memtui_json("forget", "--secrets", "--dry-run")
     assert (len(plan["facts"]), plan["archives"]) == (1, 1)
@@ -103,9 +103,16 @@ def test_redistill_sends_an_agents_unconfirmed_facts_to_the_inbox(store, home, l
     before = statuses(store)
     assert memtui_json("redistill")["withdrawn"] == [PERMISSION]
     assert statuses(store) == {**before, PERMISSION: "proposed"}
-    assert memtui_json("redistill")["withdrawn"] == []
+    assert memtui_json("redistill", "--dry-run")["withdrawn"] == []
     memtui("undo")
     assert statuses(store) == before
+
+
+def test_undo_after_a_redistill_that_changed_nothing_takes_nothing_else(store):
+    memtui("remember", "We use pnpm")
+    memtui("redistill")
+    memtui("undo")
+    assert statuses(store) == {"We use pnpm": "current"}
 
 
 @pytest.mark.parametrize("beside_another", [False, True])
