@@ -276,7 +276,7 @@ def test_a_fault_holds_off_the_next_call_and_a_stubborn_session_goes_last(store,
     assert read("the second of two sessions", days_ago=2).calls == 0
     note_progress(store, 1, 0, failures=3)
     store.db.execute("UPDATE model_calls SET at = at - 601")
-    store.db.execute("INSERT INTO model_calls VALUES (0, unixepoch(), 1, 'failed today')")
+    store.db.execute("INSERT INTO model_calls VALUES (0, strftime('%s'), 1, 'failed today')")
     assert run().calls == 1
     assert [session.session_id for session in waiting(store, store.config.model)] == [1]
 
