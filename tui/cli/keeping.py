@@ -12,7 +12,7 @@ from ...core.errors import ConfigError, MemtuiError, NotFoundError, RefusedError
 from ...core.paths import Home
 from ...core.store.database import Store, open_store
 from ...core.store.journal import Job, note_job
-from ...core.store.sessions import find_session
+from ...core.store.sessions import find_session, named_sessions
 from ...core.store.view import EVERYTHING
 from ...core.text import plural, printable
 from ...core.upkeep import archive as archiving
@@ -39,7 +39,7 @@ from .context import fact_named, folder_of, own_store, view_of
 
 def archive(options: Namespace) -> None:
     with own_store() as store:
-        only = [find_session(store, name).id for name in options.session] or None
+        only = [s.id for name in options.session for s in named_sessions(store, name)] or None
         age = options.before or (None if only else f"{archiving.DEFAULT_DAYS}d")
         before = clock.parse_date(age) if age else None
         plan = archiving.plan_archive(
@@ -67,12 +67,13 @@ def restore(options: Namespace) -> None:
         _restore_backup(Path(options.session), options)
         return
     with own_store() as store:
-        session = find_session(store, options.session)
-        if not session.archived:
+        parts = named_sessions(store, options.session)
+        session, archived = parts[0], [part for part in parts if part.archived]
+        if not archived:
             raise RefusedError(f"Session {session.native_id} is not archived.")
         events = 0
         if not options.dry_run:
-            events = archiving.restore(store, session)
+            events = sum(archiving.restore(store, part) for part in archived)
             note_job(store, Job.RESTORE)
     if options.json:
         shapes.emit({"id": session.native_id, "applied": not options.dry_run, "events": events})
