@@ -28,7 +28,8 @@ SHARED_LINE = re.compile(
 )
 FOR_THE_TEAM = "f.scope = 'project' AND f.kind != 'preference'"
 # A duplicate that was merged still holds, and has no end.
-RETIRED = "(f.status = 'rejected' OR f.status = 'superseded' AND f.valid_to IS NOT NULL)"
+HOLDING = """SELECT text FROM facts f
+    WHERE (f.status = 'current' OR f.status = 'superseded' AND f.valid_to IS NULL)"""
 MOST_REWRITES = 3
 
 
@@ -80,7 +81,7 @@ def refresh_published(store: Store) -> list[str]:
 
 
 def refresh_rules_files(store: Store) -> list[str]:
-    """A shared file shows in git, so it only loses what no longer holds. Returns the problems."""
+    """A shared file shows in git, so it gains no fact unasked. Returns the problems."""
     problems = []
     for published in list_published(store):
         try:
@@ -94,7 +95,7 @@ def refresh_rules_files(store: Store) -> list[str]:
 
 
 def published_facts(store: Store) -> list[tuple[int, str]]:
-    """Ids and words as the files have them. A shared one may hold words that were edited since."""
+    """Ids and words as the files have them."""
     blocks = (_our_block(Path(published.path)) for published in list_published(store))
     return [(int(n), unescaped(words)) for ours in blocks for n, words in FACT_LINE.findall(ours)]
 
@@ -138,18 +139,27 @@ def _refresh(store: Store, published: Published) -> bool:
 
 
 def _shared_line(store: Store, published: Published, line: re.Match[str]) -> str:
-    """A retired fact leaves a mark, so that undo can put it back.
+    """A fact that no longer holds leaves a mark, so that undo can put it back."""
+    fact_id = int(line["id"] or line["gone"])
+    ours = f"f.id = {fact_id} AND f.project_id = {published.project_id:d}"
+    if not line["gone"]:
+        wording = _wording_in(store, published, fact_id, line["words"])
+        if wording is None or (wording,) in store.tuples(f"{HOLDING} AND {ours}"):
+            return line[0]
+    condition = f"{ours} AND f.status = 'current' AND {FOR_THE_TEAM}"
+    now = known_facts(store.db, condition, clock.now(), store.config.general.limits)
+    return escaped(f"- {now[0].line()}") if now else f"<!-- m{fact_id} -->"
 
-    A teammate may have published the file since, with other facts under the same ids.
+
+def _wording_in(store: Store, published: Published, fact_id: int, words: str) -> str | None:
+    """Which of the fact's wordings the line has.
+
+    None if a teammate has published the file since, with another fact under the same id.
     """
-    ours = f"f.id = {int(line['id'] or line['gone'])} AND f.project_id = {published.project_id:d}"
-    if line["gone"]:
-        condition = f"{ours} AND f.status = 'current' AND {FOR_THE_TEAM}"
-        back = known_facts(store.db, condition, clock.now(), store.config.general.limits)
-        return escaped(f"- {back[0].line()}") if back else line[0]
-    retired = store.tuples(f"SELECT text FROM facts f WHERE {ours} AND {RETIRED}")
-    is_retired = retired and line["words"].startswith(escaped(inert(retired[0][0])))
-    return f"<!-- m{line['id']} -->" if is_retired else line[0]
+    query = """SELECT text FROM facts WHERE id = ? AND project_id = ?
+        UNION SELECT text FROM ledger WHERE fact_id = ? AND project_id = ? AND length(text)"""
+    wordings = (text for (text,) in store.tuples(query, (fact_id, published.project_id) * 2))
+    return max((w for w in wordings if words.startswith(escaped(inert(w)))), key=len, default=None)
 
 
 def _text(store: Store, published: Published) -> str:

@@ -117,6 +117,30 @@ def test_shared_loses_a_rejected_fact_and_undo_puts_it_back(app):
     assert path.read_text() == teammates
 
 
+@pytest.mark.parametrize("words", ["We use Go 1.22", "We use", "The api is in Rust"])
+def test_shared_follows_an_edit_and_then_a_rejection(app, words):
+    path = published("--mode", "shared")
+    text = path.read_text()
+    memtui("edit", 1, words)
+    assert path.read_text() == text.replace("We use Go", words)
+    memtui("undo")
+    assert path.read_text() == text
+    memtui("edit", 1, words)
+    memtui("reject", 1)
+    assert "[m1]" not in path.read_text()
+
+
+def test_shared_loses_a_fact_that_undo_or_a_rewind_took_back(app, logs):
+    log = Transcript(logs, cwd=app).prompt("Hello").reply("Hi.").prompt("Never use Redis.")
+    memtui("ingest", log.path)
+    memtui("remember", "We use ruff")
+    path = published("--mode", "shared")
+    assert all(word in path.read_text() for word in ("Redis", "ruff"))
+    memtui("undo")
+    memtui("ingest", log.prompt("Hello again", parentUuid=log.records[1]["uuid"]).path)
+    assert re.findall(r"- \[m.*", path.read_text()) == ["- [m1] We use Go"]
+
+
 @pytest.mark.parametrize("flags", [("--to", "AGENTS.md"), ("--mode", "shared"), ()])
 def test_a_file_that_git_sees_gets_nothing_personal_or_waiting(app, flags):
     shipped = app / ".claude" / "rules" / "memtui.local.md"
