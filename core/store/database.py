@@ -17,7 +17,7 @@ from ..errors import DamagedStoreError, LockedStoreError, StoreError
 from ..paths import Home
 from .library import require_sqlite
 from .migrations import MIGRATIONS, checked_version, migrate
-from .pace import in_a_long_write
+from .pace import in_a_long_write, long_turn
 from .store_file import file_for_store, identity, note_made
 
 LOCK_WAIT_SECONDS = 10.0
@@ -67,7 +67,8 @@ class Store:
         self.db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
         self.db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
         if version < len(MIGRATIONS) and upgrade is not Upgrade.NEVER:
-            with self.writing():
+            # Others wait out the backup of a large store, instead of failing.
+            with long_turn(self.home, self.writing) if version else self.writing():
                 version = checked_version(self.db, self.home.store)
                 if 0 < version < len(MIGRATIONS) and upgrade is Upgrade.BACKED_UP:
                     from .copying import copy_automatically
