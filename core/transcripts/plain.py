@@ -66,6 +66,7 @@ class PlainReader:
         changed_at, named = path.stat().st_mtime, f"{path.stem}-{digest(str(path))[:8]}"
         for line in _lines(path, position):
             state = position.reader
+            state["folder"] = printable(text_at(line, "cwd")) or state.get("folder", self.folder)
             if "content" not in line:
                 position.skipped_lines += 1
                 continue
@@ -75,7 +76,6 @@ class PlainReader:
             state["timed"] = state.get("timed") or bool(given_at)
             earliest = 0.0 if state["timed"] else changed_at
             state["at"] = given_at or max(state.get("at", 0.0) + TICK, earliest)
-            state["folder"] = printable(text_at(line, "cwd")) or state.get("folder", self.folder)
             state["session"] = _id(line, "session_id") or state.get("session", named)
             state["count"] = state.get("count", 0) + 1
             session, opened = self.session or state["session"], state.setdefault("t0", state["at"])

@@ -60,4 +60,6 @@ def shell_run(call_id: str, name: str, command: str, output: str, failed: bool) 
 
 
 def is_failure(exit_code: object) -> bool:
+    if isinstance(exit_code, str):
+        return re.fullmatch(r"-?[1-9][0-9]*", exit_code) is not None
     return isinstance(exit_code, int | float) and exit_code != 0

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import uuid
 from contextlib import closing
@@ -14,7 +15,7 @@ from transcripts import VERSIONS, Database
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.store.sessions import find_session
-from support import events, fact_about, facts
+from support import SAMPLES, events, fact_about, facts
 
 both_versions = pytest.mark.parametrize("version", VERSIONS)
 
@@ -143,3 +144,13 @@ def test_rows_of_any_shape_never_stop_the_rest(logs, version, data):
                 db.execute(f"UPDATE {table} SET data = ? WHERE id = ?", (odd, name))
         ingest(store, [opencode.put("m1", "assistant", "last").path])
         assert events(store, opencode.session)[-1] == ("reply", "last")
+
+
+@pytest.mark.parametrize(("code", "failed"), [(1, True), ("1", True), ("0", False), ("", False)])
+def test_an_exit_code_may_be_text(store, logs, code, failed):
+    export = (SAMPLES / "opencode" / "export.json").read_text(encoding="utf-8")
+    changed, count = re.subn(r'"exit": 1\b', f'"exit": {json.dumps(code)}', export)
+    (path := logs / "export.json").write_text(changed, encoding="utf-8")
+    ingest(store, [path])
+    assert count
+    assert any(kind == "error" and "cat: " in text for kind, text in events(store)) == failed

@@ -73,3 +73,9 @@ def test_the_command(store, logs):
             session
         ]
     assert "Name its file" in memtui("ingest", "--source", "x", code=1).stderr
+
+
+def test_a_line_with_no_content_still_names_the_folder(store, logs):
+    (path := logs / "chat.jsonl").write_bytes(line({"cwd": "/blog"}) + line(LINES[1]))
+    ingest(store, [path], plain=PLAIN)
+    assert [session.project_path for session in list_sessions(store, EVERYTHING)] == ["/blog"]
