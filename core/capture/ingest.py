@@ -222,10 +222,12 @@ class _Pass:
                 pass
             elif not (settings := gate.admit(record, workplace, known)):
                 self._withhold(record, workplace, gate, known)
-            elif not self._was_read():
-                self._select(record, settings, workplace, known)
-            elif _is_rewind_or_title(record):  # what else was passed over stays out
-                self._select(record, HELD_SESSIONS_ONLY, workplace, known)
+            else:
+                position.raw_characters += _raw_size(record)
+                if not self._was_read():
+                    self._select(record, settings, workplace, known)
+                elif _is_rewind_or_title(record):  # what else was passed over stays out
+                    self._select(record, HELD_SESSIONS_ONLY, workplace, known)
             steps.bytes += max(0, position.offset - offset)
             offset = position.offset
             if steps.is_full():
@@ -300,9 +302,6 @@ class _Pass:
         source_id = record.source_id and safe_text(record.source_id)
         for number, part in enumerate(record.parts):
             since = part.since if isinstance(part, Rewound) else None
-            if not isinstance(part, Rewound):
-                raw = json.dumps(part.input) if isinstance(part, ToolCall) else part.text
-                self.position.raw_characters += len(raw)
             if isinstance(part, Said) and part.kind is EventKind.SUMMARY:
                 self.compactions.append(record)
             for place, said in enumerate(selector.events(part)):
@@ -362,6 +361,14 @@ class _Pass:
             self.saved = _save(store, self.source, host, self.signature, position)
         self.report.events += written.events
         self.batch, self.compactions, self.barred = [], [], []
+
+
+def _raw_size(record: Record) -> int:
+    return sum(
+        len(json.dumps(part.input) if isinstance(part, ToolCall) else part.text)
+        for part in record.parts
+        if not isinstance(part, Rewound)
+    )
 
 
 def _is_rewind_or_title(record: Record) -> bool:

@@ -59,8 +59,8 @@ def restart_if_rewritten(path: Path, position: Position) -> None:
 def start_over(path: Path, position: Position) -> None:
     """Goes back to the start with a fresh reader, and notes how far the turns are stored."""
     restart_if_rewritten(path, position)
-    position.stored_to = max(position.stored_to, position.offset)
-    position.offset, position.seal, position.reader, position.skipped_lines = 0, "", {}, 0
+    stored_to = max(position.stored_to, position.offset)
+    vars(position).update(vars(Position(capture=position.capture, stored_to=stored_to)))
 
 
 def seal(path: Path, position: Position) -> None:

@@ -37,3 +37,17 @@ def test_a_part_resumes_where_the_session_began(parts):
 def test_a_name_that_is_no_path_is_no_move(store, logs):
     ingest(store, [Transcript(logs).prompt("Fix it").prompt("Again", cwd="[removed]").path])
     assert len(store.tuples("SELECT 1 FROM sessions")) == 1
+
+
+def test_the_agents_id_archives_and_restores_every_part(store, parts):
+    def archived():
+        return [part.archived for part in list_sessions(store, EVERYTHING)[::-1]]
+
+    memtui("archive", "--session", parts[0].native_id[:8])
+    assert archived() == [True, True]
+    memtui("restore", parts[0].native_id[:8])
+    assert archived() == [False, False]
+    memtui("archive", "--session", parts[1].native_id)
+    assert archived() == [False, True]
+    memtui("restore", parts[0].native_id)
+    assert archived() == [False, False]
