@@ -1,5 +1,6 @@
 """A deleted or emptied store is never taken for a first run, nor a first run for a loss."""
 
+import json
 import re
 import shlex
 import shutil
@@ -153,6 +154,24 @@ def test_what_was_paused_or_forgotten_stays_out_of_the_new_store(ours, logs):
     printed("ingest", logs)
     assert answer("sessions", "--all")
     assert answer("search", "zorblax", "--all") == answer("search", "Vim", "--all") == []
+
+
+def test_going_back_keeps_what_was_stored_since_and_the_curation_before(ours, hooks, logs):
+    log = Transcript(logs).prompt("Never push to main.").prompt("Always use tabs.")
+    printed("ingest", log.path)
+    printed("edit", 2, "Ask before you push")
+    printed("reject", 3)
+    printed("backup")
+    ours.store.unlink()
+    printed("ingest", log.path)
+    printed("remember", "Logs are JSON", "--project", SHOP)
+    turn = {"session_id": "a", "cwd": SHOP, "prompt": "We use Redis"}
+    memtui("hook", "mytool", "prompt", input=json.dumps(turn))
+    hooks.wait_for_worker()
+    printed(*offered(printed("status")), "--yes")
+    assert sorted(texts()) == ["Ask before you push", "Logs are JSON", "We use Go", "We use Redis"]
+    assert len(answer("sessions", "--all")) == 2
+    assert (answer("status")["lost"], failures()) == (False, {})
 
 
 def test_archives_made_since_the_backup_outlive_restoring_it(ours, logs):

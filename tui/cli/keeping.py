@@ -23,10 +23,10 @@ from ...core.upkeep.backup import (
     backup_in,
     inspect_backup,
     known_backups,
-    restore_backup,
 )
 from ...core.upkeep.erasure import Target, What
 from ...core.upkeep.exclusive import exclusively
+from ...core.upkeep.loss import find_loss
 from ...core.upkeep.space import owes_a_rebuild, rebuild
 from ...hooks.forgetting import TRANSCRIPTS_REMAIN, forget_everywhere
 from ...hooks.publish import refresh_published
@@ -101,17 +101,21 @@ def backup(options: Namespace) -> None:
 
 def _restore_backup(folder: Path, options: Namespace) -> None:
     """It doesn't open the store first, which may be the thing that is broken."""
+    from ...core.upkeep.recovery import go_back  # slow: it loads the importer
+
     found = inspect_backup(folder)
     lines = [
         f"{found.folder}, from {words.moment(found.made_at)}, holds:",
         f"  {words.counts_summary(found.counts)}, {plural(found.archives, 'archive')}",
         *found.problems,
-        "It replaces the whole store. The present one is kept as an automatic backup.",
+        "What was stored since the loss is added to it."
+        if find_loss(Home.default())
+        else "It replaces the whole store. The present one is kept as an automatic backup.",
     ]
     if found.folder.resolve() not in [path.resolve() for path in known_backups(Home.default())]:
         lines.append("`forget` doesn't reach this copy: what you forgot since it was made returns.")
     applied = agreed(options, lines, "Restore it?")
-    kept = restore_backup(Home.default(), found) if applied else None
+    kept = go_back(Home.default(), found) if applied else None
     if applied:
         with suppress(ConfigError), own_store() as store:  # a bad setting must not fail it
             refresh_published(store)

@@ -13,7 +13,7 @@ from ...core.config import Config
 from ...core.errors import MemtuiError
 from ...core.paths import Home
 from ...core.store.database import open_store
-from ...core.upkeep.backup import inspect_backup, restore_backup
+from ...core.upkeep.backup import inspect_backup
 from ...core.upkeep.loss import Loss, start_afresh
 from .. import words
 from ..keys import key
@@ -60,7 +60,9 @@ class LostStore(ModalScreen[str]):
         if backup := self.loss.backup:
 
             def restore() -> str:
-                restore_backup(self.home, inspect_backup(backup))
+                from ...core.upkeep.recovery import go_back  # slow: it loads the importer
+
+                go_back(self.home, inspect_backup(backup))
                 return "Restored. `memtui ingest` reads what was said since."
 
             self._start("Restoring…", restore)
