@@ -44,8 +44,8 @@ class Authority(IntEnum):
 
 class EventKind(StrEnum):
     PROMPT = "prompt"  # only ever the person's own words
-    PASTE = "paste"  # text that the person pasted into the prompt before it
     REPLY = "reply"
+    PASTE = "paste"  # text that the person pasted into the prompt before it
     TASK = "task"  # what an agent asked of a sub-agent
     ANSWER = "answer"  # the person's choice or objection, as relayed by a tool
     COMMAND = "command"

@@ -134,12 +134,12 @@ def limits_the_last(sentence: str) -> bool:
 def may_limit(last: str, sentence: str) -> bool:
     """After a rule, it may unless it plainly moves on: no word gives "/health stays open" away."""
     said = tidy(sentence)
-    if is_own_lead(said) or names_everywhere(sentence):
+    if is_own_lead(said) or names_everywhere(sentence) or sentence.rstrip().endswith("?"):
         return False
     if _REMARKS.search(said):
         return True
     is_a_rule = _RULE.search(without_reason(last)[0])
-    if not is_a_rule or sentence.rstrip().endswith(("?", ":")):
+    if not is_a_rule or sentence.rstrip().endswith(":"):
         return False
     if _MOVES_ON.match(said) or _MOVES_ON.match(sentence):
         return False

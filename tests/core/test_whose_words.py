@@ -310,6 +310,7 @@ def test_neither_capture_nor_an_agents_quote_drops_the_setting(store, said, shop
         " It's faster.",
         " Other tools cause bugs.",
         " Understood?",
+        " Is anything else slow in the build?",
         " I told you already.",
         " Also fix a typo in the header.",
         " That goes for all my projects.",
