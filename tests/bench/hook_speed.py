@@ -58,7 +58,7 @@ def add_facts(store, folders):
 def add_turn(log):
     log.prompt(sentence(25)).call("Read", file_path="a.py").result(sentence(200) * 8)
     log.call("Edit", file_path=f"src/{sentence(1)}.py").result("ok").reply(sentence(120))
-    log.records.clear()
+    del log.records[:-1]  # the next turn needs only its parent
 
 
 def transcript(store, folder, cwd, megabytes):

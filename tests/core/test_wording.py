@@ -1,7 +1,12 @@
+import gc
+from importlib import import_module
+
 import pytest
 
 from memtui.core.distill.vocabulary import mentions
 from memtui.core.distill.wording import announces_change, take_apart
+from memtui.core.distill.words import pattern
+from support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -75,3 +80,12 @@ def test_real_changes_and_false_cues(text, announced):
 )
 def test_known_names(text, names):
     assert [mention.name for mention in mentions(text)] == names
+
+
+def test_every_pattern_compiles():
+    """They are compiled at their first use, so a mistake in a rare one would otherwise hide."""
+    for path in (ROOT / "core").rglob("*.py"):
+        import_module(".".join(("memtui", *path.relative_to(ROOT).with_suffix("").parts)))
+    patterns = [found for found in gc.get_objects() if type(found) is type(pattern("a"))]
+    assert len(patterns) > 100
+    assert all(found.groups >= 0 for found in patterns)
