@@ -48,7 +48,10 @@ def parts_in(home: Home, record: Record) -> list[Part]:
 
 def holds_copies(home: Home) -> bool:
     has_text = any(record.original for record in records.load_all(home) if record.host in HOSTS)
-    return has_text or any(path.is_file() for name in COPIES for path in home.data.glob(name))
+    # The worker asks at every turn, and the exact patterns are slow to compile.
+    may_hold = any(path for name in ("backups", ".*") for path in home.data.glob(f"install/{name}"))
+    copies = (path for name in COPIES for path in home.data.glob(name))
+    return has_text or (may_hold and any(path.is_file() for path in copies))
 
 
 def drop_copies(home: Home) -> None:
