@@ -91,4 +91,6 @@ class Machine:
         return json.loads(self.memtui(*arguments, "--json"))
 
     def git_status(self):
-        return self.git("status", "--porcelain", "--untracked-files=all")
+        # Claude Code adds its local settings to the person's global ignore file.
+        unfiltered = ("-c", "core.excludesFile=/dev/null")
+        return self.git(*unfiltered, "status", "--porcelain", "--untracked-files=all")
