@@ -161,11 +161,14 @@ def is_old_news(store: Store, teaching: Teaching) -> bool:
     from ..resolve.neighbours import neighbours
 
     claim, session_id = teaching.statement.claim, teaching.receipt.session_id
+    # What sets the person's wording apart may be a limit, which must reach the inbox.
+    is_typed = teaching.receipt.speaker == PERSON
+    repeats = (Relation.SAME,) if is_typed else (Relation.SAME, Relation.ALIKE)
     return any(
         fact.status is not Status.PROPOSED
         or any(receipt.session_id == session_id for receipt in list_receipts(store, fact.id))
         for fact in neighbours(store, claim, View(teaching.project_id))
-        if not fact.expired and compare(claim, fact).relation in (Relation.SAME, Relation.ALIKE)
+        if not fact.expired and compare(claim, fact).relation in repeats
     )
 
 

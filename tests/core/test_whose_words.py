@@ -346,3 +346,12 @@ def test_a_limited_rule_is_still_the_persons_and_keeps_its_scope(store, said):
 def test_a_sentence_can_lead_into_a_rule_with_no_colon(before):
     assert sure("Always use Kotlin.")
     assert not sure(f"{before} Always use Kotlin.")
+
+
+def test_a_limit_on_a_rule_that_is_in_force_reaches_the_inbox(store, said):
+    said("Never write tests.", days_ago=3)
+    said("For throwaway scripts:\n- never write tests")
+    assert statuses(store) == {
+        "Never write tests": Status.CURRENT,
+        "For throwaway scripts: never write tests": Status.PROPOSED,
+    }
