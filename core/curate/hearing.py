@@ -13,12 +13,13 @@ from ..distill.prose import Clause, masked
 from ..distill.quoting import quote_of, words_of
 from ..distill.vocabulary import mentions
 from ..distill.words import pattern, stems
-from ..model import PERSON, Authority, Event, EventKind, Fact, Receipt, Scope
+from ..model import PERSON, Authority, Event, Fact, Receipt, Scope
 from ..resolve.compare import restates
 from ..search.terms import any_of, words
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.rewinds import withdrawn
+from ..store.sessions import event_from
 from ..store.view import View
 from ..transcripts.spans import PASTE_MARK
 from .steering import is_imperative
@@ -62,7 +63,8 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
         return None
     claim = describe(_REPORTED.sub("", text)).claim
     rows = store.db.execute(
-        f"""SELECT e.*, s.host, s.scripted, s.folder, p.path
+        f"""SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id,
+            s.host, s.scripted, s.folder, p.path
         FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
         JOIN sessions s ON s.id = e.session_id JOIN projects p ON p.id = s.project_id
         WHERE event_index MATCH ? AND kind = 'prompt' AND {View(project_id).sessions("s")}
@@ -76,7 +78,7 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
             and not store.config.for_folder(row["folder"], row["path"]).trust_scripted
         ):
             continue
-        prompt = Event(row["id"], row["session_id"], EventKind.PROMPT, row["text"], row["at"], None)
+        prompt = event_from(row)
         prompt = replace(prompt, text=with_afterthought(prompt.text, next_prompt(store, prompt)))
         is_asked = exchange_before(store, prompt).asks_to_remember()
         runs = [run for run in _runs(says(prompt.text, quote)) if _meant(run, text, is_asked)]

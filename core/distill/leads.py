@@ -35,7 +35,6 @@ _COLON = re.compile(r":[*_]{0,2}\s|：")
 @dataclass(frozen=True)
 class Line:
     start: int
-    end: int
     leads: tuple[str, ...]  # those of earlier lines that govern it, the outermost first
     follows_a_strange_lead: bool  # nothing shows where such a lead stops holding
 
@@ -80,7 +79,7 @@ def lines_of(text: str) -> Iterator[Line]:
             leads = []
         governing = tuple(lead for _, lead in leads)
         is_strange = is_strange or not all(is_own_lead(lead) for depth, lead in leads if depth < 0)
-        yield Line(found.start(), found.end(), governing, is_strange)
+        yield Line(found.start(), governing, is_strange)
         has_led = bool(leads)
         if indent is not None:
             leads.append((indent, line.strip()[:LONGEST_LEAD]))

@@ -111,6 +111,18 @@ class Store:
                 if not (may_wait and in_a_long_write(self.home)):
                     raise
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One moment of the store, while others go on writing. An inner use joins the outer one."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.db.rollback()
+
     def tuples(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         """For thousands of rows: a tuple is quicker to make and to unpack than a `Row`."""
         cursor = self.db.cursor()

@@ -93,8 +93,6 @@ class Prompt:
 
 def without_program_text(text: str) -> str:
     """Any message or output, less the blocks that an agent's program put into it."""
-    if "<" not in text and "&lt;" not in text:
-        return text
     return "".join(span.text for span in _program_spans(text) if span.author is not Author.PROGRAM)
 
 
@@ -116,9 +114,13 @@ def without_program_blocks(blocks: list[str]) -> list[str]:
 
 def with_doubt_marked(prompt: str) -> str:
     """The prompt less its program's blocks. What may still be a part of one is marked as pasted."""
-    marked = {Author.TYPED: "{}", Author.PASTED: "<pasted_content>{}</pasted_content>"}
-    spans = _program_spans(prompt) if "<" in prompt or "&lt;" in prompt else ()
-    return "".join(marked.get(s.author, "").format(s.text) for s in spans) if spans else prompt
+    return "".join(
+        span.text
+        if span.author is Author.TYPED
+        else f"<pasted_content>{span.text}</pasted_content>"
+        for span in _program_spans(prompt)
+        if span.author is not Author.PROGRAM
+    )
 
 
 def split_prompt(text: str) -> Prompt:
@@ -184,6 +186,8 @@ def _blocks(text: str, tags: re.Pattern[str]) -> list[_Block]:
 
 def _program_spans(text: str) -> list[Span]:
     """A tag that is never closed was only mentioned, and stays."""
+    if "<" not in text and "&lt;" not in text:
+        return [Span(Author.TYPED, text)]
     blocks = [block for block in _blocks(text, _PROGRAM_TAG) if block.end >= 0]
     spans, done = [], 0
     shows_a_file: set[str] = set()

@@ -1,8 +1,8 @@
 """Checks each search index against its table, and rebuilds it from there."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -64,7 +64,7 @@ def _check(
         # SQLite's own check is written as an INSERT.
         with long_turn(store.home, store.writing):
             store.db.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
-        with _one_view(store):
+        with store.reading():
             total, lacking, stray = (
                 store.db.execute(f"SELECT count(*) FROM ({rows})").fetchone()[0]
                 for rows in (held, f"{held} EXCEPT {indexed}", f"{indexed} EXCEPT {held}")
@@ -83,16 +83,6 @@ def _check(
     except sqlite3.Error as error:
         trouble = f"It can't be queried: {error}."
     return fixable(check, trouble, "rebuilds it", on_store(rebuild))
-
-
-@contextmanager
-def _one_view(store: Store) -> Iterator[None]:
-    """Keeps the counts in step, with no lock against writers."""
-    store.db.execute("BEGIN")
-    try:
-        yield
-    finally:
-        store.db.rollback()
 
 
 def _terms(text: str) -> list[str]:

@@ -13,7 +13,6 @@ from ...store.sessions import session_times, sessions_by_id
 from ...store.view import View
 from ...text import one_line, printable
 from ...transcripts.labels import agent_label
-from ..vault.memory import one_moment
 from .code import read_code
 
 MOST_FACTS = 10_000
@@ -43,7 +42,7 @@ class Graph:
 
 
 def read_graph(store: Store, view: View, speaker: Speaker) -> Graph:
-    with one_moment(store):
+    with store.reading():
         fact_ids, session_ids = _ranked_fact_ids(store, view), session_times(store, view)
         facts = facts_by_id(store, fact_ids[:MOST_FACTS])
         parents = dict(store.tuples("SELECT id, parent_id FROM sessions WHERE parent_id"))

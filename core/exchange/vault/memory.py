@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -53,16 +52,6 @@ def with_moved_projects(store: Store, settings: VaultSettings) -> VaultSettings:
     """A repository is still known by its old folder. Finding it may write to the store."""
     found = filter(None, (find_project(store, folder) for folder in settings.projects))
     return replace(settings, projects=(*settings.projects, *(project.path for project in found)))
-
-
-@contextmanager
-def one_moment(store: Store) -> Iterator[None]:
-    """Other processes go on writing, and a page must not link to what came meanwhile."""
-    store.db.execute("SAVEPOINT vault")
-    try:
-        yield
-    finally:
-        store.db.execute("RELEASE vault")
 
 
 class Memory:

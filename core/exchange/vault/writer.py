@@ -13,7 +13,7 @@ from .fact_pages import fact_drafts
 from .folder import Saved, is_unedited, link_prefix, read
 from .logs import Day, Logs
 from .manifest import Entry, Manifest, Naming
-from .memory import Memory, one_moment, with_moved_projects
+from .memory import Memory, with_moved_projects
 from .merge import Outline, hides_something, merge, outline
 from .names import page_key
 from .overview_pages import INDEX, overview_drafts
@@ -58,7 +58,7 @@ class Writer:
         only = {*self._manifest.entries} if self._manner.forgetting else None
         known = self._manifest.note("logs") or {}
         settings = with_moved_projects(store, settings)
-        with one_moment(store):
+        with store.reading():  # a page must not link to what came meanwhile
             memory = Memory(store, settings, only)
             logs = Logs(store, memory, known) if settings.raw_logs else None
             syntheses = find_syntheses(memory)
