@@ -31,3 +31,7 @@ class NotFoundError(MemtuiError):
 
 class RefusedError(MemtuiError):
     """The request makes sense, but can't be carried out as things stand."""
+
+
+class UnreadableError(MemtuiError):
+    """A file is unknown or damaged."""

@@ -18,13 +18,13 @@ def main(data: str, settings: str, host: str = "", event: str = "", *_: str) -> 
     try:
         _handle(data, settings, host, event)
     except BaseException as error:
-        spool.note_fault(data, fault_of(error, host))
+        spool.note_fault(data, spool.fault_of(error, host))
     os._exit(0)  # nothing is left to clean up, and a closed pipe must not change the code
 
 
 def _handle(data: str, settings: str, host: str, event: str) -> None:
     if os.environ.get("MEMTUI_PROBE"):  # `doctor` asks whether this command reaches us
-        from ..core.search import rank  # noqa: F401 (a moved library fails here)
+        from ..core.store import rank  # noqa: F401 (a moved library fails here)
 
         os.write(1, f"memtui ok {data}\n".encode(errors="replace"))
         return
@@ -58,9 +58,3 @@ def _read_stdin() -> bytes:
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks)
-
-
-def fault_of(error: BaseException, host: str) -> str:
-    """Only the system's and SQLite's messages are sure to hold nothing of the payload."""
-    safe = isinstance(error, OSError) or type(error).__module__.startswith(("sqlite3", "memtui"))
-    return f"The {host} hook failed: {error if safe else type(error).__name__}"

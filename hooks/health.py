@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.maintenance.lost_store import Loss, find_loss
 from ..core.paths import Home
-from ..core.upkeep.loss import Loss, find_loss
 from . import spool
 from .wake import wake
 

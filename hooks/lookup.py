@@ -4,7 +4,7 @@ import os
 import sqlite3
 import sys
 
-from ..core.recall.limits import Limits
+from ..core.config.recall import Limits
 from . import spool
 from .quick_json import dumps, read_list
 
@@ -37,10 +37,10 @@ def project_id(db: sqlite3.Connection, data: str, settings: str, folder: str) ->
         return int(found[0])
     from pathlib import Path
 
-    from ..core.capture.identity import find_project
-    from ..core.config import Config
+    from ..core.config.load import Config
     from ..core.paths import Home
     from ..core.store.database import Store, Upgrade
+    from ..core.store.project_identity import find_project
 
     store = Store(Home(Path(data), Path(settings)), Config(), LOCK_WAIT_SECONDS, Upgrade.NEVER)
     try:
@@ -64,7 +64,7 @@ def limits(data: str, settings: str) -> Limits:
         return Limits(**cached[1])
     from pathlib import Path
 
-    from ..core.config import load_config
+    from ..core.config.load import load_config
     from ..core.paths import Home
 
     fresh = load_config(Home(Path(data), Path(settings))).general.limits

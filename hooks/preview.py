@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ..core.config.recall import Limits
 from ..core.recall.known import known_facts, told_in
-from ..core.recall.limits import Limits
 from ..core.recall.relevant import relevant
 from ..core.store.database import Store
 from ..core.store.view import View
-from ..core.text import count_tokens, printable
-from .briefing import brief_for, budget
+from ..core.text.display import count_tokens, printable
+from .brief import brief_for, budget
 
 
 class Reason(StrEnum):

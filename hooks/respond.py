@@ -5,11 +5,11 @@ import sqlite3
 import sys
 import time
 
-from ..core.recall.limits import Limits
+from ..core.config.recall import Limits
 from . import lookup, spool
-from .entry import fault_of
 from .payload import Call
 from .quick_json import dumps, read_list
+from .spool import fault_of
 
 # These run no start hook after compaction. Gemini would lose a prompt to text from its start hook.
 BRIEFED_AT_A_PROMPT = ("gemini", "copilot", "cursor", "vscode")
@@ -132,7 +132,7 @@ def _brief_is_due(db: sqlite3.Connection, call: Call, told: Told) -> bool:
 def _brief(
     db: sqlite3.Connection, project_id: int, call: Call, told: Told, now: float, limits: Limits
 ) -> tuple[str, list[int]]:
-    from .briefing import brief_for
+    from .brief import brief_for
 
     folder = call.folder or os.getcwd()
     text, ids, loaded = brief_for(db, call.host, folder, project_id, now, limits, call.session)

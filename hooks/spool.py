@@ -68,3 +68,9 @@ def note_fault(data: str, message: str) -> None:
         write_private(fault_file(data), message.encode(errors="replace"))
     except OSError:
         return  # `status` finds a full or read-only disk by itself
+
+
+def fault_of(error: BaseException, host: str) -> str:
+    """Only the system's and SQLite's messages are sure to hold nothing of the payload."""
+    safe = isinstance(error, OSError) or type(error).__module__.startswith(("sqlite3", "memtui"))
+    return f"The {host} hook failed: {error if safe else type(error).__name__}"

@@ -3,11 +3,11 @@
 from contextlib import closing
 from pathlib import Path
 
-from ..core.capture.identity import find_project
 from ..core.capture.moves import Moves
-from ..core.config import Config
+from ..core.config.load import Config
 from ..core.paths import Home
 from ..core.store.database import Store, Upgrade
+from ..core.store.project_identity import find_project
 from ..core.transcripts.base import Origin
 from .lookup import LOCK_WAIT_SECONDS, NO_PROJECT
 from .payload import Call

@@ -9,21 +9,21 @@ from pathlib import Path
 
 from ..core.capture.clean import safe_text
 from ..core.capture.ingest import ingest
-from ..core.config import load_config
+from ..core.config.load import load_config
 from ..core.errors import LockedStoreError, MemtuiError, StoreError
+from ..core.exporters.rules_file import refresh_published, refresh_rules_files
+from ..core.maintenance.daily_backup import back_up_if_due
+from ..core.maintenance.sweep import sweep_if_due
 from ..core.paths import Home
 from ..core.store.database import Store, explained, open_store
 from ..core.store.published import last_action
-from ..core.upkeep.daily import back_up_if_due
-from ..core.upkeep.sweep import sweep_if_due
 from . import spool
-from .catch_up import catch_up, reach_of, tidy
-from .embedding import wake_embedding
+from .background.catch_up import catch_up, reach_of, tidy
+from .background.jobs import Job, load_job
+from .background.vectors import wake_embedding
+from .background.verify import witness
 from .health import capture_stamp
-from .jobs import Job, load_job
-from .publish import refresh_published, refresh_rules_files
 from .wake import HANDED_LOCK, take_lock
-from .witness import witness
 
 # An agent may write to its transcript after the hook, so an entry is read until it is this old.
 SETTLE_SECONDS = 1.5
@@ -72,7 +72,7 @@ class Worker:
         for problem in (problems + refresh_published(store))[:1]:
             spool.note_fault(self.data, problem)
         if store.config.model.is_on:
-            from .own_model.background import wake_model
+            from .background.model.worker import wake_model
 
             wake_model(store, self.closed)
         wake_embedding(self.home)

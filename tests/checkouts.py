@@ -1,12 +1,12 @@
 """A project on disk, with git or without, and the facts that are remembered about it."""
 
 import support
-from memtui.core.capture.identity import ensure_project
 from memtui.core.curate.remember import remember
-from memtui.core.links.links import links_of
-from memtui.core.links.verify import verify
 from memtui.core.store.facts import get_fact
+from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import View
+from memtui.core.verify.links import links_of
+from memtui.core.verify.project import verify
 
 
 def source(name, lines=8):

@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from memtui.core.code import mapping
+from memtui.core.codemap import operations
 
 
 def write(root, files):
@@ -14,5 +14,5 @@ def write(root, files):
 
 
 def mapped(store, root, files):
-    mapping.index(store, str(write(root, files)))
-    return mapping.current_map(store, str(root), refresh=False)
+    operations.index(store, str(write(root, files)))
+    return operations.current_map(store, str(root), refresh=False)

@@ -4,8 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
-from memtui.core.exchange.importing import import_path
-from memtui.core.exchange.placing import Destination
+from memtui.core.importers.destination import Destination
+from memtui.core.importers.run import import_path
 from memtui.core.model import Authority, Claim, Kind, Receipt, Statement
 from memtui.core.resolve.resolver import learn
 from memtui.core.store.journal import Action

@@ -6,7 +6,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from memtui.core.config import load_config
+from memtui.core.config.load import load_config
 
 SUMMARY = {"goal": "Tidy the shop's checkout.", "outcome": "The checkout is tidy."}
 

@@ -45,8 +45,8 @@ def demo_app():
         patch("memtui.core.clock.now", lambda: NOW),
         # The file's size varies with SQLite's version, and the demo's folder with each run.
         patch("memtui.tui.wizard.menu.store_size", lambda _: 400_000),
-        patch("memtui.core.upkeep.space.store_size", lambda _: 400_000),
-        patch("memtui.tui.words.from_home", lambda path: f"~/memtui/{path.name}"),
+        patch("memtui.core.maintenance.space.store_size", lambda _: 400_000),
+        patch("memtui.tui.format.words.from_home", lambda path: f"~/memtui/{path.name}"),
         demo_home() as home,
         open_store(home) as store,
     ):

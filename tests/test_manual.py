@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memtui.core.config import KEYS
+from memtui.core.config.keys import KEYS
 from memtui.tui.cli.commands import GROUPS
 from memtui.tui.keys import key_names
 from memtui.tui.screens.main import key_groups

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import yaml
 
-from memtui.core.exchange.vault.keeping import write_vault
-from memtui.core.exchange.vault.settings import VaultSettings
-from memtui.core.upkeep.forget import plan_forget
-from memtui.hooks.forgetting import forget_everywhere
+from memtui.core.config.vault import VaultSettings
+from memtui.core.exporters.vault.sync import write_vault
+from memtui.core.maintenance.forget import plan_forget
+from memtui.hooks.forget import forget_everywhere
 
 
 class Vault:

@@ -6,8 +6,8 @@ from messages import Mark, Message, read
 
 from memtui.core.distill import distill
 from memtui.core.distill.lessons import reported
-from memtui.core.distill.words import stems
 from memtui.core.model import SURE, Scope, Statement
+from memtui.core.text.stems import stems
 
 
 def finds(message: Message, statement: Statement, mark: Mark) -> bool:

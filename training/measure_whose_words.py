@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from memtui.core.distill import distill
-from memtui.core.distill.words import stems
 from memtui.core.model import SURE
+from memtui.core.text.stems import stems
 
 ROWS = Path(__file__).parent / "held-out" / "whose-words.jsonl"
 

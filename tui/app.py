@@ -16,7 +16,7 @@ from textual.widgets import Input
 from ..core.errors import ConfigError
 from ..core.store.database import Store
 from ..core.store.view import View
-from ..core.text import printable
+from ..core.text.display import printable
 from .keymap import Keymap, checked_keymap, real_names, while_typing
 from .keys import declared
 from .places import Places
@@ -104,13 +104,13 @@ class MemtuiApp(App[str]):
         await super().on_event(event)
 
     def action_command_palette(self) -> None:
-        from .screens.palette import Palette
+        from .dialogs.palette import Palette
 
         if not isinstance(self.screen, Palette):
             self.push_screen(Palette(id="--command-palette"))
 
     def action_toggle_theme(self) -> None:
-        from ..core.config_editing import change_table
+        from ..core.config.edit import change_table
 
         if self.no_color:
             self.main.tell("NO_COLOR is set, so the terminal's colours apply.", refused=True)

@@ -5,7 +5,7 @@ from typing import Any
 import pyperclip
 from textual.app import App
 
-from ..core.text import one_line
+from ..core.text.display import one_line
 
 
 def copy(app: App[Any], copied: str) -> str:

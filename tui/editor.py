@@ -12,7 +12,7 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from ..core.errors import MemtuiError
-from ..core.text import one_line, printable
+from ..core.text.display import one_line, printable
 
 
 def editor_command() -> str:

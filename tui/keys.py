@@ -49,3 +49,6 @@ def key_names(binding: Binding) -> list[str]:
 
 def declared(bindings: Iterable[BindingType]) -> list[Binding]:
     return [binding for binding in bindings if isinstance(binding, Binding)]
+
+
+IMPORT = key("I", "import", "import", "Import rules or another tool's memory.", "import", False)

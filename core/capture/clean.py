@@ -2,11 +2,11 @@
 
 import re
 
-from ..invisible import visible
-from ..text import UNSAFE
-from ..transcripts.limits import holds_base64
+from ..json_limits import holds_base64
+from ..redaction.clip import redacted_within
+from ..text.display import UNSAFE
+from ..text.invisible import visible
 from ..transcripts.spans import Prompt, split_prompt, with_doubt_marked, without_program_text
-from .clip import redacted_within
 
 LONGEST_TEXT = 200_000
 ANSI = re.compile(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import MemtuiError
-from ..transcripts.codex_home import later_rollouts, surroundings
+from ..transcripts.codex.home import later_rollouts, surroundings
 from ..transcripts.readers import READERS, reader_for
 from ..transcripts.sqlite import write_ahead_log
 

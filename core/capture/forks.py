@@ -8,15 +8,15 @@ from typing import Any
 
 from ..model import Event
 from ..store.database import Store
-from ..store.indexing import refiling
+from ..store.indexes import refiling
 from ..store.rewinds import withdrawn
 from ..store.sessions import EVENTS, event_from
 from ..transcripts.base import Record
 from ..transcripts.fields import digest
 from .clean import safe_text
-from .describing import describe_session
 from .gate import Gate
 from .report import Report
+from .session_details import describe_session
 from .write import TEACHING
 
 
@@ -85,7 +85,7 @@ def settle_copies(store: Store, copies: list[tuple[int, int]]) -> None:
 
 def _learn_again(store: Store, session_id: int, events: list[Event]) -> None:
     """A fork that was read first rewound these turns, but they stand in the original."""
-    from .learning import Source, take_in, teachings
+    from .learn import Source, take_in, teachings
 
     query = "SELECT host, project_id, scripted, 0, subagent != '' FROM sessions WHERE id = ?"
     source = Source(*store.db.execute(query, (session_id,)).fetchone())

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from ..config import Settings
+from ..config.load import Settings
+from ..repo.folder_patterns import covers
+from ..repo.folders import contains, normalise
+from ..repo.git_files import find_repository
 from ..store.database import Store
+from ..store.pause_marks import SavedMarks, Span, Verdicts
+from ..store.project_identity import find_project, project_root
 from ..store.projects import get_project
 from ..transcripts.base import Origin, Record
 from ..transcripts.fields import digest
-from .folder_patterns import covers
-from .folders import contains, normalise
-from .identity import find_project, project_root
 from .moves import Moves
-from .pause_marks import SavedMarks, Span, Verdicts
-from .repository import find_repository
 
 NEVER = 1e18
 FROM_THE_START = 1.0  # `forget` leaves such pauses, as does a session that was never captured

@@ -1,6 +1,6 @@
 """Another system's copy of a session stands in only until the agent's own transcript is read."""
 
-from ..store.indexing import EventWriter
+from ..store.indexes import EventWriter
 
 
 def drop_imported_log(writer: EventWriter, session_id: int) -> None:

@@ -9,13 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from .. import clock
-from ..config import Settings
+from ..config.load import Settings
 from ..model import EventKind
 from ..store.database import Store
-from ..store.indexing import writing_events
+from ..store.indexes import writing_events
+from ..store.pause_marks import GIVES_LINE_START, FileTimes, Verdicts
 from ..store.rewinds import rewind_mark
 from ..store.sessions import LISTED
-from ..text import count_tokens, printable
+from ..store.tombstones import Tombstones
+from ..text.display import count_tokens, printable
 from ..transcripts.base import (
     READERS_VERSION,
     Origin,
@@ -34,11 +36,9 @@ from .clean import safe_text
 from .files import File, listed_files, unreadable
 from .forks import settle_copies, takes_copy
 from .gate import EVERYWHERE, Gate, Reach
-from .pause_marks import GIVES_LINE_START, FileTimes, Verdicts
-from .report import Report as Report
+from .report import Report
 from .runs import Runs, Sender, runs_of, sender_at
 from .select import Selector
-from .tombstones import Tombstones
 from .write import LOOKING_BACK, Intake, NewEvent, note_compactions
 
 BATCH_EVENTS = 500

@@ -4,12 +4,7 @@ import os
 from functools import cache
 from typing import Any
 
-from ..store.database import Store
-from ..store.sessions import NAMED_OR_PART
-from ..transcripts.base import Origin
-from ..transcripts.fields import digest
-from .clean import safe_text
-from .folders import (
+from ..repo.folders import (
     WINDOWS_PATH,
     contains,
     is_common_folder,
@@ -18,8 +13,13 @@ from .folders import (
     parts,
     temporary_folders,
 )
-from .identity import find_project, holds_something, project_root
-from .repository import find_repository
+from ..repo.git_files import find_repository
+from ..store.database import Store
+from ..store.project_identity import find_project, holds_something, project_root
+from ..store.sessions import NAMED_OR_PART
+from ..transcripts.base import Origin
+from ..transcripts.fields import digest
+from .clean import safe_text
 
 OTHERS_CODE = {
     *("node_modules", "vendor", "third_party", "site-packages", "_deps", "Pods"),

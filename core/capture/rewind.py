@@ -3,12 +3,12 @@
 import json
 import sqlite3
 
-from ..curate.undo import STANDING, dependant, reverse
 from ..model import Authority, Fact, Status
 from ..resolve.resolver import reinstate, weigh
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
-from ..store.journal import MEMTUI, Action
+from ..store.journal import IMPORT, MEMTUI, Action
+from ..store.reversal import STANDING, dependant, reverse
 
 WHY = "The turn that said it was taken back."
 # An agent's write may name no session. It is this one's if no other of that agent's was at work.
@@ -65,6 +65,8 @@ def take_back(store: Store, session_id: int, since: float, until: float) -> None
 def _can_reverse(store: Store, changes: list[sqlite3.Row], withdrawn: set[int]) -> bool:
     """Not if something built on it, nor if it is a model's reading of other turns as well."""
     added = {c["row_id"] for c in changes if c["table_name"] == "receipts" and not c["before"]}
+    if any(change["table_name"] == IMPORT for change in changes):
+        return False  # it holds more than this turn
     return added <= withdrawn and not any(dependant(store, change) for change in changes)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..files import write_atomically
 from ..paths import Home
+from ..store.pauses import HOOK_LAG_SECONDS
 from ..transcripts.fields import digest
-from .pauses import HOOK_LAG_SECONDS
 
 
 class Sender(StrEnum):

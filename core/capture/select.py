@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..config import Settings
+from ..config.load import Settings
 from ..model import EventKind
 from ..store import rewinds
-from ..text import one_line
+from ..text.display import one_line
 from ..transcripts.base import Origin, Part, Purpose, Rewound, Said, ToolCall, ToolResult
 from ..transcripts.fields import digest
 from .clean import LONGEST_TEXT, clean, clean_prompt

@@ -5,13 +5,13 @@ from sqlite3 import Row
 
 from ..model import EventKind
 from ..store.database import Store, insert
-from ..store.indexing import EventWriter, refiling
+from ..store.indexes import EventWriter, refiling
+from ..store.project_identity import ensure_project, find_project, project_root
 from ..store.sessions import PART
-from ..text import one_line
+from ..text.display import one_line
 from ..transcripts.base import Origin
 from ..transcripts.fields import digest
 from .clean import safe_text
-from .identity import ensure_project, find_project, project_root
 
 AN_AGENT = "an agent"  # where a session that one handed in was imported from
 

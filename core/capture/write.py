@@ -6,20 +6,20 @@ The distiller and the resolver are slow to import, so they wait for an event tha
 import hashlib
 from dataclasses import dataclass, replace
 
-from ..config import Settings
+from ..config.load import Settings
 from ..model import Event, EventKind
 from ..store.database import Store
-from ..store.indexing import EventWriter, writing_events
+from ..store.indexes import EventWriter, writing_events
+from ..store.pause_marks import Verdicts
 from ..store.sessions import NAMED_OR_PART
-from ..text import one_line
+from ..store.tombstones import Tombstones
+from ..text.display import one_line
 from ..transcripts.base import Origin, Record
 from .clean import safe_text
-from .describing import describe_session
 from .gate import Pauses
 from .imported import drop_imported_log
-from .pause_marks import Verdicts
+from .session_details import describe_session
 from .session_rows import AN_AGENT, SessionRows
-from .tombstones import Tombstones
 
 TEACHING = (EventKind.PROMPT, EventKind.PASTE, EventKind.ANSWER, EventKind.REPLY)
 LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
@@ -226,7 +226,7 @@ def note_compactions(store: Store, host: str, records: list[Record]) -> None:
 def _learn_from(
     store: Store, host: str, new: NewEvent, event_id: int, session_id: int, project_id: int
 ) -> None:
-    from .learning import Source, learn_from
+    from .learn import Source, learn_from
 
     event = Event(event_id, session_id, new.kind, new.text, new.at, new.source_id)
     trusted = new.settings.trust_scripted and not new.by_agent

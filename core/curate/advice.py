@@ -6,7 +6,7 @@ from ..clock import DAY, now
 from ..model import Authority, Conflict, Fact
 from ..resolve.compare import compare
 from ..resolve.parts import leaves_a_part
-from ..text import plural
+from ..text.display import plural
 
 OUTDATED_DAYS = 30  # after this long, the last word outweighs a confirmation or a habit
 HABIT = 2  # so many more sayings make one later remark look like a slip

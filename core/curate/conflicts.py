@@ -13,7 +13,7 @@ from ..resolve.resolver import learn, record_clash, supersede, weigh
 from ..store.database import Store
 from ..store.facts import conflicts_of, get_fact, overrides_of
 from ..store.journal import Action
-from ..text import one_line
+from ..text.display import one_line
 from .advice import advise
 from .facts import drop_clashes, require_unchanged, retire, reword, vouch
 from .remember import typed_statement

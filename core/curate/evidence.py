@@ -13,14 +13,14 @@ from typing import NamedTuple
 from ..capture.commands import TEST_RUNNER, explores
 from ..clock import DAY
 from ..distill.lessons import worked_around
-from ..links.git import Git
-from ..links.keeping import checkout_root
 from ..model import Claim, Event, EventKind
+from ..repo.git_command import Git
+from ..stack.claims import stances
+from ..stack.compare import judge
 from ..stack.declared import declared, normal
-from ..stack.judging import judge
-from ..stack.stances import stances
 from ..stack.survey import survey
 from ..store.database import Store
+from ..store.project_identity import checkout_root
 from ..store.projects import get_project
 from ..store.sessions import EVENTS, event_from
 

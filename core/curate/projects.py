@@ -4,22 +4,22 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
-from ..code.database import map_path, remove
+from ..codemap.database import map_path, remove
 from ..errors import NotFoundError, RefusedError
+from ..history.snapshot import rehearsal
 from ..model import LIVE, Fact, Project
-from ..past.meeting import rehearsal
 from ..resolve import resolver
 from ..resolve.compare import Relation
 from ..resolve.neighbours import Neighbourhood
 from ..store.database import Store
 from ..store.facts import conflict_ids, conflicts_of, facts_by_id, get_fact
-from ..store.holdings import holdings, move_sessions, session_ids
 from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
 from ..store.pace import Transaction, in_turns
+from ..store.project_contents import holdings, move_sessions, session_ids
 from ..store.projects import live_fact_ids, move_project
 from ..store.sessions import session_times
 from ..store.view import EVERYTHING, View
-from .merging import best_first
+from .merge import best_first
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,15 @@ from ..distill import describe
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.resolver import find_twin, learn
-from ..search.terms import words
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact, select_facts
 from ..store.journal import Action
 from ..store.ledger import fact_history
 from ..store.projects import get_project
+from ..text.terms import words
+from .agent_guard import is_passing_state
 from .evidence import evidence_for
-from .hearing import Heard, hear
-from .steering import is_passing_state
+from .quote_check import Heard, hear
 
 LONGEST_FACT = 1000
 MOST_ALTERNATIVES = 10

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import RefusedError
-from ..model import Authority, Fact, Status
+from ..model import Fact
 from ..resolve.resolver import weigh
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
 from ..store.journal import IMPORT, JOB, MEMTUI, PART, Action, Job
 from ..store.ledger import action_entries
 from ..store.pace import in_turns
-from ..text import one_line, plural
-from .split import can_split, split
+from ..store.reversal import STANDING, dependant, reverse
+from ..text.display import one_line, plural
+from .project_split import can_split, split
 
-STANDING = "a.undoes IS NULL AND NOT EXISTS (SELECT 1 FROM actions WHERE undoes = a.id)"
 JOB_NAMES = {
     Job.MERGE: "the merge of {source[path]} into {into[path]}",
     Job.MODEL: "your model's run",
@@ -84,7 +84,7 @@ def _remove_imported_events(store: Store, action_id: int) -> None:
     query = "SELECT after FROM changes WHERE table_name = ? AND row_id = ?"
     for (after,) in store.tuples(query, (IMPORT, action_id)):
         if not _blocker(store, action_id):
-            from ..exchange.taking_back import take_back_events  # see `reverse`
+            from .undo_import import take_back_events  # slow to import, and seldom needed
 
             take_back_events(store, json.loads(after))
 
@@ -145,7 +145,12 @@ def _take_back(store: Store, action_id: int) -> list[int]:
     for fact in facts_by_id(store, verbs):
         action.log("undid", fact, f"No longer {verbs[fact.id]}.")
     for change in changes:
-        reverse(action, change)
+        if change["table_name"] == IMPORT:
+            from .undo_import import take_back_logs  # slow to import, and seldom needed
+
+            take_back_logs(store, json.loads(change["after"]))
+        else:
+            reverse(action, change)
     return [*verbs]
 
 
@@ -159,51 +164,6 @@ def _summary(store: Store, action_id: int) -> str:
     alike = len({first.fact_id, *others})
     what = plural(alike, "fact") if alike > 1 else f"“{one_line(first.text, 60)}”"
     return f"{first.action} {what if first.text or alike > 1 else 'a forgotten fact'}"
-
-
-def dependant(store: Store, change: sqlite3.Row) -> int | None:
-    """A later action that still stands and that built on this change."""
-    table, row_id = change["table_name"], change["row_id"]
-    since = (change["id"], change["action_id"])
-    later = f"""SELECT a.id, c.before FROM changes c JOIN actions a ON a.id = c.action_id
-        WHERE c.id > ? AND a.id != ? AND {STANDING} AND c.table_name = ? AND c.row_id"""
-    columns = json.loads(change["before"] or "{}").keys()
-    for other, before in store.db.execute(f"{later} = ?", (*since, table, row_id)).fetchall():
-        if not columns or before is None or columns & json.loads(before).keys():
-            return int(other)
-    if table != "facts" or (columns and not columns & {"status", "scope", "text"}):
-        return None
-    for referrer, rows in (
-        ("conflicts", "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b)"),
-        ("facts", "SELECT id FROM facts WHERE superseded_by = ?"),
-    ):
-        values = (*since, referrer, row_id)
-        if found := store.db.execute(f"{later} IN ({rows})", values).fetchone():
-            return int(found[0])
-    return None
-
-
-def reverse(action: Action, change: sqlite3.Row) -> None:
-    table, row_id = change["table_name"], change["row_id"]
-    if table == IMPORT:
-        from ..exchange.taking_back import take_back_logs  # it imports capture, which imports us
-
-        take_back_logs(action.store, json.loads(change["after"]))
-    elif change["after"] is None:
-        action.add(table, json.loads(change["before"]))
-    elif change["before"] is not None:
-        action.change(table, row_id, **json.loads(change["before"]))
-    elif table == "facts" and _has_receipts(action.store, row_id):
-        # It was said again since, and now rests on that alone.
-        if get_fact(action.store, row_id).authority < Authority.PERSON:
-            action.change(table, row_id, status=Status.PROPOSED)
-    else:
-        action.remove(table, row_id)
-
-
-def _has_receipts(store: Store, fact_id: int) -> bool:
-    query = "SELECT 1 FROM receipts WHERE fact_id = ?"
-    return store.db.execute(query, (fact_id,)).fetchone() is not None
 
 
 def _newcomers(store: Store, action_id: int) -> set[int]:

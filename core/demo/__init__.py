@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .. import clock
-from ..capture.identity import find_project
 from ..capture.ingest import ingest
-from ..config import Config
+from ..config.load import Config
+from ..config.recall import Limits
 from ..paths import Home
 from ..recall.brief import brief
-from ..recall.limits import Limits
 from ..store.database import Store, open_store
 from ..store.facts import facts_by_id
-from ..store.tellings import Telling, record_tellings
+from ..store.project_identity import find_project
+from ..store.told import Telling, record_tellings
 from ..store.view import NO_PROJECT
 from . import claude, codex
 from .scripts import Script, all_scripts

@@ -2,6 +2,6 @@
 
 from .claims import describe
 from .distiller import distill, distill_paste
-from .quoting import says
+from .quotes import says
 
 __all__ = ["describe", "distill", "distill_paste", "says"]

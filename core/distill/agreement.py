@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from ..model import ANSWERED, Kind, Scope, Statement
-from ..search.terms import words
-from . import wording
+from ..text.stems import pattern, wordset
+from ..text.technologies import mentions
+from ..text.terms import words
+from . import clause_parts
 from .candidates import whole
 from .claims import claim_of
 from .exchange import Exchange
-from .passing import is_passing
 from .prose import Clause, masked, sentences
+from .score_rules import UNSURE
 from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence, log_odds
-from .vocabulary import mentions
-from .weighing import UNSURE
-from .words import pattern, wordset
+from .transient import is_passing
 
 LONGEST_ANSWER = 120
 LONGEST_PROPOSAL = 200
@@ -100,8 +100,8 @@ def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
     if not parsed or len(proposal) > LONGEST_PROPOSAL or " or " in masked(parsed["rest"]):
         return []
     verb = parsed["verb"].lower()
-    text = wording.tidy(_BASE_FORMS.get(verb, verb.removesuffix("ing")) + parsed["rest"])
-    if is_passing(Clause(text, "", ""), masked(wording.take_apart(text).core)):
+    text = clause_parts.tidy(_BASE_FORMS.get(verb, verb.removesuffix("ing")) + parsed["rest"])
+    if is_passing(Clause(text, "", ""), masked(clause_parts.take_apart(text).core)):
         return []
     settled = f"we {text}"
     odds = log_odds("fact", whole(settled, masked(settled)).features())
@@ -115,7 +115,7 @@ def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
         return []
     if not is_clear:
         odds = min(odds, UNSURE)
-    claim = claim_of(wording.capitalised(text), text, "")
+    claim = claim_of(clause_parts.capitalised(text), text, "")
     # The words are the agent's, so they never reach beyond this project.
     claim = replace(claim, kind=Kind.DECISION, scope=Scope.PROJECT, confidence=confidence(odds))
     return [Statement(claim, proposal + ANSWERED + answer, verb.startswith(("switch", "migrat")))]

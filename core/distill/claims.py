@@ -1,15 +1,15 @@
 """Gives a fact's words their kind, scope, polarity, keywords and paths."""
 
 from ..model import SURE, Claim, Kind, Statement
-from . import wording
+from ..text.stems import PATH, pattern
+from ..text.technologies import mentions
+from . import clause_parts
 from .candidates import whole
 from .cues import judge
 from .keywords import keywords
 from .prose import Clause, masked
 from .scope import scope_of
 from .scorer import log_odds
-from .vocabulary import mentions
-from .words import PATH, pattern
 
 LONGEST_READ = 1000
 
@@ -23,13 +23,13 @@ def describe(text: str) -> Statement:
     """A fact that the person typed on purpose, kept in their words."""
     collapsed = " ".join(text.split())
     said = collapsed[:LONGEST_READ]
-    claim = claim_of(collapsed, wording.tidy(said), said)
-    return Statement(claim, text.strip(), wording.announces_change(said))
+    claim = claim_of(collapsed, clause_parts.tidy(said), said)
+    return Statement(claim, text.strip(), clause_parts.announces_change(said))
 
 
 def claim_of(text: str, tidied: str, said: str) -> Claim:
     """`tidied` still has its reason, and `said` is the whole sentence."""
-    parts = wording.take_apart(tidied)
+    parts = clause_parts.take_apart(tidied)
     triple = _TRIPLE.fullmatch(parts.core)
     subject, predicate, object_ = triple.groups() if triple else ("", "", "")
     paths = (path.rstrip(".") for path in PATH.findall(parts.core))
@@ -48,7 +48,7 @@ def claim_of(text: str, tidied: str, said: str) -> Claim:
     )
 
 
-def _kind(text: str, parts: wording.Parts) -> Kind:
+def _kind(text: str, parts: clause_parts.Parts) -> Kind:
     worded = judge(Clause(text, "", ""), parts)
     if worded and worded[0] not in (Kind.STACK, Kind.CONVENTION) and worded[1] >= SURE:
         return worded[0]

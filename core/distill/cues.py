@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from ..model import Kind
+from ..text.stems import PATH, pattern
+from ..text.technologies import mentions
+from .clause_parts import FROM_NOW_ON, GLOBAL, LOCAL, Parts
 from .prose import VERBS, Clause, masked
-from .vocabulary import mentions
-from .wording import FROM_NOW_ON, GLOBAL, LOCAL, Parts
-from .words import PATH, pattern
 
 PLAUSIBLE = 0.45
 

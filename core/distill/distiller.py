@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..model import SURE, Doubt, Kind, Scope, Statement
+from ..text.stems import pattern
 from ..transcripts.spans import IMAGE_MARK, PASTE_MARK
-from . import wording
+from . import clause_parts
 from .candidates import Candidate, scored, whole
 from .claims import claim_of, describe
 from .exchange import NOTHING_BEFORE, Exchange
 from .leads import is_own_lead
-from .limits import limit_in
 from .passages import Passage, passages
 from .prose import Clause, masked
+from .qualifiers import limit_in
 from .scope import names_everywhere
+from .score_rules import UNSURE, Setting, weighed
 from .scorer import PLAUSIBLE_FROM, confidence
 from .standalone import forbids_the_last_deed, plainly, standing_alone
 from .voice import passes_on_a_view
-from .weighing import UNSURE, Setting, weighed
-from .words import pattern
 
 SHORT = 120  # up to this length a fact keeps its reason in the text
 LONGEST_FACT = 280
@@ -102,26 +102,26 @@ def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statemen
     clause = found.clause
     if _widens(clause.text):
         return None
-    tidied = plainly(wording.tidy(IMAGE_MARK.sub("", clause.text)))
+    tidied = plainly(clause_parts.tidy(IMAGE_MARK.sub("", clause.text)))
     if not (text := standing_alone(tidied, found.previous, exchange)):
         return None
     rival = exchange.rival_of(tidied)
     odds = weighed(found.candidate, clause, text, found.odds, setting, corrects=bool(rival))
-    shown = wording.without_reason(text)[0] if len(text) > SHORT else text
+    shown = clause_parts.without_reason(text)[0] if len(text) > SHORT else text
     if odds < PLAUSIBLE_FROM or len(shown) > LONGEST_FACT:
         return None
     clause = found.passage.placed(clause)
     said = found.lead + clause.before + clause.text + clause.after
-    claim = claim_of(wording.capitalised(_in_its_setting(shown, clause)), text, said)
+    claim = claim_of(clause_parts.capitalised(_in_its_setting(shown, clause)), text, said)
     claim = replace(
         claim,
         confidence=confidence(odds if text == tidied else min(odds, UNSURE)),
-        negated=claim.negated or wording.take_apart(clause.label).negated,
+        negated=claim.negated or clause_parts.take_apart(clause.label).negated,
         rationale=claim.rationale or _reason(text, claim.kind, found.following),
         alternatives=claim.alternatives or tuple(filter(None, [rival])),
         scope=Scope.GLOBAL if _widens(found.following) else claim.scope,
     )
-    announces = claim.confidence >= SURE and wording.announces_change(clause.text)
+    announces = claim.confidence >= SURE and clause_parts.announces_change(clause.text)
     statement = Statement(claim, clause.quote, announces)
     # A long reason is left out of the words, and may have ended in a limit.
     is_cut_short = limit_in(text[len(shown) :])
@@ -132,7 +132,7 @@ def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statemen
 def _in_its_setting(text: str, clause: Clause) -> str:
     """With its label and its limit, so that accepting it puts no more into force than was said."""
     if passes_on_a_view(clause.before):  # so that it says whose view it is
-        text = wording.tidy(f"{clause.before}{clause.text}")
+        text = clause_parts.tidy(f"{clause.before}{clause.text}")
     elif clause.label:
         text = f"{clause.label}: {text}"
     whole_text = f"{text}. {clause.limit.rstrip('.!')}" if clause.limit else text

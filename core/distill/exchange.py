@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from ..model import Event, EventKind
-from .vocabulary import mentions
+from ..text.technologies import mentions
 
 LONGEST_COMMAND = 80
 REMEMBER = re.compile(r"[/$](?:memtui:)?memtui[-:]remember")

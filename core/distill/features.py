@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ..text.stems import wordset
 from .tokens import PUNCTUATION, Token
-from .words import wordset
 
 # A new thought begins after punctuation, or with one of these.
 _OPENERS = wordset("""

@@ -1,8 +1,8 @@
 """The words under which a fact is indexed, beside its own."""
 
-from .vocabulary import mentions
-from .wording import Parts
-from .words import canonical, content_words
+from ..text.stems import canonical, content_words
+from ..text.technologies import mentions
+from .clause_parts import Parts
 
 
 def keywords(parts: Parts) -> tuple[str, ...]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..text.stems import wordset
+from .clause_parts import FROM_NOW_ON, GLOBAL
 from .prose import BULLET, FENCE, masked, split_sentences
-from .wording import FROM_NOW_ON, GLOBAL
-from .words import wordset
 
 LONGEST_LEAD = 300
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..model import Event, EventKind, Kind, Scope, Statement
-from . import wording
+from ..text.stems import pattern
+from . import clause_parts
 from .candidates import whole
 from .claims import claim_of
-from .passing import doubts
 from .prose import Clause, masked, sentences
 from .scorer import LEAST_CONFIDENCE, log_odds
-from .words import pattern
+from .transient import doubts
 
 LONGEST_REPLY = 4000
 LONGEST_LESSON = 260
@@ -73,10 +73,10 @@ def reported(reply: str) -> list[Statement]:
         if not _NARRATES.search(shadow)
     ]
     odds, quote = max(found, default=(-math.inf, ""))
-    text = wording.tidy(_LEAD_IN.sub("", quote))
+    text = clause_parts.tidy(_LEAD_IN.sub("", quote))
     if odds < REPORTED_FROM or {*doubts(Clause(quote, "", ""), masked(text))} - {"complaint"}:
         return []
-    return [_lesson(wording.capitalised(text), quote)]
+    return [_lesson(clause_parts.capitalised(text), quote)]
 
 
 def _without_survey(reply: str) -> str:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..model import Doubt
+from ..text.stems import pattern
 from ..transcripts.spans import PASTE_MARK, stored_prompt
-from . import limits
+from . import qualifiers
+from .clause_parts import tidy
 from .leads import bare, inline_lead, is_own_lead, lines_of
 from .prose import Clause, cut, masked, sentences, without_marked_blocks
 from .voice import doubt_about, passes_on_a_view
-from .wording import tidy
-from .words import pattern
 
 LONGEST_LABEL = 100  # a longer lead stays out of the fact's words
 SHORT_CONDITION = 8  # words
@@ -61,11 +61,13 @@ class _Prompt:
 
     @cached_property
     def last_to_reach_back(self) -> int:
-        return max((p.number for p in self.passages if limits.reaches_back(p.shadow)), default=0)
+        return max(
+            (p.number for p in self.passages if qualifiers.reaches_back(p.shadow)), default=0
+        )
 
     @cached_property
     def first_to_set_the_scene(self) -> int:
-        scenes = (p.number for p in self.passages if limits.sets_the_scene(p.shadow))
+        scenes = (p.number for p in self.passages if qualifiers.sets_the_scene(p.shadow))
         return next(scenes, len(self.passages))
 
 
@@ -87,8 +89,8 @@ class Passage:
 
     def with_limits(self, found: Iterable[Clause]) -> Iterator[Clause]:
         """Its clauses, each joined to any limit that follows it."""
-        for clause in () if limits.is_only_a_limit(self.shadow) else found:
-            limit = limits.LIMIT.match(clause.after)
+        for clause in () if qualifiers.is_only_a_limit(self.shadow) else found:
+            limit = qualifiers.LIMIT.match(clause.after)
             if limit and (limit["exception"] or len(clause.after.split()) <= SHORT_CONDITION):
                 whole = self.text[len(clause.before) :].strip()
                 # A condition may also belong to what comes next.
@@ -108,8 +110,8 @@ class Passage:
         doubts = [
             self.doubt,
             clause.doubt,
-            Doubt.UNSURE if is_led or not limits.stands_free(clause) else None,
-            LIMITED if limits.is_qualified(clause) else None,
+            Doubt.UNSURE if is_led or not qualifiers.stands_free(clause) else None,
+            LIMITED if qualifiers.is_qualified(clause) else None,
         ]
         return replace(
             clause,
@@ -124,10 +126,10 @@ class Passage:
         """First if it limits this one or takes it back, and second if it only might."""
         for following in self._prompt.passages[self.number + 1 : self.number + 2]:
             text, shadow = following.text.strip(), following.shadow
-            if limits.limits_the_last(shadow):
+            if qualifiers.limits_the_last(shadow):
                 return text, ""
             matters = not (self._stretch.doubt or following._introduces)
-            return "", text if matters and limits.may_limit(self.shadow, shadow) else ""
+            return "", text if matters and qualifiers.may_limit(self.shadow, shadow) else ""
         return "", ""
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..model import Doubt
-from .words import pattern
+from ..text.stems import pattern
 
 LONGEST_LINE = 3000
 LONGEST_SENTENCE = 900

@@ -1,8 +1,8 @@
 """Whether a fact holds in one project, or wherever the person works."""
 
 from ..model import Scope
-from . import wording
-from .words import pattern
+from ..text.stems import pattern
+from . import clause_parts
 
 _PLACES = r"(?:projects?|repos?|repository|codebases?|language|chats?|sessions?|machines?)"
 _EVERYWHERE = pattern(rf"""
@@ -26,7 +26,7 @@ _SHARED = pattern(r"\b(?:we|our|this (?:project|repo|repository|codebase))\b")
 
 
 def names_everywhere(text: str) -> bool:
-    return bool(wording.GLOBAL.search(text) or _EVERYWHERE.search(text))
+    return bool(clause_parts.GLOBAL.search(text) or _EVERYWHERE.search(text))
 
 
 def scope_of(said: str, core: str) -> Scope:
@@ -35,5 +35,5 @@ def scope_of(said: str, core: str) -> Scope:
         return Scope.GLOBAL
     # A person's taste travels with them, unless they tie it to this project.
     is_personal = _PERSONAL.match(core) or _MANNER.search(core)
-    is_tied = wording.LOCAL.search(said) or _SHARED.search(said)
+    is_tied = clause_parts.LOCAL.search(said) or _SHARED.search(said)
     return Scope.GLOBAL if is_personal and not is_tied else Scope.PROJECT

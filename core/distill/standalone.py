@@ -1,11 +1,11 @@
 """Replaces a word that points outside its clause with the thing that it points to."""
 
+from ..text.stems import pattern
 from .candidates import Candidate
+from .clause_parts import tidy
 from .exchange import Exchange
-from .passing import POLITE
 from .prose import masked
-from .wording import tidy
-from .words import pattern
+from .transient import POLITE
 
 _THINGS = frozenset({"TOOL", "CODE", "PATH", "FOLDER", "FILE", "IDENTIFIER"})
 _NOT = r"(?:never|(?:don'?t|do not) ever|don'?t|do not)"

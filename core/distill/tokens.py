@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .vocabulary import mentions
+from ..text.technologies import mentions
 
 _TOKEN = re.compile(
     r"""`_*` | [\u3040-\u30ff\u3400-\u9fff] | [~.]{0,2}/?[^\W\u3040-\u30ff\u3400-\u9fff]+

@@ -9,9 +9,9 @@ import re
 from collections.abc import Sequence
 
 from ..model import Doubt
+from ..text.stems import pattern
 from .leads import is_own_lead
 from .prose import BULLET, VERBS, is_prose, masked, split_sentences
-from .words import pattern
 
 # Past these, a prompt is a document or holds one.
 MOST_LINES = 12

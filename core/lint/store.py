@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from .. import clock
-from ..capture.folders import is_foreign
+from ..maintenance.finding import RESTORE
 from ..model import Authority, Scope, Status
+from ..repo.folders import is_foreign
 from ..store.database import Store
 from ..store.facts import get_fact, select_facts
 from ..store.journal import MEMTUI, Action, Job, note_job
 from ..store.published import list_published, remove_published
-from ..text import one_line
-from ..upkeep.finding import RESTORE
+from ..text.display import one_line
 from .problem import Check, Problem
 
 LOST = "Its receipt was lost."

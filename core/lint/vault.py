@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import NotFoundError, RefusedError
-from ..exchange.vault.folder import files_in, key_in, links_in, note_name, note_text, whole_vault
-from ..exchange.vault.keeping import opened, require_presence, settings_of, update, write_vault
-from ..exchange.vault.manifest import Naming, manifest_path
-from ..exchange.vault.memory import grouped
-from ..exchange.vault.names import folded
-from ..exchange.vault.writer import Manner, Report
+from ..exporters.vault.contents import grouped
+from ..exporters.vault.folder import files_in, key_in, links_in, note_name, note_text, whole_vault
+from ..exporters.vault.manifest import Naming, manifest_path
+from ..exporters.vault.names import folded
+from ..exporters.vault.sync import opened, require_presence, settings_of, update, write_vault
+from ..exporters.vault.writer import Manner, Report
 from ..store.database import Store
 from ..store.vaults import list_vaults, unlist_vault
 from .problem import Check, Problem

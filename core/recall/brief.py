@@ -8,8 +8,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import tee
 
+from ..config.recall import Limits
 from .known import Known, date, known_facts, told_in
-from .limits import Limits
 from .lines import block, inert, size
 
 INTRO = "Memory from this person's earlier sessions. When you rely on a fact, cite its [id]."

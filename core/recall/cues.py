@@ -5,9 +5,9 @@ A weight of 1 is an unusual word that the person typed. The numbers are tuned on
 
 from itertools import pairwise
 
-from ..search.terms import STOP_WORDS, index_text, words
-from .plain_words import AMBIGUOUS, EMPTY, LOOSE
-from .topics import TOPICS
+from ..text.common_words import AMBIGUOUS, EMPTY, LOOSE
+from ..text.terms import STOP_WORDS, index_text, words
+from ..text.topics import TOPICS
 
 READ_CHARACTERS = 2000  # at each end, since the request comes before a paste or after it
 MOST_WORDS = 48

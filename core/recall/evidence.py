@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import compress, count, pairwise
 from math import log
 
-from ..search.terms import INDEXED_FACTS, any_of, words
+from ..text.terms import INDEXED_FACTS, any_of, words
 from .cues import Cues, forms, weight_of
 
 NEEDED = 0.7

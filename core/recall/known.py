@@ -3,8 +3,8 @@
 import sqlite3
 import time
 
+from ..config.recall import Limits
 from ..trust import OLD_BELOW, standing, trust
-from .limits import Limits
 from .lines import fact_line
 
 REPOSITORY = 3  # model.Authority

@@ -7,7 +7,7 @@ TAGS = ("memtui-", "system-", "system_", "system>", "hook_context", "untrusted_c
 def inert(text: str) -> str:
     """One line that hides nothing, and can't open or close our tag or one of the agent's."""
     if not text.isascii():
-        from ..invisible import visible  # most briefs do without it
+        from ..text.invisible import visible  # most briefs do without it
 
         text = visible(text)
     text = " ".join(text.split())

@@ -2,10 +2,10 @@
 
 import sqlite3
 
+from ..config.recall import Limits
 from .cues import Cues
 from .evidence import FILE_BONUS, convincing
 from .known import known_facts, told_in
-from .limits import Limits
 from .lines import block
 
 INTRO = "Memory that may bear on this prompt. If you rely on a fact, cite its [id]."
@@ -33,7 +33,7 @@ def relevant(
     found = convincing(db, cues, told_in(project_id), wanted, _edited_files(db, session))
     if not found:
         return "", []
-    from ..search.rank import rank_facts  # most prompts never get this far
+    from ..store.rank import rank_facts  # most prompts never get this far
 
     phrases = sorted({phrase for evidence in found for phrase in evidence.phrases})
     bonuses = {evidence.fact_id: FILE_BONUS for evidence in found if evidence.about_file}

@@ -7,7 +7,7 @@ from enum import Enum
 from ..model import Claim
 from .evidence import Evidence, gather
 from .explain import explain
-from .reading import read
+from .parse import read
 from .repeats import point_the_same_way, says_no_more, seems_a_repeat
 from .sameness import differs_in_substance, says_the_same
 from .scorer import Scorer, shipped

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from .disputes import (
+from ..text.thesaurus import SETTINGS
+from .clashes import (
     KINDS,
     Denial,
     Rivalry,
@@ -16,9 +17,8 @@ from .disputes import (
     rivalries,
     weight,
 )
-from .reading import Reading, hints
+from .parse import Reading, hints
 from .terms import Term
-from .thesaurus import SETTINGS
 
 MOST_OF = 0.7
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ..distill.words import canonical
-from .disputes import KINDS, Denial, Rivalry
+from ..text.stems import canonical
+from ..text.thesaurus import HOLLOW
+from .clashes import KINDS, Denial, Rivalry
 from .evidence import Evidence, Side
-from .reading import hints
+from .parse import hints
 from .terms import Term
-from .thesaurus import HOLLOW
 
 REASON_WIDTH = 24
 VALUE_WIDTH = 40

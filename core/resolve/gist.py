@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..distill.vocabulary import Mention, mentions
-from ..distill.words import pattern
+from ..text.stems import pattern
+from ..text.technologies import Mention, mentions
 from .quantities import SPELLED
 
 _KEPT, _TOOL = "\ue000", "\ue001"  # before a word that no rule may touch, and before a tool's name

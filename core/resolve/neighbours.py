@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 
-from ..distill.vocabulary import MEMBERS
 from ..model import Claim, Fact
-from ..search.rank import matching_facts
-from ..search.terms import INDEXED_FACTS, any_of, query_phrases, words
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
+from ..store.rank import matching_facts
 from ..store.view import View
+from ..text.technologies import MEMBERS
+from ..text.terms import INDEXED_FACTS, any_of, query_phrases, words
+from ..text.thesaurus import OPPOSITES, SPELLINGS
 from .compare import Verdict, compare
-from .reading import read
-from .thesaurus import OPPOSITES, SPELLINGS
+from .parse import read
 
 NEIGHBOURS = 40
 KIN = 20

@@ -1,11 +1,11 @@
 """Whether a change speaks of the whole of an older fact, or only of one part of it."""
 
+from ..distill.clause_parts import without_reason
 from ..distill.prose import masked
-from ..distill.wording import without_reason
-from ..distill.words import pattern
 from ..model import Claim
+from ..text.stems import pattern
 from .compare import Relation, compare
-from .reading import Reading, read
+from .parse import Reading, read
 from .terms import Term
 
 _JOINT = pattern(r"""

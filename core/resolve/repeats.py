@@ -2,13 +2,13 @@
 
 from itertools import combinations, pairwise
 
+from ..distill.clause_parts import take_apart, tidy
 from ..distill.prose import masked
-from ..distill.wording import take_apart, tidy
-from ..distill.words import pattern
-from .disputes import weight
+from ..text.stems import pattern
+from ..text.thesaurus import HOLLOW, concepts_in
+from .clashes import weight
 from .evidence import Evidence, Side
-from .reading import Reading, plainly
-from .thesaurus import HOLLOW, concepts_in
+from .parse import Reading, plainly
 
 MOST_SPARED = 2.8  # two words, and two general ones
 

@@ -18,7 +18,6 @@ from ..model import (
     Statement,
     Status,
 )
-from ..stack.vetting import is_real_clash
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
@@ -27,6 +26,7 @@ from .compare import Relation, compare
 from .gist import gist
 from .neighbours import Neighbourhood, neighbours
 from .parts import leaves_a_part
+from .repo_check import is_real_clash
 
 TEMPLATE = 200  # characters; nobody types a longer prompt twice
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..distill.words import wordset
 from ..model import Claim
+from ..text.stems import wordset
 from .gist import gist
 
 _BEING = wordset("is are be get gets")

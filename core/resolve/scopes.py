@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..distill.words import pattern
-from .phrasing import GIVES_A_VALUE, MOVED_THING, PURPOSE, VERB
+from ..text.stems import pattern
+from ..text.thesaurus import OPPOSITES, SETTINGS
+from .phrases import GIVES_A_VALUE, MOVED_THING, PURPOSE, VERB
 from .terms import Term
-from .thesaurus import OPPOSITES, SETTINGS
 
 _PLACE = pattern(r"\b(?:in|on|at|inside|within|under) (?:the |our |all |any |an? )?$")
 _BEFORE_A_VERB = pattern(r"(?:\b(?:we|i|you|always|never|not|dont|must|should|can|may)|n't) $")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..distill.vocabulary import mentions
-from ..distill.words import PATH, pattern
+from ..text.stems import PATH, pattern
+from ..text.technologies import mentions
+from ..text.thesaurus import LIGHT, OPPOSITES, concepts, concepts_in, is_listed
 from .quantities import quantities
-from .thesaurus import LIGHT, OPPOSITES, concepts, concepts_in, is_listed
 
 LIGHT_WEIGHT = 0.35
 LITERALS = ("command", "location", "name")

@@ -8,11 +8,11 @@ from itertools import pairwise, takewhile
 
 from ..capture.commands import explores
 from ..model import EventKind, Kind
-from ..search.terms import words
 from ..store.database import Store
 from ..store.view import View
-from ..text import one_line
-from .sightings import Recurrence, Sighting, by_project, recent_events
+from ..text.display import one_line
+from ..text.terms import words
+from .recurrences import Recurrence, Sighting, by_project, recent_events
 
 LONGEST_LINE = 120
 LONGEST_COMMAND = 80

@@ -10,12 +10,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..distill.passages import own_clauses
-from ..distill.words import stem
 from ..model import EventKind, Kind
-from ..search.terms import STOP_WORDS, words
 from ..store.database import Store
 from ..store.view import View
-from .sightings import Recurrence, Sighting, by_project, recent_events, recurring
+from ..text.stems import stem
+from ..text.terms import STOP_WORDS, words
+from .recurrences import Recurrence, Sighting, by_project, recent_events, recurring
 
 LONGEST_RULE = 160
 TEMPLATE = 200  # a longer prompt, or an opening one, that comes back word for word was pasted

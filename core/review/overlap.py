@@ -3,15 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..distill.words import stem
 from ..model import Fact, Kind, Scope, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.neighbours import neighbours
-from ..search.terms import STOP_WORDS, words
 from ..store.database import Store
 from ..store.facts import select_facts
 from ..store.ledger import UNDONE
 from ..store.view import EVERYTHING, View
+from ..text.stems import stem
+from ..text.terms import STOP_WORDS, words
 
 MOST_FACTS = 10_000
 MOST_COMPARED = 2_000

@@ -12,7 +12,7 @@ from ..store.database import Store
 from ..store.view import NO_PROJECT, View
 from . import failures, instructions
 from .overlap import MATCHES, Overlaps, find_overlaps
-from .sightings import Recurrence
+from .recurrences import Recurrence
 
 MOST_RECURRENCES = 40
 MOST_WEIGHED = 500  # those that are facts already don't take the others' places

@@ -8,17 +8,17 @@ from itertools import islice
 from zlib import crc32
 
 from .. import clock
-from ..curate.merging import best_first
+from ..curate.merge import best_first
 from ..model import Conflict, EventKind, Fact, Scope, Status
 from ..store.database import Store
 from ..store.facts import facts_by_id, select_facts
 from ..store.view import View
-from ..text import plural
+from ..text.display import plural
 from ..trust import OLD_BELOW, trust
 from . import plans
 from .overlap import Overlaps, is_in_view, not_for_everywhere
+from .recurrences import Recurrence
 from .scan import Candidate, Scan, is_open
-from .sightings import Recurrence
 
 MOST_OF_A_KIND = 20  # more come up as these are dealt with
 MOST_PLANS_READ = 300

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ..distill.words import stem
 from ..model import Fact
-from ..search.terms import STOP_WORDS, words
+from ..text.stems import stem
+from ..text.terms import STOP_WORDS, words
 
 OTHER = "Other"
 AREAS = {

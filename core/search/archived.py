@@ -4,10 +4,10 @@ import heapq
 
 from ..errors import StoreError
 from ..model import Event, EventKind, Session
+from ..store.archive_file import ArchivedEvent, archive_path, read_archive
 from ..store.database import Store
 from ..store.sessions import archived_sessions
 from ..store.view import EVERYTHING
-from ..upkeep.archive_file import ArchivedEvent, archive_path, read_archive
 from .query import phrase_of
 from .question import Question
 from .snippet import match_spans

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ..clock import DAY
 from ..store.database import Store
-from .dates import Period
+from ..text.dates import Period
 from .gather import Gathering, rarity
 from .question import Question
 from .snippet import folded, word_starts

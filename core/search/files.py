@@ -2,13 +2,13 @@
 
 import json
 
+from ..store.archive_file import archive_path, edited_files
 from ..store.database import Store
-from ..summary.keeping import LATEST_EDITS, MOST_FILES
-from ..upkeep.archive_file import archive_path, edited_files
-from .labels import KIND, PROJECT, any_label, label
+from ..store.index_labels import KIND, PROJECT, any_label, label
+from ..store.summaries import LATEST_EDITS, MOST_FILES
+from ..text.terms import any_of, index_text
 from .query import phrase_of
 from .spelling import events_with
-from .terms import any_of, index_text
 
 
 def sessions_editing(store: Store, paths: list[str], projects: list[int], edits: int) -> list[int]:

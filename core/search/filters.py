@@ -8,13 +8,13 @@ from .. import clock
 from ..errors import MemtuiError
 from ..model import EventKind, Kind
 from ..store.database import Store
+from ..store.index_labels import AGENT, KIND, PROJECT, TIME, any_label, fortnight, label
 from ..store.projects import list_projects
 from ..store.view import View
+from ..text.dates import FOREVER, Period, find_period
 from ..transcripts.labels import agent_label
 from ..transcripts.readers import READERS
-from .dates import FOREVER, Period, find_period
 from .files import facts_about, sessions_editing
-from .labels import AGENT, KIND, PROJECT, TIME, any_label, fortnight, label
 from .query import Filter, phrase_of
 
 KINDS = (*map(str, Kind), "fact", *map(str, EventKind), "event")

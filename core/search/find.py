@@ -11,10 +11,10 @@ from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.sessions import EVENTS, count_archived, event_from, get_session
 from ..store.view import View
-from ..text import printable
+from ..text.display import printable
 from .archived import archived_events
-from .asking import ask
-from .listing import listed_events, listed_facts
+from .filter_only import listed_events, listed_facts
+from .plan import ask
 from .question import Question
 from .scores import event_scores, fact_scores
 from .why import Why, explained

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ..store.database import Store
+from ..text.terms import any_of
 from .filters import time_labels
 from .query import Term
 from .question import Question
 from .spelling import events_with
-from .terms import any_of
 
 GUESS_STRENGTH = 0.6
 MOST_TOGETHER = 6  # terms

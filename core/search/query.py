@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from .forms import other_forms
-from .terms import HUMP, MOST_TERMS, STOP_WORDS, WORD, is_unspaced, query_words
+from ..text.terms import HUMP, MOST_TERMS, STOP_WORDS, WORD, is_unspaced, query_words
+from ..text.word_forms import other_forms
 
 FILTERS = ("agent", "project", "kind", "file", "since", "until")
 LONGEST_QUERY = 2000

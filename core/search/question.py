@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from .dates import Period
+from ..text.dates import Period
+from ..text.terms import any_of, words
 from .filters import Reach
 from .query import Term
-from .terms import any_of, words
 
 
 @dataclass

@@ -4,10 +4,10 @@ from dataclasses import replace
 from itertools import islice
 
 from ..store.database import Store
+from ..text.terms import MOST_TERMS, STOP_WORDS, any_of, is_unspaced
 from .query import Term
 from .question import Question
 from .spelling import completions, corrections, words_holding
-from .terms import MOST_TERMS, STOP_WORDS, any_of, is_unspaced
 
 PART_WEIGHT = 0.6
 MOST_REPAIRS = {True: 2, False: 6}  # by whether the person is typing

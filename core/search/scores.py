@@ -4,9 +4,9 @@ Another signal joins here by weighted sum. What it adds must meet the question's
 """
 
 from ..store.database import Store
+from ..store.rank import CANDIDATES
 from .context import scores_in_context
 from .question import Question
-from .rank import CANDIDATES
 from .semantic.fusion import events_with_meaning, facts_with_meaning
 from .why import term_shares
 

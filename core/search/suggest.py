@@ -3,12 +3,12 @@
 import re
 
 from ..store.database import Store
+from ..store.index_labels import KIND, PROJECT, any_label
 from ..store.projects import list_projects
 from ..store.view import View
+from ..text.terms import any_of
 from .filters import KINDS
-from .labels import KIND, PROJECT, any_label
 from .query import FILTERS, phrase_of
-from .terms import any_of
 
 DATES = ("today", "yesterday", "7d", "30d", "this-week", "last-week", "last-month")
 EDITS_READ = 200

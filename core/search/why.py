@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from ..store.database import Store
+from ..store.rank import lifts, phrase_scores
+from ..text.terms import INDEXED_FACTS, any_of
 from .files import facts_about
 from .gather import GUESS_STRENGTH
 from .question import Question
-from .rank import lifts, phrase_scores
-from .terms import INDEXED_FACTS, any_of
 
 PATH_BONUS = 0.5
 DATE_BONUS = 0.5

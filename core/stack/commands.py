@@ -2,9 +2,9 @@
 
 import re
 
+from ..repo.manifests import LOCKS
 from .catalogue import SIGNS, SPELLINGS, TOPICS_OF
-from .manifests import LOCKS
-from .stances import LONGEST, UNSURE, Stance
+from .claims import LONGEST, UNSURE, Stance
 
 # Only what works on this project's dependencies. `npm publish` and `uv run` serve in any project.
 _COMMAND = re.compile(

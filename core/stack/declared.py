@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .manifests import Manifest, read_checkout, strings, table
+from ..repo.manifests import Manifest, read_checkout, strings, table
 
 REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)(?=[ \t]*(?:$|[\[<>=!~;@(#\\]))", re.M)
 GO_MODULE = re.compile(r"^(?:require|tool)?[ \t]+([\w.-]+\.\w+/\S+)(?: v\S+)?[ \t]*(//.*)?$", re.M)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..model import Kind
+from ..repo.manifests import Excluded, read_checkout
 from .catalogue import TOPICS, Topic
-from .manifests import Excluded, read_checkout
-from .signs import WIDTH, Finding, findings_in
+from .detect import WIDTH, Finding, findings_in
 
 # What these folders use may be in use, but is not the project's choice.
 ASIDE = re.compile(

@@ -12,12 +12,12 @@ from typing import Any
 from sqlite_fts4 import register_functions
 
 from .. import clock
-from ..config import Config, load_config
+from ..config.load import Config, load_config
 from ..errors import DamagedStoreError, LockedStoreError, StoreError
 from ..paths import Home
-from .library import require_sqlite
 from .migrations import MIGRATIONS, checked_version, migrate
 from .pace import in_a_long_write, long_turn
+from .sqlite_version import require_sqlite
 from .store_file import file_for_store, identity, note_made
 
 LOCK_WAIT_SECONDS = 10.0
@@ -71,12 +71,12 @@ class Store:
             with long_turn(self.home, self.writing) if version else self.writing():
                 version = checked_version(self.db, self.home.store)
                 if 0 < version < len(MIGRATIONS) and upgrade is Upgrade.BACKED_UP:
-                    from .copying import copy_automatically
+                    from .copies import copy_automatically
 
                     copy_automatically(self.home, f"version-{version}")
                 migrate(self.db, self.home.store)
                 if not version and upgrade is Upgrade.BACKED_UP:
-                    from ..upkeep.loss import note_loss
+                    from ..maintenance.lost_store import note_loss
 
                     note_loss(self)
         if upgrade is Upgrade.BACKED_UP:

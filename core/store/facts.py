@@ -21,7 +21,7 @@ from ..model import (
     Status,
     Support,
 )
-from ..search.terms import index_text
+from ..text.terms import index_text
 from ..trust import trust
 from .database import Store
 from .view import EVERYTHING, View

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from ..capture.folders import parts
 from ..model import Project
+from ..repo.folders import parts
 from .database import Store
 
 

@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 from ..errors import NotFoundError
 from ..model import Event, EventKind, Session
-from ..text import printable
+from ..text.display import printable
 from .database import Store
 from .view import View
 

@@ -7,6 +7,9 @@ from ..model import Fact
 from .database import Store
 from .facts import select_facts
 
+LATEST_EDITS = 400  # of the session, and of each of its latest sub-agents
+MOST_FILES = 30
+
 
 @dataclass(frozen=True)
 class Summary:

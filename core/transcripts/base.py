@@ -6,8 +6,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..json_limits import LONGEST_FOLDER
 from ..model import EventKind
-from .limits import LONGEST_FOLDER
 
 
 class Purpose(Enum):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..model import EventKind
-from ..text import printable
+from ..text.display import printable
 from .base import (
     HALF_A_TICK,
     INTERRUPTED,

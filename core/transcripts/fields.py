@@ -6,7 +6,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from .limits import parse_record
+from ..json_limits import parse_record
 
 Json = dict[str, Any]
 EPOCH_TIME = re.compile(r"[0-9]{9,13}(?:\.[0-9]{1,9})?")

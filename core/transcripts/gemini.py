@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model import EventKind
-from ..text import printable
+from ..text.display import printable
 from .base import Origin, Part, Position, Record, Rewound, Said
 from .fields import (
     Json,

@@ -9,9 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from .base import Position
-from .fields import Json
-from .limits import (
+from ..json_limits import (
     LONGEST_DOCUMENT,
     LONGEST_LINE,
     STRING,
@@ -21,6 +19,8 @@ from .limits import (
     records_amid_damage,
     without_last_commas,
 )
+from .base import Position
+from .fields import Json
 from .streams import open_transcript
 
 CHUNK = 1 << 20

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from ..json_limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from ..model import EventKind
-from ..text import printable
+from ..text.display import printable
 from .base import Origin, Part, Position, Purpose, Record, Said, ToolCall, ToolResult
 from .fields import (
     Json,
@@ -20,7 +21,6 @@ from .fields import (
     text_at,
 )
 from .jsonl import CHUNK, read_lines
-from .limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from .readers import reader_for
 from .sqlite import is_database
 from .tools import shell_run

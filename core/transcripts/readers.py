@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..text import printable
+from ..text.display import printable
 from .base import Reader
-from .claude import ClaudeReader
-from .codex import CodexReader
+from .claude.reader import ClaudeReader
+from .codex.reader import CodexReader
 from .copilot import CopilotReader
 from .fields import Json
 from .gemini import GeminiReader
 from .jsonl import first_records
 from .labels import LABELS, agent_label
-from .opencode import OpenCodeReader
+from .opencode.reader import OpenCodeReader
 from .sqlite import TABLES, is_database, read_only, table_names
 from .vscode import VsCodeReader
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from ..json_limits import LONGEST_DOCUMENT, parse_record
 from .fields import objects_at
-from .limits import LONGEST_DOCUMENT, parse_record
 
 READ_AHEAD = 1 << 16
 ZSTANDARD = b"\x28\xb5\x2f\xfd"  # Codex compresses the rollouts that it hasn't touched for a while

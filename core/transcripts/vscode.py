@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ..model import EventKind
-from ..text import printable
+from ..text.display import printable
 from .base import Part, Position, Purpose, Record, Said, ToolCall
 from .copilot import CopilotReader
 from .fields import Json, decoded, digest, keep_recent, object_at, objects_at, text_at

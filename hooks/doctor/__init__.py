@@ -3,12 +3,12 @@
 import sqlite3
 from dataclasses import replace
 
-from ...core.config import load_config
+from ...core.config.load import load_config
 from ...core.errors import ConfigError, MemtuiError
+from ...core.maintenance.checks import check_sqlite, check_store
+from ...core.maintenance.finding import Finding, unwell, well
+from ...core.maintenance.semantic_check import check_semantic
 from ...core.paths import Home
-from ...core.search.semantic.health import check_semantic
-from ...core.upkeep.checks import check_sqlite, check_store
-from ...core.upkeep.finding import Finding, unwell, well
 from .agents import check_agents
 from .capture import check_quiet, check_work
 from .connections import find_connections

@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from ...core.errors import RefusedError
+from ...core.maintenance.finding import Finding, fixable, unwell, well
 from ...core.paths import Home
-from ...core.text import plural
-from ...core.upkeep.finding import Finding, fixable, unwell, well
+from ...core.text.display import plural
 from .. import launcher
-from ..hosts import codex
-from ..hosts.base import Hooks, Server
+from ..agents import codex
+from ..agents.base import Hooks, Server
 from ..install import disk
 from ..install.document import Document
 from ..install.tree import find
 from .connections import Connection, Entry
-from .running import PROOF, as_run, is_our_python, run, words_of
+from .probe import PROOF, as_run, is_our_python, run, words_of
 
 # A server would wait for its client, so it is loaded and asked where its store is.
 LOAD_SERVER = (

@@ -11,16 +11,16 @@ from pathlib import Path
 from ...core import clock
 from ...core.capture.ingest import ingest
 from ...core.errors import MemtuiError
+from ...core.maintenance.finding import Finding, fixable, unwell, well
+from ...core.maintenance.unread import missed_transcripts
 from ...core.paths import Home
 from ...core.store.database import open_store
-from ...core.text import plural
-from ...core.upkeep.finding import Finding, fixable, unwell, well
-from ...core.upkeep.unread import missed_transcripts
+from ...core.text.display import plural
 from .. import spool
-from ..catch_up import reach_of
+from ..agents import HOSTS
+from ..background.catch_up import reach_of
+from ..background.jobs import note_waiting_jobs
 from ..health import STALLED_SECONDS, capture_health, resume_waiting_work, set_aside_folder
-from ..hosts import HOSTS
-from ..jobs import note_waiting_jobs
 from ..payload import Call, PayloadError
 from ..wake import take_lock
 

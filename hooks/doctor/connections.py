@@ -10,10 +10,11 @@ from typing import Any
 
 from ...core.errors import RefusedError
 from ...core.paths import Home
-from ..hosts import HOSTS
-from ..hosts.base import Block, Hooks, Host, OwnFile, Part, Server, Setup
+from ..agents import HOSTS
+from ..agents.base import Block, Hooks, Host, OwnFile, Part, Server, Setup
 from ..install import disk, entries, records
 from ..install.document import Document
+from ..install.layout import digest
 from ..install.tree import Keys, dotted, find
 
 PLUGIN_COMMANDS = re.compile(r"^const COMMANDS = (\{.*?^\});", re.MULTILINE | re.DOTALL)
@@ -81,7 +82,7 @@ def _look_at(home: Home, connection: Connection, part: Part) -> None:
             connection.obstacles.append(f"{part.file}: {error}")
         return
     record = records.load(home, connection.host.name, connection.project, part.file)
-    trusted = not connection.project or bool(record and record.written == records.digest(text))
+    trusted = not connection.project or bool(record and record.written == digest(text))
     places = [(event,) for event in tree] if isinstance(part, OwnFile) else entries.ours(tree, part)
     found = [Entry(part.file, keys, find(tree, keys), trusted) for keys in places]
     (connection.servers if isinstance(part, Server) else connection.hooks).extend(found)

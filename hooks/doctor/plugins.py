@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import RefusedError
+from ...core.maintenance.finding import Finding, unwell, well
 from ...core.paths import Home
-from ...core.upkeep.finding import Finding, unwell, well
-from ..hosts import HOSTS
+from ..agents import HOSTS
 from ..install import disk
 from ..install.document import Document
 from ..install.tree import find
 from .connections import Connection
-from .running import PROOF, run
+from .probe import PROOF, run
 
 NAME = "memtui"
 

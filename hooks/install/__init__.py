@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ...core.errors import NotFoundError
 from ...core.paths import Home
-from ..hosts import HOSTS
-from ..hosts.base import Host
+from ..agents import HOSTS
+from ..agents.base import Host
 from . import disk, records
-from .applying import apply
+from .apply_plan import apply
 from .plan import AgentPlan, Change, LeftAlone, Plan
 from .planner import Planner
 from .recorded import drop_copies

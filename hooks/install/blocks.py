@@ -1,7 +1,7 @@
 """Adds and removes our marked block in a text file that the person writes too."""
 
 from ...core.errors import RefusedError
-from ..hosts.base import Block
+from ..agents.base import Block
 
 
 def present(text: str, block: Block) -> str:

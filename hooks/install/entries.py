@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.errors import RefusedError
-from ..hosts.base import SERVER, Hooks, Server
+from ..agents.base import SERVER, Hooks, Server
 from ..launcher import HOME_VARIABLES, MODULE
 from .document import Document
 from .tree import Keys, dotted, find, nested

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.loose_json import strict, without_comments
+from ...core.jsonc import strict, without_comments
 from .tree import Keys, nested
 
 GAP = re.compile(r"[\s,:]*")

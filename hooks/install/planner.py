@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...core.errors import RefusedError
 from ...core.paths import Home
-from ..hosts.base import Block, Hooks, Host, OwnFile, Part, Setup
+from ..agents.base import Block, Hooks, Host, OwnFile, Part, Setup
 from . import blocks, disk, entries, records
 from .document import SYNTAXES, Document
 from .entries import Entry

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ...core.errors import RefusedError
 from ...core.paths import Home
-from ...core.store.copying import HEX
-from ..hosts import HOSTS
-from ..hosts.base import Part, Setup
-from ..hosts.rules import rules_block
+from ...core.store.copies import HEX
+from ..agents import HOSTS
+from ..agents.base import Part, Setup
+from ..agents.rules import rules_block
 from . import disk, records
 from .layout import Layout, digest
 from .records import Record

@@ -9,8 +9,7 @@ from typing import Any
 
 from ...core.files import write_atomically
 from ...core.paths import Home
-from .layout import Layout
-from .layout import digest as digest
+from .layout import Layout, digest
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..hosts.base import Block, Hooks, Part
+from ..agents.base import Block, Hooks, Part
 from . import blocks, entries
 from .document import Document
 from .entries import Entry

@@ -7,7 +7,7 @@ import anyio
 
 from ...core.errors import MemtuiError
 from ...core.paths import Home
-from ..hosts.base import SHARED_SERVER
+from ..agents.base import SHARED_SERVER
 from .calls import Setup
 from .server import build_server, serve_stdio
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ...core.errors import MemtuiError
-from ...core.links import about as asking
+from ...core.verify import about as asking
 from .calls import Call
 from .code import code
 from .text import bounded, day, line_with_reason, short

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...core import clock
-from ...core.capture.identity import find_project
 from ...core.errors import NotFoundError, StoreError
 from ...core.model import Fact, Project, Scope, Status
 from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.facts import facts_by_id
+from ...core.store.project_identity import find_project
 from ...core.store.projects import list_projects
-from ...core.store.tellings import Telling, record_tellings
+from ...core.store.told import Telling, record_tellings
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
 
 

@@ -1,10 +1,10 @@
 """The tool that asks the code map."""
 
-from ...core.code import finding, mapping
-from ...core.code.lookup import Definition
-from ...core.text import one_line
+from ...core.codemap import operations, queries
+from ...core.codemap.lookup import Definition
+from ...core.text.display import one_line
 from .calls import Call
-from .reading import MOST, USUAL
+from .read_tools import MOST, USUAL
 from .text import bounded, short
 
 LONGEST_DOC = 120
@@ -12,11 +12,11 @@ LONGEST_DOC = 120
 
 def code(call: Call, name: str, callers: bool = False, limit: int | None = None) -> str:
     most = max(1, min(limit or (MOST if callers else USUAL), MOST))
-    with mapping.current_map(call.store, call.folder) as db:
+    with operations.current_map(call.store, call.folder) as db:
         if not callers:
-            lines = [_line(definition) for definition in finding.find(db, name)]
+            lines = [_line(definition) for definition in queries.find(db, name)]
             return bounded(lines, most) or "No definition has that in its name."
-        found = finding.callers(db, name)
+        found = queries.callers(db, name)
     lines = [
         short(f"{site.path}:{site.line} {site.full_name}{found.meaning(site, ' calls ')}")
         for site in found.sites

@@ -13,12 +13,12 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from ...core.errors import MemtuiError
+from ...core.exporters.rules_file import refresh_published
 from ...core.recall.lines import inert
 from ...core.store.database import open_store
-from ...core.text import one_line
+from ...core.text.display import one_line
 from ...core.transcripts.labels import agent_name
-from ..hosts import current_session
-from ..publish import refresh_published
+from ..agents import current_session
 from .calls import Call, Caller, Setup
 from .tools import TOOLS, find_tool
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ...core import clock
-from ...core.capture.folders import parts
 from ...core.model import PASTED, PERSON, Authority, Fact, Scope
 from ...core.recall.lines import fact_line, inert
-from ...core.text import one_line
+from ...core.repo.folders import parts
+from ...core.text.display import one_line
 from .calls import Call
 
 LONGEST_ANSWER = 6000

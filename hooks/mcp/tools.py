@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.model import Kind
-from . import about, reading, writing
+from . import about, read_tools, write_tools
 
 Schema = dict[str, Any]  # one type each, with no references or unions, which some agents refuse
 
@@ -17,7 +17,10 @@ def _text(description: str) -> Schema:
 
 PROJECT = _text("Absolute path of the project. Default: the server's.")
 ID = _text("A fact's id, like m12.")
-LIMIT = {"type": "integer", "description": f"Default {reading.USUAL}, at most {reading.MOST}."}
+LIMIT = {
+    "type": "integer",
+    "description": f"Default {read_tools.USUAL}, at most {read_tools.MOST}.",
+}
 QUOTE = _text("The user's exact words that say this, from their prompt. Omit if they didn't.")
 
 
@@ -76,7 +79,7 @@ def _value(name: str, value: object, schema: Schema) -> object:
 TOOLS = (
     Tool(
         "memory_recall",
-        reading.recall,
+        read_tools.recall,
         "Find remembered facts about this project and the user: stack, conventions, decisions,"
         " preferences, rules and lessons.",
         {"query": _text("A few keywords.")},
@@ -84,14 +87,14 @@ TOOLS = (
     ),
     Tool(
         "memory_explain",
-        reading.explain,
+        read_tools.explain,
         "Show who said a fact, when and in which words, its reason, and what it replaced or"
         " conflicts with.",
         {"id": ID},
     ),
     Tool(
         "memory_search",
-        reading.search,
+        read_tools.search,
         "Search past sessions of every agent (prompts, replies, commands, errors) and facts."
         " For what was discussed or tried before.",
         {
@@ -103,7 +106,7 @@ TOOLS = (
     ),
     Tool(
         "memory_remember",
-        writing.remember,
+        write_tools.remember,
         "Store one lasting fact, not the state of a task. It waits for the user's approval"
         " unless `quote` shows that they said it, or the repository confirms all of it.",
         {"text": _text("One short sentence that stands alone, close to the user's words.")},
@@ -116,7 +119,7 @@ TOOLS = (
     ),
     Tool(
         "memory_decide",
-        writing.decide,
+        write_tools.decide,
         "Record a lasting decision, with its reason and the options turned down.",
         {"what": _text('A statement, not a command: "We use PostgreSQL for orders".')},
         {
@@ -128,19 +131,19 @@ TOOLS = (
     ),
     Tool(
         "memory_promote",
-        writing.promote,
+        write_tools.promote,
         "Propose that a project's fact holds in all projects. The user must approve it.",
         {"id": ID},
         writes=True,
     ),
     Tool(
         "memory_conflicts",
-        reading.conflicts,
+        read_tools.conflicts,
         "List facts that contradict each other. Only the user can settle them.",
     ),
     Tool(
         "memory_changes",
-        reading.changes,
+        read_tools.changes,
         "List recent changes to memory, the newest first.",
         optional={"since": _text("2026-11-03, today, yesterday, 7d or 2w."), "limit": LIMIT},
     ),
@@ -154,7 +157,7 @@ TOOLS = (
     ),
     Tool(
         "memory_status",
-        reading.status,
+        read_tools.status,
         "Show the project, how much memory holds, and whether capture is working.",
     ),
 )

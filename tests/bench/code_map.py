@@ -19,9 +19,9 @@ from pathlib import Path
 
 from measuring import MEMTUI, run
 
-from memtui.core.code.finding import call_sites
-from memtui.core.code.resolving import Resolver
-from memtui.core.code.walking import walk
+from memtui.core.codemap.names import Resolver
+from memtui.core.codemap.queries import call_sites
+from memtui.core.repo.walk import walk
 
 EDIT = {".py": "\ndef added_{0}(): pass\n", ".go": "\nfunc added_{0}() {{}}\n"}
 EDIT |= {".rs": "\nfn added_{0}() {{}}\n"}

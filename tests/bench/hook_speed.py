@@ -18,7 +18,6 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from hooking import Hooks, payload
 from memtui.core import clock
-from memtui.core.capture.identity import ensure_project
 from memtui.core.capture.ingest import ingest
 from memtui.core.model import PERSON, Authority, Claim, Kind, Receipt
 from memtui.core.paths import Home
@@ -26,6 +25,7 @@ from memtui.core.resolve.resolver import add_receipt
 from memtui.core.store.database import open_store
 from memtui.core.store.facts import claim_columns
 from memtui.core.store.journal import Action
+from memtui.core.store.project_identity import ensure_project
 from memtui.hooks import spool
 from memtui.hooks.launcher import hook_command
 from support import Transcript, repository

@@ -12,9 +12,9 @@ from random import Random
 
 from measuring import report
 
-from memtui.core.exchange.importing import import_path
-from memtui.core.exchange.placing import Destination
-from memtui.core.exchange.portable.writing import export_json
+from memtui.core.exporters.json_export import export_json
+from memtui.core.importers.destination import Destination
+from memtui.core.importers.run import import_path
 from memtui.core.paths import Home
 from memtui.core.store.database import LOCK_WAIT_SECONDS, open_store
 

@@ -10,7 +10,7 @@ import random
 import re
 import string
 
-from memtui.core.capture.redact import redact
+from memtui.core.redaction.redact import redact
 
 ALPHABETS = {
     "a": string.ascii_letters + string.digits,

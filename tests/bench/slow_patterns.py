@@ -13,11 +13,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from memtui.core.capture import commands, secret_patterns
+from memtui.core.capture import commands
 from memtui.core.capture.clean import clean, clean_prompt
 from memtui.core.capture.minimize import minimize
-from memtui.core.capture.redact import redact
 from memtui.core.distill import distill
+from memtui.core.redaction import patterns
+from memtui.core.redaction.redact import redact
 from memtui.core.transcripts.base import Position
 from memtui.core.transcripts.readers import reader_for
 
@@ -25,8 +26,8 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 GROWTH, TOO_STEEP, NOISE_SECONDS = 4, 9, 0.01
 FILLERS = [*" \n\r\t\0aA1-_./\\\"'`([{<*:=,#é", "a ", "a.", "a-", "A1", "\\n", "\\\n", ". ", "\n "]
 SECRETS = [
-    *(rule.hints.split("|")[0] for rule in (*secret_patterns.SHAPES, *secret_patterns.CONTEXTS)),
-    *(f"{command.hints.split('|')[0]} " for command in secret_patterns.COMMANDS),
+    *(rule.hints.split("|")[0] for rule in (*patterns.SHAPES, *patterns.CONTEXTS)),
+    *(f"{command.hints.split('|')[0]} " for command in patterns.COMMANDS),
     *("key=", "password: ", 'token="', "secret: |\n ", "--password ", "the password is ", "eyJ"),
     *("password for ", "<private>", "<token>", 'cookies":[', "Cookie: a=", "curl -u ", "x://a:"),
     *("-----BEGIN PRIVATE KEY-----", "private key " + "Ab1" * 14 + "\n", "AKIA" + "A" * 16),

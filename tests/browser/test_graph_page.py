@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from graphs import MARKUP, fill, graph_of, multiply
-from memtui.core.exchange.graph.writing import write_graph
+from memtui.core.exporters.graph.write import write_graph
 
 SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
 expect.set_options(timeout=60_000)

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from memtui.core.search.labels import event_labels
-from memtui.core.search.terms import index_text
-from memtui.core.store.indexing import FILED_EVENTS
+from memtui.core.maintenance.archive import archive, plan_archive, restore
+from memtui.core.store.archive_file import archive_files, read_archive
+from memtui.core.store.index_labels import event_labels
+from memtui.core.store.indexes import FILED_EVENTS
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
-from memtui.core.upkeep.archive import archive, plan_archive, restore
-from memtui.core.upkeep.archive_file import archive_files, read_archive
+from memtui.core.text.terms import index_text
 from support import Transcript, stored_bytes
 
 SECRET = "quixotic zorblax"

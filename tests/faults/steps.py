@@ -12,11 +12,11 @@ from faults.history import (
     restore_all,
 )
 from memtui.core.capture.ingest import ingest
+from memtui.core.maintenance.backup import back_up, inspect_backup, known_backups, restore_backup
+from memtui.core.maintenance.erasure import Target, What
+from memtui.core.maintenance.forget import plan_forget
 from memtui.core.store.database import open_store
-from memtui.core.upkeep.backup import back_up, inspect_backup, known_backups, restore_backup
-from memtui.core.upkeep.erasure import Target, What
-from memtui.core.upkeep.forget import plan_forget
-from memtui.hooks.forgetting import forget_everywhere
+from memtui.hooks.forget import forget_everywhere
 
 # Each with a word that must go.
 FORGOTTEN = {

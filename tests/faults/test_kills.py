@@ -13,8 +13,8 @@ import pytest
 from faults.history import write_history
 from faults.steps import check_unharmed, outcome, prepare, run
 from memtui.core.capture import ingest as ingesting
+from memtui.core.maintenance import archive as archiving
 from memtui.core.paths import Home
-from memtui.core.upkeep import archive as archiving
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork"),

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from memtui.core.capture.ingest import ingest
-from memtui.core.capture.pauses import Pause, pause, unpause
-from memtui.core.config import KEYS
+from memtui.core.config.keys import KEYS
+from memtui.core.store.pauses import Pause, pause, unpause
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool, wake

@@ -2,9 +2,9 @@
 
 import pytest
 
-from memtui.core.capture.identity import ensure_project
+from memtui.core.config.recall import Limits
 from memtui.core.curate.remember import remember
-from memtui.core.recall.limits import Limits
+from memtui.core.store.project_identity import ensure_project
 from memtui.hooks.preview import Reason, preview_brief, preview_recall
 from support import SHOP, fact_about, memtui, memtui_json, repository
 

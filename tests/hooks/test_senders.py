@@ -11,7 +11,7 @@ import pytest
 
 from hooking import payload
 from memtui.core.capture.ingest import ingest
-from memtui.core.curate.hearing import hear
+from memtui.core.curate.quote_check import hear
 from memtui.core.model import Authority
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING

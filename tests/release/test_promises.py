@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtui.core.config import load_config
+from memtui.core.config.load import load_config
 from own_model import Server
 from support import ROOT
 

@@ -17,12 +17,12 @@ from textual.widgets import Input
 import memtui.tui
 from driving import running
 from memtui.core.capture.ingest import ingest
-from memtui.core.config import Config
+from memtui.core.config.load import Config
 from memtui.core.demo import demo_home
+from memtui.core.maintenance.checks import check_store
 from memtui.core.store.database import open_store
 from memtui.core.store.projects import list_projects
 from memtui.core.store.view import EVERYTHING
-from memtui.core.upkeep.checks import check_store
 from memtui.tui.keys import declared
 from support import Transcript
 

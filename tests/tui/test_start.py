@@ -8,13 +8,13 @@ from textual import events
 from driving import Driver
 from memtui.core.store.view import EVERYTHING
 from memtui.tui.app import MemtuiApp
-from memtui.tui.panes.roster import TITLES, pane_classes
+from memtui.tui.panes.registry import TITLES, pane_classes
 
 SLOW = (
     "memtui.core.distill",
     "memtui.core.resolve",
     "memtui.core.capture.ingest",
-    "memtui.core.overview",
+    "memtui.core.api.overview",
     "memtui.hooks.doctor",
     "memtui.hooks.preview",
     "pygments.lexers",
@@ -22,7 +22,7 @@ SLOW = (
 
 
 def test_the_slow_modules_are_not_imported_for_it():
-    code = "import sys, memtui.tui.cli.opening, memtui.tui.app; print(*sys.modules)"
+    code = "import sys, memtui.tui.cli.open_app, memtui.tui.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-Pc", code], text=True).split()
     assert [name for name in loaded if name.startswith(SLOW)] == []
 

@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 from zlib import crc32
 
-from memtui.core.distill.wording import announces_change, take_apart, tidy
+from memtui.core.distill.clause_parts import announces_change, take_apart, tidy
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, compare
 from memtui.core.resolve.scorer import Scorer

@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memtui.core import clock
-from memtui.core.capture.identity import ensure_project
-from memtui.core.config import Config
+from memtui.core.config.load import Config
+from memtui.core.config.recall import Limits
 from memtui.core.curate.remember import remember
 from memtui.core.paths import Home
-from memtui.core.recall.limits import Limits
 from memtui.core.recall.relevant import MOST_FACTS, relevant
 from memtui.core.search.find import recall
 from memtui.core.search.semantic.setup import turn_on
 from memtui.core.search.semantic.vectors import embed_missing
 from memtui.core.store.database import Store, open_store
+from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import View
 
 RELATED = ("direct", "paraphrase", "related long", "related paste")

@@ -5,7 +5,7 @@ import os
 import sys
 
 from ...core.errors import MemtuiError
-from ...core.text import one_line, printable
+from ...core.text.display import one_line, printable
 
 INTERRUPTED = 130
 SEARCHES = ("search", "recall")
@@ -47,7 +47,7 @@ def _run(arguments: list[str]) -> None:
             advice = QUOTE_IT if arguments[0] in SEARCHES else ""
             parser.error(f"unrecognized arguments: {printable(' '.join(unknown))}{advice}")
     else:  # the app needn't wait for every command's parser to be built
-        from .opening import open_app
+        from .open_app import open_app
 
         options = Namespace(run=open_app, project=None, all=False, command="")
     require_access(options)

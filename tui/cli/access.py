@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ...core.errors import RefusedError
 from ...core.model import PERSON
 from ...core.transcripts.labels import agent_label
-from ...hooks.hosts import current_actor
+from ...hooks.agents import current_actor
 from ..typed_path import typed_path
 
 SHARED = "project all json limit yes"

@@ -3,16 +3,16 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ...core.config.recall import Limits
+from ...core.exporters import rules_file as publishing
 from ...core.paths import Home
 from ...core.recall.brief import brief as write_brief
-from ...core.recall.limits import Limits
 from ...core.recall.lines import size
 from ...core.store.database import Store
-from ...core.text import count_tokens, printable
+from ...core.text.display import count_tokens, printable
 from ...core.transcripts.readers import agent_named
-from ...hooks import publish as publishing
 from ...hooks.own_rules import already_loaded
-from . import display, shapes
+from . import display, json_output
 from .context import folder_of, own_store, store_as_of, view_of
 
 
@@ -27,7 +27,7 @@ def _limits(store: Store, options: Namespace) -> Limits:
 
 def brief(options: Namespace) -> None:
     if options.why or options.prompt is not None:
-        from .previewing import preview
+        from .brief import preview
 
         with store_as_of(options, searchable=True) as store:
             preview(store, options, _limits(store, options))
@@ -38,7 +38,7 @@ def brief(options: Namespace) -> None:
         loaded = already_loaded(store.db, host, folder_of(store, options), project_id)
         text, ids = write_brief(store.db, project_id, store.now(), limits, besides=loaded)
     if options.json:
-        shapes.emit({"text": text, "facts": ids, "tokens": count_tokens(size(text) - 1)})
+        json_output.emit({"text": text, "facts": ids, "tokens": count_tokens(size(text) - 1)})
     else:
         print(printable(text))
 
@@ -54,7 +54,7 @@ def publish(options: Namespace) -> None:
             publishing.publish(store, options.mode, folder, _limits(store, options), to)
             done = "Published to"
     if options.json:
-        shapes.emit({"path": str(path), "mode": options.mode, "removed": options.remove})
+        json_output.emit({"path": str(path), "mode": options.mode, "removed": options.remove})
     else:
         display.say(f"{done} {path}")
         if options.mode == "local" and not options.remove and publishing.shows_in_git(path):

@@ -19,10 +19,10 @@ from ...core.store.facts import (
 from ...core.store.ledger import fact_history, list_ledger
 from ...core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from ...core.store.summaries import get_summary
-from ...core.store.tellings import tellings_of
+from ...core.store.told import tellings_of
 from ...core.transcripts.readers import agent_named
-from ..session_markdown import session_markdown
-from . import display, reports, shapes
+from ..format.session_markdown import session_markdown
+from . import display, json_output, reports
 from .context import fact_named, own_store, store_as_of, view_of
 
 Row = TypeVar("Row")
@@ -32,11 +32,11 @@ def _list(
     options: Namespace,
     rows: Sequence[Row],
     noun: str,
-    shape: Callable[[Row], shapes.Json],
+    shape: Callable[[Row], json_output.Json],
     report: Callable[[Sequence[Row]], None],
 ) -> None:
     if options.json:
-        shapes.emit([shape(row) for row in rows[: options.limit]])
+        json_output.emit([shape(row) for row in rows[: options.limit]])
     elif rows:
         report(rows[: options.limit])
     else:
@@ -48,7 +48,7 @@ def _list_facts(store: Store, options: Namespace, found: Sequence[Fact], noun: s
         options,
         found,
         noun,
-        lambda fact: shapes.fact(store, fact),
+        lambda fact: json_output.fact(store, fact),
         lambda shown: display.facts(shown, options.all),
     )
 
@@ -56,23 +56,23 @@ def _list_facts(store: Store, options: Namespace, found: Sequence[Fact], noun: s
 def sessions(options: Namespace) -> None:
     with own_store() as store:
         found = list_sessions(store, view_of(store, options))
-        _list(options, found, "sessions", shapes.session, partial(reports.sessions, store))
+        _list(options, found, "sessions", json_output.session, partial(reports.sessions, store))
 
 
 def show(options: Namespace) -> None:
     with own_store() as store:
         session = find_session(store, options.session)
 
-        def shape(session: Session) -> shapes.Json:
+        def shape(session: Session) -> json_output.Json:
             return {
-                **shapes.session(session),
-                "summary": shapes.summary(get_summary(store, session.id)),
-                "events": [shapes.event(event) for event in list_events(store, session.id)],
+                **json_output.session(session),
+                "summary": json_output.summary(get_summary(store, session.id)),
+                "events": [json_output.event(event) for event in list_events(store, session.id)],
                 "subagents": [shape(child) for child in list_subagents(store, session.id)],
             }
 
         if options.json:
-            shapes.emit(shape(session))
+            json_output.emit(shape(session))
         elif options.markdown:
             print(session_markdown(store, session))
         else:
@@ -92,12 +92,14 @@ def explain(options: Namespace) -> None:
         if not options.json:
             reports.explanation(store, fact)
             return
-        shapes.emit(
+        json_output.emit(
             {
-                **shapes.fact(store, fact),
-                "receipts": [shapes.receipt(r) for r in list_receipts(store, fact.id)[::-1]],
-                "history": [shapes.ledger_entry(e) for e in fact_history(store, fact.id)[::-1]],
-                "told": [shapes.telling(telling) for telling in tellings_of(store, fact.id)],
+                **json_output.fact(store, fact),
+                "receipts": [json_output.receipt(r) for r in list_receipts(store, fact.id)[::-1]],
+                "history": [
+                    json_output.ledger_entry(e) for e in fact_history(store, fact.id)[::-1]
+                ],
+                "told": [json_output.telling(telling) for telling in tellings_of(store, fact.id)],
                 "replaces": [other.id for other in replaced_facts(store, fact.id)],
                 "overrides": [other.id for other in overrides_of(store, fact.id)],
                 "conflicts": [conflict.id for conflict in conflicts_of(store, fact.id)],
@@ -108,7 +110,7 @@ def explain(options: Namespace) -> None:
 def conflicts(options: Namespace) -> None:
     with own_store() as store:
         found = list_conflicts(store, view_of(store, options))
-        _list(options, found, "open conflicts", shapes.conflict, reports.conflicts)
+        _list(options, found, "open conflicts", json_output.conflict, reports.conflicts)
 
 
 def ledger(options: Namespace) -> None:
@@ -122,4 +124,4 @@ def ledger(options: Namespace) -> None:
             until=until,
             decisions_only=options.decisions,
         )
-        _list(options, entries, "ledger entries", shapes.ledger_entry, display.ledger)
+        _list(options, entries, "ledger entries", json_output.ledger_entry, display.ledger)

@@ -7,25 +7,25 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from ...core.capture import pauses
-from ...core.capture.identity import ensure_project
 from ...core.capture.ingest import ingest as read_transcripts
-from ...core.capture.pauses import Pause
 from ...core.errors import MemtuiError, NotFoundError
+from ...core.exporters.rules_file import refresh_published
 from ...core.model import PERSON
+from ...core.store import pauses
 from ...core.store.database import Store
+from ...core.store.pauses import Pause
+from ...core.store.project_identity import ensure_project
 from ...core.store.sessions import agents_id, find_session
-from ...core.text import plural, printable
+from ...core.text.display import plural, printable
 from ...core.transcripts.labels import agent_name
 from ...core.transcripts.plain import PlainReader
-from ...hooks.catch_up import history_places
-from ...hooks.hosts import current_actor, history_folders
-from ...hooks.jobs import note_waiting_jobs
-from ...hooks.publish import refresh_published
-from .. import words
-from . import display, shapes
-from .asking import progress_bar
+from ...hooks.agents import current_actor, history_folders
+from ...hooks.background.catch_up import history_places
+from ...hooks.background.jobs import note_waiting_jobs
+from ..format import words
+from . import display, json_output
 from .context import folder_of, own_store
+from .prompts import progress_bar
 
 SHORTEST_SESSION_ID = 20
 
@@ -56,7 +56,7 @@ def ingest(options: Namespace) -> None:
         report = read_transcripts(store, paths, progress, plain=plain, trusted=trusted)
         refresh_published(store)
     if options.json:
-        shapes.emit(asdict(report))
+        json_output.emit(asdict(report))
     elif not paths:
         display.say("No agent's history was found. Name a file or a folder, or try `memtui demo`.")
     else:
@@ -72,7 +72,7 @@ def ingest(options: Namespace) -> None:
 
 
 def redistill(options: Namespace) -> None:
-    from ...core.capture import redistill as redistilling
+    from ...core.maintenance import redistill as redistilling
 
     with own_store() as store:
         with progress_bar("Distilling") as progress:
@@ -87,7 +87,7 @@ def redistill(options: Namespace) -> None:
     }
     if options.json:
         counts = {"sessions": plan.sessions, "archived": plan.archived}
-        shapes.emit({"dry_run": options.dry_run, **counts, **changes})
+        json_output.emit({"dry_run": options.dry_run, **counts, **changes})
         return
     for change, texts in changes.items():
         for text in texts:
@@ -122,7 +122,7 @@ def pause(options: Namespace) -> None:
         what, where = _pause_of(store, options)
         changed = pauses.pause(store, what, history_places())
     if options.json:
-        shapes.emit({"paused": True, "changed": changed})
+        json_output.emit({"paused": True, "changed": changed})
     else:
         display.say(f"Capture is paused {where}. What is said until you unpause is never stored.")
 
@@ -133,7 +133,7 @@ def unpause(options: Namespace) -> None:
         changed = pauses.unpause(store, what, history_places())
         remaining = words.paused_places(store)
     if options.json:
-        shapes.emit({"paused": False, "changed": changed, "still_paused": remaining})
+        json_output.emit({"paused": False, "changed": changed, "still_paused": remaining})
         return
     display.say(f"Capture is on again {where}." if changed else f"There was no pause {where}.")
     if remaining:

@@ -4,14 +4,14 @@ from argparse import Namespace
 
 from rich.text import Text
 
-from ...core.capture.folders import parts
 from ...core.errors import MemtuiError
+from ...core.history.changes import Difference, differences
+from ...core.history.moments import span
 from ...core.model import Scope
-from ...core.past.differences import Difference, differences
-from ...core.past.moments import span
+from ...core.repo.folders import parts
 from ...core.store.database import Store
-from .. import past_words
-from . import display, shapes
+from ..format import history
+from . import display, json_output
 from .context import own_store, view_of
 
 USUAL_SPAN = "7d"
@@ -25,32 +25,32 @@ def changes(options: Namespace) -> None:
     start, end = span(options.since or USUAL_SPAN, options.until or "")
     with own_store() as store:
         found = differences(store, view_of(store, options), start, end)
-        shown, when = found[: options.limit], past_words.period(start, end)
+        shown, when = found[: options.limit], history.period(start, end)
         if options.json:
-            shapes.emit([_shape(store, difference) for difference in shown])
+            json_output.emit([_shape(store, difference) for difference in shown])
         elif found:
-            display.say((f"Changed {when}: ", "bold"), past_words.summary(found))
+            display.say((f"Changed {when}: ", "bold"), history.summary(found))
             display.table((_row(difference, options.all) for difference in shown), wide_column=2)
         else:
             advice = "." if options.all else " in this project. Try --all."
             print(f"Nothing changed {when}{advice}")
 
 
-def _shape(store: Store, difference: Difference) -> shapes.Json:
+def _shape(store: Store, difference: Difference) -> json_output.Json:
     before = difference.before
     return {
         "changes": difference.verbs,
-        "fact": shapes.fact(store, difference.fact),
+        "fact": json_output.fact(store, difference.fact),
         "before": before and {name: getattr(before, name) for name in COMPARED},
     }
 
 
 def _row(difference: Difference, name_project: bool) -> list[Text]:
-    fact, mark = difference.fact, past_words.mark(difference)
+    fact, mark = difference.fact, history.mark(difference)
     verb, *more = difference.verbs
     if name_project and fact.project_path and fact.scope is Scope.PROJECT:
         more.append(parts(fact.project_path)[-1])
-    notes = "".join(f"\n{label}: {note}" for label, note in past_words.notes(difference))
+    notes = "".join(f"\n{label}: {note}" for label, note in history.notes(difference))
     return [
         display.text((f"{mark} {verb}", STYLES[mark])),
         display.text((f"{fact.id:>3}", "bold")),

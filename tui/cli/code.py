@@ -3,13 +3,13 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from ...core.code import finding, mapping
-from ...core.code.lookup import Definition
+from ...core.codemap import operations, queries
+from ...core.codemap.lookup import Definition
 from ...core.store.database import Store
-from ...core.text import one_line, plural
-from . import display, shapes
-from .asking import progress_bar
+from ...core.text.display import one_line, plural
+from . import display, json_output
 from .context import folder_of, own_store
+from .prompts import progress_bar
 
 SHOWN = 30  # for people, unless --limit says otherwise
 FLAWS = {"link": "symbolic link"}
@@ -29,11 +29,11 @@ def _state(store: Store, folder: str, options: Namespace) -> None:
     done = None
     if options.action == "index":
         with progress_bar("Mapping the code") as progress:
-            done = mapping.index(store, folder, progress)
-    with mapping.current_map(store, folder, refresh=not done) as db:
-        state = finding.state(db)
+            done = operations.index(store, folder, progress)
+    with operations.current_map(store, folder, refresh=not done) as db:
+        state = queries.state(db)
     if options.json:
-        shapes.emit(asdict(state) | (asdict(done) if done else {}))
+        json_output.emit(asdict(state) | (asdict(done) if done else {}))
         return
     languages = ", ".join(f"{count:,} {name}" for name, count in state.languages.items())
     lines = [
@@ -57,10 +57,10 @@ def _shape(found: Definition) -> dict[str, object]:
 
 
 def _find(store: Store, folder: str, options: Namespace) -> None:
-    with mapping.current_map(store, folder) as db:
-        found = finding.find(db, options.name)
+    with operations.current_map(store, folder) as db:
+        found = queries.find(db, options.name)
     if options.json:
-        shapes.emit([_shape(definition) for definition in found[: options.limit]])
+        json_output.emit([_shape(definition) for definition in found[: options.limit]])
         return
     shown = found[: options.limit or SHOWN]
     for d in shown:
@@ -75,11 +75,11 @@ def _find(store: Store, folder: str, options: Namespace) -> None:
 
 
 def _callers(store: Store, folder: str, options: Namespace) -> None:
-    with mapping.current_map(store, folder) as db:
-        found = finding.callers(db, options.name)
+    with operations.current_map(store, folder) as db:
+        found = queries.callers(db, options.name)
     sites = found.sites[: options.limit]
     if options.json:
-        shapes.emit(
+        json_output.emit(
             [
                 {
                     "name": site.name,
@@ -117,8 +117,8 @@ def _say_rest(count: int) -> None:
 
 
 def _drop(store: Store, folder: str, options: Namespace) -> None:
-    dropped = mapping.drop(store, folder)
+    dropped = operations.drop(store, folder)
     if options.json:
-        shapes.emit({"dropped": dropped})
+        json_output.emit({"dropped": dropped})
     else:
         display.say("Deleted the code map." if dropped else "This project has no code map.")

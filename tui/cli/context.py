@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ...core.capture.folders import WINDOWS_PATH
-from ...core.capture.identity import find_project
 from ...core.errors import MemtuiError, NotFoundError, StoreError
 from ...core.model import Fact
 from ...core.paths import Home
+from ...core.repo.folders import WINDOWS_PATH
 from ...core.store.database import Store, explained, open_store
 from ...core.store.facts import get_fact
+from ...core.store.project_identity import find_project
 from ...core.store.projects import list_projects
 from ...core.store.published import last_action
 from ...core.store.store_file import lost_at
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
-from ...core.text import printable
+from ...core.text.display import printable
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def own_store() -> Iterator[Store]:
 
 
 def _follow(store: Store, action_before: int) -> None:
-    from ...hooks.publish import refresh_published, refresh_rules_files
+    from ...core.exporters.rules_file import refresh_published, refresh_rules_files
 
     with suppress(StoreError), explained(store.home.store):  # the command has met that fault too
         refresh = refresh_rules_files if last_action(store) == action_before else refresh_published
@@ -52,9 +52,9 @@ def store_as_of(options: Namespace, searchable: bool = False) -> Iterator[Store]
         if options.as_of is None:
             yield store
             return
-        from ...core.past.moments import last_moment
-        from ...core.past.standing import PastStore
-        from ..past_words import dated
+        from ...core.history.moments import last_moment
+        from ...core.history.snapshot import PastStore
+        from ..format.history import dated
 
         moment = last_moment(options.as_of)
         with closing(PastStore(store, moment, searchable)) as past:

@@ -4,8 +4,8 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ...core.capture.identity import ensure_project, find_project
-from ...core.curate import conflicts, facts, merging
+from ...core.curate import conflicts, facts
+from ...core.curate import merge as merging
 from ...core.curate.remember import remember as store_fact
 from ...core.curate.remember import require_capture
 from ...core.curate.undo import UndoBlockedError, skip
@@ -14,8 +14,9 @@ from ...core.errors import RefusedError
 from ...core.model import PERSON, Fact, Status
 from ...core.store.database import Store
 from ...core.store.facts import conflicts_of, facts_by_id, get_conflict
-from ...hooks.hosts import current_actor, current_session
-from . import display, reports, shapes
+from ...core.store.project_identity import ensure_project, find_project
+from ...hooks.agents import current_actor, current_session
+from . import display, json_output, reports
 from .context import fact_named, folder_of, number, own_store
 
 Change = Callable[[Store, list[Fact]], list[Fact]]
@@ -23,8 +24,8 @@ Change = Callable[[Store, list[Fact]], list[Fact]]
 
 def report(store: Store, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
     if options.json:
-        shaped = [shapes.fact(store, fact) for fact in changed]
-        shapes.emit(shaped if len(getattr(options, "facts", ())) > 1 else shaped[0])
+        shaped = [json_output.fact(store, fact) for fact in changed]
+        json_output.emit(shaped if len(getattr(options, "facts", ())) > 1 else shaped[0])
         return
     waits = current_actor() != PERSON and all(f.status is Status.PROPOSED for f in changed)
     display.say("Waiting in the inbox for the person to accept:" if waits else f"{done}:")
@@ -130,8 +131,8 @@ def dispute(options: Namespace) -> None:
         conflict = conflicts.dispute(store, a, b, options.reason)
         sides = facts_by_id(store, [a.id, b.id])
         if options.json:
-            shaped = [shapes.fact(store, fact) for fact in sides]
-            shapes.emit({"id": conflict and conflict.id, "facts": shaped})
+            shaped = [json_output.fact(store, fact) for fact in sides]
+            json_output.emit({"id": conflict and conflict.id, "facts": shaped})
         elif conflict:
             reports.conflicts([conflict])
         else:
@@ -157,7 +158,9 @@ def resolve(options: Namespace) -> None:
             conflicts.keep(store, conflict, number(options.keep, "fact"))
         settled = facts_by_id(store, ids)
         if options.json:
-            shapes.emit({"id": conflict.id, "facts": [shapes.fact(store, f) for f in settled]})
+            json_output.emit(
+                {"id": conflict.id, "facts": [json_output.fact(store, f) for f in settled]}
+            )
         else:
             report(store, options, "Settled", settled)
 
@@ -171,6 +174,6 @@ def undo(options: Namespace) -> None:
                 f"{error} `undo --skip` lets it stand, to undo earlier ones."
             ) from None
     if options.json:
-        shapes.emit({"skipped" if options.skip else "undone": step})
+        json_output.emit({"skipped" if options.skip else "undone": step})
     else:
         display.say(f"{'Left as it is' if options.skip else 'Undone'}: {step}.")

@@ -8,11 +8,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ...core.capture.folders import parts
-from ...core.invisible import visible
 from ...core.model import Fact, LedgerEntry, Scope, Status
-from ...core.text import printable
-from .. import words
+from ...core.repo.folders import parts
+from ...core.text.display import printable
+from ...core.text.invisible import visible
+from ..format import words
 
 STATUS_STYLES = {Status.PROPOSED: "yellow", Status.CURRENT: "green", Status.DISPUTED: "red"}
 Piece = str | tuple[str, str]

@@ -4,13 +4,13 @@ from argparse import Namespace
 from pathlib import Path
 
 from ...core.errors import NotFoundError
-from ...core.exchange.graph.data import Graph, read_graph
-from ...core.exchange.graph.writing import write_graph
+from ...core.exporters.graph.data import Graph, read_graph
+from ...core.exporters.graph.write import write_graph
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY
-from ...core.text import plural
-from .. import words
+from ...core.text.display import plural
+from ..format import words
 from ..typed_path import typed_path
-from . import display, shapes
+from . import display, json_output
 from .context import own_store, view_of
 
 COUNTS = ("facts", "sessions", "facts_left_out", "sessions_left_out")
@@ -27,7 +27,7 @@ def export(options: Namespace) -> None:
     write_graph(graph, path)
     if options.json:
         counts = {name: getattr(graph, name) for name in (*COUNTS, *CODE_COUNTS)}
-        shapes.emit({"path": str(path), **counts})
+        json_output.emit({"path": str(path), **counts})
     else:
         display.say("\n".join(_summary(graph, path)))
 

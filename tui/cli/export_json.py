@@ -5,13 +5,13 @@ import sys
 from argparse import Namespace
 
 from ...core.errors import MemtuiError, NotFoundError
-from ...core.exchange.portable.writing import export_json, write_export
+from ...core.exporters.json_export import export_json, write_export
 from ...core.store.view import EVERYTHING, GLOBAL_ONLY
-from ...core.text import plural
+from ...core.text.display import plural
 from ..typed_path import typed_path
-from . import display, shapes
-from .asking import progress_bar
+from . import display, json_output
 from .context import own_store, view_of
+from .prompts import progress_bar
 
 
 def export(options: Namespace) -> None:
@@ -28,7 +28,7 @@ def export(options: Namespace) -> None:
     if options.path == "-":
         pass
     elif options.json:
-        shapes.emit({"path": str(path.absolute()), **done.counts, "problems": done.problems})
+        json_output.emit({"path": str(path.absolute()), **done.counts, "problems": done.problems})
     else:
         held = (  # as `import` and `sessions` count them
             plural(done.counts["facts"], "fact"),

@@ -5,15 +5,15 @@ from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from ...core.config.vault import VaultSettings
+from ...core.config.vault_switch import keep_current, stop_keeping
 from ...core.errors import MemtuiError, NotFoundError
-from ...core.exchange.vault.keeping import settings_of, write_vault
-from ...core.exchange.vault.settings import VaultSettings
-from ...core.exchange.vault.switching import keep_current, stop_keeping
-from ...core.exchange.vault.writer import Report
+from ...core.exporters.vault.sync import settings_of, write_vault
+from ...core.exporters.vault.writer import Report
 from ...core.store.database import Store
 from ...core.store.projects import get_project
-from ...core.text import plural
-from . import display, shapes
+from ...core.text.display import plural
+from . import display, json_output
 from .context import own_store, view_of
 
 
@@ -35,7 +35,7 @@ def export(options: Namespace) -> None:
         elif was_kept and not is_kept:
             stop_keeping(store.home)
     if options.json:
-        shapes.emit({"path": str(root), "kept_current": is_kept, **asdict(report)})
+        json_output.emit({"path": str(root), "kept_current": is_kept, **asdict(report)})
     else:
         display.say("\n".join(_summary(settings, report, is_kept)))
     if report.problems:

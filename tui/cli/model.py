@@ -5,23 +5,24 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from ...core import clock
-from ...core.config import checked_model, load_config
+from ...core.config.keys import checked_model
+from ...core.config.load import load_config
+from ...core.config.model import ModelSettings
+from ...core.config.model_switch import turn_off, turn_on
 from ...core.errors import ModelError, RefusedError
-from ...core.own_model.calls import retry_at_once
-from ...core.own_model.queue import waiting
-from ...core.own_model.run import Run, run_by_hand, undo_last_batch
-from ...core.own_model.settings import ModelSettings
-from ...core.own_model.switching import turn_off, turn_on
+from ...core.llm.calls import retry_at_once
+from ...core.llm.queue import waiting
+from ...core.llm.run import Run, run_by_hand, undo_last_batch
 from ...core.store.database import Store
 from ...core.store.view import EVERYTHING
-from ...core.text import plural
-from ...hooks.own_model.background import alone
-from ...hooks.own_model.reaching import agents_here, ask, chosen
-from .. import words
-from ..model_words import UNMEASURED, cost, destination, model_label, model_rows, model_shape
-from . import display, shapes
-from .asking import agreed, progress_bar
+from ...core.text.display import plural
+from ...hooks.background.model.routes import agents_here, ask, chosen
+from ...hooks.background.model.worker import alone
+from ..format import words
+from ..format.model import UNMEASURED, cost, destination, model_label, model_rows, model_shape
+from . import display, json_output
 from .context import own_store, view_of
+from .prompts import agreed, progress_bar
 
 
 def model(options: Namespace) -> None:
@@ -38,7 +39,7 @@ def model(options: Namespace) -> None:
 
 def _show(store: Store, options: Namespace) -> None:
     if options.json:
-        shapes.emit(model_shape(store))
+        json_output.emit(model_shape(store))
     elif rows := model_rows(store):
         shown = ([display.text((name, "dim")), display.text(row)] for name, row in rows.items())
         display.table(shown, wide_column=1)
@@ -82,7 +83,7 @@ def _on(store: Store, options: Namespace) -> None:
     retry_at_once(store)
     store.config = load_config(store.home)
     if options.json:
-        shapes.emit(model_shape(store))
+        json_output.emit(model_shape(store))
     else:
         display.say(
             "It is on, and reads each session once that ends. `memtui model run` starts now."
@@ -93,7 +94,7 @@ def _off(store: Store, options: Namespace) -> None:
     was_on = turn_off(store.home)
     store.config = load_config(store.home)
     if options.json:
-        shapes.emit(model_shape(store))
+        json_output.emit(model_shape(store))
     else:
         display.say("It is off. What it found stays." if was_on else "It was not on.")
 
@@ -108,7 +109,7 @@ def _run(store: Store, options: Namespace) -> None:
     left = len(waiting(store, settings, view))
     if options.json:
         counts = asdict(run)
-        shapes.emit({**counts.pop("tally"), **counts, "waiting": left})
+        json_output.emit({**counts.pop("tally"), **counts, "waiting": left})
     else:
         display.say(_report(run, left, settings))
     if run.fault:
@@ -138,6 +139,6 @@ def _report(run: Run, left: int, settings: ModelSettings) -> str:
 def _undo(store: Store, options: Namespace) -> None:
     undone = undo_last_batch(store)
     if options.json:
-        shapes.emit({"undone": undone.summary, "facts": undone.fact_ids})
+        json_output.emit({"undone": undone.summary, "facts": undone.fact_ids})
     else:
         display.say(f"Undone, with the rest of its batch: {undone.summary}")

@@ -35,7 +35,7 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
     _add_project_flags(parser)
-    parser.set_defaults(run=_runner("opening", "open_app"), project=None, all=False, command="")
+    parser.set_defaults(run=_runner("open_app", "open_app"), project=None, all=False, command="")
     subparsers = parser.add_subparsers(metavar="COMMAND", prog="memtui", help=SUPPRESS)
     commands = {}
     for group, summaries in GROUPS.items():

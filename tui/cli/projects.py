@@ -5,20 +5,20 @@ from argparse import Namespace
 
 from rich.text import Text
 
-from ...core.capture.identity import find_project
 from ...core.curate.projects import merge_projects, plan_merge
 from ...core.errors import NotFoundError
+from ...core.exporters.rules_file import refresh_published
 from ...core.model import Project
 from ...core.store.counts import count_memory
 from ...core.store.database import Store
+from ...core.store.project_identity import find_project
 from ...core.store.projects import list_projects, live_fact_ids
 from ...core.store.view import View
-from ...core.text import plural, printable
-from ...hooks.publish import refresh_published
-from ..project_words import merge_outcome, merge_plan
-from . import display, shapes
-from .asking import agreed
+from ...core.text.display import plural, printable
+from ..format.projects import merge_outcome, merge_plan
+from . import display, json_output
 from .context import own_store
+from .prompts import agreed
 
 
 def projects(options: Namespace) -> None:
@@ -28,19 +28,19 @@ def projects(options: Namespace) -> None:
             return
         rows = [_shape(store, project) for project in list_projects(store)]
     if options.json:
-        shapes.emit(rows)
+        json_output.emit(rows)
     elif rows:
         display.table(map(_row, rows), wide_column=3)
     else:
         print("No projects yet. `memtui ingest` reads your agents' history.")
 
 
-def _shape(store: Store, project: Project) -> shapes.Json:
+def _shape(store: Store, project: Project) -> json_output.Json:
     sessions = count_memory(store, View(project.id)).sessions
     return {**vars(project), "sessions": sessions, "facts": len(live_fact_ids(store, project.id))}
 
 
-def _row(project: shapes.Json) -> list[Text]:
+def _row(project: json_output.Json) -> list[Text]:
     held = f"{plural(project['sessions'], 'session')}, {plural(project['facts'], 'fact')}"
     number, name = (f"{project['id']:>3}", "dim"), (project["name"], "bold")
     return [display.text(cell) for cell in (number, name, (held, ""), (project["path"], "dim"))]
@@ -53,7 +53,9 @@ def _merge(store: Store, options: Namespace) -> None:
         merge = merge_projects(store, source, into)
         refresh_published(store)
     if options.json:
-        shapes.emit({**vars(merge), "source": source.path, "into": into.path, "merged": merged})
+        json_output.emit(
+            {**vars(merge), "source": source.path, "into": into.path, "merged": merged}
+        )
     elif merged:
         display.say(merge_outcome(merge))
 

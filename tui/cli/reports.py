@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...core.capture.folders import parts
 from ...core.model import Conflict, EventKind, Fact, Session
+from ...core.repo.folders import parts
 from ...core.search.find import EventHit
 from ...core.search.snippet import match_spans, snippet
 from ...core.store.database import Store
@@ -11,13 +11,13 @@ from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
 from ...core.store.sessions import all_parts, list_events, list_subagents, short_id
 from ...core.store.summaries import get_summary
-from ...core.store.tellings import sessions_reached
-from ...core.text import one_line, plural
+from ...core.store.told import sessions_reached
+from ...core.text.display import one_line, plural
 from ...core.transcripts.labels import agent_label
-from .. import words
-from ..link_words import link_rows
-from ..links import about_reach, linked_facts, reach_of
-from ..summary_words import summary_rows, summary_title
+from ..format import words
+from ..format.code_links import link_rows
+from ..format.relations import about_reach, linked_facts, reach_of
+from ..format.sessions import summary_rows, summary_title
 from .display import ledger, say, table, text
 
 

@@ -9,11 +9,11 @@ from ...core.search.semantic import setup
 from ...core.search.semantic.files import folder_of, is_on
 from ...core.search.semantic.vectors import coverage, embed_missing
 from ...core.store.database import Store
-from ...core.text import plural
+from ...core.text.display import plural
 from ..typed_path import typed_path
-from . import display, shapes
-from .asking import agreed, progress_bar
+from . import display, json_output
 from .context import own_store
+from .prompts import agreed, progress_bar
 
 FIRST_SECONDS = 20  # enough for the facts; a long history is left to the background
 
@@ -58,7 +58,7 @@ def _show(store: Store, options: Namespace) -> None:
     covered = coverage(store) if is_on(store.home) else None
     if options.json:
         counts = asdict(covered) if covered else {"facts": 0, "events": 0, "waiting": 0}
-        shapes.emit({"on": bool(covered), **counts})
+        json_output.emit({"on": bool(covered), **counts})
     elif covered is None:
         display.say("Semantic recall is off. `memtui semantic on` adds search by meaning.")
     else:

@@ -4,17 +4,17 @@ from argparse import Namespace
 from dataclasses import asdict, replace
 
 from ...core import clock
-from ...core.capture.identity import project_root
+from ...core.maintenance.backup import last_backup
 from ...core.search.semantic.files import is_on
-from ...core.store.copying import made_at
+from ...core.store.copies import made_at
 from ...core.store.counts import capture_totals, count_memory
+from ...core.store.project_identity import project_root
 from ...core.store.view import EVERYTHING
-from ...core.text import plural, printable
-from ...core.upkeep.backup import last_backup
+from ...core.text.display import plural, printable
 from ...hooks.health import capture_health, resume_waiting_work
-from .. import words
-from ..model_words import model_rows, model_shape
-from . import display, shapes
+from ..format import words
+from ..format.model import model_rows, model_shape
+from . import display, json_output
 from .context import folder_of, own_store, view_of
 
 
@@ -32,7 +32,7 @@ def status(options: Namespace) -> None:
     backup = last_backup(home)
     fault, last_capture = health.last_fault, totals.last_capture
     if options.json:
-        shapes.emit(
+        json_output.emit(
             {
                 "pending": health.pending,
                 "set_aside": health.set_aside,

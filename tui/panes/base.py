@@ -11,7 +11,7 @@ from ...core.errors import MemtuiError
 from ...core.model import Fact, Receipt, Session
 from ...core.store.database import Store
 from ...core.store.facts import facts_by_id, list_receipts
-from ...core.store.tellings import Reached
+from ...core.store.told import Reached
 from ...core.store.view import View
 from ..widgets.detail import Detail
 from ..widgets.rows import Rows
@@ -70,7 +70,7 @@ class Pane(Container):
 
     def copied_markdown(self) -> str | None:
         """The marked facts, or else the selected item, by its type."""
-        from ..memory_markdown import as_markdown
+        from ..format.markdown import as_markdown
 
         items: Sequence[object] = [self.main.selected]
         if self.main.marked and isinstance(self.main.selected, Fact):

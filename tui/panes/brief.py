@@ -11,14 +11,14 @@ from ...core.curate import facts as curate
 from ...core.model import Fact
 from ...core.store.facts import facts_by_id
 from ...core.store.projects import get_project
-from ...core.store.tellings import latest_agent
+from ...core.store.told import latest_agent
 from ...core.store.view import NO_PROJECT
-from ...core.text import plural
+from ...core.text.display import plural
 from ...core.transcripts.labels import agent_label
 from ...hooks.own_rules import IN_A_PROJECT
 from ...hooks.preview import Brief, Reason, preview_brief, preview_recall
-from .. import words
-from ..brief_words import cost, recall_cost
+from ..format import words
+from ..format.brief import Row, cost, recall_cost
 from ..keys import key
 from ..widgets.bars import Button, ButtonBar, filter_button
 from ..widgets.detail import Detail, about_fact
@@ -26,8 +26,8 @@ from ..widgets.lines import muted, text
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
 from .base import Frame, Pane, Restore, after, dotted
-from .brief_listing import Row, draw_row, left_out_rows, recall_rows, told_rows
-from .curating import ask_to_edit, outcome
+from .brief_rows import draw_row, left_out_rows, recall_rows, told_rows
+from .fact_changes import ask_to_edit, outcome
 
 AGENTS = [*IN_A_PROJECT]  # those with hooks
 NO_BUDGET = "The budget is too small for any brief. Raise max_tokens in the config."

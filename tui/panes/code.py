@@ -9,23 +9,24 @@ from textual.containers import Container
 from textual.content import Content
 from textual.message import Message
 
-from ...core.code.lookup import Definition
+from ...core.codemap.lookup import Definition
 from ...core.curate import facts as curate
 from ...core.errors import MemtuiError
-from ...core.links.about import Related, about, look_again, overview
 from ...core.model import Fact, Session
 from ...core.store.database import Store, open_store
 from ...core.store.view import View
-from ...core.text import one_line
+from ...core.text.display import one_line
 from ...core.transcripts.labels import agent_label
-from .. import words
+from ...core.verify.about import Related, about, look_again, overview
+from ..format import words
+from ..format.code_links import link_row
 from ..keys import key
-from ..link_words import link_row
 from ..widgets.detail import Detail, Paragraph, about_fact, labelled
 from ..widgets.fact_line import fact_words, status_mark
 from ..widgets.lines import MUTED, muted, spread, text
+from ..widgets.listing import Heading
 from ..widgets.query_box import QueryBox
-from ..widgets.rows import Heading, Rows
+from ..widgets.rows import Rows
 from .base import Frame, Line, Pane, dotted
 
 EMPTY = (

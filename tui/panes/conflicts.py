@@ -8,14 +8,14 @@ from textual.content import Content
 from ...core.curate.advice import advise
 from ...core.model import Conflict, Scope
 from ...core.store.facts import conflict_ids, conflicts_by_id, list_conflicts
-from .. import words
-from ..cached import Cached
+from ..format import words
 from ..keys import key
 from ..widgets.lines import muted, text, wrap
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
 from .base import Frame, dotted
-from .settling import BOTH, MERGE, NEWER, OLDER, QUALIFY, Settling
+from .cached import Cached
+from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, Settling
 
 EMPTY = "No conflicts. When two facts can't both hold, they wait here for you to settle them."
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from ...core.curate import facts as curate
 from ...core.curate.remember import remember
 from ...core.model import Fact, Kind, Scope
-from ..screens.projects import choose_home
-from ..screens.prompt import Prompt
-from .curating import ask_to_edit, outcome
-from .pairing import ask_to_merge, mark_conflict
-from .travelling import TravellingPane, changes_memory
+from ..dialogs.projects import choose_home
+from ..dialogs.prompt import Prompt
+from .as_of import TravellingPane, changes_memory
+from .fact_changes import ask_to_edit, outcome
+from .pair_actions import ask_to_merge, mark_conflict
 
 
 class FactActions(TravellingPane):

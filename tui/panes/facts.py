@@ -7,19 +7,20 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
+from ...core.history.moments import start_of_day
 from ...core.model import LIVE, Fact, Kind, Scope
-from ...core.past.moments import start_of_day
 from ...core.store.facts import facts_by_id
 from ...core.store.ledger import last_verbs
-from ...core.text import plural
-from ..cached import Cached
+from ...core.text.display import plural
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
 from ..widgets.detail import Detail, about_fact
 from ..widgets.rows import Rows
+from .as_of import TRAVEL_KEYS
 from .base import Frame, Restore, after, dotted
+from .cached import Cached
 from .fact_actions import FactActions
-from .fact_listing import (
+from .fact_rows import (
     STATUSES,
     Filters,
     Item,
@@ -29,7 +30,6 @@ from .fact_listing import (
     grouped,
     item_line,
 )
-from .travelling import TRAVEL_KEYS
 
 EMPTY = (
     "No facts yet. They come from what you tell an agent about your stack, conventions,"

@@ -9,22 +9,22 @@ from textual.content import Content
 
 from ...core import clock
 from ...core.curate.facts import annotate
+from ...core.history.moments import HAS_A_TIME, TICK, end_of_day
 from ...core.model import Fact, Kind, LedgerEntry
-from ...core.past.moments import HAS_A_TIME, TICK, end_of_day
 from ...core.store.facts import facts_by_id
 from ...core.store.ledger import entries_by_id, entry_times, ledger_agents
 from ...core.transcripts.labels import agent_label
-from .. import words
-from ..cached import Cached
+from ..dialogs.prompt import Prompt
+from ..format import words
 from ..keys import key
-from ..screens.prompt import Prompt
 from ..widgets.bars import ButtonBar, filter_button
 from ..widgets.chain import Chain, entry_tree
 from ..widgets.lines import MUTED, fit, muted, spread, text
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
+from .as_of import TRAVEL_KEYS, TravellingPane, changes_memory
 from .base import Frame, after, dotted
-from .travelling import TRAVEL_KEYS, TravellingPane, changes_memory
+from .cached import Cached
 
 EMPTY = "Decisions appear here with their reasons, and so does every change to memory."
 NONE_THEN = "There was no such entry then. ] steps forward, and Esc returns to now."

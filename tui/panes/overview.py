@@ -12,21 +12,21 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 
+from ...core.api import settings
+from ...core.api.overview import Figures, gather
+from ...core.config.vault import VaultSettings
 from ...core.errors import ConfigError, MemtuiError
-from ...core.exchange.vault.keeping import write_vault
-from ...core.exchange.vault.settings import VaultSettings
-from ...core.overview import settings
-from ...core.overview.figures import Figures, gather
+from ...core.exporters.vault.sync import write_vault
 from ...core.store.database import Store, open_store
 from ...core.store.view import View
-from ...core.text import plural
-from ...hooks.catch_up import history_places
-from .. import words
+from ...core.text.display import plural
+from ...hooks.background.catch_up import history_places
+from ..dialogs.prompt import Prompt
+from ..format import words
+from ..format.model import model_label
 from ..keys import key
-from ..model_words import model_label
-from ..screens.prompt import Prompt
-from ..widgets.checkup import Checkup
 from ..widgets.figures import FigureCharts
+from ..widgets.health import Checkup
 from ..widgets.lines import muted, text, wrap
 from ..widgets.rows import Rows
 from .base import Frame, Pane, after

@@ -5,12 +5,13 @@ from textual.content import Content
 
 from ...core import clock
 from ...core.review.reflect import USUAL_DAYS, Entry, reflect
-from .. import review_words
+from ..format import review
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
 from ..widgets.fact_line import fact_words, status_mark
 from ..widgets.lines import muted, wrap
-from ..widgets.rows import Heading, Rows
+from ..widgets.listing import Heading
+from ..widgets.rows import Rows
 from .base import Frame, Pane, after, dotted
 
 PERIODS = (7, USUAL_DAYS, 90, 365)
@@ -44,7 +45,7 @@ class ReflectPane(Pane):
         items: list[Entry | Heading] = []
         for theme in digest.themes:
             items += [Heading(theme.name, str(len(theme.entries))), *theme.entries]
-        self.rows.border_title = dotted("Reflect", review_words.tally(digest))
+        self.rows.border_title = dotted("Reflect", review.tally(digest))
         self.rows.show(items, EMPTY)
         period = f"last {self.days} days"
         self.bar.show([filter_button(PERIOD_KEY, self, period, self.days != USUAL_DAYS)])
@@ -55,7 +56,7 @@ class ReflectPane(Pane):
 
     def copied_text(self) -> str | None:
         entry = self.rows.selected
-        return f"{entry.fact.text}\n{review_words.citation(self.store, entry)}" if entry else None
+        return f"{entry.fact.text}\n{review.citation(self.store, entry)}" if entry else None
 
     def action_period(self) -> None:
         self.days = after(PERIODS, self.days)
@@ -75,6 +76,6 @@ class ReflectPane(Pane):
         return self.rows.selected
 
     def _draw(self, entry: Entry, width: int) -> list[Content]:
-        notes = (*review_words.notes(entry), review_words.citation(self.store, entry))
+        notes = (*review.notes(entry), review.citation(self.store, entry))
         lines = wrap(fact_words(entry.fact), width, status_mark(entry.fact))
         return lines + [line for note in notes for line in wrap(muted(note), width, "  ")]

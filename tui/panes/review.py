@@ -8,27 +8,27 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from ...core.curate import reviewing
 from ...core.curate.advice import advise
 from ...core.model import Conflict, Fact, Kind
+from ...core.review import answers
 from ...core.review.scan import Scan
 from ...core.review.suggestions import Move, Suggestion
 from ...core.review.walk import SKIPPED, Walk
 from ...core.store.database import Store
-from ...core.text import one_line, plural
-from .. import review_words
+from ...core.text.display import one_line, plural
+from ..dialogs.prompt import Prompt
+from ..format import review
 from ..keys import key
-from ..scanning import Scans
-from ..screens.prompt import Prompt
+from ..scan_process import Scans
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.detail import Detail
 from ..widgets.progress import Progress
 from ..widgets.rows import Rows
-from . import review_listing
+from . import review_rows
 from .base import Frame, Line
-from .curating import outcome
-from .pairing import ask_to_merge
-from .settling import BOTH, MERGE, NEWER, OLDER, QUALIFY, Settling
+from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, Settling
+from .fact_changes import outcome
+from .pair_actions import ask_to_merge
 
 GLANCE_SECONDS = 1.0  # a key that comes sooner after a question was replaced meant the old one
 # The line under the progress bar names these, as what each does depends on the question.
@@ -64,7 +64,7 @@ class ReviewPane(Settling):
         self.progress, self.answers = Progress(), ButtonBar("answers")
         self.detail = Detail("evidence")
         self.rows: Rows[Suggestion] = Rows(
-            partial(review_listing.lines, frame), lambda s: s.id, self._moved, id="suggestions"
+            partial(review_rows.lines, frame), lambda s: s.id, self._moved, id="suggestions"
         )
         self.scans = Scans(self, self.store, self._scanned)
         self.walk = Walk(self.store, frame.view)
@@ -90,11 +90,11 @@ class ReviewPane(Settling):
         waiting = walk.refresh(scan or Scan())
         self._reopened = [name for name in answered if name not in walk.answers]
         more = bool(walk.answers and not waiting and scan and walk.next_round().refresh(scan))
-        ending = review_words.ending(walk.tally(), more) if scan else review_words.LOOKING
+        ending = review.ending(walk.tally(), more) if scan else review.LOOKING
         self.set_class(not waiting, "-empty")
         self.rows.border_title = "Review"
         replaced_at = self._replaced_at
-        self.rows.show(review_listing.grouped(waiting), ending)
+        self.rows.show(review_rows.grouped(waiting), ending)
         is_replaced = shown and shown != _gist(self.rows.selected)
         self._replaced_at = time.monotonic() if is_replaced else replaced_at
         self.progress.show(len(walk.answers), walk.total, "looking for more…" * (not scan))
@@ -127,13 +127,13 @@ class ReviewPane(Settling):
 
     def action_accept(self) -> None:
         if chosen := self._question("accepted"):
-            self.change(lambda: _outcome(chosen, reviewing.accept(self.store, chosen)))
+            self.change(lambda: _outcome(chosen, answers.accept(self.store, chosen)))
 
     def action_dismiss(self) -> None:
-        self._decline("dismissed", reviewing.dismiss)
+        self._decline("dismissed", answers.dismiss)
 
     def action_reject(self) -> None:
-        self._decline("rejected", reviewing.reject)
+        self._decline("rejected", answers.reject)
 
     def action_skip(self) -> None:
         if chosen := self._question(SKIPPED):
@@ -146,9 +146,7 @@ class ReviewPane(Settling):
             return
 
         def save(typed: str, kind: Kind | None) -> None:
-            self.apply(
-                lambda: _outcome(chosen, reviewing.accept_as(self.store, chosen, typed, kind))
-            )
+            self.apply(lambda: _outcome(chosen, answers.accept_as(self.store, chosen, typed, kind)))
 
         if chosen.conflict:
             self.action_rewrite()
@@ -164,7 +162,7 @@ class ReviewPane(Settling):
         if chosen is None and self.walk.answers:
             self._next_round()
         elif chosen is None:
-            self.frame.tell(review_words.NO_QUESTION, refused=True)
+            self.frame.tell(review.NO_QUESTION, refused=True)
         elif chosen.conflict:
             self.follow_side(chosen.conflict)
         elif chosen.recurrence is None:
@@ -201,7 +199,7 @@ class ReviewPane(Settling):
 
     def _question(self, verb: str) -> Suggestion | None:
         if (chosen := self.rows.selected) is None:
-            self.frame.tell(review_words.NO_QUESTION, refused=True)
+            self.frame.tell(review.NO_QUESTION, refused=True)
         elif self._replaced_at and time.monotonic() - self._replaced_at < GLANCE_SECONDS:
             self.frame.tell("The question has just changed, so nothing was done.", refused=True)
             return None
@@ -228,10 +226,10 @@ class ReviewPane(Settling):
             self.give_focus(self.rows)
         self.case.display, self.detail.display = bool(conflict), bool(plain)
         self.case.show(conflict)
-        self.detail.border_title = review_words.HEADINGS[plain.move] if plain else None
-        evidence = review_listing.evidence(self.frame, plain) if plain else []
+        self.detail.border_title = review.HEADINGS[plain.move] if plain else None
+        evidence = review_rows.evidence(self.frame, plain) if plain else []
         self.detail.describe(plain and plain.id, evidence)
-        labels = review_words.answers(chosen) if chosen else {}
+        labels = review.answers(chosen) if chosen else {}
         self.answers.show([key_button(b, self, labels[b.key]) for b in ANSWERS if b.key in labels])
 
 
@@ -244,4 +242,4 @@ def _gist(shown: Suggestion | None) -> Hashable:
 
 
 def _outcome(chosen: Suggestion, fact: Fact) -> str:
-    return outcome(review_words.DONE[chosen.move], [fact])
+    return outcome(review.DONE[chosen.move], [fact])

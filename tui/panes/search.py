@@ -19,10 +19,10 @@ from ...core.search.snippet import snippet
 from ...core.search.suggest import suggestions
 from ...core.store.database import Store, open_store
 from ...core.store.view import View
-from ...core.text import one_line, plural, printable
-from .. import words
+from ...core.text.display import one_line, plural, printable
+from ..format import words
+from ..format.search import why_rows
 from ..keys import key
-from ..search_words import why_rows
 from ..widgets.fact_line import status_mark
 from ..widgets.lines import highlighted, muted, spread, text, wrap
 from ..widgets.prose import without_markdown

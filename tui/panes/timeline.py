@@ -11,12 +11,11 @@ from ...core.model import Event, Fact, Session
 from ...core.store.sessions import get_session, session_times, sessions_by_id
 from ...core.store.summaries import Summary
 from ...core.store.view import GLOBAL_ONLY
-from ...core.text import one_line, plural
+from ...core.text.display import one_line, plural
 from ...core.transcripts.labels import agent_label
-from .. import words
-from ..cached import Cached
+from ..format import words
+from ..format.sessions import summary_rows
 from ..keys import key
-from ..summary_words import summary_rows
 from ..widgets.conversation import Conversation
 from ..widgets.finder import FindBox, Finder
 from ..widgets.lines import fit, muted, spread, text
@@ -24,6 +23,7 @@ from ..widgets.listing import Listing
 from ..widgets.rows import Rows
 from ..widgets.told import Told
 from .base import Frame, Line, Pane, Restore, dotted
+from .cached import Cached
 
 EMPTY = "Sessions appear here. Press r to read your history, and C to capture it live."
 NO_PROJECT = "Sessions belong to projects. Press w to choose one."
@@ -162,12 +162,12 @@ class TimelinePane(Pane):
             self._label()
 
     def action_resume(self) -> None:
-        from .resuming import resume
+        from .resume import resume
 
         self.change(partial(resume, self.app, self.frame, self.sessions.selected))
 
     def action_copy_resume(self) -> None:
-        from .resuming import copy_command
+        from .resume import copy_command
 
         self.change(partial(copy_command, self.app, self.frame, self.sessions.selected))
 
@@ -203,7 +203,7 @@ class TimelinePane(Pane):
         )
 
     def copied_markdown(self) -> str | None:
-        from .. import session_markdown as markdown
+        from ..format import session_markdown as markdown
 
         block, session = self.conversation.selected, self.sessions.selected
         subject = block.subject if block and self.conversation.has_keys else None

@@ -1,1 +1,1 @@
-"""The main screen, and the dialogs that open over it."""
+"""The main screen, which arranges the panes and opens the dialogs."""

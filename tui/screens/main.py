@@ -6,7 +6,7 @@ What the first frame doesn't need is imported where it is used.
 from ...core.errors import MemtuiError
 from ...core.store.view import View
 from ...hooks.health import capture_health
-from .. import words
+from ..format import words
 from .main_keys import EVERYWHERE, key_groups
 from .stage import Stage
 
@@ -58,7 +58,7 @@ class MainScreen(Stage):
         self.tell(copy(self.app, copied) if copied else otherwise, refused=not copied)
 
     def action_switch_project(self) -> None:
-        from .projects import ALL, GLOBAL, ProjectPicker, project_choices
+        from ..dialogs.projects import ALL, GLOBAL, ProjectPicker, project_choices
 
         def switch(view: View | None) -> None:
             if view and view != self.view:
@@ -70,7 +70,7 @@ class MainScreen(Stage):
         self.app.push_screen(ProjectPicker("Switch project", choices, self.view), switch)
 
     def action_help(self) -> None:
-        from .help import Help
+        from ..dialogs.help import Help
 
         self.app.clear_notifications()  # a toast would cover the line that says how to close it
         self.app.push_screen(Help(key_groups(type(self.pane))))
@@ -87,9 +87,9 @@ class MainScreen(Stage):
         self.onboarding.offer_model()
 
     def action_import(self) -> None:
-        from ...core.exchange.outcome import Outcome
-        from ..import_words import summary
-        from .importing import ImportDialog
+        from ...core.importers.outcome import Outcome
+        from ..dialogs.imports import ImportDialog
+        from ..format.imports import summary
 
         if self._refused_in_the_past():
             return

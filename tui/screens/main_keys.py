@@ -2,9 +2,9 @@
 
 from textual.binding import Binding
 
-from ..keys import PANE_KEYS, declared, key
+from ..keys import IMPORT, PANE_KEYS, declared, key
 from ..panes.base import Pane
-from ..panes.roster import pane_classes
+from ..panes.registry import pane_classes
 from ..panes.timeline import TimelinePane
 from ..widgets.bars import Button, key_button
 from ..widgets.rows import Rows
@@ -12,7 +12,6 @@ from ..widgets.rows import Rows
 UNDO = key("u", "undo", "undo", "Undo your last change, even after a restart.", "undo")
 HELP = key("question_mark", "help", "help", "Show these keys.", "help")
 BACK = key("escape", "back", "back", "Step out, go back, or clear marks and filters.", "back")
-IMPORT = key("I", "import", "import", "Import rules or another tool's memory.", "import", False)
 PALETTE = key("ctrl+p", "app.command_palette", "palette", "Open the command palette.", "palette")
 EVERYWHERE = [
     *PANE_KEYS,

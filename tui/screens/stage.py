@@ -16,22 +16,22 @@ from ...core.store.counts import Counts, count_memory
 from ...core.store.database import Store
 from ...core.store.projects import list_projects
 from ...core.store.view import EVERYTHING, View
-from ...core.text import printable
+from ...core.text.display import printable
 from ...hooks.health import resume_waiting_work
-from ..cached import Cached
 from ..keys import PANE_KEYS
-from ..onboarding import Onboarding
 from ..panes.base import Line, Pane, Restore
-from ..panes.roster import TITLES, pane_classes
+from ..panes.cached import Cached
+from ..panes.moment import Travel
+from ..panes.registry import TITLES, pane_classes
 from ..panes.timeline import TimelinePane
 from ..places import LastPlace
-from ..publishing import Publisher
-from ..travel import Travel
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
 from ..widgets.rows import Rows
-from ..wizard.doorway import Doorway
+from .first_run import Onboarding
 from .main_keys import bar_buttons
+from .publisher import Publisher
+from .wizard_launch import Doorway
 
 WIDE = 120
 FURTHER_PANES = PANE_KEYS[4:]  # those that a narrow header has no room to name

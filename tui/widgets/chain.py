@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
+from ...core.history.chain import Link, predecessors, successors
 from ...core.model import Fact, LedgerEntry, Receipt
-from ...core.past.chain import Link, predecessors, successors
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
-from .. import words
+from ..format import words
 from .detail import Detail, Paragraph
 from .lines import MUTED, muted, text, wrap
 

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from ...core import clock
-from .. import words
+from ..format import words
 from .lines import MUTED, fit, muted, spread, text, wrap
 
 RISING = " ▁▂▃▄▅▆▇█"

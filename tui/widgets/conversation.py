@@ -12,9 +12,9 @@ from ...core.store.database import Store
 from ...core.store.facts import facts_by_event, list_receipts
 from ...core.store.sessions import list_events, list_subagents
 from ...core.store.summaries import Summary, get_summary
-from ...core.text import one_line, plural
-from .. import words
-from ..summary_words import summary_rows, summary_title
+from ...core.text.display import one_line, plural
+from ..format import words
+from ..format.sessions import summary_rows, summary_title
 from .detail import QUOTE_MARGIN
 from .fact_line import fact_words, status_mark
 from .finder import lit

@@ -9,12 +9,13 @@ from ...core.model import Fact, Receipt
 from ...core.store.database import Store
 from ...core.store.facts import list_receipts
 from ...core.store.ledger import fact_history
-from ...core.store.tellings import Reached, count_tellings, sessions_reached
-from .. import words
-from ..link_words import link_rows
-from ..links import about_reach, linked_facts, reach_of
+from ...core.store.told import Reached, count_tellings, sessions_reached
+from ..format import words
+from ..format.code_links import link_rows
+from ..format.relations import about_reach, linked_facts, reach_of
 from .lines import MUTED, muted, text, wrap
-from .rows import Heading, Rows
+from .listing import Heading
+from .rows import Rows
 
 QUOTE_MARGIN = ("┃ ", "$primary")
 MOST_SESSIONS = 30

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from ...core.model import Fact, Status
-from .. import words
+from ..format import words
 from .lines import MUTED, text
 
 STATUS_STYLES = {

@@ -5,11 +5,11 @@ from collections import Counter
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from ...core.api.overview import TRUST_BANDS, Figures
 from ...core.model import Status
-from ...core.overview.figures import TRUST_BANDS, Figures
 from ...core.transcripts.labels import agent_label
-from ..plans import size
-from ..words import STATUS_MARKS
+from ..format.maintenance import size
+from ..format.words import STATUS_MARKS
 from .charts import Bar, Chart, bars, calendar, saying, short
 from .fact_line import STATUS_STYLES
 from .lines import MUTED

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from textual.content import Content
 
-from ...core.capture.pauses import open_pauses
-from ...core.config import load_config
+from ...core.config.load import load_config
 from ...core.errors import ConfigError
-from ...core.own_model.calls import usage
+from ...core.llm.calls import usage
 from ...core.store.counts import Counts
 from ...core.store.database import Store
+from ...core.store.pauses import open_pauses
 from ...core.store.view import EVERYTHING, View
-from ...core.text import one_line, plural
+from ...core.text.display import one_line, plural
 from ...hooks.health import capture_health
-from .. import words
+from ..format import words
 from ..keymap import real_names
 from ..keys import PANE_KEYS
 from .bars import Button, ButtonBar

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from ...core.search.snippet import match_spans
-from ...core.text import printable
+from ...core.text.display import printable
 
 MUTED = "$foreground 60%"  # $text-muted loses its transparency inside a line
 MATCH = "bold underline $text-warning"

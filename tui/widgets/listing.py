@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from ...core import clock
-from .. import words
+from ..format import words
 
 READ_AROUND = 20
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from textual.content import Content
 
-from ...core.text import printable
+from ...core.text.display import printable
 from .lines import MUTED, highlighted, muted, text, wrap
 
 FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#.-]*)[^`]*")

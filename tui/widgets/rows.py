@@ -13,8 +13,7 @@ from textual.widget import Widget
 
 from ..keys import key
 from .lines import MATCH, fit, muted, text, wrap
-from .listing import Heading as Heading
-from .listing import Listing
+from .listing import Heading, Listing
 from .viewport import Spot, Viewport
 
 Item = TypeVar("Item")

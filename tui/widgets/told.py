@@ -8,10 +8,10 @@ from textual.content import Content
 from ...core.model import Fact
 from ...core.store.database import Store
 from ...core.store.facts import facts_by_id
-from ...core.store.tellings import citing_reply, tellings_to
-from ...core.text import plural
-from .. import words
-from ..links import way_told
+from ...core.store.told import citing_reply, tellings_to
+from ...core.text.display import plural
+from ..format import words
+from ..format.relations import way_told
 from .fact_line import fact_words, status_mark
 from .lines import muted, text, wrap
 

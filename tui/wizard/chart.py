@@ -7,11 +7,11 @@ from math import ceil
 from textual.content import Content
 
 from ...core import clock
+from ...core.maintenance.archive import ArchivePlan
+from ...core.maintenance.space import session_sizes, space_by_month
 from ...core.store.database import Store
 from ...core.store.projects import list_projects
-from ...core.upkeep.archive import ArchivePlan
-from ...core.upkeep.space import session_sizes, space_by_month
-from ..plans import size
+from ..format.maintenance import size
 from ..widgets.lines import MUTED, fit, muted, text
 
 BARS = "▁▂▃▄▅▆▇"  # not the full block, which would run into the row above

@@ -1,9 +1,9 @@
 """The wizard's first step."""
 
-from ...core.upkeep.archive import DEFAULT_DAYS
-from ...core.upkeep.space import store_size
-from ..plans import size
-from . import forgetting, keeping, uninstalling
+from ...core.maintenance.archive import DEFAULT_DAYS
+from ...core.maintenance.space import store_size
+from ..format.maintenance import size
+from . import archive, forget, uninstall
 from .steps import Option, Situation, Step
 
 
@@ -15,19 +15,19 @@ def menu(here: Situation) -> Step:
             Option(
                 f"Archive logs older than {DEFAULT_DAYS} days",
                 "in all projects; facts stay",
-                lambda: keeping.archive_older(here, str(DEFAULT_DAYS)),
+                lambda: archive.archive_older(here, str(DEFAULT_DAYS)),
             ),
-            Option("Archive by another age", "", lambda: keeping.ask_age(here)),
-            Option("Archive a project", "", lambda: keeping.ask_project(here)),
+            Option("Archive by another age", "", lambda: archive.ask_age(here)),
+            Option("Archive a project", "", lambda: archive.ask_project(here)),
             Option(
                 "Archive the marked sessions",
                 f"{len(here.marked) or 'none'} marked",
-                lambda: keeping.archive_marked(here),
+                lambda: archive.archive_marked(here),
             ),
             Option(
-                "Back up", "the store and its archives", lambda: keeping.ask_backup_folder(here)
+                "Back up", "the store and its archives", lambda: archive.ask_backup_folder(here)
             ),
-            Option("Forget", "a text or a project, for good", lambda: forgetting.ask_what(here)),
-            Option("Uninstall", "from every agent", lambda: uninstalling.review_changes(here)),
+            Option("Forget", "a text or a project, for good", lambda: forget.ask_what(here)),
+            Option("Uninstall", "from every agent", lambda: uninstall.review_changes(here)),
         ],
     )

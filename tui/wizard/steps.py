@@ -8,10 +8,10 @@ from typing import TypeAlias
 from textual.content import Content
 
 from ...core.errors import RefusedError
+from ...core.maintenance.archive import Progress
 from ...core.model import Project
 from ...core.store.database import Store, open_store
 from ...core.store.projects import list_projects
-from ...core.upkeep.archive import Progress
 from ..typed_path import typed_path
 from .chart import Chart
 

@@ -1,0 +1,190 @@
+"""What a stored event teaches, and on whose authority.
+
+Most teach nothing, so the resolver is imported by the first that does.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from ..distill import distill, distill_paste
+from ..distill.agreement import agreed, chosen
+from ..distill.exchange import Exchange
+from ..distill.lessons import reported, worked_around
+from ..distill.qualifiers import afterthought, with_afterthought
+from ..model import (
+    ANSWERED,
+    PASTED,
+    PERSON,
+    Authority,
+    Doubt,
+    Event,
+    EventKind,
+    Receipt,
+    Statement,
+    Status,
+)
+from ..store.database import Store
+from ..store.facts import list_receipts
+from ..store.journal import MEMTUI, Action
+from ..store.rewinds import is_withdrawn, withdrawn
+from ..store.sessions import EVENTS, event_from
+from ..store.view import View
+from ..transcripts.fields import unquoted
+
+SCRIPT = "script"  # the speaker of a prompt that a program sent
+LOOK_BACK = 12  # events
+
+_BEFORE = f"""session_id = :session AND at <= :at AND (at < :at OR id < :id)
+    AND kind != 'title' AND NOT {withdrawn("e")} ORDER BY at DESC, id DESC"""
+_EARLIER = f"WHERE {_BEFORE} LIMIT {LOOK_BACK}"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The session that an event belongs to."""
+
+    host: str
+    project_id: int
+    scripted: bool
+    trust_scripted: bool
+    subagent: bool
+
+
+@dataclass(frozen=True)
+class Teaching:
+    statement: Statement
+    receipt: Receipt
+    project_id: int
+    only_propose: bool
+
+
+def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
+    def said_by(
+        speaker: str, authority: Authority, statements: list[Statement], only_propose: bool = True
+    ) -> Iterator[Teaching]:
+        for statement in statements:
+            doubt = statement.doubt
+            receipt = Receipt(
+                quote=statement.quote,
+                speaker=PASTED if doubt is Doubt.PASTED and speaker == PERSON else speaker,
+                authority=Authority.INFERRED if doubt and doubt > Doubt.LIMITED else authority,
+                at=event.at,
+                agent=source.host,
+                event_id=event.id,
+                session_id=event.session_id,
+            )
+            yield Teaching(statement, receipt, source.project_id, only_propose or bool(doubt))
+
+    if is_withdrawn(store, event.id):
+        return
+    exchange = exchange_before(store, event)
+    if event.kind is EventKind.REPLY:
+        if not source.subagent:
+            yield from said_by(source.host, Authority.AGENT, reported(event.text))
+        if _follows_a_result(store, event):
+            lessons = list(worked_around(exchange.turn[::-1]))
+            yield from said_by(source.host, Authority.INFERRED, lessons)
+        return
+    if event.kind is EventKind.ANSWER:  # a tool relayed it, so it is not surely the person's word
+        found = chosen(event.text) if ANSWERED in event.text else distill(event.text, exchange)
+        yield from said_by(source.host, Authority.INFERRED, found)
+        return
+    if event.kind is EventKind.PASTE:
+        found = distill_paste(event.text, exchange)
+    else:
+        prompt = unquoted(event.text) if source.scripted else event.text
+        found = distill(prompt, exchange)
+        found = (
+            (found and _as_reconsidered(store, event, exchange))
+            or found
+            or agreed(prompt, exchange)
+        )
+    if source.scripted and not source.trust_scripted:
+        yield from said_by(SCRIPT, Authority.INFERRED, found)
+    else:
+        yield from said_by(PERSON, Authority.PERSON, found, only_propose=False)
+
+
+def learn_from(store: Store, event: Event, source: Source) -> None:
+    """Takes in all that a new event teaches. Call inside `store.writing()`."""
+    if event.kind is EventKind.PROMPT and afterthought(event.text):
+        _reconsider_last_prompt(store, event, source)
+    for teaching in teachings(store, event, source):
+        take_in(store, teaching)
+
+
+def _reconsider_last_prompt(store: Store, event: Event, source: Source) -> None:
+    from .rewind import take_back
+
+    query = f"{EVENTS} WHERE kind = 'prompt' AND {_BEFORE} LIMIT 1"
+    for last in [*map(event_from, store.db.execute(query, _place(event)))]:
+        if _as_reconsidered(store, last, exchange_before(store, last)):
+            take_back(store, last.session_id, last.at, last.at)
+            for teaching in teachings(store, last, source):
+                take_in(store, teaching)
+
+
+def next_prompt(store: Store, prompt: Event) -> str:
+    """The start of the session's next prompt, which may limit this one or take it back."""
+    query = f"""SELECT substr(text, 1, 200) FROM events e WHERE session_id = :session
+        AND kind = 'prompt' AND at >= :at AND (at > :at OR id > :id) AND NOT {withdrawn("e")}
+        ORDER BY at, id LIMIT 1"""
+    return next((str(row[0]) for row in store.db.execute(query, _place(prompt))), "")
+
+
+def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
+    """What a prompt says together with the next, if that bears on a fact in its last sentence."""
+    following = next_prompt(store, prompt)
+    if not (words := afterthought(following)):
+        return []
+    found = distill(with_afterthought(prompt.text, following), exchange)
+    return found if any(statement.quote.endswith(words) for statement in found) else []
+
+
+def take_in(store: Store, teaching: Teaching) -> None:
+    """Call inside `store.writing()`."""
+    from ..resolve.resolver import learn
+
+    receipt = teaching.receipt
+    is_said = receipt.speaker in (PERSON, SCRIPT)
+    if (teaching.statement.doubt or not is_said) and is_old_news(store, teaching):
+        return
+    actor = receipt.speaker if is_said else MEMTUI
+    action = Action(store, actor, agent=receipt.agent, said_at=receipt.at)
+    learn(action, teaching.statement, receipt, teaching.project_id, teaching.only_propose)
+
+
+def is_old_news(store: Store, teaching: Teaching) -> bool:
+    """A paste or an agent that repeats what is known, or what it has just said, is no evidence."""
+    from ..resolve.compare import Relation, compare
+    from ..resolve.neighbours import neighbours
+
+    claim, session_id = teaching.statement.claim, teaching.receipt.session_id
+    # What sets the person's wording apart may be a limit, which must reach the inbox.
+    is_typed = teaching.receipt.speaker == PERSON
+    repeats = (Relation.SAME,) if is_typed else (Relation.SAME, Relation.ALIKE)
+    return any(
+        fact.status is not Status.PROPOSED
+        or any(receipt.session_id == session_id for receipt in list_receipts(store, fact.id))
+        for fact in neighbours(store, claim, View(teaching.project_id))
+        if not fact.expired and compare(claim, fact).relation in repeats
+    )
+
+
+def exchange_before(store: Store, event: Event) -> Exchange:
+    return Exchange(partial(_earlier, store, event))
+
+
+def _earlier(store: Store, event: Event) -> list[Event]:
+    return [event_from(row) for row in store.db.execute(f"{EVENTS} {_EARLIER}", _place(event))]
+
+
+def _follows_a_result(store: Store, reply: Event) -> bool:
+    """Cheaper to ask than to read the turn, which for most replies holds no failure."""
+    query = f"SELECT 1 FROM (SELECT kind FROM events e {_EARLIER}) WHERE kind IN ('error', 'test')"
+    return bool(store.db.execute(query, _place(reply)).fetchone())
+
+
+def _place(event: Event) -> dict[str, float]:
+    return {"session": event.session_id, "at": event.at, "id": event.id}

@@ -1,0 +1,5 @@
+"""What a session was about, in its own words: goal, files, outcome and decisions."""
+
+from .update import summarise
+
+__all__ = ["summarise"]

@@ -1,0 +1,158 @@
+"""Bringing a map up to date. Only files that changed are read, and the store is only read."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..repo.walk import LARGEST, Tree, language_of, walk
+from ..store.database import Store, insert
+from ..store.tombstones import Tombstones
+from ..text.display import printable
+from .database import is_damage, map_path, opened, remove, remove_file, writing
+from .forget import blank_files
+
+if TYPE_CHECKING:
+    from .outline import Outline
+
+Progress = Callable[[int, int], None]
+
+BATCH = 250  # files a transaction: an interrupted index keeps what it has done
+SETTLED_NS = 2 * 10**9  # a file can change again within one tick of a coarse clock
+MINIFIED_LINE = 500  # bytes, on average
+UNREAD = ("", b"")  # a stamp and a digest that no file has
+
+
+@dataclass(frozen=True)
+class Update:
+    parsed: int
+    removed: int
+
+
+class _Read(NamedTuple):
+    path: str
+    stamp: str
+    digest: bytes
+    flaw: str = ""
+    outline: "Outline | None" = None
+
+
+def update(
+    store: Store, project_id: int, root: Path, progress: Progress = lambda *_: None
+) -> Update:
+    path, tree = map_path(store, project_id), walk(root, store.config.excludes_below(root))
+    with opened(path) as db:
+        try:
+            return _update(store, db, root, tree, progress)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+    remove(path)
+    with opened(path) as db:
+        return _update(store, db, root, tree, progress)
+
+
+def _update(
+    store: Store, db: sqlite3.Connection, root: Path, tree: Tree, progress: Progress
+) -> Update:
+    known = {row[0]: row[1:] for row in db.execute("SELECT path, stamp, digest FROM files")}
+    stamps = {path: _stamp(status) for path, status in tree.files.items()}
+    due = sorted(path for path, stamp in stamps.items() if stamp != known.get(path, UNREAD)[0])
+    blanked = _blanker(store)
+    due = [path for path in due if blanked(path) == path]
+    parsed = 0
+    for start in range(0, len(due), BATCH):
+        progress(start, len(due))
+        digests = {p: known.get(p, UNREAD)[1] for p in due[start : start + BATCH]}
+        batch = [_read(root, path, tree.files[path], digest) for path, digest in digests.items()]
+        with writing(db):
+            changed = [
+                read for read in batch if not read.digest or read.digest != digests[read.path]
+            ]
+            ids = [_replace(db, read) for read in changed]
+            db.executemany(
+                "UPDATE files SET stamp = ? WHERE path = ?", [(r.stamp, r.path) for r in batch]
+            )
+            # Asked under the map's lock, so that a `forget` that ran meanwhile isn't undone.
+            if store.db.execute("SELECT 1 FROM forgotten_text").fetchone():
+                blank_files(db, ids, _blanker(store))
+        parsed += sum(read.outline is not None for read in batch)
+    gone = known.keys() - stamps.keys()
+    layout: dict[str, list[tuple[str, ...]]] = {
+        "packages": [p for p in tree.packages if all(blanked(t) == t for t in p[1:])],
+        "aliases": [a for a in tree.aliases if all(blanked(t) == t for t in a)],
+        "about": [(printable(str(root)), json.dumps(tree.passed_over, sort_keys=True))],
+    }
+    if gone or layout != {t: db.execute(f"SELECT * FROM {t}").fetchall() for t in layout}:
+        with writing(db):
+            for path in gone:
+                remove_file(db, path)
+            for table, rows in layout.items():
+                db.execute(f"DELETE FROM {table}")
+                for row in rows:
+                    db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+    return Update(parsed, len(gone))
+
+
+def _blanker(store: Store) -> Callable[[str], str]:
+    """Forgotten text stays out however new the file is, or any edit would bring it back."""
+    return partial(Tombstones(store).blanked, said_at=0)
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _read(root: Path, path: str, status: os.stat_result, known_digest: bytes) -> _Read:
+    stamp = _stamp(status) if abs(time.time_ns() - status.st_mtime_ns) > SETTLED_NS else ""
+    if status.st_size > LARGEST:
+        return _Read(path, stamp, b"", "huge")
+    try:
+        with open(root / path, "rb") as file:
+            source = file.read(LARGEST)
+    except OSError:
+        return _Read(path, "", b"", "unreadable")
+    digest = hashlib.sha256(source).digest()[:16]
+    if digest == known_digest:
+        return _Read(path, stamp, digest)
+    if b"\0" in source:
+        return _Read(path, stamp, digest, "binary")
+    if ".min." in path.rpartition("/")[2] or len(source) > MINIFIED_LINE * (
+        source.count(b"\n") + 4
+    ):
+        return _Read(path, stamp, digest, "minified")
+    from .outline import outline_of  # an unchanged tree never loads tree-sitter
+
+    outline = outline_of(source, language_of(path) or "")
+    return _Read(path, stamp, digest, "partial" if outline.is_partial else "", outline)
+
+
+def _replace(db: sqlite3.Connection, read: _Read) -> int:
+    remove_file(db, read.path)
+    file_id = insert(
+        db,
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)",
+        (read.path, language_of(read.path), read.stamp, read.digest, read.flaw),
+    )
+    if outline := read.outline:
+        db.executemany(
+            "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(file_id, number, *entry) for number, entry in enumerate(outline.definitions)],
+        )
+        db.executemany(
+            "INSERT INTO imports VALUES (?, ?, ?, ?)", [(file_id, *row) for row in outline.imports]
+        )
+        db.executemany(
+            "INSERT INTO calls VALUES (?, ?, ?, ?)",
+            [
+                (file_id, name, len(sites), json.dumps(sites))
+                for name, sites in outline.calls.items()
+            ],
+        )
+    return file_id

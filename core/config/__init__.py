@@ -1,0 +1,1 @@
+"""The settings. Hooks import parts of it, so this file imports nothing."""

@@ -1,0 +1,56 @@
+"""Changes one setting or table of config.toml, and leaves the rest of that file as it is."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import tomlkit
+
+from ..errors import ConfigError
+from ..files import write_atomically
+from ..paths import Home
+from .keys import KEYS, parsed
+from .load import load_config, read_config_text
+
+LARGEST_INTEGER = 2**63 - 1
+FIRST_TABLE = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[", re.MULTILINE)
+
+
+def change_setting(home: Home, key: str, given: str) -> None:
+    """One that is in no table."""
+    value = parsed(KEYS[key], given, key)
+    if isinstance(value, int) and value > LARGEST_INTEGER:
+        raise ConfigError(f"{key} must be small enough for TOML to hold, not {given!r}.")
+    text = _sound_text(home)
+    # tomlkit would put a new key between the first table and the comment above it.
+    cut = found.start() if (found := FIRST_TABLE.search(text)) else len(text)
+    general = tomlkit.parse(text[:cut])
+    general[key] = value
+    _write(home, tomlkit.dumps(general) + text[cut:])
+
+
+def change_table(home: Home, name: str, values: Mapping[str, Any]) -> None:
+    """None takes a key out."""
+    document = tomlkit.parse(_sound_text(home))
+    table = document.setdefault(name, tomlkit.table())
+    for key, value in values.items():
+        if value is None:
+            table.pop(key, None)
+        elif isinstance(value, Mapping):
+            table[key] = tomlkit.inline_table()
+            table[key].update(value)
+        else:
+            table[key] = value
+    _write(home, tomlkit.dumps(document))
+
+
+def _sound_text(home: Home) -> str:
+    load_config(home)  # a file with a mistake in it is left alone
+    return read_config_text(home.config_file)
+
+
+def _write(home: Home, text: str) -> None:
+    try:
+        write_atomically(home.config_file, text.encode())
+    except OSError as error:
+        raise ConfigError(f"Can't write {home.config_file}: {error.strerror}.") from None

@@ -1,0 +1,112 @@
+"""Undoing a merge of two projects. What was captured since goes where it was said."""
+
+from functools import cache
+
+from ..model import LIVE, Authority, Statement
+from ..resolve.resolver import learn, reinstate
+from ..store.database import Store
+from ..store.facts import facts_by_id, list_receipts, select_facts
+from ..store.journal import MEMTUI, Action
+from ..store.pace import in_turns
+from ..store.project_contents import (
+    Holdings,
+    bring_back_project,
+    hand_back_rows,
+    move_sessions,
+    project_with_uid,
+)
+from ..store.project_identity import find_project
+
+WHY = "What replaced it belongs to another project."
+
+
+def can_split(store: Store, held: Holdings) -> bool:
+    return project_with_uid(store, held["into"]["uid"]) is not None
+
+
+def split(store: Store, held: Holdings, job_id: int) -> list[int]:
+    """Each step can be done again. Returns the facts that came back into force."""
+    with store.writing():
+        into = project_with_uid(store, held["into"]["uid"]) or 0
+        source = bring_back_project(store, held, into)
+    move_sessions(store, _sessions_of(store, held, source, into), source)
+    both = f"IN ({source:d}, {into:d})"
+    with store.writing():
+        hand_back_rows(store, held, source, into)
+        _hand_back_new_facts(store, held, job_id, source, into)
+        restored = _cut_ties(Action(store, MEMTUI), job_id, both)
+    strays = store.tuples(
+        f"""SELECT r.id, f.id, s.project_id FROM receipts r JOIN facts f ON f.id = fact_id
+        JOIN sessions s ON s.id = session_id WHERE r.id > ? AND f.scope = 'project'
+            AND f.project_id {both} AND s.project_id {both} AND f.project_id != s.project_id
+        ORDER BY r.at""",
+        (held["last"]["receipts"],),
+    )
+    in_turns(store.writing, strays, lambda stray: _learn_at_home(store, *stray))
+    return restored
+
+
+def _sessions_of(store: Store, held: Holdings, source: int, into: int) -> list[int]:
+    @cache
+    def is_theirs(folder: str) -> bool:
+        project = find_project(store, folder)
+        return project is not None and project.id == source
+
+    earlier = {*held["rows"]["sessions"]}
+    rows = store.tuples("SELECT id, folder FROM sessions WHERE project_id = ?", (into,))
+    return [
+        session_id
+        for session_id, folder in rows
+        if session_id in earlier or (session_id > held["last"]["sessions"] and is_theirs(folder))
+    ]
+
+
+def _hand_back_new_facts(store: Store, held: Holdings, job_id: int, source: int, into: int) -> None:
+    """Those that only the source's sessions said, and the ledger's rows since about its facts."""
+    names = {"source": source, "into": into, "last": held["last"]["facts"], "job": job_id}
+    store.db.execute(
+        """UPDATE facts SET project_id = :source WHERE project_id = :into AND id > :last AND (
+            SELECT min(s.project_id = :source) FROM receipts JOIN sessions s ON s.id = session_id
+            WHERE fact_id = facts.id)""",
+        names,
+    )
+    store.db.execute(
+        """UPDATE ledger SET project_id = :source WHERE project_id = :into AND action_id > :job
+            AND fact_id IN (SELECT id FROM facts WHERE project_id = :source)""",
+        names,
+    )
+
+
+def _cut_ties(action: Action, job_id: int, both: str) -> list[int]:
+    """A fact of one project neither replaces nor disputes a fact of the other."""
+    store = action.store
+    apart = f"""a.scope = 'project' AND b.scope = 'project' AND a.project_id != b.project_id
+        AND a.project_id {both} AND b.project_id {both}"""
+    replaced = select_facts(
+        store,
+        f"""id IN (SELECT a.id FROM facts a JOIN facts b ON b.id = a.superseded_by
+            WHERE a.status = 'superseded' AND {apart}
+                AND EXISTS (SELECT 1 FROM ledger WHERE fact_id = a.id AND action_id > ?))""",
+        (job_id,),
+    )
+    for fact in replaced:
+        reinstate(action, fact, WHY)
+    for (conflict_id,) in store.tuples(
+        f"""SELECT c.id FROM conflicts c JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
+        WHERE {apart}"""
+    ):
+        action.remove("conflicts", conflict_id)
+    return [fact.id for fact in replaced]
+
+
+def _learn_at_home(store: Store, receipt_id: int, fact_id: int, project_id: int) -> None:
+    """For words that counted as a repeat of the other project's fact."""
+    said = store.tuples("SELECT at, quote FROM receipts WHERE id = ?", (receipt_id,))
+    receipts = [one for one in list_receipts(store, fact_id) if (one.at, one.quote) in said]
+    for fact, receipt in zip(facts_by_id(store, [fact_id]), receipts, strict=False):
+        action = Action(store, MEMTUI, agent=receipt.agent, said_at=receipt.at)
+        if fact.times_said > 1:
+            action.remove("receipts", receipt_id)
+        waits = receipt.authority < Authority.PERSON or (fact.status in LIVE and not fact.in_force)
+        statement = Statement(fact, receipt.quote, receipt.announces_change)
+        learn(action, statement, receipt, project_id, only_propose=waits)

@@ -1,0 +1,50 @@
+"""Finds a quote among the person's own words."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from ..model import ANSWERED
+from ..text.stems import stems
+from ..text.terms import words
+from .passages import passages
+from .prose import Clause, masked, split
+
+MOST_PLACES = 20  # in one prompt, at which a quote is looked at
+
+
+def spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "
+
+
+def says(prompt: str, quote: str) -> list[Clause]:
+    """The person's own clauses that a quote reaches into, whole, so that no "don't" is cut off.
+
+    Empty if the prompt doesn't hold the quote, or holds it only in a marked paste. A clause with a
+    `doubt` is not the person's word.
+    """
+    spoken, wanted = spaced(prompt), spaced(quote)
+    spans = [found.span() for found in islice(re.finditer(re.escape(wanted), spoken), MOST_PLACES)]
+    reached, start = [], 0
+    for passage in passages(prompt) if wanted.strip() and spans else ():
+        for clause in passage.clauses():
+            own = spaced(clause.text)
+            if (at := spoken.find(own, start)) >= 0:
+                start = at + len(own) - 1
+                if any(begin < start and at < end - 1 for begin, end in spans):
+                    reached.append(passage.placed(clause))
+    return reached
+
+
+def quote_of(run: Sequence[Clause]) -> str:
+    """What a receipt shows for these clauses: their whole sentences, with their lead lines."""
+    return "\n".join(dict.fromkeys(line for clause in run for line in clause.quote.split("\n")))
+
+
+def words_of(fact: str, quote: str) -> list[str]:
+    """The parts of a receipt's quote that a fact was drawn from. The rest may say other things."""
+    said = quote.partition(ANSWERED)[0]  # of a question and its "yes", the question
+    parts = [c.text for line in said.split("\n") for c in split(line, masked(line), len(line))]
+    own = stems(fact)
+    drawn = [part for part in parts if (its := stems(part)) and 2 * len(its & own) >= len(its)]
+    return drawn or [part for part in parts if stems(part) & own] or [said]

@@ -1,1 +1,0 @@
-"""Other systems' memory in, and ours out."""

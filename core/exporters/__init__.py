@@ -1,0 +1,1 @@
+"""Writes memory out: as JSON, a rules file, an Obsidian vault or a graph."""

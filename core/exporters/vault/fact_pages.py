@@ -1,0 +1,197 @@
+"""A page for each fact, each decision and each open conflict."""
+
+from collections.abc import Iterator
+from functools import partial
+from posixpath import join
+
+from ... import clock
+from ...curate.advice import advise, why_they_clash
+from ...model import PASTED, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
+from ...text.display import plural
+from ...transcripts.labels import agent_label
+from .contents import Memory, fact_key, session_key
+from .markup import code, escaped, property_text, quoted
+from .names import page_key
+from .page import Draft, Links, Name, Page, bullets, callout, day, doubt, section
+
+MOST_RECEIPTS = 20
+SHOWN_BY_RECEIPTS = ("learned", "decided", "proposed", "repeated")
+DOUBTS = {
+    "in the inbox": "No agent is told this until you run `memtui accept {0}`.",
+    "not said by you": "An agent or a script said this. `memtui confirm {0}` vouches for it.",
+    "old": "Nobody has said this for a long time. If it still holds: `memtui confirm {0}`.",
+}
+
+
+def conflict_key(conflict: Conflict) -> str:
+    return page_key("contradiction", *sorted((conflict.older.uid, conflict.newer.uid)))
+
+
+def conflict_title(conflict: Conflict) -> str:
+    if reason := conflict.reason:
+        return reason[0].upper() + reason[1:]
+    return f"Facts {conflict.older.id} and {conflict.newer.id}"
+
+
+def fact_drafts(memory: Memory) -> Iterator[Draft]:
+    for fact in memory.facts.values():
+        shelf = "Decisions" if fact.kind is Kind.DECISION else "Facts"
+        owner = memory.owner(fact)
+        folder, mark = join(owner.folder, shelf), owner.name if owner.project else "global"
+        yield Name(fact_key(fact), folder, _gist(fact), mark), partial(_fact_page, memory, fact)
+    for conflict in memory.conflicts:
+        folder = join(memory.owner(conflict.newer).folder, "Contradictions")
+        name = Name(conflict_key(conflict), folder, conflict_title(conflict), f"c{conflict.id}")
+        yield name, partial(_conflict_page, memory, conflict)
+
+
+def _gist(fact: Fact) -> str:
+    """Without its reason, in the middle of which a file's name would end."""
+    gist, _, reason = fact.text.partition(" because ")
+    return gist if fact.rationale and fact.rationale in reason else fact.text
+
+
+def _fact_page(memory: Memory, fact: Fact, links: Links) -> Page:
+    owner, topic = memory.owner(fact), memory.topic_of[fact.id]
+    successor = memory.facts.get(fact.superseded_by or 0)
+    properties = {
+        "type": "decision" if fact.kind is Kind.DECISION else "fact",
+        "id": f"m{fact.id}",
+        "statement": property_text(fact.text),
+        "kind": str(fact.kind),
+        "status": str(fact.status),
+        "scope": str(fact.scope),
+        "project": links.bare(owner.key) if owner.project else "",
+        "topic": links.bare(page_key("topic", topic)),
+        "date": day(fact.valid_from),
+        "confirmed": day(fact.confirmed_at),
+        "until": day(fact.valid_to) if fact.valid_to else "",
+        "authority": fact.authority.name.lower(),
+        "times_said": fact.times_said,
+        "negated": fact.negated or "",
+        "pinned": fact.pinned or "",
+        "unconfirmed": doubt(fact),
+        "reason": property_text(fact.rationale),
+        "instead_of": [*map(property_text, fact.alternatives)],
+        "superseded_by": links.bare(fact_key(successor)) if successor else "",
+        "sessions": [links.bare(session_key(s)) for s in memory.sources(fact)[-MOST_RECEIPTS:]],
+        "aliases": [*map(property_text, fact.aliases)],
+    }
+    where = (
+        f"in {links.owner(owner)}"
+        if owner.project
+        else f"in {links.to(owner.key, 'all your projects')}"
+    )
+    overriding = (
+        "Overridden in its project by" if fact.scope is Scope.GLOBAL else "Here it overrides"
+    )
+    related = [
+        *(f"Replaces {links.fact(other)}" for other in memory.replaced[fact.id]),
+        *(f"{overriding}: {links.fact(other)}" for other in memory.overrides[fact.id]),
+        *(f"Also said as: {escaped(alias)}" for alias in fact.aliases),
+        *(f"Applies to {code(path)}" for path in fact.paths),
+    ]
+    shown = (*SHOWN_BY_RECEIPTS, "superseded") if successor else SHOWN_BY_RECEIPTS
+    history = [
+        entry for entry in memory.history[fact.id] if entry.text and entry.action not in shown
+    ]
+    return Page(
+        properties,
+        [
+            f"# {escaped(fact.text)}",
+            f"A {'fact about the stack' if fact.kind is Kind.STACK else fact.kind} {where}."
+            f" Topic: {links.topic(topic)}.",
+            *_warnings(memory, fact, links),
+            section("Why", escaped(fact.rationale[:1].upper() + fact.rationale[1:])),
+            section("Instead of", bullets(map(escaped, fact.alternatives))),
+            section("Outcome", escaped(fact.outcome)),
+            section("Receipts", *_receipts(memory, fact, links)),
+            section("Related", bullets(related)),
+            section("History", bullets(_change(entry) for entry in history)),
+        ],
+    )
+
+
+def _warnings(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
+    if fact.status is Status.SUPERSEDED:
+        successor = memory.facts.get(fact.superseded_by or 0)
+        yield callout(
+            "failure",
+            f"No longer true, since {day(fact.valid_to or fact.confirmed_at)}",
+            *([f"Replaced by {links.fact(successor)}."] if successor else []),
+        )
+    for conflict in memory.disputes[fact.id]:
+        other = conflict.rival_of(fact)
+        both = links.to(conflict_key(conflict), "both sides")
+        yield callout("warning", "Disputed", f"It contradicts {links.fact(other)}. See {both}.")
+    if why := doubt(fact):
+        yield callout("question", f"Unconfirmed: {why}", DOUBTS[why].format(fact.id))
+
+
+def _receipts(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
+    receipts = memory.receipts[fact.id]
+    if (earlier := len(receipts) - MOST_RECEIPTS) > 0:
+        yield f"`memtui explain {fact.id}` shows {plural(earlier, 'earlier receipt')} as well."
+    for receipt in receipts[-MOST_RECEIPTS:]:
+        session = memory.session_of(receipt)
+        source = f", in {links.session(session)}" if session else ""
+        if receipt.source:
+            source += f", from {code(receipt.source + f':{receipt.line}' * bool(receipt.line))}"
+        when = f"{clock.local(receipt.at):%Y-%m-%d %H:%M}"
+        yield f"**{_speaker(receipt)}**, {when}{source}:\n{quoted(receipt.quote)}"
+
+
+def _speaker(receipt: Receipt) -> str:
+    if receipt.source and receipt.speaker != PERSON:
+        return "Imported"
+    to = f" to {agent_label(receipt.agent)}" if receipt.agent and receipt.speaker == PERSON else ""
+    return escaped(_actor(receipt.speaker) + to)
+
+
+def _actor(name: str) -> str:
+    labels = {PERSON: "You", PASTED: "Pasted text", "script": "A script", "memtui": name}
+    return labels.get(name) or agent_label(name)
+
+
+def _change(entry: LedgerEntry) -> str:
+    by = "you" if entry.actor == PERSON else _actor(entry.actor)
+    note = f" {escaped(entry.rationale)}" * bool(entry.rationale)
+    return (
+        f"{day(entry.at)}: {escaped(f'{entry.action} by {by}')}{', undone' * entry.undone}.{note}"
+    )
+
+
+def _conflict_page(memory: Memory, conflict: Conflict, links: Links) -> Page:
+    older, newer, advice = conflict.older, conflict.newer, advise(conflict)
+    owner = memory.owner(newer)
+    properties = {
+        "type": "contradiction",
+        "project": links.bare(owner.key) if owner.project else "",
+        "date": day(newer.valid_from),
+        "older": links.bare(fact_key(older)),
+        "newer": links.bare(fact_key(newer)),
+        "suggested": links.bare(fact_key(advice.keep)) if advice.keep else "",
+    }
+    side = f"Keep {links.fact(advice.keep)}" if advice.keep else "None"
+    command = f"memtui resolve {conflict.id}"
+    return Page(
+        properties,
+        [
+            f"# {escaped(conflict_title(conflict))}",
+            f"An open contradiction in {links.owner(owner)}. {escaped(why_they_clash(conflict))}",
+            callout("tip", "Suggestion", f"{side}: {advice.because}."),
+            section(f"Older, m{older.id}", links.fact(older), *_receipts(memory, older, links)),
+            section(f"Newer, m{newer.id}", links.fact(newer), *_receipts(memory, newer, links)),
+            section(
+                "To settle it",
+                bullets(
+                    [
+                        f"Keep the older: `{command} --keep {older.id}`",
+                        f"Keep the newer: `{command} --keep {newer.id}`",
+                        f"Both hold: `{command} --both`",
+                        f"Neither does: `{command} --neither`",
+                    ]
+                ),
+            ),
+        ],
+    )

@@ -1,0 +1,195 @@
+"""Brings a vault's files in line with memory, touching only those that differ."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...config.vault import VaultSettings
+from ...store.database import Store
+from .bases import view_drafts
+from .contents import Memory, with_moved_projects
+from .fact_pages import fact_drafts
+from .folder import Saved, is_unedited, link_prefix, read
+from .logs import Day, Logs
+from .manifest import Entry, Manifest, Naming
+from .merge import Outline, hides_something, merge, outline
+from .names import page_key
+from .overview_pages import INDEX, overview_drafts
+from .page import Links, Name, Page
+from .page_files import Placer
+from .session_pages import session_drafts
+from .topic_pages import find_syntheses, topic_drafts
+
+KEPT_NOTES = "Kept notes"
+
+
+@dataclass
+class Report:
+    """Paths are within the vault."""
+
+    index: str = ""
+    pages: int = 0
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)  # the person's version hides some of ours
+    kept_notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Manner:
+    thorough: bool = False  # reads every page and log, and not only those that memory changed
+    dry: bool = False
+    forgetting: bool = False  # adds no fact or session, since an export isn't to grow unasked
+
+
+class Writer:
+    def __init__(self, root: Path, manifest: Manifest, manner: Manner) -> None:
+        self._root, self._manifest, self._manner = root, manifest, manner
+        self._placer = Placer(root, manifest, manner.forgetting)
+        self._links = Links(self._placer.paths, link_prefix(root))
+        self._report = Report()
+
+    def run(self, store: Store, settings: VaultSettings) -> Report:
+        only = {*self._manifest.entries} if self._manner.forgetting else None
+        known = self._manifest.note("logs") or {}
+        settings = with_moved_projects(store, settings)
+        with store.reading():  # a page must not link to what came meanwhile
+            memory = Memory(store, settings, only)
+            logs = Logs(store, memory, known) if settings.raw_logs else None
+            syntheses = find_syntheses(memory)
+            drafts = [
+                *fact_drafts(memory),
+                *session_drafts(memory, logs.by_session if logs else {}),
+                *topic_drafts(memory, syntheses),
+                *view_drafts(),
+                *overview_drafts(memory, syntheses),
+            ]
+            days = logs.days if logs else []
+            for name in (*(name for name, _ in drafts), *(log.name() for log in days)):
+                self._placer.place(name)
+            if logs:
+                for log in days:
+                    logs.learned[log.name().key] = self._put_log(logs, log, known)
+                self._report.problems += logs.unreadable.values()
+        for name, compose in drafts:
+            self._put(name, compose(self._links))
+        for entry in [*self._manifest.entries.values()]:
+            if entry.key not in self._placer.entries and entry.naming is not Naming.NOTES:
+                self._take_away(entry)
+        if not self._manner.dry:
+            self._manifest.set_note("logs", logs.learned if logs else {})
+        return replace(self._report, index=self._placer.paths[INDEX], pages=len(self._placer.paths))
+
+    def _put_log(self, logs: Logs, log: Day, known: Mapping[str, Any]) -> tuple[str, int]:
+        """Returns what the day's pages were made from, and how many they are."""
+        signature, faults = logs.signature(log, self._links), len(self._report.problems)
+        seen, parts = known.get(log.name().key, ("", 0))
+        names = [log.name(part) for part in range(1, parts + 1)]
+        for name in names[1:]:
+            self._placer.place(name)
+        is_there = bool(names) and all(self._is_in_place(name.key) for name in names)
+        if is_there and seen == signature and not self._manner.thorough:
+            return seen, parts
+        pages = logs.pages(log, self._links, self._placer.place)
+        is_whole = not any(session.id in logs.unreadable for session in log.sessions)
+        if is_there and not (is_whole or self._manner.forgetting):
+            return "", parts  # these may be the last copy of what the archive held
+        for name, page in pages:
+            self._put(name, page)
+        for name in names[len(pages) :]:
+            self._placer.give_up(name.key)
+        return signature if is_whole and faults == len(self._report.problems) else "", len(pages)
+
+    def _is_in_place(self, key: str) -> bool:
+        found = self._placer.find(key)
+        return found is not None and found.path == self._placer.paths[key] == self._last_path(key)
+
+    def _last_path(self, key: str) -> str:
+        return entry.path if (entry := self._manifest.entries.get(key)) else ""
+
+    def _put(self, name: Name, page: Page) -> None:
+        entry = replace(self._placer.entries[name.key], digest=page.digest)
+        found = self._placer.find(name.key)
+        is_current = found == entry == self._manifest.entries.get(name.key)
+        if is_current and not self._manner.thorough:
+            return
+        with self._guarded(entry.path):
+            ours = page.text(name.key)
+            saved = read(self._root / found.path) if found else Saved("")
+            text = self._updated(name, saved.text, ours) if saved.text.strip() else ours
+            if text != ours and name.ending == ".md" and hides_something(text, ours):
+                self._report.edited.append(entry.path)
+            if not found or text != saved.text or found.path != entry.path:
+                (self._report.updated if found else self._report.added).append(entry.path)
+            if self._manner.dry or (is_current and text == saved.text):
+                return
+            if found and found.path != entry.path:
+                self._move(found.path, entry.path)
+                self._manifest.move(replace(entry, digest=found.digest))
+            with self._manifest.writing(entry, outline(ours), text):
+                if text != saved.text:
+                    saved.write(self._root / entry.path, text)
+
+    def _updated(self, name: Name, theirs: str, ours: str) -> str:
+        base = self._manifest.outline(name.key)
+        if base is None:  # with no record, every difference may be the person's
+            return ours if is_unedited(theirs) else theirs
+        if outline(theirs) == base != outline(ours):
+            return ours
+        # Obsidian rewrites a view whenever a column is dragged, and lines of YAML don't merge.
+        return merge(base, theirs, ours) if name.ending == ".md" else theirs
+
+    def _take_away(self, entry: Entry) -> None:
+        """What the person wrote on the page stays, under a name that tells nothing of it."""
+        found = self._placer.find(entry.key)
+        if found:
+            self._report.removed.append(found.path)
+        if self._manner.dry:
+            return
+        with self._guarded(entry.path):
+            if found:
+                self._keep_notes(found)
+            self._manifest.drop(entry.key)
+
+    def _keep_notes(self, found: Entry) -> None:
+        saved = read(self._root / found.path)
+        base = self._manifest.outline(found.key) or Outline({}, [])
+        if not (notes := merge(base, saved.text, "").lstrip("\n")).strip():
+            (self._root / found.path).unlink()
+            self._remove_empty_folders(found.path)
+            return
+        fact = re.search(r"^id: (m\d+)$", saved.text, re.MULTILINE)
+        title = f"Notes on {fact[1] if fact else 'a ' + found.key.partition('-')[0]}"
+        name = Name(page_key("notes", found.key, notes), KEPT_NOTES, title, "more")
+        path = found.path if found.naming is Naming.THEIRS else self._placer.free_path(name)
+        with self._manifest.writing(
+            Entry(name.key, path, "", Naming.NOTES), Outline({}, []), notes
+        ):
+            saved.write(self._root / path, notes)
+        if path != found.path:
+            (self._root / found.path).unlink()
+            self._remove_empty_folders(found.path)
+        self._report.kept_notes.append(path)
+
+    def _move(self, old: str, new: str) -> None:
+        (self._root / new).parent.mkdir(parents=True, exist_ok=True)
+        (self._root / old).rename(self._root / new)
+        self._remove_empty_folders(old)
+
+    def _remove_empty_folders(self, path: str) -> None:
+        with suppress(OSError):
+            for folder in Path(path).parents[:-1]:
+                (self._root / folder).rmdir()
+
+    @contextmanager
+    def _guarded(self, path: str) -> Iterator[None]:
+        """One file that can't be written doesn't hold up the others."""
+        try:
+            yield
+        except OSError as error:
+            self._report.problems.append(f"Can't write {self._root / path}: {error.strerror}.")

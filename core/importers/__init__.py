@@ -1,0 +1,1 @@
+"""Brings in rules files, other systems' memory and memtui's own exports."""

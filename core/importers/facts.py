@@ -1,0 +1,344 @@
+"""Takes another system's memories through redaction and the resolver."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ..capture.clean import safe_text
+from ..distill import describe
+from ..model import PERSON, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
+from ..resolve.compare import Relation, compare
+from ..resolve.resolver import (
+    add_receipt,
+    find_twin,
+    learn,
+    record_clash,
+    supersede,
+    take_effect,
+    weigh,
+)
+from ..store.facts import claim_columns, facts_by_id, get_fact
+from ..store.journal import MEMTUI
+from ..store.tombstones import Tombstones
+from ..text.display import one_line, printable
+from .action import ImportAction
+from .destination import Places
+from .matches import Matches
+from .records import Found, Memory, Owner, Quote
+
+LONGEST_FACT = 1000  # the receipt keeps the rest
+RETIRED = (Status.SUPERSEDED, Status.REJECTED)
+WITHDRAWN = "withdrawn"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A memory that is ready to be stored."""
+
+    memory: Memory
+    claim: Claim
+    project_id: int | None  # None: it is global
+    quotes: dict[str, Quote]  # by the uid of their receipts
+
+
+class Learner:
+    """For one source. It is made under the write lock, `prepare`d without it, and then `run`."""
+
+    def __init__(
+        self, action: ImportAction, found: Found, places: Places, matches: Matches
+    ) -> None:
+        self.action, self.store, self.found = action, action.store, found
+        self.places, self.matches = places, matches
+        self.tombstones = Tombstones(self.store)
+        self.successors = {memory.replaced_by for memory in found.memories if not memory.merged}
+        # What holds goes first, or it could be taken for a repeat of the wording that it replaced.
+        memories = sorted(found.memories, key=lambda m: (m.status in RETIRED, m.at or 0))
+        self.memories = [(m, self._project_id(m)) for m in memories if not self._is_excluded(m)]
+        self.entries: list[Entry] = []
+        self.present: set[str] = set()  # the uids of all its receipts
+        self.facts: dict[str, int] = {}  # by key
+        self.fresh: set[str] = set()  # the keys that no earlier import has seen
+        self.forgotten = self.held_back = 0
+
+    def prepare(self, tick: Callable[[], None]) -> None:
+        """Does the slow part, which only reads."""
+        for memory, project_id in self.memories:
+            tick()
+            entry = Entry(memory, self._claim(memory), project_id, self._quotes(memory, project_id))
+            self.present.update(entry.quotes)
+            if not entry.claim.text:
+                continue
+            if self._was_forgotten(memory, entry.claim, [*entry.quotes]):
+                self.forgotten += 1
+                continue
+            if not self._held(entry):
+                if self.found.is_export and memory.status in RETIRED:
+                    continue  # someone else's past is of no use here
+                self.matches.look_in_store(entry, entry.claim, project_id)
+                self.matches.look_in_import(entry, entry.claim, project_id)
+            self.entries.append(entry)
+
+    def run(self) -> None:
+        if self.found.whole_file and len(self.memories) == len(self.found.memories):
+            self._withdraw_missing_rules()
+        for entry in self.action.in_turns(self.entries):
+            self._take(entry)
+        memories = [entry.memory for entry in self.entries]
+        holding = {self.facts[memory.key] for memory in memories if memory.status not in RETIRED}
+        for memory in self.action.in_turns(memories):
+            if memory.status in RETIRED and self.facts[memory.key] not in holding:
+                self._retire(memory)
+        self.action.at = self.action.began_at
+        for a, b, reason in self.action.in_turns(self.found.clashes):
+            self._clash(a, b, reason)
+
+    @property
+    def _is_own(self) -> bool:
+        return self.found.owner is Owner.PERSON
+
+    def _is_global(self, memory: Memory) -> bool:
+        return self.places.scope_of(memory, self.found) is Scope.GLOBAL
+
+    def _is_excluded(self, memory: Memory) -> bool:
+        return self.places.excludes(str(memory.file.parent)) or (
+            not self._is_global(memory) and self.places.excludes(self.places.folder(memory.project))
+        )
+
+    def _project_id(self, memory: Memory) -> int | None:
+        return None if self._is_global(memory) else self.places.project(memory.project).id
+
+    def _quotes(self, memory: Memory, project_id: int | None) -> dict[str, Quote]:
+        query = "SELECT max(uid) FROM projects WHERE id = ?"
+        (project,) = self.store.db.execute(query, (project_id,)).fetchone()
+        name = (self.found.system, project, memory.key, safe_text(memory.text))
+        return {
+            hashlib.sha256(repr((*name, safe_text(quote.text))).encode()).hexdigest()[:32]: quote
+            for quote in memory.quotes or [Quote(memory.text)]
+        }
+
+    def _held(self, entry: Entry) -> dict[str, tuple[int, int]]:
+        """The id and the fact of each of its receipts that is here already."""
+        query = "SELECT id, fact_id FROM receipts WHERE uid = ?"
+        return {uid: row for uid in entry.quotes for row in self.store.tuples(query, (uid,))}
+
+    def _take(self, entry: Entry) -> None:
+        memory, held = entry.memory, self._held(entry)
+        for _, fact_id in held.values():
+            self.facts[memory.key] = fact_id
+        if all(self.action.has_added_receipt(receipt_id) for receipt_id, _ in held.values()):
+            self.fresh.add(memory.key)
+        for uid, quote in entry.quotes.items():
+            if uid in held:
+                continue
+            is_first = memory.key not in self.facts
+            receipt = self._receipt(memory, quote, is_first)
+            self.action.at = receipt.at
+            with self.action.naming_receipt(uid):
+                if is_first:
+                    self.facts[memory.key] = self._learn(entry, receipt).id
+                else:
+                    add_receipt(self.action, self.facts[memory.key], receipt)
+            if is_first and (memory.confirmed_at or 0) > receipt.at + 3600:
+                again = replace(receipt, at=min(memory.confirmed_at or 0, self.action.began_at))
+                add_receipt(self.action, self.facts[memory.key], again)
+        self.matches.note_fact(entry, self.facts[memory.key])
+        if self.found.whole_file:
+            self._reinstate(self.facts[memory.key])
+
+    def _was_forgotten(self, memory: Memory, claim: Claim, uids: list[str]) -> bool:
+        said = "\n".join((claim.text, claim.rationale, *claim.keywords, *claim.paths))
+        said_at = 0 if self.found.whole_file else memory.at or 0
+        query = "SELECT 1 FROM removed_events WHERE uid = ?"
+        return self.tombstones.blanked(said, said_at) != said or all(
+            self.store.db.execute(query, (bytes.fromhex(uid),)).fetchone() for uid in uids
+        )
+
+    def _claim(self, memory: Memory) -> Claim:
+        claim = describe(one_line(safe_text(memory.text), LONGEST_FACT)).claim
+        return replace(
+            claim,
+            kind=memory.kind or claim.kind,
+            scope=self.places.scope_of(memory, self.found),  # never what its wording says
+            negated=memory.negated or claim.negated,
+            confidence=memory.confidence,
+            rationale=one_line(safe_text(memory.rationale), LONGEST_FACT) or claim.rationale,
+            alternatives=tuple(map(safe_text, memory.alternatives)) or claim.alternatives,
+            keywords=tuple(dict.fromkeys((*claim.keywords, *map(safe_text, memory.keywords)))),
+            paths=tuple(dict.fromkeys((*claim.paths, *map(safe_text, memory.paths)))),
+        )
+
+    def _receipt(self, memory: Memory, quote: Quote, is_first: bool) -> Receipt:
+        at = (memory.at or quote.at) if is_first else (quote.at or memory.at)
+        receipt = Receipt(
+            quote=self.tombstones.blanked(safe_text(quote.text), at or 0),
+            speaker=self.found.system,
+            authority=memory.authority,
+            at=min(at or self.action.began_at, self.action.began_at),
+            source=printable(str(memory.file)),
+            line=memory.line,
+        )
+        is_traceable = len(quote.session) >= 8 and self.found.owner is not Owner.STRANGER
+        return self._traced(receipt, quote.session) if is_traceable else receipt
+
+    def _traced(self, receipt: Receipt, session: str) -> Receipt:
+        """To its session if that is here. In their own store, to the person who said it there."""
+        sessions = self.store.tuples(
+            """SELECT id, host FROM sessions WHERE native_id >= ? AND native_id < ? || '~'
+            AND parent_id IS NULL LIMIT 2""",
+            (printable(session),) * 2,
+        )
+        if len(sessions) != 1:
+            return receipt
+        receipt = replace(receipt, session_id=sessions[0][0], agent=sessions[0][1])
+        query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'prompt' AND instr(text, ?)"
+        said = self.store.db.execute(query, (receipt.session_id, receipt.quote)).fetchone()
+        is_theirs = said and self._is_own and receipt.authority is Authority.AGENT
+        return (
+            replace(receipt, speaker=PERSON, authority=Authority.PERSON) if is_theirs else receipt
+        )
+
+    def _learn(self, entry: Entry, receipt: Receipt) -> Fact:
+        memory, claim, project_id = entry.memory, entry.claim, entry.project_id
+        nearby = self.matches.nearby(entry, claim, project_id)
+        if memory.status in RETIRED:
+            return self._learn_history(entry, receipt, nearby)
+        holds = memory.status is not Status.PROPOSED
+        if holds and nearby and self._overrides_the_person(claim, receipt, nearby):
+            holds = False
+            self.held_back += 1
+        # The source's status decides, not how sure it was.
+        sure = replace(claim, confidence=max(claim.confidence, SURE)) if holds else claim
+        # Only the person's own store may retire a fact of theirs by announcing a change.
+        statement = Statement(sure, receipt.quote, self._is_own and memory.key in self.successors)
+        fact = learn(
+            self.action, statement, receipt, project_id, only_propose=not holds, nearby=nearby
+        )
+        if holds and fact.status is Status.PROPOSED:
+            if fact.authority <= Authority.REPOSITORY:  # not with what an agent added to its own
+                self.action.change("facts", fact.id, **claim_columns(claim))
+            values = {"status": Status.CURRENT, "scope": claim.scope, "confidence": sure.confidence}
+            self.action.change("facts", fact.id, **values)
+            self.action.log("accepted", fact := get_fact(self.store, fact.id))
+            weigh(self.action, fact, nearby=nearby)
+        elif self.action.is_new(fact.id) and fact.times_said == 1:
+            self.action.change("facts", fact.id, confidence=claim.confidence)
+        return fact
+
+    def _overrides_the_person(self, claim: Claim, receipt: Receipt, nearby: set[int]) -> bool:
+        """A project's fact wins over a global one there, with no conflict to show for it."""
+        return claim.scope is Scope.PROJECT and any(
+            fact.scope is Scope.GLOBAL
+            and fact.in_force
+            and fact.authority >= Authority.PERSON > receipt.authority
+            and compare(claim, fact).relation is Relation.CLASH
+            for fact in facts_by_id(self.store, nearby)
+        )
+
+    def _learn_history(self, entry: Entry, receipt: Receipt, nearby: set[int] | None) -> Fact:
+        """What no longer holds meets no rival, so it starts as a proposal that is then retired."""
+        claim, project_id = entry.claim, entry.project_id
+        twin = find_twin(self.store, claim, receipt, project_id, nearby=nearby)
+        if twin and twin.scope is claim.scope:
+            add_receipt(self.action, twin.id, receipt)
+            return twin
+        row = {"scope": claim.scope, "project_id": project_id, "status": Status.PROPOSED}
+        times = {"confidence": claim.confidence, "learned_at": self.action.began_at}
+        fact_id = self.action.add("facts", {**claim_columns(claim), **row, **times})
+        add_receipt(self.action, fact_id, receipt)
+        fact = get_fact(self.store, fact_id)
+        self.action.log("decided" if claim.kind is Kind.DECISION else "learned", fact)
+        return fact
+
+    def _retire(self, memory: Memory) -> None:
+        """Unless it is no longer this source's to retire."""
+        fact = get_fact(self.store, self.facts[memory.key])
+        successor_id = self.facts.get(memory.replaced_by, fact.id)
+        successor = get_fact(self.store, successor_id) if successor_id != fact.id else None
+        if fact.status in RETIRED:
+            return
+        ended_at = memory.ended_at or (successor and successor.valid_from) or fact.confirmed_at
+        ended_at = max(ended_at, fact.valid_from)
+        if self._stands_here(fact, memory, ended_at):
+            is_news = memory.key in self.fresh and not memory.merged
+            if is_news and successor and successor.in_force and fact.in_force:
+                record_clash(self.action, successor, fact, f"replaced in {self.found.system}")
+            return
+        self.action.at = min(ended_at, self.action.began_at)
+        if successor and memory.merged:
+            self.action.change("facts", fact.id, status=memory.status, superseded_by=successor.id)
+            self.action.log("merged", fact, f"The same as: {successor.text}")
+        elif successor:
+            supersede(self.action, fact, successor, ended_at, MEMTUI)
+        else:
+            self.action.change("facts", fact.id, status=memory.status, valid_to=ended_at)
+            self.action.log(memory.status, fact, f"It no longer held in {self.found.system}.")
+
+    def _stands_here(self, fact: Fact, memory: Memory, ended_at: float) -> bool:
+        """Against the person's own store, only by a higher authority or by being said since."""
+        if not self._is_own:
+            return not self._rests_on_this_source(fact)
+        authority, said_at = self.store.db.execute(
+            "SELECT max(authority), max(at) FROM receipts WHERE fact_id = ? AND speaker != ?"
+            " AND source != ?",
+            (fact.id, self.found.system, printable(str(memory.file))),
+        ).fetchone()
+        outranks = (authority or 0) > memory.authority or (said_at or 0) > ended_at
+        return fact.in_force and (outranks or fact.authority is Authority.CURATED)
+
+    def _rests_on_this_source(self, fact: Fact) -> bool:
+        """Nobody else said it, and the person has neither confirmed nor pinned it."""
+        query = "SELECT speaker, source FROM receipts WHERE fact_id = ?"
+        return (
+            fact.authority < Authority.PERSON
+            and not fact.pinned
+            and all(
+                speaker == self.found.system and source.startswith(self.found.within)
+                for speaker, source in self.store.tuples(query, (fact.id,))
+            )
+        )
+
+    def _clash(self, a: str, b: str, reason: str) -> None:
+        """Once only: the person may have settled it since."""
+        sides = facts_by_id(self.store, (self.facts.get(key, 0) for key in (b, a)))
+        may_mark = self._is_own or any(map(self._rests_on_this_source, sides))
+        if may_mark and {a, b} & self.fresh and [side.in_force for side in sides] == [True, True]:
+            reason = one_line(safe_text(reason), 200) or f"marked in {self.found.system}"
+            pair = sorted(side.id for side in sides)
+            query = "SELECT id FROM conflicts WHERE fact_a = ? AND fact_b = ?"
+            if not self.store.db.execute(query, pair).fetchone():
+                record_clash(self.action, sides[0], sides[1], reason)
+                (conflict_id,) = self.store.db.execute(query, pair).fetchone()
+                self.action.change("conflicts", conflict_id, marked=True)
+
+    def _withdraw_missing_rules(self) -> None:
+        """A rule that rested on this file alone goes when the file no longer has it."""
+        homes = {project_id for _, project_id in self.memories}
+        rows = self.store.tuples(
+            """SELECT fact_id, group_concat(uid) FROM receipts
+            WHERE fact_id IN (SELECT fact_id FROM receipts WHERE source = ? AND line IS NOT NULL)
+            GROUP BY fact_id HAVING min(source = ?)""",
+            (printable(str(self.found.whole_file)),) * 2,
+        )
+        missing = [fact_id for fact_id, uids in rows if self.present.isdisjoint(uids.split(","))]
+        for fact_id in self.action.in_turns(missing):
+            fact = get_fact(self.store, fact_id)
+            home = fact.project_id if fact.scope is Scope.PROJECT else None
+            is_ours = fact.authority < Authority.CURATED and (home in homes or not homes)
+            if is_ours and fact.status not in RETIRED:
+                ended = {"status": Status.SUPERSEDED, "valid_to": self.action.began_at}
+                self.action.change("facts", fact.id, **ended)
+                self.action.log(WITHDRAWN, fact, "Its file no longer says so.")
+
+    def _reinstate(self, fact_id: int) -> None:
+        """A withdrawn rule that is back in its file."""
+        query = """SELECT action FROM ledger WHERE fact_id = ?
+            AND (SELECT status FROM facts WHERE id = fact_id) = 'superseded' ORDER BY id DESC"""
+        last = self.store.db.execute(query, (fact_id,)).fetchone()
+        if last and last[0] == WITHDRAWN:
+            self.action.at = self.action.began_at
+            is_sure = get_fact(self.store, fact_id).confidence >= SURE
+            status = Status.CURRENT if is_sure else Status.PROPOSED
+            self.action.change("facts", fact_id, status=status, valid_to=None)
+            self.action.log("learned", get_fact(self.store, fact_id), "Its file says so again.")
+            if is_sure:
+                take_effect(self.action, fact_id)

@@ -1,0 +1,78 @@
+"""What every source yields. Sources translate, and never judge or store."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from ..model import Authority, Kind, Scope, Status
+from ..transcripts.base import Record
+
+
+class Owner(Enum):
+    """Whose a source is. `channels` decides."""
+
+    PERSON = auto()  # they said so, or it lies in their agent's own folder
+    UNKNOWN = auto()  # it may make global facts, but never speaks for the person
+    STRANGER = auto()  # it came with a repository, or is someone else's export
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    at: float | None = None
+    session: str = ""  # the agent's own id, or its start
+
+
+@dataclass(kw_only=True)
+class Memory:
+    """One statement as another system holds it."""
+
+    key: str  # the same at every import, and how others in the source refer to it
+    text: str
+    file: Path
+    line: int | None = None
+    at: float | None = None  # None: the source says so now, and gives no date
+    confirmed_at: float | None = None
+    quotes: list[Quote] = field(default_factory=list)
+    authority: Authority = Authority.AGENT
+    status: Status = Status.CURRENT
+    ended_at: float | None = None
+    replaced_by: str = ""
+    merged: bool = False  # into `replaced_by`, so it never stopped holding
+    scope: Scope | None = Scope.PROJECT  # None: global, unless the person names a project
+    project: str = ""  # a folder or a bare name; none: where the person is
+    kind: Kind | None = None
+    negated: bool = False
+    confidence: float = 1.0
+    rationale: str = ""
+    alternatives: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+
+
+@dataclass
+class Log:
+    """One session's turns."""
+
+    host: str
+    records: list[Record]
+    goal: str = ""
+    outcome: str = ""
+
+
+@dataclass
+class Found:
+    system: str
+    memories: list[Memory] = field(default_factory=list)
+    clashes: list[tuple[str, str, str]] = field(default_factory=list)  # two keys, and why
+    logs: Iterable[Log] = ()  # read one at a time
+    projects: set[str] = field(default_factory=set)  # those that only the logs name
+    whole_file: Path | None = None  # a rule that has left this file no longer holds
+    remotes: dict[str, list[str]] = field(default_factory=dict)  # of the projects that it names
+    owner: Owner = Owner.UNKNOWN
+    within: str = ""  # the folder of the project that it came with
+    may_be_mine: bool = False  # more would come in if the person said that it is theirs
+    is_shipped: bool = False  # found by searching a project's folder
+    is_export: bool = False
+    notes: list[str] = field(default_factory=list)

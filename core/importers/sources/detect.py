@@ -1,0 +1,174 @@
+"""Tells what a file or a folder holds, by its content."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...errors import UnreadableError
+from ...exporters.json_stream import is_export
+from ...text.display import plural, printable
+from ...text.encoding import read_text
+from ...transcripts.readers import reader_for
+from ...transcripts.sqlite import is_database
+from ..authority import CHECKOUTS, is_home, leads_out, limit, project_around, refuse_link_out
+from ..records import Found
+from ..text_files import front_matter
+from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
+from .tables import tables_of
+
+LARGEST_TEXT = 200 << 20
+LARGEST_MARKDOWN = 2 << 20
+NOT_ENTERED = {".git", ".obsidian", ".trash", ".venv", "venv", "node_modules", "__pycache__"}
+NOT_ENTERED |= {"__MACOSX", "worktrees", "plugins", "vendor", "site-packages"}
+DATABASES = (".sqlite", ".sqlite3", ".db")
+STORES = ("memory.sqlite3", ".claude_memory.sqlite3", "graph_memory.sqlite")
+PROJECT_MARKS = {*CHECKOUTS, ".claude", ".cursor", ".agents", *rules.NAMES}
+PROJECT_MARKS |= {"package.json", "pyproject.toml", "cargo.toml", "go.mod"}
+LOOKS_LIKE_JSON = re.compile(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\Z))')
+WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
+KNOWN = (
+    "memtui imports Markdown, its own JSON export, and the memory of mem0, claude_memory, memem,"
+    " memory-mason and epistemic-graph-memory."
+)
+
+
+class UnknownFileError(UnreadableError):
+    pass
+
+
+def read_source(path: Path, is_mine: bool) -> list[Found]:
+    """`is_mine`: the person says that the stores there are their own."""
+    refuse_link_out(path)
+    if path.is_dir():
+        return _read_folder(path, is_mine)
+    return [_read(path, project_around(path, None), is_mine)]
+
+
+def _read(path: Path, project: Path | None, is_mine: bool) -> Found:
+    """The one way in for a file or a vault, so that none gets past `limit`."""
+    if path.is_dir():
+        found = memem.read(path) if memem.is_root(path) else mason.read(path)
+    else:
+        found = _read_file(path, project)
+    found.within = printable(str(project or ""))
+    if found.system != rules.SYSTEM:
+        limit(found, path, project, is_mine)
+    return found
+
+
+def _read_file(path: Path, project: Path | None) -> Found:
+    if is_database(path):
+        return _read_database(path)
+    if path.suffix.lower() in DATABASES:
+        raise UnreadableError(f"{path} is damaged: it is not a SQLite file.")
+    is_markdown = path.suffix.lower() in rules.SUFFIXES
+    if is_export(path):
+        return others_export.read(path)
+    if not is_markdown and reader_for(path):
+        raise UnknownFileError(f"{path} is an agent's transcript. Read it with `memtui ingest`.")
+    if path.stat().st_size > LARGEST_TEXT:
+        raise UnknownFileError(f"{path} is too large to be read whole. {KNOWN}")
+    text = read_text(path)
+    if not text.strip():
+        if is_markdown or rules.is_rules_file(path):
+            return Found(rules.SYSTEM, whole_file=path)
+        raise UnknownFileError(f"{path} is empty.")
+    if path.suffix.lower() == ".json" or (LOOKS_LIKE_JSON.match(text) and not is_markdown):
+        return _read_json(path, text)
+    if WEB_PAGE.match(text):
+        raise UnknownFileError(f"{path} is a web page. {KNOWN}")
+    fields, _ = front_matter(text)
+    if memem.is_page(fields):
+        return memem.read_pages([path])
+    if mason.is_page(fields):
+        return mason.read_concepts([path], {})
+    if not is_markdown and path.suffix.lower() not in ("", ".txt") and not _has_headings(text):
+        raise UnknownFileError(f"{path} is not a kind of file that is known here. {KNOWN}")
+    if len(text) > LARGEST_MARKDOWN:
+        raise UnknownFileError(f"{path} is too long to be a list of rules: over 2 MB.")
+    return rules.read(path, project)
+
+
+def _has_headings(text: str) -> bool:
+    """As in `CLAUDE.md.bak`. A script's comments look like headings, but head no lists."""
+    return bool(re.match(r"\s*(?:#+ |---\n)", text) and re.search(r"^[-*] \w", text, re.MULTILINE))
+
+
+def _read_database(path: Path) -> Found:
+    with tables_of(path) as tables:
+        if tables.names >= claude_memory.TABLES:
+            return claude_memory.read(path, tables)
+        if tables.names >= epistemic.TABLES:
+            return epistemic.read(path, tables)
+        if tables.names >= {"facts", "receipts", "ledger"}:
+            raise UnknownFileError(
+                f"{path} is a memtui store. Run `memtui export` where it is used, and import that."
+            )
+    raise UnknownFileError(f"{path} is a SQLite file of some other program. {KNOWN}")
+
+
+def _read_json(path: Path, text: str) -> Found:
+    try:
+        document = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at').lower()} at line {error.lineno}"
+        raise UnreadableError(f"{path} is not valid JSON: {cause}.") from None
+    except (RecursionError, ValueError):
+        raise UnknownFileError(f"{path} is JSON of a shape that is not known here.") from None
+    if mem0.recognises(document):
+        return mem0.read(path, document)
+    if claude_memory.recognises_export(document):
+        return claude_memory.read_export(path, document)
+    raise UnknownFileError(f"{path} is JSON of a shape that is not known here. {KNOWN}")
+
+
+def _read_folder(root: Path, is_mine: bool) -> list[Found]:
+    found, skipped, notes = [], 0, []
+    for path, searched in _walk(root, None):
+        suffix, project = path.suffix.lower(), project_around(path, searched)
+        is_known = path.is_dir() or rules.is_rules_file(path) or path.name in STORES
+        if searched and not is_known:  # a project's README and its docs are not rules
+            continue
+        if leads_out(path, project):
+            notes.append(f"Skipped {path}, a link that leads out of its project.")
+        elif suffix == ".json" and is_export(path):
+            notes.append(f"Skipped {path}, a memtui export. Import it by itself.")
+        elif is_known or suffix in (*rules.SUFFIXES, *DATABASES, ".json"):
+            try:
+                found.append(_read(path, project, is_mine))
+                found[-1].is_shipped = bool(searched and project)
+            except (UnknownFileError, rules.DerivedFileError):
+                skipped += 1
+            except UnreadableError:
+                if suffix != ".json":  # any folder may hold JSON that is none of our business
+                    raise
+                skipped += 1
+        else:
+            skipped += 1
+    if not found:
+        raise UnknownFileError(
+            " ".join((f"{root} holds no rules file and no memory.", *notes, KNOWN))
+        )
+    if skipped:
+        notes.append(f"Skipped {plural(skipped, 'other file')}.")
+    found[0].notes += notes
+    return found
+
+
+def _walk(folder: Path, project: Path | None) -> Iterator[tuple[Path, Path | None]]:
+    """Its files and its vaults, each with the outermost folder above it that looks like a project.
+
+    A vault is read whole. No link to a folder is followed.
+    """
+    paths = sorted(folder.iterdir())
+    if (not project or is_home(project)) and PROJECT_MARKS & {path.name.lower() for path in paths}:
+        project = folder
+    if memem.is_root(folder) or mason.is_root(folder):
+        yield folder, project
+        return
+    for path in paths:
+        if path.is_file() and not path.name.startswith("._"):
+            yield path, project
+        elif path.is_dir() and not path.is_symlink() and path.name not in NOT_ENTERED:
+            yield from _walk(path, project)

@@ -1,0 +1,142 @@
+"""memory-mason's vault. A model wrote its pages, so they are read leniently."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...model import Kind, Status
+from ...text.encoding import read_text
+from ..records import Found, Log, Memory, Quote
+from ..text_files import front_matter, listed, moment, words
+from .markdown import plain, rules_in
+from .mason_logs import RawFile, raw_files, raw_logs
+
+SYSTEM = "memory-mason"
+KINDS = {"decision": Kind.DECISION, "gotcha": Kind.LESSON}
+CONFIDENCES = {"low": 0.5, "medium": 0.8}
+LABEL = re.compile(r"\\?\[(decision|fact|gotcha|method)\\?\] *", re.IGNORECASE)
+TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+LAST_TAGS = re.compile(r"(?: #[^\W\d][\w/-]*)+$")
+WIKILINK = re.compile(r"\[\[(?:[^\]|]*/)?([^\]|#]*)[^\]|]*(?:\|([^\]]*))?\]\]")
+SUPERSEDES = re.compile(r"^\W*supersedes:? *(\[\[.*?\]\])", re.IGNORECASE | re.MULTILINE)
+CALLOUT = re.compile(r"^[ \t]*> *\\?\[!(\w+)\\?\](.*(?:\n[ \t]*>.*)*)", re.MULTILINE)
+
+
+def is_page(fields: dict[str, Any]) -> bool:
+    return fields.get("type") == "concept" and bool({"sources", "has_contradiction"} & {*fields})
+
+
+def is_root(folder: Path) -> bool:
+    pages = sorted(folder.glob("concepts/[!.]*.md"))[:5]
+    has_logs = any(folder.glob("_raw/????-??-??/*.md"))
+    return has_logs or any(is_page(front_matter(read_text(page))[0]) for page in pages)
+
+
+def read(root: Path) -> Found:
+    raw = raw_files(root)
+    found = read_concepts(sorted(root.glob("concepts/[!.]*.md")), raw)
+    summaries = {}
+    for page in sorted(root.glob("sessions/[!.]*.md")):
+        fields, body = front_matter(read_text(page))
+        session = words(fields.get("session_id"))
+        for memory in _bullets(page, fields, body, "decisions", raw):
+            memory.kind = Kind.DECISION
+            memory.quotes = [Quote(memory.quotes[0].text, session=session)]
+            found.memories.append(memory)
+        story = (rule.text for rule in rules_in(body) if rule.heading.lower() == "what happened")
+        summaries[session] = (next(story, ""), words(fields.get("outcome")))
+    found.projects = {file.project for file in raw.values()}
+    found.logs = _summarised(raw_logs([*raw.values()]), summaries)
+    return found
+
+
+def _summarised(logs: Iterator[Log], summaries: dict[str, tuple[str, str]]) -> Iterator[Log]:
+    for log in logs:
+        log.goal, log.outcome = summaries.get(log.records[0].origin.session, ("", ""))
+        yield log
+
+
+def read_concepts(pages: list[Path], raw: dict[str, RawFile]) -> Found:
+    found = Found(SYSTEM)
+    concepts: dict[str, list[Memory]] = {}
+    successors: dict[str, str] = {}
+    for page in pages:
+        fields, body = front_matter(read_text(page))
+        points = concepts[page.stem] = _bullets(page, fields, body, "key points", raw)
+        found.memories += points
+        for callout in CALLOUT.finditer(body):
+            if callout[1].lower() == "contradiction":
+                _dispute(found, points, body.count("\n", 0, callout.start()) + 1, callout[2])
+        if words(fields.get("invalid_at")) or fields.get("superseded_by"):
+            successors[page.stem] = _slug(fields.get("superseded_by")) or successors.get(
+                page.stem, ""
+            )
+        successors |= {_slug(link): page.stem for link in SUPERSEDES.findall(body)}
+    for slug, successor in successors.items():
+        for point in concepts.get(slug, ()):
+            point.status = Status.SUPERSEDED
+            if later := concepts.get(successor):
+                point.replaced_by = max(later, key=lambda new: _shared(new.text, point.text)).key
+    return found
+
+
+def _slug(link: object) -> str:
+    while isinstance(link, list) and link:  # YAML takes an unquoted [[link]] for lists
+        link = link[0]
+    return words(link).strip("[]").split("|")[0].rpartition("/")[2].removesuffix(".md")
+
+
+def _bullets(
+    page: Path, fields: dict[str, Any], body: str, heading: str, raw: dict[str, RawFile]
+) -> list[Memory]:
+    names = ("/".join(name.strip("[]").split("/")[-2:]) for name in listed(fields.get("sources")))
+    sources = [file for name in names if (file := raw.get(name.removesuffix(".md")))]
+    projects = {file.project for file in sources or raw.values()} - {""}
+    level = words(fields.get("confidence")).lower()
+    model = Memory(
+        key="",
+        text="",
+        file=page,
+        at=moment(fields.get("created")) or moment(fields.get("date")),
+        confirmed_at=moment(fields.get("updated")),
+        status=Status.PROPOSED if level == "low" else Status.CURRENT,
+        ended_at=moment(fields.get("invalid_at")),
+        project=projects.pop() if len(projects) == 1 else words(fields.get("project")),
+        confidence=CONFIDENCES.get(level, 1.0),
+    )
+    memories = []
+    body = CALLOUT.sub(lambda callout: "\n" * callout[0].count("\n"), body)
+    for rule in rules_in(body):
+        if rule.listed and rule.heading.lower() == heading:
+            label = LABEL.match(rule.quote)
+            text = LAST_TAGS.sub("", plain(rule.quote[label.end() if label else 0 :]))
+            text = TAG.sub(r"\1", WIKILINK.sub(lambda link: link[2] or link[1], text))
+            memory = replace(model, key=f"{page.stem}:{text}", text=text, line=rule.line)
+            memory.quotes = [Quote(rule.quote, session=sources[0].session if sources else "")]
+            memory.kind = KINDS.get(label[1].lower()) if label else None
+            memory.keywords = tuple(TAG.findall(rule.quote))
+            memories.append(memory)
+    return memories
+
+
+def _dispute(found: Found, points: list[Memory], line: int, callout: str) -> None:
+    """The callout follows one side. The other is the point that it shares the most words with."""
+    if not (before := [point for point in points if (point.line or 0) < line]):
+        return
+    disputed = before[-1]
+    rest = " ".join(_words(callout) - _words(disputed.text))
+    rival = max(points, key=lambda point: _shared(point.text, rest))
+    if _shared(rival.text, rest):
+        found.clashes.append((disputed.key, rival.key, disputed.file.stem.replace("-", " ")))
+    elif disputed.status is Status.CURRENT:
+        disputed.status = Status.PROPOSED
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]{4,}|\b\d+\b(?![-/.]\w)", text.lower())) - {"says", "while"}
+
+
+def _shared(a: str, b: str) -> int:
+    return len(_words(a) & _words(b))

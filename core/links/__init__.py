@@ -1,1 +1,0 @@
-"""Ties facts to the files, symbols, packages and scripts that they name."""

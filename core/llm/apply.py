@@ -1,0 +1,171 @@
+"""Carries out the model's verdicts, as far as the evidence and the person's curation allow."""
+
+from dataclasses import dataclass, replace
+
+from ..curate.quote_check import facts_drawn_from
+from ..distill import describe
+from ..model import LIVE, PERSON, SURE, Authority, Claim, Fact, Scope, Statement, Status
+from ..resolve.compare import Relation, compare
+from ..resolve.parts import leaves_a_part
+from ..resolve.resolver import learn, record_clash, supersede
+from ..resolve.sameness import differs_in_substance, has_swapped_words
+from ..store.facts import claim_columns, get_fact
+from ..store.journal import Action
+from .answer import Finding, Verdict
+from .batch import Batch
+from .evidence import Evidence, terms
+
+MODEL = "model"  # the actor in the ledger
+MOST_RETIRED = 3  # in one run; a rewording counts, as the old words go
+CONFIDENT, UNSURE = 0.85, SURE - 0.15
+SAME_REMARK = 0.6  # the share of words by which two facts from one quote are taken for one
+CLASH_REASON = "your model says both can't hold"
+
+
+@dataclass
+class Tally:
+    """What one run did to memory."""
+
+    added: int = 0
+    proposed: int = 0
+    updated: int = 0
+    superseded: int = 0
+    conflicts: int = 0
+    dropped: int = 0
+
+    @property
+    def may_retire(self) -> bool:
+        return self.updated + self.superseded < MOST_RETIRED
+
+
+class Applier:
+    """One batch, as one action. Use it inside `store.writing()`."""
+
+    def __init__(self, action: Action, batch: Batch, tally: Tally) -> None:
+        self.action, self.store, self.batch, self.tally = action, action.store, batch, tally
+
+    def apply(self, finding: Finding, evidence: Evidence) -> None:
+        target = self._target(finding)
+        if finding.verdict is Verdict.NOTHING and target is None:
+            return
+        if target and target.status is Status.REJECTED:
+            if finding.verdict in (Verdict.NOTHING, Verdict.UPDATE):
+                return
+            target = None
+        claim = _claim(finding, evidence)
+        sure = finding.sure and evidence.bears_out(finding.text)
+        if target and finding.verdict is Verdict.NOTHING:
+            self._repeat(target, evidence, finding.sure)
+        elif target and finding.verdict is Verdict.UPDATE:
+            self._update(target, claim, evidence, finding.sure)
+        elif (fact := self._add(claim, evidence, sure)) and target and sure:
+            self._set_against(fact, get_fact(self.store, target.id), finding.verdict, evidence)
+
+    def _target(self, finding: Finding) -> Fact | None:
+        """Only a fact that the model was shown, and that still reads as it did."""
+        shown = self.batch.known.get(finding.target or 0)
+        if shown is None or finding.verdict is Verdict.ADD:
+            return None
+        fact = get_fact(self.store, shown.id)
+        return fact if fact.text == shown.text and fact.status is not Status.SUPERSEDED else None
+
+    def _add(self, claim: Claim, evidence: Evidence, sure: bool) -> Fact | None:
+        if twin := self._made_of_the_same_words(claim, evidence):
+            if twin.status not in LIVE:
+                return None
+            self._repeat(twin, evidence, sure)
+            return get_fact(self.store, twin.id)
+        (newest,) = self.store.db.execute("SELECT coalesce(max(id), 0) FROM facts").fetchone()
+        fact = self._learn(claim, evidence, sure)
+        if fact.id > newest:
+            self.tally.added += fact.in_force
+            self.tally.proposed += fact.status is Status.PROPOSED
+        return fact
+
+    def _made_of_the_same_words(self, claim: Claim, evidence: Evidence) -> Fact | None:
+        """The default distiller read this prompt first, and the person may have judged its fact."""
+        ours = terms(claim.text)
+        for fact in facts_drawn_from(self.store, evidence.event, [evidence.quote]):
+            theirs = terms(fact.text)
+            judged = fact.status is Status.REJECTED or fact.authority is Authority.CURATED
+            if judged or len(ours & theirs) >= SAME_REMARK * min(len(ours), len(theirs)):
+                return fact
+        return None
+
+    def _repeat(self, fact: Fact, evidence: Evidence, sure: bool) -> None:
+        """The model's word that two things are the same gives a fact no authority."""
+        query = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
+        is_cited = self.store.db.execute(query, (fact.id, evidence.event.id)).fetchone()
+        is_news = not is_cited or fact.status is Status.PROPOSED
+        if is_news and sure and evidence.bears_out(fact.text):
+            scope = fact.scope if evidence.scope is Scope.GLOBAL else Scope.PROJECT
+            claim = replace(describe(fact.text).claim, kind=fact.kind, scope=scope)
+            self.tally.added += self._learn(claim, evidence, True).in_force and not fact.in_force
+
+    def _update(self, old: Fact, claim: Claim, evidence: Evidence, sure: bool) -> None:
+        earlier_words = old.text if old.in_force and old.authority >= Authority.PERSON else ""
+        sure = sure and evidence.bears_out(claim.text, earlier_words)
+        loses_nothing = terms(old.text) <= terms(claim.text) and old.negated == claim.negated
+        loses_nothing = loses_nothing and not has_swapped_words(old.text, claim.text)
+        is_repeat = terms(old.text) == terms(claim.text) and not differs_in_substance(old, claim)
+        if is_repeat and loses_nothing:
+            self._repeat(old, evidence, sure)
+        elif (
+            sure
+            and loses_nothing
+            and self._may_retire(old, claim.scope, evidence)
+            and compare(claim, old).relation is not Relation.CLASH
+        ):
+            fuller = replace(
+                claim,
+                rationale=claim.rationale or old.rationale * bool(earlier_words),
+                alternatives=claim.alternatives or old.alternatives * bool(earlier_words),
+            )
+            self.action.change("facts", old.id, **claim_columns(fuller))
+            self.action.log("edited", get_fact(self.store, old.id), f"Was: {old.text}")
+            self._learn(fuller, evidence, True)  # now a repeat, which adds the receipt
+            self.tally.updated += 1
+        else:
+            self._add(claim, evidence, False)
+
+    def _set_against(self, new: Fact, old: Fact, verdict: Verdict, evidence: Evidence) -> None:
+        """A retirement that isn't allowed is put to the person, as a conflict."""
+        query = "SELECT state FROM conflicts WHERE fact_a = ? AND fact_b = ?"
+        row = self.store.db.execute(query, sorted((new.id, old.id))).fetchone()
+        if new.id == old.id or not (new.in_force and old.in_force) or (row and row[0] == "both"):
+            return
+        is_replaced = verdict is Verdict.SUPERSEDE and not leaves_a_part(new, old)
+        if is_replaced and self._may_retire(old, new.scope, evidence):
+            supersede(self.action, old, new, evidence.event.at, MODEL)
+            self.tally.superseded += 1
+        else:
+            record_clash(self.action, new, old, CLASH_REASON)
+            self.tally.conflicts += new.scope is old.scope
+
+    def _may_retire(self, old: Fact, scope: Scope, evidence: Evidence) -> bool:
+        query = """SELECT 1 FROM ledger JOIN actions a ON a.id = action_id
+            WHERE fact_id = ? AND actor = ? AND (a.undoes OR a.undoable)"""
+        handled = self.store.db.execute(query, (old.id, PERSON)).fetchone()
+        curated = old.authority is Authority.CURATED or old.pinned or handled
+        is_later = evidence.event.at >= old.confirmed_at
+        return self.tally.may_retire and is_later and scope is old.scope and not curated
+
+    def _learn(self, claim: Claim, evidence: Evidence, sure: bool) -> Fact:
+        """It announces no change, so the resolver may raise a conflict but retires nothing."""
+        claim = replace(claim, confidence=CONFIDENT if sure else UNSURE)
+        session = self.batch.session
+        receipt = evidence.receipt(session.host, sure)
+        statement = Statement(claim, evidence.quote)
+        return learn(self.action, statement, receipt, session.project_id, only_propose=not sure)
+
+
+def _claim(finding: Finding, evidence: Evidence) -> Claim:
+    """A reason or an option is told to agents too, so it must also be the person's."""
+    read = describe(finding.text).claim
+    return replace(
+        read,
+        kind=finding.kind,
+        scope=evidence.scope if finding.is_global else Scope.PROJECT,
+        rationale=finding.rationale * evidence.covers(finding.rationale) or read.rationale,
+        alternatives=tuple(filter(evidence.covers, finding.alternatives)) or read.alternatives,
+    )

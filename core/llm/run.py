@@ -1,0 +1,119 @@
+"""One run: a call for each batch that waits, until the cap or a fault. No lock spans a call."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from ..capture.clean import safe_text
+from ..capture.summary.update import take_models_words
+from ..config.load import load_config
+from ..config.model import ModelSettings
+from ..curate.undo import Undone, undo
+from ..errors import MemtuiError, NotFoundError, RefusedError
+from ..store.database import Store
+from ..store.journal import Action, Job, undo_step
+from ..store.reversal import STANDING
+from ..store.view import EVERYTHING, View
+from ..text.display import count_tokens, one_line
+from .answer import Answer, read_answer
+from .apply import MODEL, Applier, Tally
+from .batch import Batch, next_batch
+from .calls import begin_call, end_call
+from .evidence import find_evidence
+from .queue import Waiting, due, note_progress, waiting
+from .request import request_for
+
+Ask = Callable[[ModelSettings, str], str]  # raises ModelError
+
+
+@dataclass
+class Run:
+    calls: int = 0
+    tokens: int = 0
+    capped: bool = False
+    fault: str | None = None
+    tally: Tally = field(default_factory=Tally)
+
+
+def run_in_background(store: Store, ask: Ask, closed: Collection[str] = ()) -> Run:
+    run = Run()
+    while not (run.fault or run.capped) and (queue := due(store, store.config.model, closed)):
+        _read(store, store.config.model, queue[0], ask, run)
+    return run
+
+
+def run_by_hand(
+    store: Store,
+    settings: ModelSettings,
+    ask: Ask,
+    view: View = EVERYTHING,
+    progress: Callable[[int, int], None] = lambda *_: None,
+) -> Run:
+    """It doesn't wait for sessions to fall quiet, or for the pause after a fault."""
+    run = Run()
+    with undo_step(Job.MODEL):
+        while not (run.fault or run.capped) and store.config.model.is_on:
+            if not (queue := waiting(store, settings, view)):
+                break
+            progress(run.calls, run.calls + len(queue))
+            _read(store, settings, queue[0], ask, run)
+    return run
+
+
+def undo_last_batch(store: Store) -> Undone:
+    """Batches from the background stay off the person's own undo, which they would bury."""
+    with store.writing():
+        (action_id,) = store.db.execute(
+            f"""SELECT max(a.id) FROM ledger JOIN actions a ON a.id = action_id WHERE actor = ?
+            AND {STANDING} AND EXISTS (SELECT 1 FROM changes WHERE action_id = a.id)""",
+            (MODEL,),
+        ).fetchone()
+        if action_id is None:
+            raise RefusedError("Your model has changed nothing that is left to undo.")
+        return undo(store, action_id)
+
+
+def _read(store: Store, settings: ModelSettings, session: Waiting, ask: Ask, run: Run) -> None:
+    try:
+        batch = next_batch(store, session, settings.batch_size)
+    except NotFoundError:  # forgotten a moment ago
+        return
+    if not batch.is_worth_a_call:
+        with store.writing():
+            note_progress(store, session.session_id, batch.read_to)
+        return
+    request = request_for(batch)
+    sent = count_tokens(len(request))
+    if (call_id := begin_call(store, settings.daily_calls, sent)) is None:
+        run.capped = True
+        return
+    text = ""
+    try:
+        answer = read_answer(text := ask(settings, request))
+        store.config = load_config(store.home)
+        if store.config.model.is_on:  # it may have been turned off meanwhile
+            _store(store, batch, answer, run.tally)
+    except MemtuiError as error:
+        run.fault = one_line(safe_text(str(error)), 300)
+    except Exception as error:  # unless it counts as a fault, every hook would pay for it again
+        run.fault = f"memtui couldn't use its answer: {type(error).__name__}."
+    received = count_tokens(len(text))
+    run.calls, run.tokens = run.calls + 1, run.tokens + sent + received
+    with store.writing():
+        end_call(store, call_id, received, run.fault)
+        if run.fault:
+            note_progress(store, session.session_id, session.read_to, session.failures + 1)
+
+
+def _store(store: Store, batch: Batch, answer: Answer, tally: Tally) -> None:
+    # Searching long prompts takes time, so it comes before the lock.
+    founded = [(f, found) for f in answer.findings if (found := find_evidence(f, batch))]
+    with store.writing():
+        if not batch.still_stands(store):
+            return
+        tally.dropped += answer.malformed + len(answer.findings) - len(founded)
+        action = Action(store, MODEL, agent=batch.session.host)
+        for finding, evidence in founded:
+            Applier(action, batch, tally).apply(finding, evidence)
+        if answer.goal and answer.outcome:
+            take_models_words(store, batch.session.id, answer.goal, answer.outcome)
+        note_progress(store, batch.session.id, batch.read_to)

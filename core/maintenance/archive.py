@@ -1,0 +1,219 @@
+"""Moving sessions' raw logs out of the store, and back. Facts, receipts and the ledger stay.
+
+A file is written before its events leave the store and deleted after they return, so an
+interruption at any point leaves each event in at least one of the two.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from ..capture.forks import settle_copies
+from ..capture.session_details import describe_session
+from ..errors import RefusedError, StoreError
+from ..model import EventKind, Session
+from ..store.archive_file import (
+    Archive,
+    ArchivedEvent,
+    archive_path,
+    read_archive,
+    remove_drafts,
+    write_archive,
+)
+from ..store.database import Store
+from ..store.exclusive import exclusively
+from ..store.indexes import writing_events
+from ..store.pace import Budget, Pace
+from ..store.sessions import archived_sessions, get_session, list_sessions
+from ..store.view import EVERYTHING, View
+from .space import compact, owes_a_rebuild, rebuild, session_sizes, store_size
+from .strays import take_in
+
+Progress = Callable[[int, int], None]  # steps done, steps in all
+DEFAULT_DAYS = 90
+EVENTS_AT_ONCE = 1000
+FAMILY = "(s.id = :id OR s.parent_id = :id)"
+
+
+@dataclass(frozen=True)
+class ArchivePlan:
+    sessions: list[Session]
+    bytes: int  # about how much the store will shrink
+
+
+@dataclass
+class Archived:
+    sessions: int = 0
+    events: int = 0
+    size_before: int = 0
+    size_after: int = 0
+    archive_bytes: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def plan_archive(
+    store: Store, view: View, before: float | None = None, only: Collection[int] | None = None
+) -> ArchivePlan:
+    """Sessions in view that still have a log here: those that ended `before`, or `only` these."""
+    sizes = session_sizes(store)
+    sessions = [
+        session
+        for session in list_sessions(store, view)
+        if session.id in sizes
+        and (before is None or session.ended_at < before)
+        and (only is None or session.id in only)
+    ]
+    return ArchivePlan(sessions, sum(sizes[session.id] for session in sessions))
+
+
+def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: None) -> Archived:
+    steps = len(plan.sessions) + 1
+    with exclusively(store.home):
+        done = Archived(size_before=store_size(store))
+        pace = Pace()
+        remove_drafts(store.home)
+        for number, session in enumerate(plan.sessions):
+            progress(number, steps)
+            _archive_one(store, session, done, pace)
+        progress(steps - 1, steps)
+        if owes_a_rebuild(store.home):  # an erasure was cut short
+            rebuild(store)
+        compact(store, Budget(store.writing))
+        done.size_after = store_size(store)
+    progress(steps, steps)
+    return done
+
+
+def restore(store: Store, session: Session) -> int:
+    """Returns how many events came back."""
+    with exclusively(store.home):
+        if not get_session(store, session.id).archived:
+            raise RefusedError(f"Session {session.native_id} is not archived.")
+        return _restore_one(store, session)
+
+
+def settle_claims(store: Store, claimants: list[int]) -> None:
+    """Hands these sessions the turns that a fork of theirs took into its archive.
+
+    Call it under `exclusively`.
+    """
+    query = "SELECT uid FROM claims WHERE session_id IN (SELECT value FROM json_each(?))"
+    uids = {row[0].hex() for row in store.db.execute(query, (json.dumps(claimants),))}
+    for holder in archived_sessions(store, EVERYTHING) if uids else ():
+        try:
+            events = read_archive(archive_path(store.home, holder.host, holder.native_id)).events
+        except StoreError:
+            continue
+        if any(event.uid in uids for event in events):
+            _restore_one(store, holder)
+            _archive_one(store, holder, Archived(), Pace())
+
+
+def _restore_one(store: Store, session: Session) -> int:
+    path = archive_path(store.home, session.host, session.native_id)
+    events, restored, pace = read_archive(path).events, 0, Pace()
+    # The file is about to go, so these commits must outlast a power cut.
+    store.db.execute("PRAGMA synchronous = FULL")
+    try:
+        for start in range(0, len(events), EVENTS_AT_ONCE):
+            pace.rest()
+            restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
+    finally:
+        store.db.execute("PRAGMA synchronous = NORMAL")
+    query = "SELECT archived FROM sessions WHERE id = ?"
+    if missing := store.db.execute(query, (session.id,)).fetchone()[0]:
+        raise StoreError(f"{path} lacks {missing:,} of the session's events. The rest are back.")
+    path.unlink()
+    return restored
+
+
+def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> None:
+    session = get_session(store, session.id)
+    path = archive_path(store.home, session.host, session.native_id)
+    try:
+        earlier = read_archive(path).events if session.archived else []
+        if not session.archived and path.exists():
+            take_in(store, path)  # it is about to be written over
+    except StoreError as error:
+        done.problems.append(str(error))
+        return
+    rows = store.db.execute(
+        f"""SELECT e.id, e.uid, subagent, kind, at, source_id, text
+        FROM sessions s JOIN events e ON e.session_id = s.id
+        WHERE {FAMILY} AND kind != 'title' ORDER BY at, e.id""",
+        {"id": session.id},
+    ).fetchall()
+    if not rows:
+        return
+    header: dict[str, object] = {
+        "host": session.host,
+        "session": session.native_id,
+        "project": session.project_path,
+    }
+    header |= {"branch": session.branch, "scripted": session.scripted}
+    events = (ArchivedEvent(r[1].hex(), r[2], EventKind(r[3]), *r[4:]) for r in rows)
+    write_archive(path, Archive(header, earlier).with_events(events))
+    for start in range(0, len(rows), EVENTS_AT_ONCE):
+        pace.rest()
+        with writing_events(store) as writer:
+            if not session.archived and not start:
+                _keep_title_findable(store, session)
+            moved = []
+            for event_id, uid, *_ in rows[start : start + EVENTS_AT_ONCE]:
+                # A fork's parent may have claimed the event since we read it.
+                still_ours = f"""SELECT 1 FROM events e JOIN sessions s ON s.id = e.session_id
+                    WHERE e.id = :event AND {FAMILY}"""
+                if store.db.execute(still_ours, {"event": event_id, "id": session.id}).fetchone():
+                    store.db.execute("REPLACE INTO removed_events VALUES (?, ?)", (uid, event_id))
+                    moved.append(event_id)
+            writer.remove(*moved)
+            _count_archived(store, session, len(moved))
+        done.events += len(moved)
+    done.sessions += 1
+    done.archive_bytes += path.stat().st_size
+
+
+def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> int:
+    with writing_events(store) as writer:
+        query = f"SELECT subagent, id FROM sessions s WHERE {FAMILY}"
+        owners = dict(store.db.execute(query, {"id": session.id}).fetchall())
+        restored = 0
+        for event in events:
+            uid = bytes.fromhex(event.uid)
+            query = "SELECT event_id FROM removed_events WHERE uid = ? AND event_id"
+            for (event_id,) in store.db.execute(query, (uid,)).fetchall():
+                store.db.execute("DELETE FROM removed_events WHERE uid = ?", (uid,))
+                owner = owners.get(event.subagent, session.id)
+                writer.add(uid, owner, event.source_id, event.kind, event.at, event.text, event_id)
+                restored += 1
+        if not _count_archived(store, session, -restored):
+            query = "SELECT id FROM events WHERE uid = ?"
+            for (event_id,) in store.db.execute(
+                query, (stand_in_uid(session.host, session.native_id),)
+            ).fetchall():
+                writer.remove(event_id)
+            for owner in owners.values():
+                describe_session(store, owner)
+            back = "FROM claims c JOIN events e ON e.uid = c.uid"
+            settle_copies(store, store.db.execute(f"SELECT c.session_id, e.id {back}").fetchall())
+            store.db.execute(f"DELETE FROM claims WHERE uid IN (SELECT c.uid {back})")
+    return restored
+
+
+def _count_archived(store: Store, session: Session, more: int) -> int:
+    store.db.execute("UPDATE sessions SET archived = archived + ? WHERE id = ?", (more, session.id))
+    return int(store.tuples("SELECT archived FROM sessions WHERE id = ?", (session.id,))[0][0])
+
+
+def stand_in_uid(host: str, session: str) -> bytes:
+    return hashlib.sha256(f"title:{host}:{session}".encode()).digest()[:16]
+
+
+def _keep_title_findable(store: Store, session: Session) -> None:
+    """A title that came from the first prompt would leave the index with it."""
+    query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'title'"
+    if not store.db.execute(query, (session.id,)).fetchone():
+        with writing_events(store) as writer:
+            uid, at = stand_in_uid(session.host, session.native_id), session.started_at
+            writer.add(uid, session.id, None, EventKind.TITLE, at, session.title)

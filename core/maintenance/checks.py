@@ -1,0 +1,207 @@
+"""Checks the store and its files. Nothing here changes them, except a finding's own fix."""
+
+import shlex
+import sqlite3
+import stat
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ..config.load import Config
+from ..errors import DamagedStoreError, RefusedError, StoreError
+from ..paths import Home
+from ..store.archive_file import archive_path, read_archive
+from ..store.copies import ARCHIVES, COPIES
+from ..store.database import Store, explained, open_store
+from ..store.exclusive import exclusively
+from ..store.sqlite_version import require_sqlite
+from ..store.store_file import is_missing
+from ..text.display import one_line, plural
+from .backup import last_backup
+from .finding import RESTORE, Finding, fixable, on_store, unwell, well
+from .index_checks import check_event_index, check_fact_index, sound_schema
+from .lost_store import HEADLINE, find_loss, had_a_store
+from .secrets_check import check_secrets
+from .space import owes_a_rebuild, rebuild
+from .strays import stray_archives, take_in
+
+# The data folder itself may be one that the person made, and shares on purpose.
+PRIVATE = (
+    "memtui.db*",
+    "archives",
+    f"archives/{ARCHIVES}",
+    *(f"backups/{copy}" for copy in COPIES),
+    "spool",
+    "set-aside",
+    "install",
+)
+COUNTED = """(SELECT count(*), coalesce(sum(e.tokens), 0) FROM events e
+    WHERE session_id = sessions.id AND kind != 'title')"""
+MISCOUNTED = f"(event_count, tokens) != {COUNTED}"
+
+
+def check_store(home: Home) -> Iterator[Finding]:
+    yield _modes(home)
+    if is_missing(home) and not had_a_store(home):
+        yield well("store", "There is none yet. The first capture makes it.")
+        return
+    for found in _inside(home):
+        if RESTORE in found.remedy and (backup := last_backup(home)):
+            named = RESTORE.replace("FOLDER", shlex.quote(str(backup)))
+            found = replace(found, remedy=named)
+        yield found
+
+
+def _inside(home: Home) -> Iterator[Finding]:
+    try:
+        with open_store(home, Config()) as store:
+            integrity = _tried(store, "store", _integrity)
+            loss = find_loss(home) if integrity.ok else None
+            yield unwell("store", HEADLINE, loss.remedy) if loss else integrity
+            if integrity.ok:  # a repair could make a damaged file worse
+                yield from (_tried(store, name, check) for name, check in CHECKS.items())
+    except (StoreError, sqlite3.Error) as error:
+        yield _failed("store", error)
+
+
+def check_sqlite() -> Finding:
+    try:
+        require_sqlite()
+    except StoreError as error:
+        return _failed("SQLite", error)
+    return well("SQLite", f"Version {sqlite3.sqlite_version} has all that memtui needs.")
+
+
+def _tried(store: Store, name: str, check: Callable[[Store], Finding]) -> Finding:
+    try:
+        with explained(store.home.store):
+            return check(store)
+    except (StoreError, sqlite3.Error) as error:
+        return _failed(name, error)
+
+
+def _failed(name: str, error: Exception) -> Finding:
+    """Our own errors are a cause and then, mostly, what to do about it."""
+    if not isinstance(error, StoreError):
+        return unwell(name, f"SQLite says: {error}.", RESTORE)
+    cause, _, advice = str(error).rpartition(". ")
+    if isinstance(error, DamagedStoreError):
+        advice = f"{RESTORE} With none, move the file away and run `memtui doctor` again."
+    if not cause:
+        return unwell(name, str(error), "Free some room, or check the disk and the permissions.")
+    return unwell(name, f"{cause}.", advice)
+
+
+def _integrity(store: Store) -> Finding:
+    present = {name for (name,) in store.db.execute("SELECT name FROM sqlite_master")}
+    # An index can be rebuilt, so its faults are left to its own check.
+    indexes = ("event_index", "fact_index")
+    if gone := [n for n in sound_schema() if n not in present and not n.startswith(indexes)]:
+        return unwell("store", f"Its schema lacks {', '.join(gone)}.", RESTORE)
+    for (fault,) in store.db.execute("PRAGMA integrity_check").fetchall():
+        if fault != "ok" and "fts" not in fault.lower():
+            return unwell("store", f"It is damaged: {one_line(fault, 200)}", RESTORE)
+    return well("store", f"{store.home.store} passes SQLite's integrity check.")
+
+
+def _references(store: Store) -> Finding:
+    broken = Counter((row[0], row[2]) for row in store.db.execute("PRAGMA foreign_key_check"))
+    if not broken:
+        return well("foreign keys", "Every row that is referred to is there.")
+    found = (f"{plural(n, 'row')} of {table} to {other}" for (table, other), n in broken.items())
+    return unwell("foreign keys", f"References lead nowhere: {', '.join(found)}.", RESTORE)
+
+
+def _counts(store: Store) -> Finding:
+    (wrong,) = store.db.execute(f"SELECT count(*) FROM sessions WHERE {MISCOUNTED}").fetchone()
+    if not wrong:
+        return well("session counts", "They match the events.")
+    finding = f"They are wrong for {plural(wrong, 'session')}."
+    return fixable("session counts", finding, "counts again", on_store(_recount))
+
+
+def _recount(store: Store) -> None:
+    store.db.execute(f"UPDATE sessions SET (event_count, tokens) = {COUNTED} WHERE {MISCOUNTED}")
+
+
+def _archives(store: Store) -> Finding:
+    query = "SELECT host, native_id, archived FROM sessions WHERE archived"
+    sessions, faults = store.db.execute(query).fetchall(), []
+    for host, session, count in sessions:
+        path = archive_path(store.home, host, session)
+        try:
+            if (lacking := count - len(read_archive(path).events)) > 0:
+                faults.append(f"The archive {path} lacks {plural(lacking, 'event')}.")
+        except StoreError as error:
+            faults.append(_failed("archives", error).finding)
+    if not faults:
+        return well("archives", f"{plural(len(sessions), 'archive')}, all there and readable.")
+    more = f" So it is with {len(faults) - 3:,} more." * (len(faults) > 3)
+    remedy = (
+        "Copy the file from a backup's `archives` folder, or give its session up with"
+        " `memtui forget --session ID`."
+    )
+    return unwell("archives", " ".join(faults[:3]) + more, remedy)
+
+
+def _strays(store: Store) -> Finding:
+    if not (strays := stray_archives(store)):
+        return well("stray archives", "The store knows every archive.")
+    finding = f"The store doesn't know {plural(len(strays), 'archive')}, such as {strays[0]}."
+    return fixable("stray archives", finding, "reads them back in", on_store(_take_in_strays))
+
+
+def _take_in_strays(store: Store) -> None:
+    with exclusively(store.home):
+        for path in stray_archives(store):
+            take_in(store, path)
+
+
+def _upkeep(store: Store) -> Finding:
+    with suppress(RefusedError), exclusively(store.home, wait=0):
+        if owes_a_rebuild(store.home):
+            finding = "An archive or an erasure was cut short, so deleted text is still on disk."
+            return fixable("upkeep", finding, "finishes it", on_store(_finish_rebuild))
+    return well("upkeep", "No archive or erasure was left unfinished.")
+
+
+def _finish_rebuild(store: Store) -> None:
+    with exclusively(store.home):
+        rebuild(store)
+
+
+def _modes(home: Home) -> Finding:
+    if wrong := [*_wrong_modes(home)]:
+        more = f" and {len(wrong) - 1:,} more" * (len(wrong) > 1)
+        finding = f"Open to other users, or closed to you: {wrong[0][0]}{more}."
+        return fixable("file modes", finding, "makes them yours alone", _set_modes)
+    return well("file modes", "Only you can read the store and its files.")
+
+
+def _wrong_modes(home: Home) -> Iterator[tuple[Path, int]]:
+    for path in (path for pattern in PRIVATE for path in sorted(home.data.glob(pattern))):
+        with suppress(OSError):  # a log can go at any moment
+            wanted = 0o700 if path.is_dir() else 0o600
+            mode = stat.S_IMODE(path.stat().st_mode)
+            if (mode & 0o077 or mode & wanted != wanted) and sys.platform != "win32":
+                yield path, wanted
+
+
+def _set_modes(home: Home) -> None:
+    for path, mode in _wrong_modes(home):
+        path.chmod(mode)
+
+
+CHECKS = {
+    "foreign keys": _references,
+    "event index": check_event_index,
+    "fact index": check_fact_index,
+    "session counts": _counts,
+    "archives": _archives,
+    "stray archives": _strays,
+    "upkeep": _upkeep,
+    "secrets": check_secrets,
+}

@@ -1,0 +1,190 @@
+"""What forgetting something reaches in one store."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+from unicodedata import normalize
+
+from ..redaction.redact import redact
+from ..store.database import Store
+from ..store.projects import merged_uids
+from ..store.sessions import NAMED_OR_PART
+from ..store.tombstones import BLANK
+
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+FACT_TEXT = "text, rationale, outcome, subject, object, alternatives, keywords, paths"
+FACT_WORDING = "text, rationale, outcome, alternatives"
+
+
+class What(StrEnum):
+    SESSION = "session"
+    FACT = "fact"
+    PROJECT = "project"
+    TEXT = "text"
+    SECRETS = "secrets"  # those that the patterns know now, and missed when they were stored
+
+
+@dataclass(frozen=True)
+class Target:
+    """Named so that a backup, whose row numbers may differ, knows it too."""
+
+    what: What
+    key: str = ""  # the agent's session id, a fact's or a project's uid, or the text
+    # What is read again after a restore gets another uid, so these name it too.
+    project: str | None = None  # its path
+    wording: str | None = None  # a fact's
+
+
+@dataclass
+class Erasure:
+    sessions: list[int] = field(default_factory=list)  # go whole, sub-agents included
+    facts: list[int] = field(default_factory=list)
+    receipts: list[int] = field(default_factory=list)
+    project_id: int | None = None
+    pattern: re.Pattern[str] | None = None  # is blanked where it stands
+    within: list[int] | None = None  # the sessions in which that happens; None: all
+    secrets: bool = False  # are redacted where they stand
+
+    @property
+    def blanks(self) -> bool:
+        """Whether it changes text in rows that stay."""
+        return self.secrets or self.pattern is not None
+
+    def blanked(self, text: str) -> str:
+        """A blank stays as it is, even if the text is a part of that word."""
+        if self.secrets:
+            return redact(text)
+        if not (self.pattern and self.pattern.search(text)):
+            return text
+        return re.sub(f"(?i){self.pattern.pattern}|{re.escape(BLANK)}", BLANK, text)
+
+    def reaches(self, text: str | None) -> bool:
+        return text is not None and self.blanked(text) != text
+
+    def reaches_column(self, value: object) -> bool:
+        """Some columns are JSON lists, in which a quote or a backslash is escaped."""
+        if not isinstance(value, str):
+            return False
+        if value.startswith('["'):
+            with suppress(ValueError):
+                return any(map(self.reaches_column, json.loads(value)))
+        return self.reaches(value)
+
+
+def with_list(store: Store, query: str, ids: Iterable[int | str]) -> list[Any]:
+    """`query` may name the list several times. Returns the first column of its result."""
+    values = [json.dumps([*ids])] * query.count(IN_LIST)
+    return [row[0] for row in store.db.execute(query, values).fetchall()]
+
+
+def erasure_of(store: Store, target: Target) -> Erasure:
+    def ids(query: str, *values: object) -> list[int]:
+        return [row[0] for row in store.db.execute(query, values)]
+
+    erasure = Erasure()
+    match target.what:
+        case What.SESSION:
+            query = f"SELECT id FROM sessions WHERE {NAMED_OR_PART}"
+            erasure.sessions = [row[0] for row in store.db.execute(query, {"name": target.key})]
+        case What.PROJECT:
+            query = "SELECT id FROM projects WHERE uid = ? OR path = ? ORDER BY uid != ? LIMIT 1"
+            for project_id in ids(query, target.key, target.project, target.key):
+                erasure.project_id = project_id
+                erasure.sessions = ids("SELECT id FROM sessions WHERE project_id = ?", project_id)
+                own = "SELECT id FROM facts WHERE project_id = ? AND scope = 'project'"
+                erasure.facts = ids(own, project_id)
+        case What.FACT:
+            erasure.facts = ids(
+                """SELECT id FROM fact_view WHERE uid = ? OR (text = ? AND project_path IS ?)
+                UNION SELECT f.id FROM facts f JOIN ledger ON fact_id = f.id AND action = 'merged'
+                WHERE superseded_by = (SELECT id FROM facts WHERE uid = ?)""",
+                *(target.key, target.wording, target.project, target.key),
+            )
+            _reach_its_words(store, erasure)
+        case What.TEXT:
+            erasure.pattern = _any_of([target.key])
+            erasure.facts = _facts_reached(store, erasure, FACT_TEXT)
+        case What.SECRETS:
+            erasure.secrets = True
+            erasure.facts = _facts_reached(store, erasure, FACT_WORDING)
+    gone = (json.dumps(erasure.sessions), json.dumps(erasure.facts))
+    erasure.receipts = ids(
+        f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}", *gone
+    )
+    if target.what is What.FACT:  # a merge copied its typed words, which stand in no session
+        erasure.receipts += ids(
+            f"""SELECT copy.id FROM facts f JOIN receipts own ON own.fact_id = f.id
+            JOIN receipts copy ON (copy.fact_id, copy.at, copy.quote)
+                = (f.superseded_by, own.at, own.quote)
+            WHERE f.id {IN_LIST} AND f.valid_to IS NULL AND copy.session_id IS NULL
+                AND copy.quote != (SELECT text FROM facts WHERE id = copy.fact_id)""",
+            gone[1],
+        )
+    erasure.facts = ids(  # with those that are left without a receipt
+        f"""SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})""",
+        json.dumps(erasure.receipts),
+    )
+    return erasure
+
+
+def _facts_reached(store: Store, erasure: Erasure, columns: str) -> list[int]:
+    facts = store.db.execute(f"SELECT id, {columns} FROM facts")
+    return [row[0] for row in facts if any(map(erasure.reaches_column, row))]
+
+
+def merged_parts(store: Store, target: Target) -> list[Target]:
+    """What was merged into the target, and stands apart from it in an earlier backup."""
+    if target.what not in (What.PROJECT, What.FACT):
+        return []
+    erasure = erasure_of(store, target)
+    if target.what is What.PROJECT:
+        uids = merged_uids(store, erasure.project_id)
+    else:
+        uids = with_list(store, f"SELECT uid FROM facts WHERE id {IN_LIST}", erasure.facts)
+    return [Target(target.what, uid) for uid in uids if uid != target.key]
+
+
+def _reach_its_words(store: Store, erasure: Erasure) -> None:
+    """A fact's words also stand in the sessions where it was said, or was told and cited."""
+    from ..distill.quotes import words_of  # slow to import, and a backup needs none of it
+
+    fact_ids = (json.dumps(erasure.facts),)
+    said = store.db.execute(
+        f"""SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}""",
+        fact_ids,
+    )
+    texts = (part for text, quote in said for part in (text, *words_of(text, quote)))
+    if not (words := {text.rstrip(".") or text for text in texts}):
+        return
+    erasure.pattern = _any_of(sorted(words, key=len, reverse=True), whole_words=True)
+    rows = store.db.execute(
+        f"""SELECT id FROM sessions WHERE native_id IN (
+            SELECT native_id FROM receipts JOIN sessions s ON s.id = session_id
+            WHERE fact_id {IN_LIST} UNION SELECT session FROM tellings WHERE fact_id {IN_LIST})""",
+        fact_ids * 2,
+    )
+    erasure.within = [row[0] for row in rows]
+
+
+def _any_of(texts: list[str], whole_words: bool = False) -> re.Pattern[str]:
+    """In any case, and however its spaces and lines are broken."""
+    forms = dict.fromkeys(
+        n for text in texts for n in (text, normalize("NFC", text), normalize("NFD", text))
+    )
+    options = "|".join(r"\s+".join(map(re.escape, text.split())) for text in forms)
+    edged = rf"(?<![A-Za-z0-9])(?:{options})(?![A-Za-z0-9])" if whole_words else options
+    return re.compile(edged, re.IGNORECASE)
+
+
+def matching_events(store: Store, erasure: Erasure, after: int = 0) -> list[int]:
+    if not erasure.blanks:
+        return []
+    among = (
+        "1" if erasure.within is None else f"session_id IN ({','.join(map(str, erasure.within))})"
+    )
+    rows = store.db.execute(f"SELECT id, text FROM events WHERE id > ? AND {among}", (after,))
+    return [event_id for event_id, text in rows if erasure.reaches(text)]

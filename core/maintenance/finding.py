@@ -1,0 +1,45 @@
+"""What a check found."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..config.load import Config
+from ..paths import Home
+from ..store.database import Store, open_store
+from ..store.journal import Job, note_job
+
+Fix = Callable[[Home], object]
+RESTORE = "Go back to a backup with `memtui backup --restore FOLDER`."
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str  # unique within one report
+    ok: bool
+    finding: str
+    remedy: str = ""
+    fix: Fix | None = None  # only what is safe to do unasked
+    fixed: bool = False
+
+
+def well(check: str, finding: str) -> Finding:
+    return Finding(check, True, finding)
+
+
+def unwell(check: str, finding: str, remedy: str) -> Finding:
+    return Finding(check, False, finding, remedy)
+
+
+def fixable(check: str, finding: str, how: str, fix: Fix) -> Finding:
+    return Finding(check, False, finding, f"`memtui doctor --fix` {how}.", fix)
+
+
+def on_store(repair: Callable[[Store], object]) -> Fix:
+    """For a repair that no setting bears on, so that a bad config doesn't hold it up."""
+
+    def fix(home: Home) -> None:
+        with open_store(home, Config()) as store:
+            repair(store)
+            note_job(store, Job.REPAIR)
+
+    return fix

@@ -1,0 +1,246 @@
+"""Forgetting for good: in the store, its archives and our backups.
+
+The store comes last, so after an interruption the same command finds its target and carries on.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..capture.session_details import opening_of
+from ..codemap.forget import drop_map, forget_text
+from ..config.load import Config
+from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
+from ..model import Fact, Project, Session
+from ..paths import Home
+from ..store.archive_file import (
+    archive_files,
+    archive_path,
+    read_archive,
+    remove_drafts,
+    write_archive,
+)
+from ..store.database import Store, Upgrade, open_store
+from ..store.exclusive import exclusively
+from ..store.facts import facts_by_id, select_facts
+from ..store.indexes import writing_events
+from ..store.journal import Job, note_job
+from ..store.pace import long_turn
+from ..store.tombstones import bury
+from ..store.vaults import list_vaults
+from ..text.display import printable
+from .archive import Progress, settle_claims, stand_in_uid
+from .backup import known_backups, remove_unfinished_backups, unreachable_backups
+from .carry_over import hand_on
+from .erase_rows import erase_events, erase_rows
+from .erase_summaries import summarise_archive
+from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events, merged_parts
+from .space import promise_a_rebuild, rebuild
+
+SHORTEST_TEXT = 2
+Openings = dict[tuple[str, str, str], str | None]  # by host, session and sub-agent
+
+
+@dataclass(frozen=True)
+class ForgetPlan:
+    target: Target
+    sessions: int  # that go whole
+    events: int  # that go, or in which the words are blanked
+    facts: list[Fact]
+    archives: int
+    backups: list[Path]
+    out_of_reach: list[str] = field(default_factory=list)  # what may still hold it, and why
+    vaults: int = 0
+    replaced: list[Fact] = field(default_factory=list)  # by facts that go; they stay retired
+
+
+def session_target(session: Session) -> Target:
+    return Target(What.SESSION, session.native_id)
+
+
+def fact_target(fact: Fact) -> Target:
+    return Target(What.FACT, fact.uid, fact.project_path, fact.text)
+
+
+def project_target(store: Store, project: Project) -> Target:
+    for (uid,) in store.db.execute("SELECT uid FROM projects WHERE id = ?", (project.id,)):
+        return Target(What.PROJECT, uid, project.path)
+    raise NotFoundError(f"memtui knows no project at {project.path}.")
+
+
+def text_target(text: str) -> Target:
+    if len(text := printable(text).strip()) < SHORTEST_TEXT:
+        raise RefusedError(f"Give at least {SHORTEST_TEXT} characters to forget.")
+    return Target(What.TEXT, text)
+
+
+def plan_forget(store: Store, target: Target) -> ForgetPlan:
+    erasure = erasure_of(store, target)
+    sessions, events = store.db.execute(
+        f"""SELECT count(*) FILTER (WHERE parent_id IS NULL),
+            coalesce(sum(event_count + archived), 0) FROM sessions WHERE id {IN_LIST}""",
+        (json.dumps(erasure.sessions),),
+    ).fetchone()
+    events += len(matching_events(store, erasure))
+    problems = [f"The backup {p} isn't there now." for p in unreachable_backups(store.home)]
+    archives = sum(path.exists() for path in _archives_of(store, erasure.sessions))
+    for path in _archives_to_search(store, erasure):
+        try:
+            found = sum(erasure.reaches(event.text) for event in read_archive(path).events)
+            archives, events = archives + bool(found), events + found
+        except StoreError as error:
+            problems.append(str(error))
+    folders = (
+        "SELECT path FROM projects UNION SELECT folder FROM sessions UNION SELECT path FROM sources"
+    )
+    if target.what is What.TEXT and any(
+        erasure.reaches(row[0]) for row in store.db.execute(folders)
+    ):
+        problems.append("It is also part of a folder's or a transcript's name, which stays.")
+    facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
+    vaults = len(list_vaults(store))
+    among = json.dumps(erasure.facts)
+    condition = (
+        f"status = 'superseded' AND superseded_by {IN_LIST} AND NOT id {IN_LIST} ORDER BY id"
+    )
+    older = select_facts(store, condition, (among, among))
+    return ForgetPlan(target, sessions, events, facts, archives, backups, problems, vaults, older)
+
+
+def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -> list[str]:
+    """Returns the backups' problems: each is a place that may still hold what was forgotten."""
+    with exclusively(store.home):
+        remove_unfinished_backups(store.home)
+        steps = len(known_backups(store.home)) + 1
+        done, parts = iter(range(steps)), merged_parts(store, target)
+
+        def erase(copy: Store) -> list[str]:
+            progress(next(done, steps), steps)
+            found = _forget_in(copy, target)
+            for part in parts:
+                if erasure_of(copy, part) != Erasure():
+                    found += _forget_in(copy, part)
+            return found
+
+        problems = _in_backups(store.home, erase)
+        erase(store)  # the plan has named its problems
+        # A backup from before the session must keep it out too, should the store be lost.
+        _in_backups(store.home, lambda backup: hand_on(store, backup))
+    progress(steps, steps)
+    return problems
+
+
+def target_in_backups(home: Home, session: str) -> Target | None:
+    """For a session that going back to an earlier backup has left only in a later one."""
+    query = "SELECT native_id FROM sessions WHERE native_id = ?"
+    found: list[object] = []
+    with exclusively(home):
+        _in_backups(home, lambda backup: found.extend(backup.db.execute(query, (session,))))
+    return Target(What.SESSION, session) if found else None
+
+
+def _in_backups(home: Home, step: Callable[[Store], list[str] | None]) -> list[str]:
+    problems = []
+    for folder in known_backups(home):
+        try:
+            with open_store(Home.at(folder), Config(), Upgrade.PLAIN) as backup:
+                problems += step(backup) or []
+                backup.db.execute("PRAGMA journal_mode = DELETE")
+        except MemtuiError as error:
+            problems.append(f"The backup {folder} was not changed: {error}")
+    return problems
+
+
+def _forget_in(store: Store, target: Target) -> list[str]:
+    problems: list[str] = []
+    promise_a_rebuild(store.home)
+    settle_claims(store, erasure_of(store, target).sessions)
+    erasure = erasure_of(store, target)
+    remove_drafts(store.home)
+    if erasure.project_id is not None:
+        drop_map(store, erasure.project_id)
+    openings = _blank_archives(store, erasure, problems)
+    _bury_archived_events(store, erasure)
+    # The search takes long in a large store, so only what arrives meanwhile is searched locked.
+    (newest,) = store.db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
+    erase_events(store, erasure, matching_events(store, erasure))
+    with long_turn(store.home, store.writing):
+        erasure = erasure_of(store, target)
+        for path in _archives_of(store, erasure.sessions):
+            path.unlink(missing_ok=True)
+        erase_rows(store, erasure, matching_events(store, erasure, newest))
+        _retitle(store, openings)
+        if target.what is What.TEXT:
+            bury(store, target.key)
+        note_job(store, Job.FORGET)
+    if target.what in (
+        What.TEXT,
+        What.SECRETS,
+    ):  # once it is buried, so that no index can bring it back
+        forget_text(store, erasure.blanked)
+    rebuild(store)
+    return problems
+
+
+def _bury_archived_events(store: Store, erasure: Erasure) -> None:
+    """While their archives can still name them."""
+    for path in _archives_of(store, erasure.sessions):
+        try:
+            uids = [(bytes.fromhex(event.uid),) for event in read_archive(path).events]
+        except StoreError:
+            continue  # they stay marked as archived, which keeps them out as well
+        with store.writing():
+            store.db.executemany("UPDATE removed_events SET event_id = NULL WHERE uid = ?", uids)
+
+
+def _archives_of(store: Store, sessions: list[int]) -> list[Path]:
+    query = f"SELECT host, native_id FROM sessions WHERE parent_id IS NULL AND id {IN_LIST}"
+    return [
+        archive_path(store.home, *row) for row in store.db.execute(query, (json.dumps(sessions),))
+    ]
+
+
+def _archives_to_search(store: Store, erasure: Erasure) -> list[Path]:
+    if not erasure.blanks:
+        return []
+    if erasure.within is None:
+        return archive_files(store.home)
+    return [path for path in _archives_of(store, erasure.within) if path.exists()]
+
+
+def _blank_archives(store: Store, erasure: Erasure, problems: list[str]) -> Openings:
+    """Returns how their sessions open now: the old words may end in a part of the text."""
+    openings: Openings = {}
+    for path in _archives_to_search(store, erasure):
+        try:
+            archive = read_archive(path)
+        except StoreError as error:
+            problems.append(str(error))
+            continue
+        changed = [
+            replace(e, text=erasure.blanked(e.text))
+            for e in archive.events
+            if erasure.reaches(e.text)
+        ]
+        if changed:
+            summarise_archive(store, archive := archive.with_events(changed))
+            write_archive(path, archive)
+        for subagent in {event.subagent for event in archive.events}:
+            first = {e.kind: e.text for e in reversed(archive.events) if e.subagent == subagent}
+            name = (archive.header["host"], archive.header["session"], subagent)
+            openings[name] = opening_of(first.get)
+    return openings
+
+
+def _retitle(store: Store, openings: Openings) -> None:
+    with writing_events(store) as writer:
+        for (host, session, subagent), opening in openings.items():
+            store.db.execute(
+                "UPDATE sessions SET opening = ? WHERE (native_id, host, subagent) = (?, ?, ?)",
+                (opening, session, host, subagent),
+            )
+            query = "SELECT id FROM events WHERE uid = ? AND text != ?"
+            stand_in = store.db.execute(query, (stand_in_uid(host, session), opening)).fetchone()
+            if opening and stand_in and not subagent:
+                writer.reword(stand_in[0], opening)

@@ -1,0 +1,100 @@
+"""A store that was deleted or emptied. Capture goes on in a new one, which says so until the
+person goes back to a backup or starts afresh."""
+
+import shlex
+import sqlite3
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import clock
+from ..errors import MemtuiError, RefusedError
+from ..paths import Home
+from ..store.archive_file import archive_files
+from ..store.copies import AUTOMATIC, made_at, unused_name
+from ..store.database import Store
+from ..store.exclusive import exclusively
+from ..store.store_file import MADE, existing, is_missing, lost_at
+from .backup import known_backups, last_backup, opened_copy, unreachable_backups
+from .carry_over import hand_on
+
+# Format 1 left no mark of its own, but its worker's stamps tell as much.
+TRACES = (MADE, "swept", "last-capture")
+HEADLINE = "Memory was lost: the store was deleted or emptied."
+AFRESH = "`memtui doctor --start-afresh`"
+
+
+@dataclass(frozen=True)
+class Loss:
+    backup: Path | None  # the newest from before it
+    elsewhere: Path | None  # one that isn't where it was made, perhaps on a detached disk
+
+    @property
+    def offer(self) -> str:
+        if self.backup:
+            return f"There is a backup from {clock.local(made_at(self.backup)):%Y-%m-%d %H:%M}."
+        if self.elsewhere:
+            return f"A backup was made in {self.elsewhere}, but isn't there now."
+        return "No backup of it is known."
+
+    @property
+    def remedy(self) -> str:
+        folder = shlex.quote(str(self.backup)) if self.backup else "FOLDER"
+        restore = f"`memtui backup --restore {folder}`"
+        if self.backup:
+            return f"{self.offer} Go back to it with {restore}, or do without it with {AFRESH}."
+        return (
+            f"{self.offer} If you have one, run {restore}. If not, run {AFRESH},"
+            " then `memtui ingest` to read your agents' history again."
+        )
+
+    def __str__(self) -> str:
+        return f"{HEADLINE} {self.remedy}"
+
+
+def find_loss(home: Home) -> Loss | None:
+    """It makes no store, and leaves a damaged or locked one to other checks."""
+    try:
+        if is_missing(home):
+            # A first run has an empty file for a moment, but leaves its traces only afterwards.
+            is_lost = had_a_store(home) and is_missing(home)
+        else:
+            with existing(home.store, "rw") as db:
+                is_lost = lost_at(db) is not None
+        if not is_lost:
+            return None
+        return Loss(last_backup(home), next(reversed(unreachable_backups(home)), None))
+    except (OSError, sqlite3.Error):
+        return None
+
+
+def had_a_store(home: Home) -> bool:
+    has_traces = any((home.data / name).exists() for name in TRACES)
+    return has_traces or bool(archive_files(home) or known_backups(home))
+
+
+def note_loss(store: Store) -> None:
+    """For a store that has just been made, in the transaction that made it."""
+    if not had_a_store(store.home):
+        return
+    store.db.execute("INSERT INTO lost_store VALUES (?)", (clock.now(),))
+    # Transcripts will be read again, and what was paused or forgotten must stay out.
+    if backup := last_backup(store.home):
+        with suppress(MemtuiError), opened_copy(backup) as earlier:
+            # Kept current from an empty store, these would lose the last copy of memory.
+            earlier.db.execute("DELETE FROM published")
+            earlier.db.execute("DELETE FROM vaults")
+            hand_on(earlier, store)
+
+
+def start_afresh(store: Store) -> Path | None:
+    """Ends the notice. Returns the lost store's last backup, which no newer one will push out."""
+    home = store.home
+    with exclusively(home), store.writing():
+        if not store.db.execute("DELETE FROM lost_store").rowcount:
+            raise RefusedError("No store was lost, so nothing was changed.")
+        if (backup := last_backup(home)) and backup.match(AUTOMATIC):
+            stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(made_at(backup)))
+            backup = backup.rename(unused_name(home.backups, f"memtui-backup-{stamp}"))
+    return backup

@@ -1,0 +1,305 @@
+"""Distils stored sessions again, as one step of undo. What the person has curated stays."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ..capture.learn import SCRIPT, Source, Teaching, is_old_news, take_in, teachings
+from ..capture.session_details import describe_session
+from ..capture.write import TEACHING
+from ..curate.facts import drop_clashes
+from ..curate.remember import AGENTS_WORD_ALONE, unconfirmed_facts
+from ..distill import describe
+from ..model import PERSON, SURE, Authority, Event, Fact, Scope, Status
+from ..resolve.compare import Relation, compare
+from ..resolve.gist import gist
+from ..resolve.resolver import reinstate, take_effect, weigh
+from ..resolve.sameness import differs_in_substance
+from ..store.database import Store
+from ..store.facts import claim_columns, get_fact, replaced_facts, select_facts
+from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
+from ..store.pace import in_turns
+from ..store.rewinds import withdrawn
+from ..store.sessions import EVENTS, count_archived, event_from
+from ..store.tombstones import BLANK, is_buried_wording
+from ..store.view import EVERYTHING, View
+from .redistill_matches import Finding, known_by_event, matched
+
+# Made by the distiller from logs that are still here and whole, and never touched by anyone since.
+_UNTOUCHED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
+    AND authority < 5 AND aliases = '[]'
+    AND (SELECT min(actor IN ('{PERSON}', '{SCRIPT}', '{MEMTUI}') AND NOT a.undoable
+        AND action != 'pinned') FROM ledger JOIN actions a ON a.id = action_id WHERE fact_id = f.id)
+    AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
+        AND (instr(quote, '{BLANK}') OR NOT EXISTS (SELECT 1 FROM events e
+            WHERE id = event_id AND NOT instr(text, '{BLANK}') AND NOT {withdrawn("e")})))
+    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_a = f.id AND (state = 'both' OR marked))
+    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_b = f.id AND (state = 'both' OR marked))"""
+
+
+@dataclass(frozen=True)
+class Revision:
+    fact: Fact
+    best: Teaching | None  # how it reads now; None: it is no longer found
+    readings: list[Teaching]  # how each of its receipts reads now
+
+
+@dataclass
+class Redistilling:
+    sessions: int = 0
+    archived: int = 0  # sessions left out
+    new: list[Teaching] = field(default_factory=list)
+    revised: list[tuple[Fact, Teaching]] = field(default_factory=list)
+    withdrawn: list[Fact] = field(default_factory=list)  # from force to the inbox
+    restored: list[Fact] = field(default_factory=list)  # that a withdrawn one had replaced
+    revisions: dict[int, Revision] = field(default_factory=dict)  # by fact, successors first
+    misfiled: list[tuple[int, Teaching]] = field(default_factory=list)  # taken for its repeats
+    unconfirmed: list[Fact] = field(default_factory=list)  # of the withdrawn, the agents' own
+
+
+def plan_redistill(
+    store: Store, progress: Callable[[int, int], None] = lambda *_: None
+) -> Redistilling:
+    """Only reads, so capture goes on meanwhile."""
+    plan = Redistilling(archived=count_archived(store, EVERYTHING))
+    untouched, known = select_facts(store, _UNTOUCHED), known_by_event(store)
+    again: dict[int | None, list[Finding]] = defaultdict(list)
+    for event_id, taught in _all_teachings(store, plan, progress):
+        for finding in matched(taught, known[event_id]):
+            again[finding.fact_id].append(finding)
+    plan.new = [one.teaching for one in again[None] if _is_news(store, one.teaching)]
+    needed = {f.id: one for f in untouched if (one := _revision(store, f, again[f.id]))}
+    for revision in needed.values():
+        if revision.fact.status is not Status.SUPERSEDED:
+            _add_revision(store, plan, revision, needed)
+    for fact in untouched:
+        if fact.status is not Status.SUPERSEDED:
+            _add_misfiled(store, plan, fact, again[fact.id])
+    plan.unconfirmed = unconfirmed_facts(store)
+    plan.withdrawn += plan.unconfirmed
+    plan.new.sort(key=lambda teaching: teaching.receipt.at)
+    return plan
+
+
+def redistill(store: Store, plan: Redistilling) -> None:
+    """In short transactions. After an interruption, the next run finds what is left."""
+
+    def learn(teaching: Teaching) -> None:
+        query = f"SELECT 1 FROM events WHERE id = ? AND NOT instr(text, '{BLANK}')"
+        if store.tuples(query, (teaching.receipt.event_id,)):
+            for fact_id, misfiled in plan.misfiled:
+                if misfiled is teaching:
+                    _drop_receipt(store, fact_id, teaching)
+            take_in(store, teaching)
+
+    def retitle(session_id: int) -> None:
+        if store.tuples("SELECT 1 FROM sessions WHERE id = ?", (session_id,)):
+            describe_session(store, session_id)
+
+    with undo_step(Job.REDISTILL):
+        with store.writing():  # even if nothing changes, or undo would take an earlier change
+            begin_job(store)
+        in_turns(store.writing, plan.revisions.values(), partial(_revise, store, plan))
+        in_turns(store.writing, plan.unconfirmed, partial(_send_to_inbox, store))
+        in_turns(store.writing, plan.new, learn)
+    sessions = store.tuples("SELECT id FROM sessions WHERE event_count")
+    in_turns(store.writing, [session_id for (session_id,) in sessions], retitle)
+
+
+def _send_to_inbox(store: Store, seen: Fact) -> None:
+    for fact in select_facts(store, f"id = ? AND {AGENTS_WORD_ALONE}", (seen.id,)):
+        action = Action(store, MEMTUI)
+        drop_clashes(action, fact)
+        action.change("facts", fact.id, status=Status.PROPOSED)
+        why = "Only an agent said it, and the repository doesn't confirm it."
+        action.log("proposed", get_fact(store, fact.id), why)
+
+
+def _is_sure(teaching: Teaching) -> bool:
+    return teaching.statement.claim.confidence >= SURE and not teaching.only_propose
+
+
+def _says_no_more(fact: Fact, finding: Finding) -> bool:
+    claim = finding.teaching.statement.claim
+    has_its_words = {*gist(claim.text).words} <= {*gist(fact.text).words}
+    return finding.is_same or (has_its_words and not differs_in_substance(claim, fact))
+
+
+def _revision(store: Store, fact: Fact, findings: list[Finding]) -> Revision | None:
+    """None if it is right as it stands. One in force keeps its words while they say it all."""
+    backing = [one.teaching for one in findings if _says_no_more(fact, one)]
+    own = [teaching for teaching in backing if not teaching.only_propose]
+    readings = own or [one.teaching for one in findings]
+    best = max(
+        readings,
+        key=lambda t: (not t.only_propose, t in backing, t.statement.claim.confidence),
+        default=None,
+    )
+    revision = Revision(fact, best, [one.teaching for one in findings])
+    if fact.status is Status.PROPOSED:
+        is_reworded = best and fact.times_said == 1 and best.statement.claim.text != fact.text
+        is_doubted = best and best.only_propose and fact.authority >= Authority.PERSON
+        return revision if best and (_is_sure(best) or is_reworded or is_doubted) else None
+    if not own:
+        return revision
+    is_too_wide = fact.scope is Scope.GLOBAL and all(
+        teaching.statement.claim.scope is Scope.PROJECT for teaching in own
+    )
+    # Only a paste said that things had changed.
+    is_no_change = len(own) < fact.times_said and not any(t.statement.announces_change for t in own)
+    is_unfounded = is_no_change and fact.change_announced_at and replaced_facts(store, fact.id)
+    return revision if is_too_wide or is_unfounded else None
+
+
+def _add_revision(
+    store: Store, plan: Redistilling, revision: Revision, needed: dict[int, Revision]
+) -> None:
+    fact, best = revision.fact, revision.best
+    plan.revisions[fact.id] = revision
+    if best and (_is_sure(best) or fact.status is Status.PROPOSED):
+        plan.revised.append((fact, best))
+    else:
+        plan.withdrawn.append(fact)
+    for old in replaced_facts(store, fact.id):
+        if old.id in needed:
+            _add_revision(store, plan, needed[old.id], needed)
+        elif not (best and _would_replace(best, old)):
+            plan.restored.append(old)
+
+
+def _would_replace(teaching: Teaching, old: Fact) -> bool:
+    is_a_change = _is_sure(teaching) and teaching.statement.announces_change
+    return is_a_change and compare(teaching.statement.claim, old).relation is Relation.CLASH
+
+
+def _add_misfiled(store: Store, plan: Redistilling, fact: Fact, findings: list[Finding]) -> None:
+    """Words that were taken for a repeat of it, or for a part of it, and say something else."""
+    best = plan.revisions[fact.id].best if fact.id in plan.revisions else None
+    kept = best.statement.claim if best else fact
+    staying = {best.receipt.event_id} if best else set()
+    others = []
+    for finding in findings:
+        teaching = finding.teaching
+        is_alike = compare(teaching.statement.claim, kept).relation is not Relation.UNRELATED
+        is_other = differs_in_substance(teaching.statement.claim, kept) or not is_alike
+        if teaching is best or not is_other or (not best and _says_no_more(fact, finding)):
+            staying.add(teaching.receipt.event_id)
+        elif _is_news(store, teaching):
+            others.append(teaching)
+    if staying:
+        plan.new += others
+        plan.misfiled += [(fact.id, t) for t in others if t.receipt.event_id not in staying]
+
+
+def _is_news(store: Store, teaching: Teaching) -> bool:
+    """Whether taking it in would change anything."""
+    if is_buried_wording(store, teaching.project_id, teaching.statement.claim.text):
+        return False
+    if _was_edited_away(store, teaching):
+        return False
+    is_said = teaching.receipt.speaker in (PERSON, SCRIPT) and not teaching.statement.doubt
+    return is_said or not is_old_news(store, teaching)
+
+
+def _was_edited_away(store: Store, teaching: Teaching) -> bool:
+    """Whether it says what a fact did before the person, later on, put it in other words."""
+    edits = store.db.execute(
+        f"""SELECT l.rationale, f.text FROM facts f JOIN ledger l ON l.fact_id = f.id
+        WHERE {View(teaching.project_id).facts("f")} AND curated_at
+            AND action = 'edited' AND actor = ? AND l.at > ? AND length(l.rationale)""",
+        (PERSON, teaching.receipt.at),
+    )
+
+    def relation(text: str) -> Relation:
+        return compare(teaching.statement.claim, describe(text).claim).relation
+
+    return any(
+        relation(was.removeprefix("Was: ")) in (Relation.SAME, Relation.ALIKE)
+        and relation(now) is not Relation.SAME
+        for was, now in edits
+    )
+
+
+def _all_teachings(
+    store: Store, plan: Redistilling, progress: Callable[[int, int], None]
+) -> Iterator[tuple[int, list[Teaching]]]:
+    """By event."""
+    sessions = store.db.execute(
+        """SELECT s.id, host, project_id, scripted, subagent, folder, path, imported_from
+        FROM sessions s JOIN projects p ON p.id = project_id WHERE event_count
+        ORDER BY started_at"""
+    ).fetchall()
+    for done, row in enumerate(sessions):
+        progress(done, len(sessions))
+        plan.sessions += not row["subagent"]
+        trusted = store.config.for_folder(row["folder"], row["path"]).trust_scripted
+        flags = bool(row["scripted"]), trusted, bool(row["subagent"])
+        source = Source(row["host"], row["project_id"], *flags)
+        if row["imported_from"]:  # another tool's copy, which doesn't tell whose words they were
+            source = replace(source, scripted=True, trust_scripted=False)
+        for event in _teaching_events(store, row["id"]):
+            if taught := [*teachings(store, event, source)]:
+                yield event.id, taught
+
+
+def _teaching_events(store: Store, session_id: int) -> list[Event]:
+    query = f"""{EVENTS} WHERE session_id = ? AND kind IN ({", ".join("?" * len(TEACHING))})
+        AND NOT instr(text, '{BLANK}') ORDER BY at, id"""
+    return [event_from(row) for row in store.db.execute(query, (session_id, *TEACHING))]
+
+
+def _revise(store: Store, plan: Redistilling, revision: Revision) -> None:
+    seen, best = revision.fact, revision.best
+    condition = (
+        f"id = ? AND text = ? AND times_said = ? AND status != 'superseded' AND {_UNTOUCHED}"
+    )
+    for fact in select_facts(store, condition, (seen.id, seen.text, seen.times_said)):
+        action, replaced = Action(store, MEMTUI), replaced_facts(store, fact.id)
+        for old in replaced:
+            reinstate(action, old, f"No longer replaced by: {fact.text}")
+        _reread_receipts(action, revision)
+        drop_clashes(action, fact)
+        if best:
+            claim = best.statement.claim
+            columns = claim_columns(claim) | {"scope": claim.scope, "confidence": claim.confidence}
+            action.change("facts", fact.id, **columns, project_id=best.project_id)
+        if best and _is_sure(best):
+            action.change("facts", fact.id, status=Status.CURRENT)
+            verb = "edited" if fact.in_force else "accepted"
+            action.log(verb, get_fact(store, fact.id), "Distilled again.")
+            take_effect(action, fact.id)
+        elif fact.in_force:
+            unsure = {} if best else {"confidence": SURE / 2, "scope": Scope.PROJECT}
+            action.change("facts", fact.id, status=Status.PROPOSED, pinned=False, **unsure)
+            why = "The distiller no longer finds it in your words."
+            action.log("proposed", get_fact(store, fact.id), why)
+        else:
+            action.log("edited", get_fact(store, fact.id), "Distilled again.")
+        for old in replaced:
+            if old.id not in plan.revisions and (back := get_fact(store, old.id)).in_force:
+                weigh(action, back)
+
+
+def _reread_receipts(action: Action, revision: Revision) -> None:
+    """Words that aren't the person's lose that authority, or a repeat would build on it."""
+    readings = {t.receipt.event_id: t for t in (*revision.readings, revision.best) if t}
+    query = "SELECT id, event_id FROM receipts WHERE fact_id = ?"
+    for receipt_id, event_id in action.store.tuples(query, (revision.fact.id,)):
+        if teaching := readings.get(event_id):
+            said = {
+                name: getattr(teaching.receipt, name) for name in ("quote", "speaker", "authority")
+            }
+            announces = teaching.statement.announces_change and _is_sure(teaching)
+            action.change("receipts", receipt_id, **said, announces_change=announces)
+        else:
+            action.change(
+                "receipts", receipt_id, authority=Authority.INFERRED, announces_change=False
+            )
+
+
+def _drop_receipt(store: Store, fact_id: int, teaching: Teaching) -> None:
+    query = """SELECT id FROM receipts WHERE fact_id = ? AND event_id = ?
+        AND (SELECT times_said FROM fact_view WHERE id = fact_id) > 1"""
+    for (receipt_id,) in store.tuples(query, (fact_id, teaching.receipt.event_id)):
+        Action(store, MEMTUI).remove("receipts", receipt_id)

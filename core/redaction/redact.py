@@ -1,0 +1,113 @@
+"""Replace secrets with a marker, and leave the text around them as it was."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from . import languages, patterns, tables
+from .hints import Hints
+from .names import named_values, paired_values, spoken_values
+from .private_blocks import private_blocks
+from .values import Span, ascii_lower, is_placeholder, regex
+
+REDACTED = "[redacted]"
+
+_MAX_PASSES = 6
+_CONTEXTS = set(patterns.CONTEXTS)
+_NAME_HINTS = set(patterns.NAME_HINTS.split("|"))
+_PROSE_HINTS = set(patterns.PROSE_HINTS.split("|"))
+_PAIR_HINTS = set(patterns.PAIR_HINTS.split("|"))
+_TABLE_HINTS = set(tables.HINTS.split("|"))
+
+
+def redact(text: str) -> str:
+    """Return `text` with each secret replaced by `[redacted]`."""
+    return redact_around(text, 0)[1]
+
+
+def redact_around(text: str, cut: int) -> tuple[str, str]:
+    """Redact `text` as a whole, and return what lay before `cut` and what lay after it."""
+    # Removing a secret changes its neighbours' context, so go on until nothing more is found.
+    for _ in range(_MAX_PASSES):
+        spans = sorted(_secrets(text))
+        if not spans or (cleaned := _replace(text, spans)) == text:
+            break
+        cut = cut and len(_replace(text[:cut], [span for span in spans if span[0] < cut]))
+        text = cleaned
+    return text[:cut], text[cut:]
+
+
+def without_private_blocks(text: str) -> str:
+    return _replace(text, sorted(private_blocks(ascii_lower(text))))
+
+
+def _replace(text: str, spans: list[Span]) -> str:
+    parts: list[str] = []
+    done = 0
+    for start, end in spans:
+        if start > done or not parts:
+            parts += text[done:start], REDACTED
+        done = max(done, end)
+    return "".join(parts) + text[done:]
+
+
+def _secrets(text: str) -> Iterator[Span]:
+    lower = ascii_lower(text)
+    found = _hints().found_in(lower)
+    if not found.isdisjoint(languages.IN_ASCII) or languages.may_name_one(text):
+        yield from languages.translated_values(text)
+        yield from tables.translated_values(text)
+    if not found:
+        return
+    if "<private" in found:
+        yield from private_blocks(lower)
+    for rule in {rule for hint in found for rule in _rules_by_hint().get(hint, ())}:
+        if isinstance(rule, patterns.Command):
+            command = rf"{rule.program}(?=(?:\.exe)?\s)(?P<inside>{patterns.REST_OF_COMMAND})"
+            yield from _matches_inside(command, rule.option, text)
+        elif not rule.prefixes or any(prefix in text for prefix in rule.prefixes):
+            yield from _matches(rule.pattern, lower if rule in _CONTEXTS else text)
+    if "cookies" in found:
+        cookies = f"(?P<inside>{patterns.COOKIE_LIST})"
+        yield from _matches_inside(cookies, patterns.COOKIE_VALUE, lower)
+    if found & _NAME_HINTS:
+        yield from named_values(text, lower)
+    if found & _PROSE_HINTS:
+        yield from spoken_values(text, lower)
+    if found & _PAIR_HINTS:
+        yield from paired_values(text, lower)
+    if found & _TABLE_HINTS:
+        yield from tables.column_values(text, lower)
+        if "insert into " in found:
+            yield from tables.inserted_values(text, lower)
+        if "kind: " in found:
+            yield from tables.kubernetes_values(lower)
+
+
+@cache
+def _rules_by_hint() -> dict[str, list[patterns.Rule | patterns.Command]]:
+    rules: dict[str, list[patterns.Rule | patterns.Command]] = {}
+    for group in (patterns.SHAPES, patterns.CONTEXTS, patterns.COMMANDS):
+        for rule in group:
+            for hint in rule.hints.split("|"):
+                rules.setdefault(hint, []).append(rule)
+    return rules
+
+
+@cache
+def _hints() -> Hints:
+    words = (*_NAME_HINTS, *_PROSE_HINTS, *_PAIR_HINTS, *_TABLE_HINTS, *languages.IN_ASCII)
+    return Hints([*_rules_by_hint(), *words, "<private", "cookies", "insert into ", "kind: "])
+
+
+def _matches(pattern: str, text: str) -> Iterator[Span]:
+    for match in regex(pattern).finditer(text):
+        # A missing end is checked here, as a pattern that failed on it would rescan the body.
+        if match.groupdict().get("end", "") is not None and not is_placeholder(match["secret"]):
+            yield match.span("secret")
+
+
+def _matches_inside(outer: str, inner: str, text: str) -> Iterator[Span]:
+    for match in regex(outer).finditer(text):
+        offset = match.start("inside")
+        for start, end in _matches(inner, match["inside"]):
+            yield offset + start, offset + end

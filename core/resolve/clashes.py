@@ -1,0 +1,171 @@
+"""Finds what two readings could disagree on. Whether they are about one thing is judged later."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from .parse import Clause, Reading, hints
+from .terms import LITERALS, Term
+
+_IDENTIFIER = re.compile(r"[_.=:]|^[a-z]+[A-Z]|[a-z][A-Z]\w*[a-z][A-Z]")  # code, and no product
+_WEEK = "604800 #"
+_NAMES = {"tool", "name", "guess"}
+_NUMBERS = {"quantity", "version"}
+
+
+@dataclass(frozen=True)
+class Rivalry:
+    """A value from each side, where there may be room for only one."""
+
+    kind: str
+    attribute: str
+    first: Term
+    second: Term
+
+
+@dataclass(frozen=True)
+class Denial:
+    """What one side denies or turns down, and how much of that the other asserts."""
+
+    denied: tuple[Term, ...]
+    met: tuple[Term, ...]
+    focus_met: bool
+
+    @property
+    def share(self) -> float:
+        return weight(self.met) / weight(self.denied)
+
+
+def weight(terms: tuple[Term, ...] | list[Term]) -> float:
+    return sum({term.key: term.weight for term in terms}.values())
+
+
+def agree(x: Term, y: Term) -> bool:
+    """Equal, or one a case of the other, as 3.12.1 is of 3.12 and src/api of src."""
+    if x.key == y.key:
+        if x.counts != y.counts and x.counts and y.counts:
+            return False
+        return x.kind != "quantity" or x.attributes == y.attributes or not _both_measured(x, y)
+    if {x.kind, y.kind} == {"location"}:
+        short, long = sorted((x.key, y.key), key=len)
+        return long.startswith(f"{short}/") or long.endswith(f"/{short}")
+    if "version" in (x.kind, y.kind):
+        short, long = sorted((x.key.removesuffix(" #"), y.key.removesuffix(" #")), key=len)
+        return long.startswith(f"{short}.")
+    if {x.kind, y.kind} == {"command"}:
+        return f"{x.key} ".startswith(f"{y.key} ") or f"{y.key} ".startswith(f"{x.key} ")
+    return {*x.attributes, *y.attributes} == {"day", "period"} and _WEEK in (x.key, y.key)
+
+
+def _both_measured(x: Term, y: Term) -> bool:
+    return {x.attributes[0], *y.attributes}.isdisjoint({"number", "period", "version"})
+
+
+def own_values(ours: Reading, theirs: Reading) -> list[Term]:
+    """The values that one side asserts and the other doesn't."""
+    return [
+        value
+        for value in ours.values
+        if not any(agree(value, term) for term in theirs.asserted)
+        and not (value.kind in _NAMES and any(value.key in hints(term) for term in theirs.asserted))
+    ]
+
+
+def rivalries(a: Reading, b: Reading) -> list[Rivalry]:
+    """The plainest first."""
+    pairs = product(own_values(a, b), own_values(b, a))
+    found = [Rivalry(*rivalry, x, y) for x, y in pairs if (rivalry := _rivalry(x, y, a, b))]
+    return sorted(found, key=lambda r: (r.first.scopes + r.second.scopes, KINDS.index(r.kind)))
+
+
+KINDS = (
+    *("tool", "version", "quantity", "choice", "location", "command", "language", "opposite"),
+    *("name", "unlike numbers", "stranger", "guess", "unlike tools", "unlike values"),
+    *("unlike counts",),
+)
+
+
+def _rivalry(x: Term, y: Term, a: Reading, b: Reading) -> tuple[str, str] | None:
+    kinds = {x.kind, y.kind}
+    shared = next((name for name in x.attributes if name in y.attributes), "")
+    if x.counts and y.counts and x.counts not in b.keys and y.counts not in a.keys:
+        return "unlike counts", ""
+    if shared == "order" and _trigger(x, a) != _trigger(y, b):
+        return None
+    if shared in ("language", "format"):  # a project often has several
+        return "language", shared
+    if shared and "guess" in kinds:
+        return "guess", ""
+    if shared:
+        return "opposite" if x.is_wording else x.kind, shared
+    attributes = {*x.attributes, *y.attributes}
+    if attributes == {"day", "period"}:
+        return "quantity", "schedule"
+    if attributes == {"duration", "period"}:
+        is_interval = "interval" in (a if "duration" in x.attributes else b).keys
+        return ("quantity", "period") if is_interval else ("unlike counts", "")
+    if kinds <= _NUMBERS:
+        is_bare = attributes & {"number", "version"} and not (x.counts or y.counts)
+        return ("unlike numbers", "") if is_bare else None
+    if attributes & {"language", "order"}:
+        return None
+    if x.scopes or y.scopes or "owner" in attributes:
+        return None
+    if "affix" in attributes:
+        return ("name", "affix") if kinds <= {"name", "guess", "location"} else None
+    if kinds <= _NAMES:
+        if any(term.kind != "tool" and _IDENTIFIER.search(term.said) for term in (x, y)):
+            return None
+        tool = next(term for term in (x, y) if term.kind == "tool")
+        return ("unlike tools", "") if len(kinds) == 1 else ("stranger", tool.attributes[0])
+    is_a_place = "location" in kinds and (kinds & _NAMES or "placement" in attributes)
+    return ("unlike values", "") if is_a_place else None
+
+
+def _trigger(order: Term, reading: Reading) -> str:
+    """The "commit" of "before each commit"."""
+    return next((y.key for x, y in pairwise(reading.terms) if x == order), "")
+
+
+def denials(no: Reading, yes: Reading) -> Iterator[Denial]:
+    """Each negative clause of one side that the other doesn't share."""
+    also_denied = _turned_down(yes)
+    for clause in no.clauses:
+        if clause.negated and clause.focus not in also_denied:
+            met = _asserted(clause.terms, yes)
+            # In "tests need a database, we don't mock it", the denial is of mocking alone.
+            if not {term.key for term in met} <= {term.key for term in no.asserted}:
+                yield Denial(clause.terms, met, any(term.key == clause.focus for term in met))
+
+
+def rejections(chooser: Reading, other: Reading) -> Iterator[Denial]:
+    """Each option that one side turns down or gives up, and the other asserts."""
+    kept = {term.key for term in chooser.asserted}
+    for option in chooser.rejected:
+        denied = tuple(term for term in option if term.key not in kept)
+        if met := _asserted(denied, other):
+            yield Denial(denied, met, any(term.attributes for term in met))
+
+
+def _asserted(terms: tuple[Term, ...], reading: Reading) -> tuple[Term, ...]:
+    literal = [t for t in reading.asserted if t.kind in LITERALS]
+    within = frozenset[str]().union(*map(hints, literal))
+    categories = {name for term in reading.asserted for name in term.attributes}
+    # "Run the tests before merging" takes merging for granted, and doesn't ask for it.
+    triggers = {y for x, y in pairwise(reading.asserted) if x.attributes == ("order",)}
+    claimed = [term for term in reading.asserted if term not in triggers]
+    return tuple(
+        term
+        for term in terms
+        if term.key in within
+        or term.key in categories  # "no ORM" denies Prisma
+        or any(agree(term, other) for other in claimed)
+    )
+
+
+def _turned_down(reading: Reading) -> set[str]:
+    negative: list[Clause] = [clause for clause in reading.clauses if clause.negated]
+    options = (term.key for option in reading.rejected for term in option)
+    denied = {term.key for clause in negative for term in clause.terms}.union(options)
+    return denied - {term.key for term in reading.asserted} | {c.focus for c in negative}

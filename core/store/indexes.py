@@ -1,0 +1,178 @@
+"""Keeps the events' index and word table in step with the events."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from ..text.display import count_tokens
+from ..text.terms import index_text
+from .database import Store
+from .index_labels import event_labels
+from .pace import Budget, long_turn
+
+LONGEST_WORD = 30
+EVENTS_AT_ONCE = 1000
+INDEX, NEXT_INDEX = "event_index", "event_index_next"  # the second only while it is being built
+FILED_EVENTS = """SELECT e.id, e.text, s.project_id, s.host, e.kind, e.at
+    FROM events e CROSS JOIN sessions s ON s.id = e.session_id"""
+
+
+class EventWriter:
+    def __init__(self, store: Store) -> None:
+        self.db = store.db
+        self.words: Counter[str] = Counter()
+        self._waiting = 0  # the first of the events that are to be indexed together
+        self._next_reaches = _next_index_reaches(store)
+
+    def add(
+        self,
+        uid: bytes,
+        session_id: int,
+        source_id: str | None,
+        kind: str,
+        at: float,
+        text: str,
+        event_id: int | None = None,
+        later: bool = False,
+    ) -> int:
+        """An event that comes back from an archive keeps its id, which receipts point to.
+
+        New events may be indexed `later`, all together. Most writes make FTS5 write out what it
+        holds, so one by one they cost a segment each.
+        """
+        if not later:
+            self.catch_up()
+        row = (event_id, uid, session_id, source_id, kind, at, count_tokens(len(text)), text)
+        added = self.db.execute(
+            "INSERT INTO events (id, uid, session_id, source_id, kind, at, tokens, text)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            row,
+        ).lastrowid
+        if later:
+            self._waiting = self._waiting or added or 0
+        else:
+            for event in self.filed(added or 0):
+                self.index(*event)
+        return added or 0
+
+    def catch_up(self) -> None:
+        """Indexes the events that wait. Call it before anything else may move or remove them."""
+        first, self._waiting = self._waiting, 0
+        query = f"{FILED_EVENTS} WHERE e.id >= ? ORDER BY e.id"
+        for id_, text, *filing in self.db.execute(query, (first,)) if first else ():
+            self.index(id_, text, event_labels(*filing))
+
+    def index(self, event_id: int, text: str, labels: str) -> None:
+        terms = index_text(text)
+        for index in self._indexes(event_id):
+            query = f"INSERT INTO {index} (rowid, terms) VALUES (?, ?)"
+            self.db.execute(query, (event_id, f"{labels} {terms}"))
+        self.words.update(set(terms.split()))
+
+    def unindex(self, event_id: int, text: str, labels: str) -> None:
+        terms = index_text(text)  # the index holds no text, so it must be told what to drop
+        for index in self._indexes(event_id):
+            # Dropping what an index lacks, as one does while it is repaired, would damage it.
+            if self.db.execute(
+                f"SELECT 1 FROM {index}_docsize WHERE id = ?", (event_id,)
+            ).fetchone():
+                query = f"INSERT INTO {index} ({index}, rowid, terms) VALUES ('delete', ?, ?)"
+                self.db.execute(query, (event_id, f"{labels} {terms}"))
+        self.words.subtract(set(terms.split()))
+
+    def _indexes(self, event_id: int) -> tuple[str, ...]:
+        return (INDEX, NEXT_INDEX) if event_id <= self._next_reaches else (INDEX,)
+
+    def filed(self, event_id: int) -> list[tuple[int, str, str]]:
+        """The event's id, text and labels, if it is there."""
+        self.catch_up()
+        rows = self.db.execute(f"{FILED_EVENTS} WHERE e.id = ?", (event_id,))
+        return [(id_, text, event_labels(*filing)) for id_, text, *filing in rows]
+
+    def remove(self, *event_ids: int) -> None:
+        """Quicker together: each change to `events` makes the index write out what it holds."""
+        for event in [event for event_id in sorted(event_ids) for event in self.filed(event_id)]:
+            self.unindex(*event)
+        self.db.executemany("DELETE FROM events WHERE id = ?", [(id_,) for id_ in event_ids])
+
+    def reword(self, event_id: int, text: str) -> None:
+        query = "SELECT uid, session_id, source_id, kind, at FROM events WHERE id = ?"
+        for uid, session_id, source_id, kind, at in self.db.execute(query, (event_id,)).fetchall():
+            self.remove(event_id)
+            self.add(uid, session_id, source_id, kind, at, text, event_id)
+
+
+@contextmanager
+def writing_events(store: Store) -> Iterator[EventWriter]:
+    with store.writing():
+        yield (writer := EventWriter(store))
+        writer.catch_up()
+        counts = [
+            (word, count) for word, count in writer.words.items() if count and _is_listed(word)
+        ]
+        store.db.executemany(
+            "INSERT INTO words VALUES (?, ?)"
+            " ON CONFLICT (word) DO UPDATE SET events = events + excluded.events",
+            counts,
+        )
+        fewer = [(word,) for word, count in counts if count < 0]
+        store.db.executemany("DELETE FROM words WHERE word = ? AND events <= 0", fewer)
+
+
+def index_afresh(store: Store) -> None:
+    """Makes the index and the word table again, from the events alone. Call it `exclusively`.
+
+    The new index grows beside the old in short transactions, so search and capture go on.
+    """
+    db, words = store.db, Counter[str]()
+
+    def index_more() -> bool:
+        query = f"{FILED_EVENTS} WHERE e.id > ? ORDER BY e.id LIMIT {EVENTS_AT_ONCE}"
+        events = store.tuples(query, (_next_index_reaches(store),))
+        for event_id, text, *filing in events:
+            terms = index_text(text)
+            query = f"INSERT INTO {NEXT_INDEX} (rowid, terms) VALUES (?, ?)"
+            db.execute(query, (event_id, f"{event_labels(*filing)} {terms}"))
+            words.update(set(terms.split()))
+        return bool(events)
+
+    with store.writing():
+        (schema,) = store.tuples("SELECT sql FROM sqlite_master WHERE name = ?", (INDEX,))[0]
+        db.execute(f"DROP TABLE IF EXISTS {NEXT_INDEX}")
+        db.execute(schema.replace(INDEX, NEXT_INDEX, 1))
+    Budget(store.writing).repeat(index_more)
+    with long_turn(store.home, store.writing):
+        while index_more():
+            pass
+        db.execute(f"DROP TABLE {INDEX}")
+        db.execute(f"ALTER TABLE {NEXT_INDEX} RENAME TO {INDEX}")
+        stored = dict(store.tuples("SELECT word, events FROM words"))
+        db.executemany("DELETE FROM words WHERE word = ?", [(w,) for w in stored if w not in words])
+        wrong = [
+            row for row in words.items() if stored.get(row[0]) != row[1] and _is_listed(row[0])
+        ]
+        db.executemany("REPLACE INTO words VALUES (?, ?)", wrong)
+
+
+def _next_index_reaches(store: Store) -> int:
+    """The last event in the index that is being built. Changes up to there must go to both."""
+    if not store.tuples("SELECT 1 FROM sqlite_master WHERE name = ?", (NEXT_INDEX,)):
+        return 0
+    return int(store.tuples(f"SELECT coalesce(max(id), 0) FROM {NEXT_INDEX}_docsize")[0][0])
+
+
+def _is_listed(word: str) -> bool:
+    return len(word) <= LONGEST_WORD and word[0].isalpha()
+
+
+@contextmanager
+def refiling(store: Store, event_ids: Iterable[int]) -> Iterator[None]:
+    """Goes around any change that may put these events in another project."""
+    with writing_events(store) as writer:
+        before = [event for event_id in sorted(event_ids) for event in writer.filed(event_id)]
+        yield
+        moved = [(old, new) for old in before for new in writer.filed(old[0]) if new != old]
+        for old, _ in moved:
+            writer.unindex(*old)
+        for _, new in moved:
+            writer.index(*new)

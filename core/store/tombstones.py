@@ -1,0 +1,79 @@
+"""Text that was forgotten, held only as a salted hash, so that old transcripts can't return it."""
+
+import hashlib
+import os
+import re
+from functools import cache
+
+from .. import clock
+from .database import Store
+from .projects import merged_uids
+
+BLANK = "[forgotten]"
+GROUPS = 8
+
+
+def bury(store: Store, text: str) -> None:
+    """The salt tells three bits of the first letter, so that few places need to be hashed."""
+    text = " ".join(text.split())
+    salt = bytes([_group(text[0])]) + os.urandom(15)
+    row = (salt, _digest(salt, text), len(text), clock.now())
+    store.db.execute("INSERT INTO forgotten_text VALUES (?, ?, ?, ?)", row)
+
+
+def bury_wording(store: Store, fact_id: int) -> None:
+    """A better distiller may find a forgotten fact in a session where it was missed."""
+    rows = store.db.execute(
+        """SELECT p.uid, text FROM facts f JOIN projects p ON p.id = project_id OR scope = 'global'
+        WHERE f.id = ?""",
+        (fact_id,),
+    )
+    marks = [(_wording_mark(*row),) for row in rows]
+    store.db.executemany("INSERT OR IGNORE INTO removed_events VALUES (?, NULL)", marks)
+
+
+def is_buried_wording(store: Store, project_id: int, text: str) -> bool:
+    """Here, or in a project that was since merged into this one."""
+    own = store.tuples("SELECT uid FROM projects WHERE id = ?", (project_id,))
+    uids = [uid for (uid,) in own] + merged_uids(store, project_id)
+    query = "SELECT 1 FROM removed_events WHERE uid = ?"
+    return any(store.tuples(query, (_wording_mark(uid, text),)) for uid in uids)
+
+
+def _wording_mark(project_uid: str, text: str) -> bytes:
+    """The project's random uid is the salt."""
+    return _digest(b"", f"{project_uid} {text}")
+
+
+class Tombstones:
+    def __init__(self, store: Store) -> None:
+        self._rows = store.db.execute("SELECT * FROM forgotten_text").fetchall()
+
+    def blanked(self, text: str, said_at: float) -> str:
+        """What is said after the forgetting is new, and is kept."""
+        for salt, digest, length, forgotten_at in self._rows:
+            if said_at <= forgotten_at:
+                kept, done = [], 0
+                for found in _candidates(salt[0], length).finditer(text):
+                    if found.start() >= done and _digest(salt, found[1]) == digest:
+                        kept += [text[done : found.start()], BLANK]
+                        done = found.end(1)
+                text = "".join(kept) + text[done:]
+        return text
+
+
+def _group(character: str) -> int:
+    return ord(character.lower()) % GROUPS if character.isascii() else GROUPS
+
+
+@cache
+def _candidates(group: int, length: int) -> re.Pattern[str]:
+    """Every stretch that could be the text, however its spaces and lines are broken."""
+    letters = "".join(c for c in map(chr, range(33, 127)) if _group(c) == group)
+    first = f"[{re.escape(letters)}]" if letters else r"[^\0-\x7f\s]"
+    return re.compile(rf"(?=({first}(?:\s++|\S){{{length - 1}}}))")
+
+
+def _digest(salt: bytes, text: str) -> bytes:
+    folded = " ".join(text.lower().split())
+    return hashlib.blake2b(folded.encode(), salt=salt, digest_size=16).digest()

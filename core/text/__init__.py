@@ -1,0 +1,1 @@
+"""Words, dates and Markdown. Hooks import parts of it, so this file imports nothing."""

@@ -1,0 +1,118 @@
+"""What Codex keeps around a rollout: the thread's name, and the rollouts that it builds on."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+
+from ..base import HALF_A_TICK, Position
+from ..fields import digest, parse_time, text_at
+from ..jsonl import first_records, read_lines
+from ..templates import Template, command_files, markdown_body
+
+INDEX = "session_index.jsonl"
+HISTORY = ("sessions", "archived_sessions")
+_ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# After a rewind the thread goes on in a new file, which has an id of its own as well.
+ROLLOUT = re.compile(rf"rollout-.*?(?P<thread>{_ID})(?:_(?P<file>{_ID}))?\.jsonl(?:\.zst)?")
+
+
+def thread_names(path: Path, thread: str) -> list[tuple[str, str]]:
+    """Each name that the index has for it, with the time it was given. The latest is last."""
+    for folder in (*path.parents[:5], _default_home()):
+        with suppress(OSError):
+            stat = (folder / INDEX).stat()
+            if named := _names(folder / INDEX, stat.st_size, stat.st_mtime_ns).get(thread):
+                return named
+    return []
+
+
+def has_rollout(path: Path, thread: str) -> bool:
+    """Whether the thread's first file is near this one."""
+    return _find(path, thread) is not None
+
+
+def time_of_ordinal(path: Path, base: str, ordinal: int) -> float | None:
+    """When the rollout called `base` came to this record. None if that file isn't there."""
+    if (other := _find(path, base)) is None:
+        return None
+    at = 0.0
+    with suppress(OSError):  # it is named when its own turn comes
+        for number, line in enumerate(read_lines(other, Position())):
+            at = parse_time(line.get("timestamp")) or at
+            given = line.get("ordinal")
+            if (given if isinstance(given, int) else number) >= ordinal:
+                return at
+        return at + HALF_A_TICK
+    return None
+
+
+def later_rollouts(path: Path) -> list[Path]:
+    """The files beside this one in which its thread went on after a rewind."""
+    named = ROLLOUT.fullmatch(path.name)
+    return [*path.parent.glob(f"*{named['thread']}_*.jsonl*")] if named else []
+
+
+def custom_prompts() -> Iterator[Template]:
+    """Older versions expand `/prompts:name` from these."""
+    for name, text in command_files(_default_home() / "prompts", ".md"):
+        yield Template(f"prompts:{name}", markdown_body(text))
+
+
+def surroundings(path: Path) -> str:
+    """Changes when something outside a rollout bears on how it reads. Empty for other files."""
+    if not (named := ROLLOUT.fullmatch(path.name)):
+        return ""
+    names = thread_names(path, named["thread"])
+    mark = f":{digest(''.join(names[-1]))[:8]}" if names else ""
+    if named["file"]:
+        others = _near(path, f"*{named['thread']}*.jsonl*")
+        mark += f":{len({other for other in others if other.name < path.name})}"
+    return mark
+
+
+def _find(path: Path, name: str) -> Path | None:
+    named = _near(path, f"*{name}*.jsonl*") if re.fullmatch(_ID, name) else ()
+    renamed = (other for other in path.parent.glob("*.jsonl*") if not ROLLOUT.fullmatch(other.name))
+    return next((p for p in chain(named, renamed) if p != path and _own_id(p) == name), None)
+
+
+def _own_id(path: Path) -> str:
+    """What another rollout's header calls this file."""
+    if named := ROLLOUT.fullmatch(path.name):
+        return named["file"] or named["thread"]
+    with suppress(OSError):
+        for header in first_records(path, lines=1):
+            thread = text_at(header, "payload", "id")
+            base = text_at(header, "payload", "history_base", "thread_id")
+            return "" if base == thread else thread
+    return ""
+
+
+def _near(path: Path, pattern: str) -> Iterator[Path]:
+    yield from path.parent.glob(pattern)
+    if path.parent.name == "archived_sessions":
+        live, archived = (path.parent.with_name(name) for name in HISTORY)
+    elif len(path.parents) > 3 and all(folder.name.isdigit() for folder in path.parents[:3]):
+        live, archived = path.parents[3], path.parents[3].parent / "archived_sessions"
+    else:
+        return
+    yield from live.glob(f"*/*/*/{pattern}")
+    yield from archived.glob(pattern)
+
+
+def _default_home() -> Path:
+    """For rollouts in a folder that is linked into it."""
+    return Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+
+
+@lru_cache(maxsize=4)
+def _names(index: Path, *_version: int) -> dict[str, list[tuple[str, str]]]:
+    names: dict[str, list[tuple[str, str]]] = {}
+    for line in read_lines(index, Position()):
+        named = text_at(line, "thread_name"), text_at(line, "updated_at")
+        names.setdefault(text_at(line, "id"), []).append(named)
+    return names

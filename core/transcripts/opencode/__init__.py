@@ -1,0 +1,1 @@
+"""Reads OpenCode's database and exports."""

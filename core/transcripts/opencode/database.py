@@ -1,0 +1,191 @@
+"""Follows OpenCode's database, whose rows change in place and can be deleted.
+
+The state holds a trail of the last rows seen, to carry on from the newest that is still there,
+the ids of the messages that were not finished yet, and the time of the newest that was read.
+"""
+
+import json
+import sqlite3
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...json_limits import LONGEST_LINE, parse_record
+from ..base import HALF_A_TICK, Origin, Position, Record, Rewound
+from ..fields import Json, keep_recent, parse_time, text_at
+from ..sqlite import read_only, table_names
+from .messages import is_finished, message_record, session_origin, title_record
+
+PAGE = 200  # rows fetched at once, so that no read keeps OpenCode from checkpointing
+
+
+@dataclass(frozen=True)
+class Layout:
+    sessions: str
+    messages: str
+    parts: str = ""
+
+    def fits(self, tables: Container[str]) -> bool:
+        return all(name in tables for name in (self.sessions, self.messages, self.parts) if name)
+
+
+LAYOUTS = (Layout("session", "message", "part"), Layout("session_v2", "session_message"))
+
+
+def read_database(path: Path, position: Position) -> Iterator[Record]:
+    with read_only(path) as db:
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_LINE)  # refused before it is loaded
+        tables = table_names(db)
+        for layout in LAYOUTS:
+            if layout.fits(tables):
+                yield from _Follower(db, layout, position).records()
+
+
+class _Follower:
+    def __init__(self, db: sqlite3.Connection, layout: Layout, position: Position) -> None:
+        self.db, self.layout, self.position = db, layout, position
+        self.state: Json = position.reader.setdefault(layout.messages, {})
+        columns = "rowid, id, session_id, time_created" + ("" if layout.parts else ", type")
+        self.select = f"SELECT {columns} FROM {layout.messages} WHERE"
+        self.origins: dict[str, Origin | None] = {}
+        self.originals: dict[str, set[int]] = {}
+
+    def records(self) -> Iterator[Record]:
+        self.state.setdefault("read_to", self._newest_in_trail())
+        yield from self._deleted()
+        for row in self._by_id(self.state.get("unfinished", [])):
+            yield from self._message(row)
+        trail = self.state.get("trail", [])
+        # A deleted row's number is used again, and VACUUM may lower them all.
+        now = {row["id"]: row["rowid"] for row in self._by_id([seen[1] for seen in trail])}
+        after = max((min(seen[0], now.get(seen[1], 0)) for seen in trail), default=0)
+        query = f"{self.select} rowid > ? ORDER BY rowid LIMIT {PAGE}"
+        while rows := self.db.execute(query, (after,)).fetchall():
+            for row in rows:
+                after, at = row["rowid"], parse_time(row["time_created"])
+                seen = [after, str(row["id"]), str(row["session_id"]), at]
+                keep_recent(self.state, "trail", seen)
+                yield from self._message(row)
+        self.state["read_to"] = max(self.state["read_to"], self._newest_in_trail())
+        yield from self._titles()
+
+    def _newest_in_trail(self) -> float:
+        return max((seen[3] or 0.0 for seen in self.state.get("trail", [])), default=0.0)
+
+    def _is_read_elsewhere(self, copy: sqlite3.Row, at: float) -> bool:
+        """A fork's copy keeps its time. It is read if its original was deleted before we saw it."""
+        if at <= self.state["read_to"]:
+            return True
+        if (fork := copy["session_id"]) not in self.originals:
+            sessions, messages = self.layout.sessions, self.layout.messages
+            query = f"""SELECT time_created FROM {messages} WHERE session_id IN (
+                    SELECT id FROM {sessions}
+                    WHERE time_created < (SELECT time_created FROM {sessions} WHERE id = :id))
+                AND time_created IN (SELECT time_created FROM {messages} WHERE session_id = :id)"""
+            self.originals[fork] = {row[0] for row in self.db.execute(query, {"id": fork})}
+        return copy["time_created"] in self.originals[fork]
+
+    def _by_id(self, ids: list[str]) -> list[sqlite3.Row]:
+        query = f"{self.select} id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+        return self.db.execute(query, (json.dumps(ids),)).fetchall()
+
+    def _deleted(self) -> Iterator[Record]:
+        """OpenCode deletes the turns that `/undo` took back, once the next prompt is sent."""
+        trail = self.state.get("trail", [])
+        present = {row["id"] for row in self._by_id([seen[1] for seen in trail])}
+        gone: dict[str, list[float]] = {}
+        for _, message_id, session, at in trail:
+            if message_id not in present and at:
+                gone.setdefault(session, []).append(at)
+        for session, times in gone.items():
+            if origin := self._origin(session):
+                key = f"{session}:undo:{min(times)}"
+                # The trail may be shorter than what was taken back.
+                query = f"""SELECT max(time_created) FROM {self.layout.messages}
+                    WHERE session_id = ? AND time_created < ?"""
+                (kept,) = self.db.execute(query, (session, round(max(times) * 1000))).fetchone()
+                since = (parse_time(kept) or 0.0) + HALF_A_TICK
+                yield Record(origin, key, None, max(times), [Rewound(since)])
+        self.state["trail"] = [seen for seen in trail if seen[1] in present]
+
+    def _message(self, row: sqlite3.Row) -> Iterator[Record]:
+        message_id, at = str(row["id"]), parse_time(row["time_created"])
+        waiting = self.state.get("unfinished", [])
+        self.state["unfinished"] = [other for other in waiting if other != message_id]
+        origin = self._origin(row["session_id"])
+        if origin is None or at is None:
+            return
+        if at < origin.opened_at and self._is_read_elsewhere(row, at):
+            return
+        if (data := self._data(self.layout.messages, row["id"])) is None:
+            self.position.skipped_lines += 1
+            return
+        message, parts = dict(data), []
+        if self.layout.parts:
+            query = f"SELECT id FROM {self.layout.parts} WHERE message_id = ? ORDER BY id"
+            ids = self.db.execute(query, (row["id"],)).fetchall()
+            parts = [self._data(self.layout.parts, part) for (part,) in ids]
+            message["content"] = [part or {} for part in parts]
+        kind = self._kind(row, data)
+        if is_finished(kind, message) or self._is_abandoned(row, data):
+            self.position.skipped_lines += parts.count(None)
+            yield message_record(origin, message_id, at, kind, message)
+        else:
+            keep_recent(self.state, "unfinished", message_id)
+
+    def _data(self, table: str, row_id: object) -> Json | None:
+        """One at a time, as each may be large. None if it is damaged or past a limit."""
+        query = f"SELECT CAST(data AS TEXT) FROM {table} WHERE id = ?"
+        try:
+            rows = self.db.execute(query, (row_id,)).fetchall()
+        except sqlite3.DataError:
+            return None
+        return parse_record(text_at(rows[0][0])) if rows else {}
+
+    def _kind(self, row: sqlite3.Row, data: Json | None = None) -> str:
+        if not self.layout.parts:
+            return text_at(row["type"])
+        return text_at(data or self._data(self.layout.messages, row["id"]), "role")
+
+    def _is_abandoned(self, row: sqlite3.Row, data: Json) -> bool:
+        """A later reply shows that. A later prompt doesn't: it can be queued during this one."""
+        query = f"{self.select} session_id = ? AND time_created > ? ORDER BY time_created LIMIT 20"
+        later = self.db.execute(query, (row["session_id"], row["time_created"])).fetchall()
+        if not any(self._kind(other) == "assistant" for other in later):
+            return False
+        # It may have been finished in the usual way since it was fetched.
+        return self._data(self.layout.messages, row["id"]) == data
+
+    def _titles(self) -> Iterator[Record]:
+        """Of the sessions that have changed, or that this pass has read messages of."""
+        sessions, since = self.layout.sessions, self.state.get("titled", 0)
+        rows = self.db.execute(
+            f"""SELECT id, title, time_updated, (
+                SELECT min(time_created) FROM {self.layout.messages}
+                WHERE session_id = s.id AND time_created >= s.time_created)
+            FROM {sessions} s WHERE time_updated > ? OR id IN (SELECT value FROM json_each(?))
+            ORDER BY time_updated""",
+            (since, json.dumps(list(self.origins), default=str)),
+        )
+        for session, title, updated, first in rows.fetchall():
+            if (origin := self._origin(session)) and (at := parse_time(first)):
+                yield from title_record(origin, text_at(title), at)
+            if parse_time(updated) and isinstance(updated, int):
+                self.state["titled"] = max(since, updated)
+
+    def _origin(self, session: str) -> Origin | None:
+        if session not in self.origins:
+            self.origins[session] = None  # also ends a loop of parents
+            query = f"SELECT * FROM {self.layout.sessions} WHERE id = ?"
+            if found := self.db.execute(query, (session,)).fetchone():
+                row = dict(found)
+                parent = text_at(row, "parent_id")
+                above = self._origin(parent) if parent else None
+                self.origins[session] = session_origin(
+                    above.session if above else parent or str(session),
+                    str(session) if parent else "",
+                    text_at(row, "directory"),
+                    row.get("time_created"),
+                    row.get("permission"),
+                )
+        return self.origins[session]

@@ -1,0 +1,80 @@
+"""OpenCode's sessions, from its database or from the JSON that `opencode export` prints."""
+
+from collections.abc import Iterator
+from glob import escape
+from pathlib import Path
+
+from ..base import Position, Record
+from ..fields import Json, object_at, objects_at, parse_time, text_at, value_at
+from ..jsonl import read_document, read_lines, read_sidecar
+from ..labels import LABELS
+from ..sqlite import SIDECARS, TABLES, is_database
+from ..templates import as_typed
+from .commands import templates_for
+from .database import LAYOUTS, read_database
+from .messages import is_finished, message_record, session_origin, title_record
+
+
+class OpenCodeReader:
+    host = "opencode"
+    label = LABELS[host]
+
+    def recognises(self, head: list[Json]) -> bool:
+        return any(
+            (text_at(record, "info", "id").startswith("ses") and "messages" in record)
+            or any(layout.fits(object_at(record, TABLES)) for layout in LAYOUTS)
+            for record in head
+        )
+
+    def is_companion(self, path: Path) -> bool:
+        return path.name.endswith(SIDECARS)
+
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        return as_typed(self._read(path, position), templates_for)
+
+    def _read(self, path: Path, position: Position) -> Iterator[Record]:
+        if is_database(path):
+            yield from read_database(path, position)
+            return
+        document = read_document(path, position)
+        if document is not None:
+            yield from _exported(document, path)
+            return
+        position.restart()
+        lines = Position()  # each export is on one line, and none counts as read until all are
+        for export in read_lines(path, lines):
+            yield from _exported(export, path)
+        position.skipped_lines = lines.skipped_lines
+
+
+def _exported(export: Json, path: Path) -> Iterator[Record]:
+    info = object_at(export, "info")
+    session, parent = text_at(info, "id"), text_at(info, "parentID")
+    origin = session_origin(
+        parent or session,
+        session if parent else "",
+        text_at(info, "directory") or text_at(info, "location", "directory"),
+        value_at(info, "time", "created"),
+        info.get("permission"),
+    )
+    times: list[float] = []
+    for number, entry in enumerate(objects_at(export, "messages") if session else []):
+        message = object_at(entry, "info") or entry
+        at = parse_time(value_at(message, "time", "created")) or origin.opened_at
+        kind = text_at(message, "role") or text_at(message, "type")
+        if "parts" in entry:
+            message = {**message, "content": entry["parts"]}
+        if at >= origin.opened_at and is_finished(kind, message):
+            times.append(at)
+            yield message_record(origin, text_at(message, "id"), at, kind, message)
+        elif at < origin.opened_at and not number and not _has_original(path, at):
+            # Nothing in a fork's export says whether its parent was paused or forgotten.
+            yield Record(origin, f"{session}:copy", None, at, [], copied_at=origin.opened_at)
+    if times:
+        yield from title_record(origin, text_at(info, "title"), times[0])
+
+
+def _has_original(fork: Path, at: float) -> bool:
+    """Whether an export beside this one has a message of the same time."""
+    others = (other for other in fork.parent.glob(f"*{escape(fork.suffix)}") if other != fork)
+    return any(str(round(at * 1000)) in read_sidecar(other) for other in others)

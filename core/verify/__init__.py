@@ -1,0 +1,1 @@
+"""Checks memory against a checkout: its stack, and the names that facts mention."""

@@ -1,0 +1,126 @@
+"""Looks for one name in a checkout: where it is, that it is gone, or that there is no telling."""
+
+import re
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ..codemap.lookup import definitions_named, split_name
+from ..repo.renames import Renames
+from ..repo.tree import Tree, leads_to
+from ..stack.declared import Declaration, Declared, declared, normal
+from ..store.database import Store
+from .extract_names import Name
+from .links import PATHS, Link, Target
+
+
+class Place(NamedTuple):
+    kind: Target
+    path: str
+    line: int | None = None
+    renamed: bool = False
+
+
+class Locator:
+    """One look. Each source is read at most once, and only if some name needs it."""
+
+    def __init__(self, store: Store, project_id: int, root: Path) -> None:
+        self.tree = Tree(root)
+        self._renames = Renames(self.tree)
+        self._definitions = cache(lambda name: definitions_named(store, project_id, name))
+        self._elsewhere = cache(self.tree.git.is_on_another_branch)
+        self._unmerged = cache(self.tree.git.unmerged_from)
+
+    def find(self, name: Name, last: Link | None) -> Place | None:
+        """What was once linked stays that kind of thing."""
+        for kind in [last.kind] if last else name.kinds:
+            if kind in PATHS:
+                place = self._path(name, kind, last)
+            elif kind is Target.SYMBOL:
+                place = self._symbol(name, last)
+            else:
+                place = self._declaration(name, kind, last)
+            if place:
+                return place
+        return None
+
+    def is_gone(self, last: Link) -> bool:
+        """For a link that `find` didn't find. False when its absence proves nothing."""
+        if last.kind is Target.SYMBOL:
+            # A syntax error hides a definition from the map, but not its name from the file.
+            lingers = _is_named_in(last, self.tree.read(last.path))
+            if lingers or self._definitions(last.name) is None:
+                return False
+        elif last.kind not in PATHS:
+            was_read = last.path in self._declared.manifests or not self.tree.has(last.path)
+            if not (was_read and self._declared.is_whole):
+                return False
+        is_elsewhere = self._elsewhere(last.seen_in) or self._went_to_a_branch(last)
+        return not is_elsewhere and not self.tree.git.timed_out
+
+    def _went_to_a_branch(self, last: Link) -> bool:
+        """It was uncommitted when last seen, and has since been committed on another branch."""
+        git = self.tree.git
+
+        def has_it(commit: str) -> bool:
+            if last.kind in PATHS:
+                return git.holds(commit, last.path)
+            return _is_named_in(last, git.content(commit, last.path) or b"")
+
+        tips = [] if last.gone_at else self._unmerged(last.seen_in)
+        return bool(tips) and not has_it(last.seen_in) and any(map(has_it, tips))
+
+    def _path(self, name: Name, kind: Target, last: Link | None) -> Place | None:
+        tree, wanted = self.tree, name.as_path
+        listed = [p for p in tree.listed_as(wanted) if p.endswith("/") == (kind is Target.FOLDER)]
+        present = [path for path in listed if tree.has(path)]
+        exact = [path for path in present if path.rstrip("/") == wanted.rstrip("/")]
+        if exact or not last:
+            found = next(iter(exact or present), None)
+        elif tree.has(last.path):
+            found = last.path
+        else:
+            # After one uncommitted move, git knows the file only by its first path.
+            origins = [last.path, *(listed if last.renamed else ())]
+            followed = (self._renames.follow(path, last.seen_in) for path in origins)
+            # A namesake elsewhere stands in only for a name that never said where it was.
+            was_exact = "/" in wanted.rstrip("/") and last.path.startswith(wanted)
+            found = next(filter(None, followed), None if was_exact else next(iter(present), None))
+        return Place(kind, found, renamed=not leads_to(wanted, found)) if found else None
+
+    def _symbol(self, name: Name, last: Link | None) -> Place | None:
+        found = self._definitions(name.said) or []
+        for definition in sorted(found, key=lambda d: not last or d.path != last.path):
+            return Place(Target.SYMBOL, definition.path, definition.line)
+        return None
+
+    def _declaration(self, name: Name, kind: Target, last: Link | None) -> Place | None:
+        if kind is Target.PACKAGE:
+            found = self._packages.get(normal(name.said), [])
+        else:
+            scripts = (script for script in self._declared.scripts if script.name == name.said)
+            found = [script for script in scripts if name.system in ("", script.system)]
+        for declaration in sorted(found, key=lambda d: not last or d.path != last.path):
+            return Place(kind, declaration.path, declaration.line)
+        return None
+
+    @cached_property
+    def _declared(self) -> Declared:
+        return declared(self.tree.root)
+
+    @cached_property
+    def _packages(self) -> dict[str, list[Declaration]]:
+        index: dict[str, list[Declaration]] = {}
+        for package in self._declared.packages:
+            names = {package.name}
+            if package.system == "go":  # people say chi for github.com/go-chi/chi/v5
+                names.add(re.sub(r"/v\d+$", "", package.name).rpartition("/")[2])
+            for name in names:
+                index.setdefault(normal(name), []).append(package)
+        return index
+
+
+def _is_named_in(link: Link, content: bytes) -> bool:
+    name = split_name(link.name)[1] if link.kind is Target.SYMBOL else link.name
+    flags = re.IGNORECASE if link.kind is Target.PACKAGE else re.NOFLAG
+    return bool(re.search(rb"(?<!\w)%b(?!\w)" % re.escape(name).encode(), content, flags))

@@ -1,0 +1,77 @@
+"""Claude Code."""
+
+from pathlib import Path
+
+from ...core.repo.git_files import find_repository
+from ...core.transcripts.claude.home import config_folder
+from .base import (
+    ROLE,
+    TIMEOUT,
+    Hooks,
+    Host,
+    OneShot,
+    Part,
+    Server,
+    Setup,
+    group,
+    model_flag,
+    relocated,
+    server_entry,
+    skills,
+)
+
+EVENTS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "stop",
+    "SubagentStop": "stop",
+    "SessionEnd": "stop",
+}
+
+
+def _history() -> list[Path]:
+    return [config_folder() / "projects"]
+
+
+def _session_files(session: str, transcript: Path | None) -> list[Path]:
+    found = [transcript] if transcript else config_folder().glob(f"projects/*/{session}.jsonl")
+    return [path for main in found for path in (main, main.parent / session / "subagents")]
+
+
+def _scope(project: Path | None) -> tuple[str, ...]:
+    """The user's file lists private servers by repository. `.mcp.json` would be committed."""
+    if not project:
+        return ()
+    repository = find_repository(str(project))
+    return ("projects", Path(repository.root if repository else project).as_posix())
+
+
+def _parts(setup: Setup) -> list[Part]:
+    folder = setup.folder(config_folder(), ".claude")
+    settings = folder / ("settings.local.json" if setup.project else "settings.json")
+    # Other agents run these hooks too and may ignore `args`, so only Windows gets them: there the
+    # shell is Git Bash or PowerShell, and no command line suits both.
+    events = {
+        name: group(setup.handler(event, takes_args=True, timeout=TIMEOUT))
+        for name, event in EVENTS.items()
+    }
+    return [
+        Hooks(settings, events),
+        Server(
+            relocated("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
+            server_entry(type="stdio", alwaysLoad=True),
+            (*_scope(setup.project), "mcpServers"),
+        ),
+        *skills(folder),
+    ]
+
+
+def _one_shot(folder: Path, model: str) -> OneShot:
+    """`--bare` would do as much, but ignores a subscription's sign-in."""
+    alone = ["--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--tools", ""]
+    return OneShot(["-p", *alone, "--system-prompt", ROLE, *model_flag(model)])
+
+
+HOST = Host(
+    "claude", "Claude Code", config_folder, _parts, _history, _session_files, one_shot=_one_shot
+)

@@ -1,0 +1,94 @@
+"""Resuming a stored session in its own agent. What is stored never becomes a flag or shell code."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from ...core.errors import RefusedError
+from ...core.model import Session
+from ...core.repo.folders import is_foreign
+from ...core.store.database import Store
+from ...core.store.sessions import agents_id, all_parts
+from ...core.transcripts.labels import agent_label
+
+COMMANDS = {
+    "claude": "claude --resume {}",
+    "codex": "codex resume {}",
+    "gemini": "gemini --resume {}",
+    "copilot": "copilot --resume={}",
+    "opencode": "opencode -s {}",
+}
+# Also safe for cmd.exe, which runs an agent's .cmd launcher on Windows.
+SAFE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,199}")
+PLAIN_PATH = re.compile(r"[\w/.-]+")
+# How much of the id is in a transcript's path. OpenCode keeps all sessions in one database.
+ID_IN_PATH = {"gemini": 8, "opencode": 0}
+
+
+@dataclass(frozen=True)
+class Resumption:
+    agent: str
+    command: list[str]
+    folder: str
+
+    @property
+    def line(self) -> str:
+        """To paste into a shell: PowerShell on Windows; elsewhere sh, bash, zsh or fish."""
+        command = " ".join(self.command)
+        if sys.platform == "win32":
+            folder = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", self.folder)
+            return f"cd -LiteralPath '{folder}'; if ($?) {{ {command} }}"
+        # Not shlex.quote: fish reads a backslash even between single quotes.
+        quoted = "'" + re.sub(r"['\\]", r"'\\\g<0>'", self.folder) + "'"
+        return f"cd {self.folder if PLAIN_PATH.fullmatch(self.folder) else quoted} && {command}"
+
+    def program(self) -> str:
+        if not (found := shutil.which(self.command[0])):
+            raise RefusedError(f"{self.agent} isn't installed: `{self.command[0]}` is not on PATH.")
+        return os.path.abspath(found)  # it will run in another folder
+
+    def run(self) -> int:
+        """Lends the agent the terminal, with Ctrl-C, and returns its exit code."""
+        command = [self.program(), *self.command[1:]]
+        before = signal.signal(signal.SIGINT, lambda *_: None)  # SIG_IGN would be inherited
+        try:
+            variables = {**os.environ, "PWD": self.folder}
+            return subprocess.run(command, cwd=self.folder, env=variables).returncode
+        except OSError as error:
+            raise RefusedError(f"Can't start {command[0]}: {error.strerror}.") from error
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+
+def resumption(store: Store, session: Session) -> Resumption:
+    """How to resume a session, or the reason why it can't be."""
+    agent, name = agent_label(session.host), agents_id(session.native_id)
+    if session.host not in COMMANDS:
+        raise RefusedError(f"memtui knows no command that resumes a session of {agent}.")
+    if not SAFE_ID.fullmatch(name):
+        raise RefusedError(f"This session's id isn't safe to pass to {agent}.")
+    # An agent files a transcript under the folder where the session began.
+    first = next(iter(all_parts(store, session)), session)
+    ((folder,),) = store.tuples("SELECT folder FROM sessions WHERE id = ?", (first.id,))
+    if not folder:
+        raise RefusedError("This session's transcript names no folder to resume it in.")
+    if is_foreign(folder) or not folder.isprintable() or not os.path.isdir(folder):
+        raise RefusedError(f"This session's folder is gone: {folder}")
+    query = "SELECT path FROM sources WHERE host = ? AND instr(path, ?)"
+    sources = store.tuples(query, (session.host, name[: ID_IN_PATH.get(session.host)]))
+    # With no file on record, as after an import, only the agent can tell.
+    if sources and not any(_is_there(source) for (source,) in sources):
+        raise RefusedError(
+            f"{agent}'s transcript of this session is gone, so it can't resume it."
+            " memtui's copy can still be read, or copied as Markdown."
+        )
+    return Resumption(agent, [word.format(name) for word in COMMANDS[session.host].split()], folder)
+
+
+def _is_there(source: str) -> bool:
+    """A source is a path, which a note on how it was read may follow."""
+    return os.path.exists(source) or os.path.exists(source.rpartition("#")[0])

@@ -1,0 +1,1 @@
+"""What the worker does after a hook has returned."""

@@ -1,0 +1,126 @@
+"""One call through an agent's program: in a folder of its own, and stopped if it hangs."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from ....core.capture.clean import safe_text
+from ....core.config.model import KEY_VARIABLE, ModelSettings
+from ....core.errors import ModelError
+from ....core.llm.answer import SIGN_IN
+from ....core.paths import Home
+from ....core.text.display import one_line
+from ...agents.base import Host, OneShot
+from ...caller import AGENT_VARIABLES
+
+LONGEST_OUTPUT = 1 << 20
+# They describe the session whose hook started us, and would make the agent act as its child.
+OF_A_SESSION = re.compile(r"\w+_(?:SESSION_ID|PROJECT_DIR|ENTRYPOINT|SSE_PORT|ENV_FILE|CWD)")
+ROUTING = re.compile(
+    r"(?:ANTHROPIC|CLAUDE_CODE|COPILOT|GEMINI|GOOGLE|OPENAI)_(?:\w+_)?(?:BASE_URL|USE_[A-Z]+)"
+)
+
+
+def routing_variables(variables: Mapping[str, str]) -> dict[str, str]:
+    """Those that decide which server an agent talks to. None of them is a key."""
+    return {name: value for name, value in variables.items() if ROUTING.fullmatch(name)}
+
+
+def ask_agent(home: Home, host: Host, settings: ModelSettings, request: str) -> str:
+    assert host.one_shot
+    if not (program := shutil.which(host.name)):
+        raise ModelError(f"`{host.name}` is not on the PATH.")
+    folder = home.model_calls
+    shot = host.one_shot(folder, settings.name)
+    try:
+        shutil.rmtree(folder, ignore_errors=True)  # a killed call's
+        folder.mkdir(mode=0o700, exist_ok=True)
+        for name, text in shot.files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+        variables = {**_inherited(settings), **shot.variables, "PWD": str(folder), "NO_COLOR": "1"}
+        command = [program, *shot.arguments]
+        code, output, errors = _run(command, folder, variables, request, settings.timeout_seconds)
+    except OSError as error:
+        raise ModelError(f"Can't run {host.title}: {error.strerror}.") from None
+    finally:
+        _clear_up(folder, shot)
+    if code == 0:
+        return output
+    if SIGN_IN.search(f"{output[-1000:]}\n{errors[-1000:]}"):
+        raise ModelError(f"{host.title} asks you to sign in. Open it, and do so.")
+    if code is None:
+        raise ModelError(f"{host.title} was stopped after {settings.timeout_seconds:g} seconds.")
+    last_line = safe_text(errors.strip() or output).strip().rpartition("\n")[2]
+    raise ModelError(f"{host.title} ended with code {code}. {one_line(last_line, 160)}".strip())
+
+
+def _inherited(settings: ModelSettings) -> dict[str, str]:
+    """One session's hook starts us for all, so its gateway must not get the others' text."""
+    dropped = {*AGENT_VARIABLES, KEY_VARIABLE}
+    if settings.routing is not None:
+        dropped |= routing_variables(os.environ).keys()
+    kept = {n: v for n, v in os.environ.items() if not (n in dropped or OF_A_SESSION.fullmatch(n))}
+    return {**kept, **routing_variables(settings.routing or {})}
+
+
+def _run(
+    command: list[str], folder: Path, variables: dict[str, str], request: str, seconds: float
+) -> tuple[int | None, str, str]:
+    """No code if it took too long. Files stand in for pipes, which a child could hold open."""
+    with (
+        tempfile.TemporaryFile(dir=folder.parent) as given,
+        tempfile.TemporaryFile(dir=folder.parent) as output,
+        tempfile.TemporaryFile(dir=folder.parent) as errors,
+    ):
+        given.write(request.encode(errors="replace"))
+        given.seek(0)
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=variables,
+            stdin=given,
+            stdout=output,
+            stderr=errors,
+            start_new_session=True,  # it has no terminal to ask on, and can be ended as a group
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        try:
+            code = process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            code = None
+        finally:
+            _end_with_its_children(process)
+        return code, _text_of(output), _text_of(errors)
+
+
+def _end_with_its_children(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):
+        if sys.platform != "win32":
+            os.killpg(process.pid, signal.SIGKILL)
+        elif process.poll() is None:
+            command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+            subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+    process.kill()
+    process.wait()
+
+
+def _text_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(LONGEST_OUTPUT).decode(errors="replace")
+
+
+def _clear_up(folder: Path, shot: OneShot) -> None:
+    """A copy of the request would be out of the reach of `forget`."""
+    with suppress(OSError):
+        for leftover in shot.leftovers():
+            shutil.rmtree(leftover, ignore_errors=True)
+    shutil.rmtree(folder, ignore_errors=True)

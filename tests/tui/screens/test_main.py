@@ -1,0 +1,68 @@
+"""What a newcomer is shown: where the panes are, what a key will do, and what comes next."""
+
+import pytest
+
+from driving import running
+from memtui.core.config.load import load_config
+from memtui.core.store.sessions import list_sessions
+from memtui.core.store.view import EVERYTHING
+from memtui.hooks.install import apply, plan_install
+from memtui.tui.format.words import trust_bar
+from scenes import SMALL
+
+
+async def test_a_narrow_timeline_names_the_further_panes_by_their_real_keys(store, said):
+    said("We use Go.")
+    store.home.config_file.write_text('[keys]\n"pane.overview" = "f2"')
+    store.config = load_config(store.home)
+    async with running(store, size=SMALL) as app:
+        header, further = app.screen.splitlines()[:2]
+        assert " 9 f2 " in header and "8 brief  9 code  f2 overview" in further
+        await app.pilot.click("#further", offset=(further.index("brief"), 0))
+        await app.settle()
+        assert app.pane == "Brief" and "9 code" not in app.screen
+        await app.pilot.resize_terminal(160, 24)
+        await app.press("1")
+        assert "f2 Overview" in app.screen and "9 code" not in app.screen
+
+
+async def test_an_empty_store_mentions_importing_and_no_key_is_silent(store):
+    async with running(store, size=SMALL) as app:
+        assert "press I to import" in app.screen
+        await app.press("escape")
+        for pane, key in (("1", "space"), ("3", "enter"), ("9", "enter"), ("5", "enter")):
+            app.toasts.clear()
+            await app.press(pane, key)
+            assert app.toast.startswith("There is no")
+
+
+async def test_health_stops_advising_an_install_once_it_is_done(store, said):
+    said("We use Go.")
+    async with running(store) as app:
+        await app.press("H")
+        assert "`memtui install` sets it up" in app.toast
+        apply(plan_install(store.home, ["claude"]))
+        await app.press("H")
+        assert "your agent's next session" in app.toast
+        await app.press("?")
+        assert "Live capture" not in app.screen and "esc close" in app.screen
+        await app.press("escape", "3", "@")
+        assert "⏎ go" in app.screen
+
+
+async def test_enter_restores_an_archived_session_and_the_wizard_jumps(store, said):
+    said("We use Go.", days_ago=200)
+    async with running(store, size=SMALL) as app:
+        await app.press("A", "G")
+        assert "▌ Uninstall" in app.screen
+        for key in ("g", "enter", "enter", "enter", "enter"):
+            await app.press(key)
+        app.main.pane.conversation.select("archived")
+        assert list_sessions(store, EVERYTHING)[0].archived
+        await app.press("enter")
+        assert not list_sessions(store, EVERYTHING)[0].archived
+
+
+@pytest.mark.parametrize(("trust", "cells"), [(0, 0), (0.004, 0), (0.01, 1), (1, 8)])
+def test_a_bar_is_empty_only_beside_no_trust(trust, cells):
+    assert trust_bar(trust).count("█") == cells

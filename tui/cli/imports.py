@@ -1,0 +1,66 @@
+"""`import`: a preview, a question if someone is there to answer it, and one step of undo."""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from ...core.importers.destination import Destination
+from ...core.importers.outcome import Outcome
+from ...core.importers.run import import_path, may_be_mine
+from ..format import imports
+from ..typed_path import typed_path
+from . import display, json_output
+from .context import folder_of, own_store
+from .prompts import agreed, on_terminal, progress_bar
+
+MOST_LINES = 25
+COUNTS = ("facts", "in_force", "proposed", "retired", "repeats", "changed", "conflicts")
+ADD_MINE = "If it is your own, add --mine to import all of it as yours."
+REDO_AS_MINE = "If it is your own, run `memtui undo`, then import it with --mine."
+
+
+def import_(options: Namespace) -> None:
+    path = typed_path(options.path)
+    asks = on_terminal() and not (options.yes or options.json)
+    with own_store() as store:
+        is_mine = options.mine or (asks and not options.dry_run and _is_said_to_be_mine(path))
+        destination = Destination(
+            folder_of(store, options), bool(options.project), options.everywhere, is_mine
+        )
+        run = partial(import_path, store, path, destination)
+        previews = asks or options.dry_run
+        with progress_bar("Reading" if previews else "Importing") as progress:
+            outcome = run(preview=previews, progress=progress)
+        if outcome.may_be_mine:
+            outcome.notes.append(ADD_MINE if previews or outcome.is_empty else REDO_AS_MINE)
+        question = "" if outcome.is_empty else "Import it?"
+        applied = agreed(options, _preview(path, outcome), question, reversible=True)
+        if applied and previews:
+            shown = outcome.notes
+            with progress_bar("Importing") as progress:
+                outcome = run(progress=progress)
+            for note in (note for note in outcome.notes if note not in shown):
+                display.say(note)
+    if options.json:
+        fields = ("system", *COUNTS, "sessions", "events", "projects", "notes")
+        json_output.emit({"applied": applied, **{name: getattr(outcome, name) for name in fields}})
+    elif applied:
+        display.say(f"Imported: {imports.summary(outcome)}. `memtui undo` takes it back.")
+
+
+def _is_said_to_be_mine(path: Path) -> bool:
+    if not may_be_mine(path):
+        return False
+    try:
+        answer = input("Is this your own memory? What it says will count as your words. [y/N] ")
+    except EOFError:
+        return False
+    return answer.strip().lower() in ("y", "yes")
+
+
+def _preview(path: Path, outcome: Outcome) -> list[str]:
+    gist = imports.NOTHING if outcome.is_empty else f"{imports.summary(outcome)}."
+    lines = [f"{path} ({outcome.system}): {gist}"]
+    for heading, rows in imports.sections(outcome, MOST_LINES):
+        lines += [f"{heading}:", *(f"  {row}" for row in rows)]
+    return lines + outcome.notes

@@ -1,0 +1,182 @@
+"""`install` and `uninstall`. Each undoes the other, so only deleting the data needs a yes."""
+
+import os
+from argparse import Namespace
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from ...core.errors import NotFoundError, RefusedError
+from ...core.paths import Home
+from ...core.text.display import printable
+from ...hooks.agents import HOSTS
+from ...hooks.install import (
+    AgentPlan,
+    Plan,
+    apply,
+    detect,
+    plan_install,
+    plan_uninstall,
+)
+from ...hooks.install.uninstall import DELETE_WORD, leave, plan_leaving
+from ..format import uninstall as farewell
+from ..format import words
+from . import display, json_output
+from .prompts import on_terminal
+
+UNCHANGED = "Nothing was changed."
+
+
+def install(options: Namespace) -> None:
+    hosts = options.hosts or detect()
+    if not hosts:
+        raise NotFoundError(f"No agent was found here. Name one of {', '.join(HOSTS)}.")
+    plan = plan_install(Home.default(), hosts, _folder(options.project))
+    _preview(plan.agents, options)
+    if applied := _may_go_on(plan.agents, options):
+        apply(plan)
+    if options.json:
+        json_output.emit({"applied": applied, "agents": [_shape(agent) for agent in plan.agents]})
+    elif applied and plan.changes:
+        _conclude(plan)
+    else:
+        display.say(UNCHANGED)
+    if applied:
+        _fail_if_partial(plan.agents, "is not fully connected")
+
+
+def uninstall(options: Namespace) -> None:
+    deleting = options.delete_data
+    if deleting and (options.hosts or options.project):
+        raise RefusedError("--delete-data uninstalls everything, so name no agent or project.")
+    everywhere = options.all or deleting
+    departure = replace(
+        plan_leaving(Home.default(), options.hosts, _folder(options.project), everywhere),
+        backup_into=_folder(options.backup),
+        delete_data=deleting,
+    )
+    parts = departure.parts
+    _preview(parts, options)
+    if (deleting or options.backup) and not options.json:
+        display.say("\n".join(farewell.data_plan(departure)))
+    applied = _typed_the_word(options) if deleting else _may_go_on(parts, options)
+    done = leave(departure) if applied else None
+    if options.json:
+        json_output.emit(
+            {
+                "applied": applied,
+                "agents": [_shape(part) for part in parts if part is not departure.published],
+                "published": _shape(departure.published)["changes"],
+                "backup": str(done.backup) if done and done.backup else None,
+                "deleted": applied and deleting,
+            }
+        )
+    else:
+        display.say("\n".join(farewell.outcome(departure, done) if done else [UNCHANGED]))
+        if not (everywhere or options.project):
+            _mention_the_rest(departure.agents)
+        if done and not (options.hosts or options.project):
+            print(printable(farewell.last_step()))  # never wrapped, so that it can be copied
+    if applied:
+        _fail_if_partial(parts, "may still call memtui")
+
+
+def _fail_if_partial(agents: list[AgentPlan], state: str) -> None:
+    for agent in agents:
+        for left in agent.left_alone:
+            if left.is_fault:
+                path = words.from_home(left.path)
+                raise RefusedError(
+                    f"{agent.title} {state}: {path} was left alone, as {left.reason}."
+                )
+
+
+def _folder(given: str | None) -> Path | None:
+    return Path(os.path.expanduser(given)) if given else None
+
+
+def _preview(agents: list[AgentPlan], options: Namespace) -> None:
+    for agent in () if options.json else agents:
+        _show(agent, diffs=options.dry_run)
+
+
+def _may_go_on(agents: list[AgentPlan], options: Namespace) -> bool:
+    changes = any(agent.changes for agent in agents)
+    asks = changes and on_terminal() and not (options.yes or options.json)
+    return not options.dry_run and (not asks or _agreed(agents))
+
+
+def _typed_the_word(options: Namespace) -> bool:
+    if options.dry_run or options.yes:
+        return not options.dry_run
+    if options.json or not on_terminal():
+        raise RefusedError("Deleting can't be undone, and there is no one to ask. Add --yes.")
+    try:
+        return input(f"Type {DELETE_WORD} to confirm: ").strip().lower() == DELETE_WORD
+    except EOFError:
+        return False
+
+
+def _show(agent: AgentPlan, diffs: bool) -> None:
+    place = f" in {words.from_home(agent.project)}" if agent.project else ""
+    state = "" if agent.changes or agent.left_alone else ": already connected"
+    display.say((agent.title, "bold"), place, state)
+    width = max((len(change.summary) for change in agent.changes), default=0)
+    for change in agent.changes:
+        display.say(
+            change.summary.ljust(width + 2), (words.from_home(change.path), "dim"), indent=2
+        )
+        for line in change.diff.splitlines() if diffs else ():
+            display.say((line, "green" if line.startswith("+") else "red"), indent=4)
+    for left in agent.left_alone:
+        display.say(
+            ("Left alone: ", "yellow"), f"{words.from_home(left.path)}, as {left.reason}.", indent=2
+        )
+        if left.snippet:
+            display.say("To add by hand:", indent=2)
+            for line in left.snippet.splitlines():
+                print("    " + printable(line))  # never wrapped, so that it can be copied
+    print()
+
+
+def _agreed(agents: list[AgentPlan]) -> bool:
+    while True:
+        try:
+            answer = input("Make these changes? [Y/n, or d for details] ").strip().lower()
+        except EOFError:
+            return False
+        if answer != "d":
+            return answer in ("", "y", "yes")
+        for agent in agents:
+            _show(agent, diffs=True)
+
+
+def _conclude(plan: Plan) -> None:
+    partly = any(agent.left_alone for agent in plan.agents)
+    display.say("Installed", ", except for what was left alone." if partly else ".")
+    for step in dict.fromkeys(step for agent in plan.agents for step in agent.todo):
+        display.say(("To do: ", "yellow"), step)
+
+
+def _mention_the_rest(plan: Plan) -> None:
+    hosts = [agent.host for agent in plan.agents]
+    rest = plan_uninstall(plan.home, hosts, everywhere=True).agents
+    planned = {change.path for change in plan.changes}
+    places = {agent.project for agent in rest if agent.project and agent.changes}
+    moved = {c.path for agent in rest if not agent.project for c in agent.changes} - planned
+    folders = {path.parent for path in moved}
+    places |= {folder for folder in folders if folders.isdisjoint(folder.parents)}
+    if names := sorted(map(words.from_home, places)):
+        display.say(f"Still installed in {', '.join(names)}. `--all` removes that too.")
+
+
+def _shape(agent: AgentPlan) -> json_output.Json:
+    return {
+        "host": agent.host,
+        "project": agent.project and str(agent.project),
+        "changes": [
+            {"path": str(change.path), "summary": change.summary, "diff": change.diff}
+            for change in agent.changes
+        ],
+        "left_alone": [{**asdict(left), "path": str(left.path)} for left in agent.left_alone],
+        "todo": agent.todo,
+    }

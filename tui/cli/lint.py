@@ -1,0 +1,70 @@
+"""`lint`."""
+
+import sys
+from argparse import Namespace
+from itertools import groupby
+
+from rich.text import Text
+
+from ...core import lint as linter
+from ...core.errors import MemtuiError
+from ...core.exporters.rules_file import refresh_published
+from ...core.lint.problem import Problem
+from ...core.text.display import plural
+from . import display, json_output
+from .context import own_store
+from .export_obsidian import vault_folder
+
+SHOWN_ALIKE = 10
+
+
+def lint(options: Namespace) -> None:
+    with own_store() as store:
+        problems = linter.lint(store, [*map(vault_folder, options.folders)], options.fix)
+        if any(problem.fixed and not problem.vault for problem in problems):
+            refresh_published(store)
+    if options.json:
+        json_output.emit([*map(_shape, problems)])
+    else:
+        _show(problems)
+    if faults := [problem for problem in problems if not (problem.fixed or problem.is_note)]:
+        sys.stdout.flush()  # the summary comes last, also in a pipe
+        fixable = sum(bool(problem.fix) for problem in faults) * (not options.fix)
+        hint = f" `memtui lint --fix` mends {fixable:,}." * bool(fixable)
+        raise MemtuiError(f"{plural(len(faults), 'problem')}.{hint}")
+    if not options.json:
+        display.say("Nothing is broken.")
+
+
+def _shape(problem: Problem) -> dict[str, object]:
+    names = ("check", "vault", "subject", "finding", "remedy", "fixed")
+    fields = {name: getattr(problem, name) for name in names}
+    return {**fields, "note": problem.is_note, "fixable": bool(problem.fix)}
+
+
+def _show(problems: list[Problem]) -> None:
+    def kind(problem: Problem) -> tuple[bool, bool, str, str, bool]:
+        return problem.is_note, problem.fixed, problem.check, problem.remedy, bool(problem.fix)
+
+    for vault, own in groupby(problems, lambda problem: problem.vault):
+        display.say((f"In the vault {vault}" if vault else "In the store", "bold"))
+        alike = groupby(sorted(own, key=kind), kind)
+        display.table((_row([*group]) for _, group in alike), wide_column=2)
+
+
+def _row(alike: list[Problem]) -> list[Text]:
+    first = alike[0]
+    lines = [f"{p.subject}: {p.finding}".removeprefix(": ") for p in alike[:SHOWN_ALIKE]]
+    if more := len(alike) - len(lines):
+        lines.append(f"and {more:,} more, which --json lists")
+    state = (
+        ("fixed", "green") if first.fixed else ("note", "dim") if first.is_note else ("FAIL", "red")
+    )
+    remedy = f"\n{'--fix: ' * bool(first.fix)}{first.remedy}" * bool(
+        first.remedy and not first.fixed
+    )
+    return [
+        display.text(state),
+        display.text(first.check),
+        display.text("\n".join(lines), (remedy, "cyan")),
+    ]

@@ -1,0 +1,150 @@
+"""The commands that put memory beside the repository: `verify` and `about`."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from ...core.clock import iso
+from ...core.errors import NotFoundError
+from ...core.exporters.rules_file import refresh_published
+from ...core.model import PERSON, Fact, Project
+from ...core.store.database import Store
+from ...core.store.journal import Job, undo_step
+from ...core.store.project_identity import find_project
+from ...core.store.projects import list_projects
+from ...core.text.display import plural
+from ...core.verify import about as asking
+from ...core.verify import project as verifying
+from ...core.verify.links import Link, links_of
+from ...hooks.agents import current_actor
+from ..format import words
+from ..format.code_links import link_row
+from . import json_output, reports
+from .context import folder_of, own_store, view_of
+from .display import say
+
+
+def verify(options: Namespace) -> None:
+    with own_store() as store, undo_step(Job.VERIFY, current_actor() == PERSON):
+        found = [verifying.verify(store, project) for project in _projects(store, options)]
+        if not (options.all or found[0].has_checkout):
+            raise NotFoundError(
+                f"There is no checkout at {found[0].project.path}, so nothing was checked."
+            )
+        found[0].problems += refresh_published(store)
+        if options.json:
+            json_output.emit([_verification_shape(store, one) for one in found])
+            return
+        for one in found:
+            _print_verification(store, one)
+        if any(one.stale for one in found):
+            say(("\nSettle a stale fact: memtui confirm ID (or edit, reject)", "dim"))
+        if any(one.stack.contradicted for one in found):
+            say(("\nSettle a contradicted fact: memtui conflicts", "dim"))
+
+
+def _projects(store: Store, options: Namespace) -> list[Project]:
+    if options.all:
+        projects = list_projects(store)
+    else:
+        projects = [*filter(None, [find_project(store, folder_of(store, options))])]
+    if not projects:
+        where = "any project" if options.all else folder_of(store, options)
+        raise NotFoundError(f"Nothing is stored for {where}. `memtui analyze` makes a start.")
+    return projects
+
+
+def _groups(one: verifying.Verification) -> dict[str, list[Fact]]:
+    return {
+        "stale": one.stale,
+        "contradicted": one.stack.contradicted,
+        "overridden": one.stack.overridden,
+        "renamed": one.moved,
+        "added": one.stack.added,
+        "withdrawn": one.stack.withdrawn,
+    }
+
+
+def _print_verification(store: Store, one: verifying.Verification) -> None:
+    if not one.has_checkout:
+        say((one.project.name, "bold"), f": no checkout at {one.project.path}; left as it is.")
+        return
+    groups = _groups(one)
+    tally = [f"{plural(len(one.linked), 'fact')} tied to code"]
+    tally.append(f"{len(one.stack.confirmed):,} borne out")
+    tally += [f"{len(groups[name]):,} {name}" for name in ("stale", "contradicted")]
+    say((one.project.name, "bold"), f": {', '.join(tally)}.")
+    for name, facts in groups.items():
+        if facts:
+            say((f"\n{name.capitalize()}", "bold"))
+        for fact in facts:
+            links = links_of(store, fact.id) if name in ("stale", "renamed") else []
+            _print_fact(fact, [k for k in links if (k.gone_at if name == "stale" else k.renamed)])
+            if name in ("contradicted", "overridden"):
+                found = one.stack.evidence[fact.id]
+                say((f"{found.path} {found.saying}", "yellow"), indent=5)
+    unread = [f"Couldn't read {path}: {why}." for path, why in one.stack.unreadable.items()]
+    for problem in unread + one.problems:
+        say((problem, "yellow"))
+
+
+def _print_fact(fact: Fact, links: Sequence[Link]) -> None:
+    notes = ", ".join(words.flags(fact))
+    say((f"{fact.id:>3}", "bold"), f"  {fact.text}", (f"  ({notes})" * bool(notes), "dim"))
+    for link in links:
+        say((": ".join(link_row(link)), "yellow" if link.gone_at else "dim"), indent=5)
+
+
+def _verification_shape(store: Store, one: verifying.Verification) -> json_output.Json:
+    groups = {**_groups(one), "confirmed": one.stack.confirmed}
+    return {
+        "project": one.project.path,
+        "checked": one.has_checkout,
+        "linked": len(one.linked),
+        **{name: [_fact_shape(store, fact) for fact in facts] for name, facts in groups.items()},
+        "unreadable": one.stack.unreadable,
+        "problems": one.problems,
+    }
+
+
+def _fact_shape(store: Store, fact: Fact) -> json_output.Json:
+    plain = ("kind", "name", "path", "line", "renamed")
+    links = [
+        {**{name: getattr(k, name) for name in plain}, "gone_at": k.gone_at and iso(k.gone_at)}
+        for k in links_of(store, fact.id)
+    ]
+    return {**json_output.fact(store, fact), "links": links}
+
+
+def about(options: Namespace) -> None:
+    with own_store() as store:
+        view = view_of(store, options)
+        asking.look_again(store, view)
+        name = asking.from_root(options.name, folder_of(store, options))
+        found = asking.about(store, view, name)
+        facts, definitions = found.facts[: options.limit], found.definitions[: options.limit]
+        if options.json:
+            plain = ("kind", "path", "line", "signature")
+            defined = [
+                {"name": one.full_name, **{name: getattr(one, name) for name in plain}}
+                for one in definitions
+            ]
+            json_output.emit(
+                {
+                    "name": found.name,
+                    "facts": [_fact_shape(store, related.fact) for related in facts],
+                    "definitions": defined,
+                    "sessions": [json_output.session(session) for session in found.sessions],
+                }
+            )
+            return
+        if not facts:
+            say(f"No fact is about {found.name}." + " Try --all." * (not options.all))
+        for related in facts:
+            _print_fact(related.fact, [related.link] if related.link else [])
+        if definitions:
+            say(("\nDefined", "bold"))
+        for one in definitions:
+            say((f"{one.path}:{one.line}", "dim"), f"  {one.signature}", indent=2)
+        if found.sessions:
+            say(("\nEdited in", "bold"))
+            reports.sessions(store, found.sessions)

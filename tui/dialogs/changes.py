@@ -1,0 +1,65 @@
+"""Lists what changed in memory between two moments."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from ...core.history.changes import Difference, tally
+from ...core.model import Scope
+from ..format import history
+from ..keys import key
+from ..widgets.lines import muted, text, wrap
+from ..widgets.listing import Heading
+from ..widgets.rows import Rows
+
+STYLES = {"+": "$text-success", "-": "$text-error", "!": "$text-error", "?": "$text-warning"}
+
+
+class Changes(ModalScreen[Difference]):
+    BINDINGS = [
+        key("escape,q", "dismiss", "close", "Close the list of changes.", "changes.close"),
+        key("enter", "choose", "fact", "Go to its fact.", "changes.fact"),
+    ]
+
+    def __init__(
+        self, found: list[Difference], period: str, project_label: Callable[[int | None], str]
+    ) -> None:
+        super().__init__()
+        self.found, self.period, self.project_label = found, period, project_label
+        self.rows: Rows[Difference] = Rows(self._draw, lambda change: change.id, id="choices")
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = text(f"What changed {self.period}")
+            dialog.border_subtitle = "⏎ fact · esc close"
+            yield Static(muted(history.summary(self.found)))
+            yield self.rows
+
+    def on_mount(self) -> None:
+        counts = tally(self.found)
+        items: list[Difference | Heading] = []
+        for verb, group in groupby(self.found, lambda change: change.verbs[0]):
+            items += [Heading(verb.capitalize(), f"{counts[verb]:,}"), *group]
+        self.rows.show(items)
+
+    def action_choose(self) -> None:
+        if self.is_active:
+            self.dismiss(self.rows.selected)
+
+    def on_rows_opened(self) -> None:
+        self.action_choose()
+
+    def _draw(self, change: Difference, width: int) -> list[Content]:
+        fact, mark = change.fact, history.mark(change)
+        place = self.project_label(fact.project_id) if fact.scope is Scope.PROJECT else "global"
+        about = "".join(f" · {word}" for word in (*change.verbs[1:], place) if word)
+        lead = (f"{mark} ", f"bold {STYLES.get(mark, '$text-primary')}")
+        lines = wrap(text(fact.text, muted(about)), width, lead)
+        for label, note in history.notes(change):
+            lines += wrap(muted(f"{label}: {note}"), width, "  ")
+        return lines

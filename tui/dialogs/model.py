@@ -1,0 +1,139 @@
+"""Offers the person's own model and says what it costs, or shows how it is doing."""
+
+from dataclasses import replace
+
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from ...core import clock
+from ...core.config.load import load_config
+from ...core.config.model_switch import turn_off, turn_on
+from ...core.errors import MemtuiError
+from ...core.llm.calls import retry_at_once
+from ...core.llm.run import undo_last_batch
+from ...core.store.database import Store
+from ...core.transcripts.labels import agent_label
+from ...hooks.background.model.routes import agents_here, chosen
+from ..format.model import UNMEASURED, cost, destination, model_rows
+from ..keys import key
+from ..widgets.bars import ButtonBar, key_button
+from ..widgets.lines import muted, text, wrap
+from .prompt import Prompt
+
+# Not Enter or a digit, which may be meant for the dialog before this one or the panes behind it.
+ON = key("y", "turn_on", "use it", "Distil with this agent's model.", "model.on")
+NEXT = key("a", "next_agent", "another agent", "Choose the next agent.", "model.next")
+URL = key("l", "url", "use a URL", "Give a server's URL and a model.", "model.url")
+OFF = key("x", "turn_off", "turn off", "Send nothing more.", "model.off")
+UNDO = key("u", "undo", "undo its last batch", "Reverse its last changes.", "model.undo")
+CLOSE = key("escape", "dismiss", "close", "Close.", "model.close")
+OFFER = (
+    "memtui finds facts offline, for free. Your own model can read each new session as well, to"
+    " find more, weigh them against what is known and write the summary."
+)
+URL_EXAMPLE = "http://localhost:11434/v1 qwen3:8b"
+LABEL_WIDTH, PAGE_WIDTH = 15, 69
+
+
+class ModelDialog(ModalScreen[None]):
+    BINDINGS = [ON, NEXT, URL, OFF, UNDO, CLOSE]
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store, self.agents = store, agents_here()
+        self.page, self.bar = Static(), ButtonBar()
+
+    @property
+    def is_on(self) -> bool:
+        return self.store.config.model.is_on
+
+    def compose(self) -> ComposeResult:
+        self._show()
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = "Distil with your own model"
+            yield VerticalScroll(self.page, id="plan")
+            yield self.bar
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        usable = {
+            ON.action: not self.is_on and len(self.agents) > 0,
+            NEXT.action: not self.is_on and len(self.agents) > 1,
+            URL.action: not self.is_on,
+            OFF.action: self.is_on,
+            UNDO.action: self.is_on,
+        }
+        return usable.get(action, True)
+
+    def action_next_agent(self) -> None:
+        self.agents.append(self.agents.pop(0))
+        self._show()
+
+    def action_turn_on(self) -> None:
+        try:
+            self._turn_on(self.agents[0], None)
+        except MemtuiError as error:
+            self._show(str(error))
+
+    def action_url(self) -> None:
+        def save(typed: str, _: object) -> None:
+            if len(parts := typed.split()) != 2 or "://" not in parts[0]:
+                raise MemtuiError(f"Give a URL and a model's name, such as {URL_EXAMPLE}")
+            self._turn_on(*parts)
+
+        about = "An OpenAI-compatible URL, then the model's name. Redacted text is sent there."
+        self.app.push_screen(Prompt("Your model's URL", save, context=about, hint=URL_EXAMPLE))
+
+    def action_turn_off(self) -> None:
+        try:
+            turn_off(self.store.home)
+            self.store.config = load_config(self.store.home)
+            self._show("It is off. What it found stays.")
+        except MemtuiError as error:
+            self._show(str(error))
+
+    def action_undo(self) -> None:
+        try:
+            self._show(f"Undone, with the rest of its batch: {undo_last_batch(self.store).summary}")
+        except MemtuiError as error:
+            self._show(str(error))
+
+    def _turn_on(self, via: str, name: str | None) -> None:
+        settings = chosen(self.store.config.model, via, name)
+        turn_on(self.store.home, replace(settings, since=clock.now()))
+        self.store.config = load_config(self.store.home)
+        retry_at_once(self.store)
+        self._show("It is on. For earlier sessions, run `memtui model run --since 7d`.")
+
+    def _show(self, news: str = "") -> None:
+        paragraphs = self._state() if self.is_on else self._offer()
+        self.page.update(
+            text("\n\n").join(paragraphs + [text((news, "$text-warning"))] * bool(news))
+        )
+        labels = {CLOSE: "close" if self.is_on else "not now"}
+        if self.agents:
+            labels[ON] = f"use {agent_label(self.agents[0])}"
+        offers = [b for b in (ON, NEXT, URL, OFF, UNDO, CLOSE) if self.check_action(b.action, ())]
+        self.bar.show([key_button(binding, self, labels.get(binding)) for binding in offers])
+
+    def _offer(self) -> list[Content]:
+        settings = self.store.config.model
+        where = "Your sessions' redacted text and related facts go to the URL that you give."
+        if self.agents:
+            where = destination(replace(settings, via=self.agents[0]))
+        return [
+            text(OFFER),
+            text(("The cost. ", "bold"), f"{where} {cost(settings)}"),
+            muted(f"{UNMEASURED} Unless you turn it on, nothing is sent. O opens this again."),
+        ]
+
+    def _state(self) -> list[Content]:
+        settings = self.store.config.model
+        rows = [
+            line
+            for name, row in model_rows(self.store).items()
+            for line in wrap(text(row), PAGE_WIDTH, muted(name.ljust(LABEL_WIDTH)))
+        ]
+        return [text("\n").join(rows), muted(f"{destination(settings)} {cost(settings)}")]

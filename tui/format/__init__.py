@@ -1,0 +1,1 @@
+"""Puts memory into words, alike for the commands and the app. It imports no Textual."""

@@ -1,0 +1,41 @@
+"""A preview of the brief, in words."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from ...core.text.display import plural
+from ...core.transcripts.labels import agent_label
+from ...hooks.preview import Brief, Reason, Recall
+
+KNOWN = ("Not repeated", "the agent has these already")
+
+
+def cost(brief: Brief) -> str:
+    return f"{brief.tokens:,} of {brief.budget:,} tokens"
+
+
+def why_left_out(brief: Brief, reason: Reason) -> tuple[str, str]:
+    """A title, and a remark to go with it."""
+    return {
+        Reason.NO_ROOM: ("No room", "a prompt can still recall these"),
+        Reason.LOW_TRUST: ("Below the least trust", f"min_trust is {brief.limits.min_trust:g}"),
+        Reason.INBOX: ("In the inbox", "never told until accepted"),
+        Reason.OVERRIDDEN: ("Overridden here", "this project has its own"),
+        Reason.RULES_FILE: ("In its rules files", f"{agent_label(brief.host)} reads these itself"),
+    }[reason]
+
+
+def recall_cost(recall: Recall) -> str:
+    if not recall.facts:
+        return "Nothing would be recalled"
+    return f"Would recall {plural(len(recall.facts), 'fact')} · {plural(recall.tokens, 'token')}"
+
+
+class Row(NamedTuple):
+    fact_id: int | None
+    said: str = ""  # the agent's own line; without it, the row shows the fact
+    turn: int = 0  # a fact is told once for each conflict that it is in
+
+    @property
+    def name(self) -> Hashable:
+        return (self.fact_id, self.turn) if self.fact_id else None

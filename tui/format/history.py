@@ -1,0 +1,48 @@
+"""The past, and what changed between two moments, in words."""
+
+from ...core import clock
+from ...core.history.changes import Difference, tally
+from ...core.history.moments import TICK, end_of_day, start_of_day
+from . import words
+
+MARKS = {
+    **dict.fromkeys(("new", "accepted", "restored"), "+"),
+    **dict.fromkeys(("replaced", "merged", "rejected", "taken back", "expired"), "-"),
+    "disputed": "!",
+    "proposed": "?",
+}
+
+
+def mark(difference: Difference) -> str:
+    return MARKS.get(difference.verbs[0], "~")
+
+
+def dated(at: float) -> str:
+    """With its time, unless that is an edge of the day."""
+    when = clock.local(at)
+    is_edge = at - start_of_day(at) < 1 or end_of_day(at) - at < 1
+    return f"{when:%a} {words.calendar_day(when.date())}" + f" {when:%H:%M}" * (not is_edge)
+
+
+def period(start: float, end: float | None) -> str:
+    first = dated(start + 2 * TICK)
+    if end is None:
+        return f"since {first}"
+    return f"on {first}" if first == dated(end) else f"from {first} to {dated(end)}"
+
+
+def summary(found: list[Difference]) -> str:
+    return ", ".join(f"{count:,} {verb}" for verb, count in tally(found).items())
+
+
+def notes(difference: Difference) -> list[tuple[str, str]]:
+    """The labelled lines under a fact that changed."""
+    new, old, successor = difference.fact, difference.before, difference.successor
+    annotated = "annotated" in difference.verbs
+    lines = {
+        "Was": old and (old.text if old.text != new.text else old.kind * (old.kind != new.kind)),
+        "Merged into" if new.merged else "Replaced by": successor and successor.text,
+        "Why": annotated and old and old.rationale != new.rationale and new.rationale,
+        "Outcome": annotated and old and old.outcome != new.outcome and new.outcome,
+    }
+    return [(label, line) for label, line in lines.items() if line]

@@ -1,0 +1,75 @@
+"""What an archive or an erasure will do, and did, in one wording for the commands and the app."""
+
+from ...core.maintenance.archive import Archived, ArchivePlan
+from ...core.maintenance.erasure import What
+from ...core.maintenance.forget import ForgetPlan
+from ...core.store.database import Store
+from ...core.text.display import one_line, plural
+from . import words
+
+FACTS_SHOWN = 8
+
+
+def size(count: float) -> str:
+    for unit in ("B", "KB", "MB"):
+        if count < 1000:
+            return f"{count:.1f} {unit}" if unit == "MB" and count < 100 else f"{count:.0f} {unit}"
+        count /= 1000
+    return f"{count:.1f} GB"
+
+
+def archive_plan(store: Store, plan: ArchivePlan) -> list[str]:
+    if not plan.sessions:
+        return ["No session here has a raw log to archive."]
+    projects = plural(len({session.project_id for session in plan.sessions}), "project")
+    first = words.day(min(session.started_at for session in plan.sessions))
+    last = words.day(max(session.ended_at for session in plan.sessions))
+    when = first if first == last else f"{first} to {last}"
+    return [
+        f"The raw logs of {plural(len(plan.sessions), 'session')} in {projects} ({when})"
+        f" move to {words.from_home(store.home.archives)}.",
+        f"The store shrinks by about {size(plan.bytes)}. Facts, receipts and the ledger stay.",
+    ]
+
+
+def archive_result(done: Archived) -> list[str]:
+    return [
+        f"Archived {plural(done.sessions, 'session')}, {plural(done.events, 'event')}.",
+        f"The store went from {size(done.size_before)} to {size(done.size_after)}."
+        f" Their archives take {size(done.archive_bytes)}.",
+    ]
+
+
+def forget_plan(plan: ForgetPlan) -> list[str]:
+    lines = []
+    if plan.sessions:
+        lines.append(f"{plural(plan.sessions, 'session')}, with {plural(plan.events, 'event')}")
+    elif plan.events:
+        names = {What.TEXT: "the text", What.SECRETS: "the secrets"}
+        what = names.get(plan.target.what, "the fact's words")
+        lines.append(f"{what} in {plural(plan.events, 'event')}; the rest of each stays")
+    if plan.facts:
+        lines.append(f"{plural(len(plan.facts), 'fact')}, with receipts and ledger text:")
+        lines += [f"  {one_line(fact.text, 70)}" for fact in plan.facts[:FACTS_SHOWN]]
+        lines += [f"  and {len(plan.facts) - FACTS_SHOWN} more"] * (len(plan.facts) > FACTS_SHOWN)
+    lines = lines or ["no event or fact here, but any trace in the ledger, undo data or backups"]
+    counts = {"archive": plan.archives, "backup": len(plan.backups), "vault": plan.vaults}
+    places = ["the store"] + [plural(count, noun) for noun, count in counts.items() if count]
+    return [
+        f"This erases, from {', '.join(places)}:",
+        *(f"  {line}" for line in lines),
+        *_left_retired(plan),
+        *(f"Out of reach: {reason}" for reason in plan.out_of_reach),
+        "It can't be undone.",
+    ]
+
+
+def _left_retired(plan: ForgetPlan) -> list[str]:
+    if not (older := plan.replaced):
+        return []
+    one = "The older fact that it replaced stays out of force. Accept it to bring it back:"
+    many = "The older facts that were replaced stay out of force. Accept one to bring it back:"
+    lines = [f"  fact {fact.id}: {one_line(fact.text, 60)}" for fact in older[:FACTS_SHOWN]]
+    if len(older) > FACTS_SHOWN:
+        lines.append(f"  and {len(older) - FACTS_SHOWN} more")
+    return [one if len(older) == 1 else many, *lines]

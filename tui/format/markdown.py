@@ -1,0 +1,80 @@
+"""A fact, conflict, ledger entry or hit, as Markdown to paste into an issue or a chat."""
+
+from collections.abc import Sequence
+
+from ...core import clock
+from ...core.model import Conflict, Fact, LedgerEntry, Receipt
+from ...core.review.reflect import Entry
+from ...core.review.suggestions import Suggestion
+from ...core.search.find import EventHit
+from ...core.store.database import Store
+from ...core.store.facts import facts_by_id, list_receipts
+from ...core.text.display import one_line, printable
+from ...core.verify.about import Related
+from . import words
+from .brief import Row
+
+
+def as_markdown(store: Store, item: object) -> str | None:
+    """None for what has no such form. Dates are written out, since "today" won't stay true."""
+    match item:
+        case Fact():
+            blocks = _fact(store, item)
+        case Related() | Entry():
+            blocks = _fact(store, item.fact)
+        case Row(fact_id=int(fact_id)):
+            blocks = _facts(store, facts_by_id(store, [fact_id]))
+        case Suggestion(conflict=Conflict() as conflict) | (Conflict() as conflict):
+            blocks = [f"### Conflict {conflict.id}", conflict.reason]
+            for label, side in (("Older", conflict.older), ("Newer", conflict.newer)):
+                blocks += [f"#### {label}", *_fact(store, side)]
+                if support := conflict.support_for(side):
+                    blocks.append(f"In the repository: {support}")
+        case Suggestion():
+            blocks = [f"### {one_line(item.text)}", item.why, *_facts(store, item.facts)]
+        case LedgerEntry():
+            about = [item.action, words.who(item.actor, item.agent), _date(item.at)]
+            blocks = [_headline(item.text, about + ["undone"] * item.undone)]
+            blocks.append(_notes(words.entry_notes(item)))
+        case EventHit(event=event, session=session):
+            about = [words.event_label(event.kind, session.host), _date(event.at)]
+            blocks = [_headline(session.title, about), _quoted(event.text)]
+        case _:
+            return None
+    return printable("\n\n".join(filter(None, blocks))) or None
+
+
+def _facts(store: Store, facts: Sequence[Fact]) -> list[str]:
+    return [block for fact in facts for block in _fact(store, fact)]
+
+
+def _fact(store: Store, fact: Fact) -> list[str]:
+    about = [f"fact {fact.id}", fact.kind, *(words.flags(fact) or ["current"])]
+    return [
+        _headline(fact.text, [*about, f"trust {fact.trust:.0%}"]),
+        _notes(words.reasons(fact)),
+        *(_quoted(f"{r.quote}\n\n— {_source(r)}") for r in list_receipts(store, fact.id)),
+    ]
+
+
+def _headline(title: str, about: Sequence[str]) -> str:
+    parts = one_line(title).split("`")
+    parts[::2] = [part.replace("*", r"\*") for part in parts[::2]]  # "*.py" would end the bold
+    return f"**{'`'.join(parts)}** ({', '.join(about)})"
+
+
+def _notes(notes: Sequence[tuple[str, str]]) -> str:
+    return "\n".join(f"- {f'{label}: ' * bool(label)}{one_line(note)}" for label, note in notes)
+
+
+def _quoted(said: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in said.strip().splitlines())
+
+
+def _source(receipt: Receipt) -> str:
+    speaker = words.attribution(receipt, two_lines=True).rpartition("\n")[0]
+    return f"{speaker}, {_date(receipt.at)}"
+
+
+def _date(at: float) -> str:
+    return f"{clock.local(at):%Y-%m-%d %H:%M}"

@@ -1,0 +1,36 @@
+"""A merge of two projects in words, for the command line and the app."""
+
+from ...core.curate.projects import ProjectMerge
+from ...core.text.display import plural
+
+
+def merge_plan(plan: ProjectMerge) -> list[str]:
+    lines = [
+        f"Merge  {plan.source.path}",
+        f"into   {plan.into.path}",
+        "",
+        f"Moves {_moved(plan)}, with the ledger.",
+        *_meeting(plan),
+        "Later captures from either folder land in the one project.",
+    ]
+    if plan.pauses:
+        lines.append(f"Times when {plan.source.name} was paused or forgotten will count for both.")
+    return [*lines, "Undo separates them again."]
+
+
+def merge_outcome(done: ProjectMerge) -> str:
+    moved = f"Merged {done.source.name} into {done.into.name}: {_moved(done)}."
+    return " ".join([moved, *_meeting(done)])
+
+
+def _moved(merge: ProjectMerge) -> str:
+    return f"{plural(merge.sessions, 'session')} and {plural(merge.facts, 'fact')}"
+
+
+def _meeting(merge: ProjectMerge) -> list[str]:
+    counts = {
+        "Repeats joined": merge.repeats,
+        "Facts replaced by a later change": merge.replaced,
+        "New conflicts": merge.conflicts,
+    }
+    return [f"{label}: {count:,}." for label, count in counts.items() if count]

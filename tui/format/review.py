@@ -1,0 +1,159 @@
+"""How the command line and the app put suggestions and the digest into words."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from ...core.curate.advice import advise
+from ...core.model import Scope
+from ...core.repo.folders import parts
+from ...core.review.reflect import Digest, Entry
+from ...core.review.suggestions import Move, Suggestion
+from ...core.review.walk import ORDER, SKIPPED
+from ...core.store.database import Store
+from ...core.store.facts import list_receipts
+from ...core.store.projects import get_project
+from ...core.store.sessions import short_id
+from ...core.text.display import plural
+from . import words
+
+HEADINGS = {
+    Move.CONFLICT: "Conflicts",
+    Move.PROPOSAL: "Proposed",
+    Move.RULE: "Keeps recurring",
+    Move.MERGE: "Near-duplicates",
+    Move.PROMOTE: "In several projects",
+    Move.CONFIRM: "Still true?",
+}
+DONE = {
+    Move.CONFLICT: "Kept",
+    Move.PROPOSAL: "Accepted",
+    Move.RULE: "Now in force",
+    Move.MERGE: "Merged",
+    Move.PROMOTE: "Promoted to all projects",
+    Move.CONFIRM: "Confirmed",
+}
+ANSWERS = {
+    Move.PROPOSAL: {"a": "accept", "x": "reject", "e": "reword"},
+    Move.CONFIRM: {"a": "still true", "x": "no longer", "e": "reword", "d": "don't ask"},
+    Move.RULE: {"a": "put in force", "e": "reword", "d": "don't ask"},
+    Move.MERGE: {"a": "merge", "x": "reject both", "e": "pick wording", "d": "they differ"},
+    Move.PROMOTE: {"a": "promote", "x": "reject all", "e": "pick wording", "d": "keep apart"},
+    Move.CONFLICT: {
+        "a": "suggested",
+        "o": "older",
+        "n": "newer",
+        "b": "both",
+        "x": "neither",
+        "e": "edit",
+        "B": "qualify",
+        "M": "merge",
+    },
+}
+# What a round's end calls each kind, and accepting it.
+TALLIED = {
+    Move.CONFLICT: ("conflict", "settled"),
+    Move.PROPOSAL: ("proposal", "accepted"),
+    Move.CONFIRM: ("stale fact", "confirmed"),
+    Move.RULE: ("candidate rule", "accepted"),
+    Move.MERGE: ("near-duplicate", "merged"),
+    Move.PROMOTE: ("shared fact", "promoted"),
+}
+LOOKING = "Looking through your facts and recent sessions…"
+NOTHING = (
+    "Nothing to review. Conflicts, proposals, stale facts, instructions or errors that keep"
+    " recurring, near-duplicates and facts that hold in several projects will wait here."
+)
+NO_QUESTION = "There is no suggestion here."
+MOST_CITED = 3
+
+
+def answers(suggestion: Suggestion) -> dict[str, str]:
+    """What each key does to it."""
+    undecided = suggestion.conflict and not advise(suggestion.conflict).keep
+    return {k: does for k, does in ANSWERS[suggestion.move].items() if k != "a" or not undecided}
+
+
+def ending(done: Mapping[tuple[str, Move], int], more: bool) -> str:
+    if not done:
+        return NOTHING
+    lines = []
+    for move in ORDER:
+        noun, accepted = TALLIED[move]
+        counts: Counter[str] = Counter()
+        for (verb, of), count in done.items():
+            agreed = verb == "accepted" or (move is Move.CONFLICT and verb != SKIPPED)
+            counts[accepted if agreed else verb] += count * (of is move)
+        if counts.total():
+            how = ", ".join(f"{count} {verb}" for verb, count in counts.most_common() if count)
+            lines.append(f"  {plural(counts.total(), noun)}: {how}")
+    onward = "More is waiting: ⏎ starts another round." if more else "Nothing else needs you."
+    changed = any(verb != SKIPPED for verb, _ in done)
+    undo = " u takes back your last change." * changed
+    return "\n".join(("This round is done.", "", *lines, "", onward + undo))
+
+
+def home(store: Store, suggestion: Suggestion) -> str | None:
+    """The path of the one project that it is about."""
+    if recurrence := suggestion.recurrence:
+        return get_project(store, recurrence.project_id).path if recurrence.project_id else None
+    fact = suggestion.facts[0]
+    local = suggestion.move is not Move.PROMOTE and fact.scope is Scope.PROJECT
+    return fact.project_path if local else None
+
+
+def place(store: Store, suggestion: Suggestion) -> str:
+    return parts(path)[-1] if (path := home(store, suggestion)) else "all projects"
+
+
+def effect(store: Store, suggestion: Suggestion) -> str:
+    if recurrence := suggestion.recurrence:
+        return f"Accepting makes it a {recurrence.kind} for {place(store, suggestion)}."
+    if conflict := suggestion.conflict:
+        if (advice := advise(conflict)).keep:
+            return f"Accepting keeps fact {advice.keep.id}, as {advice.because}."
+        return f"No side is suggested, so settle it with `memtui resolve {conflict.id}`."
+    if suggestion.move is Move.PROPOSAL:
+        return f"Accepting puts it in force for {place(store, suggestion)}."
+    return {
+        Move.MERGE: "Accepting keeps the first wording, with the other as its alias.",
+        Move.PROMOTE: "Accepting makes them one fact for all projects.",
+        Move.CONFIRM: "Accepting confirms it.",
+    }[suggestion.move]
+
+
+def tally(digest: Digest) -> str:
+    counts = " and ".join(plural(count, kind) for kind, count in sorted(digest.kinds.items()))
+    more = f", with {digest.left_out:,} earlier ones left out" * bool(digest.left_out)
+    return f"{counts or 'No decisions or lessons'} since {words.day(digest.since)}{more}"
+
+
+def notes(entry: Entry) -> list[str]:
+    """What the fact's own words leave out."""
+    fact = entry.fact
+    others = [option for option in fact.alternatives if option not in fact.text]
+    labelled = {
+        "Why": fact.rationale * (fact.rationale not in fact.text),
+        "Instead of": ", ".join(others),
+        "Outcome": fact.outcome,
+        "Replaced by": f"{entry.replaced_by.text} [m{entry.replaced_by.id}]"
+        if entry.replaced_by
+        else "",
+    }
+    return [f"{label}: {note}" for label, note in labelled.items() if note]
+
+
+def citation(store: Store, entry: Entry) -> str:
+    fact, sessions = entry.fact, [r.session for r in entry.sources if r.session]
+    cited = ", ".join(short_id(store, session) for session in sessions[:MOST_CITED])
+    more = f" and {len(sessions) - MOST_CITED} more" * (len(sessions) > MOST_CITED)
+    if sessions:
+        source = f"session{'s' * (len(sessions) > 1)} {cited}{more}"
+    elif files := [receipt.source for receipt in list_receipts(store, fact.id) if receipt.source]:
+        source = f"imported from {parts(files[0])[-1]}"
+    else:
+        source = "entered directly"
+    project = (
+        [parts(fact.project_path)[-1]] if fact.project_path and fact.scope is Scope.PROJECT else []
+    )
+    about = [f"[m{fact.id}] {fact.kind}", *words.flags(fact), *project, words.day(entry.at), source]
+    return " · ".join(about)

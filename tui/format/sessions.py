@@ -1,0 +1,34 @@
+"""A session's summary as labelled rows, for the command line and the app."""
+
+import re
+
+from ...core.repo.folders import parts
+from ...core.store.summaries import Summary
+from . import words
+
+FILES_SHOWN = 6
+ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
+
+
+def summary_title(summary: Summary) -> str:
+    return "Summary, with your model" if summary.by_model else "Summary"
+
+
+def summary_rows(summary: Summary, whole: bool = False) -> list[tuple[str, str]]:
+    files = summary.files if whole else [*map(_brief, summary.files[:FILES_SHOWN])]
+    more = len(summary.files) - len(files)
+    rows = [
+        ("Goal", summary.goal),
+        ("Files", ", ".join(files) + f" and {more} more" * bool(more)),
+        ("Outcome", summary.outcome),
+    ]
+    for fact in summary.decisions:
+        state = "" if fact.status == "current" else f" ({words.flags(fact)[0]})"
+        rows.append(("Decided", fact.text + state))
+    return [(label, text) for label, text in rows if text]
+
+
+def _brief(file: str) -> str:
+    """A file outside the session's folder is stored with its whole path."""
+    outside = ABSOLUTE.match(file) and len(parts(file)) > 2
+    return "/".join(["…", *parts(file)[-2:]]) if outside else file

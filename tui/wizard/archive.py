@@ -1,0 +1,114 @@
+"""The paths that lose nothing: archiving, restoring a session, and backing up."""
+
+from collections.abc import Collection
+
+from ...core import clock
+from ...core.errors import RefusedError
+from ...core.maintenance.archive import Progress, archive, plan_archive, restore
+from ...core.maintenance.backup import archive_problems, back_up
+from ...core.maintenance.space import store_size
+from ...core.model import Session
+from ...core.paths import Home
+from ...core.store.archive_file import archive_files
+from ...core.store.database import Store
+from ...core.store.journal import Job, note_job
+from ...core.store.view import EVERYTHING, View
+from ...core.text.display import one_line, plural
+from ..format import maintenance, words
+from ..widgets.lines import text
+from .chart import chart_of
+from .steps import Situation, Step, Task, named_folder
+
+
+def archive_older(here: Situation, age: str) -> Task:
+    before = clock.parse_date(f"{age.strip()}d" if age.strip().isdecimal() else age)
+    return _review(here, f"Archive logs from before {words.day(before)}", before=before)
+
+
+def ask_age(here: Situation) -> Step:
+    return Step(
+        "Archive by age",
+        ["Give a number of days, of weeks (2w), or a date (2026-11-03)."],
+        question="Older than",
+        answer="30",
+        then=lambda typed: archive_older(here, typed),
+    )
+
+
+def ask_project(here: Situation) -> Step:
+    return here.choose_project(
+        "Archive which project?", lambda p: _review(here, f"Archive {p.name}", View(p.id))
+    )
+
+
+def archive_marked(here: Situation) -> Task:
+    if not here.marked:
+        raise RefusedError("No session is marked. Mark some with space, in the Timeline.")
+    return _review(here, "Archive the marked sessions", only=here.marked)
+
+
+def _review(
+    here: Situation,
+    title: str,
+    view: View = EVERYTHING,
+    before: float | None = None,
+    only: Collection[int] | None = None,
+) -> Task:
+    def look(store: Store, _: Progress) -> Step:
+        plan = plan_archive(store, view, before, only)
+        lines, chart = maintenance.archive_plan(store, plan), chart_of(store, plan)
+        if not plan.sessions:
+            if before is None or not chart.used:
+                return Step(title, lines, chart)
+            lines = ["No raw log is that old."]
+            return Step(title, lines, chart, then=lambda _: ask_age(here), verb="another age")
+
+        def run(store: Store, progress: Progress) -> Step:
+            done = archive(store, plan, progress)
+            note_job(store, Job.ARCHIVE)
+            left = [text((f"{why} That session stays.", "$text-error")) for why in done.problems]
+            advice = "They are still in the Timeline, where R restores one."
+            return Step("Archived", [*maintenance.archive_result(done), *left, advice])
+
+        task = here.task("Archiving", run, changes=True)
+        return Step(title, lines, chart, then=lambda _: task, verb="archive")
+
+    return here.task("Measuring", look)
+
+
+def restore_session(here: Situation, session: Session) -> Task:
+    def run(store: Store, _: Progress) -> str:
+        events = plural(restore(store, session), "event")
+        note_job(store, Job.RESTORE)
+        return f"Restored {events} of: {one_line(session.title, 60)}"
+
+    return here.task("Restoring", run, changes=True)
+
+
+def ask_backup_folder(here: Situation) -> Step:
+    home = here.store.home
+
+    def review(typed: str) -> Step:
+        folder = named_folder(typed)
+        if here.is_demo and not folder.resolve().is_relative_to(home.data.resolve()):
+            raise RefusedError("The demo writes nothing outside its own throwaway folder.")
+
+        def run(store: Store, _: Progress) -> Step:
+            made = back_up(store, folder)
+            lacks = archive_problems(store, Home.at(made))
+            advice = "`memtui backup --restore FOLDER` goes back to it."
+            return Step(
+                "Backed up", [f"Backed up and checked: {words.from_home(made)}", *lacks, advice]
+            )
+
+        line = (
+            f"The store ({maintenance.size(store_size(here.store))}),"
+            f" {plural(len(archive_files(home)), 'archive')} and your settings are copied to"
+            f" a new folder in {words.from_home(folder)}. Capture goes on meanwhile."
+        )
+        task = here.task("Backing up", run, changes=True)
+        return Step("Back up", [line], then=lambda _: task, verb="back up")
+
+    lines = ["A backup on another disk also outlives this one."]
+    default = words.from_home(home.backups)
+    return Step("Back up", lines, question="Into the folder", answer=default, then=review)
