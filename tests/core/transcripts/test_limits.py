@@ -44,7 +44,7 @@ def test_the_limits_are_exact_and_text_is_not_structure():
 
 
 def test_the_manual_states_them():
-    page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/capture.md").read_text(encoding="utf-8")
     for size in (json_limits.LONGEST_LINE, json_limits.LONGEST_DOCUMENT):
         assert f"{size >> 20} MB" in page
     for count in (DEEPEST, MOST_VALUES, LONGEST_TEXT, clip.MARGIN):

@@ -221,8 +221,8 @@ async def test_the_first_run_fits_80x24_with_every_agent(store, home):
 
 
 def test_the_support_table_tells_what_was_run():
-    page = (ROOT / "docs/install.md").read_text("utf-8")
-    run, from_docs = page.split("### Run for real")[1].split("### Built from the vendor's docs")
+    page = (ROOT / "docs/guide/connect.md").read_text("utf-8")
+    run, from_docs = page.split("### Tested end to end")[1].split("### Set up from the vendor")
     for name, host in HOSTS.items():
         assert host.title == LABELS[name]
         assert f"| `{name}` |" in (run if host.run_for_real else from_docs)
