@@ -10,7 +10,7 @@ from ..capture.session_details import describe_session
 from ..capture.write import TEACHING
 from ..curate.facts import drop_clashes
 from ..curate.remember import AGENTS_WORD_ALONE, unconfirmed_facts
-from ..distill import describe
+from ..distill.claims import describe
 from ..model import PERSON, SURE, Authority, Event, Fact, Scope, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.gist import gist

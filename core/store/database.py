@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
@@ -23,6 +23,8 @@ from .store_file import file_for_store, identity, note_made
 LOCK_WAIT_SECONDS = 10.0
 CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step of an ingest touches
 CHECKPOINT_PAGES = 8_000  # a page that many steps rewrite is then copied once
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a JSON list, of any length
+Values = Sequence[object] | Mapping[str, object]
 
 
 class Upgrade(Enum):
@@ -123,11 +125,23 @@ class Store:
         finally:
             self.db.rollback()
 
-    def tuples(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+    def tuples(self, query: str, values: Values = ()) -> list[Any]:
         """For thousands of rows: a tuple is quicker to make and to unpack than a `Row`."""
         cursor = self.db.cursor()
         cursor.row_factory = None
         return cursor.execute(query, values).fetchall()
+
+    def column(self, query: str, values: Values = ()) -> list[Any]:
+        """Returns the first value of each row."""
+        return [row[0] for row in self.tuples(query, values)]
+
+    def value(self, query: str, values: Values = ()) -> Any:
+        """Returns the first value of the first row, or None if there is no row."""
+        row = self.db.execute(query, values).fetchone()
+        return row[0] if row else None
+
+    def exists(self, query: str, values: Values = ()) -> bool:
+        return self.db.execute(query, values).fetchone() is not None
 
     def now(self) -> float:
         """The moment at which its memory stands, from which trust is reckoned."""

@@ -1,1 +1,1 @@
-"""The JSON export, and reading it back. docs/import-export.md describes the format."""
+"""The JSON export, and reading it back. docs/reference/formats.md describes the format."""
