@@ -16,7 +16,6 @@ from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool
 from memtui.hooks.health import capture_health
-from memtui.hooks.launcher import hook_command
 from memtui.hooks.wake import take_lock
 from support import (
     API_KEY,
@@ -208,16 +207,6 @@ def test_an_agent_that_never_closes_the_pipe_is_not_kept_waiting(hooks):
         hook.stdin.write(payload())
         hook.stdin.flush()
         assert hook.wait(timeout=30) == 0
-
-
-def test_the_capture_hook_imports_next_to_nothing(hooks):
-    lock = take_lock(hooks.data)
-    python, *arguments = hook_command(hooks.home, "claude", "stop")
-    done = subprocess.run([python, "-v", *arguments], input=payload(), capture_output=True)
-    os.close(lock)
-    for module in ("json", "re", "sqlite3", "typing", "pathlib", "dataclasses"):
-        assert f"import '{module}'".encode() not in done.stderr
-    assert b"import 'memtui.hooks.entry'" in done.stderr and spool.entries(hooks.data)
 
 
 def test_sessions_that_no_hook_reported_are_caught_up(store, hooks, home, logs):

@@ -1,0 +1,47 @@
+"""Every module on the hook's path is paid for at each turn, so none may join it unnoticed."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import sqlite_fts4
+
+from hooking import payload
+from memtui.hooks.launcher import hook_command
+from memtui.hooks.wake import take_lock
+
+# The libraries that a hook may import. Whatever these import in turn is allowed too.
+AT_EVERY_HOOK = ("os", "sys", "time", "select", "msvcrt" if os.name == "nt" else "fcntl")
+TO_ANSWER = (*AT_EVERY_HOOK, "_json", "sqlite3")
+LIBRARIES = {
+    "stop": AT_EVERY_HOOK,
+    "start": (*TO_ANSWER, "math", "functools"),
+    "prompt": (*TO_ANSWER, "math", "re", "unicodedata", "sqlite_fts4"),
+}
+MOST_OF_OUR_MODULES = {"stop": 7, "start": 21, "prompt": 27}
+
+
+def imported_by(command, stdin=b""):
+    python, *arguments = command
+    done = subprocess.run([python, "-v", *arguments], input=stdin, capture_output=True, check=True)
+    return {*re.findall(r"^import '([\w.]+)'", done.stderr.decode(), re.MULTILINE)}, done.stdout
+
+
+@pytest.mark.parametrize("event", LIBRARIES)
+def test_a_hook_imports_only_what_it_needs(hooks, said, event):
+    said("We use PostgreSQL for the orders database.")
+    sent = payload(prompt="Which database holds the orders? PostgreSQL?")
+    command = hook_command(hooks.home, "claude", event)
+    lock = take_lock(hooks.data)  # so that no worker starts
+    modules, answer = imported_by(command, sent)
+    os.close(lock)
+    assert (b"PostgreSQL" in answer) == (event != "stop")
+
+    ours = {name for name in modules if name.startswith("memtui.")}
+    assert "memtui.hooks.entry" in ours and len(ours) <= MOST_OF_OUR_MODULES[event]
+    site = str(Path(sqlite_fts4.__file__).parent.parent)
+    code = f"import sys; sys.path.append({site!a}); import {', '.join(LIBRARIES[event])}"
+    allowed, _ = imported_by([command[0], "-I", "-S", "-c", code])
+    assert modules - ours <= allowed
