@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 
 def try_lock(path: str) -> int | None:
@@ -20,3 +21,21 @@ def try_lock(path: str) -> int | None:
         os.close(lock)
         return None
     return lock
+
+
+class Lock:
+    """Holds a lock during a `with` block. Raises `if_busy` after waiting `seconds` for it."""
+
+    def __init__(self, path: "str | os.PathLike[str]", seconds: float, if_busy: Exception) -> None:
+        self._path, self._seconds, self._if_busy = os.fspath(path), seconds, if_busy
+
+    def __enter__(self) -> None:
+        deadline = time.monotonic() + self._seconds
+        while (held := try_lock(self._path)) is None:
+            if time.monotonic() >= deadline:
+                raise self._if_busy
+            time.sleep(0.02)
+        self._held = held
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._held)

@@ -7,10 +7,11 @@ is kept exactly.
 import re
 from collections.abc import Iterator
 
+from ..text.markdown import marked_lines
+
 # Stands in for protected text while the prose around it is edited.
 _HELD = "\ue000"
 
-_FENCE = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)])\s++)?(`{3,}+(?!.*`)|~{3,}+)")
 _VERBATIM_LINE = re.compile(
     r"^(?: {4}| {0,3}\t|\s*+(?:[#<]|\$ |File \"|at \S++ \())|\|"
     r"|(?:Error|Exception|Warning)\b|\b(?:ERROR|FATAL|FAILED|WARN|ERR!)"
@@ -107,27 +108,18 @@ def minimize(text: str) -> str:
 
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:
     """Yield paragraphs, blank lines and code lines, each with whether it may be edited."""
-    fence = ""
     indented = False  # blank lines after indented code may be part of it
     paragraph: list[str] = []
-    for line in text.split("\n"):
-        if fence:
-            mark = line.strip(" \t\r>")
-            if mark.startswith(fence) and not mark.strip(fence[0]):
-                fence = ""
-            yield line, False
-            continue
-        opening = _FENCE.match(line)
-        if line.strip() and not opening:
+    for line, is_code in marked_lines(text):
+        if line.strip() and not is_code:
             paragraph.append(line)
             indented = line.startswith(("    ", "\t"))
             continue
         if paragraph:
             yield "\n".join(paragraph), True
             paragraph = []
-        if opening:
-            fence, indented = opening[1], False
-        yield line, not (opening or indented or line == "\r")
+        indented = indented and not is_code
+        yield line, not (is_code or indented or line == "\r")
     if paragraph:
         yield "\n".join(paragraph), True
 

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..repo.walk import LARGEST, Tree, language_of, walk
+from ..repo.source_files import Sources, find_sources, language_of
 from ..store.database import Store, insert
 from ..store.tombstones import Tombstones
 from ..text.display import printable
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int, int], None]
 
+LARGEST = 1_000_000
 BATCH = 250  # files a transaction: an interrupted index keeps what it has done
 SETTLED_NS = 2 * 10**9  # a file can change again within one tick of a coarse clock
 MINIFIED_LINE = 500  # bytes, on average
@@ -46,23 +47,24 @@ class _Read(NamedTuple):
 def update(
     store: Store, project_id: int, root: Path, progress: Progress = lambda *_: None
 ) -> Update:
-    path, tree = map_path(store, project_id), walk(root, store.config.excludes_below(root))
+    path = map_path(store, project_id)
+    sources = find_sources(root, store.config.excludes_below(root))
     with opened(path) as db:
         try:
-            return _update(store, db, root, tree, progress)
+            return _update(store, db, root, sources, progress)
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
     remove(path)
     with opened(path) as db:
-        return _update(store, db, root, tree, progress)
+        return _update(store, db, root, sources, progress)
 
 
 def _update(
-    store: Store, db: sqlite3.Connection, root: Path, tree: Tree, progress: Progress
+    store: Store, db: sqlite3.Connection, root: Path, sources: Sources, progress: Progress
 ) -> Update:
     known = {row[0]: row[1:] for row in db.execute("SELECT path, stamp, digest FROM files")}
-    stamps = {path: _stamp(status) for path, status in tree.files.items()}
+    stamps = {path: _stamp(status) for path, status in sources.files.items()}
     due = sorted(path for path, stamp in stamps.items() if stamp != known.get(path, UNREAD)[0])
     blanked = _blanker(store)
     due = [path for path in due if blanked(path) == path]
@@ -70,7 +72,7 @@ def _update(
     for start in range(0, len(due), BATCH):
         progress(start, len(due))
         digests = {p: known.get(p, UNREAD)[1] for p in due[start : start + BATCH]}
-        batch = [_read(root, path, tree.files[path], digest) for path, digest in digests.items()]
+        batch = [_read(root, path, sources.files[path], digest) for path, digest in digests.items()]
         with writing(db):
             changed = [
                 read for read in batch if not read.digest or read.digest != digests[read.path]
@@ -85,9 +87,9 @@ def _update(
         parsed += sum(read.outline is not None for read in batch)
     gone = known.keys() - stamps.keys()
     layout: dict[str, list[tuple[str, ...]]] = {
-        "packages": [p for p in tree.packages if all(blanked(t) == t for t in p[1:])],
-        "aliases": [a for a in tree.aliases if all(blanked(t) == t for t in a)],
-        "about": [(printable(str(root)), json.dumps(tree.passed_over, sort_keys=True))],
+        "packages": [p for p in sources.packages if all(blanked(t) == t for t in p[1:])],
+        "aliases": [a for a in sources.aliases if all(blanked(t) == t for t in a)],
+        "about": [(printable(str(root)), json.dumps(sources.passed_over, sort_keys=True))],
     }
     if gone or layout != {t: db.execute(f"SELECT * FROM {t}").fetchall() for t in layout}:
         with writing(db):

@@ -12,7 +12,7 @@ from ..text.display import printable
 from .database import map_path, reading
 
 GRAMMARS = ("python", "javascript", "typescript", "go", "rust")
-EXTRA = ("pathspec", "tree_sitter", *(f"tree_sitter_{name}" for name in GRAMMARS))
+EXTRA = ("tree_sitter", *(f"tree_sitter_{name}" for name in GRAMMARS))
 LOCATED = re.compile(r"([^:]+\.\w+)::?([^:].*)")
 DEFINITIONS = """SELECT name, kind, path, line, end_line, owner, signature, doc, bases, returns,
     file_id, number, inside FROM definitions JOIN files ON id = file_id"""

@@ -1,6 +1,6 @@
 """Settings: defaults, then config.toml, its project section, the repository, the environment."""
 
-import codecs
+import json
 import os
 import re
 import tomllib
@@ -173,8 +173,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 def read_config_text(path: Path) -> str:
     try:
         data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if wide else "utf-8-sig")
+        return data.decode(json.detect_encoding(data))  # chardet would cost a hook 100 ms
     except (FileNotFoundError, NotADirectoryError):
         if path.is_symlink():  # the defaults would capture what it excludes
             raise ConfigError(f"{path} is a link to a file that is missing.") from None

@@ -5,9 +5,11 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 from urllib.parse import urlsplit
+
+from ..clock import parse_iso
 
 KEY_VARIABLE = "MEMTUI_MODEL_KEY"
 BATCH_TOKENS, LOCAL_BATCH_TOKENS = 6000, 2400
@@ -70,10 +72,8 @@ def _name(value: object) -> str:
 
 def _moment(value: object) -> float:
     try:
-        return datetime.fromisoformat(
-            str(value) if isinstance(value, date | str) else ""
-        ).timestamp()
-    except (ValueError, OverflowError, OSError):
+        return parse_iso(str(value) if isinstance(value, date | str) else "")
+    except ValueError:
         raise ValueError("a date, such as 2026-11-03") from None
 
 

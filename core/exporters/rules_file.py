@@ -6,12 +6,13 @@ from pathlib import Path
 from .. import clock
 from ..config.recall import Limits
 from ..errors import RefusedError
-from ..files import write_atomically
+from ..files import line_ending, write_atomically
 from ..recall.brief import fact_sections
 from ..recall.known import known_facts, told_in
 from ..recall.lines import block, inert, size
 from ..repo.folders import normalise
 from ..repo.git_files import checkout_of, find_repository
+from ..repo.ignore import exclude_rule
 from ..store.database import Store
 from ..store.project_identity import ensure_project
 from ..store.published import Published, add_published, list_published, remove_published
@@ -54,8 +55,8 @@ def publish(store: Store, mode: str, folder: str, limits: Limits, to: Path | Non
         raise RefusedError(f"{path} is a link out of the project. Name the file with --to.")
     project_id = ensure_project(store, folder).id if checkout else None
     published = Published(str(path), mode, project_id, limits.max_tokens, limits.min_trust)
-    if mode == "local" and checkout and not to:
-        _hide_from_git(checkout, path)
+    if mode == "local" and checkout and not to and (rule := exclude_rule(checkout, path)):
+        rule.add()
     _write(path, _text(store, published))
     add_published(store, published)
     return path
@@ -185,7 +186,7 @@ def _write(path: Path, text: str) -> bool:
     old = path.read_bytes() if path.exists() else b""
     if b"\0" in old:
         raise RefusedError(f"{path} is not UTF-8 text, so it was left alone.")
-    newline = b"\r\n" if b"\r\n" in old else b"\n"
+    newline = line_ending(old.decode(errors="replace")).encode()
     ours = text.encode().replace(b"\n", newline)
     new, found = OURS.subn(lambda _: ours, old, count=1)
     if not found:
@@ -195,13 +196,3 @@ def _write(path: Path, text: str) -> bool:
     elif new != old:
         write_atomically(path, new, new_mode=0o644)
     return new != old
-
-
-def _hide_from_git(checkout: Path, path: Path) -> None:
-    if (repository := find_repository(str(checkout))) is None:
-        return
-    exclude = repository.git_folder / "info" / "exclude"
-    rule = f"/{path.relative_to(checkout).as_posix()}".encode()
-    old = exclude.read_bytes() if exclude.exists() else b""
-    if rule not in old.splitlines():
-        write_atomically(exclude, b"\n".join([*old.splitlines(), rule, b""]), new_mode=0o644)

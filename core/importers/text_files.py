@@ -1,33 +1,9 @@
-"""Text files as people save them, their front matter, and fields that may have any shape."""
+"""Takes values out of other programs' fields, which may have any shape."""
 
 import re
 import unicodedata
-from datetime import datetime
-from typing import Any
 
-import yaml
-
-from ..transcripts.fields import EARLIEST, LATEST, parse_time
-
-FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-FIELD = re.compile(r"^([\w-]+):[ \t]*(.*)$", re.MULTILINE)
-NOTHING = ("null", "~", "None")
-
-
-def front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Its fields, all as text, and the rest with its line numbers kept."""
-    if not (found := FRONT_MATTER.match(text)) or (found[1] and not FIELD.search(found[1])):
-        return {}, text
-    try:
-        fields = yaml.load(found[1] or "", yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        fields = None
-    if not isinstance(
-        fields, dict
-    ):  # Cursor's `globs: *.ts` is not YAML, nor is all a model writes
-        fields = {name: value.strip().strip("\"'") for name, value in FIELD.findall(found[1] or "")}
-    fields = {name: value for name, value in fields.items() if value not in NOTHING}
-    return fields, "\n" * found[0].count("\n") + text[found.end() :]
+from .. import clock
 
 
 def words(value: object) -> str:
@@ -56,9 +32,8 @@ def share(value: object) -> float:
 
 
 def moment(value: object) -> float | None:
-    """From ISO text, or seconds or milliseconds since the epoch. A bare day is a local one."""
-    text = words(value)
-    if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
-        return float(text) if EARLIEST <= float(text) < LATEST else parse_time(float(text))
-    at = parse_time(text.upper().replace(" UTC", "Z"))
-    return datetime.fromisoformat(text).timestamp() if at and len(text) <= 10 else at
+    """Reads a time as `clock.parse_time` does, but a bare day is a local one."""
+    text = words(value).upper().replace(" UTC", "Z")
+    at = clock.parse_time(text)
+    is_a_day = at and len(text) <= 10 and not clock.EPOCH_TIME.fullmatch(text)
+    return clock.parse_iso(text) if is_a_day else at

@@ -29,7 +29,7 @@ Step = tuple[str, str | None]  # a path, and what it became; None if it was dele
 
 
 class Git:
-    """Without git, or if it fails, every answer is empty."""
+    """Runs git in one checkout. Without git, or if it fails, every answer is empty."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -93,7 +93,10 @@ class Git:
         return self.run("cat-file", "-e", f"{commit}:{path}") is not None
 
     def committed_since(self, commit: str) -> list[Step]:
-        """Commit by commit, since a file that was renamed and then rewritten resembles nothing."""
+        """The renames and deletions after a commit.
+
+        They are found commit by commit, since a file that was then rewritten resembles nothing.
+        """
         if not self.head or commit == self.head:
             return []
         span = f"{commit}..HEAD" if _is_a_hash(commit) else "HEAD"
@@ -108,7 +111,7 @@ class Git:
         return _steps(self.run("diff-index", "--cached", *CHANGES_ONLY, "HEAD", "--"))
 
     def indexed_contents(self, paths: list[str], largest: int) -> dict[str, bytes]:
-        """As git stored them, with no filter applied."""
+        """The files' contents in the index, with no filter applied."""
 
         def ask(what: str, names: list[str]) -> bytes:
             asked = b"".join(os.fsencode(f":0:{name}\n") for name in names)

@@ -1,4 +1,4 @@
-"""Recognises a git repository from its files alone. Nothing is run and nothing is written."""
+"""Reads what git keeps in `.git` and in its settings, without running it."""
 
 import hashlib
 import os
@@ -10,6 +10,8 @@ from .folders import is_foreign
 
 ORIGIN_URL = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
 HOST_AND_PATH = re.compile(r"(?:\w+://)?(?:[^/]*@)?([^/:@]{2,})(?::\d+/|[:/])(.+?)(?:\.git)?/*")
+MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+HEADS = "refs/heads/"
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Repository:
 
 
 def find_repository(folder: str) -> Repository | None:
-    """The repository around a folder, which itself need not exist any more."""
+    """Finds the repository around a folder, which itself need not exist any more."""
     start, home = Path(folder), Path.home().resolve()
     for candidate in (start, *start.parents):
         if candidate == home != start:
@@ -41,20 +43,59 @@ def checkout_of(folder: str) -> str:
     return next((str(place) for place in places if os.path.exists(place / ".git")), folder)
 
 
+def is_worktree(folder: Path) -> bool:
+    """Whether the folder is the top of a second checkout of some repository."""
+    return bool(re.search(r"[\\/]worktrees[\\/][^\\/]+$", read_file(folder / ".git")))
+
+
+def is_on_main_line(root: str | Path) -> bool:
+    """Whether the main branch is checked out. A folder without git counts, a detached head not."""
+    if (repository := find_repository(str(root))) is None:
+        return True
+    git = repository.git_folder
+    head = read_file((_linked_git_folder(Path(root)) or git) / "HEAD").strip()
+    if not head.startswith(f"ref: {HEADS}") or head.endswith("/.invalid"):
+        return False
+    branch = head.removeprefix(f"ref: {HEADS}")
+    if default := read_file(git / "refs/remotes/origin/HEAD").strip():
+        return branch == default.removeprefix("ref: refs/remotes/origin/")
+    packed = re.findall(rf" {HEADS}(\S+)", read_file(git / "packed-refs"))
+    loose = (ref.relative_to(git / HEADS) for ref in (git / HEADS).rglob("*") if ref.is_file())
+    branches = {branch, *packed, *map(Path.as_posix, loose)}
+    return len(branches) == 1 or branch == next((b for b in MAIN_BRANCHES if b in branches), None)
+
+
+def read_file(path: Path, limit: int = 1 << 20) -> str:
+    """Reads the start of a file in UTF-8, as git does. Empty if it is no readable file."""
+    try:
+        if not path.is_file():  # reading a pipe would never end
+            return ""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(limit)
+    except OSError:
+        return ""
+
+
+def _linked_git_folder(folder: Path) -> Path | None:
+    """Where the `.git` file of a worktree or a submodule leads."""
+    link = read_file(folder / ".git").removeprefix("gitdir:").strip()
+    return (folder / link).resolve() if link else None
+
+
 def _repository_at(folder: Path) -> Repository | None:
     git = folder / ".git"
-    if git.is_file():  # a worktree or a submodule
-        git = (folder / _read(git).removeprefix("gitdir:").strip()).resolve()
-        if shared := _read(git / "commondir").strip():
+    if linked := _linked_git_folder(folder):
+        git = linked
+        if shared := read_file(git / "commondir").strip():
             git = (git / shared).resolve()
             folder = git.parent if git.name.startswith(".") else git
     if not git.is_dir():
         return None
-    worktrees = (_read(link).strip() for link in git.glob("worktrees/*/gitdir"))
+    worktrees = (read_file(link).strip() for link in git.glob("worktrees/*/gitdir"))
     return Repository(
         str(folder),
         git,
-        _remote(_read(git / "config")),
+        _remote(read_file(git / "config")),
         _births(git),
         tuple(str(Path(path).parent) for path in worktrees if Path(path).is_absolute()),
     )
@@ -71,13 +112,6 @@ def _births(git: Path) -> frozenset[str]:
     births = set()
     if (description := git / "description").is_file():  # written once, by init or clone
         births.add(str(description.stat().st_mtime_ns))
-    if first_move := _read(git / "logs" / "HEAD").partition("\n")[0]:
+    if first_move := read_file(git / "logs" / "HEAD", 1 << 16).partition("\n")[0]:
         births.add(hashlib.sha256(first_move.encode()).hexdigest()[:16])
     return frozenset(births)
-
-
-def _read(path: Path) -> str:
-    if not path.is_file():
-        return ""
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return file.read(1 << 16)

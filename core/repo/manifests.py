@@ -5,10 +5,8 @@ import json
 import os
 import re
 import tomllib
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase, translate
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ import yaml
 
 from ..errors import UnreadableError
 from ..text.encoding import read_text
+from .walk import walk
 
 DEEPEST = 4
 MOST_FOLDERS = 3000
@@ -72,7 +71,7 @@ class Manifest:
         return table(self.data, *keys)
 
     def line_of(self, *words: str) -> int:
-        """Where the last word stands, when each is looked for after the one before."""
+        """The line of the last word, when each is looked for after the one before."""
         start = 0
         for word in words:
             at = start - 1
@@ -99,7 +98,7 @@ class Checkout:
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:
-    """A manifest may have anything where a table belongs."""
+    """The table under these keys, or an empty one: a manifest may have anything there."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
@@ -110,53 +109,31 @@ def strings(value: object) -> list[str]:
 
 
 def find_manifests(root: Path, is_excluded: Excluded = None) -> tuple[list[str], bool]:
-    """The shallowest first, and whether those are all."""
+    """Returns the manifests' paths, the shallowest first, and whether those are all."""
     found: list[str] = []
-    waiting, is_ignored = deque([""]), _ignored(root)
-    for _ in range(MOST_FOLDERS):
-        if not waiting or len(found) > MOST_FILES:
-            break
-        folder = waiting.popleft()
-        entries = [] if is_excluded and is_excluded(folder) else _entries(root / folder)
-        if folder and any(entry.name in (".git", "pyvenv.cfg") for entry in entries):
-            continue  # another repository, or an environment
-        also = IN_FOLDER.get(folder.rstrip("/").rpartition("/")[2])
+    for count, folder in enumerate(walk(root, gitignore=True)):
+        if count == MOST_FOLDERS or len(found) > MOST_FILES:
+            return found[:MOST_FILES], False
+        is_foreign = folder.path and folder.names & {".git", "pyvenv.cfg"}
+        if is_foreign or (is_excluded and is_excluded(folder.path)):
+            folder.folders = []
+            continue
+        folder.folders = [name for name in folder.folders if _is_searched(folder.path, name)]
+        also = IN_FOLDER.get(folder.place.name) if folder.path else None
         patterns = [LOCKS, MARKERS, READ, *([also] if also else [])]
-        for entry in entries:
-            name, path = entry.name, folder + entry.name
-            if not entry.is_dir(follow_symlinks=False):
-                if any(p.fullmatch(name) for p in patterns) and not is_ignored(path):
-                    found.append(path)
-            elif name not in NOT_OURS and (name[0] != "." or path in CI_FOLDERS):
-                is_near = folder.count("/") < DEEPEST
-                waiting += [f"{path}/"] * (is_near and not is_ignored(path))
-    return found[:MOST_FILES], not waiting and len(found) <= MOST_FILES and os.path.isdir(root)
+        names = (name for name in folder.files if any(p.fullmatch(name) for p in patterns))
+        found += [folder.path + n for n in names if n.isprintable() and not folder.ignores(n)]
+    return found[:MOST_FILES], len(found) <= MOST_FILES and os.path.isdir(root)
 
 
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return sorted((e for e in entries if e.name.isprintable()), key=lambda e: e.name)
-    except (OSError, ValueError):
-        return []
-
-
-def _ignored(root: Path) -> Callable[[str], bool]:
-    """By the plain patterns of the top .gitignore. One that an exception may undo is left out."""
-    try:
-        lines = [line.strip() for line in _text(root, ".gitignore").splitlines()[:MOST_FILES]]
-    except UnreadableError:
-        lines = []
-    kept = [line[1:].strip("/") for line in lines if line.startswith("!")]
-    plain = [line.rstrip("/").removeprefix("**/") for line in lines if line[:1] not in "#!"]
-    plain = [p for p in plain if not any(fnmatchcase(path, p.lstrip("/")) for path in kept)]
-    by_path = re.compile("|".join(translate(p.lstrip("/")) for p in plain if "/" in p) or "(?!)")
-    by_name = re.compile("|".join(translate(p) for p in plain if "/" not in p) or "(?!)")
-    return lambda path: bool(by_path.match(path) or by_name.match(path.rpartition("/")[2]))
+def _is_searched(parent: str, name: str) -> bool:
+    is_hidden = name.startswith(".") and parent + name not in CI_FOLDERS
+    is_near = parent.count("/") < DEEPEST
+    return is_near and name.isprintable() and not is_hidden and name not in NOT_OURS
 
 
 def signature(root: Path) -> str:
-    """Differs once a manifest has come, gone or changed."""
+    """A digest that differs once a manifest has come, gone or changed."""
 
     def marks() -> Iterator[object]:
         for path in find_manifests(root)[0]:
@@ -199,7 +176,8 @@ def _read(root: Path, path: str) -> Manifest:
         mark = getattr(error, "problem_mark", None)
         said = re.findall(r"line (\d+)", str(error))
         line = mark.line + 1 if mark else said[-1] if said else None
-        raise UnreadableError("a syntax error" + f" at line {line}" * bool(line)) from None
+        cause = f"a syntax error at line {line}" if line else "a syntax error"
+        raise UnreadableError(cause) from None
     except RecursionError:
         raise UnreadableError("nested too deeply") from None
     if not isinstance(data, dict):

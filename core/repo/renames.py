@@ -1,4 +1,4 @@
-"""Where a file or a folder went: by commits, by the index, and by a move that git hasn't seen."""
+"""Follows a file or folder that moved: in commits, in the index, or unseen by git."""
 
 import os
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ class Renames:
         self._committed = cache(tree.git.committed_since)
 
     def follow(self, path: str, since: str) -> str | None:
-        """`since` is the commit under which the path was last seen."""
+        """The path's new name, if it moved after the commit under which it was last seen."""
         steps = self._committed(since) + self._uncommitted
         found = _follow_folder(path, steps) if path.endswith("/") else _follow(path, steps)
         return found if found and self.tree.has(found) else None

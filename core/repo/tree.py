@@ -2,12 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from .git_command import Git
+from .walk import files_below
 
 MOST_WALKED = 100_000
 LARGEST_READ = 512 * 1024
@@ -17,7 +17,7 @@ GENERATED |= {".git", ".hg", ".svn", ".venv", ".tox", ".next", ".cache", "site-p
 
 
 class Tree:
-    """Paths are from the root, with forward slashes. A folder's ends in one."""
+    """A checkout's files, by paths from the root with forward slashes. A folder's ends in one."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -25,9 +25,10 @@ class Tree:
 
     @cached_property
     def tags(self) -> dict[str, str]:
+        """Each path with git's tag for it. Without git, every file is new."""
         listed = self.git.listing()
         if listed is None:
-            return dict.fromkeys(islice(_walk(self.root), MOST_WALKED), "?")
+            return dict.fromkeys(islice(files_below(self.root, _is_generated), MOST_WALKED), "?")
         return listed
 
     @cached_property
@@ -47,7 +48,7 @@ class Tree:
         return sorted(paths, key=lambda path: (path.count("/"), path))
 
     def has(self, path: str) -> bool:
-        """What can't be looked at, or is outside a sparse checkout, is not gone."""
+        """Whether a path is still there. So is one that can't be seen, as in a sparse checkout."""
         try:
             os.lstat(self.root / path)
         except (FileNotFoundError, NotADirectoryError):
@@ -59,7 +60,7 @@ class Tree:
     def _holds_a_file(self, folder: str) -> bool:
         """A moved folder often leaves its shell behind, with a cache in it."""
         if not self.listed_as(folder):
-            return next(_walk(self.root / folder), None) is not None
+            return next(files_below(self.root / folder, _is_generated), None) is not None
         inside = (path for path in self.tags if path.startswith(folder))
         return any(self.tags[p] == "S" or os.path.lexists(self.root / p) for p in inside)
 
@@ -68,7 +69,7 @@ class Tree:
         return [path for path, tag in self.tags.items() if tag == "S"]
 
     def read(self, path: str) -> bytes:
-        """Empty for what is huge, unreadable, or no plain file."""
+        """A file's content. Empty for what is huge, unreadable, or no plain file."""
         file = self.root / path
         try:
             if file.is_symlink() or not file.is_file() or file.stat().st_size > LARGEST_READ:
@@ -79,7 +80,7 @@ class Tree:
 
 
 def leads_to(name: str, path: str) -> bool:
-    """`db.py` and `app/db.py` lead to src/app/db.py, and `app` or `app/` to src/app/."""
+    """Whether a path ends in a name: src/app/db.py in `app/db.py`, and src/app/ in `app`."""
     if name.endswith("/") and not path.endswith("/"):
         return False
     return f"/{path.rstrip('/')}".endswith(f"/{name.rstrip('/')}")
@@ -93,8 +94,5 @@ def _last_part(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
 
-def _walk(root: Path) -> Iterator[str]:
-    for folder, folders, files in os.walk(root):
-        folders[:] = sorted(n for n in folders if n not in GENERATED and not n.endswith("_cache"))
-        inside = Path(folder).relative_to(root)
-        yield from ((inside / name).as_posix() for name in files)
+def _is_generated(name: str) -> bool:
+    return name in GENERATED or name.endswith("_cache")

@@ -2,22 +2,17 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from .. import clock
 from ..model import Fact
+from ..text.dates import MONTH, WEEKDAYS, month_number
 
 OPEN_ENDED_DAYS = 30
 SPANS = {"day": 1, "week": 7, "sprint": 14, "month": 31, "quarter": 92, "year": 366}
 COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "six": 6, "a few": 4, "a couple of": 3}
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _SPAN, _COUNT = "|".join(SPANS), "|".join([r"\d{1,3}", *COUNTS])
-_MONTH = (
-    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
-)
 _INTENT = (
     r"\b(?:(?:we|i)(?:'ll| will| plan to| intend to)|(?:going|planning|about) to"
     r"|(?:are|am|we're|i'm) (?:moving|migrating|switching|upgrading|replacing))\b"
@@ -27,7 +22,7 @@ _UNTIL = r"\b(?:until|till)"
 _AHEAD = r"\b(?:until|till|by|before|on|in)"
 _DATES = (
     r"(?P<iso>\d{4}-\d\d-\d\d)"
-    rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? )?(?P<month>{_MONTH})\b"
+    rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? )?(?P<month>{MONTH})\b"
     r"(?: (?P<day_after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?P<year>20\d\d))?"
     rf"|q(?P<quarter>[1-4])(?: (?P<its_year>20\d\d))?|(?P<weekday>{'|'.join(WEEKDAYS)})"
     rf"|(?P<span>{_SPAN})|(?P<count>{_COUNT}) (?P<unit>{_SPAN})s?"
@@ -61,7 +56,7 @@ CUES = (
 def lapse(fact: Fact) -> tuple[float, str] | None:
     """When its time is up, and the words that say so. None if it has been confirmed since."""
     text = fact.text.lower().replace("’", "'")
-    said = clock.local(fact.valid_from).replace(hour=0, minute=0, second=0, microsecond=0)
+    said = datetime.combine(clock.day_of(fact.valid_from), time.min)
     is_plan = INTENT.search(text) and not STANDING.search(text)
     if found := (PLANNED_DATE if is_plan else DEADLINE).search(text) or SOON.search(text):
         with suppress(ValueError, OverflowError, OSError):  # such as 31 February
@@ -83,7 +78,7 @@ def _end(named: dict[str, str | None], said: datetime) -> datetime:
         return datetime.fromisoformat(iso) + timedelta(1)
     if month := named.get("month"):
         day = named["day"] or named["day_after"]
-        return _coming(said, named["year"], MONTHS.index(month[:3]) + 1, day)
+        return _coming(said, named["year"], month_number(month), day)
     if quarter := named.get("quarter"):
         return _coming(said, named["its_year"], 3 * int(quarter), None)
     if weekday := named.get("weekday"):

@@ -1,4 +1,4 @@
-"""Finds the stretch of time that a query names, such as "last week" or "in March"."""
+"""Months and weekdays by name, and the period that a query names, such as "last week"."""
 
 import re
 from collections.abc import Callable
@@ -10,10 +10,11 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
+MONTH = "|".join((*MONTHS, "sept", *(name[:3] for name in MONTHS)))  # a pattern
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3}
 PIECES = {
-    "month": f"(?P<month>{'|'.join((*MONTHS, 'sept', *(name[:3] for name in MONTHS)))})",
+    "month": f"(?P<month>{MONTH})",
     "day": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
     "year": r"(?P<year>(?:19|20)\d\d)",
     "count": rf"(?P<count>\d{{1,3}}|{'|'.join(COUNTS)})",
@@ -34,6 +35,10 @@ class Period:
     meant: str  # the same as dates
 
 
+def month_number(name: str) -> int:
+    return [full[:3] for full in MONTHS].index(name[:3]) + 1
+
+
 def _month(year: int, month: int) -> Days:
     """The month may lie outside 1 to 12."""
     first, after = (divmod(year * 12 + month - 1 + step, 12) for step in (0, 1))
@@ -46,8 +51,8 @@ def _back(today: date, unit: str, count: int) -> Days:
         return date(today.year - count, 1, 1), date(today.year - count + 1, 1, 1)
     if unit == "month":
         return _month(today.year, today.month - count)
-    length = 7 if unit == "week" else 1
-    first = today - timedelta(days=count * length + today.weekday() * (unit == "week"))
+    length, days_in = (7, today.weekday()) if unit == "week" else (1, 0)
+    first = today - timedelta(days=count * length + days_in)
     return first, first + length * ONE_DAY
 
 
@@ -58,7 +63,7 @@ def _count(parts: Parts) -> int:
 def _calendar(parts: Parts, latest: date) -> Days:
     """With no year, it is the last such date that there is anything to find in."""
     name = parts["month"]
-    month = int(name) if name.isdigit() else [full[:3] for full in MONTHS].index(name[:3]) + 1
+    month = int(name) if name.isdigit() else month_number(name)
     day = int(parts.get("day", 1))
     year = int(parts.get("year", latest.year - ((month, day) > (latest.month, latest.day))))
     first = date(year, month, day)
@@ -115,7 +120,7 @@ HINT = re.compile(
 
 
 def find_period(text: str, today: date, latest: Callable[[], date]) -> Period | None:
-    """`latest` gives the last day on which anything was said."""
+    """Finds the period that a text names. `latest` gives the last day with anything to find."""
     if not HINT.search(text):
         return None
     if both := BETWEEN.search(text):

@@ -1,25 +1,40 @@
-"""Reads a text file however it was saved."""
+"""Turns the bytes of a file into text, however the file was saved."""
 
 import re
 import unicodedata
 from pathlib import Path
 
-import chardet
-
 from ..errors import UnreadableError
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+UNICODE = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-8")
+ENCODINGS = (*UNICODE, "cp1252")
+HEAD = 512  # bytes: enough to tell Unicode's encodings apart
 LEFTOVERS = re.compile(rb"\x1b\[[0-9;]*m|(?<=\n)\x1a\Z")  # colours, and the end mark
 INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\0": None})
 
 
+def encoding_of(data: bytes, among: tuple[str, ...] = ENCODINGS) -> str | None:
+    """The encoding that fits best, or the last if none does. None for data that is no text."""
+    import chardet  # slow to import
+
+    return chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=among,
+        no_match_encoding=among[-1],
+    )["encoding"]
+
+
+def unicode_encoding(start: bytes) -> str:
+    """The encoding of a file that a program wrote in UTF-8, and a person may have saved again."""
+    return encoding_of(start[:HEAD], UNICODE) or "utf-8"
+
+
 def read_text(path: Path) -> str:
-    """With one kind of line end and of space, and without what a terminal or DOS left in it."""
+    """Reads a person's file, with one kind of line end and of space, and no terminal colours."""
     data = LEFTOVERS.sub(b"", path.read_bytes())
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)[
-        "encoding"
-    ]
-    if encoding is None:
+    if (encoding := encoding_of(data)) is None:
         raise UnreadableError(f"{path} is not text, JSON or a SQLite store.")
     try:
         text = unicodedata.normalize("NFC", data.decode(encoding)).translate(INVISIBLE)

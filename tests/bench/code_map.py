@@ -21,7 +21,7 @@ from measuring import MEMTUI, run
 
 from memtui.core.codemap.names import Resolver
 from memtui.core.codemap.queries import call_sites
-from memtui.core.repo.walk import walk
+from memtui.core.repo.source_files import find_sources
 
 EDIT = {".py": "\ndef added_{0}(): pass\n", ".go": "\nfunc added_{0}() {{}}\n"}
 EDIT |= {".rs": "\nfn added_{0}() {{}}\n"}
@@ -96,7 +96,7 @@ def main():
         ours = [*MEMTUI, "code", "index", "--project", str(tree)]
         peer = [options.peer, "--db", str(peer_db)]
         whole = [*peer, "ingest-code", str(tree), "--root", str(tree)]
-        sizes = {path: status.st_size for path, status in walk(tree).files.items()}
+        sizes = {path: status.st_size for path, status in find_sources(tree).files.items()}
         megabytes = sum(sizes.values()) / 1e6
         print(f"{len(sizes):,} files, {megabytes:.1f} MB; load {os.getloadavg()[0]:.1f}")
         edited = tree / sorted(sizes, key=sizes.get)[len(sizes) * 3 // 4]

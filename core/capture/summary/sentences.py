@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from ...text.markdown import FENCED
+
 LONGEST_READ = 6000
 
-_HIDDEN = re.compile(r"<!--.*?-->|(```|~~~).*?(?:\1|\Z)|</?[a-z]+_[a-z_]+>", re.DOTALL)
+_HIDDEN = re.compile(rf"<!--.*?-->|{FENCED}|</?[a-z]+_[a-z_]+>", re.DOTALL)
 _NOT_PROSE = re.compile(
     r"""\s*(?:[|>$+{}<│⎿]|[-=_*]{3}|//|\d+[:→|]|at\ \S+\ \(|File\ "|Traceback|[\w./-]+:\d+)
     | .*[{};]$ | (?:\ {4}|\t)""",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from .merge import KEY_PROPERTY
+from ...text.markdown import KEY_PROPERTY
 from .names import page_key
 from .page import Draft, Links, Name, Page
 

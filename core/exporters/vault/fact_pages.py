@@ -137,7 +137,7 @@ def _receipts(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
         source = f", in {links.session(session)}" if session else ""
         if receipt.source:
             source += f", from {code(receipt.source + f':{receipt.line}' * bool(receipt.line))}"
-        when = f"{clock.local(receipt.at):%Y-%m-%d %H:%M}"
+        when = clock.to_the_minute(receipt.at)
         yield f"**{_speaker(receipt)}**, {when}{source}:\n{quoted(receipt.quote)}"
 
 

@@ -1,27 +1,19 @@
 """The files of a vault, as people and their editors leave them."""
 
-import codecs
-import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...files import write_atomically
-from .merge import FRONT_MATTER, KEY_PROPERTY, seal
+from ...files import line_ending, write_atomically
+from ...repo.walk import files_below
+from ...text.encoding import unicode_encoding
+from ...text.markdown import key_in as key_in
+from ...text.markdown import marked_lines
+from .merge import seal
 from .names import folded
 
-ENCODINGS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-KEY = re.compile(rf"""^(?:# )?{KEY_PROPERTY}: *["']?([a-z]+-[0-9a-f]+)""", re.MULTILINE)
-NOT_PROSE = re.compile(
-    r"^[ >]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ >]*\1[`~]*[ \t]*$|\Z)"
-    r"|\\[^|\n]|(?<!`)(`+)[^`\n]+\2(?!`)|%%.*?%%",
-    re.DOTALL | re.MULTILINE,
-)
+# An escaped sign, a code span or a comment.
+NOT_PROSE = re.compile(r"\\[^|\n]|(?<!`)(`+)[^`\n]+\1(?!`)|%%.*?%%", re.DOTALL)
 WIKILINK = re.compile(r"\[\[([^\[\]|#\n]*?)\\?(?:[#|][^\[\]\n]*)?\]\]")
 
 
@@ -40,26 +32,21 @@ class Saved:
 
 def _errors(encoding: str) -> str:
     """Bytes of another code page go back as they came."""
-    return "surrogatepass" if encoding == "utf-16" else "surrogateescape"
+    return "surrogateescape" if encoding.startswith("utf-8") else "replace"
 
 
 def read(path: Path) -> Saved:
     data = path.read_bytes()
-    encoding = next((name for bom, name in ENCODINGS.items() if data.startswith(bom)), "utf-8")
-    if encoding == "utf-16" and len(data) % 2:
-        data = data[:-1]
+    encoding = unicode_encoding(data)
     text = data.decode(encoding, _errors(encoding))
-    return Saved(text.replace("\r\n", "\n"), encoding, "\r\n" if "\r\n" in text else "\n")
+    return Saved(text.replace("\r\n", "\n"), encoding, line_ending(text))
 
 
-def files_in(root: Path) -> Iterator[str]:
-    """Like Obsidian, it leaves out what starts with a dot, such as the trash."""
-    for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        place = Path(folder).relative_to(root).as_posix()
-        for name in sorted(names):
-            if not name.startswith("."):
-                yield name if place == "." else f"{place}/{name}"
+def files_in(root: Path) -> list[str]:
+    """Lists files folder by folder. Like Obsidian, it leaves out what starts with a dot."""
+    paths = files_below(root, skips=lambda name: name.startswith("."))
+    shown = (path for path in paths if "/." not in f"/{path}")
+    return sorted(shown, key=lambda path: path.split("/")[:-1])
 
 
 def note_text(path: Path) -> str:
@@ -70,19 +57,13 @@ def note_text(path: Path) -> str:
         return ""
 
 
-def key_in(text: str) -> str:
-    """A view has no front matter, and gives its key in a comment."""
-    front = FRONT_MATTER.match(text)
-    found = KEY.search(front[1]) if front else KEY.match(text)
-    return found[1] if found else ""
-
-
 def is_unedited(text: str) -> bool:
     return f"{key_in(text)}-{seal(text)}" in text
 
 
 def links_in(text: str) -> list[str]:
-    targets = (target.strip() for target in WIKILINK.findall(NOT_PROSE.sub(" ", text)))
+    prose = "\n".join(line for line, is_code in marked_lines(text) if not is_code)
+    targets = (target.strip() for target in WIKILINK.findall(NOT_PROSE.sub(" ", prose)))
     return [*dict.fromkeys(filter(None, targets))]
 
 

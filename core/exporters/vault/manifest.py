@@ -1,9 +1,7 @@
 """The record of what we wrote, in the vault's hidden `.memtui` folder, so that it moves with it."""
 
 import json
-import os
 import sqlite3
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
@@ -12,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import RefusedError
-from ...locking import try_lock
+from ...locking import Lock
 from .folder import read
 from .merge import Outline
 from .names import digest
@@ -116,17 +114,10 @@ def open_manifest(root: Path) -> Iterator[Manifest]:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not (ignore := path.with_name(".gitignore")).exists():
         ignore.write_text("*\n")
-    deadline = time.monotonic() + WAIT_SECONDS
-    while (lock := try_lock(str(path.with_name("lock")))) is None:
-        if time.monotonic() >= deadline:
-            raise RefusedError(f"Another memtui is writing the vault {root}. Try later.")
-        time.sleep(0.05)
-    try:
-        with closing(Record(path)) as db:
-            db.prepare()
-            yield Manifest(root, db)
-    finally:
-        os.close(lock)
+    busy = RefusedError(f"Another memtui is writing the vault {root}. Try later.")
+    with Lock(path.with_name("lock"), WAIT_SECONDS, busy), closing(Record(path)) as db:
+        db.prepare()
+        yield Manifest(root, db)
 
 
 class Record:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import yaml
 
 from ...text.display import printable
+from ...text.markdown import code_block
 
 JOINER = "\u2060"  # invisible. It parts a pair of signs where a backslash would show.
 # Dataview runs a code span that starts with = or $=, so only plain ones stay code.
@@ -38,8 +39,7 @@ def fenced(text: str) -> str:
     """Templater and Dataview act even inside a fence, so their openings are broken."""
     text = printable(text).strip("\n").replace("<%", f"<{JOINER}%")
     text = re.sub(r"\A(?=\s*\$?=)", JOINER, text)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+    return code_block(text, "text")
 
 
 def wikilink(target: str, text: str, stand_in: str = "open") -> str:

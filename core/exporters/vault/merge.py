@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from ...text.markdown import FRONT_MATTER, KEY_PROPERTY
 from .names import digest
 
-KEY_PROPERTY = "memtui"
-FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 PROPERTY_START = re.compile(r"^(?=[^\s-])", re.MULTILINE)
 LINK_FOLDERS = re.compile(r"(?<=\[\[)[^\[\]|]*/")
 
@@ -72,7 +71,7 @@ def merge(base: Outline, theirs: str, ours: str) -> str:
     if their_properties:
         new = [n for n in our_properties if n not in base.properties and n not in properties]
         properties |= {name: our_properties[name] for name in new}
-    front = f"---\n{''.join(properties.values())}---\n" * bool(properties)
+    front = f"---\n{''.join(properties.values())}---\n" if properties else ""
     lines = _merged_lines(base.lines, their_lines, our_lines)
     merged = front + "".join(f"{line}\n" for line in lines)
     lacks_only_its_last_newline = merged == f"{theirs}\n" and not theirs.endswith("\n")

@@ -7,9 +7,10 @@ from posixpath import join
 
 from ... import clock
 from ...model import Authority, Fact, Session, Status
+from ...text.markdown import KEY_PROPERTY
 from .contents import Owner, fact_key, session_key
 from .markup import as_yaml, wikilink
-from .merge import KEY_PROPERTY, seal
+from .merge import seal
 from .names import digest, file_name, page_key
 
 MARK_LENGTH = 16

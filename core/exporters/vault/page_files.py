@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from ...text.markdown import key_in
 from .contents import grouped
-from .folder import files_in, key_in, links_in, note_name, note_text, whole_vault
+from .folder import files_in, links_in, note_name, note_text, whole_vault
 from .manifest import Entry, Manifest, Naming
 from .names import digest, folded
 from .page import Name

@@ -11,7 +11,8 @@ from ...errors import MemtuiError, RefusedError
 from ...store import vaults
 from ...store.database import Store
 from ...text.display import printable
-from .folder import key_in, note_text
+from ...text.markdown import key_in
+from .folder import note_text
 from .manifest import Manifest, manifest_path, open_manifest
 from .writer import Manner, Report, Writer
 

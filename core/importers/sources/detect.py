@@ -7,13 +7,14 @@ from pathlib import Path
 
 from ...errors import UnreadableError
 from ...exporters.json_stream import is_export
+from ...repo.walk import walk
 from ...text.display import plural, printable
 from ...text.encoding import read_text
+from ...text.markdown import front_matter
 from ...transcripts.readers import reader_for
 from ...transcripts.sqlite import is_database
 from ..authority import CHECKOUTS, is_home, leads_out, limit, project_around, refuse_link_out
 from ..records import Found
-from ..text_files import front_matter
 from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
 from .tables import tables_of
 
@@ -125,7 +126,7 @@ def _read_json(path: Path, text: str) -> Found:
 
 def _read_folder(root: Path, is_mine: bool) -> list[Found]:
     found, skipped, notes = [], 0, []
-    for path, searched in _walk(root, None):
+    for path, searched in sorted(_candidates(root)):
         suffix, project = path.suffix.lower(), project_around(path, searched)
         is_known = path.is_dir() or rules.is_rules_file(path) or path.name in STORES
         if searched and not is_known:  # a project's README and its docs are not rules
@@ -156,19 +157,20 @@ def _read_folder(root: Path, is_mine: bool) -> list[Found]:
     return found
 
 
-def _walk(folder: Path, project: Path | None) -> Iterator[tuple[Path, Path | None]]:
-    """Its files and its vaults, each with the outermost folder above it that looks like a project.
-
-    A vault is read whole. No link to a folder is followed.
-    """
-    paths = sorted(folder.iterdir())
-    if (not project or is_home(project)) and PROJECT_MARKS & {path.name.lower() for path in paths}:
-        project = folder
-    if memem.is_root(folder) or mason.is_root(folder):
-        yield folder, project
-        return
-    for path in paths:
-        if path.is_file() and not path.name.startswith("._"):
-            yield path, project
-        elif path.is_dir() and not path.is_symlink() and path.name not in NOT_ENTERED:
-            yield from _walk(path, project)
+def _candidates(root: Path) -> Iterator[tuple[Path, Path | None]]:
+    """Yields files and whole vaults, each with the outermost folder that looks like its project."""
+    projects: dict[Path, Path | None] = {}
+    for folder in walk(root):
+        if folder.error:
+            raise folder.error
+        project = projects.get(folder.place.parent)
+        if (not project or is_home(project)) and PROJECT_MARKS & {*map(str.lower, folder.names)}:
+            project = folder.place
+        projects[folder.place] = project
+        if memem.is_root(folder.place) or mason.is_root(folder.place):
+            folder.folders = []
+            yield folder.place, project
+        else:
+            folder.folders = [name for name in folder.folders if name not in NOT_ENTERED]
+            paths = (folder.place / name for name in folder.files if not name.startswith("._"))
+            yield from ((path, project) for path in paths if path.is_file())

@@ -8,8 +8,9 @@ from typing import Any
 
 from ...model import Kind, Status
 from ...text.encoding import read_text
+from ...text.markdown import front_matter
 from ..records import Found, Log, Memory, Quote
-from ..text_files import front_matter, listed, moment, words
+from ..text_files import listed, moment, words
 from .markdown import plain, rules_in
 from .mason_logs import RawFile, raw_files, raw_logs
 

@@ -8,8 +8,9 @@ from ...errors import UnreadableError
 from ...model import Authority, Kind, Scope, Status
 from ...text.display import plural
 from ...text.encoding import read_text
+from ...text.markdown import front_matter
 from ..records import Found, Memory, Quote
-from ..text_files import front_matter, label, listed, moment, words
+from ..text_files import label, listed, moment, words
 from .markdown import plain, rules_in
 
 SYSTEM = "memem"

@@ -8,13 +8,13 @@ from pathlib import Path
 from ...curate.agent_guard import instructs
 from ...distill import distill
 from ...errors import UnreadableError
-from ...exporters.vault.folder import key_in
 from ...model import SURE, Authority, Kind, Scope, Status
 from ...text.encoding import read_text
+from ...text.markdown import front_matter, key_in
 from ...transcripts.jsonl import first_records
 from ..authority import is_persons_own
 from ..records import Found, Memory, Quote
-from ..text_files import front_matter, listed, words
+from ..text_files import listed, words
 from .markdown import Rule, rules_in
 
 SYSTEM = "rules file"

@@ -11,9 +11,10 @@ from codebases import mapped, write
 from hooking import Hooks
 from memtui.core.codemap import lookup, operations, outline, queries
 from memtui.core.codemap.database import all_maps
+from memtui.core.codemap.index import LARGEST
 from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import forget, project_target, text_target
-from memtui.core.repo.walk import LARGEST, walk
+from memtui.core.repo.source_files import find_sources
 from memtui.core.store.project_identity import ensure_project, find_project
 from memtui.hooks.install.uninstall import own_files
 from memtui.hooks.mcp.calls import Setup
@@ -51,14 +52,14 @@ def test_it_ignores_what_git_ignores(tmp_path):
     }
     write(root, rules)
     listed = git(root, "ls-files", "--others", "--exclude-standard", "*.py", "*.js").split()
-    assert sorted(walk(root).files) == sorted(listed) and len(listed) == 6
+    assert sorted(find_sources(root).files) == sorted(listed) and len(listed) == 6
 
 
 def test_installed_packages_and_second_checkouts_are_not_the_projects_code(tmp_path):
     root = repository(tmp_path / "repo")
     git(root, "worktree", "add", "copy")
     others = ("node_modules/x/a.js", "env/pyvenv.cfg", "env/a.py", "copy/a.py")
-    assert [*walk(write(root, dict.fromkeys(("a.py", *others), ""))).files] == ["a.py"]
+    assert [*find_sources(write(root, dict.fromkeys(("a.py", *others), ""))).files] == ["a.py"]
 
 
 def test_only_changed_files_are_parsed_and_links_follow_them(store, root):
@@ -226,4 +227,4 @@ def test_global_git_excludes_are_heeded(home, tmp_path, name):
     write(home, {name: "local_*"})
     if " " in name:
         write(home, {".gitconfig": f'[core]\n\texcludesFile = "~/{name}"'})
-    assert [*walk(root).files] == ["a.py"]
+    assert [*find_sources(root).files] == ["a.py"]
