@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from ..errors import RefusedError
 from ..model import Fact
-from ..store.database import Store, Upgrade, explained
+from ..store.database import Store, explained
 from ..store.facts import get_fact
 from ..store.journal import MEMTUI, Action, Row
 from .past_tables import rewind
@@ -64,7 +64,7 @@ def rehearsal(store: Store) -> Iterator[Action]:
 class PastStore(Store):
     def __init__(self, present: Store, moment: float, searchable: bool = False) -> None:
         """Recall needs it to be `searchable`. Listing and the brief don't."""
-        super().__init__(present.home, present.config, upgrade=Upgrade.NEVER)
+        super().__init__(present.home, present.config)
         self.moment = moment
         try:
             with explained(self.home.store):

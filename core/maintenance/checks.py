@@ -14,16 +14,17 @@ from ..config.load import Config
 from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
 from ..store.archive_file import archive_path, read_archive
-from ..store.copies import ARCHIVES, COPIES
-from ..store.database import Store, explained, open_store
+from ..store.carry_over import had_a_store
+from ..store.copies import ARCHIVES, COPIES, last_backup
+from ..store.database import Store, explained
 from ..store.exclusive import exclusively
+from ..store.open import open_store
 from ..store.sqlite_version import require_sqlite
 from ..store.store_file import is_missing
 from ..text.display import one_line, plural
-from .backup import last_backup
 from .finding import RESTORE, Finding, fixable, on_store, unwell, well
 from .index_checks import check_event_index, check_fact_index, sound_schema
-from .lost_store import HEADLINE, find_loss, had_a_store
+from .lost_store import HEADLINE, find_loss
 from .secrets_check import check_secrets
 from .space import owes_a_rebuild, rebuild
 from .strays import stray_archives, take_in

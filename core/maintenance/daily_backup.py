@@ -6,16 +6,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..clock import DAY
-from ..config.load import Config
 from ..errors import RefusedError, StoreError
 from ..paths import Home
 from ..store.archive_file import archive_files
-from ..store.copies import DAILY, automatic_name, copy_home, made_at, prune
-from ..store.database import Store, Upgrade, open_store
+from ..store.carry_over import carry_over
+from ..store.copies import (
+    DAILY,
+    automatic_name,
+    check_backup,
+    copy_home,
+    last_backup,
+    made_at,
+    open_backup,
+    prune,
+)
+from ..store.database import Store
 from ..store.exclusive import exclusively
 from ..store.store_file import existing, lost_at
-from .backup import check_backup, last_backup
-from .carry_over import hand_on
 from .space import store_size
 
 DAILY_KEPT = 2
@@ -26,9 +33,9 @@ PAUSES = "SELECT session, began_at, ended_at FROM pauses"
 
 
 def back_up_if_due(store: Store) -> Path | None:
-    """Daily, or sooner once the store has doubled. Never of a stand-in for a lost store."""
+    """Makes a backup daily, or once the store has doubled, but never of a lost store's stand-in."""
     home = store.home
-    has_memory = store.tuples("SELECT 1 FROM sessions UNION ALL SELECT 1 FROM facts LIMIT 1")
+    has_memory = store.exists("SELECT 1 FROM sessions UNION ALL SELECT 1 FROM facts LIMIT 1")
     if not has_memory or lost_at(store.db) is not None:
         return None
     with suppress(RefusedError), exclusively(home, wait=0):
@@ -55,8 +62,8 @@ def _lacks_pauses(backup: Path, store: Store) -> bool:
 
 
 def _add_pauses(backup: Path, store: Store) -> None:
-    with open_store(Home.at(backup), Config(), Upgrade.PLAIN) as copy:
-        hand_on(store, copy)
+    with open_backup(backup) as copy:
+        carry_over(store, copy)
         copy.db.execute("PRAGMA journal_mode = DELETE")
 
 

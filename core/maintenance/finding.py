@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ..config.load import Config
 from ..paths import Home
-from ..store.database import Store, open_store
+from ..store.database import Store
 from ..store.journal import Job, note_job
+from ..store.open import open_store
 
 Fix = Callable[[Home], object]
 RESTORE = "Go back to a backup with `memtui backup --restore FOLDER`."

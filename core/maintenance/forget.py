@@ -10,7 +10,6 @@ from pathlib import Path
 
 from ..capture.session_details import opening_of
 from ..codemap.forget import drop_map, forget_text
-from ..config.load import Config
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ..model import Fact, Project, Session
 from ..paths import Home
@@ -21,7 +20,14 @@ from ..store.archive_file import (
     remove_drafts,
     write_archive,
 )
-from ..store.database import Store, Upgrade, open_store
+from ..store.carry_over import carry_over
+from ..store.copies import (
+    known_backups,
+    open_backup,
+    remove_unfinished_backups,
+    unreachable_backups,
+)
+from ..store.database import Store
 from ..store.exclusive import exclusively
 from ..store.facts import facts_by_id, select_facts
 from ..store.indexes import writing_events
@@ -31,8 +37,6 @@ from ..store.tombstones import bury
 from ..store.vaults import list_vaults
 from ..text.display import printable
 from .archive import Progress, settle_claims, stand_in_uid
-from .backup import known_backups, remove_unfinished_backups, unreachable_backups
-from .carry_over import hand_on
 from .erase_rows import erase_events, erase_rows
 from .erase_summaries import summarise_archive
 from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events, merged_parts
@@ -126,7 +130,7 @@ def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -
         problems = _in_backups(store.home, erase)
         erase(store)  # the plan has named its problems
         # A backup from before the session must keep it out too, should the store be lost.
-        _in_backups(store.home, lambda backup: hand_on(store, backup))
+        _in_backups(store.home, lambda backup: carry_over(store, backup))
     progress(steps, steps)
     return problems
 
@@ -144,7 +148,7 @@ def _in_backups(home: Home, step: Callable[[Store], list[str] | None]) -> list[s
     problems = []
     for folder in known_backups(home):
         try:
-            with open_store(Home.at(folder), Config(), Upgrade.PLAIN) as backup:
+            with open_backup(folder) as backup:
                 problems += step(backup) or []
                 backup.db.execute("PRAGMA journal_mode = DELETE")
         except MemtuiError as error:

@@ -1,26 +1,23 @@
-"""A store that was deleted or emptied. Capture goes on in a new one, which says so until the
-person goes back to a backup or starts afresh."""
+"""Tells the person that the store was deleted or emptied, and what they can do about it.
+
+Capture goes on in a new store, which says so until they go back to a backup or start afresh.
+"""
 
 import shlex
 import sqlite3
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from .. import clock
-from ..errors import MemtuiError, RefusedError
+from ..errors import RefusedError
 from ..paths import Home
-from ..store.archive_file import archive_files
-from ..store.copies import AUTOMATIC, made_at, unused_name
+from ..store.carry_over import had_a_store
+from ..store.copies import AUTOMATIC, last_backup, made_at, unreachable_backups, unused_name
 from ..store.database import Store
 from ..store.exclusive import exclusively
-from ..store.store_file import MADE, existing, is_missing, lost_at
-from .backup import known_backups, last_backup, opened_copy, unreachable_backups
-from .carry_over import hand_on
+from ..store.store_file import existing, is_missing, lost_at
 
-# Format 1 left no mark of its own, but its worker's stamps tell as much.
-TRACES = (MADE, "swept", "last-capture")
 HEADLINE = "Memory was lost: the store was deleted or emptied."
 AFRESH = "`memtui doctor --start-afresh`"
 
@@ -54,7 +51,7 @@ class Loss:
 
 
 def find_loss(home: Home) -> Loss | None:
-    """It makes no store, and leaves a damaged or locked one to other checks."""
+    """Returns the loss, if any. It makes no store, and ignores a damaged or locked one."""
     try:
         if is_missing(home):
             # A first run has an empty file for a moment, but leaves its traces only afterwards.
@@ -67,25 +64,6 @@ def find_loss(home: Home) -> Loss | None:
         return Loss(last_backup(home), next(reversed(unreachable_backups(home)), None))
     except (OSError, sqlite3.Error):
         return None
-
-
-def had_a_store(home: Home) -> bool:
-    has_traces = any((home.data / name).exists() for name in TRACES)
-    return has_traces or bool(archive_files(home) or known_backups(home))
-
-
-def note_loss(store: Store) -> None:
-    """For a store that has just been made, in the transaction that made it."""
-    if not had_a_store(store.home):
-        return
-    store.db.execute("INSERT INTO lost_store VALUES (?)", (clock.now(),))
-    # Transcripts will be read again, and what was paused or forgotten must stay out.
-    if backup := last_backup(store.home):
-        with suppress(MemtuiError), opened_copy(backup) as earlier:
-            # Kept current from an empty store, these would lose the last copy of memory.
-            earlier.db.execute("DELETE FROM published")
-            earlier.db.execute("DELETE FROM vaults")
-            hand_on(earlier, store)
 
 
 def start_afresh(store: Store) -> Path | None:

@@ -9,12 +9,12 @@ from .. import clock
 from ..errors import RefusedError, StoreError
 from ..model import Status
 from ..store.archive_file import archive_files, needed_archives, read_archive, remove_drafts
+from ..store.copies import remove_unfinished_backups
 from ..store.database import Store, explained
 from ..store.exclusive import exclusively
 from ..store.facts import select_facts
 from ..store.journal import MEMTUI, Action, Job, undo_step
 from ..store.pace import Budget
-from .backup import remove_unfinished_backups
 from .space import compact, owes_a_rebuild, rebuild, store_size
 
 PROPOSAL_DAYS = 90

@@ -1,38 +1,29 @@
-"""Opening the store, and its transactions."""
+"""A connection to the store, its transactions, and its failures in plain words."""
 
 import errno
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from enum import Enum, auto
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from sqlite_fts4 import register_functions
 
 from .. import clock
-from ..config.load import Config, load_config
+from ..config.load import Config
 from ..errors import DamagedStoreError, LockedStoreError, StoreError
 from ..paths import Home
-from .migrations import MIGRATIONS, checked_version, migrate
-from .pace import in_a_long_write, long_turn
+from .migrations import checked_version
+from .pace import in_a_long_write
 from .sqlite_version import require_sqlite
-from .store_file import file_for_store, identity, note_made
+from .store_file import file_for_store, identity
 
 LOCK_WAIT_SECONDS = 10.0
 CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step of an ingest touches
 CHECKPOINT_PAGES = 8_000  # a page that many steps rewrite is then copied once
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a JSON list, of any length
 Values = Sequence[object] | Mapping[str, object]
-
-
-class Upgrade(Enum):
-    """What to do about a store from an earlier version."""
-
-    BACKED_UP = auto()
-    PLAIN = auto()  # for a store that is itself a copy
-    NEVER = auto()  # for a hook, which has no time for it, and so uses only format 1's tables
 
 
 class Store:
@@ -43,8 +34,9 @@ class Store:
         home: Home,
         config: Config,
         lock_wait: float = LOCK_WAIT_SECONDS,
-        upgrade: Upgrade = Upgrade.BACKED_UP,
+        upgrade: Callable[["Store"], None] | None = None,
     ) -> None:
+        """Without an `upgrade`, as in a hook, the schema may be that of any release."""
         self.home = home
         self.config = config
         self._file: int | None = None
@@ -53,13 +45,15 @@ class Store:
         with explained(home.store), file_for_store(home, lock_wait):
             self.db = sqlite3.connect(home.store, timeout=lock_wait, isolation_level=None)
             try:
-                self._prepare(lock_wait, upgrade)
+                self._prepare(lock_wait)
+                if upgrade:
+                    upgrade(self)
                 self._file = identity(home)
             except BaseException:
                 self.db.close()
                 raise
 
-    def _prepare(self, lock_wait: float, upgrade: Upgrade) -> None:
+    def _prepare(self, lock_wait: float) -> None:
         self.db.row_factory = sqlite3.Row
         register_functions(self.db)
         version = checked_version(self.db, self.home.store)
@@ -68,25 +62,10 @@ class Store:
         self.db.execute("PRAGMA foreign_keys = ON")
         self.db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
         self.db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
-        if version < len(MIGRATIONS) and upgrade is not Upgrade.NEVER:
-            # Others wait out the backup of a large store, instead of failing.
-            with long_turn(self.home, self.writing) if version else self.writing():
-                version = checked_version(self.db, self.home.store)
-                if 0 < version < len(MIGRATIONS) and upgrade is Upgrade.BACKED_UP:
-                    from .copies import copy_automatically
-
-                    copy_automatically(self.home, f"version-{version}")
-                migrate(self.db, self.home.store)
-                if not version and upgrade is Upgrade.BACKED_UP:
-                    from ..maintenance.lost_store import note_loss
-
-                    note_loss(self)
-        if upgrade is Upgrade.BACKED_UP:
-            note_made(self.home)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """All or nothing, under the write lock. An inner use joins the outer one."""
+        """Runs the block as one transaction, under the write lock. An inner use joins the outer."""
         if self.db.in_transaction:
             yield
             return
@@ -115,7 +94,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """One moment of the store, while others go on writing. An inner use joins the outer one."""
+        """Shows the block one moment of the store, while others go on writing."""
         if self.db.in_transaction:
             yield
             return
@@ -126,7 +105,7 @@ class Store:
             self.db.rollback()
 
     def tuples(self, query: str, values: Values = ()) -> list[Any]:
-        """For thousands of rows: a tuple is quicker to make and to unpack than a `Row`."""
+        """Returns the rows as tuples, which are quicker to make and to unpack than a `Row`."""
         cursor = self.db.cursor()
         cursor.row_factory = None
         return cursor.execute(query, values).fetchall()
@@ -143,8 +122,18 @@ class Store:
     def exists(self, query: str, values: Values = ()) -> bool:
         return self.db.execute(query, values).fetchone() is not None
 
+    def insert(self, table: str, row: Mapping[str, object], verb: str = "INSERT") -> int:
+        """Adds a row, bypassing the journal. Returns its id, or 0 if it was ignored."""
+        query = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        cursor = self.db.execute(query, [*row.values()])
+        return (cursor.lastrowid or 1) if cursor.rowcount else 0  # not every table has ids
+
+    def primary_key(self, table: str) -> list[str]:
+        query = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+        return self.column(query, (table,)) or ["rowid"]
+
     def now(self) -> float:
-        """The moment at which its memory stands, from which trust is reckoned."""
+        """Returns the moment at which its memory stands, from which trust is computed."""
         return clock.now()
 
     def wait_for_locks(self, seconds: float) -> None:
@@ -152,11 +141,11 @@ class Store:
         self.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
 
     def outside_changes(self) -> int:
-        """A number that differs once another connection has committed."""
+        """Returns a number that differs once another connection has committed."""
         return int(self.db.execute("PRAGMA data_version").fetchone()[0])
 
     def revision(self) -> tuple[int, int]:
-        """Differs after any write, by this connection or another."""
+        """Returns a value that differs after any write, by this connection or another."""
         return self.outside_changes(), self.db.total_changes
 
     def close(self) -> None:
@@ -164,16 +153,14 @@ class Store:
         self._file = None
 
 
-@contextmanager
-def open_store(
-    home: Home, config: Config | None = None, upgrade: Upgrade = Upgrade.BACKED_UP
-) -> Iterator[Store]:
-    store = Store(home, config or load_config(home), upgrade=upgrade)
-    try:
-        with explained(home.store):
-            yield store
-    finally:
-        store.close()
+def open_store(home: Home, config: Config | None = None) -> AbstractContextManager[Store]:  # moved
+    from .open import open_store  # moved
+
+    return open_store(home, config)  # moved
+
+
+class Upgrade:  # moved
+    NEVER = None  # moved
 
 
 def insert(db: sqlite3.Connection, statement: str, values: Sequence[object]) -> int:

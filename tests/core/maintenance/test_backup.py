@@ -16,8 +16,8 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, known_backup
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.paths import Home
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.copies import AUTOMATIC_KEPT, copy_automatically
-from memtui.core.store.database import Upgrade, open_store
+from memtui.core.store.copies import AUTOMATIC_KEPT, copy_automatically, open_backup
+from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from memtui.core.store.published import list_published
 from support import MEMTUI, SHOP, events, statuses
@@ -142,7 +142,7 @@ def test_a_migration_is_preceded_by_a_backup_and_few_are_kept(store, history, re
     (newest,) = set(known_backups(store.home)) - {ours, *older}
     assert set(known_backups(store.home)) == {ours, *older[1:], newest}
     assert b", marked INTEGER" not in Home.at(newest).store.read_bytes()
-    with open_store(Home.at(newest), upgrade=Upgrade.PLAIN) as copy:
+    with open_backup(newest) as copy:
         assert contents(copy) == before and archives(copy.home) == archives(store.home)
 
 

@@ -1,0 +1,101 @@
+"""Carries over what must outlive a restore or a lost store, such as pauses and tombstones."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from .. import clock
+from ..errors import MemtuiError
+from ..paths import Home
+from .archive_file import archive_files
+from .columns import FACT, ID, PROJECT, SESSION
+from .copies import known_backups, last_backup, opened_copy
+from .database import IN_LIST, Store
+from .project_identity import ensure_project
+from .projects import merged_uids
+from .store_file import MADE
+from .tables import TABLES, Restore, Table
+
+# Format 1 left no mark of its own, but its worker's stamps tell as much.
+TRACES = (MADE, "swept", "last-capture")
+# What names the same row in two stores.
+IDENTITIES = {FACT.type: ("facts", "uid"), SESSION.type: ("sessions", "host, native_id, subagent")}
+
+
+def had_a_store(home: Home) -> bool:
+    has_traces = any((home.data / name).exists() for name in TRACES)
+    return has_traces or bool(archive_files(home) or known_backups(home))
+
+
+def note_loss(store: Store) -> None:
+    """Marks a new store as a stand-in if it replaces a lost one. Call it as the store is made."""
+    if not had_a_store(store.home):
+        return
+    store.db.execute("INSERT INTO lost_store VALUES (?)", (clock.now(),))
+    # Transcripts will be read again, and what was paused or forgotten must stay out.
+    if backup := last_backup(store.home):
+        with suppress(MemtuiError), opened_copy(backup) as earlier:
+            carry_over(earlier, store, [table for table in TABLES if table.outlives_loss])
+
+
+def carry_over(source: Store, target: Store, tables: Iterable[Table] = TABLES) -> None:
+    """Copies the rows of each table that a restore doesn't roll back, and the used ids."""
+    with target.writing():
+        for table in tables:
+            if table.restore is Restore.OWN:
+                {"pauses": _carry_pauses}[table.name](source, target, table)
+            elif table.restore is not Restore.ROLL_BACK:
+                verb = "REPLACE" if table.restore is Restore.REPLACE else "INSERT OR IGNORE"
+                for row in _translated_rows(source, target, table):
+                    target.insert(table.name, row, verb)
+        # Agents and rules files know facts by id, so a used id must not come to mean another.
+        for name, last in source.tuples("SELECT name, seq FROM sqlite_sequence"):
+            query = "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?"
+            if not target.db.execute(query, (last, name)).rowcount:
+                target.db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (name, last))
+
+
+def _rows(source: Store, table: Table) -> Iterator[dict[str, Any]]:
+    names = ", ".join(name for name, column in table.stored.items() if column is not ID)
+    return map(dict, source.db.execute(f"SELECT {names} FROM {table.name} WHERE {table.portable}"))
+
+
+def _translated_rows(source: Store, target: Store, table: Table) -> Iterator[dict[str, Any]]:
+    """Yields rows with the target's ids. One whose fact or session isn't there is left out."""
+    references = table.names_of(PROJECT, SESSION, FACT)
+    for row in _rows(source, table):
+        ids = {
+            name: _same_row(source, target, table.columns[name].type, row[name])
+            for name in references
+            if row[name] is not None
+        }
+        if None not in ids.values():
+            yield row | ids
+
+
+def _same_row(source: Store, target: Store, kind: str, row_id: int) -> int | None:
+    if kind == PROJECT.type:
+        path = source.value("SELECT path FROM projects WHERE id = ?", (row_id,))
+        return ensure_project(target, path).id if path else None
+    table, names = IDENTITIES[kind]
+    for identity in source.tuples(f"SELECT {names} FROM {table} WHERE id = ?", (row_id,)):
+        query = f"SELECT id FROM {table} WHERE ({names}) = ({', '.join('?' * len(identity))})"
+        return next(iter(target.column(query, identity)), None)
+    return None
+
+
+def _carry_pauses(source: Store, target: Store, table: Table) -> None:
+    """A project's pauses also cover those in the target that were since merged into it."""
+    pauses = [*_translated_rows(source, target, table)]
+    for pause in _rows(source, table):
+        uids = json.dumps(merged_uids(source, pause["project_id"]))
+        parts = target.column(f"SELECT id FROM projects WHERE uid {IN_LIST}", (uids,))
+        pauses += [pause | {"project_id": part} for part in parts]
+    for pause in pauses:
+        target.db.execute(
+            """DELETE FROM pauses WHERE project_id IS :project_id AND session IS :session
+            AND automatic = :automatic AND began_at = :began_at""",
+            pause,
+        )
+        target.insert("pauses", pause)

@@ -1,0 +1,36 @@
+"""Opens the store, and first makes it or brings it up to this version's schema."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from ..config.load import Config, load_config
+from ..paths import Home
+from .database import Store, explained
+from .migrations import MIGRATIONS, checked_version, migrate
+from .pace import long_turn
+from .store_file import note_made
+
+
+@contextmanager
+def open_store(home: Home, config: Config | None = None) -> Iterator[Store]:
+    """Yields the store. One from an earlier version is backed up before it is upgraded."""
+    store = Store(home, config or load_config(home), upgrade=_upgrade)
+    with closing(store), explained(home.store):
+        yield store
+
+
+def _upgrade(store: Store) -> None:
+    home = store.home
+    if (version := checked_version(store.db, home.store)) < len(MIGRATIONS):
+        from .carry_over import note_loss  # seldom needed, and slow to import
+        from .copies import copy_automatically
+
+        # Others wait out the backup of a large store, instead of failing.
+        with long_turn(home, store.writing) if version else store.writing():
+            version = checked_version(store.db, home.store)
+            if 0 < version < len(MIGRATIONS):
+                copy_automatically(home, f"version-{version}")
+            migrate(store.db, home.store)
+            if not version:
+                note_loss(store)
+    note_made(home)

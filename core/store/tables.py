@@ -1,0 +1,399 @@
+"""Every table, declared once: its columns, and what each operation on whole stores does with it.
+
+`OWN` says that the operation has code of its own for the table, in the module that it names.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ..model import EventKind, Kind, Scope
+from .columns import (
+    AGENT_SESSION,
+    AUTHORITY,
+    BYTES,
+    COUNT,
+    CREATED,
+    FACT,
+    FACT_LIST,
+    FLAG,
+    HEX,
+    ID,
+    LATER,
+    LOCAL,
+    NAME,
+    NAME_LIST,
+    PROJECT,
+    SALT,
+    SESSION,
+    SHARE,
+    TEXT,
+    TEXT_LIST,
+    TIME,
+    Column,
+    one_of,
+    row_of,
+    rows_of,
+)
+
+
+class Forget(Enum):
+    DELETE = auto()  # a row goes with its fact, session or project, or if it holds the text
+    BLANK = auto()  # likewise, but a row that holds the text stays, with the text blanked
+    KEEP = auto()  # rows stay as they are, so they must hold no text
+    DERIVED = auto()  # a trigger or a rebuild keeps it in step with the facts or the events
+    OWN = auto()  # maintenance/erase_rows.py and erase_history.py
+
+
+class Export(Enum):
+    NEVER = auto()
+    ROWS = auto()  # as a list. An import adds the rows whose unique key is new
+    NESTED = auto()  # in a field of another table's items
+    OWN = auto()  # as a list: exporters/json_export.py and importers/json_export/
+
+
+class Restore(Enum):
+    ROLL_BACK = auto()  # the backup's rows alone
+    ADD = auto()  # the backup's rows, and the present's whose unique key they lack
+    REPLACE = auto()  # likewise, but the present's row wins
+    OWN = auto()  # store/carry_over.py
+
+
+class Merge(Enum):
+    MOVE = auto()  # a row goes to the other project, if it names one, and undo hands it back
+    OWN = auto()  # store/project_contents.py
+
+
+class History(Enum):
+    PRESENT = auto()  # the past sees today's rows
+    DATED = auto()  # a row shows from its CREATED time on, and a LATER time once it has come
+    REPLAYED = auto()  # copied, and wound back through the journal: history/replay.py
+    OWN = auto()  # history/snapshot.py
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: dict[str, Column]  # in the order of the export's fields
+    forget: Forget = Forget.DELETE
+    export: Export = Export.NEVER
+    restore: Restore = Restore.ROLL_BACK
+    merge: Merge = Merge.MOVE
+    history: History = History.PRESENT
+    exported_as: str = ""  # the name of its list, if that is not the table's
+    portable: str = "1"  # the condition on rows that an export or a restore takes along
+    outlives_loss: bool = True  # whether a lost store's stand-in takes them from the last backup
+
+    @property
+    def list_name(self) -> str:
+        return self.exported_as or self.name
+
+    @property
+    def stored(self) -> dict[str, Column]:
+        return {name: column for name, column in self.columns.items() if column.is_stored}
+
+    @property
+    def text(self) -> list[str]:
+        return self.names_of(TEXT, TEXT_LIST)
+
+    def names_of(self, *kinds: Column) -> list[str]:
+        """Returns the names of the stored columns that are of one of these kinds."""
+        types = {kind.type for kind in kinds}
+        return [name for name, column in self.stored.items() if column.type in types]
+
+
+# A table refers only to itself and to those before it. Exports keep this order.
+TABLES = [
+    Table(
+        "projects",
+        {"id": ID, "uid": NAME, "path": NAME, "is_repository": FLAG, "marks": NAME_LIST.computed()},
+        forget=Forget.KEEP,
+        export=Export.OWN,
+        merge=Merge.OWN,
+    ),
+    Table(
+        "project_marks",
+        {"mark": LOCAL, "project_id": PROJECT.local()},
+        forget=Forget.KEEP,
+        export=Export.NESTED,
+        merge=Merge.OWN,
+    ),
+    Table(
+        "sources",
+        {
+            **dict.fromkeys(("path", "host", "signature", "raw_tokens", "skipped_lines"), LOCAL),
+            "position": TEXT,
+            "read_at": TIME,
+        },
+        forget=Forget.OWN,
+    ),
+    Table(
+        "sessions",
+        {
+            "id": SESSION.local(),
+            "uid": NAME.computed(),
+            "host": NAME,
+            "native_id": NAME,
+            "project_id": PROJECT,
+            "subagent": NAME.optional(""),
+            "parent_id": SESSION.optional(),
+            "folder": NAME.optional(""),
+            "branch": TEXT.optional(""),
+            "scripted": FLAG,
+            "archived": FLAG,
+            "read_by_model": FLAG.computed(),
+            "opened_at": TIME,
+            "started_at": CREATED,
+            "ended_at": TIME,
+            "compacted_at": TIME.optional(),
+            "title": TEXT.optional(),
+            "opening": TEXT.optional(),
+            "imported_from": NAME.optional(),
+            "summary": row_of("summaries"),
+            "event_count": LOCAL,
+            "tokens": LOCAL,
+        },
+        forget=Forget.BLANK,
+        export=Export.OWN,
+        merge=Merge.OWN,
+        history=History.DATED,
+    ),
+    Table(
+        "summaries",
+        {
+            "session_id": SESSION.local(),
+            "goal": TEXT.optional(""),
+            "files": TEXT_LIST,
+            "outcome": TEXT.optional(""),
+            "by_model": FLAG,
+        },
+        forget=Forget.OWN,
+        export=Export.NESTED,
+    ),
+    Table(
+        "model_progress",
+        {"session_id": SESSION.local(), "event_id": LOCAL, "failures": LOCAL},
+        export=Export.NESTED,
+    ),
+    Table("claims", {"uid": BYTES, "session_id": SESSION}),
+    Table(
+        "events",
+        {
+            "id": ID,
+            "uid": BYTES,
+            "session_id": SESSION,
+            "kind": one_of(*EventKind),
+            "at": TIME,
+            "source_id": TEXT.optional(),  # the agent's id for it: redacted, but never blanked
+            "text": TEXT,
+            "tokens": LOCAL,
+        },
+        forget=Forget.OWN,
+        export=Export.OWN,
+    ),
+    Table("event_index", {"terms": TEXT}, forget=Forget.DERIVED),
+    Table("words", {"word": TEXT, "events": COUNT}, forget=Forget.DERIVED),
+    Table("event_vectors", {"id": ID, "model": LOCAL, "vector": BYTES}, forget=Forget.DERIVED),
+    Table(
+        "facts",
+        {
+            "id": ID,
+            "uid": NAME,
+            "text": TEXT,
+            "kind": one_of(*Kind),
+            "negated": FLAG,
+            **dict.fromkeys(("subject", "predicate", "object", "rationale"), TEXT.optional("")),
+            **dict.fromkeys(("keywords", "paths", "alternatives"), TEXT_LIST),
+            "scope": one_of(*Scope),
+            "status": one_of("proposed", "current", "superseded", "rejected"),
+            "outcome": TEXT.optional(""),
+            "confidence": SHARE,
+            "pinned": FLAG,
+            "curated_at": TIME.optional(),
+            "valid_to": TIME.optional(),
+            "project_id": PROJECT.optional(),
+            "learned_at": TIME,
+            "changed_at": TIME.optional(0.0).computed(),
+            "superseded_by": FACT.optional(),
+            "receipts": rows_of("receipts"),
+            "terms": TEXT.local(),
+        },
+        forget=Forget.OWN,
+        export=Export.OWN,
+        history=History.REPLAYED,
+    ),
+    Table("fact_index", {"terms": TEXT}, forget=Forget.DERIVED, history=History.OWN),
+    Table(
+        "fact_vectors",
+        {"id": FACT, "model": LOCAL, "vector": BYTES},
+        forget=Forget.DERIVED,
+        history=History.OWN,
+    ),
+    Table(
+        "receipts",
+        {
+            "id": ID,
+            "uid": HEX,
+            "fact_id": FACT.local(),
+            "quote": TEXT.optional(""),
+            "speaker": NAME,
+            "authority": AUTHORITY,
+            "agent": NAME.optional(),
+            "session_id": SESSION.optional(),
+            "event_id": LOCAL,
+            "event": BYTES.optional().computed(),
+            "at": CREATED,
+            "announces_change": FLAG,
+            "source": TEXT.optional(""),
+            "line": COUNT.optional(),
+        },
+        forget=Forget.BLANK,
+        export=Export.NESTED,
+        history=History.REPLAYED,
+    ),
+    Table(
+        "conflicts",
+        {
+            "id": ID,
+            "uid": NAME,
+            "fact_a": FACT.local(),
+            "fact_b": FACT.local(),
+            "facts": FACT_LIST,
+            "reason": TEXT.optional(""),
+            "state": one_of("open", "both", "override"),
+            "marked": FLAG,
+        },
+        forget=Forget.BLANK,
+        export=Export.OWN,
+        history=History.REPLAYED,
+    ),
+    Table(
+        "code_links",
+        {
+            "fact_id": FACT,
+            **dict.fromkeys(("name", "path"), TEXT),
+            **dict.fromkeys(("kind", "line", "renamed", "seen_in"), LOCAL),
+            "gone_at": LATER,
+        },
+        history=History.DATED,
+    ),
+    Table(
+        "confirmations",
+        {"fact_id": FACT, "path": TEXT, "line": LOCAL, "saying": TEXT, "at": CREATED},
+        history=History.DATED,
+    ),
+    Table(
+        "actions",
+        {"id": ID, "uid": NAME, "at": TIME, "undoable": FLAG, "undoes": LOCAL},
+        forget=Forget.OWN,
+        history=History.OWN,
+    ),
+    Table(
+        "changes",
+        {
+            "id": ID,
+            **dict.fromkeys(("action_id", "table_name", "row_id"), LOCAL),
+            **dict.fromkeys(("before", "after"), TEXT),
+        },
+        forget=Forget.OWN,
+        merge=Merge.OWN,
+    ),
+    Table(
+        "ledger",
+        {
+            "id": ID,
+            "action_id": LOCAL,
+            **dict.fromkeys(("uid", "actor", "action"), NAME),
+            "at": TIME,
+            "agent": NAME.optional(),
+            "fact_id": FACT.optional(),
+            "project_id": PROJECT.optional(),
+            **dict.fromkeys(("text", "rationale"), TEXT.optional("")),
+            "alternatives": TEXT_LIST,
+            "undone": FLAG.computed(),
+        },
+        forget=Forget.OWN,
+        export=Export.OWN,
+        history=History.OWN,
+    ),
+    Table(
+        "dismissals",
+        {
+            "id": ID,
+            "uid": NAME,
+            "move": one_of("merge", "promote", "confirm"),
+            "fact_ids": LOCAL,
+            "facts": FACT_LIST,
+            "at": TIME,
+        },
+        forget=Forget.KEEP,
+        export=Export.OWN,
+    ),
+    Table(
+        "tellings",
+        {
+            "fact_id": FACT,
+            "host": NAME,
+            "via": NAME,
+            "session": AGENT_SESSION.optional(""),
+            "at": CREATED,
+            "cited_at": LATER,
+        },
+        export=Export.ROWS,
+        history=History.DATED,
+    ),
+    Table(
+        "pauses",
+        {
+            "id": ID,
+            "project_id": PROJECT.optional(),
+            "session": AGENT_SESSION.optional(),
+            "automatic": LOCAL,
+            "began_at": TIME,
+            "seen_at": LOCAL,
+            "ended_at": TIME.optional(),
+        },
+        forget=Forget.KEEP,
+        export=Export.OWN,
+        restore=Restore.OWN,
+    ),
+    Table(
+        "removed_events",
+        {"uid": BYTES, "event_id": LOCAL},
+        forget=Forget.KEEP,
+        export=Export.OWN,
+        restore=Restore.ADD,
+        exported_as="forgotten_records",
+        portable="event_id IS NULL",  # the others are archived
+    ),
+    Table(
+        "forgotten_text",
+        {"salt": SALT, "digest": BYTES, "length": COUNT, "at": TIME},
+        forget=Forget.KEEP,
+        export=Export.ROWS,
+        restore=Restore.ADD,
+    ),
+    Table("model_calls", {"id": ID, "at": TIME, "tokens": LOCAL, "fault": TEXT}, forget=Forget.OWN),
+    # Kept current from an empty store, rules files and vaults would lose the last copy of memory.
+    Table(
+        "published",
+        {
+            "project_id": PROJECT,
+            **dict.fromkeys(("path", "mode", "max_tokens", "min_trust"), LOCAL),
+        },
+        forget=Forget.KEEP,
+        restore=Restore.REPLACE,
+        outlives_loss=False,
+    ),
+    Table(
+        "vaults",
+        {"path": NAME, "token": NAME, "listed": FLAG, "owes_erasure": FLAG},
+        forget=Forget.KEEP,
+        restore=Restore.ADD,
+        outlives_loss=False,
+    ),
+    Table("lost_store", {"noticed_at": TIME}, forget=Forget.KEEP),
+]
+
+
+def table_named(name: str) -> Table:
+    return next(table for table in TABLES if table.name == name)
