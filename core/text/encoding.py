@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import UnreadableError
 
 UNICODE = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-8")
-ENCODINGS = (*UNICODE, "cp1252")
+ENCODINGS = ("ascii", *UNICODE, "cp1252")
 HEAD = 512  # bytes: enough to tell Unicode's encodings apart
 LEFTOVERS = re.compile(rb"\x1b\[[0-9;]*m|(?<=\n)\x1a\Z")  # colours, and the end mark
 INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\0": None})
