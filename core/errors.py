@@ -33,5 +33,9 @@ class RefusedError(MemtuiError):
     """The request makes sense, but can't be carried out as things stand."""
 
 
+class UndoBlockedError(RefusedError):
+    """The last change can't be reversed. Skipping it lets undo reach earlier ones."""
+
+
 class UnreadableError(MemtuiError):
     """A file is unknown or damaged."""

@@ -4,6 +4,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..text.technologies import aliases
+
 
 @dataclass(frozen=True, eq=False)
 class Topic:
@@ -26,6 +28,7 @@ class Sign:
     is_firm: bool
 
 
+COMMANDS = {"psql", "py"}  # "never use psql" says nothing against PostgreSQL
 _LISTED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 TOPICS = {name: Topic(name, **fields) for name, fields in _LISTED.items()}
 SIGNS: dict[str, list[Sign]] = {}  # by "kind:name"
@@ -34,6 +37,8 @@ TOPICS_OF: dict[str, list[Topic]] = {}  # by member
 for _topic in TOPICS.values():
     for _member, _entries in _topic.members.items():
         TOPICS_OF.setdefault(_member, []).append(_topic)
+        if not _topic.is_style:
+            SPELLINGS |= dict.fromkeys({*aliases(_member.lower())} - COMMANDS, _member)
         for _entry in (_member.lower(), *_entries.split()):
             if ":" in _entry:
                 _sign = Sign(_topic, _member, not _entry.startswith("~"))

@@ -53,6 +53,15 @@ _AFTER_A_VALUE = pattern(r"$|[,.;)]| (?:for|now|here|and|so|to|last|these|instea
 _VERSION = pattern(r" v?\d+(?:\.\d+)*\b(?! ?(?:%|[a-z]+s\b))")
 
 
+def aliases(spelling: str) -> list[str]:
+    """The ways to write the same name, but for those that are also everyday words."""
+    name = _NAMES.get(spelling)
+    spellings = (
+        alias for category in _CATEGORIES.get(name or "", ()) for alias in MEMBERS[category]
+    )
+    return [alias for alias in spellings if _NAMES[alias] == name and alias not in _EVERYDAY]
+
+
 def mentions(text: str) -> list[Mention]:
     """The known names in a text, in order, under their canonical spelling."""
     return list(_mentions(text))
