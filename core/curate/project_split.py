@@ -5,15 +5,19 @@ from functools import cache
 from ..model import LIVE, Authority, Statement
 from ..resolve.resolver import learn, reinstate
 from ..store.database import Store
-from ..store.facts import facts_by_id, list_receipts, select_facts
+from ..store.facts import facts_by_id, list_receipts
 from ..store.journal import MEMTUI, Action
 from ..store.pace import in_turns
 from ..store.project_contents import (
     Holdings,
     bring_back_project,
+    conflicts_across,
     hand_back_rows,
     move_sessions,
     project_with_uid,
+    receipts_across,
+    replaced_across,
+    session_folders,
 )
 from ..store.project_identity import find_project
 
@@ -30,18 +34,10 @@ def split(store: Store, held: Holdings, job_id: int) -> list[int]:
         into = project_with_uid(store, held["into"]["uid"]) or 0
         source = bring_back_project(store, held, into)
     move_sessions(store, _sessions_of(store, held, source, into), source)
-    both = f"IN ({source:d}, {into:d})"
     with store.writing():
-        hand_back_rows(store, held, source, into)
-        _hand_back_new_facts(store, held, job_id, source, into)
-        restored = _cut_ties(Action(store, MEMTUI), job_id, both)
-    strays = store.tuples(
-        f"""SELECT r.id, f.id, s.project_id FROM receipts r JOIN facts f ON f.id = fact_id
-        JOIN sessions s ON s.id = session_id WHERE r.id > ? AND f.scope = 'project'
-            AND f.project_id {both} AND s.project_id {both} AND f.project_id != s.project_id
-        ORDER BY r.at""",
-        (held["last"]["receipts"],),
-    )
+        hand_back_rows(store, held, job_id, source, into)
+        restored = _cut_ties(Action(store, MEMTUI), job_id, (source, into))
+    strays = receipts_across(store, (source, into), held["last"]["receipts"])
     in_turns(store.writing, strays, lambda stray: _learn_at_home(store, *stray))
     return restored
 
@@ -53,48 +49,19 @@ def _sessions_of(store: Store, held: Holdings, source: int, into: int) -> list[i
         return project is not None and project.id == source
 
     earlier = {*held["rows"]["sessions"]}
-    rows = store.tuples("SELECT id, folder FROM sessions WHERE project_id = ?", (into,))
     return [
         session_id
-        for session_id, folder in rows
+        for session_id, folder in session_folders(store, into).items()
         if session_id in earlier or (session_id > held["last"]["sessions"] and is_theirs(folder))
     ]
 
 
-def _hand_back_new_facts(store: Store, held: Holdings, job_id: int, source: int, into: int) -> None:
-    """Those that only the source's sessions said, and the ledger's rows since about its facts."""
-    names = {"source": source, "into": into, "last": held["last"]["facts"], "job": job_id}
-    store.db.execute(
-        """UPDATE facts SET project_id = :source WHERE project_id = :into AND id > :last AND (
-            SELECT min(s.project_id = :source) FROM receipts JOIN sessions s ON s.id = session_id
-            WHERE fact_id = facts.id)""",
-        names,
-    )
-    store.db.execute(
-        """UPDATE ledger SET project_id = :source WHERE project_id = :into AND action_id > :job
-            AND fact_id IN (SELECT id FROM facts WHERE project_id = :source)""",
-        names,
-    )
-
-
-def _cut_ties(action: Action, job_id: int, both: str) -> list[int]:
+def _cut_ties(action: Action, job_id: int, projects: tuple[int, int]) -> list[int]:
     """A fact of one project neither replaces nor disputes a fact of the other."""
-    store = action.store
-    apart = f"""a.scope = 'project' AND b.scope = 'project' AND a.project_id != b.project_id
-        AND a.project_id {both} AND b.project_id {both}"""
-    replaced = select_facts(
-        store,
-        f"""id IN (SELECT a.id FROM facts a JOIN facts b ON b.id = a.superseded_by
-            WHERE a.status = 'superseded' AND {apart}
-                AND EXISTS (SELECT 1 FROM ledger WHERE fact_id = a.id AND action_id > ?))""",
-        (job_id,),
-    )
+    replaced = replaced_across(action.store, projects, job_id)
     for fact in replaced:
         reinstate(action, fact, WHY)
-    for (conflict_id,) in store.tuples(
-        f"""SELECT c.id FROM conflicts c JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-        WHERE {apart}"""
-    ):
+    for conflict_id in conflicts_across(action.store, projects):
         action.remove("conflicts", conflict_id)
     return [fact.id for fact in replaced]
 

@@ -15,8 +15,15 @@ from ..store.database import Store
 from ..store.facts import conflict_ids, conflicts_of, facts_by_id, get_fact
 from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
 from ..store.pace import Transaction, in_turns
-from ..store.project_contents import holdings, move_sessions, session_ids
-from ..store.projects import live_fact_ids, move_project
+from ..store.project_contents import (
+    count_pauses,
+    holdings,
+    move_fact,
+    move_project,
+    move_sessions,
+    session_ids,
+)
+from ..store.projects import live_fact_ids
 from ..store.sessions import session_times
 from ..store.view import EVERYTHING, View
 from .merge import best_first
@@ -69,8 +76,8 @@ def _counted(store: Store, source: Project, into: Project) -> ProjectMerge:
         if not store.tuples(query, (project.id, project.path)):
             raise NotFoundError(f"The project at {project.path} has moved or gone meanwhile.")
     sessions, facts = session_times(store, View(source.id)), live_fact_ids(store, source.id)
-    pauses = store.tuples("SELECT 1 FROM pauses WHERE project_id = ?", (source.id,))
-    return ProjectMerge(source, into, len(sessions), len(facts), 0, 0, 0, len(pauses))
+    pauses = count_pauses(store, source.id)
+    return ProjectMerge(source, into, len(sessions), len(facts), 0, 0, 0, pauses)
 
 
 def _move_facts(
@@ -92,7 +99,7 @@ def _move_facts(
                 repeats.append(fact_id)
 
     def meet(fact_id: int) -> None:
-        _hand_over(store, fact_id, into)
+        move_fact(store, fact_id, into)
         for fact in facts_by_id(store, [fact_id] if ours else ()):
             if fact.in_force:
                 resolver.weigh(act(), fact, ours)
@@ -103,11 +110,6 @@ def _move_facts(
     conflicts = len({*conflict_ids(store, EVERYTHING)} - disputes)
     replaced = len(retired) - len(repeats)
     return replace(merge, repeats=len(repeats), replaced=replaced, conflicts=conflicts)
-
-
-def _hand_over(store: Store, fact_id: int, into: int) -> None:
-    """Off the journal: at any date, a merged project has the facts of both."""
-    store.db.execute("UPDATE facts SET project_id = ? WHERE id = ?", (into, fact_id))
 
 
 def _fold_repeat(action: Action, fact: Fact, into: int, ours: set[int]) -> bool:
@@ -122,7 +124,7 @@ def _fold_repeat(action: Action, fact: Fact, into: int, ours: set[int]) -> bool:
     ]
     if not twins:
         return False
-    _hand_over(store, fact.id, into)
+    move_fact(store, fact.id, into)
     kept, duplicate = best_first([get_fact(store, fact.id), best_first(twins)[0]])
     inherited = conflicts_of(store, duplicate.id)
     resolver.merge(action, duplicate, kept, vouched=False)

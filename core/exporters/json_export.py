@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
@@ -12,26 +12,28 @@ from .. import clock
 from ..errors import RefusedError, StoreError
 from ..model import EventKind
 from ..store.archive_file import archive_path, read_archive
+from ..store.columns import FACT, PROJECT, SESSION
 from ..store.database import Store
 from ..store.exclusive import exclusively
 from ..store.ledger import UNDONE
+from ..store.tables import Export, Table, table_named
 from ..store.view import EVERYTHING, View
 from .json_format import (
     FORMAT,
-    LISTS,
-    RECEIPT,
-    SUMMARY,
+    LINKS,
     VERSION,
     Item,
+    changed_at,
+    field_name,
+    fields_of,
     iso,
+    listed_tables,
     session_uid,
     write_item,
 )
 from .json_stream import is_export
-from .last_change import changed_at
 
 Progress = Callable[[int, int], None]
-PROJECT = "(SELECT uid FROM projects WHERE id = {0}.project_id AND {1}) AS project"
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Exported:
 def export_json(
     store: Store, path: Path, view: View = EVERYTHING, progress: Progress = lambda *_: None
 ) -> Exported:
-    """The file appears whole or not at all, and only its owner can read it."""
+    """Writes an export to a file, which appears whole or not at all, for its owner alone."""
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise RefusedError(f"{path} is not a file. Name one, such as {path / 'memory.json'}.")
@@ -72,46 +74,74 @@ def export_json(
 def write_export(
     store: Store, file: TextIO, view: View = EVERYTHING, progress: Progress = lambda *_: None
 ) -> Exported:
-    """One moment of the store. Capture goes on meanwhile, but archiving and forgetting wait."""
-    with exclusively(store.home):
-        store.db.execute("BEGIN")
-        try:
-            rows = _Rows(store, view, progress)
-            header = {"format": FORMAT, "version": VERSION, "exported_at": iso(clock.now())}
-            file.write(json.dumps(header)[:-1])
-            for name, fields in LISTS.items():
-                file.write(f',\n"{name}": [')
-                count = 0
-                for count, row in enumerate(getattr(rows, name)(), 1):
-                    rows.exported.subagents += name == "sessions" and bool(row["parent_id"])
-                    rows.exported.titles += name == "events" and row["kind"] == EventKind.TITLE
-                    line = json.dumps(write_item(fields, row), ensure_ascii=False)
-                    file.write(f"{',' * (count > 1)}\n{line}")
-                file.write("\n]")
-                rows.exported.counts[name] = count
-            file.write("}\n")
-        finally:
-            store.db.rollback()
+    """Writes one moment of the store. Capture goes on, but archiving and forgetting wait."""
+    with exclusively(store.home), store.reading():
+        rows = _Rows(store, view, progress)
+        header = {"format": FORMAT, "version": VERSION, "exported_at": iso(clock.now())}
+        file.write(json.dumps(header)[:-1])
+        for table in listed_tables():
+            file.write(f',\n"{table.list_name}": [')
+            count, fields = 0, fields_of(table)
+            for count, row in enumerate(rows.of(table), 1):
+                file.write(",\n" if count > 1 else "\n")
+                file.write(json.dumps(write_item(fields, row), ensure_ascii=False))
+            file.write("\n]")
+            rows.exported.counts[table.list_name] = count
+        file.write("}\n")
     return rows.exported
 
 
 class _Rows:
-    """A method for each of the export's lists, with rows named by uid."""
+    """Reads the rows that are in view. A table with an export of its own has a method here."""
 
     def __init__(self, store: Store, view: View, progress: Progress) -> None:
         self.store, self.view, self.progress = store, view, progress
         self.exported = Exported()
-        sessions = (
+        projects = store.tuples("SELECT id, uid FROM projects")
+        sessions = store.tuples(
             f"SELECT id, host, native_id, subagent FROM sessions s WHERE {view.sessions('s')}"
         )
-        self.session_uids = {id_: session_uid(*name) for id_, *name in store.db.execute(sessions)}
+        self.project_uids = {id_: uid for id_, uid in projects if view.project_id in (None, id_)}
+        self.session_uids = {id_: session_uid(*name) for id_, *name in sessions}
         self.fact_uids = dict(store.tuples(f"SELECT id, uid FROM facts f WHERE {view.facts('f')}"))
+
+    def of(self, table: Table) -> Iterator[Item]:
+        if table.export is Export.OWN:
+            return self._linked(table, getattr(self, table.name)())
+        return self._plain(table)
+
+    def _links(self, table: Table) -> list[tuple[str, str, dict[int, str]]]:
+        """Returns each column that names another row, its field, and the uids that are in view."""
+        uids = {
+            PROJECT.type: self.project_uids,
+            SESSION.type: self.session_uids,
+            FACT.type: self.fact_uids,
+        }
+        return [
+            (name, field_name(name, column), uids[column.type])
+            for name, column in table.columns.items()
+            if column.is_exported and column.type in LINKS
+        ]
+
+    def _linked(self, table: Table, rows: Iterable[Item]) -> Iterator[Item]:
+        """Names by its uid what each row refers to, or by None if that is out of view."""
+        links = self._links(table)
+        for row in rows:
+            yield row | {field: uids.get(row[name]) for name, field, uids in links}
+
+    def _plain(self, table: Table) -> Iterator[Item]:
+        """Yields the rows that refer to nothing that is out of view."""
+        links = self._links(table)
+        rows = self._select(f"SELECT * FROM {table.name} WHERE {table.portable}")
+        in_view = (
+            row
+            for row in rows
+            if all(row[name] is None or row[name] in uids for name, _, uids in links)
+        )
+        return self._linked(table, in_view)
 
     def _select(self, query: str, *values: object) -> Iterator[Item]:
         return map(dict, self.store.db.execute(query, values))
-
-    def _project(self, alias: str) -> str:
-        return PROJECT.format(alias, self.view.sessions(alias))
 
     def _in_view(self, alias: str) -> str:
         return f"({self.view.sessions(alias)} OR {alias}.project_id IS NULL)"
@@ -120,22 +150,20 @@ class _Rows:
         # A repository's birth is a time on this disk, and would make its clone a stranger.
         marks = "SELECT mark FROM project_marks WHERE project_id = ? AND mark NOT GLOB 'birth:*'"
         for row in self._select("SELECT * FROM projects ORDER BY id"):
-            if self.view.project_id in (None, row["id"]):
-                found = self.store.tuples(marks, (row["id"],))
-                yield {**row, "marks": sorted(mark for (mark,) in found)}
+            if row["id"] in self.project_uids:
+                yield {**row, "marks": sorted(self.store.column(marks, (row["id"],)))}
 
     def sessions(self) -> Iterator[Item]:
         for row in self._select(
-            f"""SELECT *, {self._project("s")}, EXISTS (
+            f"""SELECT *, EXISTS (
                 SELECT 1 FROM model_progress WHERE session_id = s.id AND event_id >= coalesce((
                     SELECT max(id) FROM events WHERE session_id = s.id AND kind != 'title'), 0)
                 ) AS read_by_model
             FROM sessions s WHERE {self.view.sessions("s")} ORDER BY parent_id IS NOT NULL, id"""
         ):
-            found = self._select("SELECT * FROM summaries WHERE session_id = ?", row["id"])
-            row["summary"] = next((write_item(SUMMARY, summary) for summary in found), None)
-            row["parent"] = self.session_uids.get(row["parent_id"])
-            yield {**row, "uid": self.session_uids[row["id"]]}
+            self.exported.subagents += bool(row["parent_id"])
+            summaries = self._select("SELECT * FROM summaries WHERE session_id = ?", row["id"])
+            yield {**row, "uid": self.session_uids[row["id"]], "summary": next(summaries, None)}
 
     def events(self) -> Iterator[Item]:
         mains = self.store.tuples(
@@ -147,14 +175,12 @@ class _Rows:
             query = "SELECT subagent, id FROM sessions WHERE id = ? OR parent_id = ? ORDER BY id"
             family = dict(self.store.tuples(query, (main, main)))
             for event in self._archived(host, native_id) if archived else ():
-                yield {
-                    **event,
-                    "session": self.session_uids.get(family.get(event["subagent"], main)),
-                }
+                yield {**event, "session_id": family.get(event["subagent"], main)}
             query = "SELECT * FROM events WHERE session_id = ? ORDER BY at, id"
             for member in (member for member in family.values() if member in self.session_uids):
-                for row in self._select(query, member):
-                    yield {**row, "session": self.session_uids[member]}
+                for row in self._select(query, member):  # an archive holds no title
+                    self.exported.titles += row["kind"] == EventKind.TITLE
+                    yield row
 
     def _archived(self, host: str, native_id: str) -> Iterator[Item]:
         try:
@@ -172,15 +198,12 @@ class _Rows:
         event_uids = dict(self.store.tuples(f"{archived} (SELECT event_id FROM receipts)"))
         receipts = """SELECT *, (SELECT uid FROM events WHERE id = event_id) AS event
             FROM receipts WHERE fact_id = ? ORDER BY id"""
-        query = f"SELECT *, {self._project('f')} FROM facts f WHERE {self.view.facts('f')}"
-        for row in self._select(f"{query} ORDER BY id"):
-            row["receipts"] = []
-            for receipt in self._select(receipts, row["id"]):
-                receipt["session"] = self.session_uids.get(receipt["session_id"])
+        table = table_named("receipts")
+        for row in self._select(f"SELECT * FROM facts f WHERE {self.view.facts('f')} ORDER BY id"):
+            row["receipts"] = [*self._linked(table, self._select(receipts, row["id"]))]
+            for receipt in row["receipts"]:
                 event = receipt["event"] or event_uids.get(receipt["event_id"])
                 receipt["event"] = receipt["session"] and event
-                row["receipts"].append(write_item(RECEIPT, receipt))
-            row["superseded_by"] = self.fact_uids.get(row["superseded_by"])
             yield {**row, "changed_at": changed_at(self.store, row["id"])}
 
     def _with_facts(self, row: Item, ids: list[int]) -> Iterator[Item]:
@@ -196,28 +219,18 @@ class _Rows:
             yield from self._with_facts(row, json.loads(row["fact_ids"]))
 
     def ledger(self) -> Iterator[Item]:
-        for row in self._select(
-            f"""SELECT *, {self._project("l")}, {UNDONE} AS undone FROM ledger l
+        return self._select(
+            f"""SELECT *, {UNDONE} AS undone FROM ledger l
             WHERE {self._in_view("l")} OR fact_id IN (SELECT id FROM facts WHERE scope = 'global')
             ORDER BY id"""
-        ):
-            yield {**row, "fact": self.fact_uids.get(row["fact_id"])}
-
-    def tellings(self) -> Iterator[Item]:
-        for row in self._select("SELECT * FROM tellings"):
-            if fact := self.fact_uids.get(row["fact_id"]):
-                yield {**row, "fact": fact}
+        )
 
     def pauses(self) -> Iterator[Item]:
         """One that follows a setting ends here, since the settings stay behind."""
-        query = f"SELECT *, {self._project('p')} FROM pauses p WHERE {self._in_view('p')}"
-        for row in self._select(f"{query} ORDER BY id"):
+        for row in self._select(f"SELECT * FROM pauses p WHERE {self._in_view('p')} ORDER BY id"):
             if row["automatic"] and row["ended_at"] is None:
                 row["ended_at"] = row["seen_at"] or row["began_at"]
             yield row
 
-    def forgotten_records(self) -> Iterator[Item]:
-        return self._select("SELECT uid FROM removed_events WHERE event_id IS NULL")
-
-    def forgotten_text(self) -> Iterator[Item]:
-        return self._select("SELECT * FROM forgotten_text")
+    def removed_events(self) -> Iterator[Item]:
+        return self._plain(table_named("removed_events"))  # only their import is special

@@ -1,20 +1,26 @@
-"""The export's lists and their fields. Writing and reading both go by this one description."""
+"""How an export spells the columns that store/tables.py declares, for writing and for reading."""
 
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from ..capture.clean import safe_text
-from ..model import Authority, EventKind, Kind, Scope
+from ..model import Authority
+from ..store import columns
+from ..store.columns import REQUIRED, Column
+from ..store.database import Store
+from ..store.journal import IMPORT
+from ..store.tables import TABLES, Export, Table, table_named
 from ..text.display import printable
 from ..transcripts.fields import LATEST, digest
 
 FORMAT, VERSION = "memtui-export", 1
 Item = dict[str, Any]
-REQUIRED = object()
+LINKS = (columns.PROJECT.type, columns.SESSION.type, columns.FACT.type)  # spelt as uids
 
 
 @dataclass(frozen=True)
@@ -23,9 +29,7 @@ class Field:
     read: Callable[[Any], Any]  # to what the store holds; raises if it can't
     write: Callable[[Any], Any] = lambda value: value
     default: Any = REQUIRED
-
-    def optional(self, default: Any = None) -> "Field":
-        return Field(self.wanted, self.read, self.write, default)
+    type: str = ""  # its column's
 
 
 class ShapeError(ValueError):
@@ -48,137 +52,64 @@ def iso(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat().replace("+00:00", "Z")
 
 
-def _one_of(*names: str) -> Field:
-    return Field(f"one of {', '.join(names)}", lambda value: _only(value in names, value))
-
-
 def _texts(value: list[str]) -> str:
     return json.dumps([*map(safe_text, _only(type(value) is list, value))], ensure_ascii=False)
 
 
-def _list_of(fields: Mapping[str, Field]) -> Field:
-    return Field("a list", lambda items: [read_item(fields, item) for item in items], default=[])
-
-
 NAME = Field("a name", lambda value: _only(bool(value), printable(value)))
+NAMES = Field("a list of names", lambda v: [*map(NAME.read, _only(type(v) is list, v))])
 HEX = Field(
     "hex digits", lambda value: _only(re.fullmatch("([0-9a-f]{2})+", value) is not None, value)
 )
 BYTES = Field("hex digits", lambda value: bytes.fromhex(HEX.read(value)), bytes.hex)
-TEXT = Field("text", safe_text)  # an export is a file like any other, and may have been edited
 TIME = Field("an ISO 8601 time", _seconds, iso)
-FLAG = Field("true or false", lambda value: _only(value in (0, 1), bool(value)), bool, False)
-COUNT = Field("a whole number", lambda value: _only(0 < value < 2**31, int(value)))
-SHARE = Field("a number from 0 to 1", lambda value: _only(0 <= value <= 1, value), default=1.0)
-TEXTS = Field("a list of text", _texts, json.loads, "[]")
-NAMES = Field("a list of names", lambda v: [*map(NAME.read, _only(type(v) is list, v))], default=[])
-AUTHORITY = Field(
-    f"one of {', '.join(level.name.lower() for level in Authority)}",
-    lambda name: Authority[name.upper()],
-    lambda level: Authority(level).name.lower(),
-)
-LINK, BLANK, PLAIN = NAME.optional(), TEXT.optional(""), NAME.optional("")
+FIELDS = {  # by the type of column
+    **dict.fromkeys(("name", "agent session", *LINKS), NAME),
+    **dict.fromkeys(("name list", "fact list"), NAMES),
+    **dict.fromkeys(("time", "created", "later"), TIME),
+    "hex": HEX,
+    "bytes": BYTES,
+    "salt": Field("32 hex digits", lambda v: _only(len(v) == 32, BYTES.read(v)), bytes.hex),
+    "text": Field("text", safe_text),  # an export is a file like any other, and may be edited
+    "text list": Field("a list of text", _texts, json.loads),
+    "flag": Field("true or false", lambda value: _only(value in (0, 1), bool(value)), bool),
+    "count": Field("a whole number", lambda value: _only(0 < value < 2**31, int(value))),
+    "share": Field("a number from 0 to 1", lambda value: _only(0 <= value <= 1, value)),
+    "authority": Field(
+        f"one of {', '.join(level.name.lower() for level in Authority)}",
+        lambda name: Authority[name.upper()],
+        lambda level: Authority(level).name.lower(),
+    ),
+}
 
-SUMMARY = {"goal": BLANK, "files": TEXTS, "outcome": BLANK, "by_model": FLAG}
-RECEIPT = {
-    "uid": HEX,
-    "quote": BLANK,
-    "speaker": NAME,
-    "authority": AUTHORITY,
-    "agent": LINK,
-    "session": LINK,
-    "event": BYTES.optional(),
-    "at": TIME,
-    "announces_change": FLAG,
-    "source": BLANK,
-    "line": COUNT.optional(),
-}
-CLAIM = {
-    "text": TEXT,
-    "kind": _one_of(*Kind),
-    "negated": FLAG,
-    **dict.fromkeys(("subject", "predicate", "object", "rationale"), BLANK),
-    **dict.fromkeys(("keywords", "paths", "alternatives"), TEXTS),
-}
-STANDING = {
-    "scope": _one_of(*Scope),
-    "status": _one_of("proposed", "current", "superseded", "rejected"),
-    "outcome": BLANK,
-    "confidence": SHARE,
-    "pinned": FLAG,
-    "curated_at": TIME.optional(),
-    "valid_to": TIME.optional(),
-}
-# In the order in which they are written: each refers only to itself and to those before it.
-LISTS: dict[str, dict[str, Field]] = {
-    "projects": {"uid": NAME, "path": NAME, "is_repository": FLAG, "marks": NAMES},
-    "sessions": {
-        **dict.fromkeys(("uid", "host", "native_id", "project"), NAME),
-        "subagent": PLAIN,
-        "parent": LINK,
-        "folder": PLAIN,
-        "branch": BLANK,
-        **dict.fromkeys(("scripted", "archived", "read_by_model"), FLAG),
-        **dict.fromkeys(("opened_at", "started_at", "ended_at"), TIME),
-        "compacted_at": TIME.optional(),
-        **dict.fromkeys(("title", "opening"), TEXT.optional()),
-        "imported_from": LINK,
-        "summary": Field("an object", lambda item: read_item(SUMMARY, item), default=None),
-    },
-    "events": {
-        "uid": BYTES,
-        "session": NAME,
-        "kind": _one_of(*EventKind),
-        "at": TIME,
-        "source_id": TEXT.optional(),
-        "text": TEXT,
-    },
-    "facts": {
-        "uid": NAME,
-        **CLAIM,
-        **STANDING,
-        "project": LINK,
-        "learned_at": TIME,
-        "changed_at": TIME.optional(0.0),
-        "superseded_by": LINK,
-        "receipts": _list_of(RECEIPT),
-    },
-    "conflicts": {
-        "uid": NAME,
-        "facts": NAMES,
-        "reason": BLANK,
-        "state": _one_of("open", "both", "override"),
-        "marked": FLAG,
-    },
-    "ledger": {
-        **dict.fromkeys(("uid", "actor", "action"), NAME),
-        "at": TIME,
-        **dict.fromkeys(("agent", "fact", "project"), LINK),
-        **dict.fromkeys(("text", "rationale"), BLANK),
-        "alternatives": TEXTS,
-        "undone": FLAG,
-    },
-    "dismissals": {
-        "uid": NAME,
-        "move": _one_of("merge", "promote", "confirm"),
-        "facts": NAMES,
-        "at": TIME,
-    },
-    "tellings": {
-        **dict.fromkeys(("fact", "host", "via"), NAME),
-        "session": PLAIN,
-        "at": TIME,
-        "cited_at": TIME.optional(),
-    },
-    "pauses": {"project": LINK, "session": LINK, "began_at": TIME, "ended_at": TIME.optional()},
-    "forgotten_records": {"uid": BYTES},
-    "forgotten_text": {
-        "salt": Field("32 hex digits", lambda v: _only(len(v) == 32, BYTES.read(v)), bytes.hex),
-        "digest": BYTES,
-        "length": COUNT,
-        "at": TIME,
-    },
-}
+
+def listed_tables() -> list[Table]:
+    """Returns the tables that have a list of their own, in the order in which they are written."""
+    return [table for table in TABLES if table.export in (Export.ROWS, Export.OWN)]
+
+
+def field_name(name: str, column: Column) -> str:
+    return name.removesuffix("_id") if column.type in LINKS else name
+
+
+def fields_of(table: Table) -> dict[str, Field]:
+    return {
+        field_name(name, column): replace(_field(column), default=column.default, type=column.type)
+        for name, column in table.columns.items()
+        if column.is_exported
+    }
+
+
+def _field(column: Column) -> Field:
+    if choices := column.choices:
+        return Field(f"one of {', '.join(choices)}", lambda value: _only(value in choices, value))
+    if not column.table:
+        return FIELDS[column.type]
+    nested = fields_of(table_named(column.table))
+    read, write = partial(read_item, nested), partial(write_item, nested)
+    if column.type == "row":
+        return Field("an object", read, write)
+    return Field("a list", lambda items: [*map(read, items)], lambda rows: [*map(write, rows)])
 
 
 def write_item(fields: Mapping[str, Field], row: Mapping[str, Any]) -> Item:
@@ -186,7 +117,7 @@ def write_item(fields: Mapping[str, Field], row: Mapping[str, Any]) -> Item:
 
 
 def read_item(fields: Mapping[str, Field], item: object) -> Item:
-    """Unknown fields are ignored. Missing, null and empty values are alike."""
+    """Returns its values as the store holds them. Missing, null and empty values are alike."""
     if not isinstance(item, dict):
         raise ShapeError("is not an object")
     values = {}
@@ -208,3 +139,13 @@ def read_item(fields: Mapping[str, Field], item: object) -> Item:
 
 def session_uid(host: str, native_id: str, subagent: str) -> str:
     return digest(json.dumps([host, native_id, subagent]))
+
+
+def changed_at(store: Store, fact_id: int) -> float:
+    """Returns when a fact last changed, which decides between two stores that both hold it."""
+    # These verbs leave a fact as it is, and an import that was undone has left nothing.
+    query = f"""SELECT coalesce(max(l.at), 0) FROM ledger l JOIN actions a ON a.id = l.action_id
+        WHERE fact_id = ? AND action NOT IN ('repeated', 'disputed', 'overrides') AND NOT EXISTS (
+            SELECT 1 FROM changes JOIN actions undoing ON undoing.undoes = row_id
+            WHERE table_name = '{IMPORT}' AND row_id IN (a.id, a.undoes))"""
+    return float(store.value(query, (fact_id,)))

@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from ..errors import UnreadableError
-from .json_format import FORMAT, LISTS, VERSION, Field, Item, ShapeError, read_item
+from ..store.tables import table_named
+from .json_format import FORMAT, VERSION, Field, Item, ShapeError, fields_of, read_item
 
 CHUNK = 1 << 18
 LONGEST_ITEM = 1 << 25  # so that damage early in a large file doesn't pull in the rest
@@ -72,7 +73,7 @@ class _Scanner:
 
 
 class Export:
-    """Lists that are asked for in the order of the file cost one reading of it."""
+    """An export's file. Lists that are asked for in its order cost one reading of it."""
 
     def __init__(self, path: Path, progress: Callable[[int, int], None] = lambda *_: None) -> None:
         self.path, self._progress = path, progress
@@ -91,7 +92,7 @@ class Export:
             raise UnreadableError(f"{self.path} is from a newer memtui. Upgrade to import it.")
 
     def field(self, name: str) -> Any:
-        """A list comes as an iterator, which is good until the next field is asked for."""
+        """Returns a top-level value. A list is an iterator, good until the next call."""
         for _ in range(2):
             if self._is_read_through and name not in self._names:
                 break
@@ -101,12 +102,15 @@ class Export:
             self._is_read_through, self._fields = True, self._read()
         return None
 
-    def items(self, name: str, fields: Mapping[str, Field] | None = None) -> Iterator[Item]:
+    def items(self, table_name: str, **instead: Field) -> Iterator[Item]:
+        """Yields the items of a table's list. The fields that are named are read another way."""
+        table = table_named(table_name)
+        name, fields = table.list_name, fields_of(table) | instead
         if not isinstance(items := self.field(name) or iter(()), Iterator):
             raise UnreadableError(f"{self.path} is damaged: `{name}` is not a list.")
         for number, item in enumerate(items, 1):
             try:
-                yield read_item(fields or LISTS[name], item)
+                yield read_item(fields, item)
             except ShapeError as error:
                 raise self.damaged(f"item {number} of `{name}` {error}") from None
 
@@ -114,7 +118,7 @@ class Export:
         return UnreadableError(f"{self.path} is damaged: {how}. Nothing was imported.")
 
     def finish(self) -> None:
-        """A file that was cut short must not pass for a whole one."""
+        """Reads to the end, so that a file that was cut short can't pass for a whole one."""
         for _ in () if self._is_read_through else self._fields:
             pass
 

@@ -1,4 +1,4 @@
-"""What a fact replaced and what replaced it, as far as the line goes either way."""
+"""The chain of a fact: what it replaced, and what replaced it."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Link:
 
 
 def predecessors(store: Store, fact: Fact, seen: tuple[int, ...] = ()) -> list[Link]:
-    """The newest first, and only that one is followed on. Merged duplicates are left out."""
+    """Returns what it replaced, merged duplicates aside. Only the first, the newest, leads on."""
     if len(seen := (*seen, fact.id)) > LONGEST:
         return []
     older = [f for f in replaced_facts(store, fact.id) if not f.merged and f.id not in seen]

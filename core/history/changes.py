@@ -32,6 +32,7 @@ class Difference:
 
 
 def differences(store: Store, view: View, start: float, end: float | None) -> list[Difference]:
+    """Returns each fact that differs between the two moments. An `end` of None is the present."""
     with ExitStack() as stack:
         first = stack.enter_context(closing(PastStore(store, start)))
         last = store if end is None else stack.enter_context(closing(PastStore(store, end)))
@@ -56,7 +57,7 @@ def _by_id(store: Store, ids: set[int]) -> dict[int, Fact]:
 
 
 def _outline(store: Store, view: View) -> set[tuple[int, ...]]:
-    """Enough of each fact to tell whether it is worth reading whole."""
+    """Returns enough of each fact to tell whether it is worth reading whole."""
     query = f"""SELECT id, text, kind, scope, status, pinned, rationale, outcome
         FROM fact_view f WHERE {view.facts("f")}"""
     return set(store.tuples(query))
@@ -64,11 +65,11 @@ def _outline(store: Store, view: View) -> set[tuple[int, ...]]:
 
 def _verbs(old: Fact | None, new: Fact) -> tuple[str, ...]:
     if old is None:
-        start = "new" if new.in_force else _arrival(new)
+        start = "new" if new.in_force else _ending(new)
         return (start, "disputed") if new.status is Status.DISPUTED else (start,)
     applies = {
         "accepted" if old.status is Status.PROPOSED else "restored": new.in_force > old.in_force,
-        _arrival(new): not new.in_force and new.status is not old.status,
+        _ending(new): not new.in_force and new.status is not old.status,
         "disputed": new.status is Status.DISPUTED and old.status is not Status.DISPUTED,
         "settled": new.status is Status.CURRENT and old.status is Status.DISPUTED,
         "reworded": (new.text, new.kind) != (old.text, old.kind),
@@ -80,8 +81,8 @@ def _verbs(old: Fact | None, new: Fact) -> tuple[str, ...]:
     return tuple(verb for verb, holds in applies.items() if holds)
 
 
-def _arrival(fact: Fact) -> str:
-    """How a fact came to be out of force."""
+def _ending(fact: Fact) -> str:
+    """Returns the verb for how a fact came to be out of force."""
     if fact.status is Status.SUPERSEDED:
         return "expired" if fact.expired else "merged" if fact.merged else "replaced"
     return "rejected" if fact.status is Status.REJECTED else "proposed"

@@ -28,13 +28,13 @@ def end_of_day(at: float) -> float:
 
 
 def last_moment(typed: str) -> float:
-    """A day counts up to its end, and today up to now. An exact time is taken as it is."""
+    """Returns the end of a typed day, or now for today. An exact time is taken as it is."""
     at = _in_the_past(typed)
     return at if HAS_A_TIME.search(typed) else min(end_of_day(at), clock.now())
 
 
 def span(since: str, until: str = "") -> tuple[float, float | None]:
-    """The moments to compare, so that both days are included. None is the present."""
+    """Returns the moments to compare, so that both days are included. None is the present."""
     start, end = _in_the_past(since) - TICK, last_moment(until) if until else None
     if end is not None and start >= end:
         raise MemtuiError(f"{since!r} comes after {until!r}. Give the earlier date first.")
@@ -42,13 +42,13 @@ def span(since: str, until: str = "") -> tuple[float, float | None]:
 
 
 def day_before(store: Store, view: View, moment: float | None) -> float | None:
-    """The end of the last earlier day with a change. `moment` is None for the present."""
+    """Returns the end of the last earlier day with a change. `moment` is None for the present."""
     at = nearest_entry_time(store, view, start_of_day(moment or clock.now()), later=False)
     return end_of_day(at) if at and at > EARLIEST else None
 
 
 def day_after(store: Store, view: View, moment: float) -> float | None:
-    """The end of the next day with a change. None if there is none before today."""
+    """Returns the end of the next day with a change, if there is one before today."""
     at = nearest_entry_time(store, view, moment, later=True)
     return end_of_day(at) if at and at < start_of_day(clock.now()) else None
 

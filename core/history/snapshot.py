@@ -10,31 +10,27 @@ from typing import NoReturn
 
 from ..errors import RefusedError
 from ..model import Fact
+from ..store.columns import CREATED, LATER
 from ..store.database import Store, explained
 from ..store.facts import get_fact
 from ..store.journal import MEMTUI, Action, Row
-from .past_tables import rewind
+from ..store.tables import TABLES, History, Table
+from .replay import rewind
 
 END_OF_TIME = 1e11
-COPIED = ("facts", "receipts", "conflicts")
-# These are only narrowed. {moment} is the moment, and `main` the present.
-NARROWED = {
-    "sessions": "SELECT * FROM main.sessions WHERE started_at <= {moment}",
+# The tables whose past is their own query. {moment} is the moment, and `main` the present.
+OWN_VIEWS = {
     "ledger": "SELECT * FROM main.ledger WHERE at <= {moment} AND id NOT IN temp.premature",
     "actions": """SELECT * FROM main.actions a WHERE undoes IS NULL
         OR coalesce((SELECT min(at) FROM main.ledger WHERE action_id = a.id), at) <= {moment}""",
-    "confirmations": "SELECT * FROM main.confirmations WHERE at <= {moment}",
-    "code_links": "SELECT {columns} FROM main.code_links",
-    "tellings": "SELECT {columns} FROM main.tellings WHERE at <= {moment}",
     "fact_vectors": """SELECT v.* FROM main.fact_vectors v JOIN main.facts present USING (id)
         JOIN temp.facts f USING (id, text, rationale)""",
 }
-NOT_YET = ("gone_at", "cited_at")  # among {columns}, these are empty until their time
 MOST_WEIGHED = 200
 
 
 class _OffTheRecord(Action):
-    """It changes the past's own tables, and leaves the journal, which is the present's."""
+    """An action that changes the past's own tables, and leaves the present's journal alone."""
 
     def log(self, verb: str, fact: Fact, why: str | None = None, actor: str | None = None) -> None:
         pass
@@ -55,7 +51,7 @@ def _replay_conflicts(past: Store, fact_ids: list[int]) -> None:
 
 @contextmanager
 def rehearsal(store: Store) -> Iterator[Action]:
-    """An action on a private copy of today's facts. It takes no lock, and leaves no trace."""
+    """Yields an action on a private copy of today's facts. It takes no lock and leaves no trace."""
     with closing(PastStore(store, END_OF_TIME, searchable=True)) as copy:
         copy.db.execute("PRAGMA query_only = OFF")
         yield _OffTheRecord(copy, MEMTUI)
@@ -83,18 +79,18 @@ class PastStore(Store):
         run = self.db.execute
         run("PRAGMA temp_store = MEMORY")  # on a disk, `forget` wouldn't reach the copy
         run("PRAGMA foreign_keys = OFF")
-        run("BEGIN")  # one view of the present, with no lock against those who write to it
+        run("BEGIN")  # as `reading()` does, but the temporary tables need a commit
+        copied = [table.name for table in TABLES if table.history is History.REPLAYED]
         schema = self.tuples("SELECT type, tbl_name, sql FROM main.sqlite_master WHERE sql NOTNULL")
         for kind, table, sql in schema:
-            if table in COPIED and kind == "table":
+            if table in copied and kind == "table":
                 run(sql.replace("CREATE TABLE", "CREATE TEMP TABLE", 1))
         run("CREATE TEMP TABLE premature (id INTEGER PRIMARY KEY)")
         unmet = rewind(self, self.moment)[-MOST_WEIGHED:]
-        for name, query in NARROWED.items():
-            filled = query.format(moment=repr(self.moment), columns=self._columns(name))
-            run(f"CREATE TEMP VIEW {name} AS {filled}")
+        for name, query in self._views().items():
+            run(f"CREATE TEMP VIEW {name} AS {query.format(moment=repr(self.moment))}")
         for kind, table, sql in schema:
-            if table in COPIED and kind == "index":
+            if table in copied and kind == "index":
                 run(sql.replace("INDEX ", "INDEX temp.", 1))
             elif kind == "view":  # or it would read the present's tables
                 run(sql.replace("CREATE VIEW", "CREATE TEMP VIEW", 1))
@@ -106,17 +102,23 @@ class PastStore(Store):
         self.db.commit()
         run("PRAGMA query_only = ON")
 
-    def _columns(self, table: str) -> str:
-        return ", ".join(
-            f"CASE WHEN {name} <= {self.moment!r} THEN {name} END AS {name}"
-            if name in NOT_YET
+    def _views(self) -> dict[str, str]:
+        dated = (table for table in TABLES if table.history is History.DATED)
+        return {table.name: self._dated_view(table) for table in dated} | OWN_VIEWS
+
+    def _dated_view(self, table: Table) -> str:
+        columns = (
+            f"CASE WHEN {name} <= {{moment}} THEN {name} END AS {name}"
+            if name in table.names_of(LATER)
             else name
-            for _, name, *_ in self.tuples(f"PRAGMA main.table_info({table})")
+            for _, name, *_ in self.tuples(f"PRAGMA main.table_info({table.name})")
         )
+        existed = " AND ".join(f"{name} <= {{moment}}" for name in table.names_of(CREATED))
+        return f"SELECT {', '.join(columns)} FROM main.{table.name} WHERE {existed or 1}"
 
 
 def history_mark(store: Store) -> tuple[object, ...]:
-    """Differs once the past may have: something was learned, changed or forgotten."""
+    """Returns a value that differs once something was learned, changed or forgotten."""
     query = """SELECT (SELECT max(id) FROM ledger), (SELECT count(*) FROM changes),
         (SELECT count(*) FROM receipts), (SELECT count(*) FROM forgotten_text),
         (SELECT max(id) FROM pauses), (SELECT count(*) FROM projects)"""

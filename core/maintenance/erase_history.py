@@ -1,15 +1,13 @@
-"""Takes an erasure out of the ledger and the undo data. No other code removes text from them."""
+"""Carries out an erasure in the ledger and the undo data. No other code removes text there."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..store.database import Store
+from ..store.database import IN_LIST, Store
 from ..store.journal import PART
-from .erasure import IN_LIST, Erasure, with_list
-
-OF_A_FACT = ("fact_id", "fact_a", "fact_b")
-NOT_SAID = ("uid", "kind", "scope", "status", "state", "speaker", "agent")  # our own words
+from ..store.tables import TABLES
+from .erasure import Erasure, with_list
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +18,24 @@ class Change:
     row_id: int
     before: dict[str, Any]
     after: dict[str, Any]
+    text: list[str]  # the names of its table's text columns
 
     def is_from(self, sessions: list[int]) -> bool:
         """Whether it removed a receipt of one of them."""
-        return "session_id" in self.before and self.before["session_id"] in sessions
+        return self.table == "receipts" and self.before.get("session_id") in sessions
+
+    def holds(self, erasure: Erasure, side: dict[str, Any]) -> bool:
+        return any(erasure.reaches_column(side.get(name)) for name in self.text)
 
 
 def erase_history(store: Store, erasure: Erasure) -> None:
-    """Call while the facts, receipts and conflicts that it reaches are still there."""
+    """Blanks the ledger and drops undo data. Call it while the erased rows are still there."""
+    text = {table.name: table.text for table in TABLES}
     changes = [
-        Change(row[0], row[1], row[2], row[3], json.loads(row[4]), json.loads(row[5]))
-        for row in store.db.execute(
+        Change(
+            id_, action, table, row_id, json.loads(before), json.loads(after), text.get(table, [])
+        )
+        for id_, action, table, row_id, before, after in store.tuples(
             """SELECT id, action_id, table_name, row_id, coalesce(before, '{}'),
                 coalesce(after, '{}') FROM changes"""
         )
@@ -41,21 +46,20 @@ def erase_history(store: Store, erasure: Erasure) -> None:
 
 
 def _taken_back_facts(store: Store, erasure: Erasure, changes: list[Change]) -> set[int]:
-    """Facts that an undo or a rewind removed live on in the undo data, and in the ledger."""
+    """Returns the reached facts that an undo or a rewind removed, but whose history is left."""
     reached = set()
     for change in changes:
         row = change.before
         if change.is_from(erasure.sessions):
             reached.add(row["fact_id"])
         elif change.table == "facts" and (
-            row.get("project_id", 0) == (erasure.project_id or -1) or _holds(erasure, row)
+            row.get("project_id", 0) == (erasure.project_id or -1) or change.holds(erasure, row)
         ):
             reached.add(change.row_id)
     return reached - {*with_list(store, f"SELECT id FROM facts WHERE id {IN_LIST}", reached)}
 
 
 def _blank_ledger(store: Store, erasure: Erasure, facts: set[int]) -> None:
-    """Its rows stay."""
     query = f"SELECT text FROM ledger WHERE fact_id {IN_LIST} AND text != ''"
     wordings, everywhere = {*with_list(store, query, facts)}, erasure.within is None
     for row in store.db.execute("SELECT * FROM ledger WHERE text != ''").fetchall():
@@ -76,16 +80,7 @@ def _erase_undo_data(
     store: Store, erasure: Erasure, facts: set[int], changes: list[Change]
 ) -> None:
     """An action can still be undone for the rows that stay, unless that needs the erased text."""
-    query = f"SELECT id FROM conflicts WHERE fact_a {IN_LIST} OR fact_b {IN_LIST}"
-    gone = {("conflicts", row_id) for row_id in with_list(store, query, facts)}
-    gone |= {("facts", row_id) for row_id in facts}
-    gone |= {("receipts", row_id) for row_id in erasure.receipts}
-    gone |= {
-        (change.table, change.row_id)
-        for change in changes
-        if change.is_from(erasure.sessions)
-        or any(change.before.get(name) in facts for name in OF_A_FACT)
-    }
+    gone = _rows_that_go(store, replace(erasure, facts=[*facts]), changes)
     erased = {change.id for change in changes if (change.table, change.row_id) in gone}
     changes = [change for change in changes if change.id not in erased]
     telling = {change for change in changes if _tells(erasure, change)}
@@ -108,11 +103,23 @@ def _erase_undo_data(
     )
 
 
+def _rows_that_go(store: Store, erasure: Erasure, changes: list[Change]) -> set[tuple[str, int]]:
+    """Returns the table and id of each erased row, whether it is stored or only in the journal."""
+    gone = {("facts", row_id) for row_id in erasure.facts}
+    gone |= {("receipts", row_id) for row_id in erasure.receipts}
+    owners = erasure.owners(store)
+    for table in TABLES:
+        own = [change for change in changes if change.table == table.name]
+        for name, kind in table.owner_columns.items() if own else ():
+            query = f"SELECT id FROM {table.name} WHERE {name} {IN_LIST}"
+            removed = (change.row_id for change in own if change.before.get(name) in owners[kind])
+            gone |= {
+                (table.name, id_) for id_ in (*with_list(store, query, owners[kind]), *removed)
+            }
+    return gone
+
+
 def _tells(erasure: Erasure, change: Change) -> bool:
     if erasure.within is not None and not change.is_from(erasure.within):
         return False
-    return _holds(erasure, change.before) or _holds(erasure, change.after)
-
-
-def _holds(erasure: Erasure, row: dict[str, Any]) -> bool:
-    return any(erasure.reaches_column(row[name]) for name in row if name not in NOT_SAID)
+    return change.holds(erasure, change.before) or change.holds(erasure, change.after)

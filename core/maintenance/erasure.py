@@ -1,4 +1,4 @@
-"""What forgetting something reaches in one store."""
+"""What to forget (a `Target`), and the rows and words that this comes to in one store."""
 
 import json
 import re
@@ -10,14 +10,16 @@ from typing import Any
 from unicodedata import normalize
 
 from ..redaction.redact import redact
-from ..store.database import Store
+from ..store.columns import AGENT_SESSION, FACT, PROJECT, SESSION
+from ..store.database import IN_LIST, Store
 from ..store.projects import merged_uids
 from ..store.sessions import NAMED_OR_PART
+from ..store.tables import table_named
 from ..store.tombstones import BLANK
 
-IN_LIST = "IN (SELECT value FROM json_each(?))"
-FACT_TEXT = "text, rationale, outcome, subject, object, alternatives, keywords, paths"
-FACT_WORDING = "text, rationale, outcome, alternatives"
+# Text columns of `facts` that we made from the others. A match there is no reason to lose a fact.
+DERIVED = ("predicate", "terms")
+FRAGMENTS = ("subject", "object", "keywords", "paths")  # these may only look like secrets
 
 
 class What(StrEnum):
@@ -30,7 +32,7 @@ class What(StrEnum):
 
 @dataclass(frozen=True)
 class Target:
-    """Named so that a backup, whose row numbers may differ, knows it too."""
+    """What to forget, named so that a backup, whose ids may differ, knows it too."""
 
     what: What
     key: str = ""  # the agent's session id, a fact's or a project's uid, or the text
@@ -41,6 +43,8 @@ class Target:
 
 @dataclass
 class Erasure:
+    """What forgetting a target deletes and blanks in one store."""
+
     sessions: list[int] = field(default_factory=list)  # go whole, sub-agents included
     facts: list[int] = field(default_factory=list)
     receipts: list[int] = field(default_factory=list)
@@ -55,7 +59,7 @@ class Erasure:
         return self.secrets or self.pattern is not None
 
     def blanked(self, text: str) -> str:
-        """A blank stays as it is, even if the text is a part of that word."""
+        """Returns the text as forgetting leaves it. An earlier blank stays as it is."""
         if self.secrets:
             return redact(text)
         if not (self.pattern and self.pattern.search(text)):
@@ -66,7 +70,7 @@ class Erasure:
         return text is not None and self.blanked(text) != text
 
     def reaches_column(self, value: object) -> bool:
-        """Some columns are JSON lists, in which a quote or a backslash is escaped."""
+        """Like `reaches`, but also looks into a JSON list, where quotes are escaped."""
         if not isinstance(value, str):
             return False
         if value.startswith('["'):
@@ -74,22 +78,37 @@ class Erasure:
                 return any(map(self.reaches_column, json.loads(value)))
         return self.reaches(value)
 
+    def in_reach(self, session_column: str) -> str:
+        """Returns the SQL condition for rows of the sessions in which text is blanked."""
+        if self.within is None:
+            return "1"
+        return f"{session_column} IN ({','.join(map(str, self.within))})"
+
+    def owners(self, store: Store) -> dict[str, set[int | str]]:
+        """Returns, for each type of column, the values that name something which goes."""
+        names = f"SELECT native_id FROM sessions WHERE id {IN_LIST}"
+        return {
+            FACT.type: {*self.facts},
+            SESSION.type: {*self.sessions},
+            AGENT_SESSION.type: {*with_list(store, names, self.sessions)},
+            PROJECT.type: {self.project_id} if self.project_id else set(),
+        }
+
 
 def with_list(store: Store, query: str, ids: Iterable[int | str]) -> list[Any]:
-    """`query` may name the list several times. Returns the first column of its result."""
-    values = [json.dumps([*ids])] * query.count(IN_LIST)
-    return [row[0] for row in store.db.execute(query, values).fetchall()]
+    """Runs a query with the ids at each `IN_LIST`, and returns its first column."""
+    return store.column(query, [json.dumps([*ids])] * query.count(IN_LIST))
 
 
 def erasure_of(store: Store, target: Target) -> Erasure:
     def ids(query: str, *values: object) -> list[int]:
-        return [row[0] for row in store.db.execute(query, values)]
+        return store.column(query, values)
 
     erasure = Erasure()
     match target.what:
         case What.SESSION:
             query = f"SELECT id FROM sessions WHERE {NAMED_OR_PART}"
-            erasure.sessions = [row[0] for row in store.db.execute(query, {"name": target.key})]
+            erasure.sessions = store.column(query, {"name": target.key})
         case What.PROJECT:
             query = "SELECT id FROM projects WHERE uid = ? OR path = ? ORDER BY uid != ? LIMIT 1"
             for project_id in ids(query, target.key, target.project, target.key):
@@ -107,10 +126,10 @@ def erasure_of(store: Store, target: Target) -> Erasure:
             _reach_its_words(store, erasure)
         case What.TEXT:
             erasure.pattern = _any_of([target.key])
-            erasure.facts = _facts_reached(store, erasure, FACT_TEXT)
+            erasure.facts = _facts_reached(store, erasure, DERIVED)
         case What.SECRETS:
             erasure.secrets = True
-            erasure.facts = _facts_reached(store, erasure, FACT_WORDING)
+            erasure.facts = _facts_reached(store, erasure, DERIVED + FRAGMENTS)
     gone = (json.dumps(erasure.sessions), json.dumps(erasure.facts))
     erasure.receipts = ids(
         f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}", *gone
@@ -124,20 +143,19 @@ def erasure_of(store: Store, target: Target) -> Erasure:
                 AND copy.quote != (SELECT text FROM facts WHERE id = copy.fact_id)""",
             gone[1],
         )
-    erasure.facts = ids(  # with those that are left without a receipt
-        f"""SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})""",
-        json.dumps(erasure.receipts),
-    )
+    without_receipts = f"SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})"
+    erasure.facts = with_list(store, without_receipts, erasure.receipts)
     return erasure
 
 
-def _facts_reached(store: Store, erasure: Erasure, columns: str) -> list[int]:
+def _facts_reached(store: Store, erasure: Erasure, skipped: tuple[str, ...]) -> list[int]:
+    columns = ", ".join(name for name in table_named("facts").text if name not in skipped)
     facts = store.db.execute(f"SELECT id, {columns} FROM facts")
     return [row[0] for row in facts if any(map(erasure.reaches_column, row))]
 
 
 def merged_parts(store: Store, target: Target) -> list[Target]:
-    """What was merged into the target, and stands apart from it in an earlier backup."""
+    """Returns what was merged into the target, which an earlier backup still has apart."""
     if target.what not in (What.PROJECT, What.FACT):
         return []
     erasure = erasure_of(store, target)
@@ -149,7 +167,7 @@ def merged_parts(store: Store, target: Target) -> list[Target]:
 
 
 def _reach_its_words(store: Store, erasure: Erasure) -> None:
-    """A fact's words also stand in the sessions where it was said, or was told and cited."""
+    """Widens the erasure to a fact's words in the sessions where it was said or told."""
     from ..distill.quotes import words_of  # slow to import, and a backup needs none of it
 
     fact_ids = (json.dumps(erasure.facts),)
@@ -161,17 +179,16 @@ def _reach_its_words(store: Store, erasure: Erasure) -> None:
     if not (words := {text.rstrip(".") or text for text in texts}):
         return
     erasure.pattern = _any_of(sorted(words, key=len, reverse=True), whole_words=True)
-    rows = store.db.execute(
+    erasure.within = store.column(
         f"""SELECT id FROM sessions WHERE native_id IN (
             SELECT native_id FROM receipts JOIN sessions s ON s.id = session_id
             WHERE fact_id {IN_LIST} UNION SELECT session FROM tellings WHERE fact_id {IN_LIST})""",
         fact_ids * 2,
     )
-    erasure.within = [row[0] for row in rows]
 
 
 def _any_of(texts: list[str], whole_words: bool = False) -> re.Pattern[str]:
-    """In any case, and however its spaces and lines are broken."""
+    """Matches the texts in any case, and however their spaces and lines are broken."""
     forms = dict.fromkeys(
         n for text in texts for n in (text, normalize("NFC", text), normalize("NFD", text))
     )
@@ -183,8 +200,6 @@ def _any_of(texts: list[str], whole_words: bool = False) -> re.Pattern[str]:
 def matching_events(store: Store, erasure: Erasure, after: int = 0) -> list[int]:
     if not erasure.blanks:
         return []
-    among = (
-        "1" if erasure.within is None else f"session_id IN ({','.join(map(str, erasure.within))})"
-    )
+    among = erasure.in_reach("session_id")
     rows = store.db.execute(f"SELECT id, text FROM events WHERE id > ? AND {among}", (after,))
     return [event_id for event_id, text in rows if erasure.reaches(text)]

@@ -1,4 +1,4 @@
-"""Forgetting for good: in the store, its archives and our backups.
+"""Forgets for good: in the store, its archives and our backups.
 
 The store comes last, so after an interruption the same command finds its target and carries on.
 """
@@ -27,7 +27,7 @@ from ..store.copies import (
     remove_unfinished_backups,
     unreachable_backups,
 )
-from ..store.database import Store
+from ..store.database import IN_LIST, Store
 from ..store.exclusive import exclusively
 from ..store.facts import facts_by_id, select_facts
 from ..store.indexes import writing_events
@@ -37,9 +37,8 @@ from ..store.tombstones import bury
 from ..store.vaults import list_vaults
 from ..text.display import printable
 from .archive import Progress, settle_claims, stand_in_uid
-from .erase_rows import erase_events, erase_rows
-from .erase_summaries import summarise_archive
-from .erasure import IN_LIST, Erasure, Target, What, erasure_of, matching_events, merged_parts
+from .erase_rows import erase_events, erase_rows, summarise_archive
+from .erasure import Erasure, Target, What, erasure_of, matching_events, merged_parts
 from .space import promise_a_rebuild, rebuild
 
 SHORTEST_TEXT = 2
@@ -68,7 +67,7 @@ def fact_target(fact: Fact) -> Target:
 
 
 def project_target(store: Store, project: Project) -> Target:
-    for (uid,) in store.db.execute("SELECT uid FROM projects WHERE id = ?", (project.id,)):
+    if uid := store.value("SELECT uid FROM projects WHERE id = ?", (project.id,)):
         return Target(What.PROJECT, uid, project.path)
     raise NotFoundError(f"memtui knows no project at {project.path}.")
 
@@ -80,6 +79,7 @@ def text_target(text: str) -> Target:
 
 
 def plan_forget(store: Store, target: Target) -> ForgetPlan:
+    """Counts what forgetting would erase, and names what it can't reach."""
     erasure = erasure_of(store, target)
     sessions, events = store.db.execute(
         f"""SELECT count(*) FILTER (WHERE parent_id IS NULL),
@@ -98,9 +98,7 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
     folders = (
         "SELECT path FROM projects UNION SELECT folder FROM sessions UNION SELECT path FROM sources"
     )
-    if target.what is What.TEXT and any(
-        erasure.reaches(row[0]) for row in store.db.execute(folders)
-    ):
+    if target.what is What.TEXT and any(map(erasure.reaches, store.column(folders))):
         problems.append("It is also part of a folder's or a transcript's name, which stays.")
     facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
     vaults = len(list_vaults(store))
@@ -113,7 +111,7 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
 
 
 def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -> list[str]:
-    """Returns the backups' problems: each is a place that may still hold what was forgotten."""
+    """Erases the target everywhere. Returns a problem for each backup that may still hold it."""
     with exclusively(store.home):
         remove_unfinished_backups(store.home)
         steps = len(known_backups(store.home)) + 1
@@ -136,7 +134,7 @@ def forget(store: Store, target: Target, progress: Progress = lambda *_: None) -
 
 
 def target_in_backups(home: Home, session: str) -> Target | None:
-    """For a session that going back to an earlier backup has left only in a later one."""
+    """Returns the target for a session that is only in a backup, as after an earlier restore."""
     query = "SELECT native_id FROM sessions WHERE native_id = ?"
     found: list[object] = []
     with exclusively(home):
@@ -167,7 +165,7 @@ def _forget_in(store: Store, target: Target) -> list[str]:
     openings = _blank_archives(store, erasure, problems)
     _bury_archived_events(store, erasure)
     # The search takes long in a large store, so only what arrives meanwhile is searched locked.
-    (newest,) = store.db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
+    newest = store.value("SELECT coalesce(max(id), 0) FROM events")
     erase_events(store, erasure, matching_events(store, erasure))
     with long_turn(store.home, store.writing):
         erasure = erasure_of(store, target)
@@ -178,17 +176,15 @@ def _forget_in(store: Store, target: Target) -> list[str]:
         if target.what is What.TEXT:
             bury(store, target.key)
         note_job(store, Job.FORGET)
-    if target.what in (
-        What.TEXT,
-        What.SECRETS,
-    ):  # once it is buried, so that no index can bring it back
+    # Only once the text is buried, so that no indexing can bring it back into the code map.
+    if target.what in (What.TEXT, What.SECRETS):
         forget_text(store, erasure.blanked)
     rebuild(store)
     return problems
 
 
 def _bury_archived_events(store: Store, erasure: Erasure) -> None:
-    """While their archives can still name them."""
+    """Marks the sessions' archived events as forgotten, while the archives can still name them."""
     for path in _archives_of(store, erasure.sessions):
         try:
             uids = [(bytes.fromhex(event.uid),) for event in read_archive(path).events]
@@ -214,7 +210,7 @@ def _archives_to_search(store: Store, erasure: Erasure) -> list[Path]:
 
 
 def _blank_archives(store: Store, erasure: Erasure, problems: list[str]) -> Openings:
-    """Returns how their sessions open now: the old words may end in a part of the text."""
+    """Returns their sessions' new openings, since an old one may end in a part of the text."""
     openings: Openings = {}
     for path in _archives_to_search(store, erasure):
         try:
@@ -245,6 +241,6 @@ def _retitle(store: Store, openings: Openings) -> None:
                 (opening, session, host, subagent),
             )
             query = "SELECT id FROM events WHERE uid = ? AND text != ?"
-            stand_in = store.db.execute(query, (stand_in_uid(host, session), opening)).fetchone()
+            stand_in = store.value(query, (stand_in_uid(host, session), opening))
             if opening and stand_in and not subagent:
-                writer.reword(stand_in[0], opening)
+                writer.reword(stand_in, opening)

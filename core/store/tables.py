@@ -95,6 +95,14 @@ class Table:
     def text(self) -> list[str]:
         return self.names_of(TEXT, TEXT_LIST)
 
+    @property
+    def owner_columns(self) -> dict[str, str]:
+        """The name and type of each column that names something with which a row is forgotten."""
+        if self.forget not in (Forget.DELETE, Forget.BLANK):
+            return {}
+        names = self.names_of(PROJECT, SESSION, AGENT_SESSION, FACT)
+        return {name: self.columns[name].type for name in names}
+
     def names_of(self, *kinds: Column) -> list[str]:
         """Returns the names of the stored columns that are of one of these kinds."""
         types = {kind.type for kind in kinds}

@@ -1,1 +1,1 @@
-"""The JSON export, and reading it back. docs/reference/formats.md describes the format."""
+"""Imports the person's own JSON export. docs/reference/formats.md describes the format."""

@@ -4,43 +4,51 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
-from ...exporters.json_format import LISTS, Field, Item
+from ...exporters.json_format import LINKS, Field, Item, fields_of, listed_tables
 from ...exporters.json_stream import Export
 from ...model import Scope
+from ...store.columns import FACT, FACT_LIST
+from ...store.tables import table_named
 
-# The fields that name an item of a list, and what such an item is called.
-LINKS = {"project": "project", "parent": "session", "session": "session", "fact": "fact"}
-AGENTS_OWN_IDS = ("tellings", "pauses")  # their `session` is no link
 UNREDACTED = Field("text", str.strip)  # redacting the raw logs is most of the cost of reading them
 
 
 def check_export(path: Path) -> None:
-    """Raises UnreadableError, with the cause."""
+    """Raises UnreadableError, with the cause, unless the export is whole and consistent."""
     with closing(Export(path)) as export:
         export.check_version()
-        held: dict[str, set[str]] = defaultdict(set)
-        successors = []
+        held: dict[str, set[str]] = defaultdict(set)  # the uids so far, by table
+        successors, receipt_fields = [], fields_of(table_named("receipts"))
 
         def require(noun: str, uid: str | None) -> None:
             if uid is not None and uid not in held[f"{noun}s"]:
                 raise export.damaged(f"it refers to a {noun} {uid}, which it doesn't hold")
 
-        for name, fields in LISTS.items():
-            fields = {**fields, "text": UNREDACTED} if name == "events" else fields
-            for item in export.items(name, fields):
-                for part in (item, *item.get("receipts", ())):
-                    for field, noun in LINKS.items():
-                        if not (field == "session" and name in AGENTS_OWN_IDS):
-                            require(noun, part.get(field))
-                for uid in item.get("facts", ()):
-                    require("fact", uid)
-                if name == "facts":
+        def require_links(fields: dict[str, Field], item: Item) -> None:
+            for name, field in fields.items():
+                if name == "superseded_by":  # the only link that may lead further down
+                    successors.append(item[name])
+                elif field.type in LINKS:
+                    require(field.type, item[name])
+                elif field.type == FACT_LIST.type:
+                    for uid in item[name]:
+                        require(FACT.type, uid)
+
+        for table in listed_tables():
+            fields, instead = (
+                fields_of(table),
+                {"text": UNREDACTED} if table.name == "events" else {},
+            )
+            for item in export.items(table.name, **instead):
+                require_links(fields, item)
+                if table.name == "facts":
+                    for receipt in item["receipts"]:
+                        require_links(receipt_fields, receipt)
                     _check_fact(export, item)
-                    successors.append(item["superseded_by"])
-                if name in ("projects", "sessions", "facts"):
-                    held[name].add(item["uid"])
+                if table.name in ("projects", "sessions", "facts"):
+                    held[table.name].add(item["uid"])
         for uid in successors:
-            require("fact", uid)
+            require(FACT.type, uid)
         export.finish()
 
 

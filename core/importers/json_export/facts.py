@@ -1,50 +1,52 @@
-"""Reads back an export's facts. They met each other where they came from, and now meet ours."""
+"""Imports an export's facts and conflicts, and compares the facts with those that are here."""
 
 import json
 from collections.abc import Iterator
 
-from ...exporters.json_format import CLAIM, STANDING, Item
-from ...exporters.last_change import changed_at
-from ...model import Claim, Fact, Kind, Receipt, Scope, Status
+from ...exporters.json_format import Item, changed_at
+from ...model import LIVE, Claim, Fact, Kind, Receipt, Scope, Status
 from ...resolve.resolver import find_twin, weigh
 from ...store.facts import LISTS, claim_columns, get_fact
+from ...store.tables import table_named
 from ...text.display import plural
 from ..matches import Matches
-from .ids import TICK, Arrival
+from .state import TICK, ImportState
 
-LIVE = (Status.PROPOSED, Status.CURRENT)
+CLAIM = ("text", "negated", "subject", "predicate", "object", "rationale", "confidence")
+STANDING = ("scope", "status", "outcome", "confidence", "pinned", "curated_at", "valid_to")
 RECEIPT_COLUMNS = ("quote", "speaker", "authority", "agent", "at", "announces_change")
 
 
 class FactMerger:
-    def __init__(self, arrival: Arrival) -> None:
-        self.arrival, self.action, self.store = arrival, arrival.action, arrival.store
+    def __init__(self, state: ImportState) -> None:
+        self.state, self.action, self.store = state, state.action, state.store
         self._matches = Matches(self.action)
         self._shared: set[int] = set()  # facts of ours that the export holds too
         self._successors: dict[int, str | None] = {}  # for each fact that is new or has changed
         self._forgotten = 0
 
-    def run(self) -> None:
-        arrival = self.arrival
+    def merge_facts(self) -> None:
+        state = self.state
         with self.action.unlocked():
-            self._look_up(arrival.export.items("facts"))
-        for item in arrival.items("facts"):
-            is_excluded = item["scope"] == Scope.PROJECT and arrival.is_excluded(item)
-            arrival.facts[item["uid"]] = None if is_excluded else self._fact(item)
+            self._look_up(state.export.items("facts"))
+        for item in state.items("facts"):
+            is_excluded = item["scope"] == Scope.PROJECT and state.is_excluded(item)
+            state.facts[item["uid"]] = None if is_excluded else self._fact(item)
         for fact_id, uid in self.action.in_turns(self._successors.items()):
-            if (successor := arrival.fact(uid)) != fact_id:
+            if (successor := state.fact(uid)) != fact_id:
                 self.action.change("facts", fact_id, superseded_by=successor)
-        for conflict in arrival.items("conflicts"):
-            self._conflict(conflict)
         if self._forgotten:
-            arrival.outcome.notes.append(
+            state.outcome.notes.append(
                 f"Left out {plural(self._forgotten, 'fact')} that you had forgotten."
             )
 
-    def meet_ours(self) -> None:
-        """After the export's own history is in the ledger, since this comes later."""
-        ids = (fact_id for (fact_id,) in self.store.tuples("SELECT id FROM facts"))
-        strangers = {fact_id for fact_id in ids if self._is_stranger(fact_id)}
+    def merge_conflicts(self) -> None:
+        for conflict in self.state.items("conflicts"):
+            self._conflict(conflict)
+
+    def compare_with_ours(self) -> None:
+        """Call it once the export's own history is in the ledger, since this comes later."""
+        strangers = {*filter(self._is_stranger, self.store.column("SELECT id FROM facts"))}
         for fact_id in self.action.in_turns(self.action.touched("facts") if strangers else ()):
             if (fact := get_fact(self.store, fact_id)).in_force:
                 nearby = self._matches.nearby(fact.uid, fact, fact.project_id)
@@ -52,9 +54,9 @@ class FactMerger:
 
     def _look_up(self, items: Iterator[Item]) -> None:
         for item in items:
-            fact_id = self.arrival.first("SELECT id FROM facts WHERE uid = ?", item["uid"])
+            fact_id = self.store.value("SELECT id FROM facts WHERE uid = ?", (item["uid"],))
             if not fact_id or self.action.is_new(fact_id):
-                claim, project_id = _claim(item), self.arrival.project(item["project"])
+                claim, project_id = _claim(item), self.state.project(item["project"])
                 self._matches.look_in_store(item["uid"], claim, project_id)
 
     def _is_stranger(self, fact_id: int) -> bool:
@@ -62,18 +64,18 @@ class FactMerger:
         return fact_id not in self._shared and not self.action.is_new(fact_id)
 
     def _fact(self, item: Item) -> int | None:
-        arrival, claim = self.arrival, _claim(item)
-        project_id = arrival.project(item["project"])
-        until = arrival.forgotten_until(project_id) if claim.scope is Scope.PROJECT else 0
+        state, claim = self.state, _claim(item)
+        project_id = state.project(item["project"])
+        until = state.forgotten_until(project_id) if claim.scope is Scope.PROJECT else 0
         receipts = [receipt for receipt in item["receipts"] if self._may_come(receipt, until)]
         notes = (claim.rationale, item["outcome"], *claim.alternatives, *claim.keywords)
         said = "\n".join((claim.text, *notes))
-        if not receipts or arrival.tombstones.blanked(said, receipts[0]["at"]) != said:
-            arrival.forgotten_wordings.add(claim.text)
+        if not receipts or state.tombstones.blanked(said, receipts[0]["at"]) != said:
+            state.forgotten_wordings.add(claim.text)
             self._forgotten += 1
             return None
         rows = {receipt["uid"]: self._receipt_row(receipt) for receipt in receipts}
-        if fact_id := arrival.first("SELECT id FROM facts WHERE uid = ?", item["uid"]):
+        if fact_id := self.store.value("SELECT id FROM facts WHERE uid = ?", (item["uid"],)):
             self._shared.add(fact_id)
             self._catch_up(get_fact(self.store, fact_id), item, claim, project_id)
             if self.action.is_new(fact_id):  # before an interruption
@@ -90,35 +92,27 @@ class FactMerger:
         return int(fact_id)
 
     def _may_come(self, receipt: Item, forgotten_until: float) -> bool:
-        is_gone = receipt["session"] and not self.arrival.session(receipt["session"])
-        is_gone = is_gone or self.arrival.is_buried(bytes.fromhex(receipt["uid"]))
+        is_gone = receipt["session"] and not self.state.session(receipt["session"])
+        is_gone = is_gone or self.state.is_buried(bytes.fromhex(receipt["uid"]))
         return not is_gone and receipt["at"] >= forgotten_until
 
     def _receipt_row(self, receipt: Item) -> Item:
         event = """SELECT id FROM events WHERE uid = ?
             UNION ALL SELECT event_id FROM removed_events WHERE uid = ?"""
-        return {
-            **{name: receipt[name] for name in (*RECEIPT_COLUMNS, "uid", "line")},
-            **{
-                name: self.arrival.tombstones.blanked(receipt[name], receipt["at"])
-                for name in ("quote", "source")
-            },
-            "session_id": self.arrival.session(receipt["session"]),
-            "event_id": self.arrival.first(event, receipt["event"], receipt["event"]),
-        }
+        row = self.state.row(table_named("receipts"), receipt, receipt["at"])
+        return {**row, "event_id": self.store.value(event, (receipt["event"], receipt["event"]))}
 
     def _add_receipts(self, fact_id: int, rows: dict[str, Item]) -> None:
         held = """SELECT 1 FROM receipts WHERE uid = ?
             UNION ALL SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"""
         for uid, row in rows.items():
-            if not self.arrival.first(held, uid, fact_id, row["event_id"]):
+            if not self.store.value(held, (uid, fact_id, row["event_id"])):
                 self.action.add("receipts", {**row, "fact_id": fact_id})
 
     def _twin(self, item: Item, claim: Claim, project_id: int | None, rows: dict[str, Item]) -> int:
-        """The fact of ours that this one repeats: made of the same words, or saying the same."""
-        first = self.arrival.first
+        """Returns the id of a fact of ours that has the same source or says the same, or 0."""
         for uid in rows:
-            if fact_id := first("SELECT fact_id FROM receipts WHERE uid = ?", uid):
+            if fact_id := self.store.value("SELECT fact_id FROM receipts WHERE uid = ?", (uid,)):
                 return int(fact_id)
         # Both machines may have read one transcript. A fact's own receipt is its first.
         row = next(iter(rows.values()))
@@ -139,9 +133,9 @@ class FactMerger:
         return twin.id if twin.scope is claim.scope or is_covered else 0
 
     def _catch_up(self, ours: Fact, item: Item, claim: Claim, project_id: int | None) -> None:
-        """The later change wins. A twin keeps its words, and is never sent back to the inbox."""
+        """Takes over a later change. A twin keeps its words, and never goes back to the inbox."""
         is_itself, change = ours.uid == item["uid"], self.action.change
-        curated_at = self.arrival.first("SELECT curated_at FROM facts WHERE id = ?", ours.id)
+        curated_at = self.store.value("SELECT curated_at FROM facts WHERE id = ?", (ours.id,))
         since = changed_at(self.store, ours.id)
         if item["status"] not in LIVE:  # it may have been said here again since
             since = max(since, ours.confirmed_at)
@@ -163,18 +157,17 @@ class FactMerger:
             change("facts", ours.id, curated_at=item["curated_at"])
 
     def _conflict(self, conflict: Item) -> None:
-        sides = {self.arrival.fact(uid) or 0 for uid in conflict["facts"]}
+        sides = {self.state.fact(uid) or 0 for uid in conflict["facts"]}
         if len(sides) != 2 or 0 in sides:
             return
         a, b = sorted(sides)
         query = "SELECT id FROM conflicts WHERE fact_a = ? AND fact_b = ?"
-        if known := self.arrival.first(query, a, b):
+        if known := self.store.value(query, (a, b)):
             if conflict["state"] == "both":
                 self.action.change("conflicts", known, state="both")
         elif not self._was_ended_here(conflict["uid"]):
-            reason = self.arrival.tombstones.blanked(conflict["reason"], 0)
-            row = {name: conflict[name] for name in ("uid", "state", "marked")}
-            self.action.add("conflicts", {**row, "reason": reason, "fact_a": a, "fact_b": b})
+            row = self.state.row(table_named("conflicts"), conflict, 0)
+            self.action.add("conflicts", {**row, "fact_a": a, "fact_b": b})
 
     def _was_ended_here(self, uid: str) -> bool:
         """Rewording a side removes its conflict, which an older export must not bring back."""
@@ -182,11 +175,11 @@ class FactMerger:
             SELECT 1 FROM changes JOIN actions a ON a.id = action_id
             WHERE table_name = 'conflicts' AND after IS NULL AND a.undoes IS NULL
                 AND json_extract(before, '$.uid') = ?"""
-        return bool(self.arrival.first(query, uid, uid))
+        return self.store.exists(query, (uid, uid))
 
 
 def _claim(item: Item) -> Claim:
     values = {name: item[name] for name in CLAIM}
     values |= {name: tuple(json.loads(item[name])) for name in LISTS}
     values |= {"kind": Kind(item["kind"]), "scope": Scope(item["scope"])}
-    return Claim(**values, confidence=item["confidence"])
+    return Claim(**values)

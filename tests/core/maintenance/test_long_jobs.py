@@ -38,8 +38,8 @@ def history(store, said):
 @pytest.mark.parametrize("job", JOBS)
 def test_writes_between_its_steps_are_stored_and_found(store, logs, history, job, monkeypatch):
     """Each gap lets in a writer that would fail at once if the lock were held."""
-    for module, name in ((indexes, "EVENTS_AT_ONCE"), (erase_rows, "AT_ONCE")):
-        monkeypatch.setattr(module, name, 5)
+    for module in (indexes, erase_rows):
+        monkeypatch.setattr(module, "EVENTS_AT_ONCE", 5)
     monkeypatch.setattr(pace, "WORK_SECONDS", 0)
     written = []
 

@@ -1,12 +1,12 @@
-"""What the steps of reading an export share: which row here each of its uids stands for."""
+"""What the steps of importing an export share, such as the id that each of its uids has here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
-from ...exporters.json_format import Item
+from ...exporters.json_format import LINKS, Item, field_name
 from ...exporters.json_stream import Export
 from ...store.database import Store
+from ...store.tables import Table
 from ...store.tombstones import Tombstones
 from ..action import ImportAction
 from ..outcome import Outcome
@@ -15,7 +15,7 @@ TICK = 1e-5  # an export's times are rounded to microseconds
 
 
 @dataclass
-class Arrival:
+class ImportState:
     action: ImportAction
     export: Export
     outcome: Outcome
@@ -31,25 +31,28 @@ class Arrival:
     def store(self) -> Store:
         return self.action.store
 
-    def items(self, name: str) -> Iterator[Item]:
-        """One of the export's lists. Others may write between two of its items."""
-        return self.action.in_turns(self.export.items(name))
+    def items(self, table: str) -> Iterator[Item]:
+        """Yields the items of a table's list. Others may write between two of them."""
+        return self.action.in_turns(self.export.items(table))
 
-    def first(self, query: str, *values: object) -> Any:
-        """The first column of the first row, if there is one."""
-        row = self.store.db.execute(query, values).fetchone()
-        return row[0] if row else None
+    def row(self, table: Table, item: Item, said_at: float) -> Item:
+        """Returns an item as a row: with ids for its uids, and with forgotten text blanked."""
+        row = {}
+        for name, column in table.stored.items():
+            if column.is_exported:
+                value = item[field_name(name, column)]
+                row[name] = getattr(self, column.type)(value) if column.type in LINKS else value
+        texts = (name for name in table.text if row.get(name))
+        return row | {name: self.tombstones.blanked(row[name], said_at) for name in texts}
 
-    def insert(self, table: str, row: Mapping[str, Any], how: str = "INSERT") -> int:
-        """Past the journal. Returns the new row's id, or 0 if the row was ignored."""
-        query = f"{how} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        cursor = self.store.db.execute(query, [*row.values()])
-        return (cursor.lastrowid or 1) if cursor.rowcount else 0
-
-    def insert_new(self, table: str, row: Mapping[str, Any]) -> None:
-        """Unless it is there already."""
-        if self.insert(table, row, "INSERT OR IGNORE"):
+    def insert_new(self, table: str, row: Item) -> None:
+        """Adds a row, unless one with its unique key is there."""
+        if self.store.insert(table, row, "INSERT OR IGNORE"):
             self.action.begin()
+
+    def note_once(self, note: str) -> None:
+        if note not in self.outcome.notes:
+            self.outcome.notes.append(note)
 
     def project(self, uid: str | None) -> int | None:
         return self.projects[uid] if uid else None
@@ -61,15 +64,15 @@ class Arrival:
         return self.facts[uid] if uid else None
 
     def is_excluded(self, item: Item) -> bool:
-        """Whether it belongs to a project that is."""
+        """Whether it belongs to an excluded project."""
         return bool(item["project"]) and self.project(item["project"]) is None
 
     def is_buried(self, uid: bytes) -> bool:
         query = "SELECT 1 FROM removed_events WHERE uid = ? AND event_id IS NULL"
-        return bool(self.first(query, uid))
+        return self.store.exists(query, (uid,))
 
     def forgotten_until(self, project_id: int | None, session: str | None = None) -> float:
-        """Forgetting a project or a session leaves a pause from the beginning of time."""
+        """Returns when it was forgotten here, or 0. That leaves a pause that began at 0."""
         query = """SELECT max(ended_at) FROM pauses WHERE NOT began_at AND NOT automatic
             AND (project_id = ? AND session IS NULL OR session = ?)"""
-        return float(self.first(query, project_id, session) or 0)
+        return float(self.store.value(query, (project_id, session)) or 0)

@@ -1,4 +1,4 @@
-"""Fills the past's tables: the present, less each change that came after a moment.
+"""Winds facts, receipts and conflicts back to a moment, by reversing the journal's later changes.
 
 The journal is in the order of reading, and memory goes by the order of saying, so each change is
 dated for itself. `forget` erases from the journal too, so nothing forgotten can come back from it.
@@ -54,7 +54,7 @@ class Change:
 
 
 def rewind(past: Store, moment: float) -> list[int]:
-    """Returns the facts that held then, but were retired before they met their rivals."""
+    """Fills the past's tables. Returns facts that held then, but never met their rivals."""
     run = past.db.execute
     run(DATED_ACTIONS)
     run("CREATE UNIQUE INDEX temp.dated_by_id ON dated (id)")
@@ -74,7 +74,7 @@ def rewind(past: Store, moment: float) -> list[int]:
 
 
 def _histories(past: Store, table: str, condition: str) -> Iterator[tuple[int, list[Change]]]:
-    """Each row with a change `c`, of an action `d`, that meets the condition. The last is first."""
+    """Yields the changes, last first, of each row where a change `c` of action `d` matches."""
     changes = f"main.changes c JOIN dated d ON d.id = c.action_id WHERE table_name = '{table}'"
     rows = past.tuples(
         f"""SELECT row_id, action_id, before, after, at, imported, deliberate FROM {changes}
@@ -96,8 +96,7 @@ def _put(past: Store, table: str, row_id: int, row: Values | None) -> None:
     if row is None:
         past.db.execute(f"DELETE FROM temp.{table} WHERE id = ?", (row_id,))
     else:
-        slots = ", ".join(f":{name}" for name in row)
-        past.db.execute(f"REPLACE INTO temp.{table} ({', '.join(row)}) VALUES ({slots})", row)
+        past.insert(f"temp.{table}", row, "REPLACE")
 
 
 def _before(row: Values | None, changes: list[tuple[Change, bool]]) -> Values | None:
