@@ -19,17 +19,20 @@ ENCODED_DATA = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
 
 
 def safe_text(text: str) -> str:
-    """Text that may be stored: no controls, which could also hide a secret, and no secrets."""
+    """Returns text that may be stored: with no secrets, and no controls, which could hide one."""
     return redacted_within(_without_controls(text), LONGEST_TEXT)
 
 
 def clean(text: str, limit: int = LONGEST_TEXT) -> str:
-    """A transcript's text, as it is stored."""
+    """Returns a transcript's text as it is stored."""
     return text and _stored(without_program_text(_without_controls(text)), limit)
 
 
 def clean_prompt(text: str) -> Prompt:
-    """It is redacted whole, since a `<private>` span may run across a paste."""
+    """Splits a prompt into typed words and pastes, after redacting it whole.
+
+    A `<private>` span may run across a paste.
+    """
     return split_prompt(_stored(with_doubt_marked(_without_controls(text)), LONGEST_TEXT))
 
 

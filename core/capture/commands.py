@@ -45,6 +45,7 @@ def runs_memtui(command: str) -> bool:
 
 
 def explores(command: str) -> bool:
+    """Whether a command only looks at files."""
     return all(LOOKING.match(program) for program in _programs(command))
 
 
@@ -53,5 +54,5 @@ def shows_test_results(output: str) -> bool:
 
 
 def shows_errors(output: str) -> bool:
-    """A pipe hides a failure's exit code, and a command typed after `!` has none."""
+    """Whether output reads like a failure. A pipe hides the exit code, and `!` gives none."""
     return ERROR_LINE.search(output[:20_000]) is not None

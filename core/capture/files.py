@@ -21,7 +21,7 @@ class File:
 
 
 def transcript_files(folder: Path, problems: list[str] | None = None) -> Iterator[Path]:
-    """Every file below a folder that could be a transcript, by its real path.
+    """Yields every file below a folder that could be a transcript, by its real path.
 
     Links are followed, but never twice to one folder, nor up to one that holds this one.
     """
@@ -56,7 +56,7 @@ def _entries(folder: Path, problems: list[str]) -> list[os.DirEntry[str]]:
 def listed_files(
     paths: Iterable[Path], problems: list[str], is_known: Callable[[Path], bool] = lambda _: False
 ) -> list[File]:
-    """The files to read, oldest first. A bad name fails here, before anything is stored."""
+    """Returns the files to read, oldest first. A bad name fails here, before anything is stored."""
     found: set[Path] = set()
     for path in paths:
         if path.is_dir():
@@ -85,17 +85,17 @@ def unreadable(path: Path, error: OSError) -> str:
 
 
 def _is_foreign(path: Path) -> bool:
-    """A locked or damaged file is no bad name. It is reported when its turn comes."""
+    """Whether no reader knows a file. A locked or damaged one is reported when its turn comes."""
     with suppress(OSError):
         return bool(path.stat().st_size) and not reader_for(path)
     return False
 
 
 def _measured(path: Path) -> File:
-    """A database's changes go to its log first. Reading one can leave an empty log behind."""
+    """Measures a file, with a database's log, where its changes go first."""
     stats = [path.stat()]
     with suppress(OSError):
-        if (log := write_ahead_log(path).stat()).st_size:
+        if (log := write_ahead_log(path).stat()).st_size:  # reading can leave an empty one behind
             stats.append(log)
     signature = ":".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats)
     signature += surroundings(path)

@@ -9,6 +9,7 @@ from ..repo.folders import contains, normalise
 from ..repo.git_files import find_repository
 from ..store.database import Store
 from ..store.pause_marks import SavedMarks, Span, Verdicts
+from ..store.pauses import all_pauses
 from ..store.project_identity import find_project, project_root
 from ..store.projects import get_project
 from ..transcripts.base import Origin, Record
@@ -50,8 +51,7 @@ class Pauses:
         self._store = store
         self._by_session: dict[str | None, list[tuple[int | None, float, float]]] = {}
         self.spans: list[Span] = []  # of those that a record's place in its file can speak to
-        query = "SELECT session, project_id, began_at, coalesce(ended_at, ?), automatic FROM pauses"
-        for session, project_id, began_at, ended_at, automatic in store.tuples(query, (NEVER,)):
+        for session, project_id, began_at, ended_at, automatic in all_pauses(store, NEVER):
             self._by_session.setdefault(session, []).append((project_id, began_at, ended_at))
             if began_at > FROM_THE_START and (not automatic or ended_at == NEVER):
                 self.spans.append(Span(began_at, ended_at, bool(automatic)))
@@ -60,7 +60,7 @@ class Pauses:
     def cover(
         self, origin: Origin, at: float, since: float | None = None, known: Verdicts | None = None
     ) -> bool:
-        """With `since`, whether any moment between the two was paused.
+        """Whether a moment was paused or, with `since`, any moment between the two.
 
         What is `known` from a record's place in its file counts for more than its time.
         """
@@ -73,11 +73,12 @@ class Pauses:
             for project_id, began_at, ended_at in self._by_session.get(session, ())
         )
 
-    def single_out(self, origin: Origin) -> bool:
+    def name_session(self, origin: Origin) -> bool:
+        """Whether any pause was for this very session."""
         return origin.session in self._by_session
 
     def _is_in_project(self, folder: str, project_id: int, with_subfolders: bool) -> bool:
-        """Outside a repository each folder is a project, but a pause should reach below it."""
+        """Whether a project's pause reaches a folder: its own, or a plain folder below it."""
         if (project := find_project(self._store, folder)) and project.id == project_id:
             return True
         paused, folder = get_project(self._store, project_id).path, normalise(folder)
@@ -85,6 +86,8 @@ class Pauses:
 
 
 class Gate:
+    """The settings and pauses that one ingest goes by."""
+
     def __init__(self, store: Store, reach: Reach) -> None:
         self._store = store
         self.pauses = Pauses(store)
@@ -93,8 +96,8 @@ class Gate:
         config = store.config
         self._settings = cache(lambda folder: config.for_folder(folder, project_root(folder)))
 
-    def look_again(self) -> None:
-        """Before each file, since a pause may begin while others are being read."""
+    def reload_pauses(self) -> None:
+        """Call it before each file, since a pause may begin while others are being read."""
         self.pauses = Pauses(self._store)
 
     def is_off(self, folder: str) -> bool:
@@ -104,7 +107,10 @@ class Gate:
     def admit(
         self, record: Record, workplace: str = "", known: Verdicts | None = None
     ) -> Settings | None:
-        """The folder that a session is visiting must allow it, and so must the one it works in."""
+        """Returns the settings to capture a record under, or None if it must stay out.
+
+        The folder that a session is visiting must allow it, and so must the one it works in.
+        """
         origin, workplace = record.origin, workplace or record.origin.folder
         for place in {origin.folder, workplace}:
             there = origin if place == origin.folder else replace(origin, folder=place)

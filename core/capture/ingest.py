@@ -8,14 +8,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from .. import clock
 from ..config.load import Settings
 from ..model import EventKind
+from ..store.counts import store_totals
 from ..store.database import Store
+from ..store.events import mark_forgotten
 from ..store.indexes import writing_events
 from ..store.pause_marks import GIVES_LINE_START, FileTimes, Verdicts
 from ..store.rewinds import rewind_mark
-from ..store.sessions import LISTED
+from ..store.sessions import note_compaction
+from ..store.sources import get_source, is_transcript, save_source, saved_position
 from ..store.tombstones import Tombstones
 from ..text.display import count_tokens, printable
 from ..transcripts.base import (
@@ -39,7 +41,8 @@ from .gate import EVERYWHERE, Gate, Reach
 from .report import Report
 from .runs import Runs, Sender, runs_of, sender_at
 from .select import Selector
-from .write import LOOKING_BACK, Intake, NewEvent, note_compactions
+from .session_details import stored_name
+from .write import LOOKING_BACK, Intake, NewEvent
 
 BATCH_EVENTS = 500
 BATCH_PROMPTS = 25
@@ -59,7 +62,7 @@ def ingest(
     plain: PlainReader | None = None,
     trusted: Sequence[Path] | None = None,
 ) -> Report:
-    """Safe to interrupt or to run twice at once: a file's position is stored with its events.
+    """Stores what is new in these files and folders. It can be interrupted, or run twice at once.
 
     `plain` is given the files that are no agent's. When an agent names the files, `trusted` lists
     the agents' own history: it may have written any other file itself.
@@ -70,7 +73,7 @@ def ingest(
     if store.config.captures_nothing:  # reading on would pass over this history for good
         report.capture_off = True
         return report
-    before, gate = _totals(store), Gate(store, reach)
+    before, gate = store_totals(store), Gate(store, reach)
     steps = _Steps(store)
     done, total = 0, sum(file.size for file in files)
     places = [place.resolve() for place in trusted or ()]
@@ -86,17 +89,18 @@ def ingest(
         done += file.size
         progress(done, total)
     steps.commit()
-    gained = (max(0, now - then) for now, then in zip(_totals(store), before, strict=True))
+    gained = (max(0, now - then) for now, then in zip(store_totals(store), before, strict=True))
     report.sessions, report.facts, report.conflicts, report.stored_tokens = gained
     return report
 
 
 def ingest_carried(store: Store, reader: Reader, session: str, handed_in: bool = False) -> None:
-    """For turns that are in no file, because a hook's payload carried them."""
-    source = f"hook:{digest(f'{reader.host}:{session}')}" + HANDED_IN * handed_in
-    known = store.db.execute("SELECT position FROM sources WHERE path = ?", (source,)).fetchone()
-    steps = _Steps(store)
-    reading = _Pass(steps, reader, Path(), source, known and known["position"], Report(), handed_in)
+    """Stores turns that are in no file, because a hook's payload carried them."""
+    source = f"hook:{digest(f'{reader.host}:{session}')}"
+    if handed_in:
+        source += HANDED_IN
+    steps, saved = _Steps(store), saved_position(store, source)
+    reading = _Reading(steps, reader, Path(), source, saved, Report(), handed_in)
     for _ in reading.run("carried", Gate(store, EVERYWHERE)):
         pass
     steps.commit()
@@ -106,17 +110,7 @@ def _is_known(store: Store, plain: PlainReader | None, path: Path) -> bool:
     with suppress(OSError):  # it is reported when its turn comes
         if plain and plain.takes(path):
             return True
-    query = "SELECT 1 FROM sources WHERE path = ? AND host IS NOT NULL"
-    return store.db.execute(query, (printable(str(path)),)).fetchone() is not None
-
-
-def _totals(store: Store) -> tuple[int, ...]:
-    row = store.db.execute(
-        f"""SELECT count(*) FILTER (WHERE {LISTED}),
-            (SELECT count(*) FROM facts), (SELECT count(*) FROM open_conflicts),
-            coalesce(sum(tokens), 0) FROM sessions s"""
-    ).fetchone()
-    return tuple(row)
+    return is_transcript(store, printable(str(path)))
 
 
 def _read_file(
@@ -128,15 +122,13 @@ def _read_file(
     plain: PlainReader | None,
     handed_in: bool,
 ) -> Iterator[int]:
-    """Yields how far it has come after each step."""
+    """Reads what is new in a file, and yields how far it has come after each step."""
     store, path, signature = steps.store, file.path, file.signature
     plain = plain if plain and plain.takes(path) else None
     source = printable(str(path)) + reach.name + (plain.name if plain else "")
-    source += HANDED_IN * handed_in
-    query = """SELECT host, signature, position, json_extract(position, '$.offset')
-        AND coalesce(json_extract(position, '$.version'), 1) < ? AS is_outdated
-        FROM sources WHERE path = ?"""
-    known = store.db.execute(query, (READERS_VERSION, source)).fetchone()
+    if handed_in:
+        source += HANDED_IN
+    known = get_source(store, source)
     is_outdated = known and known["is_outdated"] and not plain
     # The readers are part of the signature, so a new one gets to see files that were unknown.
     unknown_signature = f"{signature}:{','.join(READERS)}:{READERS_VERSION}"
@@ -150,12 +142,13 @@ def _read_file(
     if (reader := reader or reader_for(path)) is None:
         report.unknown_files += 1
         with store.writing():
-            _save(store, source, None, unknown_signature, Position())
+            save_source(store, source, None, unknown_signature, Position())
         return
-    reading = _Pass(steps, reader, path, source, known and known["position"], report, handed_in)
+    saved = known["position"] if known else None
+    reading = _Reading(steps, reader, path, source, saved, report, handed_in)
     if is_outdated:
         start_over(path, reading.position)
-    gate.look_again()
+    gate.reload_pauses()
     yield from reading.run(signature, gate)
 
 
@@ -164,11 +157,11 @@ class _Steps:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.waiting: list[_Pass] = []
+        self.waiting: list[_Reading] = []
         self.events = self.prompts = self.bytes = 0
 
     def is_full(self) -> bool:
-        """Prompts are distilled inside the transaction, which others are waiting for."""
+        """Whether to commit. Prompts are distilled in the transaction, which others wait for."""
         return (
             self.events + len(self.waiting) >= BATCH_EVENTS
             or self.prompts >= BATCH_PROMPTS
@@ -185,7 +178,7 @@ class _Steps:
                     reading.write(intake)
 
 
-class _Pass:
+class _Reading:
     """One reading of what is new in one file."""
 
     def __init__(
@@ -206,11 +199,11 @@ class _Pass:
         self.compactions: list[Record] = []
         self.barred: list[bytes] = []
         self.is_excluded = False  # the folder of the last record
-        self.saved = saved  # the stored position that this pass builds on
+        self.saved = saved  # the stored position that this reading builds on
         self.signature = ""  # until the end, so a file that was left midway is opened again
 
     def run(self, signature: str, gate: Gate) -> Iterator[int]:
-        """Its last step may be left waiting in `steps`."""
+        """Yields the offset after each full step. The last may be left waiting in `steps`."""
         position, steps = self.position, self.steps
         offset, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
         times = FileTimes(gate.marks, gate.pauses.spans, self.reader, self.path, position)
@@ -274,7 +267,7 @@ class _Pass:
         if not self._has_gap(origin):
             keep_recent(self.position.capture, "gaps", digest(origin.session))
         # A fork would copy it under a new name, and to another place in its file.
-        if gate.pauses.single_out(origin) or (
+        if gate.pauses.name_session(origin) or (
             any(known.values()) and gate.pauses.cover(origin, record.at, known=known)
         ):
             self.barred.append(self._uid(record.key))
@@ -345,9 +338,9 @@ class _Pass:
         """Stores the events that it holds, together with its position."""
         store, host, position = intake.store, self.reader.host, self.position
         written = intake.write(host, self.batch)
-        query = "INSERT OR IGNORE INTO removed_events VALUES (?, NULL)"
-        store.db.executemany(query, [(uid,) for uid in self.barred])
-        note_compactions(store, host, self.compactions)
+        mark_forgotten(store, self.barred)
+        for record in self.compactions:
+            note_compaction(store, host, *stored_name(record.origin), record.at)
         copies = position.capture.pop("copies", []) + written.copies
         if not self.signature:
             position.capture["copies"] = copies
@@ -355,10 +348,9 @@ class _Pass:
             intake.writer.catch_up()
             settle_copies(store, copies)
         # A restored backup may lack our earlier steps, so a position that has moved stands.
-        query = "SELECT max(position) FROM sources WHERE path = ?"
-        if store.db.execute(query, (self.source,)).fetchone()[0] == self.saved:
+        if saved_position(store, self.source) == self.saved:
             self._blank_forgotten_text(intake.tombstones)
-            self.saved = _save(store, self.source, host, self.signature, position)
+            self.saved = save_source(store, self.source, host, self.signature, position)
         self.report.events += written.events
         self.batch, self.compactions, self.barred = [], [], []
 
@@ -376,16 +368,3 @@ def _is_rewind_or_title(record: Record) -> bool:
         isinstance(part, Rewound) or (isinstance(part, Said) and part.kind is EventKind.TITLE)
         for part in record.parts
     )
-
-
-def _save(store: Store, source: str, host: str | None, signature: str, position: Position) -> str:
-    """Returns the position as it is stored."""
-    stored = json.dumps(vars(position))
-    store.db.execute(
-        "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            *(source, host, signature, stored),
-            *(count_tokens(position.raw_characters), position.skipped_lines, clock.now()),
-        ),
-    )
-    return stored

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ..distill import distill, distill_paste
 from ..distill.agreement import agreed, chosen
+from ..distill.distiller import distill, distill_paste
 from ..distill.exchange import Exchange
 from ..distill.lessons import reported, worked_around
 from ..distill.qualifiers import afterthought, with_afterthought
@@ -25,19 +25,15 @@ from ..model import (
     Status,
 )
 from ..store.database import Store
+from ..store.events import events_before, follows_a_result, next_prompt_start, previous_prompt
 from ..store.facts import list_receipts
 from ..store.journal import MEMTUI, Action
-from ..store.rewinds import is_withdrawn, withdrawn
-from ..store.sessions import EVENTS, event_from
+from ..store.rewinds import is_withdrawn
 from ..store.view import View
 from ..transcripts.fields import unquoted
 
 SCRIPT = "script"  # the speaker of a prompt that a program sent
 LOOK_BACK = 12  # events
-
-_BEFORE = f"""session_id = :session AND at <= :at AND (at < :at OR id < :id)
-    AND kind != 'title' AND NOT {withdrawn("e")} ORDER BY at DESC, id DESC"""
-_EARLIER = f"WHERE {_BEFORE} LIMIT {LOOK_BACK}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +49,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Teaching:
+    """A statement found in an event, with its receipt."""
+
     statement: Statement
     receipt: Receipt
     project_id: int
@@ -60,6 +58,8 @@ class Teaching:
 
 
 def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
+    """Yields what an event states, on the authority of whoever said it. It stores nothing."""
+
     def said_by(
         speaker: str, authority: Authority, statements: list[Statement], only_propose: bool = True
     ) -> Iterator[Teaching]:
@@ -82,7 +82,7 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
     if event.kind is EventKind.REPLY:
         if not source.subagent:
             yield from said_by(source.host, Authority.AGENT, reported(event.text))
-        if _follows_a_result(store, event):
+        if follows_a_result(store, event, LOOK_BACK):  # cheaper than reading each turn
             lessons = list(worked_around(exchange.turn[::-1]))
             yield from said_by(source.host, Authority.INFERRED, lessons)
         return
@@ -107,7 +107,7 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
 
 
 def learn_from(store: Store, event: Event, source: Source) -> None:
-    """Takes in all that a new event teaches. Call inside `store.writing()`."""
+    """Stores all that a new event teaches. Call inside `store.writing()`."""
     if event.kind is EventKind.PROMPT and afterthought(event.text):
         _reconsider_last_prompt(store, event, source)
     for teaching in teachings(store, event, source):
@@ -115,27 +115,18 @@ def learn_from(store: Store, event: Event, source: Source) -> None:
 
 
 def _reconsider_last_prompt(store: Store, event: Event, source: Source) -> None:
-    from .rewind import take_back
+    from .rewind import take_back_facts
 
-    query = f"{EVENTS} WHERE kind = 'prompt' AND {_BEFORE} LIMIT 1"
-    for last in [*map(event_from, store.db.execute(query, _place(event)))]:
-        if _as_reconsidered(store, last, exchange_before(store, last)):
-            take_back(store, last.session_id, last.at, last.at)
-            for teaching in teachings(store, last, source):
-                take_in(store, teaching)
-
-
-def next_prompt(store: Store, prompt: Event) -> str:
-    """The start of the session's next prompt, which may limit this one or take it back."""
-    query = f"""SELECT substr(text, 1, 200) FROM events e WHERE session_id = :session
-        AND kind = 'prompt' AND at >= :at AND (at > :at OR id > :id) AND NOT {withdrawn("e")}
-        ORDER BY at, id LIMIT 1"""
-    return next((str(row[0]) for row in store.db.execute(query, _place(prompt))), "")
+    last = previous_prompt(store, event)
+    if last and _as_reconsidered(store, last, exchange_before(store, last)):
+        take_back_facts(store, last.session_id, last.at, last.at)
+        for teaching in teachings(store, last, source):
+            take_in(store, teaching)
 
 
 def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
-    """What a prompt says together with the next, if that bears on a fact in its last sentence."""
-    following = next_prompt(store, prompt)
+    """Returns what a prompt says with the next, if that limits or takes back its last fact."""
+    following = next_prompt_start(store, prompt)
     if not (words := afterthought(following)):
         return []
     found = distill(with_afterthought(prompt.text, following), exchange)
@@ -143,7 +134,7 @@ def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[St
 
 
 def take_in(store: Store, teaching: Teaching) -> None:
-    """Call inside `store.writing()`."""
+    """Gives a teaching to the resolver. Call inside `store.writing()`."""
     from ..resolve.resolver import learn
 
     receipt = teaching.receipt
@@ -156,7 +147,7 @@ def take_in(store: Store, teaching: Teaching) -> None:
 
 
 def is_old_news(store: Store, teaching: Teaching) -> bool:
-    """A paste or an agent that repeats what is known, or what it has just said, is no evidence."""
+    """Whether it repeats a known fact, or one of its own session: from an agent, no evidence."""
     from ..resolve.compare import Relation, compare
     from ..resolve.neighbours import neighbours
 
@@ -173,18 +164,4 @@ def is_old_news(store: Store, teaching: Teaching) -> bool:
 
 
 def exchange_before(store: Store, event: Event) -> Exchange:
-    return Exchange(partial(_earlier, store, event))
-
-
-def _earlier(store: Store, event: Event) -> list[Event]:
-    return [event_from(row) for row in store.db.execute(f"{EVENTS} {_EARLIER}", _place(event))]
-
-
-def _follows_a_result(store: Store, reply: Event) -> bool:
-    """Cheaper to ask than to read the turn, which for most replies holds no failure."""
-    query = f"SELECT 1 FROM (SELECT kind FROM events e {_EARLIER}) WHERE kind IN ('error', 'test')"
-    return bool(store.db.execute(query, _place(reply)).fetchone())
-
-
-def _place(event: Event) -> dict[str, float]:
-    return {"session": event.session_id, "at": event.at, "id": event.id}
+    return Exchange(partial(events_before, store, event, LOOK_BACK))

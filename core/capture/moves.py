@@ -16,7 +16,7 @@ from ..repo.folders import (
 from ..repo.git_files import find_repository
 from ..store.database import Store
 from ..store.project_identity import find_project, holds_something, project_root
-from ..store.sessions import NAMED_OR_PART
+from ..store.sessions import folder_at
 from ..transcripts.base import Origin
 from ..transcripts.fields import digest
 from .clean import safe_text
@@ -34,10 +34,14 @@ class Moves:
         self._is_move = cache(self._leads_to_another_project)
 
     def workplace(self, state: dict[str, Any], host: str, origin: Origin, at: float) -> str:
-        """The folder whose project the record belongs to. `state` outlives a pass over a file."""
+        """Returns the folder whose project a record belongs to. `state` outlives a reading."""
         places: dict[str, str] = state.setdefault("workplaces", {})
         name = digest(origin.session)
-        here = places.pop(name, "") or self._last_held(host, origin, at) or origin.folder
+        here = (
+            places.pop(name, "")
+            or folder_at(self._store, host, safe_text(origin.session), at)
+            or origin.folder
+        )
         if origin.folder not in ("", here) and not origin.subagent:
             here = origin.folder if self._is_move(here, origin.folder) else here
         places[name] = here
@@ -45,18 +49,8 @@ class Moves:
             del places[next(iter(places))]
         return here
 
-    def _last_held(self, host: str, origin: Origin, at: float) -> str:
-        """Where the store has the session working at that time."""
-        row = self._store.db.execute(
-            f"""SELECT folder FROM sessions s WHERE {NAMED_OR_PART} AND host = :host
-                AND subagent = '' AND imported_from IS NULL
-            ORDER BY (SELECT max(at) FROM events WHERE session_id = s.id AND at <= :at) DESC, id""",
-            {"name": safe_text(origin.session), "host": host, "at": at},
-        ).fetchone()
-        return str(row[0]) if row else ""
-
     def _leads_to_another_project(self, here: str, there: str) -> bool:
-        """A subfolder, a scratch folder or a copy of others' code is only visited."""
+        """False for a subfolder, a scratch folder or others' code, which are only visited."""
         if not (there.startswith("/") or WINDOWS_PATH.match(there)):
             return False  # it names no place
         here, there = project_root(here), project_root(there)

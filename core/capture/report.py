@@ -1,12 +1,10 @@
-"""The outcome of an ingest, apart from the slow imports that an ingest needs."""
+"""What an ingest did. It stands apart, so that showing it needs no slow import."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass
 class Report:
-    """What one run did."""
-
     files: int = 0
     unchanged_files: int = 0
     unknown_files: int = 0

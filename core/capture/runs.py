@@ -25,7 +25,7 @@ Runs = list[tuple[float, Sender]]  # who sent the prompts from each time on
 def note_run(
     home: Home, host: str, session: str, at: float, sender: Sender, resumed: bool = False
 ) -> None:
-    """A session that only the person has spoken in gets no file."""
+    """Records who sends a session's prompts from now on. The person's alone need no file."""
     runs = runs_of(home, host, session)
     if sender is sender_at(runs, at):
         return
@@ -44,7 +44,7 @@ def runs_of(home: Home, host: str, session: str) -> Runs:
 
 
 def sender_at(runs: Runs, at: float) -> Sender:
-    """The first run also stands for what is dated before it."""
+    """Returns who sent a prompt at that time. The first run also stands for earlier times."""
     begun = [sender for since, sender in runs if since <= at]
     return begun[-1] if begun else runs[0][1] if runs else Sender.PERSON
 

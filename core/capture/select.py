@@ -35,7 +35,7 @@ REWOUND = Said(EventKind.NOTICE, rewinds.NOTICE)
 
 
 class Selector:
-    """One transcript's events. `state` outlives a pass, because a result may follow in the next."""
+    """Turns a record's parts into events. `state` is kept, as a result may be read later."""
 
     def __init__(self, state: dict[str, Any], origin: Origin, settings: Settings) -> None:
         self._origin, self._settings = origin, settings
@@ -60,7 +60,7 @@ class Selector:
         return [kept for text in texts if (kept := self._kept(Said(said.kind, text)))]
 
     def _prompt(self, text: str) -> list[Said]:
-        """What was typed is the prompt. Each paste follows it as an event of its own."""
+        """Returns what was typed as the prompt, and then each paste as an event of its own."""
         prompt = clean_prompt(text)
         found = [
             Said(EventKind.NOTICE, prompt.call),
@@ -118,7 +118,7 @@ class Selector:
         return Said(RESULT_KINDS[purpose], text) if purpose in RESULT_KINDS else None
 
     def _is_echo(self, kind: EventKind, text: str) -> bool:
-        """Each session has its own last event, because one file may hold many that take turns."""
+        """Whether it repeats its own session's last event. One file may hold many sessions."""
         if kind is EventKind.TITLE:  # it comes at any time, and is no part of the conversation
             return False
         session = digest(f"{self._origin.session}:{self._origin.subagent}")

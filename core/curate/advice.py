@@ -25,14 +25,15 @@ class Advice:
 
 def why_they_clash(conflict: Conflict) -> str:
     if conflict.marked:
-        return f"You marked them as conflicting{': ' * bool(conflict.reason)}{conflict.reason}."
+        reason = f": {conflict.reason}" if conflict.reason else ""
+        return f"You marked them as conflicting{reason}."
     if why := compare(conflict.older, conflict.newer).why:
         return why
     return f"They disagree on {conflict.reason}." if conflict.reason else "They can't both hold."
 
 
 def advise(conflict: Conflict) -> Advice:
-    """No side is suggested if keeping it would drop a part of the other that nobody disputes."""
+    """Suggests a side, unless keeping it would drop an undisputed part of the other."""
     advice = _by_the_evidence(conflict)
     if advice.keep and leaves_a_part(advice.keep, conflict.rival_of(advice.keep)):
         return Advice(None, "only a part of one is in dispute, so rewrite them to keep the rest")
@@ -40,7 +41,7 @@ def advise(conflict: Conflict) -> Advice:
 
 
 def _by_the_evidence(conflict: Conflict) -> Advice:
-    """By what the repository shows, then who said each, then when, then how often."""
+    """Goes by what the repository shows, then who said each, then when, then how often."""
     if conflict.supports:
         return _by_the_repository(conflict)
     lower, higher = sorted((conflict.older, conflict.newer), key=lambda fact: fact.authority)
@@ -64,13 +65,13 @@ def _by_the_repository(conflict: Conflict) -> Advice:
     support, *more = conflict.supports
     if more:
         return Advice(None, "the repository bears out both")
-    borne, other = conflict.older, conflict.newer
+    confirmed, other = conflict.older, conflict.newer
     if other.id == support.fact_id:
-        borne, other = other, borne
+        confirmed, other = other, confirmed
     is_news = now() - (other.change_announced_at or 0) < OUTDATED_DAYS * DAY
     if is_news and other.authority >= Authority.PERSON:
         return Advice(None, f"you announced a change, but {support}")
-    return Advice(borne, f"the repository bears it out: {support}")
+    return Advice(confirmed, f"the repository bears it out: {support}")
 
 
 def _by_recency(earlier: Fact, later: Fact, days: int) -> Advice:
@@ -80,7 +81,7 @@ def _by_recency(earlier: Fact, later: Fact, days: int) -> Advice:
     if days < OUTDATED_DAYS and earlier.times_said - later.times_said >= HABIT:
         return Advice(None, f"one was said {_times(earlier)}, but the other {gap} later")
     verb = "confirmed" if later.authority is Authority.CURATED else "said"
-    often = ", and said more often" * (later.times_said > earlier.times_said)
+    often = ", and said more often" if later.times_said > earlier.times_said else ""
     return Advice(later, f"it was last {verb} {gap} after the other{often}")
 
 

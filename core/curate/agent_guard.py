@@ -65,12 +65,12 @@ def instructs(text: str) -> bool:
 
 
 def _reason_instructs(reason: str) -> bool:
-    """Narrower than for a fact, as "avoid lock contention" is an ordinary way to give a reason."""
+    """Like `instructs`, but narrower: "avoid lock contention" is an ordinary reason."""
     return any(_COMMANDS.search(clause) or _opens_with(clause, _ACT) for clause in _clauses(reason))
 
 
 def is_passing_state(text: str) -> bool:
-    """That the build is broken won't last. That it fails without Docker is a lesson."""
+    """Whether it won't last, as "the build is broken". "It fails without Docker" will."""
     statement = masked(clause_parts.without_reason(text)[0])
     return bool(_FOR_NOW.search(statement)) or any(
         _STATE.search(clause) and not _LESSON.search(clause) for clause in _clauses(statement)

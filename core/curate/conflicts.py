@@ -10,6 +10,7 @@ from ..errors import RefusedError
 from ..model import PERSON, Authority, Conflict, Fact, Receipt, Scope
 from ..resolve.compare import compare
 from ..resolve.resolver import learn, record_clash, supersede, weigh
+from ..store.conflicts import is_open_conflict
 from ..store.database import Store
 from ..store.facts import conflicts_of, get_fact, overrides_of
 from ..store.journal import Action
@@ -28,7 +29,7 @@ BEFORE_THE_REASON = re.compile(r",? because\b|[.!]?$")
 
 
 def dispute(store: Store, a: Fact, b: Fact, reason: str = "") -> Conflict | None:
-    """Marks two facts as conflicting. None across scopes, where the project's overrides."""
+    """Marks two facts as conflicting. Returns None across scopes, where the project's wins."""
     if a.id == b.id:
         raise RefusedError("A conflict needs two different facts.")
     for fact in (a, b):
@@ -52,7 +53,7 @@ def dispute(store: Store, a: Fact, b: Fact, reason: str = "") -> Conflict | None
 
 
 def keep(store: Store, conflict: Conflict, fact_id: int) -> None:
-    """An older loser was true once and is superseded. A newer one was wrong and is rejected."""
+    """Keeps one side. An older loser was true once and is superseded; a newer is rejected."""
     older, newer = conflict.older, conflict.newer
     _require_side(conflict, fact_id)
     with _settling(store, conflict) as action:
@@ -77,7 +78,7 @@ def keep_both(
     conflict: Conflict,
     qualifiers: Mapping[int, str] | None = None,
 ) -> None:
-    """`qualifiers` says, by a side's id, where or when it holds: "in tests", "for billing"."""
+    """Keeps both. `qualifiers` says, by a side's id, where it holds: "in tests"."""
     qualifiers = qualifiers or {}
     for fact_id in qualifiers:
         _require_side(conflict, fact_id)
@@ -103,7 +104,7 @@ def keep_both(
 
 
 def qualified(text: str, qualifier: str) -> str:
-    """The qualifier goes before the fact's reason, and in brackets if it wouldn't read on."""
+    """Returns a text with a qualifier before its reason, in brackets if it wouldn't read on."""
     if not (qualifier := " ".join(qualifier.split()).rstrip(".")):
         return text
     if not (JOINS_ON.match(qualifier) or qualifier.startswith("(")):
@@ -118,7 +119,7 @@ def keep_neither(store: Store, conflict: Conflict) -> None:
 
 
 def rewrite(store: Store, conflict: Conflict, text: str) -> Fact:
-    """One fact in the person's words takes the place of both."""
+    """Replaces both sides with one fact in the person's words."""
     statement = typed_statement(text)
     sides = (conflict.older, conflict.newer)
     local = next((fact for fact in sides[::-1] if fact.scope is Scope.PROJECT), conflict.newer)
@@ -151,8 +152,7 @@ def _between(store: Store, a: Fact, b: Fact) -> Conflict | None:
 @contextmanager
 def _settling(store: Store, conflict: Conflict) -> Iterator[Action]:
     with store.writing():
-        query = "SELECT 1 FROM open_conflicts WHERE id = ?"
-        if not store.db.execute(query, (conflict.id,)).fetchone():
+        if not is_open_conflict(store, conflict.id):
             raise RefusedError("That conflict has just been settled elsewhere.")
         require_unchanged(store, (conflict.older, conflict.newer))
         yield Action(store)

@@ -20,9 +20,9 @@ from ..stack.compare import judge
 from ..stack.declared import declared, normal
 from ..stack.survey import survey
 from ..store.database import Store
+from ..store.events import project_events
 from ..store.project_identity import checkout_root
 from ..store.projects import get_project
-from ..store.sessions import EVENTS, event_from
 
 RECENT_DAYS = 7
 MOST_EVENTS = 2000
@@ -65,10 +65,11 @@ class Source(NamedTuple):
 
 
 def evidence_for(store: Store, claim: Claim, project_id: int, at: float) -> str:
-    """What confirms a claim made at that time, in words; empty if nothing confirms all of it."""
+    """Says what confirms a claim made at that time. Empty if nothing confirms all of it."""
     if claim.rationale or not claim.text.isascii():
         return ""
-    text, events = claim.text.removesuffix("."), _recent_events(store, project_id, at)
+    text = claim.text.removesuffix(".")
+    events = project_events(store, project_id, at - RECENT_DAYS * DAY, at + DAY, MOST_EVENTS)
     if root := checkout_root(store, get_project(store, project_id)):
         for check in (_stack, _script, _place, _package):
             sources = [*check(claim, text, root)]
@@ -78,7 +79,7 @@ def evidence_for(store: Store, claim: Claim, project_id: int, at: float) -> str:
 
 
 def _stack(claim: Claim, text: str, root: Path) -> Iterator[Source]:
-    """A choice for the whole project. A manifest doesn't show what a tool is used for."""
+    """Confirms a choice for the whole project. A manifest doesn't show what a tool is for."""
     held = stances(text)
     if all(stance.denies for stance in held) or any(stance.is_partial for stance in held):
         return
@@ -90,7 +91,7 @@ def _stack(claim: Claim, text: str, root: Path) -> Iterator[Source]:
 
 
 def _script(claim: Claim, text: str, root: Path) -> Iterator[Source]:
-    """As in "Run the tests with `make test`"."""
+    """Confirms a claim such as "Run the tests with `make test`"."""
     found, task = _command_for_a_task(text)
     if not found or found["script"] != task or claim.alternatives:
         return
@@ -104,7 +105,7 @@ def _script(claim: Claim, text: str, root: Path) -> Iterator[Source]:
 
 
 def _place(claim: Claim, text: str, root: Path) -> Iterator[Source]:
-    """As in "Migrations are in db/migrations/"."""
+    """Confirms a claim such as "Migrations are in db/migrations/"."""
     if not (found := _PLACE.fullmatch(text)) or claim.alternatives or ".." in found["path"]:
         return
     what, folder = found["what"].lower().removesuffix("s"), root / found["path"]
@@ -114,7 +115,7 @@ def _place(claim: Claim, text: str, root: Path) -> Iterator[Source]:
 
 
 def _package(claim: Claim, text: str, root: Path) -> Iterator[Source]:
-    """As in "We use httpx". The catalogue's own names are for `_stack`, which knows more."""
+    """Confirms a claim such as "We use httpx". The catalogue's own names are for `_stack`."""
     if (found := _PACKAGE.fullmatch(text)) and not (claim.alternatives or stances(text)):
         for package in declared(root).packages:
             if normal(package.name) == normal(found["name"]) and not package.indirect:
@@ -122,7 +123,7 @@ def _package(claim: Claim, text: str, root: Path) -> Iterator[Source]:
 
 
 def _test_run(text: str, events: list[Event]) -> str:
-    """The very command was run, with nothing around it that could have printed the result."""
+    """Confirms a test command that was run alone, so nothing else printed the result."""
     found, task = _command_for_a_task(text)
     if found and task == "test":
         for command, result in pairwise(events):
@@ -141,7 +142,7 @@ def _lesson(text: str, events: list[Event]) -> str:
 
 
 def _command_for_a_task(text: str) -> tuple[re.Match[str] | None, str]:
-    """The command that the text names, and the task that all its other words speak of."""
+    """Returns the command that a text names, and the task that its other words speak of."""
     if found := _COMMAND.search(text):
         rest = {*f"{text[: found.start()]} {text[found.end() :]}".lower().replace(":", " ").split()}
         said = {word.rstrip(",") for word in rest} - {*_AROUND_A_COMMAND.split(), ""}
@@ -162,7 +163,7 @@ def _only_names_tools(part: str) -> bool:
 
 
 def _is_an_agents(path: str, root: Path, events: list[Event]) -> bool:
-    """An agent wrote to it, and what it wrote isn't committed."""
+    """Whether an agent wrote to the file, and what it wrote isn't committed."""
     touched = any(
         path in event.text.replace("\\", "/")
         for event in events
@@ -178,15 +179,3 @@ def _is_an_agents(path: str, root: Path, events: list[Event]) -> bool:
 
 def _writes(command: str) -> bool:
     return ">" in command.replace("2>", "") or not (explores(command) or TEST_RUNNER.match(command))
-
-
-def _recent_events(store: Store, project_id: int, at: float) -> list[Event]:
-    """Session by session, the oldest first."""
-    rows = store.db.execute(
-        f"""{EVENTS} WHERE kind NOT IN ('reply', 'title') AND session_id IN (
-            SELECT id FROM sessions WHERE project_id = ? AND ended_at > ? AND started_at < ?
-                AND imported_from IS NULL)
-        ORDER BY session_id DESC, at DESC, id DESC LIMIT {MOST_EVENTS}""",
-        (project_id, at - RECENT_DAYS * DAY, at + DAY),
-    )
-    return [event_from(row) for row in rows][::-1]

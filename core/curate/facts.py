@@ -7,16 +7,17 @@ from ..errors import RefusedError
 from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.resolver import learn, take_effect
+from ..store.conflicts import conflict_states
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
 from ..store.journal import Action
-from .remember import held, require_capture, require_no_session_paused, typed, typed_statement
+from .remember import clean_typed, held, require_capture, require_no_session_paused, typed_statement
 
 Step = Callable[[Action, Fact], Fact]
 
 
 def accept(store: Store, facts: Sequence[Fact]) -> list[Fact]:
-    """The person vouches for them: one in force is confirmed, any other comes into force."""
+    """Vouches for facts: one in force is confirmed, and any other comes into force."""
 
     def step(action: Action, fact: Fact) -> Fact:
         vouch(action, fact)
@@ -27,13 +28,14 @@ def accept(store: Store, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def confirm(store: Store, facts: Sequence[Fact]) -> list[Fact]:
-    """Like `accept`, but it never brings a retired fact back."""
+    """Vouches for facts like `accept`, but never brings a retired one back."""
     for fact in facts:
         require_live(fact, "confirm")
     return accept(store, facts)
 
 
 def reject(store: Store, facts: Sequence[Fact]) -> list[Fact]:
+    """Retires facts as wrong, so that saying them again doesn't bring them back."""
 
     def step(action: Action, fact: Fact) -> Fact:
         if fact.status is not Status.REJECTED:
@@ -44,6 +46,7 @@ def reject(store: Store, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def pin(store: Store, facts: Sequence[Fact], pinned: bool) -> list[Fact]:
+    """Pins facts in force, or unpins them."""
 
     def step(action: Action, fact: Fact) -> Fact:
         if pinned and not fact.in_force:
@@ -112,7 +115,7 @@ def edit(
     reason: str | None = None,
     outcome: str | None = None,
 ) -> Fact:
-    """New words, which are the person's own, so a proposal comes into force with them."""
+    """Rewords a fact. The words are the person's own, so a proposal comes into force."""
     claim = typed_statement(text).claim
 
     def step(action: Action, fact: Fact) -> Fact:
@@ -136,7 +139,7 @@ def edit(
 def annotate(
     store: Store, fact: Fact, reason: str | None = None, outcome: str | None = None
 ) -> Fact:
-    """Why it was decided, and how it turned out. A retired fact takes them too, and stays retired.
+    """Sets why a fact was decided, and how it turned out. A retired one stays retired.
 
     None leaves one as it is, and an empty one removes it.
     """
@@ -144,10 +147,10 @@ def annotate(
 
 
 def _annotate(action: Action, fact: Fact, reason: str | None, outcome: str | None) -> Fact:
-    if reason is not None and (reason := typed(reason, "A reason")) != fact.rationale:
+    if reason is not None and (reason := clean_typed(reason, "A reason")) != fact.rationale:
         action.change("facts", fact.id, **claim_columns(replace(fact, rationale=reason)))
         action.log("annotated", fact, f"Why: {reason}" if reason else "Its reason was removed.")
-    if outcome is not None and (outcome := typed(outcome, "An outcome")) != fact.outcome:
+    if outcome is not None and (outcome := clean_typed(outcome, "An outcome")) != fact.outcome:
         action.change("facts", fact.id, outcome=outcome)
         note = f"Outcome: {outcome}" if outcome else "Its outcome was removed."
         action.log("annotated", fact, note)
@@ -168,6 +171,7 @@ def reword(action: Action, fact: Fact, claim: Claim) -> None:
 
 
 def vouch(action: Action, fact: Fact) -> None:
+    """Puts a fact in force on the person's word."""
     action.change(
         "facts",
         fact.id,
@@ -186,7 +190,7 @@ def retire(action: Action, fact: Fact, why: str = "") -> None:
 
 
 def require_unchanged(store: Store, seen: Sequence[Fact]) -> None:
-    """A key acts on what was on screen, or not at all."""
+    """Refuses if a fact has changed since it was seen, so a key acts on what was on screen."""
     current = {fact.id: fact for fact in facts_by_id(store, [fact.id for fact in seen])}
     for fact in seen:
         now = current.get(fact.id)
@@ -214,10 +218,10 @@ def require_live(fact: Fact, verb: str) -> None:
 
 
 def drop_clashes(action: Action, fact: Fact, settled_too: bool = False) -> None:
-    """The resolver raises again those that still hold."""
-    query = "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b) AND (state != 'both' OR ?)"
-    for (conflict_id,) in action.store.db.execute(query, (fact.id, settled_too)).fetchall():
-        action.remove("conflicts", conflict_id)
+    """Removes a fact's conflicts. The resolver raises again those that still hold."""
+    for conflict_id, state in conflict_states(action.store, fact.id).items():
+        if settled_too or state != "both":
+            action.remove("conflicts", conflict_id)
 
 
 def _propose_everywhere(action: Action, fact: Fact, session: str) -> Fact:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import RefusedError
-from ..model import PERSON, Fact, Scope
+from ..model import PERSON, Conflict, Fact, Scope
 from ..resolve import resolver
 from ..store.database import Store
 from ..store.facts import conflicts_of, get_fact
@@ -12,7 +12,7 @@ from .facts import require_live, require_unchanged, vouch
 
 
 def best_first(facts: Iterable[Fact]) -> list[Fact]:
-    """By their claim to be the wording that stays."""
+    """Sorts facts by their claim to be the wording that stays."""
 
     def standing(fact: Fact) -> tuple[float, ...]:
         vouched = (fact.in_force, fact.pinned, fact.scope is Scope.GLOBAL, fact.authority)
@@ -27,7 +27,7 @@ def merge(
     duplicates: Sequence[Fact],
     everywhere: bool = False,
 ) -> Fact:
-    """The kept fact gains their receipts and their conflicts, and holds wherever any of them did.
+    """Makes duplicates aliases of a fact, which gains their receipts, conflicts and scope.
 
     `everywhere` promotes it as well, which is the only way to join facts of several projects.
     """
@@ -51,10 +51,18 @@ def merge(
             resolver.merge(action, duplicate, get_fact(store, kept.id), PERSON)
         vouch(action, kept)
         merged = get_fact(store, kept.id)
-        for conflict in inherited:
-            for side in (conflict.older, conflict.newer):
-                if side.id not in [fact.id for fact in facts]:
-                    resolver.record_clash(action, merged, side, conflict.reason)
+        inherit_conflicts(action, merged, facts[1:], inherited)
         if promoted or not kept.in_force:  # it has yet to meet the facts that it now stands among
             resolver.weigh(action, merged)
         return get_fact(store, kept.id)
+
+
+def inherit_conflicts(
+    action: Action, kept: Fact, duplicates: Iterable[Fact], conflicts: Iterable[Conflict]
+) -> None:
+    """Sets the kept fact against the rivals that its duplicates had before the merge."""
+    merged = {fact.id for fact in (kept, *duplicates)}
+    for conflict in conflicts:
+        for side in (conflict.older, conflict.newer):
+            if side.id not in merged:
+                resolver.record_clash(action, kept, side, conflict.reason)

@@ -4,23 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
-from ..capture.learn import exchange_before, next_prompt
-from ..distill import clause_parts, describe, distill, says
+from ..capture.learn import exchange_before
+from ..distill import clause_parts
+from ..distill.claims import describe
+from ..distill.distiller import distill
 from ..distill.passages import own_clauses
 from ..distill.prose import Clause, masked
 from ..distill.qualifiers import with_afterthought
-from ..distill.quotes import quote_of, words_of
+from ..distill.quotes import quote_of, says, words_of
 from ..distill.transient import doubts, is_passing
 from ..model import PERSON, Authority, Event, Fact, Receipt, Scope
 from ..resolve.compare import restates
 from ..store.database import Store
-from ..store.facts import facts_by_id
-from ..store.rewinds import withdrawn
+from ..store.events import next_prompt_start, prompts_with_phrase
+from ..store.facts import facts_by_id, quotes_from
 from ..store.sessions import event_from
 from ..store.view import View
 from ..text.stems import pattern, stems
 from ..text.technologies import mentions
-from ..text.terms import any_of, words
+from ..text.terms import words
 from ..transcripts.spans import PASTE_MARK
 from .agent_guard import is_imperative
 
@@ -37,7 +39,9 @@ _TO_KEEP = pattern(r"\b(?:remember|keep in mind|don't forget|rule|policy|convent
 
 
 @dataclass(frozen=True)
-class Heard:
+class Quoted:
+    """The person's own words behind what an agent wants to store."""
+
     receipt: Receipt
     scope: Scope  # as widely as the person said it
     used_for: Fact | None  # the fact that these very words are already the receipt of
@@ -56,36 +60,27 @@ class Heard:
         )
 
 
-def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard | None:
-    """The latest prompt of the person's that holds the quote, and there says what `text` says."""
+def hear(store: Store, text: str, quote: str, project_id: int | None) -> Quoted | None:
+    """Finds the person's latest prompt that holds the quote, and there says what `text` says."""
     quote = safe_text(quote[:LONGEST_QUOTE])
     if not (phrase := " ".join(words(quote)[:12])):
         return None
     claim = describe(_REPORTED.sub("", text)).claim
-    rows = store.db.execute(
-        f"""SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id,
-            s.host, s.scripted, s.folder, p.path
-        FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
-        JOIN sessions s ON s.id = e.session_id JOIN projects p ON p.id = s.project_id
-        WHERE event_index MATCH ? AND kind = 'prompt' AND {View(project_id).sessions("s")}
-            AND s.imported_from IS NULL AND NOT {withdrawn("e")}
-        ORDER BY e.at DESC LIMIT ?""",
-        (any_of([phrase], fts5=True), MOST_PROMPTS),
-    )
-    for row in rows.fetchall():
+    for row in prompts_with_phrase(store, View(project_id), phrase, MOST_PROMPTS):
         if (
             row["scripted"]
             and not store.config.for_folder(row["folder"], row["path"]).trust_scripted
         ):
             continue
         prompt = event_from(row)
-        prompt = replace(prompt, text=with_afterthought(prompt.text, next_prompt(store, prompt)))
+        following = next_prompt_start(store, prompt)
+        prompt = replace(prompt, text=with_afterthought(prompt.text, following))
         is_asked = exchange_before(store, prompt).asks_to_remember()
         runs = [run for run in _runs(says(prompt.text, quote)) if _meant(run, text, is_asked)]
         if is_asked and PASTE_MARK not in prompt.text:  # as good as `memtui remember`
             runs.append([Clause(prompt.text, "", "", prompt.text)])
         for run in runs:
-            said = describe(_joined(run))
+            said = describe("; ".join(clause.text for clause in run))
             wordings = (said.claim, describe(clause_parts.tidy(said.quote)).claim)
             if not any(restates(claim, theirs) for theirs in wordings):
                 continue
@@ -100,27 +95,23 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Heard |
                 announces_change=said.announces_change,
             )
             scopes = (said.claim.scope, describe(run[0].before + said.quote).claim.scope)
-            heard = Heard(
+            quoted = Quoted(
                 receipt,
                 Scope.GLOBAL if Scope.GLOBAL in scopes else Scope.PROJECT,
-                _used_for(store, prompt, run),
+                next(iter(facts_drawn_from(store, prompt, [clause.text for clause in run])), None),
                 tuple(c.text for c in (*run, *filter(_is_stated, own_clauses(prompt.text)))),
             )
             # Two claims can be the same though one adds a reason or an option turned down.
-            if heard.has_reason(claim.rationale) and all(map(heard.holds, claim.alternatives)):
-                return heard
+            if quoted.has_reason(claim.rationale) and all(map(quoted.holds, claim.alternatives)):
+                return quoted
     return None
 
 
 def _runs(reached: Sequence[Clause]) -> Iterator[Sequence[Clause]]:
-    """Each stretch of clauses, the shortest first."""
+    """Yields each stretch of clauses, the shortest first."""
     for length in range(1, MOST_CLAUSES + 1):
         for start in range(len(reached) - length + 1):
             yield reached[start : start + length]
-
-
-def _joined(run: Sequence[Clause]) -> str:
-    return "; ".join(clause.text for clause in run)
 
 
 def _is_stated(clause: Clause) -> bool:
@@ -155,28 +146,18 @@ def _meant(run: Sequence[Clause], text: str, is_asked: bool) -> bool:
     return True
 
 
-def _used_for(store: Store, prompt: Event, run: Sequence[Clause]) -> Fact | None:
-    found = facts_drawn_from(store, prompt, [clause.text for clause in run])
-    return found[0] if found else None
-
-
 def facts_drawn_from(store: Store, event: Event, parts: Sequence[str]) -> list[Fact]:
-    """The facts that already rest on these parts of an event. One sentence may hold several."""
-    rows = store.db.execute(
-        """SELECT fact_id, text, quote FROM receipts JOIN facts f ON f.id = fact_id
-        WHERE session_id = ? AND event_id = ?""",
-        (event.session_id, event.id),
-    )
+    """Returns the facts that rest on these parts of an event. One sentence may hold several."""
     ids = [
         fact_id
-        for fact_id, text, quote in rows
+        for fact_id, text, quote in quotes_from(store, event)
         if any(own in part or part in own for own in words_of(text, quote) for part in parts)
     ]
     return facts_by_id(store, ids)
 
 
 def _terms(text: str) -> frozenset[str]:
-    """Its stems, with each known tool under its one name."""
+    """Returns a text's stems, with each known tool under its one name."""
     for mention in sorted(mentions(text), key=lambda found: -found.start):
         text = text[: mention.start] + mention.name + text[mention.end :]
     return stems(text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from .. import clock
 from ..capture.clean import safe_text
-from ..distill import describe
+from ..distill.claims import describe
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.resolver import find_twin, learn
@@ -14,11 +14,13 @@ from ..store.database import Store
 from ..store.facts import claim_columns, get_fact, select_facts
 from ..store.journal import Action
 from ..store.ledger import fact_history
+from ..store.pauses import pause_covering, paused_session
 from ..store.projects import get_project
+from ..store.sessions import main_session_id
 from ..text.terms import words
 from .agent_guard import is_passing_state
 from .evidence import evidence_for
-from .quote_check import Heard, hear
+from .quote_check import Quoted, hear
 
 LONGEST_FACT = 1000
 MOST_ALTERNATIVES = 10
@@ -49,16 +51,19 @@ class Stored:
 def typed_statement(
     text: str, kind: Kind | None = None, rationale: str = "", alternatives: Sequence[str] = ()
 ) -> Statement:
-    """A fact as someone typed it, minus its secrets."""
-    if not (text := typed(text, "A fact")):
+    """Returns a fact as someone typed it, without its secrets."""
+    if not (text := clean_typed(text, "A fact")):
         raise RefusedError("A fact needs some text.")
     statement = describe(text)
     claim = statement.claim
-    options = (*claim.alternatives, *(typed(option, "An alternative") for option in alternatives))
+    options = (
+        *claim.alternatives,
+        *(clean_typed(option, "An alternative") for option in alternatives),
+    )
     claim = replace(
         claim,
         kind=kind or claim.kind,
-        rationale=typed(rationale, "A reason") or claim.rationale,
+        rationale=clean_typed(rationale, "A reason") or claim.rationale,
         alternatives=tuple(dict.fromkeys(filter(None, options)))[:MOST_ALTERNATIVES],
     )
     return replace(statement, claim=claim)
@@ -77,7 +82,7 @@ def remember(
     alternatives: Sequence[str] = (),
     session: str = "",
 ) -> Fact:
-    """Exactly one fact, through the resolver. With no project it is global."""
+    """Stores exactly one fact, through the resolver. With no project it is global."""
     statement = typed_statement(text, kind, rationale, alternatives)
     if actor != PERSON:
         return remember_for(actor, store, statement, project_id, everywhere, quote, session).fact
@@ -103,38 +108,37 @@ def remember_for(
     quote: str = "",
     session: str = "",
 ) -> Stored:
-    """An agent's write. It waits, unless the person said it or there is evidence for all of it.
+    """Stores an agent's fact. It waits, unless the person said it or evidence shows all of it.
 
     `quote` is where the agent says that the person gave it. `session` is the agent's own id for
     its session, if it names one.
     """
     claim = statement.claim
     everywhere = everywhere or project_id is None
-    heard = _heard(store, claim.text, quote, project_id)
+    quoted = _quoted(store, claim.text, quote, project_id)
     now = store.now()
-    evidence = "" if heard or project_id is None else evidence_for(store, claim, project_id, now)
-    doubt = _doubt(claim, heard, evidence, everywhere)
+    evidence = "" if quoted or project_id is None else evidence_for(store, claim, project_id, now)
+    doubt = _doubt(claim, quoted, evidence, everywhere)
     with store.writing():
         require_capture(store, project_id, session=session)
         if not session:
-            require_no_session_paused(store, agent, project_id, heard.receipt.at if heard else 0)
+            require_no_session_paused(store, agent, project_id, quoted.receipt.at if quoted else 0)
         action = Action(store, agent)
-        if heard and not doubt:
-            return _as_the_person(action, claim, heard, project_id)
+        if quoted and not doubt:
+            return _as_the_person(action, claim, quoted, project_id)
         if everywhere:
             claim = replace(claim, scope=Scope.GLOBAL)
         elif evidence and claim.kind in NEEDS_THE_PERSON:  # evidence shows only how things are
             claim = replace(claim, kind=Kind.CONVENTION)
         if fact := held(store, claim, None if everywhere else project_id):
             return Stored(fact, known=True)
-        query = "SELECT max(id) FROM sessions WHERE native_id = ? AND subagent = ''"
         receipt = Receipt(
             quote=claim.text,
             speaker=agent,
             authority=Authority.AGENT,
             agent=agent,
             at=action.at,
-            session_id=store.db.execute(query, (session,)).fetchone()[0],
+            session_id=main_session_id(store, session),
         )
         # Within its project, a global proposal would count as a repeat of the project's own fact.
         home = None if everywhere and held(store, claim, project_id) else project_id
@@ -143,20 +147,20 @@ def remember_for(
 
 
 def unconfirmed_facts(store: Store) -> list[Fact]:
-    """Those in force on an agent's word alone, which would wait if it stored them now."""
+    """Returns the facts in force on an agent's word alone, which would wait if stored now."""
     return [
         fact
         for fact in select_facts(store, AGENTS_WORD_ALONE)
         if fact.project_id is None
         or not (
             evidence_for(store, fact, fact.project_id, fact.valid_from)
-            or _heard(store, fact.text, "", fact.project_id)
+            or _quoted(store, fact.text, "", fact.project_id)
         )
     ]
 
 
 def held(store: Store, claim: Claim, project_id: int | None) -> Fact | None:
-    """The fact that an agent would only be repeating, in a project or (None) among global ones."""
+    """Returns the fact that an agent would only repeat, in a project or (None) a global one."""
     now = Receipt(quote="", speaker="", authority=Authority.AGENT, at=clock.now())
     return find_twin(store, claim, now, project_id)
 
@@ -164,44 +168,34 @@ def held(store: Store, claim: Claim, project_id: int | None) -> Fact | None:
 def require_capture(
     store: Store, project_id: int | None, folder: str = "", session: str = ""
 ) -> None:
-    """What is kept from capture must not reach memory by way of an agent instead."""
+    """Refuses an agent's write where capture is off or paused, which it must not get around."""
     settings = store.config.general
     if root := get_project(store, project_id).path if project_id else folder:
         settings = store.config.for_folder(folder or root, root)
     if not settings.sync:
         raise RefusedError("Capture is off here (sync = false), so agents store nothing.")
-    pause = store.db.execute(
-        """SELECT project_id, session FROM pauses WHERE ended_at IS NULL
-            AND (project_id IS NULL OR project_id = ?) AND (session IS NULL OR session = ?)""",
-        (project_id, session),
-    ).fetchone()
-    if pause:
-        where = "this session" if pause[1] else "this project" if pause[0] else "everything"
+    if paused := pause_covering(store, project_id, session):
+        where = "this project" if paused.project_id else "everything"
+        where = "this session" if paused.session else where
         raise RefusedError(f"Capture is paused for {where}, so agents store nothing.")
 
 
 def require_no_session_paused(
-    store: Store, agent: str, project_id: int | None, heard_at: float = 0
+    store: Store, agent: str, project_id: int | None, quoted_at: float = 0
 ) -> None:
-    """For an agent that doesn't name its session, which could be any of its paused ones here.
+    """Refuses an agent that names no session, while one that may be its own is paused.
 
-    A prompt that was captured at `heard_at` comes from none that was paused by then.
+    A prompt that was captured at `quoted_at` comes from none that was paused by then.
     """
-    paused = store.db.execute(
-        """SELECT p.session FROM pauses p
-        LEFT JOIN sessions s ON s.native_id = p.session AND s.subagent = ''
-        WHERE p.session IS NOT NULL AND p.ended_at IS NULL AND NOT automatic AND began_at > :heard
-            AND (s.id IS NULL OR s.host = :agent AND coalesce(s.project_id = :project, 1))""",
-        {"agent": agent, "project": project_id, "heard": heard_at},
-    ).fetchone()
-    if paused:
+    if (session := paused_session(store, agent, project_id, quoted_at)) is not None:
         raise RefusedError(
-            f"Capture is paused for session {paused[0]}, which may be this one, so agents store"
-            f" nothing. The user can end that with `memtui unpause --session {paused[0]}`."
+            f"Capture is paused for session {session}, which may be this one, so agents store"
+            f" nothing. The user can end that with `memtui unpause --session {session}`."
         )
 
 
-def typed(text: str, noun: str) -> str:
+def clean_typed(text: str, noun: str) -> str:
+    """Returns typed text on one line, without secrets. `noun` names it if it is too long."""
     text = TOLD_AS.sub("", " ".join(safe_text(text).split()))
     if len(text) > LONGEST_FACT:
         raise RefusedError(
@@ -210,35 +204,35 @@ def typed(text: str, noun: str) -> str:
     return text
 
 
-def _heard(store: Store, text: str, quote: str, project_id: int | None) -> Heard | None:
-    """With no quote, the prompts that hold the fact, or one of its longest words, are tried."""
+def _quoted(store: Store, text: str, quote: str, project_id: int | None) -> Quoted | None:
+    """Finds the person's words by the quote or, with none, by the fact or its longest words."""
     longest = sorted(dict.fromkeys(words(text)), key=len, reverse=True)[:WORDS_LOOKED_FOR]
     quotes = [quote] if quote else [text, *longest]
     return next(filter(None, (hear(store, text, said, project_id) for said in quotes)), None)
 
 
-def _doubt(claim: Claim, heard: Heard | None, evidence: str, everywhere: bool) -> str:
-    """Why the fact must wait for the person, if it must."""
+def _doubt(claim: Claim, quoted: Quoted | None, evidence: str, everywhere: bool) -> str:
+    """Says why the fact must wait for the person, if it must."""
     if not evidence and is_passing_state(claim.text):
         return "it reports a passing state, not something that lasts"
-    if heard:
-        asked = heard.scope is Scope.GLOBAL or not everywhere
+    if quoted:
+        asked = quoted.scope is Scope.GLOBAL or not everywhere
         return "" if asked else "the user didn't say that it holds in every project"
     if everywhere or claim.scope is Scope.GLOBAL:
         return "a fact for every project needs the user's word"
     return "" if evidence else "the user didn't say it, and the repository doesn't show all of it"
 
 
-def _as_the_person(action: Action, claim: Claim, heard: Heard, project_id: int | None) -> Stored:
-    """What the agent added stays out of the fact. The person finds it in the fact's history."""
-    has_reason = heard.has_reason(claim.rationale)
+def _as_the_person(action: Action, claim: Claim, quoted: Quoted, project_id: int | None) -> Stored:
+    """Stores it on the person's word. What the agent added goes only into the fact's history."""
+    has_reason = quoted.has_reason(claim.rationale)
     theirs = replace(
         claim,
-        scope=heard.scope,
+        scope=quoted.scope,
         rationale=claim.rationale if has_reason else describe(claim.text).claim.rationale,
-        alternatives=tuple(filter(heard.holds, claim.alternatives)),
+        alternatives=tuple(filter(quoted.holds, claim.alternatives)),
     )
-    stored = _learn_heard(action, theirs, heard, project_id)
+    stored = _learn_quoted(action, theirs, quoted, project_id)
     notes = [] if has_reason else [f"Reason, by {action.actor}: {claim.rationale}"]
     if added := [option for option in claim.alternatives if option not in theirs.alternatives]:
         notes.append(f"Also weighed by {action.actor}: {', '.join(added)}")
@@ -250,13 +244,13 @@ def _as_the_person(action: Action, claim: Claim, heard: Heard, project_id: int |
     return replace(stored, left_out=True)
 
 
-def _learn_heard(action: Action, claim: Claim, heard: Heard, project_id: int | None) -> Stored:
-    """Whether it replaces anything comes from the person's words alone."""
-    used = heard.used_for
+def _learn_quoted(action: Action, claim: Claim, quoted: Quoted, project_id: int | None) -> Stored:
+    """Stores the claim. Whether it replaces anything comes from the person's words alone."""
+    used = quoted.used_for
     if used is None:
         known = held(action.store, claim, project_id)
-        said = Statement(claim, heard.receipt.quote, heard.receipt.announces_change)
-        fact = learn(action, said, heard.receipt, project_id)
+        said = Statement(claim, quoted.receipt.quote, quoted.receipt.announces_change)
+        fact = learn(action, said, quoted.receipt, project_id)
         return Stored(fact, known is not None and known.authority >= Authority.PERSON)
     # These words are a receipt already. They can still be given a reason, or leave the inbox.
     explains = claim.kind is Kind.DECISION and used.kind not in NEEDS_THE_PERSON
@@ -270,5 +264,5 @@ def _learn_heard(action: Action, claim: Claim, heard: Heard, project_id: int | N
         fuller = replace(
             fuller, kind=claim.kind, rationale=claim.rationale, alternatives=claim.alternatives
         )
-    said = Statement(fuller, heard.receipt.quote, heard.receipt.announces_change)
-    return Stored(learn(action, said, heard.receipt, project_id))
+    said = Statement(fuller, quoted.receipt.quote, quoted.receipt.announces_change)
+    return Stored(learn(action, said, quoted.receipt, project_id))

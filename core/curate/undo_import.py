@@ -1,10 +1,10 @@
 """The part of undoing an import that the journal can't do: its raw logs, archived or not."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..capture.session_details import describe_session
 from ..store.archive_file import Archive, archive_path, read_archive, write_archive
 from ..store.database import Store
 from ..store.exclusive import exclusively
@@ -14,19 +14,24 @@ from ..store.pace import in_turns
 EVENTS_AT_ONCE = 200
 
 
-def take_back_events(store: Store, added: dict[str, Any]) -> None:
-    """The slow part of `take_back_logs`, done ahead of it in short transactions."""
+def remove_added_events(store: Store, added: dict[str, Any]) -> None:
+    """Does the slow part of `remove_added_logs` ahead of it, in short transactions."""
     batches = _batches(store, spans(added["events"]))
     in_turns(store.writing, batches, lambda ids: _remove_events(store, "id BETWEEN ? AND ?", *ids))
 
 
-def take_back_logs(store: Store, added: dict[str, Any]) -> None:
-    """Call inside `store.writing()`. A session stays if anything has come to rest on it since."""
+def remove_added_logs(
+    store: Store, added: dict[str, Any], describe: Callable[[Store, int], None]
+) -> None:
+    """Removes an import's events, sessions, pauses and tellings, inside `store.writing()`.
+
+    A session stays if anything has come to rest on it since, and is given to `describe`.
+    """
     events = spans(added["events"])
     with ExitStack() as held:
         archived = "SELECT 1 FROM removed_events WHERE event_id BETWEEN ? AND ?"
         archives: dict[Path, set[str]] = {}
-        if any(store.db.execute(archived, span).fetchone() for span in events):
+        if any(store.exists(archived, span) for span in events):
             held.enter_context(exclusively(store.home, wait=0))
             archives = _unarchive(store, added["touched"], events)
         for batch in _batches(store, events):
@@ -34,8 +39,8 @@ def take_back_logs(store: Store, added: dict[str, Any]) -> None:
         for span in reversed(spans(added["sessions"])):
             _remove_empty_sessions(store, *span)
         for session_id in added["touched"]:
-            if store.db.execute("SELECT 1 FROM sessions WHERE id = ?", (session_id,)).fetchone():
-                describe_session(store, session_id)
+            if store.exists("SELECT 1 FROM sessions WHERE id = ?", (session_id,)):
+                describe(store, session_id)
         store.db.executemany("DELETE FROM pauses WHERE id = ? AND began_at = ?", added["pauses"])
         told = "DELETE FROM tellings WHERE fact_id BETWEEN ? AND ?"
         store.db.executemany(told, spans(added["facts"]))
@@ -48,7 +53,7 @@ def take_back_logs(store: Store, added: dict[str, Any]) -> None:
 
 
 def _batches(store: Store, events: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The first and the last id of each batch of these events that is still there."""
+    """Returns the first and the last id of each batch of these events that is still there."""
     batches = (
         (start, min(start + EVENTS_AT_ONCE - 1, last))
         for first, last in events
@@ -60,11 +65,7 @@ def _batches(store: Store, events: list[tuple[int, int]]) -> list[tuple[int, int
 
 def _remove_events(store: Store, condition: str, *values: int) -> None:
     with writing_events(store) as writer:
-        # Together, since each change to `events` makes the index write out what it holds.
-        ids = store.tuples(f"SELECT id FROM events WHERE {condition} ORDER BY id", values)
-        for event in [event for (event_id,) in ids for event in writer.filed(event_id)]:
-            writer.unindex(*event)
-        store.db.execute(f"DELETE FROM events WHERE {condition}", values)
+        writer.remove(*store.column(f"SELECT id FROM events WHERE {condition}", values))
 
 
 def _unarchive(
@@ -96,11 +97,11 @@ def _remove_empty_sessions(store: Store, first: int, last: int) -> None:
         AND NOT EXISTS (SELECT 1 FROM receipts WHERE session_id = s.id)
         AND NOT EXISTS (SELECT 1 FROM sessions WHERE parent_id = s.id)"""
     for session_id in range(last, first - 1, -1):  # a sub-agent comes after its parent
-        if store.db.execute(is_empty, (session_id,)).fetchone():
+        if store.exists(is_empty, (session_id,)):
             _remove_events(store, "session_id = ?", session_id)  # the title that archiving left
             store.db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
 
 
 def spans(bounds: list[int]) -> list[tuple[int, int]]:
-    """The first and the last id of each run of rows that an import added."""
+    """Returns the first and the last id of each run of rows that an import added."""
     return [*zip(bounds[::2], bounds[1::2], strict=True)]

@@ -52,7 +52,7 @@ class Answer:
 
 
 def read_answer(text: str) -> Answer:
-    """The fault never quotes the answer, which may repeat the session."""
+    """Parses the model's answer. An error never quotes it, as it may repeat the session."""
     if (found := _object_in(text)) is None:
         if len(text) < 1000 and SIGN_IN.search(text):
             raise ModelError("It asks you to sign in.")
@@ -64,7 +64,7 @@ def read_answer(text: str) -> Answer:
 
 
 def _object_in(text: str) -> dict[str, Any] | None:
-    """Models think aloud, add a fence, or say a few words first."""
+    """Finds the JSON object, though models think aloud, add a fence or say a few words first."""
     text = text.rpartition("</think>")[2]
     for opening in islice(re.finditer(r'\{\s*"', text), OPENINGS_TRIED):
         try:

@@ -3,14 +3,16 @@
 from dataclasses import dataclass, replace
 
 from ..curate.quote_check import facts_drawn_from
-from ..distill import describe
-from ..model import LIVE, PERSON, SURE, Authority, Claim, Fact, Scope, Statement, Status
+from ..distill.claims import describe
+from ..model import LIVE, SURE, Authority, Claim, Fact, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.parts import leaves_a_part
 from ..resolve.resolver import learn, record_clash, supersede
 from ..resolve.sameness import differs_in_substance, has_swapped_words
-from ..store.facts import claim_columns, get_fact
+from ..store.conflicts import conflict_between
+from ..store.facts import claim_columns, get_fact, has_receipt, last_fact_id
 from ..store.journal import Action
+from ..store.ledger import was_handled_by_person
 from .answer import Finding, Verdict
 from .batch import Batch
 from .evidence import Evidence, terms
@@ -39,7 +41,7 @@ class Tally:
 
 
 class Applier:
-    """One batch, as one action. Use it inside `store.writing()`."""
+    """Applies the findings of one batch, as one action. Use it inside `store.writing()`."""
 
     def __init__(self, action: Action, batch: Batch, tally: Tally) -> None:
         self.action, self.store, self.batch, self.tally = action, action.store, batch, tally
@@ -53,16 +55,18 @@ class Applier:
                 return
             target = None
         claim = _claim(finding, evidence)
-        sure = finding.sure and evidence.bears_out(finding.text)
+        sure = finding.sure and evidence.confirms(finding.text)
         if target and finding.verdict is Verdict.NOTHING:
             self._repeat(target, evidence, finding.sure)
         elif target and finding.verdict is Verdict.UPDATE:
             self._update(target, claim, evidence, finding.sure)
         elif (fact := self._add(claim, evidence, sure)) and target and sure:
-            self._set_against(fact, get_fact(self.store, target.id), finding.verdict, evidence)
+            self._replace_or_dispute(
+                fact, get_fact(self.store, target.id), finding.verdict, evidence
+            )
 
     def _target(self, finding: Finding) -> Fact | None:
-        """Only a fact that the model was shown, and that still reads as it did."""
+        """Returns the fact that it names, if the model was shown it and it still reads so."""
         shown = self.batch.known.get(finding.target or 0)
         if shown is None or finding.verdict is Verdict.ADD:
             return None
@@ -75,7 +79,7 @@ class Applier:
                 return None
             self._repeat(twin, evidence, sure)
             return get_fact(self.store, twin.id)
-        (newest,) = self.store.db.execute("SELECT coalesce(max(id), 0) FROM facts").fetchone()
+        newest = last_fact_id(self.store)
         fact = self._learn(claim, evidence, sure)
         if fact.id > newest:
             self.tally.added += fact.in_force
@@ -83,7 +87,7 @@ class Applier:
         return fact
 
     def _made_of_the_same_words(self, claim: Claim, evidence: Evidence) -> Fact | None:
-        """The default distiller read this prompt first, and the person may have judged its fact."""
+        """Returns the default distiller's fact for this quote. The person may have judged it."""
         ours = terms(claim.text)
         for fact in facts_drawn_from(self.store, evidence.event, [evidence.quote]):
             theirs = terms(fact.text)
@@ -93,18 +97,17 @@ class Applier:
         return None
 
     def _repeat(self, fact: Fact, evidence: Evidence, sure: bool) -> None:
-        """The model's word that two things are the same gives a fact no authority."""
-        query = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
-        is_cited = self.store.db.execute(query, (fact.id, evidence.event.id)).fetchone()
+        """Adds a receipt, if the quote confirms the fact: the model's word gives no authority."""
+        is_cited = has_receipt(self.store, fact.id, evidence.event.id)
         is_news = not is_cited or fact.status is Status.PROPOSED
-        if is_news and sure and evidence.bears_out(fact.text):
+        if is_news and sure and evidence.confirms(fact.text):
             scope = fact.scope if evidence.scope is Scope.GLOBAL else Scope.PROJECT
             claim = replace(describe(fact.text).claim, kind=fact.kind, scope=scope)
             self.tally.added += self._learn(claim, evidence, True).in_force and not fact.in_force
 
     def _update(self, old: Fact, claim: Claim, evidence: Evidence, sure: bool) -> None:
         earlier_words = old.text if old.in_force and old.authority >= Authority.PERSON else ""
-        sure = sure and evidence.bears_out(claim.text, earlier_words)
+        sure = sure and evidence.confirms(claim.text, earlier_words)
         loses_nothing = terms(old.text) <= terms(claim.text) and old.negated == claim.negated
         loses_nothing = loses_nothing and not has_swapped_words(old.text, claim.text)
         is_repeat = terms(old.text) == terms(claim.text) and not differs_in_substance(old, claim)
@@ -116,11 +119,13 @@ class Applier:
             and self._may_retire(old, claim.scope, evidence)
             and compare(claim, old).relation is not Relation.CLASH
         ):
-            fuller = replace(
-                claim,
-                rationale=claim.rationale or old.rationale * bool(earlier_words),
-                alternatives=claim.alternatives or old.alternatives * bool(earlier_words),
-            )
+            fuller = claim
+            if earlier_words:
+                fuller = replace(
+                    claim,
+                    rationale=claim.rationale or old.rationale,
+                    alternatives=claim.alternatives or old.alternatives,
+                )
             self.action.change("facts", old.id, **claim_columns(fuller))
             self.action.log("edited", get_fact(self.store, old.id), f"Was: {old.text}")
             self._learn(fuller, evidence, True)  # now a repeat, which adds the receipt
@@ -128,11 +133,12 @@ class Applier:
         else:
             self._add(claim, evidence, False)
 
-    def _set_against(self, new: Fact, old: Fact, verdict: Verdict, evidence: Evidence) -> None:
-        """A retirement that isn't allowed is put to the person, as a conflict."""
-        query = "SELECT state FROM conflicts WHERE fact_a = ? AND fact_b = ?"
-        row = self.store.db.execute(query, sorted((new.id, old.id))).fetchone()
-        if new.id == old.id or not (new.in_force and old.in_force) or (row and row[0] == "both"):
+    def _replace_or_dispute(
+        self, new: Fact, old: Fact, verdict: Verdict, evidence: Evidence
+    ) -> None:
+        """Supersedes the old fact if that is allowed, and else raises a conflict."""
+        _, state = conflict_between(self.store, new.id, old.id)
+        if new.id == old.id or not (new.in_force and old.in_force) or state == "both":
             return
         is_replaced = verdict is Verdict.SUPERSEDE and not leaves_a_part(new, old)
         if is_replaced and self._may_retire(old, new.scope, evidence):
@@ -143,15 +149,13 @@ class Applier:
             self.tally.conflicts += new.scope is old.scope
 
     def _may_retire(self, old: Fact, scope: Scope, evidence: Evidence) -> bool:
-        query = """SELECT 1 FROM ledger JOIN actions a ON a.id = action_id
-            WHERE fact_id = ? AND actor = ? AND (a.undoes OR a.undoable)"""
-        handled = self.store.db.execute(query, (old.id, PERSON)).fetchone()
+        handled = was_handled_by_person(self.store, old.id)
         curated = old.authority is Authority.CURATED or old.pinned or handled
         is_later = evidence.event.at >= old.confirmed_at
         return self.tally.may_retire and is_later and scope is old.scope and not curated
 
     def _learn(self, claim: Claim, evidence: Evidence, sure: bool) -> Fact:
-        """It announces no change, so the resolver may raise a conflict but retires nothing."""
+        """Stores a claim that announces no change, so the resolver retires nothing for it."""
         claim = replace(claim, confidence=CONFIDENT if sure else UNSURE)
         session = self.batch.session
         receipt = evidence.receipt(session.host, sure)
@@ -160,12 +164,13 @@ class Applier:
 
 
 def _claim(finding: Finding, evidence: Evidence) -> Claim:
-    """A reason or an option is told to agents too, so it must also be the person's."""
+    """Returns a finding's claim, with only the reason and the options that the person gave."""
     read = describe(finding.text).claim
+    rationale = finding.rationale if evidence.covers(finding.rationale) else ""
     return replace(
         read,
         kind=finding.kind,
         scope=evidence.scope if finding.is_global else Scope.PROJECT,
-        rationale=finding.rationale * evidence.covers(finding.rationale) or read.rationale,
+        rationale=rationale or read.rationale,
         alternatives=tuple(filter(evidence.covers, finding.alternatives)) or read.alternatives,
     )

@@ -1,18 +1,20 @@
 """What one call is about: a stretch of one session, cut down, and the facts that bear on it."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from ..capture.clean import safe_text
-from ..distill import describe, says
+from ..distill.claims import describe
+from ..distill.quotes import says
 from ..model import LIVE, Event, EventKind, Fact, Session, Status
 from ..resolve.neighbours import neighbours
 from ..store.database import Store
-from ..store.facts import select_facts
-from ..store.rewinds import is_withdrawn, withdrawn
-from ..store.sessions import EVENTS, event_from, get_session
+from ..store.events import events_by_id, events_stored_after, last_reply
+from ..store.facts import facts_by_id, facts_said_in, newest_facts
+from ..store.rewinds import is_withdrawn, withdrawn_among
+from ..store.sessions import get_session
 from ..store.summaries import get_summary
 from ..store.view import View
 from .queue import Waiting
@@ -59,35 +61,30 @@ class Batch:
 
     def still_stands(self, store: Store) -> bool:
         """False once any of it was forgotten, archived, rewound or handed to another session."""
-        ids = json.dumps([event.id for event in self.events])
-        query = f"{EVENTS} WHERE id IN (SELECT value FROM json_each(?))"
-        query += f" AND NOT {withdrawn('e')} ORDER BY id"
-        events = [*map(event_from, store.db.execute(query, (ids,)))]
-        query = "SELECT count(*) FROM facts WHERE id IN (SELECT value FROM json_each(?))"
-        (facts,) = store.db.execute(query, (json.dumps([*self.known]),)).fetchone()
-        summary = get_summary(store, self.session.id)
-        goal_stands = not self.so_far or (summary and summary.goal == self.so_far["goal"])
-        return events == [*self.events] and facts == len(self.known) and bool(goal_stands)
+        ids, summary = [event.id for event in self.events], get_summary(store, self.session.id)
+        return (
+            events_by_id(store, ids) == [*self.events]
+            and not withdrawn_among(store, ids)
+            and len(facts_by_id(store, self.known)) == len(self.known)
+            and (not self.so_far or (summary is not None and summary.goal == self.so_far["goal"]))
+        )
 
 
 def next_batch(store: Store, waiting: Waiting, tokens: int) -> Batch:
-    """Whole turns, as many as fit. After a failure it tries with less."""
+    """Returns a session's next whole turns, as many as fit. After a failure it takes fewer."""
     room = tokens * 4 >> min(waiting.failures, 2)
     session = get_session(store, waiting.session_id)
-    own = f"{EVENTS} WHERE session_id = {session.id:d} AND kind != 'title'"
-    # A "yes" means nothing without what it answers.
-    query = f"{own} AND id <= ? AND kind = 'reply' AND NOT {withdrawn('e')}"
-    query += " ORDER BY at DESC LIMIT 1"
-    events = [*map(event_from, store.db.execute(query, (waiting.read_to,)))]
     read_to, left = waiting.read_to, room * (1 - KNOWN_SHARE)
-    unread = store.db.execute(f"{own} AND id > ? ORDER BY id", (read_to,))
-    for turn in _turns(map(event_from, unread)):
-        kept = [event for event in _essentials(turn) if not is_withdrawn(store, event.id)]
-        left -= sum(min(len(e.text), LONGEST[e.kind]) + LINE_OVERHEAD for e in kept)
-        if left < 0 and read_to > waiting.read_to:
-            break
-        events, read_to = events + kept, turn[-1].id
-    unread.close()  # an open cursor would hold back checkpoints for as long as the call takes
+    # A "yes" means nothing without what it answers.
+    events = [reply] if (reply := last_reply(store, session.id, read_to)) else []
+    # An open cursor would hold back checkpoints for as long as the call takes.
+    with closing(events_stored_after(store, session.id, read_to)) as unread:
+        for turn in _turns(unread):
+            kept = [event for event in _essentials(turn) if not is_withdrawn(store, event.id)]
+            left -= sum(min(len(e.text), LONGEST[e.kind]) + LINE_OVERHEAD for e in kept)
+            if left < 0 and read_to > waiting.read_to:
+                break
+            events, read_to = events + kept, turn[-1].id
     quotable = [event for event in events if event.id > waiting.read_to]
     summary = get_summary(store, session.id)
     return Batch(
@@ -115,7 +112,7 @@ def _turns(events: Iterable[Event]) -> Iterator[list[Event]]:
 
 
 def _essentials(turn: Sequence[Event]) -> list[Event]:
-    """The prompt and the last few of each kind. An error brings the commands on either side."""
+    """Returns the prompt, the last few of each kind, and the commands around each error."""
     kept = {event for event in turn if event.kind is EventKind.PROMPT}
     for kind, most in KEPT_IN_A_TURN.items():
         kept.update([*{e.text: e for e in turn if e.kind is kind}.values()][-most:])
@@ -127,7 +124,7 @@ def _essentials(turn: Sequence[Event]) -> list[Event]:
 
 
 def _clipped(event: Event, most: int) -> str:
-    """Redacted once more, as the patterns may have learned something since it was stored."""
+    """Returns its text cut to size, and redacted again, as the patterns may be newer than it."""
     text, half = safe_text(event.text), min(LONGEST[event.kind], most) // 2
     return text if len(text) <= 2 * half else f"{text[:half]} […] {text[-half:]}"
 
@@ -137,7 +134,7 @@ def _has_substance(prompt: str) -> bool:
 
 
 def _known(store: Store, session: Session, events: Sequence[Event], room: int) -> dict[int, Fact]:
-    """Each clause's nearest facts in turn, then this session's own, then the newest."""
+    """Returns each clause's nearest facts in turn, then this session's own, then the newest."""
     view = View(session.project_id)
     prompts = [event.text for event in events if event.kind is EventKind.PROMPT]
     clauses = chain.from_iterable(says(text[:3000], text[:3000]) for text in prompts)
@@ -145,13 +142,11 @@ def _known(store: Store, session: Session, events: Sequence[Event], room: int) -
         neighbours(store, describe(clause.text).claim, view)[:5]
         for clause in islice(clauses, CLAUSES_LOOKED_UP)
     ]
-    own = "id IN (SELECT fact_id FROM receipts WHERE session_id = ?)"
-    newest = f"{view.facts('f')} AND status IN ('current', 'disputed') ORDER BY id DESC LIMIT ?"
     known: dict[int, Fact] = {}
     for fact in chain(
         chain.from_iterable(zip_longest(*nearest)),
-        select_facts(store, f"{own} AND {view.facts('f')}", (session.id,)),
-        select_facts(store, newest, (MOST_KNOWN,)),
+        facts_said_in(store, session.id, view),
+        reversed(newest_facts(store, view, MOST_KNOWN)),
     ):
         if fact and fact.id not in known and fact.status in (*LIVE, Status.REJECTED):
             room -= len(fact.text) + LINE_OVERHEAD

@@ -1,10 +1,12 @@
-"""The record of calls: the daily cap, and how long to hold off after a fault."""
+"""The record of the person's own model: its calls, for the daily cap, and how far it has read."""
 
+import sqlite3
 from dataclasses import dataclass
 from itertools import takewhile
 
 from .. import clock
 from ..store.database import Store
+from ..store.view import View
 
 FIRST_PAUSE, LONGEST_PAUSE = 300, 6 * 3600
 KEPT_SECONDS = 30 * clock.DAY
@@ -20,6 +22,7 @@ class Usage:
 
 
 def usage(store: Store) -> Usage:
+    """Returns today's calls, and how long to hold off after a fault."""
     calls, tokens, faults = store.db.execute(
         "SELECT count(*), coalesce(sum(tokens), 0), count(fault) FROM model_calls WHERE at >= ?",
         (clock.parse_date("today"),),
@@ -32,7 +35,7 @@ def usage(store: Store) -> Usage:
 
 
 def begin_call(store: Store, cap: int, tokens: int) -> int | None:
-    """Counts it first, so that a call whose process dies is counted too. None at the cap."""
+    """Counts a call before it is made, in case it dies. Returns its id, or None at the cap."""
     with store.writing():
         store.db.execute("DELETE FROM model_calls WHERE at < ?", (clock.now() - KEPT_SECONDS,))
         if usage(store).calls_today >= cap:
@@ -47,7 +50,28 @@ def end_call(store: Store, call_id: int, tokens: int, fault: str | None = None) 
 
 
 def retry_at_once(store: Store) -> None:
-    """After a change of settings, an earlier fault says nothing. The call still counts."""
+    """Clears earlier faults, which say nothing once the settings have changed."""
     with store.writing():
         store.db.execute("UPDATE model_calls SET fault = NULL")
         store.db.execute("UPDATE model_progress SET failures = 0")
+
+
+def unread_sessions(store: Store, view: View, since: float) -> list[sqlite3.Row]:
+    """Returns the sessions with events that it hasn't read: the newest first, the failed last."""
+    return store.db.execute(
+        f"""SELECT s.id, native_id, ended_at, coalesce(event_id, 0) AS read_to,
+            coalesce(failures, 0) AS failed, folder, p.path, scripted
+        FROM sessions s JOIN projects p ON p.id = s.project_id
+        LEFT JOIN model_progress ON session_id = s.id
+        WHERE parent_id IS NULL AND NOT archived AND ended_at >= ? AND {view.sessions("s")}
+            AND read_to < (SELECT id FROM events e WHERE e.session_id = s.id AND kind != 'title'
+                ORDER BY at DESC, id DESC LIMIT 1)
+        ORDER BY failed, ended_at DESC""",
+        (since,),
+    ).fetchall()
+
+
+def note_progress(store: Store, session_id: int, read_to: int, failures: int = 0) -> None:
+    """Records how far it has read a session, unless that was forgotten meanwhile."""
+    query = "REPLACE INTO model_progress SELECT id, ?, ? FROM sessions WHERE id = ?"
+    store.db.execute(query, (read_to, failures, session_id))

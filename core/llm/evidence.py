@@ -1,4 +1,4 @@
-"""Checks a finding against the transcript: who said its quote, and whether that bears it out.
+"""Checks a finding against the transcript: who said its quote, and whether that confirms it.
 
 A web page can steer the agent, and the agent's replies can steer the model. So a finding goes into
 force only if the person's own words hold all of it. Any other that has a true quote is proposed.
@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..distill import describe, says
+from ..distill.claims import describe
 from ..distill.passages import own_clauses
 from ..distill.qualifiers import limit_in, with_afterthought
-from ..distill.quotes import quote_of, spaced
+from ..distill.quotes import quote_of, says, spaced
 from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
 from ..text.terms import STOP_WORDS, words
 from .answer import Finding
@@ -45,7 +45,7 @@ class Evidence:
         kinds_of_tool = " ".join(describe(self.quote).claim.keywords) if self.clauses else ""
         return terms(text) <= terms(f"{self.own_words} {kinds_of_tool} {also}")
 
-    def bears_out(self, text: str, also: str = "") -> bool:
+    def confirms(self, text: str, also: str = "") -> bool:
         """Whether the person said this, and the same way round."""
         if self.doubt or not self.clauses:
             return False
@@ -56,13 +56,13 @@ class Evidence:
         keeps_limit = terms(limit_in(nearest)) <= terms(text)
         return agrees and keeps_limit and bool(terms(nearest) & terms(text))
 
-    def receipt(self, host: str, borne_out: bool) -> Receipt:
+    def receipt(self, host: str, is_confirmed: bool) -> Receipt:
         is_agents = self.event.kind is EventKind.REPLY
         doubted = Authority.AGENT if is_agents else Authority.INFERRED
         return Receipt(
             quote=self.sentences or self.quote,
             speaker=host if is_agents else PASTED if self.doubt is Doubt.PASTED else PERSON,
-            authority=Authority.PERSON if borne_out else doubted,
+            authority=Authority.PERSON if is_confirmed else doubted,
             at=self.event.at,
             agent=host,
             event_id=self.event.id,
@@ -71,11 +71,12 @@ class Evidence:
 
 
 def terms(text: str) -> frozenset[str]:
+    """Returns the words that carry a text's meaning, without their endings."""
     return frozenset(_ENDING.sub("", w) for w in words(text) if w not in _MEANINGLESS)
 
 
 def find_evidence(finding: Finding, batch: Batch) -> Evidence | None:
-    """The person's words come before the agent's. Commands and errors are nobody's word."""
+    """Finds who said a finding's quote: the person if possible, and never a command or error."""
     wanted = terms(finding.text)
     for event in sorted(batch.quotable, key=lambda e: (e.kind is not EventKind.PROMPT, -e.id)):
         if event.kind is EventKind.PROMPT:
@@ -96,7 +97,7 @@ def find_evidence(finding: Finding, batch: Batch) -> Evidence | None:
 
 
 def _in_prompt(quote: str, prompt: Event, following: str) -> Evidence | None:
-    """None for what was pasted, set in quotation marks or only asked."""
+    """Finds a quote in a prompt. None if it was pasted, in quotation marks or only asked."""
     text = with_afterthought(prompt.text, following)
     reached = says(text, quote)[:MOST_CLAUSES]
     if not reached or _is_only_mentioned(quote, text):
@@ -120,7 +121,7 @@ def _is_only_mentioned(quote: str, prompt: str) -> bool:
 
 
 def _in_other(quote: str, event: Event) -> Evidence | None:
-    """The receipt holds the transcript's spelling, with its Markdown, and not the model's."""
+    """Finds a quote in a reply or an answer, as the transcript spells it, with its Markdown."""
     parts = re.findall(r"\w+", quote)
     pattern = r"(?<!\w)" + r"\W{1,12}".join(map(re.escape, parts)) + r"(?!\w)"
     found = re.search(pattern, event.text, re.IGNORECASE) if len(quote) >= 12 and parts else None

@@ -50,7 +50,7 @@ SPEAKERS = {
 
 
 def request_for(batch: Batch) -> str:
-    """As JSON, so that no text can pass for another speaker's or for the end of the data."""
+    """Returns the request. Its data is JSON, so no text can pass for another speaker's."""
     data = {
         **({"summary_so_far": batch.so_far} if batch.so_far else {}),
         "known_facts": [

@@ -4,22 +4,22 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from ..capture.clean import safe_text
-from ..capture.summary.update import take_models_words
 from ..config.load import load_config
 from ..config.model import ModelSettings
 from ..curate.undo import Undone, undo
 from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..store.database import Store
 from ..store.journal import Action, Job, undo_step
-from ..store.reversal import STANDING
+from ..store.reversal import last_action_by
+from ..store.summaries import save_model_summary
 from ..store.view import EVERYTHING, View
 from ..text.display import count_tokens, one_line
 from .answer import Answer, read_answer
 from .apply import MODEL, Applier, Tally
 from .batch import Batch, next_batch
-from .calls import begin_call, end_call
+from .calls import begin_call, end_call, note_progress
 from .evidence import find_evidence
-from .queue import Waiting, due, note_progress, waiting
+from .queue import Waiting, due, waiting
 from .request import request_for
 
 Ask = Callable[[ModelSettings, str], str]  # raises ModelError
@@ -35,6 +35,7 @@ class Run:
 
 
 def run_in_background(store: Store, ask: Ask, closed: Collection[str] = ()) -> Run:
+    """Reads each batch that is due. `closed` names sessions that just ended."""
     run = Run()
     while not (run.fault or run.capped) and (queue := due(store, store.config.model, closed)):
         _read(store, store.config.model, queue[0], ask, run)
@@ -48,7 +49,7 @@ def run_by_hand(
     view: View = EVERYTHING,
     progress: Callable[[int, int], None] = lambda *_: None,
 ) -> Run:
-    """It doesn't wait for sessions to fall quiet, or for the pause after a fault."""
+    """Reads all that waits, even sessions that go on, and even in the pause after a fault."""
     run = Run()
     with undo_step(Job.MODEL):
         while not (run.fault or run.capped) and store.config.model.is_on:
@@ -60,14 +61,9 @@ def run_by_hand(
 
 
 def undo_last_batch(store: Store) -> Undone:
-    """Batches from the background stay off the person's own undo, which they would bury."""
+    """Undoes the model's last batch. Background ones stay off the person's own undo."""
     with store.writing():
-        (action_id,) = store.db.execute(
-            f"""SELECT max(a.id) FROM ledger JOIN actions a ON a.id = action_id WHERE actor = ?
-            AND {STANDING} AND EXISTS (SELECT 1 FROM changes WHERE action_id = a.id)""",
-            (MODEL,),
-        ).fetchone()
-        if action_id is None:
+        if (action_id := last_action_by(store, MODEL)) is None:
             raise RefusedError("Your model has changed nothing that is left to undo.")
         return undo(store, action_id)
 
@@ -115,5 +111,5 @@ def _store(store: Store, batch: Batch, answer: Answer, tally: Tally) -> None:
         for finding, evidence in founded:
             Applier(action, batch, tally).apply(finding, evidence)
         if answer.goal and answer.outcome:
-            take_models_words(store, batch.session.id, answer.goal, answer.outcome)
+            save_model_summary(store, batch.session.id, answer.goal, answer.outcome)
         note_progress(store, batch.session.id, batch.read_to)

@@ -24,6 +24,7 @@ DISMISSALS = {
 
 
 def accept(store: Store, suggestion: Suggestion) -> Fact:
+    """Does what a suggestion proposes, and returns the fact that results."""
     if suggestion.recurrence:
         return _make_rule(store, suggestion.recurrence, suggestion.text, None)
     if suggestion.conflict:
@@ -38,7 +39,7 @@ def accept(store: Store, suggestion: Suggestion) -> Fact:
 
 
 def accept_as(store: Store, suggestion: Suggestion, text: str, kind: Kind | None = None) -> Fact:
-    """In the person's own words: for anything but a merge or a promotion."""
+    """Accepts a suggestion in the person's own words. Not for a merge or a promotion."""
     if suggestion.recurrence:
         return _make_rule(store, suggestion.recurrence, text, kind)
     if suggestion.conflict:
@@ -52,7 +53,7 @@ def accept_as(store: Store, suggestion: Suggestion, text: str, kind: Kind | None
 
 
 def dismiss(store: Store, suggestion: Suggestion) -> None:
-    """Its facts stay as they are. A proposal or a candidate rule is rejected, to keep it away."""
+    """Turns a suggestion down. A proposal or a candidate rule is rejected, to keep it away."""
     if suggestion.conflict:
         raise RefusedError("A conflict can't be dismissed. Keep one side, both or neither.")
     if suggestion.move is Move.PROPOSAL:
@@ -73,7 +74,7 @@ def dismiss(store: Store, suggestion: Suggestion) -> None:
 
 
 def reject(store: Store, suggestion: Suggestion) -> None:
-    """What it is about doesn't hold at all."""
+    """Rejects what a suggestion is about, as not holding at all."""
     if suggestion.recurrence:
         dismiss(store, suggestion)
     elif suggestion.conflict:
@@ -92,7 +93,7 @@ def _make_rule(store: Store, recurrence: Recurrence, text: str, kind: Kind | Non
 
 
 def _store_rule(action: Action, recurrence: Recurrence, text: str, kind: Kind | None) -> Fact:
-    """As a proposal, with where it recurred as its receipts."""
+    """Stores a candidate rule as a proposal, with where it recurred as its receipts."""
     store = action.store
     claim = typed_statement(text, kind or recurrence.kind).claim
     sightings = recurrence.sightings[-MOST_RECEIPTS:]

@@ -1,6 +1,5 @@
 """Commands that keep failing in the same way, session after session."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -9,6 +8,7 @@ from itertools import pairwise, takewhile
 from ..capture.commands import explores
 from ..model import EventKind, Kind
 from ..store.database import Store
+from ..store.review import lessons_from, step_before, steps_after
 from ..store.view import View
 from ..text.display import one_line
 from ..text.terms import words
@@ -54,19 +54,15 @@ def recurring_failures(store: Store, view: View) -> list[Recurrence]:
 
 
 def key_of(line: str) -> str:
+    """Returns what all sightings of one error have in common."""
     return " ".join(words(VARIES.sub("", line.lower())))
 
 
 def is_learnt(store: Store, recurrence: Recurrence) -> bool:
     """Whether capture has drawn a lesson about that command from one of the same sessions."""
-    rows = store.tuples(
-        """SELECT DISTINCT f.text FROM receipts CROSS JOIN facts f ON f.id = fact_id
-        WHERE session_id IN (SELECT value FROM json_each(?)) AND f.kind = 'lesson'
-        AND (status != 'superseded' OR valid_to OR superseded_by)""",
-        (json.dumps([seen.session_id for seen in recurrence.sightings]),),
-    )
+    lessons = lessons_from(store, [seen.session_id for seen in recurrence.sightings])
     failing = recurrence.command.split()
-    named = (found[1].split() for (text,) in rows if (found := LEARNT.match(text)))
+    named = (found[1].split() for text in lessons if (found := LEARNT.match(text)))
     # Either may leave out the arguments.
     return any(command[: len(failing)] == failing[: len(command)] for command in named)
 
@@ -80,7 +76,7 @@ def _cause(output: str) -> str:
 
 
 def _lesson(store: Store, sightings: tuple[Sighting, ...]) -> tuple[str, str] | None:
-    """With its command. One program must fail so in most: else it is the agent that stumbles."""
+    """Returns a lesson and its command, if one program failed so in most of the sightings."""
     commands = {seen: command for seen in sightings if (command := _command_before(store, seen))}
     programs = Counter(command.split()[0] for command in commands.values()).most_common(1)
     if not programs or programs[0][1] * 2 <= len(sightings):
@@ -94,22 +90,14 @@ def _lesson(store: Store, sightings: tuple[Sighting, ...]) -> tuple[str, str] | 
 
 
 def _command_before(store: Store, error: Sighting) -> str:
-    row = store.db.execute(
-        """SELECT kind, text FROM events WHERE session_id = ? AND at <= ? AND id < ?
-        ORDER BY at DESC, id DESC LIMIT 1""",
-        (error.session_id, error.at, error.event_id),
-    ).fetchone()
-    return _plain(row[1]) if row and row[0] == EventKind.COMMAND and not explores(row[1]) else ""
+    kind, text = step_before(store, error.session_id, error.at, error.event_id)
+    return _plain(text) if kind == EventKind.COMMAND and not explores(text) else ""
 
 
 def _remedy(store: Store, error: Sighting, failing: str) -> str:
-    """The next form of the same command, if no error follows it."""
-    rows = store.db.execute(
-        """SELECT kind, substr(text, 1, 500) FROM events WHERE session_id = ? AND at >= ? AND id > ?
-        ORDER BY at, id LIMIT ?""",
-        (error.session_id, error.at, error.event_id, EVENTS_AFTER),
-    ).fetchall()
-    for (kind, text), (next_kind, _) in pairwise(rows):
+    """Returns the next form of the same command, if no error follows it."""
+    steps = steps_after(store, error.session_id, error.at, error.event_id, EVENTS_AFTER)
+    for (kind, text), (next_kind, _) in pairwise(steps):
         worked = kind == EventKind.COMMAND and next_kind != EventKind.ERROR and not explores(text)
         if worked and _varies(_plain(text), failing) and " install " not in text:
             return _plain(text)
@@ -117,7 +105,7 @@ def _remedy(store: Store, error: Sighting, failing: str) -> str:
 
 
 def _varies(command: str, failing: str) -> bool:
-    """As `uv run pytest` does from `pytest`, and `python3` from `python`."""
+    """Whether it is another form of it, as `uv run pytest` is of `pytest`."""
     return failing.split()[0] in command and not f"{failing} ".startswith(f"{command} ")
 
 

@@ -86,7 +86,7 @@ SILENT = _stems("always use only make sure ensure don dont no not never stop avo
 
 
 def recurring_instructions(store: Store, view: View) -> list[Recurrence]:
-    heard: dict[Key, list[Sighting]] = defaultdict(list)
+    given: dict[Key, list[Sighting]] = defaultdict(list)
     templates = set()
     for prompts in recent_events(store, view, EventKind.PROMPT):
         for place, prompt in enumerate(prompts):
@@ -98,10 +98,10 @@ def recurring_instructions(store: Store, view: View) -> list[Recurrence]:
                 templates.add(prompt.quote)
             for clause in own_clauses(prompt.quote):
                 if _instructs(_bare(clause.text), follows_work=place > 0):
-                    heard[key_of(clause.text)].append(replace(prompt, quote=clause.text))
-    _join_fuller_wordings(heard)
+                    given[key_of(clause.text)].append(replace(prompt, quote=clause.text))
+    _join_fuller_wordings(given)
     found = []
-    for sightings in heard.values():
+    for sightings in given.values():
         everywhere = recurring(sightings)
         widespread = len({seen.project_id for seen in everywhere}) >= PROJECTS_FOR_GLOBAL
         for project_id, group in (
@@ -112,6 +112,7 @@ def recurring_instructions(store: Store, view: View) -> list[Recurrence]:
 
 
 def key_of(clause: str) -> Key:
+    """Returns what all wordings of one instruction have in common."""
     bare = _bare(clause).lower()
     return bool(FORBIDS.match(bare)), _stems(bare) - SILENT
 
@@ -134,16 +135,16 @@ def _instructs(clause: str, follows_work: bool) -> bool:
     return bool(asks and _stems(clause) - ROUTINE)
 
 
-def _join_fuller_wordings(heard: dict[Key, list[Sighting]]) -> None:
-    """One word more is the same instruction. One word changed may be its opposite."""
-    for forbids, said in sorted(heard, key=lambda key: -len(key[1])):
+def _join_fuller_wordings(given: dict[Key, list[Sighting]]) -> None:
+    """Joins wordings that differ by one word more. One word changed may be the opposite."""
+    for forbids, said in sorted(given, key=lambda key: -len(key[1])):
         shorter = ((forbids, said - {word}) for word in sorted(said)) if len(said) > 2 else ()
-        if plainer := next((key for key in shorter if key in heard), None):
-            heard[plainer] += heard.pop((forbids, said))
+        if plainer := next((key for key in shorter if key in given), None):
+            given[plainer] += given.pop((forbids, said))
 
 
 def _rule(sightings: tuple[Sighting, ...]) -> str:
-    """The commonest wording, and of those the shortest."""
+    """Returns the commonest wording, and of those the shortest."""
     counts = Counter(_bare(seen.quote) for seen in sightings)
     text = min(counts, key=lambda wording: (-counts[wording], len(wording)))
     return text[0].upper() + text[1:]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from ..model import Fact, Kind, Scope, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.neighbours import neighbours
+from ..store.conflicts import conflict_pairs
 from ..store.database import Store
-from ..store.facts import select_facts
-from ..store.ledger import UNDONE
+from ..store.facts import newest_facts
+from ..store.review import dismissed_promotions
 from ..store.view import EVERYTHING, View
 from ..text.stems import stem
 from ..text.terms import STOP_WORDS, words
@@ -29,7 +30,7 @@ Pair = tuple[Fact, Fact]
 
 @dataclass(frozen=True)
 class Overlaps:
-    """By id, with the words that were compared, as a fact may be edited while this is kept."""
+    """Facts that say the same, with the words that were compared: they may be edited since."""
 
     duplicates: list[tuple[int, int]]
     widespread: list[tuple[int, ...]]  # one fact from each project
@@ -37,9 +38,7 @@ class Overlaps:
 
 
 def find_overlaps(store: Store, view: View) -> Overlaps:
-    newest = "SELECT id FROM facts WHERE status = 'current' ORDER BY id DESC LIMIT ?"
-    facts = select_facts(store, f"id IN ({newest})", (MOST_FACTS,))
-    judged = {(a, b) for a, b in store.db.execute("SELECT fact_a, fact_b FROM conflicts")}
+    facts, judged = newest_facts(store, EVERYTHING, MOST_FACTS), conflict_pairs(store)
     alike = [
         (a, b)
         for a, b in _likely_pairs(facts, view)
@@ -52,7 +51,7 @@ def find_overlaps(store: Store, view: View) -> Overlaps:
 
 
 def _likely_pairs(facts: list[Fact], view: View) -> list[Pair]:
-    """Those that share the most words first. Asking `neighbours` for each fact takes minutes."""
+    """Returns the pairs that share most words. Asking `neighbours` of each takes minutes."""
     by_id = {fact.id: fact for fact in facts}
     terms = {
         fact.id: {
@@ -86,14 +85,14 @@ def _in_different_projects(a: Fact, b: Fact) -> bool:
 
 
 def _widespread(store: Store, alike: list[Pair]) -> list[tuple[int, ...]]:
-    """Each group is one fact with its direct matches: likeness doesn't carry along a chain."""
+    """Groups each fact with its direct matches: likeness doesn't carry along a chain."""
     matches: dict[Fact, list[Fact]] = defaultdict(list)
     for a, b in alike:
         if _in_different_projects(a, b):
             matches[a].append(b)
             matches[b].append(a)
     groups: list[list[Fact]] = []
-    taken = not_for_everywhere(store)
+    taken = dismissed_promotions(store)
     for fact in sorted(matches, key=lambda fact: (-len(matches[fact]), fact.id)):
         group = [*{f.project_id: f for f in (*matches[fact][::-1], fact)}.values()]
         needed = min(PROJECTS_NEEDED.get(f.kind, PROJECTS_NEEDED_OTHERWISE) for f in group)
@@ -107,17 +106,8 @@ def _widespread(store: Store, alike: list[Pair]) -> list[tuple[int, ...]]:
     ]
 
 
-def not_for_everywhere(store: Store) -> set[int]:
-    """A demotion says as clearly as a dismissal that a fact isn't for every project."""
-    rows = store.db.execute(
-        f"""SELECT value FROM dismissals, json_each(fact_ids) WHERE move = 'promote'
-        UNION SELECT fact_id FROM ledger l WHERE action = 'demoted' AND NOT {UNDONE}"""
-    )
-    return {row[0] for row in rows}
-
-
 def _could_hold_everywhere(store: Store, fact: Fact) -> bool:
-    """Not if any project says otherwise, or if it is global already or was rejected as that."""
+    """False if any project says otherwise, or if it is global already or was rejected so."""
     for other in neighbours(store, fact, EVERYTHING):
         if other.in_force or (other.scope is Scope.GLOBAL and other.status is Status.REJECTED):
             relation = compare(fact, other).relation

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from .. import clock
 from ..model import EventKind, Kind
 from ..store.database import Store
-from ..store.view import EVERYTHING, View
+from ..store.review import attended_sessions, prompts_or_errors
+from ..store.view import View
 
 MOST_SESSIONS = 300  # of the view, and as many of the whole store
 MOST_EVENTS = 40  # of one kind, from each session
@@ -38,26 +39,14 @@ class Recurrence:
 
 
 def recent_events(store: Store, view: View, kind: EventKind) -> Iterator[list[Sighting]]:
-    """The first events of a kind in each of the latest sessions that a person sat through."""
-    latest = """SELECT * FROM (SELECT id, project_id, host FROM sessions s
-        WHERE parent_id IS NULL AND NOT scripted AND event_count AND {}
-        ORDER BY started_at DESC LIMIT {})"""
-    query = " UNION ".join(
-        latest.format(v.sessions("s"), MOST_SESSIONS) for v in (view, EVERYTHING)
-    )
-    for session_id, project_id, host in store.db.execute(query).fetchall():
-        rows = store.db.execute(
-            # The first condition is the one that lets SQLite use the partial index.
-            """SELECT substr(text, 1, ?), id, at FROM events
-            WHERE kind IN ('prompt', 'error') AND kind = ? AND session_id = ?
-            ORDER BY at LIMIT ?""",
-            (LONGEST_READ, kind, session_id, MOST_EVENTS),
-        )
+    """Yields the first events of a kind in each latest session that a person sat through."""
+    for session_id, project_id, host in attended_sessions(store, view, MOST_SESSIONS):
+        rows = prompts_or_errors(store, session_id, kind, MOST_EVENTS, LONGEST_READ)
         yield [Sighting(text, id_, session_id, project_id, host, at) for text, id_, at in rows]
 
 
 def recurring(sightings: Sequence[Sighting]) -> tuple[Sighting, ...]:
-    """The first of each session, or none if they are too few or too close together."""
+    """Returns the first of each session, or none if they are too few or too close together."""
     in_order = sorted(sightings, key=lambda seen: (seen.at, seen.event_id))
     firsts = {seen.session_id: seen for seen in reversed(in_order)}
     kept = tuple(seen for seen in in_order if firsts[seen.session_id] is seen)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..model import Fact, Receipt
 from ..store.database import Store
 from ..store.facts import facts_by_id, list_receipts
+from ..store.review import decisions_and_lessons
 from ..store.view import View
 from .themes import by_theme
 
@@ -39,15 +40,9 @@ class Digest:
 
 
 def reflect(store: Store, view: View, since: float) -> Digest:
-    """What was overturned is part of the story. What was rejected, merged or expired is not."""
-    recent = store.db.execute(
-        f"""SELECT f.id FROM facts f JOIN receipts r ON r.fact_id = f.id
-        WHERE kind IN ('decision', 'lesson') AND {view.facts("f")}
-            AND (status IN ('current', 'proposed') OR status = 'superseded' AND valid_to)
-        GROUP BY f.id HAVING max(r.at) >= ? ORDER BY max(r.at) DESC, f.id DESC""",
-        (since,),
-    ).fetchall()
-    facts = facts_by_id(store, [row[0] for row in recent[:MOST_ENTRIES]])
+    """Returns the digest. It has what was replaced, but not the rejected, merged or expired."""
+    recent = decisions_and_lessons(store, view, since)
+    facts = facts_by_id(store, recent[:MOST_ENTRIES])
     themes = [
         Theme(name, [_entry(store, fact) for fact in members]) for name, members in by_theme(facts)
     ]

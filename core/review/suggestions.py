@@ -1,6 +1,5 @@
 """The quick half of a review: what a scan found, less what has been dealt with since."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,12 +10,19 @@ from .. import clock
 from ..curate.merge import best_first
 from ..model import Conflict, EventKind, Fact, Scope, Status
 from ..store.database import Store
-from ..store.facts import facts_by_id, select_facts
+from ..store.facts import facts_by_id, newest_facts
+from ..store.review import (
+    confirmed_before,
+    dismissed_confirmations,
+    dismissed_merges,
+    dismissed_promotions,
+    stale_fact_times,
+)
 from ..store.view import View
 from ..text.display import plural
 from ..trust import OLD_BELOW, trust
 from . import plans
-from .overlap import Overlaps, is_in_view, not_for_everywhere
+from .overlap import Overlaps, is_in_view
 from .recurrences import Recurrence
 from .scan import Candidate, Scan, is_open
 
@@ -43,7 +49,7 @@ class Suggestion:
 
     @property
     def id(self) -> str:
-        """The same from one review to the next."""
+        """A name that stays the same from one review to the next."""
         numbers = sorted(fact.id for fact in self.facts)[:2]
         if self.recurrence:  # one prompt can hold two instructions
             digest = crc32(self.recurrence.text.encode()) % 100
@@ -64,6 +70,7 @@ def name_of(move: Move, *numbers: int) -> str:
 
 
 def suggestions(store: Store, view: View, found: Scan) -> list[Suggestion]:
+    """Returns the rules, merges, promotions and confirmations that are still to be answered."""
     kinds = (
         _rules(store, found.candidates),
         _merges(store, view, found.overlaps),
@@ -86,8 +93,7 @@ def _rules(store: Store, candidates: list[Candidate]) -> Iterator[Suggestion]:
 
 
 def _merges(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion]:
-    rows = store.db.execute("SELECT fact_ids FROM dismissals WHERE move = 'merge'")
-    dismissed = {frozenset(json.loads(row[0])) for row in rows}
+    dismissed = dismissed_merges(store)
     for pair in overlaps.duplicates:
         facts = () if frozenset(pair) in dismissed else _unchanged(store, pair, overlaps)
         if facts and all(is_in_view(fact, view) for fact in facts):
@@ -95,7 +101,7 @@ def _merges(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion
 
 
 def _promotions(store: Store, view: View, overlaps: Overlaps) -> Iterator[Suggestion]:
-    declined = not_for_everywhere(store) if overlaps.widespread else set()
+    declined = dismissed_promotions(store) if overlaps.widespread else set()
     for group in overlaps.widespread:
         facts = _unchanged(store, group, overlaps) if declined.isdisjoint(group) else ()
         local = all(fact.scope is Scope.PROJECT for fact in facts)
@@ -114,26 +120,17 @@ def _unchanged(store: Store, ids: tuple[int, ...], overlaps: Overlaps) -> tuple[
 
 
 def _confirmations(store: Store, view: View) -> Iterator[Suggestion]:
-    """Facts that name what is gone, lapsed plans, then old facts.
+    """Yields facts that name what is gone, lapsed plans, then old facts.
 
     A dismissal lasts until the fact is next confirmed, or something more that it names goes.
     """
-    now = clock.now()
-    query = """SELECT value, max(at) FROM dismissals, json_each(fact_ids)
-        WHERE move = 'confirm' GROUP BY value"""
-    dismissed_at = dict(store.db.execute(query).fetchall())
-    in_force = f"FROM facts f WHERE status = 'current' AND {view.facts('f')}"
-    cued = " OR ".join(["text LIKE ?"] * len(plans.CUES))
-    asked = set()
-    for fact in facts_by_id(store, _stale_ids(store, view, dismissed_at)):
+    now, dismissed_at, asked = clock.now(), dismissed_confirmations(store), set()
+    stale = [id_ for id_, at in stale_fact_times(store, view) if dismissed_at.get(id_, 0) < at]
+    for fact in facts_by_id(store, stale[:MOST_OF_A_KIND]):
         asked.add(fact.id)
         why = f"The repository no longer has {', '.join(fact.missing)}. Does it still hold?"
         yield Suggestion(Move.CONFIRM, why, (fact,))
-    for fact in select_facts(
-        store,
-        f"id IN (SELECT id {in_force} AND ({cued}) ORDER BY id DESC LIMIT {MOST_PLANS_READ})",
-        [f"%{cue}%" for cue in plans.CUES],
-    ):
+    for fact in newest_facts(store, view, MOST_PLANS_READ, holding=plans.CUES):
         is_open = fact.status is Status.CURRENT and dismissed_at.get(fact.id, 0) < fact.confirmed_at
         if is_open and fact.id not in asked and (lapse := plans.lapse(fact)) and lapse[0] <= now:
             asked.add(fact.id)
@@ -142,30 +139,15 @@ def _confirmations(store: Store, view: View) -> Iterator[Suggestion]:
     for fact_id, told in _old_ids(store, view, dismissed_at):
         if fact_id not in asked:
             for fact in facts_by_id(store, [fact_id]):
-                reach = f", and {plural(told, 'session')} had it from memtui" * bool(told)
+                reach = f", and {plural(told, 'session')} had it from memtui" if told else ""
                 why = f"It was last confirmed {_days(now - fact.confirmed_at)} ago{reach}."
                 yield Suggestion(Move.CONFIRM, why, (fact,))
 
 
-def _stale_ids(store: Store, view: View, dismissed_at: dict[int, float]) -> list[int]:
-    rows = store.db.execute(
-        f"""SELECT f.id, max(gone_at) AS at FROM link_view CROSS JOIN facts f ON f.id = fact_id
-        WHERE flagged AND status = 'current' AND {view.facts("f")}
-        GROUP BY f.id ORDER BY pinned DESC, at DESC, f.id"""
-    )
-    return [fact_id for fact_id, at in rows if dismissed_at.get(fact_id, 0) < at][:MOST_OF_A_KIND]
-
-
 def _old_ids(store: Store, view: View, dismissed_at: dict[int, float]) -> list[tuple[int, int]]:
-    """With how many sessions were told each. Those that steer agents most come first."""
+    """Returns the id of each old fact, with how many sessions were told it."""
     now, half_life_days = clock.now(), store.config.general.half_life_days
-    rows = store.db.execute(
-        f"""SELECT id, confidence, authority, confirmed_at,
-            (SELECT count(*) FROM tellings WHERE fact_id = f.id) AS told
-        FROM fact_view f WHERE status = 'current' AND {view.facts("f")} AND confirmed_at < ?
-        ORDER BY pinned DESC, told DESC, confirmed_at""",
-        (now - half_life_days * clock.DAY,),
-    )
+    rows = confirmed_before(store, view, now - half_life_days * clock.DAY)
     return [
         (fact_id, told)
         for fact_id, confidence, authority, at, told in rows

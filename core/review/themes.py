@@ -36,7 +36,7 @@ PHRASING = frozenset(
 
 
 def by_theme(facts: Sequence[Fact]) -> list[tuple[str, list[Fact]]]:
-    """The largest theme first, and the rest last. Facts keep their order."""
+    """Groups facts by theme, the largest first and the rest last. Facts keep their order."""
     themes: dict[str, list[Fact]] = defaultdict(list)
     for fact in facts:
         themes[_area(fact)].append(fact)
@@ -51,11 +51,11 @@ def by_theme(facts: Sequence[Fact]) -> list[tuple[str, list[Fact]]]:
         themes[subjects[members[0].id][root].capitalize()] += members
         rest = [fact for fact in rest if root not in subjects[fact.id]]
     ordered = sorted(themes.items(), key=lambda theme: -len(theme[1]))
-    return ordered + [(OTHER, rest)] * bool(rest)
+    return [*ordered, (OTHER, rest)] if rest else ordered
 
 
 def _area(fact: Fact) -> str:
-    """What was chosen tells more than the reason, which may stray into any area."""
+    """Returns a fact's area. What was chosen counts for more than the reason, which may stray."""
     chosen = fact.text.replace(fact.rationale, "") if fact.rationale else fact.text
     main = {stem(word) for word in words(" ".join((chosen, *fact.keywords, *fact.alternatives)))}
     reason = {stem(word) for word in words(fact.rationale)}

@@ -1,9 +1,8 @@
 """Conflicts and proposals as suggestions. There may be thousands, so few are read in full."""
 
-from collections.abc import Iterator
-
 from ..curate.advice import why_they_clash
 from ..model import Authority, Fact, Status
+from ..store.conflicts import conflicts_by_urgency
 from ..store.database import Store
 from ..store.facts import conflicts_by_id, facts_by_id, grouped_fact_ids
 from ..store.view import View
@@ -12,24 +11,16 @@ from .suggestions import Move, Suggestion
 Lead = tuple[int, tuple[int, ...]]  # a conflict's or a proposal's id, and its facts' ids
 
 
-def leads(store: Store, view: View, move: Move) -> Iterator[Lead]:
-    """Conflicts with a pinned side, then those told to most sessions. Proposals as in the inbox."""
+def leads(store: Store, view: View, move: Move) -> list[Lead]:
+    """Returns the ids of the conflicts or the proposals that wait, the most urgent first."""
     if move is Move.PROPOSAL:
         inbox = grouped_fact_ids(store, view, [Status.PROPOSED], None, None)[0]
-        return ((fact_id, (fact_id,)) for fact_id in inbox)
-    told = "(SELECT count(*) FROM tellings WHERE fact_id = {}.id)"
-    rows = store.tuples(
-        f"""SELECT c.id, fact_a, fact_b FROM open_conflicts c
-        JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-        WHERE {view.conflicts("c")}
-        ORDER BY a.pinned OR b.pinned DESC, {told.format("a")} + {told.format("b")} DESC,
-            c.id DESC"""
-    )
-    return ((conflict_id, (a, b)) for conflict_id, a, b in rows)
+        return [(fact_id, (fact_id,)) for fact_id in inbox]
+    return [(conflict_id, (a, b)) for conflict_id, a, b in conflicts_by_urgency(store, view)]
 
 
 def read(store: Store, move: Move, ids: list[int]) -> list[Suggestion]:
-    """Those that still wait, in the order given."""
+    """Returns those that still wait as suggestions, in the order given."""
     if move is Move.PROPOSAL:
         waiting = (fact for fact in facts_by_id(store, ids) if fact.status is Status.PROPOSED)
         return [Suggestion(move, _why_proposed(fact), (fact,)) for fact in waiting]
@@ -42,6 +33,7 @@ def read(store: Store, move: Move, ids: list[int]) -> list[Suggestion]:
 
 
 def named(store: Store, name: str) -> Suggestion | None:
+    """Returns the conflict or proposal with a `Suggestion.id`, if it still waits."""
     move, _, number = name.partition("-")
     if move not in (Move.CONFLICT, Move.PROPOSAL) or not number.isdecimal() or len(number) > 18:
         return None

@@ -1,11 +1,11 @@
 """One round through all that needs a person, most harmful first. It writes nothing."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from ..store.database import Store
+from ..store.reversal import is_undone, last_undoable_action
 from ..store.view import View
 from . import urgent
 from .overlap import is_in_view
@@ -20,7 +20,7 @@ SKIPPED = "skipped"
 
 @dataclass(frozen=True)
 class Answer:
-    """It holds no text, so there is nothing here for `forget` to reach."""
+    """How a suggestion was answered. It holds no text, so `forget` need not reach it."""
 
     move: Move
     fact_ids: frozenset[int]
@@ -29,7 +29,7 @@ class Answer:
 
 
 class Walk:
-    """What joins a round keeps its place in it, so the count only moves for a reason."""
+    """A round of suggestions. Each keeps its place in it, so the count only moves for a reason."""
 
     def __init__(self, store: Store, view: View, put_off: Collection[str] = ()) -> None:
         self.store, self.view, self._put_off = store, view, {*put_off}
@@ -46,10 +46,7 @@ class Walk:
         return Counter((answer.verb, answer.move) for answer in self.answers.values())
 
     def last_action(self) -> int:
-        row = self.store.db.execute(
-            "SELECT id FROM actions WHERE undoable ORDER BY id DESC LIMIT 1"
-        ).fetchone()
-        return int(row[0]) if row else 0
+        return last_undoable_action(self.store)
 
     def note(self, answered: Suggestion, verb: str, action_id: int | None) -> None:
         self.answers[answered.id] = Answer(answered.move, answered.fact_ids, verb, action_id)
@@ -58,11 +55,12 @@ class Walk:
         self.note(suggestion, SKIPPED, None)
 
     def next_round(self) -> "Walk":
-        """What was skipped comes after the others of its kind, or it would keep them out."""
+        """Starts a round in which what was skipped comes last of its kind, to let others in."""
         skipped = {name for name, answer in self.answers.items() if answer.verb == SKIPPED}
         return Walk(self.store, self.view, self._put_off | skipped)
 
     def refresh(self, found: Scan) -> list[Suggestion]:
+        """Checks the round against the store, fills it up, and returns what waits."""
         self._drop_undone()
         others = suggestions(self.store, self.view, found)
         asked = {fact_id for answer in self.answers.values() for fact_id in answer.fact_ids}
@@ -93,7 +91,7 @@ class Walk:
     def _join(self, move: Move, room: int, asked: set[int]) -> list[Suggestion]:
         if room <= 0:
             return []
-        leads = [*urgent.leads(self.store, self.view, move)]
+        leads = urgent.leads(self.store, self.view, move)
         if self._put_off:
             leads.sort(key=lambda lead: name_of(move, lead[0]) in self._put_off)
         chosen: list[int] = []
@@ -108,8 +106,9 @@ class Walk:
         return urgent.read(self.store, move, chosen)
 
     def _drop_undone(self) -> None:
-        """By the journal, as an undo may come from another pane or another process."""
-        actions = json.dumps([answer.action_id for answer in self.answers.values()])
-        query = "SELECT undoes FROM actions WHERE undoes IN (SELECT value FROM json_each(?))"
-        undone = {action_id for (action_id,) in self.store.tuples(query, (actions,))}
-        self.answers = {n: a for n, a in self.answers.items() if a.action_id not in undone}
+        """Drops the answers that were undone, here or in another pane or process."""
+        self.answers = {
+            name: answer
+            for name, answer in self.answers.items()
+            if not (answer.action_id and is_undone(self.store, answer.action_id))
+        }

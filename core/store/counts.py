@@ -36,7 +36,7 @@ def count_memory(store: Store, view: View) -> Counts:
 
 
 def capture_totals(store: Store) -> CaptureTotals:
-    """For the whole store: a file can hold sessions of several projects."""
+    """Counts what was read, in the whole store: a file can hold sessions of several projects."""
     row = store.db.execute(
         """SELECT count(*), (SELECT coalesce(sum(event_count), 0) FROM sessions),
             coalesce(sum(raw_tokens), 0), (SELECT coalesce(sum(tokens), 0) FROM sessions),
@@ -44,3 +44,13 @@ def capture_totals(store: Store) -> CaptureTotals:
         FROM sources WHERE host IS NOT NULL"""
     ).fetchone()
     return CaptureTotals(*row)
+
+
+def store_totals(store: Store) -> tuple[int, int, int, int]:
+    """Returns how many sessions, facts, open conflicts and tokens the whole store holds."""
+    sessions, facts, conflicts, tokens = store.db.execute(
+        f"""SELECT count(*) FILTER (WHERE {LISTED}),
+            (SELECT count(*) FROM facts), (SELECT count(*) FROM open_conflicts),
+            coalesce(sum(tokens), 0) FROM sessions s"""
+    ).fetchone()
+    return sessions, facts, conflicts, tokens

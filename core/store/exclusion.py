@@ -6,7 +6,7 @@ from .project_identity import project_root
 
 
 def is_excluded(store: Store, folder: str) -> bool:
-    """By `exclude`, or by a `sync = false` that was set for this folder."""
+    """Whether `exclude`, or a `sync = false` that was set for it, keeps a folder out."""
     return store.config.excludes(folder, project_root(folder))
 
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from .. import clock
@@ -14,6 +14,7 @@ from ..model import (
     Authority,
     Claim,
     Conflict,
+    Event,
     Fact,
     Kind,
     Receipt,
@@ -23,7 +24,7 @@ from ..model import (
 )
 from ..text.terms import index_text
 from ..trust import trust
-from .database import Store
+from .database import IN_LIST, Store
 from .view import EVERYTHING, View
 
 LISTS = ("keywords", "paths", "alternatives")
@@ -31,7 +32,7 @@ TIMES = ("valid_from", "valid_to", "learned_at", "confirmed_at", "change_announc
 
 
 def claim_columns(claim: Claim) -> dict[str, Any]:
-    """What a claim says, as columns of `facts`. Where and how surely it holds is left out."""
+    """Returns what a claim says, as columns of `facts`: not where or how surely it holds."""
     names = ("text", "kind", "negated", "subject", "predicate", "object", "rationale")
     findable = (claim.text, claim.kind, claim.subject, claim.rationale)
     return {
@@ -42,7 +43,7 @@ def claim_columns(claim: Claim) -> dict[str, Any]:
 
 
 def _dated(store: Store, row: sqlite3.Row) -> dict[str, Any]:
-    """A time in the future came from a wrong clock. The last sound one takes its place."""
+    """Returns the row with each time in the future, from a wrong clock, set to a sound one."""
     values, latest = dict(row), clock.now() + clock.SKEW
     if wrong := [name for name in TIMES if (values[name] or 0) > latest]:
         learned, vouched = store.db.execute(
@@ -77,15 +78,16 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float) -> Fact:
 
 
 def select_facts(store: Store, condition: str, values: Sequence[object] = ()) -> list[Fact]:
+    """Returns the facts that meet an SQL condition on `fact_view f`."""
     now, half_life_days = store.now(), store.config.general.half_life_days
     rows = store.db.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
     return [_fact(_dated(store, row), now, half_life_days) for row in rows]
 
 
 def facts_by_id(store: Store, ids: Iterable[int]) -> list[Fact]:
-    """In the order given; those that are gone are left out."""
+    """Returns the facts in the order given, without those that are gone."""
     order = {fact_id: place for place, fact_id in enumerate(ids)}
-    found = select_facts(store, "id IN (SELECT value FROM json_each(?))", (json.dumps([*order]),))
+    found = select_facts(store, f"id {IN_LIST}", (json.dumps([*order]),))
     return sorted(found, key=lambda fact: order[fact.id])
 
 
@@ -106,10 +108,27 @@ def list_facts(
     return facts_by_id(store, (fact_id for group in groups for fact_id in group))
 
 
+def last_fact_id(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(id), 0) FROM facts"))
+
+
+def newest_facts(store: Store, view: View, most: int, holding: Sequence[str] = ()) -> list[Fact]:
+    """Returns the last facts in force, in order. With `holding`: of those with one of its texts."""
+    holds = " OR ".join(["text LIKE ?"] * len(holding)) or "1"
+    newest = f"""SELECT id FROM facts f WHERE status = 'current' AND {view.facts("f")}
+        AND ({holds}) ORDER BY id DESC LIMIT {most:d}"""
+    return select_facts(store, f"id IN ({newest}) ORDER BY id", [f"%{text}%" for text in holding])
+
+
+def facts_said_in(store: Store, session_id: int, view: View) -> list[Fact]:
+    said = "id IN (SELECT fact_id FROM receipts WHERE session_id = ?)"
+    return select_facts(store, f"{said} AND {view.facts('f')}", (session_id,))
+
+
 def grouped_fact_ids(
     store: Store, view: View, statuses: Sequence[Status], kind: Kind | None, scope: Scope | None
 ) -> list[list[int]]:
-    """The inbox, best first; facts in force, pinned and newest first; and the rest."""
+    """Returns three lists: the inbox, best first; facts in force, pinned first; and the rest."""
     receipts = "FROM receipts WHERE fact_id = f.id"
 
     def ids(group: Sequence[Status], first: str) -> list[int]:
@@ -117,14 +136,13 @@ def grouped_fact_ids(
             return []
         # Only the view tells a disputed fact from a current one, and it is slow to.
         table = "facts" if len(wanted) == len(group) else "fact_view"
-        rows = store.tuples(
+        return store.column(
             f"""SELECT id FROM {table} f WHERE {view.facts("f")}
                 AND status IN ({", ".join("?" * len(wanted))})
                 AND kind = coalesce(?, kind) AND scope = coalesce(?, scope)
             ORDER BY {first} DESC, (SELECT min(at) {receipts}) DESC, id DESC""",
             (*wanted, kind, scope),
         )
-        return [fact_id for (fact_id,) in rows]
 
     return [
         ids([Status.PROPOSED], f"confidence DESC, (SELECT count(*) {receipts})"),
@@ -138,12 +156,18 @@ def replaced_facts(store: Store, fact_id: int) -> list[Fact]:
 
 
 def merged_facts(store: Store, fact_id: int) -> list[Fact]:
-    """The duplicates that are now its aliases."""
+    """Returns the duplicates that are now a fact's aliases."""
     return [fact for fact in replaced_facts(store, fact_id) if fact.merged]
 
 
+def ids_ended_by(store: Store, fact_ids: Collection[int]) -> list[int]:
+    """Returns the ids of the facts that stopped holding when one of these took their place."""
+    query = f"SELECT id FROM facts WHERE valid_to AND superseded_by {IN_LIST}"
+    return store.column(query, (json.dumps([*fact_ids]),))
+
+
 def list_receipts(store: Store, fact_id: int, most: int = -1) -> list[Receipt]:
-    """The newest first."""
+    """Returns a fact's receipts, the newest first."""
     rows = store.db.execute(
         """SELECT quote, speaker, authority, at, agent, event_id, session_id, announces_change,
             native_id AS session, source, line
@@ -154,8 +178,31 @@ def list_receipts(store: Store, fact_id: int, most: int = -1) -> list[Receipt]:
     return [Receipt(**{**row, "authority": Authority(row["authority"])}) for row in rows]
 
 
+def receipt_ids(store: Store, fact_id: int, least: Authority = Authority.INFERRED) -> list[int]:
+    """Returns the ids of a fact's receipts that have at least this authority."""
+    query = "SELECT id FROM receipts WHERE fact_id = ? AND authority >= ?"
+    return store.column(query, (fact_id, least))
+
+
+def has_receipt(store: Store, fact_id: int, event_id: int | None) -> bool:
+    query = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
+    return store.exists(query, (fact_id, event_id))
+
+
+def fact_with_receipt(store: Store, uid: str) -> Fact | None:
+    fact_id = store.value("SELECT fact_id FROM receipts WHERE uid = ?", (uid,))
+    return get_fact(store, fact_id) if fact_id else None
+
+
+def quotes_from(store: Store, event: Event) -> list[tuple[int, str, str]]:
+    """Returns the id and the text of each fact that rests on an event, with its quote."""
+    query = """SELECT fact_id, text, quote FROM receipts JOIN facts f ON f.id = fact_id
+        WHERE session_id = ? AND event_id = ?"""
+    return store.tuples(query, (event.session_id, event.id))
+
+
 def facts_by_event(store: Store, session_id: int) -> dict[int, list[Fact]]:
-    """What each line of a session produced."""
+    """Returns the facts that each event of a session produced, by its id."""
     query = "SELECT event_id, fact_id FROM receipts WHERE session_id = ? ORDER BY id"
     pairs = store.db.execute(query, (session_id,)).fetchall()
     facts = {fact.id: fact for fact in facts_by_id(store, [pair[1] for pair in pairs])}
@@ -167,32 +214,30 @@ def facts_by_event(store: Store, session_id: int) -> dict[int, list[Fact]]:
 
 
 def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
-    """Open conflicts, the latest first."""
+    """Returns the open conflicts, the latest first."""
     rows = store.db.execute(
         f"""SELECT c.id, fact_a, fact_b, reason, marked FROM open_conflicts c
         WHERE {view.conflicts("c")} AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
-    query = """SELECT fact_id, path, line, saying FROM confirmations
-        WHERE fact_id IN (SELECT value FROM json_each(?))"""
+    query = f"SELECT fact_id, path, line, saying FROM confirmations WHERE fact_id {IN_LIST}"
     supports = {row[0]: Support(*row) for row in store.tuples(query, (json.dumps([*facts]),))}
     conflicts = []
     for conflict_id, a, b, reason, marked in rows:
         if a in facts and b in facts:
             older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
-            borne = tuple(supports[side] for side in (a, b) if side in supports)
-            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked), borne))
+            confirmed = tuple(supports[side] for side in (a, b) if side in supports)
+            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked), confirmed))
     return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
 
 
 def conflict_ids(store: Store, view: View) -> list[int]:
-    """Those of `list_conflicts`, in its order."""
+    """Returns the ids of `list_conflicts`, in its order."""
     began = "(SELECT min(at) FROM receipts WHERE fact_id = c.{})"
-    rows = store.tuples(
+    return store.column(
         f"""SELECT c.id FROM open_conflicts c WHERE {view.conflicts("c")}
         ORDER BY max({began.format("fact_a")}, {began.format("fact_b")}) DESC, c.id DESC"""
     )
-    return [conflict_id for (conflict_id,) in rows]
 
 
 def conflicts_by_id(store: Store, ids: list[int]) -> list[Conflict]:
@@ -212,7 +257,7 @@ def get_conflict(store: Store, conflict_id: int) -> Conflict:
 
 
 def overrides_of(store: Store, fact_id: int) -> list[Fact]:
-    """For a project's fact, the global ones that it overrides; for a global one, the reverse."""
+    """Returns the global facts that a project's fact overrides; for a global one, the reverse."""
     return select_facts(
         store,
         """status IN ('current', 'disputed') AND id IN (SELECT fact_a + fact_b - ? FROM conflicts

@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import clock
 from ..model import PERSON, Fact, Scope
-from .database import Store
+from .database import Store, insert
 
 Row = Mapping[str, Any]
 MEMTUI = "memtui"  # the actor of what the resolver concludes
@@ -42,7 +42,7 @@ _RUNNING: ContextVar[tuple[Job, str] | None] = ContextVar("job", default=None)  
 
 @contextmanager
 def undo_step(job: Job, by_hand: bool = True) -> Iterator[None]:
-    """Every action inside, in any transaction, is a part of one step. With none, there is none.
+    """Makes all the actions inside, in any transaction, one step of undo. No action, no step.
 
     What an agent or the worker runs is not `by_hand`, and stays off the person's undo.
     """
@@ -54,29 +54,29 @@ def undo_step(job: Job, by_hand: bool = True) -> Iterator[None]:
 
 
 def begin_job(store: Store, details: Row | None = None) -> int | None:
-    """The action that stands for the running job, if there is one. Its undo gets the `details`."""
+    """Returns the action that stands for the running job, if any. Its undo gets the `details`."""
     if (running := _RUNNING.get()) is None:
         return None
     job, uid = running
-    for (known,) in store.tuples("SELECT id FROM actions WHERE uid = ?", (uid,)):
+    if known := store.value("SELECT id FROM actions WHERE uid = ?", (uid,)):
         return int(known)
     query = "INSERT INTO actions (uid, at, undoable) VALUES (?, ?, 1)"
-    job_id = store.db.execute(query, (uid, clock.now())).lastrowid or 0
+    job_id = insert(store.db, query, (uid, clock.now()))
     _note(store, job_id, JOB, job_id, None, {"kind": job, **(details or {})})
     return job_id
 
 
 def note_job(store: Store, job: Job) -> None:
-    """For a job that wrote outside the journal, so that undo doesn't pass over it in silence."""
+    """Records a job that wrote outside the journal, so that undo doesn't pass it in silence."""
     last = """SELECT json_extract(after, '$.kind') FROM changes JOIN actions a ON a.id = action_id
         WHERE changes.id = (SELECT max(id) FROM changes) AND table_name = ? AND undoable"""
     with store.writing(), undo_step(job):
-        if store.tuples(last, (JOB,)) != [(job,)]:  # several in a row are one stop
+        if store.value(last, (JOB,)) != job:  # several in a row are one stop
             begin_job(store)
 
 
 def no_later_than_now(at: float) -> float:
-    """A time in the future came from a wrong clock, and would outrank all until then."""
+    """Returns now for a time in the future, which would outrank all others until then."""
     return at if at <= (now := clock.now()) + clock.SKEW else now
 
 
@@ -131,7 +131,7 @@ class Action:
         return row_id
 
     def change(self, table: str, row_id: int, **values: Any) -> bool:
-        """Whether anything was different."""
+        """Sets columns of a row, and returns whether any was different."""
         before = self._read(table, row_id)
         values = {name: value for name, value in _dated(values).items() if before[name] != value}
         if values:

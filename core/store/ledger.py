@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ..model import LedgerEntry
-from .database import Store
+from ..model import PERSON, LedgerEntry
+from .database import IN_LIST, Store
 from .view import View
 
 IS_DECISION = "(l.action = 'decided' OR l.action = 'accepted' AND f.kind = 'decision')"
@@ -39,12 +39,12 @@ def _entries(store: Store, condition: str, values: Sequence[object]) -> list[Led
 
 
 def list_ledger(store: Store, view: View, **filters: Any) -> list[LedgerEntry]:
-    """Takes the filters of `entry_times`."""
+    """Returns the entries that pass the filters of `entry_times`, the newest first."""
     return entries_by_id(store, [id_ for id_, _ in entry_times(store, view, **filters)])
 
 
 def entries_by_id(store: Store, ids: list[int]) -> list[LedgerEntry]:
-    return _entries(store, "l.id IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
+    return _entries(store, f"l.id {IN_LIST}", (json.dumps(ids),))
 
 
 def entry_times(
@@ -56,7 +56,7 @@ def entry_times(
     until: float | None = None,
     decisions_only: bool = False,
 ) -> list[tuple[int, float]]:
-    """Ids and times, the newest first. `agent` takes what it did, and what was said to it."""
+    """Returns ids and times, the newest first. `agent` takes what it did or was told."""
     conditions = [_in_view(view)]
     values = []
     for condition, value in (("agent = ?", agent), ("l.at >= ?", since), ("l.at < ?", until)):
@@ -75,12 +75,12 @@ def entry_times(
 def nearest_entry_time(store: Store, view: View, at: float, later: bool) -> float | None:
     side, order = (">", "ASC") if later else ("<", "DESC")
     query = f"SELECT at FROM ledger l WHERE at {side} ? AND {_in_view(view)} ORDER BY at {order}"
-    row = store.db.execute(f"{query} LIMIT 1", (at,)).fetchone()
-    return float(row[0]) if row else None
+    nearest: float | None = store.value(f"{query} LIMIT 1", (at,))
+    return nearest
 
 
 def last_verbs(store: Store, since: float) -> dict[int, str]:
-    """By fact, the last thing that happened to it. Being said again counts only if that is all."""
+    """Returns the last thing that happened to each fact. A repeat counts only if that is all."""
     query = "SELECT fact_id, action FROM ledger WHERE at >= ? ORDER BY action != 'repeated', at, id"
     return dict(store.tuples(query, (since,)))
 
@@ -95,10 +95,30 @@ def fact_history(store: Store, fact_id: int) -> list[LedgerEntry]:
 
 
 def action_entries(store: Store, action_id: int) -> list[LedgerEntry]:
-    """In the order written."""
+    """Returns an action's entries, in the order written."""
     return sorted(_entries(store, "action_id = ?", (action_id,)), key=lambda entry: entry.id)
 
 
 def ledger_agents(store: Store) -> list[str]:
-    query = "SELECT DISTINCT agent FROM ledger WHERE agent IS NOT NULL ORDER BY agent"
-    return [row[0] for row in store.db.execute(query)]
+    return store.column("SELECT DISTINCT agent FROM ledger WHERE agent IS NOT NULL ORDER BY agent")
+
+
+def was_handled_by_person(store: Store, fact_id: int) -> bool:
+    """Whether the person did or undid anything to a fact, other than by saying it."""
+    query = """SELECT 1 FROM ledger JOIN actions a ON a.id = action_id
+        WHERE fact_id = ? AND actor = ? AND (a.undoes OR a.undoable)"""
+    return store.exists(query, (fact_id, PERSON))
+
+
+def was_reshaped_since(store: Store, fact_id: int, at: float) -> bool:
+    """Whether the person has edited or demoted a fact since then."""
+    query = """SELECT 1 FROM ledger
+        WHERE fact_id = ? AND actor = ? AND action IN ('demoted', 'edited') AND at > ?"""
+    return store.exists(query, (fact_id, PERSON, at))
+
+
+def was_pinned_when_superseded(store: Store, fact_id: int) -> bool:
+    query = """SELECT 1 FROM changes WHERE table_name = 'facts' AND row_id = :id
+        AND json_extract(before, '$.pinned') AND action_id = (
+            SELECT max(action_id) FROM ledger WHERE fact_id = :id AND action = 'superseded')"""
+    return store.exists(query, {"id": fact_id})

@@ -43,11 +43,11 @@ class Span:
 
 
 def mark_files(store: Store, history: Iterable[Path]) -> Marks:
-    """Of the agents' files that changed lately, and of every other file that has been read."""
+    """Measures the agents' files that changed lately, and every other file that has been read."""
     places = [place.resolve() for place in history]
     recent = clock.now() - 2 * FURTHEST_CLOCK
     query = "SELECT path FROM sources WHERE host IS NOT NULL AND path NOT GLOB 'hook:*'"
-    paths = {Path(READING_NAMES.sub("", source)) for (source,) in store.tuples(query)}
+    paths = {Path(READING_NAMES.sub("", source)) for source in store.column(query)}
     for place in places:
         paths.update(Path(top, name) for top, _, names in os.walk(place) for name in names)
     watched = {digest(str(place)) for place in places}
@@ -66,7 +66,7 @@ def save_marks(home: Home, began_at: float, which: str, marks: Marks) -> None:
 
 
 class SavedMarks:
-    """Each is read once in an ingest, when a file first needs it."""
+    """The marks of past pauses. Each is read once in an ingest, when a file first needs it."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -130,11 +130,11 @@ class FileTimes:
         self._marked.append((span, start, end))
 
     def _size_at(self, mark: list[Any]) -> int | None:
-        """None if the file has been rewritten since."""
+        """Returns the file's size at a mark, or None if it has been rewritten since."""
         return int(mark[0]) if _mark(self._path, mark[0]) == mark else None
 
     def verdicts(self, record: Record) -> Verdicts:
-        """A pause that isn't among them goes by the record's own time."""
+        """Tells which pauses a record lies in. For any other pause, its own time decides."""
         if self._spans:
             self._begin(record.at)
         if not (self._still_off or self._marked or self._unmarked):
@@ -166,7 +166,7 @@ class FileTimes:
         return found
 
     def _seems_within(self, span: Span, at: float) -> bool:
-        """For a file that was unknown when the pause began: by its times and the disk's."""
+        """Judges by times alone, for a file that was unknown when the pause began."""
         if abs(at - span.began_at) > FURTHEST_CLOCK + self._changed_at - span.began_at:
             return False
         if at < self._latest - SLACK and self._latest <= span.ended_at:
@@ -194,7 +194,7 @@ class FileTimes:
 
 
 def _is_turn(record: Record) -> bool:
-    """A title is dated like the prompt that it sums up."""
+    """False for a title, which is dated like the prompt that it sums up."""
     return not any(isinstance(p, Said) and p.kind is EventKind.TITLE for p in record.parts)
 
 

@@ -1,4 +1,4 @@
-"""Pauses are recorded, so that no later ingest reads what was said during one."""
+"""Pauses of capture. They are recorded, so that no later ingest reads what was said in one."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ HOOK_LAG_SECONDS = 2.0
 
 @dataclass(frozen=True)
 class Pause:
-    """With no project and no session, it covers everything."""
+    """What a pause covers. With no project and no session, it covers everything."""
 
     project_id: int | None = None
     session: str | None = None
 
 
 def pause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
-    """False if it was paused already. `history` is where agents keep their transcripts."""
+    """Pauses capture; False if it was paused already. `history` lists the agents' own folders."""
     if what in open_pauses(store):
         return False
     marks = mark_files(store, history)
@@ -32,9 +32,9 @@ def pause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
 
 
 def unpause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
-    """False if it wasn't paused."""
+    """Ends a pause; False if there was none."""
     values = (what.project_id, what.session, False)
-    for (began_at,) in store.tuples(f"SELECT began_at FROM pauses WHERE {OPEN}", values):
+    for began_at in store.column(f"SELECT began_at FROM pauses WHERE {OPEN}", values):
         save_marks(store.home, began_at, "ended", mark_files(store, history))
     with store.writing():
         query = f"UPDATE pauses SET ended_at = ? WHERE {OPEN}"
@@ -46,12 +46,41 @@ def open_pauses(store: Store) -> list[Pause]:
     return [Pause(*row) for row in store.db.execute(query)]
 
 
+def all_pauses(
+    store: Store, never: float
+) -> list[tuple[str | None, int | None, float, float, bool]]:
+    """Returns each one's session, project, start and end, or `never`, and if it is automatic."""
+    query = "SELECT session, project_id, began_at, coalesce(ended_at, ?), automatic FROM pauses"
+    return store.tuples(query, (never,))
+
+
+def pause_covering(store: Store, project_id: int | None, session: str) -> Pause | None:
+    row = store.db.execute(
+        """SELECT project_id, session FROM pauses WHERE ended_at IS NULL
+            AND (project_id IS NULL OR project_id = ?) AND (session IS NULL OR session = ?)""",
+        (project_id, session),
+    ).fetchone()
+    return Pause(*row) if row else None
+
+
+def paused_session(store: Store, agent: str, project_id: int | None, since: float) -> str | None:
+    """Returns a session that the person paused since then, and that may be this agent's here."""
+    session: str | None = store.value(
+        """SELECT p.session FROM pauses p
+        LEFT JOIN sessions s ON s.native_id = p.session AND s.subagent = ''
+        WHERE p.session IS NOT NULL AND p.ended_at IS NULL AND NOT automatic AND began_at > ?
+            AND (s.id IS NULL OR s.host = ? AND coalesce(s.project_id = ?, 1))""",
+        (since, agent, project_id),
+    )
+    return session
+
+
 def follow_setting(store: Store, session: str, capturing: bool, at: float) -> None:
-    """A hook saw whether a setting had capture off for its session. The setting may not last."""
+    """Begins or ends a session's automatic pause, as a hook found its setting to be."""
     values = {"session": session, "at": at, "lag": HOOK_LAG_SECONDS}
     is_open = "session = :session AND automatic AND ended_at IS NULL"
     if capturing:
-        if store.db.execute(f"SELECT 1 FROM pauses WHERE {is_open}", values).fetchone():
+        if store.exists(f"SELECT 1 FROM pauses WHERE {is_open}", values):
             ending = "ended_at = max(:at - :lag, seen_at)"
             store.db.execute(
                 f"UPDATE pauses SET {ending} WHERE {is_open} AND seen_at < :at", values
@@ -59,10 +88,10 @@ def follow_setting(store: Store, session: str, capturing: bool, at: float) -> No
         return
     with store.writing():
         # We can't know when the setting began, so the pause starts after the last thing we hold.
-        (last_held,) = store.db.execute(
+        last_held = store.value(
             f"SELECT max(ended_at) FROM sessions WHERE {NAMED_OR_PART} AND event_count + archived",
             {"name": session},
-        ).fetchone()
+        )
         _begin(store, Pause(session=session), True, min(at, last_held or 0.0) + 0.001)
         seen = "seen_at = max(coalesce(seen_at, 0), :at)"
         store.db.execute(f"UPDATE pauses SET {seen} WHERE {is_open}", values)
@@ -71,7 +100,7 @@ def follow_setting(store: Store, session: str, capturing: bool, at: float) -> No
 def _begin(store: Store, what: Pause, automatic: bool, at: float) -> bool:
     values = (what.project_id, what.session, automatic)
     with store.writing():
-        if store.db.execute(f"SELECT 1 FROM pauses WHERE {OPEN}", values).fetchone():
+        if store.exists(f"SELECT 1 FROM pauses WHERE {OPEN}", values):
             return False
         query = "INSERT INTO pauses (project_id, session, automatic, began_at) VALUES (?, ?, ?, ?)"
         store.db.execute(query, (*values, at))

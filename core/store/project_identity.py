@@ -18,7 +18,7 @@ AGENT_WORKTREE = re.compile(r"[\\/]\.claude[\\/]worktrees[\\/].*")
 
 
 def find_project(store: Store, folder: str) -> Project | None:
-    """The folder's project, if the store knows it."""
+    """Returns the folder's project, if the store knows it."""
     folder, repository = _locate(folder)
     if (project_id := _recognise(store, folder, repository)) is None:
         return None
@@ -28,7 +28,7 @@ def find_project(store: Store, folder: str) -> Project | None:
 
 
 def ensure_project(store: Store, folder: str) -> Project:
-    """The folder's project, created if new. Keeps up with a repository that has moved."""
+    """Returns the folder's project, created if new. It follows a repository that has moved."""
     folder, repository = _locate(folder)
     root = repository.root if repository else folder
     with store.writing():
@@ -59,11 +59,17 @@ def project_root(folder: str) -> str:
     return repository.root if repository else folder
 
 
+def project_uid(store: Store, project_id: int | None) -> str | None:
+    """Returns the id that names a project on every machine."""
+    uid: str | None = store.value("SELECT uid FROM projects WHERE id = ?", (project_id,))
+    return uid
+
+
 def holds_something(store: Store, project_id: int) -> bool:
-    """A hook makes a project of any folder that it is run in, so being one says little."""
+    """Whether a project has a session or a fact. A hook makes a project of any folder."""
     query = """SELECT 1 FROM sessions WHERE project_id = :id
         UNION ALL SELECT 1 FROM facts WHERE project_id = :id LIMIT 1"""
-    return store.db.execute(query, {"id": project_id}).fetchone() is not None
+    return store.exists(query, {"id": project_id})
 
 
 def _locate(folder: str) -> tuple[str, Repository | None]:
@@ -96,7 +102,7 @@ def _recognise(store: Store, folder: str, repository: Repository | None) -> int 
 
 
 def _has_other_remote(store: Store, project_id: int, repository: Repository) -> bool:
-    """Two clones of one template part ways when either is given its own remote."""
+    """Whether the project has another remote: clones of one template part ways at that."""
     if project_id in _marked(store, [f"merged-remote:{repository.remote}"]):
         return False  # the person said that they are one
     original = _repository_of(store, project_id)
@@ -129,17 +135,17 @@ def _is_spoken_for(store: Store, project_id: int) -> bool:
     """Whether a pause or a rules file counts on this project's staying its folder's."""
     query = """SELECT 1 FROM pauses WHERE project_id = :id
         UNION ALL SELECT 1 FROM published WHERE project_id = :id"""
-    return store.db.execute(query, {"id": project_id}).fetchone() is not None
+    return store.exists(query, {"id": project_id})
 
 
 def _is_plain_folder_above(store: Store, project_id: int, folder: str) -> bool:
     query = "SELECT path FROM projects WHERE id = ? AND NOT is_repository"
-    paths = store.tuples(query, (project_id,))
-    return any(contains(path, folder) and not contains(folder, path) for (path,) in paths)
+    paths = store.column(query, (project_id,))
+    return any(contains(path, folder) and not contains(folder, path) for path in paths)
 
 
 def _repository_once_around(store: Store, folder: str) -> int | None:
-    """For a subfolder of a repository or worktree that has since moved or been deleted."""
+    """Returns the project of a repository or worktree above that has since moved or gone."""
     rows = store.db.execute(
         "SELECT substr(mark, 8), project_id FROM project_marks JOIN projects ON id = project_id"
         " WHERE is_repository AND mark GLOB 'folder:*' ORDER BY length(mark) DESC"
@@ -165,7 +171,7 @@ def _still_there(store: Store, project_id: int) -> bool:
 
 def _has_birth(store: Store, project_id: int) -> bool:
     query = "SELECT 1 FROM project_marks WHERE mark GLOB 'birth:*' AND project_id = ?"
-    return store.db.execute(query, (project_id,)).fetchone() is not None
+    return store.exists(query, (project_id,))
 
 
 def _marked(store: Store, marks: Iterable[str]) -> list[int]:
@@ -187,7 +193,7 @@ def _remote_marks(repository: Repository) -> list[str]:
 
 
 def checkout_root(store: Store, project: Project) -> Path | None:
-    """None if it is gone, is an empty mount point, or has given way to another repository."""
+    """Returns the project's folder, unless it is gone, empty or now another repository."""
     root = Path(project.path)
     try:
         if is_foreign(project.path) or not set(os.listdir(root)) - {".git"}:
@@ -197,6 +203,6 @@ def checkout_root(store: Store, project: Project) -> Path | None:
     if root.parent == root or root == Path.home().resolve():
         return None  # a session can start there, but no project lives there
     query = "SELECT is_repository FROM projects WHERE id = ?"
-    if store.db.execute(query, (project.id,)).fetchone()[0] and not os.path.exists(root / ".git"):
+    if store.value(query, (project.id,)) and not os.path.exists(root / ".git"):
         return None
     return root if (here := find_project(store, project.path)) and here.id == project.id else None

@@ -5,19 +5,21 @@ their start, so the span stays with the log through archives and exports. Format
 such a notice withdraws all of its session that came before it.
 """
 
-from .database import Store
+import json
+
+from .database import IN_LIST, Store
 
 NOTICE = "Rewound to an earlier turn"
 _SINCE = "since:"
 
 
 def rewind_mark(since: float) -> str:
-    """The `source_id` of a rewind's notice. It is rounded down, as SQLite parses floats loosely."""
+    """Returns the `source_id` of a rewind's notice, rounded down: SQLite parses floats loosely."""
     return f"{_SINCE}{since - 0.0001:.5f}"
 
 
 def withdrawn(event: str) -> str:
-    """An SQL condition on the row of `events` that has this alias."""
+    """Returns an SQL condition on the row of `events` that has this alias."""
     return f"""EXISTS (SELECT 1 FROM events rewind WHERE rewind.kind = 'notice'
         AND rewind.session_id IN ({event}.session_id,
             (SELECT parent_id FROM sessions WHERE id = {event}.session_id))
@@ -27,5 +29,14 @@ def withdrawn(event: str) -> str:
 
 
 def is_withdrawn(store: Store, event_id: int) -> bool:
-    query = f"SELECT 1 FROM events e WHERE id = ? AND {withdrawn('e')}"
-    return store.db.execute(query, (event_id,)).fetchone() is not None
+    return store.exists(f"SELECT 1 FROM events e WHERE id = ? AND {withdrawn('e')}", (event_id,))
+
+
+def withdrawn_among(store: Store, ids: list[int]) -> list[int]:
+    query = f"SELECT id FROM events e WHERE id {IN_LIST} AND {withdrawn('e')}"
+    return store.column(query, (json.dumps(ids),))
+
+
+def set_rewind_start(store: Store, notice_id: int, since: float) -> None:
+    query = "UPDATE events SET source_id = ? WHERE id = ?"
+    store.db.execute(query, (rewind_mark(since), notice_id))

@@ -1,14 +1,13 @@
-"""Reading sessions and their events."""
+"""Reading and writing the rows of sessions, and listing a session's events."""
 
 import json
 import sqlite3
-from collections.abc import Sequence
 from os.path import commonprefix
 
 from ..errors import NotFoundError
 from ..model import Event, EventKind, Session
 from ..text.display import printable
-from .database import Store
+from .database import IN_LIST, Store, Values, insert
 from .view import View
 
 SESSIONS = """
@@ -27,9 +26,7 @@ NAMED_OR_PART = f"""(native_id = :name
 EVENTS = "SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id FROM events e"
 
 
-def _sessions(
-    store: Store, clause: str, values: Sequence[object] | dict[str, str] = ()
-) -> list[Session]:
+def _sessions(store: Store, clause: str, values: Values = ()) -> list[Session]:
     return [
         Session(**{**row, "scripted": bool(row["scripted"]), "archived": bool(row["archived"])})
         for row in store.db.execute(f"{SESSIONS} {clause}", values)
@@ -37,17 +34,17 @@ def _sessions(
 
 
 def list_sessions(store: Store, view: View) -> list[Session]:
-    """Main sessions, the newest first."""
+    """Returns the main sessions, the newest first."""
     return _sessions(store, _listed(view))
 
 
 def session_times(store: Store, view: View) -> list[tuple[int, float]]:
-    """The id and the start of each of `list_sessions`, at a small part of its cost."""
+    """Returns the id and the start of each of `list_sessions`, at a small part of its cost."""
     return store.tuples(f"SELECT id, started_at FROM sessions s {_listed(view)}")
 
 
 def sessions_by_id(store: Store, ids: list[int]) -> list[Session]:
-    return _sessions(store, "WHERE s.id IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
+    return _sessions(store, f"WHERE s.id {IN_LIST}", (json.dumps(ids),))
 
 
 def _listed(view: View) -> str:
@@ -60,7 +57,7 @@ def archived_sessions(store: Store, view: View) -> list[Session]:
 
 def count_archived(store: Store, view: View) -> int:
     query = f"SELECT count(*) FROM sessions s WHERE archived AND {view.sessions('s')}"
-    return int(store.db.execute(query).fetchone()[0])
+    return int(store.value(query))
 
 
 def get_session(store: Store, session_id: int) -> Session:
@@ -70,7 +67,7 @@ def get_session(store: Store, session_id: int) -> Session:
 
 
 def find_session(store: Store, name: str) -> Session:
-    """By the agent's own id, or by as much of its start as tells it from the others."""
+    """Returns the session with this id of its agent's, or the only one whose id starts so."""
     name = printable(name)
     found = _sessions(store, "WHERE parent_id IS NULL AND native_id = ?", (name,))
     start, mark, part = name.partition(PART)
@@ -86,24 +83,30 @@ def find_session(store: Store, name: str) -> Session:
 
 
 def agents_id(native_id: str) -> str:
-    """The agent's own id for a session, also for its part in another project."""
+    """Returns the agent's own id for a session, also for its part in another project."""
     return native_id.partition(PART)[0]
 
 
 def all_parts(store: Store, session: Session) -> list[Session]:
-    """The agent's session in each project that it worked in, beginning where it began."""
+    """Returns the agent's session in each project that it worked in, the first one first."""
     clause = f"WHERE {NAMED_OR_PART} AND host = :host AND parent_id IS NULL ORDER BY s.id"
     return _sessions(store, clause, {"name": agents_id(session.native_id), "host": session.host})
 
 
+def starting_folder(store: Store, session: Session) -> str:
+    """Returns the folder in which the session's first part began."""
+    first = next(iter(all_parts(store, session)), session)
+    return str(session_row(store, first.id)["folder"])
+
+
 def named_sessions(store: Store, name: str) -> list[Session]:
-    """The agent's own id names every part of a session; a part's id names only that."""
+    """Returns every part of a session for the agent's own id, and one part for that part's id."""
     session = find_session(store, name)
     return [session] if PART in session.native_id else all_parts(store, session)
 
 
 def short_id(store: Store, native_id: str) -> str:
-    """Enough of an id for `find_session`. Some agents' ids start with the time, and so alike."""
+    """Returns enough of an id for `find_session`. Some agents' ids start alike, with the time."""
     native_id, mark, part = native_id.partition(PART)
     neighbours = store.db.execute(
         """SELECT (SELECT max(native_id) FROM sessions WHERE native_id < :id),
@@ -120,6 +123,11 @@ def list_subagents(store: Store, session_id: int) -> list[Session]:
     return _sessions(store, clause, (session_id,))
 
 
+def latest_subagent_ids(store: Store, session_id: int, most: int) -> list[int]:
+    query = "SELECT id FROM sessions WHERE parent_id = ? ORDER BY id DESC LIMIT ?"
+    return store.column(query, (session_id, most))
+
+
 def list_events(store: Store, session_id: int) -> list[Event]:
     query = f"{EVENTS} WHERE session_id = ? AND kind != 'title' ORDER BY at, id"
     return [event_from(row) for row in store.db.execute(query, (session_id,))]
@@ -127,3 +135,93 @@ def list_events(store: Store, session_id: int) -> list[Event]:
 
 def event_from(row: sqlite3.Row) -> Event:
     return Event(row[0], row[1], EventKind(row[2]), row[3], row[4], row[5])
+
+
+def session_row(store: Store, session_id: int) -> sqlite3.Row:
+    """Returns every column of a session, at less cost than `get_session`."""
+    query = "SELECT * FROM sessions WHERE id = ?"
+    row: sqlite3.Row = store.db.execute(query, (session_id,)).fetchone()
+    return row
+
+
+def find_session_row(
+    store: Store, host: str, native_id: str, subagent: str = ""
+) -> sqlite3.Row | None:
+    query = "SELECT * FROM sessions WHERE (native_id, host, subagent) = (?, ?, ?)"
+    row: sqlite3.Row | None = store.db.execute(query, (native_id, host, subagent)).fetchone()
+    return row
+
+
+def main_session_id(store: Store, native_id: str) -> int | None:
+    """Returns the id of the main session that any agent calls so."""
+    query = "SELECT max(id) FROM sessions WHERE native_id = ? AND subagent = ''"
+    session_id: int | None = store.value(query, (native_id,))
+    return session_id
+
+
+def has_session(store: Store, host: str, native_id: str, or_event_at: float) -> bool:
+    """Whether the agent has a session of this name, or one with an event at that very time."""
+    query = """SELECT 1 FROM sessions s WHERE host = ? AND (native_id = ?
+        OR EXISTS (SELECT 1 FROM events WHERE session_id = s.id AND at = ?))"""
+    return store.exists(query, (host, native_id, or_event_at))
+
+
+def folder_at(store: Store, host: str, native_id: str, at: float) -> str:
+    """Returns the folder of the part of a session that was at work then, or nothing."""
+    query = f"""SELECT folder FROM sessions s WHERE {NAMED_OR_PART} AND host = :host
+            AND subagent = '' AND imported_from IS NULL
+        ORDER BY (SELECT max(at) FROM events WHERE session_id = s.id AND at <= :at) DESC, id"""
+    return store.value(query, {"name": native_id, "host": host, "at": at}) or ""
+
+
+def parts_active_since(store: Store, host: str, native_id: str, since: float) -> dict[int, str]:
+    """Returns the `native_id` of each part of a session that has events since then, by its id."""
+    query = f"""SELECT id, native_id FROM sessions s WHERE {NAMED_OR_PART} AND host = :host
+        AND subagent = '' AND EXISTS (SELECT 1 FROM events WHERE session_id = s.id AND at >= :at)"""
+    return dict(store.tuples(query, {"name": native_id, "host": host, "at": since}))
+
+
+def seniority(store: Store, session_id: int, shared_ids: list[int]) -> tuple[float, float]:
+    """Returns when a session's file began, and when it first had an event that isn't shared."""
+    opened_at, went_on_at = store.db.execute(
+        f"""SELECT opened_at, (SELECT min(at) FROM events
+            WHERE session_id = s.id AND kind != 'title' AND id NOT {IN_LIST})
+        FROM sessions s WHERE id = ?""",
+        (json.dumps(shared_ids), session_id),
+    ).fetchone()
+    return opened_at, went_on_at or 0.0
+
+
+def add_session(store: Store, **columns: object) -> int:
+    """Returns the new session's id."""
+    query = f"INSERT INTO sessions ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return insert(store.db, query, [*columns.values()])
+
+
+def update_session(store: Store, session_id: int, **columns: object) -> None:
+    """Sets columns of a session. A change of project needs `indexes.refiling` around it."""
+    assignments = ", ".join(f"{name} = ?" for name in columns)
+    query = f"UPDATE sessions SET {assignments} WHERE id = ?"
+    store.db.execute(query, (*columns.values(), session_id))
+
+
+def update_span(store: Store, session_id: int, opening: str | None) -> None:
+    """Sets a session's times from its events, and its opening words."""
+    events = "FROM events WHERE session_id = :id AND kind != 'title'"
+    values = {"id": session_id, "opening": opening}
+    latest = f"coalesce((SELECT at {events} ORDER BY at DESC LIMIT 1), ended_at)"
+    main = "SELECT coalesce(parent_id, id) FROM sessions WHERE id = :id"
+    if store.value(f"SELECT archived FROM sessions WHERE id = ({main})", values):
+        # How it began is in its archive.
+        assignments = f"ended_at = max(ended_at, {latest}), opening = coalesce(opening, :opening)"
+    else:
+        earliest = f"coalesce((SELECT at {events} ORDER BY at LIMIT 1), started_at)"
+        assignments = f"ended_at = {latest}, started_at = {earliest}, opening = :opening"
+    store.db.execute(f"UPDATE sessions SET {assignments} WHERE id = :id", values)
+
+
+def note_compaction(store: Store, host: str, native_id: str, subagent: str, at: float) -> None:
+    """Records that the agent summarised away what it had been told."""
+    query = """UPDATE sessions SET compacted_at = max(coalesce(compacted_at, 0), ?)
+        WHERE (native_id, host, subagent) = (?, ?, ?)"""
+    store.db.execute(query, (at, native_id, host, subagent))

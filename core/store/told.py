@@ -27,7 +27,7 @@ class Reached:
 
 
 def record_tellings(store: Store, tellings: list[Telling]) -> None:
-    """The first time counts. Being told renews nothing."""
+    """Stores that facts were told. Only the first time counts, and it renews nothing."""
     if not tellings:
         return
     with store.writing():
@@ -45,7 +45,7 @@ def tellings_of(store: Store, fact_id: int) -> list[Telling]:
 
 def count_tellings(store: Store, fact_id: int) -> int:
     query = "SELECT count(*) FROM tellings WHERE fact_id = ?"
-    return int(store.db.execute(query, (fact_id,)).fetchone()[0])
+    return int(store.value(query, (fact_id,)))
 
 
 def tellings_to(store: Store, session: str) -> list[Telling]:
@@ -54,7 +54,7 @@ def tellings_to(store: Store, session: str) -> list[Telling]:
 
 
 def sessions_reached(store: Store, fact_id: int, most: int = -1) -> list[Reached]:
-    """Those that cited the fact and then the others, the latest first."""
+    """Returns the sessions that were told a fact: those that cited it first, then the latest."""
     query = "SELECT * FROM tellings WHERE fact_id = ? ORDER BY cited_at IS NULL, at DESC LIMIT ?"
     rows = store.db.execute(query, (fact_id, most)).fetchall()
     return [_locate(store, Telling(**row)) for row in rows]
@@ -71,7 +71,7 @@ def _locate(store: Store, telling: Telling) -> Reached:
 
 
 def citing_reply(store: Store, telling: Telling) -> tuple[int, int] | None:
-    """The ids of its session and its event."""
+    """Returns the session's id and the event's id of the reply that cited a fact."""
     if telling.cited_at is None:
         return None
     found = store.db.execute(
@@ -83,10 +83,10 @@ def citing_reply(store: Store, telling: Telling) -> tuple[int, int] | None:
 
 
 def latest_agent(store: Store, project_id: int, among: Sequence[str]) -> str:
-    """The one that last worked in a project, or else the first."""
-    found = store.db.execute(
+    """Returns the agent `among` these that last worked in a project, or else the first."""
+    found = store.value(
         f"""SELECT host FROM sessions WHERE project_id = ?
         AND host IN ({", ".join("?" * len(among))}) ORDER BY started_at DESC LIMIT 1""",
         (project_id, *among),
-    ).fetchone()
-    return str(found[0]) if found else among[0]
+    )
+    return str(found or among[0])

@@ -12,7 +12,7 @@ class View:
     project_id: int | None
 
     def sessions(self, alias: str) -> str:
-        """The SQL condition for rows that always belong to one project."""
+        """Returns the SQL condition for rows that always belong to one project."""
         return "1" if self.project_id is None else f"{alias}.project_id = {self.project_id:d}"
 
     def facts(self, alias: str) -> str:
@@ -21,7 +21,7 @@ class View:
         return f"({self.sessions(alias)} OR {alias}.scope = 'global')"
 
     def conflicts(self, alias: str) -> str:
-        """Those with a side in view."""
+        """Returns the SQL condition for conflicts with a side in view."""
         if self.project_id is None:
             return "1"
         return f"""EXISTS (SELECT 1 FROM facts side

@@ -16,17 +16,17 @@ from ..repo.tree import leads_into, leads_to
 from ..search.files import sessions_editing
 from ..store.database import Store
 from ..store.facts import facts_by_id
+from ..store.project_identity import checkout_root
 from ..store.projects import get_project, list_projects
 from ..store.sessions import get_session
 from ..store.view import View
 from ..text.display import printable
-from .links import PATHS, Link, Target, select_links
+from .links import PATHS, Link, Target, facts_with_text_or_glob, live_links
 
 LONGEST_NAME = 500
 MOST_FACTS = 200
 MOST_SESSIONS = 5
 MOST_EDITS_READ = 500
-IS_LIVE = "status IN ('current', 'proposed')"
 NAMED, INSIDE, AROUND, MENTIONED = range(4)  # how nearly a fact bears on it
 
 
@@ -45,8 +45,7 @@ class About:
 
 
 def look_again(store: Store, view: View) -> bool:
-    """Links what was remembered or moved since the worker last looked. Whether anything was."""
-    from ..store.project_identity import checkout_root
+    """Links what was remembered or moved since the worker looked. Returns whether any was."""
     from .refresh_links import relink  # slow to import, and listing needs none of it
 
     project = get_project(store, view.project_id) if view.project_id else None
@@ -57,7 +56,7 @@ def look_again(store: Store, view: View) -> bool:
 
 
 def from_root(name: str, folder: str) -> str:
-    """A path that was given whole, or from the working folder, as its checkout has it."""
+    """Returns a path that was given whole, or from the working folder, from its checkout's root."""
     if is_foreign(folder) or not (os.path.isabs(name) or os.path.lexists(Path(folder, name))):
         return name
     path, root = os.path.abspath(Path(folder, name)), os.path.realpath(checkout_of(folder))
@@ -66,10 +65,10 @@ def from_root(name: str, folder: str) -> str:
 
 
 def about(store: Store, view: View, name: str) -> About:
-    """Of facts in force and proposed."""
+    """Returns the facts in force or proposed, definitions and sessions that concern a name."""
     name = _tidy(store, name)
     definitions = (view.project_id and definitions_named(store, view.project_id, name)) or []
-    links = _live_links(store, view)
+    links = live_links(store, view)
     files = {definition.path for definition in definitions}
     files |= {k.path for k in links if k.kind in (*PATHS, Target.SYMBOL) and _is_named(k, name)}
     files |= {name} if "/" in name else set()
@@ -83,15 +82,17 @@ def about(store: Store, view: View, name: str) -> About:
     for fact_id in covering:
         near.setdefault(fact_id, (AROUND, None))
     nearest = sorted(near, key=lambda fact_id: (near[fact_id][0], -fact_id))[:MOST_FACTS]
-    facts = [fact for fact in facts_by_id(store, nearest) if _bears(fact, *near[fact.id], covering)]
+    facts = [
+        fact for fact in facts_by_id(store, nearest) if _applies(fact, *near[fact.id], covering)
+    ]
     facts.sort(key=lambda f: (f.status is Status.PROPOSED, near[f.id][0], not f.pinned))
     related = [Related(fact, near[fact.id][1]) for fact in facts]
     return About(name, related, definitions, _sessions(store, view, name, files))
 
 
 def overview(store: Store, view: View, part: str = "") -> list[Related]:
-    """Each fact with a link that holds `part`, once: first those that name what is gone."""
-    links = [k for k in _live_links(store, view) if part.lower() in f"{k.name} {k.path}".lower()]
+    """Returns each fact with a link that holds `part`: first those that name what is gone."""
+    links = [k for k in live_links(store, view) if part.lower() in f"{k.name} {k.path}".lower()]
     links.sort(key=lambda link: (not link.gone_at, not link.renamed, link.path))
     first: dict[int, Link] = {}
     for link in links:
@@ -111,11 +112,6 @@ def _tidy(store: Store, given: str) -> str:
     if not re.search(r"\w", name):
         raise RefusedError("Name a file, a folder, a symbol, a package or a script.")
     return name
-
-
-def _live_links(store: Store, view: View) -> list[Link]:
-    live = f"SELECT id FROM facts f WHERE {view.sessions('f')} AND {IS_LIVE}"
-    return select_links(store, f"fact_id IN ({live})")
 
 
 def _is_named(link: Link, name: str) -> bool:
@@ -139,13 +135,9 @@ def _nearness(link: Link, name: str, files: set[str]) -> int | None:
 
 
 def _unlinked(store: Store, view: View, name: str, files: set[str]) -> tuple[set[int], list[int]]:
-    """Facts with a pattern that covers it, and those that only say its name, as global ones do."""
+    """Returns the facts with a pattern that covers it, and those that only say its name."""
     word = re.compile(rf"(?<![\w-]){re.escape(name.rstrip('/'))}(?![\w-])", re.IGNORECASE)
-    rows = store.tuples(
-        f"""SELECT id, text, paths FROM facts f WHERE {view.facts("f")} AND {IS_LIVE}
-        AND (instr(paths, '*') OR instr(lower(text), lower(?)))""",
-        (name.rstrip("/"),),
-    )
+    rows = facts_with_text_or_glob(store, view, name.rstrip("/"))
     covering = {
         fact_id
         for fact_id, _, globs in rows
@@ -163,15 +155,15 @@ def _covers(glob: str, file: str) -> bool:
     return f"/{folder}" in f"/{file}" and path.match(rest.rpartition("/")[2] or "*")
 
 
-def _bears(fact: Fact, nearness: int, link: Link | None, covering: set[int]) -> bool:
-    """A rule for src/**/*.ts is linked to src/, yet says nothing of src/a.py."""
+def _applies(fact: Fact, nearness: int, link: Link | None, covering: set[int]) -> bool:
+    """False for a rule for src/**/*.ts when src/a.py is asked about, though src/ is its link."""
     if link is None or nearness != AROUND or link.renamed or fact.id in covering:
         return True
     return not any(glob.startswith(f"{link.name}*") for glob in fact.paths)
 
 
 def _sessions(store: Store, view: View, name: str, files: set[str]) -> list[Session]:
-    paths = sorted(files)[:MOST_SESSIONS] or [name] * ("." in name)
+    paths = sorted(files)[:MOST_SESSIONS] or ([name] if "." in name else [])
     if not (paths := [path for path in paths if re.search(r"[^\W_]", path)]):
         return []
     projects = [] if view.project_id is None else [view.project_id]

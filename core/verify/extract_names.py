@@ -50,7 +50,7 @@ class Name:
 
 
 def names_in(text: str, globs: Sequence[str] = ()) -> list[Name]:
-    """`globs` are the paths that a rule was given beside its words."""
+    """Returns the possible names in a fact. `globs` are the paths given beside its words."""
     text = text[:LONGEST_READ]
     quoted = {found.strip().removesuffix("()") for found in QUOTED.findall(text)}
     names: dict[str, Name] = {}
@@ -112,14 +112,15 @@ def is_a_known_tool(said: str, text: str) -> bool:
 
 
 def depends_on(text: str, said: str) -> bool:
-    """False where the fact forbids it, turned it down or tells of its end: it may well be gone."""
+    """Whether a fact needs the name to exist: not if it forbids it or tells of its end."""
     from ..distill.clause_parts import take_apart, tidy
     from ..distill.prose import masked
     from ..resolve.phrases import BREAK, ENDED, FORMERLY
 
     text = text[:LONGEST_READ]
     whole = take_apart(tidy(text))
-    word = re.compile(rf"(?<![\w/-]){re.escape(said)}" + r"(?![\w-])" * (said[-1] != "/"))
+    ends = "" if said.endswith("/") else r"(?![\w-])"
+    word = re.compile(rf"(?<![\w/-]){re.escape(said)}{ends}")
     if not word.search(text):
         return not whole.negated
     if any(word.search(option) for option in whole.alternatives):

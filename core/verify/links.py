@@ -1,10 +1,13 @@
-"""A link, and reading them."""
+"""What ties facts to a repository: links to the code that they name, and confirmations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 from enum import StrEnum
 
-from ..store.database import Store
+from ..model import Fact, Support
+from ..store.database import Store, Values
+from ..store.facts import select_facts
+from ..store.view import View
 
 
 class Target(StrEnum):
@@ -17,6 +20,8 @@ class Target(StrEnum):
 
 PATHS = (Target.FILE, Target.FOLDER)
 COLUMNS = "fact_id, kind, name, path, line, renamed, seen_in, gone_at"
+IS_LIVE = "status IN ('current', 'proposed')"
+LINKABLE = f"FROM facts WHERE project_id = ? AND scope = 'project' AND {IS_LIVE}"
 
 
 @dataclass(frozen=True)
@@ -35,17 +40,81 @@ class Link:
         return f"{self.path}:{self.line}" if self.line else self.path
 
 
-def select_links(
-    store: Store, condition: str, values: Sequence[object] = (), table: str = "link_view"
-) -> list[Link]:
+def _links(store: Store, table: str, condition: str, values: Values = ()) -> list[Link]:
     query = f"SELECT {COLUMNS} FROM {table} WHERE {condition} ORDER BY fact_id, kind, name"
+    rows = store.tuples(query, values)
     return [
         Link(fact_id, Target(kind), name, path, line, bool(renamed), seen_in, gone_at)
-        for fact_id, kind, name, path, line, renamed, seen_in, gone_at in store.tuples(
-            query, values
-        )
+        for fact_id, kind, name, path, line, renamed, seen_in, gone_at in rows
     ]
 
 
 def links_of(store: Store, fact_id: int) -> list[Link]:
-    return select_links(store, "fact_id = ?", (fact_id,))
+    return _links(store, "link_view", "fact_id = ?", (fact_id,))
+
+
+def live_links(store: Store, view: View) -> list[Link]:
+    """Returns the links of facts that are in force or proposed."""
+    live = f"SELECT id FROM facts f WHERE {view.sessions('f')} AND {IS_LIVE}"
+    return _links(store, "link_view", f"fact_id IN ({live})")
+
+
+def stored_links(store: Store, project_id: int) -> list[Link]:
+    """Returns the links of `linkable_facts`, also those that an edit has dropped."""
+    return _links(store, "code_links", f"fact_id IN (SELECT id {LINKABLE})", (project_id,))
+
+
+def replace_links(store: Store, removed: Iterable[Link], added: Iterable[Link]) -> None:
+    store.db.executemany(
+        "DELETE FROM code_links WHERE fact_id = ? AND kind = ? AND name = ?",
+        [(link.fact_id, link.kind, link.name) for link in removed],
+    )
+    query = f"REPLACE INTO code_links ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+    store.db.executemany(query, map(astuple, added))
+
+
+def linkable_facts(store: Store, project_id: int) -> list[tuple[int, str, str]]:
+    """Returns the id, text and JSON paths of the project's facts in force or proposed."""
+    return store.tuples(f"SELECT id, text, paths {LINKABLE}", (project_id,))
+
+
+def linked_facts(store: Store, project_id: int) -> list[Fact]:
+    """Returns the project's facts in force that name something in its repository."""
+    condition = """id IN (SELECT fact_id FROM link_view) AND project_id = ? AND scope = 'project'
+        AND status IN ('current', 'disputed') ORDER BY id"""
+    return select_facts(store, condition, (project_id,))
+
+
+def facts_with_text_or_glob(store: Store, view: View, text: str) -> list[tuple[int, str, str]]:
+    """Returns rows like `linkable_facts`, of facts that hold the text or any pattern of paths."""
+    query = f"""SELECT id, text, paths FROM facts f WHERE {view.facts("f")} AND {IS_LIVE}
+        AND (instr(paths, '*') OR instr(lower(text), lower(?)))"""
+    return store.tuples(query, (text,))
+
+
+def fact_states(store: Store, project_id: int) -> list[tuple[int, str, str, str, bool]]:
+    """Returns each fact's id, text, status and scope, and whether the repository confirms it."""
+    return store.tuples(
+        f"""SELECT id, text, status, scope, id IN (SELECT fact_id FROM confirmations)
+        FROM facts f WHERE {View(project_id).facts("f")}"""
+    )
+
+
+def confirmation_times(store: Store, project_id: int) -> dict[int, float]:
+    query = "SELECT fact_id, at FROM confirmations JOIN facts ON id = fact_id WHERE project_id = ?"
+    return dict(store.tuples(query, (project_id,)))
+
+
+def is_confirmed(store: Store, fact_id: int) -> bool:
+    return store.exists("SELECT 1 FROM confirmations WHERE fact_id = ?", (fact_id,))
+
+
+def save_confirmation(store: Store, support: Support, at: float) -> None:
+    """Stores where the repository confirms a fact. It writes only if that has changed."""
+    row = (*astuple(support), at)
+    if store.tuples("SELECT * FROM confirmations WHERE fact_id = ?", (support.fact_id,)) != [row]:
+        store.db.execute("REPLACE INTO confirmations VALUES (?, ?, ?, ?, ?)", row)
+
+
+def remove_confirmation(store: Store, fact_id: int) -> None:
+    store.db.execute("DELETE FROM confirmations WHERE fact_id = ?", (fact_id,))

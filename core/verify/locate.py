@@ -22,7 +22,7 @@ class Place(NamedTuple):
 
 
 class Locator:
-    """One look. Each source is read at most once, and only if some name needs it."""
+    """Finds names in one checkout. Each source is read once, and only if a name needs it."""
 
     def __init__(self, store: Store, project_id: int, root: Path) -> None:
         self.tree = Tree(root)
@@ -32,7 +32,7 @@ class Locator:
         self._unmerged = cache(self.tree.git.unmerged_from)
 
     def find(self, name: Name, last: Link | None) -> Place | None:
-        """What was once linked stays that kind of thing."""
+        """Returns where a name is. What was linked before stays that kind of thing."""
         for kind in [last.kind] if last else name.kinds:
             if kind in PATHS:
                 place = self._path(name, kind, last)
@@ -45,7 +45,7 @@ class Locator:
         return None
 
     def is_gone(self, last: Link) -> bool:
-        """For a link that `find` didn't find. False when its absence proves nothing."""
+        """Whether a link that `find` didn't find is gone. False if its absence proves nothing."""
         if last.kind is Target.SYMBOL:
             # A syntax error hides a definition from the map, but not its name from the file.
             lingers = _is_named_in(last, self.tree.read(last.path))
@@ -59,7 +59,7 @@ class Locator:
         return not is_elsewhere and not self.tree.git.timed_out
 
     def _went_to_a_branch(self, last: Link) -> bool:
-        """It was uncommitted when last seen, and has since been committed on another branch."""
+        """Whether it was uncommitted when last seen, and is now committed on another branch."""
         git = self.tree.git
 
         def has_it(commit: str) -> bool:

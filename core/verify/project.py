@@ -1,18 +1,22 @@
 """Checks one project's memory against its checkout: the map, the stack, and the links."""
 
+import hashlib
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from .. import clock
 from ..codemap.lookup import refresh
-from ..errors import MemtuiError
+from ..errors import MemtuiError, RefusedError
+from ..files import write_atomically
 from ..model import Fact, Project
+from ..repo.branches import is_on_main_line
+from ..repo.manifests import signature
 from ..store.database import Store
 from ..store.exclusion import is_excluded
-from ..store.facts import select_facts
 from ..store.project_identity import checkout_root
+from .links import fact_states, linked_facts
 from .refresh_links import relink
-from .stack_facts import Report, analyze_if_changed, verify_stack
-
-IN_FORCE_HERE = "project_id = ? AND scope = 'project' AND status IN ('current', 'disputed')"
+from .stack_report import Report
 
 
 @dataclass
@@ -33,7 +37,7 @@ class Verification:
 
 
 def verify(store: Store, project: Project, routine: bool = False) -> Verification:
-    """Without a checkout it changes nothing. A routine check skips a stack that is as it was."""
+    """Checks a project, if its checkout is there. A `routine` check skips an unchanged stack."""
     if (root := checkout_root(store, project)) is None or is_excluded(store, str(root)):
         return Verification(project, has_checkout=False)
     found = Verification(project, has_checkout=True)
@@ -41,9 +45,37 @@ def verify(store: Store, project: Project, routine: bool = False) -> Verificatio
         refresh(store, project.id, root)
     except MemtuiError as error:  # files and packages need no map
         found.problems.append(f"The code map is out of date: {error}")
-    check_stack = analyze_if_changed if routine else verify_stack
+    check_stack = analyze_if_changed if routine else _analyze
     found.stack = check_stack(store, project.id, root) or Report()
     relink(store, project.id, root)
-    condition = f"id IN (SELECT fact_id FROM link_view) AND {IN_FORCE_HERE} ORDER BY id"
-    found.linked = select_facts(store, condition, (project.id,))
+    found.linked = linked_facts(store, project.id)
     return found
+
+
+def analyze_if_changed(store: Store, project_id: int, root: str | Path) -> Report | None:
+    """Checks the stack, unless capture is off or no manifest or fact has changed today."""
+    note = store.home.data / "analyzed" / str(project_id)
+    files = (signature(Path(root)), is_on_main_line(root), clock.today())
+    if note.is_file() and note.read_bytes() == _mark(store, project_id, files):
+        return None
+    from ..curate.remember import require_capture  # slow: it loads the resolver
+
+    try:
+        require_capture(store, project_id, str(root))
+    except RefusedError:
+        return None
+    report = _analyze(store, project_id, root)
+    write_atomically(note, _mark(store, project_id, files))
+    return report
+
+
+def _analyze(store: Store, project_id: int, root: str | Path) -> Report:
+    from .stack_facts import verify_stack  # slow: it loads the resolver
+
+    return verify_stack(store, project_id, root)
+
+
+def _mark(store: Store, project_id: int, files: object) -> bytes:
+    """Digests the files, and the facts too: `analyze` in another worktree may have changed them."""
+    state = repr((files, fact_states(store, project_id)))
+    return hashlib.sha256(state.encode()).hexdigest().encode()

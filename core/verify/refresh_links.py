@@ -1,7 +1,7 @@
 """Keeps a project's links in step with its checkout. No fact changes, and no trust."""
 
 import json
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 
 from .. import clock
@@ -9,18 +9,13 @@ from ..capture.clean import safe_text
 from ..store.database import Store
 from ..store.tombstones import Tombstones
 from .extract_names import Name, depends_on, is_a_known_tool, names_in
-from .links import COLUMNS, Link, select_links
+from .links import Link, linkable_facts, replace_links, stored_links
 from .locate import Locator
-
-LIVE_FACTS = """SELECT id, text, paths FROM facts
-    WHERE project_id = ? AND scope = 'project' AND status IN ('current', 'proposed')"""
 
 
 def relink(store: Store, project_id: int, root: Path) -> bool:
-    """Whether any link changed. The store is locked only to write the difference."""
-    facts = store.tuples(LIVE_FACTS, (project_id,))
-    condition = f"fact_id IN (SELECT id FROM ({LIVE_FACTS}))"
-    stored = select_links(store, condition, (project_id,), "code_links")
+    """Updates a project's links, and returns whether any changed. It locks only to write."""
+    facts, stored = linkable_facts(store, project_id), stored_links(store, project_id)
     known = {(link.fact_id, link.name): link for link in stored}
     locator, tombstones = Locator(store, project_id, root), Tombstones(store)
     fresh = {
@@ -34,16 +29,9 @@ def relink(store: Store, project_id: int, root: Path) -> bool:
     if not (added or removed):
         return False
     with store.writing():
-        store.db.executemany(
-            "DELETE FROM code_links WHERE fact_id = ? AND kind = ? AND name = ?",
-            [(link.fact_id, link.kind, link.name) for link in removed],
-        )
         # A fact may have been reworded or forgotten during the look.
-        unchanged = {row[0] for row in {*facts} & {*store.tuples(LIVE_FACTS, (project_id,))}}
-        store.db.executemany(
-            f"REPLACE INTO code_links ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [astuple(link) for link in added if link.fact_id in unchanged],
-        )
+        unchanged = {row[0] for row in {*facts} & {*linkable_facts(store, project_id)}}
+        replace_links(store, removed, [link for link in added if link.fact_id in unchanged])
     return True
 
 

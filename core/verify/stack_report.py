@@ -1,4 +1,4 @@
-"""What one look at a checkout found and did."""
+"""What a check of the stack found and did. It stands apart, as the check is slow to import."""
 
 from dataclasses import dataclass, field
 
@@ -12,7 +12,7 @@ class Report:
     # Each choice, with the fact that holds it. None: it was kept out of memory.
     choices: list[tuple[Choice, Fact | None]] = field(default_factory=list)
     added: list[Fact] = field(default_factory=list)
-    confirmed: list[Fact] = field(default_factory=list)  # all that the repository bears out
+    confirmed: list[Fact] = field(default_factory=list)  # all that the repository confirms
     contradicted: list[Fact] = field(default_factory=list)  # each is in an open conflict
     overridden: list[Fact] = field(default_factory=list)  # global, and not told in this project
     withdrawn: list[Fact] = field(default_factory=list)

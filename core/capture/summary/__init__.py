@@ -1,5 +1,1 @@
 """What a session was about, in its own words: goal, files, outcome and decisions."""
-
-from .update import summarise
-
-__all__ = ["summarise"]

@@ -42,7 +42,7 @@ _NO_TASK = re.compile(
 
 
 def goal_of(opening: Sequence[Event]) -> str:
-    """The first real request. Greetings and slash commands are passed over."""
+    """Returns the first real request. Greetings and slash commands are passed over."""
     asked = [e for e in opening if e.kind in (EventKind.PROMPT, EventKind.TASK)][:PROMPTS_TRIED]
     first = ""
     for event in asked:
@@ -96,18 +96,18 @@ def _ended(sentence: str) -> str:
 
 
 def _leans_on_context(request: str) -> bool:
-    """Further into a long request, an "it" or a "these" mostly points within it."""
+    """Whether it points back. Far into a long request, an "it" mostly points within it."""
     words = request.split()
     return bool(_POINTS_BACK.search(" ".join(words[: 12 if len(words) < 12 else 2])))
 
 
 def _is_vague(goal: str) -> bool:
-    """A bare "fix these" points at something that was pasted or selected."""
+    """Whether it is as bare as "fix these", which points at something pasted or selected."""
     return word_count(goal) <= 4 and bool(_POINTS_BACK.search(goal))
 
 
 def _as_understood(following: Sequence[Event]) -> str:
-    """The agent usually begins by saying what it is about to do."""
+    """Returns what the agent said that it was about to do, or nothing."""
     for reply in [event for event in following if event.kind is EventKind.REPLY][:2]:
         for piece in pieces(reply.text):
             if (intent := _INTENT.search(piece.text)) and not _is_vague(intent[1]):

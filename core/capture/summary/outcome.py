@@ -32,32 +32,38 @@ _WORK = (EventKind.COMMAND, EventKind.EDIT, EventKind.ERROR, EventKind.TEST)
 
 
 def outcome_of(closing: Sequence[Event]) -> str:
+    """Returns the agent's last report in short, with any abrupt ending and the last test run."""
     report = next(filter(None, map(_gist, _reports(closing)[:REPORTS_TRIED])), "")
     replies = [event.text for event in closing if event.kind is EventKind.REPLY]
     ending = _abrupt_ending(closing)
     if not report and replies and not ending:  # a bare "done" is still how it ended
         said = " ".join(piece.text for piece in pieces(replies[-1]))
-        report = f"Last reply: “{shortened(said, 120)}”" * bool(said)
+        report = f"Last reply: “{shortened(said, 120)}”" if said else ""
     notes = " ".join(filter(None, (ending, _last_test_run(closing))))
     report = shortened(report, max(LONGEST - len(notes), LONGEST // 2))
     return " ".join(filter(None, (report, notes)))
 
 
 def _reports(closing: Sequence[Event]) -> list[str]:
-    """The replies that end a turn, the latest first. Those before a tool call only narrate."""
-    reports, turn_ends = [], True
+    """Returns the replies that end a turn, the latest first. Those before a tool call narrate."""
+    reports: list[str] = []
+    turn_ends = True
     for event in reversed(closing):
-        if event.kind is EventKind.REPLY and turn_ends:
-            reports.append(event.text)
-        elif event.kind is EventKind.REPLY and not _UNDER_WAY.search(event.text[-300:]):
-            reports += [event.text] * (not reports and word_count(event.text[:1000]) > 30)
         if event.kind is EventKind.PROMPT or event.kind in _WORK:
             turn_ends = event.kind is EventKind.PROMPT
+        elif event.kind is EventKind.REPLY and (
+            turn_ends or (not reports and _reads_as_a_report(event.text))
+        ):
+            reports.append(event.text)
     return reports
 
 
+def _reads_as_a_report(reply: str) -> bool:
+    return not _UNDER_WAY.search(reply[-300:]) and word_count(reply[:1000]) > 30
+
+
 def _gist(reply: str) -> str:
-    """Its first telling sentences. Where they only introduce a list, the heads of that list."""
+    """Returns a reply's first telling sentences, or the heads of the list that they introduce."""
     found = pieces(reply)
     kept: list[str] = []
     heading = ""
@@ -66,7 +72,7 @@ def _gist(reply: str) -> str:
         if piece.form is Form.ITEM and introduces:
             kept[-1] += f" {_listed(piece, found)}"
         elif piece.form is Form.ITEM and word_count(" ".join(kept)) < FEW_WORDS:
-            label = f"{heading.rstrip(':')}: " * bool(heading and not _SIGNPOST.match(heading))
+            label = f"{heading.rstrip(':')}: " if heading and not _SIGNPOST.match(heading) else ""
             kept.append(label + _listed(piece, found))
         if piece.form is Form.ITEM or word_count(" ".join(kept)) >= ENOUGH_WORDS:
             break
@@ -79,7 +85,7 @@ def _gist(reply: str) -> str:
 
 
 def _telling(sentence: str) -> str:
-    """Empty if it only cheers, points ahead or offers more."""
+    """Returns what a sentence tells: nothing if it only cheers, points ahead or offers more."""
     cheer = _CHEER.match(sentence)
     rest = _OWN_PRAISE.sub("", sentence[cheer.end() if cheer else 0 :])
     return "" if _SIGNPOST.match(rest) or _UNDER_WAY.match(rest) else capitalised(rest)
@@ -88,11 +94,11 @@ def _telling(sentence: str) -> str:
 def _listed(first: Piece, rest: Iterator[Piece]) -> str:
     items = [first.text, *(piece.text for piece in takewhile(lambda p: p.form is Form.ITEM, rest))]
     heads = [lead[1] if (lead := _ITEM_LEAD.match(item)) else item for item in items[:MOST_ITEMS]]
-    return "; ".join(head.rstrip(".:") for head in heads) + "…" * bool(items[MOST_ITEMS:])
+    return "; ".join(head.rstrip(".:") for head in heads) + ("…" if items[MOST_ITEMS:] else "")
 
 
 def _abrupt_ending(closing: Sequence[Event]) -> str:
-    """Also true of a session that is still going on, so it claims no more than that."""
+    """Says how a session broke off, in words that are also true of one that goes on."""
     steps = [e for e in closing if e.kind in (EventKind.PROMPT, EventKind.REPLY, *_WORK)]
     if not steps:
         return ""

@@ -2,13 +2,12 @@ import pytest
 
 from memtui.core import clock
 from memtui.core.capture.ingest import ingest
-from memtui.core.capture.summary import summarise
-from memtui.core.capture.summary.update import take_models_words
+from memtui.core.capture.summary.update import summarise
 from memtui.core.curate.facts import reject
 from memtui.core.maintenance.archive import archive, plan_archive, restore
 from memtui.core.maintenance.forget import forget, session_target, text_target
 from memtui.core.store.sessions import find_session
-from memtui.core.store.summaries import get_summary
+from memtui.core.store.summaries import get_summary, save_model_summary
 from memtui.core.store.view import EVERYTHING
 from support import SHOP, Transcript, fact_about, memtui, memtui_json, stored_bytes
 
@@ -139,7 +138,7 @@ def test_it_outlasts_an_archive_and_goes_on_from_there(store, log):
 def test_forgetting_reaches_it(store, log, text, trace, archived, by_model):
     session = find_session(store, summary_of(store, log) and log.id)
     if by_model:
-        take_models_words(store, session.id, "Make Zanzibar sturdy", "Added three retries.")
+        save_model_summary(store, session.id, "Make Zanzibar sturdy", "Added three retries.")
     if archived:
         archive(store, plan_archive(store, EVERYTHING))
     forget(store, text_target(text))

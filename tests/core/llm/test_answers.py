@@ -11,7 +11,8 @@ from memtui.core.curate.undo import undo
 from memtui.core.errors import ModelError, RefusedError
 from memtui.core.llm.answer import read_answer
 from memtui.core.llm.apply import MOST_RETIRED
-from memtui.core.llm.queue import note_progress, waiting
+from memtui.core.llm.calls import note_progress
+from memtui.core.llm.queue import waiting
 from memtui.core.llm.run import run_by_hand, run_in_background, undo_last_batch
 from memtui.core.maintenance.forget import forget, session_target, text_target
 from memtui.core.model import Authority, Status
@@ -282,7 +283,7 @@ def test_a_fault_holds_off_the_next_call_and_a_stubborn_session_goes_last(store,
 
 
 def test_a_mistake_of_ours_is_not_paid_for_at_every_hook(store, read, run, monkeypatch):
-    monkeypatch.setattr("memtui.core.llm.run.take_models_words", None)
+    monkeypatch.setattr("memtui.core.llm.run.save_model_summary", None)
     assert "TypeError" in read(f"{INVOICES}.", finding(INVOICES)).fault
     assert (facts(store), run().calls) == ([], 0)
 

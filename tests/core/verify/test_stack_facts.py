@@ -18,7 +18,8 @@ from memtui.core.store.facts import list_conflicts, list_receipts
 from memtui.core.store.pauses import Pause, pause
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING
-from memtui.core.verify.stack_facts import analyze_if_changed, verify_stack
+from memtui.core.verify.project import analyze_if_changed
+from memtui.core.verify.stack_facts import verify_stack
 from support import fact_about, facts, git, repository, statuses, stored_bytes
 
 PNPM, NPM = "The package manager is pnpm.", "The package manager is npm."
