@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import MemtuiError
+from ..repo.walk import walk
 from ..transcripts.codex.home import later_rollouts, surroundings
 from ..transcripts.readers import READERS, reader_for
 from ..transcripts.sqlite import write_ahead_log
@@ -21,36 +22,22 @@ class File:
 
 
 def transcript_files(folder: Path, problems: list[str] | None = None) -> Iterator[Path]:
-    """Yields every file below a folder that could be a transcript, by its real path.
-
-    Links are followed, but never twice to one folder, nor up to one that holds this one.
-    """
-    root, problems = folder.resolve(), [] if problems is None else problems
-    waiting, seen = [root], {root, *root.parents}
-    while waiting:
-        for entry in _entries(waiting.pop(), problems):
+    """Yields every file below a folder that could be a transcript, by its real path."""
+    problems = [] if problems is None else problems
+    for found in walk(folder.resolve(), follow_links=True):
+        # Its agent may have just deleted it.
+        if found.error and not isinstance(found.error, FileNotFoundError):
+            problems.append(unreadable(found.place, found.error))
+        found.folders = [name for name in found.folders if name != ".git"]
+        for entry in found.files.values():
             path = Path(os.path.realpath(entry) if entry.is_symlink() else entry)
-            if entry.is_dir(follow_symlinks=False) or (entry.is_symlink() and os.path.isdir(path)):
-                if path not in seen and entry.name != ".git":
-                    seen.add(path)
-                    waiting.append(path)
-            elif any(reader.is_companion(Path(entry)) for reader in READERS.values()):
-                pass
-            elif entry.is_file(follow_symlinks=False) or os.path.isfile(path):
+            if any(reader.is_companion(Path(entry)) for reader in READERS.values()):
+                continue
+            if entry.is_file(follow_symlinks=False) or os.path.isfile(path):
                 yield path
             elif entry.is_symlink() and not path.suffix and not os.path.exists(path):
                 # A folder's drive may be unplugged. A link to one deleted file is no fault.
                 problems.append(f"Can't read {entry.path}: it links to {path}, which is missing.")
-
-
-def _entries(folder: Path, problems: list[str]) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except FileNotFoundError:
-        pass  # its agent has just deleted it
-    except OSError as error:
-        problems.append(unreadable(folder, error))
-    return []
 
 
 def listed_files(

@@ -13,7 +13,6 @@ from ..store.indexes import EventWriter, refiling
 from ..store.project_identity import ensure_project, find_project, project_root
 from ..store.sessions import (
     PART,
-    add_session,
     find_session_row,
     session_row,
     update_session,
@@ -86,7 +85,7 @@ def ensure_session(
     if not known:
         name = {"host": host, "native_id": native_id, "subagent": subagent, "parent_id": parent_id}
         times = {"opened_at": origin.opened_at, "started_at": at, "ended_at": at}
-        return add_session(store, **name, **place, **times), project_id
+        return store.insert("sessions", {**name, **place, **times}), project_id
     # A folder that comes late changes the session's project.
     writer.catch_up()
     with refiling(store, event_ids(store, known["id"])):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import RefusedError
+from ..errors import UndoBlockedError as UndoBlockedError
 from ..model import Fact
 from ..resolve.resolver import weigh
 from ..store.database import Store
@@ -46,10 +47,6 @@ WHY_NOT = {
 class Undone:
     summary: str
     fact_ids: list[int]
-
-
-class UndoBlockedError(RefusedError):
-    pass
 
 
 def _last_action(store: Store) -> int:

@@ -40,8 +40,7 @@ def begin_call(store: Store, cap: int, tokens: int) -> int | None:
         store.db.execute("DELETE FROM model_calls WHERE at < ?", (clock.now() - KEPT_SECONDS,))
         if usage(store).calls_today >= cap:
             return None
-        query = "INSERT INTO model_calls (at, tokens) VALUES (?, ?)"
-        return store.db.execute(query, (clock.now(), tokens)).lastrowid
+        return store.insert("model_calls", {"at": clock.now(), "tokens": tokens})
 
 
 def end_call(store: Store, call_id: int, tokens: int, fault: str | None = None) -> None:

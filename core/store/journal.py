@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import clock
 from ..model import PERSON, Fact, Scope
-from .database import Store, insert
+from .database import Store
 
 Row = Mapping[str, Any]
 MEMTUI = "memtui"  # the actor of what the resolver concludes
@@ -60,8 +60,7 @@ def begin_job(store: Store, details: Row | None = None) -> int | None:
     job, uid = running
     if known := store.value("SELECT id FROM actions WHERE uid = ?", (uid,)):
         return int(known)
-    query = "INSERT INTO actions (uid, at, undoable) VALUES (?, ?, 1)"
-    job_id = insert(store.db, query, (uid, clock.now()))
+    job_id = store.insert("actions", {"uid": uid, "at": clock.now(), "undoable": True})
     _note(store, job_id, JOB, job_id, None, {"kind": job, **(details or {})})
     return job_id
 
@@ -169,10 +168,7 @@ class Action:
         return dict(self.store.db.execute(query, (row_id,)).fetchone())
 
     def _insert(self, table: str, row: Row) -> int:
-        row = {"uid": uuid.uuid4().hex, **_dated(row)}
-        slots = ", ".join(f":{name}" for name in row)
-        query = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({slots})"
-        return self.store.db.execute(query, row).lastrowid or 0
+        return self.store.insert(table, {"uid": uuid.uuid4().hex, **_dated(row)})
 
     def _record(self, table: str, row_id: int, before: Row | None, after: Row | None) -> None:
         _note(self.store, self.id, table, row_id, before, after)

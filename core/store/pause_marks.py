@@ -4,7 +4,6 @@ A transcript's clock may be wrong, or give no offset, but a line's place in its 
 """
 
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from .. import clock
 from ..files import write_atomically
 from ..model import EventKind
 from ..paths import Home
+from ..repo.walk import files_below
 from ..transcripts.base import Position, Reader, Record, Said
 from ..transcripts.fields import digest
 from ..transcripts.jsonl import seal
@@ -49,7 +49,7 @@ def mark_files(store: Store, history: Iterable[Path]) -> Marks:
     query = "SELECT path FROM sources WHERE host IS NOT NULL AND path NOT GLOB 'hook:*'"
     paths = {Path(READING_NAMES.sub("", source)) for source in store.column(query)}
     for place in places:
-        paths.update(Path(top, name) for top, _, names in os.walk(place) for name in names)
+        paths.update(place / path for path in files_below(place))
     watched = {digest(str(place)) for place in places}
     marks: Marks = dict.fromkeys(watched)
     for path in paths:

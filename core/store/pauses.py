@@ -6,7 +6,6 @@ from pathlib import Path
 
 from .. import clock
 from .database import Store
-from .pause_marks import mark_files, save_marks
 from .sessions import NAMED_OR_PART
 
 OPEN = "ended_at IS NULL AND project_id IS ? AND session IS ? AND automatic = ?"
@@ -24,6 +23,8 @@ class Pause:
 
 def pause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
     """Pauses capture; False if it was paused already. `history` lists the agents' own folders."""
+    from .pause_marks import mark_files, save_marks  # the app starts without the readers
+
     if what in open_pauses(store):
         return False
     marks = mark_files(store, history)
@@ -33,6 +34,8 @@ def pause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
 
 def unpause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
     """Ends a pause; False if there was none."""
+    from .pause_marks import mark_files, save_marks
+
     values = (what.project_id, what.session, False)
     for began_at in store.column(f"SELECT began_at FROM pauses WHERE {OPEN}", values):
         save_marks(store.home, began_at, "ended", mark_files(store, history))
@@ -102,6 +105,5 @@ def _begin(store: Store, what: Pause, automatic: bool, at: float) -> bool:
     with store.writing():
         if store.exists(f"SELECT 1 FROM pauses WHERE {OPEN}", values):
             return False
-        query = "INSERT INTO pauses (project_id, session, automatic, began_at) VALUES (?, ?, ?, ?)"
-        store.db.execute(query, (*values, at))
+        store.insert("pauses", {**vars(what), "automatic": automatic, "began_at": at})
         return True

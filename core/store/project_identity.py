@@ -10,7 +10,7 @@ from ..model import Project
 from ..repo.folders import comparable, contains, is_common_folder, is_foreign, normalise
 from ..repo.git_files import Repository, find_repository
 from ..text.display import printable
-from .database import Store, insert
+from .database import Store
 from .projects import get_project
 
 UNKNOWN = "(no folder)"
@@ -34,8 +34,8 @@ def ensure_project(store: Store, folder: str) -> Project:
     with store.writing():
         project_id = _recognise(store, folder, repository)
         if project_id is None:
-            query = "INSERT INTO projects (uid, path, is_repository) VALUES (?, ?, 0)"
-            project_id = insert(store.db, query, (uuid.uuid4().hex, root))
+            row = {"uid": uuid.uuid4().hex, "path": root, "is_repository": False}
+            project_id = store.insert("projects", row)
         marks = [_folder_mark(folder)]
         for other in _marked(store, marks):  # a hook goes by this mark alone
             if other != project_id and not repository and not holds_something(store, other):

@@ -7,7 +7,7 @@ from os.path import commonprefix
 from ..errors import NotFoundError
 from ..model import Event, EventKind, Session
 from ..text.display import printable
-from .database import IN_LIST, Store, Values, insert
+from .database import IN_LIST, Store, Values
 from .view import View
 
 SESSIONS = """
@@ -190,12 +190,6 @@ def seniority(store: Store, session_id: int, shared_ids: list[int]) -> tuple[flo
         (json.dumps(shared_ids), session_id),
     ).fetchone()
     return opened_at, went_on_at or 0.0
-
-
-def add_session(store: Store, **columns: object) -> int:
-    """Returns the new session's id."""
-    query = f"INSERT INTO sessions ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    return insert(store.db, query, [*columns.values()])
 
 
 def update_session(store: Store, session_id: int, **columns: object) -> None:

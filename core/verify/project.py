@@ -9,7 +9,7 @@ from ..codemap.lookup import refresh
 from ..errors import MemtuiError, RefusedError
 from ..files import write_atomically
 from ..model import Fact, Project
-from ..repo.branches import is_on_main_line
+from ..repo.git_files import is_on_main_line
 from ..repo.manifests import signature
 from ..store.database import Store
 from ..store.exclusion import is_excluded

@@ -9,7 +9,7 @@ from ..capture.clean import safe_text
 from ..clock import DAY
 from ..distill.claims import describe
 from ..model import IN_FORCE, Authority, Claim, Fact, Receipt, Scope, Statement, Status, Support
-from ..repo.branches import is_on_main_line
+from ..repo.git_files import is_on_main_line
 from ..resolve.repo_check import RESTS_ON_IT, SPEAKER
 from ..resolve.resolver import find_twin, learn, record_clash, supersede
 from ..stack.claims import stances

@@ -6,7 +6,8 @@ from memtui.core import clock
 from memtui.core.curate import facts as curate
 from memtui.core.curate import projects as merging
 from memtui.core.curate.remember import remember
-from memtui.core.curate.undo import UndoBlockedError, skip, undo
+from memtui.core.curate.undo import skip, undo
+from memtui.core.errors import UndoBlockedError
 from memtui.core.history.snapshot import PastStore
 from memtui.core.maintenance.checks import check_store
 from memtui.core.search.find import EventHit, search

@@ -15,7 +15,7 @@ from memtui.core.paths import Home
 from memtui.core.store.copies import copy_automatically
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING
-from memtui.core.verify.stack_facts import analyze_if_changed
+from memtui.core.verify.project import analyze_if_changed
 from memtui.hooks import spool
 from memtui.hooks.agents import HOSTS
 from memtui.hooks.install import apply, installed_hosts, plan_install, uninstall
