@@ -11,11 +11,15 @@ from .pace import long_turn
 from .store_file import note_made
 
 
+def connect(home: Home, config: Config | None = None) -> Store:
+    """Returns the store, for the caller to close. An older one is backed up, then upgraded."""
+    return Store(home, config or load_config(home), upgrade=_upgrade)
+
+
 @contextmanager
 def open_store(home: Home, config: Config | None = None) -> Iterator[Store]:
-    """Yields the store. One from an earlier version is backed up before it is upgraded."""
-    store = Store(home, config or load_config(home), upgrade=_upgrade)
-    with closing(store), explained(home.store):
+    """Yields the store, and puts the failures of a disk or a lock in the block into words."""
+    with closing(connect(home, config)) as store, explained(home.store):
         yield store
 
 
