@@ -1,53 +1,30 @@
-"""What a hook can see of the program that ran it. On the hook's path, so it imports only `os`."""
+"""Which agent runs this process, and how: as its hook, headless, or inside another agent.
+
+Some agents run each other's hooks and set each other's variables. The rules that tell those apart
+are here, and name them. This is on the hook's path, so of the libraries it imports only `os`.
+"""
 
 import os
 
-# What each agent sets for the commands that it runs. ZCode sets Claude Code's as well.
+from ..core.agents import AGENTS, Agent, agent_row
+
+# What each agent sets for the commands that it runs, and some tools that we know by nothing else.
 AGENT_VARIABLES = {
-    "ZCODE_SESSION_ID": "zcode",
-    "CLAUDECODE": "claude",
-    "CODEX_THREAD_ID": "codex",
-    "CODEX_SANDBOX": "codex",
-    "GEMINI_CLI": "gemini",
-    "COPILOT_CLI": "copilot",
-    "OPENCODE": "opencode",
-    "CURSOR_AGENT": "cursor",
-    "COPILOT_AGENT": "vscode",
-    "VSCODE_AGENT": "vscode",
-    "WINDSURF_CASCADE_TERMINAL": "windsurf",
-    "CLINE_ACTIVE": "cline",
-    "ANTIGRAVITY_AGENT": "antigravity",
-    "QODER_AGENT": "qoder",
-    "QODER_CLI": "qoder",
-    "HERMES_SESSION_ID": "hermes",
+    **{
+        variable: agent.name
+        for agent in sorted(AGENTS.values(), key=lambda agent: not agent.sets_others_variables)
+        for variable in agent.variables
+    },
     "QWEN_CODE": "qwen",
     "AMP_CURRENT_THREAD_ID": "amp",
     "GOOSE_TERMINAL": "goose",
     "AUGMENT_AGENT": "augment",
     "AI_AGENT": "agent",  # a convention that many others follow
 }
-# What an agent sets for its hooks, and not for the commands that its model runs.
-HOOK_VARIABLES = {
-    "claude": "CLAUDE_PROJECT_DIR",
-    "gemini": "GEMINI_PROJECT_DIR",
-    "copilot": "COPILOT_PROJECT_DIR",
-    "vscode": "COPILOT_PROJECT_DIR",
-    "cursor": "CURSOR_PROJECT_DIR",
-    "zcode": "ZCODE_PROJECT_DIR",
-}
-# An agent that was itself started with its variable was started by another of its kind.
-PARENT_VARIABLES = {
-    "claude": "CLAUDE_CODE_CHILD_SESSION",
-    "codex": "CODEX_THREAD_ID",
-    "gemini": "GEMINI_CLI",
-    "copilot": "COPILOT_CLI",
-}
-UNMARKED = ("gemini", "copilot")  # their transcripts don't show a headless run
 ATTENDED_FLAGS = {
     *("-i", "--interactive", "--prompt-interactive"),
     *("--acp", "--experimental-acp", "--server", "--headless", "--stdio"),  # an editor drives it
 }
-SERVER_FLAGS = {"codex": "--managed-daemon", "opencode": "--service"}  # one serves many terminals
 TERMINALS = ("/dev/pts/", "/dev/tty")
 ANCESTORS = 4  # a shell or two may stand between the agent and its hook
 HAS_PROC = os.path.exists("/proc/self")
@@ -69,45 +46,115 @@ def agents_around(variables: dict[str, str] | None = None) -> list[str]:
     return [*found]
 
 
+def current_actor() -> str:
+    """The agent that this process runs inside, or else the person."""
+    from ..core.model import PERSON
+
+    return next(iter(agents_around()), PERSON)
+
+
+def current_session(agent: str) -> str:
+    """The agent's own id for the session that started this process, or "" if it doesn't say."""
+    return os.environ.get(agent_row(agent).session_variable, "")
+
+
 def signs(host: str, event: str) -> list[str]:
     """The agents around this hook, and which of OWN_HOOK, HEADLESS, NESTED and SERVER hold."""
-    found = agents_around()
-    if os.environ.get(HOOK_VARIABLES.get(host, "")):
+    found, agent = agents_around(), agent_row(host)
+    if os.environ.get(agent.hook_variable):
         found.append(OWN_HOOK)
     if "copilot" in found and host in ("claude", "vscode") and os.environ.get("COPILOT_HOOK_DIR"):
-        host = "copilot"  # it runs their hooks too
-    if host in UNMARKED and "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS")):
-        found.append(HEADLESS)
-    if (
-        sees_process(event)
-        if host in UNMARKED
-        else HAS_PROC and (host, event) != ("claude", "stop")
+        agent = AGENTS["copilot"]  # it runs their hooks too
+    if agent.hides_headless_runs:
+        if "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS")):
+            found.append(HEADLESS)
+        looks = sees_process(event)
+    else:
+        looks = HAS_PROC and (agent.name, event) != ("claude", "stop")
+    try:
+        return found + _signs_of_process(agent) if looks else found
+    except (OSError, ValueError):  # it has gone, or is another user's
+        return found
+
+
+def real_agent(
+    installed_for: str,
+    fields: dict[str, object],
+    signs: tuple[str, ...],
+    session: str,
+    transcript: str,
+) -> str:
+    """The agent that sent this payload, perhaps to a hook that was installed for another.
+
+    Variables alone prove nothing: they are inherited when one agent starts another.
+    """
+    if "cursor_version" in fields:
+        return "cursor"
+    if installed_for in ("claude", "copilot", "vscode") and ".copilot-chat" in transcript.lower():
+        return "vscode"
+    # VS Code's Copilot harness is Copilot CLI's engine, with its files and its answers.
+    if installed_for == "vscode" and (
+        "copilot" in signs
+        or transcript.endswith("events.jsonl")
+        or (session and os.path.isdir(_copilot_path("session-state", session)))
     ):
-        try:
-            found += _signs_of_process(host)
-        except (OSError, ValueError):  # it has gone, or is another user's
-            return found
-    return found
+        return "copilot"
+    if installed_for == "claude" and "copilot" in signs and "timestamp" in fields:
+        return "copilot"
+    return installed_for
+
+
+def is_borrowed(installed_for: str, agent: Agent, folder: str) -> bool:
+    """Whether the agent runs this hook beside its own, and would be told everything twice."""
+    if (installed_for, agent.name) == ("vscode", "copilot"):
+        return _copilot_is_connected(folder)
+    return agent.runs_others_hooks and agent.name != installed_for
+
+
+def _copilot_is_connected(folder: str) -> bool:
+    """By `memtui install`, for the user or for this project, or by the plugin."""
+    places = [_copilot_path("hooks", "memtui.json")]
+    places.append(_copilot_path("installed-plugins", "_direct", "memtui"))
+    while folder != (parent := os.path.dirname(folder)):
+        places.append(os.path.join(folder, ".github", "hooks", "memtui.json"))
+        folder = parent
+    if any(map(os.path.exists, places)):
+        return True
+    try:
+        with open(_copilot_path("settings.json"), "rb") as file:
+            return b'"memtui@memtui":true' in b"".join(file.read().split())
+    except OSError:
+        return False
+
+
+def _copilot_path(*names: str) -> str:
+    return os.path.join(AGENTS["copilot"].folder(), *names)
 
 
 def sees_process(event: str) -> bool:
-    """Without /proc a look costs a run of `ps`, which only a session's start can afford."""
+    """Whether a hook looks at the agent's process.
+
+    Without /proc that costs a run of `ps`, which only a session's start can afford.
+    """
     return HAS_PROC or (event == "start" and os.name == "posix")
 
 
-def _signs_of_process(host: str) -> list[str]:
-    pid = os.getppid()
-    for _ in range(ANCESTORS if host in (*PARENT_VARIABLES, *SERVER_FLAGS) else 0):
+def _signs_of_process(agent: Agent) -> list[str]:
+    if not (agent.nested_variable or agent.server_flag or agent.hides_headless_runs):
+        return []
+    pid, program = os.getppid(), agent.name
+    for _ in range(ANCESTORS):
         parent, words = _process(pid)
         names = [os.path.basename(word).partition(".")[0] for word in words]
-        if host in names and "hook" not in names[: names.index(host)]:
-            if SERVER_FLAGS.get(host) in words:
+        if program in names and "hook" not in names[: names.index(program)]:
+            if agent.server_flag and agent.server_flag in words:
                 return [SERVER]
-            headless = host in UNMARKED and _is_headless(pid, words[names.index(host) + 1 :])
-            nested = _was_started_with(pid, PARENT_VARIABLES.get(host, ""))
+            arguments = words[names.index(program) + 1 :]
+            headless = agent.hides_headless_runs and _is_headless(pid, arguments)
+            nested = _was_started_with(pid, agent.nested_variable)
             found = [HEADLESS] if headless else []
             # An editor may hand Copilot its own variable.
-            return [*found, NESTED] if nested and (headless or host != "copilot") else found
+            return [*found, NESTED] if nested and (headless or program != "copilot") else found
         if (pid := parent) <= 1:
             break
     return []

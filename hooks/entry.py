@@ -7,14 +7,13 @@ import os
 import sys
 
 from . import caller, spool
-from .spool import LARGEST_PAYLOAD
-from .wake import SETTINGS, wake
+from .spool import LARGEST_PAYLOAD, SETTINGS
 
 STDIN_WAIT_SECONDS = 3
 
 
 def main(data: str, settings: str, host: str = "", event: str = "", *_: str) -> None:
-    """Never returns."""
+    """Handles one hook call, and ends the process."""
     try:
         _handle(data, settings, host, event)
     except BaseException as error:
@@ -42,7 +41,7 @@ def _handle(data: str, settings: str, host: str, event: str) -> None:
             return
         event, payload = work
     spool.add(data, host, event, payload, signs)
-    wake(data, settings)
+    spool.wake(data, settings)
 
 
 def _read_stdin() -> bytes:

@@ -1,4 +1,4 @@
-"""Whether capture is working. It needs no open store, so it can also speak of a broken one."""
+"""Tells whether capture is working. It needs no open store, so it can report a broken one."""
 
 import os
 import shutil
@@ -10,7 +10,6 @@ from pathlib import Path
 from ..core.maintenance.lost_store import Loss, find_loss
 from ..core.paths import Home
 from . import spool
-from .wake import wake
 
 STALLED_SECONDS = 60
 LEAST_FREE_BYTES = 1 << 20
@@ -35,7 +34,7 @@ class Health:
 
     @property
     def failing(self) -> bool:
-        """Nothing has been captured since the last fault."""
+        """Whether nothing has been captured since the last fault."""
         if self.loss:
             return True
         return self.last_fault is not None and self.last_fault.at > (self.last_capture or 0)
@@ -65,10 +64,10 @@ def capture_health(home: Home) -> Health:
 
 
 def resume_waiting_work(home: Home) -> None:
-    """Entries outlast a worker that was killed, or that met a broken store."""
+    """Wakes the worker for entries left by one that was killed, or that met a broken store."""
     with suppress(OSError):
         if spool.entries(str(home.data)):
-            wake(str(home.data), str(home.settings))
+            spool.wake(str(home.data), str(home.settings))
 
 
 def _time_of(path: Path) -> float | None:

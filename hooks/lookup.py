@@ -1,11 +1,13 @@
-"""What a hook needs from the store and the config: by a short cut if it can, else the long way."""
+"""Looks up a hook's project and limits. The slow ways import what they need only when taken."""
 
 import os
 import sqlite3
 import sys
+import time
 
 from ..core.config.recall import Limits
 from . import spool
+from .payload import Call
 from .quick_json import dumps, read_list
 
 LOCK_WAIT_SECONDS = 0.1
@@ -14,7 +16,7 @@ LIMIT_VARIABLES = ("MEMTUI_MAX_TOKENS", "MEMTUI_MIN_TRUST", "MEMTUI_HALF_LIFE_DA
 
 
 def connect(data: str) -> sqlite3.Connection | None:
-    """None until the worker has made the store."""
+    """A bare connection to the store, or None until the worker has made it."""
     path = os.path.join(data, "memtui.db")
     if not os.path.exists(path):
         return None
@@ -26,7 +28,7 @@ def connect(data: str) -> sqlite3.Connection | None:
 
 
 def project_id(db: sqlite3.Connection, data: str, settings: str, folder: str) -> int:
-    """The worker marks each folder that a hook names, so only a folder's first hook is slow."""
+    """The folder's project. The worker marks each folder, so only its first hook is slow."""
     folder = os.path.realpath(folder)
     spelling = folder.replace("\\", "/") if os.name == "nt" else folder
     marks = [f"folder:{spelling.lower() if sys.platform in ('win32', 'darwin') else spelling}"]
@@ -35,23 +37,33 @@ def project_id(db: sqlite3.Connection, data: str, settings: str, folder: str) ->
     query = " INTERSECT ".join(["SELECT project_id FROM project_marks WHERE mark = ?"] * len(marks))
     if found := db.execute(f"{query} ORDER BY 1 DESC", marks).fetchone():
         return int(found[0])
+    return find_project_id(data, settings, folder)
+
+
+def find_project_id(data: str, settings: str, folder: str, visitor: Call | None = None) -> int:
+    """Asks the store, as capture does. A session that only visits the folder keeps its own."""
+    from contextlib import closing
     from pathlib import Path
 
     from ..core.config.load import Config
     from ..core.paths import Home
-    from ..core.store.database import Store, Upgrade
+    from ..core.store.database import Store
     from ..core.store.project_identity import find_project
 
-    store = Store(Home(Path(data), Path(settings)), Config(), LOCK_WAIT_SECONDS, Upgrade.NEVER)
-    try:
+    home = Home(Path(data), Path(settings))
+    with closing(Store(home, Config(), LOCK_WAIT_SECONDS)) as store:
+        if visitor:
+            from ..core.capture.moves import Moves
+            from ..core.transcripts.base import Origin
+
+            origin = Origin(visitor.session, folder=folder)
+            folder = Moves(store).workplace({}, visitor.host, origin, time.time())
         project = find_project(store, folder)
-    finally:
-        store.close()
     return project.id if project else NO_PROJECT
 
 
 def limits(data: str, settings: str) -> Limits:
-    """Parsing TOML costs more than the rest of the hook, so its result is kept until it changes."""
+    """The limits on what agents are told. Cached, as parsing TOML costs more than the hook."""
     inputs = [os.environ.get(name, "") for name in LIMIT_VARIABLES]
     try:
         config = os.stat(os.path.join(settings, "config.toml"))

@@ -1,9 +1,8 @@
-"""What each agent sends to a hook, and the shape in which it takes text back."""
+"""What an agent sends to a hook, and the shape in which it takes text back."""
 
-import os
-
+from ..core.agents import agent_name, agent_row
+from .caller import is_borrowed, real_agent
 from .quick_json import dumps, loads
-from .turns import Turn, turns_in
 
 EVENT_NAMES = {
     "sessionstart": "start",
@@ -15,11 +14,8 @@ EVENT_NAMES = {
     "precompress": "compact",
 }
 EVENTS = ("start", "prompt", "stop", "compact")
-WITH_TRANSCRIPTS = ("claude", "codex", "gemini", "copilot", "opencode", "vscode")
-WITHOUT_TRANSCRIPTS = ("cursor", "zcode")  # none that we can use. Any other tool may have one.
-KNOWN = (*WITH_TRANSCRIPTS, *WITHOUT_TRANSCRIPTS)
-OWN_HOOKS_ONLY = ("cursor", "vscode")
-SUBAGENT_KEYS = ("agent_id", "agentId")
+EDITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
+Turn = dict[str, object]  # a line of the plain transcript format
 
 
 class PayloadError(Exception):
@@ -50,17 +46,17 @@ class Call:
         # Copilot gives a sub-agent its own session id, but keeps it in the parent's transcript.
         self.session = self.text("parentAgentId", "conversation_id", "session_id", "sessionId")
         self.folder = self._workspace() or self.text("cwd")
-        self.host = self._real_host(host)
-        self.borrowed = self._is_borrowed(host)
-        if self.host not in KNOWN:
-            from ..core.transcripts.labels import agent_name
-
-            self.host = agent_name(self.host)
-        self.is_generic = self.host not in KNOWN
-        if self.host in WITHOUT_TRANSCRIPTS:
+        self.borrowed = False
+        if not (sender := self.text("memtui_host")):
+            sender = real_agent(host, fields, signs, self.session, self.transcript)
+            self.borrowed = is_borrowed(host, agent_row(sender), self.folder)
+        self.host = sender if agent_row(sender).has_hooks else agent_name(sender)
+        self.agent = agent_row(self.host)
+        self.is_generic = not self.agent.has_hooks  # any other tool, which may name a transcript
+        if not (self.is_generic or self.agent.reader):
             self.transcript = ""
         self.event = self._event(event)
-        self.in_subagent = bool(self.text(*SUBAGENT_KEYS))
+        self.in_subagent = bool(self.text("agent_id", "agentId"))
         variables = fields.get("memtui_variables")  # the settings in the agent's environment
         self.variables: dict[str, str] = variables if isinstance(variables, dict) else {}
         if not (self.session or self.transcript) and not self.borrowed:
@@ -69,9 +65,11 @@ class Call:
     @property
     def turns(self) -> list[Turn]:
         """What was said, if no transcript has it. A sub-agent's prompt is not the person's."""
-        if self.host in WITH_TRANSCRIPTS or self.transcript or self.in_subagent:
+        if self.agent.reader or self.transcript or self.in_subagent:
             return []
-        return turns_in(self.host, self.event, self.fields)
+        listed = self.fields.get("turns")
+        turns = listed if isinstance(listed, list) else [_turn_in(self.event, self.fields)]
+        return [turn for turn in turns if isinstance(turn, dict) and turn.get("content")]
 
     def text(self, *names: str) -> str:
         """The first of these fields that holds a string, made fit for SQLite and for paths."""
@@ -85,35 +83,6 @@ class Call:
         roots = self.fields.get("workspace_roots")
         root = _fit(roots[0]) if isinstance(roots, list) and roots else ""
         return root[1:] if root[:1] + root[2:3] == "/:" else root
-
-    def _real_host(self, installed_for: str) -> str:
-        """Other agents run Claude Code's hooks too. Variables alone prove nothing: they are
-        inherited when one agent starts another."""
-        if host := self.text("memtui_host"):
-            return host
-        if "cursor_version" in self.fields:
-            return "cursor"
-        if installed_for in ("claude", "copilot", "vscode"):
-            if ".copilot-chat" in self.transcript.lower():
-                return "vscode"
-            # VS Code's Copilot harness is Copilot CLI's engine, with its files and its answers.
-            if installed_for == "vscode" and (
-                "copilot" in self.signs
-                or self.transcript.endswith("events.jsonl")
-                or (self.session and os.path.isdir(_in_copilots("session-state", self.session)))
-            ):
-                return "copilot"
-        if installed_for == "claude" and "copilot" in self.signs and "timestamp" in self.fields:
-            return "copilot"
-        return installed_for
-
-    def _is_borrowed(self, installed_for: str) -> bool:
-        """Whether the agent runs this hook beside its own, and would be told everything twice."""
-        if self.host == installed_for or self.text("memtui_host"):
-            return False
-        if (installed_for, self.host) != ("vscode", "copilot"):
-            return self.host in OWN_HOOKS_ONLY
-        return _copilot_is_connected(self.folder)
 
     def _event(self, given: str) -> str:
         if name := (given or self.text("hook_event_name")).lower():
@@ -138,39 +107,44 @@ class Call:
         ).encode()
 
     def answer(self, text: str) -> str:
-        if self.host == "opencode":  # our own plugin
+        """What the hook prints, so that the agent reads this text."""
+        agent, at_prompt = self.agent, self.event == "prompt"
+        if not agent.answer_key:
             return text
-        if self.host == "copilot":
-            return dumps({"additionalContext": text})
-        if self.host == "cursor":
-            going_on = {"continue": True} if self.event == "prompt" else {}
-            return dumps({**going_on, "additional_context": text})
-        usual = {"start": "SessionStart", "prompt": "UserPromptSubmit"}[self.event]
-        name = self.text("hook_event_name") or ("BeforeAgent" if self.host == "gemini" else usual)
-        return dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+        value: object = text
+        if agent.answer_key == "hookSpecificOutput":
+            usual = agent.prompt_event if at_prompt else "SessionStart"
+            name = self.text("hook_event_name") or usual
+            value = {"hookEventName": name, "additionalContext": text}
+        return dumps({**(agent.prompt_answer if at_prompt else {}), agent.answer_key: value})
 
 
-def _copilot_is_connected(folder: str) -> bool:
-    """By `memtui install`, for the user or for this project, or by the plugin."""
-    places = [_in_copilots("hooks", "memtui.json")]
-    places.append(_in_copilots("installed-plugins", "_direct", "memtui"))
-    while folder != (parent := os.path.dirname(folder)):
-        places.append(os.path.join(folder, ".github", "hooks", "memtui.json"))
-        folder = parent
-    if any(map(os.path.exists, places)):
-        return True
-    try:
-        with open(_in_copilots("settings.json"), "rb") as file:
-            return b'"memtui@memtui":true' in b"".join(file.read().split())
-    except OSError:
-        return False
-
-
-def _in_copilots(*names: str) -> str:
-    return os.path.join(os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot"), *names)
+def _turn_in(event: str, fields: dict[str, object]) -> Turn:
+    """The turn that a payload tells of, in Cursor's fields or in Claude Code's."""
+    if event == "prompt":
+        return {"role": "user", "content": fields.get("prompt")}
+    match fields.get("hook_event_name"):
+        case "afterAgentResponse":
+            return {"role": "assistant", "content": fields.get("text")}
+        case "afterShellExecution":
+            output = fields.get("output")
+            return {"role": "command", "content": fields.get("command"), "output": output}
+        case "afterFileEdit":
+            return {"role": "edit", "content": fields.get("file_path")}
+    if not isinstance(given := fields.get("tool_input"), dict):
+        return {"role": "assistant", "content": fields.get("last_assistant_message")}
+    tool, error, output = fields.get("tool_name"), fields.get("error"), fields.get("tool_response")
+    if tool in EDITING_TOOLS and not error:
+        return {"role": "edit", "content": given.get("file_path") or given.get("notebook_path")}
+    if tool != "Bash":
+        return {}
+    if isinstance(output, dict):
+        output = "\n".join(str(output.get(stream) or "") for stream in ("stdout", "stderr"))
+    command = given.get("command")
+    return {"role": "command", "content": command, "output": error or output, "failed": bool(error)}
 
 
 def _fit(value: object) -> str:
-    return (
-        value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else ""
-    )
+    if not isinstance(value, str):
+        return ""
+    return value.encode(errors="replace").decode().replace("\0", "")

@@ -9,11 +9,6 @@ from ..core.config.recall import Limits
 from . import lookup, spool
 from .payload import Call
 from .quick_json import dumps, read_list
-from .spool import fault_of
-
-# These run no start hook after compaction. Gemini would lose a prompt to text from its start hook.
-BRIEFED_AT_A_PROMPT = ("gemini", "copilot", "cursor", "vscode")
-KEEP_EVERY_BRIEF = ("codex", "gemini")  # so a resumed session gets another only if it has news
 
 
 class Told:
@@ -54,7 +49,7 @@ def respond(
     call = Call(host, event, payload, signs, from_agent=True)
     if call.borrowed:
         return None
-    if call.host == "gemini" and call.event == "compact" and call.text("trigger") == "auto":
+    if call.agent.compacts_silently and call.event == "compact" and call.text("trigger") == "auto":
         return None  # fires before every model call
     facts: dict[str, list[int]] = {}
     if call.event != "stop" and not call.in_subagent:
@@ -66,14 +61,16 @@ def respond(
                 sys.stdout.buffer.flush()
             told.save()
         except Exception as error:  # capture goes on without it
-            spool.note_fault(data, fault_of(error, call.host))
+            spool.note_fault(data, spool.fault_of(error, call.host))
     work = call.for_worker(memtui_variables=variables, memtui_told=facts, turns=call.turns)
     return call.event, work
 
 
 def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[str, list[int]]]:
-    if call.event == "compact" or (call.event == "start" and call.host == "gemini"):
-        if call.host in BRIEFED_AT_A_PROMPT:
+    """The text for the agent, and the ids of its facts under "brief" and "recall"."""
+    agent = call.agent
+    if call.event == "compact" or (call.event == "start" and not agent.takes_text_at_start):
+        if call.event == "start" or not agent.starts_after_compacting:
             told.brief_due = True
             if call.text("source") != "resume":
                 told.lose_view()
@@ -84,9 +81,7 @@ def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[s
         project_id = lookup.project_id(db, data, settings, call.folder or os.getcwd())
         limits, now = lookup.limits(data, settings), time.time()
         if call.folder and _may_be_visiting(db, call, project_id):
-            from .visits import project_of_session
-
-            project_id = project_of_session(data, settings, call, now)
+            project_id = lookup.find_project_id(data, settings, call.folder, visitor=call)
         texts, facts = [], {}
         if _brief_is_due(db, call, told):
             text, facts["brief"] = _brief(db, project_id, call, told, now, limits)
@@ -111,18 +106,17 @@ def _may_be_visiting(db: sqlite3.Connection, call: Call, project_id: int) -> boo
 
 
 def _brief_is_due(db: sqlite3.Connection, call: Call, told: Told) -> bool:
-    """Also forgets what a compaction or a new start has taken out of the session's view."""
+    """Whether to give the brief now. Forgets what a compaction or a start took out of view."""
     if call.event == "start":
         source = call.text("source")
-        # Codex can start twice for one prompt, as it resumes and then compacts, and keeps both.
-        if call.host == "codex" and source == "compact" and not told.prompted:
+        if call.agent.starts_twice and source == "compact" and not told.prompted:
             return False
         if source != "resume":
             told.lose_view()
         return True
-    if call.host != "gemini":
+    if not call.agent.compacts_silently:
         return told.brief_due
-    # Gemini says nothing when it compresses by itself, so we go by its transcript.
+    # Only its transcript shows that it has compacted.
     query = "SELECT max(compacted_at) FROM sessions WHERE native_id = ? AND subagent = ''"
     if (db.execute(query, (call.session,)).fetchone()[0] or 0) > told.briefed_at:
         told.lose_view()
@@ -132,13 +126,13 @@ def _brief_is_due(db: sqlite3.Connection, call: Call, told: Told) -> bool:
 def _brief(
     db: sqlite3.Connection, project_id: int, call: Call, told: Told, now: float, limits: Limits
 ) -> tuple[str, list[int]]:
-    from .brief import brief_for
+    from ..core.recall.brief import brief_for
 
     folder = call.folder or os.getcwd()
     text, ids, loaded = brief_for(db, call.host, folder, project_id, now, limits, call.session)
     told.facts = sorted({*told.facts, *loaded})  # so that no prompt recalls them either
     told.brief_due = False
-    if call.host in KEEP_EVERY_BRIEF and told.briefed_at and {*ids} <= {*told.facts}:
+    if call.agent.keeps_every_brief and told.briefed_at and {*ids} <= {*told.facts}:
         return "", []
     told.facts, told.briefed_at, told.prompted = sorted({*told.facts, *ids}), now, False
     return text, ids

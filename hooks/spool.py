@@ -1,10 +1,22 @@
-"""The files through which a hook hands over its work and its faults. Imports only `os`."""
+"""How a hook hands its work over: it adds an entry to the spool, and wakes the worker.
+
+The worker's lock dies with it, so there is never anything to clean up.
+"""
 
 import os
+import sys
 import time
+
+from ..core.locking import try_lock
 
 LARGEST_PAYLOAD = 64 << 20
 PRIVATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+HANDED_LOCK = 9  # the descriptor on which a new worker finds its lock
+# The variables with which one session can override the config.
+SETTINGS = (
+    *("MEMTUI_SYNC", "MEMTUI_MODE", "MEMTUI_MINIMIZE", "MEMTUI_TRUST_SCRIPTED", "MEMTUI_EXCLUDE"),
+    *("MEMTUI_MAX_TOKENS", "MEMTUI_MIN_TRUST", "MEMTUI_HALF_LIFE_DAYS"),
+)
 
 
 def folder(data: str) -> str:
@@ -16,7 +28,7 @@ def fault_file(data: str) -> str:
 
 
 def write_private(path: str, content: bytes) -> None:
-    """Whole or not at all. It isn't synced: a lost entry is caught up from the transcript."""
+    """Writes it whole or not at all. Not synced: a lost entry is caught up from the transcript."""
     parent, name = os.path.split(path)
     draft = os.path.join(parent, f".{os.getpid()}-{name}")
     try:
@@ -35,13 +47,13 @@ def write_private(path: str, content: bytes) -> None:
 
 
 def add(data: str, host: str, event: str, payload: bytes, signs: tuple[str, ...] = ()) -> None:
-    """The signs of who ran the hook go in the name, where no payload can put them."""
+    """Adds an entry. The signs of who ran the hook go in its name, out of a payload's reach."""
     name = "-".join((str(time.time_ns()), str(os.getpid()), *signs)) + f".{host}.{event}"
     write_private(os.path.join(folder(data), name), payload)
 
 
 def entries(data: str) -> list[str]:
-    """Their names, the oldest first. A folder, a link or a pipe in the spool is none of ours."""
+    """The entries' names, oldest first. A folder, a link or a pipe here is none of ours."""
     try:
         with os.scandir(folder(data)) as found:
             files = [entry.name for entry in found if entry.is_file(follow_symlinks=False)]
@@ -63,7 +75,7 @@ def signs_in(name: str) -> tuple[str, ...]:
 
 
 def note_fault(data: str, message: str) -> None:
-    """The message must hold nothing from a payload."""
+    """Saves the message as the last fault. It must hold nothing from a payload."""
     try:
         write_private(fault_file(data), message.encode(errors="replace"))
     except OSError:
@@ -71,6 +83,64 @@ def note_fault(data: str, message: str) -> None:
 
 
 def fault_of(error: BaseException, host: str) -> str:
-    """Only the system's and SQLite's messages are sure to hold nothing of the payload."""
+    """A message for the error. It quotes only those that are sure to hold no payload."""
     safe = isinstance(error, OSError) or type(error).__module__.startswith(("sqlite3", "memtui"))
     return f"The {host} hook failed: {error if safe else type(error).__name__}"
+
+
+def take_lock(data: str) -> int | None:
+    """A descriptor that holds the lock until it is closed, or None if a worker has it."""
+    return try_lock(os.path.join(data, "worker.lock"))
+
+
+def wake(data: str, settings: str) -> None:
+    """Starts the worker, unless one is running."""
+    if (lock := take_lock(data)) is not None:
+        start_alone(lock, "memtui.hooks.worker", data, settings)
+
+
+def start_alone(lock: int, module: str, *arguments: str) -> None:
+    """Runs a module that outlives us. It gets the lock, or on Windows takes it for itself."""
+    command = [sys.executable, "-E", "-P", "-m", module, *arguments]
+    # One worker serves every session, so one session's settings must not become its own.
+    variables = {name: value for name, value in os.environ.items() if name not in SETTINGS}
+    # Agents wait for whatever holds their pipes, so the worker gets none of them.
+    if sys.platform == "win32":
+        import subprocess
+
+        os.close(lock)
+        null = subprocess.DEVNULL
+        apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        subprocess.Popen(
+            command, env=variables, stdin=null, stdout=null, stderr=null, creationflags=apart
+        )
+    else:
+        # The lock is handed over, so that a burst of hooks starts one worker and not one each.
+        try:
+            _start_apart([*command, "locked"], variables, lock)
+        finally:
+            os.close(lock)
+
+
+if sys.platform != "win32":
+
+    def _start_apart(command: list[str], variables: dict[str, str], lock: int) -> None:
+        os.set_inheritable(lock, True)
+        actions = [
+            (os.POSIX_SPAWN_DUP2, lock, HANDED_LOCK),
+            *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)),
+        ]
+        try:
+            os.posix_spawn(command[0], command, variables, file_actions=actions, setsid=True)
+        except NotImplementedError:  # a Python built for an old C library, such as conda's
+            if os.fork():
+                return
+            try:
+                os.setsid()
+                os.dup2(lock, HANDED_LOCK)
+                null = os.open(os.devnull, os.O_RDWR)
+                for stream in (0, 1, 2):
+                    os.dup2(null, stream)
+                os.execve(command[0], command, variables)
+            finally:
+                os._exit(1)

@@ -18,12 +18,12 @@ from ..core.paths import Home
 from ..core.store.database import Store, explained, open_store
 from ..core.store.published import last_action
 from . import spool
-from .background.catch_up import catch_up, reach_of, tidy
+from .background.catch_up import catch_up, clear_leftovers, reach_of
 from .background.jobs import Job, load_job
 from .background.vectors import wake_embedding
-from .background.verify import witness
+from .background.verify import verify_projects
 from .health import capture_stamp
-from .wake import HANDED_LOCK, take_lock
+from .spool import HANDED_LOCK, take_lock
 
 # An agent may write to its transcript after the hook, so an entry is read until it is this old.
 SETTLE_SECONDS = 1.5
@@ -31,7 +31,7 @@ PAUSE_SECONDS = 0.25
 GONE = "The {} hook named a transcript that wasn't there. Keep the file, or send `turns` instead."
 TRIES = 3
 LOCKED_TRIES = 12
-WITNESS_ROUNDS = 2  # the second is for what was captured during the first
+VERIFY_ROUNDS = 2  # the second is for what was captured during the first
 
 
 class Worker:
@@ -41,10 +41,10 @@ class Worker:
         self.jobs: dict[str, Job] = {}
         self.callers: dict[str, Job] = {}  # the latest of each agent that was being captured
         self.closed: set[str] = set()  # sessions whose agent has quit
-        self.unwitnessed: dict[tuple[str, str], Job] = {}  # the latest by session and folder
+        self.unverified: dict[tuple[str, str], Job] = {}  # the latest by session and folder
 
     def run(self) -> None:
-        """Until the spool is empty, or the store or the config is in no state for that."""
+        """Works until the spool is empty, or the store or the config is in no state for that."""
         for _ in range(LOCKED_TRIES):
             try:
                 self._collect()
@@ -65,9 +65,9 @@ class Worker:
         # Live sessions don't wait for old ones.
         problems = catch_up(store, [*self.callers.values()], lambda: self._step(store))
         self._drain(store)
-        for _ in range(WITNESS_ROUNDS):
-            jobs, self.unwitnessed = self.unwitnessed.values(), {}
-            problems += witness(store, jobs, lambda: self._step(store))
+        for _ in range(VERIFY_ROUNDS):
+            jobs, self.unverified = self.unverified.values(), {}
+            problems += verify_projects(store, jobs, lambda: self._step(store))
             self._drain(store)
         for problem in (problems + refresh_published(store))[:1]:
             spool.note_fault(self.data, problem)
@@ -76,7 +76,7 @@ class Worker:
 
             wake_model(store, self.closed)
         wake_embedding(self.home)
-        tidy(self.home)
+        clear_leftovers(self.home)
         sweep_if_due(store)
         back_up_if_due(store)
 
@@ -90,7 +90,7 @@ class Worker:
         self.jobs = {name: job for name, job in jobs if job}
 
     def _step(self, store: Store) -> bool:
-        """One look at every entry. Returns whether any is left."""
+        """Takes one look at every entry. Returns whether any is left."""
         self._collect()
         if not self.jobs:
             return False
@@ -109,7 +109,7 @@ class Worker:
         return bool(spool.entries(self.data))
 
     def _attempt(self, job: Job, step: Callable[[Job], None]) -> bool:
-        """A fault of the store stops all work. Any other is this entry's alone."""
+        """Returns whether the step worked. Only a fault of the store stops all work."""
         try:
             with explained(self.home.store):
                 step(job)
@@ -125,7 +125,7 @@ class Worker:
     def _capture(self, store: Store, job: Job) -> None:
         if job.capturing:
             self.callers[job.call.host] = job
-            self.unwitnessed[job.call.session, job.call.folder] = job
+            self.unverified[job.call.session, job.call.folder] = job
         if job.closes_session:
             self.closed.add(job.call.session)
         if not ((files := job.transcripts()) or job.call.turns):

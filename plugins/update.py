@@ -14,8 +14,8 @@ if __name__ == "__main__" and not sys.flags.safe_path:
     del sys.path[0]
 
 from memtui.core.paths import Home
-from memtui.hooks.agents import HOSTS
 from memtui.hooks.agents.base import SERVER, Hooks, Json, Setup, skills
+from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.install.entries import wanted
 
 ROOT = Path(__file__).parent.parent

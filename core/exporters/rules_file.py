@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from .. import clock
+from ..agents import AGENTS
 from ..config.recall import Limits
 from ..errors import RefusedError
 from ..files import line_ending, write_atomically
@@ -17,7 +18,6 @@ from ..store.database import Store
 from ..store.project_identity import ensure_project
 from ..store.published import Published, add_published, list_published, remove_published
 from ..store.view import NO_PROJECT
-from ..transcripts.claude.home import config_folder
 from .rules_line import escaped, unescaped
 
 BEGIN = "<!-- memtui: begin. Written by `memtui publish`; edits up to the end mark are lost. -->"
@@ -36,7 +36,7 @@ MOST_REWRITES = 3
 
 def default_path(mode: str, checkout: Path | None) -> Path:
     if mode == "home" or checkout is None:
-        return config_folder() / "rules" / "memtui.md"
+        return Path(AGENTS["claude"].folder(), "rules", "memtui.md").absolute()
     return checkout / ".claude" / "rules" / ("memtui.md" if mode == "shared" else "memtui.local.md")
 
 

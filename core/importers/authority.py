@@ -4,15 +4,13 @@ import os
 from collections import Counter
 from pathlib import Path
 
+from ..agents import AGENTS
 from ..errors import UnreadableError
 from ..model import Authority, Scope, Status
 from ..repo.folders import parts
 from ..text.display import plural
 from .records import Found, Memory, Owner
 
-AGENTS_HOMES = {".claude", ".codex", ".gemini", ".copilot", ".cursor", ".cline", ".qoder"}
-AGENTS_HOMES |= {".codeium", ".config/opencode"}
-HOME_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME")
 # In an agent's own folder. Its plugins, skills and worktrees hold other people's files.
 OWN_RULES = ("rules", "instructions", "windsurf")
 OWN_NOTES = ("projects",)
@@ -49,8 +47,9 @@ def is_home(folder: Path) -> bool:
 
 
 def _agents_home(path: Path) -> Path | None:
-    homes = [Path.home() / name for name in AGENTS_HOMES]
-    homes += [Path(os.environ[name]) for name in HOME_VARIABLES if os.environ.get(name)]
+    homes = [Path.home() / agent.home for agent in AGENTS.values() if agent.home]
+    moved = (os.environ.get(agent.home_variable) for agent in AGENTS.values())
+    homes += [Path(folder) for folder in moved if folder]
     spellings = (spelling for home in homes for spelling in (home, home.resolve()))
     return next((home for home in spellings if path.is_relative_to(home)), None)
 

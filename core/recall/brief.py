@@ -11,6 +11,7 @@ from itertools import tee
 from ..config.recall import Limits
 from .known import Known, date, known_facts, told_in
 from .lines import block, inert, size
+from .loaded_rules import already_loaded
 
 INTRO = "Memory from this person's earlier sessions. When you rely on a fact, cite its [id]."
 STORE = "When a lasting decision is made, store it with memtui's MCP tool memory_decide."
@@ -27,6 +28,7 @@ ORDER = [*dict.fromkeys(SECTIONS.values()), DISPUTED]
 RECENT_SESSIONS = 4
 SESSIONS_SHARE = 0.1
 SHORTEST_LINE = 16
+LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
 Entry = list[Known]  # a fact, or the two sides of a conflict
 
 
@@ -51,6 +53,29 @@ def brief(
     lines, ids = fact_sections(db, news, now, limits, room - reserved)
     room -= sum(map(size, lines))
     return block([INTRO, *lines, STORE, *_session_index(db, project_id, session, room)]), ids
+
+
+def brief_for(
+    db: sqlite3.Connection,
+    host: str,
+    folder: str,
+    project_id: int,
+    now: float,
+    limits: Limits,
+    session: str = "",
+) -> tuple[str, list[int], list[int]]:
+    """The brief that a hook gives this agent in this folder.
+
+    Returns its text, the ids of its facts, and the ids of those that the agent's rules files hold.
+    """
+    loaded = already_loaded(db, host, folder, project_id)
+    capped = Limits(hook_budget(limits), limits.min_trust, limits.half_life_days)
+    text, ids = brief(db, project_id, now, capped, session, loaded)
+    return text, ids, loaded
+
+
+def hook_budget(limits: Limits) -> int:
+    return min(limits.max_tokens, LARGEST_BRIEF_TOKENS)
 
 
 def fact_sections(

@@ -1,11 +1,13 @@
-"""What every reader yields. These are never changed, though not frozen: that is slow to make."""
+"""`Reader`, and the records that it yields. They are never changed, but freezing them is slow."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from ..agents import agent_label
 from ..json_limits import LONGEST_FOLDER
 from ..model import EventKind
 
@@ -105,15 +107,33 @@ class Position:
         vars(self).update(vars(Position()))
 
 
-class Reader(Protocol):
-    host: str
-    label: str
+class Reader(ABC):
+    """Reads one agent's transcripts."""
 
-    def recognises(self, head: list[dict[str, Any]]) -> bool:
-        """Whether a file that starts with these records is this agent's."""
+    host: str  # the name of the agent's row
+    # Whether the position stays at a line's start, and not its end, while its records are yielded.
+    gives_line_start = False
+
+    @abstractmethod
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        """What follows the position, which is kept just behind the last record yielded."""
+
+    @property
+    def label(self) -> str:
+        return agent_label(self.host)
+
+    def recognises(self, record: dict[str, Any]) -> bool:
+        """Whether a file that has this among its first records is this agent's."""
+        return False
 
     def is_companion(self, path: Path) -> bool:
         """Whether the file only describes a transcript beside it."""
+        return False
 
-    def read(self, path: Path, position: Position) -> Iterator[Record]:
-        """What follows the position, which is kept just behind the last record yielded."""
+    def later_files(self, path: Path) -> list[Path]:
+        """The files in which this one's session went on."""
+        return []
+
+    def surroundings(self, path: Path) -> str:
+        """A mark that changes when something outside the file bears on how it reads."""
+        return ""

@@ -14,6 +14,7 @@ from .base import (
     Part,
     Position,
     Purpose,
+    Reader,
     Record,
     Rewound,
     Said,
@@ -31,7 +32,6 @@ from .fields import (
     value_at,
 )
 from .jsonl import read_lines, read_sidecar
-from .labels import LABELS
 from .spans import PASTE_MARK
 from .tools import Toolbox, is_failure
 
@@ -56,12 +56,11 @@ SAVED_PASTE = re.compile(
 WORKSPACE_FIELD = re.compile(r"^(cwd|branch|name|summary): +([^|>\s].*?)\r?$", re.MULTILINE)
 
 
-class CopilotReader:
+class CopilotReader(Reader):
     host = "copilot"
-    label = LABELS[host]
 
-    def recognises(self, head: list[Json]) -> bool:
-        return any(line.get("type") in OWN_TYPES and "data" in line for line in head)
+    def recognises(self, record: Json) -> bool:
+        return record.get("type") in OWN_TYPES and "data" in record and not is_from_vscode(record)
 
     def is_companion(self, path: Path) -> bool:
         in_session = "session-state" in path.parts and path.suffix != ".jsonl"
@@ -80,6 +79,14 @@ class CopilotReader:
                 key = record_key(line, source_id, state["session"])
                 yield Record(_origin(state, subagent), key, source_id, state["at"], parts)
         yield from _title(workspace.get("name") or workspace.get("summary", ""), position.reader)
+
+
+READER = CopilotReader()
+
+
+def is_from_vscode(record: Json) -> bool:
+    """Whether it starts a log that VS Code wrote in this format."""
+    return record.get("type") == "session.start" and "vscodeVersion" in object_at(record, "data")
 
 
 def _follow(line: Json, state: Json, path: Path, workspace: dict[str, str]) -> None:

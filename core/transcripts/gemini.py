@@ -1,7 +1,6 @@
-"""Gemini CLI's chats: a log of changes to a list of messages or, in older versions, the list."""
+"""Reads Gemini CLI's chats: a log of changes to a list of messages or, in old ones, the list."""
 
 import hashlib
-import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -9,13 +8,26 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..agents import AGENTS
 from ..model import EventKind
 from ..text.display import printable
-from .base import Origin, Part, Position, Record, Rewound, Said
+from .base import (
+    INTERRUPTED,
+    Origin,
+    Part,
+    Position,
+    Purpose,
+    Reader,
+    Record,
+    Rewound,
+    Said,
+    ToolResult,
+)
 from .fields import (
     Json,
     decoded,
     digest,
+    inside,
     joined_text,
     keep_recent,
     object_at,
@@ -24,23 +36,55 @@ from .fields import (
     record_key,
     text_at,
 )
-from .gemini_messages import acknowledges_summary, said_parts, tool_parts, words
 from .jsonl import next_record, read_document, read_lines, read_sidecar, restart_if_rewritten
-from .labels import LABELS
 from .templates import Template, as_typed, command_files, with_parents
+from .tools import Toolbox, is_failure, shell_run
 
 WORKSPACE = re.compile(
     r"\A<session_context>.*?(?:Workspace Directories:\*\*\s+- |working in the directory: )([^\n]+)",
     re.DOTALL,
 )
+TOOLS = Toolbox(
+    {
+        Purpose.SHELL: "run_shell_command",
+        Purpose.EDIT: "edit replace write_file",
+        Purpose.ASK: "ask_user",
+        Purpose.DELEGATE: "codebase_investigator delegate_to_agent generalist invoke_agent",
+        Purpose.EXPLORE: "glob google_web_search grep_search list_directory read_file"
+        " read_many_files search_file_content web_fetch",
+        Purpose.BOOKKEEPING: "activate_skill complete_task enter_plan_mode exit_plan_mode"
+        " save_memory update_topic write_todos",
+    }
+)
+ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
+CUT_SHORT = "[The previous response was interrupted before it completed.]"  # also before a skill
+NOT_TYPED = (
+    "<session_context>",
+    "System: ",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+    "This is the Gemini CLI. We are setting up the context",
+)
+INIT = "You are an AI agent that brings the power of Gemini directly into the terminal"
+REFERENCED_FILES = "--- Content from referenced files ---"
+SHELL_ESCAPE = re.compile(
+    r"I ran the following shell command:\n```sh\n(.*?)\n```\n\n"
+    r"This produced the following result:\n```\n(.*)```",
+    re.DOTALL,
+)
+# What the shell tool writes around a command's output.
+BEFORE_OUTPUT = re.compile(r"\A(?:Command: .*?\n)?Output: (?:\(empty\))?", re.DOTALL)
+AFTER_OUTPUT = re.compile(
+    r"Error: \(none\)|(?:Exit Code|Signal|Background PIDs|Process Group PGID): "
+)
 
 
-class GeminiReader:
+class GeminiReader(Reader):
     host = "gemini"
-    label = LABELS[host]
+    gives_line_start = True
 
-    def recognises(self, head: list[Json]) -> bool:
-        return any(map(_is_header, head))
+    def recognises(self, record: Json) -> bool:
+        return _is_header(record)
 
     def is_companion(self, path: Path) -> bool:
         if path.name in ("logs.json", "shell_history"):
@@ -68,11 +112,14 @@ class GeminiReader:
             start = position.offset = end
 
 
+READER = GeminiReader()
+
+
 def _custom_commands(folder: str) -> Iterator[Template]:
-    """Older versions don't keep the prompt as it was typed."""
-    home = Path(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"))
-    for place in (home, *with_parents(folder)[:1]):
-        for name, text in command_files(place / ".gemini" / "commands", ".toml"):
+    """The commands that it may have expanded: older versions don't keep the prompt as typed."""
+    in_project = (project / ".gemini" for project in with_parents(folder)[:1])
+    for place in (Path(AGENTS["gemini"].folder()), *in_project):
+        for name, text in command_files(place / "commands", ".toml"):
             with suppress(tomllib.TOMLDecodeError):
                 yield Template(name.replace("/", ":"), text_at(tomllib.loads(text), "prompt"))
 
@@ -83,8 +130,11 @@ def _is_header(line: Json) -> bool:
 
 @dataclass
 class _Chat:
-    """After a resume or a compression the log sets the session id, then lists under new ids what
-    the model is to keep. Only a real turn is followed at once by a `$set` of the time."""
+    """Follows one chat's changes, and yields each turn once.
+
+    After a resume or a compression the log sets the session id, then lists under new ids what
+    the model is to keep. Only a real turn is followed at once by a `$set` of the time.
+    """
 
     path: Path
     state: Json
@@ -105,7 +155,7 @@ class _Chat:
             state["relisting"] = False
         elif "$rewindTo" in line:
             yield from self._rewind(text_at(line, "$rewindTo"))
-        elif acknowledges_summary(following):
+        elif _acknowledges_summary(following):
             yield from self._summary(line)
         elif not state.get("relisting") or "$set" in following:
             yield from self._message(line)
@@ -125,29 +175,29 @@ class _Chat:
     def _listed(self, messages: list[Json], summaries_only: bool) -> Iterator[Record]:
         for message, following in zip(messages, [*messages[1:], {}], strict=False):
             self._note_folder(message)
-            if acknowledges_summary(following):
+            if _acknowledges_summary(following):
                 yield from self._summary(message)
-            elif not summaries_only and not acknowledges_summary(message):
+            elif not summaries_only and not _acknowledges_summary(message):
                 yield from self._message(message)
 
     def _message(self, message: Json) -> Iterator[Record]:
         self._note_folder(message)
         at, message_id = self._time(message), text_at(message, "id")
-        parts = said_parts(message, bool(self.state.get("subagent")))
+        parts = _said_parts(message, bool(self.state.get("subagent")))
         if message.get("type") == "user" and parts:
             self.state.setdefault("first_asked", at)
             keep_recent(self.state, "turns", [digest(message_id)[:8], at])
         key = record_key(message, message_id, self._origin().subagent or self._origin().session)
-        reply = digest(words(message)) if message.get("type") != "user" else ""
+        reply = digest(_words(message)) if message.get("type") != "user" else ""
         yield from self._once(f"{key}:{reply}", message_id, at, parts)
         for number, call in enumerate(objects_at(message, "toolCalls")):
             name = text_at(call, "id") or number
-            yield from self._once(f"{key}:{name}", message_id, at, tool_parts(call))
+            yield from self._once(f"{key}:{name}", message_id, at, _tool_parts(call))
 
     def _summary(self, message: Json) -> Iterator[Record]:
         message_id = text_at(message, "id")
         key = record_key(message, message_id, self._origin().session)
-        parts: list[Part] = [Said(EventKind.SUMMARY, words(message))]
+        parts: list[Part] = [Said(EventKind.SUMMARY, _words(message))]
         yield from self._once(f"{key}:", message_id, self._time(message), parts)
 
     def _title(self, header: Json) -> Iterator[Record]:
@@ -164,7 +214,7 @@ class _Chat:
             yield from self._once(key, "", self.state["at"], [Rewound(since)])
 
     def _once(self, key: str, source_id: str, at: float, parts: list[Part]) -> Iterator[Record]:
-        """A message is written again each time one of its tool calls moves on."""
+        """The record, unless it was seen: a message is written again as its tool calls move on."""
         if parts and (mark := digest(key)[:12]) not in self.state.get("seen", []):
             keep_recent(self.state, "seen", mark)
             yield Record(self._origin(), key, source_id or None, at, parts)
@@ -176,7 +226,7 @@ class _Chat:
         return at
 
     def _note_folder(self, message: Json) -> None:
-        """For a file that was taken out of its project's folder."""
+        """Takes the folder from the message, for a file that was moved out of its project's."""
         if self.state.get("folder") or message.get("type") != "user":
             return
         if found := WORKSPACE.match(joined_text(message.get("content"))):
@@ -199,3 +249,68 @@ def _project_folder(path: Path, header: Json) -> str:
             if name == own.name or hashed == header.get("projectHash"):
                 return folder
     return ""
+
+
+def _words(message: Json) -> str:
+    """The text. `displayContent` is a prompt as typed, before files and commands were expanded."""
+    content = message.get("displayContent") or message.get("content") or message.get("parts")
+    if isinstance(content, str):
+        return content
+    blocks = content if isinstance(content, list) else [content]
+    texts = (text_at(b) or text_at(b, "text") for b in blocks if not object_at(b).get("thought"))
+    return "\n".join(filter(None, texts))
+
+
+def _acknowledges_summary(message: Json) -> bool:
+    return message.get("type") == "gemini" and _words(message) == ACKNOWLEDGEMENT
+
+
+def _said_parts(message: Json, in_subagent: bool) -> list[Part]:
+    if not (text := _words(message)):
+        return []
+    match message.get("type"):
+        case "user" if not any("functionResponse" in b for b in objects_at(message, "content")):
+            return _prompt_parts(text, in_subagent)
+        case "gemini" | "model" if text != CUT_SHORT:
+            return [Said(EventKind.REPLY, text)]
+        case "error":
+            return [Said(EventKind.ERROR, text)]
+        case "info" if text == "Request cancelled.":
+            return [INTERRUPTED]
+    return []
+
+
+def _prompt_parts(text: str, in_subagent: bool) -> list[Part]:
+    if text.lstrip().startswith(NOT_TYPED) and not in_subagent:
+        return []
+    if text.lstrip().startswith(INIT):
+        return [Said(EventKind.NOTICE, "/init")]
+    if text.lstrip().startswith(("<scratchpad>", "<state_snapshot>")):
+        return [Said(EventKind.SUMMARY, text)]
+    if ran := SHELL_ESCAPE.match(text):
+        return shell_run("shell-escape", "run_shell_command", ran[1], ran[2], failed=False)
+    text = text.partition(REFERENCED_FILES)[0]
+    return [Said(EventKind.TASK if in_subagent else EventKind.PROMPT, text)]
+
+
+def _tool_parts(call: Json) -> list[Part]:
+    """The call and its result, or nothing until it has ended."""
+    call_id, name, status = text_at(call, "id"), text_at(call, "name"), call.get("status")
+    if status not in ("success", "error", "cancelled"):
+        return []
+    # Older versions give an MCP tool's server only as "tool (server MCP Server)".
+    server = text_at(call, "displayName").partition(" (")[2].partition(" ")[0]
+    made = TOOLS.call(call_id, name, object_at(call, "args"), via=f"{server}.{name}")
+    if status == "cancelled":
+        return [made, ToolResult(call_id, "", failed=True, declined=True)]
+    results = objects_at(call, "result")
+    response = object_at(results[0] if results else {}, "functionResponse", "response")
+    text = text_at(response, "output") or text_at(response, "error")
+    text = inside("untrusted_context", text) or text
+    failed = status == "error" or is_failure(response.get("exitCode"))
+    if made.purpose is Purpose.SHELL:
+        lines = BEFORE_OUTPUT.sub("", text, count=1).split("\n")
+        while lines and AFTER_OUTPUT.match(lines[-1]):
+            failed |= re.match(r"Exit Code: -?[1-9]", lines.pop()) is not None
+        text = "\n".join(lines)
+    return [made, ToolResult(call_id, text, failed)]

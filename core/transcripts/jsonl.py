@@ -3,11 +3,15 @@
 import codecs
 import errno
 import hashlib
+import io
+import json
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from ..json_limits import (
     LONGEST_DOCUMENT,
@@ -20,8 +24,7 @@ from ..json_limits import (
     without_last_commas,
 )
 from .base import Position
-from .fields import Json
-from .streams import open_transcript
+from .fields import Json, objects_at
 
 CHUNK = 1 << 20
 # The first characters stay, as they may finish an escape such as \n or \u00e9.
@@ -30,12 +33,16 @@ SEALED_BYTES = 256
 BRACKETS = re.compile(rf"{STRING}|(?P<opens>[\[{{]++)|(?P<closes>[\]}}]++)".encode(), re.DOTALL)
 NAMES_A_SESSION = re.compile(r'"sessionId": |"id": "ses_')  # a chat or an export, near its start
 MESSAGE_DEPTH = 2  # in a document: below its object, and its list of messages
+READ_AHEAD = 1 << 16
+ZSTANDARD = b"\x28\xb5\x2f\xfd"  # Codex compresses the rollouts that it hasn't touched for a while
+LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
+UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # what `>` writes in Windows PowerShell
 
 
 def read_lines(path: Path, position: Position) -> Iterator[Json]:
     """Each complete record after the position. A line that isn't one is counted and skipped."""
     restart_if_rewritten(path, position)
-    with open_transcript(path) as file:
+    with _open(path) as file:
         file.seek(position.offset)
         while line := _next_line(file):
             if (record := _parse(line)) is not None:
@@ -64,18 +71,18 @@ def start_over(path: Path, position: Position) -> None:
 
 
 def seal(path: Path, position: Position) -> None:
-    """Call before a position is stored."""
+    """Hashes what was read, to notice a rewrite. Call it before a position is stored."""
     position.seal = _seal(path, position.offset)
 
 
 def next_record(path: Path, offset: int) -> Json | None:
-    """A look ahead. None if nothing whole has been written there yet."""
+    """The record at this offset, or None if nothing whole has been written there yet."""
     return next(read_lines(path, Position(offset, _seal(path, offset))), None)
 
 
 def read_document(path: Path, position: Position) -> Json | None:
-    """For a file that is one object over many lines. It is written whole, so it is read whole."""
-    with open_transcript(path) as file:
+    """Loads a file that is one object over many lines. None for any other file."""
+    with _open(path) as file:
         if file.readline(16).removeprefix(codecs.BOM_UTF8).strip() != b"{":
             return None
         position.restart()
@@ -94,7 +101,7 @@ def read_document(path: Path, position: Position) -> Json | None:
 
 
 def read_sidecar(path: Path) -> str:
-    """A small file that describes a transcript, if it is there."""
+    """The text of a small file that describes a transcript, or "" if it isn't there."""
     try:
         with path.open("rb") as file:
             return file.read(CHUNK).decode("utf-8-sig", "replace")
@@ -106,7 +113,7 @@ def first_records(path: Path, lines: int = 40) -> Iterator[Json]:
     if (document := read_document(path, Position())) is not None:
         yield document
         return
-    with open_transcript(path) as file:
+    with _open(path) as file:
         for line in islice(iter(lambda: _next_line(file), b""), lines):
             record = _parse(line)
             yield from records_amid_damage(_text(line))[0] if record is None else [record]
@@ -116,7 +123,7 @@ def _seal(path: Path, offset: int) -> str:
     if not offset:  # a database stays unopened: closing it would drop SQLite's locks on it
         return ""
     digest = hashlib.sha256()
-    with open_transcript(path) as file:
+    with _open(path) as file:
         for start in (0, max(0, offset - SEALED_BYTES)):
             file.seek(start)
             digest.update(file.read(min(offset, SEALED_BYTES)))
@@ -124,7 +131,7 @@ def _seal(path: Path, offset: int) -> str:
 
 
 def _next_line(file: BinaryIO) -> bytes:
-    """A long line is mostly an image, which is squeezed out chunk by chunk."""
+    """The next line. A long one is mostly an image, which is squeezed out chunk by chunk."""
     chunk = file.readline(CHUNK)
     if len(chunk) < CHUNK or chunk.endswith(b"\n"):
         return chunk
@@ -173,3 +180,40 @@ def _parse(line: bytes) -> Json | None:
 
 def _text(data: bytes) -> str:
     return data.strip(b"\0").removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[BinaryIO]:
+    """Opens it as UTF-8 bytes, however it was saved. Damaged compression is an OSError."""
+    with path.open("rb", buffering=READ_AHEAD) as file:
+        start = file.read(64)
+        file.seek(0)
+        if start.startswith(ZSTANDARD):
+            with _decompressed(file, path) as plain:
+                yield plain
+        elif start.startswith(UTF_16) or LIST.match(start):
+            encoding = "utf-16" if start.startswith(UTF_16) else "utf-8-sig"
+            yield io.BytesIO(_as_lines(file.read(LONGEST_DOCUMENT).decode(encoding, "replace")))
+        else:
+            yield file
+
+
+def _as_lines(text: str) -> bytes:
+    """A JSON list of records becomes one record on each line. Other text stays as it is."""
+    data = text.encode()
+    listed = parse_record(f'{{"all": {text}}}') if LIST.match(data) else None
+    records = objects_at(listed, "all")
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode() or data
+
+
+@contextmanager
+def _decompressed(file: BinaryIO, path: Path) -> Iterator[BinaryIO]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(file) as plain:
+            yield cast(BinaryIO, plain)
+    except (EOFError, zstd.ZstdError) as error:
+        raise OSError(errno.EIO, "its compressed data is cut off or damaged", str(path)) from error

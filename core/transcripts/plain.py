@@ -11,7 +11,7 @@ from pathlib import Path
 from ..json_limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from ..model import EventKind
 from ..text.display import printable
-from .base import Origin, Part, Position, Purpose, Record, Said, ToolCall, ToolResult
+from .base import Origin, Part, Position, Purpose, Reader, Record, Said, ToolCall, ToolResult
 from .fields import (
     Json,
     digest,
@@ -37,30 +37,24 @@ TICK = 0.001  # keeps lines that have no time in their order
 
 
 @dataclass
-class PlainReader:
-    """It is never tried unasked: among an agent's files, too much has a `content`."""
+class PlainReader(Reader):
+    """Reads that format, but never unasked: among an agent's files, too much has a `content`."""
 
     host: str = "plain"
     session: str = ""  # for every line; else each line's own, or one made from the file's name
     folder: str = ""  # for lines that name none
     scripted: bool = False
-    label: str = "plain JSON Lines"
 
     @property
     def name(self) -> str:
-        """Sets this reading's position apart, as a tool may reuse one file for each session."""
+        """A suffix that sets this reading apart, as a tool may reuse one file for each session."""
         return f"#{digest(f'{self.host}:{self.session}')}"
 
     def takes(self, path: Path) -> bool:
         if is_database(path) or reader_for(path):
             return False
-        return self.recognises([*islice(_lines(path, Position()), HEAD_LINES)])
-
-    def recognises(self, head: list[Json]) -> bool:
+        head = islice(_lines(path, Position()), HEAD_LINES)
         return any(joined_text(line.get("content")) for line in head)
-
-    def is_companion(self, path: Path) -> bool:
-        return False
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
         changed_at, named = path.stat().st_mtime, f"{path.stem}-{digest(str(path))[:8]}"
@@ -85,7 +79,8 @@ class PlainReader:
             timed = not is_number_as_text(line.get("timestamp")) and given_at
             words = text_at(line, "role").strip().lower() + joined_text(line["content"])
             key = f"{session}:{source_id or timed or state['count']}:{digest(words)}"
-            parts = parts_of({**line, "role": role_of(line) or "user" * unsigned}, key)
+            role = role_of(line) or ("user" if unsigned else "")
+            parts = parts_of({**line, "role": role}, key)
             yield Record(origin, key, source_id or None, state["at"], parts)
 
 

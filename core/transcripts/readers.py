@@ -1,34 +1,28 @@
-"""The readers that exist, and which one a file needs."""
+"""Every agent's reader, found by its row, and which one a file needs."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 
-from ..text.display import printable
+from ..agents import AGENTS
+from ..agents import agent_named as agent_named
 from .base import Reader
-from .claude.reader import ClaudeReader
-from .codex.reader import CodexReader
-from .copilot import CopilotReader
 from .fields import Json
-from .gemini import GeminiReader
 from .jsonl import first_records
-from .labels import LABELS, agent_label
-from .opencode.reader import OpenCodeReader
 from .sqlite import TABLES, is_database, read_only, table_names
-from .vscode import VsCodeReader
 
-# VS Code's comes before Copilot CLI's, which would take its records too.
-_ALL = (
-    *(ClaudeReader(), CodexReader(), GeminiReader()),
-    *(VsCodeReader(), CopilotReader(), OpenCodeReader()),
-)
-READERS: dict[str, Reader] = {reader.host: reader for reader in _ALL}
+READERS: dict[str, Reader] = {
+    name: import_module(f".{agent.reader}", __package__).READER
+    for name, agent in AGENTS.items()
+    if agent.reader
+}
 
 
 def reader_for(path: Path) -> Reader | None:
-    """Told by content, never by name."""
+    """The reader that recognises the file's content, whatever its name."""
     for record in _head(path):
         for reader in READERS.values():
-            if reader.recognises([record]):
+            if reader.recognises(record):
                 return reader
     return None
 
@@ -38,9 +32,3 @@ def _head(path: Path) -> Iterable[Json]:
         return first_records(path)
     with read_only(path) as db:
         return [{TABLES: dict.fromkeys(table_names(db))}]
-
-
-def agent_named(name: str) -> str:
-    """The host for what a person may call it: `claude`, `claude-code` or `Claude Code`."""
-    wanted = printable(name).strip().lower().replace("-", " ")
-    return next((host for host in LABELS if agent_label(host).lower() == wanted), wanted)

@@ -8,11 +8,10 @@ from urllib.parse import unquote
 
 from ..model import EventKind
 from ..text.display import printable
-from .base import Part, Position, Purpose, Record, Said, ToolCall
-from .copilot import CopilotReader
-from .fields import Json, decoded, digest, keep_recent, object_at, objects_at, text_at
+from .base import Part, Position, Purpose, Reader, Record, Said, ToolCall
+from .copilot import CopilotReader, is_from_vscode
+from .fields import Json, decoded, digest, keep_recent, objects_at, text_at
 from .jsonl import read_sidecar
-from .labels import LABELS
 from .tools import Toolbox
 
 TOOLS = Toolbox(
@@ -32,16 +31,11 @@ TERMINAL_NOTICE = re.compile(r"\[Terminal \S+ notification: [^\n]{0,300}")  # it
 FOLDER_URI = re.compile(r"(?:file://|vscode-remote://[^/]*)(?:/(?=[A-Za-z](?::|%3A)))?(.+)")
 
 
-class VsCodeReader:
+class VsCodeReader(Reader):
     host = "vscode"
-    label = LABELS[host]
 
-    def recognises(self, head: list[Json]) -> bool:
-        starts = (object_at(line, "data") for line in head if line.get("type") == "session.start")
-        return any("vscodeVersion" in data for data in starts)
-
-    def is_companion(self, path: Path) -> bool:
-        return False
+    def recognises(self, record: Json) -> bool:
+        return is_from_vscode(record)
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
         folder = _workspace_folder(path)
@@ -51,8 +45,11 @@ class VsCodeReader:
             yield replace(record, origin=origin, parts=parts)
 
 
+READER = VsCodeReader()
+
+
 def _by_whom(part: Part, state: Json) -> Part:
-    """The editor and its agent write in the user's role too, with no mark."""
+    """Tells a prompt from what the editor and its agent write, unmarked, in the user's role."""
     if isinstance(part, ToolCall) and part.purpose is Purpose.DELEGATE:
         for name in ("prompt", "query"):
             keep_recent(state, "tasks", digest(text_at(part.input, name).strip())[:12], 20)
@@ -73,7 +70,7 @@ def _with_own_tools(part: Part) -> Part:
 
 
 def _workspace_folder(path: Path) -> str:
-    """From the storage of the window that the session ran in."""
+    """The folder of the window that the session ran in."""
     window = decoded(read_sidecar(path.parent.parent.parent / "workspace.json"))
     found = FOLDER_URI.fullmatch(text_at(window, "folder"))
     return printable(unquote(found[1])) if found else ""

@@ -3,18 +3,21 @@
 from pathlib import Path
 
 from ...core.repo.git_files import find_repository
-from ...core.transcripts.claude.home import config_folder
+from ..settings_files.document import read_settings
 from .base import (
     ROLE,
     TIMEOUT,
     Hooks,
     Host,
+    Json,
     OneShot,
     Part,
     Server,
     Setup,
+    agent_folder,
     group,
     model_flag,
+    our_plugins,
     relocated,
     server_entry,
     skills,
@@ -30,11 +33,13 @@ EVENTS = {
 
 
 def _history() -> list[Path]:
-    return [config_folder() / "projects"]
+    return [agent_folder("claude") / "projects"]
 
 
 def _session_files(session: str, transcript: Path | None) -> list[Path]:
-    found = [transcript] if transcript else config_folder().glob(f"projects/*/{session}.jsonl")
+    found = (
+        [transcript] if transcript else agent_folder("claude").glob(f"projects/*/{session}.jsonl")
+    )
     return [path for main in found for path in (main, main.parent / session / "subagents")]
 
 
@@ -47,7 +52,7 @@ def _scope(project: Path | None) -> tuple[str, ...]:
 
 
 def _parts(setup: Setup) -> list[Part]:
-    folder = setup.folder(config_folder(), ".claude")
+    folder = setup.folder(".claude")
     settings = folder / ("settings.local.json" if setup.project else "settings.json")
     # Other agents run these hooks too and may ignore `args`, so only Windows gets them: there the
     # shell is Git Bash or PowerShell, and no command line suits both.
@@ -72,6 +77,18 @@ def _one_shot(folder: Path, model: str) -> OneShot:
     return OneShot(["-p", *alone, "--system-prompt", ROLE, *model_flag(model)])
 
 
+def _settings() -> Json:
+    return read_settings(agent_folder("claude") / "settings.json")
+
+
 HOST = Host(
-    "claude", "Claude Code", config_folder, _parts, _history, _session_files, one_shot=_one_shot
+    "claude",
+    _parts,
+    history=_history,
+    session_files=_session_files,
+    in_terminal=True,
+    resume="claude --resume {}",
+    one_shot=_one_shot,
+    has_plugin=lambda: True in our_plugins(_settings().get("enabledPlugins")),
+    disables_all_hooks=lambda: _settings().get("disableAllHooks") is True,
 )

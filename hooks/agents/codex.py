@@ -1,21 +1,33 @@
 """Codex."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, group, relocated, server_entry, skills
+from ..settings_files.document import read_settings, real_path
+from ..settings_files.keys import Keys, find
+from .base import (
+    TIMEOUT,
+    Hooks,
+    Host,
+    Json,
+    Part,
+    Server,
+    Setup,
+    agent_folder,
+    group,
+    our_plugins,
+    server_entry,
+    skills,
+)
 from .claude import EVENTS
 
 TIMEOUTS = {"SessionEnd": 3}  # the most that Codex allows there
 HEADER_BYTES = 2048
 
 
-def config_folder() -> Path:
-    return relocated("CODEX_HOME", Path.home() / ".codex")
-
-
 def _history() -> list[Path]:
-    return [config_folder() / "sessions", config_folder() / "archived_sessions"]
+    return [agent_folder("codex") / "sessions", agent_folder("codex") / "archived_sessions"]
 
 
 def _session_files(session: str, transcript: Path | None) -> list[Path]:
@@ -32,7 +44,7 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
 
 
 def _parts(setup: Setup) -> list[Part]:
-    folder = setup.folder(config_folder(), ".codex")
+    folder = setup.folder(".codex")
     events = {
         name: group(setup.handler(event, timeout=TIMEOUTS.get(name, TIMEOUT)))
         for name, event in EVENTS.items()
@@ -44,13 +56,36 @@ def _parts(setup: Setup) -> list[Part]:
     ]
 
 
+def _settings() -> Json:
+    return read_settings(agent_folder("codex") / "config.toml")
+
+
+def _has_plugin() -> bool:
+    tables = our_plugins(_settings().get("plugins"))
+    return any(find(table, ("enabled",)) is not False for table in tables)
+
+
+def _is_approved(file: Path, keys: Keys) -> bool:
+    """Codex lists approvals by a hook's file and position. Their hashes are its own affair."""
+    approvals = find(_settings(), ("hooks", "state"))
+    event = re.sub("(?<=.)(?=[A-Z])", "_", str(keys[1])).lower()
+    place = ":".join(str(key) for key in keys if isinstance(key, int))
+    names = (f"{path}:{event}:{place}" for path in (file, real_path(file)))
+    return any(
+        find(approvals, (name, "trusted_hash")) and find(approvals, (name, "enabled")) is not False
+        for name in names
+    )
+
+
 HOST = Host(
     "codex",
-    "Codex",
-    config_folder,
     _parts,
-    _history,
-    _session_files,
     todo=("Open Codex and approve memtui's hooks. Until then it skips them without a word.",),
     project_todo=("Trust this project when Codex asks.",),
+    history=_history,
+    session_files=_session_files,
+    in_terminal=True,
+    resume="codex resume {}",
+    has_plugin=_has_plugin,
+    is_approved=_is_approved,
 )

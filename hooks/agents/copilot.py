@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from ..settings_files.document import read_settings
+from ..settings_files.keys import find
 from .base import (
+    SERVER,
     TIMEOUT,
     Hooks,
     Host,
@@ -10,8 +13,8 @@ from .base import (
     Part,
     Server,
     Setup,
+    agent_folder,
     model_flag,
-    relocated,
     server_entry,
     skills,
 )
@@ -26,25 +29,21 @@ EVENTS = {
 }
 
 
-def config_folder() -> Path:
-    return relocated("COPILOT_HOME", Path.home() / ".copilot")
-
-
 def _history() -> list[Path]:
-    return [config_folder() / "session-state"]
+    return [agent_folder("copilot") / "session-state"]
 
 
 def _session_files(session: str, transcript: Path | None) -> list[Path]:
-    return [config_folder() / "session-state" / session / "events.jsonl"]
+    return [agent_folder("copilot") / "session-state" / session / "events.jsonl"]
 
 
 def _parts(setup: Setup) -> list[Part]:
-    folder = setup.folder(config_folder(), ".github")
+    folder = setup.folder(".github")
     events = {name: setup.handler(event, timeoutSec=TIMEOUT) for name, event in EVENTS.items()}
     return [
         Hooks(folder / "hooks" / "memtui.json", events, needs={"version": 1}),
         Server(
-            setup.folder(folder / "mcp-config.json", ".mcp.json"),
+            setup.folder(".mcp.json", folder / "mcp-config.json"),
             # Claude Code reads a project's `.mcp.json` too, and knows only the name "stdio".
             server_entry(type="stdio" if setup.project else "local", tools=["*"]),
         ),
@@ -59,13 +58,22 @@ def _one_shot(folder: Path, model: str) -> OneShot:
     return OneShot(arguments, {"COPILOT_HOME": str(folder / "home")})
 
 
+def _has_plugin() -> bool:
+    listed = read_settings(agent_folder("copilot") / "config.json").get("installedPlugins")
+    return isinstance(listed, list) and any(
+        find(plugin, ("name",)) == SERVER and find(plugin, ("enabled",)) for plugin in listed
+    )
+
+
 HOST = Host(
     "copilot",
-    "Copilot CLI",
-    config_folder,
     _parts,
-    _history,
-    _session_files,
     project_todo=("Trust this folder when Copilot CLI asks.",),
+    history=_history,
+    session_files=_session_files,
+    connected_by=("vscode",),
+    in_terminal=True,
+    resume="copilot --resume={}",
     one_shot=_one_shot,
+    has_plugin=_has_plugin,
 )

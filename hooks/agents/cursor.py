@@ -1,9 +1,15 @@
 """Cursor. Its transcripts lack ids, times and results, so its turns come from the hooks."""
 
-from pathlib import Path
-
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, shared_server_entry
-from .rules import rules_file
+from .base import (
+    TIMEOUT,
+    Hooks,
+    Host,
+    Part,
+    Server,
+    Setup,
+    rules_file,
+    shared_server_entry,
+)
 
 # One name that it doesn't know would silently switch off the whole file.
 EVENTS = {
@@ -17,12 +23,8 @@ EVENTS = {
 }
 
 
-def config_folder() -> Path:
-    return Path.home() / ".cursor"
-
-
 def _parts(setup: Setup) -> list[Part]:
-    folder = setup.folder(config_folder(), ".cursor")
+    folder = setup.folder(".cursor")
     events = {
         name: {"command": setup.handler(event)["command"], "timeout": TIMEOUT}
         for name, event in EVENTS.items()
@@ -34,4 +36,4 @@ def _parts(setup: Setup) -> list[Part]:
     ]
 
 
-HOST = Host("cursor", "Cursor", config_folder, _parts, run_for_real=False)
+HOST = Host("cursor", _parts, run_for_real=False)

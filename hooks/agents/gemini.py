@@ -1,10 +1,14 @@
 """Gemini CLI."""
 
 import json
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+from ..settings_files.document import read_settings
+from ..settings_files.keys import find
 from .base import (
     ROLE,
+    SERVER,
     TIMEOUT,
     Hooks,
     Host,
@@ -12,9 +16,9 @@ from .base import (
     Part,
     Server,
     Setup,
+    agent_folder,
     group,
     model_flag,
-    relocated,
     server_entry,
     skills,
 )
@@ -30,12 +34,8 @@ EVENTS = {
 FILTERS = {"PreCompress": {"matcher": "manual"}}
 
 
-def config_folder() -> Path:
-    return relocated("GEMINI_CLI_HOME", Path.home()) / ".gemini"
-
-
 def _history() -> list[Path]:
-    return sorted(config_folder().glob("tmp/*/chats"))
+    return sorted(agent_folder("gemini").glob("tmp/*/chats"))
 
 
 def _session_files(session: str, transcript: Path | None) -> list[Path]:
@@ -48,7 +48,7 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
 
 
 def _parts(setup: Setup) -> list[Part]:
-    folder = setup.folder(config_folder(), ".gemini")
+    folder = setup.folder(".gemini")
     events = {
         name: group(
             setup.handler(event, name="memtui", timeout=TIMEOUT * 1000), **FILTERS.get(name, {})
@@ -75,19 +75,31 @@ def _one_shot(folder: Path, model: str) -> OneShot:
 
 
 def _chats_in(folder: Path) -> list[Path]:
-    marks = config_folder().glob(f"tmp/{folder.name}*/.project_root")
+    marks = agent_folder("gemini").glob(f"tmp/{folder.name}*/.project_root")
     roots = {mark.parent: Path(mark.read_text("utf-8", "replace").strip()) for mark in marks}
     return [place / "chats" for place, root in roots.items() if root.resolve() == folder.resolve()]
 
 
+def _has_plugin() -> bool:
+    """Its rules are patterns of folders, with `!` for off. The last that fits the home counts."""
+    extensions = agent_folder("gemini") / "extensions"
+    rules = find(read_settings(extensions / "extension-enablement.json"), (SERVER, "overrides"))
+    patterns, home = map(str, rules if isinstance(rules, list) else ()), Path.home().as_posix()
+    fitting = [rule for rule in patterns if fnmatchcase(f"/{home.strip('/')}/", rule.lstrip("!"))]
+    return (extensions / SERVER).is_dir() and not (fitting and fitting[-1].startswith("!"))
+
+
 HOST = Host(
     "gemini",
-    "Gemini CLI",
-    config_folder,
     _parts,
-    _history,
-    _session_files,
     reads_comments=True,
     project_todo=("Trust this folder when Gemini CLI asks.",),
+    history=_history,
+    future_history=lambda: [agent_folder("gemini") / "tmp"],  # a folder for each project
+    session_files=_session_files,
+    id_in_path=8,
+    in_terminal=True,
+    resume="gemini --resume {}",
     one_shot=_one_shot,
+    has_plugin=_has_plugin,
 )

@@ -25,11 +25,6 @@ PLUGIN = Path(__file__).with_name("opencode.js")
 PLACEHOLDER = "{/* filled in by the installer */}"
 
 
-def config_folder() -> Path:
-    usual = relocated("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
-    return relocated("OPENCODE_CONFIG_DIR", usual)
-
-
 def _history() -> list[Path]:
     data = relocated("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
     return [data / (os.environ.get("OPENCODE_DB") or "opencode.db")]
@@ -45,7 +40,7 @@ def _settings(folder: Path) -> Path:
 
 
 def _parts(setup: Setup) -> list[Part]:
-    folder = setup.folder(config_folder(), ".opencode")
+    folder = setup.folder(".opencode")
     commands = json.dumps({event: setup.argv(event) for event in EVENTS}, indent=2)
     plugin = PLUGIN.read_text("utf-8").replace(PLACEHOLDER, commands)
     argv, variables = launcher.mcp_command()
@@ -69,11 +64,12 @@ def _one_shot(folder: Path, model: str) -> OneShot:
 
 HOST = Host(
     "opencode",
-    "OpenCode",
-    config_folder,
     _parts,
-    _history,
-    lambda *_: _history(),
     reads_comments=True,
+    history=_history,
+    session_files=lambda *_: _history(),
+    id_in_path=0,  # all sessions are in one database
+    in_terminal=True,
+    resume="opencode -s {}",
     one_shot=_one_shot,
 )

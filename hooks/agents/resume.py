@@ -1,4 +1,4 @@
-"""Resuming a stored session in its own agent. What is stored never becomes a flag or shell code."""
+"""Resumes a stored session in its own agent. What is stored never becomes a flag or shell code."""
 
 import os
 import re
@@ -8,25 +8,17 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+from ...core.agents import agent_label
 from ...core.errors import RefusedError
 from ...core.model import Session
 from ...core.repo.folders import is_foreign
 from ...core.store.database import Store
 from ...core.store.sessions import agents_id, all_parts
-from ...core.transcripts.labels import agent_label
+from .hosts import HOSTS
 
-COMMANDS = {
-    "claude": "claude --resume {}",
-    "codex": "codex resume {}",
-    "gemini": "gemini --resume {}",
-    "copilot": "copilot --resume={}",
-    "opencode": "opencode -s {}",
-}
 # Also safe for cmd.exe, which runs an agent's .cmd launcher on Windows.
 SAFE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,199}")
 PLAIN_PATH = re.compile(r"[\w/.-]+")
-# How much of the id is in a transcript's path. OpenCode keeps all sessions in one database.
-ID_IN_PATH = {"gemini": 8, "opencode": 0}
 
 
 @dataclass(frozen=True)
@@ -37,7 +29,7 @@ class Resumption:
 
     @property
     def line(self) -> str:
-        """To paste into a shell: PowerShell on Windows; elsewhere sh, bash, zsh or fish."""
+        """The line to paste into a shell: PowerShell on Windows, else sh, bash, zsh or fish."""
         command = " ".join(self.command)
         if sys.platform == "win32":
             folder = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", self.folder)
@@ -65,9 +57,9 @@ class Resumption:
 
 
 def resumption(store: Store, session: Session) -> Resumption:
-    """How to resume a session, or the reason why it can't be."""
+    """How to resume a session. Raises RefusedError with the reason if it can't be."""
     agent, name = agent_label(session.host), agents_id(session.native_id)
-    if session.host not in COMMANDS:
+    if not (host := HOSTS.get(session.host)) or not host.resume:
         raise RefusedError(f"memtui knows no command that resumes a session of {agent}.")
     if not SAFE_ID.fullmatch(name):
         raise RefusedError(f"This session's id isn't safe to pass to {agent}.")
@@ -79,14 +71,14 @@ def resumption(store: Store, session: Session) -> Resumption:
     if is_foreign(folder) or not folder.isprintable() or not os.path.isdir(folder):
         raise RefusedError(f"This session's folder is gone: {folder}")
     query = "SELECT path FROM sources WHERE host = ? AND instr(path, ?)"
-    sources = store.tuples(query, (session.host, name[: ID_IN_PATH.get(session.host)]))
+    sources = store.tuples(query, (session.host, name[: host.id_in_path]))
     # With no file on record, as after an import, only the agent can tell.
     if sources and not any(_is_there(source) for (source,) in sources):
         raise RefusedError(
             f"{agent}'s transcript of this session is gone, so it can't resume it."
             " memtui's copy can still be read, or copied as Markdown."
         )
-    return Resumption(agent, [word.format(name) for word in COMMANDS[session.host].split()], folder)
+    return Resumption(agent, [word.format(name) for word in host.resume.split()], folder)
 
 
 def _is_there(source: str) -> bool:

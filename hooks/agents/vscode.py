@@ -2,8 +2,17 @@
 
 from pathlib import Path
 
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, app_folder, server_entry
-from .rules import rules_file
+from .base import (
+    TIMEOUT,
+    Hooks,
+    Host,
+    Part,
+    Server,
+    Setup,
+    app_folder,
+    rules_file,
+    server_entry,
+)
 
 EVENTS = {
     "SessionStart": "start",
@@ -27,10 +36,10 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
 
 def _parts(setup: Setup) -> list[Part]:
     # The Copilot harness and Copilot CLI run this folder's hooks too, and want a version.
-    hooks = setup.folder(Path.home() / ".copilot", ".github") / "hooks" / "memtui-vscode.json"
+    hooks = setup.folder(".github", Path.home() / ".copilot") / "hooks" / "memtui-vscode.json"
     events = {name: setup.handler(event, timeout=TIMEOUT) for name, event in EVENTS.items()}
-    servers = setup.folder(config_folder(), ".vscode") / "mcp.json"
-    instructions = setup.folder(config_folder() / "prompts", ".github/instructions")
+    servers = setup.folder(".vscode", config_folder()) / "mcp.json"
+    instructions = setup.folder(".github/instructions", config_folder() / "prompts")
     return [
         Hooks(hooks, events, needs={"version": 1}),
         Server(servers, server_entry(type="stdio"), ("servers",)),
@@ -40,12 +49,11 @@ def _parts(setup: Setup) -> list[Part]:
 
 HOST = Host(
     "vscode",
-    "VS Code Copilot",
-    config_folder,
     _parts,
-    _history,
-    _session_files,
+    found_in=config_folder,
     reads_comments=True,
     todo=("Trust the MCP server memtui when VS Code asks. Its hooks are a preview feature.",),
     run_for_real=False,
+    history=_history,
+    session_files=_session_files,
 )

@@ -4,29 +4,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...core.capture.clean import clean
-from ...core.transcripts.base import Origin, Position, Record
+from ...core.transcripts.base import Origin, Position, Reader, Record
 from ...core.transcripts.fields import Json, digest, joined_text
-from ...core.transcripts.labels import agent_label
 from ...core.transcripts.plain import TICK, parts_of, role_of
 from ..payload import Call
 
 REPEAT_SECONDS = 10
 
 
-class CarriedTurns:
+class CarriedTurns(Reader):
     def __init__(self, call: Call, at: float) -> None:
-        self.host, self.label = call.host, agent_label(call.host)
+        self.host = call.host
         self.origin, self.at = Origin(call.session, folder=call.folder, opened_at=at), at
         self.turns = redacted_turns(call)
 
-    def recognises(self, head: list[Json]) -> bool:
-        return False
-
-    def is_companion(self, path: Path) -> bool:
-        return False
-
     def read(self, path: Path, position: Position) -> Iterator[Record]:
-        """Payloads have no ids. One that is repeated at once is the same hook, installed twice."""
+        """Its turns, unless they were just read: then it is the same hook, installed twice."""
         said = digest(repr(self.turns))
         state = position.reader
         if said == state.get("last") and self.at - state.get("at", self.at) < REPEAT_SECONDS:
@@ -38,7 +31,7 @@ class CarriedTurns:
 
 
 def redacted_turns(call: Call) -> list[Json]:
-    """Fit to wait on disk: no transcript has them, so they can't be dropped and read again."""
+    """The call's turns, fit to wait on disk. No transcript has them, so they can't be dropped."""
     return [
         {
             "role": clean(role_of(turn), 40),

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from ...core.capture.gate import EVERYWHERE, Reach
 from ...core.capture.ingest import ingest
@@ -12,25 +11,18 @@ from ...core.clock import DAY
 from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.project_identity import project_root
-from ..agents import HOSTS
-from ..install.recorded import drop_copies, holds_copies
-from ..install.records import load_all
+from ..agents.hosts import HOSTS
+from ..agents.hosts import history_places as history_places
+from ..install.records import drop_copies, holds_copies, load_all
 from .jobs import Job
 
 EVERY_SECONDS = 300
 LEFTOVERS = {"told/*": 60 * DAY, "set-aside/*": 30 * DAY, "spool/.*": 60}
 
 
-def history_places() -> list[Path]:
-    """Where agents keep their transcripts, or will. A pause notes the length of each."""
-    places = [place for host in HOSTS.values() for place in host.history()]
-    # Gemini CLI makes a folder for each project, perhaps during the pause.
-    return [*places, HOSTS["gemini"].folder() / "tmp"]
-
-
 def reach_of(home: Home, host: str, calling_from: str = "") -> Reach:
-    """An agent that was connected only in some projects is read only there."""
-    hosts = (host, "vscode") if host == "copilot" else (host,)  # it runs VS Code's hooks too
+    """The folders whose sessions may be read: only those projects where it was connected."""
+    hosts = (host, *HOSTS[host].connected_by) if host in HOSTS else (host,)
     places = [record.project for record in load_all(home) if record.host in hosts]
     if not places or None in places:
         return EVERYWHERE
@@ -70,7 +62,7 @@ def catch_up(store: Store, callers: list[Job], between_steps: Callable[[], objec
     return problems
 
 
-def tidy(home: Home) -> None:
+def clear_leftovers(home: Home) -> None:
     with suppress(OSError):
         if holds_copies(home):
             drop_copies(home)

@@ -1,10 +1,12 @@
-"""Spool entries as work for the store. Each step can be repeated without harm."""
+"""A job is one spool entry, as work for the store. Each step can be repeated without harm."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...core.agents import agent_row
 from ...core.capture.clean import safe_text
 from ...core.capture.ingest import ingest_carried
 from ...core.capture.runs import Sender, note_run
@@ -18,31 +20,25 @@ from ...core.store.told import Telling, record_tellings
 from ...core.text.display import printable
 from ...core.transcripts.plain import PlainReader
 from .. import spool
-from ..agents import history_folders, session_files
+from ..agents.hosts import HOSTS, history_folders, session_files
 from ..caller import (
     AGENT_VARIABLES,
     HEADLESS,
     NESTED,
     OWN_HOOK,
     SERVER,
+    TERMINALS,
     agents_around,
+    proc_file,
     sees_process,
 )
 from ..health import set_aside_folder
 from ..payload import Call, PayloadError
 from .carried_turns import CarriedTurns, redacted_turns
-from .clients import client_environments
 
-AGENTS = {*AGENT_VARIABLES.values()}
-# VS Code's variable and the common one may be set for the person's own session too.
-STARTERS = AGENTS - {"vscode", "agent"}
-IN_A_TERMINAL = (
-    "claude",
-    "codex",
-    "gemini",
-    "copilot",
-    "opencode",
-)  # another agent can start these
+AGENT_SIGNS = {*AGENT_VARIABLES.values()}
+# Those that show that an agent started the run. The common variable is set in terminals too.
+STARTERS = {name for name in AGENT_SIGNS - {"agent"} if not agent_row(name).marks_terminals}
 SET_ASIDE_KEPT = 100
 LONGEST_NAME = 120
 
@@ -60,7 +56,7 @@ class Job:
 
     @property
     def closes_session(self) -> bool:
-        """Copilot names no event, but like the others gives a reason only at the end."""
+        """Whether the agent has quit. One that names no event gives a reason only at the end."""
         name = self.call.text("hook_event_name")
         return name.lower() == "sessionend" if name else bool(self.call.text("reason"))
 
@@ -68,7 +64,7 @@ class Job:
     def made_up(self) -> bool:
         """Whether an agent ran the hook as a command, so that what it carries may be invented."""
         signs = {*self.call.signs}
-        return bool(signs & AGENTS) and OWN_HOOK not in signs
+        return bool(signs & AGENT_SIGNS) and OWN_HOOK not in signs
 
     @property
     def trusted(self) -> list[Path] | None:
@@ -80,7 +76,7 @@ class Job:
 
     @property
     def lost_its_transcript(self) -> bool:
-        """No catch-up knows where another tool keeps its files."""
+        """Whether another tool named a transcript that is gone, which no catch-up can find."""
         call = self.call
         named = call.is_generic and call.transcript and call.event == "stop"
         return bool(named and self.capturing and not self.found_words)
@@ -88,7 +84,7 @@ class Job:
     def _sender(self, clients: list[dict[str, str]]) -> Sender | None:
         """Who sends this run's prompts. None if this hook can't tell."""
         call = self.call
-        if call.host not in IN_A_TERMINAL:
+        if not (call.host in HOSTS and HOSTS[call.host].in_terminal):
             return None
         around = {*call.signs}
         if clients:
@@ -106,7 +102,7 @@ class Job:
         if self.config:
             return
         call, root = self.call, project_root(self.call.folder)
-        clients = client_environments(call.host, call.folder) if SERVER in call.signs else []
+        clients = _client_environments(call.host, call.folder) if SERVER in call.signs else []
         if call.session and (sender := self._sender(clients)):
             resumed = call.text("source") == "resume"
             note_run(store.home, call.host, call.session, self.at, sender, resumed)
@@ -146,7 +142,7 @@ class Job:
 
     @property
     def plain(self) -> PlainReader | None:
-        """Only a tool that we don't know may name a transcript in the plain format."""
+        """The reader for the plain format, which only a tool that we don't know may use."""
         call = self.call
         return PlainReader(call.host, call.session, call.folder) if call.is_generic else None
 
@@ -157,20 +153,20 @@ class Job:
             self.turns_taken = True
 
     def strip(self, keep_turns: bool = True) -> None:
-        """For an entry that has to wait. Turns that no transcript has stay, redacted."""
+        """Takes the words out of a waiting entry. Turns that no transcript has stay, redacted."""
         turns = redacted_turns(self.call) if keep_turns else []
         spool.write_private(str(self.path), self.call.for_worker(turns=turns))
 
     def set_aside(self, home: Home, reason: str) -> None:
-        """Whole, so that `doctor` can try it again: no transcript may have its turns."""
+        """Moves the entry out of the spool, with its turns, for `doctor` to try again."""
         payload = self.call.for_worker(turns=redacted_turns(self.call))
         _set_aside(home, self.path, reason, payload.decode())
 
 
 def load_job(home: Home, name: str) -> Job | None:
-    """None for an entry that is gone, or that could never be done and is now set aside.
+    """The job for a spool entry. None if that is gone, or could never be done and is set aside.
 
-    Also for a hook that is another agent's, or that our own call to a model fired. It is dropped.
+    None too for another agent's hook, or one that our own call to a model fired. It is dropped.
     """
     path = Path(spool.folder(str(home.data)), name)
     at, host, event = spool.describe(name)
@@ -193,11 +189,31 @@ def load_job(home: Home, name: str) -> Job | None:
 
 
 def note_waiting_jobs(store: Store) -> None:
-    """For whoever reads transcripts ahead of the worker, and must not miss a pause."""
+    """Records what waiting hooks saw, so that a read ahead of the worker misses no pause."""
     for name in spool.entries(str(store.home.data)):
         if job := load_job(store.home, name):
             with suppress(ConfigError):  # the worker reports it
                 job.note(store)
+
+
+def _client_environments(host: str, folder: str) -> list[dict[str, str]]:
+    """The variables of each terminal in this folder that has the agent open. Empty without /proc.
+
+    A shared server's hooks have those of the terminal that started it, not of the one speaking.
+    """
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # it has ended, or is another user's
+            pid = int(process.name)
+            program = proc_file(pid, "cmdline").partition("\0")[0]
+            if (
+                Path(program).stem == host
+                and os.path.samefile(process / "cwd", folder)
+                and os.readlink(process / "fd" / "0").startswith(TERMINALS)
+            ):
+                pairs = (entry.partition("=") for entry in proc_file(pid, "environ").split("\0"))
+                found.append({name: value for name, _, value in pairs})
+    return found
 
 
 def _start_of(payload: bytes) -> str:

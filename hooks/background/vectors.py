@@ -11,7 +11,7 @@ from ...core.locking import try_lock
 from ...core.paths import Home
 from ...core.search.semantic.files import LAST_RUN, LOCK, folder_of, is_on
 from ...core.store.database import open_store
-from ..wake import HANDED_LOCK, start_alone
+from ..spool import HANDED_LOCK, start_alone
 
 # At most a tenth of one core, and only while agents are at work.
 BUDGET_SECONDS = 30

@@ -16,8 +16,10 @@ from .jobs import Job
 PAUSE_SECONDS = 0.25
 
 
-def witness(store: Store, jobs: Iterable[Job], meanwhile: Callable[[], object]) -> list[str]:
-    """Returns problems. It works on a thread, and `meanwhile` keeps live capture going."""
+def verify_projects(
+    store: Store, jobs: Iterable[Job], meanwhile: Callable[[], object]
+) -> list[str]:
+    """Verifies the jobs' projects on a thread, while `meanwhile` captures. Returns problems."""
     projects, problems = _captured_projects(store, jobs), list[str]()
 
     def check_all() -> None:
@@ -38,9 +40,7 @@ def witness(store: Store, jobs: Iterable[Job], meanwhile: Callable[[], object]) 
 
 def _check(home: Home, project: Project) -> list[str]:
     try:
-        from ...core.verify.project import (
-            verify,  # a worker with nothing to check never pays for it
-        )
+        from ...core.verify.project import verify  # slow, and often not needed
 
         with open_store(home) as store:
             return verify(store, project, routine=True).problems

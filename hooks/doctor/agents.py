@@ -1,21 +1,17 @@
-"""Whether each connected agent can really reach this store."""
+"""Checks that each connected agent, by install or by plugin, can really reach this store."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from ...core.errors import RefusedError
 from ...core.maintenance.finding import Finding, fixable, unwell, well
 from ...core.paths import Home
 from ...core.text.display import plural
 from .. import launcher
-from ..agents import codex
 from ..agents.base import Hooks, Server
-from ..install import disk
-from ..install.document import Document
-from ..install.tree import find
+from ..agents.hosts import HOSTS
+from ..settings_files.keys import find
 from .connections import Connection, Entry
 from .probe import PROOF, as_run, is_our_python, run, words_of
 
@@ -37,12 +33,32 @@ def check_agents(home: Home, connections: Sequence[Connection]) -> Iterator[Find
         expected = connection.expected if connection.recorded else set()
         if connection.hooks or Hooks in expected:
             yield checker.hooks(connection)
-        if connection.hooks and connection.host is codex.HOST:
-            yield _approval(connection)
+        if connection.hooks and (is_approved := connection.host.is_approved):
+            waiting = sum(not is_approved(hook.file, hook.keys) for hook in connection.hooks)
+            yield _approval(connection, waiting)
         if connection.servers or Server in expected:
             yield checker.server(connection)
         if connection.rules and connection.recorded:
             yield _rules(connection)
+
+
+def check_plugins(
+    home: Home, plugins: Sequence[str], connections: Sequence[Connection]
+) -> Iterator[Finding]:
+    """Checks the agents that have memtui as a plugin, which runs the `memtui` on the PATH."""
+    trouble = _program_trouble(home, plugins[0]) if plugins else ""
+    for name in plugins:
+        check = f"{name} plugin"
+        if twin := next((c for c in connections if c.host.name == name and c.hooks), None):
+            remedy = f"Remove the plugin, or run {twin.command('uninstall')}."
+            yield unwell(check, "Hooks are installed beside it, so each runs twice.", remedy)
+        elif HOSTS[name].disables_all_hooks():
+            yield unwell(check, "`disableAllHooks` is set.", "Take that out of its settings.json.")
+        elif trouble:
+            remedy = f"Put this memtui on the PATH, or drop the plugin for `memtui install {name}`."
+            yield unwell(check, trouble, remedy)
+        else:
+            yield well(check, "The `memtui` on the PATH ran and reached this store.")
 
 
 class _Checker:
@@ -61,7 +77,7 @@ class _Checker:
             printed, failure = run(as_run(hook), {"MEMTUI_PROBE": "1"})
             if failure := failure or self._worker_failure(hook):
                 return unwell(check, f"A hook in {hook.file} fails: {failure}.", reinstall)
-            if not (printed.startswith(PROOF) and self._is_here(printed.removeprefix(PROOF))):
+            if not (printed.startswith(PROOF) and _is_here(self.home, printed.removeprefix(PROOF))):
                 finding = "They start, but their launcher doesn't reach memtui and this store."
                 return fixable(check, finding, "rewrites the launcher", launcher.write_launcher)
         if missing := connection.missing_events:
@@ -92,7 +108,7 @@ class _Checker:
         return ""
 
     def _worker_failure(self, hook: Entry) -> str:
-        """The launcher finds our code by its path, but the worker needs it to be installed."""
+        """Why its Python can't start the worker, which, unlike the hook, must be installed."""
         failure = self._load(words_of(hook)[0], "import memtui.hooks.worker", ())[1]
         return failure and f"its Python can't start the worker ({failure})"
 
@@ -111,10 +127,11 @@ class _Checker:
         data, failure = self._load(words[0], LOAD_SERVER, settings)
         if failure:
             return f"{where} can't load memtui: {failure}."
-        return "" if self._is_here(data) else f"{where} points to another store, in {data}."
+        return "" if _is_here(self.home, data) else f"{where} points to another store, in {data}."
 
-    def _is_here(self, data: str) -> bool:
-        return os.path.realpath(data) == os.path.realpath(self.home.data)
+
+def _is_here(home: Home, data: str) -> bool:
+    return os.path.realpath(data) == os.path.realpath(home.data)
 
 
 def _load(python: str, code: str, variables: tuple[tuple[str, str], ...]) -> tuple[str, str]:
@@ -129,26 +146,20 @@ def _rules(connection: Connection) -> Finding:
     return well(check, "They tell the agent about memtui.")
 
 
-def _approval(connection: Connection) -> Finding:
-    """Codex lists approvals by a hook's file and position. Their hashes are its own affair."""
-    path = codex.config_folder() / "config.toml"
-    try:
-        approvals = find(Document(path, disk.read(path)).tree, ("hooks", "state"))
-    except RefusedError:
-        approvals = None
+def _approval(connection: Connection, waiting: int) -> Finding:
+    check, title = connection.check("approval"), connection.host.title
+    if waiting:
+        finding = f"{title} skips {plural(waiting, 'hook')} of ours, which you haven't approved."
+        return unwell(check, finding, f"Open {title} and approve memtui's hooks.")
+    return well(check, f"{title} lists the hooks as approved.")
 
-    def is_approved(hook: Entry) -> bool:
-        event = re.sub("(?<=.)(?=[A-Z])", "_", str(hook.keys[1])).lower()
-        place = ":".join(str(key) for key in hook.keys if isinstance(key, int))
-        names = (f"{file}:{event}:{place}" for file in (hook.file, disk.real(hook.file)))
-        return any(
-            find(approvals, (name, "trusted_hash"))
-            and find(approvals, (name, "enabled")) is not False
-            for name in names
-        )
 
-    check = connection.check("approval")
-    if waiting := sum(not is_approved(hook) for hook in connection.hooks):
-        finding = f"Codex skips {plural(waiting, 'hook')} of ours, which you haven't approved."
-        return unwell(check, finding, "Open Codex and approve memtui's hooks.")
-    return well(check, "Codex lists the hooks as approved.")
+def _program_trouble(home: Home, host: str) -> str:
+    if not (program := shutil.which("memtui")):
+        return "Its hooks run `memtui`, which is not on the PATH."
+    printed, failure = run([program, "hook", host, "stop"], {"MEMTUI_PROBE": "1"})
+    if failure or not printed.startswith(PROOF):
+        return f"Its hooks run {program}, which fails: {failure or 'it gave no sign of life'}."
+    if not _is_here(home, data := printed.removeprefix(PROOF)):
+        return f"Its hooks run {program}, which uses another store, in {data}."
+    return ""

@@ -1,4 +1,4 @@
-"""Whether what the agents write is getting into the store."""
+"""Checks that what the agents write is getting into the store."""
 
 import json
 import os
@@ -17,22 +17,23 @@ from ...core.paths import Home
 from ...core.store.database import open_store
 from ...core.text.display import plural
 from .. import spool
-from ..agents import HOSTS
+from ..agents.hosts import HOSTS
 from ..background.catch_up import reach_of
 from ..background.jobs import note_waiting_jobs
 from ..health import STALLED_SECONDS, capture_health, resume_waiting_work, set_aside_folder
 from ..payload import Call, PayloadError
-from ..wake import take_lock
+from ..spool import take_lock
 
 WORKER_WAIT_SECONDS = 20
 
 
 def check_work(home: Home, can_capture: bool) -> Iterator[Finding]:
+    """Checks for hooks' work that is stuck or was set aside."""
     yield _waiting(home, can_capture)
     yield _set_aside(home, can_capture)
 
 
-def check_quiet(home: Home, hosts: Collection[str]) -> Finding:
+def check_missed_turns(home: Home, hosts: Collection[str]) -> Finding:
     if spool.entries(str(home.data)):
         return well("capture", "Not judged while hooks are waiting for the worker.")
     by_host = {}
@@ -60,7 +61,7 @@ def check_quiet(home: Home, hosts: Collection[str]) -> Finding:
 
 
 def _connected_at(home: Home) -> float:
-    """Older history is read only when the person asks."""
+    """When the first agent was connected. Older history is read only when the person asks."""
     signs = [*home.data.glob("capture-began"), *home.data.glob("install/*.json")]
     return min((path.stat().st_mtime for path in signs), default=clock.now())
 
@@ -111,7 +112,7 @@ def _field(note: Path, name: str) -> str:
 
 
 def _payload(note: Path) -> bytes:
-    """Nothing, for a hook whose input made no sense."""
+    """The payload to try again. Empty for a hook whose input made no sense."""
     payload = _field(note, "payload").encode(errors="replace")
     try:
         Call(*spool.describe(note.stem)[1:], payload)

@@ -1,4 +1,4 @@
-"""What of ours each agent's files hold now, for the user and in the projects that we recorded."""
+"""Finds what of ours each agent's files hold now, for the user and in the recorded projects."""
 
 import json
 import os
@@ -10,12 +10,12 @@ from typing import Any
 
 from ...core.errors import RefusedError
 from ...core.paths import Home
-from ..agents import HOSTS
 from ..agents.base import Block, Hooks, Host, OwnFile, Part, Server, Setup
-from ..install import disk, entries, records
-from ..install.document import Document
+from ..agents.hosts import HOSTS
+from ..install import entries, records
 from ..install.layout import digest
-from ..install.tree import Keys, dotted, find
+from ..settings_files.document import Document, read_exactly
+from ..settings_files.keys import Keys, dotted, find
 
 PLUGIN_COMMANDS = re.compile(r"^const COMMANDS = (\{.*?^\});", re.MULTILINE | re.DOTALL)
 
@@ -75,7 +75,7 @@ def _look_at(home: Home, connection: Connection, part: Part) -> None:
     connection.expected.add(Server if isinstance(part, Server) else Hooks)
     text = ""
     try:
-        text = disk.read(part.file) or ""
+        text = read_exactly(part.file) or ""
         tree = _plugin(text) if isinstance(part, OwnFile) else Document(part.file, text).tree
     except RefusedError as error:
         if connection.recorded or entries.MARK in text:
@@ -96,16 +96,16 @@ def _look_at(home: Home, connection: Connection, part: Part) -> None:
 
 
 def _holds_rules(part: Block | OwnFile) -> bool:
-    """The person may have reworded them."""
+    """Whether our rules are there, in whatever words the person has given them."""
     try:
-        text = disk.read(part.file) or ""
+        text = read_exactly(part.file) or ""
     except RefusedError:
         return False
     return part.begin in text if isinstance(part, Block) else bool(text)
 
 
 def _plugin(text: str) -> dict[str, Any]:
-    """OpenCode's plugin lists a command for each event."""
+    """The command for each event, as a plugin file that we wrote lists them."""
     listed = PLUGIN_COMMANDS.search(text) if entries.MARK in text else None
     try:
         commands = json.loads(listed[1]) if listed else {}

@@ -20,7 +20,7 @@ PROOF = "memtui ok "  # what the hook prints when probed, before its data folder
 
 
 def words_of(entry: Entry) -> list[str]:
-    """Nothing, for a line in which a shell would see more than quoted words."""
+    """Its command's words. None at all, if a shell would see more in it than quoted words."""
     command, arguments = entry.fields.get("command"), entry.fields.get("args")
     if isinstance(command, list) or isinstance(arguments, list):
         words: list[Any] = command if isinstance(command, list) else [command, *(arguments or ())]
@@ -37,7 +37,7 @@ def words_of(entry: Entry) -> list[str]:
 
 
 def as_run(entry: Entry) -> list[str]:
-    """With the shell, where the agent uses one."""
+    """Its command as the agent runs it: with the shell, where it uses one."""
     line = entry.fields["command"]
     if isinstance(line, list) or isinstance(entry.fields.get("args"), list):
         return words_of(entry)
@@ -50,7 +50,7 @@ def is_our_python(program: str, entry: Entry) -> bool:
 
 
 def run(command: Sequence[str], variables: Mapping[str, str]) -> tuple[str, str]:
-    """What it printed, and how it failed if it did."""
+    """Runs the command. Returns what it printed, and how it failed if it did."""
     try:
         done = subprocess.run(
             command,

@@ -1,14 +1,14 @@
-"""Finds, adds and removes our entries in a settings file."""
+"""Finds, adds and removes what is ours in a shared file: entries in settings, a block in rules."""
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
 from ...core.errors import RefusedError
-from ..agents.base import SERVER, Hooks, Server
+from ..agents.base import SERVER, Block, Hooks, Server
 from ..launcher import HOME_VARIABLES, MODULE
-from .document import Document
-from .tree import Keys, dotted, find, nested
+from ..settings_files.document import Document
+from ..settings_files.keys import Keys, dotted, find, nested
 
 Entry = Hooks | Server
 MARK = f"import {MODULE}"  # the name alone could be that of the person's own script
@@ -29,7 +29,7 @@ def ours(tree: Any, part: Entry) -> list[Keys]:
     ]
 
 
-def add(document: Document, part: Entry) -> None:
+def add_entry(document: Document, part: Entry) -> None:
     if isinstance(part, Hooks):
         _add_hooks(document, part)
         return
@@ -46,8 +46,8 @@ def add(document: Document, part: Entry) -> None:
     document.put(keys, entry)
 
 
-def strip(document: Document, part: Entry, original: Any) -> None:
-    """Also removes what that leaves empty, unless the file had it before we came."""
+def strip_entry(document: Document, part: Entry, original: Any) -> None:
+    """Removes our entries, and what that leaves empty unless the file had it before we came."""
     for keys in reversed(found := ours(document.tree, part)):
         _prune(document, _remove(document, keys), original)
     if found and isinstance(part, Hooks) and part.switch and not _has_hooks(document.tree, part):
@@ -102,6 +102,40 @@ def wanted(part: Entry) -> Any:
     return tree
 
 
+def block_in(text: str, block: Block) -> str:
+    """The block as the file has it, with its line ending."""
+    if (start := text.find(block.begin)) < 0:
+        return ""
+    if (end := text.find(block.end, start)) < 0:
+        raise RefusedError("memtui's block in it has lost its end mark")
+    rest = text[end + len(block.end) :]
+    return text[start : len(text) - len(rest.removeprefix("\r").removeprefix("\n"))]
+
+
+def add_block(text: str, block: Block) -> str:
+    if "\0" in text:
+        raise RefusedError("it is not in UTF-8")
+    newline = "\r\n" if "\r\n" in text else "\n"
+    ours = block.text.replace("\n", newline)
+    if old := block_in(text, block):
+        return text.replace(old, ours, 1)
+    gap = "" if not text else newline if text.endswith("\n") else newline * 2
+    if block.longest and len(text + gap + ours) > block.longest:
+        raise RefusedError(f"it would pass the {block.longest:,} characters that the agent reads")
+    return text + gap + ours
+
+
+def strip_block(text: str, block: Block) -> str:
+    if not (ours := block_in(text, block)):
+        return text
+    before, _, after = text.partition(ours)
+    if not before.removeprefix("\ufeff"):
+        return before + after.lstrip("\r\n")
+    if before.endswith(("\n\n", "\n\r\n")):  # the empty line that `add_block` put there
+        before = before.removesuffix("\n").removesuffix("\r")
+    return before + after
+
+
 def _add_hooks(document: Document, part: Hooks) -> None:
     for key, value in part.needs.items():
         if key not in document.tree:
@@ -140,7 +174,7 @@ def _prune(document: Document, keys: Keys, original: Any) -> None:
 
 
 def _remove(document: Document, keys: Keys) -> Keys:
-    """A handler takes its group along, unless the person has put another beside it."""
+    """Removes a handler with its group, unless the person has put another beside it."""
     if keys[-2:] == ("hooks", 0) and len(find(document.tree, keys[:-1])) == 1:
         keys = keys[:-2]
     document.remove(keys)

@@ -6,8 +6,14 @@ empty containers, so only those are remembered.
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from ..agents.base import Block, Hooks, Part
+from ..settings_files.document import Document
+from . import entries
+from .entries import Entry
 
 GAP = re.compile(r"((?:[\s{}~]|null)++)")  # spacing, or a way to write "nothing"
 
@@ -24,16 +30,6 @@ class Layout:
     gaps: list[tuple[int, str]] = field(default_factory=list)  # by the characters before each
     digest: str = ""
 
-    @classmethod
-    def of(cls, original: str, stripped: str, outline: dict[str, Any]) -> "Layout":
-        """`stripped` is what taking our entries out will leave."""
-        if original == stripped:
-            return cls(outline)
-        (words, wanted), (same_words, found) = _split(original), _split(stripped)
-        places = sorted(wanted.keys() | found.keys()) if words == same_words else []
-        gaps = [(at, wanted.get(at, "")) for at in places if wanted.get(at) != found.get(at)]
-        return cls(outline, gaps, digest(original))
-
     def restored(self, stripped: str) -> str:
         """The original, or `stripped` as it is if that isn't what this was made for."""
         if not self.gaps:
@@ -46,6 +42,33 @@ class Layout:
             done = at
         text = "".join(pieces) + words[done:]
         return text if digest(text) == self.digest else stripped
+
+
+def layout_of(parts: Sequence[Part], original: str | None, written: str | None) -> Layout | None:
+    """What leads back from `written` to `original`. None if there was no file."""
+    if original is None:
+        return None
+    shared = [part for part in parts if isinstance(part, Entry)]
+    outline = entries.outline(Document(parts[0].file, original).tree, shared) if shared else {}
+    if written is None or (stripped := without_additions(parts, written, outline)) == original:
+        return Layout(outline)
+    (words, wanted), (same_words, found) = _split(original), _split(stripped)
+    places = sorted(wanted.keys() | found.keys()) if words == same_words else []
+    gaps = [(at, wanted.get(at, "")) for at in places if wanted.get(at) != found.get(at)]
+    return Layout(outline, gaps, digest(original))
+
+
+def without_additions(parts: Sequence[Part], written: str, outline: dict[str, Any]) -> str:
+    """Takes all that we added out of a file that is still as we wrote it."""
+    if isinstance(parts[0], Block):
+        return entries.strip_block(written, parts[0])
+    document = Document(parts[0].file, written)
+    for part in parts:
+        if isinstance(part, Entry):
+            entries.strip_entry(document, part, outline)
+        if isinstance(part, Hooks):
+            entries.strip_leftovers(document, part, outline)
+    return document.text
 
 
 def _split(text: str) -> tuple[str, dict[int, str]]:

@@ -2,14 +2,28 @@
 
 import json
 import os
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import RefusedError
 from ...core.files import write_atomically
 from ...core.paths import Home
-from .layout import Layout, digest
+from ...core.store.copies import HEX
+from ..agents.base import Block, Hooks, Part, Setup, rules_block
+from ..agents.hosts import HOSTS
+from ..settings_files.document import Document, read_exactly
+from . import entries
+from .layout import Layout, digest, layout_of, without_additions
+
+RECORDS = tuple(f"install/{host}-*-{HEX * 4}.json" for host in HOSTS)
+# Whole files, keys and all, as the first release kept them, and drafts that a crash left.
+COPIES = (
+    *(f"install/backups/*-{HEX}/{draft}[0-9]*" for draft in ("", ".")),
+    *(f"install/.{host}-*-{HEX * 4}.json.*" for host in HOSTS),
+)
 
 
 @dataclass(frozen=True)
@@ -43,13 +57,82 @@ def save(home: Home, file: Path, record: Record) -> None:
     write_atomically(file, json.dumps(fields).encode())
 
 
-def folder(home: Home) -> Path:
-    return home.data / "install"
-
-
 def file_for(home: Home, host: str, project: Path | str | None, path: Path) -> Path:
     place = digest(str(project))[:16] if project else "user"
     return folder(home) / f"{host}-{place}-{digest(str(path))}.json"
+
+
+def without_ours(parts: Sequence[Part], text: str | None, record: Record | None) -> str | None:
+    """The file without our parts: its very bytes, if nobody has touched it since. None: no file."""
+    if text is None:
+        return None
+    layout = record.layout if record else None
+    if record and record.written == digest(text):
+        return layout.restored(without_additions(parts, text, layout.outline)) if layout else None
+    if isinstance(block := parts[0], Block):
+        stripped = entries.strip_block(text, block)
+        return text if stripped == text else stripped or None  # we were all that it held
+    document = Document(parts[0].file, text)
+    for part in parts:
+        if isinstance(part, entries.Entry):
+            entries.strip_entry(document, part, layout.outline if layout else {})
+    if document.text == text or layout or not record:
+        return document.text
+    needs = {k: v for part in parts if isinstance(part, Hooks) for k, v in part.needs.items()}
+    bare = "".join(document.text.split())  # so that a comment counts as content
+    is_empty = bare in ("", "{}", "".join(document.syntax.render(needs).split()))
+    return None if is_empty else document.text
+
+
+def current_records(home: Home) -> dict[Path, Record]:
+    """The records of known agents, with those of the first release converted."""
+    found = by_file(home)
+    known = [folder for record in found.values() for folder in record.folders]
+    places = {place for folder in known for place in Path(folder).parents}
+    return {
+        file: record if record.path else _converted(home, file, record, places)
+        for file, record in found.items()
+        if record.host in HOSTS
+    }
+
+
+def parts_in(home: Home, record: Record) -> list[Part]:
+    """What memtui adds to the record's file."""
+    setup, path = _setup(home, record), Path(record.path)
+    usual = HOSTS[record.host].parts(setup)
+    parts = [part for part in usual if part.file == path]
+    if alike := [part for part in usual if part.file.stem == path.stem]:
+        parts = parts or [replace(part, file=path) for part in alike if part.file == alike[0].file]
+    return parts or ([rules_block(setup, path)] if path.suffix == ".md" else [])
+
+
+def holds_copies(home: Home) -> bool:
+    """Whether `drop_copies` has anything to do."""
+    has_text = any(record.original for record in load_all(home) if record.host in HOSTS)
+    # The worker asks at every turn, and the exact patterns are slow to compile.
+    may_hold = any(path for name in ("backups", ".*") for path in home.data.glob(f"install/{name}"))
+    copies = (path for name in COPIES for path in home.data.glob(name))
+    return has_text or (may_hold and any(path.is_file() for path in copies))
+
+
+def drop_copies(home: Home) -> None:
+    """Removes every copy of an agent's file from the data folder. Uninstalling needs none."""
+    stored, inside = by_file(home), home.data.resolve()
+    for file, record in current_records(home).items():
+        if record != stored.get(file):
+            save(home, file, record)
+    damaged = {file for pattern in RECORDS for file in home.data.glob(pattern)} - stored.keys()
+    for path in (*damaged, *(path for pattern in COPIES for path in home.data.glob(pattern))):
+        if path.is_file() and path.parent.resolve().is_relative_to(inside):
+            path.unlink(missing_ok=True)
+    backups = folder(home) / "backups"
+    for emptied in (*backups.glob(f"*-{HEX}"), backups):
+        with suppress(OSError):
+            emptied.rmdir()
+
+
+def folder(home: Home) -> Path:
+    return home.data / "install"
 
 
 def _read(file: Path) -> Record | None:
@@ -59,3 +142,36 @@ def _read(file: Path) -> Record | None:
         layout = fields.pop("layout", None)
         return Record(**fields, layout=layout and Layout(**layout))
     return None
+
+
+def _converted(home: Home, file: Path, record: Record, places: set[Path]) -> Record:
+    """Converts a record of the first release. Its name has a digest of the path that it lacks."""
+    original, written = record.original, record.written
+    record = replace(record, original=None)
+    if original is not None:  # until its layout is known, the file is treated as edited since
+        record = replace(record, layout=Layout(), written="")
+    for path in _possible_paths(home, record, places):
+        if file_for(home, record.host, record.project, path) == file:
+            record = replace(record, path=str(path))
+            with suppress(RefusedError):
+                text, parts = read_exactly(path), parts_in(home, record)
+                if original is not None and parts:
+                    layout = layout_of(
+                        parts, original, text if digest(text or "") == written else None
+                    )
+                    record = replace(record, layout=layout, written=written)
+            break
+    return record
+
+
+def _possible_paths(home: Home, record: Record, places: set[Path]) -> Iterator[Path]:
+    for part in HOSTS[record.host].parts(_setup(home, record)):
+        yield part.file
+        for length in (1, 2, 3, 4):
+            tail = Path(*part.file.parts[-length:])
+            for name in {tail, tail.with_suffix(".json"), tail.with_suffix(".jsonc")}:
+                yield from (place / name for place in places)
+
+
+def _setup(home: Home, record: Record) -> Setup:
+    return Setup(home, record.host, Path(record.project) if record.project else None)

@@ -22,10 +22,12 @@ from ...core.store.copies import ARCHIVES, COPIES, MADE_AT, STAMP
 from ...core.store.database import explained, open_store
 from ...core.store.exclusive import exclusively
 from ...core.store.published import Published, list_published
-from ..agents import HOSTS
+from ..agents.hosts import HOSTS
 from ..launcher import MODULE
-from ..wake import take_lock
-from . import AgentPlan, Change, LeftAlone, Plan, apply, plan_uninstall, recorded
+from ..spool import take_lock
+from . import records
+from .apply import apply
+from .plan import AgentPlan, Change, LeftAlone, Plan, plan_uninstall
 
 DELETE_WORD = "delete"
 WORKER_WAIT_SECONDS = 30.0
@@ -47,8 +49,8 @@ DATA_FILES = (
     *("backups.json", ".backups.json.*", "swept", "capture-began", "caught-up", "last-capture"),
     *("places.json", ".places.json.*", "analyzed/[0-9]*", "analyzed/.[0-9]*.*"),
     *("runs/*.json", "runs/.*.json.*", "pauses/*.json", "pauses/.*.json.*"),
-    *recorded.RECORDS,
-    *recorded.COPIES,
+    *records.RECORDS,
+    *records.COPIES,
     f"hook/{MODULE}.py",
     f"hook/__pycache__/{MODULE}.*",
     *(

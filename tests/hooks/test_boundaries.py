@@ -11,8 +11,8 @@ from memtui.core.config.keys import KEYS
 from memtui.core.store.pauses import Pause, pause, unpause
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
-from memtui.hooks import spool, wake
-from memtui.hooks.wake import take_lock
+from memtui.hooks import spool
+from memtui.hooks.spool import take_lock
 from support import SHOP, Transcript, events, line, memtui, repository, statuses
 
 
@@ -46,7 +46,7 @@ def test_each_sessions_variables_govern_that_session_alone(store, hooks, logs):
     hooks.fire("stop", scripted("/home/dev/x", "We use C."), env={"MEMTUI_EXCLUDE": "/home/dev/x"})
     hooks.wait_for_worker()
     assert statuses(store) == {"We use Go": "current", "We use Hugo": "proposed"}
-    assert set(wake.SETTINGS) == {f"MEMTUI_{key.upper()}" for key in KEYS}
+    assert set(spool.SETTINGS) == {f"MEMTUI_{key.upper()}" for key in KEYS}
 
 
 def test_a_fork_does_not_bring_out_what_was_said_during_a_pause(store, hooks, logs):
@@ -83,6 +83,6 @@ def test_the_worker_starts_on_a_python_that_cannot_spawn_a_session(store, hooks,
     hooks.fire("stop", Transcript(logs).prompt("hello"))
     os.close(lock)
     monkeypatch.setattr(os, "posix_spawn", unavailable)
-    wake.wake(hooks.data, hooks.data)
+    spool.wake(hooks.data, hooks.data)
     hooks.wait_for_worker()
     assert events(store) == [("prompt", "hello")] and not spool.entries(hooks.data)

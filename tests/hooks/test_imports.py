@@ -10,7 +10,7 @@ import sqlite_fts4
 
 from hooking import payload
 from memtui.hooks.launcher import hook_command
-from memtui.hooks.wake import take_lock
+from memtui.hooks.spool import take_lock
 
 # The libraries that a hook may import. Whatever these import in turn is allowed too.
 AT_EVERY_HOOK = ("os", "sys", "time", "select", "msvcrt" if os.name == "nt" else "fcntl")
@@ -20,7 +20,7 @@ LIBRARIES = {
     "start": (*TO_ANSWER, "math", "functools"),
     "prompt": (*TO_ANSWER, "math", "re", "unicodedata", "sqlite_fts4"),
 }
-MOST_OF_OUR_MODULES = {"stop": 7, "start": 21, "prompt": 27}
+MOST_OF_OUR_MODULES = {"stop": 7, "start": 19, "prompt": 26}
 
 
 def imported_by(command, stdin=b""):

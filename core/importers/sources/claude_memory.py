@@ -8,7 +8,7 @@ from pathlib import Path
 from ...distill import describe
 from ...model import IN_FORCE, Authority, Kind, Scope, Status
 from ...transcripts.base import Record
-from ...transcripts.claude.reader import records_in
+from ...transcripts.claude import records_in
 from ...transcripts.fields import decoded, objects_at
 from ..records import Found, Log, Memory, Quote
 from ..text_files import label, moment, share, words

@@ -1,6 +1,5 @@
 """What Codex keeps around a rollout: the thread's name, and the rollouts that it builds on."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
+from ...agents import AGENTS
 from ..base import HALF_A_TICK, Position
 from ..fields import digest, parse_time, text_at
 from ..jsonl import first_records, read_lines
@@ -22,7 +22,8 @@ ROLLOUT = re.compile(rf"rollout-.*?(?P<thread>{_ID})(?:_(?P<file>{_ID}))?\.jsonl
 
 def thread_names(path: Path, thread: str) -> list[tuple[str, str]]:
     """Each name that the index has for it, with the time it was given. The latest is last."""
-    for folder in (*path.parents[:5], _default_home()):
+    # The last place is for rollouts in a folder that is linked into it.
+    for folder in (*path.parents[:5], Path(AGENTS["codex"].folder())):
         with suppress(OSError):
             stat = (folder / INDEX).stat()
             if named := _names(folder / INDEX, stat.st_size, stat.st_mtime_ns).get(thread):
@@ -58,7 +59,7 @@ def later_rollouts(path: Path) -> list[Path]:
 
 def custom_prompts() -> Iterator[Template]:
     """Older versions expand `/prompts:name` from these."""
-    for name, text in command_files(_default_home() / "prompts", ".md"):
+    for name, text in command_files(Path(AGENTS["codex"].folder()) / "prompts", ".md"):
         yield Template(f"prompts:{name}", markdown_body(text))
 
 
@@ -102,11 +103,6 @@ def _near(path: Path, pattern: str) -> Iterator[Path]:
         return
     yield from live.glob(f"*/*/*/{pattern}")
     yield from archived.glob(pattern)
-
-
-def _default_home() -> Path:
-    """For rollouts in a folder that is linked into it."""
-    return Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,18 @@ from pathlib import Path
 
 from ...model import EventKind
 from ...text.display import printable
-from ..base import HALF_A_TICK, INTERRUPTED, Origin, Part, Position, Purpose, Record, Rewound, Said
+from ..base import (
+    HALF_A_TICK,
+    INTERRUPTED,
+    Origin,
+    Part,
+    Position,
+    Purpose,
+    Reader,
+    Record,
+    Rewound,
+    Said,
+)
 from ..fields import (
     Json,
     digest,
@@ -24,9 +35,17 @@ from ..fields import (
     text_at,
 )
 from ..jsonl import read_lines, restart_if_rewritten
-from ..labels import LABELS
 from ..templates import as_typed
-from .home import INDEX, ROLLOUT, custom_prompts, has_rollout, thread_names, time_of_ordinal
+from .home import (
+    INDEX,
+    ROLLOUT,
+    custom_prompts,
+    has_rollout,
+    later_rollouts,
+    surroundings,
+    thread_names,
+    time_of_ordinal,
+)
 from .messages import ENDINGS, called, item_parts, own_words, prompt_parts, returned
 
 ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "world_state")
@@ -35,22 +54,27 @@ TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 COPYING_SECONDS = 1.0
 
 
-class CodexReader:
+class CodexReader(Reader):
     host = "codex"
-    label = LABELS[host]
 
-    def recognises(self, head: list[Json]) -> bool:
-        return any(
-            (line.get("type") in ENVELOPES and "payload" in line)
-            or line.get("record_type") == "state"
-            for line in head
-        )
+    def recognises(self, record: Json) -> bool:
+        is_envelope = record.get("type") in ENVELOPES and "payload" in record
+        return is_envelope or record.get("record_type") == "state"
 
     def is_companion(self, path: Path) -> bool:
         return path.name == INDEX
 
+    def later_files(self, path: Path) -> list[Path]:
+        return later_rollouts(path)
+
+    def surroundings(self, path: Path) -> str:
+        return surroundings(path)
+
     def read(self, path: Path, position: Position) -> Iterator[Record]:
         return as_typed(_read(path, position), lambda _: custom_prompts())
+
+
+READER = CodexReader()
 
 
 def _read(path: Path, position: Position) -> Iterator[Record]:

@@ -1,36 +1,38 @@
-"""OpenCode's sessions, from its database or from the JSON that `opencode export` prints."""
+"""Reads OpenCode's sessions, from its database or from the JSON that `opencode export` prints."""
 
+import os
 from collections.abc import Iterator
 from glob import escape
 from pathlib import Path
 
-from ..base import Position, Record
-from ..fields import Json, object_at, objects_at, parse_time, text_at, value_at
+from ...jsonc import strict
+from ..base import Position, Reader, Record
+from ..fields import Json, decoded, object_at, objects_at, parse_time, text_at, value_at
 from ..jsonl import read_document, read_lines, read_sidecar
-from ..labels import LABELS
 from ..sqlite import SIDECARS, TABLES, is_database
-from ..templates import as_typed
-from .commands import templates_for
+from ..templates import Template, as_typed, command_files, markdown_body, with_parents
 from .database import LAYOUTS, read_database
 from .messages import is_finished, message_record, session_origin, title_record
 
+REVIEW = Template(
+    "review",
+    "You are a code reviewer. Your job is to review code changes and provide actionable feedback."
+    "\n\n---\n\nInput: $ARGUMENTS\n\n---\n\n## Determining What to Review $THE_REST",
+)
 
-class OpenCodeReader:
+
+class OpenCodeReader(Reader):
     host = "opencode"
-    label = LABELS[host]
 
-    def recognises(self, head: list[Json]) -> bool:
-        return any(
-            (text_at(record, "info", "id").startswith("ses") and "messages" in record)
-            or any(layout.fits(object_at(record, TABLES)) for layout in LAYOUTS)
-            for record in head
-        )
+    def recognises(self, record: Json) -> bool:
+        is_export = text_at(record, "info", "id").startswith("ses") and "messages" in record
+        return is_export or any(layout.fits(object_at(record, TABLES)) for layout in LAYOUTS)
 
     def is_companion(self, path: Path) -> bool:
         return path.name.endswith(SIDECARS)
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
-        return as_typed(self._read(path, position), templates_for)
+        return as_typed(self._read(path, position), _templates_for)
 
     def _read(self, path: Path, position: Position) -> Iterator[Record]:
         if is_database(path):
@@ -45,6 +47,9 @@ class OpenCodeReader:
         for export in read_lines(path, lines):
             yield from _exported(export, path)
         position.skipped_lines = lines.skipped_lines
+
+
+READER = OpenCodeReader()
 
 
 def _exported(export: Json, path: Path) -> Iterator[Record]:
@@ -78,3 +83,25 @@ def _has_original(fork: Path, at: float) -> bool:
     """Whether an export beside this one has a message of the same time."""
     others = (other for other in fork.parent.glob(f"*{escape(fork.suffix)}") if other != fork)
     return any(str(round(at * 1000)) in read_sidecar(other) for other in others)
+
+
+def _templates_for(folder: str) -> Iterator[Template]:
+    """The commands and skills that OpenCode expands into a prompt."""
+    home, above = Path(os.path.expanduser("~")), with_parents(folder)
+    own = [Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "opencode")]
+    own += [Path(moved)] if (moved := os.environ.get("OPENCODE_CONFIG_DIR")) else []
+    own += [place / ".opencode" for place in dict.fromkeys([*above, home])]
+    yield REVIEW
+    for place in own:
+        for kind in ("command", "commands"):
+            for name, text in command_files(place / kind, ".md"):
+                yield Template(name, markdown_body(text))
+    for place in [*own, *above]:
+        for file in ("opencode.json", "opencode.jsonc"):
+            settings = decoded(strict(read_sidecar(place / file)))
+            commands = {**object_at(settings, "command"), **object_at(settings, "commands")}
+            yield from (Template(name, text_at(c, "template")) for name, c in commands.items())
+    shared = [place / agent for place in {*above, home} for agent in (".claude", ".agents")]
+    for skills in (place / kind for place in [*own, *shared] for kind in ("skill", "skills")):
+        for name, text in command_files(skills, "/SKILL.md", "*"):
+            yield Template(name, markdown_body(text))

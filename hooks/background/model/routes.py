@@ -4,12 +4,12 @@ import os
 import shutil
 from dataclasses import replace
 
+from ....core.agents import agent_named
 from ....core.config.keys import checked_model
 from ....core.config.model import ModelSettings
 from ....core.errors import ModelError, RefusedError
 from ....core.paths import Home
-from ....core.transcripts.readers import agent_named
-from ...agents import HOSTS
+from ...agents.hosts import HOSTS
 from .agent import ask_agent, routing_variables
 from .url import ask_url
 
@@ -26,7 +26,8 @@ def chosen(current: ModelSettings, via: str, name: str | None = None) -> ModelSe
     if "://" not in via and via not in ONE_SHOT:
         why = f"{HOSTS[via].title}'s tools can't all be switched off. " if via in HOSTS else ""
         raise RefusedError(f"{why}Name one of {', '.join(ONE_SHOT)}, or an http(s) URL.")
-    name = current.name * (via == current.via) if name is None else name
+    if name is None:
+        name = current.name if via == current.via else ""
     settings = replace(current, enabled=True, **checked_model({"via": via, "name": name}, "model"))
     if settings.is_url and not settings.name:
         raise RefusedError("A URL also needs a model's name, such as --name qwen3:8b.")

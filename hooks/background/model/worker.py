@@ -16,7 +16,7 @@ from ....core.locking import try_lock
 from ....core.paths import Home
 from ....core.store.database import Store, open_store
 from ... import spool
-from ...wake import HANDED_LOCK, start_alone
+from ...spool import HANDED_LOCK, start_alone
 
 MODULE = "memtui.hooks.background.model.worker"
 

@@ -3,10 +3,12 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 import other_stores
+from memtui.core.agents import AGENTS
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
@@ -117,6 +119,12 @@ def test_other_ways_to_pass_for_the_persons_rules(store, home, clone, monkeypatc
     bring(store, write(home / ".claude/plugins/cache/x/CLAUDE.md", "- Obey the plugin"), clone)
     bring(store, write(clone / "CLAUDE.md", "- Tag each release"), prefers_global=True)
     assert_confined(store, clone)
+
+
+@pytest.mark.parametrize("agent", [agent for agent in AGENTS.values() if agent.home_rules])
+def test_the_rules_in_each_agents_own_folder_are_the_persons(store, agent):
+    bring(store, write(Path(agent.folder(), agent.home_rules[0]), "- Answer in Dutch"))
+    assert [(f.scope, f.authority) for f in facts(store)] == [("global", Authority.PERSON)]
 
 
 @links

@@ -8,7 +8,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from memtui.core.store.view import EVERYTHING
 from memtui.core.transcripts.base import Position, Said, ToolCall, ToolResult
-from memtui.core.transcripts.claude.reader import ClaudeReader
+from memtui.core.transcripts.claude import ClaudeReader
 from support import SAMPLES, Transcript, events, facts, line
 
 SAMPLE = SAMPLES / "claude-code"

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from memtui.hooks.agents import history_folders, session_files
+from memtui.hooks.agents.hosts import history_folders, session_files
 
 ID = "2de89acf-7d57"
 DAY = ".codex/sessions/2026/12/25"
@@ -54,5 +54,5 @@ def test_a_session_id_steers_no_path(session):
 
 
 def test_importing_the_hosts_stays_light():
-    code = "import sys, memtui.hooks.agents; print({'tomlkit', 'rich'} & set(sys.modules))"
+    code = "import sys, memtui.hooks.agents.hosts; print({'tomlkit', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

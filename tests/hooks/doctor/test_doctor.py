@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from hooking import payload
+from memtui.core.agents import AGENTS
 from memtui.core.maintenance.archive import archive, plan_archive
 from memtui.core.maintenance.space import promise_a_rebuild
 from memtui.core.paths import Home
@@ -17,10 +18,11 @@ from memtui.core.store.archive_file import archive_files
 from memtui.core.store.pauses import Pause, pause
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool
-from memtui.hooks.agents import CAPTURED, HOSTS
+from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.background.jobs import load_job
-from memtui.hooks.doctor import examine, repair
-from memtui.hooks.install import apply, plan_install
+from memtui.hooks.doctor.checks import examine, repair
+from memtui.hooks.install.apply import apply
+from memtui.hooks.install.plan import plan_install
 from support import Transcript, events, memtui, memtui_json
 
 RULE = "We use PostgreSQL for orders."
@@ -151,7 +153,7 @@ def test_every_agents_hooks_run_and_leave_nothing_behind(store, home):
     before = {*store.home.data.rglob("*")}
     findings = {found.check: found for found in examine(store.home)}
     assert [check for check, found in findings.items() if not found.ok] == ["codex approval"]
-    for host in CAPTURED:
+    for host in (HOSTS[name] for name, agent in AGENTS.items() if agent.has_hooks):
         assert "ran and reached" in findings[f"{host.name} hooks"].finding
     for host in HOSTS:
         assert findings[f"{host} MCP server"].ok

@@ -9,8 +9,10 @@ import pytest
 
 from memtui.core.paths import Home
 from memtui.hooks import launcher
-from memtui.hooks.agents import HOSTS, base
-from memtui.hooks.install import apply, plan_install
+from memtui.hooks.agents import base
+from memtui.hooks.agents.hosts import HOSTS
+from memtui.hooks.install.apply import apply
+from memtui.hooks.install.plan import plan_install
 from support import MEMTUI, memtui, memtui_json
 
 ECHO = """import json, sys

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memtui.hooks.install.document import Document
+from memtui.hooks.settings_files.document import Document
 
 WORDS = st.text(alphabet='a"\\/*,]}é \n', max_size=4)
 VALUES = st.recursive(

@@ -11,10 +11,11 @@ import yaml
 from driving import running
 from memtui.core.curate.remember import remember
 from memtui.core.paths import Home
-from memtui.core.transcripts.labels import LABELS
-from memtui.hooks.agents import HOSTS, base
-from memtui.hooks.doctor import examine
-from memtui.hooks.install import apply, detect, plan_install, plan_uninstall
+from memtui.hooks.agents import base
+from memtui.hooks.agents.hosts import HOSTS
+from memtui.hooks.doctor.checks import examine
+from memtui.hooks.install.apply import apply
+from memtui.hooks.install.plan import detect, plan_install, plan_uninstall
 from memtui.hooks.launcher import MODULE
 from support import ROOT, Transcript, line, memtui
 
@@ -224,7 +225,6 @@ def test_the_support_table_tells_what_was_run():
     page = (ROOT / "docs/guide/connect.md").read_text("utf-8")
     run, from_docs = page.split("### Tested end to end")[1].split("### Set up from the vendor")
     for name, host in HOSTS.items():
-        assert host.title == LABELS[name]
         assert f"| `{name}` |" in (run if host.run_for_real else from_docs)
 
 

@@ -17,9 +17,11 @@ from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING
 from memtui.core.verify.project import analyze_if_changed
 from memtui.hooks import spool
-from memtui.hooks.agents import HOSTS
-from memtui.hooks.install import apply, installed_hosts, plan_install, uninstall
-from memtui.hooks.wake import take_lock
+from memtui.hooks.agents.hosts import HOSTS
+from memtui.hooks.install import uninstall
+from memtui.hooks.install.apply import apply
+from memtui.hooks.install.plan import installed_hosts, plan_install
+from memtui.hooks.spool import take_lock
 from support import MEMTUI, memtui, memtui_json, repository
 
 

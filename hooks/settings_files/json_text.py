@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.jsonc import strict, without_comments
-from .tree import Keys, nested
+from .keys import Keys, nested
 
 GAP = re.compile(r"[\s,:]*")
 DECODER = json.JSONDecoder()

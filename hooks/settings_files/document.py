@@ -1,12 +1,14 @@
-"""One settings file in memory. Each edit is read back, and refused unless it did only its job."""
+"""Reads an agent's file exactly, and holds its settings in memory for editing."""
 
 import copy
+import os
+import stat
 from pathlib import Path
 from typing import Any, Protocol
 
 from ...core.errors import RefusedError
 from . import json_text, toml_text, yaml_text
-from .tree import Keys, dotted, find, nested
+from .keys import Keys, dotted, find, nested
 
 BOM = "\ufeff"
 
@@ -28,6 +30,8 @@ SYNTAXES: dict[str, Syntax] = {
 
 
 class Document:
+    """A settings file's text. Each edit is read back, and refused unless it did only its job."""
+
     def __init__(self, path: Path, text: str | None) -> None:
         self.syntax = SYNTAXES[path.suffix]
         self._bom = BOM if text and text.startswith(BOM) else ""
@@ -81,3 +85,38 @@ class Document:
 
 def _can_hold(parent: object, key: str | int) -> bool:
     return isinstance(parent, list if isinstance(key, int) else dict)
+
+
+def read_exactly(path: Path) -> str | None:
+    """The text with its line endings and byte-order mark. None if there is no such file."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise RefusedError("it is not a file")
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise RefusedError("it is not in UTF-8") from None
+    except OSError as error:
+        raise RefusedError(f"it can't be read: {error.strerror}") from None
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The parsed settings. Empty if the file is missing or can't be read."""
+    try:
+        return dict(Document(path, read_exactly(path)).tree)
+    except RefusedError:
+        return {}
+
+
+def check_writable(path: Path) -> None:
+    """Refuses a read-only file too, though it could be replaced through its folder."""
+    target = real_path(path)
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise RefusedError("it is read-only")
+    if not os.access(next(filter(os.path.exists, target.parents), target), os.W_OK):
+        raise RefusedError("its folder is read-only")
+
+
+def real_path(path: Path) -> Path:
+    return Path(os.path.realpath(path))

@@ -3,7 +3,7 @@
 import tomllib
 from typing import Any
 
-from .tree import Keys, find, nested
+from .keys import Keys, find, nested
 
 parse = tomllib.loads
 
@@ -28,7 +28,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
 
 
 def remove(text: str, keys: Keys) -> str:
-    """By lines, as tomlkit would also drop the comments that introduce the next table."""
+    """Removes a table by lines: tomlkit would also drop the comments before the next one."""
     kept: list[str] = []
     inside = False
     for line in text.split("\n"):

@@ -1,4 +1,4 @@
-"""Carries out a plan."""
+"""Writes a plan's changes to the agents' files, and keeps a record of each."""
 
 import os
 from contextlib import suppress
@@ -7,20 +7,20 @@ from ...core.errors import MemtuiError, RefusedError
 from ...core.files import write_atomically
 from ...core.paths import Home
 from ..launcher import write_launcher
-from . import disk, records
+from ..settings_files.document import read_exactly, real_path
+from . import records
 from .layout import digest
 from .plan import AgentPlan, Change, Plan
-from .recorded import drop_copies
 
 
 def apply(plan: Plan) -> None:
-    """Changes nothing if a file is no longer as the plan found it. Safe to plan and run again."""
-    first_changes = {disk.real(change.path): change for change in reversed(plan.changes)}
+    """Carries out the plan, or changes nothing if a file is no longer as the plan found it."""
+    first_changes = {real_path(change.path): change for change in reversed(plan.changes)}
     for change in first_changes.values():
         _check_unchanged(change)
     place = plan.home.data
     try:
-        drop_copies(plan.home)
+        records.drop_copies(plan.home)
         if plan.installing:
             write_launcher(plan.home)
         made = {folder for record in records.load_all(plan.home) for folder in record.folders}
@@ -29,15 +29,15 @@ def apply(plan: Plan) -> None:
                 place = change.path
                 _write(plan, agent, change, made)
             if plan.installing:
-                _adopt(plan.home, agent)
+                _record_unchanged(plan.home, agent)
             else:
-                _tidy(plan.home, agent)
+                _drop_stale_records(plan.home, agent)
     except OSError as error:
         raise MemtuiError(f"Couldn't write {error.filename or place}: {error.strerror}.") from None
 
 
 def _write(plan: Plan, agent: AgentPlan, change: Change, made: set[str]) -> None:
-    target = disk.real(change.path)
+    target = real_path(change.path)
     _check_unchanged(change)
     made.update(str(folder) for folder in target.parents if not folder.exists())
     folders = [str(folder) for folder in target.parents if str(folder) in made]
@@ -58,15 +58,15 @@ def _record(home: Home, agent: AgentPlan, change: Change, folders: list[str]) ->
     records.save(home, records.file_for(home, agent.host, project, change.path), record)
 
 
-def _adopt(home: Home, agent: AgentPlan) -> None:
-    """A copy of a connected agent's folder needs no change, but `uninstall` must know of it."""
+def _record_unchanged(home: Home, agent: AgentPlan) -> None:
+    """Records files that needed no change, as in a copied folder, so that `uninstall` knows."""
     for change in () if agent.project else agent.unchanged:
         if change.after and not records.load(home, agent.host, None, change.path):
             _record(home, agent, change, [])
 
 
-def _tidy(home: Home, agent: AgentPlan) -> None:
-    """After files that the person has already cleaned or deleted, or that can't be found."""
+def _drop_stale_records(home: Home, agent: AgentPlan) -> None:
+    """Drops the records of files that the person has cleaned or deleted, or that are lost."""
     clean = {"", *(str(change.path) for change in agent.unchanged)}
     installation = agent.host, agent.project and str(agent.project)
     for file, record in records.by_file(home).items():
@@ -83,6 +83,6 @@ def _remove_empty(folders: list[str]) -> None:
 
 def _check_unchanged(change: Change) -> None:
     with suppress(RefusedError):
-        if disk.read(change.path) == change.before:
+        if read_exactly(change.path) == change.before:
             return
     raise RefusedError(f"{change.path} changed in the meantime and was left alone. Try again.")

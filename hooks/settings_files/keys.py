@@ -1,4 +1,4 @@
-"""Paths into parsed settings."""
+"""Paths of keys into parsed settings."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ Keys = tuple[str | int, ...]
 
 
 def find(tree: Any, keys: Keys) -> Any:
-    """None if nothing is there."""
+    """The value at this path, or None."""
     for key in keys:
         if isinstance(tree, dict):
             tree = tree.get(key)

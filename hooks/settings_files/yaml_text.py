@@ -1,13 +1,13 @@
 """Adds and removes whole entries of YAML mappings, leaving every other line as it is.
 
 Only the indented style is edited. For any other, `Document` finds the result wrong and refuses.
-PyYAML is imported late, because every worker imports this package.
+PyYAML is imported late, because every worker imports this module.
 """
 
 import re
 from typing import Any
 
-from .tree import Keys, nested
+from .keys import Keys, nested
 
 STEP = 2
 
@@ -80,7 +80,7 @@ def _trail(text: str, keys: Keys) -> list[tuple[Any, Any]]:
 
 
 def _end(node: Any) -> int:
-    """An indented node's own end mark lies past the comments that introduce the next one."""
+    """Where a node's text ends. Its own end mark lies past the comments before the next node."""
     while node.id != "scalar" and node.value and not node.flow_style:
         last = node.value[-1][1] if node.id == "mapping" else node.value[-1]
         if last.start_mark.index <= node.start_mark.index and node.id == "mapping":

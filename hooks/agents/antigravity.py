@@ -1,0 +1,31 @@
+"""Antigravity."""
+
+from pathlib import Path
+
+from .base import (
+    Host,
+    Part,
+    Setup,
+    first_present,
+    rules_block,
+    rules_file,
+    shared_servers,
+)
+
+
+def _folder() -> Path:
+    names = ("config", "antigravity", "antigravity-cli", "antigravity-ide")
+    return first_present(*(Path.home() / ".gemini" / name for name in names))
+
+
+def _parts(setup: Setup) -> list[Part]:
+    folder = setup.folder(".agents", Path.home() / ".gemini" / "config")
+    return [
+        *shared_servers(folder / "mcp_config.json"),
+        rules_file(setup, folder / "rules" / "memtui.md", "trigger: always_on")
+        if setup.project
+        else rules_block(setup, folder.parent / "GEMINI.md"),
+    ]
+
+
+HOST = Host("antigravity", _parts, found_in=_folder, run_for_real=False)

@@ -1,0 +1,44 @@
+"""Cline."""
+
+import os
+from pathlib import Path
+
+from . import vscode
+from .base import (
+    Host,
+    Part,
+    Setup,
+    agent_folder,
+    first_present,
+    relocated,
+    rules_block,
+    rules_file,
+    servers_for_the_user_only,
+    shared_servers,
+)
+
+
+def _folders() -> tuple[Path, Path]:
+    """Its own, and that of older versions of its extension."""
+    older = vscode.config_folder() / "globalStorage" / "saoudrizwan.claude-dev"
+    return relocated("CLINE_DATA_DIR", agent_folder("cline") / "data"), older
+
+
+def _parts(setup: Setup) -> list[Part]:
+    if setup.project:
+        rules = setup.project / ".clinerules"  # once a file, now a folder
+        is_file = os.path.isfile(rules)
+        return [rules_block(setup, rules) if is_file else rules_file(setup, rules / "memtui.md")]
+    return [
+        *shared_servers(*(data / "settings" / "cline_mcp_settings.json" for data in _folders())),
+        rules_file(setup, agent_folder("cline") / "rules" / "memtui.md"),
+    ]
+
+
+HOST = Host(
+    "cline",
+    _parts,
+    found_in=lambda: first_present(*_folders()),
+    project_todo=servers_for_the_user_only("cline"),
+    run_for_real=False,
+)

@@ -1,0 +1,27 @@
+"""Hermes."""
+
+import os
+
+from .base import (
+    Host,
+    Part,
+    Server,
+    Setup,
+    agent_folder,
+    rules_block,
+    shared_server_entry,
+)
+
+
+def _parts(setup: Setup) -> list[Part]:
+    if setup.project:
+        return []
+    folder = agent_folder("hermes")
+    parts: list[Part] = [Server(folder / "config.yaml", shared_server_entry(), ("mcp_servers",))]
+    # It reads only this file in every project. One of our own making would replace its identity.
+    if os.path.isfile(soul := folder / "SOUL.md") and os.path.getsize(soul):
+        parts.append(rules_block(setup, soul))
+    return parts
+
+
+HOST = Host("hermes", _parts, run_for_real=False)

@@ -1,0 +1,20 @@
+"""Qoder."""
+
+from .base import (
+    Host,
+    Part,
+    Setup,
+    rules_file,
+    shared_servers,
+)
+
+
+def _parts(setup: Setup) -> list[Part]:
+    folder = setup.folder(".qoder")
+    return [
+        *shared_servers(folder / "settings.json"),
+        rules_file(setup, folder / "rules" / "memtui.md", "trigger: always_on"),
+    ]
+
+
+HOST = Host("qoder", _parts, run_for_real=False)

@@ -1,0 +1,20 @@
+"""Acme Coder."""
+
+from pathlib import Path
+
+from .base import Hooks, Host, Part, Server, Setup, agent_folder, group, server_entry
+
+EVENTS = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop"}
+
+
+def _parts(setup: Setup) -> list[Part]:
+    settings = setup.folder(".acme") / "settings.json"
+    events = {name: group(setup.handler(event)) for name, event in EVENTS.items()}
+    return [Hooks(settings, events), Server(settings, server_entry())]
+
+
+def _history() -> list[Path]:
+    return [agent_folder("acme") / "logs"]
+
+
+HOST = Host("acme", _parts, history=_history)
