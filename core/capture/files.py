@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..agents import agent_label
 from ..errors import MemtuiError
 from ..repo.walk import walk
-from ..transcripts.codex.home import later_rollouts, surroundings
 from ..transcripts.readers import READERS, reader_for
 from ..transcripts.sqlite import write_ahead_log
 
@@ -51,13 +51,14 @@ def listed_files(
         elif not path.is_file():
             raise MemtuiError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
         elif not is_known(path.resolve()) and _is_foreign(path):
-            agents = ", ".join(reader.label for reader in READERS.values())
+            agents = ", ".join(map(agent_label, READERS))
             formats = f"{agents}, or JSON Lines with `content`"
             raise MemtuiError(f"{path} is not a transcript that memtui can read ({formats}).")
         else:
             found.add(path.resolve())
             # One that was read first has been waiting for this one, to place its rewind.
-            found.update(filter(is_known, later_rollouts(path.resolve())))
+            for reader in READERS.values():
+                found.update(filter(is_known, reader.later_files(path.resolve())))
     files = []
     for path in found:
         try:
@@ -85,5 +86,5 @@ def _measured(path: Path) -> File:
         if (log := write_ahead_log(path).stat()).st_size:  # reading can leave an empty one behind
             stats.append(log)
     signature = ":".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats)
-    signature += surroundings(path)
+    signature += "".join(reader.surroundings(path) for reader in READERS.values())
     return File(max(stat.st_mtime for stat in stats), path, stats[0].st_size, signature)

@@ -14,7 +14,7 @@ from ..store.counts import store_totals
 from ..store.database import Store
 from ..store.events import mark_forgotten
 from ..store.indexes import writing_events
-from ..store.pause_marks import GIVES_LINE_START, FileTimes, Verdicts
+from ..store.pause_marks import FileTimes, Verdicts
 from ..store.rewinds import rewind_mark
 from ..store.sessions import note_compaction
 from ..store.sources import get_source, is_transcript, save_source, saved_position
@@ -250,7 +250,7 @@ class _Reading:
 
     def _was_read(self) -> bool:
         """Whether earlier readers had passed the last record."""
-        end = self.position.offset + (self.reader.host in GIVES_LINE_START)
+        end = self.position.offset + self.reader.gives_line_start
         return 0 < end <= self.position.stored_to
 
     def _is_wanted(self, record: Record, workplace: str, gate: Gate) -> bool:

@@ -1,4 +1,4 @@
-"""Tighten an agent's reply by dropping words that carry nothing.
+"""Tightens an agent's reply by dropping words that carry nothing.
 
 Only listed phrases go, and only from prose: whatever might be code, a quotation or an error
 is kept exactly.
@@ -89,7 +89,7 @@ _FILLER = re.compile(
 
 
 def minimize(text: str) -> str:
-    """Return a Markdown reply without its pleasantries and padding; never empty it."""
+    """Returns a Markdown reply without its pleasantries and padding; it is never emptied."""
     if _HELD in text:
         return text
     lines: list[str] = []
@@ -107,7 +107,7 @@ def minimize(text: str) -> str:
 
 
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:
-    """Yield paragraphs, blank lines and code lines, each with whether it may be edited."""
+    """Yields paragraphs, blank lines and code lines, each with whether it may be edited."""
     indented = False  # blank lines after indented code may be part of it
     paragraph: list[str] = []
     for line, is_code in marked_lines(text):
@@ -125,7 +125,7 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _tighten(paragraph: str) -> list[str]:
-    """Return the lines that remain of a paragraph."""
+    """Returns the lines that remain of a paragraph."""
     held: list[str] = []
 
     def hold(match: re.Match[str]) -> str:

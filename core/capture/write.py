@@ -139,7 +139,7 @@ class Intake:
     def _open_session(
         self, host: str, origin: Origin, event: NewEvent, imported: bool
     ) -> tuple[int, int]:
-        """Returns its id and its project's. A real transcript's first event ends any stand-in."""
+        """Returns the session's id and its project's. A real transcript ends any stand-in."""
         store, is_real = self.store, not (event.handed_in or imported)
         origin = replace(origin, branch=self.tombstones.blanked(origin.branch, event.at))
         if is_real:
@@ -173,7 +173,7 @@ class Intake:
         )
 
     def _standing_in(self, host: str, event: NewEvent) -> NewEvent | None:
-        """Returns it under an id that no real event has; None if that or its session is known."""
+        """Returns a handed-in event under an id that no real one has. None if that is known."""
         main = main_row(self.store, host, event.origin)
         if main and main["imported_from"] != AN_AGENT and (main["event_count"] or main["archived"]):
             return None
@@ -182,7 +182,7 @@ class Intake:
         return replace(event, uid=hashlib.sha256(event.uid).digest()[:16])
 
     def _placed(self, host: str, event: NewEvent) -> Origin:
-        """Returns its origin. In another project than it began in, a session is one of its own."""
+        """Returns an event's origin. A session that moves to another project is a new one there."""
         origin = event.origin
         if (event.kind is EventKind.TITLE or event.rewinds_to is not None) and not origin.subagent:
             return origin

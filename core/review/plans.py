@@ -54,7 +54,7 @@ CUES = (
 
 
 def lapse(fact: Fact) -> tuple[float, str] | None:
-    """When its time is up, and the words that say so. None if it has been confirmed since."""
+    """Returns when a fact's time is up, and the words that say so. None if confirmed since."""
     text = fact.text.lower().replace("’", "'")
     said = datetime.combine(clock.day_of(fact.valid_from), time.min)
     is_plan = INTENT.search(text) and not STANDING.search(text)
@@ -73,7 +73,7 @@ def _as_said(fact: Fact, phrase: str) -> str:
 
 
 def _end(named: dict[str, str | None], said: datetime) -> datetime:
-    """The first moment after the time that was named."""
+    """Returns the first moment after the time that was named."""
     if iso := named.get("iso"):
         return datetime.fromisoformat(iso) + timedelta(1)
     if month := named.get("month"):

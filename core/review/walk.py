@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from ..store.database import Store
 from ..store.reversal import is_undone, last_undoable_action
@@ -54,10 +55,10 @@ class Walk:
     def skip(self, suggestion: Suggestion) -> None:
         self.note(suggestion, SKIPPED, None)
 
-    def next_round(self) -> "Walk":
+    def next_round(self) -> Self:
         """Starts a round in which what was skipped comes last of its kind, to let others in."""
         skipped = {name for name, answer in self.answers.items() if answer.verb == SKIPPED}
-        return Walk(self.store, self.view, self._put_off | skipped)
+        return type(self)(self.store, self.view, self._put_off | skipped)
 
     def refresh(self, found: Scan) -> list[Suggestion]:
         """Checks the round against the store, fills it up, and returns what waits."""

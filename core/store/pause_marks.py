@@ -28,8 +28,7 @@ FURTHEST_DRIFT = 600
 ZONE_STEP = 900
 SLACK = 30  # between a turn and its reaching the disk
 READING_NAMES = re.compile(r"(?:#\w+)+$")  # what a source's name adds to its file's
-# A line counts as read only after its last record, so these give its start where others its end.
-GIVES_LINE_START = ("gemini",)
+
 
 Marks = dict[str, Any]  # by a digest of the file's path: its size, and a seal of that much
 Verdicts = dict[float, bool]  # by a pause's start: whether a record lies in it
@@ -146,7 +145,7 @@ class FileTimes:
         self._latest = max(self._latest, record.at)
         if not self._position.offset:  # the file is one document
             return found
-        offset = self._position.offset + (self._reader.host in GIVES_LINE_START)
+        offset = self._position.offset + self._reader.gives_line_start
         if 0 < self._read_to < offset:
             found.update((span.began_at, True) for span in self._still_off)
         state = self._position.capture

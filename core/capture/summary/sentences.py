@@ -38,6 +38,7 @@ class Piece:
 
 
 def pieces(message: str) -> Iterator[Piece]:
+    """Yields a message's sentences, headings and list items as plain text."""
     for line in _HIDDEN.sub("\n", message[:LONGEST_READ]).split("\n"):
         line = line.rstrip()
         if heading := _HEADING.match(line):
@@ -62,17 +63,17 @@ def _plain(text: str) -> str:
 
 
 def word_count(text: str) -> int:
-    """Scripts without spaces count two characters to a word."""
+    """Counts words. Scripts without spaces count two characters to a word."""
     return len(text.split()) + len(re.findall("[\u3040-\u9fff]", text)) // 2
 
 
 def capitalised(text: str) -> str:
-    """Unless it starts with a name from code, whose case matters."""
+    """Capitalises a text, unless it starts with a name from code, whose case matters."""
     return text[0].upper() + text[1:] if re.match(r"[a-z']+(?:[ ,]|$)", text) else text
 
 
 def ended(text: str) -> str:
-    """With the mark that closes a sentence."""
+    """Returns a sentence with the mark that closes it."""
     if not (text := text.rstrip(":, ")) or re.search(r"""(?:[.!?…]["”']?|:\(|[^\0-\x7f])$""", text):
         return text
     asks = re.match(r"(?i)(?:what|why|how|which|where|who) (?:is|are|do|does|did|can)\b", text)
@@ -80,7 +81,7 @@ def ended(text: str) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
-    """Cut after a clause if one ends late enough, or else after a word."""
+    """Cuts a text to size: after a clause if one ends late enough, or else after a word."""
     if len(text) <= limit:
         return text
     start = text[: limit - 1]
