@@ -22,12 +22,12 @@ BASE64_AS_A = bytes.maketrans(f"{string.ascii_letters}{string.digits}+/".encode(
 
 
 def holds_base64(data: bytes, length: int) -> bool:
-    """Many times faster than a pattern at finding that there is no such run."""
+    """Whether the data holds a run of base64 that long. A pattern would be many times slower."""
     return b"A" * length in data.translate(BASE64_AS_A)
 
 
 def parse_record(text: str) -> dict[str, Any] | None:
-    """None for anything but an object within the limits."""
+    """Parses a JSON object. None for anything else, or for one beyond the limits."""
     if len(text) <= 2 * DEEPEST:
         return parse_object(text)
     containers = text.count("{") + text.count("[")
@@ -68,7 +68,7 @@ def records_amid_damage(line: str) -> tuple[list[dict[str, Any]], bool]:
 
 
 def without_last_commas(text: str) -> str:
-    """An edit by hand often leaves one before a closing bracket."""
+    """Removes commas before closing brackets, which an edit by hand often leaves."""
     return LAST_COMMA.sub(lambda found: found[1] or "", text)
 
 

@@ -8,6 +8,7 @@ TRAILING_COMMAS = re.compile(rf"({STRING})|,(?=\s*[\]}}])")
 
 
 def strict(text: str) -> str:
+    """Turns the text into plain JSON."""
     return _blank(TRAILING_COMMAS, without_comments(text))
 
 

@@ -6,7 +6,7 @@ import time
 
 
 def try_lock(path: str) -> int | None:
-    """A descriptor that holds the lock until it is closed, or None if someone else has it."""
+    """Returns a descriptor that holds the lock until it is closed, or None if it is taken."""
     lock = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         if sys.platform == "win32":

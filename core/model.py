@@ -131,12 +131,12 @@ class Fact(Claim):
 
     @property
     def expired(self) -> bool:
-        """A proposal that nobody took up. It never held, so it has no end and no successor."""
+        """Whether it is a proposal that nobody took up. It never held, so it has no end."""
         return self.status is Status.SUPERSEDED and not (self.valid_to or self.superseded_by)
 
     @property
     def merged(self) -> bool:
-        """A duplicate. It never stopped holding, and lives on as an alias of its successor."""
+        """Whether it is a duplicate, which lives on as an alias of its successor."""
         return self.status is Status.SUPERSEDED and bool(self.superseded_by) and not self.valid_to
 
     @property
@@ -160,10 +160,14 @@ class Receipt:
     source: str = ""  # the file that it was imported from
     line: int | None = None
 
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.line}" if self.line else self.source
+
 
 @dataclass(frozen=True)
 class Support:
-    """Where the repository bears out a fact."""
+    """A place in the repository that confirms a fact."""
 
     fact_id: int
     path: str

@@ -38,9 +38,9 @@ TABLES = (
 
 
 def map_path(store: Store, project_id: int) -> Path:
-    """By the project's uid, since its id may be given again after a `forget` or a restore."""
-    row = store.db.execute("SELECT hex(uid) FROM projects WHERE id = ?", (project_id,)).fetchone()
-    return store.home.data / FOLDER / f"map-{row[0][:64] if row else ''}.db"
+    """The file of a project's map. It goes by the uid, since an id may be given again."""
+    uid = store.value("SELECT hex(uid) FROM projects WHERE id = ?", (project_id,)) or ""
+    return store.home.data / FOLDER / f"map-{uid[:64]}.db"
 
 
 def all_maps(home: Home) -> list[Path]:
@@ -73,7 +73,7 @@ def _version(db: sqlite3.Connection) -> int:
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
-    """One steady view of a map, or None if there is none that can be used."""
+    """Yields one steady view of a map, or None if there is none that can be used."""
     if not path.exists():
         yield None
         return
@@ -84,7 +84,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
-    """For writing. The map is made if need be."""
+    """Opens a map for writing, and makes it if need be."""
     with explained(path):
         if path.exists():
             with closing(_connect(path)) as db:

@@ -1,4 +1,4 @@
-"""Forgetting in the maps: a project's goes whole, and text is blanked where it stands."""
+"""Forgets in the code maps: deletes a project's map, or blanks a text in all of them."""
 
 import json
 import sqlite3
@@ -22,16 +22,19 @@ NAMINGS = (
 
 
 def drop_map(store: Store, project_id: int) -> bool:
-    """With any that a restored backup left without a project, which may be the same one's."""
+    """Deletes a project's map, and returns whether it had one.
+
+    Maps that a restored backup left without a project go too, as they may be the same one's.
+    """
     existed = map_path(store, project_id).exists()
-    others = store.tuples("SELECT id FROM projects WHERE id != ?", (project_id,))
-    for path in {*all_maps(store.home)} - {map_path(store, other) for (other,) in others}:
+    others = store.column("SELECT id FROM projects WHERE id != ?", (project_id,))
+    for path in {*all_maps(store.home)} - {map_path(store, other) for other in others}:
         remove(path)
     return existed
 
 
 def forget_text(store: Store, blanked: Blanker) -> None:
-    """A file whose path holds the text leaves the map."""
+    """Blanks a text in every map. A file whose path holds it leaves the map."""
     for path in all_maps(store.home):
         with suppress(DamagedStoreError), opened(path) as db:
             before = db.total_changes

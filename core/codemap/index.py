@@ -1,4 +1,4 @@
-"""Bringing a map up to date. Only files that changed are read, and the store is only read."""
+"""Brings a map up to date. Only files that changed are read, and the store is only read."""
 
 import hashlib
 import json
@@ -47,6 +47,7 @@ class _Read(NamedTuple):
 def update(
     store: Store, project_id: int, root: Path, progress: Progress = lambda *_: None
 ) -> Update:
+    """Updates a project's map from the files below `root`. A damaged map is made again."""
     path = map_path(store, project_id)
     sources = find_sources(root, store.config.excludes_below(root))
     with opened(path) as db:
@@ -82,7 +83,7 @@ def _update(
                 "UPDATE files SET stamp = ? WHERE path = ?", [(r.stamp, r.path) for r in batch]
             )
             # Asked under the map's lock, so that a `forget` that ran meanwhile isn't undone.
-            if store.db.execute("SELECT 1 FROM forgotten_text").fetchone():
+            if store.exists("SELECT 1 FROM forgotten_text"):
                 blank_files(db, ids, _blanker(store))
         parsed += sum(read.outline is not None for read in batch)
     gone = known.keys() - stamps.keys()
@@ -125,9 +126,8 @@ def _read(root: Path, path: str, status: os.stat_result, known_digest: bytes) ->
         return _Read(path, stamp, digest)
     if b"\0" in source:
         return _Read(path, stamp, digest, "binary")
-    if ".min." in path.rpartition("/")[2] or len(source) > MINIFIED_LINE * (
-        source.count(b"\n") + 4
-    ):
+    has_long_lines = len(source) > MINIFIED_LINE * (source.count(b"\n") + 4)
+    if has_long_lines or ".min." in path.rpartition("/")[2]:
         return _Read(path, stamp, digest, "minified")
     from .outline import outline_of  # an unchanged tree never loads tree-sitter
 

@@ -1,4 +1,4 @@
-"""What the rest of memtui asks of a map. It can be imported without tree-sitter."""
+"""Looks up definitions by name. It can be imported without tree-sitter."""
 
 import re
 import sqlite3
@@ -47,7 +47,7 @@ def has_map(store: Store, project_id: int) -> bool:
 
 
 def split_name(name: str) -> tuple[str, str]:
-    """`Cart.total()` and `Cart::total` both give ("Cart", "total")."""
+    """Splits `Cart.total()` or `Cart::total` into ("Cart", "total")."""
     before, _, last = name.strip().removesuffix("()").replace("::", ".").rpartition(".")
     return before.rpartition(".")[2], last
 
@@ -59,7 +59,7 @@ def is_within(definition: Definition, qualifier: str) -> bool:
 
 
 def definitions_named(store: Store, project_id: int, name: str) -> list[Definition] | None:
-    """For `total`, `Cart.total` or `cart.total`. None if there is no map to ask."""
+    """Finds `total`, `Cart.total` or `cart.total`. None if there is no map to ask."""
     with reading(map_path(store, project_id)) as db:
         # The root is written last, so a first index that was cut short proves nothing gone.
         if db is None or not db.execute("SELECT 1 FROM about").fetchone():
@@ -68,7 +68,7 @@ def definitions_named(store: Store, project_id: int, name: str) -> list[Definiti
 
 
 def named(db: sqlite3.Connection, name: str) -> list[Definition]:
-    """A name that many files define can be given as `web/util.ts:format`."""
+    """Finds the definitions of a name, which may be given with its file: `web/util.ts:format`."""
     place, name = "", printable(name)
     if located := LOCATED.fullmatch(name):
         place, name = "/" + located[1].replace("\\", "/").removeprefix("./"), located[2]

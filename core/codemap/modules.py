@@ -61,7 +61,7 @@ class Modules:
         return dict(keys)
 
     def files(self, origin: int, module: str) -> list[int]:
-        """Nothing for a module from outside the tree."""
+        """The ids of the files that an import in `origin` means. None are outside the tree."""
         if not module:
             return [origin]
         family, path = self.families[origin], self.paths[origin]

@@ -1,4 +1,4 @@
-"""The operations on a folder's map, for the command and for MCP."""
+"""Makes, opens and drops the map of a folder's project."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def require_extra() -> None:
 
 
 def root_of(folder: str) -> Path:
-    """The working tree around the folder, so that a worktree is mapped as it stands."""
+    """The top of the working tree around a folder, so that a worktree is mapped as it stands."""
     folder = normalise(folder)
     root = Path(checkout_of(folder) if find_repository(folder) else folder)
     if not root.is_dir():
@@ -46,7 +46,7 @@ def index(store: Store, folder: str, progress: Progress = lambda *_: None) -> Up
 
 @contextmanager
 def current_map(store: Store, folder: str, refresh: bool = True) -> Iterator[sqlite3.Connection]:
-    """The folder's map, once it has caught up with the files."""
+    """Yields the folder's map, once it has caught up with the files."""
     require_extra()
     require_included(store, folder)
     project = find_project(store, folder)

@@ -49,7 +49,10 @@ class Entry(NamedTuple):
 
 @dataclass
 class Outline:
-    """A call's receiver is "", "self", "super", "?", a dotted name, or ":" and a type or maker."""
+    """What one file defines, imports and calls.
+
+    A call's receiver is "", "self", "super", "?", a dotted name, or ":" and a type or maker.
+    """
 
     definitions: list[Entry] = field(default_factory=list)
     imports: set[Import] = field(default_factory=set)
@@ -95,6 +98,7 @@ def _parse(grammar: Language, source: bytes, timer: _Timer) -> Tree:
 
 
 def outline_of(source: bytes, language: str) -> Outline:
+    """Parses a source file. Where it is broken or takes too long, the outline is partial."""
     grammar, query = _grammar(language)
     tree = _parse(grammar, source, parsing := _Timer())
     reader = GRAMMARS[language][0](source)

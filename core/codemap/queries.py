@@ -67,7 +67,7 @@ class State:
 
 
 def find(db: sqlite3.Connection, text: str) -> list[Definition]:
-    """Every word must be in the name or its owner's. Case and underscores don't matter."""
+    """Finds definitions whose name or owner holds every word, whatever its case or underscores."""
     text = printable(text).strip().removesuffix("()")
     if not (words := [word.lower() for word in WORD.findall(text)][:MOST_WORDS]):
         raise RefusedError("Give a part of a name, such as `cart total`.")
@@ -93,7 +93,7 @@ def find(db: sqlite3.Connection, text: str) -> list[Definition]:
 
 
 def callers(db: sqlite3.Connection, name: str) -> Callers:
-    """A call is listed if all that it may mean goes by that name."""
+    """Finds the calls of a name. One is listed only if all that it may mean goes by that name."""
     if not (wanted := named(db, name)):
         raise NotFoundError(f"The code map has no definition of {printable(name)}.")
     keys = {(d.file_id, d.owner, d.name) for d in wanted}
@@ -110,7 +110,7 @@ def callers(db: sqlite3.Connection, name: str) -> Callers:
 
 
 def _spellings(db: sqlite3.Connection, name: str) -> set[str]:
-    """With every name that it is imported or exported under."""
+    """The name, and every other that it is imported or exported under."""
     renamed = db.execute("SELECT DISTINCT name, alias FROM imports WHERE alias != name").fetchall()
     names = {name}
     while more := {alias for old, alias in renamed if (old or "default") in names} - names:
@@ -121,7 +121,7 @@ def _spellings(db: sqlite3.Connection, name: str) -> set[str]:
 def call_sites(
     db: sqlite3.Connection, resolver: Resolver, name: str | None = None
 ) -> Iterator[CallSite]:
-    """Of one name, or all of them."""
+    """Yields the calls of one name, or of all, with what each may mean."""
     query = "SELECT file_id, name, sites FROM calls"
     rows = db.execute(query) if name is None else db.execute(f"{query} WHERE name = ?", (name,))
     for file_id, called, sites in rows:
@@ -132,6 +132,7 @@ def call_sites(
 
 
 def state(db: sqlite3.Connection) -> State:
+    """Counts what a map holds."""
     root, passed_over = db.execute("SELECT * FROM about").fetchone() or ("", "{}")
     files = db.execute("SELECT language, flaw FROM files").fetchall()
     languages = Counter(language for language, flaw in files if flaw in ("", "partial"))

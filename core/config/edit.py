@@ -17,7 +17,7 @@ FIRST_TABLE = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[", re.MULTILINE)
 
 
 def change_setting(home: Home, key: str, given: str) -> None:
-    """One that is in no table."""
+    """Sets a key that is in no table."""
     value = parsed(KEYS[key], given, key)
     if isinstance(value, int) and value > LARGEST_INTEGER:
         raise ConfigError(f"{key} must be small enough for TOML to hold, not {given!r}.")
@@ -30,7 +30,7 @@ def change_setting(home: Home, key: str, given: str) -> None:
 
 
 def change_table(home: Home, name: str, values: Mapping[str, Any]) -> None:
-    """None takes a key out."""
+    """Sets keys of a table. None takes a key out."""
     document = tomlkit.parse(_sound_text(home))
     table = document.setdefault(name, tomlkit.table())
     for key, value in values.items():

@@ -30,16 +30,13 @@ def _switch(value: object) -> bool:
     return words[word]
 
 
-def _mode(value: object) -> str:
-    if (word := str(value).strip().lower()) not in ("lite", "full"):
-        raise ValueError('"lite" or "full"')
-    return word
+def _one_of(first: str, second: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if (word := str(value).strip().lower()) not in (first, second):
+            raise ValueError(f'"{first}" or "{second}"')
+        return word
 
-
-def _theme(value: object) -> str:
-    if (word := str(value).strip().lower()) not in ("dark", "light"):
-        raise ValueError('"dark" or "light"')
-    return word
+    return parse
 
 
 def _key_list(value: object) -> list[str]:
@@ -143,7 +140,7 @@ VAULT_KEYS: dict[str, Callable[[object], Any]] = {
 }
 PROJECT_KEYS: dict[str, Callable[[object], Any]] = {
     "sync": _switch,
-    "mode": _mode,
+    "mode": _one_of("lite", "full"),
     "minimize": _switch,
     "trust_scripted": _switch,
 }
@@ -154,11 +151,11 @@ KEYS = {
     "max_tokens": _tokens,
     "min_trust": _share,
 }
-APP_KEYS = {"theme": _theme}
+APP_KEYS = {"theme": _one_of("dark", "light")}
 
 
 def keys_by_id(table: Values, where: str) -> dict[str, list[str]]:
-    """Without quotes, TOML reads the id `facts.edit` as a table in a table."""
+    """Reads the [keys] table. Without quotes, TOML takes `facts.edit` for a table in a table."""
     flat: dict[str, object] = {}
     for name, value in table.items():
         if name in KEYS:
@@ -173,6 +170,7 @@ def checked_model(values: Values, where: str) -> Values:
 
 
 def checked(values: Values, known: Mapping[str, Callable[[object], Any]], where: str) -> Values:
+    """Parses each value of a table, and refuses an unknown key."""
     for key in values:
         if key not in known:
             raise ConfigError(f"{where}: {_unknown(key, known)}")
@@ -186,6 +184,7 @@ def _unknown(key: str, known: Mapping[str, object]) -> str:
 
 
 def parsed(parse: Callable[[object], Any], value: object, name: str) -> Any:
+    """Parses one value, or raises a ConfigError that says what it must be."""
     try:
         return parse(value)
     except ValueError as wanted:

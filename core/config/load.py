@@ -73,7 +73,7 @@ class Config:
         return not self.environment.get("sync", self.general.sync or somewhere)
 
     def for_folder(self, folder: str, project_root: str) -> Settings:
-        """A section applies to its folder, to those below it and to their worktrees."""
+        """The settings in a folder. A section covers the folders below it and their worktrees."""
         places = _places(folder, project_root)
         settings = self._with_environment({**self.file, **self._set_for(places)})
         is_off = covers(settings.exclude, *places) or is_own_call(folder)
@@ -121,7 +121,7 @@ def _places(folder: str, project_root: str) -> tuple[str, ...]:
 
 
 def is_own_call(folder: str) -> bool:
-    """Told by its folder, since an agent may clear the environment that it gives its hooks."""
+    """Whether memtui's own model calls run there. An agent may clear its hooks' environment."""
     return MODEL_CALLS in parts(folder)
 
 
@@ -152,6 +152,7 @@ def load_config(home: Home) -> Config:
 
 
 def with_variables(config: Config, variables: Mapping[str, str]) -> Config:
+    """Adds the settings that MEMTUI_ variables give."""
     environment = {
         key: parsed(KEYS[key], variables[name], name)
         for key in KEYS

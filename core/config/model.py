@@ -33,7 +33,7 @@ class ModelSettings:
 
     @property
     def batch_size(self) -> int:
-        """Local servers often have a context of 4,096 tokens, for the request and its answer."""
+        """Tokens in a batch. Local servers often have 4,096 for the request and its answer."""
         return self.batch_tokens or (LOCAL_BATCH_TOKENS if self.is_local else BATCH_TOKENS)
 
     @property

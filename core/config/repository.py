@@ -23,7 +23,7 @@ LARGEST = 1 << 16
 
 
 def reductions(*folders: str) -> dict[str, Any]:
-    """What the files in these folders, and in those above them, ask for."""
+    """The settings that the files in these folders, and in those above them, ask for."""
     values: dict[str, Any] = {}
     for folder in {folder for folder in folders if not is_foreign(folder)}:
         for place in (Path(folder), *Path(folder).parents):

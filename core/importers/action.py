@@ -23,7 +23,7 @@ STANDS = "undoable AND NOT EXISTS (SELECT 1 FROM actions WHERE undoes = a.id)"
 
 
 class ImportAction(Action):
-    """Use it inside its own `writing()`. It goes on from an interrupted import of the same file."""
+    """The action of one import, used inside its `writing()`. It resumes an interrupted one."""
 
     def __init__(self, store: Store, path: Path, system: str, is_paced: bool = True) -> None:
         super().__init__(store)
@@ -48,7 +48,7 @@ class ImportAction(Action):
 
     @cached_property
     def id(self) -> int:
-        """Made at the first change, so an import that adds nothing is no step of undo."""
+        """The action's id. Made at the first change, so an empty import is no step of undo."""
         self.id = action_id = self._insert("actions", {"at": self.began_at, "undoable": True})
         # First, so that undo names it, and reverses it once the receipts are gone.
         self._record(IMPORT, action_id, None, {})
@@ -57,7 +57,7 @@ class ImportAction(Action):
         return action_id
 
     def begin(self) -> int:
-        """For a change that goes past the journal."""
+        """Makes the action now, for a change that goes past the journal."""
         return self.id
 
     @property
@@ -66,7 +66,7 @@ class ImportAction(Action):
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """A failure takes back only what was written since the lock was last released."""
+        """Holds the write lock. A failure takes back only what was written in this turn."""
         with self._transaction:
             self._lock()
             yield
@@ -74,7 +74,7 @@ class ImportAction(Action):
 
     @contextmanager
     def unlocked(self) -> Iterator[None]:
-        """For work that only reads. What is written so far must be fit for others to see."""
+        """Commits and releases the lock, for work that only reads."""
         self._save(unfinished=self._source)
         self._transaction.close()
         yield
@@ -91,14 +91,14 @@ class ImportAction(Action):
     def _lock(self) -> None:
         self._transaction.enter_context(self.store.writing())
         undone = "SELECT 1 FROM actions WHERE undoes = ?"
-        if self.has_begun and self.store.tuples(undone, (self.id,)):
+        if self.has_begun and self.store.exists(undone, (self.id,)):
             raise RefusedError("The import was undone while it ran, and has stopped.")
         self._pace = Pace()
         self._before = {table: self._last_id(table) for table in COUNTED}
 
     def _last_id(self, table: str) -> int:
         query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?"
-        return int(self.store.tuples(query, (table,))[0][0])
+        return int(self.store.value(query, (table,)))
 
     def _save(self, unfinished: int | None) -> None:
         """Every row that was added under the lock is the import's own."""
@@ -122,18 +122,17 @@ class ImportAction(Action):
     def has_added_receipt(self, receipt_id: int) -> bool:
         query = """SELECT 1 FROM changes
             WHERE table_name = 'receipts' AND row_id = ? AND +action_id = ?"""
-        return self.has_begun and bool(self.store.tuples(query, (receipt_id, self.id)))
+        return self.has_begun and self.store.exists(query, (receipt_id, self.id))
 
     def touched(self, table: str) -> list[int]:
         """The rows that it added or changed through the journal."""
         query = """SELECT DISTINCT row_id FROM changes
             WHERE action_id = ? AND +table_name = ? ORDER BY 1"""
-        rows = self.store.tuples(query, (self.id, table)) if self.has_begun else ()
-        return [row_id for (row_id,) in rows]
+        return self.store.column(query, (self.id, table)) if self.has_begun else []
 
     @contextmanager
     def naming_receipt(self, uid: str) -> Iterator[None]:
-        """A second import knows by this uid what the first has added."""
+        """Gives the next receipt a uid, by which a second import knows that it is there."""
         self._receipt_uid = uid
         yield
         self._receipt_uid = ""

@@ -29,6 +29,8 @@ def excluded_note(folders: set[str]) -> list[str]:
 
 
 class Places:
+    """Finds the folder and the project here for each project that the sources name."""
+
     def __init__(self, store: Store, destination: Destination, sources: list[Found]) -> None:
         self._store, self._destination = store, destination
         named = {memory.project for found in sources for memory in found.memories}
@@ -94,8 +96,8 @@ class Places:
         if here and here.remote in remotes:
             return here.root
         query = "SELECT path FROM projects JOIN project_marks ON project_id = id WHERE mark = ?"
-        rows = (row for url in remotes for row in self._store.tuples(query, (f"remote:{url}",)))
-        return next((str(path) for (path,) in rows), None)
+        paths = (path for url in remotes for path in self._store.column(query, (f"remote:{url}",)))
+        return next(paths, None)
 
 
 def _is_a_folder(name: str) -> bool:

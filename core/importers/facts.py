@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
-from ..distill import describe
+from ..distill.claims import describe
 from ..model import PERSON, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.resolver import (
@@ -41,8 +41,8 @@ class Entry:
     quotes: dict[str, Quote]  # by the uid of their receipts
 
 
-class Learner:
-    """For one source. It is made under the write lock, `prepare`d without it, and then `run`."""
+class FactImporter:
+    """Stores one source's facts. Make it under the write lock, `prepare` without it, and `run`."""
 
     def __init__(
         self, action: ImportAction, found: Found, places: Places, matches: Matches
@@ -108,8 +108,7 @@ class Learner:
         return None if self._is_global(memory) else self.places.project(memory.project).id
 
     def _quotes(self, memory: Memory, project_id: int | None) -> dict[str, Quote]:
-        query = "SELECT max(uid) FROM projects WHERE id = ?"
-        (project,) = self.store.db.execute(query, (project_id,)).fetchone()
+        project = self.store.value("SELECT uid FROM projects WHERE id = ?", (project_id,))
         name = (self.found.system, project, memory.key, safe_text(memory.text))
         return {
             hashlib.sha256(repr((*name, safe_text(quote.text))).encode()).hexdigest()[:32]: quote
@@ -150,7 +149,7 @@ class Learner:
         said_at = 0 if self.found.whole_file else memory.at or 0
         query = "SELECT 1 FROM removed_events WHERE uid = ?"
         return self.tombstones.blanked(said, said_at) != said or all(
-            self.store.db.execute(query, (bytes.fromhex(uid),)).fetchone() for uid in uids
+            self.store.exists(query, (bytes.fromhex(uid),)) for uid in uids
         )
 
     def _claim(self, memory: Memory) -> Claim:
@@ -181,7 +180,7 @@ class Learner:
         return self._traced(receipt, quote.session) if is_traceable else receipt
 
     def _traced(self, receipt: Receipt, session: str) -> Receipt:
-        """To its session if that is here. In their own store, to the person who said it there."""
+        """Ties a receipt to its session and, in their own store, to the person who said it."""
         sessions = self.store.tuples(
             """SELECT id, host FROM sessions WHERE native_id >= ? AND native_id < ? || '~'
             AND parent_id IS NULL LIMIT 2""",
@@ -191,7 +190,7 @@ class Learner:
             return receipt
         receipt = replace(receipt, session_id=sessions[0][0], agent=sessions[0][1])
         query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'prompt' AND instr(text, ?)"
-        said = self.store.db.execute(query, (receipt.session_id, receipt.quote)).fetchone()
+        said = self.store.exists(query, (receipt.session_id, receipt.quote))
         is_theirs = said and self._is_own and receipt.authority is Authority.AGENT
         return (
             replace(receipt, speaker=PERSON, authority=Authority.PERSON) if is_theirs else receipt
@@ -250,7 +249,7 @@ class Learner:
         return fact
 
     def _retire(self, memory: Memory) -> None:
-        """Unless it is no longer this source's to retire."""
+        """Ends a fact that no longer holds in the source, unless it stands on its own here."""
         fact = get_fact(self.store, self.facts[memory.key])
         successor_id = self.facts.get(memory.replaced_by, fact.id)
         successor = get_fact(self.store, successor_id) if successor_id != fact.id else None
@@ -298,7 +297,7 @@ class Learner:
         )
 
     def _clash(self, a: str, b: str, reason: str) -> None:
-        """Once only: the person may have settled it since."""
+        """Opens a conflict that the source marks, but once: the person may have settled it."""
         sides = facts_by_id(self.store, (self.facts.get(key, 0) for key in (b, a)))
         may_mark = self._is_own or any(map(self._rests_on_this_source, sides))
         if may_mark and {a, b} & self.fresh and [side.in_force for side in sides] == [True, True]:
@@ -330,11 +329,10 @@ class Learner:
                 self.action.log(WITHDRAWN, fact, "Its file no longer says so.")
 
     def _reinstate(self, fact_id: int) -> None:
-        """A withdrawn rule that is back in its file."""
+        """Brings back a withdrawn rule that is in its file again."""
         query = """SELECT action FROM ledger WHERE fact_id = ?
             AND (SELECT status FROM facts WHERE id = fact_id) = 'superseded' ORDER BY id DESC"""
-        last = self.store.db.execute(query, (fact_id,)).fetchone()
-        if last and last[0] == WITHDRAWN:
+        if self.store.value(query, (fact_id,)) == WITHDRAWN:
             self.action.at = self.action.began_at
             is_sure = get_fact(self.store, fact_id).confidence >= SURE
             status = Status.CURRENT if is_sure else Status.PROPOSED

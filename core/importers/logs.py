@@ -21,14 +21,14 @@ EVENTS_AT_ONCE = 100
 
 
 def store_log(action: ImportAction, log: Log, system: str, places: Places) -> None:
-    """It isn't distilled: the system has done that, and its facts come with it."""
+    """Stores one session. It isn't distilled, since the other system's facts come with it."""
     store, host = action.store, one_line(safe_text(log.host), 40)
     held = """SELECT 1 FROM sessions WHERE native_id = ? AND imported_from IS NOT ?
         AND (event_count OR archived)"""
     events, sessions = _events(store, log, system, places), set()
     for batch in action.in_turns(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
         names = {event.origin.session for event in batch}
-        ours = {name for name in names if store.tuples(held, (name, system))}
+        ours = {name for name in names if store.exists(held, (name, system))}
         batch = [event for event in batch if event.origin.session not in ours]
         for session_id in write_events(store, host, batch, imported=True).sessions:
             query = "UPDATE sessions SET imported_from = ? WHERE id = ?"

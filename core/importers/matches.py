@@ -62,7 +62,7 @@ def _are_related(a: Claim, b: Claim) -> bool:
 
 
 class Matches:
-    """Claims go by any name that is unique in the import."""
+    """The facts near each imported claim, by any name for it that is unique in the import."""
 
     def __init__(self, action: ImportAction) -> None:
         self._action, self._store = action, action.store
@@ -72,7 +72,7 @@ class Matches:
         self._incoming: _Index[Hashable] = _Index()
         self._newcomers: _Index[int] = _Index()
         self._seen_change = self._last_change()
-        self._has_facts = bool(self._store.tuples("SELECT 1 FROM facts LIMIT 1"))
+        self._has_facts = self._store.exists("SELECT 1 FROM facts")
 
     def look_in_store(self, name: Hashable, claim: Claim, project_id: int | None) -> None:
         views = [GLOBAL_ONLY, EVERYTHING] if claim.scope is Scope.GLOBAL else [View(project_id)]
@@ -81,7 +81,7 @@ class Matches:
         self._held[name] = [f.id for f in near.values() if f.aliases or _are_related(claim, f)]
 
     def look_in_import(self, name: Hashable, claim: Claim, project_id: int | None) -> None:
-        """Call in the order in which the claims will be stored."""
+        """Compares a claim with those before it. Call in the order in which they will be stored."""
         self._earlier[name] = self._incoming.related(claim, project_id)
         self._incoming.add(name, claim, project_id)
 
@@ -89,7 +89,7 @@ class Matches:
         self._facts[name] = fact_id
 
     def nearby(self, name: Hashable, claim: Claim, project_id: int | None) -> set[int] | None:
-        """Also among what others have stored meanwhile. None if it wasn't looked up."""
+        """The ids of related facts, new ones of other writers too. None if it wasn't looked up."""
         if name not in self._held:
             return None
         self._note_newcomers()
@@ -97,13 +97,13 @@ class Matches:
         return {*self._held[name], *earlier, *self._newcomers.related(claim, project_id)}
 
     def _last_change(self) -> int:
-        return int(self._store.tuples("SELECT coalesce(max(id), 0) FROM changes")[0][0])
+        return int(self._store.value("SELECT coalesce(max(id), 0) FROM changes"))
 
     def _note_newcomers(self) -> None:
         query = """SELECT DISTINCT row_id FROM changes
             WHERE id > ? AND +table_name = 'facts' AND action_id != ?"""
         ours = self._action.id if self._action.has_begun else 0
-        ids = [fact_id for (fact_id,) in self._store.tuples(query, (self._seen_change, ours))]
+        ids = self._store.column(query, (self._seen_change, ours))
         for fact in facts_by_id(self._store, ids) if ids else ():
             self._newcomers.add(fact.id, fact, fact.project_id)
         self._seen_change = self._last_change()

@@ -36,11 +36,11 @@ class Outcome:
 
 
 def open_conflict_ids(store: Store) -> set[int]:
-    return {conflict_id for (conflict_id,) in store.tuples("SELECT id FROM open_conflicts")}
+    return set(store.column("SELECT id FROM open_conflicts"))
 
 
 def measure(action: ImportAction, outcome: Outcome, open_before: set[int]) -> None:
-    """Counts only the import's own rows, since others may have written meanwhile."""
+    """Fills in the outcome from the import's own rows, since others may have written meanwhile."""
     store, touched = action.store, action.touched("facts")
 
     def added(table: str, columns: str, condition: str = "1") -> list[Any]:
@@ -49,7 +49,7 @@ def measure(action: ImportAction, outcome: Outcome, open_before: set[int]) -> No
 
     def among(query: str, ids: list[int]) -> list[Any]:
         listed = "(SELECT value FROM json_each(?1))"
-        return [row[0] for row in store.tuples(query.format(listed), (json.dumps(ids),))]
+        return store.column(query.format(listed), (json.dumps(ids),))
 
     new = added("facts", "status != 'current', status != 'proposed', id, status")
     statuses = Counter(row[3] for row in new)

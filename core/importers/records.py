@@ -10,7 +10,7 @@ from ..transcripts.base import Record
 
 
 class Owner(Enum):
-    """Whose a source is. `channels` decides."""
+    """Whose a source is. `authority.limit` decides."""
 
     PERSON = auto()  # they said so, or it lies in their agent's own folder
     UNKNOWN = auto()  # it may make global facts, but never speaks for the person

@@ -1,33 +1,56 @@
-"""The one import. A preview is the same work, on a copy of the store."""
+"""Imports a file or a folder. A preview is the same work, on a copy of the store."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import count
 from os.path import abspath, lexists
 from pathlib import Path
 
-from ..errors import MemtuiError, NotFoundError, UnreadableError
+from sqlite_fts4 import register_functions
+
+from ..errors import MemtuiError, NotFoundError, StoreError, UnreadableError
 from ..exporters.json_stream import is_export
 from ..maintenance.archive import archive, plan_archive
-from ..store.database import Store, explained
+from ..store.database import CACHE_KILOBYTES, Store, explained
 from ..store.exclusion import require_included
 from ..store.exclusive import exclusively
 from ..store.view import EVERYTHING
 from ..text.display import plural
 from .action import ImportAction
 from .destination import Destination, Places
-from .facts import Learner
+from .facts import FactImporter
 from .json_export import merge
 from .json_export.checks import check_export
 from .logs import store_log
 from .matches import Matches
 from .outcome import Outcome, measure, open_conflict_ids
-from .preview import Rehearsal
 from .records import Found
 from .sources import rules
 from .sources.detect import read_source
 
 Progress = Callable[[int, int], None]
+
+
+class PreviewStore(Store):
+    """A throwaway copy of the store, in a file with no name that is gone at any exit."""
+
+    def __init__(self, store: Store) -> None:
+        self.home, self.config = store.home, store.config
+        self._file = None
+        self.db = sqlite3.connect("", isolation_level=None)
+        self.db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+        try:
+            store.db.backup(self.db)
+        except sqlite3.OperationalError as error:
+            self.db.close()
+            raise StoreError(
+                f"A preview needs a copy of the store in the temporary folder: {error}."
+                " Make room there, or import with --yes, which can be undone."
+            ) from error
+        self.db.row_factory = sqlite3.Row
+        register_functions(self.db)
+        self.db.execute("PRAGMA foreign_keys = ON")
 
 
 def import_path(
@@ -38,7 +61,10 @@ def import_path(
     preview: bool = False,
     progress: Progress = lambda *_: None,
 ) -> Outcome:
-    """One step of undo. A damaged source changes nothing, and an interrupted import can go on."""
+    """Imports a file or a folder as one step of undo.
+
+    A damaged source changes nothing, and an interrupted import can go on.
+    """
     path = Path(abspath(path))
     require_included(store, str(path if path.is_dir() else path.parent))
     if destination.chosen:
@@ -47,7 +73,7 @@ def import_path(
     if path.is_dir():
         sources += _deleted_rules_files(store, path)
     if preview:
-        with explained(store.home.store), closing(Rehearsal(store)) as copy:
+        with explained(store.home.store), closing(PreviewStore(store)) as copy:
             return _import(copy, path, sources, destination, progress)[0]
     with exclusively(store.home):  # or what is forgotten meanwhile could come back
         outcome, to_archive = _import(store, path, sources, destination, progress)
@@ -66,7 +92,7 @@ def may_be_mine(path: Path) -> bool:
 
 
 def _read(path: Path, is_mine: bool) -> list[Found]:
-    """Nothing for the person's own export, which is only checked, and later read as a stream."""
+    """Reads the sources. The person's own export is only checked, and later read as a stream."""
     if not (path.is_file() or path.is_dir()):
         raise NotFoundError(f"There is no file or folder {path}.")
     with _reading(path):
@@ -88,7 +114,7 @@ def _reading(path: Path) -> Iterator[None]:
 def _deleted_rules_files(store: Store, folder: Path) -> list[Found]:
     """Those under the folder that were imported once. Each is read as an empty file."""
     query = "SELECT DISTINCT source FROM receipts WHERE line IS NOT NULL AND speaker = ?"
-    files = (Path(source) for (source,) in store.tuples(query, (rules.SYSTEM,)))
+    files = map(Path, store.column(query, (rules.SYSTEM,)))
     gone = (file for file in files if file.is_relative_to(folder) and not lexists(file))
     return [Found(rules.SYSTEM, whole_file=file) for file in gone]
 
@@ -100,7 +126,7 @@ def _import(
     systems = dict.fromkeys(found.system for found in sources)
     outcome = Outcome(", ".join(systems) or merge.SYSTEM)
     outcome.may_be_mine = any(found.may_be_mine for found in sources)
-    preview, open_before = isinstance(store, Rehearsal), open_conflict_ids(store)
+    preview, open_before = isinstance(store, PreviewStore), open_conflict_ids(store)
     action = ImportAction(store, path, outcome.system, is_paced=not preview)
     if action.is_resumed:
         outcome.notes.append("This finishes an import that was interrupted, and counts all of it.")
@@ -122,19 +148,19 @@ def _take_in(
     progress: Progress,
 ) -> None:
     places, matches = Places(action.store, destination, sources), Matches(action)
-    learners = [Learner(action, found, places, matches) for found in action.in_turns(sources)]
-    total, done = sum(len(learner.memories) for learner in learners), count()
+    importers = [FactImporter(action, found, places, matches) for found in action.in_turns(sources)]
+    total, done = sum(len(importer.memories) for importer in importers), count()
     with action.unlocked():
-        for learner in learners:
-            learner.prepare(lambda: progress(next(done), total))
-    for learner in action.in_turns(learners):
-        for log in learner.found.logs:
-            store_log(action, log, learner.found.system, places)
-        learner.run()
-        outcome.notes += [note for note in learner.found.notes if note not in outcome.notes]
-    if forgotten := sum(learner.forgotten for learner in learners):
+        for importer in importers:
+            importer.prepare(lambda: progress(next(done), total))
+    for importer in action.in_turns(importers):
+        for log in importer.found.logs:
+            store_log(action, log, importer.found.system, places)
+        importer.run()
+        outcome.notes += [note for note in importer.found.notes if note not in outcome.notes]
+    if forgotten := sum(importer.forgotten for importer in importers):
         outcome.notes.append(f"Left out {plural(forgotten, 'fact')} that you had forgotten.")
-    if held_back := sum(learner.held_back for learner in learners):
+    if held_back := sum(importer.held_back for importer in importers):
         outcome.notes.append(
             f"Sent {plural(held_back, 'fact')} to the inbox for going against a global fact of"
             " yours."

@@ -7,7 +7,7 @@ from .. import clock
 
 
 def words(value: object) -> str:
-    """Missing, null and empty are alike."""
+    """A value as text. Missing, null and empty are alike."""
     return str(value).strip() if isinstance(value, str | int | float) else ""
 
 
@@ -17,13 +17,14 @@ def label(value: object) -> str:
 
 
 def listed(value: object) -> tuple[str, ...]:
-    """A list, or one line with commas. Those in `*.{ts,tsx}` part nothing."""
+    """The items of a list, or of one line with commas. `*.{ts,tsx}` is one item."""
     if not isinstance(value, list):
         value = re.split(r",(?![^{]*\})", re.sub(r"^\[(?!\[)(.*)\]$", r"\1", words(value)))
     return tuple(filter(None, (words(item).strip("\"'") for item in value)))
 
 
 def share(value: object) -> float:
+    """A number from 0 to 1. Anything else counts as 1."""
     try:
         number = float(words(value))
     except ValueError:

@@ -22,6 +22,7 @@ DRIVE = re.compile(
 
 
 def covers(patterns: Iterable[str], *folders: str) -> bool:
+    """Whether any pattern matches at or above one of the folders."""
     return any(depth(pattern, *folders) is not None for pattern in patterns)
 
 

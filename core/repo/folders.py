@@ -24,6 +24,7 @@ def is_foreign(folder: str) -> bool:
 
 
 def normalise(folder: str) -> str:
+    """A folder's real path or, for one of another machine, its tidied name."""
     if not is_foreign(folder):
         return os.path.realpath(folder)
     return ntpath.normpath(folder) if WINDOWS_PATH.match(folder) else posixpath.normpath(folder)

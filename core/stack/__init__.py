@@ -1,1 +1,1 @@
-"""What a repository's manifests and settings say of its stack, and how memory stands to that."""
+"""Reads a repository's stack from its manifests, and checks facts against it."""

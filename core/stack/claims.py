@@ -7,7 +7,8 @@ the docs site" and "we may move to npm" say nothing that a lock file could contr
 import re
 from dataclasses import dataclass, replace
 
-from .catalogue import SPELLINGS, TOPICS_OF, Topic
+from ..repo.manifests import LOCKS
+from .catalogue import SIGNS, SPELLINGS, TOPICS_OF, Topic
 
 LONGEST = 300
 _NAMES = "|".join(map(re.escape, sorted(SPELLINGS, key=len, reverse=True)))
@@ -40,8 +41,8 @@ _PLAIN_WORDS = """we our the this a an is are use uses using always only all eve
 _PLAIN = set(_PLAIN_WORDS.split())
 # "Don't run pytest" and "never npm install" are rules about a tool that is in use.
 _ERRANDS = {"run", "running", "install", "installing", "add", "ci", "sync", "build", "keep"}
-_ERRANDS |= {"format", "lint", "check", "test", "bundle", "store", "all", "everything", "only"}
-_ERRANDS |= {"always", "everywhere", "just", "exclusively"}
+
+
 _ABOUT = r"(?:the |our )?[a-z-]+(?: [a-z-]+){0,2}"
 _FOR_A_PURPOSE = re.compile(
     rf"(?:(?:we )?(?:uses?|chose|picked|(?:switched|moved|migrated)(?: {_ABOUT})? to) @"
@@ -49,15 +50,35 @@ _FOR_A_PURPOSE = re.compile(
     rf"|{_ABOUT} (?:is|uses?|runs? on|lives? in|(?:is|are) (?:in|on|(?:stored|kept|written) in"
     rf"|built (?:with|on)))(?: now)? @|we (?:store|keep) {_ABOUT} in @)(?: now)?[.!]?"
 )
-UNSURE = re.compile(
+_UNSURE = re.compile(
     r"\b(?:not|never|no|if|when|maybe|may|might|will|would|could|plan\w*|next|old|legacy"
     r"|problem|slow\w*|goal|option|alternative|fallback|nothing|none|nobody)\b"
 )
 _EVERYDAY = {"Black", "Go", "Express", "Echo", "Fiber", "Rocket", "Remix", "Poetry", "Rust", "Ruby"}
+# Only what works on this project's dependencies. `npm publish` and `uv run` serve in any project.
+_COMMAND = re.compile(
+    r"`?\b(?:(npm|pnpm|yarn) (?:run [\w:-]+|test|start|ci|install|add|build|dev|lint|typecheck)"
+    r"|(poetry|pdm|pipenv) (?:run [\w:-]+|install|add|sync))(?![\w:-])"
+    r"(?:(?: --?(?!g\b|global|prefix|cwd|dir)[\w=-]*)*`)?"
+    rf"|`?\b((?i:{LOCKS.pattern}))`?"
+)
+_FEW = r"[a-z'-]+(?: [a-z'-]+){0,4}"
+_RULE = re.compile(
+    rf"(?:(?:before|after|to) {_FEW}[,:] )?(?:(?:always|please|we|remember to|make sure to) )*"
+    rf"(?:run |use |commit |{_FEW} (?:with|via|using) |(?:the|our) (?:lock ?file|\w+ command) is "
+    rf"|(?<=: ))@(?: (?:before|after|to|for) {_FEW})?(?: first)?[.!]?"
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:in|inside|from|under|on|only|also|don't|avoid|without|docs?|site|folder|directory|docker"
+    r"|image|ci|users?|customers?|consumers?|examples?|templates?|generated|globally|instead)\b"
+)
+_LOCKED_BY = {key[5:].lower(): signs[0].member for key, signs in SIGNS.items() if "lock" in key}
 
 
 @dataclass(frozen=True)
 class Stance:
+    """What a fact says of one member of a topic."""
+
     member: str
     topic: Topic
     denies: bool = False
@@ -68,6 +89,7 @@ class Stance:
 
 
 def stances(text: str) -> list[Stance]:
+    """What a fact says for or against each catalogued name. Empty unless all of it is plain."""
     if len(text) > LONGEST:
         return []
     said = _REASON.sub("", " ".join(text.lower().replace("’", "'").split()))
@@ -99,7 +121,7 @@ def _clauses(tokens: list[re.Match[str]]) -> list[list[re.Match[str]]]:
 
 
 def _read(clause: list[re.Match[str]], words: set[str]) -> list[Stance] | None:
-    """None if it can be read in two ways."""
+    """The stances of one clause. None if it can be read in two ways."""
     found: list[Stance] = []
     denies = formerly = awaits_a_name = False
     for token in clause:
@@ -132,7 +154,7 @@ def _read(clause: list[re.Match[str]], words: set[str]) -> list[Stance] | None:
 
 
 def _numbered(found: list[Stance], clause: list[re.Match[str]]) -> list[Stance] | None:
-    """A version follows its name. A width may stand on either side of it."""
+    """Gives each number to its name: a version follows it, and a width may stand on either side."""
     for before, token in zip([None, *clause], clause, strict=False):
         if token["number"]:
             name = SPELLINGS.get(before[0]) if before else None
@@ -145,9 +167,9 @@ def _numbered(found: list[Stance], clause: list[re.Match[str]]) -> list[Stance] 
 
 
 def _for_a_purpose(text: str, said: str, tokens: list[re.Match[str]]) -> list[Stance]:
-    """As in "orders are stored in Postgres"."""
+    """Reads a choice for one purpose, as in "orders are stored in Postgres"."""
     names = [token for token in tokens if token["name"]]
-    if len(names) != 1 or UNSURE.search(said):
+    if len(names) != 1 or _UNSURE.search(said):
         return []
     member, rest = SPELLINGS[names[0][0]], said[names[0].end() :]
     topic, version = TOPICS_OF[member][0], re.match(r" v?([0-9]+(?:\.[0-9]+)*)\b", rest)
@@ -156,3 +178,26 @@ def _for_a_purpose(text: str, said: str, tokens: list[re.Match[str]]) -> list[St
     if is_a_name and not topic.is_style and _FOR_A_PURPOSE.fullmatch(shape.replace("`", "")):
         return [Stance(member, topic, number=version[1] if version else "", is_partial=True)]
     return []
+
+
+def assumed_manager(text: str) -> Stance | None:
+    """The package manager that a rule assumes, as in "run `npm test` before committing"."""
+    said = " ".join(text.lower().replace("’", "'").split())
+    if len(said) > LONGEST or not (found := _COMMAND.search(said)):
+        return None
+    shape = f"{said[: found.start()]}@{said[found.end() :]}"
+    member = SPELLINGS.get(found[1] or found[2]) or _LOCKED_BY.get(found[3])
+    if (
+        not member
+        or _UNSURE.search(shape)
+        or _ELSEWHERE.search(shape)
+        or not _RULE.fullmatch(shape)
+    ):
+        return None
+    topic = TOPICS_OF[member][0]
+    names_a_rival = any(SPELLINGS.get(word) in topic.members for word in re.findall(r"\w+", shape))
+    return None if names_a_rival else Stance(member, topic)
+
+
+_ERRANDS |= {"format", "lint", "check", "test", "bundle", "store", "all", "everything", "only"}
+_ERRANDS |= {"always", "everywhere", "just", "exclusively"}

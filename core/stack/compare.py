@@ -1,10 +1,9 @@
-"""Whether a checkout bears out a fact, says otherwise, or can't tell."""
+"""Checks a fact against a checkout, which confirms it, contradicts it, or can't tell."""
 
 from dataclasses import dataclass
 
 from ..model import Claim, Scope
-from .claims import Stance, stances
-from .commands import taken_for_granted
+from .claims import Stance, assumed_manager, stances
 from .detect import WIDTH, Finding
 from .survey import STYLE_OF, Survey
 
@@ -13,14 +12,15 @@ Verdict = tuple[bool, Finding] | None  # whether it agrees, and what shows that
 
 @dataclass(frozen=True)
 class Judgement:
-    support: tuple[Finding, ...] = ()  # only when all that the fact says is borne out
+    support: tuple[Finding, ...] = ()  # only when all that the fact says is confirmed
     against: tuple[Finding, ...] = ()
     states: frozenset[tuple[str, str]] = frozenset()  # members and numbers, for the whole project
 
 
 def judge(claim: Claim, seen: Survey) -> Judgement:
+    """Returns the findings that confirm or contradict a claim."""
     held = stances(claim.text)
-    if all(stance.is_partial for stance in held) and (assumed := taken_for_granted(claim.text)):
+    if all(stance.is_partial for stance in held) and (assumed := assumed_manager(claim.text)):
         return _of_command(claim, assumed, seen)
     if claim.negated and not any(stance.denies for stance in held):
         return Judgement()
@@ -42,7 +42,7 @@ def judge(claim: Claim, seen: Survey) -> Judgement:
 
 
 def _of_command(claim: Claim, assumed: Stance, seen: Survey) -> Judgement:
-    """A lock file confirms no rule. Nor may it override a global one, which would go unsaid."""
+    """Only contradicts: a lock file confirms no rule. Nor may it silently override a global one."""
     verdict = None if claim.scope is Scope.GLOBAL else _of_tool(assumed, [assumed], seen)
     return Judgement(against=(verdict[1],)) if verdict and not verdict[0] else Judgement()
 
@@ -71,7 +71,7 @@ def _of_tool(stance: Stance, held: list[Stance], seen: Survey) -> Verdict:
 
 
 def _is_all_about(stance: Stance, held: list[Stance]) -> bool:
-    """In "use SQLite with pytest" or "no Prettier for Python", the other name is a condition."""
+    """False if another name is a condition, as in "no Prettier for Python"."""
     return not any(
         other.topic is not stance.topic and (stance.denies or stance.member in stance.topic.unseen)
         for other in held

@@ -40,6 +40,7 @@ class Declared:
 
 
 def declared(root: str | Path) -> Declared:
+    """Reads the packages and scripts from all manifests of a checkout."""
     checkout = read_checkout(Path(root))
     return Declared(
         [package for manifest in checkout.manifests for package in packages_in(manifest)],
@@ -51,7 +52,7 @@ def declared(root: str | Path) -> Declared:
 
 
 def normal(package: str) -> str:
-    """Most registries take Foo_Bar, foo.bar and foo-bar for one name."""
+    """One spelling of a package's name: most registries take Foo_Bar and foo-bar for the same."""
     return re.sub(r"[-_.]+", "-", package).lower()
 
 

@@ -1,4 +1,4 @@
-"""What one manifest shows. Only catalogued names and digits leave this file, never its prose."""
+"""Finds the signs of a stack in one manifest. Only catalogued names and digits leave the file."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,8 @@ WIDTH = "line length"
 
 @dataclass(frozen=True)
 class Finding:
+    """One sign, in one file, that a member of a topic is in use."""
+
     topic: Topic
     member: str
     path: str
@@ -63,7 +65,7 @@ def findings_in(file: Manifest) -> Iterator[Finding]:
 
 
 def _databases_named(package: str, file: Manifest, line: int) -> Iterator[Finding]:
-    """A driver that the catalogue lacks, such as mongoengine, mostly has its database's name."""
+    """Guesses the database of a driver that the catalogue lacks, such as mongoengine."""
     topic = TOPICS["the database"]
     for member in topic.members:
         if member.lower()[:5] in package.lower():
@@ -109,7 +111,7 @@ def _versions(file: Manifest) -> Iterator[Finding]:
     def version(name: str, pattern: str, text: object, key: str, floor: bool) -> Iterator[Finding]:
         if found := re.search(pattern.format(VERSION), _word(text), re.M):
             line = file.line_of(key) if key else file.line_at(found.start())
-            saying = f"asks for {name} {found[1]}" + " or later" * floor
+            saying = f"asks for {name} {found[1]}{' or later' if floor else ''}"
             yield Finding(TOPICS[name], name, file.path, line, saying, True, found[1], floor)
 
     at_least = r"\A(?:>=|\^|~=) ?{}[^|]*\Z"
@@ -132,7 +134,7 @@ def _versions(file: Manifest) -> Iterator[Finding]:
 
 
 def _styles(file: Manifest) -> Iterator[Finding]:
-    """Only what is set. A formatter's defaults change, and say nothing of what the team chose."""
+    """The styles that are set. A formatter's defaults say nothing of what the team chose."""
     if file.name == ".editorconfig":
         yield from _editorconfig(file)
     elif file.name.endswith("rustfmt.toml"):
@@ -176,10 +178,10 @@ def _editorconfig(file: Manifest) -> Iterator[Finding]:
     for section in [*re.finditer(r"^\[(.*)\][ \t]*\n((?:(?!\[).*\n?)*)", file.text, re.M)][:100]:
         said = dict(re.findall(r"^[ \t]*(\w+)[ \t]*=[ \t]*(\w+)", section[2].lower(), re.M))
         size = "".join(re.findall(r"\A[1-8]\Z", said.get("indent_size", "")))
-        if member := "tabs" if said.get("indent_style") == "tab" else "spaces" * bool(size):
-            style = _style(
-                file, "indentation", member, "indent_style", "", size * (member == "spaces")
-            )
+        has_tabs = said.get("indent_style") == "tab"
+        if has_tabs or size:
+            member, width = ("tabs", "") if has_tabs else ("spaces", size)
+            style = _style(file, "indentation", member, "indent_style", "", width)
             found.append((section[1], replace(style, line=file.line_at(section.start()))))
     source = re.compile(r"\b(?:py|[jt]sx?|go|rs|rb|php)\b")
     kinds = {style.saying for glob, style in found if glob == "*" or source.search(glob)}

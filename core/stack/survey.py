@@ -22,7 +22,7 @@ STYLE_OF = {"Node.js": "JavaScript", "TypeScript": "JavaScript"}
 
 @dataclass(frozen=True)
 class Choice:
-    """One fact's worth."""
+    """The wording of one stack fact, and the findings behind it."""
 
     text: str
     findings: tuple[Finding, ...]  # the best for each member
@@ -38,6 +38,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Survey:
+    """All findings in a checkout."""
+
     findings: list[Finding]  # the shallowest first
     files: list[str]
     unreadable: dict[str, str]
@@ -91,6 +93,7 @@ class Survey:
 
 
 def survey(root: str | Path, is_excluded: Excluded = None) -> Survey:
+    """Reads a checkout's manifests into findings."""
     checkout = read_checkout(Path(root), is_excluded)
     findings = [
         replace(finding, is_firm=False) if ASIDE.search(file.path) else finding
@@ -110,7 +113,7 @@ def is_worded_for(text: str, finding: Finding) -> bool:
 
 
 def _without_leftovers(findings: list[Finding]) -> list[Finding]:
-    """Of two lock files in one folder, one is left over. Only `packageManager` can say which."""
+    """Doubts two rival lock files in one folder. Only `packageManager` says which is left over."""
     rivals: dict[tuple[Topic, str], list[Finding]] = {}
     for finding in findings:
         if finding.is_firm and finding.topic.by_files and finding.topic.name != "CI":
@@ -126,7 +129,7 @@ def _without_leftovers(findings: list[Finding]) -> list[Finding]:
 
 
 def _best(findings: list[Finding]) -> Finding:
-    """With a version, if the files agree on one. What is supported goes before what is pinned."""
+    """The finding to cite: with a version if the files agree on one, a floor before a pin."""
     for is_floor in (True, False):
         numbered = [f for f in findings if f.number and f.is_floor is is_floor]
         if len({finding.number for finding in numbered}) == 1:
@@ -139,4 +142,5 @@ def _named(finding: Finding) -> str:
         return finding.number
     if finding.topic.is_style:
         return f"{finding.number} {finding.member}".strip()
-    return f"{finding.member} {finding.number}".strip() + " or later" * finding.is_floor
+    name = f"{finding.member} {finding.number}".strip()
+    return f"{name} or later" if finding.is_floor else name

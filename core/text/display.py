@@ -1,4 +1,4 @@
-"""Small operations on text that several layers share."""
+"""Makes text fit to show: printable, on one line, or counted."""
 
 import re
 
@@ -9,7 +9,7 @@ UNSAFE = re.compile(
 
 
 def printable(text: str) -> str:
-    """Text that can't steer a terminal."""
+    """Replaces the characters that could steer a terminal."""
     return UNSAFE.sub("\ufffd", text)
 
 
@@ -19,7 +19,7 @@ def one_line(text: str, limit: int = 10_000) -> str:
 
 
 def count_tokens(characters: int) -> int:
-    """An estimate that needs no tokenizer: four characters to a token."""
+    """Estimates tokens without a tokenizer: four characters to a token."""
     return -(-characters // 4)
 
 

@@ -27,7 +27,7 @@ class Found(NamedTuple):
 
 
 class Reader:
-    """`QUERY` captures nodes under the names of these methods. A reader serves one file."""
+    """Reads the nodes of one file. `QUERY` captures them under the names of these methods."""
 
     QUERY = ""
 
@@ -64,14 +64,14 @@ class Reader:
         return self.text(node.child_by_field_name(name))
 
     def dotted(self, node: Node | None) -> str:
-        """`a.b` or `a::b` as "a.b". Any other expression gives nothing."""
+        """Spells `a.b` or `a::b` as "a.b". Any other expression gives nothing."""
         if node is None or node.end_byte - node.start_byte > LONGEST_NAME:
             return ""
         text = self.text(node).replace("::", ".")
         return text if _DOTTED.fullmatch(text) else ""
 
     def type_name(self, node: Node | None) -> str:
-        """`&mut a::B<T>`, `*a.B[T]` and `: a.B<T>` all give "a.B"."""
+        """Spells `&mut a::B<T>`, `*a.B[T]` or `: a.B<T>` as "a.B"."""
         if node is None or node.end_byte - node.start_byte > LONGEST_NAME:
             return ""
         text = self.text(node).lstrip(":&* \"'").removeprefix("mut ")

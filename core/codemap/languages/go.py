@@ -1,4 +1,4 @@
-"""Go."""
+"""Reads Go."""
 
 import re
 from collections.abc import Iterator

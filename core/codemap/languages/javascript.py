@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript, each with or without JSX."""
+"""Reads JavaScript and TypeScript, each with or without JSX."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Python."""
+"""Reads Python."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Rust. Its paths are kept with dots, as `crate.cart.total`."""
+"""Reads Rust. Its paths are kept with dots, as `crate.cart.total`."""
 
 from collections.abc import Iterator
 

@@ -24,7 +24,7 @@ class Code:
 
 
 def read_code(store: Store, project_ids: list[int]) -> Code:
-    """From each map as it stands, so it needs neither the extra nor the checkout."""
+    """Reads each project's map as it stands, so it needs neither the extra nor the checkout."""
     code = Code()
     paths = {id_: path for id_ in project_ids if (path := map_path(store, id_)).exists()}
     for project_id, path in paths.items():

@@ -42,6 +42,7 @@ class Graph:
 
 
 def read_graph(store: Store, view: View, speaker: Speaker) -> Graph:
+    """Reads the facts, sessions and code in view, up to the limits above."""
     with store.reading():
         fact_ids, session_ids = _ranked_fact_ids(store, view), session_times(store, view)
         facts = facts_by_id(store, fact_ids[:MOST_FACTS])
@@ -55,7 +56,7 @@ def read_graph(store: Store, view: View, speaker: Speaker) -> Graph:
         held = fact_nodes + [_session_node(store, session) for session in sessions]
         names = {f"p{p.id}": (p.name, p.path) for p in list_projects(store)}
         links = [*_links(store, facts, held)]
-        projects = [row[0] for row in store.tuples("SELECT id FROM projects ORDER BY id")]
+        projects = store.column("SELECT id FROM projects ORDER BY id")
         code = read_code(store, [id_ for id_ in projects if view.project_id in (None, id_)])
         held, links = held + code.nodes, links + code.links
         for id_ in projects:  # one with a map may hold nothing else
@@ -74,23 +75,25 @@ def read_graph(store: Store, view: View, speaker: Speaker) -> Graph:
         _short(title),
         owners + held,
         [link for link in dict.fromkeys(links) if link[0] in ids and link[1] in ids],
-        *(len(facts), len(sessions)),
-        *(len(fact_ids) - len(facts), len(session_ids) - len(sessions)),
-        *(code.definitions, code.left_out),
-        clock.now(),
+        facts=len(facts),
+        sessions=len(sessions),
+        facts_left_out=len(fact_ids) - len(facts),
+        sessions_left_out=len(session_ids) - len(sessions),
+        definitions=code.definitions,
+        definitions_left_out=code.left_out,
+        made_at=clock.now(),
     )
 
 
 def _ranked_fact_ids(store: Store, view: View) -> list[int]:
     """What was overturned is part of the story. What was rejected, merged or never held is not."""
-    rows = store.tuples(
+    return store.column(
         f"""SELECT id FROM facts f WHERE {view.facts("f")}
             AND (status IN ('current', 'proposed') OR status = 'superseded' AND valid_to)
             AND EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id)
         ORDER BY status = 'current' DESC, pinned DESC,
             (SELECT max(at) FROM receipts WHERE fact_id = f.id) DESC, id DESC"""
     )
-    return [fact_id for (fact_id,) in rows]
 
 
 def _fact_node(
@@ -98,13 +101,12 @@ def _fact_node(
 ) -> Json:
     def shown(receipt: Receipt) -> Json:
         session_id = parents.get(receipt.session_id or 0, receipt.session_id)
-        place = receipt.source + (f":{receipt.line}" if receipt.line else "")
         return {
             "quote": _short(receipt.quote),
             "who": _short(speaker(receipt)),
             "at": int(receipt.at),
             "session": f"s{session_id}" if session_id else "",
-            "file": _short(place),
+            "file": _short(receipt.place),
         }
 
     return {

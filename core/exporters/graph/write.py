@@ -19,7 +19,7 @@ SCRIPTS = (
 
 
 def write_graph(graph: Graph, path: Path) -> None:
-    """The file appears whole or not at all, and only its owner can read a new one."""
+    """Writes the page, whole or not at all. Only its owner can read a new file."""
     try:
         if path.exists() and not path.is_file():
             raise RefusedError(f"{path} is not a file. Name one, such as {path / 'memory.html'}.")
@@ -37,7 +37,7 @@ def _is_a_graph(path: Path) -> bool:
 
 
 def page_of(graph: Graph) -> str:
-    """Stored text is only ever in the JSON, and the page's policy runs no script but these."""
+    """The HTML. Stored text is only in its JSON, and its policy runs no script but ours."""
     scripts = [_own(name) for name in SCRIPTS]
     data = json.dumps(vars(graph), ensure_ascii=False, separators=(",", ":"))
     return Template(_own("page/page.html")).substitute(

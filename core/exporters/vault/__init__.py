@@ -1,1 +1,1 @@
-"""Memory as an Obsidian vault. The settings load this package, so it imports nothing itself."""
+"""Writes memory as an Obsidian vault, and keeps what the person adds to it."""

@@ -49,14 +49,15 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> defaultdict[K, list[V]]:
 
 
 def with_moved_projects(store: Store, settings: VaultSettings) -> VaultSettings:
-    """A repository is still known by its old folder. Finding it may write to the store."""
+    """Adds the present folders of projects that have moved. Finding them may write to the store."""
     found = filter(None, (find_project(store, folder) for folder in settings.projects))
     return replace(settings, projects=(*settings.projects, *(project.path for project in found)))
 
 
-class Memory:
+class Contents:
+    """The facts, sessions and projects that get pages. With `only`, just those with these keys."""
+
     def __init__(self, store: Store, settings: VaultSettings, only: Container[str] | None) -> None:
-        """`only` names the pages that the vault has, when it is to gain none."""
         self.person = Owner(page_key("profile"), "You", "")
         self.projects = {
             project_id: owner
@@ -110,7 +111,7 @@ class Memory:
         return self.projects[thing.project_id or 0]
 
     def session_of(self, receipt: Receipt) -> Session | None:
-        """A sub-agent has no page, so its words count for the session that started it."""
+        """The session of a receipt. A sub-agent has no page, so its parent stands in."""
         return self.sessions.get(self._parents.get(receipt.session_id) or receipt.session_id or 0)
 
     def sources(self, fact: Fact) -> list[Session]:
@@ -137,7 +138,8 @@ def _owners(store: Store, settings: VaultSettings) -> Iterator[tuple[int, Owner]
             folder = "/".join(map(file_name, steps))
         elif settings.per_project:
             folder = file_name(project.name)
-            folder += f" ({project.id})" * (folded(folder) in taken)
+            if folded(folder) in taken:
+                folder += f" ({project.id})"
             taken.add(folded(folder))
         if uid := uids.get(project.id):
             yield project.id, Owner(page_key("profile", uid), project.name, folder, project)

@@ -5,14 +5,27 @@ from functools import partial
 from posixpath import join
 
 from ... import clock
+from ...clock import day_of
 from ...curate.advice import advise, why_they_clash
 from ...model import PASTED, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
 from ...text.display import plural
 from ...transcripts.labels import agent_label
-from .contents import Memory, fact_key, session_key
-from .markup import code, escaped, property_text, quoted
+from .contents import Contents, fact_key, session_key
 from .names import page_key
-from .page import Draft, Links, Name, Page, bullets, callout, day, doubt, section
+from .page import (
+    Draft,
+    Links,
+    Name,
+    Page,
+    bullets,
+    callout,
+    code,
+    doubt,
+    escaped,
+    property_text,
+    quoted,
+    section,
+)
 
 MOST_RECEIPTS = 20
 SHOWN_BY_RECEIPTS = ("learned", "decided", "proposed", "repeated")
@@ -33,27 +46,27 @@ def conflict_title(conflict: Conflict) -> str:
     return f"Facts {conflict.older.id} and {conflict.newer.id}"
 
 
-def fact_drafts(memory: Memory) -> Iterator[Draft]:
-    for fact in memory.facts.values():
+def fact_drafts(contents: Contents) -> Iterator[Draft]:
+    for fact in contents.facts.values():
         shelf = "Decisions" if fact.kind is Kind.DECISION else "Facts"
-        owner = memory.owner(fact)
+        owner = contents.owner(fact)
         folder, mark = join(owner.folder, shelf), owner.name if owner.project else "global"
-        yield Name(fact_key(fact), folder, _gist(fact), mark), partial(_fact_page, memory, fact)
-    for conflict in memory.conflicts:
-        folder = join(memory.owner(conflict.newer).folder, "Contradictions")
+        yield Name(fact_key(fact), folder, _gist(fact), mark), partial(_fact_page, contents, fact)
+    for conflict in contents.conflicts:
+        folder = join(contents.owner(conflict.newer).folder, "Contradictions")
         name = Name(conflict_key(conflict), folder, conflict_title(conflict), f"c{conflict.id}")
-        yield name, partial(_conflict_page, memory, conflict)
+        yield name, partial(_conflict_page, contents, conflict)
 
 
 def _gist(fact: Fact) -> str:
-    """Without its reason, in the middle of which a file's name would end."""
+    """A fact's text without its reason, in the middle of which a file's name would end."""
     gist, _, reason = fact.text.partition(" because ")
     return gist if fact.rationale and fact.rationale in reason else fact.text
 
 
-def _fact_page(memory: Memory, fact: Fact, links: Links) -> Page:
-    owner, topic = memory.owner(fact), memory.topic_of[fact.id]
-    successor = memory.facts.get(fact.superseded_by or 0)
+def _fact_page(contents: Contents, fact: Fact, links: Links) -> Page:
+    owner, topic = contents.owner(fact), contents.topic_of[fact.id]
+    successor = contents.facts.get(fact.superseded_by or 0)
     properties = {
         "type": "decision" if fact.kind is Kind.DECISION else "fact",
         "id": f"m{fact.id}",
@@ -63,9 +76,9 @@ def _fact_page(memory: Memory, fact: Fact, links: Links) -> Page:
         "scope": str(fact.scope),
         "project": links.bare(owner.key) if owner.project else "",
         "topic": links.bare(page_key("topic", topic)),
-        "date": day(fact.valid_from),
-        "confirmed": day(fact.confirmed_at),
-        "until": day(fact.valid_to) if fact.valid_to else "",
+        "date": day_of(fact.valid_from),
+        "confirmed": day_of(fact.confirmed_at),
+        "until": day_of(fact.valid_to) if fact.valid_to else "",
         "authority": fact.authority.name.lower(),
         "times_said": fact.times_said,
         "negated": fact.negated or "",
@@ -74,7 +87,7 @@ def _fact_page(memory: Memory, fact: Fact, links: Links) -> Page:
         "reason": property_text(fact.rationale),
         "instead_of": [*map(property_text, fact.alternatives)],
         "superseded_by": links.bare(fact_key(successor)) if successor else "",
-        "sessions": [links.bare(session_key(s)) for s in memory.sources(fact)[-MOST_RECEIPTS:]],
+        "sessions": [links.bare(session_key(s)) for s in contents.sources(fact)[-MOST_RECEIPTS:]],
         "aliases": [*map(property_text, fact.aliases)],
     }
     where = (
@@ -86,14 +99,14 @@ def _fact_page(memory: Memory, fact: Fact, links: Links) -> Page:
         "Overridden in its project by" if fact.scope is Scope.GLOBAL else "Here it overrides"
     )
     related = [
-        *(f"Replaces {links.fact(other)}" for other in memory.replaced[fact.id]),
-        *(f"{overriding}: {links.fact(other)}" for other in memory.overrides[fact.id]),
+        *(f"Replaces {links.fact(other)}" for other in contents.replaced[fact.id]),
+        *(f"{overriding}: {links.fact(other)}" for other in contents.overrides[fact.id]),
         *(f"Also said as: {escaped(alias)}" for alias in fact.aliases),
         *(f"Applies to {code(path)}" for path in fact.paths),
     ]
     shown = (*SHOWN_BY_RECEIPTS, "superseded") if successor else SHOWN_BY_RECEIPTS
     history = [
-        entry for entry in memory.history[fact.id] if entry.text and entry.action not in shown
+        entry for entry in contents.history[fact.id] if entry.text and entry.action not in shown
     ]
     return Page(
         properties,
@@ -101,26 +114,26 @@ def _fact_page(memory: Memory, fact: Fact, links: Links) -> Page:
             f"# {escaped(fact.text)}",
             f"A {'fact about the stack' if fact.kind is Kind.STACK else fact.kind} {where}."
             f" Topic: {links.topic(topic)}.",
-            *_warnings(memory, fact, links),
+            *_warnings(contents, fact, links),
             section("Why", escaped(fact.rationale[:1].upper() + fact.rationale[1:])),
             section("Instead of", bullets(map(escaped, fact.alternatives))),
             section("Outcome", escaped(fact.outcome)),
-            section("Receipts", *_receipts(memory, fact, links)),
+            section("Receipts", *_receipts(contents, fact, links)),
             section("Related", bullets(related)),
             section("History", bullets(_change(entry) for entry in history)),
         ],
     )
 
 
-def _warnings(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
+def _warnings(contents: Contents, fact: Fact, links: Links) -> Iterator[str]:
     if fact.status is Status.SUPERSEDED:
-        successor = memory.facts.get(fact.superseded_by or 0)
+        successor = contents.facts.get(fact.superseded_by or 0)
         yield callout(
             "failure",
-            f"No longer true, since {day(fact.valid_to or fact.confirmed_at)}",
+            f"No longer true, since {day_of(fact.valid_to or fact.confirmed_at)}",
             *([f"Replaced by {links.fact(successor)}."] if successor else []),
         )
-    for conflict in memory.disputes[fact.id]:
+    for conflict in contents.disputes[fact.id]:
         other = conflict.rival_of(fact)
         both = links.to(conflict_key(conflict), "both sides")
         yield callout("warning", "Disputed", f"It contradicts {links.fact(other)}. See {both}.")
@@ -128,15 +141,15 @@ def _warnings(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
         yield callout("question", f"Unconfirmed: {why}", DOUBTS[why].format(fact.id))
 
 
-def _receipts(memory: Memory, fact: Fact, links: Links) -> Iterator[str]:
-    receipts = memory.receipts[fact.id]
+def _receipts(contents: Contents, fact: Fact, links: Links) -> Iterator[str]:
+    receipts = contents.receipts[fact.id]
     if (earlier := len(receipts) - MOST_RECEIPTS) > 0:
         yield f"`memtui explain {fact.id}` shows {plural(earlier, 'earlier receipt')} as well."
     for receipt in receipts[-MOST_RECEIPTS:]:
-        session = memory.session_of(receipt)
+        session = contents.session_of(receipt)
         source = f", in {links.session(session)}" if session else ""
         if receipt.source:
-            source += f", from {code(receipt.source + f':{receipt.line}' * bool(receipt.line))}"
+            source += f", from {code(receipt.place)}"
         when = clock.to_the_minute(receipt.at)
         yield f"**{_speaker(receipt)}**, {when}{source}:\n{quoted(receipt.quote)}"
 
@@ -155,19 +168,18 @@ def _actor(name: str) -> str:
 
 def _change(entry: LedgerEntry) -> str:
     by = "you" if entry.actor == PERSON else _actor(entry.actor)
-    note = f" {escaped(entry.rationale)}" * bool(entry.rationale)
-    return (
-        f"{day(entry.at)}: {escaped(f'{entry.action} by {by}')}{', undone' * entry.undone}.{note}"
-    )
+    undone = ", undone" if entry.undone else ""
+    line = f"{day_of(entry.at)}: {escaped(f'{entry.action} by {by}')}{undone}."
+    return f"{line} {escaped(entry.rationale)}" if entry.rationale else line
 
 
-def _conflict_page(memory: Memory, conflict: Conflict, links: Links) -> Page:
+def _conflict_page(contents: Contents, conflict: Conflict, links: Links) -> Page:
     older, newer, advice = conflict.older, conflict.newer, advise(conflict)
-    owner = memory.owner(newer)
+    owner = contents.owner(newer)
     properties = {
         "type": "contradiction",
         "project": links.bare(owner.key) if owner.project else "",
-        "date": day(newer.valid_from),
+        "date": day_of(newer.valid_from),
         "older": links.bare(fact_key(older)),
         "newer": links.bare(fact_key(newer)),
         "suggested": links.bare(fact_key(advice.keep)) if advice.keep else "",
@@ -180,8 +192,8 @@ def _conflict_page(memory: Memory, conflict: Conflict, links: Links) -> Page:
             f"# {escaped(conflict_title(conflict))}",
             f"An open contradiction in {links.owner(owner)}. {escaped(why_they_clash(conflict))}",
             callout("tip", "Suggestion", f"{side}: {advice.because}."),
-            section(f"Older, m{older.id}", links.fact(older), *_receipts(memory, older, links)),
-            section(f"Newer, m{newer.id}", links.fact(newer), *_receipts(memory, newer, links)),
+            section(f"Older, m{older.id}", links.fact(older), *_receipts(contents, older, links)),
+            section(f"Newer, m{newer.id}", links.fact(newer), *_receipts(contents, newer, links)),
             section(
                 "To settle it",
                 bullets(

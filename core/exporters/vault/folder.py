@@ -1,4 +1,4 @@
-"""The files of a vault, as people and their editors leave them."""
+"""Reads and writes the files of a vault, as people and their editors leave them."""
 
 import re
 from dataclasses import dataclass
@@ -7,8 +7,7 @@ from pathlib import Path
 from ...files import line_ending, write_atomically
 from ...repo.walk import files_below
 from ...text.encoding import unicode_encoding
-from ...text.markdown import key_in as key_in
-from ...text.markdown import marked_lines
+from ...text.markdown import key_in, marked_lines
 from .merge import seal
 from .names import folded
 
@@ -50,7 +49,7 @@ def files_in(root: Path) -> list[str]:
 
 
 def note_text(path: Path) -> str:
-    """Empty for an attachment, and for a note that can't be read."""
+    """A note's text. Empty for an attachment, and for a note that can't be read."""
     try:
         return read(path).text if path.suffix in (".md", ".base") and path.is_file() else ""
     except OSError:
@@ -72,11 +71,11 @@ def note_name(path: str) -> str:
 
 
 def whole_vault(root: Path) -> Path:
-    """Our folder may be one of many in the person's vault."""
+    """The top of the person's vault, in which our folder may be one of many."""
     return next((top for top in (root, *root.parents) if (top / ".obsidian").is_dir()), root)
 
 
 def link_prefix(root: Path) -> str:
-    """Obsidian also finds a path by its end, which has to do where a link can't spell all of it."""
+    """Our folder's path in the vault. Empty if a link can't spell it, as a path's end will do."""
     prefix = "/".join(root.relative_to(whole_vault(root)).parts)
     return "" if re.search(r"[#^\[\]|]", prefix) else prefix

@@ -13,8 +13,8 @@ from ...store.vaults import list_vaults, promise_erasures
 from ...text.display import plural
 from .folder import files_in, note_text, read
 from .manifest import Manifest, Naming, manifest_path
-from .markup import JOINER
 from .merge import line_hash, outline
+from .page import JOINER
 from .sync import finish_erasure, opened
 
 Words = Sequence[re.Pattern[str]]
@@ -22,7 +22,7 @@ ESCAPES = re.compile(rf"\\(?=[^\w\s]|_)|{JOINER}")
 
 
 def prepare_vaults(store: Store, plan: ForgetPlan) -> Words:
-    """Call before the store forgets. Returns the words, to find them in lines that were edited."""
+    """Returns the words to look for in edited lines. Call it before the store forgets."""
     promise_erasures(store)
     texts = [r"\s+".join(map(re.escape, fact.text.rstrip(".").split())) for fact in plan.facts]
     facts = "|".join(sorted(filter(None, texts), key=len, reverse=True))
@@ -31,7 +31,7 @@ def prepare_vaults(store: Store, plan: ForgetPlan) -> Words:
 
 
 def forget_in_vaults(store: Store, words: Words) -> list[str]:
-    """Returns what may still hold it, and why."""
+    """Rewrites every vault without what was forgotten. Returns what may still hold it, and why."""
     problems = []
     for root in list_vaults(store):
         if not manifest_path(root).exists():
@@ -91,5 +91,5 @@ def _own_notes_with(root: Path, manifest: Manifest, words: Words) -> Iterator[st
     namings = {entry.path: entry.naming for entry in manifest.entries.values()}
     holding = [*filter(holds, files_in(root))] if words else []
     if holding:
-        more = f" and {plural(len(holding) - 1, 'other')}" * (len(holding) > 1)
+        more = f" and {plural(len(holding) - 1, 'other')}" if len(holding) > 1 else ""
         yield f"Notes and names of your own stay. It is in {root / holding[0]}{more}."

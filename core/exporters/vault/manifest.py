@@ -45,7 +45,7 @@ class Entry:
 
 
 class Manifest:
-    def __init__(self, root: Path, db: "Record") -> None:
+    def __init__(self, root: Path, db: "ManifestFile") -> None:
         self._db = db
         # A run that was cut short may or may not have written the page that it had announced.
         for *row, written in db.run("SELECT * FROM pending"):
@@ -66,7 +66,10 @@ class Manifest:
 
     @contextmanager
     def writing(self, entry: Entry, outline: Outline, text: str) -> Iterator[None]:
-        """Announced first, or after a crash our own new lines would pass for the person's."""
+        """Records a page that the block writes.
+
+        It is announced first, or after a crash our own new lines would pass for the person's.
+        """
         row = (*astuple(entry), json.dumps([outline.properties, outline.lines]))
         self._db.run("REPLACE INTO pending VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digest(text)))
         yield
@@ -94,7 +97,7 @@ class Manifest:
             self._db.run("REPLACE INTO notes VALUES (?, ?)", (name, text))
 
     def compact(self) -> None:
-        """File names hold a fact's words, and free pages would keep them."""
+        """Drops free pages, which would keep old file names, and so a fact's words."""
         self._db.run("VACUUM")
 
 
@@ -109,18 +112,18 @@ def manifest_path(root: Path) -> Path:
 
 @contextmanager
 def open_manifest(root: Path) -> Iterator[Manifest]:
-    """Alone, for as long as it is open."""
+    """Opens a vault's manifest, and keeps other writers out while it is open."""
     path = manifest_path(root)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not (ignore := path.with_name(".gitignore")).exists():
         ignore.write_text("*\n")
     busy = RefusedError(f"Another memtui is writing the vault {root}. Try later.")
-    with Lock(path.with_name("lock"), WAIT_SECONDS, busy), closing(Record(path)) as db:
+    with Lock(path.with_name("lock"), WAIT_SECONDS, busy), closing(ManifestFile(path)) as db:
         db.prepare()
         yield Manifest(root, db)
 
 
-class Record:
+class ManifestFile:
     """The manifest's file. Its failures must not pass for the store's."""
 
     def __init__(self, path: Path) -> None:

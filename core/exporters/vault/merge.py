@@ -29,14 +29,14 @@ def outline(text: str) -> Outline:
 
 
 def seal(text: str) -> str:
-    """Goes into the page, and shows that it is unedited even if our record of it is lost."""
+    """A hash that goes into a page, and shows that it is unedited even if the manifest is lost."""
     found = outline(text)
     found.properties.pop(KEY_PROPERTY, None)
     return digest(sorted(found.properties.items()), found.lines, size=4)
 
 
 def line_hash(line: str) -> str:
-    """Editors trim lines and Obsidian shortens links. Neither makes a line the person's."""
+    """A hash of a line that ignores trimming and shortened links, which editors do unasked."""
     line = LINK_FOLDERS.sub("", line).rstrip()
     return digest(line, size=5) if line else ""
 
@@ -58,7 +58,7 @@ def _split(text: str) -> tuple[dict[str, str], list[str]]:
 
 
 def merge(base: Outline, theirs: str, ours: str) -> str:
-    """With nothing of ours, what is left is what the person wrote."""
+    """Merges our new page into theirs. With nothing of ours, what the person wrote is left."""
     (their_properties, their_lines), (our_properties, our_lines) = _split(theirs), _split(ours)
     properties = {}
     for name, block in their_properties.items():

@@ -40,5 +40,5 @@ def digest(*values: object, size: int = 8) -> str:
 
 
 def page_key(kind: str, *identity: object) -> str:
-    """What names a page for good, whatever its file is called."""
+    """The key that names a page for good, whatever its file is called."""
     return f"{kind}-{digest(*identity)}"

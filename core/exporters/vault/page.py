@@ -1,24 +1,36 @@
-"""A page before it has a file, and the links between pages."""
+"""A vault's pages and the links between them, in markup where stored text stays plain text."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from posixpath import join
 
-from ... import clock
+import yaml
+
+from ...clock import day_of
 from ...model import Authority, Fact, Session, Status
-from ...text.markdown import KEY_PROPERTY
+from ...text.display import printable
+from ...text.markdown import KEY_PROPERTY, code_block
 from .contents import Owner, fact_key, session_key
-from .markup import as_yaml, wikilink
 from .merge import seal
 from .names import digest, file_name, page_key
 
+JOINER = "\u2060"  # invisible. It parts a pair of signs where a backslash would show.
+# Dataview runs a code span that starts with = or $=, so only plain ones stay code.
+CODE_SPAN = re.compile(r"(?<!`)(`(?![\s=$])[^`\\\[\]<>%|\n]+`)(?!`)")
+SIGNS = re.compile(
+    r"""[\\`*\[\]<|$%^] | (?<![^\W_])_ | _(?![^\W_]) | (?<![^\W_])\# | &(?=\#?\w+;)
+    | ~(?=.*~) | (?<==)= | =(?==) | (?<=:): | (?<!http)(?<!https):(?=//)""",
+    re.VERBOSE,
+)
+BLOCK_START = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+>=~:]))")
+NOT_IN_A_LABEL = re.compile(r"[\\*\[\]<|$%^`]|(?<!\w)[#_]|==|~~|::|&#?\w+;")
 MARK_LENGTH = 16
 
 
 @dataclass(frozen=True)
 class Page:
-    """Nothing in it tells the time of writing, so it changes only when memory does."""
+    """A page's properties and text. They don't tell the time, so they change only with memory."""
 
     properties: Mapping[str, object]
     blocks: Sequence[str] = ()
@@ -42,7 +54,7 @@ class Page:
 
 @dataclass(frozen=True)
 class Name:
-    """Where a page would like to be."""
+    """The file name that a page asks for."""
 
     key: str
     folder: str
@@ -53,24 +65,27 @@ class Name:
     def path(self, attempt: int = 0) -> str:
         name = file_name(self.title)
         if attempt:
-            name += f" ({file_name(self.mark[:MARK_LENGTH])}{f' {attempt}' * (attempt > 1)})"
+            mark = file_name(self.mark[:MARK_LENGTH])
+            name += f" ({mark} {attempt})" if attempt > 1 else f" ({mark})"
         return join(self.folder, name + self.ending)
 
 
 class Links:
+    """Writes wikilinks to pages, by their keys."""
+
     def __init__(self, paths: Mapping[str, str], prefix: str) -> None:
         self.paths = paths
         self.prefix = prefix  # our folder, within the person's whole vault
 
     def target(self, key: str) -> str:
-        """A whole path, since one of the person's own notes may have the same name."""
+        """A page's whole path, since one of the person's own notes may have the same name."""
         return join(self.prefix, self.paths[key].removesuffix(".md"))
 
     def to(self, key: str, text: str, stand_in: str = "open") -> str:
         return wikilink(self.target(key), text, stand_in)
 
     def bare(self, key: str) -> str:
-        """For a property, which is a link only if it is nothing else."""
+        """A link for a property, which is a link only if it is nothing else."""
         name = self.paths[key].rpartition("/")[2].removesuffix(".md")
         return f"[[{self.target(key)}|{name}]]"
 
@@ -78,10 +93,10 @@ class Links:
         return self.to(fact_key(fact), fact.text, f"m{fact.id}")
 
     def marked(self, fact: Fact) -> str:
-        """In a list, a fact that doesn't simply hold must not pass for one that does."""
-        ended = fact.valid_to and f"held until {day(fact.valid_to)}"
+        """A link to a fact, with a mark if it doesn't simply hold."""
+        ended = fact.valid_to and f"held until {day_of(fact.valid_to)}"
         mark = "disputed" if fact.status is Status.DISPUTED else ended or doubt(fact)
-        return self.fact(fact) + f" *({mark})*" * bool(mark)
+        return f"{self.fact(fact)} *({mark})*" if mark else self.fact(fact)
 
     def session(self, session: Session) -> str:
         return self.to(session_key(session), session.title, "session")
@@ -94,10 +109,6 @@ class Links:
 
 
 Draft = tuple[Name, Callable[[Links], Page]]
-
-
-def day(at: float) -> date:
-    return clock.local(at).date()
 
 
 def doubt(fact: Fact) -> str:
@@ -114,9 +125,65 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def section(heading: str, *blocks: str, level: int = 2) -> str:
-    """Left out when it would be empty."""
-    return "\n\n".join([f"{'#' * level} {heading}", *filter(None, blocks)]) * any(blocks)
+    """A heading with its blocks, or nothing if they are all empty."""
+    return "\n\n".join([f"{'#' * level} {heading}", *filter(None, blocks)]) if any(blocks) else ""
 
 
 def callout(kind: str, title: str, *lines: str) -> str:
     return "\n".join([f"> [!{kind}] {title}", *(f"> {line}" for line in lines)])
+
+
+def escaped(text: str) -> str:
+    """Escapes a text as one line that reads as it was typed, wherever in a line it is put."""
+    pieces = CODE_SPAN.split(" ".join(printable(text).split()))
+    pieces[::2] = [SIGNS.sub(r"\\\g<0>", piece) for piece in pieces[::2]]
+    return BLOCK_START.sub(r"\1\\", "".join(pieces))
+
+
+def code(text: str) -> str:
+    return escaped(f"`{text}`" if CODE_SPAN.fullmatch(f"`{text}`") else text)
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {escaped(line)}".rstrip() for line in text.strip().split("\n"))
+
+
+def fenced(text: str) -> str:
+    """A code block. Templater and Dataview act even there, so their openings are broken."""
+    text = printable(text).strip("\n").replace("<%", f"<{JOINER}%")
+    text = re.sub(r"\A(?=\s*\$?=)", JOINER, text)
+    return code_block(text, "text")
+
+
+def wikilink(target: str, text: str, stand_in: str = "open") -> str:
+    """A link. Nothing can be escaped inside one, so text with signs in it goes in front."""
+    label = CODE_SPAN.sub(lambda span: span[0][1:-1], " ".join(printable(text).split()))
+    if label and not NOT_IN_A_LABEL.search(label):
+        return f"[[{target}|{label}]]"
+    return f"{escaped(text)} ([[{target}|{stand_in}]])".lstrip()
+
+
+def property_text(text: str) -> str:
+    """Text for a property. Obsidian would make a link of one that looks like a link."""
+    return re.sub(r"(?<=\[)(?=\[)|(?<=\])(?=\()|(?<=<)(?=%)", JOINER, printable(text))
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)  # lists as Obsidian writes them
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _string(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    """Obsidian reads YAML 1.2, which finds numbers that PyYAML doesn't, such as 1e3."""
+    is_word = re.fullmatch(r"[A-Za-z][A-Za-z0-9_./-]*", text)
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if is_word else '"')
+
+
+_Dumper.add_representer(str, _string)
+
+
+def as_yaml(values: Mapping[str, object]) -> str:
+    return yaml.dump(dict(values), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**9)

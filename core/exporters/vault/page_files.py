@@ -14,7 +14,7 @@ from .names import digest, folded
 from .page import Name
 
 
-class Placer:
+class PageFiles:
     def __init__(self, root: Path, manifest: Manifest, forgetting: bool) -> None:
         self._root, self._manifest, self._forgetting = root, manifest, forgetting
         self._files = {folded(path): path for path in files_in(root)}

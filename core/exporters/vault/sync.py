@@ -1,4 +1,4 @@
-"""Writing a vault, and keeping the configured one current."""
+"""Writes a vault, and keeps the configured one current."""
 
 import uuid
 from collections.abc import Iterator
@@ -18,13 +18,14 @@ from .writer import Manner, Report, Writer
 
 
 def write_vault(store: Store, settings: VaultSettings, take_over: bool = False) -> Report:
+    """Writes or updates the whole vault. `take_over` allows one that another store wrote."""
     root = Path(settings.path)
     with opened(store, root, take_over) as manifest:
         return update(store, root, manifest, settings, Manner(thorough=True))
 
 
 def refresh_vault(store: Store) -> list[str]:
-    """Returns the configured vault's problems, none of which should fail the work before."""
+    """Updates the configured vault. Returns its problems, which shouldn't fail the work before."""
     settings, root = store.config.vault, Path(store.config.vault.path)
     try:
         require_presence(store, root)
@@ -35,7 +36,7 @@ def refresh_vault(store: Store) -> list[str]:
 
 
 def require_presence(store: Store, root: Path) -> None:
-    """A drive that isn't plugged in must not get a second vault where it is mounted."""
+    """Refuses a vault that is away, so that an unplugged drive gets no second one in its place."""
     if not root.exists() and (root in vaults.list_vaults(store) or not root.parent.is_dir()):
         raise RefusedError(
             f"{root} isn't there now. `memtui export --format obsidian` with that path makes it."
@@ -54,6 +55,7 @@ def update(
 
 
 def finish_erasure(store: Store, root: Path, manifest: Manifest) -> Report:
+    """Rewrites every page after a forget, and deletes what could still hold the old words."""
     manner = Manner(thorough=True, forgetting=True)
     report = Writer(root, manifest, manner).run(store, recorded_settings(root, manifest))
     for folder in {root / Path(entry.path).parent for entry in manifest.entries.values()}:
@@ -71,7 +73,7 @@ def recorded_settings(root: Path, manifest: Manifest) -> VaultSettings:
 
 
 def settings_of(store: Store, root: Path, take_over: bool = False) -> VaultSettings | None:
-    """The config's for the configured vault, the last export's for another, or None."""
+    """A vault's settings: the config's for the configured one, else the last export's, or None."""
     if store.config.vault.path == str(root):
         return store.config.vault
     if not manifest_path(root).exists():
@@ -82,6 +84,7 @@ def settings_of(store: Store, root: Path, take_over: bool = False) -> VaultSetti
 
 @contextmanager
 def opened(store: Store, root: Path, take_over: bool = False) -> Iterator[Manifest]:
+    """Opens a vault's manifest, after checking that this store may write there."""
     if root.exists() and not root.is_dir():
         raise RefusedError(f"{root} is a file. A vault needs a folder.")
     if printable(str(root)) != str(root):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from posixpath import join
 
+from ...clock import day_of
 from ...model import Fact, Kind, Session, Status
 from ...review.themes import OTHER
 from ...text.display import plural
-from .contents import Memory, Owner, grouped
+from .contents import Contents, Owner, grouped
 from .fact_pages import conflict_key, conflict_title
-from .markup import escaped
 from .names import page_key
-from .page import Draft, Links, Name, Page, bullets, day, section
+from .page import Draft, Links, Name, Page, bullets, escaped, section
 
 FEWEST_SESSIONS = 2
 ORDER = (Status.CURRENT, Status.DISPUTED, Status.PROPOSED, Status.SUPERSEDED)
@@ -37,38 +37,38 @@ class Synthesis:
         return f"{links.to(self.key, self.title)}, over {plural(len(self.sessions), 'session')}"
 
 
-def find_syntheses(memory: Memory) -> list[Synthesis]:
+def find_syntheses(contents: Contents) -> list[Synthesis]:
     found = []
-    for topic, facts in memory.topics:
-        for owner, own in _by_owner(memory, facts):
-            sessions = {session.id: session for fact in own for session in memory.sources(fact)}
+    for topic, facts in contents.topics:
+        for owner, own in _by_owner(contents, facts):
+            sessions = {session.id: session for fact in own for session in contents.sources(fact)}
             if topic != OTHER and len(sessions) >= FEWEST_SESSIONS:
                 in_order = sorted(sessions.values(), key=lambda session: session.started_at)
                 found.append(Synthesis(owner, topic, own, in_order))
     return found
 
 
-def topic_drafts(memory: Memory, syntheses: Sequence[Synthesis]) -> Iterator[Draft]:
+def topic_drafts(contents: Contents, syntheses: Sequence[Synthesis]) -> Iterator[Draft]:
     by_topic = grouped((synthesis.topic, synthesis) for synthesis in syntheses)
-    for topic, facts in memory.topics:
+    for topic, facts in contents.topics:
         name = Name(page_key("topic", topic), "Topics", topic, "topic")
-        yield name, partial(_map_page, memory, topic, facts, by_topic[topic])
+        yield name, partial(_map_page, contents, topic, facts, by_topic[topic])
     for synthesis in syntheses:
         folder = join(synthesis.owner.folder, "Synthesis")
         name = Name(synthesis.key, folder, synthesis.title, "synthesis")
-        yield name, partial(_synthesis_page, memory, synthesis)
+        yield name, partial(_synthesis_page, contents, synthesis)
 
 
-def _by_owner(memory: Memory, facts: Sequence[Fact]) -> list[tuple[Owner, list[Fact]]]:
-    groups = grouped((memory.owner(fact), fact) for fact in facts)
+def _by_owner(contents: Contents, facts: Sequence[Fact]) -> list[tuple[Owner, list[Fact]]]:
+    groups = grouped((contents.owner(fact), fact) for fact in facts)
     return sorted(groups.items(), key=lambda group: (bool(group[0].project), group[0].name))
 
 
 def _map_page(
-    memory: Memory, topic: str, facts: list[Fact], syntheses: list[Synthesis], links: Links
+    contents: Contents, topic: str, facts: list[Fact], syntheses: list[Synthesis], links: Links
 ) -> Page:
     blocks = [f"# {escaped(topic)}", f"A map of {plural(len(facts), 'fact')}, by project."]
-    for owner, own in _by_owner(memory, facts):
+    for owner, own in _by_owner(contents, facts):
         in_force_first = sorted(own, key=lambda fact: ORDER.index(fact.status))
         story = [f"How it came about: {s.line(links)}." for s in syntheses if s.owner == owner]
         blocks.append(
@@ -81,10 +81,10 @@ def _map_page(
     return Page({"type": "topic", "facts": len(facts)}, blocks)
 
 
-def _synthesis_page(memory: Memory, synthesis: Synthesis, links: Links) -> Page:
+def _synthesis_page(contents: Contents, synthesis: Synthesis, links: Links) -> Page:
     owner, facts, sessions = synthesis.owner, synthesis.facts, synthesis.sessions
-    first, last = day(sessions[0].started_at), day(sessions[-1].started_at)
-    conflicts = {c.id: c for fact in facts for c in memory.disputes[fact.id]}.values()
+    first, last = day_of(sessions[0].started_at), day_of(sessions[-1].started_at)
+    conflicts = {c.id: c for fact in facts for c in contents.disputes[fact.id]}.values()
     still_open = [
         *(
             f"{links.to(conflict_key(c), conflict_title(c))}: {links.fact(c.older)},"
@@ -94,9 +94,9 @@ def _synthesis_page(memory: Memory, synthesis: Synthesis, links: Links) -> Page:
         *(links.marked(fact) for fact in facts if fact.status is Status.PROPOSED),
     ]
     changes = [
-        f"{day(fact.valid_to)}: {links.fact(fact)} → {links.fact(successor)}"
+        f"{day_of(fact.valid_to)}: {links.fact(fact)} → {links.fact(successor)}"
         for fact in facts
-        if fact.valid_to and (successor := memory.facts.get(fact.superseded_by or 0))
+        if fact.valid_to and (successor := contents.facts.get(fact.superseded_by or 0))
     ]
     properties = {
         "type": "synthesis",
@@ -117,25 +117,25 @@ def _synthesis_page(memory: Memory, synthesis: Synthesis, links: Links) -> Page:
             ),
             section("Still open", bullets(still_open)),
             section("What changed", bullets(changes)),
-            section("How it came about", *(_step(memory, synthesis, s, links) for s in sessions)),
+            section("How it came about", *(_step(contents, synthesis, s, links) for s in sessions)),
         ],
     )
 
 
-def _step(memory: Memory, synthesis: Synthesis, session: Session, links: Links) -> str:
+def _step(contents: Contents, synthesis: Synthesis, session: Session, links: Links) -> str:
     lines = []
-    for fact in memory.said_in[session.id]:
-        if (memory.topic_of[fact.id], memory.owner(fact)) == (synthesis.topic, synthesis.owner):
-            lines.append(f"{_part_played(memory, fact, session)}: {links.fact(fact)}")
-    return f"**{day(session.started_at)}**, {links.session(session)}\n{bullets(lines)}"
+    for fact in contents.said_in[session.id]:
+        if (contents.topic_of[fact.id], contents.owner(fact)) == (synthesis.topic, synthesis.owner):
+            lines.append(f"{_part_played(contents, fact, session)}: {links.fact(fact)}")
+    return f"**{day_of(session.started_at)}**, {links.session(session)}\n{bullets(lines)}"
 
 
-def _part_played(memory: Memory, fact: Fact, session: Session) -> str:
-    if memory.session_of(memory.receipts[fact.id][0]) != session:
+def _part_played(contents: Contents, fact: Fact, session: Session) -> str:
+    if contents.session_of(contents.receipts[fact.id][0]) != session:
         return "Said again"
-    if memory.replaced[fact.id]:
+    if contents.replaced[fact.id]:
         return "Changed"
-    if any(conflict.newer.id == fact.id for conflict in memory.disputes[fact.id]):
+    if any(conflict.newer.id == fact.id for conflict in contents.disputes[fact.id]):
         return "Said otherwise"
     if fact.status is Status.PROPOSED:
         return "Proposed"

@@ -9,18 +9,16 @@ from typing import Any
 
 from ...config.vault import VaultSettings
 from ...store.database import Store
-from .bases import view_drafts
-from .contents import Memory, with_moved_projects
+from .contents import Contents, with_moved_projects
 from .fact_pages import fact_drafts
 from .folder import Saved, is_unedited, link_prefix, read
-from .logs import Day, Logs
 from .manifest import Entry, Manifest, Naming
 from .merge import Outline, hides_something, merge, outline
 from .names import page_key
-from .overview_pages import INDEX, overview_drafts
+from .overview_pages import INDEX, overview_drafts, view_drafts
 from .page import Links, Name, Page
-from .page_files import Placer
-from .session_pages import session_drafts
+from .page_files import PageFiles
+from .session_pages import Day, Logs, session_drafts
 from .topic_pages import find_syntheses, topic_drafts
 
 KEPT_NOTES = "Kept notes"
@@ -28,7 +26,7 @@ KEPT_NOTES = "Kept notes"
 
 @dataclass
 class Report:
-    """Paths are within the vault."""
+    """What writing a vault did, by paths within it."""
 
     index: str = ""
     pages: int = 0
@@ -42,6 +40,8 @@ class Report:
 
 @dataclass(frozen=True)
 class Manner:
+    """How a vault is written."""
+
     thorough: bool = False  # reads every page and log, and not only those that memory changed
     dry: bool = False
     forgetting: bool = False  # adds no fact or session, since an export isn't to grow unasked
@@ -50,8 +50,8 @@ class Manner:
 class Writer:
     def __init__(self, root: Path, manifest: Manifest, manner: Manner) -> None:
         self._root, self._manifest, self._manner = root, manifest, manner
-        self._placer = Placer(root, manifest, manner.forgetting)
-        self._links = Links(self._placer.paths, link_prefix(root))
+        self._files = PageFiles(root, manifest, manner.forgetting)
+        self._links = Links(self._files.paths, link_prefix(root))
         self._report = Report()
 
     def run(self, store: Store, settings: VaultSettings) -> Report:
@@ -59,19 +59,19 @@ class Writer:
         known = self._manifest.note("logs") or {}
         settings = with_moved_projects(store, settings)
         with store.reading():  # a page must not link to what came meanwhile
-            memory = Memory(store, settings, only)
-            logs = Logs(store, memory, known) if settings.raw_logs else None
-            syntheses = find_syntheses(memory)
+            contents = Contents(store, settings, only)
+            logs = Logs(store, contents, known) if settings.raw_logs else None
+            syntheses = find_syntheses(contents)
             drafts = [
-                *fact_drafts(memory),
-                *session_drafts(memory, logs.by_session if logs else {}),
-                *topic_drafts(memory, syntheses),
+                *fact_drafts(contents),
+                *session_drafts(contents, logs.by_session if logs else {}),
+                *topic_drafts(contents, syntheses),
                 *view_drafts(),
-                *overview_drafts(memory, syntheses),
+                *overview_drafts(contents, syntheses),
             ]
             days = logs.days if logs else []
             for name in (*(name for name, _ in drafts), *(log.name() for log in days)):
-                self._placer.place(name)
+                self._files.place(name)
             if logs:
                 for log in days:
                     logs.learned[log.name().key] = self._put_log(logs, log, known)
@@ -79,11 +79,11 @@ class Writer:
         for name, compose in drafts:
             self._put(name, compose(self._links))
         for entry in [*self._manifest.entries.values()]:
-            if entry.key not in self._placer.entries and entry.naming is not Naming.NOTES:
+            if entry.key not in self._files.entries and entry.naming is not Naming.NOTES:
                 self._take_away(entry)
         if not self._manner.dry:
             self._manifest.set_note("logs", logs.learned if logs else {})
-        return replace(self._report, index=self._placer.paths[INDEX], pages=len(self._placer.paths))
+        return replace(self._report, index=self._files.paths[INDEX], pages=len(self._files.paths))
 
     def _put_log(self, logs: Logs, log: Day, known: Mapping[str, Any]) -> tuple[str, int]:
         """Returns what the day's pages were made from, and how many they are."""
@@ -91,30 +91,30 @@ class Writer:
         seen, parts = known.get(log.name().key, ("", 0))
         names = [log.name(part) for part in range(1, parts + 1)]
         for name in names[1:]:
-            self._placer.place(name)
+            self._files.place(name)
         is_there = bool(names) and all(self._is_in_place(name.key) for name in names)
         if is_there and seen == signature and not self._manner.thorough:
             return seen, parts
-        pages = logs.pages(log, self._links, self._placer.place)
+        pages = logs.pages(log, self._links, self._files.place)
         is_whole = not any(session.id in logs.unreadable for session in log.sessions)
         if is_there and not (is_whole or self._manner.forgetting):
             return "", parts  # these may be the last copy of what the archive held
         for name, page in pages:
             self._put(name, page)
         for name in names[len(pages) :]:
-            self._placer.give_up(name.key)
+            self._files.give_up(name.key)
         return signature if is_whole and faults == len(self._report.problems) else "", len(pages)
 
     def _is_in_place(self, key: str) -> bool:
-        found = self._placer.find(key)
-        return found is not None and found.path == self._placer.paths[key] == self._last_path(key)
+        found = self._files.find(key)
+        return found is not None and found.path == self._files.paths[key] == self._last_path(key)
 
     def _last_path(self, key: str) -> str:
         return entry.path if (entry := self._manifest.entries.get(key)) else ""
 
     def _put(self, name: Name, page: Page) -> None:
-        entry = replace(self._placer.entries[name.key], digest=page.digest)
-        found = self._placer.find(name.key)
+        entry = replace(self._files.entries[name.key], digest=page.digest)
+        found = self._files.find(name.key)
         is_current = found == entry == self._manifest.entries.get(name.key)
         if is_current and not self._manner.thorough:
             return
@@ -146,7 +146,7 @@ class Writer:
 
     def _take_away(self, entry: Entry) -> None:
         """What the person wrote on the page stays, under a name that tells nothing of it."""
-        found = self._placer.find(entry.key)
+        found = self._files.find(entry.key)
         if found:
             self._report.removed.append(found.path)
         if self._manner.dry:
@@ -166,7 +166,7 @@ class Writer:
         fact = re.search(r"^id: (m\d+)$", saved.text, re.MULTILINE)
         title = f"Notes on {fact[1] if fact else 'a ' + found.key.partition('-')[0]}"
         name = Name(page_key("notes", found.key, notes), KEPT_NOTES, title, "more")
-        path = found.path if found.naming is Naming.THEIRS else self._placer.free_path(name)
+        path = found.path if found.naming is Naming.THEIRS else self._files.free_path(name)
         with self._manifest.writing(
             Entry(name.key, path, "", Naming.NOTES), Outline({}, []), notes
         ):

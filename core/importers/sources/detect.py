@@ -1,4 +1,4 @@
-"""Tells what a file or a folder holds, by its content."""
+"""Tells by its content what a file or a folder holds, and has the right source read it."""
 
 import json
 import re
@@ -39,7 +39,7 @@ class UnknownFileError(UnreadableError):
 
 
 def read_source(path: Path, is_mine: bool) -> list[Found]:
-    """`is_mine`: the person says that the stores there are their own."""
+    """Reads a file, or all that is known in a folder. `is_mine`: the person calls it their own."""
     refuse_link_out(path)
     if path.is_dir():
         return _read_folder(path, is_mine)

@@ -1,4 +1,4 @@
-"""epistemic-graph-memory's SQLite store."""
+"""Reads epistemic-graph-memory's SQLite store."""
 
 import re
 from collections.abc import Iterator

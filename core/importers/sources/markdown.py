@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -70,7 +71,7 @@ def rules_in(markdown: str) -> list[Rule]:
 
 
 def plain(inline: str) -> str:
-    """Without emphasis and link marks. Code keeps its backticks, and all that is inside them."""
+    """Removes emphasis and link marks. Code keeps its backticks, and all that is inside them."""
     inline = " ".join(inline.split())
     spans = [found[0] for found in CODE.finditer(inline)]
     text = LINK.sub(_link, CODE.sub("\0", inline))
@@ -139,8 +140,7 @@ def _pieces(inline: str, line: int, listed: bool) -> Iterator[tuple[str, int]]:
         }
         if not listed:
             cuts |= _ends_of_unwrapped_lines(inline)
-    ordered = sorted(cuts)
-    for start, end in zip(ordered, ordered[1:], strict=False):  # noqa: RUF007
+    for start, end in pairwise(sorted(cuts)):
         if quote := inline[start:end].strip():
             yield quote, line + inline.count("\n", 0, start)
 

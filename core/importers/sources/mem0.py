@@ -1,4 +1,4 @@
-"""What mem0's `get_all` returns."""
+"""Reads what mem0's `get_all` returns."""
 
 from pathlib import Path
 

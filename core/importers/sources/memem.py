@@ -1,4 +1,4 @@
-"""memem's vault: a page for each memory, and profiles."""
+"""Reads memem's vault: a page for each memory, and profiles."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Someone else's memtui export. Only its facts are read: the rest is their history, not yours."""
+"""Reads the facts of someone else's memtui export. The rest is their history, not yours."""
 
 import json
 from contextlib import closing

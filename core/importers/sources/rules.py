@@ -1,4 +1,4 @@
-"""Rules files, Claude Code's own memory folder, and any other Markdown."""
+"""Reads rules files, Claude Code's own memory folder, and any other Markdown."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...curate.agent_guard import instructs
-from ...distill import distill
+from ...distill.distiller import distill
 from ...errors import UnreadableError
 from ...model import SURE, Authority, Kind, Scope, Status
 from ...text.encoding import read_text
@@ -44,7 +44,7 @@ def is_rules_file(path: Path) -> bool:
 
 
 def read(path: Path, project: Path | None) -> Found:
-    """`project` is the folder that the file came with."""
+    """Reads a Markdown file's rules. `project` is the folder that it came with."""
     text = read_text(path)
     if SNAPSHOT in text[:300]:
         raise DerivedFileError(

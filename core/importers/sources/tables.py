@@ -19,7 +19,7 @@ class Tables:
         self.names = set(table_names(db))
 
     def rows(self, table: str, where: str = "1", *values: object) -> Iterator[Row]:
-        """A table or a column that this version lacks reads as empty."""
+        """Yields a table's rows. A table or a column that this version lacks reads as empty."""
         if table in self.names:
             query = f"SELECT * FROM {table} WHERE {where} ORDER BY rowid"
             for row in self._db.execute(query, values):

@@ -15,7 +15,7 @@ from memtui.core.curate.facts import edit, pin, reject
 from memtui.core.curate.remember import remember
 from memtui.core.demo import demo_home
 from memtui.core.errors import ConfigError, RefusedError
-from memtui.core.exporters.vault import logs as raw_logs
+from memtui.core.exporters.vault import session_pages as raw_logs
 from memtui.core.exporters.vault.sync import refresh_vault, write_vault
 from memtui.core.lint import lint
 from memtui.core.maintenance.archive import archive, plan_archive

@@ -11,7 +11,8 @@ from pathvalidate import validate_filename
 
 from memtui.core.curate.remember import remember
 from memtui.core.exporters.vault.folder import links_in
-from memtui.core.exporters.vault.markup import (
+from memtui.core.exporters.vault.names import file_name, folded
+from memtui.core.exporters.vault.page import (
     JOINER,
     as_yaml,
     escaped,
@@ -19,7 +20,6 @@ from memtui.core.exporters.vault.markup import (
     property_text,
     wikilink,
 )
-from memtui.core.exporters.vault.names import file_name, folded
 from memtui.core.lint import lint
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.text.display import printable
