@@ -1,15 +1,14 @@
 """Resolves the names in a file when asked, so that an edit leaves no stale link."""
 
-import collections
-import io
-import pathlib
 import re
 import sqlite3
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from io import StringIO
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from .lookup import DEFINITIONS, Definition
@@ -20,18 +19,7 @@ VALUES = ("constant", "variable")
 SUBMODULES = ("python", "rust")  # where `a.b` may be a module of its own
 
 # Methods of each language's own types. `x.get()` says nothing about the project's one `get`.
-PYTHON_TYPES = (
-    str,
-    bytes,
-    list,
-    dict,
-    set,
-    int,
-    collections.deque,
-    io.StringIO,
-    pathlib.Path,
-    re.Match,
-)
+PYTHON_TYPES = (str, bytes, list, dict, set, int, deque, StringIO, Path, re.Match)
 USUAL_METHODS = {
     "python": """acquire cancel commit compile debug error exception execute findall finditer info
         put release result search send sub submit wait warning""",

@@ -14,6 +14,7 @@ from ..model import PERSON, Fact
 from ..store.database import Store
 from ..store.journal import IMPORT, MEMTUI, Action, Row
 from ..store.pace import Pace
+from ..store.reversal import is_undone
 from ..text.display import printable
 
 T = TypeVar("T")
@@ -90,8 +91,7 @@ class ImportAction(Action):
 
     def _lock(self) -> None:
         self._transaction.enter_context(self.store.writing())
-        undone = "SELECT 1 FROM actions WHERE undoes = ?"
-        if self.has_begun and self.store.exists(undone, (self.id,)):
+        if self.has_begun and is_undone(self.store, self.id):
             raise RefusedError("The import was undone while it ran, and has stopped.")
         self._pace = Pace()
         self._before = {table: self._last_id(table) for table in COUNTED}

@@ -17,8 +17,11 @@ from ..resolve.resolver import (
     take_effect,
     weigh,
 )
+from ..store.conflicts import conflict_between
+from ..store.events import removal_of
 from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import MEMTUI
+from ..store.project_identity import project_uid
 from ..store.tombstones import Tombstones
 from ..text.display import one_line, printable
 from .action import ImportAction
@@ -108,7 +111,7 @@ class FactImporter:
         return None if self._is_global(memory) else self.places.project(memory.project).id
 
     def _quotes(self, memory: Memory, project_id: int | None) -> dict[str, Quote]:
-        project = self.store.value("SELECT uid FROM projects WHERE id = ?", (project_id,))
+        project = project_uid(self.store, project_id)
         name = (self.found.system, project, memory.key, safe_text(memory.text))
         return {
             hashlib.sha256(repr((*name, safe_text(quote.text))).encode()).hexdigest()[:32]: quote
@@ -147,9 +150,8 @@ class FactImporter:
     def _was_forgotten(self, memory: Memory, claim: Claim, uids: list[str]) -> bool:
         said = "\n".join((claim.text, claim.rationale, *claim.keywords, *claim.paths))
         said_at = 0 if self.found.whole_file else memory.at or 0
-        query = "SELECT 1 FROM removed_events WHERE uid = ?"
         return self.tombstones.blanked(said, said_at) != said or all(
-            self.store.exists(query, (bytes.fromhex(uid),)) for uid in uids
+            removal_of(self.store, bytes.fromhex(uid)) is not None for uid in uids
         )
 
     def _claim(self, memory: Memory) -> Claim:
@@ -302,11 +304,9 @@ class FactImporter:
         may_mark = self._is_own or any(map(self._rests_on_this_source, sides))
         if may_mark and {a, b} & self.fresh and [side.in_force for side in sides] == [True, True]:
             reason = one_line(safe_text(reason), 200) or f"marked in {self.found.system}"
-            pair = sorted(side.id for side in sides)
-            query = "SELECT id FROM conflicts WHERE fact_a = ? AND fact_b = ?"
-            if not self.store.db.execute(query, pair).fetchone():
+            if not conflict_between(self.store, sides[0].id, sides[1].id)[0]:
                 record_clash(self.action, sides[0], sides[1], reason)
-                (conflict_id,) = self.store.db.execute(query, pair).fetchone()
+                conflict_id, _ = conflict_between(self.store, sides[0].id, sides[1].id)
                 self.action.change("conflicts", conflict_id, marked=True)
 
     def _withdraw_missing_rules(self) -> None:

@@ -8,9 +8,10 @@ from typing import Any
 
 from ..capture.clean import safe_text
 from ..capture.select import Selector
-from ..capture.summary.update import take_models_words
 from ..capture.write import NewEvent, write_events
 from ..store.database import Store
+from ..store.sessions import update_session
+from ..store.summaries import save_model_summary
 from ..store.tombstones import Tombstones
 from ..text.display import one_line
 from .action import ImportAction
@@ -31,14 +32,13 @@ def store_log(action: ImportAction, log: Log, system: str, places: Places) -> No
         ours = {name for name in names if store.exists(held, (name, system))}
         batch = [event for event in batch if event.origin.session not in ours]
         for session_id in write_events(store, host, batch, imported=True).sessions:
-            query = "UPDATE sessions SET imported_from = ? WHERE id = ?"
-            store.db.execute(query, (system, session_id))
+            update_session(store, session_id, imported_from=system)
             sessions.add(session_id)
         action.sessions |= sessions
     for session_id in sessions if log.goal and log.outcome else ():
         blanked = Tombstones(store).blanked
         goal, outcome = (blanked(safe_text(text), 0) for text in (log.goal, log.outcome))
-        take_models_words(store, session_id, one_line(goal, 300), one_line(outcome, 300))
+        save_model_summary(store, session_id, one_line(goal, 300), one_line(outcome, 300))
 
 
 def _events(store: Store, log: Log, system: str, places: Places) -> Iterator[NewEvent]:

@@ -41,8 +41,8 @@ _PLAIN_WORDS = """we our the this a an is are use uses using always only all eve
 _PLAIN = set(_PLAIN_WORDS.split())
 # "Don't run pytest" and "never npm install" are rules about a tool that is in use.
 _ERRANDS = {"run", "running", "install", "installing", "add", "ci", "sync", "build", "keep"}
-
-
+_ERRANDS |= {"format", "lint", "check", "test", "bundle", "store", "all", "everything", "only"}
+_ERRANDS |= {"always", "everywhere", "just", "exclusively"}
 _ABOUT = r"(?:the |our )?[a-z-]+(?: [a-z-]+){0,2}"
 _FOR_A_PURPOSE = re.compile(
     rf"(?:(?:we )?(?:uses?|chose|picked|(?:switched|moved|migrated)(?: {_ABOUT})? to) @"
@@ -197,7 +197,3 @@ def assumed_manager(text: str) -> Stance | None:
     topic = TOPICS_OF[member][0]
     names_a_rival = any(SPELLINGS.get(word) in topic.members for word in re.findall(r"\w+", shape))
     return None if names_a_rival else Stance(member, topic)
-
-
-_ERRANDS |= {"format", "lint", "check", "test", "bundle", "store", "all", "everything", "only"}
-_ERRANDS |= {"always", "everywhere", "just", "exclusively"}

@@ -50,15 +50,6 @@ def summarise_afresh(store: Store, session_id: int, events: Sequence[Event]) -> 
     save_summary(store, session_id, goal, files, outcome, by_model=False)
 
 
-def take_models_words(store: Store, session_id: int, goal: str, outcome: str) -> None:
-    """The files stay ours: the edits say which they were."""
-    store.db.execute(
-        """INSERT INTO summaries VALUES (?, ?, '[]', ?, 1) ON CONFLICT (session_id) DO UPDATE
-        SET goal = excluded.goal, outcome = excluded.outcome, by_model = 1""",
-        (session_id, goal, outcome),
-    )
-
-
 def _latest_edits(store: Store, main: int) -> list[str]:
     family = [main, *latest_subagent_ids(store, main, LATEST_SUBAGENTS)]
     return [file for member in family for file in last_edits(store, member, LATEST_EDITS)]
