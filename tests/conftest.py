@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,7 +12,8 @@ from memtui.core.store.migrations import MIGRATIONS
 from memtui.core.store.project_identity import ensure_project
 from support import SHOP, Transcript
 
-KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "PYTHONDONTWRITEBYTECODE"}
+KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR"}
+sys.dont_write_bytecode = False  # or every process that a test starts compiles memtui again
 
 
 def pytest_addoption(parser):

@@ -1,18 +1,23 @@
 """What tests share: writing transcripts, running the command, and looking into a store."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import uuid
+from contextlib import chdir
 from datetime import UTC, datetime
 from pathlib import Path
+from unittest.mock import patch
 
 from memtui.core import clock
 from memtui.core.model import Status
 from memtui.core.store.facts import list_facts
 from memtui.core.store.sessions import list_events, list_sessions
 from memtui.core.store.view import EVERYTHING
+from memtui.tui.cli import main
+from memtui.tui.cli.display import console
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -113,15 +118,32 @@ def stored_bytes(store):
     return b"".join(path.read_bytes() for path in store.home.data.rglob("*") if path.is_file())
 
 
-def memtui(*arguments, env=None, code=0, **options):
-    done = subprocess.run(
-        [*MEMTUI, *map(str, arguments)],
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        **{"encoding": "utf-8", "input": "", **options},
-    )
+def memtui(*arguments, env=None, cwd=".", input="", code=0, process=False):
+    """Runs a command. A process of its own is far slower, so ask for one only where it matters."""
+    arguments = [*map(str, arguments)]
+    with patch.dict(os.environ, env or {}), chdir(cwd):
+        if process or arguments[:1] == ["hook"]:  # a hook ends the process that it runs in
+            command = [*MEMTUI, *arguments]
+            done = subprocess.run(command, input=input, capture_output=True, encoding="utf-8")
+        else:
+            done = _run_here(arguments, input)
     assert done.returncode == code, done.stderr
     return done
+
+
+def _run_here(arguments, input):
+    stdin, stdout, stderr = (
+        io.TextIOWrapper(io.BytesIO(data), "utf-8") for data in (input.encode(), b"", b"")
+    )
+    console.cache_clear()  # it reads the environment only once
+    with patch.multiple(sys, stdin=stdin, stdout=stdout, __stdout__=stdout, stderr=stderr):
+        try:
+            code = main(arguments)
+        except SystemExit as stop:
+            code = stop.code
+    stdout.seek(0)
+    stderr.seek(0)
+    return subprocess.CompletedProcess(arguments, code, stdout.read(), stderr.read())
 
 
 def memtui_json(*arguments, **options):

@@ -44,13 +44,13 @@ def test_no_sql_needs_more_than_the_least_version():
 def test_a_command_names_the_least_version(too_old, command):
     memtui("backup", ".")
     before = Home.default().store.read_bytes()
-    (line,) = memtui(*command.split(), env=too_old, code=1).stderr.splitlines()
+    (line,) = memtui(*command.split(), env=too_old, code=1, process=True).stderr.splitlines()
     assert LINE in line
     assert Home.default().store.read_bytes() == before
 
 
 def test_doctor_checks_it_even_before_there_is_a_store(too_old):
-    report = json.loads(memtui("doctor", "--json", env=too_old, code=1).stdout)
+    report = json.loads(memtui("doctor", "--json", env=too_old, code=1, process=True).stdout)
     assert [(f["check"], f["finding"]) for f in report if not f["ok"]] == [("SQLite", LINE)]
 
 

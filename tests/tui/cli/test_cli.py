@@ -166,7 +166,7 @@ def test_stored_text_is_printed_as_typed_and_never_as_terminal_codes(store, said
     for arguments in (["sessions"], ["show", log.id], ["facts"], ["ledger"], ["search", "list"]):
         shown = memtui(*arguments, "--all").stdout
         assert typed in shown and not set(shown) & set("\x1b\r\x08\x07\u202e\x9b")
-    assert "list[int]" in memtui("facts", env={"PYTHONIOENCODING": "cp1252"}).stdout
+    assert "list[int]" in memtui("facts", env={"PYTHONIOENCODING": "cp1252"}, process=True).stdout
 
 
 def test_commands_do_not_import_textual(said):
