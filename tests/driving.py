@@ -65,9 +65,13 @@ class Driver:
         return self.main.pane.main.selected
 
 
+def app_on(store, view=EVERYTHING, **options):
+    return MemtuiApp(store, view, **options)
+
+
 @asynccontextmanager
 async def running(store, view=EVERYTHING, size=(100, 30), **options):
-    async with MemtuiApp(store, view, **options).run_test(size=size, notifications=True) as pilot:
+    async with app_on(store, view, **options).run_test(size=size, notifications=True) as pilot:
         driver = Driver(pilot)
         await driver.settle()
         yield driver

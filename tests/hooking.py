@@ -7,7 +7,7 @@ import time
 
 from memtui.hooks import spool
 from memtui.hooks.launcher import hook_command, write_launcher
-from memtui.hooks.wake import take_lock
+from memtui.hooks.spool import take_lock
 from support import SHOP
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 import memtui
 from hooking import Hooks
 from memtui.core.paths import Home
-from memtui.hooks.wake import take_lock
+from memtui.hooks.spool import take_lock
 from memtui.tui.cli.commands import GROUPS
 from own_model import Server, finding
 from support import Transcript, git, repository

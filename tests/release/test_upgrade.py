@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from memtui.core.store.migrations import MIGRATIONS
-from memtui.hooks.wake import take_lock
+from memtui.hooks.spool import take_lock
 from support import Transcript, repository
 
 from .pinned import REMOTE, InstalledHooks, files_in
