@@ -1,8 +1,6 @@
 """Writes the export an item to a line. Of the raw logs, it holds one session's at most."""
 
 import json
-import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import TextIO
 
 from .. import clock
 from ..errors import RefusedError, StoreError
+from ..files import replacing
 from ..model import EventKind
 from ..store.archive_file import archive_path, read_archive
 from ..store.columns import FACT, PROJECT, SESSION
@@ -56,16 +55,8 @@ def export_json(
     try:
         if target.exists() and target.stat().st_size and not is_export(target):
             raise RefusedError(f"{path} exists and is no memtui export. Name another file.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-        try:
-            with os.fdopen(handle, "w", encoding="utf-8", newline="\n") as file:
-                exported = write_export(store, file, view, progress)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with replacing(target) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+            exported = write_export(store, file, view, progress)
     except OSError as error:
         raise StoreError(f"Can't write {path}: {error.strerror}.") from error
     return exported

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from ..capture.clean import safe_text
+from ..clock import LATEST, parse_iso
 from ..model import Authority
 from ..store import columns
 from ..store.columns import REQUIRED, Column
@@ -16,7 +17,7 @@ from ..store.database import Store
 from ..store.journal import IMPORT
 from ..store.tables import TABLES, Export, Table, table_named
 from ..text.display import printable
-from ..transcripts.fields import LATEST, digest
+from ..transcripts.fields import digest
 
 FORMAT, VERSION = "memtui-export", 1
 Item = dict[str, Any]
@@ -43,8 +44,7 @@ def _only(allowed: bool, value: Any) -> Any:
 
 
 def _seconds(text: str) -> float:
-    at = datetime.fromisoformat(text)
-    seconds = (at if at.tzinfo else at.replace(tzinfo=UTC)).timestamp()
+    seconds = parse_iso(text, UTC)
     return float(_only(0 <= seconds < LATEST, seconds))
 
 

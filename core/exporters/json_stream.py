@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 from ..errors import UnreadableError
 from ..store.tables import table_named
+from ..text.encoding import HEAD, unicode_encoding
 from .json_format import FORMAT, VERSION, Field, Item, ShapeError, fields_of, read_item
 
 CHUNK = 1 << 18
@@ -18,9 +19,9 @@ SPACE = re.compile(r"[ \t\r\n]*")
 DECODER = json.JSONDecoder(strict=False)
 
 
-def encoding_of(path: Path) -> str:
+def _encoding(path: Path) -> str:
     with path.open("rb") as file:
-        return json.detect_encoding(file.read(4))
+        return unicode_encoding(file.read(HEAD))
 
 
 class _Scanner:
@@ -124,7 +125,7 @@ class Export:
 
     def _read(self) -> Any:
         size = self.path.stat().st_size
-        with self.path.open(encoding=encoding_of(self.path)) as file:
+        with self.path.open(encoding=_encoding(self.path)) as file:
             scanner = _Scanner(file)
 
             def items() -> Iterator[Any]:
@@ -158,7 +159,7 @@ class Export:
 
 
 def is_export(path: Path) -> bool:
-    with path.open(encoding=encoding_of(path), errors="replace") as file:
+    with path.open(encoding=_encoding(path), errors="replace") as file:
         head = file.read(4096).lstrip()
     if re.match(rf'\{{\s*"format"\s*:\s*"{FORMAT}"', head):
         return True

@@ -1,30 +1,20 @@
 """Moments that a person can name, and the days on which memory changed."""
 
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import timedelta
 
 from .. import clock
+from ..clock import day_of, end_of_day, start_of_day
 from ..errors import MemtuiError
 from ..store.database import Store
 from ..store.ledger import nearest_entry_time
 from ..store.view import View
 
+__all__ = ["day_of", "end_of_day", "start_of_day"]  # moved
 TICK = 0.001
 WEEK = timedelta(days=7)
 EARLIEST = 2 * clock.DAY  # not every system can tell an earlier local time
 HAS_A_TIME = re.compile(r"\d[Tt ]\d")
-
-
-def day_of(at: float) -> date:
-    return clock.local(at).date()
-
-
-def start_of_day(at: float) -> float:
-    return datetime.combine(clock.local(at), time.min).timestamp()
-
-
-def end_of_day(at: float) -> float:
-    return datetime.combine(clock.local(at), time(23, 59, 59, 999_000)).timestamp()
 
 
 def last_moment(typed: str) -> float:

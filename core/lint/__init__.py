@@ -12,15 +12,15 @@ from .vault import lint_vault, vaults_to_lint
 
 
 def lint(store: Store, folders: Sequence[Path] = (), fix: bool = False) -> list[Problem]:
-    """With `fix`, what a second look no longer finds is marked as fixed."""
+    """Returns the problems. With `fix`, it repairs them, and marks those that are then gone."""
     roots = vaults_to_lint(store, folders)
-    problems = _looked_at(partial(lint_store, store), fix)  # first: the pages are made from it
+    problems = _find_and_fix(partial(lint_store, store), fix)  # first: the pages are made from it
     for root in roots:
-        problems += _looked_at(partial(lint_vault, store, root), fix)
+        problems += _find_and_fix(partial(lint_vault, store, root), fix)
     return problems
 
 
-def _looked_at(look: Callable[[], Iterable[Problem]], fix: bool) -> list[Problem]:
+def _find_and_fix(look: Callable[[], Iterable[Problem]], fix: bool) -> list[Problem]:
     found = [*look()]
     repairs = dict.fromkeys(problem.fix for problem in found if problem.fix and fix)
     if not repairs:

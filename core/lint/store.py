@@ -128,7 +128,7 @@ def lint_store(store: Store) -> Iterator[Problem]:
     for rule in RULES:
         fix = partial(_repair, store, rule) if rule.repair else None
         query = f"SELECT DISTINCT {rule.subject} FROM {rule.table} WHERE {rule.condition}"
-        for (subject,) in store.tuples(query):
+        for subject in store.column(query):
             yield Problem(rule.check, None, subject, rule.finding, rule.remedy, fix)
     yield from _without_receipt(store)
     yield from _lost_files(store)
@@ -143,14 +143,14 @@ def _repair(store: Store, rule: Rule) -> None:
 
 def _without_receipt(store: Store) -> Iterator[Problem]:
     query = "SELECT id FROM facts f WHERE NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id)"
-    for (fact_id,) in store.tuples(query):
+    for fact_id in store.column(query):
         remedy = "Notes the loss. If it was in force, it waits in the inbox for you to accept."
         fix = partial(_note_loss, store, fact_id)
         yield Problem(Check.ORPHAN, None, f"fact {fact_id}", "It has no receipt.", remedy, fix)
 
 
 def _note_loss(store: Store, fact_id: int) -> None:
-    """Nobody is known to have said it, so no agent should be told it."""
+    """Adds a receipt, and sends the fact to the inbox: nobody is known to have said it."""
     with store.writing():
         action = Action(store, MEMTUI)
         receipt = {"quote": LOST, "speaker": MEMTUI, "authority": Authority.INFERRED}
@@ -173,7 +173,7 @@ def _lost_files(store: Store) -> Iterator[Problem]:
 
 
 def _stale_facts(store: Store) -> Iterator[Problem]:
-    """Whether they still hold is the person's to say."""
+    """Yields notes on old facts, and on those whose files are gone. They have no fix."""
     for fact in select_facts(store, "times_said AND status IN ('current', 'disputed')"):
         name, said = f"fact {fact.id}", f"“{one_line(fact.text, 60)}”"
         if fact.old:

@@ -7,19 +7,21 @@ from pathlib import Path
 
 from ..errors import NotFoundError, RefusedError
 from ..exporters.vault.contents import grouped
-from ..exporters.vault.folder import files_in, key_in, links_in, note_name, note_text, whole_vault
+from ..exporters.vault.folder import files_in, links_in, note_name, note_text, whole_vault
 from ..exporters.vault.manifest import Naming, manifest_path
 from ..exporters.vault.names import folded
 from ..exporters.vault.sync import opened, require_presence, settings_of, update, write_vault
 from ..exporters.vault.writer import Manner, Report
 from ..store.database import Store
 from ..store.vaults import list_vaults, unlist_vault
+from ..text.markdown import key_in
 from .problem import Check, Problem
 
 Fix = Callable[[], object]
 
 
 def vaults_to_lint(store: Store, named: Sequence[Path]) -> list[Path]:
+    """Returns the named vaults, or else every vault that is configured or was written."""
     configured = [Path(path)] if (path := store.config.vault.path) else []
     known = [*configured, *list_vaults(store)]
     for root in named:
@@ -73,7 +75,7 @@ def _stale(root: Path, report: Report, rewrite: Fix) -> Iterator[Problem]:
 
 
 def _links(root: Path, ours: set[str], report: Report, rewrite: Fix) -> Iterator[Problem]:
-    """Our folder's pages are checked. The rest of the vault may link to them, or be linked to."""
+    """Checks the links of our folder's pages. The rest of the vault may be at either end."""
     top = whole_vault(root)
     prefix = "".join(f"{part}/" for part in root.relative_to(top).parts)
     files = [*files_in(top)]
@@ -107,7 +109,7 @@ def _links(root: Path, ours: set[str], report: Report, rewrite: Fix) -> Iterator
 
 
 def _resolve(target: str, source: str, candidates: list[str]) -> str | None:
-    """As Obsidian does: from the vault's top, from the note's folder, or by the end of a path."""
+    """Follows a link as Obsidian does: from the top, the note's folder, or by a path's end."""
     paths = {folded(path).removesuffix(".md"): path for path in candidates}
     wanted = folded(target).removesuffix(".md").lstrip("/")
     nearby = posixpath.normpath(posixpath.join(folded(posixpath.dirname(source)), wanted))

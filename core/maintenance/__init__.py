@@ -1,1 +1,1 @@
-"""Shrinking, copying and erasing from the store, safely while capture goes on."""
+"""Archives, backs up, forgets, sweeps and checks the store, while capture goes on."""

@@ -1,4 +1,4 @@
-"""Moving sessions' raw logs out of the store, and back. Facts, receipts and the ledger stay.
+"""Moves sessions' raw logs out of the store, and back. Facts, receipts and the ledger stay.
 
 A file is written before its events leave the store and deleted after they return, so an
 interruption at any point leaves each event in at least one of the two.
@@ -8,27 +8,31 @@ import hashlib
 import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..capture.forks import settle_copies
 from ..capture.session_details import describe_session
+from ..capture.write import NewEvent, write_events
 from ..errors import RefusedError, StoreError
 from ..model import EventKind, Session
 from ..store.archive_file import (
     Archive,
     ArchivedEvent,
+    archive_files,
     archive_path,
+    needed_archives,
     read_archive,
     remove_drafts,
     write_archive,
 )
-from ..store.database import Store
+from ..store.database import IN_LIST, Store
 from ..store.exclusive import exclusively
 from ..store.indexes import writing_events
 from ..store.pace import Budget, Pace
 from ..store.sessions import archived_sessions, get_session, list_sessions
 from ..store.view import EVERYTHING, View
+from ..transcripts.base import Origin
 from .space import compact, owes_a_rebuild, rebuild, session_sizes, store_size
-from .strays import take_in
 
 Progress = Callable[[int, int], None]  # steps done, steps in all
 DEFAULT_DAYS = 90
@@ -55,7 +59,7 @@ class Archived:
 def plan_archive(
     store: Store, view: View, before: float | None = None, only: Collection[int] | None = None
 ) -> ArchivePlan:
-    """Sessions in view that still have a log here: those that ended `before`, or `only` these."""
+    """Picks the sessions in view with a log here: those that ended `before`, or `only` these."""
     sizes = session_sizes(store)
     sessions = [
         session
@@ -68,6 +72,7 @@ def plan_archive(
 
 
 def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: None) -> Archived:
+    """Moves each planned session's events to its file, and shrinks the store."""
     steps = len(plan.sessions) + 1
     with exclusively(store.home):
         done = Archived(size_before=store_size(store))
@@ -86,7 +91,7 @@ def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: Non
 
 
 def restore(store: Store, session: Session) -> int:
-    """Returns how many events came back."""
+    """Brings an archived session's events back into the store, and returns how many."""
     with exclusively(store.home):
         if not get_session(store, session.id).archived:
             raise RefusedError(f"Session {session.native_id} is not archived.")
@@ -98,8 +103,8 @@ def settle_claims(store: Store, claimants: list[int]) -> None:
 
     Call it under `exclusively`.
     """
-    query = "SELECT uid FROM claims WHERE session_id IN (SELECT value FROM json_each(?))"
-    uids = {row[0].hex() for row in store.db.execute(query, (json.dumps(claimants),))}
+    query = f"SELECT uid FROM claims WHERE session_id {IN_LIST}"
+    uids = {uid.hex() for uid in store.column(query, (json.dumps(claimants),))}
     for holder in archived_sessions(store, EVERYTHING) if uids else ():
         try:
             events = read_archive(archive_path(store.home, holder.host, holder.native_id)).events
@@ -122,7 +127,7 @@ def _restore_one(store: Store, session: Session) -> int:
     finally:
         store.db.execute("PRAGMA synchronous = NORMAL")
     query = "SELECT archived FROM sessions WHERE id = ?"
-    if missing := store.db.execute(query, (session.id,)).fetchone()[0]:
+    if missing := store.value(query, (session.id,)):
         raise StoreError(f"{path} lacks {missing:,} of the session's events. The rest are back.")
     path.unlink()
     return restored
@@ -134,7 +139,7 @@ def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> 
     try:
         earlier = read_archive(path).events if session.archived else []
         if not session.archived and path.exists():
-            take_in(store, path)  # it is about to be written over
+            read_back_stray(store, path)  # it is about to be written over
     except StoreError as error:
         done.problems.append(str(error))
         return
@@ -146,12 +151,13 @@ def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> 
     ).fetchall()
     if not rows:
         return
-    header: dict[str, object] = {
+    header = {
         "host": session.host,
         "session": session.native_id,
         "project": session.project_path,
+        "branch": session.branch,
+        "scripted": session.scripted,
     }
-    header |= {"branch": session.branch, "scripted": session.scripted}
     events = (ArchivedEvent(r[1].hex(), r[2], EventKind(r[3]), *r[4:]) for r in rows)
     write_archive(path, Archive(header, earlier).with_events(events))
     for start in range(0, len(rows), EVENTS_AT_ONCE):
@@ -164,7 +170,7 @@ def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> 
                 # A fork's parent may have claimed the event since we read it.
                 still_ours = f"""SELECT 1 FROM events e JOIN sessions s ON s.id = e.session_id
                     WHERE e.id = :event AND {FAMILY}"""
-                if store.db.execute(still_ours, {"event": event_id, "id": session.id}).fetchone():
+                if store.exists(still_ours, {"event": event_id, "id": session.id}):
                     store.db.execute("REPLACE INTO removed_events VALUES (?, ?)", (uid, event_id))
                     moved.append(event_id)
             writer.remove(*moved)
@@ -177,22 +183,19 @@ def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> 
 def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> int:
     with writing_events(store) as writer:
         query = f"SELECT subagent, id FROM sessions s WHERE {FAMILY}"
-        owners = dict(store.db.execute(query, {"id": session.id}).fetchall())
+        owners = dict(store.tuples(query, {"id": session.id}))
         restored = 0
         for event in events:
             uid = bytes.fromhex(event.uid)
             query = "SELECT event_id FROM removed_events WHERE uid = ? AND event_id"
-            for (event_id,) in store.db.execute(query, (uid,)).fetchall():
+            if event_id := store.value(query, (uid,)):
                 store.db.execute("DELETE FROM removed_events WHERE uid = ?", (uid,))
                 owner = owners.get(event.subagent, session.id)
                 writer.add(uid, owner, event.source_id, event.kind, event.at, event.text, event_id)
                 restored += 1
         if not _count_archived(store, session, -restored):
             query = "SELECT id FROM events WHERE uid = ?"
-            for (event_id,) in store.db.execute(
-                query, (stand_in_uid(session.host, session.native_id),)
-            ).fetchall():
-                writer.remove(event_id)
+            writer.remove(*store.column(query, (stand_in_uid(session.host, session.native_id),)))
             for owner in owners.values():
                 describe_session(store, owner)
             back = "FROM claims c JOIN events e ON e.uid = c.uid"
@@ -203,17 +206,61 @@ def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> i
 
 def _count_archived(store: Store, session: Session, more: int) -> int:
     store.db.execute("UPDATE sessions SET archived = archived + ? WHERE id = ?", (more, session.id))
-    return int(store.tuples("SELECT archived FROM sessions WHERE id = ?", (session.id,))[0][0])
+    return int(store.value("SELECT archived FROM sessions WHERE id = ?", (session.id,)))
 
 
 def stand_in_uid(host: str, session: str) -> bytes:
+    """Returns the uid of the title event that stands in for an archived session's opening."""
     return hashlib.sha256(f"title:{host}:{session}".encode()).digest()[:16]
 
 
 def _keep_title_findable(store: Store, session: Session) -> None:
     """A title that came from the first prompt would leave the index with it."""
     query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'title'"
-    if not store.db.execute(query, (session.id,)).fetchone():
+    if not store.exists(query, (session.id,)):
         with writing_events(store) as writer:
             uid, at = stand_in_uid(session.host, session.native_id), session.started_at
             writer.add(uid, session.id, None, EventKind.TITLE, at, session.title)
+
+
+def stray_archives(store: Store) -> list[Path]:
+    """Returns archives with events that the store doesn't know, as after it was lost."""
+    needed = needed_archives(store)
+    strays = []
+    for path in sorted({*archive_files(store.home)} - needed):
+        try:
+            if _unknown_events(store, read_archive(path)):
+                strays.append(path)
+        except StoreError:
+            continue
+    return strays
+
+
+def read_back_stray(store: Store, path: Path) -> None:
+    """Reads such an archive like a transcript, so its facts are learned again."""
+    archive = read_archive(path)
+    events, pace = _unknown_events(store, archive), Pace()
+    for start in range(0, len(events), EVENTS_AT_ONCE):
+        pace.rest()
+        with store.writing():
+            write_events(store, archive.header["host"], events[start : start + EVENTS_AT_ONCE])
+
+
+def _unknown_events(store: Store, archive: Archive) -> list[NewEvent]:
+    header, events = archive.header, []
+    query = (
+        "SELECT 1 FROM events WHERE uid = :uid UNION SELECT 1 FROM removed_events WHERE uid = :uid"
+    )
+    for event in archive.events:
+        if not store.db.execute(query, {"uid": (uid := bytes.fromhex(event.uid))}).fetchone():
+            place = (header["project"], header.get("branch", ""), archive.events[0].at)
+            origin = Origin(
+                header["session"], event.subagent, *place, header.get("scripted", False)
+            )
+            settings = store.config.general
+            events.append(
+                NewEvent(
+                    uid, uid, origin, event.source_id, event.kind, event.text, event.at, settings
+                )
+            )
+    return events

@@ -1,13 +1,13 @@
-"""Backing up the store with its archives, and going back to a backup."""
+"""Backs up the store with its archives, and goes back to a backup."""
 
 import shutil
 import sqlite3
 import tempfile
-import time
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .. import clock
 from ..config.load import Config
 from ..errors import DamagedStoreError, NotFoundError, RefusedError, StoreError
 from ..files import write_atomically
@@ -62,7 +62,7 @@ def back_up(store: Store, into: Path | None = None) -> Path:
     """Makes a new folder inside `into` (by default, the data folder's `backups`), and checks it."""
     home = store.home
     with exclusively(home):
-        name = f"memtui-backup-{time.strftime('%Y%m%d-%H%M%S')}"
+        name = f"memtui-backup-{clock.for_file_name(clock.now())}"
         target = unused_name((into or home.backups).absolute(), name)
         if into and into.exists() and not into.is_dir():
             raise RefusedError(f"{into} is not a folder.")
@@ -141,6 +141,7 @@ def restore_backup(home: Home, backup: Backup) -> Path | None:
 
 
 def _keep_present_state(home: Home, restored: Store) -> Path | None:
+    """Carries over what must outlive the restore, and sets the present store aside."""
     if not home.store.exists():
         return None
     try:
@@ -150,7 +151,7 @@ def _keep_present_state(home: Home, restored: Store) -> Path | None:
                 raise DamagedStoreError
         return copy_automatically(home, "before-restore")
     except DamagedStoreError:
-        aside = unused_name(home.backups, f"damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+        aside = unused_name(home.backups, f"damaged-{clock.for_file_name(clock.now())}")
         aside.mkdir(mode=0o700, parents=True)
         if home.archives.is_dir():
             shutil.copytree(home.archives, Home.at(aside).archives)
@@ -160,7 +161,7 @@ def _keep_present_state(home: Home, restored: Store) -> Path | None:
 
 
 def _merge_archive(incoming: Path, target: Path) -> bool:
-    """The present store must stay whole until it is replaced, so its archives only grow."""
+    """Adds a backup's archive to ours, since the present store must stay whole until the end."""
     try:
         archive = read_archive(incoming)
     except StoreError:

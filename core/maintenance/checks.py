@@ -13,6 +13,7 @@ from pathlib import Path
 from ..config.load import Config
 from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
+from ..redaction.redact import redact
 from ..store.archive_file import archive_path, read_archive
 from ..store.carry_over import had_a_store
 from ..store.copies import ARCHIVES, COPIES, last_backup
@@ -22,12 +23,12 @@ from ..store.open import open_store
 from ..store.sqlite_version import require_sqlite
 from ..store.store_file import is_missing
 from ..text.display import one_line, plural
+from .archive import read_back_stray, stray_archives
+from .erasure import Target, What, erasure_of
 from .finding import RESTORE, Finding, fixable, on_store, unwell, well
 from .index_checks import check_event_index, check_fact_index, sound_schema
 from .lost_store import HEADLINE, find_loss
-from .secrets_check import check_secrets
 from .space import owes_a_rebuild, rebuild
-from .strays import stray_archives, take_in
 
 # The data folder itself may be one that the person made, and shares on purpose.
 PRIVATE = (
@@ -41,22 +42,24 @@ PRIVATE = (
 )
 COUNTED = """(SELECT count(*), coalesce(sum(e.tokens), 0) FROM events e
     WHERE session_id = sessions.id AND kind != 'title')"""
+OLDEST_EVENTS = 10_000  # keeps the check short in a large store; `forget --secrets` reads them all
 MISCOUNTED = f"(event_count, tokens) != {COUNTED}"
 
 
 def check_store(home: Home) -> Iterator[Finding]:
+    """Yields a finding for each check. A damaged store gets no further checks."""
     yield _modes(home)
     if is_missing(home) and not had_a_store(home):
         yield well("store", "There is none yet. The first capture makes it.")
         return
-    for found in _inside(home):
+    for found in _check_contents(home):
         if RESTORE in found.remedy and (backup := last_backup(home)):
             named = RESTORE.replace("FOLDER", shlex.quote(str(backup)))
             found = replace(found, remedy=named)
         yield found
 
 
-def _inside(home: Home) -> Iterator[Finding]:
+def _check_contents(home: Home) -> Iterator[Finding]:
     try:
         with open_store(home, Config()) as store:
             integrity = _tried(store, "store", _integrity)
@@ -97,12 +100,12 @@ def _failed(name: str, error: Exception) -> Finding:
 
 
 def _integrity(store: Store) -> Finding:
-    present = {name for (name,) in store.db.execute("SELECT name FROM sqlite_master")}
+    present = {*store.column("SELECT name FROM sqlite_master")}
     # An index can be rebuilt, so its faults are left to its own check.
     indexes = ("event_index", "fact_index")
     if gone := [n for n in sound_schema() if n not in present and not n.startswith(indexes)]:
         return unwell("store", f"Its schema lacks {', '.join(gone)}.", RESTORE)
-    for (fault,) in store.db.execute("PRAGMA integrity_check").fetchall():
+    for fault in store.column("PRAGMA integrity_check"):
         if fault != "ok" and "fts" not in fault.lower():
             return unwell("store", f"It is damaged: {one_line(fault, 200)}", RESTORE)
     return well("store", f"{store.home.store} passes SQLite's integrity check.")
@@ -117,7 +120,7 @@ def _references(store: Store) -> Finding:
 
 
 def _counts(store: Store) -> Finding:
-    (wrong,) = store.db.execute(f"SELECT count(*) FROM sessions WHERE {MISCOUNTED}").fetchone()
+    wrong = store.value(f"SELECT count(*) FROM sessions WHERE {MISCOUNTED}")
     if not wrong:
         return well("session counts", "They match the events.")
     finding = f"They are wrong for {plural(wrong, 'session')}."
@@ -140,7 +143,7 @@ def _archives(store: Store) -> Finding:
             faults.append(_failed("archives", error).finding)
     if not faults:
         return well("archives", f"{plural(len(sessions), 'archive')}, all there and readable.")
-    more = f" So it is with {len(faults) - 3:,} more." * (len(faults) > 3)
+    more = f" So it is with {len(faults) - 3:,} more." if len(faults) > 3 else ""
     remedy = (
         "Copy the file from a backup's `archives` folder, or give its session up with"
         " `memtui forget --session ID`."
@@ -158,7 +161,7 @@ def _strays(store: Store) -> Finding:
 def _take_in_strays(store: Store) -> None:
     with exclusively(store.home):
         for path in stray_archives(store):
-            take_in(store, path)
+            read_back_stray(store, path)
 
 
 def _upkeep(store: Store) -> Finding:
@@ -174,9 +177,20 @@ def _finish_rebuild(store: Store) -> None:
         rebuild(store)
 
 
+def check_secrets(store: Store) -> Finding:
+    """Looks for secrets that an earlier version missed. It has no fix: erasing can't be undone."""
+    query = """SELECT branch FROM sessions WHERE branch != ''
+        UNION ALL SELECT * FROM (SELECT text FROM events ORDER BY id LIMIT ?)"""
+    texts = store.column(query, (OLDEST_EVENTS,))
+    if erasure_of(store, Target(What.SECRETS)).facts or any(redact(t) != t for t in texts):
+        remedy = "`memtui forget --secrets` shows what it would erase, and asks."
+        return unwell("secrets", "The store holds some that an earlier version missed.", remedy)
+    return well("secrets", f"None was found in the facts or the first {OLDEST_EVENTS:,} events.")
+
+
 def _modes(home: Home) -> Finding:
     if wrong := [*_wrong_modes(home)]:
-        more = f" and {len(wrong) - 1:,} more" * (len(wrong) > 1)
+        more = f" and {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
         finding = f"Open to other users, or closed to you: {wrong[0][0]}{more}."
         return fixable("file modes", finding, "makes them yours alone", _set_modes)
     return well("file modes", "Only you can read the store and its files.")

@@ -1,4 +1,4 @@
-"""What a check found."""
+"""What a check of `doctor` found, and how to fix it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ def fixable(check: str, finding: str, how: str, fix: Fix) -> Finding:
 
 
 def on_store(repair: Callable[[Store], object]) -> Fix:
-    """For a repair that no setting bears on, so that a bad config doesn't hold it up."""
+    """Returns a fix that runs the repair with default settings, so a bad config can't stop it."""
 
     def fix(home: Home) -> None:
         with open_store(home, Config()) as store:

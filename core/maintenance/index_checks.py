@@ -23,7 +23,7 @@ SAMPLED = 3  # rows that are searched for, from each end of a table
 
 @cache
 def sound_schema() -> dict[str, str]:
-    """The statement that makes each thing in a new store."""
+    """Returns the statement that makes each thing in a new store."""
     with closing(sqlite3.connect(":memory:")) as db:
         migrate(db, Path())
         return dict(db.execute("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL"))
@@ -66,7 +66,7 @@ def _check(
             store.db.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
         with store.reading():
             total, lacking, stray = (
-                store.db.execute(f"SELECT count(*) FROM ({rows})").fetchone()[0]
+                store.value(f"SELECT count(*) FROM ({rows})")
                 for rows in (held, f"{held} EXCEPT {indexed}", f"{indexed} EXCEPT {held}")
             )
             sample = [row for query in ends for row in store.db.execute(query).fetchall()]
@@ -101,11 +101,10 @@ def _rebuild_facts(store: Store) -> None:
 
 
 def _rebuild_events(store: Store) -> None:
-    db = store.db
     with store.writing():
-        if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'event_index_data'").fetchone():
+        if store.exists("SELECT 1 FROM sqlite_master WHERE name = 'event_index_data'"):
             # FTS5 can't even drop an index whose list of segments is damaged. This is an empty one.
-            db.execute("REPLACE INTO event_index_data VALUES (10, zeroblob(7))")
+            store.db.execute("REPLACE INTO event_index_data VALUES (10, zeroblob(7))")
         _start_afresh(store, "event_index")
     with exclusively(store.home):
         index_afresh(store)

@@ -5,7 +5,6 @@ Capture goes on in a new store, which says so until they go back to a backup or 
 
 import shlex
 import sqlite3
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +29,7 @@ class Loss:
     @property
     def offer(self) -> str:
         if self.backup:
-            return f"There is a backup from {clock.local(made_at(self.backup)):%Y-%m-%d %H:%M}."
+            return f"There is a backup from {clock.to_the_minute(made_at(self.backup))}."
         if self.elsewhere:
             return f"A backup was made in {self.elsewhere}, but isn't there now."
         return "No backup of it is known."
@@ -73,6 +72,6 @@ def start_afresh(store: Store) -> Path | None:
         if not store.db.execute("DELETE FROM lost_store").rowcount:
             raise RefusedError("No store was lost, so nothing was changed.")
         if (backup := last_backup(home)) and backup.match(AUTOMATIC):
-            stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(made_at(backup)))
+            stamp = clock.for_file_name(made_at(backup))
             backup = backup.rename(unused_name(home.backups, f"memtui-backup-{stamp}"))
     return backup

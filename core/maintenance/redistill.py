@@ -24,7 +24,7 @@ from ..store.rewinds import withdrawn
 from ..store.sessions import EVENTS, count_archived, event_from
 from ..store.tombstones import BLANK, is_buried_wording
 from ..store.view import EVERYTHING, View
-from .redistill_matches import Finding, known_by_event, matched
+from .redistill_matches import Match, known_by_event, matched
 
 # Made by the distiller from logs that are still here and whole, and never touched by anyone since.
 _UNTOUCHED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
@@ -61,13 +61,13 @@ class Redistilling:
 def plan_redistill(
     store: Store, progress: Callable[[int, int], None] = lambda *_: None
 ) -> Redistilling:
-    """Only reads, so capture goes on meanwhile."""
+    """Works out what today's distiller would change. It only reads, so capture goes on."""
     plan = Redistilling(archived=count_archived(store, EVERYTHING))
     untouched, known = select_facts(store, _UNTOUCHED), known_by_event(store)
-    again: dict[int | None, list[Finding]] = defaultdict(list)
+    again: dict[int | None, list[Match]] = defaultdict(list)
     for event_id, taught in _all_teachings(store, plan, progress):
-        for finding in matched(taught, known[event_id]):
-            again[finding.fact_id].append(finding)
+        for match in matched(taught, known[event_id]):
+            again[match.fact_id].append(match)
     plan.new = [one.teaching for one in again[None] if _is_news(store, one.teaching)]
     needed = {f.id: one for f in untouched if (one := _revision(store, f, again[f.id]))}
     for revision in needed.values():
@@ -83,18 +83,18 @@ def plan_redistill(
 
 
 def redistill(store: Store, plan: Redistilling) -> None:
-    """In short transactions. After an interruption, the next run finds what is left."""
+    """Carries out the plan in short transactions. A later run finds what was left undone."""
 
     def learn(teaching: Teaching) -> None:
         query = f"SELECT 1 FROM events WHERE id = ? AND NOT instr(text, '{BLANK}')"
-        if store.tuples(query, (teaching.receipt.event_id,)):
+        if store.exists(query, (teaching.receipt.event_id,)):
             for fact_id, misfiled in plan.misfiled:
                 if misfiled is teaching:
                     _drop_receipt(store, fact_id, teaching)
             take_in(store, teaching)
 
     def retitle(session_id: int) -> None:
-        if store.tuples("SELECT 1 FROM sessions WHERE id = ?", (session_id,)):
+        if store.exists("SELECT 1 FROM sessions WHERE id = ?", (session_id,)):
             describe_session(store, session_id)
 
     with undo_step(Job.REDISTILL):
@@ -103,8 +103,8 @@ def redistill(store: Store, plan: Redistilling) -> None:
         in_turns(store.writing, plan.revisions.values(), partial(_revise, store, plan))
         in_turns(store.writing, plan.unconfirmed, partial(_send_to_inbox, store))
         in_turns(store.writing, plan.new, learn)
-    sessions = store.tuples("SELECT id FROM sessions WHERE event_count")
-    in_turns(store.writing, [session_id for (session_id,) in sessions], retitle)
+    sessions = store.column("SELECT id FROM sessions WHERE event_count")
+    in_turns(store.writing, sessions, retitle)
 
 
 def _send_to_inbox(store: Store, seen: Fact) -> None:
@@ -120,23 +120,23 @@ def _is_sure(teaching: Teaching) -> bool:
     return teaching.statement.claim.confidence >= SURE and not teaching.only_propose
 
 
-def _says_no_more(fact: Fact, finding: Finding) -> bool:
-    claim = finding.teaching.statement.claim
+def _says_no_more(fact: Fact, match: Match) -> bool:
+    claim = match.teaching.statement.claim
     has_its_words = {*gist(claim.text).words} <= {*gist(fact.text).words}
-    return finding.is_same or (has_its_words and not differs_in_substance(claim, fact))
+    return match.is_same or (has_its_words and not differs_in_substance(claim, fact))
 
 
-def _revision(store: Store, fact: Fact, findings: list[Finding]) -> Revision | None:
-    """None if it is right as it stands. One in force keeps its words while they say it all."""
-    backing = [one.teaching for one in findings if _says_no_more(fact, one)]
+def _revision(store: Store, fact: Fact, matches: list[Match]) -> Revision | None:
+    """Returns None if the fact is right. One in force keeps its words while they say it all."""
+    backing = [one.teaching for one in matches if _says_no_more(fact, one)]
     own = [teaching for teaching in backing if not teaching.only_propose]
-    readings = own or [one.teaching for one in findings]
+    readings = own or [one.teaching for one in matches]
     best = max(
         readings,
         key=lambda t: (not t.only_propose, t in backing, t.statement.claim.confidence),
         default=None,
     )
-    revision = Revision(fact, best, [one.teaching for one in findings])
+    revision = Revision(fact, best, [one.teaching for one in matches])
     if fact.status is Status.PROPOSED:
         is_reworded = best and fact.times_said == 1 and best.statement.claim.text != fact.text
         is_doubted = best and best.only_propose and fact.authority >= Authority.PERSON
@@ -173,17 +173,17 @@ def _would_replace(teaching: Teaching, old: Fact) -> bool:
     return is_a_change and compare(teaching.statement.claim, old).relation is Relation.CLASH
 
 
-def _add_misfiled(store: Store, plan: Redistilling, fact: Fact, findings: list[Finding]) -> None:
-    """Words that were taken for a repeat of it, or for a part of it, and say something else."""
+def _add_misfiled(store: Store, plan: Redistilling, fact: Fact, matches: list[Match]) -> None:
+    """Adds words that were taken for a repeat or a part of the fact, and say something else."""
     best = plan.revisions[fact.id].best if fact.id in plan.revisions else None
     kept = best.statement.claim if best else fact
     staying = {best.receipt.event_id} if best else set()
     others = []
-    for finding in findings:
-        teaching = finding.teaching
+    for match in matches:
+        teaching = match.teaching
         is_alike = compare(teaching.statement.claim, kept).relation is not Relation.UNRELATED
         is_other = differs_in_substance(teaching.statement.claim, kept) or not is_alike
-        if teaching is best or not is_other or (not best and _says_no_more(fact, finding)):
+        if teaching is best or not is_other or (not best and _says_no_more(fact, match)):
             staying.add(teaching.receipt.event_id)
         elif _is_news(store, teaching):
             others.append(teaching)
@@ -224,7 +224,7 @@ def _was_edited_away(store: Store, teaching: Teaching) -> bool:
 def _all_teachings(
     store: Store, plan: Redistilling, progress: Callable[[int, int], None]
 ) -> Iterator[tuple[int, list[Teaching]]]:
-    """By event."""
+    """Yields each event's id, with what the distiller finds in it today."""
     sessions = store.db.execute(
         """SELECT s.id, host, project_id, scripted, subagent, folder, path, imported_from
         FROM sessions s JOIN projects p ON p.id = project_id WHERE event_count
@@ -301,5 +301,5 @@ def _reread_receipts(action: Action, revision: Revision) -> None:
 def _drop_receipt(store: Store, fact_id: int, teaching: Teaching) -> None:
     query = """SELECT id FROM receipts WHERE fact_id = ? AND event_id = ?
         AND (SELECT times_said FROM fact_view WHERE id = fact_id) > 1"""
-    for (receipt_id,) in store.tuples(query, (fact_id, teaching.receipt.event_id)):
+    for receipt_id in store.column(query, (fact_id, teaching.receipt.event_id)):
         Action(store, MEMTUI).remove("receipts", receipt_id)

@@ -25,14 +25,19 @@ class Known:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Match:
+    """What the distiller finds in an event today, and the stored fact that it stands for."""
+
     teaching: Teaching
     fact_id: int | None  # None: the store has nothing from these words
     is_same: bool = False  # or else it is the same remark, read differently
 
 
 def known_by_event(store: Store) -> dict[int, list[Known]]:
-    """Also what a rewind or an undo took back, unless a job had added it: that may run again."""
+    """Returns each event's receipts, with those that a rewind or an undo took back.
+
+    What a job had added is left out, since the job may run again.
+    """
     wordings: dict[int, set[str]] = defaultdict(set)
     for fact_id, text in store.tuples(
         """SELECT id, text FROM facts UNION SELECT fact_id, text FROM ledger WHERE text != ''
@@ -40,7 +45,7 @@ def known_by_event(store: Store) -> dict[int, list[Known]]:
     ):
         wordings[fact_id].add(text)
     receipts = store.tuples("SELECT event_id, fact_id, quote FROM receipts WHERE event_id")
-    for (before,) in store.tuples(
+    for before in store.column(
         f"""SELECT before FROM changes JOIN actions a ON a.id = action_id
         WHERE table_name = 'receipts' AND after IS NULL AND json_valid(before)
             AND a.undoes NOT IN (SELECT row_id FROM changes WHERE table_name = '{PART}')
@@ -53,21 +58,21 @@ def known_by_event(store: Store) -> dict[int, list[Known]]:
     return known
 
 
-def matched(teachings: list[Teaching], known: list[Known]) -> Iterator[Finding]:
-    """By wording first, since one sentence may be the quote of several facts."""
+def matched(teachings: list[Teaching], known: list[Known]) -> Iterator[Match]:
+    """Pairs each with a receipt, by wording first: a sentence may be several facts' quote."""
     spare, reworded = dict.fromkeys(known), []
     for teaching in teachings:
         text = teaching.statement.claim.text
         same = [one for one in known if any(has_the_same_words(text, w) for w in one.wordings)]
         for one in same:
             spare.pop(one, None)
-            yield Finding(teaching, one.fact_id, is_same=True)
+            yield Match(teaching, one.fact_id, is_same=True)
         if not same:
             reworded.append(teaching)
     for teaching in reworded:
         nearest = max(spare, key=lambda one: _nearness(teaching, one), default=None)
         is_near = nearest and _nearness(teaching, nearest) >= LEAST_SHARED
-        yield Finding(teaching, nearest.fact_id if nearest and is_near else None)
+        yield Match(teaching, nearest.fact_id if nearest and is_near else None)
 
 
 def _nearness(teaching: Teaching, known: Known) -> float:
@@ -79,4 +84,4 @@ def _nearness(teaching: Teaching, known: Known) -> float:
         for theirs in map(stems, (*known.wordings, *clauses))
         if ours and theirs
     ]
-    return max([*shares, LEAST_SHARED * (quote == known.quote)])
+    return max([*shares, LEAST_SHARED if quote == known.quote else 0.0])

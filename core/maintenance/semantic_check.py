@@ -1,4 +1,4 @@
-"""Whether it is on, and works."""
+"""Checks whether search by meaning is on, and works."""
 
 from ..paths import Home
 from ..search.semantic import model

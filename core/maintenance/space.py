@@ -26,16 +26,16 @@ class Space:
 
 def store_size(store: Store) -> int:
     query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    return int(store.db.execute(query).fetchone()[0])
+    return int(store.value(query))
 
 
 def session_sizes(store: Store) -> dict[int, int]:
-    """An estimate for each main session with its sub-agents: its share of the store's file."""
+    """Estimates each main session's share of the store's file, with its sub-agents, in bytes."""
     weights = dict(
-        store.db.execute(
+        store.tuples(
             f"""SELECT coalesce(parent_id, id), sum(tokens * 4 + event_count * {BYTES_OF_A_ROW})
             FROM sessions WHERE event_count GROUP BY 1"""
-        ).fetchall()
+        )
     )
     total = sum(weights.values()) or 1
     # The index adds to the text, but facts and the ledger take room that archiving won't free.
@@ -58,6 +58,7 @@ def owes_a_rebuild(home: Home) -> bool:
 
 
 def promise_a_rebuild(home: Home) -> None:
+    """Leaves a mark, so that the next sweep rebuilds the file if this job is cut short."""
     (home.data / "rebuild-owed").touch(0o600)
 
 
@@ -70,7 +71,7 @@ def rebuild(store: Store) -> None:
         # A page that is in use can hold old copies of rows, which nothing but this clears.
         with long_write(store.home):
             store.db.execute("VACUUM")
-        if not empty_the_log(store, READER_WAIT_SECONDS):
+        if not _empty_the_log(store, READER_WAIT_SECONDS):
             raise StoreError(
                 "Another program is reading the store, so deleted text is still in its file."
                 " Close that program, then run `memtui sweep`."
@@ -78,12 +79,13 @@ def rebuild(store: Store) -> None:
     (store.home.data / "rebuild-owed").unlink(missing_ok=True)
 
 
-def empty_the_log(store: Store, seconds: float = 0) -> bool:
-    """Whether it could. Truncating holds the write lock, so the copying and waiting come before."""
-    deadline, (patience,) = time.monotonic() + seconds, store.tuples("PRAGMA busy_timeout")[0]
+def _empty_the_log(store: Store, seconds: float = 0) -> bool:
+    """Tries to empty the WAL for so many seconds, and returns whether it could."""
+    deadline, patience = time.monotonic() + seconds, store.value("PRAGMA busy_timeout")
     store.db.execute("PRAGMA busy_timeout = 0")
     try:
         while True:
+            # Truncating holds the write lock, so the copying and the waiting come before.
             store.tuples("PRAGMA wal_checkpoint(PASSIVE)")
             if not store.tuples("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
                 return True
@@ -117,4 +119,4 @@ def compact(store: Store, budget: Budget) -> None:
     budget.repeat(lambda: merges(facts, f"merge={PAGES_AT_ONCE},2"))
     budget.repeat(lambda: merges(events, next(counts, PAGES_AT_ONCE)))
     budget.repeat(frees_pages)
-    empty_the_log(store)
+    _empty_the_log(store)

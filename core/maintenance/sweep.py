@@ -33,7 +33,10 @@ class Swept:
 
 
 def sweep(store: Store, budget_seconds: float, by_hand: bool = True) -> Swept:
-    """Only an owed rebuild outlasts the budget: until it is done, forgotten text is on the disk."""
+    """Expires old proposals, removes leftover files and compacts the store.
+
+    Only an owed rebuild outlasts the budget: until it is done, forgotten text is on the disk.
+    """
     swept, budget = Swept(), Budget(store.writing, budget_seconds)
     with explained(store.home.store):
         swept.size_before = store_size(store)
@@ -51,11 +54,11 @@ def sweep(store: Store, budget_seconds: float, by_hand: bool = True) -> Swept:
 
 
 def sweep_if_due(store: Store) -> Swept | None:
-    """About once a day. The stamp comes first, so that a failing sweep isn't tried at each turn."""
+    """Sweeps about once a day."""
     stamp = store.home.data / "swept"
     if stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < clock.DAY:
         return None
-    stamp.touch(0o600)
+    stamp.touch(0o600)  # first, so that a failing sweep isn't tried at each turn
     return sweep(store, ROUTINE_BUDGET_SECONDS, by_hand=False)
 
 
@@ -79,7 +82,7 @@ def _expire_some(store: Store, swept: Swept) -> int:
 
 
 def _remove_leftovers(store: Store, budget: Budget, swept: Swept) -> None:
-    """What an interrupted archive, restore or backup left behind."""
+    """Deletes what an interrupted archive, restore or backup left behind."""
     home = store.home
     remove_unfinished_backups(home)
     remove_drafts(home)
@@ -96,4 +99,4 @@ def _is_all_in_store(store: Store, path: Path) -> bool:
     except (StoreError, ValueError, TypeError):
         return False
     query = "SELECT 1 FROM events WHERE uid = ?"
-    return all(store.db.execute(query, (uid,)).fetchone() for uid in uids)
+    return all(store.exists(query, (uid,)) for uid in uids)

@@ -20,7 +20,7 @@ GRACE_SECONDS = 600
 def missed_transcripts(
     store: Store, paths: Iterable[Path], since: float, reach: Reach
 ) -> list[Path]:
-    """Among those that changed `since`. What was paused or is excluded was not missed."""
+    """Returns those that changed `since` and hold unread turns, paused or excluded ones aside."""
     changed = (file for file in listed_files(paths, []) if file.changed_at >= since)
     return [file.path for file in changed if _has_missed_turns(store, file, reach)]
 

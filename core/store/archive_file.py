@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StoreError
-from ..files import write_atomically
+from ..files import replacing
 from ..model import EventKind
 from ..paths import Home
 from .copies import ARCHIVES, sync_folder
@@ -38,7 +38,7 @@ class Archive:
     events: list[ArchivedEvent]
 
     def with_events(self, events: Iterable[ArchivedEvent]) -> "Archive":
-        """These join the others, or take the place of their earlier selves."""
+        """Returns the archive with these events, which replace any that have the same uid."""
         merged = {event.uid: event for event in (*self.events, *events)}
         return Archive(self.header, sorted(merged.values(), key=lambda event: event.at))
 
@@ -49,6 +49,7 @@ def archive_path(home: Home, host: str, session: str) -> Path:
 
 
 def needed_archives(store: Store) -> set[Path]:
+    """Returns the path of each archived session's file."""
     rows = store.tuples("SELECT host, native_id FROM sessions WHERE archived")
     return {archive_path(store.home, *row) for row in rows}
 
@@ -58,26 +59,22 @@ def archive_files(home: Home) -> list[Path]:
 
 
 def write_archive(path: Path, archive: Archive) -> None:
-    """Returns only when the file on disk has been read back and found to hold every event."""
+    """Writes an archive, and checks that it reads back whole before it replaces the old one."""
     lines = [{"format": FORMAT, "version": VERSION, **archive.header}]
     for event in archive.events:
         readable = datetime.fromtimestamp(event.at, UTC).isoformat(timespec="seconds")
         lines.append({"time": readable, **vars(event)})
     text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")  # the old file may hold the only copy of some
-    try:
-        write_atomically(draft, gzip.compress(text.encode(), compresslevel=6, mtime=0))
+    with replacing(path) as draft:  # the old file may hold the only copy of some
+        draft.write_bytes(gzip.compress(text.encode(), compresslevel=6, mtime=0))
         if read_archive(draft) != archive:
             raise StoreError(f"{path} doesn't read back as it was written. Check the disk.")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
 def remove_drafts(home: Home) -> None:
-    """Those left by a write that was cut short."""
+    """Deletes what an interrupted write has left."""
     for draft in home.archives.glob(f".{ARCHIVES}.*"):
         draft.unlink()
 
@@ -106,7 +103,7 @@ def read_archive(path: Path) -> Archive:
 
 
 def edited_files(path: Path) -> frozenset[str]:
-    """Of a missing or damaged archive, none: `doctor` and `restore` tell of that."""
+    """Returns the files that its session edited, or none if it is missing or damaged."""
     try:
         return _edited_files(path, path.stat().st_mtime_ns)
     except (OSError, EOFError, zlib.error, ValueError, KeyError):

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from .. import clock
 from ..config.load import Config
 from ..errors import RefusedError, StoreError
 from ..files import write_atomically
@@ -78,7 +79,7 @@ def copy_automatically(home: Home, occasion: str) -> Path:
 
 
 def automatic_name(home: Home, occasion: str) -> Path:
-    return unused_name(home.backups, f"automatic-{time.strftime('%Y%m%d-%H%M%S')}-{occasion}")
+    return unused_name(home.backups, f"automatic-{clock.for_file_name(clock.now())}-{occasion}")
 
 
 def prune(copies: list[Path], kept: int, newest: Path) -> None:
@@ -209,6 +210,7 @@ def working_copy(backup: Home, scratch: Path) -> Home:
 
 
 def check_backup(backup: Home) -> None:
+    """Raises StoreError unless its store is sound, and this version can open it."""
     require_sqlite()
     with explained(backup.store), existing(backup.store) as db:
         if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":

@@ -19,6 +19,7 @@ def label(prefix: str, value: object) -> str:
 
 
 def any_label(prefix: str, values: Sequence[object]) -> list[str]:
+    """Returns an FTS5 term that matches any of the values, or no term if it wouldn't help."""
     if not 0 < len(values) <= MOST_LABELS:
         return []
     return [f"({any_of([label(prefix, value) for value in values], fts5=True)})"]

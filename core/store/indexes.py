@@ -18,6 +18,8 @@ FILED_EVENTS = """SELECT e.id, e.text, s.project_id, s.host, e.kind, e.at
 
 
 class EventWriter:
+    """Adds, rewords and removes events, with their index entries. See `writing_events`."""
+
     def __init__(self, store: Store) -> None:
         self.db = store.db
         self.words: Counter[str] = Counter()
@@ -35,7 +37,7 @@ class EventWriter:
         event_id: int | None = None,
         later: bool = False,
     ) -> int:
-        """An event that comes back from an archive keeps its id, which receipts point to.
+        """Stores an event and returns its id. One that is back from an archive keeps its old id.
 
         New events may be indexed `later`, all together. Most writes make FTS5 write out what it
         holds, so one by one they cost a segment each.
@@ -73,9 +75,8 @@ class EventWriter:
         terms = index_text(text)  # the index holds no text, so it must be told what to drop
         for index in self._indexes(event_id):
             # Dropping what an index lacks, as one does while it is repaired, would damage it.
-            if self.db.execute(
-                f"SELECT 1 FROM {index}_docsize WHERE id = ?", (event_id,)
-            ).fetchone():
+            query = f"SELECT 1 FROM {index}_docsize WHERE id = ?"
+            if self.db.execute(query, (event_id,)).fetchone():
                 query = f"INSERT INTO {index} ({index}, rowid, terms) VALUES ('delete', ?, ?)"
                 self.db.execute(query, (event_id, f"{labels} {terms}"))
         self.words.subtract(set(terms.split()))
@@ -84,13 +85,13 @@ class EventWriter:
         return (INDEX, NEXT_INDEX) if event_id <= self._next_reaches else (INDEX,)
 
     def filed(self, event_id: int) -> list[tuple[int, str, str]]:
-        """The event's id, text and labels, if it is there."""
+        """Returns the event's id, text and labels, if it is there."""
         self.catch_up()
         rows = self.db.execute(f"{FILED_EVENTS} WHERE e.id = ?", (event_id,))
         return [(id_, text, event_labels(*filing)) for id_, text, *filing in rows]
 
     def remove(self, *event_ids: int) -> None:
-        """Quicker together: each change to `events` makes the index write out what it holds."""
+        """Deletes events. It is quicker for many at once, since each change flushes the index."""
         for event in [event for event_id in sorted(event_ids) for event in self.filed(event_id)]:
             self.unindex(*event)
         self.db.executemany("DELETE FROM events WHERE id = ?", [(id_,) for id_ in event_ids])
@@ -104,6 +105,7 @@ class EventWriter:
 
 @contextmanager
 def writing_events(store: Store) -> Iterator[EventWriter]:
+    """Yields a writer inside a transaction, and updates the word table at its end."""
     with store.writing():
         yield (writer := EventWriter(store))
         writer.catch_up()
@@ -137,7 +139,7 @@ def index_afresh(store: Store) -> None:
         return bool(events)
 
     with store.writing():
-        (schema,) = store.tuples("SELECT sql FROM sqlite_master WHERE name = ?", (INDEX,))[0]
+        schema = store.value("SELECT sql FROM sqlite_master WHERE name = ?", (INDEX,))
         db.execute(f"DROP TABLE IF EXISTS {NEXT_INDEX}")
         db.execute(schema.replace(INDEX, NEXT_INDEX, 1))
     Budget(store.writing).repeat(index_more)
@@ -155,10 +157,10 @@ def index_afresh(store: Store) -> None:
 
 
 def _next_index_reaches(store: Store) -> int:
-    """The last event in the index that is being built. Changes up to there must go to both."""
-    if not store.tuples("SELECT 1 FROM sqlite_master WHERE name = ?", (NEXT_INDEX,)):
+    """Returns the last id in the index that is being built. Changes up to there go to both."""
+    if not store.exists("SELECT 1 FROM sqlite_master WHERE name = ?", (NEXT_INDEX,)):
         return 0
-    return int(store.tuples(f"SELECT coalesce(max(id), 0) FROM {NEXT_INDEX}_docsize")[0][0])
+    return int(store.value(f"SELECT coalesce(max(id), 0) FROM {NEXT_INDEX}_docsize"))
 
 
 def _is_listed(word: str) -> bool:
@@ -167,7 +169,7 @@ def _is_listed(word: str) -> bool:
 
 @contextmanager
 def refiling(store: Store, event_ids: Iterable[int]) -> Iterator[None]:
-    """Goes around any change that may put these events in another project."""
+    """Indexes these events again if the block puts them in another project."""
     with writing_events(store) as writer:
         before = [event for event_id in sorted(event_ids) for event in writer.filed(event_id)]
         yield

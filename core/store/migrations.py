@@ -33,7 +33,7 @@ MIGRATIONS: list[Migration] = [_script("0001_initial.sql"), _script("0002_rewind
 
 
 def checked_version(db: sqlite3.Connection, path: Path) -> int:
-    """The store's version. Reads only, so a file that we refuse stays as it was."""
+    """Returns the store's version. Refuses, untouched, a newer store or another program's file."""
     version, owner, tables = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_user_version, pragma_application_id"
@@ -46,7 +46,7 @@ def checked_version(db: sqlite3.Connection, path: Path) -> int:
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:
-    """Call with the write lock held: another process may have migrated while we waited for it."""
+    """Runs the migrations that the store still lacks. Call it with the write lock held."""
     done = checked_version(db, path)
     for number, step in enumerate(MIGRATIONS[done:], done + 1):
         step(db)

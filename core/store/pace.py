@@ -19,6 +19,8 @@ GAP_SECONDS = 0.11
 
 
 class Pace:
+    """Tells a long job when to leave a gap."""
+
     def __init__(self) -> None:
         self._rested = time.monotonic()
 
@@ -26,7 +28,7 @@ class Pace:
         return time.monotonic() - self._rested >= WORK_SECONDS
 
     def rest(self) -> None:
-        """Call between transactions. It sleeps only when a gap is due."""
+        """Sleeps if a gap is due. Call it between transactions."""
         if self.is_due():
             time.sleep(GAP_SECONDS)
             self._rested = time.monotonic()
@@ -47,18 +49,14 @@ class Budget:
         return not self.ran_out
 
     def repeat(self, step: Callable[[], object]) -> None:
-        """A transaction for each step, until one finds nothing to do."""
+        """Runs the step, a transaction each time, until it finds nothing to do."""
         while self.allows_more():
             with self._transaction():
                 if not step():
                     return
 
 
-def in_turns(
-    transaction: Transaction,
-    items: Iterable[T],
-    step: Callable[[T], object],
-) -> None:
+def in_turns(transaction: Transaction, items: Iterable[T], step: Callable[[T], object]) -> None:
     """Does the step for each item, as many to a transaction as fit between two gaps."""
     waiting, pace = deque(items), Pace()
     while waiting:
@@ -71,7 +69,7 @@ def in_turns(
 
 @contextmanager
 def long_write(home: Home) -> Iterator[None]:
-    """Goes around a write that can't be split, so that other writers wait instead of failing."""
+    """Marks a write that can't be split, so that other writers wait instead of failing."""
     if (lock := _try_long_write(home)) is None:  # a writer is looking, or another job has it
         time.sleep(GAP_SECONDS)
         lock = _try_long_write(home)
@@ -84,7 +82,7 @@ def long_write(home: Home) -> Iterator[None]:
 
 @contextmanager
 def long_turn(home: Home, transaction: Transaction) -> Iterator[None]:
-    """A transaction that is a `long_write`, from when it has the lock until it has committed."""
+    """Runs a transaction as a `long_write`, from when it has the lock until it has committed."""
     with ExitStack() as held, transaction():
         held.enter_context(long_write(home))
         yield

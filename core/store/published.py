@@ -19,8 +19,7 @@ def list_published(store: Store) -> list[Published]:
 
 
 def add_published(store: Store, published: Published) -> None:
-    query = "REPLACE INTO published VALUES (:path, :mode, :project_id, :max_tokens, :min_trust)"
-    store.db.execute(query, vars(published))
+    store.insert("published", vars(published), "REPLACE")
 
 
 def remove_published(store: Store, path: str) -> None:
@@ -28,5 +27,5 @@ def remove_published(store: Store, path: str) -> None:
 
 
 def last_action(store: Store) -> int:
-    """A number that grows with each change to memory, whoever makes it."""
-    return int(store.db.execute("SELECT coalesce(max(id), 0) FROM actions").fetchone()[0])
+    """Returns a number that grows with each change to memory, whoever makes it."""
+    return int(store.value("SELECT coalesce(max(id), 0) FROM actions"))

@@ -16,7 +16,7 @@ CANDIDATES = 200
 def phrase_scores(
     db: sqlite3.Connection, phrases: list[str], condition: str
 ) -> dict[int, list[float]]:
-    """For the facts that meet a condition on `facts f`: what each phrase adds to their match."""
+    """Returns each phrase's score for the matching facts that meet a condition on `facts f`."""
     if not phrases:
         return {}
     rows = db.execute(
@@ -49,7 +49,7 @@ def _score(counts: tuple[int, ...]) -> float:
 def matching_facts(
     db: sqlite3.Connection, phrases: list[str], condition: str, limit: int
 ) -> list[tuple[int, float]]:
-    """Ids of the facts that meet a condition on `facts f`, and how well they match: 0 to 1."""
+    """Returns the best matches that meet a condition on `facts f`: ids, and scores up to 1."""
     found = phrase_scores(db, phrases, condition)
     totals = sorted(((sum(scores), fact_id) for fact_id, scores in found.items()), reverse=True)
     return [(fact_id, total / totals[0][0]) for total, fact_id in totals[:limit]]
@@ -58,7 +58,7 @@ def matching_facts(
 def lifts(
     db: sqlite3.Connection, ids: list[int], now: float, half_life_days: float
 ) -> dict[int, dict[str, float]]:
-    """What each fact gets whatever the query, by its reason."""
+    """Returns what each fact's score gains whatever the query, by reason."""
     rows = db.execute(
         "SELECT id, confidence, authority, confirmed_at, pinned, times_cited, scope FROM fact_view"
         f" WHERE id IN ({','.join(map(str, ids))})"
@@ -70,7 +70,7 @@ def lifts(
             "trust": STANDING_WEIGHT * standing(trusted, False, 0),
             "pin": STANDING_WEIGHT * standing(0, pinned, 0),
             "citations": STANDING_WEIGHT * standing(0, False, cited),
-            "scope": SCOPE_BONUS * (scope == "project"),
+            "scope": SCOPE_BONUS if scope == "project" else 0.0,
         }
     return found
 
@@ -84,7 +84,7 @@ def rank_facts(
     limit: int,
     bonuses: dict[int, float] | None = None,
 ) -> list[int]:
-    """Ids, best first: by match, then by what `lifts` them and the caller's bonus."""
+    """Returns ids, best first: by match, then by what `lifts` them and the caller's bonus."""
     scores = dict(matching_facts(db, phrases, condition, max(limit, CANDIDATES)))
     for fact_id, lift in lifts(db, [*scores], now, half_life_days).items():
         scores[fact_id] += sum(lift.values()) + (bonuses or {}).get(fact_id, 0)

@@ -16,7 +16,7 @@ FEATURES = {
 
 @cache
 def require_sqlite() -> None:
-    """Call before reading a store, which an older SQLite would take for a damaged one."""
+    """Raises StoreError if SQLite is too old. Call it first, or a sound store seems damaged."""
     if sqlite3.sqlite_version_info < LEAST_VERSION:
         wanted, lack = f"{'.'.join(map(str, LEAST_VERSION))} or later", ""
     elif missing := [name for name, probe in FEATURES.items() if not _runs(probe)]:

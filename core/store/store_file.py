@@ -1,21 +1,19 @@
 """The store's file: whether it is there, whether it ever was, and making a new one."""
 
-import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..errors import LockedStoreError
-from ..locking import try_lock
+from ..locking import Lock
 from ..paths import Home
 
 MADE = "store-made"  # an empty file beside the store, which tells a loss from a first run
 
 
 def is_missing(home: Home) -> bool:
-    """Also when it is empty."""
+    """Whether the file is absent or empty."""
     try:
         return not home.store.stat().st_size
     except (FileNotFoundError, NotADirectoryError):
@@ -23,7 +21,7 @@ def is_missing(home: Home) -> bool:
 
 
 def identity(home: Home) -> int | None:
-    """Differs once the file has been deleted, emptied or replaced by another."""
+    """Returns a number that differs once the file has been deleted, emptied or replaced."""
     try:
         found = home.store.stat()
     except FileNotFoundError:
@@ -43,12 +41,8 @@ def file_for_store(home: Home, lock_wait: float) -> Iterator[None]:
     if not is_missing(home):
         yield
         return
-    deadline = time.monotonic() + lock_wait
-    while (lock := try_lock(str(home.data / "store.lock"))) is None:
-        if time.monotonic() > deadline:
-            raise LockedStoreError(f"{home.store} is being made. Try again in a moment.")
-        time.sleep(0.02)
-    try:
+    busy = LockedStoreError(f"{home.store} is being made. Try again in a moment.")
+    with Lock(home.data / "store.lock", lock_wait, busy):
         if is_missing(home):
             # A process may still have the lost files open, and must share none with the new store.
             real = home.store.resolve()
@@ -56,17 +50,15 @@ def file_for_store(home: Home, lock_wait: float) -> Iterator[None]:
                 Path(f"{real}{ending}").unlink(missing_ok=True)
             real.touch(mode=0o600)  # SQLite gives the WAL and its index the same mode
         yield
-    finally:
-        os.close(lock)
 
 
 def existing(path: Path, mode: str = "ro") -> closing[sqlite3.Connection]:
-    """A plain connection that never makes the file."""
+    """Returns a plain connection that never makes the file."""
     return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True))
 
 
 def lost_at(db: sqlite3.Connection) -> float | None:
-    """When this store was made in the place of a lost one, until the person starts afresh."""
+    """Returns when this store took the place of a lost one, until the person starts afresh."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'lost_store'").fetchone():
         return None
     noticed_at: float | None = db.execute("SELECT min(noticed_at) FROM lost_store").fetchone()[0]

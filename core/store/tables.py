@@ -5,6 +5,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from ..model import EventKind, Kind, Scope
 from .columns import (
@@ -87,11 +88,11 @@ class Table:
     def list_name(self) -> str:
         return self.exported_as or self.name
 
-    @property
+    @cached_property
     def stored(self) -> dict[str, Column]:
         return {name: column for name, column in self.columns.items() if column.is_stored}
 
-    @property
+    @cached_property
     def text(self) -> list[str]:
         return self.names_of(TEXT, TEXT_LIST)
 

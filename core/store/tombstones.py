@@ -14,15 +14,16 @@ GROUPS = 8
 
 
 def bury(store: Store, text: str) -> None:
-    """The salt tells three bits of the first letter, so that few places need to be hashed."""
+    """Records forgotten text as a hash, so that it is blanked whenever it is read again."""
     text = " ".join(text.split())
+    # The salt tells three bits of the first letter, so that few places need to be hashed.
     salt = bytes([_group(text[0])]) + os.urandom(15)
     row = (salt, _digest(salt, text), len(text), clock.now())
     store.db.execute("INSERT INTO forgotten_text VALUES (?, ?, ?, ?)", row)
 
 
 def bury_wording(store: Store, fact_id: int) -> None:
-    """A better distiller may find a forgotten fact in a session where it was missed."""
+    """Records a fact's wording, so that a better distiller can't find it in another session."""
     rows = store.db.execute(
         """SELECT p.uid, text FROM facts f JOIN projects p ON p.id = project_id OR scope = 'global'
         WHERE f.id = ?""",
@@ -33,11 +34,11 @@ def bury_wording(store: Store, fact_id: int) -> None:
 
 
 def is_buried_wording(store: Store, project_id: int, text: str) -> bool:
-    """Here, or in a project that was since merged into this one."""
-    own = store.tuples("SELECT uid FROM projects WHERE id = ?", (project_id,))
-    uids = [uid for (uid,) in own] + merged_uids(store, project_id)
+    """Whether it was forgotten in this project, or in one that was since merged into it."""
+    own = store.column("SELECT uid FROM projects WHERE id = ?", (project_id,))
+    uids = own + merged_uids(store, project_id)
     query = "SELECT 1 FROM removed_events WHERE uid = ?"
-    return any(store.tuples(query, (_wording_mark(uid, text),)) for uid in uids)
+    return any(store.exists(query, (_wording_mark(uid, text),)) for uid in uids)
 
 
 def _wording_mark(project_uid: str, text: str) -> bytes:
@@ -46,11 +47,13 @@ def _wording_mark(project_uid: str, text: str) -> bytes:
 
 
 class Tombstones:
+    """Blanks forgotten text in what is about to be stored."""
+
     def __init__(self, store: Store) -> None:
         self._rows = store.db.execute("SELECT * FROM forgotten_text").fetchall()
 
     def blanked(self, text: str, said_at: float) -> str:
-        """What is said after the forgetting is new, and is kept."""
+        """Returns the text without what was forgotten after `said_at`. What is said later stays."""
         for salt, digest, length, forgotten_at in self._rows:
             if said_at <= forgotten_at:
                 kept, done = [], 0
@@ -68,7 +71,7 @@ def _group(character: str) -> int:
 
 @cache
 def _candidates(group: int, length: int) -> re.Pattern[str]:
-    """Every stretch that could be the text, however its spaces and lines are broken."""
+    """Matches every stretch that could be the text, however its spaces and lines are broken."""
     letters = "".join(c for c in map(chr, range(33, 127)) if _group(c) == group)
     first = f"[{re.escape(letters)}]" if letters else r"[^\0-\x7f\s]"
     return re.compile(rf"(?=({first}(?:\s++|\S){{{length - 1}}}))")

@@ -6,14 +6,14 @@ from .database import Store
 
 
 def list_vaults(store: Store) -> list[Path]:
-    return [Path(path) for (path,) in store.tuples("SELECT path FROM vaults WHERE listed")]
+    return [Path(path) for path in store.column("SELECT path FROM vaults WHERE listed")]
 
 
 def add_vault(store: Store, root: Path, token: str) -> None:
-    """One that was moved brings along what it owed in its old place."""
+    """Lists a vault. One that was moved still owes any erasure from its old place."""
     row = {"path": str(root), "token": token}
     query = "SELECT 1 FROM vaults WHERE path = :path AND token = :token AND listed"
-    if not store.db.execute(query, row).fetchone():
+    if not store.exists(query, row):
         store.db.execute(
             """INSERT INTO vaults (path, token, owes_erasure) VALUES (:path, :token,
                 (SELECT coalesce(max(owes_erasure), 0) FROM vaults WHERE token = :token))
@@ -23,20 +23,21 @@ def add_vault(store: Store, root: Path, token: str) -> None:
 
 
 def unlist_vault(store: Store, root: Path) -> None:
-    """Its token stays, since the folder may turn up again."""
+    """Stops looking for a vault. Its token stays, since the folder may turn up again."""
     store.db.execute("UPDATE vaults SET listed = 0 WHERE path = ?", (str(root),))
 
 
 def is_our_token(store: Store, token: str) -> bool:
-    return bool(store.tuples("SELECT 1 FROM vaults WHERE token = ?", (token,)))
+    return store.exists("SELECT 1 FROM vaults WHERE token = ?", (token,))
 
 
 def promise_erasures(store: Store) -> None:
+    """Notes that a `forget` has yet to reach each vault."""
     store.db.execute("UPDATE vaults SET owes_erasure = 1")
 
 
 def owes_erasure(store: Store, root: Path) -> bool:
-    return bool(store.tuples("SELECT 1 FROM vaults WHERE path = ? AND owes_erasure", (str(root),)))
+    return store.exists("SELECT 1 FROM vaults WHERE path = ? AND owes_erasure", (str(root),))
 
 
 def erasure_done(store: Store, root: Path) -> None:

@@ -79,8 +79,8 @@ def test_nothing_leaves_if_the_file_does_not_read_back(store, history, monkeypat
     archive_all(store)
     ingest(store, [history[3].prompt("one more").path])
     before, files = contents(store), [path.read_bytes() for path in archive_files(store.home)]
-    write = archive_file.write_atomically
-    monkeypatch.setattr(archive_file, "write_atomically", lambda path, data: write(path, data[:-9]))
+    compress = gzip.compress
+    monkeypatch.setattr(gzip, "compress", lambda data, **options: compress(data, **options)[:-9])
     with pytest.raises(StoreError):
         archive_all(store)
     assert contents(store) == before

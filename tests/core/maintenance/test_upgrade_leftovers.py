@@ -5,7 +5,7 @@ import pytest
 from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember, typed_statement
-from memtui.core.maintenance.secrets_check import check_secrets
+from memtui.core.maintenance.checks import check_secrets
 from memtui.core.model import Authority, Receipt
 from memtui.core.redaction import clip
 from memtui.core.resolve.resolver import learn
