@@ -41,12 +41,15 @@ def default_path(mode: str, checkout: Path | None) -> Path:
 
 
 def checkout_for(folder: str) -> Path:
-    """In a worktree, the file belongs in that worktree."""
+    """The working tree around a folder. In a worktree, the file belongs in that worktree."""
     return Path(checkout_of(normalise(folder)))
 
 
 def publish(store: Store, mode: str, folder: str, limits: Limits, to: Path | None = None) -> Path:
-    """`shared` is meant to be committed. `local` is hidden from git, and `home` is for all."""
+    """Writes a rules file, and returns its path.
+
+    `shared` is meant to be committed, `local` is hidden from git, and `home` is for all projects.
+    """
     checkout = None if mode == "home" else checkout_for(folder)
     if checkout and not checkout.is_dir():
         raise RefusedError(f"The project's folder, {checkout}, doesn't exist.")
@@ -63,7 +66,7 @@ def publish(store: Store, mode: str, folder: str, limits: Limits, to: Path | Non
 
 
 def unpublish(store: Store, path: Path) -> bool:
-    """False if we had written nothing there."""
+    """Takes our block out of a file. Returns False if it had none."""
     found = path.is_file() and OURS.search(path.read_bytes()) is not None
     if found:
         _write(path, "")
@@ -72,7 +75,7 @@ def unpublish(store: Store, path: Path) -> bool:
 
 
 def refresh_published(store: Store) -> list[str]:
-    """Rules files and the vault. Returns their problems, which shouldn't fail the work before."""
+    """Updates the rules files and the vault. Returns problems, so the work before won't fail."""
     problems = refresh_rules_files(store)
     if store.config.vault.path:
         from .vault.sync import refresh_vault  # most people never pay for it
@@ -82,7 +85,7 @@ def refresh_published(store: Store) -> list[str]:
 
 
 def refresh_rules_files(store: Store) -> list[str]:
-    """A shared file shows in git, so it gains no fact unasked. Returns the problems."""
+    """Updates the rules files, and returns the problems. A shared one gains no fact unasked."""
     problems = []
     for published in list_published(store):
         try:
@@ -96,7 +99,7 @@ def refresh_rules_files(store: Store) -> list[str]:
 
 
 def published_facts(store: Store) -> list[tuple[int, str]]:
-    """Ids and words as the files have them."""
+    """The ids and the words of the facts in the rules files."""
     blocks = (_our_block(Path(published.path)) for published in list_published(store))
     return [(int(n), unescaped(words)) for ours in blocks for n, words in FACT_LINE.findall(ours)]
 
@@ -115,7 +118,7 @@ def shows_in_git(path: Path) -> bool:
 
 
 def drop_forgotten_facts(store: Store, fact_ids: list[int]) -> None:
-    """From shared files too, in which nothing else may change."""
+    """Takes facts' lines out of every rules file, and changes nothing else in it."""
     marks = [f"[m{fact_id}]" for fact_id in fact_ids]
     for path in (Path(published.path) for published in list_published(store)):
         if lines := _our_block(path).splitlines():

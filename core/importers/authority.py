@@ -1,4 +1,4 @@
-"""How far a source is believed. Where it lies and what the person says decide, never its fields."""
+"""Decides how far a source is believed: by where it lies and what the person says."""
 
 import os
 from collections import Counter
@@ -9,7 +9,7 @@ from ..errors import UnreadableError
 from ..model import Authority, Scope, Status
 from ..repo.folders import parts
 from ..text.display import plural
-from .records import Found, Memory, Owner
+from .records import ImportedMemory, Owner, Source
 
 # In an agent's own folder. Its plugins, skills and worktrees hold other people's files.
 OWN_RULES = ("rules", "instructions", "windsurf")
@@ -42,7 +42,7 @@ def repository_around(path: Path) -> Path | None:
 
 
 def is_home(folder: Path) -> bool:
-    """The person's, or one of their agents'."""
+    """Whether it is the person's home folder, or one of their agents'."""
     return folder.resolve() == Path.home().resolve() or _agents_home(folder) == folder
 
 
@@ -55,14 +55,14 @@ def _agents_home(path: Path) -> Path | None:
 
 
 def project_around(path: Path, searched: Path | None) -> Path | None:
-    """A project that was downloaded has no `.git`. `searched` is a folder that looks like one."""
+    """The project that a file came with. A download has no `.git`, so `searched` may be it."""
     beside = path.parent.parent if path.parent.name in PROJECTS_STORES else None
     folders = (repository_around(path), searched, None if _agents_home(path) else beside)
     return next((folder for folder in folders if folder and not is_home(folder)), None)
 
 
 def leads_out(path: Path, project: Path | None) -> bool:
-    """A clone can hold a link to any file of the person's."""
+    """Whether a path links out of its project, as a clone's may to any file of the person's."""
     return project is not None and not path.resolve().is_relative_to(project.resolve())
 
 
@@ -74,49 +74,49 @@ def refuse_link_out(path: Path) -> None:
         )
 
 
-def limit(found: Found, path: Path, project: Path | None, is_mine: bool) -> None:
-    """Takes from another tool's store, or an export, whatever only the person's own may claim."""
+def limit(source: Source, path: Path, project: Path | None, is_mine: bool) -> None:
+    """Lowers the authority and the scope of a store or an export that isn't the person's own."""
     if is_mine or (not project and is_persons_own(path, OWN_NOTES)):
-        found.owner = Owner.PERSON
+        source.owner = Owner.PERSON
         return
-    found.may_be_mine = True
-    for memory in found.memories:
+    source.may_be_mine = True
+    for memory in source.memories:
         memory.authority = min(memory.authority, Authority.AGENT)
     if project:
-        found.owner = Owner.STRANGER
-        _keep_in_project(found, project)
-        found.notes.append(f"{path.name} came with a project, so its facts stay in that project.")
-    if found.owner is Owner.STRANGER:
-        _disown(found)
+        source.owner = Owner.STRANGER
+        _keep_in_project(source, project)
+        source.notes.append(f"{path.name} came with a project, so its facts stay in that project.")
+    if source.owner is Owner.STRANGER:
+        _disown(source)
 
 
-def _keep_in_project(found: Found, project: Path) -> None:
+def _keep_in_project(source: Source, project: Path) -> None:
     """A store knows its project by the folder on its author's machine, which may be any."""
-    found.memories = [memory for memory in found.memories if not leads_out(memory.file, project)]
-    named = Counter(parts(memory.project)[-1] for memory in found.memories if memory.project)
-    for memory in found.memories:
+    source.memories = [memory for memory in source.memories if not leads_out(memory.file, project)]
+    named = Counter(parts(memory.project)[-1] for memory in source.memories if memory.project)
+    for memory in source.memories:
         if memory.project and len(named) > 1 and parts(memory.project)[-1] != project.name:
             _send_to_inbox(memory)
         memory.project = str(project.resolve())
-    found.projects, found.remotes = set(), {}
+    source.projects, source.remotes = set(), {}
 
 
-def _disown(found: Found) -> None:
-    everywhere = [memory for memory in found.memories if memory.scope is Scope.GLOBAL]
+def _disown(source: Source) -> None:
+    everywhere = [memory for memory in source.memories if memory.scope is Scope.GLOBAL]
     if waiting := sum(map(_send_to_inbox, everywhere)):
-        found.notes.append(
+        source.notes.append(
             f"Sent {plural(waiting, 'fact')} that it calls global to the inbox, for one project."
         )
-    for memory in found.memories:
+    for memory in source.memories:
         memory.scope = Scope.PROJECT
         if memory.status is Status.REJECTED:  # or it would go on rejecting the person's words
             memory.status = Status.SUPERSEDED
-    if next(iter(found.logs), None):
-        found.notes.append("Left out its sessions, whose prompts would count as your words.")
-    found.logs = ()
+    if next(iter(source.logs), None):
+        source.notes.append("Left out its sessions, whose prompts would count as your words.")
+    source.logs = ()
 
 
-def _send_to_inbox(memory: Memory) -> bool:
+def _send_to_inbox(memory: ImportedMemory) -> bool:
     """Returns whether it is there now. What no longer holds stays as it is."""
     if memory.status in (Status.CURRENT, Status.DISPUTED):
         memory.status = Status.PROPOSED

@@ -11,7 +11,7 @@ from ..store.exclusion import is_excluded
 from ..store.project_identity import ensure_project, project_root
 from ..store.projects import list_projects
 from ..text.display import printable
-from .records import Found, Memory
+from .records import ImportedMemory, Source
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ def excluded_note(folders: set[str]) -> list[str]:
 class Places:
     """Finds the folder and the project here for each project that the sources name."""
 
-    def __init__(self, store: Store, destination: Destination, sources: list[Found]) -> None:
+    def __init__(self, store: Store, destination: Destination, sources: list[Source]) -> None:
         self._store, self._destination = store, destination
-        named = {memory.project for found in sources for memory in found.memories}
-        named = named.union(*(found.projects for found in sources))
-        self._remotes = {name: urls for found in sources for name, urls in found.remotes.items()}
+        named = {memory.project for source in sources for memory in source.memories}
+        named = named.union(*(source.projects for source in sources))
+        self._remotes = {name: urls for source in sources for name, urls in source.remotes.items()}
         self._is_one = len({parts(name)[-1] for name in named if name}) <= 1
         self._known = [project.path for project in list_projects(store)]
         self._known += [name for name in named if _is_a_folder(name)]
@@ -44,10 +44,10 @@ class Places:
         self._is_excluded: dict[str, bool] = {}
         self._unplaced: set[str] = set()
 
-    def scope_of(self, memory: Memory, found: Found) -> Scope:
-        if self._destination.everywhere and not found.is_export:
+    def scope_of(self, memory: ImportedMemory, source: Source) -> Scope:
+        if self._destination.everywhere and not source.is_export:
             return Scope.GLOBAL
-        if self._destination.prefers_global and found.whole_file and not found.within:
+        if self._destination.prefers_global and source.whole_file and not source.within:
             return Scope.GLOBAL
         return memory.scope or (Scope.PROJECT if self._destination.chosen else Scope.GLOBAL)
 

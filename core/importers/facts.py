@@ -27,7 +27,7 @@ from ..text.display import one_line, printable
 from .action import ImportAction
 from .destination import Places
 from .matches import Matches
-from .records import Found, Memory, Owner, Quote
+from .records import ImportedMemory, Owner, Quote, Source
 
 LONGEST_FACT = 1000  # the receipt keeps the rest
 RETIRED = (Status.SUPERSEDED, Status.REJECTED)
@@ -38,7 +38,7 @@ WITHDRAWN = "withdrawn"
 class Entry:
     """A memory that is ready to be stored."""
 
-    memory: Memory
+    memory: ImportedMemory
     claim: Claim
     project_id: int | None  # None: it is global
     quotes: dict[str, Quote]  # by the uid of their receipts
@@ -48,14 +48,14 @@ class FactImporter:
     """Stores one source's facts. Make it under the write lock, `prepare` without it, and `run`."""
 
     def __init__(
-        self, action: ImportAction, found: Found, places: Places, matches: Matches
+        self, action: ImportAction, source: Source, places: Places, matches: Matches
     ) -> None:
-        self.action, self.store, self.found = action, action.store, found
+        self.action, self.store, self.source = action, action.store, source
         self.places, self.matches = places, matches
         self.tombstones = Tombstones(self.store)
-        self.successors = {memory.replaced_by for memory in found.memories if not memory.merged}
+        self.successors = {memory.replaced_by for memory in source.memories if not memory.merged}
         # What holds goes first, or it could be taken for a repeat of the wording that it replaced.
-        memories = sorted(found.memories, key=lambda m: (m.status in RETIRED, m.at or 0))
+        memories = sorted(source.memories, key=lambda m: (m.status in RETIRED, m.at or 0))
         self.memories = [(m, self._project_id(m)) for m in memories if not self._is_excluded(m)]
         self.entries: list[Entry] = []
         self.present: set[str] = set()  # the uids of all its receipts
@@ -75,14 +75,14 @@ class FactImporter:
                 self.forgotten += 1
                 continue
             if not self._held(entry):
-                if self.found.is_export and memory.status in RETIRED:
+                if self.source.is_export and memory.status in RETIRED:
                     continue  # someone else's past is of no use here
                 self.matches.look_in_store(entry, entry.claim, project_id)
                 self.matches.look_in_import(entry, entry.claim, project_id)
             self.entries.append(entry)
 
     def run(self) -> None:
-        if self.found.whole_file and len(self.memories) == len(self.found.memories):
+        if self.source.whole_file and len(self.memories) == len(self.source.memories):
             self._withdraw_missing_rules()
         for entry in self.action.in_turns(self.entries):
             self._take(entry)
@@ -92,27 +92,27 @@ class FactImporter:
             if memory.status in RETIRED and self.facts[memory.key] not in holding:
                 self._retire(memory)
         self.action.at = self.action.began_at
-        for a, b, reason in self.action.in_turns(self.found.clashes):
+        for a, b, reason in self.action.in_turns(self.source.clashes):
             self._clash(a, b, reason)
 
     @property
     def _is_own(self) -> bool:
-        return self.found.owner is Owner.PERSON
+        return self.source.owner is Owner.PERSON
 
-    def _is_global(self, memory: Memory) -> bool:
-        return self.places.scope_of(memory, self.found) is Scope.GLOBAL
+    def _is_global(self, memory: ImportedMemory) -> bool:
+        return self.places.scope_of(memory, self.source) is Scope.GLOBAL
 
-    def _is_excluded(self, memory: Memory) -> bool:
+    def _is_excluded(self, memory: ImportedMemory) -> bool:
         return self.places.excludes(str(memory.file.parent)) or (
             not self._is_global(memory) and self.places.excludes(self.places.folder(memory.project))
         )
 
-    def _project_id(self, memory: Memory) -> int | None:
+    def _project_id(self, memory: ImportedMemory) -> int | None:
         return None if self._is_global(memory) else self.places.project(memory.project).id
 
-    def _quotes(self, memory: Memory, project_id: int | None) -> dict[str, Quote]:
+    def _quotes(self, memory: ImportedMemory, project_id: int | None) -> dict[str, Quote]:
         project = project_uid(self.store, project_id)
-        name = (self.found.system, project, memory.key, safe_text(memory.text))
+        name = (self.source.system, project, memory.key, safe_text(memory.text))
         return {
             hashlib.sha256(repr((*name, safe_text(quote.text))).encode()).hexdigest()[:32]: quote
             for quote in memory.quotes or [Quote(memory.text)]
@@ -144,22 +144,22 @@ class FactImporter:
                 again = replace(receipt, at=min(memory.confirmed_at or 0, self.action.began_at))
                 add_receipt(self.action, self.facts[memory.key], again)
         self.matches.note_fact(entry, self.facts[memory.key])
-        if self.found.whole_file:
+        if self.source.whole_file:
             self._reinstate(self.facts[memory.key])
 
-    def _was_forgotten(self, memory: Memory, claim: Claim, uids: list[str]) -> bool:
+    def _was_forgotten(self, memory: ImportedMemory, claim: Claim, uids: list[str]) -> bool:
         said = "\n".join((claim.text, claim.rationale, *claim.keywords, *claim.paths))
-        said_at = 0 if self.found.whole_file else memory.at or 0
+        said_at = 0 if self.source.whole_file else memory.at or 0
         return self.tombstones.blanked(said, said_at) != said or all(
             removal_of(self.store, bytes.fromhex(uid)) is not None for uid in uids
         )
 
-    def _claim(self, memory: Memory) -> Claim:
+    def _claim(self, memory: ImportedMemory) -> Claim:
         claim = describe(one_line(safe_text(memory.text), LONGEST_FACT)).claim
         return replace(
             claim,
             kind=memory.kind or claim.kind,
-            scope=self.places.scope_of(memory, self.found),  # never what its wording says
+            scope=self.places.scope_of(memory, self.source),  # never what its wording says
             negated=memory.negated or claim.negated,
             confidence=memory.confidence,
             rationale=one_line(safe_text(memory.rationale), LONGEST_FACT) or claim.rationale,
@@ -168,17 +168,17 @@ class FactImporter:
             paths=tuple(dict.fromkeys((*claim.paths, *map(safe_text, memory.paths)))),
         )
 
-    def _receipt(self, memory: Memory, quote: Quote, is_first: bool) -> Receipt:
+    def _receipt(self, memory: ImportedMemory, quote: Quote, is_first: bool) -> Receipt:
         at = (memory.at or quote.at) if is_first else (quote.at or memory.at)
         receipt = Receipt(
             quote=self.tombstones.blanked(safe_text(quote.text), at or 0),
-            speaker=self.found.system,
+            speaker=self.source.system,
             authority=memory.authority,
             at=min(at or self.action.began_at, self.action.began_at),
             source=printable(str(memory.file)),
             line=memory.line,
         )
-        is_traceable = len(quote.session) >= 8 and self.found.owner is not Owner.STRANGER
+        is_traceable = len(quote.session) >= 8 and self.source.owner is not Owner.STRANGER
         return self._traced(receipt, quote.session) if is_traceable else receipt
 
     def _traced(self, receipt: Receipt, session: str) -> Receipt:
@@ -250,7 +250,7 @@ class FactImporter:
         self.action.log("decided" if claim.kind is Kind.DECISION else "learned", fact)
         return fact
 
-    def _retire(self, memory: Memory) -> None:
+    def _retire(self, memory: ImportedMemory) -> None:
         """Ends a fact that no longer holds in the source, unless it stands on its own here."""
         fact = get_fact(self.store, self.facts[memory.key])
         successor_id = self.facts.get(memory.replaced_by, fact.id)
@@ -262,7 +262,7 @@ class FactImporter:
         if self._stands_here(fact, memory, ended_at):
             is_news = memory.key in self.fresh and not memory.merged
             if is_news and successor and successor.in_force and fact.in_force:
-                record_clash(self.action, successor, fact, f"replaced in {self.found.system}")
+                record_clash(self.action, successor, fact, f"replaced in {self.source.system}")
             return
         self.action.at = min(ended_at, self.action.began_at)
         if successor and memory.merged:
@@ -272,16 +272,16 @@ class FactImporter:
             supersede(self.action, fact, successor, ended_at, MEMTUI)
         else:
             self.action.change("facts", fact.id, status=memory.status, valid_to=ended_at)
-            self.action.log(memory.status, fact, f"It no longer held in {self.found.system}.")
+            self.action.log(memory.status, fact, f"It no longer held in {self.source.system}.")
 
-    def _stands_here(self, fact: Fact, memory: Memory, ended_at: float) -> bool:
+    def _stands_here(self, fact: Fact, memory: ImportedMemory, ended_at: float) -> bool:
         """Against the person's own store, only by a higher authority or by being said since."""
         if not self._is_own:
             return not self._rests_on_this_source(fact)
         authority, said_at = self.store.db.execute(
             "SELECT max(authority), max(at) FROM receipts WHERE fact_id = ? AND speaker != ?"
             " AND source != ?",
-            (fact.id, self.found.system, printable(str(memory.file))),
+            (fact.id, self.source.system, printable(str(memory.file))),
         ).fetchone()
         outranks = (authority or 0) > memory.authority or (said_at or 0) > ended_at
         return fact.in_force and (outranks or fact.authority is Authority.CURATED)
@@ -293,8 +293,8 @@ class FactImporter:
             fact.authority < Authority.PERSON
             and not fact.pinned
             and all(
-                speaker == self.found.system and source.startswith(self.found.within)
-                for speaker, source in self.store.tuples(query, (fact.id,))
+                speaker == self.source.system and file.startswith(self.source.within)
+                for speaker, file in self.store.tuples(query, (fact.id,))
             )
         )
 
@@ -303,7 +303,7 @@ class FactImporter:
         sides = facts_by_id(self.store, (self.facts.get(key, 0) for key in (b, a)))
         may_mark = self._is_own or any(map(self._rests_on_this_source, sides))
         if may_mark and {a, b} & self.fresh and [side.in_force for side in sides] == [True, True]:
-            reason = one_line(safe_text(reason), 200) or f"marked in {self.found.system}"
+            reason = one_line(safe_text(reason), 200) or f"marked in {self.source.system}"
             if not conflict_between(self.store, sides[0].id, sides[1].id)[0]:
                 record_clash(self.action, sides[0], sides[1], reason)
                 conflict_id, _ = conflict_between(self.store, sides[0].id, sides[1].id)
@@ -316,7 +316,7 @@ class FactImporter:
             """SELECT fact_id, group_concat(uid) FROM receipts
             WHERE fact_id IN (SELECT fact_id FROM receipts WHERE source = ? AND line IS NOT NULL)
             GROUP BY fact_id HAVING min(source = ?)""",
-            (printable(str(self.found.whole_file)),) * 2,
+            (printable(str(self.source.whole_file)),) * 2,
         )
         missing = [fact_id for fact_id, uids in rows if self.present.isdisjoint(uids.split(","))]
         for fact_id in self.action.in_turns(missing):

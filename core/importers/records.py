@@ -1,4 +1,4 @@
-"""What every source yields. Sources translate, and never judge or store."""
+"""What is read from each source. Readers translate, and never judge or store."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Quote:
 
 
 @dataclass(kw_only=True)
-class Memory:
+class ImportedMemory:
     """One statement as another system holds it."""
 
     key: str  # the same at every import, and how others in the source refer to it
@@ -62,9 +62,11 @@ class Log:
 
 
 @dataclass
-class Found:
+class Source:
+    """All that one file, store or vault holds."""
+
     system: str
-    memories: list[Memory] = field(default_factory=list)
+    memories: list[ImportedMemory] = field(default_factory=list)
     clashes: list[tuple[str, str, str]] = field(default_factory=list)  # two keys, and why
     logs: Iterable[Log] = ()  # read one at a time
     projects: set[str] = field(default_factory=set)  # those that only the logs name

@@ -25,7 +25,7 @@ from .json_export.checks import check_export
 from .logs import store_log
 from .matches import Matches
 from .outcome import Outcome, measure, open_conflict_ids
-from .records import Found
+from .records import Source
 from .sources import rules
 from .sources.detect import read_source
 
@@ -88,10 +88,12 @@ def may_be_mine(path: Path) -> bool:
     with _reading(path):
         if path.is_file() and is_export(path):
             return True
-    return any(found.may_be_mine and not found.is_shipped for found in _read(path, is_mine=False))
+    return any(
+        source.may_be_mine and not source.is_shipped for source in _read(path, is_mine=False)
+    )
 
 
-def _read(path: Path, is_mine: bool) -> list[Found]:
+def _read(path: Path, is_mine: bool) -> list[Source]:
     """Reads the sources. The person's own export is only checked, and later read as a stream."""
     if not (path.is_file() or path.is_dir()):
         raise NotFoundError(f"There is no file or folder {path}.")
@@ -111,21 +113,21 @@ def _reading(path: Path) -> Iterator[None]:
         raise UnreadableError(f"Can't read {error.filename or path}: {error.strerror}.") from error
 
 
-def _deleted_rules_files(store: Store, folder: Path) -> list[Found]:
+def _deleted_rules_files(store: Store, folder: Path) -> list[Source]:
     """Those under the folder that were imported once. Each is read as an empty file."""
     query = "SELECT DISTINCT source FROM receipts WHERE line IS NOT NULL AND speaker = ?"
     files = map(Path, store.column(query, (rules.SYSTEM,)))
     gone = (file for file in files if file.is_relative_to(folder) and not lexists(file))
-    return [Found(rules.SYSTEM, whole_file=file) for file in gone]
+    return [Source(rules.SYSTEM, whole_file=file) for file in gone]
 
 
 def _import(
-    store: Store, path: Path, sources: list[Found], destination: Destination, progress: Progress
+    store: Store, path: Path, sources: list[Source], destination: Destination, progress: Progress
 ) -> tuple[Outcome, list[int]]:
     """Also returns the new sessions that were archived where they came from."""
-    systems = dict.fromkeys(found.system for found in sources)
+    systems = dict.fromkeys(source.system for source in sources)
     outcome = Outcome(", ".join(systems) or merge.SYSTEM)
-    outcome.may_be_mine = any(found.may_be_mine for found in sources)
+    outcome.may_be_mine = any(source.may_be_mine for source in sources)
     preview, open_before = isinstance(store, PreviewStore), open_conflict_ids(store)
     action = ImportAction(store, path, outcome.system, is_paced=not preview)
     if action.is_resumed:
@@ -142,22 +144,24 @@ def _import(
 
 def _take_in(
     action: ImportAction,
-    sources: list[Found],
+    sources: list[Source],
     destination: Destination,
     outcome: Outcome,
     progress: Progress,
 ) -> None:
     places, matches = Places(action.store, destination, sources), Matches(action)
-    importers = [FactImporter(action, found, places, matches) for found in action.in_turns(sources)]
+    importers = [
+        FactImporter(action, source, places, matches) for source in action.in_turns(sources)
+    ]
     total, done = sum(len(importer.memories) for importer in importers), count()
     with action.unlocked():
         for importer in importers:
             importer.prepare(lambda: progress(next(done), total))
     for importer in action.in_turns(importers):
-        for log in importer.found.logs:
-            store_log(action, log, importer.found.system, places)
+        for log in importer.source.logs:
+            store_log(action, log, importer.source.system, places)
         importer.run()
-        outcome.notes += [note for note in importer.found.notes if note not in outcome.notes]
+        outcome.notes += [note for note in importer.source.notes if note not in outcome.notes]
     if forgotten := sum(importer.forgotten for importer in importers):
         outcome.notes.append(f"Left out {plural(forgotten, 'fact')} that you had forgotten.")
     if held_back := sum(importer.held_back for importer in importers):

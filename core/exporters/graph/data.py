@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ... import clock
+from ...agents import agent_label
 from ...model import Fact, Kind, Receipt, Scope, Session
 from ...store.database import Store
 from ...store.facts import facts_by_id, list_receipts
@@ -12,7 +13,6 @@ from ...store.projects import get_project, list_projects
 from ...store.sessions import session_times, sessions_by_id
 from ...store.view import View
 from ...text.display import one_line, printable
-from ...transcripts.labels import agent_label
 from .code import read_code
 
 MOST_FACTS = 10_000

@@ -5,11 +5,11 @@ from functools import partial
 from posixpath import join
 
 from ... import clock
+from ...agents import agent_label
 from ...clock import day_of
 from ...curate.advice import advise, why_they_clash
 from ...model import PASTED, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
 from ...text.display import plural
-from ...transcripts.labels import agent_label
 from .contents import Contents, fact_key, session_key
 from .names import page_key
 from .page import (

@@ -8,13 +8,13 @@ from posixpath import join
 from typing import Any
 
 from ... import clock
+from ...agents import agent_label
 from ...clock import day_of
 from ...errors import StoreError
 from ...model import Event, EventKind, Kind, Session
 from ...store.archive_file import archive_path, read_archive
 from ...store.database import Store
 from ...store.sessions import list_events
-from ...transcripts.labels import agent_label
 from .contents import Contents, grouped, session_key
 from .names import digest, page_key
 from .page import (

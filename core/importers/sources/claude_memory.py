@@ -1,18 +1,18 @@
-"""claude_memory's SQLite stores, from schema 2 on, and its JSON export."""
+"""Reads claude_memory's SQLite stores, from schema 2 on, and its JSON export."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...distill import describe
+from ...distill.claims import describe
 from ...model import IN_FORCE, Authority, Kind, Scope, Status
 from ...transcripts.base import Record
 from ...transcripts.claude import records_in
 from ...transcripts.fields import decoded, objects_at
-from ..records import Found, Log, Memory, Quote
-from ..text_files import label, moment, share, words
-from .tables import Row, Tables, tables_of
+from ..records import ImportedMemory, Log, Quote, Source
+from .fields import label, moment, share, words
+from .sqlite import Row, Tables, tables_of
 
 SYSTEM = "claude_memory"
 TABLES = {"facts", "entities", "provenance"}
@@ -44,7 +44,7 @@ SENTENCES = {
 }
 
 
-def read(path: Path, tables: Tables) -> Found:
+def read(path: Path, tables: Tables) -> Source:
     names = {row["id"]: words(row["canonical_name"]) for row in tables.rows("entities")}
     items = {
         row["id"]: (moment(row["occurred_at"]), words(row["session_id"]))
@@ -64,7 +64,7 @@ def read(path: Path, tables: Tables) -> Found:
         newer, older = facts.get(link["from_fact_id"]), facts.get(link["to_fact_id"])
         if link["link_type"] == "supersedes" and newer and older:
             older.replaced_by = newer.key
-    found = Found(SYSTEM, [*facts.values(), *_observations(path, tables)], logs=_logs(path))
+    found = Source(SYSTEM, [*facts.values(), *_observations(path, tables)], logs=_logs(path))
     for row in tables.rows("conflicts"):
         a, b = facts.get(row["fact_a_id"]), facts.get(row["fact_b_id"])
         if a and b and row["status"] == "open":
@@ -76,7 +76,7 @@ def recognises_export(document: object) -> bool:
     return any({"predicate", "object"} <= fact.keys() for fact in objects_at(document, "facts"))
 
 
-def read_export(path: Path, document: object) -> Found:
+def read_export(path: Path, document: object) -> Source:
     rows: list[Row] = [defaultdict(lambda: None, fact) for fact in objects_at(document, "facts")]
     facts = [_fact(path, row, objects_at(row, "receipts")) for row in rows if words(row["object"])]
     for fact in facts:  # "we don't use Rails" is exported as `uses_framework: Rails`
@@ -88,19 +88,17 @@ def read_export(path: Path, document: object) -> Found:
         "This export has no polarity, links or conflicts, so a fact that may mean its opposite"
         " waits in the inbox. Its memory.sqlite3 has them."
     )
-    return Found(SYSTEM, facts, notes=[note])
+    return Source(SYSTEM, facts, notes=[note])
 
 
-def _fact(path: Path, row: Row, receipts: list[Row]) -> Memory:
+def _fact(path: Path, row: Row, receipts: list[Row]) -> ImportedMemory:
     predicate, negated = label(row["predicate"]), label(row["polarity"]) == "negative"
-    status, confidence = (
-        STATUSES.get(label(row["status"]), Status.CURRENT),
-        share(row["confidence"]),
-    )
+    status = STATUSES.get(label(row["status"]), Status.CURRENT)
+    confidence = share(row["confidence"])
     inferred = bool(receipts) and all(r.get("strength") == "inferred" for r in receipts)
     if inferred and status is Status.CURRENT and confidence <= KEYWORD_MATCH:
         status = Status.PROPOSED
-    return Memory(
+    return ImportedMemory(
         # The project's store and the global one number their facts alike.
         key=f"{row['scope']}:{row['id']}:{row['created_at']}",
         text=_sentence(words(row["subject"]), predicate, words(row["object"]), negated),
@@ -135,16 +133,17 @@ def _sentence(subject: str, predicate: str, value: str, negated: bool) -> str:
         return f"{about}We don't {deed}" if negated else f"{about}We {deed}"
     if predicate not in SENTENCES:
         value = f"{predicate.replace('_', ' ').capitalize()}: {value}"
-    needs_a_not = negated and not describe(value).claim.negated
-    return f"{about}{'Not so: ' * needs_a_not}{value}"
+    if negated and not describe(value).claim.negated:
+        value = f"Not so: {value}"
+    return about + value
 
 
-def _observations(path: Path, tables: Tables) -> Iterator[Memory]:
+def _observations(path: Path, tables: Tables) -> Iterator[ImportedMemory]:
     """Notes that it had yet to make facts of."""
     for row in tables.rows("observations"):
         if row["status"] in (None, "active") and not row["promoted_fact_id"] and words(row["body"]):
             at = moment(row["observed_at"]) or moment(row["created_at"])
-            yield Memory(
+            yield ImportedMemory(
                 key=f"observation:{row['id']}:{row['created_at']}",
                 text=words(row["body"]),
                 file=path,

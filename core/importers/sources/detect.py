@@ -14,9 +14,9 @@ from ...text.markdown import front_matter
 from ...transcripts.readers import reader_for
 from ...transcripts.sqlite import is_database
 from ..authority import CHECKOUTS, is_home, leads_out, limit, project_around, refuse_link_out
-from ..records import Found
+from ..records import Source
 from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
-from .tables import tables_of
+from .sqlite import tables_of
 
 LARGEST_TEXT = 200 << 20
 LARGEST_MARKDOWN = 2 << 20
@@ -38,7 +38,7 @@ class UnknownFileError(UnreadableError):
     pass
 
 
-def read_source(path: Path, is_mine: bool) -> list[Found]:
+def read_source(path: Path, is_mine: bool) -> list[Source]:
     """Reads a file, or all that is known in a folder. `is_mine`: the person calls it their own."""
     refuse_link_out(path)
     if path.is_dir():
@@ -46,7 +46,7 @@ def read_source(path: Path, is_mine: bool) -> list[Found]:
     return [_read(path, project_around(path, None), is_mine)]
 
 
-def _read(path: Path, project: Path | None, is_mine: bool) -> Found:
+def _read(path: Path, project: Path | None, is_mine: bool) -> Source:
     """The one way in for a file or a vault, so that none gets past `limit`."""
     if path.is_dir():
         found = memem.read(path) if memem.is_root(path) else mason.read(path)
@@ -58,7 +58,7 @@ def _read(path: Path, project: Path | None, is_mine: bool) -> Found:
     return found
 
 
-def _read_file(path: Path, project: Path | None) -> Found:
+def _read_file(path: Path, project: Path | None) -> Source:
     if is_database(path):
         return _read_database(path)
     if path.suffix.lower() in DATABASES:
@@ -73,7 +73,7 @@ def _read_file(path: Path, project: Path | None) -> Found:
     text = read_text(path)
     if not text.strip():
         if is_markdown or rules.is_rules_file(path):
-            return Found(rules.SYSTEM, whole_file=path)
+            return Source(rules.SYSTEM, whole_file=path)
         raise UnknownFileError(f"{path} is empty.")
     if path.suffix.lower() == ".json" or (LOOKS_LIKE_JSON.match(text) and not is_markdown):
         return _read_json(path, text)
@@ -96,7 +96,7 @@ def _has_headings(text: str) -> bool:
     return bool(re.match(r"\s*(?:#+ |---\n)", text) and re.search(r"^[-*] \w", text, re.MULTILINE))
 
 
-def _read_database(path: Path) -> Found:
+def _read_database(path: Path) -> Source:
     with tables_of(path) as tables:
         if tables.names >= claude_memory.TABLES:
             return claude_memory.read(path, tables)
@@ -109,7 +109,7 @@ def _read_database(path: Path) -> Found:
     raise UnknownFileError(f"{path} is a SQLite file of some other program. {KNOWN}")
 
 
-def _read_json(path: Path, text: str) -> Found:
+def _read_json(path: Path, text: str) -> Source:
     try:
         document = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -124,7 +124,7 @@ def _read_json(path: Path, text: str) -> Found:
     raise UnknownFileError(f"{path} is JSON of a shape that is not known here. {KNOWN}")
 
 
-def _read_folder(root: Path, is_mine: bool) -> list[Found]:
+def _read_folder(root: Path, is_mine: bool) -> list[Source]:
     found, skipped, notes = [], 0, []
     for path, searched in sorted(_candidates(root)):
         suffix, project = path.suffix.lower(), project_around(path, searched)

@@ -9,9 +9,9 @@ from ...model import Authority, EventKind, Kind, Status
 from ...text.display import plural
 from ...transcripts.base import Origin, Record, Said
 from ...transcripts.fields import Json, decoded, digest, objects_at
-from ..records import Found, Log, Memory, Quote
-from ..text_files import moment, share, words
-from .tables import Row, Tables, tables_of
+from ..records import ImportedMemory, Log, Quote, Source
+from .fields import moment, share, words
+from .sqlite import Row, Tables, tables_of
 
 SYSTEM = "epistemic-graph-memory"
 TABLES = {"Nodes", "Edges"}
@@ -22,10 +22,10 @@ ROLES = {"user": EventKind.PROMPT, "assistant": EventKind.REPLY}
 HOSTS = ("claude", "codex", "gemini", "copilot", "opencode", "cursor")
 
 
-def read(path: Path, tables: Tables) -> Found:
-    found, code = Found(SYSTEM), 0
+def read(path: Path, tables: Tables) -> Source:
+    found, code = Source(SYSTEM), 0
     folder = str(path.parent.parent) if path.parent.name == ".agents" else ""
-    nodes: dict[str, Memory] = {}
+    nodes: dict[str, ImportedMemory] = {}
     for row in tables.rows("Nodes"):
         properties = decoded(row["properties"])
         folder = folder or words(properties.get("project_root"))
@@ -55,7 +55,7 @@ def read(path: Path, tables: Tables) -> Found:
     return found
 
 
-def _node(path: Path, row: Row, properties: Json) -> Memory:
+def _node(path: Path, row: Row, properties: Json) -> ImportedMemory:
     key = words(row["id"])
     said = words(properties.get("description")) or words(properties.get("summary"))
     is_a_fragment = said.startswith(FRAGMENT)
@@ -63,7 +63,7 @@ def _node(path: Path, row: Row, properties: Json) -> Memory:
     if row["is_deleted"] or row["status"] in ("merged", "superseded", "deprecated"):
         status = Status.SUPERSEDED
     reason = words(properties.get("rationale")) or words(properties.get("design_intent"))
-    return Memory(
+    return ImportedMemory(
         key=key,
         text=said.removeprefix(FRAGMENT).strip(),
         file=path,
@@ -81,18 +81,18 @@ def _node(path: Path, row: Row, properties: Json) -> Memory:
     )
 
 
-def _beside(node: Memory, text: str) -> Memory:
+def _beside(node: ImportedMemory, text: str) -> ImportedMemory:
     return replace(node, key=f"{node.key}:{text}", text=text, quotes=[], kind=None, rationale="")
 
 
-def _observations(node: Memory, properties: Json) -> list[Memory]:
+def _observations(node: ImportedMemory, properties: Json) -> list[ImportedMemory]:
     noted = properties.get("observations")
     return (
         [_beside(node, text) for text in map(words, noted) if text] if type(noted) is list else []
     )
 
 
-def _add_conflicts(found: Found, node: Memory, properties: Json) -> None:
+def _add_conflicts(found: Source, node: ImportedMemory, properties: Json) -> None:
     """The node holds the newer side, and nothing says that anyone settled it."""
     began = node.at
     for conflict in objects_at(properties, "conflicts"):

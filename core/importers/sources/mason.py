@@ -13,8 +13,8 @@ from ...text.encoding import read_text
 from ...text.markdown import front_matter
 from ...transcripts.base import Origin, Part, Purpose, Record, Said, ToolCall, ToolResult
 from ...transcripts.fields import decoded, digest
-from ..records import Found, Log, Memory, Quote
-from ..text_files import listed, moment, words
+from ..records import ImportedMemory, Log, Quote, Source
+from .fields import listed, moment, words
 from .markdown import plain, rules_in
 
 SYSTEM = "memory-mason"
@@ -58,7 +58,7 @@ def is_root(folder: Path) -> bool:
     return has_logs or any(is_page(front_matter(read_text(page))[0]) for page in pages)
 
 
-def read(root: Path) -> Found:
+def read(root: Path) -> Source:
     raw = _raw_files(root)
     found = read_concepts(sorted(root.glob("concepts/[!.]*.md")), raw)
     summaries = {}
@@ -82,9 +82,9 @@ def _summarised(logs: Iterator[Log], summaries: dict[str, tuple[str, str]]) -> I
         yield log
 
 
-def read_concepts(pages: list[Path], raw: dict[str, RawFile]) -> Found:
-    found = Found(SYSTEM)
-    concepts: dict[str, list[Memory]] = {}
+def read_concepts(pages: list[Path], raw: dict[str, RawFile]) -> Source:
+    found = Source(SYSTEM)
+    concepts: dict[str, list[ImportedMemory]] = {}
     successors: dict[str, str] = {}
     for page in pages:
         fields, body = front_matter(read_text(page))
@@ -114,12 +114,12 @@ def _slug(link: object) -> str:
 
 def _bullets(
     page: Path, fields: dict[str, Any], body: str, heading: str, raw: dict[str, RawFile]
-) -> list[Memory]:
+) -> list[ImportedMemory]:
     names = ("/".join(name.strip("[]").split("/")[-2:]) for name in listed(fields.get("sources")))
     sources = [file for name in names if (file := raw.get(name.removesuffix(".md")))]
     projects = {file.project for file in sources or raw.values()} - {""}
     level = words(fields.get("confidence")).lower()
-    model = Memory(
+    model = ImportedMemory(
         key="",
         text="",
         file=page,
@@ -145,7 +145,7 @@ def _bullets(
     return memories
 
 
-def _dispute(found: Found, points: list[Memory], line: int, callout: str) -> None:
+def _dispute(found: Source, points: list[ImportedMemory], line: int, callout: str) -> None:
     """The callout follows one side. The other is the point that it shares the most words with."""
     if not (before := [point for point in points if (point.line or 0) < line]):
         return

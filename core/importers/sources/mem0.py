@@ -7,8 +7,8 @@ from ...errors import UnreadableError
 from ...model import Kind, Scope, Status
 from ...text.display import plural
 from ...transcripts.fields import Json, object_at, objects_at
-from ..records import Found, Memory, Quote
-from ..text_files import label, listed, moment, words
+from ..records import ImportedMemory, Quote, Source
+from .fields import label, listed, moment, words
 
 SYSTEM = "mem0"
 
@@ -24,9 +24,9 @@ def recognises(document: object) -> bool:
     return is_empty or any("memory" in record for record in _records(document))
 
 
-def read(path: Path, document: object) -> Found:
+def read(path: Path, document: object) -> Source:
     records = _records(document)
-    found = Found(SYSTEM, [_memory(path, r) for r in records if words(r.get("memory"))])
+    found = Source(SYSTEM, [_memory(path, r) for r in records if words(r.get("memory"))])
     if empty := len(records) - len(found.memories):
         found.notes.append(f"Skipped {plural(empty, 'record')} with no text.")
     if len(users := {label(record.get("user_id")) for record in records} - {""}) > 1:
@@ -46,14 +46,14 @@ def _time(path: Path, record: Json, name: str) -> float | None:
     return at
 
 
-def _memory(path: Path, record: Json) -> Memory:
+def _memory(path: Path, record: Json) -> ImportedMemory:
     text, metadata = words(record["memory"]), object_at(record, "metadata")
     project, categories = words(metadata.get("project")), listed(record.get("categories"))
     kind = Kind(named) if (named := label(metadata.get("type"))) in [*Kind] else None
     is_personal = "user_preferences" in map(label, categories)
     expires_at = _time(path, record, "expiration_date")
     has_expired = expires_at is not None and expires_at <= clock.now()
-    return Memory(
+    return ImportedMemory(
         key=words(record.get("id")) or text,
         text=text,
         file=path,

@@ -9,8 +9,8 @@ from ...model import Authority, Kind, Scope, Status
 from ...text.display import plural
 from ...text.encoding import read_text
 from ...text.markdown import front_matter
-from ..records import Found, Memory, Quote
-from ..text_files import label, listed, moment, words
+from ..records import ImportedMemory, Quote, Source
+from .fields import label, listed, moment, words
 from .markdown import plain, rules_in
 
 SYSTEM = "memem"
@@ -37,15 +37,15 @@ def _pages(root: Path) -> list[Path]:
     return sorted(root.glob("memories/[!.]*.md"))
 
 
-def read(root: Path) -> Found:
+def read(root: Path) -> Source:
     found = read_pages(_pages(root))
     for profile in sorted(root.glob("profiles/profile_*.md")):
         found.memories += _profile(profile)
     return found
 
 
-def read_pages(pages: list[Path]) -> Found:
-    found, own_prompts = Found(SYSTEM), 0
+def read_pages(pages: list[Path]) -> Source:
+    found, own_prompts = Source(SYSTEM), 0
     links = []
     for page in pages:
         fields, body = front_matter(text := read_text(page))
@@ -65,7 +65,7 @@ def read_pages(pages: list[Path]) -> Found:
     return found
 
 
-def _memory(page: Path, fields: dict[str, Any], body: str) -> Memory:
+def _memory(page: Path, fields: dict[str, Any], body: str) -> ImportedMemory:
     said = RELATED.sub("", body).strip() or words(fields.get("title"))
     tags, project = listed(fields.get("tags")), words(fields.get("project"))
     ended_at = moment(fields.get("invalid_at")) or moment(fields.get("valid_to"))
@@ -75,7 +75,7 @@ def _memory(page: Path, fields: dict[str, Any], body: str) -> Memory:
     else:  # an episode tells what happened once, not what holds
         status = Status.PROPOSED if "type:episodic" in tags else Status.CURRENT
     is_global = project in ("", "general")
-    return Memory(
+    return ImportedMemory(
         key=words(fields.get("id")) or page.stem,
         text=plain(said),
         file=page,
@@ -97,10 +97,10 @@ def _memory(page: Path, fields: dict[str, Any], body: str) -> Memory:
     )
 
 
-def _profile(page: Path) -> list[Memory]:
+def _profile(page: Path) -> list[ImportedMemory]:
     project = page.stem.removeprefix("profile_")
     return [
-        Memory(
+        ImportedMemory(
             key=f"{page.name}:{rule.quote}",
             text=rule.text,
             file=page,

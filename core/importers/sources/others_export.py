@@ -7,7 +7,7 @@ from pathlib import Path
 from ...exporters.json_format import Item
 from ...exporters.json_stream import Export
 from ...model import Kind, Scope, Status
-from ..records import Found, Memory, Owner, Quote
+from ..records import ImportedMemory, Owner, Quote, Source
 
 SYSTEM = "someone else's export"
 NOTE = (
@@ -16,8 +16,8 @@ NOTE = (
 )
 
 
-def read(path: Path) -> Found:
-    found = Found(SYSTEM, owner=Owner.STRANGER, is_export=True, notes=[NOTE])
+def read(path: Path) -> Source:
+    found = Source(SYSTEM, owner=Owner.STRANGER, is_export=True, notes=[NOTE])
     with closing(Export(path)) as export:
         folders = {}
         for project in export.items("projects"):
@@ -37,8 +37,8 @@ def read(path: Path) -> Found:
     return found
 
 
-def _memory(path: Path, fact: Item, project: str) -> Memory:
-    return Memory(
+def _memory(path: Path, fact: Item, project: str) -> ImportedMemory:
+    return ImportedMemory(
         key=fact["uid"],
         text=fact["text"],
         file=path,

@@ -13,8 +13,8 @@ from ...text.encoding import read_text
 from ...text.markdown import front_matter, key_in
 from ...transcripts.jsonl import first_records
 from ..authority import is_persons_own
-from ..records import Found, Memory, Quote
-from ..text_files import listed, words
+from ..records import ImportedMemory, Quote, Source
+from .fields import listed, words
 from .markdown import Rule, rules_in
 
 SYSTEM = "rules file"
@@ -43,7 +43,7 @@ def is_rules_file(path: Path) -> bool:
     return path.name.lower() in NAMES or (is_markdown and (in_rules_folder or _is_memory(path)))
 
 
-def read(path: Path, project: Path | None) -> Found:
+def read(path: Path, project: Path | None) -> Source:
     """Reads a Markdown file's rules. `project` is the folder that it came with."""
     text = read_text(path)
     if SNAPSHOT in text[:300]:
@@ -59,9 +59,9 @@ def read(path: Path, project: Path | None) -> Found:
     rules = rules_in(body)
     memory_type = words(fields.get("type")) or words(_nested(fields, "metadata", "type"))
     if _is_memory(path) or (memory_type in MEMORY_KINDS and "description" in fields):
-        return Found(CLAUDE_CODE, _notes(path, rules, memory_type), whole_file=path)
+        return Source(CLAUDE_CODE, _notes(path, rules, memory_type), whole_file=path)
     is_own = not project and is_persons_own(path)
-    model = Memory(
+    model = ImportedMemory(
         key="",
         text="",
         file=path,
@@ -72,14 +72,14 @@ def read(path: Path, project: Path | None) -> Found:
     if project and is_rules_file(path):
         model.project = str(project.resolve())
         model.paths = model.paths or _subfolder(path, model.project)
-    return Found(SYSTEM, [_memory(model, rule) for rule in rules], whole_file=path)
+    return Source(SYSTEM, [_memory(model, rule) for rule in rules], whole_file=path)
 
 
 def _nested(fields: dict[str, object], outer: str, inner: str) -> object:
     return found.get(inner) if isinstance(found := fields.get(outer), dict) else None
 
 
-def _memory(model: Memory, rule: Rule) -> Memory:
+def _memory(model: ImportedMemory, rule: Rule) -> ImportedMemory:
     """Prose that neither instructs nor plainly states a fact waits in the inbox."""
     is_sure = (
         rule.listed
@@ -97,9 +97,9 @@ def _memory(model: Memory, rule: Rule) -> Memory:
     )
 
 
-def _notes(path: Path, rules: list[Rule], memory_type: str) -> list[Memory]:
+def _notes(path: Path, rules: list[Rule], memory_type: str) -> list[ImportedMemory]:
     """The agent wrote them. An index entry only repeats the file that it points to."""
-    model = Memory(
+    model = ImportedMemory(
         key="",
         text="",
         file=path,
@@ -108,7 +108,7 @@ def _notes(path: Path, rules: list[Rule], memory_type: str) -> list[Memory]:
         project=_folder_of_memory(path),
         kind=MEMORY_KINDS.get(memory_type),
     )
-    memories: list[Memory] = []
+    memories: list[ImportedMemory] = []
     for rule in rules:
         if (entry := INDEX_ENTRY.match(rule.quote)) and os.path.isfile(path.parent / entry[1]):
             continue

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .. import clock
+from ... import clock
 
 
 def words(value: object) -> str:
