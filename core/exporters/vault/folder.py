@@ -7,8 +7,7 @@ from pathlib import Path
 from ...files import line_ending, write_atomically
 from ...repo.walk import files_below
 from ...text.encoding import unicode_encoding
-from ...text.markdown import key_in as key_in
-from ...text.markdown import marked_lines
+from ...text.markdown import key_in, marked_lines
 from .merge import seal
 from .names import folded
 
