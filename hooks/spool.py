@@ -27,6 +27,10 @@ def fault_file(data: str) -> str:
     return os.path.join(data, "last-fault.txt")
 
 
+def lock_file(data: str) -> str:
+    return os.path.join(data, "worker.lock")
+
+
 def write_private(path: str, content: bytes) -> None:
     """Writes it whole or not at all. Not synced: a lost entry is caught up from the transcript."""
     parent, name = os.path.split(path)
@@ -90,7 +94,7 @@ def fault_of(error: BaseException, host: str) -> str:
 
 def take_lock(data: str) -> int | None:
     """A descriptor that holds the lock until it is closed, or None if a worker has it."""
-    return try_lock(os.path.join(data, "worker.lock"))
+    return try_lock(lock_file(data))
 
 
 def wake(data: str, settings: str) -> None:

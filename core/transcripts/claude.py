@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..clock import parse_time
 from ..model import ANSWERED, EventKind
 from ..text.display import printable
 from .base import (
@@ -30,7 +31,6 @@ from .fields import (
     keep_recent,
     object_at,
     objects_at,
-    parse_time,
     record_key,
     text_at,
     value_at,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..clock import parse_time
 from ..model import EventKind
 from ..text.display import printable
 from .base import (
@@ -26,7 +27,6 @@ from .fields import (
     digest,
     object_at,
     opening_digest,
-    parse_time,
     record_key,
     text_at,
     value_at,

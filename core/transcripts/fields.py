@@ -2,16 +2,11 @@
 
 import hashlib
 import json
-import re
-from datetime import UTC, datetime
 from typing import Any
 
 from ..json_limits import parse_record
 
 Json = dict[str, Any]
-EPOCH_TIME = re.compile(r"[0-9]{9,13}(?:\.[0-9]{1,9})?")
-# Beyond these, some systems can't show a time.
-EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1971, 3000))
 
 
 def value_at(record: object, *keys: str) -> object:
@@ -53,26 +48,6 @@ def decoded(text: object) -> Json:
 
 def inside(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
-
-
-def parse_time(value: object) -> float | None:
-    """From ISO text, or from seconds or milliseconds since the epoch."""
-    if is_number_as_text(value):
-        value = float(text_at(value))
-    if isinstance(value, int | float):
-        if EARLIEST <= value < EARLIEST * 1000:
-            value *= 1000
-        return value / 1000 if EARLIEST * 1000 <= value < LATEST * 1000 else None
-    try:
-        moment = datetime.fromisoformat(text_at(value))
-    except ValueError:
-        return None
-    at = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    return at if EARLIEST <= at < LATEST else None
-
-
-def is_number_as_text(value: object) -> bool:
-    return isinstance(value, str) and EPOCH_TIME.fullmatch(value) is not None
 
 
 def digest(text: str) -> str:

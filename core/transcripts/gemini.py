@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents import AGENTS
+from ..clock import parse_time
 from ..model import EventKind
 from ..text.display import printable
 from .base import (
@@ -32,7 +33,6 @@ from .fields import (
     keep_recent,
     object_at,
     objects_at,
-    parse_time,
     record_key,
     text_at,
 )

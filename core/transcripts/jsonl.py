@@ -1,6 +1,5 @@
 """Streams a JSON Lines file that may be growing, damaged or rewritten, or loads a whole one."""
 
-import codecs
 import errno
 import hashlib
 import io
@@ -23,6 +22,7 @@ from ..json_limits import (
     records_amid_damage,
     without_last_commas,
 )
+from ..text.encoding import HEAD, unicode_encoding
 from .base import Position
 from .fields import Json, objects_at
 
@@ -36,13 +36,12 @@ MESSAGE_DEPTH = 2  # in a document: below its object, and its list of messages
 READ_AHEAD = 1 << 16
 ZSTANDARD = b"\x28\xb5\x2f\xfd"  # Codex compresses the rollouts that it hasn't touched for a while
 LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
-UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # what `>` writes in Windows PowerShell
 
 
 def read_lines(path: Path, position: Position) -> Iterator[Json]:
     """Each complete record after the position. A line that isn't one is counted and skipped."""
     restart_if_rewritten(path, position)
-    with _open(path) as file:
+    with open_transcript(path) as file:
         file.seek(position.offset)
         while line := _next_line(file):
             if (record := _parse(line)) is not None:
@@ -82,8 +81,8 @@ def next_record(path: Path, offset: int) -> Json | None:
 
 def read_document(path: Path, position: Position) -> Json | None:
     """Loads a file that is one object over many lines. None for any other file."""
-    with _open(path) as file:
-        if file.readline(16).removeprefix(codecs.BOM_UTF8).strip() != b"{":
+    with open_transcript(path) as file:
+        if _text(file.readline(16)).strip() != "{":
             return None
         position.restart()
         file.seek(0)
@@ -113,7 +112,7 @@ def first_records(path: Path, lines: int = 40) -> Iterator[Json]:
     if (document := read_document(path, Position())) is not None:
         yield document
         return
-    with _open(path) as file:
+    with open_transcript(path) as file:
         for line in islice(iter(lambda: _next_line(file), b""), lines):
             record = _parse(line)
             yield from records_amid_damage(_text(line))[0] if record is None else [record]
@@ -123,7 +122,7 @@ def _seal(path: Path, offset: int) -> str:
     if not offset:  # a database stays unopened: closing it would drop SQLite's locks on it
         return ""
     digest = hashlib.sha256()
-    with _open(path) as file:
+    with open_transcript(path) as file:
         for start in (0, max(0, offset - SEALED_BYTES)):
             file.seek(start)
             digest.update(file.read(min(offset, SEALED_BYTES)))
@@ -179,20 +178,21 @@ def _parse(line: bytes) -> Json | None:
 
 
 def _text(data: bytes) -> str:
-    return data.strip(b"\0").removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
+    return data.strip(b"\0").decode("utf-8-sig", "replace")
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[BinaryIO]:
+def open_transcript(path: Path) -> Iterator[BinaryIO]:
     """Opens it as UTF-8 bytes, however it was saved. Damaged compression is an OSError."""
     with path.open("rb", buffering=READ_AHEAD) as file:
-        start = file.read(64)
+        start = file.read(HEAD)
         file.seek(0)
         if start.startswith(ZSTANDARD):
             with _decompressed(file, path) as plain:
                 yield plain
-        elif start.startswith(UTF_16) or LIST.match(start):
-            encoding = "utf-16" if start.startswith(UTF_16) else "utf-8-sig"
+        elif start.startswith(b'{"'):  # as an agent writes it
+            yield file
+        elif not (encoding := unicode_encoding(start)).startswith("utf-8") or LIST.match(start):
             yield io.BytesIO(_as_lines(file.read(LONGEST_DOCUMENT).decode(encoding, "replace")))
         else:
             yield file

@@ -1,26 +1,24 @@
 """The plain format that any tool can write: JSON Lines with `content` and an optional `role`."""
 
-import codecs
-import json
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from ..clock import EPOCH_TIME, parse_time
 from ..json_limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from ..model import EventKind
 from ..text.display import printable
+from ..text.encoding import encoding_of
 from .base import Origin, Part, Position, Purpose, Reader, Record, Said, ToolCall, ToolResult
 from .fields import (
     Json,
     digest,
-    is_number_as_text,
     joined_text,
-    parse_time,
     text_at,
 )
-from .jsonl import CHUNK, read_lines
+from .jsonl import CHUNK, open_transcript, read_lines
 from .readers import reader_for
 from .sqlite import is_database
 from .tools import shell_run
@@ -76,7 +74,7 @@ class PlainReader(Reader):
             origin = Origin(session, "", state["folder"], "", opened, self.scripted or unsigned)
             source_id = _id(line, "id")
             # Stored events have these keys, so what goes into one can't change.
-            timed = not is_number_as_text(line.get("timestamp")) and given_at
+            timed = not EPOCH_TIME.fullmatch(text_at(line, "timestamp")) and given_at
             words = text_at(line, "role").strip().lower() + joined_text(line["content"])
             key = f"{session}:{source_id or timed or state['count']}:{digest(words)}"
             role = role_of(line) or ("user" if unsigned else "")
@@ -104,29 +102,17 @@ def _id(line: Json, name: str) -> str:
 
 
 def _lines(path: Path, position: Position) -> Iterator[Json]:
-    """Text in an encoding that no agent uses is read whole, each time it changes."""
-    with path.open("rb") as file:
+    """A file in Windows-1252, which no agent writes, is read whole each time it changes."""
+    with open_transcript(path) as file:
         head = file.read(CHUNK)
-        encoding = json.detect_encoding(head)
-        streamed = encoding == "utf-16" or (encoding.startswith("utf-8") and _is_utf8(head))
-        data = b"" if streamed else head + file.read(LONGEST_DOCUMENT)
-    if streamed:
+        data = head + file.read(LONGEST_DOCUMENT) if encoding_of(head) == "cp1252" else b""
+    if not data:
         yield from read_lines(path, position)
         return
     position.restart()
-    if not encoding.startswith("utf-8"):
-        data = data.decode(encoding, "replace").encode()
     for line in data.split(b"\n"):
-        text = line.decode("utf-8" if _is_utf8(line) else "cp1252", "replace").strip("\ufeff\0")
+        text = line.decode(encoding_of(line) or "utf-8", "replace").strip("\0")
         record = parse_record(text)
         records, is_damaged = records_amid_damage(text) if record is None else ([record], False)
         position.skipped_lines += is_damaged
         yield from records
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data)  # it may end inside a character
-    except UnicodeDecodeError:
-        return False
-    return True

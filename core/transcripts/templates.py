@@ -16,7 +16,6 @@ from .jsonl import read_sidecar
 ARGUMENTS = re.compile(r"\$ARGUMENTS|\$\d|\{\{args\}\}")
 # Also named arguments, a shell command's output and a file's text.
 SLOT = re.compile(rf"({ARGUMENTS.pattern}|\$[A-Z][A-Z0-9_]*|!`[^`]+`|[!@]\{{[^{{}}]*\}})")
-FRONT_MATTER = re.compile(r"\A---\r?\n.*?^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 FEWEST_CHARACTERS = 12  # of its own; with fewer, a template could match what a person typed
 
 
@@ -93,10 +92,6 @@ def command_files(folder: Path, suffix: str, names: str = "**/*") -> Iterator[tu
         return
     for path in paths:
         yield path.relative_to(folder).as_posix().removesuffix(suffix), read_sidecar(path)
-
-
-def markdown_body(text: str) -> str:
-    return FRONT_MATTER.sub("", text, count=1)
 
 
 def with_parents(folder: str) -> list[Path]:

@@ -13,7 +13,8 @@ from ...core.errors import RefusedError
 from ...core.model import Session
 from ...core.repo.folders import is_foreign
 from ...core.store.database import Store
-from ...core.store.sessions import agents_id, all_parts
+from ...core.store.sessions import agents_id, starting_folder
+from ...core.store.sources import source_paths
 from .hosts import HOSTS
 
 # Also safe for cmd.exe, which runs an agent's .cmd launcher on Windows.
@@ -64,16 +65,14 @@ def resumption(store: Store, session: Session) -> Resumption:
     if not SAFE_ID.fullmatch(name):
         raise RefusedError(f"This session's id isn't safe to pass to {agent}.")
     # An agent files a transcript under the folder where the session began.
-    first = next(iter(all_parts(store, session)), session)
-    ((folder,),) = store.tuples("SELECT folder FROM sessions WHERE id = ?", (first.id,))
+    folder = starting_folder(store, session)
     if not folder:
         raise RefusedError("This session's transcript names no folder to resume it in.")
     if is_foreign(folder) or not folder.isprintable() or not os.path.isdir(folder):
         raise RefusedError(f"This session's folder is gone: {folder}")
-    query = "SELECT path FROM sources WHERE host = ? AND instr(path, ?)"
-    sources = store.tuples(query, (session.host, name[: host.id_in_path]))
+    sources = source_paths(store, session.host, name[: host.id_in_path])
     # With no file on record, as after an import, only the agent can tell.
-    if sources and not any(_is_there(source) for (source,) in sources):
+    if sources and not any(map(_is_there, sources)):
         raise RefusedError(
             f"{agent}'s transcript of this session is gone, so it can't resume it."
             " memtui's copy can still be read, or copied as Markdown."
@@ -82,5 +81,5 @@ def resumption(store: Store, session: Session) -> Resumption:
 
 
 def _is_there(source: str) -> bool:
-    """A source is a path, which a note on how it was read may follow."""
+    """Whether its file exists. A note on how it was read may follow the path."""
     return os.path.exists(source) or os.path.exists(source.rpartition("#")[0])

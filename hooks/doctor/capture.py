@@ -11,6 +11,7 @@ from pathlib import Path
 from ...core import clock
 from ...core.capture.ingest import ingest
 from ...core.errors import MemtuiError
+from ...core.locking import Lock
 from ...core.maintenance.finding import Finding, fixable, unwell, well
 from ...core.maintenance.unread import missed_transcripts
 from ...core.paths import Home
@@ -22,7 +23,6 @@ from ..background.catch_up import reach_of
 from ..background.jobs import note_waiting_jobs
 from ..health import STALLED_SECONDS, capture_health, resume_waiting_work, set_aside_folder
 from ..payload import Call, PayloadError
-from ..spool import take_lock
 
 WORKER_WAIT_SECONDS = 20
 
@@ -81,16 +81,13 @@ def _waiting(home: Home, can_capture: bool) -> Finding:
 
 
 def _let_the_worker_finish(home: Home) -> None:
-    data, deadline = str(home.data), time.monotonic() + WORKER_WAIT_SECONDS
     resume_waiting_work(home)
-    while (lock := take_lock(data)) is None:
-        if time.monotonic() > deadline:
-            raise MemtuiError(
-                "A worker is still busy, or suspended. If this lasts, end the process"
-                " `memtui.hooks.worker`; nothing is lost."
-            )
-        time.sleep(0.05)
-    os.close(lock)
+    still_busy = MemtuiError(
+        "A worker is still busy, or suspended. If this lasts, end the process"
+        " `memtui.hooks.worker`; nothing is lost."
+    )
+    with Lock(spool.lock_file(str(home.data)), WORKER_WAIT_SECONDS, still_busy):
+        pass
 
 
 def _set_aside(home: Home, can_capture: bool) -> Finding:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.errors import RefusedError
+from ...core.files import line_ending
 from ..agents.base import SERVER, Block, Hooks, Server
 from ..launcher import HOME_VARIABLES, MODULE
 from ..settings_files.document import Document
@@ -115,7 +116,7 @@ def block_in(text: str, block: Block) -> str:
 def add_block(text: str, block: Block) -> str:
     if "\0" in text:
         raise RefusedError("it is not in UTF-8")
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = line_ending(text)
     ours = block.text.replace("\n", newline)
     if old := block_in(text, block):
         return text.replace(old, ours, 1)

@@ -1,11 +1,10 @@
-"""Uninstalling, for the command and the app: agents' entries, published files, then the data."""
+"""Uninstalls memtui: takes out the agents' entries and published files, and deletes the data."""
 
 import os
 import shlex
 import sys
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,18 +12,18 @@ from ...core.codemap.database import OWN_FILES as CODE_FILES
 from ...core.config.load import Config
 from ...core.errors import MemtuiError, RefusedError
 from ...core.exporters.rules_file import OURS, default_path, unpublish
-from ...core.files import write_atomically
+from ...core.locking import Lock
 from ...core.maintenance.backup import SCRATCH, back_up, known_backups
 from ...core.paths import Home
-from ...core.repo.git_files import find_repository
+from ...core.repo.ignore import ExcludeRule, exclude_rule
 from ...core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
 from ...core.store.copies import ARCHIVES, COPIES, MADE_AT, STAMP
 from ...core.store.database import explained, open_store
 from ...core.store.exclusive import exclusively
 from ...core.store.published import Published, list_published
+from .. import spool
 from ..agents.hosts import HOSTS
 from ..launcher import MODULE
-from ..spool import take_lock
 from . import records
 from .apply import apply
 from .plan import AgentPlan, Change, LeftAlone, Plan, plan_uninstall
@@ -88,6 +87,8 @@ class Departure:
 
 @dataclass
 class Departed:
+    """What an uninstall did."""
+
     backup: Path | None = None
     deleted: int = 0  # files
     backups_elsewhere: list[Path] = field(default_factory=list)
@@ -96,7 +97,7 @@ class Departed:
 def plan_leaving(
     home: Home, hosts: Sequence[str] = (), project: Path | None = None, everywhere: bool = False
 ) -> Departure:
-    """Published files serve every agent, so they stay when only some are named."""
+    """Plans an uninstall. Published files serve every agent, so they stay if some are named."""
     agents = plan_uninstall(home, hosts or list(HOSTS), project, everywhere)
     published = AgentPlan("", "Published files", None)
     if not hosts and home.store.exists():
@@ -112,7 +113,7 @@ def plan_leaving(
 
 
 def leave(departure: Departure) -> Departed:
-    """The backup comes first: if it fails, nothing has changed."""
+    """Carries out an uninstall. The backup comes first: if it fails, nothing has changed."""
     home, into, done = departure.home, departure.backup_into, Departed()
     deleting = departure.delete_data
     if into and not home.store.exists():
@@ -174,11 +175,9 @@ def _block_of(file: Published) -> Iterator[Change]:
 def _git_rule_of(file: Published) -> Iterator[Change]:
     path = Path(file.path)
     checkout = path.parent.parent.parent
-    if path == default_path("local", checkout) and (found := find_repository(str(checkout))):
-        exclude = found.git_folder / "info" / "exclude"
-        rule = f"/{path.relative_to(checkout).as_posix()}".encode()
-        if exclude.is_file() and rule in exclude.read_bytes().splitlines():
-            yield _removal(exclude, "remove our line", rule)
+    rule = exclude_rule(checkout, path) if path == default_path("local", checkout) else None
+    if rule and rule.is_there():
+        yield _removal(rule.file, "remove our line", rule.line)
 
 
 def _take_back(home: Home, changes: list[Change]) -> None:
@@ -187,25 +186,15 @@ def _take_back(home: Home, changes: list[Change]) -> None:
     with open_store(home, Config()) as store:
         for change in changes:
             if change.path.parts[-2:] == ("info", "exclude"):
-                rule = change.diff.removeprefix("- ").encode()
-                lines = change.path.read_bytes().splitlines(keepends=True)
-                write_atomically(change.path, b"".join(n for n in lines if n.rstrip() != rule))
+                ExcludeRule(change.path, change.diff.removeprefix("- ").encode()).remove()
             else:
                 unpublish(store, change.path)
 
 
-@contextmanager
-def _without_worker(home: Home) -> Iterator[None]:
-    """While we hold its lock, no hook starts one."""
-    deadline = time.monotonic() + WORKER_WAIT_SECONDS
-    while (lock := take_lock(str(home.data))) is None:
-        if time.monotonic() >= deadline:
-            raise RefusedError("Capture is still at work. Close your agents, and try again.")
-        time.sleep(0.05)
-    try:
-        yield
-    finally:
-        os.close(lock)
+def _without_worker(home: Home) -> Lock:
+    """The worker's lock. While we hold it, no hook starts one."""
+    busy = RefusedError("Capture is still at work. Close your agents, and try again.")
+    return Lock(spool.lock_file(str(home.data)), WORKER_WAIT_SECONDS, busy)
 
 
 def _remove_empty_folders(home: Home) -> None:

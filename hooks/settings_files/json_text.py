@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.files import line_ending
 from ...core.jsonc import strict, without_comments
 from .keys import Keys, nested
 
@@ -75,9 +76,9 @@ def _append(text: str, parent: Span, siblings: list[Span], key: str | int, value
     if last and "\n" not in text[parent.value : closing]:
         added = " " + label + json.dumps(value, ensure_ascii=False)
     else:
-        added = _newline(text) + margin + label + _laid_out(text, value, margin)
+        added = line_ending(text) + margin + label + _laid_out(text, value, margin)
     if not last:
-        return text[:at] + added + _newline(text) + outer + text[closing:]
+        return text[:at] + added + line_ending(text) + outer + text[closing:]
     if "," in without_comments(text[last.end : closing]):
         return text[:at] + added + "," + text[at:]
     return text[: last.end] + "," + text[last.end : at] + added + text[at:]
@@ -108,7 +109,7 @@ def _children(plain: str, parent: Span) -> dict[str | int, Span]:
 
 def _laid_out(text: str, value: Any, margin: str) -> str:
     lines = json.dumps(value, indent=_step(text), ensure_ascii=False)
-    return lines.replace("\n", _newline(text) + margin)
+    return lines.replace("\n", line_ending(text) + margin)
 
 
 def _margin(text: str, at: int) -> str:
@@ -119,7 +120,3 @@ def _margin(text: str, at: int) -> str:
 def _step(text: str) -> str:
     found = re.search(r'^([ \t]+)"', text, re.MULTILINE)
     return found[1] if found else "  "
-
-
-def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"

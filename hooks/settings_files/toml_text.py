@@ -3,6 +3,7 @@
 import tomllib
 from typing import Any
 
+from ...core.files import line_ending
 from .keys import Keys, find, nested
 
 parse = tomllib.loads
@@ -19,7 +20,7 @@ def render(value: Any) -> str:
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = line_ending(text)
     rest = remove(text, keys)
     table = render(nested(keys, value)).replace("\n", newline)
     if not rest:

@@ -7,6 +7,7 @@ PyYAML is imported late, because every worker imports this module.
 import re
 from typing import Any
 
+from ...core.files import line_ending
 from .keys import Keys, nested
 
 STEP = 2
@@ -101,13 +102,9 @@ def _line_end(text: str, at: int) -> int:
 
 def _lines(text: str, value: Any, margin: int) -> str:
     lines = re.sub("(?m)^", " " * margin, render(value)) + "\n"
-    return lines.replace("\n", _newline(text))
+    return lines.replace("\n", line_ending(text))
 
 
 def _insert(text: str, at: int, lines: str) -> str:
-    gap = _newline(text) if at and text[at - 1] != "\n" else ""
+    gap = line_ending(text) if at and text[at - 1] != "\n" else ""
     return text[:at] + gap + lines + text[at:]
-
-
-def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"

@@ -8,10 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 from ...agents import AGENTS
+from ...clock import parse_time
+from ...text.markdown import without_front_matter
 from ..base import HALF_A_TICK, Position
-from ..fields import digest, parse_time, text_at
+from ..fields import digest, text_at
 from ..jsonl import first_records, read_lines
-from ..templates import Template, command_files, markdown_body
+from ..templates import Template, command_files
 
 INDEX = "session_index.jsonl"
 HISTORY = ("sessions", "archived_sessions")
@@ -60,7 +62,7 @@ def later_rollouts(path: Path) -> list[Path]:
 def custom_prompts() -> Iterator[Template]:
     """Older versions expand `/prompts:name` from these."""
     for name, text in command_files(Path(AGENTS["codex"].folder()) / "prompts", ".md"):
-        yield Template(f"prompts:{name}", markdown_body(text))
+        yield Template(f"prompts:{name}", without_front_matter(text))
 
 
 def surroundings(path: Path) -> str:

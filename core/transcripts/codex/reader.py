@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ...clock import parse_time
 from ...model import EventKind
 from ...text.display import printable
 from ..base import (
@@ -31,7 +32,6 @@ from ..fields import (
     keep_recent,
     object_at,
     opening_digest,
-    parse_time,
     text_at,
 )
 from ..jsonl import read_lines, restart_if_rewritten

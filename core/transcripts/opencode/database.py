@@ -10,9 +10,10 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...clock import parse_time
 from ...json_limits import LONGEST_LINE, parse_record
 from ..base import HALF_A_TICK, Origin, Position, Record, Rewound
-from ..fields import Json, keep_recent, parse_time, text_at
+from ..fields import Json, keep_recent, text_at
 from ..sqlite import read_only, table_names
 from .messages import is_finished, message_record, session_origin, title_record
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...clock import parse_time
 from ...model import EventKind
 from ...text.display import printable
 from ..base import INTERRUPTED, Origin, Part, Purpose, Record, Said, ToolResult
@@ -18,7 +19,6 @@ from ..fields import (
     joined_text,
     object_at,
     objects_at,
-    parse_time,
     text_at,
     unquoted,
     value_at,

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from glob import escape
 from pathlib import Path
 
+from ...clock import parse_time
 from ...jsonc import strict
+from ...text.markdown import without_front_matter
 from ..base import Position, Reader, Record
-from ..fields import Json, decoded, object_at, objects_at, parse_time, text_at, value_at
+from ..fields import Json, decoded, object_at, objects_at, text_at, value_at
 from ..jsonl import read_document, read_lines, read_sidecar
 from ..sqlite import SIDECARS, TABLES, is_database
-from ..templates import Template, as_typed, command_files, markdown_body, with_parents
+from ..templates import Template, as_typed, command_files, with_parents
 from .database import LAYOUTS, read_database
 from .messages import is_finished, message_record, session_origin, title_record
 
@@ -95,7 +97,7 @@ def _templates_for(folder: str) -> Iterator[Template]:
     for place in own:
         for kind in ("command", "commands"):
             for name, text in command_files(place / kind, ".md"):
-                yield Template(name, markdown_body(text))
+                yield Template(name, without_front_matter(text))
     for place in [*own, *above]:
         for file in ("opencode.json", "opencode.jsonc"):
             settings = decoded(strict(read_sidecar(place / file)))
@@ -104,4 +106,4 @@ def _templates_for(folder: str) -> Iterator[Template]:
     shared = [place / agent for place in {*above, home} for agent in (".claude", ".agents")]
     for skills in (place / kind for place in [*own, *shared] for kind in ("skill", "skills")):
         for name, text in command_files(skills, "/SKILL.md", "*"):
-            yield Template(name, markdown_body(text))
+            yield Template(name, without_front_matter(text))

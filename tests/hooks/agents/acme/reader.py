@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..clock import parse_time
 from ..model import EventKind
 from .base import Origin, Position, Reader, Record, Said
-from .fields import Json, parse_time, record_key, text_at
+from .fields import Json, record_key, text_at
 from .jsonl import read_lines
 
 KINDS = {"asked": EventKind.PROMPT, "answered": EventKind.REPLY}
