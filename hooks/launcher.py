@@ -1,4 +1,4 @@
-"""The command lines that agents are given. Once installed, they must keep working."""
+"""The hook's launcher, and the commands that agents run. Once installed, they must keep working."""
 
 import os
 import sys
@@ -31,7 +31,7 @@ def hook_command(home: Home, host: str, event: str) -> list[str]:
 
 
 def mcp_command() -> tuple[list[str], dict[str, str]]:
-    """With the variables that find this store, as some agents clear the environment."""
+    """The server's command, and the variables that find this store, which agents may clear."""
     variables = {
         name: os.path.abspath(os.path.expanduser(os.environ[name]))
         for name in HOME_VARIABLES

@@ -34,7 +34,7 @@ SERVER_OPTIONS: dict[str, Json] = {
 
 
 class OnPath(Setup):
-    """A plugin can't know where memtui is installed."""
+    """Gives hooks the `memtui` on the PATH, as a plugin can't know where it is installed."""
 
     def handler(self, event: str, takes_args: bool = False, **fields: Any) -> Json:
         # sh, fish and PowerShell all read this, and it succeeds even without memtui.
@@ -47,6 +47,7 @@ def hooks_of(host: str) -> Any:
 
 
 def files() -> dict[Path, str]:
+    """The text of each plugin file, by its path in the repository."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     about = {
         "name": project["name"],

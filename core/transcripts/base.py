@@ -7,7 +7,6 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from ..agents import agent_label
 from ..json_limits import LONGEST_FOLDER
 from ..model import EventKind
 
@@ -116,11 +115,7 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, path: Path, position: Position) -> Iterator[Record]:
-        """What follows the position, which is kept just behind the last record yielded."""
-
-    @property
-    def label(self) -> str:
-        return agent_label(self.host)
+        """Yields what follows the position, and keeps that just behind the last record."""
 
     def recognises(self, record: dict[str, Any]) -> bool:
         """Whether a file that has this among its first records is this agent's."""

@@ -175,7 +175,7 @@ def _is_scripted(line: Json) -> bool:
 
 
 def _is_warm_up_reply(line: Json, state: dict[str, Any]) -> bool:
-    """Version 2.0 starts idle sub-agents that only say hello, with or without a `Warmup` task."""
+    """Whether it is the hello of an idle sub-agent, which version 2.0 starts unasked."""
     unasked = line.get("parentUuid") is None
     ended = text_at(line, "message", "stop_reason") == "end_turn"
     return bool(state.get("warming_up")) or (unasked and ended)
@@ -310,7 +310,7 @@ def _rewound_since(line: Json, state: Json, at: float) -> float | None:
 
 
 def _starts_over(line: Json, state: Json) -> bool:
-    """After a rewind to the very start the parent may be any record, but the count restarts."""
+    """Whether the turns' count restarts, as it does after a rewind to the very start."""
     if value_at(line, "turnPosition", "turnIndex") != 1 or "turnPromptId" not in line:
         return False
     prompt = digest(text_at(line, "turnPromptId"))[:8]

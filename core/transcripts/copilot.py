@@ -1,4 +1,4 @@
-"""Copilot CLI's event logs, which also hold its sub-agents' events."""
+"""Reads Copilot CLI's event logs, which also hold its sub-agents' events."""
 
 import json
 import re
@@ -21,16 +21,7 @@ from .base import (
     Said,
     ToolResult,
 )
-from .fields import (
-    Json,
-    decoded,
-    digest,
-    object_at,
-    opening_digest,
-    record_key,
-    text_at,
-    value_at,
-)
+from .fields import Json, decoded, digest, object_at, opening_digest, record_key, text_at, value_at
 from .jsonl import read_lines, read_sidecar
 from .spans import PASTE_MARK
 from .tools import Toolbox, is_failure
@@ -146,7 +137,7 @@ def _parts(kind: str, data: Json, state: Json, in_subagent: bool) -> list[Part]:
 
 
 def _with_saved_pastes(parts: list[Part], path: Path) -> list[Part]:
-    """A long paste is saved beside the log, and the prompt only names that file."""
+    """Adds the long pastes, which are saved beside the log and only named in the prompt."""
     prompt = parts[0]
     if not (isinstance(prompt, Said) and prompt.kind is EventKind.PROMPT):
         return parts
@@ -168,7 +159,7 @@ def _result(data: Json) -> ToolResult:
 
 
 def _title(name: str, state: Json) -> Iterator[Record]:
-    """Until a session is given a name, it goes by its first prompt."""
+    """The session's name, unless it still goes by its first prompt."""
     if not name or "first_asked" not in state or state.get("title") == digest(name):
         return
     state["title"] = digest(name)

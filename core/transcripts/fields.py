@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from ..clock import LATEST as LATEST
 from ..json_limits import parse_record
 
 Json = dict[str, Any]
@@ -32,7 +33,7 @@ def objects_at(record: object, *keys: str) -> list[Json]:
 
 
 def joined_text(content: object) -> str:
-    """Content is a string, a block or a list of blocks."""
+    """The text of a string, a block or a list of blocks."""
     if isinstance(content, str):
         return content
     texts = (text_at(block, "text") for block in objects_at(content) or [object_at(content)])
@@ -55,7 +56,7 @@ def digest(text: str) -> str:
 
 
 def opening_digest(text: str) -> str:
-    """The same for a prompt and for a title that was cut from it."""
+    """A digest that is the same for a prompt and for a title that was cut from it."""
     return digest(" ".join(text[:200].split())[:30])
 
 
@@ -67,7 +68,7 @@ def record_key(record: Json, source_id: str | None, session: str) -> str:
 
 
 def keep_recent(state: Json, name: str, item: object, limit: int = 100) -> None:
-    """A reader's state is stored after each pass, so no list in it may grow with the file."""
+    """Appends to a list in a reader's state, which is stored and must not grow with the file."""
     state[name] = [*state.get(name, []), item][-limit:]
 
 

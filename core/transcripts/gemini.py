@@ -201,7 +201,7 @@ class _Chat:
         yield from self._once(f"{key}:", message_id, self._time(message), parts)
 
     def _title(self, header: Json) -> Iterator[Record]:
-        """A sub-agent's summary is its result. A title is dated like the prompt that it sums up."""
+        """The chat's title, dated like its first prompt. A sub-agent's summary is no title."""
         title, origin = text_at(header, "summary"), self._origin()
         if title and not origin.subagent and (at := self.state.get("first_asked")):
             key = f"{origin.session}:{digest(title)}"
@@ -239,7 +239,7 @@ class _Chat:
 
 
 def _project_folder(path: Path, header: Json) -> str:
-    """Chats lie in `tmp/<name>/chats`. Older versions name that folder by a hash of the path."""
+    """The project of a chat in `tmp/<name>/chats`. Older versions hash its path for the name."""
     for own in (parent.parent for parent in path.parents[:2] if parent.name == "chats"):
         if root := read_sidecar(own / ".project_root").strip():
             return root

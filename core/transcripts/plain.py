@@ -1,4 +1,4 @@
-"""The plain format that any tool can write: JSON Lines with `content` and an optional `role`."""
+"""Reads the plain format that any tool can write: JSON Lines with `content` and maybe `role`."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -12,12 +12,7 @@ from ..model import EventKind
 from ..text.display import printable
 from ..text.encoding import encoding_of
 from .base import Origin, Part, Position, Purpose, Reader, Record, Said, ToolCall, ToolResult
-from .fields import (
-    Json,
-    digest,
-    joined_text,
-    text_at,
-)
+from .fields import Json, digest, joined_text, text_at
 from .jsonl import CHUNK, open_transcript, read_lines
 from .readers import reader_for
 from .sqlite import is_database
@@ -102,7 +97,7 @@ def _id(line: Json, name: str) -> str:
 
 
 def _lines(path: Path, position: Position) -> Iterator[Json]:
-    """A file in Windows-1252, which no agent writes, is read whole each time it changes."""
+    """The file's records. One in Windows-1252, which no agent writes, is read whole each time."""
     with open_transcript(path) as file:
         head = file.read(CHUNK)
         data = head + file.read(LONGEST_DOCUMENT) if encoding_of(head) == "cp1252" else b""

@@ -124,7 +124,7 @@ def with_doubt_marked(prompt: str) -> str:
 
 
 def split_prompt(text: str) -> Prompt:
-    """For text that is free of a program's blocks."""
+    """Splits text that is free of a program's blocks into its call, typed words and pastes."""
     typed, pastes = text, []
     if "<" in text:
         spans = [span for outer in _paste_spans(text) for span in _wrapper_spans(outer)]
@@ -185,7 +185,7 @@ def _blocks(text: str, tags: re.Pattern[str]) -> list[_Block]:
 
 
 def _program_spans(text: str) -> list[Span]:
-    """A tag that is never closed was only mentioned, and stays."""
+    """Marks a program's blocks. A tag that is never closed was only mentioned, and stays."""
     if "<" not in text and "&lt;" not in text:
         return [Span(Author.TYPED, text)]
     blocks = [block for block in _blocks(text, _PROGRAM_TAG) if block.end >= 0]
@@ -209,7 +209,7 @@ def _program_spans(text: str) -> list[Span]:
 
 
 def _paste_spans(text: str) -> Iterator[Span]:
-    """A paste that lost one of its tags, as when a long prompt is cut, runs to that end."""
+    """Marks the pastes. One that lost a tag, as when a long prompt is cut, runs to that end."""
     done, blocks = 0, _blocks(text, _PASTE_TAG)
     for tag in _PASTE_TAG.finditer(text, 0, blocks[0].start if blocks else len(text)):
         yield Span(Author.PASTED, text[done : tag.start()])
@@ -227,7 +227,7 @@ def _paste_spans(text: str) -> Iterator[Span]:
 
 
 def _wrapper_spans(span: Span) -> Iterator[Span]:
-    """An unknown wrapper's blocks come first or last. In between, a tag is part of some code."""
+    """Marks an unknown wrapper's blocks at either end. In between, a tag is part of some code."""
     text = span.text
     found = _blocks(text, _WRAPPER_TAG) if span.author is Author.TYPED else []
     blocks = [block for block in found if block.end >= 0]

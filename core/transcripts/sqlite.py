@@ -22,7 +22,7 @@ def write_ahead_log(path: Path) -> Path:
 
 @contextmanager
 def read_only(path: Path) -> Iterator[sqlite3.Connection]:
-    """Its failures are OSErrors that name the file, so none is taken for a fault of our store."""
+    """Opens the file. Failures are OSErrors, so that none is taken for a fault of our store."""
     try:
         with reading(_connect(path)) as db:
             yield db

@@ -66,7 +66,7 @@ def _is_typed(slot: str) -> bool:
 def as_typed(
     records: Iterable[Record], templates_for: Callable[[str], Iterable[Template]]
 ) -> Iterator[Record]:
-    """`templates_for` gives the commands that a session in some folder could use."""
+    """Turns expanded prompts back into commands, given the commands of a session's folder."""
 
     @cache
     def templates(folder: str) -> list[Template]:

@@ -19,13 +19,15 @@ SHELL_FLAGS = ("-c", "-lc", "-Command", "/c")
 
 
 class Toolbox:
+    """An agent's tools by purpose, each given as names with spaces between them."""
+
     def __init__(self, names: dict[Purpose, str]) -> None:
         self._purposes = {
             name.lower(): purpose for purpose, listed in names.items() for name in listed.split()
         }
 
     def call(self, call_id: str, name: str, arguments: Json, *, via: str = "") -> ToolCall:
-        """`via` is for a call whose name doesn't show its server: whatever else does."""
+        """Describes a call. `via` is whatever shows its MCP server, if its name doesn't."""
         purpose = self._purposes.get(name.lower(), Purpose.OTHER)
         if OUR_TOOL.search(name) or OUR_TOOL.search(via):
             purpose = Purpose.MEMTUI
@@ -52,7 +54,7 @@ def command_line(command: object) -> str:
 
 
 def shell_run(call_id: str, name: str, command: str, output: str, failed: bool) -> list[Part]:
-    """For a record that holds both a command and how it went."""
+    """The call and the result, for a record that holds both a command and how it went."""
     return [
         ToolCall(call_id, name, Purpose.SHELL, command, {"command": command}),
         ToolResult(call_id, output, failed),

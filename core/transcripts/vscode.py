@@ -1,4 +1,4 @@
-"""VS Code Copilot's transcripts: Copilot CLI's records, with other tools and often no folder."""
+"""Reads VS Code Copilot's transcripts: Copilot CLI's records, with other tools and folders."""
 
 import re
 from collections.abc import Iterator

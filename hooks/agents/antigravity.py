@@ -2,15 +2,7 @@
 
 from pathlib import Path
 
-from .base import (
-    Host,
-    Part,
-    Setup,
-    first_present,
-    rules_block,
-    rules_file,
-    shared_servers,
-)
+from .base import Host, Part, Setup, first_present, shared_servers
 
 
 def _folder() -> Path:
@@ -22,9 +14,9 @@ def _parts(setup: Setup) -> list[Part]:
     folder = setup.folder(".agents", Path.home() / ".gemini" / "config")
     return [
         *shared_servers(folder / "mcp_config.json"),
-        rules_file(setup, folder / "rules" / "memtui.md", "trigger: always_on")
+        setup.rules_file(folder / "rules" / "memtui.md", "trigger: always_on")
         if setup.project
-        else rules_block(setup, folder.parent / "GEMINI.md"),
+        else setup.rules_block(folder.parent / "GEMINI.md"),
     ]
 
 

@@ -105,6 +105,15 @@ class Setup:
         """Where this installation's files go. For the user, by default the agent's own folder."""
         return self.project / in_project if self.project else for_user or agent_folder(self.host)
 
+    def rules_block(self, file: Path, longest: int | None = None) -> Block:
+        """RULES between marks that name the agent, since several agents may read one file."""
+        begin, end = (f"<!-- memtui rules for {self.host}: {edge} -->" for edge in ("begin", "end"))
+        return Block(file, begin, RULES, end, longest)
+
+    def rules_file(self, file: Path, front_matter: str = "") -> OwnFile:
+        head = f"---\n{front_matter}\n---\n\n" if front_matter else ""
+        return OwnFile(file, head + self.rules_block(file).text, "rules")
+
 
 @dataclass(frozen=True)
 class OneShot:
@@ -213,17 +222,6 @@ def our_plugins(by_name: object) -> list[Any]:
     """Our values in a table that lists plugins as `name@marketplace`."""
     listed = by_name.items() if isinstance(by_name, dict) else ()
     return [value for name, value in listed if name.partition("@")[0] == SERVER]
-
-
-def rules_block(setup: Setup, file: Path, longest: int | None = None) -> Block:
-    """RULES between marks that name the agent, since several agents may read one file."""
-    begin, end = (f"<!-- memtui rules for {setup.host}: {edge} -->" for edge in ("begin", "end"))
-    return Block(file, begin, RULES, end, longest)
-
-
-def rules_file(setup: Setup, file: Path, front_matter: str = "") -> OwnFile:
-    head = f"---\n{front_matter}\n---\n\n" if front_matter else ""
-    return OwnFile(file, head + rules_block(setup, file).text, "rules")
 
 
 def skills(folder: Path) -> list[OwnFile]:

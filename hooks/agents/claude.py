@@ -44,7 +44,7 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
 
 
 def _scope(project: Path | None) -> tuple[str, ...]:
-    """The user's file lists private servers by repository. `.mcp.json` would be committed."""
+    """The keys of a project's servers in the user's file. `.mcp.json` would be committed."""
     if not project:
         return ()
     repository = find_repository(str(project))
@@ -72,7 +72,7 @@ def _parts(setup: Setup) -> list[Part]:
 
 
 def _one_shot(folder: Path, model: str) -> OneShot:
-    """`--bare` would do as much, but ignores a subscription's sign-in."""
+    """Runs it bare. Not with `--bare`, which ignores a subscription's sign-in."""
     alone = ["--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--tools", ""]
     return OneShot(["-p", *alone, "--system-prompt", ROLE, *model_flag(model)])
 

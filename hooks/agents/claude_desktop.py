@@ -2,13 +2,7 @@
 
 from pathlib import Path
 
-from .base import (
-    Host,
-    Part,
-    Setup,
-    app_folder,
-    shared_servers,
-)
+from .base import Host, Part, Setup, app_folder, shared_servers
 
 
 def _folder() -> Path:

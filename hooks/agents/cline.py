@@ -11,8 +11,6 @@ from .base import (
     agent_folder,
     first_present,
     relocated,
-    rules_block,
-    rules_file,
     servers_for_the_user_only,
     shared_servers,
 )
@@ -28,10 +26,10 @@ def _parts(setup: Setup) -> list[Part]:
     if setup.project:
         rules = setup.project / ".clinerules"  # once a file, now a folder
         is_file = os.path.isfile(rules)
-        return [rules_block(setup, rules) if is_file else rules_file(setup, rules / "memtui.md")]
+        return [setup.rules_block(rules) if is_file else setup.rules_file(rules / "memtui.md")]
     return [
         *shared_servers(*(data / "settings" / "cline_mcp_settings.json" for data in _folders())),
-        rules_file(setup, agent_folder("cline") / "rules" / "memtui.md"),
+        setup.rules_file(agent_folder("cline") / "rules" / "memtui.md"),
     ]
 
 

@@ -66,7 +66,7 @@ def _has_plugin() -> bool:
 
 
 def _is_approved(file: Path, keys: Keys) -> bool:
-    """Codex lists approvals by a hook's file and position. Their hashes are its own affair."""
+    """Whether Codex lists an approval for this file and position. Its hash isn't checked."""
     approvals = find(_settings(), ("hooks", "state"))
     event = re.sub("(?<=.)(?=[A-Z])", "_", str(keys[1])).lower()
     place = ":".join(str(key) for key in keys if isinstance(key, int))

@@ -52,7 +52,7 @@ def _parts(setup: Setup) -> list[Part]:
 
 
 def _one_shot(folder: Path, model: str) -> OneShot:
-    """No flag skips its hooks or its saving, so it gets a home that goes with the call."""
+    """Runs it in a throwaway home, since no flag skips its hooks or its saving."""
     alone = ["--no-custom-instructions", "--available-tools=none", "--disable-builtin-mcps"]
     arguments = ["-s", *alone, "--no-auto-update", *model_flag(model)]
     return OneShot(arguments, {"COPILOT_HOME": str(folder / "home")})

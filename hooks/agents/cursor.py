@@ -1,15 +1,6 @@
 """Cursor. Its transcripts lack ids, times and results, so its turns come from the hooks."""
 
-from .base import (
-    TIMEOUT,
-    Hooks,
-    Host,
-    Part,
-    Server,
-    Setup,
-    rules_file,
-    shared_server_entry,
-)
+from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, shared_server_entry
 
 # One name that it doesn't know would silently switch off the whole file.
 EVENTS = {
@@ -32,7 +23,7 @@ def _parts(setup: Setup) -> list[Part]:
     return [
         Hooks(folder / "hooks.json", events, needs={"version": 1}),
         Server(folder / "mcp.json", shared_server_entry()),
-        rules_file(setup, folder / "rules" / "memtui.mdc", "alwaysApply: true"),
+        setup.rules_file(folder / "rules" / "memtui.mdc", "alwaysApply: true"),
     ]
 
 

@@ -60,7 +60,7 @@ def _parts(setup: Setup) -> list[Part]:
 
 
 def _one_shot(folder: Path, model: str) -> OneShot:
-    """Only a trusted folder's settings can switch off its tools and hooks. It always saves."""
+    """Runs it in a trusted folder, whose settings alone can switch off its tools and hooks."""
     # With no tool it sends an empty list, which Google refuses. This one lists what the call itself
     # started, which is nothing.
     tools = {"core": ["list_background_processes"]}
@@ -81,7 +81,7 @@ def _chats_in(folder: Path) -> list[Path]:
 
 
 def _has_plugin() -> bool:
-    """Its rules are patterns of folders, with `!` for off. The last that fits the home counts."""
+    """Whether the extension is there, and the last rule that fits the home has no `!` for off."""
     extensions = agent_folder("gemini") / "extensions"
     rules = find(read_settings(extensions / "extension-enablement.json"), (SERVER, "overrides"))
     patterns, home = map(str, rules if isinstance(rules, list) else ()), Path.home().as_posix()

@@ -2,15 +2,7 @@
 
 import os
 
-from .base import (
-    Host,
-    Part,
-    Server,
-    Setup,
-    agent_folder,
-    rules_block,
-    shared_server_entry,
-)
+from .base import Host, Part, Server, Setup, agent_folder, shared_server_entry
 
 
 def _parts(setup: Setup) -> list[Part]:
@@ -20,7 +12,7 @@ def _parts(setup: Setup) -> list[Part]:
     parts: list[Part] = [Server(folder / "config.yaml", shared_server_entry(), ("mcp_servers",))]
     # It reads only this file in every project. One of our own making would replace its identity.
     if os.path.isfile(soul := folder / "SOUL.md") and os.path.getsize(soul):
-        parts.append(rules_block(setup, soul))
+        parts.append(setup.rules_block(soul))
     return parts
 
 

@@ -53,7 +53,7 @@ def _parts(setup: Setup) -> list[Part]:
 
 
 def _one_shot(folder: Path, model: str) -> OneShot:
-    """Version 1 only. Version 2 can't skip its plugins, and refuses `--pure` before it sends."""
+    """Runs version 1. Version 2 can't skip its plugins, and refuses `--pure` before it sends."""
     agent = {"mode": "primary", "prompt": ROLE, "permission": {"*": "deny"}}
     config = {"permission": {"*": "deny"}, "share": "disabled", "agent": {SERVER: agent}}
     return OneShot(

@@ -1,19 +1,13 @@
 """Qoder."""
 
-from .base import (
-    Host,
-    Part,
-    Setup,
-    rules_file,
-    shared_servers,
-)
+from .base import Host, Part, Setup, shared_servers
 
 
 def _parts(setup: Setup) -> list[Part]:
     folder = setup.folder(".qoder")
     return [
         *shared_servers(folder / "settings.json"),
-        rules_file(setup, folder / "rules" / "memtui.md", "trigger: always_on"),
+        setup.rules_file(folder / "rules" / "memtui.md", "trigger: always_on"),
     ]
 
 

@@ -24,6 +24,8 @@ PLAIN_PATH = re.compile(r"[\w/.-]+")
 
 @dataclass(frozen=True)
 class Resumption:
+    """The command that resumes a session, and the folder to run it in."""
+
     agent: str
     command: list[str]
     folder: str

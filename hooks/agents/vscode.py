@@ -2,17 +2,7 @@
 
 from pathlib import Path
 
-from .base import (
-    TIMEOUT,
-    Hooks,
-    Host,
-    Part,
-    Server,
-    Setup,
-    app_folder,
-    rules_file,
-    server_entry,
-)
+from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, app_folder, server_entry
 
 EVENTS = {
     "SessionStart": "start",
@@ -43,7 +33,7 @@ def _parts(setup: Setup) -> list[Part]:
     return [
         Hooks(hooks, events, needs={"version": 1}),
         Server(servers, server_entry(type="stdio"), ("servers",)),
-        rules_file(setup, instructions / "memtui.instructions.md", 'applyTo: "**"'),
+        setup.rules_file(instructions / "memtui.instructions.md", 'applyTo: "**"'),
     ]
 
 

@@ -8,8 +8,6 @@ from .base import (
     Setup,
     agent_folder,
     first_present,
-    rules_block,
-    rules_file,
     servers_for_the_user_only,
     shared_servers,
 )
@@ -25,11 +23,11 @@ def _folders() -> tuple[Path, Path]:
 def _parts(setup: Setup) -> list[Part]:
     if setup.project:
         rules = setup.project / ".windsurf" / "rules" / "memtui.md"
-        return [rules_file(setup, rules, "trigger: always_on")]
+        return [setup.rules_file(rules, "trigger: always_on")]
     cascade, devin = _folders()
     return [
         *shared_servers(cascade / "mcp_config.json", devin / "config.json"),
-        rules_block(setup, cascade / "memories" / "global_rules.md", RULES_CHARACTERS),
+        setup.rules_block(cascade / "memories" / "global_rules.md", RULES_CHARACTERS),
     ]
 
 

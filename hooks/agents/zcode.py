@@ -1,18 +1,6 @@
 """ZCode. It deletes a hook's transcript when the hook ends, so its turns come from the hooks."""
 
-from .base import (
-    TIMEOUT,
-    Hooks,
-    Host,
-    Json,
-    Part,
-    Server,
-    Setup,
-    agent_folder,
-    group,
-    rules_block,
-    server_entry,
-)
+from .base import TIMEOUT, Hooks, Host, Json, Part, Server, Setup, agent_folder, group, server_entry
 
 EVENTS = {
     "SessionStart": "start",
@@ -33,7 +21,7 @@ def _parts(setup: Setup) -> list[Part]:
     return [
         Hooks(settings, events, ("hooks", "events"), switch=("hooks", "enabled")),
         Server(settings, server_entry(type="stdio"), ("mcp", "servers")),
-        rules_block(setup, setup.folder(".") / "AGENTS.md"),
+        setup.rules_block(setup.folder(".") / "AGENTS.md"),
     ]
 
 

@@ -2,12 +2,13 @@
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.agents import agent_row
-from ...core.capture.clean import safe_text
+from ...core.capture.clean import clean, safe_text
 from ...core.capture.ingest import ingest_carried
 from ...core.capture.runs import Sender, note_run
 from ...core.config.load import Config, is_own_call, with_variables
@@ -18,7 +19,9 @@ from ...core.store.pauses import follow_setting
 from ...core.store.project_identity import ensure_project, project_root
 from ...core.store.told import Telling, record_tellings
 from ...core.text.display import printable
-from ...core.transcripts.plain import PlainReader
+from ...core.transcripts.base import Origin, Position, Reader, Record
+from ...core.transcripts.fields import Json, digest, joined_text
+from ...core.transcripts.plain import TICK, PlainReader, parts_of, role_of
 from .. import spool
 from ..agents.hosts import HOSTS, history_folders, session_files
 from ..caller import (
@@ -34,8 +37,8 @@ from ..caller import (
 )
 from ..health import set_aside_folder
 from ..payload import Call, PayloadError
-from .carried_turns import CarriedTurns, redacted_turns
 
+REPEAT_SECONDS = 10
 AGENT_SIGNS = {*AGENT_VARIABLES.values()}
 # Those that show that an agent started the run. The common variable is set in terminals too.
 STARTERS = {name for name in AGENT_SIGNS - {"agent"} if not agent_row(name).marks_terminals}
@@ -154,13 +157,33 @@ class Job:
 
     def strip(self, keep_turns: bool = True) -> None:
         """Takes the words out of a waiting entry. Turns that no transcript has stay, redacted."""
-        turns = redacted_turns(self.call) if keep_turns else []
+        turns = _redacted_turns(self.call) if keep_turns else []
         spool.write_private(str(self.path), self.call.for_worker(turns=turns))
 
     def set_aside(self, home: Home, reason: str) -> None:
         """Moves the entry out of the spool, with its turns, for `doctor` to try again."""
-        payload = self.call.for_worker(turns=redacted_turns(self.call))
+        payload = self.call.for_worker(turns=_redacted_turns(self.call))
         _set_aside(home, self.path, reason, payload.decode())
+
+
+class CarriedTurns(Reader):
+    """Gives capture the turns that a payload carried, as a reader gives a file's."""
+
+    def __init__(self, call: Call, at: float) -> None:
+        self.host = call.host
+        self.origin, self.at = Origin(call.session, folder=call.folder, opened_at=at), at
+        self.turns = _redacted_turns(call)
+
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        """Its turns, unless they were just read: then it is the same hook, installed twice."""
+        said = digest(repr(self.turns))
+        state = position.reader
+        if said == state.get("last") and self.at - state.get("at", self.at) < REPEAT_SECONDS:
+            return
+        state.update(last=said, at=self.at)
+        for number, turn in enumerate(self.turns):
+            key = f"{self.origin.session}:{self.at}:{number}"
+            yield Record(self.origin, key, None, self.at + number * TICK, parts_of(turn, key))
 
 
 def load_job(home: Home, name: str) -> Job | None:
@@ -214,6 +237,18 @@ def _client_environments(host: str, folder: str) -> list[dict[str, str]]:
                 pairs = (entry.partition("=") for entry in proc_file(pid, "environ").split("\0"))
                 found.append({name: value for name, _, value in pairs})
     return found
+
+
+def _redacted_turns(call: Call) -> list[Json]:
+    """The call's turns, fit to wait on disk. No transcript has them, so they can't be dropped."""
+    return [
+        {
+            "role": clean(role_of(turn), 40),
+            **{name: clean(joined_text(turn.get(name))) for name in ("content", "output")},
+            "failed": turn.get("failed") is True,
+        }
+        for turn in call.turns
+    ]
 
 
 def _start_of(payload: bytes) -> str:

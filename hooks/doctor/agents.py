@@ -1,20 +1,29 @@
 """Checks that each connected agent, by install or by plugin, can really reach this store."""
 
 import os
+import re
+import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 from ...core.maintenance.finding import Finding, fixable, unwell, well
 from ...core.paths import Home
-from ...core.text.display import plural
+from ...core.text.display import one_line, plural
 from .. import launcher
-from ..agents.base import Hooks, Server
+from ..agents.base import WINDOWS, Hooks, Server
 from ..agents.hosts import HOSTS
 from ..settings_files.keys import find
 from .connections import Connection, Entry
-from .probe import PROOF, as_run, is_our_python, run, words_of
 
+PYTHON = re.compile(r"(?:python|pypy)[\d.]*[tw]?(?:\.exe)?", re.IGNORECASE)
+POWERSHELL_WORD = r" '((?:[^'‘’‚‛]|'')*+)'"
+WAIT_SECONDS = 20
+PROOF = "memtui ok "  # what the hook prints when probed, before its data folder
 # A server would wait for its client, so it is loaded and asked where its store is.
 LOAD_SERVER = (
     "import memtui.hooks.mcp.server, memtui.core.paths as p, os, sys;"
@@ -23,6 +32,7 @@ LOAD_SERVER = (
 
 
 def check_agents(home: Home, connections: Sequence[Connection]) -> Iterator[Finding]:
+    """Checks each connection's hooks, MCP server and rules."""
     checker = _Checker(home)
     for connection in connections:
         if connection.obstacles:
@@ -74,7 +84,7 @@ class _Checker:
         for hook in connection.hooks:
             if trouble := self._unfit(connection, hook):
                 return unwell(check, f"A hook in {hook.file} {trouble}.", reinstall)
-            printed, failure = run(as_run(hook), {"MEMTUI_PROBE": "1"})
+            printed, failure = _run(_as_run(hook), {"MEMTUI_PROBE": "1"})
             if failure := failure or self._worker_failure(hook):
                 return unwell(check, f"A hook in {hook.file} fails: {failure}.", reinstall)
             if not (printed.startswith(PROOF) and _is_here(self.home, printed.removeprefix(PROOF))):
@@ -92,13 +102,13 @@ class _Checker:
 
     def _unfit(self, connection: Connection, hook: Entry) -> str:
         """Why a hook is not worth running, or not ours to run."""
-        words = words_of(hook)
+        words = _words_of(hook)
         _, *flags, folder, host, _ = launcher.hook_command(self.home, connection.host.name, "stop")
         if (
             words[1:-3] != flags
             or words[-2] != host
             or not words[-1].isalpha()
-            or not is_our_python(words[0], hook)
+            or not _is_our_python(words[0], hook)
         ):
             return "is not as memtui writes it, so it was not run"
         if not shutil.which(words[0]):
@@ -109,15 +119,15 @@ class _Checker:
 
     def _worker_failure(self, hook: Entry) -> str:
         """Why its Python can't start the worker, which, unlike the hook, must be installed."""
-        failure = self._load(words_of(hook)[0], "import memtui.hooks.worker", ())[1]
+        failure = self._load(_words_of(hook)[0], "import memtui.hooks.worker", ())[1]
         return failure and f"its Python can't start the worker ({failure})"
 
     def _server_trouble(self, connection: Connection) -> str:
         if not connection.servers:
             return "It is gone from the agent's settings."
         entry = connection.servers[0]
-        words, where = words_of(entry), f"The entry in {entry.file}"
-        if words[1:] != launcher.mcp_command()[0][1:] or not is_our_python(words[0], entry):
+        words, where = _words_of(entry), f"The entry in {entry.file}"
+        if words[1:] != launcher.mcp_command()[0][1:] or not _is_our_python(words[0], entry):
             return f"{where} is not as memtui writes it, so it was not run."
         if not shutil.which(words[0]):
             return f"{where} points to a missing install, {words[0]}."
@@ -135,7 +145,7 @@ def _is_here(home: Home, data: str) -> bool:
 
 
 def _load(python: str, code: str, variables: tuple[tuple[str, str], ...]) -> tuple[str, str]:
-    return run([python, "-E", "-P", "-c", code], dict(variables))
+    return _run([python, "-E", "-P", "-c", code], dict(variables))
 
 
 def _rules(connection: Connection) -> Finding:
@@ -157,9 +167,58 @@ def _approval(connection: Connection, waiting: int) -> Finding:
 def _program_trouble(home: Home, host: str) -> str:
     if not (program := shutil.which("memtui")):
         return "Its hooks run `memtui`, which is not on the PATH."
-    printed, failure = run([program, "hook", host, "stop"], {"MEMTUI_PROBE": "1"})
+    printed, failure = _run([program, "hook", host, "stop"], {"MEMTUI_PROBE": "1"})
     if failure or not printed.startswith(PROOF):
         return f"Its hooks run {program}, which fails: {failure or 'it gave no sign of life'}."
     if not _is_here(home, data := printed.removeprefix(PROOF)):
         return f"Its hooks run {program}, which uses another store, in {data}."
     return ""
+
+
+def _words_of(entry: Entry) -> list[str]:
+    """Its command's words. None at all, if a shell would see more in it than quoted words."""
+    command, arguments = entry.fields.get("command"), entry.fields.get("args")
+    if isinstance(command, list) or isinstance(arguments, list):
+        words: list[Any] = command if isinstance(command, list) else [command, *(arguments or ())]
+        return words if all(isinstance(word, str) for word in words) else []
+    line = str(command)
+    if WINDOWS:
+        plain = re.fullmatch(f"&(?:{POWERSHELL_WORD})+", line)
+        return [word.replace("''", "'") for word in re.findall(POWERSHELL_WORD, line) if plain]
+    try:
+        words = shlex.split(line)
+    except ValueError:
+        return []
+    return words if shlex.join(words) == line else []
+
+
+def _as_run(entry: Entry) -> list[str]:
+    """Its command as the agent runs it: with the shell, where it uses one."""
+    line = entry.fields["command"]
+    if isinstance(line, list) or isinstance(entry.fields.get("args"), list):
+        return _words_of(entry)
+    return ["powershell", "-NoProfile", "-Command", line] if WINDOWS else ["/bin/sh", "-c", line]
+
+
+def _is_our_python(program: str, entry: Entry) -> bool:
+    like_one = os.path.isabs(program) and PYTHON.fullmatch(Path(program).name)
+    return program == sys.executable or bool(like_one and entry.trusted)
+
+
+def _run(command: Sequence[str], variables: Mapping[str, str]) -> tuple[str, str]:
+    """Runs the command. Returns what it printed, and how it failed if it did."""
+    try:
+        done = subprocess.run(
+            command,
+            env={**os.environ, **variables},
+            input=b"",
+            capture_output=True,
+            timeout=WAIT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return "", f"it gave no answer in {WAIT_SECONDS} seconds"
+    except (OSError, ValueError) as error:
+        return "", str(error)
+    complaint = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    failure = one_line(complaint, 200) or f"it exited with {done.returncode}"
+    return os.fsdecode(done.stdout).rstrip("\r\n"), failure if done.returncode else ""

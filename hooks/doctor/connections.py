@@ -33,6 +33,8 @@ class Entry:
 
 @dataclass
 class Connection:
+    """What of ours one agent has, for the user or in one project."""
+
     host: Host
     project: Path | None
     recorded: bool

@@ -1,7 +1,7 @@
 """Connects agents to memtui and disconnects them: make a plan, show it, apply it."""
 
 from .apply import apply
-from .plan import AgentPlan, Plan, detect, installed_hosts, plan_install, plan_uninstall
+from .plan import AgentPlan, Plan, detect, plan_install, plan_uninstall
 from .records import drop_copies
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "apply",
     "detect",
     "drop_copies",
-    "installed_hosts",
     "plan_install",
     "plan_uninstall",
 ]

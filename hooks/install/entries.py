@@ -31,6 +31,7 @@ def ours(tree: Any, part: Entry) -> list[Keys]:
 
 
 def add_entry(document: Document, part: Entry) -> None:
+    """Adds the hooks or the server, or brings those that are there up to date."""
     if isinstance(part, Hooks):
         _add_hooks(document, part)
         return

@@ -95,12 +95,6 @@ def plan_uninstall(
     )
 
 
-def installed_hosts(home: Home) -> list[str]:
-    """The agents whose files hold something of ours now, for the user or in any project."""
-    agents = plan_uninstall(home, list(HOSTS), everywhere=True).agents
-    return [name for name in HOSTS if any(a.host == name and a.changes for a in agents)]
-
-
 def _named(names: Sequence[str]) -> list[Host]:
     for name in names:
         if name not in HOSTS:

@@ -12,7 +12,7 @@ from ...core.errors import RefusedError
 from ...core.files import write_atomically
 from ...core.paths import Home
 from ...core.store.copies import HEX
-from ..agents.base import Block, Hooks, Part, Setup, rules_block
+from ..agents.base import Block, Hooks, Part, Setup
 from ..agents.hosts import HOSTS
 from ..settings_files.document import Document, read_exactly
 from . import entries
@@ -103,7 +103,7 @@ def parts_in(home: Home, record: Record) -> list[Part]:
     parts = [part for part in usual if part.file == path]
     if alike := [part for part in usual if part.file.stem == path.stem]:
         parts = parts or [replace(part, file=path) for part in alike if part.file == alike[0].file]
-    return parts or ([rules_block(setup, path)] if path.suffix == ".md" else [])
+    return parts or ([setup.rules_block(path)] if path.suffix == ".md" else [])
 
 
 def holds_copies(home: Home) -> bool:

@@ -16,7 +16,7 @@ from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool
 from memtui.hooks.health import capture_health
-from memtui.hooks.wake import take_lock
+from memtui.hooks.spool import take_lock
 from support import (
     API_KEY,
     SHOP,

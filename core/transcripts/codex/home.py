@@ -53,20 +53,14 @@ def time_of_ordinal(path: Path, base: str, ordinal: int) -> float | None:
     return None
 
 
-def later_rollouts(path: Path) -> list[Path]:
-    """The files beside this one in which its thread went on after a rewind."""
-    named = ROLLOUT.fullmatch(path.name)
-    return [*path.parent.glob(f"*{named['thread']}_*.jsonl*")] if named else []
-
-
 def custom_prompts() -> Iterator[Template]:
-    """Older versions expand `/prompts:name` from these."""
+    """The person's prompt files, from which older versions expand `/prompts:name`."""
     for name, text in command_files(Path(AGENTS["codex"].folder()) / "prompts", ".md"):
         yield Template(f"prompts:{name}", without_front_matter(text))
 
 
 def surroundings(path: Path) -> str:
-    """Changes when something outside a rollout bears on how it reads. Empty for other files."""
+    """A mark of the thread's name and its earlier files. Empty for what is no rollout."""
     if not (named := ROLLOUT.fullmatch(path.name)):
         return ""
     names = thread_names(path, named["thread"])

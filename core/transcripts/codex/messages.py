@@ -105,7 +105,7 @@ def item_parts(item: Json) -> list[Part]:
     return [call, ToolResult(call_id, "" if declined else output, failed, declined)]
 
 
-def called(item: Json) -> ToolCall:
+def tool_call(item: Json) -> ToolCall:
     name = text_at(item, "name") or "local_shell"
     given = item.get("arguments") or item.get("input") or item.get("action")
     arguments = decoded(given) or {"input": text_at(given)}
@@ -114,7 +114,7 @@ def called(item: Json) -> ToolCall:
     return TOOLS.call(text_at(item, "call_id"), name, arguments, via=via)
 
 
-def returned(item: Json) -> ToolResult:
+def tool_result(item: Json) -> ToolResult:
     call_id, text = text_at(item, "call_id"), joined_text(item.get("output"))
     if DECLINED.match(text):
         return ToolResult(call_id, "", failed=True, declined=True)
@@ -123,10 +123,8 @@ def returned(item: Json) -> ToolResult:
         code = EXIT_CODE.search(header[0])
         text, failed = text[header.end() :], code is not None and int(code[1]) != 0
     elif "metadata" in (result := decoded(text)):
-        text, failed = (
-            text_at(result, "output"),
-            is_failure(value_at(result, "metadata", "exit_code")),
-        )
+        text = text_at(result, "output")
+        failed = is_failure(value_at(result, "metadata", "exit_code"))
     elif answers := object_at(result, "answers"):
         text = "\n".join(f"{topic}{ANSWERED}{_chosen(answer)}" for topic, answer in answers.items())
     return ToolResult(call_id, text, failed)

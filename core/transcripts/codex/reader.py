@@ -1,4 +1,4 @@
-"""Codex's rollouts: which thread each record belongs to, and which records count.
+"""Reads Codex's rollouts: which thread each record belongs to, and which records count.
 
 `codex migrate-rollouts` rewrites an old file with new message ids. It keeps each record's time
 and each call's id, so the keys are made of those.
@@ -41,12 +41,11 @@ from .home import (
     ROLLOUT,
     custom_prompts,
     has_rollout,
-    later_rollouts,
     surroundings,
     thread_names,
     time_of_ordinal,
 )
-from .messages import ENDINGS, called, item_parts, own_words, prompt_parts, returned
+from .messages import ENDINGS, item_parts, own_words, prompt_parts, tool_call, tool_result
 
 ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "world_state")
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -65,7 +64,8 @@ class CodexReader(Reader):
         return path.name == INDEX
 
     def later_files(self, path: Path) -> list[Path]:
-        return later_rollouts(path)
+        named = ROLLOUT.fullmatch(path.name)
+        return [*path.parent.glob(f"*{named['thread']}_*.jsonl*")] if named else []
 
     def surroundings(self, path: Path) -> str:
         return surroundings(path)
@@ -131,7 +131,7 @@ def _digest_of_words(parts: list[Part]) -> str:
 
 
 def _title(state: Json, path: Path) -> Iterator[Record]:
-    """Until it is named, a thread goes by its first prompt, which only its first file has."""
+    """The thread's name, unless that is its first prompt, which only its first file has."""
     names = thread_names(path, state.get("thread", "")) if state.get("turns") else []
     if not names or (len(names) == 1 and state.get("rewound")):
         return
@@ -143,7 +143,7 @@ def _title(state: Json, path: Path) -> Iterator[Record]:
 
 
 def _past(meta: Json, state: Json, path: Path) -> Iterator[Record]:
-    """A rollout may go on from another: its own thread's after a rewind, or a fork's parent."""
+    """Follows a rollout to the one it goes on from: after a rewind, or a fork's parent."""
     base, parent = object_at(meta, "history_base"), text_at(meta, "forked_from_id")
     named = ROLLOUT.fullmatch(path.name)
     if (named and named["file"]) or (base and text_at(base, "thread_id") == state["thread"]):
@@ -159,7 +159,7 @@ def _past(meta: Json, state: Json, path: Path) -> Iterator[Record]:
 
 
 def _rewind(state: Json, path: Path) -> Iterator[Record]:
-    """It waits in the state until the rollout that was cut short is there to tell the time."""
+    """The rewind that waits in the state, once the cut rollout is there to tell its time."""
     if "rewind" not in state:
         return
     base, kept = state["rewind"]
@@ -230,7 +230,7 @@ def _open(meta: Json, state: Json) -> list[Part]:
 
 
 def _is_inherited(line: Json, state: Json) -> bool:
-    """A fork may start with a copy of its parent's turns, stamped with the time of the copying."""
+    """Whether the line is in a fork's copy of its parent, which has the time of the copying."""
     if not state.get("inheriting"):
         return False
     first, ordinal = state["first_ordinal"], line.get("ordinal")
@@ -246,7 +246,7 @@ def _is_inherited(line: Json, state: Json) -> bool:
 
 
 def _parts(line: Json, state: Json) -> tuple[str, list[Part]]:
-    """With a name for them, if they belong to a tool call."""
+    """The line's parts, and a name for them if they belong to a tool call."""
     payload = object_at(line, "payload")
     match line.get("type"):
         case "event_msg":
@@ -284,12 +284,10 @@ def _tool_item(event: Json) -> Json:
 def _event_parts(event: Json, state: Json) -> list[Part]:
     kind, text = event.get("type"), text_at(event, "message")
     if kind == "item_completed":
-        kind, text = (
-            text_at(event, "item", "type"),
-            joined_text(object_at(event, "item").get("content")),
-        )
+        item = object_at(event, "item")
+        kind, text = text_at(item, "type"), joined_text(item.get("content"))
         # A migrated turn numbers its items, and has none for its commands.
-        state["itemised"] = not text_at(event, "item", "id").startswith("item-")
+        state["itemised"] = not text_at(item, "id").startswith("item-")
     match kind:
         case "user_message" | "UserMessage":
             return _asked(text, state)
@@ -327,10 +325,10 @@ def _tool_parts(item: Json, state: Json) -> tuple[str, list[Part]]:
     """Calls as the model made them. Where a turn has items, these only repeat them."""
     kind, call_id = text_at(item, "type"), text_at(item, "call_id")
     if kind in CALLS:
-        call = called(item)
+        call = tool_call(item)
         if not state.get("itemised") or call.purpose is Purpose.ASK:
             keep_recent(state, "calls", call_id)
             return f"{call_id}:call", [call]
     elif kind.endswith("_output") and call_id in state.get("calls", []):
-        return f"{call_id}:result", [returned(item)]
+        return f"{call_id}:result", [tool_result(item)]
     return "", []

@@ -74,7 +74,7 @@ class _Follower:
         return max((seen[3] or 0.0 for seen in self.state.get("trail", [])), default=0.0)
 
     def _is_read_elsewhere(self, copy: sqlite3.Row, at: float) -> bool:
-        """A fork's copy keeps its time. It is read if its original was deleted before we saw it."""
+        """Whether the original of a fork's copy, which keeps its time, was or will be read."""
         if at <= self.state["read_to"]:
             return True
         if (fork := copy["session_id"]) not in self.originals:
@@ -91,7 +91,7 @@ class _Follower:
         return self.db.execute(query, (json.dumps(ids),)).fetchall()
 
     def _deleted(self) -> Iterator[Record]:
-        """OpenCode deletes the turns that `/undo` took back, once the next prompt is sent."""
+        """Rewinds for the turns that `/undo` took back, which the next prompt deletes."""
         trail = self.state.get("trail", [])
         present = {row["id"] for row in self._by_id([seen[1] for seen in trail])}
         gone: dict[str, list[float]] = {}
@@ -135,7 +135,7 @@ class _Follower:
             keep_recent(self.state, "unfinished", message_id)
 
     def _data(self, table: str, row_id: object) -> Json | None:
-        """One at a time, as each may be large. None if it is damaged or past a limit."""
+        """One row's data, which may be large. None if it is damaged or past a limit."""
         query = f"SELECT CAST(data AS TEXT) FROM {table} WHERE id = ?"
         try:
             rows = self.db.execute(query, (row_id,)).fetchall()
@@ -149,7 +149,7 @@ class _Follower:
         return text_at(data or self._data(self.layout.messages, row["id"]), "role")
 
     def _is_abandoned(self, row: sqlite3.Row, data: Json) -> bool:
-        """A later reply shows that. A later prompt doesn't: it can be queued during this one."""
+        """Whether a later reply exists. A later prompt may have been queued during this one."""
         query = f"{self.select} session_id = ? AND time_created > ? ORDER BY time_created LIMIT 20"
         later = self.db.execute(query, (row["session_id"], row["time_created"])).fetchall()
         if not any(self._kind(other) == "assistant" for other in later):
@@ -158,7 +158,7 @@ class _Follower:
         return self._data(self.layout.messages, row["id"]) == data
 
     def _titles(self) -> Iterator[Record]:
-        """Of the sessions that have changed, or that this pass has read messages of."""
+        """The titles of the sessions that changed, or that this pass has read messages of."""
         sessions, since = self.layout.sessions, self.state.get("titled", 0)
         rows = self.db.execute(
             f"""SELECT id, title, time_updated, (

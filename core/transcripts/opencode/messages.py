@@ -48,7 +48,7 @@ WRAPPING = re.compile(r"\A<subagent [^>\n]*>\n|\n</subagent>\Z|(?<!\n)\n++Exited
 def session_origin(
     session: str, subagent: str, folder: str, created: object, rules: object
 ) -> Origin:
-    """`opencode run` in version 1 forbids the agent to ask questions, as nobody would answer."""
+    """A session's origin. It is scripted if it may ask no questions, as in `opencode run`."""
     if isinstance(rules, str):
         rules = decoded(f'{{"rules": {rules}}}').get("rules")
     scripted = any(
@@ -96,7 +96,7 @@ def message_record(origin: Origin, message_id: str, at: float, kind: str, messag
 
 
 def title_record(origin: Origin, title: str, first_asked: float) -> Iterator[Record]:
-    """It is dated like the prompt that it sums up, so that a pause covers both."""
+    """The title, dated like the prompt that it sums up, so that a pause covers both."""
     if title and not UNTITLED.match(title):
         key = f"{origin.subagent or origin.session}:{digest(title)}"
         yield Record(origin, key, None, first_asked, [Said(EventKind.TITLE, title)])

@@ -30,11 +30,12 @@ ROUTING = re.compile(
 
 
 def routing_variables(variables: Mapping[str, str]) -> dict[str, str]:
-    """Those that decide which server an agent talks to. None of them is a key."""
+    """The variables that decide which server an agent talks to. None of them is a key."""
     return {name: value for name, value in variables.items() if ROUTING.fullmatch(name)}
 
 
 def ask_agent(home: Home, host: Host, settings: ModelSettings, request: str) -> str:
+    """Sends the request through the agent's program, and returns what that printed."""
     assert host.one_shot
     if not (program := shutil.which(host.name)):
         raise ModelError(f"`{host.name}` is not on the PATH.")
@@ -64,7 +65,7 @@ def ask_agent(home: Home, host: Host, settings: ModelSettings, request: str) -> 
 
 
 def _inherited(settings: ModelSettings) -> dict[str, str]:
-    """One session's hook starts us for all, so its gateway must not get the others' text."""
+    """Our variables, less those of the session that started us and of that session's gateway."""
     dropped = {*AGENT_VARIABLES, KEY_VARIABLE}
     if settings.routing is not None:
         dropped |= routing_variables(os.environ).keys()
@@ -75,7 +76,7 @@ def _inherited(settings: ModelSettings) -> dict[str, str]:
 def _run(
     command: list[str], folder: Path, variables: dict[str, str], request: str, seconds: float
 ) -> tuple[int | None, str, str]:
-    """No code if it took too long. Files stand in for pipes, which a child could hold open."""
+    """The exit code, None after a timeout, and the output. In files: a child could hold a pipe."""
     with (
         tempfile.TemporaryFile(dir=folder.parent) as given,
         tempfile.TemporaryFile(dir=folder.parent) as output,
@@ -119,7 +120,7 @@ def _text_of(file: IO[bytes]) -> str:
 
 
 def _clear_up(folder: Path, shot: OneShot) -> None:
-    """A copy of the request would be out of the reach of `forget`."""
+    """Deletes every copy of the request, which would be out of the reach of `forget`."""
     with suppress(OSError):
         for leftover in shot.leftovers():
             shutil.rmtree(leftover, ignore_errors=True)

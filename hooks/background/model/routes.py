@@ -17,6 +17,7 @@ ONE_SHOT = [name for name, host in HOSTS.items() if host.one_shot]
 
 
 def agents_here() -> list[str]:
+    """The agents on the PATH that can answer a request."""
     return [name for name in ONE_SHOT if shutil.which(name)]
 
 

@@ -1,9 +1,11 @@
-"""One call to an OpenAI-compatible server."""
+"""One call to an OpenAI-compatible server or to Ollama, and the reading of its reply."""
 
 import json
 import math
 import os
+import re
 from concurrent.futures import Future
+from dataclasses import dataclass
 from http.client import HTTPException
 from threading import Thread
 from typing import Any
@@ -11,13 +13,16 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
+from ....core.capture.clean import safe_text
 from ....core.config.model import KEY_VARIABLE, ModelSettings
 from ....core.errors import ModelError
 from ....core.llm.answer import read_answer
-from ...agents.base import ROLE
-from .replies import Reply, cause_in, fills_a_context, is_too_few, read_reply
+from ....core.text.display import count_tokens, one_line
+from ...agents.base import ROLE, Json
 
-Json = dict[str, Any]
+LONGEST_CAUSE = 160
+FEWEST_TOKENS = 500  # a lower count is a server's placeholder, and no context's size
+CONTEXTS = [1 << power for power in range(9, 18)]
 ENDPOINT = "/chat/completions"
 LONGEST_BODY = 1 << 20
 ADVICE = {
@@ -38,15 +43,23 @@ ANSWER_TOKENS = 6000  # with a model's thinking
 LEAST_CONTEXT, CONTEXT_STEP = 12288, 4096
 
 
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    ending: str  # why the model stopped, in the server's word
+    refused: bool
+    tokens_read: int  # 0 if the server doesn't say
+
+
 class NoRedirects(HTTPRedirectHandler):
-    """The text and the key go to the address that the person gave, and to no other."""
+    """Refuses redirects, so the text and the key go only to the address that the person gave."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
         return None
 
 
 def ask_url(settings: ModelSettings, request: str) -> str:
-    """On a thread, as a socket's timeout never ends an answer that trickles in."""
+    """Returns the server's answer. On a thread, as no socket timeout ends one that trickles in."""
     answer: Future[str] = Future()
 
     def fetch() -> None:
@@ -78,14 +91,14 @@ def _ask(settings: ModelSettings, request: str) -> str:
             is_cut = False  # its count may leave out what it had cached
         else:
             address = base + ("" if urlsplit(base).path else "/v1") + ENDPOINT
-            reply = read_reply(_send(settings, address, chat))
-            is_cut = is_too_few(reply.tokens_read, request)
+            reply = _read_reply(_send(settings, address, chat))
+            is_cut = _is_too_few(reply.tokens_read, request)
     except HTTPError as error:
         with error:
-            cause = cause_in(_without_key(error.read(LONGEST_BODY))).rstrip(".")
+            cause = _cause_in(_without_key(error.read(LONGEST_BODY))).rstrip(".")
         said = f"{urlsplit(base).netloc} answered {error.code}" + (f": {cause}" if cause else "")
         raise ModelError(f"{said}. {ADVICE.get(error.code, '')}".strip()) from None
-    if is_cut or fills_a_context(reply.tokens_read, request):
+    if is_cut or _fills_a_context(reply.tokens_read, request):
         raise ModelError(
             f"The server cut the request to {reply.tokens_read:,} tokens: its context is too"
             " small. Raise that, or lower `batch_tokens`."
@@ -94,7 +107,7 @@ def _ask(settings: ModelSettings, request: str) -> str:
 
 
 def _finished(reply: Reply) -> str:
-    """An answer that was whole before the model was stopped still counts."""
+    """The reply's text. If the model was stopped, only an answer that was whole by then counts."""
     if cause := REFUSED if reply.refused else ENDINGS.get(reply.ending):
         try:
             read_answer(reply.text)
@@ -104,7 +117,7 @@ def _finished(reply: Reply) -> str:
 
 
 def _ask_ollama(settings: ModelSettings, root: str, chat: Json, request: str) -> Reply | None:
-    """None if the server is another. Only Ollama's own API lets a call choose its context."""
+    """Asks by Ollama's own API, which lets a call choose its context. None for other servers."""
     if urlsplit(root).path or not (settings.is_local or urlsplit(root).port == OLLAMA_PORT):
         return None
     try:
@@ -117,7 +130,7 @@ def _ask_ollama(settings: ModelSettings, root: str, chat: Json, request: str) ->
     steps = math.ceil((len(request.encode(errors="replace")) / 3 + ANSWER_TOKENS) / CONTEXT_STEP)
     own = {"truncate": False, "options": {"num_ctx": max(steps * CONTEXT_STEP, LEAST_CONTEXT)}}
     try:
-        return read_reply(_send(settings, f"{root}/api/chat", chat | own))
+        return _read_reply(_send(settings, f"{root}/api/chat", chat | own))
     except HTTPError as error:
         if error.code not in (404, 405):  # those two may come from a server that only looks like it
             raise
@@ -143,5 +156,74 @@ def _key() -> str:
 
 
 def _without_key(body: bytes) -> bytes:
-    """An error may repeat it. A short one is a placeholder, such as `ollama`, and also a word."""
+    """Hides the key, which an error may repeat. A short one is a placeholder, such as `ollama`."""
     return body.replace(_key().encode(), b"[redacted]") if len(_key()) >= 12 else body
+
+
+def _read_reply(body: bytes) -> Reply:
+    """Parses a reply's body. Raises ModelError with the server's own words if it is an error."""
+    whole = _json(body)
+    choice = _at(whole, "choices", 0) or whole
+    message = _at(choice, "message")
+    if _at(whole, "error") or _at(choice, "error") or not isinstance(message, dict):
+        if cause := _cause_in(body):
+            raise ModelError(f"It answered with an error: {cause}")
+        raise ModelError("Its answer was not a chat completion. Check the URL.")
+    tokens = _at(whole, "usage", "prompt_tokens") or _at(whole, "prompt_eval_count")
+    return Reply(
+        text=_text(message.get("content")),
+        ending=str(_at(choice, "finish_reason") or _at(choice, "done_reason") or "").lower(),
+        refused=bool(message.get("refusal")),
+        tokens_read=tokens if isinstance(tokens, int) else 0,
+    )
+
+
+def _cause_in(body: bytes) -> str:
+    """What an error's body says. Only its message is taken: other fields may echo the request."""
+    whole = _json(body)
+    if whole is None and not re.search(rb"[<{\[]", body):  # plain text, and no page or torn JSON
+        whole = body.decode(errors="replace")
+    return one_line(safe_text(_message(_at(whole, "choices", 0, "error") or whole)), LONGEST_CAUSE)
+
+
+def _fills_a_context(tokens_read: int, request: str) -> bool:
+    """Whether the request was cut to a context's size, or to half of one."""
+    is_round = any(abs(tokens_read - size) <= 5 for size in CONTEXTS)
+    return is_round and tokens_read < 0.9 * count_tokens(len(request))
+
+
+def _is_too_few(tokens_read: int, request: str) -> bool:
+    """Whether the server counted fewer tokens than the request has words."""
+    return FEWEST_TOKENS <= tokens_read < len(re.findall(r"\w+", request))
+
+
+def _message(error: Any, depth: int = 4) -> str:
+    if isinstance(error, str):
+        return error
+    keys = (0, "error", "message", "detail", "msg", "errors", "code") if depth else ()
+    return next(filter(None, (_message(_at(error, key), depth - 1) for key in keys)), "")
+
+
+def _text(content: Any) -> str:
+    """The answer's text, without the model's thinking."""
+    if isinstance(content, list):
+        return "".join(_text(part) for part in content if not isinstance(part, list))
+    if _at(content, "type") in (None, "text", "output_text") and not _at(content, "thought"):
+        content = _at(content, "text") or content
+    return content if isinstance(content, str) else ""
+
+
+def _json(body: bytes) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _at(value: Any, *keys: str | int) -> Any:
+    for key in keys:
+        if isinstance(value, list) and isinstance(key, int):
+            value = value[key] if key < len(value) else None
+        else:
+            value = value.get(key) if isinstance(value, dict) else None
+    return value

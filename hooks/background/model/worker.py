@@ -26,7 +26,7 @@ def take_model_lock(home: Home) -> int | None:
 
 
 def wake_model(store: Store, closed: Collection[str] = ()) -> None:
-    """Starts it if a batch is due and it isn't running."""
+    """Starts the model's worker if a batch is due and it isn't running."""
     home = store.home
     if due(store, store.config.model, closed) and (lock := take_model_lock(home)) is not None:
         start_alone(lock, MODULE, str(home.data), str(home.settings), " ".join(closed))
@@ -34,6 +34,7 @@ def wake_model(store: Store, closed: Collection[str] = ()) -> None:
 
 @contextmanager
 def alone(home: Home) -> Iterator[None]:
+    """Holds the model's lock for a run that the person asked for."""
     if (lock := take_model_lock(home)) is None:
         raise RefusedError("Your model is at work in the background. Try again when it is done.")
     try:
@@ -45,7 +46,7 @@ def alone(home: Home) -> Iterator[None]:
 
 @contextmanager
 def _ending_cleanly() -> Iterator[None]:
-    """The agent is in a session of its own, so it would outlive us if we died on the spot."""
+    """Turns signals into an exit, so that the agent, in a session of its own, is ended too."""
     names = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     earlier = {
         name: signal.signal(name, lambda number, _: sys.exit(128 + number)) for name in names

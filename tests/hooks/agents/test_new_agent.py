@@ -1,5 +1,6 @@
 """An agent is a row, a reader and a host file, and no other module knows it by name."""
 
+import ast
 import json
 import shlex
 import shutil
@@ -20,6 +21,16 @@ SOURCE, ACME = Path(memtui.__file__).parent, Path(__file__).with_name("acme")
 ROW = (
     'Agent("acme", "Acme Coder", reader="acme", has_hooks=True, home=".acme",'
     ' project_rules=("ACME.md",)),'
+)
+MAY_NAME_AGENTS = (
+    "core/agents.py",
+    "hooks/caller.py",  # tells apart those that run each other's hooks
+    "hooks/agents/",
+    "core/transcripts/",
+    "core/demo/",  # writes transcripts
+    "core/importers/sources/",  # other tools' formats
+    "core/importers/authority.py",  # a folder of rules is called `windsurf`
+    "core/exporters/rules_file.py",  # the file that it publishes is Claude Code's
 )
 
 
@@ -81,6 +92,22 @@ def test_a_new_agent_is_installed_captured_labelled_and_briefed(
 
 def test_the_manual_gives_that_row():
     assert ROW in (SOURCE / "docs" / "internals" / "contributing.md").read_text("utf-8")
+
+
+def test_no_other_module_names_an_agent_or_imports_its_files():
+    names = {*AGENTS, *(agent.label for agent in AGENTS.values())}
+    found = []
+    for package in ("core", "hooks", "tui"):
+        for path in (SOURCE / package).rglob("*.py"):
+            if (name := path.relative_to(SOURCE).as_posix()).startswith(MAY_NAME_AGENTS):
+                continue
+            for node in ast.walk(ast.parse(path.read_bytes())):
+                if isinstance(node, ast.ImportFrom):
+                    words = {*(node.module or "").split("."), *(alias.name for alias in node.names)}
+                else:
+                    words = {node.value} if isinstance(node, ast.Constant) else set()
+                found += [f"{name}:{node.lineno} {word}" for word in words & names]
+    assert found == []
 
 
 @pytest.mark.parametrize("name", AGENTS)

@@ -14,7 +14,7 @@ from memtui.hooks import spool, worker
 from memtui.hooks.health import capture_health
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server
-from memtui.hooks.wake import take_lock
+from memtui.hooks.spool import take_lock
 from support import Transcript
 
 QUERIES = "Queries live in src/db.py"

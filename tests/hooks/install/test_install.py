@@ -6,13 +6,14 @@ import shutil
 import tomllib
 
 import pytest
+from installing import installed_hosts
 
 from memtui.core.errors import MemtuiError
 from memtui.core.paths import Home
 from memtui.hooks import launcher
 from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import detect, installed_hosts, plan_install, plan_uninstall
+from memtui.hooks.install.plan import detect, plan_install, plan_uninstall
 from support import API_KEY, git, repository
 
 ALL = list(HOSTS)

@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import replace
 
 import pytest
+from installing import installed_hosts
 
 from memtui.core.config.recall import Limits
 from memtui.core.errors import RefusedError
@@ -20,7 +21,7 @@ from memtui.hooks import spool
 from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.install import uninstall
 from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import installed_hosts, plan_install
+from memtui.hooks.install.plan import plan_install
 from memtui.hooks.spool import take_lock
 from support import MEMTUI, memtui, memtui_json, repository
 

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 
 import pytest
+from installing import installed_hosts
 
 from driving import running
 from memtui.core.exporters.rules_file import refresh_published
@@ -14,7 +15,8 @@ from memtui.core.store.pauses import open_pauses
 from memtui.core.store.projects import list_projects
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING, View
-from memtui.hooks.install import apply, installed_hosts, plan_install
+from memtui.hooks.install.apply import apply
+from memtui.hooks.install.plan import plan_install
 from memtui.tui.wizard import archive as keeping
 from memtui.tui.wizard.chart import Chart
 from support import SHOP, facts, memtui, stored_bytes
