@@ -26,7 +26,7 @@ from ..store.project_contents import (
 from ..store.projects import live_fact_ids
 from ..store.sessions import session_times
 from ..store.view import EVERYTHING, View
-from .merge import best_first
+from .merge import best_first, inherit_conflicts
 
 
 @dataclass(frozen=True)
@@ -130,8 +130,5 @@ def _fold_repeat(action: Action, fact: Fact, into: int, ours: set[int]) -> bool:
     resolver.merge(action, duplicate, kept, vouched=False)
     query = "SELECT max(curated_at) FROM facts WHERE id IN (?, ?)"
     action.change("facts", kept.id, curated_at=store.tuples(query, (kept.id, duplicate.id))[0][0])
-    for conflict in inherited:
-        for side in (conflict.older, conflict.newer):
-            if side.id not in (kept.id, duplicate.id):
-                resolver.record_clash(action, kept, side, conflict.reason)
+    inherit_conflicts(action, kept, [duplicate], inherited)
     return True

@@ -19,13 +19,12 @@ from ..store.tables import Export, Table, table_named
 from ..store.view import EVERYTHING, View
 from .json_format import (
     FORMAT,
-    LINKS,
     VERSION,
     Item,
     changed_at,
-    field_name,
     fields_of,
     iso,
+    links_of,
     listed_tables,
     session_uid,
     write_item,
@@ -95,41 +94,30 @@ class _Rows:
         self.project_uids = {id_: uid for id_, uid in projects if view.project_id in (None, id_)}
         self.session_uids = {id_: session_uid(*name) for id_, *name in sessions}
         self.fact_uids = dict(store.tuples(f"SELECT id, uid FROM facts f WHERE {view.facts('f')}"))
+        self._uids = {
+            PROJECT.type: self.project_uids,
+            SESSION.type: self.session_uids,
+            FACT.type: self.fact_uids,
+        }
 
     def of(self, table: Table) -> Iterator[Item]:
         if table.export is Export.OWN:
             return self._linked(table, getattr(self, table.name)())
         return self._plain(table)
 
-    def _links(self, table: Table) -> list[tuple[str, str, dict[int, str]]]:
-        """Returns each column that names another row, its field, and the uids that are in view."""
-        uids = {
-            PROJECT.type: self.project_uids,
-            SESSION.type: self.session_uids,
-            FACT.type: self.fact_uids,
-        }
-        return [
-            (name, field_name(name, column), uids[column.type])
-            for name, column in table.columns.items()
-            if column.is_exported and column.type in LINKS
-        ]
-
     def _linked(self, table: Table, rows: Iterable[Item]) -> Iterator[Item]:
         """Names by its uid what each row refers to, or by None if that is out of view."""
-        links = self._links(table)
+        links = links_of(table).items()
         for row in rows:
-            yield row | {field: uids.get(row[name]) for name, field, uids in links}
+            yield row | {field: self._uids[kind].get(row[name]) for name, (field, kind) in links}
 
     def _plain(self, table: Table) -> Iterator[Item]:
         """Yields the rows that refer to nothing that is out of view."""
-        links = self._links(table)
+        links = links_of(table).items()
         rows = self._select(f"SELECT * FROM {table.name} WHERE {table.portable}")
-        in_view = (
-            row
-            for row in rows
-            if all(row[name] is None or row[name] in uids for name, _, uids in links)
-        )
-        return self._linked(table, in_view)
+        for row in self._linked(table, rows):
+            if all(row[name] is None or row[field] for name, (field, _) in links):
+                yield row
 
     def _select(self, query: str, *values: object) -> Iterator[Item]:
         return map(dict, self.store.db.execute(query, values))

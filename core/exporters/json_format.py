@@ -88,13 +88,20 @@ def listed_tables() -> list[Table]:
     return [table for table in TABLES if table.export in (Export.ROWS, Export.OWN)]
 
 
-def field_name(name: str, column: Column) -> str:
-    return name.removesuffix("_id") if column.type in LINKS else name
+def links_of(table: Table) -> dict[str, tuple[str, str]]:
+    """Returns the field's name and the type of each exported column that names another row."""
+    return {
+        name: (name.removesuffix("_id"), column.type)
+        for name, column in table.stored.items()
+        if column.is_exported and column.type in LINKS
+    }
 
 
 def fields_of(table: Table) -> dict[str, Field]:
+    """Returns the fields of a table's items, in order."""
+    renamed = {name: field for name, (field, _) in links_of(table).items()}
     return {
-        field_name(name, column): replace(_field(column), default=column.default, type=column.type)
+        renamed.get(name, name): replace(_field(column), default=column.default, type=column.type)
         for name, column in table.columns.items()
         if column.is_exported
     }

@@ -26,6 +26,7 @@ from ..store.archive_file import (
     write_archive,
 )
 from ..store.database import IN_LIST, Store
+from ..store.events import event_ids, is_known
 from ..store.exclusive import exclusively
 from ..store.indexes import writing_events
 from ..store.pace import Budget, Pace
@@ -216,8 +217,7 @@ def stand_in_uid(host: str, session: str) -> bytes:
 
 def _keep_title_findable(store: Store, session: Session) -> None:
     """A title that came from the first prompt would leave the index with it."""
-    query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'title'"
-    if not store.exists(query, (session.id,)):
+    if not event_ids(store, session.id, EventKind.TITLE):
         with writing_events(store) as writer:
             uid, at = stand_in_uid(session.host, session.native_id), session.started_at
             writer.add(uid, session.id, None, EventKind.TITLE, at, session.title)
@@ -248,11 +248,8 @@ def read_back_stray(store: Store, path: Path) -> None:
 
 def _unknown_events(store: Store, archive: Archive) -> list[NewEvent]:
     header, events = archive.header, []
-    query = (
-        "SELECT 1 FROM events WHERE uid = :uid UNION SELECT 1 FROM removed_events WHERE uid = :uid"
-    )
     for event in archive.events:
-        if not store.db.execute(query, {"uid": (uid := bytes.fromhex(event.uid))}).fetchone():
+        if not is_known(store, uid := bytes.fromhex(event.uid)):
             place = (header["project"], header.get("branch", ""), archive.events[0].at)
             origin = Origin(
                 header["session"], event.subagent, *place, header.get("scripted", False)

@@ -14,6 +14,7 @@ from ..model import Event
 from ..store.archive_file import Archive, archive_path, read_archive
 from ..store.columns import SESSION, TEXT_LIST
 from ..store.database import IN_LIST, Store
+from ..store.events import mark_forgotten
 from ..store.indexes import writing_events
 from ..store.pace import in_turns
 from ..store.sessions import get_session
@@ -66,8 +67,7 @@ def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
 def _bury_facts(store: Store, erasure: Erasure) -> None:
     """Deletes the receipts. Their uids stay, so that no import brings them back."""
     uids = with_list(store, f"SELECT uid FROM receipts WHERE id {IN_LIST}", erasure.receipts)
-    bury = "INSERT OR IGNORE INTO removed_events VALUES (?, NULL)"
-    store.db.executemany(bury, [(bytes.fromhex(uid),) for uid in uids])
+    mark_forgotten(store, map(bytes.fromhex, uids))
     if erasure.within is not None:  # the words are blanked only where we know that they stand
         for fact_id in erasure.facts:
             bury_wording(store, fact_id)

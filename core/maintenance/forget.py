@@ -33,6 +33,7 @@ from ..store.facts import facts_by_id, select_facts
 from ..store.indexes import writing_events
 from ..store.journal import Job, note_job
 from ..store.pace import long_turn
+from ..store.project_identity import project_uid
 from ..store.tombstones import bury
 from ..store.vaults import list_vaults
 from ..text.display import printable
@@ -67,7 +68,7 @@ def fact_target(fact: Fact) -> Target:
 
 
 def project_target(store: Store, project: Project) -> Target:
-    if uid := store.value("SELECT uid FROM projects WHERE id = ?", (project.id,)):
+    if uid := project_uid(store, project.id):
         return Target(What.PROJECT, uid, project.path)
     raise NotFoundError(f"memtui knows no project at {project.path}.")
 

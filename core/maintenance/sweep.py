@@ -11,6 +11,7 @@ from ..model import Status
 from ..store.archive_file import archive_files, needed_archives, read_archive, remove_drafts
 from ..store.copies import remove_unfinished_backups
 from ..store.database import Store, explained
+from ..store.events import find_event
 from ..store.exclusive import exclusively
 from ..store.facts import select_facts
 from ..store.journal import MEMTUI, Action, Job, undo_step
@@ -98,5 +99,4 @@ def _is_all_in_store(store: Store, path: Path) -> bool:
         uids = [bytes.fromhex(event.uid) for event in read_archive(path).events]
     except (StoreError, ValueError, TypeError):
         return False
-    query = "SELECT 1 FROM events WHERE uid = ?"
-    return all(store.exists(query, (uid,)) for uid in uids)
+    return all(find_event(store, uid) for uid in uids)

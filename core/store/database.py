@@ -159,10 +159,6 @@ def open_store(home: Home, config: Config | None = None) -> AbstractContextManag
     return open_store(home, config)  # moved
 
 
-class Upgrade:  # moved
-    NEVER = None  # moved
-
-
 def insert(db: sqlite3.Connection, statement: str, values: Sequence[object]) -> int:
     """Returns the new row's id."""
     row_id = db.execute(statement, values).lastrowid

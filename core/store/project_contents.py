@@ -7,9 +7,11 @@ from ..model import Fact
 from ..repo.folders import contains
 from .columns import PROJECT
 from .database import IN_LIST, Store
+from .events import event_ids
 from .facts import select_facts
 from .indexes import refiling
 from .pace import in_turns, long_turn
+from .sessions import update_session
 from .tables import TABLES, Merge
 
 Holdings = dict[str, Any]
@@ -46,10 +48,8 @@ def move_sessions(store: Store, ids: list[int], project_id: int) -> None:
     """Moves sessions to a project in short transactions, and files their events under it."""
 
     def move(session_id: int) -> None:
-        events = store.column("SELECT id FROM events WHERE session_id = ?", (session_id,))
-        with refiling(store, events):
-            query = "UPDATE sessions SET project_id = ? WHERE id = ?"
-            store.db.execute(query, (project_id, session_id))
+        with refiling(store, event_ids(store, session_id)):
+            update_session(store, session_id, project_id=project_id)
 
     in_turns(lambda: long_turn(store.home, store.writing), ids, move)
 

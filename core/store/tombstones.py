@@ -7,6 +7,7 @@ from functools import cache
 
 from .. import clock
 from .database import Store
+from .events import mark_forgotten
 from .projects import merged_uids
 
 BLANK = "[forgotten]"
@@ -29,8 +30,7 @@ def bury_wording(store: Store, fact_id: int) -> None:
         WHERE f.id = ?""",
         (fact_id,),
     )
-    marks = [(_wording_mark(*row),) for row in rows]
-    store.db.executemany("INSERT OR IGNORE INTO removed_events VALUES (?, NULL)", marks)
+    mark_forgotten(store, [_wording_mark(*row) for row in rows])
 
 
 def is_buried_wording(store: Store, project_id: int, text: str) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from ...exporters.json_format import Item, changed_at
 from ...model import LIVE, Claim, Fact, Kind, Receipt, Scope, Status
 from ...resolve.resolver import find_twin, weigh
+from ...store.conflicts import conflict_between
+from ...store.events import Removal, removal_of
 from ...store.facts import LISTS, claim_columns, get_fact
 from ...store.tables import table_named
 from ...text.display import plural
@@ -13,7 +15,6 @@ from ..matches import Matches
 from .state import TICK, ImportState
 
 CLAIM = ("text", "negated", "subject", "predicate", "object", "rationale", "confidence")
-STANDING = ("scope", "status", "outcome", "confidence", "pinned", "curated_at", "valid_to")
 RECEIPT_COLUMNS = ("quote", "speaker", "authority", "agent", "at", "announces_change")
 
 
@@ -83,17 +84,15 @@ class FactMerger:
         elif fact_id := self._twin(item, claim, project_id, rows):
             self._catch_up(get_fact(self.store, fact_id), item, claim, project_id)
         else:
-            row = {name: item[name] for name in ("uid", "learned_at", *STANDING)}
-            fact_id = self.action.add(
-                "facts", {**row, **claim_columns(claim), "project_id": project_id}
-            )
+            fact_id = self.action.add("facts", _row(item, claim, project_id))
             self._successors[fact_id] = item["superseded_by"]
         self._add_receipts(fact_id, rows)
         return int(fact_id)
 
     def _may_come(self, receipt: Item, forgotten_until: float) -> bool:
+        removal = removal_of(self.store, bytes.fromhex(receipt["uid"]))
         is_gone = receipt["session"] and not self.state.session(receipt["session"])
-        is_gone = is_gone or self.state.is_buried(bytes.fromhex(receipt["uid"]))
+        is_gone = is_gone or removal is Removal.FORGOTTEN
         return not is_gone and receipt["at"] >= forgotten_until
 
     def _receipt_row(self, receipt: Item) -> Item:
@@ -106,7 +105,7 @@ class FactMerger:
         held = """SELECT 1 FROM receipts WHERE uid = ?
             UNION ALL SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"""
         for uid, row in rows.items():
-            if not self.store.value(held, (uid, fact_id, row["event_id"])):
+            if not self.store.exists(held, (uid, fact_id, row["event_id"])):
                 self.action.add("receipts", {**row, "fact_id": fact_id})
 
     def _twin(self, item: Item, claim: Claim, project_id: int | None, rows: dict[str, Item]) -> int:
@@ -119,7 +118,7 @@ class FactMerger:
         same_words = """SELECT fact_id FROM receipts r WHERE session_id = ? AND event_id = ?
             AND quote = ? AND id = (SELECT min(id) FROM receipts WHERE fact_id = r.fact_id)"""
         said = (row["session_id"], row["event_id"], row["quote"])
-        for (fact_id,) in self.store.tuples(same_words, said):
+        for fact_id in self.store.column(same_words, said):
             if not self.action.is_new(fact_id):
                 return int(fact_id)
         if item["status"] == Status.SUPERSEDED and not item["valid_to"]:
@@ -141,8 +140,9 @@ class FactMerger:
             since = max(since, ours.confirmed_at)
         is_later = item["changed_at"] > since + TICK
         if is_itself and is_later:
-            row = {name: item[name] for name in STANDING if name != "curated_at"}
-            change("facts", ours.id, **row, **claim_columns(claim), project_id=project_id)
+            row = _row(item, claim, project_id)
+            del row["learned_at"], row["curated_at"]
+            change("facts", ours.id, **row)
             self._successors[ours.id] = item["superseded_by"]
         elif not is_itself and ours.scope is claim.scope:
             is_vouched = ours.status is Status.PROPOSED and item["status"] == Status.CURRENT
@@ -161,8 +161,7 @@ class FactMerger:
         if len(sides) != 2 or 0 in sides:
             return
         a, b = sorted(sides)
-        query = "SELECT id FROM conflicts WHERE fact_a = ? AND fact_b = ?"
-        if known := self.store.value(query, (a, b)):
+        if known := conflict_between(self.store, a, b)[0]:
             if conflict["state"] == "both":
                 self.action.change("conflicts", known, state="both")
         elif not self._was_ended_here(conflict["uid"]):
@@ -176,6 +175,13 @@ class FactMerger:
             WHERE table_name = 'conflicts' AND after IS NULL AND a.undoes IS NULL
                 AND json_extract(before, '$.uid') = ?"""
         return self.store.exists(query, (uid, uid))
+
+
+def _row(item: Item, claim: Claim, project_id: int | None) -> Item:
+    """Returns an item's columns, but for its successor, which may be yet to come."""
+    names = table_named("facts").stored.keys() - {"superseded_by"}
+    row = {name: value for name, value in item.items() if name in names}
+    return row | claim_columns(claim) | {"project_id": project_id}
 
 
 def _claim(item: Item) -> Claim:

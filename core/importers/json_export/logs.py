@@ -2,14 +2,15 @@
 
 from itertools import islice
 
-from ...capture.imported import drop_imported_log
 from ...capture.session_details import describe_session
 from ...errors import RefusedError
 from ...exporters.json_format import Item
 from ...model import EventKind
+from ...store.events import drop_imported_events, is_known
 from ...store.exclusion import is_excluded
 from ...store.indexes import writing_events
 from ...store.project_identity import ensure_project
+from ...store.sessions import find_session_row
 from ...store.tables import table_named
 from ..destination import Destination
 from .state import ImportState
@@ -31,7 +32,7 @@ def merge_projects(state: ImportState, destination: Destination) -> None:
             state.projects[project["uid"]] = None
             continue
         elif not project_id:
-            row = {name: project[name] for name in ("uid", "path", "is_repository")}
+            row = state.row(table_named("projects"), project, 0)
             project_id = state.store.insert("projects", row)
             for mark in project["marks"]:
                 row = {"mark": mark, "project_id": project_id}
@@ -109,17 +110,16 @@ class LogMerger:
         if state.is_excluded(session) or session["folder"] in state.excluded:
             return None
         until = state.forgotten_until(state.project(session["project"]), session["native_id"])
-        known = state.store.db.execute(
-            "SELECT id, imported_from FROM sessions WHERE (host, native_id, subagent) = (?, ?, ?)",
-            (session["host"], session["native_id"], session["subagent"]),
-        ).fetchone()
+        known = find_session_row(
+            state.store, session["host"], session["native_id"], session["subagent"]
+        )
         if known:
             session_id = int(known["id"])
             if session["imported_from"] not in (None, known["imported_from"]):
                 until = float("inf")  # another system's copy of turns that are here already
             elif known["imported_from"] and not session["imported_from"]:
                 with writing_events(state.store) as writer:
-                    drop_imported_log(writer, session_id)
+                    drop_imported_events(state.store, writer, session_id)
                 state.action.begin()
                 state.note_once(REPLACES.format(known["imported_from"]))
         elif session["ended_at"] < until or (
@@ -145,15 +145,12 @@ class LogMerger:
 
     def _events(self, batch: list[Item]) -> None:
         state = self.state
-        known = (
-            "SELECT 1 FROM events WHERE uid = ? UNION SELECT 1 FROM removed_events WHERE uid = ?"
-        )
         with writing_events(state.store) as writer:
             for event in batch:
                 uid, at, session_id = event["uid"], event["at"], state.session(event["session"])
                 if not session_id or at < self._forgotten_until[session_id]:
                     continue
-                if state.store.exists(known, (uid, uid)):
+                if is_known(state.store, uid):
                     continue
                 if self.preview:  # indexing is most of the cost, and shows nothing
                     state.outcome.events += event["kind"] != EventKind.TITLE

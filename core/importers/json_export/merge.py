@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...exporters.json_format import LINKS, Item, field_name, listed_tables
+from ...exporters.json_format import Item, links_of, listed_tables
 from ...exporters.json_stream import Export
 from ...store import tables
 from ...store.columns import AGENT_SESSION, CREATED, PROJECT, Column
 from ...store.ledger import UNDONE
-from ...store.tables import Forget, Table
+from ...store.tables import Forget, Table, table_named
 from ...store.tombstones import Tombstones
 from ..action import VERB, ImportAction
 from ..destination import Destination, excluded_note
@@ -63,11 +63,7 @@ def merge(
 
 def _merge_rows(state: ImportState, table: Table) -> None:
     """Adds the rows that are new, unless what they belong to is excluded or forgotten here."""
-    links = {
-        name: field_name(name, column)
-        for name, column in table.stored.items()
-        if column.type in LINKS and column.is_exported
-    }
+    links = links_of(table).items()
 
     def first(row: Item, kind: Column) -> Any:
         return next((row[name] for name in table.names_of(kind)), None)
@@ -75,7 +71,7 @@ def _merge_rows(state: ImportState, table: Table) -> None:
     for item in state.items(table.name):
         at = first(item, CREATED) or 0
         row = state.row(table, item, at)
-        is_gone = any(item[field] and not row[name] for name, field in links.items())
+        is_gone = any(item[field] and not row[name] for name, (field, _) in links)
         until = state.forgotten_until(first(row, PROJECT), first(row, AGENT_SESSION))
         was_blanked = any(row.get(name) != item.get(name) for name in table.text)
         if not (is_gone or at < until or (was_blanked and table.forget is Forget.DELETE)):
@@ -107,8 +103,7 @@ def _merge_ledger(state: ImportState, news_of_imports: list[Item]) -> None:
 
 def _add_entry(state: ImportState, entry: Item) -> None:
     """Adds it under the import's action, so that undoing the import marks it as undone."""
-    row = {name: entry[name] for name in ("uid", "at", "actor", "agent", "action")}
-    row |= {"fact_id": state.fact(entry["fact"]), "project_id": state.project(entry["project"])}
+    row = state.row(table_named("ledger"), entry, entry["at"])
     row["action_id"] = state.action.begin()
     if entry["undone"]:
         row["action_id"] = state.undone_action = state.undone_action or _undone_action(state)
@@ -139,7 +134,7 @@ def _words(state: ImportState, entry: Item, row: Item) -> Item:
 def _merge_dismissals(state: ImportState) -> None:
     for dismissal in state.items("dismissals"):
         ids = [state.fact(uid) for uid in dismissal.pop("facts")]
-        known = state.store.value("SELECT 1 FROM dismissals WHERE uid = ?", (dismissal["uid"],))
+        known = state.store.exists("SELECT 1 FROM dismissals WHERE uid = ?", (dismissal["uid"],))
         if all(ids) and not known:
             state.action.add("dismissals", {**dismissal, "fact_ids": json.dumps(ids)})
 
@@ -150,13 +145,12 @@ def _merge_pauses(state: ImportState) -> None:
     for pause in state.items("pauses"):
         if state.is_excluded(pause):
             continue
-        project_id = state.project(pause.pop("project"))
-        began_at, ended_at = pause["began_at"], pause["ended_at"]
-        if state.store.value(query, (project_id, pause["session"], began_at, TICK, ended_at, TICK)):
+        row = state.row(table_named("pauses"), pause, 0) | {"automatic": False}
+        began_at, ended_at = row["began_at"], row["ended_at"]
+        values = (row["project_id"], row["session"], began_at, TICK, ended_at, TICK)
+        if state.store.exists(query, values):
             continue
-        pause_id = state.store.insert(
-            "pauses", {**pause, "project_id": project_id, "automatic": False}
-        )
+        pause_id = state.store.insert("pauses", row)
         state.action.begin()
         if began_at or ended_at is None:  # any other stands for something forgotten, and stays
             state.action.pauses.append((pause_id, began_at))
@@ -165,11 +159,11 @@ def _merge_pauses(state: ImportState) -> None:
 
 
 def _merge_removed_events(state: ImportState) -> None:
-    """They keep things out from now on. An import erases nothing that is here already."""
+    """Adds the uids of what was forgotten there. An import erases nothing that is here."""
     held = "SELECT 1 FROM events WHERE uid = ? UNION ALL SELECT 1 FROM receipts WHERE uid = ?"
     kept = 0
     for record in state.items("removed_events"):
-        if state.store.value(held, (record["uid"], record["uid"].hex())):
+        if state.store.exists(held, (record["uid"], record["uid"].hex())):
             kept += 1
         else:
             state.insert_new("removed_events", record)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...exporters.json_format import LINKS, Item, field_name
+from ...exporters.json_format import Item, links_of
 from ...exporters.json_stream import Export
+from ...store.columns import FACT, PROJECT, SESSION
 from ...store.database import Store
 from ...store.tables import Table
 from ...store.tombstones import Tombstones
@@ -37,11 +38,9 @@ class ImportState:
 
     def row(self, table: Table, item: Item, said_at: float) -> Item:
         """Returns an item as a row: with ids for its uids, and with forgotten text blanked."""
-        row = {}
-        for name, column in table.stored.items():
-            if column.is_exported:
-                value = item[field_name(name, column)]
-                row[name] = getattr(self, column.type)(value) if column.type in LINKS else value
+        finders = {PROJECT.type: self.project, SESSION.type: self.session, FACT.type: self.fact}
+        row = {name: item[name] for name in table.stored if name in item}
+        row |= {name: finders[kind](item[link]) for name, (link, kind) in links_of(table).items()}
         texts = (name for name in table.text if row.get(name))
         return row | {name: self.tombstones.blanked(row[name], said_at) for name in texts}
 
@@ -66,10 +65,6 @@ class ImportState:
     def is_excluded(self, item: Item) -> bool:
         """Whether it belongs to an excluded project."""
         return bool(item["project"]) and self.project(item["project"]) is None
-
-    def is_buried(self, uid: bytes) -> bool:
-        query = "SELECT 1 FROM removed_events WHERE uid = ? AND event_id IS NULL"
-        return self.store.exists(query, (uid,))
 
     def forgotten_until(self, project_id: int | None, session: str | None = None) -> float:
         """Returns when it was forgotten here, or 0. That leaves a pause that began at 0."""
