@@ -10,9 +10,10 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from memtui.core.distill import features, scorer
-from memtui.core.distill.candidates import GLUE, Candidate, is_glue, thoughts, whole
+from memtui.core.distill.features import PUNCTUATION
 from memtui.core.distill.prose import sentences
-from memtui.core.distill.tokens import PUNCTUATION
+from memtui.core.distill.scorer import GLUE, Candidate, cut_sentence, is_glue
+from memtui.core.distill.scorer import whole_sentence as whole
 from memtui.core.model import Kind
 
 DOUBTFUL = 0.4  # the weight of a label that reasonable people would differ on
@@ -35,9 +36,9 @@ class Sentence(NamedTuple):
 def labelled(messages: list[Message]) -> Iterator[Sentence]:
     for message in messages:
         offset = 0
-        for text, shadow in sentences(message.text):
+        for text, mask in sentences(message.text):
             offset = max(message.text.find(text, offset), offset)
-            sentence = whole(text, shadow)
+            sentence = whole(text, mask)
             marks = [
                 None if token.part in PUNCTUATION else _mark_at(message, offset + token.start)
                 for token in sentence.tokens
@@ -89,7 +90,7 @@ def clauses(sentence: Sentence) -> Iterator[Example]:
 
 
 def _runs(sentence: Candidate) -> Iterator[Candidate]:
-    for pieces in thoughts(sentence):
+    for pieces in cut_sentence(sentence):
         yield from pieces
         if len(pieces) > 1:
             yield pieces[0].up_to(pieces[-1])

@@ -1,4 +1,4 @@
-"""A "yes" to the agent's proposal, or a choice among its options, as the person's decision."""
+"""Turns a "yes" to the agent's proposal, or a choice among its options, into a decision."""
 
 from dataclasses import replace
 
@@ -7,13 +7,12 @@ from ..text.stems import pattern, wordset
 from ..text.technologies import mentions
 from ..text.terms import words
 from . import clause_parts
-from .candidates import whole
-from .claims import claim_of
+from .claims import make_claim
 from .exchange import Exchange
 from .prose import Clause, masked, sentences
 from .score_rules import UNSURE
-from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence, log_odds
-from .transient import is_passing
+from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence, log_odds, whole_sentence
+from .transient import doubts
 
 LONGEST_ANSWER = 120
 LONGEST_PROPOSAL = 200
@@ -32,35 +31,43 @@ _ASSENT = wordset("""
     definitely absolutely please pls thanks let lets s do go ahead for it that with makes sense
     works idea call plan i me to we us a the is so use always from now on going forward every time
     remember as rule ja oui sí""")
-_FOR_GOOD = pattern(r"\b(?:always|from now on|going forward|every time|remember|as a rule)\b")
+_PERMANENT = pattern(r"\b(?:always|from now on|going forward|every time|remember|as a rule)\b")
 _PROPOSAL = pattern(r"""
     (?:\w+, )?(?:(?:should|shall) (?:i|we)|(?:do you |would you )?(?:want|like) (?:me )?to
     |(?:is it )?ok(?:ay)? (?:to|if (?:i|we))|how about we|(?:my recommendation is to)
     |i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we)?|i think we should|i'd)[ ]
     (?P<verb>us(?:e|ing)|go(?:ing)? with|always|never
     |(?:switch|migrat|standardi[sz]|adopt|stick|stor|keep|pin)\w*)\b(?P<rest>.*?)[.?!]*\s*$""")
-_ASKS_LEAVE = pattern(r"""
+_ASKS_PERMISSION = pattern(r"""
     (?:(?:should|shall) i|(?:do you )?want me to|would you like me to|ok to) (?:go ahead|proceed)
     |(?:does that )?sounds? (?:good|ok|right)|(?:is that )?ok(?:ay)?(?: with you)?\?|agreed?\?""")
 _PURPOSE = pattern(r" for [^?]{3,60}(?=\?$)")
-_BASE_FORMS = {"using": "use", "going with": "go with", "storing": "store", "pinning": "pin"}
-_BASE_FORMS |= {"migrating": "migrate", "standardizing": "standardize"}
-_BASE_FORMS |= {"standardising": "standardise"}
+_BASE_FORMS = {
+    "using": "use",
+    "going with": "go with",
+    "storing": "store",
+    "pinning": "pin",
+    "migrating": "migrate",
+    "standardizing": "standardize",
+    "standardising": "standardise",
+}
 
 
 def agreed(prompt: str, exchange: Exchange) -> list[Statement]:
-    """What the agent last proposed, if the prompt simply agrees and the choice will last."""
+    """Returns the agent's last proposal as a decision, if the prompt agrees and it will last."""
     answer = prompt.strip()
     if len(answer) > LONGEST_ANSWER or not _YES.match(answer) or _RESERVATION.search(answer):
         return []
     closing = [text.strip() for text, _ in sentences((exchange.closing_reply() or "")[-1500:])]
-    proposals = [text for text in closing[-CLOSING_SENTENCES:] if _PROPOSAL.match(_plain(text))]
+    proposals = [
+        text for text in closing[-CLOSING_SENTENCES:] if _PROPOSAL.match(_unformatted(text))
+    ]
     if not proposals:
         return []
     proposal = proposals[-1]
     following = closing[closing.index(proposal) + 1 :]
     # Another question after it may be the one that was answered.
-    if any(text.endswith("?") and not _ASKS_LEAVE.match(text) for text in following):
+    if any(text.endswith("?") and not _ASKS_PERMISSION.match(text) for text in following):
         return []
     assent = _NEXT_REQUEST.split(answer)[0]
     if not _tools(assent) <= _tools(proposal):
@@ -72,7 +79,7 @@ def agreed(prompt: str, exchange: Exchange) -> list[Statement]:
 
 
 def chosen(answers: str) -> list[Statement]:
-    """From the agent's own form of questions: "Which queue should we use? → NATS"."""
+    """Returns the tools picked in the agent's form, as in "Which queue should we use? → NATS"."""
     found = []
     for line in answers.split("\n"):
         question, _, choice = line.partition(ANSWERED)
@@ -81,13 +88,13 @@ def chosen(answers: str) -> list[Statement]:
             name = choice[named[0].start : named[0].end]
             purpose = _PURPOSE.search(question)
             text = f"Use {name}{purpose[0] if purpose else ''}"
-            claim = claim_of(text, text, "")
+            claim = make_claim(text, text, "")
             claim = replace(claim, kind=Kind.DECISION, confidence=confidence(PLAUSIBLE_FROM + 1))
             found.append(Statement(claim, line))
     return found
 
 
-def _plain(text: str) -> str:
+def _unformatted(text: str) -> str:
     return text.replace("**", "").replace("’", "'")
 
 
@@ -96,16 +103,16 @@ def _tools(text: str) -> set[str]:
 
 
 def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
-    parsed = _PROPOSAL.match(_plain(proposal))
+    parsed = _PROPOSAL.match(_unformatted(proposal))
     if not parsed or len(proposal) > LONGEST_PROPOSAL or " or " in masked(parsed["rest"]):
         return []
     verb = parsed["verb"].lower()
     text = clause_parts.tidy(_BASE_FORMS.get(verb, verb.removesuffix("ing")) + parsed["rest"])
-    if is_passing(Clause(text, "", ""), masked(clause_parts.take_apart(text).core)):
+    if doubts(Clause(text), masked(clause_parts.take_apart(text).core)):
         return []
     settled = f"we {text}"
-    odds = log_odds("fact", whole(settled, masked(settled)).features())
-    if _FOR_GOOD.search(f"{answer} {text}"):
+    odds = log_odds("fact", whole_sentence(settled, masked(settled)).features())
+    if _PERMANENT.search(f"{answer} {text}"):
         odds = max(odds, SURE_FROM)
     elif not _tools(text):  # the agent's everyday "shall I use a loop here?" settles nothing
         odds = min(odds - SURE_FROM, UNSURE)
@@ -115,7 +122,7 @@ def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
         return []
     if not is_clear:
         odds = min(odds, UNSURE)
-    claim = claim_of(clause_parts.capitalised(text), text, "")
+    claim = make_claim(clause_parts.capitalised(text), text, "")
     # The words are the agent's, so they never reach beyond this project.
     claim = replace(claim, kind=Kind.DECISION, scope=Scope.PROJECT, confidence=confidence(odds))
     return [Statement(claim, proposal + ANSWERED + answer, verb.startswith(("switch", "migrat")))]

@@ -95,8 +95,8 @@ _DATED = pattern(r"""
     |(?:we|we've|weve|we have) (?:just |finally )?(?:started|finished) \w+ing
     |\w+ (?:has )?changed(?=[,:])|ha(?:s|ve) a new|(?:scrap|forget|drop|ignore) (?:the
     |that) (?:\S+ ){0,2}rule|outgrew|(?:was|were|got|been) (?:deleted|removed|reversed))\b""")
-# Any other deed counts as a change when it has a date or an occasion.
-_DEED = pattern(r"""
+# Any other action counts as a change when it has a date or an occasion.
+_ACTION = pattern(r"""
     \b(?:(?:we|i|they|was|were|got|been|ha(?:s|ve)|\w+'ve|weve|ive) (?:\w+ly |just[ ]
     |all )?(?!need)\w{3,}ed|(?:we|i|they) (?:took|made|set|put|got|brought|turned|cut|split))\b""")
 _OCCASION = pattern(r"""
@@ -162,6 +162,7 @@ _NEGATION = pattern(rf"""
     |steer clear|refrain|(?:is|are) off(?=$| in| for| here)
     |nicht|kein\w{{0,2}}|niemals|nie|nunca|jamais|pas|não|niet|geen|не|никогда)\b
     |n't\b|{_WE_HAVE}{_GAVE_UP}\b|不要|不用|不再|不使用|禁止|ない|ません""")
+# In "on Fridays, never deploy" and "tests in CI do not retry", the negative is the rule itself.
 _UNFINISHED = pattern(r"""
     ^(?:if|when|whenever|unless|before|after|for|in|on|during)(?: [^\s,]+){1,4}$
     |\b(?:do|does|did|is|are|was|must|should|will|can|may|have|has|be)$""")
@@ -183,7 +184,7 @@ class Parts:
 
 
 def tidy(clause: str) -> str:
-    """The clause without its lead-in, scope phrase and final punctuation."""
+    """Returns the clause without its lead-in, scope phrase and final punctuation."""
     text = " ".join(clause.replace("**", "").split()) if "/**" not in clause else clause
     text = text.rstrip(" .!,;:")
     for phrase in (GLOBAL, FROM_NOW_ON, _TAIL, LOCAL, _LEAD_IN):
@@ -196,12 +197,14 @@ def tidy(clause: str) -> str:
 
 
 def without_reason(text: str) -> tuple[str, str]:
+    """Splits a clause into what it says and the reason that it gives, if any."""
     if reason := _REASON.search(masked(text)):
         return text[: reason.start()], text[reason.start(1) :].rstrip(" .)")
     return text, ""
 
 
 def take_apart(text: str) -> Parts:
+    """Splits a tidied clause into its assertion, reason, rejected options and polarity."""
     core, rationale = without_reason(text)
     alternatives = []
     for rejected in _REJECTED:
@@ -211,36 +214,31 @@ def take_apart(text: str) -> Parts:
         # The last group is the option, and the one around it is the phrase to take out.
         option = rejected.groups
         before = core[: match.start(option - 1)]
-        if not _PASSIVE.search(core[: match.start()]) and not _awaits_its_verb(before):
+        if not _PASSIVE.search(core[: match.start()]) and not _UNFINISHED.search(before):
             alternatives.append(core[match.start(option) : match.end(option)].strip(" ."))
             core = before + core[match.end(option - 1) :]
     negated = bool(_NEGATION.search(_SUBORDINATE.sub("", masked(core))))
     return Parts(core, rationale, tuple(alternatives), negated)
 
 
-def _awaits_its_verb(before: str) -> bool:
-    """In "on Fridays, never deploy" and "tests in CI do not retry", the negative is the rule."""
-    return bool(_UNFINISHED.search(before))
-
-
 def announces_change(clause: str) -> bool:
     """Whether the words say that something is now otherwise than it was."""
-    shadow = masked(without_reason(clause)[0])
-    if _UNCHANGED.search(shadow):
+    mask = masked(without_reason(clause)[0])
+    if _UNCHANGED.search(mask):
         return False
     # "Files are moved to the archive" describes a routine, and "we never switched" no change.
-    done = (shadow[: match.start()] for match in _CHANGE.finditer(shadow))
-    deed = _DEED.search(shadow)
-    is_real = deed and not _UNREAL.search(shadow[: deed.start()])
-    is_dated = _DATED.search(shadow) or (is_real and _OCCASION.search(shadow))
+    done = (mask[: match.start()] for match in _CHANGE.finditer(mask))
+    action = _ACTION.search(mask)
+    is_real = action and not _UNREAL.search(mask[: action.start()])
+    is_dated = _DATED.search(mask) or (is_real and _OCCASION.search(mask))
     return (
         any(not _PASSIVE.search(before) and not _UNREAL.search(before) for before in done)
-        or any(not _AT_ONCE.search(shadow[: now.start()]) for now in _NOW.finditer(shadow))
-        or bool(is_dated and not _MERELY_TOLD.search(shadow))
-        or any(sign.search(shadow) for sign in (_THESE_DAYS, FROM_NOW_ON))
+        or any(not _AT_ONCE.search(mask[: now.start()]) for now in _NOW.finditer(mask))
+        or bool(is_dated and not _MERELY_TOLD.search(mask))
+        or any(sign.search(mask) for sign in (_THESE_DAYS, FROM_NOW_ON))
     )
 
 
 def capitalised(text: str) -> str:
-    """Paths and identifiers keep their case."""
+    """Capitalises the first word, unless it is a path or an identifier."""
     return text[0].upper() + text[1:] if re.match(r"[a-z'’]+(?:-[a-z]+)?,?(?: |$)", text) else text

@@ -6,25 +6,35 @@ from dataclasses import dataclass, replace
 from ..model import SURE, Doubt, Kind, Scope, Statement
 from ..text.stems import pattern
 from ..transcripts.spans import IMAGE_MARK, PASTE_MARK
-from . import clause_parts
-from .candidates import Candidate, scored, whole
-from .claims import claim_of, describe
+from .claims import describe, make_claim, names_everywhere
+from .clause_parts import announces_change, capitalised, take_apart, tidy, without_reason
 from .exchange import NOTHING_BEFORE, Exchange
-from .leads import is_own_lead
+from .leads import is_neutral_lead
 from .passages import Passage, passages
 from .prose import Clause, masked
 from .qualifiers import limit_in
-from .scope import names_everywhere
-from .score_rules import UNSURE, Setting, weighed
-from .scorer import PLAUSIBLE_FROM, confidence
-from .standalone import forbids_the_last_deed, plainly, standing_alone
-from .voice import passes_on_a_view
+from .score_rules import UNSURE, PromptContext, adjusted_odds
+from .scorer import PLAUSIBLE_FROM, Candidate, confidence, scored_clauses, whole_sentence
+from .transient import POLITE
+from .voice import reports_another_view
 
-SHORT = 120  # up to this length a fact keeps its reason in the text
+SHORT_FACT = 120  # up to this length a fact keeps its reason in the text
 LONGEST_FACT = 280
 MOST_FACTS = 10
 READ_AT_EACH_END = 30  # sentences
-WORTH_WEIGHING = -3.5  # log odds
+LEAST_ODDS = -3.5  # a clause with lower log odds is not looked at further
+
+# Words that point outside their clause, and the kinds of token that they may point to.
+_THINGS = frozenset({"TOOL", "CODE", "PATH", "FOLDER", "FILE", "IDENTIFIER"})
+_NOT = r"(?:never|(?:don'?t|do not) ever|don'?t|do not)"
+_THAT_COMMAND = pattern(rf"({_NOT}) (?:do|run) (?:that|this)(?: command)?(?: again| ever)*$")
+_THAT_FILE = pattern(rf"({_NOT} (?:touch|edit|change|modify)) (?:that|this) file(?: again)?\b")
+# Not the empty "it" of "it's all Postgres" or "I hate it when".
+_PRONOUN = pattern(r"""
+    (?:(?:always|never|only|don'?t(?: ever)?|do not|we) \w+ )?
+    (?P<it>it(?='?s? )(?! when|'?s (?:all|always|not an?|an?)\b)|it$|they|them
+    |(?:that|this|these|those)(?= (?:is|are|was|goes|should|must|has|one|way|again)\b|'?s\b|$))
+    (?<!^this(?= is))(?P<is>'s\b|s\b|'re\b)?(?!\w)""")
 
 _GIVES_A_REASON = pattern(r"(?:because|(?:the )?(?:main )?reason(?: is| being|:)(?: that)?) (.+)")
 _AFTERTHOUGHT = pattern(r"(?:,|;| [-–—]+) (?!not\b|and\b|or\b)((?:\S+ ){3,}\S+)$")
@@ -32,7 +42,7 @@ _REFERS_BACK = pattern(r"(?:and )?(?:that|this|goes)")
 
 
 @dataclass(frozen=True)
-class _Scored:
+class _ScoredClause:
     candidate: Candidate
     clause: Clause  # with any limit that follows it
     passage: Passage
@@ -43,12 +53,13 @@ class _Scored:
 
 
 def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]:
-    """The lasting facts in one prompt that the person typed."""
-    own = [(passage, whole(passage.text, passage.shadow)) for passage in _ends(passages(prompt))]
-    setting = Setting.of(prompt, [sentence for _, sentence in own])
+    """Returns the lasting facts in one prompt that the person typed."""
+    read = _without_middle(passages(prompt))
+    own = [(passage, whole_sentence(passage.text, passage.mask)) for passage in read]
+    context = PromptContext.of(prompt, [sentence for _, sentence in own])
     found: dict[str, Statement] = {}
-    for candidate in _in_order(own, exchange):
-        if statement := _statement(candidate, replace(setting, lead=candidate.lead), exchange):
+    for scored in _likely_clauses(own, exchange):
+        if statement := _statement(scored, replace(context, lead=scored.lead), exchange):
             found.setdefault(statement.claim.text.casefold(), statement)
     if any(statement.doubt for statement in found.values()) and _is_dictated(prompt, exchange):
         return [describe(prompt.rstrip("."))]
@@ -57,90 +68,93 @@ def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]
 
 
 def distill_paste(paste: str, exchange: Exchange) -> list[Statement]:
-    """Proposals from a marked paste, if it was sent as the person's rules, or alone."""
+    """Returns proposals from a marked paste, if it was sent alone or as the person's rules."""
     typed = exchange.last_prompt().replace(PASTE_MARK, "").strip()
-    if not is_own_lead(typed):
+    if not is_neutral_lead(typed):
         return []
     least = 0 if typed else confidence(UNSURE)
-    return [_doubted(s, Doubt.PASTED) for s in distill(paste) if s.claim.confidence >= least]
+    return [_as_proposal(s, Doubt.PASTED) for s in distill(paste) if s.claim.confidence >= least]
 
 
 def _is_dictated(prompt: str, exchange: Exchange) -> bool:
-    """A line given to our own skill counts whole, as it would for `memtui remember`."""
+    """Whether the prompt is one line given to our skill, to be kept whole as by `remember`."""
     is_a_line = len(prompt) <= LONGEST_FACT and "\n" not in prompt and not prompt.endswith("?")
     return is_a_line and exchange.asks_to_remember()
 
 
-def _ends(own: list[Passage]) -> list[Passage]:
-    """The middle of a very long prompt is a paste, and reading it would hold up capture."""
-    return (
-        own
-        if len(own) <= 2 * READ_AT_EACH_END
-        else own[:READ_AT_EACH_END] + own[-READ_AT_EACH_END:]
-    )
+def _without_middle(own: list[Passage]) -> list[Passage]:
+    """Drops the middle of a very long prompt: it is a paste, and would hold up capture."""
+    if len(own) <= 2 * READ_AT_EACH_END:
+        return own
+    return own[:READ_AT_EACH_END] + own[-READ_AT_EACH_END:]
 
 
-def _in_order(own: Sequence[tuple[Passage, Candidate]], exchange: Exchange) -> Iterator[_Scored]:
-    """The clauses that might be facts, each with its neighbours."""
+def _likely_clauses(
+    own: Sequence[tuple[Passage, Candidate]], exchange: Exchange
+) -> Iterator[_ScoredClause]:
+    """Yields the clauses that might be facts, each with its neighbours."""
     asked = "remember: " if own and exchange.asks_to_remember() else ""
     found = []
     for passage, sentence in own:
-        parts = {len(part.clause.before): (part, odds) for part, odds in scored(sentence)}
+        parts = {len(part.clause.before): (part, odds) for part, odds in scored_clauses(sentence)}
         for clause in passage.with_limits(part.clause for part, _ in parts.values()):
             found.append((*parts[len(clause.before)], clause, passage))
     for n, (candidate, odds, clause, passage) in enumerate(found):
-        if odds < PLAUSIBLE_FROM and forbids_the_last_deed(candidate):
+        if odds < PLAUSIBLE_FROM and _forbids_last_action(candidate):
             odds = PLAUSIBLE_FROM + 1
-        if odds >= WORTH_WEIGHING or asked:
-            lead = asked + "".join(f"{lead} " for lead in passage.leads if is_own_lead(lead))
+        if odds >= LEAST_ODDS or asked:
+            lead = asked + "".join(f"{lead} " for lead in passage.leads if is_neutral_lead(lead))
             previous = found[n - 1][0] if n else None
             following = found[n + 1][2].text if n + 1 < len(found) else ""
-            yield _Scored(candidate, clause, passage, lead, odds, previous, following)
+            yield _ScoredClause(candidate, clause, passage, lead, odds, previous, following)
 
 
-def _statement(found: _Scored, setting: Setting, exchange: Exchange) -> Statement | None:
+def _statement(
+    found: _ScoredClause, context: PromptContext, exchange: Exchange
+) -> Statement | None:
+    """Words a clause as a fact, or returns None if it turns out to be none."""
     clause = found.clause
-    if _widens(clause.text):
+    if _makes_it_global(clause.text):
         return None
-    tidied = plainly(clause_parts.tidy(IMAGE_MARK.sub("", clause.text)))
-    if not (text := standing_alone(tidied, found.previous, exchange)):
+    tidied = _as_instruction(tidy(IMAGE_MARK.sub("", clause.text)))
+    if not (text := _self_contained(tidied, found.previous, exchange)):
         return None
     rival = exchange.rival_of(tidied)
-    odds = weighed(found.candidate, clause, text, found.odds, setting, corrects=bool(rival))
-    shown = clause_parts.without_reason(text)[0] if len(text) > SHORT else text
+    odds = adjusted_odds(found.candidate, clause, text, found.odds, context, corrects=bool(rival))
+    shown = without_reason(text)[0] if len(text) > SHORT_FACT else text
     if odds < PLAUSIBLE_FROM or len(shown) > LONGEST_FACT:
         return None
-    clause = found.passage.placed(clause)
+    clause = found.passage.in_context(clause)
     said = found.lead + clause.before + clause.text + clause.after
-    claim = claim_of(clause_parts.capitalised(_in_its_setting(shown, clause)), text, said)
+    claim = make_claim(capitalised(_with_label_and_limit(shown, clause)), text, said)
     claim = replace(
         claim,
         confidence=confidence(odds if text == tidied else min(odds, UNSURE)),
-        negated=claim.negated or clause_parts.take_apart(clause.label).negated,
+        negated=claim.negated or take_apart(clause.label).negated,
         rationale=claim.rationale or _reason(text, claim.kind, found.following),
-        alternatives=claim.alternatives or tuple(filter(None, [rival])),
-        scope=Scope.GLOBAL if _widens(found.following) else claim.scope,
+        alternatives=claim.alternatives or ((rival,) if rival else ()),
+        scope=Scope.GLOBAL if _makes_it_global(found.following) else claim.scope,
     )
-    announces = claim.confidence >= SURE and clause_parts.announces_change(clause.text)
+    announces = claim.confidence >= SURE and announces_change(clause.text)
     statement = Statement(claim, clause.quote, announces)
     # A long reason is left out of the words, and may have ended in a limit.
     is_cut_short = limit_in(text[len(shown) :])
     doubt = clause.doubt or (Doubt.LIMITED if is_cut_short else None)
-    return _doubted(statement, doubt) if doubt else statement
+    return _as_proposal(statement, doubt) if doubt else statement
 
 
-def _in_its_setting(text: str, clause: Clause) -> str:
-    """With its label and its limit, so that accepting it puts no more into force than was said."""
-    if passes_on_a_view(clause.before):  # so that it says whose view it is
-        text = clause_parts.tidy(f"{clause.before}{clause.text}")
+def _with_label_and_limit(text: str, clause: Clause) -> str:
+    """Adds the label and the limit, so that the fact says no more than the person did."""
+    if reports_another_view(clause.before):  # so that it says whose view it is
+        text = tidy(f"{clause.before}{clause.text}")
     elif clause.label:
         text = f"{clause.label}: {text}"
     whole_text = f"{text}. {clause.limit.rstrip('.!')}" if clause.limit else text
     return whole_text if len(whole_text) <= LONGEST_FACT else text
 
 
-def _doubted(statement: Statement, doubt: Doubt) -> Statement:
-    """It waits and replaces nothing. Unless it is surely the person's, it stays in this project."""
+def _as_proposal(statement: Statement, doubt: Doubt) -> Statement:
+    """Makes a statement wait in the inbox. If it may not be the person's, it stays local."""
     claim = statement.claim
     unsure = min(claim.confidence, confidence(UNSURE))
     claim = replace(
@@ -150,13 +164,51 @@ def _doubted(statement: Statement, doubt: Doubt) -> Statement:
 
 
 def _reason(text: str, kind: Kind, following: str) -> str:
-    """One that is given with no "because" in the clause itself."""
+    """Finds a reason that is given without a "because" in the clause itself."""
     if given := _GIVES_A_REASON.match(following):
         return given[1].rstrip(" .!")
     afterthought = kind is Kind.DECISION and _AFTERTHOUGHT.search(masked(text))
     return text[afterthought.start(1) :] if afterthought else ""
 
 
-def _widens(following: str) -> bool:
-    """As "That goes for all my projects" does."""
+def _makes_it_global(following: str) -> bool:
+    """Whether the next clause is like "That goes for all my projects"."""
     return bool(_REFERS_BACK.match(following)) and names_everywhere(following)
+
+
+def _as_instruction(text: str) -> str:
+    """Rewords a polite question as the instruction that it is."""
+    if not (asked := POLITE.match(text)):
+        return text
+    rest = text[asked.end() :].rstrip("? ")
+    return f"don't {rest[4:]}" if rest.lower().startswith("not ") else rest
+
+
+def _self_contained(text: str, previous: Candidate | None, exchange: Exchange) -> str | None:
+    """Replaces "it" or "that file" with what it means, or returns None if that is unclear."""
+    if forbidden := _THAT_COMMAND.match(text):
+        command = exchange.last_command()
+        return command and f"{forbidden[1]} run `{command}`"
+    if forbidden := _THAT_FILE.match(text):
+        path = exchange.last_edit()
+        return path and f"{forbidden[1]} {path}{text[forbidden.end() :]}"
+    if not (pronoun := _PRONOUN.match(masked(text))):
+        return text
+    if not (thing := previous and _only_thing(previous)):
+        return None
+    verb = " is" if pronoun["is"] else ""
+    return f"{text[: pronoun.start('it')]}{thing}{verb}{text[pronoun.end() :]}"
+
+
+def _forbids_last_action(clause: Candidate) -> bool:
+    """Whether it is like "never do that again", which scores low until it is spelt out."""
+    if all(token.part != "never" for token in clause.tokens[clause.start : clause.end]):
+        return False
+    text = tidy(clause.clause.text)
+    return bool(_THAT_COMMAND.match(text) or _THAT_FILE.match(text))
+
+
+def _only_thing(clause: Candidate) -> str | None:
+    own = clause.tokens[clause.start : clause.end]
+    named = {clause.sentence[token.start : token.end] for token in own if token.part in _THINGS}
+    return named.pop() if len(named) == 1 else None

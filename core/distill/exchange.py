@@ -13,7 +13,7 @@ REMEMBER = re.compile(r"[/$](?:memtui:)?memtui[-:]remember")
 
 
 class Exchange:
-    """`earlier` gives the session's latest events, newest first."""
+    """The turn before a prompt. `earlier` gives the session's latest events, newest first."""
 
     def __init__(self, earlier: Callable[[], Sequence[Event]]) -> None:
         self._earlier = earlier
@@ -24,7 +24,7 @@ class Exchange:
 
     @cached_property
     def turn(self) -> list[Event]:
-        """Since the last prompt, newest first."""
+        """The events since the last prompt, newest first."""
         return list(takewhile(lambda event: event.kind is not EventKind.PROMPT, self._events))
 
     def last_prompt(self) -> str:
@@ -43,20 +43,23 @@ class Exchange:
         return self.turn[0].text if closes else None
 
     def last_command(self) -> str | None:
-        """Only if it was the last thing done, and is short enough to be a rule's subject."""
-        command = self._last_deed(EventKind.COMMAND)
+        """Returns the command that was the last action, if it is short enough for a rule."""
+        command = self._last_action(EventKind.COMMAND)
         fits = command and len(command) <= LONGEST_COMMAND and not re.search(r"[\n`]", command)
         return command if fits else None
 
     def last_edit(self) -> str | None:
-        return self._last_deed(EventKind.EDIT) if len({*self._texts(EventKind.EDIT)}) == 1 else None
+        """Returns the file that was edited last, if no other was edited in the turn."""
+        return (
+            self._last_action(EventKind.EDIT) if len({*self._texts(EventKind.EDIT)}) == 1 else None
+        )
 
-    def _last_deed(self, kind: EventKind) -> str | None:
-        deeds = (e for e in self.turn if e.kind in (EventKind.COMMAND, EventKind.EDIT))
-        return deed.text if (deed := next(deeds, None)) and deed.kind is kind else None
+    def _last_action(self, kind: EventKind) -> str | None:
+        actions = (e for e in self.turn if e.kind in (EventKind.COMMAND, EventKind.EDIT))
+        return action.text if (action := next(actions, None)) and action.kind is kind else None
 
     def rival_of(self, text: str) -> str | None:
-        """The tool that the agent just ran, if the text names another in its place."""
+        """Returns the tool that the agent just ran, if the text names another in its place."""
         if not (named := [mention for mention in mentions(text) if mention.is_tool]):
             return None
         names, wanted = {mention.name for mention in named}, set(named[0].categories)

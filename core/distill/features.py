@@ -1,11 +1,48 @@
-"""What the scorer sees: of a place where a sentence might be cut, and of a clause in context."""
+"""Cuts a sentence into tokens, and names the features that the trained scorer sees.
 
+The weights are stored under these names, so any change here needs `training/train.py`.
+"""
+
+import re
+import tomllib
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
 
 from ..text.stems import wordset
-from .tokens import PUNCTUATION, Token
+from ..text.technologies import mentions
 
+_TOKEN = re.compile(
+    r"""`_*` | [\u3040-\u30ff\u3400-\u9fff] | [~.]{0,2}/?[^\W\u3040-\u30ff\u3400-\u9fff]+
+        (?:(?:[-'./*+\#@]{1,3}|:/{0,2}(?=\S))[^\W\u3040-\u30ff\u3400-\u9fff]+){0,20}/?
+        | (?<=\s)[-–]{1,2}(?=\s) | -> | [,;:?!()=&+—，、；：？]""",
+    re.VERBOSE,
+)
+_PLAIN_PUNCTUATION = {
+    "，": ",",
+    "、": ",",
+    "；": ";",
+    "：": ":",
+    "？": "?",
+    "--": "—",
+    "-": "—",
+    "–": "—",
+}
+PUNCTUATION = frozenset(",;:?!()—")
+_SHAPES = (
+    ("URL", re.compile(r"\w+://")),
+    ("NUMBER", re.compile(r"\d+$")),
+    ("VERSION", re.compile(r"v?\d+(?:\.[\dx]+)+$")),
+    ("AMOUNT", re.compile(r"\d")),
+    ("ABSOLUTE", re.compile(r"~?/\w+/\w+/")),
+    ("FOLDER", re.compile(r".*/$")),
+    ("PATH", re.compile(r".*/|\.")),
+    ("FILE", re.compile(r".*\w\.[A-Za-z]")),
+    ("IDENTIFIER", re.compile(r".*(?:_|[a-z][A-Z]|[A-Za-z]\d)")),
+)
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ly|(?<![su])s|ion|able)$")
 # A new thought begins after punctuation, or with one of these.
 _OPENERS = wordset("""
     we i you it this the a every always never not and but so then also okay please can lets what
@@ -15,8 +52,58 @@ _NAMES = wordset("TOOL CHOICE CODE PATH FOLDER FILE IDENTIFIER VERSION AMOUNT NU
 STEM = 5  # letters; it also carries over most typos
 
 
+class Token(NamedTuple):
+    """A word or a mark. Its `part` is its class in word_classes.toml, or else its shape."""
+
+    word: str  # names, numbers and code stand as their shape
+    part: str
+    start: int
+    end: int
+
+
+def tokenize(sentence: str, mask: str) -> list[Token]:
+    """Returns the tokens of a sentence, given its mask."""
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(mask):
+        start, end = match.span()
+        if mask[start] == "`":
+            word = part = "CODE" if sentence[start] == "`" else "QUOTE"
+        else:
+            word, part = _word_and_part(match[0])
+            part = "word" if part == "Word" and not tokens else part
+        tokens.append(Token(word, part, start, end))
+    return tokens
+
+
+@cache
+def _classes() -> dict[str, str]:
+    listed = tomllib.loads(Path(__file__).with_name("word_classes.toml").read_text("utf-8"))
+    return {word: name for name, words in reversed(listed.items()) for word in words.split()}
+
+
+@lru_cache(maxsize=20_000)
+def _word_and_part(written: str) -> tuple[str, str]:
+    written = _PLAIN_PUNCTUATION.get(written, written)
+    if written.lower() == "we're":  # without its apostrophe it would be "were"
+        return "we're", "we"
+    word = written.lower().replace("'", "")
+    if part := _classes().get(word):
+        return word, part
+    if not word[-1].isalnum() and len(word) <= 2:
+        return word, word
+    if known := mentions(written):
+        shape = "TOOL" if known[0].is_tool else "CHOICE"
+        return shape if known[0].is_tool else word, shape
+    for shape, wording in _SHAPES:
+        if wording.match(written):
+            return shape, shape
+    if ending := _ENDING.search(word):
+        return word, f"-{ending[0]}"
+    return word, "Word" if written[0].isupper() else "word-word" if "-" in word else "word"
+
+
 def gaps(tokens: Sequence[Token]) -> list[int]:
-    """The tokens before which the sentence might be cut."""
+    """Returns the places of the tokens before which the sentence might be cut."""
     return [
         at
         for at, (last, token) in enumerate(pairwise(tokens), 1)
@@ -25,7 +112,7 @@ def gaps(tokens: Sequence[Token]) -> list[int]:
 
 
 def of_gap(tokens: Sequence[Token], start: int, at: int, is_break: bool) -> list[str]:
-    """`start` is where the clause that would end at this gap began."""
+    """Returns the features of a cut before token `at`, in a clause that began at `start`."""
     words, parts = _padded(tokens[at : at + 3], 3)
     first_words, first_parts = _padded(tokens[start:at][:2], 2)
     last = tokens[at - 1]
@@ -70,7 +157,7 @@ def of_gap(tokens: Sequence[Token], start: int, at: int, is_break: bool) -> list
 
 
 def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
-    """Of the clause itself, and of the rest of its sentence. No word starts with `<` or `@`."""
+    """Returns the features of a clause and its sentence. No word starts with `<` or `@`."""
     own = [token for token in tokens[start:end] if token.part not in PUNCTUATION] or tokens[:1]
     words = [token.word for token in own]
     parts = [token.part for token in own]
@@ -107,4 +194,7 @@ def _padded(tokens: Sequence[Token], length: int) -> tuple[list[str], list[str]]
 
 
 def _size(count: int) -> int:
-    return count if count < 4 else 2 + (count * count).bit_length() // 2 + (count > 5)
+    """Puts a count into one of a few buckets, which widen as it grows."""
+    if count < 4:
+        return count
+    return (3 if count > 5 else 2) + (count * count).bit_length() // 2

@@ -12,7 +12,7 @@ LONGEST_LEAD = 300
 
 # A lead made only of these presents what follows as the person's own, and as it stands. Any other
 # word may limit it, turn it around or give it to someone else, so nothing else is taken on trust.
-_OWN_WORDS = wordset("""
+_NEUTRAL_WORDS = wordset("""
     a an the my our your some few couple of several one two three four five more other another last
     new final quick small short big important general basic standing hard firm strict house ground
     team project repo repository codebase coding code style working personal global key main
@@ -36,39 +36,41 @@ _COLON = re.compile(r":[*_]{0,2}\s|：")
 class Line:
     start: int
     leads: tuple[str, ...]  # those of earlier lines that govern it, the outermost first
-    follows_a_strange_lead: bool  # nothing shows where such a lead stops holding
+    follows_unknown_lead: bool  # nothing shows where such a lead stops holding
 
 
-def is_own_lead(lead: str) -> bool:
+def is_neutral_lead(lead: str) -> bool:
+    """Whether a lead only introduces the person's own words, as "A few house rules:" does."""
     lead = FROM_NOW_ON.sub("", GLOBAL.sub("", masked(lead).strip(_DECORATION)))
-    return _OWN_WORDS.issuperset(re.findall(r"[\w']+", lead.lower()))
+    return _NEUTRAL_WORDS.issuperset(re.findall(r"[\w']+", lead.lower()))
 
 
-def bare(lead: str) -> str:
+def strip_lead(lead: str) -> str:
+    """Returns a lead without its bullet, emphasis and colon."""
     return BULLET.sub("", lead, count=1).strip(f"{_DECORATION}.")
 
 
 def inline_lead(before: str) -> str:
-    """The sentence that ends in the last colon of a line so far, or nothing."""
+    """Returns the sentence that ends in the last colon of a line so far, if any."""
     before = before[-4 * LONGEST_LEAD :]
     if ":" not in before and "：" not in before:
         return ""
-    if not (colons := [*_COLON.finditer(shadow := masked(before))]):
+    if not (colons := [*_COLON.finditer(mask := masked(before))]):
         return ""
-    end = len(shadow[: colons[-1].end()].rstrip())
+    end = len(mask[: colons[-1].end()].rstrip())
     return _last_sentence(before[:end])
 
 
-def lines_of(text: str) -> Iterator[Line]:
-    """Each line that isn't blank. A list item is led by the line above its list, colon or not."""
+def lines_with_leads(text: str) -> Iterator[Line]:
+    """Yields each line that isn't blank. A list item is led by the line above its list."""
     leads: list[tuple[int, str]] = []  # each with its indent; -1 for a line that is no item
-    previous, previous_end, has_led, is_strange, in_code = "", 0, False, False, False
+    previous, previous_end, has_led, is_unknown, in_code = "", 0, False, False, False
     for found in re.finditer(r"[^\n]+", text):
         if not (line := found[0].rstrip()):
             continue
         after_a_gap, previous_end = found.start() > previous_end + 1, found.end()
         if (fences := len(FENCE.findall(line)) % 2) or in_code:  # it was the code that was led into
-            in_code, leads, previous, is_strange = in_code != bool(fences), [], "", False
+            in_code, leads, previous, is_unknown = in_code != bool(fences), [], "", False
             continue
         indent = _indent(line)
         if indent is not None:
@@ -78,8 +80,10 @@ def lines_of(text: str) -> Iterator[Line]:
         elif has_led and (after_a_gap or _indent(previous) is not None) and line[0] != " ":
             leads = []
         governing = tuple(lead for _, lead in leads)
-        is_strange = is_strange or not all(is_own_lead(lead) for depth, lead in leads if depth < 0)
-        yield Line(found.start(), governing, is_strange)
+        is_unknown = is_unknown or not all(
+            is_neutral_lead(lead) for depth, lead in leads if depth < 0
+        )
+        yield Line(found.start(), governing, is_unknown)
         has_led = bool(leads)
         if indent is not None:
             leads.append((indent, line.strip()[:LONGEST_LEAD]))
@@ -89,7 +93,7 @@ def lines_of(text: str) -> Iterator[Line]:
 
 
 def _indent(line: str) -> int | None:
-    """None unless the line is an item of a list."""
+    """Returns the indent of a list item, or None for any other line."""
     bullet = BULLET.match(line)
     return len(line) - len(line.lstrip()) if bullet and bullet[0].strip() else None
 

@@ -1,4 +1,4 @@
-"""Lessons: a trap that the agent says it got past, or a command that worked where one failed."""
+"""Finds lessons: a trap that the agent got past, or a command that replaced a failing one."""
 
 import math
 import re
@@ -9,10 +9,9 @@ from itertools import pairwise
 from ..model import Event, EventKind, Kind, Scope, Statement
 from ..text.stems import pattern
 from . import clause_parts
-from .candidates import whole
-from .claims import claim_of
+from .claims import make_claim
 from .prose import Clause, masked, sentences
-from .scorer import LEAST_CONFIDENCE, log_odds
+from .scorer import LEAST_CONFIDENCE, log_odds, whole_sentence
 from .transient import doubts
 
 LONGEST_REPLY = 4000
@@ -63,18 +62,18 @@ _FAILED = pattern(r"\b[1-9]\d* (?:failed|errors?|failures?)\b|^(?:FAIL|ERROR)|ex
 
 
 def reported(reply: str) -> list[Statement]:
-    """At most the one likeliest lesson in an agent's reply."""
+    """Returns the likeliest lesson in an agent's reply, if there is one."""
     if len(reply) > LONGEST_REPLY or not _EXPLAINS.search(reply) or _CITES.search(reply):
         return []
     found = [
-        (log_odds("reply", whole(text, shadow).features()), text.strip())
-        for text, shadow in sentences(_without_survey(reply))
-        if len(text) <= LONGEST_LESSON and _EXPLAINS.search(shadow) and _TROUBLE.search(shadow)
-        if not _NARRATES.search(shadow)
+        (log_odds("reply", whole_sentence(text, mask).features()), text.strip())
+        for text, mask in sentences(_without_survey(reply))
+        if len(text) <= LONGEST_LESSON and _EXPLAINS.search(mask) and _TROUBLE.search(mask)
+        if not _NARRATES.search(mask)
     ]
     odds, quote = max(found, default=(-math.inf, ""))
     text = clause_parts.tidy(_LEAD_IN.sub("", quote))
-    if odds < REPORTED_FROM or {*doubts(Clause(quote, "", ""), masked(text))} - {"complaint"}:
+    if odds < REPORTED_FROM or {*doubts(Clause(quote), masked(text))} - {"complaint"}:
         return []
     return [_lesson(clause_parts.capitalised(text), quote)]
 
@@ -85,14 +84,17 @@ def _without_survey(reply: str) -> str:
 
 
 def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
-    """From a turn's events, oldest first. With an edit in between, the fix was to the code."""
-    deeds = [event for event in turn if event.kind is not EventKind.REPLY]
-    for n, (command, result) in enumerate(pairwise(deeds)):
+    """Yields a lesson for each command that failed until it was run another way.
+
+    `turn` has the oldest event first. After an edit the fix was to the code, so it is no lesson.
+    """
+    actions = [event for event in turn if event.kind is not EventKind.REPLY]
+    for n, (command, result) in enumerate(pairwise(actions)):
         failed = _short(command.text) if command.kind is EventKind.COMMAND else ""
         if not failed or not (trap := _trap_in(result)):
             continue
         prepared = ""
-        for event, after in zip(deeds[n + 2 : n + 6], [*deeds[n + 3 :], None], strict=False):
+        for event, after in zip(actions[n + 2 : n + 6], [*actions[n + 3 :], None], strict=False):
             if event.kind not in (EventKind.COMMAND, EventKind.ERROR, EventKind.TEST):
                 break
             if event.kind is not EventKind.COMMAND or _is_failure(after):
@@ -109,11 +111,13 @@ def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
 
 
 def _lesson(text: str, quote: str) -> Statement:
-    claim = replace(claim_of(text, _CAUSE.sub("", text), ""), kind=Kind.LESSON, scope=Scope.PROJECT)
-    return Statement(replace(claim, confidence=LEAST_CONFIDENCE), quote)
+    claim = make_claim(text, _CAUSE.sub("", text), "")
+    claim = replace(claim, kind=Kind.LESSON, scope=Scope.PROJECT, confidence=LEAST_CONFIDENCE)
+    return Statement(claim, quote)
 
 
 def _trap_in(result: Event) -> str | None:
+    """Returns our name for the failure that a result shows, if it is one of `_TRAPS`."""
     found = _MAYBE_A_TRAP.search(result.text.lower()) and _TRAP.search(result.text)
     return _TRAPS[(found.lastindex or 1) - 1][0] if found and _is_failure(result) else None
 
@@ -125,12 +129,13 @@ def _is_failure(result: Event | None) -> bool:
 
 
 def _short(command: str) -> str:
+    """Returns a command without its `cd` and pipes, or nothing if it can't be quoted in a fact."""
     core = _PLUMBING.sub("", command)
     return core if len(core) <= LONGEST_COMMAND and not re.search(r"[\n`]|\[redacted", core) else ""
 
 
 def _contrast(failed: str, tried: str) -> tuple[str, str] | None:
-    """Two ways to start the same work, without the arguments that they share."""
+    """Returns what differs between two commands that start the same work, or None."""
     old, new = failed.split(), tried.split()
     if old == new or not new:
         return None
@@ -143,5 +148,5 @@ def _contrast(failed: str, tried: str) -> tuple[str, str] | None:
     if not shared or len(old) - shared > 3 or len(new) - shared > 4:
         return None
     # Where one only adds a prefix, or changes a middle word, the program is part of the lesson.
-    dropped = shared - (shared == len(old) or shared == len(new))
+    dropped = shared - 1 if shared in (len(old), len(new)) else shared
     return " ".join(old[: len(old) - dropped]), " ".join(new[: len(new) - dropped])

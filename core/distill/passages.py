@@ -1,4 +1,4 @@
-"""Reads each sentence of a prompt in its setting: whose it is, and what leads or limits it."""
+"""Reads each sentence of a prompt in context: whose words it is, and what leads or limits it."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,13 +10,12 @@ from ..text.stems import pattern
 from ..transcripts.spans import PASTE_MARK, stored_prompt
 from . import qualifiers
 from .clause_parts import tidy
-from .leads import bare, inline_lead, is_own_lead, lines_of
-from .prose import Clause, cut, masked, sentences, without_marked_blocks
-from .voice import doubt_about, passes_on_a_view
+from .leads import inline_lead, is_neutral_lead, lines_with_leads, strip_lead
+from .prose import Clause, clauses_of, masked, sentences, without_marked_blocks
+from .voice import reports_another_view, voice_doubt
 
 LONGEST_LABEL = 100  # a longer lead stays out of the fact's words
 SHORT_CONDITION = 8  # words
-LIMITED = Doubt.LIMITED
 
 # A place, a condition, a warning, or a bare name or topic.
 _LABEL = pattern(r"""
@@ -43,7 +42,7 @@ class _Stretch:
         shows_a_block = self._beside_a_paste or unmarked != self.text
         if self.introduction is not None:
             unmarked = unmarked.rstrip().removesuffix(self.sentences[-1][0].strip())
-        return doubt_about(unmarked, shows_a_block)
+        return voice_doubt(unmarked, shows_a_block)
 
     @cached_property
     def leads(self) -> list[tuple[tuple[str, ...], bool]]:
@@ -60,15 +59,15 @@ class _Prompt:
         self.passages = [Passage(self, number, *place) for number, place in enumerate(places)]
 
     @cached_property
-    def last_to_reach_back(self) -> int:
+    def last_to_limit_earlier(self) -> int:
         return max(
-            (p.number for p in self.passages if qualifiers.reaches_back(p.shadow)), default=0
+            (p.number for p in self.passages if qualifiers.limits_earlier(p.mask)), default=0
         )
 
     @cached_property
-    def first_to_set_the_scene(self) -> int:
-        scenes = (p.number for p in self.passages if qualifiers.sets_the_scene(p.shadow))
-        return next(scenes, len(self.passages))
+    def first_to_limit_later(self) -> int:
+        limiting = (p.number for p in self.passages if qualifiers.limits_later(p.mask))
+        return next(limiting, len(self.passages))
 
 
 class Passage:
@@ -77,7 +76,7 @@ class Passage:
     def __init__(self, prompt: _Prompt, number: int, stretch: _Stretch, place: int) -> None:
         self._prompt, self._stretch, self._place = prompt, stretch, place
         self.number = number
-        self.text, self.shadow = stretch.sentences[place]
+        self.text, self.mask = stretch.sentences[place]
         self._introduces = place == stretch.introduction
 
     @property
@@ -85,33 +84,33 @@ class Passage:
         return self._stretch.leads[self._place][0]
 
     def clauses(self) -> Iterator[Clause]:
-        return self.with_limits(cut(self.text, self.shadow))
+        return self.with_limits(clauses_of(self.text, self.mask))
 
     def with_limits(self, found: Iterable[Clause]) -> Iterator[Clause]:
-        """Its clauses, each joined to any limit that follows it."""
-        for clause in () if qualifiers.is_only_a_limit(self.shadow) else found:
+        """Yields the given clauses of the sentence, each joined to any limit after it."""
+        for clause in () if qualifiers.is_only_a_limit(self.mask) else found:
             limit = qualifiers.LIMIT.match(clause.after)
             if limit and (limit["exception"] or len(clause.after.split()) <= SHORT_CONDITION):
                 whole = self.text[len(clause.before) :].strip()
                 # A condition may also belong to what comes next.
                 yield Clause(
-                    whole, clause.before, "", doubt=None if limit["exception"] else LIMITED
+                    whole, clause.before, "", doubt=None if limit["exception"] else Doubt.LIMITED
                 )
                 return
-            yield replace(clause, doubt=LIMITED) if limit else clause
+            yield replace(clause, doubt=Doubt.LIMITED) if limit else clause
 
-    def placed(self, clause: Clause) -> Clause:
-        """One of those clauses, with its quote, label, limit and doubt."""
+    def in_context(self, clause: Clause) -> Clause:
+        """Returns one of its clauses with the quote, label, limit and doubt filled in."""
         leads = [*self.leads, inline_lead(self.text[: len(clause.before)])]
-        labels = [bare(lead) for lead in leads if not is_own_lead(lead)]
+        labels = [strip_lead(lead) for lead in leads if not is_neutral_lead(lead)]
         inner = tidy(inline_lead(clause.text))  # a lead that no cut took away
-        is_led = labels or not (is_own_lead(inner) or _STATES.match(inner))
+        is_led = labels or not (is_neutral_lead(inner) or _STATES.match(inner))
         limit, remark = self._next_sentence
         doubts = [
             self.doubt,
             clause.doubt,
-            Doubt.UNSURE if is_led or not qualifiers.stands_free(clause) else None,
-            LIMITED if qualifiers.is_qualified(clause) else None,
+            Doubt.UNSURE if is_led or not qualifiers.is_independent(clause) else None,
+            Doubt.LIMITED if qualifiers.is_qualified(clause) else None,
         ]
         return replace(
             clause,
@@ -123,44 +122,48 @@ class Passage:
 
     @cached_property
     def _next_sentence(self) -> tuple[str, str]:
-        """First if it limits this one or takes it back, and second if it only might."""
-        for following in self._prompt.passages[self.number + 1 : self.number + 2]:
-            text, shadow = following.text.strip(), following.shadow
-            if qualifiers.limits_the_last(shadow):
-                return text, ""
-            matters = not (self._stretch.doubt or following._introduces)
-            return "", text if matters and qualifiers.may_limit(self.shadow, shadow) else ""
-        return "", ""
+        """The next sentence as (limit, "") if it limits this one, or ("", remark) if it might."""
+        if self.number + 1 == len(self._prompt.passages):
+            return "", ""
+        following = self._prompt.passages[self.number + 1]
+        text, mask = following.text.strip(), following.mask
+        if qualifiers.limits_previous(mask):
+            return text, ""
+        matters = not (self._stretch.doubt or following._introduces)
+        return "", text if matters and qualifiers.may_limit_previous(self.mask, mask) else ""
 
     @cached_property
     def doubt(self) -> Doubt | None:
+        """Why the sentence can't be taken as the person's word as it stands, if so."""
         if self._stretch.doubt:
             return self._stretch.doubt
         if (
             self._stretch.leads[self._place][1]
-            or self.number > self._prompt.first_to_set_the_scene
-            or (self._introduces and (passes_on_a_view(self.shadow) or _RUNS_ON.search(self.text)))
+            or self.number > self._prompt.first_to_limit_later
+            or (
+                self._introduces and (reports_another_view(self.mask) or _RUNS_ON.search(self.text))
+            )
         ):
             return Doubt.UNSURE
-        is_limited = any(self._next_sentence) or self.number < self._prompt.last_to_reach_back
-        return LIMITED if is_limited else None
+        is_limited = any(self._next_sentence) or self.number < self._prompt.last_to_limit_earlier
+        return Doubt.LIMITED if is_limited else None
 
 
 def passages(prompt: str) -> list[Passage]:
-    """The person's sentences, in order."""
+    """Returns the person's sentences, in order."""
     return _Prompt(stored_prompt(prompt).typed).passages
 
 
 def own_clauses(prompt: str) -> Iterator[Clause]:
-    """The clauses that are the person's word as they stand."""
+    """Yields the clauses that are the person's word, with no doubt or limit on them."""
     for passage in passages(prompt):
-        found = () if passage.doubt else map(passage.placed, passage.clauses())
+        found = () if passage.doubt else map(passage.in_context, passage.clauses())
         yield from (clause for clause in found if not clause.doubt)
 
 
 def _leads_of(text: str, own: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple[str, ...], bool]]:
-    """For each sentence, its leads, and whether any earlier line led in a way that isn't known."""
-    lines = list(lines_of(text))
+    """Yields each sentence's leads, and whether an earlier line led in an unknown way."""
+    lines = list(lines_with_leads(text))
     starts, at = [line.start for line in lines], 0
     for sentence, _ in own:
         at = max(at, text.find(sentence, at))

@@ -1,4 +1,7 @@
-"""Finds the person's own sentences in a prompt, and cuts them into clauses."""
+"""Finds the person's own sentences in a prompt, and cuts them into clauses.
+
+Patterns are matched against a text's `mask`, so that quoted words and code never count.
+"""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +39,7 @@ _NOT_PROSE = re.compile(
     )""",
     re.VERBOSE,
 )
-_HANDS_OVER = pattern(r"""
+_INTRODUCES_A_PASTE = pattern(r"""
     \b(?:says?|said|wrote|writes|reads|states|told me|sent|replied|suggest\w+|pasted?|copied
     |here(?:'s| is| are)(?! (?:how we|my|our))|following|below|example|e\.g|like this|quote|excerpt
     |readme|docs?|output|logs?|error|message|email|comment|text|prompt|translate|summari[sz]e
@@ -45,7 +48,7 @@ _HANDS_OVER = pattern(r"""
     |(?:from|on) (?:the |an? |their )?(?:wiki|slack|blog|forum|web ?(?:page|site)|stack ?overflow)
     |their [\w./-]{1,40}\.md)\b[^:.!?]{0,80}:(?:\s|$)""")
 # These need no colon, when they end a line.
-_PRESENTS = pattern(r"""
+_ENDS_BY_INTRODUCING = pattern(r"""
     \b(?:(?:translate|summari[sz]e|proofread|rephrase|reword|tl;?dr|(?:grammar|typos|spelling) in)
     [ ](?:this|these|the following)|(?:copied|pasted) (?:this )?from|what do you think of this
     |(?:here(?:'s| is) (?:the|an?|their|what)|is this|the following) (?:\w+ ){0,3}
@@ -72,55 +75,57 @@ _INTRODUCTION = pattern(r"""
 
 @dataclass(frozen=True)
 class Clause:
+    """A part of a sentence, with the words around it."""
+
     text: str  # an exact part of the prompt
-    before: str  # the rest of its sentence, with quotations masked
-    after: str
-    # From its setting:
+    before: str = ""  # the rest of its sentence, with quotations masked
+    after: str = ""
+    # Filled in by `Passage.in_context`:
     quote: str = ""  # its whole sentence, with the lines that lead into it
-    label: str = ""  # of those, the words that bear on its meaning
+    label: str = ""  # the part of those lines that changes its meaning
     limit: str = ""  # the next sentence, if it limits this one or takes it back
     doubt: Doubt | None = None
 
 
 def masked(text: str) -> str:
-    """The text at the same length, with the inside of quotations and inline code hidden."""
+    """Returns the text at the same length, with the inside of quotations and code hidden."""
     hidden = _QUOTED.sub(lambda match: f"`{'_' * (len(match[0]) - 2)}`", text)
     return hidden.replace("’", "'")
 
 
 def is_prose(line: str) -> bool:
-    """False for a line of code, of a log or of a document's frame."""
+    """Returns False for a line of code, of a log or of a document's markup."""
     return not (_NOT_PROSE.match(line) or line.rstrip().endswith(("{", ");", "*/")))
 
 
 def without_marked_blocks(prompt: str) -> str:
-    """Less what the person fenced, tagged or set off with `>`."""
+    """Removes what the person fenced, tagged or set off with `>`."""
     return _MARKED.sub("", _without_tagged_blocks(prompt))
 
 
-def split_sentences(shadow: str) -> list[str]:
-    """Of one masked line. There is always at least one."""
-    return [text for text, _ in _sentences(shadow, shadow, len(shadow))] or [""]
+def split_sentences(mask: str) -> list[str]:
+    """Returns the sentences of one masked line. There is always at least one."""
+    return [text for text, _ in _sentences(mask, mask, len(mask))] or [""]
 
 
 def sentences(prompt: str) -> Iterator[tuple[str, str]]:
-    """The sentences of the person's own prose, each with its masked twin."""
-    for paragraph in _own_paragraphs(_without_tagged_blocks(prompt)):
-        for line, shadow in _lines(paragraph):
-            yield from _sentences(line, shadow, LONGEST_SENTENCE)
+    """Yields each sentence of the person's own prose, with its mask."""
+    for paragraph in _typed_paragraphs(_without_tagged_blocks(prompt)):
+        for line, mask in _lines(paragraph):
+            yield from _sentences(line, mask, LONGEST_SENTENCE)
 
 
-def split(line: str, shadow: str, longest: int) -> Iterator[Clause]:
-    """The clauses of one line, given its masked twin. Sentences over `longest` are left out."""
-    for sentence in _sentences(line, shadow, longest):
-        yield from cut(*sentence)
+def split(line: str, mask: str, longest: int) -> Iterator[Clause]:
+    """Yields the clauses of one line. Sentences over `longest` are left out."""
+    for sentence in _sentences(line, mask, longest):
+        yield from clauses_of(*sentence)
 
 
-def _sentences(line: str, shadow: str, longest: int) -> Iterator[tuple[str, str]]:
+def _sentences(line: str, mask: str, longest: int) -> Iterator[tuple[str, str]]:
     start = 0
-    for end in [*(match.end() for match in _SENTENCE_END.finditer(shadow)), len(line)]:
+    for end in [*(match.end() for match in _SENTENCE_END.finditer(mask)), len(line)]:
         if 0 < end - start <= longest:
-            yield line[start:end], shadow[start:end]
+            yield line[start:end], mask[start:end]
         start = end
 
 
@@ -139,10 +144,10 @@ def _without_tagged_blocks(prompt: str) -> str:
     return "\n\n".join([*kept, prompt[position:]])
 
 
-def _own_paragraphs(prompt: str) -> Iterator[str]:
-    """Runs of lines that are neither code, logs nor someone else's text."""
+def _typed_paragraphs(prompt: str) -> Iterator[str]:
+    """Yields the runs of lines that are neither code, logs nor someone else's text."""
     run: list[str] = []
-    fence, handed_over, in_a_log = "", False, False
+    fence, paste_follows, in_a_log = "", False, False
     for line in prompt.split("\n"):
         marks = FENCE.findall(line)
         # An indented line goes on with the log line above it.
@@ -152,22 +157,22 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
         if fence:
             fence = "" if fence in marks else fence
         elif len(marks) % 2:
-            fence, handed_over = marks[0], False
+            fence, paste_follows = marks[0], False
         elif len(line) > LONGEST_LINE or not line.strip():
             pass
-        elif handed_over:
+        elif paste_follows:
             # A marked quotation shows where it ends. A bare paste doesn't, so it takes the rest.
             if not in_a_log:
                 break
-            handed_over = False
+            paste_follows = False
         elif not in_a_log and is_prose(line):
-            shadow = masked(line)
-            handing = _HANDS_OVER.search(shadow) if ":" in shadow else None
-            if not (intro := handing or _PRESENTS.search(shadow)):
+            mask = masked(line)
+            with_colon = _INTRODUCES_A_PASTE.search(mask) if ":" in mask else None
+            if not (intro := with_colon or _ENDS_BY_INTRODUCING.search(mask)):
                 run.append(line)
                 continue
             run.append(line[: intro.end()].rstrip())
-            handed_over = not line[intro.end() :].strip()
+            paste_follows = not line[intro.end() :].strip()
         if run:
             yield "\n".join(run)
             run = []
@@ -176,27 +181,28 @@ def _own_paragraphs(prompt: str) -> Iterator[str]:
 
 
 def _lines(paragraph: str) -> Iterator[tuple[str, str]]:
-    """Each line without its bullet, and its masked twin. Hard-wrapped lines count as one."""
-    shadow = re.sub(r"(?<=[^\n]{60}[\w,])\n(?=[a-z])", " ", masked(paragraph))
-    for line in re.finditer(r"[^\n]+", shadow):
+    """Yields each line without its bullet, and its mask. Hard-wrapped lines count as one."""
+    mask = re.sub(r"(?<=[^\n]{60}[\w,])\n(?=[a-z])", " ", masked(paragraph))
+    for line in re.finditer(r"[^\n]+", mask):
         bullet = BULLET.match(line[0])
         start = line.start() + (bullet.end() if bullet else 0)
-        yield paragraph[start : line.end()], shadow[start : line.end()]
+        yield paragraph[start : line.end()], mask[start : line.end()]
 
 
-def breaks(shadow: str) -> list[tuple[int, int]]:
-    """The punctuation and conjunctions at which a clause plainly ends."""
-    return [match.span() for match in _BREAK.finditer(shadow)]
+def clause_breaks(mask: str) -> list[tuple[int, int]]:
+    """Returns the spans of the punctuation and conjunctions that plainly end a clause."""
+    return [match.span() for match in _BREAK.finditer(mask)]
 
 
-def cut(sentence: str, shadow: str) -> Iterator[Clause]:
+def clauses_of(sentence: str, mask: str) -> Iterator[Clause]:
+    """Yields the clauses of one sentence, cut at those breaks."""
     start, introduced = 0, False
-    for end, following in [*breaks(shadow), (len(shadow), 0)]:
+    for end, following in [*clause_breaks(mask), (len(mask), 0)]:
         # "Before you commit, run the tests" is one thought.
-        if following and not introduced and _INTRODUCTION.match(shadow, start, end):
-            introduced = shadow[end] in ",:"
+        if following and not introduced and _INTRODUCTION.match(mask, start, end):
+            introduced = mask[end] in ",:"
             if introduced:
                 continue
         if text := sentence[start:end].strip():
-            yield Clause(text, shadow[:start], shadow[end:])
+            yield Clause(text, mask[:start], mask[end:])
         start, introduced = following, False

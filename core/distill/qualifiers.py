@@ -6,11 +6,11 @@ A `sentence` here has its quotations masked.
 import re
 
 from ..text.stems import pattern
+from .claims import names_everywhere
 from .clause_parts import take_apart, tidy, without_reason
-from .cues import judge
-from .leads import is_own_lead
+from .leads import is_neutral_lead
 from .prose import VERBS, Clause, masked, split_sentences
-from .scope import names_everywhere
+from .score_rules import best_cue
 
 LONGEST_AFTERTHOUGHT = 120
 
@@ -31,7 +31,7 @@ _CONTRAST = pattern(r"""
 _ONLY_A_LIMIT = pattern(rf"""
     {_JOINT}(?:unless|except\w*|(?:only|not|never|just) (?:on|in|for|when|if|during)|(?:don'?t
     |do not|never) do (?:it|that|this|so) (?:on|in|for|when|if|to|with))\b(?!.*, \w+ \w)""")
-_LIMITS_THE_LAST = pattern(rf"""
+_LIMITS_PREVIOUS = pattern(rf"""
     {_JOINT}(?:{_EXCEPTS})\b|[\s(]*(?:but|however|although|though|that said|that's (?:if|when
     |for))\b|{_JOINT}(?:{_CONDITION})(?: [^\s,]+){{1,5}}(?:, (?:that is|i mean|anyway
     |at least))?\W*$|.*\b(?:(?:is|are|'s) (?:fine|ok|okay|allowed|exempt|different)|though
@@ -57,7 +57,7 @@ _OPENS_BY_TAKING_BACK = pattern(r"""
     |(?:scratch|strike|ignore|disregard|forget) (?:that|what i (?:just )?said|my last)
     (?! (?!rule|message|prompt|one)\w))\b|(?:sorry|oops|whoops),? \S+(?:,? not \S+)?$|\*\w+$""")
 # A place or a condition, a passing piece of work, or words that announce a text.
-_SETS_THE_SCENE = pattern(r"""
+_LIMITS_LATER = pattern(r"""
     (?:(?:only|just|and|now|ok|so),? )*(?:for|in|on|when|while|if|during|regarding|about|re)
     (?:(?: [^\s,]+){1,6}\W*$|.*\b(?:different|otherwise|things|rules?|this|these)\b)
     |.*\b(?:throwaway|spike|prototype|proof of concept|poc|hackathon|one.off|experiment
@@ -81,7 +81,7 @@ _MOVES_ON = pattern(rf"""
     |here|right now|today|this morning|was|were|had|did|broke|lost|got|took|went|(?!need)\w{{3,}}ed
     |causes?|breaks?|leaks?|hurts?|faster|slower|easier|harder|safer|confus\w+)\b""")
 _RULE = pattern(r"\b(?:always|never|ever|don'?t|do not|must|no|all|every|only)\b|^(?:use|avoid) ")
-# Even so, it may give leave, name a case or speak of the statement itself.
+# Even so, it may give permission, name a case or speak of the statement itself.
 _REMARKS = pattern(r"""
     \b(?:you (?:can|may|could)(?!'t|not)|feel free|don't (?:bother|mind|care)|do what\w*|no longer
     |allow\w*|exempt\w*|exclu\w+|overrid\w+|carve.?outs?|reversed|revoked|outdated|obsolete|(?:an?
@@ -92,7 +92,7 @@ _REMARKS = pattern(r"""
 
 
 def limit_in(clause: str) -> str:
-    """The end of a clause from its first exception on, as "but only on your own branches"."""
+    """Returns a clause from its first exception on, such as "but only on your own branches"."""
     found = _EXCEPTION.search(masked(clause))
     return clause[found.start() :] if found else ""
 
@@ -103,38 +103,43 @@ def is_qualified(clause: Clause) -> bool:
     return bool(taken_back or _CONTRAST.search(clause.after))
 
 
-def reaches_back(sentence: str) -> bool:
+def limits_earlier(sentence: str) -> bool:
     """Whether it may limit or take back anything that was said before it."""
     return bool(_TAKES_BACK.search(sentence) or _LIMITS_ANY.search(sentence))
 
 
 def afterthought(prompt: str) -> str:
-    """The opening words of a prompt that limits or takes back the one before it, or nothing."""
+    """Returns a prompt's opening words, if they limit or take back the prompt before it."""
     opening = split_sentences(prompt[:LONGEST_AFTERTHOUGHT].partition("\n")[0])[0].strip(" .!")
     is_one = _OPENS_BY_TAKING_BACK.match(opening) or is_only_a_limit(opening)
     return opening if is_one and not opening.endswith("?") else ""
 
 
 def with_afterthought(prompt: str, following: str) -> str:
-    """A prompt as it stands once the next one has had its say."""
+    """Returns the prompt, followed by any afterthought that the next one opens with."""
     words = afterthought(following)
     return f"{prompt.rstrip('.!')}. {words}" if words else prompt
 
 
 def is_only_a_limit(sentence: str) -> bool:
-    """As "Never on main" is, which says nothing without the sentence before it."""
+    """Whether it says nothing without the sentence before it, like "Never on main"."""
     return bool(_ONLY_A_LIMIT.match(sentence))
 
 
-def limits_the_last(sentence: str) -> bool:
-    is_a_limit = _LIMITS_THE_LAST.match(sentence) and not is_own_lead(sentence)
-    return bool(is_a_limit) or is_only_a_limit(sentence) or reaches_back(sentence)
+def limits_previous(sentence: str) -> bool:
+    """Whether it plainly limits or takes back the sentence before it."""
+    is_a_limit = _LIMITS_PREVIOUS.match(sentence) and not is_neutral_lead(sentence)
+    return bool(is_a_limit) or is_only_a_limit(sentence) or limits_earlier(sentence)
 
 
-def may_limit(last: str, sentence: str) -> bool:
-    """After a rule, it may unless it plainly moves on: no word gives "/health stays open" away."""
+def may_limit_previous(last: str, sentence: str) -> bool:
+    """Whether it might limit the `last` sentence without saying so.
+
+    After a rule, anything might unless it plainly moves on: no word marks "/health stays open" as
+    an exception.
+    """
     said = tidy(sentence)
-    if is_own_lead(said) or names_everywhere(sentence) or sentence.rstrip().endswith("?"):
+    if is_neutral_lead(said) or names_everywhere(sentence) or sentence.rstrip().endswith("?"):
         return False
     if _REMARKS.search(said):
         return True
@@ -143,21 +148,21 @@ def may_limit(last: str, sentence: str) -> bool:
         return False
     if _MOVES_ON.match(said) or _MOVES_ON.match(sentence):
         return False
-    return judge(Clause(said, "", ""), take_apart(said)) is None  # else it is another fact
+    return best_cue(Clause(said), take_apart(said)) is None  # else it is another fact
 
 
-def sets_the_scene(sentence: str) -> bool:
-    """As "For throwaway scripts." does, for whatever follows."""
-    scene = _LIMITS_ANY.search(sentence) or _SETS_THE_SCENE.match(sentence)
-    return bool(scene) and not is_own_lead(sentence) and not names_everywhere(sentence)
+def limits_later(sentence: str) -> bool:
+    """Whether it limits whatever follows, like "For throwaway scripts"."""
+    limits = _LIMITS_ANY.search(sentence) or _LIMITS_LATER.match(sentence)
+    return bool(limits) and not is_neutral_lead(sentence) and not names_everywhere(sentence)
 
 
-def stands_free(clause: Clause) -> bool:
-    """Whether the words before a clause in its sentence are another thought, and no frame."""
+def is_independent(clause: Clause) -> bool:
+    """Whether the words before a clause are a thought of their own, and no condition on it."""
     before = clause.before
-    if is_own_lead(tidy(before)):
+    if is_neutral_lead(tidy(before)):
         return True
     thoughts = [tidy(thought) for thought in re.split(r"[,;]| [-–—] ", before)]
-    is_framed = any(_FRAME.match(thought) and not is_own_lead(thought) for thought in thoughts)
+    is_framed = any(_FRAME.match(thought) and not is_neutral_lead(thought) for thought in thoughts)
     is_parted = _BOUNDARY.search(before) or _CONJUNCTION.match(clause.text)
-    return not is_framed and bool(is_parted or is_own_lead(thoughts[-1]))
+    return not is_framed and bool(is_parted or is_neutral_lead(thoughts[-1]))

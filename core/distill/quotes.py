@@ -1,4 +1,4 @@
-"""Finds a quote among the person's own words."""
+"""Finds a quote among the person's own words, and the part of a quote that a fact came from."""
 
 import re
 from collections.abc import Sequence
@@ -14,14 +14,15 @@ MOST_PLACES = 20  # in one prompt, at which a quote is looked at
 
 
 def spaced(text: str) -> str:
+    """Returns the text's words with a space around each, for finding whole words with `in`."""
     return f" {' '.join(words(text))} "
 
 
 def says(prompt: str, quote: str) -> list[Clause]:
-    """The person's own clauses that a quote reaches into, whole, so that no "don't" is cut off.
+    """Returns the person's clauses that a quote overlaps, whole, so that no "don't" is cut off.
 
-    Empty if the prompt doesn't hold the quote, or holds it only in a marked paste. A clause with a
-    `doubt` is not the person's word.
+    The list is empty if the prompt doesn't hold the quote, or holds it only in a marked paste. A
+    clause with a `doubt` is not the person's word.
     """
     spoken, wanted = spaced(prompt), spaced(quote)
     spans = [found.span() for found in islice(re.finditer(re.escape(wanted), spoken), MOST_PLACES)]
@@ -32,17 +33,17 @@ def says(prompt: str, quote: str) -> list[Clause]:
             if (at := spoken.find(own, start)) >= 0:
                 start = at + len(own) - 1
                 if any(begin < start and at < end - 1 for begin, end in spans):
-                    reached.append(passage.placed(clause))
+                    reached.append(passage.in_context(clause))
     return reached
 
 
 def quote_of(run: Sequence[Clause]) -> str:
-    """What a receipt shows for these clauses: their whole sentences, with their lead lines."""
+    """Returns what a receipt shows for these clauses: their sentences, with their lead lines."""
     return "\n".join(dict.fromkeys(line for clause in run for line in clause.quote.split("\n")))
 
 
 def words_of(fact: str, quote: str) -> list[str]:
-    """The parts of a receipt's quote that a fact was drawn from. The rest may say other things."""
+    """Returns the clauses of a receipt's quote that a fact was drawn from."""
     said = quote.partition(ANSWERED)[0]  # of a question and its "yes", the question
     parts = [c.text for line in said.split("\n") for c in split(line, masked(line), len(line))]
     own = stems(fact)

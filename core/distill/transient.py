@@ -1,4 +1,4 @@
-"""Signs that a clause is not meant to last, or would not stand alone."""
+"""Finds signs that a clause is not meant to last, or would not stand alone."""
 
 import re
 
@@ -58,7 +58,7 @@ _COMPLAINT = pattern(r"""
 
 
 def doubts(clause: Clause, core: str) -> list[str]:
-    """`core` is what the clause asserts, masked."""
+    """Returns the names of the signs that a clause shows. `core` is its assertion, masked."""
     sentence = clause.before + masked(clause.text) + clause.after
     found = {
         "withheld": _WITHHELD.search(clause.text),

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from ..model import Doubt
 from ..text.stems import pattern
-from .leads import is_own_lead
+from .leads import is_neutral_lead
 from .prose import BULLET, VERBS, is_prose, masked, split_sentences
 
 # Past these, a prompt is a document or holds one.
@@ -140,13 +140,16 @@ _TALKS = pattern(rf"""(?:\w+, )?(?:{VERBS}|always|never|don'?t|no|we|i|our|my|pl
     |okay|thanks|great|good|nice|yes|looks|the|it|that|all|from now)\b""")
 
 
-def doubt_about(text: str, shows_a_block: bool) -> Doubt | None:
-    """`text` is free of marked blocks. If it had one, "this" and a question may be about that."""
+def voice_doubt(text: str, shows_a_block: bool) -> Doubt | None:
+    """Returns why the text may not be all the person's own words, or None if it is.
+
+    `text` is free of marked blocks. If it had one, "this" and a question may be about that block.
+    """
     paragraphs = [part for part in re.split(r"\n\s*\n", text) if part.strip()]
     lines = [line.rstrip() for line in text.split("\n") if line.strip()]
     ends = lines if len(lines) <= 2 * MOST_LINES else lines[:MOST_LINES] + lines[-MOST_LINES:]
-    shadows = [masked(line[:MOST_CHARACTERS]) for line in ends]
-    if any(_has_another_shape(shadow.strip()) for shadow in shadows):
+    masks = [masked(line[:MOST_CHARACTERS]) for line in ends]
+    if any(_has_another_shape(mask.strip()) for mask in masks):
         return Doubt.PASTED
     if (
         len(lines) > MOST_LINES
@@ -155,19 +158,19 @@ def doubt_about(text: str, shows_a_block: bool) -> Doubt | None:
         or not all(map(is_prose, lines))
     ):
         return Doubt.UNSURE
-    bare = [BULLET.sub("", shadow, count=1) for shadow in shadows]
+    bare = [BULLET.sub("", mask, count=1) for mask in masks]
     said = [sentence.strip() for line in bare for sentence in split_sentences(line)]
-    if any(map(passes_on_a_view, said)):
+    if any(map(reports_another_view, said)):
         return Doubt.UNSURE
     if not shows_a_block and any(_is_about_a_text(s, len(lines) > 1) for s in said):
         is_plain = len(lines) > 1 and any(map(_ABOUT_A_TEXT.search, said))
         return Doubt.PASTED if is_plain else Doubt.UNSURE
-    talk = [line for line, shadow in zip(bare, shadows, strict=True) if line == shadow.lstrip()]
-    return Doubt.UNSURE if len(lines) > 1 and _is_by_two_hands(talk) else None
+    talk = [line for line, mask in zip(bare, masks, strict=True) if line == mask.lstrip()]
+    return Doubt.UNSURE if len(lines) > 1 and _has_two_writers(talk) else None
 
 
-def passes_on_a_view(sentence: str) -> bool:
-    """Whether a masked sentence tells of what someone else holds, or keeps its distance."""
+def reports_another_view(sentence: str) -> bool:
+    """Whether a masked sentence gives someone else's view, or disowns what it says."""
     if _ANOTHER_VIEW.search(sentence) or _ELSEWHERE.search(sentence) or _DISOWNS.search(sentence):
         return True
     return any(not _BY_US.search(sentence[: verb.start()]) for verb in _SPEECH.finditer(sentence))
@@ -178,10 +181,10 @@ def _has_another_shape(line: str) -> bool:
 
 
 def _is_about_a_text(sentence: str, among_lines: bool) -> bool:
-    """On a line of its own, nearly any question or "this" may be about the other lines."""
+    """Whether it asks about a text. Among other lines, nearly any question or "this" may."""
     if _ABOUT_A_TEXT.search(sentence) or sentence.startswith(("—", "–", "- ", "--", "<-", "^")):
         return True
-    if is_own_lead(sentence) or _CHECKS.fullmatch(sentence):
+    if is_neutral_lead(sentence) or _CHECKS.fullmatch(sentence):
         return False
     points = bool(_POINTS.search(sentence))
     if _ASKS_FOR_WORK.match(sentence):
@@ -191,9 +194,11 @@ def _is_about_a_text(sentence: str, among_lines: bool) -> bool:
     return among_lines and points and not _HAS_ITS_OWN_SUBJECT.search(sentence)
 
 
-def _is_by_two_hands(lines: Sequence[str]) -> bool:
-    """As when a hasty line stands beside polished ones, or a title or a name stands alone."""
-    if any(_TITLE.match(line) and not (_TALKS.match(line) or is_own_lead(line)) for line in lines):
+def _has_two_writers(lines: Sequence[str]) -> bool:
+    """Whether a hasty line stands beside polished ones, or a title or a name stands alone."""
+    if any(
+        _TITLE.match(line) and not (_TALKS.match(line) or is_neutral_lead(line)) for line in lines
+    ):
         return True
     bare = (line for line in lines if line and not _GIVES_WORK.match(line))
     hasty = any(line[0].islower() and line[-1].isalnum() for line in bare)
