@@ -11,7 +11,7 @@ from memtui.core.text.stems import stems
 
 
 def finds(message: Message, statement: Statement, mark: Mark) -> bool:
-    """A fact counts as found when it holds at least half of the marked words that carry meaning."""
+    """Whether the statement holds at least half of the marked words that carry meaning."""
     marked = stems(message.text[mark.start : mark.end])
     claim = statement.claim
     return 2 * len(marked & stems(f"{claim.text} {claim.rationale}")) >= len(marked)

@@ -12,7 +12,7 @@ ROWS = Path(__file__).parent / "held-out" / "whose-words.jsonl"
 
 
 def goes_into_force(row: dict[str, str]) -> bool:
-    """A limited statement that keeps its limit doesn't count."""
+    """Whether the row's rule goes into force. A limited one that keeps its limit doesn't."""
     wanted = stems(row["rule"])
     return any(
         claim.confidence >= SURE

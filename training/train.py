@@ -53,7 +53,7 @@ def _mark_at(message: Message, position: int) -> Mark | None:
 
 
 def cuts(sentence: Sentence) -> Iterator[Example]:
-    """A fact's edges are cuts and its inside is not."""
+    """Yields an example for each gap: a fact's edges are cuts, and its inside is not."""
     tokens, marks, start = sentence.whole.tokens, sentence.marks, 0
     for at in features.gaps(tokens):
         if is_glue(tokens[start:at]) or sentence.whole.is_introduction(start, at):
@@ -72,7 +72,7 @@ def cuts(sentence: Sentence) -> Iterator[Example]:
 
 
 def clauses(sentence: Sentence) -> Iterator[Example]:
-    """As the cutter makes them, so that the scorer learns from what it will meet."""
+    """Yields an example for each clause as the cutter makes it, which is what the scorer meets."""
     for candidate in _runs(sentence.whole):
         own = [
             sentence.marks[at]
@@ -104,7 +104,7 @@ def facts(sentence: Sentence) -> Iterator[tuple[list[str], Mark]]:
 
 
 def fit(examples: list[Example], strength: float, least_weight: int) -> dict[str, int]:
-    """Logistic regression, less the features seen once and those that weigh next to nothing."""
+    """Fits a logistic regression, less the features seen once or weighing next to nothing."""
     seen = Counter(name for example in examples for name in example.features)
     vectorizer = DictVectorizer()
     rows = vectorizer.fit_transform(

@@ -170,7 +170,7 @@ def _leads_of(text: str, own: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple
         if place := bisect_right(starts, at):
             line = lines[place - 1]
             inline = inline_lead(text[line.start : at])
-            yield (*line.leads, *filter(None, [inline])), line.follows_a_strange_lead
+            yield (*line.leads, *filter(None, [inline])), line.follows_unknown_lead
         else:
             yield (), True
         at += len(sentence)

@@ -1,12 +1,20 @@
-"""Finds what two readings could disagree on. Whether they are about one thing is judged later."""
+"""Finds what two claims could disagree on. Whether they are about one thing is judged later."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from .parse import Clause, Reading, hints
+from .parse import ParsedClaim, hints
 from .terms import LITERALS, Term
+
+# The kinds of rivalry, the plainest first. The trained weights use these names.
+KINDS = (
+    *("tool", "version", "quantity", "choice", "location", "command", "language", "opposite"),
+    *("name", "unlike numbers", "stranger", "guess", "unlike tools", "unlike values"),
+    "unlike counts",
+)
+NAME_RANK = KINDS.index("name")  # from here on, two values may well be no rivals
 
 _IDENTIFIER = re.compile(r"[_.=:]|^[a-z]+[A-Z]|[a-z][A-Z]\w*[a-z][A-Z]")  # code, and no product
 _WEEK = "604800 #"
@@ -23,6 +31,10 @@ class Rivalry:
     first: Term
     second: Term
 
+    @property
+    def rank(self) -> int:
+        return KINDS.index(self.kind)
+
 
 @dataclass(frozen=True)
 class Denial:
@@ -37,12 +49,13 @@ class Denial:
         return weight(self.met) / weight(self.denied)
 
 
-def weight(terms: tuple[Term, ...] | list[Term]) -> float:
+def weight(terms: Iterable[Term]) -> float:
+    """Returns the sum of the terms' weights, counting each key once."""
     return sum({term.key: term.weight for term in terms}.values())
 
 
 def agree(x: Term, y: Term) -> bool:
-    """Equal, or one a case of the other, as 3.12.1 is of 3.12 and src/api of src."""
+    """Whether two terms are equal, or one is a case of the other, as 3.12.1 is of 3.12."""
     if x.key == y.key:
         if x.counts != y.counts and x.counts and y.counts:
             return False
@@ -62,8 +75,8 @@ def _both_measured(x: Term, y: Term) -> bool:
     return {x.attributes[0], *y.attributes}.isdisjoint({"number", "period", "version"})
 
 
-def own_values(ours: Reading, theirs: Reading) -> list[Term]:
-    """The values that one side asserts and the other doesn't."""
+def own_values(ours: ParsedClaim, theirs: ParsedClaim) -> list[Term]:
+    """Returns the values that one side asserts and the other doesn't."""
     return [
         value
         for value in ours.values
@@ -72,21 +85,15 @@ def own_values(ours: Reading, theirs: Reading) -> list[Term]:
     ]
 
 
-def rivalries(a: Reading, b: Reading) -> list[Rivalry]:
-    """The plainest first."""
+def rivalries(a: ParsedClaim, b: ParsedClaim) -> list[Rivalry]:
+    """Returns each pair of values that may exclude each other, the plainest first."""
     pairs = product(own_values(a, b), own_values(b, a))
     found = [Rivalry(*rivalry, x, y) for x, y in pairs if (rivalry := _rivalry(x, y, a, b))]
-    return sorted(found, key=lambda r: (r.first.scopes + r.second.scopes, KINDS.index(r.kind)))
+    return sorted(found, key=lambda r: (r.first.scopes + r.second.scopes, r.rank))
 
 
-KINDS = (
-    *("tool", "version", "quantity", "choice", "location", "command", "language", "opposite"),
-    *("name", "unlike numbers", "stranger", "guess", "unlike tools", "unlike values"),
-    *("unlike counts",),
-)
-
-
-def _rivalry(x: Term, y: Term, a: Reading, b: Reading) -> tuple[str, str] | None:
+def _rivalry(x: Term, y: Term, a: ParsedClaim, b: ParsedClaim) -> tuple[str, str] | None:
+    """Returns the kind of rivalry between two values and their attribute, or None."""
     kinds = {x.kind, y.kind}
     shared = next((name for name in x.attributes if name in y.attributes), "")
     if x.counts and y.counts and x.counts not in b.keys and y.counts not in a.keys:
@@ -123,13 +130,13 @@ def _rivalry(x: Term, y: Term, a: Reading, b: Reading) -> tuple[str, str] | None
     return ("unlike values", "") if is_a_place else None
 
 
-def _trigger(order: Term, reading: Reading) -> str:
-    """The "commit" of "before each commit"."""
-    return next((y.key for x, y in pairwise(reading.terms) if x == order), "")
+def _trigger(order: Term, parsed: ParsedClaim) -> str:
+    """Returns the key after an order word: the "commit" of "before each commit"."""
+    return next((y.key for x, y in pairwise(parsed.terms) if x == order), "")
 
 
-def denials(no: Reading, yes: Reading) -> Iterator[Denial]:
-    """Each negative clause of one side that the other doesn't share."""
+def denials(no: ParsedClaim, yes: ParsedClaim) -> Iterator[Denial]:
+    """Yields each negative clause of one side that the other doesn't share."""
     also_denied = _turned_down(yes)
     for clause in no.clauses:
         if clause.negated and clause.focus not in also_denied:
@@ -139,8 +146,8 @@ def denials(no: Reading, yes: Reading) -> Iterator[Denial]:
                 yield Denial(clause.terms, met, any(term.key == clause.focus for term in met))
 
 
-def rejections(chooser: Reading, other: Reading) -> Iterator[Denial]:
-    """Each option that one side turns down or gives up, and the other asserts."""
+def rejections(chooser: ParsedClaim, other: ParsedClaim) -> Iterator[Denial]:
+    """Yields each option that one side turns down or gives up, and the other asserts."""
     kept = {term.key for term in chooser.asserted}
     for option in chooser.rejected:
         denied = tuple(term for term in option if term.key not in kept)
@@ -148,13 +155,13 @@ def rejections(chooser: Reading, other: Reading) -> Iterator[Denial]:
             yield Denial(denied, met, any(term.attributes for term in met))
 
 
-def _asserted(terms: tuple[Term, ...], reading: Reading) -> tuple[Term, ...]:
-    literal = [t for t in reading.asserted if t.kind in LITERALS]
+def _asserted(terms: tuple[Term, ...], parsed: ParsedClaim) -> tuple[Term, ...]:
+    literal = [t for t in parsed.asserted if t.kind in LITERALS]
     within = frozenset[str]().union(*map(hints, literal))
-    categories = {name for term in reading.asserted for name in term.attributes}
+    categories = {name for term in parsed.asserted for name in term.attributes}
     # "Run the tests before merging" takes merging for granted, and doesn't ask for it.
-    triggers = {y for x, y in pairwise(reading.asserted) if x.attributes == ("order",)}
-    claimed = [term for term in reading.asserted if term not in triggers]
+    triggers = {y for x, y in pairwise(parsed.asserted) if x.is_order}
+    claimed = [term for term in parsed.asserted if term not in triggers]
     return tuple(
         term
         for term in terms
@@ -164,8 +171,7 @@ def _asserted(terms: tuple[Term, ...], reading: Reading) -> tuple[Term, ...]:
     )
 
 
-def _turned_down(reading: Reading) -> set[str]:
-    negative: list[Clause] = [clause for clause in reading.clauses if clause.negated]
-    options = (term.key for option in reading.rejected for term in option)
-    denied = {term.key for clause in negative for term in clause.terms}.union(options)
-    return denied - {term.key for term in reading.asserted} | {c.focus for c in negative}
+def _turned_down(parsed: ParsedClaim) -> set[str]:
+    negative = [clause for clause in parsed.clauses if clause.negated]
+    denied = {term.key for clause in negative for term in clause.terms} | parsed.rejected_keys
+    return denied - {term.key for term in parsed.asserted} | {c.focus for c in negative}

@@ -1,22 +1,31 @@
-"""Says whether two claims repeat each other, clash, or can both hold."""
+"""Tells whether two claims repeat each other, clash, or can both hold, and explains a clash."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
 from ..model import Claim
-from .evidence import Evidence, gather
-from .explain import explain
-from .parse import read
-from .repeats import point_the_same_way, says_no_more, seems_a_repeat
+from ..text.stems import canonical
+from ..text.thesaurus import HOLLOW
+from .alike import have_same_stance, says_no_more, seems_a_repeat
+from .clashes import NAME_RANK, Denial, Rivalry
+from .evidence import Evidence, Scorer, Side, gather_evidence, trained_scorer
+from .parse import hints, parse_claim
 from .sameness import differs_in_substance, says_the_same
-from .scorer import Scorer, shipped
+from .terms import Term
 
 # The chance that the scorer must give. What retires a fact needs more than a dispute.
 TO_DISPUTE = 0.4
 TO_REPLACE = 0.45
 TO_PROPOSE_MERGING = 0.6
 NEVER = math.inf
+
+# For the words that explain a clash.
+REASON_WIDTH = 24
+VALUE_WIDTH = 40
+MOST_WORDS = 3
+_NAMED_BY_CATEGORY = ("tool", "choice", "language", "version", "location", "stranger")
 
 
 class Relation(Enum):
@@ -34,23 +43,23 @@ class Verdict:
 
 
 def compare(a: Claim, b: Claim, scorer: Scorer | None = None) -> Verdict:
-    """How two claims stand to each other, whatever their scope, age and order."""
+    """Returns how two claims relate, whatever their scope, age and order."""
     if says_the_same(a, b):
         return Verdict(Relation.SAME)
     if (evidence := evidence_for(a, b)) is None:
         return Verdict(Relation.UNRELATED)
-    clash, same = (scorer or shipped()).chances(evidence.signs)
+    clash, same = (scorer or trained_scorer()).chances(evidence.signs)
     is_reworded = any(side.apart for side in evidence.sides)
     agrees = (same >= TO_PROPOSE_MERGING or not is_reworded) and seems_a_repeat(evidence)
     if not agrees and clash >= max(same, _chance_needed(evidence)):
-        return Verdict(Relation.CLASH, *explain(evidence))
-    agrees = agrees or (same >= TO_PROPOSE_MERGING and point_the_same_way(evidence))
+        return Verdict(Relation.CLASH, *_explain(evidence))
+    agrees = agrees or (same >= TO_PROPOSE_MERGING and have_same_stance(evidence))
     is_alike = agrees and not differs_in_substance(a, b)
     return Verdict(Relation.ALIKE if is_alike else Relation.UNRELATED)
 
 
 def restates(a: Claim, b: Claim) -> bool:
-    """The same, perhaps in other words, with nothing added."""
+    """Whether two claims say the same, perhaps in other words, with nothing added."""
     if says_the_same(a, b):
         return True
     evidence = None if differs_in_substance(a, b) else evidence_for(a, b)
@@ -58,15 +67,16 @@ def restates(a: Claim, b: Claim) -> bool:
 
 
 def evidence_for(a: Claim, b: Claim) -> Evidence | None:
-    """None for claims with nothing in common."""
+    """Measures two claims against each other, or returns None if they share nothing."""
     ordered = sorted((a, b), key=lambda claim: claim.text)
-    first, second = (read(claim.text, claim.negated, claim.alternatives) for claim in ordered)
+    first, second = (parse_claim(claim) for claim in ordered)
     if first.main and second.main and not first.links.isdisjoint(second.links):
-        return gather(first, second)
+        return gather_evidence(first, second)
     return None
 
 
 def _chance_needed(evidence: Evidence) -> float:
+    """Returns the chance of a clash that the scorer must give for it to count."""
     signs, rivalry = evidence.signs, evidence.rivalry
     is_denied = evidence.denial or evidence.rejection
     if not signs["has a point"]:  # we couldn't say what they disagree on
@@ -93,3 +103,63 @@ def _chance_needed(evidence: Evidence) -> float:
     if only_rivals and is_one_of_several and not signs["most excludes"]:
         return NEVER
     return TO_DISPUTE
+
+
+def _explain(evidence: Evidence) -> tuple[str, str]:
+    """Returns a label for what the claims disagree on, and a sentence that says how."""
+    rivalry, denial, rejection = evidence.rivalry, evidence.denial, evidence.rejection
+    is_plain = rivalry and rivalry.rank < NAME_RANK
+    if denial and denial.focus_met and not (is_plain and denial.share < 1):
+        return _denied(denial)
+    if rejection and not is_plain:
+        return _denied(rejection, "One keeps {}, and the other turns that down or replaces it.")
+    if rivalry:
+        return _rivals(rivalry, evidence.sides[0])
+    if denial:
+        return _denied(denial)
+    first, second = (_phrase(side.apart) for side in evidence.sides)
+    return _differing(_topic(evidence.sides[0].shared), first, second)
+
+
+def _denied(
+    denial: Denial, sentence: str = "Both are about {}: one says yes, the other no."
+) -> tuple[str, str]:
+    return _label(_topic(denial.met)), sentence.format(f"“{_phrase(denial.met)}”")
+
+
+def _rivals(rivalry: Rivalry, side: Side) -> tuple[str, str]:
+    category = rivalry.attribute if rivalry.kind in _NAMED_BY_CATEGORY else ""
+    implied = hints(rivalry.first) | hints(rivalry.second) if category != "location" else set()
+    shared = [t for t in side.shared if t not in side.disputed and t.key in side.theirs.keys]
+    if category:  # "orders database", and not "orders db database"
+        shared = [t for t in shared if t.key not in implied and t.key not in category.split()]
+    topic = _topic(shared, category) or [rivalry.attribute]
+    if any(term.key in ("spaces", "tabs") for term in shared):
+        topic = ["indentation"]
+    return _differing(topic, _phrase([rivalry.first]), _phrase([rivalry.second]))
+
+
+def _differing(topic: list[str], first: str, second: str) -> tuple[str, str]:
+    about = f"the {' '.join(topic)}" if any(topic) else "one thing"
+    how = f"one says “{first}”, the other “{second}”" if first and second else "they seem to differ"
+    return _label(topic), f"Both are about {about}: {how}."
+
+
+def _topic(terms: Iterable[Term], category: str = "") -> list[str]:
+    among = [term for term in terms if not term.is_order]
+    telling = [term for term in among if term.key not in HOLLOW] or ([] if category else among)
+    words = [canonical(term.said.lower().strip('`"')) for term in telling]
+    return [*list(dict.fromkeys(words))[:MOST_WORDS], *filter(None, [category])]
+
+
+def _phrase(terms: Iterable[Term]) -> str:
+    said = " ".join(dict.fromkeys(term.said.strip('`"') for term in terms))
+    return said if len(said) <= VALUE_WIDTH else f"{said[: VALUE_WIDTH - 1]}…"
+
+
+def _label(topic: list[str]) -> str:
+    """Joins as many of the leading words as fit, and always the last."""
+    kept = list(topic)
+    while len(kept) > 1 and len(" ".join(kept)) > REASON_WIDTH:
+        del kept[-2]
+    return " ".join(kept)[:REASON_WIDTH] or "wording"

@@ -1,13 +1,20 @@
-"""Measures two readings against each other, for the scorer to weigh."""
+"""Measures two claims against each other, and weighs the result with the trained scorer.
 
+The weights are stored under the signs' names. `training/pairs/train.py` makes them.
+"""
+
+import math
+import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
+from pathlib import Path
 
 from ..text.thesaurus import SETTINGS
 from .clashes import (
     KINDS,
+    NAME_RANK,
     Denial,
     Rivalry,
     agree,
@@ -17,9 +24,11 @@ from .clashes import (
     rivalries,
     weight,
 )
-from .parse import Reading, hints
+from .parse import ParsedClaim, hints
 from .terms import Term
 
+WEIGHTS = Path(__file__).with_name("scorer.toml")
+BIAS = "bias"
 MOST_OF = 0.7
 
 Signs = dict[str, float]
@@ -35,9 +44,9 @@ class Evidence:
 
 
 class Side:
-    """One reading, seen from the other: which of its terms the other has too."""
+    """One claim as seen from the other: which of its terms the other has too."""
 
-    def __init__(self, ours: Reading, theirs: Reading, disputed: Iterable[Term]) -> None:
+    def __init__(self, ours: ParsedClaim, theirs: ParsedClaim, disputed: Iterable[Term]) -> None:
         self.ours, self.theirs, self.disputed = ours, theirs, set(disputed)
         self.main = [term for clause in ours.main for term in clause.terms]
         self.met = {term.key for term in ours.terms if self._is_met(term)}
@@ -55,7 +64,7 @@ class Side:
         )
 
     def coverage(self, terms: Iterable[Term]) -> float:
-        """The share of some terms that the other side has. With nothing to cover, a half."""
+        """Returns the share of these terms that the other side has, or a half if none counts."""
         among = list(terms)
         shared, apart = (
             weight([t for t in among if t in some]) for some in (self.shared, self.apart)
@@ -72,7 +81,7 @@ class Side:
         return list(self.ours.main[-max(ranked)[1]].terms)
 
     def neighbours(self) -> tuple[set[str], set[str]]:
-        """Shared words that come straight after, and straight before, a word of its own."""
+        """Returns the shared words straight after, and straight before, a word of its own."""
         own = {t for t in self.ours.terms if t in self.apart or (t in self.disputed and t.scopes)}
         pairs = [
             (x, y)
@@ -96,7 +105,7 @@ class Side:
         return any(t.scopes and t.weight == 1 and t in self.apart for t in self.nearest_clause)
 
     def slot(self) -> str:
-        """The term before the first thing that only this side says."""
+        """Returns the key of the term before the first thing that only this side says."""
         for before, term in pairwise(self.nearest_clause):
             if term in self.disputed or (term in self.apart and term.weight == 1):
                 return before.key
@@ -111,11 +120,12 @@ class Side:
         return 0 < len(own) <= 3 and is_plain and not is_negative
 
     def settings(self) -> set[int]:
-        """The ways in which it is narrowed and the other isn't."""
+        """Returns the ways in which it is narrowed and the other isn't, as to staging."""
         narrowing = (t for t in self.main if t.key in SETTINGS and t.key not in self.theirs.keys)
         return {SETTINGS[term.key] for term in narrowing if term.key not in self.theirs.hints}
 
     def measures(self) -> Signs:
+        """Returns the signs that each side has for itself."""
         near = self.nearest_clause
         scope = [term for term in near if term.scopes]
         hinted = [term for term in self.shared if term.key not in self.theirs.keys]
@@ -133,7 +143,7 @@ class Side:
             "apart": weight(self.apart),
             "coverage": self.coverage(self.main),
             "near coverage": self.coverage(near),
-            "near apart": weight([term for term in near if term in self.apart]),
+            "near apart": weight(own),
             "scope shared": weight([term for term in scope if term in self.shared]),
             "scope apart": weight([t for t in scope if t in self.apart or t in self.disputed]),
             "rest apart": weight([t for t in near if t in self.apart and not t.scopes]),
@@ -154,7 +164,8 @@ class Side:
         }
 
 
-def gather(a: Reading, b: Reading) -> Evidence:
+def gather_evidence(a: ParsedClaim, b: ParsedClaim) -> Evidence:
+    """Finds the plainest disagreement of each sort, and measures all the signs."""
     rivals = rivalries(a, b)
     rivalry = rivals[0] if rivals else None
     first = Side(a, b, [rivalry.first] if rivalry else [])
@@ -163,7 +174,7 @@ def gather(a: Reading, b: Reading) -> Evidence:
     rejection = _plainest([*rejections(a, b), *rejections(b, a)])
     signs = _rivalry_signs(rivals, first, second) | _contrasts(first, second)
     signs |= _denial_signs("denial", denial) | _denial_signs("rejection", rejection)
-    signs["weak rivals"] = bool(rivalry and KINDS.index(rivalry.kind) >= KINDS.index("name"))
+    signs["weak rivals"] = bool(rivalry and rivalry.rank >= NAME_RANK)
     signs["has a point"] = bool(
         rivalry
         or rejection
@@ -200,10 +211,10 @@ def _denial_signs(name: str, denial: Denial | None) -> Signs:
 
 def _rivalry_signs(rivals: list[Rivalry], first: Side, second: Side) -> Signs:
     best = rivals[0] if rivals else None
-    plain = [r for r in rivals if KINDS.index(r.kind) <= KINDS.index("name")]
+    plain = [r for r in rivals if r.rank <= NAME_RANK]
     signs: Signs = {f"rival {kind}": bool(best and best.kind == kind) for kind in KINDS}
     return signs | {
-        "rivalry": len(KINDS) - KINDS.index(best.kind) if best else 0,
+        "rivalry": len(KINDS) - best.rank if best else 0,
         "plain rivals": any(not (r.first.scopes or r.second.scopes) for r in plain),
         "rival scopes": any(r.first.scopes and r.second.scopes for r in plain),
         "rivals scope": best.first.scopes + best.second.scopes if best else 0,
@@ -231,10 +242,8 @@ def _names_the_job(rivalry: Rivalry, side: Side) -> bool:
 
 
 def _contrasts(first: Side, second: Side) -> Signs:
-    (after_ours, before_ours), (after_theirs, before_theirs) = (
-        first.neighbours(),
-        second.neighbours(),
-    )
+    after_ours, before_ours = first.neighbours()
+    after_theirs, before_theirs = second.neighbours()
     agreed = [t for t in first.ours.values if any(agree(t, other) for other in second.ours.values)]
     units = {term.counts for term in first.disputed}  # the "spaces" of "2 spaces" is no agreement
     return {
@@ -242,9 +251,34 @@ def _contrasts(first: Side, second: Side) -> Signs:
         "other modifier": bool(after_ours & after_theirs),  # access tokens, refresh tokens
         "other head": bool(before_ours & before_theirs),  # token length, token lifetime
         "same value": any(not (t.scopes or t.is_wording or t.key in units) for t in agreed),
-        "both triggered": all(
-            any(t.attributes == ("order",) for t in s.shared) for s in (first, second)
-        ),
+        "both triggered": all(any(t.is_order for t in s.shared) for s in (first, second)),
         "same slot": first.slot() == second.slot() != "",
         "same words": weight([t for t in first.ours.terms if t.key in second.ours.keys]),
     }
+
+
+def scorer_inputs(signs: Signs) -> Signs:
+    """Returns the signs' square roots: the first word in common tells more than the fifth."""
+    return {BIAS: 1.0} | {name: math.sqrt(value) for name, value in signs.items()}
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Two logistic regressions over the signs."""
+
+    clash: dict[str, float]
+    same: dict[str, float]
+
+    def chances(self, signs: Signs) -> tuple[float, float]:
+        """Returns how likely two claims are to clash, and to say the same."""
+        values = scorer_inputs(signs)
+        return _chance(self.clash, values), _chance(self.same, values)
+
+
+def _chance(weights: dict[str, float], values: Signs) -> float:
+    return 1 / (1 + math.exp(-sum(weight * values[name] for name, weight in weights.items())))
+
+
+@cache
+def trained_scorer() -> Scorer:
+    return Scorer(**tomllib.loads(WEIGHTS.read_text(encoding="utf-8")))

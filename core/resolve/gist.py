@@ -1,6 +1,6 @@
-"""What a fact says, as a row of words in one plain spelling.
+"""Normalises a fact's wording, so that two ways to say the same give the same words.
 
-Every word and symbol stays, in its place, unless a rule on this page says that it means nothing.
+Every word and symbol stays, in its place, unless a rule here says that it means nothing.
 """
 
 import re
@@ -46,10 +46,8 @@ _ONLY_JOBS = {
     "formatter": "formatter|formatting",
     "bundler": "bundler|bundling",
 }
-_A_TOOL, _A_THING = (
-    rf"({_TOOL}\S+)",
-    r"((?:(?!(?:not|is|are|use|used|can|may|should) )[^\s,]+ ){1,4})",
-)
+_A_TOOL = rf"({_TOOL}\S+)"
+_A_THING = r"((?:(?!(?:not|is|are|use|used|can|may|should) )[^\s,]+ ){1,4})"
 _SCOPE = r"(?:in|for) (?:this|all(?: of)? (?:my|our)) (?:projects?|repos|repository|codebase)"
 # In order. Each word has a space on either side, and "," stands for any pause.
 _REWRITES = [
@@ -102,11 +100,16 @@ class Gist(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def gist(text: str) -> Gist:
+    """Returns the normalised words of a fact, and those of its reason."""
     text = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
     found = _REASON.search(text)
     if found and any(text.count(mark, 0, found.start()) % 2 for mark in '`"'):
         found = None
-    row, reason = (_row(text[: found.start()]), _row(found[1])) if found else (_row(text), [])
+    row, reason = (
+        (_normalised(text[: found.start()]), _normalised(found[1]))
+        if found
+        else (_normalised(text), [])
+    )
     words, why = (tuple(word.lstrip(_KEPT + _TOOL) for word in part) for part in (row, reason))
     is_naming = _NAMING.search(text)
     marked = zip(words, row, strict=True)
@@ -114,7 +117,7 @@ def gist(text: str) -> Gist:
     return Gist(words or (text,), why, frozenset(names))
 
 
-def _row(text: str) -> list[str]:
+def _normalised(text: str) -> list[str]:
     row = f" {' '.join(_words(text))} "
     for phrase, plain in _REWRITES:
         row = phrase.sub(plain, row)
@@ -138,12 +141,13 @@ def _in_seconds(found: re.Match[str]) -> str:
 
 
 def _plain_trigger(found: re.Match[str]) -> str:
-    """ "Before you commit" is "before committing"."""
+    """Turns "before you commit" into "before committing"."""
     verb = re.sub(r"e$|(?<=(\w))\1$", "", found[2] or found[3])
     return f"{found[1]} {verb}ing"
 
 
 def _words(text: str) -> Iterator[str]:
+    """Yields the words, with tools and quotations marked and a "," for each pause."""
     tools = {tool.start: tool for tool in mentions(text) if tool.is_tool}
     is_shouted, is_naming = text.isupper() and " " in text, bool(_NAMING.search(text))
     opens, reached = True, 0
@@ -154,20 +158,20 @@ def _words(text: str) -> Iterator[str]:
             word = ""  # the rest of a name of several words, or the stop after a quotation
         elif tool := _tool_at(text, piece, tools):
             yield _TOOL + _tool_name(tool, text[tool.start : tool.end])
-            reached = tool.end + (said[0] == "`")
+            reached = tool.end + 1 if said[0] == "`" else tool.end
             word, said = "", said[reached - piece.start() :]
         elif said[0] in "`\"'" and len(said) > 1:
             yield from (_KEPT + part for part in said.strip("`").split())
         elif word:
             opening = opens and word[1:] == word[1:].lower()
-            yield _plain(word, is_shouted or opening, is_naming)
+            yield _lowered(word, is_shouted or opening, is_naming)
         if opens := word != said and not said.startswith(("`", '"', "'")):
             yield ","
             opens = said[-1] != ","
 
 
 def _tool_at(text: str, piece: re.Match[str], tools: dict[int, Mention]) -> Mention | None:
-    """Only one that stands alone: `pytest-xdist` is not pytest."""
+    """Returns the tool that this piece names, if it stands alone: `pytest-xdist` is not pytest."""
     quote = "`" if piece[0][0] == "`" else ""
     tool = tools.get(piece.start() + len(quote))
     return tool if tool and re.match(rf"{quote}[.,;:!]?(?: |$)", text[tool.end :]) else None
@@ -177,8 +181,8 @@ def _tool_name(tool: Mention, said: str) -> str:
     return (said.lower() if _NOT_ALIASES.fullmatch(said) else tool.name).replace(" ", "-")
 
 
-def _plain(word: str, is_any_case: bool, is_naming: bool) -> str:
-    """A word in lower case, unless its capitals may tell it from another."""
+def _lowered(word: str, is_any_case: bool, is_naming: bool) -> str:
+    """Returns a word in lower case, unless its capitals may tell it from another."""
     lower = word.lstrip("¡").casefold()
     if not _WORD.fullmatch(lower):
         return word

@@ -11,10 +11,10 @@ from ..text.technologies import MEMBERS
 from ..text.terms import INDEXED_FACTS, any_of, query_phrases, words
 from ..text.thesaurus import OPPOSITES, SPELLINGS
 from .compare import Verdict, compare
-from .parse import read
+from .parse import parse_claim
 
 NEIGHBOURS = 40
-KIN = 20
+BY_SPELLING = 20  # more facts for the rivals, and again for the synonyms
 MOST_SPELLINGS = 200
 ENOUGH_TO_RANK = 400  # facts
 
@@ -41,7 +41,10 @@ class Neighbourhood:
 
 
 def neighbours(store: Store, claim: Claim, view: View) -> list[Fact]:
-    """The facts, of any status, that share the most words with a claim, then its kin."""
+    """Returns the facts, of any status, that share the most words with a claim.
+
+    They are followed by those that name a rival of its values or a synonym of its words.
+    """
     phrases = query_phrases(" ".join((*claim.keywords, *claim.alternatives, claim.text)))
     ids = _closest(store, phrases, view)
     if not ids and not phrases:  # text with no words is in no index
@@ -52,7 +55,7 @@ def neighbours(store: Store, claim: Claim, view: View) -> list[Fact]:
 
 
 def _closest(store: Store, phrases: list[str], view: View) -> list[int]:
-    """Every phrase counts in a fact's rank, but it takes one of the rarer ones to be ranked."""
+    """Returns the best matches. Every phrase counts, but only facts with a rare one are ranked."""
     conditions = [view.facts("f")]
     if len(rarest := _rarest(store, phrases)) < len(phrases):
         holders = f"SELECT docid FROM fact_index WHERE fact_index MATCH '{any_of(rarest)}'"
@@ -65,7 +68,7 @@ def _closest(store: Store, phrases: list[str], view: View) -> list[int]:
 
 
 def _rarest(store: Store, phrases: list[str]) -> list[str]:
-    """As few as bring enough facts to rank."""
+    """Returns the rarest phrases, as few as bring enough facts to rank."""
     query = "SELECT count(*) FROM fact_index WHERE fact_index MATCH ?"
     counts = {p: store.db.execute(query, (any_of([p]),)).fetchone()[0] for p in phrases}
     total = 0
@@ -76,9 +79,9 @@ def _rarest(store: Store, phrases: list[str]) -> list[str]:
 
 
 def _other_spellings(claim: Claim) -> tuple[list[str], list[str]]:
-    """The rivals of the claim's values, and the synonyms of its words."""
-    reading = read(claim.text, claim.negated, claim.alternatives)
-    terms = [term for group in (reading.terms, *reading.rejected) for term in group]
+    """Returns the rivals of the claim's values, and the synonyms of its words."""
+    parsed = parse_claim(claim)
+    terms = [term for group in (parsed.terms, *parsed.rejected) for term in group]
     attributes = [attribute for term in terms for attribute in term.attributes]
     rivals = [name for attribute in attributes for name in MEMBERS.get(attribute, ())]
     for concept, question in OPPOSITES.items():
@@ -88,13 +91,13 @@ def _other_spellings(claim: Claim) -> tuple[list[str], list[str]]:
 
 
 def _newest(store: Store, spellings: list[str], view: View, besides: list[int]) -> list[int]:
-    """Unranked, since ranking costs time for each phrase and these are many."""
+    """Returns the newest facts with any of these. Ranking so many phrases would be slow."""
     phrases = [*filter(None, dict.fromkeys(" ".join(words(spelling)) for spelling in spellings))]
     if not phrases:
         return []
     rows = store.db.execute(
         f"SELECT DISTINCT f.id FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {view.facts('f')}"
         f" AND f.id NOT IN ({','.join(map(str, besides))}) ORDER BY docid DESC LIMIT ?",
-        (any_of(phrases[:MOST_SPELLINGS]), KIN),
+        (any_of(phrases[:MOST_SPELLINGS]), BY_SPELLING),
     )
     return [fact_id for (fact_id,) in rows]

@@ -1,4 +1,4 @@
-"""Reads a claim: what it is about, what it asserts and denies, and what is only chatter."""
+"""Parses a claim: what it is about, what it asserts and denies, and what is only chatter."""
 
 import re
 from collections.abc import Iterator
@@ -8,34 +8,12 @@ from itertools import pairwise
 
 from ..distill.clause_parts import announces_change, take_apart, tidy, without_reason
 from ..distill.prose import masked
+from ..model import Claim
 from ..text.stems import pattern
 from ..text.technologies import HINTS, mentions
 from ..text.thesaurus import concepts_in
-from .phrases import (
-    ADDS,
-    ALLOWS,
-    AS_EVER,
-    BEFORE_THE_CHANGE,
-    BOUND,
-    BREAK,
-    ENDED,
-    EXCLUDES,
-    FORMERLY,
-    INTRODUCTION,
-    LACKS,
-    NEEDS,
-    NEGATOR,
-    NOT_OURS,
-    ONE_OFF,
-    POINTS_BACK,
-    REMARK,
-    REPHRASINGS,
-    REQUEST,
-    TROUBLE,
-    WHEN_CHANGED,
-)
-from .scopes import with_scopes
-from .terms import LITERALS, Term, terms
+from . import phrases
+from .terms import LITERALS, Term, terms, with_roles
 
 LONGEST_READ = 1000
 MOST_WORDS = 90
@@ -54,7 +32,7 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedClaim:
     clauses: tuple[Clause, ...]
     rejected: tuple[tuple[Term, ...], ...]  # each option that was turned down or given up
     announces_change: bool
@@ -83,12 +61,16 @@ class Reading:
         return tuple(term for term in self.asserted if term.attributes)
 
     @cached_property
+    def rejected_keys(self) -> frozenset[str]:
+        return frozenset(term.key for option in self.rejected for term in option)
+
+    @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(term.key for group in (self.terms, *self.rejected) for term in group)
+        return self.rejected_keys.union(term.key for term in self.terms)
 
     @cached_property
     def hints(self) -> frozenset[str]:
-        """What its values imply, as PostgreSQL implies "database" and tests/ implies "test"."""
+        """All that its values imply, and its neighbouring words written as one."""
         words = (pair for pair in pairwise(self.terms) if pair[1].start - pair[0].end == 1)
         joined = concepts_in(" ".join(x.said + y.said for x, y in words if x.is_wording))
         return joined.union(*map(hints, self.terms))
@@ -111,6 +93,7 @@ class Reading:
 
 @lru_cache(maxsize=4096)
 def hints(term: Term) -> frozenset[str]:
+    """Returns the concepts that a value implies, as PostgreSQL implies "database"."""
     if term.kind in LITERALS:
         return concepts_in(term.key).union(mention.name for mention in mentions(term.key))
     if term.kind in ("tool", "choice"):
@@ -119,23 +102,27 @@ def hints(term: Term) -> frozenset[str]:
     return concepts_in("version" if term.kind == "version" else " ".join(measures))
 
 
+def parse_claim(claim: Claim) -> ParsedClaim:
+    return read(claim.text, claim.negated, claim.alternatives)
+
+
 @lru_cache(maxsize=4096)
-def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> Reading:
-    """A text too long to be one fact is read as saying nothing."""
+def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> ParsedClaim:
+    """Parses the text of a claim. One that is too long to be a fact gives no clauses."""
     if len(text) > LONGEST_READ or len(re.findall(r"\w+", text)) > MOST_WORDS:
         text = ""
     whole = take_apart(tidy(text))
     changed = announces_change(text)
     clauses: list[Clause] = []
     options = [option for option in alternatives if option not in whole.alternatives]
-    pieces = list(_clauses(AS_EVER.sub("", text)))
-    ours = [said for said in pieces if not NOT_OURS.search(masked(said[0]))][:MOST_CLAUSES]
+    pieces = list(_clauses(phrases.AS_EVER.sub("", text)))
+    ours = [said for said in pieces if not phrases.NOT_OURS.search(masked(said[0]))][:MOST_CLAUSES]
     for said, is_remark in ours:
         clause, rejected = _read_clause(said, changed)
         if is_remark and any(not earlier.aside for earlier in clauses):
             clause = replace(clause, aside=True)
         options += rejected
-        if clauses and POINTS_BACK.match(said) and not clause.aside:
+        if clauses and phrases.POINTS_BACK.match(said) and not clause.aside:
             clauses[-1] = replace(clauses[-1], aside=False)  # "open it on main, that's our default"
         if clause.terms:
             clauses.append(clause)
@@ -144,24 +131,26 @@ def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -
         clauses[0] = replace(clauses[0], negated=True)
     if all(clause.aside for clause in clauses):
         clauses = [replace(clause, aside=False) for clause in clauses]
-    shadow = masked(text)
-    is_rephrased = any(plainly(tidy(said)) != tidy(said) for said, _ in ours)
-    return Reading(
+    mask = masked(text)
+    is_rephrased = any(rephrased(tidy(said)) != tidy(said) for said, _ in ours)
+    return ParsedClaim(
         clauses=tuple(clauses),
         rejected=(*filter(None, (tuple(terms(f"use {o}")) for o in options)), *turned_down),
         announces_change=changed,
-        adds=bool(ADDS.search(shadow)),
-        excludes=bool(EXCLUDES.search(shadow)),
-        needs=bool(NEEDS.search(shadow)),
-        allows=any(ALLOWS.search(masked(said)) for said, is_remark in ours if not is_remark),
+        adds=bool(phrases.ADDS.search(mask)),
+        excludes=bool(phrases.EXCLUDES.search(mask)),
+        needs=bool(phrases.NEEDS.search(mask)),
+        allows=any(
+            phrases.ALLOWS.search(masked(said)) for said, is_remark in ours if not is_remark
+        ),
         is_whole=ours == pieces,
-        is_literal=not (turned_down or is_rephrased or AS_EVER.search(tidy(text))),
+        is_literal=not (turned_down or is_rephrased or phrases.AS_EVER.search(tidy(text))),
         text=text,
     )
 
 
 def _without_bare_refusals(clauses: list[Clause]) -> tuple[list[Clause], list[tuple[Term, ...]]]:
-    """In "not Jest! We use Vitest", the negative only turns a rival down."""
+    """Splits off the clauses that only turn a rival down, as in "not Jest! We use Vitest"."""
     chosen = [term for clause in clauses if not clause.negated for term in clause.terms]
     asked = {name for term in chosen if term.kind in ("tool", "choice") for name in term.attributes}
 
@@ -172,52 +161,63 @@ def _without_bare_refusals(clauses: list[Clause]) -> tuple[list[Clause], list[tu
     return [c for c in clauses if not refuses(c)], [c.terms for c in clauses if refuses(c)]
 
 
-def plainly(text: str) -> str:
-    for phrase, plain in REPHRASINGS:
+def rephrased(text: str) -> str:
+    """Returns the text with each roundabout phrase in its plain form."""
+    for phrase, plain in phrases.REPHRASINGS:
         text = phrase.sub(plain, text)
     return text
 
 
 def _clauses(text: str) -> Iterator[tuple[str, bool]]:
-    """Each clause without its reason, and whether it only remarks on the one before."""
-    shadow, start, joint = masked(text), 0, 0
-    for end, following in [*(match.span() for match in BREAK.finditer(shadow)), (len(text), 0)]:
+    """Yields each clause without its reason, and whether it only remarks on the one before."""
+    mask, start, joint = masked(text), 0, 0
+    for end, following in [
+        *(match.span() for match in phrases.BREAK.finditer(mask)),
+        (len(text), 0),
+    ]:
         # "Before you commit, run the tests" is one thought.
         introduces = (
-            following and shadow[end] in ",:" and INTRODUCTION.fullmatch(shadow, start, end)
+            following and mask[end] in ",:" and phrases.INTRODUCTION.fullmatch(mask, start, end)
         )
         if not introduces:
-            is_remark = bool(start and REMARK.match(shadow[joint:end].rstrip(".")))
+            is_remark = bool(start and phrases.REMARK.match(mask[joint:end].rstrip(".")))
             yield without_reason(f" {text[start:end]}")[0].strip(), is_remark
             start, joint = following, end
 
 
 def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:
-    text = plainly(tidy(WHEN_CHANGED.sub("", said) if changed else said))
-    former = FORMERLY.search(text) or (changed and BEFORE_THE_CHANGE.search(text))
-    if former and not ENDED.search(text):
+    """Returns a clause's terms and polarity, and the options that it turns down."""
+    text = rephrased(tidy(phrases.WHEN_CHANGED.sub("", said) if changed else said))
+    former = phrases.FORMERLY.search(text) or (changed and phrases.BEFORE_THE_CHANGE.search(text))
+    if former and not phrases.ENDED.search(text):
         return Clause(tuple(terms(text[: former.start()]))), [text[former.end() :]]
     parts = take_apart(text)
     core, options = parts.core, list(parts.alternatives)
-    negated = parts.negated or bool(ENDED.search(masked(core)))
-    negated = negated and not BOUND.search(core)
+    negated = parts.negated or bool(phrases.ENDED.search(masked(core)))
+    negated = negated and not phrases.BOUND.search(core)
     if negated and _NOT_WITHOUT.search(masked(core)):  # "never merge without review" demands one
         core, negated = _NOT_WITHOUT.sub("with", core), False
-    elif not negated and (lacking := LACKS.search(masked(core))):
+    elif not negated and (lacking := phrases.LACKS.search(masked(core))):
         options.append(core[lacking.start(1) : lacking.end(1)])
         core = core[: lacking.start()] + core[lacking.end() :]
-    found = with_scopes(terms(core), masked(core))
+    found = with_roles(terms(core), masked(core))
     if negated:  # the words that do the denying are not among the things denied
-        signs = [m.span() for sign in (NEGATOR, ENDED) for m in sign.finditer(masked(core))]
+        signs = [
+            m.span()
+            for sign in (phrases.NEGATOR, phrases.ENDED)
+            for m in sign.finditer(masked(core))
+        ]
         found = tuple(t for t in found if not any(start <= t.start < end for start, end in signs))
-    is_request = REQUEST.match(text) and not negated and ONE_OFF.search(masked(text))
-    aside = bool(said.endswith("?") or is_request or TROUBLE.search(masked(text)))
+    is_request = (
+        phrases.REQUEST.match(text) and not negated and phrases.ONE_OFF.search(masked(text))
+    )
+    aside = bool(said.endswith("?") or is_request or phrases.TROUBLE.search(masked(text)))
     return Clause(found, negated, aside, _focus(found, core) if negated else ""), options
 
 
 def _focus(found: tuple[Term, ...], core: str) -> str:
-    """The first telling term after the negative, or else the last before it."""
-    negator = NEGATOR.search(masked(core))
+    """Returns the key of the weightiest term after the negative, or else before it."""
+    negator = phrases.NEGATOR.search(masked(core))
     after = [term for term in found if negator and term.start >= negator.end()]
     candidates = after + [term for term in found if term not in after]
     return max(candidates, key=lambda term: term.weight).key if candidates else ""

@@ -1,11 +1,11 @@
-"""Whether a change speaks of the whole of an older fact, or only of one part of it."""
+"""Tells whether a change replaces the whole of an older fact, or only one part of it."""
 
 from ..distill.clause_parts import without_reason
 from ..distill.prose import masked
 from ..model import Claim
 from ..text.stems import pattern
 from .compare import Relation, compare
-from .parse import Reading, read
+from .parse import ParsedClaim, parse_claim, read
 from .terms import Term
 
 _JOINT = pattern(r"""
@@ -18,8 +18,8 @@ _REASON_ENDS = pattern(r"(?<=[.!?;]) ")
 
 def leaves_a_part(new: Claim, old: Claim) -> bool:
     """Whether the old fact also says something on which the new one is silent."""
-    change = read(new.text, new.negated, new.alternatives)
-    parts = [part for part in _parts(old.text) if _telling(read(part))]
+    change = parse_claim(new)
+    parts = [part for part in _parts(old.text) if _meaningful(read(part))]
     if len(parts) > 1 and not all(_is_covered(part, new, change) for part in parts):
         return True
     # "MySQL with Redis" has two parts too.
@@ -29,7 +29,7 @@ def leaves_a_part(new: Claim, old: Claim) -> bool:
 
 
 def _parts(text: str) -> list[str]:
-    """Without their reasons, which go with what they explain."""
+    """Returns the separate statements in a text, without their reasons."""
     parts: list[str] = []
     for sentence in _REASON_ENDS.split(text):
         said, start = without_reason(sentence)[0], 0
@@ -41,12 +41,12 @@ def _parts(text: str) -> list[str]:
     return parts
 
 
-def _telling(reading: Reading) -> list[Term]:
-    return [term for term in reading.terms if term.weight == 1]
+def _meaningful(parsed: ParsedClaim) -> list[Term]:
+    return [term for term in parsed.terms if term.weight == 1]
 
 
-def _is_covered(part: str, new: Claim, change: Reading) -> bool:
-    terms = _telling(read(part))
+def _is_covered(part: str, new: Claim, change: ParsedClaim) -> bool:
+    terms = _meaningful(read(part))
     if all(term.key in change.keys or term.key in change.hints for term in terms):
         return True
     claim = Claim(text=part, kind=new.kind)
@@ -56,8 +56,8 @@ def _is_covered(part: str, new: Claim, change: Reading) -> bool:
     )
 
 
-def _is_addressed(tool: Term, change: Reading) -> bool:
-    """A change that names what it gives up says nothing of that thing's other rivals."""
+def _is_addressed(tool: Term, change: ParsedClaim) -> bool:
+    """Whether the change names the tool or a rival. Giving one up says nothing of others."""
     given_up = [term for option in change.rejected for term in option]
     rivals = {name for term in change.terms for name in term.attributes}
     rivals -= {name for term in given_up for name in term.attributes}

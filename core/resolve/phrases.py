@@ -1,4 +1,4 @@
-"""The turns of phrase that give a claim its shape."""
+"""Patterns for the phrases that give a claim its shape: breaks, verbs, negatives and asides."""
 
 from ..distill.clause_parts import USED_TO
 from ..text.stems import pattern

@@ -98,6 +98,7 @@ class Quantity(NamedTuple):
 
 
 def quantities(text: str) -> Iterator[Quantity]:
+    """Yields each amount, time, rate or version in a text, with its value in the base unit."""
     reached = 0
     for match in _QUANTITY.finditer(text):
         if match.start() < reached:  # the "a minute" of a rate
@@ -116,7 +117,7 @@ def _measure(match: re.Match[str]) -> tuple[str, str]:
     if "hour" in found:
         hour = int(found["hour"])
         if "half" in found:
-            hour = hour % 12 + 12 * (found["half"] == "pm")
+            hour = hour % 12 + (12 if found["half"] == "pm" else 0)
         return "time of day", f"{hour}:{found.get('minute', '00')}"
     if "noon" in found:
         return "time of day", "12:00" if found["noon"] == "noon" else "0:00"

@@ -1,4 +1,4 @@
-"""Lets the checkout check a clash that the resolver sees with one of the repository's own facts.
+"""Checks a clash with a fact that came from the repository against the checkout itself.
 
 Such a fact is worded for the whole project, so by words alone "npm for the docs site" would clash
 with "The package manager is pnpm".
@@ -17,7 +17,7 @@ RESTS_ON_IT = (
 
 
 def is_real_clash(store: Store, a: Fact, b: Fact) -> bool:
-    """True if neither rests on the repository alone."""
+    """Whether the checkout confirms the clash, or neither fact rests on it alone."""
     return all(
         _contradicts(ours, other) for ours, other in ((a, b), (b, a)) if _rests_on_it(store, ours)
     )

@@ -1,4 +1,4 @@
-"""The one resolver: a statement becomes a new fact or a repeat, then meets what it contradicts."""
+"""Stores a statement as a new fact or a repeat, and settles its clashes with the facts in force."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -40,30 +40,34 @@ def learn(
     among: Collection[int] | None = None,
     nearby: Collection[int] | None = None,
 ) -> Fact:
-    """Stores one statement, and returns the fact that now holds it. It clashes only `among`."""
+    """Stores one statement, and returns the fact that now holds it.
+
+    With `among`, it can clash only with those facts. `nearby` are its neighbours' ids, for a caller
+    that has looked them up already.
+    """
     claim = statement.claim
     sure = claim.confidence >= SURE and not only_propose
     receipt = replace(receipt, announces_change=statement.announces_change and sure)
     near = Neighbourhood(action.store, claim, View(project_id or NO_PROJECT), nearby)
     twin = _twin_among(action.store, near, receipt, project_id)
     if twin and twin.status is Status.PROPOSED and not sure:
-        claim = replace(claim, confidence=_reinforced(action.store, twin, claim, receipt))
+        claim = replace(claim, confidence=_combined_confidence(action.store, twin, claim, receipt))
         sure = claim.confidence >= SURE and not only_propose
     if twin is None:
         fact = _create(action, claim, receipt, project_id, sure)
     else:
         fact = _repeat(action, twin, claim, receipt, sure)
     if fact.in_force and sure:
-        if near.view != _reach(fact):
-            near = Neighbourhood(action.store, claim, _reach(fact), nearby)
+        if near.view != _view_of_rivals(fact):
+            near = Neighbourhood(action.store, claim, _view_of_rivals(fact), nearby)
         _settle(action, fact, near, among)
     return get_fact(action.store, fact.id)
 
 
 def take_effect(action: Action, fact_id: int) -> Fact:
-    """For a fact that has just come into force, or has new words or a new scope."""
+    """Merges a fact that is newly in force or changed into its twin, or settles its clashes."""
     fact = get_fact(action.store, fact_id)
-    for other in neighbours(action.store, fact, View(_home(fact))):
+    for other in neighbours(action.store, fact, View(_own_project(fact))):
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
             return merge(action, fact, other, vouched=action.actor == PERSON)
@@ -78,10 +82,10 @@ def weigh(
     nearby: Collection[int] | None = None,
 ) -> None:
     """Settles, or raises as a conflict, each clash between a fact and the others in force."""
-    _settle(action, fact, Neighbourhood(action.store, fact, _reach(fact), nearby), among)
+    _settle(action, fact, Neighbourhood(action.store, fact, _view_of_rivals(fact), nearby), among)
 
 
-def _reach(fact: Fact) -> View:
+def _view_of_rivals(fact: Fact) -> View:
     return EVERYTHING if fact.scope is Scope.GLOBAL else View(fact.project_id)
 
 
@@ -109,6 +113,7 @@ def _settle(
 
 
 def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str) -> None:
+    """Retires the old fact in favour of the new one, which takes over its pin."""
     action.change("facts", old.id, status=Status.SUPERSEDED, superseded_by=new.id, valid_to=at)
     if old.pinned:  # the person pinned the subject, and this is now its fact
         action.change("facts", old.id, pinned=False)
@@ -117,7 +122,7 @@ def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str
 
 
 def reinstate(action: Action, old: Fact, why: str) -> None:
-    """Brings back a fact that was replaced, with the pin that went on. It has yet to be weighed."""
+    """Brings back a replaced fact and its pin. The caller must then settle its clashes."""
     query = """SELECT 1 FROM changes WHERE table_name = 'facts' AND row_id = ?
         AND json_extract(before, '$.pinned') AND action_id = (
             SELECT max(action_id) FROM ledger WHERE fact_id = ? AND action = 'superseded')"""
@@ -129,13 +134,14 @@ def reinstate(action: Action, old: Fact, why: str) -> None:
 
 
 def add_receipt(action: Action, fact_id: int, receipt: Receipt) -> None:
+    """Adds a receipt to a fact, unless it has one from that event."""
     known = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
     if not action.store.db.execute(known, (fact_id, receipt.event_id)).fetchone():
         columns = {name: value for name, value in vars(receipt).items() if name != "session"}
         action.add("receipts", {"fact_id": fact_id, **columns})
 
 
-def _home(fact: Fact) -> int:
+def _own_project(fact: Fact) -> int:
     return fact.project_id if fact.project_id and fact.scope is Scope.PROJECT else NO_PROJECT
 
 
@@ -146,7 +152,7 @@ def find_twin(
     project_id: int | None,
     nearby: Collection[int] | None = None,
 ) -> Fact | None:
-    """The fact that a claim repeats. Said again after its time has passed, it is a new fact."""
+    """Returns the fact that a claim repeats. Said again after it ended, it is a new fact."""
     near = Neighbourhood(store, claim, View(project_id or NO_PROJECT), nearby)
     return _twin_among(store, near, receipt, project_id)
 
@@ -158,7 +164,7 @@ def _twin_among(
     twins = [
         fact
         for fact in near.facts
-        if fact.status in LIVE or _still_speaks_for(fact, claim, receipt)
+        if fact.status in LIVE or _still_covers(fact, claim, receipt)
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
         if _says_again(store, near, fact) or _was_rejected_alike(near, fact, receipt)
@@ -172,14 +178,14 @@ def _says_again(store: Store, near: Neighbourhood, fact: Fact) -> bool:
 
 
 def _was_rejected_alike(near: Neighbourhood, fact: Fact, receipt: Receipt) -> bool:
-    """A rejection also covers other wordings, except those that the person chose after it."""
+    """Whether a rejection covers this other wording. The person's later words are exempt."""
     is_covered = receipt.authority < Authority.PERSON or receipt.at < (fact.valid_to or 0)
     is_rejected = fact.status is Status.REJECTED
     return is_rejected and is_covered and near.verdict(fact).relation is Relation.ALIKE
 
 
-def _reinforced(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) -> float:
-    """Each session is fresh evidence, unless it only got the same template as a prompt."""
+def _combined_confidence(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) -> float:
+    """Returns a repeated proposal's confidence. Only a new session with new words adds to it."""
     earlier = list_receipts(store, proposal.id)
     query = """SELECT 1 FROM events a, events b
         WHERE a.id = ? AND b.id = ? AND a.text = b.text AND length(a.text) > ?"""
@@ -194,8 +200,11 @@ def _reinforced(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) ->
     return together if by_the_person else max(min(together, SURE - 0.01), claim.confidence)
 
 
-def _still_speaks_for(retired: Fact, claim: Claim, receipt: Receipt) -> bool:
-    """A rejection holds, until the person announces the change after all or says it more widely."""
+def _still_covers(retired: Fact, claim: Claim, receipt: Receipt) -> bool:
+    """Whether a retired fact absorbs the claim, instead of the claim becoming a new fact.
+
+    A rejection holds until the person announces the change after all, or says it more widely.
+    """
     if receipt.at < (retired.valid_to or 0):
         return True
     wider = claim.scope is Scope.GLOBAL and retired.scope is Scope.PROJECT
@@ -217,19 +226,27 @@ def _create(
     fact_id = action.add("facts", row)
     add_receipt(action, fact_id, receipt)
     fact = get_fact(action.store, fact_id)
-    verb = "remembered" if receipt.event_id is None else "learned"
-    action.log("proposed" if not sure else "decided" if claim.kind is Kind.DECISION else verb, fact)
+    if not sure:
+        verb = "proposed"
+    elif claim.kind is Kind.DECISION:
+        verb = "decided"
+    else:
+        verb = "remembered" if receipt.event_id is None else "learned"
+    action.log(verb, fact)
     return fact
 
 
 def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bool) -> Fact:
+    """Adds the receipt to a known fact, and accepts or promotes the fact if the person said it."""
     add_receipt(action, fact.id, receipt)
     revived = fact.status is Status.REJECTED and receipt.authority is Authority.CURATED
     verb = "repeated"
     if fact.status is Status.PROPOSED and fact.authority <= Authority.AGENT < receipt.authority:
         action.change("facts", fact.id, **claim_columns(claim))  # or the agent's reason gains it
-    speaks = sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
-    if speaks and not (fact.in_force and _is_reshaped_since(action.store, fact, receipt.at)):
+    is_confirmed = (
+        sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
+    )
+    if is_confirmed and not (fact.in_force and _is_reshaped_since(action.store, fact, receipt.at)):
         if fact.authority <= Authority.AGENT:
             # The person's word mustn't come to cover what an agent added to its own version.
             action.change("facts", fact.id, **claim_columns(claim))
@@ -249,14 +266,14 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
 
 
 def _is_reshaped_since(store: Store, fact: Fact, said_at: float) -> bool:
-    """Earlier words that are read late don't take back the scope or kind that the person chose."""
+    """Whether the person changed its scope or kind after these words, which were read late."""
     query = """SELECT 1 FROM ledger
         WHERE fact_id = ? AND actor = ? AND action IN ('demoted', 'edited') AND at > ?"""
     return bool(store.db.execute(query, (fact.id, PERSON, said_at)).fetchone())
 
 
 def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
-    """A known fact may turn out to be a decision, with a reason that we didn't have."""
+    """Adds the claim's reason and rejected options to a fact. Returns whether any was new."""
     fact = get_fact(action.store, fact_id)
     is_known = " ".join(gist(claim.rationale).words) in " ".join(gist(fact.rationale).words)
     reasons = (fact.rationale, "" if is_known else claim.rationale)
@@ -272,7 +289,7 @@ def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
 def merge(
     action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI, vouched: bool = True
 ) -> Fact:
-    """The duplicate and its own aliases become aliases of the kept fact."""
+    """Makes the duplicate and its own aliases into aliases of the kept fact."""
     for alias in merged_facts(action.store, duplicate.id):
         action.change("facts", alias.id, superseded_by=kept.id)
     for receipt in list_receipts(action.store, duplicate.id):
@@ -288,7 +305,7 @@ def merge(
 
 
 def _replaces(store: Store, new: Fact, old: Fact) -> bool:
-    """Only an announced change does, made after the old fact was last said, by no lesser voice."""
+    """Whether `new` is a change announced after `old` was last said, with no less authority."""
     announced = new.change_announced_at
     return (
         new.scope is old.scope
@@ -321,6 +338,7 @@ def _pair_state(store: Store, a: Fact, b: Fact) -> tuple[int, str]:
 
 
 def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: str = MEMTUI) -> None:
+    """Opens a conflict between two facts, or an override if their scopes differ."""
     state = "open" if fact.scope is other.scope else "override"
     conflict_id, known_state = _pair_state(action.store, fact, other)
     if known_state in ("open", state):

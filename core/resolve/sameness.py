@@ -1,6 +1,6 @@
-"""Whether two facts may merge unasked. No learned weight has a say.
+"""Decides by fixed rules whether two facts are the same, and so may merge unasked.
 
-They must have the same telling words, in the same roles. Only the glue between them may differ.
+They must have the same content words, in the same roles. Only the glue between them may differ.
 """
 
 import re
@@ -26,7 +26,7 @@ _JOINTS = wordset(", and or but so then")
 
 class _Word(NamedTuple):
     stem: str
-    link: str  # the last link between it and the telling word before
+    link: str  # the last link between it and the content word before
     follows: bool  # nothing stands between the two
     is_passive: bool
 
@@ -36,7 +36,7 @@ class _Word(NamedTuple):
 
 
 def says_the_same(a: Claim, b: Claim) -> bool:
-    """One may give a reason that the other lacks, since a merge keeps it."""
+    """Whether two claims may merge. One may give a reason that the other lacks."""
     ours, theirs = gist(a.text), gist(b.text)
     reasons = [claim.rationale for claim in (a, b) if gist(claim.text).reason]
     return (
@@ -47,7 +47,7 @@ def says_the_same(a: Claim, b: Claim) -> bool:
 
 
 def has_the_same_words(first: str, second: str) -> bool:
-    """Their reasons aside."""
+    """Whether two texts say the same, their reasons aside."""
     return gist(first).words == gist(second).words or _is_reworded(first, second)
 
 
@@ -73,13 +73,13 @@ def has_swapped_words(first: str, second: str) -> bool:
 
 
 def _unsaid_paths(claim: Claim) -> set[str]:
-    """Those that a rules file limited it to."""
+    """Returns the paths that a rules file limited the claim to, and its words don't name."""
     return {path for path in claim.paths if path not in claim.text}
 
 
 def _is_reworded(first: str, second: str) -> bool:
-    """The same telling words, in the same order or with the front moved to the back."""
-    ours, theirs = _telling(first), _telling(second)
+    """Whether they have the same content words, in order or with the front moved to the back."""
+    ours, theirs = _content_words(first), _content_words(second)
     stems, other_stems = ([word.stem for word in side] for side in (ours, theirs))
     if len(stems) < 2 or sorted(stems) != sorted(other_stems):
         return False
@@ -100,7 +100,7 @@ def _is_reworded(first: str, second: str) -> bool:
 
 
 def _links_agree(ours: tuple[_Word, ...], theirs: tuple[_Word, ...]) -> bool:
-    """A word that has a link in only one must not run on from its neighbour in the other."""
+    """Whether links match. A word linked in only one must not run on in the other."""
     return all(
         x.link == y.link or not ((x.link or x.follows) and (y.link or y.follows))
         for x, y in zip(ours, theirs, strict=True)
@@ -108,7 +108,7 @@ def _links_agree(ours: tuple[_Word, ...], theirs: tuple[_Word, ...]) -> bool:
 
 
 @lru_cache(maxsize=16384)
-def _telling(text: str) -> tuple[_Word, ...]:
+def _content_words(text: str) -> tuple[_Word, ...]:
     said = gist(text)
     found, glue = [], [""]
     for word, following in pairwise((*said.words, "")):
@@ -127,7 +127,7 @@ def _telling(text: str) -> tuple[_Word, ...]:
 
 
 def _stem(word: str, is_passive: bool) -> str:
-    """ "Are signed" is "sign", but "we signed" tells of the past."""
+    """Drops a word's ending. "Are signed" becomes "sign", but "we signed" tells of the past."""
     if not re.fullmatch("[a-z]{3,}", word):
         return word
     word = re.sub(r"(?<=\w{3})ed$" if is_passive else r"(?<=\w\w[^sup])(?<!new)s$", "", word)

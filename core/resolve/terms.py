@@ -1,4 +1,4 @@
-"""Cuts a clause into terms: the values that it gives, and the plain words around them."""
+"""Cuts a clause into terms, which are values or plain words, and gives each its role."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from ..text.stems import PATH, pattern
 from ..text.technologies import mentions
-from ..text.thesaurus import LIGHT, OPPOSITES, concepts, concepts_in, is_listed
+from ..text.thesaurus import LIGHT, OPPOSITES, SETTINGS, concepts, concepts_in, is_listed
+from .phrases import GIVES_A_VALUE, MOVED_THING, PURPOSE, VERB
 from .quantities import quantities
 
 LIGHT_WEIGHT = 0.35
@@ -63,10 +64,14 @@ _BARE_COUNTS = concepts_in("times tops minimum")
 _WAITS = pattern(r"\b(?:expires?|out|up) $")
 _SYSTEMS = concepts_in("ios android macos windows safari chrome firefox xcode")
 _ORDINARY = pattern(r".*(?:ing|ed|ly|tion|ness|ment|able|ive|ful)$")
+_PLACE = pattern(r"\b(?:in|on|at|inside|within|under) (?:the |our |all |any |an? )?$")
+_BEFORE_A_VERB = pattern(r"(?:\b(?:we|i|you|always|never|not|dont|must|should|can|may)|n't) $")
 
 
 @dataclass(frozen=True)
 class Term:
+    """A word or a value in a clause."""
+
     key: str  # the same for all that means the same
     said: str
     start: int
@@ -89,9 +94,14 @@ class Term:
         """Whether it may be part of the topic, as "hard" is in "hard limit"."""
         return self.kind in ("word", "guess") or self.key in OPPOSITES
 
+    @property
+    def is_order(self) -> bool:
+        """Whether it is a "before" or an "after"."""
+        return self.attributes == ("order",)
+
 
 def terms(text: str) -> list[Term]:
-    """In order, without filler."""
+    """Returns the terms of a text in order, without filler."""
     found: list[Term] = []
     rest = text
     for finder in (_commands, _tools_and_places, _identifiers, _numbers):
@@ -99,10 +109,8 @@ def terms(text: str) -> list[Term]:
             if rest[term.start : term.end] == text[term.start : term.end]:
                 found.append(term)
                 # A rate has its noun inside it, as in "100 requests a day".
-                end = (
-                    term.end if "rate" not in term.attributes else term.start + term.said.find(" ")
-                )
-                end = end if end > term.start else term.end
+                space = term.said.find(" ") if "rate" in term.attributes else 0
+                end = term.start + space if space > 0 else term.end
                 rest = rest[: term.start] + "\0" * (end - term.start) + rest[end:]
     found += _words(rest, text)
     if _WHO.search(text):  # whoever owns a service is no rival to what it runs on
@@ -151,9 +159,8 @@ def _identifiers(text: str) -> Iterator[Term]:
             key or given[group].casefold(), given[group], *given.span(group), "name", (role,)
         )
     for joined in _HYPHENATED.finditer(text):
-        if _stands_as_a_name(text, *joined.span()) and not any(
-            map(is_listed, concepts_in(joined[0]))
-        ):
+        is_name = _stands_as_a_name(text, *joined.span())
+        if is_name and not any(map(is_listed, concepts_in(joined[0]))):
             yield Term(joined[0], joined[0], *joined.span(), "guess", ("name",))
     for match in _NAME.finditer(text):
         name = match[0].strip("`\"'")
@@ -211,12 +218,59 @@ def _with_versions(found: list[Term], text: str) -> list[Term]:
         after = [t for t in found[n + 1 : n + 2] if t.start - term.end <= 1]
         before = [t for t in found[max(n - 2, 0) : n] if t.key != "version"][-1:]
         leads = before and _LEADS_TO_A_VERSION.fullmatch(text, before[0].end, term.start)
-        if leads and (before[0].kind == "tool" or before[0].key in _SYSTEMS) and not _plural(after):
+        is_a_count = any(t.said.endswith("s") for t in after)
+        if leads and (before[0].kind == "tool" or before[0].key in _SYSTEMS) and not is_a_count:
             found[n] = replace(term, kind="version", attributes=(f"{before[0].key} version",))
         elif after and after[0].key not in _BARE_COUNTS:
             found[n] = replace(term, counts=after[0].key)
     return found
 
 
-def _plural(after: list[Term]) -> bool:
-    return any(term.said.endswith("s") for term in after)
+def with_roles(found: list[Term], text: str) -> tuple[Term, ...]:
+    """Marks the subject, the verbs, and the purposes and places that narrow the clause."""
+    verb_at = _verb_at(found, text)
+    purposes = [match.span(1) for sign in (PURPOSE, MOVED_THING) for match in sign.finditer(text)]
+    marked: list[Term] = []
+    for n, term in enumerate(found):
+        modifies = any(t.kind == "word" and t.start - term.end <= 1 for t in found[n + 1 : n + 2])
+        other_values = [other for other in found if other is not term and _is_value(other)]
+        # The Python of "Python code" and of "tabs for Python" is no value.
+        qualifies = modifies or bool(other_values)
+        if term.kind in ("quantity", "version"):
+            scopes = False
+        elif term.end <= verb_at:
+            is_topic = term.kind in ("name", "location") and not GIVES_A_VALUE.match(text, verb_at)
+            scopes = term.kind == "word" or qualifies or is_topic
+        elif any(start <= term.start < end for start, end in purposes):
+            scopes = term.is_wording or qualifies
+        elif _PLACE.search(text[: term.start]):
+            scopes = term.key in SETTINGS or any(_is_value(t) and not t.scopes for t in marked)
+        elif marked and marked[-1].start > verb_at and _continues(marked[-1], term, text):
+            scopes = True
+        elif term.attributes in (("language",), ("format",)):  # "indent YAML with 2 spaces"
+            scopes = any(t.start > term.end for t in other_values) or (modifies and not verb_at)
+        else:
+            scopes = term.key in SETTINGS and not term.attributes
+        is_verb = term.kind == "word" and _is_verb(term, text, verb_at)
+        marked.append(replace(term, scopes=scopes, in_subject=term.end <= verb_at, is_verb=is_verb))
+    return tuple(marked)
+
+
+def _verb_at(found: list[Term], text: str) -> int:
+    """Returns where the subject ends. The "run" of `npm run dev` is no verb."""
+    values = [range(term.start, term.end) for term in found if not term.is_wording]
+    starts = (verb.start() for verb in VERB.finditer(text))
+    return next((start for start in starts if not any(start in span for span in values)), 0)
+
+
+def _is_verb(term: Term, text: str, verb_at: int) -> bool:
+    is_participle = term.said.endswith(("ed", "en")) and term.start > verb_at
+    return term.start == verb_at or is_participle or bool(_BEFORE_A_VERB.search(text[: term.start]))
+
+
+def _is_value(term: Term) -> bool:
+    return bool(term.attributes) and term.kind != "version" and term.key not in OPPOSITES
+
+
+def _continues(before: Term, term: Term, text: str) -> bool:
+    return before.scopes and text[before.end : term.start] in (" ", "-")

@@ -12,7 +12,7 @@ from zlib import crc32
 from memtui.core.distill.clause_parts import announces_change, take_apart, tidy
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, compare
-from memtui.core.resolve.scorer import Scorer
+from memtui.core.resolve.evidence import Scorer
 
 HERE = Path(__file__).parent
 STRANGERS = 700
@@ -47,14 +47,14 @@ def labelled(folder: Path = HERE) -> Iterator[Pair]:
 
 
 def compatible(folder: Path = HERE) -> Iterator[Pair]:
-    """Every pair of facts within each memory."""
+    """Yields every pair of facts within each memory."""
     for path in sorted(folder.glob("memories/*.txt")):
         for first, second in combinations(_lines(path), 2):
             yield Pair("independent", first, second, path.stem)
 
 
 def strangers() -> Iterator[Pair]:
-    """Pairs from a sample of the facts marked in the distiller's messages, of many projects."""
+    """Yields pairs from a sample of the facts in the distiller's messages, of many projects."""
     texts = (path.read_text(encoding="utf-8") for path in HERE.parent.glob("messages/*.txt"))
     facts = {fact for text in texts for fact in re.findall(r"⟦[^|⟧]*\|([^⟧]*)⟧", text)}
     shuffled = sorted(facts, key=lambda fact: crc32(fact.encode()))
@@ -73,7 +73,7 @@ def claim(text: str) -> Claim:
 
 
 def judge(pairs: Iterable[Pair], scorer: Scorer | None = None) -> Iterator[Judged]:
-    """What the resolver would make of the second, said after the first."""
+    """Yields each pair with what the resolver would make of the second, said after the first."""
     for pair in pairs:
         relation = compare(claim(pair.first), claim(pair.second), scorer).relation
         if relation is Relation.CLASH:

@@ -10,8 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from memtui.core.resolve.compare import evidence_for
-from memtui.core.resolve.evidence import Signs
-from memtui.core.resolve.scorer import WEIGHTS, Scorer, inputs
+from memtui.core.resolve.evidence import WEIGHTS, Scorer, Signs, scorer_inputs
 
 FOLDS = 5
 MEMORY_WEIGHT = 0.5  # their pairs are many, and mostly easy
@@ -52,7 +51,7 @@ def signs_of(pair: Pair) -> Signs | None:
 
 @cache
 def unrelated() -> list[Pair]:
-    """Strangers are unlabelled, so those that may truly clash or repeat each other are left out."""
+    """Returns the pairs from different projects, less those that may truly clash or repeat."""
 
     def is_safe(signs: Signs) -> bool:
         plain = any(signs[f"rival {kind}"] for kind in ("tool", "version", "choice"))
@@ -64,7 +63,11 @@ def unrelated() -> list[Pair]:
 def train(pairs: list[Pair], memories: list[Pair]) -> Scorer:
     weighted = [*((pair, 1.0) for pair in pairs), *((pair, MEMORY_WEIGHT) for pair in memories)]
     weighted += [(pair, STRANGER_WEIGHT) for pair in unrelated()]
-    rows = [(pair, inputs(signs), weight) for pair, weight in weighted if (signs := signs_of(pair))]
+    rows = [
+        (pair, scorer_inputs(signs), weight)
+        for pair, weight in weighted
+        if (signs := signs_of(pair))
+    ]
     names = list(rows[0][1])
 
     table = numpy.array([[values[name] for name in names] for _, values, _ in rows])

@@ -1,4 +1,4 @@
-"""How often recall is silent on unrelated prompts, and finds a labelled fact for related ones.
+"""Measures how often recall is silent on unrelated prompts, and finds a fact for related ones.
 
 python training/recall/measure.py tuning|test [--mistakes] [--search [--model FOLDER]]
 """
