@@ -1,4 +1,4 @@
-"""A few weeks of made-up history, passed through the real pipeline into a throwaway store."""
+"""Builds the demo: a few weeks of made-up history, captured into a throwaway store."""
 
 import tempfile
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ WRITERS = {"claude": claude.write_transcript, "codex": codex.write_transcript}
 
 @contextmanager
 def demo_home() -> Iterator[Home]:
+    """Yields a data folder that holds the demo, and deletes it afterwards."""
     with tempfile.TemporaryDirectory(prefix="memtui-demo-", ignore_cleanup_errors=True) as folder:
         home, transcripts = Home.at(Path(folder)), Path(folder, "transcripts")
         with open_store(home, Config()) as store:

@@ -9,7 +9,7 @@ from .scripts import Clock, Script, Table, stable_id
 
 
 def write_transcript(folder: Path, script: Script, steps: list[Table]) -> list[Path]:
-    """Returns its files: its own, and its sub-agents'."""
+    """Writes a session, and returns its files: its own, and its sub-agents'."""
     common = {
         "sessionId": script.id,
         "cwd": script.cwd,
@@ -89,7 +89,7 @@ class _Transcript:
 
 
 def _tool_call(step: Table, cwd: str) -> tuple[str, Table, str]:
-    """The name, input and output of the tool that a step stands for."""
+    """Returns the name, input and output of the tool that a step stands for."""
     match step:
         case {"bash": command, "output": output}:
             return "Bash", {"command": command}, output

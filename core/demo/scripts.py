@@ -1,4 +1,4 @@
-"""The demo's scripts, which are written out as transcripts so that they take the real way in.
+"""The demo's scripts, which are written out as transcripts and captured like real ones.
 
 A script is one project's TOML file. Each `[[session]]` has a `title`, a `branch`, a start
 (`days_ago` and a local `time`) and `steps`. Its `host` is "claude", unless it says "codex", which
@@ -50,7 +50,7 @@ class Script:
         return str(self.table.get("host", "claude"))
 
     def steps(self, told: dict[int, str]) -> list[Table]:
-        """`told` has the facts that its replies may cite, by id."""
+        """Returns the steps with their citations filled in from `told`, the facts by id."""
         return [_cited(step, told) for step in self.table["steps"]]
 
 
@@ -64,7 +64,7 @@ class Clock:
 
 
 def all_scripts(now: float) -> Iterator[Script]:
-    """Project by project, the oldest first."""
+    """Yields the sessions project by project, the oldest first."""
     today = date.fromtimestamp(now)
     for project in PROJECTS:
         script = resources.files(__package__).joinpath(f"{project}.toml").read_text("utf-8")

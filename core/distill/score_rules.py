@@ -33,10 +33,8 @@ LOSS_PER_DOUBLING = 0.8
 MOST_SENTENCES = 30  # more than this is a specification or a paste, rather than talk
 
 # What the signs in `transient` do to a clause: rule it out, or only lower its odds.
-FATAL = wordset("withheld fragment question checking supposed expires introduction errand") | {
-    "names nothing",
-    "breaks off",
-}
+FATAL = frozenset({"withheld", "fragment", "question", "checking", "supposed", "expires"})
+FATAL |= {"introduction", "errand", "names nothing", "breaks off"}
 WEAKENING = frozenset({"tentative", "temporary", "example", "in a question", "complaint"})
 _MARKS = wordset("we always never remember prefer decided switched banned uses lives kept")
 _ORDERS = wordset("task inspect act use please")

@@ -5,9 +5,8 @@ A weight of 1 is an unusual word that the person typed. The numbers are tuned on
 
 from itertools import pairwise
 
-from ..text.common_words import AMBIGUOUS, EMPTY, LOOSE
+from ..text.common_words import AMBIGUOUS, EMPTY, LOOSE, TOPICS
 from ..text.terms import STOP_WORDS, index_text, words
-from ..text.topics import TOPICS
 
 READ_CHARACTERS = 2000  # at each end, since the request comes before a paste or after it
 MOST_WORDS = 48
@@ -27,6 +26,8 @@ Cue = dict[str, float]
 
 
 class Cues:
+    """The words, topics and pairs of words in a prompt, each with its weight."""
+
     def __init__(self, prompt: str) -> None:
         self.words: dict[str, Cue] = {}
         self.pairs: dict[str, Cue] = {}  # neighbours that a fact has side by side too
@@ -60,7 +61,7 @@ class Cues:
                 cue[word] = weight * share
 
     def _cue(self, phrase: str) -> Cue:
-        """One for all the forms of a word, so that "test the tests" is not twice the evidence."""
+        """Returns the one cue for all forms of a word, so that "test the tests" counts once."""
         own = forms(phrase)
         name = next((self._names[form] for form in own if form in self._names), phrase)
         self._names |= dict.fromkeys(own, name)
@@ -79,7 +80,7 @@ class Cues:
 
 
 def forms(word: str) -> list[str]:
-    """What it may be an inflection of. Only for our lists: the index does its own stemming."""
+    """Returns the words that this may be a form of. It is for our lists: the index stems itself."""
     found = [word]
     if word.endswith(("s", "ed", "ing")):
         for ending, restored in ENDINGS.items():
@@ -93,6 +94,7 @@ def forms(word: str) -> list[str]:
 
 
 def weight_of(word: str) -> float:
+    """Returns how much it says that a prompt and a fact share this word."""
     if word not in _weights:
         _weights[word] = _weigh(word)
     return _weights[word]
@@ -111,7 +113,7 @@ def _weigh(word: str) -> float:
 
 
 def _typed_and_pasted(prompt: str) -> tuple[str, str]:
-    """Pasted: fenced, quoted or indented lines, and the middle of anything that has many lines."""
+    """Splits off what is pasted: fenced, quoted or indented lines, and a long prompt's middle."""
     if len(prompt) > 2 * READ_CHARACTERS:
         start, end = prompt[:READ_CHARACTERS], prompt[-READ_CHARACTERS:]
         open_fence = prompt.count("```", READ_CHARACTERS, -READ_CHARACTERS) % 2

@@ -1,4 +1,4 @@
-"""The facts that an agent may be told, as of today. Nothing here changes within a day."""
+"""Reads the facts that an agent may be told, as of today. Nothing here changes within a day."""
 
 import sqlite3
 import time
@@ -11,29 +11,25 @@ REPOSITORY = 3  # model.Authority
 
 
 class Known:
-    __slots__ = ("cited", "disputed", "id", "kind", "pinned", "row", "scope", "trust", "worth")
-
-    @property
-    def is_read_off_manifests(self) -> bool:
-        authority, is_borne_out = self.row[7], self.row[-1]
-        return bool(is_borne_out and authority == REPOSITORY)
+    """A fact with what it takes to rank it and to write its line."""
 
     def __init__(self, row: tuple, today: int, limits: Limits) -> None:  # type: ignore[type-arg]
-        self.row = row
         self.id, self.kind, self.scope, self.pinned, self.disputed, self.cited = row[:6]
-        confidence, authority, confirmed_at = row[6:9]
-        days_old = today - _day_number(confirmed_at)
-        self.trust = trust(confidence, authority, days_old, limits.half_life_days)
+        confidence, self.authority, self.confirmed_at, self.text, self.rationale = row[6:11]
+        self.missing, self.moves, is_confirmed = row[11:]
+        self.is_read_off_manifests = bool(is_confirmed and self.authority == REPOSITORY)
+        days_old = today - _day_number(self.confirmed_at)
+        self.trust = trust(confidence, self.authority, days_old, limits.half_life_days)
         self.worth = standing(self.trust, self.pinned, self.cited)
 
     def line(self, mark_dispute: bool = True) -> str:
-        authority, confirmed_at, text, rationale, missing, moves = self.row[7:-1]
-        if rationale and rationale not in text:
-            text = f"{text} (why: {rationale})"
-        old_since = date(confirmed_at) if self.trust < OLD_BELOW else ""
-        by_agent = authority < REPOSITORY
+        text = self.text
+        if self.rationale and self.rationale not in text:
+            text = f"{text} (why: {self.rationale})"
+        old_since = date(self.confirmed_at) if self.trust < OLD_BELOW else ""
+        by_agent = self.authority < REPOSITORY
         disputed = self.disputed and mark_dispute
-        return fact_line(self.id, text, disputed, old_since, by_agent, missing, moves)
+        return fact_line(self.id, text, disputed, old_since, by_agent, self.missing, self.moves)
 
 
 def date(at: float) -> str:
@@ -45,7 +41,7 @@ def _day_number(at: float) -> int:
 
 
 def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limits) -> list[Known]:
-    """Those that meet a condition on `facts f`, and the least trust that was asked for."""
+    """Returns the facts that meet a condition on `facts f`, and are trusted enough."""
     rows = db.execute(
         f"""SELECT f.id, f.kind, f.scope, f.pinned, v.status = 'disputed', v.times_cited,
             f.confidence, v.authority, v.confirmed_at, f.text, f.rationale,
@@ -60,7 +56,7 @@ def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limi
 
 
 def told_in(project_id: int | None) -> str:
-    """The condition for facts that hold in a project, or in any (None)."""
+    """Returns the condition on `facts f` for those in force in a project, or in any (None)."""
     if project_id is None:
         return "f.status = 'current'"
     overridden = " UNION ALL ".join(
@@ -71,3 +67,9 @@ def told_in(project_id: int | None) -> str:
     )
     return f"""f.status = 'current' AND (f.scope = 'project' AND f.project_id = {project_id:d}
         OR f.scope = 'global' AND f.id NOT IN ({overridden}))"""
+
+
+def glob_covers(glob: str, file: str) -> bool:
+    """Whether the file's path holds each piece of one of a fact's paths, such as `src/*.py`."""
+    pieces = [piece for piece in glob.removeprefix("./").split("*") if piece.strip("/")]
+    return bool(pieces) and all(piece in file for piece in pieces)

@@ -1,11 +1,11 @@
-"""How memory is written for an agent."""
+"""Writes facts as lines of text for an agent."""
 
 OPENING, CLOSING = "<memtui-context>", "</memtui-context>"
 TAGS = ("memtui-", "system-", "system_", "system>", "hook_context", "untrusted_context")
 
 
 def inert(text: str) -> str:
-    """One line that hides nothing, and can't open or close our tag or one of the agent's."""
+    """Returns one line that hides nothing, and can't open or close our tag or the agent's."""
     if not text.isascii():
         from ..text.invisible import visible  # most briefs do without it
 
@@ -32,6 +32,7 @@ def fact_line(
     missing: str | None = None,
     moves: str | None = None,
 ) -> str:
+    """Returns a fact as "[m12] text", with a note of anything that should make an agent wary."""
     notes = {
         "disputed": disputed,
         f"may be stale: the repository no longer has {inert(missing or '')}": missing,
@@ -44,10 +45,10 @@ def fact_line(
 
 
 def block(lines: list[str]) -> str:
-    """Tagged, so that capture knows it for ours and never stores it again."""
+    """Wraps lines in our tag, so that capture knows them for ours and never stores them again."""
     return "\n".join([OPENING, *lines, CLOSING])
 
 
 def size(text: str) -> int:
-    """In bytes with its newline, since four bytes to a token holds better across scripts."""
+    """Returns a line's bytes with its newline. Bytes tell tokens better than characters do."""
     return len(text.encode()) + 1

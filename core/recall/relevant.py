@@ -1,15 +1,39 @@
-"""The few facts that bear on one prompt: usually none."""
+"""Chooses the few facts that bear on one prompt: usually none."""
 
 import sqlite3
+from collections import Counter
+from itertools import compress, count, pairwise
+from math import log
 
 from ..config.recall import Limits
-from .cues import Cues
-from .evidence import FILE_BONUS, convincing
-from .known import known_facts, told_in
+from ..text.terms import INDEXED_FACTS, any_of, words
+from .cues import Cues, forms, weight_of
+from .known import glob_covers, known_facts, told_in
 from .lines import block
 
 INTRO = "Memory that may bear on this prompt. If you rely on a fact, cite its [id]."
 MOST_FACTS = 3
+
+# In the weights of `cues`.
+NEEDED = 0.7
+NEEDED_FOR_BULK = 0.04  # more for each unusual word in the prompt
+MOST_NEEDED = 2.1  # two unusual words, however long a paste is
+SPREAD = 0.35  # how fast a word loses its worth as more of the project's facts have it
+SUBJECT_BONUS = 0.2
+FILE_BONUS = 0.5
+SHARE_OF_BEST = 0.6
+CANDIDATES = 12
+OCCASIONS = ("before", "after", "when", "whenever", "for")
+
+
+class _Match:
+    __slots__ = ("about_file", "fact_id", "phrases", "weight")
+
+    def __init__(self, fact_id: int, weight: float, phrases: list[str], about_file: bool) -> None:
+        self.fact_id = fact_id
+        self.weight = weight
+        self.phrases = phrases
+        self.about_file = about_file
 
 
 def relevant(
@@ -21,7 +45,7 @@ def relevant(
     now: float,
     limits: Limits,
 ) -> tuple[str, list[int]]:
-    """The text, and the ids of the facts in it."""
+    """Returns the text to add to a prompt, and the ids of the facts in it."""
     if not (cues := Cues(prompt)).words:
         return "", []
     new = f"NOT {_among(already_told + _heard_in(db, session))}"
@@ -30,14 +54,14 @@ def relevant(
     rivalled = f"""SELECT fact_a + fact_b - f.id FROM open_conflicts
         JOIN facts f ON f.id IN (fact_a, fact_b) WHERE {new}"""
     wanted = f"({new} OR f.id IN ({rivalled}))"
-    found = convincing(db, cues, told_in(project_id), wanted, _edited_files(db, session))
+    found = _strong_matches(db, cues, told_in(project_id), wanted, _edited_files(db, session))
     if not found:
         return "", []
     from ..store.rank import rank_facts  # most prompts never get this far
 
-    phrases = sorted({phrase for evidence in found for phrase in evidence.phrases})
-    bonuses = {evidence.fact_id: FILE_BONUS for evidence in found if evidence.about_file}
-    among = _among([evidence.fact_id for evidence in found])
+    phrases = sorted({phrase for match in found for phrase in match.phrases})
+    bonuses = {match.fact_id: FILE_BONUS for match in found if match.about_file}
+    among = _among([match.fact_id for match in found])
     best = rank_facts(db, phrases, among, now, limits.half_life_days, MOST_FACTS, bonuses)
     sides = "SELECT fact_a + fact_b - ? FROM open_conflicts WHERE ? IN (fact_a, fact_b) LIMIT 2"
     order = [n for id_ in best for n in (id_, *(row[0] for row in db.execute(sides, (id_, id_))))]
@@ -46,6 +70,60 @@ def relevant(
     if not facts:
         return "", []
     return block([INTRO, *(f"- {fact.line()}" for fact in facts)]), [fact.id for fact in facts]
+
+
+def _strong_matches(
+    db: sqlite3.Connection, cues: Cues, held: str, wanted: str, files: list[str]
+) -> list[_Match]:
+    """Returns the facts that share more with the prompt than chance would, the strongest first.
+
+    `held` and `wanted` are conditions on `facts f`. Facts that are held but not wanted still show
+    how common a word is. Otherwise each prompt with the project's favourite word would bring out a
+    few more, as the session learns the others.
+    """
+    options = [(n, *option) for n, cue in enumerate(cues.strongest()) for option in cue.items()]
+    if not options:
+        return []
+    rows = db.execute(
+        f"SELECT f.id, {wanted}, f.text, f.paths, matchinfo(fact_index, 'y') FROM {INDEXED_FACTS}"
+        f" WHERE fact_index MATCH ? AND {held}",
+        (any_of([phrase for _, phrase, _ in options]),),
+    )
+    hits = [(row, [*compress(count(), memoryview(row[4]).cast("I"))]) for row in rows]
+    holders = Counter(place for _, places in hits for place in places)
+    worth = {place: options[place][2] / (1 + SPREAD * log(n)) for place, n in holders.items()}
+    needed = min(NEEDED + NEEDED_FOR_BULK * cues.bulk, MOST_NEEDED)
+    found = []
+    for (fact_id, is_wanted, text, paths, _), places in hits:
+        if not is_wanted:
+            continue
+        best = {options[place][0]: place for place in sorted(places, key=worth.__getitem__)}
+        shared = {options[place][1]: worth[place] for place in best.values()}
+        about_file = bool(files) and paths != "[]" and _covers(paths, files)
+        weight = sum(shared.values()) + (FILE_BONUS if about_file else 0)
+        if weight + SUBJECT_BONUS >= needed:
+            found.append((weight, fact_id, text, [*shared], about_file))
+    ranked = []
+    for weight, fact_id, text, phrases, about_file in sorted(found, reverse=True)[:CANDIDATES]:
+        bonus = SUBJECT_BONUS if _is_about(text, phrases) else 0
+        ranked.append(_Match(fact_id, weight + bonus, phrases, about_file))
+    ranked.sort(key=lambda match: -match.weight)
+    return [m for m in ranked if m.weight >= max(needed, ranked[0].weight * SHARE_OF_BEST)]
+
+
+def _is_about(text: str, phrases: list[str]) -> bool:
+    """Whether a phrase names the fact's subject (its first words) or occasion (after "before")."""
+    found = words(text)
+    leading = [word for word in found[:12] if weight_of(word)][:2]
+    leading += [word for before, word in pairwise(found) if before in OCCASIONS]
+    asked = {form for phrase in phrases for form in forms(phrase.split()[0])}
+    return any(asked.intersection(forms(word)) for word in leading)
+
+
+def _covers(paths: str, files: list[str]) -> bool:
+    import json  # few facts name a path
+
+    return any(glob_covers(glob, file) for glob in json.loads(paths) for file in files)
 
 
 def _edited_files(db: sqlite3.Connection, session: str) -> list[str]:
@@ -59,7 +137,7 @@ def _edited_files(db: sqlite3.Connection, session: str) -> list[str]:
 
 
 def _heard_in(db: sqlite3.Connection, session: str) -> list[int]:
-    """Ids of the facts that the agent has from the person or through MCP, and still has in view."""
+    """Returns the ids of the facts that the agent still has from the person or through MCP."""
     rows = db.execute(
         """SELECT fact_id FROM sessions s JOIN receipts ON session_id = s.id
         WHERE native_id = :id AND at > coalesce(compacted_at, 0)

@@ -7,6 +7,7 @@ halve a secret beyond recognition, so each end is redacted with a margin that is
 import re
 
 from . import patterns
+from .names import NAME_HINTS
 from .redact import redact, redact_around, without_private_blocks
 from .tables import headers
 from .values import ascii_lower
@@ -16,10 +17,11 @@ MARGIN = 16_000  # more than the longest private key
 # After this, no value, indented block or continued command is still running.
 _FRESH_LINE = r"(?<!\\)\n(?=[^ ])"
 _ONE_TOKEN = re.compile(r"[\w+/=.~%:-]++", re.ASCII)
-_OPENERS = "|".join([patterns.NAME_HINTS, *(command.hints for command in patterns.COMMANDS)])
+_OPENERS = "|".join([NAME_HINTS, *(command.hints for command in patterns.COMMANDS)])
 
 
 def redacted_within(text: str, limit: int) -> str:
+    """Returns the text redacted, with its middle left out if it is longer than `limit`."""
     half = limit // 2
     if len(text) > limit + 2 * MARGIN:
         text = without_private_blocks(text)  # these alone can be of any length and any shape
@@ -40,7 +42,7 @@ def _head(text: str, size: int) -> str:
 
 
 def _tail(text: str, size: int) -> str:
-    """Less, or nothing, where a secret that began before the margin may still be running."""
+    """Returns the redacted end, or less of it where a secret from before the margin may run on."""
     start, cut = len(text) - size, MARGIN
     before = ascii_lower(text[: start - MARGIN // 2])  # an opening mark may straddle the edge
     if _is_in_a_key_or_cookies(before):
@@ -56,14 +58,14 @@ def _tail(text: str, size: int) -> str:
 
 
 def _ends_in_a_table_of_secrets(text: str, size: int) -> bool:
-    """Its heading is far from the tail, whose rows don't show what they hold."""
+    """Whether the last rows belong to a heading near the start that names a secret."""
     start, lines = text[: size + MARGIN], text[-size:].splitlines()[1:2]
     found = headers(start, ascii_lower(start))
     return any(header.cells(line, 0, len(line)) for header, _ in found for line in lines)
 
 
 def _is_in_a_key_or_cookies(before: str) -> bool:
-    """These two run over lines of any shape, up to a mark."""
+    """Whether the text ends inside a private key or a list of cookies."""
     last_rule = before.rfind("----")
     in_key = re.search(
         r"begin [a-z0-9 ]*private key", before[max(0, last_rule - 60) : last_rule + 1]

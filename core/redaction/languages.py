@@ -1,4 +1,4 @@
-"""Passwords that are named in a language other than English."""
+"""Finds passwords that are named in a language other than English."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ _LETTERS = {letter for word in _MARKS for letter in word if not letter.isascii()
 
 
 def may_name_one(text: str) -> bool:
-    """Whether it has a word that an ASCII hint can't find."""
+    """Whether the text has a word for a password that an ASCII hint can't find."""
     if text.isascii():
         return False
     others = text.encode(errors="ignore").translate(None, _ASCII).decode().lower()

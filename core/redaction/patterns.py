@@ -1,13 +1,101 @@
-"""What secrets look like: the patterns and word lists that `redact` applies.
+"""Patterns for the secrets that their shape, a command or the syntax around them gives away.
 
-Every repeat is bounded, or possessive and unable to rescan, so that matching stays linear.
+In this package every repeat is bounded, or possessive and unable to rescan, so matching is linear.
 Patterns stay strings until a hint calls for them, which keeps importing this module cheap.
 """
 
 import re
 from typing import NamedTuple
 
-from .tokens import TOKENS
+from .values import TECHNIQUE
+
+_ALNUM, _HEX = "[A-Za-z0-9]", "[a-fA-F0-9]"
+_WORD, _BASE64, _DOTTED = r"[\w-]", r"[\w+/=-]", r"(?:[\w=-]|\.(?=[\w=-]))"
+# For a prefix that also starts ordinary names: no name has a digit in the midst of its words.
+_RANDOM = r"(?=[\w+/=.-]{0,60}?(?:[A-Za-z]\d++[A-Za-z]|[a-z][A-Z]{2}[a-z]))"
+
+# Providers' tokens: their prefixes, split on spaces, and a pattern for the rest. Case matters.
+TOKENS = {
+    # Models
+    "sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- sk-lf-": f"{_WORD}{{16,}}+",
+    "sk-": rf"(?=[\w-]{{0,40}}?{_ALNUM}{{16}}){_WORD}{{20,}}+",
+    "hf_ api_org_ gsk_ r8_ xai- pplx- tvly- tvly-dev- tvly-prod-": f"{_ALNUM}{{30,}}+",
+    "lsv2_pt_ lsv2_sk_ pcsk_ wandb_v1_": r"\w{30,}+",
+    "nvapi-": f"{_WORD}{{20,}}+",
+    "ABSK bedrock-api-key-": f"{_BASE64}{{28,}}+",
+    # Code and packages
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": r"\w{20,}+",
+    "glpat- gldt- glrt- glptt- glcbt- gloas- glft- glffct- glimt- glagent- glsoat- GR1348941": (
+        rf"{_WORD}{{16,}}+(?:\.\w\w(?:\.\w++|\w{{7}}\b))?"
+    ),
+    "npm_ rubygems_ CLOJARS_ rdme_ sgp_ sgp_local_ sqa_ sqp_ squ_ bkua_": f"{_ALNUM}{{30,}}+",
+    "sgp_": f"{_HEX}{{16}}_{_HEX}{{40}}",
+    "pypi-AgE dckr_pat_ dckr_oat_ CCIPAT_": f"{_WORD}{{20,}}+",
+    "AKCp cmVmd": f"{_ALNUM}{{56,}}+",
+    "ATATT3 ATCTT3 sntrys_ sntryu_ tskey-": f"{_BASE64}{{24,}}+",
+    "ATBB": f"{_ALNUM}{{28,}}+",
+    "pat. sat.": rf"{_WORD}{{22}}\.{_ALNUM}{{24}}\.{_ALNUM}{{20,}}+",
+    "API-": rf"{_RANDOM}[A-Z0-9]{{26,}}+",
+    "PMAK-": f"{_HEX}{{24}}-{_HEX}{{34,}}+",
+    # Clouds and databases
+    "AKIA ASIA ABIA ACCA": "[A-Z0-9]{16}(?![A-Za-z0-9])",
+    "A3T": r"[A-Z0-9]{17}\b",
+    "LTAI": rf"{_ALNUM}{{20}}\b",
+    "AIza GOCSPX- ya29. ya29.c. 1//0": f"{_WORD}{{24,}}+",
+    "AQVN": f"{_WORD}{{35,}}+",
+    "dop_v1_ doo_v1_ dor_v1_ pul-": f"{_HEX}{{32,}}+",
+    "dapi": rf"{_ALNUM}{{30,}}+(?:-\d\b)?",
+    "v1.0-": f"{_HEX}{{24}}-{_HEX}{{100,}}+",
+    "sbp_ sbp_oauth_ nfp_ pnu_ ico- p8e- napi_ cfut_": f"{_ALNUM}{{30,}}+",
+    "sb_secret_": f"{_WORD}{{16,}}+",
+    "AVNS_ npg_ rnd_": f"{_RANDOM}{_WORD}{{12,}}+",
+    "HRKU- fo1_ tk-us- sha256~ dnkey- fio-u-": f"{_WORD}{{36,}}+",
+    "fm1a_ fm1r_ fm2_": f"{_BASE64}{{80,}}+",
+    "pscale_tkn_ pscale_pw_ pscale_oauth_": r"[\w=.-]{30,}[\w=-]",
+    "4b1d": rf"(?!{_HEX}{{38}}){_ALNUM}{{38}}\b",
+    "sm_aat_ sm_pat_ sm_sat_": f"{_ALNUM}{{16,}}+",
+    "s-s4t2ud- s-s4t2af-": f"{_HEX}{{64}}",
+    # Stores of secrets
+    "hvs. hvb. hvr.": f"{_WORD}{{20,}}+",
+    "dp.pt. dp.st. dp.sa. dp.ct.": f"{_DOTTED}{{40,}}+",
+    "ops_eyJ": f"{_BASE64}{{80,}}+",
+    "A3-": r"[A-Z0-9]{6}-[A-Z0-9]{6}-?[A-Z0-9]{5}(?:-[A-Z0-9]{5}){3}",
+    "AGE-SECRET-KEY-1": "[A-Z0-9]{20,}+",
+    # Monitoring
+    "glsa_": r"\w{30,}+",
+    "glc_ eyJrIjoi": f"{_RANDOM}{_BASE64}{{32,}}+",
+    "dt0c01.": rf"{_ALNUM}{{24}}\.{_ALNUM}{{64}}",
+    "NRAK- NRII- NRJS-": f"{_WORD}{{19,}}+",
+    "phx_": f"{_ALNUM}{{40,}}+",
+    # Payments and shops
+    "sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_": f"{_ALNUM}{{16,}}+",
+    "shpat_ shpss_ shpca_ shppa_ shippo_live_ shippo_test_": f"{_HEX}{{32,}}+",
+    "sq0atp- sq0csp- duffel_live_ duffel_test_": r"[\w=-]{22,}+",
+    "EAAA": rf"{_RANDOM}{_WORD}{{56,60}}(?![\w+/=-])",
+    "FLWSECK- FLWSECK_TEST-": f"{_ALNUM}{{12,}}+(?:-X)?",
+    "EZAK EZTK": f"{_ALNUM}{{54}}",
+    "access-sandbox- access-development- access-production-": "[a-f0-9-]{36}",
+    # Mail, chat and documents
+    "xoxa- xoxb- xoxc- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-": (
+        rf"(?:(?=\d)|{_RANDOM}){_WORD}{{10,}}+"
+    ),
+    "xoxd-": r"[\w%+/=-]{24,}+",
+    "SG.": rf"{_WORD}{{16,64}}+\.{_WORD}{{16,}}+",
+    "xkeysib- xsmtpsib-": f"{_HEX}{{64}}-{_ALNUM}{{16}}",
+    "key-": rf"(?<![_-]key-)(?<!\wkey-){_HEX}{{32}}(?![\w-])",
+    "re_": rf"{_RANDOM}{_ALNUM}{{8}}_{_ALNUM}{{24}}\b",
+    " ".join(f"SK{digit}" for digit in "0123456789abcdef"): rf"{_HEX}{{31}}\b",
+    "EAAM EAAC EAAB EAAG": rf"{_RANDOM}{_ALNUM}{{100,}}+(?![+/=])",
+    "MTA MTE MTI MTM MTQ": rf"{_WORD}{{20,25}}+\.{_WORD}{{6,7}}+\.{_WORD}{{27,}}+",
+    "lin_api_ ntn_": r"\w{30,}+",
+    "secret_": rf"{_RANDOM}{_ALNUM}{{43}}\b",
+    "figd_ tfp_ CFPAT-": f"{_WORD}{{40,}}+",
+    "sl.": rf"(?:u\.)?{_WORD}{{130,}}+",
+    "pat-na1- pat-eu1-": "[a-f0-9-]{36}",
+    # In base64: a JWT, and the first line of a private key
+    "ZXlKaGJHY2lPaU ZXlKMGVYQWlPaU ZXlKcmFXUWlP": f"{_BASE64}{{40,}}+",
+    "LS0tLS1CRUdJTiB": f"(?:SU0EgUFJJ|QUklWQVRF|FQyBQUklW|PUEVOU1NI){_BASE64}{{40,}}+",
+}
 
 
 class Rule(NamedTuple):
@@ -125,7 +213,7 @@ _NO_WORD = r"(?![a-z]{1,6}\b)"  # as when a sentence goes on
 
 
 def _htpasswd(has_file: bool) -> str:
-    """With -b the password follows the file and the user, and with -n as well, only the user."""
+    """Returns the pattern for `-b`: a password after the file and user, or with `-n` the user."""
     option = r" -[a-zA-Z]{1,6}+(?:(?<=C) \d++)?"
     flag = rf"(?:{option}){{0,5}} -[a-zA-Z]{{0,5}}"
     words = f"(?!{flag}n)(?:{option})++ {_SHELL_WORD}" if has_file else f"(?={flag}n)(?:{option})++"
@@ -184,14 +272,6 @@ REST_OF_COMMAND = (
     r"(?:\\\r?\n|\"[^\"\n]{0,2000}+\"|'[^'\n]{0,2000}+'|(?! (?:&&|\|\|?) |; |\\n)[^\n])*+"
 )
 
-# How a password is kept or checked, which a sentence may give in the place of the password.
-TECHNIQUE = (
-    r"(?:[bs]crypt|(?:yes)?crypt|argon-?2?(?:id|i|d)?|pbkdf2?|sha-?(?:1|2|3|224|256|384|512)?|md[45]"
-    r"|hmac|aes(?:-?(?:128|256))?|rsa(?:-?\d{4})?|[hre]s(?:256|384|512)|ed25519|scram|ntlm"
-    r"|base(?:32|64)(?:url)?|hex|utf-?(?:8|16)|ascii|unicode|json|jwt|uuid(?:v?\d)?|oauth2?|ldap"
-    r"|totp|2fa|sso|vault|keychain|keyring|1password|bitwarden|(?:var)?char\(\d++\)?)"
-    r"(?:[-/+](?:sha-?\d{1,3}|[a-z]++))*+(?:\(.*)?"
-)
 
 # Secrets that the syntax around them gives away. These see the text in lower case.
 _LETTERS_AND_DIGITS = r"(?<![^\s|`])(?=\S{0,40}\d)(?=\S{0,40}[a-z])(?P<secret>[^\s|`\[]{6,64}+)"
@@ -290,154 +370,3 @@ CONTEXTS = (
 )
 COOKIE_LIST = r"cookies\\?\"\s{0,4}:\s{0,4}\[(?:[^\]]|(?<=\[redacted)\])*+"
 COOKIE_VALUE = r"\"value\\?\"\s{0,4}:\s{0,4}(?=\\?\")" + ARGUMENT
-
-# Secrets that a name gives away. NAME finds the end of a candidate name and what joins it to
-# a value, in lower-case text; `secret_names` then judges both.
-NAME_HINTS = (
-    "pass|pw|secret|token|key|credential|auth|salt|sess|cookie|_pat|psk|pepper|creds|mnemonic"
-)
-NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-SETTERS = ("env(", "get(", "set(", "define(", "put(", "setdefault(", "header(", "property(")
-NAME = (
-    rf"(?P<name>(?:{NAME_HINTS})[\w-]{{0,40}}+)(?:"
-    r"(?P<pair>\\?[\"']?,?\s{1,40}+\\?[\"']?value\\?[\"']?[:=] ?|\\?\",\\?\"value\\?\":)"
-    r"|(?P<call>\\?[\"'], ?(?=\\?[\"'])|\((?=\\?[\"']))"
-    r"|(?P<tag>>(?=[^<\n]{1,200}+</))"
-    r"|(?:\\?[\"'`]\]?|\*\*)?(?P<sign>(?:: ?&?[a-z\[\]| ]{3,24}?|\ string) = (?=[\"'])"
-    r"|[ \t]{0,24}+(?:={1,3}>?|:[=-]?(?!:))(?:\*\*(?= ))?[ \t]{0,24}+)"
-    r"|(?P<space>[ \t]{1,8}+))"
-)
-VALUE = (
-    r"[|>][+-]?\r?\n(?P<indent>[ ]++)(?P<block>[^\r\n]++(?:\r?\n(?P=indent)[^\r\n]++)*+)"
-    r"|(?:[bfru@$](?=[\"']))?(?P<quote>\"\"\"|'''|\\?[\"']|`)"
-    r"(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n]))*+)(?P<closed>(?P=quote))?"
-    r"|(?P<bare>(?:[^\s\"'`\\]++|\\[^\snrt\"'])++)"
-)
-# Where an unquoted value gives way to the next parameter, field or tag.
-VALUE_END = r"[&;,](?=[\w.-]{1,40}=|amp;|User Id=|Initial Catalog=)|</|(?:\):|[,;.)\]}]){1,8}$"
-LETTERS_AMID_DIGITS = r"(?=.*[A-Za-z]\d++[A-Za-z])[A-Za-z0-9]{15,}+"
-# Whatever looks random holds one of these.
-MAY_BE_RANDOM = r"[A-Za-z0-9]{12}|[0-9a-fA-F-]{16}|sha\d"
-
-PROSE_HINTS = "pass|pw|secret|token|key"
-PROSE = (
-    r"(?P<noun>pass(?:word|wd|phrase|code|(?= is| was))|pwd?|secret|token|key)"
-    r"(?: [-?]>?(?= )|(?P<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
-    r" (?:is|was|will be|should be)(?: (?:now|still|just|actually|(?:set|changed|reset) to))?:?"
-    r"|(?: (?:for|of|on)(?: [\w@.'-]{1,40}+){1,4}?):|'s)"
-    r"|(?P<to>(?: (?:for|of|on)(?: [\w@.'-]{1,40}+){1,4}?)? to))?[ ]{1,4}+(?:\*\*)?"
-)
-# A user and a password, as in "the creds are admin:hunter2" or "log in with ann / hunter2".
-PAIR_HINTS = "cred|login|log in|sign in|/pass|:pass|/ pass"
-PAIR = (
-    r"(?:\b(?:cred(?:ential)?s?|login(?: details)?|user(?:name)? ?[/:] ?pass(?:word)?)"
-    r"(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
-    r"(?: (?:are|is)(?: now| still)?:?|\*{0,2} ?[:=])?"
-    r"|\b(?:log ?in|sign in)(?: to \S{1,60}+)? (?:with|as|using):?)[ *]{1,4}+[`\"']?"
-    r"(?P<user>[a-z][\w.@+-]{1,60}+)(?P<mark>:| and |[`\"']? / [`\"']?|/)"
-    r"(?P<secret>[^\s\"'`/\\]{3,64}+)(?!/)"
-)
-USUAL_USERS = r"admin\w*|root|postgres|guest|sa|test\w*|demo|\S+@\S+"
-PASSWORD_CHANGE = r"\b(?:set|reset|changed?|updated?)\b[^.\n]*+$"
-PASSWORD_USE = (
-    r"\b(?:with|using|use|try)(?: the)? $"
-    r"|\b(?:user(?:name)?|login|as) [^\s,]++(?:,| and| /)(?: the)? $"
-)
-CLAUSE_END = r"\s*+$|[.,;)\"'`\\]| (?:and|but|so|for|on|to|if|then|now|in|at|please|btw)\b| [-–—(]"
-MEASURE = r"\d++\+?[ -](?:char|digit|byte|bit|day|month|year|hour|min|word|or )|\d{1,3}\b|SHA-?\d"
-
-# Values that are not secrets, whatever their name.
-PATH = r"(?:~|\.\.?)/|/(?:run|etc|home|var|tmp|usr|opt|mnt|root|app|dev|path|Users)/|[A-Z]:\\|[a-z]{2,8}://"
-CALL = r"[A-Za-z_][A-Za-z_.]*+[(\[](?:$|[\w$]*+$)|process\.env|os\.environ"
-CODE = (
-    r"[(\[{]|[&*!]?[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)++(?:$|[(\[<!?,;)])"
-    r"|[A-Za-z_]\w*+!?[(\[<]|[&*!:@][A-Za-z_]++$|[A-Za-z]++[?|]"
-)
-REFERENCE = r"(?i:pass|pwd|secret|token|key|cred|hash)|_|^[A-Z][a-z]++[A-Z]|^.{1,3}$"
-NOT_A_VALUE = (
-    r"\s|[,;)\]}]++(?![\w!@#])|\+ |#[0-9A-Fa-f]{6}$|%s\W|"
-    r"[A-Z]++(?:_[A-Z]++)++$|\[[A-Z]++\]$|[\^~>=]*+\d++\.\d++\.[\dx]++$|Password$"
-    r"|(?:Enter|Please|Invalid|Confirm|The|Your) "
-)
-ORDINARY_FORM = (
-    r"[a-z]{3}(?:ed|ing|ly|able|ible|less|tion|ive|ous)$|^(?:used|non-|re-|per-)|'"
-    r"|-(?:sensitive|only|side|text|time|specific|safe|in|up|out|use|compliant|free)$"
-    r"|(?:upper|lower)case$"
-)
-PLACEHOLDER = (
-    r"\[redacted\]?.*|\[[A-Z_ ]++\]?|[a-z-]{1,12}-"
-    r"|\$[{(].*|\$(?:[A-Z_][A-Z0-9_]*+|[a-z_][A-Za-z_]*+|\d)(?:[/:.].*)?"
-    r"|#?\{\{.*|#?\{[\w.\[\]()]*+\}?|<[^>]*+>|<[A-Za-z_-]++|%\w++%|%(?:\(\w++\))?[sdv]|\W*+"
-    r"|(?i:(?:[a-z]{1,8}[_-]){0,3}(?:x{3,}+|\*{3,}+|\.\.\.|…)"
-    r"|(?:[a-z]{1,8}[_-]){0,2}your[a-z_ -]*+|[a-z_ -]{0,60}[_ -]here"
-    r"|none|null|nil|undefined|true|false|redacted|placeholder|todo)"
-)
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-PASSWORD_WORDS = _words("password passwd passphrase passcode pwd pass pw psk")
-PASSWORD_ENDINGS = ("password", "passwd", "sshpass", "storepass", "keypass", "dbpass")
-CREDENTIAL_ENDINGS = ("secret", "token", "apikey", "accesskey", "privatekey", "credential")
-NOT_PASSWORD_WORDS = _words("second single multi render compiler test tests should must will to")
-# Before "key", these make it a credential and not a dictionary's key.
-KEY_KINDS = _words(
-    """api access secret private signing encryption master account license licence auth app
-    client service subscription admin session deploy webhook shared role hmac jwt aes crypto"""
-)
-# These may name a secret, so their value counts when it looks random.
-VAGUE_WORDS = _words(
-    "key keys auth salt pepper session sessionid sessid cookie pat tokens credentials creds secrets"
-)
-# Before "pass", these make it a password and not a test's verdict or a round of work.
-PASSWORD_OWNERS = (
-    r"(?:user\w*|login|admin|root|db|database|wi-?fi|ssh|s?ftp|smtp|vpn|my)\W[^\n]{0,40}$"
-)
-FIRM_WORDS = _words("secret secrets password pepper psk")
-# Before "key", these make it the name of something stored.
-OF_DATA = _words("object row item node hash lookup dedup dedupe index map storage file blob unique")
-# After a secret's name, these say that the value is about the secret: PASSWORD_FILE.
-ABOUT_WORDS = _words(
-    """file path dir url uri endpoint host port name names id ids type kind length len size count
-    limit min max ttl timeout expiry expires expiration lifetime at header field label env var
-    prefix pattern regex policy enabled required mode method provider algorithm arn ref stdin
-    prompt error message hint placeholder usage budget version format state source user username
-    store storage backend strategy scheme encoding rounds"""
-)
-# Before it, these say that it isn't one: eos_token, public_key.
-NOT_SECRET_WORDS = _words(
-    """eos bos pad unk sep cls mask stop start end max min num next prev last first page
-    continuation cancel cancellation public publishable cache primary foreign sort partition
-    idempotency has is show per forgot progress"""
-)
-# What follows "password" in sentences and declarations that don't give one.
-ORDINARY_WORDS = _words(
-    """a an the this that these those my your our their his her its it i we you they not no
-    none never always also only just now still already too very so then there here and or but
-    if when where what which who how why as at by for from in into of on off to via with within
-    without under over is was are be been being has have can must should will may do does
-    yes ok okay fine good bad right wrong correct incorrect valid invalid weak strong short long
-    empty blank null unknown unset set reset same different new old secure insecure safe unsafe
-    secret private public sensitive optional mandatory necessary unnecessary present absent
-    visible invisible hidden shown sent kept known given taken written read lost forgotten broken
-    gone stale random unique simple complex easy hard common plain plaintext cleartext clear
-    default temporary permanent static dynamic important ready identical similar case accurate
-    something anything nothing whatever somewhere elsewhere everywhere below above inside
-    again instead first later once twice more less enough either both one all any each every
-    because before after since until while please like due out up part legit active
-    auth authentication login field fields input prompt manager policy hash hashes hashing
-    protection recovery change changes rotation strength length validation verification
-    confirmation check checks support file form entry storage management security expiry
-    encryption rules requirements flow page screen link email mismatch error errors value values
-    data result response user username name arg args val pw pwd pass password token key
-    alphanumeric numeric binary opaque transient ephemeral redundant irrelevant obsolete
-    insufficient sufficient weaker stronger shorter longer ours yours mine theirs constant
-    global local internal external personal confidential critical essential crucial useful
-    standard generic arbitrary legacy fake dummy write readonly immutable nonempty truthy falsy
-    gibberish garbage junk nonsense metadata overkill pii
-    overwritten stolen chosen forbidden built left held put caught bound found made done off
-    flag flags option options argument parameter await yield range return lambda function"""
-)
-TYPE_WORDS = _words("str string int integer bool boolean bytes text varchar char number object any")

@@ -1,4 +1,4 @@
-"""What a person put between `<private>` and `</private>`."""
+"""Finds what a person put between `<private>` and `</private>`."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ GOES_ON = (
 
 
 def private_blocks(lower: str) -> Iterator[Span]:
-    """One that is never closed runs to the end, unless its tag was only mentioned."""
+    """Yields each block. One that is never closed runs to the end, unless it is only a mention."""
     opened: list[Span] = []
     for tag in regex(TAG).finditer(lower):
         if not tag[1]:

@@ -1,11 +1,14 @@
-"""Replace secrets with a marker, and leave the text around them as it was."""
+"""Replaces secrets with a marker, and leaves the text around them as it was.
 
-from collections.abc import Iterator
+A pattern runs only if the text holds one of its hints: short strings that are found in one pass.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate, groupby
 
-from . import languages, patterns, tables
-from .hints import Hints
-from .names import named_values, paired_values, spoken_values
+from . import languages, names, patterns, tables
 from .private_blocks import private_blocks
 from .values import Span, ascii_lower, is_placeholder, regex
 
@@ -13,19 +16,21 @@ REDACTED = "[redacted]"
 
 _MAX_PASSES = 6
 _CONTEXTS = set(patterns.CONTEXTS)
-_NAME_HINTS = set(patterns.NAME_HINTS.split("|"))
-_PROSE_HINTS = set(patterns.PROSE_HINTS.split("|"))
-_PAIR_HINTS = set(patterns.PAIR_HINTS.split("|"))
+_NAME_HINTS = set(names.NAME_HINTS.split("|"))
+_PROSE_HINTS = set(names.PROSE_HINTS.split("|"))
+_PAIR_HINTS = set(names.PAIR_HINTS.split("|"))
 _TABLE_HINTS = set(tables.HINTS.split("|"))
+_COMMONEST_FIRST = " etaoinsrlcdhupmf.gy\nbw-vk"
+_SHORTEST_END = 3
 
 
 def redact(text: str) -> str:
-    """Return `text` with each secret replaced by `[redacted]`."""
+    """Returns the text with each secret replaced by `[redacted]`."""
     return redact_around(text, 0)[1]
 
 
 def redact_around(text: str, cut: int) -> tuple[str, str]:
-    """Redact `text` as a whole, and return what lay before `cut` and what lay after it."""
+    """Redacts the text as a whole, and returns what lay before `cut` and what lay after it."""
     # Removing a secret changes its neighbours' context, so go on until nothing more is found.
     for _ in range(_MAX_PASSES):
         spans = sorted(_secrets(text))
@@ -70,17 +75,59 @@ def _secrets(text: str) -> Iterator[Span]:
         cookies = f"(?P<inside>{patterns.COOKIE_LIST})"
         yield from _matches_inside(cookies, patterns.COOKIE_VALUE, lower)
     if found & _NAME_HINTS:
-        yield from named_values(text, lower)
+        yield from names.named_values(text, lower)
     if found & _PROSE_HINTS:
-        yield from spoken_values(text, lower)
+        yield from names.spoken_values(text, lower)
     if found & _PAIR_HINTS:
-        yield from paired_values(text, lower)
+        yield from names.paired_values(text, lower)
     if found & _TABLE_HINTS:
         yield from tables.column_values(text, lower)
         if "insert into " in found:
             yield from tables.inserted_values(text, lower)
         if "kind: " in found:
             yield from tables.kubernetes_values(lower)
+
+
+class Hints:
+    """Finds which of many short strings a text holds, each from its rarest letter on."""
+
+    def __init__(self, hints: Iterable[str]) -> None:
+        by_end: dict[str, list[tuple[str, int]]] = {}
+        for hint in set(hints):
+            starts = range(max(1, len(hint) - _SHORTEST_END + 1))
+            rarities = [_rarity(hint[start]) for start in starts]
+            lead = rarities.index(max(rarities))
+            by_end.setdefault(hint[lead:], []).append((hint, lead))
+        self._search = re.compile(_tree(sorted(by_end))).search
+        # The pattern finds the longest at each place, which stands for those it starts with.
+        self._ending = {
+            end: [hint for part in accumulate(end) for hint in by_end.get(part, ())]
+            for end in by_end
+        }
+
+    def found_in(self, text: str) -> set[str]:
+        found: set[str] = set()
+        position = 0
+        while match := self._search(text, position):
+            position = match.start()
+            for hint, lead in self._ending[match[0]]:
+                if lead <= position and text.startswith(hint, position - lead):
+                    found.add(hint)
+            position += 1  # the next may overlap this one
+        return found
+
+
+def _rarity(letter: str) -> int:
+    return _COMMONEST_FIRST.index(letter) if letter in _COMMONEST_FIRST else len(_COMMONEST_FIRST)
+
+
+def _tree(words: list[str]) -> str:
+    """Turns sorted words into a pattern that reads each shared beginning once."""
+    branches = [
+        re.escape(first) + _tree([word[1:] for word in group]) if first else ""
+        for first, group in groupby(words, lambda word: word[:1])
+    ]
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(reversed(branches))})"
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Secrets that their place gives away: a column of a table, or a Kubernetes Secret's data."""
+"""Finds secrets by their place: a column of a table, or a Kubernetes Secret's data."""
 
 import re
 from collections.abc import Iterator
@@ -41,6 +41,8 @@ ENTRY = r"(?m)^ ++(?:[\w.-]++: ++(?![|>])|(?![\w.-]++:))[\"']?(?P<value>[^\r\n\"
 
 
 class Header(NamedTuple):
+    """The heading of a table, with the columns that hold secrets."""
+
     separator: str
     width: int
     passwords: list[int]
@@ -48,7 +50,7 @@ class Header(NamedTuple):
     lists_accounts: bool  # then even a plain word in the column is a password
 
     def cells(self, text: str, start: int, end: int) -> list[Span]:
-        """Those of one row, or none if the line isn't one."""
+        """Returns the cells of one row, or none if the line isn't a row."""
         cells = _cells(text, start, end, self.separator)
         is_ragged = self.lists_accounts and len(cells) > 1 and " " not in text[start:end].strip()
         return cells if len(cells) == self.width or is_ragged else []
@@ -70,6 +72,7 @@ class Header(NamedTuple):
 
 
 def column_values(text: str, lower: str) -> Iterator[Span]:
+    """Yields the secrets in each column whose heading names one."""
     done = 0
     for header, first in headers(text, lower):
         position = first
@@ -85,7 +88,7 @@ def column_values(text: str, lower: str) -> Iterator[Span]:
 
 
 def translated_values(text: str) -> Iterator[Span]:
-    """For headings in other scripts, which the text in ASCII has lost."""
+    """Does the same for headings in other scripts, which the text in ASCII has lost."""
     english = text
     for word, same in TRANSLATED.items():
         english = english.replace(word, same)
@@ -94,7 +97,7 @@ def translated_values(text: str) -> Iterator[Span]:
 
 
 def headers(text: str, lower: str) -> Iterator[tuple[Header, int]]:
-    """Each line that heads a column of secrets, and where the next line starts."""
+    """Yields each line that heads a column of secrets, and where the next line starts."""
     position = 0
     while found := regex(HEADING_END).search(lower, position):
         lead = text[max(position, found.start() - WIDEST) : found.start()]
@@ -107,7 +110,7 @@ def headers(text: str, lower: str) -> Iterator[tuple[Header, int]]:
 
 
 def inserted_values(text: str, lower: str) -> Iterator[Span]:
-    """In SQL's `INSERT INTO users (name, password) VALUES ('ann', '…')`."""
+    """Yields the secrets in SQL such as `INSERT INTO users (name, password) VALUES (…)`."""
     for insert in regex(INSERT).finditer(lower):
         header, position = _header(text, *insert.span("names"), ","), insert.end()
         while header and (row := regex(ROW_OF_VALUES).match(text, position)):
@@ -156,7 +159,7 @@ def _header(text: str, start: int, end: int, separator: str) -> Header | None:
 
 
 def _cells(text: str, start: int, end: int, separator: str) -> list[Span]:
-    """Without their padding and quotes. A separator inside quotes is part of its cell."""
+    """Returns cells without their padding and quotes. A quoted separator is part of its cell."""
     start = end - len(text[start:end].lstrip(" "))
     quoted = r"(?<![^\s,;|])(?:\"[^\"\n]{0,500}+\"|'[^'\n]{0,500}+')"
     marks = regex(f"{quoted}|(?P<cut>{separator})").finditer(text, start, end)

@@ -1,1 +1,1 @@
-"""Finding events and facts."""
+"""Searches facts and events: `query` parses, `plan` decides what to look for, `find` runs it."""

@@ -1,4 +1,4 @@
-"""Looking inside archives, which have no index: each is read, and matched like a snippet."""
+"""Searches inside archives. They have no index, so each is read and matched like a snippet."""
 
 import heapq
 
@@ -8,15 +8,15 @@ from ..store.archive_file import ArchivedEvent, archive_path, read_archive
 from ..store.database import Store
 from ..store.sessions import archived_sessions
 from ..store.view import EVERYTHING
+from .plan import Plan
 from .query import phrase_of
-from .question import Question
 from .snippet import match_spans
 
 
 def archived_events(
-    store: Store, question: Question, phrases: list[str], limit: int, problems: list[str]
+    store: Store, plan: Plan, phrases: list[str], limit: int, problems: list[str]
 ) -> list[tuple[Event, Session]]:
-    """Those with the most of the phrases first, then the newest. They have no id."""
+    """Returns the events with the most of the phrases, then the newest. Their ids are made up."""
 
     def events_of(session: Session) -> list[ArchivedEvent]:
         try:
@@ -27,22 +27,22 @@ def archived_events(
 
     def wanted(event: ArchivedEvent) -> bool:
         return (
-            event.kind in reach.kinds
-            and reach.start <= event.at < reach.end
+            event.kind in bounds.kinds
+            and bounds.start <= event.at < bounds.end
             and bool(match_spans(event.text, phrases))
-            and question.admits(event.text)
-            and not match_spans(event.text, question.without)
+            and plan.allows(event.text)
+            and not match_spans(event.text, plan.without)
         )
 
     def searched(session: Session) -> list[ArchivedEvent]:
-        events = events_of(session) if session.id in within_reach else []
+        events = events_of(session) if session.id in in_bounds else []
         edits = [event.text for event in events if event.kind is EventKind.EDIT]
-        names = [phrase_of(path) for path in reach.files]
+        names = [phrase_of(path) for path in bounds.files]
         return events if not names or any(match_spans(edit, names) for edit in edits) else []
 
-    reach = question.reach
-    query = f"SELECT id FROM sessions s WHERE {' AND '.join(('archived', *reach.of_sessions))}"
-    within_reach = {row[0] for row in store.db.execute(query)}
+    bounds = plan.bounds
+    query = f"SELECT id FROM sessions s WHERE {' AND '.join(('archived', *bounds.of_sessions))}"
+    in_bounds = set(store.column(query))
     found = (
         (sum(bool(match_spans(e.text, [phrase])) for phrase in phrases), e.at, n, e, session)
         for session in archived_sessions(store, EVERYTHING)

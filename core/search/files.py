@@ -1,9 +1,10 @@
-"""The sessions and the facts that a file bears on."""
+"""Finds the sessions that edited a file, and the facts that apply to it."""
 
 import json
 
+from ..recall.known import glob_covers
 from ..store.archive_file import archive_path, edited_files
-from ..store.database import Store
+from ..store.database import IN_LIST, Store
 from ..store.index_labels import KIND, PROJECT, any_label, label
 from ..store.summaries import LATEST_EDITS, MOST_FILES
 from ..text.terms import any_of, index_text
@@ -12,7 +13,10 @@ from .spelling import events_with
 
 
 def sessions_editing(store: Store, paths: list[str], projects: list[int], edits: int) -> list[int]:
-    """Ids, the latest first: from at most so many `edits`, and from the archived sessions."""
+    """Returns the ids of the sessions that edited any of these paths, the latest first.
+
+    It reads at most so many `edits`, and the archived sessions.
+    """
     phrases = [phrase_of(path) for path in paths]
     # As part of a phrase, `src` or `py` would cost the index a pass over much of the store.
     rarest = (sorted(p.split(), key=lambda word: events_with(store, word))[:2] for p in phrases)
@@ -31,13 +35,12 @@ def sessions_editing(store: Store, paths: list[str], projects: list[int], edits:
     found = [*dict.fromkeys(session for session, text in (*rows, *archived) if text in wanted)]
     if not archived:
         return found
-    query = """SELECT id FROM sessions WHERE id IN (SELECT value FROM json_each(?))
-        ORDER BY ended_at DESC, id DESC"""
-    return [session_id for (session_id,) in store.tuples(query, (json.dumps(found),))]
+    query = f"SELECT id FROM sessions WHERE id {IN_LIST} ORDER BY ended_at DESC, id DESC"
+    return store.column(query, (json.dumps(found),))
 
 
 def _archived_edits(store: Store, projects: list[int]) -> list[tuple[int, str]]:
-    """Sessions and their files. A summary names them all, unless the session was a long one."""
+    """Returns (session id, file) pairs. A summary names all files, unless the session was long."""
     among = f"project_id IN ({', '.join(map(str, projects))})" if projects else "1"
     edits = []
     for session_id, host, name, events, summed_up in store.tuples(
@@ -52,12 +55,10 @@ def _archived_edits(store: Store, projects: list[int]) -> list[tuple[int, str]]:
 
 
 def facts_about(store: Store, files: list[str], among: list[int] | None = None) -> list[int]:
-    """Ids of the facts whose paths cover one of these files."""
+    """Returns the ids of the facts whose paths cover one of these files."""
 
     def covers(glob: str, file: str) -> bool:
-        pieces = [piece for piece in glob.removeprefix("./").split("*") if piece.strip("/")]
-        named = bool(pieces) and all(piece in f"{file}/" for piece in pieces)
-        return named or glob.endswith(f"/{file}")
+        return glob_covers(glob, f"{file}/") or glob.endswith(f"/{file}")
 
     chosen = "1" if among is None else f"id IN ({','.join(map(str, among))})"
     query = f"SELECT id, paths FROM facts WHERE paths != '[]' AND {chosen}"

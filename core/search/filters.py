@@ -21,7 +21,7 @@ KINDS = (*map(str, Kind), "fact", *map(str, EventKind), "event")
 
 
 @dataclass
-class Reach:
+class Bounds:
     """Where a search looks. The labels only speed up what the conditions decide."""
 
     projects: list[int] | None  # None: all
@@ -45,41 +45,45 @@ class Reach:
         return not empty and not self.kinds.isdisjoint(EventKind)
 
 
-def reach_of(store: Store, view: View, filters: list[Filter], roaming: bool, edits: int) -> Reach:
-    """`roaming` lets `project:` leave the view. `file:` reads at most so many `edits`."""
-    reach = Reach(None if view.project_id is None else [view.project_id])
+def bounds_of(store: Store, view: View, filters: list[Filter], roaming: bool, edits: int) -> Bounds:
+    """Returns where to look, given the view and the filters.
+
+    `roaming` lets `project:` leave the view. `file:` reads at most so many `edits`.
+    """
+    bounds = Bounds(None if view.project_id is None else [view.project_id])
     chosen: dict[tuple[str, bool], list[str]] = {}
     for one in filters:
         if values := _values(store, one):
             chosen.setdefault((one.name, one.negated), []).extend(values)
         else:
-            reach.not_understood.append(one)
-    reach.filtered = bool(chosen)
-    _by_project(reach, chosen, roaming)
+            bounds.not_understood.append(one)
+    bounds.filtered = bool(chosen)
+    _by_project(bounds, chosen, roaming)
     for (name, negated), values in chosen.items():
         if name == "agent":
-            _by_agent(reach, values, negated)
+            _by_agent(bounds, values, negated)
         elif name == "kind":
-            reach.kinds = reach.kinds - {*values} if negated else reach.kinds & {*values}
+            bounds.kinds = bounds.kinds - {*values} if negated else bounds.kinds & {*values}
         elif name == "file":
-            _by_file(store, reach, values, negated, edits)
+            _by_file(store, bounds, values, negated, edits)
         elif name != "project":
-            _by_time(reach, name, values, negated)
-    if len(reach.kinds) < len(KINDS):
-        reach.events.append(f"e.kind IN ({_listed(sorted(reach.kinds))})")
-        reach.facts.append(f"f.kind IN ({_listed(sorted(reach.kinds))})")
-        reach.labels += any_label(KIND, [kind for kind in EventKind if kind in reach.kinds])
-    return reach
+            _by_time(bounds, name, values, negated)
+    if len(bounds.kinds) < len(KINDS):
+        bounds.events.append(f"e.kind IN ({_listed(sorted(bounds.kinds))})")
+        bounds.facts.append(f"f.kind IN ({_listed(sorted(bounds.kinds))})")
+        bounds.labels += any_label(KIND, [kind for kind in EventKind if kind in bounds.kinds])
+    return bounds
 
 
 def time_labels(start: float, end: float) -> list[str]:
+    """Returns the match expression for the events that may lie between two times."""
     # A clock may run ahead, but hardly by a fortnight.
     last = min(fortnight(end), fortnight(max(clock.now(), start)) + 1)
     return any_label(TIME, range(fortnight(start), last + 1))
 
 
 def _values(store: Store, one: Filter) -> list[str]:
-    """What a filter names; nothing, if it is not understood. A name's start is enough."""
+    """Returns what a filter names, or nothing if it isn't understood. A name's start is enough."""
     if one.name in ("since", "until"):
         return [one.value] if _period(one.value) else []
     wanted = [value for value in one.value.replace("\\", "/").split(",") if value]
@@ -97,9 +101,9 @@ def _values(store: Store, one: Filter) -> list[str]:
 
 
 def _agents(store: Store) -> list[str]:
-    """Any tool may have handed in sessions, under a name of its own."""
+    """Returns the known agents, and any other name under which sessions were handed in."""
     query = "SELECT DISTINCT host FROM sessions UNION SELECT agent FROM receipts WHERE agent != ''"
-    return [*dict.fromkeys([*READERS, *(host for (host,) in store.tuples(query))])]
+    return [*dict.fromkeys([*READERS, *store.column(query)])]
 
 
 def _named(value: str, names: dict[str, tuple[str, str]]) -> list[str]:
@@ -119,60 +123,63 @@ def _period(value: str) -> Period | None:
     with suppress(MemtuiError, ValueError, OverflowError, OSError):
         at = clock.parse_date(value)
         day = clock.local(at)
-        return Period(at, at + clock.DAY * ("T" not in value), value, f"{day.day} {day:%b %Y}")
+        end = at if "T" in value else at + clock.DAY
+        return Period(at, end, value, f"{day.day} {day:%b %Y}")
     return None
 
 
-def _by_project(reach: Reach, chosen: dict[tuple[str, bool], list[str]], roaming: bool) -> None:
+def _by_project(bounds: Bounds, chosen: dict[tuple[str, bool], list[str]], roaming: bool) -> None:
     if named := [*map(int, chosen.get(("project", False), []))]:
-        seen = named if roaming or reach.projects is None else reach.projects
-        reach.projects = [project for project in named if project in seen]
-    if reach.projects is not None:
-        ids = ",".join(map(str, reach.projects))
-        reach.of_sessions.append(f"s.project_id IN ({ids})")
-        reach.facts.append(f"(f.project_id IN ({ids}) OR f.scope = 'global')")
-        reach.labels += any_label(PROJECT, reach.projects or [0])
+        seen = named if roaming or bounds.projects is None else bounds.projects
+        bounds.projects = [project for project in named if project in seen]
+    if bounds.projects is not None:
+        ids = ",".join(map(str, bounds.projects))
+        bounds.of_sessions.append(f"s.project_id IN ({ids})")
+        bounds.facts.append(f"(f.project_id IN ({ids}) OR f.scope = 'global')")
+        bounds.labels += any_label(PROJECT, bounds.projects or [0])
     if others := chosen.get(("project", True)):
-        reach.of_sessions.append(f"s.project_id NOT IN ({','.join(others)})")
-        reach.facts.append(f"(f.project_id NOT IN ({','.join(others)}) OR f.scope = 'global')")
-        reach.unwanted += [label(PROJECT, project) for project in others]
+        bounds.of_sessions.append(f"s.project_id NOT IN ({','.join(others)})")
+        bounds.facts.append(f"(f.project_id NOT IN ({','.join(others)}) OR f.scope = 'global')")
+        bounds.unwanted += [label(PROJECT, project) for project in others]
 
 
-def _by_agent(reach: Reach, hosts: list[str], negated: bool) -> None:
-    reach.of_sessions.append(f"{'NOT ' * negated}s.host IN ({_listed(hosts)})")
-    reach.facts.append("NOT " * negated + _said(f"agent IN ({_listed(hosts)})"))
+def _by_agent(bounds: Bounds, hosts: list[str], negated: bool) -> None:
+    sign = "NOT " if negated else ""
+    bounds.of_sessions.append(f"{sign}s.host IN ({_listed(hosts)})")
+    bounds.facts.append(sign + _said(f"agent IN ({_listed(hosts)})"))
     if negated:
-        reach.unwanted += [label(AGENT, host) for host in hosts]
+        bounds.unwanted += [label(AGENT, host) for host in hosts]
     else:
-        reach.labels += any_label(AGENT, hosts)
+        bounds.labels += any_label(AGENT, hosts)
 
 
-def _by_time(reach: Reach, name: str, values: list[str], negated: bool) -> None:
+def _by_time(bounds: Bounds, name: str, values: list[str], negated: bool) -> None:
     for period in filter(None, map(_period, values)):
         edge = period.start if name == "since" else period.end
         if (name == "since") != negated:
-            reach.start = max(reach.start, edge)
+            bounds.start = max(bounds.start, edge)
         else:
-            reach.end = min(reach.end, edge)
-        day = clock.local(edge - (name == "until"))
-        reach.notes.append(f"{'not ' * negated}{name} {day.day} {day:%b %Y}")
-    within = f"at >= {reach.start!r} AND at < {reach.end!r}"
-    reach.events.append(within)
-    reach.facts.append(_said(within))
-    reach.labels += time_labels(reach.start, reach.end)
+            bounds.end = min(bounds.end, edge)
+        day = clock.local(edge - 1 if name == "until" else edge)
+        bounds.notes.append(f"{'not ' if negated else ''}{name} {day.day} {day:%b %Y}")
+    within = f"at >= {bounds.start!r} AND at < {bounds.end!r}"
+    bounds.events.append(within)
+    bounds.facts.append(_said(within))
+    bounds.labels += time_labels(bounds.start, bounds.end)
 
 
-def _by_file(store: Store, reach: Reach, paths: list[str], negated: bool, edits: int) -> None:
-    """The sessions that edited it; the facts that were said there, name it or apply to it."""
-    sessions = sessions_editing(store, paths, reach.projects or [], edits)
+def _by_file(store: Store, bounds: Bounds, paths: list[str], negated: bool, edits: int) -> None:
+    """Keeps the sessions that edited a file, and the facts said there, naming it or covering it."""
+    sessions = sessions_editing(store, paths, bounds.projects or [], edits)
     ids = ",".join(map(str, sessions))
     about = ",".join(map(str, facts_about(store, paths)))
     names = " OR ".join(f"instr(f.text, {_listed([path])})" for path in paths)
-    reach.events.append(f"{'NOT ' * negated}e.session_id IN ({ids})")
+    sign = "NOT " if negated else ""
+    bounds.events.append(f"{sign}e.session_id IN ({ids})")
     said_there = f"f.id IN (SELECT fact_id FROM receipts WHERE session_id IN ({ids}))"
-    reach.facts.append(f"{'NOT ' * negated}(f.id IN ({about}) OR {names} OR {said_there})")
+    bounds.facts.append(f"{sign}(f.id IN ({about}) OR {names} OR {said_there})")
     if not negated:
-        reach.sessions, reach.files = sessions, paths
+        bounds.sessions, bounds.files = sessions, paths
 
 
 def _said(condition: str) -> str:

@@ -1,24 +1,27 @@
-"""Search and recall. Every input is a query, so none is an error."""
+"""Searches facts and events. Any text is a valid query."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
-from ..model import Event, Fact, Session
+from ..model import Event, EventKind, Fact, Session
 from ..recall.known import told_in
 from ..store.database import Store
 from ..store.facts import facts_by_id
+from ..store.index_labels import KIND, any_label
+from ..store.rank import CANDIDATES
 from ..store.sessions import EVENTS, count_archived, event_from, get_session
 from ..store.view import View
 from ..text.display import printable
 from .archived import archived_events
-from .filter_only import listed_events, listed_facts
-from .plan import ask
-from .question import Question
-from .scores import event_scores, fact_scores
-from .why import Why, explained
+from .filters import time_labels
+from .plan import Plan, Scores, make_plan
+from .rank_events import among_sessions, rank_events
+from .semantic.similarity import events_with_meaning, facts_with_meaning
+from .why import Why, explain_scores, term_shares
 
+SPARE_FACTS = 12  # that a bonus may lift past the others
 FEW_FACTS = 4
 
 
@@ -30,6 +33,8 @@ class EventHit:
 
 @dataclass(frozen=True)
 class Results:
+    """The hits of a search, best first, with notes on how it went."""
+
     phrases: list[str]  # what to highlight
     hits: list[Fact | EventHit]
     archived_left_out: int = 0  # sessions of which only the title was searched
@@ -38,18 +43,25 @@ class Results:
     why: Mapping[int, Why] = field(default_factory=dict)  # by a fact's id
     cut_short: bool = False  # there were more matches than were ranked
 
+    def __iter__(self) -> Iterator[Fact | EventHit]:
+        return iter(self.hits)
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
 
 def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
+    """Returns the facts in force that match, best first."""
     return [hit for hit in recalled(store, view, query, limit).hits if isinstance(hit, Fact)]
 
 
 def recalled(
     store: Store, view: View, query: str, limit: int = 10, roaming: bool = False
 ) -> Results:
-    """Facts in force, best first, without the global ones that the project overrides."""
-    question = ask(store, view, printable(query), False, told_in, roaming, events=False)
-    facts, why = _facts(store, question, limit)
-    return Results(_marked(question), [*facts], notes=question.notes, why=why)
+    """Searches the facts in force, without the global ones that the project overrides."""
+    plan = make_plan(store, view, printable(query), False, told_in, roaming, events=False)
+    facts, why = _facts(store, plan, limit)
+    return Results(_highlights(plan), [*facts], notes=plan.notes, why=why)
 
 
 def search(
@@ -63,13 +75,13 @@ def search(
     thorough: bool = False,
     only_in_force: bool = False,
 ) -> Results:
-    """Facts and events, best first.
+    """Returns the facts and events that match, best first.
 
     While `typing`, the last word may be unfinished, and unless `thorough` fewer matches are ranked.
     With `roaming`, `project:` may name a project outside the view.
     """
     findable = told_in if only_in_force else lambda _: "f.status != 'rejected'"
-    question = ask(
+    plan = make_plan(
         store,
         view,
         printable(query),
@@ -79,74 +91,135 @@ def search(
         thorough=thorough,
         literal=archived,
     )
-    events = _events(store, question, limit)
+    events = _events(store, plan, limit)
     room = max(1, limit // 5)
-    facts, why = _facts(store, question, max(room, limit - len(events)))
-    leading, trailing = _around_events(question, facts, room)
+    facts, why = _facts(store, plan, max(room, limit - len(events)))
+    leading, trailing = _around_events(plan, facts, room)
     sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
     hits = [EventHit(event, sessions[event.session_id]) for event in events]
-    phrases, problems = _marked(question), list[str]()
+    phrases, problems = _highlights(plan), list[str]()
     if archived:  # the two rankings don't compare either, so they take turns
-        inside = archived_events(store, question, phrases, limit, problems)
+        inside = archived_events(store, plan, phrases, limit, problems)
         pairs = zip_longest(hits, (EventHit(*found) for found in inside))
         hits = [hit for pair in pairs for hit in pair if hit]
     ordered: list[Fact | EventHit] = [*leading, *hits, *trailing]
-    left_out = 0 if archived or _is_empty(question) else count_archived(store, view)
-    return Results(
-        phrases, ordered[:limit], left_out, problems, question.notes, why, question.cut_short
-    )
+    left_out = 0 if archived or _is_empty(plan) else count_archived(store, view)
+    return Results(phrases, ordered[:limit], left_out, problems, plan.notes, why, plan.cut_short)
 
 
-def _around_events(
-    question: Question, facts: list[Fact], room: int
-) -> tuple[list[Fact], list[Fact]]:
-    """The two indexes' scores don't compare. Facts are the distillate, so the best few lead.
+def _around_events(plan: Plan, facts: list[Fact], room: int) -> tuple[list[Fact], list[Fact]]:
+    """Splits the facts into those that go before the events and those that go after.
 
-    Beyond those, a fact that lacks a term would only push the events that hold all out of sight.
+    The two indexes' scores don't compare, so the best few facts lead. Beyond those, a fact that
+    lacks a term would only push the events that hold all out of sight.
     """
     leading, trailing = list[Fact](), list[Fact]()
     for place, fact in enumerate(facts):
-        has_every_term = len(question.shares.get(fact.id, ())) >= len(question.terms)
+        has_every_term = len(plan.shares.get(fact.id, ())) >= len(plan.terms)
         leads = place < room and (place < FEW_FACTS or has_every_term)
         (leading if leads else trailing).append(fact)
     return leading, trailing
 
 
-def _is_empty(question: Question) -> bool:
-    return not (question.text or question.reach.filtered)
+def _is_empty(plan: Plan) -> bool:
+    return not (plan.text or plan.bounds.filtered)
 
 
-def _symbols(question: Question) -> str:
-    """What no index holds, such as `=>`."""
-    return "" if question.terms or question.period else question.text
+def _symbols(plan: Plan) -> str:
+    """Returns the query if it is only something that no index holds, such as `=>`."""
+    return "" if plan.terms or plan.period else plan.text
 
 
-def _marked(question: Question) -> list[str]:
-    return [symbols] if (symbols := _symbols(question)) else question.phrases
+def _highlights(plan: Plan) -> list[str]:
+    return [symbols] if (symbols := _symbols(plan)) else plan.phrases
 
 
-def _facts(store: Store, question: Question, limit: int) -> tuple[list[Fact], dict[int, Why]]:
-    if _is_empty(question):
+def _facts(store: Store, plan: Plan, limit: int) -> tuple[list[Fact], dict[int, Why]]:
+    if _is_empty(plan):
         return [], {}
-    if not question.terms:
-        return listed_facts(store, question, _symbols(question), limit), {}
-    why = explained(store, question, fact_scores(store, question, limit))
+    if not plan.terms:
+        return _listed_facts(store, plan, _symbols(plan), limit), {}
+    why = explain_scores(store, plan, _fact_scores(store, plan, limit))
     query = f"SELECT id FROM facts WHERE status = 'current' AND id IN ({','.join(map(str, why))})"
-    in_force = {row[0] for row in store.db.execute(query)}
+    in_force = set(store.column(query))
     ids = sorted(why, key=lambda id_: (id_ not in in_force, -why[id_].score, -id_))
-    facts = facts_by_id(store, ids if question.exact else ids[:limit])
+    facts = facts_by_id(store, ids if plan.exact else ids[:limit])
     worded = ((fact, " ".join((fact.text, fact.rationale))) for fact in facts)
-    return [fact for fact, text in worded if question.admits(text)][:limit], why
+    return [fact for fact, text in worded if plan.allows(text)][:limit], why
 
 
-def _events(store: Store, question: Question, limit: int) -> list[Event]:
-    if _is_empty(question):
+def _events(store: Store, plan: Plan, limit: int) -> list[Event]:
+    if _is_empty(plan):
         return []
-    if question.terms:
-        scores = event_scores(store, question, limit)
+    if plan.terms:
+        scores = _event_scores(store, plan, limit)
         ids = sorted(scores, key=lambda event_id: -scores[event_id])
     else:
-        ids = listed_events(store, question, _symbols(question), limit)
+        ids = _listed_events(store, plan, _symbols(plan), limit)
     query = f"{EVENTS} JOIN json_each(?) ranked ON e.id = ranked.value ORDER BY ranked.key"
-    rows = store.db.execute(query, (json.dumps(ids if question.exact else ids[:limit]),)).fetchall()
-    return [*islice((event_from(row) for row in rows if question.admits(row["text"])), limit)]
+    rows = store.db.execute(query, (json.dumps(ids if plan.exact else ids[:limit]),)).fetchall()
+    return [*islice((event_from(row) for row in rows if plan.allows(row["text"])), limit)]
+
+
+def _event_scores(store: Store, plan: Plan, limit: int) -> Scores:
+    if not plan.bounds.has_events:
+        return {}
+    by_words = _scaled(rank_events(store, plan, limit))
+    return _scaled(events_with_meaning(store, plan, by_words))
+
+
+def _fact_scores(store: Store, plan: Plan, limit: int) -> Scores:
+    """Scores facts by their words and meaning. Trust, scope and paths lift them afterwards."""
+    plan.shares = term_shares(store, plan)
+    totals = sorted(((sum(own.values()), id_) for id_, own in plan.shares.items()), reverse=True)
+    most = limit + SPARE_FACTS if plan.quick else max(limit, CANDIDATES)
+    by_words = _scaled({id_: total for total, id_ in totals[:most]})
+    return _scaled(facts_with_meaning(store, plan, by_words))
+
+
+def _scaled(scores: Scores) -> Scores:
+    """Scales scores to a best of 1."""
+    best = max(scores.values(), default=0) or 1
+    return {id_: score / best for id_, score in scores.items()}
+
+
+def _listed_facts(store: Store, plan: Plan, symbols: str, limit: int) -> list[Fact]:
+    """Returns the newest facts for a query with no words: only filters, a date or symbols."""
+    said = f"EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id AND {_within(plan)})"
+    query = f"""SELECT id FROM facts f WHERE instr(text, ?) AND {plan.fact_condition} AND {said}
+        ORDER BY id DESC LIMIT ?"""
+    return facts_by_id(store, store.column(query, (symbols, limit)))
+
+
+def _listed_events(store: Store, plan: Plan, symbols: str, limit: int) -> list[int]:
+    """Returns the newest events' ids for such a query. A date alone lists prompts and replies."""
+    bounds, period = plan.bounds, plan.period
+    if not bounds.has_events:
+        return []
+    labels = time_labels(period.start, period.end) if period else []
+    if not symbols and bounds.kinds.issuperset(EventKind):
+        labels += any_label(
+            KIND, ["prompt", "reply", "edit"] if bounds.files else ["prompt", "reply"]
+        )
+    shortcut, values = among_sessions(store, plan)
+    within = f"{plan.event_condition} AND {_within(plan)}"
+    most = plan.budget.scanned if symbols else limit
+    source, key = "events e", "e.id"
+    if expression := plan.match_expression(*labels):
+        source = "event_index CROSS JOIN events e ON e.id = event_index.rowid"
+        within, key = f"event_index MATCH ? AND {shortcut} AND {within}", "event_index.rowid"
+    rows = store.db.execute(
+        f"""SELECT id, at FROM (SELECT e.id, e.at, instr(e.text, ?) AS place FROM {source}
+            CROSS JOIN sessions s ON s.id = e.session_id WHERE {within} ORDER BY {key} DESC LIMIT ?)
+        WHERE place LIMIT ?""",
+        (symbols, *((expression, *values) if expression else ()), most, limit),
+    ).fetchall()
+    if symbols and len(rows) < limit:
+        beyond = "SELECT 1 FROM events WHERE id > ? LIMIT 1"
+        plan.cut_short |= store.exists(beyond, (most,))
+    return [row[0] for row in sorted(rows, key=lambda row: -row[1])]
+
+
+def _within(plan: Plan) -> str:
+    period = plan.period
+    return f"at >= {period.start!r} AND at < {period.end!r}" if period else "1"

@@ -1,8 +1,12 @@
-"""Makes a question of what was typed, and notes each liberty that it takes."""
+"""Turns a query into a plan for searching: its dates read, its words completed and corrected.
+
+Each guess that is made on the way adds a note for the person.
+"""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import islice
 
 from .. import clock
 from ..model import EventKind
@@ -10,19 +14,119 @@ from ..store.database import Store
 from ..store.index_labels import KIND, PROJECT, any_label
 from ..store.view import View
 from ..text.dates import Period, find_period
-from ..text.terms import STOP_WORDS, any_of, is_unspaced
-from .filters import Reach, reach_of
-from .query import Query, Term, loose_terms, phrase_of, read_query, terms_of
-from .question import Question
-from .repair import is_held, repair
-from .spelling import completions, continuations
+from ..text.terms import MOST_TERMS, STOP_WORDS, any_of, is_unspaced, words
+from .filters import Bounds, bounds_of
+from .query import Query, Term, loose_terms, parse_query, phrase_of, terms_of
+from .spelling import completions, continuations, corrections, words_holding
 
 DATE_WEIGHT = 0.3  # of a date's own words, which may stand in a log or a file's name
+PART_WEIGHT = 0.6  # of each word of a phrase that is nowhere as a whole
 MOST_FLAGS, COMMANDS_READ = 3, 20
-EDITS_READ = {True: 200, False: 5000}  # for `file:`, by whether the person is typing
+GUESSES_TRIED = 4
+FEW_TERMS = 3
+LARGE_VOCABULARY = 20_000
+
+Scores = dict[int, float]  # by the id of a fact or an event
 
 
-def ask(
+@dataclass(frozen=True)
+class Budget:
+    """The most that one search reads, however large the store is."""
+
+    events: int  # for all the terms together
+    together: int  # events for each set of terms
+    paired_terms: int
+    reread: int  # the best events, whose text and neighbours are read too
+    facts: int  # for all the terms together
+    scanned: int  # events, for symbols that no index holds
+    edits: int  # for `file:`
+    corrections: int  # terms
+    runs: int  # shorter runs of a phrase that is nowhere
+
+
+QUICK = Budget(
+    events=240,
+    together=40,
+    paired_terms=0,
+    reread=10,
+    facts=120,
+    scanned=3000,
+    edits=200,
+    corrections=2,
+    runs=3,
+)
+FULL = Budget(
+    events=16_000,
+    together=500,
+    paired_terms=5,
+    reread=100,
+    facts=4000,
+    scanned=200_000,
+    edits=5000,
+    corrections=6,
+    runs=30,
+)
+
+
+@dataclass
+class Plan:
+    """What to look for and where. Ranking adds its notes and the facts' shares."""
+
+    text: str  # what it is about, without filters and exclusions
+    quick: bool  # an answer is owed before the next keystroke
+    budget: Budget
+    bounds: Bounds
+    terms: list[Term]
+    without: list[str]
+    period: Period | None = None  # what was said then ranks higher
+    notes: list[str] = field(default_factory=list)  # how it was read, for the person
+    cut_short: bool = False  # there were more matches than were ranked
+    shares: dict[int, dict[str, float]] = field(default_factory=dict)  # by fact, then by word
+
+    @property
+    def phrases(self) -> list[str]:
+        return [*dict.fromkeys(phrase for term in self.terms for phrase in term.spellings)]
+
+    @property
+    def exact(self) -> list[str]:
+        return [term.name for term in self.terms if term.exact]
+
+    @property
+    def event_condition(self) -> str:
+        """SQL on `events e` and `sessions s`: the view and the filters."""
+        return " AND ".join((*self.bounds.of_sessions, *self.bounds.events)) or "1"
+
+    @property
+    def fact_condition(self) -> str:
+        """SQL on `facts f`: the view, the filters, the exclusions and the quoted phrases."""
+        holding = "(SELECT docid FROM fact_index WHERE fact_index MATCH '{}')"
+        wanted = [f"+f.id IN {holding.format(any_of([phrase]))}" for phrase in self.exact]
+        unwanted = [f"f.id NOT IN {holding.format(any_of(self.without))}"] if self.without else []
+        return " AND ".join((*self.bounds.facts, *wanted, *unwanted)) or "1"
+
+    def match_expression(self, *expressions: str) -> str:
+        """Returns an FTS5 expression for the events within the bounds that hold all of these."""
+        quoted = [any_of([phrase], fts5=True) for phrase in self.exact]
+        parts = dict.fromkeys((*expressions, *quoted, *self.bounds.labels))
+        wanted = " AND ".join(f"({part})" for part in parts)
+        unwanted = any_of([*self.without, *self.bounds.unwanted], fts5=True)
+        return f"({wanted}) NOT ({unwanted})" if wanted and unwanted else wanted
+
+    def allows(self, text: str) -> bool:
+        """Whether a text holds each quoted phrase exactly, and no excluded one."""
+        if not (self.exact or self.without):
+            return True
+        held = f" {' '.join(words(text))} "
+        return all(_holds(held, phrase) for phrase in self.exact) and not any(
+            _holds(held, phrase) for phrase in self.without
+        )
+
+
+def _holds(held: str, phrase: str) -> bool:
+    return (f" {phrase} " if phrase.isascii() else f" {phrase}") in held
+
+
+def make_plan(
     store: Store,
     view: View,
     text: str,
@@ -32,66 +136,71 @@ def ask(
     events: bool = True,
     thorough: bool = False,
     literal: bool = False,
-) -> Question:
-    """`facts` gives the condition on `facts f` for what may be found in a project, or in any.
+) -> Plan:
+    """Plans the search for a query.
 
-    A `literal` one isn't corrected: it is also put to archives, whose words no index knows.
+    `facts` gives the condition on `facts f` for what may be found in a project, or in any. A
+    `literal` query isn't corrected, since it is also put to archives, whose words no index knows.
     """
-    query, quick = read_query(text), typing and not thorough
-    reach = reach_of(store, view, query.filters, roaming, EDITS_READ[quick])
-    projects = reach.projects or []
-    _keep_flags(store, query, reach)
-    reach.facts.append(facts(projects[0] if len(projects) == 1 else None))
+    query, quick = parse_query(text), typing and not thorough
+    budget = QUICK if quick else FULL
+    bounds = bounds_of(store, view, query.filters, roaming, budget.edits)
+    projects = bounds.projects or []
+    _keep_flags(store, query, bounds)
+    bounds.facts.append(facts(projects[0] if len(projects) == 1 else None))
     if not events:
-        reach.kinds -= {*EventKind}
-    notes = [*reach.notes, *_unknown_filters(query, reach, typing)]
+        bounds.kinds -= {*EventKind}
+    notes = [*bounds.notes, *_unknown_filters(query, bounds, typing)]
     loose = " ".join(query.loose)
     about = " ".join((*query.quoted, loose)).strip()
-    question = Question(about, quick, reach, [], [*map(phrase_of, query.without)], notes=notes)
-    if period := find_period(loose, clock.today(), lambda: _last_day(store, reach)):
-        question.period, loose = period, loose.replace(period.said, " ", 1)
+    without = [phrase_of(text) for text in query.without]
+    plan = Plan(about, quick, budget, bounds, [], without, notes=notes)
+    if period := find_period(loose, clock.today(), lambda: _last_day(store, bounds)):
+        plan.period, loose = period, loose.replace(period.said, " ", 1)
         notes.append(f"{period.said}: {period.meant}")
-    question.terms = terms_of(loose.split(), query.quoted)
+    plan.terms = terms_of(loose.split(), query.quoted)
     if period:
-        question.terms = [t for t in question.terms if t.exact or t.name not in STOP_WORDS]
-    notes += [f"without {', '.join(query.without)}"] * bool(query.without)
+        plan.terms = [t for t in plan.terms if t.exact or t.name not in STOP_WORDS]
+    if query.without:
+        notes.append(f"without {', '.join(query.without)}")
     if typing and text[-1:].isalnum() and loose.split()[-1:] == [query.unfinished]:
-        _complete(store, question, query.unfinished)
+        _complete(store, plan, query.unfinished)
     if not literal:
-        repair(store, question)
+        _correct_terms(store, plan)
     if period:
-        _add_own_words(store, question, period)
-    return question
+        _add_date_as_text(store, plan, period)
+    return plan
 
 
-def _keep_flags(store: Store, query: Query, reach: Reach) -> None:
-    """`go test -race` excludes nothing, if such a command was run."""
+def _keep_flags(store: Store, query: Query, bounds: Bounds) -> None:
+    """Turns an exclusion back into a word if a command ran with it, as in `go test -race`."""
     beside = [phrase for word in query.loose[:1] if (phrase := phrase_of(word))]
     for word in [word for word in query.without if word.isalnum() and beside][:MOST_FLAGS]:
         both = [any_of(phrases, fts5=True) for phrases in (beside, [phrase_of(word)])]
-        labels = any_label(KIND, [EventKind.COMMAND]) + any_label(PROJECT, reach.projects or [])
-        rows = store.db.execute(
+        labels = any_label(KIND, [EventKind.COMMAND]) + any_label(PROJECT, bounds.projects or [])
+        commands = store.column(
             f"""SELECT text FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
             WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT {COMMANDS_READ}""",
             (" AND ".join((*both, *labels)),),
-        ).fetchall()
-        if any(f"-{word}" in text.split() for (text,) in rows):
+        )
+        if any(f"-{word}" in command.split() for command in commands):
             query.without.remove(word)
             query.loose.insert(0, word)
 
 
-def _add_own_words(store: Store, question: Question, period: Period) -> None:
-    """`2024-11-05` may be a version, and `today` a function."""
+def _add_date_as_text(store: Store, plan: Plan, period: Period) -> None:
+    """Also looks for a date's own words: `2024-11-05` may be a version, `today` a function."""
     literal = phrase_of(period.said).split()
-    literal = literal[literal[0] in STOP_WORDS :]
-    worth_seeking = bool(question.terms) if len(literal) == 1 else "".join(literal).isdigit()
-    if worth_seeking and is_held(store, question, [phrase := " ".join(literal)]):
-        question.terms.append(Term((phrase,), weight=DATE_WEIGHT))
+    if literal[0] in STOP_WORDS:
+        del literal[0]
+    worth_seeking = bool(plan.terms) if len(literal) == 1 else "".join(literal).isdigit()
+    if worth_seeking and _has_match(store, plan, [phrase := " ".join(literal)]):
+        plan.terms.append(Term((phrase,), weight=DATE_WEIGHT))
 
 
-def _unknown_filters(query: Query, reach: Reach, typing: bool) -> list[str]:
-    """`kind:Deployment` may well be text. One that is still being typed is left aside."""
-    unknown = [one for one in reach.not_understood if not typing or one.typed != query.unfinished]
+def _unknown_filters(query: Query, bounds: Bounds, typing: bool) -> list[str]:
+    """Searches for filters such as `kind:Deployment` as text, and returns a note for each."""
+    unknown = [one for one in bounds.not_understood if not typing or one.typed != query.unfinished]
     query.loose[:0] = [one.typed for one in unknown]
     nouns = {"since": "date", "until": "date"}
     return [
@@ -101,42 +210,131 @@ def _unknown_filters(query: Query, reach: Reach, typing: bool) -> list[str]:
     ]
 
 
-def _last_day(store: Store, reach: Reach) -> date:
-    ids = ",".join(map(str, reach.projects or []))
+def _last_day(store: Store, bounds: Bounds) -> date:
+    ids = ",".join(map(str, bounds.projects or []))
     query = f"SELECT max(ended_at) FROM sessions WHERE {f'project_id IN ({ids})' if ids else 1}"
-    (last,) = store.db.execute(query).fetchone()
-    return clock.local(min(last or clock.now(), clock.now())).date()
+    return clock.local(min(store.value(query) or clock.now(), clock.now())).date()
 
 
-def _complete(store: Store, question: Question, unfinished: str) -> None:
+def _complete(store: Store, plan: Plan, unfinished: str) -> None:
+    """Adds likely endings to the word that is still being typed."""
     for typed in loose_terms(unfinished)[-1:]:
-        others = [term for term in question.terms if term.name != typed.name]
-        if is_unspaced([typed.name]) or typed.name in question.exact:
+        others = [term for term in plan.terms if term.name != typed.name]
+        if is_unspaced([typed.name]) or typed.name in plan.exact:
             return
         if others and len(typed.name) == 1:  # a letter could become anything
-            question.terms = others
+            plan.terms = others
         elif " " in typed.name:
-            question.terms = [*others, _continued(store, question, typed)]
-        elif guesses := _endings(store, question, typed.name):
+            plan.terms = [*others, _continued(store, plan, typed)]
+        elif guesses := _endings(store, plan, typed.name):
             # "the" may be on its way to "theme", but beside other words it says nothing itself.
             phrases = () if others and typed.name in STOP_WORDS else typed.phrases
-            question.terms = [*others, Term(phrases, guesses)]
+            plan.terms = [*others, Term(phrases, guesses)]
 
 
-def _endings(store: Store, question: Question, start: str) -> tuple[str, ...]:
-    return tuple(completions(store, start, " AND ".join(question.reach.facts)))
+def _endings(store: Store, plan: Plan, start: str) -> tuple[str, ...]:
+    return tuple(completions(store, start, " AND ".join(plan.bounds.facts)))
 
 
-def _continued(store: Store, question: Question, term: Term) -> Term:
+def _continued(store: Store, plan: Plan, term: Term) -> Term:
     """Completes `src/ma` or `max_ret`. A phrase that is nowhere is slow to seek, so few are."""
     head, _, start = term.name.rpartition(" ")
-    endings = continuations(store, question.narrowed(any_of([head], fts5=True)), head, start)
+    endings = continuations(store, plan.match_expression(any_of([head], fts5=True)), head, start)
     if endings and start not in endings and len(start) < 3:
         return Term((), tuple(f"{head} {ending}" for ending in endings))
     if not endings and len(start) > 1:
-        likely = _endings(store, question, start)
+        likely = _endings(store, plan, start)
         endings = [*likely[:2], *(ending for ending in likely[2:] if ending.endswith("*"))]
     guesses = [f"{head} {ending}" for ending in endings if ending != start]
     if len(term.phrases) > 1:  # it may be written as one word
-        guesses += _endings(store, question, term.name.replace(" ", ""))[:3]
+        guesses += _endings(store, plan, term.name.replace(" ", ""))[:3]
     return replace(term, guesses=tuple(guesses))
+
+
+def _correct_terms(store: Store, plan: Plan) -> None:
+    """Replaces each term that matches nothing with what was probably meant."""
+    if (exact := plan.exact) and not _has_match(store, plan, exact[:1]):
+        plan.notes.append("nothing holds " + " and ".join(f'"{phrase}"' for phrase in exact))
+        if len(plan.terms) > 1:  # the rest of the query may still find something
+            plan.terms = [replace(term, exact=False) for term in plan.terms]
+        return
+    terms: list[Term] = []
+    corrections_left = plan.budget.corrections
+    for term in plan.terms:
+        if term.exact or not corrections_left or _is_known(store, plan, term):
+            terms.append(term)
+        else:
+            terms += _replacements(store, plan, term) or [term]
+            corrections_left -= 1
+    plan.terms = terms[:MOST_TERMS]
+
+
+def _is_known(store: Store, plan: Plan, term: Term) -> bool:
+    """Whether a term is spelt as it was meant, as any word that stands in the store is."""
+    if not term.phrases or is_unspaced([term.name]):
+        return True
+    if " " in term.name:
+        return _has_match(store, plan, term.spellings)
+    return bool(term.guesses) or any(
+        store.exists(
+            f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1",
+            (any_of(term.spellings, fts5=index == "event_index"),),
+        )
+        for index in ("event_index", "fact_index")
+    )
+
+
+def _replacements(store: Store, plan: Plan, term: Term) -> list[Term]:
+    parts = max((phrase.split() for phrase in term.phrases), key=len)
+    if " " in term.name:
+        return [term, *_parts(store, plan, parts)]
+    condition = " AND ".join(plan.bounds.facts)
+    # In a sentence, a word that the store lacks is most often just that, and the others make up.
+    bold = len(plan.terms) <= FEW_TERMS
+    may_be_a_start = bold and len(term.name) > 2 and not plan.quick
+    endings = tuple(completions(store, term.name, condition)) if may_be_a_start else ()
+    if endings and _has_match(store, plan, [*endings]):
+        plan.notes.append(f"words that start with {term.name}")
+        return [replace(term, guesses=endings)]
+    for guess in islice(corrections(store, term.name, condition, bold), GUESSES_TRIED):
+        if guess not in STOP_WORDS and _has_match(store, plan, [guess]):
+            plan.notes.append(f"{term.name} → {guess}")
+            return [Term((guess,))]
+    if len(parts) > 1:
+        return [term, *_parts(store, plan, parts)]
+    if plan.quick and store.exists(f"SELECT 1 FROM words LIMIT 1 OFFSET {LARGE_VOCABULARY}"):
+        plan.cut_short = True
+    elif bold and (held := words_holding(store, term.name)) and _has_match(store, plan, held):
+        plan.notes.append(f"words that hold {term.name}")
+        return [replace(term, guesses=tuple(held))]
+    return []
+
+
+def _parts(store: Store, plan: Plan, parts: list[str]) -> list[Term]:
+    """Returns terms for a part of a phrase that is nowhere: `src/main.py` of `~/src/main.py:42`."""
+    whole = " ".join(parts)
+    runs = [
+        " ".join(parts[start : start + length])
+        for length in range(len(parts) - 1, 1, -1)
+        for start in range(len(parts) - length, -1, -1)
+    ]
+    for run in runs[: plan.budget.runs]:
+        if _has_match(store, plan, [run]):
+            plan.notes.append(f"{whole} → {run}")
+            return [Term((run,))]
+    telling = [part for part in dict.fromkeys(parts) if part not in STOP_WORDS and len(part) > 1]
+    if not (telling and _has_match(store, plan, telling)):
+        return []
+    plan.notes.append(f"{whole}: its words apart")
+    return [Term((part,), weight=PART_WEIGHT) for part in telling]
+
+
+def _has_match(store: Store, plan: Plan, phrases: list[str]) -> bool:
+    """Whether anything within the bounds holds a phrase, so that no outside word is suggested."""
+    in_events = "SELECT 1 FROM event_index WHERE event_index MATCH ? LIMIT 1"
+    in_facts = f"""SELECT 1 FROM fact_index CROSS JOIN facts f ON f.id = docid
+        WHERE fact_index MATCH ? AND {plan.fact_condition} LIMIT 1"""
+    expression = plan.match_expression(any_of(phrases, fts5=True))
+    return store.exists(in_facts, (any_of(phrases),)) or (
+        plan.bounds.has_events and store.exists(in_events, (expression,))
+    )

@@ -1,4 +1,4 @@
-"""Reads a query as people type it. Whatever isn't understood is words to look for."""
+"""Parses a query as people type it. Whatever isn't understood is words to look for."""
 
 import re
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from ..text.word_forms import other_forms
 FILTERS = ("agent", "project", "kind", "file", "since", "until")
 LONGEST_QUERY = 2000
 LONGEST_PHRASE = 16  # words
+GUESS_STRENGTH = 0.6  # of a completion, beside the word as typed
 PIECE = re.compile(
     rf"""(?P<minus>-(?=[\w"]))?(?:(?P<name>(?ai:{"|".join(FILTERS)})):(?!//|:))?
     (?:"(?P<quoted>[^"]+)"|(?P<bare>(?(name)\S*|\S+)))""",
@@ -53,7 +54,7 @@ class Query:
     unfinished: str = ""  # the last piece, if the query ends inside it
 
 
-def read_query(text: str) -> Query:
+def parse_query(text: str) -> Query:
     query, text = Query(), text[:LONGEST_QUERY].translate(CURLY)
     for piece in PIECE.finditer(text):
         value, minus = piece["quoted"] or piece["bare"], bool(piece["minus"])
@@ -73,16 +74,17 @@ def read_query(text: str) -> Query:
 
 
 def _is_flag(value: str) -> bool:
-    """`rm -rf` and `exit -100` exclude nothing."""
+    """Whether a word after a minus is a flag or a number, as in `rm -rf` and `exit -100`."""
     return value[0].isdigit() or (value.isascii() and len(value) < 3)
 
 
 def phrase_of(text: str) -> str:
+    """Returns a text's words as the indexes hold them."""
     return " ".join(query_words(text)[:LONGEST_PHRASE])
 
 
 def terms_of(loose: list[str], quoted: list[str]) -> list[Term]:
-    """Stop words go, unless nothing else is left."""
+    """Returns the distinct terms of a query. Stop words go, unless nothing else is left."""
     terms = [Term((phrase_of(text),), exact=True) for text in quoted]
     terms += [term for text in loose for term in loose_terms(text)]
     terms = [*{term.name: term for term in reversed(terms)}.values()][::-1]
@@ -91,7 +93,7 @@ def terms_of(loose: list[str], quoted: list[str]) -> list[Term]:
 
 
 def loose_terms(text: str) -> list[Term]:
-    """`src/main.py` is one term, and `checkClosed` also finds `check_closed`."""
+    """Returns the terms of an unquoted word. `checkClosed` also finds `check_closed`."""
     text = POSSESSIVE.sub("", text)
     found = query_words(text)
     if is_unspaced(found):

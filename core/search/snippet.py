@@ -1,4 +1,4 @@
-"""Where a query shows in a text."""
+"""Finds where a query's words stand in a text, and cuts a snippet around them."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ Span = tuple[int, int]
 
 @lru_cache(maxsize=64)
 def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    """Close to what the index matched: a word's start or a camel's hump, with any ending."""
+    """Returns a pattern for what the index matched: a word's start or hump, with any ending."""
     options = []
     for phrase in sorted(phrases, key=len, reverse=True):
         stem = _stem(phrase)
@@ -26,26 +26,27 @@ def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
 
 def _stem(phrase: str) -> str:
     is_start = phrase.endswith("*") and phrase[0].isalnum()
-    return _plain(phrase[:-1]) if is_start else ENDINGS.sub("", _plain(phrase))
+    return _without_accents(phrase[:-1]) if is_start else ENDINGS.sub("", _without_accents(phrase))
 
 
 @lru_cache(maxsize=256)
 def _beginnings(phrases: tuple[str, ...]) -> tuple[str, ...]:
-    """The fewest strings with which all of these begin."""
+    """Returns the fewest strings with which all of these begin."""
     stems = {_stem(phrase) for phrase in phrases}
     return tuple(s for s in stems if not any(s != other and s.startswith(other) for other in stems))
 
 
 def folded(text: str) -> str:
-    """For `word_starts`: lower case, with a space for each mark."""
-    return f" {_plain(text).lower().translate(MARKS)} "
+    """Returns the text as `word_starts` needs it: in lower case, with a space for each mark."""
+    return f" {_without_accents(text).lower().translate(MARKS)} "
 
 
 def word_starts(text: str, phrases: tuple[str, ...], most: int = 5) -> list[int]:
-    """The first few places of these in a `folded` text. Rougher than `match_spans`, and quicker."""
+    """Returns the first few matches in a `folded` text. Rougher than `match_spans`, and quicker."""
     starts: list[int] = []
     for stem in _beginnings(phrases):
-        sought, at = (f" {stem}{' ' * (len(stem) < 4)}" if stem.isascii() else stem), -1
+        word = f" {stem} " if len(stem) < 4 else f" {stem}"  # a short one must stand alone
+        sought, at = word if stem.isascii() else stem, -1
         while len(starts) < most and (at := text.find(sought, at + 1)) >= 0:
             starts.append(at)
     return sorted(starts)
@@ -57,17 +58,17 @@ def _unaccented(character: str) -> str:
     return base if base < "\u0530" else character
 
 
-def _plain(text: str) -> str:
-    """Without accents, and with every offset as it was."""
+def _without_accents(text: str) -> str:
+    """Removes accents, and keeps every offset."""
     return text if text.isascii() else ACCENTED.sub(lambda found: _unaccented(found[0]), text)
 
 
 def match_spans(text: str, phrases: list[str]) -> list[Span]:
-    return [found.span() for found in _pattern(tuple(phrases)).finditer(_plain(text))]
+    return [found.span() for found in _pattern(tuple(phrases)).finditer(_without_accents(text))]
 
 
-def best_match(text: str, phrases: list[str], reach: int = 80) -> int:
-    """The offset of the match that has the most different matches close behind it."""
+def _best_match(text: str, phrases: list[str], reach: int = 80) -> int:
+    """Returns the offset of the match that has the most different matches close behind it."""
     spans = match_spans(text, phrases)[:200]
 
     def variety(place: int) -> int:
@@ -78,8 +79,8 @@ def best_match(text: str, phrases: list[str], reach: int = 80) -> int:
 
 
 def snippet(text: str, phrases: list[str], width: int) -> str:
-    """One line of about `width` characters around the best match."""
-    at = best_match(text, phrases)
+    """Returns one line of about `width` characters around the best match."""
+    at = _best_match(text, phrases)
     start = 0 if at < width // 2 else at - width // 4
     if start:
         start = text.find(" ", start, at) + 1 or start

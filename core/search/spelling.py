@@ -1,4 +1,4 @@
-"""What an unfinished or mistyped word may stand for, among the words that the store holds."""
+"""Completes and corrects a word, from the words that the store holds."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from ..store.database import Store
+from ..store.database import IN_LIST, Store
 from ..text.terms import STOP_WORDS
 from .snippet import folded
 
@@ -17,7 +17,7 @@ SHORTEST_TYPO, LONGEST_TYPO = 4, 30
 TWO_TYPOS_FROM = 8  # letters
 KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 NEAR_KEYS = {  # and the vowels, which are mistaken for each other
-    key: row[max(place - 1, 0) : place + 2] + "aeiou" * (key in "aeiou")
+    key: row[max(place - 1, 0) : place + 2] + ("aeiou" if key in "aeiou" else "")
     for row in KEY_ROWS
     for place, key in enumerate(row)
 }
@@ -25,11 +25,10 @@ LAST = "\U0010ffff"
 
 
 def completions(store: Store, start: str, fact_condition: str) -> list[str]:
-    """Its commonest endings. A stemmed index loses `encodi*`; this doesn't."""
+    """Returns the commonest words with this start. A stemmed index would miss `encodi*`."""
     between = "FROM words WHERE word > ? AND word < ?"
     query = f"SELECT word {between} ORDER BY events DESC LIMIT {2 * COMPLETIONS}"
-    common = [row[0] for row in store.db.execute(query, (start, start + LAST))]
-    common = [word for word in common if word not in STOP_WORDS]
+    common = [word for word in store.column(query, (start, start + LAST)) if word not in STOP_WORDS]
     rows = store.db.execute(
         f"""SELECT f.terms FROM fact_index CROSS JOIN facts f ON f.id = docid
         WHERE fact_index MATCH ? AND instr(' ' || f.terms, ?) AND {fact_condition}
@@ -46,57 +45,62 @@ def completions(store: Store, start: str, fact_condition: str) -> list[str]:
         wants_the_rest = (
             len(common) > COMPLETIONS
             and len(start) >= 3
-            and store.db.execute(total, (start, start + LAST)).fetchone()[0]
+            and store.value(total, (start, start + LAST))
         )
-    return [*found][: COMPLETIONS + 3] + [f"{start}*"] * wants_the_rest
+    likeliest = [*found][: COMPLETIONS + 3]
+    return [*likeliest, f"{start}*"] if wants_the_rest else likeliest
 
 
 def continuations(store: Store, expression: str, head: str, start: str) -> list[str]:
-    """The words with this `start` that follow `head` in the newest events that hold it."""
-    rows = store.db.execute(
+    """Returns the words with this `start` that follow `head` in the newest events that match."""
+    texts = store.column(
         f"""SELECT substr(text, 1, 1000) FROM event_index
         CROSS JOIN events e ON e.id = event_index.rowid
         WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT {EVENTS_READ}""",
         (expression,),
     )
-    text = " ".join(folded(" ".join(row[0] for row in rows)).split())
+    text = " ".join(folded(" ".join(texts)).split())
     found = Counter(re.findall(rf" {re.escape(head)} ({re.escape(start)}[^\W_]*)", f" {text}"))
     return [word for word, _ in found.most_common(3)]
 
 
 def corrections(store: Store, word: str, fact_condition: str, bold: bool) -> Iterator[str]:
-    """The likeliest first. Only when `bold` does it go beyond one slip of the fingers."""
+    """Yields what a typo may mean, the likeliest first. Only `bold` goes beyond one slip."""
     if not (SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and word.isalpha()):
         return
     query = f"SELECT terms FROM facts f WHERE {fact_condition} ORDER BY id DESC LIMIT {FACTS_READ}"
-    in_facts = " ".join(row[0] for row in store.db.execute(query)).split()
-    for near in (slips(word), one_edit_from(word) if bold and len(word) > SHORTEST_TYPO else set()):
+    in_facts = " ".join(store.column(query)).split()
+    for near in (
+        _slips(word),
+        _one_edit_from(word) if bold and len(word) > SHORTEST_TYPO else set(),
+    ):
         listed = json.dumps([*near])
-        yield from _commonest(store, "word IN (SELECT value FROM json_each(?))", listed)
+        yield from _commonest(store, f"word {IN_LIST}", listed)
         yield from sorted(near.intersection(in_facts))
     if bold and len(word) >= TWO_TYPOS_FROM:
-        rows = store.db.execute(
+        common = store.column(
             """SELECT word FROM words WHERE word > ? AND word < ? AND length(word) BETWEEN ? AND ?
             ORDER BY events DESC LIMIT 300""",
             (word[:2], word[:2] + LAST, len(word) - 2, len(word) + 2),
         )
-        others = (*(row[0] for row in rows), *{w for w in in_facts if w.startswith(word[:2])})
+        others = (*common, *{w for w in in_facts if w.startswith(word[:2])})
         alike = (other for other in others if len({*other} ^ {*word}) <= 3)
         yield from (other for other in alike if _within_edits(word, other, 2))
 
 
 def words_holding(store: Store, part: str) -> list[str]:
-    """`gres` is in `postgres`. This reads the whole word table."""
+    """Returns the words that hold `part`, as `postgres` holds `gres`. It reads the whole table."""
     return _commonest(store, "instr(word, ?) > 1", part) if len(part) >= SHORTEST_TYPO else []
 
 
 def events_with(store: Store, word: str) -> int:
+    """Returns how many events hold a word."""
     query = "SELECT coalesce(max(events), 0) FROM words WHERE word = ?"
-    return int(store.db.execute(query, (word,)).fetchone()[0])
+    return int(store.value(query, (word,)))
 
 
-def slips(word: str) -> set[str]:
-    """Two letters swapped, or one missed, doubled, or struck beside its key.
+def _slips(word: str) -> set[str]:
+    """Returns the words that differ by two swapped letters, or one missed, doubled or mistyped.
 
     Any other change more often makes a word that was meant ("host") into one that wasn't ("most").
     """
@@ -111,12 +115,11 @@ def slips(word: str) -> set[str]:
     return found - {word}
 
 
-def one_edit_from(word: str) -> set[str]:
+def _one_edit_from(word: str) -> set[str]:
     letters = ("", *{*ascii_lowercase, *word})
     cuts = [(word[:place], word[place:]) for place in range(len(word))]
-    return {head + new + tail[n:] for head, tail in cuts for new in letters for n in (0, 1)} - {
-        word
-    }
+    edited = {head + new + tail[n:] for head, tail in cuts for new in letters for n in (0, 1)}
+    return edited - {word}
 
 
 def _within_edits(a: str, b: str, edits: int) -> bool:
@@ -124,10 +127,12 @@ def _within_edits(a: str, b: str, edits: int) -> bool:
         a, b = a[1:], b[1:]
     if not (a and b and edits):
         return max(len(a), len(b)) <= edits
-    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:])] + [(a[2:], b[2:])] * (a[1::-1] == b[:2])
+    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:])]
+    if a[1::-1] == b[:2]:  # two letters swapped
+        rests.append((a[2:], b[2:]))
     return any(_within_edits(*rest, edits - 1) for rest in rests)
 
 
 def _commonest(store: Store, condition: str, value: str) -> list[str]:
     query = f"SELECT word FROM words WHERE {condition} ORDER BY events DESC LIMIT {COMPLETIONS}"
-    return [row[0] for row in store.db.execute(query, (value,))]
+    return store.column(query, (value,))

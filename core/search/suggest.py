@@ -17,7 +17,7 @@ LAST_PIECE = re.compile(r'(?:^|(?<=\s))-?(?:([a-z]+):(?:[^\s",]*,)*)?([^\s":,]*)
 
 
 def suggestions(store: Store, view: View, query: str) -> tuple[str, list[str]]:
-    """The part of the query that stays, and what could follow it in place of the rest."""
+    """Returns the part of the query that stays, and what could follow in place of the rest."""
     if not (piece := LAST_PIECE.search(query)):
         return query, []
     name, start = (piece[1] or "").lower(), piece[2].casefold()
@@ -35,7 +35,7 @@ def suggestions(store: Store, view: View, query: str) -> tuple[str, list[str]]:
 def _values(store: Store, view: View, name: str, start: str) -> list[str]:
     if name == "agent":
         query = f"SELECT host FROM sessions s WHERE {view.sessions('s')} GROUP BY 1"
-        return [row[0] for row in store.db.execute(f"{query} ORDER BY count(*) DESC, 1")]
+        return store.column(f"{query} ORDER BY count(*) DESC, 1")
     if name == "project":
         return [project.name for project in list_projects(store)]
     if name == "file":
@@ -44,13 +44,14 @@ def _values(store: Store, view: View, name: str, start: str) -> list[str]:
 
 
 def _edited_files(store: Store, view: View, start: str) -> list[str]:
-    """The latest first, from their project's folder."""
+    """Returns the latest edited files, as paths from their project's folder."""
     labels = any_label(KIND, ["edit"])
     labels += any_label(PROJECT, [] if view.project_id is None else [view.project_id])
     phrase = phrase_of(start)
     finished = phrase.rpartition(" ")[0] if start[-1:].isalnum() else phrase
-    # The stemmer spoils a longer start, so the text decides the rest.
-    narrowing = [finished] if finished else [f"{phrase[:2]}*"] * (len(phrase) > 1)
+    narrowing = [finished] if finished else []
+    if not finished and len(phrase) > 1:  # the stemmer would spoil a longer start
+        narrowing = [f"{phrase[:2]}*"]
     rows = store.db.execute(
         """SELECT e.text, p.path FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
         CROSS JOIN sessions s ON s.id = e.session_id CROSS JOIN projects p ON p.id = s.project_id

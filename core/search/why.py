@@ -1,4 +1,4 @@
-"""What a fact's score is made of: each term's share, and the bonuses."""
+"""Scores facts, and keeps what each score is made of: its terms' shares, and the bonuses."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,17 @@ from ..store.database import Store
 from ..store.rank import lifts, phrase_scores
 from ..text.terms import INDEXED_FACTS, any_of
 from .files import facts_about
-from .gather import GUESS_STRENGTH
-from .question import Question
+from .plan import Plan
+from .query import GUESS_STRENGTH
 
 PATH_BONUS = 0.5
 DATE_BONUS = 0.5
-FACTS_READ = {True: 120, False: 4000}  # for all the terms, by whether the person is typing
 
 
 @dataclass(frozen=True)
 class Why:
+    """The parts of a fact's score."""
+
     terms: dict[str, float]  # by the word that matched
     bonuses: dict[str, float]  # by their reason
 
@@ -24,17 +25,17 @@ class Why:
         return sum(self.terms.values()) + sum(self.bonuses.values())
 
 
-def term_shares(store: Store, question: Question) -> dict[int, dict[str, float]]:
-    """For each fact that matches. Of a term's spellings only the best counts."""
-    phrases, condition = question.phrases, question.fact_condition
-    if (chosen := _candidates(store, question)) is not None:
+def term_shares(store: Store, plan: Plan) -> dict[int, dict[str, float]]:
+    """Returns each matching fact's score by word. Of a term's spellings only the best counts."""
+    phrases, condition = plan.phrases, plan.fact_condition
+    if (chosen := _candidates(store, plan)) is not None:
         condition = f"+docid IN ({','.join(map(str, chosen))}) AND {condition}"
     weighted = [
         [
             (phrases.index(phrase), term.weight * (1 if phrase in term.phrases else GUESS_STRENGTH))
             for phrase in term.spellings
         ]
-        for term in question.terms
+        for term in plan.terms
     ]
     shares: dict[int, dict[str, float]] = {}
     for fact_id, scores in phrase_scores(store.db, phrases, condition).items():
@@ -48,44 +49,44 @@ def term_shares(store: Store, question: Question) -> dict[int, dict[str, float]]
     return shares
 
 
-def _candidates(store: Store, question: Question) -> set[int] | None:
-    """Each term's newest facts, and those with all the terms. None, if all can be ranked."""
-    budget = FACTS_READ[question.typing]
-    if store.db.execute("SELECT coalesce(max(id), 0) FROM facts").fetchone()[0] <= budget:
+def _candidates(store: Store, plan: Plan) -> set[int] | None:
+    """Returns each term's newest facts and those with all terms, or None if all can be ranked."""
+    budget = plan.budget.facts
+    if store.value("SELECT coalesce(max(id), 0) FROM facts") <= budget:
         return None
-    limit = budget // (len(question.terms) + 1)
+    limit = budget // (len(plan.terms) + 1)
     query = f"""SELECT docid FROM {INDEXED_FACTS} WHERE fact_index MATCH ?
-        AND {question.fact_condition} ORDER BY docid DESC LIMIT {limit}"""
-    each = [any_of(term.spellings) for term in question.terms]
+        AND {plan.fact_condition} ORDER BY docid DESC LIMIT {limit}"""
+    each = [any_of(term.spellings) for term in plan.terms]
     # Only some builds of FTS4 know parentheses, so each spelling of the last term is asked apart.
-    *others, last = question.terms
+    *others, last = plan.terms
     all_others = " ".join(any_of([term.name]) for term in others)
     together = [f"{all_others} {any_of([one])}" for one in last.spellings[:3] if others]
     chosen: set[int] = set()
     for expression in (*each, *together):
-        ids = [row[0] for row in store.db.execute(query, (expression,))]
-        question.cut_short = question.cut_short or len(ids) == limit
+        ids = store.column(query, (expression,))
+        plan.cut_short = plan.cut_short or len(ids) == limit
         chosen.update(ids)
     return chosen
 
 
-def explained(store: Store, question: Question, scores: dict[int, float]) -> dict[int, Why]:
-    """Divides each score among its terms, and adds what lifts the fact."""
+def explain_scores(store: Store, plan: Plan, scores: dict[int, float]) -> dict[int, Why]:
+    """Divides each score among its terms, and adds the fact's bonuses."""
     lifted = lifts(store.db, [*scores], store.now(), store.config.general.half_life_days)
-    typed = (piece.strip("\"'`,;?()").replace("\\", "/") for piece in question.text.split())
+    typed = (piece.strip("\"'`,;?()").replace("\\", "/") for piece in plan.text.split())
     files = [piece for piece in typed if "/" in piece or "." in piece.strip(".")]
-    on_path = {*facts_about(store, [*files, *question.reach.files], [*scores])}
+    on_path = {*facts_about(store, [*files, *plan.bounds.files], [*scores])}
     said_then = set()
-    if period := question.period:
+    if period := plan.period:
         query = f"""SELECT fact_id FROM receipts
             WHERE fact_id IN ({",".join(map(str, scores))}) AND at >= ? AND at < ?"""
-        said_then = {row[0] for row in store.db.execute(query, (period.start, period.end))}
+        said_then = set(store.column(query, (period.start, period.end)))
     found = {}
     for fact_id, lift in lifted.items():
-        own = question.shares.get(fact_id) or {"meaning": 1.0}
+        own = plan.shares.get(fact_id) or {"meaning": 1.0}
         scale = scores[fact_id] / sum(own.values())
-        lift["path"] = PATH_BONUS * (fact_id in on_path)
-        lift["date"] = DATE_BONUS * (fact_id in said_then)
+        lift["path"] = PATH_BONUS if fact_id in on_path else 0
+        lift["date"] = DATE_BONUS if fact_id in said_then else 0
         terms = {word: share * scale for word, share in own.items()}
         found[fact_id] = Why(terms, {reason: bonus for reason, bonus in lift.items() if bonus})
     return found

@@ -80,6 +80,7 @@ PATH = re.compile(
 
 
 def content_words(text: str) -> list[str]:
+    """Returns a text's words in lower case, without filler."""
     text = text.lower().replace("’", "'")
     for phrase, replacement in _PHRASES:
         text = phrase.sub(replacement, text)
@@ -87,6 +88,7 @@ def content_words(text: str) -> list[str]:
 
 
 def canonical(word: str) -> str:
+    """Returns the word that stands for all its synonyms, as "database" does for "db"."""
     return _SYNONYMS.get(word, word)
 
 
@@ -95,4 +97,5 @@ def stem(word: str) -> str:
 
 
 def stems(text: str) -> frozenset[str]:
+    """Returns the stems of a text's content words."""
     return frozenset(map(stem, content_words(text)))

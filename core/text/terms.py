@@ -37,11 +37,12 @@ def _pairs(run: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
+    """Returns a text's words as the indexes hold them: in lower case and without accents."""
     return WORD.findall(_fold(text).casefold())
 
 
 def index_text(text: str) -> str:
-    """The words in order, then the parts of camelCase names, where they don't break a phrase."""
+    """Returns the words in order, then the parts of camelCase names, where they break no phrase."""
     found = WORD.findall(_fold(text))
     mixed = (word for word in found if not word[1:].islower() and not word.isupper())
     humps = [part for word in mixed if len(split := HUMP.split(word)) > 1 for part in split]
@@ -49,7 +50,7 @@ def index_text(text: str) -> str:
 
 
 def query_phrases(query: str) -> list[str]:
-    """What to look for: `src/main.py` is one phrase. Stop words go, unless nothing else is."""
+    """Returns the phrases to look for, without stop words unless nothing else is left."""
     phrases: list[str] = []
     for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', query):
         found = query_words(quoted or bare)
@@ -59,11 +60,12 @@ def query_phrases(query: str) -> list[str]:
 
 
 def is_unspaced(found: list[str]) -> bool:
+    """Whether any of the words is Chinese, Japanese or Korean."""
     return any(not word.isascii() and re.match(f"[{CJK}]", word) for word in found)
 
 
 def query_words(text: str) -> list[str]:
-    """A run's last character is indexed alone, but the run in a query may go on in the text."""
+    """Returns a query's words, less the lone last character of a run that may go on in a text."""
     found = words(text)
     if len(found) > 1 and is_unspaced(found[-1:]) and found[-2][1:] == found[-1]:
         return found[:-1]
@@ -71,9 +73,10 @@ def query_words(text: str) -> list[str]:
 
 
 def any_of(phrases: list[str], fts5: bool = False) -> str:
-    """A match expression. Phrases hold only letters, digits and spaces, so none is syntax.
+    """Returns a match expression for any of these phrases.
 
-    One that ends in `*` is the start of a word, and so is a lone Chinese character.
+    They hold only letters, digits and spaces, so none is syntax. One that ends in `*` is the start
+    of a word, and so is a lone Chinese character.
     """
     prefix = '"{}"*' if fts5 else '"{}*"'
     return " OR ".join(

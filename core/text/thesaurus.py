@@ -1,4 +1,4 @@
-"""Everyday words under the concept that they stand for, so that paraphrases meet."""
+"""Maps everyday words to the concept that they stand for, so that paraphrases match."""
 
 import re
 import tomllib
@@ -64,7 +64,7 @@ for _word in _LISTED["filler"].split():
         _BY_STEM[_key(_word)] = ""
     else:
         _forms = (f"{_word}s", f"{_word}d", f"{_word}ing", f"{_word.removesuffix('e')}ing")
-        _AS_WRITTEN |= dict.fromkeys((_word, *_forms * (len(_word) > 2)), "")
+        _AS_WRITTEN |= dict.fromkeys((_word, *_forms) if len(_word) > 2 else (_word,), "")
 for _concept, _spellings in SPELLINGS.items():
     for _word in _spellings:
         if re.fullmatch(r"[a-z]+(?:ed|ing|s)", _word):
@@ -81,7 +81,7 @@ _WORD = re.compile(
 
 
 def concepts(text: str) -> Iterator[Word]:
-    """Each word or set phrase of a text, in order."""
+    """Yields each word or set phrase of a text with its concept, in order."""
     spans = [match.span("word" if match["word"] else 0) for match in _WORD.finditer(text)]
     stems = [_stem(text[start:end]) for start, end in spans]
     at = 0

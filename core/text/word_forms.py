@@ -17,6 +17,7 @@ FAMILIES = {word: tuple(row.split()) for row in IRREGULAR.split(",") for word in
 
 
 def other_forms(word: str) -> tuple[str, ...]:
+    """Returns the irregular forms of a word, without the word itself."""
     bases = (word, word.removesuffix("s"), word.removesuffix("ing"), word.removesuffix("ing") + "e")
     family = next((FAMILIES[base] for base in bases if base in FAMILIES), ())
     return tuple(form for form in family if form != word)

@@ -1,4 +1,4 @@
-"""Where the model is kept, and whether it is on. Cheap enough to ask at each keystroke."""
+"""The model's files, and whether it is on. Cheap enough to ask at each keystroke."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,7 +22,7 @@ def folder_of(home: Home) -> Path:
 
 
 def fingerprint_of(home: Home) -> int | None:
-    """Names the model in use, whose vectors compare with no other's. None: it is off."""
+    """Returns the number that names the model in use and its vectors, or None if it is off."""
     try:
         return int((folder_of(home) / FINGERPRINT).read_bytes())
     except (OSError, ValueError):

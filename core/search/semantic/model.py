@@ -14,7 +14,7 @@ REMEMBERED = 2000
 
 
 class Model:
-    """Threads may share one."""
+    """The embedding model in a folder. Threads may share one."""
 
     def __init__(self, folder: Path) -> None:
         require_extra()
@@ -40,7 +40,7 @@ class Model:
         self.embed = lru_cache(REMEMBERED)(self._embed)
 
     def _embed(self, text: str) -> bytes:
-        """A direction, as signed bytes.
+        """Returns a text's vector, as signed bytes.
 
         One text at a time: a quantized model scales by the batch, so company would change a vector.
         """
@@ -62,7 +62,7 @@ _loaded: dict[int, Model] = {}
 
 
 def model_in(home: Home, fingerprint: int) -> Model:
-    """Loaded once for the app or the MCP server, and again if the person changes the model."""
+    """Returns the model, which is loaded once, and again if the person changes it."""
     with _loading:
         if fingerprint not in _loaded:
             _loaded.clear()

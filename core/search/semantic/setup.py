@@ -1,4 +1,4 @@
-"""Turning it on, from the model hub or from a folder, and off again."""
+"""Turns search by meaning on, from the model hub or from a folder, and off again."""
 
 import hashlib
 import os
@@ -42,7 +42,7 @@ def require_hub() -> None:
 
 
 def turn_on_from_hub(home: Home) -> None:
-    """The only use of the network here."""
+    """Downloads the model, checks its digests and turns it on. Only this uses the network."""
     with explained(home.store), tempfile.TemporaryDirectory(prefix="memtui-") as scratch:
         for name, digest in HUB_FILES.items():
             if _digest(_download(name, Path(scratch))) != digest:

@@ -17,7 +17,7 @@ BATCH = 32
 
 
 @dataclass(frozen=True)
-class Shelf:
+class VectorTable:
     """A kind of row that has vectors. `text` is SQL for what is embedded, on `rows t`."""
 
     rows: str
@@ -26,9 +26,9 @@ class Shelf:
     embedded: str  # the condition for rows that are worth it
 
 
-FACTS = Shelf("facts", "fact_vectors", "trim(t.text || ' ' || t.rationale)", "1")
+FACTS = VectorTable("facts", "fact_vectors", "trim(t.text || ' ' || t.rationale)", "1")
 # The model makes little of commands and logs, and they are most of the events.
-EVENTS = Shelf(
+EVENTS = VectorTable(
     "events",
     "event_vectors",
     f"substr(t.text, 1, {READ_CHARACTERS})",
@@ -44,8 +44,9 @@ class Coverage:
 
 
 def coverage(store: Store) -> Coverage:
+    """Counts the facts and events that have a vector, and those that wait for one."""
     fingerprint = fingerprint_of(store.home)
-    facts, events = (_held(store, shelf, fingerprint) for shelf in (FACTS, EVENTS))
+    facts, events = (_stored(store, table, fingerprint) for table in (FACTS, EVENTS))
     waiting = len({*_wanted(store, FACTS)} - facts) + len({*_wanted(store, EVENTS)} - events)
     return Coverage(len(facts), len(events), waiting)
 
@@ -55,19 +56,19 @@ def embed_missing(
     seconds: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> int:
-    """Facts first, then the newest turns, until time is up. Returns how many it made."""
+    """Makes the missing vectors until time is up, facts first. Returns how many it made."""
     if (fingerprint := fingerprint_of(store.home)) is None:
         return 0
     started, batches, total, done = time.monotonic(), [], 0, 0
-    for shelf in (FACTS, EVENTS):
-        wanted = _wanted(store, shelf)
-        _drop_others(store, shelf, fingerprint, wanted)
-        held = _held(store, shelf, fingerprint)
+    for table in (FACTS, EVENTS):
+        wanted = _wanted(store, table)
+        _drop_others(store, table, fingerprint, wanted)
+        held = _stored(store, table, fingerprint)
         missing = [id_ for id_ in wanted if id_ not in held]
-        batches += [(shelf, missing[at : at + BATCH]) for at in range(0, len(missing), BATCH)]
+        batches += [(table, missing[at : at + BATCH]) for at in range(0, len(missing), BATCH)]
         total += len(missing)
-    for shelf, ids in batches:
-        if not _embed(store, shelf, ids, fingerprint):
+    for table, ids in batches:
+        if not _embed(store, table, ids, fingerprint):
             break
         done += len(ids)
         if progress:
@@ -77,59 +78,59 @@ def embed_missing(
     return done
 
 
-def texts_of(store: Store, shelf: Shelf, ids: list[int]) -> dict[int, str]:
-    """In the order given, without those that are gone or not worth embedding."""
-    query = f"""SELECT t.id, {shelf.text} FROM json_each(?) given
-        CROSS JOIN {shelf.rows} t ON t.id = given.value WHERE {shelf.embedded}"""
-    return dict(store.db.execute(query, (json.dumps(ids),)).fetchall())
+def texts_of(store: Store, table: VectorTable, ids: list[int]) -> dict[int, str]:
+    """Returns the texts in the order given, less those that are gone or not worth embedding."""
+    query = f"""SELECT t.id, {table.text} FROM json_each(?) given
+        CROSS JOIN {table.rows} t ON t.id = given.value WHERE {table.embedded}"""
+    return dict(store.tuples(query, (json.dumps(ids),)))
 
 
 def drop_vectors(store: Store) -> None:
-    for shelf in (FACTS, EVENTS):
-        store.db.execute(f"DELETE FROM {shelf.vectors}")
+    for table in (FACTS, EVENTS):
+        store.db.execute(f"DELETE FROM {table.vectors}")
 
 
-def _embed(store: Store, shelf: Shelf, ids: list[int], fingerprint: int) -> bool:
-    """False if the model was turned off or changed meanwhile."""
+def _embed(store: Store, table: VectorTable, ids: list[int], fingerprint: int) -> bool:
+    """Stores the vectors of some rows. Returns False if the model was turned off or changed."""
     model = model_in(store.home, fingerprint)
-    texts = texts_of(store, shelf, ids)
+    texts = texts_of(store, table, ids)
     rows = [(fingerprint, model.embed(text), id_, text) for id_, text in texts.items()]
     with store.writing():
         if fingerprint_of(store.home) != fingerprint:
             return False
         # No lock was held while the model ran, so a text may have been forgotten or reworded.
         store.db.executemany(
-            f"""REPLACE INTO {shelf.vectors} (id, model, vector)
-            SELECT t.id, ?, ? FROM {shelf.rows} t WHERE t.id = ? AND {shelf.text} = ?""",
+            f"""REPLACE INTO {table.vectors} (id, model, vector)
+            SELECT t.id, ?, ? FROM {table.rows} t WHERE t.id = ? AND {table.text} = ?""",
             rows,
         )
     return True
 
 
-def _wanted(store: Store, shelf: Shelf) -> list[int]:
-    if shelf is FACTS:
+def _wanted(store: Store, table: VectorTable) -> list[int]:
+    if table is FACTS:
         query = "SELECT id FROM facts WHERE status != 'rejected' ORDER BY id DESC"
-        return [row[0] for row in store.db.execute(query)]
+        return store.column(query)
     ids: list[int] = []
     # A sub-agent's turns are spoken to no one, and would crowd out the person's.
     sessions = "SELECT id FROM sessions WHERE parent_id IS NULL ORDER BY ended_at DESC"
-    turns = f"SELECT id FROM events t WHERE session_id = ? AND {shelf.embedded} ORDER BY at DESC"
-    for (session_id,) in store.db.execute(sessions).fetchall():
-        ids += [row[0] for row in store.db.execute(turns, (session_id,))]
+    turns = f"SELECT id FROM events t WHERE session_id = ? AND {table.embedded} ORDER BY at DESC"
+    for session_id in store.column(sessions):
+        ids += store.column(turns, (session_id,))
         if len(ids) >= MOST_EVENTS:
             break
     return ids[:MOST_EVENTS]
 
 
-def _held(store: Store, shelf: Shelf, fingerprint: int | None) -> set[int]:
-    query = f"SELECT id FROM {shelf.vectors} WHERE model = ?"
-    return {row[0] for row in store.db.execute(query, (fingerprint,))}
+def _stored(store: Store, table: VectorTable, fingerprint: int | None) -> set[int]:
+    query = f"SELECT id FROM {table.vectors} WHERE model = ?"
+    return set(store.column(query, (fingerprint,)))
 
 
-def _drop_others(store: Store, shelf: Shelf, fingerprint: int, wanted: list[int]) -> None:
-    """Those of another model, and of turns that newer ones have pushed out."""
-    kept = _held(store, shelf, fingerprint).intersection(wanted)
-    stored = store.db.execute(f"SELECT id FROM {shelf.vectors}")
+def _drop_others(store: Store, table: VectorTable, fingerprint: int, wanted: list[int]) -> None:
+    """Deletes the vectors of another model, and of turns that newer ones have pushed out."""
+    kept = _stored(store, table, fingerprint).intersection(wanted)
+    stored = store.db.execute(f"SELECT id FROM {table.vectors}")
     if others := [(id_,) for (id_,) in stored if id_ not in kept]:
         with store.writing():
-            store.db.executemany(f"DELETE FROM {shelf.vectors} WHERE id = ?", others)
+            store.db.executemany(f"DELETE FROM {table.vectors} WHERE id = ?", others)

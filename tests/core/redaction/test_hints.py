@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.core.redaction.hints import Hints
+from memtui.core.redaction.redact import Hints
 
 LETTERS = "ab.|"
 

@@ -1,5 +1,7 @@
 """What ranks first, why, and what a keystroke's small budget still finds."""
 
+from dataclasses import replace
+
 import pytest
 from faults.history import check_sound
 
@@ -7,7 +9,7 @@ from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
 from memtui.core.model import Fact
-from memtui.core.search import gather, why
+from memtui.core.search import plan
 from memtui.core.search.find import recalled, search
 from memtui.core.store.rank import rank_facts
 from memtui.core.store.view import EVERYTHING, View
@@ -57,7 +59,7 @@ def test_the_typed_word_comes_before_its_completions(store, logs):
 @pytest.fixture
 def crowded(store, logs, monkeypatch):
     """More matches than a keystroke reads, with the one that is sought before them all."""
-    monkeypatch.setattr(gather, "QUICK", gather.Budget(10, 5, 0, 3))
+    monkeypatch.setattr(plan, "QUICK", replace(plan.QUICK, events=10, together=5, reread=3))
     old = Transcript(logs, cwd="/home/dev/blog", days_ago=40).reply("retry the webhook")
     old.call("Edit", file_path="/home/dev/blog/hook.py", old_string="", new_string="").result("ok")
     ingest(store, [logs])
@@ -90,7 +92,7 @@ def test_a_keystroke_says_when_the_full_ranking_would_read_more(store, crowded):
 
 
 def test_a_keystroke_reaches_an_old_fact_too(store, shop, monkeypatch):
-    monkeypatch.setitem(why.FACTS_READ, True, 6)
+    monkeypatch.setattr(plan, "QUICK", replace(plan.QUICK, facts=6))
     sought = remember(store, "Retry each webhook twice", shop)
     for noun in ("mail", "upload", "export", "login"):
         remember(store, f"The {noun} job may retry", shop)

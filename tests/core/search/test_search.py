@@ -91,3 +91,10 @@ def test_no_query_is_an_error(store, query, typing):
     results = search(store, EVERYTHING, query, typing=typing)
     assert results.hits == recall(store, EVERYTHING, query) == []
     assert snippet("some text", results.phrases, 20).endswith("text")
+
+
+def test_results_can_be_counted_and_looped_over(store, shop):
+    fact = remember(store, "Invoices are stored in cents", shop)
+    results = search(store, EVERYTHING, "invoices")
+    assert len(results) == 1
+    assert [hit.id for hit in results] == [fact.id]

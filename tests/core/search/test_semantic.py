@@ -19,9 +19,9 @@ from memtui.core.maintenance.forget import fact_target, plan_forget, session_tar
 from memtui.core.maintenance.semantic_check import check_semantic
 from memtui.core.model import Fact
 from memtui.core.search.find import recall, recalled, search
-from memtui.core.search.semantic import files, model, nearest, setup, vectors
+from memtui.core.search.semantic import files, model, setup, similarity, vectors
 from memtui.core.search.semantic.files import SemanticError, folder_of, is_on
-from memtui.core.search.semantic.fusion import MEANING
+from memtui.core.search.semantic.similarity import MEANING
 from memtui.core.search.semantic.vectors import Coverage, coverage, embed_missing
 from memtui.core.store.sessions import find_session
 from memtui.core.store.view import EVERYTHING, View
@@ -113,7 +113,7 @@ def test_what_has_no_vector_yet_gets_a_few_on_the_spot(store, shop, said, on, mo
     said("parked where?")
     assert found(store, "parked car kind:prompt")[0] == "parked the sedan?"
     assert coverage(store).facts == coverage(store).events == 0
-    monkeypatch.setattr(nearest, "EMBEDDED_ON_THE_SPOT", 0)
+    monkeypatch.setattr(similarity, "EMBEDDED_ON_THE_SPOT", 0)
     assert recall(store, View(shop), "car") == []
 
 

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 from driving import running
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.search import gather
+from memtui.core.search import plan
 from scenes import SMALL, demo_app, stage
 from support import Transcript
 
@@ -92,7 +94,7 @@ async def test_the_selected_fact_says_why_it_matched(store, shop, logs):
 
 
 async def test_enter_ranks_in_full_what_a_keystroke_cut_short(store, logs, monkeypatch):
-    monkeypatch.setattr(gather, "QUICK", gather.Budget(10, 5, 0, 3))
+    monkeypatch.setattr(plan, "QUICK", replace(plan.QUICK, events=10, together=5, reread=3))
     log = Transcript(logs)
     for number in range(12):
         log.reply(f"retry job {number}")
@@ -109,7 +111,7 @@ async def test_enter_ranks_in_full_what_a_keystroke_cut_short(store, logs, monke
 
 
 def test_how_a_search_that_was_cut_short_looks(snap_compare, monkeypatch):
-    monkeypatch.setattr(gather, "QUICK", gather.Budget(10, 5, 0, 3))
+    monkeypatch.setattr(plan, "QUICK", replace(plan.QUICK, events=10, together=5, reread=3))
     with demo_app() as app:
         keys = ["/", *"kind:event test"]
         assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: stage(pilot, keys))
