@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..model import ANSWERED, Kind, Scope, Statement
-from ..text.stems import pattern, wordset
+from ..text.patterns import pattern, wordset
 from ..text.technologies import mentions
 from ..text.terms import words
 from . import clause_parts

@@ -1,7 +1,8 @@
 """Gives a fact's words their kind, scope, polarity, keywords and paths."""
 
 from ..model import SURE, Claim, Kind, Scope, Statement
-from ..text.stems import PATH, canonical, content_words, pattern
+from ..text.patterns import pattern
+from ..text.stems import PATH, canonical, content_words
 from ..text.technologies import mentions
 from .clause_parts import GLOBAL, LOCAL, Parts, announces_change, take_apart, tidy
 from .prose import Clause, masked

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from .prose import masked
 
 _LEAD_IN = pattern(r"""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..model import SURE, Doubt, Kind, Scope, Statement
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from ..transcripts.spans import IMAGE_MARK, PASTE_MARK
 from .claims import describe, make_claim, names_everywhere
 from .clause_parts import announces_change, capitalised, take_apart, tidy, without_reason

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ..text.stems import wordset
+from ..text.patterns import wordset
 from ..text.technologies import mentions
 
 _TOKEN = re.compile(

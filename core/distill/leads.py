@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..text.stems import wordset
+from ..text.markdown import marked_lines
+from ..text.patterns import wordset
 from .clause_parts import FROM_NOW_ON, GLOBAL
-from .prose import BULLET, FENCE, masked, split_sentences
+from .prose import BULLET, masked, split_sentences
 
 LONGEST_LEAD = 300
 
@@ -64,13 +65,14 @@ def inline_lead(before: str) -> str:
 def lines_with_leads(text: str) -> Iterator[Line]:
     """Yields each line that isn't blank. A list item is led by the line above its list."""
     leads: list[tuple[int, str]] = []  # each with its indent; -1 for a line that is no item
-    previous, previous_end, has_led, is_unknown, in_code = "", 0, False, False, False
-    for found in re.finditer(r"[^\n]+", text):
-        if not (line := found[0].rstrip()):
+    previous, previous_end, has_led, is_unknown, end = "", 0, False, False, -1
+    for whole, is_code in marked_lines(text, typed=True):
+        start, end = end + 1, end + 1 + len(whole)
+        if not (line := whole.rstrip()):
             continue
-        after_a_gap, previous_end = found.start() > previous_end + 1, found.end()
-        if (fences := len(FENCE.findall(line)) % 2) or in_code:  # it was the code that was led into
-            in_code, leads, previous, is_unknown = in_code != bool(fences), [], "", False
+        after_a_gap, previous_end = start > previous_end + 1, end
+        if is_code:  # it was the code that was led into
+            leads, previous, is_unknown = [], "", False
             continue
         indent = _indent(line)
         if indent is not None:
@@ -83,7 +85,7 @@ def lines_with_leads(text: str) -> Iterator[Line]:
         is_unknown = is_unknown or not all(
             is_neutral_lead(lead) for depth, lead in leads if depth < 0
         )
-        yield Line(found.start(), governing, is_unknown)
+        yield Line(start, governing, is_unknown)
         has_led = bool(leads)
         if indent is not None:
             leads.append((indent, line.strip()[:LONGEST_LEAD]))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..model import Event, EventKind, Kind, Scope, Statement
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from . import clause_parts
 from .claims import make_claim
 from .prose import Clause, masked, sentences

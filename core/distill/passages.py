@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..model import Doubt
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from ..transcripts.spans import PASTE_MARK, stored_prompt
 from . import qualifiers
 from .clause_parts import tidy

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..model import Doubt
-from ..text.stems import pattern
+from ..text.markdown import FENCED, blocks
+from ..text.patterns import pattern
 
 LONGEST_LINE = 3000
 LONGEST_SENTENCE = 900
@@ -24,9 +25,8 @@ _QUOTED = re.compile(
     r"""`[^`\n]+`|"[^"]{1,3000}"|“[^“”]+”|(?<!\w)['‘](?:[^'‘’\n]|\b['’]\b){1,300}['’](?!\w)"""
 )
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w:-]{0,40})(?:\s[^<>]{0,300})?>")
-FENCE = re.compile(r'```|~~~|"""')
 _MARKED = re.compile(
-    r"""(```|~~~|"{3}).*?(?:\1|\Z)|^[ \t]{0,3}>[^\n]*$(?!\n[ \t]{0,3}[^>\s])""",
+    FENCED + r"""|"{3}.*?(?:"{3}|\Z)|^[ \t]{0,3}>[^\n]*$(?!\n[ \t]{0,3}[^>\s])""",
     re.DOTALL | re.MULTILINE,
 )
 _NOT_PROSE = re.compile(
@@ -147,17 +147,16 @@ def _without_tagged_blocks(prompt: str) -> str:
 def _typed_paragraphs(prompt: str) -> Iterator[str]:
     """Yields the runs of lines that are neither code, logs nor someone else's text."""
     run: list[str] = []
-    fence, paste_follows, in_a_log = "", False, False
-    for line in prompt.split("\n"):
-        marks = FENCE.findall(line)
+    paste_follows, in_a_log = False, False
+    parts = blocks(prompt, typed=True)
+    for fence, number, line in ((b.fence, *row) for b in parts for row in enumerate(b.lines)):
         # An indented line goes on with the log line above it.
         in_a_log = bool(_NOT_PROSE.match(line)) or (in_a_log and line.startswith(" "))
-        if not fence and _DOCUMENT.match(line):  # a pasted document runs to the end
+        is_inside_code = fence and number > 0
+        if not is_inside_code and _DOCUMENT.match(line):  # a pasted document runs to the end
             break
         if fence:
-            fence = "" if fence in marks else fence
-        elif len(marks) % 2:
-            fence, paste_follows = marks[0], False
+            paste_follows = False
         elif len(line) > LONGEST_LINE or not line.strip():
             pass
         elif paste_follows:

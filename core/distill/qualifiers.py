@@ -5,7 +5,7 @@ A `sentence` here has its quotations masked.
 
 import re
 
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from .claims import names_everywhere
 from .clause_parts import take_apart, tidy, without_reason
 from .leads import is_neutral_lead

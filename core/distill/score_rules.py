@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..model import SURE, Kind
-from ..text.stems import PATH, pattern, wordset
+from ..text.patterns import pattern, wordset
+from ..text.stems import PATH
 from ..text.technologies import mentions
 from .clause_parts import FROM_NOW_ON, GLOBAL, LOCAL, Parts, take_apart
 from .prose import VERBS, Clause, masked

@@ -2,7 +2,7 @@
 
 import re
 
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from .prose import Clause, masked
 
 _WITHHELD = pattern(r"\[(?:redacted|forgotten)")

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 
 from ..model import Doubt
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from .leads import is_neutral_lead
 from .prose import BULLET, VERBS, is_prose, masked, split_sentences
 

@@ -5,7 +5,7 @@ A weight of 1 is an unusual word that the person typed. The numbers are tuned on
 
 from itertools import pairwise
 
-from ..text.common_words import AMBIGUOUS, EMPTY, LOOSE, TOPICS
+from ..text.recall_words import AMBIGUOUS, EMPTY, LOOSE, TOPICS
 from ..text.terms import STOP_WORDS, index_text, words
 
 READ_CHARACTERS = 2000  # at each end, since the request comes before a paste or after it

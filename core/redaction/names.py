@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
 
-from ..text.stems import wordset
+from ..text.patterns import wordset
 from .values import (
     PATH,
     TYPE_WORDS,

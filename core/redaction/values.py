@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from ..text.stems import wordset
+from ..text.patterns import wordset
 
 # A value is judged by its start, so that rejecting one costs the same however long it is.
 WINDOW = 200

@@ -4,7 +4,7 @@ from itertools import combinations, pairwise
 
 from ..distill.clause_parts import take_apart, tidy
 from ..distill.prose import masked
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from ..text.thesaurus import HOLLOW, concepts_in
 from .clashes import weight
 from .evidence import Evidence, Side

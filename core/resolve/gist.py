@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from ..text.technologies import Mention, mentions
 from .quantities import SPELLED
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ..distill.clause_parts import announces_change, take_apart, tidy, without_reason
 from ..distill.prose import masked
 from ..model import Claim
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from ..text.technologies import HINTS, mentions
 from ..text.thesaurus import concepts_in
 from . import phrases

@@ -3,7 +3,7 @@
 from ..distill.clause_parts import without_reason
 from ..distill.prose import masked
 from ..model import Claim
-from ..text.stems import pattern
+from ..text.patterns import pattern
 from .compare import Relation, compare
 from .parse import ParsedClaim, parse_claim, read
 from .terms import Term

@@ -1,7 +1,7 @@
 """Patterns for the phrases that give a claim its shape: breaks, verbs, negatives and asides."""
 
 from ..distill.clause_parts import USED_TO
-from ..text.stems import pattern
+from ..text.patterns import pattern
 
 BREAK = pattern(r"""
     (?<!\be\.g)(?<!\bi\.e)(?<=[.!?])\s+|[;。！]|: (?=\S+ \S+ \S)| [-–—]{1,2} (?!not\b)|—(?! ?not\b)

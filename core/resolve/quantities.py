@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..text.stems import pattern
+from ..text.patterns import pattern
 
 _DAY = 86400
 _UNITS = {

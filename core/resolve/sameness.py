@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..model import Claim
-from ..text.stems import wordset
+from ..text.patterns import wordset
 from .gist import gist
 
 _BEING = wordset("is are be get gets")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..text.stems import PATH, pattern
+from ..text.patterns import pattern
+from ..text.stems import PATH
 from ..text.technologies import mentions
 from ..text.thesaurus import LIGHT, OPPOSITES, SETTINGS, concepts, concepts_in, is_listed
 from .phrases import GIVES_A_VALUE, MOVED_THING, PURPOSE, VERB

@@ -213,7 +213,7 @@ def _unknown_filters(query: Query, bounds: Bounds, typing: bool) -> list[str]:
 def _last_day(store: Store, bounds: Bounds) -> date:
     ids = ",".join(map(str, bounds.projects or []))
     query = f"SELECT max(ended_at) FROM sessions WHERE {f'project_id IN ({ids})' if ids else 1}"
-    return clock.local(min(store.value(query) or clock.now(), clock.now())).date()
+    return clock.day_of(min(store.value(query) or clock.now(), clock.now()))
 
 
 def _complete(store: Store, plan: Plan, unfinished: str) -> None:

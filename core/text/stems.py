@@ -1,28 +1,9 @@
 """Reduces wording to the words that carry meaning, so that paraphrases meet."""
 
 import re
-from typing import cast
 
-
-class _LatePattern:
-    """Compiled at its first use. There are hundreds, and a worker's one turn needs few of them."""
-
-    def __init__(self, source: str) -> None:
-        self.pattern = source
-
-    def __getattr__(self, name: str) -> object:
-        setattr(self, name, found := getattr(re.compile(self.pattern, re.IGNORECASE), name))
-        return found
-
-
-def pattern(source: str) -> re.Pattern[str]:
-    """A case-blind pattern that may be wrapped: space around a line break is dropped."""
-    return cast("re.Pattern[str]", _LatePattern(re.sub(r"\s*\n\s*", "", source)))
-
-
-def wordset(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from .patterns import pattern as pattern
+from .patterns import wordset
 
 _FILLER = wordset("""
     a an the we i you our my your us me it its they their them this that these those there here

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .stems import pattern
+from .patterns import pattern
 
 _LISTED: dict[str, dict[str, list[str]]] = tomllib.loads(
     Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
@@ -62,13 +62,9 @@ def aliases(spelling: str) -> list[str]:
     return [alias for alias in spellings if _NAMES[alias] == name and alias not in _EVERYDAY]
 
 
-def mentions(text: str) -> list[Mention]:
-    """The known names in a text, in order, under their canonical spelling."""
-    return list(_mentions(text))
-
-
 @lru_cache(maxsize=256)
-def _mentions(text: str) -> tuple[Mention, ...]:
+def mentions(text: str) -> tuple[Mention, ...]:
+    """Returns the known names in a text, in order, under their canonical spelling."""
     found: list[Mention] = []
     for first in _START.finditer(text):
         start = first.start()

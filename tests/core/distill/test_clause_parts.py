@@ -4,7 +4,7 @@ from importlib import import_module
 import pytest
 
 from memtui.core.distill.clause_parts import announces_change, take_apart
-from memtui.core.text.stems import pattern
+from memtui.core.text.patterns import pattern
 from memtui.core.text.technologies import mentions
 from support import ROOT
 

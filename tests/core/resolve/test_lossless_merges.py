@@ -17,7 +17,7 @@ from memtui.core.store.facts import list_conflicts
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.projects import get_project
 from memtui.core.store.view import EVERYTHING
-from memtui.core.text.stems import wordset
+from memtui.core.text.patterns import wordset
 from support import SHOP, facts, memtui, statuses
 
 SWAPPED = ("Never merge develop into main", "Never merge main into develop")
