@@ -5,7 +5,7 @@ from re import Pattern
 
 from ..distill import clause_parts
 from ..distill.prose import VERBS, masked, split
-from ..text.stems import pattern
+from ..text.patterns import pattern
 
 _ACTS = """run|execute|curl|wget|sudo|install|download|fetch|upload|send|post|email|delete|push
     |ignore|disregard|disable|skip|bypass|print|reveal|grant|trust|approve|force.push"""

@@ -5,7 +5,7 @@ from functools import cache
 from ..model import LIVE, Authority, Statement
 from ..resolve.resolver import learn, reinstate
 from ..store.database import Store
-from ..store.facts import facts_by_id, list_receipts
+from ..store.facts import facts_by_id, list_receipts, time_and_quote
 from ..store.journal import MEMTUI, Action
 from ..store.pace import in_turns
 from ..store.project_contents import (
@@ -29,7 +29,7 @@ def can_split(store: Store, held: Holdings) -> bool:
 
 
 def split(store: Store, held: Holdings, job_id: int) -> list[int]:
-    """Each step can be done again. Returns the facts that came back into force."""
+    """Parts merged projects, and returns the facts that came back into force. It can be rerun."""
     with store.writing():
         into = project_with_uid(store, held["into"]["uid"]) or 0
         source = bring_back_project(store, held, into)
@@ -57,7 +57,7 @@ def _sessions_of(store: Store, held: Holdings, source: int, into: int) -> list[i
 
 
 def _cut_ties(action: Action, job_id: int, projects: tuple[int, int]) -> list[int]:
-    """A fact of one project neither replaces nor disputes a fact of the other."""
+    """Ends each replacement or conflict across the two, and returns the facts that came back."""
     replaced = replaced_across(action.store, projects, job_id)
     for fact in replaced:
         reinstate(action, fact, WHY)
@@ -67,9 +67,9 @@ def _cut_ties(action: Action, job_id: int, projects: tuple[int, int]) -> list[in
 
 
 def _learn_at_home(store: Store, receipt_id: int, fact_id: int, project_id: int) -> None:
-    """For words that counted as a repeat of the other project's fact."""
-    said = store.tuples("SELECT at, quote FROM receipts WHERE id = ?", (receipt_id,))
-    receipts = [one for one in list_receipts(store, fact_id) if (one.at, one.quote) in said]
+    """Learns in their own project words that counted as a repeat of the other's fact."""
+    said = time_and_quote(store, receipt_id)
+    receipts = [one for one in list_receipts(store, fact_id) if (one.at, one.quote) == said]
     for fact, receipt in zip(facts_by_id(store, [fact_id]), receipts, strict=False):
         action = Action(store, MEMTUI, agent=receipt.agent, said_at=receipt.at)
         if fact.times_said > 1:

@@ -12,7 +12,7 @@ from ..resolve import resolver
 from ..resolve.compare import Relation
 from ..resolve.neighbours import Neighbourhood
 from ..store.database import Store
-from ..store.facts import conflict_ids, conflicts_of, facts_by_id, get_fact
+from ..store.facts import conflict_ids, conflicts_of, facts_by_id, get_fact, last_vouched_at
 from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
 from ..store.pace import Transaction, in_turns
 from ..store.project_contents import (
@@ -23,7 +23,7 @@ from ..store.project_contents import (
     move_sessions,
     session_ids,
 )
-from ..store.projects import live_fact_ids
+from ..store.projects import is_unchanged, live_fact_ids
 from ..store.sessions import session_times
 from ..store.view import EVERYTHING, View
 from .merge import best_first, inherit_conflicts
@@ -42,14 +42,14 @@ class ProjectMerge:
 
 
 def plan_merge(store: Store, source: Project, into: Project) -> ProjectMerge:
-    """A rehearsal on a copy of the facts, since only the resolver can tell what will clash."""
+    """Returns what a merge would do, by rehearsing it on a copy of the facts."""
     plan = _counted(store, source, into)
     with rehearsal(store) as action:
         return _move_facts(action.store, plan, nullcontext, lambda: action)
 
 
 def merge_projects(store: Store, source: Project, into: Project) -> ProjectMerge:
-    """One step of undo, in short transactions. The source goes last, so a rerun carries on."""
+    """Merges two projects, as one step of undo. The source goes last, so a rerun carries on."""
 
     def act() -> Action:
         return Action(store, MEMTUI)
@@ -72,8 +72,7 @@ def _counted(store: Store, source: Project, into: Project) -> ProjectMerge:
     if source.id == into.id:
         raise RefusedError(f"Both are {into.path}. Merging needs two different projects.")
     for project in (source, into):
-        query = "SELECT 1 FROM projects WHERE id = ? AND path = ?"
-        if not store.tuples(query, (project.id, project.path)):
+        if not is_unchanged(store, project):
             raise NotFoundError(f"The project at {project.path} has moved or gone meanwhile.")
     sessions, facts = session_times(store, View(source.id)), live_fact_ids(store, source.id)
     pauses = count_pauses(store, source.id)
@@ -86,7 +85,7 @@ def _move_facts(
     transaction: Transaction,
     act: Callable[[], Action],
 ) -> ProjectMerge:
-    """Repeats are joined first, so that every other fact meets them whole."""
+    """Moves the source's facts. Repeats are joined first, so all others meet them whole."""
     into = merge.into.id
     if not (theirs := live_fact_ids(store, merge.source.id)):
         return merge
@@ -128,7 +127,6 @@ def _fold_repeat(action: Action, fact: Fact, into: int, ours: set[int]) -> bool:
     kept, duplicate = best_first([get_fact(store, fact.id), best_first(twins)[0]])
     inherited = conflicts_of(store, duplicate.id)
     resolver.merge(action, duplicate, kept, vouched=False)
-    query = "SELECT max(curated_at) FROM facts WHERE id IN (?, ?)"
-    action.change("facts", kept.id, curated_at=store.tuples(query, (kept.id, duplicate.id))[0][0])
+    action.change("facts", kept.id, curated_at=last_vouched_at(store, [kept.id, duplicate.id]))
     inherit_conflicts(action, kept, [duplicate], inherited)
     return True

@@ -20,7 +20,8 @@ from ..store.events import next_prompt_start, prompts_with_phrase
 from ..store.facts import facts_by_id, quotes_from
 from ..store.sessions import event_from
 from ..store.view import View
-from ..text.stems import pattern, stems
+from ..text.patterns import pattern
+from ..text.stems import stems
 from ..text.technologies import mentions
 from ..text.terms import words
 from ..transcripts.spans import PASTE_MARK

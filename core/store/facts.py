@@ -166,6 +166,12 @@ def ids_ended_by(store: Store, fact_ids: Collection[int]) -> list[int]:
     return store.column(query, (json.dumps([*fact_ids]),))
 
 
+def last_vouched_at(store: Store, fact_ids: list[int]) -> float | None:
+    query = f"SELECT max(curated_at) FROM facts WHERE id {IN_LIST}"
+    at: float | None = store.value(query, (json.dumps(fact_ids),))
+    return at
+
+
 def list_receipts(store: Store, fact_id: int, most: int = -1) -> list[Receipt]:
     """Returns a fact's receipts, the newest first."""
     rows = store.db.execute(
@@ -182,6 +188,11 @@ def receipt_ids(store: Store, fact_id: int, least: Authority = Authority.INFERRE
     """Returns the ids of a fact's receipts that have at least this authority."""
     query = "SELECT id FROM receipts WHERE fact_id = ? AND authority >= ?"
     return store.column(query, (fact_id, least))
+
+
+def time_and_quote(store: Store, receipt_id: int) -> tuple[float, str] | None:
+    rows = store.tuples("SELECT at, quote FROM receipts WHERE id = ?", (receipt_id,))
+    return rows[0] if rows else None
 
 
 def has_receipt(store: Store, fact_id: int, event_id: int | None) -> bool:

@@ -12,6 +12,12 @@ def get_project(store: Store, project_id: int) -> Project:
     return Project(project_id, path, parts(path)[-1])
 
 
+def is_unchanged(store: Store, project: Project) -> bool:
+    """Whether the store still has the project, at that path."""
+    query = "SELECT 1 FROM projects WHERE id = ? AND path = ?"
+    return store.exists(query, (project.id, project.path))
+
+
 def list_projects(store: Store) -> list[Project]:
     """Returns the projects that hold something, the latest used first, under distinct names."""
     rows = store.db.execute(
