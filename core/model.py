@@ -1,6 +1,6 @@
 """The memory model, as plain values. Times are seconds since the epoch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 
 from .trust import OLD_BELOW
@@ -110,7 +110,7 @@ class Fact(Claim):
     project_id: int | None  # a global fact keeps the project that it came from
     project_path: str | None
     authority: Authority
-    trust: float
+    trust: float = field(compare=False)  # it fades between two reads
     pinned: bool
     outcome: str
     times_said: int

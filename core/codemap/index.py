@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..repo.source_files import Sources, find_sources, language_of
-from ..store.database import Store, insert
+from ..store.database import Store
 from ..store.tombstones import Tombstones
 from ..text.display import printable
 from .database import is_damage, map_path, opened, remove, remove_file, writing
@@ -137,11 +137,9 @@ def _read(root: Path, path: str, status: os.stat_result, known_digest: bytes) ->
 
 def _replace(db: sqlite3.Connection, read: _Read) -> int:
     remove_file(db, read.path)
-    file_id = insert(
-        db,
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)",
-        (read.path, language_of(read.path), read.stamp, read.digest, read.flaw),
-    )
+    row = (read.path, language_of(read.path), read.stamp, read.digest, read.flaw)
+    file_id = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+    assert file_id
     if outline := read.outline:
         db.executemany(
             "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
