@@ -5,7 +5,7 @@ from unittest.mock import patch
 from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.store.facts import claim_columns, get_fact
 from memtui.core.store.journal import Action
 from memtui.core.store.project_identity import ensure_project

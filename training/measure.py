@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from messages import Mark, Message, read
 
-from memtui.core.distill import distill
+from memtui.core.distill.distiller import distill
 from memtui.core.distill.lessons import reported
 from memtui.core.model import SURE, Scope, Statement
 from memtui.core.text.stems import stems

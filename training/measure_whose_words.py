@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from memtui.core.distill import distill
+from memtui.core.distill.distiller import distill
 from memtui.core.model import SURE
 from memtui.core.text.stems import stems
 

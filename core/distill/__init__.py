@@ -1,7 +1,1 @@
-"""Finds the lasting facts in a conversation, offline."""
-
-from .claims import describe
-from .distiller import distill, distill_paste
-from .quotes import says
-
-__all__ = ["describe", "distill", "distill_paste", "says"]
+"""Finds the lasting facts in a conversation, offline. `distiller` is the place to start."""

@@ -1,4 +1,4 @@
-"""What an agent is told at the start of a session.
+"""Writes the brief: what an agent is told at the start of a session.
 
 Prompt caches hold only while the bytes do. So dates are absolute, age is judged by the day, and
 the one part that changes with each session, the index of sessions, comes last.
@@ -40,9 +40,10 @@ def brief(
     session: str = "",
     besides: list[int] | None = None,
 ) -> tuple[str, list[int]]:
-    """The text, and the ids of the facts in it. `session` is left out of the index.
+    """Returns the brief's text, and the ids of the facts in it.
 
-    `besides` are facts that the agent has from its own rules files.
+    `session` is left out of the index of sessions. `besides` are facts that the agent has from its
+    own rules files.
     """
     budget = limits.max_tokens * 4
     room = budget - size(block([INTRO, STORE]))
@@ -64,9 +65,9 @@ def brief_for(
     limits: Limits,
     session: str = "",
 ) -> tuple[str, list[int], list[int]]:
-    """The brief that a hook gives this agent in this folder.
+    """Returns the brief that a hook gives this agent in this folder.
 
-    Returns its text, the ids of its facts, and the ids of those that the agent's rules files hold.
+    That is its text, the ids of its facts, and the ids of those that the agent's rules files hold.
     """
     loaded = already_loaded(db, host, folder, project_id)
     capped = Limits(hook_budget(limits), limits.min_trust, limits.half_life_days)
@@ -81,7 +82,7 @@ def hook_budget(limits: Limits) -> int:
 def fact_sections(
     db: sqlite3.Connection, condition: str, now: float, limits: Limits, room: int
 ) -> tuple[list[str], list[int]]:
-    """As many facts as fit in `room` bytes, under their headings, and how many didn't."""
+    """Returns the lines and the ids of as many facts as fit in `room` bytes, under headings."""
     count, leaders = db.execute(
         f"""SELECT count(*), group_concat(f.id) FILTER (WHERE f.pinned OR f.kind = 'rule')
         FROM facts f WHERE {condition}"""
@@ -106,7 +107,7 @@ def _left_out(count: int) -> str:
 def _by_priority(
     db: sqlite3.Connection, condition: str, leaders: str, now: float, limits: Limits
 ) -> Iterator[Entry]:
-    """`leaders` lists the pinned facts and rules. If they fill the room, no other is weighed."""
+    """Yields entries by priority. The `leaders`, pins and rules, are read first and may suffice."""
     rivals = db.execute(
         f"""SELECT fact_a FROM conflicts WHERE fact_b IN ({leaders})
         UNION ALL SELECT fact_b FROM conflicts WHERE fact_a IN ({leaders})"""
@@ -115,11 +116,11 @@ def _by_priority(
     facts: list[Known] = []
     for leading, among in ((True, first), (False, f"NOT {first}")):
         facts += known_facts(db, f"{among} AND ({condition})", now, limits)
-        entries = (entry for entry in _entries(db, facts) if _leads(entry) == leading)
+        entries = (entry for entry in _entries(db, facts) if _comes_first(entry) == leading)
         yield from sorted(entries, key=_priority)
 
 
-def _leads(entry: Entry) -> bool:
+def _comes_first(entry: Entry) -> bool:
     return any(fact.pinned or fact.kind == "rule" for fact in entry)
 
 
@@ -133,7 +134,7 @@ def _entries(db: sqlite3.Connection, facts: list[Known]) -> list[Entry]:
 
 
 def _priority(entry: Entry) -> tuple[bool, bool, bool, bool, float, int, int]:
-    """Pinned facts, then rules, then conflicts; within each, the most trusted and cited.
+    """Sorts pinned facts first, then rules, then conflicts, and within each by trust and use.
 
     What an agent can read in the manifests comes last, though its trust is renewed daily.
     """

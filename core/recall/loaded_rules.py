@@ -16,7 +16,7 @@ ENDS_A_PHRASE = str.maketrans(dict.fromkeys(".!?:|)]。！？", "\n"))
 def already_loaded(
     db: sqlite3.Connection, host: str, folder: str, project_id: int | None
 ) -> list[int]:
-    """The ids of the facts that the agent's rules files hold.
+    """Returns the ids of the facts that the agent's rules files hold.
 
     One that is disputed, or that the person has reworded, is news to the agent.
     """
@@ -34,14 +34,14 @@ def already_loaded(
 
 
 def _phrases(text: str) -> str:
-    """Only letters and digits, with a bar wherever a rule could begin or end."""
+    """Keeps only letters and digits, with a bar wherever a rule could begin or end."""
     pieces = text.lower().translate(ENDS_A_PHRASE).splitlines()
     squeezed = ("".join(filter(str.isalnum, piece)) for piece in pieces)
     return f"|{'|'.join(filter(None, squeezed))}|"
 
 
 def _holds(loaded: str, quote: str) -> bool:
-    """Whole phrases must match, so "Use tabs" isn't found in "Never use tabs"."""
+    """Whether the quote stands there as whole phrases: "Use tabs" is not in "Never use tabs"."""
     wanted = _phrases(quote)
     if wanted in loaded:
         return wanted != "||"

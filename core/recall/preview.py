@@ -50,13 +50,13 @@ class Recall(Told):
 
 
 def preview_brief(store: Store, host: str, folder: str, project_id: int, limits: Limits) -> Brief:
-    """The brief that this agent would get now, and why each other fact is left out."""
+    """Returns the brief that this agent would get now, and why each other fact is left out."""
     now = store.now()
     text, told, loaded = brief_for(store.db, host, folder, project_id, now, limits)
     holds, here = told_in(project_id), View(project_id).facts("f")
 
     def ids(condition: str) -> set[int]:
-        return {row[0] for row in store.tuples(f"SELECT id FROM facts f WHERE {condition}")}
+        return set(store.column(f"SELECT id FROM facts f WHERE {condition}"))
 
     holding = trusted = ids(holds)
     if limits.min_trust > 0:
@@ -73,7 +73,7 @@ def preview_brief(store: Store, host: str, folder: str, project_id: int, limits:
 
 
 def preview_recall(store: Store, brief: Brief, prompt: str) -> Recall:
-    """What the first prompt would recall, in a session that was given `brief`."""
+    """Returns what the first prompt would recall, in a session that was given `brief`."""
     prompt, now = printable(prompt), store.now()
     has = [*brief.facts, *brief.left_out.get(Reason.RULES_FILE, ())]
     text, told = relevant(store.db, brief.project_id, prompt, "", has, now, brief.limits)

@@ -1,1 +1,1 @@
-"""Decides how a new claim stands to what is already known."""
+"""Compares facts. `compare` judges two claims, and `resolver` stores the outcome."""

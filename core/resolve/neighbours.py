@@ -70,7 +70,7 @@ def _closest(store: Store, phrases: list[str], view: View) -> list[int]:
 def _rarest(store: Store, phrases: list[str]) -> list[str]:
     """Returns the rarest phrases, as few as bring enough facts to rank."""
     query = "SELECT count(*) FROM fact_index WHERE fact_index MATCH ?"
-    counts = {p: store.db.execute(query, (any_of([p]),)).fetchone()[0] for p in phrases}
+    counts = {p: store.value(query, (any_of([p]),)) for p in phrases}
     total = 0
     for count in sorted(counts.values()):
         if (total := total + count) >= ENOUGH_TO_RANK:
@@ -95,9 +95,8 @@ def _newest(store: Store, spellings: list[str], view: View, besides: list[int]) 
     phrases = [*filter(None, dict.fromkeys(" ".join(words(spelling)) for spelling in spellings))]
     if not phrases:
         return []
-    rows = store.db.execute(
+    return store.column(
         f"SELECT DISTINCT f.id FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {view.facts('f')}"
         f" AND f.id NOT IN ({','.join(map(str, besides))}) ORDER BY docid DESC LIMIT ?",
         (any_of(phrases[:MOST_SPELLINGS]), BY_SPELLING),
     )
-    return [fact_id for (fact_id,) in rows]

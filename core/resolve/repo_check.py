@@ -25,7 +25,7 @@ def is_real_clash(store: Store, a: Fact, b: Fact) -> bool:
 
 def _rests_on_it(store: Store, fact: Fact) -> bool:
     query = f"SELECT {RESTS_ON_IT} FROM receipts WHERE fact_id = ?"
-    return fact.authority is Authority.REPOSITORY and bool(store.tuples(query, (fact.id,))[0][0])
+    return fact.authority is Authority.REPOSITORY and bool(store.value(query, (fact.id,)))
 
 
 def _contradicts(ours: Fact, other: Fact) -> bool:

@@ -18,9 +18,11 @@ from ..model import (
     Statement,
     Status,
 )
+from ..store.conflicts import conflict_between
 from ..store.database import Store
-from ..store.facts import claim_columns, get_fact, list_receipts, merged_facts
+from ..store.facts import claim_columns, get_fact, has_receipt, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
+from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
 from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, compare
 from .gist import gist
@@ -98,7 +100,7 @@ def _settle(
         for other in near.facts
         if other.in_force and other.id != fact.id and (among is None or other.id in among)
         if (verdict := near.verdict(other)).relation is Relation.CLASH
-        and _pair_state(action.store, fact, other)[1] != "both"
+        and conflict_between(action.store, fact.id, other.id)[1] != "both"
         if replaces(fact, other) or is_real_clash(action.store, fact, other)
     ]
     for other, _ in clashes:
@@ -123,10 +125,7 @@ def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str
 
 def reinstate(action: Action, old: Fact, why: str) -> None:
     """Brings back a replaced fact and its pin. The caller must then settle its clashes."""
-    query = """SELECT 1 FROM changes WHERE table_name = 'facts' AND row_id = ?
-        AND json_extract(before, '$.pinned') AND action_id = (
-            SELECT max(action_id) FROM ledger WHERE fact_id = ? AND action = 'superseded')"""
-    was_pinned = old.superseded_by and action.store.tuples(query, (old.id, old.id))
+    was_pinned = old.superseded_by and was_pinned_when_superseded(action.store, old.id)
     if was_pinned and action.change("facts", old.superseded_by or 0, pinned=False):
         action.change("facts", old.id, pinned=True)
     action.change("facts", old.id, status=Status.CURRENT, superseded_by=None, valid_to=None)
@@ -135,8 +134,7 @@ def reinstate(action: Action, old: Fact, why: str) -> None:
 
 def add_receipt(action: Action, fact_id: int, receipt: Receipt) -> None:
     """Adds a receipt to a fact, unless it has one from that event."""
-    known = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
-    if not action.store.db.execute(known, (fact_id, receipt.event_id)).fetchone():
+    if not has_receipt(action.store, fact_id, receipt.event_id):
         columns = {name: value for name, value in vars(receipt).items() if name != "session"}
         action.add("receipts", {"fact_id": fact_id, **columns})
 
@@ -191,7 +189,7 @@ def _combined_confidence(store: Store, proposal: Fact, claim: Claim, receipt: Re
         WHERE a.id = ? AND b.id = ? AND a.text = b.text AND length(a.text) > ?"""
     if any(
         known.session_id == receipt.session_id
-        or store.db.execute(query, (known.event_id, receipt.event_id, TEMPLATE)).fetchone()
+        or store.exists(query, (known.event_id, receipt.event_id, TEMPLATE))
         for known in earlier
     ):
         return claim.confidence
@@ -246,7 +244,10 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     is_confirmed = (
         sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
     )
-    if is_confirmed and not (fact.in_force and _is_reshaped_since(action.store, fact, receipt.at)):
+    # Earlier words that are read late don't take back the scope or kind that the person chose.
+    if is_confirmed and not (
+        fact.in_force and was_reshaped_since(action.store, fact.id, receipt.at)
+    ):
         if fact.authority <= Authority.AGENT:
             # The person's word mustn't come to cover what an agent added to its own version.
             action.change("facts", fact.id, **claim_columns(claim))
@@ -263,13 +264,6 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     fact = get_fact(action.store, fact.id)
     action.log(verb, fact, None if verb in ("decided", "accepted") else "")
     return fact
-
-
-def _is_reshaped_since(store: Store, fact: Fact, said_at: float) -> bool:
-    """Whether the person changed its scope or kind after these words, which were read late."""
-    query = """SELECT 1 FROM ledger
-        WHERE fact_id = ? AND actor = ? AND action IN ('demoted', 'edited') AND at > ?"""
-    return bool(store.db.execute(query, (fact.id, PERSON, said_at)).fetchone())
 
 
 def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
@@ -321,26 +315,20 @@ def _replaces(store: Store, new: Fact, old: Fact) -> bool:
 
 def _is_undated(store: Store, fact: Fact, since: float) -> bool:
     """Whether only a wrong clock, or the time at which we read it, puts it after this moment."""
-    rows = store.tuples(
+    is_wrong = store.column(
         """SELECT r.at > ? OR coalesce(e.at > r.at + ?, 0) FROM (
             SELECT at, event_id FROM receipts WHERE fact_id = ?
             UNION ALL SELECT curated_at, NULL FROM facts WHERE id = ?) r
         LEFT JOIN events e ON e.id = event_id WHERE r.at > ?""",
         (clock.now() + clock.SKEW, clock.SKEW, fact.id, fact.id, since),
     )
-    return bool(rows) and all(is_wrong for (is_wrong,) in rows)
-
-
-def _pair_state(store: Store, a: Fact, b: Fact) -> tuple[int, str]:
-    query = "SELECT id, state FROM conflicts WHERE fact_a = ? AND fact_b = ?"
-    row = store.db.execute(query, sorted((a.id, b.id))).fetchone()
-    return (row[0], row[1]) if row else (0, "")
+    return bool(is_wrong) and all(is_wrong)
 
 
 def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: str = MEMTUI) -> None:
     """Opens a conflict between two facts, or an override if their scopes differ."""
     state = "open" if fact.scope is other.scope else "override"
-    conflict_id, known_state = _pair_state(action.store, fact, other)
+    conflict_id, known_state = conflict_between(action.store, fact.id, other.id)
     if known_state in ("open", state):
         return
     if conflict_id:

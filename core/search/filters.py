@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from .. import clock
+from ..agents import AGENTS, agent_label
 from ..errors import MemtuiError
 from ..model import EventKind, Kind
 from ..store.database import Store
@@ -12,8 +13,6 @@ from ..store.index_labels import AGENT, KIND, PROJECT, TIME, any_label, fortnigh
 from ..store.projects import list_projects
 from ..store.view import View
 from ..text.dates import FOREVER, Period, find_period
-from ..transcripts.labels import agent_label
-from ..transcripts.readers import READERS
 from .files import facts_about, sessions_editing
 from .query import Filter, phrase_of
 
@@ -103,7 +102,8 @@ def _values(store: Store, one: Filter) -> list[str]:
 def _agents(store: Store) -> list[str]:
     """Returns the known agents, and any other name under which sessions were handed in."""
     query = "SELECT DISTINCT host FROM sessions UNION SELECT agent FROM receipts WHERE agent != ''"
-    return [*dict.fromkeys([*READERS, *store.column(query)])]
+    known = [name for name, agent in AGENTS.items() if agent.reader]
+    return [*dict.fromkeys([*known, *store.column(query)])]
 
 
 def _named(value: str, names: dict[str, tuple[str, str]]) -> list[str]:

@@ -1,6 +1,5 @@
 """Searches facts and events. Any text is a valid query."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -8,10 +7,11 @@ from itertools import islice, zip_longest
 from ..model import Event, EventKind, Fact, Session
 from ..recall.known import told_in
 from ..store.database import Store
+from ..store.events import events_by_id
 from ..store.facts import facts_by_id
 from ..store.index_labels import KIND, any_label
 from ..store.rank import CANDIDATES
-from ..store.sessions import EVENTS, count_archived, event_from, get_session
+from ..store.sessions import count_archived, get_session
 from ..store.view import View
 from ..text.display import printable
 from .archived import archived_events
@@ -156,9 +156,8 @@ def _events(store: Store, plan: Plan, limit: int) -> list[Event]:
         ids = sorted(scores, key=lambda event_id: -scores[event_id])
     else:
         ids = _listed_events(store, plan, _symbols(plan), limit)
-    query = f"{EVENTS} JOIN json_each(?) ranked ON e.id = ranked.value ORDER BY ranked.key"
-    rows = store.db.execute(query, (json.dumps(ids if plan.exact else ids[:limit]),)).fetchall()
-    return [*islice((event_from(row) for row in rows if plan.allows(row["text"])), limit)]
+    events = events_by_id(store, ids if plan.exact else ids[:limit])
+    return [*islice((event for event in events if plan.allows(event.text)), limit)]
 
 
 def _event_scores(store: Store, plan: Plan, limit: int) -> Scores:

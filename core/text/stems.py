@@ -2,8 +2,7 @@
 
 import re
 
-from .patterns import pattern as pattern
-from .patterns import wordset
+from .patterns import pattern, wordset
 
 _FILLER = wordset("""
     a an the we i you our my your us me it its they their them this that these those there here

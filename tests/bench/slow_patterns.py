@@ -16,7 +16,7 @@ from pathlib import Path
 from memtui.core.capture import commands
 from memtui.core.capture.clean import clean, clean_prompt
 from memtui.core.capture.minimize import minimize
-from memtui.core.distill import distill
+from memtui.core.distill.distiller import distill
 from memtui.core.redaction import patterns
 from memtui.core.redaction.redact import redact
 from memtui.core.transcripts.base import Position

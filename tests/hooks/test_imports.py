@@ -20,7 +20,7 @@ LIBRARIES = {
     "start": (*TO_ANSWER, "math", "functools"),
     "prompt": (*TO_ANSWER, "math", "re", "unicodedata", "sqlite_fts4"),
 }
-MOST_OF_OUR_MODULES = {"stop": 7, "start": 19, "prompt": 26}
+MOST_OF_OUR_MODULES = {"stop": 7, "start": 19, "prompt": 24}
 
 
 def imported_by(command, stdin=b""):

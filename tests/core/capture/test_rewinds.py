@@ -10,7 +10,7 @@ from transcripts import Database, Rollout
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.maintenance.redistill import plan_redistill
 from memtui.core.model import PERSON, Authority, Receipt
 from memtui.core.resolve.resolver import learn

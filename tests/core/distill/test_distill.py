@@ -2,7 +2,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memtui.core.distill import describe, distill
+from memtui.core.distill.claims import describe
+from memtui.core.distill.distiller import distill
 from memtui.core.distill.lessons import reported
 from memtui.core.model import SURE, Kind, Scope
 

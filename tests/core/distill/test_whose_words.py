@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from memtui.core.curate.remember import remember
-from memtui.core.distill import distill
+from memtui.core.distill.distiller import distill
 from memtui.core.maintenance.redistill import plan_redistill, redistill
 from memtui.core.model import SURE, Authority, Scope, Status
 from memtui.core.store.facts import list_receipts

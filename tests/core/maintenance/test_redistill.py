@@ -5,7 +5,7 @@ import pytest
 from memtui.core.capture import learn
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate import facts as curate
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.maintenance.forget import fact_target, forget, text_target
 from memtui.core.maintenance.redistill import plan_redistill, redistill
 from memtui.core.model import Kind, Status

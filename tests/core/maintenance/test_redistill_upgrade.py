@@ -6,7 +6,7 @@ from memtui.core.capture import learn
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.maintenance.redistill import plan_redistill, redistill
 from memtui.core.resolve import compare
 from memtui.core.store.facts import list_receipts

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, Verdict, compare, restates
 

@@ -10,7 +10,7 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.advice import advise
 from memtui.core.curate.projects import merge_projects
 from memtui.core.curate.remember import remember
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, compare, restates
 from memtui.core.store.facts import list_conflicts

@@ -1,7 +1,7 @@
 import pytest
 
 from memtui.core.curate.remember import remember
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.neighbours import NEIGHBOURS, neighbours
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY

@@ -3,7 +3,7 @@
 import pytest
 from stack_trees import MONOREPO, SHOP_FILES, write
 
-from memtui.core.distill import describe
+from memtui.core.distill.claims import describe
 from memtui.core.stack.compare import judge
 from memtui.core.stack.survey import survey
 

@@ -4,7 +4,7 @@ import pytest
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.distill import distill
+from memtui.core.distill.distiller import distill
 from memtui.core.model import Authority, Scope, Status
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.sessions import list_sessions
