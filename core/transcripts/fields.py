@@ -4,7 +4,6 @@ import hashlib
 import json
 from typing import Any
 
-from ..clock import LATEST as LATEST
 from ..json_limits import parse_record
 
 Json = dict[str, Any]

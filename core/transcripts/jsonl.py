@@ -22,7 +22,7 @@ from ..json_limits import (
     records_amid_damage,
     without_last_commas,
 )
-from ..text.encoding import HEAD, unicode_encoding
+from ..text.encoding import unicode_encoding
 from .base import Position
 from .fields import Json, objects_at
 
@@ -185,7 +185,7 @@ def _text(data: bytes) -> str:
 def open_transcript(path: Path) -> Iterator[BinaryIO]:
     """Opens it as UTF-8 bytes, however it was saved. Damaged compression is an OSError."""
     with path.open("rb", buffering=READ_AHEAD) as file:
-        start = file.read(HEAD)
+        start = file.read(64)
         file.seek(0)
         if start.startswith(ZSTANDARD):
             with _decompressed(file, path) as plain:
