@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from ..capture.clean import safe_text
@@ -88,6 +88,7 @@ def listed_tables() -> list[Table]:
     return [table for table in TABLES if table.export in (Export.ROWS, Export.OWN)]
 
 
+@cache
 def links_of(table: Table) -> dict[str, tuple[str, str]]:
     """Returns the field's name and the type of each exported column that names another row."""
     return {

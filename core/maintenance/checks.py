@@ -15,12 +15,10 @@ from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
 from ..redaction.redact import redact
 from ..store.archive_file import archive_path, read_archive
-from ..store.carry_over import had_a_store
-from ..store.copies import ARCHIVES, COPIES, last_backup
-from ..store.database import Store, explained
+from ..store.copies import ARCHIVES, COPIES, had_a_store, last_backup
+from ..store.database import Store, explained, require_sqlite
 from ..store.exclusive import exclusively
 from ..store.open import open_store
-from ..store.sqlite_version import require_sqlite
 from ..store.store_file import is_missing
 from ..text.display import one_line, plural
 from .archive import read_back_stray, stray_archives

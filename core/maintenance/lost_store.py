@@ -11,8 +11,14 @@ from pathlib import Path
 from .. import clock
 from ..errors import RefusedError
 from ..paths import Home
-from ..store.carry_over import had_a_store
-from ..store.copies import AUTOMATIC, last_backup, made_at, unreachable_backups, unused_name
+from ..store.copies import (
+    AUTOMATIC,
+    had_a_store,
+    last_backup,
+    made_at,
+    unreachable_backups,
+    unused_name,
+)
 from ..store.database import Store
 from ..store.exclusive import exclusively
 from ..store.store_file import existing, is_missing, lost_at

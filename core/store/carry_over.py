@@ -7,25 +7,15 @@ from typing import Any
 
 from .. import clock
 from ..errors import MemtuiError
-from ..paths import Home
-from .archive_file import archive_files
 from .columns import FACT, ID, PROJECT, SESSION
-from .copies import known_backups, last_backup, opened_copy
+from .copies import had_a_store, last_backup, opened_copy
 from .database import IN_LIST, Store
 from .project_identity import ensure_project
 from .projects import merged_uids
-from .store_file import MADE
 from .tables import TABLES, Restore, Table
 
-# Format 1 left no mark of its own, but its worker's stamps tell as much.
-TRACES = (MADE, "swept", "last-capture")
 # What names the same row in two stores.
 IDENTITIES = {FACT.type: ("facts", "uid"), SESSION.type: ("sessions", "host, native_id, subagent")}
-
-
-def had_a_store(home: Home) -> bool:
-    has_traces = any((home.data / name).exists() for name in TRACES)
-    return has_traces or bool(archive_files(home) or known_backups(home))
 
 
 def note_loss(store: Store) -> None:

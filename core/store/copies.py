@@ -19,10 +19,9 @@ from ..config.load import Config
 from ..errors import RefusedError, StoreError
 from ..files import write_atomically
 from ..paths import Home
-from .database import Store, explained
+from .database import Store, explained, require_sqlite
 from .migrations import MIGRATIONS, checked_version, migrate
-from .sqlite_version import require_sqlite
-from .store_file import existing, lost_at
+from .store_file import MADE, existing, lost_at
 
 # MEMTUI_HOME may hold other people's files, so only these exact forms are ever taken for ours.
 HEX, STAMP = "[0-9a-f]" * 8, "[0-9]" * 8
@@ -35,6 +34,8 @@ AUTOMATIC_KEPT = 3
 SCRATCH = ".memtui-restore"
 UNFINISHED = ".unfinished"
 MADE_AT = "made-at"  # a file of its own, since copying and forgetting change the others' times
+# Format 1 left no mark of its own, but its worker's stamps tell as much.
+TRACES = (MADE, "swept", "last-capture")
 
 
 def copy_home(home: Home, target: Path) -> None:
@@ -127,6 +128,12 @@ def known_backups(home: Home) -> list[Path]:
     places = [*registered_backups(home), *_copies(home)]
     found = (path for path in places if not path.name.endswith(UNFINISHED))
     return sorted({path for path in found if Home.at(path).store.is_file()})
+
+
+def had_a_store(home: Home) -> bool:
+    """Whether anything in the data folder shows that it once held a store."""
+    has_traces = any((home.data / name).exists() for name in TRACES)
+    return has_traces or any(home.archives.glob(ARCHIVES)) or bool(known_backups(home))
 
 
 def last_backup(home: Home) -> Path | None:

@@ -4,7 +4,8 @@ import errno
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,14 @@ from ..errors import DamagedStoreError, LockedStoreError, StoreError
 from ..paths import Home
 from .migrations import checked_version
 from .pace import in_a_long_write
-from .sqlite_version import require_sqlite
 from .store_file import file_for_store, identity
 
+LEAST_VERSION = (3, 34)  # an older one takes a sound FTS5 index with no content for damaged
+FEATURES = {
+    "FTS4": "CREATE VIRTUAL TABLE four USING fts4(x)",
+    "FTS5": "CREATE VIRTUAL TABLE five USING fts5(x)",
+    "JSON": "SELECT * FROM json_each('[]')",
+}
 LOCK_WAIT_SECONDS = 10.0
 CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step of an ingest touches
 CHECKPOINT_PAGES = 8_000  # a page that many steps rewrite is then copied once
@@ -164,6 +170,30 @@ def insert(db: sqlite3.Connection, statement: str, values: Sequence[object]) -> 
     row_id = db.execute(statement, values).lastrowid
     assert row_id is not None
     return row_id
+
+
+@cache
+def require_sqlite() -> None:
+    """Raises StoreError if SQLite is too old. Call it first, or a sound store seems damaged."""
+    if sqlite3.sqlite_version_info < LEAST_VERSION:
+        wanted, lack = f"{'.'.join(map(str, LEAST_VERSION))} or later", ""
+    elif missing := [name for name, probe in FEATURES.items() if not _runs(probe)]:
+        wanted, lack = f"with {', '.join(missing)}", ", built without"
+    else:
+        return
+    raise StoreError(
+        f"memtui needs SQLite {wanted}, and this Python has {sqlite3.sqlite_version}{lack}."
+        " Install memtui with another Python, such as one from uv or conda."
+    )
+
+
+def _runs(statement: str) -> bool:
+    with closing(sqlite3.connect(":memory:")) as db:
+        try:
+            db.execute(statement)
+        except sqlite3.OperationalError:
+            return False
+        return True
 
 
 def _use_wal(db: sqlite3.Connection, lock_wait: float, is_new: bool) -> None:

@@ -71,7 +71,7 @@ class History(Enum):
     OWN = auto()  # history/snapshot.py
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     columns: dict[str, Column]  # in the order of the export's fields

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ...exporters.json_format import Item, links_of, listed_tables
 from ...exporters.json_stream import Export
 from ...store import tables
-from ...store.columns import AGENT_SESSION, CREATED, PROJECT, Column
+from ...store.columns import AGENT_SESSION, CREATED, PROJECT
 from ...store.ledger import UNDONE
 from ...store.tables import Forget, Table, table_named
 from ...store.tombstones import Tombstones
@@ -64,15 +63,15 @@ def merge(
 def _merge_rows(state: ImportState, table: Table) -> None:
     """Adds the rows that are new, unless what they belong to is excluded or forgotten here."""
     links = links_of(table).items()
-
-    def first(row: Item, kind: Column) -> Any:
-        return next((row[name] for name in table.names_of(kind)), None)
-
+    # The name of its first column of each kind, or "" if it has none.
+    created, project, session = (
+        next(iter(table.names_of(kind)), "") for kind in (CREATED, PROJECT, AGENT_SESSION)
+    )
     for item in state.items(table.name):
-        at = first(item, CREATED) or 0
+        at = item.get(created) or 0
         row = state.row(table, item, at)
         is_gone = any(item[field] and not row[name] for name, (field, _) in links)
-        until = state.forgotten_until(first(row, PROJECT), first(row, AGENT_SESSION))
+        until = state.forgotten_until(row.get(project), row.get(session))
         was_blanked = any(row.get(name) != item.get(name) for name in table.text)
         if not (is_gone or at < until or (was_blanked and table.forget is Forget.DELETE)):
             state.insert_new(table.name, row)

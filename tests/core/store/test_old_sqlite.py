@@ -8,7 +8,7 @@ from release.surface import mcp_client
 
 from hooking import payload
 from memtui.core.paths import Home
-from memtui.core.store import sqlite_version
+from memtui.core.store import database
 from support import ROOT, Transcript, memtui
 
 NEWER_SQL = re.compile(
@@ -68,8 +68,6 @@ async def test_an_mcp_tool_names_it(too_old):
 
 
 def test_a_missing_feature_is_named(monkeypatch):
-    monkeypatch.setitem(sqlite_version.FEATURES, "FTS9", "CREATE VIRTUAL TABLE nine USING fts9(x)")
-    with pytest.raises(
-        sqlite_version.StoreError, match="needs SQLite with FTS9, and this Python has"
-    ):
-        sqlite_version.require_sqlite.__wrapped__()
+    monkeypatch.setitem(database.FEATURES, "FTS9", "CREATE VIRTUAL TABLE nine USING fts9(x)")
+    with pytest.raises(database.StoreError, match="needs SQLite with FTS9, and this Python has"):
+        database.require_sqlite.__wrapped__()
