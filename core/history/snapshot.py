@@ -63,8 +63,12 @@ class PastStore(Store):
         super().__init__(present.home, present.config)
         self.moment = moment
         try:
-            with explained(self.home.store):
+            self.db.execute("PRAGMA temp_store = MEMORY")  # on a disk, `forget` wouldn't reach it
+            self.db.execute("PRAGMA foreign_keys = OFF")
+            with explained(self.home.store), self.reading():
                 self._build(searchable)
+                self.db.commit()  # keeps the temporary tables
+            self.db.execute("PRAGMA query_only = ON")
         except BaseException:
             self.close()
             raise
@@ -77,9 +81,6 @@ class PastStore(Store):
 
     def _build(self, searchable: bool) -> None:
         run = self.db.execute
-        run("PRAGMA temp_store = MEMORY")  # on a disk, `forget` wouldn't reach the copy
-        run("PRAGMA foreign_keys = OFF")
-        run("BEGIN")  # as `reading()` does, but the temporary tables need a commit
         copied = [table.name for table in TABLES if table.history is History.REPLAYED]
         schema = self.tuples("SELECT type, tbl_name, sql FROM main.sqlite_master WHERE sql NOTNULL")
         for kind, table, sql in schema:
@@ -99,8 +100,6 @@ class PastStore(Store):
                 run("INSERT INTO temp.fact_index (docid, terms) SELECT id, terms FROM temp.facts")
         if unmet:
             _replay_conflicts(self, unmet)
-        self.db.commit()
-        run("PRAGMA query_only = ON")
 
     def _views(self) -> dict[str, str]:
         dated = (table for table in TABLES if table.history is History.DATED)

@@ -165,13 +165,6 @@ def open_store(home: Home, config: Config | None = None) -> AbstractContextManag
     return open_store(home, config)  # moved
 
 
-def insert(db: sqlite3.Connection, statement: str, values: Sequence[object]) -> int:
-    """Returns the new row's id."""
-    row_id = db.execute(statement, values).lastrowid
-    assert row_id is not None
-    return row_id
-
-
 @cache
 def require_sqlite() -> None:
     """Raises StoreError if SQLite is too old. Call it first, or a sound store seems damaged."""
