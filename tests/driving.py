@@ -6,6 +6,7 @@ from datetime import datetime
 
 from memtui.core.store.view import EVERYTHING
 from memtui.tui.app import MemtuiApp
+from support import memory_on
 
 NOW = datetime(2026, 3, 12, 15, 0).timestamp()  # local, so that screens are alike in any zone
 
@@ -66,7 +67,7 @@ class Driver:
 
 
 def app_on(store, view=EVERYTHING, **options):
-    return MemtuiApp(store, view, **options)
+    return MemtuiApp(memory_on(store, view), **options)
 
 
 @asynccontextmanager

@@ -3,11 +3,9 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from driving import NOW, Driver
+from driving import NOW, Driver, app_on
 from memtui.core.demo import demo_home
 from memtui.core.store.database import open_store
-from memtui.core.store.view import EVERYTHING
-from memtui.tui.app import MemtuiApp
 
 SMALL, LARGE = (80, 24), (132, 34)
 SCENES = {
@@ -44,13 +42,12 @@ def demo_app():
     with (
         patch("memtui.core.clock.now", lambda: NOW),
         # The file's size varies with SQLite's version, and the demo's folder with each run.
-        patch("memtui.tui.wizard.menu.store_size", lambda _: 400_000),
         patch("memtui.core.maintenance.space.store_size", lambda _: 400_000),
         patch("memtui.tui.format.words.from_home", lambda path: f"~/memtui/{path.name}"),
         demo_home() as home,
         open_store(home) as store,
     ):
-        yield MemtuiApp(store, EVERYTHING, is_demo=True)
+        yield app_on(store, is_demo=True)
 
 
 async def stage(pilot, keys):

@@ -11,11 +11,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import patch
 
+from memtui import Memory
 from memtui.core import clock
 from memtui.core.model import Status
 from memtui.core.store.facts import list_facts
 from memtui.core.store.sessions import list_events, list_sessions
 from memtui.core.store.view import EVERYTHING
+from memtui.hooks.memory import local_caller
 from memtui.tui.cli import main
 from memtui.tui.cli.display import console
 
@@ -89,6 +91,11 @@ class Transcript:
 
 def line(record):
     return json.dumps(record, ensure_ascii=False).encode() + b"\n"
+
+
+def memory_on(store, view=EVERYTHING):
+    """The API on the test's own connection."""
+    return Memory(store, local_caller(), view)
 
 
 def events(store, session=None):

@@ -8,7 +8,7 @@ import yaml
 from memtui.core.config.vault import VaultSettings
 from memtui.core.exporters.vault.sync import write_vault
 from memtui.core.maintenance.forget import plan_forget
-from memtui.hooks.forget import forget_everywhere
+from support import memory_on
 
 
 class Vault:
@@ -21,7 +21,7 @@ class Vault:
         return write_vault(self.store, self.settings)
 
     def forget(self, target):
-        return forget_everywhere(self.store, plan_forget(self.store, target))
+        return memory_on(self.store).maintenance.forget(plan_forget(self.store, target))
 
     def pages(self, pattern="**/*.md"):
         return sorted(path.relative_to(self.root).as_posix() for path in self.root.glob(pattern))

@@ -4,7 +4,6 @@ import asyncio
 import gc
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,9 +12,8 @@ from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.widgets import Input
 
+from ..core.api import Memory
 from ..core.errors import ConfigError
-from ..core.store.database import Store
-from ..core.store.view import View
 from ..core.text.display import printable
 from .keymap import Keymap, checked_keymap, real_names, while_typing
 from .keys import declared
@@ -35,19 +33,17 @@ class MemtuiApp(App[str]):
     CSS_PATH = "app.tcss"
     BINDINGS = [PALETTE]  # or Textual adds one that can't be remapped
 
-    def __init__(
-        self, store: Store, view: View, is_demo: bool = False, places: Places | None = None
-    ) -> None:
+    def __init__(self, memory: Memory, is_demo: bool = False, places: Places | None = None) -> None:
         if not (plain := bool(os.environ.get("NO_COLOR"))):
             os.environ.pop("NO_COLOR", None)  # empty means unset, but not to Textual
         super().__init__(ansi_color=plain or None)  # the terminal's own colours, not greys
         self.register_theme(LIGHT)
-        self.theme = THEMES[store.config.theme].name
-        self.store, self.places = store, places
+        self.theme = THEMES[memory.config.theme].name
+        self.memory, self.places = memory, places
         self.keymap: Keymap = {}
-        self.main = MainScreen(store, view, is_demo)
+        self.main = MainScreen(memory, is_demo)
         self._last_place = places.recall() if places else None
-        self._keys_unchecked = store.config.keys
+        self._keys_unchecked = memory.config.keys
 
     def get_default_screen(self) -> MainScreen:
         return self.main
@@ -110,16 +106,14 @@ class MemtuiApp(App[str]):
             self.push_screen(Palette(id="--command-palette"))
 
     def action_toggle_theme(self) -> None:
-        from ..core.config.edit import change_table
 
         if self.no_color:
             self.main.tell("NO_COLOR is set, so the terminal's colours apply.", refused=True)
             return
         name = "light" if self.current_theme.dark else "dark"
         self.theme = THEMES[name].name
-        self.store.config = replace(self.store.config, theme=name)
         try:
-            change_table(self.store.home, "app", {"theme": name})
+            self.memory.settings.set_theme(name)
         except ConfigError as error:
             self.main.tell(f"The theme won't be remembered. {error}", refused=True)
 

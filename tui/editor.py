@@ -13,6 +13,7 @@ from textual.app import App, SuspendNotSupported
 
 from ..core.errors import MemtuiError
 from ..core.text.display import one_line, printable
+from ..core.text.encoding import read_text
 
 
 def editor_command() -> str:
@@ -32,13 +33,11 @@ def edited(app: App[Any], line: str) -> str:
                 fault = _run([*command, str(path)])
             if fault:
                 raise MemtuiError(f"{Path(command[0]).name} {fault}.")
-            saved = path.read_text(encoding="utf-8-sig")
+            saved = read_text(path)
     except SuspendNotSupported:
         raise MemtuiError("This terminal can't be handed to an editor.") from None
     except OSError as error:
         raise MemtuiError(f"The editor's file failed: {error.strerror}.") from None
-    except UnicodeError:
-        raise MemtuiError("The editor's file is not UTF-8 text.") from None
     if not saved.strip():
         raise MemtuiError("The editor left an empty file.")
     return one_line(printable(" ".join(saved.split())), len(saved))

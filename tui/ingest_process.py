@@ -3,24 +3,22 @@
 import asyncio
 import json
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from ..core.capture.ingest import Progress, ingest
-from ..core.capture.report import Report
+from ..core.api import Progress
+from ..core.api.capture import Report
 from ..core.errors import MemtuiError
 from ..core.paths import Home
-from ..core.store.database import open_store
-from ..hooks.background.jobs import note_waiting_jobs
+from ..hooks.memory import local_caller, open_memory
 
 
-async def read_history(home: Home, folders: Sequence[Path], progress: Progress) -> Report:
+async def read_history(home: Home, progress: Progress) -> Report:
     """Cancelling it ends the process, which loses nothing."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),
-        *(home.data, home.settings, *folders),
+        *(home.data, home.settings),
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.STDOUT,
@@ -45,11 +43,12 @@ async def read_history(home: Home, folders: Sequence[Path], progress: Progress) 
     return Report(**json.loads(last))
 
 
-def _main(data: Path, settings: Path, *folders: Path) -> None:
+def _main(data: Path, settings: Path) -> None:
     try:
-        with open_store(Home(data, settings)) as store:
-            note_waiting_jobs(store)
-            report = ingest(store, folders, lambda *step: print(json.dumps(step), flush=True))
+        with open_memory(Home(data, settings), local_caller()) as memory:
+            report = memory.capture.ingest(
+                progress=lambda *step: print(json.dumps(step), flush=True)
+            )
     except MemtuiError as error:
         sys.exit(str(error))
     print(json.dumps(asdict(report)))

@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ..core.api import View
 from ..core.files import write_atomically
 from ..core.paths import Home
-from ..core.store.view import View
 
 FILE = "places.json"
 

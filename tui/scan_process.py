@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.api import Memory, View
+from ..core.api.review import Scan
 from ..core.errors import MemtuiError
 from ..core.paths import Home
-from ..core.review.scan import Scan, scan
-from ..core.store.database import Store, open_store
-from ..core.store.view import View
+from ..hooks.memory import local_caller, open_memory
 
 if TYPE_CHECKING:  # the scanning process has no use for Textual
     from textual.widget import Widget
@@ -25,16 +25,16 @@ REST_SECONDS = 30.0  # between scans, while capture keeps changing the store
 class Scans:
     """The latest scan of each view. One runs at a time, and only once the store has changed."""
 
-    def __init__(self, owner: "Widget", store: Store, done: Callable[[str], None]) -> None:
+    def __init__(self, owner: "Widget", memory: Memory, done: Callable[[str], None]) -> None:
         """`done` is given what went wrong, if anything did."""
-        self.owner, self.store, self.done = owner, store, done
+        self.owner, self.memory, self.done = owner, memory, done
         self._found: dict[View, Scan] = {}
         self._view: View | None = None
         self._own_writes = self._outside_changes = 0
         self._ended_at, self._is_running = 0.0, False
 
     def latest(self, view: View, rest: float = REST_SECONDS) -> Scan | None:
-        own, outside = self.store.db.total_changes, self.store.outside_changes()
+        outside, own = self.memory.revision()
         rested = time.monotonic() - self._ended_at >= rest
         due = (view, own) != (self._view, self._own_writes)
         if (due or (rested and outside != self._outside_changes)) and not self._is_running:
@@ -45,15 +45,15 @@ class Scans:
 
     def overlooking(self, change: Callable[[], str]) -> str:
         """Runs a change that is no reason to scan again."""
-        before = self.store.db.total_changes
+        before = self.memory.revision()[1]
         outcome = change()
-        self._own_writes += self.store.db.total_changes - before
+        self._own_writes += self.memory.revision()[1] - before
         return outcome
 
     async def _run(self, view: View) -> None:
         problem = ""
         try:
-            self._found[view] = await _scan_apart(self.store.home, view)
+            self._found[view] = await _scan_apart(self.memory.home, view)
         except MemtuiError as error:
             self._found.setdefault(view, Scan())
             problem = str(error)
@@ -86,8 +86,9 @@ async def _scan_apart(home: Home, view: View) -> Scan:
 
 def _main(data: str, settings: str, project: str) -> None:
     try:
-        with open_store(Home(Path(data), Path(settings))) as store:
-            found = scan(store, View(None if project == ALL_PROJECTS else int(project)))
+        view = View(None if project == ALL_PROJECTS else int(project))
+        with open_memory(Home(Path(data), Path(settings)), local_caller(), view) as memory:
+            found = memory.review.scan()
     except MemtuiError as error:
         sys.exit(str(error))
     pickle.dump(found, sys.stdout.buffer)

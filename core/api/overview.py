@@ -17,6 +17,8 @@ from ..store.view import View
 from ..text.display import count_tokens
 from ..trust import trust
 
+__all__ = ["TRUST_BANDS", "Figures"]
+
 TRUST_BANDS = 4  # of equal width, so the lowest holds the facts that are marked as old
 
 

@@ -1,29 +1,54 @@
-"""Going back to a backup, without losing what was stored after the store was lost."""
+"""What must work without an open store: checking it, and going back to a backup."""
 
 import tempfile
 from pathlib import Path
 
 from ..config.load import Config
-from ..exporters.json_export import export_json
-from ..importers.destination import Destination
-from ..importers.run import import_path
-from ..maintenance.backup import Backup, opened_copy, restore_backup
-from ..maintenance.lost_store import find_loss
+from ..maintenance.backup import Backup, inspect_backup, restore_backup
+from ..maintenance.finding import Finding, unwell
+from ..maintenance.lost_store import Loss, find_loss
 from ..paths import Home
-from ..store.database import open_store
+from ..store.copies import backup_in, known_backups, last_backup, made_at, opened_copy
+from ..store.open import open_store
+
+__all__ = [
+    "Backup",
+    "Finding",
+    "Loss",
+    "backup_in",
+    "check_store",
+    "find_loss",
+    "go_back",
+    "inspect_backup",
+    "known_backups",
+    "last_backup",
+    "made_at",
+    "unwell",
+]
+
+
+def check_store(home: Home) -> list[Finding]:
+    """Runs doctor's checks on the store alone, without those on the agents."""
+    from ..maintenance import checks
+
+    return [*checks.check_store(home)]
 
 
 def go_back(home: Home, backup: Backup) -> Path | None:
-    """Returns where the store that it replaced was put, if there was one."""
+    """Replaces the store with a backup. Returns where the one that it replaced was put."""
     was_lost = find_loss(home) is not None
     kept = restore_backup(home, backup)
     if kept and was_lost and not kept.match("damaged-*"):
-        _take_over(home, kept)
+        _add_what_was_stored_since(home, kept)
     return kept
 
 
-def _take_over(home: Home, stand_in: Path) -> None:
+def _add_what_was_stored_since(home: Home, stand_in: Path) -> None:
     """No transcript holds what was remembered by hand, through MCP or in a hook's payload."""
+    from ..exporters.json_export import export_json
+    from ..importers.destination import Destination
+    from ..importers.run import import_path
+
     with tempfile.TemporaryDirectory() as scratch:
         export = Path(scratch, "stored-since-the-loss.json")
         with opened_copy(stand_in) as store:

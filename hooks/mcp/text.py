@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 
 from ...core import clock
+from ...core.api import Memory, folder_parts
+from ...core.api.brief import fact_line, inert
 from ...core.model import PASTED, PERSON, Authority, Fact, Scope
-from ...core.recall.lines import fact_line, inert
-from ...core.repo.folders import parts
 from ...core.text.display import one_line
-from .calls import Call
 
 LONGEST_ANSWER = 6000
 LONGEST_PART = 300  # of a reason or a quote
 
 
 def day(at: float) -> str:
-    return str(clock.local(at).date())
+    return str(clock.day_of(at))
 
 
 def short(text: str) -> str:
@@ -29,7 +28,7 @@ def who(actor: str, agent: str | None = None) -> str:
     return f"the user, to {short(agent)}" if agent else "the user"
 
 
-def line(call: Call, fact: Fact) -> str:
+def line(memory: Memory, fact: Fact) -> str:
     """For a fact in force, or one that was: that one is marked as no longer true."""
     told = fact_line(
         fact.id,
@@ -42,14 +41,14 @@ def line(call: Call, fact: Fact) -> str:
     )
     if not fact.in_force:
         told += " (no longer true: superseded)"
-    if call.view.project_id is None and fact.scope is Scope.PROJECT and fact.project_path:
-        told += f" (in {short(parts(fact.project_path)[-1])})"
+    if memory.view.project_id is None and fact.scope is Scope.PROJECT and fact.project_path:
+        told += f" (in {short(folder_parts(fact.project_path)[-1])})"
     return told
 
 
-def line_with_reason(call: Call, fact: Fact) -> str:
+def line_with_reason(memory: Memory, fact: Fact) -> str:
     reason = "" if fact.rationale in fact.text else f" | why: {short(fact.rationale)}"
-    return line(call, fact) + reason
+    return line(memory, fact) + reason
 
 
 def bounded(lines: Sequence[str], most: int | None = None) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.model import Kind
-from . import about, read_tools, write_tools
+from . import code_tool, read_tools, write_tools
 
 Schema = dict[str, Any]  # one type each, with no references or unions, which some agents refuse
 
@@ -149,7 +149,7 @@ TOOLS = (
     ),
     Tool(
         "memory_code",
-        about.about,
+        code_tool.about,
         "Show the facts tied to a file, function, package or script, and where a name is defined"
         " or called. Use it before changing one.",
         {"name": _text("A path or parts of a name. For callers, a whole one, like Cart.total.")},

@@ -16,7 +16,7 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, known_backup
 from memtui.core.maintenance.erasure import Target, What
 from memtui.core.maintenance.forget import plan_forget
 from memtui.core.store.database import open_store
-from memtui.hooks.forget import forget_everywhere
+from support import memory_on
 
 # Each with a word that must go.
 FORGOTTEN = {
@@ -58,7 +58,7 @@ def run(step, home, logs):
         elif step == "backup":
             back_up(store)
         elif step in FORGOTTEN:
-            forget_everywhere(store, plan_forget(store, FORGOTTEN[step][0]))
+            memory_on(store).maintenance.forget(plan_forget(store, FORGOTTEN[step][0]))
 
 
 def outcome(step, home, logs):

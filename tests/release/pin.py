@@ -20,7 +20,7 @@ import memtui
 from hooking import Hooks
 from memtui.core.paths import Home
 from memtui.hooks.spool import take_lock
-from memtui.tui.cli.commands import GROUPS
+from memtui.tui.cli.commands import COMMANDS
 from own_model import Server, finding
 from support import Transcript, git, repository
 
@@ -217,7 +217,7 @@ def main():
     path = os.environ["PATH"]
     os.environ.clear()
     os.environ.update(PATH=path, LANG="C.UTF-8", COLUMNS="100")
-    names = [name for group in GROUPS.values() for name in group]
+    names = [one.name for group in COMMANDS.values() for one in group]
     schema = sorted(Path(memtui.__file__).parent.glob("core/store/*.sql"))
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()

@@ -1,7 +1,6 @@
 import pytest
 
-from memtui.core.store.view import EVERYTHING
-from memtui.tui.app import MemtuiApp
+from driving import app_on
 from scenes import SCENES, SMALL, demo_app, stage
 
 
@@ -13,4 +12,4 @@ def test_scene(snap_compare, name):
 
 
 def test_first_run(snap_compare, store):
-    assert snap_compare(MemtuiApp(store, EVERYTHING), terminal_size=SMALL)
+    assert snap_compare(app_on(store), terminal_size=SMALL)

@@ -5,9 +5,7 @@ import sys
 
 from textual import events
 
-from driving import Driver
-from memtui.core.store.view import EVERYTHING
-from memtui.tui.app import MemtuiApp
+from driving import Driver, app_on
 from memtui.tui.panes.registry import TITLES, pane_classes
 
 SLOW = (
@@ -16,7 +14,7 @@ SLOW = (
     "memtui.core.capture.ingest",
     "memtui.core.api.overview",
     "memtui.hooks.doctor",
-    "memtui.hooks.preview",
+    "memtui.core.recall.preview",
     "pygments.lexers",
 )
 
@@ -33,7 +31,7 @@ def test_the_titles_are_those_of_the_panes():
 
 async def test_keys_typed_before_the_other_panes_are_there_reach_them(store, said):
     said("We use Go.")
-    app = MemtuiApp(store, EVERYTHING)
+    app = app_on(store)
     async with app.run_test() as pilot:
         app.post_message(events.Key("3", "3"))
         await (driver := Driver(pilot)).settle()

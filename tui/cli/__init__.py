@@ -15,7 +15,9 @@ QUOTE_IT = ". To search for that, put the whole query in quotes, or `--` before 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        _hook(*arguments[1:])
+        from .hook import run_hook
+
+        run_hook(*arguments[1:])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console can't show every character
@@ -38,20 +40,22 @@ def _run(arguments: list[str]) -> None:
 
     from .access import require_access
 
-    if arguments:
+    options = Namespace(project=None, all=False, command=None)
+    if arguments:  # the app needn't wait for every command's parser to be built
         from .parser import build_parser
 
-        parser = build_parser()
+        parser = build_parser(arguments[0])
         options, unknown = parser.parse_known_args(_with_query_words(arguments))
         if unknown:
             advice = QUOTE_IT if arguments[0] in SEARCHES else ""
             parser.error(f"unrecognized arguments: {printable(' '.join(unknown))}{advice}")
-    else:  # the app needn't wait for every command's parser to be built
+    require_access(options)
+    if options.command:
+        options.command.handler(options)
+    else:
         from .open_app import open_app
 
-        options = Namespace(run=open_app, project=None, all=False, command="")
-    require_access(options)
-    options.run(options)
+        open_app(options)
 
 
 def _with_query_words(arguments: list[str]) -> list[str]:
@@ -62,12 +66,3 @@ def _with_query_words(arguments: list[str]) -> list[str]:
         f" {word}" if word.startswith("-") and word[1:2] != "-" and word != "-h" else word
         for word in arguments
     ]
-
-
-def _hook(*arguments: str) -> None:
-    """Kept from the parser, whose exit 2 for wrong usage would block the person's prompt."""
-    from ...core.paths import Home
-    from ...hooks.entry import main as run_hook
-
-    home = Home.default()
-    run_hook(str(home.data), str(home.settings), *arguments)

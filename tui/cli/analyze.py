@@ -1,40 +1,22 @@
 """`analyze`."""
 
-import os
-from argparse import Namespace
+from __future__ import annotations
 
-from ...core.curate.remember import require_capture
-from ...core.errors import NotFoundError
-from ...core.exporters.rules_file import refresh_published
-from ...core.model import PERSON, Fact
-from ...core.repo.git_files import checkout_of
-from ...core.store.exclusion import require_included
-from ...core.store.journal import Job, undo_step
-from ...core.store.project_identity import ensure_project
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from ...core.model import Fact
 from ...core.text.display import plural
-from ...core.verify.stack_facts import verify_stack
-from ...core.verify.stack_report import Report
-from ...hooks.agents import current_actor
 from . import display, json_output
-from .context import folder_of, own_store
+from .context import opened
+
+if TYPE_CHECKING:
+    from ...core.api.repository import Report
 
 
 def analyze(options: Namespace) -> None:
-    with own_store() as store:
-        folder = folder_of(store, options)
-        if not os.path.isdir(folder):
-            raise NotFoundError(f"{folder} is not a folder here, so there is nothing to read.")
-        require_included(store, folder)
-        root = checkout_of(folder)
-        with store.writing(), undo_step(Job.ANALYZE, current_actor() == PERSON):
-            project = ensure_project(store, folder)
-            if current_actor() != PERSON and not options.dry_run:
-                require_capture(store, project.id, folder)
-            report = verify_stack(store, project.id, root)
-            if options.dry_run:
-                store.db.rollback()
-        if report.changed and not options.dry_run:
-            refresh_published(store)
+    with opened(options) as memory:
+        report, root = memory.repository.analyze(dry_run=options.dry_run), memory.repository.root
     if options.json:
         json_output.emit(_shape(report, options.dry_run))
     else:

@@ -1,25 +1,56 @@
-"""`brief --why` and `brief --prompt`: the Brief pane, on the command line."""
+"""`brief` and `publish`."""
 
 from argparse import Namespace
+from pathlib import Path
 
-from ...core.config.recall import Limits
+from ...core.agents import agent_named
+from ...core.api import Memory
+from ...core.api.brief import Brief, Recall
 from ...core.errors import MemtuiError
-from ...core.store.database import Store
-from ...core.store.facts import facts_by_id
 from ...core.text.display import plural, printable
-from ...core.transcripts.readers import agent_named
-from ...hooks.preview import Brief, Recall, preview_brief, preview_recall
 from ..format.brief import KNOWN, cost, recall_cost, why_left_out
 from . import display, json_output
-from .context import folder_of, view_of
+from .context import opened, opened_as_of
 
 
-def preview(store: Store, options: Namespace, limits: Limits) -> None:
-    if (project_id := view_of(store, options).project_id) is None:
+def brief(options: Namespace) -> None:
+    previews = options.why or options.prompt is not None
+    with opened_as_of(options, searchable=previews) as memory:
+        agent = agent_named(options.agent)
+        if previews:
+            _preview(memory, agent, options)
+            return
+        told = memory.brief.text(agent, max_tokens=options.max_tokens, min_trust=options.min_trust)
+    if options.json:
+        json_output.emit({"text": told.text, "facts": told.facts, "tokens": told.tokens})
+    else:
+        print(printable(told.text))
+
+
+def publish(options: Namespace) -> None:
+    mode, to = options.mode, Path(options.to) if options.to else None
+    with opened(options) as memory:
+        if options.remove:
+            path, found = memory.brief.unpublish(mode, to)
+            news = [f"{'Removed from' if found else 'Nothing of ours is in'} {path}"]
+        else:
+            path = memory.brief.publish(
+                mode, to, max_tokens=options.max_tokens, min_trust=options.min_trust
+            )
+            news = [f"Published to {path}"]
+            if mode == "local" and memory.brief.shows_in_git(path):
+                news.append("Git can see this file, so your preferences and global facts stay out.")
+    if options.json:
+        json_output.emit({"path": str(path), "mode": mode, "removed": options.remove})
+    else:
+        display.say("\n".join(news))
+
+
+def _preview(memory: Memory, agent: str, options: Namespace) -> None:
+    if options.all:
         raise MemtuiError("--why and --prompt are about one project, so leave out --all.")
-    host, folder = agent_named(options.agent), folder_of(store, options)
-    brief = preview_brief(store, host, folder, project_id, limits)
-    recall = None if options.prompt is None else preview_recall(store, brief, options.prompt)
+    brief = memory.brief.preview(agent, max_tokens=options.max_tokens, min_trust=options.min_trust)
+    recall = None if options.prompt is None else memory.brief.preview_recall(brief, options.prompt)
     if options.json:
         json_output.emit(_shape(brief, recall))
         return
@@ -27,13 +58,13 @@ def preview(store: Store, options: Namespace, limits: Limits) -> None:
         _print(brief.text, f"{plural(len(brief.facts), 'fact')} · {cost(brief)}")
         for reason, ids in brief.left_out.items():
             title, remark = why_left_out(brief, reason)
-            _list(store, f"Left out: {title.lower()}", remark, ids)
+            _list(memory, f"Left out: {title.lower()}", remark, ids)
         if not brief.left_out:
             display.say("Nothing is left out.")
     if recall:
-        _print("\n" * options.why + recall.text, recall_cost(recall))
+        _print(f"\n{recall.text}" if options.why else recall.text, recall_cost(recall))
         if recall.known:
-            _list(store, *KNOWN, recall.known)
+            _list(memory, *KNOWN, recall.known)
 
 
 def _print(told: str, verdict: str) -> None:
@@ -42,9 +73,9 @@ def _print(told: str, verdict: str) -> None:
     display.say((verdict, "bold"))
 
 
-def _list(store: Store, title: str, remark: str, ids: list[int]) -> None:
+def _list(memory: Memory, title: str, remark: str, ids: list[int]) -> None:
     display.say((f"\n{title}", "bold"), (f" ({remark})", "dim"))
-    display.facts(facts_by_id(store, ids))
+    display.facts(memory.facts.get_many(ids))
 
 
 def _shape(brief: Brief, recall: Recall | None) -> json_output.Json:

@@ -1,63 +1,27 @@
-"""The commands that read transcripts and pause capture.
-
-What needs the distiller is imported where it is used, so that an idle ingest does without.
-"""
+"""`ingest`, `redistill`, `pause` and `unpause`."""
 
 from argparse import Namespace
 from dataclasses import asdict
-from pathlib import Path
 
-from ...core.capture.ingest import ingest as read_transcripts
-from ...core.errors import MemtuiError, NotFoundError
-from ...core.exporters.rules_file import refresh_published
-from ...core.model import PERSON
-from ...core.store import pauses
-from ...core.store.database import Store
-from ...core.store.pauses import Pause
-from ...core.store.project_identity import ensure_project
-from ...core.store.sessions import agents_id, find_session
-from ...core.text.display import plural, printable
-from ...core.transcripts.labels import agent_name
-from ...core.transcripts.plain import PlainReader
-from ...hooks.agents import current_actor, history_folders
-from ...hooks.background.catch_up import history_places
-from ...hooks.background.jobs import note_waiting_jobs
+from ...core.api import Memory
+from ...core.api.capture import Pause
+from ...core.errors import MemtuiError
+from ...core.text.display import plural
 from ..format import words
 from . import display, json_output
-from .context import folder_of, own_store
+from .context import opened
 from .prompts import progress_bar
-
-SHORTEST_SESSION_ID = 20
-
-
-def _plain_reader(store: Store, options: Namespace) -> PlainReader | None:
-    """In a folder, only a flag shows that files of no agent's are meant as transcripts."""
-    if not (options.source or options.session_id):
-        if not options.paths or any(Path(path).is_dir() for path in options.paths):
-            return None
-    elif not options.paths:
-        raise MemtuiError("--source and --session-id describe a transcript. Name its file too.")
-    host, session = agent_name(options.source or "plain"), printable(options.session_id or "")
-    return PlainReader(host, session, folder_of(store, options))
-
-
-def _whole_histories(paths: list[Path]) -> list[Path]:
-    """An agent may have written a file that it singles out, even one in a history folder."""
-    named = [path.resolve() for path in paths]
-    return [place for place in history_folders() if any(map(place.resolve().is_relative_to, named))]
 
 
 def ingest(options: Namespace) -> None:
-    paths = [Path(path) for path in options.paths] or history_folders()
-    with own_store() as store, progress_bar("Reading") as progress:
-        note_waiting_jobs(store)
-        trusted = None if current_actor() == PERSON else _whole_histories(paths)
-        plain = _plain_reader(store, options)
-        report = read_transcripts(store, paths, progress, plain=plain, trusted=trusted)
-        refresh_published(store)
+    with opened(options) as memory, progress_bar("Reading") as progress:
+        report = memory.capture.ingest(
+            options.paths, source=options.source, session_id=options.session_id, progress=progress
+        )
+        has_history = options.paths or memory.capture.history()
     if options.json:
         json_output.emit(asdict(report))
-    elif not paths:
+    elif not has_history:
         display.say("No agent's history was found. Name a file or a folder, or try `memtui demo`.")
     else:
         display.say(words.ingest_summary(report))
@@ -72,13 +36,12 @@ def ingest(options: Namespace) -> None:
 
 
 def redistill(options: Namespace) -> None:
-    from ...core.maintenance import redistill as redistilling
 
-    with own_store() as store:
+    with opened(options) as memory:
         with progress_bar("Distilling") as progress:
-            plan = redistilling.plan_redistill(store, progress)
+            plan = memory.capture.plan_redistill(progress)
         if not options.dry_run:
-            redistilling.redistill(store, plan)
+            memory.capture.redistill(plan)
     changes = {
         "found": [teaching.statement.claim.text for teaching in plan.new],
         "revised": [teaching.statement.claim.text for _, teaching in plan.revised],
@@ -102,25 +65,10 @@ def redistill(options: Namespace) -> None:
         display.say("`memtui undo` takes it all back.")
 
 
-def _pause_of(store: Store, options: Namespace) -> tuple[Pause, str]:
-    if options.all:
-        return Pause(), "everywhere"
-    if options.session:
-        try:
-            session = agents_id(find_session(store, options.session).native_id)
-        except NotFoundError:
-            session = printable(options.session)  # it may have said nothing yet
-            if len(session) < SHORTEST_SESSION_ID:
-                raise
-        return Pause(session=session), f"for session {session}"
-    project = ensure_project(store, folder_of(store, options))
-    return Pause(project_id=project.id), f"in {project.path}"
-
-
 def pause(options: Namespace) -> None:
-    with own_store() as store:
-        what, where = _pause_of(store, options)
-        changed = pauses.pause(store, what, history_places())
+    with opened(options) as memory:
+        what, changed = memory.capture.pause(options.session)
+        where = _where(memory, what)
     if options.json:
         json_output.emit({"paused": True, "changed": changed})
     else:
@@ -128,13 +76,19 @@ def pause(options: Namespace) -> None:
 
 
 def unpause(options: Namespace) -> None:
-    with own_store() as store:
-        what, where = _pause_of(store, options)
-        changed = pauses.unpause(store, what, history_places())
-        remaining = words.paused_places(store)
+    with opened(options) as memory:
+        what, changed = memory.capture.unpause(options.session)
+        where = _where(memory, what)
+        remaining = words.paused_places(memory)
     if options.json:
         json_output.emit({"paused": False, "changed": changed, "still_paused": remaining})
         return
     display.say(f"Capture is on again {where}." if changed else f"There was no pause {where}.")
     if remaining:
         display.say(f"Still paused: {', '.join(remaining)}.")
+
+
+def _where(memory: Memory, pause: Pause) -> str:
+    if pause.project_id:
+        return f"in {memory.projects.get(pause.project_id).path}"
+    return f"for session {pause.session}" if pause.session else "everywhere"

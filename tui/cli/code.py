@@ -3,12 +3,10 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from ...core.codemap import operations, queries
-from ...core.codemap.lookup import Definition
-from ...core.store.database import Store
+from ...core.api.repository import Definition, Repository
 from ...core.text.display import one_line, plural
 from . import display, json_output
-from .context import folder_of, own_store
+from .context import opened
 from .prompts import progress_bar
 
 SHOWN = 30  # for people, unless --limit says otherwise
@@ -20,18 +18,17 @@ def code(options: Namespace) -> None:
         options.usage_error("NAME goes with `find` and `callers`, and both need one")
     if options.all:
         options.usage_error("a map is of one project: name it with --project")
-    with own_store() as store:
+    with opened(options) as memory:
         action = {"find": _find, "callers": _callers, "drop": _drop}.get(options.action, _state)
-        action(store, folder_of(store, options), options)
+        action(memory.repository, options)
 
 
-def _state(store: Store, folder: str, options: Namespace) -> None:
+def _state(repository: Repository, options: Namespace) -> None:
     done = None
     if options.action == "index":
         with progress_bar("Mapping the code") as progress:
-            done = operations.index(store, folder, progress)
-    with operations.current_map(store, folder, refresh=not done) as db:
-        state = queries.state(db)
+            done = repository.map_code(progress)
+    state = repository.map_state(refresh=not done)
     if options.json:
         json_output.emit(asdict(state) | (asdict(done) if done else {}))
         return
@@ -56,9 +53,8 @@ def _shape(found: Definition) -> dict[str, object]:
     return {name: getattr(found, name) for name in fields} | {"bases": found.bases.split()}
 
 
-def _find(store: Store, folder: str, options: Namespace) -> None:
-    with operations.current_map(store, folder) as db:
-        found = queries.find(db, options.name)
+def _find(repository: Repository, options: Namespace) -> None:
+    found = repository.definitions(options.name)
     if options.json:
         json_output.emit([_shape(definition) for definition in found[: options.limit]])
         return
@@ -74,9 +70,8 @@ def _find(store: Store, folder: str, options: Namespace) -> None:
     _say_rest(len(found) - len(shown))
 
 
-def _callers(store: Store, folder: str, options: Namespace) -> None:
-    with operations.current_map(store, folder) as db:
-        found = queries.callers(db, options.name)
+def _callers(repository: Repository, options: Namespace) -> None:
+    found = repository.callers(options.name)
     sites = found.sites[: options.limit]
     if options.json:
         json_output.emit(
@@ -116,8 +111,8 @@ def _say_rest(count: int) -> None:
         display.say((f"And {count:,} more. --limit shows them.", "dim"))
 
 
-def _drop(store: Store, folder: str, options: Namespace) -> None:
-    dropped = operations.drop(store, folder)
+def _drop(repository: Repository, options: Namespace) -> None:
+    dropped = repository.drop_map()
     if options.json:
         json_output.emit({"dropped": dropped})
     else:

@@ -1,89 +1,48 @@
-"""What a command acts on: the store, the project, and the rows that its arguments name."""
+"""Opens memory for a command, and reads the ids that its arguments name."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
-from ...core.errors import MemtuiError, NotFoundError, StoreError
+from ...core.api import EVERYTHING, Home, Memory
+from ...core.errors import NotFoundError
 from ...core.model import Fact
-from ...core.paths import Home
-from ...core.repo.folders import WINDOWS_PATH
-from ...core.store.database import Store, explained, open_store
-from ...core.store.facts import get_fact
-from ...core.store.project_identity import find_project
-from ...core.store.projects import list_projects
-from ...core.store.published import last_action
-from ...core.store.store_file import lost_at
-from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
 from ...core.text.display import printable
+from ...hooks.memory import local_caller, open_memory
+
+
+def warn(problem: str) -> None:
+    print(f"memtui: {printable(problem)}", file=sys.stderr)
+
+
+def opened(options: Namespace, ignore_settings: bool = False) -> Memory:
+    """Opens memory as `--project` and `--all` say."""
+    caller, view = local_caller(options.project or "", warn), EVERYTHING if options.all else None
+    memory = open_memory(Home.default(), caller, view, ignore_settings)
+    if not ignore_settings and memory.capture.follows_a_loss():
+        warn("the store was lost, and this is a new one. See `memtui status`.")
+    return memory
 
 
 @contextmanager
-def own_store() -> Iterator[Store]:
-    """What is published follows whatever the command writes, even if it then fails."""
-    with open_store(Home.default()) as store:
-        if lost_at(store.db) is not None:
-            notice = "the store was lost, and this is a new one. See `memtui status`."
-            print(f"memtui: {notice}", file=sys.stderr)
-        before = last_action(store)
-        try:
-            yield store
-        finally:
-            if store.db.total_changes:
-                _follow(store, before)
-
-
-def _follow(store: Store, action_before: int) -> None:
-    from ...core.exporters.rules_file import refresh_published, refresh_rules_files
-
-    with suppress(StoreError), explained(store.home.store):  # the command has met that fault too
-        refresh = refresh_rules_files if last_action(store) == action_before else refresh_published
-        for problem in refresh(store):
-            print(f"memtui: {printable(problem)}", file=sys.stderr)
-
-
-@contextmanager
-def store_as_of(options: Namespace, searchable: bool = False) -> Iterator[Store]:
-    """The store, or with `--as-of` a read-only one in which memory stands as it did then."""
-    with own_store() as store:
+def opened_as_of(options: Namespace, searchable: bool = False) -> Iterator[Memory]:
+    """Opens memory, or with `--as-of`, memory as it stood then."""
+    with opened(options) as memory:
         if options.as_of is None:
-            yield store
+            yield memory
             return
-        from ...core.history.moments import last_moment
-        from ...core.history.snapshot import PastStore
         from ..format.history import dated
 
-        moment = last_moment(options.as_of)
-        with closing(PastStore(store, moment, searchable)) as past:
-            if not options.json:
-                print(f"Memory as of {dated(moment)}:", file=sys.stderr)
+        with memory.as_of(options.as_of, searchable=searchable) as past:
+            if past.moment and not options.json:
+                print(f"Memory as of {dated(past.moment)}:", file=sys.stderr)
             yield past
 
 
-def folder_of(store: Store, options: Namespace) -> str:
-    """The working folder, or `--project`, which may also be a name that `sessions` shows."""
-    given = options.project or "."
-    if WINDOWS_PATH.match(given):
-        return str(given)
-    try:
-        folder = Path(os.path.expanduser(given)).absolute()
-    except FileNotFoundError:
-        raise MemtuiError("The working folder is gone. Name a project with --project.") from None
-    if not os.path.exists(folder):
-        named = [p.path for p in list_projects(store) if given in (p.name, p.path)]
-        if len(named) == 1:
-            return named[0]
-    return str(folder)
-
-
-def view_of(store: Store, options: Namespace) -> View:
-    if options.all:
-        return EVERYTHING
-    project = find_project(store, folder_of(store, options))
-    return View(project.id) if project else GLOBAL_ONLY
+def whole_unless_named(memory: Memory, options: Namespace) -> Memory:
+    """For the commands that cover every project unless `--project` names one."""
+    return memory if options.project else memory.within(EVERYTHING)
 
 
 def number(text: str, noun: str) -> int:
@@ -93,5 +52,5 @@ def number(text: str, noun: str) -> int:
     return int(digits)
 
 
-def fact_named(store: Store, text: str) -> Fact:
-    return get_fact(store, number(text, "fact"))
+def fact_named(memory: Memory, text: str) -> Fact:
+    return memory.facts.get(number(text, "fact"))

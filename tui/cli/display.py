@@ -1,21 +1,25 @@
 """Output for people. Stored text is only ever styled, never read as markup or terminal codes."""
 
-from collections.abc import Iterable, Sequence
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from typing import TypeVar
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ...core.api import folder_parts
 from ...core.model import Fact, LedgerEntry, Scope, Status
-from ...core.repo.folders import parts
 from ...core.text.display import printable
 from ...core.text.invisible import visible
 from ..format import words
+from . import json_output
 
 STATUS_STYLES = {Status.PROPOSED: "yellow", Status.CURRENT: "green", Status.DISPUTED: "red"}
 Piece = str | tuple[str, str]
+Row = TypeVar("Row")
 PIPE_WIDTH = 100_000
 
 
@@ -58,7 +62,7 @@ def facts(found: Sequence[Fact], name_projects: bool = False) -> None:
     def row(fact: Fact) -> list[Text]:
         notes = words.flags(fact)
         if name_projects and fact.project_path and fact.scope is Scope.PROJECT:
-            notes.append(parts(fact.project_path)[-1])
+            notes.append(folder_parts(fact.project_path)[-1])
         return [
             text((f"{fact.id:>3}", "bold")),
             text((fact.kind, STATUS_STYLES.get(fact.status, "dim"))),
@@ -79,3 +83,28 @@ def ledger(entries: Sequence[LedgerEntry]) -> None:
         ]
 
     table(map(row, entries), wide_column=2)
+
+
+def listing(
+    options: Namespace,
+    rows: Sequence[Row],
+    noun: str,
+    shape: Callable[[Row], json_output.Json],
+    report: Callable[[Sequence[Row]], None],
+) -> None:
+    """Prints rows up to `--limit`, as JSON or for people."""
+    if options.json:
+        json_output.emit([shape(row) for row in rows[: options.limit]])
+    elif rows:
+        report(rows[: options.limit])
+    else:
+        say_none(options, noun)
+
+
+def say_none(options: Namespace, noun: str) -> None:
+    print(f"No {noun}." if options.all else f"No {noun} in this project. Try --all.")
+
+
+def labelled(rows: Mapping[str, str | None]) -> None:
+    """Prints a table of labels and values, without the empty ones."""
+    table(([text((name, "dim")), text(value)] for name, value in rows.items() if value), 1)

@@ -2,14 +2,13 @@
 
 from argparse import Namespace
 
-from .commands import GROUPS
+from .commands import COMMANDS
 from .parser import build_parser
 
 
 def commands(_: Namespace) -> None:
-    for group, summaries in GROUPS.items():
-        print(f"{group}:", *(f"  {name:<10} {text}" for name, text in summaries.items()), sep="\n")
-        print()
+    for group, members in COMMANDS.items():
+        print(f"{group}:", *(f"  {one.name:<10} {one.help}" for one in members), "", sep="\n")
     print("`memtui COMMAND --help` gives a command's flags.")
 
 

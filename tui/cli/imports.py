@@ -4,13 +4,12 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-from ...core.importers.destination import Destination
-from ...core.importers.outcome import Outcome
-from ...core.importers.run import import_path, may_be_mine
+from ...core.api import Memory
+from ...core.api.transfer import Outcome
 from ..format import imports
 from ..typed_path import typed_path
 from . import display, json_output
-from .context import folder_of, own_store
+from .context import opened
 from .prompts import agreed, on_terminal, progress_bar
 
 MOST_LINES = 25
@@ -22,15 +21,16 @@ REDO_AS_MINE = "If it is your own, run `memtui undo`, then import it with --mine
 def import_(options: Namespace) -> None:
     path = typed_path(options.path)
     asks = on_terminal() and not (options.yes or options.json)
-    with own_store() as store:
-        is_mine = options.mine or (asks and not options.dry_run and _is_said_to_be_mine(path))
-        destination = Destination(
-            folder_of(store, options), bool(options.project), options.everywhere, is_mine
+    with opened(options) as memory:
+        is_mine = options.mine or (
+            asks and not options.dry_run and _is_said_to_be_mine(memory, path)
         )
-        run = partial(import_path, store, path, destination)
+        run = partial(
+            memory.transfer.import_path, path, everywhere=options.everywhere, mine=is_mine
+        )
         previews = asks or options.dry_run
         with progress_bar("Reading" if previews else "Importing") as progress:
-            outcome = run(preview=previews, progress=progress)
+            outcome = run(dry_run=previews, progress=progress)
         if outcome.may_be_mine:
             outcome.notes.append(ADD_MINE if previews or outcome.is_empty else REDO_AS_MINE)
         question = "" if outcome.is_empty else "Import it?"
@@ -48,8 +48,8 @@ def import_(options: Namespace) -> None:
         display.say(f"Imported: {imports.summary(outcome)}. `memtui undo` takes it back.")
 
 
-def _is_said_to_be_mine(path: Path) -> bool:
-    if not may_be_mine(path):
+def _is_said_to_be_mine(memory: Memory, path: Path) -> bool:
+    if not memory.transfer.may_be_mine(path):
         return False
     try:
         answer = input("Is this your own memory? What it says will count as your words. [y/N] ")

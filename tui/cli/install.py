@@ -8,7 +8,7 @@ from pathlib import Path
 from ...core.errors import NotFoundError, RefusedError
 from ...core.paths import Home
 from ...core.text.display import printable
-from ...hooks.agents import HOSTS
+from ...hooks.agents.hosts import HOSTS
 from ...hooks.install import (
     AgentPlan,
     Plan,

@@ -3,13 +3,11 @@
 import json
 from typing import Any
 
+from ...core.api import Memory
+from ...core.api.facts import Explanation
+from ...core.api.sessions import Summary, Telling
 from ...core.clock import iso
-from ...core.model import Conflict, Event, Fact, LedgerEntry, Receipt, Scope, Session
-from ...core.search.find import EventHit
-from ...core.store.database import Store
-from ...core.store.facts import list_receipts
-from ...core.store.summaries import Summary
-from ...core.store.told import Telling
+from ...core.model import Event, Fact, LedgerEntry, Receipt, Scope, Session
 from ...core.text.invisible import visible
 
 Json = dict[str, Any]
@@ -19,18 +17,18 @@ def emit(value: object) -> None:
     print(json.dumps(value, indent=2))  # ASCII, so it survives any console and steers none
 
 
-def _project(fact: Fact) -> str | None:
+def project_of(fact: Fact) -> str | None:
     return fact.project_path if fact.scope is Scope.PROJECT else None
 
 
-def fact(store: Store, fact: Fact) -> Json:
-    receipts = list_receipts(store, fact.id)[::-1]
+def fact(memory: Memory, fact: Fact) -> Json:
+    receipts = memory.facts.receipts(fact)[::-1]
     plain = ("id", "uid", "text", "kind", "status", "scope", "negated", "pinned", "old")
     details = ("subject", "predicate", "object", "keywords", "paths", "alternatives")
     return {
         **{name: getattr(fact, name) for name in plain},
         "text": visible(fact.text),
-        "project": _project(fact),
+        "project": project_of(fact),
         "trust": round(fact.trust, 4),
         "authority": fact.authority.name.lower(),
         "sessions": list(dict.fromkeys(r.session for r in receipts if r.session)),
@@ -100,25 +98,6 @@ def event(event: Event) -> Json:
     }
 
 
-def conflict(conflict: Conflict) -> Json:
-    from ...core.curate.advice import advise, why_they_clash  # slow: it loads the resolver
-
-    advice = advise(conflict)
-    return {
-        "id": conflict.id,
-        "project": _project(conflict.newer) or _project(conflict.older),
-        "facts": [conflict.older.id, conflict.newer.id],
-        "reason": conflict.reason,
-        "why": why_they_clash(conflict),
-        "marked": conflict.marked,
-        "supported": [
-            {"fact": s.fact_id, "file": s.path, "line": s.line, "saying": s.saying}
-            for s in conflict.supports
-        ],
-        "suggestion": {"keep": advice.keep and advice.keep.id, "because": advice.because},
-    }
-
-
 def ledger_entry(entry: LedgerEntry) -> Json:
     return {
         "id": entry.id,
@@ -135,15 +114,14 @@ def ledger_entry(entry: LedgerEntry) -> Json:
     }
 
 
-def hit(store: Store, hit: Fact | EventHit) -> Json:
-    if isinstance(hit, EventHit):
-        where = {"session": hit.session.native_id, "project": hit.session.project_path}
-        return {"type": "event", **where, **event(hit.event)}
-    whole = fact(store, hit)
+def explanation(memory: Memory, about: Explanation) -> Json:
+    told = sorted((reach.telling for reach in about.told), key=lambda one: one.at)
     return {
-        "type": "fact",
-        "session": next(iter(whole["sessions"]), None),
-        "source_id": None,
-        "at": whole["valid_from"],
-        **whole,
+        **fact(memory, about.fact),
+        "receipts": [*map(receipt, reversed(about.receipts))],
+        "history": [*map(ledger_entry, reversed(about.history))],
+        "told": [*map(telling, told)],
+        "replaces": [other.id for other in about.replaces],
+        "overrides": [other.id for other in about.overrides],
+        "conflicts": [one.id for one in about.conflicts],
     }

@@ -1,28 +1,28 @@
 """`lint`."""
 
+from __future__ import annotations
+
 import sys
 from argparse import Namespace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from ...core import lint as linter
 from ...core.errors import MemtuiError
-from ...core.exporters.rules_file import refresh_published
-from ...core.lint.problem import Problem
 from ...core.text.display import plural
 from . import display, json_output
-from .context import own_store
-from .export_obsidian import vault_folder
+from .context import opened
+
+if TYPE_CHECKING:
+    from ...core.api.transfer import Problem
 
 SHOWN_ALIKE = 10
 
 
 def lint(options: Namespace) -> None:
-    with own_store() as store:
-        problems = linter.lint(store, [*map(vault_folder, options.folders)], options.fix)
-        if any(problem.fixed and not problem.vault for problem in problems):
-            refresh_published(store)
+    with opened(options) as memory:
+        problems = memory.transfer.lint(options.folders, fix=options.fix)
     if options.json:
         json_output.emit([*map(_shape, problems)])
     else:

@@ -1,61 +1,38 @@
-"""The commands that archive, back up and forget."""
+"""`archive`, `restore`, `backup`, `forget` and `sweep`."""
 
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from ...core import clock
-from ...core.config.load import Config
-from ...core.errors import ConfigError, MemtuiError, NotFoundError, RefusedError, StoreError
-from ...core.exporters.rules_file import refresh_published
-from ...core.maintenance import archive as archiving
-from ...core.maintenance import forget as forgetting
-from ...core.maintenance.backup import (
-    archive_problems,
-    back_up,
-    backup_in,
-    inspect_backup,
-    known_backups,
-)
-from ...core.maintenance.erasure import Target, What
-from ...core.maintenance.lost_store import find_loss
-from ...core.maintenance.space import owes_a_rebuild, rebuild
+from ...core.api import Memory
+from ...core.api.maintenance import DEFAULT_DAYS, TRANSCRIPTS_REMAIN, Archived, ForgetPlan, Swept
+from ...core.api.recovery import backup_in, find_loss, inspect_backup, known_backups
+from ...core.errors import MemtuiError, NotFoundError, RefusedError
 from ...core.paths import Home
-from ...core.store.database import Store, open_store
-from ...core.store.exclusive import exclusively
-from ...core.store.journal import Job, note_job
-from ...core.store.project_identity import find_project
-from ...core.store.sessions import find_session, named_sessions
-from ...core.store.view import EVERYTHING
-from ...core.text.display import plural, printable
-from ...hooks.forget import TRANSCRIPTS_REMAIN, forget_everywhere
+from ...core.text.display import plural
+from ...hooks.memory import local_caller, restore_backup
 from ..format import maintenance, words
 from ..typed_path import typed_path
 from . import display, json_output
-from .context import fact_named, folder_of, own_store, view_of
+from .context import fact_named, opened, warn
 from .prompts import agreed, progress_bar
 
 
 def archive(options: Namespace) -> None:
-    with own_store() as store:
-        only = [s.id for name in options.session for s in named_sessions(store, name)] or None
-        age = options.before or (None if only else f"{archiving.DEFAULT_DAYS}d")
-        before = clock.parse_date(age) if age else None
-        plan = archiving.plan_archive(
-            store, EVERYTHING if only else view_of(store, options), before, only
-        )
-        lines = maintenance.archive_plan(store, plan)
+    with opened(options) as memory:
+        only = [s.id for name in options.session for s in memory.sessions.named(name)] or None
+        age = options.before or (None if only else f"{DEFAULT_DAYS}d")
+        plan = memory.maintenance.plan_archive(age, only)
+        lines = maintenance.archive_plan(memory, plan)
         if not (plan.sessions or options.all or only):
             lines.append("Other projects may have some: try --all.")
         done = None
-        if agreed(options, lines, "Archive them?" * bool(plan.sessions), reversible=True):
+        if agreed(options, lines, "Archive them?" if plan.sessions else "", reversible=True):
             with progress_bar("Archiving") as progress:
-                done = archiving.archive(store, plan, progress)
-            note_job(store, Job.ARCHIVE)
+                done = memory.maintenance.archive(plan, progress)
     if options.json:
         planned = {"planned": [s.native_id for s in plan.sessions], "estimated_bytes": plan.bytes}
-        json_output.emit({**planned, "applied": bool(done), **asdict(done or archiving.Archived())})
+        json_output.emit({**planned, "applied": bool(done), **asdict(done or Archived())})
     elif done:
         display.say("\n".join(maintenance.archive_result(done)))
     if done and done.problems:
@@ -66,15 +43,12 @@ def restore(options: Namespace) -> None:
     if options.session and backup_in(Path(options.session)):
         _restore_backup(Path(options.session), options)
         return
-    with own_store() as store:
-        parts = named_sessions(store, options.session)
+    with opened(options) as memory:
+        parts = memory.sessions.named(options.session)
         session, archived = parts[0], [part for part in parts if part.archived]
         if not archived:
             raise RefusedError(f"Session {session.native_id} is not archived.")
-        events = 0
-        if not options.dry_run:
-            events = sum(archiving.restore(store, part) for part in archived)
-            note_job(store, Job.RESTORE)
+        events = 0 if options.dry_run else memory.maintenance.restore(archived)
     if options.json:
         json_output.emit(
             {"id": session.native_id, "applied": not options.dry_run, "events": events}
@@ -90,10 +64,11 @@ def backup(options: Namespace) -> None:
         _restore_backup(typed_path(options.restore), options)
         return
     into = typed_path(options.folder) if options.folder else None
-    with open_store(Home.default(), Config()) as store:  # a bad setting must not stop it
-        applied = not options.dry_run
-        folder = back_up(store, into) if applied else into or store.home.backups
-        problems = archive_problems(store, store.home)
+    with opened(options, ignore_settings=True) as memory:
+        if applied := not options.dry_run:
+            folder, problems = memory.maintenance.back_up(into)
+        else:
+            folder, problems = into or memory.home.backups, memory.maintenance.archive_problems()
     if options.json:
         json_output.emit({"path": str(folder), "applied": applied, "problems": problems})
     else:
@@ -103,8 +78,6 @@ def backup(options: Namespace) -> None:
 
 def _restore_backup(folder: Path, options: Namespace) -> None:
     """It doesn't open the store first, which may be the thing that is broken."""
-    from ...core.api.recovery import go_back  # slow: it loads the importer
-
     found = inspect_backup(folder)
     lines = [
         f"{found.folder}, from {words.moment(found.made_at)}, holds:",
@@ -117,10 +90,7 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
     if found.folder.resolve() not in [path.resolve() for path in known_backups(Home.default())]:
         lines.append("`forget` doesn't reach this copy: what you forgot since it was made returns.")
     applied = agreed(options, lines, "Restore it?")
-    kept = go_back(Home.default(), found) if applied else None
-    if applied:
-        with suppress(ConfigError), own_store() as store:  # a bad setting must not fail it
-            refresh_published(store)
+    kept = restore_backup(Home.default(), found, local_caller(warn=warn)) if applied else None
     if options.json:
         json_output.emit(
             {"path": str(found.folder), "applied": applied, "previous": kept and str(kept)}
@@ -131,49 +101,46 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
             display.say(f"The previous store is in {kept}")
 
 
-def _target(store: Store, options: Namespace) -> tuple[Target, str]:
-    """With its name, for the plan."""
+def _plan_forget(memory: Memory, options: Namespace) -> tuple[ForgetPlan, str]:
+    """Returns the plan, and a name for what it erases."""
+    plan = memory.maintenance.plan_forget
     named = (options.session, options.fact, options.matching) != (None,) * 3
     if options.project and (named or options.secrets):
         options.usage_error("--project forgets a whole project; the other flags are store-wide")
     if options.session is not None:
         try:
-            session = find_session(store, options.session)
+            session = memory.sessions.find(options.session)
         except NotFoundError:
-            if target := forgetting.target_in_backups(store.home, printable(options.session)):
-                return target, f"Session {target.key}, which is only in a backup"
-            raise
+            found = plan(session=options.session)
+            return found, f"Session {found.target.key}, which is only in a backup"
         name = f"Session {session.native_id} in {session.project_path}: {session.title}"
-        return forgetting.session_target(session), name
+        return plan(session=session), name
     if options.fact is not None:
-        fact = fact_named(store, options.fact)
-        return forgetting.fact_target(fact), f"Fact {fact.id}: {fact.text}"
+        fact = fact_named(memory, options.fact)
+        return plan(fact=fact), f"Fact {fact.id}: {fact.text}"
     if options.matching is not None:
-        return forgetting.text_target(options.matching), "That text, in every project"
+        return plan(text=options.matching), "That text, in every project"
     if options.secrets:
-        return Target(What.SECRETS), "The secrets that memtui can recognise, in every project"
+        return plan(secrets=True), "The secrets that memtui can recognise, in every project"
     if not options.project:
         flags = "--session, --fact, --matching, --secrets or --project"
         options.usage_error(f"name what to forget: {flags}")
-    if (project := find_project(store, folder_of(store, options))) is None:
+    if (project := memory.project) is None:
         raise NotFoundError(f"memtui knows no project at {options.project}.")
-    return forgetting.project_target(store, project), f"The project {project.path}"
+    return plan(project=project), f"The project {project.path}"
 
 
 def forget(options: Namespace) -> None:
-    with open_store(Home.default(), Config()) as store:
-        # An erasure that was killed in its last step has no target left to name.
-        if owes_a_rebuild(store.home) and not options.dry_run:
-            with exclusively(store.home), suppress(StoreError):
-                rebuild(store)
-        target, name = _target(store, options)
-        plan = forgetting.plan_forget(store, target)
+    with opened(options, ignore_settings=True) as memory:
+        if not options.dry_run:
+            memory.maintenance.finish_erasure()
+        plan, name = _plan_forget(memory, options)
         remaining = plan.out_of_reach
         if applied := agreed(
             options, [name, *maintenance.forget_plan(plan)], "Forget it for good?"
         ):
             with progress_bar("Forgetting") as progress:
-                remaining = forget_everywhere(store, plan, progress)
+                remaining = memory.maintenance.forget(plan, progress)
     if options.json:
         json_output.emit(
             {
@@ -195,3 +162,26 @@ def forget(options: Namespace) -> None:
         found = plan.sessions or plan.events or plan.facts
         done = "Forgotten." if found else "No session or fact in the store matched."
         display.say("\n".join([done, *remaining, TRANSCRIPTS_REMAIN]))
+
+
+def sweep(options: Namespace) -> None:
+    with opened(options) as memory:
+        swept = memory.maintenance.sweep(options.budget)
+    if options.json:
+        json_output.emit(asdict(swept))
+        return
+    display.say(f"Expired {plural(swept.expired, 'stale proposal')}.")
+    if swept.rebuilt:
+        display.say("Finished an archive or an erasure that had been cut short.")
+    if swept.archives_removed:
+        display.say(
+            f"Removed {plural(swept.archives_removed, 'archive')} that the store holds too."
+        )
+    display.say(f"The store takes {maintenance.size(swept.size_after)}", _freed(swept))
+    if not swept.finished:
+        display.say("The time ran out. Run it again, or give it a larger --budget.")
+
+
+def _freed(swept: Swept) -> str:
+    freed = swept.size_before - swept.size_after
+    return f", {maintenance.size(freed)} less than before." if freed > 0 else "."

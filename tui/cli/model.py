@@ -1,28 +1,23 @@
 """Turning the person's own model on and off, running it now, and undoing what it did."""
 
-from argparse import Namespace
-from dataclasses import asdict, replace
-from functools import partial
+from __future__ import annotations
 
-from ...core import clock
-from ...core.config.keys import checked_model
-from ...core.config.load import load_config
-from ...core.config.model import ModelSettings
-from ...core.config.model_switch import turn_off, turn_on
+from argparse import Namespace
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from ...core.api import EVERYTHING, Memory
+from ...core.api.model import ModelSettings
 from ...core.errors import ModelError, RefusedError
-from ...core.llm.calls import retry_at_once
-from ...core.llm.queue import waiting
-from ...core.llm.run import Run, run_by_hand, undo_last_batch
-from ...core.store.database import Store
-from ...core.store.view import EVERYTHING
 from ...core.text.display import plural
-from ...hooks.background.model.routes import agents_here, ask, chosen
-from ...hooks.background.model.worker import alone
 from ..format import words
 from ..format.model import UNMEASURED, cost, destination, model_label, model_rows, model_shape
 from . import display, json_output
-from .context import own_store, view_of
+from .context import opened, whole_unless_named
 from .prompts import agreed, progress_bar
+
+if TYPE_CHECKING:
+    from ...core.api.model import Run
 
 
 def model(options: Namespace) -> None:
@@ -31,44 +26,30 @@ def model(options: Namespace) -> None:
     flags = (options.name, options.daily_calls, options.since)
     if flags != (None, None, None) and options.action not in ("on", "run"):
         raise RefusedError("--name, --daily-calls and --since go with `on` or `run`.")
-    with own_store() as store:
+    with opened(options) as memory:
         {"on": _on, "off": _off, "run": _run, "undo": _undo, None: _show}[options.action](
-            store, options
+            memory, options
         )
 
 
-def _show(store: Store, options: Namespace) -> None:
+def _show(memory: Memory, options: Namespace) -> None:
     if options.json:
-        json_output.emit(model_shape(store))
-    elif rows := model_rows(store):
-        shown = ([display.text((name, "dim")), display.text(row)] for name, row in rows.items())
-        display.table(shown, wide_column=1)
+        json_output.emit(model_shape(memory))
+    elif rows := model_rows(memory):
+        display.labelled(rows)
     else:
-        ways = " or ".join([*agents_here(), "a URL"])
+        ways = " or ".join([*memory.model.agents(), "a URL"])
         display.say(f"Off: memtui sends nothing to a model. `memtui model on` takes {ways}.")
 
 
-def _with_flags(settings: ModelSettings, options: Namespace) -> ModelSettings:
-    given = {"name": options.name, "daily_calls": options.daily_calls}
-    values = checked_model({k: v for k, v in given.items() if v is not None}, "model")
-    since = settings.since if options.since is None else max(clock.parse_date(options.since), 0)
-    return replace(settings, since=since, **values)
-
-
-def _on(store: Store, options: Namespace) -> None:
-    current = store.config.model
-    if not (via := options.via or current.via or next(iter(agents_here()), None)):
-        raise RefusedError("No agent that can do this is on the PATH. Name one, or a URL.")
-    settings = chosen(current, via, options.name)
-    # What was agreed for one destination, or before it was turned off, isn't for the next.
-    if not current.is_on or settings.via != current.via:
-        settings = replace(settings, since=clock.now())
-    settings = _with_flags(settings, options)
-    queue = waiting(store, settings)
+def _on(memory: Memory, options: Namespace) -> None:
+    settings = memory.model.plan(options.via, options.name)
+    settings = memory.model.adjusted(settings, options.name, options.daily_calls, options.since)
+    queue = memory.within(EVERYTHING).model.waiting(settings)
     start = f"from {words.moment(settings.since)} on" if settings.since else "of any age"
     plan = [
         f"{model_label(settings)} will read sessions {start}, with no tools.",
-        f"{plural(len(queue), 'stored session')} will be sent."
+        f"{plural(queue, 'stored session')} will be sent."
         if queue
         else "No stored session will be sent."
         + " --since 7d would add last week's." * (options.since is None),
@@ -79,34 +60,29 @@ def _on(store: Store, options: Namespace) -> None:
     options.dry_run = False
     if not agreed(options, plan, "Turn it on?", reversible=True):
         return
-    turn_on(store.home, settings)
-    retry_at_once(store)
-    store.config = load_config(store.home)
+    memory.model.turn_on(settings)
     if options.json:
-        json_output.emit(model_shape(store))
+        json_output.emit(model_shape(memory))
     else:
         display.say(
             "It is on, and reads each session once that ends. `memtui model run` starts now."
         )
 
 
-def _off(store: Store, options: Namespace) -> None:
-    was_on = turn_off(store.home)
-    store.config = load_config(store.home)
+def _off(memory: Memory, options: Namespace) -> None:
+    was_on = memory.model.turn_off()
     if options.json:
-        json_output.emit(model_shape(store))
+        json_output.emit(model_shape(memory))
     else:
         display.say("It is off. What it found stays." if was_on else "It was not on.")
 
 
-def _run(store: Store, options: Namespace) -> None:
-    if not store.config.model.is_on:
-        raise RefusedError("No model is on. `memtui model on` says what it costs, and asks.")
-    settings = _with_flags(store.config.model, options)
-    view = view_of(store, options) if options.project else EVERYTHING
-    with alone(store.home), progress_bar("Asking your model") as progress:
-        run = run_by_hand(store, settings, partial(ask, store.home), view, progress)
-    left = len(waiting(store, settings, view))
+def _run(memory: Memory, options: Namespace) -> None:
+    own = whole_unless_named(memory, options).model
+    settings = own.adjusted(own.settings, options.name, options.daily_calls, options.since)
+    with progress_bar("Asking your model") as progress:
+        run = own.run(settings, progress)
+    left = own.waiting(settings)
     if options.json:
         counts = asdict(run)
         json_output.emit({**counts.pop("tally"), **counts, "waiting": left})
@@ -136,8 +112,8 @@ def _report(run: Run, left: int, settings: ModelSettings) -> str:
     return "\n".join(lines) or "Nothing is waiting. --since 7d reads last week's sessions too."
 
 
-def _undo(store: Store, options: Namespace) -> None:
-    undone = undo_last_batch(store)
+def _undo(memory: Memory, options: Namespace) -> None:
+    undone = memory.model.undo()
     if options.json:
         json_output.emit({"undone": undone.summary, "facts": undone.fact_ids})
     else:

@@ -3,33 +3,27 @@
 import gc
 from argparse import Namespace
 
-from ...core.config.load import Config
+from ...core.api import EVERYTHING, GLOBAL_ONLY, Memory, View
 from ...core.errors import MemtuiError
-from ...core.store.database import Store, open_store
-from ...core.store.projects import list_projects
-from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
+from ...hooks.memory import demo_memory
 from ..places import Places
-from .context import own_store, view_of
+from .context import opened
 from .prompts import on_terminal
 
 
 def open_app(options: Namespace) -> None:
-    with own_store() as store:
+    with opened(options) as memory:
         _require_terminal()
-        outcome = _run_app(store, options, is_demo=False)
-        from ...core.exporters.rules_file import refresh_published
-
-        refresh_published(store)
+        outcome = _run_app(memory, go_to_starting_place(memory))
+        memory.refresh_published()  # no key waited for the vault
     if outcome == "demo":
         demo(options)
 
 
-def demo(options: Namespace) -> None:
-    from ...core.demo import demo_home
-
+def demo(_: Namespace) -> None:
     _require_terminal()
-    with demo_home() as home, open_store(home, Config()) as store:
-        _run_app(store, options, is_demo=True)
+    with demo_memory() as memory:
+        _run_app(memory, None, is_demo=True)
 
 
 def _require_terminal() -> None:
@@ -37,25 +31,25 @@ def _require_terminal() -> None:
         raise MemtuiError("The app needs a terminal. `memtui --help` lists commands for scripts.")
 
 
-def starting_place(store: Store, options: Namespace) -> tuple[View, Places]:
-    """A project that the command line names beats the one that was last in view."""
-    working = view_of(store, options)
-    if working == GLOBAL_ONLY and options.project:
-        raise MemtuiError(f"memtui knows no project at {options.project}.")
-    places = Places(store.home, working)
-    if not (options.project or options.all) and (last := places.recall()):
-        views = (EVERYTHING, GLOBAL_ONLY, *(View(project.id) for project in list_projects(store)))
-        if View(last.project_id) in views:
-            return View(last.project_id), places
-    return EVERYTHING if working == GLOBAL_ONLY else working, places
+def go_to_starting_place(memory: Memory) -> Places:
+    """Sets the view. A project that the command line names beats the one that was last in view."""
+    memory.require_named_project()
+    working = memory.view
+    places = Places(memory.home, working)
+    last = None if memory.caller.project or working == EVERYTHING else places.recall()
+    views = (EVERYTHING, GLOBAL_ONLY, *(View(p.id) for p in memory.projects.list())) if last else ()
+    if last and View(last.project_id) in views:
+        memory.view = View(last.project_id)
+    else:
+        memory.view = EVERYTHING if working == GLOBAL_ONLY else working
+    return places
 
 
-def _run_app(store: Store, options: Namespace, is_demo: bool) -> str | None:
+def _run_app(memory: Memory, places: Places | None, is_demo: bool = False) -> str | None:
     gc.disable()  # starting makes many objects and little garbage; the app turns it on again
     from ..app import MemtuiApp
 
-    view, places = (EVERYTHING, None) if is_demo else starting_place(store, options)
-    app = MemtuiApp(store, view, is_demo, places)
+    app = MemtuiApp(memory, is_demo, places)
     outcome = app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -4,17 +4,13 @@ from argparse import (
     SUPPRESS,
     Action,
     ArgumentParser,
-    Namespace,
     RawDescriptionHelpFormatter,
 )
-from collections.abc import Callable
-from importlib import import_module
-from keyword import iskeyword
 from textwrap import wrap
 from typing import Any
 
-from .arguments import add_arguments, count
-from .commands import GROUPS, LISTS, MODULES, WRITERS
+from .commands import COMMANDS
+from .declare import Command, count
 
 
 class Version(Action):
@@ -25,7 +21,8 @@ class Version(Action):
         parser.exit()
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(first_word: str = "") -> ArgumentParser:
+    """Builds it for every command, or if `first_word` names one, more quickly for that alone."""
     parser = ArgumentParser(
         prog="memtui",
         usage="memtui [COMMAND] [--project DIR | --all] [--json] ...",
@@ -35,28 +32,28 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
     _add_project_flags(parser)
-    parser.set_defaults(run=_runner("open_app", "open_app"), project=None, all=False, command="")
+    parser.set_defaults(project=None, all=False, command=None)
     subparsers = parser.add_subparsers(metavar="COMMAND", prog="memtui", help=SUPPRESS)
-    commands = {}
-    for group, summaries in GROUPS.items():
-        for name, summary in summaries.items():
-            command = subparsers.add_parser(name, help=summary, description=f"{summary}.")
-            commands[name] = command
-            run = _runner(MODULES.get(name, MODULES[group]), name)
-            command.set_defaults(run=run, command=name, default_of=command.get_default)
-            if name in ("demo", "hook", *GROUPS["Get help"]):
-                continue
-            _add_project_flags(command)
-            if name != "mcp":
-                command.add_argument("--json", action="store_true", help="print one JSON value")
-            if name in WRITERS:
-                command.add_argument("-y", "--yes", action="store_true", help="never ask")
-            if name in LISTS:
-                command.add_argument(
-                    "--limit", type=count, default=LISTS[name], metavar="N", help="at most N rows"
-                )
-    add_arguments(commands)
+    every = [command for group in COMMANDS.values() for command in group]
+    for command in [one for one in every if one.name == first_word] or every:
+        own = subparsers.add_parser(command.name, help=command.help, description=f"{command.help}.")
+        own.set_defaults(command=command, default_of=own.get_default, usage_error=own.error)
+        _add_shared_flags(own, command)
+        command.add_arguments(own)
     return parser
+
+
+def _add_shared_flags(parser: ArgumentParser, command: Command) -> None:
+    if command.per_project:
+        _add_project_flags(parser)
+    if command.per_project and command.json:
+        parser.add_argument("--json", action="store_true", help="print one JSON value")
+    if command.writes:
+        parser.add_argument("-y", "--yes", action="store_true", help="never ask")
+    if command.lists:
+        parser.add_argument(
+            "--limit", type=count, default=command.limit, metavar="N", help="at most N rows"
+        )
 
 
 def _add_project_flags(parser: ArgumentParser) -> None:
@@ -69,16 +66,10 @@ def _add_project_flags(parser: ArgumentParser) -> None:
 
 def _overview() -> str:
     """Names only, so that the whole help fits a screen of 80 by 24."""
-    margin = max(map(len, GROUPS)) + 2
+    margin = max(map(len, COMMANDS)) + 2
     lines = []
-    for group, names in GROUPS.items():
-        rows = wrap(" ".join(names), 79 - margin)
+    for group, commands in COMMANDS.items():
+        rows = wrap(" ".join(command.name for command in commands), 79 - margin)
         lines += [f"{'' if n else group:<{margin}}{row}" for n, row in enumerate(rows)]
     lines.append("`memtui commands` says what each does; `memtui COMMAND --help` gives its flags.")
     return "\n".join(lines)
-
-
-def _runner(module: str, function: str) -> Callable[[Namespace], None]:
-    """Imports a command only when it runs."""
-    function += "_" * iskeyword(function)
-    return lambda options: getattr(import_module(f".{module}", __package__), function)(options)

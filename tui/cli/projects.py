@@ -1,32 +1,24 @@
 """Listing projects, and merging two."""
 
-import os
 from argparse import Namespace
 
 from rich.text import Text
 
-from ...core.curate.projects import merge_projects, plan_merge
-from ...core.errors import NotFoundError
-from ...core.exporters.rules_file import refresh_published
+from ...core.api import Memory, View
 from ...core.model import Project
-from ...core.store.counts import count_memory
-from ...core.store.database import Store
-from ...core.store.project_identity import find_project
-from ...core.store.projects import list_projects, live_fact_ids
-from ...core.store.view import View
-from ...core.text.display import plural, printable
+from ...core.text.display import plural
 from ..format.projects import merge_outcome, merge_plan
 from . import display, json_output
-from .context import own_store
+from .context import opened
 from .prompts import agreed
 
 
 def projects(options: Namespace) -> None:
-    with own_store() as store:
+    with opened(options) as memory:
         if options.merge:
-            _merge(store, options)
+            _merge(memory, options)
             return
-        rows = [_shape(store, project) for project in list_projects(store)]
+        rows = [_shape(memory, project) for project in memory.projects.list()]
     if options.json:
         json_output.emit(rows)
     elif rows:
@@ -35,9 +27,9 @@ def projects(options: Namespace) -> None:
         print("No projects yet. `memtui ingest` reads your agents' history.")
 
 
-def _shape(store: Store, project: Project) -> json_output.Json:
-    sessions = count_memory(store, View(project.id)).sessions
-    return {**vars(project), "sessions": sessions, "facts": len(live_fact_ids(store, project.id))}
+def _shape(memory: Memory, project: Project) -> json_output.Json:
+    sessions = memory.within(View(project.id)).counts().sessions
+    return {**vars(project), "sessions": sessions, "facts": memory.projects.count_facts(project)}
 
 
 def _row(project: json_output.Json) -> list[Text]:
@@ -46,33 +38,14 @@ def _row(project: json_output.Json) -> list[Text]:
     return [display.text(cell) for cell in (number, name, (held, ""), (project["path"], "dim"))]
 
 
-def _merge(store: Store, options: Namespace) -> None:
-    source, into = (_named(store, name) for name in options.merge)
-    merge = plan_merge(store, source, into)
+def _merge(memory: Memory, options: Namespace) -> None:
+    source, into = map(memory.projects.find, options.merge)
+    merge = memory.projects.plan_merge(source, into)
     if merged := agreed(options, merge_plan(merge), "Merge them?"):
-        merge = merge_projects(store, source, into)
-        refresh_published(store)
+        merge = memory.projects.merge(source, into)
     if options.json:
         json_output.emit(
             {**vars(merge), "source": source.path, "into": into.path, "merged": merged}
         )
     elif merged:
         display.say(merge_outcome(merge))
-
-
-def _named(store: Store, name: str) -> Project:
-    """By its name, path or id in the list, or by any folder of it."""
-    known = list_projects(store)
-    found = [project for project in known if name in (project.name, project.path)]
-    found = found or [project for project in known if name == str(project.id)]
-    if len(found) > 1:
-        raise NotFoundError(
-            f"{name} names {len(found)} projects. Give an id from `memtui projects`."
-        )
-    folder = os.path.expanduser(name)
-    # Inside a repository, a mistyped name would pass for one of its subfolders.
-    if not found and os.path.isdir(folder):
-        found = [*filter(None, [find_project(store, os.path.abspath(folder))])]
-    if not found:
-        raise NotFoundError(f"There is no project {printable(name)}. `memtui projects` lists them.")
-    return found[0]

@@ -3,31 +3,29 @@
 import sys
 from argparse import Namespace
 
+from ...core.api import Memory
+from ...core.api.search import EventHit, Results
 from ...core.model import Fact
-from ...core.search import find
-from ...core.search.find import EventHit, Results
-from ...core.text.display import plural, printable
+from ...core.search.snippet import match_spans, snippet
+from ...core.text.display import one_line, plural, printable
+from ..format import words
 from ..format.search import why_line
-from . import display, json_output, reports
-from .context import own_store, store_as_of, view_of
+from . import display, json_output
+from .context import opened, opened_as_of
+from .display import say, text
 
 
 def search(options: Namespace) -> None:
-    with own_store() as store:
-        view, query = view_of(store, options), " ".join(options.query)
-        found = find.search(
-            store, view, query, options.limit, archived=options.archived, roaming=True
-        )
+    with opened(options) as memory:
+        found = memory.search(" ".join(options.query), options.limit, archived=options.archived)
         _say_how_it_was_read(options, found)
         if options.json:
-            json_output.emit(
-                [_with_why(json_output.hit(store, hit), hit, found) for hit in found.hits]
-            )
+            json_output.emit([_with_why(_shape(memory, hit), hit, found) for hit in found.hits])
         elif not found.hits:
-            _say_none(options, "matches")
+            display.say_none(options, "matches")
         else:
             for hit in found.hits:
-                reports.hits(store, [hit], found.phrases)
+                _print_hit(memory, hit, found.phrases)
                 _say_why(options, hit, found, indent=2)
     for problem in found.problems:
         print(printable(problem), file=sys.stderr)
@@ -38,27 +36,22 @@ def search(options: Namespace) -> None:
 
 
 def recall(options: Namespace) -> None:
-    with store_as_of(options, searchable=True) as store:
-        view, query = view_of(store, options), " ".join(options.query)
-        found = find.recalled(store, view, query, options.limit, roaming=True)
+    with opened_as_of(options, searchable=True) as memory:
+        found = memory.recall(" ".join(options.query), options.limit)
         facts = [hit for hit in found.hits if isinstance(hit, Fact)]
         _say_how_it_was_read(options, found)
         if options.json:
             json_output.emit(
-                [_with_why(json_output.fact(store, fact), fact, found) for fact in facts]
+                [_with_why(json_output.fact(memory, fact), fact, found) for fact in facts]
             )
         elif not facts:
-            _say_none(options, "matching facts")
+            display.say_none(options, "matching facts")
         elif not options.why:
             display.facts(facts, options.all)
         else:
             for fact in facts:
                 display.facts([fact], options.all)
                 _say_why(options, fact, found, indent=5)
-
-
-def _say_none(options: Namespace, noun: str) -> None:
-    print(f"No {noun}." if options.all else f"No {noun} in this project. Try --all.")
 
 
 def _with_why(shape: json_output.Json, hit: Fact | EventHit, found: Results) -> json_output.Json:
@@ -78,3 +71,33 @@ def _say_how_it_was_read(options: Namespace, found: Results) -> None:
     if found.notes:
         line = printable(f"Read as: {' · '.join(found.notes)}")
         print(line, file=sys.stderr if options.json else sys.stdout)
+
+
+def _shape(memory: Memory, hit: Fact | EventHit) -> json_output.Json:
+    if isinstance(hit, EventHit):
+        where = {"session": hit.session.native_id, "project": hit.session.project_path}
+        return {"type": "event", **where, **json_output.event(hit.event)}
+    whole = json_output.fact(memory, hit)
+    return {
+        "type": "fact",
+        "session": next(iter(whole["sessions"]), None),
+        "source_id": None,
+        "at": whole["valid_from"],
+        **whole,
+    }
+
+
+def _print_hit(memory: Memory, hit: Fact | EventHit, phrases: list[str]) -> None:
+    if isinstance(hit, EventHit):
+        label = words.event_label(hit.event.kind, hit.session.host)
+        about = [label, words.day(hit.event.at), one_line(hit.session.title, 40)]
+        name = memory.sessions.short_id(hit.session.native_id)
+        body = snippet(hit.event.text, phrases, 150)
+    else:
+        about = [hit.kind, *words.flags(hit), words.day(hit.valid_from)]
+        name, body = f"fact {hit.id}", hit.text
+    marked = text(body)
+    for start, end in match_spans(body, phrases):
+        marked.stylize("bold yellow", start, end)
+    say((name, "bold"), (f"  {' · '.join(about)}", "dim"))
+    say(marked, indent=2)

@@ -4,15 +4,12 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
+from ...core.api import Memory
 from ...core.errors import RefusedError
-from ...core.search.semantic import setup
-from ...core.search.semantic.files import folder_of, is_on
-from ...core.search.semantic.vectors import coverage, embed_missing
-from ...core.store.database import Store
 from ...core.text.display import plural
 from ..typed_path import typed_path
 from . import display, json_output
-from .context import own_store
+from .context import opened
 from .prompts import agreed, progress_bar
 
 FIRST_SECONDS = 20  # enough for the facts; a long history is left to the background
@@ -21,41 +18,39 @@ FIRST_SECONDS = 20  # enough for the facts; a long history is left to the backgr
 def semantic(options: Namespace) -> None:
     if options.folder and options.action != "on":
         raise RefusedError("A folder goes with `memtui semantic on`.")
-    with own_store() as store:
-        if options.action == "on" and not _on(store, options):
+    with opened(options) as memory:
+        if options.action == "on" and not _on(memory, options):
             return
         if options.action == "off":
-            setup.turn_off(store)
-        elif options.action == "index" and not is_on(store.home):
-            raise RefusedError("Semantic recall is off. `memtui semantic on` turns it on.")
+            memory.semantic.turn_off()
         elif options.action:
             with progress_bar("Making vectors") as progress:
-                embed_missing(store, FIRST_SECONDS if options.action == "on" else None, progress)
-        _show(store, options)
+                memory.semantic.index(FIRST_SECONDS if options.action == "on" else None, progress)
+        _show(memory, options)
 
 
-def _on(store: Store, options: Namespace) -> bool:
+def _on(memory: Memory, options: Namespace) -> bool:
     if options.folder:
-        setup.turn_on(store.home, typed_path(options.folder))
+        memory.semantic.turn_on(typed_path(options.folder))
         return True
-    setup.require_hub()
+    download = memory.semantic.plan_download()
     plan = [
-        f"This fetches the model {setup.REPOSITORY} (Apache-2.0, {setup.MEGABYTES} MB)"
-        f" from {setup.hub_address()}:",
-        *(f"  {name}" for name in setup.HUB_FILES),
-        f"It is kept in {folder_of(store.home)} and runs there. None of your data is sent.",
+        f"This fetches the model {download.model} (Apache-2.0, {download.megabytes} MB)"
+        f" from {download.hub}:",
+        *(f"  {name}" for name in download.files),
+        f"It is kept in {download.folder} and runs there. None of your data is sent.",
     ]
     if options.json:  # a download is never silent
         print(*plan, sep="\n", file=sys.stderr)
     options.dry_run = False
     if not agreed(options, plan, "Fetch it?", reversible=True):
         return False
-    setup.turn_on_from_hub(store.home)
+    memory.semantic.turn_on()
     return True
 
 
-def _show(store: Store, options: Namespace) -> None:
-    covered = coverage(store) if is_on(store.home) else None
+def _show(memory: Memory, options: Namespace) -> None:
+    covered = memory.semantic.coverage() if memory.semantic.is_on else None
     if options.json:
         counts = asdict(covered) if covered else {"facts": 0, "events": 0, "waiting": 0}
         json_output.emit({"on": bool(covered), **counts})

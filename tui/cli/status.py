@@ -4,30 +4,26 @@ from argparse import Namespace
 from dataclasses import asdict, replace
 
 from ...core import clock
-from ...core.maintenance.backup import last_backup
-from ...core.search.semantic.files import is_on
-from ...core.store.copies import made_at
-from ...core.store.counts import capture_totals, count_memory
-from ...core.store.project_identity import project_root
-from ...core.store.view import EVERYTHING
+from ...core.api import EVERYTHING
+from ...core.api.recovery import last_backup, made_at
 from ...core.text.display import plural, printable
 from ...hooks.health import capture_health, resume_waiting_work
 from ..format import words
 from ..format.model import model_rows, model_shape
 from . import display, json_output
-from .context import folder_of, own_store, view_of
+from .context import opened
 
 
 def status(options: Namespace) -> None:
-    with own_store() as store:
+    with opened(options) as memory:
         # Health first: once it says that nothing is pending, the counts must hold that work.
-        home, settings, health = store.home, store.config.general, capture_health(store.home)
-        counts, totals = count_memory(store, view_of(store, options)), capture_totals(store)
-        everywhere, paused = count_memory(store, EVERYTHING), words.paused_places(store)
+        home, settings, health = memory.home, memory.config.general, capture_health(memory.home)
+        counts, totals = memory.counts(), memory.capture.totals()
+        everywhere, paused = memory.within(EVERYTHING).counts(), words.paused_places(memory)
         told = replace(health, last_fault=None) if health.loss else health
-        capture, folder = words.health_rows(store, told), folder_of(store, options)
-        off_here = not store.config.for_folder(folder, project_root(folder)).sync
-        model = model_shape(store) if options.json else model_rows(store)
+        capture, is_captured = words.health_rows(memory, told), memory.capture.is_on_here()
+        by_meaning = memory.semantic.is_on
+        model = model_shape(memory) if options.json else model_rows(memory)
     resume_waiting_work(home)
     backup = last_backup(home)
     fault, last_capture = health.last_fault, totals.last_capture
@@ -46,7 +42,7 @@ def status(options: Namespace) -> None:
                 "last_backup": backup and {"path": str(backup), "at": clock.iso(made_at(backup))},
                 "paused": paused,
                 "model": model,
-                "semantic": is_on(home),
+                "semantic": by_meaning,
                 "mode": settings.mode,
                 "store": str(home.store),
                 "config": str(home.config_file),
@@ -61,8 +57,8 @@ def status(options: Namespace) -> None:
         "All projects": words.counts_summary(everywhere),
         **capture,
         **model,
-        "Search": "by words and by meaning" * is_on(home),
-        "This folder": "is not captured, because of a setting" * off_here,
+        "Search": "by words and by meaning" if by_meaning else None,
+        "This folder": None if is_captured else "is not captured, because of a setting",
         "Read": f"{plural(totals.files, 'file')}{skipped}",
         "Kept": f"{plural(totals.events, 'event')}, in {settings.mode} mode",
         "Tokens": f"{totals.stored_tokens:,} stored of about {totals.raw_tokens:,} read",
@@ -72,5 +68,4 @@ def status(options: Namespace) -> None:
     }
     if health.loss:  # not in the table, which would break its command across lines
         print(printable(str(health.loss)), end="\n\n")
-    shown = ([display.text((name, "dim")), display.text(v)] for name, v in rows.items() if v)
-    display.table(shown, wide_column=1)
+    display.labelled(rows)

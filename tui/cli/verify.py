@@ -1,59 +1,42 @@
 """The commands that put memory beside the repository: `verify` and `about`."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+from ...core.api import Memory
+from ...core.api.facts import Link
 from ...core.clock import iso
-from ...core.errors import NotFoundError
-from ...core.exporters.rules_file import refresh_published
-from ...core.model import PERSON, Fact, Project
-from ...core.store.database import Store
-from ...core.store.journal import Job, undo_step
-from ...core.store.project_identity import find_project
-from ...core.store.projects import list_projects
+from ...core.model import Fact
 from ...core.text.display import plural
-from ...core.verify import about as asking
-from ...core.verify import project as verifying
-from ...core.verify.links import Link, links_of
-from ...hooks.agents import current_actor
 from ..format import words
-from ..format.code_links import link_row
-from . import json_output, reports
-from .context import folder_of, own_store, view_of
+from ..format.relations import link_row
+from . import json_output
+from .context import opened
 from .display import say
+from .sessions import print_sessions
+
+if TYPE_CHECKING:
+    from ...core.api.repository import Verification
 
 
 def verify(options: Namespace) -> None:
-    with own_store() as store, undo_step(Job.VERIFY, current_actor() == PERSON):
-        found = [verifying.verify(store, project) for project in _projects(store, options)]
-        if not (options.all or found[0].has_checkout):
-            raise NotFoundError(
-                f"There is no checkout at {found[0].project.path}, so nothing was checked."
-            )
-        found[0].problems += refresh_published(store)
+    with opened(options) as memory:
+        found = memory.repository.verify()
         if options.json:
-            json_output.emit([_verification_shape(store, one) for one in found])
+            json_output.emit([_verification_shape(memory, one) for one in found])
             return
         for one in found:
-            _print_verification(store, one)
+            _print_verification(memory, one)
         if any(one.stale for one in found):
             say(("\nSettle a stale fact: memtui confirm ID (or edit, reject)", "dim"))
         if any(one.stack.contradicted for one in found):
             say(("\nSettle a contradicted fact: memtui conflicts", "dim"))
 
 
-def _projects(store: Store, options: Namespace) -> list[Project]:
-    if options.all:
-        projects = list_projects(store)
-    else:
-        projects = [*filter(None, [find_project(store, folder_of(store, options))])]
-    if not projects:
-        where = "any project" if options.all else folder_of(store, options)
-        raise NotFoundError(f"Nothing is stored for {where}. `memtui analyze` makes a start.")
-    return projects
-
-
-def _groups(one: verifying.Verification) -> dict[str, list[Fact]]:
+def _groups(one: Verification) -> dict[str, list[Fact]]:
     return {
         "stale": one.stale,
         "contradicted": one.stack.contradicted,
@@ -64,7 +47,7 @@ def _groups(one: verifying.Verification) -> dict[str, list[Fact]]:
     }
 
 
-def _print_verification(store: Store, one: verifying.Verification) -> None:
+def _print_verification(memory: Memory, one: Verification) -> None:
     if not one.has_checkout:
         say((one.project.name, "bold"), f": no checkout at {one.project.path}; left as it is.")
         return
@@ -77,7 +60,7 @@ def _print_verification(store: Store, one: verifying.Verification) -> None:
         if facts:
             say((f"\n{name.capitalize()}", "bold"))
         for fact in facts:
-            links = links_of(store, fact.id) if name in ("stale", "renamed") else []
+            links = memory.facts.links(fact) if name in ("stale", "renamed") else []
             _print_fact(fact, [k for k in links if (k.gone_at if name == "stale" else k.renamed)])
             if name in ("contradicted", "overridden"):
                 found = one.stack.evidence[fact.id]
@@ -94,33 +77,30 @@ def _print_fact(fact: Fact, links: Sequence[Link]) -> None:
         say((": ".join(link_row(link)), "yellow" if link.gone_at else "dim"), indent=5)
 
 
-def _verification_shape(store: Store, one: verifying.Verification) -> json_output.Json:
+def _verification_shape(memory: Memory, one: Verification) -> json_output.Json:
     groups = {**_groups(one), "confirmed": one.stack.confirmed}
     return {
         "project": one.project.path,
         "checked": one.has_checkout,
         "linked": len(one.linked),
-        **{name: [_fact_shape(store, fact) for fact in facts] for name, facts in groups.items()},
+        **{name: [_fact_shape(memory, fact) for fact in facts] for name, facts in groups.items()},
         "unreadable": one.stack.unreadable,
         "problems": one.problems,
     }
 
 
-def _fact_shape(store: Store, fact: Fact) -> json_output.Json:
+def _fact_shape(memory: Memory, fact: Fact) -> json_output.Json:
     plain = ("kind", "name", "path", "line", "renamed")
     links = [
         {**{name: getattr(k, name) for name in plain}, "gone_at": k.gone_at and iso(k.gone_at)}
-        for k in links_of(store, fact.id)
+        for k in memory.facts.links(fact)
     ]
-    return {**json_output.fact(store, fact), "links": links}
+    return {**json_output.fact(memory, fact), "links": links}
 
 
 def about(options: Namespace) -> None:
-    with own_store() as store:
-        view = view_of(store, options)
-        asking.look_again(store, view)
-        name = asking.from_root(options.name, folder_of(store, options))
-        found = asking.about(store, view, name)
+    with opened(options) as memory:
+        found = memory.repository.about(options.name)
         facts, definitions = found.facts[: options.limit], found.definitions[: options.limit]
         if options.json:
             plain = ("kind", "path", "line", "signature")
@@ -131,7 +111,7 @@ def about(options: Namespace) -> None:
             json_output.emit(
                 {
                     "name": found.name,
-                    "facts": [_fact_shape(store, related.fact) for related in facts],
+                    "facts": [_fact_shape(memory, related.fact) for related in facts],
                     "definitions": defined,
                     "sessions": [json_output.session(session) for session in found.sessions],
                 }
@@ -147,4 +127,4 @@ def about(options: Namespace) -> None:
             say((f"{one.path}:{one.line}", "dim"), f"  {one.signature}", indent=2)
         if found.sessions:
             say(("\nEdited in", "bold"))
-            reports.sessions(store, found.sessions)
+            print_sessions(memory, found.sessions)

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from ...core.history.changes import Difference, tally
+from ...core.api.ledger import Difference
 from ...core.model import Scope
 from ..format import history
 from ..keys import key
@@ -41,7 +41,7 @@ class Changes(ModalScreen[Difference]):
             yield self.rows
 
     def on_mount(self) -> None:
-        counts = tally(self.found)
+        counts = history.tally(self.found)
         items: list[Difference | Heading] = []
         for verb, group in groupby(self.found, lambda change: change.verbs[0]):
             items += [Heading(verb.capitalize(), f"{counts[verb]:,}"), *group]

@@ -7,7 +7,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from ...core.errors import MemtuiError
-from ...hooks.install import Plan, apply
+from ...hooks.install.apply import apply
+from ...hooks.install.plan import Plan
 from ..format import words
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button

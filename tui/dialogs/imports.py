@@ -1,8 +1,6 @@
 """Asks for a path, shows what importing it would change, and imports it."""
 
-import asyncio
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from textual import work
@@ -13,17 +11,13 @@ from textual.screen import ModalScreen
 from textual.suggester import Suggester
 from textual.widgets import Input, Static
 
+from ...core.api import Memory
+from ...core.api.transfer import MOST_SHOWN, Outcome
 from ...core.errors import MemtuiError
-from ...core.exporters.rules_file import refresh_published
-from ...core.importers.destination import Destination
-from ...core.importers.outcome import MOST_SHOWN, Outcome
-from ...core.importers.run import import_path
-from ...core.store.database import Store, open_store
-from ...core.store.projects import get_project
-from ...core.store.view import GLOBAL_ONLY, View
 from ..format import imports
 from ..keymap import real_names
 from ..keys import key
+from ..threads import on_a_thread
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, text, wrap
 
@@ -55,14 +49,9 @@ class ImportDialog(ModalScreen[Outcome | None]):
     BINDINGS = [CONFIRM, MINE, BACK, SCROLL, SCROLL_UP]
     AUTO_FOCUS = "Input"
 
-    def __init__(self, store: Store, view: View) -> None:
+    def __init__(self, memory: Memory) -> None:
         super().__init__()
-        self.home, self.config = store.home, store.config
-        folder = get_project(store, view.project_id).path if view.project_id else os.getcwd()
-        self.destination, self.is_mine = (
-            Destination(folder, prefers_global=view == GLOBAL_ONLY),
-            False,
-        )
+        self.memory, self.is_mine = memory, False
         paths = Paths(use_cache=False, case_sensitive=True)
         self.line = Input(placeholder="CLAUDE.md", suggester=paths, select_on_focus=False)
         self.page, self.problem, self.bar = Static(), Static(id="problem"), ButtonBar()
@@ -116,15 +105,11 @@ class ImportDialog(ModalScreen[Outcome | None]):
 
     @work
     async def _run(self, path: Path, preview: bool) -> None:
-        def run() -> Outcome:
-            destination = replace(self.destination, is_mine=self.is_mine)
-            with open_store(self.home, self.config) as store:  # a connection stays on its thread
-                outcome = import_path(store, path, destination, preview=preview)
-                refresh_published(store)
-                return outcome
+        def run(memory: Memory) -> Outcome:
+            return memory.transfer.import_path(path, mine=self.is_mine, dry_run=preview)
 
         try:
-            outcome = await asyncio.to_thread(run)
+            outcome = await on_a_thread(self.memory, run)
         except MemtuiError as error:
             self._ask(str(error))
             self.line.focus()

@@ -9,12 +9,10 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from ...core.config.load import Config
+from ...core.api import Memory
+from ...core.api.recovery import Loss, inspect_backup
 from ...core.errors import MemtuiError
-from ...core.maintenance.backup import inspect_backup
-from ...core.maintenance.lost_store import Loss, start_afresh
-from ...core.paths import Home
-from ...core.store.database import open_store
+from ...hooks.memory import restore_backup
 from ..format import words
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
@@ -30,9 +28,9 @@ class LostStore(ModalScreen[str]):
 
     BINDINGS = [RESTORE, AFRESH, LATER, key("q", "app.quit", "quit", "Quit.", "lost.quit")]
 
-    def __init__(self, home: Home, loss: Loss) -> None:
+    def __init__(self, memory: Memory, loss: Loss) -> None:
         super().__init__()
-        self.home, self.loss, self.is_busy = home, loss, False
+        self.memory, self.loss, self.is_busy = memory, loss, False
         self.progress = Static()
 
     def compose(self) -> ComposeResult:
@@ -42,7 +40,7 @@ class LostStore(ModalScreen[str]):
         else:
             advice = text("If you have one, run `memtui backup --restore FOLDER`.")
         news = text(
-            (words.from_home(self.home.store), "bold"),
+            (words.from_home(self.memory.home.store), "bold"),
             " was deleted or emptied. Your agents now know only what was captured since.\n\n",
             f"{self.loss.offer}\n",
             advice,
@@ -60,17 +58,16 @@ class LostStore(ModalScreen[str]):
         if backup := self.loss.backup:
 
             def restore() -> str:
-                from ...core.api.recovery import go_back  # slow: it loads the importer
 
-                go_back(self.home, inspect_backup(backup))
+                restore_backup(self.memory.home, inspect_backup(backup), self.memory.caller)
                 return "Restored. `memtui ingest` reads what was said since."
 
             self._start("Restoring…", restore)
 
     def action_start_afresh(self) -> None:
         def afresh() -> str:
-            with open_store(self.home, Config()) as store:
-                kept = start_afresh(store)
+            with self.memory.reopen() as memory:
+                kept = memory.maintenance.start_afresh()
             return "Started afresh." + (f" The backup stays in {kept}" if kept else "")
 
         self._start("Starting afresh…", afresh)

@@ -1,7 +1,9 @@
 """Shows what merging two projects would do, and does it on a yes."""
 
-import asyncio
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from textual import work
 from textual.app import ComposeResult
@@ -9,26 +11,30 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from ...core.curate.projects import ProjectMerge, merge_projects, plan_merge
+from ...core.api import Memory
+from ...core.api.projects import Projects
 from ...core.errors import MemtuiError
 from ...core.model import Project
-from ...core.store.database import Store, open_store
 from ..format.projects import merge_plan
 from ..keys import key
+from ..threads import on_a_thread
 from ..widgets.lines import muted, text
 
-Step = Callable[[Store, Project, Project], ProjectMerge]
+if TYPE_CHECKING:
+    from ...core.api.projects import ProjectMerge
+
+Step = Callable[[Projects, Project, Project], "ProjectMerge"]
 
 
-class MergeProjects(ModalScreen[ProjectMerge]):
+class MergeProjects(ModalScreen["ProjectMerge"]):
     BINDINGS = [
         key("y", "merge", "merge", "Merge the projects.", "merge_projects.yes"),
         key("escape,n", "cancel", "cancel", "Leave them apart.", "merge_projects.cancel"),
     ]
 
-    def __init__(self, store: Store, source: Project, into: Project) -> None:
+    def __init__(self, memory: Memory, source: Project, into: Project) -> None:
         super().__init__()
-        self.store, self.source, self.into = store, source, into
+        self.memory, self.source, self.into = memory, source, into
         self.body = Static(muted("Comparing their facts…"))
         self.dialog = Vertical(self.body, classes="dialog")
         self.planned = self.merging = False
@@ -40,7 +46,7 @@ class MergeProjects(ModalScreen[ProjectMerge]):
 
     @work
     async def on_mount(self) -> None:
-        if plan := await self._apart(plan_merge):
+        if plan := await self._apart(Projects.plan_merge):
             self.body.update(text("\n".join(merge_plan(plan))))
             self.dialog.border_subtitle = "y merge · esc cancel"
             self.planned = True
@@ -58,20 +64,18 @@ class MergeProjects(ModalScreen[ProjectMerge]):
 
     @work
     async def _merge(self) -> None:
-        done = await self._apart(merge_projects)
+        done = await self._apart(Projects.merge)
         self.merging = False
         if done:
             self.dismiss(done)
 
     async def _apart(self, step: Step) -> ProjectMerge | None:
-        """On a thread and its own connection, since a large project takes seconds."""
-
-        def run() -> ProjectMerge:
-            with open_store(self.store.home, self.store.config) as store:
-                return step(store, self.source, self.into)
+        """On a thread, since a large project takes seconds."""
 
         try:
-            return await asyncio.to_thread(run)
+            return await on_a_thread(
+                self.memory, lambda m: step(m.projects, self.source, self.into)
+            )
         except MemtuiError as error:
             self.body.update(text((str(error), "$text-warning")))
             self.dialog.border_subtitle = "esc close"

@@ -8,15 +8,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from ...core import clock
-from ...core.config.load import load_config
-from ...core.config.model_switch import turn_off, turn_on
+from ...core.agents import agent_label
+from ...core.api import Memory
 from ...core.errors import MemtuiError
-from ...core.llm.calls import retry_at_once
-from ...core.llm.run import undo_last_batch
-from ...core.store.database import Store
-from ...core.transcripts.labels import agent_label
-from ...hooks.background.model.routes import agents_here, chosen
 from ..format.model import UNMEASURED, cost, destination, model_rows
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
@@ -41,14 +35,14 @@ LABEL_WIDTH, PAGE_WIDTH = 15, 69
 class ModelDialog(ModalScreen[None]):
     BINDINGS = [ON, NEXT, URL, OFF, UNDO, CLOSE]
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, memory: Memory) -> None:
         super().__init__()
-        self.store, self.agents = store, agents_here()
+        self.memory, self.agents = memory, memory.model.agents()
         self.page, self.bar = Static(), ButtonBar()
 
     @property
     def is_on(self) -> bool:
-        return self.store.config.model.is_on
+        return self.memory.config.model.is_on
 
     def compose(self) -> ComposeResult:
         self._show()
@@ -88,23 +82,19 @@ class ModelDialog(ModalScreen[None]):
 
     def action_turn_off(self) -> None:
         try:
-            turn_off(self.store.home)
-            self.store.config = load_config(self.store.home)
+            self.memory.model.turn_off()
             self._show("It is off. What it found stays.")
         except MemtuiError as error:
             self._show(str(error))
 
     def action_undo(self) -> None:
         try:
-            self._show(f"Undone, with the rest of its batch: {undo_last_batch(self.store).summary}")
+            self._show(f"Undone, with the rest of its batch: {self.memory.model.undo().summary}")
         except MemtuiError as error:
             self._show(str(error))
 
     def _turn_on(self, via: str, name: str | None) -> None:
-        settings = chosen(self.store.config.model, via, name)
-        turn_on(self.store.home, replace(settings, since=clock.now()))
-        self.store.config = load_config(self.store.home)
-        retry_at_once(self.store)
+        self.memory.model.turn_on(self.memory.model.plan(via, name))
         self._show("It is on. For earlier sessions, run `memtui model run --since 7d`.")
 
     def _show(self, news: str = "") -> None:
@@ -119,7 +109,7 @@ class ModelDialog(ModalScreen[None]):
         self.bar.show([key_button(binding, self, labels.get(binding)) for binding in offers])
 
     def _offer(self) -> list[Content]:
-        settings = self.store.config.model
+        settings = self.memory.config.model
         where = "Your sessions' redacted text and related facts go to the URL that you give."
         if self.agents:
             where = destination(replace(settings, via=self.agents[0]))
@@ -130,10 +120,10 @@ class ModelDialog(ModalScreen[None]):
         ]
 
     def _state(self) -> list[Content]:
-        settings = self.store.config.model
+        settings = self.memory.config.model
         rows = [
             line
-            for name, row in model_rows(self.store).items()
+            for name, row in model_rows(self.memory).items()
             for line in wrap(text(row), PAGE_WIDTH, muted(name.ljust(LABEL_WIDTH)))
         ]
         return [text("\n").join(rows), muted(f"{destination(settings)} {cost(settings)}")]

@@ -1,10 +1,12 @@
 """Choosing a project, and from there merging two."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App, ComposeResult
 from textual.containers import Vertical
@@ -12,13 +14,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
-from ...core.curate.projects import ProjectMerge
+from ...core.api import EVERYTHING, GLOBAL_ONLY, Memory, View
 from ...core.errors import MemtuiError
 from ...core.model import Project
-from ...core.store.database import Store
-from ...core.store.project_identity import ensure_project, find_project
-from ...core.store.projects import list_projects
-from ...core.store.view import EVERYTHING, GLOBAL_ONLY, View
 from ...core.text.display import printable
 from ..format.projects import merge_outcome
 from ..keys import key
@@ -26,13 +24,16 @@ from ..widgets.lines import muted, spread, text
 from ..widgets.rows import Rows
 from .merge_projects import MergeProjects
 
+if TYPE_CHECKING:
+    from ...core.api.projects import ProjectMerge
+
 
 @dataclass(frozen=True)
 class Choice:
     name: str
     note: str
     view: View
-    store: Store | None = None  # that holds it, if it is a project
+    memory: Memory | None = None  # that holds it, if it is a project
 
     @property
     def project(self) -> Project:
@@ -79,15 +80,15 @@ class ProjectPicker(ModalScreen[View]):
 
     def action_merge(self) -> None:
         source = self.rows.selected
-        others = {other.view: other for other in self.choices if other.store and other != source}
-        if not (source and (store := source.store) and others):
+        others = {other.view: other for other in self.choices if other.memory and other != source}
+        if not (source and (memory := source.memory) and others):
             advice = "Select the project to merge into another. It takes two projects."
             self.notify(advice, severity="warning")
             return
 
         def chosen(view: View | None) -> None:
             if view:
-                dialog = MergeProjects(store, source.project, others[view].project)
+                dialog = MergeProjects(memory, source.project, others[view].project)
                 self.app.push_screen(dialog, self._merged)
 
         title = f"Merge {source.name} into which project?"
@@ -120,30 +121,31 @@ def _draw(choice: Choice, width: int) -> list[Content]:
     return [spread(text(choice.name), muted(note), width)]
 
 
-def project_choices(store: Store) -> list[Choice]:
+def project_choices(memory: Memory) -> list[Choice]:
     return [
-        Choice(project.name, project.path, View(project.id), store)
-        for project in list_projects(store)
+        Choice(project.name, project.path, View(project.id), memory)
+        for project in memory.projects.list()
     ]
 
 
 def choose_home(
-    app: App[Any], store: Store, view: View, then: Callable[[int | None], None], offer_global: bool
+    app: App[Any], memory: Memory, then: Callable[[int | None], None], offer_global: bool
 ) -> None:
     """Finds out which project a fact is for (None: all), and asks only if the view doesn't say."""
+    view = memory.view
     if view != EVERYTHING and (view != GLOBAL_ONLY or offer_global):
         then(view.project_id or None)
         return
-    choices = project_choices(store)
+    choices = project_choices(memory)
     with suppress(FileNotFoundError):  # the working folder may have been deleted
-        known = find_project(store, folder := str(Path.cwd()))
+        known = memory.projects.at(folder := str(Path.cwd()))
         if known is None or all(choice.view != View(known.id) for choice in choices):
             choices.append(Choice("This folder", folder, THIS_FOLDER))
 
     def chosen(view: View | None) -> None:
         try:
             if view == THIS_FOLDER:
-                then(ensure_project(store, folder).id)
+                then(memory.projects.add(folder).id)
             elif view:
                 then(view.project_id or None)
         except MemtuiError as error:

@@ -7,7 +7,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from ...core.curate.conflicts import qualified
+from ...core.api.conflicts import qualified
 from ...core.errors import MemtuiError
 from ...core.model import Conflict
 from ...core.text.display import one_line

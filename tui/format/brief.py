@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from ...core.agents import agent_label
+from ...core.api.brief import Brief, Reason, Recall
 from ...core.text.display import plural
-from ...core.transcripts.labels import agent_label
-from ...hooks.preview import Brief, Reason, Recall
 
 KNOWN = ("Not repeated", "the agent has these already")
 

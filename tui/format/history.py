@@ -1,8 +1,9 @@
 """The past, and what changed between two moments, in words."""
 
+from collections import Counter
+
 from ...core import clock
-from ...core.history.changes import Difference, tally
-from ...core.history.moments import TICK, end_of_day, start_of_day
+from ...core.api.ledger import TICK, Difference
 from . import words
 
 MARKS = {
@@ -20,7 +21,7 @@ def mark(difference: Difference) -> str:
 def dated(at: float) -> str:
     """With its time, unless that is an edge of the day."""
     when = clock.local(at)
-    is_edge = at - start_of_day(at) < 1 or end_of_day(at) - at < 1
+    is_edge = at - clock.start_of_day(at) < 1 or clock.end_of_day(at) - at < 1
     return f"{when:%a} {words.calendar_day(when.date())}" + f" {when:%H:%M}" * (not is_edge)
 
 
@@ -46,3 +47,8 @@ def notes(difference: Difference) -> list[tuple[str, str]]:
         "Outcome": annotated and old and old.outcome != new.outcome and new.outcome,
     }
     return [(label, line) for label, line in lines.items() if line]
+
+
+def tally(found: list[Difference]) -> Counter[str]:
+    """Counts changes by the main thing that happened."""
+    return Counter(difference.verbs[0] for difference in found)

@@ -1,6 +1,6 @@
 """What an import changes, in the same words for the command and the app."""
 
-from ...core.importers.outcome import Outcome
+from ...core.api.transfer import Outcome
 from ...core.model import Fact, Scope, Status
 from ...core.text.display import plural
 

@@ -1,9 +1,7 @@
 """What an archive or an erasure will do, and did, in one wording for the commands and the app."""
 
-from ...core.maintenance.archive import Archived, ArchivePlan
-from ...core.maintenance.erasure import What
-from ...core.maintenance.forget import ForgetPlan
-from ...core.store.database import Store
+from ...core.api import Memory
+from ...core.api.maintenance import Archived, ArchivePlan, ForgetPlan, What
 from ...core.text.display import one_line, plural
 from . import words
 
@@ -18,7 +16,7 @@ def size(count: float) -> str:
     return f"{count:.1f} GB"
 
 
-def archive_plan(store: Store, plan: ArchivePlan) -> list[str]:
+def archive_plan(memory: Memory, plan: ArchivePlan) -> list[str]:
     if not plan.sessions:
         return ["No session here has a raw log to archive."]
     projects = plural(len({session.project_id for session in plan.sessions}), "project")
@@ -27,7 +25,7 @@ def archive_plan(store: Store, plan: ArchivePlan) -> list[str]:
     when = first if first == last else f"{first} to {last}"
     return [
         f"The raw logs of {plural(len(plan.sessions), 'session')} in {projects} ({when})"
-        f" move to {words.from_home(store.home.archives)}.",
+        f" move to {words.from_home(memory.home.archives)}.",
         f"The store shrinks by about {size(plan.bytes)}. Facts, receipts and the ledger stay.",
     ]
 

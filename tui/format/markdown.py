@@ -3,35 +3,33 @@
 from collections.abc import Sequence
 
 from ...core import clock
+from ...core.api import Memory
+from ...core.api.repository import Related
+from ...core.api.review import Entry, Suggestion
+from ...core.api.search import EventHit
 from ...core.model import Conflict, Fact, LedgerEntry, Receipt
-from ...core.review.reflect import Entry
-from ...core.review.suggestions import Suggestion
-from ...core.search.find import EventHit
-from ...core.store.database import Store
-from ...core.store.facts import facts_by_id, list_receipts
 from ...core.text.display import one_line, printable
-from ...core.verify.about import Related
 from . import words
 from .brief import Row
 
 
-def as_markdown(store: Store, item: object) -> str | None:
+def as_markdown(memory: Memory, item: object) -> str | None:
     """None for what has no such form. Dates are written out, since "today" won't stay true."""
     match item:
         case Fact():
-            blocks = _fact(store, item)
+            blocks = _fact(memory, item)
         case Related() | Entry():
-            blocks = _fact(store, item.fact)
+            blocks = _fact(memory, item.fact)
         case Row(fact_id=int(fact_id)):
-            blocks = _facts(store, facts_by_id(store, [fact_id]))
+            blocks = _facts(memory, memory.facts.get_many([fact_id]))
         case Suggestion(conflict=Conflict() as conflict) | (Conflict() as conflict):
             blocks = [f"### Conflict {conflict.id}", conflict.reason]
             for label, side in (("Older", conflict.older), ("Newer", conflict.newer)):
-                blocks += [f"#### {label}", *_fact(store, side)]
+                blocks += [f"#### {label}", *_fact(memory, side)]
                 if support := conflict.support_for(side):
                     blocks.append(f"In the repository: {support}")
         case Suggestion():
-            blocks = [f"### {one_line(item.text)}", item.why, *_facts(store, item.facts)]
+            blocks = [f"### {one_line(item.text)}", item.why, *_facts(memory, item.facts)]
         case LedgerEntry():
             about = [item.action, words.who(item.actor, item.agent), _date(item.at)]
             blocks = [_headline(item.text, about + ["undone"] * item.undone)]
@@ -44,16 +42,16 @@ def as_markdown(store: Store, item: object) -> str | None:
     return printable("\n\n".join(filter(None, blocks))) or None
 
 
-def _facts(store: Store, facts: Sequence[Fact]) -> list[str]:
-    return [block for fact in facts for block in _fact(store, fact)]
+def _facts(memory: Memory, facts: Sequence[Fact]) -> list[str]:
+    return [block for fact in facts for block in _fact(memory, fact)]
 
 
-def _fact(store: Store, fact: Fact) -> list[str]:
+def _fact(memory: Memory, fact: Fact) -> list[str]:
     about = [f"fact {fact.id}", fact.kind, *(words.flags(fact) or ["current"])]
     return [
         _headline(fact.text, [*about, f"trust {fact.trust:.0%}"]),
         _notes(words.reasons(fact)),
-        *(_quoted(f"{r.quote}\n\n— {_source(r)}") for r in list_receipts(store, fact.id)),
+        *(_quoted(f"{r.quote}\n\n— {_source(r)}") for r in memory.facts.receipts(fact)),
     ]
 
 
@@ -77,4 +75,4 @@ def _source(receipt: Receipt) -> str:
 
 
 def _date(at: float) -> str:
-    return f"{clock.local(at):%Y-%m-%d %H:%M}"
+    return clock.to_the_minute(at)

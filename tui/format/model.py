@@ -4,12 +4,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core import clock
-from ...core.config.model import ModelSettings
-from ...core.llm.calls import usage
-from ...core.llm.queue import waiting
-from ...core.store.database import Store
+from ...core.agents import agent_label
+from ...core.api import EVERYTHING, Memory
+from ...core.api.model import ModelSettings
 from ...core.text.display import plural
-from ...core.transcripts.labels import agent_label
 from . import words
 
 AROUND_A_BATCH = 3000  # tokens: our instructions, an agent's own, and an answer
@@ -40,26 +38,26 @@ def destination(settings: ModelSettings) -> str:
     return f"{sent} {url.netloc}, at its prices{', unencrypted' * (url.scheme == 'http')}."
 
 
-def model_rows(store: Store) -> dict[str, str]:
+def model_rows(memory: Memory) -> dict[str, str]:
     """Nothing while it is off."""
-    if not (settings := store.config.model).is_on:
+    if not (settings := memory.config.model).is_on:
         return {}
-    used, queue = usage(store), waiting(store, settings)
+    used, queue = memory.model.usage(), memory.within(EVERYTHING).model.waiting()
     capped = used.calls_today >= settings.daily_calls
     holds_off = used.retry_at > clock.now()
     rows = {
         "Model": model_label(settings),
         "Calls today": f"{used.calls_today} of {settings.daily_calls}"
         + f", about {used.tokens_today:,} tokens" * bool(used.tokens_today),
-        "Yet to read": (plural(len(queue), "session") + ", from tomorrow" * capped) * bool(queue),
+        "Yet to read": (plural(queue, "session") + ", from tomorrow" * capped) * bool(queue),
         "Model's fault": used.fault or "",
         "Next try": f"after {words.time_of_day(used.retry_at)}" if holds_off else "",
     }
     return {name: row for name, row in rows.items() if row}
 
 
-def model_shape(store: Store) -> dict[str, Any]:
-    settings, used = store.config.model, usage(store)
+def model_shape(memory: Memory) -> dict[str, Any]:
+    settings, used = memory.config.model, memory.model.usage()
     return {
         "on": settings.is_on,
         "via": settings.via or None,
@@ -68,6 +66,6 @@ def model_shape(store: Store) -> dict[str, Any]:
         "daily_calls": settings.daily_calls,
         "calls_today": used.calls_today,
         "tokens_today": used.tokens_today,
-        "waiting": len(waiting(store, settings)) if settings.is_on else 0,
+        "waiting": memory.within(EVERYTHING).model.waiting() if settings.is_on else 0,
         "fault": used.fault if settings.is_on else None,
     }

@@ -1,7 +1,13 @@
 """A merge of two projects in words, for the command line and the app."""
 
-from ...core.curate.projects import ProjectMerge
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from ...core.text.display import plural
+
+if TYPE_CHECKING:
+    from ...core.api.projects import ProjectMerge
 
 
 def merge_plan(plan: ProjectMerge) -> list[str]:

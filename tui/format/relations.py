@@ -1,35 +1,32 @@
-"""How a fact stands to other facts and to sessions, in words."""
+"""How a fact stands to other facts, to sessions and to code, in words."""
 
+from ...core.agents import agent_label
+from ...core.api.facts import PATHS, Explanation, Link, Reached
+from ...core.api.sessions import Telling
 from ...core.model import Fact, Scope
-from ...core.store.database import Store
-from ...core.store.facts import conflicts_of, facts_by_id, overrides_of, replaced_facts
-from ...core.store.told import Reached, Telling, count_tellings
 from ...core.text.display import plural
-from ...core.transcripts.labels import agent_label
 from . import words
 
 WAYS = {"brief": "in the brief", "recall": "at a prompt", "mcp": "through MCP"}
 
 
-def linked_facts(store: Store, fact: Fact) -> list[tuple[str, Fact]]:
-    rivals = [c.rival_of(fact) for c in conflicts_of(store, fact.id)]
+def linked_facts(about: Explanation) -> list[tuple[str, Fact]]:
+    """Returns each fact that stands in some way to this one, after a label that says how."""
+    fact = about.fact
     override = "Overrides, here" if fact.scope is Scope.PROJECT else "Overridden in a project by"
-    replaced = replaced_facts(store, fact.id)
-    successor = "Merged into" if fact.merged else "Replaced by"
     groups = {
-        "Conflicts with": rivals,
-        successor: facts_by_id(store, [fact.superseded_by] if fact.superseded_by else []),
-        "Replaces": [other for other in replaced if not other.merged],
-        "Merged with": [other for other in replaced if other.merged],
-        override: overrides_of(store, fact.id) if fact.in_force else [],
+        "Conflicts with": about.rivals,
+        "Merged into" if fact.merged else "Replaced by": [*filter(None, [about.replaced_by])],
+        "Replaces": [other for other in about.replaces if not other.merged],
+        "Merged with": [other for other in about.replaces if other.merged],
+        override: about.overrides if fact.in_force else [],
     }
     return [(label, other) for label, others in groups.items() for other in others]
 
 
-def reach_of(store: Store, fact: Fact) -> str:
-    if not (told := count_tellings(store, fact.id)):
-        return ""
-    return f"Told to {plural(told, 'session')}, cited in {fact.times_cited or 'none'}."
+def reach_of(about: Explanation) -> str:
+    cited = about.fact.times_cited or "none"
+    return f"Told to {plural(about.times_told, 'session')}, cited in {cited}."
 
 
 def way_told(telling: Telling) -> str:
@@ -42,3 +39,20 @@ def about_reach(reach: Reached) -> tuple[str, str, str]:
     how = [agent_label(telling.host), way_told(telling), words.day(telling.at)]
     verb = "told" if telling.cited_at is None else "cited"
     return verb, reach.title or "A session that wasn't captured", " · ".join(how)
+
+
+def link_row(link: Link) -> tuple[str, str]:
+    """A label, and what follows it."""
+    if link.gone_at:
+        was = f", last in {link.path}" * (link.path != link.name)
+        return "Gone", f"{link.kind} {link.name}{was} (noticed {words.day(link.gone_at)})"
+    if link.renamed:
+        return "Renamed", f"{link.name} is now {link.path}"
+    found = link.path if link.kind in PATHS else f"{link.name}, {link.place}"
+    return link.kind.capitalize(), found
+
+
+def link_rows(fact: Fact, links: list[Link]) -> list[tuple[str, str]]:
+    """A retired fact's links are no longer kept up."""
+    is_kept = fact.in_force or fact.status == "proposed"
+    return [*dict.fromkeys(map(link_row, links))] if is_kept else []

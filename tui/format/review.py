@@ -3,16 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from ...core.curate.advice import advise
+from ...core.api import Memory, folder_parts
+from ...core.api.conflicts import advise
+from ...core.api.review import ORDER, SKIPPED, Digest, Entry, Move, Suggestion
 from ...core.model import Scope
-from ...core.repo.folders import parts
-from ...core.review.reflect import Digest, Entry
-from ...core.review.suggestions import Move, Suggestion
-from ...core.review.walk import ORDER, SKIPPED
-from ...core.store.database import Store
-from ...core.store.facts import list_receipts
-from ...core.store.projects import get_project
-from ...core.store.sessions import short_id
 from ...core.text.display import plural
 from . import words
 
@@ -92,28 +86,28 @@ def ending(done: Mapping[tuple[str, Move], int], more: bool) -> str:
     return "\n".join(("This round is done.", "", *lines, "", onward + undo))
 
 
-def home(store: Store, suggestion: Suggestion) -> str | None:
+def home(memory: Memory, suggestion: Suggestion) -> str | None:
     """The path of the one project that it is about."""
     if recurrence := suggestion.recurrence:
-        return get_project(store, recurrence.project_id).path if recurrence.project_id else None
+        return memory.projects.get(recurrence.project_id).path if recurrence.project_id else None
     fact = suggestion.facts[0]
     local = suggestion.move is not Move.PROMOTE and fact.scope is Scope.PROJECT
     return fact.project_path if local else None
 
 
-def place(store: Store, suggestion: Suggestion) -> str:
-    return parts(path)[-1] if (path := home(store, suggestion)) else "all projects"
+def place(memory: Memory, suggestion: Suggestion) -> str:
+    return folder_parts(path)[-1] if (path := home(memory, suggestion)) else "all projects"
 
 
-def effect(store: Store, suggestion: Suggestion) -> str:
+def effect(memory: Memory, suggestion: Suggestion) -> str:
     if recurrence := suggestion.recurrence:
-        return f"Accepting makes it a {recurrence.kind} for {place(store, suggestion)}."
+        return f"Accepting makes it a {recurrence.kind} for {place(memory, suggestion)}."
     if conflict := suggestion.conflict:
         if (advice := advise(conflict)).keep:
             return f"Accepting keeps fact {advice.keep.id}, as {advice.because}."
         return f"No side is suggested, so settle it with `memtui resolve {conflict.id}`."
     if suggestion.move is Move.PROPOSAL:
-        return f"Accepting puts it in force for {place(store, suggestion)}."
+        return f"Accepting puts it in force for {place(memory, suggestion)}."
     return {
         Move.MERGE: "Accepting keeps the first wording, with the other as its alias.",
         Move.PROMOTE: "Accepting makes them one fact for all projects.",
@@ -142,18 +136,20 @@ def notes(entry: Entry) -> list[str]:
     return [f"{label}: {note}" for label, note in labelled.items() if note]
 
 
-def citation(store: Store, entry: Entry) -> str:
+def citation(memory: Memory, entry: Entry) -> str:
     fact, sessions = entry.fact, [r.session for r in entry.sources if r.session]
-    cited = ", ".join(short_id(store, session) for session in sessions[:MOST_CITED])
+    cited = ", ".join(memory.sessions.short_id(session) for session in sessions[:MOST_CITED])
     more = f" and {len(sessions) - MOST_CITED} more" * (len(sessions) > MOST_CITED)
     if sessions:
         source = f"session{'s' * (len(sessions) > 1)} {cited}{more}"
-    elif files := [receipt.source for receipt in list_receipts(store, fact.id) if receipt.source]:
-        source = f"imported from {parts(files[0])[-1]}"
+    elif files := [receipt.source for receipt in memory.facts.receipts(fact) if receipt.source]:
+        source = f"imported from {folder_parts(files[0])[-1]}"
     else:
         source = "entered directly"
     project = (
-        [parts(fact.project_path)[-1]] if fact.project_path and fact.scope is Scope.PROJECT else []
+        [folder_parts(fact.project_path)[-1]]
+        if fact.project_path and fact.scope is Scope.PROJECT
+        else []
     )
     about = [f"[m{fact.id}] {fact.kind}", *words.flags(fact), *project, words.day(entry.at), source]
     return " · ".join(about)

@@ -1,6 +1,6 @@
 """How the app and the commands say why a fact matched."""
 
-from ...core.search.why import Why
+from ...core.api.search import Why
 
 LEAST_SHOWN = 0.005
 

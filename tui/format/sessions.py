@@ -2,8 +2,8 @@
 
 import re
 
-from ...core.repo.folders import parts
-from ...core.store.summaries import Summary
+from ...core.api import folder_parts
+from ...core.api.sessions import Summary
 from . import words
 
 FILES_SHOWN = 6
@@ -30,5 +30,5 @@ def summary_rows(summary: Summary, whole: bool = False) -> list[tuple[str, str]]
 
 def _brief(file: str) -> str:
     """A file outside the session's folder is stored with its whole path."""
-    outside = ABSOLUTE.match(file) and len(parts(file)) > 2
-    return "/".join(["…", *parts(file)[-2:]]) if outside else file
+    outside = ABSOLUTE.match(file) and len(folder_parts(file)) > 2
+    return "/".join(["…", *folder_parts(file)[-2:]]) if outside else file

@@ -4,15 +4,11 @@ from datetime import date
 from pathlib import Path
 
 from ...core import clock
-from ...core.capture.report import Report
+from ...core.agents import agent_label
+from ...core.api import Counts, Memory, folder_parts
+from ...core.api.capture import Pause, Report
 from ...core.model import PASTED, PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
-from ...core.repo.folders import parts
-from ...core.store.counts import Counts
-from ...core.store.database import Store
-from ...core.store.pauses import Pause, open_pauses
-from ...core.store.projects import get_project
 from ...core.text.display import plural
-from ...core.transcripts.labels import agent_label
 from ...hooks.health import Health, set_aside_folder
 
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
@@ -39,12 +35,12 @@ def calendar_day(when: date) -> str:
 
 
 def day(at: float) -> str:
-    when = clock.local(at).date()
+    when = clock.day_of(at)
     return {0: "today", 1: "yesterday"}.get((clock.today() - when).days) or calendar_day(when)
 
 
 def day_heading(at: float) -> str:
-    when = clock.local(at).date()
+    when = clock.day_of(at)
     dated = f"{when:%a} {calendar_day(when)}"
     return f"{day(at).capitalize()} · {dated}" if day(at).isalpha() else dated
 
@@ -58,7 +54,7 @@ def moment(at: float) -> str:
 
 
 def age(at: float) -> str:
-    days = (clock.today() - clock.local(at).date()).days
+    days = (clock.today() - clock.day_of(at)).days
     if days < 2:
         return "yesterday" if days == 1 else "today"
     size, unit = (1, "day") if days < 21 else (7, "week") if days < 70 else (30, "month")
@@ -79,7 +75,7 @@ def attribution(receipt: Receipt, two_lines: bool = False) -> str:
     between = "\n" if two_lines else " · "
     speaker = who(receipt.speaker, receipt.agent)
     if receipt.source:
-        place = parts(receipt.source)[-1] + (f":{receipt.line}" if receipt.line else "")
+        place = folder_parts(receipt.source)[-1] + (f":{receipt.line}" if receipt.line else "")
         speaker = f"{speaker if receipt.speaker == PERSON else receipt.speaker}, {place}"
     return between.join((speaker, moment(receipt.at)))
 
@@ -170,32 +166,32 @@ def elapsed(at: float) -> str:
     return f"{seconds} s ago"
 
 
-def paused_places(store: Store) -> list[str]:
+def paused_places(memory: Memory) -> list[str]:
     def place(pause: Pause) -> str:
         if pause.project_id:
-            return get_project(store, pause.project_id).path
+            return memory.projects.get(pause.project_id).path
         return f"session {pause.session}" if pause.session else "everything"
 
-    by_setting = ["everything, by the `sync` setting"] * store.config.captures_nothing
-    return by_setting + [place(pause) for pause in open_pauses(store)]
+    by_setting = ["everything, by the `sync` setting"] * memory.config.captures_nothing
+    return by_setting + [place(pause) for pause in memory.capture.pauses()]
 
 
-def _next_step(store: Store) -> str:
+def _next_step(memory: Memory) -> str:
     from ...hooks.install.records import load_all  # slow, and not needed once capture has begun
 
-    if load_all(store.home):
+    if load_all(memory.home):
         return "it starts with your agent's next session"
     return "`memtui install` sets it up"
 
 
-def health_rows(store: Store, health: Health) -> dict[str, str]:
+def health_rows(memory: Memory, health: Health) -> dict[str, str]:
     at, fault = health.last_capture, health.last_fault
     rows = {
-        "Live capture": f"last {elapsed(at)}" if at else f"none yet; {_next_step(store)}",
+        "Live capture": f"last {elapsed(at)}" if at else f"none yet; {_next_step(memory)}",
         "Waiting": plural(health.pending, "hook") * bool(health.pending),
-        "Paused": ", ".join(paused_places(store)),
+        "Paused": ", ".join(paused_places(memory)),
         "Last fault": f"{fault} ({elapsed(fault.at)})" if fault else "",
-        "Set aside": f"{health.set_aside}, in {set_aside_folder(store.home)}"
+        "Set aside": f"{health.set_aside}, in {set_aside_folder(memory.home)}"
         * bool(health.set_aside),
     }
     return {name: row for name, row in rows.items() if row}

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Protocol, TypeVar, cast
 
+from ...core import clock
+from ...core.api.ledger import WEEK, Difference, last_moment, span
 from ...core.errors import MemtuiError
-from ...core.history import moments
-from ...core.history.changes import Difference, differences
 from ...core.model import Kind
-from ...core.store.ledger import nearest_entry_time
 from ..dialogs.changes import Changes
 from ..dialogs.prompt import Prompt
 from ..format import history, words
@@ -48,10 +47,10 @@ class TravellingPane(Pane):
     def catch_up(self) -> None:
         """Begins each reload."""
         try:
-            self.store = self.travel.store()
+            self.memory = self.travel.memory()
         except MemtuiError as error:
             self.travel.go(None)
-            self.store = self.travel.present
+            self.memory = self.travel.present
             self.frame.tell(str(error), refused=True)
         self.set_class(self.in_the_past, "-past")
         if (moment := self.travel.moment) is not None:
@@ -96,7 +95,7 @@ class TravellingPane(Pane):
         self._go(None)
 
     def action_earlier(self) -> None:
-        if day := moments.day_before(self.travel.present, self.frame.view, self.travel.moment):
+        if day := self.travel.present.ledger.day_before(self.travel.moment):
             self._go(day)
         else:
             self.frame.tell("Nothing changed on an earlier day.", refused=True)
@@ -105,31 +104,29 @@ class TravellingPane(Pane):
         if self.travel.moment is None:
             self.frame.tell("This is the present. [ steps back.", refused=True)
         else:
-            self._go(moments.day_after(self.travel.present, self.frame.view, self.travel.moment))
+            self._go(self.travel.present.ledger.day_after(self.travel.moment))
 
     def action_ask_date(self) -> None:
         def save(typed: str, _: Kind | None) -> None:
-            self._go(moments.last_moment(typed) if typed.strip() else None)
+            self._go(last_moment(typed) if typed.strip() else None)
 
         context = f"The end of a day: {DATES}\nAn exact time: 2026-11-03 14:30"
         self.app.push_screen(Prompt("Memory as of", save, context=context, hint="Now", verb="go"))
 
     def action_changes(self) -> None:
         """Offers the last day with a change, or in the present the week that led up to it."""
-        present, view, moment = self.travel.present, self.frame.view, self.travel.moment
-        last = nearest_entry_time(present, view, moment or present.now(), later=False)
-        day = moments.day_of(last or moment or present.now())
-        usual = f"{day}..{day}" if moment else str(day - moments.WEEK)
+        ledger, moment = self.travel.present.ledger, self.travel.moment
+        last = ledger.last_change(moment or clock.now())
+        day = clock.day_of(last or moment or clock.now())
+        usual = f"{day}..{day}" if moment else str(day - WEEK)
 
         def save(typed: str, _: Kind | None) -> None:
             since, _dots, until = (
                 part.strip() for part in (typed.strip() or usual).partition("..")
             )
-            start, end = moments.span(since, until)
+            start, end = span(since, until)
             # After the prompt has closed, as only the top screen can.
-            self.app.call_later(
-                self._show_changes, differences(present, view, start, end), start, end
-            )
+            self.app.call_later(self._show_changes, ledger.changes(start, end), start, end)
 
         context = f"Since a date: {DATES}\nBetween two: 2026-11-03..2026-11-20"
         self.app.push_screen(Prompt("What changed", save, context=context, hint=usual, verb="show"))

@@ -7,12 +7,10 @@ from typing import Any, Protocol, TypeVar
 from textual.containers import Container
 from textual.widget import Widget
 
+from ...core.api import Memory, View
+from ...core.api.facts import Reached
 from ...core.errors import MemtuiError
 from ...core.model import Fact, Receipt, Session
-from ...core.store.database import Store
-from ...core.store.facts import facts_by_id, list_receipts
-from ...core.store.told import Reached
-from ...core.store.view import View
 from ..widgets.detail import Detail
 from ..widgets.rows import Rows
 
@@ -33,7 +31,7 @@ class Line:
 class Frame(Protocol):
     """The screen around the panes."""
 
-    store: Store
+    memory: Memory
     view: View
     project_names: dict[int, str]
     is_demo: bool
@@ -51,7 +49,7 @@ class Pane(Container):
     def __init__(self, frame: Frame) -> None:
         super().__init__(id=self.TITLE.lower())
         self.frame = frame
-        self.store = frame.store
+        self.memory = frame.memory
 
     @property
     def main(self) -> Rows[Any]:
@@ -74,10 +72,12 @@ class Pane(Container):
 
         items: Sequence[object] = [self.main.selected]
         if self.main.marked and isinstance(self.main.selected, Fact):
-            items = facts_by_id(self.store, sorted(n for n in self.main.marked if type(n) is int))
+            items = self.memory.facts.get_many(
+                sorted(n for n in self.main.marked if type(n) is int)
+            )
         elif isinstance(focused := self.screen.focused, Rows) and not focused.has_class("reading"):
             items = [focused.selected]
-        return "\n\n".join(filter(None, (as_markdown(self.store, item) for item in items))) or None
+        return "\n\n".join(filter(None, (as_markdown(self.memory, item) for item in items))) or None
 
     def enter(self) -> None:
         self.give_focus(self.main)
@@ -135,7 +135,7 @@ class Pane(Container):
         elif isinstance(target, Reached):
             self._go_to_reach(target)
         elif fact:
-            receipts = sorted(list_receipts(self.store, fact.id), key=lambda r: r.at != said_at)
+            receipts = sorted(self.memory.facts.receipts(fact), key=lambda r: r.at != said_at)
             self._go_to_source([target] if target else receipts)
         else:
             self.frame.tell("There is no fact here to trace.", refused=True)

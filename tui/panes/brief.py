@@ -7,16 +7,11 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from ...core.curate import facts as curate
+from ...core.agents import AGENTS, agent_label
+from ...core.api import View
+from ...core.api.brief import Brief, Reason
 from ...core.model import Fact
-from ...core.store.facts import facts_by_id
-from ...core.store.projects import get_project
-from ...core.store.told import latest_agent
-from ...core.store.view import NO_PROJECT
 from ...core.text.display import plural
-from ...core.transcripts.labels import agent_label
-from ...hooks.own_rules import IN_A_PROJECT
-from ...hooks.preview import Brief, Reason, preview_brief, preview_recall
 from ..format import words
 from ..format.brief import Row, cost, recall_cost
 from ..keys import key
@@ -29,7 +24,7 @@ from .base import Frame, Pane, Restore, after, dotted
 from .brief_rows import draw_row, left_out_rows, recall_rows, told_rows
 from .fact_changes import ask_to_edit, outcome
 
-AGENTS = [*IN_A_PROJECT]  # those with hooks
+HOSTS = [name for name, agent in AGENTS.items() if agent.has_hooks]
 NO_BUDGET = "The budget is too small for any brief. Raise max_tokens in the config."
 AGENT_KEY = key("v", "next_agent", "agent", "Show the next agent's brief.", "brief.agent", False)
 
@@ -71,11 +66,10 @@ class BriefPane(Pane):
     def reload(self) -> None:
         project_id, names = self.frame.view.project_id, self.frame.project_names
         if project_id is None:  # a brief is always for one project
-            project_id = next(iter(names), NO_PROJECT)
-        folder = get_project(self.store, project_id).path if project_id else str(Path.home())
-        host = self.host or latest_agent(self.store, project_id, AGENTS)
-        limits = self.store.config.general.limits
-        self.brief = brief = preview_brief(self.store, host, folder, project_id, limits)
+            project_id = next(iter(names), 0)
+        there, folder = self.memory.within(View(project_id)), "" if project_id else str(Path.home())
+        host = self.host or there.sessions.latest_agent(HOSTS)
+        self.brief = brief = there.brief.preview(host, folder=folder)
         self.rows.show(told_rows(brief), NO_BUDGET)
         self.rows.border_title = text(
             dotted(
@@ -97,7 +91,7 @@ class BriefPane(Pane):
         if self.brief is None:
             return
         if self.box.value.strip():
-            recall = preview_recall(self.store, self.brief, self.box.value)
+            recall = self.memory.brief.preview_recall(self.brief, self.box.value)
             self.aside.border_title = recall_cost(recall)
             self.aside.show(recall_rows(recall), "No fact bears on this prompt.", reset)
         else:
@@ -134,7 +128,7 @@ class BriefPane(Pane):
         return fact.text if (fact := self._chosen()) else None
 
     def action_next_agent(self) -> None:
-        self.host = after(AGENTS, self.brief.host if self.brief else "")
+        self.host = after(HOSTS, self.brief.host if self.brief else "")
         self.reload()
 
     def action_try(self) -> None:
@@ -159,16 +153,16 @@ class BriefPane(Pane):
     def action_pin(self) -> None:
         if fact := self._require_fact():
             verb = "Unpinned" if fact.pinned else "Pinned"
-            self._curate(verb, lambda: curate.pin(self.store, [fact], not fact.pinned))
+            self._curate(verb, lambda: self.memory.facts.pin([fact], not fact.pinned))
 
     def action_accept(self) -> None:
         if fact := self._require_fact():
             verb = "Confirmed" if fact.in_force else "Accepted"
-            self._curate(verb, lambda: curate.accept(self.store, [fact]))
+            self._curate(verb, lambda: self.memory.facts.accept([fact]))
 
     def action_reject(self) -> None:
         if fact := self._require_fact():
-            self._curate("Rejected", lambda: curate.reject(self.store, [fact]))
+            self._curate("Rejected", lambda: self.memory.facts.reject([fact]))
 
     def action_edit(self) -> None:
         if fact := self._require_fact():
@@ -188,14 +182,14 @@ class BriefPane(Pane):
         return self._fact(self.active.selected)
 
     def _fact(self, row: Row | None) -> Fact | None:
-        found = facts_by_id(self.store, [row.fact_id]) if row and row.fact_id else []
+        found = self.memory.facts.get_many([row.fact_id]) if row and row.fact_id else []
         return found[0] if found else None
 
     def _moved(self) -> None:
         # A narrow screen hides the detail. Left empty, it is passed over by the keys too.
         fact = self._chosen() if self.screen.has_class("-wide") else None
         self.detail.border_title = f"Fact {fact.id}" if fact else None
-        self.detail.describe(fact and fact.id, about_fact(self.store, fact) if fact else [])
+        self.detail.describe(fact and fact.id, about_fact(self.memory, fact) if fact else [])
         if self.detail.has_keys and not fact:
             self.give_focus(self.rows)
 

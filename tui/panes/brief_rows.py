@@ -6,9 +6,8 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
+from ...core.api.brief import DISPUTED, Brief, Recall, Told
 from ...core.model import Fact
-from ...core.recall.brief import DISPUTED
-from ...hooks.preview import Brief, Recall, Told
 from ..format.brief import KNOWN, Row, why_left_out
 from ..widgets.fact_line import fact_words, status_mark
 from ..widgets.lines import MUTED, muted, spread, text, wrap

@@ -9,17 +9,13 @@ from textual.containers import Container
 from textual.content import Content
 from textual.message import Message
 
-from ...core.codemap.lookup import Definition
-from ...core.curate import facts as curate
+from ...core.agents import agent_label
+from ...core.api.repository import Definition, Related
 from ...core.errors import MemtuiError
 from ...core.model import Fact, Session
-from ...core.store.database import Store, open_store
-from ...core.store.view import View
 from ...core.text.display import one_line
-from ...core.transcripts.labels import agent_label
-from ...core.verify.about import Related, about, look_again, overview
 from ..format import words
-from ..format.code_links import link_row
+from ..format.relations import link_row
 from ..keys import key
 from ..widgets.detail import Detail, Paragraph, about_fact, labelled
 from ..widgets.fact_line import fact_words, status_mark
@@ -67,7 +63,7 @@ class CodePane(Pane):
 
     def enter(self) -> None:
         super().enter()
-        self._look_again(self.frame.view)
+        self._refresh_links()
 
     def action_find(self) -> None:
         self.give_focus(self.box)
@@ -85,10 +81,10 @@ class CodePane(Pane):
         any(self.rows.select(("fact", fact_id)) for fact_id in fact_ids)
 
     @work(thread=True, exclusive=True, group="links")
-    def _look_again(self, view: View) -> None:
+    def _refresh_links(self) -> None:
         try:
-            with open_store(self.store.home, self.store.config) as store:
-                if look_again(store, view):
+            with self.memory.reopen() as memory:
+                if memory.repository.refresh_links():
                     self.post_message(Relinked())
         except MemtuiError as error:
             self.app.call_from_thread(self.frame.tell, str(error), True)
@@ -114,7 +110,7 @@ class CodePane(Pane):
         self.rows.show(items, empty, reset=another)
 
     def _about(self, name: str) -> dict[str, list[Item]]:
-        found = about(self.store, self.frame.view, name)
+        found = self.memory.repository.about(name, refresh=False)
         if not (found.facts or found.definitions or found.sessions):  # it may be half typed
             return self._overview(name)
         return {
@@ -124,7 +120,7 @@ class CodePane(Pane):
         }
 
     def _overview(self, part: str = "") -> dict[str, list[Item]]:
-        linked = overview(self.store, self.frame.view, part)
+        linked = self.memory.repository.linked_facts(part)
         return {title: [*group] for title, group in groupby(linked, key=_standing)}
 
     def copied_text(self) -> str | None:
@@ -157,24 +153,24 @@ class CodePane(Pane):
             self.frame.tell("There is nothing here to open.", refused=True)
 
     def action_confirm(self) -> None:
-        self._curate(curate.confirm, "Confirmed")
+        self._curate(self.memory.facts.confirm, "Confirmed")
 
     def action_reject(self) -> None:
-        self._curate(curate.reject, "Rejected")
+        self._curate(self.memory.facts.reject, "Rejected")
 
-    def _curate(self, operation: Callable[[Store, list[Fact]], list[Fact]], done: str) -> None:
+    def _curate(self, operation: Callable[[list[Fact]], list[Fact]], done: str) -> None:
         if not isinstance(item := self.rows.selected, Related):
             self.frame.tell("There is no fact here.", refused=True)
             return
         fact = item.fact
-        self.change(lambda: f"{done}: {one_line(operation(self.store, [fact])[0].text, 60)}")
+        self.change(lambda: f"{done}: {one_line(operation([fact])[0].text, 60)}")
 
     def _moved(self) -> None:
         item = self.rows.selected
         paragraphs: list[Paragraph | Heading] = []
         title = None
         if isinstance(item, Related):
-            title, paragraphs = f"Fact {item.fact.id}", about_fact(self.store, item.fact)
+            title, paragraphs = f"Fact {item.fact.id}", about_fact(self.memory, item.fact)
         elif isinstance(item, Definition):
             title = item.kind.capitalize()
             paragraphs = [Paragraph("text", text((item.signature, "bold")), item.doc)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ...core.curate import conflicts
 from ...core.model import Conflict, Kind
 from ...core.text.display import one_line
 from ..dialogs.prompt import Prompt
@@ -22,7 +21,7 @@ MERGE = key("M", "merge", "merge", "Merge them: they say the same.", "conflict.m
 class Settling(Pane):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
-        self.case = Case(self.store)
+        self.case = Case(self.memory)
 
     def conflict(self) -> Conflict | None:
         """The one on screen. If there is none to act on, it says why."""
@@ -34,14 +33,14 @@ class Settling(Pane):
     def action_keep(self, side: str) -> None:
         def keep(conflict: Conflict) -> str:
             fact = conflict.older if side == "older" else conflict.newer
-            conflicts.keep(self.store, conflict, fact.id)
+            self.memory.conflicts.keep(conflict, fact.id)
             return f"Kept: {one_line(fact.text, 60)}"
 
         self._settle(keep)
 
     def action_keep_suggested(self) -> None:
         self._settle(
-            lambda c: f"Kept: {one_line(conflicts.keep_suggested(self.store, c).text, 60)}"
+            lambda c: f"Kept: {one_line(self.memory.conflicts.keep_suggested(c).text, 60)}"
         )
 
     def action_qualify(self) -> None:
@@ -49,7 +48,7 @@ class Settling(Pane):
             return
 
         def keep_both(qualifiers: dict[int, str]) -> str:
-            conflicts.keep_both(self.store, conflict, qualifiers=qualifiers)
+            self.memory.conflicts.keep_both(conflict, qualifiers=qualifiers)
             return "Kept both."
 
         self.app.push_screen(Qualify(conflict, lambda typed: self.apply(lambda: keep_both(typed))))
@@ -60,14 +59,14 @@ class Settling(Pane):
 
     def action_keep_both(self) -> None:
         def keep_both(conflict: Conflict) -> str:
-            conflicts.keep_both(self.store, conflict)
+            self.memory.conflicts.keep_both(conflict)
             return "Kept both."
 
         self._settle(keep_both)
 
     def action_keep_neither(self) -> None:
         def keep_neither(conflict: Conflict) -> str:
-            conflicts.keep_neither(self.store, conflict)
+            self.memory.conflicts.keep_neither(conflict)
             return "Rejected both."
 
         self._settle(keep_neither)
@@ -77,7 +76,7 @@ class Settling(Pane):
             return
 
         def rewrite(typed: str, _: Kind | None) -> str:
-            return f"Replaced both with: {conflicts.rewrite(self.store, conflict, typed).text}"
+            return f"Replaced both with: {self.memory.conflicts.rewrite(conflict, typed).text}"
 
         self.app.push_screen(
             Prompt(

@@ -1,13 +1,10 @@
 """Open conflicts: both sides with their receipts, and one key to settle each."""
 
-from functools import partial
-
 from textual.app import ComposeResult
 from textual.content import Content
 
-from ...core.curate.advice import advise
+from ...core.api.conflicts import advise
 from ...core.model import Conflict, Scope
-from ...core.store.facts import conflict_ids, conflicts_by_id, list_conflicts
 from ..format import words
 from ..keys import key
 from ..widgets.lines import muted, text, wrap
@@ -36,7 +33,7 @@ class ConflictsPane(Settling):
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
-        self._conflict_ids = Cached(conflict_ids)
+        self._conflict_ids = Cached(lambda memory: memory.conflicts.ids())
         self.open: Rows[Conflict] = Rows(self._draw, lambda c: c.id, self._moved, id="open")
 
     @property
@@ -48,8 +45,8 @@ class ConflictsPane(Settling):
         yield self.case
 
     def reload(self) -> None:
-        found = Listing(partial(conflicts_by_id, self.store))
-        found.add_ids(self._conflict_ids(self.store, self.frame.view))
+        found = Listing(self.memory.conflicts.get_many)
+        found.add_ids(self._conflict_ids(self.memory))
         self.set_class(not found, "-empty")
         self.open.border_title = f"{len(found):,} open"
         self.open.show(found, EMPTY)
@@ -57,7 +54,7 @@ class ConflictsPane(Settling):
             self.give_focus(self.open)
 
     def return_to(self, fact_ids: list[int]) -> None:
-        for conflict in list_conflicts(self.store, self.frame.view):
+        for conflict in self.memory.conflicts.list():
             if {conflict.older.id, conflict.newer.id} <= {*fact_ids}:
                 self.open.select(conflict.id)
 

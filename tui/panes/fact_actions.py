@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from ...core.curate import facts as curate
-from ...core.curate.remember import remember
+from ...core.api import GLOBAL_ONLY, View
 from ...core.model import Fact, Kind, Scope
 from ..dialogs.projects import choose_home
 from ..dialogs.prompt import Prompt
@@ -23,34 +22,35 @@ class FactActions(TravellingPane):
     @changes_memory
     def action_accept(self) -> None:
         verb = "Confirmed" if all(fact.in_force for fact in self.chosen()) else "Accepted"
-        self._curate(verb, lambda facts: curate.accept(self.store, facts), stay=verb == "Accepted")
+        self._curate(verb, self.memory.facts.accept, stay=verb == "Accepted")
 
     @changes_memory
     def action_reject(self) -> None:
-        self._curate("Rejected", lambda facts: curate.reject(self.store, facts), stay=True)
+        self._curate("Rejected", self.memory.facts.reject, stay=True)
 
     @changes_memory
     def action_pin(self) -> None:
         pinned = not all(fact.pinned for fact in self.chosen())
         verb = "Pinned" if pinned else "Unpinned"
-        self._curate(verb, lambda facts: curate.pin(self.store, facts, pinned))
+        self._curate(verb, lambda facts: self.memory.facts.pin(facts, pinned))
 
     @changes_memory
     def action_promote(self) -> None:
         chosen = self.chosen()
         if not chosen or any(fact.scope is Scope.PROJECT for fact in chosen):
-            self._curate("Promoted to all projects", lambda f: curate.promote(self.store, f))
+            self._curate("Promoted to all projects", self.memory.facts.promote)
             return
 
         def demote(project_id: int | None) -> None:
             home = self.frame.project_names.get(project_id or chosen[0].project_id or 0)
             verb = f"Now only in {home}" if home and len(chosen) == 1 else "Demoted"
-            self._curate(verb, lambda _: curate.demote(self.store, chosen, project_id))
+            there = self.memory.within(View(project_id))
+            self._curate(verb, lambda _: there.facts.demote(chosen, here=bool(project_id)))
 
         if all(fact.project_id for fact in chosen):
             demote(None)
         else:
-            choose_home(self.app, self.store, self.frame.view, demote, offer_global=False)
+            choose_home(self.app, self.memory, demote, offer_global=False)
 
     @changes_memory
     def action_edit(self) -> None:
@@ -63,7 +63,8 @@ class FactActions(TravellingPane):
     def action_add(self) -> None:
         def ask(project_id: int | None) -> None:
             def save(typed: str, kind: Kind | None) -> None:
-                fact = remember(self.store, typed, project_id, kind=kind)
+                there = self.memory.within(View(project_id) if project_id else GLOBAL_ONLY)
+                fact = there.facts.remember(typed, kind=kind, everywhere=not project_id)
                 verb = "Remembered" if fact.times_said == 1 else "Already known"
                 self.apply(lambda: outcome(verb, [fact]))
                 self.show_fact(fact)
@@ -71,7 +72,7 @@ class FactActions(TravellingPane):
             title = "Add a fact" if project_id else "Add a fact for all your projects"
             self.app.push_screen(Prompt(title, save, kind="guess", hint="One short sentence"))
 
-        choose_home(self.app, self.store, self.frame.view, ask, offer_global=True)
+        choose_home(self.app, self.memory, ask, offer_global=True)
 
     @changes_memory
     def action_merge(self) -> None:

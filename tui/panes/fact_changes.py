@@ -1,6 +1,5 @@
 """Changes to facts as a pane makes them: the dialog, if there is one, and what is said after."""
 
-from ...core.curate import facts as curate
 from ...core.model import Fact, Kind, Status
 from ...core.text.display import one_line, plural
 from ..dialogs.prompt import Prompt
@@ -9,7 +8,7 @@ from .base import Pane
 
 def ask_to_edit(pane: Pane, fact: Fact) -> None:
     def save(typed: str, kind: Kind | None) -> None:
-        pane.apply(lambda: outcome("Edited", [curate.edit(pane.store, fact, typed, kind)]))
+        pane.apply(lambda: outcome("Edited", [pane.memory.facts.edit(fact, typed, kind=kind)]))
 
     pane.app.push_screen(Prompt("Edit the fact", save, value=fact.text, kind=fact.kind))
 

@@ -6,10 +6,8 @@ from functools import partial
 
 from textual.content import Content
 
+from ...core.api import Memory
 from ...core.model import IN_FORCE, LIVE, Fact, Kind, Scope, Status
-from ...core.store.database import Store
-from ...core.store.facts import facts_by_id, grouped_fact_ids
-from ...core.store.view import View
 from ..format import words
 from ..widgets.fact_line import fact_words, status_mark
 from ..widgets.lines import fit, muted, spread, text
@@ -51,13 +49,13 @@ def group_of(fact: Fact) -> str:
     return "Inbox" if fact.status is Status.PROPOSED else "In force" if fact.in_force else "Retired"
 
 
-def find_groups(store: Store, view: View, filters: Filters) -> dict[str, list[int]]:
-    groups = grouped_fact_ids(store, view, STATUSES[filters.status], filters.kind, filters.scope)
+def find_groups(memory: Memory, filters: Filters) -> dict[str, list[int]]:
+    groups = memory.facts.ids(STATUSES[filters.status], filters.kind, filters.scope)
     return {title: ids for title, ids in zip(GROUPS, groups, strict=True) if ids}
 
 
-def grouped(store: Store, groups: dict[str, list[int]], whole_inbox: bool) -> Listing[Item]:
-    items: Listing[Item] = Listing(partial(facts_by_id, store))
+def grouped(memory: Memory, groups: dict[str, list[int]], whole_inbox: bool) -> Listing[Item]:
+    items: Listing[Item] = Listing(memory.facts.get_many)
     for title, ids in groups.items():
         cut = INBOX_SHOWN if title == "Inbox" and not whole_inbox else len(ids)
         note = f"{len(ids):,}" + " proposed, not yet in force" * (title == "Inbox")

@@ -7,10 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from ...core.history.moments import start_of_day
+from ...core import clock
+from ...core.api import Memory
 from ...core.model import LIVE, Fact, Kind, Scope
-from ...core.store.facts import facts_by_id
-from ...core.store.ledger import last_verbs
 from ...core.text.display import plural
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
@@ -72,7 +71,7 @@ class FactsPane(FactActions):
         super().__init__(frame)
         self.filters = Filters()
         self.groups: dict[str, list[int]] = {}
-        self._find_groups, self._last_verbs = Cached(find_groups), Cached(last_verbs)
+        self._find_groups, self._last_verbs = Cached(find_groups), Cached(_last_actions)
         self._that_day: dict[int, str] = {}  # in the past: what happened to a fact on that day
         self.bar, self.detail = ButtonBar(), Detail("fact")
         self.rows: Rows[Item] = Rows(self._draw, lambda item: item.id, self._moved, id="fact-list")
@@ -93,10 +92,10 @@ class FactsPane(FactActions):
     def reload(self) -> None:
         self.catch_up()
         status, kind, scope = self.filters.status, self.filters.kind, self.filters.scope
-        self.groups = self._find_groups(self.store, self.frame.view, self.filters)
+        self.groups = self._find_groups(self.memory, self.filters)
         moment = self.travel.moment
-        self._that_day = self._last_verbs(self.store, start_of_day(moment)) if moment else {}
-        items = grouped(self.store, self.groups, self.filters.whole_inbox)
+        self._that_day = self._last_verbs(self.memory, clock.start_of_day(moment)) if moment else {}
+        items = grouped(self.memory, self.groups, self.filters.whole_inbox)
         narrowed = (status, kind, scope) != ("live", None, None)
         empty = "No fact passes these filters. Esc clears them." if narrowed else EMPTY
         self.rows.show(items, NONE_THEN if self.in_the_past else empty)
@@ -178,7 +177,7 @@ class FactsPane(FactActions):
 
     def chosen(self) -> list[Fact]:
         if self.rows.marked:
-            return facts_by_id(self.store, filter(self.rows.marked.__contains__, self.listed))
+            return self.memory.facts.get_many(filter(self.rows.marked.__contains__, self.listed))
         return [self.rows.selected] if isinstance(self.rows.selected, Fact) else []
 
     def _moved(self) -> None:
@@ -189,7 +188,7 @@ class FactsPane(FactActions):
         self.rows.border_subtitle = dotted("M merge", "! clash" * (marked == 2)) * (marked > 1)
         fact = self.rows.selected if isinstance(self.rows.selected, Fact) else None
         self.detail.border_title = f"Fact {fact.id}" if fact else None
-        self.detail.describe(fact and fact.id, about_fact(self.store, fact) if fact else [])
+        self.detail.describe(fact and fact.id, about_fact(self.memory, fact) if fact else [])
 
     def _draw(self, item: Item, width: int) -> list[Content]:
         project_id = (
@@ -197,3 +196,7 @@ class FactsPane(FactActions):
         )
         news = self._that_day.get(item.id, "") if isinstance(item, Fact) else ""
         return [item_line(item, self.project_label(project_id), width, news)]
+
+
+def _last_actions(memory: Memory, since: float) -> dict[int, str]:
+    return memory.ledger.last_actions(since)

@@ -1,19 +1,16 @@
 """Decisions with their reasons, and every change to memory."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
 from ...core import clock
-from ...core.curate.facts import annotate
-from ...core.history.moments import HAS_A_TIME, TICK, end_of_day
+from ...core.agents import agent_label
+from ...core.api import Memory
+from ...core.api.ledger import HAS_A_TIME, TICK
 from ...core.model import Fact, Kind, LedgerEntry
-from ...core.store.facts import facts_by_id
-from ...core.store.ledger import entries_by_id, entry_times, ledger_agents
-from ...core.transcripts.labels import agent_label
 from ..dialogs.prompt import Prompt
 from ..format import words
 from ..keys import key
@@ -56,7 +53,7 @@ class LedgerPane(TravellingPane):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.filters = Filters()
-        self._entry_times = Cached(entry_times)
+        self._entry_times = Cached(_entry_times)
         self.bar, self.detail = ButtonBar(), Chain("entry")
         self.rows: Rows[LedgerEntry] = Rows(self._draw, lambda e: e.id, self._moved, id="entries")
 
@@ -72,11 +69,8 @@ class LedgerPane(TravellingPane):
     def reload(self) -> None:
         self.catch_up()
         only, agent, dates = self.filters.decisions_only, self.filters.agent, self.filters.dates
-        since, until = _date_range(dates)
-        entries = self._entry_times(
-            self.store, self.frame.view, agent=agent, since=since, until=until, decisions_only=only
-        )
-        items = Listing(partial(entries_by_id, self.store))
+        entries = self._entry_times(self.memory, self.filters, *_date_range(dates))
+        items = Listing(self.memory.ledger.get_many)
         items.add_by_day(entries)
         self.rows.border_title = "Decisions" if only else "Decisions and changes"
         narrowed = self.filters != Filters()
@@ -125,7 +119,7 @@ class LedgerPane(TravellingPane):
         was = fact.rationale if label == "Reason" else fact.outcome
 
         def save(typed: str, _: Kind | None) -> None:
-            noted = annotate(self.store, fact, **{label.lower(): typed})
+            noted = self.memory.facts.edit(fact, **{label.lower(): typed})
             changed = (noted.rationale, noted.outcome) != (fact.rationale, fact.outcome)
             done = f"{'saved' if typed.strip() else 'removed'}. u takes that back"
             self.apply(lambda: f"{label} {done if changed else 'unchanged'}.")
@@ -136,7 +130,7 @@ class LedgerPane(TravellingPane):
         self._filter(replace(self.filters, decisions_only=not self.filters.decisions_only))
 
     def action_filter_agent(self) -> None:
-        agents = [None, *ledger_agents(self.store)]
+        agents = [None, *self.memory.ledger.agents()]
         if len(agents) == 1:
             self.frame.tell("No agent is in the ledger yet.", refused=True)
         self._filter(replace(self.filters, agent=after(agents, self.filters.agent)))
@@ -164,7 +158,7 @@ class LedgerPane(TravellingPane):
 
     def _fact(self, complain: bool = False) -> Fact | None:
         entry = self.rows.selected
-        found = facts_by_id(self.store, [entry.fact_id] if entry and entry.fact_id else [])
+        found = self.memory.facts.get_many([entry.fact_id] if entry and entry.fact_id else [])
         if complain and not found:
             self.frame.tell("There is no fact behind this.", refused=True)
         return found[0] if found else None
@@ -173,7 +167,7 @@ class LedgerPane(TravellingPane):
         entry, hints = self.rows.selected, not self.in_the_past
         title = dotted(entry.action.capitalize(), "undone" * entry.undone) if entry else None
         self.detail.border_title = title
-        tree = entry_tree(self.store, entry, self._fact(), hints) if entry else None
+        tree = entry_tree(self.memory, entry, self._fact(), hints) if entry else None
         self.detail.grow(entry and entry.id, tree)
 
     def _draw(self, entry: LedgerEntry, width: int) -> list[Content]:
@@ -192,10 +186,18 @@ class LedgerPane(TravellingPane):
         return lines
 
 
+def _entry_times(
+    memory: Memory, filters: Filters, since: float | None, until: float | None
+) -> list[tuple[int, float]]:
+    return memory.ledger.times(
+        agent=filters.agent, since=since, until=until, decisions_only=filters.decisions_only
+    )
+
+
 def _date_range(typed: str) -> tuple[float | None, float | None]:
     """`first..last`, with both days included and either left out."""
     first, _, last = (part.strip() for part in typed.partition(".."))
     until = clock.parse_date(last) if last else None
     if until is not None and not HAS_A_TIME.search(last):
-        until = end_of_day(until) + TICK
+        until = clock.end_of_day(until) + TICK
     return clock.parse_date(first) if first else None, until

@@ -1,18 +1,13 @@
-"""The moment that the Facts and Ledger panes show, and the store as it stood then."""
+"""The moment that the Facts and Ledger panes show, and memory as it stood then."""
 
-from typing import TYPE_CHECKING
-
-from ...core.store.database import Store
-
-if TYPE_CHECKING:
-    from ...core.history.snapshot import PastStore
+from ...core.api import Memory
 
 
 class Travel:
-    def __init__(self, present: Store) -> None:
+    def __init__(self, present: Memory) -> None:
         self.present = present
         self.moment: float | None = None  # None: the present
-        self._past: PastStore | None = None
+        self._past: Memory | None = None
         self._built_for: object = None
 
     def go(self, moment: float | None) -> None:
@@ -22,19 +17,18 @@ class Travel:
             self._past = None
 
     def refusal(self) -> str:
-        """Why a key that changes memory does nothing. Empty in the present."""
+        """Says why a key that changes memory does nothing. Empty in the present."""
         return "" if self.moment is None else "The past can't be changed. Esc returns to now."
 
-    def store(self) -> Store:
-        """Rebuilt when words are read late or forgotten, as either changes the past."""
+    def memory(self) -> Memory:
+        """Returns memory at the moment. It is rebuilt when words are read late or forgotten."""
         if self.moment is None:
             return self.present
-        from ...core.history.snapshot import PastStore, history_mark
-
-        wanted = (self.moment, history_mark(self.present))
+        wanted = (self.moment, self.present.ledger.history_mark())
         if self._past is None or wanted != self._built_for:
-            outdated, self._past = self._past, PastStore(self.present, self.moment)
+            outdated, self._past = self._past, self.present.as_of(self.moment, searchable=False)
             self._built_for = wanted
             if outdated:
                 outdated.close()
+        self._past.view = self.present.view
         return self._past

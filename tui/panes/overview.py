@@ -1,42 +1,35 @@
 """The store at a glance: charts, health, and the settings that can be changed here."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 
-from ...core.api import settings
-from ...core.api.overview import Figures, gather
-from ...core.config.vault import VaultSettings
+from ...core.api import GLOBAL_ONLY, Memory, View
+from ...core.api.overview import Figures
 from ...core.errors import ConfigError, MemtuiError
-from ...core.exporters.vault.sync import write_vault
-from ...core.store.database import Store, open_store
-from ...core.store.view import View
 from ...core.text.display import plural
-from ...hooks.background.catch_up import history_places
 from ..dialogs.prompt import Prompt
 from ..format import words
 from ..format.model import model_label
 from ..keys import key
+from ..threads import on_a_thread
 from ..widgets.figures import FigureCharts
 from ..widgets.health import Checkup
 from ..widgets.lines import muted, text, wrap
 from ..widgets.rows import Rows
 from .base import Frame, Pane, after
+from .setting_changes import pause_over, set_budget, switch_mode, switch_pause
 
 PERIODS = (30, 90, 365, 7)
 HEALTH_SECONDS = 5.0  # a fault changes no row, so nothing else would show it
 LABEL_WIDTH = 9
 ROOMY = 60
 NO_VAULT_IN_THE_DEMO = "The demo writes nothing outside its throwaway folder. Run memtui for that."
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -74,7 +67,7 @@ class OverviewPane(Pane):
         self.days, self.charts = PERIODS[0], FigureCharts()
         self.rows: Rows[Setting] = Rows(_draw, lambda setting: setting.name, id="settings")
         self.rows.border_title = "Settings"
-        self.checkup = Checkup(self.store, frame.is_demo)
+        self.checkup = Checkup(self.memory, frame.is_demo)
         self.figures: Figures | None = None
         self._view: View | None = None
         self._is_counting = self._is_stale = False
@@ -96,7 +89,7 @@ class OverviewPane(Pane):
 
     def reload(self) -> None:
         with suppress(ConfigError):  # doctor reports it, and so does any change
-            settings.reread(self.store)
+            self.memory.settings.reread()
         self.rows.show(self._settings())
         self.checkup.reload()
         if self._view != self.frame.view:
@@ -112,7 +105,7 @@ class OverviewPane(Pane):
         while self._is_stale:
             self._is_stale, view = False, self.frame.view
             try:
-                figures = await self._apart(partial(gather, view=view))
+                figures = await on_a_thread(self.memory.within(view), Memory.overview)
             except MemtuiError as error:
                 self.charts.say(str(error))
                 continue
@@ -122,43 +115,36 @@ class OverviewPane(Pane):
                 self.checkup.examine_if_cheap(figures.events)
         self._is_counting = False
 
-    async def _apart(self, work: Callable[[Store], Result]) -> Result:
-        def run() -> Result:
-            with open_store(self.store.home, self.store.config) as store:
-                return work(store)
-
-        return await asyncio.to_thread(run)
-
     def _settings(self) -> list[Setting]:
-        store, view = self.store, self.frame.view
-        now, model, vault = settings.in_effect(store, view), store.config.model, store.config.vault
-        if pause := settings.pause_over(store, view):
+        memory, settings = self.memory, self.memory.settings
+        now, model, vault = settings.in_effect(), memory.config.model, memory.config.vault
+        if pause := pause_over(memory):
             capture, off_by = f"paused {'here' if pause.project_id else 'everywhere'}", ""
         elif now.sync:
             capture, off_by = "on", ""
         else:
-            capture, off_by = "off", settings.overrider(store, view, "sync") or "`sync`"
+            capture, off_by = "off", settings.overrider("sync") or "`sync`"
         return [
             Setting(
                 "Capture",
                 capture,
                 "What is said during a pause is never stored.",
-                lambda: self.change(lambda: settings.switch_pause(store, view, history_places())),
+                lambda: self.change(lambda: switch_pause(memory)),
                 off_by,
             ),
             Setting(
                 "Mode",
                 now.mode,
                 "Full also keeps tool output, plans and summaries.",
-                lambda: self.change(lambda: settings.switch_mode(store, view)),
-                settings.overrider(store, view, "mode"),
+                lambda: self.change(lambda: switch_mode(memory)),
+                settings.overrider("mode"),
             ),
             Setting(
                 "Brief",
                 plural(now.max_tokens, "token"),
                 "The most that an agent is told as a session starts.",
                 self._ask_budget,
-                settings.overrider(store, view, "max_tokens"),
+                settings.overrider("max_tokens"),
             ),
             Setting(
                 "Model",
@@ -176,16 +162,17 @@ class OverviewPane(Pane):
 
     def _ask_budget(self) -> None:
         def save(given: str, _: object) -> None:
-            self.apply(lambda: settings.set_budget(self.store, self.frame.view, given))
+            self.apply(lambda: set_budget(self.memory, given))
 
-        value = str(settings.saved(self.store).max_tokens)
+        value = str(self.memory.settings.saved().max_tokens)
         context = "How many tokens an agent may be told as a session starts."
         self.app.push_screen(Prompt("The brief's budget", save, value=value, context=context))
 
     def _ask_vault(self) -> None:
         def switch(given: str) -> str:
-            if vault := settings.set_vault(self.store, given):
-                self.run_worker(self._write(vault), group="vault")
+            self.memory.settings.set_vault(given)
+            if folder := self.memory.config.vault.path:
+                self.run_worker(self._write(folder), group="vault")
                 return "Writing the vault…"
             return "No vault is kept current. Any pages stay where they are."
 
@@ -195,18 +182,21 @@ class OverviewPane(Pane):
         prompt = Prompt(
             "Obsidian vault",
             lambda given, _: self.apply(lambda: switch(given)),
-            value=self.store.config.vault.path,
+            value=self.memory.config.vault.path,
             context="The folder to keep current, with its full path. Empty it to stop.",
             hint="~/Notes/Memory",
         )
         self.app.push_screen(prompt)
 
-    async def _write(self, vault: VaultSettings) -> None:
+    async def _write(self, folder: str) -> None:
         try:
-            report = await self._apart(partial(write_vault, settings=vault))
+            done = await on_a_thread(
+                self.memory.within(GLOBAL_ONLY), lambda m: m.transfer.export_vault(folder)
+            )
         except MemtuiError as error:
             self.frame.tell(f"The vault is out of date. {error}", refused=True)
         else:
+            report = done.report
             news = f"The vault has {plural(report.pages, 'page')}, and is kept current."
             self.frame.tell("\n".join([news, *report.problems[:3]]), bool(report.problems))
 

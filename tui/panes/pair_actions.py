@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from ...core.curate.conflicts import dispute
-from ...core.curate.merge import best_first, merge
 from ...core.model import Fact
 from ...core.text.display import one_line
 from ..dialogs.merge_facts import WordingPicker
@@ -16,7 +14,7 @@ def ask_to_merge(pane: Pane, facts: Sequence[Fact], everywhere: bool = False) ->
         return
 
     def merge_into(kept: Fact) -> str:
-        merged = merge(pane.store, kept, facts, everywhere=everywhere)
+        merged = pane.memory.facts.merge(kept, facts, everywhere=everywhere)
         pane.main.marked.clear()
         return f"Merged: {one_line(merged.text, 60)}"
 
@@ -24,7 +22,7 @@ def ask_to_merge(pane: Pane, facts: Sequence[Fact], everywhere: bool = False) ->
         if kept:
             pane.change(lambda: merge_into(kept))
 
-    pane.app.push_screen(WordingPicker(best_first(facts)), chosen)
+    pane.app.push_screen(WordingPicker(pane.memory.facts.best_wording_first(facts)), chosen)
 
 
 def mark_conflict(pane: Pane, facts: Sequence[Fact]) -> None:
@@ -33,7 +31,7 @@ def mark_conflict(pane: Pane, facts: Sequence[Fact]) -> None:
         return
 
     def mark() -> str:
-        conflict = dispute(pane.store, facts[0], facts[1])
+        conflict = pane.memory.conflicts.mark(facts[0], facts[1])
         pane.main.marked.clear()
         if conflict:
             return "Marked as conflicting. Press 2 to settle it."

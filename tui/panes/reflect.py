@@ -3,8 +3,7 @@
 from textual.app import ComposeResult
 from textual.content import Content
 
-from ...core import clock
-from ...core.review.reflect import USUAL_DAYS, Entry, reflect
+from ...core.api.review import USUAL_DAYS, Entry
 from ..format import review
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
@@ -41,7 +40,7 @@ class ReflectPane(Pane):
         yield self.rows
 
     def reload(self) -> None:
-        digest = reflect(self.store, self.frame.view, clock.parse_date(f"{self.days}d"))
+        digest = self.memory.review.digest(f"{self.days}d")
         items: list[Entry | Heading] = []
         for theme in digest.themes:
             items += [Heading(theme.name, str(len(theme.entries))), *theme.entries]
@@ -56,7 +55,7 @@ class ReflectPane(Pane):
 
     def copied_text(self) -> str | None:
         entry = self.rows.selected
-        return f"{entry.fact.text}\n{review.citation(self.store, entry)}" if entry else None
+        return f"{entry.fact.text}\n{review.citation(self.memory, entry)}" if entry else None
 
     def action_period(self) -> None:
         self.days = after(PERIODS, self.days)
@@ -76,6 +75,6 @@ class ReflectPane(Pane):
         return self.rows.selected
 
     def _draw(self, entry: Entry, width: int) -> list[Content]:
-        notes = (*review.notes(entry), review.citation(self.store, entry))
+        notes = (*review.notes(entry), review.citation(self.memory, entry))
         lines = wrap(fact_words(entry.fact), width, status_mark(entry.fact))
         return lines + [line for note in notes for line in wrap(muted(note), width, "  ")]

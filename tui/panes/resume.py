@@ -6,7 +6,8 @@ from textual.app import App, SuspendNotSupported
 
 from ...core.errors import MemtuiError, RefusedError
 from ...core.model import Session
-from ...hooks.agents.resume import Resumption, resumption
+from ...hooks.agents.resume import Resumption
+from ...hooks.memory import resumption_of
 from ..clipboard import copy
 from .base import Frame
 
@@ -37,4 +38,4 @@ def _way(frame: Frame, session: Session | None) -> Resumption:
         raise RefusedError("The demo's sessions are made up, so no agent can resume them.")
     if session is None:
         raise RefusedError("There is no session to resume.")
-    return resumption(frame.store, session)
+    return resumption_of(frame.memory, session)

@@ -8,13 +8,9 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from ...core.curate.advice import advise
+from ...core.api.conflicts import advise
+from ...core.api.review import SKIPPED, Move, Scan, Suggestion
 from ...core.model import Conflict, Fact, Kind
-from ...core.review import answers
-from ...core.review.scan import Scan
-from ...core.review.suggestions import Move, Suggestion
-from ...core.review.walk import SKIPPED, Walk
-from ...core.store.database import Store
 from ...core.text.display import one_line, plural
 from ..dialogs.prompt import Prompt
 from ..format import review
@@ -66,8 +62,8 @@ class ReviewPane(Settling):
         self.rows: Rows[Suggestion] = Rows(
             partial(review_rows.lines, frame), lambda s: s.id, self._moved, id="suggestions"
         )
-        self.scans = Scans(self, self.store, self._scanned)
-        self.walk = Walk(self.store, frame.view)
+        self.scans = Scans(self, self.memory, self._scanned)
+        self.walk = self.memory.review.walk()
         self._walks = {frame.view: self.walk}
         self._asked: tuple[Suggestion, str] | None = None  # what a key or its dialog answers
         self._reopened: list[str] = []
@@ -85,7 +81,7 @@ class ReviewPane(Settling):
 
     def reload(self) -> None:
         view = self.frame.view
-        self.walk = walk = self._walks.setdefault(view, Walk(self.store, view))
+        self.walk = walk = self._walks.setdefault(view, self.memory.review.walk())
         scan, answered, shown = self.scans.latest(view), [*walk.answers], _gist(self.rows.selected)
         waiting = walk.refresh(scan or Scan())
         self._reopened = [name for name in answered if name not in walk.answers]
@@ -127,13 +123,13 @@ class ReviewPane(Settling):
 
     def action_accept(self) -> None:
         if chosen := self._question("accepted"):
-            self.change(lambda: _outcome(chosen, answers.accept(self.store, chosen)))
+            self.change(lambda: _outcome(chosen, self.memory.review.accept(chosen)))
 
     def action_dismiss(self) -> None:
-        self._decline("dismissed", answers.dismiss)
+        self._decline("dismissed", self.memory.review.dismiss)
 
     def action_reject(self) -> None:
-        self._decline("rejected", answers.reject)
+        self._decline("rejected", self.memory.review.reject)
 
     def action_skip(self) -> None:
         if chosen := self._question(SKIPPED):
@@ -146,7 +142,7 @@ class ReviewPane(Settling):
             return
 
         def save(typed: str, kind: Kind | None) -> None:
-            self.apply(lambda: _outcome(chosen, answers.accept_as(self.store, chosen, typed, kind)))
+            self.apply(lambda: _outcome(chosen, self.memory.review.accept(chosen, typed, kind)))
 
         if chosen.conflict:
             self.action_rewrite()
@@ -207,9 +203,9 @@ class ReviewPane(Settling):
             self._asked = chosen, verb
         return chosen
 
-    def _decline(self, verb: str, decline: Callable[[Store, Suggestion], None]) -> None:
+    def _decline(self, verb: str, decline: Callable[[Suggestion], None]) -> None:
         def run(chosen: Suggestion) -> str:
-            decline(self.store, chosen)
+            decline(chosen)
             several = verb == "rejected" and len(chosen.facts) > 1
             what = plural(len(chosen.facts), "fact") if several else one_line(chosen.text, 60)
             return f"{verb.title()}: {what}"

@@ -5,12 +5,12 @@ from itertools import groupby
 
 from textual.content import Content
 
+from ...core.agents import agent_label
+from ...core.api.review import Move, Suggestion
 from ...core.model import Fact, Scope
-from ...core.review.suggestions import Move, Suggestion
 from ...core.text.display import one_line, plural
-from ...core.transcripts.labels import agent_label
 from ..format import review, words
-from ..format.code_links import link_rows
+from ..format.relations import link_rows
 from ..widgets.detail import Paragraph, labelled, reasons, receipts
 from ..widgets.lines import muted, spread, text
 from ..widgets.listing import Heading
@@ -33,26 +33,31 @@ def lines(frame: Frame, item: Suggestion, width: int) -> list[Content]:
         Move.CONFIRM: _doubt(item.facts[0]) if item.facts else "",
     }.get(item.move, "")
     several = frame.view.project_id is None and item.move is not Move.PROMOTE
-    about = muted(f" {dotted(note, review.place(frame.store, item) * several)}")
+    about = muted(f" {dotted(note, review.place(frame.memory, item) * several)}")
     first = spread(text(item.text), about, width)
     sign = {Move.MERGE: "≈", Move.CONFLICT: "≠"}.get(item.move)
     return [first, muted(f"{sign} {item.facts[1].text}")] if sign else [first]
 
 
 def evidence(frame: Frame, chosen: Suggestion) -> list[Paragraph | Heading]:
-    store = frame.store
-    reason = f"{chosen.why} {review.effect(store, chosen)}"
+    memory = frame.memory
+    reason = f"{chosen.why} {review.effect(memory, chosen)}"
     paragraphs: list[Paragraph | Heading] = [Paragraph("text", text((chosen.text, "bold")))]
     others = chosen.facts[chosen.move is not Move.PROMOTE :]  # a promotion names every project
     paragraphs += [labelled(_where(frame, fact), fact.text, fact) for fact in others]
     paragraphs += reasons(chosen.facts[0]) if chosen.move is Move.PROPOSAL else []
     paragraphs += [Paragraph("why", muted(reason)), Heading("Evidence")]
     if chosen.move is Move.CONFIRM:
-        paragraphs += [labelled(*row) for row in link_rows(store, chosen.facts[0])]
+        paragraphs += [
+            labelled(*row)
+            for row in link_rows(chosen.facts[0], memory.facts.links(chosen.facts[0]))
+        ]
     for seen in reversed(chosen.recurrence.sightings if chosen.recurrence else ()):
         where = dotted(agent_label(seen.agent), words.moment(seen.at))
         paragraphs.append(Paragraph(seen, muted(where), seen.quote))
-    return paragraphs + [said for fact in chosen.facts for said in receipts(store, fact)]
+    return paragraphs + [
+        said for fact in chosen.facts for said in receipts(memory.facts.receipts(fact))
+    ]
 
 
 def _where(frame: Frame, fact: Fact) -> str:

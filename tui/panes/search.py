@@ -10,15 +10,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
 
+from ...core.api import Memory, View
+from ...core.api.search import FILTERS, EventHit, Results
 from ...core.errors import MemtuiError
 from ...core.model import EventKind, Fact, Scope
-from ...core.search.find import EventHit, Results, search
-from ...core.search.query import FILTERS
-from ...core.search.semantic.files import is_on as semantic_is_on
 from ...core.search.snippet import snippet
-from ...core.search.suggest import suggestions
-from ...core.store.database import Store, open_store
-from ...core.store.view import View
 from ...core.text.display import one_line, plural, printable
 from ..format import words
 from ..format.search import why_rows
@@ -112,13 +108,13 @@ class SearchPane(Pane):
         self.query_input.offer()
 
     def _suggest(self, query: str) -> tuple[str, list[str]]:
-        return suggestions(self.store, self.frame.view, printable(query))
+        return self.memory.complete_filter(printable(query))
 
     @work(thread=True, exclusive=True, group="search")
     def _find(self, question: Asked) -> None:
         try:
-            with open_store(self.store.home, self.store.config) as store:
-                self.post_message(_answer(store, question))
+            with self.memory.reopen() as memory:
+                self.post_message(_answer(memory, question))
         except MemtuiError as error:
             self.app.call_from_thread(self.frame.tell, str(error), True)
 
@@ -130,7 +126,7 @@ class SearchPane(Pane):
         another, self.shown = found.question != self.shown.question, found
         count, (query, view, deep, thorough) = len(found.results.hits), found.question
         title = f"{count}{'+' * (count == MOST_HITS)} found"
-        further = "adds meaning" if semantic_is_on(self.store.home) else "looks further back"
+        further = "adds meaning" if self.memory.semantic.is_on else "looks further back"
         hasty = f" · ⏎ {further}" * (found.results.cut_short and not thorough)
         self.hits.border_title = title + hasty if query else None
         self.query_input.explain(found.results.notes)
@@ -183,7 +179,7 @@ class SearchPane(Pane):
     def _open(self) -> None:
         if self.shown.question != self.question:
             try:
-                self.on_found(_answer(self.store, self.question))
+                self.on_found(_answer(self.memory, self.question))
             except MemtuiError as error:
                 self.frame.tell(str(error), refused=True)
                 return
@@ -224,10 +220,10 @@ class SearchPane(Pane):
         return [spread(source, muted(f" {about}"), width), *wrap(excerpt, width, "  ")[:2]]
 
 
-def _answer(store: Store, question: Asked) -> Found:
+def _answer(memory: Memory, question: Asked) -> Found:
     query, view, deep, thorough = question
-    results = search(
-        store, view, query, MOST_HITS, typing=True, archived=deep, roaming=True, thorough=thorough
+    results = memory.within(view).search(
+        query, MOST_HITS, typing=True, archived=deep, thorough=thorough
     )
     return Found(question, results)
 

@@ -6,13 +6,12 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input
 
+from ...core.agents import agent_label
+from ...core.api import GLOBAL_ONLY
+from ...core.api.sessions import Summary
 from ...core.errors import NotFoundError
 from ...core.model import Event, Fact, Session
-from ...core.store.sessions import get_session, session_times, sessions_by_id
-from ...core.store.summaries import Summary
-from ...core.store.view import GLOBAL_ONLY
 from ...core.text.display import one_line, plural
-from ...core.transcripts.labels import agent_label
 from ..format import words
 from ..format.sessions import summary_rows
 from ..keys import key
@@ -58,12 +57,12 @@ class TimelinePane(Pane):
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
-        self.conversation = Conversation(self.store)
+        self.conversation = Conversation(self.memory)
         self.sessions: Rows[Session] = Rows(self._draw, lambda s: s.id, self._moved, id="sessions")
         self.find_box = FindBox()
         self.finder: Finder | None = None
         self.count = 0
-        self._session_times = Cached(session_times)
+        self._session_times = Cached(lambda memory: memory.sessions.times())
         self.sought: Line | None = None  # where a link led, to land there once it is restored
 
     @property
@@ -76,15 +75,15 @@ class TimelinePane(Pane):
         yield self.find_box
 
     def reload(self) -> None:
-        sessions = self._session_times(self.store, self.frame.view)
-        items = Listing(partial(sessions_by_id, self.store))
+        sessions = self._session_times(self.memory)
+        items = Listing(self.memory.sessions.get_many)
         items.add_by_day(sessions)
         self.count = len(sessions)
         self.sessions.show(items, NO_PROJECT if self.frame.view == GLOBAL_ONLY else EMPTY)
 
     def show_line(self, line: Line) -> bool:
         try:
-            session = get_session(self.store, line.session_id)
+            session = self.memory.sessions.get(line.session_id)
         except NotFoundError:
             return False
         if not self.sessions.select(session.parent_id or session.id):
@@ -118,7 +117,7 @@ class TimelinePane(Pane):
     def action_find(self) -> None:
         if session := self.sessions.selected:
             self.app.clear_notifications()  # a toast would cover the box
-            self.finder = self.finder or Finder(self.store, session)
+            self.finder = self.finder or Finder(self.memory, session)
             self.find_box.value, self.find_box.display = self.finder.sought, True
             self.give_focus(self.find_box)
         else:
@@ -217,7 +216,7 @@ class TimelinePane(Pane):
         if isinstance(subject, Summary):
             return markdown.summary_markdown(subject)
         session = subject if isinstance(subject, Session) else session
-        return markdown.session_markdown(self.store, session) if session else None
+        return markdown.session_markdown(self.memory, session) if session else None
 
     def bookmark(self) -> Restore:
         select_session = super().bookmark()

@@ -8,10 +8,9 @@ from pathlib import Path
 from textual import work
 from textual.widgets import ProgressBar
 
+from ...core.api import EVERYTHING
+from ...core.api.recovery import find_loss
 from ...core.errors import MemtuiError
-from ...core.maintenance.lost_store import find_loss
-from ...core.store.counts import count_memory
-from ...core.store.view import EVERYTHING
 from ..format import words
 from ..format.words import NOT_IN_THE_DEMO
 from ..panes.base import Frame, Pane
@@ -26,23 +25,22 @@ class Onboarding(ProgressBar):
 
     def welcome(self) -> None:
         """Only to an empty or a lost store: after that, no offer takes the keyboard."""
-        if loss := find_loss(self.frame.store.home):
+        if loss := find_loss(self.frame.memory.home):
             from ..dialogs.lost_store import LostStore
 
-            self.app.push_screen(LostStore(self.frame.store.home, loss), self._after_loss)
+            self.app.push_screen(LostStore(self.frame.memory, loss), self._after_loss)
             return
         if self.timeline.main.items:
             return
-        counts = count_memory(self.frame.store, EVERYTHING)
+        counts = self.frame.memory.within(EVERYTHING).counts()
         if counts.sessions or counts.facts or counts.proposed:
             return
-        from ...core.capture.files import transcript_files
-        from ...hooks.agents import history_by_agent
+        from ...hooks.agents.hosts import history_by_agent
         from ..dialogs.welcome import Welcome
 
         found = {
             Path(os.path.commonpath(places)): sum(  # a line for each agent, so that they all fit
-                sum(1 for _ in transcript_files(place)) if place.is_dir() else 1 for place in places
+                map(self.frame.memory.capture.count_transcripts, places)
             )
             for places in history_by_agent()
         }
@@ -66,13 +64,13 @@ class Onboarding(ProgressBar):
 
     @work(exclusive=True, group="connecting")
     async def connect(self, asked: bool = True) -> None:
-        from ...hooks.install import detect, plan_install  # slow, and seldom needed
+        from ...hooks.install.plan import detect, plan_install  # slow, and seldom needed
         from ..dialogs.connect import Connect
 
         try:
             if self.is_demo:
                 raise MemtuiError(NOT_IN_THE_DEMO)
-            plan = await asyncio.to_thread(plan_install, self.frame.store.home, detect())
+            plan = await asyncio.to_thread(plan_install, self.frame.memory.home, detect())
             if asked and not plan.agents:
                 raise MemtuiError("No agent was found on this machine.")
         except MemtuiError as error:
@@ -92,25 +90,21 @@ class Onboarding(ProgressBar):
 
         if self.is_demo:
             self.frame.tell(NO_MODEL_IN_THE_DEMO, refused=True)
-        elif asked or not self.frame.store.config.model.via:
-            self.app.push_screen(ModelDialog(self.frame.store), lambda _: self.frame.reload())
+        elif asked or not self.frame.memory.config.model.via:
+            self.app.push_screen(ModelDialog(self.frame.memory), lambda _: self.frame.reload())
 
     def on_mount(self) -> None:
         """A session that fell quiet after its last hook has had nobody to start the model."""
-        if self.frame.store.config.model.is_on:
-            from ...hooks.background.model.worker import wake_model
-
-            with suppress(OSError):
-                wake_model(self.frame.store)
+        with suppress(OSError):
+            self.frame.memory.model.wake()
 
     def read(self) -> None:
-        from ...hooks.agents import history_folders
 
         if self.is_demo:
             self.frame.tell(NOT_IN_THE_DEMO, refused=True)
         elif self.display:
             self.frame.tell("Already reading.")
-        elif not history_folders():
+        elif not self.frame.memory.capture.history():
             self.frame.tell("No agent's history was found on this machine.", refused=True)
         else:
             self.update(total=None, progress=0)
@@ -119,14 +113,13 @@ class Onboarding(ProgressBar):
 
     @work(group="reading")
     async def _read(self) -> None:
-        from ...hooks.agents import history_folders
         from ..ingest_process import read_history
 
         def advance(done: int, total: int) -> None:
             self.update(total=max(total, 1), progress=done)
 
         try:
-            report = await read_history(self.frame.store.home, history_folders(), advance)
+            report = await read_history(self.frame.memory.home, advance)
         except MemtuiError as error:
             self.frame.tell(str(error), refused=True)
         else:

@@ -3,8 +3,9 @@
 What the first frame doesn't need is imported where it is used.
 """
 
-from ...core.errors import MemtuiError
-from ...core.store.view import View
+from ...core.api import View
+from ...core.api.transfer import Outcome
+from ...core.errors import MemtuiError, UndoBlockedError
 from ...hooks.health import capture_health
 from ..format import words
 from .main_keys import EVERYWHERE, key_groups
@@ -25,12 +26,11 @@ class MainScreen(Stage):
         self.wizard.start()
 
     def action_undo(self) -> None:
-        from ...core.curate.undo import UndoBlockedError, undo
 
         if self._refused_in_the_past():
             return
         try:
-            undone = undo(self.store)
+            undone = self.memory.undo()
         except MemtuiError as error:
             advice = " U lets it stand, to undo earlier ones." * isinstance(error, UndoBlockedError)
             self.tell(f"{error}{advice}", refused=True)
@@ -40,11 +40,10 @@ class MainScreen(Stage):
         self.tell(f"Undone: {undone.summary}")
 
     def action_skip_undo(self) -> None:
-        from ...core.curate.undo import skip
 
         if self._refused_in_the_past():
             return
-        self.pane.change(lambda: f"Left as it is: {skip(self.store)}")
+        self.pane.change(lambda: f"Left as it is: {self.memory.skip_undo()}")
 
     def action_copy(self) -> None:
         self._copy(self.pane.copied_text(), "There is nothing here to copy.")
@@ -66,7 +65,7 @@ class MainScreen(Stage):
                 self.pane.main.show([], reset=True)
                 self.reload()
 
-        choices = [ALL, GLOBAL, *project_choices(self.store)]
+        choices = [ALL, GLOBAL, *project_choices(self.memory)]
         self.app.push_screen(ProjectPicker("Switch project", choices, self.view), switch)
 
     def action_help(self) -> None:
@@ -87,7 +86,6 @@ class MainScreen(Stage):
         self.onboarding.offer_model()
 
     def action_import(self) -> None:
-        from ...core.importers.outcome import Outcome
         from ..dialogs.imports import ImportDialog
         from ..format.imports import summary
 
@@ -99,12 +97,9 @@ class MainScreen(Stage):
                 self.reload()
                 self.tell(f"Imported: {summary(outcome)}. u takes it back.")
 
-        try:
-            self.app.push_screen(ImportDialog(self.store, self.view), report)
-        except FileNotFoundError:
-            self.tell("The working folder is gone. Press w to choose a project.", refused=True)
+        self.app.push_screen(ImportDialog(self.memory), report)
 
     def action_health(self) -> None:
-        health = capture_health(self.store.home)
-        rows = words.health_rows(self.store, health)
+        health = capture_health(self.memory.home)
+        rows = words.health_rows(self.memory, health)
         self.tell("\n".join(f"{name}: {row}" for name, row in rows.items()), health.failing)

@@ -1,34 +1,36 @@
 """Keeps published rules files current while the app is open. No key waits for it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from textual.widget import Widget
 
+from ...core.api import Memory
 from ...core.errors import MemtuiError
-from ...core.store.database import Store, open_store
-from ...core.store.published import last_action, list_published
 
 
 class Publisher:
-    def __init__(self, owner: Widget, store: Store, complain: Callable[[str], None]) -> None:
-        self._owner, self._store, self._complain = owner, store, complain
-        self._seen: tuple[int, int] | None = None  # so the first look mends what a crash left
-        self._problems: list[str] = []
+    """Takes the refresh after each write onto a thread. The vault's waits until the app closes."""
 
-    def look(self) -> None:
-        """Refreshes the files if memory has changed, by whatever key, dialog or thread."""
-        seen, self._seen = self._seen, (self._store.db.total_changes, last_action(self._store))
-        if seen != self._seen and list_published(self._store):
+    def __init__(self, owner: Widget, memory: Memory, complain: Callable[[str], None]) -> None:
+        self._owner, self._memory, self._complain = owner, memory, complain
+        self._told: set[str] = set()
+        memory.after_write = self.refresh
+        memory.caller = replace(memory.caller, warn=self._warn)
+
+    def refresh(self) -> None:
+        if self._memory.brief.published():
             self._owner.run_worker(self._refresh, group="publish", thread=True)
 
     def _refresh(self) -> None:
-        from ...core.exporters.rules_file import refresh_rules_files
-
         try:
-            with open_store(self._store.home, self._store.config) as store:
-                problems = refresh_rules_files(store)
+            with self._memory.reopen() as memory:
+                memory.refresh_published(vault=False)
         except MemtuiError as error:
-            problems = [f"A published file is out of date: {error}"]
-        if problems and problems != self._problems:
-            self._owner.app.call_from_thread(self._complain, problems[0])
-        self._problems = problems
+            self._warn(f"A published file is out of date: {error}")
+
+    def _warn(self, problem: str) -> None:
+        """May be called on any thread. A problem that lasts is told once."""
+        if problem not in self._told:
+            self._told.add(problem)
+            self._owner.call_later(self._complain, problem)

@@ -11,11 +11,8 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
+from ...core.api import EVERYTHING, Counts, Memory, View
 from ...core.model import Fact, Session
-from ...core.store.counts import Counts, count_memory
-from ...core.store.database import Store
-from ...core.store.projects import list_projects
-from ...core.store.view import EVERYTHING, View
 from ...core.text.display import printable
 from ...hooks.health import resume_waiting_work
 from ..keys import PANE_KEYS
@@ -51,11 +48,11 @@ class Stage(Screen[None]):
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
 
-    def __init__(self, store: Store, view: View, is_demo: bool) -> None:
+    def __init__(self, memory: Memory, is_demo: bool) -> None:
         super().__init__()
-        self.store, self.view, self.is_demo = store, view, is_demo
+        self.memory, self.is_demo = memory, is_demo
         self.project_names: dict[int, str] = {}
-        self.travel = Travel(store)
+        self.travel = Travel(memory)
         self.panes: list[Pane] = [TimelinePane(self)]
         self._completing = asyncio.Lock()
         self.pane: Pane = self.panes[0]
@@ -64,10 +61,18 @@ class Stage(Screen[None]):
         self.further = ButtonBar(id="further")
         self.onboarding = Onboarding(self, self.pane, is_demo)
         self.wizard = Doorway(self, self.pane.main, self.onboarding, self._after_wizard)
-        self._count_memory = Cached(count_memory)
-        self._version = store.outside_changes()
-        self._publisher = Publisher(self, store, lambda problem: self.tell(problem, refused=True))
-        store.wait_for_locks(LOCK_WAIT_SECONDS)
+        self._counts = Cached(Memory.counts)
+        self._version = memory.revision()[0]
+        self._publisher = Publisher(self, memory, lambda problem: self.tell(problem, refused=True))
+        memory.wait_for_locks(LOCK_WAIT_SECONDS)
+
+    @property
+    def view(self) -> View:
+        return self.memory.view
+
+    @view.setter
+    def view(self, view: View) -> None:
+        self.memory.view = view
 
     def compose(self) -> ComposeResult:
         yield self.header
@@ -81,7 +86,8 @@ class Stage(Screen[None]):
         self.pane.enter()
         self.set_interval(WATCH_SECONDS, self.notice_outside_changes)
         self.onboarding.welcome()
-        resume_waiting_work(self.store.home)
+        self._publisher.refresh()  # it mends what a crash left
+        resume_waiting_work(self.memory.home)
 
     async def complete(self) -> None:
         """Adds the panes that the first frame does without. Any key that may need one waits."""
@@ -96,22 +102,19 @@ class Stage(Screen[None]):
     def notice_outside_changes(self) -> None:
         if self.wizard.is_open:
             return  # it may be rewriting the store, or deleting it
-        if (version := self.store.outside_changes()) != self._version:
+        if (version := self.memory.revision()[0]) != self._version:
             self._version = version
             self.reload()
         else:
-            self.header.show_health(self.store, self.view)
-            self._publisher.look()
+            self.header.show_health(self.memory)
 
     def reload(self) -> None:
         """Only the pane in sight: the others read the store when they are shown."""
-        self.project_names = {project.id: project.name for project in list_projects(self.store)}
-        self._show_header(self._count_memory(self.store, self.view))
+        self.project_names = {project.id: project.name for project in self.memory.projects.list()}
+        self._show_header(self._counts(self.memory))
         self.pane.reload()
-        self.header.show_health(self.store, self.view)
+        self.header.show_health(self.memory)
         self.show_keys()
-        if not self.wizard.is_open:
-            self._publisher.look()
 
     def _show_header(self, counts: Counts) -> None:
         where = "all" if self.view == EVERYTHING else "global"
@@ -155,7 +158,7 @@ class Stage(Screen[None]):
     def _after_wizard(self) -> None:
         # The project in view may have been forgotten.
         if self.view.project_id and all(
-            project.id != self.view.project_id for project in list_projects(self.store)
+            project.id != self.view.project_id for project in self.memory.projects.list()
         ):
             self.view, self.trail = EVERYTHING, []
         self.reload()

@@ -44,7 +44,7 @@ class Doorway:
         from ..wizard.steps import Situation
 
         marked = [name for name in self.sessions.marked if isinstance(name, int)]
-        return Situation(self.frame.store, marked, self.history.is_demo, self.history.display)
+        return Situation(self.frame.memory, marked, self.history.is_demo, self.history.display)
 
     def _open(self, first: Next, after_a_change: Callable[[], object]) -> None:
         from ..wizard.screen import Closed, Wizard
@@ -59,4 +59,4 @@ class Doorway:
 
         if not self.is_open:
             self.is_open = True
-            self.sessions.app.push_screen(Wizard(self.frame.store, first), closed)
+            self.sessions.app.push_screen(Wizard(self.frame.memory, first), closed)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from ...core.history.chain import Link, predecessors, successors
+from ...core.api import Memory
+from ...core.api.facts import Replacement
 from ...core.model import Fact, LedgerEntry, Receipt
-from ...core.store.database import Store
-from ...core.store.facts import list_receipts
 from ..format import words
 from .detail import Detail, Paragraph
 from .lines import MUTED, muted, text, wrap
@@ -39,7 +38,7 @@ class Chain(Detail):
         self.describe(subject, [*_branches(root, (0,), "", "")] if root else [])
 
 
-def entry_tree(store: Store, entry: LedgerEntry, fact: Fact | None, hints: bool) -> Node:
+def entry_tree(memory: Memory, entry: LedgerEntry, fact: Fact | None, hints: bool) -> Node:
     """With `hints`, a decision names the keys that add what it lacks."""
     about = f"{words.who(entry.actor, entry.agent)} · {words.moment(entry.at)}"
     title = text((entry.text or "Forgotten", "bold"), "\n", muted(about))
@@ -53,12 +52,13 @@ def entry_tree(store: Store, entry: LedgerEntry, fact: Fact | None, hints: bool)
         return Node(title, children=notes)
     standing = " · ".join(words.flags(fact)) or "in force"
     reworded = f", as “{fact.text}”" * (fact.text != entry.text)
-    evidence = [_evidence(receipt) for receipt in list_receipts(store, fact.id, MOST_SHOWN)]
+    evidence = [_evidence(receipt) for receipt in memory.facts.receipts(fact, MOST_SHOWN)]
     evidence += _earlier(fact.times_said - len(evidence), fact)
+    earlier, later = memory.facts.chain(fact)
     children = [
         *notes,
-        *_replaced(fact, predecessors(store, fact)),
-        *(_replacing(fact, link) for link in successors(store, fact)),
+        *_replaced(fact, earlier),
+        *(_replacing(fact, link) for link in later),
         _labelled("Status", standing + reworded, fact),
         _labelled("Evidence", words.times_said(fact), children=evidence),
     ]
@@ -81,7 +81,7 @@ def _linked(label: str, fact: Fact, at: float, onward: list[Node]) -> Node:
     return _labelled(label, shown, fact, onward)
 
 
-def _replaced(new: Fact, links: list[Link]) -> list[Node]:
+def _replaced(new: Fact, links: list[Replacement]) -> list[Node]:
     shown = [
         _linked("Replaces", link.fact, link.fact.valid_from, _replaced(link.fact, link.onward))
         for link in links[:MOST_SHOWN]
@@ -93,7 +93,7 @@ def _earlier(count: int, fact: Fact) -> list[Node]:
     return [Node(muted(f"and {count:,} earlier, with the fact"), fact)] if count > 0 else []
 
 
-def _replacing(old: Fact, link: Link) -> Node:
+def _replacing(old: Fact, link: Replacement) -> Node:
     onward = [_replacing(link.fact, newer) for newer in link.onward]
     label = "Merged into" if old.merged else "Replaced by"
     return _linked(label, link.fact, old.valid_to or link.fact.valid_from, onward)

@@ -3,17 +3,17 @@
 from textual.containers import Container, Vertical
 from textual.widgets import Static
 
-from ...core.curate.advice import advise, why_they_clash
+from ...core.api import Memory
+from ...core.api.conflicts import advise, why_they_clash
 from ...core.model import Conflict, Fact
-from ...core.store.database import Store
 from ..format import words
 from .detail import Detail, Paragraph, reasons, receipts, trust_line
 from .lines import MUTED, muted, text
 
 
 class Case(Vertical):
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
         self.older, self.newer = Detail("older"), Detail("newer")
         self.verdict = Static(id="verdict")
         super().__init__(self.verdict, Container(self.older, self.newer, id="sides"), id="case")
@@ -44,5 +44,5 @@ class Case(Vertical):
         summary = text((fact.text, "bold"), "\n\n", trust_line(fact), "\n", muted(about))
         if support := conflict.support_for(fact):
             summary = text(summary, "\n", (f"✓ {support}", "$text-success"))
-        said = receipts(self.store, fact, spaced=True)
+        said = receipts(self.memory.facts.receipts(fact), spaced=True)
         return [Paragraph("text", summary), *reasons(fact), *said]

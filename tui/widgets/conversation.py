@@ -7,11 +7,9 @@ from itertools import groupby
 
 from textual.content import Content
 
+from ...core.api import Memory
+from ...core.api.sessions import Summary
 from ...core.model import Event, EventKind, Fact, Session
-from ...core.store.database import Store
-from ...core.store.facts import facts_by_event, list_receipts
-from ...core.store.sessions import list_events, list_subagents
-from ...core.store.summaries import Summary, get_summary
 from ...core.text.display import one_line, plural
 from ..format import words
 from ..format.sessions import summary_rows, summary_title
@@ -53,9 +51,9 @@ class Reading:
 
 
 class Conversation(Rows[Block]):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, memory: Memory) -> None:
         super().__init__(self._draw, lambda block: block.name, id="conversation", classes="reading")
-        self.store = store
+        self.memory = memory
         self.session: Session | None = None
         self.reading = Reading()
         self.sought = ""  # by find, to the letter
@@ -82,7 +80,7 @@ class Conversation(Rows[Block]):
             if isinstance(block.subject, list) and any(e.id == event_id for e in block.subject):
                 self.reading.unfolded.add(block.name)  # in time for the blocks that come next
         self.show(blocks)
-        produced = facts_by_event(self.store, session_id).get(event_id or 0, ())
+        produced = self.memory.sessions.facts(session_id).get(event_id or 0, ())
         stand_ins = [("fact", event_id, fact.id) for fact in produced]
         if not any(map(self.select, (name, *stand_ins, ("subagent", session_id)))):
             self.action_end(1)
@@ -106,12 +104,12 @@ class Conversation(Rows[Block]):
 
     def _blocks(self, session: Session) -> Iterator[Block]:
         nested, host = bool(session.subagent), session.host
-        produced = facts_by_event(self.store, session.id)
-        steps: list[Event | Session] = [*list_events(self.store, session.id)]
-        summary = get_summary(self.store, session.id)
+        produced = self.memory.sessions.facts(session.id)
+        steps: list[Event | Session] = [*self.memory.sessions.events(session)]
+        summary = self.memory.sessions.summary(session)
         if summary and (summary.by_model or session.archived or len(steps) > TAKEN_IN_AT_A_GLANCE):
             yield Block("summary", summary)
-        told = Told.read(self.store, session.native_id)
+        told = Told.read(self.memory, session)
         if told.facts and not nested:
             yield Block("told", told)
             for fact in told.facts if "told" in self.reading.unfolded else ():
@@ -120,7 +118,7 @@ class Conversation(Rows[Block]):
             yield Block("archived", ARCHIVED)
             present = {step.id for step in steps}
             yield from self._archived_facts({e: f for e, f in produced.items() if e not in present})
-        steps += list_subagents(self.store, session.id)
+        steps += self.memory.sessions.subagents(session)
         steps.sort(key=lambda step: step.at if isinstance(step, Event) else step.started_at)
         speaker = None
         for are_tools, run in groupby(steps, key=_is_tool_event):
@@ -147,7 +145,7 @@ class Conversation(Rows[Block]):
     def _archived_facts(self, produced: dict[int, list[Fact]]) -> Iterator[Block]:
         for event_id, facts in produced.items():
             for fact in facts:
-                quotes = {r.event_id: r.quote for r in list_receipts(self.store, fact.id)}
+                quotes = {r.event_id: r.quote for r in self.memory.facts.receipts(fact)}
                 yield Block(("fact", event_id, fact.id), fact, quote=quotes.get(event_id, ""))
 
     def _draw(self, block: Block, width: int) -> list[Content]:

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
+from ...core.api import Memory
+from ...core.api.facts import Explanation, Reached
 from ...core.model import Fact, Receipt
-from ...core.store.database import Store
-from ...core.store.facts import list_receipts
-from ...core.store.ledger import fact_history
-from ...core.store.told import Reached, count_tellings, sessions_reached
 from ..format import words
-from ..format.code_links import link_rows
-from ..format.relations import about_reach, linked_facts, reach_of
+from ..format.relations import about_reach, link_rows, linked_facts, reach_of
 from .lines import MUTED, muted, text, wrap
 from .listing import Heading
 from .rows import Rows
@@ -61,43 +58,44 @@ def reasons(fact: Fact) -> list[Paragraph]:
     return [labelled(label, value) for label, value in words.reasons(fact)]
 
 
-def receipts(store: Store, fact: Fact, spaced: bool = False) -> list[Paragraph]:
+def receipts(said: list[Receipt], spaced: bool = False) -> list[Paragraph]:
     """`spaced` is for a tall, narrow panel."""
     return [
         Paragraph(("receipt", r), muted(words.attribution(r, spaced)), r.quote, r, spaced)
-        for r in list_receipts(store, fact.id)
+        for r in said
     ]
 
 
-def where_it_went(store: Store, fact: Fact) -> list[Paragraph | Heading]:
+def _where_it_went(about: Explanation) -> list[Paragraph | Heading]:
     paragraphs = []
-    for reach in sessions_reached(store, fact.id, MOST_SESSIONS):
+    for reach in about.told:
         verb, title, how = about_reach(reach)
         lead = (f"{verb:<6}", "$text-accent" if reach.telling.cited_at else MUTED)
         content = text(lead, title, "\n", muted(f"      {how}"))
         paragraphs.append(Paragraph(("told", reach.telling.session), content, leads_to=reach))
-    if (more := count_tellings(store, fact.id) - len(paragraphs)) > 0:
-        rest = f"{more:,} more: `memtui explain {fact.id}` lists them all."
+    if (more := about.times_told - len(paragraphs)) > 0:
+        rest = f"{more:,} more: `memtui explain {about.fact.id}` lists them all."
         paragraphs.append(Paragraph("more told", muted(rest)))
-    return [Heading("Sessions", reach_of(store, fact)), *paragraphs] if paragraphs else []
+    return [Heading("Sessions", reach_of(about)), *paragraphs] if paragraphs else []
 
 
-def about_fact(store: Store, fact: Fact) -> list[Paragraph | Heading]:
+def about_fact(memory: Memory, fact: Fact) -> list[Paragraph | Heading]:
+    about = memory.facts.explain(fact, MOST_SESSIONS)
     facets = [fact.kind, *(words.flags(fact) or ["current"]), *(["negative"] * fact.negated)]
     standing = text(muted(" · ".join(facets)), "\n", trust_line(fact))
     history = [
         f"{words.day(entry.at)} · {entry.action} · {words.who(entry.actor, None)}"
         + (" (undone)" if entry.undone else "")
-        for entry in fact_history(store, fact.id)
+        for entry in about.history
     ]
     return [
         Paragraph("text", text((fact.text, "bold"), "\n", standing)),
         *reasons(fact),
-        *(labelled(label, value) for label, value in link_rows(store, fact)),
-        *(labelled(label, other.text, other) for label, other in linked_facts(store, fact)),
+        *(labelled(label, value) for label, value in link_rows(fact, about.links)),
+        *(labelled(label, other.text, other) for label, other in linked_facts(about)),
         Heading("Receipts", words.times_said(fact)),
-        *receipts(store, fact),
-        *where_it_went(store, fact),
+        *receipts(about.receipts),
+        *_where_it_went(about),
         Heading("History"),
         Paragraph("history", muted("\n".join(history))),
     ]

@@ -5,9 +5,9 @@ from collections import Counter
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from ...core.agents import agent_label
 from ...core.api.overview import TRUST_BANDS, Figures
 from ...core.model import Status
-from ...core.transcripts.labels import agent_label
 from ..format.maintenance import size
 from ..format.words import STATUS_MARKS
 from .charts import Bar, Chart, bars, calendar, saying, short

@@ -6,9 +6,8 @@ from bisect import bisect_left
 from textual.content import Content
 from textual.widgets import Input
 
+from ...core.api import Memory
 from ...core.model import Event, Session
-from ...core.store.database import Store
-from ...core.store.sessions import list_events, list_subagents
 from .lines import MATCH
 
 
@@ -26,8 +25,8 @@ class FindBox(Input):
 class Finder:
     """A match is a message or a tool event that holds the text, in any case."""
 
-    def __init__(self, store: Store, session: Session) -> None:
-        self.store, self.session = store, session
+    def __init__(self, memory: Memory, session: Session) -> None:
+        self.memory, self.session = memory, session
         self.sought = ""
         self.matches: list[Event] = []
         self.place = 0
@@ -44,13 +43,13 @@ class Finder:
 
     def seek(self, sought: str) -> None:
         self.sought, self.place, wanted = sought, 0, sought.lower()
-        if self._revision != self.store.revision():
+        if self._revision != self.memory.revision():
             self._read()
         self.matches = [event for said, event in self._lines if wanted and wanted in said]
 
     def step(self, direction: int) -> None:
         """Goes round at either end, and takes in what was captured meanwhile."""
-        if self._revision != self.store.revision():
+        if self._revision != self.memory.revision():
             was = self.current
             self.seek(self.sought)
             if was:
@@ -60,9 +59,9 @@ class Finder:
         self.place = (self.place + direction) % max(len(self.matches), 1)
 
     def _read(self) -> None:
-        self._revision = self.store.revision()
-        sessions = [self.session, *list_subagents(self.store, self.session.id)]
-        events = [event for session in sessions for event in list_events(self.store, session.id)]
+        self._revision = self.memory.revision()
+        sessions = [self.session, *self.memory.sessions.subagents(self.session)]
+        events = [event for session in sessions for event in self.memory.sessions.events(session)]
         self._lines = [(event.text.lower(), event) for event in sorted(events, key=_order)]
 
 

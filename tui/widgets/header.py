@@ -2,17 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from textual.content import Content
 
-from ...core.config.load import load_config
+from ...core.api import EVERYTHING, Counts, Memory
 from ...core.errors import ConfigError
-from ...core.llm.calls import usage
-from ...core.store.counts import Counts
-from ...core.store.database import Store
-from ...core.store.pauses import open_pauses
-from ...core.store.view import EVERYTHING, View
 from ...core.text.display import one_line, plural
 from ...hooks.health import capture_health
 from ..format import words
@@ -40,13 +34,13 @@ class TopBar(ButtonBar):
         self.project, self.titles, self.current, self.counts = project, titles, current, counts
         self.refresh()
 
-    def show_health(self, store: Store, view: View) -> None:
+    def show_health(self, memory: Memory) -> None:
         """The state in three lengths, of which the longest that fits is shown."""
         if self.is_demo:
             return
         with suppress(ConfigError):  # `memtui model` may have changed it
-            store.config = replace(store.config, model=load_config(store.home).model)
-        health, paused = capture_health(store.home), _paused(store, view)
+            memory.model.reread()
+        health, paused = capture_health(memory.home), _paused(memory)
         waiting = f"{health.pending} waiting" * bool(health.pending)
         since = words.elapsed(health.last_capture) if health.last_capture else ""
         if health.loss:
@@ -71,7 +65,7 @@ class TopBar(ButtonBar):
             for form in forms
         ]
         states.append(text((f"{mark} ", style)))
-        model_states = _model_states(store)
+        model_states = _model_states(memory)
         if (states, model_states) != (self.states, self.model_states):
             self.states, self.model_states = states, model_states
             self.refresh()
@@ -129,11 +123,11 @@ def _width(buttons: Sequence[Button]) -> int:
     return sum(button.label.cell_length for button in buttons)
 
 
-def _model_states(store: Store) -> list[Content]:
+def _model_states(memory: Memory) -> list[Content]:
     """Today's calls and their cap, the longest form first."""
-    if not (settings := store.config.model).is_on:
+    if not (settings := memory.config.model).is_on:
         return []
-    used = usage(store)
+    used = memory.model.usage()
     count = f"{used.calls_today}/{settings.daily_calls}"
     if used.fault:
         return [text((f"{form} ", "$text-error")) for form in (f"! model {count}", f"!{count}")]
@@ -141,8 +135,9 @@ def _model_states(store: Store) -> list[Content]:
     return [text((f"{form} ", style)) for form in (f"model {count}", count)]
 
 
-def _paused(store: Store, view: View) -> str:
-    places = {pause.project_id for pause in open_pauses(store) if pause.session is None}
-    if store.config.captures_nothing or places & {None, view.project_id}:
+def _paused(memory: Memory) -> str:
+    view = memory.view
+    places = {pause.project_id for pause in memory.capture.pauses() if pause.session is None}
+    if memory.config.captures_nothing or places & {None, view.project_id}:
         return "capture paused"
     return f"{plural(len(places), 'project')} paused" if places and view == EVERYTHING else ""

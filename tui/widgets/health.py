@@ -8,10 +8,10 @@ from threading import Thread
 
 from textual.content import Content
 
+from ...core.api import Memory
+from ...core.api.recovery import Finding, check_store, unwell
 from ...core.errors import MemtuiError
-from ...core.maintenance.finding import Finding, unwell
 from ...core.paths import Home
-from ...core.store.database import Store
 from ...core.text.display import plural
 from ...hooks.health import capture_health
 from ..format import words
@@ -41,9 +41,9 @@ def _draw(sign: Sign, width: int) -> list[Content]:
 
 
 class Checkup(Rows[Sign]):
-    def __init__(self, store: Store, is_demo: bool) -> None:
+    def __init__(self, memory: Memory, is_demo: bool) -> None:
         super().__init__(_draw, lambda sign: sign.name, id="checkup", classes="reading")
-        self.store, self.is_demo = store, is_demo
+        self.memory, self.is_demo = memory, is_demo
         self.border_title = "Health"
         self.findings: list[Finding] = []
         self.is_examining = False
@@ -75,18 +75,18 @@ class Checkup(Rows[Sign]):
     def _capture(self) -> list[Sign]:
         if self.is_demo:
             return [Sign("○", "Live capture", "none in the demo")]
-        health = capture_health(self.store.home)
+        health = capture_health(self.memory.home)
         marks = {
             "Live capture": "●" if health.last_capture else "○",
             "Paused": "‖",
             "Last fault": "!" if health.failing else "·",
             "Set aside": "!",
         }
-        rows = words.health_rows(self.store, health)
+        rows = words.health_rows(self.memory, health)
         return [Sign(marks.get(name, "·"), name, state) for name, state in rows.items()]
 
     async def _examine(self) -> None:
-        found, home = Future[list[Finding]](), self.store.home
+        found, home = Future[list[Finding]](), self.memory.home
         found.set_running_or_notify_cancel()
 
         def work() -> None:
@@ -102,11 +102,10 @@ class Checkup(Rows[Sign]):
 
 
 def _findings(home: Home, is_demo: bool) -> list[Finding]:
-    from ...core.maintenance.checks import check_store
-    from ...hooks.doctor import examine
+    from ...hooks.doctor.checks import examine
 
     try:
         # The other checks read the agents' settings and history, which the demo never touches.
-        return [*check_store(home)] if is_demo else examine(home)
+        return check_store(home) if is_demo else examine(home)
     except (MemtuiError, OSError, sqlite3.Error) as error:
         return [unwell("checks", f"They stopped short: {error}", "c tries again.")]

@@ -9,9 +9,9 @@ from itertools import groupby
 from textual.content import Content
 
 from ...core.text.display import printable
+from ...core.text.markdown import blocks
 from .lines import MUTED, highlighted, muted, text, wrap
 
-FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#.-]*)[^`]*")
 INLINE = re.compile(r"`([^`\n]+)`|(?<![\w*/])\*\*(?=\S)([^*\n]+)(?<=\S)\*\*(?![\w*/])")
 FILE_LINK = re.compile(
     r"(?<![\w`\]])\[`?([\w./-]{1,200}(?::[\d-]+)?)`?\]\((?!\w+://)[\w./#:-]{1,300}\)"
@@ -54,18 +54,12 @@ def without_markdown(message: str) -> str:
 
 def _stretches(message: str) -> list[tuple[str | None, list[str]]]:
     """Runs of lines: code with its language, prose with None."""
-    stretches: list[tuple[str | None, list[str]]] = [(None, [])]
-    opened = ""
-    for line in message.split("\n"):
-        fence = FENCE.fullmatch(line) if len(line) < 200 else None
-        if fence and not opened:
-            opened = fence[1]
-            stretches.append((fence[2], []))
-        elif fence and fence[1].startswith(opened) and not fence[2]:
-            opened = ""
-            stretches.append((None, []))
-        else:
-            stretches[-1][1].append(line)
+    stretches = [
+        (block.language, block.code)
+        if block.fence and not block.lead.strip()
+        else (None, block.lines)
+        for block in blocks(message)
+    ]
     return [stretch for stretch in stretches if stretch[1]]
 
 

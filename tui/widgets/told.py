@@ -5,10 +5,8 @@ from typing import Self
 
 from textual.content import Content
 
-from ...core.model import Fact
-from ...core.store.database import Store
-from ...core.store.facts import facts_by_id
-from ...core.store.told import citing_reply, tellings_to
+from ...core.api import Memory
+from ...core.model import Fact, Session
 from ...core.text.display import plural
 from ..format import words
 from ..format.relations import way_told
@@ -24,16 +22,15 @@ class Told:
     cited: int = 0
 
     @classmethod
-    def read(cls, store: Store, session: str) -> Self:
-        tellings = {telling.fact_id: telling for telling in tellings_to(store, session)}
-        told = cls(facts_by_id(store, tellings) if tellings else [])
-        for fact in told.facts:
-            telling = tellings[fact.id]
-            is_cited = telling.cited_at is not None
+    def read(cls, memory: Memory, session: Session) -> Self:
+        told = cls([])
+        for one in memory.sessions.told(session):
+            is_cited = one.telling.cited_at is not None
+            told.facts.append(one.fact)
             told.cited += is_cited
-            told.notes[fact.id] = way_told(telling) + " · cited" * is_cited
-            if reply := citing_reply(store, telling):
-                told.cited_by.setdefault(reply[1], []).append(fact)
+            told.notes[one.fact.id] = way_told(one.telling) + (" · cited" if is_cited else "")
+            if one.reply_id:
+                told.cited_by.setdefault(one.reply_id, []).append(one.fact)
         return told
 
     @property

@@ -3,16 +3,9 @@
 from collections.abc import Collection
 
 from ...core import clock
+from ...core.api import EVERYTHING, Memory, Progress, View
 from ...core.errors import RefusedError
-from ...core.maintenance.archive import Progress, archive, plan_archive, restore
-from ...core.maintenance.backup import archive_problems, back_up
-from ...core.maintenance.space import store_size
 from ...core.model import Session
-from ...core.paths import Home
-from ...core.store.archive_file import archive_files
-from ...core.store.database import Store
-from ...core.store.journal import Job, note_job
-from ...core.store.view import EVERYTHING, View
 from ...core.text.display import one_line, plural
 from ..format import maintenance, words
 from ..widgets.lines import text
@@ -54,18 +47,17 @@ def _review(
     before: float | None = None,
     only: Collection[int] | None = None,
 ) -> Task:
-    def look(store: Store, _: Progress) -> Step:
-        plan = plan_archive(store, view, before, only)
-        lines, chart = maintenance.archive_plan(store, plan), chart_of(store, plan)
+    def look(memory: Memory, _: Progress) -> Step:
+        plan = memory.within(view).maintenance.plan_archive(before, only)
+        lines, chart = maintenance.archive_plan(memory, plan), chart_of(memory, plan)
         if not plan.sessions:
             if before is None or not chart.used:
                 return Step(title, lines, chart)
             lines = ["No raw log is that old."]
             return Step(title, lines, chart, then=lambda _: ask_age(here), verb="another age")
 
-        def run(store: Store, progress: Progress) -> Step:
-            done = archive(store, plan, progress)
-            note_job(store, Job.ARCHIVE)
+        def run(memory: Memory, progress: Progress) -> Step:
+            done = memory.maintenance.archive(plan, progress)
             left = [text((f"{why} That session stays.", "$text-error")) for why in done.problems]
             advice = "They are still in the Timeline, where R restores one."
             return Step("Archived", [*maintenance.archive_result(done), *left, advice])
@@ -77,33 +69,32 @@ def _review(
 
 
 def restore_session(here: Situation, session: Session) -> Task:
-    def run(store: Store, _: Progress) -> str:
-        events = plural(restore(store, session), "event")
-        note_job(store, Job.RESTORE)
+    def run(memory: Memory, _: Progress) -> str:
+        events = plural(memory.maintenance.restore([session]), "event")
         return f"Restored {events} of: {one_line(session.title, 60)}"
 
     return here.task("Restoring", run, changes=True)
 
 
 def ask_backup_folder(here: Situation) -> Step:
-    home = here.store.home
+    home = here.memory.home
 
     def review(typed: str) -> Step:
         folder = named_folder(typed)
         if here.is_demo and not folder.resolve().is_relative_to(home.data.resolve()):
             raise RefusedError("The demo writes nothing outside its own throwaway folder.")
 
-        def run(store: Store, _: Progress) -> Step:
-            made = back_up(store, folder)
-            lacks = archive_problems(store, Home.at(made))
+        def run(memory: Memory, _: Progress) -> Step:
+            made, lacks = memory.maintenance.back_up(folder)
             advice = "`memtui backup --restore FOLDER` goes back to it."
             return Step(
                 "Backed up", [f"Backed up and checked: {words.from_home(made)}", *lacks, advice]
             )
 
+        upkeep = here.memory.maintenance
         line = (
-            f"The store ({maintenance.size(store_size(here.store))}),"
-            f" {plural(len(archive_files(home)), 'archive')} and your settings are copied to"
+            f"The store ({maintenance.size(upkeep.store_size())}),"
+            f" {plural(len(upkeep.archives()), 'archive')} and your settings are copied to"
             f" a new folder in {words.from_home(folder)}. Capture goes on meanwhile."
         )
         task = here.task("Backing up", run, changes=True)

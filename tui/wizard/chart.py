@@ -7,10 +7,8 @@ from math import ceil
 from textual.content import Content
 
 from ...core import clock
-from ...core.maintenance.archive import ArchivePlan
-from ...core.maintenance.space import session_sizes, space_by_month
-from ...core.store.database import Store
-from ...core.store.projects import list_projects
+from ...core.api import Memory
+from ...core.api.maintenance import ArchivePlan
 from ..format.maintenance import size
 from ..widgets.lines import MUTED, fit, muted, text
 
@@ -60,10 +58,10 @@ class Chart:
         return [*lines, text(("*", FREED), muted(scale))]
 
 
-def chart_of(store: Store, plan: ArchivePlan) -> Chart:
-    names = {project.id: project.name for project in list_projects(store)}
-    chart, sizes = Chart(Counter(), Counter()), session_sizes(store)
-    for space in space_by_month(store):
+def chart_of(memory: Memory, plan: ArchivePlan) -> Chart:
+    names = {project.id: project.name for project in memory.projects.list()}
+    chart, sizes = Chart(Counter(), Counter()), memory.maintenance.session_sizes()
+    for space in memory.maintenance.space_by_month():
         chart.used[names.get(space.project_id, ""), _number(space.month)] += space.bytes
     for session in plan.sessions:
         month = _number(f"{clock.local(session.ended_at):%Y-%m}")

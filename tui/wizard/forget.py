@@ -1,12 +1,11 @@
 """The path that erases: a text, a project, a session or a fact."""
 
-from ...core.maintenance import forget
-from ...core.maintenance.archive import Progress
-from ...core.maintenance.erasure import Target
+from collections.abc import Callable
+
+from ...core.api import Memory, Progress
+from ...core.api.maintenance import TRANSCRIPTS_REMAIN, ForgetPlan, Maintenance
 from ...core.model import Fact, Project, Session
-from ...core.store.database import Store
 from ...core.text.display import one_line
-from ...hooks.forget import TRANSCRIPTS_REMAIN, forget_everywhere
 from ..format import maintenance
 from ..widgets.lines import text
 from .steps import Option, Situation, Step, Task, confirmation
@@ -14,10 +13,14 @@ from .steps import Option, Situation, Step, Task, confirmation
 
 def ask_what(here: Situation) -> Step:
     def matching(typed: str) -> Task:
-        return _review(here, forget.text_target(typed), "The text", typed.strip())
+        return _review(
+            here, lambda upkeep: upkeep.plan_forget(text=typed), "The text", typed.strip()
+        )
 
     def project(chosen: Project) -> Task:
-        return _review(here, forget.project_target(here.store, chosen), "The project", chosen.path)
+        return _review(
+            here, lambda upkeep: upkeep.plan_forget(project=chosen), "The project", chosen.path
+        )
 
     ask_text = Step("Forget a text", question="The text, such as a name or a key", then=matching)
     return Step(
@@ -36,16 +39,22 @@ def ask_what(here: Situation) -> Step:
 
 def forget_one(here: Situation, subject: Session | Fact) -> Task:
     if isinstance(subject, Fact):
-        return _review(here, forget.fact_target(subject), "The fact", subject.text)
-    return _review(here, forget.session_target(subject), "The session", subject.title)
+        return _review(
+            here, lambda upkeep: upkeep.plan_forget(fact=subject), "The fact", subject.text
+        )
+    return _review(
+        here, lambda upkeep: upkeep.plan_forget(session=subject), "The session", subject.title
+    )
 
 
-def _review(here: Situation, target: Target, noun: str, name: str) -> Task:
-    def look(store: Store, _: Progress) -> Step:
-        plan = forget.plan_forget(store, target)
+def _review(
+    here: Situation, make_plan: Callable[[Maintenance], ForgetPlan], noun: str, name: str
+) -> Task:
+    def look(memory: Memory, _: Progress) -> Step:
+        plan = make_plan(memory.maintenance)
 
-        def run(store: Store, progress: Progress) -> Step:
-            remaining = forget_everywhere(store, plan, progress)
+        def run(memory: Memory, progress: Progress) -> Step:
+            remaining = memory.maintenance.forget(plan, progress)
             return Step("Forgotten", ["Forgotten.", *remaining, TRANSCRIPTS_REMAIN])
 
         subject = text(f"{noun}: ", (one_line(name, 140), "bold"))

@@ -1,16 +1,16 @@
 """The wizard's first step."""
 
-from ...core.maintenance.archive import DEFAULT_DAYS
-from ...core.maintenance.space import store_size
+from ...core.api.maintenance import DEFAULT_DAYS
 from ..format.maintenance import size
 from . import archive, forget, uninstall
 from .steps import Option, Situation, Step
 
 
 def menu(here: Situation) -> Step:
+    taken = size(here.memory.maintenance.store_size())
     return Step(
         "Archive, back up, forget or uninstall",
-        [f"The store takes {size(store_size(here.store))}. Nothing changes until you confirm."],
+        [f"The store takes {taken}. Nothing changes until you confirm."],
         options=[
             Option(
                 f"Archive logs older than {DEFAULT_DAYS} days",

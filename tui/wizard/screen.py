@@ -14,9 +14,8 @@ from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Input, ProgressBar, Static
 
+from ...core.api import Memory
 from ...core.errors import MemtuiError
-from ...core.store.database import Store
-from ...core.store.migrations import migrate
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, spread, text
@@ -56,9 +55,9 @@ class Wizard(ModalScreen[Closed]):
         key("ctrl+q", "quit", "quit", "Quit, unless a step is running.", "wizard.quit"),
     ]
 
-    def __init__(self, store: Store, first: Next) -> None:
+    def __init__(self, memory: Memory, first: Next) -> None:
         super().__init__()
-        self.store, self.first = store, first
+        self.memory, self.first = memory, first
         self.trail: list[Step] = []
         self.running: Task | None = None
         self.changed = self.store_is_gone = False
@@ -163,7 +162,7 @@ class Wizard(ModalScreen[Closed]):
             self.changed |= following.changes
             if following.deletes_store:
                 self.store_is_gone = True
-                _let_go_of(self.store)
+                self.memory.maintenance.let_go()
             self.progress.update(total=None, progress=0)
             self._run(following)
         self._show()
@@ -242,11 +241,3 @@ class Wizard(ModalScreen[Closed]):
 
 def _draw(option: Option, width: int) -> list[Content]:
     return [spread(text(option.label), muted(option.note), width)]
-
-
-def _let_go_of(store: Store) -> None:
-    """Closes the app's connection. Whatever still reads before the exit finds an empty store."""
-    store.close()
-    store.db = sqlite3.connect(":memory:", isolation_level=None)
-    store.db.row_factory = sqlite3.Row
-    migrate(store.db, store.home.store)

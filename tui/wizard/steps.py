@@ -7,11 +7,9 @@ from typing import TypeAlias
 
 from textual.content import Content
 
+from ...core.api import Memory, Progress
 from ...core.errors import RefusedError
-from ...core.maintenance.archive import Progress
 from ...core.model import Project
-from ...core.store.database import Store, open_store
-from ...core.store.projects import list_projects
 from ..typed_path import typed_path
 from .chart import Chart
 
@@ -51,17 +49,17 @@ class Task:
 
 @dataclass(frozen=True)
 class Situation:
-    store: Store  # the app's own connection, which no task may use
+    memory: Memory  # the app's own connection, which no task may use
     marked: Collection[int] = ()
     is_demo: bool = False
     is_reading: bool = False
 
     def task(
-        self, label: str, work: Callable[[Store, Progress], Step | str], changes: bool = False
+        self, label: str, work: Callable[[Memory, Progress], Step | str], changes: bool = False
     ) -> Task:
         def run(progress: Progress) -> Step | str:
-            with open_store(self.store.home, self.store.config) as store:
-                return work(store, progress)
+            with self.memory.reopen() as memory:
+                return work(memory, progress)
 
         return Task(label, run, changes)
 
@@ -69,7 +67,7 @@ class Situation:
         def option(project: Project) -> Option:
             return Option(project.name, project.path, lambda: then(project))
 
-        if not (projects := list_projects(self.store)):
+        if not (projects := self.memory.projects.list()):
             raise RefusedError("There is no project yet.")
         return Step(title, options=[option(project) for project in projects])
 

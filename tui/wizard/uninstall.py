@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from textual.content import Content
 
+from ...core.api import Progress
 from ...core.errors import RefusedError
-from ...core.maintenance.archive import Progress
 from ...core.text.display import plural
-from ...hooks.install import AgentPlan
+from ...hooks.install.plan import AgentPlan
 from ...hooks.install.uninstall import DELETE_WORD, Departure, leave, plan_leaving
 from ..format import uninstall, words
 from ..format.words import NOT_IN_THE_DEMO
@@ -24,7 +24,7 @@ def review_changes(here: Situation) -> Task:
         raise RefusedError("Your history is still being read. Uninstall when that has finished.")
 
     def look(_: Progress) -> Step:
-        departure = plan_leaving(here.store.home, everywhere=True)
+        departure = plan_leaving(here.memory.home, everywhere=True)
         parts = departure.parts
         lines = [line for part in parts for line in _files(part)]
         changes = [change for part in parts for change in part.changes]

@@ -4,7 +4,6 @@ import sqlite3
 
 import pytest
 
-from memtui.core.api import settings
 from memtui.core.api.overview import gather
 from memtui.core.config.load import load_config
 from memtui.core.errors import ConfigError, MemtuiError
@@ -12,7 +11,8 @@ from memtui.core.model import Status
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from memtui.core.store.told import Telling, record_tellings
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY, View
-from support import SHOP, facts
+from memtui.tui.panes.setting_changes import set_budget, switch_mode, switch_pause
+from support import SHOP, facts, memory_on
 
 COMMENTED = '# Mine.\nmode = "lite"  # for now\n\n# Own.\n[model]\n# Cheap.\ndaily_calls = 3\n'
 
@@ -40,8 +40,8 @@ def test_the_figures_follow_the_store_and_read_no_event(store, said):
 
 def test_a_change_keeps_comments_and_takes_effect(store):
     store.home.config_file.write_text(COMMENTED)
-    settings.switch_mode(store, EVERYTHING)
-    settings.set_budget(store, EVERYTHING, " 1200 ")
+    switch_mode(memory_on(store))
+    set_budget(memory_on(store), " 1200 ")
     kept = store.home.config_file.read_text().splitlines()
     assert set(COMMENTED.replace("lite", "full").splitlines()) < set(kept)
     assert kept[kept.index("[model]") - 1] == "# Own."
@@ -54,7 +54,7 @@ def test_a_change_keeps_comments_and_takes_effect(store):
 )
 def test_a_new_setting_fits_into_any_file(store, text):
     store.home.config_file.write_bytes(text.encode())
-    settings.set_budget(store, EVERYTHING, "5")
+    set_budget(memory_on(store), "5")
     assert store.config.general.max_tokens == 5
     assert text.encode() in store.home.config_file.read_bytes()
 
@@ -62,26 +62,26 @@ def test_a_new_setting_fits_into_any_file(store, text):
 @pytest.mark.parametrize("given", ["", "lots", "-1", "1.5", "inf", "nan", "1e30"])
 def test_a_bad_budget_is_refused_with_the_cause(store, given):
     with pytest.raises(ConfigError, match="max_tokens must be"):
-        settings.set_budget(store, EVERYTHING, given)
+        set_budget(memory_on(store), given)
     assert not store.home.config_file.exists()
 
 
 def test_a_file_with_a_mistake_is_left_alone(store):
     store.home.config_file.write_text("moed = 1\n")
     with pytest.raises(ConfigError, match="unknown setting 'moed'"):
-        settings.switch_mode(store, EVERYTHING)
+        switch_mode(memory_on(store))
     assert store.home.config_file.read_text() == "moed = 1\n"
 
 
 def test_a_projects_own_setting_is_named(store, shop):
     store.home.config_file.write_text(f"[projects.'{SHOP}']\nmode = 'lite'\n")
-    assert "this project's own setting overrides it" in settings.switch_mode(store, View(shop))
+    assert "this project's own setting overrides it" in switch_mode(memory_on(store, View(shop)))
 
 
 def test_the_widest_pause_ends_first(store, shop):
-    settings.switch_pause(store, View(shop))
+    switch_pause(memory_on(store, View(shop)))
     pause(store, Pause())
-    assert "still paused in" in settings.switch_pause(store, View(shop))
+    assert "still paused in" in switch_pause(memory_on(store, View(shop)))
     assert open_pauses(store) == [Pause(shop)]
 
 
@@ -89,5 +89,5 @@ def test_a_folder_that_cannot_be_a_vault_is_not_saved(store, home):
     (home / "file").touch()
     for given, cause in (("notes", "full path"), ("~/file", "is a file")):
         with pytest.raises(MemtuiError, match=cause):
-            settings.set_vault(store, given)
+            memory_on(store).settings.set_vault(given)
     assert not store.home.config_file.exists()

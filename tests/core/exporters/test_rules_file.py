@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from mcp import Client
 
 from driving import running
+from memtui import open as open_api
 from memtui.core.curate.facts import reject
 from memtui.core.exporters.rules_line import escaped
 from memtui.core.paths import Home
@@ -15,7 +16,6 @@ from memtui.core.recall.lines import fact_line
 from memtui.core.store.facts import get_fact
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server
-from memtui.tui.cli.context import own_store
 from support import Transcript, git, memtui, memtui_json, repository
 
 MARKDOWN = MarkdownIt("commonmark").disable("text_join")
@@ -188,8 +188,8 @@ async def test_it_follows_the_apps_keys_while_the_app_is_open(app, store):
 
 def test_it_follows_a_command_that_fails_after_writing(app):
     path = published()
-    with pytest.raises(KeyboardInterrupt), own_store() as store:
-        reject(store, [get_fact(store, 1)])
+    with pytest.raises(KeyboardInterrupt), open_api() as memory, memory.writing():
+        reject(memory.store, [get_fact(memory.store, 1)])
         raise KeyboardInterrupt
     assert "We use Go" not in path.read_text()
 

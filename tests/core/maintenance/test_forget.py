@@ -29,8 +29,7 @@ from memtui.core.store.sessions import find_session, list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool
 from memtui.hooks.background.jobs import load_job
-from memtui.hooks.forget import forget_everywhere
-from support import SHOP, Transcript, events, fact_about, facts, statuses
+from support import SHOP, Transcript, events, fact_about, facts, memory_on, statuses
 
 RULE = "Never deploy zorblax on Fridays"
 
@@ -41,7 +40,7 @@ def freed_pages_keep_their_text(store):
 
 
 def forget(store, target):
-    remaining = forget_everywhere(store, plan_forget(store, target))
+    remaining = memory_on(store).maintenance.forget(plan_forget(store, target))
     check_sound(store)
     return remaining
 

@@ -27,12 +27,11 @@ from memtui.core.store.sessions import find_session
 from memtui.core.store.view import EVERYTHING, View
 from memtui.core.text.terms import words
 from memtui.hooks.background import vectors as embedding
-from memtui.hooks.forget import forget_everywhere
 from memtui.hooks.install.uninstall import own_files
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server
 from memtui.tui.cli import main
-from support import SHOP, stored_bytes
+from support import SHOP, memory_on, stored_bytes
 
 REAL_MODEL = os.environ.get("MEMTUI_TEST_MODEL")  # before the environment is cleared
 SENSES = ("car automobile sedan", "doctor physician", "rain drizzle", "zorblax")
@@ -168,7 +167,7 @@ def test_a_vector_goes_with_its_text(store, shop, said, on, way):
         "session": lambda: session_target(session),
         "fact": lambda: fact_target(fact),
     }[way]()
-    forget_everywhere(store, plan_forget(store, target))
+    memory_on(store).maintenance.forget(plan_forget(store, target))
     assert vector not in stored_bytes(store)
 
 

@@ -17,7 +17,8 @@ from memtui.core.errors import MemtuiError, RefusedError
 from memtui.core.paths import Home
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.view import EVERYTHING
-from memtui.hooks.mcp import http, serve
+from memtui.hooks.mcp import http
+from memtui.hooks.mcp.server import serve
 from support import MEMTUI, SHOP, fact_about
 
 CLAUDE = Implementation(name="claude-code", version="1")

@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from dataclasses import replace
 
 import pytest
 
@@ -9,8 +10,9 @@ from memtui.core.errors import RefusedError
 from memtui.core.paths import Home
 from memtui.hooks.agents import HOSTS
 from memtui.hooks.caller import AGENT_VARIABLES
-from memtui.tui.cli import access, commands, main, parser
+from memtui.tui.cli import commands, main, parser
 from memtui.tui.cli.access import require_access
+from memtui.tui.cli.declare import Command, switch
 from support import memtui, memtui_json
 
 ALLOWED = """
@@ -57,7 +59,7 @@ def inside(monkeypatch, home):
 
 def test_every_command_is_tried_here():
     tried = {line.split()[0] for line in lines(ALLOWED) + lines(REFUSED)}
-    assert {name for group in commands.GROUPS.values() for name in group} <= tried
+    assert {one.name for group in commands.COMMANDS.values() for one in group} <= tried
 
 
 def test_what_reads_or_leaves_the_persons_name_alone_is_allowed(inside):
@@ -78,28 +80,30 @@ def test_outside_an_agent_nothing_is_refused():
         require_access(parsed(line))
 
 
-def test_a_new_command_is_refused_until_it_is_listed(inside, monkeypatch, capsys):
-    monkeypatch.setitem(commands.GROUPS["Look"], "shred", "Shred everything")
+def declare(monkeypatch, new):
+    others = [one for one in commands.COMMANDS["Look"] if one.name != new.name]
+    monkeypatch.setitem(commands.COMMANDS, "Look", [*others, new])
+
+
+def test_a_new_command_is_refused_until_it_says_otherwise(inside, monkeypatch, capsys):
+    declare(monkeypatch, Command("shred", "facts", "Shred everything"))
     assert main(["shred"]) == 1
     assert "Only the person can run `memtui shred`" in capsys.readouterr().err
 
 
-def test_a_new_flag_of_a_listed_command_is_refused_too(inside, monkeypatch, capsys):
-    def add_arguments(named, usual=parser.add_arguments):
-        usual(named)
-        named["facts"].add_argument("--shred", action="store_true")
-
-    monkeypatch.setattr(parser, "add_arguments", add_arguments)
+def test_a_new_flag_of_an_allowed_command_is_refused_too(inside, monkeypatch, capsys):
+    usual = parsed("facts").command
+    declare(monkeypatch, replace(usual, arguments=[*usual.arguments, switch("--shred", "")]))
     assert main(["facts", "--shred"]) == 1 and "this way" in capsys.readouterr().err
     assert main(["facts"]) == 0
 
 
-def test_every_listed_argument_exists():
-    known = {}
-    for line in lines(ALLOWED):
-        known.setdefault(line.split()[0], set()).update(vars(parsed(line)))
-    for form in (*access.READING, *access.NOT_IN_THE_PERSONS_NAME):
-        assert {name.partition("=")[0] for name in form.arguments.split()} <= known[form.command]
+def test_every_declared_handler_and_allowed_argument_exists():
+    for line in lines(ALLOWED) + lines(REFUSED):
+        if command := (options := parsed(line)).command:
+            assert command.handler.__name__.rstrip("_") == command.name
+            allowed = " ".join(form.arguments for form in command.agents).split()
+            assert {name.partition("=")[0] for name in allowed} <= vars(options).keys()
 
 
 def test_each_agent_that_runs_commands_is_known_by_a_variable(monkeypatch):
@@ -107,7 +111,7 @@ def test_each_agent_that_runs_commands_is_known_by_a_variable(monkeypatch):
     for name in AGENT_VARIABLES:
         with monkeypatch.context() as patch, pytest.raises(RefusedError, match="open the app"):
             patch.setenv(name, "1")
-            require_access(Namespace(command=""))
+            require_access(Namespace(command=None))
 
 
 def test_an_agent_sees_the_plan_and_erases_nothing():

@@ -11,7 +11,7 @@ import pytest
 
 from memtui.core.curate.remember import remember
 from memtui.core.store.counts import capture_totals
-from memtui.tui.cli.commands import GROUPS
+from memtui.tui.cli.commands import COMMANDS
 from support import MEMTUI, SAMPLES, SHOP, Transcript, events, facts, memtui, memtui_json
 
 FACT_FIELDS = {"id", "text", "kind", "status", "scope", "project", "negated", "trust", "sessions"}
@@ -134,7 +134,7 @@ def test_wrong_usage_exits_2(arguments):
 def test_version_and_help():
     assert memtui("--version").stdout.startswith("memtui 0.")
     shown = memtui("--help").stdout
-    names = {name for group in GROUPS.values() for name in group}
+    names = {one.name for group in COMMANDS.values() for one in group}
     assert names <= set(shown.split())
     assert len(shown.splitlines()) < 24 and max(map(len, shown.splitlines())) <= 80
     assert "  resume     Resume a session" in memtui("commands").stdout

@@ -4,14 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from driving import running
+from driving import app_on, running
 from memtui.core.curate.remember import remember
 from memtui.core.exporters.json_export import export_json
 from memtui.core.model import Authority
 from memtui.core.paths import Home
 from memtui.core.store.database import open_store
 from memtui.core.store.view import View
-from memtui.tui.app import MemtuiApp
 from memtui.tui.cli import main
 from other_stores import write
 from support import SHOP, facts, memtui, statuses
@@ -115,7 +114,7 @@ def test_the_preview(snap_compare, store, shop, rules):
         while pilot.app.screen.previewed is None:
             await pilot.pause(0.01)
 
-    assert snap_compare(MemtuiApp(store, View(shop)), terminal_size=SMALL, run_before=preview)
+    assert snap_compare(app_on(store, View(shop)), terminal_size=SMALL, run_before=preview)
 
 
 def test_the_commands(store, rules, run):

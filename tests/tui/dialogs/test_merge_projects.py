@@ -2,7 +2,7 @@
 
 import pytest
 
-from driving import NOW, running
+from driving import NOW, app_on, running
 from memtui.core.curate import facts as curate
 from memtui.core.curate.projects import merge_projects
 from memtui.core.curate.undo import skip, undo
@@ -12,9 +12,7 @@ from memtui.core.store.pauses import Pause, open_pauses, pause
 from memtui.core.store.project_identity import find_project
 from memtui.core.store.projects import list_projects
 from memtui.core.store.tombstones import bury_wording, is_buried_wording
-from memtui.core.store.view import EVERYTHING
 from memtui.hooks.lookup import project_id
-from memtui.tui.app import MemtuiApp
 from scenes import SMALL, stage
 from support import SHOP, fact_about, facts, memtui, memtui_json, repository
 
@@ -93,5 +91,5 @@ def test_the_plan(snap_compare, store, said, monkeypatch):
     said("We use Go.", "We use Postgres.", days_ago=3)
     said("We use Go.", "We use MySQL.", cwd=OLD, days_ago=2)
     keys = ["w", *"old", "ctrl+t", "enter"]
-    app = MemtuiApp(store, EVERYTHING)
+    app = app_on(store)
     assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: stage(pilot, keys))

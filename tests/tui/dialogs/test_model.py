@@ -2,12 +2,10 @@
 
 import pytest
 
-from driving import NOW, running
+from driving import NOW, app_on, running
 from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import load_config
 from memtui.core.llm.calls import begin_call, end_call
-from memtui.core.store.view import EVERYTHING
-from memtui.tui.app import MemtuiApp
 from own_model import Server, configure, finding, pose_as
 from scenes import SMALL, stage
 from support import SHOP, Transcript, facts, memtui
@@ -89,5 +87,5 @@ def test_dialog(snap_compare, store, said, monkeypatch, state):
         configure(store, "claude", name="haiku")
         call = begin_call(store, 20, 4200)
         end_call(store, call, 0, "Claude Code asks you to sign in. Open it, and do so.")
-    app = MemtuiApp(store, EVERYTHING)
+    app = app_on(store)
     assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: stage(pilot, ["O"]))

@@ -3,9 +3,8 @@
 import pytest
 from checkouts import Checkout, source
 
-from driving import NOW, running
+from driving import NOW, app_on, running
 from memtui.core.store.facts import get_fact
-from memtui.tui.app import MemtuiApp
 
 FILES = {path: source(path) for path in ("src/db.py", "src/api/auth.py", "src/tax.py")}
 TEXTS = ("Queries live in src/db.py", "Login is in src/api/auth.py", "VAT is set in src/tax.py")
@@ -49,5 +48,5 @@ async def test_ask_about_a_path_then_confirm_what_is_stale(store, repo):
 
 def test_screen(snap_compare, store, repo):
     repo.check(repo.facts[0])
-    app = MemtuiApp(store, repo.view)
+    app = app_on(store, repo.view)
     assert snap_compare(app, terminal_size=(80, 24), press=["9"])

@@ -3,7 +3,7 @@
 import pytest
 from untidy import fails_then_works, make_untidy, remembered
 
-from driving import NOW, running
+from driving import NOW, app_on, running
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate import conflicts
 from memtui.core.curate.facts import pin
@@ -11,7 +11,6 @@ from memtui.core.review import answers
 from memtui.core.review.scan import Scan, scan
 from memtui.core.review.walk import ROOM, Walk
 from memtui.core.store.view import EVERYTHING
-from memtui.tui.app import MemtuiApp
 from scenes import SMALL, stage
 from support import Transcript, facts, memtui, memtui_json, statuses
 
@@ -136,4 +135,4 @@ def test_screen(snap_compare, store, backlog, size, keys):
         pilot.app.clear_notifications()
         await pilot.pause()
 
-    assert snap_compare(MemtuiApp(store, EVERYTHING), terminal_size=size, run_before=play)
+    assert snap_compare(app_on(store), terminal_size=size, run_before=play)

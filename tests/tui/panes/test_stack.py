@@ -3,12 +3,11 @@
 import pytest
 from stack_trees import compose, write
 
-from driving import NOW, running
+from driving import NOW, app_on, running
 from memtui.core.curate.remember import remember
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import View
 from memtui.core.verify.stack_facts import verify_stack
-from memtui.tui.app import MemtuiApp
 from scenes import SMALL, stage
 from support import facts, memtui, memtui_json, statuses
 
@@ -49,5 +48,5 @@ def test_screen(snap_compare, store, root, monkeypatch):
     for name in ("PostgreSQL", "MySQL"):
         remember(store, f"Orders are stored in {name}", project_id)
     verify_stack(store, project_id, root)
-    app = MemtuiApp(store, View(project_id))
+    app = app_on(store, View(project_id))
     assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: stage(pilot, ["2"]))

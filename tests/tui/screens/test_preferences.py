@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import sys
-from argparse import Namespace
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -12,11 +11,13 @@ import pyperclip
 import pytest
 
 from driving import running
+from memtui import Memory
 from memtui.core.config.load import load_config
 from memtui.core.errors import ConfigError
 from memtui.core.store.view import EVERYTHING, View
 from memtui.hooks.install.uninstall import own_files
-from memtui.tui.cli.open_app import starting_place
+from memtui.hooks.memory import local_caller
+from memtui.tui.cli.open_app import go_to_starting_place
 from memtui.tui.keymap import checked_keymap
 from memtui.tui.places import FILE, LastPlace, Places
 from memtui.tui.screens.main_keys import key_scopes
@@ -140,7 +141,9 @@ def test_the_last_project_gives_way_to_the_command_line(store, shop, said):
     said("We use Go.")
 
     def view(project=None):
-        return starting_place(store, Namespace(project=project, all=False))
+        memory = Memory(store, local_caller(project or ""))
+        places = go_to_starting_place(memory)
+        return memory.view, places
 
     here, named = view()[1], view(SHOP)[1]
     here.keep(LastPlace("Facts", 1, shop))

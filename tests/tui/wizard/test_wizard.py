@@ -9,6 +9,7 @@ from installing import installed_hosts
 
 from driving import running
 from memtui.core.exporters.rules_file import refresh_published
+from memtui.core.maintenance import archive as archives
 from memtui.core.maintenance.archive import archive, plan_archive
 from memtui.core.maintenance.backup import inspect_backup
 from memtui.core.store.pauses import open_pauses
@@ -17,7 +18,6 @@ from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING, View
 from memtui.hooks.install.apply import apply
 from memtui.hooks.install.plan import plan_install
-from memtui.tui.wizard import archive as keeping
 from memtui.tui.wizard.chart import Chart
 from support import SHOP, facts, memtui, stored_bytes
 
@@ -95,7 +95,7 @@ def test_a_running_step_cannot_be_left_and_its_failure_is_shown(drive, monkeypat
         release.wait(60)
         raise OSError("The disk [/bold] broke.")
 
-    monkeypatch.setattr(keeping, "archive", slow_disk)
+    monkeypatch.setattr(archives, "archive", slow_disk)
 
     async def story(app):
         await steps(app, "A", "enter")

@@ -1,0 +1,87 @@
+"""`memory.brief`: what agents are told and what is kept back, and publishing it as a rules file."""
+
+from pathlib import Path
+
+from ..config.recall import Limits
+from ..errors import MemtuiError
+from ..exporters import rules_file
+from ..recall.brief import DISPUTED, brief
+from ..recall.lines import fact_line, inert
+from ..recall.loaded_rules import already_loaded
+from ..recall.preview import Brief, Reason, Recall, Told, preview_brief, preview_recall
+from ..store.published import list_published
+from .context import Area
+
+__all__ = ["DISPUTED", "Brief", "Briefs", "Reason", "Recall", "Told", "fact_line", "inert"]
+
+
+class Briefs(Area):
+    """Nothing here counts as having been told to a session."""
+
+    def text(
+        self, agent: str = "", *, max_tokens: int | None = None, min_trust: float | None = None
+    ) -> Told:
+        """Returns the brief for the view, without what the agent's own rules files say."""
+        store, view, limits = self._store, self._view, self._limits(max_tokens, min_trust)
+        loaded = already_loaded(store.db, agent, self._memory.folder, view.project_id)
+        return Told(*brief(store.db, view.project_id, store.now(), limits, besides=loaded))
+
+    def preview(
+        self,
+        agent: str = "",
+        *,
+        max_tokens: int | None = None,
+        min_trust: float | None = None,
+        folder: str = "",
+    ) -> Brief:
+        """Returns what a new session of one project would be told, and why the rest is left out."""
+        if (project_id := self._view.project_id) is None:
+            raise MemtuiError("A preview is about one project, so leave out --all.")
+        limits = self._limits(max_tokens, min_trust)
+        return preview_brief(self._store, agent, folder or self._memory.folder, project_id, limits)
+
+    def preview_recall(self, given: Brief, prompt: str) -> Recall:
+        """Returns what the first prompt would recall, in a session that was given that brief."""
+        return preview_recall(self._store, given, prompt)
+
+    def publish(
+        self,
+        mode: str = "local",
+        to: Path | None = None,
+        *,
+        max_tokens: int | None = None,
+        min_trust: float | None = None,
+    ) -> Path:
+        """Writes the brief as a rules file, which is then kept current. Returns the file.
+
+        A "shared" one is meant to be committed, a "local" one is hidden from git, and one in
+        "home" serves every project.
+        """
+        if mode not in ("shared", "local", "home"):
+            raise MemtuiError(f"{mode!r} is no mode. Use one of shared, local, home.")
+        limits, to = self._limits(max_tokens, min_trust), to and Path(to).absolute()
+        with self._writing():
+            return rules_file.publish(self._store, mode, self._memory.folder, limits, to)
+
+    def unpublish(self, mode: str = "local", to: Path | None = None) -> tuple[Path, bool]:
+        """Takes published text away. Returns the file, and whether it held any."""
+        checkout = rules_file.checkout_for(self._memory.folder)
+        path = Path(to).absolute() if to else rules_file.default_path(mode, checkout)
+        with self._writing():
+            return path, rules_file.unpublish(self._store, path)
+
+    def published(self) -> list[Path]:
+        """Returns the rules files that are kept current."""
+        return [Path(published.path) for published in list_published(self._store)]
+
+    def shows_in_git(self, path: Path) -> bool:
+        """Whether a commit could take the file along, so that private facts stay out of it."""
+        return rules_file.shows_in_git(path)
+
+    def _limits(self, max_tokens: int | None, min_trust: float | None) -> Limits:
+        usual = self._store.config.general.limits
+        return Limits(
+            usual.max_tokens if max_tokens is None else max_tokens,
+            usual.min_trust if min_trust is None else min_trust,
+            usual.half_life_days,
+        )

@@ -1,0 +1,149 @@
+"""`memory.capture`: reading transcripts, distilling them again, and pausing capture."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..agents import agent_name
+from ..capture.report import Report
+from ..errors import MemtuiError, NotFoundError, RefusedError
+from ..model import PERSON
+from ..store import pauses
+from ..store.counts import CaptureTotals, capture_totals
+from ..store.pauses import Pause
+from ..store.project_identity import project_root
+from ..store.sessions import agents_id, find_session
+from ..store.store_file import lost_at
+from ..store.view import EVERYTHING
+from ..text.display import printable
+from .context import Area, Progress, no_progress
+
+if TYPE_CHECKING:
+    from ..maintenance.redistill import Redistilling
+    from ..transcripts.plain import PlainReader
+
+__all__ = ["Capture", "Pause", "Report"]
+
+SHORTEST_SESSION_ID = 20
+
+
+class Capture(Area):
+    def history(self) -> list[Path]:
+        """Returns where the agents on this machine have left transcripts."""
+        return self._agents.history()
+
+    def count_transcripts(self, place: Path) -> int:
+        """Counts the files in a place of `history` that could be transcripts."""
+        from ..capture.files import transcript_files
+
+        return sum(1 for _ in transcript_files(place)) if place.is_dir() else 1
+
+    def ingest(
+        self,
+        paths: Iterable[Path | str] = (),
+        *,
+        source: str | None = None,
+        session_id: str | None = None,
+        progress: Progress = no_progress,
+    ) -> Report:
+        """Reads what is new in transcripts, by default in all `history`. It can be interrupted.
+
+        `source` and `session_id` describe a transcript in the plain format.
+        """
+        from ..capture.ingest import ingest
+
+        named = [Path(path) for path in paths]
+        plain, places = self._plain_reader(named, source, session_id), named or self.history()
+        with self._writing(agents_too=True):
+            self._agents.note_waiting_hooks(self._store)
+            trusted = None if self._memory.actor == PERSON else self._whole_histories(places)
+            return ingest(self._store, places, progress, plain=plain, trusted=trusted)
+
+    def plan_redistill(self, progress: Progress = no_progress) -> "Redistilling":
+        """Distils stored sessions again, and returns what `redistill` would change."""
+        from ..maintenance.redistill import plan_redistill
+
+        return plan_redistill(self._store, progress)
+
+    def redistill(self, plan: "Redistilling") -> None:
+        """Carries out the plan, as one step of undo. What the person has curated stays."""
+        from ..maintenance.redistill import redistill
+
+        with self._writing():
+            redistill(self._store, plan)
+
+    def pause(self, session: str | None = None) -> tuple[Pause, bool]:
+        """Stops capturing the view, or one session. Returns the pause, and whether it is new."""
+        with self._writing(agents_too=self._view != EVERYTHING):
+            what = self._pause_of(session)
+            return what, pauses.pause(self._store, what, self._agents.history_places())
+
+    def unpause(self, session: str | None = None) -> tuple[Pause, bool]:
+        """Ends such a pause. Returns it, and whether there was one."""
+        with self._writing():
+            what = self._pause_of(session)
+            return what, pauses.unpause(self._store, what, self._agents.history_places())
+
+    def pauses(self) -> list[Pause]:
+        """Returns the pauses that haven't ended, in every project."""
+        return pauses.open_pauses(self._store)
+
+    def totals(self) -> CaptureTotals:
+        """Returns how much was read and kept, in the whole store."""
+        return capture_totals(self._store)
+
+    def is_on_here(self) -> bool:
+        """Whether the settings let this folder be captured."""
+        folder = self._memory.folder
+        return self._store.config.for_folder(folder, project_root(folder)).sync
+
+    def why_agents_cant_store(self) -> str:
+        """Returns the pause or the setting that keeps the calling agent from storing, if any."""
+        from ..curate.remember import require_capture, require_no_session_paused
+
+        memory = self._memory
+        project_id, session = memory.project.id if memory.project else None, memory.caller.session
+        try:
+            require_capture(self._store, project_id, memory.folder, session)
+            if not session:
+                require_no_session_paused(self._store, memory.actor, project_id)
+        except RefusedError as reason:
+            return str(reason)
+        return ""
+
+    def follows_a_loss(self) -> bool:
+        """Whether this store was made in the place of one that was deleted or emptied."""
+        return lost_at(self._store.db) is not None
+
+    def _plain_reader(
+        self, paths: list[Path], source: str | None, session_id: str | None
+    ) -> "PlainReader | None":
+        """In a folder, only a source or an id shows that files of no agent's are transcripts."""
+        from ..transcripts.plain import PlainReader
+
+        if not (source or session_id):
+            if not paths or any(path.is_dir() for path in paths):
+                return None
+        elif not paths:
+            raise MemtuiError("--source and --session-id describe a transcript. Name its file too.")
+        host, session = agent_name(source or "plain"), printable(session_id or "")
+        return PlainReader(host, session, self._memory.folder)
+
+    def _whole_histories(self, paths: list[Path]) -> list[Path]:
+        """An agent may have written a file that it singles out, even one in a history folder."""
+        named = [path.resolve() for path in paths]
+        return [
+            place for place in self.history() if any(map(place.resolve().is_relative_to, named))
+        ]
+
+    def _pause_of(self, session: str | None) -> Pause:
+        if self._view == EVERYTHING:
+            return Pause()
+        if not session:
+            return Pause(project_id=self._project_id())
+        try:
+            return Pause(session=agents_id(find_session(self._store, session).native_id))
+        except NotFoundError:
+            if len(session) < SHORTEST_SESSION_ID:
+                raise
+            return Pause(session=printable(session))  # it may have said nothing yet

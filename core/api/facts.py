@@ -1,0 +1,279 @@
+"""`memory.facts`: listing, explaining, storing and curating facts."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from .. import clock
+from ..errors import RefusedError, StoreError
+from ..history.chain import Link as Replacement
+from ..history.chain import predecessors, successors
+from ..model import LIVE, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
+from ..store import facts as stored
+from ..store.ledger import fact_history
+from ..store.told import Reached, Telling, count_tellings, record_tellings, sessions_reached
+from ..verify.links import PATHS, Link, links_of
+from .context import Area, one_of
+
+if TYPE_CHECKING:
+    from ..curate.remember import Stored as Stored
+
+__all__ = ["PATHS", "Explanation", "Facts", "Link", "Reached", "Replacement"]
+
+FactOrId = Fact | int
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """All that is known about one fact."""
+
+    fact: Fact
+    receipts: list[Receipt]  # the newest first
+    history: list[LedgerEntry]  # the newest first
+    conflicts: list[Conflict]  # the open ones
+    replaces: list[Fact]  # also duplicates that were merged into it
+    replaced_by: Fact | None
+    overrides: list[Fact]  # for a global fact, the projects' facts that override it
+    links: list[Link]  # to the files and names that it mentions
+    told: list[Reached]  # the sessions that cited it, then the others; the latest first
+    times_told: int
+
+    @property
+    def rivals(self) -> list[Fact]:
+        """The facts that it is in conflict with."""
+        return [conflict.rival_of(self.fact) for conflict in self.conflicts]
+
+
+class Facts(Area):
+    """Each change is one step of undo, and returns the facts as they then stand.
+
+    A change that is given a `Fact` is refused if that has changed since it was read.
+    """
+
+    def get(self, fact_id: int) -> Fact:
+        """Returns one fact, of any project."""
+        return stored.get_fact(self._store, fact_id)
+
+    def get_many(self, ids: Iterable[int]) -> list[Fact]:
+        """Returns facts in the order given, without those that are gone."""
+        return stored.facts_by_id(self._store, ids)
+
+    def ids(
+        self,
+        statuses: Sequence[Status] = LIVE,
+        kind: Kind | None = None,
+        scope: Scope | None = None,
+    ) -> list[list[int]]:
+        """Returns the ids in view as three lists: the inbox, those in force, and the retired."""
+        return stored.grouped_fact_ids(self._store, self._view, statuses, kind, scope)
+
+    def receipts(self, fact: FactOrId, most: int = -1) -> list[Receipt]:
+        """Returns where a fact was said, the newest first."""
+        return stored.list_receipts(self._store, _id(fact), most)
+
+    def links(self, fact: FactOrId) -> list[Link]:
+        """Returns the files, symbols, packages and scripts that a fact is tied to."""
+        return links_of(self._store, _id(fact))
+
+    def explain(self, fact: FactOrId, most_sessions: int = -1) -> Explanation:
+        """Returns a fact with its receipts, history, rivals, links and the sessions that got it."""
+        store, (fact,) = self._store, self._read([fact])
+        return Explanation(
+            fact,
+            self.receipts(fact),
+            fact_history(store, fact.id),
+            stored.conflicts_of(store, fact.id),
+            stored.replaced_facts(store, fact.id),
+            next(iter(self.get_many(filter(None, [fact.superseded_by]))), None),
+            stored.overrides_of(store, fact.id),
+            self.links(fact),
+            sessions_reached(store, fact.id, most_sessions),
+            count_tellings(store, fact.id),
+        )
+
+    def chain(self, fact: Fact) -> tuple[list[Replacement], list[Replacement]]:
+        """Returns what a fact replaced and what replaced it, as far as the line goes each way."""
+        return predecessors(self._store, fact), successors(self._store, fact)
+
+    def note_told(self, facts: Iterable[Fact]) -> None:
+        """Records that the calling agent's session was given these. It changes no fact."""
+        if session := self._memory.caller.session:
+            agent, now = self._memory.actor, clock.now()
+            with suppress(StoreError):  # the answer matters more than the record of it
+                record_tellings(
+                    self._store, [Telling(f.id, session, agent, "mcp", now) for f in facts]
+                )
+
+    def remember(self, text: str, *, kind: str | None = None, everywhere: bool = False) -> Fact:
+        """Stores one fact for this project, or `everywhere`. A repeat returns the known fact.
+
+        Inside an agent it waits in the inbox, unless the person said it or the repository shows it.
+        """
+        from ..curate.remember import remember
+
+        with self._writing(agents_too=True), self._store.writing():
+            return remember(
+                self._store,
+                text,
+                self._admit(add_project=not everywhere),
+                everywhere=everywhere,
+                kind=one_of(Kind, kind),
+                actor=self._memory.actor,
+                session=self._memory.caller.session,
+            )
+
+    def suggest(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        everywhere: bool = False,
+        quote: str = "",
+        reason: str = "",
+        alternatives: Sequence[str] = (),
+    ) -> "Stored":
+        """An agent's `remember`, with the person's words as `quote`. Returns what came of it."""
+        from ..curate.remember import remember_for, typed_statement
+
+        agent, session = self._memory.actor, self._memory.caller.session
+        if agent == PERSON:
+            raise RefusedError("Only an agent suggests a fact. Use `remember` for your own.")
+        statement = typed_statement(text, one_of(Kind, kind), reason, alternatives)
+        with self._writing(agents_too=True):
+            with self._store.writing():
+                project_id = self._admit()
+            return remember_for(
+                agent, self._store, statement, project_id, everywhere, quote, session
+            )
+
+    def was_said(self, text: str, quote: str) -> bool:
+        """Whether a captured prompt of the person's holds the quote, and there says the text."""
+        from ..curate.quote_check import hear
+        from ..curate.remember import typed_statement
+
+        project, text = self._memory.project, typed_statement(text).claim.text
+        return bool(project and hear(self._store, text, quote, project.id))
+
+    def suggest_everywhere(self, fact: Fact) -> "Stored":
+        """An agent's `promote`. Returns the proposal, or the global fact that says the same."""
+        from ..curate.facts import promote
+        from ..curate.remember import Stored, held
+
+        caller = self._memory.caller
+        with self._writing(agents_too=True), self._store.writing():
+            self._admit()
+            if fact.in_force and (known := held(self._store, fact, None)):
+                return Stored(known, known=True)
+            (proposal,) = promote(self._store, [fact], caller.actor, caller.session)
+            return Stored(proposal, waits_because="only the user can make a fact global")
+
+    def accept(self, facts: Iterable[FactOrId]) -> list[Fact]:
+        """Puts facts into force, and confirms those that are in force already."""
+        from ..curate.facts import accept
+
+        with self._writing():
+            return accept(self._store, self._read(facts))
+
+    def confirm(self, facts: Iterable[FactOrId]) -> list[Fact]:
+        """Renews the trust in facts. Unlike `accept`, it never brings a retired one back."""
+        from ..curate.facts import confirm
+
+        with self._writing():
+            return confirm(self._store, self._read(facts))
+
+    def reject(self, facts: Iterable[FactOrId]) -> list[Fact]:
+        """Rejects facts, so that they don't come back."""
+        from ..curate.facts import reject
+
+        with self._writing():
+            return reject(self._store, self._read(facts))
+
+    def pin(self, facts: Iterable[FactOrId], pinned: bool = True) -> list[Fact]:
+        """Ranks facts first, or stops doing so."""
+        from ..curate.facts import pin
+
+        with self._writing():
+            return pin(self._store, self._read(facts), pinned)
+
+    def promote(self, facts: Iterable[FactOrId]) -> list[Fact]:
+        """Makes facts hold in all projects. An agent can only propose that."""
+        from ..curate.facts import promote
+
+        caller = self._memory.caller
+        with self._writing(agents_too=True):
+            return promote(self._store, self._read(facts), caller.actor, caller.session)
+
+    def demote(self, facts: Iterable[FactOrId], *, here: bool = False) -> list[Fact]:
+        """Takes global facts back to their projects, or `here` or if one had none, to this one."""
+        from ..curate.facts import demote
+
+        with self._writing(), self._store.writing():
+            chosen = self._read(facts)
+            here = here or any(fact.project_id is None for fact in chosen)
+            return demote(self._store, chosen, self._project_id() if here else None)
+
+    def edit(
+        self,
+        fact: FactOrId,
+        text: str | None = None,
+        *,
+        kind: str | None = None,
+        reason: str | None = None,
+        outcome: str | None = None,
+    ) -> Fact:
+        """Changes what is given. New words accept a proposal, and an empty reason removes it."""
+        from ..curate.facts import annotate, edit
+
+        with self._writing():
+            (fact,) = self._read([fact])
+            if text is None and not kind:
+                return annotate(self._store, fact, reason, outcome)
+            text = fact.text if text is None else text
+            return edit(self._store, fact, text, one_of(Kind, kind), reason=reason, outcome=outcome)
+
+    def merge(
+        self, kept: FactOrId, duplicates: Iterable[FactOrId], *, everywhere: bool = False
+    ) -> Fact:
+        """Merges duplicates into one fact, whose wording stays."""
+        from ..curate.merge import merge
+
+        with self._writing():
+            first, *others = self._read([kept]) + self._read(duplicates)
+            return merge(self._store, first, others, everywhere)
+
+    def best_wording_first(self, facts: Iterable[Fact]) -> list[Fact]:
+        """Sorts duplicates by their claim to be the wording that stays."""
+        from ..curate.merge import best_first
+
+        return best_first(facts)
+
+    def _read(self, facts: Iterable[FactOrId]) -> list[Fact]:
+        return [*{_id(f): f if isinstance(f, Fact) else self.get(f) for f in facts}.values()]
+
+    def _admit(self, add_project: bool = True) -> int | None:
+        """Returns the project to write to. Inside a transaction, a refusal leaves no trace."""
+        from ..curate.remember import require_capture
+
+        memory = self._memory
+        project_id = (
+            self._project_id() if add_project else (p.id if (p := memory.project) else None)
+        )
+        if memory.actor != PERSON:
+            require_capture(self._store, project_id, memory.folder, memory.caller.session)
+        return project_id
+
+    # Last, since from here on its name hides the built-in one.
+    def list(
+        self, status: str | None = None, *, kind: str | None = None, scope: str | None = None
+    ) -> list[Fact]:
+        """Returns the facts in view: those in force or proposed, or of one status, or "any"."""
+        only = None if status == "any" else one_of(Status, status)
+        statuses = [only] if only else [*Status] if status else LIVE
+        return stored.list_facts(
+            self._store, self._view, statuses, one_of(Kind, kind), one_of(Scope, scope)
+        )
+
+
+def _id(fact: FactOrId) -> int:
+    return fact.id if isinstance(fact, Fact) else fact

@@ -1,0 +1,261 @@
+"""`Memory`: the API's one entry, with the operations that belong to no area."""
+
+import sqlite3
+from functools import cached_property
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+from ..store.counts import Counts, count_memory
+from ..store.database import explained
+from ..store.open import connect
+from ..store.view import View
+from .context import Context, When
+
+if TYPE_CHECKING:
+    from ..curate.undo import Undone
+    from ..search.find import Results
+    from .brief import Briefs
+    from .capture import Capture
+    from .conflicts import Conflicts
+    from .facts import Facts
+    from .ledger import Ledger
+    from .maintenance import Maintenance
+    from .model import Model
+    from .overview import Figures
+    from .projects import Projects
+    from .repository import Repository
+    from .review import Review
+    from .semantic import Semantic
+    from .sessions import Sessions
+    from .settings import Settings
+    from .transfer import Transfer
+
+WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+# What was told, and where facts point in the code. SQLite asks about its schema to open an index.
+KEPT_BY_READERS = ("tellings", "code_links", "sqlite_master")
+
+
+class Memory(Context):
+    """A person's memory, seen from one project. Get one from `memtui.open`.
+
+    It returns dataclasses and raises `MemtuiError`. It stays on the thread that opened it.
+    """
+
+    @cached_property
+    def facts(self) -> "Facts":
+        """Listing, explaining, storing and curating facts."""
+        from .facts import Facts
+
+        return Facts(self)
+
+    @cached_property
+    def conflicts(self) -> "Conflicts":
+        """Open conflicts, and settling them."""
+        from .conflicts import Conflicts
+
+        return Conflicts(self)
+
+    @cached_property
+    def sessions(self) -> "Sessions":
+        """Captured sessions and their events."""
+        from .sessions import Sessions
+
+        return Sessions(self)
+
+    @cached_property
+    def ledger(self) -> "Ledger":
+        """Decisions, and every change to memory."""
+        from .ledger import Ledger
+
+        return Ledger(self)
+
+    @cached_property
+    def projects(self) -> "Projects":
+        """The projects, and merging two."""
+        from .projects import Projects
+
+        return Projects(self)
+
+    @cached_property
+    def review(self) -> "Review":
+        """Suggestions for tidying memory, and the digest."""
+        from .review import Review
+
+        return Review(self)
+
+    @cached_property
+    def brief(self) -> "Briefs":
+        """What agents are told, and publishing it as a rules file."""
+        from .brief import Briefs
+
+        return Briefs(self)
+
+    @cached_property
+    def capture(self) -> "Capture":
+        """Reading transcripts, and pausing capture."""
+        from .capture import Capture
+
+        return Capture(self)
+
+    @cached_property
+    def repository(self) -> "Repository":
+        """Checking memory against the checkout, and the code map."""
+        from .repository import Repository
+
+        return Repository(self)
+
+    @cached_property
+    def transfer(self) -> "Transfer":
+        """Import, export, and checking a vault."""
+        from .transfer import Transfer
+
+        return Transfer(self)
+
+    @cached_property
+    def maintenance(self) -> "Maintenance":
+        """Archiving, backing up and forgetting."""
+        from .maintenance import Maintenance
+
+        return Maintenance(self)
+
+    @cached_property
+    def settings(self) -> "Settings":
+        """Reading and changing the settings."""
+        from .settings import Settings
+
+        return Settings(self)
+
+    @cached_property
+    def model(self) -> "Model":
+        """Distilling with the person's own model."""
+        from .model import Model
+
+        return Model(self)
+
+    @cached_property
+    def semantic(self) -> "Semantic":
+        """Search by meaning."""
+        from .semantic import Semantic
+
+        return Semantic(self)
+
+    def search(
+        self,
+        query: str,
+        limit: int = 20,
+        *,
+        archived: bool = False,
+        typing: bool = False,
+        thorough: bool = False,
+        for_agent: bool = False,
+    ) -> "Results":
+        """Returns the facts and the lines of sessions that match, best first.
+
+        `archived` also looks inside archives. While `typing`, the last word may be unfinished, and
+        unless `thorough` fewer matches are ranked. `for_agent` keeps to the view and to facts in
+        force.
+        """
+        from ..search.find import search
+
+        return search(
+            self.store,
+            self.view,
+            query,
+            limit,
+            typing=typing,
+            archived=archived,
+            roaming=not for_agent,
+            thorough=thorough,
+            only_in_force=for_agent,
+        )
+
+    def recall(self, query: str, limit: int = 10, *, for_agent: bool = False) -> "Results":
+        """Returns the facts in force that bear on a query. `for_agent` keeps to the view."""
+        from ..search.find import recalled
+
+        return recalled(self.store, self.view, query, limit, roaming=not for_agent)
+
+    def complete_filter(self, query: str) -> tuple[str, list[str]]:
+        """Returns the part of a half-typed query that stays, and what could follow it."""
+        from ..search.suggest import suggestions
+
+        return suggestions(self.store, self.view, query)
+
+    def counts(self) -> Counts:
+        """Counts the sessions, facts in force, proposals and open conflicts in view."""
+        return count_memory(self.store, self.view)
+
+    def overview(self) -> "Figures":
+        """Returns the figures that the Overview pane charts."""
+        from .overview import gather
+
+        return gather(self.store, self.view)
+
+    def undo(self) -> "Undone":
+        """Reverses the person's last change. Calling it again goes further back."""
+        from ..curate.undo import undo
+
+        with self.writing():
+            return undo(self.store)
+
+    def skip_undo(self) -> str:
+        """Lets the last change stand, so that undo reaches earlier ones. Returns what it was."""
+        from ..curate.undo import skip
+
+        with self.writing():
+            return skip(self.store)
+
+    def as_of(self, when: When, *, searchable: bool = True) -> "Memory":
+        """Returns memory as it stood at a time, or at the end of a day. It can only be read.
+
+        It is a connection of its own, to be closed. Unless `searchable`, it is quicker to make.
+        """
+        from ..history.moments import last_moment
+        from ..history.snapshot import PastStore
+
+        moment = when if isinstance(when, int | float) else last_moment(str(when))
+        past = Memory(PastStore(self.store, moment, searchable), self.caller, self._view)
+        past.moment = moment
+        return past
+
+    def within(self, view: View) -> "Memory":
+        """Returns the same open memory with another view."""
+        other = Memory(self.store, self.caller, view)
+        other.moment, other.after_write = self.moment, self.after_write
+        return other
+
+    def reopen(self) -> "Memory":
+        """Opens the same memory again, with a connection for the thread that calls this."""
+        return Memory(connect(self.home, self.config), self.caller, self._view)
+
+    def revision(self) -> tuple[int, int]:
+        """Returns two numbers, which differ after a write by others and by this connection."""
+        return self.store.revision()
+
+    def wait_for_locks(self, seconds: float) -> None:
+        """Sets how long a write waits for another writer before it fails."""
+        self.store.wait_for_locks(seconds)
+
+    def forbid_changes(self) -> None:
+        """Has SQLite itself refuse any change to memory through this connection."""
+        self.store.db.set_authorizer(_only_reading)
+
+    def close(self) -> None:
+        """Closes the connection. Leaving a `with` block does so too."""
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+        self.close()
+        if isinstance(error, sqlite3.Error | OSError):
+            with explained(self.home.store):
+                raise error
+
+
+def _only_reading(
+    action: int, table: str | None, _: str | None, schema: str | None, __: str | None
+) -> int:
+    changes_memory = action in WRITES and schema == "main" and table not in KEPT_BY_READERS
+    return sqlite3.SQLITE_DENY if changes_memory else sqlite3.SQLITE_OK

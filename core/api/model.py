@@ -1,0 +1,106 @@
+"""`memory.model`: distilling with the person's own model."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .. import clock
+from ..config import model_switch
+from ..config.keys import checked_model
+from ..config.load import load_config
+from ..config.model import ModelSettings
+from ..errors import RefusedError
+from ..llm.calls import Usage, retry_at_once, usage
+from .context import Area, Progress, When, no_progress, seconds
+
+if TYPE_CHECKING:
+    from ..curate.undo import Undone
+    from ..llm.run import Run as Run
+
+__all__ = ["Model", "ModelSettings"]
+
+
+class Model(Area):
+    @property
+    def settings(self) -> ModelSettings:
+        """The `[model]` table."""
+        return self._store.config.model
+
+    def reread(self) -> None:
+        """Reads that table again, which another process may have changed."""
+        self._store.config = replace(self._store.config, model=load_config(self._store.home).model)
+
+    def agents(self) -> list[str]:
+        """Returns the agents on the PATH through which a model can be asked."""
+        return self._agents.with_a_model()
+
+    def usage(self) -> Usage:
+        """Returns today's calls and tokens, and the last fault."""
+        return usage(self._store)
+
+    def waiting(self, settings: ModelSettings | None = None) -> int:
+        """Counts the sessions in view that the model has yet to read."""
+        from ..llm.queue import waiting
+
+        return len(waiting(self._store, settings or self.settings, self._view))
+
+    def plan(self, via: str | None = None, name: str | None = None) -> ModelSettings:
+        """Returns the settings for asking an agent or a URL, once that is known to be usable."""
+        current = self.settings
+        if not (via := via or current.via or next(iter(self.agents()), None)):
+            raise RefusedError("No agent that can do this is on the PATH. Name one, or a URL.")
+        settings = self._agents.route(current, via, name)
+        # What was agreed for one destination, or before it was turned off, isn't for the next.
+        is_new = not current.is_on or settings.via != current.via
+        return replace(settings, since=clock.now()) if is_new else settings
+
+    def adjusted(
+        self,
+        settings: ModelSettings,
+        name: str | None = None,
+        daily_calls: int | None = None,
+        since: When | None = None,
+    ) -> ModelSettings:
+        """Returns settings with another model, daily cap or earliest session."""
+        given = {"name": name, "daily_calls": daily_calls}
+        values = checked_model({k: v for k, v in given.items() if v is not None}, "model")
+        start = seconds(since)
+        return replace(settings, since=settings.since if start is None else max(start, 0), **values)
+
+    def turn_on(self, settings: ModelSettings) -> None:
+        """Saves a plan. From then on, redacted sessions are sent to that model."""
+        with self._writing():
+            model_switch.turn_on(self._store.home, settings)
+            retry_at_once(self._store)
+            self.reread()
+
+    def turn_off(self) -> bool:
+        """Stops sending sessions, and says whether it was on. What it found stays."""
+        with self._writing():
+            was_on = model_switch.turn_off(self._store.home)
+            self.reread()
+            return was_on
+
+    def run(self, settings: ModelSettings | None = None, progress: Progress = no_progress) -> "Run":
+        """Has the model read the waiting sessions in view now, up to the daily cap."""
+        from ..llm.run import run_by_hand
+
+        if not self.settings.is_on:
+            raise RefusedError("No model is on. `memtui model on` says what it costs, and asks.")
+        settings = settings or self.settings
+        with (
+            self._writing(agents_too=settings == self.settings),
+            self._agents.asking(self._store.home) as ask,
+        ):
+            return run_by_hand(self._store, settings, ask, self._view, progress)
+
+    def wake(self) -> None:
+        """Starts it in the background, if it is on and a session is due."""
+        if self.settings.is_on:
+            self._agents.wake_model(self._store)
+
+    def undo(self) -> "Undone":
+        """Reverses its last batch of changes."""
+        from ..llm.run import undo_last_batch
+
+        with self._writing():
+            return undo_last_batch(self._store)

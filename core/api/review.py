@@ -1,0 +1,75 @@
+"""`memory.review`: suggestions for tidying memory, and the digest of recent decisions."""
+
+from ..errors import NotFoundError
+from ..model import Fact, Kind
+from ..review import answers, urgent
+from ..review.reflect import USUAL_DAYS, Digest, Entry, reflect
+from ..review.scan import Scan, scan
+from ..review.suggestions import Move, Suggestion, suggestions
+from ..review.walk import ORDER, SKIPPED, Walk
+from ..store.view import EVERYTHING
+from .context import Area, When, one_of, seconds
+
+__all__ = [
+    "ORDER",
+    "SKIPPED",
+    "USUAL_DAYS",
+    "Digest",
+    "Entry",
+    "Move",
+    "Review",
+    "Scan",
+    "Suggestion",
+    "Walk",
+]
+
+
+class Review(Area):
+    """Each answer is one step of undo."""
+
+    def scan(self) -> Scan:
+        """Does the slow half of a review: comparing facts, and reading recent sessions."""
+        return scan(self._store, self._view)
+
+    def walk(self) -> Walk:
+        """Begins a round through all that needs a person. Its `refresh` takes a scan."""
+        return Walk(self._store, self._view)
+
+    def find(self, name: str) -> Suggestion:
+        """Returns a suggestion by its id, from this view or else from any project."""
+        if waiting := urgent.named(self._store, name):
+            return waiting
+        for view in dict.fromkeys((self._view, EVERYTHING)):
+            found = Scan() if name.startswith(Move.CONFIRM) else scan(self._store, view)
+            for suggestion in suggestions(self._store, view, found):
+                if suggestion.id == name:
+                    return suggestion
+        raise NotFoundError(f"There is no suggestion {name}. `memtui review --all` lists them.")
+
+    def accept(
+        self, suggestion: Suggestion, text: str | None = None, kind: str | None = None
+    ) -> Fact:
+        """Does what is suggested, in the person's own words if `text` is given."""
+        with self._writing():
+            if text is None:
+                return answers.accept(self._store, suggestion)
+            return answers.accept_as(self._store, suggestion, text, one_of(Kind, kind))
+
+    def dismiss(self, suggestion: Suggestion) -> None:
+        """Keeps a suggestion from coming back. A proposal is rejected; other facts stay."""
+        with self._writing():
+            answers.dismiss(self._store, suggestion)
+
+    def reject(self, suggestion: Suggestion) -> None:
+        """Rejects the facts that a suggestion is about."""
+        with self._writing():
+            answers.reject(self._store, suggestion)
+
+    def digest(self, since: When = f"{USUAL_DAYS}d") -> Digest:
+        """Returns recent decisions and lessons, by theme."""
+        return reflect(self._store, self._view, seconds(since) or 0)
+
+    # Last, since from here on its name hides the built-in one.
+    def list(self) -> list[Suggestion]:
+        """Returns one round of suggestions, the most harmful first."""
+        return self.walk().refresh(self.scan())

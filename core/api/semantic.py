@@ -1,0 +1,72 @@
+"""`memory.semantic`: search by meaning, with a small local model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import RefusedError
+from ..search.semantic.files import folder_of, is_on
+from .context import Area, Progress
+
+if TYPE_CHECKING:
+    from ..search.semantic.vectors import Coverage
+
+
+@dataclass(frozen=True)
+class Download:
+    """What turning it on would fetch."""
+
+    model: str
+    megabytes: int
+    hub: str
+    files: list[str]
+    folder: Path
+
+
+class Semantic(Area):
+    @property
+    def is_on(self) -> bool:
+        """Whether searches also go by meaning."""
+        return is_on(self._store.home)
+
+    def coverage(self) -> "Coverage":
+        """Counts the facts and turns that have a vector, and those that wait for one."""
+        from ..search.semantic.vectors import coverage
+
+        return coverage(self._store)
+
+    def plan_download(self) -> Download:
+        """Returns what `turn_on` would fetch without a folder."""
+        from ..search.semantic import setup
+
+        setup.require_hub()
+        folder = folder_of(self._store.home)
+        return Download(
+            setup.REPOSITORY, setup.MEGABYTES, setup.hub_address(), [*setup.HUB_FILES], folder
+        )
+
+    def turn_on(self, folder: Path | None = None) -> None:
+        """Copies the model from a folder, or else downloads it from the model hub."""
+        from ..search.semantic import setup
+
+        with self._writing():
+            if folder:
+                setup.turn_on(self._store.home, folder)
+            else:
+                setup.turn_on_from_hub(self._store.home)
+
+    def turn_off(self) -> None:
+        """Deletes the model and every vector."""
+        from ..search.semantic import setup
+
+        with self._writing():
+            setup.turn_off(self._store)
+
+    def index(self, seconds: float | None = None, progress: Progress | None = None) -> int:
+        """Makes the missing vectors, facts first, until time is up. Returns how many it made."""
+        from ..search.semantic.vectors import embed_missing
+
+        if not self.is_on:
+            raise RefusedError("Semantic recall is off. `memtui semantic on` turns it on.")
+        with self._writing(agents_too=True):
+            return embed_missing(self._store, seconds, progress)

@@ -1,0 +1,86 @@
+"""`memory.sessions`: captured sessions and their events."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..model import Event, Fact, Session
+from ..store import sessions as stored
+from ..store.facts import facts_by_event, facts_by_id
+from ..store.summaries import Summary, get_summary
+from ..store.told import Telling, citing_reply, latest_agent, tellings_to
+from .context import Area
+
+__all__ = ["Sessions", "Summary", "Telling", "ToldFact"]
+
+
+@dataclass(frozen=True)
+class ToldFact:
+    """A fact that a session was given."""
+
+    fact: Fact
+    telling: Telling
+    reply_id: int | None  # the first reply that cited it
+
+
+class Sessions(Area):
+    def get(self, session_id: int) -> Session:
+        """Returns one session, by the store's id."""
+        return stored.get_session(self._store, session_id)
+
+    def get_many(self, ids: Iterable[int]) -> list[Session]:
+        """Returns sessions in the order given, without those that are gone."""
+        return stored.sessions_by_id(self._store, [*ids])
+
+    def times(self) -> list[tuple[int, float]]:
+        """Returns the id and the start of each of `list`, at a small part of its cost."""
+        return stored.session_times(self._store, self._view)
+
+    def find(self, name: str) -> Session:
+        """Returns a session by the agent's own id, or by enough of its start."""
+        return stored.find_session(self._store, name)
+
+    def named(self, name: str) -> list[Session]:
+        """Like `find`, but the agent's own id gives the session's part in every project."""
+        return stored.named_sessions(self._store, name)
+
+    def parts(self, session: Session) -> list[Session]:
+        """Returns the session's part in each project that it worked in, in order."""
+        return stored.all_parts(self._store, session)
+
+    def short_id(self, native_id: str) -> str:
+        """Returns enough of an agent's id for `find`."""
+        return stored.short_id(self._store, native_id)
+
+    def events(self, session: Session) -> list[Event]:
+        """Returns its prompts, replies and tool events, in order."""
+        return stored.list_events(self._store, session.id)
+
+    def subagents(self, session: Session) -> list[Session]:
+        """Returns its sub-agents' sessions."""
+        return stored.list_subagents(self._store, session.id)
+
+    def summary(self, session: Session) -> Summary | None:
+        """Returns its goal, files, outcome and decisions."""
+        return get_summary(self._store, session.id)
+
+    def facts(self, session_id: int) -> dict[int, list[Fact]]:
+        """Returns the facts that it produced, by the id of their event."""
+        return facts_by_event(self._store, session_id)
+
+    def told(self, session: Session) -> list[ToldFact]:
+        """Returns the facts that it was given, in order."""
+        tellings = {t.fact_id: t for t in tellings_to(self._store, session.native_id)}
+        told = []
+        for fact in facts_by_id(self._store, tellings) if tellings else ():
+            reply = citing_reply(self._store, tellings[fact.id])
+            told.append(ToldFact(fact, tellings[fact.id], reply[1] if reply else None))
+        return told
+
+    def latest_agent(self, among: Sequence[str]) -> str:
+        """Returns the one of these agents that last worked in the project, or else the first."""
+        return latest_agent(self._store, self._view.project_id or 0, among)
+
+    # Last, since from here on its name hides the built-in one.
+    def list(self) -> list[Session]:
+        """Returns the main sessions in view, the newest first."""
+        return stored.list_sessions(self._store, self._view)

@@ -1,0 +1,158 @@
+"""`memory.transfer`: importing, exporting, and checking what was exported as a vault."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from ..config.load import load_config
+from ..config.vault import VaultSettings
+from ..errors import MemtuiError
+from ..importers.outcome import MOST_SHOWN, Outcome
+from ..model import Receipt
+from ..store.view import EVERYTHING, GLOBAL_ONLY
+from .context import Area, Progress, no_progress
+
+if TYPE_CHECKING:
+    from ..exporters.graph.data import Graph as Graph
+    from ..exporters.json_export import Exported
+    from ..exporters.vault.writer import Report
+    from ..lint.problem import Problem as Problem
+
+__all__ = ["MOST_SHOWN", "Outcome", "Transfer", "VaultExport"]
+
+
+@dataclass(frozen=True)
+class VaultExport:
+    """What an export to an Obsidian vault wrote."""
+
+    settings: VaultSettings
+    report: "Report"
+    is_kept_current: bool
+
+
+class Transfer(Area):
+    def import_path(
+        self,
+        path: Path | str,
+        *,
+        everywhere: bool = False,
+        mine: bool = False,
+        dry_run: bool = False,
+        progress: Progress = no_progress,
+    ) -> Outcome:
+        """Imports a rules file, another tool's memory or an export, as one step of undo.
+
+        `mine` says that an export or a store is the person's own, and not someone else's.
+        """
+        from ..importers.destination import Destination
+        from ..importers.run import import_path
+
+        memory = self._memory
+        destination = Destination(
+            memory.folder,
+            chosen=bool(memory.caller.project) and not memory.view_was_chosen,
+            everywhere=everywhere,
+            is_mine=mine,
+            prefers_global=memory.view_was_chosen and memory.view == GLOBAL_ONLY,
+        )
+        with nullcontext() if dry_run else self._writing():
+            return import_path(
+                self._store, Path(path), destination, preview=dry_run, progress=progress
+            )
+
+    def may_be_mine(self, path: Path) -> bool:
+        """Whether it matters whose it is: an export, or another tool's store."""
+        from ..importers.run import may_be_mine
+
+        return may_be_mine(path)
+
+    def export_json(self, to: Path | str | TextIO, progress: Progress = no_progress) -> "Exported":
+        """Writes all that is in view, raw logs included, to a file or a stream."""
+        from ..exporters.json_export import export_json, write_export
+
+        self._memory.require_named_project()
+        if isinstance(to, Path | str):
+            return export_json(self._store, self._target(to), self._view, progress)
+        return write_export(self._store, to, self._view, progress)
+
+    def export_graph(
+        self, path: Path | str, who: Callable[[Receipt], str] = lambda receipt: receipt.speaker
+    ) -> "Graph":
+        """Writes one HTML file with a graph of the project, or outside any, of all projects."""
+        from ..exporters.graph.data import read_graph
+        from ..exporters.graph.write import write_graph
+
+        self._memory.require_named_project()
+        graph = read_graph(
+            self._store, EVERYTHING if self._view == GLOBAL_ONLY else self._view, who
+        )
+        write_graph(graph, self._target(path).absolute())
+        return graph
+
+    def export_vault(
+        self,
+        folder: Path | str,
+        *,
+        keep_current: bool | None = None,
+        per_project: bool | None = None,
+        raw_logs: bool | None = None,
+        take_over: bool = False,
+    ) -> VaultExport:
+        """Writes the view as an Obsidian vault. What is left as None stays as it was.
+
+        An export into an earlier one keeps its projects, and adds this one.
+        """
+        from ..config import vault_switch
+        from ..exporters.vault.sync import write_vault
+
+        store = self._store
+        with self._writing():
+            settings = self._vault_settings(_vault_folder(folder), take_over)
+            if per_project is not None:
+                settings = replace(settings, per_project=per_project)
+            if raw_logs is not None:
+                settings = replace(settings, raw_logs=raw_logs)
+            report = write_vault(store, settings, take_over)
+            was_kept = store.config.vault.path == settings.path
+            is_kept = was_kept if keep_current is None else keep_current
+            if is_kept and settings != store.config.vault:
+                vault_switch.keep_current(store.home, settings)
+            elif was_kept and not is_kept:
+                vault_switch.stop_keeping(store.home)
+            store.config = replace(store.config, vault=load_config(store.home).vault)
+        return VaultExport(settings, report, is_kept)
+
+    def lint(self, vaults: Iterable[Path | str] = (), *, fix: bool = False) -> "list[Problem]":
+        """Finds broken links, orphans and stale pages, in the store and by default every vault."""
+        from ..lint import lint
+
+        with self._writing() if fix else nullcontext():
+            return lint(self._store, [*map(_vault_folder, vaults)], fix)
+
+    def _target(self, path: Path | str) -> Path:
+        """An agent may make a copy, but not replace a file."""
+        if os.path.lexists(path):
+            self._memory.caller.require_person()
+        return Path(path)
+
+    def _vault_settings(self, root: Path, take_over: bool) -> VaultSettings:
+        from ..exporters.vault.sync import settings_of
+
+        earlier = settings_of(self._store, root, take_over)
+        subfolders = self._store.config.vault.subfolders
+        settings = earlier or VaultSettings(str(root), subfolders=subfolders)
+        self._memory.require_named_project()
+        if self._view == EVERYTHING:
+            return replace(settings, projects=())
+        if not (project := self._memory.project) or (earlier and not earlier.projects):
+            return settings
+        return replace(settings, projects=tuple(dict.fromkeys((*settings.projects, project.path))))
+
+
+def _vault_folder(given: Path | str) -> Path:
+    if not given:
+        raise MemtuiError("Name the vault's folder.")
+    return Path(os.path.realpath(os.path.expanduser(given)))

@@ -1,0 +1,150 @@
+"""The commands that list, explain and curate facts. `undo` reverses each, so none asks first."""
+
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ...core.api import Memory
+from ...core.api.facts import Explanation, Facts
+from ...core.errors import RefusedError, UndoBlockedError
+from ...core.model import PERSON, Fact, Status
+from ...core.text.display import one_line
+from ..format import words
+from ..format.relations import about_reach, link_rows, linked_facts, reach_of
+from . import display, json_output
+from .context import fact_named, number, opened, opened_as_of
+from .display import say
+
+Change = Callable[[Facts, list[Fact]], list[Fact]]
+
+
+def facts(options: Namespace) -> None:
+    with opened_as_of(options) as memory:
+        found = memory.facts.list(options.status, kind=options.kind, scope=options.scope)
+        shape = partial(json_output.fact, memory)
+        display.listing(
+            options, found, "facts", shape, lambda rows: display.facts(rows, options.all)
+        )
+
+
+def explain(options: Namespace) -> None:
+    with opened(options) as memory:
+        about = memory.facts.explain(number(options.fact, "fact"))
+        if options.json:
+            json_output.emit(json_output.explanation(memory, about))
+        else:
+            _print_explanation(memory, about)
+
+
+def remember(options: Namespace) -> None:
+    if options.all:
+        raise RefusedError("To remember something for all projects, use --global.")
+    with opened(options) as memory:
+        said = " ".join(options.text)
+        fact = memory.facts.remember(said, kind=options.kind, everywhere=options.everywhere)
+        report(memory, options, "Remembered" if fact.times_said == 1 else "Already known", [fact])
+
+
+def accept(options: Namespace) -> None:
+    _change(options, "Accepted", Facts.accept)
+
+
+def confirm(options: Namespace) -> None:
+    _change(options, "Confirmed", Facts.confirm)
+
+
+def reject(options: Namespace) -> None:
+    _change(options, "Rejected", Facts.reject)
+
+
+def pin(options: Namespace) -> None:
+    _change(options, "Pinned", Facts.pin)
+
+
+def unpin(options: Namespace) -> None:
+    _change(options, "Unpinned", partial(Facts.pin, pinned=False))
+
+
+def promote(options: Namespace) -> None:
+    _change(options, "Promoted", Facts.promote)
+
+
+def demote(options: Namespace) -> None:
+    _change(options, "Demoted", partial(Facts.demote, here=bool(options.project)))
+
+
+def edit(options: Namespace) -> None:
+    with opened(options) as memory:
+        fact, reason, outcome = fact_named(memory, options.fact), options.reason, options.outcome
+        if not (options.text or options.kind) and reason is None and outcome is None:
+            raise RefusedError("Give the new words, or --kind, --reason or --outcome.")
+        said = (" ".join(options.text) or fact.text) if options.text else None
+        edited = memory.facts.edit(fact, said, kind=options.kind, reason=reason, outcome=outcome)
+        report(memory, options, "Edited", [edited])
+        notes = (("Why", reason, edited.rationale), ("Outcome", outcome, edited.outcome))
+        for label, given, note in notes:
+            if given is not None and not options.json:
+                say((f"{label}: {note or 'none'}", "dim"), indent=5)
+
+
+def merge(options: Namespace) -> None:
+    with opened(options) as memory:
+        kept, *duplicates = (fact_named(memory, n) for n in (options.fact, *options.duplicates))
+        report(memory, options, "Merged", [memory.facts.merge(kept, duplicates)])
+
+
+def undo(options: Namespace) -> None:
+    with opened(options) as memory:
+        try:
+            step = memory.skip_undo() if options.skip else memory.undo().summary
+        except UndoBlockedError as error:
+            advice = "`undo --skip` lets it stand, to undo earlier ones."
+            raise RefusedError(f"{error} {advice}") from None
+    if options.json:
+        json_output.emit({"skipped" if options.skip else "undone": step})
+    else:
+        say(f"{'Left as it is' if options.skip else 'Undone'}: {step}.")
+
+
+def report(memory: Memory, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
+    """Prints the facts that a command changed, with the conflicts that they are now in."""
+    if options.json:
+        shaped = [json_output.fact(memory, fact) for fact in changed]
+        json_output.emit(shaped if len(getattr(options, "facts", ())) > 1 else shaped[0])
+        return
+    waits = memory.actor != PERSON and all(f.status is Status.PROPOSED for f in changed)
+    say("Waiting in the inbox for the person to accept:" if waits else f"{done}:")
+    display.facts(changed, name_projects=True)
+    for fact in changed:
+        for conflict in memory.conflicts.of(fact):
+            other = conflict.rival_of(fact)
+            say((f"Conflict {conflict.id}", "red"), f" with fact {other.id}: {other.text}")
+
+
+def _change(options: Namespace, done: str, change: Change) -> None:
+    with opened(options) as memory:
+        named = [fact_named(memory, name) for name in options.facts]
+        report(memory, options, done, change(memory.facts, named))
+
+
+def _print_explanation(memory: Memory, about: Explanation) -> None:
+    fact, short_id = about.fact, memory.sessions.short_id
+    say((fact.text, "bold"))
+    facets = [f"fact {fact.id}", fact.kind, *(words.flags(fact) or ["current"])]
+    say((" · ".join([*facets, f"trust {fact.trust:.0%}", words.times_said(fact)]), "dim"))
+    for label, value in (*words.reasons(fact), *link_rows(fact, about.links)):
+        say((f"{label}: ", "dim"), value)
+    for label, other in linked_facts(about):
+        say((f"{label} fact {other.id}: ", "dim"), other.text)
+    say(("\nReceipts", "bold"))
+    for receipt in about.receipts:
+        session = f" · session {short_id(receipt.session)}" if receipt.session else ""
+        say(f"“{receipt.quote}”\n", (words.attribution(receipt) + session, "dim"), indent=2)
+    if about.told:
+        say(("\nSessions", "bold"), (f"  {reach_of(about)}", "dim"))
+    for reach in about.told:
+        verb, title, how = about_reach(reach)
+        session = short_id(reach.telling.session)
+        say(f"{verb:<6}{one_line(title, 60)}", (f"  {how} · session {session}", "dim"), indent=2)
+    say(("\nHistory", "bold"))
+    display.ledger(about.history)
