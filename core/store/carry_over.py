@@ -60,7 +60,7 @@ def _translated_rows(source: Store, target: Store, table: Table) -> Iterator[dic
             for name in references
             if row[name] is not None
         }
-        if None not in ids.values():
+        if all(ids[name] or table.columns[name].type == PROJECT.type for name in ids):
             yield row | ids
 
 
