@@ -18,7 +18,6 @@ from ..store.database import Store
 from ..store.project_identity import ensure_project
 from ..store.published import Published, add_published, list_published, remove_published
 from ..store.view import NO_PROJECT
-from .rules_line import escaped, unescaped
 
 BEGIN = "<!-- memtui: begin. Written by `memtui publish`; edits up to the end mark are lost. -->"
 END = "<!-- memtui: end -->"
@@ -32,6 +31,14 @@ FOR_THE_TEAM = "f.scope = 'project' AND f.kind != 'preference'"
 HOLDING = """SELECT text FROM facts f
     WHERE (f.status = 'current' OR f.status = 'superseded' AND f.valid_to IS NULL)"""
 MOST_REWRITES = 3
+CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
+# An import (`@file`, `#file:`, `#[[file:]]`), a link or an image, HTML, or the start of code.
+ACTIVE = re.compile(
+    r"(\\*)((?<![A-Za-z0-9])@|`|<(?=[A-Za-z!?/])|(?<=\])[(\[]|(?<=#)\[|(?<=#file):|$)"
+)
+# Some agents tell code from text loosely, and would take this for an import.
+IMPORT_IN_CODE = re.compile(r"(?<=\s)@")
+ESCAPE = re.compile(r"\\(?=[\\@`<(\[:/!])")
 
 
 def default_path(mode: str, checkout: Path | None) -> Path:
@@ -99,9 +106,11 @@ def refresh_rules_files(store: Store) -> list[str]:
 
 
 def published_facts(store: Store) -> list[tuple[int, str]]:
-    """The ids and the words of the facts in the rules files."""
+    """The ids of the facts in the rules files, and near enough their words to search in."""
     blocks = (_our_block(Path(published.path)) for published in list_published(store))
-    return [(int(n), unescaped(words)) for ours in blocks for n, words in FACT_LINE.findall(ours)]
+    return [
+        (int(n), ESCAPE.sub("", words)) for ours in blocks for n, words in FACT_LINE.findall(ours)
+    ]
 
 
 def shows_in_git(path: Path) -> bool:
@@ -199,3 +208,17 @@ def _write(path: Path, text: str) -> bool:
     elif new != old:
         write_atomically(path, new, new_mode=0o644)
     return new != old
+
+
+def escaped(line: str) -> str:
+    """Escapes a fact's line, so that it imports no file and hides nothing when rendered."""
+    pieces, done = [], 0
+    for span in CODE_SPAN.finditer(line):
+        pieces += [_as_text(line[done : span.start()]), IMPORT_IN_CODE.sub(r"\\@", span[0])]
+        done = span.end()
+    return "".join(pieces) + _as_text(line[done:])
+
+
+def _as_text(text: str) -> str:
+    """The fact's own backslashes are doubled, or they would cancel ours."""
+    return ACTIVE.sub(lambda found: found[1] * 2 + (found[2] and f"\\{found[2]}"), text)

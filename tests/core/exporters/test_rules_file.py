@@ -10,7 +10,7 @@ from mcp import Client
 from driving import running
 from memtui import open as open_api
 from memtui.core.curate.facts import reject
-from memtui.core.exporters.rules_line import escaped
+from memtui.core.exporters.rules_file import escaped
 from memtui.core.paths import Home
 from memtui.core.recall.lines import fact_line
 from memtui.core.store.facts import get_fact
