@@ -4,8 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import RefusedError
-from ..errors import UndoBlockedError as UndoBlockedError
+from ..errors import RefusedError, UndoBlockedError
 from ..model import Fact
 from ..resolve.resolver import weigh
 from ..store.database import Store

@@ -38,11 +38,6 @@ def record_tellings(store: Store, tellings: list[Telling]) -> None:
         )
 
 
-def tellings_of(store: Store, fact_id: int) -> list[Telling]:
-    query = "SELECT * FROM tellings WHERE fact_id = ? ORDER BY at"
-    return [Telling(**row) for row in store.db.execute(query, (fact_id,))]
-
-
 def count_tellings(store: Store, fact_id: int) -> int:
     query = "SELECT count(*) FROM tellings WHERE fact_id = ?"
     return int(store.value(query, (fact_id,)))

@@ -7,7 +7,7 @@ import pytest
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.store.told import tellings_of
+from memtui.core.store.told import sessions_reached
 from support import SAMPLES, SHOP, Transcript, facts, git, memtui, memtui_json, repository
 
 FACT = "Orders are stored in PostgreSQL"
@@ -149,7 +149,6 @@ def test_ten_rounds_of_inject_then_capture_change_nothing(store, said, hooks, lo
     hooks.wait_for_worker()
     (after,) = facts(store)
     assert (after.times_said, after.confirmed_at) == (1, before.confirmed_at)
-    assert [(t.via, bool(t.cited_at)) for t in tellings_of(store, after.id)] == [
-        ("brief", True)
-    ] * 10
+    tellings = sorted((r.telling for r in sessions_reached(store, after.id)), key=lambda t: t.at)
+    assert [(t.via, bool(t.cited_at)) for t in tellings] == [("brief", True)] * 10
     assert "Told to 10 sessions, cited in 10" in memtui("explain", f"m{after.id}").stdout

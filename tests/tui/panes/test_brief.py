@@ -9,7 +9,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import with_variables
 from memtui.core.curate.remember import remember
 from memtui.core.store.counts import Counts
-from memtui.core.store.told import Telling, record_tellings, tellings_of
+from memtui.core.store.told import Telling, record_tellings, sessions_reached
 from memtui.tui.panes.registry import TITLES
 from scenes import SMALL, demo_app, stage
 from support import Transcript, fact_about, memtui
@@ -32,7 +32,7 @@ async def test_a_fact_with_no_room_is_recalled_and_once_pinned_is_in_the_brief(s
         assert "Not repeated" in app.screen
         await app.press("escape")
         assert "Left out · 1 fact" in app.screen and app.main.pane.rows.has_keys
-    assert tellings_of(store, fact.id) == []
+    assert sessions_reached(store, fact.id) == []
 
 
 async def test_either_side_of_a_conflict_is_rejected_edited_or_opened(store, said):
