@@ -5,7 +5,6 @@ from importlib import import_module
 from pathlib import Path
 
 from ..agents import AGENTS
-from ..agents import agent_named as agent_named
 from .base import Reader
 from .fields import Json
 from .jsonl import first_records

@@ -12,7 +12,6 @@ from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.project_identity import project_root
 from ..agents.hosts import HOSTS
-from ..agents.hosts import history_places as history_places
 from ..install.records import drop_copies, holds_copies, load_all
 from .jobs import Job
 

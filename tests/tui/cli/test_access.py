@@ -8,7 +8,7 @@ import pytest
 
 from memtui.core.errors import RefusedError
 from memtui.core.paths import Home
-from memtui.hooks.agents import HOSTS
+from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.caller import AGENT_VARIABLES
 from memtui.tui.cli import commands, main, parser
 from memtui.tui.cli.access import require_access

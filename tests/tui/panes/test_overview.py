@@ -59,7 +59,7 @@ async def test_doctor_waits_for_its_key_on_a_large_store_and_blocks_nothing(
         return [unwell("hooks", "They are [/b] gone.", "Install them.")]
 
     release = threading.Event()
-    monkeypatch.setattr("memtui.hooks.doctor.examine", slow)
+    monkeypatch.setattr("memtui.hooks.doctor.checks.examine", slow)
     monkeypatch.setattr("memtui.tui.widgets.health.MOST_EVENTS_UNASKED", 1)
     said("hello", days_ago=40)
     async with running(store, size=SMALL) as app:
@@ -78,7 +78,9 @@ async def test_doctor_waits_for_its_key_on_a_large_store_and_blocks_nothing(
 
 
 async def test_the_demo_stays_in_its_folder(store, said, home, monkeypatch):
-    monkeypatch.setattr("memtui.hooks.doctor.examine", lambda _: pytest.fail("It looked outside."))
+    monkeypatch.setattr(
+        "memtui.hooks.doctor.checks.examine", lambda _: pytest.fail("It looked outside.")
+    )
     said("hello")
     async with running(store, size=SMALL, is_demo=True) as app:
         await app.press("0")

@@ -1,3 +1,0 @@
-from ..agents import agent_label, agent_name
-
-__all__ = ["agent_label", "agent_name"]

@@ -1,3 +1,0 @@
-from .spool import take_lock
-
-__all__ = ["take_lock"]
