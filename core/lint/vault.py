@@ -11,7 +11,7 @@ from ..exporters.vault.folder import files_in, links_in, note_name, note_text, w
 from ..exporters.vault.manifest import Naming, manifest_path
 from ..exporters.vault.names import folded
 from ..exporters.vault.sync import opened, require_presence, settings_of, update, write_vault
-from ..exporters.vault.writer import Manner, Report
+from ..exporters.vault.writer import Report, WriteMode
 from ..store.database import Store
 from ..store.vaults import list_vaults, unlist_vault
 from ..text.markdown import key_in
@@ -50,7 +50,7 @@ def lint_vault(store: Store, root: Path) -> Iterator[Problem]:
             )
             return
         with opened(store, root) as manifest:
-            report = update(store, root, manifest, settings, Manner(thorough=True, dry=True))
+            report = update(store, root, manifest, settings, WriteMode(thorough=True, dry=True))
             ours = {e.path for e in manifest.entries.values() if e.naming is not Naming.NOTES}
     except RefusedError as error:
         yield here(Check.STALE, finding=str(error), remedy="")

@@ -14,14 +14,14 @@ from ...text.display import printable
 from ...text.markdown import key_in
 from .folder import note_text
 from .manifest import Manifest, manifest_path, open_manifest
-from .writer import Manner, Report, Writer
+from .writer import Report, WriteMode, Writer
 
 
 def write_vault(store: Store, settings: VaultSettings, take_over: bool = False) -> Report:
     """Writes or updates the whole vault. `take_over` allows one that another store wrote."""
     root = Path(settings.path)
     with opened(store, root, take_over) as manifest:
-        return update(store, root, manifest, settings, Manner(thorough=True))
+        return update(store, root, manifest, settings, WriteMode(thorough=True))
 
 
 def refresh_vault(store: Store) -> list[str]:
@@ -30,7 +30,7 @@ def refresh_vault(store: Store) -> list[str]:
     try:
         require_presence(store, root)
         with opened(store, root) as manifest:
-            return update(store, root, manifest, settings, Manner()).problems
+            return update(store, root, manifest, settings, WriteMode()).problems
     except MemtuiError as error:
         return [f"The vault is out of date. {error}"]
 
@@ -44,20 +44,20 @@ def require_presence(store: Store, root: Path) -> None:
 
 
 def update(
-    store: Store, root: Path, manifest: Manifest, settings: VaultSettings, manner: Manner
+    store: Store, root: Path, manifest: Manifest, settings: VaultSettings, mode: WriteMode
 ) -> Report:
-    if manner.dry:
-        return Writer(root, manifest, manner).run(store, settings)
-    if vaults.owes_erasure(store, root) and not manner.forgetting and manifest.entries:
+    if mode.dry:
+        return Writer(root, manifest, mode).run(store, settings)
+    if vaults.owes_erasure(store, root) and not mode.forgetting and manifest.entries:
         finish_erasure(store, root, manifest)
     manifest.set_note("settings", asdict(replace(settings, path="")))
-    return Writer(root, manifest, manner).run(store, settings)
+    return Writer(root, manifest, mode).run(store, settings)
 
 
 def finish_erasure(store: Store, root: Path, manifest: Manifest) -> Report:
     """Rewrites every page after a forget, and deletes what could still hold the old words."""
-    manner = Manner(thorough=True, forgetting=True)
-    report = Writer(root, manifest, manner).run(store, recorded_settings(root, manifest))
+    mode = WriteMode(thorough=True, forgetting=True)
+    report = Writer(root, manifest, mode).run(store, recorded_settings(root, manifest))
     for folder in {root / Path(entry.path).parent for entry in manifest.entries.values()}:
         for draft in folder.glob(f".*.md.{'[a-z0-9_]' * 8}"):  # of a write that was cut short
             draft.unlink()

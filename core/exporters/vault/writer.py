@@ -39,7 +39,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Manner:
+class WriteMode:
     """How a vault is written."""
 
     thorough: bool = False  # reads every page and log, and not only those that memory changed
@@ -48,14 +48,14 @@ class Manner:
 
 
 class Writer:
-    def __init__(self, root: Path, manifest: Manifest, manner: Manner) -> None:
-        self._root, self._manifest, self._manner = root, manifest, manner
-        self._files = PageFiles(root, manifest, manner.forgetting)
+    def __init__(self, root: Path, manifest: Manifest, mode: WriteMode) -> None:
+        self._root, self._manifest, self._mode = root, manifest, mode
+        self._files = PageFiles(root, manifest, mode.forgetting)
         self._links = Links(self._files.paths, link_prefix(root))
         self._report = Report()
 
     def run(self, store: Store, settings: VaultSettings) -> Report:
-        only = {*self._manifest.entries} if self._manner.forgetting else None
+        only = {*self._manifest.entries} if self._mode.forgetting else None
         known = self._manifest.note("logs") or {}
         settings = with_moved_projects(store, settings)
         with store.reading():  # a page must not link to what came meanwhile
@@ -81,7 +81,7 @@ class Writer:
         for entry in [*self._manifest.entries.values()]:
             if entry.key not in self._files.entries and entry.naming is not Naming.NOTES:
                 self._take_away(entry)
-        if not self._manner.dry:
+        if not self._mode.dry:
             self._manifest.set_note("logs", logs.learned if logs else {})
         return replace(self._report, index=self._files.paths[INDEX], pages=len(self._files.paths))
 
@@ -93,11 +93,11 @@ class Writer:
         for name in names[1:]:
             self._files.place(name)
         is_there = bool(names) and all(self._is_in_place(name.key) for name in names)
-        if is_there and seen == signature and not self._manner.thorough:
+        if is_there and seen == signature and not self._mode.thorough:
             return seen, parts
         pages = logs.pages(log, self._links, self._files.place)
         is_whole = not any(session.id in logs.unreadable for session in log.sessions)
-        if is_there and not (is_whole or self._manner.forgetting):
+        if is_there and not (is_whole or self._mode.forgetting):
             return "", parts  # these may be the last copy of what the archive held
         for name, page in pages:
             self._put(name, page)
@@ -116,7 +116,7 @@ class Writer:
         entry = replace(self._files.entries[name.key], digest=page.digest)
         found = self._files.find(name.key)
         is_current = found == entry == self._manifest.entries.get(name.key)
-        if is_current and not self._manner.thorough:
+        if is_current and not self._mode.thorough:
             return
         with self._guarded(entry.path):
             ours = page.text(name.key)
@@ -126,7 +126,7 @@ class Writer:
                 self._report.edited.append(entry.path)
             if not found or text != saved.text or found.path != entry.path:
                 (self._report.updated if found else self._report.added).append(entry.path)
-            if self._manner.dry or (is_current and text == saved.text):
+            if self._mode.dry or (is_current and text == saved.text):
                 return
             if found and found.path != entry.path:
                 self._move(found.path, entry.path)
@@ -149,7 +149,7 @@ class Writer:
         found = self._files.find(entry.key)
         if found:
             self._report.removed.append(found.path)
-        if self._manner.dry:
+        if self._mode.dry:
             return
         with self._guarded(entry.path):
             if found:
