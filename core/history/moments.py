@@ -4,13 +4,12 @@ import re
 from datetime import timedelta
 
 from .. import clock
-from ..clock import day_of, end_of_day, start_of_day
+from ..clock import end_of_day, start_of_day
 from ..errors import MemtuiError
 from ..store.database import Store
 from ..store.ledger import nearest_entry_time
 from ..store.view import View
 
-__all__ = ["day_of", "end_of_day", "start_of_day"]  # moved
 TICK = 0.001
 WEEK = timedelta(days=7)
 EARLIEST = 2 * clock.DAY  # not every system can tell an earlier local time

@@ -27,7 +27,6 @@ from ..store.copies import (
     copy_automatically,
     copy_home,
     known_backups,
-    last_backup,
     made_at,
     open_backup,
     opened_copy,
@@ -46,7 +45,7 @@ from ..store.sessions import archived_sessions
 from ..store.store_file import file_for_store, lost_at, note_made
 from ..store.view import EVERYTHING
 
-__all__ = ["SCRATCH", "backup_in", "known_backups", "last_backup", "opened_copy"]  # moved
+__all__ = ["SCRATCH", "known_backups"]  # moved
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from memtui.core.exporters.json_export import export_json
 from memtui.core.importers.destination import Destination
 from memtui.core.importers.run import import_path
 from memtui.core.paths import Home
-from memtui.core.store.database import LOCK_WAIT_SECONDS, open_store
+from memtui.core.store.database import LOCK_WAIT_SECONDS
+from memtui.core.store.open import open_store
 
 SYLLABLES = ["ka", "lo", "mi", "ra", "ten", "vo", "zu", "pel", "dor", "fin", "gra", "hu"]
 # Few patterns, so that every rule has many neighbours: the slowest case.

@@ -9,7 +9,7 @@ from language import Topic
 from measuring import in_turns, report_growth, run
 
 from hooking import Hooks, payload
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 from memtui.hooks import spool
 from memtui.hooks.launcher import hook_command
 from support import Transcript

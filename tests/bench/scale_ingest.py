@@ -19,7 +19,7 @@ from memtui.core import clock
 from memtui.core.capture import write
 from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 
 COPIES = 8
 UUID_END = re.compile(rb"(?<=[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{10})[0-9a-f]{2}")

@@ -9,7 +9,7 @@ from measuring import MEMTUI, in_turns, megabytes_in, run
 from scale_app import APP, FIRST_FRAME, first_frame
 from scale_search import queries
 
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 
 
 def measure_peer(program, size, built, rounds):

@@ -7,7 +7,7 @@ from random import Random
 from measuring import cpu_seconds, report
 
 from memtui.core.search.find import search
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 from memtui.core.store.view import EVERYTHING
 
 QUERIES = 24

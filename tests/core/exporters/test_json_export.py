@@ -25,10 +25,10 @@ from memtui.core.maintenance.checks import check_store
 from memtui.core.model import Kind
 from memtui.core.paths import Home
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.database import open_store
 from memtui.core.store.facts import list_conflicts
 from memtui.core.store.indexes import writing_events
 from memtui.core.store.ledger import list_ledger
+from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING, View

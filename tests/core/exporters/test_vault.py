@@ -23,8 +23,8 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, restore_back
 from memtui.core.maintenance.forget import project_target
 from memtui.core.model import Kind
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
 from memtui.core.store.facts import get_fact, list_conflicts
+from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks.install.uninstall import leave, plan_leaving

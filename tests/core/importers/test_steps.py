@@ -21,8 +21,9 @@ from memtui.core.importers.run import import_path
 from memtui.core.maintenance.checks import check_store
 from memtui.core.model import Kind
 from memtui.core.paths import Home
-from memtui.core.store.database import Store, open_store
+from memtui.core.store.database import Store
 from memtui.core.store.facts import list_conflicts
+from memtui.core.store.open import open_store
 from memtui.core.store.pace import Pace
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING

@@ -19,8 +19,8 @@ from memtui.core.paths import Home
 from memtui.core.search.find import search
 from memtui.core.store import archive_file
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.database import open_store
 from memtui.core.store.facts import facts_by_event
+from memtui.core.store.open import open_store
 from memtui.core.store.sessions import find_session, list_events, list_sessions, list_subagents
 from memtui.core.store.view import EVERYTHING, View
 from support import SAMPLES, Transcript, events, statuses, stored_bytes

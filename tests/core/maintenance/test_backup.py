@@ -12,11 +12,11 @@ from memtui.core.config.recall import Limits
 from memtui.core.curate.remember import remember
 from memtui.core.errors import MemtuiError
 from memtui.core.exporters.rules_file import publish
-from memtui.core.maintenance.backup import back_up, inspect_backup, known_backups, restore_backup
+from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.paths import Home
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.copies import AUTOMATIC_KEPT, copy_automatically, open_backup
+from memtui.core.store.copies import AUTOMATIC_KEPT, copy_automatically, known_backups, open_backup
 from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from memtui.core.store.published import list_published

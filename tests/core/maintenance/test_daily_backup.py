@@ -10,12 +10,12 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.clock import DAY
 from memtui.core.curate.remember import remember
 from memtui.core.errors import StoreError
-from memtui.core.maintenance.backup import back_up, inspect_backup, known_backups, restore_backup
+from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
 from memtui.core.maintenance.daily_backup import DAILY_KEPT, back_up_if_due
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.maintenance.lost_store import find_loss, start_afresh
-from memtui.core.store.copies import MADE_AT, copy_automatically, made_at
-from memtui.core.store.database import open_store
+from memtui.core.store.copies import MADE_AT, copy_automatically, known_backups, made_at
+from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from support import Transcript, statuses, stored_bytes
 

@@ -14,7 +14,8 @@ from memtui.core.maintenance import erase_rows
 from memtui.core.maintenance.checks import check_store
 from memtui.core.maintenance.forget import forget, project_target, text_target
 from memtui.core.store import database, indexes, pace
-from memtui.core.store.database import Store, open_store
+from memtui.core.store.database import Store
+from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import find_project
 from memtui.core.store.view import EVERYTHING
 from support import SHOP, Transcript, stored_bytes

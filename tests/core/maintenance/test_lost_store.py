@@ -16,11 +16,12 @@ from release.surface import answer, mcp_client, printed
 from hooking import payload
 from memtui.core.curate.remember import remember
 from memtui.core.errors import StoreError
-from memtui.core.maintenance.backup import back_up, known_backups
+from memtui.core.maintenance.backup import back_up
 from memtui.core.maintenance.checks import check_store
 from memtui.core.maintenance.lost_store import HEADLINE, find_loss
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
+from memtui.core.store.copies import known_backups
+from memtui.core.store.open import open_store
 from support import MEMTUI, SHOP, Transcript, memtui, statuses
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="an open file can't be deleted")

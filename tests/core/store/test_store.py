@@ -9,7 +9,8 @@ from memtui.core.curate.remember import remember
 from memtui.core.errors import StoreError
 from memtui.core.paths import Home
 from memtui.core.store import migrations
-from memtui.core.store.database import Store, open_store
+from memtui.core.store.database import Store
+from memtui.core.store.open import open_store
 from support import MEMTUI, facts
 
 

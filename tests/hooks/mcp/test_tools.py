@@ -15,9 +15,10 @@ from memtui.core.curate.remember import remember
 from memtui.core.maintenance.sweep import sweep
 from memtui.core.model import Authority
 from memtui.core.paths import Home
-from memtui.core.store import database
+from memtui.core.store.database import Store
 from memtui.core.store.facts import list_conflicts
 from memtui.core.store.ledger import list_ledger
+from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, pause, unpause
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING
@@ -145,7 +146,7 @@ async def test_a_write_waits_for_a_prompt_that_is_still_in_the_spool(
     spool.add(str(store.home.data), "claude", "prompt", b"{}")
 
     def work_meanwhile(_):
-        with database.open_store(store.home) as own:
+        with open_store(store.home) as own:
             ingest(own, [transcript.path])
 
     monkeypatch.setattr(write_tools.time, "sleep", work_meanwhile)
@@ -232,7 +233,7 @@ async def test_a_bad_call_is_a_one_line_error(tool, arguments, cause):
 
 async def test_a_locked_store_refuses_writes_and_still_answers_reads(store, shop, monkeypatch):
     remember(store, "We use Go", shop)
-    monkeypatch.setattr(database, "Store", partial(database.Store, lock_wait=0))
+    monkeypatch.setattr("memtui.core.store.open.Store", partial(Store, lock_wait=0))
     other = sqlite3.connect(store.home.store)
     other.execute("BEGIN IMMEDIATE")
     assert "is locked" in await ask("remember", fails=True, text="We use ruff")

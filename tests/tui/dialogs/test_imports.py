@@ -9,7 +9,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.exporters.json_export import export_json
 from memtui.core.model import Authority
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 from memtui.core.store.view import View
 from memtui.tui.cli import main
 from other_stores import write

@@ -6,7 +6,7 @@ from release.surface import printed
 from driving import running
 from memtui.core.maintenance.lost_store import find_loss
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 from support import Transcript
 
 
