@@ -11,8 +11,9 @@ from ..config.load import Config
 from ..config.recall import Limits
 from ..paths import Home
 from ..recall.brief import brief
-from ..store.database import Store, open_store
+from ..store.database import Store
 from ..store.facts import facts_by_id
+from ..store.open import open_store
 from ..store.project_identity import find_project
 from ..store.told import Telling, record_tellings
 from ..store.view import NO_PROJECT

@@ -20,7 +20,8 @@ from memtui.core.recall.relevant import MOST_FACTS, relevant
 from memtui.core.search.find import recall
 from memtui.core.search.semantic.setup import turn_on
 from memtui.core.search.semantic.vectors import embed_missing
-from memtui.core.store.database import Store, open_store
+from memtui.core.store.database import Store
+from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import View
 
