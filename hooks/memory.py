@@ -4,6 +4,7 @@ Most callers need none of the agents' files, so those are imported where they ar
 """
 
 import logging
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,14 +12,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.api import EVERYTHING, Home, Memory, View
+from ..core.api import EVERYTHING, Memory, View
 from ..core.api.context import Caller
 from ..core.config.load import Config
 from ..core.config.model import ModelSettings
-from ..core.errors import ConfigError
+from ..core.errors import ConfigError, NotFoundError
 from ..core.model import PERSON, Session
+from ..core.paths import Home
 from ..core.store.database import Store
-from ..core.store.open import connect
+from ..core.store.open import connect, open_store
 from . import spool
 from .caller import current_actor, current_session
 from .health import set_aside_folder
@@ -31,6 +33,8 @@ DRAFT_SECONDS = 5.0  # a younger one belongs to a hook that is still running
 
 Warn = Callable[[str], None]
 
+log = logging.getLogger("memtui")
+
 
 def open(
     project: Path | str | None = None, *, all_projects: bool = False, home: Path | str | None = None
@@ -41,28 +45,43 @@ def open(
     of `MEMTUI_HOME`. Inside an agent, what only the person may do is refused.
     """
     place = Home.at(Path(home).expanduser().absolute()) if home else Home.default()
-    return open_memory(
-        place, local_caller(str(project or "")), EVERYTHING if all_projects else None
-    )
+    caller = local_caller(str(project or ""))
+    memory = Memory(connect(place), caller, EVERYTHING if all_projects else None)
+    if project and not _is_known_or_there(memory):
+        memory.close()
+        raise NotFoundError(f"{project} is neither a folder nor the name of one project.")
+    return memory
 
 
+def _is_known_or_there(memory: Memory) -> bool:
+    folder = memory.folder
+    return os.path.isdir(folder) or folder in (known.path for known in memory.projects.list())
+
+
+@contextmanager
 def open_memory(
     home: Home, caller: Caller, view: View | None = None, ignore_settings: bool = False
-) -> Memory:
-    """Opens memory for a front end. `ignore_settings` is for work that a bad one mustn't stop."""
-    return Memory(connect(home, Config() if ignore_settings else None), caller, view)
+) -> Iterator[Memory]:
+    """Opens memory for a front end, and puts any fault of the disk in the block into words.
+
+    `ignore_settings` is for work that a bad setting mustn't stop.
+    """
+    with open_store(home, Config() if ignore_settings else None) as store:
+        yield Memory(store, caller, view)
 
 
 def local_caller(
-    project: str = "", warn: Warn | None = None, actor: str = "", session: str = ""
+    project: str = "", warn: Warn = log.warning, actor: str = "", session: str = ""
 ) -> Caller:
     """Returns the given actor, or else the agent that this process runs inside, or the person."""
     if not actor:
         actor = current_actor()
         session = current_session(actor)
-    return Caller(
-        LocalAgents(), warn or logging.getLogger("memtui").warning, actor, session, project
-    )
+    try:
+        working_folder = os.getcwd()
+    except FileNotFoundError:
+        working_folder = ""
+    return Caller(LocalAgents(), warn, working_folder, actor, session, project)
 
 
 @contextmanager
@@ -81,11 +100,8 @@ def restore_backup(home: Home, backup: "Backup", caller: Caller) -> Path | None:
 
     caller.require_person()
     kept = go_back(home, backup)
-    with (
-        suppress(ConfigError),
-        open_memory(home, caller) as memory,
-    ):  # a bad setting mustn't fail it
-        memory.refresh_published()
+    with suppress(ConfigError), open_memory(home, caller) as memory:
+        memory.refresh_published()  # a bad setting stops this, but mustn't fail the restore
     return kept
 
 

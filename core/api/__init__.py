@@ -4,7 +4,6 @@
 result types. What is slow to import is imported by the method that needs it.
 """
 
-from ..paths import Home
 from ..repo.folders import parts as folder_parts
 from ..store.counts import Counts
 from ..store.view import EVERYTHING, GLOBAL_ONLY, View
@@ -15,7 +14,6 @@ __all__ = [
     "EVERYTHING",
     "GLOBAL_ONLY",
     "Counts",
-    "Home",
     "Memory",
     "Progress",
     "View",

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..agents import agent_named
 from ..config.recall import Limits
 from ..errors import MemtuiError
 from ..exporters import rules_file
@@ -14,6 +15,8 @@ from .context import Area
 
 __all__ = ["DISPUTED", "Brief", "Briefs", "Reason", "Recall", "Told", "fact_line", "inert"]
 
+MODES = ("shared", "local", "home")
+
 
 class Briefs(Area):
     """Nothing here counts as having been told to a session."""
@@ -23,7 +26,7 @@ class Briefs(Area):
     ) -> Told:
         """Returns the brief for the view, without what the agent's own rules files say."""
         store, view, limits = self._store, self._view, self._limits(max_tokens, min_trust)
-        loaded = already_loaded(store.db, agent, self._memory.folder, view.project_id)
+        loaded = already_loaded(store.db, agent_named(agent), self._memory.folder, view.project_id)
         return Told(*brief(store.db, view.project_id, store.now(), limits, besides=loaded))
 
     def preview(
@@ -36,9 +39,9 @@ class Briefs(Area):
     ) -> Brief:
         """Returns what a new session of one project would be told, and why the rest is left out."""
         if (project_id := self._view.project_id) is None:
-            raise MemtuiError("A preview is about one project, so leave out --all.")
-        limits = self._limits(max_tokens, min_trust)
-        return preview_brief(self._store, agent, folder or self._memory.folder, project_id, limits)
+            raise MemtuiError("A preview is about one project, and all of them are in view.")
+        limits, folder = self._limits(max_tokens, min_trust), folder or self._memory.folder
+        return preview_brief(self._store, agent_named(agent), folder, project_id, limits)
 
     def preview_recall(self, given: Brief, prompt: str) -> Recall:
         """Returns what the first prompt would recall, in a session that was given that brief."""
@@ -47,7 +50,7 @@ class Briefs(Area):
     def publish(
         self,
         mode: str = "local",
-        to: Path | None = None,
+        to: Path | str | None = None,
         *,
         max_tokens: int | None = None,
         min_trust: float | None = None,
@@ -57,16 +60,15 @@ class Briefs(Area):
         A "shared" one is meant to be committed, a "local" one is hidden from git, and one in
         "home" serves every project.
         """
-        if mode not in ("shared", "local", "home"):
-            raise MemtuiError(f"{mode!r} is no mode. Use one of shared, local, home.")
-        limits, to = self._limits(max_tokens, min_trust), to and Path(to).absolute()
+        mode, limits = _checked(mode), self._limits(max_tokens, min_trust)
+        path = Path(to).absolute() if to else None
         with self._writing():
-            return rules_file.publish(self._store, mode, self._memory.folder, limits, to)
+            return rules_file.publish(self._store, mode, self._memory.folder, limits, path)
 
-    def unpublish(self, mode: str = "local", to: Path | None = None) -> tuple[Path, bool]:
+    def unpublish(self, mode: str = "local", to: Path | str | None = None) -> tuple[Path, bool]:
         """Takes published text away. Returns the file, and whether it held any."""
         checkout = rules_file.checkout_for(self._memory.folder)
-        path = Path(to).absolute() if to else rules_file.default_path(mode, checkout)
+        path = Path(to).absolute() if to else rules_file.default_path(_checked(mode), checkout)
         with self._writing():
             return path, rules_file.unpublish(self._store, path)
 
@@ -85,3 +87,9 @@ class Briefs(Area):
             usual.min_trust if min_trust is None else min_trust,
             usual.half_life_days,
         )
+
+
+def _checked(mode: str) -> str:
+    if mode not in MODES:
+        raise MemtuiError(f"{mode!r} is no mode. Use one of {', '.join(MODES)}.")
+    return mode

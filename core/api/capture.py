@@ -12,10 +12,11 @@ from ..store import pauses
 from ..store.counts import CaptureTotals, capture_totals
 from ..store.pauses import Pause
 from ..store.project_identity import project_root
-from ..store.sessions import agents_id, find_session
+from ..store.sessions import agents_id
 from ..store.store_file import lost_at
 from ..store.view import EVERYTHING
 from ..text.display import printable
+from .arguments import SessionOrId, session_of, several
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ SHORTEST_SESSION_ID = 20
 
 
 class Capture(Area):
+    """Hooks capture sessions as they go on. This reads the rest, and pauses both."""
+
     def history(self) -> list[Path]:
         """Returns where the agents on this machine have left transcripts."""
         return self._agents.history()
@@ -40,7 +43,7 @@ class Capture(Area):
 
     def ingest(
         self,
-        paths: Iterable[Path | str] = (),
+        paths: Path | str | Iterable[Path | str] | None = None,
         *,
         source: str | None = None,
         session_id: str | None = None,
@@ -51,13 +54,17 @@ class Capture(Area):
         `source` and `session_id` describe a transcript in the plain format.
         """
         from ..capture.ingest import ingest
+        from ..exporters.rules_file import refresh_published
 
-        named = [Path(path) for path in paths]
-        plain, places = self._plain_reader(named, source, session_id), named or self.history()
+        named = [] if paths is None else [Path(path) for path in several(paths)]
+        plain = self._plain_reader(named, source, session_id)
+        places = self.history() if paths is None else named
         with self._writing(agents_too=True):
             self._agents.note_waiting_hooks(self._store)
             trusted = None if self._memory.actor == PERSON else self._whole_histories(places)
-            return ingest(self._store, places, progress, plain=plain, trusted=trusted)
+            report = ingest(self._store, places, progress, plain=plain, trusted=trusted)
+            refresh_published(self._store)  # the vault has pages for sessions that taught nothing
+            return report
 
     def plan_redistill(self, progress: Progress = no_progress) -> "Redistilling":
         """Distils stored sessions again, and returns what `redistill` would change."""
@@ -72,13 +79,13 @@ class Capture(Area):
         with self._writing():
             redistill(self._store, plan)
 
-    def pause(self, session: str | None = None) -> tuple[Pause, bool]:
+    def pause(self, session: SessionOrId | None = None) -> tuple[Pause, bool]:
         """Stops capturing the view, or one session. Returns the pause, and whether it is new."""
-        with self._writing(agents_too=self._view != EVERYTHING):
+        with self._writing(agents_too=bool(session) or self._view != EVERYTHING):
             what = self._pause_of(session)
             return what, pauses.pause(self._store, what, self._agents.history_places())
 
-    def unpause(self, session: str | None = None) -> tuple[Pause, bool]:
+    def unpause(self, session: SessionOrId | None = None) -> tuple[Pause, bool]:
         """Ends such a pause. Returns it, and whether there was one."""
         with self._writing():
             what = self._pause_of(session)
@@ -118,7 +125,7 @@ class Capture(Area):
     def _plain_reader(
         self, paths: list[Path], source: str | None, session_id: str | None
     ) -> "PlainReader | None":
-        """In a folder, only a source or an id shows that files of no agent's are transcripts."""
+        """Returns a reader for files of no agent's. In a folder, that takes a source or an id."""
         from ..transcripts.plain import PlainReader
 
         if not (source or session_id):
@@ -130,20 +137,19 @@ class Capture(Area):
         return PlainReader(host, session, self._memory.folder)
 
     def _whole_histories(self, paths: list[Path]) -> list[Path]:
-        """An agent may have written a file that it singles out, even one in a history folder."""
+        """Returns the histories that are named whole. An agent may have forged a single file."""
         named = [path.resolve() for path in paths]
         return [
             place for place in self.history() if any(map(place.resolve().is_relative_to, named))
         ]
 
-    def _pause_of(self, session: str | None) -> Pause:
-        if self._view == EVERYTHING:
-            return Pause()
+    def _pause_of(self, session: SessionOrId | None) -> Pause:
         if not session:
-            return Pause(project_id=self._project_id())
+            everything = self._view == EVERYTHING
+            return Pause() if everything else Pause(project_id=self._memory.ensure_project().id)
         try:
-            return Pause(session=agents_id(find_session(self._store, session).native_id))
+            return Pause(session=agents_id(session_of(self._store, session).native_id))
         except NotFoundError:
-            if len(session) < SHORTEST_SESSION_ID:
+            if len(name := printable(str(session))) < SHORTEST_SESSION_ID:
                 raise
-            return Pause(session=printable(session))  # it may have said nothing yet
+            return Pause(session=name)  # it may have said nothing yet

@@ -2,22 +2,30 @@
 
 from collections.abc import Iterable, Mapping
 
-from ..curate import conflicts as settle
 from ..curate.advice import Advice, advise, why_they_clash
-from ..curate.conflicts import qualified
 from ..model import Conflict, Fact
 from ..store import facts as stored
+from .arguments import FactOrId, fact_id, fact_of, number
 from .context import Area
 
 __all__ = ["Advice", "Conflicts", "advise", "qualified", "why_they_clash"]
+
+ConflictOrId = Conflict | int | str
+
+
+def qualified(text: str, qualifier: str) -> str:
+    """Returns a side's text as `keep_both` would word it."""
+    from ..curate import conflicts
+
+    return conflicts.qualified(text, qualifier)
 
 
 class Conflicts(Area):
     """Each change is one step of undo, and is refused if the conflict has changed meanwhile."""
 
-    def get(self, conflict_id: int) -> Conflict:
+    def get(self, conflict_id: int | str) -> Conflict:
         """Returns one open conflict."""
-        return stored.get_conflict(self._store, conflict_id)
+        return stored.get_conflict(self._store, number(conflict_id, "conflict"))
 
     def get_many(self, ids: Iterable[int]) -> list[Conflict]:
         """Returns conflicts in the order given, without those that are settled."""
@@ -27,39 +35,59 @@ class Conflicts(Area):
         """Returns the ids of `list`, in its order."""
         return stored.conflict_ids(self._store, self._view)
 
-    def of(self, fact: Fact) -> list[Conflict]:
+    def of(self, fact: FactOrId) -> list[Conflict]:
         """Returns a fact's open conflicts."""
-        return stored.conflicts_of(self._store, fact.id)
+        return stored.conflicts_of(self._store, fact_id(fact))
 
-    def mark(self, a: Fact, b: Fact, reason: str = "") -> Conflict | None:
+    def mark(self, a: FactOrId, b: FactOrId, reason: str = "") -> Conflict | None:
         """Marks two facts as conflicting. None if one is global: the project's overrides it."""
-        with self._writing():
-            return settle.dispute(self._store, a, b, reason)
+        from ..curate.conflicts import dispute
 
-    def keep(self, conflict: Conflict, side: Fact | int) -> None:
+        with self._writing():
+            return dispute(self._store, fact_of(self._store, a), fact_of(self._store, b), reason)
+
+    def keep(self, conflict: ConflictOrId, side: FactOrId) -> None:
         """Keeps one side, and retires the other."""
-        with self._writing():
-            settle.keep(self._store, conflict, side.id if isinstance(side, Fact) else side)
+        from ..curate.conflicts import keep
 
-    def keep_suggested(self, conflict: Conflict) -> Fact:
+        with self._writing():
+            keep(self._store, self._read(conflict), fact_id(side))
+
+    def keep_suggested(self, conflict: ConflictOrId) -> Fact:
         """Keeps the side that `advise` suggests, and returns it."""
-        with self._writing():
-            return settle.keep_suggested(self._store, conflict)
+        from ..curate.conflicts import keep_suggested
 
-    def keep_both(self, conflict: Conflict, qualifiers: Mapping[int, str] | None = None) -> None:
+        with self._writing():
+            return keep_suggested(self._store, self._read(conflict))
+
+    def keep_both(
+        self,
+        conflict: ConflictOrId,
+        qualifiers: Mapping[int, str] | Mapping[str, str] | None = None,
+    ) -> None:
         """Keeps both. `qualifiers` says by a side's id where it holds, such as "in tests"."""
-        with self._writing():
-            settle.keep_both(self._store, conflict, qualifiers)
+        from ..curate.conflicts import keep_both
 
-    def keep_neither(self, conflict: Conflict) -> None:
+        by_id = {fact_id(side): words for side, words in (qualifiers or {}).items()}
+        with self._writing():
+            keep_both(self._store, self._read(conflict), by_id)
+
+    def keep_neither(self, conflict: ConflictOrId) -> None:
         """Rejects both sides."""
-        with self._writing():
-            settle.keep_neither(self._store, conflict)
+        from ..curate.conflicts import keep_neither
 
-    def rewrite(self, conflict: Conflict, text: str) -> Fact:
-        """Replaces both sides with one new fact, and returns it."""
         with self._writing():
-            return settle.rewrite(self._store, conflict, text)
+            keep_neither(self._store, self._read(conflict))
+
+    def rewrite(self, conflict: ConflictOrId, text: str) -> Fact:
+        """Replaces both sides with one new fact, and returns it."""
+        from ..curate.conflicts import rewrite
+
+        with self._writing():
+            return rewrite(self._store, self._read(conflict), text)
+
+    def _read(self, conflict: ConflictOrId) -> Conflict:
+        return conflict if isinstance(conflict, Conflict) else self.get(conflict)
 
     # Last, since from here on its name hides the built-in one.
     def list(self) -> list[Conflict]:

@@ -1,15 +1,15 @@
-"""What the API's areas share: the store, the view, who is acting, and the write point."""
+"""What the API's areas share: the caller, the view, the write point and their errors."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from datetime import date
-from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Protocol, TypeVar
+from types import FunctionType
+from typing import Any, Protocol, TypeVar
 
-from .. import clock
 from ..agents import agent_label
 from ..config.load import Config
 from ..config.model import ModelSettings
@@ -20,11 +20,16 @@ from ..repo.folders import WINDOWS_PATH
 from ..store.database import Store, explained
 from ..store.project_identity import ensure_project, find_project
 from ..store.projects import get_project, list_projects
+from ..store.published import last_action
 from ..store.view import GLOBAL_ONLY, View
 
 Progress = Callable[[int, int], None]  # is given how much is done, and how much there is
-When = str | date | float  # such as "2026-11-03", "yesterday" or "7d", or seconds since the epoch
-Choice = TypeVar("Choice", bound=StrEnum)
+Class = TypeVar("Class", bound=type)
+
+MISUSES = {  # by the words in which sqlite3 reports them
+    "closed database": "This memory is closed. Open it again with `memtui.open`.",
+    "same thread": "Memory stays on the thread that opened it. On another, use `reopen()`.",
+}
 
 
 def no_progress(done: int, total: int) -> None:
@@ -65,6 +70,7 @@ class Caller:
 
     agents: Agents
     warn: Callable[[str], None]  # is told of a published file that couldn't be brought up to date
+    working_folder: str  # as it was when memory was opened, or empty if it is gone
     actor: str = PERSON
     session: str = ""  # an agent's own id for its session, where it tells us
     project: str = ""  # a folder or a project's name, in place of the working folder
@@ -77,19 +83,16 @@ class Caller:
 
 
 class Context:
-    """An open store with its caller. `Memory` adds the operations."""
+    """An open store with its caller and its view. `Memory` adds the operations.
+
+    The view and the project follow from the caller's folder, until a view is chosen.
+    """
 
     def __init__(self, store: Store, caller: Caller, view: View | None = None) -> None:
-        self.store, self.caller = store, caller
-        self._view = view  # None: that of the caller's project
-        self._project: Project | None = None
+        self.store, self.home, self.caller, self.chosen_view = store, store.home, caller, view
         self.moment: float | None = None  # of memory as it stood then
         self.after_write: Callable[[], None] | None = None  # in place of `refresh_published`
-
-    @property
-    def home(self) -> Home:
-        """Where the store and the settings are."""
-        return self.store.home
+        self._project: Project | None = None
 
     @property
     def config(self) -> Config:
@@ -104,114 +107,123 @@ class Context:
     @property
     def view(self) -> View:
         """What lists and searches cover: a project with the global facts, or every project."""
-        if self._view:
-            return self._view
-        return View(project.id) if (project := self.project) else GLOBAL_ONLY
+        return self.chosen_view or (View(project.id) if (project := self.project) else GLOBAL_ONLY)
 
     @view.setter
     def view(self, view: View) -> None:
-        self._view = view
-
-    @property
-    def view_was_chosen(self) -> bool:
-        """Whether the view was set, and doesn't follow from the folder."""
-        return self._view is not None
+        self.chosen_view = view
 
     @property
     def project(self) -> Project | None:
         """The project that new facts go to. None until the store knows it."""
-        if self._view and (project_id := self._view.project_id) is not None:
-            return get_project(self.store, project_id) if project_id else None
-        self._project = self._project or find_project(self.store, self.folder)
+        if self.chosen_view == GLOBAL_ONLY:
+            return None
+        with _explaining(self.home):
+            if chosen := self._chosen_project():
+                return chosen
+            self._project = self._project or find_project(self.store, self.folder)
         return self._project
 
     @property
     def folder(self) -> str:
         """That project's folder, or the one inside it that memory was opened in."""
-        if self._view and self._view.project_id:
-            return get_project(self.store, self._view.project_id).path
+        if chosen := self._chosen_project():
+            return chosen.path
         if WINDOWS_PATH.match(given := self.caller.project or "."):
             return given
-        try:
-            folder = Path(os.path.expanduser(given)).absolute()
-        except FileNotFoundError:
-            message = "The working folder is gone. Name a project with --project."
-            raise MemtuiError(message) from None
+        folder = Path(self.caller.working_folder, os.path.expanduser(given))
+        if not folder.is_absolute():
+            raise MemtuiError("The working folder is gone. Name a project with --project.")
         if not os.path.exists(folder):
             named = [p.path for p in list_projects(self.store) if given in (p.name, p.path)]
             if len(named) == 1:
                 return named[0]
         return str(folder)
 
+    def _chosen_project(self) -> Project | None:
+        project_id = self.chosen_view and self.chosen_view.project_id
+        return get_project(self.store, project_id) if project_id else None
+
+    def ensure_project(self) -> Project:
+        """Returns the project that new facts go to, and adds it to the store if it is new."""
+        return self._chosen_project() or ensure_project(self.store, self.folder)
+
     def require_named_project(self) -> None:
         """Refuses a project that the caller named and that the store doesn't know."""
-        if self.caller.project and not (self.view_was_chosen or self.project):
+        if self.caller.project and not (self.chosen_view or self.project):
             raise NotFoundError(f"memtui knows no project at {self.caller.project}.")
 
     @contextmanager
-    def writing(self, agents_too: bool = False) -> Iterator[list[str]]:
-        """The point that every write passes: it checks the actor, and refreshes published files.
+    def writing(self, agents_too: bool = False) -> Iterator[None]:
+        """Checks the actor before a write, and afterwards refreshes published files.
 
-        Afterwards, the list holds what kept a file from being refreshed. Transactions are each
-        operation's own, since a long one must let other writers in.
+        It does so even if the write fails part way. Transactions are each operation's own, since a
+        long one must let other writers in.
         """
         if not agents_too:
             self.caller.require_person()
         if self.moment is not None:
             raise RefusedError("The past can't be changed.")
-        problems, before, finished = list[str](), self.store.db.total_changes, False
+        rows, action = self.store.db.total_changes, last_action(self.store)
         try:
-            with explained(self.home.store):
-                yield problems
-            finished = True
+            yield
         finally:
             self._project = None
-            if self.after_write:
-                self.after_write()
-            elif finished or self.store.db.total_changes != before:
-                problems += self.refresh_published()
+            with suppress(StoreError), explained(self.home.store):  # the write has met it too
+                if self.after_write:
+                    self.after_write()
+                elif self.store.db.total_changes != rows:
+                    # The vault is slow to refresh, so it waits for a change to memory itself.
+                    self.refresh_published(vault=last_action(self.store) != action)
 
-    def refresh_published(self, vault: bool = True) -> list[str]:
-        """Brings rules files and the vault up to date. Warns of each problem, and returns them."""
+    def refresh_published(self, vault: bool = True) -> None:
+        """Brings rules files and the vault up to date, and warns of each that it can't."""
         from ..exporters.rules_file import refresh_published, refresh_rules_files
 
-        problems = []
-        with suppress(StoreError), explained(self.home.store):  # the write has met that fault too
-            problems = (refresh_published if vault else refresh_rules_files)(self.store)
-        for problem in problems:
-            self.caller.warn(problem)
-        return problems
+        with suppress(StoreError), explained(self.home.store):
+            for problem in (refresh_published if vault else refresh_rules_files)(self.store):
+                self.caller.warn(problem)
+
+
+def explains_faults(cls: Class) -> Class:
+    """Has each public method raise `MemtuiError` for a fault of the store or the disk."""
+
+    def explaining(method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def call(self: Any, *arguments: Any, **named: Any) -> Any:
+            with _explaining(self.home):
+                return method(self, *arguments, **named)
+
+        return call
+
+    for name, member in [*vars(cls).items()]:
+        if isinstance(member, FunctionType) and not name.startswith("_"):
+            setattr(cls, name, explaining(member))
+    return cls
+
+
+@contextmanager
+def _explaining(home: Home) -> Iterator[None]:
+    try:
+        with explained(home.store):
+            yield
+    except sqlite3.ProgrammingError as error:
+        for words, cause in MISUSES.items():
+            if words in str(error):
+                raise StoreError(cause) from error
+        raise
 
 
 class Area:
     """One subject's operations, such as `memory.facts`."""
 
+    def __init_subclass__(cls) -> None:
+        explains_faults(cls)
+
     def __init__(self, memory: Context) -> None:
-        self._memory, self._store, self._writing = memory, memory.store, memory.writing
-        self._agents = memory.caller.agents
+        self._memory, self._store, self.home = memory, memory.store, memory.home
+        self._writing, self._agents = memory.writing, memory.caller.agents
 
     @property
     def _view(self) -> View:
         return self._memory.view
-
-    def _project_id(self) -> int:
-        """The project that new facts go to, which is added to the store if it is new."""
-        if self._memory.view_was_chosen and self._view.project_id:
-            return self._view.project_id
-        return ensure_project(self._store, self._memory.folder).id
-
-
-def seconds(when: When | None) -> float | None:
-    """Returns a day's start, or an exact time, in seconds since the epoch."""
-    if when is None or isinstance(when, int | float):
-        return when
-    return clock.parse_date(str(when))
-
-
-def one_of(choices: type[Choice], given: str | None) -> Choice | None:
-    """Returns the member that `given` names, so that callers can pass plain strings."""
-    try:
-        return choices(given) if given else None
-    except ValueError:
-        noun = choices.__name__.lower()
-        raise MemtuiError(f"{given!r} is no {noun}. Use one of {', '.join(choices)}.") from None

@@ -14,14 +14,15 @@ from ..store import facts as stored
 from ..store.ledger import fact_history
 from ..store.told import Reached, Telling, count_tellings, record_tellings, sessions_reached
 from ..verify.links import PATHS, Link, links_of
-from .context import Area, one_of
+from .arguments import FactOrId, fact_id, fact_of, one_of, several
+from .context import Area
 
 if TYPE_CHECKING:
     from ..curate.remember import Stored as Stored
 
 __all__ = ["PATHS", "Explanation", "Facts", "Link", "Reached", "Replacement"]
 
-FactOrId = Fact | int
+OneOrMore = FactOrId | Iterable[FactOrId]
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,13 @@ class Facts(Area):
     A change that is given a `Fact` is refused if that has changed since it was read.
     """
 
-    def get(self, fact_id: int) -> Fact:
-        """Returns one fact, of any project."""
-        return stored.get_fact(self._store, fact_id)
+    def get(self, fact: FactOrId) -> Fact:
+        """Returns one fact as it now stands, of any project."""
+        return stored.get_fact(self._store, fact_id(fact))
 
-    def get_many(self, ids: Iterable[int]) -> list[Fact]:
+    def get_many(self, facts: OneOrMore) -> list[Fact]:
         """Returns facts in the order given, without those that are gone."""
-        return stored.facts_by_id(self._store, ids)
+        return stored.facts_by_id(self._store, map(fact_id, several(facts)))
 
     def ids(
         self,
@@ -70,15 +71,16 @@ class Facts(Area):
 
     def receipts(self, fact: FactOrId, most: int = -1) -> list[Receipt]:
         """Returns where a fact was said, the newest first."""
-        return stored.list_receipts(self._store, _id(fact), most)
+        return stored.list_receipts(self._store, fact_id(fact), most)
 
     def links(self, fact: FactOrId) -> list[Link]:
         """Returns the files, symbols, packages and scripts that a fact is tied to."""
-        return links_of(self._store, _id(fact))
+        return links_of(self._store, fact_id(fact))
 
     def explain(self, fact: FactOrId, most_sessions: int = -1) -> Explanation:
         """Returns a fact with its receipts, history, rivals, links and the sessions that got it."""
-        store, (fact,) = self._store, self._read([fact])
+        store = self._store
+        fact = next(iter(self.get_many(fact)), None) or fact_of(store, fact)
         return Explanation(
             fact,
             self.receipts(fact),
@@ -133,7 +135,7 @@ class Facts(Area):
         reason: str = "",
         alternatives: Sequence[str] = (),
     ) -> "Stored":
-        """An agent's `remember`, with the person's words as `quote`. Returns what came of it."""
+        """Stores an agent's fact, with the person's words as `quote`. Returns what came of it."""
         from ..curate.remember import remember_for, typed_statement
 
         agent, session = self._memory.actor, self._memory.caller.session
@@ -156,7 +158,7 @@ class Facts(Area):
         return bool(project and hear(self._store, text, quote, project.id))
 
     def suggest_everywhere(self, fact: Fact) -> "Stored":
-        """An agent's `promote`. Returns the proposal, or the global fact that says the same."""
+        """Proposes a fact for all projects, unless a global one says the same. For agents."""
         from ..curate.facts import promote
         from ..curate.remember import Stored, held
 
@@ -168,35 +170,35 @@ class Facts(Area):
             (proposal,) = promote(self._store, [fact], caller.actor, caller.session)
             return Stored(proposal, waits_because="only the user can make a fact global")
 
-    def accept(self, facts: Iterable[FactOrId]) -> list[Fact]:
+    def accept(self, facts: OneOrMore) -> list[Fact]:
         """Puts facts into force, and confirms those that are in force already."""
         from ..curate.facts import accept
 
         with self._writing():
             return accept(self._store, self._read(facts))
 
-    def confirm(self, facts: Iterable[FactOrId]) -> list[Fact]:
+    def confirm(self, facts: OneOrMore) -> list[Fact]:
         """Renews the trust in facts. Unlike `accept`, it never brings a retired one back."""
         from ..curate.facts import confirm
 
         with self._writing():
             return confirm(self._store, self._read(facts))
 
-    def reject(self, facts: Iterable[FactOrId]) -> list[Fact]:
+    def reject(self, facts: OneOrMore) -> list[Fact]:
         """Rejects facts, so that they don't come back."""
         from ..curate.facts import reject
 
         with self._writing():
             return reject(self._store, self._read(facts))
 
-    def pin(self, facts: Iterable[FactOrId], pinned: bool = True) -> list[Fact]:
+    def pin(self, facts: OneOrMore, pinned: bool = True) -> list[Fact]:
         """Ranks facts first, or stops doing so."""
         from ..curate.facts import pin
 
         with self._writing():
             return pin(self._store, self._read(facts), pinned)
 
-    def promote(self, facts: Iterable[FactOrId]) -> list[Fact]:
+    def promote(self, facts: OneOrMore) -> list[Fact]:
         """Makes facts hold in all projects. An agent can only propose that."""
         from ..curate.facts import promote
 
@@ -204,14 +206,14 @@ class Facts(Area):
         with self._writing(agents_too=True):
             return promote(self._store, self._read(facts), caller.actor, caller.session)
 
-    def demote(self, facts: Iterable[FactOrId], *, here: bool = False) -> list[Fact]:
+    def demote(self, facts: OneOrMore, *, here: bool = False) -> list[Fact]:
         """Takes global facts back to their projects, or `here` or if one had none, to this one."""
         from ..curate.facts import demote
 
         with self._writing(), self._store.writing():
             chosen = self._read(facts)
             here = here or any(fact.project_id is None for fact in chosen)
-            return demote(self._store, chosen, self._project_id() if here else None)
+            return demote(self._store, chosen, self._memory.ensure_project().id if here else None)
 
     def edit(
         self,
@@ -226,21 +228,20 @@ class Facts(Area):
         from ..curate.facts import annotate, edit
 
         with self._writing():
-            (fact,) = self._read([fact])
+            fact = fact_of(self._store, fact)
             if text is None and not kind:
                 return annotate(self._store, fact, reason, outcome)
             text = fact.text if text is None else text
             return edit(self._store, fact, text, one_of(Kind, kind), reason=reason, outcome=outcome)
 
-    def merge(
-        self, kept: FactOrId, duplicates: Iterable[FactOrId], *, everywhere: bool = False
-    ) -> Fact:
+    def merge(self, kept: FactOrId, duplicates: OneOrMore, *, everywhere: bool = False) -> Fact:
         """Merges duplicates into one fact, whose wording stays."""
         from ..curate.merge import merge
 
         with self._writing():
-            first, *others = self._read([kept]) + self._read(duplicates)
-            return merge(self._store, first, others, everywhere)
+            return merge(
+                self._store, fact_of(self._store, kept), self._read(duplicates), everywhere
+            )
 
     def best_wording_first(self, facts: Iterable[Fact]) -> list[Fact]:
         """Sorts duplicates by their claim to be the wording that stays."""
@@ -248,17 +249,17 @@ class Facts(Area):
 
         return best_first(facts)
 
-    def _read(self, facts: Iterable[FactOrId]) -> list[Fact]:
-        return [*{_id(f): f if isinstance(f, Fact) else self.get(f) for f in facts}.values()]
+    def _read(self, facts: OneOrMore) -> list[Fact]:
+        found = (fact_of(self._store, given) for given in several(facts))
+        return [*{fact.id: fact for fact in found}.values()]
 
     def _admit(self, add_project: bool = True) -> int | None:
-        """Returns the project to write to. Inside a transaction, a refusal leaves no trace."""
+        """Returns the project to write to, unless an agent may not. Call it in a transaction."""
         from ..curate.remember import require_capture
 
         memory = self._memory
-        project_id = (
-            self._project_id() if add_project else (p.id if (p := memory.project) else None)
-        )
+        project = memory.ensure_project() if add_project else memory.project
+        project_id = project.id if project else None
         if memory.actor != PERSON:
             require_capture(self._store, project_id, memory.folder, memory.caller.session)
         return project_id
@@ -268,12 +269,11 @@ class Facts(Area):
         self, status: str | None = None, *, kind: str | None = None, scope: str | None = None
     ) -> list[Fact]:
         """Returns the facts in view: those in force or proposed, or of one status, or "any"."""
-        only = None if status == "any" else one_of(Status, status)
-        statuses = [only] if only else [*Status] if status else LIVE
+        statuses: Sequence[Status] = LIVE
+        if status == "any":
+            statuses = [*Status]
+        elif only := one_of(Status, status):
+            statuses = [only]
         return stored.list_facts(
             self._store, self._view, statuses, one_of(Kind, kind), one_of(Scope, scope)
         )
-
-
-def _id(fact: FactOrId) -> int:
-    return fact.id if isinstance(fact, Fact) else fact

@@ -2,18 +2,25 @@
 
 from collections.abc import Iterable
 
+from ..agents import agent_named
 from ..history import moments
 from ..history.changes import Difference, differences
 from ..history.moments import HAS_A_TIME, TICK, WEEK, last_moment, span
 from ..history.snapshot import history_mark
 from ..model import LedgerEntry
 from ..store import ledger as stored
-from .context import Area, When, seconds
+from .arguments import (
+    When,
+    seconds,
+)
+from .context import Area
 
 __all__ = ["HAS_A_TIME", "TICK", "WEEK", "Difference", "Ledger", "last_moment", "span"]
 
 
 class Ledger(Area):
+    """The ledger is only read. Each change to memory adds its own entry."""
+
     def get_many(self, ids: Iterable[int]) -> list[LedgerEntry]:
         """Returns entries in the order given."""
         return stored.entries_by_id(self._store, [*ids])
@@ -74,5 +81,6 @@ class Ledger(Area):
         decisions_only: bool = False,
     ) -> list[LedgerEntry]:
         """Returns the entries in view, the newest first. `agent` is what it did or was told."""
+        agent = agent and agent_named(agent)
         found = self.times(agent=agent, since=since, until=until, decisions_only=decisions_only)
         return self.get_many(entry_id for entry_id, _ in found)

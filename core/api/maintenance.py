@@ -1,13 +1,13 @@
 """`memory.maintenance`: archiving, backing up, forgetting and routine upkeep."""
 
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import MemtuiError, NotFoundError, StoreError
-from ..exporters.rules_file import drop_forgotten_facts, published_facts
+from ..exporters.rules_file import drop_forgotten_facts, published_facts, refresh_published
 from ..exporters.vault.forget import forget_in_vaults, prepare_vaults
 from ..maintenance import archive as archives
 from ..maintenance import forget as erasing
@@ -19,17 +19,25 @@ from ..maintenance.forget import ForgetPlan
 from ..maintenance.lost_store import start_afresh
 from ..maintenance.space import Space
 from ..maintenance.sweep import Swept, sweep
-from ..model import Fact, Project, Session
 from ..paths import Home
 from ..store.archive_file import archive_files
 from ..store.exclusive import exclusively
-from ..store.facts import get_fact
 from ..store.journal import Job, note_job
 from ..store.migrations import migrate
-from ..store.sessions import find_session
 from ..store.view import EVERYTHING
 from ..text.display import printable
-from .context import Area, Progress, When, no_progress, seconds
+from .arguments import (
+    FactOrId,
+    ProjectOrName,
+    SessionOrId,
+    When,
+    fact_of,
+    project_of,
+    seconds,
+    session_of,
+    several,
+)
+from .context import Area, Progress, no_progress
 
 __all__ = [
     "DEFAULT_DAYS",
@@ -43,6 +51,7 @@ __all__ = [
 ]
 
 TRANSCRIPTS_REMAIN = "The agent's own transcript is not touched. Delete that in the agent's folder."
+Sessions = SessionOrId | Iterable[SessionOrId]
 
 
 class BackedUp(NamedTuple):
@@ -69,14 +78,16 @@ class Maintenance(Area):
 
     def archives(self) -> list[Path]:
         """Returns the archives' files."""
-        return archive_files(self._store.home)
+        return archive_files(self.home)
 
     def plan_archive(
-        self, before: When | None = None, session_ids: Collection[int] | None = None
+        self, before: When | None = None, sessions: Sessions | None = None
     ) -> ArchivePlan:
         """Plans to archive the sessions in view that ended `before`, or only the given ones."""
-        view = EVERYTHING if session_ids else self._view
-        return archives.plan_archive(self._store, view, seconds(before), session_ids)
+        if sessions is None:
+            return archives.plan_archive(self._store, self._view, seconds(before))
+        only = {session_of(self._store, session).id for session in several(sessions)}
+        return archives.plan_archive(self._store, EVERYTHING, seconds(before), only)
 
     def archive(self, plan: ArchivePlan, progress: Progress = no_progress) -> Archived:
         """Moves raw logs out of the store. Facts, receipts and the ledger stay."""
@@ -85,16 +96,17 @@ class Maintenance(Area):
             note_job(self._store, Job.ARCHIVE)
             return done
 
-    def restore(self, sessions: Sequence[Session]) -> int:
+    def restore(self, sessions: Sessions) -> int:
         """Brings archived sessions' raw logs back, and returns how many events came back."""
         with self._writing():
-            events = sum(archives.restore(self._store, session) for session in sessions)
+            found = [session_of(self._store, session) for session in several(sessions)]
+            events = sum(archives.restore(self._store, session) for session in found)
             note_job(self._store, Job.RESTORE)
             return events
 
     def archive_problems(self) -> list[str]:
         """Says which archives are missing or damaged."""
-        return archive_problems(self._store, self._store.home)
+        return archive_problems(self._store, self.home)
 
     def back_up(self, into: Path | str | None = None) -> BackedUp:
         """Makes and checks a backup, in a new folder inside `into`, by default `backups`."""
@@ -105,23 +117,25 @@ class Maintenance(Area):
         self,
         *,
         text: str | None = None,
-        fact: Fact | int | None = None,
-        session: Session | str | None = None,
-        project: Project | None = None,
+        fact: FactOrId | None = None,
+        session: SessionOrId | None = None,
+        project: ProjectOrName | None = None,
         secrets: bool = False,
     ) -> ForgetPlan:
         """Returns what forgetting one of these would erase. `text` matches in every project."""
         store, named = self._store, [x for x in (text, fact, session, project) if x is not None]
-        if len(named) + secrets != 1:
+        if len(named) != (0 if secrets else 1):
             raise MemtuiError("Name one thing to forget: text, fact, session, project or secrets.")
         if text is not None:
             target = erasing.text_target(text)
         elif fact is not None:
-            target = erasing.fact_target(fact if isinstance(fact, Fact) else get_fact(store, fact))
+            target = erasing.fact_target(fact_of(store, fact))
         elif session is not None:
             target = self._session_target(session)
+        elif project is not None:
+            target = erasing.project_target(store, project_of(store, project))
         else:
-            target = erasing.project_target(store, project) if project else Target(What.SECRETS)
+            target = Target(What.SECRETS)
         return erasing.plan_forget(store, target)
 
     def forget(self, plan: ForgetPlan, progress: Progress = no_progress) -> list[str]:
@@ -130,19 +144,19 @@ class Maintenance(Area):
         Returns what may still hold it, and why.
         """
         store = self._store
-        with self._writing() as unpublished:
+        with self._writing():
             self._agents.erase_own_copies(store.home)
             facts = [fact.id for fact in plan.facts]
             drop_forgotten_facts(store, facts + self._published_in_old_words(plan.target))
             words = prepare_vaults(store, plan)
             problems = erasing.forget(store, plan.target, progress)
-            problems += forget_in_vaults(store, words)
-        return plan.out_of_reach + problems + unpublished
+            problems += forget_in_vaults(store, words) + refresh_published(store)
+        return plan.out_of_reach + problems
 
     def finish_erasure(self) -> None:
         """Finishes an erasure that was killed in its last step, when it had no target left."""
-        if space.owes_a_rebuild(self._store.home):
-            with self._writing(), exclusively(self._store.home), suppress(StoreError):
+        if space.owes_a_rebuild(self.home):
+            with self._writing(), exclusively(self.home), suppress(StoreError):
                 space.rebuild(self._store)
 
     def sweep(self, budget_seconds: float = 10.0) -> Swept:
@@ -163,18 +177,16 @@ class Maintenance(Area):
         store.db.row_factory = sqlite3.Row
         migrate(store.db, store.home.store)
 
-    def _session_target(self, session: Session | str) -> Target:
-        if isinstance(session, Session):
-            return erasing.session_target(session)
+    def _session_target(self, session: SessionOrId) -> Target:
         try:
-            return erasing.session_target(find_session(self._store, session))
+            return erasing.session_target(session_of(self._store, session))
         except NotFoundError:
-            if target := erasing.target_in_backups(self._store.home, printable(session)):
+            if target := erasing.target_in_backups(self.home, printable(str(session))):
                 return target
             raise
 
     def _published_in_old_words(self, target: Target) -> list[int]:
-        """A shared file isn't refreshed, so it may hold a fact that was edited or undone since."""
+        """Returns the facts whose published wording matches. A shared file keeps old ones."""
         if target.what not in (What.TEXT, What.SECRETS):
             return []
         erasure = erasure_of(self._store, target)

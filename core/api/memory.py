@@ -2,14 +2,13 @@
 
 import sqlite3
 from functools import cached_property
-from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from ..store.counts import Counts, count_memory
-from ..store.database import explained
 from ..store.open import connect
 from ..store.view import View
-from .context import Context, When
+from .arguments import When
+from .context import Context, explains_faults
 
 if TYPE_CHECKING:
     from ..curate.undo import Undone
@@ -35,6 +34,7 @@ WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 KEPT_BY_READERS = ("tellings", "code_links", "sqlite_master")
 
 
+@explains_faults
 class Memory(Context):
     """A person's memory, seen from one project. Get one from `memtui.open`.
 
@@ -214,7 +214,7 @@ class Memory(Context):
         from ..history.snapshot import PastStore
 
         moment = when if isinstance(when, int | float) else last_moment(str(when))
-        past = Memory(PastStore(self.store, moment, searchable), self.caller, self._view)
+        past = Memory(PastStore(self.store, moment, searchable), self.caller, self.chosen_view)
         past.moment = moment
         return past
 
@@ -226,7 +226,9 @@ class Memory(Context):
 
     def reopen(self) -> "Memory":
         """Opens the same memory again, with a connection for the thread that calls this."""
-        return Memory(connect(self.home, self.config), self.caller, self._view)
+        if self.moment is not None:
+            return self.as_of(self.moment)
+        return Memory(connect(self.home, self.config), self.caller, self.chosen_view)
 
     def revision(self) -> tuple[int, int]:
         """Returns two numbers, which differ after a write by others and by this connection."""
@@ -238,6 +240,7 @@ class Memory(Context):
 
     def forbid_changes(self) -> None:
         """Has SQLite itself refuse any change to memory through this connection."""
+        self._project = self.project  # first, since finding a moved repository is a write
         self.store.db.set_authorizer(_only_reading)
 
     def close(self) -> None:
@@ -247,11 +250,8 @@ class Memory(Context):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
-        if isinstance(error, sqlite3.Error | OSError):
-            with explained(self.home.store):
-                raise error
 
 
 def _only_reading(

@@ -4,13 +4,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .. import clock
-from ..config import model_switch
 from ..config.keys import checked_model
 from ..config.load import load_config
 from ..config.model import ModelSettings
 from ..errors import RefusedError
 from ..llm.calls import Usage, retry_at_once, usage
-from .context import Area, Progress, When, no_progress, seconds
+from .arguments import (
+    When,
+    seconds,
+)
+from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
     from ..curate.undo import Undone
@@ -20,6 +23,8 @@ __all__ = ["Model", "ModelSettings"]
 
 
 class Model(Area):
+    """It is off until the person turns it on, since it sends their sessions to that model."""
+
     @property
     def settings(self) -> ModelSettings:
         """The `[model]` table."""
@@ -27,7 +32,7 @@ class Model(Area):
 
     def reread(self) -> None:
         """Reads that table again, which another process may have changed."""
-        self._store.config = replace(self._store.config, model=load_config(self._store.home).model)
+        self._store.config = replace(self._store.config, model=load_config(self.home).model)
 
     def agents(self) -> list[str]:
         """Returns the agents on the PATH through which a model can be asked."""
@@ -68,15 +73,19 @@ class Model(Area):
 
     def turn_on(self, settings: ModelSettings) -> None:
         """Saves a plan. From then on, redacted sessions are sent to that model."""
+        from ..config import model_switch
+
         with self._writing():
-            model_switch.turn_on(self._store.home, settings)
+            model_switch.turn_on(self.home, settings)
             retry_at_once(self._store)
             self.reread()
 
     def turn_off(self) -> bool:
         """Stops sending sessions, and says whether it was on. What it found stays."""
+        from ..config import model_switch
+
         with self._writing():
-            was_on = model_switch.turn_off(self._store.home)
+            was_on = model_switch.turn_off(self.home)
             self.reread()
             return was_on
 
@@ -89,7 +98,7 @@ class Model(Area):
         settings = settings or self.settings
         with (
             self._writing(agents_too=settings == self.settings),
-            self._agents.asking(self._store.home) as ask,
+            self._agents.asking(self.home) as ask,
         ):
             return run_by_hand(self._store, settings, ask, self._view, progress)
 

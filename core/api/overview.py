@@ -1,4 +1,4 @@
-"""What the overview charts. No event is read: sessions keep their own counts."""
+"""Counts what the Overview pane charts. No event is read: sessions keep their own counts."""
 
 from collections import Counter
 from contextlib import suppress
@@ -24,6 +24,8 @@ TRUST_BANDS = 4  # of equal width, so the lowest holds the facts that are marked
 
 @dataclass(frozen=True)
 class Figures:
+    """The numbers behind the Overview pane."""
+
     activity: dict[str, Counter[int]]  # sessions begun, by agent and by days ago
     statuses: Counter[Status]
     trust: list[int]  # facts in force in each band, from the least trusted
@@ -36,6 +38,7 @@ class Figures:
 
 
 def gather(store: Store, view: View) -> Figures:
+    """Counts the figures for a view."""
     totals, home = capture_totals(store), store.home
     return Figures(
         _activity(store, view),
@@ -79,7 +82,7 @@ def _facts(store: Store, view: View) -> tuple[Counter[Status], list[int]]:
 
 
 def _injected(store: Store) -> int:
-    """A fact's line, once for each session that was told it. A repeat isn't recorded."""
+    """Estimates the tokens told to agents: a fact's line, once for each session that got it."""
     told = store.tuples(
         """SELECT id, text, times FROM facts
         JOIN (SELECT fact_id, count(*) AS times FROM tellings GROUP BY 1) ON fact_id = id"""

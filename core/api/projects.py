@@ -1,13 +1,14 @@
 """`memory.projects`: the projects, and merging two that are really one."""
 
-import os
 from typing import TYPE_CHECKING
 
-from ..errors import NotFoundError
 from ..model import Project
 from ..store.project_identity import ensure_project, find_project
 from ..store.projects import get_project, list_projects, live_fact_ids
-from ..text.display import printable
+from .arguments import (
+    ProjectOrName,
+    project_of,
+)
 from .context import Area
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ __all__ = ["Projects"]
 
 
 class Projects(Area):
+    """A project is a repository with all its clones and worktrees, or a plain folder."""
+
     def get(self, project_id: int) -> Project:
         """Returns one project."""
         return get_project(self._store, project_id)
@@ -30,40 +33,26 @@ class Projects(Area):
         with self._writing():
             return ensure_project(self._store, folder)
 
-    def find(self, name: str) -> Project:
+    def find(self, name: ProjectOrName) -> Project:
         """Returns a project by its name, path or id, or by any folder of it."""
-        known = self.list()
-        found = [project for project in known if name in (project.name, project.path)]
-        found = found or [project for project in known if name == str(project.id)]
-        if len(found) > 1:
-            raise NotFoundError(
-                f"{name} names {len(found)} projects. Give an id from `memtui projects`."
-            )
-        # Inside a repository, a mistyped name would pass for one of its subfolders.
-        if not found and os.path.isdir(folder := os.path.expanduser(name)):
-            found = [*filter(None, [self.at(os.path.abspath(folder))])]
-        if not found:
-            raise NotFoundError(
-                f"There is no project {printable(name)}. `memtui projects` lists them."
-            )
-        return found[0]
+        return project_of(self._store, name)
 
     def count_facts(self, project: Project) -> int:
         """Counts the project's own facts that are in force or proposed."""
         return len(live_fact_ids(self._store, project.id))
 
-    def plan_merge(self, source: Project, into: Project) -> "ProjectMerge":
+    def plan_merge(self, source: ProjectOrName, into: ProjectOrName) -> "ProjectMerge":
         """Returns what `merge` would do."""
         from ..curate.projects import plan_merge
 
-        return plan_merge(self._store, source, into)
+        return plan_merge(self._store, self.find(source), self.find(into))
 
-    def merge(self, source: Project, into: Project) -> "ProjectMerge":
+    def merge(self, source: ProjectOrName, into: ProjectOrName) -> "ProjectMerge":
         """Moves all that one project holds into another, as one step of undo."""
         from ..curate.projects import merge_projects
 
         with self._writing():
-            return merge_projects(self._store, source, into)
+            return merge_projects(self._store, self.find(source), self.find(into))
 
     # Last, since from here on its name hides the built-in one.
     def list(self) -> list[Project]:

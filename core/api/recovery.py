@@ -44,7 +44,7 @@ def go_back(home: Home, backup: Backup) -> Path | None:
 
 
 def _add_what_was_stored_since(home: Home, stand_in: Path) -> None:
-    """No transcript holds what was remembered by hand, through MCP or in a hook's payload."""
+    """Imports the store that stood in for the lost one. No transcript holds all that is in it."""
     from ..exporters.json_export import export_json
     from ..importers.destination import Destination
     from ..importers.run import import_path

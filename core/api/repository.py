@@ -2,6 +2,7 @@
 
 import os
 from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..codemap.lookup import Definition
@@ -18,7 +19,8 @@ from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
     from ..codemap.index import Update
-    from ..codemap.queries import Callers, State
+    from ..codemap.queries import Callers as Callers
+    from ..codemap.queries import State
     from ..verify.project import Verification as Verification
     from ..verify.stack_report import Report as Report
 
@@ -26,6 +28,8 @@ __all__ = ["About", "Definition", "Related", "Repository"]
 
 
 class Repository(Area):
+    """These read the project's checkout, and never change it."""
+
     @property
     def root(self) -> str:
         """The top of the working tree around the project's folder."""
@@ -40,9 +44,9 @@ class Repository(Area):
         if not os.path.isdir(folder):
             raise NotFoundError(f"{folder} is not a folder here, so there is nothing to read.")
         require_included(store, folder)
-        point = nullcontext() if dry_run else self._writing(agents_too=True)
-        with point, store.writing(), undo_step(Job.ANALYZE, by_hand):
-            project_id = self._project_id()
+        writing = nullcontext() if dry_run else self._writing(agents_too=True)
+        with writing, store.writing(), undo_step(Job.ANALYZE, by_hand):
+            project_id = self._memory.ensure_project().id
             if not (by_hand or dry_run):
                 require_capture(store, project_id, folder)
             report = verify_stack(store, project_id, self.root)
@@ -52,6 +56,7 @@ class Repository(Area):
 
     def verify(self) -> "list[Verification]":
         """Checks each project in view against its checkout: its stack, and what facts name."""
+        from ..exporters.rules_file import refresh_published
         from ..verify.project import verify
 
         memory, everything = self._memory, self._view == EVERYTHING
@@ -60,12 +65,12 @@ class Repository(Area):
             where = "any project" if everything else memory.folder
             raise NotFoundError(f"Nothing is stored for {where}. `memtui analyze` makes a start.")
         step = undo_step(Job.VERIFY, memory.actor == PERSON)
-        with self._writing(agents_too=True) as unpublished, step:
+        with self._writing(agents_too=True), step:
             found = [verify(self._store, project) for project in projects]
             if not (everything or found[0].has_checkout):
                 path = found[0].project.path
                 raise NotFoundError(f"There is no checkout at {path}, so nothing was checked.")
-        found[0].problems += unpublished
+            found[0].problems += refresh_published(self._store)
         return found
 
     def refresh_links(self) -> bool:
@@ -75,11 +80,12 @@ class Repository(Area):
         """
         return lookup.look_again(self._store, self._view)
 
-    def about(self, name: str, *, refresh: bool = True) -> About:
+    def about(self, name: Path | str, *, refresh: bool = True) -> About:
         """Returns the facts, definitions and sessions that bear on a path or a name in the code.
 
         Without `refresh` it is quick, and takes a path only from the repository's root.
         """
+        name = name.as_posix() if isinstance(name, Path) else name
         if refresh:
             self.refresh_links()
             name = lookup.from_root(name, self._memory.folder)

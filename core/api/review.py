@@ -8,7 +8,12 @@ from ..review.scan import Scan, scan
 from ..review.suggestions import Move, Suggestion, suggestions
 from ..review.walk import ORDER, SKIPPED, Walk
 from ..store.view import EVERYTHING
-from .context import Area, When, one_of, seconds
+from .arguments import (
+    When,
+    one_of,
+    seconds,
+)
+from .context import Area
 
 __all__ = [
     "ORDER",
@@ -35,8 +40,10 @@ class Review(Area):
         """Begins a round through all that needs a person. Its `refresh` takes a scan."""
         return Walk(self._store, self._view)
 
-    def find(self, name: str) -> Suggestion:
+    def find(self, name: Suggestion | str) -> Suggestion:
         """Returns a suggestion by its id, from this view or else from any project."""
+        if isinstance(name, Suggestion):
+            return name
         if waiting := urgent.named(self._store, name):
             return waiting
         for view in dict.fromkeys((self._view, EVERYTHING)):
@@ -47,23 +54,23 @@ class Review(Area):
         raise NotFoundError(f"There is no suggestion {name}. `memtui review --all` lists them.")
 
     def accept(
-        self, suggestion: Suggestion, text: str | None = None, kind: str | None = None
+        self, suggestion: Suggestion | str, text: str | None = None, kind: str | None = None
     ) -> Fact:
         """Does what is suggested, in the person's own words if `text` is given."""
         with self._writing():
             if text is None:
-                return answers.accept(self._store, suggestion)
-            return answers.accept_as(self._store, suggestion, text, one_of(Kind, kind))
+                return answers.accept(self._store, self.find(suggestion))
+            return answers.accept_as(self._store, self.find(suggestion), text, one_of(Kind, kind))
 
-    def dismiss(self, suggestion: Suggestion) -> None:
+    def dismiss(self, suggestion: Suggestion | str) -> None:
         """Keeps a suggestion from coming back. A proposal is rejected; other facts stay."""
         with self._writing():
-            answers.dismiss(self._store, suggestion)
+            answers.dismiss(self._store, self.find(suggestion))
 
-    def reject(self, suggestion: Suggestion) -> None:
+    def reject(self, suggestion: Suggestion | str) -> None:
         """Rejects the facts that a suggestion is about."""
         with self._writing():
-            answers.reject(self._store, suggestion)
+            answers.reject(self._store, self.find(suggestion))
 
     def digest(self, since: When = f"{USUAL_DAYS}d") -> Digest:
         """Returns recent decisions and lessons, by theme."""

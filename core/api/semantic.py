@@ -24,10 +24,12 @@ class Download:
 
 
 class Semantic(Area):
+    """It is off until the person turns it on. The model runs on this machine."""
+
     @property
     def is_on(self) -> bool:
         """Whether searches also go by meaning."""
-        return is_on(self._store.home)
+        return is_on(self.home)
 
     def coverage(self) -> "Coverage":
         """Counts the facts and turns that have a vector, and those that wait for one."""
@@ -40,20 +42,20 @@ class Semantic(Area):
         from ..search.semantic import setup
 
         setup.require_hub()
-        folder = folder_of(self._store.home)
+        folder = folder_of(self.home)
         return Download(
             setup.REPOSITORY, setup.MEGABYTES, setup.hub_address(), [*setup.HUB_FILES], folder
         )
 
-    def turn_on(self, folder: Path | None = None) -> None:
+    def turn_on(self, folder: Path | str | None = None) -> None:
         """Copies the model from a folder, or else downloads it from the model hub."""
         from ..search.semantic import setup
 
         with self._writing():
             if folder:
-                setup.turn_on(self._store.home, folder)
+                setup.turn_on(self.home, Path(folder))
             else:
-                setup.turn_on_from_hub(self._store.home)
+                setup.turn_on_from_hub(self.home)
 
     def turn_off(self) -> None:
         """Deletes the model and every vector."""

@@ -8,6 +8,7 @@ from ..store import sessions as stored
 from ..store.facts import facts_by_event, facts_by_id
 from ..store.summaries import Summary, get_summary
 from ..store.told import Telling, citing_reply, latest_agent, tellings_to
+from .arguments import SessionOrId, session_of
 from .context import Area
 
 __all__ = ["Sessions", "Summary", "Telling", "ToldFact"]
@@ -23,9 +24,11 @@ class ToldFact:
 
 
 class Sessions(Area):
-    def get(self, session_id: int) -> Session:
-        """Returns one session, by the store's id."""
-        return stored.get_session(self._store, session_id)
+    """Sessions are only read here. `memory.maintenance` archives and forgets them."""
+
+    def get(self, session: SessionOrId) -> Session:
+        """Returns a session by the store's id, or by enough of the start of the agent's own."""
+        return session_of(self._store, session)
 
     def get_many(self, ids: Iterable[int]) -> list[Session]:
         """Returns sessions in the order given, without those that are gone."""
@@ -35,12 +38,8 @@ class Sessions(Area):
         """Returns the id and the start of each of `list`, at a small part of its cost."""
         return stored.session_times(self._store, self._view)
 
-    def find(self, name: str) -> Session:
-        """Returns a session by the agent's own id, or by enough of its start."""
-        return stored.find_session(self._store, name)
-
     def named(self, name: str) -> list[Session]:
-        """Like `find`, but the agent's own id gives the session's part in every project."""
+        """Returns the session that an agent's id names, with its part in every project."""
         return stored.named_sessions(self._store, name)
 
     def parts(self, session: Session) -> list[Session]:
@@ -48,28 +47,28 @@ class Sessions(Area):
         return stored.all_parts(self._store, session)
 
     def short_id(self, native_id: str) -> str:
-        """Returns enough of an agent's id for `find`."""
+        """Returns enough of an agent's id for `get`."""
         return stored.short_id(self._store, native_id)
 
-    def events(self, session: Session) -> list[Event]:
+    def events(self, session: SessionOrId) -> list[Event]:
         """Returns its prompts, replies and tool events, in order."""
-        return stored.list_events(self._store, session.id)
+        return stored.list_events(self._store, self.get(session).id)
 
-    def subagents(self, session: Session) -> list[Session]:
+    def subagents(self, session: SessionOrId) -> list[Session]:
         """Returns its sub-agents' sessions."""
-        return stored.list_subagents(self._store, session.id)
+        return stored.list_subagents(self._store, self.get(session).id)
 
-    def summary(self, session: Session) -> Summary | None:
+    def summary(self, session: SessionOrId) -> Summary | None:
         """Returns its goal, files, outcome and decisions."""
-        return get_summary(self._store, session.id)
+        return get_summary(self._store, self.get(session).id)
 
     def facts(self, session_id: int) -> dict[int, list[Fact]]:
         """Returns the facts that it produced, by the id of their event."""
         return facts_by_event(self._store, session_id)
 
-    def told(self, session: Session) -> list[ToldFact]:
+    def told(self, session: SessionOrId) -> list[ToldFact]:
         """Returns the facts that it was given, in order."""
-        tellings = {t.fact_id: t for t in tellings_to(self._store, session.native_id)}
+        tellings = {t.fact_id: t for t in tellings_to(self._store, self.get(session).native_id)}
         told = []
         for fact in facts_by_id(self._store, tellings) if tellings else ():
             reply = citing_reply(self._store, tellings[fact.id])

@@ -12,6 +12,8 @@ from .context import Area
 
 
 class Settings(Area):
+    """A change is saved at once, and undo doesn't reverse it."""
+
     def saved(self) -> load.Settings:
         """Returns what the file says, whatever overrides it."""
         return load.Settings(**self._store.config.file)
@@ -31,21 +33,21 @@ class Settings(Area):
     def reread(self) -> None:
         """Reads the file again. The variables stay as they were, since the demo heeds none."""
         variables = self._store.config.environment
-        self._store.config = replace(load.load_config(self._store.home), environment=variables)
+        self._store.config = replace(load.load_config(self.home), environment=variables)
 
     def set(self, key: str, value: object) -> None:
         """Saves a general setting, such as `mode` or `max_tokens`."""
         if key not in KEYS:
             raise ConfigError(f"There is no setting {key!r}. Use one of {', '.join(KEYS)}.")
         with self._writing():
-            change_setting(self._store.home, key, str(value))
+            change_setting(self.home, key, str(value))
             self.reread()
 
     def set_theme(self, name: str) -> None:
         """Saves the app's theme, "dark" or "light"."""
         with self._writing():
             self._store.config = replace(self._store.config, theme=name)
-            change_table(self._store.home, "app", {"theme": name})
+            change_table(self.home, "app", {"theme": name})
 
     def set_vault(self, folder: str) -> None:
         """Has a vault kept current in this folder, or with an empty name, in none."""
@@ -55,13 +57,9 @@ class Settings(Area):
         with self._writing():
             self.reread()
             if folder.strip():
-                root = Path(
-                    os.path.realpath(parsed(VAULT_KEYS["path"], folder.strip(), "The vault"))
-                )
-                with opened(
-                    store, root
-                ):  # a folder that can't be ours is refused before it's saved
-                    pass
+                path = parsed(VAULT_KEYS["path"], folder.strip(), "The vault")
+                with opened(store, root := Path(os.path.realpath(path))):
+                    pass  # a folder that can't be ours is refused before it is saved
                 earlier = settings_of(store, root) if (root / "Index.md").exists() else None
                 settings = earlier or replace(store.config.vault, path=str(root))
                 vault_switch.keep_current(store.home, settings)

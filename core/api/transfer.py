@@ -13,6 +13,7 @@ from ..errors import MemtuiError
 from ..importers.outcome import MOST_SHOWN, Outcome
 from ..model import Receipt
 from ..store.view import EVERYTHING, GLOBAL_ONLY
+from .arguments import several
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class VaultExport:
 
 
 class Transfer(Area):
+    """An export covers what is in view."""
+
     def import_path(
         self,
         path: Path | str,
@@ -53,10 +56,10 @@ class Transfer(Area):
         memory = self._memory
         destination = Destination(
             memory.folder,
-            chosen=bool(memory.caller.project) and not memory.view_was_chosen,
+            chosen=bool(memory.caller.project) and not memory.chosen_view,
             everywhere=everywhere,
             is_mine=mine,
-            prefers_global=memory.view_was_chosen and memory.view == GLOBAL_ONLY,
+            prefers_global=memory.chosen_view == GLOBAL_ONLY,
         )
         with nullcontext() if dry_run else self._writing():
             return import_path(
@@ -125,15 +128,17 @@ class Transfer(Area):
             store.config = replace(store.config, vault=load_config(store.home).vault)
         return VaultExport(settings, report, is_kept)
 
-    def lint(self, vaults: Iterable[Path | str] = (), *, fix: bool = False) -> "list[Problem]":
+    def lint(
+        self, vaults: Path | str | Iterable[Path | str] = (), *, fix: bool = False
+    ) -> "list[Problem]":
         """Finds broken links, orphans and stale pages, in the store and by default every vault."""
         from ..lint import lint
 
         with self._writing() if fix else nullcontext():
-            return lint(self._store, [*map(_vault_folder, vaults)], fix)
+            return lint(self._store, [*map(_vault_folder, several(vaults))], fix)
 
     def _target(self, path: Path | str) -> Path:
-        """An agent may make a copy, but not replace a file."""
+        """Returns the file to export to. An agent may make one, but not replace one."""
         if os.path.lexists(path):
             self._memory.caller.require_person()
         return Path(path)

@@ -2,36 +2,46 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from ...core.api import EVERYTHING, Home, Memory
+from ...core.api import EVERYTHING, Memory
 from ...core.errors import NotFoundError
 from ...core.model import Fact, Scope, Status
+from ...core.paths import Home
 from ..memory import local_caller, open_memory
 
 
 @dataclass(frozen=True)
 class Setup:
+    """How the server was started."""
+
     home: Home
     folder: str
     everything: bool  # reads cover every project
     shared: bool  # by many projects, as over HTTP, so a call may name its own
 
 
-def memory_for(setup: Setup, agent: str, session: str, named: str) -> Memory:
+@contextmanager
+def memory_for(setup: Setup, agent: str, session: str, named: str) -> Iterator[Memory]:
     """Opens memory for one call: in the project that it names, or else in the server's."""
-    caller = local_caller(named or setup.folder, actor=agent, session=session)
-    memory = open_memory(setup.home, caller, EVERYTHING if setup.everything and not named else None)
+    caller = local_caller(setup.folder, actor=agent, session=session)
+    view = EVERYTHING if setup.everything and not named else None
+    with open_memory(setup.home, caller, view) as memory:
+        if named:
+            memory.caller = replace(caller, project=_folder_named(memory, named))
+        yield memory
+
+
+def _folder_named(memory: Memory, named: str) -> str:
+    paths = [p.path for p in memory.projects.list() if named in (p.name, p.path)]
+    if len(paths) == 1:
+        return paths[0]
     # A client's relative path means nothing here, and a misspelling mustn't start a project.
-    if named and not (os.path.isabs(named) and os.path.isdir(named)):
-        paths = [p.path for p in memory.projects.list() if named in (p.name, p.path)]
-        if len(paths) != 1:
-            memory.close()
-            raise NotFoundError(
-                f"There is no project {named!r}. Give its folder as an absolute path."
-            )
-        memory.caller = replace(caller, project=paths[0])
-    return memory
+    if os.path.isabs(named) and os.path.isdir(named):
+        return named
+    raise NotFoundError(f"There is no project {named!r}. Give its folder as an absolute path.")
 
 
 def sees(memory: Memory, fact: Fact) -> bool:

@@ -10,13 +10,12 @@ from .read_tools import MOST, USUAL
 from .text import bounded, day, line_with_reason, short
 
 LONGEST_DOC = 120
-
 MOST_FACTS = 15
 
 
 def about(memory: Memory, name: str, callers: bool = False, limit: int | None = None) -> str:
     if callers:
-        return code(memory, name, callers, limit)
+        return _from_the_map(memory, name, callers, limit)
     found = memory.repository.about(name)
     facts = [related.fact for related in found.facts if related.fact.in_force]
     memory.facts.note_told(facts[:MOST_FACTS])
@@ -24,14 +23,16 @@ def about(memory: Memory, name: str, callers: bool = False, limit: int | None = 
     lines = [answer or f"No fact is about {short(found.name)}."]
     if "/" not in found.name:
         with suppress(MemtuiError):  # facts need no code map
-            lines.append(code(memory, name, limit=limit))
+            lines.append(_from_the_map(memory, name, limit=limit))
     if found.sessions:
         edits = ", ".join(f"{day(s.ended_at)} by {short(s.host)}" for s in found.sessions)
         lines.append(f"Edited {edits}. memory_search with file: looks in those sessions.")
     return "\n".join(lines)
 
 
-def code(memory: Memory, name: str, callers: bool = False, limit: int | None = None) -> str:
+def _from_the_map(
+    memory: Memory, name: str, callers: bool = False, limit: int | None = None
+) -> str:
     most = max(1, min(limit or (MOST if callers else USUAL), MOST))
     if not callers:
         lines = [_line(definition) for definition in memory.repository.definitions(name)]

@@ -27,6 +27,8 @@ AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?")
 
 @dataclass(frozen=True)
 class Access:
+    """Which requests the server answers."""
+
     token: str
     names: frozenset[str]  # that clients may call us by, besides loopback's
     beyond_loopback: bool
@@ -45,7 +47,7 @@ class Access:
         return cls(token, frozenset(names - {""}), beyond_loopback)
 
     def refusal(self, path: str, headers: Headers) -> Response | None:
-        """Host and Origin keep web pages out, as a browser will send them anywhere."""
+        """Returns the response that refuses a request, if any. Host and Origin stop web pages."""
         host = headers.get("host", "").lower()
         # DNS rebinding needs a name, so a bare address is safe to answer to.
         by_address = self.beyond_loopback and _address(_name_in(host)) is not None

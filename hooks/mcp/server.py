@@ -1,4 +1,4 @@
-"""The tools as the protocol sees them, and the stdio transport."""
+"""The MCP server: it lists and runs the tools, over stdio or HTTP."""
 
 import logging
 import os
@@ -14,12 +14,12 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from ...core.agents import agent_name
-from ...core.api import Home
 from ...core.api.brief import inert
 from ...core.errors import MemtuiError
+from ...core.paths import Home
 from ...core.text.display import one_line
-from ..agents import current_session
 from ..agents.base import SHARED_SERVER
+from ..caller import current_session
 from .calls import Setup, memory_for
 from .tools import TOOLS, find_tool
 
@@ -87,9 +87,9 @@ async def serve_stdio(server: Server[Any]) -> None:
 
 
 def _declined_probe(item: SessionMessage | Exception) -> SessionMessage | None:
-    """Agents send `server/discover`, then `initialize`.
+    """Returns a refusal if the message is `server/discover`.
 
-    Once the SDK has answered the first it refuses the second, so the first mustn't reach it.
+    Agents send `initialize` next, which the SDK refuses once it has answered that.
     """
     request = item.message if isinstance(item, SessionMessage) else None
     if not isinstance(request, types.JSONRPCRequest) or request.method != "server/discover":
@@ -112,7 +112,7 @@ def _caller(setup: Setup, context: Context) -> tuple[str, str]:
 def _answer(
     setup: Setup, agent: str, session: str, name: str, given: dict[str, Any]
 ) -> tuple[str, bool]:
-    """A call's text, and whether it failed. Each opens the store, and closes it, on its thread."""
+    """Returns a call's answer, and whether it failed. It opens memory on the calling thread."""
     try:
         tool = find_tool(name)
         arguments = tool.checked(given, setup.shared)

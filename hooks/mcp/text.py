@@ -1,4 +1,4 @@
-"""Memory as short lines for a model."""
+"""Puts memory into short lines for a model."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,7 @@ def day(at: float) -> str:
 
 
 def short(text: str) -> str:
+    """Returns stored text as one short line, with nothing that could pass for our own tags."""
     return inert(one_line(text, LONGEST_PART))
 
 
@@ -29,7 +30,7 @@ def who(actor: str, agent: str | None = None) -> str:
 
 
 def line(memory: Memory, fact: Fact) -> str:
-    """For a fact in force, or one that was: that one is marked as no longer true."""
+    """Returns a fact as an agent is told it. One that was replaced is marked as no longer true."""
     told = fact_line(
         fact.id,
         fact.text,
@@ -52,7 +53,7 @@ def line_with_reason(memory: Memory, fact: Fact) -> str:
 
 
 def bounded(lines: Sequence[str], most: int | None = None) -> str:
-    """As many whole lines as fit, and a count of the rest."""
+    """Returns as many whole lines as fit an answer, and a count of the rest."""
     kept: list[str] = []
     room = LONGEST_ANSWER
     for text in lines[:most]:

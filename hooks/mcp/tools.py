@@ -26,6 +26,8 @@ QUOTE = _text("The user's exact words that say this, from their prompt. Omit if 
 
 @dataclass(frozen=True)
 class Tool:
+    """One tool. `run` is given memory and the checked arguments, and returns the answer."""
+
     name: str
     run: Callable[..., str]
     description: str
@@ -39,7 +41,7 @@ class Tool:
         return {"type": "object", "properties": properties, **required}
 
     def checked(self, given: Mapping[str, Any], shared: bool) -> dict[str, Any]:
-        """The arguments for `run`. Models send null or "" for what they mean to leave out."""
+        """Returns the arguments for `run`. A null or "" stands for one that is left out."""
         known = self.schema(shared)["properties"]
         given = {name: value for name, value in given.items() if value not in (None, "")}
         for name in self.required:
@@ -56,7 +58,7 @@ class Tool:
 
 
 def _value(name: str, value: object, schema: Schema) -> object:
-    """Lenient where the meaning is plain: 12 for "12", "5" for 5, one string for a list."""
+    """Returns a value as its schema's type. It takes 12 for "12", and one string for a list."""
     word = str(value).strip() if isinstance(value, str | int) else None
     match schema["type"]:
         case "string" if "enum" in schema:

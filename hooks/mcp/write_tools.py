@@ -56,7 +56,7 @@ def _caveats(stored: Stored, quote: str) -> str:
 
 
 def _await_prompt(memory: Memory, text: str, quote: str) -> None:
-    """The quoted prompt may be on its way in. Wait without the lock, which the worker needs."""
+    """Waits a little for a quoted prompt that is still being captured. It holds no lock."""
     deadline = time.monotonic() + CAPTURE_WAIT_SECONDS
     while quote and capture_health(memory.home).pending and time.monotonic() < deadline:
         if memory.facts.was_said(text, quote):

@@ -13,9 +13,10 @@ QUOTE_IT = ". To search for that, put the whole query in quotes, or `--` before 
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Runs one command, or opens the app, and returns the exit code."""
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        from .hook import run_hook
+        from .agents import run_hook
 
         run_hook(*arguments[1:])
     for stream in (sys.stdout, sys.stderr):
@@ -59,7 +60,7 @@ def _run(arguments: list[str]) -> None:
 
 
 def _with_query_words(arguments: list[str]) -> list[str]:
-    """`-without` is a word of a query. The parser takes no word with a space in it for a flag."""
+    """Puts a space before a query's `-without`, so that the parser doesn't take it for a flag."""
     if arguments[0] not in SEARCHES:
         return arguments
     return [

@@ -9,7 +9,7 @@ from ...hooks.caller import current_actor
 
 
 def require_access(options: Namespace) -> None:
-    """Refuses before the API would, and also what needs no store, such as `install`."""
+    """Refuses an agent before anything is opened, also where no store is, as in `install`."""
     command = options.command
     forms = command.agents if command else ()
     if (agent := current_actor()) == PERSON or any(form.fits(options) for form in forms):

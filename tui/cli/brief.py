@@ -1,11 +1,9 @@
 """`brief` and `publish`."""
 
 from argparse import Namespace
-from pathlib import Path
+from typing import Any
 
-from ...core.agents import agent_named
 from ...core.api import Memory
-from ...core.api.brief import Brief, Recall
 from ...core.errors import MemtuiError
 from ...core.text.display import plural, printable
 from ..format.brief import KNOWN, cost, recall_cost, why_left_out
@@ -16,11 +14,10 @@ from .context import opened, opened_as_of
 def brief(options: Namespace) -> None:
     previews = options.why or options.prompt is not None
     with opened_as_of(options, searchable=previews) as memory:
-        agent = agent_named(options.agent)
         if previews:
-            _preview(memory, agent, options)
+            _preview(memory, options)
             return
-        told = memory.brief.text(agent, max_tokens=options.max_tokens, min_trust=options.min_trust)
+        told = memory.brief.text(options.agent, **_limits(options))
     if options.json:
         json_output.emit({"text": told.text, "facts": told.facts, "tokens": told.tokens})
     else:
@@ -28,15 +25,13 @@ def brief(options: Namespace) -> None:
 
 
 def publish(options: Namespace) -> None:
-    mode, to = options.mode, Path(options.to) if options.to else None
+    mode, to = options.mode, options.to
     with opened(options) as memory:
         if options.remove:
             path, found = memory.brief.unpublish(mode, to)
             news = [f"{'Removed from' if found else 'Nothing of ours is in'} {path}"]
         else:
-            path = memory.brief.publish(
-                mode, to, max_tokens=options.max_tokens, min_trust=options.min_trust
-            )
+            path = memory.brief.publish(mode, to, **_limits(options))
             news = [f"Published to {path}"]
             if mode == "local" and memory.brief.shows_in_git(path):
                 news.append("Git can see this file, so your preferences and global facts stay out.")
@@ -46,13 +41,17 @@ def publish(options: Namespace) -> None:
         display.say("\n".join(news))
 
 
-def _preview(memory: Memory, agent: str, options: Namespace) -> None:
+def _limits(options: Namespace) -> dict[str, Any]:
+    return {"max_tokens": options.max_tokens, "min_trust": options.min_trust}
+
+
+def _preview(memory: Memory, options: Namespace) -> None:
     if options.all:
         raise MemtuiError("--why and --prompt are about one project, so leave out --all.")
-    brief = memory.brief.preview(agent, max_tokens=options.max_tokens, min_trust=options.min_trust)
+    brief = memory.brief.preview(options.agent, **_limits(options))
     recall = None if options.prompt is None else memory.brief.preview_recall(brief, options.prompt)
     if options.json:
-        json_output.emit(_shape(brief, recall))
+        json_output.emit(json_output.brief_preview(brief, recall))
         return
     if options.why:
         _print(brief.text, f"{plural(len(brief.facts), 'fact')} · {cost(brief)}")
@@ -76,16 +75,3 @@ def _print(told: str, verdict: str) -> None:
 def _list(memory: Memory, title: str, remark: str, ids: list[int]) -> None:
     display.say((f"\n{title}", "bold"), (f" ({remark})", "dim"))
     display.facts(memory.facts.get_many(ids))
-
-
-def _shape(brief: Brief, recall: Recall | None) -> json_output.Json:
-    shape: json_output.Json = {
-        "text": brief.text,
-        "facts": brief.facts,
-        "tokens": brief.tokens,
-        "budget": brief.budget,
-        "left_out": brief.left_out,
-    }
-    if recall:
-        shape["recall"] = {**vars(recall), "tokens": recall.tokens}
-    return shape

@@ -10,15 +10,16 @@ from ...core.text.display import plural
 from ..format import words
 from . import display, json_output
 from .context import opened
-from .prompts import progress_bar
+from .prompts import UNCHANGED, progress_bar
 
 
 def ingest(options: Namespace) -> None:
     with opened(options) as memory, progress_bar("Reading") as progress:
+        paths = options.paths or None
         report = memory.capture.ingest(
-            options.paths, source=options.source, session_id=options.session_id, progress=progress
+            paths, source=options.source, session_id=options.session_id, progress=progress
         )
-        has_history = options.paths or memory.capture.history()
+        has_history = paths or memory.capture.history()
     if options.json:
         json_output.emit(asdict(report))
     elif not has_history:
@@ -36,7 +37,6 @@ def ingest(options: Namespace) -> None:
 
 
 def redistill(options: Namespace) -> None:
-
     with opened(options) as memory:
         with progress_bar("Distilling") as progress:
             plan = memory.capture.plan_redistill(progress)
@@ -60,14 +60,14 @@ def redistill(options: Namespace) -> None:
     if plan.archived:
         display.say(f"Left out {plural(plan.archived, 'archived session')}.")
     if options.dry_run:
-        display.say("Nothing was changed.")
+        display.say(UNCHANGED)
     elif any(changes.values()):
         display.say("`memtui undo` takes it all back.")
 
 
 def pause(options: Namespace) -> None:
     with opened(options) as memory:
-        what, changed = memory.capture.pause(options.session)
+        what, changed = memory.capture.pause(None if options.all else options.session)
         where = _where(memory, what)
     if options.json:
         json_output.emit({"paused": True, "changed": changed})
@@ -77,7 +77,7 @@ def pause(options: Namespace) -> None:
 
 def unpause(options: Namespace) -> None:
     with opened(options) as memory:
-        what, changed = memory.capture.unpause(options.session)
+        what, changed = memory.capture.unpause(None if options.all else options.session)
         where = _where(memory, what)
         remaining = words.paused_places(memory)
     if options.json:

@@ -1,9 +1,9 @@
-"""The code map: making it, and finding definitions and callers in it."""
+"""`code`: makes the code map, and finds definitions and callers in it."""
 
 from argparse import Namespace
 from dataclasses import asdict
 
-from ...core.api.repository import Definition, Repository
+from ...core.api.repository import Repository
 from ...core.text.display import one_line, plural
 from . import display, json_output
 from .context import opened
@@ -34,7 +34,7 @@ def _state(repository: Repository, options: Namespace) -> None:
         return
     languages = ", ".join(f"{count:,} {name}" for name, count in state.languages.items())
     lines = [
-        f"{state.root}: {plural(state.files, 'file')}" + (languages and f" ({languages})"),
+        f"{state.root}: {plural(state.files, 'file')}" + (f" ({languages})" if languages else ""),
         f"{plural(state.definitions, 'definition')}, {plural(state.imports, 'import')}"
         f" and {plural(state.calls, 'call')}.",
     ]
@@ -48,23 +48,18 @@ def _state(repository: Repository, options: Namespace) -> None:
     display.say("\n".join(lines))
 
 
-def _shape(found: Definition) -> dict[str, object]:
-    fields = ("name", "path", "line", "end_line", "kind", "owner", "signature", "doc")
-    return {name: getattr(found, name) for name in fields} | {"bases": found.bases.split()}
-
-
 def _find(repository: Repository, options: Namespace) -> None:
     found = repository.definitions(options.name)
     if options.json:
-        json_output.emit([_shape(definition) for definition in found[: options.limit]])
+        json_output.emit([*map(json_output.definition, found[: options.limit])])
         return
     shown = found[: options.limit or SHOWN]
-    for d in shown:
-        display.say((d.full_name, "bold"), (f"  {d.kind}  ", "dim"), f"{d.path}:{d.line}")
-        if d.signature != d.name:
-            display.say(d.signature, indent=2)
-        if d.doc:
-            display.say((one_line(d.doc, 150), "dim"), indent=2)
+    for one in shown:
+        display.say((one.full_name, "bold"), (f"  {one.kind}  ", "dim"), f"{one.path}:{one.line}")
+        if one.signature != one.name:
+            display.say(one.signature, indent=2)
+        if one.doc:
+            display.say((one_line(one.doc, 150), "dim"), indent=2)
     if not found:
         display.say("No definition has that in its name.")
     _say_rest(len(found) - len(shown))
@@ -74,21 +69,7 @@ def _callers(repository: Repository, options: Namespace) -> None:
     found = repository.callers(options.name)
     sites = found.sites[: options.limit]
     if options.json:
-        json_output.emit(
-            [
-                {
-                    "name": site.name,
-                    "path": site.path,
-                    "line": site.line,
-                    "owner": site.caller.owner if site.caller else "",
-                    "by_name": site.by_name,
-                    "calls": [
-                        {"name": d.name, "path": d.path, "line": d.line} for d in site.targets
-                    ],
-                }
-                for site in sites
-            ]
-        )
+        json_output.emit(json_output.call_sites(found, options.limit))
         return
     rows = [
         [

@@ -166,7 +166,7 @@ COMMANDS = {
         ),
         Command(
             "mcp",
-            "mcp",
+            "agents",
             "Serve memory over MCP",
             [
                 switch("--http", "streamable HTTP instead of stdio"),
@@ -183,7 +183,7 @@ COMMANDS = {
         ),
         Command(
             "hook",
-            "hook",
+            "agents",
             "Handle one hook payload on standard input",
             [
                 value("host", "HOST", "the agent that is calling"),

@@ -7,21 +7,24 @@ from ...core.api.conflicts import advise, why_they_clash
 from ...core.model import Conflict
 from ..format import words
 from . import display, json_output
-from .context import fact_named, number, opened
+from .context import opened
 from .display import say
 from .facts import report
+
+HOW_TO_SETTLE = "memtui resolve CONFLICT --keep FACT (or --suggested, --both, --neither)"
 
 
 def conflicts(options: Namespace) -> None:
     with opened(options) as memory:
-        display.listing(options, memory.conflicts.list(), "open conflicts", _shape, _print)
+        found = memory.conflicts.list()
+        display.listing(options, found, "open conflicts", json_output.conflict, _print)
 
 
 def dispute(options: Namespace) -> None:
     with opened(options) as memory:
-        a, b = (fact_named(memory, name) for name in options.sides)
+        a, b = options.sides
         conflict = memory.conflicts.mark(a, b, options.reason)
-        sides = memory.facts.get_many([a.id, b.id])
+        sides = memory.facts.get_many([a, b])
         if options.json:
             shaped = [json_output.fact(memory, fact) for fact in sides]
             json_output.emit({"id": conflict and conflict.id, "facts": shaped})
@@ -35,11 +38,10 @@ def resolve(options: Namespace) -> None:
     if options.qualify and not options.both:
         options.usage_error("--qualify goes with --both")
     with opened(options) as memory:
-        conflict = memory.conflicts.get(number(options.conflict, "conflict"))
+        conflict = memory.conflicts.get(options.conflict)
         ids = [conflict.older.id, conflict.newer.id]
         if options.both:
-            qualifiers = {number(name, "fact"): words for name, words in options.qualify}
-            memory.conflicts.keep_both(conflict, qualifiers)
+            memory.conflicts.keep_both(conflict, dict(options.qualify))
         elif options.suggested:
             memory.conflicts.keep_suggested(conflict)
         elif options.neither:
@@ -47,31 +49,13 @@ def resolve(options: Namespace) -> None:
         elif options.rewrite is not None:
             ids.append(memory.conflicts.rewrite(conflict, options.rewrite).id)
         else:
-            memory.conflicts.keep(conflict, number(options.keep, "fact"))
+            memory.conflicts.keep(conflict, options.keep)
         settled = memory.facts.get_many(ids)
         if options.json:
-            json_output.emit(
-                {"id": conflict.id, "facts": [json_output.fact(memory, f) for f in settled]}
-            )
+            shaped = [json_output.fact(memory, fact) for fact in settled]
+            json_output.emit({"id": conflict.id, "facts": shaped})
         else:
             report(memory, options, "Settled", settled)
-
-
-def _shape(conflict: Conflict) -> json_output.Json:
-    advice = advise(conflict)
-    return {
-        "id": conflict.id,
-        "project": json_output.project_of(conflict.newer) or json_output.project_of(conflict.older),
-        "facts": [conflict.older.id, conflict.newer.id],
-        "reason": conflict.reason,
-        "why": why_they_clash(conflict),
-        "marked": conflict.marked,
-        "supported": [
-            {"fact": s.fact_id, "file": s.path, "line": s.line, "saying": s.saying}
-            for s in conflict.supports
-        ],
-        "suggestion": {"keep": advice.keep and advice.keep.id, "because": advice.because},
-    }
 
 
 def _print(found: Sequence[Conflict]) -> None:
@@ -86,9 +70,4 @@ def _print(found: Sequence[Conflict]) -> None:
         verdict = f"Suggested, fact {advice.keep.id}" if advice.keep else "No ground to choose"
         say(why_they_clash(conflict), indent=2)
         say((verdict, "bold"), f": {advice.because}.", indent=2)
-    say(
-        (
-            "\nSettle one: memtui resolve CONFLICT --keep FACT (or --suggested, --both, --neither)",
-            "dim",
-        )
-    )
+    say((f"\nSettle one: {HOW_TO_SETTLE}", "dim"))

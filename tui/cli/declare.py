@@ -11,7 +11,7 @@ SHARED = "project all json limit yes"
 
 
 class Argument:
-    """What `add_argument` takes."""
+    """A positional argument or a flag, as `add_argument` takes it."""
 
     def __init__(self, *names: str, **options: Any) -> None:
         self.names, self.options = names, options
@@ -37,6 +37,7 @@ class Form:
     when: Callable[[Namespace], bool] = lambda _: True
 
     def fits(self, options: Namespace) -> bool:
+        """Whether every argument that was given is allowed."""
         allowed = {*SHARED.split(), *self.arguments.split()}
         return all(
             name in allowed or f"{name}={value}" in allowed
@@ -47,6 +48,8 @@ class Form:
 
 @dataclass(frozen=True)
 class Command:
+    """One command: its help, its arguments, its handler, and what an agent may do with it."""
+
     name: str
     module: str  # in this package. Its function of the same name is imported when the command runs
     help: str
@@ -56,14 +59,13 @@ class Command:
     lists: bool = False  # it takes --limit, by default `limit`
     limit: int | None = None
     per_project: bool = True  # it takes --project and --all
-    json: bool = True  # if it does, also --json
+    json: bool = True  # and with those, --json
 
     @property
     def handler(self) -> Callable[[Namespace], None]:
         name = f"{self.name}_" if iskeyword(self.name) else self.name
-        found: Callable[[Namespace], None] = getattr(
-            import_module(f".{self.module}", __package__), name
-        )
+        module = import_module(f".{self.module}", __package__)
+        found: Callable[[Namespace], None] = getattr(module, name)
         return found
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -81,7 +83,7 @@ class Command:
 
 
 def value(name: str, metavar: str, help: str, **options: Any) -> Argument:
-    """A positional argument, or a flag that takes a value."""
+    """Returns a positional argument, or a flag that takes a value."""
     return Argument(name, metavar=metavar, help=help, **options)
 
 
@@ -94,7 +96,7 @@ def choice(name: str, choices: Sequence[str], help: str, **options: Any) -> Argu
 
 
 def as_a_plan(arguments: str = "") -> Form:
-    """The form with --dry-run."""
+    """Returns the form that only shows its plan, with --dry-run."""
     return Form(f"dry_run {arguments}", lambda options: options.dry_run)
 
 

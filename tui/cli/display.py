@@ -1,4 +1,4 @@
-"""Output for people. Stored text is only ever styled, never read as markup or terminal codes."""
+"""Prints lines and tables for people. Stored text is never read as markup or terminal codes."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,8 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ...core.api import folder_parts
-from ...core.model import Fact, LedgerEntry, Scope, Status
+from ...core.model import Fact, LedgerEntry, Status
 from ...core.text.display import printable
 from ...core.text.invisible import visible
 from ..format import words
@@ -32,8 +31,15 @@ def console() -> Console:
 
 
 def text(*pieces: Piece) -> Text:
+    """Joins strings and (string, style) pairs, with control characters made harmless."""
     styled = ((piece, "") if isinstance(piece, str) else piece for piece in pieces)
     return Text.assemble(*((visible(printable(words)), style) for words, style in styled))
+
+
+def aside(notes: Iterable[str]) -> Piece:
+    """Returns notes in dim brackets, to follow a line. Empty ones are left out."""
+    listed = ", ".join(filter(None, notes))
+    return (f"  ({listed})" if listed else "", "dim")
 
 
 def say(*pieces: Piece | Text, indent: int = 0) -> None:
@@ -42,7 +48,7 @@ def say(*pieces: Piece | Text, indent: int = 0) -> None:
 
 
 def table(rows: Iterable[Sequence[Text]], wide_column: int) -> None:
-    """Rows under no header. The wide column wraps; the others keep their size."""
+    """Prints rows under no header. The wide column wraps; the others keep their size."""
     rows = list(rows)
     grid = Table.grid(padding=(0, 2))
     for column in range(len(rows[0]) if rows else 0):
@@ -60,13 +66,11 @@ def _print(shown: Padding | Table) -> None:
 
 def facts(found: Sequence[Fact], name_projects: bool = False) -> None:
     def row(fact: Fact) -> list[Text]:
-        notes = words.flags(fact)
-        if name_projects and fact.project_path and fact.scope is Scope.PROJECT:
-            notes.append(folder_parts(fact.project_path)[-1])
+        notes = [*words.flags(fact), words.project_name(fact) if name_projects else ""]
         return [
             text((f"{fact.id:>3}", "bold")),
             text((fact.kind, STATUS_STYLES.get(fact.status, "dim"))),
-            text(fact.text, (f"  ({', '.join(notes)})" if notes else "", "dim")),
+            text(fact.text, aside(notes)),
         ]
 
     table(map(row, found), wide_column=2)

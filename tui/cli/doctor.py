@@ -13,11 +13,9 @@ from ...hooks.doctor.checks import examine, repair
 from . import display, json_output
 from .context import opened
 
-FIELDS = ("check", "ok", "finding", "remedy", "fixed")
-
 
 def doctor(options: Namespace) -> None:
-    """It doesn't open the store first, which may be the thing that is broken."""
+    """Runs the checks without opening the store first, since that may be what is broken."""
     if options.start_afresh:
         with opened(options, ignore_settings=True) as memory:
             kept = memory.maintenance.start_afresh()
@@ -25,13 +23,13 @@ def doctor(options: Namespace) -> None:
             display.say("Started afresh.", f" The last backup stays in {kept}" if kept else "")
     findings = (repair if options.fix else examine)(Home.default())
     if options.json:
-        json_output.emit([{name: getattr(found, name) for name in FIELDS} for found in findings])
+        json_output.emit([*map(json_output.finding, findings)])
     else:
         display.table(map(_row, findings), wide_column=1)
     if failed := [found for found in findings if not found.ok]:
         sys.stdout.flush()  # the summary comes last, also in a pipe
         names = ", ".join(found.check for found in failed)
-        hint = " Try `memtui doctor --fix`." * any(found.fix for found in failed)
+        hint = " Try `memtui doctor --fix`." if any(found.fix for found in failed) else ""
         raise MemtuiError(f"{plural(len(failed), 'check')} failed: {names}.{hint}")
     if not options.json:
         display.say("All is well.")

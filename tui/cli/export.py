@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import io
 import sys
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from ...core.api import Memory
 from ...core.api.transfer import VaultExport
@@ -21,15 +20,6 @@ from .prompts import progress_bar
 
 if TYPE_CHECKING:
     from ...core.api.transfer import Graph
-
-GRAPH_COUNTS = (
-    "facts",
-    "sessions",
-    "facts_left_out",
-    "sessions_left_out",
-    "definitions",
-    "definitions_left_out",
-)
 
 
 def export(options: Namespace) -> None:
@@ -52,17 +42,12 @@ def _format(options: Namespace) -> str:
 
 def _json(memory: Memory, options: Namespace) -> None:
     path, transfer = typed_path(options.path), whole_unless_named(memory, options).transfer
+    to_file = options.path != "-"
     with progress_bar("Exporting") as progress:
-        if options.path != "-":
-            done = transfer.export_json(path, progress)
-        elif isinstance(stdout := sys.__stdout__, io.TextIOWrapper):  # not the bar's stand-in
-            stdout.reconfigure(encoding="utf-8")
-            done = transfer.export_json(stdout, progress)
-    if options.path == "-":
-        pass
-    elif options.json:
+        done = transfer.export_json(path if to_file else _utf8_stdout(), progress)
+    if to_file and options.json:
         json_output.emit({"path": str(path.absolute()), **done.counts, "problems": done.problems})
-    else:
+    elif to_file:
         held = (  # as `import` and `sessions` count them
             plural(done.counts["facts"], "fact"),
             plural(done.counts["sessions"] - done.subagents, "session"),
@@ -73,13 +58,19 @@ def _json(memory: Memory, options: Namespace) -> None:
         raise MemtuiError(f"{done.problems[0]} The export holds everything else.")
 
 
+def _utf8_stdout() -> TextIO:
+    stdout = sys.__stdout__  # not the progress bar's stand-in
+    if stdout is None:
+        raise MemtuiError("Standard output is closed. Name a file to export to.")
+    stdout.reconfigure(encoding="utf-8")
+    return stdout
+
+
 def _graph(memory: Memory, options: Namespace) -> None:
     path = typed_path(options.path).absolute()
     graph = memory.transfer.export_graph(path, lambda said: words.who(said.speaker, said.agent))
     if options.json:
-        json_output.emit(
-            {"path": str(path), **{name: getattr(graph, name) for name in GRAPH_COUNTS}}
-        )
+        json_output.emit({"path": str(path), **json_output.graph(graph)})
     else:
         display.say("\n".join(_graph_summary(graph, path)))
 

@@ -12,24 +12,23 @@ from ...core.text.display import one_line
 from ..format import words
 from ..format.relations import about_reach, link_rows, linked_facts, reach_of
 from . import display, json_output
-from .context import fact_named, number, opened, opened_as_of
+from .context import opened, opened_as_of
 from .display import say
 
-Change = Callable[[Facts, list[Fact]], list[Fact]]
+Change = Callable[[Facts, list[str]], list[Fact]]
 
 
 def facts(options: Namespace) -> None:
     with opened_as_of(options) as memory:
         found = memory.facts.list(options.status, kind=options.kind, scope=options.scope)
         shape = partial(json_output.fact, memory)
-        display.listing(
-            options, found, "facts", shape, lambda rows: display.facts(rows, options.all)
-        )
+        show = partial(display.facts, name_projects=options.all)
+        display.listing(options, found, "facts", shape, show)
 
 
 def explain(options: Namespace) -> None:
     with opened(options) as memory:
-        about = memory.facts.explain(number(options.fact, "fact"))
+        about = memory.facts.explain(options.fact)
         if options.json:
             json_output.emit(json_output.explanation(memory, about))
         else:
@@ -75,7 +74,7 @@ def demote(options: Namespace) -> None:
 
 def edit(options: Namespace) -> None:
     with opened(options) as memory:
-        fact, reason, outcome = fact_named(memory, options.fact), options.reason, options.outcome
+        fact, reason, outcome = memory.facts.get(options.fact), options.reason, options.outcome
         if not (options.text or options.kind) and reason is None and outcome is None:
             raise RefusedError("Give the new words, or --kind, --reason or --outcome.")
         said = (" ".join(options.text) or fact.text) if options.text else None
@@ -89,8 +88,7 @@ def edit(options: Namespace) -> None:
 
 def merge(options: Namespace) -> None:
     with opened(options) as memory:
-        kept, *duplicates = (fact_named(memory, n) for n in (options.fact, *options.duplicates))
-        report(memory, options, "Merged", [memory.facts.merge(kept, duplicates)])
+        report(memory, options, "Merged", [memory.facts.merge(options.fact, options.duplicates)])
 
 
 def undo(options: Namespace) -> None:
@@ -123,8 +121,7 @@ def report(memory: Memory, options: Namespace, done: str, changed: Sequence[Fact
 
 def _change(options: Namespace, done: str, change: Change) -> None:
     with opened(options) as memory:
-        named = [fact_named(memory, name) for name in options.facts]
-        report(memory, options, done, change(memory.facts, named))
+        report(memory, options, done, change(memory.facts, options.facts))
 
 
 def _print_explanation(memory: Memory, about: Explanation) -> None:

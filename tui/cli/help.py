@@ -1,4 +1,4 @@
-"""The commands about commands."""
+"""`commands` and `completion`."""
 
 from argparse import Namespace
 

@@ -10,17 +10,16 @@ from ..format import imports
 from ..typed_path import typed_path
 from . import display, json_output
 from .context import opened
-from .prompts import agreed, on_terminal, progress_bar
+from .prompts import YES, agreed, answer_to, may_ask, progress_bar
 
 MOST_LINES = 25
-COUNTS = ("facts", "in_force", "proposed", "retired", "repeats", "changed", "conflicts")
+IS_IT_YOURS = "Is this your own memory? What it says will count as your words. [y/N] "
 ADD_MINE = "If it is your own, add --mine to import all of it as yours."
 REDO_AS_MINE = "If it is your own, run `memtui undo`, then import it with --mine."
 
 
 def import_(options: Namespace) -> None:
-    path = typed_path(options.path)
-    asks = on_terminal() and not (options.yes or options.json)
+    path, asks = typed_path(options.path), may_ask(options)
     with opened(options) as memory:
         is_mine = options.mine or (
             asks and not options.dry_run and _is_said_to_be_mine(memory, path)
@@ -39,23 +38,17 @@ def import_(options: Namespace) -> None:
             shown = outcome.notes
             with progress_bar("Importing") as progress:
                 outcome = run(progress=progress)
-            for note in (note for note in outcome.notes if note not in shown):
-                display.say(note)
+            for note in outcome.notes:
+                if note not in shown:
+                    display.say(note)
     if options.json:
-        fields = ("system", *COUNTS, "sessions", "events", "projects", "notes")
-        json_output.emit({"applied": applied, **{name: getattr(outcome, name) for name in fields}})
+        json_output.emit({"applied": applied, **json_output.import_outcome(outcome)})
     elif applied:
         display.say(f"Imported: {imports.summary(outcome)}. `memtui undo` takes it back.")
 
 
 def _is_said_to_be_mine(memory: Memory, path: Path) -> bool:
-    if not memory.transfer.may_be_mine(path):
-        return False
-    try:
-        answer = input("Is this your own memory? What it says will count as your words. [y/N] ")
-    except EOFError:
-        return False
-    return answer.strip().lower() in ("y", "yes")
+    return memory.transfer.may_be_mine(path) and answer_to(IS_IT_YOURS) in YES
 
 
 def _preview(path: Path, outcome: Outcome) -> list[str]:

@@ -2,28 +2,20 @@
 
 import os
 from argparse import Namespace
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import NotFoundError, RefusedError
 from ...core.paths import Home
 from ...core.text.display import printable
 from ...hooks.agents.hosts import HOSTS
-from ...hooks.install import (
-    AgentPlan,
-    Plan,
-    apply,
-    detect,
-    plan_install,
-    plan_uninstall,
-)
+from ...hooks.install.apply import apply
+from ...hooks.install.plan import AgentPlan, Plan, detect, plan_install, plan_uninstall
 from ...hooks.install.uninstall import DELETE_WORD, leave, plan_leaving
-from ..format import uninstall as farewell
+from ..format import uninstall as wording
 from ..format import words
 from . import display, json_output
-from .prompts import on_terminal
-
-UNCHANGED = "Nothing was changed."
+from .prompts import UNCHANGED, YES, answer_to, may_ask
 
 
 def install(options: Namespace) -> None:
@@ -35,7 +27,9 @@ def install(options: Namespace) -> None:
     if applied := _may_go_on(plan.agents, options):
         apply(plan)
     if options.json:
-        json_output.emit({"applied": applied, "agents": [_shape(agent) for agent in plan.agents]})
+        json_output.emit(
+            {"applied": applied, "agents": [*map(json_output.agent_plan, plan.agents)]}
+        )
     elif applied and plan.changes:
         _conclude(plan)
     else:
@@ -49,33 +43,34 @@ def uninstall(options: Namespace) -> None:
     if deleting and (options.hosts or options.project):
         raise RefusedError("--delete-data uninstalls everything, so name no agent or project.")
     everywhere = options.all or deleting
-    departure = replace(
+    plan = replace(
         plan_leaving(Home.default(), options.hosts, _folder(options.project), everywhere),
         backup_into=_folder(options.backup),
         delete_data=deleting,
     )
-    parts = departure.parts
+    parts = plan.parts
     _preview(parts, options)
     if (deleting or options.backup) and not options.json:
-        display.say("\n".join(farewell.data_plan(departure)))
+        display.say("\n".join(wording.data_plan(plan)))
     applied = _typed_the_word(options) if deleting else _may_go_on(parts, options)
-    done = leave(departure) if applied else None
+    done = leave(plan) if applied else None
     if options.json:
+        agents = [part for part in parts if part is not plan.published]
         json_output.emit(
             {
                 "applied": applied,
-                "agents": [_shape(part) for part in parts if part is not departure.published],
-                "published": _shape(departure.published)["changes"],
+                "agents": [*map(json_output.agent_plan, agents)],
+                "published": json_output.agent_plan(plan.published)["changes"],
                 "backup": str(done.backup) if done and done.backup else None,
                 "deleted": applied and deleting,
             }
         )
     else:
-        display.say("\n".join(farewell.outcome(departure, done) if done else [UNCHANGED]))
+        display.say("\n".join(wording.outcome(plan, done) if done else [UNCHANGED]))
         if not (everywhere or options.project):
-            _mention_the_rest(departure.agents)
+            _mention_the_rest(plan.agents)
         if done and not (options.hosts or options.project):
-            print(printable(farewell.last_step()))  # never wrapped, so that it can be copied
+            print(printable(wording.last_step()))  # never wrapped, so that it can be copied
     if applied:
         _fail_if_partial(parts, "may still call memtui")
 
@@ -95,25 +90,28 @@ def _folder(given: str | None) -> Path | None:
 
 
 def _preview(agents: list[AgentPlan], options: Namespace) -> None:
-    for agent in () if options.json else agents:
-        _show(agent, diffs=options.dry_run)
+    if not options.json:
+        for agent in agents:
+            _show(agent, diffs=options.dry_run)
 
 
 def _may_go_on(agents: list[AgentPlan], options: Namespace) -> bool:
-    changes = any(agent.changes for agent in agents)
-    asks = changes and on_terminal() and not (options.yes or options.json)
-    return not options.dry_run and (not asks or _agreed(agents))
+    if options.dry_run:
+        return False
+    if not (may_ask(options) and any(agent.changes for agent in agents)):
+        return True
+    while (answer := answer_to("Make these changes? [Y/n, or d for details] ")) == "d":
+        for agent in agents:
+            _show(agent, diffs=True)
+    return answer in ("", *YES)
 
 
 def _typed_the_word(options: Namespace) -> bool:
     if options.dry_run or options.yes:
         return not options.dry_run
-    if options.json or not on_terminal():
+    if not may_ask(options):
         raise RefusedError("Deleting can't be undone, and there is no one to ask. Add --yes.")
-    try:
-        return input(f"Type {DELETE_WORD} to confirm: ").strip().lower() == DELETE_WORD
-    except EOFError:
-        return False
+    return answer_to(f"Type {DELETE_WORD} to confirm: ") == DELETE_WORD
 
 
 def _show(agent: AgentPlan, diffs: bool) -> None:
@@ -138,18 +136,6 @@ def _show(agent: AgentPlan, diffs: bool) -> None:
     print()
 
 
-def _agreed(agents: list[AgentPlan]) -> bool:
-    while True:
-        try:
-            answer = input("Make these changes? [Y/n, or d for details] ").strip().lower()
-        except EOFError:
-            return False
-        if answer != "d":
-            return answer in ("", "y", "yes")
-        for agent in agents:
-            _show(agent, diffs=True)
-
-
 def _conclude(plan: Plan) -> None:
     partly = any(agent.left_alone for agent in plan.agents)
     display.say("Installed", ", except for what was left alone." if partly else ".")
@@ -158,6 +144,7 @@ def _conclude(plan: Plan) -> None:
 
 
 def _mention_the_rest(plan: Plan) -> None:
+    """Names the projects and the moved folders that only `--all` would reach."""
     hosts = [agent.host for agent in plan.agents]
     rest = plan_uninstall(plan.home, hosts, everywhere=True).agents
     planned = {change.path for change in plan.changes}
@@ -167,16 +154,3 @@ def _mention_the_rest(plan: Plan) -> None:
     places |= {folder for folder in folders if folders.isdisjoint(folder.parents)}
     if names := sorted(map(words.from_home, places)):
         display.say(f"Still installed in {', '.join(names)}. `--all` removes that too.")
-
-
-def _shape(agent: AgentPlan) -> json_output.Json:
-    return {
-        "host": agent.host,
-        "project": agent.project and str(agent.project),
-        "changes": [
-            {"path": str(change.path), "summary": change.summary, "diff": change.diff}
-            for change in agent.changes
-        ],
-        "left_alone": [{**asdict(left), "path": str(left.path)} for left in agent.left_alone],
-        "todo": agent.todo,
-    }

@@ -1,14 +1,33 @@
-"""The JSON that scripts rely on. Fields are a promise: add, but never rename or drop."""
+"""The JSON that `--json` prints. Fields are a promise: add, but never rename or drop.
+
+Every object with more than a few fields gets its shape here, from the function named for it. A
+command only wraps these, in a list or with an outcome such as `applied`.
+"""
+
+from __future__ import annotations
 
 import json
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
-from ...core.api import Memory
-from ...core.api.facts import Explanation
-from ...core.api.sessions import Summary, Telling
+from ...core.api import EVERYTHING, Memory, View
 from ...core.clock import iso
-from ...core.model import Event, Fact, LedgerEntry, Receipt, Scope, Session
+from ...core.model import Conflict, Event, Fact, LedgerEntry, Project, Receipt, Scope, Session
 from ...core.text.invisible import visible
+
+if TYPE_CHECKING:  # a command loads only the areas that it uses
+    from ...core.api.brief import Brief, Recall
+    from ...core.api.facts import Explanation
+    from ...core.api.ledger import Difference
+    from ...core.api.maintenance import ForgetPlan
+    from ...core.api.recovery import Finding
+    from ...core.api.repository import About, Callers, Definition, Report, Verification
+    from ...core.api.review import Digest, Suggestion
+    from ...core.api.search import EventHit, Results
+    from ...core.api.sessions import Summary, Telling
+    from ...core.api.transfer import Graph, Outcome, Problem
+    from ...hooks.health import Health
+    from ...hooks.install.plan import AgentPlan
 
 Json = dict[str, Any]
 
@@ -17,47 +36,62 @@ def emit(value: object) -> None:
     print(json.dumps(value, indent=2))  # ASCII, so it survives any console and steers none
 
 
-def project_of(fact: Fact) -> str | None:
+def _fields(source: object, *names: str) -> Json:
+    return {name: getattr(source, name) for name in names}
+
+
+def _project_of(fact: Fact) -> str | None:
     return fact.project_path if fact.scope is Scope.PROJECT else None
+
+
+# Facts
 
 
 def fact(memory: Memory, fact: Fact) -> Json:
     receipts = memory.facts.receipts(fact)[::-1]
-    plain = ("id", "uid", "text", "kind", "status", "scope", "negated", "pinned", "old")
-    details = ("subject", "predicate", "object", "keywords", "paths", "alternatives")
     return {
-        **{name: getattr(fact, name) for name in plain},
+        **_fields(fact, "id", "uid"),
         "text": visible(fact.text),
-        "project": project_of(fact),
+        **_fields(fact, "kind", "status", "scope", "negated", "pinned", "old"),
+        "project": _project_of(fact),
         "trust": round(fact.trust, 4),
         "authority": fact.authority.name.lower(),
         "sessions": list(dict.fromkeys(r.session for r in receipts if r.session)),
-        **{name: getattr(fact, name) for name in details},
+        **_fields(fact, "subject", "predicate", "object", "keywords", "paths", "alternatives"),
         "rationale": visible(fact.rationale),
         "valid_from": iso(fact.valid_from),
         "valid_to": fact.valid_to and iso(fact.valid_to),
         "learned_at": iso(fact.learned_at),
         "confirmed_at": iso(fact.confirmed_at),
-        "outcome": fact.outcome,
-        "superseded_by": fact.superseded_by,
-        "aliases": fact.aliases,
-        "missing": fact.missing,
+        **_fields(fact, "outcome", "superseded_by", "aliases", "missing"),
     }
 
 
-def receipt(receipt: Receipt) -> Json:
+def explanation(memory: Memory, about: Explanation) -> Json:
+    told = sorted((reach.telling for reach in about.told), key=lambda one: one.at)
+    return {
+        **fact(memory, about.fact),
+        "receipts": [*map(_receipt, reversed(about.receipts))],
+        "history": [*map(ledger_entry, reversed(about.history))],
+        "told": [*map(_telling, told)],
+        "replaces": [other.id for other in about.replaces],
+        "overrides": [other.id for other in about.overrides],
+        "conflicts": [one.id for one in about.conflicts],
+    }
+
+
+def _receipt(receipt: Receipt) -> Json:
     return {
         "quote": visible(receipt.quote),
         "session": receipt.session,
         "at": iso(receipt.at),
-        "speaker": receipt.speaker,
-        "agent": receipt.agent,
+        **_fields(receipt, "speaker", "agent"),
         "file": receipt.source or None,
         "line": receipt.line,
     }
 
 
-def telling(telling: Telling) -> Json:
+def _telling(telling: Telling) -> Json:
     return {
         "session": telling.session,
         "agent": telling.host,
@@ -65,6 +99,35 @@ def telling(telling: Telling) -> Json:
         "at": iso(telling.at),
         "cited": telling.cited_at is not None,
     }
+
+
+def conflict(conflict: Conflict) -> Json:
+    from ...core.api.conflicts import advise, why_they_clash
+
+    advice = advise(conflict)
+    return {
+        "id": conflict.id,
+        "project": _project_of(conflict.newer) or _project_of(conflict.older),
+        "facts": [conflict.older.id, conflict.newer.id],
+        "reason": conflict.reason,
+        "why": why_they_clash(conflict),
+        "marked": conflict.marked,
+        "supported": [
+            {"fact": s.fact_id, "file": s.path, "line": s.line, "saying": s.saying}
+            for s in conflict.supports
+        ],
+        "suggestion": {"keep": advice.keep and advice.keep.id, "because": advice.because},
+    }
+
+
+def brief_preview(brief: Brief, recall: Recall | None) -> Json:
+    shape = _fields(brief, "text", "facts", "tokens", "budget", "left_out")
+    if recall:
+        shape["recall"] = {**vars(recall), "tokens": recall.tokens}
+    return shape
+
+
+# Sessions and search
 
 
 def session(session: Session) -> Json:
@@ -82,46 +145,268 @@ def session(session: Session) -> Json:
     }
 
 
-def summary(summary: Summary | None) -> Json | None:
-    if summary is None:
-        return None
-    decisions = [{"id": f.id, "text": f.text, "status": f.status} for f in summary.decisions]
+def whole_session(memory: Memory, shown: Session) -> Json:
+    summary = memory.sessions.summary(shown)
+    return {
+        **session(shown),
+        "summary": summary and _summary(summary),
+        "events": [*map(_event, memory.sessions.events(shown))],
+        "subagents": [whole_session(memory, child) for child in memory.sessions.subagents(shown)],
+    }
+
+
+def _summary(summary: Summary) -> Json:
+    decisions = [_fields(decision, "id", "text", "status") for decision in summary.decisions]
     return {**vars(summary), "decisions": decisions}
 
 
-def event(event: Event) -> Json:
+def _event(event: Event) -> Json:
+    return {**_fields(event, "kind", "text"), "at": iso(event.at), "source_id": event.source_id}
+
+
+def search_hit(memory: Memory, hit: Fact | EventHit, found: Results) -> Json:
+    if not isinstance(hit, Fact):
+        where = {"session": hit.session.native_id, "project": hit.session.project_path}
+        return {"type": "event", **where, **_event(hit.event)}
+    whole = matching_fact(memory, hit, found)
     return {
-        "kind": event.kind,
-        "text": event.text,
-        "at": iso(event.at),
-        "source_id": event.source_id,
+        "type": "fact",
+        "session": next(iter(whole["sessions"]), None),
+        "source_id": None,
+        "at": whole["valid_from"],
+        **whole,
     }
+
+
+def matching_fact(memory: Memory, hit: Fact, found: Results) -> Json:
+    shape = fact(memory, hit)
+    if why := found.why.get(hit.id):
+        shape["why"] = {
+            "score": round(why.score, 4),
+            "terms": {name: round(part, 4) for name, part in why.terms.items()},
+            "bonuses": {name: round(part, 4) for name, part in why.bonuses.items()},
+        }
+    return shape
+
+
+# History and review
 
 
 def ledger_entry(entry: LedgerEntry) -> Json:
     return {
         "id": entry.id,
         "at": iso(entry.at),
-        "actor": entry.actor,
-        "agent": entry.agent,
-        "action": entry.action,
-        "text": entry.text,
+        **_fields(entry, "actor", "agent", "action", "text"),
         "rationale": entry.rationale or None,
         "alternatives": entry.alternatives,
         "fact": entry.fact_id,
-        "replaced_by": entry.replaced_by,
-        "undone": entry.undone,
+        **_fields(entry, "replaced_by", "undone"),
     }
 
 
-def explanation(memory: Memory, about: Explanation) -> Json:
-    told = sorted((reach.telling for reach in about.told), key=lambda one: one.at)
+def difference(memory: Memory, difference: Difference) -> Json:
+    compared = ("text", "kind", "status", "scope", "pinned", "rationale", "outcome")
     return {
-        **fact(memory, about.fact),
-        "receipts": [*map(receipt, reversed(about.receipts))],
-        "history": [*map(ledger_entry, reversed(about.history))],
-        "told": [*map(telling, told)],
-        "replaces": [other.id for other in about.replaces],
-        "overrides": [other.id for other in about.overrides],
-        "conflicts": [one.id for one in about.conflicts],
+        "changes": difference.verbs,
+        "fact": fact(memory, difference.fact),
+        "before": difference.before and _fields(difference.before, *compared),
+    }
+
+
+def suggestion(memory: Memory, suggestion: Suggestion) -> Json:
+    from ..format.review import project_path
+
+    sightings = suggestion.recurrence.sightings if suggestion.recurrence else ()
+    return {
+        "id": suggestion.id,
+        "type": suggestion.move,
+        **_fields(suggestion, "text", "why"),
+        "project": project_path(memory, suggestion),
+        "facts": [fact(memory, one) for one in suggestion.facts],
+        "sightings": [
+            {
+                "quote": seen.quote,
+                "session": memory.sessions.get(seen.session_id).native_id,
+                "at": iso(seen.at),
+            }
+            for seen in sightings
+        ],
+    }
+
+
+def digest(memory: Memory, digest: Digest) -> Json:
+    themes = [
+        {"theme": theme.name, "facts": [fact(memory, entry.fact) for entry in theme.entries]}
+        for theme in digest.themes
+    ]
+    return {"since": iso(digest.since), "themes": themes, "left_out": digest.left_out}
+
+
+# The repository
+
+
+def analysis(report: Report, dry_run: bool) -> Json:
+    from ..format.repository import choice_rows, others_confirmed
+
+    def checked(fact: Fact) -> Json:
+        found = report.evidence[fact.id]
+        return {
+            **_fields(fact, "id", "text"),
+            "file": found.path,
+            **_fields(found, "line", "saying"),
+        }
+
+    return {
+        "facts": [row._asdict() for row in choice_rows(report, dry_run)],
+        "confirmed": [*map(checked, others_confirmed(report))],
+        "contradicted": [*map(checked, report.contradicted)],
+        "overridden": [*map(checked, report.overridden)],
+        "retired": [_fields(fact, "id", "text") for fact in report.withdrawn],
+        "files_read": report.files_read,
+        "skipped": [{"file": path, "why": why} for path, why in report.unreadable.items()],
+        "main_line": report.is_main_line,
+        "dry_run": dry_run,
+    }
+
+
+def verification(memory: Memory, one: Verification) -> Json:
+    from ..format.repository import fact_groups
+
+    groups = {**fact_groups(one), "confirmed": one.stack.confirmed}
+    return {
+        "project": one.project.path,
+        "checked": one.has_checkout,
+        "linked": len(one.linked),
+        **{name: [_with_links(memory, f) for f in facts] for name, facts in groups.items()},
+        "unreadable": one.stack.unreadable,
+        "problems": one.problems,
+    }
+
+
+def about(memory: Memory, found: About, limit: int | None) -> Json:
+    return {
+        "name": found.name,
+        "facts": [_with_links(memory, related.fact) for related in found.facts[:limit]],
+        "definitions": [
+            {"name": one.full_name, **_fields(one, "kind", "path", "line", "signature")}
+            for one in found.definitions[:limit]
+        ],
+        "sessions": [*map(session, found.sessions)],
+    }
+
+
+def _with_links(memory: Memory, linked: Fact) -> Json:
+    links = [
+        {
+            **_fields(link, "kind", "name", "path", "line", "renamed"),
+            "gone_at": link.gone_at and iso(link.gone_at),
+        }
+        for link in memory.facts.links(linked)
+    ]
+    return {**fact(memory, linked), "links": links}
+
+
+def definition(found: Definition) -> Json:
+    names = ("name", "path", "line", "end_line", "kind", "owner", "signature", "doc")
+    return {**_fields(found, *names), "bases": found.bases.split()}
+
+
+def call_sites(found: Callers, limit: int | None) -> list[Json]:
+    return [
+        {
+            **_fields(site, "name", "path", "line"),
+            "owner": site.caller.owner if site.caller else "",
+            "by_name": site.by_name,
+            "calls": [_fields(target, "name", "path", "line") for target in site.targets],
+        }
+        for site in found.sites[:limit]
+    ]
+
+
+# The store, and what is around it
+
+
+def status(memory: Memory, health: Health) -> Json:
+    from ...core.api.recovery import last_backup, made_at
+    from ..format.words import paused_places
+
+    totals, fault, backup = memory.capture.totals(), health.last_fault, last_backup(memory.home)
+    return {
+        **_fields(health, "pending", "set_aside"),
+        **asdict(memory.counts()),
+        **asdict(totals),
+        "last_capture": totals.last_capture and iso(totals.last_capture),
+        "last_fault": {"message": fault.message, "at": iso(fault.at)} if fault else None,
+        "lost": bool(health.loss),
+        "last_backup": backup and {"path": str(backup), "at": iso(made_at(backup))},
+        "paused": paused_places(memory),
+        "model": model(memory),
+        "semantic": memory.semantic.is_on,
+        "mode": memory.config.general.mode,
+        "store": str(memory.home.store),
+        "config": str(memory.home.config_file),
+    }
+
+
+def model(memory: Memory) -> Json:
+    settings, used = memory.config.model, memory.model.usage()
+    return {
+        "on": settings.is_on,
+        "via": settings.via or None,
+        "name": settings.name or None,
+        "since": iso(settings.since) if settings.since else None,
+        "daily_calls": settings.daily_calls,
+        **_fields(used, "calls_today", "tokens_today"),
+        "waiting": memory.within(EVERYTHING).model.waiting() if settings.is_on else 0,
+        "fault": used.fault if settings.is_on else None,
+    }
+
+
+def project(memory: Memory, project: Project) -> Json:
+    sessions = memory.within(View(project.id)).counts().sessions
+    return {**vars(project), "sessions": sessions, "facts": memory.projects.count_facts(project)}
+
+
+def import_outcome(outcome: Outcome) -> Json:
+    counts = ("facts", "in_force", "proposed", "retired", "repeats", "changed", "conflicts")
+    return _fields(outcome, "system", *counts, "sessions", "events", "projects", "notes")
+
+
+def graph(graph: Graph) -> Json:
+    counts = ("facts", "sessions", "facts_left_out", "sessions_left_out")
+    return _fields(graph, *counts, "definitions", "definitions_left_out")
+
+
+def forget_plan(plan: ForgetPlan) -> Json:
+    return {
+        **_fields(plan, "sessions", "events"),
+        "facts": [fact.id for fact in plan.facts],
+        "replaced": [
+            {"id": old.id, "text": old.text, "by": old.superseded_by, "stays": old.status}
+            for old in plan.replaced
+        ],
+        "archives": plan.archives,
+        "backups": [str(path) for path in plan.backups],
+    }
+
+
+def finding(found: Finding) -> Json:
+    return _fields(found, "check", "ok", "finding", "remedy", "fixed")
+
+
+def problem(problem: Problem) -> Json:
+    fields = _fields(problem, "check", "vault", "subject", "finding", "remedy", "fixed")
+    return {**fields, "note": problem.is_note, "fixable": bool(problem.fix)}
+
+
+def agent_plan(agent: AgentPlan) -> Json:
+    return {
+        "host": agent.host,
+        "project": agent.project and str(agent.project),
+        "changes": [
+            {"path": str(change.path), **_fields(change, "summary", "diff")}
+            for change in agent.changes
+        ],
+        "left_alone": [{**asdict(left), "path": str(left.path)} for left in agent.left_alone],
+        "todo": agent.todo,
     }

@@ -24,22 +24,16 @@ def lint(options: Namespace) -> None:
     with opened(options) as memory:
         problems = memory.transfer.lint(options.folders, fix=options.fix)
     if options.json:
-        json_output.emit([*map(_shape, problems)])
+        json_output.emit([*map(json_output.problem, problems)])
     else:
         _show(problems)
     if faults := [problem for problem in problems if not (problem.fixed or problem.is_note)]:
         sys.stdout.flush()  # the summary comes last, also in a pipe
-        fixable = sum(bool(problem.fix) for problem in faults) * (not options.fix)
-        hint = f" `memtui lint --fix` mends {fixable:,}." * bool(fixable)
+        fixable = sum(1 for problem in faults if problem.fix)
+        hint = f" `memtui lint --fix` mends {fixable:,}." if fixable and not options.fix else ""
         raise MemtuiError(f"{plural(len(faults), 'problem')}.{hint}")
     if not options.json:
         display.say("Nothing is broken.")
-
-
-def _shape(problem: Problem) -> dict[str, object]:
-    names = ("check", "vault", "subject", "finding", "remedy", "fixed")
-    fields = {name: getattr(problem, name) for name in names}
-    return {**fields, "note": problem.is_note, "fixable": bool(problem.fix)}
 
 
 def _show(problems: list[Problem]) -> None:
@@ -60,9 +54,9 @@ def _row(alike: list[Problem]) -> list[Text]:
     state = (
         ("fixed", "green") if first.fixed else ("note", "dim") if first.is_note else ("FAIL", "red")
     )
-    remedy = f"\n{'--fix: ' * bool(first.fix)}{first.remedy}" * bool(
-        first.remedy and not first.fixed
-    )
+    remedy = ""
+    if first.remedy and not first.fixed:
+        remedy = f"\n--fix: {first.remedy}" if first.fix else f"\n{first.remedy}"
     return [
         display.text(state),
         display.text(first.check),

@@ -14,7 +14,7 @@ from ...hooks.memory import local_caller, restore_backup
 from ..format import maintenance, words
 from ..typed_path import typed_path
 from . import display, json_output
-from .context import fact_named, opened, warn
+from .context import opened, warn
 from .prompts import agreed, progress_bar
 
 
@@ -77,20 +77,20 @@ def backup(options: Namespace) -> None:
 
 
 def _restore_backup(folder: Path, options: Namespace) -> None:
-    """It doesn't open the store first, which may be the thing that is broken."""
-    found = inspect_backup(folder)
+    """Goes back to a backup without opening the store first, since that may be broken."""
+    home, found = Home.default(), inspect_backup(folder)
     lines = [
         f"{found.folder}, from {words.moment(found.made_at)}, holds:",
         f"  {words.counts_summary(found.counts)}, {plural(found.archives, 'archive')}",
         *found.problems,
         "What was stored since the loss is added to it."
-        if find_loss(Home.default())
+        if find_loss(home)
         else "It replaces the whole store. The present one is kept as an automatic backup.",
     ]
-    if found.folder.resolve() not in [path.resolve() for path in known_backups(Home.default())]:
+    if found.folder.resolve() not in [path.resolve() for path in known_backups(home)]:
         lines.append("`forget` doesn't reach this copy: what you forgot since it was made returns.")
     applied = agreed(options, lines, "Restore it?")
-    kept = restore_backup(Home.default(), found, local_caller(warn=warn)) if applied else None
+    kept = restore_backup(home, found, local_caller(warn=warn)) if applied else None
     if options.json:
         json_output.emit(
             {"path": str(found.folder), "applied": applied, "previous": kept and str(kept)}
@@ -104,19 +104,19 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
 def _plan_forget(memory: Memory, options: Namespace) -> tuple[ForgetPlan, str]:
     """Returns the plan, and a name for what it erases."""
     plan = memory.maintenance.plan_forget
-    named = (options.session, options.fact, options.matching) != (None,) * 3
+    named = any(given is not None for given in (options.session, options.fact, options.matching))
     if options.project and (named or options.secrets):
         options.usage_error("--project forgets a whole project; the other flags are store-wide")
     if options.session is not None:
         try:
-            session = memory.sessions.find(options.session)
+            session = memory.sessions.get(options.session)
         except NotFoundError:
             found = plan(session=options.session)
             return found, f"Session {found.target.key}, which is only in a backup"
         name = f"Session {session.native_id} in {session.project_path}: {session.title}"
         return plan(session=session), name
     if options.fact is not None:
-        fact = fact_named(memory, options.fact)
+        fact = memory.facts.get(options.fact)
         return plan(fact=fact), f"Fact {fact.id}: {fact.text}"
     if options.matching is not None:
         return plan(text=options.matching), "That text, in every project"
@@ -136,28 +136,13 @@ def forget(options: Namespace) -> None:
             memory.maintenance.finish_erasure()
         plan, name = _plan_forget(memory, options)
         remaining = plan.out_of_reach
-        if applied := agreed(
-            options, [name, *maintenance.forget_plan(plan)], "Forget it for good?"
-        ):
+        lines = [name, *maintenance.forget_plan(plan)]
+        if applied := agreed(options, lines, "Forget it for good?"):
             with progress_bar("Forgetting") as progress:
                 remaining = memory.maintenance.forget(plan, progress)
     if options.json:
-        json_output.emit(
-            {
-                "applied": applied,
-                "subject": name,
-                "sessions": plan.sessions,
-                "events": plan.events,
-                "facts": [fact.id for fact in plan.facts],
-                "replaced": [
-                    {"id": old.id, "text": old.text, "by": old.superseded_by, "stays": old.status}
-                    for old in plan.replaced
-                ],
-                "archives": plan.archives,
-                "backups": [str(path) for path in plan.backups],
-                "remaining": [*remaining, TRANSCRIPTS_REMAIN],
-            }
-        )
+        outcome = {"applied": applied, "subject": name, **json_output.forget_plan(plan)}
+        json_output.emit({**outcome, "remaining": [*remaining, TRANSCRIPTS_REMAIN]})
     elif applied:
         found = plan.sessions or plan.events or plan.facts
         done = "Forgotten." if found else "No session or fact in the store matched."
@@ -174,9 +159,8 @@ def sweep(options: Namespace) -> None:
     if swept.rebuilt:
         display.say("Finished an archive or an erasure that had been cut short.")
     if swept.archives_removed:
-        display.say(
-            f"Removed {plural(swept.archives_removed, 'archive')} that the store holds too."
-        )
+        removed = plural(swept.archives_removed, "archive")
+        display.say(f"Removed {removed} that the store holds too.")
     display.say(f"The store takes {maintenance.size(swept.size_after)}", _freed(swept))
     if not swept.finished:
         display.say("The time ran out. Run it again, or give it a larger --budget.")

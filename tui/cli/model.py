@@ -1,4 +1,4 @@
-"""Turning the person's own model on and off, running it now, and undoing what it did."""
+"""`model`: turns the person's own model on and off, runs it now, or undoes its last batch."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ...core.api.model import ModelSettings
 from ...core.errors import ModelError, RefusedError
 from ...core.text.display import plural
 from ..format import words
-from ..format.model import UNMEASURED, cost, destination, model_label, model_rows, model_shape
+from ..format.model import UNMEASURED, cost, destination, model_label, model_rows
 from . import display, json_output
 from .context import opened, whole_unless_named
 from .prompts import agreed, progress_bar
@@ -26,15 +26,14 @@ def model(options: Namespace) -> None:
     flags = (options.name, options.daily_calls, options.since)
     if flags != (None, None, None) and options.action not in ("on", "run"):
         raise RefusedError("--name, --daily-calls and --since go with `on` or `run`.")
+    action = {"on": _on, "off": _off, "run": _run, "undo": _undo}.get(options.action, _show)
     with opened(options) as memory:
-        {"on": _on, "off": _off, "run": _run, "undo": _undo, None: _show}[options.action](
-            memory, options
-        )
+        action(memory, options)
 
 
 def _show(memory: Memory, options: Namespace) -> None:
     if options.json:
-        json_output.emit(model_shape(memory))
+        json_output.emit(json_output.model(memory))
     elif rows := model_rows(memory):
         display.labelled(rows)
     else:
@@ -47,22 +46,21 @@ def _on(memory: Memory, options: Namespace) -> None:
     settings = memory.model.adjusted(settings, options.name, options.daily_calls, options.since)
     queue = memory.within(EVERYTHING).model.waiting(settings)
     start = f"from {words.moment(settings.since)} on" if settings.since else "of any age"
+    sent = f"{plural(queue, 'stored session') if queue else 'No stored session'} will be sent."
+    if not queue and options.since is None:
+        sent += " --since 7d would add last week's."
     plan = [
         f"{model_label(settings)} will read sessions {start}, with no tools.",
-        f"{plural(queue, 'stored session')} will be sent."
-        if queue
-        else "No stored session will be sent."
-        + " --since 7d would add last week's." * (options.since is None),
+        sent,
         destination(settings),
         cost(settings),
         UNMEASURED,
     ]
-    options.dry_run = False
     if not agreed(options, plan, "Turn it on?", reversible=True):
         return
     memory.model.turn_on(settings)
     if options.json:
-        json_output.emit(model_shape(memory))
+        json_output.emit(json_output.model(memory))
     else:
         display.say(
             "It is on, and reads each session once that ends. `memtui model run` starts now."
@@ -72,7 +70,7 @@ def _on(memory: Memory, options: Namespace) -> None:
 def _off(memory: Memory, options: Namespace) -> None:
     was_on = memory.model.turn_off()
     if options.json:
-        json_output.emit(model_shape(memory))
+        json_output.emit(json_output.model(memory))
     else:
         display.say("It is off. What it found stays." if was_on else "It was not on.")
 
@@ -103,9 +101,9 @@ def _report(run: Run, left: int, settings: ModelSettings) -> str:
         f"{tally.dropped} dropped as unfounded": tally.dropped,
     }
     found = ", ".join(change for change, count in changes.items() if count) or "no new facts"
-    lines = [f"{plural(run.calls, 'call')}, about {run.tokens:,} tokens: {found}."] * bool(
-        run.calls
-    )
+    lines = []
+    if run.calls:
+        lines.append(f"{plural(run.calls, 'call')}, about {run.tokens:,} tokens: {found}.")
     if run.capped:
         cap = plural(settings.daily_calls, "call")
         lines.append(f"Today's cap of {cap} is reached, with {plural(left, 'session')} to go.")

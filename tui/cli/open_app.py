@@ -7,15 +7,17 @@ from ...core.api import EVERYTHING, GLOBAL_ONLY, Memory, View
 from ...core.errors import MemtuiError
 from ...hooks.memory import demo_memory
 from ..places import Places
-from .context import opened
-from .prompts import on_terminal
+from .context import on_terminal, opened
 
 
 def open_app(options: Namespace) -> None:
     with opened(options) as memory:
         _require_terminal()
-        outcome = _run_app(memory, go_to_starting_place(memory))
-        memory.refresh_published()  # no key waited for the vault
+        places = go_to_starting_place(memory)
+        try:
+            outcome = _run_app(memory, places)
+        finally:
+            memory.refresh_published()  # no key waited for the vault
     if outcome == "demo":
         demo(options)
 

@@ -1,11 +1,6 @@
 """Builds the parser from the commands, with the flags that they share."""
 
-from argparse import (
-    SUPPRESS,
-    Action,
-    ArgumentParser,
-    RawDescriptionHelpFormatter,
-)
+from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
 from textwrap import wrap
 from typing import Any
 
@@ -22,7 +17,7 @@ class Version(Action):
 
 
 def build_parser(first_word: str = "") -> ArgumentParser:
-    """Builds it for every command, or if `first_word` names one, more quickly for that alone."""
+    """Builds the parser of every command, or more quickly, of the one that `first_word` names."""
     parser = ArgumentParser(
         prog="memtui",
         usage="memtui [COMMAND] [--project DIR | --all] [--json] ...",
@@ -65,7 +60,7 @@ def _add_project_flags(parser: ArgumentParser) -> None:
 
 
 def _overview() -> str:
-    """Names only, so that the whole help fits a screen of 80 by 24."""
+    """Lists the commands by name alone, so that the whole help fits a screen of 80 by 24."""
     margin = max(map(len, COMMANDS)) + 2
     lines = []
     for group, commands in COMMANDS.items():

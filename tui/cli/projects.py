@@ -1,11 +1,10 @@
-"""Listing projects, and merging two."""
+"""`projects`: lists them, or merges two."""
 
 from argparse import Namespace
 
 from rich.text import Text
 
-from ...core.api import Memory, View
-from ...core.model import Project
+from ...core.api import Memory
 from ...core.text.display import plural
 from ..format.projects import merge_outcome, merge_plan
 from . import display, json_output
@@ -18,18 +17,13 @@ def projects(options: Namespace) -> None:
         if options.merge:
             _merge(memory, options)
             return
-        rows = [_shape(memory, project) for project in memory.projects.list()]
+        rows = [json_output.project(memory, project) for project in memory.projects.list()]
     if options.json:
         json_output.emit(rows)
     elif rows:
         display.table(map(_row, rows), wide_column=3)
     else:
         print("No projects yet. `memtui ingest` reads your agents' history.")
-
-
-def _shape(memory: Memory, project: Project) -> json_output.Json:
-    sessions = memory.within(View(project.id)).counts().sessions
-    return {**vars(project), "sessions": sessions, "facts": memory.projects.count_facts(project)}
 
 
 def _row(project: json_output.Json) -> list[Text]:

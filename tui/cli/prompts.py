@@ -1,50 +1,65 @@
-"""Showing a plan before it is carried out, and its progress while it is."""
+"""Asks before a plan is carried out, and shows its progress."""
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from ...core.api import Progress
 from ...core.errors import RefusedError
 from . import display
+from .context import on_terminal
+
+YES = ("y", "yes")
+UNCHANGED = "Nothing was changed."
 
 
-def on_terminal() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+def may_ask(options: Namespace) -> bool:
+    """Whether someone is there to answer, and no flag says not to ask."""
+    return on_terminal() and not (options.yes or options.json)
+
+
+def answer_to(question: str) -> str:
+    """Asks, and returns the answer in lower case. The end of the input is a "no"."""
+    try:
+        return input(question).strip().lower()
+    except EOFError:
+        return "no"
 
 
 def agreed(
     options: Namespace, plan: Sequence[str], question: str, reversible: bool = False
 ) -> bool:
-    """With no question there is nothing to do. What can't be undone needs a yes from someone."""
+    """Shows a plan, and returns whether to carry it out. An empty question means nothing to do.
+
+    What can't be undone needs a yes, typed or given as `--yes`.
+    """
     if not options.json:
         display.say("\n".join(plan))
-    if options.dry_run or not question:
+    if getattr(options, "dry_run", False) or not question:
         return False
     if options.yes:
         return True
-    if options.json or not on_terminal():
+    if not may_ask(options):
         if reversible:
             return True
         raise RefusedError("This can't be undone, and there is no one to ask. Add --yes.")
-    try:
-        answer = input(f"{question} [{'Y/n' if reversible else 'y/N'}] ").strip().lower()
-    except EOFError:
-        answer = "no"
-    if answer in ("y", "yes") or (reversible and not answer):
+    answer = answer_to(f"{question} [{'Y/n' if reversible else 'y/N'}] ")
+    if answer in YES or (reversible and not answer):
         return True
-    display.say("Nothing was changed.")
+    display.say(UNCHANGED)
     return False
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str) -> Iterator[Progress]:
+    """Yields the function to report progress to. The bar is drawn only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
+    with Bar(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -3,7 +3,6 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
-from ...core import clock
 from ...core.api import Memory
 from ...core.api.review import USUAL_DAYS, Suggestion
 from ..format import review as review_words
@@ -22,7 +21,7 @@ def review(options: Namespace) -> None:
     with opened(options) as memory:
         found = memory.review.list()[: options.limit]
         if options.json:
-            json_output.emit([_shape(memory, suggestion) for suggestion in found])
+            json_output.emit([json_output.suggestion(memory, one) for one in found])
         elif found:
             _print_suggestions(memory, found)
         else:
@@ -44,26 +43,6 @@ def _answer(options: Namespace) -> None:
         report(memory, options, review_words.DONE[chosen.move], [fact])
 
 
-def _shape(memory: Memory, suggestion: Suggestion) -> json_output.Json:
-    sightings = suggestion.recurrence.sightings if suggestion.recurrence else ()
-    return {
-        "id": suggestion.id,
-        "type": suggestion.move,
-        "text": suggestion.text,
-        "why": suggestion.why,
-        "project": review_words.home(memory, suggestion),
-        "facts": [json_output.fact(memory, fact) for fact in suggestion.facts],
-        "sightings": [
-            {
-                "quote": seen.quote,
-                "session": memory.sessions.get(seen.session_id).native_id,
-                "at": clock.iso(seen.at),
-            }
-            for seen in sightings
-        ],
-    }
-
-
 def _print_suggestions(memory: Memory, found: Sequence[Suggestion]) -> None:
     for suggestion in found:
         say((suggestion.id, "bold"), f"  {suggestion.text}")
@@ -77,18 +56,9 @@ def reflect(options: Namespace) -> None:
     with opened(options) as memory:
         digest = memory.review.digest(options.since or f"{USUAL_DAYS}d")
         if options.json:
-            themes = [
-                {
-                    "theme": theme.name,
-                    "facts": [json_output.fact(memory, e.fact) for e in theme.entries],
-                }
-                for theme in digest.themes
-            ]
-            json_output.emit(
-                {"since": clock.iso(digest.since), "themes": themes, "left_out": digest.left_out}
-            )
+            json_output.emit(json_output.digest(memory, digest))
             return
-        say(f"{review_words.tally(digest)}." + " Try --all." * (not (digest.themes or options.all)))
+        say(f"{review_words.tally(digest)}.", "" if digest.themes or options.all else " Try --all.")
         for theme in digest.themes:
             say((f"\n{theme.name}", "bold"))
             for entry in theme.entries:

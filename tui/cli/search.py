@@ -1,4 +1,4 @@
-"""The search and recall commands."""
+"""`search` and `recall`."""
 
 import sys
 from argparse import Namespace
@@ -20,7 +20,7 @@ def search(options: Namespace) -> None:
         found = memory.search(" ".join(options.query), options.limit, archived=options.archived)
         _say_how_it_was_read(options, found)
         if options.json:
-            json_output.emit([_with_why(_shape(memory, hit), hit, found) for hit in found.hits])
+            json_output.emit([json_output.search_hit(memory, hit, found) for hit in found.hits])
         elif not found.hits:
             display.say_none(options, "matches")
         else:
@@ -41,9 +41,7 @@ def recall(options: Namespace) -> None:
         facts = [hit for hit in found.hits if isinstance(hit, Fact)]
         _say_how_it_was_read(options, found)
         if options.json:
-            json_output.emit(
-                [_with_why(json_output.fact(memory, fact), fact, found) for fact in facts]
-            )
+            json_output.emit([json_output.matching_fact(memory, fact, found) for fact in facts])
         elif not facts:
             display.say_none(options, "matching facts")
         elif not options.why:
@@ -52,14 +50,6 @@ def recall(options: Namespace) -> None:
             for fact in facts:
                 display.facts([fact], options.all)
                 _say_why(options, fact, found, indent=5)
-
-
-def _with_why(shape: json_output.Json, hit: Fact | EventHit, found: Results) -> json_output.Json:
-    if not isinstance(hit, Fact) or not (why := found.why.get(hit.id)):
-        return shape
-    parts = {"terms": why.terms, "bonuses": why.bonuses}
-    rounded = {name: {k: round(v, 4) for k, v in part.items()} for name, part in parts.items()}
-    return {**shape, "why": {"score": round(why.score, 4), **rounded}}
 
 
 def _say_why(options: Namespace, hit: Fact | EventHit, found: Results, indent: int) -> None:
@@ -71,20 +61,6 @@ def _say_how_it_was_read(options: Namespace, found: Results) -> None:
     if found.notes:
         line = printable(f"Read as: {' · '.join(found.notes)}")
         print(line, file=sys.stderr if options.json else sys.stdout)
-
-
-def _shape(memory: Memory, hit: Fact | EventHit) -> json_output.Json:
-    if isinstance(hit, EventHit):
-        where = {"session": hit.session.native_id, "project": hit.session.project_path}
-        return {"type": "event", **where, **json_output.event(hit.event)}
-    whole = json_output.fact(memory, hit)
-    return {
-        "type": "fact",
-        "session": next(iter(whole["sessions"]), None),
-        "source_id": None,
-        "at": whole["valid_from"],
-        **whole,
-    }
 
 
 def _print_hit(memory: Memory, hit: Fact | EventHit, phrases: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Turning semantic recall on and off, and making its vectors now."""
+"""`semantic`: turns search by meaning on and off, and makes its vectors now."""
 
 import sys
 from argparse import Namespace
@@ -42,7 +42,6 @@ def _on(memory: Memory, options: Namespace) -> bool:
     ]
     if options.json:  # a download is never silent
         print(*plan, sep="\n", file=sys.stderr)
-    options.dry_run = False
     if not agreed(options, plan, "Fetch it?", reversible=True):
         return False
     memory.semantic.turn_on()

@@ -26,9 +26,9 @@ def sessions(options: Namespace) -> None:
 
 def show(options: Namespace) -> None:
     with opened(options) as memory:
-        session = memory.sessions.find(options.session)
+        session = memory.sessions.get(options.session)
         if options.json:
-            json_output.emit(_shape(memory, session))
+            json_output.emit(json_output.whole_session(memory, session))
         elif options.markdown:
             print(session_markdown(memory, session))
         else:
@@ -37,7 +37,7 @@ def show(options: Namespace) -> None:
 
 def resume(options: Namespace) -> None:
     with opened(options) as memory:
-        way = resumption_of(memory, memory.sessions.find(options.session))
+        way = resumption_of(memory, memory.sessions.get(options.session))
     if options.json:
         json_output.emit({**vars(way), "line": way.line})
     elif options.print:
@@ -46,25 +46,18 @@ def resume(options: Namespace) -> None:
         raise MemtuiError(f"{way.agent} ended with code {code}.")
 
 
-def _shape(memory: Memory, session: Session) -> json_output.Json:
-    summary = memory.sessions.summary(session)
-    return {
-        **json_output.session(session),
-        "summary": json_output.summary(summary),
-        "events": [json_output.event(event) for event in memory.sessions.events(session)],
-        "subagents": [_shape(memory, child) for child in memory.sessions.subagents(session)],
-    }
-
-
 def print_sessions(memory: Memory, found: Sequence[Session]) -> None:
+    """Prints a row for each session, with its project if they aren't all of one."""
     several = len({session.project_id for session in found}) > 1
     rows = []
     for session in found:
         notes = [folder_parts(session.project_path)[-1]] if several else []
         notes += [agent_label(session.host), session.branch]
-        notes += ["archived"] * session.archived
-        notes += [plural(session.fact_count, "fact")] if session.fact_count else []
-        about = text(one_line(session.title, 80), (f"  ({', '.join(filter(None, notes))})", "dim"))
+        if session.archived:
+            notes.append("archived")
+        if session.fact_count:
+            notes.append(plural(session.fact_count, "fact"))
+        about = text(one_line(session.title, 80), display.aside(notes))
         when = text((words.moment(session.started_at), "dim"))
         rows.append([text((memory.sessions.short_id(session.native_id), "bold")), when, about])
     table(rows, wide_column=2)

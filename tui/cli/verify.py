@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from ...core.api import Memory
 from ...core.api.facts import Link
-from ...core.clock import iso
 from ...core.model import Fact
 from ...core.text.display import plural
 from ..format import words
 from ..format.relations import link_row
+from ..format.repository import fact_groups
 from . import json_output
 from .context import opened
-from .display import say
+from .display import aside, say
 from .sessions import print_sessions
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def verify(options: Namespace) -> None:
     with opened(options) as memory:
         found = memory.repository.verify()
         if options.json:
-            json_output.emit([_verification_shape(memory, one) for one in found])
+            json_output.emit([json_output.verification(memory, one) for one in found])
             return
         for one in found:
             _print_verification(memory, one)
@@ -36,22 +36,11 @@ def verify(options: Namespace) -> None:
             say(("\nSettle a contradicted fact: memtui conflicts", "dim"))
 
 
-def _groups(one: Verification) -> dict[str, list[Fact]]:
-    return {
-        "stale": one.stale,
-        "contradicted": one.stack.contradicted,
-        "overridden": one.stack.overridden,
-        "renamed": one.moved,
-        "added": one.stack.added,
-        "withdrawn": one.stack.withdrawn,
-    }
-
-
 def _print_verification(memory: Memory, one: Verification) -> None:
     if not one.has_checkout:
         say((one.project.name, "bold"), f": no checkout at {one.project.path}; left as it is.")
         return
-    groups = _groups(one)
+    groups = fact_groups(one)
     tally = [f"{plural(len(one.linked), 'fact')} tied to code"]
     tally.append(f"{len(one.stack.confirmed):,} borne out")
     tally += [f"{len(groups[name]):,} {name}" for name in ("stale", "contradicted")]
@@ -71,54 +60,20 @@ def _print_verification(memory: Memory, one: Verification) -> None:
 
 
 def _print_fact(fact: Fact, links: Sequence[Link]) -> None:
-    notes = ", ".join(words.flags(fact))
-    say((f"{fact.id:>3}", "bold"), f"  {fact.text}", (f"  ({notes})" * bool(notes), "dim"))
+    say((f"{fact.id:>3}", "bold"), f"  {fact.text}", aside(words.flags(fact)))
     for link in links:
         say((": ".join(link_row(link)), "yellow" if link.gone_at else "dim"), indent=5)
-
-
-def _verification_shape(memory: Memory, one: Verification) -> json_output.Json:
-    groups = {**_groups(one), "confirmed": one.stack.confirmed}
-    return {
-        "project": one.project.path,
-        "checked": one.has_checkout,
-        "linked": len(one.linked),
-        **{name: [_fact_shape(memory, fact) for fact in facts] for name, facts in groups.items()},
-        "unreadable": one.stack.unreadable,
-        "problems": one.problems,
-    }
-
-
-def _fact_shape(memory: Memory, fact: Fact) -> json_output.Json:
-    plain = ("kind", "name", "path", "line", "renamed")
-    links = [
-        {**{name: getattr(k, name) for name in plain}, "gone_at": k.gone_at and iso(k.gone_at)}
-        for k in memory.facts.links(fact)
-    ]
-    return {**json_output.fact(memory, fact), "links": links}
 
 
 def about(options: Namespace) -> None:
     with opened(options) as memory:
         found = memory.repository.about(options.name)
-        facts, definitions = found.facts[: options.limit], found.definitions[: options.limit]
         if options.json:
-            plain = ("kind", "path", "line", "signature")
-            defined = [
-                {"name": one.full_name, **{name: getattr(one, name) for name in plain}}
-                for one in definitions
-            ]
-            json_output.emit(
-                {
-                    "name": found.name,
-                    "facts": [_fact_shape(memory, related.fact) for related in facts],
-                    "definitions": defined,
-                    "sessions": [json_output.session(session) for session in found.sessions],
-                }
-            )
+            json_output.emit(json_output.about(memory, found, options.limit))
             return
+        facts, definitions = found.facts[: options.limit], found.definitions[: options.limit]
         if not facts:
-            say(f"No fact is about {found.name}." + " Try --all." * (not options.all))
+            say(f"No fact is about {found.name}.", "" if options.all else " Try --all.")
         for related in facts:
             _print_fact(related.fact, [related.link] if related.link else [])
         if definitions:

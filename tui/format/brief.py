@@ -15,7 +15,7 @@ def cost(brief: Brief) -> str:
 
 
 def why_left_out(brief: Brief, reason: Reason) -> tuple[str, str]:
-    """A title, and a remark to go with it."""
+    """Returns a title for the facts that were left out for one reason, and a remark."""
     return {
         Reason.NO_ROOM: ("No room", "a prompt can still recall these"),
         Reason.LOW_TRUST: ("Below the least trust", f"min_trust is {brief.limits.min_trust:g}"),
@@ -32,6 +32,8 @@ def recall_cost(recall: Recall) -> str:
 
 
 class Row(NamedTuple):
+    """A line of the brief, or a fact that was left out of it."""
+
     fact_id: int | None
     said: str = ""  # the agent's own line; without it, the row shows the fact
     turn: int = 0  # a fact is told once for each conflict that it is in

@@ -19,10 +19,11 @@ def mark(difference: Difference) -> str:
 
 
 def dated(at: float) -> str:
-    """With its time, unless that is an edge of the day."""
+    """Returns a moment's weekday and date, with its time unless that is an edge of the day."""
     when = clock.local(at)
     is_edge = at - clock.start_of_day(at) < 1 or clock.end_of_day(at) - at < 1
-    return f"{when:%a} {words.calendar_day(when.date())}" + f" {when:%H:%M}" * (not is_edge)
+    day = f"{when:%a} {words.calendar_day(when.date())}"
+    return day if is_edge else f"{day} {when:%H:%M}"
 
 
 def period(start: float, end: float | None) -> str:
@@ -37,15 +38,18 @@ def summary(found: list[Difference]) -> str:
 
 
 def notes(difference: Difference) -> list[tuple[str, str]]:
-    """The labelled lines under a fact that changed."""
+    """Returns the labelled lines under a fact that changed."""
     new, old, successor = difference.fact, difference.before, difference.successor
-    annotated = "annotated" in difference.verbs
-    lines = {
-        "Was": old and (old.text if old.text != new.text else old.kind * (old.kind != new.kind)),
-        "Merged into" if new.merged else "Replaced by": successor and successor.text,
-        "Why": annotated and old and old.rationale != new.rationale and new.rationale,
-        "Outcome": annotated and old and old.outcome != new.outcome and new.outcome,
-    }
+    lines = {}
+    if old and old.text != new.text:
+        lines["Was"] = old.text
+    elif old and old.kind != new.kind:
+        lines["Was"] = old.kind
+    if successor:
+        lines["Merged into" if new.merged else "Replaced by"] = successor.text
+    if old and "annotated" in difference.verbs:
+        lines["Why"] = new.rationale if new.rationale != old.rationale else ""
+        lines["Outcome"] = new.outcome if new.outcome != old.outcome else ""
     return [(label, line) for label, line in lines.items() if line]
 
 

@@ -20,7 +20,7 @@ def summary(outcome: Outcome) -> str:
 
 
 def sections(outcome: Outcome, most: int) -> list[tuple[str, list[str]]]:
-    """Headings with their lines. What needs the person's attention comes first."""
+    """Returns headings with their lines, first those that need the person's attention."""
 
     def new(*statuses: Status) -> list[str]:
         return [_line(fact) for fact in outcome.some_facts if fact.status in statuses]
@@ -37,11 +37,13 @@ def sections(outcome: Outcome, most: int) -> list[tuple[str, list[str]]]:
     ]
     shown = []
     for heading, count, lines in groups:
-        hidden = count - len(lines := lines[:most])
-        rest = f"and {hidden:,} more" if lines else f"{hidden:,}, not shown"
-        shown += [(heading, lines + [rest] * (hidden > 0))] * bool(count)
+        listed = lines[:most]
+        if (hidden := count - len(listed)) > 0:
+            listed.append(f"and {hidden:,} more" if listed else f"{hidden:,}, not shown")
+        if count:
+            shown.append((heading, listed))
     return shown
 
 
 def _line(fact: Fact) -> str:
-    return fact.text + "  (global)" * (fact.scope is Scope.GLOBAL)
+    return f"{fact.text}  (global)" if fact.scope is Scope.GLOBAL else fact.text

@@ -9,6 +9,7 @@ FACTS_SHOWN = 8
 
 
 def size(count: float) -> str:
+    """Returns a count of bytes in a fitting unit, such as "1.5 MB"."""
     for unit in ("B", "KB", "MB"):
         if count < 1000:
             return f"{count:.1f} {unit}" if unit == "MB" and count < 100 else f"{count:.0f} {unit}"
@@ -49,7 +50,8 @@ def forget_plan(plan: ForgetPlan) -> list[str]:
     if plan.facts:
         lines.append(f"{plural(len(plan.facts), 'fact')}, with receipts and ledger text:")
         lines += [f"  {one_line(fact.text, 70)}" for fact in plan.facts[:FACTS_SHOWN]]
-        lines += [f"  and {len(plan.facts) - FACTS_SHOWN} more"] * (len(plan.facts) > FACTS_SHOWN)
+        if len(plan.facts) > FACTS_SHOWN:
+            lines.append(f"  and {len(plan.facts) - FACTS_SHOWN} more")
     lines = lines or ["no event or fact here, but any trace in the ledger, undo data or backups"]
     counts = {"archive": plan.archives, "backup": len(plan.backups), "vault": plan.vaults}
     places = ["the store"] + [plural(count, noun) for noun, count in counts.items() if count]

@@ -14,7 +14,10 @@ from .brief import Row
 
 
 def as_markdown(memory: Memory, item: object) -> str | None:
-    """None for what has no such form. Dates are written out, since "today" won't stay true."""
+    """Returns a row of any pane as Markdown, or None if it has no such form.
+
+    Dates are written out, since "today" won't stay true.
+    """
     match item:
         case Fact():
             blocks = _fact(memory, item)
@@ -31,11 +34,11 @@ def as_markdown(memory: Memory, item: object) -> str | None:
         case Suggestion():
             blocks = [f"### {one_line(item.text)}", item.why, *_facts(memory, item.facts)]
         case LedgerEntry():
-            about = [item.action, words.who(item.actor, item.agent), _date(item.at)]
-            blocks = [_headline(item.text, about + ["undone"] * item.undone)]
+            about = [item.action, words.who(item.actor, item.agent), clock.to_the_minute(item.at)]
+            blocks = [_headline(item.text, [*about, "undone"] if item.undone else about)]
             blocks.append(_notes(words.entry_notes(item)))
         case EventHit(event=event, session=session):
-            about = [words.event_label(event.kind, session.host), _date(event.at)]
+            about = [words.event_label(event.kind, session.host), clock.to_the_minute(event.at)]
             blocks = [_headline(session.title, about), _quoted(event.text)]
         case _:
             return None
@@ -51,8 +54,13 @@ def _fact(memory: Memory, fact: Fact) -> list[str]:
     return [
         _headline(fact.text, [*about, f"trust {fact.trust:.0%}"]),
         _notes(words.reasons(fact)),
-        *(_quoted(f"{r.quote}\n\n— {_source(r)}") for r in memory.facts.receipts(fact)),
+        *map(_receipt, memory.facts.receipts(fact)),
     ]
+
+
+def _receipt(receipt: Receipt) -> str:
+    source = f"{words.source_of(receipt)}, {clock.to_the_minute(receipt.at)}"
+    return _quoted(f"{receipt.quote}\n\n— {source}")
 
 
 def _headline(title: str, about: Sequence[str]) -> str:
@@ -62,17 +70,9 @@ def _headline(title: str, about: Sequence[str]) -> str:
 
 
 def _notes(notes: Sequence[tuple[str, str]]) -> str:
-    return "\n".join(f"- {f'{label}: ' * bool(label)}{one_line(note)}" for label, note in notes)
+    lines = (f"{label}: {note}" if label else note for label, note in notes)
+    return "\n".join(f"- {one_line(line)}" for line in lines)
 
 
 def _quoted(said: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in said.strip().splitlines())
-
-
-def _source(receipt: Receipt) -> str:
-    speaker = words.attribution(receipt, two_lines=True).rpartition("\n")[0]
-    return f"{speaker}, {_date(receipt.at)}"
-
-
-def _date(at: float) -> str:
-    return clock.to_the_minute(at)

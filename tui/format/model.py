@@ -1,6 +1,5 @@
-"""How the command line and the app speak of the person's own model."""
+"""The person's own model in words: its name, its cost, where text goes, and its state."""
 
-from typing import Any
 from urllib.parse import urlsplit
 
 from ...core import clock
@@ -17,7 +16,8 @@ UNMEASURED = "How good its facts are has not been measured."
 def model_label(settings: ModelSettings) -> str:
     if settings.is_url:
         return f"{settings.name} at {settings.via}"
-    return agent_label(settings.via) + f" ({settings.name})" * bool(settings.name)
+    agent = agent_label(settings.via)
+    return f"{agent} ({settings.name})" if settings.name else agent
 
 
 def cost(settings: ModelSettings) -> str:
@@ -35,37 +35,26 @@ def destination(settings: ModelSettings) -> str:
     url = urlsplit(settings.via)
     if settings.is_local:
         return f"{sent} {url.netloc}, on this machine."
-    return f"{sent} {url.netloc}, at its prices{', unencrypted' * (url.scheme == 'http')}."
+    warning = ", unencrypted" if url.scheme == "http" else ""
+    return f"{sent} {url.netloc}, at its prices{warning}."
 
 
 def model_rows(memory: Memory) -> dict[str, str]:
-    """Nothing while it is off."""
+    """Returns the labelled rows that say how the model is doing, or none while it is off."""
     if not (settings := memory.config.model).is_on:
         return {}
     used, queue = memory.model.usage(), memory.within(EVERYTHING).model.waiting()
-    capped = used.calls_today >= settings.daily_calls
+    calls, waiting = f"{used.calls_today} of {settings.daily_calls}", plural(queue, "session")
+    if used.tokens_today:
+        calls += f", about {used.tokens_today:,} tokens"
+    if used.calls_today >= settings.daily_calls:
+        waiting += ", from tomorrow"
     holds_off = used.retry_at > clock.now()
     rows = {
         "Model": model_label(settings),
-        "Calls today": f"{used.calls_today} of {settings.daily_calls}"
-        + f", about {used.tokens_today:,} tokens" * bool(used.tokens_today),
-        "Yet to read": (plural(queue, "session") + ", from tomorrow" * capped) * bool(queue),
+        "Calls today": calls,
+        "Yet to read": waiting if queue else "",
         "Model's fault": used.fault or "",
         "Next try": f"after {words.time_of_day(used.retry_at)}" if holds_off else "",
     }
     return {name: row for name, row in rows.items() if row}
-
-
-def model_shape(memory: Memory) -> dict[str, Any]:
-    settings, used = memory.config.model, memory.model.usage()
-    return {
-        "on": settings.is_on,
-        "via": settings.via or None,
-        "name": settings.name or None,
-        "since": clock.iso(settings.since) if settings.since else None,
-        "daily_calls": settings.daily_calls,
-        "calls_today": used.calls_today,
-        "tokens_today": used.tokens_today,
-        "waiting": memory.within(EVERYTHING).model.waiting() if settings.is_on else 0,
-        "fault": used.fault if settings.is_on else None,
-    }

@@ -16,7 +16,7 @@ def merge_plan(plan: ProjectMerge) -> list[str]:
         f"into   {plan.into.path}",
         "",
         f"Moves {_moved(plan)}, with the ledger.",
-        *_meeting(plan),
+        *_overlap(plan),
         "Later captures from either folder land in the one project.",
     ]
     if plan.pauses:
@@ -26,14 +26,14 @@ def merge_plan(plan: ProjectMerge) -> list[str]:
 
 def merge_outcome(done: ProjectMerge) -> str:
     moved = f"Merged {done.source.name} into {done.into.name}: {_moved(done)}."
-    return " ".join([moved, *_meeting(done)])
+    return " ".join([moved, *_overlap(done)])
 
 
 def _moved(merge: ProjectMerge) -> str:
     return f"{plural(merge.sessions, 'session')} and {plural(merge.facts, 'fact')}"
 
 
-def _meeting(merge: ProjectMerge) -> list[str]:
+def _overlap(merge: ProjectMerge) -> list[str]:
     counts = {
         "Repeats joined": merge.repeats,
         "Facts replaced by a later change": merge.replaced,

@@ -34,7 +34,7 @@ def way_told(telling: Telling) -> str:
 
 
 def about_reach(reach: Reached) -> tuple[str, str, str]:
-    """What happened, in which session, and how and when."""
+    """Returns "told" or "cited", the session's title, and how and when."""
     telling = reach.telling
     how = [agent_label(telling.host), way_told(telling), words.day(telling.at)]
     verb = "told" if telling.cited_at is None else "cited"
@@ -42,9 +42,9 @@ def about_reach(reach: Reached) -> tuple[str, str, str]:
 
 
 def link_row(link: Link) -> tuple[str, str]:
-    """A label, and what follows it."""
+    """Returns a label for a link to the code, and what follows it."""
     if link.gone_at:
-        was = f", last in {link.path}" * (link.path != link.name)
+        was = f", last in {link.path}" if link.path != link.name else ""
         return "Gone", f"{link.kind} {link.name}{was} (noticed {words.day(link.gone_at)})"
     if link.renamed:
         return "Renamed", f"{link.name} is now {link.path}"
@@ -53,6 +53,6 @@ def link_row(link: Link) -> tuple[str, str]:
 
 
 def link_rows(fact: Fact, links: list[Link]) -> list[tuple[str, str]]:
-    """A retired fact's links are no longer kept up."""
+    """Returns a row for each link, or none for a retired fact, whose links aren't kept up."""
     is_kept = fact.in_force or fact.status == "proposed"
     return [*dict.fromkeys(map(link_row, links))] if is_kept else []

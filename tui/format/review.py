@@ -1,4 +1,4 @@
-"""How the command line and the app put suggestions and the digest into words."""
+"""Suggestions and the digest, in words."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -62,12 +62,13 @@ MOST_CITED = 3
 
 
 def answers(suggestion: Suggestion) -> dict[str, str]:
-    """What each key does to it."""
+    """Returns what each key does to a suggestion."""
     undecided = suggestion.conflict and not advise(suggestion.conflict).keep
     return {k: does for k, does in ANSWERS[suggestion.move].items() if k != "a" or not undecided}
 
 
 def ending(done: Mapping[tuple[str, Move], int], more: bool) -> str:
+    """Sums up a round, from the count of each answer to each kind of suggestion."""
     if not done:
         return NOTHING
     lines = []
@@ -76,18 +77,18 @@ def ending(done: Mapping[tuple[str, Move], int], more: bool) -> str:
         counts: Counter[str] = Counter()
         for (verb, of), count in done.items():
             agreed = verb == "accepted" or (move is Move.CONFLICT and verb != SKIPPED)
-            counts[accepted if agreed else verb] += count * (of is move)
+            counts[accepted if agreed else verb] += count if of is move else 0
         if counts.total():
             how = ", ".join(f"{count} {verb}" for verb, count in counts.most_common() if count)
             lines.append(f"  {plural(counts.total(), noun)}: {how}")
     onward = "More is waiting: ⏎ starts another round." if more else "Nothing else needs you."
-    changed = any(verb != SKIPPED for verb, _ in done)
-    undo = " u takes back your last change." * changed
-    return "\n".join(("This round is done.", "", *lines, "", onward + undo))
+    if any(verb != SKIPPED for verb, _ in done):
+        onward += " u takes back your last change."
+    return "\n".join(("This round is done.", "", *lines, "", onward))
 
 
-def home(memory: Memory, suggestion: Suggestion) -> str | None:
-    """The path of the one project that it is about."""
+def project_path(memory: Memory, suggestion: Suggestion) -> str | None:
+    """Returns the path of the one project that a suggestion is about."""
     if recurrence := suggestion.recurrence:
         return memory.projects.get(recurrence.project_id).path if recurrence.project_id else None
     fact = suggestion.facts[0]
@@ -96,10 +97,11 @@ def home(memory: Memory, suggestion: Suggestion) -> str | None:
 
 
 def place(memory: Memory, suggestion: Suggestion) -> str:
-    return folder_parts(path)[-1] if (path := home(memory, suggestion)) else "all projects"
+    return folder_parts(path)[-1] if (path := project_path(memory, suggestion)) else "all projects"
 
 
 def effect(memory: Memory, suggestion: Suggestion) -> str:
+    """Says what accepting a suggestion would do."""
     if recurrence := suggestion.recurrence:
         return f"Accepting makes it a {recurrence.kind} for {place(memory, suggestion)}."
     if conflict := suggestion.conflict:
@@ -117,39 +119,35 @@ def effect(memory: Memory, suggestion: Suggestion) -> str:
 
 def tally(digest: Digest) -> str:
     counts = " and ".join(plural(count, kind) for kind, count in sorted(digest.kinds.items()))
-    more = f", with {digest.left_out:,} earlier ones left out" * bool(digest.left_out)
+    more = f", with {digest.left_out:,} earlier ones left out" if digest.left_out else ""
     return f"{counts or 'No decisions or lessons'} since {words.day(digest.since)}{more}"
 
 
 def notes(entry: Entry) -> list[str]:
-    """What the fact's own words leave out."""
-    fact = entry.fact
+    """Returns the labelled lines that add to the fact's own words."""
+    fact, successor = entry.fact, entry.replaced_by
     others = [option for option in fact.alternatives if option not in fact.text]
     labelled = {
-        "Why": fact.rationale * (fact.rationale not in fact.text),
+        "Why": "" if fact.rationale in fact.text else fact.rationale,
         "Instead of": ", ".join(others),
         "Outcome": fact.outcome,
-        "Replaced by": f"{entry.replaced_by.text} [m{entry.replaced_by.id}]"
-        if entry.replaced_by
-        else "",
+        "Replaced by": f"{successor.text} [m{successor.id}]" if successor else "",
     }
     return [f"{label}: {note}" for label, note in labelled.items() if note]
 
 
 def citation(memory: Memory, entry: Entry) -> str:
-    fact, sessions = entry.fact, [r.session for r in entry.sources if r.session]
-    cited = ", ".join(memory.sessions.short_id(session) for session in sessions[:MOST_CITED])
-    more = f" and {len(sessions) - MOST_CITED} more" * (len(sessions) > MOST_CITED)
-    if sessions:
-        source = f"session{'s' * (len(sessions) > 1)} {cited}{more}"
-    elif files := [receipt.source for receipt in memory.facts.receipts(fact) if receipt.source]:
-        source = f"imported from {folder_parts(files[0])[-1]}"
-    else:
-        source = "entered directly"
-    project = (
-        [folder_parts(fact.project_path)[-1]]
-        if fact.project_path and fact.scope is Scope.PROJECT
-        else []
-    )
-    about = [f"[m{fact.id}] {fact.kind}", *words.flags(fact), *project, words.day(entry.at), source]
-    return " · ".join(about)
+    """Says in one line which fact an entry is, and when and where it was said."""
+    fact = entry.fact
+    about = [f"[m{fact.id}] {fact.kind}", *words.flags(fact), words.project_name(fact)]
+    return " · ".join(filter(None, [*about, words.day(entry.at), _source(memory, entry)]))
+
+
+def _source(memory: Memory, entry: Entry) -> str:
+    if sessions := [receipt.session for receipt in entry.sources if receipt.session]:
+        cited = ", ".join(map(memory.sessions.short_id, sessions[:MOST_CITED]))
+        if len(sessions) > MOST_CITED:
+            cited += f" and {len(sessions) - MOST_CITED} more"
+        return f"sessions {cited}" if len(sessions) > 1 else f"session {cited}"
+    files = [receipt.source for receipt in memory.facts.receipts(entry.fact) if receipt.source]
+    return f"imported from {folder_parts(files[0])[-1]}" if files else "entered directly"

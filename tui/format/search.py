@@ -6,7 +6,7 @@ LEAST_SHOWN = 0.005
 
 
 def why_rows(why: Why) -> dict[str, list[tuple[str, float]]]:
-    """The parts of its score, the largest first."""
+    """Returns the parts of a match's score, the largest first."""
     groups = {"words": why.terms, "bonuses": why.bonuses}
     return {
         title: sorted(shown, key=lambda part: -part[1])

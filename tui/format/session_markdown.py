@@ -34,7 +34,8 @@ def summary_markdown(summary: Summary) -> str:
 
 
 def _session(memory: Memory, session: Session, level: int) -> Iterator[str]:
-    yield f"{'#' * level} {'Sub-agent: ' * bool(session.subagent)}{_plain(session.title)}"
+    title = f"Sub-agent: {session.title}" if session.subagent else session.title
+    yield f"{'#' * level} {_plain(title)}"
     if not session.subagent:
         began = clock.to_the_minute(session.started_at)
         about = (agent_label(session.host), session.project_path, session.branch, began)
@@ -68,7 +69,7 @@ def _plain(text: str) -> str:
 
 
 def _closed(message: str) -> str:
-    """A message that was cut short inside a code block would swallow all that follows it."""
+    """Closes a code block in which a message was cut short, or it would swallow the rest."""
     last = blocks(message)[-1]
     is_at_the_margin = last.lead in ("", " ", "  ", "   ")  # else its list or quotation ends it
     return f"{message}\n{last.fence}" if last.is_open and is_at_the_margin else message

@@ -15,11 +15,11 @@ def summary_title(summary: Summary) -> str:
 
 
 def summary_rows(summary: Summary, whole: bool = False) -> list[tuple[str, str]]:
-    files = summary.files if whole else [*map(_brief, summary.files[:FILES_SHOWN])]
+    files = summary.files if whole else [*map(_shortened, summary.files[:FILES_SHOWN])]
     more = len(summary.files) - len(files)
     rows = [
         ("Goal", summary.goal),
-        ("Files", ", ".join(files) + f" and {more} more" * bool(more)),
+        ("Files", ", ".join(files) + (f" and {more} more" if more else "")),
         ("Outcome", summary.outcome),
     ]
     for fact in summary.decisions:
@@ -28,7 +28,7 @@ def summary_rows(summary: Summary, whole: bool = False) -> list[tuple[str, str]]
     return [(label, text) for label, text in rows if text]
 
 
-def _brief(file: str) -> str:
-    """A file outside the session's folder is stored with its whole path."""
+def _shortened(file: str) -> str:
+    """Shortens a file outside the session's folder, which is stored with its whole path."""
     outside = ABSOLUTE.match(file) and len(folder_parts(file)) > 2
     return "/".join(["…", *folder_parts(file)[-2:]]) if outside else file

@@ -5,12 +5,12 @@ from ...hooks.install.uninstall import Departed, Departure, own_files, package_r
 from . import maintenance, words
 
 
-def data_plan(departure: Departure) -> list[str]:
-    home, lines = departure.home, []
-    if departure.backup_into:
-        into = words.from_home(departure.backup_into)
+def data_plan(plan: Departure) -> list[str]:
+    home, lines = plan.home, []
+    if plan.backup_into:
+        into = words.from_home(plan.backup_into)
         lines.append(f"Your memory is first backed up to a new folder in {into}.")
-    if not departure.delete_data:
+    if not plan.delete_data:
         return [*lines, f"Your memory stays in {words.from_home(home.data)}."]
     files = own_files(home)
     size = maintenance.size(sum(path.stat().st_size for path in files))
@@ -24,13 +24,13 @@ def data_plan(departure: Departure) -> list[str]:
     ]
 
 
-def outcome(departure: Departure, done: Departed) -> list[str]:
-    home, parts = departure.home, departure.parts
-    partly = ", except for what was left alone" * any(part.left_alone for part in parts)
+def outcome(plan: Departure, done: Departed) -> list[str]:
+    home, parts = plan.home, plan.parts
+    partly = ", except for what was left alone" if any(part.left_alone for part in parts) else ""
     lines = [f"Removed{partly}." if parts else "Nothing to remove from any agent."]
     if done.backup:
         lines.append(f"Backed up and checked: {words.from_home(done.backup)}")
-    if departure.delete_data:
+    if plan.delete_data:
         lines.append(f"Deleted your memory: {plural(done.deleted, 'file')}.")
         others = [path for path in done.backups_elsewhere if path != done.backup]
         lines += [f"A backup remains in {words.from_home(path)}." for path in others]

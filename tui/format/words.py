@@ -1,4 +1,4 @@
-"""How the command line and the app put memory into words."""
+"""The words that every command and pane shares: for dates, speakers, facts and capture."""
 
 from datetime import date
 from pathlib import Path
@@ -13,6 +13,7 @@ from ...hooks.health import Health, set_aside_folder
 
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
 
+SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script", "memtui": "memtui"}
 STATUS_MARKS = {
     Status.PROPOSED: "?",
     Status.CURRENT: "●",
@@ -35,6 +36,7 @@ def calendar_day(when: date) -> str:
 
 
 def day(at: float) -> str:
+    """Returns "today", "yesterday" or a date such as "3 Nov"."""
     when = clock.day_of(at)
     return {0: "today", 1: "yesterday"}.get((clock.today() - when).days) or calendar_day(when)
 
@@ -54,6 +56,7 @@ def moment(at: float) -> str:
 
 
 def age(at: float) -> str:
+    """Returns how long ago a day was, such as "3 weeks ago"."""
     days = (clock.today() - clock.day_of(at)).days
     if days < 2:
         return "yesterday" if days == 1 else "today"
@@ -61,10 +64,17 @@ def age(at: float) -> str:
     return f"{plural(days // size, unit)} ago"
 
 
-SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script", "memtui": "memtui"}
+def elapsed(at: float) -> str:
+    """Returns how long ago a moment was, such as "5 min ago"."""
+    seconds = max(0, int(clock.now() - at))
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= size:
+            return f"{seconds // size} {unit} ago"
+    return f"{seconds} s ago"
 
 
 def who(speaker: str, agent: str | None) -> str:
+    """Names a speaker, such as "you, to Codex"."""
     name = SPEAKERS.get(speaker)
     if name is None:
         return agent_label(speaker)
@@ -72,12 +82,18 @@ def who(speaker: str, agent: str | None) -> str:
 
 
 def attribution(receipt: Receipt, two_lines: bool = False) -> str:
+    """Says who said a receipt's words, and when."""
     between = "\n" if two_lines else " · "
+    return between.join((source_of(receipt), moment(receipt.at)))
+
+
+def source_of(receipt: Receipt) -> str:
+    """Names a receipt's speaker, and the file that it was imported from."""
     speaker = who(receipt.speaker, receipt.agent)
     if receipt.source:
         place = folder_parts(receipt.source)[-1] + (f":{receipt.line}" if receipt.line else "")
         speaker = f"{speaker if receipt.speaker == PERSON else receipt.speaker}, {place}"
-    return between.join((speaker, moment(receipt.at)))
+    return speaker
 
 
 def event_label(kind: EventKind, host: str) -> str:
@@ -93,7 +109,8 @@ def event_label(kind: EventKind, host: str) -> str:
 
 
 def trust_bar(trust: float, width: int = 8) -> str:
-    filled = max(round(trust * width), round(trust * 100) > 0)  # empty only where it says 0%
+    least = 1 if round(trust * 100) > 0 else 0  # empty only where it says 0%
+    filled = max(round(trust * width), least)
     return "█" * filled + "░" * (width - filled)
 
 
@@ -102,7 +119,7 @@ def times_said(fact: Fact) -> str:
 
 
 def flags(fact: Fact) -> list[str]:
-    """What sets a fact apart from a plain one that is in force in its project."""
+    """Returns what sets a fact apart from a plain one that is in force in its project."""
     status = "expired" if fact.expired else "merged" if fact.merged else str(fact.status)
     marks = {
         status: fact.status is not Status.CURRENT,
@@ -114,14 +131,21 @@ def flags(fact: Fact) -> list[str]:
     return [word for word, applies in marks.items() if applies]
 
 
+def project_name(fact: Fact) -> str:
+    """Returns the name of a fact's project, or nothing for a global fact."""
+    path = fact.project_path if fact.scope is Scope.PROJECT else None
+    return folder_parts(path)[-1] if path else ""
+
+
 def reasons(fact: Fact) -> list[tuple[str, str]]:
+    """Returns a fact's reason, alternatives and outcome, each after its label."""
     others = ", ".join(fact.alternatives)
     given = (("Why", fact.rationale), ("Instead of", others), ("Outcome", fact.outcome))
     return [(label, value) for label, value in given if value]
 
 
 def entry_notes(entry: LedgerEntry) -> list[tuple[str, str]]:
-    """The labelled lines under a ledger entry."""
+    """Returns the labelled lines under a ledger entry."""
     own_reason = entry.is_decision or entry.action in ("learned", "remembered", "proposed")
     notes = [
         ("Why" if own_reason else "", entry.rationale),
@@ -158,21 +182,15 @@ def counts_summary(counts: Counts) -> str:
     return f"{sessions}, {facts} in force, {counts.proposed:,} proposed, {conflicts}"
 
 
-def elapsed(at: float) -> str:
-    seconds = max(0, int(clock.now() - at))
-    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
-        if seconds >= size:
-            return f"{seconds // size} {unit} ago"
-    return f"{seconds} s ago"
-
-
 def paused_places(memory: Memory) -> list[str]:
+    """Names each project or session in which capture is paused."""
+
     def place(pause: Pause) -> str:
         if pause.project_id:
             return memory.projects.get(pause.project_id).path
         return f"session {pause.session}" if pause.session else "everything"
 
-    by_setting = ["everything, by the `sync` setting"] * memory.config.captures_nothing
+    by_setting = ["everything, by the `sync` setting"] if memory.config.captures_nothing else []
     return by_setting + [place(pause) for pause in memory.capture.pauses()]
 
 
@@ -185,18 +203,19 @@ def _next_step(memory: Memory) -> str:
 
 
 def health_rows(memory: Memory, health: Health) -> dict[str, str]:
-    at, fault = health.last_capture, health.last_fault
+    """Returns the labelled rows that say how capture is doing, without the empty ones."""
+    at, fault, set_aside = health.last_capture, health.last_fault, health.set_aside
     rows = {
         "Live capture": f"last {elapsed(at)}" if at else f"none yet; {_next_step(memory)}",
-        "Waiting": plural(health.pending, "hook") * bool(health.pending),
+        "Waiting": plural(health.pending, "hook") if health.pending else "",
         "Paused": ", ".join(paused_places(memory)),
         "Last fault": f"{fault} ({elapsed(fault.at)})" if fault else "",
-        "Set aside": f"{health.set_aside}, in {set_aside_folder(memory.home)}"
-        * bool(health.set_aside),
+        "Set aside": f"{set_aside}, in {set_aside_folder(memory.home)}" if set_aside else "",
     }
     return {name: row for name, row in rows.items() if row}
 
 
 def from_home(path: Path) -> str:
+    """Returns a path with `~` for the home folder."""
     home = Path.home()
     return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)

@@ -120,7 +120,7 @@ def test_published_files_follow_each_write_at_once(memory, tmp_path):
         (lambda m: m.facts.remember("We use Go", kind="law"), "'law' is no kind"),
         (lambda m: m.facts.list("gone"), "'gone' is no status"),
         (lambda m: m.facts.suggest("We use Go"), "Only an agent"),
-        (lambda m: m.sessions.find("nothing"), "no session"),
+        (lambda m: m.sessions.get("nothing"), "no session"),
         (lambda m: m.as_of("someday"), "not a date"),
         (lambda m: m.brief.publish("loud"), "'loud' is no mode"),
         (lambda m: m.maintenance.plan_forget(), "Name one thing"),
