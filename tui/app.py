@@ -1,4 +1,4 @@
-"""The Textual app: its start, theme and keymap. The main screen arranges the panes."""
+"""The Textual app: its start, themes and keymap. The main screen arranges the panes."""
 
 import asyncio
 import gc
@@ -10,20 +10,35 @@ from typing import Any
 from textual import events, work
 from textual.app import App, SystemCommand
 from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES, Theme
 from textual.widgets import Input
 
 from ..core.api import Memory
 from ..core.errors import ConfigError
 from ..core.text.display import printable
-from .keymap import Keymap, checked_keymap, real_names, while_typing
-from .keys import declared
+from .keys import Keymap, checked_keymap, declared, real_names, while_typing
 from .places import Places
 from .screens.main import MainScreen
 from .screens.main_keys import PALETTE, key_scopes
-from .themes import LIGHT, THEMES
 from .widgets.rows import Rows
 
 MOVES = {name for binding in declared(Rows.BINDINGS) for name in binding.key.split(",")}
+# Textual's own light theme is grey, and its orange can't be read on it.
+LIGHT = Theme(
+    name="memtui-light",
+    primary="#0969da",
+    secondary="#0550ae",
+    accent="#bc4c00",
+    warning="#b07800",
+    error="#cf222e",
+    success="#1a7f37",
+    foreground="#000000",
+    background="#ffffff",
+    surface="#f0f2f5",
+    panel="#e1e5ea",
+    dark=False,
+)
+THEMES = {"dark": BUILTIN_THEMES["textual-dark"], "light": LIGHT}  # by the `theme` setting
 
 
 class MemtuiApp(App[str]):
@@ -74,7 +89,7 @@ class MemtuiApp(App[str]):
             self.main.resume(place)
 
     async def _complete(self) -> None:
-        """Keys are checked only now, since that needs every pane."""
+        """Adds the other panes, and then checks `[keys]`, which needs every pane."""
         await self.main.complete()
         wanted, self._keys_unchecked = self._keys_unchecked, {}
         if not wanted:
@@ -100,13 +115,12 @@ class MemtuiApp(App[str]):
         await super().on_event(event)
 
     def action_command_palette(self) -> None:
-        from .dialogs.palette import Palette
+        from .dialogs.help import Palette
 
         if not isinstance(self.screen, Palette):
             self.push_screen(Palette(id="--command-palette"))
 
     def action_toggle_theme(self) -> None:
-
         if self.no_color:
             self.main.tell("NO_COLOR is set, so the terminal's colours apply.", refused=True)
             return

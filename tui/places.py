@@ -12,12 +12,16 @@ FILE = "places.json"
 
 
 class LastPlace(NamedTuple):
+    """The pane, its selected row and the project that were in view."""
+
     pane: str
     selected: int | None
     project_id: int | None
 
 
 class Places:
+    """Reads and writes one working project's entry in places.json."""
+
     def __init__(self, home: Home, working: View) -> None:
         self.home, self.name = home, str(working.project_id)
 

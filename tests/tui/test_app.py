@@ -21,14 +21,14 @@ async def test_the_first_run_offers_to_read_and_stays_usable(store, history):
         assert "~/.claude/projects  1 file" in app.screen and events(store) == []
         shown = []
         app.main.watch(
-            app.main.onboarding, "progress", lambda: shown.append(app.main.onboarding.display)
+            app.main.first_run, "progress", lambda: shown.append(app.main.first_run.display)
         )
         await app.press("enter")
         assert any(shown)
         await app.see("Connect your agents")
         await app.press("escape")
         await app.press("escape", "3")
-        assert app.selected.text == "We use Go" and not app.main.onboarding.display
+        assert app.selected.text == "We use Go" and not app.main.first_run.display
         history.prompt("We use ruff.")
         await app.press("r")
         assert len(facts(store)) == 2

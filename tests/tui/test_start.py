@@ -6,7 +6,8 @@ import sys
 from textual import events
 
 from driving import Driver, app_on
-from memtui.tui.panes.registry import TITLES, pane_classes
+from memtui.tui.keys import PANES
+from memtui.tui.panes.registry import pane_classes
 
 SLOW = (
     "memtui.core.distill",
@@ -26,7 +27,7 @@ def test_the_slow_modules_are_not_imported_for_it():
 
 
 def test_the_titles_are_those_of_the_panes():
-    assert tuple(pane.TITLE for pane in pane_classes()) == TITLES
+    assert [pane.TITLE for pane in pane_classes()] == [*PANES]
 
 
 async def test_keys_typed_before_the_other_panes_are_there_reach_them(store, said):
@@ -36,4 +37,4 @@ async def test_keys_typed_before_the_other_panes_are_there_reach_them(store, sai
         app.post_message(events.Key("3", "3"))
         await (driver := Driver(pilot)).settle()
         await driver.see("In force")
-        assert (driver.pane, len(app.main.panes)) == ("Facts", len(TITLES))
+        assert (driver.pane, len(app.main.panes)) == ("Facts", len(PANES))

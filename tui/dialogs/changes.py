@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import groupby
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
@@ -16,6 +15,7 @@ from ..keys import key
 from ..widgets.lines import muted, text, wrap
 from ..widgets.listing import Heading
 from ..widgets.rows import Rows
+from .base import dialog_box
 
 STYLES = {"+": "$text-success", "-": "$text-error", "!": "$text-error", "?": "$text-warning"}
 
@@ -34,11 +34,8 @@ class Changes(ModalScreen[Difference]):
         self.rows: Rows[Difference] = Rows(self._draw, lambda change: change.id, id="choices")
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title = text(f"What changed {self.period}")
-            dialog.border_subtitle = "⏎ fact · esc close"
-            yield Static(muted(history.summary(self.found)))
-            yield self.rows
+        title, summary = f"What changed {self.period}", Static(muted(history.summary(self.found)))
+        yield dialog_box(title, summary, self.rows, keys="⏎ fact · esc close")
 
     def on_mount(self) -> None:
         counts = history.tally(self.found)

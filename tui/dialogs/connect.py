@@ -1,7 +1,7 @@
 """Shows what connecting the agents would change, and does it only when told to."""
 
 from textual.app import ComposeResult
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
@@ -13,6 +13,7 @@ from ..format import words
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, text
+from .base import dialog_box
 
 # Not Enter, which may still be held from the dialog before this one.
 INSTALL = key("i", "install", "install", "Make these changes.", "connect.install")
@@ -41,10 +42,7 @@ class Connect(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         self._show(self._changes())
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title = "Connect your agents"
-            yield VerticalScroll(self.page, id="plan")
-            yield self.bar
+        yield dialog_box("Connect your agents", VerticalScroll(self.page, id="plan"), self.bar)
 
     def action_move(self, lines: int) -> None:
         self.query_one("#plan").scroll_relative(y=lines, animate=False)
@@ -83,9 +81,8 @@ class Connect(ModalScreen[None]):
             for change in agent.changes:
                 lines.append(text(f"  {change.summary:<16} ", muted(words.from_home(change.path))))
                 for line in change.diff.splitlines() if self.detailed else ():
-                    lines.append(
-                        text((line, "$text-success" if line[:1] == "+" else "$text-error"))
-                    )
+                    style = "$text-success" if line.startswith("+") else "$text-error"
+                    lines.append(text((line, style)))
             for left in agent.left_alone:
                 advice = (
                     f"{words.from_home(left.path)}, as {left.reason}. `memtui install` says more."

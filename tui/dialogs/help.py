@@ -1,17 +1,21 @@
-"""Every key, straight from where it is declared."""
+"""The two ways to look up a key: the help, and the command palette."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from textual import on
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.message import Message
 from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.widgets import Input, OptionList, Static
 
 from ..format import words
-from ..keymap import real_names
-from ..keys import key
+from ..keys import key, real_names
 from ..widgets.bars import KEY
 from ..widgets.lines import muted, text
 
@@ -19,6 +23,8 @@ REMAPPING = 'In config.toml, under [keys], write for example "facts.edit" = "E".
 
 
 class Help(ModalScreen[None]):
+    """Lists every key, straight from where it is declared."""
+
     BINDINGS = [
         key("escape,question_mark,q", "dismiss", "close", "Close the help.", "help.close"),
         key("j", "move(2)", "down", "Scroll down.", "help.down"),
@@ -40,7 +46,7 @@ class Help(ModalScreen[None]):
             yield self.listing
 
     def _lines(self) -> Content:
-        lines = [muted(REMAPPING)] * self.shows_ids
+        lines = [muted(REMAPPING)] if self.shows_ids else []
         for title, bindings in self.groups.items():
             lines.append(text((title, "bold")))
             for binding in bindings:
@@ -57,3 +63,24 @@ class Help(ModalScreen[None]):
 
     def action_move(self, lines: int) -> None:
         self.page.scroll_relative(y=lines, animate=False)
+
+
+class Palette(CommandPalette):
+    """Textual's palette, made safe for keys that come too soon or too late.
+
+    Keys that were queued as it closed would run the command again, and close another screen.
+    """
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def _ignore_once_closed(self, choice: Message) -> None:
+        if not self.is_active:
+            choice.stop().prevent_default()
+
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        return super().dismiss(result) if self.is_active else AwaitComplete()
+
+    def _action_command_list(self, action: str) -> None:
+        """Ignores paging through a list that isn't laid out yet, on which Textual crashes."""
+        with suppress(KeyError):
+            super()._action_command_list(action)

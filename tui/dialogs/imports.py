@@ -5,7 +5,7 @@ from pathlib import Path
 
 from textual import work
 from textual.app import ComposeResult
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.suggester import Suggester
@@ -15,11 +15,11 @@ from ...core.api import Memory
 from ...core.api.transfer import MOST_SHOWN, Outcome
 from ...core.errors import MemtuiError
 from ..format import imports
-from ..keymap import real_names
-from ..keys import key
+from ..keys import key, real_names
 from ..threads import on_a_thread
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, text, wrap
+from .base import Problem, dialog_box
 
 PREVIEW = key("enter", "go", "preview", "Show what it would change.", "import.preview")
 CONFIRM = key("enter", "confirm", "import", "Import it.", "import.confirm")
@@ -34,7 +34,7 @@ ABOUT = (
 PAGE_WIDTH = 69
 
 
-class Paths(Suggester):
+class PathSuggester(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
         folder, start = os.path.split(os.path.expanduser(value))
         try:
@@ -52,18 +52,16 @@ class ImportDialog(ModalScreen[Outcome | None]):
     def __init__(self, memory: Memory) -> None:
         super().__init__()
         self.memory, self.is_mine = memory, False
-        paths = Paths(use_cache=False, case_sensitive=True)
+        paths = PathSuggester(use_cache=False, case_sensitive=True)
         self.line = Input(placeholder="CLAUDE.md", suggester=paths, select_on_focus=False)
-        self.page, self.problem, self.bar = Static(), Static(id="problem"), ButtonBar()
+        self.page, self.problem, self.bar = Static(), Problem(), ButtonBar()
         self.scroller = VerticalScroll(self.page, id="plan", can_focus=False)
         self.previewed: Outcome | None = None
         self.busy = False
 
     def compose(self) -> ComposeResult:
         self._ask()
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title = "Import"
-            yield from (self.scroller, self.line, self.problem, self.bar)
+        yield dialog_box("Import", self.scroller, self.line, self.problem, self.bar)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "mine":
@@ -98,7 +96,8 @@ class ImportDialog(ModalScreen[Outcome | None]):
             return
         # A terminal puts quotes around a file that is dropped on it.
         typed = self.line.value.strip().strip("\"'") or self.line.placeholder
-        self.busy, self.problem.display = True, False
+        self.busy = True
+        self.problem.show("")
         self.bar.show([])
         self.page.update(muted("Importing…" if self.previewed else "Reading…"))
         self._run(Path(os.path.expanduser(typed)), preview=self.previewed is None)
@@ -121,10 +120,9 @@ class ImportDialog(ModalScreen[Outcome | None]):
         self.busy = False
 
     def _ask(self, problem: str = "") -> None:
-        self.previewed, self.line.display, self.problem.display = None, True, bool(problem)
-        self.is_mine = False
+        self.previewed, self.line.display, self.is_mine = None, True, False
         self.page.update(muted(ABOUT))
-        self.problem.update(text(problem))
+        self.problem.show(problem)
         self.bar.show([key_button(PREVIEW, self), key_button(BACK, self)])
 
     def _show(self, path: Path, outcome: Outcome) -> None:
@@ -144,7 +142,7 @@ class ImportDialog(ModalScreen[Outcome | None]):
             lines += [text(""), text((heading, "bold"))]
             lines += [line for row in rows for line in wrap(text(row), PAGE_WIDTH, muted("· "))]
         self.page.update(text("\n").join(lines))
-        offers = [key_button(CONFIRM, self), key_button(SCROLL, self)] * (not outcome.is_empty)
+        offers = [] if outcome.is_empty else [key_button(CONFIRM, self), key_button(SCROLL, self)]
         if outcome.may_be_mine or self.is_mine:
             offers.append(key_button(MINE, self, "not mine" if self.is_mine else "it's mine"))
         self.bar.show([*offers, key_button(BACK, self, "back")])

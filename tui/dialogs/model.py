@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from textual.app import ComposeResult
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
@@ -15,6 +15,7 @@ from ..format.model import UNMEASURED, cost, destination, model_rows
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, text, wrap
+from .base import dialog_box
 from .prompt import Prompt
 
 # Not Enter or a digit, which may be meant for the dialog before this one or the panes behind it.
@@ -46,10 +47,8 @@ class ModelDialog(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         self._show()
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title = "Distil with your own model"
-            yield VerticalScroll(self.page, id="plan")
-            yield self.bar
+        page = VerticalScroll(self.page, id="plan")
+        yield dialog_box("Distil with your own model", page, self.bar)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         usable = {
@@ -99,9 +98,9 @@ class ModelDialog(ModalScreen[None]):
 
     def _show(self, news: str = "") -> None:
         paragraphs = self._state() if self.is_on else self._offer()
-        self.page.update(
-            text("\n\n").join(paragraphs + [text((news, "$text-warning"))] * bool(news))
-        )
+        if news:
+            paragraphs.append(text((news, "$text-warning")))
+        self.page.update(text("\n\n").join(paragraphs))
         labels = {CLOSE: "close" if self.is_on else "not now"}
         if self.agents:
             labels[ON] = f"use {agent_label(self.agents[0])}"

@@ -1,28 +1,28 @@
 """Choosing a project, and from there merging two."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textual import work
 from textual.app import App, ComposeResult
-from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Input
+from textual.widgets import Input, Static
 
 from ...core.api import EVERYTHING, GLOBAL_ONLY, Memory, View
+from ...core.api.projects import Projects
 from ...core.errors import MemtuiError
 from ...core.model import Project
 from ...core.text.display import printable
-from ..format.projects import merge_outcome
+from ..format.projects import merge_outcome, merge_plan
 from ..keys import key
+from ..threads import on_a_thread
 from ..widgets.lines import muted, spread, text
 from ..widgets.rows import Rows
-from .merge_projects import MergeProjects
+from .base import dialog_box
 
 if TYPE_CHECKING:
     from ...core.api.projects import ProjectMerge
@@ -46,6 +46,8 @@ THIS_FOLDER = View(-1)  # not in the store until it is chosen
 
 
 class ProjectPicker(ModalScreen[View]):
+    """Lists projects to choose from. Given the `current` view, it also offers to merge two."""
+
     BINDINGS = [
         key("escape", "dismiss", "cancel", "Close without choosing.", "picker.cancel"),
         key("down", "step(1)", "down", "Move down.", "picker.down"),
@@ -60,12 +62,9 @@ class ProjectPicker(ModalScreen[View]):
         self.rows.can_focus = False
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title = text(self.heading)
-            merge = " · ctrl+t merge into another" * (self.current is not None)
-            dialog.border_subtitle = f"⏎ choose{merge} · esc cancel"
-            yield Input(placeholder="Type to narrow the list")
-            yield self.rows
+        merge = " · ctrl+t merge into another" if self.current else ""
+        box = Input(placeholder="Type to narrow the list")
+        yield dialog_box(self.heading, box, self.rows, keys=f"⏎ choose{merge} · esc cancel")
 
     def on_mount(self) -> None:
         self.rows.styles.height = min(max(len(self.choices), 2), 14)
@@ -94,7 +93,7 @@ class ProjectPicker(ModalScreen[View]):
         title = f"Merge {source.name} into which project?"
         self.app.push_screen(ProjectPicker(title, [*others.values()]), chosen)
 
-    def _merged(self, done: ProjectMerge | None) -> None:
+    def _merged(self, done: "ProjectMerge | None") -> None:
         if done:
             self.app.notify(printable(merge_outcome(done)), markup=False)
             self.dismiss(View(done.into.id))
@@ -128,10 +127,10 @@ def project_choices(memory: Memory) -> list[Choice]:
     ]
 
 
-def choose_home(
+def choose_project(
     app: App[Any], memory: Memory, then: Callable[[int | None], None], offer_global: bool
 ) -> None:
-    """Finds out which project a fact is for (None: all), and asks only if the view doesn't say."""
+    """Calls `then` with the project that a fact is for (None: all). Asks if the view has none."""
     view = memory.view
     if view != EVERYTHING and (view != GLOBAL_ONLY or offer_global):
         then(view.project_id or None)
@@ -151,4 +150,66 @@ def choose_home(
         except MemtuiError as error:
             app.notify(str(error), severity="warning", markup=False)
 
-    app.push_screen(ProjectPicker("For which project?", choices + [GLOBAL] * offer_global), chosen)
+    if offer_global:
+        choices.append(GLOBAL)
+    app.push_screen(ProjectPicker("For which project?", choices), chosen)
+
+
+if TYPE_CHECKING:
+    from ...core.api.projects import ProjectMerge
+
+
+class MergeProjects(ModalScreen["ProjectMerge"]):
+    """Shows what merging two projects would do, and does it on a yes."""
+
+    BINDINGS = [
+        key("y", "merge", "merge", "Merge the projects.", "merge_projects.yes"),
+        key("escape,n", "cancel", "cancel", "Leave them apart.", "merge_projects.cancel"),
+    ]
+
+    def __init__(self, memory: Memory, source: Project, into: Project) -> None:
+        super().__init__()
+        self.memory, self.source, self.into = memory, source, into
+        self.body = Static(muted("Comparing their facts…"))
+        self.dialog = dialog_box("Merge two projects", self.body, keys="esc cancel")
+        self.planned = self.merging = False
+
+    def compose(self) -> ComposeResult:
+        yield self.dialog
+
+    @work
+    async def on_mount(self) -> None:
+        if plan := await self._run(Projects.plan_merge):
+            self.body.update(text("\n".join(merge_plan(plan))))
+            self.dialog.border_subtitle = "y merge · esc cancel"
+            self.planned = True
+
+    def action_merge(self) -> None:
+        if self.planned:
+            self.planned, self.merging = False, True
+            self.body.update(muted("Merging…"))
+            self.dialog.border_subtitle = None
+            self._merge()
+
+    def action_cancel(self) -> None:
+        if self.is_active and not self.merging:
+            self.dismiss()
+
+    @work
+    async def _merge(self) -> None:
+        done = await self._run(Projects.merge)
+        self.merging = False
+        if done:
+            self.dismiss(done)
+
+    async def _run(
+        self, step: Callable[[Projects, Project, Project], "ProjectMerge"]
+    ) -> "ProjectMerge | None":
+        """Plans or merges on a thread, since a large project takes seconds. Shows a refusal."""
+        source, into = self.source, self.into
+        try:
+            return await on_a_thread(self.memory, lambda m: step(m.projects, source, into))
+        except MemtuiError as error:
+            self.body.update(text((str(error), "$text-warning")))
+            self.dialog.border_subtitle = "esc close"
+            return None

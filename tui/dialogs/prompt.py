@@ -4,20 +4,20 @@ from collections.abc import Callable
 from typing import Literal
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from ...core.errors import MemtuiError
 from ...core.model import Kind
-from ..editor import edited, editor_command
 from ..keys import key
+from ..programs import edit, editor_command
 from ..widgets.bars import KEY
 from ..widgets.lines import MUTED, muted, text
+from .base import Problem, dialog_box
 
 
 class Prompt(ModalScreen[None]):
-    """If `save` refuses, the dialog stays open with the reason, so that nothing typed is lost."""
+    """Passes what is typed to `save`. If that refuses, it stays open with the reason."""
 
     BINDINGS = [
         key("escape", "dismiss", "cancel", "Close without saving.", "prompt.cancel"),
@@ -39,16 +39,16 @@ class Prompt(ModalScreen[None]):
     ) -> None:
         super().__init__()
         self.heading, self.save, self.context, self.verb = title, save, context, verb
-        self.kinds: list[Kind | None] = [None, *Kind] if kind == "guess" else [*Kind] * bool(kind)
+        self.kinds: list[Kind | None] = []
+        if kind:
+            self.kinds = [None, *Kind] if kind == "guess" else [*Kind]
         self.kind = kind if isinstance(kind, Kind) else None
         self.line = Input(value, placeholder=hint, select_on_focus=False)
-        self.kind_line, self.problem = Static(), Static(id="problem")
+        self.kind_line, self.problem = Static(), Problem()
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as dialog:
-            dialog.border_title = text(self.heading)
-            editor = " · ctrl+g editor" * bool(editor_command())
-            dialog.border_subtitle = f"⏎ {self.verb}{editor} · esc cancel"
+        editor = " · ctrl+g editor" if editor_command() else ""
+        with dialog_box(self.heading, keys=f"⏎ {self.verb}{editor} · esc cancel"):
             if self.context:
                 yield Static(muted(self.context))
             yield self.line
@@ -69,7 +69,7 @@ class Prompt(ModalScreen[None]):
         try:
             self.save(self.line.value, self.kind)
         except MemtuiError as error:
-            self._complain(str(error))
+            self.problem.show(str(error))
         else:
             self.dismiss()
 
@@ -77,15 +77,11 @@ class Prompt(ModalScreen[None]):
         self.line.call_later(self._edit)  # after the letters that are still on their way to it
 
     def _edit(self) -> None:
-        """The text comes back to the dialog, where it can still be cancelled."""
+        """Puts the editor's text in the dialog, where it can still be cancelled."""
         try:
-            self.line.value = edited(self.app, self.line.value)
+            self.line.value = edit(self.app, self.line.value)
         except MemtuiError as error:
-            self._complain(f"{error} Your text is as it was.")
+            self.problem.show(f"{error} Your text is as it was.")
         else:
             self.line.cursor_position = len(self.line.value)
-            self._complain("")
-
-    def _complain(self, problem: str) -> None:
-        self.problem.update(text(problem))
-        self.problem.display = bool(problem)
+            self.problem.show("")

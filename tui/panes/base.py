@@ -1,13 +1,15 @@
-"""What all panes share: the store, the chosen project, and the way to change memory or go away."""
+"""What all panes share: `Pane`, the screen around it, the moment in view, and cached reads."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
 from textual.containers import Container
 from textual.widget import Widget
+from textual.widgets import Input
 
-from ...core.api import Memory, View
+from ...core.api import Memory
 from ...core.api.facts import Reached
 from ...core.errors import MemtuiError
 from ...core.model import Fact, Receipt, Session
@@ -16,10 +18,12 @@ from ..widgets.rows import Rows
 
 Restore = Callable[[], object]
 Value = TypeVar("Value")
+Arguments = ParamSpec("Arguments")
+Owner = TypeVar("Owner", bound="Pane | PaneScreen")
 
 
 @dataclass(frozen=True)
-class Line:
+class SessionLine:
     """A place in a session, and what to highlight there."""
 
     session_id: int
@@ -28,28 +32,89 @@ class Line:
     told: int | None = None  # without an event: the fact to select among those it was told
 
 
-class Frame(Protocol):
-    """The screen around the panes."""
+class Cached(Generic[Arguments, Value]):
+    """A query that keeps its last result until the store, the view or its arguments change."""
+
+    def __init__(self, query: Callable[Concatenate[Memory, Arguments], Value]) -> None:
+        self._query = query
+        self._last: tuple[object, Value] | None = None
+
+    def __call__(
+        self, memory: Memory, /, *args: Arguments.args, **named: Arguments.kwargs
+    ) -> Value:
+        asked = (memory, memory.view, memory.revision(), args, named)
+        if self._last is None or self._last[0] != asked:
+            self._last = asked, self._query(memory, *args, **named)
+        return self._last[1]
+
+
+class AsOf:
+    """The moment that the Facts and Ledger panes show, and memory as it stood then."""
+
+    def __init__(self, present: Memory) -> None:
+        self.present = present
+        self.moment: float | None = None  # None: the present
+        self._past: Memory | None = None
+        self._built_for: object = None
+
+    def go(self, moment: float | None) -> None:
+        self.moment = moment
+        if moment is None and self._past:
+            self._past.close()  # it would stand in the way of forgetting or restoring
+            self._past = None
+
+    def memory(self) -> Memory:
+        """Returns memory at the moment. It is rebuilt when words are read late or forgotten."""
+        if self.moment is None:
+            return self.present
+        wanted = (self.moment, self.present.ledger.history_mark())
+        if self._past is None or wanted != self._built_for:
+            outdated, self._past = self._past, self.present.as_of(self.moment, searchable=False)
+            self._built_for = wanted
+            if outdated:
+                outdated.close()
+        self._past.view = self.present.view
+        return self._past
+
+
+class PaneScreen(Protocol):
+    """What a pane may ask of the main screen."""
 
     memory: Memory
-    view: View
+    as_of: AsOf
     project_names: dict[int, str]
     is_demo: bool
 
     def reload(self) -> None: ...
-    def go_to(self, target: Fact | Line) -> None: ...
+    def go_to(self, target: Fact | SessionLine) -> None: ...
     def tell(self, message: str, refused: bool = False) -> None: ...
     def forget(self, subject: Session | Fact) -> None: ...
     def restore(self, session: Session, then: Callable[[], object]) -> None: ...
 
 
-class Pane(Container):
-    TITLE = ""
+def changes_memory(action: Callable[[Owner], None]) -> Callable[[Owner], None]:
+    """Makes a key's action refuse in the past, before it asks for anything."""
 
-    def __init__(self, frame: Frame) -> None:
+    @wraps(action)
+    def guarded(owner: Owner) -> None:
+        if owner.as_of.moment is None:
+            action(owner)
+        else:
+            owner.tell("The past can't be changed. Esc returns to now.", refused=True)
+
+    return guarded
+
+
+class Pane(Container):
+    """One of the main screen's tabs, with its own keys."""
+
+    TITLE = ""
+    SHOWS_THE_PAST = False
+
+    def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(id=self.TITLE.lower())
-        self.frame = frame
-        self.memory = frame.memory
+        self.main_screen = main_screen
+        self.memory, self.as_of = main_screen.memory, main_screen.as_of
 
     @property
     def main(self) -> Rows[Any]:
@@ -64,10 +129,11 @@ class Pane(Container):
         raise NotImplementedError
 
     def copied_text(self) -> str | None:
+        """Returns what y copies."""
         raise NotImplementedError
 
     def copied_markdown(self) -> str | None:
-        """The marked facts, or else the selected item, by its type."""
+        """Returns what Y copies: the marked facts, or else the selected item."""
         from ..format.markdown import as_markdown
 
         items: Sequence[object] = [self.main.selected]
@@ -80,10 +146,11 @@ class Pane(Container):
         return "\n\n".join(filter(None, (as_markdown(self.memory, item) for item in items))) or None
 
     def enter(self) -> None:
+        """Takes the focus, as the person comes to this pane."""
         self.give_focus(self.main)
 
     def step_back(self) -> bool:
-        """Escape, within the pane. False when there is nothing left to step out of."""
+        """Handles Escape within the pane. Returns False if there was nothing to step out of."""
         if self.main.has_keys:
             had_marks = bool(self.main.marked)
             self.main.marked.clear()
@@ -96,34 +163,46 @@ class Pane(Container):
         """Selects what an undo has brought back."""
 
     def clear_filters(self) -> None:
-        """Escape, when there is nowhere to go back to."""
+        """Handles Escape when there is nowhere to go back to."""
 
     def bookmark(self) -> Restore:
+        """Returns a function that restores the pane as it is now."""
         name = self.main.selected_key
         return lambda: self.main.select(name)
 
     def give_focus(self, widget: Widget) -> None:
         self.screen.set_focus(widget)  # `widget.focus()` waits, and the next key may not
 
+    def after_typing(self, act: Callable[[], None]) -> None:
+        """Acts once the letters typed just before the key have reached the focused text box."""
+        if isinstance(box := self.screen.focused, Input):
+            box.call_later(self.call_later, act)
+        else:
+            act()
+
+    def tell(self, message: str, refused: bool = False) -> None:
+        self.main_screen.tell(message, refused)
+
     def change(self, operation: Callable[[], str]) -> None:
-        """Runs a change to memory that returns what to say about it."""
+        """Runs a change to memory, and shows what it returns or why it was refused."""
         try:
             self.apply(operation)
         except MemtuiError as error:
-            self.frame.reload()
-            self.frame.tell(str(error), refused=True)
+            self.main_screen.reload()
+            self.tell(str(error), refused=True)
 
     def apply(self, operation: Callable[[], str]) -> None:
-        """Like `change`, for a dialog, which shows a refusal itself and keeps what was typed."""
+        """Like `change`, but raises a refusal, for a dialog to show beside what was typed."""
         outcome = operation()
-        self.frame.reload()
-        self.frame.tell(outcome)
+        self.main_screen.reload()
+        self.tell(outcome)
 
+    @changes_memory
     def action_forget(self) -> None:
         if isinstance(subject := self.main.selected, Session | Fact):
-            self.frame.forget(subject)
+            self.main_screen.forget(subject)
         else:
-            self.frame.tell("There is nothing here to forget.", refused=True)
+            self.tell("There is nothing here to forget.", refused=True)
 
     def follow(self, fact: Fact | None, said_at: float | None = None) -> None:
         """Goes where the selected paragraph of a detail leads, or else to the fact's source."""
@@ -131,46 +210,44 @@ class Pane(Container):
         paragraph = focused.selected if isinstance(focused, Detail) else None
         target = paragraph.leads_to if paragraph else None
         if isinstance(target, Fact):
-            self.frame.go_to(target)
+            self.main_screen.go_to(target)
         elif isinstance(target, Reached):
             self._go_to_reach(target)
         elif fact:
             receipts = sorted(self.memory.facts.receipts(fact), key=lambda r: r.at != said_at)
             self._go_to_source([target] if target else receipts)
         else:
-            self.frame.tell("There is no fact here to trace.", refused=True)
+            self.tell("There is no fact here to trace.", refused=True)
 
     def _go_to_reach(self, reach: Reached) -> None:
         fact_id = reach.telling.fact_id
         if reach.session_id:
-            self.frame.go_to(Line(reach.session_id, reach.reply_id, [f"m{fact_id}"], fact_id))
+            self.main_screen.go_to(
+                SessionLine(reach.session_id, reach.reply_id, [f"m{fact_id}"], fact_id)
+            )
         else:
-            self.frame.tell("That session wasn't captured, so it can't be shown.", refused=True)
+            self.tell("That session wasn't captured, so it can't be shown.", refused=True)
 
     def _go_to_source(self, receipts: Sequence[Receipt]) -> None:
         for receipt in receipts:
             if receipt.session_id:
-                self.frame.go_to(
-                    Line(receipt.session_id, receipt.event_id, receipt.quote.split("\n"))
+                self.main_screen.go_to(
+                    SessionLine(receipt.session_id, receipt.event_id, receipt.quote.split("\n"))
                 )
                 return
-        places = [r.source + f":{r.line}" * bool(r.line) for r in receipts if r.source]
+        places = [f"{r.source}:{r.line}" if r.line else r.source for r in receipts if r.source]
         how = f"imported from {places[0]}" if places else "entered directly"
-        self.frame.tell(f"This was {how}, so there is no session to show.", refused=True)
+        self.tell(f"This was {how}, so there is no session to show.", refused=True)
 
     def project_label(self, project_id: int | None) -> str:
-        """A project's name, when several are on screen."""
-        several = self.frame.view.project_id is None
-        return self.frame.project_names.get(project_id or 0, "") if several else ""
+        """Returns a project's name, if several projects are in view."""
+        several = self.memory.view.project_id is None
+        return self.main_screen.project_names.get(project_id or 0, "") if several else ""
 
     def on_rows_opened(self) -> None:
         self.action_open()
 
 
-def after(options: Sequence[Value], current: Value) -> Value:
-    """The next value of a filter."""
+def next_option(options: Sequence[Value], current: Value) -> Value:
+    """Returns the option that follows the current one, going round at the end."""
     return options[(options.index(current) + 1) % len(options) if current in options else 0]
-
-
-def dotted(*parts: str) -> str:
-    return " · ".join(filter(None, parts))

@@ -1,6 +1,8 @@
 """What an agent is told: its brief, what that leaves out, and what a prompt would recall."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -9,27 +11,29 @@ from textual.content import Content
 
 from ...core.agents import AGENTS, agent_label
 from ...core.api import View
-from ...core.api.brief import Brief, Reason
+from ...core.api.brief import DISPUTED, Brief, Reason, Recall, Told
 from ...core.model import Fact
 from ...core.text.display import plural
 from ..format import words
-from ..format.brief import Row, cost, recall_cost
+from ..format.brief import KNOWN, Row, cost, recall_cost, why_left_out
 from ..keys import key
 from ..widgets.bars import Button, ButtonBar, filter_button
-from ..widgets.detail import Detail, about_fact
-from ..widgets.lines import muted, text
+from ..widgets.detail import Detail
+from ..widgets.lines import MUTED, dotted, fact_words, muted, spread, status_mark, text, wrap
+from ..widgets.listing import Heading
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
-from .base import Frame, Pane, Restore, after, dotted
-from .brief_rows import draw_row, left_out_rows, recall_rows, told_rows
-from .fact_changes import ask_to_edit, outcome
+from .base import PaneScreen, Restore, next_option
+from .fact_actions import FactActions
 
 HOSTS = [name for name, agent in AGENTS.items() if agent.has_hooks]
 NO_BUDGET = "The budget is too small for any brief. Raise max_tokens in the config."
 AGENT_KEY = key("v", "next_agent", "agent", "Show the next agent's brief.", "brief.agent", False)
+FACT = re.compile(r"(- |VERSUS )(\[m(\d+)\])")
+OTHER_SIDE = re.compile(r" (?=VERSUS \[m\d+\] )")
 
 
-class BriefPane(Pane):
+class BriefPane(FactActions):
     TITLE = "Brief"
     BINDINGS = [
         key("t", "try", "try a prompt", "Type a prompt, to see what it recalls.", "brief.try"),
@@ -43,16 +47,15 @@ class BriefPane(Pane):
         AGENT_KEY,
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self.host = ""  # until one is chosen, the project's latest
         self.brief: Brief | None = None
         self.bar, self.detail = ButtonBar(), Detail("told-fact")
         self.rows: Rows[Row] = Rows(self._draw, lambda row: row.name, self._moved, id="told")
         self.aside: Rows[Row] = Rows(self._draw, lambda row: row.name, self._moved, id="untold")
         self.active = self.rows  # whose fact the keys act on
-        self.box = QueryBox(self.aside.action_step, lambda typed: (typed, []))
-        self.box.placeholder = "t  Type a prompt to see what it would recall"
+        self.box = QueryBox(self.aside.action_step, "t  Type a prompt to see what it would recall")
 
     @property
     def main(self) -> Rows[Row]:
@@ -64,20 +67,20 @@ class BriefPane(Pane):
         yield Container(self.rows, beside, classes="split")
 
     def reload(self) -> None:
-        project_id, names = self.frame.view.project_id, self.frame.project_names
+        project_id, names = self.memory.view.project_id, self.main_screen.project_names
         if project_id is None:  # a brief is always for one project
             project_id = next(iter(names), 0)
         there, folder = self.memory.within(View(project_id)), "" if project_id else str(Path.home())
         host = self.host or there.sessions.latest_agent(HOSTS)
         self.brief = brief = there.brief.preview(host, folder=folder)
-        self.rows.show(told_rows(brief), NO_BUDGET)
+        self.rows.show(_told_rows(brief), NO_BUDGET)
         self.rows.border_title = text(
             dotted(
                 f"A new session in {names.get(project_id, 'a new project')}",
                 plural(len(brief.facts), "fact"),
             )
         )
-        several = self.frame.view.project_id is None and len(names) > 1
+        several = self.memory.view.project_id is None and len(names) > 1
         self.rows.border_subtitle = "w chooses another project" if several else None
         meter = words.trust_bar(brief.tokens / max(brief.budget, 1), 16)
         style = "$text-warning" if Reason.NO_ROOM in brief.left_out else "$text-success"
@@ -93,11 +96,11 @@ class BriefPane(Pane):
         if self.box.value.strip():
             recall = self.memory.brief.preview_recall(self.brief, self.box.value)
             self.aside.border_title = recall_cost(recall)
-            self.aside.show(recall_rows(recall), "No fact bears on this prompt.", reset)
+            self.aside.show(_recall_rows(recall), "No fact bears on this prompt.", reset)
         else:
             count = sum(map(len, self.brief.left_out.values()))
-            self.aside.border_title = dotted("Left out", plural(count, "fact") * bool(count))
-            self.aside.show(left_out_rows(self.brief), "Nothing is left out.", reset)
+            self.aside.border_title = dotted("Left out", plural(count, "fact") if count else "")
+            self.aside.show(_left_out_rows(self.brief), "Nothing is left out.", reset)
 
     def on_input_changed(self) -> None:
         self._show_aside(reset=True)
@@ -122,13 +125,17 @@ class BriefPane(Pane):
         rows, name = self.active, self.active.selected_key
         return lambda: rows.select(name)
 
+    def chosen(self) -> list[Fact]:
+        fact = self._selected_fact()
+        return [fact] if fact else []
+
     def copied_text(self) -> str | None:
         if self.rows.has_keys:
             return self.brief.text if self.brief else None
-        return fact.text if (fact := self._chosen()) else None
+        return fact.text if (fact := self._selected_fact()) else None
 
     def action_next_agent(self) -> None:
-        self.host = after(HOSTS, self.brief.host if self.brief else "")
+        self.host = next_option(HOSTS, self.brief.host if self.brief else "")
         self.reload()
 
     def action_try(self) -> None:
@@ -136,47 +143,20 @@ class BriefPane(Pane):
 
     def action_open(self) -> None:
         if self.screen.focused is self.box:
-            # Letters typed just before the key may still be on their way to the box.
-            self.box.call_later(self.call_later, self._leave_box)
+            self.after_typing(self._leave_box)
         elif self.detail.has_keys:
-            self.follow(self._chosen())
-        elif fact := self._require_fact():
-            self.frame.go_to(fact)
+            self.follow(self._selected_fact())
+        elif facts := self.require_facts():
+            self.main_screen.go_to(facts[0])
 
     def _leave_box(self) -> None:
         self._show_aside()
         if self.aside.selected:
             self.give_focus(self.aside)
         else:
-            self.frame.tell("No fact bears on this prompt. Esc clears it.", refused=True)
+            self.tell("No fact bears on this prompt. Esc clears it.", refused=True)
 
-    def action_pin(self) -> None:
-        if fact := self._require_fact():
-            verb = "Unpinned" if fact.pinned else "Pinned"
-            self._curate(verb, lambda: self.memory.facts.pin([fact], not fact.pinned))
-
-    def action_accept(self) -> None:
-        if fact := self._require_fact():
-            verb = "Confirmed" if fact.in_force else "Accepted"
-            self._curate(verb, lambda: self.memory.facts.accept([fact]))
-
-    def action_reject(self) -> None:
-        if fact := self._require_fact():
-            self._curate("Rejected", lambda: self.memory.facts.reject([fact]))
-
-    def action_edit(self) -> None:
-        if fact := self._require_fact():
-            ask_to_edit(self, fact)
-
-    def _curate(self, verb: str, operation: Callable[[], list[Fact]]) -> None:
-        self.change(lambda: outcome(verb, operation()))
-
-    def _require_fact(self) -> Fact | None:
-        if not (fact := self._chosen()):
-            self.frame.tell("There is no fact here to act on.", refused=True)
-        return fact
-
-    def _chosen(self) -> Fact | None:
+    def _selected_fact(self) -> Fact | None:
         if self.screen.focused in (self.rows, self.aside, self.box):
             self.active = self.rows if self.rows.has_keys else self.aside
         return self._fact(self.active.selected)
@@ -187,11 +167,51 @@ class BriefPane(Pane):
 
     def _moved(self) -> None:
         # A narrow screen hides the detail. Left empty, it is passed over by the keys too.
-        fact = self._chosen() if self.screen.has_class("-wide") else None
-        self.detail.border_title = f"Fact {fact.id}" if fact else None
-        self.detail.describe(fact and fact.id, about_fact(self.memory, fact) if fact else [])
+        fact = self._selected_fact() if self.screen.has_class("-wide") else None
+        self.detail.show_fact(self.memory, fact)
         if self.detail.has_keys and not fact:
             self.give_focus(self.rows)
 
     def _draw(self, row: Row, width: int) -> list[Content]:
-        return draw_row(row, self._fact(row), width)
+        return _draw_row(row, self._fact(row), width)
+
+
+def _told_rows(told: Told) -> list[Row]:
+    """Returns a row for each line, and one for each side of a conflict so that it can be chosen."""
+    rows, turns, section = [], Counter[int](), ""
+    for line in told.text.split("\n") if told.text else ():
+        section = section if line.startswith("- ") else line
+        for part in OTHER_SIDE.split(line) if section == DISPUTED else [line]:
+            if (found := FACT.match(part)) and (fact_id := int(found[3])) in told.facts:
+                rows.append(Row(fact_id, part, turns[fact_id]))
+                turns[fact_id] += 1
+            else:
+                rows.append(Row(None, part))
+    return rows
+
+
+def _left_out_rows(brief: Brief) -> list[Row | Heading]:
+    groups = (_group(why_left_out(brief, why), ids) for why, ids in brief.left_out.items())
+    return [row for group in groups for row in group]
+
+
+def _recall_rows(recall: Recall) -> list[Row | Heading]:
+    return [*_told_rows(recall), *(_group(KNOWN, recall.known) if recall.known else ())]
+
+
+def _group(heading: tuple[str, str], ids: Iterable[int]) -> list[Row | Heading]:
+    return [Heading(*heading), *map(Row, ids)]
+
+
+def _draw_row(row: Row, fact: Fact | None, width: int) -> list[Content]:
+    if fact and not row.said:
+        about = dotted("pinned" if fact.pinned else "", fact.kind, f"trust {fact.trust:.0%}")
+        return [spread(text(status_mark(fact), fact_words(fact)), muted(about), width)]
+    if fact and (found := FACT.match(row.said)):
+        lead = ("- ", MUTED) if found[1] == "- " else text("  ", (found[1], "$text-error"))
+        pin = ("  ◂ pinned" if fact.pinned else "", "italic $text-secondary")
+        return wrap(text((found[2], "$text-accent"), row.said[found.end() :], pin), width, lead)
+    if row.said.startswith("- "):
+        return wrap(muted(row.said[2:]), width, ("- ", MUTED))
+    style = "bold $text-primary" if row.said.endswith(":") else MUTED
+    return wrap(text((row.said, style)), width)

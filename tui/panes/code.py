@@ -1,13 +1,12 @@
 """What memory holds about a file, folder, symbol, package or script."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from itertools import groupby
 
 from textual import work
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
-from textual.message import Message
 
 from ...core.agents import agent_label
 from ...core.api.repository import Definition, Related
@@ -17,13 +16,14 @@ from ...core.text.display import one_line
 from ..format import words
 from ..format.relations import link_row
 from ..keys import key
-from ..widgets.detail import Detail, Paragraph, about_fact, labelled
-from ..widgets.fact_line import fact_words, status_mark
-from ..widgets.lines import MUTED, muted, spread, text
+from ..threads import on_a_thread
+from ..widgets.detail import Detail, Paragraph, labelled
+from ..widgets.lines import MUTED, dotted, fact_words, muted, spread, status_mark, text
 from ..widgets.listing import Heading
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
-from .base import Frame, Line, Pane, dotted
+from .base import PaneScreen, SessionLine
+from .fact_actions import FactActions
 
 EMPTY = (
     "Press f and type a path, or the name of a function, a package or a script.\n\n"
@@ -32,11 +32,7 @@ EMPTY = (
 Item = Related | Definition | Session
 
 
-class Relinked(Message):
-    pass
-
-
-class CodePane(Pane):
+class CodePane(FactActions):
     TITLE = "Code"
     BINDINGS = [
         key("f", "find", "find", "Type a path or a name.", "code.find"),
@@ -45,12 +41,11 @@ class CodePane(Pane):
         key("x", "reject", "reject", "Reject the fact: it no longer holds.", "code.reject"),
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self.detail = Detail("subject")
         self.rows: Rows[Item] = Rows(self._draw, _identify, self._moved, id="related")
-        self.box = QueryBox(self.rows.action_step, lambda typed: (typed, []))
-        self.box.placeholder = "f finds a path or a name"
+        self.box = QueryBox(self.rows.action_step, "f finds a path or a name")
         self.shown = ""
 
     @property
@@ -80,17 +75,13 @@ class CodePane(Pane):
     def return_to(self, fact_ids: list[int]) -> None:
         any(self.rows.select(("fact", fact_id)) for fact_id in fact_ids)
 
-    @work(thread=True, exclusive=True, group="links")
-    def _refresh_links(self) -> None:
+    @work(group="links")
+    async def _refresh_links(self) -> None:
         try:
-            with self.memory.reopen() as memory:
-                if memory.repository.refresh_links():
-                    self.post_message(Relinked())
+            if await on_a_thread(self.memory, lambda memory: memory.repository.refresh_links()):
+                self.reload()
         except MemtuiError as error:
-            self.app.call_from_thread(self.frame.tell, str(error), True)
-
-    def on_relinked(self) -> None:
-        self.reload()
+            self.tell(str(error), refused=True)
 
     def on_input_changed(self) -> None:
         self.reload()
@@ -98,13 +89,14 @@ class CodePane(Pane):
     def reload(self) -> None:
         name = self.box.value.strip()
         try:
-            groups = self._about(name) if name else self._overview()
+            groups = self._about(name) if name else self._linked_facts()
             empty = f"Nothing is known about {one_line(name, 60)}." if name else EMPTY
         except MemtuiError as error:
             groups, empty = {}, str(error)
         items: list[Item | Heading] = []
         for title, members in groups.items():
-            items += [Heading(title, str(len(members))), *members] * bool(members)
+            if members:
+                items += [Heading(title, str(len(members))), *members]
         another, self.shown = name != self.shown, name
         self.rows.border_title = "Code"
         self.rows.show(items, empty, reset=another)
@@ -112,16 +104,19 @@ class CodePane(Pane):
     def _about(self, name: str) -> dict[str, list[Item]]:
         found = self.memory.repository.about(name, refresh=False)
         if not (found.facts or found.definitions or found.sessions):  # it may be half typed
-            return self._overview(name)
+            return self._linked_facts(name)
         return {
             "Facts": [*found.facts],
             "Defined": [*found.definitions],
             "Edited in": [*found.sessions],
         }
 
-    def _overview(self, part: str = "") -> dict[str, list[Item]]:
+    def _linked_facts(self, part: str = "") -> dict[str, list[Item]]:
         linked = self.memory.repository.linked_facts(part)
-        return {title: [*group] for title, group in groupby(linked, key=_standing)}
+        return {title: [*group] for title, group in groupby(linked, key=_link_state)}
+
+    def chosen(self) -> list[Fact]:
+        return [item.fact] if isinstance(item := self.rows.selected, Related) else []
 
     def copied_text(self) -> str | None:
         item = self.rows.selected
@@ -130,11 +125,7 @@ class CodePane(Pane):
         return item.fact.text if isinstance(item, Related) else item.title if item else None
 
     def action_open(self) -> None:
-        if self.screen.focused is self.box:
-            # Letters typed just before the key may still be on their way to the box.
-            self.box.call_later(self.call_later, self._open)
-        else:
-            self._open()
+        self.after_typing(self._open)
 
     def _open(self) -> None:
         if self.shown != self.box.value.strip():
@@ -143,43 +134,32 @@ class CodePane(Pane):
         if isinstance(item, Related) and self.detail.has_keys:
             self.follow(item.fact)
         elif isinstance(item, Related):
-            self.frame.go_to(item.fact)
+            self.main_screen.go_to(item.fact)
         elif isinstance(item, Session):
-            self.frame.go_to(Line(item.id, None, [self.shown]))
+            self.main_screen.go_to(SessionLine(item.id, None, [self.shown]))
         elif item:
             self.box.value = item.path
             self.box.cursor_position = len(item.path)
         else:
-            self.frame.tell("There is nothing here to open.", refused=True)
+            self.tell("There is nothing here to open.", refused=True)
 
     def action_confirm(self) -> None:
-        self._curate(self.memory.facts.confirm, "Confirmed")
-
-    def action_reject(self) -> None:
-        self._curate(self.memory.facts.reject, "Rejected")
-
-    def _curate(self, operation: Callable[[list[Fact]], list[Fact]], done: str) -> None:
-        if not isinstance(item := self.rows.selected, Related):
-            self.frame.tell("There is no fact here.", refused=True)
-            return
-        fact = item.fact
-        self.change(lambda: f"{done}: {one_line(operation([fact])[0].text, 60)}")
+        self.curate("Confirmed", self.memory.facts.confirm)
 
     def _moved(self) -> None:
         item = self.rows.selected
-        paragraphs: list[Paragraph | Heading] = []
-        title = None
-        if isinstance(item, Related):
-            title, paragraphs = f"Fact {item.fact.id}", about_fact(self.memory, item.fact)
-        elif isinstance(item, Definition):
-            title = item.kind.capitalize()
-            paragraphs = [Paragraph("text", text((item.signature, "bold")), item.doc)]
-            paragraphs.append(labelled("At", f"{item.path}:{item.line}"))
-        elif item:
-            title, when = "Session", dotted(agent_label(item.host), words.moment(item.started_at))
-            paragraphs = [Paragraph("text", text((item.title, "bold"), "\n", muted(when)))]
-        self.detail.border_title = title
-        self.detail.describe(item and _identify(item), paragraphs)
+        if isinstance(item, Definition):
+            signature = Paragraph("text", text((item.signature, "bold")), item.doc)
+            place = labelled("At", f"{item.path}:{item.line}")
+            self.detail.border_title = item.kind.capitalize()
+            self.detail.describe(_identify(item), [signature, place])
+        elif isinstance(item, Session):
+            when = dotted(agent_label(item.host), words.moment(item.started_at))
+            title = Paragraph("text", text((item.title, "bold"), "\n", muted(when)))
+            self.detail.border_title = "Session"
+            self.detail.describe(_identify(item), [title])
+        else:
+            self.detail.show_fact(self.memory, item.fact if item else None)
 
     def _draw(self, item: Item, width: int) -> list[Content]:
         if isinstance(item, Definition):
@@ -196,7 +176,7 @@ class CodePane(Pane):
         return lines
 
 
-def _standing(related: Related) -> str:
+def _link_state(related: Related) -> str:
     link = related.link
     return "Gone" if link and link.gone_at else "Renamed" if link and link.renamed else "Linked"
 

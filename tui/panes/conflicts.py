@@ -7,17 +7,16 @@ from ...core.api.conflicts import advise
 from ...core.model import Conflict, Scope
 from ..format import words
 from ..keys import key
-from ..widgets.lines import muted, text, wrap
+from ..widgets.lines import dotted, muted, text, wrap
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
-from .base import Frame, dotted
-from .cached import Cached
-from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, Settling
+from .base import Cached, PaneScreen
+from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, ConflictActions
 
 EMPTY = "No conflicts. When two facts can't both hold, they wait here for you to settle them."
 
 
-class ConflictsPane(Settling):
+class ConflictsPane(ConflictActions):
     TITLE = "Conflicts"
     BINDINGS = [
         OLDER,
@@ -31,8 +30,8 @@ class ConflictsPane(Settling):
         MERGE,
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self._conflict_ids = Cached(lambda memory: memory.conflicts.ids())
         self.open: Rows[Conflict] = Rows(self._draw, lambda c: c.id, self._moved, id="open")
 
@@ -42,7 +41,7 @@ class ConflictsPane(Settling):
 
     def compose(self) -> ComposeResult:
         yield self.open
-        yield self.case
+        yield self.sides
 
     def reload(self) -> None:
         found = Listing(self.memory.conflicts.get_many)
@@ -50,7 +49,7 @@ class ConflictsPane(Settling):
         self.set_class(not found, "-empty")
         self.open.border_title = f"{len(found):,} open"
         self.open.show(found, EMPTY)
-        if not found and self.case.has_focus_within:
+        if not found and self.sides.has_focus_within:
             self.give_focus(self.open)
 
     def return_to(self, fact_ids: list[int]) -> None:
@@ -59,22 +58,22 @@ class ConflictsPane(Settling):
                 self.open.select(conflict.id)
 
     def action_open(self) -> None:
-        if conflict := self.conflict():
+        if conflict := self.require_conflict():
             self.follow_side(conflict)
 
     def copied_text(self) -> str | None:
         conflict = self.open.selected
         return f"{conflict.older.text}\n{conflict.newer.text}" if conflict else None
 
-    def conflict(self) -> Conflict | None:
+    def require_conflict(self) -> Conflict | None:
         if self.open.selected is None:
-            self.frame.tell("There is no conflict to settle.", refused=True)
+            self.tell("There is no conflict to settle.", refused=True)
         return self.open.selected
 
     def _moved(self) -> None:
-        self.case.show(conflict := self.open.selected)
-        suggested = "a keep suggested" * bool(conflict and advise(conflict).keep)
-        self.case.verdict.border_subtitle = dotted(suggested, "B qualify both", "M merge")
+        self.sides.show(conflict := self.open.selected)
+        suggested = "a keep suggested" if conflict and advise(conflict).keep else ""
+        self.sides.verdict.border_subtitle = dotted(suggested, "B qualify both", "M merge")
 
     def _draw(self, conflict: Conflict, width: int) -> list[Content]:
         fact = conflict.newer

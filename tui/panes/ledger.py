@@ -15,13 +15,12 @@ from ..dialogs.prompt import Prompt
 from ..format import words
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
-from ..widgets.chain import Chain, entry_tree
-from ..widgets.lines import MUTED, fit, muted, spread, text
+from ..widgets.entry_tree import EntryTree
+from ..widgets.lines import MUTED, dotted, fit, muted, spread, text
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
-from .as_of import TRAVEL_KEYS, TravellingPane, changes_memory
-from .base import Frame, after, dotted
-from .cached import Cached
+from .as_of import AS_OF_KEYS, AsOfPane
+from .base import Cached, PaneScreen, changes_memory, next_option
 
 EMPTY = "Decisions appear here with their reasons, and so does every change to memory."
 NONE_THEN = "There was no such entry then. ] steps forward, and Esc returns to now."
@@ -37,7 +36,7 @@ class Filters:
     dates: str = ""
 
 
-class LedgerPane(TravellingPane):
+class LedgerPane(AsOfPane):
     TITLE = "Ledger"
     BINDINGS = [
         key("enter", "open", "source", "Go to where it was said.", "ledger.source"),
@@ -47,14 +46,14 @@ class LedgerPane(TravellingPane):
         TYPE_KEY,
         AGENT_KEY,
         DATE_KEY,
-        *TRAVEL_KEYS,
+        *AS_OF_KEYS,
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self.filters = Filters()
         self._entry_times = Cached(_entry_times)
-        self.bar, self.detail = ButtonBar(), Chain("entry")
+        self.bar, self.detail = ButtonBar(), EntryTree("entry")
         self.rows: Rows[LedgerEntry] = Rows(self._draw, lambda e: e.id, self._moved, id="entries")
 
     @property
@@ -67,7 +66,7 @@ class LedgerPane(TravellingPane):
         yield Container(self.rows, self.detail, classes="split")
 
     def reload(self) -> None:
-        self.catch_up()
+        self.sync_moment()
         only, agent, dates = self.filters.decisions_only, self.filters.agent, self.filters.dates
         entries = self._entry_times(self.memory, self.filters, *_date_range(dates))
         items = Listing(self.memory.ledger.get_many)
@@ -81,7 +80,7 @@ class LedgerPane(TravellingPane):
                 filter_button(TYPE_KEY, self, "decisions" if only else "all", only),
                 filter_button(AGENT_KEY, self, agent_label(agent) if agent else "all", bool(agent)),
                 filter_button(DATE_KEY, self, dates or "all", bool(dates)),
-                *self.ways_back(),
+                *self.past_buttons(),
             ]
         )
 
@@ -98,12 +97,12 @@ class LedgerPane(TravellingPane):
         return "\n".join([entry.text, *notes])
 
     def action_open(self) -> None:
-        if (fact := self._fact(complain=True)) and self.rows.selected:
+        if (fact := self._require_fact()) and self.rows.selected:
             self.follow(fact, self.rows.selected.at)
 
     def action_open_fact(self) -> None:
-        if fact := self._fact(complain=True):
-            self.frame.go_to(fact)
+        if fact := self._require_fact():
+            self.main_screen.go_to(fact)
 
     @changes_memory
     def action_reason(self) -> None:
@@ -114,7 +113,7 @@ class LedgerPane(TravellingPane):
         self._annotate("Outcome", "How did it turn out?")
 
     def _annotate(self, label: str, question: str) -> None:
-        if (fact := self._fact(complain=True)) is None:
+        if (fact := self._require_fact()) is None:
             return
         was = fact.rationale if label == "Reason" else fact.outcome
 
@@ -132,8 +131,8 @@ class LedgerPane(TravellingPane):
     def action_filter_agent(self) -> None:
         agents = [None, *self.memory.ledger.agents()]
         if len(agents) == 1:
-            self.frame.tell("No agent is in the ledger yet.", refused=True)
-        self._filter(replace(self.filters, agent=after(agents, self.filters.agent)))
+            self.tell("No agent is in the ledger yet.", refused=True)
+        self._filter(replace(self.filters, agent=next_option(agents, self.filters.agent)))
 
     def action_filter_date(self) -> None:
         def save(typed: str, _: Kind | None) -> None:
@@ -156,26 +155,29 @@ class LedgerPane(TravellingPane):
         self.filters = filters
         self.reload()
 
-    def _fact(self, complain: bool = False) -> Fact | None:
+    def _fact(self) -> Fact | None:
         entry = self.rows.selected
         found = self.memory.facts.get_many([entry.fact_id] if entry and entry.fact_id else [])
-        if complain and not found:
-            self.frame.tell("There is no fact behind this.", refused=True)
         return found[0] if found else None
 
+    def _require_fact(self) -> Fact | None:
+        if (fact := self._fact()) is None:
+            self.tell("There is no fact behind this.", refused=True)
+        return fact
+
     def _moved(self) -> None:
-        entry, hints = self.rows.selected, not self.in_the_past
-        title = dotted(entry.action.capitalize(), "undone" * entry.undone) if entry else None
-        self.detail.border_title = title
-        tree = entry_tree(self.memory, entry, self._fact(), hints) if entry else None
-        self.detail.grow(entry and entry.id, tree)
+        if (entry := self.rows.selected) is None:
+            self.detail.border_title = None
+            self.detail.describe(None, [])
+        else:
+            self.detail.show_entry(self.memory, entry, self._fact(), hints=not self.in_the_past)
 
     def _draw(self, entry: LedgerEntry, width: int) -> list[Content]:
         style = "bold $text-accent" if entry.is_decision else MUTED
         lead = text(muted(words.time_of_day(entry.at)), " ", (f"{entry.action:<10} ", style))
         about = dotted(
-            "undone" * entry.undone,
-            "replaced" * bool(entry.is_decision and entry.replaced_by),
+            "undone" if entry.undone else "",
+            "replaced" if entry.is_decision and entry.replaced_by else "",
             self.project_label(entry.project_id) if width > 90 else "",
             words.who(entry.actor, entry.agent if width > 90 else None),
         )
@@ -195,7 +197,7 @@ def _entry_times(
 
 
 def _date_range(typed: str) -> tuple[float | None, float | None]:
-    """`first..last`, with both days included and either left out."""
+    """Reads `first..last`. Both days are included, and either may be left out."""
     first, _, last = (part.strip() for part in typed.partition(".."))
     until = clock.parse_date(last) if last else None
     if until is not None and not HAS_A_TIME.search(last):

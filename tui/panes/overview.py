@@ -10,6 +10,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from ...core.api import GLOBAL_ONLY, Memory, View
+from ...core.api.capture import Pause
 from ...core.api.overview import Figures
 from ...core.errors import ConfigError, MemtuiError
 from ...core.text.display import plural
@@ -18,12 +19,11 @@ from ..format import words
 from ..format.model import model_label
 from ..keys import key
 from ..threads import on_a_thread
-from ..widgets.figures import FigureCharts
-from ..widgets.health import Checkup
+from ..widgets.charts import FigureCharts
+from ..widgets.health import HealthPanel
 from ..widgets.lines import muted, text, wrap
 from ..widgets.rows import Rows
-from .base import Frame, Pane, after
-from .setting_changes import pause_over, set_budget, switch_mode, switch_pause
+from .base import Pane, PaneScreen, next_option
 
 PERIODS = (30, 90, 365, 7)
 HEALTH_SECONDS = 5.0  # a fault changes no row, so nothing else would show it
@@ -38,13 +38,15 @@ class Setting:
     value: str
     about: str
     change: Callable[[], object]
-    overrider: str = ""
+    overrider: str = ""  # what stands above the saved value
 
 
 def _draw(setting: Setting, width: int) -> list[Content]:
-    above = (f" · by {setting.overrider}" * bool(setting.overrider), "$text-warning")
+    above = (f" · by {setting.overrider}" if setting.overrider else "", "$text-warning")
     lines = wrap(text((setting.value, "bold"), above), width, setting.name.ljust(LABEL_WIDTH))
-    return lines + wrap(muted(setting.about), width, " " * LABEL_WIDTH) * (width >= ROOMY)
+    if width >= ROOMY:
+        lines += wrap(muted(setting.about), width, " " * LABEL_WIDTH)
+    return lines
 
 
 class OverviewPane(Pane):
@@ -53,7 +55,7 @@ class OverviewPane(Pane):
     OverviewPane {
         #controls { height: 1fr; min-height: 7; }
         #settings { width: 45fr; }
-        #checkup { width: 55fr; }
+        #health { width: 55fr; }
     }
     """
     BINDINGS = [
@@ -62,12 +64,12 @@ class OverviewPane(Pane):
         key("c", "check", "doctor", "Run doctor's checks.", "overview.doctor"),
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self.days, self.charts = PERIODS[0], FigureCharts()
         self.rows: Rows[Setting] = Rows(_draw, lambda setting: setting.name, id="settings")
         self.rows.border_title = "Settings"
-        self.checkup = Checkup(self.memory, frame.is_demo)
+        self.health = HealthPanel(self.memory, main_screen.is_demo)
         self.figures: Figures | None = None
         self._view: View | None = None
         self._is_counting = self._is_stale = False
@@ -78,22 +80,22 @@ class OverviewPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.charts
-        yield Horizontal(self.rows, self.checkup, id="controls")
+        yield Horizontal(self.rows, self.health, id="controls")
 
     def on_mount(self) -> None:
         self.set_interval(HEALTH_SECONDS, self._watch_health)
 
     def _watch_health(self) -> None:
         if self.display and self.screen.is_active:  # the wizard may be deleting the store
-            self.checkup.reload()
+            self.health.reload()
 
     def reload(self) -> None:
         with suppress(ConfigError):  # doctor reports it, and so does any change
             self.memory.settings.reread()
         self.rows.show(self._settings())
-        self.checkup.reload()
-        if self._view != self.frame.view:
-            self._view, self.figures = self.frame.view, None
+        self.health.reload()
+        if self._view != self.memory.view:
+            self._view, self.figures = self.memory.view, None
             self.charts.say("Counting…")
         self._is_stale = True
         if not self._is_counting:
@@ -101,9 +103,9 @@ class OverviewPane(Pane):
             self.run_worker(self._count(), group="overview")
 
     async def _count(self) -> None:
-        """One count at a time, however fast capture changes the store."""
+        """Counts until the figures are current, one count at a time however fast capture writes."""
         while self._is_stale:
-            self._is_stale, view = False, self.frame.view
+            self._is_stale, view = False, self.memory.view
             try:
                 figures = await on_a_thread(self.memory.within(view), Memory.overview)
             except MemtuiError as error:
@@ -112,13 +114,13 @@ class OverviewPane(Pane):
             if view == self._view:
                 self.figures = figures
                 self.charts.show(figures, self.days)
-                self.checkup.examine_if_cheap(figures.events)
+                self.health.examine_if_cheap(figures.events)
         self._is_counting = False
 
     def _settings(self) -> list[Setting]:
         memory, settings = self.memory, self.memory.settings
         now, model, vault = settings.in_effect(), memory.config.model, memory.config.vault
-        if pause := pause_over(memory):
+        if pause := _pause_over(memory):
             capture, off_by = f"paused {'here' if pause.project_id else 'everywhere'}", ""
         elif now.sync:
             capture, off_by = "on", ""
@@ -172,12 +174,12 @@ class OverviewPane(Pane):
         def switch(given: str) -> str:
             self.memory.settings.set_vault(given)
             if folder := self.memory.config.vault.path:
-                self.run_worker(self._write(folder), group="vault")
+                self.run_worker(self._write_vault(folder), group="vault")
                 return "Writing the vault…"
             return "No vault is kept current. Any pages stay where they are."
 
-        if self.frame.is_demo:
-            self.frame.tell(NO_VAULT_IN_THE_DEMO, refused=True)
+        if self.main_screen.is_demo:
+            self.tell(NO_VAULT_IN_THE_DEMO, refused=True)
             return
         prompt = Prompt(
             "Obsidian vault",
@@ -188,21 +190,21 @@ class OverviewPane(Pane):
         )
         self.app.push_screen(prompt)
 
-    async def _write(self, folder: str) -> None:
+    async def _write_vault(self, folder: str) -> None:
         try:
             done = await on_a_thread(
                 self.memory.within(GLOBAL_ONLY), lambda m: m.transfer.export_vault(folder)
             )
         except MemtuiError as error:
-            self.frame.tell(f"The vault is out of date. {error}", refused=True)
+            self.tell(f"The vault is out of date. {error}", refused=True)
         else:
             report = done.report
             news = f"The vault has {plural(report.pages, 'page')}, and is kept current."
-            self.frame.tell("\n".join([news, *report.problems[:3]]), bool(report.problems))
+            self.tell("\n".join([news, *report.problems[:3]]), bool(report.problems))
 
     def copied_text(self) -> str | None:
-        if self.checkup.has_keys:
-            return str(self.checkup.selected)
+        if self.health.has_keys:
+            return str(self.health.selected)
         setting = self.rows.selected
         return f"{setting.name}: {setting.value}" if setting else None
 
@@ -210,13 +212,13 @@ class OverviewPane(Pane):
         self._chart(PERIODS[0])
 
     def action_open(self) -> None:
-        if self.checkup.has_keys:
-            self.frame.tell(str(self.checkup.selected))
+        if self.health.has_keys:
+            self.tell(str(self.health.selected))
         elif setting := self.rows.selected:
             setting.change()
 
     def action_period(self) -> None:
-        self._chart(after(PERIODS, self.days))
+        self._chart(next_option(PERIODS, self.days))
 
     def _chart(self, days: int) -> None:
         self.days = days
@@ -224,5 +226,56 @@ class OverviewPane(Pane):
             self.charts.show(self.figures, days)
 
     def action_check(self) -> None:
-        self.frame.tell("Already checking." if self.checkup.is_examining else "Running doctor.")
-        self.checkup.examine()
+        self.tell("Already checking." if self.health.is_examining else "Running doctor.")
+        self.health.examine()
+
+
+def switch_mode(memory: Memory) -> str:
+    """Switches between lite and full mode, and returns what to say about it."""
+    if memory.settings.saved().mode == "lite":
+        news = "Full mode: from now on, tool output, plans and summaries are kept too."
+        return _set(memory, "mode", "full") or news
+    news = "Lite mode: from now on, tool output, plans and summaries are left out."
+    return _set(memory, "mode", "lite") or news
+
+
+def set_budget(memory: Memory, given: str) -> str:
+    """Saves the brief's budget, and returns what to say about it."""
+    overridden = _set(memory, "max_tokens", given)
+    return overridden or f"The brief may now take {memory.settings.saved().max_tokens:,} tokens."
+
+
+def _set(memory: Memory, key: str, given: str) -> str:
+    """Saves a setting. Returns a warning if that has no effect here."""
+    settings = memory.settings
+    settings.set(key, given)
+    if not (above := settings.overrider(key)):
+        return ""
+    value, effective = getattr(settings.saved(), key), getattr(settings.in_effect(), key)
+    return f"Saved {key} = {value}, but {above} overrides it with {effective}."
+
+
+def _pause_over(memory: Memory) -> Pause | None:
+    """Returns the open pause that covers all that is in view, the widest first."""
+    pauses, here = memory.capture.pauses(), Pause(memory.view.project_id or None)
+    return next((what for what in (Pause(), here) if what in pauses), None)
+
+
+def switch_pause(memory: Memory) -> str:
+    """Pauses capture for the view, or ends its pause. Returns what to say about it."""
+
+    def where(what: Pause) -> str:
+        return (
+            f"in {memory.projects.get(what.project_id).name}" if what.project_id else "everywhere"
+        )
+
+    if not (ended := _pause_over(memory)):
+        begun, _ = memory.within(View(memory.view.project_id or None)).capture.pause()
+        return f"Capture is paused {where(begun)}. What is said until you resume is never stored."
+    memory.within(View(ended.project_id)).capture.unpause()
+    news = f"The pause {where(ended)} is over."
+    if remaining := _pause_over(memory):
+        return f"{news} Capture is still paused {where(remaining)}."
+    if not memory.settings.in_effect().sync:
+        return f"{news} Capture stays off, by {memory.settings.overrider('sync') or '`sync`'}."
+    return news

@@ -7,11 +7,10 @@ from ...core.api.review import USUAL_DAYS, Entry
 from ..format import review
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
-from ..widgets.fact_line import fact_words, status_mark
-from ..widgets.lines import muted, wrap
+from ..widgets.lines import dotted, fact_words, muted, status_mark, wrap
 from ..widgets.listing import Heading
 from ..widgets.rows import Rows
-from .base import Frame, Pane, after, dotted
+from .base import Pane, PaneScreen, next_option
 
 PERIODS = (7, USUAL_DAYS, 90, 365)
 EMPTY = "No decisions or lessons in this time. Press d to look further back."
@@ -26,8 +25,8 @@ class ReflectPane(Pane):
         PERIOD_KEY,
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self.days, self.bar = USUAL_DAYS, ButtonBar()
         self.rows: Rows[Entry] = Rows(self._draw, lambda entry: entry.fact.id, id="digest")
 
@@ -58,7 +57,7 @@ class ReflectPane(Pane):
         return f"{entry.fact.text}\n{review.citation(self.memory, entry)}" if entry else None
 
     def action_period(self) -> None:
-        self.days = after(PERIODS, self.days)
+        self.days = next_option(PERIODS, self.days)
         self.reload()
 
     def action_open(self) -> None:
@@ -67,11 +66,11 @@ class ReflectPane(Pane):
 
     def action_fact(self) -> None:
         if entry := self._selected():
-            self.frame.go_to(entry.fact)
+            self.main_screen.go_to(entry.fact)
 
     def _selected(self) -> Entry | None:
         if self.rows.selected is None:
-            self.frame.tell("There is nothing here to go to.", refused=True)
+            self.tell("There is nothing here to go to.", refused=True)
         return self.rows.selected
 
     def _draw(self, entry: Entry, width: int) -> list[Content]:

@@ -1,14 +1,11 @@
 """Which panes there are. Only the first is loaded before the first frame."""
 
-from ..keys import PANES
 from .base import Pane
 from .timeline import TimelinePane
 
-TITLES = tuple(PANES)
-
 
 def pane_classes() -> list[type[Pane]]:
-    """In the order of `TITLES`. Slow the first time: these import the distiller and resolver."""
+    """Returns the panes in the order of their keys. The first call is slow: it imports them."""
     from .brief import BriefPane
     from .code import CodePane
     from .conflicts import ConflictsPane

@@ -1,31 +1,38 @@
 """A walk through all that needs a person: each question with its evidence, and one key for it."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widget import Widget
 
+from ...core.agents import agent_label
+from ...core.api import Memory, View
 from ...core.api.conflicts import advise
 from ...core.api.review import SKIPPED, Move, Scan, Suggestion
-from ...core.model import Conflict, Fact, Kind
+from ...core.errors import MemtuiError
+from ...core.model import Conflict, Fact, Kind, Scope
 from ...core.text.display import one_line, plural
+from .. import processes
 from ..dialogs.prompt import Prompt
-from ..format import review
+from ..format import review, words
+from ..format.relations import link_rows
 from ..keys import key
-from ..scan_process import Scans
-from ..widgets.bars import ButtonBar, key_button
-from ..widgets.detail import Detail
-from ..widgets.progress import Progress
+from ..widgets.bars import ButtonBar, RoundProgress, key_button
+from ..widgets.detail import Detail, Paragraph, labelled, reasons, receipts
+from ..widgets.lines import dotted, muted, spread, text
+from ..widgets.listing import Heading
 from ..widgets.rows import Rows
-from . import review_rows
-from .base import Frame, Line
-from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, Settling
-from .fact_changes import outcome
-from .pair_actions import ask_to_merge
+from .base import PaneScreen, SessionLine
+from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, ConflictActions
+from .fact_actions import ask_to_merge, outcome
 
+REST_SECONDS = 30.0  # between scans, while capture keeps changing the store
 GLANCE_SECONDS = 1.0  # a key that comes sooner after a question was replaced meant the old one
 # The line under the progress bar names these, as what each does depends on the question.
 ANSWERS = [
@@ -41,7 +48,47 @@ ANSWERS = [
 ]
 
 
-class ReviewPane(Settling):
+class Scans:
+    """The latest scan of each view. One runs at a time, and only once the store has changed."""
+
+    def __init__(self, owner: Widget, memory: Memory, done: Callable[[str], None]) -> None:
+        self.owner, self.memory = owner, memory
+        self.done = done  # is given what went wrong, if anything did
+        self._found: dict[View, Scan] = {}
+        self._view: View | None = None
+        self._own_writes = self._outside_changes = 0
+        self._ended_at, self._is_running = 0.0, False
+
+    def latest(self, rest: float = REST_SECONDS) -> Scan | None:
+        """Returns the view's last scan, and starts another if one is due."""
+        view, (outside, own) = self.memory.view, self.memory.revision()
+        rested = time.monotonic() - self._ended_at >= rest
+        due = (view, own) != (self._view, self._own_writes)
+        if (due or (rested and outside != self._outside_changes)) and not self._is_running:
+            self._view, self._own_writes, self._outside_changes = view, own, outside
+            self._is_running = True
+            self.owner.run_worker(self._run(view), group="scan")
+        return self._found.get(view)
+
+    def ignoring(self, change: Callable[[], str]) -> str:
+        """Runs a change that is no reason to scan again."""
+        before = self.memory.revision()[1]
+        news = change()
+        self._own_writes += self.memory.revision()[1] - before
+        return news
+
+    async def _run(self, view: View) -> None:
+        problem = ""
+        try:
+            self._found[view] = await processes.scan(self.memory.within(view))
+        except MemtuiError as error:
+            self._found.setdefault(view, Scan())
+            problem = str(error)
+        self._ended_at, self._is_running = time.monotonic(), False
+        self.done(problem)
+
+
+class ReviewPane(ConflictActions):
     TITLE = "Review"
     BINDINGS = [
         *(replace(binding, show=False) for binding in ANSWERS),
@@ -55,16 +102,16 @@ class ReviewPane(Settling):
         ),
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
-        self.progress, self.answers = Progress(), ButtonBar("answers")
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
+        self.progress, self.answers = RoundProgress(), ButtonBar("answers")
         self.detail = Detail("evidence")
         self.rows: Rows[Suggestion] = Rows(
-            partial(review_rows.lines, frame), lambda s: s.id, self._moved, id="suggestions"
+            partial(_draw, main_screen), lambda s: s.id, self._moved, id="suggestions"
         )
         self.scans = Scans(self, self.memory, self._scanned)
         self.walk = self.memory.review.walk()
-        self._walks = {frame.view: self.walk}
+        self._walks = {self.memory.view: self.walk}
         self._asked: tuple[Suggestion, str] | None = None  # what a key or its dialog answers
         self._reopened: list[str] = []
         self._replaced_at: float | None = None
@@ -74,15 +121,15 @@ class ReviewPane(Settling):
         return self.rows
 
     def compose(self) -> ComposeResult:
-        question = Vertical(self.case, self.detail, id="question")
+        question = Vertical(self.sides, self.detail, id="question")
         yield self.progress
         yield self.answers  # at the top, where no toast covers it
         yield Container(self.rows, question, id="walk")
 
     def reload(self) -> None:
-        view = self.frame.view
+        view = self.memory.view
         self.walk = walk = self._walks.setdefault(view, self.memory.review.walk())
-        scan, answered, shown = self.scans.latest(view), [*walk.answers], _gist(self.rows.selected)
+        scan, answered, shown = self.scans.latest(), [*walk.answers], _gist(self.rows.selected)
         waiting = walk.refresh(scan or Scan())
         self._reopened = [name for name in answered if name not in walk.answers]
         more = bool(walk.answers and not waiting and scan and walk.next_round().refresh(scan))
@@ -90,20 +137,20 @@ class ReviewPane(Settling):
         self.set_class(not waiting, "-empty")
         self.rows.border_title = "Review"
         replaced_at = self._replaced_at
-        self.rows.show(review_rows.grouped(waiting), ending)
+        self.rows.show(_grouped(waiting), ending)
         is_replaced = shown and shown != _gist(self.rows.selected)
         self._replaced_at = time.monotonic() if is_replaced else replaced_at
-        self.progress.show(len(walk.answers), walk.total, "looking for more…" * (not scan))
+        self.progress.show(len(walk.answers), walk.total, "" if scan else "looking for more…")
 
     def enter(self) -> None:
         super().enter()
-        self.scans.latest(self.frame.view, rest=0)
+        self.scans.latest(rest=0)
         self._replaced_at = None
         if self.walk.answers and not self.walk.waiting:
             self._next_round()
 
     def return_to(self, fact_ids: list[int]) -> None:
-        """Undoing a rule leaves no fact to know it by, so the round says what has come back."""
+        """Selects the question that an undo reopened. Undoing a rule leaves no fact to go by."""
         about = [s.id for s in self.walk.waiting if not s.fact_ids.isdisjoint(fact_ids)]
         for name in (*self._reopened, *about):
             if self.rows.select(name):
@@ -115,10 +162,10 @@ class ReviewPane(Settling):
             return None
         return "\n".join(fact.text for fact in chosen.facts) or chosen.text
 
-    def conflict(self) -> Conflict | None:
+    def require_conflict(self) -> Conflict | None:
         chosen = self._question("settled")
         if chosen and not chosen.conflict:
-            self.frame.tell("That key is for a conflict, and this isn't one.", refused=True)
+            self.tell("That key is for a conflict, and this isn't one.", refused=True)
         return chosen.conflict if chosen else None
 
     def action_accept(self) -> None:
@@ -158,7 +205,7 @@ class ReviewPane(Settling):
         if chosen is None and self.walk.answers:
             self._next_round()
         elif chosen is None:
-            self.frame.tell(review.NO_QUESTION, refused=True)
+            self.tell(review.NO_QUESTION, refused=True)
         elif chosen.conflict:
             self.follow_side(chosen.conflict)
         elif chosen.recurrence is None:
@@ -167,10 +214,10 @@ class ReviewPane(Settling):
             pointed_at = self.detail.selected_key if self.detail.has_keys else None
             sightings = chosen.recurrence.sightings
             seen = next((seen for seen in sightings if seen == pointed_at), sightings[-1])
-            self.frame.go_to(Line(seen.session_id, seen.event_id, [seen.quote]))
+            self.main_screen.go_to(SessionLine(seen.session_id, seen.event_id, [seen.quote]))
 
     def apply(self, operation: Callable[[], str]) -> None:
-        """An answer needs no new scan, unless it ends the round and more may follow."""
+        """Applies an answer and notes it in the round. Only the round's last one starts a scan."""
 
         def answer() -> str:
             before = self.walk.last_action()
@@ -180,24 +227,25 @@ class ReviewPane(Settling):
             return news
 
         is_last = len(self.walk.waiting) <= 1
-        super().apply(answer if is_last else partial(self.scans.overlooking, answer))
+        super().apply(answer if is_last else partial(self.scans.ignoring, answer))
         self._replaced_at = None
 
     def _next_round(self) -> None:
-        self._walks[self.frame.view] = self.walk.next_round()
+        self._walks[self.memory.view] = self.walk.next_round()
         self.reload()
 
     def _scanned(self, problem: str) -> None:
         if problem:
-            self.frame.tell(problem, refused=True)
+            self.tell(problem, refused=True)
         if self.display:
             self.reload()
 
     def _question(self, verb: str) -> Suggestion | None:
+        """Returns the question that a key answers, or says why there is none."""
         if (chosen := self.rows.selected) is None:
-            self.frame.tell(review.NO_QUESTION, refused=True)
+            self.tell(review.NO_QUESTION, refused=True)
         elif self._replaced_at and time.monotonic() - self._replaced_at < GLANCE_SECONDS:
-            self.frame.tell("The question has just changed, so nothing was done.", refused=True)
+            self.tell("The question has just changed, so nothing was done.", refused=True)
             return None
         else:
             self._asked = chosen, verb
@@ -217,20 +265,21 @@ class ReviewPane(Settling):
         chosen, self._replaced_at = self.rows.selected, None
         conflict = chosen.conflict if chosen else None
         plain = None if conflict else chosen
-        hidden = [self.case.older, self.case.newer] * (not conflict) + [self.detail] * (not plain)
-        if any(panel.has_keys for panel in hidden):
+        shown = [self.sides.older, self.sides.newer] if conflict else [self.detail] if plain else []
+        panels = (self.sides.older, self.sides.newer, self.detail)
+        if any(panel.has_keys for panel in panels if panel not in shown):
             self.give_focus(self.rows)
-        self.case.display, self.detail.display = bool(conflict), bool(plain)
-        self.case.show(conflict)
+        self.sides.display, self.detail.display = bool(conflict), bool(plain)
+        self.sides.show(conflict)
         self.detail.border_title = review.HEADINGS[plain.move] if plain else None
-        evidence = review_rows.evidence(self.frame, plain) if plain else []
+        evidence = _evidence(self.main_screen, plain) if plain else []
         self.detail.describe(plain and plain.id, evidence)
         labels = review.answers(chosen) if chosen else {}
         self.answers.show([key_button(b, self, labels[b.key]) for b in ANSWERS if b.key in labels])
 
 
 def _gist(shown: Suggestion | None) -> Hashable:
-    """What a key would act on."""
+    """Returns what a key would act on, to notice when that changes."""
     if shown is None:
         return None
     suggested = advise(shown.conflict).keep if shown.conflict else None
@@ -239,3 +288,58 @@ def _gist(shown: Suggestion | None) -> Hashable:
 
 def _outcome(chosen: Suggestion, fact: Fact) -> str:
     return outcome(review.DONE[chosen.move], [fact])
+
+
+def _grouped(waiting: Sequence[Suggestion]) -> list[Suggestion | Heading]:
+    items: list[Suggestion | Heading] = []
+    for move, group in groupby(waiting, key=lambda suggestion: suggestion.move):
+        members = list(group)
+        items += [Heading(review.HEADINGS[move], str(len(members))), *members]
+    return items
+
+
+def _draw(main_screen: PaneScreen, item: Suggestion, width: int) -> list[Content]:
+    count = len(item.recurrence.sightings if item.recurrence else item.facts)
+    note = {
+        Move.RULE: plural(count, "session"),
+        Move.PROMOTE: plural(count, "project"),
+        Move.CONFIRM: _doubt(item.facts[0]) if item.facts else "",
+    }.get(item.move, "")
+    several = main_screen.memory.view.project_id is None and item.move is not Move.PROMOTE
+    place = review.place(main_screen.memory, item) if several else ""
+    about = muted(f" {dotted(note, place)}")
+    first = spread(text(item.text), about, width)
+    sign = {Move.MERGE: "≈", Move.CONFLICT: "≠"}.get(item.move)
+    return [first, muted(f"{sign} {item.facts[1].text}")] if sign else [first]
+
+
+def _evidence(main_screen: PaneScreen, chosen: Suggestion) -> list[Paragraph | Heading]:
+    memory = main_screen.memory
+    reason = f"{chosen.why} {review.effect(memory, chosen)}"
+    paragraphs: list[Paragraph | Heading] = [Paragraph("text", text((chosen.text, "bold")))]
+    # A promotion names every project.
+    others = chosen.facts if chosen.move is Move.PROMOTE else chosen.facts[1:]
+    paragraphs += [labelled(_where(main_screen, fact), fact.text, fact) for fact in others]
+    if chosen.move is Move.PROPOSAL:
+        paragraphs += reasons(chosen.facts[0])
+    paragraphs += [Paragraph("why", muted(reason)), Heading("Evidence")]
+    if chosen.move is Move.CONFIRM:
+        fact = chosen.facts[0]
+        paragraphs += [labelled(*row) for row in link_rows(fact, memory.facts.links(fact))]
+    for seen in reversed(chosen.recurrence.sightings if chosen.recurrence else ()):
+        where = dotted(agent_label(seen.agent), words.moment(seen.at))
+        paragraphs.append(Paragraph(seen, muted(where), seen.quote))
+    for fact in chosen.facts:
+        paragraphs += receipts(memory.facts.receipts(fact))
+    return paragraphs
+
+
+def _where(main_screen: PaneScreen, fact: Fact) -> str:
+    project = main_screen.project_names.get(fact.project_id or 0)
+    return f"In {project}" if project and fact.scope is Scope.PROJECT else "Global"
+
+
+def _doubt(fact: Fact) -> str:
+    if fact.missing:
+        return f"{one_line(fact.missing[0], 24)} is gone"
+    return words.age(fact.confirmed_at)

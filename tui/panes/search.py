@@ -1,13 +1,12 @@
 """Search as you type, over sessions, facts and decisions."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import Static
 
 from ...core.api import Memory, View
@@ -19,12 +18,12 @@ from ...core.text.display import one_line, plural, printable
 from ..format import words
 from ..format.search import why_rows
 from ..keys import key
-from ..widgets.fact_line import status_mark
-from ..widgets.lines import highlighted, muted, spread, text, wrap
+from ..threads import on_a_thread
+from ..widgets.lines import dotted, highlighted, muted, spread, status_mark, text, wrap
 from ..widgets.prose import without_markdown
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
-from .base import Frame, Line, Pane, dotted
+from .base import Pane, PaneScreen, SessionLine
 
 MOST_HITS = 100
 EMPTY = """Type to search sessions, facts and decisions. Any text works: paths, names, a typo.
@@ -35,16 +34,16 @@ BAR_WIDTH = 6
 Hit = Fact | EventHit
 
 
-class Asked(NamedTuple):
+class Question(NamedTuple):
     query: str
     view: View
     in_archives: bool = False
     thorough: bool = False
 
 
-@dataclass
-class Found(Message):
-    question: Asked
+@dataclass(frozen=True)
+class Found:
+    question: Question
     results: Results
 
 
@@ -67,12 +66,12 @@ class SearchPane(Pane):
         ),
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self.hits: Rows[Hit] = Rows(self._draw, _identify, self._show_why, id="hits")
-        self.query_input = QueryBox(self.hits.action_step, self._suggest)
+        self.query_input = QueryBox(self.hits.action_step, "Search", self._suggest)
         self.why = Static(id="why")
-        self.shown = Found(Asked("", frame.view), Results([], []))
+        self.shown = Found(Question("", self.memory.view), Results([], []))
         self.thorough_query: str | None = None  # a keystroke ranks only some of many matches
         self.deep_query: str | None = None  # archives have no index: too slow for every letter
 
@@ -81,10 +80,10 @@ class SearchPane(Pane):
         return self.hits
 
     @property
-    def question(self) -> Asked:
+    def question(self) -> Question:
         query = self.query_input.value
         deep = query == self.deep_query
-        return Asked(query, self.frame.view, deep, deep or query == self.thorough_query)
+        return Question(query, self.memory.view, deep, deep or query == self.thorough_query)
 
     def compose(self) -> ComposeResult:
         yield self.query_input
@@ -110,32 +109,33 @@ class SearchPane(Pane):
     def _suggest(self, query: str) -> tuple[str, list[str]]:
         return self.memory.complete_filter(printable(query))
 
-    @work(thread=True, exclusive=True, group="search")
-    def _find(self, question: Asked) -> None:
+    @work(exclusive=True, group="search")
+    async def _find(self, question: Question) -> None:
         try:
-            with self.memory.reopen() as memory:
-                self.post_message(_answer(memory, question))
+            self._show(await on_a_thread(self.memory, lambda memory: _answer(memory, question)))
         except MemtuiError as error:
-            self.app.call_from_thread(self.frame.tell, str(error), True)
+            self.tell(str(error), refused=True)
 
-    def on_found(self, found: Found) -> None:
+    def _show(self, found: Found) -> None:
         if found.question != self.question:
-            return  # cancelling doesn't stop a thread, so an old answer can still arrive
+            return  # more was typed meanwhile
         for problem in found.results.problems[:1]:
-            self.frame.tell(problem, refused=True)
+            self.tell(problem, refused=True)
         another, self.shown = found.question != self.shown.question, found
         count, (query, view, deep, thorough) = len(found.results.hits), found.question
-        title = f"{count}{'+' * (count == MOST_HITS)} found"
-        further = "adds meaning" if self.memory.semantic.is_on else "looks further back"
-        hasty = f" · ⏎ {further}" * (found.results.cut_short and not thorough)
-        self.hits.border_title = title + hasty if query else None
+        title = f"{count}+ found" if count == MOST_HITS else f"{count} found"
+        if found.results.cut_short and not thorough:
+            title += (
+                " · ⏎ adds meaning" if self.memory.semantic.is_on else " · ⏎ looks further back"
+            )
+        self.hits.border_title = title if query else None
         self.query_input.explain(found.results.notes)
         if left_out := found.results.archived_left_out:
             note = f"{plural(left_out, 'archived session')} left out · ctrl+o looks inside"
         else:
-            note = "archives included" * deep
+            note = "archives included" if deep else ""
         self.hits.border_subtitle = note or None
-        elsewhere = " Other projects may: press esc, then w." * (view.project_id is not None)
+        elsewhere = "" if view.project_id is None else " Other projects may: press esc, then w."
         has_asked = query.strip().lower().removesuffix(":") not in ("", *FILTERS)
         empty = f"Nothing here matches.{elsewhere}" if has_asked else EMPTY
         self.hits.was_moved &= not another
@@ -151,24 +151,17 @@ class SearchPane(Pane):
             self.why.update(Content("\n").join(rows))
 
     def action_complete(self) -> None:
-        self._after_typing(self._complete)
+        self.after_typing(self._complete)
 
     def _complete(self) -> None:
         if self.screen.focused is not self.query_input or not self.query_input.complete():
             self.screen.focus_next()
 
     def action_open(self) -> None:
-        self._after_typing(self._open)
+        self.after_typing(self._open)
 
     def action_archives(self) -> None:
-        self._after_typing(self._toggle_archives)
-
-    def _after_typing(self, act: Callable[[], None]) -> None:
-        if self.screen.focused is self.query_input:
-            # Letters typed just before the key may still be on their way to the box.
-            self.query_input.call_later(self.call_later, act)
-        else:
-            act()
+        self.after_typing(self._toggle_archives)
 
     def _toggle_archives(self) -> None:
         query, _, deep, _ = self.question
@@ -179,9 +172,9 @@ class SearchPane(Pane):
     def _open(self) -> None:
         if self.shown.question != self.question:
             try:
-                self.on_found(_answer(self.memory, self.question))
+                self._show(_answer(self.memory, self.question))
             except MemtuiError as error:
-                self.frame.tell(str(error), refused=True)
+                self.tell(str(error), refused=True)
                 return
         has_chosen = self.hits.was_moved or self.hits.has_keys
         if self.shown.results.cut_short and not (self.question.thorough or has_chosen):
@@ -189,11 +182,13 @@ class SearchPane(Pane):
             self.hits.border_title = "looking further…"
             self.reload()
         elif isinstance(hit := self.hits.selected, EventHit):
-            self.frame.go_to(Line(hit.session.id, hit.event.id, self.shown.results.phrases))
+            self.main_screen.go_to(
+                SessionLine(hit.session.id, hit.event.id, self.shown.results.phrases)
+            )
         elif hit:
-            self.frame.go_to(hit)
+            self.main_screen.go_to(hit)
         else:
-            self.frame.tell("There is no match to open.", refused=True)
+            self.tell("There is no match to open.", refused=True)
 
     def copied_text(self) -> str | None:
         hit = self.hits.selected
@@ -205,7 +200,8 @@ class SearchPane(Pane):
             label = (words.event_label(hit.event.kind, hit.session.host), "$text-primary")
             source = text(label, muted(f"  {one_line(hit.session.title, 60)}"))
             where = self.project_label(hit.session.project_id)
-            about = dotted("archived" * hit.session.archived, where, words.day(hit.event.at))
+            archived = "archived" if hit.session.archived else ""
+            about = dotted(archived, where, words.day(hit.event.at))
             is_reply = hit.event.kind is EventKind.REPLY
             body = without_markdown(hit.event.text) if is_reply else hit.event.text
         else:
@@ -220,7 +216,7 @@ class SearchPane(Pane):
         return [spread(source, muted(f" {about}"), width), *wrap(excerpt, width, "  ")[:2]]
 
 
-def _answer(memory: Memory, question: Asked) -> Found:
+def _answer(memory: Memory, question: Question) -> Found:
     query, view, deep, thorough = question
     results = memory.within(view).search(
         query, MOST_HITS, typing=True, archived=deep, thorough=thorough

@@ -1,6 +1,6 @@
 """Sessions by day, and beside them the conversation."""
 
-from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -9,20 +9,22 @@ from textual.widgets import Input
 from ...core.agents import agent_label
 from ...core.api import GLOBAL_ONLY
 from ...core.api.sessions import Summary
-from ...core.errors import NotFoundError
+from ...core.errors import NotFoundError, RefusedError
 from ...core.model import Event, Fact, Session
 from ...core.text.display import one_line, plural
+from ...hooks.memory import resumption_of
 from ..format import words
 from ..format.sessions import summary_rows
 from ..keys import key
-from ..widgets.conversation import Conversation
+from ..widgets.conversation import Conversation, Told
 from ..widgets.finder import FindBox, Finder
-from ..widgets.lines import fit, muted, spread, text
+from ..widgets.lines import dotted, fit, muted, spread, text
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
-from ..widgets.told import Told
-from .base import Frame, Line, Pane, Restore, dotted
-from .cached import Cached
+from .base import Cached, Pane, PaneScreen, Restore, SessionLine
+
+if TYPE_CHECKING:
+    from ...hooks.agents.resume import Resumption
 
 EMPTY = "Sessions appear here. Press r to read your history, and C to capture it live."
 NO_PROJECT = "Sessions belong to projects. Press w to choose one."
@@ -55,15 +57,17 @@ class TimelinePane(Pane):
         key("X", "forget", "forget", "Erase the session for good.", "timeline.forget", False),
     ]
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
+    def __init__(self, main_screen: PaneScreen) -> None:
+        super().__init__(main_screen)
         self.conversation = Conversation(self.memory)
         self.sessions: Rows[Session] = Rows(self._draw, lambda s: s.id, self._moved, id="sessions")
         self.find_box = FindBox()
         self.finder: Finder | None = None
         self.count = 0
         self._session_times = Cached(lambda memory: memory.sessions.times())
-        self.sought: Line | None = None  # where a link led, to land there once it is restored
+        self.sought: SessionLine | None = (
+            None  # where a link led, to land there once it is restored
+        )
 
     @property
     def main(self) -> Rows[Session]:
@@ -79,9 +83,10 @@ class TimelinePane(Pane):
         items = Listing(self.memory.sessions.get_many)
         items.add_by_day(sessions)
         self.count = len(sessions)
-        self.sessions.show(items, NO_PROJECT if self.frame.view == GLOBAL_ONLY else EMPTY)
+        self.sessions.show(items, NO_PROJECT if self.memory.view == GLOBAL_ONLY else EMPTY)
 
-    def show_line(self, line: Line) -> bool:
+    def show_line(self, line: SessionLine) -> bool:
+        """Goes to a line of a session. Returns False if the session isn't in view."""
         try:
             session = self.memory.sessions.get(line.session_id)
         except NotFoundError:
@@ -105,14 +110,14 @@ class TimelinePane(Pane):
             if self.sessions.has_keys:
                 self.sessions.action_step(1)
         else:
-            self.frame.tell("There is no session to mark.", refused=True)
+            self.tell("There is no session to mark.", refused=True)
 
     def action_restore(self) -> None:
         session, line = self.sessions.selected, self.sought
         if session and session.archived:
-            self.frame.restore(session, lambda: line and self.show_line(line))
+            self.main_screen.restore(session, lambda: line and self.show_line(line))
         else:
-            self.frame.tell("Only an archived session can be restored.", refused=True)
+            self.tell("Only an archived session can be restored.", refused=True)
 
     def action_find(self) -> None:
         if session := self.sessions.selected:
@@ -121,7 +126,7 @@ class TimelinePane(Pane):
             self.find_box.value, self.find_box.display = self.finder.sought, True
             self.give_focus(self.find_box)
         else:
-            self.frame.tell("There is no session to look in.", refused=True)
+            self.tell("There is no session to look in.", refused=True)
 
     def on_input_changed(self, _: Input.Changed) -> None:
         self._seek()
@@ -136,7 +141,7 @@ class TimelinePane(Pane):
             self.conversation.show_found(self.finder.sought, self.finder.current)
             self._label()
         else:
-            self.frame.tell("Press f to find text in this session first.", refused=True)
+            self.tell("Press f to find text in this session first.", refused=True)
 
     def step_back(self) -> bool:
         if self.finder is None:
@@ -146,7 +151,7 @@ class TimelinePane(Pane):
         return True
 
     def _seek(self) -> None:
-        """Takes the box's latest text, so that keys typed meanwhile cost one search."""
+        """Finds the box's latest text, so that keys typed meanwhile cost one search."""
         if self.finder and self.finder.sought != self.find_box.value:
             self.finder.seek(self.find_box.value)
             self.conversation.show_found(self.finder.sought, self.finder.current)
@@ -161,14 +166,21 @@ class TimelinePane(Pane):
             self._label()
 
     def action_resume(self) -> None:
-        from .resume import resume
+        from ..programs import resume
 
-        self.change(partial(resume, self.app, self.frame, self.sessions.selected))
+        self.change(lambda: resume(self.app, self._resumption()))
 
     def action_copy_resume(self) -> None:
-        from .resume import copy_command
+        from ..programs import copy
 
-        self.change(partial(copy_command, self.app, self.frame, self.sessions.selected))
+        self.change(lambda: copy(self.app, self._resumption().line))
+
+    def _resumption(self) -> "Resumption":
+        if self.main_screen.is_demo:
+            raise RefusedError("The demo's sessions are made up, so no agent can resume them.")
+        if (session := self.sessions.selected) is None:
+            raise RefusedError("There is no session to resume.")
+        return resumption_of(self.memory, session)
 
     def action_open(self) -> None:
         block = self.conversation.selected
@@ -176,11 +188,11 @@ class TimelinePane(Pane):
             self._seek()
             self.give_focus(self.conversation)
         elif block is None:
-            self.frame.tell("There is no session to open.", refused=True)
+            self.tell("There is no session to open.", refused=True)
         elif not self.conversation.has_keys:
             self.give_focus(self.conversation)
         elif isinstance(block.subject, Fact):
-            self.frame.go_to(block.subject)
+            self.main_screen.go_to(block.subject)
         elif block.name == "archived":
             self.action_restore()
         else:
@@ -220,11 +232,11 @@ class TimelinePane(Pane):
 
     def bookmark(self) -> Restore:
         select_session = super().bookmark()
-        reading, block = self.conversation.reading, self.conversation.selected_key
+        folds, block = self.conversation.folds, self.conversation.selected_key
 
         def restore() -> None:
             if select_session():
-                self.conversation.reading = reading
+                self.conversation.folds = folds
                 self.conversation.load(self.sessions.selected)
                 self.conversation.select(block)
 
@@ -233,7 +245,7 @@ class TimelinePane(Pane):
     def _moved(self) -> None:
         session, marked = self.sessions.selected, len(self.sessions.marked)
         self.sessions.border_title = dotted(
-            plural(self.count, "session"), f"{marked} marked" * bool(marked)
+            plural(self.count, "session"), f"{marked} marked" if marked else ""
         )
         if session != self.conversation.session:
             self.sought = None
@@ -252,22 +264,19 @@ class TimelinePane(Pane):
             self.conversation.border_subtitle = text(found)
 
     def _about(self, session: Session) -> str:
-        project = self.frame.project_names.get(session.project_id, "")
+        project = self.main_screen.project_names.get(session.project_id, "")
         when = words.moment(session.started_at)
-        return dotted(project, session.branch, when, "scripted" * session.scripted)
+        return dotted(project, session.branch, when, "scripted" if session.scripted else "")
 
     def _draw(self, session: Session, width: int) -> list[Content]:
-        facts = text(
-            (plural(session.fact_count, "fact") * bool(session.fact_count), "$text-success")
-        )
-        agent = agent_label(session.host)
-        about = dotted(
-            agent if width > 44 else agent.split()[0],
-            self.project_label(session.project_id),
-            session.branch if width > 44 else "",
-        )
-        archived = ("□ archived " * session.archived, "$text-warning")
+        agent, project = agent_label(session.host), self.project_label(session.project_id)
+        if width > 44:
+            indent, about = "      ", dotted(agent, project, session.branch)
+        else:
+            indent, about = "", dotted(agent.split()[0], project)
+        archived = ("□ archived " if session.archived else "", "$text-warning")
+        facts = plural(session.fact_count, "fact") if session.fact_count else ""
         return [
             fit(text(muted(words.time_of_day(session.started_at)), " ", session.title), width),
-            spread(text("      " * (width > 44), archived, muted(about)), facts, width),
+            spread(text(indent, archived, muted(about)), text((facts, "$text-success")), width),
         ]

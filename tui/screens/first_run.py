@@ -1,4 +1,4 @@
-"""Getting history in: the first run's offers, reading behind a progress bar, agents, a model."""
+"""The first run's offers, which also have keys: reading history, connecting agents, a model."""
 
 import asyncio
 import os
@@ -13,26 +13,33 @@ from ...core.api.recovery import find_loss
 from ...core.errors import MemtuiError
 from ..format import words
 from ..format.words import NOT_IN_THE_DEMO
-from ..panes.base import Frame, Pane
+from ..panes.base import Pane, PaneScreen
 
 NO_MODEL_IN_THE_DEMO = "The demo never calls a model. Run memtui for that."
 
 
-class Onboarding(ProgressBar):
-    def __init__(self, frame: Frame, timeline: Pane, is_demo: bool) -> None:
+class FirstRun(ProgressBar):
+    """Makes the offers in turn. On screen, it is the progress bar while history is read."""
+
+    def __init__(self, main_screen: PaneScreen, timeline: Pane) -> None:
         super().__init__(show_eta=False)
-        self.frame, self.timeline, self.is_demo = frame, timeline, is_demo
+        self.main_screen, self.timeline = main_screen, timeline
+        self.memory, self.is_demo = main_screen.memory, main_screen.is_demo
+
+    @property
+    def is_reading(self) -> bool:
+        return self.display
 
     def welcome(self) -> None:
-        """Only to an empty or a lost store: after that, no offer takes the keyboard."""
-        if loss := find_loss(self.frame.memory.home):
-            from ..dialogs.lost_store import LostStore
+        """Greets an empty or a lost store. After that, no offer takes the keyboard."""
+        if loss := find_loss(self.memory.home):
+            from ..dialogs.welcome import LostStore
 
-            self.app.push_screen(LostStore(self.frame.memory, loss), self._after_loss)
+            self.app.push_screen(LostStore(self.memory, loss), self._after_loss)
             return
         if self.timeline.main.items:
             return
-        counts = self.frame.memory.within(EVERYTHING).counts()
+        counts = self.memory.within(EVERYTHING).counts()
         if counts.sessions or counts.facts or counts.proposed:
             return
         from ...hooks.agents.hosts import history_by_agent
@@ -40,7 +47,7 @@ class Onboarding(ProgressBar):
 
         found = {
             Path(os.path.commonpath(places)): sum(  # a line for each agent, so that they all fit
-                map(self.frame.memory.capture.count_transcripts, places)
+                map(self.memory.capture.count_transcripts, places)
             )
             for places in history_by_agent()
         }
@@ -58,23 +65,24 @@ class Onboarding(ProgressBar):
 
     def _after_loss(self, news: str | None) -> None:
         if news:
-            self.frame.reload()
-            self.frame.tell(news)
+            self.main_screen.reload()
+            self.main_screen.tell(news)
             self.welcome()
 
     @work(exclusive=True, group="connecting")
     async def connect(self, asked: bool = True) -> None:
+        """Offers to connect the agents. Unless `asked`, only if there is something to do."""
         from ...hooks.install.plan import detect, plan_install  # slow, and seldom needed
         from ..dialogs.connect import Connect
 
         try:
             if self.is_demo:
                 raise MemtuiError(NOT_IN_THE_DEMO)
-            plan = await asyncio.to_thread(plan_install, self.frame.memory.home, detect())
+            plan = await asyncio.to_thread(plan_install, self.memory.home, detect())
             if asked and not plan.agents:
                 raise MemtuiError("No agent was found on this machine.")
         except MemtuiError as error:
-            self.frame.tell(str(error), refused=True)
+            self.main_screen.tell(str(error), refused=True)
             return
         if not self.screen.is_active:
             return
@@ -89,23 +97,23 @@ class Onboarding(ProgressBar):
         from ..dialogs.model import ModelDialog
 
         if self.is_demo:
-            self.frame.tell(NO_MODEL_IN_THE_DEMO, refused=True)
-        elif asked or not self.frame.memory.config.model.via:
-            self.app.push_screen(ModelDialog(self.frame.memory), lambda _: self.frame.reload())
+            self.main_screen.tell(NO_MODEL_IN_THE_DEMO, refused=True)
+        elif asked or not self.memory.config.model.via:
+            self.app.push_screen(ModelDialog(self.memory), lambda _: self.main_screen.reload())
 
     def on_mount(self) -> None:
-        """A session that fell quiet after its last hook has had nobody to start the model."""
+        """Starts the model for sessions that fell quiet after their last hook."""
         with suppress(OSError):
-            self.frame.memory.model.wake()
+            self.memory.model.wake()
 
     def read(self) -> None:
-
+        """Reads what is new in the agents' history."""
         if self.is_demo:
-            self.frame.tell(NOT_IN_THE_DEMO, refused=True)
-        elif self.display:
-            self.frame.tell("Already reading.")
-        elif not self.frame.memory.capture.history():
-            self.frame.tell("No agent's history was found on this machine.", refused=True)
+            self.main_screen.tell(NOT_IN_THE_DEMO, refused=True)
+        elif self.is_reading:
+            self.main_screen.tell("Already reading.")
+        elif not self.memory.capture.history():
+            self.main_screen.tell("No agent's history was found on this machine.", refused=True)
         else:
             self.update(total=None, progress=0)
             self.display = True
@@ -113,19 +121,21 @@ class Onboarding(ProgressBar):
 
     @work(group="reading")
     async def _read(self) -> None:
-        from ..ingest_process import read_history
+        from ..processes import ingest
 
         def advance(done: int, total: int) -> None:
             self.update(total=max(total, 1), progress=done)
 
         try:
-            report = await read_history(self.frame.memory.home, advance)
+            report = await ingest(self.memory, advance)
         except MemtuiError as error:
-            self.frame.tell(str(error), refused=True)
+            self.main_screen.tell(str(error), refused=True)
         else:
             if not self.timeline.main.was_moved:  # it would rest on whichever was read first
                 self.timeline.main.show([], reset=True)
-            self.frame.reload()
+            self.main_screen.reload()
             news = [words.ingest_summary(report), *words.ingest_remarks(report)]
-            self.frame.tell("\n".join(news + report.problems[:3]), refused=bool(report.problems))
+            self.main_screen.tell(
+                "\n".join(news + report.problems[:3]), refused=bool(report.problems)
+            )
         self.display = False

@@ -1,48 +1,236 @@
-"""The main screen: what the keys that work in every pane do.
+"""The main screen: it arranges the panes, keeps them current, and acts on the shared keys.
 
 What the first frame doesn't need is imported where it is used.
 """
 
-from ...core.api import View
-from ...core.api.transfer import Outcome
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widget import Widget
+
+from ...core.api import EVERYTHING, Memory, View
 from ...core.errors import MemtuiError, UndoBlockedError
-from ...hooks.health import capture_health
+from ...core.model import Fact, Session
+from ...core.text.display import printable
+from ...hooks.health import capture_health, resume_waiting_work
 from ..format import words
-from .main_keys import EVERYWHERE, key_groups
-from .stage import Stage
+from ..keys import PANE_KEYS
+from ..panes.base import AsOf, Cached, Pane, Restore, SessionLine, changes_memory
+from ..panes.registry import pane_classes
+from ..panes.timeline import TimelinePane
+from ..places import LastPlace
+from ..widgets.bars import ButtonBar, key_button
+from ..widgets.header import TopBar
+from ..widgets.rows import Rows
+from .first_run import FirstRun
+from .main_keys import EVERYWHERE, bar_buttons, key_groups
+from .publisher import Publisher
+
+if TYPE_CHECKING:
+    from ...core.api.transfer import Outcome
+    from ..wizard.steps import AppState, Next
+
+WIDE = 120
+FURTHER_PANES = PANE_KEYS[4:]  # those that a narrow header has no room to name
+WATCH_SECONDS = 0.5
+LOCK_WAIT_SECONDS = 2.0  # the screen stands still meanwhile
 
 
-class MainScreen(Stage):
+@dataclass(frozen=True)
+class Bookmark:
+    """Where Escape returns to, after a link or a search."""
+
+    view: View
+    pane: Pane
+    focused: Widget | None
+    restore: Restore
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
     BINDINGS = [*EVERYWHERE]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
 
-    def _refused_in_the_past(self) -> bool:
-        if refusal := self.travel.refusal():
-            self.tell(refusal, refused=True)
-        return bool(refusal)
+    def __init__(self, memory: Memory, is_demo: bool) -> None:
+        super().__init__()
+        self.memory, self.is_demo = memory, is_demo
+        self.project_names: dict[int, str] = {}
+        self.as_of = AsOf(memory)
+        self.timeline = TimelinePane(self)
+        self.panes: list[Pane] = [self.timeline]
+        self.pane: Pane = self.timeline
+        self.trail: list[Bookmark] = []
+        self.header, self.key_bar = TopBar(is_demo), ButtonBar(id="keys")
+        self.further = ButtonBar(id="further")
+        self.first_run = FirstRun(self, self.timeline)
+        self._completing = asyncio.Lock()
+        self._wizard_is_open = False
+        self._counts = Cached(Memory.counts)
+        self._outside_changes = memory.revision()[0]
+        self._publisher = Publisher(self, memory, lambda problem: self.tell(problem, refused=True))
+        memory.wait_for_locks(LOCK_WAIT_SECONDS)
 
-    def action_wizard(self) -> None:
-        if self._refused_in_the_past():
-            return
-        self.wizard.start()
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield self.further
+        yield from self.panes
+        yield self.first_run
+        yield self.key_bar
 
+    def on_mount(self) -> None:
+        self._show(self.pane)
+        self.pane.enter()
+        self.set_interval(WATCH_SECONDS, self.notice_outside_changes)
+        self.first_run.welcome()
+        resume_waiting_work(self.memory.home)
+
+    async def complete(self) -> None:
+        """Adds the panes that the first frame does without. Any key that may need one waits."""
+        async with self._completing:
+            if len(self.panes) == 1:
+                later = [pane(self) for pane in (await asyncio.to_thread(pane_classes))[1:]]
+                for pane in later:
+                    pane.display = False
+                await self.mount_all(later, after=self.pane)
+                self.panes += later
+                self._publisher.refresh()  # it mends what a crash left
+
+    def notice_outside_changes(self) -> None:
+        if self._wizard_is_open:
+            return  # it may be rewriting the store, or deleting it
+        if (changes := self.memory.revision()[0]) != self._outside_changes:
+            self._outside_changes = changes
+            self.reload()
+        else:
+            self.header.show_health(self.memory)
+
+    def reload(self) -> None:
+        """Reads the header and the pane in sight again. The others read when they are shown."""
+        self.project_names = {project.id: project.name for project in self.memory.projects.list()}
+        view = self.memory.view
+        where = "all" if view == EVERYTHING else "global"
+        project = self.project_names.get(view.project_id or 0, where)
+        self.header.update(project, self.pane.TITLE, self._counts(self.memory))
+        self.further.set_class(self.pane is self.timeline, "-home")
+        self.further.show([], [key_button(binding, self) for binding in FURTHER_PANES])
+        self.pane.reload()
+        self.header.show_health(self.memory)
+        self._show_keys()
+
+    def tell(self, message: str, refused: bool = False) -> None:
+        """Shows a toast, in place of any other."""
+        self.app.clear_notifications()
+        self.notify(
+            printable(message),
+            severity="warning" if refused else "information",
+            timeout=(7 if refused else 3) + 2 * message.count("\n"),
+            markup=False,
+        )
+
+    def on_descendant_focus(self) -> None:
+        self._show_keys()
+
+    def _show_keys(self) -> None:
+        self.key_bar.show(*bar_buttons(self.pane, bool(self.trail) or not self.pane.main.has_keys))
+
+    # Moving between panes
+
+    def go_to(self, target: Fact | SessionLine) -> None:
+        """Shows a fact in Facts, or a line in the Timeline. Escape comes back."""
+        from ..panes.facts import FactsPane
+
+        self.trail.append(self._bookmark())
+        facts, timeline = self.query_one(FactsPane), self.timeline
+        for view in (self.memory.view, EVERYTHING):  # a global fact's source may be elsewhere
+            self.memory.view = view
+            self._show(facts if isinstance(target, Fact) else timeline)
+            if facts.show_fact(target) if isinstance(target, Fact) else timeline.show_line(target):
+                return
+        self._go_back()
+        self.tell("That is no longer in the store.", refused=True)
+
+    async def action_pane(self, number: int) -> None:
+        await self.complete()
+        pane = self.panes[number - 1]
+        if pane is not self.pane:
+            # Only search is a detour that Escape comes back from.
+            self.trail = [self._bookmark()] if pane.TITLE == "Search" else []
+            self._show(pane)
+        pane.enter()
+
+    def action_back(self) -> None:
+        arrived_by_link = self.trail and self.pane.TITLE != "Search"
+        if (arrived_by_link and not self.pane.main.marked) or not self.pane.step_back():
+            if self.trail:
+                self._go_back()
+            else:
+                self.pane.clear_filters()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "panel" or isinstance(self.focused, Rows)  # arrows move in a text box
+
+    def action_panel(self, direction: int) -> None:
+        panels = [
+            panel for panel in self.pane.query(Rows) if panel.items or panel is self.pane.main
+        ]
+        if isinstance(self.focused, Rows) and self.focused in panels:
+            place = panels.index(self.focused) + direction
+            self.set_focus(panels[max(0, min(place, len(panels) - 1))])
+
+    def last_place(self) -> LastPlace:
+        """Returns where to start next time. A search counts as the pane that it began from."""
+        pane = self.trail[-1].pane if self.trail and self.pane.TITLE == "Search" else self.pane
+        name = pane.main.selected_key  # any but a number might hold stored text
+        selected = name if type(name) is int else None
+        return LastPlace(pane.TITLE, selected, self.memory.view.project_id)
+
+    def resume(self, place: LastPlace) -> None:
+        """Goes to where the person left off, as far as that is still there."""
+        if pane := next((pane for pane in self.panes if place.pane == pane.TITLE), None):
+            if pane is not self.pane:
+                self._show(pane)
+                pane.enter()
+            pane.main.select(place.selected)
+
+    def _show(self, pane: Pane) -> None:
+        for other in self.panes:
+            other.display = other is pane
+        self.pane = pane
+        if not pane.SHOWS_THE_PAST:
+            self.as_of.go(None)
+        self.reload()
+
+    def _bookmark(self) -> Bookmark:
+        return Bookmark(self.memory.view, self.pane, self.focused, self.pane.bookmark())
+
+    def _go_back(self) -> None:
+        bookmark = self.trail.pop()
+        self.memory.view = bookmark.view
+        self._show(bookmark.pane)
+        bookmark.restore()
+        self.set_focus(bookmark.focused or bookmark.pane.main)
+
+    # The other keys that work in every pane
+
+    @changes_memory
     def action_undo(self) -> None:
-
-        if self._refused_in_the_past():
-            return
         try:
             undone = self.memory.undo()
+        except UndoBlockedError as error:
+            self.tell(f"{error} U lets it stand, to undo earlier ones.", refused=True)
         except MemtuiError as error:
-            advice = " U lets it stand, to undo earlier ones." * isinstance(error, UndoBlockedError)
-            self.tell(f"{error}{advice}", refused=True)
-            return
-        self.reload()
-        self.pane.return_to(undone.fact_ids)  # or the next key would act on something else
-        self.tell(f"Undone: {undone.summary}")
+            self.tell(str(error), refused=True)
+        else:
+            self.reload()
+            self.pane.return_to(undone.fact_ids)  # or the next key would act on something else
+            self.tell(f"Undone: {undone.summary}")
 
+    @changes_memory
     def action_skip_undo(self) -> None:
-
-        if self._refused_in_the_past():
-            return
         self.pane.change(lambda: f"Left as it is: {self.memory.skip_undo()}")
 
     def action_copy(self) -> None:
@@ -52,7 +240,7 @@ class MainScreen(Stage):
         self._copy(self.pane.copied_markdown(), "There is nothing here to copy as Markdown.")
 
     def _copy(self, copied: str | None, otherwise: str) -> None:
-        from ..clipboard import copy
+        from ..programs import copy
 
         self.tell(copy(self.app, copied) if copied else otherwise, refused=not copied)
 
@@ -60,13 +248,13 @@ class MainScreen(Stage):
         from ..dialogs.projects import ALL, GLOBAL, ProjectPicker, project_choices
 
         def switch(view: View | None) -> None:
-            if view and view != self.view:
-                self.view, self.trail = view, []
+            if view and view != self.memory.view:
+                self.memory.view, self.trail = view, []
                 self.pane.main.show([], reset=True)
                 self.reload()
 
         choices = [ALL, GLOBAL, *project_choices(self.memory)]
-        self.app.push_screen(ProjectPicker("Switch project", choices, self.view), switch)
+        self.app.push_screen(ProjectPicker("Switch project", choices, self.memory.view), switch)
 
     def action_help(self) -> None:
         from ..dialogs.help import Help
@@ -75,31 +263,78 @@ class MainScreen(Stage):
         self.app.push_screen(Help(key_groups(type(self.pane))))
 
     def action_read_history(self) -> None:
-        self.onboarding.read()
+        self.first_run.read()
 
     def action_connect(self) -> None:
-        self.onboarding.connect()
+        self.first_run.connect()
 
+    @changes_memory
     def action_model(self) -> None:
-        if self._refused_in_the_past():
-            return
-        self.onboarding.offer_model()
+        self.first_run.offer_model()
 
+    @changes_memory
     def action_import(self) -> None:
         from ..dialogs.imports import ImportDialog
         from ..format.imports import summary
 
-        if self._refused_in_the_past():
-            return
-
-        def report(outcome: Outcome | None) -> None:
+        def report(outcome: "Outcome | None") -> None:
             if outcome:
                 self.reload()
                 self.tell(f"Imported: {summary(outcome)}. u takes it back.")
 
-        self.app.push_screen(ImportDialog(self.memory), report)
+        try:
+            _ = self.memory.folder  # where the import will go
+        except MemtuiError:
+            self.tell("The working folder is gone. Press w to choose a project.", refused=True)
+        else:
+            self.app.push_screen(ImportDialog(self.memory), report)
 
     def action_health(self) -> None:
         health = capture_health(self.memory.home)
         rows = words.health_rows(self.memory, health)
         self.tell("\n".join(f"{name}: {row}" for name, row in rows.items()), health.failing)
+
+    # The ways into the wizard
+
+    @changes_memory
+    def action_wizard(self) -> None:
+        from ..wizard.menu import menu
+
+        def unmark() -> None:
+            self.timeline.main.marked.clear()
+            self.reload()
+
+        self._open_wizard(menu, unmark)
+
+    def forget(self, subject: Session | Fact) -> None:
+        from ..wizard.forget import forget_one
+
+        self._open_wizard(lambda state: forget_one(state, subject), lambda: None)
+
+    def restore(self, session: Session, then: Callable[[], object]) -> None:
+        from ..wizard.archive import restore_session
+
+        self._open_wizard(lambda state: restore_session(state, session), then)
+
+    def _open_wizard(
+        self, first_step: Callable[["AppState"], "Next"], after_a_change: Callable[[], object]
+    ) -> None:
+        from ..wizard.screen import Closed, Wizard
+        from ..wizard.steps import AppState
+
+        def closed(how: Closed | None) -> None:
+            self._wizard_is_open = False
+            project_id = self.memory.view.project_id  # which may have been forgotten
+            if project_id and all(p.id != project_id for p in self.memory.projects.list()):
+                self.memory.view, self.trail = EVERYTHING, []
+            self.reload()
+            if how and how.changed:
+                after_a_change()
+            if how and how.news:
+                self.tell(how.news)
+
+        if not self._wizard_is_open:
+            marked = [name for name in self.timeline.main.marked if isinstance(name, int)]
+            state = AppState(self.memory, marked, self.is_demo, self.first_run.is_reading)
+            self._wizard_is_open = True
+            self.app.push_screen(Wizard(self.memory, first_step(state)), closed)

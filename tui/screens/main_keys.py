@@ -45,7 +45,7 @@ EVERYWHERE = [
 
 
 def key_groups(first: type[Pane] = TimelinePane) -> dict[str, list[Binding]]:
-    """Every key by where it works, starting with one pane's."""
+    """Returns every key by where it works, starting with one pane's."""
     return {
         first.TITLE: declared(first.BINDINGS),
         "Everywhere": EVERYWHERE,
@@ -55,13 +55,13 @@ def key_groups(first: type[Pane] = TimelinePane) -> dict[str, list[Binding]]:
 
 
 def key_scopes() -> list[list[Binding]]:
-    """For each pane, the keys that are live together."""
+    """Returns for each pane the keys that are live together."""
     shared = [*EVERYWHERE, *declared(Rows.BINDINGS)]
     return [[*shared, *declared(pane.BINDINGS)] for pane in pane_classes()]
 
 
 def bar_buttons(pane: Pane, can_go_back: bool) -> tuple[list[Button], list[Button]]:
-    """Those at the left of the key bar, and those at its right."""
+    """Returns the buttons at the left of the key bar, and those at its right."""
     screen = pane.screen
     typing = not isinstance(screen.focused, Rows)
 

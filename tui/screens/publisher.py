@@ -7,10 +7,11 @@ from textual.widget import Widget
 
 from ...core.api import Memory
 from ...core.errors import MemtuiError
+from ..threads import on_a_thread
 
 
 class Publisher:
-    """Takes the refresh after each write onto a thread. The vault's waits until the app closes."""
+    """Refreshes the rules files on a thread after each write. The vault waits for the app's end."""
 
     def __init__(self, owner: Widget, memory: Memory, complain: Callable[[str], None]) -> None:
         self._owner, self._memory, self._complain = owner, memory, complain
@@ -20,17 +21,18 @@ class Publisher:
 
     def refresh(self) -> None:
         if self._memory.brief.published():
-            self._owner.run_worker(self._refresh, group="publish", thread=True)
+            self._owner.run_worker(self._refresh(), group="publish")
 
-    def _refresh(self) -> None:
+    async def _refresh(self) -> None:
         try:
-            with self._memory.reopen() as memory:
-                memory.refresh_published(vault=False)
+            problems = await on_a_thread(self._memory, lambda m: m.refresh_published(vault=False))
         except MemtuiError as error:
             self._warn(f"A published file is out of date: {error}")
+        else:
+            self._told.intersection_update(problems)
 
     def _warn(self, problem: str) -> None:
-        """May be called on any thread. A problem that lasts is told once."""
+        """Shows a problem, only once while it lasts. Any thread may call this."""
         if problem not in self._told:
             self._told.add(problem)
             self._owner.call_later(self._complain, problem)

@@ -1,4 +1,4 @@
-"""The one-line bars: tabs at the top, keys at the bottom, filters above a list."""
+"""The one-line bars: tabs at the top, keys at the bottom, filters and progress above a list."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widget import Widget
 
-from ..keymap import real_names
-from .lines import MUTED, text
+from ..keys import real_names
+from .lines import MUTED, muted, text
 
 KEY = "bold $text-accent"
 
@@ -33,7 +33,7 @@ class ButtonBar(Widget):
         self._placed: list[tuple[range, Button]] = []
 
     def show(self, start: Sequence[Button], end: Sequence[Button] = ()) -> None:
-        """`end` stands at the right, and keeps its room."""
+        """Sets the buttons. `end` stands at the right, and keeps its room."""
         self.start, self.end = start, end
         self.refresh()
 
@@ -60,11 +60,37 @@ class ButtonBar(Widget):
 def key_button(
     binding: Binding, owner: DOMNode, label: str | None = None, typing: bool = False
 ) -> Button:
+    """Returns a button that names a binding's key, and runs its action on a click."""
     name = real_names(binding, owner, typing)[0]
     words = binding.description if label is None else label
     return Button(text(" ", (name, KEY), (f" {words} ", MUTED)), binding.action, owner)
 
 
 def filter_button(binding: Binding, owner: DOMNode, value: str, narrowed: bool) -> Button:
+    """Returns a key's button with the filter's value, in bold if that narrows the list."""
     button = key_button(binding, owner, f"{binding.description}:")
     return button._replace(label=text(button.label, (f"{value} ", "bold" if narrowed else "")))
+
+
+class RoundProgress(Widget):
+    """How far a round of Review has come, as a count and a bar."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__(id="progress")
+        self.done = self.total = 0
+        self.note = ""
+
+    def show(self, done: int, total: int, note: str) -> None:
+        self.done, self.total, self.note = done, total, note
+        self.display = total > 0
+        self.refresh()
+
+    def render(self) -> Content:
+        count = f"{min(self.done + 1, self.total)} of {self.total} "
+        note = f" {self.note}" if self.note else ""
+        room = max(self.size.width - len(count) - len(note), 0)
+        full = room * self.done // max(self.total, 1)
+        bar = text(("━" * full, "$text-success"), ("─" * (room - full), "$foreground 25%"))
+        return text((count, "bold"), bar, muted(note))

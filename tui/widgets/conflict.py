@@ -8,15 +8,15 @@ from ...core.api.conflicts import advise, why_they_clash
 from ...core.model import Conflict, Fact
 from ..format import words
 from .detail import Detail, Paragraph, reasons, receipts, trust_line
-from .lines import MUTED, muted, text
+from .lines import MUTED, dotted, muted, text
 
 
-class Case(Vertical):
+class ConflictSides(Vertical):
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
         self.older, self.newer = Detail("older"), Detail("newer")
         self.verdict = Static(id="verdict")
-        super().__init__(self.verdict, Container(self.older, self.newer, id="sides"), id="case")
+        super().__init__(self.verdict, Container(self.older, self.newer, id="sides"), id="conflict")
 
     def show(self, conflict: Conflict | None) -> None:
         if conflict is None:
@@ -40,7 +40,7 @@ class Case(Vertical):
 
     def _side(self, fact: Fact, conflict: Conflict) -> list[Paragraph]:
         flags = (flag for flag in words.flags(fact) if flag != "disputed")
-        about = " · ".join(filter(None, (words.times_said(fact), *flags)))
+        about = dotted(words.times_said(fact), *flags)
         summary = text((fact.text, "bold"), "\n\n", trust_line(fact), "\n", muted(about))
         if support := conflict.support_for(fact):
             summary = text(summary, "\n", (f"✓ {support}", "$text-success"))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Self
 
 from textual.content import Content
 
@@ -12,27 +13,65 @@ from ...core.api.sessions import Summary
 from ...core.model import Event, EventKind, Fact, Session
 from ...core.text.display import one_line, plural
 from ..format import words
+from ..format.relations import way_told
 from ..format.sessions import summary_rows, summary_title
 from .detail import QUOTE_MARGIN
-from .fact_line import fact_words, status_mark
-from .finder import lit
-from .lines import MUTED, highlighted, muted, text, wrap
+from .finder import highlight_found
+from .lines import MUTED, dotted, fact_words, highlighted, muted, status_mark, text, wrap
 from .prose import code_content, prose_lines
 from .rows import Rows
-from .told import Told, told_line
 
 SPEAKERS = (EventKind.PROMPT, EventKind.PASTE, EventKind.ANSWER, EventKind.TASK)
 AS_TYPED = (EventKind.PROMPT, EventKind.PASTE)  # shown with no Markdown
 FOLDED_LINES = {EventKind.PROMPT: 12, EventKind.REPLY: 60}
 FOLDED_OTHER = 6
-TAKEN_IN_AT_A_GLANCE = 6  # events; a summary of so few would only repeat them
+FEW_EVENTS = 6  # events; a summary of so few would only repeat them
 LABEL_WIDTH = 9
 ARCHIVED = "□ This session is archived. Press R to restore its conversation."
 NESTING = ("┆ ", "$text-secondary")
 
 
+@dataclass
+class Told:
+    """The facts that a session was told, and which of its replies cited them."""
+
+    facts: list[Fact]
+    notes: dict[int, str] = field(default_factory=dict)  # by fact
+    cited_by: dict[int, list[Fact]] = field(default_factory=dict)  # by reply
+    cited: int = 0
+
+    @classmethod
+    def read(cls, memory: Memory, session: Session) -> Self:
+        told = cls([])
+        for one in memory.sessions.told(session):
+            is_cited = one.telling.cited_at is not None
+            told.facts.append(one.fact)
+            told.cited += is_cited
+            told.notes[one.fact.id] = way_told(one.telling) + (" · cited" if is_cited else "")
+            if one.reply_id:
+                told.cited_by.setdefault(one.reply_id, []).append(one.fact)
+        return told
+
+    @property
+    def heading(self) -> Content:
+        gone = sum(not fact.in_force for fact in self.facts)
+        return text(
+            (f"Told {plural(len(self.facts), 'fact')}", "$text-secondary"),
+            muted(f" · {self.cited} cited" if self.cited else ""),
+            (f" · {gone} no longer in force" if gone else "", "$text-warning"),
+        )
+
+
+def _told_line(fact: Fact, note: str, width: int) -> list[Content]:
+    about = muted(f"  {dotted(note, *words.flags(fact))}")
+    line = text(muted(f"[m{fact.id}] "), fact_words(fact), about)
+    return wrap(line, width, text("  ", status_mark(fact)))
+
+
 @dataclass(frozen=True)
 class Block:
+    """One selectable part of the conversation."""
+
     name: Hashable
     subject: Event | list[Event] | Session | Fact | Summary | Told | str  # a list: tool events
     host: str = ""
@@ -43,7 +82,7 @@ class Block:
 
 
 @dataclass
-class Reading:
+class Folds:
     """What the person has unfolded and what is highlighted."""
 
     unfolded: set[Hashable] = field(default_factory=set)
@@ -55,30 +94,30 @@ class Conversation(Rows[Block]):
         super().__init__(self._draw, lambda block: block.name, id="conversation", classes="reading")
         self.memory = memory
         self.session: Session | None = None
-        self.reading = Reading()
+        self.folds = Folds()
         self.sought = ""  # by find, to the letter
 
     def load(self, session: Session | None) -> None:
         another = not (session and self.session and session.id == self.session.id)
         if another:
-            self.reading = Reading()
+            self.folds = Folds()
         self.session = session
         self.show(list(self._blocks(session)) if session else [], reset=another)
 
     def toggle(self, name: Hashable) -> None:
-        self.reading.unfolded ^= {name}
+        self.folds.unfolded ^= {name}
         self.load(self.session)
         self.select(name)
 
     def land_on(self, session_id: int, event_id: int | None, phrases: list[str]) -> None:
-        """Unfolds whatever hides the event, which may be in a sub-agent."""
+        """Selects an event, after unfolding whatever hides it. It may be in a sub-agent."""
         name = ("event", event_id)
-        self.reading = Reading({("subagent", session_id), name}, phrases)
+        self.folds = Folds({("subagent", session_id), name}, phrases)
         blocks = []
         for block in self._blocks(self.session) if self.session else ():
             blocks.append(block)
             if isinstance(block.subject, list) and any(e.id == event_id for e in block.subject):
-                self.reading.unfolded.add(block.name)  # in time for the blocks that come next
+                self.folds.unfolded.add(block.name)  # in time for the blocks that come next
         self.show(blocks)
         produced = self.memory.sessions.facts(session_id).get(event_id or 0, ())
         stand_ins = [("fact", event_id, fact.id) for fact in produced]
@@ -86,19 +125,19 @@ class Conversation(Rows[Block]):
             self.action_end(1)
 
     def show_found(self, sought: str, event: Event | None) -> None:
-        """Reads the session again only if a fold hides the event."""
+        """Highlights what find is looking for, and selects the event that holds it."""
         self.sought = sought
         self._drawn.clear()
         if event is None:
             self.view.place(self.view.top)
             self.repaint()
             return
-        self.reading.unfolded.add(name := ("event", event.id))
+        self.folds.unfolded.add(name := ("event", event.id))
         if not self.select(name):
             self.land_on(event.session_id, event.id, [])
 
     def land_on_told(self, fact_id: int) -> None:
-        self.reading = Reading({"told"})
+        self.folds = Folds({"told"})
         self.load(self.session)
         self.select(("told", fact_id))
 
@@ -107,12 +146,12 @@ class Conversation(Rows[Block]):
         produced = self.memory.sessions.facts(session.id)
         steps: list[Event | Session] = [*self.memory.sessions.events(session)]
         summary = self.memory.sessions.summary(session)
-        if summary and (summary.by_model or session.archived or len(steps) > TAKEN_IN_AT_A_GLANCE):
+        if summary and (summary.by_model or session.archived or len(steps) > FEW_EVENTS):
             yield Block("summary", summary)
         told = Told.read(self.memory, session)
         if told.facts and not nested:
             yield Block("told", told)
-            for fact in told.facts if "told" in self.reading.unfolded else ():
+            for fact in told.facts if "told" in self.folds.unfolded else ():
                 yield Block(("told", fact.id), fact, note=told.notes[fact.id])
         if session.archived:
             yield Block("archived", ARCHIVED)
@@ -125,13 +164,13 @@ class Conversation(Rows[Block]):
             if are_tools:
                 tools = [step for step in run if isinstance(step, Event)]
                 yield (fold := Block(("tools", tools[0].id), tools, host, nested))
-                if fold.name in self.reading.unfolded:
+                if fold.name in self.folds.unfolded:
                     yield from (Block(("event", event.id), event, host, nested) for event in tools)
                 continue
             for step in run:
                 if isinstance(step, Session):
                     yield (fold := Block(("subagent", step.id), step))
-                    if fold.name in self.reading.unfolded:
+                    if fold.name in self.folds.unfolded:
                         yield from self._blocks(step)
                     continue
                 introduced = step.kind is not speaker or step.kind in SPEAKERS
@@ -149,19 +188,20 @@ class Conversation(Rows[Block]):
                 yield Block(("fact", event_id, fact.id), fact, quote=quotes.get(event_id, ""))
 
     def _draw(self, block: Block, width: int) -> list[Content]:
-        width -= 2 * block.nested
-        unfolded, subject = block.name in self.reading.unfolded, block.subject
+        if block.nested:
+            width -= 2
+        unfolded, subject = block.name in self.folds.unfolded, block.subject
         arrow = ("▾ " if unfolded else "▸ ", MUTED)
         if isinstance(subject, Told):
             lines = [text(arrow, subject.heading)]
         elif isinstance(subject, Fact) and block.note:
-            lines = told_line(subject, block.note, width)
+            lines = _told_line(subject, block.note, width)
         elif isinstance(subject, Fact):
-            about = muted(f"  {' · '.join([subject.kind, *words.flags(subject)])}")
+            about = muted(f"  {dotted(subject.kind, *words.flags(subject))}")
             lead = text(("↳ ", MUTED), status_mark(subject))
             lines = wrap(text(fact_words(subject).stylize("$text-success"), about), width, lead)
             if block.quote:
-                quote = highlighted(text(block.quote), self.reading.phrases)
+                quote = highlighted(text(block.quote), self.folds.phrases)
                 margin = text("  ", QUOTE_MARGIN)
                 lines = [text(""), *lines, *wrap(quote, width, margin, margin)]
         elif isinstance(subject, Summary):
@@ -170,7 +210,7 @@ class Conversation(Rows[Block]):
                 lines += wrap(text(said), width, muted(label.ljust(LABEL_WIDTH)))
             lines.append(text(("─" * width, "$foreground 20%")))
         elif isinstance(subject, str):
-            lines = [text("")] * (self.items[0] is not block)
+            lines = [] if self.items[0] is block else [text("")]
             lines += wrap(text((subject, "$text-warning")), width)
         elif isinstance(subject, Session):
             about = muted(f" · {plural(subject.event_count, 'event')}")
@@ -180,11 +220,11 @@ class Conversation(Rows[Block]):
             lines = [text(arrow, _tools_summary(subject, width))]
         else:
             lines = self._event_lines(block, subject, width, unfolded)
-            lines = [lit(line, self.sought) for line in lines] if self.sought else lines
+            lines = [highlight_found(line, self.sought) for line in lines] if self.sought else lines
         return [text(NESTING, line) for line in lines] if block.nested else lines
 
     def _event_lines(self, block: Block, event: Event, width: int, unfolded: bool) -> list[Content]:
-        kind, phrases = event.kind, self.reading.phrases
+        kind, phrases = event.kind, self.folds.phrases
         if kind is EventKind.NOTICE:
             return wrap(highlighted(muted(event.text), phrases), width, ("· ", MUTED))
         limit = FOLDED_LINES.get(kind, FOLDED_OTHER)
@@ -200,7 +240,8 @@ class Conversation(Rows[Block]):
         else:
             lines = prose_lines(shown, width, kind not in AS_TYPED, phrases)
         if not unfolded and (len(lines) > limit + 2 or shown != event.text):
-            lines = [*lines[:limit], muted(f"{'    ' * _is_tool_event(event)}… ⏎ shows the rest")]
+            indent = "    " if _is_tool_event(event) else ""
+            lines = [*lines[:limit], muted(f"{indent}… ⏎ shows the rest")]
         if _is_tool_event(event):
             return lines
         if block.introduced:
@@ -218,11 +259,11 @@ def _tools_summary(events: list[Event], width: int) -> Content:
     counts = Counter(event.kind for event in events)
     files = [*dict.fromkeys(e.text.rpartition("/")[2] for e in events if e.kind is EventKind.EDIT)]
     commands = [event.text for event in events if event.kind is EventKind.COMMAND]
-    ran = (
-        f"$ {one_line(commands[0], max(20, width - 4 - 24 * (len(counts) > 1)))}"
-        if len(commands) == 1
-        else plural(len(commands), "command")
-    )
+    room = max(20, width - (28 if len(counts) > 1 else 4))
+    if len(commands) == 1:
+        ran = f"$ {one_line(commands[0], room)}"
+    else:
+        ran = plural(len(commands), "command")
     parts = [
         (counts[EventKind.ERROR], text((plural(counts[EventKind.ERROR], "error"), "$text-error"))),
         (commands, muted(ran)),

@@ -10,7 +10,7 @@ from ...core.api.facts import Explanation, Reached
 from ...core.model import Fact, Receipt
 from ..format import words
 from ..format.relations import about_reach, link_rows, linked_facts, reach_of
-from .lines import MUTED, muted, text, wrap
+from .lines import MUTED, dotted, muted, text, wrap
 from .listing import Heading
 from .rows import Rows
 
@@ -28,7 +28,8 @@ class Paragraph:
 
 
 def _draw(paragraph: Paragraph, width: int) -> list[Content]:
-    lines = [text("")] * paragraph.spaced + wrap(paragraph.content, width)
+    lines = [text("")] if paragraph.spaced else []
+    lines += wrap(paragraph.content, width)
     if paragraph.quote:
         lines += wrap(text((paragraph.quote, "italic")), width, QUOTE_MARGIN, QUOTE_MARGIN)
     return lines
@@ -40,8 +41,14 @@ class Detail(Rows[Paragraph]):
         self._subject: Hashable = None
 
     def describe(self, subject: Hashable, paragraphs: Sequence[Paragraph | Heading]) -> None:
+        """Shows paragraphs. The cursor keeps its place while the subject stays the same."""
         self.show(paragraphs, reset=subject != self._subject)
         self._subject = subject
+
+    def show_fact(self, memory: Memory, fact: Fact | None) -> None:
+        """Shows all that is known about a fact, or nothing."""
+        self.border_title = f"Fact {fact.id}" if fact else None
+        self.describe(fact and fact.id, _about_fact(memory, fact) if fact else [])
 
 
 def labelled(label: str, value: str, leads_to: Fact | None = None) -> Paragraph:
@@ -59,7 +66,7 @@ def reasons(fact: Fact) -> list[Paragraph]:
 
 
 def receipts(said: list[Receipt], spaced: bool = False) -> list[Paragraph]:
-    """`spaced` is for a tall, narrow panel."""
+    """Returns a paragraph for each receipt. `spaced` is for a tall, narrow panel."""
     return [
         Paragraph(("receipt", r), muted(words.attribution(r, spaced)), r.quote, r, spaced)
         for r in said
@@ -79,17 +86,17 @@ def _where_it_went(about: Explanation) -> list[Paragraph | Heading]:
     return [Heading("Sessions", reach_of(about)), *paragraphs] if paragraphs else []
 
 
-def about_fact(memory: Memory, fact: Fact) -> list[Paragraph | Heading]:
+def _about_fact(memory: Memory, fact: Fact) -> list[Paragraph | Heading]:
     about = memory.facts.explain(fact, MOST_SESSIONS)
-    facets = [fact.kind, *(words.flags(fact) or ["current"]), *(["negative"] * fact.negated)]
-    standing = text(muted(" · ".join(facets)), "\n", trust_line(fact))
+    flags = words.flags(fact) or ["current"]
+    status = muted(dotted(fact.kind, *flags, "negative" if fact.negated else ""))
     history = [
         f"{words.day(entry.at)} · {entry.action} · {words.who(entry.actor, None)}"
         + (" (undone)" if entry.undone else "")
         for entry in about.history
     ]
     return [
-        Paragraph("text", text((fact.text, "bold"), "\n", standing)),
+        Paragraph("text", text((fact.text, "bold"), "\n", status, "\n", trust_line(fact))),
         *reasons(fact),
         *(labelled(label, value) for label, value in link_rows(fact, about.links)),
         *(labelled(label, other.text, other) for label, other in linked_facts(about)),

@@ -23,7 +23,7 @@ class FindBox(Input):
 
 
 class Finder:
-    """A match is a message or a tool event that holds the text, in any case."""
+    """The matches in one session: the messages and tool events that hold a text, in any case."""
 
     def __init__(self, memory: Memory, session: Session) -> None:
         self.memory, self.session = memory, session
@@ -48,7 +48,7 @@ class Finder:
         self.matches = [event for said, event in self._lines if wanted and wanted in said]
 
     def step(self, direction: int) -> None:
-        """Goes round at either end, and takes in what was captured meanwhile."""
+        """Goes to the next match or the one before, round at the ends. It sees new events too."""
         if self._revision != self.memory.revision():
             was = self.current
             self.seek(self.sought)
@@ -69,7 +69,7 @@ def _order(event: Event) -> tuple[float, int]:
     return event.at, event.id
 
 
-def lit(line: Content, sought: str) -> Content:
+def highlight_found(line: Content, sought: str) -> Content:
     for found in re.finditer(re.escape(sought), line.plain, re.IGNORECASE):
         line = line.stylize(MATCH, *found.span())
     return line

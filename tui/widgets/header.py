@@ -10,11 +10,11 @@ from ...core.errors import ConfigError
 from ...core.text.display import one_line, plural
 from ...hooks.health import capture_health
 from ..format import words
-from ..keymap import real_names
-from ..keys import PANE_KEYS
+from ..keys import PANE_KEYS, PANES, real_names
 from .bars import Button, ButtonBar
-from .lines import MUTED, text
+from .lines import MUTED, dotted, text
 
+TITLES = tuple(PANES)
 LONGEST_PROJECT = 30
 SHORT_PROJECT = 12
 WAITING = "bold $text-warning"
@@ -25,49 +25,24 @@ class TopBar(ButtonBar):
         super().__init__(id="header")
         self.is_demo = is_demo
         self.project, self.current = "", ""
-        self.titles: list[str] = []
+
         self.counts = Counts(0, 0, 0, 0)
-        self.states = [text(("demo ", "$text-warning"))] * is_demo
+        self.states = [text(("demo ", "$text-warning"))] if is_demo else []
         self.model_states: list[Content] = []
 
-    def update(self, project: str, titles: list[str], current: str, counts: Counts) -> None:
-        self.project, self.titles, self.current, self.counts = project, titles, current, counts
+    def update(self, project: str, current: str, counts: Counts) -> None:
+        self.project, self.current, self.counts = project, current, counts
         self.refresh()
 
     def show_health(self, memory: Memory) -> None:
-        """The state in three lengths, of which the longest that fits is shown."""
+        """Reads the states of capture and the model, and draws again if they have changed."""
         if self.is_demo:
             return
         with suppress(ConfigError):  # `memtui model` may have changed it
             memory.model.reread()
-        health, paused = capture_health(memory.home), _paused(memory)
-        waiting = f"{health.pending} waiting" * bool(health.pending)
-        since = words.elapsed(health.last_capture) if health.last_capture else ""
-        if health.loss:
-            mark, style, forms = "!", "$text-error", ["Memory was lost", "memory lost", "lost"]
-        elif health.failing:
-            fault = one_line(str(health.last_fault), 60)
-            forms = [f"{fault} {waiting}".strip(), one_line(fault, 30), "fault"]
-            mark, style = "!", "$text-error"
-        elif paused:
-            mark, style, forms = "‖", "$text-warning", [paused, "paused"]
-        elif since or waiting:
-            whole = " · ".join(filter(None, (since and f"captured {since}", waiting)))
-            mark, style, forms = (
-                "●",
-                "$text-success",
-                [whole, waiting or since.removesuffix(" ago")],
-            )
-        else:
-            mark, style, forms = "○", MUTED, ["no live capture yet", "idle"]
-        states = [
-            text((f"{mark} ", style), (f"{form} ", style if health.failing else MUTED))
-            for form in forms
-        ]
-        states.append(text((f"{mark} ", style)))
-        model_states = _model_states(memory)
-        if (states, model_states) != (self.states, self.model_states):
-            self.states, self.model_states = states, model_states
+        states = _capture_states(memory), _model_states(memory)
+        if states != (self.states, self.model_states):
+            self.states, self.model_states = states
             self.refresh()
 
     def render(self) -> Content:
@@ -96,21 +71,21 @@ class TopBar(ButtonBar):
         return super().render()
 
     def _tabs(self, room: int) -> list[Button]:
-        """They close up, then lose their names from the right, and at last only one is left."""
-        count = len(self.titles)
+        """Returns tabs that fit: they close up, then lose their names, and at last one is left."""
+        count = len(TITLES)
         for named, gap in [(count, " "), *((n, "") for n in range(count, -1, -1))]:
             tabs = [self._tab(n, n <= named, gap) for n in range(1, count + 1)]
             if _width(tabs) <= room:
                 return tabs
-        return [tab for tab, title in zip(tabs, self.titles, strict=True) if title == self.current]
+        return [tab for tab, title in zip(tabs, TITLES, strict=True) if title == self.current]
 
     def _tab(self, number: int, named: bool, gap: str) -> Button:
-        title, binding = self.titles[number - 1], PANE_KEYS[number - 1]
+        title, binding = TITLES[number - 1], PANE_KEYS[number - 1]
         shown = real_names(binding, self)[0]
         waiting = {"Conflicts": self.counts.conflicts, "Facts": self.counts.proposed}.get(title)
-        badge = f" ({min(waiting, 99)}{'+' * (waiting > 99)})" if waiting else ""
+        badge = f" ({'99+' if waiting > 99 else waiting})" if waiting else ""
         if title == self.current:
-            apart = " " * (number > 1 and not gap)
+            apart = " " if number > 1 and not gap else ""
             label = text(apart, (f" {shown} {title}{badge} ", "bold reverse"))
         elif named:
             label = text((f" {shown} ", MUTED), title, (badge, WAITING), gap)
@@ -123,8 +98,30 @@ def _width(buttons: Sequence[Button]) -> int:
     return sum(button.label.cell_length for button in buttons)
 
 
+def _capture_states(memory: Memory) -> list[Content]:
+    """Returns capture's state in several lengths, the longest first."""
+    health, paused = capture_health(memory.home), _paused(memory)
+    waiting = f"{health.pending} waiting" if health.pending else ""
+    since = words.elapsed(health.last_capture) if health.last_capture else ""
+    if health.loss:
+        mark, style, forms = "!", "$text-error", ["Memory was lost", "memory lost", "lost"]
+    elif health.failing:
+        fault = one_line(str(health.last_fault), 60)
+        mark, style = "!", "$text-error"
+        forms = [f"{fault} {waiting}".strip(), one_line(fault, 30), "fault"]
+    elif paused:
+        mark, style, forms = "‖", "$text-warning", [paused, "paused"]
+    elif since or waiting:
+        whole = dotted(f"captured {since}" if since else "", waiting)
+        mark, style, forms = "●", "$text-success", [whole, waiting or since.removesuffix(" ago")]
+    else:
+        mark, style, forms = "○", MUTED, ["no live capture yet", "idle"]
+    lead, tone = (f"{mark} ", style), style if health.failing else MUTED
+    return [*(text(lead, (f"{form} ", tone)) for form in forms), text(lead)]
+
+
 def _model_states(memory: Memory) -> list[Content]:
-    """Today's calls and their cap, the longest form first."""
+    """Returns today's calls and their cap in several lengths, the longest first."""
     if not (settings := memory.config.model).is_on:
         return []
     used = memory.model.usage()

@@ -1,10 +1,7 @@
 """Capture's health and doctor's findings, with what is wrong first."""
 
-import asyncio
 import sqlite3
-from concurrent.futures import Future
 from dataclasses import dataclass
-from threading import Thread
 
 from textual.content import Content
 
@@ -15,6 +12,7 @@ from ...core.paths import Home
 from ...core.text.display import plural
 from ...hooks.health import capture_health
 from ..format import words
+from ..threads import on_a_daemon_thread
 from .lines import MUTED, text, wrap
 from .rows import Rows
 
@@ -24,7 +22,7 @@ STYLES = {"!": "bold $text-error", "‖": "$text-warning", "✓": "$text-success
 
 
 @dataclass(frozen=True)
-class Sign:
+class HealthRow:
     mark: str
     name: str
     state: str
@@ -33,16 +31,16 @@ class Sign:
         return f"{self.name}: {self.state}"
 
 
-def _draw(sign: Sign, width: int) -> list[Content]:
-    said = text(f"{sign.name}: ", (sign.state, "" if sign.mark == "!" else MUTED))
-    lines = wrap(said, width, (f"{sign.mark} ", STYLES.get(sign.mark, MUTED)))
+def _draw(row: HealthRow, width: int) -> list[Content]:
+    said = text(f"{row.name}: ", (row.state, "" if row.mark == "!" else MUTED))
+    lines = wrap(said, width, (f"{row.mark} ", STYLES.get(row.mark, MUTED)))
     # What passed gets one line, which the list clips. Enter shows the rest.
-    return [text(("✓ ", STYLES["✓"]), said)] if sign.mark == "✓" else lines
+    return [text(("✓ ", STYLES["✓"]), said)] if row.mark == "✓" else lines
 
 
-class Checkup(Rows[Sign]):
+class HealthPanel(Rows[HealthRow]):
     def __init__(self, memory: Memory, is_demo: bool) -> None:
-        super().__init__(_draw, lambda sign: sign.name, id="checkup", classes="reading")
+        super().__init__(_draw, lambda row: row.name, id="health", classes="reading")
         self.memory, self.is_demo = memory, is_demo
         self.border_title = "Health"
         self.findings: list[Finding] = []
@@ -53,28 +51,31 @@ class Checkup(Rows[Sign]):
             self.examine()
 
     def examine(self) -> None:
+        """Runs doctor's checks in the background."""
         if not self.is_examining:
             self.is_examining = True
             self.run_worker(self._examine(), group="doctor")
             self.reload()
 
     def reload(self) -> None:
-        failed = [Sign("!", f.check, f"{f.finding} {f.remedy}") for f in self.findings if not f.ok]
-        passed = [Sign("✓", f.check, f.finding) for f in self.findings if f.ok]
+        failed = [
+            HealthRow("!", f.check, f"{f.finding} {f.remedy}") for f in self.findings if not f.ok
+        ]
+        passed = [HealthRow("✓", f.check, f.finding) for f in self.findings if f.ok]
         checks = plural(len(self.findings), "check")
         if self.is_examining:
-            doctor = Sign("…", "Doctor", "checking")
+            doctor = HealthRow("…", "Doctor", "checking")
         elif not self.findings:
-            doctor = Sign("○", "Doctor", "c runs it. It reads every event.")
+            doctor = HealthRow("○", "Doctor", "c runs it. It reads every event.")
         elif failed:
-            doctor = Sign("!", "Doctor", f"{len(failed)} of {checks} failed. c checks again.")
+            doctor = HealthRow("!", "Doctor", f"{len(failed)} of {checks} failed. c checks again.")
         else:
-            doctor = Sign("✓", "Doctor", f"all {checks} pass")
+            doctor = HealthRow("✓", "Doctor", f"all {checks} pass")
         self.show([*self._capture(), doctor, *failed, *passed])
 
-    def _capture(self) -> list[Sign]:
+    def _capture(self) -> list[HealthRow]:
         if self.is_demo:
-            return [Sign("○", "Live capture", "none in the demo")]
+            return [HealthRow("○", "Live capture", "none in the demo")]
         health = capture_health(self.memory.home)
         marks = {
             "Live capture": "●" if health.last_capture else "○",
@@ -83,20 +84,10 @@ class Checkup(Rows[Sign]):
             "Set aside": "!",
         }
         rows = words.health_rows(self.memory, health)
-        return [Sign(marks.get(name, "·"), name, state) for name, state in rows.items()]
+        return [HealthRow(marks.get(name, "·"), name, state) for name, state in rows.items()]
 
     async def _examine(self) -> None:
-        found, home = Future[list[Finding]](), self.memory.home
-        found.set_running_or_notify_cancel()
-
-        def work() -> None:
-            try:
-                found.set_result(_findings(home, self.is_demo))
-            except Exception as error:
-                found.set_exception(error)
-
-        Thread(target=work, daemon=True).start()  # not a pool's thread, which quitting waits for
-        self.findings = await asyncio.wrap_future(found)
+        self.findings = await on_a_daemon_thread(lambda: _findings(self.memory.home, self.is_demo))
         self.is_examining = False
         self.reload()
 

@@ -2,15 +2,24 @@
 
 from textual.content import Content
 
+from ...core.model import Fact, Status
 from ...core.search.snippet import match_spans
 from ...core.text.display import printable
+from ..format import words
 
 MUTED = "$foreground 60%"  # $text-muted loses its transparency inside a line
 MATCH = "bold underline $text-warning"
 Piece = str | tuple[str, str] | Content
+STATUS_STYLES = {
+    Status.PROPOSED: "$text-warning",
+    Status.CURRENT: "$text-success",
+    Status.DISPUTED: "bold $text-error",
+}
 
 
 def text(*pieces: Piece) -> Content:
+    """Joins strings, (string, style) pairs and content, with control characters made visible."""
+
     def safe(piece: Piece) -> Content:
         if isinstance(piece, Content):
             return piece
@@ -25,6 +34,11 @@ def muted(words: str) -> Content:
     return text((words, MUTED))
 
 
+def dotted(*parts: str) -> str:
+    """Joins the parts that aren't empty."""
+    return " · ".join(filter(None, parts))
+
+
 def highlighted(content: Content, phrases: list[str]) -> Content:
     for start, end in match_spans(content.plain, phrases)[:200] if phrases else ():
         content = content.stylize(MATCH, start, end)
@@ -36,16 +50,16 @@ def fit(line: Content, width: int) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """One line with `right` at its far end. The left side gives way, up to a point."""
-    right = fit(right, width * 2 // 3) if right.plain else right
-    left = fit(left, width - right.cell_length - bool(right.plain))
+    """Returns one line with `right` at its far end. The left side gives way, up to a point."""
+    right, gap = (fit(right, width * 2 // 3), 1) if right.plain else (right, 0)
+    left = fit(left, width - right.cell_length - gap)
     return text(left, " " * (width - left.cell_length - right.cell_length), right)
 
 
 def wrap(
     content: Content, width: int, lead: Piece = "", hang: Piece | None = None
 ) -> list[Content]:
-    """`lead` starts the first line, and `hang` (by default, as many spaces) the others."""
+    """Wraps content. `lead` starts the first line, and `hang` (by default spaces) the others."""
     first = text(lead)
     rest = text(" " * first.cell_length if hang is None else hang)
     room = max(width - first.cell_length, 4)
@@ -53,3 +67,11 @@ def wrap(
     for line in content.split("\n", allow_blank=True):
         lines += [line] if line.cell_length <= room else line.wrap(room)
     return [text(rest if number else first, line) for number, line in enumerate(lines)]
+
+
+def status_mark(fact: Fact) -> Content:
+    return text((f"{words.STATUS_MARKS[fact.status]} ", STATUS_STYLES.get(fact.status, MUTED)))
+
+
+def fact_words(fact: Fact) -> Content:
+    return text((fact.text, "" if fact.status in STATUS_STYLES else MUTED))

@@ -1,6 +1,5 @@
 """A long list that holds only ids, and reads from the store the items that come into sight."""
 
-import sqlite3
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from ...core import clock
+from ...core.errors import StoreError
 from ..format import words
 
 READ_AROUND = 20
@@ -49,7 +49,7 @@ class Listing(Sequence[Item | Heading]):
         self._entries += ids
 
     def add_by_day(self, dated: Iterable[tuple[int, float]]) -> None:
-        """Ids with their times, the newest first."""
+        """Adds ids under a heading for each day. They come with their times, the newest first."""
         days: list[tuple[float, list[int]]] = []
         midnight = float("inf")
         for id_, at in dated:
@@ -75,7 +75,7 @@ class Listing(Sequence[Item | Heading]):
         near = range(len(self))[max(0, middle - READ_AROUND) : middle + READ_AROUND]
         unread = {index: id_ for index in near if isinstance(id_ := self._entries[index], int)}
         found: dict[Hashable, Item] = {}
-        with suppress(sqlite3.ProgrammingError):  # the wizard has closed the store, to delete it
+        with suppress(StoreError):  # the past that it lists has been closed
             found = {item.id: item for item in self._read([*unread.values()])}
         for index, id_ in unread.items():
             self._entries[index] = found.get(id_, GONE)

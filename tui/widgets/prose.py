@@ -24,6 +24,7 @@ CODE_MARGIN = ("│ ", "$foreground 25%")
 
 
 def prose_lines(message: str, width: int, markdown: bool, phrases: list[str]) -> list[Content]:
+    """Returns a message's lines, with the phrases highlighted."""
     drawn: list[Content] = []
     for language, lines in _stretches(message):
         if language is not None:
@@ -48,12 +49,12 @@ def code_content(code: str, language: str) -> Content:
 
 
 def without_markdown(message: str) -> str:
-    """For an excerpt, which has no room for styles."""
+    """Returns a message without its Markdown marks, for an excerpt."""
     return INLINE.sub(lambda found: found[1] or found[2], FILE_LINK.sub(r"\1", message))
 
 
 def _stretches(message: str) -> list[tuple[str | None, list[str]]]:
-    """Runs of lines: code with its language, prose with None."""
+    """Splits a message into runs of lines: code with its language, and prose with None."""
     stretches = [
         (block.language, block.code)
         if block.fence and not block.lead.strip()
@@ -84,7 +85,7 @@ def _inline(line: str) -> Content:
 
 
 def _table(lines: list[str], width: int) -> list[Content]:
-    """Columns line up when there is room for them."""
+    """Draws a table's rows. Its columns line up if there is room."""
     rows = [
         [_inline(cell.strip()) for cell in line.strip().strip("|").split("|")]
         for line in lines

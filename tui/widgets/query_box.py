@@ -7,7 +7,7 @@ from textual.widgets import Input
 from ..keys import key
 from .lines import MUTED, text
 
-Suggest = Callable[[str], tuple[str, list[str]]]
+Suggest = Callable[[str], tuple[str, list[str]]]  # gives the text that stays, and what may follow
 
 
 class QueryBox(Input):
@@ -16,8 +16,13 @@ class QueryBox(Input):
         key("up", "pass_on(-1)", "previous", "Move up the results.", "search.up", False),
     ]
 
-    def __init__(self, step: Callable[[int], None], suggest: Suggest) -> None:
-        super().__init__(placeholder="Search", id="query")
+    def __init__(
+        self,
+        step: Callable[[int], None],
+        placeholder: str,
+        suggest: Suggest = lambda typed: (typed, []),
+    ) -> None:
+        super().__init__(placeholder=placeholder, id="query")
         self.step, self.suggest = step, suggest
         self.kept, self.choices = "", list[str]()
         self.notes: Sequence[str] = ()
@@ -36,12 +41,13 @@ class QueryBox(Input):
         self.step(direction)
 
     def offer(self) -> None:
+        """Finds the completions of what is typed, and lists them in the border."""
         if self.chosen is None or len(self.choices) == 1 or self.value.endswith(":"):
             self.kept, self.choices = self.suggest(self.value)
         self._show_border()
 
     def complete(self) -> bool:
-        """Puts in the first choice, or the next. False if there is none."""
+        """Puts in the first completion, or the next. Returns False if there is none."""
         self.offer()
         if not self.choices:
             return False

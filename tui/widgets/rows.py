@@ -22,6 +22,8 @@ DRAWN_ITEMS_KEPT = 500
 
 
 class Rows(Widget, Generic[Item], can_focus=True):
+    """A list with a cursor. `draw` gives an item's lines, and `identify` its lasting key."""
+
     ALLOW_SELECT = False
     COMPONENT_CLASSES = {"rows--cursor", "rows--bar", "rows--heading", "rows--thumb"}
     BINDINGS = [
@@ -45,8 +47,8 @@ class Rows(Widget, Generic[Item], can_focus=True):
         id: str,
         classes: str = "",
     ) -> None:
-        """`moved` is called at once, so that the next key finds the detail up to date."""
         super().__init__(id=id, classes=classes)
+        # `moved` is a call and no message, so that the next key finds the detail up to date.
         self.draw, self.identify, self.moved = draw, identify, moved
         self.items: Sequence[Item | Heading] = ()
         self._keys: list[Hashable] = []
@@ -75,7 +77,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         return self._key(self.cursor)
 
     def show(self, items: Sequence[Item | Heading], empty: str = "", reset: bool = False) -> None:
-        """The cursor stays on its item. If that is gone, it takes the one that came next."""
+        """Replaces the items. The cursor stays on its own, or else takes the one that came next."""
         followers = [] if reset else self._keys[max(self.cursor, 0) :]
         spots = [] if reset or self.view.top == (0, 0) else list(self.view.visible())
         anchors = [(self._key(item), line, row) for row, (item, line) in enumerate(spots)]
@@ -99,7 +101,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         self.moved()
 
     def select(self, name: Hashable) -> bool:
-        """Moves to an item, and to its best highlighted line. False if it isn't listed."""
+        """Moves to an item's best highlighted line. Returns False if the item isn't listed."""
         if name is None or name not in self._keys:
             return False
         self._move(index := self._keys.index(name))
@@ -228,12 +230,12 @@ class Rows(Widget, Generic[Item], can_focus=True):
             self.view.reveal(self.cursor)
 
     def _land(self) -> None:
-        def lit(line: Content) -> int:
+        def matches(line: Content) -> int:
             return len(
                 {line.plain[s.start : s.end].lower() for s in line.spans if s.style == MATCH}
             )
 
-        scores = [lit(line) for line in self._lines(self.cursor)]
+        scores = [matches(line) for line in self._lines(self.cursor)]
         if any(scores):
             self.view.place((self.cursor, scores.index(max(scores))), self.view.height // 3)
         else:

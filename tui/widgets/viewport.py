@@ -49,7 +49,7 @@ class Viewport:
             self.place((item, 0))
 
     def thumb(self) -> range:
-        """The rows of a scroll bar's thumb. Items count alike, since few have been measured."""
+        """Returns the rows of the scroll bar's thumb. Items count alike, as few are measured."""
         spots = list(self.visible())
         if not spots or (spots[0] == (0, 0) and spots[-1] == self.last_line(self.count - 1)):
             return range(0)

@@ -1,1 +1,1 @@
-"""The wizard that archives, backs up, forgets and uninstalls. It imports nothing by itself."""
+"""The wizard that archives, backs up, forgets and uninstalls."""

@@ -53,12 +53,13 @@ class Chart:
                     (saving.rjust(TOTAL_WIDTH), FREED if savings[name] else MUTED),
                 )
             )
-        earlier = ", first with earlier" * (oldest < months[0])
+        earlier = ", first with earlier" if oldest < months[0] else ""
         scale = f" freed, all or part · {BARS[-1]} {size(most)} · a bar a month{earlier}"
         return [*lines, text(("*", FREED), muted(scale))]
 
 
 def chart_of(memory: Memory, plan: ArchivePlan) -> Chart:
+    """Returns the chart of all raw logs, and of what the plan would free."""
     names = {project.id: project.name for project in memory.projects.list()}
     chart, sizes = Chart(Counter(), Counter()), memory.maintenance.session_sizes()
     for space in memory.maintenance.space_by_month():
@@ -82,7 +83,7 @@ def _by_project(cells: Cells) -> Counter[str]:
 
 
 def _folded(cells: Cells, names: list[str], first: int) -> Cells:
-    """What has no room goes into the last row and the first column."""
+    """Adds what has no room to the last row and the first column."""
     folded: Cells = Counter()
     for (name, month), count in cells.items():
         folded[name if name in names else names[-1], max(month, first)] += count
@@ -100,7 +101,7 @@ def _bar(used: int, freed: int, most: int, width: int) -> Content:
     if not used:
         return muted("·".ljust(width))
     bar = BARS[ceil(used / most * len(BARS)) - 1] + ("*" if freed else " ")
-    amount = f" {size(used)}" * (width >= WIDTH_WITH_SIZE)
+    amount = f" {size(used)}" if width >= WIDTH_WITH_SIZE else ""
     return _padded(text((bar, FREED if freed else "$text-primary"), amount), width)
 
 

@@ -1,26 +1,22 @@
 """The path that erases: a text, a project, a session or a fact."""
 
-from collections.abc import Callable
+from typing import Any
 
 from ...core.api import Memory, Progress
-from ...core.api.maintenance import TRANSCRIPTS_REMAIN, ForgetPlan, Maintenance
+from ...core.api.maintenance import TRANSCRIPTS_REMAIN
 from ...core.model import Fact, Project, Session
 from ...core.text.display import one_line
 from ..format import maintenance
 from ..widgets.lines import text
-from .steps import Option, Situation, Step, Task, confirmation
+from .steps import AppState, Option, Step, Task, confirmation
 
 
-def ask_what(here: Situation) -> Step:
+def ask_what(state: AppState) -> Step:
     def matching(typed: str) -> Task:
-        return _review(
-            here, lambda upkeep: upkeep.plan_forget(text=typed), "The text", typed.strip()
-        )
+        return _review(state, "The text", typed.strip(), text=typed)
 
     def project(chosen: Project) -> Task:
-        return _review(
-            here, lambda upkeep: upkeep.plan_forget(project=chosen), "The project", chosen.path
-        )
+        return _review(state, "The project", chosen.path, project=chosen)
 
     ask_text = Step("Forget a text", question="The text, such as a name or a key", then=matching)
     return Step(
@@ -31,27 +27,23 @@ def ask_what(here: Situation) -> Step:
             Option(
                 "A project",
                 "its sessions and its facts",
-                lambda: here.choose_project("Forget which project?", project),
+                lambda: state.choose_project("Forget which project?", project),
             ),
         ],
     )
 
 
-def forget_one(here: Situation, subject: Session | Fact) -> Task:
+def forget_one(state: AppState, subject: Session | Fact) -> Task:
     if isinstance(subject, Fact):
-        return _review(
-            here, lambda upkeep: upkeep.plan_forget(fact=subject), "The fact", subject.text
-        )
-    return _review(
-        here, lambda upkeep: upkeep.plan_forget(session=subject), "The session", subject.title
-    )
+        return _review(state, "The fact", subject.text, fact=subject)
+    return _review(state, "The session", subject.title, session=subject)
 
 
-def _review(
-    here: Situation, make_plan: Callable[[Maintenance], ForgetPlan], noun: str, name: str
-) -> Task:
+def _review(state: AppState, noun: str, name: str, **target: Any) -> Task:
+    """Shows what forgetting the target would erase, and asks for the word that confirms it."""
+
     def look(memory: Memory, _: Progress) -> Step:
-        plan = make_plan(memory.maintenance)
+        plan = memory.maintenance.plan_forget(**target)
 
         def run(memory: Memory, progress: Progress) -> Step:
             remaining = memory.maintenance.forget(plan, progress)
@@ -59,7 +51,7 @@ def _review(
 
         subject = text(f"{noun}: ", (one_line(name, 140), "bold"))
         lines = [subject, *map(text, (*maintenance.forget_plan(plan), TRANSCRIPTS_REMAIN))]
-        task = here.task("Forgetting", run, changes=True)
+        task = state.task("Forgetting", run, changes=True)
         return confirmation("Forget for good", lines, "forget", task)
 
-    return here.task("Looking for it", look)
+    return state.task("Looking for it", look)

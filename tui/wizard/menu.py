@@ -3,11 +3,11 @@
 from ...core.api.maintenance import DEFAULT_DAYS
 from ..format.maintenance import size
 from . import archive, forget, uninstall
-from .steps import Option, Situation, Step
+from .steps import AppState, Option, Step
 
 
-def menu(here: Situation) -> Step:
-    taken = size(here.memory.maintenance.store_size())
+def menu(state: AppState) -> Step:
+    taken = size(state.memory.maintenance.store_size())
     return Step(
         "Archive, back up, forget or uninstall",
         [f"The store takes {taken}. Nothing changes until you confirm."],
@@ -15,19 +15,19 @@ def menu(here: Situation) -> Step:
             Option(
                 f"Archive logs older than {DEFAULT_DAYS} days",
                 "in all projects; facts stay",
-                lambda: archive.archive_older(here, str(DEFAULT_DAYS)),
+                lambda: archive.archive_older(state, str(DEFAULT_DAYS)),
             ),
-            Option("Archive by another age", "", lambda: archive.ask_age(here)),
-            Option("Archive a project", "", lambda: archive.ask_project(here)),
+            Option("Archive by another age", "", lambda: archive.ask_age(state)),
+            Option("Archive a project", "", lambda: archive.ask_project(state)),
             Option(
                 "Archive the marked sessions",
-                f"{len(here.marked) or 'none'} marked",
-                lambda: archive.archive_marked(here),
+                f"{len(state.marked) or 'none'} marked",
+                lambda: archive.archive_marked(state),
             ),
             Option(
-                "Back up", "the store and its archives", lambda: archive.ask_backup_folder(here)
+                "Back up", "the store and its archives", lambda: archive.ask_backup_folder(state)
             ),
-            Option("Forget", "a text or a project, for good", lambda: forget.ask_what(here)),
-            Option("Uninstall", "from every agent", lambda: uninstall.review_changes(here)),
+            Option("Forget", "a text or a project, for good", lambda: forget.ask_what(state)),
+            Option("Uninstall", "from every agent", lambda: uninstall.review_changes(state)),
         ],
     )

@@ -16,6 +16,7 @@ from textual.widgets import Input, ProgressBar, Static
 
 from ...core.api import Memory
 from ...core.errors import MemtuiError
+from ..dialogs.base import Problem
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.lines import muted, spread, text
@@ -37,6 +38,8 @@ class Advanced(Message):
 
 @dataclass(frozen=True)
 class Closed:
+    """How the wizard ended: whether it changed anything, and what to say."""
+
     changed: bool
     news: str = ""
 
@@ -65,7 +68,7 @@ class Wizard(ModalScreen[Closed]):
         self.scroller = VerticalScroll(self.page, id="page", can_focus=False)
         self.options: Rows[Option] = Rows(_draw, id, id="choices")
         self.options.can_focus = False
-        self.line, self.problem = Input(), Static(id="problem")
+        self.line, self.problem = Input(), Problem()
         self.progress, self.bar = ProgressBar(show_eta=False), ButtonBar()
 
     def compose(self) -> ComposeResult:
@@ -146,14 +149,14 @@ class Wizard(ModalScreen[Closed]):
 
     def _must_wait(self) -> bool:
         if busy := bool(self.running and self.running.changes):
-            self._complain("This can't be left half done. Wait for it to finish.")
+            self.problem.show("This can't be left half done. Wait for it to finish.")
         return busy
 
     def _go(self, way: Callable[[], Next]) -> None:
         try:
             following = way()
         except FAILURES as error:
-            self._complain(str(error))
+            self.problem.show(str(error))
             return
         if isinstance(following, Step):
             self.trail.append(following)
@@ -186,7 +189,7 @@ class Wizard(ModalScreen[Closed]):
             if task.changes:  # a confirmation is given afresh
                 self.trail[-1] = replace(self.trail[-1], answer="")
             self._show()
-            self._complain(problem)
+            self.problem.show(problem)
         else:
             self.trail = [outcome] if task.changes else [*self.trail, outcome]
             self._show()
@@ -210,14 +213,16 @@ class Wizard(ModalScreen[Closed]):
         self.line.select_all()
         self.set_focus(self.line if step.question else None)
         self.progress.display = bool(self.running)
-        self._complain("")
+        self.problem.show("")
         self._show_keys()
 
     def _fill_page(self) -> None:
         step = self.step
         # Less the border, the padding and a scroll bar.
         chart = step.chart.lines(min(self.app.size.width, 100) - 5) if step.chart else []
-        lines = [*map(text, step.lines), *[text("")] * bool(chart), *chart]
+        lines = [*map(text, step.lines)]
+        if chart:
+            lines += [text(""), *chart]
         self.scroller.display = bool(lines)
         self.dialog.set_class(bool(lines), "-page")
         self.dialog.set_class(bool(chart), "-chart")
@@ -232,11 +237,7 @@ class Wizard(ModalScreen[Closed]):
         if not (self.running.changes if self.running else ended and len(self.trail) < 2):
             buttons.append(key_button(BACK, self))
         more = self.scroller.display and self.scroller.show_vertical_scrollbar
-        self.bar.show(buttons, [key_button(DOWN, self)] * more)
-
-    def _complain(self, problem: str) -> None:
-        self.problem.update(text(problem))
-        self.problem.display = bool(problem)
+        self.bar.show(buttons, [key_button(DOWN, self)] if more else [])
 
 
 def _draw(option: Option, width: int) -> list[Content]:

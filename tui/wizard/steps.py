@@ -1,4 +1,4 @@
-"""What a path is made of. A path only describes its steps; the screen shows and runs them."""
+"""What the wizard's paths are made of. A path describes its steps, and the screen runs them."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -48,7 +48,9 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Situation:
+class AppState:
+    """What a path knows of the app, as the wizard opens."""
+
     memory: Memory  # the app's own connection, which no task may use
     marked: Collection[int] = ()
     is_demo: bool = False
@@ -57,6 +59,8 @@ class Situation:
     def task(
         self, label: str, work: Callable[[Memory, Progress], Step | str], changes: bool = False
     ) -> Task:
+        """Returns a task that works on memory, through a connection of its own."""
+
         def run(progress: Progress) -> Step | str:
             with self.memory.reopen() as memory:
                 return work(memory, progress)
@@ -73,7 +77,7 @@ class Situation:
 
 
 def confirmation(title: str, lines: Sequence[str | Content], word: str, task: Task) -> Step:
-    """For what can't be undone: no number of Enters can type the word."""
+    """Returns a step that runs the task only once a word is typed, which Enter alone can't do."""
 
     def check(typed: str) -> Task:
         if typed.strip().lower() != word:

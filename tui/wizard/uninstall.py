@@ -1,4 +1,4 @@
-"""The path out: each file's change, then what becomes of the data."""
+"""The path that uninstalls: each file's change, then what becomes of the data."""
 
 from dataclasses import replace
 
@@ -12,23 +12,24 @@ from ...hooks.install.uninstall import DELETE_WORD, Departure, leave, plan_leavi
 from ..format import uninstall, words
 from ..format.words import NOT_IN_THE_DEMO
 from ..widgets.lines import muted, text
-from .steps import Option, Situation, Step, Task, confirmation, named_folder
+from .steps import AppState, Option, Step, Task, confirmation, named_folder
 
 TITLE = "Uninstall"
 
 
-def review_changes(here: Situation) -> Task:
-    if here.is_demo:
+def review_changes(state: AppState) -> Task:
+    if state.is_demo:
         raise RefusedError(NOT_IN_THE_DEMO)
-    if here.is_reading:
+    if state.is_reading:
         raise RefusedError("Your history is still being read. Uninstall when that has finished.")
 
     def look(_: Progress) -> Step:
-        departure = plan_leaving(here.memory.home, everywhere=True)
+        departure = plan_leaving(state.memory.home, everywhere=True)
         parts = departure.parts
         lines = [line for part in parts for line in _files(part)]
         changes = [change for part in parts for change in part.changes]
-        lines += [text(""), text(("Line by line", "bold"))] * bool(changes)
+        if changes:
+            lines += [text(""), text(("Line by line", "bold"))]
         for change in changes:
             lines += [text(words.from_home(change.path)), muted(change.diff)]
         nothing = ["No agent holds anything of memtui's, and nothing is published."]

@@ -11,7 +11,7 @@ from memtui.core.model import Status
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from memtui.core.store.told import Telling, record_tellings
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY, View
-from memtui.tui.panes.setting_changes import set_budget, switch_mode, switch_pause
+from memtui.tui.panes.overview import set_budget, switch_mode, switch_pause
 from support import SHOP, facts, memory_on
 
 COMMENTED = '# Mine.\nmode = "lite"  # for now\n\n# Own.\n[model]\n# Cheap.\ndaily_calls = 3\n'

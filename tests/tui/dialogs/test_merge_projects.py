@@ -83,7 +83,7 @@ async def test_merging_from_the_picker(store, two):
         await app.press("ctrl+t", "enter")
         await app.press("y")
         assert app.toast.startswith("Merged old into shop")
-        assert app.main.view.project_id == two[1].id and "2 sessions" in app.screen
+        assert app.main.memory.view.project_id == two[1].id and "2 sessions" in app.screen
 
 
 def test_the_plan(snap_compare, store, said, monkeypatch):

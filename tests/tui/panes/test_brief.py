@@ -10,7 +10,7 @@ from memtui.core.config.load import with_variables
 from memtui.core.curate.remember import remember
 from memtui.core.store.counts import Counts
 from memtui.core.store.told import Telling, record_tellings, sessions_reached
-from memtui.tui.panes.registry import TITLES
+from memtui.tui.keys import PANES
 from scenes import SMALL, demo_app, stage
 from support import Transcript, fact_about, memtui
 
@@ -94,11 +94,11 @@ async def test_at_any_width_the_current_tab_is_named_and_from_60_on_all_are_ther
         header = app.main.header
         for width in (20, 34, 60, 80, 120):
             await app.pilot.resize_terminal(width, 10)
-            for number, title in enumerate(TITLES, 1):
-                header.update("a-very-long-project-name", [*TITLES], title, Counts(1, 1, 2, 2))
+            for number, title in enumerate(PANES, 1):
+                header.update("a-very-long-project-name", title, Counts(1, 1, 2, 2))
                 line = header.render().plain
                 assert f" {number % 10} {title}" in line and len(line) <= width
-                others = (f" {other % 10}" in line for other in range(1, len(TITLES) + 1))
+                others = (f" {other % 10}" in line for other in range(1, len(PANES) + 1))
                 assert width < 60 or all(others)
 
 

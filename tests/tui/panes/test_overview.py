@@ -67,7 +67,7 @@ async def test_doctor_waits_for_its_key_on_a_large_store_and_blocks_nothing(
         assert "c runs it" in app.screen and "d looks further back" in app.screen
         await app.pilot.press("c", "d")
         await app.see("1 in the last 90 days")
-        assert app.main.pane.checkup.is_examining
+        assert app.main.pane.health.is_examining
         release.set()
         await app.settle()
         await app.press("l", "G", "enter")

@@ -18,7 +18,7 @@ from memtui.core.store.view import EVERYTHING, View
 from memtui.hooks.install.uninstall import own_files
 from memtui.hooks.memory import local_caller
 from memtui.tui.cli.open_app import go_to_starting_place
-from memtui.tui.keymap import checked_keymap
+from memtui.tui.keys import checked_keymap
 from memtui.tui.places import FILE, LastPlace, Places
 from memtui.tui.screens.main_keys import key_scopes
 from support import SHOP

@@ -1,6 +1,6 @@
 """A ledger entry as a tree: its reason, evidence, what it replaced and what replaced it."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from textual.content import Content
@@ -10,7 +10,7 @@ from ...core.api.facts import Replacement
 from ...core.model import Fact, LedgerEntry, Receipt
 from ..format import words
 from .detail import Detail, Paragraph
-from .lines import MUTED, muted, text, wrap
+from .lines import MUTED, dotted, muted, text, wrap
 
 GUIDE = "$foreground 35%"
 MOST_SHOWN = 3  # of receipts, and of the facts that one replaced
@@ -29,29 +29,33 @@ class Branch(Paragraph):
     hang: str = ""
 
 
-class Chain(Detail):
+class EntryTree(Detail):
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self.draw = _draw
 
-    def grow(self, subject: Hashable, root: Node | None) -> None:
-        self.describe(subject, [*_branches(root, (0,), "", "")] if root else [])
+    def show_entry(
+        self, memory: Memory, entry: LedgerEntry, fact: Fact | None, hints: bool
+    ) -> None:
+        """Shows an entry and its fact. With `hints`, it names the keys that add what is missing."""
+        self.border_title = dotted(entry.action.capitalize(), "undone" if entry.undone else "")
+        self.describe(entry.id, [*_branches(_tree(memory, entry, fact, hints), (0,), "", "")])
 
 
-def entry_tree(memory: Memory, entry: LedgerEntry, fact: Fact | None, hints: bool) -> Node:
-    """With `hints`, a decision names the keys that add what it lacks."""
+def _tree(memory: Memory, entry: LedgerEntry, fact: Fact | None, hints: bool) -> Node:
     about = f"{words.who(entry.actor, entry.agent)} · {words.moment(entry.at)}"
     title = text((entry.text or "Forgotten", "bold"), "\n", muted(about))
     if fact is None or not entry.is_decision:
         notes = [_labelled(label, note) for label, note in words.entry_notes(entry)]
     else:
-        notes = [_reason("Why", fact.rationale, "e" * hints)]
-        notes += [_labelled("Instead of", ", ".join(fact.alternatives))] * bool(fact.alternatives)
-        notes.append(_reason("Outcome", fact.outcome, "o" * hints))
+        notes = [_reason("Why", fact.rationale, "e" if hints else "")]
+        if fact.alternatives:
+            notes.append(_labelled("Instead of", ", ".join(fact.alternatives)))
+        notes.append(_reason("Outcome", fact.outcome, "o" if hints else ""))
     if fact is None:
         return Node(title, children=notes)
-    standing = " · ".join(words.flags(fact)) or "in force"
-    reworded = f", as “{fact.text}”" * (fact.text != entry.text)
+    status = dotted(*words.flags(fact)) or "in force"
+    reworded = "" if fact.text == entry.text else f", as “{fact.text}”"
     evidence = [_evidence(receipt) for receipt in memory.facts.receipts(fact, MOST_SHOWN)]
     evidence += _earlier(fact.times_said - len(evidence), fact)
     earlier, later = memory.facts.chain(fact)
@@ -59,7 +63,7 @@ def entry_tree(memory: Memory, entry: LedgerEntry, fact: Fact | None, hints: boo
         *notes,
         *_replaced(fact, earlier),
         *(_replacing(fact, link) for link in later),
-        _labelled("Status", standing + reworded, fact),
+        _labelled("Status", status + reworded, fact),
         _labelled("Evidence", words.times_said(fact), children=evidence),
     ]
     return Node(title, children=children)
@@ -68,11 +72,11 @@ def entry_tree(memory: Memory, entry: LedgerEntry, fact: Fact | None, hints: boo
 def _labelled(
     label: str, value: str | Content, leads_to: Fact | None = None, children: Sequence[Node] = ()
 ) -> Node:
-    return Node(text((f"{label}: " * bool(label), MUTED), value), leads_to, children)
+    return Node(text((f"{label}: " if label else "", MUTED), value), leads_to, children)
 
 
 def _reason(label: str, given: str, adding_key: str) -> Node:
-    missing = "not recorded" + f". {adding_key} adds it." * bool(adding_key)
+    missing = f"not recorded. {adding_key} adds it." if adding_key else "not recorded"
     return _labelled(label, given or text((missing, f"italic {MUTED}")))
 
 

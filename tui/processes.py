@@ -1,0 +1,85 @@
+"""Runs long computing in a child process. On a thread, it would make the app wait for the GIL.
+
+The child prints its progress a line at a time, then an empty line, then its pickled result.
+"""
+
+import asyncio
+import json
+import pickle
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.api import Memory, Progress, View
+from ..core.api.context import no_progress
+from ..core.errors import MemtuiError
+from ..core.paths import Home
+from ..hooks.memory import local_caller, open_memory
+
+if TYPE_CHECKING:
+    from ..core.api.capture import Report
+    from ..core.api.review import Scan
+
+
+async def ingest(memory: Memory, progress: Progress) -> "Report":
+    """Reads what is new in the agents' history. Cancelling it loses nothing."""
+    report: Report = await _run_child("ingest", memory, "Reading failed", progress)
+    return report
+
+
+async def scan(memory: Memory) -> "Scan":
+    """Looks for Review's suggestions in the view. It writes nothing."""
+    found: Scan = await _run_child("scan", memory, "The search for suggestions failed")
+    return found
+
+
+async def _run_child(
+    job: str, memory: Memory, failure: str, progress: Progress = no_progress
+) -> Any:
+    """Returns the job's result. Cancelling it ends the process."""
+    child = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", __name__, job),
+        *(memory.home.data, memory.home.settings, json.dumps(memory.view.project_id)),
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+    )
+    assert child.stdout and child.stderr
+    try:
+        result, errors = await asyncio.gather(_result(child.stdout, progress), child.stderr.read())
+        await child.wait()
+    finally:
+        if child.returncode is None:
+            with suppress(ProcessLookupError):
+                child.terminate()
+            await child.communicate()
+    if child.returncode:
+        cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        raise MemtuiError(f"{failure}: {cause or 'it was stopped'}")
+    return pickle.loads(result)
+
+
+async def _result(output: asyncio.StreamReader, progress: Progress) -> bytes:
+    while step := (await output.readline()).split():
+        progress(*map(int, step))
+    return await output.read()
+
+
+def _main(job: str, data: str, settings: str, project_id: str) -> None:
+    def progress(done: int, total: int) -> None:
+        print(done, total, flush=True)
+
+    home, view = Home(Path(data), Path(settings)), View(json.loads(project_id))
+    try:
+        with open_memory(home, local_caller(), view) as memory:
+            is_scan = job == "scan"
+            result = memory.review.scan() if is_scan else memory.capture.ingest(progress=progress)
+    except MemtuiError as error:
+        sys.exit(str(error))
+    print(flush=True)
+    pickle.dump(result, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
