@@ -73,7 +73,7 @@ class _Scanner:
             yield
 
 
-class Export:
+class ExportFile:
     """An export's file. Lists that are asked for in its order cost one reading of it."""
 
     def __init__(self, path: Path, progress: Callable[[int, int], None] = lambda *_: None) -> None:
@@ -163,7 +163,7 @@ def is_export(path: Path) -> bool:
         head = file.read(4096).lstrip()
     if re.match(rf'\{{\s*"format"\s*:\s*"{FORMAT}"', head):
         return True
-    export = Export(path)  # its keys may have been sorted
+    export = ExportFile(path)  # its keys may have been sorted
     try:
         return head.startswith("{") and export.field("format") == FORMAT
     except UnreadableError:

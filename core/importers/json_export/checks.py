@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ...exporters.json_format import LINKS, Field, Item, fields_of, listed_tables
-from ...exporters.json_stream import Export
+from ...exporters.json_stream import ExportFile
 from ...model import Scope
 from ...store.columns import FACT, FACT_LIST
 from ...store.tables import table_named
@@ -15,7 +15,7 @@ UNREDACTED = Field("text", str.strip)  # redacting the raw logs is most of the c
 
 def check_export(path: Path) -> None:
     """Raises UnreadableError, with the cause, unless the export is whole and consistent."""
-    with closing(Export(path)) as export:
+    with closing(ExportFile(path)) as export:
         export.check_version()
         held: dict[str, set[str]] = defaultdict(set)  # the uids so far, by table
         successors, receipt_fields = [], fields_of(table_named("receipts"))
@@ -52,7 +52,7 @@ def check_export(path: Path) -> None:
         export.finish()
 
 
-def _check_fact(export: Export, fact: Item) -> None:
+def _check_fact(export: ExportFile, fact: Item) -> None:
     if not fact["receipts"]:
         raise export.damaged(f"the fact {fact['uid']} has no receipt")
     if not fact["project"] and fact["scope"] != Scope.GLOBAL:

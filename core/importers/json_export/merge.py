@@ -8,11 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from ...exporters.json_format import Item, links_of, listed_tables
-from ...exporters.json_stream import Export
-from ...store import tables
+from ...exporters.json_stream import ExportFile
 from ...store.columns import AGENT_SESSION, CREATED, PROJECT
 from ...store.ledger import UNDONE
-from ...store.tables import Forget, Table, table_named
+from ...store.tables import Export, Forget, Table, table_named
 from ...store.tombstones import Tombstones
 from ..action import VERB, ImportAction
 from ..destination import Destination, excluded_note
@@ -33,7 +32,7 @@ def merge(
     progress: Callable[[int, int], None],
 ) -> list[int]:
     """Imports a checked export. Returns the new sessions that were archived where it was made."""
-    with closing(Export(path, progress)) as export:
+    with closing(ExportFile(path, progress)) as export:
         state = ImportState(action, export, outcome, Tombstones(action.store))
         logs, facts = LogMerger(state, preview), FactMerger(state)
         news_of_imports: list[Item] = []
@@ -49,7 +48,7 @@ def merge(
             "removed_events": partial(_merge_removed_events, state),
         }
         for table in listed_tables():
-            if table.export is tables.Export.OWN:
+            if table.export is Export.OWN:
                 own[table.name]()
             else:
                 _merge_rows(state, table)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...exporters.json_format import Item, links_of
-from ...exporters.json_stream import Export
+from ...exporters.json_stream import ExportFile
 from ...store.columns import FACT, PROJECT, SESSION
 from ...store.database import Store
 from ...store.tables import Table
@@ -18,7 +18,7 @@ TICK = 1e-5  # an export's times are rounded to microseconds
 @dataclass
 class ImportState:
     action: ImportAction
-    export: Export
+    export: ExportFile
     outcome: Outcome
     tombstones: Tombstones
     projects: dict[str, int | None] = field(default_factory=dict)  # None: excluded here

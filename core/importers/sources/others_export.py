@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ...exporters.json_format import Item
-from ...exporters.json_stream import Export
+from ...exporters.json_stream import ExportFile
 from ...model import Kind, Scope, Status
 from ..records import ImportedMemory, Owner, Quote, Source
 
@@ -18,7 +18,7 @@ NOTE = (
 
 def read(path: Path) -> Source:
     found = Source(SYSTEM, owner=Owner.STRANGER, is_export=True, notes=[NOTE])
-    with closing(Export(path)) as export:
+    with closing(ExportFile(path)) as export:
         folders = {}
         for project in export.items("projects"):
             folders[project["uid"]] = project["path"]
