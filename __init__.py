@@ -26,10 +26,12 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> object:
-    if name not in __all__:
-        raise AttributeError(f"module 'memtui' has no attribute {name!r}")
-    from .core import api, errors, model
-    from .hooks import memory
+if not TYPE_CHECKING:  # or a type checker would accept any name
 
-    return next(getattr(m, name) for m in (model, errors, api, memory) if hasattr(m, name))
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'memtui' has no attribute {name!r}")
+        from .core import api, errors, model
+        from .hooks import memory
+
+        return next(getattr(m, name) for m in (model, errors, api, memory) if hasattr(m, name))

@@ -1,7 +1,7 @@
 """`Memory`: the API's one entry, with the operations that belong to no area."""
 
 import sqlite3
-from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Self
 
 from ..store.counts import Counts, count_memory
@@ -41,103 +41,30 @@ class Memory(Context):
     It returns dataclasses and raises `MemtuiError`. It stays on the thread that opened it.
     """
 
-    @cached_property
-    def facts(self) -> "Facts":
-        """Listing, explaining, storing and curating facts."""
-        from .facts import Facts
+    facts: "Facts"  # listing, explaining, storing and curating facts
+    conflicts: "Conflicts"  # open conflicts, and settling them
+    sessions: "Sessions"  # captured sessions and their events
+    ledger: "Ledger"  # decisions, and every change to memory
+    projects: "Projects"  # the projects, and merging two
+    review: "Review"  # suggestions for tidying memory, and the digest
+    brief: "Briefs"  # what agents are told, and publishing it as a rules file
+    capture: "Capture"  # reading transcripts, and pausing capture
+    repository: "Repository"  # checking memory against the checkout, and the code map
+    transfer: "Transfer"  # import, export, and checking a vault
+    maintenance: "Maintenance"  # archiving, backing up and forgetting
+    settings: "Settings"  # reading and changing the settings
+    model: "Model"  # distilling with the person's own model
+    semantic: "Semantic"  # search by meaning
 
-        return Facts(self)
+    if not TYPE_CHECKING:  # or a type checker would accept any name
 
-    @cached_property
-    def conflicts(self) -> "Conflicts":
-        """Open conflicts, and settling them."""
-        from .conflicts import Conflicts
-
-        return Conflicts(self)
-
-    @cached_property
-    def sessions(self) -> "Sessions":
-        """Captured sessions and their events."""
-        from .sessions import Sessions
-
-        return Sessions(self)
-
-    @cached_property
-    def ledger(self) -> "Ledger":
-        """Decisions, and every change to memory."""
-        from .ledger import Ledger
-
-        return Ledger(self)
-
-    @cached_property
-    def projects(self) -> "Projects":
-        """The projects, and merging two."""
-        from .projects import Projects
-
-        return Projects(self)
-
-    @cached_property
-    def review(self) -> "Review":
-        """Suggestions for tidying memory, and the digest."""
-        from .review import Review
-
-        return Review(self)
-
-    @cached_property
-    def brief(self) -> "Briefs":
-        """What agents are told, and publishing it as a rules file."""
-        from .brief import Briefs
-
-        return Briefs(self)
-
-    @cached_property
-    def capture(self) -> "Capture":
-        """Reading transcripts, and pausing capture."""
-        from .capture import Capture
-
-        return Capture(self)
-
-    @cached_property
-    def repository(self) -> "Repository":
-        """Checking memory against the checkout, and the code map."""
-        from .repository import Repository
-
-        return Repository(self)
-
-    @cached_property
-    def transfer(self) -> "Transfer":
-        """Import, export, and checking a vault."""
-        from .transfer import Transfer
-
-        return Transfer(self)
-
-    @cached_property
-    def maintenance(self) -> "Maintenance":
-        """Archiving, backing up and forgetting."""
-        from .maintenance import Maintenance
-
-        return Maintenance(self)
-
-    @cached_property
-    def settings(self) -> "Settings":
-        """Reading and changing the settings."""
-        from .settings import Settings
-
-        return Settings(self)
-
-    @cached_property
-    def model(self) -> "Model":
-        """Distilling with the person's own model."""
-        from .model import Model
-
-        return Model(self)
-
-    @cached_property
-    def semantic(self) -> "Semantic":
-        """Search by meaning."""
-        from .semantic import Semantic
-
-        return Semantic(self)
+        def __getattr__(self, name):
+            """Imports an area on first use, from the module of its name."""
+            if name not in Memory.__annotations__:
+                raise AttributeError(f"'Memory' object has no attribute {name!r}")
+            module = import_module(f".{name}", __package__)
+            setattr(self, name, area := getattr(module, Memory.__annotations__[name])(self))
+            return area
 
     def search(
         self,

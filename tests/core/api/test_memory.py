@@ -10,7 +10,6 @@ import pytest
 
 import memtui
 from memtui.core.api import EVERYTHING
-from memtui.core.api.context import Area
 from support import ROOT, Transcript, repository, stored_bytes
 
 PAGE = ROOT / "docs" / "reference" / "api.md"
@@ -137,7 +136,7 @@ def test_bad_input_raises_an_error_that_names_the_cause(memory, call, cause):
 
 def methods(memory):
     """Every public method, by a name such as `facts.reject`."""
-    areas = {f"{n}.": a for n in dir(memtui.Memory) if isinstance(a := getattr(memory, n), Area)}
+    areas = {f"{name}.": getattr(memory, name) for name in memtui.Memory.__annotations__}
     return {
         prefix + name: function
         for prefix, owner in {"": memory, **areas}.items()
