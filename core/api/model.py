@@ -73,19 +73,19 @@ class Model(Area):
 
     def turn_on(self, settings: ModelSettings) -> None:
         """Saves a plan. From then on, redacted sessions are sent to that model."""
-        from ..config import model_switch
+        from ..config.edit import turn_model_on
 
         with self._writing():
-            model_switch.turn_on(self.home, settings)
+            turn_model_on(self.home, settings)
             retry_at_once(self._store)
             self.reread()
 
     def turn_off(self) -> bool:
         """Stops sending sessions, and says whether it was on. What it found stays."""
-        from ..config import model_switch
+        from ..config.edit import turn_model_off
 
         with self._writing():
-            was_on = model_switch.turn_off(self.home)
+            was_on = turn_model_off(self.home)
             self.reread()
             return was_on
 

@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from ..config import load, vault_switch
-from ..config.edit import change_setting, change_table
+from ..config import load
+from ..config.edit import change_setting, change_table, keep_vault, stop_keeping_vault
 from ..config.keys import KEYS, VAULT_KEYS, parsed
 from ..errors import ConfigError
 from .context import Area
@@ -62,7 +62,7 @@ class Settings(Area):
                     pass  # a folder that can't be ours is refused before it is saved
                 earlier = settings_of(store, root) if (root / "Index.md").exists() else None
                 settings = earlier or replace(store.config.vault, path=str(root))
-                vault_switch.keep_current(store.home, settings)
+                keep_vault(store.home, settings)
             elif store.config.vault.path:
-                vault_switch.stop_keeping(store.home)
+                stop_keeping_vault(store.home)
             self.reread()

@@ -108,7 +108,7 @@ class Transfer(Area):
 
         An export into an earlier one keeps its projects, and adds this one.
         """
-        from ..config import vault_switch
+        from ..config.edit import keep_vault, stop_keeping_vault
         from ..exporters.vault.sync import write_vault
 
         store = self._store
@@ -122,9 +122,9 @@ class Transfer(Area):
             was_kept = store.config.vault.path == settings.path
             is_kept = was_kept if keep_current is None else keep_current
             if is_kept and settings != store.config.vault:
-                vault_switch.keep_current(store.home, settings)
+                keep_vault(store.home, settings)
             elif was_kept and not is_kept:
-                vault_switch.stop_keeping(store.home)
+                stop_keeping_vault(store.home)
             store.config = replace(store.config, vault=load_config(store.home).vault)
         return VaultExport(settings, report, is_kept)
 

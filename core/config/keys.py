@@ -9,7 +9,6 @@ from typing import Any
 from ..errors import ConfigError
 from ..repo.folders import WINDOWS_PATH, normalise
 from .model import MODEL_KEYS
-from .vault import subfolder
 
 FULL_PATH = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 VARIABLE = re.compile(r"\$([A-Za-z_]\w*)|\$\{(\w+)\}|%([A-Za-z_]\w*)%")
@@ -125,10 +124,17 @@ def _vault_folder(value: object) -> str:
     return folder
 
 
+def _subfolder(value: object) -> str:
+    steps = re.split(r"[/\\]", value.strip().rstrip("/\\")) if isinstance(value, str) else [""]
+    if any(not step.strip() or step.startswith((".", "~")) or ":" in step for step in steps):
+        raise ValueError('a folder inside the vault, such as "Work/Shop"')
+    return "/".join(steps)
+
+
 def _subfolders(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
         raise ValueError('a table by project, such as { "~/work/shop" = "Work/Shop" }')
-    return {folder_pattern(project): subfolder(name) for project, name in value.items()}
+    return {folder_pattern(project): _subfolder(name) for project, name in value.items()}
 
 
 VAULT_KEYS: dict[str, Callable[[object], Any]] = {

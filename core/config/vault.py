@@ -1,6 +1,5 @@
 """What a vault holds and how it is laid out: the `[vault]` table, or an export's flags."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -12,10 +11,3 @@ class VaultSettings:
     per_project: bool = False
     raw_logs: bool = False
     subfolders: Mapping[str, str] = field(default_factory=dict)  # by a project's folder
-
-
-def subfolder(value: object) -> str:
-    steps = re.split(r"[/\\]", value.strip().rstrip("/\\")) if isinstance(value, str) else [""]
-    if any(not step.strip() or step.startswith((".", "~")) or ":" in step for step in steps):
-        raise ValueError('a folder inside the vault, such as "Work/Shop"')
-    return "/".join(steps)

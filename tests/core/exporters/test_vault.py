@@ -8,8 +8,8 @@ import yaml
 
 from memtui.core import clock
 from memtui.core.capture.ingest import ingest
+from memtui.core.config.edit import keep_vault
 from memtui.core.config.load import load_config
-from memtui.core.config.vault_switch import keep_current
 from memtui.core.curate.conflicts import dispute, keep
 from memtui.core.curate.facts import edit, pin, reject
 from memtui.core.curate.remember import remember
@@ -40,7 +40,7 @@ def vault(store, tmp_path):
 
 def configure(vault, **settings):
     vault.write(**settings)
-    keep_current(vault.store.home, vault.settings)
+    keep_vault(vault.store.home, vault.settings)
     vault.store.config = load_config(vault.store.home)
 
 

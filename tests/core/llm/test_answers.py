@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from memtui.core.capture.ingest import ingest
-from memtui.core.config.model_switch import turn_off
+from memtui.core.config.edit import turn_model_off
 from memtui.core.curate import facts as curate
 from memtui.core.curate.undo import undo
 from memtui.core.errors import ModelError, RefusedError
@@ -290,7 +290,7 @@ def test_a_mistake_of_ours_is_not_paid_for_at_every_hook(store, read, run, monke
 
 def test_an_answer_that_comes_after_it_was_turned_off_is_not_used(store, model, logs, capture):
     capture(Transcript(logs).prompt(f"{INVOICES}."))
-    run_in_background(store, lambda *_: turn_off(store.home) and answer(finding(INVOICES)))
+    run_in_background(store, lambda *_: turn_model_off(store.home) and answer(finding(INVOICES)))
     assert facts(store) == []
 
 
