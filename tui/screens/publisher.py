@@ -15,24 +15,29 @@ class Publisher:
 
     def __init__(self, owner: Widget, memory: Memory, complain: Callable[[str], None]) -> None:
         self._owner, self._memory, self._complain = owner, memory, complain
-        self._told: set[str] = set()
+        self._problems: list[str] = []
         memory.after_write = self.refresh
-        memory.caller = replace(memory.caller, warn=self._warn)
+        # A write on a thread refreshes by itself. If it warns, a second try says what is wrong.
+        memory.caller = replace(memory.caller, warn=self._try_again)
 
     def refresh(self) -> None:
         if self._memory.brief.published():
             self._owner.run_worker(self._refresh(), group="publish")
 
-    async def _refresh(self) -> None:
-        try:
-            problems = await on_a_thread(self._memory, lambda m: m.refresh_published(vault=False))
-        except MemtuiError as error:
-            self._warn(f"A published file is out of date: {error}")
-        else:
-            self._told.intersection_update(problems)
+    def _try_again(self, _: str) -> None:
+        self._owner.call_later(self.refresh)
 
-    def _warn(self, problem: str) -> None:
-        """Shows a problem, only once while it lasts. Any thread may call this."""
-        if problem not in self._told:
-            self._told.add(problem)
-            self._owner.call_later(self._complain, problem)
+    async def _refresh(self) -> None:
+        problems: list[str] = []
+
+        def refresh(memory: Memory) -> None:
+            memory.caller = replace(memory.caller, warn=problems.append)
+            memory.refresh_published(vault=False)
+
+        try:
+            await on_a_thread(self._memory, refresh)
+        except MemtuiError as error:
+            problems.append(f"A published file is out of date: {error}")
+        if problems and problems != self._problems:  # one that lasts is told once
+            self._complain(problems[0])
+        self._problems = problems
