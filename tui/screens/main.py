@@ -4,6 +4,7 @@ What the first frame doesn't need is imported where it is used.
 """
 
 import asyncio
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -282,12 +283,10 @@ class MainScreen(Screen[None]):
                 self.reload()
                 self.tell(f"Imported: {summary(outcome)}. u takes it back.")
 
-        try:
-            _ = self.memory.folder  # where the import will go
-        except MemtuiError:
-            self.tell("The working folder is gone. Press w to choose a project.", refused=True)
-        else:
+        if self.memory.view.project_id or os.path.isdir(self.memory.caller.working_folder):
             self.app.push_screen(ImportDialog(self.memory), report)
+        else:
+            self.tell("The working folder is gone. Press w to choose a project.", refused=True)
 
     def action_health(self) -> None:
         health = capture_health(self.memory.home)

@@ -10,6 +10,7 @@ from memtui.hooks.install.apply import apply
 from memtui.hooks.install.plan import plan_install
 from memtui.tui.format.words import trust_bar
 from scenes import SMALL
+from support import memory_on
 
 
 async def test_a_narrow_timeline_names_the_further_panes_by_their_real_keys(store, said):
@@ -67,3 +68,16 @@ async def test_enter_restores_an_archived_session_and_the_wizard_jumps(store, sa
 @pytest.mark.parametrize(("trust", "cells"), [(0, 0), (0.004, 0), (0.01, 1), (1, 8)])
 def test_a_bar_is_empty_only_beside_no_trust(trust, cells):
     assert trust_bar(trust).count("█") == cells
+
+
+async def test_a_rules_file_that_fails_is_told_once_each_time_it_breaks(store, said, tmp_path):
+    said("We use Go.")
+    path = memory_on(store).brief.publish("home", tmp_path / "rules.md")
+    async with running(store) as app:
+        await app.press("3")
+        for times in (1, 2):
+            path.write_bytes((whole := path.read_bytes()) + b"\0")
+            await app.press("P", "P")
+            assert sum("out of date" in toast for toast in app.toasts) == times
+            path.write_bytes(whole)
+            await app.press("P")
