@@ -10,12 +10,4 @@ from ..store.view import EVERYTHING, GLOBAL_ONLY, View
 from .context import Progress
 from .memory import Memory
 
-__all__ = [
-    "EVERYTHING",
-    "GLOBAL_ONLY",
-    "Counts",
-    "Memory",
-    "Progress",
-    "View",
-    "folder_parts",
-]
+__all__ = ["EVERYTHING", "GLOBAL_ONLY", "Counts", "Memory", "Progress", "View", "folder_parts"]

@@ -9,10 +9,7 @@ from ..history.moments import HAS_A_TIME, TICK, WEEK, last_moment, span
 from ..history.snapshot import history_mark
 from ..model import LedgerEntry
 from ..store import ledger as stored
-from .arguments import (
-    When,
-    seconds,
-)
+from .arguments import When, seconds
 from .context import Area
 
 __all__ = ["HAS_A_TIME", "TICK", "WEEK", "Difference", "Ledger", "last_moment", "span"]

@@ -8,11 +8,7 @@ from ..review.scan import Scan, scan
 from ..review.suggestions import Move, Suggestion, suggestions
 from ..review.walk import ORDER, SKIPPED, Walk
 from ..store.view import EVERYTHING
-from .arguments import (
-    When,
-    one_of,
-    seconds,
-)
+from .arguments import When, one_of, seconds
 from .context import Area
 
 __all__ = [

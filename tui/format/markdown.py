@@ -1,16 +1,12 @@
-"""A fact, conflict, ledger entry or hit, as Markdown to paste into an issue or a chat."""
+"""Facts, sessions and the panes' other rows as Markdown, to paste into an issue or a chat."""
 
 from collections.abc import Sequence
 
 from ...core import clock
 from ...core.api import Memory
-from ...core.api.repository import Related
-from ...core.api.review import Entry, Suggestion
-from ...core.api.search import EventHit
 from ...core.model import Conflict, Fact, LedgerEntry, Receipt
 from ...core.text.display import one_line, printable
 from . import words
-from .brief import Row
 
 
 def as_markdown(memory: Memory, item: object) -> str | None:
@@ -18,6 +14,11 @@ def as_markdown(memory: Memory, item: object) -> str | None:
 
     Dates are written out, since "today" won't stay true.
     """
+    from ...core.api.repository import Related
+    from ...core.api.review import Entry, Suggestion
+    from ...core.api.search import EventHit
+    from .brief import Row
+
     match item:
         case Fact():
             blocks = _fact(memory, item)

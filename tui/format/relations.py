@@ -1,4 +1,4 @@
-"""How a fact stands to other facts, to sessions and to code, in words."""
+"""A fact in words: how it stands to other facts, to sessions and to code, and why it matched."""
 
 from ...core.agents import agent_label
 from ...core.api.facts import PATHS, Explanation, Link, Reached
