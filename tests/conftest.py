@@ -1,5 +1,10 @@
+# ruff: noqa: E402
+import gc
 import os
+import shutil
 import sys
+
+sys.dont_write_bytecode = False  # or each process compiles all that it imports again
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,7 +18,6 @@ from memtui.core.store.project_identity import ensure_project
 from support import SHOP, Transcript
 
 KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR"}
-sys.dont_write_bytecode = False  # or every process that a test starts compiles memtui again
 
 
 def pytest_addoption(parser):
@@ -33,6 +37,14 @@ def pytest_configure(config):
         suppress_health_check=list(HealthCheck),
     )
     settings.load_profile("memtui")
+
+
+def pytest_collection():
+    gc.set_threshold(100_000)  # the default, 700, spends a tenth of the run on looking for garbage
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests stay, so no collection need look at them
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -75,8 +87,18 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """A data folder with a new store, which is quicker to copy than to make."""
+    made = Home.at(tmp_path_factory.mktemp("empty") / "memtui")
+    with open_store(made):
+        return made.data
+
+
 @pytest.fixture
-def store(home):
+def store(home, empty_store):
+    if not Home.default().store.exists():
+        shutil.copytree(empty_store, Home.default().data, dirs_exist_ok=True)
     with open_store(Home.default()) as opened:
         yield opened
 

@@ -4,11 +4,20 @@ import asyncio
 from contextlib import asynccontextmanager
 from datetime import datetime
 
+from textual import events
+from textual.keys import _character_to_key, key_to_character
+
 from memtui.core.store.view import EVERYTHING
 from memtui.tui.app import MemtuiApp
 from support import memory_on
 
 NOW = datetime(2026, 3, 12, 15, 0).timestamp()  # local, so that screens are alike in any zone
+
+
+async def _let_all_run():
+    await asyncio.sleep(0)
+    while asyncio.get_running_loop()._ready:
+        await asyncio.sleep(0)
 
 
 class Driver:
@@ -25,17 +34,32 @@ class Driver:
         self.app.notify = note
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
-        await self.settle()
+        for key in keys:
+            await self.send(key)
+            await self.settle()
 
     async def type(self, text):
-        await self.press(*text)
+        """The screen is drawn only at the end, as for someone who types fast."""
+        await self.send(*text)
+        await self.settle()
+
+    async def send(self, *keys):
+        """Waits for no worker. `pilot.press` would sleep for 40 ms after each key."""
+        for key in keys:
+            name = _character_to_key(key) if len(key) == 1 else key
+            character = key if len(key) == 1 else key_to_character(key)
+            self.app.post_message(events.Key(name, character))
+            await _let_all_run()
 
     async def settle(self):
-        await self.pilot.pause()
-        while any(not worker.is_finished for worker in self.app.workers):
-            await self.pilot.pause(0.01)
-        await self.pilot.pause()
+        """Waits until no message, worker or change to the screen is left."""
+        while True:
+            await _let_all_run()
+            self.app.screen._on_timer_update()  # the next frame, without waiting for its time
+            if any(not worker.is_finished for worker in self.app.workers):
+                await asyncio.sleep(0.005)
+            elif not asyncio.get_running_loop()._ready:
+                return
 
     async def see(self, text):
         """Waits for what another process brings about."""

@@ -7,7 +7,7 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-from hypothesis import HealthCheck, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 
 from memtui.core.capture.ingest import ingest
@@ -154,4 +154,4 @@ def check_damage_stops_nothing(store, logs, data, records, last):
     assert store.db.execute("SELECT count(*) FROM events WHERE text = ?", (text,)).fetchone()[0]
 
 
-fuzzed = settings(suppress_health_check=list(HealthCheck), deadline=None, max_examples=25)
+fuzzed = settings(max_examples=settings.default.max_examples // 2)  # each example is an ingest

@@ -1,10 +1,14 @@
 """The screens that are photographed: by the snapshot tests, and into `screenshots/`."""
 
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from driving import NOW, Driver, app_on
 from memtui.core.demo import demo_home
+from memtui.core.paths import Home
 from memtui.core.store.database import open_store
 
 SMALL, LARGE = (80, 24), (132, 34)
@@ -37,6 +41,13 @@ SCENES = {
 }
 
 
+@cache
+def _demo_store():
+    """Its file's bytes. Making the demo takes longer than most scenes."""
+    with demo_home() as home:
+        return home.store.read_bytes()
+
+
 @contextmanager
 def demo_app():
     with (
@@ -44,16 +55,18 @@ def demo_app():
         # The file's size varies with SQLite's version, and the demo's folder with each run.
         patch("memtui.core.maintenance.space.store_size", lambda _: 400_000),
         patch("memtui.tui.format.words.from_home", lambda path: f"~/memtui/{path.name}"),
-        demo_home() as home,
-        open_store(home) as store,
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
     ):
-        yield app_on(store, is_demo=True)
+        home = Home.at(Path(folder))
+        home.store.touch(0o600)
+        home.store.write_bytes(_demo_store())
+        with open_store(home) as store:
+            yield app_on(store, is_demo=True)
 
 
 async def stage(pilot, keys):
     driver = Driver(pilot)
     await driver.settle()
-    for key in keys:  # one at a time, as the wizard's steps take no key while they load
-        await driver.press(key)
+    await driver.press(*keys)
     for box in pilot.app.screen.query("Input"):
         box.cursor_blink = False

@@ -19,7 +19,7 @@ def test_a_full_disk_loses_and_doubles_nothing(step, tmp_path, logs, long, seed,
         pytest.skip("needs a mount namespace")
     (disk := tmp_path / "disk").mkdir()
     write_history(logs)
-    trials = 20 if long else 3
+    trials = 20 if long else 2
     script = [sys.executable, "-m", "faults.filling", step, disk, logs, str(seed), str(trials)]
     done = subprocess.run(
         ["unshare", "-rm", "sh", "-c", MOUNT, disk, *script],

@@ -78,7 +78,7 @@ def test_a_kill_loses_and_doubles_nothing(
         request.getfixturevalue("newer_version")
     seconds = statistics.median(trial() for _ in range(3))
     expected = outcome(step, home, logs)
-    chance, wanted = random.Random(f"{seed} {step}"), KILLS[step] if long else 4
+    chance, wanted = random.Random(f"{seed} {step}"), KILLS[step] if long else 3
     landed = late = 0
     while landed < wanted:
         if (took := trial(chance.uniform(0, seconds))) is not None:

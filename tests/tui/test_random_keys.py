@@ -85,7 +85,7 @@ async def test_nothing_crashes(tmp_path, logs, monkeypatch, long, seed, record_p
     (tmp_path / "no-programs").mkdir()
     monkeypatch.setenv("PATH", str(tmp_path / "no-programs"))  # so no agent or editor can start
     monkeypatch.setattr(pyperclip, "copy", refuse_to_copy)  # the real clipboard isn't ours
-    rng, keys, wanted, pressed = random.Random(seed), every_key(), 4000 if long else 400, []
+    rng, keys, wanted, pressed = random.Random(seed), every_key(), 4000 if long else 200, []
     assert {"q", "u", "X", "B", "ctrl+p"} <= {*keys}
     due, stop = threading.Semaphore(0), threading.Event()
     with demo_home() as home, open_store(home, Config()) as store, ThreadPoolExecutor(1) as pool:

@@ -7,7 +7,7 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.core.capture import ingest as ingesting
@@ -189,7 +189,6 @@ RECORD = st.fixed_dictionaries(
 )
 
 
-@settings(suppress_health_check=list(HealthCheck), deadline=None, max_examples=60)
 @given(st.lists(RECORD, max_size=4))
 def test_records_of_any_shape_never_stop_the_rest(store, logs, records):
     log = Transcript(logs).prompt("first")

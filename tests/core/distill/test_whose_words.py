@@ -100,7 +100,7 @@ def wrapped(wrapper, statement, name, source):
     return wrapper.format(s=statement, S=sentence, n=name, w=source)
 
 
-@settings(max_examples=600)
+@settings(max_examples=settings.default.max_examples * 4)
 @given(
     STATEMENTS,
     st.sampled_from(PASTES + QUOTATIONS + OPINIONS),
@@ -118,7 +118,7 @@ def test_no_wrapped_statement_goes_into_force(statement, wrapper, name, source, 
         assert not found.announces_change
 
 
-@settings(max_examples=300)
+@settings(max_examples=settings.default.max_examples * 4)
 @given(STATEMENTS, QUESTIONS, st.sampled_from(["{0}\n\n{1}", "{1}\n\n{0}", "{1}\n{0}"]))
 def test_a_bare_statement_beside_a_question_about_it_waits(statement, question, layout):
     assert not sure(layout.format(wrapped("{S}", statement, "", ""), question))

@@ -204,7 +204,7 @@ def assert_is_plain(line):
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=10))
-@settings(max_examples=500)
+@settings(max_examples=settings.default.max_examples * 4)
 def test_no_fact_imports_a_file_or_hides_text(pieces):
     assert_is_plain(escaped(f"- {fact_line(1, ''.join(pieces))}"))
 

@@ -62,12 +62,12 @@ def test_it_is_the_same_all_day_and_the_current_session_is_not_in_it(said, brief
     assert "what now?" in briefed(morning)
 
 
-@pytest.mark.parametrize("max_tokens", [0, 30, 70, 120, 400, 800])
-def test_it_keeps_its_budget(store, shop, said, briefed, max_tokens):
+def test_it_keeps_its_budget(store, shop, said, briefed):
     said("hello")
     for number in range(120):
         remember(store, f"模块 module{number}x has its own owner{number}x", shop)
-    assert len(briefed(max_tokens=max_tokens).encode()) <= max_tokens * 4
+    for max_tokens in (0, 30, 70, 120, 400, 800):
+        assert len(briefed(max_tokens=max_tokens).encode()) <= max_tokens * 4
 
 
 def test_pinned_facts_and_rules_win_and_the_rest_is_counted(store, shop, said, briefed):

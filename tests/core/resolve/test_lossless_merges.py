@@ -194,7 +194,7 @@ def is_same(first, second):
     return compare(*(Claim(text=text, kind=Kind.RULE) for text in texts)).relation is Relation.SAME
 
 
-@settings(max_examples=400)
+@settings(max_examples=settings.default.max_examples * 4)
 @given(sentences, st.sampled_from(TELLING), st.integers(0, 9), st.sampled_from(SMALL), st.data())
 def test_adding_a_telling_word_anywhere_makes_another_fact(words, word, at, small, data):
     longer = [*words[:at], word, *words[at:]]
@@ -202,7 +202,7 @@ def test_adding_a_telling_word_anywhere_makes_another_fact(words, word, at, smal
     assert not is_same(words, longer)
 
 
-@settings(max_examples=400)
+@settings(max_examples=settings.default.max_examples * 4)
 @given(sentences, st.sampled_from(TELLING), st.data())
 def test_changing_a_telling_word_makes_another_fact(words, word, data):
     at = data.draw(st.integers(0, len(words) - 1))
@@ -210,7 +210,7 @@ def test_changing_a_telling_word_makes_another_fact(words, word, data):
     assert not is_same(words, [*words[:at], word, *words[at + 1 :]])
 
 
-@settings(max_examples=400)
+@settings(max_examples=settings.default.max_examples * 4)
 @given(
     st.sampled_from(["", "Never", "Always run", "We use", "Copy", "Don't put the"]),
     st.permutations(["main", "the worker", "Redis", "Docker", "`lint`", "src/", "users"]),

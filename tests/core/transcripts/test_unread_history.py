@@ -107,11 +107,11 @@ def test_a_folder_that_cannot_be_listed_is_named(store, logs):
 
 
 @pytest.mark.parametrize("live", [True, False])
-def test_the_record_after_a_torn_line_is_read_wherever_it_tore(logs, live):
+def test_the_record_after_a_torn_line_is_read_wherever_it_tore(logs, live, long):
     session = Transcript(logs)
     first, torn, last = (line(session.record("user", message={"content": p})) for p in PROMPTS)
     with another_store(logs) as store:
-        for cut in range(1, len(torn) - 1):
+        for cut in range(1, len(torn) - 1, 1 if long else 5):
             path = logs / f"{cut}.jsonl"
             own = (text.replace(b'd": "', b'd": "%03d' % cut) for text in (first, last))
             path.write_bytes(next(own) + torn[:cut])

@@ -1,4 +1,4 @@
-"""The commands, run as real processes."""
+"""The commands: what they print, and how they end."""
 
 import os
 import signal
@@ -12,7 +12,17 @@ import pytest
 from memtui.core.curate.remember import remember
 from memtui.core.store.counts import capture_totals
 from memtui.tui.cli.commands import COMMANDS
-from support import MEMTUI, SAMPLES, SHOP, Transcript, events, facts, memtui, memtui_json
+from support import (
+    MEMTUI,
+    SAMPLES,
+    SHOP,
+    Transcript,
+    events,
+    facts,
+    memtui,
+    memtui_json,
+    repository,
+)
 
 FACT_FIELDS = {"id", "text", "kind", "status", "scope", "project", "negated", "trust", "sessions"}
 HERE = ("--project", SHOP)
@@ -167,6 +177,14 @@ def test_stored_text_is_printed_as_typed_and_never_as_terminal_codes(store, said
         shown = memtui(*arguments, "--all").stdout
         assert typed in shown and not set(shown) & set("\x1b\r\x08\x07\u202e\x9b")
     assert "list[int]" in memtui("facts", env={"PYTHONIOENCODING": "cp1252"}, process=True).stdout
+
+
+@pytest.mark.parametrize(
+    "command", ["ingest", "brief", "facts", "pin 1", "verify", "lint", "backup .", "commands"]
+)
+def test_a_command_of_each_group_runs_in_a_fresh_process(said, home, command):
+    said("We use Go.", cwd=repository(home))
+    assert memtui(*command.split(), process=True).stdout
 
 
 def test_commands_do_not_import_textual(said):

@@ -1,4 +1,4 @@
-"""`archive`, `restore`, `forget` and `backup`, run as real processes."""
+"""`archive`, `restore`, `forget` and `backup`."""
 
 import pytest
 from faults.history import archive_all, contents, holds

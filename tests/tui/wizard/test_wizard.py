@@ -41,31 +41,24 @@ def drive(store, said):
     return run
 
 
-async def steps(app, *keys):
-    """Waits for each step, as a person does."""
-    for key in keys:
-        await (app.press(key) if key in ("enter", "X", "R") else app.pilot.press(key))
-    await app.settle()
-
-
 def archived(store):
     return [session.archived for session in list_sessions(store, EVERYTHING)]
 
 
 def test_enter_alone_archives_old_logs_and_one_key_restores(drive, store):
     async def story(app):
-        await steps(app, "A", "enter")
+        await app.press("A", "enter")
         assert "1 session in 1 project" in app.screen and "* freed" in app.screen
-        await steps(app, "escape", "escape")
+        await app.press("escape", "escape")
         assert app.app.screen is app.main and not any(archived(store))
-        await steps(app, "A", "enter", "enter")
+        await app.press("A", "enter", "enter")
         assert "Archived 1 session" in app.screen and archived(store) == [False, False, True]
-        await steps(app, "enter", "3", "enter")  # by the fact's receipt
+        await app.press("enter", "3", "enter")  # by the fact's receipt
         assert "Press R" in app.screen
         assert "PostgreSQL" in app.main.pane.conversation.selected.subject.text
-        await steps(app, "h")
+        await app.press("h")
         assert "□ archived" in app.screen
-        await steps(app, "R")
+        await app.press("R")
         assert "Zanzibar" in app.screen and not any(archived(store))
         assert app.main.pane.conversation.selected.name[0] == "event"
 
@@ -74,15 +67,15 @@ def test_enter_alone_archives_old_logs_and_one_key_restores(drive, store):
 
 def test_archiving_the_marked_by_age_and_by_project(drive, store):
     async def story(app):
-        await steps(app, *MARKED)
+        await app.press(*MARKED)
         assert "No session is marked" in app.screen
-        await steps(app, "escape", "G", "space", *MARKED, "enter", "enter")
+        await app.press("escape", "G", "space", *MARKED, "enter", "enter")
         assert archived(store) == [False, False, True] and not app.main.pane.main.marked
-        await steps(app, *AGE, "x", "enter")
+        await app.press(*AGE, "x", "enter")
         assert "not a date" in app.screen
-        await steps(app, "backspace", *"7d", "enter", "enter", "enter")
+        await app.press("backspace", *"7d", "enter", "enter", "enter")
         assert archived(store) == [False, True, True]
-        await steps(app, *PROJECT, "enter", "enter")
+        await app.press(*PROJECT, "enter", "enter")
         assert all(archived(store))
 
     drive(story)
@@ -98,7 +91,7 @@ def test_a_running_step_cannot_be_left_and_its_failure_is_shown(drive, monkeypat
     monkeypatch.setattr(archives, "archive", slow_disk)
 
     async def story(app):
-        await steps(app, "A", "enter")
+        await app.press("A", "enter")
         await app.pilot.press("enter", "escape", "q", "ctrl+p", "ctrl+c", "enter", "ctrl+q")
         await app.pilot.pause()
         seen, exited = app.screen, app.app._exit
@@ -112,9 +105,9 @@ def test_a_running_step_cannot_be_left_and_its_failure_is_shown(drive, monkeypat
 
 def test_forgetting_needs_the_word_however_often_enter_is_pressed(drive, store):
     async def story(app):
-        await steps(app, *FORGET, "enter", *"Zanzibar", "enter", "enter", "enter")
+        await app.press(*FORGET, "enter", *"Zanzibar", "enter", "enter", "enter")
         assert "transcript is not touched" in app.screen and b"Zanzibar" in stored_bytes(store)
-        await steps(app, *"forget", "enter")
+        await app.press(*"forget", "enter")
         assert "Forgotten" in app.screen and b"Zanzibar" not in stored_bytes(store)
 
     drive(story)
@@ -123,11 +116,11 @@ def test_forgetting_needs_the_word_however_often_enter_is_pressed(drive, store):
 def test_forgetting_a_fact_a_session_and_the_project_in_view(drive, store, shop):
     async def story(app):
         word = [*"forget", "enter", "enter"]
-        await steps(app, "3", "X", *word)
+        await app.press("3", "X", *word)
         assert not facts(store)
-        await steps(app, "1", "X", *word)
+        await app.press("1", "X", *word)
         assert len(archived(store)) == 2 and "Fix the cart" not in app.screen
-        await steps(app, *FORGET, "j", "enter", "j", "enter", *word)
+        await app.press(*FORGET, "j", "enter", "j", "enter", *word)
         assert [project.name for project in list_projects(store)] == ["blog"]
         assert "Tidy the blog" in app.screen
 
@@ -136,11 +129,11 @@ def test_forgetting_a_fact_a_session_and_the_project_in_view(drive, store, shop)
 
 def test_the_demo_backs_up_only_inside_itself_and_never_uninstalls(drive, store, home):
     async def story(app):
-        await steps(app, *UNINSTALL)
+        await app.press(*UNINSTALL)
         assert "The demo never" in app.screen
-        await steps(app, "k", "k", "enter", "~", "enter")
+        await app.press("k", "k", "enter", "~", "enter")
         assert "writes nothing outside" in app.screen
-        await steps(app, "escape", "escape", *BACK_UP, "enter", "enter")
+        await app.press("escape", "escape", *BACK_UP, "enter", "enter")
         assert inspect_backup(store.home.backups).counts.sessions == 3
 
     drive(story, is_demo=True)
@@ -152,14 +145,14 @@ def test_uninstalling_with_a_backup_and_then_deleting(drive, store, home):
     apply(plan_install(store.home, ["gemini"], home / "app"))
 
     async def story(app):
-        await steps(app, "/", *"cart", "escape", *UNINSTALL)
+        await app.press("/", *"cart", "escape", *UNINSTALL)
         assert "Codex" in app.screen and "Gemini CLI in ~/app" in app.screen
-        await steps(app, "enter", "j", "enter", "enter", "enter")
+        await app.press("enter", "j", "enter", "enter", "enter")
         assert "To remove the package" in app.screen and not installed_hosts(store.home)
         assert inspect_backup(home).counts.sessions == 3
-        await steps(app, "enter", *UNINSTALL, "enter", "j", "j", "enter", "enter", "enter")
+        await app.press("enter", *UNINSTALL, "enter", "j", "j", "enter", "enter", "enter")
         assert store.home.store.exists()
-        await steps(app, *"delete", "enter")
+        await app.press(*"delete", "enter")
         app.main.notice_outside_changes()
         assert "Deleted your memory" in app.screen
         await app.pilot.press("enter")
@@ -174,11 +167,11 @@ def test_search_looks_inside_archives_on_request(drive, store):
     archive(store, plan_archive(store, EVERYTHING))
 
     async def story(app):
-        await steps(app, "/", *"zanz")
+        await app.press("/", *"zanz")
         assert "3 archived sessions left out" in app.screen and not app.selected
-        await steps(app, *"ibar", "ctrl+o")
+        await app.press(*"ibar", "ctrl+o")
         assert "Zanzibar" in app.selected.event.text
-        await steps(app, "enter")
+        await app.press("enter")
         assert app.pane == "Timeline" and "PostgreSQL" in app.selected.title
 
     drive(story)
