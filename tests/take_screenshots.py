@@ -2,6 +2,10 @@
 
 import asyncio
 import re
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).with_name("helpers")))
 
 from scenes import SCENES, demo_app, stage
 from support import ROOT

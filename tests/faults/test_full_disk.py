@@ -23,7 +23,7 @@ def test_a_full_disk_loses_and_doubles_nothing(step, tmp_path, logs, long, seed,
     script = [sys.executable, "-m", "faults.filling", step, disk, logs, str(seed), str(trials)]
     done = subprocess.run(
         ["unshare", "-rm", "sh", "-c", MOUNT, disk, *script],
-        env={**os.environ, "PYTHONPATH": str(ROOT / "tests")},
+        env={**os.environ, "PYTHONPATH": f"{ROOT}/tests:{ROOT}/tests/helpers"},
         capture_output=True,
         text=True,
     )

@@ -2,7 +2,7 @@
 
 Run it once, with the Python in which that release is installed, and commit the new folder:
 
-    PYTHONPATH=tests python -m release.pin
+    PYTHONPATH=tests:tests/helpers python -m release.pin
 
 First add the release's new commands to TOUR, and its new settings to CONFIG.
 """

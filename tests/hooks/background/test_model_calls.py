@@ -123,7 +123,7 @@ def test_our_own_call_is_never_captured_though_it_fires_our_hooks(
     (history := home / ".claude" / "projects" / "own").mkdir(parents=True)
     commands = [hook_command(store.home, "claude", event) for event in ("start", "prompt", "stop")]
     agent = f"""
-sys.path.append({str(ROOT / "tests")!r})
+sys.path.append({str(ROOT / "tests" / "helpers")!r})
 from hooking import payload
 from support import Transcript
 log = Transcript({str(history)!r}, cwd=os.getcwd()).prompt(sys.stdin.read()).reply("We use Go.")

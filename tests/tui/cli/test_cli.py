@@ -180,11 +180,11 @@ def test_stored_text_is_printed_as_typed_and_never_as_terminal_codes(store, said
 
 
 @pytest.mark.parametrize(
-    "command", ["ingest", "brief", "facts", "pin 1", "verify", "lint", "backup .", "commands"]
+    "command", ["ingest", "brief", "facts", "pin 1", "verify", "lint", "backup ..", "commands"]
 )
 def test_a_command_of_each_group_runs_in_a_fresh_process(said, home, command):
-    said("We use Go.", cwd=repository(home))
-    assert memtui(*command.split(), process=True).stdout
+    said("We use Go.", cwd=repository(home / "app"))
+    assert memtui(*command.split(), cwd=home / "app", process=True).stdout
 
 
 def test_commands_do_not_import_textual(said):

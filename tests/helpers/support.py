@@ -21,7 +21,7 @@ from memtui.hooks.memory import local_caller
 from memtui.tui.cli import main
 from memtui.tui.cli.display import console
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests" / "samples"
 SHOP = "/home/dev/shop"
 MEMTUI = [sys.executable, "-P", "-m", "memtui"]
