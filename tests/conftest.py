@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, settings
 from hooking import Hooks
 from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
 from memtui.core.store.migrations import MIGRATIONS
+from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project
 from support import SHOP, Transcript
 

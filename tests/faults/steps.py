@@ -12,10 +12,11 @@ from faults.history import (
     restore_all,
 )
 from memtui.core.capture.ingest import ingest
-from memtui.core.maintenance.backup import back_up, inspect_backup, known_backups, restore_backup
+from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
 from memtui.core.maintenance.erasure import Target, What
 from memtui.core.maintenance.forget import plan_forget
-from memtui.core.store.database import open_store
+from memtui.core.store.copies import known_backups
+from memtui.core.store.open import open_store
 from support import memory_on
 
 # Each with a word that must go.

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 from memtui.core.store.sessions import list_events
 from memtui.core.transcripts.base import Position, Purpose, Said, ToolCall, ToolResult
 from memtui.core.transcripts.readers import reader_for

@@ -9,7 +9,7 @@ from unittest.mock import patch
 from driving import NOW, Driver, app_on
 from memtui.core.demo import demo_home
 from memtui.core.paths import Home
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 
 SMALL, LARGE = (80, 24), (132, 34)
 SCENES = {

@@ -20,7 +20,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import Config
 from memtui.core.demo import demo_home
 from memtui.core.maintenance.checks import check_store
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 from memtui.core.store.projects import list_projects
 from memtui.core.store.view import EVERYTHING
 from memtui.tui.keys import declared

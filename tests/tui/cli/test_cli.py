@@ -180,7 +180,7 @@ def test_stored_text_is_printed_as_typed_and_never_as_terminal_codes(store, said
 
 
 @pytest.mark.parametrize(
-    "command", ["ingest", "brief", "facts", "pin 1", "verify", "lint", "backup ..", "commands"]
+    "command", ["ingest", "brief", "facts", "pin 1", "analyze", "lint", "backup ..", "commands"]
 )
 def test_a_command_of_each_group_runs_in_a_fresh_process(said, home, command):
     said("We use Go.", cwd=repository(home / "app"))
