@@ -49,8 +49,8 @@ def pytest_collection_finish():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, since the hooks' tests mostly wait for the worker."""
-    return min((os.cpu_count() or 1) + 1, 8)
+    """More than the cores, since the hooks' tests mostly wait for the worker."""
+    return min((os.cpu_count() or 1) + 3, 8)
 
 
 def pytest_terminal_summary(terminalreporter):
