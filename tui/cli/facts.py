@@ -10,7 +10,7 @@ from ...core.errors import RefusedError, UndoBlockedError
 from ...core.model import PERSON, Fact, Status
 from ...core.text.display import one_line
 from ..format import words
-from ..format.relations import about_reach, link_rows, linked_facts, reach_of
+from ..format.facts import about_reach, link_rows, linked_facts, reach_of
 from . import display, json_output
 from .context import opened, opened_as_of
 from .display import say

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...core.api import Memory
 from ...core.api.transfer import Outcome
-from ..format import imports
+from ..format.maintenance import NOTHING_TO_IMPORT, import_sections, import_summary
 from ..typed_path import typed_path
 from . import display, json_output
 from .context import opened
@@ -44,7 +44,7 @@ def import_(options: Namespace) -> None:
     if options.json:
         json_output.emit({"applied": applied, **json_output.import_outcome(outcome)})
     elif applied:
-        display.say(f"Imported: {imports.summary(outcome)}. `memtui undo` takes it back.")
+        display.say(f"Imported: {import_summary(outcome)}. `memtui undo` takes it back.")
 
 
 def _is_said_to_be_mine(memory: Memory, path: Path) -> bool:
@@ -52,8 +52,8 @@ def _is_said_to_be_mine(memory: Memory, path: Path) -> bool:
 
 
 def _preview(path: Path, outcome: Outcome) -> list[str]:
-    gist = imports.NOTHING if outcome.is_empty else f"{imports.summary(outcome)}."
+    gist = NOTHING_TO_IMPORT if outcome.is_empty else f"{import_summary(outcome)}."
     lines = [f"{path} ({outcome.system}): {gist}"]
-    for heading, rows in imports.sections(outcome, MOST_LINES):
+    for heading, rows in import_sections(outcome, MOST_LINES):
         lines += [f"{heading}:", *(f"  {row}" for row in rows)]
     return lines + outcome.notes

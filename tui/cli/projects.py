@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ...core.api import Memory
 from ...core.text.display import plural
-from ..format.projects import merge_outcome, merge_plan
+from ..format.maintenance import merge_outcome, merge_plan
 from . import display, json_output
 from .context import opened
 from .prompts import agreed

@@ -9,7 +9,7 @@ from ...core.model import Fact
 from ...core.search.snippet import match_spans, snippet
 from ...core.text.display import one_line, plural, printable
 from ..format import words
-from ..format.search import why_line
+from ..format.facts import why_line
 from . import display, json_output
 from .context import opened, opened_as_of
 from .display import say, text

@@ -11,7 +11,7 @@ from ...core.model import EventKind, Session
 from ...core.text.display import one_line, plural
 from ...hooks.memory import resumption_of
 from ..format import words
-from ..format.session_markdown import session_markdown
+from ..format.markdown import session_markdown
 from ..format.sessions import summary_rows, summary_title
 from . import display, json_output
 from .context import opened

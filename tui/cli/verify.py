@@ -11,7 +11,7 @@ from ...core.api.facts import Link
 from ...core.model import Fact
 from ...core.text.display import plural
 from ..format import words
-from ..format.relations import link_row
+from ..format.facts import link_row
 from ..format.repository import fact_groups
 from . import json_output
 from .context import opened

@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 from ...core.api import Memory
 from ...core.api.transfer import MOST_SHOWN, Outcome
 from ...core.errors import MemtuiError
-from ..format import imports
+from ..format.maintenance import NOTHING_TO_IMPORT, import_sections, import_summary
 from ..keys import key, real_names
 from ..threads import on_a_thread
 from ..widgets.bars import ButtonBar, key_button
@@ -128,7 +128,7 @@ class ImportDialog(ModalScreen[Outcome | None]):
     def _show(self, path: Path, outcome: Outcome) -> None:
         self.previewed, self.line.display = outcome, False
         self.set_focus(None)
-        gist = imports.NOTHING if outcome.is_empty else imports.summary(outcome)
+        gist = NOTHING_TO_IMPORT if outcome.is_empty else import_summary(outcome)
         lines: list[Content] = [
             text((path.name or str(path), "bold"), muted(f" · {outcome.system}")),
             text(gist),
@@ -138,7 +138,7 @@ class ImportDialog(ModalScreen[Outcome | None]):
             lines.append(text(f"If it is your own, press {real_names(MINE, self)[0]}."))
         elif self.is_mine:
             lines.append(text("It is your own: what it says will count as your words."))
-        for heading, rows in imports.sections(outcome, MOST_SHOWN):
+        for heading, rows in import_sections(outcome, MOST_SHOWN):
             lines += [text(""), text((heading, "bold"))]
             lines += [line for row in rows for line in wrap(text(row), PAGE_WIDTH, muted("· "))]
         self.page.update(text("\n").join(lines))

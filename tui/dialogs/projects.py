@@ -17,7 +17,7 @@ from ...core.api.projects import Projects
 from ...core.errors import MemtuiError
 from ...core.model import Project
 from ...core.text.display import printable
-from ..format.projects import merge_outcome, merge_plan
+from ..format.maintenance import merge_outcome, merge_plan
 from ..keys import key
 from ..threads import on_a_thread
 from ..widgets.lines import muted, spread, text

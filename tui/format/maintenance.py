@@ -1,11 +1,95 @@
-"""What an archive or an erasure will do, and did, in one wording for the commands and the app."""
+"""What an import, a merge of projects, an archive or an erasure will do, and did, in words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from ...core.api import Memory
-from ...core.api.maintenance import Archived, ArchivePlan, ForgetPlan, What
+from ...core.model import Fact, Scope, Status
 from ...core.text.display import one_line, plural
 from . import words
 
+if TYPE_CHECKING:
+    from ...core.api.maintenance import Archived, ArchivePlan, ForgetPlan
+    from ...core.api.projects import ProjectMerge
+    from ...core.api.transfer import Outcome
+
+NOTHING_TO_IMPORT = "Nothing new to import."
 FACTS_SHOWN = 8
+
+
+def merge_plan(plan: ProjectMerge) -> list[str]:
+    lines = [
+        f"Merge  {plan.source.path}",
+        f"into   {plan.into.path}",
+        "",
+        f"Moves {_moved(plan)}, with the ledger.",
+        *_overlap(plan),
+        "Later captures from either folder land in the one project.",
+    ]
+    if plan.pauses:
+        lines.append(f"Times when {plan.source.name} was paused or forgotten will count for both.")
+    return [*lines, "Undo separates them again."]
+
+
+def merge_outcome(done: ProjectMerge) -> str:
+    moved = f"Merged {done.source.name} into {done.into.name}: {_moved(done)}."
+    return " ".join([moved, *_overlap(done)])
+
+
+def _moved(merge: ProjectMerge) -> str:
+    return f"{plural(merge.sessions, 'session')} and {plural(merge.facts, 'fact')}"
+
+
+def _overlap(merge: ProjectMerge) -> list[str]:
+    counts = {
+        "Repeats joined": merge.repeats,
+        "Facts replaced by a later change": merge.replaced,
+        "New conflicts": merge.conflicts,
+    }
+    return [f"{label}: {count:,}." for label, count in counts.items() if count]
+
+
+def import_summary(outcome: Outcome) -> str:
+    counts = [
+        (outcome.facts, plural(outcome.facts, "new fact")),
+        (outcome.repeats, f"{outcome.repeats:,} already known"),
+        (outcome.changed, f"{outcome.changed:,} changed"),
+        (outcome.conflicts, plural(outcome.conflicts, "conflict")),
+        (outcome.sessions, plural(outcome.sessions, "session")),
+        (outcome.events, plural(outcome.events, "event")),
+    ]
+    return ", ".join(words for count, words in counts if count) or "history only"
+
+
+def import_sections(outcome: Outcome, most: int) -> list[tuple[str, list[str]]]:
+    """Returns headings with their lines, first those that need the person's attention."""
+
+    def new(*statuses: Status) -> list[str]:
+        return [_with_scope(fact) for fact in outcome.some_facts if fact.status in statuses]
+
+    clashes = [f"{c.older.text}  ≠  {c.newer.text}" for c in outcome.some_conflicts]
+    changed = [f"{fact.text}  (now {fact.status})" for fact in outcome.some_changed]
+    groups = [
+        ("Into", len(outcome.projects), outcome.projects),
+        ("Conflicts", outcome.conflicts, clashes),
+        ("Changed", outcome.changed, changed),
+        ("In force", outcome.in_force, new(Status.CURRENT, Status.DISPUTED)),
+        ("To the inbox", outcome.proposed, new(Status.PROPOSED)),
+        ("No longer true", outcome.retired, new(Status.SUPERSEDED, Status.REJECTED)),
+    ]
+    shown = []
+    for heading, count, lines in groups:
+        listed = lines[:most]
+        if (hidden := count - len(listed)) > 0:
+            listed.append(f"and {hidden:,} more" if listed else f"{hidden:,}, not shown")
+        if count:
+            shown.append((heading, listed))
+    return shown
+
+
+def _with_scope(fact: Fact) -> str:
+    return f"{fact.text}  (global)" if fact.scope is Scope.GLOBAL else fact.text
 
 
 def size(count: float) -> str:
@@ -40,6 +124,8 @@ def archive_result(done: Archived) -> list[str]:
 
 
 def forget_plan(plan: ForgetPlan) -> list[str]:
+    from ...core.api.maintenance import What
+
     lines = []
     if plan.sessions:
         lines.append(f"{plural(plan.sessions, 'session')}, with {plural(plan.events, 'event')}")

@@ -14,7 +14,7 @@ from ...core.errors import MemtuiError
 from ...core.model import Fact, Session
 from ...core.text.display import one_line
 from ..format import words
-from ..format.relations import link_row
+from ..format.facts import link_row
 from ..keys import key
 from ..threads import on_a_thread
 from ..widgets.detail import Detail, Paragraph, labelled

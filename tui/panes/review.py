@@ -21,7 +21,7 @@ from ...core.text.display import one_line, plural
 from .. import processes
 from ..dialogs.prompt import Prompt
 from ..format import review, words
-from ..format.relations import link_rows
+from ..format.facts import link_rows
 from ..keys import key
 from ..widgets.bars import ButtonBar, RoundProgress, key_button
 from ..widgets.detail import Detail, Paragraph, labelled, reasons, receipts

@@ -16,7 +16,7 @@ from ...core.model import EventKind, Fact, Scope
 from ...core.search.snippet import snippet
 from ...core.text.display import one_line, plural, printable
 from ..format import words
-from ..format.search import why_rows
+from ..format.facts import why_rows
 from ..keys import key
 from ..threads import on_a_thread
 from ..widgets.lines import dotted, highlighted, muted, spread, status_mark, text, wrap

@@ -214,7 +214,7 @@ class TimelinePane(Pane):
         )
 
     def copied_markdown(self) -> str | None:
-        from ..format import session_markdown as markdown
+        from ..format import markdown
 
         block, session = self.conversation.selected, self.sessions.selected
         subject = block.subject if block and self.conversation.has_keys else None

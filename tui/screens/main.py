@@ -276,12 +276,12 @@ class MainScreen(Screen[None]):
     @changes_memory
     def action_import(self) -> None:
         from ..dialogs.imports import ImportDialog
-        from ..format.imports import summary
+        from ..format.maintenance import import_summary
 
         def report(outcome: "Outcome | None") -> None:
             if outcome:
                 self.reload()
-                self.tell(f"Imported: {summary(outcome)}. u takes it back.")
+                self.tell(f"Imported: {import_summary(outcome)}. u takes it back.")
 
         if self.memory.view.project_id or os.path.isdir(self.memory.caller.working_folder):
             self.app.push_screen(ImportDialog(self.memory), report)

@@ -13,7 +13,7 @@ from ...core.api.sessions import Summary
 from ...core.model import Event, EventKind, Fact, Session
 from ...core.text.display import one_line, plural
 from ..format import words
-from ..format.relations import way_told
+from ..format.facts import way_told
 from ..format.sessions import summary_rows, summary_title
 from .detail import QUOTE_MARGIN
 from .finder import highlight_found

@@ -9,7 +9,7 @@ from ...core.api import Memory
 from ...core.api.facts import Explanation, Reached
 from ...core.model import Fact, Receipt
 from ..format import words
-from ..format.relations import about_reach, link_rows, linked_facts, reach_of
+from ..format.facts import about_reach, link_rows, linked_facts, reach_of
 from .lines import MUTED, dotted, muted, text, wrap
 from .listing import Heading
 from .rows import Rows

@@ -1,5 +1,7 @@
 """A fact in words: how it stands to other facts, to sessions and to code, and why it matched."""
 
+from typing import TYPE_CHECKING
+
 from ...core.agents import agent_label
 from ...core.api.facts import PATHS, Explanation, Link, Reached
 from ...core.api.sessions import Telling
@@ -7,7 +9,11 @@ from ...core.model import Fact, Scope
 from ...core.text.display import plural
 from . import words
 
+if TYPE_CHECKING:
+    from ...core.api.search import Why
+
 WAYS = {"brief": "in the brief", "recall": "at a prompt", "mcp": "through MCP"}
+LEAST_SHOWN = 0.005  # of a match's score
 
 
 def linked_facts(about: Explanation) -> list[tuple[str, Fact]]:
@@ -56,3 +62,21 @@ def link_rows(fact: Fact, links: list[Link]) -> list[tuple[str, str]]:
     """Returns a row for each link, or none for a retired fact, whose links aren't kept up."""
     is_kept = fact.in_force or fact.status == "proposed"
     return [*dict.fromkeys(map(link_row, links))] if is_kept else []
+
+
+def why_rows(why: "Why") -> dict[str, list[tuple[str, float]]]:
+    """Returns the parts of a match's score, the largest first."""
+    groups = {"words": why.terms, "bonuses": why.bonuses}
+    return {
+        title: sorted(shown, key=lambda part: -part[1])
+        for title, parts in groups.items()
+        if (shown := [(name, part) for name, part in parts.items() if part >= LEAST_SHOWN])
+    }
+
+
+def why_line(why: "Why") -> str:
+    rows = (
+        f"{title}: {' + '.join(f'{name} {part:.2f}' for name, part in parts)}"
+        for title, parts in why_rows(why).items()
+    )
+    return " · ".join((f"score {why.score:.2f}", *rows))
