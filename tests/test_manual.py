@@ -8,7 +8,7 @@ from release.surface import flags_in, mcp_schemas, printed
 from memtui.core.config.keys import KEYS, VAULT_KEYS
 from memtui.core.config.model import MODEL_KEYS
 from memtui.tui.keys import key_names
-from memtui.tui.screens.main import key_groups
+from memtui.tui.screens.main_keys import key_groups
 from support import ROOT
 
 MANUAL = sorted(ROOT.glob("docs/**/*.md"))
