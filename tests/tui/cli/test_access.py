@@ -48,7 +48,7 @@ def lines(listed):
 
 
 def parsed(line):
-    return parser.build_parser().parse_args(shlex.split(line))
+    return parser.build_parser(line.split()[0]).parse_args(shlex.split(line))
 
 
 @pytest.fixture
