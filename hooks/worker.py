@@ -15,7 +15,8 @@ from ..core.exporters.rules_file import refresh_published, refresh_rules_files
 from ..core.maintenance.daily_backup import back_up_if_due
 from ..core.maintenance.sweep import sweep_if_due
 from ..core.paths import Home
-from ..core.store.database import Store, explained, open_store
+from ..core.store.database import Store, explained
+from ..core.store.open import open_store
 from ..core.store.published import last_action
 from . import spool
 from .background.catch_up import catch_up, clear_leftovers, reach_of

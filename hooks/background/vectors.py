@@ -10,7 +10,7 @@ from ...core.errors import MemtuiError
 from ...core.locking import try_lock
 from ...core.paths import Home
 from ...core.search.semantic.files import LAST_RUN, LOCK, folder_of, is_on
-from ...core.store.database import open_store
+from ...core.store.open import open_store
 from ..spool import HANDED_LOCK, start_alone
 
 # At most a tenth of one core, and only while agents are at work.

@@ -8,7 +8,8 @@ from ...core.capture.clean import safe_text
 from ...core.errors import LockedStoreError, MemtuiError
 from ...core.model import Project
 from ...core.paths import Home
-from ...core.store.database import Store, open_store
+from ...core.store.database import Store
+from ...core.store.open import open_store
 from ...core.store.pauses import Pause, open_pauses
 from ...core.store.project_identity import find_project
 from .jobs import Job

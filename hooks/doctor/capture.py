@@ -15,7 +15,7 @@ from ...core.locking import Lock
 from ...core.maintenance.finding import Finding, fixable, unwell, well
 from ...core.maintenance.unread import missed_transcripts
 from ...core.paths import Home
-from ...core.store.database import open_store
+from ...core.store.open import open_store
 from ...core.text.display import plural
 from .. import spool
 from ..agents.hosts import HOSTS

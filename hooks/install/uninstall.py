@@ -13,13 +13,14 @@ from ...core.config.load import Config
 from ...core.errors import MemtuiError, RefusedError
 from ...core.exporters.rules_file import OURS, default_path, unpublish
 from ...core.locking import Lock
-from ...core.maintenance.backup import SCRATCH, back_up, known_backups
+from ...core.maintenance.backup import back_up
 from ...core.paths import Home
 from ...core.repo.ignore import ExcludeRule, exclude_rule
 from ...core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
-from ...core.store.copies import ARCHIVES, COPIES, MADE_AT, STAMP
-from ...core.store.database import explained, open_store
+from ...core.store.copies import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
+from ...core.store.database import explained
 from ...core.store.exclusive import exclusively
+from ...core.store.open import open_store
 from ...core.store.published import Published, list_published
 from .. import spool
 from ..agents.hosts import HOSTS

@@ -14,7 +14,8 @@ from ....core.llm.queue import due
 from ....core.llm.run import run_in_background
 from ....core.locking import try_lock
 from ....core.paths import Home
-from ....core.store.database import Store, open_store
+from ....core.store.database import Store
+from ....core.store.open import open_store
 from ... import spool
 from ...spool import HANDED_LOCK, start_alone
 

@@ -267,7 +267,7 @@ def test_a_failed_write_is_one_line_and_can_be_run_again(home, monkeypatch):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(MemtuiError, match="No space left"):
-        patch.setitem(apply.__globals__, "write_atomically", full)
+        patch.setattr("memtui.hooks.install.apply.write_atomically", full)
         install()
     assert len(install().changes) > 20
 
