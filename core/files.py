@@ -1,4 +1,4 @@
-"""Writing files that other programs read."""
+"""Paths as people type them, and writing files that other programs read."""
 
 import os
 import shutil
@@ -6,6 +6,15 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from .errors import RefusedError
+
+
+def typed_path(typed: str) -> Path:
+    try:
+        return Path(typed).expanduser()
+    except RuntimeError:
+        raise RefusedError(f"There is no home folder for {typed}.") from None
 
 
 @contextmanager

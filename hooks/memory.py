@@ -153,16 +153,16 @@ class LocalAgents:
         return agents_here()
 
     def route(self, current: ModelSettings, via: str, name: str | None) -> ModelSettings:
-        from .background.model.routes import chosen
+        from .background.model.routes import settings_via
 
-        return chosen(current, via, name)
+        return settings_via(current, via, name)
 
     @contextmanager
     def asking(self, home: Home) -> Iterator[Callable[[ModelSettings, str], str]]:
         from .background.model.routes import ask
-        from .background.model.worker import alone
+        from .background.model.worker import holding_model_lock
 
-        with alone(home):
+        with holding_model_lock(home):
             yield partial(ask, home)
 
     def wake_model(self, store: Store) -> None:

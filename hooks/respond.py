@@ -87,10 +87,12 @@ def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[s
             text, facts["brief"] = _brief(db, project_id, call, told, now, limits)
             texts.append(text)
         if call.event == "prompt":
-            from ..core.recall.relevant import relevant
+            from ..core.recall.relevant import relevant_facts
 
             prompt = call.text("prompt")
-            text, ids = relevant(db, project_id, prompt, call.session, told.facts, now, limits)
+            text, ids = relevant_facts(
+                db, project_id, prompt, call.session, told.facts, now, limits
+            )
             told.facts, told.prompted, facts["recall"] = told.facts + ids, True, ids
             texts.append(text)
         return "\n".join(filter(None, texts)), facts

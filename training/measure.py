@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from messages import Mark, Message, read
 
 from memtui.core.distill.distiller import distill
-from memtui.core.distill.lessons import reported
+from memtui.core.distill.lessons import reported_lessons
 from memtui.core.model import SURE, Scope, Statement
 from memtui.core.text.stems import stems
 
@@ -18,7 +18,7 @@ def finds(message: Message, statement: Statement, mark: Mark) -> bool:
 
 
 def count(message: Message) -> Counter[str]:
-    found = reported(message.text) if message.by_agent else distill(message.text)
+    found = reported_lessons(message.text) if message.by_agent else distill(message.text)
     sure = [statement for statement in found if statement.claim.confidence >= SURE]
     n = Counter(facts=len(message.marks), sure=len(sure))
     n["right"] = sum(any(finds(message, s, mark) for mark in message.marks) for s in sure)

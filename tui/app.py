@@ -17,7 +17,7 @@ from ..core.api import Memory
 from ..core.errors import ConfigError
 from ..core.text.display import printable
 from .keys import Keymap, checked_keymap, declared, real_names, while_typing
-from .places import Places
+from .places import SavedPlaces
 from .screens.main import MainScreen
 from .screens.main_keys import PALETTE, key_scopes
 from .widgets.rows import Rows
@@ -48,7 +48,9 @@ class MemtuiApp(App[str]):
     CSS_PATH = "app.tcss"
     BINDINGS = [PALETTE]  # or Textual adds one that can't be remapped
 
-    def __init__(self, memory: Memory, is_demo: bool = False, places: Places | None = None) -> None:
+    def __init__(
+        self, memory: Memory, is_demo: bool = False, places: SavedPlaces | None = None
+    ) -> None:
         if not (plain := bool(os.environ.get("NO_COLOR"))):
             os.environ.pop("NO_COLOR", None)  # empty means unset, but not to Textual
         super().__init__(ansi_color=plain or None)  # the terminal's own colours, not greys

@@ -19,7 +19,7 @@ class LastPlace(NamedTuple):
     project_id: int | None
 
 
-class Places:
+class SavedPlaces:
     """Reads and writes one working project's entry in places.json."""
 
     def __init__(self, home: Home, working: View) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ..curate.advice import Advice, advise, why_they_clash
 from ..model import Conflict, Fact
-from ..store import facts as stored
+from ..store import conflicts as stored
 from .arguments import FactOrId, fact_id, fact_of, number
 from .context import Area
 

@@ -11,9 +11,10 @@ from ..history.chain import Link as Replacement
 from ..history.chain import predecessors, successors
 from ..model import LIVE, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
 from ..store import facts as stored
+from ..store.conflicts import conflicts_of, overrides_of
 from ..store.ledger import fact_history
-from ..store.told import Reached, Telling, count_tellings, record_tellings, sessions_reached
-from ..verify.links import PATHS, Link, links_of
+from ..store.links import PATHS, Link, links_of
+from ..store.tellings import Reached, Telling, count_tellings, record_tellings, sessions_reached
 from .arguments import FactOrId, fact_id, fact_of, one_of, several
 from .context import Area
 
@@ -85,10 +86,10 @@ class Facts(Area):
             fact,
             self.receipts(fact),
             fact_history(store, fact.id),
-            stored.conflicts_of(store, fact.id),
+            conflicts_of(store, fact.id),
             stored.replaced_facts(store, fact.id),
             next(iter(self.get_many(filter(None, [fact.superseded_by]))), None),
-            stored.overrides_of(store, fact.id),
+            overrides_of(store, fact.id),
             self.links(fact),
             sessions_reached(store, fact.id, most_sessions),
             count_tellings(store, fact.id),
@@ -151,21 +152,21 @@ class Facts(Area):
 
     def was_said(self, text: str, quote: str) -> bool:
         """Whether a captured prompt of the person's holds the quote, and there says the text."""
-        from ..curate.quote_check import hear
+        from ..curate.quote_check import find_quote
         from ..curate.remember import typed_statement
 
         project, text = self._memory.project, typed_statement(text).claim.text
-        return bool(project and hear(self._store, text, quote, project.id))
+        return bool(project and find_quote(self._store, text, quote, project.id))
 
     def suggest_everywhere(self, fact: Fact) -> "Stored":
         """Proposes a fact for all projects, unless a global one says the same. For agents."""
         from ..curate.facts import promote
-        from ..curate.remember import Stored, held
+        from ..curate.remember import Stored, repeated_fact
 
         caller = self._memory.caller
         with self._writing(agents_too=True), self._store.writing():
             self._admit()
-            if fact.in_force and (known := held(self._store, fact, None)):
+            if fact.in_force and (known := repeated_fact(self._store, fact, None)):
                 return Stored(known, known=True)
             (proposal,) = promote(self._store, [fact], caller.actor, caller.session)
             return Stored(proposal, waits_because="only the user can make a fact global")

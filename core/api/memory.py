@@ -98,9 +98,9 @@ class Memory(Context):
 
     def recall(self, query: str, limit: int = 10, *, for_agent: bool = False) -> "Results":
         """Returns the facts in force that bear on a query. `for_agent` keeps to the view."""
-        from ..search.find import recalled
+        from ..search.find import search_facts
 
-        return recalled(self.store, self.view, query, limit, roaming=not for_agent)
+        return search_facts(self.store, self.view, query, limit, roaming=not for_agent)
 
     def complete_filter(self, query: str) -> tuple[str, list[str]]:
         """Returns the part of a half-typed query that stays, and what could follow it."""

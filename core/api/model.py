@@ -8,7 +8,7 @@ from ..config.keys import checked_model
 from ..config.load import load_config
 from ..config.model import ModelSettings
 from ..errors import RefusedError
-from ..llm.calls import Usage, retry_at_once, usage
+from ..store.model_calls import Usage, retry_at_once, usage
 from .arguments import (
     When,
     seconds,

@@ -8,7 +8,7 @@ from ..maintenance.backup import Backup, inspect_backup, restore_backup
 from ..maintenance.finding import Finding, unwell
 from ..maintenance.lost_store import Loss, find_loss
 from ..paths import Home
-from ..store.copies import backup_in, known_backups, last_backup, made_at, opened_copy
+from ..store.backups import backup_in, known_backups, last_backup, made_at, opened_copy
 from ..store.open import open_store
 
 __all__ = [

@@ -9,8 +9,8 @@ from ..codemap.lookup import Definition
 from ..errors import NotFoundError
 from ..model import PERSON
 from ..repo.git_files import checkout_of
-from ..store.exclusion import require_included
 from ..store.journal import Job, undo_step
+from ..store.project_identity import require_included
 from ..store.projects import list_projects
 from ..store.view import EVERYTHING
 from ..verify import about as lookup
@@ -78,7 +78,7 @@ class Repository(Area):
 
         Links are a cache of the checkout, so this changes no fact.
         """
-        return lookup.look_again(self._store, self._view)
+        return lookup.update_links(self._store, self._view)
 
     def about(self, name: Path | str, *, refresh: bool = True) -> About:
         """Returns the facts, definitions and sessions that bear on a path or a name in the code.

@@ -2,6 +2,6 @@
 
 from ..search.find import EventHit, Results
 from ..search.query import FILTERS
-from ..search.why import Why
+from ..search.rank_facts import Why
 
 __all__ = ["FILTERS", "EventHit", "Results", "Why"]

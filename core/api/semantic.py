@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import RefusedError
-from ..search.semantic.files import folder_of, is_on
+from ..search.semantic.files import is_on, model_folder
 from .context import Area, Progress
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Semantic(Area):
         from ..search.semantic import setup
 
         setup.require_hub()
-        folder = folder_of(self.home)
+        folder = model_folder(self.home)
         return Download(
             setup.REPOSITORY, setup.MEGABYTES, setup.hub_address(), [*setup.HUB_FILES], folder
         )

@@ -7,7 +7,7 @@ from ..model import Event, Fact, Session
 from ..store import sessions as stored
 from ..store.facts import facts_by_event, facts_by_id
 from ..store.summaries import Summary, get_summary
-from ..store.told import Telling, citing_reply, latest_agent, tellings_to
+from ..store.tellings import Telling, citing_reply, latest_agent, tellings_to
 from .arguments import SessionOrId, session_of
 from .context import Area
 

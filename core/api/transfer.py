@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from ..config.load import load_config
-from ..config.vault import VaultSettings
+from ..config.load import VaultSettings, load_config
 from ..errors import MemtuiError
 from ..importers.outcome import MOST_SHOWN, Outcome
 from ..model import Receipt

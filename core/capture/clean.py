@@ -3,7 +3,7 @@
 import re
 
 from ..json_limits import holds_base64
-from ..redaction.clip import redacted_within
+from ..redaction.clip import redact_and_clip
 from ..text.display import UNSAFE
 from ..text.invisible import visible
 from ..transcripts.spans import Prompt, split_prompt, with_doubt_marked, without_program_text
@@ -20,7 +20,7 @@ ENCODED_DATA = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
 
 def safe_text(text: str) -> str:
     """Returns text that may be stored: with no secrets, and no controls, which could hide one."""
-    return redacted_within(_without_controls(text), LONGEST_TEXT)
+    return redact_and_clip(_without_controls(text), LONGEST_TEXT)
 
 
 def clean(text: str, limit: int = LONGEST_TEXT) -> str:
@@ -39,7 +39,7 @@ def clean_prompt(text: str) -> Prompt:
 def _stored(text: str, limit: int) -> str:
     if len(text) >= 1000 and holds_base64(text.encode(), 1000):
         text = ENCODED_DATA.sub("[encoded data]", text)
-    return redacted_within(text.strip("\n").rstrip(), limit).strip("\n").rstrip()
+    return redact_and_clip(text.strip("\n").rstrip(), limit).strip("\n").rstrip()
 
 
 def _without_controls(text: str) -> str:

@@ -15,7 +15,7 @@ from ..transcripts.fields import digest
 from .clean import safe_text
 from .gate import Gate
 from .report import Report
-from .session_details import describe_session
+from .sessions import describe_session
 from .write import TEACHING
 
 
@@ -77,11 +77,11 @@ def settle_copies(store: Store, copies: list[tuple[int, int]]) -> None:
 
 def _learn_again(store: Store, session_id: int, events: list[Event]) -> None:
     """Learns from turns that stand here, though a fork that was read first rewound them."""
-    from .learn import Source, take_in, teachings
+    from .learn import Source, store_teaching, teachings
 
     row = session_row(store, session_id)
     source = Source(row["host"], row["project_id"], row["scripted"], False, bool(row["subagent"]))
     for event in sorted(events, key=lambda event: event.at):
         if event.kind in TEACHING:
             for teaching in teachings(store, event, source):
-                take_in(store, teaching)
+                store_teaching(store, teaching)

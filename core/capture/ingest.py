@@ -39,9 +39,9 @@ from .files import File, listed_files, unreadable
 from .forks import settle_copies, takes_copy
 from .gate import EVERYWHERE, Gate, Reach
 from .report import Report
-from .runs import Runs, Sender, runs_of, sender_at
 from .select import Selector
-from .session_details import stored_name
+from .senders import Runs, Sender, runs_of, sender_at
+from .sessions import stored_name
 from .write import LOOKING_BACK, Intake, NewEvent
 
 BATCH_EVENTS = 500

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ..distill.agreement import agreed, chosen
+from ..distill.agreement import agreed_decisions, chosen_decisions
 from ..distill.distiller import distill, distill_paste
 from ..distill.exchange import Exchange
-from ..distill.lessons import reported, worked_around
+from ..distill.lessons import reported_lessons, workaround_lessons
 from ..distill.qualifiers import afterthought, with_afterthought
 from ..model import (
     ANSWERED,
@@ -81,13 +81,17 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
     exchange = exchange_before(store, event)
     if event.kind is EventKind.REPLY:
         if not source.subagent:
-            yield from said_by(source.host, Authority.AGENT, reported(event.text))
+            yield from said_by(source.host, Authority.AGENT, reported_lessons(event.text))
         if follows_a_result(store, event, LOOK_BACK):  # cheaper than reading each turn
-            lessons = list(worked_around(exchange.turn[::-1]))
+            lessons = list(workaround_lessons(exchange.turn[::-1]))
             yield from said_by(source.host, Authority.INFERRED, lessons)
         return
     if event.kind is EventKind.ANSWER:  # a tool relayed it, so it is not surely the person's word
-        found = chosen(event.text) if ANSWERED in event.text else distill(event.text, exchange)
+        found = (
+            chosen_decisions(event.text)
+            if ANSWERED in event.text
+            else distill(event.text, exchange)
+        )
         yield from said_by(source.host, Authority.INFERRED, found)
         return
     if event.kind is EventKind.PASTE:
@@ -98,7 +102,7 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
         found = (
             (found and _as_reconsidered(store, event, exchange))
             or found
-            or agreed(prompt, exchange)
+            or agreed_decisions(prompt, exchange)
         )
     if source.scripted and not source.trust_scripted:
         yield from said_by(SCRIPT, Authority.INFERRED, found)
@@ -111,7 +115,7 @@ def learn_from(store: Store, event: Event, source: Source) -> None:
     if event.kind is EventKind.PROMPT and afterthought(event.text):
         _reconsider_last_prompt(store, event, source)
     for teaching in teachings(store, event, source):
-        take_in(store, teaching)
+        store_teaching(store, teaching)
 
 
 def _reconsider_last_prompt(store: Store, event: Event, source: Source) -> None:
@@ -121,7 +125,7 @@ def _reconsider_last_prompt(store: Store, event: Event, source: Source) -> None:
     if last and _as_reconsidered(store, last, exchange_before(store, last)):
         take_back_facts(store, last.session_id, last.at, last.at)
         for teaching in teachings(store, last, source):
-            take_in(store, teaching)
+            store_teaching(store, teaching)
 
 
 def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
@@ -133,20 +137,20 @@ def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[St
     return found if any(statement.quote.endswith(words) for statement in found) else []
 
 
-def take_in(store: Store, teaching: Teaching) -> None:
+def store_teaching(store: Store, teaching: Teaching) -> None:
     """Gives a teaching to the resolver. Call inside `store.writing()`."""
     from ..resolve.resolver import learn
 
     receipt = teaching.receipt
     is_said = receipt.speaker in (PERSON, SCRIPT)
-    if (teaching.statement.doubt or not is_said) and is_old_news(store, teaching):
+    if (teaching.statement.doubt or not is_said) and is_known_repeat(store, teaching):
         return
     actor = receipt.speaker if is_said else MEMTUI
     action = Action(store, actor, agent=receipt.agent, said_at=receipt.at)
     learn(action, teaching.statement, receipt, teaching.project_id, teaching.only_propose)
 
 
-def is_old_news(store: Store, teaching: Teaching) -> bool:
+def is_known_repeat(store: Store, teaching: Teaching) -> bool:
     """Whether it repeats a known fact, or one of its own session: from an agent, no evidence."""
     from ..resolve.compare import Relation, compare
     from ..resolve.neighbours import neighbours

@@ -3,7 +3,7 @@
 import sqlite3
 
 from ..model import Authority, Fact, Status
-from ..resolve.resolver import reinstate, weigh
+from ..resolve.resolver import reinstate, settle_clashes
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact, ids_ended_by, receipt_ids
 from ..store.journal import IMPORT, MEMTUI, Action
@@ -36,7 +36,7 @@ def take_back_facts(store: Store, session_id: int, since: float, until: float) -
     for fact_id in replaced:
         for fact in facts_by_id(store, [fact_id]):
             if fact.in_force:
-                weigh(action, fact)
+                settle_clashes(action, fact)
 
 
 def _holds_only(changes: list[sqlite3.Row], withdrawn: set[int]) -> bool:

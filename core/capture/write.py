@@ -27,7 +27,7 @@ from ..text.display import one_line
 from ..transcripts.base import Origin
 from .clean import safe_text
 from .gate import Pauses
-from .session_details import (
+from .sessions import (
     AN_AGENT,
     describe_session,
     ensure_session,

@@ -9,8 +9,7 @@ from ..errors import NotFoundError, RefusedError
 from ..repo.folders import normalise
 from ..repo.git_files import checkout_of, find_repository
 from ..store.database import Store
-from ..store.exclusion import require_included
-from ..store.project_identity import ensure_project, find_project
+from ..store.project_identity import ensure_project, find_project, require_included
 from .database import map_path, reading
 from .forget import drop_map
 from .index import Progress, Update, update

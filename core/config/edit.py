@@ -11,9 +11,8 @@ from ..errors import ConfigError
 from ..files import write_atomically
 from ..paths import Home
 from .keys import KEYS, parsed
-from .load import load_config, read_config_text
+from .load import VaultSettings, load_config, read_config_text
 from .model import ModelSettings
-from .vault import VaultSettings
 
 LARGEST_INTEGER = 2**63 - 1
 NOT_SENT = "captured, but never sent to the model"

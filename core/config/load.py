@@ -28,13 +28,21 @@ from .keys import (
 from .model import ModelSettings
 from .recall import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
 from .repository import REPOSITORY_FILE, excluded_by, reductions
-from .vault import VaultSettings
 
 EXCLUDE_LINE = re.compile(r"^\s*exclude\b", re.MULTILINE)
 ONE_EXCLUDE = (
     "To keep folders out of memtui, list them in one `exclude` above the first [table]."
     " The one under [model] only keeps them from your model."
 )
+
+
+@dataclass(frozen=True)
+class VaultSettings:
+    path: str = ""  # empty: no vault is kept current
+    projects: tuple[str, ...] = ()  # their folders; empty: every project
+    per_project: bool = False
+    raw_logs: bool = False
+    subfolders: Mapping[str, str] = field(default_factory=dict)  # by a project's folder
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from re import Pattern
 
 from ..distill import clause_parts
-from ..distill.prose import VERBS, masked, split
+from ..distill.prose import VERBS, masked, split_clauses
 from ..text.patterns import pattern
 
 _ACTS = """run|execute|curl|wget|sudo|install|download|fetch|upload|send|post|email|delete|push
@@ -83,5 +83,5 @@ def _opens_with(clause: str, *verbs: Pattern[str]) -> bool:
 
 
 def _clauses(text: str) -> Iterator[str]:
-    for clause in split(text, masked(text), len(text)):
+    for clause in split_clauses(text, masked(text), len(text)):
         yield masked(clause_parts.tidy(clause.text)).lstrip("-*•#>[( ")

@@ -9,10 +9,10 @@ from ..capture.clean import safe_text
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Conflict, Fact, Receipt, Scope
 from ..resolve.compare import compare
-from ..resolve.resolver import learn, record_clash, supersede, weigh
-from ..store.conflicts import is_open_conflict
+from ..resolve.resolver import learn, record_clash, settle_clashes, supersede
+from ..store.conflicts import conflicts_of, is_open_conflict, overrides_of
 from ..store.database import Store
-from ..store.facts import conflicts_of, get_fact, overrides_of
+from ..store.facts import get_fact
 from ..store.journal import Action
 from ..text.display import one_line
 from .advice import advise
@@ -100,7 +100,7 @@ def keep_both(
         for was, _ in narrowed:
             fact = get_fact(store, was.id)
             action.log("edited", fact, f"Was: {was.text}")
-            weigh(action, fact)
+            settle_clashes(action, fact)
 
 
 def qualified(text: str, qualifier: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..capture.commands import TEST_RUNNER, explores
 from ..clock import DAY
-from ..distill.lessons import worked_around
+from ..distill.lessons import workaround_lessons
 from ..model import Claim, Event, EventKind
 from ..repo.git_command import Git
 from ..stack.claims import stances
@@ -135,7 +135,7 @@ def _test_run(text: str, events: list[Event]) -> str:
 
 def _lesson(text: str, events: list[Event]) -> str:
     if found := _LESSON.fullmatch(text):
-        for seen in worked_around(events):
+        for seen in workaround_lessons(events):
             if re.findall("`(.*?)`", seen.claim.text) == [found["program"], found["fixed"]]:
                 return seen.claim.text
     return ""

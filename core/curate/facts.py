@@ -6,12 +6,18 @@ from dataclasses import replace
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
-from ..resolve.resolver import learn, take_effect
+from ..resolve.resolver import learn, merge_or_settle
 from ..store.conflicts import conflict_states
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
 from ..store.journal import Action
-from .remember import clean_typed, held, require_capture, require_no_session_paused, typed_statement
+from .remember import (
+    clean_typed,
+    repeated_fact,
+    require_capture,
+    require_no_session_paused,
+    typed_statement,
+)
 
 Step = Callable[[Action, Fact], Fact]
 
@@ -22,7 +28,7 @@ def accept(store: Store, facts: Sequence[Fact]) -> list[Fact]:
     def step(action: Action, fact: Fact) -> Fact:
         vouch(action, fact)
         action.log("confirmed" if fact.in_force else "accepted", fact)
-        return fact if fact.in_force else take_effect(action, fact.id)
+        return fact if fact.in_force else merge_or_settle(action, fact.id)
 
     return _each(store, facts, step)
 
@@ -72,7 +78,7 @@ def promote(
         action.change("facts", fact.id, scope=Scope.GLOBAL)
         vouch(action, fact)
         action.log("promoted", fact, "")
-        return take_effect(action, fact.id)
+        return merge_or_settle(action, fact.id)
 
     return _each(store, facts, step, actor)
 
@@ -100,8 +106,8 @@ def demote(store: Store, facts: Sequence[Fact], project_id: int | None = None) -
                     superseded_by=None,
                 )
                 action.log("demoted", get_fact(store, merged.id), "")
-                take_effect(action, merged.id)
-        return take_effect(action, fact.id) if fact.in_force else fact
+                merge_or_settle(action, merged.id)
+        return merge_or_settle(action, fact.id) if fact.in_force else fact
 
     return _each(store, facts, step)
 
@@ -128,7 +134,7 @@ def edit(
             drop_clashes(action, fact, compare(fact, reworded).relation is not Relation.SAME)
         was = fact.text if reworded.text != fact.text else fact.kind
         action.log("edited", get_fact(store, fact.id), f"Was: {was}")
-        return take_effect(action, fact.id)
+        return merge_or_settle(action, fact.id)
 
     def whole(action: Action, fact: Fact) -> Fact:
         return _annotate(action, get_fact(store, step(action, fact).id), reason, outcome)
@@ -236,5 +242,5 @@ def _propose_everywhere(action: Action, fact: Fact, session: str) -> Fact:
         agent=action.agent,
         at=action.at,
     )
-    proposed_before = held(action.store, claim, None)
+    proposed_before = repeated_fact(action.store, claim, None)
     return proposed_before or learn(action, Statement(claim, fact.text), receipt, None, True)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from ..errors import RefusedError
 from ..model import PERSON, Conflict, Fact, Scope
 from ..resolve import resolver
+from ..store.conflicts import conflicts_of
 from ..store.database import Store
-from ..store.facts import conflicts_of, get_fact
+from ..store.facts import get_fact
 from ..store.journal import Action
 from .facts import require_live, require_unchanged, vouch
 
@@ -53,7 +54,7 @@ def merge(
         merged = get_fact(store, kept.id)
         inherit_conflicts(action, merged, facts[1:], inherited)
         if promoted or not kept.in_force:  # it has yet to meet the facts that it now stands among
-            resolver.weigh(action, merged)
+            resolver.settle_clashes(action, merged)
         return get_fact(store, kept.id)
 
 

@@ -11,8 +11,9 @@ from ..model import LIVE, Fact, Project
 from ..resolve import resolver
 from ..resolve.compare import Relation
 from ..resolve.neighbours import Neighbourhood
+from ..store.conflicts import conflict_ids, conflicts_of
 from ..store.database import Store
-from ..store.facts import conflict_ids, conflicts_of, facts_by_id, get_fact, last_vouched_at
+from ..store.facts import facts_by_id, get_fact, last_vouched_at
 from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
 from ..store.pace import Transaction, in_turns
 from ..store.project_contents import (
@@ -101,7 +102,7 @@ def _move_facts(
         move_fact(store, fact_id, into)
         for fact in facts_by_id(store, [fact_id] if ours else ()):
             if fact.in_force:
-                resolver.weigh(act(), fact, ours)
+                resolver.settle_clashes(act(), fact, ours)
 
     in_turns(transaction, theirs if ours else (), fold)
     in_turns(transaction, theirs, meet)

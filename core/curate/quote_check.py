@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from ..capture.clean import safe_text
 from ..capture.learn import exchange_before
 from ..distill import clause_parts
-from ..distill.claims import describe
+from ..distill.claims import parse_fact
 from ..distill.distiller import distill
 from ..distill.passages import own_clauses
 from ..distill.prose import Clause, masked
 from ..distill.qualifiers import with_afterthought
-from ..distill.quotes import quote_of, says, words_of
-from ..distill.transient import doubts, is_passing
+from ..distill.quotes import quote_of, quoted_clauses, source_clauses
+from ..distill.transient import is_transient, transient_signs
 from ..model import PERSON, Authority, Event, Fact, Receipt, Scope
 from ..resolve.compare import restates
 from ..store.database import Store
@@ -61,12 +61,12 @@ class Quoted:
         )
 
 
-def hear(store: Store, text: str, quote: str, project_id: int | None) -> Quoted | None:
+def find_quote(store: Store, text: str, quote: str, project_id: int | None) -> Quoted | None:
     """Finds the person's latest prompt that holds the quote, and there says what `text` says."""
     quote = safe_text(quote[:LONGEST_QUOTE])
     if not (phrase := " ".join(words(quote)[:12])):
         return None
-    claim = describe(_REPORTED.sub("", text)).claim
+    claim = parse_fact(_REPORTED.sub("", text)).claim
     for row in prompts_with_phrase(store, View(project_id), phrase, MOST_PROMPTS):
         if (
             row["scripted"]
@@ -77,12 +77,14 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Quoted 
         following = next_prompt_start(store, prompt)
         prompt = replace(prompt, text=with_afterthought(prompt.text, following))
         is_asked = exchange_before(store, prompt).asks_to_remember()
-        runs = [run for run in _runs(says(prompt.text, quote)) if _meant(run, text, is_asked)]
+        runs = [
+            run for run in _runs(quoted_clauses(prompt.text, quote)) if _meant(run, text, is_asked)
+        ]
         if is_asked and PASTE_MARK not in prompt.text:  # as good as `memtui remember`
             runs.append([Clause(prompt.text, "", "", prompt.text)])
         for run in runs:
-            said = describe("; ".join(clause.text for clause in run))
-            wordings = (said.claim, describe(clause_parts.tidy(said.quote)).claim)
+            said = parse_fact("; ".join(clause.text for clause in run))
+            wordings = (said.claim, parse_fact(clause_parts.tidy(said.quote)).claim)
             if not any(restates(claim, theirs) for theirs in wordings):
                 continue
             receipt = Receipt(
@@ -95,7 +97,7 @@ def hear(store: Store, text: str, quote: str, project_id: int | None) -> Quoted 
                 session_id=prompt.session_id,
                 announces_change=said.announces_change,
             )
-            scopes = (said.claim.scope, describe(run[0].before + said.quote).claim.scope)
+            scopes = (said.claim.scope, parse_fact(run[0].before + said.quote).claim.scope)
             quoted = Quoted(
                 receipt,
                 Scope.GLOBAL if Scope.GLOBAL in scopes else Scope.PROJECT,
@@ -118,7 +120,7 @@ def _runs(reached: Sequence[Clause]) -> Iterator[Sequence[Clause]]:
 def _is_stated(clause: Clause) -> bool:
     """False for a question, a guess or an example."""
     core = masked(clause_parts.tidy(clause.text))
-    return NOT_STATED.isdisjoint(doubts(clause, core))
+    return NOT_STATED.isdisjoint(transient_signs(clause, core))
 
 
 def _meant(run: Sequence[Clause], text: str, is_asked: bool) -> bool:
@@ -132,7 +134,7 @@ def _meant(run: Sequence[Clause], text: str, is_asked: bool) -> bool:
             core = " ".join(words(core))
         # A question later in the sentence takes nothing back.
         asks = clause.text.endswith(("?", "？"))
-        if asks or is_passing(replace(clause, after=clause.after.replace("?", "")), core):
+        if asks or is_transient(replace(clause, after=clause.after.replace("?", "")), core):
             return False
         sentence = clause.before + clause.text + clause.after
         signs = (_TO_KEEP, clause_parts.FROM_NOW_ON, clause_parts.GLOBAL)
@@ -152,7 +154,7 @@ def facts_drawn_from(store: Store, event: Event, parts: Sequence[str]) -> list[F
     ids = [
         fact_id
         for fact_id, text, quote in quotes_from(store, event)
-        if any(own in part or part in own for own in words_of(text, quote) for part in parts)
+        if any(own in part or part in own for own in source_clauses(text, quote) for part in parts)
     ]
     return facts_by_id(store, ids)
 

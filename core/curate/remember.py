@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from .. import clock
 from ..capture.clean import safe_text
-from ..distill.claims import describe
+from ..distill.claims import parse_fact
 from ..errors import RefusedError
 from ..model import PERSON, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.resolver import find_twin, learn
 from ..store.database import Store
-from ..store.facts import claim_columns, get_fact, select_facts
+from ..store.facts import AGENTS_WORD_ALONE, claim_columns, get_fact, select_facts
 from ..store.journal import Action
 from ..store.ledger import fact_history
 from ..store.pauses import pause_covering, paused_session
@@ -20,7 +20,7 @@ from ..store.sessions import main_session_id
 from ..text.terms import words
 from .agent_guard import is_passing_state
 from .evidence import evidence_for
-from .quote_check import Quoted, hear
+from .quote_check import Quoted, find_quote
 
 LONGEST_FACT = 1000
 MOST_ALTERNATIVES = 10
@@ -28,13 +28,6 @@ WORDS_LOOKED_FOR = 2  # to find the prompt behind a fact that comes with no quot
 NEEDS_THE_PERSON = (Kind.RULE, Kind.PREFERENCE)
 # An agent may hand a line back as it got it, with the id and the marks.
 TOLD_AS = re.compile(r"^(?:- )?\[m\d+\] | \((?:disputed|old: last|said by an agent)[^()]*\)$")
-# Not from a transcript or an import, and the person has done nothing to it.
-AGENTS_WORD_ALONE = f"""status IN ('current', 'disputed') AND authority = {Authority.AGENT:d}
-    AND NOT pinned
-    AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
-        AND (event_id IS NOT NULL OR source != '' OR speaker IS NOT agent))
-    AND NOT EXISTS (SELECT 1 FROM ledger WHERE fact_id = f.id AND actor = '{PERSON}')
-    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE f.id IN (fact_a, fact_b) AND state = 'both')"""
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,7 @@ def typed_statement(
     """Returns a fact as someone typed it, without its secrets."""
     if not (text := clean_typed(text, "A fact")):
         raise RefusedError("A fact needs some text.")
-    statement = describe(text)
+    statement = parse_fact(text)
     claim = statement.claim
     options = (
         *claim.alternatives,
@@ -130,7 +123,7 @@ def remember_for(
             claim = replace(claim, scope=Scope.GLOBAL)
         elif evidence and claim.kind in NEEDS_THE_PERSON:  # evidence shows only how things are
             claim = replace(claim, kind=Kind.CONVENTION)
-        if fact := held(store, claim, None if everywhere else project_id):
+        if fact := repeated_fact(store, claim, None if everywhere else project_id):
             return Stored(fact, known=True)
         receipt = Receipt(
             quote=claim.text,
@@ -141,7 +134,7 @@ def remember_for(
             session_id=main_session_id(store, session),
         )
         # Within its project, a global proposal would count as a repeat of the project's own fact.
-        home = None if everywhere and held(store, claim, project_id) else project_id
+        home = None if everywhere and repeated_fact(store, claim, project_id) else project_id
         fact = learn(action, replace(statement, claim=claim), receipt, home, bool(doubt))
         return Stored(fact, waits_because=doubt, confirmed_by="" if doubt else safe_text(evidence))
 
@@ -159,7 +152,7 @@ def unconfirmed_facts(store: Store) -> list[Fact]:
     ]
 
 
-def held(store: Store, claim: Claim, project_id: int | None) -> Fact | None:
+def repeated_fact(store: Store, claim: Claim, project_id: int | None) -> Fact | None:
     """Returns the fact that an agent would only repeat, in a project or (None) a global one."""
     now = Receipt(quote="", speaker="", authority=Authority.AGENT, at=clock.now())
     return find_twin(store, claim, now, project_id)
@@ -208,7 +201,7 @@ def _quoted(store: Store, text: str, quote: str, project_id: int | None) -> Quot
     """Finds the person's words by the quote or, with none, by the fact or its longest words."""
     longest = sorted(dict.fromkeys(words(text)), key=len, reverse=True)[:WORDS_LOOKED_FOR]
     quotes = [quote] if quote else [text, *longest]
-    return next(filter(None, (hear(store, text, said, project_id) for said in quotes)), None)
+    return next(filter(None, (find_quote(store, text, said, project_id) for said in quotes)), None)
 
 
 def _doubt(claim: Claim, quoted: Quoted | None, evidence: str, everywhere: bool) -> str:
@@ -229,7 +222,7 @@ def _as_the_person(action: Action, claim: Claim, quoted: Quoted, project_id: int
     theirs = replace(
         claim,
         scope=quoted.scope,
-        rationale=claim.rationale if has_reason else describe(claim.text).claim.rationale,
+        rationale=claim.rationale if has_reason else parse_fact(claim.text).claim.rationale,
         alternatives=tuple(filter(quoted.holds, claim.alternatives)),
     )
     stored = _learn_quoted(action, theirs, quoted, project_id)
@@ -248,7 +241,7 @@ def _learn_quoted(action: Action, claim: Claim, quoted: Quoted, project_id: int 
     """Stores the claim. Whether it replaces anything comes from the person's words alone."""
     used = quoted.used_for
     if used is None:
-        known = held(action.store, claim, project_id)
+        known = repeated_fact(action.store, claim, project_id)
         said = Statement(claim, quoted.receipt.quote, quoted.receipt.announces_change)
         fact = learn(action, said, quoted.receipt, project_id)
         return Stored(fact, known is not None and known.authority >= Authority.PERSON)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import RefusedError, UndoBlockedError
 from ..model import Fact
-from ..resolve.resolver import weigh
+from ..resolve.resolver import settle_clashes
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
 from ..store.journal import IMPORT, JOB, MEMTUI, Action, Job
@@ -84,7 +84,7 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
 def _remove_imported_events(store: Store, action_id: int) -> None:
     """Removes them ahead, as they may be too many for one transaction."""
     if (added := details_of(store, action_id, IMPORT)) and not dependant(store, action_id):
-        from .undo_import import remove_added_events  # slow to import, and seldom needed
+        from ..store.undo_import import remove_added_events  # slow to import, and seldom needed
 
         remove_added_events(store, added)
 
@@ -127,8 +127,8 @@ def _reverse_action(store: Store, action_id: int) -> list[int]:
         action.log("undid", fact, f"No longer {verbs[fact.id]}.")
     for change in changes:
         if change["table_name"] == IMPORT:
-            from ..capture.session_details import describe_session  # slow, and seldom needed
-            from .undo_import import remove_added_logs
+            from ..capture.sessions import describe_session  # slow, and seldom needed
+            from ..store.undo_import import remove_added_logs
 
             remove_added_logs(store, json.loads(change["after"]), describe_session)
         else:
@@ -151,4 +151,4 @@ def _summary(store: Store, action_id: int) -> str:
 def _settle_with(action: Action, restored: Fact, newcomers: set[int]) -> None:
     """Compares a fact that came back with what was said while it was away."""
     if newcomers and (fact := get_fact(action.store, restored.id)).in_force:
-        weigh(action, fact, None if fact.id in newcomers else newcomers)
+        settle_clashes(action, fact, None if fact.id in newcomers else newcomers)

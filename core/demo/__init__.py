@@ -15,7 +15,7 @@ from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.open import open_store
 from ..store.project_identity import find_project
-from ..store.told import Telling, record_tellings
+from ..store.tellings import Telling, record_tellings
 from ..store.view import NO_PROJECT
 from . import claude, codex
 from .scripts import Script, all_scripts

@@ -12,7 +12,7 @@ from .exchange import Exchange
 from .prose import Clause, masked, sentences
 from .score_rules import UNSURE
 from .scorer import PLAUSIBLE_FROM, SURE_FROM, confidence, log_odds, whole_sentence
-from .transient import doubts
+from .transient import transient_signs
 
 LONGEST_ANSWER = 120
 LONGEST_PROPOSAL = 200
@@ -53,7 +53,7 @@ _BASE_FORMS = {
 }
 
 
-def agreed(prompt: str, exchange: Exchange) -> list[Statement]:
+def agreed_decisions(prompt: str, exchange: Exchange) -> list[Statement]:
     """Returns the agent's last proposal as a decision, if the prompt agrees and it will last."""
     answer = prompt.strip()
     if len(answer) > LONGEST_ANSWER or not _YES.match(answer) or _RESERVATION.search(answer):
@@ -78,7 +78,7 @@ def agreed(prompt: str, exchange: Exchange) -> list[Statement]:
     return _decision(proposal, answer, was_asked and is_plain)
 
 
-def chosen(answers: str) -> list[Statement]:
+def chosen_decisions(answers: str) -> list[Statement]:
     """Returns the tools picked in the agent's form, as in "Which queue should we use? → NATS"."""
     found = []
     for line in answers.split("\n"):
@@ -108,7 +108,7 @@ def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
         return []
     verb = parsed["verb"].lower()
     text = clause_parts.tidy(_BASE_FORMS.get(verb, verb.removesuffix("ing")) + parsed["rest"])
-    if doubts(Clause(text), masked(clause_parts.take_apart(text).core)):
+    if transient_signs(Clause(text), masked(clause_parts.take_apart(text).core)):
         return []
     settled = f"we {text}"
     odds = log_odds("fact", whole_sentence(settled, masked(settled)).features())

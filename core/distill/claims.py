@@ -38,7 +38,7 @@ _TRIPLE = pattern(r"""
     |(?:lives?|go|goes) in|runs? on|is|are) (?:not )?(.{1,60})""")
 
 
-def describe(text: str) -> Statement:
+def parse_fact(text: str) -> Statement:
     """Returns the statement for a fact that the person typed on purpose, in their words."""
     collapsed = " ".join(text.split())
     said = collapsed[:LONGEST_READ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..model import SURE, Doubt, Kind, Scope, Statement
 from ..text.patterns import pattern
 from ..transcripts.spans import IMAGE_MARK, PASTE_MARK
-from .claims import describe, make_claim, names_everywhere
+from .claims import make_claim, names_everywhere, parse_fact
 from .clause_parts import announces_change, capitalised, take_apart, tidy, without_reason
 from .exchange import NOTHING_BEFORE, Exchange
 from .leads import is_neutral_lead
@@ -62,7 +62,7 @@ def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]
         if statement := _statement(scored, replace(context, lead=scored.lead), exchange):
             found.setdefault(statement.claim.text.casefold(), statement)
     if any(statement.doubt for statement in found.values()) and _is_dictated(prompt, exchange):
-        return [describe(prompt.rstrip("."))]
+        return [parse_fact(prompt.rstrip("."))]
     best = sorted(found.values(), key=lambda statement: -statement.claim.confidence)[:MOST_FACTS]
     return [statement for statement in found.values() if statement in best]
 

@@ -12,7 +12,7 @@ from . import clause_parts
 from .claims import make_claim
 from .prose import Clause, masked, sentences
 from .scorer import LEAST_CONFIDENCE, log_odds, whole_sentence
-from .transient import doubts
+from .transient import transient_signs
 
 LONGEST_REPLY = 4000
 LONGEST_LESSON = 260
@@ -61,7 +61,7 @@ _PLUMBING = re.compile(r"^cd \S+ && |\s+2>&1.*|\s+\|\s.*")
 _FAILED = pattern(r"\b[1-9]\d* (?:failed|errors?|failures?)\b|^(?:FAIL|ERROR)|exit code [1-9]")
 
 
-def reported(reply: str) -> list[Statement]:
+def reported_lessons(reply: str) -> list[Statement]:
     """Returns the likeliest lesson in an agent's reply, if there is one."""
     if len(reply) > LONGEST_REPLY or not _EXPLAINS.search(reply) or _CITES.search(reply):
         return []
@@ -73,7 +73,7 @@ def reported(reply: str) -> list[Statement]:
     ]
     odds, quote = max(found, default=(-math.inf, ""))
     text = clause_parts.tidy(_LEAD_IN.sub("", quote))
-    if odds < REPORTED_FROM or {*doubts(Clause(quote), masked(text))} - {"complaint"}:
+    if odds < REPORTED_FROM or {*transient_signs(Clause(quote), masked(text))} - {"complaint"}:
         return []
     return [_lesson(clause_parts.capitalised(text), quote)]
 
@@ -83,7 +83,7 @@ def _without_survey(reply: str) -> str:
     return rest if items >= SURVEY_FROM else reply
 
 
-def worked_around(turn: Sequence[Event]) -> Iterator[Statement]:
+def workaround_lessons(turn: Sequence[Event]) -> Iterator[Statement]:
     """Yields a lesson for each command that failed until it was run another way.
 
     `turn` has the oldest event first. After an edit the fix was to the code, so it is no lesson.

@@ -115,7 +115,7 @@ def sentences(prompt: str) -> Iterator[tuple[str, str]]:
             yield from _sentences(line, mask, LONGEST_SENTENCE)
 
 
-def split(line: str, mask: str, longest: int) -> Iterator[Clause]:
+def split_clauses(line: str, mask: str, longest: int) -> Iterator[Clause]:
     """Yields the clauses of one line. Sentences over `longest` are left out."""
     for sentence in _sentences(line, mask, longest):
         yield from clauses_of(*sentence)

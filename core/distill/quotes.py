@@ -8,7 +8,7 @@ from ..model import ANSWERED
 from ..text.stems import stems
 from ..text.terms import words
 from .passages import passages
-from .prose import Clause, masked, split
+from .prose import Clause, masked, split_clauses
 
 MOST_PLACES = 20  # in one prompt, at which a quote is looked at
 
@@ -18,7 +18,7 @@ def spaced(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
-def says(prompt: str, quote: str) -> list[Clause]:
+def quoted_clauses(prompt: str, quote: str) -> list[Clause]:
     """Returns the person's clauses that a quote overlaps, whole, so that no "don't" is cut off.
 
     The list is empty if the prompt doesn't hold the quote, or holds it only in a marked paste. A
@@ -42,10 +42,12 @@ def quote_of(run: Sequence[Clause]) -> str:
     return "\n".join(dict.fromkeys(line for clause in run for line in clause.quote.split("\n")))
 
 
-def words_of(fact: str, quote: str) -> list[str]:
+def source_clauses(fact: str, quote: str) -> list[str]:
     """Returns the clauses of a receipt's quote that a fact was drawn from."""
     said = quote.partition(ANSWERED)[0]  # of a question and its "yes", the question
-    parts = [c.text for line in said.split("\n") for c in split(line, masked(line), len(line))]
+    parts = [
+        c.text for line in said.split("\n") for c in split_clauses(line, masked(line), len(line))
+    ]
     own = stems(fact)
     drawn = [part for part in parts if (its := stems(part)) and 2 * len(its & own) >= len(its)]
     return drawn or [part for part in parts if stems(part) & own] or [said]

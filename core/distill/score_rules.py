@@ -15,7 +15,7 @@ from ..text.technologies import mentions
 from .clause_parts import FROM_NOW_ON, GLOBAL, LOCAL, Parts, take_apart
 from .prose import VERBS, Clause, masked
 from .scorer import SURE_FROM, Candidate
-from .transient import doubts
+from .transient import transient_signs
 
 PLAUSIBLE = 0.45  # the least confidence at which a cue counts
 
@@ -234,7 +234,7 @@ def adjusted_odds(
     tool that the agent just ran.
     """
     parts = take_apart(text)
-    doubted = set(doubts(clause, masked(parts.core)))
+    doubted = set(transient_signs(clause, masked(parts.core)))
     if doubted & FATAL:
         return -math.inf
     own = [token.part for token in found.tokens[found.start : found.end]]

@@ -57,7 +57,7 @@ _COMPLAINT = pattern(r"""
     |still|broken|failing|wrong|crash(?:es|ing)|too (?:much|many)|supposed to)\b""")
 
 
-def doubts(clause: Clause, core: str) -> list[str]:
+def transient_signs(clause: Clause, core: str) -> list[str]:
     """Returns the names of the signs that a clause shows. `core` is its assertion, masked."""
     sentence = clause.before + masked(clause.text) + clause.after
     found = {
@@ -89,5 +89,5 @@ def _is_fragment(core: str) -> bool:
     return is_one_word or all(word.startswith(".") for word in words)  # ".js, .mjs"
 
 
-def is_passing(clause: Clause, core: str) -> bool:
-    return bool(doubts(clause, core))
+def is_transient(clause: Clause, core: str) -> bool:
+    return bool(transient_signs(clause, core))

@@ -9,8 +9,8 @@ from ..config.recall import Limits
 from ..errors import RefusedError
 from ..files import line_ending, write_atomically
 from ..recall.brief import fact_sections
-from ..recall.known import known_facts, told_in
-from ..recall.lines import block, inert, size
+from ..recall.known import in_force_in, known_facts
+from ..recall.lines import block, safe_line, size
 from ..repo.folders import normalise
 from ..repo.git_files import checkout_of, find_repository
 from ..repo.ignore import exclude_rule
@@ -172,11 +172,13 @@ def _wording_in(store: Store, published: Published, fact_id: int, words: str) ->
     query = """SELECT text FROM facts WHERE id = ? AND project_id = ?
         UNION SELECT text FROM ledger WHERE fact_id = ? AND project_id = ? AND length(text)"""
     wordings = (text for (text,) in store.tuples(query, (fact_id, published.project_id) * 2))
-    return max((w for w in wordings if words.startswith(escaped(inert(w)))), key=len, default=None)
+    return max(
+        (w for w in wordings if words.startswith(escaped(safe_line(w)))), key=len, default=None
+    )
 
 
 def _text(store: Store, published: Published) -> str:
-    condition = told_in(published.project_id or NO_PROJECT)
+    condition = in_force_in(published.project_id or NO_PROJECT)
     is_local = published.mode == "local"
     if published.mode == "shared" or (is_local and shows_in_git(Path(published.path))):
         condition += f""" AND {FOR_THE_TEAM} AND f.id NOT IN (

@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..curate.undo_import import spans
 from ..errors import RefusedError
 from ..model import PERSON, Fact
 from ..store.database import Store
 from ..store.journal import IMPORT, MEMTUI, Action, Row
 from ..store.pace import Pace
 from ..store.reversal import is_undone
+from ..store.undo_import import spans
 from ..text.display import printable
 
 T = TypeVar("T")

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
-from ..distill.claims import describe
+from ..distill.claims import parse_fact
 from ..model import PERSON, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.resolver import (
     add_receipt,
     find_twin,
     learn,
+    merge_or_settle,
     record_clash,
+    settle_clashes,
     supersede,
-    take_effect,
-    weigh,
 )
 from ..store.conflicts import conflict_between
 from ..store.events import removal_of
@@ -155,7 +155,7 @@ class FactImporter:
         )
 
     def _claim(self, memory: ImportedMemory) -> Claim:
-        claim = describe(one_line(safe_text(memory.text), LONGEST_FACT)).claim
+        claim = parse_fact(one_line(safe_text(memory.text), LONGEST_FACT)).claim
         return replace(
             claim,
             kind=memory.kind or claim.kind,
@@ -220,7 +220,7 @@ class FactImporter:
             values = {"status": Status.CURRENT, "scope": claim.scope, "confidence": sure.confidence}
             self.action.change("facts", fact.id, **values)
             self.action.log("accepted", fact := get_fact(self.store, fact.id))
-            weigh(self.action, fact, nearby=nearby)
+            settle_clashes(self.action, fact, nearby=nearby)
         elif self.action.is_new(fact.id) and fact.times_said == 1:
             self.action.change("facts", fact.id, confidence=claim.confidence)
         return fact
@@ -339,4 +339,4 @@ class FactImporter:
             self.action.change("facts", fact_id, status=status, valid_to=None)
             self.action.log("learned", get_fact(self.store, fact_id), "Its file says so again.")
             if is_sure:
-                take_effect(self.action, fact_id)
+                merge_or_settle(self.action, fact_id)

@@ -12,7 +12,7 @@ from ..model import Claim, Scope
 from ..resolve.compare import Relation, compare
 from ..resolve.gist import gist
 from ..resolve.neighbours import neighbours
-from ..resolve.parse import read
+from ..resolve.parse import parse_text
 from ..store.facts import facts_by_id
 from ..store.view import EVERYTHING, GLOBAL_ONLY, View
 from .action import ImportAction
@@ -54,7 +54,10 @@ class _Index(Generic[T]):
 
 def _words(claim: Claim) -> list[Hashable]:
     """The last stands for all of them, and is shared only with a repeat."""
-    return [*read(claim.text, claim.negated, claim.alternatives).links, gist(claim.text).words]
+    return [
+        *parse_text(claim.text, claim.negated, claim.alternatives).links,
+        gist(claim.text).words,
+    ]
 
 
 def _are_related(a: Claim, b: Claim) -> bool:

@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..curate.undo_import import spans
 from ..model import Conflict, Fact
+from ..store.conflicts import conflicts_by_id
 from ..store.database import Store
-from ..store.facts import conflicts_by_id, facts_by_id
+from ..store.facts import facts_by_id
+from ..store.undo_import import spans
 from .action import ImportAction
 
 MOST_SHOWN = 200

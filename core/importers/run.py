@@ -13,8 +13,8 @@ from ..errors import MemtuiError, NotFoundError, StoreError, UnreadableError
 from ..exporters.json_stream import is_export
 from ..maintenance.archive import archive, plan_archive
 from ..store.database import CACHE_KILOBYTES, Store, explained
-from ..store.exclusion import require_included
 from ..store.exclusive import exclusively
+from ..store.project_identity import require_included
 from ..store.view import EVERYTHING
 from ..text.display import plural
 from .action import ImportAction

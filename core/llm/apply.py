@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from ..curate.quote_check import facts_drawn_from
-from ..distill.claims import describe
+from ..distill.claims import parse_fact
 from ..model import LIVE, SURE, Authority, Claim, Fact, Scope, Statement, Status
 from ..resolve.compare import Relation, compare
-from ..resolve.parts import leaves_a_part
+from ..resolve.partial_change import leaves_a_part
 from ..resolve.resolver import learn, record_clash, supersede
 from ..resolve.sameness import differs_in_substance, has_swapped_words
 from ..store.conflicts import conflict_between
@@ -102,7 +102,7 @@ class Applier:
         is_news = not is_cited or fact.status is Status.PROPOSED
         if is_news and sure and evidence.confirms(fact.text):
             scope = fact.scope if evidence.scope is Scope.GLOBAL else Scope.PROJECT
-            claim = replace(describe(fact.text).claim, kind=fact.kind, scope=scope)
+            claim = replace(parse_fact(fact.text).claim, kind=fact.kind, scope=scope)
             self.tally.added += self._learn(claim, evidence, True).in_force and not fact.in_force
 
     def _update(self, old: Fact, claim: Claim, evidence: Evidence, sure: bool) -> None:
@@ -165,7 +165,7 @@ class Applier:
 
 def _claim(finding: Finding, evidence: Evidence) -> Claim:
     """Returns a finding's claim, with only the reason and the options that the person gave."""
-    read = describe(finding.text).claim
+    read = parse_fact(finding.text).claim
     rationale = finding.rationale if evidence.covers(finding.rationale) else ""
     return replace(
         read,

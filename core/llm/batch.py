@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from ..capture.clean import safe_text
-from ..distill.claims import describe
-from ..distill.quotes import says
+from ..distill.claims import parse_fact
+from ..distill.quotes import quoted_clauses
 from ..model import LIVE, Event, EventKind, Fact, Session, Status
 from ..resolve.neighbours import neighbours
 from ..store.database import Store
@@ -137,9 +137,9 @@ def _known(store: Store, session: Session, events: Sequence[Event], room: int) -
     """Returns each clause's nearest facts in turn, then this session's own, then the newest."""
     view = View(session.project_id)
     prompts = [event.text for event in events if event.kind is EventKind.PROMPT]
-    clauses = chain.from_iterable(says(text[:3000], text[:3000]) for text in prompts)
+    clauses = chain.from_iterable(quoted_clauses(text[:3000], text[:3000]) for text in prompts)
     nearest = [
-        neighbours(store, describe(clause.text).claim, view)[:5]
+        neighbours(store, parse_fact(clause.text).claim, view)[:5]
         for clause in islice(clauses, CLAUSES_LOOKED_UP)
     ]
     known: dict[int, Fact] = {}

@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..distill.claims import describe
+from ..distill.claims import parse_fact
 from ..distill.passages import own_clauses
 from ..distill.qualifiers import limit_in, with_afterthought
-from ..distill.quotes import quote_of, says, spaced
+from ..distill.quotes import quote_of, quoted_clauses, spaced
 from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
 from ..text.terms import STOP_WORDS, words
 from .answer import Finding
@@ -42,7 +42,7 @@ class Evidence:
 
     def covers(self, text: str, also: str = "") -> bool:
         """Whether the text names nothing that the person didn't."""
-        kinds_of_tool = " ".join(describe(self.quote).claim.keywords) if self.clauses else ""
+        kinds_of_tool = " ".join(parse_fact(self.quote).claim.keywords) if self.clauses else ""
         return terms(text) <= terms(f"{self.own_words} {kinds_of_tool} {also}")
 
     def confirms(self, text: str, also: str = "") -> bool:
@@ -52,7 +52,7 @@ class Evidence:
         if self.quote.endswith(("?", "？")) or not self.covers(text, also):
             return False
         nearest = max(self.clauses, key=lambda clause: len(terms(clause) & terms(text)))
-        agrees = describe(nearest).claim.negated == describe(text).claim.negated
+        agrees = parse_fact(nearest).claim.negated == parse_fact(text).claim.negated
         keeps_limit = terms(limit_in(nearest)) <= terms(text)
         return agrees and keeps_limit and bool(terms(nearest) & terms(text))
 
@@ -99,7 +99,7 @@ def find_evidence(finding: Finding, batch: Batch) -> Evidence | None:
 def _in_prompt(quote: str, prompt: Event, following: str) -> Evidence | None:
     """Finds a quote in a prompt. None if it was pasted, in quotation marks or only asked."""
     text = with_afterthought(prompt.text, following)
-    reached = says(text, quote)[:MOST_CLAUSES]
+    reached = quoted_clauses(text, quote)[:MOST_CLAUSES]
     if not reached or _is_only_mentioned(quote, text):
         return None
     clauses = [clause.text for clause in reached]
@@ -111,7 +111,7 @@ def _in_prompt(quote: str, prompt: Event, following: str) -> Evidence | None:
     exact = whole if 0 < len(whole) <= LONGEST_QUOTE else clauses[0]
     own_words = " ".join(clause.text for clause in own_clauses(text))
     doubt = next((clause.doubt for clause in reached if clause.doubt), None)
-    scope = Scope.PROJECT if doubt else describe(reached[0].before + exact).claim.scope
+    scope = Scope.PROJECT if doubt else parse_fact(reached[0].before + exact).claim.scope
     return Evidence(prompt, exact, clauses, own_words, scope, quote_of(reached), doubt)
 
 

@@ -10,8 +10,8 @@ from ..repo.folder_patterns import covers
 from ..repo.folders import normalise
 from ..store.database import Store
 from ..store.events import count_prompts_after
+from ..store.model_calls import unread_sessions, usage
 from ..store.view import EVERYTHING, View
-from .calls import unread_sessions, usage
 
 QUIET_SECONDS = 600
 PROMPTS_IN_A_BATCH = 12  # a session that goes on is read once this many have gathered

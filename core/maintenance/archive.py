@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..capture.forks import settle_copies
-from ..capture.session_details import describe_session
+from ..capture.sessions import describe_session
 from ..capture.write import NewEvent, write_events
 from ..errors import RefusedError, StoreError
 from ..model import EventKind, Session

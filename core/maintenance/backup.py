@@ -19,14 +19,12 @@ from ..store.archive_file import (
     read_archive,
     write_archive,
 )
-from ..store.carry_over import carry_over
-from ..store.copies import (
+from ..store.backups import (
     SCRATCH,
     backup_in,
     check_backup,
     copy_automatically,
     copy_home,
-    known_backups,
     made_at,
     open_backup,
     opened_copy,
@@ -35,6 +33,7 @@ from ..store.copies import (
     unused_name,
     working_copy,
 )
+from ..store.carry_over import carry_over
 from ..store.counts import Counts, count_memory
 from ..store.database import LOCK_WAIT_SECONDS, Store, explained
 from ..store.exclusive import exclusively
@@ -44,8 +43,6 @@ from ..store.pace import long_write
 from ..store.sessions import archived_sessions
 from ..store.store_file import file_for_store, lost_at, note_made
 from ..store.view import EVERYTHING
-
-__all__ = ["SCRATCH", "known_backups"]  # moved
 
 
 @dataclass(frozen=True)

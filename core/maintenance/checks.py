@@ -15,7 +15,7 @@ from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
 from ..redaction.redact import redact
 from ..store.archive_file import archive_path, read_archive
-from ..store.copies import ARCHIVES, COPIES, had_a_store, last_backup
+from ..store.backups import ARCHIVES, COPIES, had_a_store, last_backup
 from ..store.database import Store, explained, require_sqlite
 from ..store.exclusive import exclusively
 from ..store.open import open_store

@@ -9,8 +9,7 @@ from ..clock import DAY
 from ..errors import RefusedError, StoreError
 from ..paths import Home
 from ..store.archive_file import archive_files
-from ..store.carry_over import carry_over
-from ..store.copies import (
+from ..store.backups import (
     DAILY,
     automatic_name,
     check_backup,
@@ -20,6 +19,7 @@ from ..store.copies import (
     open_backup,
     prune,
 )
+from ..store.carry_over import carry_over
 from ..store.database import Store
 from ..store.exclusive import exclusively
 from ..store.store_file import existing, lost_at

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from .. import clock
-from ..capture.session_details import describe_session
+from ..capture.sessions import describe_session
 from ..capture.summary.update import summarise, summarise_afresh
 from ..errors import StoreError
 from ..model import Event

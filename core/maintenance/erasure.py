@@ -168,14 +168,14 @@ def merged_parts(store: Store, target: Target) -> list[Target]:
 
 def _reach_its_words(store: Store, erasure: Erasure) -> None:
     """Widens the erasure to a fact's words in the sessions where it was said or told."""
-    from ..distill.quotes import words_of  # slow to import, and a backup needs none of it
+    from ..distill.quotes import source_clauses  # slow to import, and a backup needs none of it
 
     fact_ids = (json.dumps(erasure.facts),)
     said = store.db.execute(
         f"""SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}""",
         fact_ids,
     )
-    texts = (part for text, quote in said for part in (text, *words_of(text, quote)))
+    texts = (part for text, quote in said for part in (text, *source_clauses(text, quote)))
     if not (words := {text.rstrip(".") or text for text in texts}):
         return
     erasure.pattern = _any_of(sorted(words, key=len, reverse=True), whole_words=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..capture.session_details import opening_of
+from ..capture.sessions import opening_of
 from ..codemap.forget import drop_map, forget_text
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ..model import Fact, Project, Session
@@ -20,13 +20,13 @@ from ..store.archive_file import (
     remove_drafts,
     write_archive,
 )
-from ..store.carry_over import carry_over
-from ..store.copies import (
+from ..store.backups import (
     known_backups,
     open_backup,
     remove_unfinished_backups,
     unreachable_backups,
 )
+from ..store.carry_over import carry_over
 from ..store.database import IN_LIST, Store
 from ..store.exclusive import exclusively
 from ..store.facts import facts_by_id, select_facts

@@ -11,7 +11,7 @@ from pathlib import Path
 from .. import clock
 from ..errors import RefusedError
 from ..paths import Home
-from ..store.copies import (
+from ..store.backups import (
     AUTOMATIC,
     had_a_store,
     last_backup,

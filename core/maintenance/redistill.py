@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ..capture.learn import SCRIPT, Source, Teaching, is_old_news, take_in, teachings
-from ..capture.session_details import describe_session
+from ..capture.learn import SCRIPT, Source, Teaching, is_known_repeat, store_teaching, teachings
+from ..capture.sessions import describe_session
 from ..capture.write import TEACHING
 from ..curate.facts import drop_clashes
-from ..curate.remember import AGENTS_WORD_ALONE, unconfirmed_facts
-from ..distill.claims import describe
+from ..curate.remember import unconfirmed_facts
+from ..distill.claims import parse_fact
 from ..model import PERSON, SURE, Authority, Event, Fact, Scope, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.gist import gist
-from ..resolve.resolver import reinstate, take_effect, weigh
+from ..resolve.resolver import merge_or_settle, reinstate, settle_clashes
 from ..resolve.sameness import differs_in_substance
 from ..store.database import Store
-from ..store.facts import claim_columns, get_fact, replaced_facts, select_facts
+from ..store.facts import AGENTS_WORD_ALONE, claim_columns, get_fact, replaced_facts, select_facts
 from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
 from ..store.pace import in_turns
 from ..store.rewinds import withdrawn
@@ -91,7 +91,7 @@ def redistill(store: Store, plan: Redistilling) -> None:
             for fact_id, misfiled in plan.misfiled:
                 if misfiled is teaching:
                     _drop_receipt(store, fact_id, teaching)
-            take_in(store, teaching)
+            store_teaching(store, teaching)
 
     def retitle(session_id: int) -> None:
         if store.exists("SELECT 1 FROM sessions WHERE id = ?", (session_id,)):
@@ -199,7 +199,7 @@ def _is_news(store: Store, teaching: Teaching) -> bool:
     if _was_edited_away(store, teaching):
         return False
     is_said = teaching.receipt.speaker in (PERSON, SCRIPT) and not teaching.statement.doubt
-    return is_said or not is_old_news(store, teaching)
+    return is_said or not is_known_repeat(store, teaching)
 
 
 def _was_edited_away(store: Store, teaching: Teaching) -> bool:
@@ -212,7 +212,7 @@ def _was_edited_away(store: Store, teaching: Teaching) -> bool:
     )
 
     def relation(text: str) -> Relation:
-        return compare(teaching.statement.claim, describe(text).claim).relation
+        return compare(teaching.statement.claim, parse_fact(text).claim).relation
 
     return any(
         relation(was.removeprefix("Was: ")) in (Relation.SAME, Relation.ALIKE)
@@ -268,7 +268,7 @@ def _revise(store: Store, plan: Redistilling, revision: Revision) -> None:
             action.change("facts", fact.id, status=Status.CURRENT)
             verb = "edited" if fact.in_force else "accepted"
             action.log(verb, get_fact(store, fact.id), "Distilled again.")
-            take_effect(action, fact.id)
+            merge_or_settle(action, fact.id)
         elif fact.in_force:
             unsure = {} if best else {"confidence": SURE / 2, "scope": Scope.PROJECT}
             action.change("facts", fact.id, status=Status.PROPOSED, pinned=False, **unsure)
@@ -278,7 +278,7 @@ def _revise(store: Store, plan: Redistilling, revision: Revision) -> None:
             action.log("edited", get_fact(store, fact.id), "Distilled again.")
         for old in replaced:
             if old.id not in plan.revisions and (back := get_fact(store, old.id)).in_force:
-                weigh(action, back)
+                settle_clashes(action, back)
 
 
 def _reread_receipts(action: Action, revision: Revision) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..capture.learn import Teaching
-from ..distill.quotes import words_of
+from ..distill.quotes import source_clauses
 from ..resolve.sameness import has_the_same_words
 from ..store.database import Store
 from ..store.journal import PART
@@ -78,7 +78,7 @@ def matched(teachings: list[Teaching], known: list[Known]) -> Iterator[Match]:
 def _nearness(teaching: Teaching, known: Known) -> float:
     """A quote may since have grown from a clause to its sentence."""
     quote, ours = teaching.statement.quote, stems(teaching.statement.claim.text)
-    clauses = [part for wording in known.wordings for part in words_of(wording, known.quote)]
+    clauses = [part for wording in known.wordings for part in source_clauses(wording, known.quote)]
     shares = [
         len(ours & theirs) / min(len(ours), len(theirs))
         for theirs in map(stems, (*known.wordings, *clauses))

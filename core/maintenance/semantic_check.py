@@ -2,17 +2,17 @@
 
 from ..paths import Home
 from ..search.semantic import model
-from ..search.semantic.files import SemanticError, fingerprint_of, folder_of
+from ..search.semantic.files import SemanticError, model_fingerprint, model_folder
 from .finding import Finding, unwell, well
 
 CHECK = "semantic recall"
 
 
 def check_semantic(home: Home) -> Finding:
-    if fingerprint_of(home) is None:
+    if model_fingerprint(home) is None:
         return well(CHECK, "It is off, so search goes by words alone.")
     try:
-        model.Model(folder_of(home)).embed("Does it work?")
+        model.Model(model_folder(home)).embed("Does it work?")
     except SemanticError as error:
         remedy = "Search goes by words alone until you run `memtui semantic on` again, or `off`."
         return unwell(CHECK, str(error), remedy)

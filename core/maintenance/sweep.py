@@ -9,7 +9,7 @@ from .. import clock
 from ..errors import RefusedError, StoreError
 from ..model import Status
 from ..store.archive_file import archive_files, needed_archives, read_archive, remove_drafts
-from ..store.copies import remove_unfinished_backups
+from ..store.backups import remove_unfinished_backups
 from ..store.database import Store, explained
 from ..store.events import find_event
 from ..store.exclusive import exclusively

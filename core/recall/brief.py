@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from itertools import tee
 
 from ..config.recall import Limits
-from .known import Known, date, known_facts, told_in
-from .lines import block, inert, size
+from .known import Known, date, in_force_in, known_facts
+from .lines import block, safe_line, size
 from .loaded_rules import already_loaded
 
 INTRO = "Memory from this person's earlier sessions. When you rely on a fact, cite its [id]."
@@ -50,7 +50,7 @@ def brief(
     if room < 0:
         return "", []
     reserved = int(budget * SESSIONS_SHARE) if room > 1000 else 0
-    news = f"{told_in(project_id)} AND f.id NOT IN ({','.join(map(str, besides or ()))})"
+    news = f"{in_force_in(project_id)} AND f.id NOT IN ({','.join(map(str, besides or ()))})"
     lines, ids = fact_sections(db, news, now, limits, room - reserved)
     room -= sum(map(size, lines))
     return block([INTRO, *lines, STORE, *_session_index(db, project_id, session, room)]), ids
@@ -187,7 +187,9 @@ def _session_index(
     )
     lines = ["Recent sessions (memory_search looks inside):"]
     for at, host, name in rows:
-        lines.append(f"- {date(at)} {host}: {inert(name if len(name) <= 60 else name[:59] + '…')}")
+        lines.append(
+            f"- {date(at)} {host}: {safe_line(name if len(name) <= 60 else name[:59] + '…')}"
+        )
     while lines and sum(map(size, lines)) > room:
         lines.pop()
     return lines if len(lines) > 1 else []

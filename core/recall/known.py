@@ -55,7 +55,7 @@ def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limi
     return [fact for fact in facts if fact.trust >= limits.min_trust]
 
 
-def told_in(project_id: int | None) -> str:
+def in_force_in(project_id: int | None) -> str:
     """Returns the condition on `facts f` for those in force in a project, or in any (None)."""
     if project_id is None:
         return "f.status = 'current'"

@@ -4,7 +4,7 @@ OPENING, CLOSING = "<memtui-context>", "</memtui-context>"
 TAGS = ("memtui-", "system-", "system_", "system>", "hook_context", "untrusted_context")
 
 
-def inert(text: str) -> str:
+def safe_line(text: str) -> str:
     """Returns one line that hides nothing, and can't open or close our tag or the agent's."""
     if not text.isascii():
         from ..text.invisible import visible  # most briefs do without it
@@ -35,13 +35,13 @@ def fact_line(
     """Returns a fact as "[m12] text", with a note of anything that should make an agent wary."""
     notes = {
         "disputed": disputed,
-        f"may be stale: the repository no longer has {inert(missing or '')}": missing,
-        inert(moves or ""): moves,
+        f"may be stale: the repository no longer has {safe_line(missing or '')}": missing,
+        safe_line(moves or ""): moves,
         f"old: last confirmed {old_since}": old_since,
         "said by an agent": by_agent,
     }
     marks = "; ".join(note for note, applies in notes.items() if applies)
-    return f"[m{id}] {inert(text)}" + (f" ({marks})" if marks else "")
+    return f"[m{id}] {safe_line(text)}" + (f" ({marks})" if marks else "")
 
 
 def block(lines: list[str]) -> str:

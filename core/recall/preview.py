@@ -8,8 +8,8 @@ from ..store.database import Store
 from ..store.view import View
 from ..text.display import count_tokens, printable
 from .brief import brief_for, hook_budget
-from .known import known_facts, told_in
-from .relevant import relevant
+from .known import in_force_in, known_facts
+from .relevant import relevant_facts
 
 
 class Reason(StrEnum):
@@ -53,7 +53,7 @@ def preview_brief(store: Store, host: str, folder: str, project_id: int, limits:
     """Returns the brief that this agent would get now, and why each other fact is left out."""
     now = store.now()
     text, told, loaded = brief_for(store.db, host, folder, project_id, now, limits)
-    holds, here = told_in(project_id), View(project_id).facts("f")
+    holds, here = in_force_in(project_id), View(project_id).facts("f")
 
     def ids(condition: str) -> set[int]:
         return set(store.column(f"SELECT id FROM facts f WHERE {condition}"))
@@ -76,6 +76,6 @@ def preview_recall(store: Store, brief: Brief, prompt: str) -> Recall:
     """Returns what the first prompt would recall, in a session that was given `brief`."""
     prompt, now = printable(prompt), store.now()
     has = [*brief.facts, *brief.left_out.get(Reason.RULES_FILE, ())]
-    text, told = relevant(store.db, brief.project_id, prompt, "", has, now, brief.limits)
-    _, bearing = relevant(store.db, brief.project_id, prompt, "", [], now, brief.limits)
+    text, told = relevant_facts(store.db, brief.project_id, prompt, "", has, now, brief.limits)
+    _, bearing = relevant_facts(store.db, brief.project_id, prompt, "", [], now, brief.limits)
     return Recall(text, told, [fact_id for fact_id in bearing if fact_id in has])

@@ -8,7 +8,7 @@ from math import log
 from ..config.recall import Limits
 from ..text.terms import INDEXED_FACTS, any_of, words
 from .cues import Cues, forms, weight_of
-from .known import glob_covers, known_facts, told_in
+from .known import glob_covers, in_force_in, known_facts
 from .lines import block
 
 INTRO = "Memory that may bear on this prompt. If you rely on a fact, cite its [id]."
@@ -36,7 +36,7 @@ class _Match:
         self.about_file = about_file
 
 
-def relevant(
+def relevant_facts(
     db: sqlite3.Connection,
     project_id: int,
     prompt: str,
@@ -49,12 +49,12 @@ def relevant(
     if not (cues := Cues(prompt)).words:
         return "", []
     new = f"NOT {_among(already_told + _heard_in(db, session))}"
-    new_here = f"{told_in(project_id)} AND {new}"
+    new_here = f"{in_force_in(project_id)} AND {new}"
     # A fact that the session knows still leads to a rival that it doesn't.
     rivalled = f"""SELECT fact_a + fact_b - f.id FROM open_conflicts
         JOIN facts f ON f.id IN (fact_a, fact_b) WHERE {new}"""
     wanted = f"({new} OR f.id IN ({rivalled}))"
-    found = _strong_matches(db, cues, told_in(project_id), wanted, _edited_files(db, session))
+    found = _strong_matches(db, cues, in_force_in(project_id), wanted, _edited_files(db, session))
     if not found:
         return "", []
     from ..store.rank import rank_facts  # most prompts never get this far

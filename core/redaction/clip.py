@@ -20,7 +20,7 @@ _ONE_TOKEN = re.compile(r"[\w+/=.~%:-]++", re.ASCII)
 _OPENERS = "|".join([NAME_HINTS, *(command.hints for command in patterns.COMMANDS)])
 
 
-def redacted_within(text: str, limit: int) -> str:
+def redact_and_clip(text: str, limit: int) -> str:
     """Returns the text redacted, with its middle left out if it is longer than `limit`."""
     half = limit // 2
     if len(text) > limit + 2 * MARGIN:

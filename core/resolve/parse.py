@@ -103,11 +103,11 @@ def hints(term: Term) -> frozenset[str]:
 
 
 def parse_claim(claim: Claim) -> ParsedClaim:
-    return read(claim.text, claim.negated, claim.alternatives)
+    return parse_text(claim.text, claim.negated, claim.alternatives)
 
 
 @lru_cache(maxsize=4096)
-def read(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> ParsedClaim:
+def parse_text(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> ParsedClaim:
     """Parses the text of a claim. One that is too long to be a fact gives no clauses."""
     if len(text) > LONGEST_READ or len(re.findall(r"\w+", text)) > MOST_WORDS:
         text = ""

@@ -27,7 +27,7 @@ from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, compare
 from .gist import gist
 from .neighbours import Neighbourhood, neighbours
-from .parts import leaves_a_part
+from .partial_change import leaves_a_part
 from .repo_check import is_real_clash
 
 TEMPLATE = 200  # characters; nobody types a longer prompt twice
@@ -66,18 +66,18 @@ def learn(
     return get_fact(action.store, fact.id)
 
 
-def take_effect(action: Action, fact_id: int) -> Fact:
+def merge_or_settle(action: Action, fact_id: int) -> Fact:
     """Merges a fact that is newly in force or changed into its twin, or settles its clashes."""
     fact = get_fact(action.store, fact_id)
     for other in neighbours(action.store, fact, View(_own_project(fact))):
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
             return merge(action, fact, other, vouched=action.actor == PERSON)
-    weigh(action, fact)
+    settle_clashes(action, fact)
     return get_fact(action.store, fact_id)
 
 
-def weigh(
+def settle_clashes(
     action: Action,
     fact: Fact,
     among: Collection[int] | None = None,

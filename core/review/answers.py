@@ -7,7 +7,7 @@ from ..curate.merge import merge
 from ..curate.remember import typed_statement
 from ..errors import RefusedError
 from ..model import PERSON, Authority, EventKind, Fact, Kind, Receipt, Scope, Status
-from ..resolve.resolver import add_receipt, take_effect
+from ..resolve.resolver import add_receipt, merge_or_settle
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact
 from ..store.journal import Action
@@ -89,7 +89,7 @@ def _make_rule(store: Store, recurrence: Recurrence, text: str, kind: Kind | Non
         fact = _store_rule(action, recurrence, text, kind)
         facts.vouch(action, fact)
         action.log("accepted", fact)
-        return take_effect(action, fact.id)
+        return merge_or_settle(action, fact.id)
 
 
 def _store_rule(action: Action, recurrence: Recurrence, text: str, kind: Kind | None) -> Fact:

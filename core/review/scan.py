@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ..distill.claims import describe
+from ..distill.claims import parse_fact
 from ..model import EventKind
 from ..resolve.compare import compare
 from ..resolve.neighbours import neighbours
@@ -59,7 +59,7 @@ def is_open(store: Store, recurrence: Recurrence) -> bool:
 
 
 def _said_by(store: Store, recurrence: Recurrence) -> tuple[int, ...]:
-    claim = describe(recurrence.text).claim
+    claim = parse_fact(recurrence.text).claim
     cause = recurrence.sightings[-1].quote if recurrence.source is EventKind.ERROR else None
     return tuple(
         fact.id

@@ -2,9 +2,9 @@
 
 from ..curate.advice import why_they_clash
 from ..model import Authority, Fact, Status
-from ..store.conflicts import conflicts_by_urgency
+from ..store.conflicts import conflicts_by_id, conflicts_by_urgency
 from ..store.database import Store
-from ..store.facts import conflicts_by_id, facts_by_id, grouped_fact_ids
+from ..store.facts import facts_by_id, grouped_fact_ids
 from ..store.view import View
 from .suggestions import Move, Suggestion
 

@@ -8,9 +8,9 @@ from ..store.archive_file import ArchivedEvent, archive_path, read_archive
 from ..store.database import Store
 from ..store.sessions import archived_sessions
 from ..store.view import EVERYTHING
+from ..text.snippet import match_spans
 from .plan import Plan
 from .query import phrase_of
-from .snippet import match_spans
 
 
 def archived_events(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
 from ..model import Event, EventKind, Fact, Session
-from ..recall.known import told_in
+from ..recall.known import in_force_in
 from ..store.database import Store
 from ..store.events import events_by_id
 from ..store.facts import facts_by_id
@@ -18,8 +18,8 @@ from .archived import archived_events
 from .filters import time_labels
 from .plan import Plan, Scores, make_plan
 from .rank_events import among_sessions, rank_events
+from .rank_facts import Why, explain_scores, term_shares
 from .semantic.similarity import events_with_meaning, facts_with_meaning
-from .why import Why, explain_scores, term_shares
 
 SPARE_FACTS = 12  # that a bonus may lift past the others
 FEW_FACTS = 4
@@ -52,14 +52,14 @@ class Results:
 
 def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
     """Returns the facts in force that match, best first."""
-    return [hit for hit in recalled(store, view, query, limit).hits if isinstance(hit, Fact)]
+    return [hit for hit in search_facts(store, view, query, limit).hits if isinstance(hit, Fact)]
 
 
-def recalled(
+def search_facts(
     store: Store, view: View, query: str, limit: int = 10, roaming: bool = False
 ) -> Results:
     """Searches the facts in force, without the global ones that the project overrides."""
-    plan = make_plan(store, view, printable(query), False, told_in, roaming, events=False)
+    plan = make_plan(store, view, printable(query), False, in_force_in, roaming, events=False)
     facts, why = _facts(store, plan, limit)
     return Results(_highlights(plan), [*facts], notes=plan.notes, why=why)
 
@@ -80,7 +80,7 @@ def search(
     While `typing`, the last word may be unfinished, and unless `thorough` fewer matches are ranked.
     With `roaming`, `project:` may name a project outside the view.
     """
-    findable = told_in if only_in_force else lambda _: "f.status != 'rejected'"
+    findable = in_force_in if only_in_force else lambda _: "f.status != 'rejected'"
     plan = make_plan(
         store,
         view,

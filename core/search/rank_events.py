@@ -17,11 +17,11 @@ from typing import Final
 from ..clock import DAY
 from ..store.database import IN_LIST, Store
 from ..text.dates import Period
+from ..text.snippet import folded, word_starts
 from ..text.terms import any_of
 from .filters import time_labels
 from .plan import Plan
 from .query import GUESS_STRENGTH, Term
-from .snippet import folded, word_starts
 from .spelling import events_with
 
 MOST_TOGETHER = 6  # terms

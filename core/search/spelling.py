@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from ..store.database import IN_LIST, Store
+from ..text.snippet import folded
 from ..text.terms import STOP_WORDS
-from .snippet import folded
 
 COMPLETIONS = 8
 FEW_EVENTS = 5000  # the index gathers every word with a prefix quickly, if they are no commoner

@@ -16,7 +16,7 @@ from ..errors import StoreError
 from ..files import replacing
 from ..model import EventKind
 from ..paths import Home
-from .copies import ARCHIVES, sync_folder
+from .backups import ARCHIVES, sync_folder
 from .database import Store
 
 FORMAT, VERSION = "memtui-archive", 1

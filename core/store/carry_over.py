@@ -7,8 +7,8 @@ from typing import Any
 
 from .. import clock
 from ..errors import MemtuiError
+from .backups import had_a_store, last_backup, opened_copy
 from .columns import FACT, ID, PROJECT, SESSION
-from .copies import had_a_store, last_backup, opened_copy
 from .database import IN_LIST, Store
 from .project_identity import ensure_project
 from .projects import merged_uids

@@ -1,7 +1,65 @@
 """Reading conflicts."""
 
-from .database import Store
-from .view import View
+import json
+
+from ..errors import NotFoundError
+from ..model import Conflict, Fact, Support
+from .database import IN_LIST, Store
+from .facts import facts_by_id, select_facts
+from .view import EVERYTHING, View
+
+
+def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
+    """Returns the open conflicts, the latest first."""
+    rows = store.db.execute(
+        f"""SELECT c.id, fact_a, fact_b, reason, marked FROM open_conflicts c
+        WHERE {view.conflicts("c")} AND {condition}"""
+    ).fetchall()
+    facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
+    query = f"SELECT fact_id, path, line, saying FROM confirmations WHERE fact_id {IN_LIST}"
+    supports = {row[0]: Support(*row) for row in store.tuples(query, (json.dumps([*facts]),))}
+    conflicts = []
+    for conflict_id, a, b, reason, marked in rows:
+        if a in facts and b in facts:
+            older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
+            confirmed = tuple(supports[side] for side in (a, b) if side in supports)
+            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked), confirmed))
+    return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
+
+
+def conflict_ids(store: Store, view: View) -> list[int]:
+    """Returns the ids of `list_conflicts`, in its order."""
+    began = "(SELECT min(at) FROM receipts WHERE fact_id = c.{})"
+    return store.column(
+        f"""SELECT c.id FROM open_conflicts c WHERE {view.conflicts("c")}
+        ORDER BY max({began.format("fact_a")}, {began.format("fact_b")}) DESC, c.id DESC"""
+    )
+
+
+def conflicts_by_id(store: Store, ids: list[int]) -> list[Conflict]:
+    return list_conflicts(store, EVERYTHING, f"c.id IN ({', '.join(f'{id_:d}' for id_ in ids)})")
+
+
+def conflicts_of(store: Store, fact_id: int) -> list[Conflict]:
+    return list_conflicts(store, EVERYTHING, f"{fact_id:d} IN (fact_a, fact_b)")
+
+
+def get_conflict(store: Store, conflict_id: int) -> Conflict:
+    for conflict in list_conflicts(store, EVERYTHING, f"c.id = {conflict_id:d}"):
+        return conflict
+    raise NotFoundError(
+        f"There is no open conflict {conflict_id}. `memtui conflicts --all` lists them."
+    )
+
+
+def overrides_of(store: Store, fact_id: int) -> list[Fact]:
+    """Returns the global facts that a project's fact overrides; for a global one, the reverse."""
+    return select_facts(
+        store,
+        """status IN ('current', 'disputed') AND id IN (SELECT fact_a + fact_b - ? FROM conflicts
+            WHERE state = 'override' AND ? IN (fact_a, fact_b))""",
+        (fact_id, fact_id),
+    )
 
 
 def conflict_between(store: Store, a_id: int, b_id: int) -> tuple[int, str]:

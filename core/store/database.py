@@ -4,7 +4,7 @@ import errno
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -157,12 +157,6 @@ class Store:
     def close(self) -> None:
         self.db.close()
         self._file = None
-
-
-def open_store(home: Home, config: Config | None = None) -> AbstractContextManager[Store]:  # moved
-    from .open import open_store  # moved
-
-    return open_store(home, config)  # moved
 
 
 @cache

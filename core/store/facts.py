@@ -1,4 +1,4 @@
-"""Reading facts, their receipts and their conflicts."""
+"""Reading facts and their receipts."""
 
 import json
 import sqlite3
@@ -11,24 +11,30 @@ from ..errors import NotFoundError
 from ..model import (
     IN_FORCE,
     LIVE,
+    PERSON,
     Authority,
     Claim,
-    Conflict,
     Event,
     Fact,
     Kind,
     Receipt,
     Scope,
     Status,
-    Support,
 )
 from ..text.terms import index_text
 from ..trust import trust
 from .database import IN_LIST, Store
-from .view import EVERYTHING, View
+from .view import View
 
 LISTS = ("keywords", "paths", "alternatives")
 TIMES = ("valid_from", "valid_to", "learned_at", "confirmed_at", "change_announced_at")
+# Not from a transcript or an import, and the person has done nothing to it.
+AGENTS_WORD_ALONE = f"""status IN ('current', 'disputed') AND authority = {Authority.AGENT:d}
+    AND NOT pinned
+    AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
+        AND (event_id IS NOT NULL OR source != '' OR speaker IS NOT agent))
+    AND NOT EXISTS (SELECT 1 FROM ledger WHERE fact_id = f.id AND actor = '{PERSON}')
+    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE f.id IN (fact_a, fact_b) AND state = 'both')"""
 
 
 def claim_columns(claim: Claim) -> dict[str, Any]:
@@ -222,56 +228,3 @@ def facts_by_event(store: Store, session_id: int) -> dict[int, list[Fact]]:
         if fact_id in facts:
             produced[event_id].append(facts[fact_id])
     return produced
-
-
-def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
-    """Returns the open conflicts, the latest first."""
-    rows = store.db.execute(
-        f"""SELECT c.id, fact_a, fact_b, reason, marked FROM open_conflicts c
-        WHERE {view.conflicts("c")} AND {condition}"""
-    ).fetchall()
-    facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
-    query = f"SELECT fact_id, path, line, saying FROM confirmations WHERE fact_id {IN_LIST}"
-    supports = {row[0]: Support(*row) for row in store.tuples(query, (json.dumps([*facts]),))}
-    conflicts = []
-    for conflict_id, a, b, reason, marked in rows:
-        if a in facts and b in facts:
-            older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
-            confirmed = tuple(supports[side] for side in (a, b) if side in supports)
-            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked), confirmed))
-    return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
-
-
-def conflict_ids(store: Store, view: View) -> list[int]:
-    """Returns the ids of `list_conflicts`, in its order."""
-    began = "(SELECT min(at) FROM receipts WHERE fact_id = c.{})"
-    return store.column(
-        f"""SELECT c.id FROM open_conflicts c WHERE {view.conflicts("c")}
-        ORDER BY max({began.format("fact_a")}, {began.format("fact_b")}) DESC, c.id DESC"""
-    )
-
-
-def conflicts_by_id(store: Store, ids: list[int]) -> list[Conflict]:
-    return list_conflicts(store, EVERYTHING, f"c.id IN ({', '.join(f'{id_:d}' for id_ in ids)})")
-
-
-def conflicts_of(store: Store, fact_id: int) -> list[Conflict]:
-    return list_conflicts(store, EVERYTHING, f"{fact_id:d} IN (fact_a, fact_b)")
-
-
-def get_conflict(store: Store, conflict_id: int) -> Conflict:
-    for conflict in list_conflicts(store, EVERYTHING, f"c.id = {conflict_id:d}"):
-        return conflict
-    raise NotFoundError(
-        f"There is no open conflict {conflict_id}. `memtui conflicts --all` lists them."
-    )
-
-
-def overrides_of(store: Store, fact_id: int) -> list[Fact]:
-    """Returns the global facts that a project's fact overrides; for a global one, the reverse."""
-    return select_facts(
-        store,
-        """status IN ('current', 'disputed') AND id IN (SELECT fact_a + fact_b - ? FROM conflicts
-            WHERE state = 'override' AND ? IN (fact_a, fact_b))""",
-        (fact_id, fact_id),
-    )

@@ -26,8 +26,8 @@ def open_store(home: Home, config: Config | None = None) -> Iterator[Store]:
 def _upgrade(store: Store) -> None:
     home = store.home
     if (version := checked_version(store.db, home.store)) < len(MIGRATIONS):
+        from .backups import copy_automatically
         from .carry_over import note_loss  # seldom needed, and slow to import
-        from .copies import copy_automatically
 
         # Others wait out the backup of a large store, instead of failing.
         with long_turn(home, store.writing) if version else store.writing():

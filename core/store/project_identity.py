@@ -1,4 +1,4 @@
-"""Which project a folder belongs to: a repository, not a folder name."""
+"""Which project a folder belongs to: a repository, not a folder name. And if it is excluded."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..errors import RefusedError
 from ..model import Project
 from ..repo.folders import comparable, contains, is_common_folder, is_foreign, normalise
 from ..repo.git_files import Repository, find_repository
@@ -70,6 +71,19 @@ def holds_something(store: Store, project_id: int) -> bool:
     query = """SELECT 1 FROM sessions WHERE project_id = :id
         UNION ALL SELECT 1 FROM facts WHERE project_id = :id LIMIT 1"""
     return store.exists(query, {"id": project_id})
+
+
+def is_excluded(store: Store, folder: str) -> bool:
+    """Whether `exclude`, or a `sync = false` that was set for it, keeps a folder out."""
+    return store.config.excludes(folder, project_root(folder))
+
+
+def require_included(store: Store, folder: str) -> None:
+    if is_excluded(store, folder):
+        raise RefusedError(
+            f"{folder} is excluded from memory, by `exclude` or `sync = false` in"
+            f" {store.home.config_file} or in a .memtui.toml. Nothing was read."
+        )
 
 
 def _locate(folder: str) -> tuple[str, Repository | None]:

@@ -16,12 +16,12 @@ from ..repo.tree import leads_into, leads_to
 from ..search.files import sessions_editing
 from ..store.database import Store
 from ..store.facts import facts_by_id
+from ..store.links import PATHS, Link, Target, facts_with_text_or_glob, live_links
 from ..store.project_identity import checkout_root
 from ..store.projects import get_project, list_projects
 from ..store.sessions import get_session
 from ..store.view import View
 from ..text.display import printable
-from .links import PATHS, Link, Target, facts_with_text_or_glob, live_links
 
 LONGEST_NAME = 500
 MOST_FACTS = 200
@@ -44,7 +44,7 @@ class About:
     sessions: list[Session]  # that edited it, the latest first
 
 
-def look_again(store: Store, view: View) -> bool:
+def update_links(store: Store, view: View) -> bool:
     """Links what was remembered or moved since the worker looked. Returns whether any was."""
     from .refresh_links import relink  # slow to import, and listing needs none of it
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .links import Target
+from ..store.links import Target
 
 LONGEST_READ = 1000
 TOKEN = re.compile(r"[\w@.*][\w@./\\*+-]*(?:::?\w[\w-]*)*", re.ASCII)

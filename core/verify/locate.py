@@ -10,8 +10,8 @@ from ..repo.renames import Renames
 from ..repo.tree import Tree, leads_to
 from ..stack.declared import Declaration, Declared, declared, normal
 from ..store.database import Store
+from ..store.links import PATHS, Link, Target
 from .extract_names import Name
-from .links import PATHS, Link, Target
 
 
 class Place(NamedTuple):

@@ -12,9 +12,8 @@ from ..model import Fact, Project
 from ..repo.git_files import is_on_main_line
 from ..repo.manifests import signature
 from ..store.database import Store
-from ..store.exclusion import is_excluded
-from ..store.project_identity import checkout_root
-from .links import fact_states, linked_facts
+from ..store.links import fact_states, linked_facts
+from ..store.project_identity import checkout_root, is_excluded
 from .refresh_links import relink
 from .stack_report import Report
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from .. import clock
 from ..capture.clean import safe_text
 from ..store.database import Store
+from ..store.links import Link, linkable_facts, replace_links, stored_links
 from ..store.tombstones import Tombstones
 from .extract_names import Name, depends_on, is_a_known_tool, names_in
-from .links import Link, linkable_facts, replace_links, stored_links
 from .locate import Locator
 
 

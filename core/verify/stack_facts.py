@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..capture.clean import safe_text
 from ..clock import DAY
-from ..distill.claims import describe
+from ..distill.claims import parse_fact
 from ..model import IN_FORCE, Authority, Claim, Fact, Receipt, Scope, Statement, Status, Support
 from ..repo.git_files import is_on_main_line
 from ..resolve.repo_check import RESTS_ON_IT, SPEAKER
@@ -29,10 +29,10 @@ from ..store.facts import (
     receipt_ids,
 )
 from ..store.journal import MEMTUI, Action
+from ..store.links import confirmation_times, is_confirmed, remove_confirmation, save_confirmation
 from ..store.project_identity import project_uid
 from ..store.tombstones import Tombstones, is_buried_wording
 from ..store.view import View
-from .links import confirmation_times, is_confirmed, remove_confirmation, save_confirmation
 from .stack_report import Report
 
 WITHDRAWN = "withdrawn"
@@ -287,7 +287,7 @@ class ChoiceRecorder:
 
 
 def _claim(choice: Choice) -> Claim:
-    claim = describe(choice.text).claim
+    claim = parse_fact(choice.text).claim
     return replace(
         claim, text=choice.text, kind=choice.kind, scope=Scope.PROJECT, confidence=1.0, paths=()
     )

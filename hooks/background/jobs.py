@@ -10,14 +10,14 @@ from pathlib import Path
 from ...core.agents import agent_row
 from ...core.capture.clean import clean, safe_text
 from ...core.capture.ingest import ingest_carried
-from ...core.capture.runs import Sender, note_run
+from ...core.capture.senders import Sender, note_run
 from ...core.config.load import Config, is_own_call, with_variables
 from ...core.errors import ConfigError
 from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.pauses import follow_setting
 from ...core.store.project_identity import ensure_project, project_root
-from ...core.store.told import Telling, record_tellings
+from ...core.store.tellings import Telling, record_tellings
 from ...core.text.display import printable
 from ...core.transcripts.base import Origin, Position, Reader, Record
 from ...core.transcripts.fields import Json, digest, joined_text

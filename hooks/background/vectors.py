@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.errors import MemtuiError
 from ...core.locking import try_lock
 from ...core.paths import Home
-from ...core.search.semantic.files import LAST_RUN, LOCK, folder_of, is_on
+from ...core.search.semantic.files import LAST_RUN, LOCK, is_on, model_folder
 from ...core.store.open import open_store
 from ..spool import HANDED_LOCK, start_alone
 
@@ -20,19 +20,19 @@ REST_SECONDS = 300
 
 def wake_embedding(home: Home) -> None:
     if is_on(home) and _is_rested(home) and (lock := _take_lock(home)) is not None:
-        (folder_of(home) / LAST_RUN).touch(0o600)
+        (model_folder(home) / LAST_RUN).touch(0o600)
         start_alone(lock, "memtui.hooks.background.vectors", str(home.data), str(home.settings))
 
 
 def _is_rested(home: Home) -> bool:
     try:
-        return not 0 <= time.time() - (folder_of(home) / LAST_RUN).stat().st_mtime < REST_SECONDS
+        return not 0 <= time.time() - (model_folder(home) / LAST_RUN).stat().st_mtime < REST_SECONDS
     except FileNotFoundError:
         return True
 
 
 def _take_lock(home: Home) -> int | None:
-    return try_lock(str(folder_of(home) / LOCK))
+    return try_lock(str(model_folder(home) / LOCK))
 
 
 def main(data: str, settings: str, handed: str = "") -> None:

@@ -13,7 +13,7 @@ from ...core.capture.ingest import ingest
 from ...core.errors import MemtuiError
 from ...core.locking import Lock
 from ...core.maintenance.finding import Finding, fixable, unwell, well
-from ...core.maintenance.unread import missed_transcripts
+from ...core.maintenance.missed_transcripts import missed_transcripts
 from ...core.paths import Home
 from ...core.store.open import open_store
 from ...core.text.display import plural

@@ -11,7 +11,7 @@ from typing import Any
 from ...core.errors import RefusedError
 from ...core.files import write_atomically
 from ...core.paths import Home
-from ...core.store.copies import HEX
+from ...core.store.backups import HEX
 from ..agents.base import Block, Hooks, Part, Setup
 from ..agents.hosts import HOSTS
 from ..settings_files.document import Document, read_exactly

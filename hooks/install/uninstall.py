@@ -17,7 +17,7 @@ from ...core.maintenance.backup import back_up
 from ...core.paths import Home
 from ...core.repo.ignore import ExcludeRule, exclude_rule
 from ...core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
-from ...core.store.copies import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
+from ...core.store.backups import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
 from ...core.store.database import explained
 from ...core.store.exclusive import exclusively
 from ...core.store.open import open_store
@@ -69,7 +69,7 @@ LOCKS = ("worker.lock", "upkeep.lock", "model.lock", "store.lock", "long-write.l
 
 
 @dataclass(frozen=True)
-class Departure:
+class UninstallPlan:
     """What an uninstall will do. Making one changes nothing."""
 
     agents: Plan
@@ -87,7 +87,7 @@ class Departure:
 
 
 @dataclass
-class Departed:
+class UninstallResult:
     """What an uninstall did."""
 
     backup: Path | None = None
@@ -95,9 +95,9 @@ class Departed:
     backups_elsewhere: list[Path] = field(default_factory=list)
 
 
-def plan_leaving(
+def plan_full_uninstall(
     home: Home, hosts: Sequence[str] = (), project: Path | None = None, everywhere: bool = False
-) -> Departure:
+) -> UninstallPlan:
     """Plans an uninstall. Published files serve every agent, so they stay if some are named."""
     agents = plan_uninstall(home, hosts or list(HOSTS), project, everywhere)
     published = AgentPlan("", "Published files", None)
@@ -110,12 +110,12 @@ def plan_leaving(
         except MemtuiError as error:  # a broken store must not keep anyone from leaving
             reason = f"the list of them can't be read: {str(error).removesuffix('.')}"
             published.left_alone.append(LeftAlone(home.store, reason))
-    return Departure(agents, published)
+    return UninstallPlan(agents, published)
 
 
-def leave(departure: Departure) -> Departed:
+def carry_out_uninstall(departure: UninstallPlan) -> UninstallResult:
     """Carries out an uninstall. The backup comes first: if it fails, nothing has changed."""
-    home, into, done = departure.home, departure.backup_into, Departed()
+    home, into, done = departure.home, departure.backup_into, UninstallResult()
     deleting = departure.delete_data
     if into and not home.store.exists():
         raise RefusedError(f"There is no store to back up in {home.data}.")

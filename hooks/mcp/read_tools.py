@@ -6,8 +6,8 @@ from ...core import clock
 from ...core.api import Memory
 from ...core.api.search import EventHit
 from ...core.model import EventKind, Fact, Status
-from ...core.search.snippet import snippet
 from ...core.text.display import plural
+from ...core.text.snippet import snippet
 from ..health import capture_health
 from .calls import fact_named, sees, why_not_memory
 from .text import bounded, day, line, line_with_reason, short, who

@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from ...core.agents import agent_name
-from ...core.api.brief import inert
+from ...core.api.brief import safe_line
 from ...core.errors import MemtuiError
 from ...core.paths import Home
 from ...core.text.display import one_line
@@ -121,7 +121,7 @@ def _answer(
                 memory.forbid_changes()
             return tool.run(memory, **arguments), False
     except MemtuiError as error:
-        return inert(one_line(str(error), 400)), True
+        return safe_line(one_line(str(error), 400)), True
     except Exception as error:
         log.exception("%s failed", name)
         return f"memtui failed ({type(error).__name__}). The server's log has the details.", True

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core import clock
 from ...core.api import Memory, folder_parts
-from ...core.api.brief import fact_line, inert
+from ...core.api.brief import fact_line, safe_line
 from ...core.model import PASTED, PERSON, Authority, Fact, Scope
 from ...core.text.display import one_line
 
@@ -18,7 +18,7 @@ def day(at: float) -> str:
 
 def short(text: str) -> str:
     """Returns stored text as one short line, with nothing that could pass for our own tags."""
-    return inert(one_line(text, LONGEST_PART))
+    return safe_line(one_line(text, LONGEST_PART))
 
 
 def who(actor: str, agent: str | None = None) -> str:

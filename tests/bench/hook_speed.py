@@ -22,9 +22,9 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.model import PERSON, Authority, Claim, Kind, Receipt
 from memtui.core.paths import Home
 from memtui.core.resolve.resolver import add_receipt
-from memtui.core.store.database import open_store
 from memtui.core.store.facts import claim_columns
 from memtui.core.store.journal import Action
+from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project
 from memtui.hooks import spool
 from memtui.hooks.launcher import hook_command

@@ -15,7 +15,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
 from memtui.core.maintenance.erasure import Target, What
 from memtui.core.maintenance.forget import plan_forget
-from memtui.core.store.copies import known_backups
+from memtui.core.store.backups import known_backups
 from memtui.core.store.open import open_store
 from support import memory_on
 

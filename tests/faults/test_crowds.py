@@ -11,7 +11,7 @@ from driving import running
 from faults.history import check_sound, contents, restore_all, write_history
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.conflicts import keep_both
-from memtui.core.store.facts import list_conflicts
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks.health import capture_health
 from support import MEMTUI, Transcript

@@ -5,7 +5,7 @@ from unittest.mock import patch
 from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.store.facts import claim_columns, get_fact
 from memtui.core.store.journal import Action
 from memtui.core.store.project_identity import ensure_project
@@ -23,7 +23,7 @@ def duplicated(store, text, other):
     """Two facts that the resolver would have joined, had it met them in these words."""
     first, second = remembered(store, text), remembered(store, "A stand-in")
     with store.writing():
-        Action(store, "memtui").change("facts", second.id, **claim_columns(describe(other).claim))
+        Action(store, "memtui").change("facts", second.id, **claim_columns(parse_fact(other).claim))
     return first, get_fact(store, second.id)
 
 

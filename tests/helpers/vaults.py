@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import yaml
 
-from memtui.core.config.vault import VaultSettings
+from memtui.core.config.load import VaultSettings
 from memtui.core.exporters.vault.sync import write_vault
 from memtui.core.maintenance.forget import plan_forget
 from support import memory_on

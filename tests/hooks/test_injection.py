@@ -7,7 +7,7 @@ import pytest
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.store.told import sessions_reached
+from memtui.core.store.tellings import sessions_reached
 from support import SAMPLES, SHOP, Transcript, facts, git, memtui, memtui_json, repository
 
 FACT = "Orders are stored in PostgreSQL"

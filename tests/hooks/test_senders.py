@@ -11,7 +11,7 @@ import pytest
 
 from hooking import payload
 from memtui.core.capture.ingest import ingest
-from memtui.core.curate.quote_check import hear
+from memtui.core.curate.quote_check import find_quote
 from memtui.core.model import Authority
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
@@ -47,14 +47,14 @@ def assert_not_the_persons(store):
     assert [(fact.status, fact.authority) for fact in facts(store)] == [
         ("proposed", Authority.INFERRED)
     ]
-    assert hear(store, RULE, RULE, None) is None
+    assert find_quote(store, RULE, RULE, None) is None
 
 
 def assert_the_persons(store):
     assert [(fact.status, fact.authority) for fact in facts(store)] == [
         ("current", Authority.PERSON)
     ]
-    assert hear(store, RULE, RULE, None)
+    assert find_quote(store, RULE, RULE, None)
 
 
 @pytest.mark.parametrize(
@@ -179,8 +179,8 @@ def test_the_person_resumes_a_scripts_session(store, logs):
     ingest(store, [log.path])
     memtui("redistill")
     assert statuses(store) == {"Never use Redis": "proposed", "Always use pnpm": "current"}
-    assert hear(store, RULE, RULE, None)
-    assert not hear(store, "Never use Redis.", "Never use Redis.", None)
+    assert find_quote(store, RULE, RULE, None)
+    assert not find_quote(store, "Never use Redis.", "Never use Redis.", None)
 
 
 def say(home, host, text):

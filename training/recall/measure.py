@@ -16,7 +16,7 @@ from memtui.core.config.load import Config
 from memtui.core.config.recall import Limits
 from memtui.core.curate.remember import remember
 from memtui.core.paths import Home
-from memtui.core.recall.relevant import MOST_FACTS, relevant
+from memtui.core.recall.relevant import MOST_FACTS, relevant_facts
 from memtui.core.search.find import recall
 from memtui.core.search.semantic.setup import turn_on
 from memtui.core.search.semantic.vectors import embed_missing
@@ -72,7 +72,9 @@ def memory_of(path: Path) -> Iterator[Memory]:
 
 
 def injected(memory: Memory, text: str) -> list[int]:
-    return relevant(memory.store.db, memory.project_id, text, "", [], clock.now(), Limits())[1]
+    return relevant_facts(memory.store.db, memory.project_id, text, "", [], clock.now(), Limits())[
+        1
+    ]
 
 
 def searched(memory: Memory, text: str) -> list[int]:

@@ -3,8 +3,8 @@
 import os
 from argparse import BooleanOptionalAction, Namespace
 
+from ...core.files import typed_path
 from ...core.model import Kind, Scope, Status
-from ..typed_path import typed_path
 from .declare import (
     Argument,
     Command,

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TextIO
 from ...core.api import Memory
 from ...core.api.transfer import VaultExport
 from ...core.errors import MemtuiError
+from ...core.files import typed_path
 from ...core.text.display import plural
 from ..format import words
-from ..typed_path import typed_path
 from . import display, json_output
 from .context import opened, whole_unless_named
 from .prompts import progress_bar

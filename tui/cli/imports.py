@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...core.api import Memory
 from ...core.api.transfer import Outcome
+from ...core.files import typed_path
 from ..format.maintenance import NOTHING_TO_IMPORT, import_sections, import_summary
-from ..typed_path import typed_path
 from . import display, json_output
 from .context import opened
 from .prompts import YES, agreed, answer_to, may_ask, progress_bar

@@ -11,7 +11,7 @@ from ...core.text.display import printable
 from ...hooks.agents.hosts import HOSTS
 from ...hooks.install.apply import apply
 from ...hooks.install.plan import AgentPlan, Plan, detect, plan_install, plan_uninstall
-from ...hooks.install.uninstall import DELETE_WORD, leave, plan_leaving
+from ...hooks.install.uninstall import DELETE_WORD, carry_out_uninstall, plan_full_uninstall
 from ..format import uninstall as wording
 from ..format import words
 from . import display, json_output
@@ -44,7 +44,7 @@ def uninstall(options: Namespace) -> None:
         raise RefusedError("--delete-data uninstalls everything, so name no agent or project.")
     everywhere = options.all or deleting
     plan = replace(
-        plan_leaving(Home.default(), options.hosts, _folder(options.project), everywhere),
+        plan_full_uninstall(Home.default(), options.hosts, _folder(options.project), everywhere),
         backup_into=_folder(options.backup),
         delete_data=deleting,
     )
@@ -53,7 +53,7 @@ def uninstall(options: Namespace) -> None:
     if (deleting or options.backup) and not options.json:
         display.say("\n".join(wording.data_plan(plan)))
     applied = _typed_the_word(options) if deleting else _may_go_on(parts, options)
-    done = leave(plan) if applied else None
+    done = carry_out_uninstall(plan) if applied else None
     if options.json:
         agents = [part for part in parts if part is not plan.published]
         json_output.emit(

@@ -8,11 +8,11 @@ from ...core.api import Memory
 from ...core.api.maintenance import DEFAULT_DAYS, TRANSCRIPTS_REMAIN, Archived, ForgetPlan, Swept
 from ...core.api.recovery import backup_in, find_loss, inspect_backup, known_backups
 from ...core.errors import MemtuiError, NotFoundError, RefusedError
+from ...core.files import typed_path
 from ...core.paths import Home
 from ...core.text.display import plural
 from ...hooks.memory import local_caller, restore_backup
 from ..format import maintenance, words
-from ..typed_path import typed_path
 from . import display, json_output
 from .context import opened, warn
 from .prompts import agreed, progress_bar

@@ -6,7 +6,7 @@ from argparse import Namespace
 from ...core.api import EVERYTHING, GLOBAL_ONLY, Memory, View
 from ...core.errors import MemtuiError
 from ...hooks.memory import demo_memory
-from ..places import Places
+from ..places import SavedPlaces
 from .context import on_terminal, opened
 
 
@@ -33,11 +33,11 @@ def _require_terminal() -> None:
         raise MemtuiError("The app needs a terminal. `memtui --help` lists commands for scripts.")
 
 
-def go_to_starting_place(memory: Memory) -> Places:
+def go_to_starting_place(memory: Memory) -> SavedPlaces:
     """Sets the view. A project that the command line names beats the one that was last in view."""
     memory.require_named_project()
     working = memory.view
-    places = Places(memory.home, working)
+    places = SavedPlaces(memory.home, working)
     last = None if memory.caller.project or working == EVERYTHING else places.recall()
     views = (EVERYTHING, GLOBAL_ONLY, *(View(p.id) for p in memory.projects.list())) if last else ()
     if last and View(last.project_id) in views:
@@ -47,7 +47,7 @@ def go_to_starting_place(memory: Memory) -> Places:
     return places
 
 
-def _run_app(memory: Memory, places: Places | None, is_demo: bool = False) -> str | None:
+def _run_app(memory: Memory, places: SavedPlaces | None, is_demo: bool = False) -> str | None:
     gc.disable()  # starting makes many objects and little garbage; the app turns it on again
     from ..app import MemtuiApp
 

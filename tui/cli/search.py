@@ -6,8 +6,8 @@ from argparse import Namespace
 from ...core.api import Memory
 from ...core.api.search import EventHit, Results
 from ...core.model import Fact
-from ...core.search.snippet import match_spans, snippet
 from ...core.text.display import one_line, plural, printable
+from ...core.text.snippet import match_spans, snippet
 from ..format import words
 from ..format.facts import why_line
 from . import display, json_output

@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from ...core.api import Memory
 from ...core.errors import RefusedError
+from ...core.files import typed_path
 from ...core.text.display import plural
-from ..typed_path import typed_path
 from . import display, json_output
 from .context import opened
 from .prompts import agreed, progress_bar

@@ -1,11 +1,11 @@
 """What an uninstall will do with the data, and did, in one wording for the command and the app."""
 
 from ...core.text.display import plural
-from ...hooks.install.uninstall import Departed, Departure, own_files, package_removal
+from ...hooks.install.uninstall import UninstallPlan, UninstallResult, own_files, package_removal
 from . import maintenance, words
 
 
-def data_plan(plan: Departure) -> list[str]:
+def data_plan(plan: UninstallPlan) -> list[str]:
     home, lines = plan.home, []
     if plan.backup_into:
         into = words.from_home(plan.backup_into)
@@ -24,7 +24,7 @@ def data_plan(plan: Departure) -> list[str]:
     ]
 
 
-def outcome(plan: Departure, done: Departed) -> list[str]:
+def outcome(plan: UninstallPlan, done: UninstallResult) -> list[str]:
     home, parts = plan.home, plan.parts
     partly = ", except for what was left alone" if any(part.left_alone for part in parts) else ""
     lines = [f"Removed{partly}." if parts else "Nothing to remove from any agent."]

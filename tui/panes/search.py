@@ -13,8 +13,8 @@ from ...core.api import Memory, View
 from ...core.api.search import FILTERS, EventHit, Results
 from ...core.errors import MemtuiError
 from ...core.model import EventKind, Fact, Scope
-from ...core.search.snippet import snippet
 from ...core.text.display import one_line, plural, printable
+from ...core.text.snippet import snippet
 from ..format import words
 from ..format.facts import why_rows
 from ..keys import key

@@ -3,8 +3,8 @@
 from textual.content import Content
 
 from ...core.model import Fact, Status
-from ...core.search.snippet import match_spans
 from ...core.text.display import printable
+from ...core.text.snippet import match_spans
 from ..format import words
 
 MUTED = "$foreground 60%"  # $text-muted loses its transparency inside a line

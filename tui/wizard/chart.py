@@ -22,7 +22,7 @@ Cells = Counter[tuple[str, int]]  # bytes by project, and by months since the ye
 
 
 @dataclass(frozen=True)
-class Chart:
+class SpaceChart:
     used: Cells
     freed: Cells
 
@@ -58,10 +58,10 @@ class Chart:
         return [*lines, text(("*", FREED), muted(scale))]
 
 
-def chart_of(memory: Memory, plan: ArchivePlan) -> Chart:
+def chart_of(memory: Memory, plan: ArchivePlan) -> SpaceChart:
     """Returns the chart of all raw logs, and of what the plan would free."""
     names = {project.id: project.name for project in memory.projects.list()}
-    chart, sizes = Chart(Counter(), Counter()), memory.maintenance.session_sizes()
+    chart, sizes = SpaceChart(Counter(), Counter()), memory.maintenance.session_sizes()
     for space in memory.maintenance.space_by_month():
         chart.used[names.get(space.project_id, ""), _number(space.month)] += space.bytes
     for session in plan.sessions:

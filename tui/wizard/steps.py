@@ -9,9 +9,9 @@ from textual.content import Content
 
 from ...core.api import Memory, Progress
 from ...core.errors import RefusedError
+from ...core.files import typed_path
 from ...core.model import Project
-from ..typed_path import typed_path
-from .chart import Chart
+from .chart import SpaceChart
 
 Next: TypeAlias = "Step | Task"
 
@@ -29,7 +29,7 @@ class Step:
 
     title: str
     lines: Sequence[str | Content] = ()
-    chart: Chart | None = None
+    chart: SpaceChart | None = None
     options: Sequence[Option] = ()
     question: str = ""
     answer: str = ""  # the default

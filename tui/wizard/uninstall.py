@@ -8,7 +8,12 @@ from ...core.api import Progress
 from ...core.errors import RefusedError
 from ...core.text.display import plural
 from ...hooks.install.plan import AgentPlan
-from ...hooks.install.uninstall import DELETE_WORD, Departure, leave, plan_leaving
+from ...hooks.install.uninstall import (
+    DELETE_WORD,
+    UninstallPlan,
+    carry_out_uninstall,
+    plan_full_uninstall,
+)
 from ..format import uninstall, words
 from ..format.words import NOT_IN_THE_DEMO
 from ..widgets.lines import muted, text
@@ -24,7 +29,7 @@ def review_changes(state: AppState) -> Task:
         raise RefusedError("Your history is still being read. Uninstall when that has finished.")
 
     def look(_: Progress) -> Step:
-        departure = plan_leaving(state.memory.home, everywhere=True)
+        departure = plan_full_uninstall(state.memory.home, everywhere=True)
         parts = departure.parts
         lines = [line for part in parts for line in _files(part)]
         changes = [change for part in parts for change in part.changes]
@@ -50,7 +55,7 @@ def _files(part: AgentPlan) -> list[Content]:
     ]
 
 
-def _ask_about_data(departure: Departure) -> Step:
+def _ask_about_data(departure: UninstallPlan) -> Step:
     ask_folder = Step(
         TITLE,
         question="Back up into the folder",
@@ -69,9 +74,9 @@ def _ask_about_data(departure: Departure) -> Step:
     )
 
 
-def _confirm(departure: Departure) -> Step:
+def _confirm(departure: UninstallPlan) -> Step:
     def run(_: Progress) -> Step:
-        lines = uninstall.outcome(departure, leave(departure))
+        lines = uninstall.outcome(departure, carry_out_uninstall(departure))
         return Step("Uninstalled", [*lines, "", uninstall.last_step()])
 
     changes = sum(len(part.changes) for part in departure.parts)

@@ -5,12 +5,13 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ...config.vault import VaultSettings
+from ...config.load import VaultSettings
 from ...model import Fact, Kind, Project, Receipt, Scope, Session, Status
 from ...repo.folder_patterns import covers
 from ...review.themes import by_theme
+from ...store.conflicts import list_conflicts
 from ...store.database import Store
-from ...store.facts import list_conflicts, list_receipts, select_facts
+from ...store.facts import list_receipts, select_facts
 from ...store.ledger import list_ledger
 from ...store.project_identity import find_project
 from ...store.projects import list_projects

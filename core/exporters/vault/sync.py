@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ...config.vault import VaultSettings
+from ...config.load import VaultSettings
 from ...errors import MemtuiError, RefusedError
 from ...store import vaults
 from ...store.database import Store

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...config.vault import VaultSettings
+from ...config.load import VaultSettings
 from ...store.database import Store
 from .contents import Contents, with_moved_projects
 from .fact_pages import fact_drafts

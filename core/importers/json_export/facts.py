@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...exporters.json_format import Item, changed_at
 from ...model import LIVE, Claim, Fact, Kind, Receipt, Scope, Status
-from ...resolve.resolver import find_twin, weigh
+from ...resolve.resolver import find_twin, settle_clashes
 from ...store.conflicts import conflict_between
 from ...store.events import Removal, removal_of
 from ...store.facts import LISTS, claim_columns, get_fact
@@ -51,7 +51,7 @@ class FactMerger:
         for fact_id in self.action.in_turns(self.action.touched("facts") if strangers else ()):
             if (fact := get_fact(self.store, fact_id)).in_force:
                 nearby = self._matches.nearby(fact.uid, fact, fact.project_id)
-                weigh(self.action, fact, strangers, nearby=nearby)
+                settle_clashes(self.action, fact, strangers, nearby=nearby)
 
     def _look_up(self, items: Iterator[Item]) -> None:
         for item in items:

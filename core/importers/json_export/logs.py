@@ -2,14 +2,13 @@
 
 from itertools import islice
 
-from ...capture.session_details import describe_session
+from ...capture.sessions import describe_session
 from ...errors import RefusedError
 from ...exporters.json_format import Item
 from ...model import EventKind
 from ...store.events import drop_imported_events, is_known
-from ...store.exclusion import is_excluded
 from ...store.indexes import writing_events
-from ...store.project_identity import ensure_project
+from ...store.project_identity import ensure_project, is_excluded
 from ...store.sessions import find_session_row
 from ...store.tables import table_named
 from ..destination import Destination

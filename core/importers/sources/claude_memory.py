@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...distill.claims import describe
+from ...distill.claims import parse_fact
 from ...model import IN_FORCE, Authority, Kind, Scope, Status
 from ...transcripts.base import Record
 from ...transcripts.claude import records_in
@@ -133,7 +133,7 @@ def _sentence(subject: str, predicate: str, value: str, negated: bool) -> str:
         return f"{about}We don't {deed}" if negated else f"{about}We {deed}"
     if predicate not in SENTENCES:
         value = f"{predicate.replace('_', ' ').capitalize()}: {value}"
-    if negated and not describe(value).claim.negated:
+    if negated and not parse_fact(value).claim.negated:
         value = f"Not so: {value}"
     return about + value
 

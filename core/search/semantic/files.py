@@ -17,20 +17,20 @@ class SemanticError(MemtuiError):
     """The embedding model can't be fetched, loaded or run."""
 
 
-def folder_of(home: Home) -> Path:
+def model_folder(home: Home) -> Path:
     return home.data / "semantic"
 
 
-def fingerprint_of(home: Home) -> int | None:
+def model_fingerprint(home: Home) -> int | None:
     """Returns the number that names the model in use and its vectors, or None if it is off."""
     try:
-        return int((folder_of(home) / FINGERPRINT).read_bytes())
+        return int((model_folder(home) / FINGERPRINT).read_bytes())
     except (OSError, ValueError):
         return None
 
 
 def is_on(home: Home) -> bool:
-    return fingerprint_of(home) is not None
+    return model_fingerprint(home) is not None
 
 
 def require_extra(*more: str) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...paths import Home
-from .files import TOKENIZER, WEIGHTS, SemanticError, folder_of, require_extra
+from .files import TOKENIZER, WEIGHTS, SemanticError, model_folder, require_extra
 
 MOST_TOKENS = 128  # as the model was trained
 READ_CHARACTERS = 1000
@@ -66,7 +66,7 @@ def model_in(home: Home, fingerprint: int) -> Model:
     with _loading:
         if fingerprint not in _loaded:
             _loaded.clear()
-            _loaded[fingerprint] = Model(folder_of(home))
+            _loaded[fingerprint] = Model(model_folder(home))
         return _loaded[fingerprint]
 
 

@@ -16,7 +16,7 @@ from .files import (
     TOKENIZER,
     WEIGHTS,
     SemanticError,
-    folder_of,
+    model_folder,
     require_extra,
 )
 from .vectors import drop_vectors
@@ -58,7 +58,7 @@ def turn_on(home: Home, source: Path) -> None:
             f"{source} must hold {TOKENIZER}, and {WEIGHTS} or model_quantized.onnx"
             " (there or in onnx/)."
         )
-    folder = folder_of(home)
+    folder = model_folder(home)
     with explained(home.store):
         home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -76,7 +76,7 @@ def turn_on(home: Home, source: Path) -> None:
 
 def turn_off(store: Store) -> None:
     """Deletes the model and every vector."""
-    folder = folder_of(store.home)
+    folder = model_folder(store.home)
     with store.writing():  # whoever is embedding looks at the switch under this lock
         (folder / FINGERPRINT).unlink(missing_ok=True)
         drop_vectors(store)

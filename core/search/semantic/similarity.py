@@ -6,7 +6,7 @@ from itertools import islice
 
 from ...store.database import Store
 from ..plan import Plan, Scores
-from .files import SemanticError, fingerprint_of
+from .files import SemanticError, model_fingerprint
 from .model import model_in
 from .vectors import EVENTS, FACTS, VectorTable, texts_of
 
@@ -123,7 +123,7 @@ def _cosines(
     measure: Callable[[Similarity, list[int]], Cosines],
 ) -> Cosines:
     """Returns no cosines while the model is off or broken, and none for a keystroke."""
-    if (fingerprint := fingerprint_of(store.home)) is None:
+    if (fingerprint := model_fingerprint(store.home)) is None:
         return {}
     if plan.quick:
         plan.cut_short = True  # so that the app offers the thorough search

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...store.database import Store
-from .files import fingerprint_of
+from .files import model_fingerprint
 from .model import READ_CHARACTERS, model_in
 
 MOST_EVENTS = 50_000  # every search reads all their vectors
@@ -45,7 +45,7 @@ class Coverage:
 
 def coverage(store: Store) -> Coverage:
     """Counts the facts and events that have a vector, and those that wait for one."""
-    fingerprint = fingerprint_of(store.home)
+    fingerprint = model_fingerprint(store.home)
     facts, events = (_stored(store, table, fingerprint) for table in (FACTS, EVENTS))
     waiting = len({*_wanted(store, FACTS)} - facts) + len({*_wanted(store, EVENTS)} - events)
     return Coverage(len(facts), len(events), waiting)
@@ -57,7 +57,7 @@ def embed_missing(
     progress: Callable[[int, int], object] | None = None,
 ) -> int:
     """Makes the missing vectors until time is up, facts first. Returns how many it made."""
-    if (fingerprint := fingerprint_of(store.home)) is None:
+    if (fingerprint := model_fingerprint(store.home)) is None:
         return 0
     started, batches, total, done = time.monotonic(), [], 0, 0
     for table in (FACTS, EVENTS):
@@ -96,7 +96,7 @@ def _embed(store: Store, table: VectorTable, ids: list[int], fingerprint: int) -
     texts = texts_of(store, table, ids)
     rows = [(fingerprint, model.embed(text), id_, text) for id_, text in texts.items()]
     with store.writing():
-        if fingerprint_of(store.home) != fingerprint:
+        if model_fingerprint(store.home) != fingerprint:
             return False
         # No lock was held while the model ran, so a text may have been forgotten or reworded.
         store.db.executemany(

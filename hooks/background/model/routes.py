@@ -21,7 +21,7 @@ def agents_here() -> list[str]:
     return [name for name in ONE_SHOT if shutil.which(name)]
 
 
-def chosen(current: ModelSettings, via: str, name: str | None = None) -> ModelSettings:
+def settings_via(current: ModelSettings, via: str, name: str | None = None) -> ModelSettings:
     """The settings with another way to the model, once that is known to be usable."""
     via = via.strip() if "://" in via else agent_named(via)
     if "://" not in via and via not in ONE_SHOT:

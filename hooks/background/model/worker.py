@@ -34,7 +34,7 @@ def wake_model(store: Store, closed: Collection[str] = ()) -> None:
 
 
 @contextmanager
-def alone(home: Home) -> Iterator[None]:
+def holding_model_lock(home: Home) -> Iterator[None]:
     """Holds the model's lock for a run that the person asked for."""
     if (lock := take_model_lock(home)) is None:
         raise RefusedError("Your model is at work in the background. Try again when it is done.")

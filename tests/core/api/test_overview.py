@@ -9,7 +9,7 @@ from memtui.core.config.load import load_config
 from memtui.core.errors import ConfigError, MemtuiError
 from memtui.core.model import Status
 from memtui.core.store.pauses import Pause, open_pauses, pause
-from memtui.core.store.told import Telling, record_tellings
+from memtui.core.store.tellings import Telling, record_tellings
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY, View
 from memtui.tui.panes.overview import set_budget, switch_mode, switch_pause
 from support import SHOP, facts, memory_on

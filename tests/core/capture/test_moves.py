@@ -6,7 +6,7 @@ import pytest
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import load_config
-from memtui.core.curate.quote_check import hear
+from memtui.core.curate.quote_check import find_quote
 from memtui.core.store.pauses import Pause, pause
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.sessions import find_session, list_sessions
@@ -48,8 +48,8 @@ def test_each_decision_stays_where_it_was_stated(store, logs, app, blog, at_once
     ingest(store, [log.path])
     memtui("redistill")
     assert homes(store) == {FIRST: str(app), SECOND: str(blog), THIRD: str(app)}
-    assert hear(store, SECOND, SECOND, ensure_project(store, str(blog)).id)
-    assert not hear(store, SECOND, SECOND, ensure_project(store, str(app)).id)
+    assert find_quote(store, SECOND, SECOND, ensure_project(store, str(blog)).id)
+    assert not find_quote(store, SECOND, SECOND, ensure_project(store, str(app)).id)
 
 
 @pytest.mark.parametrize(

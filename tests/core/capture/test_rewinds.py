@@ -10,7 +10,7 @@ from transcripts import Database, Rollout
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.maintenance.redistill import plan_redistill
 from memtui.core.model import PERSON, Authority, Receipt
 from memtui.core.resolve.resolver import learn
@@ -162,7 +162,7 @@ def test_one_reading_of_several_turns_loses_only_the_withdrawn(store, logs, shop
         for event_id, session_id, at, text in store.tuples(query):
             where = {"at": at, "event_id": event_id, "session_id": session_id}
             receipt = Receipt(quote=text, speaker=PERSON, authority=Authority.PERSON, **where)
-            learn(action, describe(RULES[text.split()[-1]]), receipt, shop)
+            learn(action, parse_fact(RULES[text.split()[-1]]), receipt, shop)
     ingest(store, [session.rewind(1).say("go on").path])
     assert [fact.text for fact in facts(store) if fact.in_force] == [RULES["orders"]]
 

@@ -6,7 +6,7 @@ from stack_trees import PYPROJECT, compose, package, write
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
 from memtui.core.model import Authority, Kind
-from memtui.core.store.facts import list_conflicts
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.pauses import Pause, pause
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING

@@ -9,9 +9,10 @@ from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import fact_target, forget, text_target
-from memtui.core.recall.relevant import relevant
+from memtui.core.recall.relevant import relevant_facts
 from memtui.core.search.find import recall, search
-from memtui.core.store.facts import get_fact, list_conflicts, list_receipts
+from memtui.core.store.conflicts import list_conflicts
+from memtui.core.store.facts import get_fact, list_receipts
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING, View
 from support import facts, stored_bytes
@@ -34,7 +35,7 @@ def test_the_alias_is_found_counts_as_a_repeat_and_keeps_its_receipt(store, shop
     assert {receipt.quote for receipt in list_receipts(store, kept.id)} == {KEPT, ALIAS}
     assert [fact.id for fact in recall(store, View(shop), "zanzibar thin", 10)] == [kept.id]
     assert [hit.id for hit in search(store, View(shop), "zanzibar", 10).hits] == [kept.id]
-    told, _ = relevant(store.db, shop, "What about zanzibar?", "s", [], clock.now(), Limits())
+    told, _ = relevant_facts(store.db, shop, "What about zanzibar?", "s", [], clock.now(), Limits())
     assert KEPT in told and ALIAS not in told
     again = remember(store, ALIAS, shop)
     assert (again.id, again.text, again.times_said) == (kept.id, KEPT, 3)

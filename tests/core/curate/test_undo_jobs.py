@@ -11,7 +11,8 @@ from memtui.core.errors import UndoBlockedError
 from memtui.core.history.snapshot import PastStore
 from memtui.core.maintenance.checks import check_store
 from memtui.core.search.find import EventHit, search
-from memtui.core.store.facts import list_conflicts, list_facts
+from memtui.core.store.conflicts import list_conflicts
+from memtui.core.store.facts import list_facts
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from memtui.core.store.project_identity import ensure_project, find_project
 from memtui.core.store.projects import get_project, list_projects

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.distill.distiller import distill
-from memtui.core.distill.lessons import reported
+from memtui.core.distill.lessons import reported_lessons
 from memtui.core.model import SURE, Kind, Scope
 
 
@@ -92,9 +92,9 @@ def test_a_fact_that_only_resembles_an_errand_or_a_fragment_is_kept(prompt):
 
 def test_a_point_in_a_survey_is_no_lesson():
     trap = "The build fails on CI because the runner doesn't have libpq, so it needs libpq-dev"
-    assert reported(f"- **Cause.** {trap}.")
+    assert reported_lessons(f"- **Cause.** {trap}.")
     others = "".join(f"- **{name}.** It is fine.\n" for name in ("Cost", "Speed", "Size"))
-    assert reported(f"{others}- **Cause.** {trap}.") == []
+    assert reported_lessons(f"{others}- **Cause.** {trap}.") == []
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_a_denial_stays_negative():
     ],
 )
 def test_announced_changes(text, announced):
-    assert describe(text).announces_change is announced
+    assert parse_fact(text).announces_change is announced
 
 
 def test_keywords_parts_and_paths():
@@ -201,7 +201,7 @@ def test_a_long_specification_only_proposes_a_few_facts():
 
 
 def test_describe_keeps_the_words_as_typed():
-    claim = describe("  in all my projects,\n never use  Moment.js. ").claim
+    claim = parse_fact("  in all my projects,\n never use  Moment.js. ").claim
     assert claim.text == "in all my projects, never use Moment.js."
     assert (claim.kind, claim.scope) == (Kind.RULE, Scope.GLOBAL)
     assert (claim.negated, claim.confidence) == (True, 1.0)
@@ -214,4 +214,4 @@ PIECES = ["we use ", "Never ", "Redis", " not ", " because ", *"\n\r\\`\"'(), .:
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5)).map("".join))
 def test_any_text_is_quoted_exactly_and_can_be_described(text):
     assert all(found.quote in text and found.claim.text for found in distill(text))
-    assert describe(text).claim.text == " ".join(text.split())
+    assert parse_fact(text).claim.text == " ".join(text.split())

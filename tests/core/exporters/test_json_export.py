@@ -25,7 +25,7 @@ from memtui.core.maintenance.checks import check_store
 from memtui.core.model import Kind
 from memtui.core.paths import Home
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.facts import list_conflicts
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.indexes import writing_events
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.open import open_store

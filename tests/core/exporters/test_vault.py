@@ -23,11 +23,12 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, restore_back
 from memtui.core.maintenance.forget import project_target
 from memtui.core.model import Kind
 from memtui.core.paths import Home
-from memtui.core.store.facts import get_fact, list_conflicts
+from memtui.core.store.conflicts import list_conflicts
+from memtui.core.store.facts import get_fact
 from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING
-from memtui.hooks.install.uninstall import leave, plan_leaving
+from memtui.hooks.install.uninstall import carry_out_uninstall, plan_full_uninstall
 from memtui.tui.cli import main
 from support import SHOP, Transcript, repository
 from vaults import Vault
@@ -153,7 +154,7 @@ def test_the_worker_keeps_it_current_and_uninstall_leaves_it(store, hooks, logs,
     assert vault.pages("Sessions/*") and vault.holds("An index.")
     before = vault.stamps()
     store.close()
-    leave(replace(plan_leaving(store.home), delete_data=True))
+    carry_out_uninstall(replace(plan_full_uninstall(store.home), delete_data=True))
     assert not store.home.store.exists() and vault.stamps() == before
 
 

@@ -18,7 +18,8 @@ from memtui.core.history.moments import day_after, day_before, last_moment, span
 from memtui.core.history.snapshot import PastStore
 from memtui.core.recall.brief import brief
 from memtui.core.search.find import recall
-from memtui.core.store.facts import list_conflicts, list_receipts
+from memtui.core.store.conflicts import list_conflicts
+from memtui.core.store.facts import list_receipts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.view import EVERYTHING
 from support import fact_about, facts, memtui, memtui_json, statuses, stored_bytes

@@ -19,7 +19,7 @@ from memtui.core.maintenance import forget as forgetting
 from memtui.core.maintenance.redistill import plan_redistill
 from memtui.core.model import Authority
 from memtui.core.paths import Home
-from memtui.core.store.facts import overrides_of
+from memtui.core.store.conflicts import overrides_of
 from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project
 from other_stores import APRIL, MARCH, agents_fact, bring, write

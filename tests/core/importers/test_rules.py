@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from memtui.core.config.vault import VaultSettings
+from memtui.core.config.load import VaultSettings
 from memtui.core.curate.facts import edit, reject
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo

@@ -9,7 +9,6 @@ import pytest
 import other_stores
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate import facts as curate
-from memtui.core.curate import undo_import as taking_back
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
@@ -21,8 +20,9 @@ from memtui.core.importers.run import import_path
 from memtui.core.maintenance.checks import check_store
 from memtui.core.model import Kind
 from memtui.core.paths import Home
+from memtui.core.store import undo_import as taking_back
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.database import Store
-from memtui.core.store.facts import list_conflicts
 from memtui.core.store.open import open_store
 from memtui.core.store.pace import Pace
 from memtui.core.store.project_identity import ensure_project

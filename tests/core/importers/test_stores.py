@@ -14,7 +14,8 @@ from memtui.core.errors import MemtuiError
 from memtui.core.maintenance.checks import check_store
 from memtui.core.maintenance.forget import fact_target, forget, session_target
 from memtui.core.model import Authority
-from memtui.core.store.facts import list_conflicts, list_receipts
+from memtui.core.store.conflicts import list_conflicts
+from memtui.core.store.facts import list_receipts
 from memtui.core.store.sessions import find_session
 from memtui.core.store.summaries import get_summary
 from memtui.core.store.view import EVERYTHING

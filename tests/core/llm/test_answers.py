@@ -11,12 +11,13 @@ from memtui.core.curate.undo import undo
 from memtui.core.errors import ModelError, RefusedError
 from memtui.core.llm.answer import read_answer
 from memtui.core.llm.apply import MOST_RETIRED
-from memtui.core.llm.calls import note_progress
 from memtui.core.llm.queue import waiting
 from memtui.core.llm.run import run_by_hand, run_in_background, undo_last_batch
 from memtui.core.maintenance.forget import forget, session_target, text_target
 from memtui.core.model import Authority, Status
-from memtui.core.store.facts import get_fact, list_conflicts, list_receipts
+from memtui.core.store.conflicts import list_conflicts
+from memtui.core.store.facts import get_fact, list_receipts
+from memtui.core.store.model_calls import note_progress
 from memtui.core.store.sessions import find_session
 from memtui.core.store.summaries import get_summary
 from memtui.core.store.view import EVERYTHING

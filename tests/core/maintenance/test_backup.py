@@ -16,7 +16,7 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, restore_back
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.paths import Home
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.copies import AUTOMATIC_KEPT, copy_automatically, known_backups, open_backup
+from memtui.core.store.backups import AUTOMATIC_KEPT, copy_automatically, known_backups, open_backup
 from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from memtui.core.store.published import list_published

@@ -14,7 +14,7 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, restore_back
 from memtui.core.maintenance.daily_backup import DAILY_KEPT, back_up_if_due
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.maintenance.lost_store import find_loss, start_afresh
-from memtui.core.store.copies import MADE_AT, copy_automatically, known_backups, made_at
+from memtui.core.store.backups import MADE_AT, copy_automatically, known_backups, made_at
 from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, open_pauses, pause
 from support import Transcript, statuses, stored_bytes

@@ -22,7 +22,7 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, restore_back
 from memtui.core.maintenance.forget import fact_target, plan_forget, session_target, text_target
 from memtui.core.paths import Home
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.facts import list_conflicts
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.open import open_store
 from memtui.core.store.project_identity import ensure_project, find_project
 from memtui.core.store.sessions import find_session, list_sessions

@@ -20,7 +20,7 @@ from memtui.core.maintenance.backup import back_up
 from memtui.core.maintenance.checks import check_store
 from memtui.core.maintenance.lost_store import HEADLINE, find_loss
 from memtui.core.paths import Home
-from memtui.core.store.copies import known_backups
+from memtui.core.store.backups import known_backups
 from memtui.core.store.open import open_store
 from support import MEMTUI, SHOP, Transcript, memtui, statuses
 

@@ -5,7 +5,7 @@ import pytest
 from memtui.core.capture import learn
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate import facts as curate
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.maintenance.forget import fact_target, forget, text_target
 from memtui.core.maintenance.redistill import plan_redistill, redistill
 from memtui.core.model import Kind, Status
@@ -32,7 +32,7 @@ def run(store):
 
 
 def test_it_finds_what_was_missed_once(store, read_by):
-    read_by(SAID, [describe("We use Postgres")])
+    read_by(SAID, [parse_fact("We use Postgres")])
     assert len(plan_redistill(store).new) == 2 and len(facts(store)) == 1
     run(store)
     assert [(f.status, f.times_said) for f in facts(store)] == [(Status.CURRENT, 1)] * 3
@@ -41,14 +41,16 @@ def test_it_finds_what_was_missed_once(store, read_by):
 
 
 def test_junk_goes_back_to_the_inbox_unless_the_person_vouched_for_it(store, read_by):
-    read_by("Fix the footer. Run the tests.", [*map(describe, ["Fix the footer", "Run the tests"])])
+    read_by(
+        "Fix the footer. Run the tests.", [*map(parse_fact, ["Fix the footer", "Run the tests"])]
+    )
     curate.pin(store, [fact_about(store, "tests")], True)
     run(store)
     assert statuses(store) == {"Fix the footer": Status.PROPOSED, "Run the tests": Status.CURRENT}
 
 
 def test_a_proposal_that_is_now_sure_goes_into_force(store, read_by):
-    unsure = describe("We use Postgres")
+    unsure = parse_fact("We use Postgres")
     read_by("We use Postgres", [replace(unsure, claim=replace(unsure.claim, confidence=0.5))])
     run(store)
     assert statuses(store) == {"We use Postgres": Status.CURRENT}

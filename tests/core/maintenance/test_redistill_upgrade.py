@@ -6,7 +6,7 @@ from memtui.core.capture import learn
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.maintenance.redistill import plan_redistill, redistill
 from memtui.core.resolve import compare
 from memtui.core.store.facts import list_receipts
@@ -23,7 +23,7 @@ def once(said, store, monkeypatch):
 
     def capture(prompt, *clauses, **options):
         with monkeypatch.context() as patch:
-            patch.setattr(learn, "distill", lambda *_: [*map(describe, clauses)])
+            patch.setattr(learn, "distill", lambda *_: [*map(parse_fact, clauses)])
             said("placeholder", **options)
         store.db.execute("UPDATE events SET text = ? WHERE text = 'placeholder'", (prompt,))
 

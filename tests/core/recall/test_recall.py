@@ -11,8 +11,8 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.model import Kind
 from memtui.core.recall.brief import brief
-from memtui.core.recall.relevant import relevant
-from memtui.core.store.told import Telling, record_tellings
+from memtui.core.recall.relevant import relevant_facts
+from memtui.core.store.tellings import Telling, record_tellings
 from support import Transcript, fact_about
 
 
@@ -27,7 +27,7 @@ def briefed(store, shop):
 @pytest.fixture
 def recalled(store, shop):
     def tell(prompt, session="s"):
-        return relevant(store.db, shop, prompt, session, [], clock.now(), Limits())[0]
+        return relevant_facts(store.db, shop, prompt, session, [], clock.now(), Limits())[0]
 
     return tell
 
@@ -146,9 +146,9 @@ def test_a_session_is_not_told_what_it_has_just_heard(said, recalled):
 def test_a_fact_that_the_session_knows_brings_in_its_new_rival(store, shop):
     told = remember(store, "We use MySQL", shop)
     rival = remember(store, "We use PostgreSQL", shop)
-    assert relevant(store.db, shop, "tune mysql", "s", [told.id], clock.now(), Limits())[1] == [
-        rival.id
-    ]
+    assert relevant_facts(store.db, shop, "tune mysql", "s", [told.id], clock.now(), Limits())[
+        1
+    ] == [rival.id]
 
 
 def test_what_mcp_gave_is_not_recalled_again(store, shop, recalled):

@@ -9,7 +9,7 @@ from memtui.core import clock
 from memtui.core.config.recall import Limits
 from memtui.core.curate.remember import remember
 from memtui.core.recall.cues import Cues
-from memtui.core.recall.relevant import relevant
+from memtui.core.recall.relevant import relevant_facts
 from support import ROOT
 
 FACTS = (
@@ -26,7 +26,7 @@ PASTE = "\n".join(f"  at frame{n} (module{n}.js)" for n in range(400))
 @pytest.fixture
 def told(store, shop):
     def tell(prompt, already=()):
-        return relevant(store.db, shop, prompt, "s", [*already], clock.now(), Limits())
+        return relevant_facts(store.db, shop, prompt, "s", [*already], clock.now(), Limits())
 
     for text in FACTS:
         remember(store, text, shop)

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, Verdict, compare, restates
 
 
 def verdict(first, second):
-    a, b = describe(first).claim, describe(second).claim
+    a, b = parse_fact(first).claim, parse_fact(second).claim
     assert compare(a, b) == compare(b, a)
     return compare(a, b)
 
@@ -174,7 +174,7 @@ def test_a_probable_duplicate_is_left_to_the_person():
 
 def test_a_repeat_inside_a_request_is_neither_the_same_nor_a_restatement():
     plain, buried, reworded = (
-        describe(text).claim
+        parse_fact(text).claim
         for text in ("We use SQLite", "can you add an index? the db is sqlite3", "The db is sqlite")
     )
     assert compare(plain, buried).relation is Relation.UNRELATED
@@ -193,7 +193,7 @@ def test_a_repeat_inside_a_request_is_neither_the_same_nor_a_restatement():
     ],
 )
 def test_what_a_repeat_may_pass_over_is_no_restatement(said, claimed):
-    assert not restates(describe(said).claim, describe(claimed).claim)
+    assert not restates(parse_fact(said).claim, parse_fact(claimed).claim)
 
 
 PIECES = """we use not never no , . ? ` " ( ) 1 2.5.1 1e9 16x16 every other day a per s v2 from to
@@ -212,7 +212,7 @@ def test_any_two_texts_compare_alike_in_either_order(first, second):
 
 def test_declared_alternatives_count_though_the_text_omits_them():
     chosen = Claim(text="We chose Unleash", kind=Kind.DECISION, alternatives=("Flipt",))
-    assert compare(chosen, describe("We use Flipt").claim).relation is Relation.CLASH
+    assert compare(chosen, parse_fact("We use Flipt").claim).relation is Relation.CLASH
 
 
 @pytest.mark.parametrize(

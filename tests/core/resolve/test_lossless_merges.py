@@ -10,10 +10,10 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.advice import advise
 from memtui.core.curate.projects import merge_projects
 from memtui.core.curate.remember import remember
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, compare, restates
-from memtui.core.store.facts import list_conflicts
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.projects import get_project
 from memtui.core.store.view import EVERYTHING
@@ -98,7 +98,7 @@ REPEATS = [
 
 
 def relation(first, second):
-    a, b = describe(first).claim, describe(second).claim
+    a, b = parse_fact(first).claim, parse_fact(second).claim
     assert compare(a, b).relation is compare(b, a).relation
     return compare(a, b).relation
 
@@ -111,7 +111,7 @@ def test_facts_that_differ_are_not_the_same(first, second):
 @pytest.mark.parametrize("pair", [SWAPPED, LONGER])
 def test_they_are_neither_offered_for_merging_nor_taken_as_the_persons_words(pair):
     assert relation(*pair) is Relation.UNRELATED
-    assert not restates(*(describe(text).claim for text in pair))
+    assert not restates(*(parse_fact(text).claim for text in pair))
 
 
 @pytest.mark.parametrize(("first", "second"), REPEATS)

@@ -1,7 +1,7 @@
 import pytest
 
 from memtui.core.curate.remember import remember
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.neighbours import NEIGHBOURS, neighbours
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY
@@ -26,7 +26,7 @@ def test_a_rival_is_found_among_many_facts_with_more_words_in_common(store):
     rival = remember(store, "We use Airflow", None)
     for n in range(NEIGHBOURS + 5):
         remember(store, f"The nightly billing report{n} needs the ledger{n}", None)
-    claim = describe("Dagster runs the nightly billing").claim
+    claim = parse_fact("Dagster runs the nightly billing").claim
     assert rival.id in [found.id for found in neighbours(store, claim, EVERYTHING)]
 
 

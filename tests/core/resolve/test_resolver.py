@@ -8,8 +8,9 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.demo import demo_home
 from memtui.core.search.find import recall
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.counts import count_memory
-from memtui.core.store.facts import list_conflicts, list_receipts
+from memtui.core.store.facts import list_receipts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.open import open_store
 from memtui.core.store.view import EVERYTHING, View

@@ -13,12 +13,12 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.maintenance.archive import archive, plan_archive
 from memtui.core.model import Fact
-from memtui.core.search.find import recalled, search
+from memtui.core.search.find import search, search_facts
 from memtui.core.search.query import FILTERS
-from memtui.core.search.snippet import snippet
 from memtui.core.search.suggest import suggestions
 from memtui.core.store.view import EVERYTHING, View
 from memtui.core.text.dates import find_period
+from memtui.core.text.snippet import snippet
 from support import SAMPLES, SHOP, Transcript
 
 TODAY = date(2026, 3, 12)  # a Thursday
@@ -257,7 +257,7 @@ def test_no_input_is_an_error(store, worked, pieces):
         snippet("some text", search(store, EVERYTHING, query, typing=True).phrases, 20)
         suggestions(store, EVERYTHING, query)
     search(store, EVERYTHING, query, archived=True)
-    recalled(store, EVERYTHING, query)
+    search_facts(store, EVERYTHING, query)
 
 
 def test_a_pasted_page_is_a_query(store, worked):

@@ -10,7 +10,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
 from memtui.core.model import Fact
 from memtui.core.search import plan
-from memtui.core.search.find import recalled, search
+from memtui.core.search.find import search, search_facts
 from memtui.core.store.rank import rank_facts
 from memtui.core.store.view import EVERYTHING, View
 from support import SHOP, Transcript
@@ -119,7 +119,7 @@ def test_why_gives_each_terms_share_and_the_bonuses(store, shop):
     remember(store, "Deploys need a ticket", shop)
     fact = remember(store, "Deploys wait for Tuesday", shop)
     store.db.execute("""UPDATE facts SET paths = '["infra/**"]' WHERE id = ?""", (fact.id,))
-    results = recalled(store, View(shop), "tuesday deploys infra/main.tf")
+    results = search_facts(store, View(shop), "tuesday deploys infra/main.tf")
     reasons = [results.why[hit.id] for hit in results.hits]
     assert results.hits[0].id == fact.id
     assert reasons[0].terms["tuesday"] > reasons[0].terms["deploys"] > 0
@@ -136,4 +136,4 @@ def test_hooks_rank_facts_as_recall_does(store, shop):
     for text in ("Deploys need a ticket", "Deploys wait for Tuesday", "A ticket has an owner"):
         remember(store, text, shop)
     by_hook = rank_facts(store.db, ["deploys", "ticket"], "1", clock.now(), 30, 10)
-    assert by_hook == [fact.id for fact in recalled(store, View(shop), "deploys ticket").hits]
+    assert by_hook == [fact.id for fact in search_facts(store, View(shop), "deploys ticket").hits]

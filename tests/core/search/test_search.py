@@ -6,8 +6,8 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.model import Fact
 from memtui.core.search.find import recall, search
-from memtui.core.search.snippet import match_spans, snippet
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY, View
+from memtui.core.text.snippet import match_spans, snippet
 
 
 def found(store, query, view=EVERYTHING, **options):

@@ -18,9 +18,9 @@ from memtui.core.maintenance.backup import back_up
 from memtui.core.maintenance.forget import fact_target, plan_forget, session_target, text_target
 from memtui.core.maintenance.semantic_check import check_semantic
 from memtui.core.model import Fact
-from memtui.core.search.find import recall, recalled, search
+from memtui.core.search.find import recall, search, search_facts
 from memtui.core.search.semantic import files, model, setup, similarity, vectors
-from memtui.core.search.semantic.files import SemanticError, folder_of, is_on
+from memtui.core.search.semantic.files import SemanticError, is_on, model_folder
 from memtui.core.search.semantic.similarity import MEANING
 from memtui.core.search.semantic.vectors import Coverage, coverage, embed_missing
 from memtui.core.store.sessions import find_session
@@ -81,8 +81,8 @@ def test_it_finds_what_shares_no_word_and_says_why(store, shop, said, source):
     setup.turn_on(store.home, source)
     embed_missing(store)
     assert found(store, "car") == [fact.text, "is the sedan parked?"]
-    assert recalled(store, View(shop), "car").why[fact.id].terms == {MEANING: 1}
-    shares = recalled(store, View(shop), "tracker car").why[fact.id].terms
+    assert search_facts(store, View(shop), "car").why[fact.id].terms == {MEANING: 1}
+    shares = search_facts(store, View(shop), "tracker car").why[fact.id].terms
     assert {*shares} == {"tracker", MEANING} and sum(shares.values()) == pytest.approx(1)
     assert found(store, "wombat") == []
 
@@ -152,7 +152,7 @@ def test_a_vector_goes_with_its_text(store, shop, said, on, way):
     else:
         session = find_session(store, said(f"why? {text}?").id)
     embed_missing(store)
-    vector = FakeModel(folder_of(store.home)).embed(text)
+    vector = FakeModel(model_folder(store.home)).embed(text)
     assert vector in stored_bytes(store)
     if way == "archive":
         archive_all(store)
@@ -215,7 +215,7 @@ def test_another_models_vectors_are_not_used(store, said, source, on):
 def test_a_model_that_cannot_run_leaves_search_by_words_and_shows_in_doctor(store, said, on):
     said("is the sedan parked?")
     assert check_semantic(store.home).ok
-    (folder_of(store.home) / files.WEIGHTS).write_bytes(b"damaged")
+    (model_folder(store.home) / files.WEIGHTS).write_bytes(b"damaged")
     results = search(store, EVERYTHING, "sedan")
     assert len(results.hits) == len(results.notes) == 1 and "doctor" in results.notes[0]
     assert not check_semantic(store.home).ok
@@ -237,12 +237,12 @@ def test_the_command(store, shop, source, capsys):
     remember(store, "We use MySQL", shop)
     assert main(["semantic", "index"]) == main(["semantic", "on", str(source / "onnx")]) == 1
     assert run("semantic", "on", source) == {"on": True, "facts": 1, "events": 0, "waiting": 0}
-    assert run("status")["semantic"] and {*folder_of(store.home).iterdir()} < {
+    assert run("status")["semantic"] and {*model_folder(store.home).iterdir()} < {
         *own_files(store.home)
     }
     (source / "onnx" / "model_quantized.onnx").write_bytes(b"damaged")
     assert main(["semantic", "on", str(source)]) == 1 and check_semantic(store.home).ok
-    assert not run("semantic", "off")["on"] and not folder_of(store.home).exists()
+    assert not run("semantic", "off")["on"] and not model_folder(store.home).exists()
     assert store.db.execute("SELECT * FROM fact_vectors").fetchall() == []
 
 
@@ -269,7 +269,7 @@ def test_the_background_works_only_while_it_is_on_and_then_rests(store, said, so
     monkeypatch.setattr(os, "nice", lambda _: 0, raising=False)
     said("is the sedan parked?")
     embedding.wake_embedding(store.home)
-    assert not folder_of(store.home).exists()
+    assert not model_folder(store.home).exists()
     setup.turn_on(store.home, source)
     embedding.wake_embedding(store.home)
     said("whose automobile?")

@@ -3,7 +3,7 @@
 import pytest
 from stack_trees import MONOREPO, SHOP_FILES, write
 
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.stack.compare import judge
 from memtui.core.stack.survey import survey
 
@@ -140,7 +140,7 @@ Is it npm?"""
 
 def answers(root, texts):
     seen = survey(root)
-    judged = {text: judge(describe(text).claim, seen) for text in texts.splitlines()}
+    judged = {text: judge(parse_fact(text).claim, seen) for text in texts.splitlines()}
     return {t: "no" if j.against else "yes" if j.support else "" for t, j in judged.items()}
 
 

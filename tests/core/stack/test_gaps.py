@@ -3,7 +3,7 @@
 import pytest
 from stack_trees import compose, package, write
 
-from memtui.core.distill.claims import describe
+from memtui.core.distill.claims import parse_fact
 from memtui.core.stack.compare import judge
 from memtui.core.stack.survey import survey
 
@@ -17,7 +17,7 @@ from memtui.core.stack.survey import survey
     ],
 )
 def test_a_sign_of_use_stops_a_dispute_and_confirms_nothing(tmp_path, text, files):
-    root, claim = tmp_path / "shop", describe(text).claim
+    root, claim = tmp_path / "shop", parse_fact(text).claim
     write(root, {"compose.yaml": compose("postgres:16"), "requirements.txt": "flask\n"})
     assert judge(claim, survey(root)).against
     write(root, files)

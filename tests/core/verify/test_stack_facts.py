@@ -14,7 +14,8 @@ from memtui.core.model import Authority, Scope
 from memtui.core.recall.brief import brief
 from memtui.core.stack.declared import declared
 from memtui.core.stack.survey import survey
-from memtui.core.store.facts import list_conflicts, list_receipts
+from memtui.core.store.conflicts import list_conflicts
+from memtui.core.store.facts import list_receipts
 from memtui.core.store.pauses import Pause, pause
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING

@@ -8,8 +8,8 @@ import pytest
 
 from hooking import wait_until
 from memtui.core.capture.ingest import ingest
-from memtui.core.llm.calls import usage
 from memtui.core.locking import try_lock
+from memtui.core.store.model_calls import usage
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks.background.jobs import Job

@@ -13,7 +13,7 @@ from memtui.core.exporters.rules_file import publish
 from memtui.core.maintenance.archive import archive, plan_archive
 from memtui.core.maintenance.backup import back_up, inspect_backup
 from memtui.core.paths import Home
-from memtui.core.store.copies import copy_automatically
+from memtui.core.store.backups import copy_automatically
 from memtui.core.store.project_identity import ensure_project
 from memtui.core.store.view import EVERYTHING
 from memtui.core.verify.project import analyze_if_changed
@@ -36,8 +36,8 @@ def installed(store, said, home):
 
 
 def delete(home, **more):
-    departure = uninstall.plan_leaving(home, everywhere=True)
-    return uninstall.leave(replace(departure, delete_data=True, **more))
+    departure = uninstall.plan_full_uninstall(home, everywhere=True)
+    return uninstall.carry_out_uninstall(replace(departure, delete_data=True, **more))
 
 
 def files_in(folder):
@@ -127,7 +127,7 @@ def test_on_a_terminal_the_word_must_be_typed(store, typed, kept):
 
 def test_a_broken_or_missing_store_keeps_no_one_from_leaving():
     home = Home.default()
-    uninstall.leave(uninstall.plan_leaving(home))
+    uninstall.carry_out_uninstall(uninstall.plan_full_uninstall(home))
     assert not home.data.exists()
     apply(plan_install(home, ["codex"]))
     home.store.write_text("not a database" * 100)

@@ -15,8 +15,8 @@ from memtui.core.curate.remember import remember
 from memtui.core.maintenance.sweep import sweep
 from memtui.core.model import Authority
 from memtui.core.paths import Home
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.database import Store
-from memtui.core.store.facts import list_conflicts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, pause, unpause

@@ -3,9 +3,9 @@
 import pytest
 from faults.history import archive_all, contents, holds
 
-from memtui.core.maintenance.backup import known_backups
 from memtui.core.maintenance.space import owes_a_rebuild, promise_a_rebuild
 from memtui.core.store.archive_file import archive_files
+from memtui.core.store.backups import known_backups
 from support import SHOP, events, facts, memtui, memtui_json, statuses, stored_bytes
 
 

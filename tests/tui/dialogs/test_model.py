@@ -5,7 +5,7 @@ import pytest
 from driving import NOW, app_on, running
 from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import load_config
-from memtui.core.llm.calls import begin_call, end_call
+from memtui.core.store.model_calls import begin_call, end_call
 from own_model import Server, configure, finding, pose_as
 from scenes import SMALL, stage
 from support import SHOP, Transcript, facts, memtui

@@ -9,7 +9,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import with_variables
 from memtui.core.curate.remember import remember
 from memtui.core.store.counts import Counts
-from memtui.core.store.told import Telling, record_tellings, sessions_reached
+from memtui.core.store.tellings import Telling, record_tellings, sessions_reached
 from memtui.tui.keys import PANES
 from scenes import SMALL, demo_app, stage
 from support import Transcript, fact_about, memtui

@@ -1,7 +1,7 @@
 import pytest
 
 from driving import running
-from memtui.core.store.facts import list_conflicts
+from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.view import EVERYTHING
 from support import memtui, statuses
 

@@ -10,7 +10,7 @@ from driving import running
 from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import load_config
 from memtui.core.maintenance.finding import unwell, well
-from memtui.core.store.database import open_store
+from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, open_pauses
 from memtui.core.store.view import View
 from memtui.tui.widgets.charts import calendar, short

@@ -19,7 +19,7 @@ from memtui.hooks.install.uninstall import own_files
 from memtui.hooks.memory import local_caller
 from memtui.tui.cli.open_app import go_to_starting_place
 from memtui.tui.keys import checked_keymap
-from memtui.tui.places import FILE, LastPlace, Places
+from memtui.tui.places import FILE, LastPlace, SavedPlaces
 from memtui.tui.screens.main_keys import key_scopes
 from support import SHOP
 
@@ -125,7 +125,7 @@ def test_bad_settings_are_named(store, text, complaint):
 
 async def test_the_last_place_comes_back_and_holds_no_text(store, said):
     said("We use Go.", "We use ruff.")
-    places = Places(store.home, EVERYTHING)
+    places = SavedPlaces(store.home, EVERYTHING)
     async with running(store, places=places) as app:
         await app.press("3", "j")
         fact = app.selected
@@ -157,7 +157,7 @@ def test_the_last_project_gives_way_to_the_command_line(store, shop, said):
 @pytest.mark.parametrize("damage", [b"", b"\xff{", b"[1]", b'{"None": ["Facts", [], 1]}'])
 def test_a_damaged_file_of_places_is_replaced(store, damage):
     (store.home.data / FILE).write_bytes(damage)
-    places = Places(store.home, EVERYTHING)
+    places = SavedPlaces(store.home, EVERYTHING)
     assert places.recall() is None
     places.keep(place := LastPlace("Facts", 1, None))
     assert places.recall() == place
@@ -165,7 +165,7 @@ def test_a_damaged_file_of_places_is_replaced(store, damage):
 
 def test_no_place_is_written_once_the_data_is_deleted(tmp_path, store):
     gone = type(store.home).at(tmp_path / "gone")
-    Places(gone, EVERYTHING).keep(LastPlace("Facts", 1, None))
+    SavedPlaces(gone, EVERYTHING).keep(LastPlace("Facts", 1, None))
     assert not gone.data.exists()
 
 

@@ -18,7 +18,7 @@ from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING, View
 from memtui.hooks.install.apply import apply
 from memtui.hooks.install.plan import plan_install
-from memtui.tui.wizard.chart import Chart
+from memtui.tui.wizard.chart import SpaceChart
 from support import SHOP, facts, memtui, stored_bytes
 
 AGE, PROJECT, MARKED, BACK_UP, FORGET, UNINSTALL = (["A", *"j" * n, "enter"] for n in range(1, 7))
@@ -192,6 +192,6 @@ def test_the_view_of_all_projects_shows_one_that_is_paused(drive, store):
 @pytest.mark.parametrize(("projects", "months"), [(1, 1), (15, 18), (40, 60)])
 def test_the_chart_fits_a_small_terminal(projects, months):
     cells = [(f"長い-project-name-{p}", 24300 + m) for p in range(projects) for m in range(months)]
-    lines = Chart(Counter(dict.fromkeys(cells, 10**7)), Counter({cells[-1]: 5})).lines(75)
+    lines = SpaceChart(Counter(dict.fromkeys(cells, 10**7)), Counter({cells[-1]: 5})).lines(75)
     assert len(lines) <= 17 and max(line.cell_length for line in lines) <= 75
     assert sum(line.plain.count("*") for line in lines[:-1]) == 1

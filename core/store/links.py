@@ -5,9 +5,9 @@ from dataclasses import astuple, dataclass
 from enum import StrEnum
 
 from ..model import Fact, Support
-from ..store.database import Store, Values
-from ..store.facts import select_facts
-from ..store.view import View
+from .database import Store, Values
+from .facts import select_facts
+from .view import View
 
 
 class Target(StrEnum):

@@ -5,11 +5,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..store.archive_file import Archive, archive_path, read_archive, write_archive
-from ..store.database import Store
-from ..store.exclusive import exclusively
-from ..store.indexes import writing_events
-from ..store.pace import in_turns
+from .archive_file import Archive, archive_path, read_archive, write_archive
+from .database import Store
+from .exclusive import exclusively
+from .indexes import writing_events
+from .pace import in_turns
 
 EVENTS_AT_ONCE = 200
 

@@ -5,7 +5,7 @@ from ..distill.prose import masked
 from ..model import Claim
 from ..text.patterns import pattern
 from .compare import Relation, compare
-from .parse import ParsedClaim, parse_claim, read
+from .parse import ParsedClaim, parse_claim, parse_text
 from .terms import Term
 
 _JOINT = pattern(r"""
@@ -19,11 +19,11 @@ _REASON_ENDS = pattern(r"(?<=[.!?;]) ")
 def leaves_a_part(new: Claim, old: Claim) -> bool:
     """Whether the old fact also says something on which the new one is silent."""
     change = parse_claim(new)
-    parts = [part for part in _parts(old.text) if _meaningful(read(part))]
+    parts = [part for part in _parts(old.text) if _meaningful(parse_text(part))]
     if len(parts) > 1 and not all(_is_covered(part, new, change) for part in parts):
         return True
     # "MySQL with Redis" has two parts too.
-    tools = [t for t in read(old.text).asserted if t.kind == "tool" and not t.scopes]
+    tools = [t for t in parse_text(old.text).asserted if t.kind == "tool" and not t.scopes]
     left = [tool for tool in tools if not _is_addressed(tool, change)]
     return 0 < len(left) < len(tools)
 
@@ -46,7 +46,7 @@ def _meaningful(parsed: ParsedClaim) -> list[Term]:
 
 
 def _is_covered(part: str, new: Claim, change: ParsedClaim) -> bool:
-    terms = _meaningful(read(part))
+    terms = _meaningful(parse_text(part))
     if all(term.key in change.keys or term.key in change.hints for term in terms):
         return True
     claim = Claim(text=part, kind=new.kind)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from .. import clock
-from ..store.database import Store
-from ..store.view import View
+from .database import Store
+from .view import View
 
 FIRST_PAUSE, LONGEST_PAUSE = 300, 6 * 3600
 KEPT_SECONDS = 30 * clock.DAY
