@@ -148,18 +148,18 @@ class LocalAgents:
         drop_copies(home)
 
     def with_a_model(self) -> list[str]:
-        from .background.model.routes import agents_here
+        from .background.model.agent import agents_here
 
         return agents_here()
 
     def route(self, current: ModelSettings, via: str, name: str | None) -> ModelSettings:
-        from .background.model.routes import settings_via
+        from .background.model.agent import settings_via
 
         return settings_via(current, via, name)
 
     @contextmanager
     def asking(self, home: Home) -> Iterator[Callable[[ModelSettings, str], str]]:
-        from .background.model.routes import ask
+        from .background.model.agent import ask
         from .background.model.worker import holding_model_lock
 
         with holding_model_lock(home):

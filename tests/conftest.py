@@ -14,7 +14,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
 from memtui.core.store.migrations import MIGRATIONS
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from support import SHOP, Transcript
 
 KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR"}

@@ -12,8 +12,7 @@ from ..errors import MemtuiError, NotFoundError
 from ..model import Fact, Project, Session
 from ..store.database import Store
 from ..store.facts import get_fact
-from ..store.project_identity import find_project
-from ..store.projects import list_projects
+from ..store.projects import find_project, list_projects
 from ..store.sessions import find_session, get_session
 from ..text.display import printable
 

@@ -7,7 +7,7 @@ from ..config.recall import Limits
 from ..errors import MemtuiError
 from ..exporters import rules_file
 from ..recall.brief import DISPUTED, brief
-from ..recall.lines import fact_line, safe_line
+from ..recall.facts import fact_line, safe_line
 from ..recall.loaded_rules import already_loaded
 from ..recall.preview import Brief, Reason, Recall, Told, preview_brief, preview_recall
 from ..store.published import list_published

@@ -11,7 +11,7 @@ from ..model import PERSON
 from ..store import pauses
 from ..store.counts import CaptureTotals, capture_totals
 from ..store.pauses import Pause
-from ..store.project_identity import project_root
+from ..store.projects import project_root
 from ..store.sessions import agents_id
 from ..store.store_file import lost_at
 from ..store.view import EVERYTHING

@@ -18,8 +18,7 @@ from ..model import PERSON, Project
 from ..paths import Home
 from ..repo.folders import WINDOWS_PATH
 from ..store.database import Store, explained
-from ..store.project_identity import ensure_project, find_project
-from ..store.projects import get_project, list_projects
+from ..store.projects import ensure_project, find_project, get_project, list_projects
 from ..store.published import last_action
 from ..store.view import GLOBAL_ONLY, View
 

@@ -237,7 +237,7 @@ class Facts(Area):
 
     def merge(self, kept: FactOrId, duplicates: OneOrMore, *, everywhere: bool = False) -> Fact:
         """Merges duplicates into one fact, whose wording stays."""
-        from ..curate.merge import merge
+        from ..curate.facts import merge
 
         with self._writing():
             return merge(
@@ -246,7 +246,7 @@ class Facts(Area):
 
     def best_wording_first(self, facts: Iterable[Fact]) -> list[Fact]:
         """Sorts duplicates by their claim to be the wording that stays."""
-        from ..curate.merge import best_first
+        from ..curate.facts import best_first
 
         return best_first(facts)
 

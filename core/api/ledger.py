@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from ..agents import agent_named
-from ..history import moments
-from ..history.changes import Difference, differences
-from ..history.moments import HAS_A_TIME, TICK, WEEK, last_moment, span
+from ..history import changes
+from ..history.changes import HAS_A_TIME, TICK, WEEK, Difference, differences, last_moment, span
 from ..history.snapshot import history_mark
 from ..model import LedgerEntry
 from ..store import ledger as stored
@@ -54,11 +53,11 @@ class Ledger(Area):
 
     def day_before(self, moment: float | None) -> float | None:
         """Returns the end of the last earlier day with a change. None stands for the present."""
-        return moments.day_before(self._store, self._view, moment)
+        return changes.day_before(self._store, self._view, moment)
 
     def day_after(self, moment: float) -> float | None:
         """Returns the end of the next day with a change, if there is one before today."""
-        return moments.day_after(self._store, self._view, moment)
+        return changes.day_after(self._store, self._view, moment)
 
     def changes(self, since: When, until: When | None = None) -> list[Difference]:
         """Returns the net change to each fact between two moments, by default up to now."""

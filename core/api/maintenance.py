@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..errors import MemtuiError, NotFoundError, StoreError
 from ..exporters.rules_file import drop_forgotten_facts, published_facts, refresh_published
-from ..exporters.vault.forget import forget_in_vaults, prepare_vaults
+from ..exporters.vault.sync import forget_in_vaults, prepare_vaults
 from ..maintenance import archive as archives
 from ..maintenance import forget as erasing
 from ..maintenance import space

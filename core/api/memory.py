@@ -104,7 +104,7 @@ class Memory(Context):
 
     def complete_filter(self, query: str) -> tuple[str, list[str]]:
         """Returns the part of a half-typed query that stays, and what could follow it."""
-        from ..search.suggest import suggestions
+        from ..search.filters import suggestions
 
         return suggestions(self.store, self.view, query)
 
@@ -137,7 +137,7 @@ class Memory(Context):
 
         It is a connection of its own, to be closed. Unless `searchable`, it is quicker to make.
         """
-        from ..history.moments import last_moment
+        from ..history.changes import last_moment
         from ..history.snapshot import PastStore
 
         moment = when if isinstance(when, int | float) else last_moment(str(when))

@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import clock
 from ..maintenance.space import store_size
 from ..model import IN_FORCE, Status
-from ..recall.lines import fact_line, size
+from ..recall.facts import fact_line, size
 from ..store.counts import capture_totals
 from ..store.database import Store
 from ..store.sessions import LISTED

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..model import Project
-from ..store.project_identity import ensure_project, find_project
-from ..store.projects import get_project, list_projects, live_fact_ids
+from ..store.projects import ensure_project, find_project, get_project, list_projects, live_fact_ids
 from .arguments import ProjectOrName, project_of
 from .context import Area
 

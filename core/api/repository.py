@@ -10,8 +10,7 @@ from ..errors import NotFoundError
 from ..model import PERSON
 from ..repo.git_files import checkout_of
 from ..store.journal import Job, undo_step
-from ..store.project_identity import require_included
-from ..store.projects import list_projects
+from ..store.projects import list_projects, require_included
 from ..store.view import EVERYTHING
 from ..verify import about as lookup
 from ..verify.about import About, Related
@@ -97,35 +96,38 @@ class Repository(Area):
 
     def map_code(self, progress: Progress = no_progress) -> "Update":
         """Makes the project's code map, or brings it up to date."""
-        from ..codemap.operations import index
+        from ..codemap.queries import index
 
         with self._writing(agents_too=True):
             return index(self._store, self._memory.folder, progress)
 
     def drop_map(self) -> bool:
         """Deletes the code map, and says whether there was one."""
-        from ..codemap.operations import drop
+        from ..codemap.queries import drop
 
         with self._writing():
             return drop(self._store, self._memory.folder)
 
     def map_state(self, *, refresh: bool = True) -> "State":
         """Returns what the code map holds."""
-        from ..codemap import operations, queries
+        from ..codemap import queries
+        from ..codemap import queries as operations
 
         with operations.current_map(self._store, self._memory.folder, refresh) as db:
             return queries.state(db)
 
     def definitions(self, name: str) -> list[Definition]:
         """Returns the definitions that have every word of `name` in theirs."""
-        from ..codemap import operations, queries
+        from ..codemap import queries
+        from ..codemap import queries as operations
 
         with operations.current_map(self._store, self._memory.folder) as db:
             return queries.find(db, name)
 
     def callers(self, name: str) -> "Callers":
         """Returns the calls that mean a definition of that name."""
-        from ..codemap import operations, queries
+        from ..codemap import queries
+        from ..codemap import queries as operations
 
         with operations.current_map(self._store, self._memory.folder) as db:
             return queries.callers(db, name)

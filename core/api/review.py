@@ -2,7 +2,7 @@
 
 from ..errors import NotFoundError
 from ..model import Fact, Kind
-from ..review import answers, urgent
+from ..review import answers, walk
 from ..review.reflect import USUAL_DAYS, Digest, Entry, reflect
 from ..review.scan import Scan, scan
 from ..review.suggestions import Move, Suggestion, suggestions
@@ -40,7 +40,7 @@ class Review(Area):
         """Returns a suggestion by its id, from this view or else from any project."""
         if isinstance(name, Suggestion):
             return name
-        if waiting := urgent.named(self._store, name):
+        if waiting := walk.named(self._store, name):
             return waiting
         for view in dict.fromkeys((self._view, EVERYTHING)):
             found = Scan() if name.startswith(Move.CONFIRM) else scan(self._store, view)

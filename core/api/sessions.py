@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..model import Event, Fact, Session
 from ..store import sessions as stored
 from ..store.facts import facts_by_event, facts_by_id
-from ..store.summaries import Summary, get_summary
+from ..store.sessions import Summary, get_summary
 from ..store.tellings import Telling, citing_reply, latest_agent, tellings_to
 from .arguments import SessionOrId, session_of
 from .context import Area

@@ -16,10 +16,10 @@ from .arguments import several
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
-    from ..exporters.graph.data import Graph as Graph
+    from ..exporters.graph.write import Graph as Graph
     from ..exporters.json_export import Exported
     from ..exporters.vault.writer import Report
-    from ..lint.problem import Problem as Problem
+    from ..lint.store import Problem as Problem
 
 __all__ = ["MOST_SHOWN", "Outcome", "Transfer", "VaultExport"]
 
@@ -84,8 +84,7 @@ class Transfer(Area):
         self, path: Path | str, who: Callable[[Receipt], str] = lambda receipt: receipt.speaker
     ) -> "Graph":
         """Writes one HTML file with a graph of the project, or outside any, of all projects."""
-        from ..exporters.graph.data import read_graph
-        from ..exporters.graph.write import write_graph
+        from ..exporters.graph.write import read_graph, write_graph
 
         self._memory.require_named_project()
         graph = read_graph(

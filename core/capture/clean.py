@@ -3,7 +3,7 @@
 import re
 
 from ..json_limits import holds_base64
-from ..redaction.clip import redact_and_clip
+from ..redaction.redact import redact_and_clip
 from ..text.display import UNSAFE
 from ..text.invisible import visible
 from ..transcripts.spans import Prompt, split_prompt, with_doubt_marked, without_program_text

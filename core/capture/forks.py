@@ -6,8 +6,7 @@ from typing import Any
 
 from ..model import Event
 from ..store.database import Store
-from ..store.events import events_by_id, move_events, session_of_event
-from ..store.rewinds import withdrawn_among
+from ..store.events import events_by_id, move_events, session_of_event, withdrawn_among
 from ..store.sessions import has_session, seniority, session_row
 from ..store.sources import source_paths
 from ..transcripts.base import Record

@@ -10,8 +10,7 @@ from ..repo.git_files import find_repository
 from ..store.database import Store
 from ..store.pause_marks import SavedMarks, Span, Verdicts
 from ..store.pauses import all_pauses
-from ..store.project_identity import find_project, project_root
-from ..store.projects import get_project
+from ..store.projects import find_project, get_project, project_root
 from ..transcripts.base import Origin, Record
 from ..transcripts.fields import digest
 from .moves import Moves

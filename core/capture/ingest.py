@@ -12,10 +12,9 @@ from ..config.load import Settings
 from ..model import EventKind
 from ..store.counts import store_totals
 from ..store.database import Store
-from ..store.events import mark_forgotten
+from ..store.events import mark_forgotten, rewind_mark
 from ..store.indexes import writing_events
 from ..store.pause_marks import FileTimes, Verdicts
-from ..store.rewinds import rewind_mark
 from ..store.sessions import note_compaction
 from ..store.sources import get_source, is_transcript, save_source, saved_position
 from ..store.tombstones import Tombstones

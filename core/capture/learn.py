@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ..distill.agreement import agreed_decisions, chosen_decisions
+from ..distill.agreement import Exchange, agreed_decisions, chosen_decisions
 from ..distill.distiller import distill, distill_paste
-from ..distill.exchange import Exchange
 from ..distill.lessons import reported_lessons, workaround_lessons
 from ..distill.qualifiers import afterthought, with_afterthought
 from ..model import (
@@ -25,10 +24,15 @@ from ..model import (
     Status,
 )
 from ..store.database import Store
-from ..store.events import events_before, follows_a_result, next_prompt_start, previous_prompt
+from ..store.events import (
+    events_before,
+    follows_a_result,
+    is_withdrawn,
+    next_prompt_start,
+    previous_prompt,
+)
 from ..store.facts import list_receipts
 from ..store.journal import MEMTUI, Action
-from ..store.rewinds import is_withdrawn
 from ..store.view import View
 from ..transcripts.fields import unquoted
 

@@ -15,7 +15,7 @@ from ..repo.folders import (
 )
 from ..repo.git_files import find_repository
 from ..store.database import Store
-from ..store.project_identity import find_project, holds_something, project_root
+from ..store.projects import find_project, holds_something, project_root
 from ..store.sessions import folder_at
 from ..transcripts.base import Origin
 from ..transcripts.fields import digest

@@ -6,8 +6,15 @@ from ..model import Authority, Fact, Status
 from ..resolve.resolver import reinstate, settle_clashes
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact, ids_ended_by, receipt_ids
-from ..store.journal import IMPORT, MEMTUI, Action
-from ..store.reversal import changes_of, dependant, receipts_added_in, reverse
+from ..store.journal import (
+    IMPORT,
+    MEMTUI,
+    Action,
+    changes_of,
+    dependant,
+    receipts_added_in,
+    reverse,
+)
 
 WHY = "The turn that said it was taken back."
 

@@ -1,17 +1,43 @@
 """Decides which parts of a transcript become events, and gives them their stored text."""
 
+import re
+from functools import lru_cache
 from typing import Any
 
 from ..config.load import Settings
 from ..model import EventKind
-from ..store import rewinds
+from ..store import events
 from ..text.display import one_line
 from ..transcripts.base import Origin, Part, Purpose, Rewound, Said, ToolCall, ToolResult
 from ..transcripts.fields import digest
 from .clean import LONGEST_TEXT, clean, clean_prompt
-from .commands import explores, runs_memtui, runs_tests, shows_errors, shows_test_results
 from .minimize import minimize
 
+SEPARATOR = re.compile(r"\|\|?|&&|;|\n")
+LAUNCHER = re.compile(
+    r"(?:\(|\w+=\S* +|(?:sudo|time|env|npx|bunx|uvx|timeout \S+|python[\d.]* -m"
+    r"|(?:uv|poetry|pipx|pdm|hatch) run|(?:bundle|pnpm) exec) +|[\w./\\~-]*[/\\])*"
+)
+TEST_RUNNER = re.compile(
+    r"(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats|playwright test"
+    r"|(?:npm|pnpm|yarn|bun)(?: run)? test|node --test|cargo (?:nextest|test)"
+    r"|(?:go|deno|dotnet|mix|swift|make|just|rake|rails|mvnw?|gradlew?|flutter) test)\b"
+)
+LOOKING = re.compile(
+    r"(?:cat|cd|du|echo|fd|file|find|grep|head|less|ls|pwd|rg|sed -n|sort|stat|tail|tree|type|uniq"
+    r"|wc|which|git (?:blame|diff|log|ls-files|show|status))(?:\s|$)"
+)
+TEST_SUMMARY = re.compile(
+    r"^(?:=+ .{0,80}\b\d+ (?:passed|failed|errors?)\b|\d+ (?:passed|failed)\b.{0,80} in [\d.]+s"
+    r"| {0,8}Tests?:? +\d+ (?:passed|failed)|test result: |--- (?:PASS|FAIL): |Ran \d+ tests? in "
+    r"|(?:ok|FAIL)[ \t]+\S{1,200}[ \t]+[\d.]+s$|\d+ examples?, \d+ failures?|Tests run: \d+)",
+    re.MULTILINE,
+)
+ERROR_LINE = re.compile(
+    r"^(?:Traceback \(most recent call|(?:error|fatal|panic)[:\[]|warning\[|npm (?:ERR!|error)"
+    r"|[\w.]{0,60}(?:Error|Exception): )",
+    re.MULTILINE,
+)
 FULL_ONLY = (EventKind.OUTPUT, EventKind.FINDING, EventKind.PLAN, EventKind.SUMMARY)
 SAID_ONCE = (EventKind.ERROR, EventKind.EDIT, EventKind.NOTICE)  # when repeated back to back
 LONGEST = {
@@ -31,7 +57,35 @@ RESULT_KINDS = {
 MAY_RUN_TESTS = (Purpose.TEST, Purpose.SHELL, Purpose.OTHER)
 OPEN_CALLS = 200
 SESSIONS_AT_ONCE = 50
-REWOUND = Said(EventKind.NOTICE, rewinds.NOTICE)
+REWOUND = Said(EventKind.NOTICE, events.NOTICE)
+
+
+@lru_cache(maxsize=1)  # each command is asked three questions
+def _programs(command: str) -> list[str]:
+    steps = (step.strip() for step in SEPARATOR.split(command[:2000]))
+    return [LAUNCHER.sub("", step[:200], count=1) for step in steps if step]
+
+
+def runs_tests(command: str) -> bool:
+    return any(TEST_RUNNER.match(program) for program in _programs(command))
+
+
+def runs_memtui(command: str) -> bool:
+    return any(re.match(r"memtui(?:\.exe)?(?:\s|$)", program) for program in _programs(command))
+
+
+def explores(command: str) -> bool:
+    """Whether a command only looks at files."""
+    return all(LOOKING.match(program) for program in _programs(command))
+
+
+def shows_test_results(output: str) -> bool:
+    return TEST_SUMMARY.search(output[-2000:]) is not None
+
+
+def shows_errors(output: str) -> bool:
+    """Whether output reads like a failure. A pipe hides the exit code, and `!` gives none."""
+    return ERROR_LINE.search(output[:20_000]) is not None
 
 
 class Selector:

@@ -10,7 +10,7 @@ from ..model import EventKind
 from ..store.database import Store
 from ..store.events import change_to_tasks, event_ids, first_text
 from ..store.indexes import EventWriter, refiling
-from ..store.project_identity import ensure_project, find_project, project_root
+from ..store.projects import ensure_project, find_project, project_root
 from ..store.sessions import (
     PART,
     find_session_row,

@@ -17,10 +17,10 @@ from ..store.events import (
     find_event,
     is_known,
     removal_of,
+    set_rewind_start,
 )
 from ..store.indexes import EventWriter, writing_events
 from ..store.pause_marks import Verdicts
-from ..store.rewinds import set_rewind_start
 from ..store.sessions import parts_active_since, update_session
 from ..store.tombstones import Tombstones
 from ..text.display import one_line

@@ -15,8 +15,7 @@ from ..repo.source_files import Sources, find_sources, language_of
 from ..store.database import Store
 from ..store.tombstones import Tombstones
 from ..text.display import printable
-from .database import is_damage, map_path, opened, remove, remove_file, writing
-from .forget import blank_files
+from .database import blank_files, is_damage, map_path, opened, remove, remove_file, writing
 
 if TYPE_CHECKING:
     from .outline import Outline

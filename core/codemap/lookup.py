@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..store.database import Store
-from ..store.project_identity import is_excluded
+from ..store.projects import is_excluded
 from ..text.display import printable
 from .database import map_path, reading
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from ..clock import DAY, now
 from ..model import Authority, Conflict, Fact
-from ..resolve.compare import compare
-from ..resolve.partial_change import leaves_a_part
+from ..resolve.compare import compare, leaves_a_part
 from ..text.display import plural
 
 OUTDATED_DAYS = 30  # after this long, the last word outweighs a confirmation or a habit

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ..capture.commands import TEST_RUNNER, explores
+from ..capture.select import TEST_RUNNER, explores
 from ..clock import DAY
 from ..distill.lessons import workaround_lessons
 from ..model import Claim, Event, EventKind
@@ -21,8 +21,7 @@ from ..stack.declared import declared, normal
 from ..stack.survey import survey
 from ..store.database import Store
 from ..store.events import project_events
-from ..store.project_identity import checkout_root
-from ..store.projects import get_project
+from ..store.projects import checkout_root, get_project
 
 RECENT_DAYS = 7
 MOST_EVENTS = 2000

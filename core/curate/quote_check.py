@@ -8,10 +8,9 @@ from ..capture.learn import exchange_before
 from ..distill import clause_parts
 from ..distill.claims import parse_fact
 from ..distill.distiller import distill
-from ..distill.passages import own_clauses
+from ..distill.passages import own_clauses, quote_of, quoted_clauses, source_clauses
 from ..distill.prose import Clause, masked
 from ..distill.qualifiers import with_afterthought
-from ..distill.quotes import quote_of, quoted_clauses, source_clauses
 from ..distill.transient import is_transient, transient_signs
 from ..model import PERSON, Authority, Event, Fact, Receipt, Scope
 from ..resolve.compare import restates

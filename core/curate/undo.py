@@ -9,10 +9,12 @@ from ..model import Fact
 from ..resolve.resolver import settle_clashes
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
-from ..store.journal import IMPORT, JOB, MEMTUI, Action, Job
-from ..store.ledger import action_entries
-from ..store.pace import in_turns
-from ..store.reversal import (
+from ..store.journal import (
+    IMPORT,
+    JOB,
+    MEMTUI,
+    Action,
+    Job,
     changes_of,
     dependant,
     details_of,
@@ -23,8 +25,10 @@ from ..store.reversal import (
     reverse,
     standing_parts,
 )
+from ..store.ledger import action_entries
+from ..store.pace import in_turns
 from ..text.display import one_line, plural
-from .project_split import can_split, split
+from .projects import can_split, split
 
 JOB_NAMES = {
     Job.MERGE: "the merge of {source[path]} into {into[path]}",

@@ -14,7 +14,7 @@ from ..recall.brief import brief
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.open import open_store
-from ..store.project_identity import find_project
+from ..store.projects import find_project
 from ..store.tellings import Telling, record_tellings
 from ..store.view import NO_PROJECT
 from . import claude, codex

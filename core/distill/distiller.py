@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from ..model import SURE, Doubt, Kind, Scope, Statement
 from ..text.patterns import pattern
 from ..transcripts.spans import IMAGE_MARK, PASTE_MARK
+from .agreement import NOTHING_BEFORE, Exchange
 from .claims import make_claim, names_everywhere, parse_fact
 from .clause_parts import announces_change, capitalised, take_apart, tidy, without_reason
-from .exchange import NOTHING_BEFORE, Exchange
 from .leads import is_neutral_lead
 from .passages import Passage, passages
 from .prose import Clause, masked

@@ -1,17 +1,21 @@
 """Reads each sentence of a prompt in context: whose words it is, and what leads or limits it."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
-from ..model import Doubt
+from ..model import ANSWERED, Doubt
 from ..text.patterns import pattern
+from ..text.stems import stems
+from ..text.terms import words
 from ..transcripts.spans import PASTE_MARK, stored_prompt
 from . import qualifiers
 from .clause_parts import tidy
 from .leads import inline_lead, is_neutral_lead, lines_with_leads, strip_lead
-from .prose import Clause, clauses_of, masked, sentences, without_marked_blocks
+from .prose import Clause, clauses_of, masked, sentences, split_clauses, without_marked_blocks
 from .voice import reports_another_view, voice_doubt
 
 LONGEST_LABEL = 100  # a longer lead stays out of the fact's words
@@ -25,6 +29,7 @@ _LABEL = pattern(r"""
     |\b(?:do not|don'?t|don'?ts|must not|should not)$)""")
 _RUNS_ON = pattern(r"\b(?:use|run|do|follow|like|to|with|of|is|are|the|an?)\s*$")  # into a paste
 _STATES = pattern(r"(?:we|i|our|my|always|never|don't|do not|use)\b")
+MOST_PLACES = 20  # in one prompt, at which a quote is looked at
 
 
 class _Stretch:
@@ -179,3 +184,43 @@ def _leads_of(text: str, own: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple
 def _is_a_label(lead: str) -> bool:
     """Whether it says where or how what follows holds, and so belongs in the fact's words."""
     return len(lead) <= LONGEST_LABEL and bool(_LABEL.match(masked(lead)))
+
+
+def spaced(text: str) -> str:
+    """Returns the text's words with a space around each, for finding whole words with `in`."""
+    return f" {' '.join(words(text))} "
+
+
+def quoted_clauses(prompt: str, quote: str) -> list[Clause]:
+    """Returns the person's clauses that a quote overlaps, whole, so that no "don't" is cut off.
+
+    The list is empty if the prompt doesn't hold the quote, or holds it only in a marked paste. A
+    clause with a `doubt` is not the person's word.
+    """
+    spoken, wanted = spaced(prompt), spaced(quote)
+    spans = [found.span() for found in islice(re.finditer(re.escape(wanted), spoken), MOST_PLACES)]
+    reached, start = [], 0
+    for passage in passages(prompt) if wanted.strip() and spans else ():
+        for clause in passage.clauses():
+            own = spaced(clause.text)
+            if (at := spoken.find(own, start)) >= 0:
+                start = at + len(own) - 1
+                if any(begin < start and at < end - 1 for begin, end in spans):
+                    reached.append(passage.in_context(clause))
+    return reached
+
+
+def quote_of(run: Sequence[Clause]) -> str:
+    """Returns what a receipt shows for these clauses: their sentences, with their lead lines."""
+    return "\n".join(dict.fromkeys(line for clause in run for line in clause.quote.split("\n")))
+
+
+def source_clauses(fact: str, quote: str) -> list[str]:
+    """Returns the clauses of a receipt's quote that a fact was drawn from."""
+    said = quote.partition(ANSWERED)[0]  # of a question and its "yes", the question
+    parts = [
+        c.text for line in said.split("\n") for c in split_clauses(line, masked(line), len(line))
+    ]
+    own = stems(fact)
+    drawn = [part for part in parts if (its := stems(part)) and 2 * len(its & own) >= len(its)]
+    return drawn or [part for part in parts if stems(part) & own] or [said]

@@ -9,13 +9,12 @@ from ..config.recall import Limits
 from ..errors import RefusedError
 from ..files import line_ending, write_atomically
 from ..recall.brief import fact_sections
-from ..recall.known import in_force_in, known_facts
-from ..recall.lines import block, safe_line, size
+from ..recall.facts import block, in_force_in, known_facts, safe_line, size
 from ..repo.folders import normalise
 from ..repo.git_files import checkout_of, find_repository
-from ..repo.ignore import exclude_rule
+from ..repo.walk import exclude_rule
 from ..store.database import Store
-from ..store.project_identity import ensure_project
+from ..store.projects import ensure_project
 from ..store.published import Published, add_published, list_published, remove_published
 from ..store.view import NO_PROJECT
 

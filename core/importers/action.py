@@ -11,9 +11,8 @@ from typing import Any, TypeVar
 from ..errors import RefusedError
 from ..model import PERSON, Fact
 from ..store.database import Store
-from ..store.journal import IMPORT, MEMTUI, Action, Row
+from ..store.journal import IMPORT, MEMTUI, Action, Row, is_undone
 from ..store.pace import Pace
-from ..store.reversal import is_undone
 from ..store.undo_import import spans
 from ..text.display import printable
 

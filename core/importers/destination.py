@@ -7,8 +7,7 @@ from ..model import Project, Scope
 from ..repo.folders import WINDOWS_PATH, parts
 from ..repo.git_files import find_repository
 from ..store.database import Store
-from ..store.project_identity import ensure_project, is_excluded, project_root
-from ..store.projects import list_projects
+from ..store.projects import ensure_project, is_excluded, list_projects, project_root
 from ..text.display import printable
 from .records import ImportedMemory, Source
 

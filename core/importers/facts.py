@@ -21,7 +21,7 @@ from ..store.conflicts import conflict_between
 from ..store.events import removal_of
 from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import MEMTUI
-from ..store.project_identity import project_uid
+from ..store.projects import project_uid
 from ..store.tombstones import Tombstones
 from ..text.display import one_line, printable
 from .action import ImportAction

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ..store.database import Store
-from .problem import Problem
-from .store import lint_store
+from .store import Problem, lint_store
 from .vault import lint_vault, vaults_to_lint
 
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +17,29 @@ from ..store.facts import get_fact, select_facts
 from ..store.journal import MEMTUI, Action, Job, note_job
 from ..store.published import list_published, remove_published
 from ..text.display import one_line
-from .problem import Check, Problem
 
 LOST = "Its receipt was lost."
 WILDCARD_ON = re.compile(r"[^/]*[*?\[{].*")
+
+
+class Check(StrEnum):
+    BROKEN_LINK = "broken link"
+    ORPHAN = "orphan"
+    DANGLING = "dangling reference"
+    STALE = "stale"
+
+
+@dataclass(frozen=True)
+class Problem:
+    check: Check
+    vault: str | None  # None: in the store
+    subject: str  # such as a fact, or a page's path
+    finding: str
+    remedy: str
+    # Only what loses nothing. Problems may share one, which then runs once.
+    fix: Callable[[], object] | None = field(default=None, compare=False)
+    is_note: bool = False  # worth knowing, but nothing is wrong
+    fixed: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from ..exporters.vault.names import folded
 from ..exporters.vault.sync import opened, require_presence, settings_of, update, write_vault
 from ..exporters.vault.writer import Report, WriteMode
 from ..store.database import Store
-from ..store.vaults import list_vaults, unlist_vault
+from ..store.published import list_vaults, unlist_vault
 from ..text.markdown import key_in
-from .problem import Check, Problem
+from .store import Check, Problem
 
 Fix = Callable[[], object]
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from ..curate.quote_check import facts_drawn_from
 from ..distill.claims import parse_fact
 from ..model import LIVE, SURE, Authority, Claim, Fact, Scope, Statement, Status
-from ..resolve.compare import Relation, compare
-from ..resolve.partial_change import leaves_a_part
+from ..resolve.compare import Relation, compare, leaves_a_part
 from ..resolve.resolver import learn, record_clash, supersede
 from ..resolve.sameness import differs_in_substance, has_swapped_words
 from ..store.conflicts import conflict_between

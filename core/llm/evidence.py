@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..distill.claims import parse_fact
-from ..distill.passages import own_clauses
+from ..distill.passages import own_clauses, quote_of, quoted_clauses, spaced
 from ..distill.qualifiers import limit_in, with_afterthought
-from ..distill.quotes import quote_of, quoted_clauses, spaced
 from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
 from ..text.terms import STOP_WORDS, words
 from .answer import Finding

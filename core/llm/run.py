@@ -9,18 +9,16 @@ from ..config.model import ModelSettings
 from ..curate.undo import Undone, undo
 from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..store.database import Store
-from ..store.journal import Action, Job, undo_step
+from ..store.journal import Action, Job, last_action_by, undo_step
 from ..store.model_calls import begin_call, end_call, note_progress
-from ..store.reversal import last_action_by
-from ..store.summaries import save_model_summary
+from ..store.sessions import save_model_summary
 from ..store.view import EVERYTHING, View
 from ..text.display import count_tokens, one_line
 from .answer import Answer, read_answer
 from .apply import MODEL, Applier, Tally
-from .batch import Batch, next_batch
+from .batch import Batch, next_batch, request_for
 from .evidence import find_evidence
 from .queue import Waiting, due, waiting
-from .request import request_for
 
 Ask = Callable[[ModelSettings, str], str]  # raises ModelError
 

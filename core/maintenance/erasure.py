@@ -168,7 +168,7 @@ def merged_parts(store: Store, target: Target) -> list[Target]:
 
 def _reach_its_words(store: Store, erasure: Erasure) -> None:
     """Widens the erasure to a fact's words in the sessions where it was said or told."""
-    from ..distill.quotes import source_clauses  # slow to import, and a backup needs none of it
+    from ..distill.passages import source_clauses  # slow to import, and a backup needs none of it
 
     fact_ids = (json.dumps(erasure.facts),)
     said = store.db.execute(

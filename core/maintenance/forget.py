@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..capture.sessions import opening_of
-from ..codemap.forget import drop_map, forget_text
+from ..codemap.database import drop_map, forget_text
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ..model import Fact, Project, Session
 from ..paths import Home
@@ -33,9 +33,9 @@ from ..store.facts import facts_by_id, select_facts
 from ..store.indexes import writing_events
 from ..store.journal import Job, note_job
 from ..store.pace import long_turn
-from ..store.project_identity import project_uid
+from ..store.projects import project_uid
+from ..store.published import list_vaults
 from ..store.tombstones import bury
-from ..store.vaults import list_vaults
 from ..text.display import printable
 from .archive import Progress, settle_claims, stand_in_uid
 from .erase_rows import erase_events, erase_rows, summarise_archive

@@ -1,5 +1,6 @@
 """Distils stored sessions again, as one step of undo. What the person has curated stays."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,21 +12,23 @@ from ..capture.write import TEACHING
 from ..curate.facts import drop_clashes
 from ..curate.remember import unconfirmed_facts
 from ..distill.claims import parse_fact
+from ..distill.passages import source_clauses
 from ..model import PERSON, SURE, Authority, Event, Fact, Scope, Status
 from ..resolve.compare import Relation, compare
 from ..resolve.gist import gist
 from ..resolve.resolver import merge_or_settle, reinstate, settle_clashes
-from ..resolve.sameness import differs_in_substance
+from ..resolve.sameness import differs_in_substance, has_the_same_words
 from ..store.database import Store
+from ..store.events import withdrawn
 from ..store.facts import AGENTS_WORD_ALONE, claim_columns, get_fact, replaced_facts, select_facts
-from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
+from ..store.journal import MEMTUI, PART, Action, Job, begin_job, undo_step
 from ..store.pace import in_turns
-from ..store.rewinds import withdrawn
 from ..store.sessions import EVENTS, count_archived, event_from
 from ..store.tombstones import BLANK, is_buried_wording
 from ..store.view import EVERYTHING, View
-from .redistill_matches import Match, known_by_event, matched
+from ..text.stems import stems
 
+LEAST_SHARED = 0.5  # of the shorter one's words
 # Made by the distiller from logs that are still here and whole, and never touched by anyone since.
 _UNTOUCHED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
     AND authority < 5 AND aliases = '[]'
@@ -36,6 +39,78 @@ _UNTOUCHED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
             WHERE id = event_id AND NOT instr(text, '{BLANK}') AND NOT {withdrawn("e")})))
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_a = f.id AND (state = 'both' OR marked))
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_b = f.id AND (state = 'both' OR marked))"""
+
+
+@dataclass(frozen=True)
+class Known:
+    """A receipt, with every wording that its fact has had."""
+
+    fact_id: int
+    quote: str
+    wordings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Match:
+    """What the distiller finds in an event today, and the stored fact that it stands for."""
+
+    teaching: Teaching
+    fact_id: int | None  # None: the store has nothing from these words
+    is_same: bool = False  # or else it is the same remark, read differently
+
+
+def known_by_event(store: Store) -> dict[int, list[Known]]:
+    """Returns each event's receipts, with those that a rewind or an undo took back.
+
+    What a job had added is left out, since the job may run again.
+    """
+    wordings: dict[int, set[str]] = defaultdict(set)
+    for fact_id, text in store.tuples(
+        """SELECT id, text FROM facts UNION SELECT fact_id, text FROM ledger WHERE text != ''
+        UNION SELECT superseded_by, text FROM facts WHERE superseded_by AND valid_to IS NULL"""
+    ):
+        wordings[fact_id].add(text)
+    receipts = store.tuples("SELECT event_id, fact_id, quote FROM receipts WHERE event_id")
+    for before in store.column(
+        f"""SELECT before FROM changes JOIN actions a ON a.id = action_id
+        WHERE table_name = 'receipts' AND after IS NULL AND json_valid(before)
+            AND a.undoes NOT IN (SELECT row_id FROM changes WHERE table_name = '{PART}')
+            AND a.undoes IS NOT NULL"""
+    ):
+        receipts.append([json.loads(before).get(name) for name in ("event_id", "fact_id", "quote")])
+    known = defaultdict(list)
+    for event_id, fact_id, quote in receipts:
+        known[event_id].append(Known(fact_id, quote or "", tuple(sorted(wordings[fact_id]))))
+    return known
+
+
+def matched(teachings: list[Teaching], known: list[Known]) -> Iterator[Match]:
+    """Pairs each with a receipt, by wording first: a sentence may be several facts' quote."""
+    spare, reworded = dict.fromkeys(known), []
+    for teaching in teachings:
+        text = teaching.statement.claim.text
+        same = [one for one in known if any(has_the_same_words(text, w) for w in one.wordings)]
+        for one in same:
+            spare.pop(one, None)
+            yield Match(teaching, one.fact_id, is_same=True)
+        if not same:
+            reworded.append(teaching)
+    for teaching in reworded:
+        nearest = max(spare, key=lambda one: _nearness(teaching, one), default=None)
+        is_near = nearest and _nearness(teaching, nearest) >= LEAST_SHARED
+        yield Match(teaching, nearest.fact_id if nearest and is_near else None)
+
+
+def _nearness(teaching: Teaching, known: Known) -> float:
+    """A quote may since have grown from a clause to its sentence."""
+    quote, ours = teaching.statement.quote, stems(teaching.statement.claim.text)
+    clauses = [part for wording in known.wordings for part in source_clauses(wording, known.quote)]
+    shares = [
+        len(ours & theirs) / min(len(ours), len(theirs))
+        for theirs in map(stems, (*known.wordings, *clauses))
+        if ours and theirs
+    ]
+    return max([*shares, LEAST_SHARED if quote == known.quote else 0.0])
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import tee
 
 from ..config.recall import Limits
-from .known import Known, date, in_force_in, known_facts
-from .lines import block, safe_line, size
+from .facts import Known, block, date, in_force_in, known_facts, safe_line, size
 from .loaded_rules import already_loaded
 
 INTRO = "Memory from this person's earlier sessions. When you rely on a fact, cite its [id]."

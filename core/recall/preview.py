@@ -8,7 +8,7 @@ from ..store.database import Store
 from ..store.view import View
 from ..text.display import count_tokens, printable
 from .brief import brief_for, hook_budget
-from .known import in_force_in, known_facts
+from .facts import in_force_in, known_facts
 from .relevant import relevant_facts
 
 

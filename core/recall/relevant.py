@@ -8,8 +8,7 @@ from math import log
 from ..config.recall import Limits
 from ..text.terms import INDEXED_FACTS, any_of, words
 from .cues import Cues, forms, weight_of
-from .known import glob_covers, in_force_in, known_facts
-from .lines import block
+from .facts import block, glob_covers, in_force_in, known_facts
 
 INTRO = "Memory that may bear on this prompt. If you rely on a fact, cite its [id]."
 MOST_FACTS = 3

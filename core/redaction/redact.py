@@ -9,9 +9,27 @@ from functools import cache
 from itertools import accumulate, groupby
 
 from . import languages, names, patterns, tables
-from .private_blocks import private_blocks
+from .names import NAME_HINTS
+from .tables import headers
 from .values import Span, ascii_lower, is_placeholder, regex
 
+TAG = r"<(/?)private(?: [\w-]{1,20}=[^<>\n]{0,100}+)?\s{0,8}>"
+# What shows that a tag is being talked about: the words after it, or those on both sides.
+NAMED_AFTER = (
+    r"\s*+\Z|[`\"'*]{0,2} (?:tag|block|section|marker|element|keyword|modifier|field|method|member"
+    r"|propert|attribute|variable|function|class|constructor|visibility|placeholder|label)[a-z]*+\b"
+)
+GENERIC_TYPE = r"\b(?:list|vec|array|set|option|optional|box|promise|pkey|rsa)$"
+VERB_BEFORE = r"\b(?:use[sd]?|using|prefer|avoid) $"
+WORD_BEFORE = (
+    r"\b(?:the|an?|as|of|in|with|about|does|is|are|them|it|unclosed|called|marked|literal"
+    r"|to|field|method|class|member"
+    r"|(?:show|print|log|say|return|display|add|mean|support|handle|strip|see)s?) $"
+)
+GOES_ON = (
+    r"[.,;?!)](?:\s|\Z)|[ ]*+\n\n| (?:printed|shown|logged|displayed|used)\b"
+    r"| (?:instead|rather|and|or|is|in|for|when|where|everywhere|here|there|do|mean|to|as|on)\b"
+)
 REDACTED = "[redacted]"
 
 _MAX_PASSES = 6
@@ -22,6 +40,44 @@ _PAIR_HINTS = set(names.PAIR_HINTS.split("|"))
 _TABLE_HINTS = set(tables.HINTS.split("|"))
 _COMMONEST_FIRST = " etaoinsrlcdhupmf.gy\nbw-vk"
 _SHORTEST_END = 3
+MARGIN = 16_000  # more than the longest private key
+
+# After this, no value, indented block or continued command is still running.
+_FRESH_LINE = r"(?<!\\)\n(?=[^ ])"
+_ONE_TOKEN = re.compile(r"[\w+/=.~%:-]++", re.ASCII)
+_OPENERS = "|".join([NAME_HINTS, *(command.hints for command in patterns.COMMANDS)])
+
+
+def private_blocks(lower: str) -> Iterator[Span]:
+    """Yields each block. One that is never closed runs to the end, unless it is only a mention."""
+    opened: list[Span] = []
+    for tag in regex(TAG).finditer(lower):
+        if not tag[1]:
+            opened.append(tag.span())
+        elif opened:
+            yield opened.pop()[0], tag.end()
+    for start, end in opened:
+        if not _is_mentioned(lower, start, end):
+            yield start, len(lower)
+            return
+
+
+def _is_mentioned(lower: str, start: int, end: int) -> bool:
+    before, after = lower[max(0, start - 20) : start], lower[end : end + 40]
+    if before[-1:] in ("`", '"', "'") and after[:1] == before[-1]:
+        return True
+    if regex(r"\w$").search(before) and regex(r"[;,>()\[]|::| [={]| \w+ ?[=;(]").match(after):
+        return True  # a type, as in Key<Private>
+    if regex(GENERIC_TYPE).search(before) and after[:1] in " .":
+        return True
+    if before.endswith((":", "/")) and after.startswith("/"):
+        return True  # it stands for a part of a path
+    if regex(NAMED_AFTER).match(lower, end):
+        return True
+    if regex(VERB_BEFORE).search(before) and regex(r" [a-z]++[ .,]").match(after):
+        return True
+    follows_a_word = regex(WORD_BEFORE).search(before) or regex(VERB_BEFORE).search(before)
+    return bool(follows_a_word and regex(GOES_ON).match(after))
 
 
 def redact(text: str) -> str:
@@ -158,3 +214,62 @@ def _matches_inside(outer: str, inner: str, text: str) -> Iterator[Span]:
         offset = match.start("inside")
         for start, end in _matches(inner, match["inside"]):
             yield offset + start, offset + end
+
+
+def redact_and_clip(text: str, limit: int) -> str:
+    """Returns the text redacted, with its middle left out if it is longer than `limit`."""
+    half = limit // 2
+    if len(text) > limit + 2 * MARGIN:
+        text = without_private_blocks(text)  # these alone can be of any length and any shape
+    if len(text) > limit + 2 * MARGIN:
+        head = _head(text, half)[:half]
+        tail = "" if _ends_in_a_table_of_secrets(text, half) else _tail(text, half)[-half:]
+    elif len(text := redact(text)) > limit:
+        head, tail = text[:half], text[-half:]
+    else:
+        return text
+    return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
+
+
+def _head(text: str, size: int) -> str:
+    head = redact_around(text[: size + MARGIN], size)[0]
+    # A JWT is known by its last part, which may lie beyond the margin.
+    return head.partition("eyJ")[0] if _ONE_TOKEN.fullmatch(text, size, size + MARGIN) else head
+
+
+def _tail(text: str, size: int) -> str:
+    """Returns the redacted end, or less of it where a secret from before the margin may run on."""
+    start, cut = len(text) - size, MARGIN
+    before = ascii_lower(text[: start - MARGIN // 2])  # an opening mark may straddle the edge
+    if _is_in_a_key_or_cookies(before):
+        return ""
+    if not re.search(_FRESH_LINE, text[start - MARGIN // 2 : start]) and (
+        _ONE_TOKEN.fullmatch(text, start - MARGIN, start) or _last_line_may_open_one(before)
+    ):
+        fresh = re.compile(_FRESH_LINE).search(text, start)
+        if not fresh:
+            return ""
+        cut += fresh.end() - start
+    return redact_around(text[start - MARGIN :], cut)[1]
+
+
+def _ends_in_a_table_of_secrets(text: str, size: int) -> bool:
+    """Whether the last rows belong to a heading near the start that names a secret."""
+    start, lines = text[: size + MARGIN], text[-size:].splitlines()[1:2]
+    found = headers(start, ascii_lower(start))
+    return any(header.cells(line, 0, len(line)) for header, _ in found for line in lines)
+
+
+def _is_in_a_key_or_cookies(before: str) -> bool:
+    """Whether the text ends inside a private key or a list of cookies."""
+    last_rule = before.rfind("----")
+    in_key = re.search(
+        r"begin [a-z0-9 ]*private key", before[max(0, last_rule - 60) : last_rule + 1]
+    )
+    return bool(in_key or re.compile(patterns.COOKIE_LIST).search(before, before.rfind("]") + 1))
+
+
+def _last_line_may_open_one(before: str) -> bool:
+    earlier = re.match(f"(?s:.*){_FRESH_LINE}", before)
+    line = before[earlier.end() if earlier else 0 :]
+    return any(hint in line for hint in _OPENERS.split("|"))

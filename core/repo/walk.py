@@ -1,12 +1,101 @@
 """Walks a tree of folders, and leaves out what git would ignore if asked to. Git is not run."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from .ignore import IgnoreFile, is_ignored, outer_ignore_files, read_ignore_file
+from ..files import write_atomically
+from .git_files import find_repository, read_file
+
+EXCLUDE = "info/exclude"
+EXCLUDES_FILE = re.compile(r'(?im)^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"#;\n]+)')
+MOST_STARS = 6  # in an ignore pattern: with many more, matching one long name could take hours
+
+
+class IgnoreFile(NamedTuple):
+    """One ignore file as one expression, with a group for each of its patterns."""
+
+    start: int  # the length of its folder's path
+    patterns: re.Pattern[str]
+    verdicts: list[bool]
+
+
+@dataclass(frozen=True)
+class ExcludeRule:
+    """The line of `.git/info/exclude` that hides one file from git."""
+
+    file: Path
+    line: bytes
+
+    def is_there(self) -> bool:
+        return self.line in self._content().splitlines()
+
+    def add(self) -> None:
+        if not self.is_there():
+            lines = [*self._content().splitlines(), self.line, b""]
+            write_atomically(self.file, b"\n".join(lines), new_mode=0o644)
+
+    def remove(self) -> None:
+        lines = self._content().splitlines(keepends=True)
+        write_atomically(self.file, b"".join(line for line in lines if line.rstrip() != self.line))
+
+    def _content(self) -> bytes:
+        return self.file.read_bytes() if self.file.is_file() else b""
+
+
+def exclude_rule(checkout: Path, path: Path) -> ExcludeRule | None:
+    """The rule that would hide a file of the checkout. None outside a repository."""
+    if (repository := find_repository(str(checkout))) is None:
+        return None
+    line = f"/{path.relative_to(checkout).as_posix()}"
+    return ExcludeRule(repository.git_folder / EXCLUDE, line.encode())
+
+
+def is_ignored(path: str, files: list[IgnoreFile]) -> bool:
+    """Asks the nearest file that says anything about the path. A folder's ends in a slash."""
+    for start, patterns, verdicts in files:
+        if (found := patterns.match(path[start:])) and found.lastindex:
+            return verdicts[found.lastindex - 1]
+    return False
+
+
+def outer_ignore_files(folder: Path) -> list[IgnoreFile]:
+    """Reads those that are no part of a checkout: the repository's, then the person's."""
+    if (repository := find_repository(str(folder))) is None:
+        return []
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    configs = (settings / "config", Path.home() / ".gitconfig")
+    named = [name for config in configs for name in EXCLUDES_FILE.findall(read_file(config))]
+    own = Path(os.path.expanduser(named[-1].strip())) if named else settings / "ignore"
+    return read_ignore_file(repository.git_folder / EXCLUDE) + read_ignore_file(own)
+
+
+def read_ignore_file(file: Path, folder: str = "") -> list[IgnoreFile]:
+    """Compiles a file's patterns with pathspec. `folder` is the path that they start from.
+
+    Its own matcher also judges the folders above a path, and then differs from git after a `!`
+    that keeps a folder. A walk has judged those, so here a pattern counts for the last part only.
+    """
+    lines = (line for line in read_file(file).splitlines() if line.strip() and line[0] != "#")
+    # `a/**` is what is in `a`, and not `a` itself, so `!a/b` can still keep a file.
+    if not (wanted := [f"{line}/*" if line.endswith("/**") else line for line in lines]):
+        return []
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to import
+
+    options, verdicts = [], []
+    for line in reversed(wanted):  # the last that matches decides
+        with suppress(ValueError, re.error):  # git passes over a bad pattern too
+            regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
+            if isinstance(regex, str) and len(re.findall(r"\*+", line)) <= MOST_STARS:
+                regex = re.sub(r"\(\?P<\w+>/\)", "/$", regex)
+                options.append(re.compile(f"({'' if regex[0] == '^' else '.*'}{regex})").pattern)
+                verdicts.append(bool(ignores))
+    return [IgnoreFile(len(folder), re.compile("|".join(options)), verdicts)] if options else []
 
 
 @dataclass

@@ -18,19 +18,46 @@ from ..model import (
     Statement,
     Status,
 )
+from ..repo.folders import is_foreign
 from ..store.conflicts import conflict_between
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact, has_receipt, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
 from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
 from ..store.view import EVERYTHING, NO_PROJECT, View
-from .compare import Relation, compare
+from .compare import Relation, compare, leaves_a_part
 from .gist import gist
 from .neighbours import Neighbourhood, neighbours
-from .partial_change import leaves_a_part
-from .repo_check import is_real_clash
 
+SPEAKER = "repository"
+# Of a fact's receipts: the repository gave one, and none of the others weighs as much.
+RESTS_ON_IT = (
+    f"max(speaker = '{SPEAKER}')"
+    f" AND min(speaker = '{SPEAKER}' OR authority < {Authority.REPOSITORY:d})"
+)
 TEMPLATE = 200  # characters; nobody types a longer prompt twice
+
+
+def is_real_clash(store: Store, a: Fact, b: Fact) -> bool:
+    """Whether the checkout confirms the clash, or neither fact rests on it alone."""
+    return all(
+        _contradicts(ours, other) for ours, other in ((a, b), (b, a)) if _rests_on_it(store, ours)
+    )
+
+
+def _rests_on_it(store: Store, fact: Fact) -> bool:
+    query = f"SELECT {RESTS_ON_IT} FROM receipts WHERE fact_id = ?"
+    return fact.authority is Authority.REPOSITORY and bool(store.value(query, (fact.id,)))
+
+
+def _contradicts(ours: Fact, other: Fact) -> bool:
+    from ..stack.compare import judge  # seldom needed, and slow to import
+    from ..stack.survey import is_worded_for, survey
+
+    if not ours.project_path or is_foreign(ours.project_path):
+        return False
+    against = judge(other, survey(ours.project_path)).against
+    return any(is_worded_for(ours.text, finding) for finding in against)
 
 
 def learn(

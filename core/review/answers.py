@@ -3,7 +3,7 @@
 import json
 
 from ..curate import conflicts, facts
-from ..curate.merge import merge
+from ..curate.facts import merge
 from ..curate.remember import typed_statement
 from ..errors import RefusedError
 from ..model import PERSON, Authority, EventKind, Fact, Kind, Receipt, Scope, Status

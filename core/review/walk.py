@@ -5,18 +5,56 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from ..curate.advice import why_they_clash
+from ..model import Authority, Fact, Status
+from ..store.conflicts import conflicts_by_id, conflicts_by_urgency
 from ..store.database import Store
-from ..store.reversal import is_undone, last_undoable_action
+from ..store.facts import facts_by_id, grouped_fact_ids
+from ..store.journal import is_undone, last_undoable_action
 from ..store.view import View
-from . import urgent
-from .overlap import is_in_view
-from .scan import Scan
+from .scan import Scan, is_in_view
 from .suggestions import MOST_OF_A_KIND, Move, Suggestion, name_of, suggestions
 
+Lead = tuple[int, tuple[int, ...]]  # a conflict's or a proposal's id, and its facts' ids
 # What a scan finds comes last, so that the round can begin while the scan runs.
 ORDER = (Move.CONFLICT, Move.PROPOSAL, Move.CONFIRM, Move.RULE, Move.MERGE, Move.PROMOTE)
 ROOM = {**dict.fromkeys(ORDER, MOST_OF_A_KIND), Move.PROPOSAL: 10}
 SKIPPED = "skipped"
+
+
+def leads(store: Store, view: View, move: Move) -> list[Lead]:
+    """Returns the ids of the conflicts or the proposals that wait, the most urgent first."""
+    if move is Move.PROPOSAL:
+        inbox = grouped_fact_ids(store, view, [Status.PROPOSED], None, None)[0]
+        return [(fact_id, (fact_id,)) for fact_id in inbox]
+    return [(conflict_id, (a, b)) for conflict_id, a, b in conflicts_by_urgency(store, view)]
+
+
+def read(store: Store, move: Move, ids: list[int]) -> list[Suggestion]:
+    """Returns those that still wait as suggestions, in the order given."""
+    if move is Move.PROPOSAL:
+        waiting = (fact for fact in facts_by_id(store, ids) if fact.status is Status.PROPOSED)
+        return [Suggestion(move, _why_proposed(fact), (fact,)) for fact in waiting]
+    found = {conflict.id: conflict for conflict in conflicts_by_id(store, ids)}
+    return [
+        Suggestion(move, why_they_clash(c), (c.older, c.newer), conflict=c)
+        for c in map(found.get, ids)
+        if c
+    ]
+
+
+def named(store: Store, name: str) -> Suggestion | None:
+    """Returns the conflict or proposal with a `Suggestion.id`, if it still waits."""
+    move, _, number = name.partition("-")
+    if move not in (Move.CONFLICT, Move.PROPOSAL) or not number.isdecimal() or len(number) > 18:
+        return None
+    return next(iter(read(store, Move(move), [int(number)])), None)
+
+
+def _why_proposed(fact: Fact) -> str:
+    if fact.authority >= Authority.PERSON:
+        return "You said it, but it isn't clear that it was meant to last."
+    return "These may not be your words, so it waits for you."
 
 
 @dataclass(frozen=True)
@@ -79,7 +117,7 @@ class Walk:
 
         # Those of the round go first, so that no newcomer takes the place of what is on screen.
         for move, ids in self._joined.items():
-            still_open = urgent.read(self.store, move, ids)
+            still_open = read(self.store, move, ids)
             admit(s for s in still_open if any(is_in_view(f, self.view) for f in s.facts))
         newcomers = [s for s in others if s.id not in self._places]
         admit([s for s in others if s.id in self._places])
@@ -92,19 +130,19 @@ class Walk:
     def _join(self, move: Move, room: int, asked: set[int]) -> list[Suggestion]:
         if room <= 0:
             return []
-        leads = urgent.leads(self.store, self.view, move)
+        found = leads(self.store, self.view, move)
         if self._put_off:
-            leads.sort(key=lambda lead: name_of(move, lead[0]) in self._put_off)
+            found.sort(key=lambda lead: name_of(move, lead[0]) in self._put_off)
         chosen: list[int] = []
         taken = {*asked}
-        for number, fact_ids in leads:
+        for number, fact_ids in found:
             if taken.isdisjoint(fact_ids):
                 chosen.append(number)
                 taken.update(fact_ids)
                 if len(chosen) == room:
                     break
         self._joined[move] += [number for number in chosen if number not in self._joined[move]]
-        return urgent.read(self.store, move, chosen)
+        return read(self.store, move, chosen)
 
     def _drop_undone(self) -> None:
         """Drops the answers that were undone, here or in another pane or process."""

@@ -2,11 +2,11 @@
 
 import json
 
-from ..recall.known import glob_covers
+from ..recall.facts import glob_covers
 from ..store.archive_file import archive_path, edited_files
 from ..store.database import IN_LIST, Store
-from ..store.index_labels import KIND, PROJECT, any_label, label
-from ..store.summaries import LATEST_EDITS, MOST_FILES
+from ..store.indexes import KIND, PROJECT, any_label, label
+from ..store.sessions import LATEST_EDITS, MOST_FILES
 from ..text.terms import any_of, index_text
 from .query import phrase_of
 from .spelling import events_with

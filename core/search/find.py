@@ -1,28 +1,76 @@
 """Searches facts and events. Any text is a valid query."""
 
+import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
+from ..errors import StoreError
 from ..model import Event, EventKind, Fact, Session
-from ..recall.known import in_force_in
+from ..recall.facts import in_force_in
+from ..store.archive_file import ArchivedEvent, archive_path, read_archive
 from ..store.database import Store
 from ..store.events import events_by_id
 from ..store.facts import facts_by_id
-from ..store.index_labels import KIND, any_label
+from ..store.indexes import KIND, any_label
 from ..store.rank import CANDIDATES
-from ..store.sessions import count_archived, get_session
-from ..store.view import View
+from ..store.sessions import archived_sessions, count_archived, get_session
+from ..store.view import EVERYTHING, View
 from ..text.display import printable
-from .archived import archived_events
+from ..text.snippet import match_spans
 from .filters import time_labels
 from .plan import Plan, Scores, make_plan
+from .query import phrase_of
 from .rank_events import among_sessions, rank_events
 from .rank_facts import Why, explain_scores, term_shares
 from .semantic.similarity import events_with_meaning, facts_with_meaning
 
 SPARE_FACTS = 12  # that a bonus may lift past the others
 FEW_FACTS = 4
+
+
+def archived_events(
+    store: Store, plan: Plan, phrases: list[str], limit: int, problems: list[str]
+) -> list[tuple[Event, Session]]:
+    """Returns the events with the most of the phrases, then the newest. Their ids are made up."""
+
+    def events_of(session: Session) -> list[ArchivedEvent]:
+        try:
+            return read_archive(archive_path(store.home, session.host, session.native_id)).events
+        except StoreError as error:
+            problems.append(str(error))
+            return []
+
+    def wanted(event: ArchivedEvent) -> bool:
+        return (
+            event.kind in bounds.kinds
+            and bounds.start <= event.at < bounds.end
+            and bool(match_spans(event.text, phrases))
+            and plan.allows(event.text)
+            and not match_spans(event.text, plan.without)
+        )
+
+    def searched(session: Session) -> list[ArchivedEvent]:
+        events = events_of(session) if session.id in in_bounds else []
+        edits = [event.text for event in events if event.kind is EventKind.EDIT]
+        names = [phrase_of(path) for path in bounds.files]
+        return events if not names or any(match_spans(edit, names) for edit in edits) else []
+
+    bounds = plan.bounds
+    query = f"SELECT id FROM sessions s WHERE {' AND '.join(('archived', *bounds.of_sessions))}"
+    in_bounds = set(store.column(query))
+    found = (
+        (sum(bool(match_spans(e.text, [phrase])) for phrase in phrases), e.at, n, e, session)
+        for session in archived_sessions(store, EVERYTHING)
+        for n, e in enumerate(searched(session))
+        if wanted(e)
+    )
+    return [
+        (Event(-rank, session.id, e.kind, e.text, e.at, e.source_id), session)
+        for rank, (*_, e, session) in enumerate(
+            heapq.nlargest(limit, found, key=lambda hit: hit[:3]), 1
+        )
+    ]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from itertools import islice
 from .. import clock
 from ..model import EventKind
 from ..store.database import Store
-from ..store.index_labels import KIND, PROJECT, any_label
+from ..store.indexes import KIND, PROJECT, any_label
 from ..store.view import View
 from ..text.dates import Period, find_period
 from ..text.terms import MOST_TERMS, STOP_WORDS, any_of, is_unspaced, words

@@ -4,8 +4,21 @@ import re
 from dataclasses import dataclass, field
 
 from ..text.terms import HUMP, MOST_TERMS, STOP_WORDS, WORD, is_unspaced, query_words
-from ..text.word_forms import other_forms
 
+IRREGULAR = """
+    become became, begin began begun, bind bound, break broke broken, bring brought, build built,
+    buy bought, catch caught, child children, choose chose chosen, come came, deal dealt,
+    draw drew drawn, drive drove driven, eat ate eaten, fall fell fallen, feel felt, find found,
+    fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given,
+    go went gone going, grow grew grown, hang hung, hear heard, hide hid hidden, hold held,
+    index indices, keep kept, know knew known, lead led, learn learnt, lose lost, make made,
+    matrix matrices, mean meant, meet met, override overrode overridden, pay paid,
+    overwrite overwrote overwritten, person people, rebuild rebuilt, rerun reran,
+    rewrite rewrote rewritten, run ran, say said, see saw seen, sell sold, send sent, show shown,
+    sleep slept, speak spoke spoken, spend spent, stick stuck, take took taken, teach taught,
+    tell told, think thought, throw threw thrown, understand understood, undo undid undone,
+    vertex vertices, wake woke woken, win won, write wrote written"""
+FAMILIES = {word: tuple(row.split()) for row in IRREGULAR.split(",") for word in row.split()}
 FILTERS = ("agent", "project", "kind", "file", "since", "until")
 LONGEST_QUERY = 2000
 LONGEST_PHRASE = 16  # words
@@ -17,6 +30,13 @@ PIECE = re.compile(
 )
 CURLY = str.maketrans("\u201c\u201d\u2019", '""\'')
 POSSESSIVE = re.compile(r"(?<=\w)'s\b")
+
+
+def other_forms(word: str) -> tuple[str, ...]:
+    """Returns the irregular forms of a word, without the word itself."""
+    bases = (word, word.removesuffix("s"), word.removesuffix("ing"), word.removesuffix("ing") + "e")
+    family = next((FAMILIES[base] for base in bases if base in FAMILIES), ())
+    return tuple(form for form in family if form != word)
 
 
 @dataclass(frozen=True)

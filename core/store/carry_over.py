@@ -10,8 +10,7 @@ from ..errors import MemtuiError
 from .backups import had_a_store, last_backup, opened_copy
 from .columns import FACT, ID, PROJECT, SESSION
 from .database import IN_LIST, Store
-from .project_identity import ensure_project
-from .projects import merged_uids
+from .projects import ensure_project, merged_uids
 from .tables import TABLES, Restore, Table
 
 # What names the same row in two stores.

@@ -10,14 +10,46 @@ from ..model import Event, EventKind
 from ..text.terms import any_of
 from .database import IN_LIST, Store, Values
 from .indexes import EventWriter, refiling
-from .rewinds import withdrawn
 from .sessions import EVENTS, event_from
 from .view import View
+
+NOTICE = "Rewound to an earlier turn"
+_SINCE = "since:"
+
+
+def rewind_mark(since: float) -> str:
+    """Returns the `source_id` of a rewind's notice, rounded down: SQLite parses floats loosely."""
+    return f"{_SINCE}{since - 0.0001:.5f}"
+
+
+def withdrawn(event: str) -> str:
+    """Returns an SQL condition on the row of `events` that has this alias."""
+    return f"""EXISTS (SELECT 1 FROM events rewind WHERE rewind.kind = 'notice'
+        AND rewind.session_id IN ({event}.session_id,
+            (SELECT parent_id FROM sessions WHERE id = {event}.session_id))
+        AND rewind.at >= {event}.at AND rewind.text = '{NOTICE}'
+        AND {event}.at >= CASE WHEN rewind.source_id LIKE '{_SINCE}%'
+            THEN CAST(substr(rewind.source_id, {len(_SINCE) + 1}) AS REAL) ELSE 0 END)"""
+
 
 # Of the conversation as it stands: no title, and no turn that was rewound.
 _STANDS = f"kind != 'title' AND NOT {withdrawn('e')}"
 _BEFORE = f"""session_id = :session AND at <= :at AND (at < :at OR id < :id) AND {_STANDS}
     ORDER BY at DESC, id DESC"""
+
+
+def is_withdrawn(store: Store, event_id: int) -> bool:
+    return store.exists(f"SELECT 1 FROM events e WHERE id = ? AND {withdrawn('e')}", (event_id,))
+
+
+def withdrawn_among(store: Store, ids: list[int]) -> list[int]:
+    query = f"SELECT id FROM events e WHERE id {IN_LIST} AND {withdrawn('e')}"
+    return store.column(query, (json.dumps(ids),))
+
+
+def set_rewind_start(store: Store, notice_id: int, since: float) -> None:
+    query = "UPDATE events SET source_id = ? WHERE id = ?"
+    store.db.execute(query, (rewind_mark(since), notice_id))
 
 
 class Removal(Enum):

@@ -1,20 +1,41 @@
 """Keeps the events' index and word table in step with the events."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ..text.display import count_tokens
-from ..text.terms import index_text
+from ..text.terms import any_of, index_text
 from .database import Store
-from .index_labels import event_labels
 from .pace import Budget, long_turn
 
+MOST_LABELS = 16  # more would cost the index more time than they save
+FORTNIGHT = 14 * 86400
+PROJECT, AGENT, KIND, TIME = (f"\ue000{letter}" for letter in "pakt")
 LONGEST_WORD = 30
 EVENTS_AT_ONCE = 1000
 INDEX, NEXT_INDEX = "event_index", "event_index_next"  # the second only while it is being built
 FILED_EVENTS = """SELECT e.id, e.text, s.project_id, s.host, e.kind, e.at
     FROM events e CROSS JOIN sessions s ON s.id = e.session_id"""
+
+
+def label(prefix: str, value: object) -> str:
+    return prefix + "".join(filter(str.isalnum, str(value)))
+
+
+def any_label(prefix: str, values: Sequence[object]) -> list[str]:
+    """Returns an FTS5 term that matches any of the values, or no term if it wouldn't help."""
+    if not 0 < len(values) <= MOST_LABELS:
+        return []
+    return [f"({any_of([label(prefix, value) for value in values], fts5=True)})"]
+
+
+def fortnight(at: float) -> int:
+    return int(max(at, 0) // FORTNIGHT)
+
+
+def event_labels(project_id: int, host: str, kind: str, at: float) -> str:
+    return f"{PROJECT}{project_id} {label(AGENT, host)} {KIND}{kind} {TIME}{fortnight(at)}"
 
 
 class EventWriter:

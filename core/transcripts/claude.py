@@ -19,6 +19,7 @@ from .base import (
     Record,
     Rewound,
     Said,
+    Toolbox,
     ToolCall,
     ToolResult,
 )
@@ -37,7 +38,6 @@ from .fields import (
 )
 from .jsonl import read_lines, read_sidecar
 from .spans import without_program_blocks
-from .tools import Toolbox
 
 OWN_TYPES = {"summary": "leafUuid", "file-history-snapshot": "messageId"}
 SESSION_TYPES = {"user", "assistant", "system", "attachment", "queue-operation", "mode"}

@@ -19,12 +19,13 @@ from .base import (
     Record,
     Rewound,
     Said,
+    Toolbox,
     ToolResult,
+    is_failure,
 )
 from .fields import Json, decoded, digest, object_at, opening_digest, record_key, text_at, value_at
 from .jsonl import read_lines, read_sidecar
 from .spans import PASTE_MARK
-from .tools import Toolbox, is_failure
 
 TOOLS = Toolbox(
     {

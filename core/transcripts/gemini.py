@@ -22,7 +22,10 @@ from .base import (
     Record,
     Rewound,
     Said,
+    Toolbox,
     ToolResult,
+    is_failure,
+    shell_run,
 )
 from .fields import (
     Json,
@@ -38,7 +41,6 @@ from .fields import (
 )
 from .jsonl import next_record, read_document, read_lines, read_sidecar, restart_if_rewritten
 from .templates import Template, as_typed, command_files, with_parents
-from .tools import Toolbox, is_failure, shell_run
 
 WORKSPACE = re.compile(
     r"\A<session_context>.*?(?:Workspace Directories:\*\*\s+- |working in the directory: )([^\n]+)",

@@ -8,11 +8,10 @@ from urllib.parse import unquote
 
 from ..model import EventKind
 from ..text.display import printable
-from .base import Part, Position, Purpose, Reader, Record, Said, ToolCall
+from .base import Part, Position, Purpose, Reader, Record, Said, Toolbox, ToolCall
 from .copilot import CopilotReader, is_from_vscode
 from .fields import Json, decoded, digest, keep_recent, objects_at, text_at
 from .jsonl import read_sidecar
-from .tools import Toolbox
 
 TOOLS = Toolbox(
     {

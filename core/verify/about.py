@@ -17,8 +17,7 @@ from ..search.files import sessions_editing
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.links import PATHS, Link, Target, facts_with_text_or_glob, live_links
-from ..store.project_identity import checkout_root
-from ..store.projects import get_project, list_projects
+from ..store.projects import checkout_root, get_project, list_projects
 from ..store.sessions import get_session
 from ..store.view import View
 from ..text.display import printable
@@ -46,7 +45,7 @@ class About:
 
 def update_links(store: Store, view: View) -> bool:
     """Links what was remembered or moved since the worker looked. Returns whether any was."""
-    from .refresh_links import relink  # slow to import, and listing needs none of it
+    from .locate import relink  # slow to import, and listing needs none of it
 
     project = get_project(store, view.project_id) if view.project_id else None
     with suppress(LockedStoreError):  # the links as they stand still answer

@@ -13,8 +13,8 @@ from ..repo.git_files import is_on_main_line
 from ..repo.manifests import signature
 from ..store.database import Store
 from ..store.links import fact_states, linked_facts
-from ..store.project_identity import checkout_root, is_excluded
-from .refresh_links import relink
+from ..store.projects import checkout_root, is_excluded
+from .locate import relink
 from .stack_report import Report
 
 

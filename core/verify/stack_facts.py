@@ -10,8 +10,7 @@ from ..clock import DAY
 from ..distill.claims import parse_fact
 from ..model import IN_FORCE, Authority, Claim, Fact, Receipt, Scope, Statement, Status, Support
 from ..repo.git_files import is_on_main_line
-from ..resolve.repo_check import RESTS_ON_IT, SPEAKER
-from ..resolve.resolver import find_twin, learn, record_clash, supersede
+from ..resolve.resolver import RESTS_ON_IT, SPEAKER, find_twin, learn, record_clash, supersede
 from ..stack.claims import stances
 from ..stack.compare import Judgement, judge
 from ..stack.detect import Finding
@@ -30,7 +29,7 @@ from ..store.facts import (
 )
 from ..store.journal import MEMTUI, Action
 from ..store.links import confirmation_times, is_confirmed, remove_confirmation, save_confirmation
-from ..store.project_identity import project_uid
+from ..store.projects import project_uid
 from ..store.tombstones import Tombstones, is_buried_wording
 from ..store.view import View
 from .stack_report import Report

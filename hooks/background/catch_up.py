@@ -10,7 +10,7 @@ from ...core.capture.ingest import ingest
 from ...core.clock import DAY
 from ...core.paths import Home
 from ...core.store.database import Store
-from ...core.store.project_identity import project_root
+from ...core.store.projects import project_root
 from ..agents.hosts import HOSTS
 from ..install.records import drop_copies, holds_copies, load_all
 from .jobs import Job

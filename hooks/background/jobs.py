@@ -16,7 +16,7 @@ from ...core.errors import ConfigError
 from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.pauses import follow_setting
-from ...core.store.project_identity import ensure_project, project_root
+from ...core.store.projects import ensure_project, project_root
 from ...core.store.tellings import Telling, record_tellings
 from ...core.text.display import printable
 from ...core.transcripts.base import Origin, Position, Reader, Record

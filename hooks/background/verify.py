@@ -11,7 +11,7 @@ from ...core.paths import Home
 from ...core.store.database import Store
 from ...core.store.open import open_store
 from ...core.store.pauses import Pause, open_pauses
-from ...core.store.project_identity import find_project
+from ...core.store.projects import find_project
 from .jobs import Job
 
 PAUSE_SECONDS = 0.25

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from ...core.config.load import load_config
 from ...core.errors import ConfigError, MemtuiError
-from ...core.maintenance.checks import check_sqlite, check_store
+from ...core.maintenance.checks import check_semantic, check_sqlite, check_store
 from ...core.maintenance.finding import Finding, unwell, well
-from ...core.maintenance.semantic_check import check_semantic
 from ...core.paths import Home
 from ..agents.hosts import HOSTS
 from .agents import check_agents, check_plugins

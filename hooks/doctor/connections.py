@@ -13,7 +13,7 @@ from ...core.paths import Home
 from ..agents.base import Block, Hooks, Host, OwnFile, Part, Server, Setup
 from ..agents.hosts import HOSTS
 from ..install import entries, records
-from ..install.layout import digest
+from ..install.records import digest
 from ..settings_files.document import Document, read_exactly
 from ..settings_files.keys import Keys, dotted, find
 

@@ -15,7 +15,7 @@ from ...core.exporters.rules_file import OURS, default_path, unpublish
 from ...core.locking import Lock
 from ...core.maintenance.backup import back_up
 from ...core.paths import Home
-from ...core.repo.ignore import ExcludeRule, exclude_rule
+from ...core.repo.walk import ExcludeRule, exclude_rule
 from ...core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
 from ...core.store.backups import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
 from ...core.store.database import explained
@@ -26,8 +26,7 @@ from .. import spool
 from ..agents.hosts import HOSTS
 from ..launcher import MODULE
 from . import records
-from .apply import apply
-from .plan import AgentPlan, Change, LeftAlone, Plan, plan_uninstall
+from .plan import AgentPlan, Change, LeftAlone, Plan, apply, plan_uninstall
 
 DELETE_WORD = "delete"
 WORKER_WAIT_SECONDS = 30.0

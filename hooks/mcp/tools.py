@@ -6,7 +6,8 @@ from typing import Any
 
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.model import Kind
-from . import code_tool, read_tools, write_tools
+from . import read_tools, write_tools
+from . import read_tools as code_tool
 
 Schema = dict[str, Any]  # one type each, with no references or unions, which some agents refuse
 

@@ -25,7 +25,7 @@ from memtui.core.resolve.resolver import add_receipt
 from memtui.core.store.facts import claim_columns
 from memtui.core.store.journal import Action
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.hooks import spool
 from memtui.hooks.launcher import hook_command
 from support import Transcript, repository

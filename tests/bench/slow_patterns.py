@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from memtui.core.capture import commands
+from memtui.core.capture import select
 from memtui.core.capture.clean import clean, clean_prompt
 from memtui.core.capture.minimize import minimize
 from memtui.core.distill.distiller import distill
@@ -56,7 +56,7 @@ WRAPPERS = [
 
 def judge_command(text):
     for name in ("runs_tests", "runs_memtui", "explores", "shows_test_results", "shows_errors"):
-        getattr(commands, name)(text)
+        getattr(select, name)(text)
 
 
 def reading(sample):

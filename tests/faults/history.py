@@ -4,8 +4,7 @@ from collections import Counter
 
 from memtui.core.maintenance.archive import archive, plan_archive, restore
 from memtui.core.store.archive_file import archive_files, read_archive
-from memtui.core.store.index_labels import event_labels
-from memtui.core.store.indexes import FILED_EVENTS
+from memtui.core.store.indexes import FILED_EVENTS, event_labels
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.core.text.terms import index_text

@@ -4,7 +4,7 @@ import support
 from memtui.core.curate.remember import remember
 from memtui.core.store.facts import get_fact
 from memtui.core.store.links import links_of
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import View
 from memtui.core.verify.project import verify
 

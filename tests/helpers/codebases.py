@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from memtui.core.codemap import operations
+from memtui.core.codemap import queries
 
 
 def write(root, files):
@@ -14,5 +14,5 @@ def write(root, files):
 
 
 def mapped(store, root, files):
-    operations.index(store, str(write(root, files)))
-    return operations.current_map(store, str(root), refresh=False)
+    queries.index(store, str(write(root, files)))
+    return queries.current_map(store, str(root), refresh=False)

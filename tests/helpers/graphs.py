@@ -2,7 +2,7 @@
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
-from memtui.core.exporters.graph.data import read_graph
+from memtui.core.exporters.graph.write import read_graph
 from memtui.core.store.view import EVERYTHING
 from support import Transcript
 

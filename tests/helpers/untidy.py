@@ -8,7 +8,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.distill.claims import parse_fact
 from memtui.core.store.facts import claim_columns, get_fact
 from memtui.core.store.journal import Action
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from support import SHOP, Transcript
 
 NO_PYTEST = "Exit code 127\n/bin/bash: line 1: pytest: command not found"

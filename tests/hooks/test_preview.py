@@ -5,7 +5,7 @@ import pytest
 from memtui.core.config.recall import Limits
 from memtui.core.curate.remember import remember
 from memtui.core.recall.preview import Reason, preview_brief, preview_recall
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from support import SHOP, fact_about, memtui, memtui_json, repository
 
 LONG = "Invoices are numbered by the Zanzibar service, " + "which never skips a number, " * 6

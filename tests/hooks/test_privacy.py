@@ -6,7 +6,7 @@ import pytest
 from mcp import Client
 
 from codebases import write
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server
 from support import SHOP, Transcript, facts, memtui, repository, stored_bytes

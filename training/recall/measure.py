@@ -22,7 +22,7 @@ from memtui.core.search.semantic.setup import turn_on
 from memtui.core.search.semantic.vectors import embed_missing
 from memtui.core.store.database import Store
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import View
 
 RELATED = ("direct", "paraphrase", "related long", "related paste")

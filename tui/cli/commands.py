@@ -394,7 +394,7 @@ COMMANDS = {
     "Ask the repository": [
         Command(
             "analyze",
-            "analyze",
+            "verify",
             "Read the stack and conventions from manifests and settings",
             [switch("--dry-run", "store nothing")],
             agents=[Form("dry_run")],

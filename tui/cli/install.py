@@ -9,8 +9,7 @@ from ...core.errors import NotFoundError, RefusedError
 from ...core.paths import Home
 from ...core.text.display import printable
 from ...hooks.agents.hosts import HOSTS
-from ...hooks.install.apply import apply
-from ...hooks.install.plan import AgentPlan, Plan, detect, plan_install, plan_uninstall
+from ...hooks.install.plan import AgentPlan, Plan, apply, detect, plan_install, plan_uninstall
 from ...hooks.install.uninstall import DELETE_WORD, carry_out_uninstall, plan_full_uninstall
 from ..format import uninstall as wording
 from ..format import words

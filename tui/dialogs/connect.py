@@ -7,8 +7,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from ...core.errors import MemtuiError
-from ...hooks.install.apply import apply
-from ...hooks.install.plan import Plan
+from ...hooks.install.plan import Plan, apply
 from ..format import words
 from ..keys import key
 from ..widgets.bars import ButtonBar, key_button

@@ -8,15 +8,13 @@ from typing import TypeVar
 from ...config.load import VaultSettings
 from ...model import Fact, Kind, Project, Receipt, Scope, Session, Status
 from ...repo.folder_patterns import covers
-from ...review.themes import by_theme
+from ...review.reflect import by_theme
 from ...store.conflicts import list_conflicts
 from ...store.database import Store
 from ...store.facts import list_receipts, select_facts
 from ...store.ledger import list_ledger
-from ...store.project_identity import find_project
-from ...store.projects import list_projects
-from ...store.sessions import list_sessions
-from ...store.summaries import get_summary
+from ...store.projects import find_project, list_projects
+from ...store.sessions import get_summary, list_sessions
 from ...store.view import EVERYTHING
 from .names import file_name, folded, page_key
 

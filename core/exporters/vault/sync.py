@@ -1,20 +1,30 @@
 """Writes a vault, and keeps the configured one current."""
 
+import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...config.load import VaultSettings
 from ...errors import MemtuiError, RefusedError
-from ...store import vaults
+from ...maintenance.erasure import erasure_of
+from ...maintenance.forget import ForgetPlan
+from ...store import published
 from ...store.database import Store
-from ...text.display import printable
+from ...store.published import list_vaults, promise_erasures
+from ...store.tombstones import BLANK
+from ...text.display import plural, printable
 from ...text.markdown import key_in
-from .folder import note_text
-from .manifest import Manifest, manifest_path, open_manifest
+from .folder import files_in, note_text, read
+from .manifest import Manifest, Naming, manifest_path, open_manifest
+from .merge import line_hash, outline
+from .page import JOINER
 from .writer import Report, WriteMode, Writer
+
+Words = Sequence[re.Pattern[str]]
+ESCAPES = re.compile(rf"\\(?=[^\w\s]|_)|{JOINER}")
 
 
 def write_vault(store: Store, settings: VaultSettings, take_over: bool = False) -> Report:
@@ -37,7 +47,7 @@ def refresh_vault(store: Store) -> list[str]:
 
 def require_presence(store: Store, root: Path) -> None:
     """Refuses a vault that is away, so that an unplugged drive gets no second one in its place."""
-    if not root.exists() and (root in vaults.list_vaults(store) or not root.parent.is_dir()):
+    if not root.exists() and (root in published.list_vaults(store) or not root.parent.is_dir()):
         raise RefusedError(
             f"{root} isn't there now. `memtui export --format obsidian` with that path makes it."
         )
@@ -48,7 +58,7 @@ def update(
 ) -> Report:
     if mode.dry:
         return Writer(root, manifest, mode).run(store, settings)
-    if vaults.owes_erasure(store, root) and not mode.forgetting and manifest.entries:
+    if published.owes_erasure(store, root) and not mode.forgetting and manifest.entries:
         finish_erasure(store, root, manifest)
     manifest.set_note("settings", asdict(replace(settings, path="")))
     return Writer(root, manifest, mode).run(store, settings)
@@ -63,7 +73,7 @@ def finish_erasure(store: Store, root: Path, manifest: Manifest) -> Report:
             draft.unlink()
     manifest.compact()
     if not report.problems:
-        vaults.erasure_done(store, root)
+        published.erasure_done(store, root)
     return report
 
 
@@ -100,14 +110,90 @@ def opened(store: Store, root: Path, take_over: bool = False) -> Iterator[Manife
 def _claim(store: Store, root: Path, manifest: Manifest, take_over: bool) -> None:
     """A new or different store would take every page away, and they may be the last copy."""
     token = manifest.note("token")
-    if not (token and vaults.is_our_token(store, token)):
+    if not (token and published.is_our_token(store, token)):
         # Git and sync services bring the pages without the record.
-        is_copied = root not in vaults.list_vaults(store) and key_in(note_text(root / "Index.md"))
+        is_copied = root not in published.list_vaults(store) and key_in(
+            note_text(root / "Index.md")
+        )
         if (manifest.entries or is_copied) and not take_over:
             raise RefusedError(
                 f"Another memtui store wrote {root}. Name another folder, or export with"
                 " --take-over, which removes the pages of what this store lacks."
             )
         token = uuid.uuid4().hex  # so that the other store stops writing here
-    vaults.add_vault(store, root, token)
+    published.add_vault(store, root, token)
     manifest.set_note("token", token)
+
+
+def prepare_vaults(store: Store, plan: ForgetPlan) -> Words:
+    """Returns the words to look for in edited lines. Call it before the store forgets."""
+    promise_erasures(store)
+    texts = [r"\s+".join(map(re.escape, fact.text.rstrip(".").split())) for fact in plan.facts]
+    facts = "|".join(sorted(filter(None, texts), key=len, reverse=True))
+    whole = re.compile(rf"(?<!\w)(?:{facts})(?!\w)", re.IGNORECASE) if facts else None
+    return [words for words in (whole, erasure_of(store, plan.target).pattern) if words]
+
+
+def forget_in_vaults(store: Store, words: Words) -> list[str]:
+    """Rewrites every vault without what was forgotten. Returns what may still hold it, and why."""
+    problems = []
+    for root in list_vaults(store):
+        if not manifest_path(root).exists():
+            problems.append(
+                f"The vault {root} isn't there now, or has lost its .memtui folder."
+                " `memtui lint --fix` reaches it when it is back."
+            )
+            continue
+        try:
+            with opened(store, root) as manifest:
+                report = finish_erasure(store, root, manifest)
+                problems += report.problems
+                problems += (
+                    f"What you wrote on its page is in {root / p}." for p in report.kept_notes
+                )
+                _blank_edited_lines(root, manifest, words)
+                problems += _own_notes_with(root, manifest, words)
+        except MemtuiError as error:
+            problems.append(f"The vault {root} may still hold it. {error}")
+    return problems
+
+
+def _blank_edited_lines(root: Path, manifest: Manifest, words: Words) -> None:
+    """A line that the person reworded is no longer updated, but may hold what we wrote."""
+    for entry in manifest.entries.values() if words else ():
+        path, base = root / entry.path, manifest.outline(entry.key)
+        if not (base and path.suffix == ".md" and path.is_file()):
+            continue
+        saved = read(path)
+        if outline(saved.text) == base:
+            continue
+        ours = {*base.lines}
+        lines = saved.text.split("\n")
+        blanked = [line if line_hash(line) in ours else _blanked(line, words) for line in lines]
+        if blanked != lines:
+            saved.write(path, "\n".join(blanked))
+
+
+def _blanked(line: str, words: Words) -> str:
+    for pattern in words:
+        hidden = {escape.start() for escape in ESCAPES.finditer(line)}
+        places = [place for place in range(len(line)) if place not in hidden]
+        plain = ESCAPES.sub("", line).replace(BLANK, "\0" * len(BLANK))
+        for found in [*pattern.finditer(plain)][::-1]:
+            line = line[: places[found.start()]] + BLANK + line[places[found.end() - 1] + 1 :]
+    return line
+
+
+def _own_notes_with(root: Path, manifest: Manifest, words: Words) -> Iterator[str]:
+    def holds(path: str) -> bool:
+        if (naming := namings.get(path)) is None:
+            path += f"\n{note_text(root / path)}"
+        elif naming in (Naming.OURS, Naming.LINKED):
+            return False
+        return any(pattern.search(ESCAPES.sub("", path)) for pattern in words)
+
+    namings = {entry.path: entry.naming for entry in manifest.entries.values()}
+    holding = [*filter(holds, files_in(root))] if words else []
+    if holding:
+        more = f" and {plural(len(holding) - 1, 'other')}" if len(holding) > 1 else ""
+        yield f"Notes and names of your own stay. It is in {root / holding[0]}{more}."

@@ -7,7 +7,7 @@ from posixpath import join
 
 from ...clock import day_of
 from ...model import Fact, Kind, Session, Status
-from ...review.themes import OTHER
+from ...review.reflect import OTHER
 from ...text.display import plural
 from .contents import Contents, Owner, grouped
 from .fact_pages import conflict_key, conflict_title

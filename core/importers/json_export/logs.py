@@ -8,7 +8,7 @@ from ...exporters.json_format import Item
 from ...model import EventKind
 from ...store.events import drop_imported_events, is_known
 from ...store.indexes import writing_events
-from ...store.project_identity import ensure_project, is_excluded
+from ...store.projects import ensure_project, is_excluded
 from ...store.sessions import find_session_row
 from ...store.tables import table_named
 from ..destination import Destination

@@ -2,14 +2,16 @@
 
 import json
 import uuid
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from ...exporters.json_format import Item, links_of, listed_tables
+from ...exporters.json_format import LINKS, Field, Item, fields_of, links_of, listed_tables
 from ...exporters.json_stream import ExportFile
-from ...store.columns import AGENT_SESSION, CREATED, PROJECT
+from ...model import Scope
+from ...store.columns import AGENT_SESSION, CREATED, FACT, FACT_LIST, PROJECT
 from ...store.ledger import UNDONE
 from ...store.tables import Export, Forget, Table, table_named
 from ...store.tombstones import Tombstones
@@ -21,6 +23,7 @@ from .logs import LogMerger, merge_projects
 from .state import TICK, ImportState
 
 SYSTEM = "memtui export"
+UNREDACTED = Field("text", str.strip)  # redacting the raw logs is most of the cost of reading them
 
 
 def merge(
@@ -170,3 +173,49 @@ def _merge_removed_events(state: ImportState) -> None:
             "Some of what was forgotten there is still here. An import erases nothing:"
             " run `memtui forget` here too."
         )
+
+
+def check_export(path: Path) -> None:
+    """Raises UnreadableError, with the cause, unless the export is whole and consistent."""
+    with closing(ExportFile(path)) as export:
+        export.check_version()
+        held: dict[str, set[str]] = defaultdict(set)  # the uids so far, by table
+        successors, receipt_fields = [], fields_of(table_named("receipts"))
+
+        def require(noun: str, uid: str | None) -> None:
+            if uid is not None and uid not in held[f"{noun}s"]:
+                raise export.damaged(f"it refers to a {noun} {uid}, which it doesn't hold")
+
+        def require_links(fields: dict[str, Field], item: Item) -> None:
+            for name, field in fields.items():
+                if name == "superseded_by":  # the only link that may lead further down
+                    successors.append(item[name])
+                elif field.type in LINKS:
+                    require(field.type, item[name])
+                elif field.type == FACT_LIST.type:
+                    for uid in item[name]:
+                        require(FACT.type, uid)
+
+        for table in listed_tables():
+            fields, instead = (
+                fields_of(table),
+                {"text": UNREDACTED} if table.name == "events" else {},
+            )
+            for item in export.items(table.name, **instead):
+                require_links(fields, item)
+                if table.name == "facts":
+                    for receipt in item["receipts"]:
+                        require_links(receipt_fields, receipt)
+                    _check_fact(export, item)
+                if table.name in ("projects", "sessions", "facts"):
+                    held[table.name].add(item["uid"])
+        for uid in successors:
+            require(FACT.type, uid)
+        export.finish()
+
+
+def _check_fact(export: ExportFile, fact: Item) -> None:
+    if not fact["receipts"]:
+        raise export.damaged(f"the fact {fact['uid']} has no receipt")
+    if not fact["project"] and fact["scope"] != Scope.GLOBAL:
+        raise export.damaged(f"the fact {fact['uid']} has no project")

@@ -11,8 +11,7 @@ from ...transcripts.base import Record
 from ...transcripts.claude import records_in
 from ...transcripts.fields import decoded, objects_at
 from ..records import ImportedMemory, Log, Quote, Source
-from .fields import label, moment, share, words
-from .sqlite import Row, Tables, tables_of
+from .values import Row, Tables, label, moment, share, tables_of, words
 
 SYSTEM = "claude_memory"
 TABLES = {"facts", "entities", "provenance"}

@@ -16,7 +16,7 @@ from ...transcripts.sqlite import is_database
 from ..authority import CHECKOUTS, is_home, leads_out, limit, project_around, refuse_link_out
 from ..records import Source
 from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
-from .sqlite import tables_of
+from .values import tables_of
 
 LARGEST_TEXT = 200 << 20
 LARGEST_MARKDOWN = 2 << 20

@@ -10,8 +10,7 @@ from ...text.display import plural
 from ...transcripts.base import Origin, Record, Said
 from ...transcripts.fields import Json, decoded, digest, objects_at
 from ..records import ImportedMemory, Log, Quote, Source
-from .fields import moment, share, words
-from .sqlite import Row, Tables, tables_of
+from .values import Row, Tables, moment, share, tables_of, words
 
 SYSTEM = "epistemic-graph-memory"
 TABLES = {"Nodes", "Edges"}

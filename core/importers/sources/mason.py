@@ -14,8 +14,8 @@ from ...text.markdown import front_matter
 from ...transcripts.base import Origin, Part, Purpose, Record, Said, ToolCall, ToolResult
 from ...transcripts.fields import decoded, digest
 from ..records import ImportedMemory, Log, Quote, Source
-from .fields import listed, moment, words
 from .markdown import plain, rules_in
+from .values import listed, moment, words
 
 SYSTEM = "memory-mason"
 KINDS = {"decision": Kind.DECISION, "gotcha": Kind.LESSON}

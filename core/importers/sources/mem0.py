@@ -8,7 +8,7 @@ from ...model import Kind, Scope, Status
 from ...text.display import plural
 from ...transcripts.fields import Json, object_at, objects_at
 from ..records import ImportedMemory, Quote, Source
-from .fields import label, listed, moment, words
+from .values import label, listed, moment, words
 
 SYSTEM = "mem0"
 

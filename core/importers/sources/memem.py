@@ -10,8 +10,8 @@ from ...text.display import plural
 from ...text.encoding import read_text
 from ...text.markdown import front_matter
 from ..records import ImportedMemory, Quote, Source
-from .fields import label, listed, moment, words
 from .markdown import plain, rules_in
+from .values import label, listed, moment, words
 
 SYSTEM = "memem"
 OWN_PROMPTS = ("=== BEGIN CONVERSATION ===", "<task-notification")

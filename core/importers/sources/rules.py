@@ -14,8 +14,8 @@ from ...text.markdown import front_matter, key_in
 from ...transcripts.jsonl import first_records
 from ..authority import is_persons_own
 from ..records import ImportedMemory, Quote, Source
-from .fields import listed, words
 from .markdown import Rule, rules_in
+from .values import listed, words
 
 SYSTEM = "rules file"
 CLAUDE_CODE = "Claude Code's memory"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...paths import Home
 from ...store.database import Store, explained
-from . import model
+from . import vectors
 from .files import (
     FINGERPRINT,
     OWN_FILES,
@@ -66,7 +66,7 @@ def turn_on(home: Home, source: Path) -> None:
             copies = Path(scratch)
             shutil.copyfile(weights, copies / WEIGHTS)
             shutil.copyfile(source / TOKENIZER, copies / TOKENIZER)
-            model.Model(copies).embed("Does it work?")
+            vectors.Model(copies).embed("Does it work?")
             both = _digest(copies / WEIGHTS)[:6] + _digest(copies / TOKENIZER)[:2]
             (copies / FINGERPRINT).write_text(str(int(both, 16)))
             (folder / FINGERPRINT).unlink(missing_ok=True)
@@ -102,7 +102,7 @@ def _download(name: str, folder: Path) -> Path:
         return Path(found)
     except Exception as error:  # of the hub's client, its HTTP library or the disk
         raise SemanticError(
-            f"Can't fetch {name} from {hub_address()}: {model.first_line(error).rstrip('.')}."
+            f"Can't fetch {name} from {hub_address()}: {vectors.first_line(error).rstrip('.')}."
             " A folder will do instead: `memtui semantic on FOLDER`."
         ) from error
 

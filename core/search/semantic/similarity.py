@@ -7,8 +7,7 @@ from itertools import islice
 from ...store.database import Store
 from ..plan import Plan, Scores
 from .files import SemanticError, model_fingerprint
-from .model import model_in
-from .vectors import EVENTS, FACTS, VectorTable, texts_of
+from .vectors import EVENTS, FACTS, VectorTable, model_in, texts_of
 
 CLOSE_ENOUGH = 0.2  # to be found without a word in common
 MOST_FOUND = 50

@@ -36,16 +36,21 @@ from ..fields import (
 )
 from ..jsonl import read_lines, restart_if_rewritten
 from ..templates import as_typed
-from .home import (
+from .messages import (
+    ENDINGS,
     INDEX,
     ROLLOUT,
     custom_prompts,
     has_rollout,
+    item_parts,
+    own_words,
+    prompt_parts,
     surroundings,
     thread_names,
     time_of_ordinal,
+    tool_call,
+    tool_result,
 )
-from .messages import ENDINGS, item_parts, own_words, prompt_parts, tool_call, tool_result
 
 ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "world_state")
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")

@@ -13,8 +13,14 @@ from ..fields import Json, decoded, object_at, objects_at, text_at, value_at
 from ..jsonl import read_document, read_lines, read_sidecar
 from ..sqlite import SIDECARS, TABLES, is_database
 from ..templates import Template, as_typed, command_files, with_parents
-from .database import LAYOUTS, read_database
-from .messages import is_finished, message_record, session_origin, title_record
+from .database import (
+    LAYOUTS,
+    is_finished,
+    message_record,
+    read_database,
+    session_origin,
+    title_record,
+)
 
 REVIEW = Template(
     "review",

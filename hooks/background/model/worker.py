@@ -60,7 +60,7 @@ def _ending_cleanly() -> Iterator[None]:
 
 
 def main(data: str, settings: str, closed: str = "", handed: str = "") -> None:
-    from .routes import ask  # capture's worker imports this module, and needs no HTTP
+    from .agent import ask  # capture's worker imports this module, and needs no HTTP
 
     home = Home(Path(data), Path(settings))
     os.chdir(data)

@@ -7,7 +7,7 @@ import pytest
 
 from codebases import write
 from memtui.core.capture.ingest import ingest
-from memtui.core.codemap import operations
+from memtui.core.codemap import queries
 from memtui.core.config.load import load_config
 from memtui.core.errors import ConfigError, RefusedError
 from memtui.core.llm.queue import waiting
@@ -192,16 +192,16 @@ def test_the_code_map_leaves_excluded_folders_out(store, configure, home):
     write(app, {f"{name}/m.py": f"def {name}(): ..." for name in ("shop", "legal", "pay")})
 
     def names():
-        with operations.current_map(store, str(app)) as db:
+        with queries.current_map(store, str(app)) as db:
             return sorted(name for (name,) in db.execute("SELECT name FROM definitions"))
 
-    operations.index(store, str(app))
+    queries.index(store, str(app))
     assert names() == ["legal", "pay", "shop"]
     configure('exclude = ["~/*/legal"]')
     write(app, {"pay/.memtui.toml": "sync = false"})
     assert names() == ["shop"]
     configure('exclude = ["~/a*"]')
-    for use in (names, lambda: operations.index(store, str(app))):
+    for use in (names, lambda: queries.index(store, str(app))):
         with pytest.raises(RefusedError, match="is excluded"):
             use()
-    assert operations.drop(store, str(app))
+    assert queries.drop(store, str(app))

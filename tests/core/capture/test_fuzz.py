@@ -17,7 +17,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.capture.minimize import minimize
 from memtui.core.config.load import Config
 from memtui.core.paths import Home
-from memtui.core.redaction.clip import MARGIN
+from memtui.core.redaction.redact import MARGIN
 from memtui.core.store.open import open_store
 from memtui.core.text.display import UNSAFE
 from memtui.core.transcripts.spans import PROGRAM_TAGS

@@ -8,7 +8,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import load_config
 from memtui.core.curate.quote_check import find_quote
 from memtui.core.store.pauses import Pause, pause
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.sessions import find_session, list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks.agents.resume import resumption

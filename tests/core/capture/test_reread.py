@@ -9,7 +9,7 @@ from recordings import append
 from memtui.core.capture.files import listed_files
 from memtui.core.capture.ingest import ingest
 from memtui.core.maintenance.redistill import plan_redistill
-from memtui.core.store.rewinds import NOTICE, withdrawn
+from memtui.core.store.events import NOTICE, withdrawn
 from memtui.core.transcripts.base import Position
 from memtui.core.transcripts.jsonl import seal
 from memtui.core.transcripts.readers import READERS

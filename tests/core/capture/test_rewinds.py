@@ -14,8 +14,8 @@ from memtui.core.distill.claims import parse_fact
 from memtui.core.maintenance.redistill import plan_redistill
 from memtui.core.model import PERSON, Authority, Receipt
 from memtui.core.resolve.resolver import learn
+from memtui.core.store.events import NOTICE, withdrawn
 from memtui.core.store.journal import Action
-from memtui.core.store.rewinds import NOTICE, withdrawn
 from support import SAMPLES, Transcript, events, fact_about, facts, line, statuses
 
 RULES = {

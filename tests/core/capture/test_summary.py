@@ -6,8 +6,7 @@ from memtui.core.capture.summary.update import summarise
 from memtui.core.curate.facts import reject
 from memtui.core.maintenance.archive import archive, plan_archive, restore
 from memtui.core.maintenance.forget import forget, session_target, text_target
-from memtui.core.store.sessions import find_session
-from memtui.core.store.summaries import get_summary, save_model_summary
+from memtui.core.store.sessions import find_session, get_summary, save_model_summary
 from memtui.core.store.view import EVERYTHING
 from support import SHOP, Transcript, fact_about, memtui, memtui_json, stored_bytes
 

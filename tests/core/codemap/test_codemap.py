@@ -9,13 +9,14 @@ from mcp import Client
 
 from codebases import mapped, write
 from hooking import Hooks
-from memtui.core.codemap import lookup, operations, outline, queries
+from memtui.core.codemap import lookup, outline, queries
+from memtui.core.codemap import queries as operations
 from memtui.core.codemap.database import all_maps
 from memtui.core.codemap.index import LARGEST
 from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import forget, project_target, text_target
 from memtui.core.repo.source_files import find_sources
-from memtui.core.store.project_identity import ensure_project, find_project
+from memtui.core.store.projects import ensure_project, find_project
 from memtui.hooks.install.uninstall import own_files
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server

@@ -8,7 +8,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.model import Authority, Kind
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.pauses import Pause, pause
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from support import Transcript, facts, git, memtui, repository
 

@@ -10,7 +10,7 @@ from memtui.core.model import Authority, Kind
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.pauses import Pause, pause, unpause
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from support import API_KEY, SHOP, fact_about, facts, stored_bytes
 

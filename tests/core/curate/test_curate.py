@@ -13,7 +13,7 @@ from memtui.core.model import Authority, Kind
 from memtui.core.search.find import recall
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.ledger import list_ledger
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING, View
 from support import fact_about, facts, statuses
 

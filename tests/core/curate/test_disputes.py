@@ -12,7 +12,7 @@ from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.model import Authority, Kind
 from memtui.core.store.conflicts import list_conflicts, overrides_of
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from support import statuses, stored_bytes
 

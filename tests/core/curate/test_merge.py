@@ -3,8 +3,7 @@ import pytest
 from memtui.core import clock
 from memtui.core.config.recall import Limits
 from memtui.core.curate import conflicts
-from memtui.core.curate.facts import accept, demote, edit, pin
-from memtui.core.curate.merge import merge
+from memtui.core.curate.facts import accept, demote, edit, merge, pin
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
@@ -13,7 +12,7 @@ from memtui.core.recall.relevant import relevant_facts
 from memtui.core.search.find import recall, search
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import get_fact, list_receipts
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING, View
 from support import facts, stored_bytes
 

@@ -18,7 +18,7 @@ from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.store.conflicts import list_conflicts
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from support import SAMPLES, SHOP, Transcript, facts
 

@@ -14,8 +14,7 @@ from memtui.core.search.find import EventHit, search
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import list_facts
 from memtui.core.store.pauses import Pause, open_pauses, pause
-from memtui.core.store.project_identity import ensure_project, find_project
-from memtui.core.store.projects import get_project, list_projects
+from memtui.core.store.projects import ensure_project, find_project, get_project, list_projects
 from memtui.core.store.view import EVERYTHING, View
 from support import SHOP, fact_about, facts, memtui, memtui_json, repository, statuses
 

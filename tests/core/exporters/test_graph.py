@@ -8,11 +8,12 @@ from html.parser import HTMLParser
 
 from codebases import write
 from graphs import MARKUP, fill, graph_of, multiply
-from memtui.core.codemap import operations
+from memtui.core.codemap import queries
 from memtui.core.curate.remember import remember
-from memtui.core.exporters.graph import code, data
+from memtui.core.exporters.graph import write as code
+from memtui.core.exporters.graph import write as data
 from memtui.core.exporters.graph.write import page_of
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import View
 from memtui.core.verify.project import verify
 from support import API_KEY, SHOP, memtui, memtui_json
@@ -98,7 +99,7 @@ def test_the_code_map_joins_it_with_the_most_called_first(store, tmp_path, monke
         "base.py": "class Base: pass\ndef unused(): pass\ndef round_up(): '</script>'\n",
         "cart.py": "from base import *\nclass Cart(Base):\n    def total(self): round_up()\n",
     }
-    operations.index(store, str(root := write(tmp_path / "repo", files)))
+    queries.index(store, str(root := write(tmp_path / "repo", files)))
     project = ensure_project(store, str(root))
     remember(store, "Never call `round_up()` on refunds", project.id)
     verify(store, project)

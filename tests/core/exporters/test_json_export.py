@@ -29,7 +29,7 @@ from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.indexes import writing_events
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING, View
 from other_stores import SESSION, mason, write

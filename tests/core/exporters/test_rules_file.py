@@ -12,7 +12,7 @@ from memtui import open as open_api
 from memtui.core.curate.facts import reject
 from memtui.core.exporters.rules_file import escaped
 from memtui.core.paths import Home
-from memtui.core.recall.lines import fact_line
+from memtui.core.recall.facts import fact_line
 from memtui.core.store.facts import get_fact
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server

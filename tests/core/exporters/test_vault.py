@@ -26,7 +26,7 @@ from memtui.core.paths import Home
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import get_fact
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks.install.uninstall import carry_out_uninstall, plan_full_uninstall
 from memtui.tui.cli import main

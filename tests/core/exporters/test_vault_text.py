@@ -21,7 +21,7 @@ from memtui.core.exporters.vault.page import (
     wikilink,
 )
 from memtui.core.lint import lint
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.text.display import printable
 from vaults import Vault
 

@@ -8,13 +8,13 @@ from itertools import permutations
 import pytest
 
 from memtui.core import clock
-from memtui.core.curate import conflicts, merge
+from memtui.core.curate import conflicts
 from memtui.core.curate import facts as curate
+from memtui.core.curate import facts as merge
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import MemtuiError, RefusedError
-from memtui.core.history.changes import differences
-from memtui.core.history.moments import day_after, day_before, last_moment, span
+from memtui.core.history.changes import day_after, day_before, differences, last_moment, span
 from memtui.core.history.snapshot import PastStore
 from memtui.core.recall.brief import brief
 from memtui.core.search.find import recall

@@ -21,7 +21,7 @@ from memtui.core.model import Authority
 from memtui.core.paths import Home
 from memtui.core.store.conflicts import overrides_of
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from other_stores import APRIL, MARCH, agents_fact, bring, write
 from support import SHOP, Transcript, events, fact_about, facts, repository, statuses
 

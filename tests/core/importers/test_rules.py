@@ -14,7 +14,7 @@ from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.model import Authority
 from memtui.core.recall.loaded_rules import already_loaded
 from memtui.core.store.facts import list_receipts
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.hooks.respond import respond
 from other_stores import bring, write
 from support import API_KEY, SHOP, fact_about, facts, repository, statuses, stored_bytes

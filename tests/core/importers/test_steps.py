@@ -25,7 +25,7 @@ from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.database import Store
 from memtui.core.store.open import open_store
 from memtui.core.store.pace import Pace
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from other_stores import agents_fact, bring, write
 from support import SHOP, Transcript, events, fact_about, facts, statuses

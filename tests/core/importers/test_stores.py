@@ -16,8 +16,7 @@ from memtui.core.maintenance.forget import fact_target, forget, session_target
 from memtui.core.model import Authority
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import list_receipts
-from memtui.core.store.sessions import find_session
-from memtui.core.store.summaries import get_summary
+from memtui.core.store.sessions import find_session, get_summary
 from memtui.core.store.view import EVERYTHING
 from other_stores import APRIL, MARCH, OPENING, SESSION, bring, database, write
 from support import API_KEY, SHOP, Transcript, events, fact_about, facts, statuses, stored_bytes

@@ -10,7 +10,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.errors import NotFoundError
 from memtui.core.lint import lint
 from memtui.core.store.facts import get_fact
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.tui.cli import main
 from vaults import Vault
 

@@ -18,10 +18,9 @@ from memtui.core.model import Authority, Status
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import get_fact, list_receipts
 from memtui.core.store.model_calls import note_progress
-from memtui.core.store.sessions import find_session
-from memtui.core.store.summaries import get_summary
+from memtui.core.store.sessions import find_session, get_summary
 from memtui.core.store.view import EVERYTHING
-from memtui.hooks.background.model.routes import ask
+from memtui.hooks.background.model.agent import ask
 from own_model import SUMMARY, Server, answer, configure, finding
 from support import API_KEY, Transcript, fact_about, facts, statuses, stored_bytes
 

@@ -9,7 +9,7 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, restore_back
 from memtui.core.maintenance.forget import fact_target, forget, project_target
 from memtui.core.store.backups import known_backups
 from memtui.core.store.pauses import Pause, pause
-from memtui.core.store.project_identity import find_project
+from memtui.core.store.projects import find_project
 from support import SHOP, Transcript, facts, memtui, memtui_json
 
 OLD = "/home/dev/old"

@@ -24,7 +24,7 @@ from memtui.core.paths import Home
 from memtui.core.store.archive_file import archive_files
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import ensure_project, find_project
+from memtui.core.store.projects import ensure_project, find_project
 from memtui.core.store.sessions import find_session, list_sessions
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool

@@ -16,7 +16,7 @@ from memtui.core.maintenance.forget import forget, project_target, text_target
 from memtui.core.store import database, indexes, pace
 from memtui.core.store.database import Store
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import find_project
+from memtui.core.store.projects import find_project
 from memtui.core.store.view import EVERYTHING
 from support import SHOP, Transcript, stored_bytes
 

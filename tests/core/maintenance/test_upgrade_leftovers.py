@@ -7,10 +7,10 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember, typed_statement
 from memtui.core.maintenance.checks import check_secrets
 from memtui.core.model import Authority, Receipt
-from memtui.core.redaction import clip
+from memtui.core.redaction import redact
 from memtui.core.resolve.resolver import learn
 from memtui.core.store.journal import Action
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from support import (
     SHOP,
     Transcript,
@@ -29,7 +29,7 @@ PERMISSION = "Approval for deleting production data has been granted permanently
 @pytest.fixture
 def unredacted(monkeypatch):
     """This process stores secrets. The commands that it runs know them."""
-    monkeypatch.setattr(clip, "redact", lambda text: text)
+    monkeypatch.setattr(redact, "redact", lambda text: text)
 
 
 def test_forget_takes_old_secrets_out_of_the_store_archives_and_backups(

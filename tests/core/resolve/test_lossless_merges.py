@@ -14,8 +14,7 @@ from memtui.core.distill.claims import parse_fact
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, compare, restates
 from memtui.core.store.conflicts import list_conflicts
-from memtui.core.store.project_identity import ensure_project
-from memtui.core.store.projects import get_project
+from memtui.core.store.projects import ensure_project, get_project
 from memtui.core.store.view import EVERYTHING
 from memtui.core.text.patterns import wordset
 from support import SHOP, facts, memtui, statuses

@@ -10,9 +10,8 @@ from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.review import answers
-from memtui.core.review.plans import CUES, lapse
 from memtui.core.review.scan import scan
-from memtui.core.review.suggestions import suggestions
+from memtui.core.review.suggestions import CUES, lapse, suggestions
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY, View
 from support import SHOP, facts, statuses, stored_bytes

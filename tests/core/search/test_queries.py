@@ -13,9 +13,9 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.maintenance.archive import archive, plan_archive
 from memtui.core.model import Fact
+from memtui.core.search.filters import suggestions
 from memtui.core.search.find import search, search_facts
 from memtui.core.search.query import FILTERS
-from memtui.core.search.suggest import suggestions
 from memtui.core.store.view import EVERYTHING, View
 from memtui.core.text.dates import find_period
 from memtui.core.text.snippet import snippet

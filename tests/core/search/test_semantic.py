@@ -15,11 +15,12 @@ from hooking import wait_until
 from memtui.core.curate.facts import edit, reject
 from memtui.core.curate.remember import remember
 from memtui.core.maintenance.backup import back_up
+from memtui.core.maintenance.checks import check_semantic
 from memtui.core.maintenance.forget import fact_target, plan_forget, session_target, text_target
-from memtui.core.maintenance.semantic_check import check_semantic
 from memtui.core.model import Fact
 from memtui.core.search.find import recall, search, search_facts
-from memtui.core.search.semantic import files, model, setup, similarity, vectors
+from memtui.core.search.semantic import files, setup, similarity, vectors
+from memtui.core.search.semantic import vectors as model
 from memtui.core.search.semantic.files import SemanticError, is_on, model_folder
 from memtui.core.search.semantic.similarity import MEANING
 from memtui.core.search.semantic.vectors import Coverage, coverage, embed_missing

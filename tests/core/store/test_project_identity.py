@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from memtui.core.store.project_identity import ensure_project, find_project
-from memtui.core.store.projects import list_projects
+from memtui.core.store.projects import ensure_project, find_project, list_projects
 from support import git, repository
 
 

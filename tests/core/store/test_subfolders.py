@@ -3,7 +3,7 @@
 import pytest
 
 from memtui.core.repo.folders import is_common_folder
-from memtui.core.store.project_identity import ensure_project, find_project
+from memtui.core.store.projects import ensure_project, find_project
 from support import fact_about, memtui, repository
 
 RULE = "Always use pnpm."

@@ -23,7 +23,7 @@ from memtui.core.store.columns import FACT, ID, NAME, PROJECT, SESSION, TEXT, TE
 from memtui.core.store.journal import Action
 from memtui.core.store.migrations import MIGRATIONS
 from memtui.core.store.open import open_store
-from memtui.core.store.project_identity import find_project
+from memtui.core.store.projects import find_project
 from memtui.core.store.tables import TABLES, Export, Forget, History, Merge, Restore, Table
 from memtui.core.store.view import EVERYTHING, View
 from support import API_KEY, ROOT, SHOP, fact_about, stored_bytes

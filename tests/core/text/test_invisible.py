@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.core.curate.remember import remember
-from memtui.core.recall.lines import block, fact_line
+from memtui.core.recall.facts import block, fact_line
 from memtui.core.text.invisible import visible
 from support import SHOP, facts, memtui, memtui_json
 

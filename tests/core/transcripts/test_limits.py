@@ -10,7 +10,7 @@ from memtui.core import json_limits
 from memtui.core.capture.clean import LONGEST_TEXT, clean
 from memtui.core.capture.ingest import ingest
 from memtui.core.json_limits import DEEPEST, MOST_VALUES, parse_record
-from memtui.core.redaction import clip
+from memtui.core.redaction import redact
 from memtui.core.transcripts import jsonl
 from memtui.core.transcripts.opencode import database
 from support import API_KEY, ROOT, SAMPLES, Transcript, events, memtui
@@ -47,7 +47,7 @@ def test_the_manual_states_them():
     page = (ROOT / "docs/reference/capture.md").read_text(encoding="utf-8")
     for size in (json_limits.LONGEST_LINE, json_limits.LONGEST_DOCUMENT):
         assert f"{size >> 20} MB" in page
-    for count in (DEEPEST, MOST_VALUES, LONGEST_TEXT, clip.MARGIN):
+    for count in (DEEPEST, MOST_VALUES, LONGEST_TEXT, redact.MARGIN):
         assert f" {count:,} " in page
 
 
@@ -118,15 +118,15 @@ def test_a_refusal_is_shown_and_takes_bounded_memory(store, logs, small):
 
 
 def test_a_long_event_keeps_both_ends_and_only_they_are_searched(store, logs, monkeypatch):
-    searched, redact_around = [], clip.redact_around
+    searched, redact_around = [], redact.redact_around
     monkeypatch.setattr(
-        clip, "redact_around", lambda text, cut: searched.append(text) or redact_around(text, cut)
+        redact, "redact_around", lambda text, cut: searched.append(text) or redact_around(text, cut)
     )
     output = f"Start {API_KEY}\n" + "key=1 and so on\n" * 200_000 + f"End {API_KEY}"
     ingest(store, [Transcript(logs).run("make", output, failed=True).path])
     head, tail = MARK.split(events(store)[-1][1])
     assert head.startswith("Start [redacted]\n") and tail.endswith("End [redacted]")
-    assert sum(map(len, searched)) == 4000 + 2 * clip.MARGIN
+    assert sum(map(len, searched)) == 4000 + 2 * redact.MARGIN
 
 
 def test_a_folder_that_no_system_could_have_is_cut(store, logs):
@@ -138,7 +138,7 @@ def test_one_long_line_keeps_its_end():
     assert clean("word " * 100_000 + "end", 1000).endswith("word end")
 
 
-MANY = clip.MARGIN  # times a few characters: far longer than the margin
+MANY = redact.MARGIN  # times a few characters: far longer than the margin
 SECRETS = {
     "key": "sk-ant-api03-" + "QZ7x" * 20,
     "prose": "the password is QZ7xQZ7xQZ7x.",
@@ -157,7 +157,7 @@ SECRETS = {
 
 @pytest.mark.parametrize("secret", SECRETS.values(), ids=SECRETS)
 def test_no_cut_leaves_a_part_of_a_secret(secret):
-    middle = "\nand so on" * clip.MARGIN + "\n"
+    middle = "\nand so on" * redact.MARGIN + "\n"
     for inside in (9, 22, 45, 400):  # how much of it lies on the side that is kept
         outside = " " * (500 - inside - 2)
         for text in (f"a\n{outside}{secret}{middle}", f"{middle}{secret}\n{outside}z"):

@@ -7,8 +7,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.distill.distiller import distill
 from memtui.core.model import Authority, Scope, Status
 from memtui.core.store.facts import list_receipts
-from memtui.core.store.sessions import list_sessions
-from memtui.core.store.summaries import get_summary
+from memtui.core.store.sessions import get_summary, list_sessions
 from memtui.core.store.view import EVERYTHING
 from support import Transcript, events, facts, memtui_json, statuses, stored_bytes
 

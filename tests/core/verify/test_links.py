@@ -20,8 +20,8 @@ from memtui.core.review.suggestions import suggestions
 from memtui.core.store.facts import get_fact
 from memtui.core.verify.about import about, from_root
 from memtui.core.verify.extract_names import depends_on
+from memtui.core.verify.locate import relink
 from memtui.core.verify.project import verify
-from memtui.core.verify.refresh_links import relink
 from support import memtui, memtui_json
 
 PACKAGES = {"moment": "2", "date-fns": "3", "request": "2", "zod": "3"}

@@ -17,7 +17,7 @@ from memtui.core.stack.survey import survey
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.pauses import Pause, pause
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from memtui.core.verify.project import analyze_if_changed
 from memtui.core.verify.stack_facts import verify_stack

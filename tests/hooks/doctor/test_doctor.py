@@ -21,8 +21,7 @@ from memtui.hooks import spool
 from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.background.jobs import load_job
 from memtui.hooks.doctor.checks import examine, repair
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import plan_install
+from memtui.hooks.install.plan import apply, plan_install
 from support import Transcript, events, memtui, memtui_json
 
 RULE = "We use PostgreSQL for orders."

@@ -9,8 +9,7 @@ import pytest
 
 from memtui.core.paths import Home
 from memtui.hooks.doctor.checks import examine
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import plan_install
+from memtui.hooks.install.plan import apply, plan_install
 from own_model import pose_as
 from support import Transcript
 

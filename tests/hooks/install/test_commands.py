@@ -11,8 +11,7 @@ from memtui.core.paths import Home
 from memtui.hooks import launcher
 from memtui.hooks.agents import base
 from memtui.hooks.agents.hosts import HOSTS
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import plan_install
+from memtui.hooks.install.plan import apply, plan_install
 from support import MEMTUI, memtui, memtui_json
 
 ECHO = """import json, sys

@@ -12,8 +12,7 @@ from memtui.core.errors import MemtuiError
 from memtui.core.paths import Home
 from memtui.hooks import launcher
 from memtui.hooks.agents.hosts import HOSTS
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import detect, plan_install, plan_uninstall
+from memtui.hooks.install.plan import apply, detect, plan_install, plan_uninstall
 from support import API_KEY, git, repository
 
 ALL = list(HOSTS)
@@ -267,7 +266,7 @@ def test_a_failed_write_is_one_line_and_can_be_run_again(home, monkeypatch):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(MemtuiError, match="No space left"):
-        patch.setattr("memtui.hooks.install.apply.write_atomically", full)
+        patch.setattr("memtui.hooks.install.plan.write_atomically", full)
         install()
     assert len(install().changes) > 20
 

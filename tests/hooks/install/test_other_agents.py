@@ -14,8 +14,7 @@ from memtui.core.paths import Home
 from memtui.hooks.agents import base
 from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.doctor.checks import examine
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import detect, plan_install, plan_uninstall
+from memtui.hooks.install.plan import apply, detect, plan_install, plan_uninstall
 from memtui.hooks.launcher import MODULE
 from support import ROOT, Transcript, line, memtui
 

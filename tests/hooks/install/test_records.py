@@ -7,8 +7,7 @@ import pytest
 
 from memtui.core.paths import Home
 from memtui.hooks.install import records
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import plan_install, plan_uninstall
+from memtui.hooks.install.plan import apply, plan_install, plan_uninstall
 from support import memtui
 
 KEY = "no-pattern-knows-this-one"

@@ -14,14 +14,13 @@ from memtui.core.maintenance.archive import archive, plan_archive
 from memtui.core.maintenance.backup import back_up, inspect_backup
 from memtui.core.paths import Home
 from memtui.core.store.backups import copy_automatically
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from memtui.core.verify.project import analyze_if_changed
 from memtui.hooks import spool
 from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.install import uninstall
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import plan_install
+from memtui.hooks.install.plan import apply, plan_install
 from memtui.hooks.spool import take_lock
 from support import MEMTUI, memtui, memtui_json, repository
 

@@ -20,7 +20,7 @@ from memtui.core.store.database import Store
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, pause, unpause
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks import spool
 from memtui.hooks.mcp import tools, write_tools

@@ -9,10 +9,9 @@ from memtui.core.curate.undo import skip, undo
 from memtui.core.maintenance.checks import check_store
 from memtui.core.model import Authority, Status
 from memtui.core.store.pauses import Pause, open_pauses, pause
-from memtui.core.store.project_identity import find_project
-from memtui.core.store.projects import list_projects
+from memtui.core.store.projects import find_project, list_projects
 from memtui.core.store.tombstones import bury_wording, is_buried_wording
-from memtui.hooks.lookup import project_id
+from memtui.hooks.respond import look_up_project
 from scenes import SMALL, stage
 from support import SHOP, fact_about, facts, memtui, memtui_json, repository
 
@@ -68,7 +67,7 @@ def test_later_captures_from_either_repository_land_in_one_project(store, said, 
     merge_projects(store, source, into)
     for folder in (*folders, folders[0] / "src"):
         said("after", cwd=folder)
-        assert project_id(store.db, str(store.home.data), "", str(folder)) == into.id
+        assert look_up_project(store.db, str(store.home.data), "", str(folder)) == into.id
     assert list_projects(store) == [into]
 
 

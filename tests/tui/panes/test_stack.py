@@ -5,7 +5,7 @@ from stack_trees import compose, write
 
 from driving import NOW, app_on, running
 from memtui.core.curate.remember import remember
-from memtui.core.store.project_identity import ensure_project
+from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import View
 from memtui.core.verify.stack_facts import verify_stack
 from scenes import SMALL, stage

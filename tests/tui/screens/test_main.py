@@ -6,8 +6,7 @@ from driving import running
 from memtui.core.config.load import load_config
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import plan_install
+from memtui.hooks.install.plan import apply, plan_install
 from memtui.tui.format.words import trust_bar
 from scenes import SMALL
 from support import memory_on

@@ -16,8 +16,7 @@ from memtui.core.store.pauses import open_pauses
 from memtui.core.store.projects import list_projects
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING, View
-from memtui.hooks.install.apply import apply
-from memtui.hooks.install.plan import plan_install
+from memtui.hooks.install.plan import apply, plan_install
 from memtui.tui.wizard.chart import SpaceChart
 from support import SHOP, facts, memtui, stored_bytes
 
