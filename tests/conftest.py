@@ -43,10 +43,6 @@ def pytest_collection():
     gc.set_threshold(100_000)  # the default, 700, spends a tenth of the run on looking for garbage
 
 
-def pytest_collection_finish():
-    gc.freeze()  # the modules and the tests stay, so no collection need look at them
-
-
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """More than the cores, since the hooks' tests mostly wait for the worker."""
