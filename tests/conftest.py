@@ -46,7 +46,7 @@ def pytest_collection():
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """More than the cores, since the hooks' tests mostly wait for the worker."""
-    return min((os.cpu_count() or 1) + 3, 8)
+    return min((os.cpu_count() or 1) + 2, 8)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -10,6 +10,9 @@ from contextlib import redirect_stdout
 
 from mcp import Client, StdioServerParameters
 
+from memtui.core.paths import Home
+from memtui.hooks.mcp.calls import Setup
+from memtui.hooks.mcp.server import build_server
 from memtui.tui.cli import main
 from support import MEMTUI
 
@@ -95,8 +98,8 @@ def mcp_client(command=(*MEMTUI, "mcp"), **variables):
 async def mcp_schemas():
     """For one project's agent, and for a server that many share."""
     schemas = {}
-    for name, variables in (("own", {}), ("shared", {"MEMTUI_MCP_SHARED": "1"})):
-        async with mcp_client(**variables) as client:
+    for name, shared in (("own", False), ("shared", True)):
+        async with Client(build_server(Setup(Home.default(), ".", False, shared))) as client:
             tools = (await client.list_tools()).tools
             schemas[name] = {tool.name: tool.input_schema for tool in tools}
     return schemas

@@ -8,7 +8,7 @@ import pytest
 from faults.history import check_sound, contents, holds
 from hypothesis import given
 from hypothesis import strategies as st
-from recordings import another_store
+from recordings import another_store, fuzzed
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate import conflicts as settling
@@ -61,6 +61,7 @@ def check_split(logs, whole, data):
         assert contents(in_pieces) == contents(at_once) and contents(at_once)["events"]
 
 
+@fuzzed
 @given(st.lists(st.tuples(st.sampled_from([*TURNS]), texts), max_size=12), st.data())
 def test_any_split_of_a_made_up_transcript_gives_the_same_store(logs, turns, data):
     log = Transcript(logs).prompt("héllo")
@@ -69,6 +70,7 @@ def test_any_split_of_a_made_up_transcript_gives_the_same_store(logs, turns, dat
     check_split(logs, log.path.read_bytes(), data)
 
 
+@fuzzed
 @given(st.sampled_from(sorted(SAMPLES.glob("claude-code/projects/**/*.jsonl"))), st.data())
 def test_any_split_of_a_real_transcript_gives_the_same_store(logs, path, data):
     check_split(logs, path.read_bytes(), data)
@@ -132,6 +134,7 @@ def beginning(logs):
     return logs
 
 
+@fuzzed
 @given(steps)
 def test_undo_walks_back_through_any_curation(beginning, steps):
     with another_store(beginning) as store:
@@ -150,6 +153,7 @@ def test_undo_walks_back_through_any_curation(beginning, steps):
             undo(store)
 
 
+@fuzzed
 @given(steps, st.integers(0, 3), st.sampled_from(TOOLS[:2]))
 def test_undo_neither_breaks_nor_brings_back_what_was_forgotten(beginning, steps, undone, word):
     with another_store(beginning) as store:

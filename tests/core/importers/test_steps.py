@@ -128,7 +128,9 @@ def test_a_rule_meets_a_fact_that_was_stored_meanwhile(store, other, shop, tmp_p
 
 
 @pytest.mark.parametrize("build", SOURCES)
-def test_an_import_that_is_interrupted_again_and_again_ends_the_same(store, tmp_path, gaps, build):
+def test_an_import_that_is_interrupted_again_and_again_ends_the_same(
+    store, tmp_path, gaps, build, long
+):
     path = build(tmp_path)
     with open_store(Home.at(tmp_path / "calm")) as calm:
         for one in (calm, store):
@@ -136,7 +138,7 @@ def test_an_import_that_is_interrupted_again_and_again_ends_the_same(store, tmp_
         gaps(lambda: None)
         whole = bring(calm, path, is_mine=True)
         expected, before = memory(calm), memory(store)
-    for last in count():
+    for last in count(step=1 if long else 3):
         turns = count()
 
         def interrupt(turns=turns, last=last):

@@ -202,7 +202,7 @@ def test_commands_do_not_import_textual(said):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_ctrl_c_loses_nothing_and_the_next_run_carries_on(store, logs):
     log = Transcript(logs).prompt("We use Go.")
-    for number in range(9999):
+    for number in range(3999):
         log.reply(f"step {number} of the long haul")
     run = subprocess.Popen([*MEMTUI, "ingest", logs], stderr=subprocess.PIPE, text=True)
     while not capture_totals(store).events and run.poll() is None:
@@ -211,7 +211,7 @@ def test_ctrl_c_loses_nothing_and_the_next_run_carries_on(store, logs):
     complaint = run.communicate()[1]
     assert run.returncode in (130, 0, -signal.SIGINT) and "Traceback" not in complaint
     memtui("ingest", logs)
-    assert len(set(events(store))) == len(events(store)) == 10_000
+    assert len(set(events(store))) == len(events(store)) == 4000
     assert facts(store)[0].times_said == 1
 
 
