@@ -1,7 +1,6 @@
 """Gives the turns that a fork copied to the session that first held them."""
 
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 from ..model import Event
@@ -13,20 +12,11 @@ from ..transcripts.base import Record
 from ..transcripts.fields import digest
 from .clean import safe_text
 from .gate import Gate
-from .report import Report
 from .sessions import describe_session
 from .write import TEACHING
 
 
-def takes_copy(
-    store: Store,
-    gate: Gate,
-    host: str,
-    record: Record,
-    state: dict[str, Any],
-    path: Path,
-    report: Report,
-) -> bool:
+def takes_copy(store: Store, gate: Gate, host: str, record: Record, state: dict[str, Any]) -> bool:
     """Whether to read a fork's copy of a turn whose own transcript is gone.
 
     Not if that transcript was read in its time: what is missing of it was paused or forgotten.
@@ -35,24 +25,10 @@ def takes_copy(
     origin, answers = record.origin, state.setdefault("parents", {})
     if (name := digest(origin.session)) not in answers:
         answers[name] = not _was_read(store, host, record)
-    if not answers[name] or not gate.reaches(origin.folder) or not gate.admit(record):
+    if not answers[name] or not gate.admit(record):
         return False
-    if not record.parts:
-        report.problems.append(
-            f"Can't read the first turns of {path}: it is a fork, and the transcript of the"
-            " session that it came from is missing."
-        )
-        return False
-    # The copy's times can't be trusted, so any pause before it was made keeps it out.
-    return not gate.pauses.cover(origin, record.copied_at, origin.opened_at)
-
-
-def _was_read(store: Store, host: str, copy: Record) -> bool:
-    """Finds the original by its session's name or, where a fork gives none, by the turn's time."""
-    name = safe_text(copy.origin.session)
-    return has_session(store, host, name, or_event_at=copy.at) or bool(
-        source_paths(store, host, name)
-    )
+    # The copy's times can't be trusted, so any pause before it was made keeps its words out.
+    return not (record.parts and gate.pauses.cover(origin, record.copied_at, origin.opened_at))
 
 
 def settle_copies(store: Store, copies: list[tuple[int, int]]) -> None:
@@ -76,11 +52,18 @@ def settle_copies(store: Store, copies: list[tuple[int, int]]) -> None:
 
 def _learn_again(store: Store, session_id: int, events: list[Event]) -> None:
     """Learns from turns that stand here, though a fork that was read first rewound them."""
-    from .learn import Source, store_teaching, teachings
+    from .learn import Source, store_teachings
 
     row = session_row(store, session_id)
     source = Source(row["host"], row["project_id"], row["scripted"], False, bool(row["subagent"]))
     for event in sorted(events, key=lambda event: event.at):
         if event.kind in TEACHING:
-            for teaching in teachings(store, event, source):
-                store_teaching(store, teaching)
+            store_teachings(store, event, source)
+
+
+def _was_read(store: Store, host: str, copy: Record) -> bool:
+    """Finds the original by its session's name or, where a fork gives none, by the turn's time."""
+    name = safe_text(copy.origin.session)
+    return has_session(store, host, name, or_event_at=copy.at) or bool(
+        source_paths(store, host, name)
+    )

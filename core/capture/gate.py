@@ -115,5 +115,4 @@ class Gate:
             there = origin if place == origin.folder else replace(origin, folder=place)
             if self.is_off(place) or self.pauses.cover(there, record.at, known=known):
                 return None
-        settings: Settings = self._settings(workplace)
-        return settings
+        return self._settings(workplace)

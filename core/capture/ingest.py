@@ -72,14 +72,13 @@ def ingest(
     if store.config.captures_nothing:  # reading on would pass over this history for good
         report.capture_off = True
         return report
-    before, gate = store_totals(store), Gate(store, reach)
-    steps = _Steps(store)
+    before, run = store_totals(store), _Run(store, reach, report)
     done, total = 0, sum(file.size for file in files)
     places = [place.resolve() for place in trusted or ()]
     for file in files:
         handed_in = trusted is not None and not any(map(file.path.is_relative_to, places))
         try:
-            for offset in _read_file(steps, file, reach, gate, report, plain, handed_in):
+            for offset in run.read_file(file, plain, handed_in):
                 progress(done + min(offset, file.size), total)
         except OSError as error:
             if error.filename is None:
@@ -87,7 +86,7 @@ def ingest(
             report.problems.append(unreadable(file.path, error))
         done += file.size
         progress(done, total)
-    steps.commit()
+    run.commit()
     gained = (max(0, now - then) for now, then in zip(store_totals(store), before, strict=True))
     report.sessions, report.facts, report.conflicts, report.stored_tokens = gained
     return report
@@ -98,11 +97,10 @@ def ingest_carried(store: Store, reader: Reader, session: str, handed_in: bool =
     source = f"hook:{digest(f'{reader.host}:{session}')}"
     if handed_in:
         source += HANDED_IN
-    steps, saved = _Steps(store), saved_position(store, source)
-    reading = _Reading(steps, reader, Path(), source, saved, Report(), handed_in)
-    for _ in reading.run("carried", Gate(store, EVERYWHERE)):
+    run, saved = _Run(store, EVERYWHERE, Report()), saved_position(store, source)
+    for _ in _Reading(run, reader, Path(), source, saved, handed_in).steps("carried"):
         pass
-    steps.commit()
+    run.commit()
 
 
 def _is_known(store: Store, plain: PlainReader | None, path: Path) -> bool:
@@ -112,52 +110,44 @@ def _is_known(store: Store, plain: PlainReader | None, path: Path) -> bool:
     return is_transcript(store, printable(str(path)))
 
 
-def _read_file(
-    steps: "_Steps",
-    file: File,
-    reach: Reach,
-    gate: Gate,
-    report: Report,
-    plain: PlainReader | None,
-    handed_in: bool,
-) -> Iterator[int]:
-    """Reads what is new in a file, and yields how far it has come after each step."""
-    store, path, signature = steps.store, file.path, file.signature
-    plain = plain if plain and plain.takes(path) else None
-    source = printable(str(path)) + reach.name + (plain.name if plain else "")
-    if handed_in:
-        source += HANDED_IN
-    known = get_source(store, source)
-    is_outdated = known and known["is_outdated"] and not plain
-    # The readers are part of the signature, so a new one gets to see files that were unknown.
-    unknown_signature = f"{signature}:{','.join(READERS)}:{READERS_VERSION}"
-    if not file.size or (known and known["signature"] == signature and not is_outdated):
-        report.unchanged_files += 1
-        return
-    if known and known["signature"] == unknown_signature:
-        report.unknown_files += 1
-        return
-    reader = plain or (READERS.get(known["host"]) if known else None)
-    if (reader := reader or reader_for(path)) is None:
-        report.unknown_files += 1
-        with store.writing():
-            save_source(store, source, None, unknown_signature, Position())
-        return
-    saved = known["position"] if known else None
-    reading = _Reading(steps, reader, path, source, saved, report, handed_in)
-    if is_outdated:
-        start_over(path, reading.position)
-    gate.reload_pauses()
-    yield from reading.run(signature, gate)
+class _Run:
+    """One ingest. It gathers what has been read for the next transaction: short files share one."""
 
-
-class _Steps:
-    """Gathers what has been read for the next transaction. Short files share one."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, reach: Reach, report: Report) -> None:
+        self.store, self.reach, self.report = store, reach, report
+        self.gate = Gate(store, reach)
         self.waiting: list[_Reading] = []
         self.events = self.prompts = self.bytes = 0
+
+    def read_file(self, file: File, plain: PlainReader | None, handed_in: bool) -> Iterator[int]:
+        """Reads what is new in a file, and yields how far it has come after each step."""
+        store, report, path, signature = self.store, self.report, file.path, file.signature
+        plain = plain if plain and plain.takes(path) else None
+        source = printable(str(path)) + self.reach.name + (plain.name if plain else "")
+        if handed_in:
+            source += HANDED_IN
+        known = get_source(store, source)
+        is_outdated = known and known["is_outdated"] and not plain
+        # The readers are part of the signature, so a new one gets to see files that were unknown.
+        unknown_signature = f"{signature}:{','.join(READERS)}:{READERS_VERSION}"
+        if not file.size or (known and known["signature"] == signature and not is_outdated):
+            report.unchanged_files += 1
+            return
+        if known and known["signature"] == unknown_signature:
+            report.unknown_files += 1
+            return
+        reader = plain or (READERS.get(known["host"]) if known else None)
+        if (reader := reader or reader_for(path)) is None:
+            report.unknown_files += 1
+            with store.writing():
+                save_source(store, source, None, unknown_signature, Position())
+            return
+        saved = known["position"] if known else None
+        reading = _Reading(self, reader, path, source, saved, handed_in)
+        if is_outdated:
+            start_over(path, reading.position)
+        self.gate.reload_pauses()
+        yield from reading.steps(signature)
 
     def is_full(self) -> bool:
         """Whether to commit. Prompts are distilled in the transaction, which others wait for."""
@@ -181,19 +171,12 @@ class _Reading:
     """One reading of what is new in one file."""
 
     def __init__(
-        self,
-        steps: _Steps,
-        reader: Reader,
-        path: Path,
-        source: str,
-        saved: str | None,
-        report: Report,
-        handed_in: bool,
+        self, run: _Run, reader: Reader, path: Path, source: str, saved: str | None, handed_in: bool
     ) -> None:
-        self.steps, self.reader, self.path, self.source = steps, reader, path, source
+        self.run, self.store, self.gate, self.report = run, run.store, run.gate, run.report
+        self.reader, self.path, self.source, self.handed_in = reader, path, source, handed_in
         self.position = Position(**json.loads(saved)) if saved else Position()
-        self.report, self.handed_in = report, handed_in
-        self.runs: dict[str, Runs] = {}
+        self.senders: dict[str, Runs] = {}
         self.batch: list[NewEvent] = []
         self.compactions: list[Record] = []
         self.barred: list[bytes] = []
@@ -201,28 +184,28 @@ class _Reading:
         self.saved = saved  # the stored position that this reading builds on
         self.signature = ""  # until the end, so a file that was left midway is opened again
 
-    def run(self, signature: str, gate: Gate) -> Iterator[int]:
-        """Yields the offset after each full step. The last may be left waiting in `steps`."""
-        position, steps = self.position, self.steps
+    def steps(self, signature: str) -> Iterator[int]:
+        """Yields the offset after each full step. The last may be left waiting in the run."""
+        position, run, gate = self.position, self.run, self.gate
         offset, skipped, raw = position.offset, position.skipped_lines, position.raw_characters
         times = FileTimes(gate.marks, gate.pauses.spans, self.reader, self.path, position)
         for record in self._records():
             origin, known = record.origin, times.verdicts(record)
             workplace = gate.moves.workplace(position.capture, self.reader.host, origin, record.at)
             self.is_excluded = not gate.reaches(origin.folder) or gate.is_off(origin.folder)
-            if not self._is_wanted(record, workplace, gate):
+            if not self._is_wanted(record, workplace):
                 pass
             elif not (settings := gate.admit(record, workplace, known)):
-                self._withhold(record, workplace, gate, known)
+                self._withhold(record, workplace, known)
             else:
                 position.raw_characters += _raw_size(record)
                 if not self._was_read():
                     self._select(record, settings, workplace, known)
                 elif _is_rewind_or_title(record):  # what else was passed over stays out
                     self._select(record, HELD_SESSIONS_ONLY, workplace, known)
-            steps.bytes += max(0, position.offset - offset)
+            run.bytes += max(0, position.offset - offset)
             offset = position.offset
-            if steps.is_full():
+            if run.is_full():
                 self._end_step()
                 yield offset
         self.signature = signature
@@ -240,9 +223,9 @@ class _Reading:
 
     def _end_step(self) -> None:
         seal(self.path, self.position)
-        self.steps.waiting.append(self)
-        if self.steps.is_full():
-            self.steps.commit()
+        self.run.waiting.append(self)
+        if self.run.is_full():
+            self.run.commit()
 
     def _uid(self, name: str) -> bytes:
         return hashlib.sha256(f"{self.reader.host}:{name}".encode(errors="replace")).digest()[:16]
@@ -252,23 +235,28 @@ class _Reading:
         end = self.position.offset + self.reader.gives_line_start
         return 0 < end <= self.position.stored_to
 
-    def _is_wanted(self, record: Record, workplace: str, gate: Gate) -> bool:
+    def _is_wanted(self, record: Record, workplace: str) -> bool:
+        gate, host, state = self.gate, self.reader.host, self.position.capture
         if not (gate.reaches(record.origin.folder) and gate.reaches(workplace)):
             return False
-        store, host, state = self.steps.store, self.reader.host, self.position.capture
-        return not record.copied_at or takes_copy(
-            store, gate, host, record, state, self.path, self.report
-        )
+        if record.copied_at and not takes_copy(self.store, gate, host, record, state):
+            return False
+        if record.copied_at and not record.parts:
+            self.report.problems.append(
+                f"Can't read the first turns of {self.path}: it is a fork, and the transcript of"
+                " the session that it came from is missing."
+            )
+            return False
+        return True
 
-    def _withhold(self, record: Record, workplace: str, gate: Gate, known: Verdicts) -> None:
-        origin = record.origin
+    def _withhold(self, record: Record, workplace: str, known: Verdicts) -> None:
+        origin, pauses = record.origin, self.gate.pauses
         self.report.paused_records += 1
         if not self._has_gap(origin):
             keep_recent(self.position.capture, "gaps", digest(origin.session))
         # A fork would copy it under a new name, and to another place in its file.
-        if gate.pauses.name_session(origin) or (
-            any(known.values()) and gate.pauses.cover(origin, record.at, known=known)
-        ):
+        is_placed_in_pause = any(known.values()) and pauses.cover(origin, record.at, known=known)
+        if pauses.name_session(origin) or is_placed_in_pause:
             self.barred.append(self._uid(record.key))
         # A rewind holds no words, and must still take back what was said before the pause.
         if rewinds := [part for part in record.parts if isinstance(part, Rewound)]:
@@ -281,9 +269,9 @@ class _Reading:
     def _sender(self, record: Record) -> Sender:
         if self.handed_in:
             return Sender.AGENT
-        if (session := record.origin.session) not in self.runs:
-            self.runs[session] = runs_of(self.steps.store.home, self.reader.host, session)
-        return sender_at(self.runs[session], record.at)
+        if (session := record.origin.session) not in self.senders:
+            self.senders[session] = runs_of(self.store.home, self.reader.host, session)
+        return sender_at(self.senders[session], record.at)
 
     def _select(self, record: Record, settings: Settings, workplace: str, known: Verdicts) -> None:
         origin, sender = record.origin, self._sender(record)
@@ -305,8 +293,8 @@ class _Reading:
                 elif isinstance(part, Said) and said.kind is not part.kind:  # split off a prompt
                     whole = self._uid(name)
                     name += f":{said.kind}:{place}"
-                self.steps.events += 1
-                self.steps.prompts += said.kind is EventKind.PROMPT
+                self.run.events += 1
+                self.run.prompts += said.kind is EventKind.PROMPT
                 event = NewEvent(
                     uid=self._uid(name),
                     record_uid=self._uid(record.key),
@@ -335,7 +323,7 @@ class _Reading:
 
     def write(self, intake: Intake) -> None:
         """Stores the events that it holds, together with its position."""
-        store, host, position = intake.store, self.reader.host, self.position
+        store, host, position = self.store, self.reader.host, self.position
         written = intake.write(host, self.batch)
         mark_forgotten(store, self.barred)
         for record in self.compactions:

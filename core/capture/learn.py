@@ -69,15 +69,9 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
     ) -> Iterator[Teaching]:
         for statement in statements:
             doubt = statement.doubt
-            receipt = Receipt(
-                quote=statement.quote,
-                speaker=PASTED if doubt is Doubt.PASTED and speaker == PERSON else speaker,
-                authority=Authority.INFERRED if doubt and doubt > Doubt.LIMITED else authority,
-                at=event.at,
-                agent=source.host,
-                event_id=event.id,
-                session_id=event.session_id,
-            )
+            who = PASTED if doubt is Doubt.PASTED and speaker == PERSON else speaker
+            weight = Authority.INFERRED if doubt and doubt > Doubt.LIMITED else authority
+            receipt = event_receipt(event, source.host, statement.quote, who, weight)
             yield Teaching(statement, receipt, source.project_id, only_propose or bool(doubt))
 
     if is_withdrawn(store, event.id):
@@ -91,23 +85,18 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
             yield from said_by(source.host, Authority.INFERRED, lessons)
         return
     if event.kind is EventKind.ANSWER:  # a tool relayed it, so it is not surely the person's word
-        found = (
-            chosen_decisions(event.text)
-            if ANSWERED in event.text
-            else distill(event.text, exchange)
-        )
+        is_choice = ANSWERED in event.text
+        found = chosen_decisions(event.text) if is_choice else distill(event.text, exchange)
         yield from said_by(source.host, Authority.INFERRED, found)
         return
     if event.kind is EventKind.PASTE:
         found = distill_paste(event.text, exchange)
     else:
         prompt = unquoted(event.text) if source.scripted else event.text
-        found = distill(prompt, exchange)
-        found = (
-            (found and _as_reconsidered(store, event, exchange))
-            or found
-            or agreed_decisions(prompt, exchange)
-        )
+        if found := distill(prompt, exchange):
+            found = _as_reconsidered(store, event, exchange) or found
+        else:
+            found = agreed_decisions(prompt, exchange)
     if source.scripted and not source.trust_scripted:
         yield from said_by(SCRIPT, Authority.INFERRED, found)
     else:
@@ -115,30 +104,20 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
 
 
 def learn_from(store: Store, event: Event, source: Source) -> None:
-    """Stores all that a new event teaches. Call inside `store.writing()`."""
+    """Stores all that a new event teaches. An afterthought also revises the prompt before it."""
     if event.kind is EventKind.PROMPT and afterthought(event.text):
-        _reconsider_last_prompt(store, event, source)
+        from .rewind import take_back_facts
+
+        last = previous_prompt(store, event)
+        if last and _as_reconsidered(store, last, exchange_before(store, last)):
+            take_back_facts(store, last.session_id, last.at, last.at)
+            store_teachings(store, last, source)
+    store_teachings(store, event, source)
+
+
+def store_teachings(store: Store, event: Event, source: Source) -> None:
     for teaching in teachings(store, event, source):
         store_teaching(store, teaching)
-
-
-def _reconsider_last_prompt(store: Store, event: Event, source: Source) -> None:
-    from .rewind import take_back_facts
-
-    last = previous_prompt(store, event)
-    if last and _as_reconsidered(store, last, exchange_before(store, last)):
-        take_back_facts(store, last.session_id, last.at, last.at)
-        for teaching in teachings(store, last, source):
-            store_teaching(store, teaching)
-
-
-def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
-    """Returns what a prompt says with the next, if that limits or takes back its last fact."""
-    following = next_prompt_start(store, prompt)
-    if not (words := afterthought(following)):
-        return []
-    found = distill(with_afterthought(prompt.text, following), exchange)
-    return found if any(statement.quote.endswith(words) for statement in found) else []
 
 
 def store_teaching(store: Store, teaching: Teaching) -> None:
@@ -173,3 +152,26 @@ def is_known_repeat(store: Store, teaching: Teaching) -> bool:
 
 def exchange_before(store: Store, event: Event) -> Exchange:
     return Exchange(partial(events_before, store, event, LOOK_BACK))
+
+
+def event_receipt(
+    event: Event, host: str, quote: str, speaker: str, authority: Authority
+) -> Receipt:
+    return Receipt(
+        quote=quote,
+        speaker=speaker,
+        authority=authority,
+        at=event.at,
+        agent=host,
+        event_id=event.id,
+        session_id=event.session_id,
+    )
+
+
+def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:
+    """Returns what a prompt says with the next, if that limits or takes back its last fact."""
+    following = next_prompt_start(store, prompt)
+    if not (words := afterthought(following)):
+        return []
+    found = distill(with_afterthought(prompt.text, following), exchange)
+    return found if any(statement.quote.endswith(words) for statement in found) else []

@@ -1,12 +1,11 @@
-"""Decides which parts of a transcript become events, and gives them their stored text."""
+"""Decides which parts of a transcript become events, by what each tool call and command does."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 from ..config.load import Settings
 from ..model import EventKind
-from ..store import events
+from ..store.events import NOTICE
 from ..text.display import one_line
 from ..transcripts.base import Origin, Part, Purpose, Rewound, Said, ToolCall, ToolResult
 from ..transcripts.fields import digest
@@ -23,6 +22,7 @@ TEST_RUNNER = re.compile(
     r"|(?:npm|pnpm|yarn|bun)(?: run)? test|node --test|cargo (?:nextest|test)"
     r"|(?:go|deno|dotnet|mix|swift|make|just|rake|rails|mvnw?|gradlew?|flutter) test)\b"
 )
+MEMTUI = re.compile(r"memtui(?:\.exe)?(?:\s|$)")
 LOOKING = re.compile(
     r"(?:cat|cd|du|echo|fd|file|find|grep|head|less|ls|pwd|rg|sed -n|sort|stat|tail|tree|type|uniq"
     r"|wc|which|git (?:blame|diff|log|ls-files|show|status))(?:\s|$)"
@@ -57,35 +57,6 @@ RESULT_KINDS = {
 MAY_RUN_TESTS = (Purpose.TEST, Purpose.SHELL, Purpose.OTHER)
 OPEN_CALLS = 200
 SESSIONS_AT_ONCE = 50
-REWOUND = Said(EventKind.NOTICE, events.NOTICE)
-
-
-@lru_cache(maxsize=1)  # each command is asked three questions
-def _programs(command: str) -> list[str]:
-    steps = (step.strip() for step in SEPARATOR.split(command[:2000]))
-    return [LAUNCHER.sub("", step[:200], count=1) for step in steps if step]
-
-
-def runs_tests(command: str) -> bool:
-    return any(TEST_RUNNER.match(program) for program in _programs(command))
-
-
-def runs_memtui(command: str) -> bool:
-    return any(re.match(r"memtui(?:\.exe)?(?:\s|$)", program) for program in _programs(command))
-
-
-def explores(command: str) -> bool:
-    """Whether a command only looks at files."""
-    return all(LOOKING.match(program) for program in _programs(command))
-
-
-def shows_test_results(output: str) -> bool:
-    return TEST_SUMMARY.search(output[-2000:]) is not None
-
-
-def shows_errors(output: str) -> bool:
-    """Whether output reads like a failure. A pipe hides the exit code, and `!` gives none."""
-    return ERROR_LINE.search(output[:20_000]) is not None
 
 
 class Selector:
@@ -99,7 +70,7 @@ class Selector:
     def events(self, part: Part) -> list[Said]:
         match part:
             case Rewound():
-                return [REWOUND]
+                return [Said(EventKind.NOTICE, NOTICE)]
             case ToolCall():
                 said = self._call(part)
             case ToolResult():
@@ -160,9 +131,10 @@ class Selector:
             return Said(EventKind.ANSWER, text)
         if result.declined:
             return Said(EventKind.NOTICE, f"Declined {tool or 'the command'}")
-        if purpose in MAY_RUN_TESTS and shows_test_results(text):
+        if purpose in MAY_RUN_TESTS and TEST_SUMMARY.search(text[-2000:]):
             return Said(EventKind.TEST, text)
-        if result.failed or (purpose is Purpose.SHELL and shows_errors(text)):
+        # A pipe hides the exit code, and `!` gives none.
+        if result.failed or (purpose is Purpose.SHELL and ERROR_LINE.search(text[:20_000])):
             text = text if text.strip() else "Failed"
             if not tool and not is_latest:  # it will be shown below a later command
                 tool = subject
@@ -191,8 +163,19 @@ def _relative(path: str, folder: str) -> str:
 
 
 def _shell_purpose(command: str) -> Purpose:
-    if runs_memtui(command):
+    programs = _programs(command)
+    if any(map(MEMTUI.match, programs)):
         return Purpose.MEMTUI
-    if runs_tests(command):
+    if any(map(TEST_RUNNER.match, programs)):
         return Purpose.TEST
-    return Purpose.EXPLORE if explores(command) else Purpose.SHELL
+    return Purpose.EXPLORE if all(map(LOOKING.match, programs)) else Purpose.SHELL
+
+
+def explores(command: str) -> bool:
+    """Whether a command only looks at files."""
+    return all(map(LOOKING.match, _programs(command)))
+
+
+def _programs(command: str) -> list[str]:
+    steps = (step.strip() for step in SEPARATOR.split(command[:2000]))
+    return [LAUNCHER.sub("", step[:200], count=1) for step in steps if step]

@@ -25,8 +25,6 @@ from ..transcripts.spans import gist
 from .clean import safe_text
 from .summary.update import summarise
 
-AN_AGENT = "an agent"  # where a session that one handed in was imported from
-
 PLEASANTRIES = re.compile(
     r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE
 )
@@ -53,13 +51,6 @@ def part_name(store: Store, host: str, origin: Origin) -> str:
     if project and project.id == main["project_id"]:
         return ""
     return PART + digest(project.path if project else project_root(origin.folder))[:6]
-
-
-def reset_stand_in(store: Store, host: str, origin: Origin) -> None:
-    """Clears the folder and title of a session that an agent handed in, for the real ones."""
-    known = find_session_row(store, host, *stored_name(origin))
-    if known and known["imported_from"] == AN_AGENT:
-        update_session(store, known["id"], folder="", title=None)
 
 
 def ensure_session(

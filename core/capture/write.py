@@ -21,22 +21,15 @@ from ..store.events import (
 )
 from ..store.indexes import EventWriter, writing_events
 from ..store.pause_marks import Verdicts
-from ..store.sessions import parts_active_since, update_session
+from ..store.sessions import find_session_row, parts_active_since, update_session
 from ..store.tombstones import Tombstones
 from ..text.display import one_line
 from ..transcripts.base import Origin
 from .clean import safe_text
 from .gate import Pauses
-from .sessions import (
-    AN_AGENT,
-    describe_session,
-    ensure_session,
-    main_row,
-    part_name,
-    prompt_kind,
-    reset_stand_in,
-)
+from .sessions import describe_session, ensure_session, main_row, part_name, prompt_kind
 
+AN_AGENT = "an agent"  # where a session that one handed in was imported from
 TEACHING = (EventKind.PROMPT, EventKind.PASTE, EventKind.ANSWER, EventKind.REPLY)
 LOOKING_BACK = (EventKind.TITLE, EventKind.SUMMARY)
 
@@ -88,7 +81,7 @@ class Intake:
         written = Written(0, set(), [])
         sessions: dict[tuple[str, str], tuple[int, int]] = {}
         may_be_removed = any_removed(store)
-        for given in self._without_held_pieces(events):
+        for given in [event for event in events if not self._is_held_piece(event)]:
             if not (event := self._standing_in(host, given) if given.handed_in else given):
                 continue
             origin = event.origin if imported else self._placed(host, event)
@@ -127,14 +120,10 @@ class Intake:
             describe_session(store, session_id)
         return written
 
-    def _without_held_pieces(self, events: list[NewEvent]) -> list[NewEvent]:
-        """Leaves out the pastes of a prompt that format 1 stored whole, or that was forgotten."""
-        return [
-            event
-            for event in events
-            if not (event.split_from and is_known(self.store, event.split_from))
-            or is_known(self.store, event.uid)
-        ]
+    def _is_held_piece(self, event: NewEvent) -> bool:
+        """Whether it is a paste from a prompt that format 1 stored whole, or that was forgotten."""
+        whole = event.split_from
+        return bool(whole and is_known(self.store, whole) and not is_known(self.store, event.uid))
 
     def _open_session(
         self, host: str, origin: Origin, event: NewEvent, imported: bool
@@ -142,8 +131,9 @@ class Intake:
         """Returns the session's id and its project's. A real transcript ends any stand-in."""
         store, is_real = self.store, not (event.handed_in or imported)
         origin = replace(origin, branch=self.tombstones.blanked(origin.branch, event.at))
-        if is_real:
-            reset_stand_in(store, host, origin)
+        known = find_session_row(store, host, safe_text(origin.session), safe_text(origin.subagent))
+        if is_real and known and known["imported_from"] == AN_AGENT:
+            update_session(store, known["id"], folder="", title=None)
         session_id, project_id = ensure_session(store, self.writer, host, origin, event.at)
         if is_real:
             drop_imported_events(store, self.writer, session_id)
