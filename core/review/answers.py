@@ -3,7 +3,6 @@
 import json
 
 from ..curate import conflicts, facts
-from ..curate.facts import merge
 from ..curate.remember import typed_statement
 from ..errors import RefusedError
 from ..model import PERSON, Authority, EventKind, Fact, Kind, Receipt, Scope, Status
@@ -35,7 +34,7 @@ def accept(store: Store, suggestion: Suggestion) -> Fact:
         return facts.accept(store, [first])[0]
     if suggestion.move is Move.CONFIRM:
         return facts.confirm(store, [first])[0]
-    return merge(store, first, others, everywhere=suggestion.move is Move.PROMOTE)
+    return facts.merge(store, first, others, everywhere=suggestion.move is Move.PROMOTE)
 
 
 def accept_as(store: Store, suggestion: Suggestion, text: str, kind: Kind | None = None) -> Fact:

@@ -1,4 +1,4 @@
-"""What recurs across sessions, and the bounded reading of sessions that finds it."""
+"""Finds the failures and the instructions that recur across sessions, as candidate rules."""
 
 import re
 from collections import Counter, defaultdict
@@ -56,129 +56,6 @@ LONGEST_RULE = 160
 TEMPLATE = 200  # a longer prompt, or an opening one, that comes back word for word was pasted
 PROJECTS_FOR_GLOBAL = 3
 Key = tuple[bool, frozenset[str]]  # whether it forbids, and its words
-
-
-@dataclass(frozen=True)
-class Sighting:
-    quote: str
-    event_id: int
-    session_id: int
-    project_id: int
-    agent: str
-    at: float
-
-
-@dataclass(frozen=True)
-class Recurrence:
-    """A candidate rule, with one sighting from each session, the earliest first."""
-
-    text: str
-    kind: Kind
-    source: EventKind
-    project_id: int | None  # None: it recurs in several projects
-    sightings: tuple[Sighting, ...]
-    command: str = ""  # the one that fails
-
-
-def recent_events(store: Store, view: View, kind: EventKind) -> Iterator[list[Sighting]]:
-    """Yields the first events of a kind in each latest session that a person sat through."""
-    for session_id, project_id, host in attended_sessions(store, view, MOST_SESSIONS):
-        rows = prompts_or_errors(store, session_id, kind, MOST_EVENTS, LONGEST_READ)
-        yield [Sighting(text, id_, session_id, project_id, host, at) for text, id_, at in rows]
-
-
-def recurring(sightings: Sequence[Sighting]) -> tuple[Sighting, ...]:
-    """Returns the first of each session, or none if they are too few or too close together."""
-    in_order = sorted(sightings, key=lambda seen: (seen.at, seen.event_id))
-    firsts = {seen.session_id: seen for seen in reversed(in_order)}
-    kept = tuple(seen for seen in in_order if firsts[seen.session_id] is seen)
-    enough = len(kept) >= SESSIONS_NEEDED and kept[-1].at - kept[0].at >= SPREAD_NEEDED
-    return kept if enough else ()
-
-
-def by_project(sightings: Sequence[Sighting]) -> dict[int | None, tuple[Sighting, ...]]:
-    projects = sorted({seen.project_id for seen in sightings})
-    groups = {n: recurring([s for s in sightings if s.project_id == n]) for n in projects}
-    return {project_id: group for project_id, group in groups.items() if group}
-
-
-def recurring_failures(store: Store, view: View) -> list[Recurrence]:
-    seen: dict[str, list[Sighting]] = defaultdict(list)
-    for errors in recent_events(store, view, EventKind.ERROR):
-        for error in errors:
-            if line := _cause(error.quote):
-                seen[key_of(line)].append(replace(error, quote=line))
-    return [
-        Recurrence(lesson[0], Kind.LESSON, EventKind.ERROR, project_id, group, lesson[1])
-        for sightings in seen.values()
-        for project_id, group in by_project(sightings).items()
-        if (lesson := _lesson(store, group[-MOST_EXAMINED:]))
-    ]
-
-
-def key_of(line: str) -> str:
-    """Returns what all sightings of one error have in common."""
-    return " ".join(words(VARIES.sub("", line.lower())))
-
-
-def is_learnt(store: Store, recurrence: Recurrence) -> bool:
-    """Whether capture has drawn a lesson about that command from one of the same sessions."""
-    lessons = lessons_from(store, [seen.session_id for seen in recurrence.sightings])
-    failing = recurrence.command.split()
-    named = (found[1].split() for text in lessons if (found := LEARNT.match(text)))
-    # Either may leave out the arguments.
-    return any(command[: len(failing)] == failing[: len(command)] for command in named)
-
-
-def _cause(output: str) -> str:
-    for line in output.splitlines():
-        line = SHELL_PREFIX.sub("", line.strip())
-        if len(line) <= LONGEST_LINE and NAMES_A_CAUSE.search(line):
-            return "" if TEACHES_NOTHING.search(line) else line
-    return ""
-
-
-def _lesson(store: Store, sightings: tuple[Sighting, ...]) -> tuple[str, str] | None:
-    """Returns a lesson and its command, if one program failed so in most of the sightings."""
-    commands = {seen: command for seen in sightings if (command := _command_before(store, seen))}
-    programs = Counter(command.split()[0] for command in commands.values()).most_common(1)
-    if not programs or programs[0][1] * 2 <= len(sightings):
-        return None
-    commands = {seen: c for seen, c in commands.items() if c.split()[0] == programs[0][0]}
-    failing, cause = _common_start([*commands.values()]), sightings[-1].quote
-    remedies = [remedy for seen in commands if (remedy := _remedy(store, seen, failing))]
-    if len(remedies) > 1 and (remedy := _common_start(remedies)) and _varies(remedy, failing):
-        return f"Run `{remedy}` instead of `{failing}`, which fails with “{cause}”", failing
-    return f"`{failing}` often fails with “{cause}”", failing
-
-
-def _command_before(store: Store, error: Sighting) -> str:
-    kind, text = step_before(store, error.session_id, error.at, error.event_id)
-    return _plain(text) if kind == EventKind.COMMAND and not explores(text) else ""
-
-
-def _remedy(store: Store, error: Sighting, failing: str) -> str:
-    """Returns the next form of the same command, if no error follows it."""
-    steps = steps_after(store, error.session_id, error.at, error.event_id, EVENTS_AFTER)
-    for (kind, text), (next_kind, _) in pairwise(steps):
-        worked = kind == EventKind.COMMAND and next_kind != EventKind.ERROR and not explores(text)
-        if worked and _varies(_plain(text), failing) and " install " not in text:
-            return _plain(text)
-    return ""
-
-
-def _varies(command: str, failing: str) -> bool:
-    """Whether it is another form of it, as `uv run pytest` is of `pytest`."""
-    return failing.split()[0] in command and not f"{failing} ".startswith(f"{command} ")
-
-
-def _plain(command: str) -> str:
-    return one_line(CHANGE_OF_FOLDER.sub("", command).replace("`", "'"), LONGEST_COMMAND)
-
-
-def _common_start(commands: list[str]) -> str:
-    columns = zip(*(command.split() for command in commands), strict=False)
-    return " ".join(same[0] for same in takewhile(lambda column: len({*column}) == 1, columns))
 
 
 def _any(options: str) -> str:
@@ -243,10 +120,47 @@ ROUTINE = _stems("""run rerun test tests build app server code change changes fi
 SILENT = _stems("always use only make sure ensure don dont no not never stop avoid any please")
 
 
+@dataclass(frozen=True)
+class Sighting:
+    quote: str
+    event_id: int
+    session_id: int
+    project_id: int
+    agent: str
+    at: float
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """A candidate rule, with one sighting from each session, the earliest first."""
+
+    text: str
+    kind: Kind
+    source: EventKind
+    project_id: int | None  # None: it recurs in several projects
+    sightings: tuple[Sighting, ...]
+    command: str = ""  # the one that fails
+    said_by: tuple[int, ...] = ()  # facts that say it already, for as long as they last
+
+
+def recurring_failures(store: Store, view: View) -> list[Recurrence]:
+    seen: dict[str, list[Sighting]] = defaultdict(list)
+    for errors in _recent_events(store, view, EventKind.ERROR):
+        for error in errors:
+            if line := _cause(error.quote):
+                seen[failure_key(line)].append(replace(error, quote=line))
+    return [
+        Recurrence(lesson[0], Kind.LESSON, EventKind.ERROR, project_id, group, lesson[1])
+        for sightings in seen.values()
+        for project_id, group in _by_project(sightings).items()
+        if (lesson := _lesson(store, group[-MOST_EXAMINED:]))
+    ]
+
+
 def recurring_instructions(store: Store, view: View) -> list[Recurrence]:
     given: dict[Key, list[Sighting]] = defaultdict(list)
     templates = set()
-    for prompts in recent_events(store, view, EventKind.PROMPT):
+    for prompts in _recent_events(store, view, EventKind.PROMPT):
         for place, prompt in enumerate(prompts):
             if prompt.quote.lstrip().startswith(("/", "!", "<", "$")) or prompt.quote in templates:
                 continue
@@ -260,19 +174,105 @@ def recurring_instructions(store: Store, view: View) -> list[Recurrence]:
     _join_fuller_wordings(given)
     found = []
     for sightings in given.values():
-        everywhere = recurring(sightings)
+        everywhere = _recurring(sightings)
         widespread = len({seen.project_id for seen in everywhere}) >= PROJECTS_FOR_GLOBAL
-        for project_id, group in (
-            {None: everywhere} if widespread else by_project(sightings)
-        ).items():
+        groups = {None: everywhere} if widespread else _by_project(sightings)
+        for project_id, group in groups.items():
             found.append(Recurrence(_rule(group), Kind.RULE, EventKind.PROMPT, project_id, group))
     return found
+
+
+def failure_key(line: str) -> str:
+    """Returns what all sightings of one error have in common."""
+    return " ".join(words(VARIES.sub("", line.lower())))
 
 
 def instruction_key(clause: str) -> Key:
     """Returns what all wordings of one instruction have in common."""
     bare = _bare(clause).lower()
     return bool(FORBIDS.match(bare)), _stems(bare) - SILENT
+
+
+def is_learnt(store: Store, recurrence: Recurrence) -> bool:
+    """Whether capture has drawn a lesson about that command from one of the same sessions."""
+    lessons = lessons_from(store, [seen.session_id for seen in recurrence.sightings])
+    failing = recurrence.command.split()
+    named = (found[1].split() for text in lessons if (found := LEARNT.match(text)))
+    # Either may leave out the arguments.
+    return any(command[: len(failing)] == failing[: len(command)] for command in named)
+
+
+def _recent_events(store: Store, view: View, kind: EventKind) -> Iterator[list[Sighting]]:
+    """Yields the first events of a kind in each latest session that a person sat through."""
+    for session_id, project_id, host in attended_sessions(store, view, MOST_SESSIONS):
+        rows = prompts_or_errors(store, session_id, kind, MOST_EVENTS, LONGEST_READ)
+        yield [Sighting(text, id_, session_id, project_id, host, at) for text, id_, at in rows]
+
+
+def _recurring(sightings: Sequence[Sighting]) -> tuple[Sighting, ...]:
+    """Returns the first of each session, or none if they are too few or too close together."""
+    in_order = sorted(sightings, key=lambda seen: (seen.at, seen.event_id))
+    firsts = {seen.session_id: seen for seen in reversed(in_order)}
+    kept = tuple(seen for seen in in_order if firsts[seen.session_id] is seen)
+    enough = len(kept) >= SESSIONS_NEEDED and kept[-1].at - kept[0].at >= SPREAD_NEEDED
+    return kept if enough else ()
+
+
+def _by_project(sightings: Sequence[Sighting]) -> dict[int | None, tuple[Sighting, ...]]:
+    projects = sorted({seen.project_id for seen in sightings})
+    groups = {n: _recurring([s for s in sightings if s.project_id == n]) for n in projects}
+    return {project_id: group for project_id, group in groups.items() if group}
+
+
+def _cause(output: str) -> str:
+    for line in output.splitlines():
+        line = SHELL_PREFIX.sub("", line.strip())
+        if len(line) <= LONGEST_LINE and NAMES_A_CAUSE.search(line):
+            return "" if TEACHES_NOTHING.search(line) else line
+    return ""
+
+
+def _lesson(store: Store, sightings: tuple[Sighting, ...]) -> tuple[str, str] | None:
+    """Returns a lesson and its command, if one program failed so in most of the sightings."""
+    commands = {seen: command for seen in sightings if (command := _command_before(store, seen))}
+    programs = Counter(command.split()[0] for command in commands.values()).most_common(1)
+    if not programs or programs[0][1] * 2 <= len(sightings):
+        return None
+    commands = {seen: c for seen, c in commands.items() if c.split()[0] == programs[0][0]}
+    failing, cause = _common_start([*commands.values()]), sightings[-1].quote
+    remedies = [remedy for seen in commands if (remedy := _remedy(store, seen, failing))]
+    if len(remedies) > 1 and (remedy := _common_start(remedies)) and _varies(remedy, failing):
+        return f"Run `{remedy}` instead of `{failing}`, which fails with “{cause}”", failing
+    return f"`{failing}` often fails with “{cause}”", failing
+
+
+def _command_before(store: Store, error: Sighting) -> str:
+    kind, text = step_before(store, error.session_id, error.at, error.event_id)
+    return _plain(text) if kind == EventKind.COMMAND and not explores(text) else ""
+
+
+def _remedy(store: Store, error: Sighting, failing: str) -> str:
+    """Returns the next form of the same command, if no error follows it."""
+    steps = steps_after(store, error.session_id, error.at, error.event_id, EVENTS_AFTER)
+    for (kind, text), (next_kind, _) in pairwise(steps):
+        worked = kind == EventKind.COMMAND and next_kind != EventKind.ERROR and not explores(text)
+        if worked and _varies(_plain(text), failing) and " install " not in text:
+            return _plain(text)
+    return ""
+
+
+def _varies(command: str, failing: str) -> bool:
+    """Whether it is another form of it, as `uv run pytest` is of `pytest`."""
+    return failing.split()[0] in command and not f"{failing} ".startswith(f"{command} ")
+
+
+def _plain(command: str) -> str:
+    return one_line(CHANGE_OF_FOLDER.sub("", command).replace("`", "'"), LONGEST_COMMAND)
+
+
+def _common_start(commands: list[str]) -> str:
+    columns = zip(*(command.split() for command in commands), strict=False)
+    return " ".join(same[0] for same in takewhile(lambda column: len({*column}) == 1, columns))
 
 
 def _bare(clause: str) -> str:

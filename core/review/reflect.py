@@ -9,6 +9,7 @@ from ..store.database import Store
 from ..store.facts import facts_by_id, list_receipts
 from ..store.review import decisions_and_lessons
 from ..store.view import View
+from ..text.patterns import wordset
 from ..text.stems import stem
 from ..text.terms import STOP_WORDS, words
 
@@ -33,48 +34,11 @@ AREAS = {
 }
 AREA_STEMS = {name: {stem(word) for word in listed.split()} for name, listed in AREAS.items()}
 # What decisions and lessons are phrased with, whatever they are about.
-PHRASING = frozenset(
-    """use used using decided chose chosen picked went switched moved instead rather because since
-    run runs fails failed failing often error works need needs must always never not no don only
-    keep new old one first now too make makes""".split()  # noqa: SIM905
-)
+PHRASING = wordset("""use used using decided chose chosen picked went switched moved instead rather
+    because since run runs fails failed failing often error works need needs must always never not
+    no don only keep new old one first now too make makes""")
 USUAL_DAYS = 30
 MOST_ENTRIES = 200
-
-
-def by_theme(facts: Sequence[Fact]) -> list[tuple[str, list[Fact]]]:
-    """Groups facts by theme, the largest first and the rest last. Facts keep their order."""
-    themes: dict[str, list[Fact]] = defaultdict(list)
-    for fact in facts:
-        themes[_area(fact)].append(fact)
-    rest = themes.pop(OTHER, [])
-    subjects = {fact.id: _subjects(fact) for fact in rest}
-    while True:
-        counts = Counter(root for fact in rest for root in subjects[fact.id])
-        root, count = counts.most_common(1)[0] if counts else ("", 0)
-        if count < 2:
-            break
-        members = [fact for fact in rest if root in subjects[fact.id]]
-        themes[subjects[members[0].id][root].capitalize()] += members
-        rest = [fact for fact in rest if root not in subjects[fact.id]]
-    ordered = sorted(themes.items(), key=lambda theme: -len(theme[1]))
-    return [*ordered, (OTHER, rest)] if rest else ordered
-
-
-def _area(fact: Fact) -> str:
-    """Returns a fact's area. What was chosen counts for more than the reason, which may stray."""
-    chosen = fact.text.replace(fact.rationale, "") if fact.rationale else fact.text
-    main = {stem(word) for word in words(" ".join((chosen, *fact.keywords, *fact.alternatives)))}
-    reason = {stem(word) for word in words(fact.rationale)}
-    scores = {name: 3 * len(main & own) + len(reason & own) for name, own in AREA_STEMS.items()}
-    # "Table-driven tests" and "concurrency tests" are about testing.
-    best = max(scores, key=lambda name: (scores[name], name == "Testing"))
-    return best if scores[best] else OTHER
-
-
-def _subjects(fact: Fact) -> dict[str, str]:
-    telling = (word for word in words(fact.text) if word not in STOP_WORDS and word not in PHRASING)
-    return {stem(word): word for word in telling if len(word) > 2 and not word.isdigit()}
 
 
 @dataclass(frozen=True)
@@ -110,6 +74,41 @@ def reflect(store: Store, view: View, since: float) -> Digest:
         Theme(name, [_entry(store, fact) for fact in members]) for name, members in by_theme(facts)
     ]
     return Digest(since, themes, len(recent) - len(facts))
+
+
+def by_theme(facts: Sequence[Fact]) -> list[tuple[str, list[Fact]]]:
+    """Groups facts by theme, the largest first and the rest last. Facts keep their order."""
+    themes: dict[str, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        themes[_area(fact)].append(fact)
+    rest = themes.pop(OTHER, [])
+    subjects = {fact.id: _subjects(fact) for fact in rest}
+    while True:
+        counts = Counter(root for fact in rest for root in subjects[fact.id])
+        root, count = counts.most_common(1)[0] if counts else ("", 0)
+        if count < 2:
+            break
+        members = [fact for fact in rest if root in subjects[fact.id]]
+        themes[subjects[members[0].id][root].capitalize()] += members
+        rest = [fact for fact in rest if root not in subjects[fact.id]]
+    ordered = sorted(themes.items(), key=lambda theme: -len(theme[1]))
+    return [*ordered, (OTHER, rest)] if rest else ordered
+
+
+def _area(fact: Fact) -> str:
+    """Returns a fact's area. What was chosen counts for more than the reason, which may stray."""
+    chosen = fact.text.replace(fact.rationale, "") if fact.rationale else fact.text
+    main = {stem(word) for word in words(" ".join((chosen, *fact.keywords, *fact.alternatives)))}
+    reason = {stem(word) for word in words(fact.rationale)}
+    scores = {name: 3 * len(main & own) + len(reason & own) for name, own in AREA_STEMS.items()}
+    # "Table-driven tests" and "concurrency tests" are about testing.
+    best = max(scores, key=lambda name: (scores[name], name == "Testing"))
+    return best if scores[best] else OTHER
+
+
+def _subjects(fact: Fact) -> dict[str, str]:
+    telling = (word for word in words(fact.text) if word not in STOP_WORDS and word not in PHRASING)
+    return {stem(word): word for word in telling if len(word) > 2 and not word.isdigit()}
 
 
 def _entry(store: Store, fact: Fact) -> Entry:

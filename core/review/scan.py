@@ -1,7 +1,7 @@
 """The slow half of a review: comparing facts, and reading sessions. It writes nothing."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from ..distill.claims import parse_fact
@@ -17,8 +17,7 @@ from ..store.view import EVERYTHING, NO_PROJECT, View
 from ..text.stems import stem
 from ..text.terms import STOP_WORDS, words
 from . import recurrences
-from . import recurrences as instructions
-from .recurrences import Recurrence
+from .recurrences import Recurrence, failure_key, instruction_key
 
 MOST_FACTS = 10_000
 MOST_COMPARED = 2_000
@@ -30,32 +29,66 @@ MATCHES = (Relation.SAME, Relation.ALIKE)
 # A way of working travels with the person. Two projects on one database are a coincidence.
 PROJECTS_NEEDED = {Kind.PREFERENCE: 2, Kind.RULE: 2, Kind.CONVENTION: 2}
 PROJECTS_NEEDED_OTHERWISE = 3
-
-Pair = tuple[Fact, Fact]
 MOST_RECURRENCES = 40
 MOST_CHECKED = 500  # those that are facts already don't take the others' places
 
+Pair = tuple[Fact, Fact]
+
 
 @dataclass(frozen=True)
-class Overlaps:
-    """Facts that say the same, with the words that were compared: they may be edited since."""
+class Scan:
+    """What a scan found. It stays of use, as `suggestions` checks it against the store."""
 
-    duplicates: list[tuple[int, int]]
-    widespread: list[tuple[int, ...]]  # one fact from each project
-    wordings: dict[int, str]
+    candidates: list[Recurrence] = field(default_factory=list)
+    duplicates: list[Pair] = field(default_factory=list)
+    widespread: list[list[Fact]] = field(default_factory=list)  # one fact from each project
 
 
-def find_overlaps(store: Store, view: View) -> Overlaps:
+def scan(store: Store, view: View) -> Scan:
+    """Finds duplicates, facts that hold in many projects, and what recurs in sessions."""
+    found = recurrences.recurring_instructions(store, view)
+    found += recurrences.recurring_failures(store, view)
+    found = [r for r in found if view.project_id is None or r.project_id in (None, view.project_id)]
+    found.sort(key=lambda recurrence: (-len(recurrence.sightings), -recurrence.sightings[-1].at))
+    still_open = islice((r for r in found[:MOST_CHECKED] if is_open(store, r)), MOST_RECURRENCES)
+    candidates = [replace(r, said_by=_said_by(store, r)) for r in still_open]
     facts, judged = newest_facts(store, EVERYTHING, MOST_FACTS), conflict_pairs(store)
     alike = [
         (a, b)
         for a, b in _likely_pairs(facts, view)
         if (a.id, b.id) not in judged and compare(a, b).relation in MATCHES
     ]
-    duplicates = [(a.id, b.id) for a, b in alike if not _in_different_projects(a, b)]
-    widespread = _widespread(store, alike)
-    named = {fact_id for group in (*duplicates, *widespread) for fact_id in group}
-    return Overlaps(duplicates, widespread, {f.id: f.text for f in facts if f.id in named})
+    duplicates = [(a, b) for a, b in alike if not _in_different_projects(a, b)]
+    return Scan(candidates, duplicates, _widespread(store, alike))
+
+
+def is_open(store: Store, recurrence: Recurrence) -> bool:
+    """Whether its words are still stored, and no fact, not even a dismissed one, rests on them."""
+    sightings = recurrence.sightings
+    if not all(event_holds(store, seen.event_id, seen.quote) for seen in sightings):
+        return False
+    if recurrence.command and recurrences.is_learnt(store, recurrence):
+        return False
+    # By quote too, as the sightings that made the fact may be out of the scan's reach by now.
+    events, quotes = [s.event_id for s in sightings], [s.quote for s in sightings]
+    in_use = quotes_in_use(store, recurrence.project_id, events, quotes)
+    key_of = instruction_key if recurrence.source is EventKind.PROMPT else failure_key
+    return {*map(key_of, quotes)}.isdisjoint(map(key_of, in_use))
+
+
+def is_in_view(fact: Fact, view: View) -> bool:
+    return fact.scope is Scope.GLOBAL or view.project_id in (None, fact.project_id)
+
+
+def _said_by(store: Store, recurrence: Recurrence) -> tuple[int, ...]:
+    claim = parse_fact(recurrence.text).claim
+    cause = recurrence.sightings[-1].quote if recurrence.source is EventKind.ERROR else None
+    return tuple(
+        fact.id
+        for fact in neighbours(store, claim, View(recurrence.project_id or NO_PROJECT))
+        if not fact.expired
+        and ((cause and cause in fact.text) or compare(claim, fact).relation in MATCHES)
+    )
 
 
 def _likely_pairs(facts: list[Fact], view: View) -> list[Pair]:
@@ -84,15 +117,11 @@ def _likely_pairs(facts: list[Fact], view: View) -> list[Pair]:
     return [(by_id[a], by_id[b]) for a, b in best[:MOST_COMPARED]]
 
 
-def is_in_view(fact: Fact, view: View) -> bool:
-    return fact.scope is Scope.GLOBAL or view.project_id in (None, fact.project_id)
-
-
 def _in_different_projects(a: Fact, b: Fact) -> bool:
     return a.scope is b.scope is Scope.PROJECT and a.project_id != b.project_id
 
 
-def _widespread(store: Store, alike: list[Pair]) -> list[tuple[int, ...]]:
+def _widespread(store: Store, alike: list[Pair]) -> list[list[Fact]]:
     """Groups each fact with its direct matches: likeness doesn't carry along a chain."""
     matches: dict[Fact, list[Fact]] = defaultdict(list)
     for a, b in alike:
@@ -107,11 +136,7 @@ def _widespread(store: Store, alike: list[Pair]) -> list[tuple[int, ...]]:
         if len(group) >= needed and taken.isdisjoint(f.id for f in group):
             groups.append(group)
             taken.update(f.id for f in (fact, *matches[fact]))
-    return [
-        tuple(sorted(fact.id for fact in group))
-        for group in groups[:MOST_GROUPS]
-        if _could_hold_everywhere(store, group[0])
-    ]
+    return [group for group in groups[:MOST_GROUPS] if _could_hold_everywhere(store, group[0])]
 
 
 def _could_hold_everywhere(store: Store, fact: Fact) -> bool:
@@ -124,57 +149,3 @@ def _could_hold_everywhere(store: Store, fact: Fact) -> bool:
             if relation in MATCHES and other.scope is Scope.GLOBAL:
                 return False
     return True
-
-
-@dataclass(frozen=True)
-class Candidate:
-    recurrence: Recurrence
-    said_by: tuple[int, ...]  # facts that say it already, for as long as they last
-
-
-@dataclass(frozen=True)
-class Scan:
-    """What a scan found. It stays of use, as `suggestions` checks it against the store."""
-
-    overlaps: Overlaps = field(default_factory=lambda: Overlaps([], [], {}))
-    candidates: list[Candidate] = field(default_factory=list)
-
-
-def scan(store: Store, view: View) -> Scan:
-    """Finds duplicates, facts that hold in many projects, and what recurs in sessions."""
-    found = instructions.recurring_instructions(store, view)
-    found += recurrences.recurring_failures(store, view)
-    found = [r for r in found if view.project_id is None or r.project_id in (None, view.project_id)]
-    found.sort(key=lambda recurrence: (-len(recurrence.sightings), -recurrence.sightings[-1].at))
-    checked = (Candidate(r, _said_by(store, r)) for r in found[:MOST_CHECKED] if is_open(store, r))
-    candidates = [*islice(checked, MOST_RECURRENCES)]
-    return Scan(find_overlaps(store, view), candidates)
-
-
-def is_open(store: Store, recurrence: Recurrence) -> bool:
-    """Whether its words are still stored, and no fact, not even a dismissed one, rests on them."""
-    sightings = recurrence.sightings
-    if not all(event_holds(store, seen.event_id, seen.quote) for seen in sightings):
-        return False
-    if recurrence.command and recurrences.is_learnt(store, recurrence):
-        return False
-    # By quote too, as the sightings that made the fact may be out of the scan's reach by now.
-    events, quotes = [s.event_id for s in sightings], [s.quote for s in sightings]
-    in_use = quotes_in_use(store, recurrence.project_id, events, quotes)
-    key_of = (
-        instructions.instruction_key
-        if recurrence.source is EventKind.PROMPT
-        else recurrences.key_of
-    )
-    return {*map(key_of, quotes)}.isdisjoint(map(key_of, in_use))
-
-
-def _said_by(store: Store, recurrence: Recurrence) -> tuple[int, ...]:
-    claim = parse_fact(recurrence.text).claim
-    cause = recurrence.sightings[-1].quote if recurrence.source is EventKind.ERROR else None
-    return tuple(
-        fact.id
-        for fact in neighbours(store, claim, View(recurrence.project_id or NO_PROJECT))
-        if not fact.expired
-        and ((cause and cause in fact.text) or compare(claim, fact).relation in MATCHES)
-    )

@@ -22,41 +22,6 @@ ROOM = {**dict.fromkeys(ORDER, MOST_OF_A_KIND), Move.PROPOSAL: 10}
 SKIPPED = "skipped"
 
 
-def leads(store: Store, view: View, move: Move) -> list[Lead]:
-    """Returns the ids of the conflicts or the proposals that wait, the most urgent first."""
-    if move is Move.PROPOSAL:
-        inbox = grouped_fact_ids(store, view, [Status.PROPOSED], None, None)[0]
-        return [(fact_id, (fact_id,)) for fact_id in inbox]
-    return [(conflict_id, (a, b)) for conflict_id, a, b in conflicts_by_urgency(store, view)]
-
-
-def read(store: Store, move: Move, ids: list[int]) -> list[Suggestion]:
-    """Returns those that still wait as suggestions, in the order given."""
-    if move is Move.PROPOSAL:
-        waiting = (fact for fact in facts_by_id(store, ids) if fact.status is Status.PROPOSED)
-        return [Suggestion(move, _why_proposed(fact), (fact,)) for fact in waiting]
-    found = {conflict.id: conflict for conflict in conflicts_by_id(store, ids)}
-    return [
-        Suggestion(move, why_they_clash(c), (c.older, c.newer), conflict=c)
-        for c in map(found.get, ids)
-        if c
-    ]
-
-
-def named(store: Store, name: str) -> Suggestion | None:
-    """Returns the conflict or proposal with a `Suggestion.id`, if it still waits."""
-    move, _, number = name.partition("-")
-    if move not in (Move.CONFLICT, Move.PROPOSAL) or not number.isdecimal() or len(number) > 18:
-        return None
-    return next(iter(read(store, Move(move), [int(number)])), None)
-
-
-def _why_proposed(fact: Fact) -> str:
-    if fact.authority >= Authority.PERSON:
-        return "You said it, but it isn't clear that it was meant to last."
-    return "These may not be your words, so it waits for you."
-
-
 @dataclass(frozen=True)
 class Answer:
     """How a suggestion was answered. It holds no text, so `forget` need not reach it."""
@@ -117,7 +82,7 @@ class Walk:
 
         # Those of the round go first, so that no newcomer takes the place of what is on screen.
         for move, ids in self._joined.items():
-            still_open = read(self.store, move, ids)
+            still_open = _read(self.store, move, ids)
             admit(s for s in still_open if any(is_in_view(f, self.view) for f in s.facts))
         newcomers = [s for s in others if s.id not in self._places]
         admit([s for s in others if s.id in self._places])
@@ -130,7 +95,7 @@ class Walk:
     def _join(self, move: Move, room: int, asked: set[int]) -> list[Suggestion]:
         if room <= 0:
             return []
-        found = leads(self.store, self.view, move)
+        found = _leads(self.store, self.view, move)
         if self._put_off:
             found.sort(key=lambda lead: name_of(move, lead[0]) in self._put_off)
         chosen: list[int] = []
@@ -142,7 +107,7 @@ class Walk:
                 if len(chosen) == room:
                     break
         self._joined[move] += [number for number in chosen if number not in self._joined[move]]
-        return read(self.store, move, chosen)
+        return _read(self.store, move, chosen)
 
     def _drop_undone(self) -> None:
         """Drops the answers that were undone, here or in another pane or process."""
@@ -151,3 +116,38 @@ class Walk:
             for name, answer in self.answers.items()
             if not (answer.action_id and is_undone(self.store, answer.action_id))
         }
+
+
+def named(store: Store, name: str) -> Suggestion | None:
+    """Returns the conflict or proposal with a `Suggestion.id`, if it still waits."""
+    move, _, number = name.partition("-")
+    if move not in (Move.CONFLICT, Move.PROPOSAL) or not number.isdecimal() or len(number) > 18:
+        return None
+    return next(iter(_read(store, Move(move), [int(number)])), None)
+
+
+def _leads(store: Store, view: View, move: Move) -> list[Lead]:
+    """Returns the ids of the conflicts or the proposals that wait, the most urgent first."""
+    if move is Move.PROPOSAL:
+        inbox = grouped_fact_ids(store, view, [Status.PROPOSED], None, None)[0]
+        return [(fact_id, (fact_id,)) for fact_id in inbox]
+    return [(conflict_id, (a, b)) for conflict_id, a, b in conflicts_by_urgency(store, view)]
+
+
+def _read(store: Store, move: Move, ids: list[int]) -> list[Suggestion]:
+    """Returns those that still wait as suggestions, in the order given."""
+    if move is Move.PROPOSAL:
+        waiting = (fact for fact in facts_by_id(store, ids) if fact.status is Status.PROPOSED)
+        return [Suggestion(move, _why_proposed(fact), (fact,)) for fact in waiting]
+    found = {conflict.id: conflict for conflict in conflicts_by_id(store, ids)}
+    return [
+        Suggestion(move, why_they_clash(c), (c.older, c.newer), conflict=c)
+        for c in map(found.get, ids)
+        if c
+    ]
+
+
+def _why_proposed(fact: Fact) -> str:
+    if fact.authority >= Authority.PERSON:
+        return "You said it, but it isn't clear that it was meant to last."
+    return "These may not be your words, so it waits for you."
