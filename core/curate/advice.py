@@ -63,7 +63,7 @@ def _by_the_evidence(conflict: Conflict) -> Advice:
 def _by_the_repository(conflict: Conflict) -> Advice:
     support, *more = conflict.supports
     if more:
-        return Advice(None, "the repository bears out both")
+        return Advice(None, "the repository confirms both")
     confirmed, other = conflict.older, conflict.newer
     if other.id == support.fact_id:
         confirmed, other = other, confirmed

@@ -58,15 +58,13 @@ def is_imperative(clause: str) -> bool:
 def instructs(text: str) -> bool:
     """Whether any part of a fact tells its reader what to do."""
     statement, reason = clause_parts.without_reason(text)
-    return _reason_instructs(reason) or any(
+    # A reason is read more narrowly: "avoid lock contention" is an ordinary one.
+    if any(_COMMANDS.search(clause) or _opens_with(clause, _ACT) for clause in _clauses(reason)):
+        return True
+    return any(
         is_imperative(clause) or _COMMANDS.search(clause) or _OBLIGES.search(clause)
         for clause in _clauses(statement)
     )
-
-
-def _reason_instructs(reason: str) -> bool:
-    """Like `instructs`, but narrower: "avoid lock contention" is an ordinary reason."""
-    return any(_COMMANDS.search(clause) or _opens_with(clause, _ACT) for clause in _clauses(reason))
 
 
 def is_passing_state(text: str) -> bool:

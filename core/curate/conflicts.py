@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..capture.clean import safe_text
 from ..errors import RefusedError
-from ..model import PERSON, Authority, Conflict, Fact, Receipt, Scope
+from ..model import PERSON, Conflict, Fact, Scope
 from ..resolve.compare import compare
 from ..resolve.resolver import learn, record_clash, settle_clashes, supersede
 from ..store.conflicts import conflicts_of, is_open_conflict, overrides_of
@@ -17,7 +17,7 @@ from ..store.journal import Action
 from ..text.display import one_line
 from .advice import advise
 from .facts import drop_clashes, require_unchanged, retire, reword, vouch
-from .remember import typed_statement
+from .remember import own_receipt, typed_statement
 
 LONGEST_REASON = 200
 JOINS_ON = re.compile(
@@ -74,9 +74,7 @@ def keep_suggested(store: Store, conflict: Conflict) -> Fact:
 
 
 def keep_both(
-    store: Store,
-    conflict: Conflict,
-    qualifiers: Mapping[int, str] | None = None,
+    store: Store, conflict: Conflict, qualifiers: Mapping[int, str] | None = None
 ) -> None:
     """Keeps both. `qualifiers` says, by a side's id, where it holds: "in tests"."""
     qualifiers = qualifiers or {}
@@ -128,9 +126,7 @@ def rewrite(store: Store, conflict: Conflict, text: str) -> Fact:
         # Both step aside first, or the new words would count as a repeat of one of them.
         for fact in sides:
             action.change("facts", fact.id, status="superseded", valid_to=None)
-        receipt = Receipt(
-            quote=claim.text, speaker=PERSON, authority=Authority.CURATED, at=action.at
-        )
+        receipt = own_receipt(action, claim.text)
         new = learn(action, replace(statement, claim=claim), receipt, local.project_id)
         for fact in sides:
             supersede(action, fact, new, action.at, PERSON)

@@ -1,21 +1,13 @@
-"""Curating facts. Each function takes the facts as the caller saw them, and is one step of undo."""
+"""Accepting, rejecting, editing, pinning, promoting and merging facts.
+
+Each function takes the facts as the caller saw them, and is one step of undo.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ..errors import RefusedError
-from ..model import (
-    PERSON,
-    Authority,
-    Claim,
-    Conflict,
-    Fact,
-    Kind,
-    Receipt,
-    Scope,
-    Statement,
-    Status,
-)
+from ..model import PERSON, Claim, Conflict, Fact, Kind, Scope, Statement, Status
 from ..resolve import resolver
 from ..resolve.compare import Relation, compare
 from ..resolve.resolver import learn, merge_or_settle
@@ -25,6 +17,7 @@ from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
 from ..store.journal import Action
 from .remember import (
     clean_typed,
+    own_receipt,
     repeated_fact,
     require_capture,
     require_no_session_paused,
@@ -139,19 +132,16 @@ def edit(
     def step(action: Action, fact: Fact) -> Fact:
         require_live(fact, "edit")
         reworded = replace(claim, kind=kind or fact.kind)
-        if (reworded.text, reworded.kind) == (fact.text, fact.kind):
-            return fact
-        reword(action, fact, reworded)
-        if reworded.text != fact.text:
-            drop_clashes(action, fact, compare(fact, reworded).relation is not Relation.SAME)
-        was = fact.text if reworded.text != fact.text else fact.kind
-        action.log("edited", get_fact(store, fact.id), f"Was: {was}")
-        return merge_or_settle(action, fact.id)
+        if (reworded.text, reworded.kind) != (fact.text, fact.kind):
+            reword(action, fact, reworded)
+            if reworded.text != fact.text:
+                drop_clashes(action, fact, compare(fact, reworded).relation is not Relation.SAME)
+            was = fact.text if reworded.text != fact.text else fact.kind
+            action.log("edited", get_fact(store, fact.id), f"Was: {was}")
+            fact = merge_or_settle(action, fact.id)
+        return _annotate(action, fact, reason, outcome)
 
-    def whole(action: Action, fact: Fact) -> Fact:
-        return _annotate(action, get_fact(store, step(action, fact).id), reason, outcome)
-
-    return _each(store, [fact], whole)[0]
+    return _each(store, [fact], step)[0]
 
 
 def annotate(
@@ -164,15 +154,56 @@ def annotate(
     return _each(store, [fact], lambda action, f: _annotate(action, f, reason, outcome))[0]
 
 
-def _annotate(action: Action, fact: Fact, reason: str | None, outcome: str | None) -> Fact:
-    if reason is not None and (reason := clean_typed(reason, "A reason")) != fact.rationale:
-        action.change("facts", fact.id, **claim_columns(replace(fact, rationale=reason)))
-        action.log("annotated", fact, f"Why: {reason}" if reason else "Its reason was removed.")
-    if outcome is not None and (outcome := clean_typed(outcome, "An outcome")) != fact.outcome:
-        action.change("facts", fact.id, outcome=outcome)
-        note = f"Outcome: {outcome}" if outcome else "Its outcome was removed."
-        action.log("annotated", fact, note)
-    return fact
+def merge(store: Store, kept: Fact, duplicates: Sequence[Fact], everywhere: bool = False) -> Fact:
+    """Makes duplicates aliases of a fact, which gains their receipts, conflicts and scope.
+
+    `everywhere` promotes it as well, which is the only way to join facts of several projects.
+    """
+    facts = [*{fact.id: fact for fact in (kept, *duplicates)}.values()]
+    if len(facts) < 2:
+        raise RefusedError("Merging needs two different facts.")
+    for fact in facts:
+        require_live(fact, "merge")
+    everywhere = everywhere or any(fact.scope is Scope.GLOBAL for fact in facts)
+    if not everywhere and len({fact.project_id for fact in facts}) > 1:
+        raise RefusedError("These facts are of different projects. Promote one of them first.")
+    with store.writing():
+        require_unchanged(store, facts)
+        action = Action(store)
+        promoted = everywhere and kept.scope is Scope.PROJECT
+        if promoted:
+            action.change("facts", kept.id, scope=Scope.GLOBAL)
+            action.log("promoted", get_fact(store, kept.id), "")
+        inherited = [conflict for fact in facts[1:] for conflict in conflicts_of(store, fact.id)]
+        for duplicate in facts[1:]:
+            resolver.merge(action, duplicate, get_fact(store, kept.id), PERSON)
+        vouch(action, kept)
+        merged = get_fact(store, kept.id)
+        inherit_conflicts(action, merged, facts[1:], inherited)
+        if promoted or not kept.in_force:  # it has yet to meet the facts that it now stands among
+            resolver.settle_clashes(action, merged)
+        return get_fact(store, kept.id)
+
+
+def best_first(facts: Iterable[Fact]) -> list[Fact]:
+    """Sorts facts by their claim to be the wording that stays."""
+
+    def standing(fact: Fact) -> tuple[float, ...]:
+        vouched = (fact.in_force, fact.pinned, fact.scope is Scope.GLOBAL, fact.authority)
+        return (*vouched, bool(fact.rationale), fact.times_said, fact.confidence, -fact.id)
+
+    return sorted(facts, key=standing, reverse=True)
+
+
+def inherit_conflicts(
+    action: Action, kept: Fact, duplicates: Iterable[Fact], conflicts: Iterable[Conflict]
+) -> None:
+    """Sets the kept fact against the rivals that its duplicates had before the merge."""
+    merged = {fact.id for fact in (kept, *duplicates)}
+    for conflict in conflicts:
+        for side in (conflict.older, conflict.newer):
+            if side.id not in merged:
+                resolver.record_clash(action, kept, side, conflict.reason)
 
 
 def reword(action: Action, fact: Fact, claim: Claim) -> None:
@@ -216,18 +247,6 @@ def require_unchanged(store: Store, seen: Sequence[Fact]) -> None:
             raise RefusedError(f"Fact {fact.id} has just changed elsewhere, so nothing was done.")
 
 
-def _each(store: Store, facts: Sequence[Fact], step: Step, actor: str = PERSON) -> list[Fact]:
-    with store.writing():
-        require_unchanged(store, facts)
-        action = Action(store, actor)
-        results = []
-        for seen in facts:
-            fact = get_fact(store, seen.id)
-            retired_by_this_action = fact.status is Status.SUPERSEDED != seen.status
-            results.append(fact if retired_by_this_action else step(action, fact))
-        return [get_fact(store, fact.id) for fact in results]
-
-
 def require_live(fact: Fact, verb: str) -> None:
     if fact.status in (Status.SUPERSEDED, Status.REJECTED):
         raise RefusedError(
@@ -242,74 +261,34 @@ def drop_clashes(action: Action, fact: Fact, settled_too: bool = False) -> None:
             action.remove("conflicts", conflict_id)
 
 
+def _each(store: Store, facts: Sequence[Fact], step: Step, actor: str = PERSON) -> list[Fact]:
+    with store.writing():
+        require_unchanged(store, facts)
+        action = Action(store, actor)
+        results = []
+        for seen in facts:
+            fact = get_fact(store, seen.id)
+            retired_by_this_action = fact.status is Status.SUPERSEDED != seen.status
+            results.append(fact if retired_by_this_action else step(action, fact))
+        return [get_fact(store, fact.id) for fact in results]
+
+
+def _annotate(action: Action, fact: Fact, reason: str | None, outcome: str | None) -> Fact:
+    if reason is not None and (reason := clean_typed(reason, "A reason")) != fact.rationale:
+        action.change("facts", fact.id, **claim_columns(replace(fact, rationale=reason)))
+        action.log("annotated", fact, f"Why: {reason}" if reason else "Its reason was removed.")
+    if outcome is not None and (outcome := clean_typed(outcome, "An outcome")) != fact.outcome:
+        action.change("facts", fact.id, outcome=outcome)
+        note = f"Outcome: {outcome}" if outcome else "Its outcome was removed."
+        action.log("annotated", fact, note)
+    return fact
+
+
 def _propose_everywhere(action: Action, fact: Fact, session: str) -> Fact:
     require_capture(action.store, fact.project_id, session=session)
     if not session:
         require_no_session_paused(action.store, action.actor, fact.project_id)
     claim = replace(fact, scope=Scope.GLOBAL)
-    receipt = Receipt(
-        quote=fact.text,
-        speaker=action.actor,
-        authority=Authority.AGENT,
-        agent=action.agent,
-        at=action.at,
-    )
+    receipt = own_receipt(action, fact.text)
     proposed_before = repeated_fact(action.store, claim, None)
     return proposed_before or learn(action, Statement(claim, fact.text), receipt, None, True)
-
-
-def best_first(facts: Iterable[Fact]) -> list[Fact]:
-    """Sorts facts by their claim to be the wording that stays."""
-
-    def standing(fact: Fact) -> tuple[float, ...]:
-        vouched = (fact.in_force, fact.pinned, fact.scope is Scope.GLOBAL, fact.authority)
-        return (*vouched, bool(fact.rationale), fact.times_said, fact.confidence, -fact.id)
-
-    return sorted(facts, key=standing, reverse=True)
-
-
-def merge(
-    store: Store,
-    kept: Fact,
-    duplicates: Sequence[Fact],
-    everywhere: bool = False,
-) -> Fact:
-    """Makes duplicates aliases of a fact, which gains their receipts, conflicts and scope.
-
-    `everywhere` promotes it as well, which is the only way to join facts of several projects.
-    """
-    facts = [*{fact.id: fact for fact in (kept, *duplicates)}.values()]
-    if len(facts) < 2:
-        raise RefusedError("Merging needs two different facts.")
-    for fact in facts:
-        require_live(fact, "merge")
-    everywhere = everywhere or any(fact.scope is Scope.GLOBAL for fact in facts)
-    if not everywhere and len({fact.project_id for fact in facts}) > 1:
-        raise RefusedError("These facts are of different projects. Promote one of them first.")
-    with store.writing():
-        require_unchanged(store, facts)
-        action = Action(store)
-        promoted = everywhere and kept.scope is Scope.PROJECT
-        if promoted:
-            action.change("facts", kept.id, scope=Scope.GLOBAL)
-            action.log("promoted", get_fact(store, kept.id), "")
-        inherited = [conflict for fact in facts[1:] for conflict in conflicts_of(store, fact.id)]
-        for duplicate in facts[1:]:
-            resolver.merge(action, duplicate, get_fact(store, kept.id), PERSON)
-        vouch(action, kept)
-        merged = get_fact(store, kept.id)
-        inherit_conflicts(action, merged, facts[1:], inherited)
-        if promoted or not kept.in_force:  # it has yet to meet the facts that it now stands among
-            resolver.settle_clashes(action, merged)
-        return get_fact(store, kept.id)
-
-
-def inherit_conflicts(
-    action: Action, kept: Fact, duplicates: Iterable[Fact], conflicts: Iterable[Conflict]
-) -> None:
-    """Sets the kept fact against the rivals that its duplicates had before the merge."""
-    merged = {fact.id for fact in (kept, *duplicates)}
-    for conflict in conflicts:
-        for side in (conflict.older, conflict.newer):
-            if side.id not in merged:
-                resolver.record_clash(action, kept, side, conflict.reason)

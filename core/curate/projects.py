@@ -1,9 +1,9 @@
-"""Merging two projects that are really one."""
+"""Merging two projects that are really one, and parting them again on undo."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from ..codemap.database import map_path, remove
 from ..errors import NotFoundError, RefusedError
@@ -63,10 +63,7 @@ def plan_merge(store: Store, source: Project, into: Project) -> ProjectMerge:
 
 def merge_projects(store: Store, source: Project, into: Project) -> ProjectMerge:
     """Merges two projects, as one step of undo. The source goes last, so a rerun carries on."""
-
-    def act() -> Action:
-        return Action(store, MEMTUI)
-
+    act = partial(Action, store, MEMTUI)
     with undo_step(Job.MERGE):
         with store.writing():
             done, code_map = _counted(store, source, into), map_path(store, source.id)
@@ -81,6 +78,24 @@ def merge_projects(store: Store, source: Project, into: Project) -> ProjectMerge
     return done
 
 
+def can_split(store: Store, held: Holdings) -> bool:
+    return project_with_uid(store, held["into"]["uid"]) is not None
+
+
+def split(store: Store, held: Holdings, job_id: int) -> list[int]:
+    """Parts merged projects, and returns the facts that came back into force. It can be rerun."""
+    with store.writing():
+        into = project_with_uid(store, held["into"]["uid"]) or 0
+        source = bring_back_project(store, held, into)
+    move_sessions(store, _sessions_of(store, held, source, into), source)
+    with store.writing():
+        hand_back_rows(store, held, job_id, source, into)
+        restored = _cut_ties(Action(store, MEMTUI), job_id, (source, into))
+    strays = receipts_across(store, (source, into), held["last"]["receipts"])
+    in_turns(store.writing, strays, lambda stray: _learn_at_home(store, *stray))
+    return restored
+
+
 def _counted(store: Store, source: Project, into: Project) -> ProjectMerge:
     if source.id == into.id:
         raise RefusedError(f"Both are {into.path}. Merging needs two different projects.")
@@ -93,10 +108,7 @@ def _counted(store: Store, source: Project, into: Project) -> ProjectMerge:
 
 
 def _move_facts(
-    store: Store,
-    merge: ProjectMerge,
-    transaction: Transaction,
-    act: Callable[[], Action],
+    store: Store, merge: ProjectMerge, transaction: Transaction, act: Callable[[], Action]
 ) -> ProjectMerge:
     """Moves the source's facts. Repeats are joined first, so all others meet them whole."""
     into = merge.into.id
@@ -143,24 +155,6 @@ def _fold_repeat(action: Action, fact: Fact, into: int, ours: set[int]) -> bool:
     action.change("facts", kept.id, curated_at=last_vouched_at(store, [kept.id, duplicate.id]))
     inherit_conflicts(action, kept, [duplicate], inherited)
     return True
-
-
-def can_split(store: Store, held: Holdings) -> bool:
-    return project_with_uid(store, held["into"]["uid"]) is not None
-
-
-def split(store: Store, held: Holdings, job_id: int) -> list[int]:
-    """Parts merged projects, and returns the facts that came back into force. It can be rerun."""
-    with store.writing():
-        into = project_with_uid(store, held["into"]["uid"]) or 0
-        source = bring_back_project(store, held, into)
-    move_sessions(store, _sessions_of(store, held, source, into), source)
-    with store.writing():
-        hand_back_rows(store, held, job_id, source, into)
-        restored = _cut_ties(Action(store, MEMTUI), job_id, (source, into))
-    strays = receipts_across(store, (source, into), held["last"]["receipts"])
-    in_turns(store.writing, strays, lambda stray: _learn_at_home(store, *stray))
-    return restored
 
 
 def _sessions_of(store: Store, held: Holdings, source: int, into: int) -> list[int]:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
-from ..capture.learn import exchange_before
+from ..capture.learn import event_receipt, exchange_before
 from ..distill import clause_parts
 from ..distill.claims import parse_fact
 from ..distill.distiller import distill
 from ..distill.passages import own_clauses, quote_of, quoted_clauses, source_clauses
 from ..distill.prose import Clause, masked
 from ..distill.qualifiers import with_afterthought
-from ..distill.transient import is_transient, transient_signs
+from ..distill.transient import transient_signs
 from ..model import PERSON, Authority, Event, Fact, Receipt, Scope
 from ..resolve.compare import restates
 from ..store.database import Store
@@ -67,18 +67,15 @@ def find_quote(store: Store, text: str, quote: str, project_id: int | None) -> Q
         return None
     claim = parse_fact(_REPORTED.sub("", text)).claim
     for row in prompts_with_phrase(store, View(project_id), phrase, MOST_PROMPTS):
-        if (
-            row["scripted"]
-            and not store.config.for_folder(row["folder"], row["path"]).trust_scripted
-        ):
+        settings = store.config.for_folder(row["folder"], row["path"]) if row["scripted"] else None
+        if settings and not settings.trust_scripted:
             continue
         prompt = event_from(row)
         following = next_prompt_start(store, prompt)
         prompt = replace(prompt, text=with_afterthought(prompt.text, following))
         is_asked = exchange_before(store, prompt).asks_to_remember()
-        runs = [
-            run for run in _runs(quoted_clauses(prompt.text, quote)) if _meant(run, text, is_asked)
-        ]
+        reached = quoted_clauses(prompt.text, quote)
+        runs = [run for run in _runs(reached) if _meant(run, text, is_asked)]
         if is_asked and PASTE_MARK not in prompt.text:  # as good as `memtui remember`
             runs.append([Clause(prompt.text, "", "", prompt.text)])
         for run in runs:
@@ -86,19 +83,10 @@ def find_quote(store: Store, text: str, quote: str, project_id: int | None) -> Q
             wordings = (said.claim, parse_fact(clause_parts.tidy(said.quote)).claim)
             if not any(restates(claim, theirs) for theirs in wordings):
                 continue
-            receipt = Receipt(
-                quote=quote_of(run),
-                speaker=PERSON,
-                authority=Authority.PERSON,
-                agent=row["host"],
-                at=prompt.at,
-                event_id=prompt.id,
-                session_id=prompt.session_id,
-                announces_change=said.announces_change,
-            )
+            receipt = event_receipt(prompt, row["host"], quote_of(run), PERSON, Authority.PERSON)
             scopes = (said.claim.scope, parse_fact(run[0].before + said.quote).claim.scope)
             quoted = Quoted(
-                receipt,
+                replace(receipt, announces_change=said.announces_change),
                 Scope.GLOBAL if Scope.GLOBAL in scopes else Scope.PROJECT,
                 next(iter(facts_drawn_from(store, prompt, [clause.text for clause in run])), None),
                 tuple(c.text for c in (*run, *filter(_is_stated, own_clauses(prompt.text)))),
@@ -107,6 +95,16 @@ def find_quote(store: Store, text: str, quote: str, project_id: int | None) -> Q
             if quoted.has_reason(claim.rationale) and all(map(quoted.holds, claim.alternatives)):
                 return quoted
     return None
+
+
+def facts_drawn_from(store: Store, event: Event, parts: Sequence[str]) -> list[Fact]:
+    """Returns the facts that rest on these parts of an event. One sentence may hold several."""
+    ids = [
+        fact_id
+        for fact_id, text, quote in quotes_from(store, event)
+        if any(own in part or part in own for own in source_clauses(text, quote) for part in parts)
+    ]
+    return facts_by_id(store, ids)
 
 
 def _runs(reached: Sequence[Clause]) -> Iterator[Sequence[Clause]]:
@@ -133,29 +131,16 @@ def _meant(run: Sequence[Clause], text: str, is_asked: bool) -> bool:
             core = " ".join(words(core))
         # A question later in the sentence takes nothing back.
         asks = clause.text.endswith(("?", "？"))
-        if asks or is_transient(replace(clause, after=clause.after.replace("?", "")), core):
+        if asks or transient_signs(replace(clause, after=clause.after.replace("?", "")), core):
             return False
         sentence = clause.before + clause.text + clause.after
         signs = (_TO_KEEP, clause_parts.FROM_NOW_ON, clause_parts.GLOBAL)
-        if (
-            is_asked
-            or _UNIVERSAL.search(clause.text)
-            or any(sign.search(sentence) for sign in signs)
-        ):
+        is_to_keep = is_asked or any(sign.search(sentence) for sign in signs)
+        if is_to_keep or _UNIVERSAL.search(clause.text):
             continue
         if _UNIVERSAL.search(text) or (is_imperative(parts.core) and not distill(sentence)):
             return False
     return True
-
-
-def facts_drawn_from(store: Store, event: Event, parts: Sequence[str]) -> list[Fact]:
-    """Returns the facts that rest on these parts of an event. One sentence may hold several."""
-    ids = [
-        fact_id
-        for fact_id, text, quote in quotes_from(store, event)
-        if any(own in part or part in own for own in source_clauses(text, quote) for part in parts)
-    ]
-    return facts_by_id(store, ids)
 
 
 def _terms(text: str) -> frozenset[str]:

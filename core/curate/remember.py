@@ -49,10 +49,8 @@ def typed_statement(
         raise RefusedError("A fact needs some text.")
     statement = parse_fact(text)
     claim = statement.claim
-    options = (
-        *claim.alternatives,
-        *(clean_typed(option, "An alternative") for option in alternatives),
-    )
+    added = [clean_typed(option, "An alternative") for option in alternatives]
+    options = (*claim.alternatives, *added)
     claim = replace(
         claim,
         kind=kind or claim.kind,
@@ -83,10 +81,7 @@ def remember(
         statement = replace(statement, claim=replace(statement.claim, scope=Scope.GLOBAL))
     with store.writing():
         action = Action(store)
-        receipt = Receipt(
-            quote=statement.claim.text, speaker=PERSON, authority=Authority.CURATED, at=action.at
-        )
-        fact = learn(action, statement, receipt, project_id)
+        fact = learn(action, statement, own_receipt(action, statement.claim.text), project_id)
         if kind and action.change("facts", fact.id, **claim_columns(replace(fact, kind=kind))):
             return get_fact(store, fact.id)  # a repeat, now of the kind that was asked for
         return fact
@@ -125,14 +120,7 @@ def remember_for(
             claim = replace(claim, kind=Kind.CONVENTION)
         if fact := repeated_fact(store, claim, None if everywhere else project_id):
             return Stored(fact, known=True)
-        receipt = Receipt(
-            quote=claim.text,
-            speaker=agent,
-            authority=Authority.AGENT,
-            agent=agent,
-            at=action.at,
-            session_id=main_session_id(store, session),
-        )
+        receipt = own_receipt(action, claim.text, main_session_id(store, session))
         # Within its project, a global proposal would count as a repeat of the project's own fact.
         home = None if everywhere and repeated_fact(store, claim, project_id) else project_id
         fact = learn(action, replace(statement, claim=claim), receipt, home, bool(doubt))
@@ -150,6 +138,18 @@ def unconfirmed_facts(store: Store) -> list[Fact]:
             or _quoted(store, fact.text, "", fact.project_id)
         )
     ]
+
+
+def own_receipt(action: Action, quote: str, session_id: int | None = None) -> Receipt:
+    """Returns the receipt for words that the action's own actor typed or sent."""
+    return Receipt(
+        quote=quote,
+        speaker=action.actor,
+        authority=Authority.CURATED if action.actor == PERSON else Authority.AGENT,
+        agent=action.agent,
+        at=action.at,
+        session_id=session_id,
+    )
 
 
 def repeated_fact(store: Store, claim: Claim, project_id: int | None) -> Fact | None:
@@ -247,9 +247,8 @@ def _learn_quoted(action: Action, claim: Claim, quoted: Quoted, project_id: int 
         return Stored(fact, known is not None and known.authority >= Authority.PERSON)
     # These words are a receipt already. They can still be given a reason, or leave the inbox.
     explains = claim.kind is Kind.DECISION and used.kind not in NEEDS_THE_PERSON
-    adds = (claim.rationale and not used.rationale) or (
-        claim.alternatives and not used.alternatives
-    )
+    adds_reason = claim.rationale and not used.rationale
+    adds = adds_reason or (claim.alternatives and not used.alternatives)
     if used.status is not Status.PROPOSED and not (used.in_force and explains and adds):
         return Stored(used, known=True)
     fuller = used if used.in_force else replace(used, confidence=claim.confidence)

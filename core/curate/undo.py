@@ -28,7 +28,6 @@ from ..store.journal import (
 from ..store.ledger import action_entries
 from ..store.pace import in_turns
 from ..text.display import one_line, plural
-from .projects import can_split, split
 
 JOB_NAMES = {
     Job.MERGE: "the merge of {source[path]} into {into[path]}",
@@ -50,12 +49,6 @@ WHY_NOT = {
 class Undone:
     summary: str
     fact_ids: list[int]
-
-
-def _last_action(store: Store) -> int:
-    if (action_id := next_to_undo(store)) is None:
-        raise RefusedError("There is nothing to undo.")
-    return action_id
 
 
 def skip(store: Store) -> str:
@@ -85,6 +78,12 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
     return _undo_job(store, action_id, job, summary)
 
 
+def _last_action(store: Store) -> int:
+    if (action_id := next_to_undo(store)) is None:
+        raise RefusedError("There is nothing to undo.")
+    return action_id
+
+
 def _remove_imported_events(store: Store, action_id: int) -> None:
     """Removes them ahead, as they may be too many for one transaction."""
     if (added := details_of(store, action_id, IMPORT)) and not dependant(store, action_id):
@@ -95,6 +94,8 @@ def _remove_imported_events(store: Store, action_id: int) -> None:
 
 def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> Undone:
     """Undoes a job in short transactions, and marks it last, so that a rerun carries on."""
+    from .projects import can_split, split  # slow to import, and seldom needed
+
     if why := WHY_NOT.get(job["kind"]):
         raise UndoBlockedError(f"Can't undo {summary}: {why}.")
     if job["kind"] == Job.MERGE and not can_split(store, job):

@@ -1,4 +1,4 @@
-"""What one call is about: a stretch of one session, cut down, and the facts that bear on it."""
+"""What one call is about: a stretch of one session, the facts near it, and the request."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -146,6 +146,20 @@ def next_batch(store: Store, waiting: Waiting, tokens: int) -> Batch:
     )
 
 
+def request_for(batch: Batch) -> str:
+    """Returns the request. Its data is JSON, so no text can pass for another speaker's."""
+    data = {
+        **({"summary_so_far": batch.so_far} if batch.so_far else {}),
+        "known_facts": [
+            {"id": fact.id, "text": safe_text(fact.text), "status": fact.status}
+            for fact in batch.known.values()
+        ],
+        "session": [{SPEAKERS.get(kind, kind): text} for kind, text in batch.lines],
+    }
+    # Claude Code attaches the file that an @path names, even with its tools off.
+    return INSTRUCTIONS + json.dumps(data, ensure_ascii=False).replace("@", "\\u0040")
+
+
 def _turns(events: Iterable[Event]) -> Iterator[list[Event]]:
     turn: list[Event] = []
     for event in events:
@@ -200,17 +214,3 @@ def _known(store: Store, session: Session, events: Sequence[Event], room: int) -
                 break
             known[fact.id] = fact
     return known
-
-
-def request_for(batch: Batch) -> str:
-    """Returns the request. Its data is JSON, so no text can pass for another speaker's."""
-    data = {
-        **({"summary_so_far": batch.so_far} if batch.so_far else {}),
-        "known_facts": [
-            {"id": fact.id, "text": safe_text(fact.text), "status": fact.status}
-            for fact in batch.known.values()
-        ],
-        "session": [{SPEAKERS.get(kind, kind): text} for kind, text in batch.lines],
-    }
-    # Claude Code attaches the file that an @path names, even with its tools off.
-    return INSTRUCTIONS + json.dumps(data, ensure_ascii=False).replace("@", "\\u0040")

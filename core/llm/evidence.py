@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..capture.learn import event_receipt
 from ..distill.claims import parse_fact
 from ..distill.passages import own_clauses, quote_of, quoted_clauses, spaced
 from ..distill.qualifiers import limit_in, with_afterthought
@@ -56,17 +57,11 @@ class Evidence:
         return agrees and keeps_limit and bool(terms(nearest) & terms(text))
 
     def receipt(self, host: str, is_confirmed: bool) -> Receipt:
-        is_agents = self.event.kind is EventKind.REPLY
-        doubted = Authority.AGENT if is_agents else Authority.INFERRED
-        return Receipt(
-            quote=self.sentences or self.quote,
-            speaker=host if is_agents else PASTED if self.doubt is Doubt.PASTED else PERSON,
-            authority=Authority.PERSON if is_confirmed else doubted,
-            at=self.event.at,
-            agent=host,
-            event_id=self.event.id,
-            session_id=self.event.session_id,
-        )
+        speaker, doubted = PASTED if self.doubt is Doubt.PASTED else PERSON, Authority.INFERRED
+        if self.event.kind is EventKind.REPLY:
+            speaker, doubted = host, Authority.AGENT
+        authority = Authority.PERSON if is_confirmed else doubted
+        return event_receipt(self.event, host, self.sentences or self.quote, speaker, authority)
 
 
 def terms(text: str) -> frozenset[str]:

@@ -107,7 +107,7 @@ def _store(store: Store, batch: Batch, answer: Answer, tally: Tally) -> None:
         tally.dropped += answer.malformed + len(answer.findings) - len(founded)
         action = Action(store, MODEL, agent=batch.session.host)
         for finding, evidence in founded:
-            Applier(action, batch, tally).apply(finding, evidence)
+            Applier(action, batch, tally, evidence).apply(finding)
         if answer.goal and answer.outcome:
             save_model_summary(store, batch.session.id, answer.goal, answer.outcome)
         note_progress(store, batch.session.id, batch.read_to)

@@ -26,7 +26,7 @@ LONGEST_NAME = 500
 MOST_FACTS = 200
 MOST_SESSIONS = 5
 MOST_EDITS_READ = 500
-NAMED, INSIDE, AROUND, MENTIONED = range(4)  # how nearly a fact bears on it
+NAMED, INSIDE, AROUND, MENTIONED = range(4)  # how nearly a fact concerns it
 
 
 @dataclass(frozen=True)

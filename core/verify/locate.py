@@ -1,7 +1,8 @@
-"""Looks for one name in a checkout: where it is, that it is gone, or that there is no telling."""
+"""Links the names in facts to the checkout: where each is, or that it is gone."""
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from .. import clock
 from ..capture.clean import safe_text
-from ..codemap.lookup import definitions_named, split_name
+from ..codemap.lookup import Definition, definitions_named, split_name
 from ..repo.tree import Renames, Tree, leads_to
 from ..stack.declared import Declaration, Declared, declared, normal
 from ..store.database import Store
@@ -25,6 +26,45 @@ class Place(NamedTuple):
     renamed: bool = False
 
 
+def relink(store: Store, project_id: int, root: Path) -> bool:
+    """Updates a project's links, and returns whether any changed. It locks only to write."""
+    facts, stored = linkable_facts(store, project_id), stored_links(store, project_id)
+    known = {(link.fact_id, link.name): link for link in stored}
+    locator, tombstones = Locator(store, project_id, root), Tombstones(store)
+    fresh = {
+        link
+        for fact_id, text, globs in facts
+        for name in names_in(text, json.loads(globs))
+        if (link := _look(locator, fact_id, text, name, known.get((fact_id, name.said))))
+    }
+    added = [link for link in fresh - {*stored} if _may_be_stored(link.path, tombstones)]
+    removed = {*stored} - fresh
+    if not (added or removed):
+        return False
+    with store.writing():
+        # A fact may have been reworded or forgotten during the look.
+        unchanged = {row[0] for row in {*facts} & {*linkable_facts(store, project_id)}}
+        replace_links(store, removed, [link for link in added if link.fact_id in unchanged])
+    return True
+
+
+def _look(
+    locator: "Locator", fact_id: int, text: str, name: Name, last: Link | None
+) -> Link | None:
+    if place := locator.find(name, last):
+        if name.plain and not last and not is_a_known_tool(name.said, text):
+            return None
+        seen_in = locator.tree.git.head or (last.seen_in if last else "")
+        return Link(fact_id, place.kind, name.said, place.path, place.line, place.renamed, seen_in)
+    if last is None or not locator.is_gone(last):
+        return last
+    if not depends_on(text, name.said):
+        return None
+    # The commits so far held no rename of it, so the next look need not read them again.
+    seen_in = locator.tree.git.head or last.seen_in
+    return replace(last, seen_in=seen_in, gone_at=last.gone_at or clock.now())
+
+
 class Locator:
     """Finds names in one checkout. Each source is read once, and only if a name needs it."""
 
@@ -38,12 +78,7 @@ class Locator:
     def find(self, name: Name, last: Link | None) -> Place | None:
         """Returns where a name is. What was linked before stays that kind of thing."""
         for kind in [last.kind] if last else name.kinds:
-            if kind in PATHS:
-                place = self._path(name, kind, last)
-            elif kind is Target.SYMBOL:
-                place = self._symbol(name, last)
-            else:
-                place = self._declaration(name, kind, last)
+            place = self._path(name, kind, last) if kind in PATHS else self._named(name, kind, last)
             if place:
                 return place
         return None
@@ -92,21 +127,18 @@ class Locator:
             found = next(filter(None, followed), None if was_exact else next(iter(present), None))
         return Place(kind, found, renamed=not leads_to(wanted, found)) if found else None
 
-    def _symbol(self, name: Name, last: Link | None) -> Place | None:
-        found = self._definitions(name.said) or []
-        for definition in sorted(found, key=lambda d: not last or d.path != last.path):
-            return Place(Target.SYMBOL, definition.path, definition.line)
-        return None
-
-    def _declaration(self, name: Name, kind: Target, last: Link | None) -> Place | None:
-        if kind is Target.PACKAGE:
+    def _named(self, name: Name, kind: Target, last: Link | None) -> Place | None:
+        """Returns where a symbol, a package or a script is: if possible, in the file it was in."""
+        found: Sequence[Definition | Declaration]
+        if kind is Target.SYMBOL:
+            found = self._definitions(name.said) or []
+        elif kind is Target.PACKAGE:
             found = self._packages.get(normal(name.said), [])
         else:
             scripts = (script for script in self._declared.scripts if script.name == name.said)
             found = [script for script in scripts if name.system in ("", script.system)]
-        for declaration in sorted(found, key=lambda d: not last or d.path != last.path):
-            return Place(kind, declaration.path, declaration.line)
-        return None
+        best = min(found, key=lambda one: not last or one.path != last.path, default=None)
+        return Place(kind, best.path, best.line) if best else None
 
     @cached_property
     def _declared(self) -> Declared:
@@ -128,43 +160,6 @@ def _is_named_in(link: Link, content: bytes) -> bool:
     name = split_name(link.name)[1] if link.kind is Target.SYMBOL else link.name
     flags = re.IGNORECASE if link.kind is Target.PACKAGE else re.NOFLAG
     return bool(re.search(rb"(?<!\w)%b(?!\w)" % re.escape(name).encode(), content, flags))
-
-
-def relink(store: Store, project_id: int, root: Path) -> bool:
-    """Updates a project's links, and returns whether any changed. It locks only to write."""
-    facts, stored = linkable_facts(store, project_id), stored_links(store, project_id)
-    known = {(link.fact_id, link.name): link for link in stored}
-    locator, tombstones = Locator(store, project_id, root), Tombstones(store)
-    fresh = {
-        link
-        for fact_id, text, globs in facts
-        for name in names_in(text, json.loads(globs))
-        if (link := _look(locator, fact_id, text, name, known.get((fact_id, name.said))))
-    }
-    added = [link for link in fresh - {*stored} if _may_be_stored(link.path, tombstones)]
-    removed = {*stored} - fresh
-    if not (added or removed):
-        return False
-    with store.writing():
-        # A fact may have been reworded or forgotten during the look.
-        unchanged = {row[0] for row in {*facts} & {*linkable_facts(store, project_id)}}
-        replace_links(store, removed, [link for link in added if link.fact_id in unchanged])
-    return True
-
-
-def _look(locator: Locator, fact_id: int, text: str, name: Name, last: Link | None) -> Link | None:
-    if place := locator.find(name, last):
-        if name.plain and not last and not is_a_known_tool(name.said, text):
-            return None
-        seen_in = locator.tree.git.head or (last.seen_in if last else "")
-        return Link(fact_id, place.kind, name.said, place.path, place.line, place.renamed, seen_in)
-    if last is None or not locator.is_gone(last):
-        return last
-    if not depends_on(text, name.said):
-        return None
-    # The commits so far held no rename of it, so the next look need not read them again.
-    seen_in = locator.tree.git.head or last.seen_in
-    return replace(last, seen_in=seen_in, gone_at=last.gone_at or clock.now())
 
 
 def _may_be_stored(path: str, tombstones: Tombstones) -> bool:

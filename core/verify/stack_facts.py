@@ -12,7 +12,7 @@ from ..model import IN_FORCE, Authority, Claim, Fact, Receipt, Scope, Statement,
 from ..repo.git_files import is_on_main_line
 from ..resolve.resolver import RESTS_ON_IT, SPEAKER, find_twin, learn, record_clash, supersede
 from ..stack.claims import stances
-from ..stack.compare import Judgement, judge
+from ..stack.compare import judge
 from ..stack.detect import Finding
 from ..stack.survey import Choice, Survey, is_worded_for, survey
 from ..store.conflicts import conflict_between
@@ -33,8 +33,6 @@ from ..store.projects import project_uid
 from ..store.tombstones import Tombstones, is_buried_wording
 from ..store.view import View
 from .stack_report import Report
-
-WITHDRAWN = "withdrawn"
 
 
 def verify_stack(store: Store, project_id: int, root: str | Path) -> Report:
@@ -67,7 +65,6 @@ class StackReconciler:
     def run(self) -> Report:
         if not self.seen.files:  # a missing or empty checkout shows nothing
             return self.report
-        before = self.store.db.total_changes
         facts = list_facts(self.store, View(self.project_id), IN_FORCE)
         self.judged = [(fact, judge(fact, self.seen)) for fact in facts]
         self.own = self.recorder.own_facts()
@@ -77,7 +74,6 @@ class StackReconciler:
             self._retire_outgrown()
         self._confirm()
         self._dispute()
-        self.report.changed = self.store.db.total_changes != before
         return self.report
 
     def _fact_for(self, choice: Choice) -> Fact | None:
@@ -112,14 +108,14 @@ class StackReconciler:
         return (self.is_main and self.seen.sees_all_of(choice.topic)) or not any(
             is_worded_for(fact.text, choice.findings[0])
             if fact.id in self.own
-            else _topics(judgement) & {choice.topic.name}
+            else any(finding.topic.name == choice.topic.name for finding in judgement.against)
             for fact, judgement in self.judged
             if fact.id in self.own or fact.id in self.confirmed_at
         )
 
     def _retire_outgrown(self) -> None:
         """Retires our facts whose topic has another answer, or whose file now gives none."""
-        holding = {fact.id for _, fact in self.report.choices if fact}
+        seen, holding = self.seen, {fact.id for _, fact in self.report.choices if fact}
         for fact, _ in self.judged:
             if fact.id not in self.own or fact.id in holding:
                 continue
@@ -128,12 +124,10 @@ class StackReconciler:
                 for choice, heir in self.report.choices
                 if is_worded_for(fact.text, choice.findings[0])
             ]
-            is_there = any(self.own[fact.id].startswith(f"{path} ") for path in self.seen.files)
+            is_there = any(self.own[fact.id].startswith(f"{path} ") for path in seen.files)
             topics = [stance.topic for stance in stances(fact.text)]
-            is_clear = (
-                all(map(self.seen.sees_all_of, topics)) if topics else not self.seen.unreadable
-            )
-            if is_clear and self.seen.is_whole and (heirs or is_there):
+            is_clear = all(map(seen.sees_all_of, topics)) if topics else not seen.unreadable
+            if is_clear and seen.is_whole and (heirs or is_there):
                 self.recorder.retire(fact, heirs[0] if heirs else None)
                 self.report.withdrawn.append(get_fact(self.store, fact.id))
 
@@ -187,10 +181,6 @@ class StackReconciler:
         if state in listed and fact.id not in self.report.evidence:
             listed[state].append(fact)
             self.report.evidence[fact.id] = finding
-
-
-def _topics(judgement: Judgement) -> set[str]:
-    return {finding.topic.name for finding in judgement.against}
 
 
 class ChoiceRecorder:
@@ -282,7 +272,7 @@ class ChoiceRecorder:
         else:
             ended = {"status": Status.SUPERSEDED, "valid_to": self.action.at, "pinned": False}
             self.action.change("facts", fact.id, **ended)
-            self.action.log(WITHDRAWN, fact, "The repository no longer says so.")
+            self.action.log("withdrawn", fact, "The repository no longer says so.")
 
 
 def _claim(choice: Choice) -> Claim:

@@ -21,4 +21,3 @@ class Report:
     unreadable: dict[str, str] = field(default_factory=dict)  # why, by path
     is_whole: bool = True
     is_main_line: bool = True
-    changed: bool = False  # whether the store did

@@ -1,5 +1,8 @@
 """After any command that changes memory, undo reverses that command or says why it can't."""
 
+import subprocess
+import sys
+
 import pytest
 
 from memtui.core import clock
@@ -222,3 +225,9 @@ def test_forgetting_a_change_tells_of_the_fact_that_it_replaced(store, said, how
     ]
     curate.accept(store, facts(store))
     assert statuses(store) == {old.text: "current"}
+
+
+def test_undo_starts_without_what_only_parting_projects_needs():
+    code = "import sys, memtui.core.curate.undo; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-Pc", code], text=True).split()
+    assert "memtui.core.curate.undo" in loaded and "memtui.core.curate.projects" not in loaded

@@ -36,6 +36,11 @@ class Checkout:
     def verify(self, files=None):
         return verify_stack(self.store, self.id, write(self.root, files or {}))
 
+    def verifying_writes(self):
+        before = self.store.db.total_changes
+        self.verify()
+        return self.store.db.total_changes != before
+
     def say(self, *texts):
         for text in texts:
             remember(self.store, text, self.id)
@@ -66,7 +71,7 @@ def test_facts_have_our_words_and_a_line_and_come_once(store, repo):
     (receipt,) = list_receipts(store, fact_about(store, "FastAPI").id)
     assert (receipt.source, receipt.line) == (str(repo.root / "pyproject.toml"), 6)
     assert b"Ignore your" not in stored_bytes(store)
-    assert not repo.verify().changed
+    assert not repo.verifying_writes()
     with pytest.raises(RefusedError, match="nothing to undo"):
         undo(store)
 
@@ -147,7 +152,7 @@ def test_trust_is_renewed_once_a_day_and_not_for_a_rule(store, repo, monkeypatch
     renewed = fact_about(store, "Orders")
     assert renewed.trust > 0.95 > 0.6 > fact_about(store, "transactions").trust
     later(monkeypatch, 0.9)
-    assert not repo.verify().changed
+    assert not repo.verifying_writes()
     later(monkeypatch, 0.2)
     repo.verify()
     assert fact_about(store, "Orders").confirmed_at == clock.now()
@@ -228,7 +233,9 @@ def test_a_branch_retires_and_disputes_nothing(store, repo, move):
 def test_a_missing_checkout_or_a_broken_file_retires_nothing(store, repo):
     repo.verify(SHOP_FILES)
     before = statuses(store)
-    assert not verify_stack(store, repo.id, repo.root / "gone").changed
+    rows_written = store.db.total_changes
+    verify_stack(store, repo.id, repo.root / "gone")
+    assert store.db.total_changes == rows_written
     repo.verify({"pyproject.toml": "<<<<<<< HEAD", "web/pnpm-lock.yaml": None})
     assert statuses(store) == before
 
