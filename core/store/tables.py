@@ -397,7 +397,7 @@ TABLES = [
         "vaults",
         {"path": NAME, "token": NAME, "listed": FLAG, "owes_erasure": FLAG},
         forget=Forget.KEEP,
-        restore=Restore.ADD,
+        restore=Restore.REPLACE,  # or an erasure that a vault has come to owe would be lost
         outlives_loss=False,
     ),
     Table("lost_store", {"noticed_at": TIME}, forget=Forget.KEEP),

@@ -12,6 +12,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.exporters.vault import manifest
 from memtui.core.exporters.vault.folder import Saved
 from memtui.core.exporters.vault.merge import merge, outline
+from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
 from memtui.core.maintenance.forget import fact_target, session_target, text_target
 from memtui.core.store.facts import get_fact
 from memtui.core.store.sessions import find_session
@@ -162,6 +163,19 @@ def test_a_vault_that_was_away_forgets_when_it_is_back(fact, vault):
     away.rename(vault.root)
     vault.write()
     assert not vault.holds("zanzibar")
+
+
+def test_going_back_to_a_backup_leaves_an_erasure_owed(store, fact, vault):
+    (vault.root / "Mine.md").write_text("See [[Ship on Fridays to zanzibar]].")
+    edit(store, fact, "Ship on Mondays")
+    vault.write()
+    backup = back_up(store)
+    away = vault.root.rename(vault.root.with_name("away"))
+    vault.forget(text_target("zanzibar"))
+    restore_backup(store.home, inspect_backup(backup))
+    away.rename(vault.root)
+    vault.write()
+    assert vault.holds("zanzibar") == ["Mine.md"]
 
 
 VERSIONS = st.lists(st.sampled_from(["", "", *(f"ours {n}" for n in range(9))]), max_size=12)
