@@ -1,7 +1,7 @@
 """Writes the export an item to a line. Of the raw logs, it holds one session's at most."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
@@ -10,12 +10,12 @@ from .. import clock
 from ..errors import RefusedError, StoreError
 from ..files import replacing
 from ..model import EventKind
-from ..store.archive_file import archive_path, read_archive
-from ..store.columns import FACT, PROJECT, SESSION
+from ..store.archive_file import archive_path, read_archives
 from ..store.database import Store
 from ..store.exclusive import exclusively
 from ..store.ledger import UNDONE
-from ..store.tables import Export, Table, table_named
+from ..store.pace import Progress
+from ..store.tables import FACT, PROJECT, SESSION, Export, Table, table_named
 from ..store.view import EVERYTHING, View
 from .json_format import (
     FORMAT,
@@ -30,8 +30,6 @@ from .json_format import (
     write_item,
 )
 from .json_stream import is_export
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass
@@ -120,7 +118,7 @@ class _Rows:
                 yield row
 
     def _select(self, query: str, *values: object) -> Iterator[Item]:
-        return map(dict, self.store.db.execute(query, values))
+        return map(dict, self.store.execute(query, values))
 
     def _in_view(self, alias: str) -> str:
         return f"({self.view.sessions(alias)} OR {alias}.project_id IS NULL)"
@@ -162,15 +160,12 @@ class _Rows:
                     yield row
 
     def _archived(self, host: str, native_id: str) -> Iterator[Item]:
-        try:
-            events = read_archive(archive_path(self.store.home, host, native_id)).events
-        except StoreError as error:
-            self.exported.problems.append(str(error))
-            return
+        path = archive_path(self.store.home, host, native_id)
         query = "SELECT uid FROM removed_events WHERE uid = ? AND event_id"
-        for event in events:  # an interrupted restore leaves some in both places
-            for row in self._select(query, bytes.fromhex(event.uid)):
-                yield {**vars(event), **row}
+        for _, archive in read_archives([path], self.exported.problems):
+            for event in archive.events:  # an interrupted restore leaves some in both places
+                for row in self._select(query, bytes.fromhex(event.uid)):
+                    yield {**vars(event), **row}
 
     def facts(self) -> Iterator[Item]:
         archived = "SELECT event_id, uid FROM removed_events WHERE event_id IN"

@@ -11,17 +11,25 @@ from typing import Any
 from ..capture.clean import safe_text
 from ..clock import LATEST, parse_iso
 from ..model import Authority
-from ..store import columns
-from ..store.columns import REQUIRED, Column
 from ..store.database import Store
 from ..store.journal import IMPORT
-from ..store.tables import TABLES, Export, Table, table_named
+from ..store.tables import (
+    FACT,
+    PROJECT,
+    REQUIRED,
+    SESSION,
+    TABLES,
+    Column,
+    Export,
+    Table,
+    table_named,
+)
 from ..text.display import printable
 from ..transcripts.fields import digest
 
 FORMAT, VERSION = "memtui-export", 1
 Item = dict[str, Any]
-LINKS = (columns.PROJECT.type, columns.SESSION.type, columns.FACT.type)  # spelt as uids
+LINKS = (PROJECT.type, SESSION.type, FACT.type)  # spelt as uids
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from ..errors import UnreadableError
+from ..store.pace import Progress
 from ..store.tables import table_named
 from ..text.encoding import HEAD, unicode_encoding
 from .json_format import FORMAT, VERSION, Field, Item, ShapeError, fields_of, read_item
@@ -76,7 +77,7 @@ class _Scanner:
 class ExportFile:
     """An export's file. Lists that are asked for in its order cost one reading of it."""
 
-    def __init__(self, path: Path, progress: Callable[[int, int], None] = lambda *_: None) -> None:
+    def __init__(self, path: Path, progress: Progress = lambda *_: None) -> None:
         self.path, self._progress = path, progress
         self._fields = self._read()
         self._names: set[str] = set()
@@ -163,10 +164,6 @@ def is_export(path: Path) -> bool:
         head = file.read(4096).lstrip()
     if re.match(rf'\{{\s*"format"\s*:\s*"{FORMAT}"', head):
         return True
-    export = ExportFile(path)  # its keys may have been sorted
-    try:
+    with closing(ExportFile(path)) as export, suppress(UnreadableError):  # its keys may be sorted
         return head.startswith("{") and export.field("format") == FORMAT
-    except UnreadableError:
-        return False
-    finally:
-        export.close()
+    return False

@@ -55,7 +55,7 @@ class Change:
 
 def rewind(past: Store, moment: float) -> list[int]:
     """Fills the past's tables. Returns facts that held then, but never met their rivals."""
-    run = past.db.execute
+    run = past.execute
     run(DATED_ACTIONS)
     run("CREATE UNIQUE INDEX temp.dated_by_id ON dated (id)")
     _rewind_receipts(past, moment)
@@ -88,13 +88,13 @@ def _histories(past: Store, table: str, condition: str) -> Iterator[tuple[int, l
 
 
 def _present(past: Store, table: str, row_id: int) -> Values | None:
-    row = past.db.execute(f"SELECT * FROM main.{table} WHERE id = ?", (row_id,)).fetchone()
+    row = past.execute(f"SELECT * FROM main.{table} WHERE id = ?", (row_id,)).fetchone()
     return dict(row) if row else None
 
 
 def _put(past: Store, table: str, row_id: int, row: Values | None) -> None:
     if row is None:
-        past.db.execute(f"DELETE FROM temp.{table} WHERE id = ?", (row_id,))
+        past.execute(f"DELETE FROM temp.{table} WHERE id = ?", (row_id,))
     else:
         past.insert(f"temp.{table}", row, "REPLACE")
 
@@ -115,7 +115,7 @@ def _before(row: Values | None, changes: list[tuple[Change, bool]]) -> Values | 
 
 
 def _rewind_receipts(past: Store, moment: float) -> None:
-    past.db.execute("INSERT INTO temp.receipts SELECT * FROM main.receipts WHERE at <= ?", [moment])
+    past.execute("INSERT INTO temp.receipts SELECT * FROM main.receipts WHERE at <= ?", [moment])
     # A new row that is dated after the moment is left out already.
     touched = f"""d.at > {moment!r} AND (c.before IS NOT NULL
         OR d.deliberate AND c.row_id IN (SELECT id FROM temp.receipts))"""
@@ -124,7 +124,7 @@ def _rewind_receipts(past: Store, moment: float) -> None:
         row = _before(_present(past, "receipts", row_id), marked)
         _put(past, "receipts", row_id, row if row and row["at"] <= moment else None)
     # Undoing an import takes its sessions too.
-    past.db.execute(
+    past.execute(
         """UPDATE temp.receipts SET session_id = NULL
         WHERE session_id NOT IN (SELECT id FROM main.sessions)"""
     )
@@ -132,7 +132,7 @@ def _rewind_receipts(past: Store, moment: float) -> None:
 
 def _rewind_facts(past: Store, moment: float) -> list[int]:
     """A fact exists from its first receipt on, even if later words were the first to be read."""
-    run, unmet = past.db.execute, []
+    run, unmet = past.execute, []
     said = "(SELECT fact_id FROM temp.receipts)"
     run(f"INSERT INTO temp.facts SELECT * FROM main.facts WHERE id IN {said}")
     touched = f"""c.row_id IN {said} AND c.before IS NOT NULL
@@ -192,12 +192,12 @@ def _rewind_imported_facts(past: Store, moment: float) -> None:
 def _update(past: Store, values: Values, condition: str) -> None:
     if assignments := ", ".join(f"{name} = :{name}" for name in values):
         # OR IGNORE: a global fact that came from no project can't be put back into one.
-        past.db.execute(f"UPDATE OR IGNORE temp.facts SET {assignments} WHERE {condition}", values)
+        past.execute(f"UPDATE OR IGNORE temp.facts SET {assignments} WHERE {condition}", values)
 
 
 def _rewind_conflicts(past: Store, moment: float) -> None:
     """None is older than its two sides, whichever of them was read first."""
-    run = past.db.execute
+    run = past.execute
     said = " AND ".join(f"+fact_{side} IN (SELECT id FROM temp.facts)" for side in "ab")
     run(f"INSERT INTO temp.conflicts SELECT * FROM main.conflicts WHERE {said}")
     touched = f"""d.at > {moment!r} AND NOT d.imported

@@ -10,11 +10,10 @@ from typing import NoReturn
 
 from ..errors import RefusedError
 from ..model import Fact
-from ..store.columns import CREATED, LATER
 from ..store.database import Store, explained
 from ..store.facts import get_fact
 from ..store.journal import MEMTUI, Action, Row
-from ..store.tables import TABLES, History, Table
+from ..store.tables import CREATED, LATER, TABLES, History, Table
 from .replay import rewind
 
 END_OF_TIME = 1e11
@@ -53,7 +52,7 @@ def _replay_conflicts(past: Store, fact_ids: list[int]) -> None:
 def rehearsal(store: Store) -> Iterator[Action]:
     """Yields an action on a private copy of today's facts. It takes no lock and leaves no trace."""
     with closing(PastStore(store, END_OF_TIME, searchable=True)) as copy:
-        copy.db.execute("PRAGMA query_only = OFF")
+        copy.execute("PRAGMA query_only = OFF")
         yield _OffTheRecord(copy, MEMTUI)
 
 
@@ -121,4 +120,4 @@ def history_mark(store: Store) -> tuple[object, ...]:
     query = """SELECT (SELECT max(id) FROM ledger), (SELECT count(*) FROM changes),
         (SELECT count(*) FROM receipts), (SELECT count(*) FROM forgotten_text),
         (SELECT max(id) FROM pauses), (SELECT count(*) FROM projects)"""
-    return tuple(store.db.execute(query).fetchone())
+    return tuple(store.execute(query).fetchone())

@@ -157,7 +157,7 @@ def lint_store(store: Store) -> Iterator[Problem]:
 
 def _repair(store: Store, rule: Rule) -> None:
     with store.writing():
-        store.db.execute(f"{rule.repair} WHERE {rule.condition}")
+        store.execute(f"{rule.repair} WHERE {rule.condition}")
         note_job(store, Job.REPAIR)
 
 
@@ -174,10 +174,8 @@ def _note_loss(store: Store, fact_id: int) -> None:
     with store.writing():
         action = Action(store, MEMTUI)
         receipt = {"quote": LOST, "speaker": MEMTUI, "authority": Authority.INFERRED}
-        action.add(
-            "receipts",
-            {**receipt, "fact_id": fact_id, "at": clock.now(), "announces_change": False},
-        )
+        receipt |= {"fact_id": fact_id, "at": clock.now(), "announces_change": False}
+        action.add("receipts", receipt)
         if (fact := get_fact(store, fact_id)).in_force:
             action.change("facts", fact_id, status=Status.PROPOSED)
             action.log("proposed", fact, LOST)

@@ -31,29 +31,28 @@ def vaults_to_lint(store: Store, named: Sequence[Path]) -> list[Path]:
 
 
 def lint_vault(store: Store, root: Path) -> Iterator[Problem]:
-    here = partial(Problem, vault=str(root), subject="")
     is_configured = store.config.vault.path == str(root)
     if not (is_configured or manifest_path(root).exists()):
         if root not in list_vaults(store):
             return
         remedy = "Stops looking for it. If you moved it, run `memtui lint` on its new folder."
         unlist = partial(unlist_vault, store, root)
-        yield here(Check.DANGLING, finding="It is gone.", remedy=remedy, fix=unlist, is_note=True)
+        yield Problem(Check.DANGLING, str(root), "", "It is gone.", remedy, unlist, is_note=True)
         return
     try:
         require_presence(store, root)
         settings = settings_of(store, root) or store.config.vault
         rewrite = partial(write_vault, store, settings)
         if not manifest_path(root).exists():
-            yield here(
-                Check.STALE, finding="It is yet to be written.", remedy="Writes it.", fix=rewrite
+            yield Problem(
+                Check.STALE, str(root), "", "It is yet to be written.", "Writes it.", rewrite
             )
             return
         with opened(store, root) as manifest:
             report = update(store, root, manifest, settings, WriteMode(thorough=True, dry=True))
             ours = {e.path for e in manifest.entries.values() if e.naming is not Naming.NOTES}
     except RefusedError as error:
-        yield here(Check.STALE, finding=str(error), remedy="")
+        yield Problem(Check.STALE, str(root), "", str(error), "")
         return
     yield from _stale(root, report, rewrite)
     yield from _links(root, ours, report, rewrite)
@@ -98,14 +97,12 @@ def _links(root: Path, ours: set[str], report: Report, rewrite: Fix) -> Iterator
                 finding, fix = f"[[{target}]] leads nowhere.", rewrite if mends else None
                 yield Problem(Check.BROKEN_LINK, str(root), page, finding, remedy, fix)
     for source, key in theirs.items():
-        note = partial(Problem, vault=str(root), subject=source.removeprefix(prefix), is_note=True)
+        note = partial(Problem, Check.ORPHAN, str(root), source.removeprefix(prefix), is_note=True)
         if key:
             finding = "It is a copy of a page of ours, or one that we have no record of."
-            yield note(Check.ORPHAN, finding=finding, remedy="Delete it, or its `memtui` property.")
+            yield note(finding, "Delete it, or its `memtui` property.")
         elif source not in linked:
-            yield note(
-                Check.ORPHAN, finding="No page links to it.", remedy="Link to it, if you like."
-            )
+            yield note("No page links to it.", "Link to it, if you like.")
 
 
 def _resolve(target: str, source: str, candidates: list[str]) -> str | None:

@@ -5,8 +5,7 @@ interruption at any point leaves each event in at least one of the two.
 """
 
 import hashlib
-import json
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from ..store.archive_file import (
     archive_path,
     needed_archives,
     read_archive,
+    read_archives,
     remove_drafts,
     write_archive,
 )
@@ -29,13 +29,12 @@ from ..store.database import IN_LIST, Store
 from ..store.events import event_ids, is_known
 from ..store.exclusive import exclusively
 from ..store.indexes import writing_events
-from ..store.pace import Budget, Pace
+from ..store.pace import Budget, Pace, Progress
 from ..store.sessions import archived_sessions, get_session, list_sessions
 from ..store.view import EVERYTHING, View
 from ..transcripts.base import Origin
 from .space import compact, owes_a_rebuild, rebuild, session_sizes, store_size
 
-Progress = Callable[[int, int], None]  # steps done, steps in all
 DEFAULT_DAYS = 90
 EVENTS_AT_ONCE = 1000
 FAMILY = "(s.id = :id OR s.parent_id = :id)"
@@ -105,7 +104,7 @@ def settle_claims(store: Store, claimants: list[int]) -> None:
     Call it under `exclusively`.
     """
     query = f"SELECT uid FROM claims WHERE session_id {IN_LIST}"
-    uids = {uid.hex() for uid in store.column(query, (json.dumps(claimants),))}
+    uids = {uid.hex() for uid in store.column(query, (claimants,))}
     for holder in archived_sessions(store, EVERYTHING) if uids else ():
         try:
             events = read_archive(archive_path(store.home, holder.host, holder.native_id)).events
@@ -116,17 +115,38 @@ def settle_claims(store: Store, claimants: list[int]) -> None:
             _archive_one(store, holder, Archived(), Pace())
 
 
+def stray_archives(store: Store) -> list[Path]:
+    """Returns archives with events that the store doesn't know, as after it was lost."""
+    unneeded = sorted({*archive_files(store.home)} - needed_archives(store))
+    return [path for path, held in read_archives(unneeded, []) if _unknown_events(store, held)]
+
+
+def read_back_stray(store: Store, path: Path) -> None:
+    """Reads such an archive like a transcript, so its facts are learned again."""
+    archive = read_archive(path)
+    events, pace = _unknown_events(store, archive), Pace()
+    for start in range(0, len(events), EVENTS_AT_ONCE):
+        pace.rest()
+        with store.writing():
+            write_events(store, archive.header["host"], events[start : start + EVENTS_AT_ONCE])
+
+
+def stand_in_uid(host: str, session: str) -> bytes:
+    """Returns the uid of the title event that stands in for an archived session's opening."""
+    return hashlib.sha256(f"title:{host}:{session}".encode()).digest()[:16]
+
+
 def _restore_one(store: Store, session: Session) -> int:
     path = archive_path(store.home, session.host, session.native_id)
     events, restored, pace = read_archive(path).events, 0, Pace()
     # The file is about to go, so these commits must outlast a power cut.
-    store.db.execute("PRAGMA synchronous = FULL")
+    store.execute("PRAGMA synchronous = FULL")
     try:
         for start in range(0, len(events), EVENTS_AT_ONCE):
             pace.rest()
             restored += _take_back(store, session, events[start : start + EVENTS_AT_ONCE])
     finally:
-        store.db.execute("PRAGMA synchronous = NORMAL")
+        store.execute("PRAGMA synchronous = NORMAL")
     query = "SELECT archived FROM sessions WHERE id = ?"
     if missing := store.value(query, (session.id,)):
         raise StoreError(f"{path} lacks {missing:,} of the session's events. The rest are back.")
@@ -144,7 +164,7 @@ def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> 
     except StoreError as error:
         done.problems.append(str(error))
         return
-    rows = store.db.execute(
+    rows = store.execute(
         f"""SELECT e.id, e.uid, subagent, kind, at, source_id, text
         FROM sessions s JOIN events e ON e.session_id = s.id
         WHERE {FAMILY} AND kind != 'title' ORDER BY at, e.id""",
@@ -172,7 +192,7 @@ def _archive_one(store: Store, session: Session, done: Archived, pace: Pace) -> 
                 still_ours = f"""SELECT 1 FROM events e JOIN sessions s ON s.id = e.session_id
                     WHERE e.id = :event AND {FAMILY}"""
                 if store.exists(still_ours, {"event": event_id, "id": session.id}):
-                    store.db.execute("REPLACE INTO removed_events VALUES (?, ?)", (uid, event_id))
+                    store.execute("REPLACE INTO removed_events VALUES (?, ?)", (uid, event_id))
                     moved.append(event_id)
             writer.remove(*moved)
             _count_archived(store, session, len(moved))
@@ -190,7 +210,7 @@ def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> i
             uid = bytes.fromhex(event.uid)
             query = "SELECT event_id FROM removed_events WHERE uid = ? AND event_id"
             if event_id := store.value(query, (uid,)):
-                store.db.execute("DELETE FROM removed_events WHERE uid = ?", (uid,))
+                store.execute("DELETE FROM removed_events WHERE uid = ?", (uid,))
                 owner = owners.get(event.subagent, session.id)
                 writer.add(uid, owner, event.source_id, event.kind, event.at, event.text, event_id)
                 restored += 1
@@ -200,19 +220,14 @@ def _take_back(store: Store, session: Session, events: list[ArchivedEvent]) -> i
             for owner in owners.values():
                 describe_session(store, owner)
             back = "FROM claims c JOIN events e ON e.uid = c.uid"
-            settle_copies(store, store.db.execute(f"SELECT c.session_id, e.id {back}").fetchall())
-            store.db.execute(f"DELETE FROM claims WHERE uid IN (SELECT c.uid {back})")
+            settle_copies(store, store.execute(f"SELECT c.session_id, e.id {back}").fetchall())
+            store.execute(f"DELETE FROM claims WHERE uid IN (SELECT c.uid {back})")
     return restored
 
 
 def _count_archived(store: Store, session: Session, more: int) -> int:
-    store.db.execute("UPDATE sessions SET archived = archived + ? WHERE id = ?", (more, session.id))
+    store.execute("UPDATE sessions SET archived = archived + ? WHERE id = ?", (more, session.id))
     return int(store.value("SELECT archived FROM sessions WHERE id = ?", (session.id,)))
-
-
-def stand_in_uid(host: str, session: str) -> bytes:
-    """Returns the uid of the title event that stands in for an archived session's opening."""
-    return hashlib.sha256(f"title:{host}:{session}".encode()).digest()[:16]
 
 
 def _keep_title_findable(store: Store, session: Session) -> None:
@@ -223,41 +238,15 @@ def _keep_title_findable(store: Store, session: Session) -> None:
             writer.add(uid, session.id, None, EventKind.TITLE, at, session.title)
 
 
-def stray_archives(store: Store) -> list[Path]:
-    """Returns archives with events that the store doesn't know, as after it was lost."""
-    needed = needed_archives(store)
-    strays = []
-    for path in sorted({*archive_files(store.home)} - needed):
-        try:
-            if _unknown_events(store, read_archive(path)):
-                strays.append(path)
-        except StoreError:
-            continue
-    return strays
-
-
-def read_back_stray(store: Store, path: Path) -> None:
-    """Reads such an archive like a transcript, so its facts are learned again."""
-    archive = read_archive(path)
-    events, pace = _unknown_events(store, archive), Pace()
-    for start in range(0, len(events), EVENTS_AT_ONCE):
-        pace.rest()
-        with store.writing():
-            write_events(store, archive.header["host"], events[start : start + EVENTS_AT_ONCE])
-
-
 def _unknown_events(store: Store, archive: Archive) -> list[NewEvent]:
-    header, events = archive.header, []
+    header, settings = archive.header, store.config.general
+    events = []
     for event in archive.events:
         if not is_known(store, uid := bytes.fromhex(event.uid)):
             place = (header["project"], header.get("branch", ""), archive.events[0].at)
             origin = Origin(
                 header["session"], event.subagent, *place, header.get("scripted", False)
             )
-            settings = store.config.general
-            events.append(
-                NewEvent(
-                    uid, uid, origin, event.source_id, event.kind, event.text, event.at, settings
-                )
-            )
+            said = (event.source_id, event.kind, event.text, event.at)
+            events.append(NewEvent(uid, uid, origin, *said, settings))
     return events

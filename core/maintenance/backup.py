@@ -63,9 +63,7 @@ def back_up(store: Store, into: Path | None = None) -> Path:
         if into and into.exists() and not into.is_dir():
             raise RefusedError(f"{into} is not a folder.")
         earlier = registered_backups(home)
-        register_backups(
-            home, [*earlier, target]
-        )  # first, so that `forget` finds one that was cut short
+        register_backups(home, [*earlier, target])  # first: `forget` must find one cut short
         try:
             copy_home(home, target)
         except Exception:
@@ -143,7 +141,7 @@ def _keep_present_state(home: Home, restored: Store) -> Path | None:
     try:
         with open_store(home, Config()) as present:
             carry_over(present, restored)
-            if present.db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            if present.value("PRAGMA quick_check(1)") != "ok":
                 raise DamagedStoreError
         return copy_automatically(home, "before-restore")
     except DamagedStoreError:

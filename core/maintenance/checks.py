@@ -51,96 +51,6 @@ COUNTED = """(SELECT count(*), coalesce(sum(e.tokens), 0) FROM events e
     WHERE session_id = sessions.id AND kind != 'title')"""
 OLDEST_EVENTS = 10_000  # keeps the check short in a large store; `forget --secrets` reads them all
 MISCOUNTED = f"(event_count, tokens) != {COUNTED}"
-CHECK = "semantic recall"
-
-
-@cache
-def sound_schema() -> dict[str, str]:
-    """Returns the statement that makes each thing in a new store."""
-    with closing(sqlite3.connect(":memory:")) as db:
-        migrate(db, Path())
-        return dict(db.execute("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL"))
-
-
-def check_event_index(store: Store) -> Finding:
-    def finds(event_id: int, phrases: list[str]) -> bool:
-        query = """SELECT bm25(event_index) FROM event_index
-            WHERE event_index MATCH ? AND rowid = ? ORDER BY 1"""
-        return bool(store.db.execute(query, (any_of(phrases, fts5=True), event_id)).fetchall())
-
-    indexed = "SELECT id FROM event_index_docsize"
-    return _check(store, "event", "SELECT id FROM events", indexed, finds, _rebuild_events)
-
-
-def check_fact_index(store: Store) -> Finding:
-    def finds(fact_id: int, phrases: list[str]) -> bool:
-        days = store.config.general.half_life_days
-        # An alias's words lead to the fact that it was merged into.
-        among = f"f.id IN ({fact_id:d}, (SELECT superseded_by FROM facts WHERE id = {fact_id:d}))"
-        return bool(rank_facts(store.db, phrases, among, clock.now(), days, 1))
-
-    indexed = "SELECT docid, terms FROM fact_index"
-    return _check(store, "fact", "SELECT id, terms FROM facts", indexed, finds, _rebuild_facts)
-
-
-def _check(
-    store: Store,
-    noun: str,
-    held: str,
-    indexed: str,
-    finds: Callable[[int, list[str]], bool],
-    rebuild: Callable[[Store], None],
-) -> Finding:
-    check, index = f"{noun} index", f"{noun}_index"
-    ends = (f"SELECT id, text FROM {noun}s ORDER BY id {o} LIMIT {SAMPLED}" for o in ("", "DESC"))
-    try:
-        # SQLite's own check is written as an INSERT.
-        with long_turn(store.home, store.writing):
-            store.db.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
-        with store.reading():
-            total, lacking, stray = (
-                store.value(f"SELECT count(*) FROM ({rows})")
-                for rows in (held, f"{held} EXCEPT {indexed}", f"{indexed} EXCEPT {held}")
-            )
-            sample = [row for query in ends for row in store.db.execute(query).fetchall()]
-            finds(0, ["memtui"])  # so that the query runs on an empty index too
-            missed = any(not finds(id_, terms) for id_, text in sample if (terms := _terms(text)))
-        if lacking or stray:
-            trouble = f"It lacks {plural(lacking, noun)}, and lists {stray:,} that it shouldn't."
-        elif missed:
-            trouble = f"A ranked query doesn't find a stored {noun} by its own words."
-        else:
-            return well(check, f"It matches {plural(total, noun)}, and a ranked query works.")
-    except DamagedStoreError:
-        trouble = "It is damaged."
-    except sqlite3.Error as error:
-        trouble = f"It can't be queried: {error}."
-    return fixable(check, trouble, "rebuilds it", on_store(rebuild))
-
-
-def _terms(text: str) -> list[str]:
-    return words(text)[:20]
-
-
-def _start_afresh(store: Store, index: str) -> None:
-    store.db.execute(f"DROP TABLE IF EXISTS {index}")
-    store.db.execute(sound_schema()[index])
-
-
-def _rebuild_facts(store: Store) -> None:
-    with store.writing():
-        _start_afresh(store, "fact_index")
-        store.db.execute("INSERT INTO fact_index (docid, terms) SELECT id, terms FROM facts")
-
-
-def _rebuild_events(store: Store) -> None:
-    with store.writing():
-        if store.exists("SELECT 1 FROM sqlite_master WHERE name = 'event_index_data'"):
-            # FTS5 can't even drop an index whose list of segments is damaged. This is an empty one.
-            store.db.execute("REPLACE INTO event_index_data VALUES (10, zeroblob(7))")
-        _start_afresh(store, "event_index")
-    with exclusively(store.home):
-        index_afresh(store)
 
 
 def check_store(home: Home) -> Iterator[Finding]:
@@ -156,6 +66,26 @@ def check_store(home: Home) -> Iterator[Finding]:
         yield found
 
 
+def check_semantic(home: Home) -> Finding:
+    check = "semantic recall"
+    if model_fingerprint(home) is None:
+        return well(check, "It is off, so search goes by words alone.")
+    try:
+        vectors.Model(model_folder(home)).embed("Does it work?")
+    except SemanticError as error:
+        remedy = "Search goes by words alone until you run `memtui semantic on` again, or `off`."
+        return unwell(check, str(error), remedy)
+    return well(check, "It is on, and the model runs.")
+
+
+def check_sqlite() -> Finding:
+    try:
+        require_sqlite()
+    except StoreError as error:
+        return _failed("SQLite", error)
+    return well("SQLite", f"Version {sqlite3.sqlite_version} has all that memtui needs.")
+
+
 def _check_contents(home: Home) -> Iterator[Finding]:
     try:
         with open_store(home, Config()) as store:
@@ -166,14 +96,6 @@ def _check_contents(home: Home) -> Iterator[Finding]:
                 yield from (_tried(store, name, check) for name, check in CHECKS.items())
     except (StoreError, sqlite3.Error) as error:
         yield _failed("store", error)
-
-
-def check_sqlite() -> Finding:
-    try:
-        require_sqlite()
-    except StoreError as error:
-        return _failed("SQLite", error)
-    return well("SQLite", f"Version {sqlite3.sqlite_version} has all that memtui needs.")
 
 
 def _tried(store: Store, name: str, check: Callable[[Store], Finding]) -> Finding:
@@ -200,7 +122,7 @@ def _integrity(store: Store) -> Finding:
     present = {*store.column("SELECT name FROM sqlite_master")}
     # An index can be rebuilt, so its faults are left to its own check.
     indexes = ("event_index", "fact_index")
-    if gone := [n for n in sound_schema() if n not in present and not n.startswith(indexes)]:
+    if gone := [n for n in _sound_schema() if n not in present and not n.startswith(indexes)]:
         return unwell("store", f"Its schema lacks {', '.join(gone)}.", RESTORE)
     for fault in store.column("PRAGMA integrity_check"):
         if fault != "ok" and "fts" not in fault.lower():
@@ -209,11 +131,98 @@ def _integrity(store: Store) -> Finding:
 
 
 def _references(store: Store) -> Finding:
-    broken = Counter((row[0], row[2]) for row in store.db.execute("PRAGMA foreign_key_check"))
+    broken = Counter((row[0], row[2]) for row in store.execute("PRAGMA foreign_key_check"))
     if not broken:
         return well("foreign keys", "Every row that is referred to is there.")
     found = (f"{plural(n, 'row')} of {table} to {other}" for (table, other), n in broken.items())
     return unwell("foreign keys", f"References lead nowhere: {', '.join(found)}.", RESTORE)
+
+
+@cache
+def _sound_schema() -> dict[str, str]:
+    """Returns the statement that makes each thing in a new store."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        migrate(db, Path())
+        return dict(db.execute("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL"))
+
+
+def _event_index(store: Store) -> Finding:
+    def finds(event_id: int, phrases: list[str]) -> bool:
+        query = """SELECT bm25(event_index) FROM event_index
+            WHERE event_index MATCH ? AND rowid = ? ORDER BY 1"""
+        return bool(store.tuples(query, (any_of(phrases, fts5=True), event_id)))
+
+    indexed = "SELECT id FROM event_index_docsize"
+    return _check_index(store, "event", "SELECT id FROM events", indexed, finds, _rebuild_events)
+
+
+def _fact_index(store: Store) -> Finding:
+    def finds(fact_id: int, phrases: list[str]) -> bool:
+        days = store.config.general.half_life_days
+        # An alias's words lead to the fact that it was merged into.
+        among = f"f.id IN ({fact_id:d}, (SELECT superseded_by FROM facts WHERE id = {fact_id:d}))"
+        return bool(rank_facts(store.db, phrases, among, clock.now(), days, 1))
+
+    indexed = "SELECT docid, terms FROM fact_index"
+    return _check_index(
+        store, "fact", "SELECT id, terms FROM facts", indexed, finds, _rebuild_facts
+    )
+
+
+def _check_index(
+    store: Store,
+    noun: str,
+    held: str,
+    indexed: str,
+    finds: Callable[[int, list[str]], bool],
+    repair: Callable[[Store], None],
+) -> Finding:
+    check, index = f"{noun} index", f"{noun}_index"
+    ends = (f"SELECT id, text FROM {noun}s ORDER BY id {o} LIMIT {SAMPLED}" for o in ("", "DESC"))
+    try:
+        # SQLite's own check is written as an INSERT.
+        with long_turn(store.home, store.writing):
+            store.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
+        with store.reading():
+            total, lacking, stray = (
+                store.value(f"SELECT count(*) FROM ({rows})")
+                for rows in (held, f"{held} EXCEPT {indexed}", f"{indexed} EXCEPT {held}")
+            )
+            sample = [row for query in ends for row in store.tuples(query)]
+            finds(0, ["memtui"])  # so that the query runs on an empty index too
+            missed = any(not finds(id_, own[:20]) for id_, text in sample if (own := words(text)))
+        if lacking or stray:
+            trouble = f"It lacks {plural(lacking, noun)}, and lists {stray:,} that it shouldn't."
+        elif missed:
+            trouble = f"A ranked query doesn't find a stored {noun} by its own words."
+        else:
+            return well(check, f"It matches {plural(total, noun)}, and a ranked query works.")
+    except DamagedStoreError:
+        trouble = "It is damaged."
+    except sqlite3.Error as error:
+        trouble = f"It can't be queried: {error}."
+    return fixable(check, trouble, "rebuilds it", on_store(repair))
+
+
+def _start_afresh(store: Store, index: str) -> None:
+    store.execute(f"DROP TABLE IF EXISTS {index}")
+    store.execute(_sound_schema()[index])
+
+
+def _rebuild_facts(store: Store) -> None:
+    with store.writing():
+        _start_afresh(store, "fact_index")
+        store.execute("INSERT INTO fact_index (docid, terms) SELECT id, terms FROM facts")
+
+
+def _rebuild_events(store: Store) -> None:
+    with store.writing():
+        if store.exists("SELECT 1 FROM sqlite_master WHERE name = 'event_index_data'"):
+            # FTS5 can't even drop an index whose list of segments is damaged. This is an empty one.
+            store.execute("REPLACE INTO event_index_data VALUES (10, zeroblob(7))")
+        _start_afresh(store, "event_index")
+    with exclusively(store.home):
+        index_afresh(store)
 
 
 def _counts(store: Store) -> Finding:
@@ -225,12 +234,12 @@ def _counts(store: Store) -> Finding:
 
 
 def _recount(store: Store) -> None:
-    store.db.execute(f"UPDATE sessions SET (event_count, tokens) = {COUNTED} WHERE {MISCOUNTED}")
+    store.execute(f"UPDATE sessions SET (event_count, tokens) = {COUNTED} WHERE {MISCOUNTED}")
 
 
 def _archives(store: Store) -> Finding:
     query = "SELECT host, native_id, archived FROM sessions WHERE archived"
-    sessions, faults = store.db.execute(query).fetchall(), []
+    sessions, faults = store.tuples(query), []
     for host, session, count in sessions:
         path = archive_path(store.home, host, session)
         try:
@@ -309,22 +318,11 @@ def _set_modes(home: Home) -> None:
 
 CHECKS = {
     "foreign keys": _references,
-    "event index": check_event_index,
-    "fact index": check_fact_index,
+    "event index": _event_index,
+    "fact index": _fact_index,
     "session counts": _counts,
     "archives": _archives,
     "stray archives": _strays,
     "upkeep": _upkeep,
     "secrets": check_secrets,
 }
-
-
-def check_semantic(home: Home) -> Finding:
-    if model_fingerprint(home) is None:
-        return well(CHECK, "It is off, so search goes by words alone.")
-    try:
-        vectors.Model(model_folder(home)).embed("Does it work?")
-    except SemanticError as error:
-        remedy = "Search goes by words alone until you run `memtui semantic on` again, or `off`."
-        return unwell(CHECK, str(error), remedy)
-    return well(CHECK, "It is on, and the model runs.")

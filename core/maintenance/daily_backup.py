@@ -64,7 +64,7 @@ def _lacks_pauses(backup: Path, store: Store) -> bool:
 def _add_pauses(backup: Path, store: Store) -> None:
     with open_backup(backup) as copy:
         carry_over(store, copy)
-        copy.db.execute("PRAGMA journal_mode = DELETE")
+        copy.execute("PRAGMA journal_mode = DELETE")
 
 
 def _may_try(store: Store) -> bool:

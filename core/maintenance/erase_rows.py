@@ -1,7 +1,7 @@
-"""Carries out an erasure in each table, as store/tables.py declares."""
+"""Carries out an erasure in each table, as store/tables.py declares, and in the undo data."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,16 +13,15 @@ from ..capture.summary.update import summarise, summarise_afresh
 from ..errors import StoreError
 from ..model import Event
 from ..store.archive_file import Archive, archive_path, read_archive
-from ..store.columns import SESSION, TEXT_LIST
 from ..store.database import IN_LIST, Store
 from ..store.events import mark_forgotten
 from ..store.indexes import writing_events
 from ..store.journal import PART
 from ..store.pace import in_turns
 from ..store.sessions import get_session
-from ..store.tables import TABLES, Forget, Table, table_named
+from ..store.tables import SESSION, TABLES, TEXT_LIST, Forget, Table, table_named
 from ..store.tombstones import bury_wording
-from .erasure import Erasure, with_list
+from .erasure import Erasure
 
 EVENTS_AT_ONCE = 100
 
@@ -35,27 +34,70 @@ class Change:
     row_id: int
     before: dict[str, Any]
     after: dict[str, Any]
-    text: list[str]  # the names of its table's text columns
 
     def is_from(self, sessions: list[int]) -> bool:
         """Whether it removed a receipt of one of them."""
         return self.table == "receipts" and self.before.get("session_id") in sessions
 
     def holds(self, erasure: Erasure, side: dict[str, Any]) -> bool:
-        return any(erasure.reaches_column(side.get(name)) for name in self.text)
+        text = (name for table in TABLES if table.name == self.table for name in table.text)
+        return any(erasure.reaches_column(side.get(name)) for name in text)
 
 
-def erase_history(store: Store, erasure: Erasure) -> None:
+def erase_events(store: Store, erasure: Erasure, events: list[int]) -> None:
+    """Removes and blanks most events, in short transactions. `events` hold the pattern.
+
+    Each session keeps one event for `erase_rows`, so that it can be named after an interruption.
+    """
+    query = f"""SELECT id FROM events e WHERE session_id {IN_LIST} AND kind != 'title' AND id != (
+        SELECT id FROM events WHERE session_id = e.session_id AND kind != 'title'
+        ORDER BY at LIMIT 1)"""
+    doomed = store.column(query, (erasure.sessions,))
+    for ids, step in ((doomed, _remove_events), (events, partial(_blank_events, erasure=erasure))):
+        batches = [ids[at : at + EVENTS_AT_ONCE] for at in range(0, len(ids), EVENTS_AT_ONCE)]
+        in_turns(store.writing, batches, partial(step, store))
+
+
+def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
+    """Erases all the rest. Call it inside `store.writing()`. `events` hold the pattern."""
+    _erase_positions(store, erasure)
+    _erase_history(store, erasure)
+    _bury_facts(store, erasure)
+    _bury_sessions(store, erasure)
+    _delete_rows(store, erasure)
+    if erasure.blanks:
+        for table in TABLES:
+            if table.forget in (Forget.BLANK, Forget.DELETE) and table.text:
+                _erase_text(store, erasure, table)
+        _blank_events(store, events, erasure)
+        # A summary can hold the text though no event does: it drops Markdown, or a model wrote it.
+        _erase_text(store, erasure, table_named("summaries"), also="by_model")
+    # A fault may quote what an agent's program printed.
+    store.execute("UPDATE model_calls SET fault = 'The call failed.' WHERE fault IS NOT NULL")
+
+
+def summarise_archive(store: Store, archive: Archive) -> None:
+    """Summarises an archived session again, since a summary may paraphrase what was erased.
+
+    Call it before a blanked archive is written: after that, nothing shows that it held the text.
+    """
+    query = "SELECT id FROM sessions WHERE (native_id, host, subagent) = (?, ?, '') AND archived"
+    with store.writing():
+        for main in store.column(query, (archive.header["session"], archive.header["host"])):
+            events = [
+                Event(0, 0 if event.subagent else main, event.kind, event.text, event.at, None)
+                for event in archive.events
+            ]
+            summarise_afresh(store, main, events)
+            summarise(store, main)  # it may have gone on since it was archived
+
+
+def _erase_history(store: Store, erasure: Erasure) -> None:
     """Blanks the ledger and drops undo data. Call it while the erased rows are still there."""
-    text = {table.name: table.text for table in TABLES}
+    rows = store.tuples("SELECT id, action_id, table_name, row_id, before, after FROM changes")
     changes = [
-        Change(
-            id_, action, table, row_id, json.loads(before), json.loads(after), text.get(table, [])
-        )
-        for id_, action, table, row_id, before, after in store.tuples(
-            """SELECT id, action_id, table_name, row_id, coalesce(before, '{}'),
-                coalesce(after, '{}') FROM changes"""
-        )
+        Change(id_, action, table, row_id, json.loads(before or "{}"), json.loads(after or "{}"))
+        for id_, action, table, row_id, before, after in rows
     ]
     facts = {*erasure.facts, *_taken_back_facts(store, erasure, changes)}
     _blank_ledger(store, erasure, facts)
@@ -73,24 +115,24 @@ def _taken_back_facts(store: Store, erasure: Erasure, changes: list[Change]) -> 
             row.get("project_id", 0) == (erasure.project_id or -1) or change.holds(erasure, row)
         ):
             reached.add(change.row_id)
-    return reached - {*with_list(store, f"SELECT id FROM facts WHERE id {IN_LIST}", reached)}
+    return reached - {*store.column(f"SELECT id FROM facts WHERE id {IN_LIST}", (reached,))}
 
 
 def _blank_ledger(store: Store, erasure: Erasure, facts: set[int]) -> None:
     query = f"SELECT text FROM ledger WHERE fact_id {IN_LIST} AND text != ''"
-    wordings, everywhere = {*with_list(store, query, facts)}, erasure.within is None
-    for row in store.db.execute("SELECT * FROM ledger WHERE text != ''").fetchall():
+    wordings, everywhere = {*store.column(query, (facts,))}, erasure.within is None
+    for row in store.execute("SELECT * FROM ledger WHERE text != ''").fetchall():
         own = row["fact_id"] in facts or row["project_id"] == (erasure.project_id or 0)
         if own or (
             everywhere and any(map(erasure.reaches_column, (row["text"], row["alternatives"])))
         ):
             blank = "text = '', rationale = '', alternatives = '[]'"
-            store.db.execute(f"UPDATE ledger SET {blank} WHERE id = ?", (row["id"],))
+            store.execute(f"UPDATE ledger SET {blank} WHERE id = ?", (row["id"],))
         # A note such as "Replaced by: …" quotes another fact.
         elif row["rationale"].partition(": ")[2] in wordings or (
             everywhere and erasure.reaches(row["rationale"])
         ):
-            store.db.execute("UPDATE ledger SET rationale = '' WHERE id = ?", (row["id"],))
+            store.execute("UPDATE ledger SET rationale = '' WHERE id = ?", (row["id"],))
 
 
 def _erase_undo_data(
@@ -110,14 +152,11 @@ def _erase_undo_data(
             erased.add(change.id)
         elif change.before.get("superseded_by") in facts:
             query = "UPDATE changes SET before = json_set(before, '$.superseded_by', NULL)"
-            store.db.execute(f"{query} WHERE id = ?", (change.id,))
-    with_list(store, f"DELETE FROM changes WHERE id {IN_LIST}", erased)
-    with_list(
-        store,
-        f"""UPDATE actions SET undoable = 0
-        WHERE undoable AND (id {IN_LIST} OR id NOT IN (SELECT action_id FROM changes))""",
-        spoiled,
-    )
+            store.execute(f"{query} WHERE id = ?", (change.id,))
+    store.execute(f"DELETE FROM changes WHERE id {IN_LIST}", (erased,))
+    query = f"""UPDATE actions SET undoable = 0
+        WHERE undoable AND (id {IN_LIST} OR id NOT IN (SELECT action_id FROM changes))"""
+    store.execute(query, (spoiled,))
 
 
 def _rows_that_go(store: Store, erasure: Erasure, changes: list[Change]) -> set[tuple[str, int]]:
@@ -129,10 +168,9 @@ def _rows_that_go(store: Store, erasure: Erasure, changes: list[Change]) -> set[
         own = [change for change in changes if change.table == table.name]
         for name, kind in table.owner_columns.items() if own else ():
             query = f"SELECT id FROM {table.name} WHERE {name} {IN_LIST}"
-            removed = (change.row_id for change in own if change.before.get(name) in owners[kind])
-            gone |= {
-                (table.name, id_) for id_ in (*with_list(store, query, owners[kind]), *removed)
-            }
+            ids = store.column(query, (owners[kind],))
+            ids += (change.row_id for change in own if change.before.get(name) in owners[kind])
+            gone |= {(table.name, id_) for id_ in ids}
     return gone
 
 
@@ -142,69 +180,26 @@ def _tells(erasure: Erasure, change: Change) -> bool:
     return change.holds(erasure, change.before) or change.holds(erasure, change.after)
 
 
-def erase_events(store: Store, erasure: Erasure, events: list[int]) -> None:
-    """Removes and blanks most events, in short transactions. `events` hold the pattern.
-
-    Each session keeps one event for `erase_rows`, so that it can be named after an interruption.
-    """
-    doomed = with_list(
-        store,
-        f"""SELECT id FROM events e WHERE session_id {IN_LIST} AND kind != 'title' AND id != (
-            SELECT id FROM events WHERE session_id = e.session_id AND kind != 'title'
-            ORDER BY at LIMIT 1)""",
-        erasure.sessions,
-    )
-    for ids, step in ((doomed, _remove_events), (events, partial(_blank_events, erasure=erasure))):
-        batches = [ids[at : at + EVENTS_AT_ONCE] for at in range(0, len(ids), EVENTS_AT_ONCE)]
-        in_turns(store.writing, batches, partial(step, store))
-
-
-def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
-    """Erases all the rest. Call it inside `store.writing()`. `events` hold the pattern."""
-    _erase_positions(store, erasure)
-    erase_history(store, erasure)
-    _bury_facts(store, erasure)
-    _bury_sessions(store, erasure)
-    _delete_rows(store, erasure)
-    if erasure.blanks:
-        for table in TABLES:
-            if table.forget is Forget.BLANK:
-                _blank_text(store, erasure, table)
-            elif table.forget is Forget.DELETE:
-                for row, key, _ in _rows_with_text(store, erasure, table, "1"):
-                    store.db.execute(f"DELETE FROM {table.name} WHERE {row}", key)
-        _blank_events(store, events, erasure)
-        # A summary can hold the text though no event does: it drops Markdown, or a model wrote it.
-        _blank_text(store, erasure, table_named("summaries"), also="by_model")
-    # A fault may quote what an agent's program printed.
-    store.db.execute("UPDATE model_calls SET fault = 'The call failed.' WHERE fault IS NOT NULL")
-
-
 def _bury_facts(store: Store, erasure: Erasure) -> None:
     """Deletes the receipts. Their uids stay, so that no import brings them back."""
-    uids = with_list(store, f"SELECT uid FROM receipts WHERE id {IN_LIST}", erasure.receipts)
+    uids = store.column(f"SELECT uid FROM receipts WHERE id {IN_LIST}", (erasure.receipts,))
     mark_forgotten(store, map(bytes.fromhex, uids))
     if erasure.within is not None:  # the words are blanked only where we know that they stand
         for fact_id in erasure.facts:
             bury_wording(store, fact_id)
-    with_list(store, f"DELETE FROM receipts WHERE id {IN_LIST}", erasure.receipts)
+    store.execute(f"DELETE FROM receipts WHERE id {IN_LIST}", (erasure.receipts,))
 
 
 def _bury_sessions(store: Store, erasure: Erasure) -> None:
     """Removes their events, and leaves a pause that covers what is still unread."""
-    ids = erasure.sessions
-    _remove_events(
-        store, with_list(store, f"SELECT id FROM events WHERE session_id {IN_LIST}", ids)
-    )
+    query = f"SELECT id FROM events WHERE session_id {IN_LIST}"
+    _remove_events(store, store.column(query, (erasure.sessions,)))
     pause = "INSERT INTO pauses (project_id, session, automatic, began_at, ended_at)"
-    with_list(
-        store,
-        f"""{pause} SELECT NULL, native_id, 0, 0, max({clock.now()!r}, max(ended_at) + 0.001)
-        FROM sessions WHERE id {IN_LIST} GROUP BY native_id""",
-        ids,
-    )
+    query = f"""{pause} SELECT NULL, native_id, 0, 0, max(?, max(ended_at) + 0.001)
+        FROM sessions WHERE id {IN_LIST} GROUP BY native_id"""
+    store.execute(query, (clock.now(), erasure.sessions))
     if erasure.project_id:
-        store.db.execute(f"{pause} VALUES (?, NULL, 0, 0, ?)", (erasure.project_id, clock.now()))
+        store.execute(f"{pause} VALUES (?, NULL, 0, 0, ?)", (erasure.project_id, clock.now()))
 
 
 def _delete_rows(store: Store, erasure: Erasure) -> None:
@@ -212,47 +207,40 @@ def _delete_rows(store: Store, erasure: Erasure) -> None:
     owners = erasure.owners(store)
     for table in reversed(TABLES):
         for name, kind in table.owner_columns.items():
-            with_list(store, f"DELETE FROM {table.name} WHERE {name} {IN_LIST}", owners[kind])
+            store.execute(f"DELETE FROM {table.name} WHERE {name} {IN_LIST}", (owners[kind],))
     query = f"UPDATE facts SET superseded_by = NULL WHERE superseded_by {IN_LIST}"
-    with_list(store, query, erasure.facts)
-    with_list(store, f"DELETE FROM facts WHERE id {IN_LIST}", erasure.facts)
+    store.execute(query, (erasure.facts,))
+    store.execute(f"DELETE FROM facts WHERE id {IN_LIST}", (erasure.facts,))
 
 
-def _blank_text(store: Store, erasure: Erasure, table: Table, also: str = "0") -> None:
-    """Blanks the rows of sessions that are in reach, and those that meet the condition `also`."""
+def _erase_text(store: Store, erasure: Erasure, table: Table, also: str = "0") -> None:
+    """Deletes the rows that hold the text, or blanks those in reach and those that meet `also`."""
     session = next(iter(table.names_of(SESSION)), "NULL")
-    among = f"{erasure.in_reach(session)} OR {also}"
-    for row, key, blanked in _rows_with_text(store, erasure, table, among):
-        for name, text in blanked.items():
-            store.db.execute(f"UPDATE {table.name} SET {name} = ? WHERE {row}", (text, *key))
-
-
-def _rows_with_text(
-    store: Store, erasure: Erasure, table: Table, among: str
-) -> Iterator[tuple[str, list[Any], dict[str, str]]]:
-    """Yields a condition and a key that select each row, and its changed columns once blanked."""
-    if not (names := table.text):
-        return
+    among = "1" if table.forget is Forget.DELETE else f"{erasure.in_reach(session)} OR {also}"
     keys, lists = store.primary_key(table.name), table.names_of(TEXT_LIST)
-    condition = " AND ".join(f"{key} = ?" for key in keys)
-    query = f"SELECT {', '.join((*keys, *names))} FROM {table.name} WHERE {among}"
+    this_row = " AND ".join(f"{key} = ?" for key in keys)
+    query = f"SELECT {', '.join((*keys, *table.text))} FROM {table.name} WHERE {among}"
     for row in store.tuples(query):
-        blanked = {}
-        for name, text in zip(names, row[len(keys) :], strict=True):
+        key = row[: len(keys)]
+        for name, text in zip(table.text, row[len(keys) :], strict=True):
             if name in lists and erasure.reaches_column(text):
-                parts = [erasure.blanked(part) for part in json.loads(text)]
-                blanked[name] = json.dumps(parts, ensure_ascii=False)
+                blanked = json.dumps([*map(erasure.blanked, json.loads(text))], ensure_ascii=False)
             elif name not in lists and erasure.reaches(text):
-                blanked[name] = erasure.blanked(text)
-        if blanked:
-            yield condition, row[: len(keys)], blanked
+                blanked = erasure.blanked(text)
+            else:
+                continue
+            if table.forget is Forget.DELETE:
+                store.execute(f"DELETE FROM {table.name} WHERE {this_row}", key)
+            else:
+                store.execute(
+                    f"UPDATE {table.name} SET {name} = ? WHERE {this_row}", (blanked, *key)
+                )
 
 
 def _remove_events(store: Store, ids: list[int]) -> None:
     """Their uids stay, so that no fork brings a turn back."""
-    with_list(
-        store, f"REPLACE INTO removed_events SELECT uid, NULL FROM events WHERE id {IN_LIST}", ids
-    )
+    query = f"REPLACE INTO removed_events SELECT uid, NULL FROM events WHERE id {IN_LIST}"
+    store.execute(query, (ids,))
     with writing_events(store) as writer:
         writer.remove(*ids)
 
@@ -262,48 +250,31 @@ def _blank_events(store: Store, events: Iterable[int], erasure: Erasure) -> None
     with writing_events(store) as writer:
         for event_id in events:
             query = "SELECT session_id, text FROM events WHERE id = ?"
-            for session_id, text in store.db.execute(query, (event_id,)).fetchall():
+            for session_id, text in store.tuples(query, (event_id,)):
                 writer.reword(event_id, erasure.blanked(text))
                 touched.add(session_id)
     # An opening may end in the first half of the text.
-    with_list(store, f"UPDATE sessions SET opening = NULL WHERE id {IN_LIST}", touched)
+    store.execute(f"UPDATE sessions SET opening = NULL WHERE id {IN_LIST}", (touched,))
     # So may a summary, and a model's may say the same in other words.
     for session_id in touched:
         _start_summary_afresh(store, session_id)
         describe_session(store, session_id)
 
 
-def summarise_archive(store: Store, archive: Archive) -> None:
-    """Summarises an archived session again, since a summary may paraphrase what was erased.
-
-    Call it before a blanked archive is written: after that, nothing shows that it held the text.
-    """
-    query = "SELECT id FROM sessions WHERE (native_id, host, subagent) = (?, ?, '') AND archived"
-    with store.writing():
-        for main in store.column(query, (archive.header["session"], archive.header["host"])):
-            events = [
-                Event(0, 0 if event.subagent else main, event.kind, event.text, event.at, None)
-                for event in archive.events
-            ]
-            summarise_afresh(store, main, events)
-            summarise(store, main)  # it may have gone on since it was archived
-
-
 def _start_summary_afresh(store: Store, session_id: int) -> None:
     session = get_session(store, session_id)
     main = get_session(store, session.parent_id or session.id)
-    store.db.execute("DELETE FROM summaries WHERE session_id = ?", (main.id,))
+    store.execute("DELETE FROM summaries WHERE session_id = ?", (main.id,))
     if main.archived:
+        path = archive_path(store.home, main.host, main.native_id)
         with suppress(StoreError):  # the plan has named a damaged archive
-            summarise_archive(
-                store, read_archive(archive_path(store.home, main.host, main.native_id))
-            )
+            summarise_archive(store, read_archive(path))
 
 
 def _erase_positions(store: Store, erasure: Erasure) -> None:
     """A file's position notes its branch, and the start of each command that awaits its result."""
     query = f"SELECT DISTINCT native_id FROM sessions WHERE id {IN_LIST}"
-    sessions = with_list(store, query, erasure.sessions)
+    sessions = store.column(query, (erasure.sessions,))
     for path, stored in store.tuples("SELECT path, position FROM sources"):
         position = json.loads(stored)
         whole = any(name in path or name in stored for name in sessions)
@@ -314,4 +285,4 @@ def _erase_positions(store: Store, erasure: Erasure) -> None:
         if isinstance(branch := position["reader"].get("branch"), str):
             position["reader"]["branch"] = "" if whole else erasure.blanked(branch)
         if (erased := json.dumps(position)) != stored:
-            store.db.execute("UPDATE sources SET position = ? WHERE path = ?", (erased, path))
+            store.execute("UPDATE sources SET position = ? WHERE path = ?", (erased, path))

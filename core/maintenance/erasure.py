@@ -2,19 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 from unicodedata import normalize
 
 from ..redaction.redact import redact
-from ..store.columns import AGENT_SESSION, FACT, PROJECT, SESSION
 from ..store.database import IN_LIST, Store
 from ..store.projects import merged_uids
 from ..store.sessions import NAMED_OR_PART
-from ..store.tables import table_named
+from ..store.tables import AGENT_SESSION, FACT, PROJECT, SESSION, table_named
 from ..store.tombstones import BLANK
 
 # Text columns of `facts` that we made from the others. A match there is no reason to lose a fact.
@@ -90,20 +87,12 @@ class Erasure:
         return {
             FACT.type: {*self.facts},
             SESSION.type: {*self.sessions},
-            AGENT_SESSION.type: {*with_list(store, names, self.sessions)},
+            AGENT_SESSION.type: {*store.column(names, (self.sessions,))},
             PROJECT.type: {self.project_id} if self.project_id else set(),
         }
 
 
-def with_list(store: Store, query: str, ids: Iterable[int | str]) -> list[Any]:
-    """Runs a query with the ids at each `IN_LIST`, and returns its first column."""
-    return store.column(query, [json.dumps([*ids])] * query.count(IN_LIST))
-
-
 def erasure_of(store: Store, target: Target) -> Erasure:
-    def ids(query: str, *values: object) -> list[int]:
-        return store.column(query, values)
-
     erasure = Erasure()
     match target.what:
         case What.SESSION:
@@ -111,17 +100,18 @@ def erasure_of(store: Store, target: Target) -> Erasure:
             erasure.sessions = store.column(query, {"name": target.key})
         case What.PROJECT:
             query = "SELECT id FROM projects WHERE uid = ? OR path = ? ORDER BY uid != ? LIMIT 1"
-            for project_id in ids(query, target.key, target.project, target.key):
+            if project_id := store.value(query, (target.key, target.project, target.key)):
                 erasure.project_id = project_id
-                erasure.sessions = ids("SELECT id FROM sessions WHERE project_id = ?", project_id)
+                own = "SELECT id FROM sessions WHERE project_id = ?"
+                erasure.sessions = store.column(own, (project_id,))
                 own = "SELECT id FROM facts WHERE project_id = ? AND scope = 'project'"
-                erasure.facts = ids(own, project_id)
+                erasure.facts = store.column(own, (project_id,))
         case What.FACT:
-            erasure.facts = ids(
+            erasure.facts = store.column(
                 """SELECT id FROM fact_view WHERE uid = ? OR (text = ? AND project_path IS ?)
                 UNION SELECT f.id FROM facts f JOIN ledger ON fact_id = f.id AND action = 'merged'
                 WHERE superseded_by = (SELECT id FROM facts WHERE uid = ?)""",
-                *(target.key, target.wording, target.project, target.key),
+                (target.key, target.wording, target.project, target.key),
             )
             _reach_its_words(store, erasure)
         case What.TEXT:
@@ -130,28 +120,20 @@ def erasure_of(store: Store, target: Target) -> Erasure:
         case What.SECRETS:
             erasure.secrets = True
             erasure.facts = _facts_reached(store, erasure, DERIVED + FRAGMENTS)
-    gone = (json.dumps(erasure.sessions), json.dumps(erasure.facts))
-    erasure.receipts = ids(
-        f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}", *gone
-    )
+    query = f"SELECT id FROM receipts WHERE session_id {IN_LIST} OR fact_id {IN_LIST}"
+    erasure.receipts = store.column(query, (erasure.sessions, erasure.facts))
     if target.what is What.FACT:  # a merge copied its typed words, which stand in no session
-        erasure.receipts += ids(
+        erasure.receipts += store.column(
             f"""SELECT copy.id FROM facts f JOIN receipts own ON own.fact_id = f.id
             JOIN receipts copy ON (copy.fact_id, copy.at, copy.quote)
                 = (f.superseded_by, own.at, own.quote)
             WHERE f.id {IN_LIST} AND f.valid_to IS NULL AND copy.session_id IS NULL
                 AND copy.quote != (SELECT text FROM facts WHERE id = copy.fact_id)""",
-            gone[1],
+            (erasure.facts,),
         )
     without_receipts = f"SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})"
-    erasure.facts = with_list(store, without_receipts, erasure.receipts)
+    erasure.facts = store.column(without_receipts, (erasure.receipts,))
     return erasure
-
-
-def _facts_reached(store: Store, erasure: Erasure, skipped: tuple[str, ...]) -> list[int]:
-    columns = ", ".join(name for name in table_named("facts").text if name not in skipped)
-    facts = store.db.execute(f"SELECT id, {columns} FROM facts")
-    return [row[0] for row in facts if any(map(erasure.reaches_column, row))]
 
 
 def merged_parts(store: Store, target: Target) -> list[Target]:
@@ -162,19 +144,30 @@ def merged_parts(store: Store, target: Target) -> list[Target]:
     if target.what is What.PROJECT:
         uids = merged_uids(store, erasure.project_id)
     else:
-        uids = with_list(store, f"SELECT uid FROM facts WHERE id {IN_LIST}", erasure.facts)
+        uids = store.column(f"SELECT uid FROM facts WHERE id {IN_LIST}", (erasure.facts,))
     return [Target(target.what, uid) for uid in uids if uid != target.key]
+
+
+def matching_events(store: Store, erasure: Erasure, after: int = 0) -> list[int]:
+    if not erasure.blanks:
+        return []
+    among = erasure.in_reach("session_id")
+    rows = store.execute(f"SELECT id, text FROM events WHERE id > ? AND {among}", (after,))
+    return [event_id for event_id, text in rows if erasure.reaches(text)]
+
+
+def _facts_reached(store: Store, erasure: Erasure, skipped: tuple[str, ...]) -> list[int]:
+    columns = ", ".join(name for name in table_named("facts").text if name not in skipped)
+    facts = store.execute(f"SELECT id, {columns} FROM facts")
+    return [row[0] for row in facts if any(map(erasure.reaches_column, row))]
 
 
 def _reach_its_words(store: Store, erasure: Erasure) -> None:
     """Widens the erasure to a fact's words in the sessions where it was said or told."""
     from ..distill.passages import source_clauses  # slow to import, and a backup needs none of it
 
-    fact_ids = (json.dumps(erasure.facts),)
-    said = store.db.execute(
-        f"""SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}""",
-        fact_ids,
-    )
+    query = f"SELECT text, quote FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id {IN_LIST}"
+    said = store.tuples(query, (erasure.facts,))
     texts = (part for text, quote in said for part in (text, *source_clauses(text, quote)))
     if not (words := {text.rstrip(".") or text for text in texts}):
         return
@@ -183,7 +176,7 @@ def _reach_its_words(store: Store, erasure: Erasure) -> None:
         f"""SELECT id FROM sessions WHERE native_id IN (
             SELECT native_id FROM receipts JOIN sessions s ON s.id = session_id
             WHERE fact_id {IN_LIST} UNION SELECT session FROM tellings WHERE fact_id {IN_LIST})""",
-        fact_ids * 2,
+        (erasure.facts, erasure.facts),
     )
 
 
@@ -195,11 +188,3 @@ def _any_of(texts: list[str], whole_words: bool = False) -> re.Pattern[str]:
     options = "|".join(r"\s+".join(map(re.escape, text.split())) for text in forms)
     edged = rf"(?<![A-Za-z0-9])(?:{options})(?![A-Za-z0-9])" if whole_words else options
     return re.compile(edged, re.IGNORECASE)
-
-
-def matching_events(store: Store, erasure: Erasure, after: int = 0) -> list[int]:
-    if not erasure.blanks:
-        return []
-    among = erasure.in_reach("session_id")
-    rows = store.db.execute(f"SELECT id, text FROM events WHERE id > ? AND {among}", (after,))
-    return [event_id for event_id, text in rows if erasure.reaches(text)]

@@ -3,20 +3,19 @@
 The store comes last, so after an interruption the same command finds its target and carries on.
 """
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..capture.sessions import opening_of
 from ..codemap.database import drop_map, forget_text
-from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
+from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..model import Fact, Project, Session
 from ..paths import Home
 from ..store.archive_file import (
     archive_files,
     archive_path,
-    read_archive,
+    read_archives,
     remove_drafts,
     write_archive,
 )
@@ -32,12 +31,12 @@ from ..store.exclusive import exclusively
 from ..store.facts import facts_by_id, select_facts
 from ..store.indexes import writing_events
 from ..store.journal import Job, note_job
-from ..store.pace import long_turn
+from ..store.pace import Progress, long_turn
 from ..store.projects import project_uid
 from ..store.published import list_vaults
 from ..store.tombstones import bury
 from ..text.display import printable
-from .archive import Progress, settle_claims, stand_in_uid
+from .archive import settle_claims, stand_in_uid
 from .erase_rows import erase_events, erase_rows, summarise_archive
 from .erasure import Erasure, Target, What, erasure_of, matching_events, merged_parts
 from .space import promise_a_rebuild, rebuild
@@ -82,20 +81,17 @@ def text_target(text: str) -> Target:
 def plan_forget(store: Store, target: Target) -> ForgetPlan:
     """Counts what forgetting would erase, and names what it can't reach."""
     erasure = erasure_of(store, target)
-    sessions, events = store.db.execute(
+    sessions, events = store.execute(
         f"""SELECT count(*) FILTER (WHERE parent_id IS NULL),
             coalesce(sum(event_count + archived), 0) FROM sessions WHERE id {IN_LIST}""",
-        (json.dumps(erasure.sessions),),
+        (erasure.sessions,),
     ).fetchone()
     events += len(matching_events(store, erasure))
     problems = [f"The backup {p} isn't there now." for p in unreachable_backups(store.home)]
     archives = sum(path.exists() for path in _archives_of(store, erasure.sessions))
-    for path in _archives_to_search(store, erasure):
-        try:
-            found = sum(erasure.reaches(event.text) for event in read_archive(path).events)
-            archives, events = archives + bool(found), events + found
-        except StoreError as error:
-            problems.append(str(error))
+    for _, archive in read_archives(_archives_to_search(store, erasure), problems):
+        found = sum(erasure.reaches(event.text) for event in archive.events)
+        archives, events = archives + bool(found), events + found
     folders = (
         "SELECT path FROM projects UNION SELECT folder FROM sessions UNION SELECT path FROM sources"
     )
@@ -103,11 +99,8 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
         problems.append("It is also part of a folder's or a transcript's name, which stays.")
     facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
     vaults = len(list_vaults(store))
-    among = json.dumps(erasure.facts)
-    condition = (
-        f"status = 'superseded' AND superseded_by {IN_LIST} AND NOT id {IN_LIST} ORDER BY id"
-    )
-    older = select_facts(store, condition, (among, among))
+    replaced = f"status = 'superseded' AND superseded_by {IN_LIST} AND NOT id {IN_LIST} ORDER BY id"
+    older = select_facts(store, replaced, (erasure.facts, erasure.facts))
     return ForgetPlan(target, sessions, events, facts, archives, backups, problems, vaults, older)
 
 
@@ -139,7 +132,7 @@ def target_in_backups(home: Home, session: str) -> Target | None:
     query = "SELECT native_id FROM sessions WHERE native_id = ?"
     found: list[object] = []
     with exclusively(home):
-        _in_backups(home, lambda backup: found.extend(backup.db.execute(query, (session,))))
+        _in_backups(home, lambda backup: found.extend(backup.execute(query, (session,))))
     return Target(What.SESSION, session) if found else None
 
 
@@ -149,7 +142,7 @@ def _in_backups(home: Home, step: Callable[[Store], list[str] | None]) -> list[s
         try:
             with open_backup(folder) as backup:
                 problems += step(backup) or []
-                backup.db.execute("PRAGMA journal_mode = DELETE")
+                backup.execute("PRAGMA journal_mode = DELETE")
         except MemtuiError as error:
             problems.append(f"The backup {folder} was not changed: {error}")
     return problems
@@ -186,20 +179,16 @@ def _forget_in(store: Store, target: Target) -> list[str]:
 
 def _bury_archived_events(store: Store, erasure: Erasure) -> None:
     """Marks the sessions' archived events as forgotten, while the archives can still name them."""
-    for path in _archives_of(store, erasure.sessions):
-        try:
-            uids = [(bytes.fromhex(event.uid),) for event in read_archive(path).events]
-        except StoreError:
-            continue  # they stay marked as archived, which keeps them out as well
+    # Those of a damaged archive stay marked as archived, which keeps them out as well.
+    for _, archive in read_archives(_archives_of(store, erasure.sessions), problems=[]):
+        uids = [(bytes.fromhex(event.uid),) for event in archive.events]
         with store.writing():
             store.db.executemany("UPDATE removed_events SET event_id = NULL WHERE uid = ?", uids)
 
 
 def _archives_of(store: Store, sessions: list[int]) -> list[Path]:
     query = f"SELECT host, native_id FROM sessions WHERE parent_id IS NULL AND id {IN_LIST}"
-    return [
-        archive_path(store.home, *row) for row in store.db.execute(query, (json.dumps(sessions),))
-    ]
+    return [archive_path(store.home, *row) for row in store.tuples(query, (sessions,))]
 
 
 def _archives_to_search(store: Store, erasure: Erasure) -> list[Path]:
@@ -213,17 +202,9 @@ def _archives_to_search(store: Store, erasure: Erasure) -> list[Path]:
 def _blank_archives(store: Store, erasure: Erasure, problems: list[str]) -> Openings:
     """Returns their sessions' new openings, since an old one may end in a part of the text."""
     openings: Openings = {}
-    for path in _archives_to_search(store, erasure):
-        try:
-            archive = read_archive(path)
-        except StoreError as error:
-            problems.append(str(error))
-            continue
-        changed = [
-            replace(e, text=erasure.blanked(e.text))
-            for e in archive.events
-            if erasure.reaches(e.text)
-        ]
+    for path, archive in read_archives(_archives_to_search(store, erasure), problems):
+        reached = (event for event in archive.events if erasure.reaches(event.text))
+        changed = [replace(event, text=erasure.blanked(event.text)) for event in reached]
         if changed:
             summarise_archive(store, archive := archive.with_events(changed))
             write_archive(path, archive)
@@ -237,7 +218,7 @@ def _blank_archives(store: Store, erasure: Erasure, problems: list[str]) -> Open
 def _retitle(store: Store, openings: Openings) -> None:
     with writing_events(store) as writer:
         for (host, session, subagent), opening in openings.items():
-            store.db.execute(
+            store.execute(
                 "UPDATE sessions SET opening = ? WHERE (native_id, host, subagent) = (?, ?, ?)",
                 (opening, session, host, subagent),
             )

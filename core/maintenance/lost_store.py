@@ -75,7 +75,7 @@ def start_afresh(store: Store) -> Path | None:
     """Ends the notice. Returns the lost store's last backup, which no newer one will push out."""
     home = store.home
     with exclusively(home), store.writing():
-        if not store.db.execute("DELETE FROM lost_store").rowcount:
+        if not store.execute("DELETE FROM lost_store").rowcount:
             raise RefusedError("No store was lost, so nothing was changed.")
         if (backup := last_backup(home)) and backup.match(AUTOMATIC):
             stamp = clock.for_file_name(made_at(backup))

@@ -28,7 +28,7 @@ def missed_transcripts(
 def _has_missed_turns(store: Store, file: File, reach: Reach) -> bool:
     query = "SELECT host, signature, position FROM sources WHERE path IN (?, ?)"
     source = printable(str(file.path))
-    known = store.db.execute(
+    known = store.execute(
         f"{query} ORDER BY read_at DESC", (source, source + reach.name)
     ).fetchone()
     if known and known["signature"] == file.signature:

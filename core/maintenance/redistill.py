@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -22,7 +22,7 @@ from ..store.database import Store
 from ..store.events import withdrawn
 from ..store.facts import AGENTS_WORD_ALONE, claim_columns, get_fact, replaced_facts, select_facts
 from ..store.journal import MEMTUI, PART, Action, Job, begin_job, undo_step
-from ..store.pace import in_turns
+from ..store.pace import Progress, in_turns
 from ..store.sessions import EVENTS, count_archived, event_from
 from ..store.tombstones import BLANK, is_buried_wording
 from ..store.view import EVERYTHING, View
@@ -59,60 +59,6 @@ class Match:
     is_same: bool = False  # or else it is the same remark, read differently
 
 
-def known_by_event(store: Store) -> dict[int, list[Known]]:
-    """Returns each event's receipts, with those that a rewind or an undo took back.
-
-    What a job had added is left out, since the job may run again.
-    """
-    wordings: dict[int, set[str]] = defaultdict(set)
-    for fact_id, text in store.tuples(
-        """SELECT id, text FROM facts UNION SELECT fact_id, text FROM ledger WHERE text != ''
-        UNION SELECT superseded_by, text FROM facts WHERE superseded_by AND valid_to IS NULL"""
-    ):
-        wordings[fact_id].add(text)
-    receipts = store.tuples("SELECT event_id, fact_id, quote FROM receipts WHERE event_id")
-    for before in store.column(
-        f"""SELECT before FROM changes JOIN actions a ON a.id = action_id
-        WHERE table_name = 'receipts' AND after IS NULL AND json_valid(before)
-            AND a.undoes NOT IN (SELECT row_id FROM changes WHERE table_name = '{PART}')
-            AND a.undoes IS NOT NULL"""
-    ):
-        receipts.append([json.loads(before).get(name) for name in ("event_id", "fact_id", "quote")])
-    known = defaultdict(list)
-    for event_id, fact_id, quote in receipts:
-        known[event_id].append(Known(fact_id, quote or "", tuple(sorted(wordings[fact_id]))))
-    return known
-
-
-def matched(teachings: list[Teaching], known: list[Known]) -> Iterator[Match]:
-    """Pairs each with a receipt, by wording first: a sentence may be several facts' quote."""
-    spare, reworded = dict.fromkeys(known), []
-    for teaching in teachings:
-        text = teaching.statement.claim.text
-        same = [one for one in known if any(has_the_same_words(text, w) for w in one.wordings)]
-        for one in same:
-            spare.pop(one, None)
-            yield Match(teaching, one.fact_id, is_same=True)
-        if not same:
-            reworded.append(teaching)
-    for teaching in reworded:
-        nearest = max(spare, key=lambda one: _nearness(teaching, one), default=None)
-        is_near = nearest and _nearness(teaching, nearest) >= LEAST_SHARED
-        yield Match(teaching, nearest.fact_id if nearest and is_near else None)
-
-
-def _nearness(teaching: Teaching, known: Known) -> float:
-    """A quote may since have grown from a clause to its sentence."""
-    quote, ours = teaching.statement.quote, stems(teaching.statement.claim.text)
-    clauses = [part for wording in known.wordings for part in source_clauses(wording, known.quote)]
-    shares = [
-        len(ours & theirs) / min(len(ours), len(theirs))
-        for theirs in map(stems, (*known.wordings, *clauses))
-        if ours and theirs
-    ]
-    return max([*shares, LEAST_SHARED if quote == known.quote else 0.0])
-
-
 @dataclass(frozen=True)
 class Revision:
     fact: Fact
@@ -133,15 +79,13 @@ class Redistilling:
     unconfirmed: list[Fact] = field(default_factory=list)  # of the withdrawn, the agents' own
 
 
-def plan_redistill(
-    store: Store, progress: Callable[[int, int], None] = lambda *_: None
-) -> Redistilling:
+def plan_redistill(store: Store, progress: Progress = lambda *_: None) -> Redistilling:
     """Works out what today's distiller would change. It only reads, so capture goes on."""
     plan = Redistilling(archived=count_archived(store, EVERYTHING))
-    untouched, known = select_facts(store, _UNTOUCHED), known_by_event(store)
+    untouched, known = select_facts(store, _UNTOUCHED), _known_by_event(store)
     again: dict[int | None, list[Match]] = defaultdict(list)
     for event_id, taught in _all_teachings(store, plan, progress):
-        for match in matched(taught, known[event_id]):
+        for match in _matched(taught, known[event_id]):
             again[match.fact_id].append(match)
     plan.new = [one.teaching for one in again[None] if _is_news(store, one.teaching)]
     needed = {f.id: one for f in untouched if (one := _revision(store, f, again[f.id]))}
@@ -180,6 +124,60 @@ def redistill(store: Store, plan: Redistilling) -> None:
         in_turns(store.writing, plan.new, learn)
     sessions = store.column("SELECT id FROM sessions WHERE event_count")
     in_turns(store.writing, sessions, retitle)
+
+
+def _known_by_event(store: Store) -> dict[int, list[Known]]:
+    """Returns each event's receipts, with those that a rewind or an undo took back.
+
+    What a job had added is left out, since the job may run again.
+    """
+    wordings: dict[int, set[str]] = defaultdict(set)
+    for fact_id, text in store.tuples(
+        """SELECT id, text FROM facts UNION SELECT fact_id, text FROM ledger WHERE text != ''
+        UNION SELECT superseded_by, text FROM facts WHERE superseded_by AND valid_to IS NULL"""
+    ):
+        wordings[fact_id].add(text)
+    receipts = store.tuples("SELECT event_id, fact_id, quote FROM receipts WHERE event_id")
+    for before in store.column(
+        f"""SELECT before FROM changes JOIN actions a ON a.id = action_id
+        WHERE table_name = 'receipts' AND after IS NULL AND json_valid(before)
+            AND a.undoes NOT IN (SELECT row_id FROM changes WHERE table_name = '{PART}')
+            AND a.undoes IS NOT NULL"""
+    ):
+        receipts.append([json.loads(before).get(name) for name in ("event_id", "fact_id", "quote")])
+    known = defaultdict(list)
+    for event_id, fact_id, quote in receipts:
+        known[event_id].append(Known(fact_id, quote or "", tuple(sorted(wordings[fact_id]))))
+    return known
+
+
+def _matched(taught: list[Teaching], known: list[Known]) -> Iterator[Match]:
+    """Pairs each with a receipt, by wording first: a sentence may be several facts' quote."""
+    spare, reworded = dict.fromkeys(known), []
+    for teaching in taught:
+        text = teaching.statement.claim.text
+        same = [one for one in known if any(has_the_same_words(text, w) for w in one.wordings)]
+        for one in same:
+            spare.pop(one, None)
+            yield Match(teaching, one.fact_id, is_same=True)
+        if not same:
+            reworded.append(teaching)
+    for teaching in reworded:
+        nearest = max(spare, key=lambda one: _nearness(teaching, one), default=None)
+        is_near = nearest and _nearness(teaching, nearest) >= LEAST_SHARED
+        yield Match(teaching, nearest.fact_id if nearest and is_near else None)
+
+
+def _nearness(teaching: Teaching, known: Known) -> float:
+    """A quote may since have grown from a clause to its sentence."""
+    quote, ours = teaching.statement.quote, stems(teaching.statement.claim.text)
+    clauses = [part for wording in known.wordings for part in source_clauses(wording, known.quote)]
+    shares = [
+        len(ours & theirs) / min(len(ours), len(theirs))
+        for theirs in map(stems, (*known.wordings, *clauses))
+        if ours and theirs
+    ]
+    return max([*shares, LEAST_SHARED if quote == known.quote else 0.0])
 
 
 def _send_to_inbox(store: Store, seen: Fact) -> None:
@@ -279,7 +277,7 @@ def _is_news(store: Store, teaching: Teaching) -> bool:
 
 def _was_edited_away(store: Store, teaching: Teaching) -> bool:
     """Whether it says what a fact did before the person, later on, put it in other words."""
-    edits = store.db.execute(
+    edits = store.execute(
         f"""SELECT l.rationale, f.text FROM facts f JOIN ledger l ON l.fact_id = f.id
         WHERE {View(teaching.project_id).facts("f")} AND curated_at
             AND action = 'edited' AND actor = ? AND l.at > ? AND length(l.rationale)""",
@@ -297,10 +295,10 @@ def _was_edited_away(store: Store, teaching: Teaching) -> bool:
 
 
 def _all_teachings(
-    store: Store, plan: Redistilling, progress: Callable[[int, int], None]
+    store: Store, plan: Redistilling, progress: Progress
 ) -> Iterator[tuple[int, list[Teaching]]]:
     """Yields each event's id, with what the distiller finds in it today."""
-    sessions = store.db.execute(
+    sessions = store.execute(
         """SELECT s.id, host, project_id, scripted, subagent, folder, path, imported_from
         FROM sessions s JOIN projects p ON p.id = project_id WHERE event_count
         ORDER BY started_at"""
@@ -321,7 +319,7 @@ def _all_teachings(
 def _teaching_events(store: Store, session_id: int) -> list[Event]:
     query = f"""{EVENTS} WHERE session_id = ? AND kind IN ({", ".join("?" * len(TEACHING))})
         AND NOT instr(text, '{BLANK}') ORDER BY at, id"""
-    return [event_from(row) for row in store.db.execute(query, (session_id, *TEACHING))]
+    return [event_from(row) for row in store.execute(query, (session_id, *TEACHING))]
 
 
 def _revise(store: Store, plan: Redistilling, revision: Revision) -> None:
@@ -362,15 +360,12 @@ def _reread_receipts(action: Action, revision: Revision) -> None:
     query = "SELECT id, event_id FROM receipts WHERE fact_id = ?"
     for receipt_id, event_id in action.store.tuples(query, (revision.fact.id,)):
         if teaching := readings.get(event_id):
-            said = {
-                name: getattr(teaching.receipt, name) for name in ("quote", "speaker", "authority")
-            }
+            new = teaching.receipt
+            said = {"quote": new.quote, "speaker": new.speaker, "authority": new.authority}
             announces = teaching.statement.announces_change and _is_sure(teaching)
-            action.change("receipts", receipt_id, **said, announces_change=announces)
         else:
-            action.change(
-                "receipts", receipt_id, authority=Authority.INFERRED, announces_change=False
-            )
+            said, announces = {"authority": Authority.INFERRED}, False
+        action.change("receipts", receipt_id, **said, announces_change=announces)
 
 
 def _drop_receipt(store: Store, fact_id: int, teaching: Teaching) -> None:

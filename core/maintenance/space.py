@@ -45,7 +45,7 @@ def session_sizes(store: Store) -> dict[int, int]:
 
 def space_by_month(store: Store) -> list[Space]:
     sizes, used = session_sizes(store), Counter[tuple[int, str]]()
-    for session_id, project_id, at in store.db.execute(
+    for session_id, project_id, at in store.execute(
         "SELECT id, project_id, ended_at FROM sessions WHERE parent_id IS NULL"
     ):
         used[project_id, f"{clock.local(at):%Y-%m}"] += sizes.get(session_id, 0)
@@ -67,10 +67,10 @@ def rebuild(store: Store) -> None:
     with explained(store.home.store):
         index_afresh(store)  # a merge can leave a deleted term spelt out, in its deletion's mark
         with store.writing():
-            store.db.execute("INSERT INTO fact_index (fact_index) VALUES ('rebuild')")
+            store.execute("INSERT INTO fact_index (fact_index) VALUES ('rebuild')")
         # A page that is in use can hold old copies of rows, which nothing but this clears.
         with long_write(store.home):
-            store.db.execute("VACUUM")
+            store.execute("VACUUM")
         if not _empty_the_log(store, READER_WAIT_SECONDS):
             raise StoreError(
                 "Another program is reading the store, so deleted text is still in its file."
@@ -82,7 +82,7 @@ def rebuild(store: Store) -> None:
 def _empty_the_log(store: Store, seconds: float = 0) -> bool:
     """Tries to empty the WAL for so many seconds, and returns whether it could."""
     deadline, patience = time.monotonic() + seconds, store.value("PRAGMA busy_timeout")
-    store.db.execute("PRAGMA busy_timeout = 0")
+    store.execute("PRAGMA busy_timeout = 0")
     try:
         while True:
             # Truncating holds the write lock, so the copying and the waiting come before.
@@ -93,7 +93,7 @@ def _empty_the_log(store: Store, seconds: float = 0) -> bool:
                 return False
             time.sleep(0.05)
     finally:
-        store.db.execute(f"PRAGMA busy_timeout = {patience:d}")
+        store.execute(f"PRAGMA busy_timeout = {patience:d}")
 
 
 def compact(store: Store, budget: Budget) -> None:

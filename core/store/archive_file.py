@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -20,6 +20,7 @@ from .backups import ARCHIVES, sync_folder
 from .database import Store
 
 FORMAT, VERSION = "memtui-archive", 1
+DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError, ValueError, KeyError)  # what reading it raises
 
 
 @dataclass(frozen=True)
@@ -90,23 +91,24 @@ def read_archive(path: Path) -> Archive:
             return Archive(header, [_event(json.loads(line)) for line in file])
     except FileNotFoundError:
         raise StoreError(f"The archive {path} is missing. Put it back from a backup.") from None
-    except (
-        gzip.BadGzipFile,
-        zlib.error,
-        EOFError,
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-    ):
+    except (*DAMAGE, TypeError, AttributeError):
         raise StoreError(f"The archive {path} is damaged. Put it back from a backup.") from None
+
+
+def read_archives(paths: Iterable[Path], problems: list[str]) -> Iterator[tuple[Path, Archive]]:
+    """Yields each archive that can be read, and adds to `problems` why any other can't."""
+    for path in paths:
+        try:
+            yield path, read_archive(path)
+        except StoreError as error:
+            problems.append(str(error))
 
 
 def edited_files(path: Path) -> frozenset[str]:
     """Returns the files that its session edited, or none if it is missing or damaged."""
     try:
         return _edited_files(path, path.stat().st_mtime_ns)
-    except (OSError, EOFError, zlib.error, ValueError, KeyError):
+    except (OSError, *DAMAGE):
         return frozenset()
 
 

@@ -138,11 +138,7 @@ def had_a_store(home: Home) -> bool:
 
 def last_backup(home: Home) -> Path | None:
     """Returns the newest backup that is fit to go back to after a loss."""
-    return _newest([path for path in known_backups(home) if _is_fallback(path)])
-
-
-def _newest(backups: list[Path]) -> Path | None:
-    return max(backups, key=made_at, default=None)
+    return max(filter(_is_fallback, known_backups(home)), key=made_at, default=None)
 
 
 def _is_fallback(backup: Path) -> bool:
@@ -178,7 +174,7 @@ def backup_in(folder: Path) -> Path | None:
         return folder
     inside = (path.parent for path in folder.glob(f"*/{Home.at(folder).store.name}"))
     whole = [path for path in inside if not path.name.endswith(UNFINISHED)]
-    return _newest([*filter(_is_fallback, whole)] or whole)
+    return max([*filter(_is_fallback, whole)] or whole, key=made_at, default=None)
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """Reading conflicts."""
 
-import json
-
 from ..errors import NotFoundError
 from ..model import Conflict, Fact, Support
 from .database import IN_LIST, Store
@@ -11,13 +9,13 @@ from .view import EVERYTHING, View
 
 def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
     """Returns the open conflicts, the latest first."""
-    rows = store.db.execute(
+    rows = store.execute(
         f"""SELECT c.id, fact_a, fact_b, reason, marked FROM open_conflicts c
         WHERE {view.conflicts("c")} AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
     query = f"SELECT fact_id, path, line, saying FROM confirmations WHERE fact_id {IN_LIST}"
-    supports = {row[0]: Support(*row) for row in store.tuples(query, (json.dumps([*facts]),))}
+    supports = {row[0]: Support(*row) for row in store.tuples(query, ([*facts],))}
     conflicts = []
     for conflict_id, a, b, reason, marked in rows:
         if a in facts and b in facts:
@@ -65,7 +63,7 @@ def overrides_of(store: Store, fact_id: int) -> list[Fact]:
 def conflict_between(store: Store, a_id: int, b_id: int) -> tuple[int, str]:
     """Returns the id and the state of two facts' conflict, or 0 and nothing."""
     query = "SELECT id, state FROM conflicts WHERE fact_a = ? AND fact_b = ?"
-    row = store.db.execute(query, sorted((a_id, b_id))).fetchone()
+    row = store.execute(query, sorted((a_id, b_id))).fetchone()
     return (row[0], row[1]) if row else (0, "")
 
 

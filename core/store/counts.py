@@ -27,7 +27,7 @@ class CaptureTotals:
 
 def count_memory(store: Store, view: View) -> Counts:
     facts = f"SELECT count(*) FROM facts f WHERE {view.facts('f')} AND status ="
-    row = store.db.execute(
+    row = store.execute(
         f"""SELECT (SELECT count(*) FROM sessions s WHERE {LISTED} AND {view.sessions("s")}),
             ({facts} 'current'), ({facts} 'proposed'),
             (SELECT count(*) FROM open_conflicts c WHERE {view.conflicts("c")})"""
@@ -37,7 +37,7 @@ def count_memory(store: Store, view: View) -> Counts:
 
 def capture_totals(store: Store) -> CaptureTotals:
     """Counts what was read, in the whole store: a file can hold sessions of several projects."""
-    row = store.db.execute(
+    row = store.execute(
         """SELECT count(*), (SELECT coalesce(sum(event_count), 0) FROM sessions),
             coalesce(sum(raw_tokens), 0), (SELECT coalesce(sum(tokens), 0) FROM sessions),
             coalesce(sum(skipped_lines), 0), max(read_at)
@@ -48,7 +48,7 @@ def capture_totals(store: Store) -> CaptureTotals:
 
 def store_totals(store: Store) -> tuple[int, int, int, int]:
     """Returns how many sessions, facts, open conflicts and tokens the whole store holds."""
-    sessions, facts, conflicts, tokens = store.db.execute(
+    sessions, facts, conflicts, tokens = store.execute(
         f"""SELECT count(*) FILTER (WHERE {LISTED}),
             (SELECT count(*) FROM facts), (SELECT count(*) FROM open_conflicts),
             coalesce(sum(tokens), 0) FROM sessions s"""

@@ -1,6 +1,7 @@
 """A connection to the store, its transactions, and its failures in plain words."""
 
 import errno
+import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,7 +29,7 @@ FEATURES = {
 LOCK_WAIT_SECONDS = 10.0
 CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step of an ingest touches
 CHECKPOINT_PAGES = 8_000  # a page that many steps rewrite is then copied once
-IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a JSON list, of any length
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list or a set, of any length
 Values = Sequence[object] | Mapping[str, object]
 
 
@@ -110,11 +111,17 @@ class Store:
         finally:
             self.db.rollback()
 
+    def execute(self, query: str, values: Values = ()) -> sqlite3.Cursor:
+        """Runs a statement. A list or a set at a `?` is passed as JSON, for `IN_LIST`."""
+        if not isinstance(values, Mapping):
+            values = [json.dumps([*v]) if isinstance(v, (list, set)) else v for v in values]
+        return self.db.execute(query, values)
+
     def tuples(self, query: str, values: Values = ()) -> list[Any]:
         """Returns the rows as tuples, which are quicker to make and to unpack than a `Row`."""
-        cursor = self.db.cursor()
+        cursor = self.execute(query, values)
         cursor.row_factory = None
-        return cursor.execute(query, values).fetchall()
+        return cursor.fetchall()
 
     def column(self, query: str, values: Values = ()) -> list[Any]:
         """Returns the first value of each row."""
@@ -122,11 +129,11 @@ class Store:
 
     def value(self, query: str, values: Values = ()) -> Any:
         """Returns the first value of the first row, or None if there is no row."""
-        row = self.db.execute(query, values).fetchone()
+        row = self.execute(query, values).fetchone()
         return row[0] if row else None
 
     def exists(self, query: str, values: Values = ()) -> bool:
-        return self.db.execute(query, values).fetchone() is not None
+        return self.execute(query, values).fetchone() is not None
 
     def insert(self, table: str, row: Mapping[str, object], verb: str = "INSERT") -> int:
         """Adds a row, bypassing the journal. Returns its id, or 0 if it was ignored."""
@@ -148,7 +155,7 @@ class Store:
 
     def outside_changes(self) -> int:
         """Returns a number that differs once another connection has committed."""
-        return int(self.db.execute("PRAGMA data_version").fetchone()[0])
+        return int(self.value("PRAGMA data_version"))
 
     def revision(self) -> tuple[int, int]:
         """Returns a value that differs after any write, by this connection or another."""

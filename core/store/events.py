@@ -1,6 +1,5 @@
 """Finding and moving events. `indexes.EventWriter` adds and removes them."""
 
-import json
 import sqlite3
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
@@ -44,12 +43,12 @@ def is_withdrawn(store: Store, event_id: int) -> bool:
 
 def withdrawn_among(store: Store, ids: list[int]) -> list[int]:
     query = f"SELECT id FROM events e WHERE id {IN_LIST} AND {withdrawn('e')}"
-    return store.column(query, (json.dumps(ids),))
+    return store.column(query, (ids,))
 
 
 def set_rewind_start(store: Store, notice_id: int, since: float) -> None:
     query = "UPDATE events SET source_id = ? WHERE id = ?"
-    store.db.execute(query, (rewind_mark(since), notice_id))
+    store.execute(query, (rewind_mark(since), notice_id))
 
 
 class Removal(Enum):
@@ -58,7 +57,7 @@ class Removal(Enum):
 
 
 def _events(store: Store, clause: str, values: Values = ()) -> list[Event]:
-    return [event_from(row) for row in store.db.execute(f"{EVENTS} WHERE {clause}", values)]
+    return [event_from(row) for row in store.execute(f"{EVENTS} WHERE {clause}", values)]
 
 
 def _place(event: Event) -> dict[str, float]:
@@ -67,7 +66,7 @@ def _place(event: Event) -> dict[str, float]:
 
 def events_by_id(store: Store, ids: Sequence[int]) -> list[Event]:
     """Returns the events in the order given, without those that are gone."""
-    found = {event.id: event for event in _events(store, f"id {IN_LIST}", (json.dumps(ids),))}
+    found = {event.id: event for event in _events(store, f"id {IN_LIST}", ([*ids],))}
     return [found[event_id] for event_id in ids if event_id in found]
 
 
@@ -79,7 +78,7 @@ def event_ids(store: Store, session_id: int, kind: EventKind | None = None) -> l
 def find_event(store: Store, uid: bytes) -> sqlite3.Row | None:
     """Returns the `id` and `session_id` of the stored event with this uid."""
     query = "SELECT id, session_id FROM events WHERE uid = ?"
-    row: sqlite3.Row | None = store.db.execute(query, (uid,)).fetchone()
+    row: sqlite3.Row | None = store.execute(query, (uid,)).fetchone()
     return row
 
 
@@ -148,7 +147,7 @@ def events_stored_after(
 ) -> Generator[Event, None, None]:
     """Yields a session's later events, rewound ones too. Close it: it holds a cursor open."""
     query = f"{EVENTS} WHERE session_id = ? AND kind != 'title' AND id > ? ORDER BY id"
-    with closing(store.db.execute(query, (session_id, event_id))) as rows:
+    with closing(store.execute(query, (session_id, event_id))) as rows:
         yield from map(event_from, rows)
 
 
@@ -170,7 +169,7 @@ def project_events(
 
 def prompts_with_phrase(store: Store, view: View, phrase: str, most: int) -> list[sqlite3.Row]:
     """Returns captured prompts, the latest first: rows for `event_from`, with their session's."""
-    return store.db.execute(
+    return store.execute(
         f"""SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id,
             s.host, s.scripted, s.folder, p.path
         FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
@@ -192,13 +191,13 @@ def move_events(store: Store, ids: list[int], session_id: int) -> None:
     with refiling(store, ids):
         for table, column in (("events", "id"), ("receipts", "event_id")):
             query = f"UPDATE {table} SET session_id = ? WHERE {column} {IN_LIST}"
-            store.db.execute(query, (session_id, json.dumps(ids)))
+            store.execute(query, (session_id, ids))
 
 
 def change_to_tasks(store: Store, prompt_ids: list[int]) -> None:
     with refiling(store, prompt_ids):
         query = f"UPDATE events SET kind = 'task' WHERE id {IN_LIST}"
-        store.db.execute(query, (json.dumps(prompt_ids),))
+        store.execute(query, (prompt_ids,))
 
 
 def drop_imported_events(store: Store, writer: EventWriter, session_id: int) -> None:
@@ -207,7 +206,7 @@ def drop_imported_events(store: Store, writer: EventWriter, session_id: int) -> 
     Its turns have other ids than the transcript's, so they would all show twice.
     """
     query = "UPDATE sessions SET imported_from = NULL WHERE id = ? AND imported_from IS NOT NULL"
-    if store.db.execute(query, (session_id,)).rowcount:
+    if store.execute(query, (session_id,)).rowcount:
         writer.remove(*event_ids(store, session_id))
 
 
@@ -238,7 +237,7 @@ def mark_forgotten(store: Store, uids: Iterable[bytes]) -> None:
 
 def claim_archived(store: Store, uid: bytes, session_id: int) -> None:
     """Notes that a session's file holds an archived event, unless the archive may be its own."""
-    store.db.execute(
+    store.execute(
         """INSERT OR IGNORE INTO claims SELECT ?, s.id FROM sessions s
         JOIN sessions main ON main.id = coalesce(s.parent_id, s.id)
         WHERE s.id = ? AND NOT main.archived""",

@@ -52,7 +52,7 @@ def _dated(store: Store, row: sqlite3.Row) -> dict[str, Any]:
     """Returns the row with each time in the future, from a wrong clock, set to a sound one."""
     values, latest = dict(row), clock.now() + clock.SKEW
     if wrong := [name for name in TIMES if (values[name] or 0) > latest]:
-        learned, vouched = store.db.execute(
+        learned, vouched = store.execute(
             """SELECT coalesce(
                     (SELECT max(learned_at) FROM facts WHERE id <= :id AND learned_at <= :latest),
                     (SELECT min(at) FROM receipts WHERE at <= :latest), :now),
@@ -69,9 +69,8 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float) -> Fact:
     days_old = (now - row["confirmed_at"]) / clock.DAY
     values = {
         **row,
-        **{name: tuple(json.loads(row[name])) for name in LISTS},
+        **{name: tuple(json.loads(row[name])) for name in (*LISTS, "missing", "moves")},
         "aliases": tuple(a for a in dict.fromkeys(json.loads(row["aliases"])) if a != row["text"]),
-        **{name: tuple(json.loads(row[name])) for name in ("missing", "moves")},
         "kind": Kind(row["kind"]),
         "scope": Scope(row["scope"]),
         "status": Status(row["status"]),
@@ -86,14 +85,14 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float) -> Fact:
 def select_facts(store: Store, condition: str, values: Sequence[object] = ()) -> list[Fact]:
     """Returns the facts that meet an SQL condition on `fact_view f`."""
     now, half_life_days = store.now(), store.config.general.half_life_days
-    rows = store.db.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
+    rows = store.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
     return [_fact(_dated(store, row), now, half_life_days) for row in rows]
 
 
 def facts_by_id(store: Store, ids: Iterable[int]) -> list[Fact]:
     """Returns the facts in the order given, without those that are gone."""
     order = {fact_id: place for place, fact_id in enumerate(ids)}
-    found = select_facts(store, f"id {IN_LIST}", (json.dumps([*order]),))
+    found = select_facts(store, f"id {IN_LIST}", ([*order],))
     return sorted(found, key=lambda fact: order[fact.id])
 
 
@@ -169,18 +168,18 @@ def merged_facts(store: Store, fact_id: int) -> list[Fact]:
 def ids_ended_by(store: Store, fact_ids: Collection[int]) -> list[int]:
     """Returns the ids of the facts that stopped holding when one of these took their place."""
     query = f"SELECT id FROM facts WHERE valid_to AND superseded_by {IN_LIST}"
-    return store.column(query, (json.dumps([*fact_ids]),))
+    return store.column(query, ([*fact_ids],))
 
 
 def last_vouched_at(store: Store, fact_ids: list[int]) -> float | None:
     query = f"SELECT max(curated_at) FROM facts WHERE id {IN_LIST}"
-    at: float | None = store.value(query, (json.dumps(fact_ids),))
+    at: float | None = store.value(query, (fact_ids,))
     return at
 
 
 def list_receipts(store: Store, fact_id: int, most: int = -1) -> list[Receipt]:
     """Returns a fact's receipts, the newest first."""
-    rows = store.db.execute(
+    rows = store.execute(
         """SELECT quote, speaker, authority, at, agent, event_id, session_id, announces_change,
             native_id AS session, source, line
         FROM receipts r LEFT JOIN sessions s ON s.id = session_id
@@ -221,7 +220,7 @@ def quotes_from(store: Store, event: Event) -> list[tuple[int, str, str]]:
 def facts_by_event(store: Store, session_id: int) -> dict[int, list[Fact]]:
     """Returns the facts that each event of a session produced, by its id."""
     query = "SELECT event_id, fact_id FROM receipts WHERE session_id = ? ORDER BY id"
-    pairs = store.db.execute(query, (session_id,)).fetchall()
+    pairs = store.execute(query, (session_id,)).fetchall()
     facts = {fact.id: fact for fact in facts_by_id(store, [pair[1] for pair in pairs])}
     produced = defaultdict(list)
     for event_id, fact_id in pairs:

@@ -1,4 +1,4 @@
-"""Keeps the events' index and word table in step with the events."""
+"""Keeps the events' index, with its labels, and the word table in step with the events."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -66,17 +66,15 @@ class EventWriter:
         if not later:
             self.catch_up()
         row = (event_id, uid, session_id, source_id, kind, at, count_tokens(len(text)), text)
-        added = self.db.execute(
-            "INSERT INTO events (id, uid, session_id, source_id, kind, at, tokens, text)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            row,
-        ).lastrowid
+        query = """INSERT INTO events (id, uid, session_id, source_id, kind, at, tokens, text)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
+        added = self.db.execute(query, row).lastrowid or 0
         if later:
-            self._waiting = self._waiting or added or 0
+            self._waiting = self._waiting or added
         else:
-            for event in self.filed(added or 0):
+            for event in self.filed(added):
                 self.index(*event)
-        return added or 0
+        return added
 
     def catch_up(self) -> None:
         """Indexes the events that wait. Call it before anything else may move or remove them."""

@@ -89,13 +89,10 @@ def _dated(row: Row) -> Row:
 def _note(
     store: Store, action_id: int, table: str, row_id: int, before: Row | None, after: Row | None
 ) -> None:
-    sides = [
-        None if side is None else json.dumps(side, ensure_ascii=False) for side in (before, after)
-    ]
-    store.db.execute(
-        "INSERT INTO changes (action_id, table_name, row_id, before, after) VALUES (?, ?, ?, ?, ?)",
-        (action_id, table, row_id, *sides),
-    )
+    row = {"action_id": action_id, "table_name": table, "row_id": row_id}
+    for name, side in (("before", before), ("after", after)):
+        row[name] = None if side is None else json.dumps(side, ensure_ascii=False)
+    store.insert("changes", row)
 
 
 class Action:
@@ -138,37 +135,34 @@ class Action:
         values = {name: value for name, value in _dated(values).items() if before[name] != value}
         if values:
             assignments = ", ".join(f"{name} = :{name}" for name in values)
-            self.store.db.execute(f"UPDATE {table} SET {assignments} WHERE id = {row_id:d}", values)
+            self.store.execute(f"UPDATE {table} SET {assignments} WHERE id = {row_id:d}", values)
             self._record(table, row_id, {name: before[name] for name in values}, values)
         return bool(values)
 
     def remove(self, table: str, row_id: int) -> None:
         self._record(table, row_id, self._read(table, row_id), None)
-        self.store.db.execute(f"DELETE FROM {table} WHERE id = ?", (row_id,))
+        self.store.execute(f"DELETE FROM {table} WHERE id = ?", (row_id,))
 
     def log(self, verb: str, fact: Fact, why: str | None = None, actor: str | None = None) -> None:
         """Adds a ledger row. With no `why`, it gives the fact's own reason and alternatives."""
-        self._insert(
-            "ledger",
-            {
-                "action_id": self.id,
-                "at": self.at,
-                "actor": actor or self.actor,
-                "agent": self.agent,
-                "action": verb,
-                "text": fact.text,
-                "rationale": fact.rationale if why is None else why,
-                "alternatives": json.dumps(
-                    fact.alternatives if why is None else (), ensure_ascii=False
-                ),
-                "fact_id": fact.id,
-                "project_id": fact.project_id if fact.scope is Scope.PROJECT else None,
-            },
-        )
+        alternatives = fact.alternatives if why is None else ()
+        entry = {
+            "action_id": self.id,
+            "at": self.at,
+            "actor": actor or self.actor,
+            "agent": self.agent,
+            "action": verb,
+            "text": fact.text,
+            "rationale": fact.rationale if why is None else why,
+            "alternatives": json.dumps(alternatives, ensure_ascii=False),
+            "fact_id": fact.id,
+            "project_id": fact.project_id if fact.scope is Scope.PROJECT else None,
+        }
+        self._insert("ledger", entry)
 
     def _read(self, table: str, row_id: int) -> Row:
         query = f"SELECT * FROM {table} WHERE id = ?"
-        return dict(self.store.db.execute(query, (row_id,)).fetchone())
+        return dict(self.store.execute(query, (row_id,)).fetchone())
 
     def _insert(self, table: str, row: Row) -> int:
         return self.store.insert(table, {"uid": uuid.uuid4().hex, **_dated(row)})
@@ -203,13 +197,13 @@ def is_undone(store: Store, action_id: int) -> bool:
 
 
 def make_permanent(store: Store, action_id: int) -> None:
-    store.db.execute("UPDATE actions SET undoable = 0 WHERE id = ?", (action_id,))
+    store.execute("UPDATE actions SET undoable = 0 WHERE id = ?", (action_id,))
 
 
 def changes_of(store: Store, action_id: int) -> list[sqlite3.Row]:
     """Returns an action's rows of `changes`, the latest first."""
     query = "SELECT * FROM changes WHERE action_id = ? ORDER BY id DESC"
-    return store.db.execute(query, (action_id,)).fetchall()
+    return store.execute(query, (action_id,)).fetchall()
 
 
 def details_of(store: Store, action_id: int, kind: str) -> dict[str, Any] | None:
@@ -248,7 +242,7 @@ def receipts_added_in(
                 WHERE (other.host, other.project_id) = (s.host, s.project_id) AND other.id != s.id
                     AND other.subagent = '' AND other.started_at <= unnamed.at
                     AND other.ended_at >= :since)"""
-    return store.db.execute(
+    return store.execute(
         f"""SELECT a.id AS action_id, a.undoable, r.id, r.fact_id FROM receipts r
         JOIN changes c ON c.table_name = 'receipts' AND c.row_id = r.id AND c.before IS NULL
         JOIN actions a ON a.id = c.action_id AND {STANDING}

@@ -1,6 +1,7 @@
 """Reading the ledger."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ REASON = f"""CASE WHEN {IS_DECISION} AND l.text != '' AND EXISTS (
 
 
 def _entries(store: Store, condition: str, values: Sequence[object]) -> list[LedgerEntry]:
-    rows = store.db.execute(
+    rows = store.execute(
         f"""SELECT l.id, l.at, actor, agent, action, l.text, l.alternatives, {REASON} AS rationale,
             f.id AS fact_id, l.project_id, {UNDONE} AS undone, {IS_DECISION} AS is_decision,
             (SELECT text FROM facts WHERE id = f.superseded_by) AS replaced_by
@@ -25,17 +26,12 @@ def _entries(store: Store, condition: str, values: Sequence[object]) -> list[Led
         WHERE {condition} ORDER BY l.at DESC, l.id DESC""",
         values,
     )
-    return [
-        LedgerEntry(
-            **{
-                **row,
-                "alternatives": tuple(json.loads(row["alternatives"])),
-                "undone": bool(row["undone"]),
-                "is_decision": bool(row["is_decision"]),
-            }
-        )
-        for row in rows
-    ]
+    return [_entry(row) for row in rows]
+
+
+def _entry(row: sqlite3.Row) -> LedgerEntry:
+    flags = {name: bool(row[name]) for name in ("undone", "is_decision")}
+    return LedgerEntry(**{**row, **flags, "alternatives": tuple(json.loads(row["alternatives"]))})
 
 
 def list_ledger(store: Store, view: View, **filters: Any) -> list[LedgerEntry]:
@@ -44,7 +40,7 @@ def list_ledger(store: Store, view: View, **filters: Any) -> list[LedgerEntry]:
 
 
 def entries_by_id(store: Store, ids: list[int]) -> list[LedgerEntry]:
-    return _entries(store, f"l.id {IN_LIST}", (json.dumps(ids),))
+    return _entries(store, f"l.id {IN_LIST}", (ids,))
 
 
 def entry_times(
@@ -57,18 +53,15 @@ def entry_times(
     decisions_only: bool = False,
 ) -> list[tuple[int, float]]:
     """Returns ids and times, the newest first. `agent` takes what it did or was told."""
-    conditions = [_in_view(view)]
-    values = []
-    for condition, value in (("agent = ?", agent), ("l.at >= ?", since), ("l.at < ?", until)):
-        if value is not None:
-            conditions.append(condition)
-            values.append(value)
+    filters = {"agent = ?": agent, "l.at >= ?": since, "l.at < ?": until}
+    given = {condition: value for condition, value in filters.items() if value is not None}
+    conditions = [_in_view(view), *given]
     if decisions_only:
         conditions.append(f"{IS_DECISION} AND NOT {UNDONE}")
     return store.tuples(
         f"""SELECT l.id, l.at FROM ledger l LEFT JOIN facts f ON f.id = l.fact_id
         WHERE {" AND ".join(conditions)} ORDER BY l.at DESC, l.id DESC""",
-        values,
+        [*given.values()],
     )
 
 

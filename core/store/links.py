@@ -113,8 +113,8 @@ def save_confirmation(store: Store, support: Support, at: float) -> None:
     """Stores where the repository confirms a fact. It writes only if that has changed."""
     row = (*astuple(support), at)
     if store.tuples("SELECT * FROM confirmations WHERE fact_id = ?", (support.fact_id,)) != [row]:
-        store.db.execute("REPLACE INTO confirmations VALUES (?, ?, ?, ?, ?)", row)
+        store.execute("REPLACE INTO confirmations VALUES (?, ?, ?, ?, ?)", row)
 
 
 def remove_confirmation(store: Store, fact_id: int) -> None:
-    store.db.execute("DELETE FROM confirmations WHERE fact_id = ?", (fact_id,))
+    store.execute("DELETE FROM confirmations WHERE fact_id = ?", (fact_id,))

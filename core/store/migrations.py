@@ -1,7 +1,7 @@
 """Brings a store up to this version's schema."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import StoreError
@@ -10,20 +10,15 @@ APPLICATION_ID = 0x6D747569  # "mtui"
 Migration = Callable[[sqlite3.Connection], None]
 
 
-def _statements(script: str) -> Iterator[str]:
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
-
-
 def _script(name: str) -> Migration:
     def run(db: sqlite3.Connection) -> None:
         # executescript() would commit first, and so part a migration from its version number.
-        for statement in _statements(Path(__file__).with_name(name).read_text(encoding="utf-8")):
-            db.execute(statement)
+        statement = ""
+        for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
+            statement += f"{line}\n"
+            if sqlite3.complete_statement(statement):
+                db.execute(statement)
+                statement = ""
 
     return run
 

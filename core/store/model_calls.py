@@ -23,11 +23,11 @@ class Usage:
 
 def usage(store: Store) -> Usage:
     """Returns today's calls, and how long to hold off after a fault."""
-    calls, tokens, faults = store.db.execute(
+    calls, tokens, faults = store.execute(
         "SELECT count(*), coalesce(sum(tokens), 0), count(fault) FROM model_calls WHERE at >= ?",
         (clock.parse_date("today"),),
     ).fetchone()
-    latest = store.db.execute("SELECT at, fault FROM model_calls ORDER BY id DESC LIMIT 10")
+    latest = store.execute("SELECT at, fault FROM model_calls ORDER BY id DESC LIMIT 10")
     if not (failed := [*takewhile(lambda call: call["fault"], latest.fetchall())]):
         return Usage(calls, tokens, faults, None, 0)
     pause = min(FIRST_PAUSE * 2 ** (len(failed) - 1), LONGEST_PAUSE)
@@ -37,7 +37,7 @@ def usage(store: Store) -> Usage:
 def begin_call(store: Store, cap: int, tokens: int) -> int | None:
     """Counts a call before it is made, in case it dies. Returns its id, or None at the cap."""
     with store.writing():
-        store.db.execute("DELETE FROM model_calls WHERE at < ?", (clock.now() - KEPT_SECONDS,))
+        store.execute("DELETE FROM model_calls WHERE at < ?", (clock.now() - KEPT_SECONDS,))
         if usage(store).calls_today >= cap:
             return None
         return store.insert("model_calls", {"at": clock.now(), "tokens": tokens})
@@ -45,19 +45,19 @@ def begin_call(store: Store, cap: int, tokens: int) -> int | None:
 
 def end_call(store: Store, call_id: int, tokens: int, fault: str | None = None) -> None:
     query = "UPDATE model_calls SET tokens = tokens + ?, fault = ? WHERE id = ?"
-    store.db.execute(query, (tokens, fault, call_id))
+    store.execute(query, (tokens, fault, call_id))
 
 
 def retry_at_once(store: Store) -> None:
     """Clears earlier faults, which say nothing once the settings have changed."""
     with store.writing():
-        store.db.execute("UPDATE model_calls SET fault = NULL")
-        store.db.execute("UPDATE model_progress SET failures = 0")
+        store.execute("UPDATE model_calls SET fault = NULL")
+        store.execute("UPDATE model_progress SET failures = 0")
 
 
 def unread_sessions(store: Store, view: View, since: float) -> list[sqlite3.Row]:
     """Returns the sessions with events that it hasn't read: the newest first, the failed last."""
-    return store.db.execute(
+    return store.execute(
         f"""SELECT s.id, native_id, ended_at, coalesce(event_id, 0) AS read_to,
             coalesce(failures, 0) AS failed, folder, p.path, scripted
         FROM sessions s JOIN projects p ON p.id = s.project_id
@@ -73,4 +73,4 @@ def unread_sessions(store: Store, view: View, since: float) -> list[sqlite3.Row]
 def note_progress(store: Store, session_id: int, read_to: int, failures: int = 0) -> None:
     """Records how far it has read a session, unless that was forgotten meanwhile."""
     query = "REPLACE INTO model_progress SELECT id, ?, ? FROM sessions WHERE id = ?"
-    store.db.execute(query, (read_to, failures, session_id))
+    store.execute(query, (read_to, failures, session_id))

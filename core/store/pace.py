@@ -13,6 +13,7 @@ from ..paths import Home
 
 T = TypeVar("T")
 Transaction = Callable[[], AbstractContextManager[object]]
+Progress = Callable[[int, int], None]  # steps done, steps in all
 WORK_SECONDS = 0.4
 # A waiting writer tries again every 100 ms at the slowest, so no shorter gap is sure to let it in.
 GAP_SECONDS = 0.11

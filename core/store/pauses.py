@@ -41,12 +41,12 @@ def unpause(store: Store, what: Pause, history: Iterable[Path] = ()) -> bool:
         save_marks(store.home, began_at, "ended", mark_files(store, history))
     with store.writing():
         query = f"UPDATE pauses SET ended_at = ? WHERE {OPEN}"
-        return store.db.execute(query, (clock.now(), *values)).rowcount > 0
+        return store.execute(query, (clock.now(), *values)).rowcount > 0
 
 
 def open_pauses(store: Store) -> list[Pause]:
     query = "SELECT project_id, session FROM pauses WHERE ended_at IS NULL AND NOT automatic"
-    return [Pause(*row) for row in store.db.execute(query)]
+    return [Pause(*row) for row in store.execute(query)]
 
 
 def all_pauses(
@@ -58,7 +58,7 @@ def all_pauses(
 
 
 def pause_covering(store: Store, project_id: int | None, session: str) -> Pause | None:
-    row = store.db.execute(
+    row = store.execute(
         """SELECT project_id, session FROM pauses WHERE ended_at IS NULL
             AND (project_id IS NULL OR project_id = ?) AND (session IS NULL OR session = ?)""",
         (project_id, session),
@@ -85,9 +85,7 @@ def follow_setting(store: Store, session: str, capturing: bool, at: float) -> No
     if capturing:
         if store.exists(f"SELECT 1 FROM pauses WHERE {is_open}", values):
             ending = "ended_at = max(:at - :lag, seen_at)"
-            store.db.execute(
-                f"UPDATE pauses SET {ending} WHERE {is_open} AND seen_at < :at", values
-            )
+            store.execute(f"UPDATE pauses SET {ending} WHERE {is_open} AND seen_at < :at", values)
         return
     with store.writing():
         # We can't know when the setting began, so the pause starts after the last thing we hold.
@@ -97,7 +95,7 @@ def follow_setting(store: Store, session: str, capturing: bool, at: float) -> No
         )
         _begin(store, Pause(session=session), True, min(at, last_held or 0.0) + 0.001)
         seen = "seen_at = max(coalesce(seen_at, 0), :at)"
-        store.db.execute(f"UPDATE pauses SET {seen} WHERE {is_open}", values)
+        store.execute(f"UPDATE pauses SET {seen} WHERE {is_open}", values)
 
 
 def _begin(store: Store, what: Pause, automatic: bool, at: float) -> bool:

@@ -1,18 +1,16 @@
 """Moves what a project holds into another, and hands it back when that merge is undone."""
 
-import json
 from typing import Any
 
 from ..model import Fact
 from ..repo.folders import contains
-from .columns import PROJECT
 from .database import IN_LIST, Store
 from .events import event_ids
 from .facts import select_facts
 from .indexes import refiling
 from .pace import in_turns, long_turn
 from .sessions import update_session
-from .tables import TABLES, Merge
+from .tables import PROJECT, TABLES
 
 Holdings = dict[str, Any]
 COUNTED = ("sessions", "facts", "receipts", "pauses")  # later rows came during the merge
@@ -23,7 +21,7 @@ def holdings(store: Store, source_id: int, into_id: int) -> Holdings:
     """Returns what undo needs to split the two again. It holds no text that `forget` must reach."""
 
     def project(project_id: int) -> Holdings:
-        row = store.db.execute("SELECT * FROM projects WHERE id = ?", (project_id,)).fetchone()
+        row = store.execute("SELECT * FROM projects WHERE id = ?", (project_id,)).fetchone()
         return {**row, "marks": _keys(store, "project_marks", project_id)}
 
     naming = "SELECT id FROM changes WHERE json_extract({}, '$.project_id') = ?"
@@ -56,7 +54,7 @@ def move_sessions(store: Store, ids: list[int], project_id: int) -> None:
 
 def move_fact(store: Store, fact_id: int, project_id: int) -> None:
     """Bypasses the journal: at any date, a merged project has the facts of both."""
-    store.db.execute("UPDATE facts SET project_id = ? WHERE id = ?", (project_id, fact_id))
+    store.execute("UPDATE facts SET project_id = ? WHERE id = ?", (project_id, fact_id))
 
 
 def move_project(store: Store, source_id: int, into_id: int) -> None:
@@ -79,7 +77,7 @@ def move_project(store: Store, source_id: int, into_id: int) -> None:
         ),
         "DELETE FROM projects WHERE id = :source",
     ):
-        store.db.execute(statement, ids)
+        store.execute(statement, ids)
 
 
 def project_with_uid(store: Store, uid: str) -> int | None:
@@ -95,7 +93,7 @@ def bring_back_project(store: Store, held: Holdings, into_id: int) -> int:
     if store.exists("SELECT 1 FROM projects WHERE id = ?", (source["id"],)):
         del row["id"]
     source_id = store.insert("projects", row)
-    store.db.execute(  # a capture in the source's folder may have taken the project there
+    store.execute(  # a capture in the source's folder may have taken the project there
         "UPDATE projects SET path = ?, is_repository = ? WHERE id = ? AND path = ?",
         (into["path"], into["is_repository"], into_id, source["path"]),
     )
@@ -105,11 +103,11 @@ def bring_back_project(store: Store, held: Holdings, into_id: int) -> int:
         is_inside = kind == "folder" and contains(source["path"], name)
         if mark in theirs or kind == "merged-remote" or is_inside:
             query = "DELETE FROM project_marks WHERE mark = ? AND project_id = ?"
-            store.db.execute(query, (mark, into_id))
+            store.execute(query, (mark, into_id))
     marks = [(mark, source_id) for mark in source["marks"]]
     store.db.executemany("INSERT INTO project_marks VALUES (?, ?)", marks)
     columns = "session, automatic, began_at, seen_at, ended_at"
-    store.db.execute(
+    store.execute(
         f"""INSERT INTO pauses (project_id, {columns})
         SELECT ?, {columns} FROM pauses WHERE project_id = ? AND id > ?""",
         (source_id, into_id, held["last"]["pauses"]),
@@ -123,25 +121,25 @@ def hand_back_rows(store: Store, held: Holdings, job_id: int, source_id: int, in
     Move its sessions first.
     """
     for table in {*_moved_tables()} & {*held["rows"]}:
-        store.db.execute(
+        store.execute(
             f"""UPDATE {table} SET project_id = ?
             WHERE project_id = ? AND {store.primary_key(table)[0]} {IN_LIST}""",
-            (source_id, into_id, json.dumps(held["rows"][table])),
+            (source_id, into_id, held["rows"][table]),
         )
     for side in SIDES:
-        store.db.execute(
+        store.execute(
             f"""UPDATE changes SET {side} = json_set({side}, '$.project_id', ?)
             WHERE id {IN_LIST} AND json_extract({side}, '$.project_id') = ?""",
-            (source_id, json.dumps(held["changes"][side]), into_id),
+            (source_id, held["changes"][side], into_id),
         )
     names = {"source": source_id, "into": into_id, "last": held["last"]["facts"], "job": job_id}
-    store.db.execute(
+    store.execute(
         """UPDATE facts SET project_id = :source WHERE project_id = :into AND id > :last AND (
             SELECT min(s.project_id = :source) FROM receipts JOIN sessions s ON s.id = session_id
             WHERE fact_id = facts.id)""",
         names,
     )
-    store.db.execute(
+    store.execute(
         """UPDATE ledger SET project_id = :source WHERE project_id = :into AND action_id > :job
             AND fact_id IN (SELECT id FROM facts WHERE project_id = :source)""",
         names,
@@ -190,7 +188,9 @@ def _apart(projects: tuple[int, int]) -> str:
 
 
 def _moved_tables() -> list[str]:
-    return [t.name for t in TABLES if t.merge is Merge.MOVE and t.names_of(PROJECT)]
+    """Returns the tables whose rows simply follow their `project_id`."""
+    names = (table.name for table in TABLES if table.names_of(PROJECT))
+    return [name for name in names if name not in ("sessions", "project_marks")]
 
 
 def _keys(store: Store, table: str, project_id: int) -> list[Any]:

@@ -19,7 +19,7 @@ AGENT_WORKTREE = re.compile(r"[\\/]\.claude[\\/]worktrees[\\/].*")
 
 
 def get_project(store: Store, project_id: int) -> Project:
-    (path,) = store.db.execute("SELECT path FROM projects WHERE id = ?", (project_id,)).fetchone()
+    (path,) = store.execute("SELECT path FROM projects WHERE id = ?", (project_id,)).fetchone()
     return Project(project_id, path, parts(path)[-1])
 
 
@@ -31,7 +31,7 @@ def is_unchanged(store: Store, project: Project) -> bool:
 
 def list_projects(store: Store) -> list[Project]:
     """Returns the projects that hold something, the latest used first, under distinct names."""
-    rows = store.db.execute(
+    rows = store.execute(
         """SELECT id, path,
             (SELECT max(started_at) FROM sessions WHERE project_id = p.id) AS used_at
         FROM projects p
@@ -47,18 +47,6 @@ def live_fact_ids(store: Store, project_id: int) -> list[int]:
     query = """SELECT id FROM facts WHERE project_id = ? AND scope = 'project'
         AND status IN ('proposed', 'current') ORDER BY id"""
     return store.column(query, (project_id,))
-
-
-def _distinct_names(paths: list[str]) -> list[str]:
-    split = [parts(path) for path in paths]
-    names = [folders[-1] for folders in split]
-    for depth in (2, 3):
-        uses = Counter(names)
-        names = [
-            "/".join(folders[-depth:]) if uses[name] > 1 else name
-            for name, folders in zip(names, split, strict=True)
-        ]
-    return names
 
 
 def merged_uids(store: Store, project_id: int | None) -> list[str]:
@@ -90,11 +78,11 @@ def ensure_project(store: Store, folder: str) -> Project:
         for other in _marked(store, marks):  # a hook goes by this mark alone
             if other != project_id and not repository and not holds_something(store, other):
                 query = "DELETE FROM project_marks WHERE mark = ? AND project_id = ?"
-                store.db.execute(query, (*marks, other))
+                store.execute(query, (*marks, other))
         if repository:
             if not _still_there(store, project_id):
-                store.db.execute("UPDATE projects SET path = ? WHERE id = ?", (root, project_id))
-            store.db.execute("UPDATE projects SET is_repository = 1 WHERE id = ?", (project_id,))
+                store.execute("UPDATE projects SET path = ? WHERE id = ?", (root, project_id))
+            store.execute("UPDATE projects SET is_repository = 1 WHERE id = ?", (project_id,))
             marks += [_folder_mark(path) for path in (root, *repository.worktrees)]
             marks += _birth_marks(repository) + _remote_marks(repository)
         store.db.executemany(
@@ -133,6 +121,34 @@ def require_included(store: Store, folder: str) -> None:
             f"{folder} is excluded from memory, by `exclude` or `sync = false` in"
             f" {store.home.config_file} or in a .memtui.toml. Nothing was read."
         )
+
+
+def checkout_root(store: Store, project: Project) -> Path | None:
+    """Returns the project's folder, unless it is gone, empty or now another repository."""
+    root = Path(project.path)
+    try:
+        if is_foreign(project.path) or not set(os.listdir(root)) - {".git"}:
+            return None
+    except (OSError, ValueError):
+        return None
+    if root.parent == root or root == Path.home().resolve():
+        return None  # a session can start there, but no project lives there
+    query = "SELECT is_repository FROM projects WHERE id = ?"
+    if store.value(query, (project.id,)) and not os.path.exists(root / ".git"):
+        return None
+    return root if (here := find_project(store, project.path)) and here.id == project.id else None
+
+
+def _distinct_names(paths: list[str]) -> list[str]:
+    split = [parts(path) for path in paths]
+    names = [folders[-1] for folders in split]
+    for depth in (2, 3):
+        uses = Counter(names)
+        names = [
+            "/".join(folders[-depth:]) if uses[name] > 1 else name
+            for name, folders in zip(names, split, strict=True)
+        ]
+    return names
 
 
 def _locate(folder: str) -> tuple[str, Repository | None]:
@@ -175,7 +191,7 @@ def _has_other_remote(store: Store, project_id: int, repository: Repository) -> 
 def _plain_folder_within(store: Store, repository: Repository) -> int | None:
     """A project that began before `git init` was run above it."""
     query = "SELECT id, path FROM projects WHERE NOT is_repository ORDER BY id"
-    for project_id, path in store.db.execute(query).fetchall():
+    for project_id, path in store.tuples(query):
         if contains(repository.root, path) and project_root(path) == repository.root:
             return int(project_id)
     return None
@@ -209,7 +225,7 @@ def _is_plain_folder_above(store: Store, project_id: int, folder: str) -> bool:
 
 def _repository_once_around(store: Store, folder: str) -> int | None:
     """Returns the project of a repository or worktree above that has since moved or gone."""
-    rows = store.db.execute(
+    rows = store.execute(
         "SELECT substr(mark, 8), project_id FROM project_marks JOIN projects ON id = project_id"
         " WHERE is_repository AND mark GLOB 'folder:*' ORDER BY length(mark) DESC"
     )
@@ -240,7 +256,7 @@ def _has_birth(store: Store, project_id: int) -> bool:
 def _marked(store: Store, marks: Iterable[str]) -> list[int]:
     """The projects that carry any of the marks, newest first."""
     query = "SELECT project_id FROM project_marks WHERE mark = ?"
-    return sorted({row[0] for mark in marks for row in store.db.execute(query, (mark,))})[::-1]
+    return sorted({id_ for mark in marks for id_ in store.column(query, (mark,))}, reverse=True)
 
 
 def _folder_mark(folder: str) -> str:
@@ -253,19 +269,3 @@ def _birth_marks(repository: Repository) -> list[str]:
 
 def _remote_marks(repository: Repository) -> list[str]:
     return [f"remote:{repository.remote}"] if repository.remote else []
-
-
-def checkout_root(store: Store, project: Project) -> Path | None:
-    """Returns the project's folder, unless it is gone, empty or now another repository."""
-    root = Path(project.path)
-    try:
-        if is_foreign(project.path) or not set(os.listdir(root)) - {".git"}:
-            return None
-    except (OSError, ValueError):
-        return None
-    if root.parent == root or root == Path.home().resolve():
-        return None  # a session can start there, but no project lives there
-    query = "SELECT is_repository FROM projects WHERE id = ?"
-    if store.value(query, (project.id,)) and not os.path.exists(root / ".git"):
-        return None
-    return root if (here := find_project(store, project.path)) and here.id == project.id else None

@@ -16,7 +16,7 @@ class Published:
 
 
 def list_published(store: Store) -> list[Published]:
-    return [Published(**row) for row in store.db.execute("SELECT * FROM published")]
+    return [Published(**row) for row in store.execute("SELECT * FROM published")]
 
 
 def add_published(store: Store, published: Published) -> None:
@@ -24,7 +24,7 @@ def add_published(store: Store, published: Published) -> None:
 
 
 def remove_published(store: Store, path: str) -> None:
-    store.db.execute("DELETE FROM published WHERE path = ?", (path,))
+    store.execute("DELETE FROM published WHERE path = ?", (path,))
 
 
 def last_action(store: Store) -> int:
@@ -41,7 +41,7 @@ def add_vault(store: Store, root: Path, token: str) -> None:
     row = {"path": str(root), "token": token}
     query = "SELECT 1 FROM vaults WHERE path = :path AND token = :token AND listed"
     if not store.exists(query, row):
-        store.db.execute(
+        store.execute(
             """INSERT INTO vaults (path, token, owes_erasure) VALUES (:path, :token,
                 (SELECT coalesce(max(owes_erasure), 0) FROM vaults WHERE token = :token))
             ON CONFLICT (path) DO UPDATE SET token = excluded.token, listed = 1""",
@@ -51,7 +51,7 @@ def add_vault(store: Store, root: Path, token: str) -> None:
 
 def unlist_vault(store: Store, root: Path) -> None:
     """Stops looking for a vault. Its token stays, since the folder may turn up again."""
-    store.db.execute("UPDATE vaults SET listed = 0 WHERE path = ?", (str(root),))
+    store.execute("UPDATE vaults SET listed = 0 WHERE path = ?", (str(root),))
 
 
 def is_our_token(store: Store, token: str) -> bool:
@@ -60,7 +60,7 @@ def is_our_token(store: Store, token: str) -> bool:
 
 def promise_erasures(store: Store) -> None:
     """Notes that a `forget` has yet to reach each vault."""
-    store.db.execute("UPDATE vaults SET owes_erasure = 1")
+    store.execute("UPDATE vaults SET owes_erasure = 1")
 
 
 def owes_erasure(store: Store, root: Path) -> bool:
@@ -68,4 +68,4 @@ def owes_erasure(store: Store, root: Path) -> bool:
 
 
 def erasure_done(store: Store, root: Path) -> None:
-    store.db.execute("UPDATE vaults SET owes_erasure = 0 WHERE path = ?", (str(root),))
+    store.execute("UPDATE vaults SET owes_erasure = 0 WHERE path = ?", (str(root),))

@@ -42,7 +42,7 @@ def stale_fact_times(store: Store, view: View) -> list[tuple[int, float]]:
 
 def confirmed_before(store: Store, view: View, at: float) -> list[sqlite3.Row]:
     """Returns what old facts' trust is made of. The pinned come first, then the most `told`."""
-    return store.db.execute(
+    return store.execute(
         f"""SELECT id, confidence, authority, confirmed_at,
             (SELECT count(*) FROM tellings WHERE fact_id = f.id) AS told
         FROM fact_view f WHERE status = 'current' AND {view.facts("f")} AND confirmed_at < ?
@@ -65,7 +65,7 @@ def decisions_and_lessons(store: Store, view: View, since: float) -> list[int]:
 def lessons_from(store: Store, session_ids: list[int]) -> list[str]:
     query = f"""SELECT DISTINCT f.text FROM receipts CROSS JOIN facts f ON f.id = fact_id
         WHERE session_id {IN_LIST} AND f.kind = 'lesson' AND {_NOT_EXPIRED}"""
-    return store.column(query, (json.dumps(session_ids),))
+    return store.column(query, (session_ids,))
 
 
 def quotes_in_use(
@@ -80,7 +80,7 @@ def quotes_in_use(
     )
     query = f"""SELECT quote FROM receipts CROSS JOIN facts f ON f.id = fact_id
         WHERE (event_id {IN_LIST} OR quote {IN_LIST}) AND ({covers}) AND {_NOT_EXPIRED}"""
-    return store.column(query, (json.dumps(events), json.dumps(quotes)))
+    return store.column(query, (events, quotes))
 
 
 def attended_sessions(store: Store, view: View, most: int) -> list[tuple[int, int, str]]:
@@ -110,7 +110,7 @@ def step_before(store: Store, session_id: int, at: float, event_id: int) -> tupl
     """Returns the kind and the text of the event before this one, both empty if there is none."""
     query = """SELECT kind, text FROM events WHERE session_id = ? AND at <= ? AND id < ?
         ORDER BY at DESC, id DESC LIMIT 1"""
-    row = store.db.execute(query, (session_id, at, event_id)).fetchone()
+    row = store.execute(query, (session_id, at, event_id)).fetchone()
     return (row[0], row[1]) if row else ("", "")
 
 

@@ -1,4 +1,4 @@
-"""Reading and writing the rows of sessions, and listing a session's events."""
+"""Reading and writing sessions and their summaries, and listing a session's events."""
 
 import json
 import sqlite3
@@ -33,7 +33,7 @@ MOST_FILES = 30
 def _sessions(store: Store, clause: str, values: Values = ()) -> list[Session]:
     return [
         Session(**{**row, "scripted": bool(row["scripted"]), "archived": bool(row["archived"])})
-        for row in store.db.execute(f"{SESSIONS} {clause}", values)
+        for row in store.execute(f"{SESSIONS} {clause}", values)
     ]
 
 
@@ -48,7 +48,7 @@ def session_times(store: Store, view: View) -> list[tuple[int, float]]:
 
 
 def sessions_by_id(store: Store, ids: list[int]) -> list[Session]:
-    return _sessions(store, f"WHERE s.id {IN_LIST}", (json.dumps(ids),))
+    return _sessions(store, f"WHERE s.id {IN_LIST}", (ids,))
 
 
 def _listed(view: View) -> str:
@@ -112,7 +112,7 @@ def named_sessions(store: Store, name: str) -> list[Session]:
 def short_id(store: Store, native_id: str) -> str:
     """Returns enough of an id for `find_session`. Some agents' ids start alike, with the time."""
     native_id, mark, part = native_id.partition(PART)
-    neighbours = store.db.execute(
+    neighbours = store.execute(
         """SELECT (SELECT max(native_id) FROM sessions WHERE native_id < :id),
             (SELECT min(native_id) FROM sessions WHERE native_id > :id
                 AND NOT instr(native_id, :id || :part))""",
@@ -134,7 +134,7 @@ def latest_subagent_ids(store: Store, session_id: int, most: int) -> list[int]:
 
 def list_events(store: Store, session_id: int) -> list[Event]:
     query = f"{EVENTS} WHERE session_id = ? AND kind != 'title' ORDER BY at, id"
-    return [event_from(row) for row in store.db.execute(query, (session_id,))]
+    return [event_from(row) for row in store.execute(query, (session_id,))]
 
 
 def event_from(row: sqlite3.Row) -> Event:
@@ -144,7 +144,7 @@ def event_from(row: sqlite3.Row) -> Event:
 def session_row(store: Store, session_id: int) -> sqlite3.Row:
     """Returns every column of a session, at less cost than `get_session`."""
     query = "SELECT * FROM sessions WHERE id = ?"
-    row: sqlite3.Row = store.db.execute(query, (session_id,)).fetchone()
+    row: sqlite3.Row = store.execute(query, (session_id,)).fetchone()
     return row
 
 
@@ -152,7 +152,7 @@ def find_session_row(
     store: Store, host: str, native_id: str, subagent: str = ""
 ) -> sqlite3.Row | None:
     query = "SELECT * FROM sessions WHERE (native_id, host, subagent) = (?, ?, ?)"
-    row: sqlite3.Row | None = store.db.execute(query, (native_id, host, subagent)).fetchone()
+    row: sqlite3.Row | None = store.execute(query, (native_id, host, subagent)).fetchone()
     return row
 
 
@@ -187,11 +187,11 @@ def parts_active_since(store: Store, host: str, native_id: str, since: float) ->
 
 def seniority(store: Store, session_id: int, shared_ids: list[int]) -> tuple[float, float]:
     """Returns when a session's file began, and when it first had an event that isn't shared."""
-    opened_at, went_on_at = store.db.execute(
+    opened_at, went_on_at = store.execute(
         f"""SELECT opened_at, (SELECT min(at) FROM events
             WHERE session_id = s.id AND kind != 'title' AND id NOT {IN_LIST})
         FROM sessions s WHERE id = ?""",
-        (json.dumps(shared_ids), session_id),
+        (shared_ids, session_id),
     ).fetchone()
     return opened_at, went_on_at or 0.0
 
@@ -200,7 +200,7 @@ def update_session(store: Store, session_id: int, **columns: object) -> None:
     """Sets columns of a session. A change of project needs `indexes.refiling` around it."""
     assignments = ", ".join(f"{name} = ?" for name in columns)
     query = f"UPDATE sessions SET {assignments} WHERE id = ?"
-    store.db.execute(query, (*columns.values(), session_id))
+    store.execute(query, (*columns.values(), session_id))
 
 
 def update_span(store: Store, session_id: int, opening: str | None) -> None:
@@ -215,14 +215,14 @@ def update_span(store: Store, session_id: int, opening: str | None) -> None:
     else:
         earliest = f"coalesce((SELECT at {events} ORDER BY at LIMIT 1), started_at)"
         assignments = f"ended_at = {latest}, started_at = {earliest}, opening = :opening"
-    store.db.execute(f"UPDATE sessions SET {assignments} WHERE id = :id", values)
+    store.execute(f"UPDATE sessions SET {assignments} WHERE id = :id", values)
 
 
 def note_compaction(store: Store, host: str, native_id: str, subagent: str, at: float) -> None:
     """Records that the agent summarised away what it had been told."""
     query = """UPDATE sessions SET compacted_at = max(coalesce(compacted_at, 0), ?)
         WHERE (native_id, host, subagent) = (?, ?, ?)"""
-    store.db.execute(query, (at, native_id, host, subagent))
+    store.execute(query, (at, native_id, host, subagent))
 
 
 @dataclass(frozen=True)
@@ -235,7 +235,7 @@ class Summary:
 
 
 def get_summary(store: Store, session_id: int) -> Summary | None:
-    row = store.db.execute("SELECT * FROM summaries WHERE session_id = ?", (session_id,)).fetchone()
+    row = store.execute("SELECT * FROM summaries WHERE session_id = ?", (session_id,)).fetchone()
     if row is None:
         return None
     decisions = select_facts(
@@ -254,7 +254,7 @@ def summary_state(store: Store, session_id: int) -> sqlite3.Row:
 
     Where there is no summary yet, its columns are None.
     """
-    row: sqlite3.Row = store.db.execute(
+    row: sqlite3.Row = store.execute(
         """SELECT s.id, archived, goal, files, outcome, by_model, coalesce(event_id, 0) AS read_to
         FROM sessions s LEFT JOIN summaries ON summaries.session_id = s.id
         LEFT JOIN model_progress ON model_progress.session_id = s.id
@@ -270,14 +270,14 @@ def save_summary(
     """Replaces a session's summary. An empty one removes it."""
     if goal or files or outcome:
         row = (session_id, goal, json.dumps(files, ensure_ascii=False), outcome, by_model)
-        store.db.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?)", row)
+        store.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?)", row)
     else:
-        store.db.execute("DELETE FROM summaries WHERE session_id = ?", (session_id,))
+        store.execute("DELETE FROM summaries WHERE session_id = ?", (session_id,))
 
 
 def save_model_summary(store: Store, session_id: int, goal: str, outcome: str) -> None:
     """Saves a model's goal and outcome. The files stay ours: the edits say which they were."""
-    store.db.execute(
+    store.execute(
         """INSERT INTO summaries VALUES (?, ?, '[]', ?, 1) ON CONFLICT (session_id) DO UPDATE
         SET goal = excluded.goal, outcome = excluded.outcome, by_model = 1""",
         (session_id, goal, outcome),

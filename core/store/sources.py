@@ -14,7 +14,7 @@ def get_source(store: Store, path: str) -> sqlite3.Row | None:
     query = """SELECT host, signature, position, json_extract(position, '$.offset')
         AND coalesce(json_extract(position, '$.version'), 1) < ? AS is_outdated
         FROM sources WHERE path = ?"""
-    row: sqlite3.Row | None = store.db.execute(query, (READERS_VERSION, path)).fetchone()
+    row: sqlite3.Row | None = store.execute(query, (READERS_VERSION, path)).fetchone()
     return row
 
 
@@ -40,5 +40,5 @@ def save_source(
     """Records a reading, and returns its position as it is stored."""
     stored, tokens = json.dumps(vars(position)), count_tokens(position.raw_characters)
     row = (path, host, signature, stored, tokens, position.skipped_lines, clock.now())
-    store.db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    store.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     return stored

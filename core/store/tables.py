@@ -3,38 +3,75 @@
 `OWN` says that the operation has code of its own for the table, in the module that it names.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
 from ..model import EventKind, Kind, Scope
-from .columns import (
-    AGENT_SESSION,
-    AUTHORITY,
-    BYTES,
-    COUNT,
-    CREATED,
-    FACT,
-    FACT_LIST,
-    FLAG,
-    HEX,
-    ID,
-    LATER,
-    LOCAL,
-    NAME,
-    NAME_LIST,
-    PROJECT,
-    SALT,
-    SESSION,
-    SHARE,
-    TEXT,
-    TEXT_LIST,
-    TIME,
-    Column,
-    one_of,
-    row_of,
-    rows_of,
-)
+
+REQUIRED = object()
+
+
+@dataclass(frozen=True)
+class Column:
+    type: str
+    default: object = REQUIRED  # what an import stores if the export lacks the field
+    choices: tuple[str, ...] = ()
+    table: str = ""  # whose rows a nested field holds
+    is_stored: bool = True
+    is_exported: bool = True
+
+    def optional(self, default: object = None) -> "Column":
+        return replace(self, default=default)
+
+    def local(self) -> "Column":
+        """Returns the same column, left out of exports."""
+        return replace(self, is_exported=False)
+
+    def computed(self) -> "Column":
+        """Returns a field of the export that no column holds. The table's own code fills it."""
+        return replace(self, is_stored=False)
+
+
+ID = Column("id").local()  # the row's number in this store
+LOCAL = Column("local").local()  # any other value that holds no text and is not exported
+
+# What somebody said or wrote, which `forget` searches.
+TEXT = Column("text")
+TEXT_LIST = Column("text list", "[]")  # as JSON
+
+# What a row belongs to. An export names it by uid, in a field without the column's `_id`.
+PROJECT = Column("project")
+SESSION = Column("session")
+FACT = Column("fact")
+FACT_LIST = Column("fact list", []).computed()
+AGENT_SESSION = Column("agent session")  # the agent's own id, which is the same everywhere
+
+TIME = Column("time")
+CREATED = Column("created")  # the time from which the row counts
+LATER = Column("later", None)  # a time that is filled in afterwards
+
+NAME = Column("name")  # a path, an id or a word of our own
+NAME_LIST = Column("name list", [])
+FLAG = Column("flag", False)
+COUNT = Column("count")  # from 1
+SHARE = Column("share", 1.0)  # from 0 to 1
+HEX = Column("hex")
+BYTES = Column("bytes")
+SALT = Column("salt")  # 16 bytes
+AUTHORITY = Column("authority")
+
+
+def one_of(*choices: str) -> Column:
+    return Column("choice", choices=choices)
+
+
+def row_of(table: str) -> Column:
+    return Column("row", None, table=table).computed()
+
+
+def rows_of(table: str) -> Column:
+    return Column("rows", [], table=table).computed()
 
 
 class Forget(Enum):
@@ -42,7 +79,7 @@ class Forget(Enum):
     BLANK = auto()  # likewise, but a row that holds the text stays, with the text blanked
     KEEP = auto()  # rows stay as they are, so they must hold no text
     DERIVED = auto()  # a trigger or a rebuild keeps it in step with the facts or the events
-    OWN = auto()  # maintenance/erase_rows.py and erase_history.py
+    OWN = auto()  # maintenance/erase_rows.py
 
 
 class Export(Enum):
@@ -56,12 +93,7 @@ class Restore(Enum):
     ROLL_BACK = auto()  # the backup's rows alone
     ADD = auto()  # the backup's rows, and the present's whose unique key they lack
     REPLACE = auto()  # likewise, but the present's row wins
-    OWN = auto()  # store/carry_over.py
-
-
-class Merge(Enum):
-    MOVE = auto()  # a row goes to the other project, if it names one, and undo hands it back
-    OWN = auto()  # store/project_contents.py
+    PAUSES = auto()  # likewise, for a table with no unique key: store/carry_over.py
 
 
 class History(Enum):
@@ -78,7 +110,6 @@ class Table:
     forget: Forget = Forget.DELETE
     export: Export = Export.NEVER
     restore: Restore = Restore.ROLL_BACK
-    merge: Merge = Merge.MOVE
     history: History = History.PRESENT
     exported_as: str = ""  # the name of its list, if that is not the table's
     portable: str = "1"  # the condition on rows that an export or a restore takes along
@@ -117,14 +148,12 @@ TABLES = [
         {"id": ID, "uid": NAME, "path": NAME, "is_repository": FLAG, "marks": NAME_LIST.computed()},
         forget=Forget.KEEP,
         export=Export.OWN,
-        merge=Merge.OWN,
     ),
     Table(
         "project_marks",
         {"mark": LOCAL, "project_id": PROJECT.local()},
         forget=Forget.KEEP,
         export=Export.NESTED,
-        merge=Merge.OWN,
     ),
     Table(
         "sources",
@@ -163,7 +192,6 @@ TABLES = [
         },
         forget=Forget.BLANK,
         export=Export.OWN,
-        merge=Merge.OWN,
         history=History.DATED,
     ),
     Table(
@@ -304,7 +332,6 @@ TABLES = [
             **dict.fromkeys(("before", "after"), TEXT),
         },
         forget=Forget.OWN,
-        merge=Merge.OWN,
     ),
     Table(
         "ledger",
@@ -363,7 +390,7 @@ TABLES = [
         },
         forget=Forget.KEEP,
         export=Export.OWN,
-        restore=Restore.OWN,
+        restore=Restore.PAUSES,
     ),
     Table(
         "removed_events",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .database import Store
+from .database import IN_LIST, Store
 
 
 @dataclass(frozen=True)
@@ -31,32 +31,28 @@ def record_tellings(store: Store, tellings: list[Telling]) -> None:
     if not tellings:
         return
     with store.writing():
-        store.db.executemany(
-            "INSERT OR IGNORE INTO tellings VALUES"
-            " (:fact_id, :session, :host, :via, :at, :cited_at)",
-            map(vars, tellings),
-        )
+        for telling in tellings:
+            store.insert("tellings", vars(telling), "INSERT OR IGNORE")
 
 
 def count_tellings(store: Store, fact_id: int) -> int:
-    query = "SELECT count(*) FROM tellings WHERE fact_id = ?"
-    return int(store.value(query, (fact_id,)))
+    return int(store.value("SELECT count(*) FROM tellings WHERE fact_id = ?", (fact_id,)))
 
 
 def tellings_to(store: Store, session: str) -> list[Telling]:
     query = "SELECT * FROM tellings WHERE session = ? ORDER BY at, fact_id"
-    return [Telling(**row) for row in store.db.execute(query, (session,))]
+    return [Telling(**row) for row in store.execute(query, (session,))]
 
 
 def sessions_reached(store: Store, fact_id: int, most: int = -1) -> list[Reached]:
     """Returns the sessions that were told a fact: those that cited it first, then the latest."""
     query = "SELECT * FROM tellings WHERE fact_id = ? ORDER BY cited_at IS NULL, at DESC LIMIT ?"
-    rows = store.db.execute(query, (fact_id, most)).fetchall()
+    rows = store.execute(query, (fact_id, most)).fetchall()
     return [_locate(store, Telling(**row)) for row in rows]
 
 
 def _locate(store: Store, telling: Telling) -> Reached:
-    session_id, title = store.db.execute(
+    session_id, title = store.execute(
         """SELECT id, coalesce(title, opening, 'Untitled') FROM sessions
         WHERE native_id = ? AND subagent = ''""",
         (telling.session,),
@@ -69,7 +65,7 @@ def citing_reply(store: Store, telling: Telling) -> tuple[int, int] | None:
     """Returns the session's id and the event's id of the reply that cited a fact."""
     if telling.cited_at is None:
         return None
-    found = store.db.execute(
+    found = store.execute(
         """SELECT s.id, e.id FROM sessions s CROSS JOIN events e ON e.session_id = s.id
         WHERE native_id = ? AND e.at = ? AND kind = 'reply' AND instr(text, 'm' || ?)""",
         (telling.session, telling.cited_at, telling.fact_id),
@@ -79,9 +75,6 @@ def citing_reply(store: Store, telling: Telling) -> tuple[int, int] | None:
 
 def latest_agent(store: Store, project_id: int, among: Sequence[str]) -> str:
     """Returns the agent `among` these that last worked in a project, or else the first."""
-    found = store.value(
-        f"""SELECT host FROM sessions WHERE project_id = ?
-        AND host IN ({", ".join("?" * len(among))}) ORDER BY started_at DESC LIMIT 1""",
-        (project_id, *among),
-    )
-    return str(found or among[0])
+    query = f"""SELECT host FROM sessions WHERE project_id = ? AND host {IN_LIST}
+        ORDER BY started_at DESC LIMIT 1"""
+    return str(store.value(query, (project_id, [*among])) or among[0])

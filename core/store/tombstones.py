@@ -20,12 +20,12 @@ def bury(store: Store, text: str) -> None:
     # The salt tells three bits of the first letter, so that few places need to be hashed.
     salt = bytes([_group(text[0])]) + os.urandom(15)
     row = (salt, _digest(salt, text), len(text), clock.now())
-    store.db.execute("INSERT INTO forgotten_text VALUES (?, ?, ?, ?)", row)
+    store.execute("INSERT INTO forgotten_text VALUES (?, ?, ?, ?)", row)
 
 
 def bury_wording(store: Store, fact_id: int) -> None:
     """Records a fact's wording, so that a better distiller can't find it in another session."""
-    rows = store.db.execute(
+    rows = store.execute(
         """SELECT p.uid, text FROM facts f JOIN projects p ON p.id = project_id OR scope = 'global'
         WHERE f.id = ?""",
         (fact_id,),
@@ -50,7 +50,7 @@ class Tombstones:
     """Blanks forgotten text in what is about to be stored."""
 
     def __init__(self, store: Store) -> None:
-        self._rows = store.db.execute("SELECT * FROM forgotten_text").fetchall()
+        self._rows = store.execute("SELECT * FROM forgotten_text").fetchall()
 
     def blanked(self, text: str, said_at: float) -> str:
         """Returns the text without what was forgotten after `said_at`. What is said later stays."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .archive_file import Archive, archive_path, read_archive, write_archive
-from .database import Store
+from .database import IN_LIST, Store
 from .exclusive import exclusively
 from .indexes import writing_events
 from .pace import in_turns
@@ -60,7 +60,7 @@ def _batches(store: Store, events: list[tuple[int, int]]) -> list[tuple[int, int
         for start in range(first, last + 1, EVENTS_AT_ONCE)
     )
     query = "SELECT 1 FROM events WHERE id BETWEEN ? AND ? LIMIT 1"
-    return [batch for batch in batches if store.tuples(query, batch)]
+    return [batch for batch in batches if store.exists(query, batch)]
 
 
 def _remove_events(store: Store, condition: str, *values: int) -> None:
@@ -74,8 +74,8 @@ def _unarchive(
     """Strikes the events from the store's books, and returns which to drop from each file."""
     mains = store.tuples(
         f"""SELECT id, host, native_id FROM sessions WHERE archived AND id IN (
-            SELECT coalesce(parent_id, id) FROM sessions
-            WHERE id IN ({",".join(map(str, touched))}))"""
+            SELECT coalesce(parent_id, id) FROM sessions WHERE id {IN_LIST})""",
+        (touched,),
     )
     strike = "DELETE FROM removed_events WHERE uid = ? AND event_id BETWEEN ? AND ?"
     archives = {}
@@ -85,10 +85,10 @@ def _unarchive(
             event.uid
             for event in read_archive(path).events
             for span in events
-            if store.db.execute(strike, (bytes.fromhex(event.uid), *span)).rowcount
+            if store.execute(strike, (bytes.fromhex(event.uid), *span)).rowcount
         }
         query = "UPDATE sessions SET archived = archived - ? WHERE id = ?"
-        store.db.execute(query, (len(uids), session_id))
+        store.execute(query, (len(uids), session_id))
     return archives
 
 
@@ -99,7 +99,7 @@ def _remove_empty_sessions(store: Store, first: int, last: int) -> None:
     for session_id in range(last, first - 1, -1):  # a sub-agent comes after its parent
         if store.exists(is_empty, (session_id,)):
             _remove_events(store, "session_id = ?", session_id)  # the title that archiving left
-            store.db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+            store.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
 
 
 def spans(bounds: list[int]) -> list[tuple[int, int]]:

@@ -98,7 +98,7 @@ class FactMerger:
     def _receipt_row(self, receipt: Item) -> Item:
         event = """SELECT id FROM events WHERE uid = ?
             UNION ALL SELECT event_id FROM removed_events WHERE uid = ?"""
-        row = self.state.row(table_named("receipts"), receipt, receipt["at"])
+        row = self.state.row("receipts", receipt, receipt["at"])
         return {**row, "event_id": self.store.value(event, (receipt["event"], receipt["event"]))}
 
     def _add_receipts(self, fact_id: int, rows: dict[str, Item]) -> None:
@@ -165,7 +165,7 @@ class FactMerger:
             if conflict["state"] == "both":
                 self.action.change("conflicts", known, state="both")
         elif not self._was_ended_here(conflict["uid"]):
-            row = self.state.row(table_named("conflicts"), conflict, 0)
+            row = self.state.row("conflicts", conflict, 0)
             self.action.add("conflicts", {**row, "fact_a": a, "fact_b": b})
 
     def _was_ended_here(self, uid: str) -> bool:

@@ -10,7 +10,6 @@ from ...store.events import drop_imported_events, is_known
 from ...store.indexes import writing_events
 from ...store.projects import ensure_project, is_excluded
 from ...store.sessions import find_session_row
-from ...store.tables import table_named
 from ..destination import Destination
 from .state import ImportState
 
@@ -31,7 +30,7 @@ def merge_projects(state: ImportState, destination: Destination) -> None:
             state.projects[project["uid"]] = None
             continue
         elif not project_id:
-            row = state.row(table_named("projects"), project, 0)
+            row = state.row("projects", project, 0)
             project_id = state.store.insert("projects", row)
             for mark in project["marks"]:
                 row = {"mark": mark, "project_id": project_id}
@@ -43,11 +42,8 @@ def merge_projects(state: ImportState, destination: Destination) -> None:
 
 def _is_excluded(state: ImportState, project: Item, project_id: int) -> bool:
     """Whether it is excluded, by its folder there or by the one that it has here."""
-    folders = {
-        project["path"],
-        state.store.value("SELECT path FROM projects WHERE id = ?", (project_id,)),
-    }
-    excluded = {folder for folder in folders if folder and is_excluded(state.store, folder)}
+    here = state.store.column("SELECT path FROM projects WHERE id = ?", (project_id,))
+    excluded = {folder for folder in (project["path"], *here) if is_excluded(state.store, folder)}
     state.excluded |= excluded
     return bool(excluded)
 
@@ -71,9 +67,8 @@ def _recognised(state: ImportState, project: Item, last_old: int) -> int:
         AND NOT (? AND EXISTS (SELECT 1 FROM project_marks
             WHERE project_id = m.project_id AND mark GLOB 'remote:*'))"""
     for mark in (*remotes, *project["marks"]):
-        found = found or state.store.value(
-            marked, (mark, last_old, bool(remotes) and mark not in remotes)
-        )
+        must_lack_a_remote = bool(remotes) and mark not in remotes
+        found = found or state.store.value(marked, (mark, last_old, must_lack_a_remote))
     return int(found or 0)
 
 
@@ -109,10 +104,9 @@ class LogMerger:
         if state.is_excluded(session) or session["folder"] in state.excluded:
             return None
         until = state.forgotten_until(state.project(session["project"]), session["native_id"])
-        known = find_session_row(
-            state.store, session["host"], session["native_id"], session["subagent"]
-        )
-        if known:
+        name = (session["host"], session["native_id"], session["subagent"])
+        is_orphan = session["parent"] and not state.session(session["parent"])
+        if known := find_session_row(state.store, *name):
             session_id = int(known["id"])
             if session["imported_from"] not in (None, known["imported_from"]):
                 until = float("inf")  # another system's copy of turns that are here already
@@ -121,9 +115,7 @@ class LogMerger:
                     drop_imported_events(state.store, writer, session_id)
                 state.action.begin()
                 state.note_once(REPLACES.format(known["imported_from"]))
-        elif session["ended_at"] < until or (
-            session["parent"] and not state.session(session["parent"])
-        ):
+        elif session["ended_at"] < until or is_orphan:
             return None
         else:
             session_id = self._new_session(session)
@@ -135,10 +127,10 @@ class LogMerger:
 
     def _new_session(self, session: Item) -> int:
         state, at = self.state, session["started_at"]
-        row = state.row(table_named("sessions"), session, at)
+        row = state.row("sessions", session, at)
         session_id = state.store.insert("sessions", {**row, "archived": 0})
         if session["summary"]:
-            row = state.row(table_named("summaries"), session["summary"], at)
+            row = state.row("summaries", session["summary"], at)
             state.store.insert("summaries", {**row, "session_id": session_id})
         return session_id
 

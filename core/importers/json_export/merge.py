@@ -11,9 +11,19 @@ from pathlib import Path
 from ...exporters.json_format import LINKS, Field, Item, fields_of, links_of, listed_tables
 from ...exporters.json_stream import ExportFile
 from ...model import Scope
-from ...store.columns import AGENT_SESSION, CREATED, FACT, FACT_LIST, PROJECT
 from ...store.ledger import UNDONE
-from ...store.tables import Export, Forget, Table, table_named
+from ...store.pace import Progress
+from ...store.tables import (
+    AGENT_SESSION,
+    CREATED,
+    FACT,
+    FACT_LIST,
+    PROJECT,
+    Export,
+    Forget,
+    Table,
+    table_named,
+)
 from ...store.tombstones import Tombstones
 from ..action import VERB, ImportAction
 from ..destination import Destination, excluded_note
@@ -32,7 +42,7 @@ def merge(
     destination: Destination,
     outcome: Outcome,
     preview: bool,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> list[int]:
     """Imports a checked export. Returns the new sessions that were archived where it was made."""
     with closing(ExportFile(path, progress)) as export:
@@ -62,6 +72,43 @@ def merge(
     return logs.to_archive
 
 
+def check_export(path: Path) -> None:
+    """Raises UnreadableError, with the cause, unless the export is whole and consistent."""
+    with closing(ExportFile(path)) as export:
+        export.check_version()
+        held: dict[str, set[str]] = defaultdict(set)  # the uids so far, by table
+        successors, receipt_fields = [], fields_of(table_named("receipts"))
+
+        def require(noun: str, uid: str | None) -> None:
+            if uid is not None and uid not in held[f"{noun}s"]:
+                raise export.damaged(f"it refers to a {noun} {uid}, which it doesn't hold")
+
+        def require_links(fields: dict[str, Field], item: Item) -> None:
+            for name, field in fields.items():
+                if name == "superseded_by":  # the only link that may lead further down
+                    successors.append(item[name])
+                elif field.type in LINKS:
+                    require(field.type, item[name])
+                elif field.type == FACT_LIST.type:
+                    for uid in item[name]:
+                        require(FACT.type, uid)
+
+        for table in listed_tables():
+            fields = fields_of(table)
+            instead = {"text": UNREDACTED} if table.name == "events" else {}
+            for item in export.items(table.name, **instead):
+                require_links(fields, item)
+                if table.name == "facts":
+                    for receipt in item["receipts"]:
+                        require_links(receipt_fields, receipt)
+                    _check_fact(export, item)
+                if table.name in ("projects", "sessions", "facts"):
+                    held[table.name].add(item["uid"])
+        for uid in successors:
+            require(FACT.type, uid)
+        export.finish()
+
+
 def _merge_rows(state: ImportState, table: Table) -> None:
     """Adds the rows that are new, unless what they belong to is excluded or forgotten here."""
     links = links_of(table).items()
@@ -71,7 +118,7 @@ def _merge_rows(state: ImportState, table: Table) -> None:
     )
     for item in state.items(table.name):
         at = item.get(created) or 0
-        row = state.row(table, item, at)
+        row = state.row(table.name, item, at)
         is_gone = any(item[field] and not row[name] for name, (field, _) in links)
         until = state.forgotten_until(row.get(project), row.get(session))
         was_blanked = any(row.get(name) != item.get(name) for name in table.text)
@@ -87,12 +134,12 @@ def _merge_ledger(state: ImportState, news_of_imports: list[Item]) -> None:
     for entry in state.items("ledger"):
         fact_id = state.fact(entry["fact"])
         query = f"SELECT id, fact_id, {UNDONE} AS undone FROM ledger l WHERE uid = ?"
-        known = state.store.db.execute(query, (entry["uid"],)).fetchone()
+        known = state.store.execute(query, (entry["uid"],)).fetchone()
         if known:
             # The ledger keeps an undone import's rows. They now tell of the fact that is back.
             if fact_id and state.action.is_new(fact_id):
                 stands_again = known["undone"] and not entry["undone"]
-                state.store.db.execute(
+                state.store.execute(
                     "UPDATE ledger SET fact_id = ?, action_id = ifnull(?, action_id) WHERE id = ?",
                     (fact_id, state.action.id if stands_again else None, known["id"]),
                 )
@@ -104,7 +151,7 @@ def _merge_ledger(state: ImportState, news_of_imports: list[Item]) -> None:
 
 def _add_entry(state: ImportState, entry: Item) -> None:
     """Adds it under the import's action, so that undoing the import marks it as undone."""
-    row = state.row(table_named("ledger"), entry, entry["at"])
+    row = state.row("ledger", entry, entry["at"])
     row["action_id"] = state.action.begin()
     if entry["undone"]:
         row["action_id"] = state.undone_action = state.undone_action or _undone_action(state)
@@ -146,7 +193,7 @@ def _merge_pauses(state: ImportState) -> None:
     for pause in state.items("pauses"):
         if state.is_excluded(pause):
             continue
-        row = state.row(table_named("pauses"), pause, 0) | {"automatic": False}
+        row = state.row("pauses", pause, 0) | {"automatic": False}
         began_at, ended_at = row["began_at"], row["ended_at"]
         values = (row["project_id"], row["session"], began_at, TICK, ended_at, TICK)
         if state.store.exists(query, values):
@@ -173,45 +220,6 @@ def _merge_removed_events(state: ImportState) -> None:
             "Some of what was forgotten there is still here. An import erases nothing:"
             " run `memtui forget` here too."
         )
-
-
-def check_export(path: Path) -> None:
-    """Raises UnreadableError, with the cause, unless the export is whole and consistent."""
-    with closing(ExportFile(path)) as export:
-        export.check_version()
-        held: dict[str, set[str]] = defaultdict(set)  # the uids so far, by table
-        successors, receipt_fields = [], fields_of(table_named("receipts"))
-
-        def require(noun: str, uid: str | None) -> None:
-            if uid is not None and uid not in held[f"{noun}s"]:
-                raise export.damaged(f"it refers to a {noun} {uid}, which it doesn't hold")
-
-        def require_links(fields: dict[str, Field], item: Item) -> None:
-            for name, field in fields.items():
-                if name == "superseded_by":  # the only link that may lead further down
-                    successors.append(item[name])
-                elif field.type in LINKS:
-                    require(field.type, item[name])
-                elif field.type == FACT_LIST.type:
-                    for uid in item[name]:
-                        require(FACT.type, uid)
-
-        for table in listed_tables():
-            fields, instead = (
-                fields_of(table),
-                {"text": UNREDACTED} if table.name == "events" else {},
-            )
-            for item in export.items(table.name, **instead):
-                require_links(fields, item)
-                if table.name == "facts":
-                    for receipt in item["receipts"]:
-                        require_links(receipt_fields, receipt)
-                    _check_fact(export, item)
-                if table.name in ("projects", "sessions", "facts"):
-                    held[table.name].add(item["uid"])
-        for uid in successors:
-            require(FACT.type, uid)
-        export.finish()
 
 
 def _check_fact(export: ExportFile, fact: Item) -> None:

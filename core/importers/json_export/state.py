@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from ...exporters.json_format import Item, links_of
 from ...exporters.json_stream import ExportFile
-from ...store.columns import FACT, PROJECT, SESSION
 from ...store.database import Store
-from ...store.tables import Table
+from ...store.tables import FACT, PROJECT, SESSION, table_named
 from ...store.tombstones import Tombstones
 from ..action import ImportAction
 from ..outcome import Outcome
@@ -36,8 +35,9 @@ class ImportState:
         """Yields the items of a table's list. Others may write between two of them."""
         return self.action.in_turns(self.export.items(table))
 
-    def row(self, table: Table, item: Item, said_at: float) -> Item:
+    def row(self, table_name: str, item: Item, said_at: float) -> Item:
         """Returns an item as a row: with ids for its uids, and with forgotten text blanked."""
+        table = table_named(table_name)
         finders = {PROJECT.type: self.project, SESSION.type: self.session, FACT.type: self.fact}
         row = {name: item[name] for name in table.stored if name in item}
         row |= {name: finders[kind](item[link]) for name, (link, kind) in links_of(table).items()}

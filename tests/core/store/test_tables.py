@@ -18,13 +18,27 @@ from memtui.core.maintenance import forget
 from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
 from memtui.core.maintenance.erasure import Target, What
 from memtui.core.paths import Home
-from memtui.core.store import columns
-from memtui.core.store.columns import FACT, ID, NAME, PROJECT, SESSION, TEXT, TEXT_LIST
 from memtui.core.store.journal import Action
 from memtui.core.store.migrations import MIGRATIONS
 from memtui.core.store.open import open_store
 from memtui.core.store.projects import find_project
-from memtui.core.store.tables import TABLES, Export, Forget, History, Merge, Restore, Table
+from memtui.core.store.tables import (
+    CREATED,
+    FACT,
+    ID,
+    LATER,
+    NAME,
+    PROJECT,
+    SESSION,
+    TABLES,
+    TEXT,
+    TEXT_LIST,
+    Export,
+    Forget,
+    History,
+    Restore,
+    Table,
+)
 from memtui.core.store.view import EVERYTHING, View
 from support import API_KEY, ROOT, SHOP, fact_about, stored_bytes
 
@@ -44,8 +58,8 @@ NOTES = Table(
         "fact_id": FACT.optional(),
         "text": TEXT,
         "tags": TEXT_LIST,
-        "at": columns.CREATED,
-        "read_at": columns.LATER,
+        "at": CREATED,
+        "read_at": LATER,
     },
     forget=Forget.BLANK,
     export=Export.ROWS,
@@ -96,7 +110,7 @@ def test_references_are_declared_and_lead_upwards(store):
 
 def test_a_merge_can_tell_the_rows_that_it_moved(store):
     for table in TABLES:
-        if table.merge is Merge.MOVE and table.names_of(PROJECT):
+        if table.name != "project_marks" and table.names_of(PROJECT):
             assert table.names_of(PROJECT) == ["project_id"], table.name
             assert len(store.primary_key(table.name)) == 1, table.name
 
@@ -118,7 +132,6 @@ def test_no_text_is_out_of_forgets_reach():
     [
         ("forget", Forget.OWN, "maintenance/erase_*.py"),
         ("export", Export.NESTED, "exporters/json_export.py"),
-        ("merge", Merge.OWN, "store/project_contents.py"),
         ("history", History.REPLAYED, "history/replay.py"),
         ("history", History.OWN, "history/snapshot.py"),
     ],
