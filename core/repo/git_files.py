@@ -1,6 +1,7 @@
 """Reads what git keeps in `.git` and in its settings, without running it."""
 
 import hashlib
+import json
 import os
 import re
 from dataclasses import dataclass
@@ -66,14 +67,15 @@ def is_on_main_line(root: str | Path) -> bool:
 
 
 def read_file(path: Path, limit: int = 1 << 20) -> str:
-    """Reads the start of a file in UTF-8, as git does. Empty if it is no readable file."""
+    """Reads the start of a file in any of Unicode's encodings. Empty if it is no readable file."""
     try:
         if not path.is_file():  # reading a pipe would never end
             return ""
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(limit)
+        with path.open("rb") as file:
+            data = file.read(limit)
     except OSError:
         return ""
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def _linked_git_folder(folder: Path) -> Path | None:

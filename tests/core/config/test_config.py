@@ -34,8 +34,10 @@ def test_a_section_beats_the_top_and_the_environment_beats_both(configure, home,
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_as_windows_saves_them(configure, encoding):
-    assert configure('# café\r\nmode = "full"\r\n', encoding).general.mode == "full"
+def test_files_as_windows_saves_them(configure, tmp_path, encoding):
+    (tmp_path / ".memtui.toml").write_bytes("sync = false\r\n".encode(encoding))
+    config = configure('# café\r\nmode = "full"\r\n', encoding)
+    assert config.for_folder(str(tmp_path), str(tmp_path)) == Settings(mode="full", sync=False)
 
 
 @pytest.mark.parametrize(
@@ -97,3 +99,11 @@ def test_a_worktrees_opt_out_counts_however_it_is_spelled(configure, tmp_path, t
     git(app, "worktree", "add", feature)
     (feature / ".memtui.toml").write_text(text, encoding="utf-16")
     assert not configure("").for_folder(str(feature / "src"), str(app)).sync
+
+
+@pytest.mark.parametrize("start", [b"", b"# PowerShell's >> adds UTF-16 to any file\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "cp1252"])
+def test_an_opt_out_counts_however_it_is_saved(configure, tmp_path, start, encoding):
+    app = repository(tmp_path / "app")
+    (app / ".memtui.toml").write_bytes(start + "sync = false\r\n# café\r\n".encode(encoding))
+    assert not configure("").for_folder(str(app), str(app)).sync

@@ -29,3 +29,10 @@ def test_manifests_are_ignored_as_git_ignores_them(tmp_path):
     write(root, rules | {".git/info/exclude": "/local\n"})
     listed = git(root, "ls-files", "--others", "--exclude-standard", "*package.json").split()
     assert sorted(find_manifests(root)[0]) == sorted(listed) and len(listed) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_gitignore_counts_as_windows_saves_it(tmp_path, encoding):
+    files = dict.fromkeys(("package.json", "old/package.json", "café/package.json"), "{}")
+    root = write(tmp_path / "tree", files | {".gitignore": "old/\r\ncafé\r\n".encode(encoding)})
+    assert find_manifests(root) == (["package.json"], True)
