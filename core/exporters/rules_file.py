@@ -73,8 +73,7 @@ def publish(store: Store, mode: str, folder: str, limits: Limits, to: Path | Non
 
 def unpublish(store: Store, path: Path) -> bool:
     """Takes our block out of a file. Returns False if it had none."""
-    found = path.is_file() and OURS.search(path.read_bytes()) is not None
-    if found:
+    if found := bool(_our_block(path)):
         _write(path, "")
     remove_published(store, str(path))
     return found
@@ -106,10 +105,8 @@ def refresh_rules_files(store: Store) -> list[str]:
 
 def published_facts(store: Store) -> list[tuple[int, str]]:
     """The ids of the facts in the rules files, and near enough their words to search in."""
-    blocks = (_our_block(Path(published.path)) for published in list_published(store))
-    return [
-        (int(n), ESCAPE.sub("", words)) for ours in blocks for n, words in FACT_LINE.findall(ours)
-    ]
+    blocks = "\n".join(_our_block(Path(published.path)) for published in list_published(store))
+    return [(int(fact_id), ESCAPE.sub("", words)) for fact_id, words in FACT_LINE.findall(blocks)]
 
 
 def shows_in_git(path: Path) -> bool:
@@ -131,6 +128,15 @@ def drop_forgotten_facts(store: Store, fact_ids: list[int]) -> None:
     for path in (Path(published.path) for published in list_published(store)):
         if lines := _our_block(path).splitlines():
             _write(path, "".join(f"{n}\n" for n in lines if not any(m in n for m in marks)))
+
+
+def escaped(line: str) -> str:
+    """Escapes a fact's line, so that it imports no file and hides nothing when rendered."""
+    pieces, done = [], 0
+    for span in CODE_SPAN.finditer(line):
+        pieces += [_as_text(line[done : span.start()]), IMPORT_IN_CODE.sub(r"\\@", span[0])]
+        done = span.end()
+    return "".join(pieces) + _as_text(line[done:])
 
 
 def _our_block(path: Path) -> str:
@@ -156,7 +162,7 @@ def _shared_line(store: Store, published: Published, line: re.Match[str]) -> str
     ours = f"f.id = {fact_id} AND f.project_id = {published.project_id:d}"
     if not line["gone"]:
         wording = _wording_in(store, published, fact_id, line["words"])
-        if wording is None or (wording,) in store.tuples(f"{HOLDING} AND {ours}"):
+        if wording is None or wording in store.column(f"{HOLDING} AND {ours}"):
             return line[0]
     condition = f"{ours} AND f.status = 'current' AND {FOR_THE_TEAM}"
     now = known_facts(store.db, condition, clock.now(), store.config.general.limits)
@@ -170,10 +176,9 @@ def _wording_in(store: Store, published: Published, fact_id: int, words: str) ->
     """
     query = """SELECT text FROM facts WHERE id = ? AND project_id = ?
         UNION SELECT text FROM ledger WHERE fact_id = ? AND project_id = ? AND length(text)"""
-    wordings = (text for (text,) in store.tuples(query, (fact_id, published.project_id) * 2))
-    return max(
-        (w for w in wordings if words.startswith(escaped(safe_line(w)))), key=len, default=None
-    )
+    wordings = store.column(query, (fact_id, published.project_id) * 2)
+    fitting = [wording for wording in wordings if words.startswith(escaped(safe_line(wording)))]
+    return max(fitting, key=len, default=None)
 
 
 def _text(store: Store, published: Published) -> str:
@@ -209,15 +214,6 @@ def _write(path: Path, text: str) -> bool:
     elif new != old:
         write_atomically(path, new, new_mode=0o644)
     return new != old
-
-
-def escaped(line: str) -> str:
-    """Escapes a fact's line, so that it imports no file and hides nothing when rendered."""
-    pieces, done = [], 0
-    for span in CODE_SPAN.finditer(line):
-        pieces += [_as_text(line[done : span.start()]), IMPORT_IN_CODE.sub(r"\\@", span[0])]
-        done = span.end()
-    return "".join(pieces) + _as_text(line[done:])
 
 
 def _as_text(text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ...config.load import VaultSettings
-from ...model import Fact, Kind, Project, Receipt, Scope, Session, Status
+from ...model import Conflict, Fact, Project, Receipt, Scope, Session, Status
 from ...repo.folder_patterns import covers
 from ...review.reflect import by_theme
 from ...store.conflicts import list_conflicts
@@ -38,6 +38,16 @@ def fact_key(fact: Fact) -> str:
 
 def session_key(session: Session) -> str:
     return page_key("session", session.host, session.native_id)
+
+
+def conflict_key(conflict: Conflict) -> str:
+    return page_key("contradiction", *sorted((conflict.older.uid, conflict.newer.uid)))
+
+
+def conflict_title(conflict: Conflict) -> str:
+    if reason := conflict.reason:
+        return reason[0].upper() + reason[1:]
+    return f"Facts {conflict.older.id} and {conflict.newer.id}"
 
 
 def grouped(pairs: Iterable[tuple[K, V]]) -> defaultdict[K, list[V]]:
@@ -117,9 +127,8 @@ class Contents:
         found = (self.session_of(receipt) for receipt in self.receipts[fact.id])
         return [*{session.id: session for session in found if session}.values()]
 
-    @property
-    def decisions(self) -> list[Fact]:
-        return [fact for fact in self.facts.values() if fact.kind is Kind.DECISION]
+    def was_learned_in(self, fact: Fact, session: Session) -> bool:
+        return self.session_of(self.receipts[fact.id][0]) == session
 
 
 def _owners(store: Store, settings: VaultSettings) -> Iterator[tuple[int, Owner]]:

@@ -8,20 +8,20 @@ from ... import clock
 from ...agents import agent_label
 from ...clock import day_of
 from ...curate.advice import advise, why_they_clash
-from ...model import PASTED, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
+from ...model import PASTED, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Status
 from ...text.display import plural
-from .contents import Contents, fact_key, session_key
+from .contents import Contents, conflict_key, conflict_title, fact_key, session_key
 from .names import page_key
 from .page import (
     Draft,
     Links,
     Name,
     Page,
-    bullets,
     callout,
     code,
     doubt,
     escaped,
+    list_section,
     property_text,
     quoted,
     section,
@@ -34,16 +34,6 @@ DOUBTS = {
     "not said by you": "An agent or a script said this. `memtui confirm {0}` vouches for it.",
     "old": "Nobody has said this for a long time. If it still holds: `memtui confirm {0}`.",
 }
-
-
-def conflict_key(conflict: Conflict) -> str:
-    return page_key("contradiction", *sorted((conflict.older.uid, conflict.newer.uid)))
-
-
-def conflict_title(conflict: Conflict) -> str:
-    if reason := conflict.reason:
-        return reason[0].upper() + reason[1:]
-    return f"Facts {conflict.older.id} and {conflict.newer.id}"
 
 
 def fact_drafts(contents: Contents) -> Iterator[Draft]:
@@ -90,14 +80,9 @@ def _fact_page(contents: Contents, fact: Fact, links: Links) -> Page:
         "sessions": [links.bare(session_key(s)) for s in contents.sources(fact)[-MOST_RECEIPTS:]],
         "aliases": [*map(property_text, fact.aliases)],
     }
-    where = (
-        f"in {links.owner(owner)}"
-        if owner.project
-        else f"in {links.to(owner.key, 'all your projects')}"
-    )
-    overriding = (
-        "Overridden in its project by" if fact.scope is Scope.GLOBAL else "Here it overrides"
-    )
+    where = links.owner(owner) if owner.project else links.to(owner.key, "all your projects")
+    overriding = "Here it overrides" if owner.project else "Overridden in its project by"
+    what = "fact about the stack" if fact.kind is Kind.STACK else fact.kind
     related = [
         *(f"Replaces {links.fact(other)}" for other in contents.replaced[fact.id]),
         *(f"{overriding}: {links.fact(other)}" for other in contents.overrides[fact.id]),
@@ -105,34 +90,27 @@ def _fact_page(contents: Contents, fact: Fact, links: Links) -> Page:
         *(f"Applies to {code(path)}" for path in fact.paths),
     ]
     shown = (*SHOWN_BY_RECEIPTS, "superseded") if successor else SHOWN_BY_RECEIPTS
-    history = [
-        entry for entry in contents.history[fact.id] if entry.text and entry.action not in shown
+    history = [e for e in contents.history[fact.id] if e.text and e.action not in shown]
+    blocks = [
+        f"# {escaped(fact.text)}",
+        f"A {what} in {where}. Topic: {links.topic(topic)}.",
+        *_warnings(contents, fact, links),
+        section("Why", escaped(fact.rationale[:1].upper() + fact.rationale[1:])),
+        list_section("Instead of", map(escaped, fact.alternatives)),
+        section("Outcome", escaped(fact.outcome)),
+        section("Receipts", *_receipts(contents, fact, links)),
+        list_section("Related", related),
+        list_section("History", map(_change, history)),
     ]
-    return Page(
-        properties,
-        [
-            f"# {escaped(fact.text)}",
-            f"A {'fact about the stack' if fact.kind is Kind.STACK else fact.kind} {where}."
-            f" Topic: {links.topic(topic)}.",
-            *_warnings(contents, fact, links),
-            section("Why", escaped(fact.rationale[:1].upper() + fact.rationale[1:])),
-            section("Instead of", bullets(map(escaped, fact.alternatives))),
-            section("Outcome", escaped(fact.outcome)),
-            section("Receipts", *_receipts(contents, fact, links)),
-            section("Related", bullets(related)),
-            section("History", bullets(_change(entry) for entry in history)),
-        ],
-    )
+    return Page(properties, blocks)
 
 
 def _warnings(contents: Contents, fact: Fact, links: Links) -> Iterator[str]:
     if fact.status is Status.SUPERSEDED:
         successor = contents.facts.get(fact.superseded_by or 0)
-        yield callout(
-            "failure",
-            f"No longer true, since {day_of(fact.valid_to or fact.confirmed_at)}",
-            *([f"Replaced by {links.fact(successor)}."] if successor else []),
-        )
+        since = day_of(fact.valid_to or fact.confirmed_at)
+        lines = [f"Replaced by {links.fact(successor)}."] if successor else []
+        yield callout("failure", f"No longer true, since {since}", *lines)
     for conflict in contents.disputes[fact.id]:
         other = conflict.rival_of(fact)
         both = links.to(conflict_key(conflict), "both sides")
@@ -186,24 +164,18 @@ def _conflict_page(contents: Contents, conflict: Conflict, links: Links) -> Page
     }
     side = f"Keep {links.fact(advice.keep)}" if advice.keep else "None"
     command = f"memtui resolve {conflict.id}"
-    return Page(
-        properties,
-        [
-            f"# {escaped(conflict_title(conflict))}",
-            f"An open contradiction in {links.owner(owner)}. {escaped(why_they_clash(conflict))}",
-            callout("tip", "Suggestion", f"{side}: {advice.because}."),
-            section(f"Older, m{older.id}", links.fact(older), *_receipts(contents, older, links)),
-            section(f"Newer, m{newer.id}", links.fact(newer), *_receipts(contents, newer, links)),
-            section(
-                "To settle it",
-                bullets(
-                    [
-                        f"Keep the older: `{command} --keep {older.id}`",
-                        f"Keep the newer: `{command} --keep {newer.id}`",
-                        f"Both hold: `{command} --both`",
-                        f"Neither does: `{command} --neither`",
-                    ]
-                ),
-            ),
-        ],
-    )
+    ways = [
+        f"Keep the older: `{command} --keep {older.id}`",
+        f"Keep the newer: `{command} --keep {newer.id}`",
+        f"Both hold: `{command} --both`",
+        f"Neither does: `{command} --neither`",
+    ]
+    blocks = [
+        f"# {escaped(conflict_title(conflict))}",
+        f"An open contradiction in {links.owner(owner)}. {escaped(why_they_clash(conflict))}",
+        callout("tip", "Suggestion", f"{side}: {advice.because}."),
+        section(f"Older, m{older.id}", links.fact(older), *_receipts(contents, older, links)),
+        section(f"Newer, m{newer.id}", links.fact(newer), *_receipts(contents, newer, links)),
+        list_section("To settle it", ways),
+    ]
+    return Page(properties, blocks)

@@ -1,14 +1,13 @@
 """Reads and writes the files of a vault, as people and their editors leave them."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...files import line_ending, write_atomically
 from ...repo.walk import files_below
-from ...text.encoding import unicode_encoding
-from ...text.markdown import key_in, marked_lines
-from .merge import seal
+from ...text.markdown import marked_lines
 from .names import folded
 
 # An escaped sign, a code span or a comment.
@@ -36,7 +35,7 @@ def _errors(encoding: str) -> str:
 
 def read(path: Path) -> Saved:
     data = path.read_bytes()
-    encoding = unicode_encoding(data)
+    encoding = json.detect_encoding(data)
     text = data.decode(encoding, _errors(encoding))
     return Saved(text.replace("\r\n", "\n"), encoding, line_ending(text))
 
@@ -54,10 +53,6 @@ def note_text(path: Path) -> str:
         return read(path).text if path.suffix in (".md", ".base") and path.is_file() else ""
     except OSError:
         return ""
-
-
-def is_unedited(text: str) -> bool:
-    return f"{key_in(text)}-{seal(text)}" in text
 
 
 def links_in(text: str) -> list[str]:

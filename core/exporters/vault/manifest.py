@@ -45,15 +45,29 @@ class Entry:
 
 
 class Manifest:
-    def __init__(self, root: Path, db: "ManifestFile") -> None:
-        self._db = db
+    """Each page's file, what our side of it was, and some notes. `open_manifest` gives one."""
+
+    def __init__(self, root: Path) -> None:
+        self._path = manifest_path(root)
+        with self._explained():
+            self._db = sqlite3.connect(self._path, isolation_level=None)
+        self.entries: dict[str, Entry] = {}
+
+    def load(self, root: Path) -> None:
+        self._run("PRAGMA synchronous = OFF")
+        self._run("PRAGMA secure_delete = ON")
+        if (version := self._run("PRAGMA user_version")[0][0]) > VERSION:
+            raise RefusedError(f"{self._path} was written by a newer memtui. Upgrade memtui.")
+        if not version:
+            with self._explained():
+                self._db.executescript(SCHEMA)
         # A run that was cut short may or may not have written the page that it had announced.
-        for *row, written in db.run("SELECT * FROM pending"):
+        for *row, written in self._run("SELECT * FROM pending"):
             path = root / row[1]
             if _is_inside(row[1]) and path.is_file() and digest(read(path).text) == written:
-                db.run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
-            db.run("DELETE FROM pending WHERE key = ?", row[:1])
-        rows = db.run("SELECT key, path, wanted, naming, digest FROM pages")
+                self._run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
+            self._run("DELETE FROM pending WHERE key = ?", row[:1])
+        rows = self._run("SELECT key, path, wanted, naming, digest FROM pages")
         self.entries = {
             key: Entry(key, path, wanted, Naming(naming), hashed)
             for key, path, wanted, naming, hashed in rows
@@ -61,7 +75,7 @@ class Manifest:
         }
 
     def outline(self, key: str) -> Outline | None:
-        rows = self._db.run("SELECT outline FROM pages WHERE key = ?", (key,))
+        rows = self._run("SELECT outline FROM pages WHERE key = ?", (key,))
         return Outline(*json.loads(rows[0][0])) if rows else None
 
     @contextmanager
@@ -71,34 +85,53 @@ class Manifest:
         It is announced first, or after a crash our own new lines would pass for the person's.
         """
         row = (*astuple(entry), json.dumps([outline.properties, outline.lines]))
-        self._db.run("REPLACE INTO pending VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digest(text)))
+        self._run("REPLACE INTO pending VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digest(text)))
         yield
-        self._db.run("BEGIN")
-        self._db.run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
-        self._db.run("DELETE FROM pending WHERE key = ?", (entry.key,))
-        self._db.run("COMMIT")
+        self._run("BEGIN")
+        self._run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._run("DELETE FROM pending WHERE key = ?", (entry.key,))
+        self._run("COMMIT")
         self.entries[entry.key] = entry
 
     def move(self, entry: Entry) -> None:
         query = "UPDATE pages SET path = ?, wanted = ?, naming = ? WHERE key = ?"
-        self._db.run(query, (entry.path, entry.wanted, entry.naming, entry.key))
+        self._run(query, (entry.path, entry.wanted, entry.naming, entry.key))
         self.entries[entry.key] = entry
 
     def drop(self, key: str) -> None:
-        self._db.run("DELETE FROM pages WHERE key = ?", (key,))
+        self._run("DELETE FROM pages WHERE key = ?", (key,))
         del self.entries[key]
 
     def note(self, name: str) -> Any:
-        rows = self._db.run("SELECT value FROM notes WHERE name = ?", (name,))
+        rows = self._run("SELECT value FROM notes WHERE name = ?", (name,))
         return json.loads(rows[0][0]) if rows else None
 
     def set_note(self, name: str, value: object) -> None:
         if json.loads(text := json.dumps(value)) != self.note(name):
-            self._db.run("REPLACE INTO notes VALUES (?, ?)", (name, text))
+            self._run("REPLACE INTO notes VALUES (?, ?)", (name, text))
 
     def compact(self) -> None:
         """Drops free pages, which would keep old file names, and so a fact's words."""
-        self._db.run("VACUUM")
+        self._run("VACUUM")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _run(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._explained():
+            return self._db.execute(query, values).fetchall()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Its failures must not pass for the store's."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise RefusedError(
+                    f"{self._path} is damaged. Delete it, and the pages that you haven't edited."
+                ) from error
+            raise RefusedError(f"Can't use {self._path}: {error}.") from error
 
 
 def _is_inside(path: str) -> bool:
@@ -118,41 +151,6 @@ def open_manifest(root: Path) -> Iterator[Manifest]:
     if not (ignore := path.with_name(".gitignore")).exists():
         ignore.write_text("*\n")
     busy = RefusedError(f"Another memtui is writing the vault {root}. Try later.")
-    with Lock(path.with_name("lock"), WAIT_SECONDS, busy), closing(ManifestFile(path)) as db:
-        db.prepare()
-        yield Manifest(root, db)
-
-
-class ManifestFile:
-    """The manifest's file. Its failures must not pass for the store's."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with self._explained():
-            self._db = sqlite3.connect(path, isolation_level=None)
-
-    def prepare(self) -> None:
-        with self._explained():
-            self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;")
-            if (version := self.run("PRAGMA user_version")[0][0]) > VERSION:
-                raise RefusedError(f"{self._path} was written by a newer memtui. Upgrade memtui.")
-            if not version:
-                self._db.executescript(SCHEMA)
-
-    def run(self, query: str, values: Sequence[object] = ()) -> list[Any]:
-        with self._explained():
-            return self._db.execute(query, values).fetchall()
-
-    def close(self) -> None:
-        self._db.close()
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                raise RefusedError(
-                    f"{self._path} is damaged. Delete it, and the pages that you haven't edited."
-                ) from error
-            raise RefusedError(f"Can't use {self._path}: {error}.") from error
+    with Lock(path.with_name("lock"), WAIT_SECONDS, busy), closing(Manifest(root)) as manifest:
+        manifest.load(root)
+        yield manifest

@@ -126,18 +126,16 @@ def _merged_lines(base: Sequence[str], theirs: list[str], ours: list[str]) -> li
     if not any(base[place] for place in their.kept):  # they have rewritten all of it
         return [line for line in theirs if line_hash(line) not in outdated]
     theirs_alone = {line_hash(line) for _, lines in their.added.values() for line in lines} - {""}
+    unwanted = removed | theirs_alone
     merged: list[str] = []
     for place in range(len(base) + 1):
         if place in our.added:
             replaced, lines = our.added[place]
             # A line that they took out or rewrote doesn't come back in a new form.
             if len(replaced) == len(lines):
-                lines = [
-                    n for at, n in zip(replaced, lines, strict=True) if base[at] not in removed
-                ]
-            merged += [
-                n for n in lines if line_hash(n) not in removed and line_hash(n) not in theirs_alone
-            ]
+                pairs = zip(replaced, lines, strict=True)
+                lines = [line for at, line in pairs if base[at] not in removed]
+            merged += [line for line in lines if line_hash(line) not in unwanted]
         if place in their.added:
             merged += [n for n in their.added[place][1] if line_hash(n) not in outdated]
         if place in their.kept and place in our.kept:

@@ -8,10 +8,10 @@ from posixpath import join
 import yaml
 
 from ...clock import day_of
-from ...model import Authority, Fact, Session, Status
+from ...model import Authority, Conflict, Fact, Session, Status
 from ...text.display import printable
 from ...text.markdown import KEY_PROPERTY, code_block
-from .contents import Owner, fact_key, session_key
+from .contents import Owner, conflict_key, conflict_title, fact_key, session_key
 from .merge import seal
 from .names import digest, file_name, page_key
 
@@ -70,12 +70,12 @@ class Name:
         return join(self.folder, name + self.ending)
 
 
+@dataclass(frozen=True)
 class Links:
     """Writes wikilinks to pages, by their keys."""
 
-    def __init__(self, paths: Mapping[str, str], prefix: str) -> None:
-        self.paths = paths
-        self.prefix = prefix  # our folder, within the person's whole vault
+    paths: Mapping[str, str]
+    prefix: str  # our folder, within the person's whole vault
 
     def target(self, key: str) -> str:
         """A page's whole path, since one of the person's own notes may have the same name."""
@@ -100,6 +100,9 @@ class Links:
 
     def session(self, session: Session) -> str:
         return self.to(session_key(session), session.title, "session")
+
+    def conflict(self, conflict: Conflict) -> str:
+        return self.to(conflict_key(conflict), conflict_title(conflict))
 
     def owner(self, owner: Owner) -> str:
         return self.to(owner.key, owner.name if owner.project else "All projects")
@@ -127,6 +130,10 @@ def bullets(items: Iterable[str]) -> str:
 def section(heading: str, *blocks: str, level: int = 2) -> str:
     """A heading with its blocks, or nothing if they are all empty."""
     return "\n\n".join([f"{'#' * level} {heading}", *filter(None, blocks)]) if any(blocks) else ""
+
+
+def list_section(heading: str, items: Iterable[str], level: int = 2) -> str:
+    return section(heading, bullets(items), level=level)
 
 
 def callout(kind: str, title: str, *lines: str) -> str:

@@ -22,10 +22,10 @@ from .page import (
     Links,
     Name,
     Page,
-    bullets,
     code,
     escaped,
     fenced,
+    list_section,
     property_text,
     quoted,
     section,
@@ -43,10 +43,9 @@ def session_drafts(contents: Contents, logs: LogsBySession) -> Iterator[Draft]:
         for before, session, after in zip(padded, sessions, padded[2:], strict=False):
             folder = join(contents.owner(session).folder, "Sessions")
             title = f"{day_of(session.started_at)} {session.title}"
-            yield (
-                Name(session_key(session), folder, title, f"s{session.id}"),
-                partial(_session_page, contents, session, before, after, logs.get(session.id, ())),
-            )
+            name = Name(session_key(session), folder, title, f"s{session.id}")
+            own_logs = logs.get(session.id, ())
+            yield name, partial(_session_page, contents, session, before, after, own_logs)
 
 
 def _session_page(
@@ -58,20 +57,16 @@ def _session_page(
     links: Links,
 ) -> Page:
     owner, summary = contents.owner(session), contents.summaries[session.id]
-    goal, outcome, files = (
-        (summary.goal, summary.outcome, summary.files) if summary else ("", "", ())
-    )
     facts = contents.said_in[session.id]
     decisions = [fact for fact in facts if fact.kind is Kind.DECISION]
     others = [fact for fact in facts if fact.kind is not Kind.DECISION]
-    new = {
-        fact.id for fact in others if contents.session_of(contents.receipts[fact.id][0]) == session
-    }
+    new = [fact for fact in others if contents.was_learned_in(fact, session)]
+    agent, outcome = agent_label(session.host), summary.outcome if summary else ""
     properties = {
         "type": "session",
         "project": links.bare(owner.key),
         "date": day_of(session.started_at),
-        "agent": property_text(agent_label(session.host)),
+        "agent": property_text(agent),
         "branch": property_text(session.branch),
         "session_id": property_text(session.native_id),
         "outcome": property_text(outcome),
@@ -83,21 +78,18 @@ def _session_page(
         *([f"Before: {links.session(before)}"] if before else []),
         *([f"After: {links.session(after)}"] if after else []),
     ]
-    return Page(
-        properties,
-        [
-            f"# {escaped(session.title)}",
-            f"With {escaped(agent_label(session.host))} in {links.owner(owner)}{branch},"
-            f" {_span(session)}.",
-            section("Goal", escaped(goal)),
-            section("Outcome", escaped(outcome)),
-            section("Decisions", bullets(map(links.marked, decisions))),
-            section("Learned", bullets(links.marked(f) for f in others if f.id in new)),
-            section("Said again", bullets(links.marked(f) for f in others if f.id not in new)),
-            section("Files changed", bullets(map(code, files))),
-            section("See also", bullets(around)),
-        ],
-    )
+    blocks = [
+        f"# {escaped(session.title)}",
+        f"With {escaped(agent)} in {links.owner(owner)}{branch}, {_span(session)}.",
+        section("Goal", escaped(summary.goal if summary else "")),
+        section("Outcome", escaped(outcome)),
+        list_section("Decisions", map(links.marked, decisions)),
+        list_section("Learned", map(links.marked, new)),
+        list_section("Said again", (links.marked(fact) for fact in others if fact not in new)),
+        list_section("Files changed", map(code, summary.files if summary else ())),
+        list_section("See also", around),
+    ]
+    return Page(properties, blocks)
 
 
 def _span(session: Session) -> str:
@@ -122,7 +114,7 @@ class Logs:
     """Composes the raw logs. Events are many, so `known` holds what the last run found out."""
 
     def __init__(self, store: Store, contents: Contents, known: Mapping[str, Any]) -> None:
-        self._store, self._contents, self._known = store, contents, known
+        self._store, self._known = store, known
         self.learned: dict[str, Any] = {}
         self.unreadable: dict[int, str] = {}  # why, by session
         rows = store.tuples(
@@ -158,13 +150,11 @@ class Logs:
         """Each with whether it is a sub-agent's."""
         events = []
         if session.archived:
+            path = archive_path(self._store.home, session.host, session.native_id)
             try:
-                archive = read_archive(
-                    archive_path(self._store.home, session.host, session.native_id)
-                )
                 events = [
                     (bool(e.subagent), Event(0, session.id, e.kind, e.text, e.at, e.source_id))
-                    for e in archive.events
+                    for e in read_archive(path).events
                     if e.kind is not EventKind.TITLE
                 ]
             except StoreError as error:

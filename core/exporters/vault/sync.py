@@ -1,4 +1,4 @@
-"""Writes a vault, and keeps the configured one current."""
+"""Writes a vault, keeps the configured one current, and takes what is forgotten out of each."""
 
 import re
 import uuid
@@ -13,7 +13,6 @@ from ...maintenance.erasure import erasure_of
 from ...maintenance.forget import ForgetPlan
 from ...store import published
 from ...store.database import Store
-from ...store.published import list_vaults, promise_erasures
 from ...store.tombstones import BLANK
 from ...text.display import plural, printable
 from ...text.markdown import key_in
@@ -56,30 +55,11 @@ def require_presence(store: Store, root: Path) -> None:
 def update(
     store: Store, root: Path, manifest: Manifest, settings: VaultSettings, mode: WriteMode
 ) -> Report:
-    if mode.dry:
-        return Writer(root, manifest, mode).run(store, settings)
-    if published.owes_erasure(store, root) and not mode.forgetting and manifest.entries:
-        finish_erasure(store, root, manifest)
-    manifest.set_note("settings", asdict(replace(settings, path="")))
+    if not mode.dry:
+        if published.owes_erasure(store, root) and manifest.entries:
+            _finish_erasure(store, root, manifest)
+        manifest.set_note("settings", asdict(replace(settings, path="")))
     return Writer(root, manifest, mode).run(store, settings)
-
-
-def finish_erasure(store: Store, root: Path, manifest: Manifest) -> Report:
-    """Rewrites every page after a forget, and deletes what could still hold the old words."""
-    mode = WriteMode(thorough=True, forgetting=True)
-    report = Writer(root, manifest, mode).run(store, recorded_settings(root, manifest))
-    for folder in {root / Path(entry.path).parent for entry in manifest.entries.values()}:
-        for draft in folder.glob(f".*.md.{'[a-z0-9_]' * 8}"):  # of a write that was cut short
-            draft.unlink()
-    manifest.compact()
-    if not report.problems:
-        published.erasure_done(store, root)
-    return report
-
-
-def recorded_settings(root: Path, manifest: Manifest) -> VaultSettings:
-    settings = VaultSettings(**manifest.note("settings") or {})
-    return replace(settings, path=str(root), projects=tuple(settings.projects))
 
 
 def settings_of(store: Store, root: Path, take_over: bool = False) -> VaultSettings | None:
@@ -89,7 +69,7 @@ def settings_of(store: Store, root: Path, take_over: bool = False) -> VaultSetti
     if not manifest_path(root).exists():
         return None
     with opened(store, root, take_over) as manifest:
-        return recorded_settings(root, manifest)
+        return _recorded_settings(root, manifest)
 
 
 @contextmanager
@@ -107,27 +87,9 @@ def opened(store: Store, root: Path, take_over: bool = False) -> Iterator[Manife
         raise RefusedError(f"Can't use {error.filename or root}: {error.strerror}.") from error
 
 
-def _claim(store: Store, root: Path, manifest: Manifest, take_over: bool) -> None:
-    """A new or different store would take every page away, and they may be the last copy."""
-    token = manifest.note("token")
-    if not (token and published.is_our_token(store, token)):
-        # Git and sync services bring the pages without the record.
-        is_copied = root not in published.list_vaults(store) and key_in(
-            note_text(root / "Index.md")
-        )
-        if (manifest.entries or is_copied) and not take_over:
-            raise RefusedError(
-                f"Another memtui store wrote {root}. Name another folder, or export with"
-                " --take-over, which removes the pages of what this store lacks."
-            )
-        token = uuid.uuid4().hex  # so that the other store stops writing here
-    published.add_vault(store, root, token)
-    manifest.set_note("token", token)
-
-
 def prepare_vaults(store: Store, plan: ForgetPlan) -> Words:
     """Returns the words to look for in edited lines. Call it before the store forgets."""
-    promise_erasures(store)
+    published.promise_erasures(store)
     texts = [r"\s+".join(map(re.escape, fact.text.rstrip(".").split())) for fact in plan.facts]
     facts = "|".join(sorted(filter(None, texts), key=len, reverse=True))
     whole = re.compile(rf"(?<!\w)(?:{facts})(?!\w)", re.IGNORECASE) if facts else None
@@ -137,7 +99,7 @@ def prepare_vaults(store: Store, plan: ForgetPlan) -> Words:
 def forget_in_vaults(store: Store, words: Words) -> list[str]:
     """Rewrites every vault without what was forgotten. Returns what may still hold it, and why."""
     problems = []
-    for root in list_vaults(store):
+    for root in published.list_vaults(store):
         if not manifest_path(root).exists():
             problems.append(
                 f"The vault {root} isn't there now, or has lost its .memtui folder."
@@ -146,16 +108,50 @@ def forget_in_vaults(store: Store, words: Words) -> list[str]:
             continue
         try:
             with opened(store, root) as manifest:
-                report = finish_erasure(store, root, manifest)
+                report = _finish_erasure(store, root, manifest)
                 problems += report.problems
-                problems += (
-                    f"What you wrote on its page is in {root / p}." for p in report.kept_notes
-                )
+                for notes in report.kept_notes:
+                    problems.append(f"What you wrote on its page is in {root / notes}.")
                 _blank_edited_lines(root, manifest, words)
                 problems += _own_notes_with(root, manifest, words)
         except MemtuiError as error:
             problems.append(f"The vault {root} may still hold it. {error}")
     return problems
+
+
+def _finish_erasure(store: Store, root: Path, manifest: Manifest) -> Report:
+    """Rewrites every page after a forget, and deletes what could still hold the old words."""
+    mode = WriteMode(thorough=True, forgetting=True)
+    report = Writer(root, manifest, mode).run(store, _recorded_settings(root, manifest))
+    for folder in {root / Path(entry.path).parent for entry in manifest.entries.values()}:
+        for draft in folder.glob(f".*.md.{'[a-z0-9_]' * 8}"):  # of a write that was cut short
+            draft.unlink()
+    manifest.compact()
+    if not report.problems:
+        published.erasure_done(store, root)
+    return report
+
+
+def _recorded_settings(root: Path, manifest: Manifest) -> VaultSettings:
+    settings = VaultSettings(**manifest.note("settings") or {})
+    return replace(settings, path=str(root), projects=tuple(settings.projects))
+
+
+def _claim(store: Store, root: Path, manifest: Manifest, take_over: bool) -> None:
+    """A new or different store would take every page away, and they may be the last copy."""
+    token = manifest.note("token")
+    if not (token and published.is_our_token(store, token)):
+        # Git and sync services bring the pages without the record.
+        is_known = root in published.list_vaults(store)
+        is_copied = not is_known and key_in(note_text(root / "Index.md"))
+        if (manifest.entries or is_copied) and not take_over:
+            raise RefusedError(
+                f"Another memtui store wrote {root}. Name another folder, or export with"
+                " --take-over, which removes the pages of what this store lacks."
+            )
+        token = uuid.uuid4().hex  # so that the other store stops writing here
+    published.add_vault(store, root, token)
+    manifest.set_note("token", token)
 
 
 def _blank_edited_lines(root: Path, manifest: Manifest, words: Words) -> None:

@@ -15,29 +15,21 @@ from ...store.database import Store
 from ...text.markdown import key_in
 from .contents import Contents, grouped, with_moved_projects
 from .fact_pages import fact_drafts
-from .folder import (
-    Saved,
-    files_in,
-    is_unedited,
-    link_prefix,
-    links_in,
-    note_name,
-    note_text,
-    read,
-    whole_vault,
-)
+from .folder import Saved, files_in, link_prefix, links_in, note_name, note_text, read, whole_vault
 from .manifest import Entry, Manifest, Naming
-from .merge import Outline, hides_something, merge, outline
+from .merge import Outline, hides_something, merge, outline, seal
 from .names import digest, folded, page_key
-from .overview_pages import INDEX, overview_drafts, view_drafts
+from .overview_pages import INDEX, overview_drafts
 from .page import Links, Name, Page
 from .session_pages import Day, Logs, session_drafts
-from .topic_pages import find_syntheses, topic_drafts
 
 KEPT_NOTES = "Kept notes"
+NO_OUTLINE = Outline({}, [])
 
 
 class PageFiles:
+    """Finds the file of each page, and gives one to each page that needs it."""
+
     def __init__(self, root: Path, manifest: Manifest, forgetting: bool) -> None:
         self._root, self._manifest, self._forgetting = root, manifest, forgetting
         self._files = {folded(path): path for path in files_in(root)}
@@ -67,6 +59,11 @@ class PageFiles:
         self._given.add(folded(entry.path))
         self.entries[name.key], self.paths[name.key] = entry, entry.path
         return entry
+
+    def is_in_place(self, key: str) -> bool:
+        """Whether a page's file is where it was last written, and is to stay there."""
+        found, last = self.find(key), self._manifest.entries.get(key)
+        return bool(found and last and found.path == last.path == self.paths[key])
 
     def give_up(self, key: str) -> None:
         del self.entries[key], self.paths[key]
@@ -154,13 +151,10 @@ class Writer:
         with store.reading():  # a page must not link to what came meanwhile
             contents = Contents(store, settings, only)
             logs = Logs(store, contents, known) if settings.raw_logs else None
-            syntheses = find_syntheses(contents)
             drafts = [
                 *fact_drafts(contents),
                 *session_drafts(contents, logs.by_session if logs else {}),
-                *topic_drafts(contents, syntheses),
-                *view_drafts(),
-                *overview_drafts(contents, syntheses),
+                *overview_drafts(contents),
             ]
             days = logs.days if logs else []
             for name in (*(name for name, _ in drafts), *(log.name() for log in days)):
@@ -185,7 +179,7 @@ class Writer:
         names = [log.name(part) for part in range(1, parts + 1)]
         for name in names[1:]:
             self._files.place(name)
-        is_there = bool(names) and all(self._is_in_place(name.key) for name in names)
+        is_there = bool(names) and all(self._files.is_in_place(name.key) for name in names)
         if is_there and seen == signature and not self._mode.thorough:
             return seen, parts
         pages = logs.pages(log, self._links, self._files.place)
@@ -197,13 +191,6 @@ class Writer:
         for name in names[len(pages) :]:
             self._files.give_up(name.key)
         return signature if is_whole and faults == len(self._report.problems) else "", len(pages)
-
-    def _is_in_place(self, key: str) -> bool:
-        found = self._files.find(key)
-        return found is not None and found.path == self._files.paths[key] == self._last_path(key)
-
-    def _last_path(self, key: str) -> str:
-        return entry.path if (entry := self._manifest.entries.get(key)) else ""
 
     def _put(self, name: Name, page: Page) -> None:
         entry = replace(self._files.entries[name.key], digest=page.digest)
@@ -231,7 +218,8 @@ class Writer:
     def _updated(self, name: Name, theirs: str, ours: str) -> str:
         base = self._manifest.outline(name.key)
         if base is None:  # with no record, every difference may be the person's
-            return ours if is_unedited(theirs) else theirs
+            is_unedited = f"{key_in(theirs)}-{seal(theirs)}" in theirs
+            return ours if is_unedited else theirs
         if outline(theirs) == base != outline(ours):
             return ours
         # Obsidian rewrites a view whenever a column is dragged, and lines of YAML don't merge.
@@ -251,23 +239,19 @@ class Writer:
 
     def _keep_notes(self, found: Entry) -> None:
         saved = read(self._root / found.path)
-        base = self._manifest.outline(found.key) or Outline({}, [])
-        if not (notes := merge(base, saved.text, "").lstrip("\n")).strip():
-            (self._root / found.path).unlink()
-            self._remove_empty_folders(found.path)
-            return
-        fact = re.search(r"^id: (m\d+)$", saved.text, re.MULTILINE)
-        title = f"Notes on {fact[1] if fact else 'a ' + found.key.partition('-')[0]}"
-        name = Name(page_key("notes", found.key, notes), KEPT_NOTES, title, "more")
-        path = found.path if found.naming is Naming.THEIRS else self._files.free_path(name)
-        with self._manifest.writing(
-            Entry(name.key, path, "", Naming.NOTES), Outline({}, []), notes
-        ):
-            saved.write(self._root / path, notes)
+        base = self._manifest.outline(found.key) or NO_OUTLINE
+        path = None
+        if (notes := merge(base, saved.text, "").lstrip("\n")).strip():
+            fact = re.search(r"^id: (m\d+)$", saved.text, re.MULTILINE)
+            title = f"Notes on {fact[1] if fact else 'a ' + found.key.partition('-')[0]}"
+            name = Name(page_key("notes", found.key, notes), KEPT_NOTES, title, "more")
+            path = found.path if found.naming is Naming.THEIRS else self._files.free_path(name)
+            with self._manifest.writing(Entry(name.key, path, "", Naming.NOTES), NO_OUTLINE, notes):
+                saved.write(self._root / path, notes)
+            self._report.kept_notes.append(path)
         if path != found.path:
             (self._root / found.path).unlink()
             self._remove_empty_folders(found.path)
-        self._report.kept_notes.append(path)
 
     def _move(self, old: str, new: str) -> None:
         (self._root / new).parent.mkdir(parents=True, exist_ok=True)
