@@ -43,10 +43,7 @@ TEXTS = {
     "imports": ("alias", "module", "name"),
     "calls": ("name",),
 }
-NAMINGS = (
-    *(("packages", column) for column in ("name", "folder")),
-    *(("aliases", column) for column in ("name", "folder", "target")),
-)
+NAMINGS = {"packages": ("name", "folder"), "aliases": ("name", "folder", "target")}
 
 
 def map_path(store: Store, project_id: int) -> Path:
@@ -65,24 +62,6 @@ def remove(path: Path) -> None:
             Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?mode=rw"  # never one that was dropped meanwhile
-    return sqlite3.connect(address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
-
-
-def is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-
-
-def _version(db: sqlite3.Connection) -> int:
-    try:
-        return int(db.execute("PRAGMA user_version").fetchone()[0])
-    except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            return -1
-        raise
-
-
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
     """Yields one steady view of a map, or None if there is none that can be used."""
@@ -91,7 +70,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
         return
     with explained(path), closing(_connect(path)) as db:
         db.execute("BEGIN")
-        yield db if _version(db) == VERSION else None
+        yield db if _version(db, path) == VERSION else None
 
 
 @contextmanager
@@ -100,7 +79,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
     with explained(path):
         if path.exists():
             with closing(_connect(path)) as db:
-                usable = _version(db) in (0, VERSION)
+                usable = _version(db, path) in (0, VERSION)
             if not usable:
                 remove(path)
         if not path.exists():
@@ -109,9 +88,9 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(_connect(path)) as db:
             db.execute("PRAGMA secure_delete = ON")  # what a file no longer says is not kept
             db.execute("PRAGMA synchronous = NORMAL")
-            if not _version(db):
+            if not _version(db, path):
                 with writing(db):
-                    for table in () if _version(db) else TABLES:
+                    for table in () if _version(db, path) else TABLES:
                         db.execute(table)
                     db.execute(f"PRAGMA user_version = {VERSION}")
             yield db
@@ -120,17 +99,14 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
-    try:
+    with db:
         yield
-        db.commit()
-    finally:
-        db.rollback()
 
 
 def remove_file(db: sqlite3.Connection, path: str) -> None:
     for (file_id,) in db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
         db.execute("DELETE FROM files WHERE id = ?", (file_id,))
-        for table in ("definitions", "imports", "calls"):
+        for table in TEXTS:
             db.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))
 
 
@@ -157,8 +133,9 @@ def forget_text(store: Store, blanked: Blanker) -> None:
                 for _, name in files:
                     if blanked(name) != name:
                         remove_file(db, name)
-                for table, column in NAMINGS:
-                    db.execute(f"DELETE FROM {table} WHERE blanked({column}) != {column}")
+                for table, columns in NAMINGS.items():
+                    holds = " OR ".join(f"blanked({column}) != {column}" for column in columns)
+                    db.execute(f"DELETE FROM {table} WHERE {holds}")
             if db.total_changes != before:
                 db.execute("VACUUM")  # an index's inner pages can still hold a key that is gone
             continue
@@ -179,3 +156,15 @@ def blank_files(db: sqlite3.Connection, file_ids: Iterable[int], blanked: Blanke
             WHERE file_id = ? AND {column} != '' AND {function}({column}) != {column}""",
             ids,
         )
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    address = f"{path.absolute().as_uri()}?mode=rw"  # never one that was dropped meanwhile
+    return sqlite3.connect(address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+
+
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    """-1 for a damaged file."""
+    with suppress(DamagedStoreError), explained(path):
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
+    return -1

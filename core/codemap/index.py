@@ -5,17 +5,19 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..errors import DamagedStoreError
 from ..repo.source_files import Sources, find_sources, language_of
 from ..store.database import Store
 from ..store.tombstones import Tombstones
 from ..text.display import printable
-from .database import blank_files, is_damage, map_path, opened, remove, remove_file, writing
+from .database import blank_files, map_path, opened, remove, remove_file, writing
 
 if TYPE_CHECKING:
     from .outline import Outline
@@ -49,12 +51,8 @@ def update(
     """Updates a project's map from the files below `root`. A damaged map is made again."""
     path = map_path(store, project_id)
     sources = find_sources(root, store.config.excludes_below(root))
-    with opened(path) as db:
-        try:
-            return _update(store, db, root, sources, progress)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
+    with suppress(DamagedStoreError), opened(path) as db:
+        return _update(store, db, root, sources, progress)
     remove(path)
     with opened(path) as db:
         return _update(store, db, root, sources, progress)
@@ -74,13 +72,9 @@ def _update(
         digests = {p: known.get(p, UNREAD)[1] for p in due[start : start + BATCH]}
         batch = [_read(root, path, sources.files[path], digest) for path, digest in digests.items()]
         with writing(db):
-            changed = [
-                read for read in batch if not read.digest or read.digest != digests[read.path]
-            ]
-            ids = [_replace(db, read) for read in changed]
-            db.executemany(
-                "UPDATE files SET stamp = ? WHERE path = ?", [(r.stamp, r.path) for r in batch]
-            )
+            ids = [_replace(db, r) for r in batch if not r.digest or r.digest != digests[r.path]]
+            for read in batch:
+                db.execute("UPDATE files SET stamp = ? WHERE path = ?", (read.stamp, read.path))
             # Asked under the map's lock, so that a `forget` that ran meanwhile isn't undone.
             if store.exists("SELECT 1 FROM forgotten_text"):
                 blank_files(db, ids, _blanker(store))
@@ -97,8 +91,7 @@ def _update(
                 remove_file(db, path)
             for table, rows in layout.items():
                 db.execute(f"DELETE FROM {table}")
-                for row in rows:
-                    db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+                _insert(db, table, rows)
     return Update(parsed, len(gone))
 
 
@@ -140,18 +133,14 @@ def _replace(db: sqlite3.Connection, read: _Read) -> int:
     file_id = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
     assert file_id
     if outline := read.outline:
-        db.executemany(
-            "INSERT INTO definitions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(file_id, number, *entry) for number, entry in enumerate(outline.definitions)],
-        )
-        db.executemany(
-            "INSERT INTO imports VALUES (?, ?, ?, ?)", [(file_id, *row) for row in outline.imports]
-        )
-        db.executemany(
-            "INSERT INTO calls VALUES (?, ?, ?, ?)",
-            [
-                (file_id, name, len(sites), json.dumps(sites))
-                for name, sites in outline.calls.items()
-            ],
-        )
+        definitions = enumerate(outline.definitions)
+        calls = [(name, len(sites), json.dumps(sites)) for name, sites in outline.calls.items()]
+        _insert(db, "definitions", [(file_id, number, *entry) for number, entry in definitions])
+        _insert(db, "imports", [(file_id, *row) for row in outline.imports])
+        _insert(db, "calls", [(file_id, *row) for row in calls])
     return file_id
+
+
+def _insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

@@ -52,12 +52,6 @@ def split_name(name: str) -> tuple[str, str]:
     return before.rpartition(".")[2], last
 
 
-def is_within(definition: Definition, qualifier: str) -> bool:
-    """Whether the qualifier is its class, its module or its package."""
-    path = Path(definition.path)
-    return not qualifier or qualifier in (definition.owner, path.stem, path.parent.name)
-
-
 def definitions_named(store: Store, project_id: int, name: str) -> list[Definition] | None:
     """Finds `total`, `Cart.total` or `cart.total`. None if there is no map to ask."""
     with reading(map_path(store, project_id)) as db:
@@ -73,9 +67,12 @@ def named(db: sqlite3.Connection, name: str) -> list[Definition]:
     if located := LOCATED.fullmatch(name):
         place, name = "/" + located[1].replace("\\", "/").removeprefix("./"), located[2]
     qualifier, last = split_name(name)
-    query = f"{DEFINITIONS} WHERE name = ? AND kind != 'impl' ORDER BY path, line"
-    found = map(Definition._make, db.execute(query, (last,)))
-    return [d for d in found if is_within(d, qualifier) and f"/{d.path}".endswith(place)]
+    found = select(db, "name = ? AND kind != 'impl' ORDER BY path, line", last)
+    return [d for d in found if _is_within(d, qualifier) and f"/{d.path}".endswith(place)]
+
+
+def select(db: sqlite3.Connection, condition: str, *values: object) -> list[Definition]:
+    return [*map(Definition._make, db.execute(f"{DEFINITIONS} WHERE {condition}", values))]
 
 
 def refresh(store: Store, project_id: int, root: str | Path) -> None:
@@ -85,3 +82,9 @@ def refresh(store: Store, project_id: int, root: str | Path) -> None:
         from .index import update
 
         update(store, project_id, Path(root))
+
+
+def _is_within(definition: Definition, qualifier: str) -> bool:
+    """Whether the qualifier is its class, its module or its package."""
+    path = Path(definition.path)
+    return not qualifier or qualifier in (definition.owner, path.stem, path.parent.name)

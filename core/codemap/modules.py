@@ -8,28 +8,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePath
 
+from ..repo.source_files import Alias, Package
+
 FAMILIES = {"typescript": "javascript", "tsx": "javascript"}
 SCRIPT_ENDING = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 SCRIPT_ALIAS = re.compile(r"^(?:[@~#]/?|\$(?=lib/))")
 ENTRIES = ("", "src", "lib", "src/main")  # where a workspace package usually starts
 CRATE_ROOTS = ("lib.rs", "main.rs")
-
-
-def _join(*parts: str) -> str:
-    joined = posixpath.normpath(posixpath.join(*parts))
-    return "" if joined == "." else joined
-
-
-def _bare(script: str) -> str:
-    return SCRIPT_ENDING.sub("", script).removesuffix("/index")
-
-
-def _key(family: str, path: str) -> str:
-    """The path that an import spells: no ending, and a folder for the file that stands for it."""
-    folder, name = posixpath.split(path)
-    stem = SCRIPT_ENDING.sub("", name) if family == "javascript" else name.rpartition(".")[0]
-    stands_for = {"python": ("__init__",), "javascript": ("index",), "rust": ("mod", "lib", "main")}
-    return folder if family == "go" or stem in stands_for[family] else posixpath.join(folder, stem)
+PACKAGES = "SELECT * FROM packages ORDER BY length(name) DESC"
+ALIASES = "SELECT * FROM aliases ORDER BY length(folder) DESC, rowid"
 
 
 class Modules:
@@ -38,12 +25,8 @@ class Modules:
         self.paths: dict[int, str] = {file_id: path for file_id, path, _ in rows}
         self.families: dict[int, str] = {row[0]: FAMILIES.get(row[2], row[2]) for row in rows}
         self._taken = set(self.paths.values())
-        self._packages: list[tuple[str, str, str]] = db.execute(
-            "SELECT * FROM packages ORDER BY length(name) DESC"
-        ).fetchall()
-        self._aliases: list[tuple[str, str, str]] = db.execute(
-            "SELECT * FROM aliases ORDER BY length(folder) DESC, rowid"
-        ).fetchall()
+        self._packages = [*map(Package._make, db.execute(PACKAGES))]
+        self._aliases = [*map(Alias._make, db.execute(ALIASES))]
         self._top = PurePath((db.execute("SELECT root FROM about").fetchone() or [""])[0]).name
 
     @cached_property
@@ -85,8 +68,9 @@ class Modules:
 
     def _in_packages(self, family: str, module: str) -> list[tuple[str, str]]:
         """The folders of the packages with the longest name that fits, and the rest of it."""
-        fits = [p for p in self._packages if p[0] == family and f"{module}/".startswith(f"{p[1]}/")]
-        return [(folder, module[len(n) + 1 :]) for _, n, folder in fits if n == fits[0][1]]
+        own = (package for package in self._packages if package.family == family)
+        fits = [package for package in own if f"{module}/".startswith(f"{package.name}/")]
+        return [(p.folder, module[len(p.name) + 1 :]) for p in fits if p.name == fits[0].name]
 
     def _python(self, path: str, module: str) -> list[str]:
         tail = module.lstrip(".").replace(".", "/")
@@ -99,12 +83,9 @@ class Modules:
             if _join(folder, "__init__.py") in self._taken:  # it goes by its manifest's name
                 return [_join(folder, rest)]
         # `import json` never means `app/json.py`, as long as `app` is a package.
-        keys = [
-            key
-            for key in self._ending_in("python", tail)
-            if key == tail or f"{key.removesuffix(tail)}__init__.py" not in self._taken
-        ]
-        return _nearest(path, keys)
+        keys = self._ending_in("python", tail)
+        inner = {key for key in keys if f"{key.removesuffix(tail)}__init__.py" in self._taken}
+        return _nearest(path, [key for key in keys if key == tail or key not in inner])
 
     def _javascript(self, path: str, module: str) -> list[str]:
         if module.startswith("."):
@@ -150,6 +131,23 @@ class Modules:
             if ("rust", _join(start, first)) in self._files:
                 return [_join(start, first, *rest)]
         return [_join(folder, "src", *rest) for folder, _ in self._in_packages("rust", first)]
+
+
+def _join(*parts: str) -> str:
+    joined = posixpath.normpath(posixpath.join(*parts))
+    return "" if joined == "." else joined
+
+
+def _bare(script: str) -> str:
+    return SCRIPT_ENDING.sub("", script).removesuffix("/index")
+
+
+def _key(family: str, path: str) -> str:
+    """The path that an import spells: no ending, and a folder for the file that stands for it."""
+    folder, name = posixpath.split(path)
+    stem = SCRIPT_ENDING.sub("", name) if family == "javascript" else name.rpartition(".")[0]
+    stands_for = {"python": ("__init__",), "javascript": ("index",), "rust": ("mod", "lib", "main")}
+    return folder if family == "go" or stem in stands_for[family] else posixpath.join(folder, stem)
 
 
 def _nearest(path: str, keys: list[str]) -> list[str]:

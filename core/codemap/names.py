@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from .lookup import DEFINITIONS, Definition
+from .lookup import Definition, select
 from .modules import Modules
 
 TYPES = ("class", "interface", "struct", "enum", "trait", "type")
@@ -99,11 +99,11 @@ class Resolver:
         return found - {file_id}
 
     def _bases(self, definition: Definition) -> list[Definition]:
-        paths = (base.split(".") for base in definition.bases.split())
+        file_id, inside, bases = definition.file_id, definition.inside, definition.bases.split()
         things = (
-            t for path in paths for t in self._chain(definition.file_id, definition.inside, path)
+            thing for base in bases for thing in self._chain(file_id, inside, base.split("."))
         )
-        return [t for t in things if isinstance(t, Definition) and t != definition]
+        return [base for base in _definitions(things) if base != definition]
 
     def _targets(
         self, file_id: int, caller: int, receiver: str, name: str
@@ -216,33 +216,24 @@ class Resolver:
     def _member(self, whole: Definition, name: str) -> list[Definition]:
         if (key := (whole.file_id, whole.number, name)) not in self._members:
             self._members[key] = []
-            file = self.file(whole.file_id)
-            found = [
-                d
-                for d in file.by_name.get(name, ())
-                if d.inside == whole.number or d.owner == whole.name
-            ]
+            named = self.file(whole.file_id).by_name.get(name, ())
+            found = [d for d in named if d.inside == whole.number or d.owner == whole.name]
             family = self.modules.families[whole.file_id]
             if not found and family in ("go", "rust"):  # their methods may be in any file
-                found = [
-                    d
-                    for d in self._methods(family, name)
-                    if d.owner == whole.name and whole in self._visible(d.file_id, -1, d.owner)
-                ]
+                methods = (d for d in self._methods(family, name) if d.owner == whole.name)
+                found = [d for d in methods if whole in self._visible(d.file_id, -1, d.owner)]
             for base in () if found else self.supertypes(whole):
                 found = found or self._member(base, name)
             self._members[key] = found
         return self._members[key]
 
     def _methods_named(self, family: str, name: str) -> list[Definition]:
-        rows = self._db.execute(f"{DEFINITIONS} WHERE name = ? AND kind = 'method'", (name,))
-        return [
-            d for d in map(Definition._make, rows) if self.modules.families[d.file_id] == family
-        ]
+        methods = select(self._db, "name = ? AND kind = 'method'", name)
+        return [method for method in methods if self.modules.families[method.file_id] == family]
 
     def _file(self, file_id: int) -> _File:
-        rows = self._db.execute(f"{DEFINITIONS} WHERE file_id = ? ORDER BY number", (file_id,))
-        file = _File([*map(Definition._make, rows)], defaultdict(list), defaultdict(list))
+        definitions = select(self._db, "file_id = ? ORDER BY number", file_id)
+        file = _File(definitions, defaultdict(list), defaultdict(list))
         for definition in file.definitions:
             if definition.kind != "impl":
                 file.by_name[definition.name].append(definition)

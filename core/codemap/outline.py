@@ -66,13 +66,6 @@ class _Scope(NamedTuple):
     types: dict[str, str]  # of its variables; "" where the code doesn't say
 
 
-@cache
-def _grammar(language: str) -> tuple[Language, Query]:
-    reader, package, function = GRAMMARS[language]
-    grammar = Language(getattr(import_module(f"tree_sitter_{package}"), function)())
-    return grammar, Query(grammar, reader.QUERY)
-
-
 class _Timer:
     """In processor time, so that a busy machine doesn't cut files short."""
 
@@ -82,19 +75,6 @@ class _Timer:
     def is_up(self, _offset: int = 0) -> bool:
         self.ran_out = time.thread_time() > self._deadline
         return self.ran_out
-
-
-def _parse(grammar: Language, source: bytes, timer: _Timer) -> Tree:
-    """When time runs out, the parser is told that the file ends there."""
-    end = len(source)
-
-    def read(offset: int, _point: object) -> bytes:
-        nonlocal end
-        if timer.is_up():
-            end = min(end, offset)
-        return source[offset : min(end, offset + CHUNK)]
-
-    return Parser(grammar).parse(read)
 
 
 def outline_of(source: bytes, language: str) -> Outline:
@@ -123,7 +103,9 @@ def outline_of(source: bytes, language: str) -> Outline:
             case "call":
                 _add_call(outline, reader, node, scopes)
             case "binding":
-                _bind(scopes[-1].types, *reader.binding(node))
+                variable, type_name = reader.binding(node)
+                if variable and variable != SELF:
+                    scopes[-1].types[variable] = type_name
             case "imports":
                 outline.imports.update(
                     (alias, printable(redact(module)), name)
@@ -139,9 +121,24 @@ def outline_of(source: bytes, language: str) -> Outline:
     return outline
 
 
-def _bind(types: dict[str, str], variable: str, type_name: str) -> None:
-    if variable and variable != SELF:
-        types[variable] = type_name
+@cache
+def _grammar(language: str) -> tuple[Language, Query]:
+    reader, package, function = GRAMMARS[language]
+    grammar = Language(getattr(import_module(f"tree_sitter_{package}"), function)())
+    return grammar, Query(grammar, reader.QUERY)
+
+
+def _parse(grammar: Language, source: bytes, timer: _Timer) -> Tree:
+    """When time runs out, the parser is told that the file ends there."""
+    end = len(source)
+
+    def read(offset: int, _point: object) -> bytes:
+        nonlocal end
+        if timer.is_up():
+            end = min(end, offset)
+        return source[offset : min(end, offset + CHUNK)]
+
+    return Parser(grammar).parse(read)
 
 
 def _add_call(outline: Outline, reader: Reader, node: Node, scopes: list[_Scope]) -> None:
@@ -171,17 +168,13 @@ def _entry(found: Found, node: Node, reader: Reader, earlier: list[Entry], insid
         if around.kind in OWNERS or is_object:
             kind, owner = "method" if kind == "function" else kind, around.name
     head = reader.source[node.start_byte : found.head_end].decode(errors="replace")
+    signature = _cleaned(head.rstrip(" \t\r\n;").removesuffix("="), LONGEST_SIGNATURE)
+    signature = signature.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+    doc, bases = _cleaned(found.doc, LONGEST_DOC), " ".join(filter(None, found.bases))
     row, column = node.end_point
-    return Entry(
-        *(found.name, kind, owner, inside, node.start_point[0] + 1, row + bool(column)),
-        _cleaned(head.rstrip(" \t\r\n;").removesuffix("="), LONGEST_SIGNATURE)
-        .replace("( ", "(")
-        .replace(", )", ")")
-        .replace(" )", ")"),
-        _cleaned(found.doc, LONGEST_DOC),
-        " ".join(filter(None, found.bases)),
-        reader.returned(node),
-    )
+    lines = node.start_point[0] + 1, row + bool(column)
+    returns = reader.returned(node)
+    return Entry(found.name, kind, owner, inside, *lines, signature, doc, bases, returns)
 
 
 def _cleaned(text: str, limit: int) -> str:

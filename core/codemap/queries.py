@@ -1,4 +1,4 @@
-"""Questions to a map: definitions by parts of their names, callers, and what it holds."""
+"""What `memtui code` does: makes or drops a map, and finds definitions and callers in it."""
 
 import json
 import re
@@ -18,7 +18,7 @@ from ..store.projects import ensure_project, find_project, require_included
 from ..text.display import plural, printable
 from .database import drop_map, map_path, reading
 from .index import Progress, Update, update
-from .lookup import DEFINITIONS, Definition, has_extra, has_map, named
+from .lookup import Definition, has_extra, has_map, named, select
 from .names import VALUES, Resolver
 
 TOP_LEVEL = "(top level)"
@@ -76,6 +76,35 @@ class State:
     skipped: dict[str, int]
 
 
+def index(store: Store, folder: str, progress: Progress = lambda *_: None) -> Update:
+    _require_readable(store, folder)
+    root = _root_of(folder)
+    if root in (Path.home().resolve(), Path(root.anchor)):
+        raise RefusedError(f"{root} is no project. Run this in one, or name it with --project.")
+    project = find_project(store, folder) or ensure_project(store, folder)
+    return update(store, project.id, root, progress)
+
+
+@contextmanager
+def current_map(store: Store, folder: str, refresh: bool = True) -> Iterator[sqlite3.Connection]:
+    """Yields the folder's map, once it has caught up with the files."""
+    _require_readable(store, folder)
+    project = find_project(store, folder)
+    if project is None or not has_map(store, project.id):
+        raise NotFoundError(NO_MAP)
+    if refresh:
+        update(store, project.id, _root_of(folder))
+    with reading(map_path(store, project.id)) as db:
+        if db is None:
+            raise NotFoundError(NO_MAP)
+        yield db
+
+
+def drop(store: Store, folder: str) -> bool:
+    project = find_project(store, folder)
+    return project is not None and drop_map(store, project.id)
+
+
 def find(db: sqlite3.Connection, text: str) -> list[Definition]:
     """Finds definitions whose name or owner holds every word, whatever its case or underscores."""
     text = printable(text).strip().removesuffix("()")
@@ -84,7 +113,7 @@ def find(db: sqlite3.Connection, text: str) -> list[Definition]:
     held = "instr(replace(lower(owner || name), '_', ''), ?)"
     if not text.isascii():  # SQLite's own knows only ASCII
         db.create_function("lower", 1, str.lower)
-    query = f"{DEFINITIONS} WHERE kind != 'impl' AND {' AND '.join([held] * len(words))}"
+    rows = select(db, " AND ".join(["kind != 'impl'", *[held] * len(words)]), *words)
     exact, joined = named(db, text), "".join(words)
 
     def rank(found: Definition) -> tuple[object, ...]:
@@ -97,7 +126,6 @@ def find(db: sqlite3.Connection, text: str) -> list[Definition]:
         )
 
     # A class's name alone doesn't bring all its methods.
-    rows = map(Definition._make, db.execute(query, words))
     rest = (d for d in rows if any(word in d.name.lower().replace("_", "") for word in words))
     return [*dict.fromkeys([*exact, *sorted(rest, key=rank)])]
 
@@ -117,15 +145,6 @@ def callers(db: sqlite3.Connection, name: str) -> Callers:
                 unsure += 1
     once = {(site.path, site.line, site.name): site for site in sites}
     return Callers(wanted, [once[key] for key in sorted(once)], unsure)
-
-
-def _spellings(db: sqlite3.Connection, name: str) -> set[str]:
-    """The name, and every other that it is imported or exported under."""
-    renamed = db.execute("SELECT DISTINCT name, alias FROM imports WHERE alias != name").fetchall()
-    names = {name}
-    while more := {alias for old, alias in renamed if (old or "default") in names} - names:
-        names |= more
-    return names
 
 
 def call_sites(
@@ -165,12 +184,16 @@ def state(db: sqlite3.Connection) -> State:
     )
 
 
-def require_extra() -> None:
-    if not has_extra():
-        raise RefusedError(NO_EXTRA)
+def _spellings(db: sqlite3.Connection, name: str) -> set[str]:
+    """The name, and every other that it is imported or exported under."""
+    renamed = db.execute("SELECT DISTINCT name, alias FROM imports WHERE alias != name").fetchall()
+    names = {name}
+    while more := {alias for old, alias in renamed if (old or "default") in names} - names:
+        names |= more
+    return names
 
 
-def root_of(folder: str) -> Path:
+def _root_of(folder: str) -> Path:
     """The top of the working tree around a folder, so that a worktree is mapped as it stands."""
     folder = normalise(folder)
     root = Path(checkout_of(folder) if find_repository(folder) else folder)
@@ -179,32 +202,7 @@ def root_of(folder: str) -> Path:
     return root
 
 
-def index(store: Store, folder: str, progress: Progress = lambda *_: None) -> Update:
-    require_extra()
+def _require_readable(store: Store, folder: str) -> None:
+    if not has_extra():
+        raise RefusedError(NO_EXTRA)
     require_included(store, folder)
-    root = root_of(folder)
-    if root in (Path.home().resolve(), Path(root.anchor)):
-        raise RefusedError(f"{root} is no project. Run this in one, or name it with --project.")
-    project = find_project(store, folder) or ensure_project(store, folder)
-    return update(store, project.id, root, progress)
-
-
-@contextmanager
-def current_map(store: Store, folder: str, refresh: bool = True) -> Iterator[sqlite3.Connection]:
-    """Yields the folder's map, once it has caught up with the files."""
-    require_extra()
-    require_included(store, folder)
-    project = find_project(store, folder)
-    if project is None or not has_map(store, project.id):
-        raise NotFoundError(NO_MAP)
-    if refresh:
-        update(store, project.id, root_of(folder))
-    with reading(map_path(store, project.id)) as db:
-        if db is None:
-            raise NotFoundError(NO_MAP)
-        yield db
-
-
-def drop(store: Store, folder: str) -> bool:
-    project = find_project(store, folder)
-    return project is not None and drop_map(store, project.id)

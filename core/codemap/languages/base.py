@@ -26,6 +26,11 @@ class Found(NamedTuple):
     owner: str = ""  # where it doesn't stand inside its owner, as in Go and Rust
 
 
+def child(node: Node | None, *fields: str) -> Node | None:
+    """The child in the first of these fields that the node has."""
+    return next(filter(None, map(node.child_by_field_name, fields)), None) if node else None
+
+
 class Reader:
     """Reads the nodes of one file. `QUERY` captures them under the names of these methods."""
 
@@ -50,7 +55,7 @@ class Reader:
 
     def returned(self, node: Node) -> str:
         """The type that a definition says it returns."""
-        return self.type_name(node.child_by_field_name("return_type"))
+        return self.type_name(child(node, "return_type"))
 
     def receiver(self, node: Node) -> str:
         return self.dotted(node) or UNKNOWN
@@ -61,7 +66,7 @@ class Reader:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def field(self, node: Node, name: str) -> str:
-        return self.text(node.child_by_field_name(name))
+        return self.text(child(node, name))
 
     def dotted(self, node: Node | None) -> str:
         """Spells `a.b` or `a::b` as "a.b". Any other expression gives nothing."""
@@ -86,10 +91,7 @@ class Reader:
         return text if _DOTTED.fullmatch(text) else ""
 
     def head_end(self, node: Node, *fields: str) -> int:
-        for name in fields:
-            if child := node.child_by_field_name(name):
-                return child.start_byte
-        return node.end_byte
+        return found.start_byte if (found := child(node, *fields)) else node.end_byte
 
     def comment_above(self, node: Node) -> str:
         """The comments that stand right above it, on lines of their own."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from .base import Found, Import, Reader
+from .base import Found, Import, Reader, child
 
 KINDS = {"struct_type": "struct", "interface_type": "interface"}
 VERSION = re.compile(r"[/.]v\d+$")
@@ -28,11 +28,11 @@ class Go(Reader):
             kind = "constant" if spec.type == "const_spec" else "variable"
             return Found(self.text(node), kind, node.end_byte, self._doc(spec))
         name, doc = self.field(node, "name"), self._doc(node)
-        if shape := node.child_by_field_name("type"):
+        if shape := child(node, "type"):
             if kind := KINDS.get(shape.type, ""):
                 return Found(name, kind, shape.children[0].end_byte, doc, self._embedded(shape))
             return Found(name, "type", node.end_byte, doc)
-        receiver = node.child_by_field_name("receiver")
+        receiver = child(node, "receiver")
         owners = [self.binding(part)[1] for part in receiver.named_children] if receiver else []
         owner = "".join(owners[:1])
         kind = "method" if owner else "function"
@@ -51,33 +51,30 @@ class Go(Reader):
                 yield self.type_name(part)
             elif part.type == "field_declaration_list":
                 for field in part.named_children:
-                    if not field.child_by_field_name("name"):
-                        yield self.type_name(field.child_by_field_name("type"))
+                    if not child(field, "name"):
+                        yield self.type_name(child(field, "type"))
 
     def returned(self, node: Node) -> str:
-        result = node.child_by_field_name("result")
+        result = child(node, "result")
         if result and result.type == "parameter_list" and result.named_child_count:
             result = result.named_children[0].child_by_field_name("type")  # (*Cart, error)
         return self.type_name(result)
 
     def call(self, node: Node) -> tuple[Node | None, Node | None]:
-        called = node.child_by_field_name("function")
+        called = child(node, "function")
         if called and called.type == "index_expression":  # F[int]()
-            called = called.child_by_field_name("operand")
+            called = child(called, "operand")
         if called and called.type == "selector_expression":
-            return called.child_by_field_name("operand"), called.child_by_field_name("field")
+            return child(called, "operand"), child(called, "field")
         return None, called if called and called.type == "identifier" else None
 
     def binding(self, node: Node) -> tuple[str, str]:
         if node.type != "short_var_declaration":
-            return self.field(node, "name"), self.type_name(node.child_by_field_name("type"))
-        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+            return self.field(node, "name"), self.type_name(child(node, "type"))
+        left, right = child(node, "left"), child(node, "right")
         value = right and right.child(0)
-        value = value and (value.child_by_field_name("operand") or value)  # &T{}
-        made = value and (
-            value.child_by_field_name("type") or value.child_by_field_name("function")
-        )
-        return self.dotted(left and left.child(0)), self.type_name(made)
+        value = child(value, "operand") or value  # &T{}
+        return self.dotted(left and left.child(0)), self.type_name(child(value, "type", "function"))
 
     def imports(self, node: Node) -> Iterator[Import]:
         module, alias = self.field(node, "path")[1:-1], self.field(node, "name")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from .base import SELF, UNKNOWN, Found, Import, Reader
+from .base import SELF, UNKNOWN, Found, Import, Reader, child
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 KINDS = {
@@ -58,10 +58,10 @@ class JavaScript(Reader):
         outer = node
         while (parent := outer.parent) and parent.type in WRAPPERS:
             outer = parent
-        value = node.child_by_field_name("value") or node.child_by_field_name("right")
+        value = child(node, "value", "right")
         if value is None and node.type != "variable_declarator":
             kind = "class" if node.type == "class" else KINDS.get(node.type, "function")
-            name, end = self.dotted(node.child_by_field_name("name")), self.head_end(node, "body")
+            name, end = self.dotted(child(node, "name")), self.head_end(node, "body")
             return Found(name, kind, end, self.comment_above(outer), self._bases(node))
         if node.type == "type_alias_declaration":
             end = self.head_end(node, "value")
@@ -70,8 +70,8 @@ class JavaScript(Reader):
 
     def _assigned(self, node: Node, value: Node | None, outer: Node) -> Found | None:
         """`const f = () => …`, `f: () => …`, `A.prototype.f = function …`, or a variable."""
-        places = (node.child_by_field_name(name) for name in ("name", "property", "key", "left"))
-        before, _, name = self.dotted(next(filter(None, places), None)).rpartition(".")
+        place = child(node, "name", "property", "key", "left")
+        before, _, name = self.dotted(place).rpartition(".")
         if node.type == "export_statement":  # `export default () => …`
             name = "default"
         if value and (value.type in FUNCTIONS or value.type == "class"):
@@ -89,43 +89,41 @@ class JavaScript(Reader):
         return Found(name, kind, self.head_end(node, "value"), self.comment_above(outer))
 
     def _bases(self, node: Node) -> Iterator[str]:
-        for child in node.named_children:
-            if child.type in ("class_heritage", "extends_type_clause"):
-                for part in child.named_children:
+        for item in node.named_children:
+            if item.type in ("class_heritage", "extends_type_clause"):
+                for part in item.named_children:
                     is_clause = part.type.endswith("_clause")
                     yield from map(self.type_name, part.named_children if is_clause else [part])
 
     def call(self, node: Node) -> tuple[Node | None, Node | None]:
-        called = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+        called = child(node, "function", "constructor")
         if called is None:
-            called = node.child_by_field_name("name")
+            called = child(node, "name")
             if called is None or (called.type == "identifier" and self.text(called)[:1].islower()):
                 return None, None  # <div> is no component
         if called.type in ("await_expression", "non_null_expression"):  # `await f<T>()`, `f!()`
             called = called.named_children[0]
         if called.type == "member_expression":
-            return called.child_by_field_name("object"), called.child_by_field_name("property")
+            return child(called, "object"), child(called, "property")
         return None, called if called.type == "identifier" else None
 
     def receiver(self, node: Node) -> str:
         if node.type == "new_expression":
-            return f":{self.dotted(node.child_by_field_name('constructor'))}"
+            return f":{self.dotted(child(node, 'constructor'))}"
         return SELF if node.type == "this" else self.dotted(node) or UNKNOWN
 
     def binding(self, node: Node) -> tuple[str, str]:
         if node.type == "identifier":
             return self.text(node), ""
-        value = node.child_by_field_name("value")
+        value = child(node, "value")
         if value and (value.type in FUNCTIONS or value.type == "class" or self._required(value)):
             return "", ""
-        variable = node.child_by_field_name("name") or node.child_by_field_name("pattern")
-        made = value and (
-            value.child_by_field_name("constructor") or value.child_by_field_name("function")
-        )
-        return self.dotted(variable), self.type_name(node.child_by_field_name("type") or made)
+        variable = child(node, "name", "pattern")
+        made = child(value, "constructor", "function")
+        return self.dotted(variable), self.type_name(child(node, "type") or made)
 
     def _required(self, value: Node | None) -> str:
-        if value and self.dotted(value.child_by_field_name("function")) == "require":
+        if value and self.dotted(child(value, "function")) == "require":
             return self.field(value, "arguments").strip("()'\"` \n")
         return ""
 
@@ -135,10 +133,10 @@ class JavaScript(Reader):
             yield from self._requires(node)
         elif node.type in ("import_statement", "export_statement"):
             yield from self._clauses(node, module)
-            if any(child.type == "default" for child in node.children):
-                declared = node.child_by_field_name("declaration")
+            if any(item.type == "default" for item in node.children):
+                declared = child(node, "declaration")
                 name = declared and self.field(declared, "name")
-                if name := name or self.dotted(node.child_by_field_name("value")):
+                if name := name or self.dotted(child(node, "value")):
                     yield "default", "", name
         elif assignment := node if node.type == "assignment_expression" else node.parent:
             before, _, alias = self.field(assignment, "left").rpartition(".")
@@ -149,30 +147,30 @@ class JavaScript(Reader):
                 yield alias, "", name
 
     def _clauses(self, node: Node, module: str) -> Iterator[Import]:
-        for child in node.children:
-            match child.type:
+        for item in node.children:
+            match item.type:
                 case "import_clause" | "named_imports" | "export_clause":
-                    yield from self._clauses(child, module)
+                    yield from self._clauses(item, module)
                 case "import_specifier" | "export_specifier":
-                    name, alias = self.field(child, "name"), self.field(child, "alias")
+                    name, alias = self.field(item, "name"), self.field(item, "alias")
                     if module or alias:
                         yield alias or name, module, name
                 case "namespace_import" | "namespace_export":
-                    yield self.text(child.children[-1]), module, ""
+                    yield self.text(item.children[-1]), module, ""
                 case "identifier" if module:
-                    yield self.text(child), module, "default"
+                    yield self.text(item), module, "default"
                 case "*" if module:
                     yield "*", module, ""
 
     def _requires(self, node: Node) -> Iterator[Import]:
-        target = node.child_by_field_name("name")
-        if not (target and (module := self._required(node.child_by_field_name("value")))):
+        target = child(node, "name")
+        if not (target and (module := self._required(child(node, "value")))):
             return
         if target.type == "identifier":
             yield self.text(target), module, ""
         for part in target.named_children:
-            name = self.dotted(part.child_by_field_name("key") or part)
-            yield self.dotted(part.child_by_field_name("value")) or name, module, name
+            name = self.dotted(child(part, "key") or part)
+            yield self.dotted(child(part, "value")) or name, module, name
 
 
 class TypeScript(JavaScript):

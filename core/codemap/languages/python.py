@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from .base import SELF, SUPER, UNKNOWN, Found, Import, Reader
+from .base import SELF, SUPER, UNKNOWN, Found, Import, Reader, child
 
 
 class Python(Reader):
@@ -26,15 +26,15 @@ class Python(Reader):
             kind = "constant" if name.isupper() else "variable"
             return Found(name, kind, self.head_end(node, "right"))
         if node.type == "type_alias_statement":
-            return Found(self.type_name(node.child_by_field_name("left")), "type", node.end_byte)
-        name, body = self.field(node, "name"), node.child_by_field_name("body")
+            return Found(self.type_name(child(node, "left")), "type", node.end_byte)
+        name, body = self.field(node, "name"), child(node, "body")
         colon = body.prev_sibling if body else None
         while colon and colon.type == "comment":
             colon = colon.prev_sibling
         end, doc = colon.start_byte if colon else node.end_byte, self._docstring(body)
         if node.type == "function_definition":
             return Found(name, "function", end, doc)
-        bases = node.child_by_field_name("superclasses")
+        bases = child(node, "superclasses")
         named = map(self.type_name, bases.named_children) if bases else ()
         return Found(name, "class", end, doc, named)
 
@@ -46,16 +46,16 @@ class Python(Reader):
         return "".join(self.text(part) for part in string.children[1:-1])
 
     def call(self, node: Node) -> tuple[Node | None, Node | None]:
-        called = node.child_by_field_name("function") or node
+        called = child(node, "function") or node
         if called.type == "list_splat":  # how the grammar reads `[*f(x)]`
             called = called.named_children[0]
         if called.type == "attribute":
-            return called.child_by_field_name("object"), called.child_by_field_name("attribute")
+            return child(called, "object"), child(called, "attribute")
         return None, called if called.type == "identifier" else None
 
     def receiver(self, node: Node) -> str:
         if node.type == "call":
-            made = self.dotted(node.child_by_field_name("function"))
+            made = self.dotted(child(node, "function"))
             return SUPER if made == "super" else f":{made}" if made else UNKNOWN
         if node.type == "list_splat":
             node = node.named_children[0]
@@ -66,10 +66,10 @@ class Python(Reader):
         if node.type == "identifier":
             return self.text(node), ""
         variable = self.dotted(node.child(0))
-        if declared := node.child_by_field_name("type"):
+        if declared := child(node, "type"):
             return variable, self.type_name(declared)
-        value = node.child_by_field_name("right")
-        return variable, self.dotted(value and value.child_by_field_name("function"))
+        value = child(node, "right")
+        return variable, self.dotted(child(value, "function"))
 
     def imports(self, node: Node) -> Iterator[Import]:
         module = self.field(node, "module_name")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from .base import SELF, UNKNOWN, Found, Import, Reader
+from .base import SELF, UNKNOWN, Found, Import, Reader, child
 
 KINDS = {
     "function_item": "function",
@@ -34,13 +34,13 @@ class Rust(Reader):
     def definition(self, node: Node) -> Found | None:
         end, doc = self.head_end(node, "body", "value"), self.comment_above(node)
         if node.type == "impl_item":
-            trait = self.type_name(node.child_by_field_name("trait"))
-            owner = self.type_name(node.child_by_field_name("type")).rpartition(".")[2]
+            trait = self.type_name(child(node, "trait"))
+            owner = self.type_name(child(node, "type")).rpartition(".")[2]
             return Found(owner, "impl", end, doc, [trait])
-        name = node.child_by_field_name("name")
+        name = child(node, "name")
         if name is None or (node.type == "mod_item" and end == node.end_byte):
             return None  # `mod cart;` only points to a file
-        bounds = node.child_by_field_name("bounds")
+        bounds = child(node, "bounds")
         bases = map(self.type_name, bounds.named_children) if bounds else ()
         end = name.end_byte if node.type == "macro_definition" else end
         return Found(self.text(name), KINDS[node.type], end, doc, bases)
@@ -56,13 +56,13 @@ class Rust(Reader):
             if link and link.type in (".", "::"):
                 return link.prev_sibling or link, node
             return None, None if link and link.type == "fn" else node
-        called = node.child_by_field_name("function") or node.child_by_field_name("macro")
+        called = child(node, "function", "macro")
         if called and called.type == "generic_function":
-            called = called.child_by_field_name("function")
+            called = child(called, "function")
         if called and called.type == "field_expression":
-            return called.child_by_field_name("value"), called.child_by_field_name("field")
+            return child(called, "value"), child(called, "field")
         if called and called.type == "scoped_identifier":
-            return called.child_by_field_name("path"), called.child_by_field_name("name")
+            return child(called, "path"), child(called, "name")
         return None, called if called and called.type == "identifier" else None
 
     def receiver(self, node: Node) -> str:
@@ -73,25 +73,25 @@ class Rust(Reader):
         return SELF if path == "Self" else f".{path}" if path else UNKNOWN
 
     def binding(self, node: Node) -> tuple[str, str]:
-        variable = self.dotted(node.child_by_field_name("pattern"))
-        if declared := node.child_by_field_name("type"):
+        variable = self.dotted(child(node, "pattern"))
+        if declared := child(node, "type"):
             return variable, self.type_name(declared)
-        value = node.child_by_field_name("value")
+        value = child(node, "value")
         if value and value.type == "struct_expression":
-            return variable, self.type_name(value.child_by_field_name("name"))
-        called = self.dotted(value and value.child_by_field_name("function"))
+            return variable, self.type_name(child(value, "name"))
+        called = self.dotted(child(value, "function"))
         made, _, maker = called.rpartition(".")
         return variable, made if maker in ("new", "default") else called
 
     def imports(self, node: Node) -> Iterator[Import]:
-        return self._used(node.child_by_field_name("argument"), [])
+        return self._used(child(node, "argument"), [])
 
     def _used(self, node: Node | None, before: list[str]) -> Iterator[Import]:
         if node is None or len(before) > DEEPEST_USE:
             return
-        path = self.dotted(node.child_by_field_name("path"))
+        path = self.dotted(child(node, "path"))
         if node.type == "scoped_use_list":
-            yield from self._used(node.child_by_field_name("list"), [*before, path])
+            yield from self._used(child(node, "list"), [*before, path])
         elif node.type == "use_list":
             for part in node.named_children:
                 yield from self._used(part, [*before, ""])
