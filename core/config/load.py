@@ -123,11 +123,6 @@ class Config:
         return Settings(**{**values, **self.environment, "exclude": exclude})
 
 
-def _places(folder: str, project_root: str) -> tuple[str, ...]:
-    """A folder by its real name, by the one that it was reached by, and by its repository's."""
-    return tuple({normalise(folder), os.path.normpath(folder), project_root})
-
-
 def is_own_call(folder: str) -> bool:
     """Whether memtui's own model calls run there. An agent may clear its hooks' environment."""
     return MODEL_CALLS in parts(folder)
@@ -169,16 +164,6 @@ def with_variables(config: Config, variables: Mapping[str, str]) -> Config:
     return replace(config, environment=environment)
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    text = read_config_text(path)
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        excludes_twice = "overwrite" in str(error) and len(EXCLUDE_LINE.findall(text)) > 1
-        advice = f" {ONE_EXCLUDE}" if excludes_twice else ""
-        raise ConfigError(f"{path} is not valid TOML: {error}.{advice}") from None
-
-
 def read_config_text(path: Path) -> str:
     try:
         data = path.read_bytes()
@@ -191,3 +176,18 @@ def read_config_text(path: Path) -> str:
         raise ConfigError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = read_config_text(path)
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        excludes_twice = "overwrite" in str(error) and len(EXCLUDE_LINE.findall(text)) > 1
+        advice = f" {ONE_EXCLUDE}" if excludes_twice else ""
+        raise ConfigError(f"{path} is not valid TOML: {error}.{advice}") from None
+
+
+def _places(folder: str, project_root: str) -> tuple[str, ...]:
+    """A folder by its real name, by the one that it was reached by, and by its repository's."""
+    return tuple({normalise(folder), os.path.normpath(folder), project_root})

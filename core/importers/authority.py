@@ -20,25 +20,10 @@ PROJECTS_STORES = (".claude", ".agents")
 
 def is_persons_own(path: Path, subfolders: tuple[str, ...] = OWN_RULES) -> bool:
     """Whether it lies where an agent keeps the person's files for all projects."""
-    if (home := _agents_home(path)) is None or repository_around(path):
+    if (home := _agents_home(path)) is None or _repository_around(path):
         return False
     below = path.relative_to(home).parts
     return len(below) <= 1 or below[0] in subfolders
-
-
-def repository_around(path: Path) -> Path | None:
-    """The checkout that a file lies in, or that a link leads into. A home folder is none."""
-    home = _agents_home(path)
-    not_projects = {folder.resolve() for folder in (Path.home(), home) if folder}
-    # People link their agents' settings to a repository of dotfiles.
-    for spelling in (path,) if home else (path, path.resolve()):
-        for folder in (spelling, *spelling.parents):
-            if folder.resolve() == Path.home().resolve():
-                break
-            is_checkout = any(os.path.exists(folder / mark) for mark in CHECKOUTS)
-            if is_checkout and folder.resolve() not in not_projects:
-                return folder
-    return None
 
 
 def is_home(folder: Path) -> bool:
@@ -46,18 +31,10 @@ def is_home(folder: Path) -> bool:
     return folder.resolve() == Path.home().resolve() or _agents_home(folder) == folder
 
 
-def _agents_home(path: Path) -> Path | None:
-    homes = [Path.home() / agent.home for agent in AGENTS.values() if agent.home]
-    moved = (os.environ.get(agent.home_variable) for agent in AGENTS.values())
-    homes += [Path(folder) for folder in moved if folder]
-    spellings = (spelling for home in homes for spelling in (home, home.resolve()))
-    return next((home for home in spellings if path.is_relative_to(home)), None)
-
-
 def project_around(path: Path, searched: Path | None) -> Path | None:
     """The project that a file came with. A download has no `.git`, so `searched` may be it."""
     beside = path.parent.parent if path.parent.name in PROJECTS_STORES else None
-    folders = (repository_around(path), searched, None if _agents_home(path) else beside)
+    folders = (_repository_around(path), searched, None if _agents_home(path) else beside)
     return next((folder for folder in folders if folder and not is_home(folder)), None)
 
 
@@ -88,6 +65,29 @@ def limit(source: Source, path: Path, project: Path | None, is_mine: bool) -> No
         source.notes.append(f"{path.name} came with a project, so its facts stay in that project.")
     if source.owner is Owner.STRANGER:
         _disown(source)
+
+
+def _repository_around(path: Path) -> Path | None:
+    """The checkout that a file lies in, or that a link leads into. A home folder is none."""
+    home = _agents_home(path)
+    not_projects = {folder.resolve() for folder in (Path.home(), home) if folder}
+    # People link their agents' settings to a repository of dotfiles.
+    for spelling in (path,) if home else (path, path.resolve()):
+        for folder in (spelling, *spelling.parents):
+            if folder.resolve() == Path.home().resolve():
+                break
+            is_checkout = any(os.path.exists(folder / mark) for mark in CHECKOUTS)
+            if is_checkout and folder.resolve() not in not_projects:
+                return folder
+    return None
+
+
+def _agents_home(path: Path) -> Path | None:
+    homes = [Path.home() / agent.home for agent in AGENTS.values() if agent.home]
+    moved = (os.environ.get(agent.home_variable) for agent in AGENTS.values())
+    homes += [Path(folder) for folder in moved if folder]
+    spellings = (spelling for home in homes for spelling in (home, home.resolve()))
+    return next((home for home in spellings if path.is_relative_to(home)), None)
 
 
 def _keep_in_project(source: Source, project: Path) -> None:

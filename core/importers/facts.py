@@ -53,6 +53,7 @@ class FactImporter:
         self.action, self.store, self.source = action, action.store, source
         self.places, self.matches = places, matches
         self.tombstones = Tombstones(self.store)
+        self.is_own = source.owner is Owner.PERSON
         self.successors = {memory.replaced_by for memory in source.memories if not memory.merged}
         # What holds goes first, or it could be taken for a repeat of the wording that it replaced.
         memories = sorted(source.memories, key=lambda m: (m.status in RETIRED, m.at or 0))
@@ -94,10 +95,6 @@ class FactImporter:
         self.action.at = self.action.began_at
         for a, b, reason in self.action.in_turns(self.source.clashes):
             self._clash(a, b, reason)
-
-    @property
-    def _is_own(self) -> bool:
-        return self.source.owner is Owner.PERSON
 
     def _is_global(self, memory: ImportedMemory) -> bool:
         return self.places.scope_of(memory, self.source) is Scope.GLOBAL
@@ -193,10 +190,9 @@ class FactImporter:
         receipt = replace(receipt, session_id=sessions[0][0], agent=sessions[0][1])
         query = "SELECT 1 FROM events WHERE session_id = ? AND kind = 'prompt' AND instr(text, ?)"
         said = self.store.exists(query, (receipt.session_id, receipt.quote))
-        is_theirs = said and self._is_own and receipt.authority is Authority.AGENT
-        return (
-            replace(receipt, speaker=PERSON, authority=Authority.PERSON) if is_theirs else receipt
-        )
+        if said and self.is_own and receipt.authority is Authority.AGENT:
+            return replace(receipt, speaker=PERSON, authority=Authority.PERSON)
+        return receipt
 
     def _learn(self, entry: Entry, receipt: Receipt) -> Fact:
         memory, claim, project_id = entry.memory, entry.claim, entry.project_id
@@ -210,7 +206,7 @@ class FactImporter:
         # The source's status decides, not how sure it was.
         sure = replace(claim, confidence=max(claim.confidence, SURE)) if holds else claim
         # Only the person's own store may retire a fact of theirs by announcing a change.
-        statement = Statement(sure, receipt.quote, self._is_own and memory.key in self.successors)
+        statement = Statement(sure, receipt.quote, self.is_own and memory.key in self.successors)
         fact = learn(
             self.action, statement, receipt, project_id, only_propose=not holds, nearby=nearby
         )
@@ -276,7 +272,7 @@ class FactImporter:
 
     def _stands_here(self, fact: Fact, memory: ImportedMemory, ended_at: float) -> bool:
         """Against the person's own store, only by a higher authority or by being said since."""
-        if not self._is_own:
+        if not self.is_own:
             return not self._rests_on_this_source(fact)
         authority, said_at = self.store.db.execute(
             "SELECT max(authority), max(at) FROM receipts WHERE fact_id = ? AND speaker != ?"
@@ -288,20 +284,18 @@ class FactImporter:
 
     def _rests_on_this_source(self, fact: Fact) -> bool:
         """Nobody else said it, and the person has neither confirmed nor pinned it."""
+        if fact.authority >= Authority.PERSON or fact.pinned:
+            return False
         query = "SELECT speaker, source FROM receipts WHERE fact_id = ?"
-        return (
-            fact.authority < Authority.PERSON
-            and not fact.pinned
-            and all(
-                speaker == self.source.system and file.startswith(self.source.within)
-                for speaker, file in self.store.tuples(query, (fact.id,))
-            )
+        return all(
+            speaker == self.source.system and file.startswith(self.source.within)
+            for speaker, file in self.store.tuples(query, (fact.id,))
         )
 
     def _clash(self, a: str, b: str, reason: str) -> None:
         """Opens a conflict that the source marks, but once: the person may have settled it."""
         sides = facts_by_id(self.store, (self.facts.get(key, 0) for key in (b, a)))
-        may_mark = self._is_own or any(map(self._rests_on_this_source, sides))
+        may_mark = self.is_own or any(map(self._rests_on_this_source, sides))
         if may_mark and {a, b} & self.fresh and [side.in_force for side in sides] == [True, True]:
             reason = one_line(safe_text(reason), 200) or f"marked in {self.source.system}"
             if not conflict_between(self.store, sides[0].id, sides[1].id)[0]:

@@ -54,10 +54,8 @@ class _Index(Generic[T]):
 
 def _words(claim: Claim) -> list[Hashable]:
     """The last stands for all of them, and is shared only with a repeat."""
-    return [
-        *parse_text(claim.text, claim.negated, claim.alternatives).links,
-        gist(claim.text).words,
-    ]
+    links = parse_text(claim.text, claim.negated, claim.alternatives).links
+    return [*links, gist(claim.text).words]
 
 
 def _are_related(a: Claim, b: Claim) -> bool:

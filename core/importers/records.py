@@ -5,8 +5,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from ..errors import UnreadableError
 from ..model import Authority, Kind, Scope, Status
 from ..transcripts.base import Record
+
+
+class UnknownFileError(UnreadableError):
+    """A file is sound, but nothing to import. In a folder, it is skipped."""
 
 
 class Owner(Enum):
@@ -28,8 +33,8 @@ class Quote:
 class ImportedMemory:
     """One statement as another system holds it."""
 
-    key: str  # the same at every import, and how others in the source refer to it
-    text: str
+    key: str = ""  # the same at every import, and how others in the source refer to it
+    text: str = ""
     file: Path
     line: int | None = None
     at: float | None = None  # None: the source says so now, and gives no date

@@ -40,43 +40,6 @@ EVENTS_AT_ONCE = 100
 Progress = Callable[[int, int], None]
 
 
-def store_log(action: ImportAction, log: Log, system: str, places: Places) -> None:
-    """Stores one session. It isn't distilled, since the other system's facts come with it."""
-    store, host = action.store, one_line(safe_text(log.host), 40)
-    held = """SELECT 1 FROM sessions WHERE native_id = ? AND imported_from IS NOT ?
-        AND (event_count OR archived)"""
-    events, sessions = _events(store, log, system, places), set()
-    for batch in action.in_turns(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
-        names = {event.origin.session for event in batch}
-        ours = {name for name in names if store.exists(held, (name, system))}
-        batch = [event for event in batch if event.origin.session not in ours]
-        for session_id in write_events(store, host, batch, imported=True).sessions:
-            update_session(store, session_id, imported_from=system)
-            sessions.add(session_id)
-        action.sessions |= sessions
-    for session_id in sessions if log.goal and log.outcome else ():
-        blanked = Tombstones(store).blanked
-        goal, outcome = (blanked(safe_text(text), 0) for text in (log.goal, log.outcome))
-        save_model_summary(store, session_id, one_line(goal, 300), one_line(outcome, 300))
-
-
-def _events(store: Store, log: Log, system: str, places: Places) -> Iterator[NewEvent]:
-    # The other system has chosen what to keep.
-    settings = replace(store.config.general, sync=True, mode="full", minimize=False)
-    state: dict[str, Any] = {}
-    for record in log.records:
-        origin = replace(record.origin, folder=places.folder(record.origin.folder))
-        if places.excludes(origin.folder):
-            continue
-        selector = Selector(state, origin, settings)
-        kept = [said for part in record.parts for said in selector.events(part)]
-        for number, said in enumerate(kept):
-            name = f"{system}:{record.key}:{number}".encode(errors="replace")
-            uid = hashlib.sha256(name).digest()[:16]
-            source_id = record.source_id and safe_text(record.source_id)
-            yield NewEvent(uid, uid, origin, source_id, said.kind, said.text, record.at, settings)
-
-
 class PreviewStore(Store):
     """A throwaway copy of the store, in a file with no name that is gone at any exit."""
 
@@ -133,9 +96,8 @@ def may_be_mine(path: Path) -> bool:
     with _reading(path):
         if path.is_file() and is_export(path):
             return True
-    return any(
-        source.may_be_mine and not source.is_shipped for source in _read(path, is_mine=False)
-    )
+    sources = _read(path, is_mine=False)
+    return any(source.may_be_mine and not source.is_shipped for source in sources)
 
 
 def _read(path: Path, is_mine: bool) -> list[Source]:
@@ -195,16 +157,14 @@ def _take_in(
     progress: Progress,
 ) -> None:
     places, matches = Places(action.store, destination, sources), Matches(action)
-    importers = [
-        FactImporter(action, source, places, matches) for source in action.in_turns(sources)
-    ]
+    importers = [FactImporter(action, one, places, matches) for one in action.in_turns(sources)]
     total, done = sum(len(importer.memories) for importer in importers), count()
     with action.unlocked():
         for importer in importers:
             importer.prepare(lambda: progress(next(done), total))
     for importer in action.in_turns(importers):
         for log in importer.source.logs:
-            store_log(action, log, importer.source.system, places)
+            _store_log(action, log, importer.source.system, places)
         importer.run()
         outcome.notes += [note for note in importer.source.notes if note not in outcome.notes]
     if forgotten := sum(importer.forgotten for importer in importers):
@@ -215,6 +175,43 @@ def _take_in(
             " yours."
         )
     outcome.notes += places.notes()
+
+
+def _store_log(action: ImportAction, log: Log, system: str, places: Places) -> None:
+    """Stores one session. It isn't distilled, since the other system's facts come with it."""
+    store, host = action.store, one_line(safe_text(log.host), 40)
+    held = """SELECT 1 FROM sessions WHERE native_id = ? AND imported_from IS NOT ?
+        AND (event_count OR archived)"""
+    events, sessions = _events(store, log, system, places), set()
+    for batch in action.in_turns(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
+        names = {event.origin.session for event in batch}
+        ours = {name for name in names if store.exists(held, (name, system))}
+        batch = [event for event in batch if event.origin.session not in ours]
+        for session_id in write_events(store, host, batch, imported=True).sessions:
+            update_session(store, session_id, imported_from=system)
+            sessions.add(session_id)
+        action.sessions |= sessions
+    for session_id in sessions if log.goal and log.outcome else ():
+        blanked = Tombstones(store).blanked
+        goal, outcome = (blanked(safe_text(text), 0) for text in (log.goal, log.outcome))
+        save_model_summary(store, session_id, one_line(goal, 300), one_line(outcome, 300))
+
+
+def _events(store: Store, log: Log, system: str, places: Places) -> Iterator[NewEvent]:
+    # The other system has chosen what to keep.
+    settings = replace(store.config.general, sync=True, mode="full", minimize=False)
+    state: dict[str, Any] = {}
+    for record in log.records:
+        origin = replace(record.origin, folder=places.folder(record.origin.folder))
+        if places.excludes(origin.folder):
+            continue
+        selector = Selector(state, origin, settings)
+        kept = [said for part in record.parts for said in selector.events(part)]
+        for number, said in enumerate(kept):
+            name = f"{system}:{record.key}:{number}".encode(errors="replace")
+            uid = hashlib.sha256(name).digest()[:16]
+            source_id = record.source_id and safe_text(record.source_id)
+            yield NewEvent(uid, uid, origin, source_id, said.kind, said.text, record.at, settings)
 
 
 def _archive_again(store: Store, session_ids: list[int], outcome: Outcome) -> None:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -126,24 +126,16 @@ def find_manifests(root: Path, is_excluded: Excluded = None) -> tuple[list[str],
     return found[:MOST_FILES], len(found) <= MOST_FILES and os.path.isdir(root)
 
 
-def _is_searched(parent: str, name: str) -> bool:
-    is_hidden = name.startswith(".") and parent + name not in CI_FOLDERS
-    is_near = parent.count("/") < DEEPEST
-    return is_near and name.isprintable() and not is_hidden and name not in NOT_OURS
-
-
 def signature(root: Path) -> str:
     """A digest that differs once a manifest has come, gone or changed."""
-
-    def marks() -> Iterator[object]:
-        for path in find_manifests(root)[0]:
-            try:
-                stat = (root / path).stat()
-                yield path, stat.st_size, stat.st_mtime_ns
-            except OSError:
-                yield path
-
-    return hashlib.sha256(repr((str(root), *marks())).encode()).hexdigest()[:32]
+    marks: list[object] = [str(root)]
+    for path in find_manifests(root)[0]:
+        try:
+            stat = (root / path).stat()
+            marks.append((path, stat.st_size, stat.st_mtime_ns))
+        except OSError:
+            marks.append(path)
+    return hashlib.sha256(repr(tuple(marks)).encode()).hexdigest()[:32]
 
 
 def read_checkout(root: Path, is_excluded: Excluded = None) -> Checkout:
@@ -157,12 +149,21 @@ def read_checkout(root: Path, is_excluded: Excluded = None) -> Checkout:
     return checkout
 
 
+def _is_searched(parent: str, name: str) -> bool:
+    is_hidden = name.startswith(".") and parent + name not in CI_FOLDERS
+    is_near = parent.count("/") < DEEPEST
+    return is_near and name.isprintable() and not is_hidden and name not in NOT_OURS
+
+
 def _read(root: Path, path: str) -> Manifest:
+    if not Path(os.path.realpath(root / path)).is_relative_to(os.path.realpath(root)):
+        raise UnreadableError("a link out of the project")
+    if not os.path.isfile(root / path):
+        raise UnreadableError("not a regular file")
     name = path.rpartition("/")[2]
     if LOCKS.fullmatch(name) or MARKERS.fullmatch(name) or path.startswith(CI_FOLDERS):
-        _require_file(root, path)
         return Manifest(path)
-    text = _text(root, path)
+    text = _text(root / path)
     try:
         if name.endswith(".json"):
             data = json.loads(text)
@@ -194,21 +195,12 @@ def _yaml(text: str) -> object:
     return yaml.load(text, yaml.BaseLoader) or {}
 
 
-def _require_file(root: Path, path: str) -> None:
-    if not Path(os.path.realpath(root / path)).is_relative_to(os.path.realpath(root)):
-        raise UnreadableError("a link out of the project")
-    if not os.path.isfile(root / path):
-        raise UnreadableError("not a regular file")
-
-
-def _text(root: Path, path: str) -> str:
+def _text(file: Path) -> str:
     try:
-        _require_file(root, path)
-        if (root / path).stat().st_size > LARGEST:
-            raise UnreadableError(f"larger than {LARGEST // 1024} KB")
-        try:
-            return read_text(root / path)
-        except UnreadableError:
-            raise UnreadableError("not text") from None
+        if file.stat().st_size <= LARGEST:
+            return read_text(file)
+    except UnreadableError:
+        raise UnreadableError("not text") from None
     except (OSError, ValueError) as error:
         raise UnreadableError(str(getattr(error, "strerror", error)).lower()) from None
+    raise UnreadableError(f"larger than {LARGEST // 1024} KB")

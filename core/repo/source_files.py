@@ -77,9 +77,8 @@ def find_sources(root: Path, is_excluded: Callable[[str], bool] = lambda _: Fals
         for name, entry in folder.files.items():
             is_wanted = language_of(name) or name in MANIFESTS or TSCONFIG.fullmatch(name)
             try:
-                if (is_wanted or entry.is_symlink()) and not (
-                    name in NEVER or folder.ignores(name)
-                ):
+                is_reported = entry.is_symlink() and name not in NEVER
+                if (is_wanted or is_reported) and not folder.ignores(name):
                     _add(sources, entry, folder.path + name)
             except (OSError, UnicodeEncodeError):
                 sources.passed_over["unreadable"] += 1

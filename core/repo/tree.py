@@ -1,4 +1,4 @@
-"""The files of a checkout, as git lists them or, without git, as a walk finds them."""
+"""The files of a checkout, as git lists them or a walk finds them, and where renamed ones went."""
 
 import os
 from collections import Counter, defaultdict
@@ -14,11 +14,10 @@ MOST_WALKED = 100_000
 LARGEST_READ = 512 * 1024
 # They come and go, so their absence says nothing. With git, .gitignore decides.
 GENERATED = {"node_modules", "venv", "__pycache__", "target", "dist", "build", "coverage", "out"}
+GENERATED |= {".git", ".hg", ".svn", ".venv", ".tox", ".next", ".cache", "site-packages"}
 ALIKE = 0.5  # git's own threshold
 MOST_MOVED = 3000
 MOST_COMPARED = 300
-
-GENERATED |= {".git", ".hg", ".svn", ".venv", ".tox", ".next", ".cache", "site-packages"}
 
 
 class Tree:
@@ -31,8 +30,7 @@ class Tree:
     @cached_property
     def tags(self) -> dict[str, str]:
         """Each path with git's tag for it. Without git, every file is new."""
-        listed = self.git.listing()
-        if listed is None:
+        if (listed := self.git.listing()) is None:
             return dict.fromkeys(islice(files_below(self.root, _is_generated), MOST_WALKED), "?")
         return listed
 
@@ -95,15 +93,9 @@ def leads_into(outer: str, path: str) -> bool:
     return path == outer or (outer.endswith("/") and path.startswith(outer))
 
 
-def _last_part(path: str) -> str:
-    return path.rstrip("/").rpartition("/")[2]
-
-
-def _is_generated(name: str) -> bool:
-    return name in GENERATED or name.endswith("_cache")
-
-
 class Renames:
+    """Follows files and folders through commits, the index and the working tree."""
+
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._committed = cache(tree.git.committed_since)
@@ -147,13 +139,21 @@ class Renames:
             for path in (rivals(old) if was else ())
             if (likeness := len(was & lines_of(path)) / max(len(was), len(lines_of(path)))) >= ALIKE
         ]
-        origins: dict[str, str] = {}
-        paired = set()
+        moved: dict[str, str] = {}
+        taken = set()
         for _, old, path in sorted(pairs, reverse=True):
-            if old not in paired and path not in origins:
-                origins[path] = old
-                paired.add(old)
-        return {old: path for path, old in origins.items()}
+            if old not in moved and path not in taken:
+                moved[old] = path
+                taken.add(path)
+        return moved
+
+
+def _last_part(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2]
+
+
+def _is_generated(name: str) -> bool:
+    return name in GENERATED or name.endswith("_cache")
 
 
 def _lines(content: bytes) -> frozenset[bytes]:

@@ -1,4 +1,4 @@
-"""Walks a tree of folders, and leaves out what git would ignore if asked to. Git is not run."""
+"""Git's ignore files, and a walk through a tree of folders that can heed them. Git is not run."""
 
 import os
 import re
@@ -56,48 +56,6 @@ def exclude_rule(checkout: Path, path: Path) -> ExcludeRule | None:
     return ExcludeRule(repository.git_folder / EXCLUDE, line.encode())
 
 
-def is_ignored(path: str, files: list[IgnoreFile]) -> bool:
-    """Asks the nearest file that says anything about the path. A folder's ends in a slash."""
-    for start, patterns, verdicts in files:
-        if (found := patterns.match(path[start:])) and found.lastindex:
-            return verdicts[found.lastindex - 1]
-    return False
-
-
-def outer_ignore_files(folder: Path) -> list[IgnoreFile]:
-    """Reads those that are no part of a checkout: the repository's, then the person's."""
-    if (repository := find_repository(str(folder))) is None:
-        return []
-    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
-    configs = (settings / "config", Path.home() / ".gitconfig")
-    named = [name for config in configs for name in EXCLUDES_FILE.findall(read_file(config))]
-    own = Path(os.path.expanduser(named[-1].strip())) if named else settings / "ignore"
-    return read_ignore_file(repository.git_folder / EXCLUDE) + read_ignore_file(own)
-
-
-def read_ignore_file(file: Path, folder: str = "") -> list[IgnoreFile]:
-    """Compiles a file's patterns with pathspec. `folder` is the path that they start from.
-
-    Its own matcher also judges the folders above a path, and then differs from git after a `!`
-    that keeps a folder. A walk has judged those, so here a pattern counts for the last part only.
-    """
-    lines = (line for line in read_file(file).splitlines() if line.strip() and line[0] != "#")
-    # `a/**` is what is in `a`, and not `a` itself, so `!a/b` can still keep a file.
-    if not (wanted := [f"{line}/*" if line.endswith("/**") else line for line in lines]):
-        return []
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to import
-
-    options, verdicts = [], []
-    for line in reversed(wanted):  # the last that matches decides
-        with suppress(ValueError, re.error):  # git passes over a bad pattern too
-            regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
-            if isinstance(regex, str) and len(re.findall(r"\*+", line)) <= MOST_STARS:
-                regex = re.sub(r"\(\?P<\w+>/\)", "/$", regex)
-                options.append(re.compile(f"({'' if regex[0] == '^' else '.*'}{regex})").pattern)
-                verdicts.append(bool(ignores))
-    return [IgnoreFile(len(folder), re.compile("|".join(options)), verdicts)] if options else []
-
-
 @dataclass
 class Folder:
     path: str  # from the root, ending in a slash; empty for the root
@@ -113,7 +71,10 @@ class Folder:
 
     def ignores(self, name: str) -> bool:
         """Whether git would ignore a file here, or a folder, whose name ends in a slash."""
-        return is_ignored(self.path + name, self.ignore_files)
+        for start, patterns, verdicts in self.ignore_files:  # the nearest that speaks of it decides
+            if (found := patterns.match((self.path + name)[start:])) and found.lastindex:
+                return verdicts[found.lastindex - 1]
+        return False
 
 
 def walk(root: Path, gitignore: bool = False, follow_links: bool = False) -> Iterator[Folder]:
@@ -121,13 +82,13 @@ def walk(root: Path, gitignore: bool = False, follow_links: bool = False) -> Ite
 
     Links are never followed twice to one folder, nor up to one that holds the root.
     """
-    outer = outer_ignore_files(root) if gitignore else []
+    outer = _outer_ignore_files(root) if gitignore else []
     waiting, seen = deque([Folder("", root, outer)]), {root, *root.parents}
     while waiting:
         folder = waiting.popleft()
         _list(folder, follow_links)
         if gitignore and (own := folder.files.get(".gitignore")) and not own.is_symlink():
-            folder.ignore_files = read_ignore_file(Path(own), folder.path) + folder.ignore_files
+            folder.ignore_files = _read_ignore_file(Path(own), folder.path) + folder.ignore_files
         yield folder
         for name in folder.folders:
             place = folder.place / name
@@ -163,3 +124,37 @@ def _list(folder: Folder, follow_links: bool) -> None:
 
 def _links_to_a_folder(entry: os.DirEntry[str]) -> bool:
     return entry.is_symlink() and os.path.isdir(entry)
+
+
+def _outer_ignore_files(folder: Path) -> list[IgnoreFile]:
+    """Reads those that are no part of a checkout: the repository's, then the person's."""
+    if (repository := find_repository(str(folder))) is None:
+        return []
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    configs = (settings / "config", Path.home() / ".gitconfig")
+    named = [name for config in configs for name in EXCLUDES_FILE.findall(read_file(config))]
+    own = Path(os.path.expanduser(named[-1].strip())) if named else settings / "ignore"
+    return _read_ignore_file(repository.git_folder / EXCLUDE) + _read_ignore_file(own)
+
+
+def _read_ignore_file(file: Path, folder: str = "") -> list[IgnoreFile]:
+    """Compiles a file's patterns with pathspec. `folder` is the path that they start from.
+
+    Its own matcher also judges the folders above a path, and then differs from git after a `!`
+    that keeps a folder. A walk has judged those, so here a pattern counts for the last part only.
+    """
+    lines = (line for line in read_file(file).splitlines() if line.strip() and line[0] != "#")
+    # `a/**` is what is in `a`, and not `a` itself, so `!a/b` can still keep a file.
+    if not (wanted := [f"{line}/*" if line.endswith("/**") else line for line in lines]):
+        return []
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to import
+
+    options, verdicts = [], []
+    for line in reversed(wanted):  # the last that matches decides
+        with suppress(ValueError, re.error):  # git passes over a bad pattern too
+            regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
+            if isinstance(regex, str) and len(re.findall(r"\*+", line)) <= MOST_STARS:
+                regex = re.sub(r"\(\?P<\w+>/\)", "/$", regex)
+                options.append(re.compile(f"({'' if regex[0] == '^' else '.*'}{regex})").pattern)
+                verdicts.append(bool(ignores))
+    return [IgnoreFile(len(folder), re.compile("|".join(options)), verdicts)] if options else []

@@ -110,6 +110,21 @@ def stances(text: str) -> list[Stance]:
     return found
 
 
+def assumed_manager(text: str) -> Stance | None:
+    """The package manager that a rule assumes, as in "run `npm test` before committing"."""
+    said = " ".join(text.lower().replace("’", "'").split())
+    if len(said) > LONGEST or not (found := _COMMAND.search(said)):
+        return None
+    shape = f"{said[: found.start()]}@{said[found.end() :]}"
+    member = SPELLINGS.get(found[1] or found[2]) or _LOCKED_BY.get(found[3])
+    is_a_rule = _RULE.fullmatch(shape) and not (_UNSURE.search(shape) or _ELSEWHERE.search(shape))
+    if not (member and is_a_rule):
+        return None
+    topic = TOPICS_OF[member][0]
+    names_a_rival = any(SPELLINGS.get(word) in topic.members for word in re.findall(r"\w+", shape))
+    return None if names_a_rival else Stance(member, topic)
+
+
 def _clauses(tokens: list[re.Match[str]]) -> list[list[re.Match[str]]]:
     clauses: list[list[re.Match[str]]] = [[]]
     for token in tokens:
@@ -178,22 +193,3 @@ def _for_a_purpose(text: str, said: str, tokens: list[re.Match[str]]) -> list[St
     if is_a_name and not topic.is_style and _FOR_A_PURPOSE.fullmatch(shape.replace("`", "")):
         return [Stance(member, topic, number=version[1] if version else "", is_partial=True)]
     return []
-
-
-def assumed_manager(text: str) -> Stance | None:
-    """The package manager that a rule assumes, as in "run `npm test` before committing"."""
-    said = " ".join(text.lower().replace("’", "'").split())
-    if len(said) > LONGEST or not (found := _COMMAND.search(said)):
-        return None
-    shape = f"{said[: found.start()]}@{said[found.end() :]}"
-    member = SPELLINGS.get(found[1] or found[2]) or _LOCKED_BY.get(found[3])
-    if (
-        not member
-        or _UNSURE.search(shape)
-        or _ELSEWHERE.search(shape)
-        or not _RULE.fullmatch(shape)
-    ):
-        return None
-    topic = TOPICS_OF[member][0]
-    names_a_rival = any(SPELLINGS.get(word) in topic.members for word in re.findall(r"\w+", shape))
-    return None if names_a_rival else Stance(member, topic)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..repo.manifests import Manifest, read_checkout, strings, table
+from ..repo.manifests import Manifest, read_checkout, strings
 
 REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)(?=[ \t]*(?:$|[\[<>=!~;@(#\\]))", re.M)
 GO_MODULE = re.compile(r"^(?:require|tool)?[ \t]+([\w.-]+\.\w+/\S+)(?: v\S+)?[ \t]*(//.*)?$", re.M)
@@ -15,7 +15,13 @@ MAKE_RULE = re.compile(r"^([\w][\w./ -]*):(?!:?=)", re.M)
 JUST_RECIPE = re.compile(r"^(?:alias +([\w-]+) *:=|@?([\w-]+)(?: [^:\n]*)?:(?!=))", re.M)
 CFG_LIST = re.compile(r"^(?:install_requires|tests_require) *=(.*(?:\n[ \t]+.*)*)", re.M)
 NODE_SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+SECTIONS = {  # by manifest: its system, and the tables that list packages
+    "package.json": ("node", NODE_SECTIONS),
+    "composer.json": ("php", ("require", "require-dev")),
+    "Pipfile": ("python", ("packages", "dev-packages")),
+}
 CARGO_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
+TASK_TABLES = ("poetry scripts", "pdm scripts", "poe tasks", "taskipy tasks", "pixi tasks")
 MOST_NAMES = 2000  # from one file
 
 
@@ -57,17 +63,12 @@ def normal(package: str) -> str:
 
 
 def packages_in(file: Manifest) -> Iterator[Declaration]:
-    if file.name == "package.json":
-        for section in NODE_SECTIONS:
-            yield from _keys(file, "node", section)
-    elif file.name == "composer.json":
-        for section in ("require", "require-dev"):
-            yield from _keys(file, "php", section)
+    if file.name in SECTIONS:
+        system, sections = SECTIONS[file.name]
+        for section in sections:
+            yield from _keys(file, system, section)
     elif file.name == "pyproject.toml":
         yield from _pyproject_packages(file)
-    elif file.name == "Pipfile":
-        for section in ("packages", "dev-packages"):
-            yield from _keys(file, "python", section)
     elif file.name == "Cargo.toml":
         for within in ((), ("workspace",), *(("target", name) for name in file.table("target"))):
             for section in CARGO_SECTIONS:
@@ -88,14 +89,33 @@ def packages_in(file: Manifest) -> Iterator[Declaration]:
             yield Declaration(found[1], file.path, file.line_at(found.start()), "python")
 
 
+def scripts_in(file: Manifest) -> Iterator[Declaration]:
+    if file.name in SECTIONS:
+        yield from _keys(file, SECTIONS[file.name][0], "scripts")
+    elif file.name == "pyproject.toml":
+        hatch = [f"hatch envs {name} scripts" for name in file.table("tool", "hatch", "envs")]
+        for section in ("scripts", "gui-scripts"):
+            yield from _keys(file, "python", "project", section)
+        for keys in (*TASK_TABLES, *hatch):
+            yield from _keys(file, "python", "tool", *keys.split())
+    elif file.name.startswith("Taskfile."):
+        yield from _keys(file, "task", "tasks")
+    elif file.name.lower().endswith("makefile"):
+        for found in _matches(MAKE_RULE, file):
+            line = file.line_at(found.start())
+            yield from (Declaration(name, file.path, line, "make") for name in found[1].split())
+    elif file.name.lower().endswith("justfile"):
+        for found in _matches(JUST_RECIPE, file):
+            yield Declaration(found[1] or found[2], file.path, file.line_at(found.start()), "just")
+
+
 def _gems(file: Manifest) -> Iterator[Declaration]:
     in_extra_group = False
     for number, line in enumerate(file.text.split("\n")[: MOST_NAMES * 5], 1):
         is_extra = bool(GEM_EXTRA.search(line)) and "production" not in line
         if found := GEM.match(line):
-            yield Declaration(
-                found[1], file.path, number, "ruby", is_extra=is_extra or in_extra_group
-            )
+            is_extra = is_extra or in_extra_group
+            yield Declaration(found[1], file.path, number, "ruby", is_extra=is_extra)
         elif re.match(r"group\b|end\b", line):
             in_extra_group = is_extra
 
@@ -119,35 +139,9 @@ def _pyproject_packages(file: Manifest) -> Iterator[Declaration]:
         yield from (d for d in _keys(file, "python", "tool", "poetry", *keys) if d.name != "python")
 
 
-def scripts_in(file: Manifest) -> Iterator[Declaration]:
-    if file.name in ("package.json", "composer.json"):
-        yield from _keys(file, "node" if file.name == "package.json" else "php", "scripts")
-    elif file.name == "Pipfile":
-        yield from _keys(file, "python", "scripts")
-    elif file.name == "pyproject.toml":
-        hatch = [f"tool hatch envs {name} scripts" for name in file.table("tool", "hatch", "envs")]
-        tools = ("poetry scripts", "pdm scripts", "poe tasks", "taskipy tasks", "pixi tasks")
-        for keys in (
-            "project scripts",
-            "project gui-scripts",
-            *(f"tool {t}" for t in tools),
-            *hatch,
-        ):
-            yield from _keys(file, "python", *keys.split())
-    elif file.name.startswith("Taskfile."):
-        yield from _keys(file, "task", "tasks")
-    elif file.name.lower().endswith("makefile"):
-        for found in _matches(MAKE_RULE, file):
-            line = file.line_at(found.start())
-            yield from (Declaration(name, file.path, line, "make") for name in found[1].split())
-    elif file.name.lower().endswith("justfile"):
-        for found in _matches(JUST_RECIPE, file):
-            yield Declaration(found[1] or found[2], file.path, file.line_at(found.start()), "just")
-
-
 def _keys(file: Manifest, system: str, *keys: str) -> Iterator[Declaration]:
     is_extra = "group" in keys or bool(re.search("dev|optional|build", keys[-1]))
-    for name in [*table(file.data, *keys)][:MOST_NAMES]:
+    for name in [*file.table(*keys)][:MOST_NAMES]:
         yield Declaration(name, file.path, file.line_of(*keys, name), system, is_extra=is_extra)
 
 

@@ -15,6 +15,7 @@ QUOTED_NAME = re.compile(r"""["']([A-Za-z][\w.-]{0,99})""")
 PINS = {".nvmrc": "Node.js", ".node-version": "Node.js", ".python-version": "Python"}
 PINS |= {".ruby-version": "Ruby"}
 FILE_SIGNS = [(key[5:], signs) for key, signs in SIGNS.items() if key.startswith("file:")]
+SOURCE_FILES = re.compile(r"\b(?:py|[jt]sx?|go|rs|rb|php)\b")
 WIDTH = "line length"
 
 
@@ -160,10 +161,8 @@ def _style(
     file: Manifest, topic: str, member: str, key: str, language: str, number: str = ""
 ) -> Finding:
     value = f"a line length of {number}" if member == WIDTH else f"{number} {member}".strip()
-    line = file.line_of(key)
-    return Finding(
-        TOPICS[topic], member, file.path, line, f"sets {value}", number=number, language=language
-    )
+    line, saying = file.line_of(key), f"sets {value}"
+    return Finding(TOPICS[topic], member, file.path, line, saying, number=number, language=language)
 
 
 def _width(file: Manifest, language: str, settings: dict[str, object], key: str) -> list[Finding]:
@@ -172,19 +171,16 @@ def _width(file: Manifest, language: str, settings: dict[str, object], key: str)
     return []
 
 
-def _editorconfig(file: Manifest) -> Iterator[Finding]:
+def _editorconfig(file: Manifest) -> list[Finding]:
     """`[*]` is the project's choice, unless a section for source files has another."""
-    found: list[tuple[str, Finding]] = []
+    found: list[Finding] = []
     for section in [*re.finditer(r"^\[(.*)\][ \t]*\n((?:(?!\[).*\n?)*)", file.text, re.M)][:100]:
         said = dict(re.findall(r"^[ \t]*(\w+)[ \t]*=[ \t]*(\w+)", section[2].lower(), re.M))
         size = "".join(re.findall(r"\A[1-8]\Z", said.get("indent_size", "")))
-        has_tabs = said.get("indent_style") == "tab"
-        if has_tabs or size:
+        has_tabs, is_general = said.get("indent_style") == "tab", section[1] == "*"
+        if (has_tabs or size) and (is_general or SOURCE_FILES.search(section[1])):
             member, width = ("tabs", "") if has_tabs else ("spaces", size)
             style = _style(file, "indentation", member, "indent_style", "", width)
-            found.append((section[1], replace(style, line=file.line_at(section.start()))))
-    source = re.compile(r"\b(?:py|[jt]sx?|go|rs|rb|php)\b")
-    kinds = {style.saying for glob, style in found if glob == "*" or source.search(glob)}
-    for glob, style in found:
-        if glob == "*" or source.search(glob):
-            yield replace(style, is_firm=glob == "*" and len(kinds) == 1)
+            found.append(replace(style, line=file.line_at(section.start()), is_firm=is_general))
+    all_agree = len({style.saying for style in found}) == 1
+    return found if all_agree else [replace(style, is_firm=False) for style in found]

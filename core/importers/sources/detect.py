@@ -14,7 +14,7 @@ from ...text.markdown import front_matter
 from ...transcripts.readers import reader_for
 from ...transcripts.sqlite import is_database
 from ..authority import CHECKOUTS, is_home, leads_out, limit, project_around, refuse_link_out
-from ..records import Source
+from ..records import Source, UnknownFileError
 from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
 from .values import tables_of
 
@@ -32,10 +32,6 @@ KNOWN = (
     "memtui imports Markdown, its own JSON export, and the memory of mem0, claude_memory, memem,"
     " memory-mason and epistemic-graph-memory."
 )
-
-
-class UnknownFileError(UnreadableError):
-    pass
 
 
 def read_source(path: Path, is_mine: bool) -> list[Source]:
@@ -139,18 +135,16 @@ def _read_folder(root: Path, is_mine: bool) -> list[Source]:
             try:
                 found.append(_read(path, project, is_mine))
                 found[-1].is_shipped = bool(searched and project)
-            except (UnknownFileError, rules.DerivedFileError):
-                skipped += 1
-            except UnreadableError:
-                if suffix != ".json":  # any folder may hold JSON that is none of our business
+            except UnreadableError as error:
+                # Any folder may hold JSON that is none of our business.
+                if suffix != ".json" and not isinstance(error, UnknownFileError):
                     raise
                 skipped += 1
         else:
             skipped += 1
     if not found:
-        raise UnknownFileError(
-            " ".join((f"{root} holds no rules file and no memory.", *notes, KNOWN))
-        )
+        lack = f"{root} holds no rules file and no memory."
+        raise UnknownFileError(" ".join((lack, *notes, KNOWN)))
     if skipped:
         notes.append(f"Skipped {plural(skipped, 'other file')}.")
     found[0].notes += notes

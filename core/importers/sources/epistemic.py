@@ -36,7 +36,8 @@ def read(path: Path, tables: Tables) -> Source:
             nodes[node.key] = node
             found.memories.append(node)
         if not row["is_deleted"]:
-            found.memories += _observations(node, properties)
+            if isinstance(noted := properties.get("observations"), list):
+                found.memories += [_beside(node, text) for text in map(words, noted) if text]
             _add_conflicts(found, node, properties)
     for edge in tables.rows("Edges"):
         source, target = nodes.get(edge["source_id"]), nodes.get(edge["target_id"])
@@ -84,13 +85,6 @@ def _beside(node: ImportedMemory, text: str) -> ImportedMemory:
     return replace(node, key=f"{node.key}:{text}", text=text, quotes=[], kind=None, rationale="")
 
 
-def _observations(node: ImportedMemory, properties: Json) -> list[ImportedMemory]:
-    noted = properties.get("observations")
-    return (
-        [_beside(node, text) for text in map(words, noted) if text] if type(noted) is list else []
-    )
-
-
 def _add_conflicts(found: Source, node: ImportedMemory, properties: Json) -> None:
     """The node holds the newer side, and nothing says that anyone settled it."""
     began = node.at
@@ -115,6 +109,5 @@ def _logs(path: Path, folder: str) -> Iterator[Log]:
                 at = moment(row["timestamp"]) or opened_at
                 records.setdefault(key, Record(origin, key, None, at, [said]))
             agent = words(rows[0]["agent_name"]).lower()
-            yield Log(
-                next((host for host in HOSTS if host in agent), "claude"), [*records.values()]
-            )
+            host = next((host for host in HOSTS if host in agent), "claude")
+            yield Log(host, [*records.values()])

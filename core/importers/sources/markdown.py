@@ -133,11 +133,8 @@ def _pieces(inline: str, line: int, listed: bool) -> Iterator[tuple[str, int]]:
     cuts = {0, len(inline)}
     if not listed or len(inline) > LONGEST_RULE:
         shadow = CODE.sub(lambda found: "`" * len(found[0]), inline)
-        cuts |= {
-            end.end()
-            for end in SENTENCE_END.finditer(shadow)
-            if not REFERS_BACK.match(shadow, end.end())
-        }
+        ends = (found.end() for found in SENTENCE_END.finditer(shadow))
+        cuts |= {end for end in ends if not REFERS_BACK.match(shadow, end)}
         if not listed:
             cuts |= _ends_of_unwrapped_lines(inline)
     for start, end in pairwise(sorted(cuts)):
@@ -182,9 +179,8 @@ def _commands(fence: Node, heading: str, lead: str) -> Iterator[Rule]:
     """Code is an example, unless it is a command that a sentence or a comment explains."""
     if fence.info.strip().lower() not in SHELLS:
         return
-    lines = [
-        (n, line.strip()) for n, line in enumerate(fence.content.split("\n"), 1) if line.strip()
-    ]
+    numbered = enumerate(map(str.strip, fence.content.split("\n")), 1)
+    lines = [(number, line) for number, line in numbered if line]
     comment = ""
     for number, line in lines:
         command, about = line.removeprefix("$ "), comment

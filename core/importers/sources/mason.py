@@ -72,14 +72,8 @@ def read(root: Path) -> Source:
         story = (rule.text for rule in rules_in(body) if rule.heading.lower() == "what happened")
         summaries[session] = (next(story, ""), words(fields.get("outcome")))
     found.projects = {file.project for file in raw.values()}
-    found.logs = _summarised(_raw_logs([*raw.values()]), summaries)
+    found.logs = _raw_logs([*raw.values()], summaries)
     return found
-
-
-def _summarised(logs: Iterator[Log], summaries: dict[str, tuple[str, str]]) -> Iterator[Log]:
-    for log in logs:
-        log.goal, log.outcome = summaries.get(log.records[0].origin.session, ("", ""))
-        yield log
 
 
 def read_concepts(pages: list[Path], raw: dict[str, RawFile]) -> Source:
@@ -94,9 +88,8 @@ def read_concepts(pages: list[Path], raw: dict[str, RawFile]) -> Source:
             if callout[1].lower() == "contradiction":
                 _dispute(found, points, body.count("\n", 0, callout.start()) + 1, callout[2])
         if words(fields.get("invalid_at")) or fields.get("superseded_by"):
-            successors[page.stem] = _slug(fields.get("superseded_by")) or successors.get(
-                page.stem, ""
-            )
+            successor = _slug(fields.get("superseded_by"))
+            successors[page.stem] = successor or successors.get(page.stem, "")
         successors |= {_slug(link): page.stem for link in SUPERSEDES.findall(body)}
     for slug, successor in successors.items():
         for point in concepts.get(slug, ()):
@@ -120,8 +113,6 @@ def _bullets(
     projects = {file.project for file in sources or raw.values()} - {""}
     level = words(fields.get("confidence")).lower()
     model = ImportedMemory(
-        key="",
-        text="",
         file=page,
         at=moment(fields.get("created")) or moment(fields.get("date")),
         confirmed_at=moment(fields.get("updated")),
@@ -188,13 +179,13 @@ def _raw_files(root: Path) -> dict[str, RawFile]:
     return files
 
 
-def _raw_logs(files: list[RawFile]) -> Iterator[Log]:
+def _raw_logs(files: list[RawFile], summaries: dict[str, tuple[str, str]]) -> Iterator[Log]:
     sessions = defaultdict(list)
     for file in files:
         sessions[file.session].append(file)
-    for parts in sessions.values():
+    for session, parts in sessions.items():
         if records := [*_records(parts)]:
-            yield Log(parts[0].host, records)
+            yield Log(parts[0].host, records, *summaries.get(session, ("", "")))
 
 
 def _entries(files: list[RawFile]) -> list[tuple[datetime, str, str]]:

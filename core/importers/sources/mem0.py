@@ -13,12 +13,6 @@ from .values import label, listed, moment, words
 SYSTEM = "mem0"
 
 
-def _records(document: object) -> list[Json]:
-    return (
-        objects_at(document) or objects_at(document, "results") or objects_at(document, "memories")
-    )
-
-
 def recognises(document: object) -> bool:
     is_empty = isinstance(document, dict) and [] in map(document.get, ("results", "memories"))
     return is_empty or any("memory" in record for record in _records(document))
@@ -37,6 +31,11 @@ def read(path: Path, document: object) -> Source:
     if object_at(document).get("next"):
         found.notes.append("This file is one page of several. Import the others too.")
     return found
+
+
+def _records(document: object) -> list[Json]:
+    listed_under = objects_at(document, "results") or objects_at(document, "memories")
+    return objects_at(document) or listed_under
 
 
 def _time(path: Path, record: Json, name: str) -> float | None:

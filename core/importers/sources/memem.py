@@ -74,7 +74,7 @@ def _memory(page: Path, fields: dict[str, Any], body: str) -> ImportedMemory:
         status = Status.SUPERSEDED
     else:  # an episode tells what happened once, not what holds
         status = Status.PROPOSED if "type:episodic" in tags else Status.CURRENT
-    is_global = project in ("", "general")
+    is_global, is_typed = project in ("", "general"), label(fields.get("source_type")) == "user"
     return ImportedMemory(
         key=words(fields.get("id")) or page.stem,
         text=plain(said),
@@ -83,9 +83,7 @@ def _memory(page: Path, fields: dict[str, Any], body: str) -> ImportedMemory:
         at=moment(fields.get("valid_at")) or moment(fields.get("created")),
         confirmed_at=moment(fields.get("updated")) if status is Status.CURRENT else None,
         quotes=[Quote(said, session=words(fields.get("source_session")))],
-        authority=Authority.PERSON
-        if label(fields.get("source_type")) == "user"
-        else Authority.AGENT,
+        authority=Authority.PERSON if is_typed else Authority.AGENT,
         status=status,
         ended_at=ended_at,
         replaced_by=words(fields.get("replaced_by")),

@@ -25,10 +25,8 @@ def read(path: Path) -> Source:
             remotes = (mark for mark in project["marks"] if mark.startswith("remote:"))
             found.remotes[project["path"]] = [mark.removeprefix("remote:") for mark in remotes]
         for fact in export.items("facts"):
-            is_global = fact["scope"] == Scope.GLOBAL
-            found.memories.append(
-                _memory(path, fact, "" if is_global else folders[fact["project"]])
-            )
+            folder = "" if fact["scope"] == Scope.GLOBAL else folders[fact["project"]]
+            found.memories.append(_memory(path, fact, folder))
         found.clashes = [
             (conflict["facts"][0], conflict["facts"][1], conflict["reason"])
             for conflict in export.items("conflicts")
