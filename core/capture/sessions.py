@@ -23,7 +23,7 @@ from ..transcripts.base import Origin
 from ..transcripts.fields import digest
 from ..transcripts.spans import gist
 from .clean import safe_text
-from .summary.update import summarise
+from .summary import summarise
 
 PLEASANTRIES = re.compile(
     r"^(?:(?:ok|okay|so|oh|well|hey|hi|claude,|please|(?:can|could) you)[,!]? )+", re.IGNORECASE

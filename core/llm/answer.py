@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ..capture.clean import clean
-from ..capture.summary.sentences import shortened
+from ..capture.summary import shortened
 from ..errors import ModelError
 from ..model import Kind
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import clock
 from ..capture.sessions import describe_session
-from ..capture.summary.update import summarise, summarise_afresh
+from ..capture.summary import summarise, summarise_afresh
 from ..errors import StoreError
 from ..model import Event
 from ..store.archive_file import Archive, archive_path, read_archive

@@ -2,7 +2,7 @@ import pytest
 
 from memtui.core import clock
 from memtui.core.capture.ingest import ingest
-from memtui.core.capture.summary.update import summarise
+from memtui.core.capture.summary import summarise
 from memtui.core.curate.facts import reject
 from memtui.core.maintenance.archive import archive, plan_archive, restore
 from memtui.core.maintenance.forget import forget, session_target, text_target

@@ -19,8 +19,7 @@ from memtui.core.review.scan import Scan
 from memtui.core.review.suggestions import suggestions
 from memtui.core.store.facts import get_fact
 from memtui.core.verify.about import about, from_root
-from memtui.core.verify.extract_names import depends_on
-from memtui.core.verify.locate import relink
+from memtui.core.verify.locate import depends_on, relink
 from memtui.core.verify.project import verify
 from support import memtui, memtui_json
 

@@ -1,28 +1,53 @@
-"""Keeps each session's summary in step with its events, reading only the session's two ends."""
+"""A session's goal, outcome and edited files, in its own words, read from its two ends."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import islice, takewhile
 
-from ...model import Event, EventKind
-from ...store.database import Store
-from ...store.events import first_events, last_edits, last_events
-from ...store.sessions import (
+from ..model import Event, EventKind
+from ..store.database import Store
+from ..store.events import first_events, last_edits, last_events
+from ..store.sessions import (
     LATEST_EDITS,
     MOST_FILES,
     latest_subagent_ids,
     save_summary,
     summary_state,
 )
-from ...transcripts.spans import gist
-from .sentences import Form, Piece, capitalised, ended, pieces, shortened, word_count
+from ..text.markdown import FENCED
+from ..transcripts.spans import gist
 
+OPENING_EVENTS = 60
+CLOSING_EVENTS = 80
+LATEST_SUBAGENTS = 20
+LONGEST_READ = 6000
+LONGEST_GOAL = 200
 LONGEST_OUTCOME = 260
+PROMPTS_TRIED = 4
+SENTENCES_TRIED = 12
 FEW_WORDS, ENOUGH_WORDS = 10, 14
 REPORTS_TRIED = 4
 MOST_ITEMS = 5
+AGENTS_NOTES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
+
+_HIDDEN = re.compile(rf"<!--.*?-->|{FENCED}|</?[a-z]+_[a-z_]+>", re.DOTALL)
+_NOT_PROSE = re.compile(
+    r"""\s*(?:[|>$+{}<│⎿]|[-=_*]{3}|//|\d+[:→|]|at\ \S+\ \(|File\ "|Traceback|[\w./-]+:\d+)
+    | .*[{};]$ | (?:\ {4}|\t)""",
+    re.VERBOSE,
+)
+_HEADING = re.compile(r"#{1,6} +(.+)|\*\*([^*]+)\*\*:?$")
+_ITEM = re.compile(r"( *)(?:[-*•]|\d{1,2}[.)]) +(.+)")
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
+_BOLD = re.compile(r"(?<![\w/])\*\*(?![\s/])([^*]{1,300})\*\*")
+_EMOJI = re.compile("[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?")
+_BOUNDARY = re.compile(
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)\s+|(?<=[。！？])"
+)
 
 _CHEER = re.compile(
     r"(?:(?:perfect|excellent|great|good|awesome|done|all done|all set|sure|ok(?:ay)?|got it"
@@ -41,9 +66,6 @@ _OWN_PRAISE = re.compile(r"^I(?:'ve| have)? (?:now |just |successfully )*(?=\w+e
 _ITEM_LEAD = re.compile(r"((?:`[^`]*`|\([^()]*\)|[^`(]){10,200}?)(?:: | [-—–] |(?<!etc)\. )")
 _TEST_COUNT = re.compile(r"\b(\d+) (passed|failed|passing|failing|failures?)\b")
 _WORK = (EventKind.COMMAND, EventKind.EDIT, EventKind.ERROR, EventKind.TEST)
-LONGEST = 200
-PROMPTS_TRIED = 4
-SENTENCES_TRIED = 12
 
 _FILLER = re.compile(
     r"(?:(?:ok(?:ay)?|so|oh|well|hey|hi|hello|claude|codex|gemini|copilot|also|and|now|right"
@@ -72,10 +94,65 @@ _NO_TASK = re.compile(
     r"(?:[/!\[]|(?:hi|hello|hey|thanks|thank you|yes|no|ok|okay|continue|go on|warmup)\W*$)",
     re.IGNORECASE,
 )
-OPENING_EVENTS = 60
-CLOSING_EVENTS = 80
-LATEST_SUBAGENTS = 20
-AGENTS_NOTES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
+
+
+class Form(Enum):
+    SENTENCE = auto()
+    HEADING = auto()
+    ITEM = auto()  # of a list, at its outermost level
+
+
+@dataclass(frozen=True)
+class Piece:
+    form: Form
+    text: str
+
+
+def summarise(store: Store, session_id: int) -> None:
+    """Brings a session's summary up to date. Call inside `store.writing()`.
+
+    A sub-agent has no summary, but adds to its parent's files.
+    """
+    session = summary_state(store, session_id)
+    main, archived = session["id"], session["archived"]
+    opening = first_events(store, main, OPENING_EVENTS)
+    closing = last_events(store, main, CLOSING_EVENTS)
+    # Of an archived session, only what came since is here to read.
+    earlier_files = json.loads(session["files"] or "[]") if archived else []
+    by_model = bool(session["by_model"] and (archived or closing))
+    goal = ((archived or by_model) and session["goal"]) or goal_of(opening)
+    is_read = session["by_model"] and closing and closing[-1].id <= session["read_to"]
+    outcome = (is_read and session["outcome"]) or outcome_of(closing)
+    if archived and not outcome:
+        outcome = session["outcome"] or ""
+    family = [main, *latest_subagent_ids(store, main, LATEST_SUBAGENTS)]
+    edits = [file for member in family for file in last_edits(store, member, LATEST_EDITS)]
+    files = _ranked(earlier_files + edits)
+    save_summary(store, main, goal, files, outcome, by_model)
+
+
+def summarise_afresh(store: Store, session_id: int, events: Sequence[Event]) -> None:
+    """Summarises a session from its archive's events, in order, with its sub-agents'."""
+    own = [event for event in events if event.session_id == session_id]
+    files = _ranked([event.text for event in events if event.kind is EventKind.EDIT])
+    goal, outcome = goal_of(own[:OPENING_EVENTS]), outcome_of(own[-CLOSING_EVENTS:])
+    save_summary(store, session_id, goal, files, outcome, by_model=False)
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cuts a text to size: after a clause if one ends late enough, or else after a word."""
+    if len(text) <= limit:
+        return text
+    start = text[: limit - 1]
+    for mark in (". ", "; ", ", ", " (", " - ", " — ", " "):
+        if (end := start.rfind(mark)) > limit * 0.6:
+            return start[:end] + ("." if mark == ". " else "…")
+    return start + "…"
+
+
+def _ranked(edits: Sequence[str]) -> list[str]:
+    counts = Counter(name for name in edits if not AGENTS_NOTES.search(name))
+    return [name for name, _ in counts.most_common(MOST_FILES)]
 
 
 def outcome_of(closing: Sequence[Event]) -> str:
@@ -183,28 +260,25 @@ def goal_of(opening: Sequence[Event]) -> str:
         if _is_vague(goal):
             goal = _as_understood(following) or goal
         if word_count(goal) >= 3 and not _NO_TASK.match(goal):
-            return shortened(goal, LONGEST)
-    return shortened(first, LONGEST)
+            return shortened(goal, LONGEST_GOAL)
+    return shortened(first, LONGEST_GOAL)
 
 
 def _request(prompt: str) -> str:
     found = (piece.text for piece in pieces(prompt) if piece.form is not Form.HEADING)
-    sentences = [s[len(_filler(s)) :] for s in islice(found, SENTENCES_TRIED)]
+    sentences = [_FILLER.sub("", s, count=1) for s in islice(found, SENTENCES_TRIED)]
     sentences = [sentence for sentence in sentences if sentence]
     for place, sentence in enumerate(sentences):
         if request := _asked_for(sentence):
             # "Can you fix it?" or "Find out why" needs the sentence that says what is wrong.
             if place and (_leans_on_context(request) or word_count(request) <= 3):
-                return f"{shortened(_ended(sentences[0]), LONGEST // 2)} {_ended(request)}"
+                context = shortened(_as_sentence(sentences[0]), LONGEST_GOAL // 2)
+                return f"{context} {_as_sentence(request)}"
             if word_count(request) < 8 and (request.endswith(":") or _is_vague(request)):
-                return " ".join(map(_ended, [request, *sentences[place + 1 : place + 2]]))
-            return _ended(request)
+                return " ".join(map(_as_sentence, [request, *sentences[place + 1 : place + 2]]))
+            return _as_sentence(request)
     questions = [sentence for sentence in sentences[1:3] if sentence.endswith("?")]
-    return " ".join(map(_ended, sentences[:1] + (questions[:1] or sentences[1:2])))
-
-
-def _filler(sentence: str) -> str:
-    return found[0] if (found := _FILLER.match(sentence)) else ""
+    return " ".join(map(_as_sentence, sentences[:1] + (questions[:1] or sentences[1:2])))
 
 
 def _asked_for(sentence: str) -> str:
@@ -220,7 +294,7 @@ def _asked_for(sentence: str) -> str:
     return ""
 
 
-def _ended(sentence: str) -> str:
+def _as_sentence(sentence: str) -> str:
     return ended(capitalised(sentence))
 
 
@@ -240,46 +314,48 @@ def _as_understood(following: Sequence[Event]) -> str:
     for reply in [event for event in following if event.kind is EventKind.REPLY][:2]:
         for piece in pieces(reply.text):
             if (intent := _INTENT.search(piece.text)) and not _is_vague(intent[1]):
-                return _ended(intent[1])
+                return _as_sentence(intent[1])
     return ""
 
 
-def summarise(store: Store, session_id: int) -> None:
-    """Brings a session's summary up to date. Call inside `store.writing()`.
-
-    A sub-agent has no summary, but adds to its parent's files.
-    """
-    session = summary_state(store, session_id)
-    main, archived = session["id"], session["archived"]
-    opening = first_events(store, main, OPENING_EVENTS)
-    closing = last_events(store, main, CLOSING_EVENTS)
-    # Of an archived session, only what came since is here to read.
-    earlier_files = json.loads(session["files"] or "[]") if archived else []
-    keeps_goal = archived or (session["by_model"] and closing)
-    goal = (keeps_goal and session["goal"]) or goal_of(opening)
-    is_read = session["by_model"] and closing and closing[-1].id <= session["read_to"]
-    outcome = (is_read and session["outcome"]) or outcome_of(closing)
-    if archived and not outcome:
-        outcome = session["outcome"] or ""
-    files = _ranked(earlier_files + _latest_edits(store, main))
-    save_summary(
-        store, main, goal, files, outcome, by_model=bool(keeps_goal and session["by_model"])
-    )
+def pieces(message: str) -> Iterator[Piece]:
+    """Yields a message's sentences, headings and list items as plain text."""
+    for line in _HIDDEN.sub("\n", message[:LONGEST_READ]).split("\n"):
+        line = line.rstrip()
+        if heading := _HEADING.match(line):
+            found = [Piece(Form.HEADING, heading[1] or heading[2])]
+        elif item := _ITEM.match(line):
+            found = [Piece(Form.ITEM, item[2])] if len(item[1]) < 2 else []
+        elif _NOT_PROSE.match(line):
+            continue
+        else:
+            found = [Piece(Form.SENTENCE, part) for part in _BOUNDARY.split(_plain(line))]
+        for piece in found:
+            if any(map(str.isalnum, text := _plain(piece.text))):
+                yield Piece(piece.form, text)
 
 
-def summarise_afresh(store: Store, session_id: int, events: Sequence[Event]) -> None:
-    """Summarises a session from its archive's events, in order, with its sub-agents'."""
-    own = [event for event in events if event.session_id == session_id]
-    files = _ranked([event.text for event in events if event.kind is EventKind.EDIT])
-    goal, outcome = goal_of(own[:OPENING_EVENTS]), outcome_of(own[-CLOSING_EVENTS:])
-    save_summary(store, session_id, goal, files, outcome, by_model=False)
+def _plain(text: str) -> str:
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    if "**" in text:
+        text = _BOLD.sub(r"\1", text)
+    return " ".join((text if text.isascii() else _EMOJI.sub("", text)).split())
 
 
-def _latest_edits(store: Store, main: int) -> list[str]:
-    family = [main, *latest_subagent_ids(store, main, LATEST_SUBAGENTS)]
-    return [file for member in family for file in last_edits(store, member, LATEST_EDITS)]
+def word_count(text: str) -> int:
+    """Counts words. Scripts without spaces count two characters to a word."""
+    return len(text.split()) + len(re.findall("[\u3040-\u9fff]", text)) // 2
 
 
-def _ranked(edits: Sequence[str]) -> list[str]:
-    counts = Counter(name for name in edits if not AGENTS_NOTES.search(name))
-    return [name for name, _ in counts.most_common(MOST_FILES)]
+def capitalised(text: str) -> str:
+    """Capitalises a text, unless it starts with a name from code, whose case matters."""
+    return text[0].upper() + text[1:] if re.match(r"[a-z']+(?:[ ,]|$)", text) else text
+
+
+def ended(text: str) -> str:
+    """Returns a sentence with the mark that closes it."""
+    if not (text := text.rstrip(":, ")) or re.search(r"""(?:[.!?…]["”']?|:\(|[^\0-\x7f])$""", text):
+        return text
+    asks = re.match(r"(?i)(?:what|why|how|which|where|who) (?:is|are|do|does|did|can)\b", text)
+    return text + ("?" if asks else ".")
