@@ -9,10 +9,7 @@ from ..config.load import load_config
 from ..config.model import ModelSettings
 from ..errors import RefusedError
 from ..store.model_calls import Usage, retry_at_once, usage
-from .arguments import (
-    When,
-    seconds,
-)
+from .arguments import When, seconds
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Counts what the Overview pane charts. No event is read: sessions keep their own counts."""
+"""`memory.overview`: what the Overview pane charts. It reads no event, only sessions' counts."""
 
 from collections import Counter
 from contextlib import suppress

@@ -5,8 +5,12 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..codemap import queries
+from ..codemap.index import Update
 from ..codemap.lookup import Definition
+from ..codemap.queries import Callers, State
 from ..errors import NotFoundError
+from ..exporters.rules_file import refresh_published
 from ..model import PERSON
 from ..repo.git_files import checkout_of
 from ..store.journal import Job, undo_step
@@ -17,13 +21,10 @@ from ..verify.about import About, Related
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
-    from ..codemap.index import Update
-    from ..codemap.queries import Callers as Callers
-    from ..codemap.queries import State
     from ..verify.project import Verification as Verification
     from ..verify.stack_report import Report as Report
 
-__all__ = ["About", "Definition", "Related", "Repository"]
+__all__ = ["About", "Callers", "Definition", "Related", "Repository"]
 
 
 class Repository(Area):
@@ -55,7 +56,6 @@ class Repository(Area):
 
     def verify(self) -> "list[Verification]":
         """Checks each project in view against its checkout: its stack, and what facts name."""
-        from ..exporters.rules_file import refresh_published
         from ..verify.project import verify
 
         memory, everything = self._memory, self._view == EVERYTHING
@@ -94,40 +94,27 @@ class Repository(Area):
         """Returns the facts with a link that holds `part`: first those that name what is gone."""
         return lookup.overview(self._store, self._view, part)
 
-    def map_code(self, progress: Progress = no_progress) -> "Update":
+    def map_code(self, progress: Progress = no_progress) -> Update:
         """Makes the project's code map, or brings it up to date."""
-        from ..codemap.queries import index
-
         with self._writing(agents_too=True):
-            return index(self._store, self._memory.folder, progress)
+            return queries.index(self._store, self._memory.folder, progress)
 
     def drop_map(self) -> bool:
         """Deletes the code map, and says whether there was one."""
-        from ..codemap.queries import drop
-
         with self._writing():
-            return drop(self._store, self._memory.folder)
+            return queries.drop(self._store, self._memory.folder)
 
-    def map_state(self, *, refresh: bool = True) -> "State":
+    def map_state(self, *, refresh: bool = True) -> State:
         """Returns what the code map holds."""
-        from ..codemap import queries
-        from ..codemap import queries as operations
-
-        with operations.current_map(self._store, self._memory.folder, refresh) as db:
+        with queries.current_map(self._store, self._memory.folder, refresh) as db:
             return queries.state(db)
 
     def definitions(self, name: str) -> list[Definition]:
         """Returns the definitions that have every word of `name` in theirs."""
-        from ..codemap import queries
-        from ..codemap import queries as operations
-
-        with operations.current_map(self._store, self._memory.folder) as db:
+        with queries.current_map(self._store, self._memory.folder) as db:
             return queries.find(db, name)
 
-    def callers(self, name: str) -> "Callers":
+    def callers(self, name: str) -> Callers:
         """Returns the calls that mean a definition of that name."""
-        from ..codemap import queries
-        from ..codemap import queries as operations
-
-        with operations.current_map(self._store, self._memory.folder) as db:
+        with queries.current_map(self._store, self._memory.folder) as db:
             return queries.callers(db, name)

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import RefusedError
+from ..search.semantic import setup
 from ..search.semantic.files import is_on, model_folder
+from ..search.semantic.vectors import Coverage, coverage, embed_missing
 from .context import Area, Progress
-
-if TYPE_CHECKING:
-    from ..search.semantic.vectors import Coverage
 
 
 @dataclass(frozen=True)
@@ -31,16 +29,12 @@ class Semantic(Area):
         """Whether searches also go by meaning."""
         return is_on(self.home)
 
-    def coverage(self) -> "Coverage":
+    def coverage(self) -> Coverage:
         """Counts the facts and turns that have a vector, and those that wait for one."""
-        from ..search.semantic.vectors import coverage
-
         return coverage(self._store)
 
     def plan_download(self) -> Download:
         """Returns what `turn_on` would fetch without a folder."""
-        from ..search.semantic import setup
-
         setup.require_hub()
         folder = model_folder(self.home)
         return Download(
@@ -49,8 +43,6 @@ class Semantic(Area):
 
     def turn_on(self, folder: Path | str | None = None) -> None:
         """Copies the model from a folder, or else downloads it from the model hub."""
-        from ..search.semantic import setup
-
         with self._writing():
             if folder:
                 setup.turn_on(self.home, Path(folder))
@@ -59,15 +51,11 @@ class Semantic(Area):
 
     def turn_off(self) -> None:
         """Deletes the model and every vector."""
-        from ..search.semantic import setup
-
         with self._writing():
             setup.turn_off(self._store)
 
     def index(self, seconds: float | None = None, progress: Progress | None = None) -> int:
         """Makes the missing vectors, facts first, until time is up. Returns how many it made."""
-        from ..search.semantic.vectors import embed_missing
-
         if not self.is_on:
             raise RefusedError("Semantic recall is off. `memtui semantic on` turns it on.")
         with self._writing(agents_too=True):

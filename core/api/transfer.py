@@ -5,23 +5,26 @@ from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
+from ..config.edit import keep_vault, stop_keeping_vault
 from ..config.load import VaultSettings, load_config
 from ..errors import MemtuiError
+from ..exporters.graph.write import Graph, read_graph, write_graph
+from ..exporters.json_export import Exported, export_json, write_export
+from ..exporters.vault.sync import settings_of, write_vault
+from ..exporters.vault.writer import Report
+from ..importers.destination import Destination
 from ..importers.outcome import MOST_SHOWN, Outcome
+from ..importers.run import import_path, may_be_mine
+from ..lint import lint
+from ..lint.store import Problem
 from ..model import Receipt
 from ..store.view import EVERYTHING, GLOBAL_ONLY
 from .arguments import several
 from .context import Area, Progress, no_progress
 
-if TYPE_CHECKING:
-    from ..exporters.graph.write import Graph as Graph
-    from ..exporters.json_export import Exported
-    from ..exporters.vault.writer import Report
-    from ..lint.store import Problem as Problem
-
-__all__ = ["MOST_SHOWN", "Outcome", "Transfer", "VaultExport"]
+__all__ = ["MOST_SHOWN", "Graph", "Outcome", "Problem", "Transfer", "VaultExport"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class VaultExport:
     """What an export to an Obsidian vault wrote."""
 
     settings: VaultSettings
-    report: "Report"
+    report: Report
     is_kept_current: bool
 
 
@@ -49,9 +52,6 @@ class Transfer(Area):
 
         `mine` says that an export or a store is the person's own, and not someone else's.
         """
-        from ..importers.destination import Destination
-        from ..importers.run import import_path
-
         memory = self._memory
         destination = Destination(
             memory.folder,
@@ -67,14 +67,10 @@ class Transfer(Area):
 
     def may_be_mine(self, path: Path) -> bool:
         """Whether it matters whose it is: an export, or another tool's store."""
-        from ..importers.run import may_be_mine
-
         return may_be_mine(path)
 
-    def export_json(self, to: Path | str | TextIO, progress: Progress = no_progress) -> "Exported":
+    def export_json(self, to: Path | str | TextIO, progress: Progress = no_progress) -> Exported:
         """Writes all that is in view, raw logs included, to a file or a stream."""
-        from ..exporters.json_export import export_json, write_export
-
         self._memory.require_named_project()
         if isinstance(to, Path | str):
             return export_json(self._store, self._target(to), self._view, progress)
@@ -82,10 +78,8 @@ class Transfer(Area):
 
     def export_graph(
         self, path: Path | str, who: Callable[[Receipt], str] = lambda receipt: receipt.speaker
-    ) -> "Graph":
+    ) -> Graph:
         """Writes one HTML file with a graph of the project, or outside any, of all projects."""
-        from ..exporters.graph.write import read_graph, write_graph
-
         self._memory.require_named_project()
         graph = read_graph(
             self._store, EVERYTHING if self._view == GLOBAL_ONLY else self._view, who
@@ -106,9 +100,6 @@ class Transfer(Area):
 
         An export into an earlier one keeps its projects, and adds this one.
         """
-        from ..config.edit import keep_vault, stop_keeping_vault
-        from ..exporters.vault.sync import write_vault
-
         store = self._store
         with self._writing():
             settings = self._vault_settings(_vault_folder(folder), take_over)
@@ -128,10 +119,8 @@ class Transfer(Area):
 
     def lint(
         self, vaults: Path | str | Iterable[Path | str] = (), *, fix: bool = False
-    ) -> "list[Problem]":
+    ) -> list[Problem]:
         """Finds broken links, orphans and stale pages, in the store and by default every vault."""
-        from ..lint import lint
-
         with self._writing() if fix else nullcontext():
             return lint(self._store, [*map(_vault_folder, several(vaults))], fix)
 
@@ -142,7 +131,6 @@ class Transfer(Area):
         return Path(path)
 
     def _vault_settings(self, root: Path, take_over: bool) -> VaultSettings:
-        from ..exporters.vault.sync import settings_of
 
         earlier = settings_of(self._store, root, take_over)
         subfolders = self._store.config.vault.subfolders

@@ -49,10 +49,6 @@ def search(memory: Memory, query: str, limit: int = USUAL) -> str:
     return _as_read(results.notes) + (bounded(lines) or "Nothing matches.")
 
 
-def _as_read(notes: Sequence[str]) -> str:
-    return f"Read as: {short('; '.join(notes))}\n" if notes else ""
-
-
 def explain(memory: Memory, id: str) -> str:
     about = memory.facts.explain(fact_named(memory, id), most_sessions=0)
     fact = about.fact
@@ -131,17 +127,9 @@ def status(memory: Memory) -> str:
     return bounded(lines)
 
 
-def _told(memory: Memory, fact: Fact) -> bool:
-    return sees(memory, fact) and not why_not_memory(fact)
-
-
-def _within(limit: int) -> int:
-    return min(limit or USUAL, MOST)
-
-
-def about(memory: Memory, name: str, callers: bool = False, limit: int | None = None) -> str:
+def code(memory: Memory, name: str, callers: bool = False, limit: int = 0) -> str:
     if callers:
-        return _from_the_map(memory, name, callers, limit)
+        return _callers(memory, name, _within(limit or MOST))
     found = memory.repository.about(name)
     facts = [related.fact for related in found.facts if related.fact.in_force]
     memory.facts.note_told(facts[:MOST_FACTS])
@@ -149,20 +137,19 @@ def about(memory: Memory, name: str, callers: bool = False, limit: int | None = 
     lines = [answer or f"No fact is about {short(found.name)}."]
     if "/" not in found.name:
         with suppress(MemtuiError):  # facts need no code map
-            lines.append(_from_the_map(memory, name, limit=limit))
+            lines.append(_definitions(memory, name, _within(limit)))
     if found.sessions:
         edits = ", ".join(f"{day(s.ended_at)} by {short(s.host)}" for s in found.sessions)
         lines.append(f"Edited {edits}. memory_search with file: looks in those sessions.")
     return "\n".join(lines)
 
 
-def _from_the_map(
-    memory: Memory, name: str, callers: bool = False, limit: int | None = None
-) -> str:
-    most = max(1, min(limit or (MOST if callers else USUAL), MOST))
-    if not callers:
-        lines = [_line(definition) for definition in memory.repository.definitions(name)]
-        return bounded(lines, most) or "No definition has that in its name."
+def _definitions(memory: Memory, name: str, most: int) -> str:
+    lines = [*map(_definition, memory.repository.definitions(name))]
+    return bounded(lines, most) or "No definition has that in its name."
+
+
+def _callers(memory: Memory, name: str, most: int) -> str:
     found = memory.repository.callers(name)
     lines = [
         short(f"{site.path}:{site.line} {site.full_name}{found.meaning(site, ' calls ')}")
@@ -172,7 +159,19 @@ def _from_the_map(
     return f"{answer}\n{found.caveat}" if found.unsure else answer
 
 
-def _line(found: Definition) -> str:
+def _definition(found: Definition) -> str:
     place = short(f"{found.path}:{found.line}-{found.end_line} {found.full_name}")
     parts = (place, short(found.signature), short(one_line(found.doc, LONGEST_DOC)))
     return " | ".join(filter(None, parts))
+
+
+def _as_read(notes: Sequence[str]) -> str:
+    return f"Read as: {short('; '.join(notes))}\n" if notes else ""
+
+
+def _told(memory: Memory, fact: Fact) -> bool:
+    return sees(memory, fact) and not why_not_memory(fact)
+
+
+def _within(limit: int) -> int:
+    return min(limit or USUAL, MOST)

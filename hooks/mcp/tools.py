@@ -7,7 +7,7 @@ from typing import Any
 from ...core.errors import MemtuiError, NotFoundError
 from ...core.model import Kind
 from . import read_tools, write_tools
-from . import read_tools as code_tool
+from .read_tools import MOST, USUAL
 
 Schema = dict[str, Any]  # one type each, with no references or unions, which some agents refuse
 
@@ -18,10 +18,7 @@ def _text(description: str) -> Schema:
 
 PROJECT = _text("Absolute path of the project. Default: the server's.")
 ID = _text("A fact's id, like m12.")
-LIMIT = {
-    "type": "integer",
-    "description": f"Default {read_tools.USUAL}, at most {read_tools.MOST}.",
-}
+LIMIT = {"type": "integer", "description": f"Default {USUAL}, at most {MOST}."}
 QUOTE = _text("The user's exact words that say this, from their prompt. Omit if they didn't.")
 
 
@@ -152,7 +149,7 @@ TOOLS = (
     ),
     Tool(
         "memory_code",
-        code_tool.about,
+        read_tools.code,
         "Show the facts tied to a file, function, package or script, and where a name is defined"
         " or called. Use it before changing one.",
         {"name": _text("A path or parts of a name. For callers, a whole one, like Cart.total.")},

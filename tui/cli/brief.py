@@ -35,10 +35,7 @@ def publish(options: Namespace) -> None:
             news = [f"Published to {path}"]
             if mode == "local" and memory.brief.shows_in_git(path):
                 news.append("Git can see this file, so your preferences and global facts stay out.")
-    if options.json:
-        json_output.emit({"path": str(path), "mode": mode, "removed": options.remove})
-    else:
-        display.say("\n".join(news))
+    display.result(options, {"path": str(path), "mode": mode, "removed": options.remove}, *news)
 
 
 def _limits(options: Namespace) -> dict[str, Any]:

@@ -8,9 +8,11 @@ from ...core.api.capture import Pause
 from ...core.errors import MemtuiError
 from ...core.text.display import plural
 from ..format import words
-from . import display, json_output
+from . import display
 from .context import opened
 from .prompts import UNCHANGED, progress_bar
+
+NO_HISTORY = "No agent's history was found. Name a file or a folder, or try `memtui demo`."
 
 
 def ingest(options: Namespace) -> None:
@@ -20,16 +22,11 @@ def ingest(options: Namespace) -> None:
             paths, source=options.source, session_id=options.session_id, progress=progress
         )
         has_history = paths or memory.capture.history()
-    if options.json:
-        json_output.emit(asdict(report))
-    elif not has_history:
-        display.say("No agent's history was found. Name a file or a folder, or try `memtui demo`.")
-    else:
-        display.say(words.ingest_summary(report))
-        if report.events:
-            display.say(f"Stored {report.stored_tokens:,} of about {report.raw_tokens:,} tokens.")
-        for remark in words.ingest_remarks(report):
-            display.say(remark)
+    lines = [words.ingest_summary(report)]
+    if report.events:
+        lines.append(f"Stored {report.stored_tokens:,} of about {report.raw_tokens:,} tokens.")
+    lines += words.ingest_remarks(report)
+    display.result(options, asdict(report), *(lines if has_history else [NO_HISTORY]))
     if report.problems:
         others = len(report.problems) - 1
         more = f" So with {plural(others, 'other file')}." if others else ""
@@ -48,31 +45,25 @@ def redistill(options: Namespace) -> None:
         "withdrawn": [fact.text for fact in plan.withdrawn],
         "restored": [fact.text for fact in plan.restored],
     }
-    if options.json:
-        counts = {"sessions": plan.sessions, "archived": plan.archived}
-        json_output.emit({"dry_run": options.dry_run, **counts, **changes})
-        return
-    for change, texts in changes.items():
-        for text in texts:
-            display.say(f"{change:<10} {text}")
+    lines = [f"{change:<10} {text}" for change, texts in changes.items() for text in texts]
     counted = ", ".join(f"{len(texts):,} {change}" for change, texts in changes.items())
-    display.say(f"Read {plural(plan.sessions, 'session')}: {counted}.")
+    lines.append(f"Read {plural(plan.sessions, 'session')}: {counted}.")
     if plan.archived:
-        display.say(f"Left out {plural(plan.archived, 'archived session')}.")
+        lines.append(f"Left out {plural(plan.archived, 'archived session')}.")
     if options.dry_run:
-        display.say(UNCHANGED)
+        lines.append(UNCHANGED)
     elif any(changes.values()):
-        display.say("`memtui undo` takes it all back.")
+        lines.append("`memtui undo` takes it all back.")
+    counts = {"sessions": plan.sessions, "archived": plan.archived}
+    display.result(options, {"dry_run": options.dry_run, **counts, **changes}, *lines)
 
 
 def pause(options: Namespace) -> None:
     with opened(options) as memory:
         what, changed = memory.capture.pause(None if options.all else options.session)
         where = _where(memory, what)
-    if options.json:
-        json_output.emit({"paused": True, "changed": changed})
-    else:
-        display.say(f"Capture is paused {where}. What is said until you unpause is never stored.")
+    news = f"Capture is paused {where}. What is said until you unpause is never stored."
+    display.result(options, {"paused": True, "changed": changed}, news)
 
 
 def unpause(options: Namespace) -> None:
@@ -80,12 +71,10 @@ def unpause(options: Namespace) -> None:
         what, changed = memory.capture.unpause(None if options.all else options.session)
         where = _where(memory, what)
         remaining = words.paused_places(memory)
-    if options.json:
-        json_output.emit({"paused": False, "changed": changed, "still_paused": remaining})
-        return
-    display.say(f"Capture is on again {where}." if changed else f"There was no pause {where}.")
+    news = [f"Capture is on again {where}." if changed else f"There was no pause {where}."]
     if remaining:
-        display.say(f"Still paused: {', '.join(remaining)}.")
+        news.append(f"Still paused: {', '.join(remaining)}.")
+    display.result(options, {"paused": False, "changed": changed, "still_paused": remaining}, *news)
 
 
 def _where(memory: Memory, pause: Pause) -> str:

@@ -1,13 +1,15 @@
 """What a command's declaration is made of. `commands.py` holds the declarations."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from keyword import iskeyword
-from typing import Any
+from typing import Any, Self
 
 SHARED = "project all json limit yes"
+
+Condition = Callable[[Namespace], bool]
 
 
 class Argument:
@@ -16,25 +18,51 @@ class Argument:
     def __init__(self, *names: str, **options: Any) -> None:
         self.names, self.options = names, options
 
+    def add_to(self, parser: ArgumentParser) -> None:
+        parser.add_argument(*self.names, **self.options)
 
-@dataclass(frozen=True)
+
 class Group:
     """Arguments under a title in the help. Without a title, they exclude each other."""
 
-    arguments: Sequence[Argument]
-    title: str = ""
-    required: bool = False
+    def __init__(self, *arguments: Argument, title: str = "", required: bool = False) -> None:
+        self.arguments, self.title, self.required = arguments, title, required
+
+    def add_to(self, parser: ArgumentParser) -> None:
+        if self.title:
+            group = parser.add_argument_group(self.title)
+        else:
+            group = parser.add_mutually_exclusive_group(required=self.required)
+        for argument in self.arguments:
+            group.add_argument(*argument.names, **argument.options)
+
+
+def value(name: str, metavar: str, help: str, **options: Any) -> Argument:
+    """Returns a positional argument, or a flag that takes a value."""
+    return Argument(name, metavar=metavar, help=help, **options)
+
+
+def switch(name: str, help: str, **options: Any) -> Argument:
+    return Argument(name, action="store_true", help=help, **options)
+
+
+def choice(name: str, choices: Sequence[str], help: str, **options: Any) -> Argument:
+    return Argument(name, choices=[*map(str, choices)], help=help, **options)
+
+
+JSON = switch("--json", "print one JSON value")
+PROJECT = Group(
+    value("--project", "DIR", "this project, not the working folder's", default=SUPPRESS),
+    switch("--all", "every project", default=SUPPRESS),
+)
 
 
 @dataclass(frozen=True)
 class Form:
-    """A way in which an agent may run a command.
+    """A way in which an agent may run a command."""
 
-    `arguments` are those that it may be given, by their names in `options`, or as name=value.
-    """
-
-    arguments: str = ""
-    when: Callable[[Namespace], bool] = lambda _: True
+    arguments: str  # that it may be given, by their names in `options`, or as name=value
+    when: Condition
 
     def fits(self, options: Namespace) -> bool:
         """Whether every argument that was given is allowed."""
@@ -53,13 +81,23 @@ class Command:
     name: str
     module: str  # in this package. Its function of the same name is imported when the command runs
     help: str
-    arguments: Sequence[Argument | Group] = ()
+    arguments: Sequence[Argument | Group] = (PROJECT, JSON)
     agents: Sequence[Form] = ()  # inside an agent, any other form is refused
-    writes: bool = False  # it takes --yes
-    lists: bool = False  # it takes --limit, by default `limit`
-    limit: int | None = None
-    per_project: bool = True  # it takes --project and --all
-    json: bool = True  # and with those, --json
+
+    def takes(self, *arguments: Argument | Group) -> Self:
+        """Adds arguments, which the help lists in this order."""
+        return replace(self, arguments=[*self.arguments, *arguments])
+
+    def without(self, *usual: Argument | Group) -> Self:
+        return replace(self, arguments=[each for each in self.arguments if each not in usual])
+
+    def for_agents(self, arguments: str = "", when: Condition = lambda _: True) -> Self:
+        """Lets an agent run the command, with these arguments and the shared ones."""
+        return replace(self, agents=[*self.agents, Form(arguments, when)])
+
+    def dry_run_for_agents(self, arguments: str = "") -> Self:
+        """Lets an agent see the command's plan."""
+        return self.for_agents(f"dry_run {arguments}", when=lambda options: options.dry_run)
 
     @property
     def handler(self) -> Callable[[Namespace], None]:
@@ -67,37 +105,6 @@ class Command:
         module = import_module(f".{self.module}", __package__)
         found: Callable[[Namespace], None] = getattr(module, name)
         return found
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        for each in self.arguments:
-            if isinstance(each, Argument):
-                parser.add_argument(*each.names, **each.options)
-                continue
-            group = (
-                parser.add_argument_group(each.title)
-                if each.title
-                else parser.add_mutually_exclusive_group(required=each.required)
-            )
-            for argument in each.arguments:
-                group.add_argument(*argument.names, **argument.options)
-
-
-def value(name: str, metavar: str, help: str, **options: Any) -> Argument:
-    """Returns a positional argument, or a flag that takes a value."""
-    return Argument(name, metavar=metavar, help=help, **options)
-
-
-def switch(name: str, help: str, **options: Any) -> Argument:
-    return Argument(name, action="store_true", help=help, **options)
-
-
-def choice(name: str, choices: Sequence[str], help: str, **options: Any) -> Argument:
-    return Argument(name, choices=[*map(str, choices)], help=help, **options)
-
-
-def as_a_plan(arguments: str = "") -> Form:
-    """Returns the form that only shows its plan, with --dry-run."""
-    return Form(f"dry_run {arguments}", lambda options: options.dry_run)
 
 
 def count(text: str) -> int:

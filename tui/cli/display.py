@@ -18,6 +18,7 @@ from . import json_output
 
 STATUS_STYLES = {Status.PROPOSED: "yellow", Status.CURRENT: "green", Status.DISPUTED: "red"}
 Piece = str | tuple[str, str]
+Cell = Piece | Text
 Row = TypeVar("Row")
 PIPE_WIDTH = 100_000
 
@@ -30,10 +31,16 @@ def console() -> Console:
     return terminal
 
 
-def text(*pieces: Piece) -> Text:
-    """Joins strings and (string, style) pairs, with control characters made harmless."""
-    styled = ((piece, "") if isinstance(piece, str) else piece for piece in pieces)
-    return Text.assemble(*((visible(printable(words)), style) for words, style in styled))
+def text(*pieces: Cell) -> Text:
+    """Joins strings, (string, style) pairs and texts, with control characters made harmless."""
+    joined = Text()
+    for piece in pieces:
+        if isinstance(piece, Text):
+            joined.append_text(piece)
+        else:
+            said, style = (piece, "") if isinstance(piece, str) else piece
+            joined.append(visible(printable(said)), style)
+    return joined
 
 
 def aside(notes: Iterable[str]) -> Piece:
@@ -42,19 +49,18 @@ def aside(notes: Iterable[str]) -> Piece:
     return (f"  ({listed})" if listed else "", "dim")
 
 
-def say(*pieces: Piece | Text, indent: int = 0) -> None:
-    line = Text.assemble(*(piece if isinstance(piece, Text) else text(piece) for piece in pieces))
-    _print(Padding(line, (0, 0, 0, indent), expand=False))
+def say(*pieces: Cell, indent: int = 0) -> None:
+    _print(Padding(text(*pieces), (0, 0, 0, indent), expand=False))
 
 
-def table(rows: Iterable[Sequence[Text]], wide_column: int) -> None:
+def table(rows: Iterable[Sequence[Cell]], wide_column: int) -> None:
     """Prints rows under no header. The wide column wraps; the others keep their size."""
     rows = list(rows)
     grid = Table.grid(padding=(0, 2))
     for column in range(len(rows[0]) if rows else 0):
         grid.add_column(no_wrap=column != wide_column, overflow="fold")
     for row in rows:
-        grid.add_row(*row)
+        grid.add_row(*map(text, row))
     _print(grid)
 
 
@@ -65,28 +71,33 @@ def _print(shown: Padding | Table) -> None:
 
 
 def facts(found: Sequence[Fact], name_projects: bool = False) -> None:
-    def row(fact: Fact) -> list[Text]:
+    def row(fact: Fact) -> list[Cell]:
         notes = [*words.flags(fact), words.project_name(fact) if name_projects else ""]
-        return [
-            text((f"{fact.id:>3}", "bold")),
-            text((fact.kind, STATUS_STYLES.get(fact.status, "dim"))),
-            text(fact.text, aside(notes)),
-        ]
+        kind = (fact.kind, STATUS_STYLES.get(fact.status, "dim"))
+        return [(f"{fact.id:>3}", "bold"), kind, text(fact.text, aside(notes))]
 
     table(map(row, found), wide_column=2)
 
 
 def ledger(entries: Sequence[LedgerEntry]) -> None:
-    def row(entry: LedgerEntry) -> list[Text]:
+    def row(entry: LedgerEntry) -> list[Cell]:
         notes = [f"{label}: {note}" if label else note for label, note in words.entry_notes(entry)]
         notes.append(words.who(entry.actor, entry.agent) + (" · undone" if entry.undone else ""))
         return [
-            text((words.moment(entry.at), "dim")),
-            text((entry.action, "bold" if entry.is_decision else "")),
+            (words.moment(entry.at), "dim"),
+            (entry.action, "bold" if entry.is_decision else ""),
             text(entry.text, ("".join(f"\n{note}" for note in notes), "dim")),
         ]
 
     table(map(row, entries), wide_column=2)
+
+
+def result(options: Namespace, shape: object, *lines: str) -> None:
+    """Prints what a command came to: the shape as JSON, or else the lines for people."""
+    if options.json:
+        json_output.emit(shape)
+    elif lines:
+        say("\n".join(lines))
 
 
 def listing(
@@ -111,4 +122,4 @@ def say_none(options: Namespace, noun: str) -> None:
 
 def labelled(rows: Mapping[str, str | None]) -> None:
     """Prints a table of labels and values, without the empty ones."""
-    table(([text((name, "dim")), text(value)] for name, value in rows.items() if value), 1)
+    table(([(name, "dim"), value] for name, value in rows.items() if value), wide_column=1)

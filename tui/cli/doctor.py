@@ -3,8 +3,6 @@
 import sys
 from argparse import Namespace
 
-from rich.text import Text
-
 from ...core.api.recovery import Finding
 from ...core.errors import MemtuiError
 from ...core.paths import Home
@@ -35,8 +33,7 @@ def doctor(options: Namespace) -> None:
         display.say("All is well.")
 
 
-def _row(found: Finding) -> list[Text]:
+def _row(found: Finding) -> list[display.Cell]:
     state = ("fixed", "yellow") if found.fixed else ("ok", "green") if found.ok else ("FAIL", "red")
     remedy = "" if found.ok else f"\n{found.remedy}"
-    said = display.text((f"{found.check}: ", "bold"), found.finding, (remedy, "cyan"))
-    return [display.text(state), said]
+    return [state, display.text((f"{found.check}: ", "bold"), found.finding, (remedy, "cyan"))]

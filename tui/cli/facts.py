@@ -44,32 +44,21 @@ def remember(options: Namespace) -> None:
         report(memory, options, "Remembered" if fact.times_said == 1 else "Already known", [fact])
 
 
-def accept(options: Namespace) -> None:
-    _change(options, "Accepted", Facts.accept)
+def _change(done: str, change: Change, options: Namespace) -> None:
+    with opened(options) as memory:
+        report(memory, options, done, change(memory.facts, options.facts))
 
 
-def confirm(options: Namespace) -> None:
-    _change(options, "Confirmed", Facts.confirm)
-
-
-def reject(options: Namespace) -> None:
-    _change(options, "Rejected", Facts.reject)
-
-
-def pin(options: Namespace) -> None:
-    _change(options, "Pinned", Facts.pin)
-
-
-def unpin(options: Namespace) -> None:
-    _change(options, "Unpinned", partial(Facts.pin, pinned=False))
-
-
-def promote(options: Namespace) -> None:
-    _change(options, "Promoted", Facts.promote)
+accept = partial(_change, "Accepted", Facts.accept)
+confirm = partial(_change, "Confirmed", Facts.confirm)
+reject = partial(_change, "Rejected", Facts.reject)
+pin = partial(_change, "Pinned", Facts.pin)
+unpin = partial(_change, "Unpinned", partial(Facts.pin, pinned=False))
+promote = partial(_change, "Promoted", Facts.promote)
 
 
 def demote(options: Namespace) -> None:
-    _change(options, "Demoted", partial(Facts.demote, here=bool(options.project)))
+    _change("Demoted", partial(Facts.demote, here=bool(options.project)), options)
 
 
 def edit(options: Namespace) -> None:
@@ -98,10 +87,8 @@ def undo(options: Namespace) -> None:
         except UndoBlockedError as error:
             advice = "`undo --skip` lets it stand, to undo earlier ones."
             raise RefusedError(f"{error} {advice}") from None
-    if options.json:
-        json_output.emit({"skipped" if options.skip else "undone": step})
-    else:
-        say(f"{'Left as it is' if options.skip else 'Undone'}: {step}.")
+    field, done = ("skipped", "Left as it is") if options.skip else ("undone", "Undone")
+    display.result(options, {field: step}, f"{done}: {step}.")
 
 
 def report(memory: Memory, options: Namespace, done: str, changed: Sequence[Fact]) -> None:
@@ -117,11 +104,6 @@ def report(memory: Memory, options: Namespace, done: str, changed: Sequence[Fact
         for conflict in memory.conflicts.of(fact):
             other = conflict.rival_of(fact)
             say((f"Conflict {conflict.id}", "red"), f" with fact {other.id}: {other.text}")
-
-
-def _change(options: Namespace, done: str, change: Change) -> None:
-    with opened(options) as memory:
-        report(memory, options, done, change(memory.facts, options.facts))
 
 
 def _print_explanation(memory: Memory, about: Explanation) -> None:

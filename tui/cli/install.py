@@ -13,7 +13,8 @@ from ...hooks.install.plan import AgentPlan, Plan, apply, detect, plan_install, 
 from ...hooks.install.uninstall import DELETE_WORD, carry_out_uninstall, plan_full_uninstall
 from ..format import uninstall as wording
 from ..format import words
-from . import display, json_output
+from . import json_output
+from .display import say
 from .prompts import UNCHANGED, YES, answer_to, may_ask
 
 
@@ -26,13 +27,12 @@ def install(options: Namespace) -> None:
     if applied := _may_go_on(plan.agents, options):
         apply(plan)
     if options.json:
-        json_output.emit(
-            {"applied": applied, "agents": [*map(json_output.agent_plan, plan.agents)]}
-        )
+        agents = [*map(json_output.agent_plan, plan.agents)]
+        json_output.emit({"applied": applied, "agents": agents})
     elif applied and plan.changes:
         _conclude(plan)
     else:
-        display.say(UNCHANGED)
+        say(UNCHANGED)
     if applied:
         _fail_if_partial(plan.agents, "is not fully connected")
 
@@ -50,7 +50,7 @@ def uninstall(options: Namespace) -> None:
     parts = plan.parts
     _preview(parts, options)
     if (deleting or options.backup) and not options.json:
-        display.say("\n".join(wording.data_plan(plan)))
+        say("\n".join(wording.data_plan(plan)))
     applied = _typed_the_word(options) if deleting else _may_go_on(parts, options)
     done = carry_out_uninstall(plan) if applied else None
     if options.json:
@@ -65,7 +65,7 @@ def uninstall(options: Namespace) -> None:
             }
         )
     else:
-        display.say("\n".join(wording.outcome(plan, done) if done else [UNCHANGED]))
+        say("\n".join(wording.outcome(plan, done) if done else [UNCHANGED]))
         if not (everywhere or options.project):
             _mention_the_rest(plan.agents)
         if done and not (options.hosts or options.project):
@@ -78,10 +78,8 @@ def _fail_if_partial(agents: list[AgentPlan], state: str) -> None:
     for agent in agents:
         for left in agent.left_alone:
             if left.is_fault:
-                path = words.from_home(left.path)
-                raise RefusedError(
-                    f"{agent.title} {state}: {path} was left alone, as {left.reason}."
-                )
+                cause = f"{words.from_home(left.path)} was left alone, as {left.reason}"
+                raise RefusedError(f"{agent.title} {state}: {cause}.")
 
 
 def _folder(given: str | None) -> Path | None:
@@ -116,20 +114,18 @@ def _typed_the_word(options: Namespace) -> bool:
 def _show(agent: AgentPlan, diffs: bool) -> None:
     place = f" in {words.from_home(agent.project)}" if agent.project else ""
     state = "" if agent.changes or agent.left_alone else ": already connected"
-    display.say((agent.title, "bold"), place, state)
+    say((agent.title, "bold"), place, state)
     width = max((len(change.summary) for change in agent.changes), default=0)
     for change in agent.changes:
-        display.say(
-            change.summary.ljust(width + 2), (words.from_home(change.path), "dim"), indent=2
-        )
+        say(change.summary.ljust(width + 2), (words.from_home(change.path), "dim"), indent=2)
         for line in change.diff.splitlines() if diffs else ():
-            display.say((line, "green" if line.startswith("+") else "red"), indent=4)
+            say((line, "green" if line.startswith("+") else "red"), indent=4)
     for left in agent.left_alone:
-        display.say(
+        say(
             ("Left alone: ", "yellow"), f"{words.from_home(left.path)}, as {left.reason}.", indent=2
         )
         if left.snippet:
-            display.say("To add by hand:", indent=2)
+            say("To add by hand:", indent=2)
             for line in left.snippet.splitlines():
                 print("    " + printable(line))  # never wrapped, so that it can be copied
     print()
@@ -137,9 +133,9 @@ def _show(agent: AgentPlan, diffs: bool) -> None:
 
 def _conclude(plan: Plan) -> None:
     partly = any(agent.left_alone for agent in plan.agents)
-    display.say("Installed", ", except for what was left alone." if partly else ".")
+    say("Installed", ", except for what was left alone." if partly else ".")
     for step in dict.fromkeys(step for agent in plan.agents for step in agent.todo):
-        display.say(("To do: ", "yellow"), step)
+        say(("To do: ", "yellow"), step)
 
 
 def _mention_the_rest(plan: Plan) -> None:
@@ -152,4 +148,4 @@ def _mention_the_rest(plan: Plan) -> None:
     folders = {path.parent for path in moved}
     places |= {folder for folder in folders if folders.isdisjoint(folder.parents)}
     if names := sorted(map(words.from_home, places)):
-        display.say(f"Still installed in {', '.join(names)}. `--all` removes that too.")
+        say(f"Still installed in {', '.join(names)}. `--all` removes that too.")

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...core.api import EVERYTHING, Memory, View
 from ...core.clock import iso
 from ...core.model import Conflict, Event, Fact, LedgerEntry, Project, Receipt, Scope, Session
 from ...core.text.invisible import visible
+from ..format.repository import choice_rows, fact_groups, others_confirmed
+from ..format.words import paused_places
 
 if TYPE_CHECKING:  # a command loads only the areas that it uses
     from ...core.api.brief import Brief, Recall
@@ -246,15 +249,11 @@ def digest(memory: Memory, digest: Digest) -> Json:
 
 
 def analysis(report: Report, dry_run: bool) -> Json:
-    from ..format.repository import choice_rows, others_confirmed
 
     def checked(fact: Fact) -> Json:
         found = report.evidence[fact.id]
-        return {
-            **_fields(fact, "id", "text"),
-            "file": found.path,
-            **_fields(found, "line", "saying"),
-        }
+        where = {"file": found.path, "line": found.line, "saying": found.saying}
+        return {"id": fact.id, "text": fact.text, **where}
 
     return {
         "facts": [row._asdict() for row in choice_rows(report, dry_run)],
@@ -270,7 +269,6 @@ def analysis(report: Report, dry_run: bool) -> Json:
 
 
 def verification(memory: Memory, one: Verification) -> Json:
-    from ..format.repository import fact_groups
 
     groups = {**fact_groups(one), "confirmed": one.stack.confirmed}
     return {
@@ -328,7 +326,6 @@ def call_sites(found: Callers, limit: int | None) -> list[Json]:
 
 def status(memory: Memory, health: Health) -> Json:
     from ...core.api.recovery import last_backup, made_at
-    from ..format.words import paused_places
 
     totals, fault, backup = memory.capture.totals(), health.last_fault, last_backup(memory.home)
     return {
@@ -372,9 +369,9 @@ def import_outcome(outcome: Outcome) -> Json:
     return _fields(outcome, "system", *counts, "sessions", "events", "projects", "notes")
 
 
-def graph(graph: Graph) -> Json:
+def graph(graph: Graph, path: Path) -> Json:
     counts = ("facts", "sessions", "facts_left_out", "sessions_left_out")
-    return _fields(graph, *counts, "definitions", "definitions_left_out")
+    return {"path": str(path), **_fields(graph, *counts, "definitions", "definitions_left_out")}
 
 
 def forget_plan(plan: ForgetPlan) -> Json:

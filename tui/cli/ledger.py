@@ -2,8 +2,6 @@
 
 from argparse import Namespace
 
-from rich.text import Text
-
 from ...core.api.ledger import Difference, span
 from ...core.errors import MemtuiError
 from ..format import history, words
@@ -44,14 +42,11 @@ def changes(options: Namespace) -> None:
             print(f"Nothing changed {when}{advice}")
 
 
-def _row(difference: Difference, name_project: bool) -> list[Text]:
+def _row(difference: Difference, name_project: bool) -> list[display.Cell]:
     fact, mark = difference.fact, history.mark(difference)
     verb, *more = difference.verbs
     if name_project:
         more.append(words.project_name(fact))
     notes = "".join(f"\n{label}: {note}" for label, note in history.notes(difference))
-    return [
-        display.text((f"{mark} {verb}", STYLES[mark])),
-        display.text((f"{fact.id:>3}", "bold")),
-        display.text(fact.text, display.aside(more), (notes, "dim")),
-    ]
+    said = display.text(fact.text, display.aside(more), (notes, "dim"))
+    return [(f"{mark} {verb}", STYLES[mark]), (f"{fact.id:>3}", "bold"), said]

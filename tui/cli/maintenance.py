@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...core.api import Memory
-from ...core.api.maintenance import DEFAULT_DAYS, TRANSCRIPTS_REMAIN, Archived, ForgetPlan, Swept
+from ...core.api.maintenance import DEFAULT_DAYS, TRANSCRIPTS_REMAIN, Archived, ForgetPlan
 from ...core.api.recovery import backup_in, find_loss, inspect_backup, known_backups
 from ...core.errors import MemtuiError, NotFoundError, RefusedError
 from ...core.files import typed_path
@@ -49,14 +49,10 @@ def restore(options: Namespace) -> None:
         if not archived:
             raise RefusedError(f"Session {session.native_id} is not archived.")
         events = 0 if options.dry_run else memory.maintenance.restore(archived)
-    if options.json:
-        json_output.emit(
-            {"id": session.native_id, "applied": not options.dry_run, "events": events}
-        )
-    elif options.dry_run:
-        display.say(f"This brings back the raw log of: {session.title}")
-    else:
-        display.say(f"Restored {plural(events, 'event')} of: {session.title}")
+    shape = {"id": session.native_id, "applied": not options.dry_run, "events": events}
+    did = f"Restored {plural(events, 'event')}"
+    what = "This brings back the raw log" if options.dry_run else did
+    display.result(options, shape, f"{what} of: {session.title}")
 
 
 def backup(options: Namespace) -> None:
@@ -69,11 +65,9 @@ def backup(options: Namespace) -> None:
             folder, problems = memory.maintenance.back_up(into)
         else:
             folder, problems = into or memory.home.backups, memory.maintenance.archive_problems()
-    if options.json:
-        json_output.emit({"path": str(folder), "applied": applied, "problems": problems})
-    else:
-        what = "Backed up and checked" if applied else "This makes a new backup in"
-        display.say("\n".join([f"{what}: {folder}", *problems]))
+    shape = {"path": str(folder), "applied": applied, "problems": problems}
+    what = "Backed up and checked" if applied else "This makes a new backup in"
+    display.result(options, shape, f"{what}: {folder}", *problems)
 
 
 def _restore_backup(folder: Path, options: Namespace) -> None:
@@ -91,14 +85,11 @@ def _restore_backup(folder: Path, options: Namespace) -> None:
         lines.append("`forget` doesn't reach this copy: what you forgot since it was made returns.")
     applied = agreed(options, lines, "Restore it?")
     kept = restore_backup(home, found, local_caller(warn=warn)) if applied else None
-    if options.json:
-        json_output.emit(
-            {"path": str(found.folder), "applied": applied, "previous": kept and str(kept)}
-        )
-    elif applied:
-        display.say("Restored. `memtui ingest` reads what was said since.")
-        if kept:
-            display.say(f"The previous store is in {kept}")
+    news = ["Restored. `memtui ingest` reads what was said since."] if applied else []
+    if kept:
+        news.append(f"The previous store is in {kept}")
+    shape = {"path": str(found.folder), "applied": applied, "previous": kept and str(kept)}
+    display.result(options, shape, *news)
 
 
 def _plan_forget(memory: Memory, options: Namespace) -> tuple[ForgetPlan, str]:
@@ -152,20 +143,14 @@ def forget(options: Namespace) -> None:
 def sweep(options: Namespace) -> None:
     with opened(options) as memory:
         swept = memory.maintenance.sweep(options.budget)
-    if options.json:
-        json_output.emit(asdict(swept))
-        return
-    display.say(f"Expired {plural(swept.expired, 'stale proposal')}.")
+    lines = [f"Expired {plural(swept.expired, 'stale proposal')}."]
     if swept.rebuilt:
-        display.say("Finished an archive or an erasure that had been cut short.")
-    if swept.archives_removed:
-        removed = plural(swept.archives_removed, "archive")
-        display.say(f"Removed {removed} that the store holds too.")
-    display.say(f"The store takes {maintenance.size(swept.size_after)}", _freed(swept))
-    if not swept.finished:
-        display.say("The time ran out. Run it again, or give it a larger --budget.")
-
-
-def _freed(swept: Swept) -> str:
+        lines.append("Finished an archive or an erasure that had been cut short.")
+    if removed := swept.archives_removed:
+        lines.append(f"Removed {plural(removed, 'archive')} that the store holds too.")
     freed = swept.size_before - swept.size_after
-    return f", {maintenance.size(freed)} less than before." if freed > 0 else "."
+    less = f", {maintenance.size(freed)} less than before" if freed > 0 else ""
+    lines.append(f"The store takes {maintenance.size(swept.size_after)}{less}.")
+    if not swept.finished:
+        lines.append("The time ran out. Run it again, or give it a larger --budget.")
+    display.result(options, asdict(swept), *lines)

@@ -59,20 +59,13 @@ def _on(memory: Memory, options: Namespace) -> None:
     if not agreed(options, plan, "Turn it on?", reversible=True):
         return
     memory.model.turn_on(settings)
-    if options.json:
-        json_output.emit(json_output.model(memory))
-    else:
-        display.say(
-            "It is on, and reads each session once that ends. `memtui model run` starts now."
-        )
+    news = "It is on, and reads each session once that ends. `memtui model run` starts now."
+    display.result(options, json_output.model(memory), news)
 
 
 def _off(memory: Memory, options: Namespace) -> None:
-    was_on = memory.model.turn_off()
-    if options.json:
-        json_output.emit(json_output.model(memory))
-    else:
-        display.say("It is off. What it found stays." if was_on else "It was not on.")
+    news = "It is off. What it found stays." if memory.model.turn_off() else "It was not on."
+    display.result(options, json_output.model(memory), news)
 
 
 def _run(memory: Memory, options: Namespace) -> None:
@@ -81,11 +74,9 @@ def _run(memory: Memory, options: Namespace) -> None:
     with progress_bar("Asking your model") as progress:
         run = own.run(settings, progress)
     left = own.waiting(settings)
-    if options.json:
-        counts = asdict(run)
-        json_output.emit({**counts.pop("tally"), **counts, "waiting": left})
-    else:
-        display.say(_report(run, left, settings))
+    counts = asdict(run)
+    shape = {**counts.pop("tally"), **counts, "waiting": left}
+    display.result(options, shape, _report(run, left, settings))
     if run.fault:
         raise ModelError(f"The call failed, and its work stays queued. {run.fault}")
 
@@ -112,7 +103,5 @@ def _report(run: Run, left: int, settings: ModelSettings) -> str:
 
 def _undo(memory: Memory, options: Namespace) -> None:
     undone = memory.model.undo()
-    if options.json:
-        json_output.emit({"undone": undone.summary, "facts": undone.fact_ids})
-    else:
-        display.say(f"Undone, with the rest of its batch: {undone.summary}")
+    shape = {"undone": undone.summary, "facts": undone.fact_ids}
+    display.result(options, shape, f"Undone, with the rest of its batch: {undone.summary}")

@@ -1,11 +1,11 @@
-"""Builds the parser from the commands, with the flags that they share."""
+"""The parser, and the commands that describe it: `commands` and `completion`."""
 
-from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from textwrap import wrap
 from typing import Any
 
 from .commands import COMMANDS
-from .declare import Command, count
+from .declare import PROJECT
 
 
 class Version(Action):
@@ -26,37 +26,39 @@ def build_parser(first_word: str = "") -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
-    _add_project_flags(parser)
+    PROJECT.add_to(parser)
     parser.set_defaults(project=None, all=False, command=None)
     subparsers = parser.add_subparsers(metavar="COMMAND", prog="memtui", help=SUPPRESS)
     every = [command for group in COMMANDS.values() for command in group]
     for command in [one for one in every if one.name == first_word] or every:
         own = subparsers.add_parser(command.name, help=command.help, description=f"{command.help}.")
         own.set_defaults(command=command, default_of=own.get_default, usage_error=own.error)
-        _add_shared_flags(own, command)
-        command.add_arguments(own)
+        for argument in command.arguments:
+            argument.add_to(own)
     return parser
 
 
-def _add_shared_flags(parser: ArgumentParser, command: Command) -> None:
-    if command.per_project:
-        _add_project_flags(parser)
-    if command.per_project and command.json:
-        parser.add_argument("--json", action="store_true", help="print one JSON value")
-    if command.writes:
-        parser.add_argument("-y", "--yes", action="store_true", help="never ask")
-    if command.lists:
-        parser.add_argument(
-            "--limit", type=count, default=command.limit, metavar="N", help="at most N rows"
-        )
+def commands(_: Namespace) -> None:
+    for group, members in COMMANDS.items():
+        print(f"{group}:", *(f"  {one.name:<10} {one.help}" for one in members), "", sep="\n")
+    print("`memtui COMMAND --help` gives a command's flags.")
 
 
-def _add_project_flags(parser: ArgumentParser) -> None:
-    flags = parser.add_mutually_exclusive_group()
-    flags.add_argument(
-        "--project", metavar="DIR", default=SUPPRESS, help="this project, not the working folder's"
-    )
-    flags.add_argument("--all", action="store_true", default=SUPPRESS, help="every project")
+def completion(options: Namespace) -> None:
+    import shtab
+
+    parser = build_parser()
+    parsers = [parser]
+    for each in parsers:
+        for action in each._actions:
+            if isinstance(action.choices, dict):
+                action.help = "a command"  # hidden from --help, which groups them itself
+                parsers += action.choices.values()
+            elif action.metavar in ("DIR", "FOLDER", "VAULT"):
+                vars(action)["complete"] = shtab.DIRECTORY
+            elif action.metavar in ("PATH", "FILE"):
+                vars(action)["complete"] = shtab.FILE
+    print(shtab.complete(parser, options.shell))
 
 
 def _overview() -> str:

@@ -2,8 +2,6 @@
 
 from argparse import Namespace
 
-from rich.text import Text
-
 from ...core.api import Memory
 from ...core.text.display import plural
 from ..format.maintenance import merge_outcome, merge_plan
@@ -26,10 +24,10 @@ def projects(options: Namespace) -> None:
         print("No projects yet. `memtui ingest` reads your agents' history.")
 
 
-def _row(project: json_output.Json) -> list[Text]:
+def _row(project: json_output.Json) -> list[display.Cell]:
     held = f"{plural(project['sessions'], 'session')}, {plural(project['facts'], 'fact')}"
     number, name = (f"{project['id']:>3}", "dim"), (project["name"], "bold")
-    return [display.text(cell) for cell in (number, name, (held, ""), (project["path"], "dim"))]
+    return [number, name, held, (project["path"], "dim")]
 
 
 def _merge(memory: Memory, options: Namespace) -> None:
@@ -37,9 +35,5 @@ def _merge(memory: Memory, options: Namespace) -> None:
     merge = memory.projects.plan_merge(source, into)
     if merged := agreed(options, merge_plan(merge), "Merge them?"):
         merge = memory.projects.merge(source, into)
-    if options.json:
-        json_output.emit(
-            {**vars(merge), "source": source.path, "into": into.path, "merged": merged}
-        )
-    elif merged:
-        display.say(merge_outcome(merge))
+    shape = {**vars(merge), "source": source.path, "into": into.path, "merged": merged}
+    display.result(options, shape, *([merge_outcome(merge)] if merged else []))

@@ -1,49 +1,40 @@
 """The commands that look over memory as a whole: `review` and `reflect`."""
 
 from argparse import Namespace
-from collections.abc import Sequence
 
 from ...core.api import Memory
-from ...core.api.review import USUAL_DAYS, Suggestion
+from ...core.api.review import USUAL_DAYS
 from ..format import review as review_words
 from . import json_output
 from .context import opened
-from .display import say
+from .display import result, say
 from .facts import report
 
 
 def review(options: Namespace) -> None:
     if options.text is not None and options.accept is None:
         options.usage_error("--text goes with --accept")
-    if options.accept is not None or options.dismiss is not None:
-        _answer(options)
-        return
     with opened(options) as memory:
-        found = memory.review.list()[: options.limit]
-        if options.json:
-            json_output.emit([json_output.suggestion(memory, one) for one in found])
-        elif found:
-            _print_suggestions(memory, found)
-        else:
-            print("Nothing to review." if options.all else "Nothing to review here. Try --all.")
-
-
-def _answer(options: Namespace) -> None:
-    with opened(options) as memory:
-        name = options.dismiss if options.accept is None else options.accept
-        chosen = memory.review.find(name)
-        if options.accept is None:
+        if options.accept is not None:
+            chosen = memory.review.find(options.accept)
+            fact = memory.review.accept(chosen, options.text)
+            report(memory, options, review_words.DONE[chosen.move], [fact])
+        elif options.dismiss is not None:
+            chosen = memory.review.find(options.dismiss)
             memory.review.dismiss(chosen)
-            if options.json:
-                json_output.emit({"dismissed": chosen.id})
-            else:
-                say(f"Dismissed: {chosen.text}")
-            return
-        fact = memory.review.accept(chosen, options.text)
-        report(memory, options, review_words.DONE[chosen.move], [fact])
+            result(options, {"dismissed": chosen.id}, f"Dismissed: {chosen.text}")
+        else:
+            _list_suggestions(memory, options)
 
 
-def _print_suggestions(memory: Memory, found: Sequence[Suggestion]) -> None:
+def _list_suggestions(memory: Memory, options: Namespace) -> None:
+    found = memory.review.list()[: options.limit]
+    if options.json:
+        json_output.emit([json_output.suggestion(memory, one) for one in found])
+        return
+    if not found:
+        print("Nothing to review." if options.all else "Nothing to review here. Try --all.")
+        return
     for suggestion in found:
         say((suggestion.id, "bold"), f"  {suggestion.text}")
         for other in suggestion.facts[1:]:

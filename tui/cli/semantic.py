@@ -8,7 +8,7 @@ from ...core.api import Memory
 from ...core.errors import RefusedError
 from ...core.files import typed_path
 from ...core.text.display import plural
-from . import display, json_output
+from . import display
 from .context import opened
 from .prompts import agreed, progress_bar
 
@@ -49,17 +49,16 @@ def _on(memory: Memory, options: Namespace) -> bool:
 
 
 def _show(memory: Memory, options: Namespace) -> None:
-    covered = memory.semantic.coverage() if memory.semantic.is_on else None
-    if options.json:
-        counts = asdict(covered) if covered else {"facts": 0, "events": 0, "waiting": 0}
-        json_output.emit({"on": bool(covered), **counts})
-    elif covered is None:
-        display.say("Semantic recall is off. `memtui semantic on` adds search by meaning.")
-    else:
-        held = f"{plural(covered.facts, 'fact')} and {plural(covered.events, 'turn')}"
-        display.say(f"Semantic recall is on, with vectors for {held}.")
-        if covered.waiting:
-            display.say(
-                f"{covered.waiting:,} more will be made in the background while agents work,"
-                " or now by `memtui semantic index`."
-            )
+    if not memory.semantic.is_on:
+        off = "Semantic recall is off. `memtui semantic on` adds search by meaning."
+        display.result(options, {"on": False, "facts": 0, "events": 0, "waiting": 0}, off)
+        return
+    covered = memory.semantic.coverage()
+    held = f"{plural(covered.facts, 'fact')} and {plural(covered.events, 'turn')}"
+    lines = [f"Semantic recall is on, with vectors for {held}."]
+    if covered.waiting:
+        lines.append(
+            f"{covered.waiting:,} more will be made in the background while agents work,"
+            " or now by `memtui semantic index`."
+        )
+    display.result(options, {"on": True, **asdict(covered)}, *lines)

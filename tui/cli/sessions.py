@@ -49,7 +49,7 @@ def resume(options: Namespace) -> None:
 def print_sessions(memory: Memory, found: Sequence[Session]) -> None:
     """Prints a row for each session, with its project if they aren't all of one."""
     several = len({session.project_id for session in found}) > 1
-    rows = []
+    rows: list[list[display.Cell]] = []
     for session in found:
         notes = [folder_parts(session.project_path)[-1]] if several else []
         notes += [agent_label(session.host), session.branch]
@@ -58,8 +58,8 @@ def print_sessions(memory: Memory, found: Sequence[Session]) -> None:
         if session.fact_count:
             notes.append(plural(session.fact_count, "fact"))
         about = text(one_line(session.title, 80), display.aside(notes))
-        when = text((words.moment(session.started_at), "dim"))
-        rows.append([text((memory.sessions.short_id(session.native_id), "bold")), when, about])
+        name = memory.sessions.short_id(session.native_id)
+        rows.append([(name, "bold"), (words.moment(session.started_at), "dim"), about])
     table(rows, wide_column=2)
 
 
@@ -75,7 +75,7 @@ def _print_session(memory: Memory, session: Session, indent: int = 0) -> None:
     if summary := memory.sessions.summary(session):
         say((f"\n{summary_title(summary)}", "bold cyan"))
         rows = summary_rows(summary, whole=True)
-        table(([text((f"  {label}", "dim")), text(said)] for label, said in rows), wide_column=1)
+        table(([(f"  {label}", "dim"), said] for label, said in rows), wide_column=1)
     if session.archived:
         command = f"memtui restore {memory.sessions.short_id(session.native_id)}"
         say(f"Its raw log is archived. `{command}` brings it back.")
