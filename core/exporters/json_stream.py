@@ -11,7 +11,6 @@ from typing import Any, TextIO
 from ..errors import UnreadableError
 from ..store.pace import Progress
 from ..store.tables import table_named
-from ..text.encoding import HEAD, unicode_encoding
 from .json_format import FORMAT, VERSION, Field, Item, ShapeError, fields_of, read_item
 
 CHUNK = 1 << 18
@@ -22,7 +21,7 @@ DECODER = json.JSONDecoder(strict=False)
 
 def _encoding(path: Path) -> str:
     with path.open("rb") as file:
-        return unicode_encoding(file.read(HEAD))
+        return json.detect_encoding(file.read(4))
 
 
 class _Scanner:

@@ -232,9 +232,8 @@ def _erase_text(store: Store, erasure: Erasure, table: Table, also: str = "0") -
             if table.forget is Forget.DELETE:
                 store.execute(f"DELETE FROM {table.name} WHERE {this_row}", key)
             else:
-                store.execute(
-                    f"UPDATE {table.name} SET {name} = ? WHERE {this_row}", (blanked, *key)
-                )
+                update = f"UPDATE {table.name} SET {name} = ? WHERE {this_row}"
+                store.execute(update, (blanked, *key))
 
 
 def _remove_events(store: Store, ids: list[int]) -> None:

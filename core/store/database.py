@@ -1,4 +1,4 @@
-"""A connection to the store, its transactions, and its failures in plain words."""
+"""A connection to the store, its transactions and locks, and its failures in plain words."""
 
 import errno
 import json

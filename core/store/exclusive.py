@@ -8,11 +8,11 @@ from ..locking import Lock
 from ..paths import Home
 from .database import explained
 
-WAIT_SECONDS = 30.0
+UPKEEP_WAIT_SECONDS = 30.0
 
 
 @contextmanager
-def exclusively(home: Home, wait: float = WAIT_SECONDS) -> Iterator[None]:
+def exclusively(home: Home, wait: float = UPKEEP_WAIT_SECONDS) -> Iterator[None]:
     """Runs the block once no other such job is running. Refuses after `wait` seconds."""
     busy = RefusedError("Another archive, backup or erasure is running. Try later.")
     with explained(home.store), Lock(home.data / "upkeep.lock", wait, busy):
