@@ -5,11 +5,11 @@ import json
 from ..recall.facts import glob_covers
 from ..store.archive_file import archive_path, edited_files
 from ..store.database import IN_LIST, Store
-from ..store.indexes import KIND, PROJECT, any_label, label
+from ..store.indexes import KIND, PROJECT, any_label
 from ..store.sessions import LATEST_EDITS, MOST_FILES
 from ..text.terms import any_of, index_text
 from .query import phrase_of
-from .spelling import events_with
+from .spelling import events_with, newest_events
 
 
 def sessions_editing(store: Store, paths: list[str], projects: list[int], edits: int) -> list[int]:
@@ -21,14 +21,8 @@ def sessions_editing(store: Store, paths: list[str], projects: list[int], edits:
     # As part of a phrase, `src` or `py` would cost the index a pass over much of the store.
     rarest = (sorted(p.split(), key=lambda word: events_with(store, word))[:2] for p in phrases)
     named = " OR ".join(f"({' AND '.join(any_of([w], fts5=True) for w in two)})" for two in rarest)
-    rows = store.db.execute(
-        """SELECT session_id, text FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
-        WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT ?""",
-        (
-            " AND ".join((f"({named})", f'"{label(KIND, "edit")}"', *any_label(PROJECT, projects))),
-            edits,
-        ),
-    ).fetchall()
+    parts = [f"({named})", *any_label(KIND, ["edit"]), *any_label(PROJECT, projects)]
+    rows = store.tuples(newest_events("session_id, text", edits), (" AND ".join(parts),))
     archived = _archived_edits(store, projects)
     terms = {text: f" {index_text(text)} " for text in {text for _, text in (*rows, *archived)}}
     wanted = {text for text, held in terms.items() if any(f" {p} " in held for p in phrases)}

@@ -1,4 +1,4 @@
-"""Turns `agent:`, `project:`, `kind:`, `file:`, `since:` and `until:` into conditions."""
+"""The filters, such as `agent:` and `since:`: their conditions, and their completions."""
 
 import re
 from contextlib import suppress
@@ -20,7 +20,7 @@ from .query import FILTERS, Filter, phrase_of
 KINDS = (*map(str, Kind), "fact", *map(str, EventKind), "event")
 DATES = ("today", "yesterday", "7d", "30d", "this-week", "last-week", "last-month")
 EDITS_READ = 200
-MOST = 20
+MOST_SUGGESTIONS = 20
 LAST_PIECE = re.compile(r'(?:^|(?<=\s))-?(?:([a-z]+):(?:[^\s",]*,)*)?([^\s":,]*)\Z', re.I | re.A)
 
 
@@ -77,6 +77,23 @@ def bounds_of(store: Store, view: View, filters: list[Filter], roaming: bool, ed
         bounds.facts.append(f"f.kind IN ({_listed(sorted(bounds.kinds))})")
         bounds.labels += any_label(KIND, [kind for kind in EventKind if kind in bounds.kinds])
     return bounds
+
+
+def suggestions(store: Store, view: View, query: str) -> tuple[str, list[str]]:
+    """Returns the part of the query that stays, and what could follow in place of the rest."""
+    if not (piece := LAST_PIECE.search(query)):
+        return query, []
+    name, start = (piece[1] or "").lower(), piece[2].casefold()
+    if name:
+        values = _known_values(store, view, name, start)
+    else:
+        values = [f"{one}:" for one in FILTERS] if len(start) > 1 else []
+    fitting = [value for value in values if value.casefold().startswith(start)]
+    if name == "file":
+        fitting += [value for value in values if start in value.casefold()]
+    quoted = (f'"{value}"' if " " in value else value for value in dict.fromkeys(fitting))
+    others = [value for value in quoted if value != piece[2]]
+    return query[: piece.start(2)], others[:MOST_SUGGESTIONS]
 
 
 def time_labels(start: float, end: float) -> list[str]:
@@ -193,22 +210,6 @@ def _said(condition: str) -> str:
 
 def _listed(values: list[str]) -> str:
     return ",".join("'" + value.replace("'", "''") + "'" for value in values)
-
-
-def suggestions(store: Store, view: View, query: str) -> tuple[str, list[str]]:
-    """Returns the part of the query that stays, and what could follow in place of the rest."""
-    if not (piece := LAST_PIECE.search(query)):
-        return query, []
-    name, start = (piece[1] or "").lower(), piece[2].casefold()
-    if name:
-        values = _known_values(store, view, name, start)
-    else:
-        values = [f"{one}:" for one in FILTERS] if len(start) > 1 else []
-    fitting = [value for value in values if value.casefold().startswith(start)]
-    if name == "file":
-        fitting += [value for value in values if start in value.casefold()]
-    quoted = (f'"{value}"' if " " in value else value for value in dict.fromkeys(fitting))
-    return query[: piece.start(2)], [value for value in quoted if value != piece[2]][:MOST]
 
 
 def _known_values(store: Store, view: View, name: str, start: str) -> list[str]:

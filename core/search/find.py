@@ -1,4 +1,4 @@
-"""Searches facts and events. Any text is a valid query."""
+"""Searches facts and events, and on request the archives. Any text is a valid query."""
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,61 +16,16 @@ from ..store.indexes import KIND, any_label
 from ..store.rank import CANDIDATES
 from ..store.sessions import archived_sessions, count_archived, get_session
 from ..store.view import EVERYTHING, View
-from ..text.display import printable
 from ..text.snippet import match_spans
 from .filters import time_labels
 from .plan import Plan, Scores, make_plan
 from .query import phrase_of
-from .rank_events import among_sessions, rank_events
+from .rank_events import SPOKEN, among_sessions, rank_events
 from .rank_facts import Why, explain_scores, term_shares
 from .semantic.similarity import events_with_meaning, facts_with_meaning
 
 SPARE_FACTS = 12  # that a bonus may lift past the others
 FEW_FACTS = 4
-
-
-def archived_events(
-    store: Store, plan: Plan, phrases: list[str], limit: int, problems: list[str]
-) -> list[tuple[Event, Session]]:
-    """Returns the events with the most of the phrases, then the newest. Their ids are made up."""
-
-    def events_of(session: Session) -> list[ArchivedEvent]:
-        try:
-            return read_archive(archive_path(store.home, session.host, session.native_id)).events
-        except StoreError as error:
-            problems.append(str(error))
-            return []
-
-    def wanted(event: ArchivedEvent) -> bool:
-        return (
-            event.kind in bounds.kinds
-            and bounds.start <= event.at < bounds.end
-            and bool(match_spans(event.text, phrases))
-            and plan.allows(event.text)
-            and not match_spans(event.text, plan.without)
-        )
-
-    def searched(session: Session) -> list[ArchivedEvent]:
-        events = events_of(session) if session.id in in_bounds else []
-        edits = [event.text for event in events if event.kind is EventKind.EDIT]
-        names = [phrase_of(path) for path in bounds.files]
-        return events if not names or any(match_spans(edit, names) for edit in edits) else []
-
-    bounds = plan.bounds
-    query = f"SELECT id FROM sessions s WHERE {' AND '.join(('archived', *bounds.of_sessions))}"
-    in_bounds = set(store.column(query))
-    found = (
-        (sum(bool(match_spans(e.text, [phrase])) for phrase in phrases), e.at, n, e, session)
-        for session in archived_sessions(store, EVERYTHING)
-        for n, e in enumerate(searched(session))
-        if wanted(e)
-    )
-    return [
-        (Event(-rank, session.id, e.kind, e.text, e.at, e.source_id), session)
-        for rank, (*_, e, session) in enumerate(
-            heapq.nlargest(limit, found, key=lambda hit: hit[:3]), 1
-        )
-    ]
 
 
 @dataclass(frozen=True)
@@ -98,20 +53,6 @@ class Results:
         return len(self.hits)
 
 
-def recall(store: Store, view: View, query: str, limit: int = 10) -> list[Fact]:
-    """Returns the facts in force that match, best first."""
-    return [hit for hit in search_facts(store, view, query, limit).hits if isinstance(hit, Fact)]
-
-
-def search_facts(
-    store: Store, view: View, query: str, limit: int = 10, roaming: bool = False
-) -> Results:
-    """Searches the facts in force, without the global ones that the project overrides."""
-    plan = make_plan(store, view, printable(query), False, in_force_in, roaming, events=False)
-    facts, why = _facts(store, plan, limit)
-    return Results(_highlights(plan), [*facts], notes=plan.notes, why=why)
-
-
 def search(
     store: Store,
     view: View,
@@ -129,30 +70,29 @@ def search(
     With `roaming`, `project:` may name a project outside the view.
     """
     findable = in_force_in if only_in_force else lambda _: "f.status != 'rejected'"
-    plan = make_plan(
-        store,
-        view,
-        printable(query),
-        typing,
-        findable,
-        roaming,
-        thorough=thorough,
-        literal=archived,
-    )
+    plan = make_plan(store, view, query, typing, findable, roaming, thorough, literal=archived)
     events = _events(store, plan, limit)
     room = max(1, limit // 5)
     facts, why = _facts(store, plan, max(room, limit - len(events)))
     leading, trailing = _around_events(plan, facts, room)
     sessions = {id_: get_session(store, id_) for id_ in {event.session_id for event in events}}
     hits = [EventHit(event, sessions[event.session_id]) for event in events]
-    phrases, problems = _highlights(plan), list[str]()
+    phrases, problems = plan.phrases, list[str]()
     if archived:  # the two rankings don't compare either, so they take turns
-        inside = archived_events(store, plan, phrases, limit, problems)
-        pairs = zip_longest(hits, (EventHit(*found) for found in inside))
+        pairs = zip_longest(hits, _archived_hits(store, plan, limit, problems))
         hits = [hit for pair in pairs for hit in pair if hit]
     ordered: list[Fact | EventHit] = [*leading, *hits, *trailing]
-    left_out = 0 if archived or _is_empty(plan) else count_archived(store, view)
+    left_out = 0 if archived or plan.is_empty else count_archived(store, view)
     return Results(phrases, ordered[:limit], left_out, problems, plan.notes, why, plan.cut_short)
+
+
+def search_facts(
+    store: Store, view: View, query: str, limit: int = 10, roaming: bool = False
+) -> Results:
+    """Searches the facts in force, without the global ones that the project overrides."""
+    plan = make_plan(store, view, query, False, in_force_in, roaming, events=False)
+    facts, why = _facts(store, plan, limit)
+    return Results(plan.phrases, [*facts], notes=plan.notes, why=why)
 
 
 def _around_events(plan: Plan, facts: list[Fact], room: int) -> tuple[list[Fact], list[Fact]]:
@@ -169,25 +109,17 @@ def _around_events(plan: Plan, facts: list[Fact], room: int) -> tuple[list[Fact]
     return leading, trailing
 
 
-def _is_empty(plan: Plan) -> bool:
-    return not (plan.text or plan.bounds.filtered)
-
-
-def _symbols(plan: Plan) -> str:
-    """Returns the query if it is only something that no index holds, such as `=>`."""
-    return "" if plan.terms or plan.period else plan.text
-
-
-def _highlights(plan: Plan) -> list[str]:
-    return [symbols] if (symbols := _symbols(plan)) else plan.phrases
-
-
 def _facts(store: Store, plan: Plan, limit: int) -> tuple[list[Fact], dict[int, Why]]:
-    if _is_empty(plan):
+    """Ranks facts by their words and meaning. Trust, scope and paths lift them afterwards."""
+    if plan.is_empty:
         return [], {}
     if not plan.terms:
-        return _listed_facts(store, plan, _symbols(plan), limit), {}
-    why = explain_scores(store, plan, _fact_scores(store, plan, limit))
+        return _listed_facts(store, plan, limit), {}
+    plan.shares = term_shares(store, plan)
+    totals = sorted(((sum(own.values()), id_) for id_, own in plan.shares.items()), reverse=True)
+    most = limit + SPARE_FACTS if plan.quick else max(limit, CANDIDATES)
+    by_words = _scaled({id_: total for total, id_ in totals[:most]})
+    why = explain_scores(store, plan, _scaled(facts_with_meaning(store, plan, by_words)))
     query = f"SELECT id FROM facts WHERE status = 'current' AND id IN ({','.join(map(str, why))})"
     in_force = set(store.column(query))
     ids = sorted(why, key=lambda id_: (id_ not in in_force, -why[id_].score, -id_))
@@ -197,31 +129,16 @@ def _facts(store: Store, plan: Plan, limit: int) -> tuple[list[Fact], dict[int, 
 
 
 def _events(store: Store, plan: Plan, limit: int) -> list[Event]:
-    if _is_empty(plan):
+    if plan.is_empty or not plan.bounds.has_events:
         return []
     if plan.terms:
-        scores = _event_scores(store, plan, limit)
+        by_words = _scaled(rank_events(store, plan, limit))
+        scores = _scaled(events_with_meaning(store, plan, by_words))
         ids = sorted(scores, key=lambda event_id: -scores[event_id])
     else:
-        ids = _listed_events(store, plan, _symbols(plan), limit)
+        ids = _listed_events(store, plan, limit)
     events = events_by_id(store, ids if plan.exact else ids[:limit])
     return [*islice((event for event in events if plan.allows(event.text)), limit)]
-
-
-def _event_scores(store: Store, plan: Plan, limit: int) -> Scores:
-    if not plan.bounds.has_events:
-        return {}
-    by_words = _scaled(rank_events(store, plan, limit))
-    return _scaled(events_with_meaning(store, plan, by_words))
-
-
-def _fact_scores(store: Store, plan: Plan, limit: int) -> Scores:
-    """Scores facts by their words and meaning. Trust, scope and paths lift them afterwards."""
-    plan.shares = term_shares(store, plan)
-    totals = sorted(((sum(own.values()), id_) for id_, own in plan.shares.items()), reverse=True)
-    most = limit + SPARE_FACTS if plan.quick else max(limit, CANDIDATES)
-    by_words = _scaled({id_: total for total, id_ in totals[:most]})
-    return _scaled(facts_with_meaning(store, plan, by_words))
 
 
 def _scaled(scores: Scores) -> Scores:
@@ -230,26 +147,22 @@ def _scaled(scores: Scores) -> Scores:
     return {id_: score / best for id_, score in scores.items()}
 
 
-def _listed_facts(store: Store, plan: Plan, symbols: str, limit: int) -> list[Fact]:
+def _listed_facts(store: Store, plan: Plan, limit: int) -> list[Fact]:
     """Returns the newest facts for a query with no words: only filters, a date or symbols."""
-    said = f"EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id AND {_within(plan)})"
+    said = f"EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id AND {plan.period_condition})"
     query = f"""SELECT id FROM facts f WHERE instr(text, ?) AND {plan.fact_condition} AND {said}
         ORDER BY id DESC LIMIT ?"""
-    return facts_by_id(store, store.column(query, (symbols, limit)))
+    return facts_by_id(store, store.column(query, (plan.symbols, limit)))
 
 
-def _listed_events(store: Store, plan: Plan, symbols: str, limit: int) -> list[int]:
+def _listed_events(store: Store, plan: Plan, limit: int) -> list[int]:
     """Returns the newest events' ids for such a query. A date alone lists prompts and replies."""
-    bounds, period = plan.bounds, plan.period
-    if not bounds.has_events:
-        return []
+    bounds, period, symbols = plan.bounds, plan.period, plan.symbols
     labels = time_labels(period.start, period.end) if period else []
     if not symbols and bounds.kinds.issuperset(EventKind):
-        labels += any_label(
-            KIND, ["prompt", "reply", "edit"] if bounds.files else ["prompt", "reply"]
-        )
+        labels += any_label(KIND, [*SPOKEN, "edit"] if bounds.files else SPOKEN)
     shortcut, values = among_sessions(store, plan)
-    within = f"{plan.event_condition} AND {_within(plan)}"
+    within = f"{plan.event_condition} AND {plan.period_condition}"
     most = plan.budget.scanned if symbols else limit
     source, key = "events e", "e.id"
     if expression := plan.match_expression(*labels):
@@ -267,6 +180,43 @@ def _listed_events(store: Store, plan: Plan, symbols: str, limit: int) -> list[i
     return [row[0] for row in sorted(rows, key=lambda row: -row[1])]
 
 
-def _within(plan: Plan) -> str:
-    period = plan.period
-    return f"at >= {period.start!r} AND at < {period.end!r}" if period else "1"
+def _archived_hits(store: Store, plan: Plan, limit: int, problems: list[str]) -> list[EventHit]:
+    """Returns the archived events with the most of the phrases, then the newest.
+
+    Archives have no index, so each is read and matched like a snippet. The ids are made up.
+    """
+    bounds, phrases = plan.bounds, plan.phrases
+
+    def events_of(session: Session) -> list[ArchivedEvent]:
+        try:
+            events = read_archive(archive_path(store.home, session.host, session.native_id)).events
+        except StoreError as error:
+            problems.append(str(error))
+            return []
+        edits = [event.text for event in events if event.kind is EventKind.EDIT]
+        names = [phrase_of(path) for path in bounds.files]
+        return events if not names or any(match_spans(edit, names) for edit in edits) else []
+
+    def wanted(event: ArchivedEvent) -> bool:
+        return (
+            event.kind in bounds.kinds
+            and bounds.start <= event.at < bounds.end
+            and bool(match_spans(event.text, phrases))
+            and plan.allows(event.text)
+            and not match_spans(event.text, plan.without)
+        )
+
+    query = f"SELECT id FROM sessions s WHERE {' AND '.join(('archived', *bounds.of_sessions))}"
+    in_bounds = set(store.column(query))
+    found = (
+        (sum(bool(match_spans(e.text, [phrase])) for phrase in phrases), e.at, n, e, session)
+        for session in archived_sessions(store, EVERYTHING)
+        if session.id in in_bounds
+        for n, e in enumerate(events_of(session))
+        if wanted(e)
+    )
+    best = heapq.nlargest(limit, found, key=lambda hit: hit[:3])
+    return [
+        EventHit(Event(-rank, session.id, e.kind, e.text, e.at, e.source_id), session)
+        for rank, (*_, e, session) in enumerate(best, 1)
+    ]

@@ -14,10 +14,11 @@ from ..store.database import Store
 from ..store.indexes import KIND, PROJECT, any_label
 from ..store.view import View
 from ..text.dates import Period, find_period
+from ..text.display import printable
 from ..text.terms import MOST_TERMS, STOP_WORDS, any_of, is_unspaced, words
 from .filters import Bounds, bounds_of
 from .query import Query, Term, loose_terms, parse_query, phrase_of, terms_of
-from .spelling import completions, continuations, corrections, words_holding
+from .spelling import completions, continuations, corrections, newest_events, words_holding
 
 DATE_WEIGHT = 0.3  # of a date's own words, which may stand in a log or a file's name
 PART_WEIGHT = 0.6  # of each word of a phrase that is nowhere as a whole
@@ -25,6 +26,7 @@ MOST_FLAGS, COMMANDS_READ = 3, 20
 GUESSES_TRIED = 4
 FEW_TERMS = 3
 LARGE_VOCABULARY = 20_000
+_IN_EVENTS = "SELECT 1 FROM event_index WHERE event_index MATCH ? LIMIT 1"
 
 Scores = dict[int, float]  # by the id of a fact or an event
 
@@ -33,18 +35,18 @@ Scores = dict[int, float]  # by the id of a fact or an event
 class Budget:
     """The most that one search reads, however large the store is."""
 
-    events: int  # for all the terms together
-    together: int  # events for each set of terms
-    paired_terms: int
-    reread: int  # the best events, whose text and neighbours are read too
-    facts: int  # for all the terms together
-    scanned: int  # events, for symbols that no index holds
-    edits: int  # for `file:`
-    corrections: int  # terms
-    runs: int  # shorter runs of a phrase that is nowhere
+    events: int = 16_000  # for all the terms together
+    together: int = 500  # events for each set of terms
+    paired_terms: int = 5
+    reread: int = 100  # the best events, whose text and neighbours are read too
+    facts: int = 4000  # for all the terms together
+    scanned: int = 200_000  # events, for symbols that no index holds
+    edits: int = 5000  # for `file:`
+    corrections: int = 6  # terms
+    runs: int = 30  # shorter runs of a phrase that is nowhere
 
 
-QUICK = Budget(
+QUICK = Budget(  # for a keystroke
     events=240,
     together=40,
     paired_terms=0,
@@ -54,17 +56,6 @@ QUICK = Budget(
     edits=200,
     corrections=2,
     runs=3,
-)
-FULL = Budget(
-    events=16_000,
-    together=500,
-    paired_terms=5,
-    reread=100,
-    facts=4000,
-    scanned=200_000,
-    edits=5000,
-    corrections=6,
-    runs=30,
 )
 
 
@@ -84,7 +75,18 @@ class Plan:
     shares: dict[int, dict[str, float]] = field(default_factory=dict)  # by fact, then by word
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.text or self.bounds.filtered)
+
+    @property
+    def symbols(self) -> str:
+        """The query, if it is only something that no index holds, such as `=>`."""
+        return "" if self.terms or self.period else self.text
+
+    @property
     def phrases(self) -> list[str]:
+        if self.symbols:
+            return [self.symbols]
         return [*dict.fromkeys(phrase for term in self.terms for phrase in term.spellings)]
 
     @property
@@ -95,6 +97,12 @@ class Plan:
     def event_condition(self) -> str:
         """SQL on `events e` and `sessions s`: the view and the filters."""
         return " AND ".join((*self.bounds.of_sessions, *self.bounds.events)) or "1"
+
+    @property
+    def period_condition(self) -> str:
+        """SQL on the column `at`: the period that the query names."""
+        period = self.period
+        return f"at >= {period.start!r} AND at < {period.end!r}" if period else "1"
 
     @property
     def fact_condition(self) -> str:
@@ -133,8 +141,8 @@ def make_plan(
     typing: bool,
     facts: Callable[[int | None], str],
     roaming: bool,
-    events: bool = True,
     thorough: bool = False,
+    events: bool = True,
     literal: bool = False,
 ) -> Plan:
     """Plans the search for a query.
@@ -142,8 +150,9 @@ def make_plan(
     `facts` gives the condition on `facts f` for what may be found in a project, or in any. A
     `literal` query isn't corrected, since it is also put to archives, whose words no index knows.
     """
+    text = printable(text)
     query, quick = parse_query(text), typing and not thorough
-    budget = QUICK if quick else FULL
+    budget = QUICK if quick else Budget()
     bounds = bounds_of(store, view, query.filters, roaming, budget.edits)
     projects = bounds.projects or []
     _keep_flags(store, query, bounds)
@@ -178,12 +187,8 @@ def _keep_flags(store: Store, query: Query, bounds: Bounds) -> None:
     for word in [word for word in query.without if word.isalnum() and beside][:MOST_FLAGS]:
         both = [any_of(phrases, fts5=True) for phrases in (beside, [phrase_of(word)])]
         labels = any_label(KIND, [EventKind.COMMAND]) + any_label(PROJECT, bounds.projects or [])
-        commands = store.column(
-            f"""SELECT text FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
-            WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT {COMMANDS_READ}""",
-            (" AND ".join((*both, *labels)),),
-        )
-        if any(f"-{word}" in command.split() for command in commands):
+        ran = store.column(newest_events("text", COMMANDS_READ), (" AND ".join(both + labels),))
+        if any(f"-{word}" in command.split() for command in ran):
             query.without.remove(word)
             query.loose.insert(0, word)
 
@@ -275,27 +280,24 @@ def _is_known(store: Store, plan: Plan, term: Term) -> bool:
         return True
     if " " in term.name:
         return _has_match(store, plan, term.spellings)
-    return bool(term.guesses) or any(
-        store.exists(
-            f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1",
-            (any_of(term.spellings, fts5=index == "event_index"),),
-        )
-        for index in ("event_index", "fact_index")
-    )
+    if term.guesses or store.exists(_IN_EVENTS, (any_of(term.spellings, fts5=True),)):
+        return True
+    in_facts = "SELECT 1 FROM fact_index WHERE fact_index MATCH ? LIMIT 1"
+    return store.exists(in_facts, (any_of(term.spellings),))
 
 
 def _replacements(store: Store, plan: Plan, term: Term) -> list[Term]:
     parts = max((phrase.split() for phrase in term.phrases), key=len)
     if " " in term.name:
         return [term, *_parts(store, plan, parts)]
-    condition = " AND ".join(plan.bounds.facts)
     # In a sentence, a word that the store lacks is most often just that, and the others make up.
     bold = len(plan.terms) <= FEW_TERMS
     may_be_a_start = bold and len(term.name) > 2 and not plan.quick
-    endings = tuple(completions(store, term.name, condition)) if may_be_a_start else ()
+    endings = _endings(store, plan, term.name) if may_be_a_start else ()
     if endings and _has_match(store, plan, [*endings]):
         plan.notes.append(f"words that start with {term.name}")
         return [replace(term, guesses=endings)]
+    condition = " AND ".join(plan.bounds.facts)
     for guess in islice(corrections(store, term.name, condition, bold), GUESSES_TRIED):
         if guess not in STOP_WORDS and _has_match(store, plan, [guess]):
             plan.notes.append(f"{term.name} → {guess}")
@@ -331,10 +333,9 @@ def _parts(store: Store, plan: Plan, parts: list[str]) -> list[Term]:
 
 def _has_match(store: Store, plan: Plan, phrases: list[str]) -> bool:
     """Whether anything within the bounds holds a phrase, so that no outside word is suggested."""
-    in_events = "SELECT 1 FROM event_index WHERE event_index MATCH ? LIMIT 1"
     in_facts = f"""SELECT 1 FROM fact_index CROSS JOIN facts f ON f.id = docid
         WHERE fact_index MATCH ? AND {plan.fact_condition} LIMIT 1"""
     expression = plan.match_expression(any_of(phrases, fts5=True))
     return store.exists(in_facts, (any_of(phrases),)) or (
-        plan.bounds.has_events and store.exists(in_events, (expression,))
+        plan.bounds.has_events and store.exists(_IN_EVENTS, (expression,))
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..text.terms import HUMP, MOST_TERMS, STOP_WORDS, WORD, is_unspaced, query_words
 
+# The forms of a word that the stemmer can't see to be one: "broke" and "break".
 IRREGULAR = """
     become became, begin began begun, bind bound, break broke broken, bring brought, build built,
     buy bought, catch caught, child children, choose chose chosen, come came, deal dealt,
@@ -30,13 +31,6 @@ PIECE = re.compile(
 )
 CURLY = str.maketrans("\u201c\u201d\u2019", '""\'')
 POSSESSIVE = re.compile(r"(?<=\w)'s\b")
-
-
-def other_forms(word: str) -> tuple[str, ...]:
-    """Returns the irregular forms of a word, without the word itself."""
-    bases = (word, word.removesuffix("s"), word.removesuffix("ing"), word.removesuffix("ing") + "e")
-    family = next((FAMILIES[base] for base in bases if base in FAMILIES), ())
-    return tuple(form for form in family if form != word)
 
 
 @dataclass(frozen=True)
@@ -122,5 +116,12 @@ def loose_terms(text: str) -> list[Term]:
         return []
     apart = phrase_of(" ".join(part for word in WORD.findall(text) for part in HUMP.split(word)))
     joined = "".join(found) if 1 < len(found) <= 4 and re.search(r"\w[-_]\w", text) else ""
-    others = (apart if text.isascii() else "", joined, *other_forms(phrase))
+    others = (apart if text.isascii() else "", joined, *_other_forms(phrase))
     return [Term(tuple(dict.fromkeys(filter(None, (phrase, *others)))))]
+
+
+def _other_forms(word: str) -> tuple[str, ...]:
+    """Returns the irregular forms of a word, without the word itself."""
+    bases = (word, word.removesuffix("s"), word.removesuffix("ing"), word.removesuffix("ing") + "e")
+    family = next((FAMILIES[base] for base in bases if base in FAMILIES), ())
+    return tuple(form for form in family if form != word)

@@ -118,10 +118,9 @@ class Matches:
         for pair in [*combinations(found[: self.plan.budget.paired_terms], 2)][1:]:
             self._add_events_with_all([*pair])
         if (period := self.plan.period) and (then := time_labels(period.start, period.end)):
-            within = f"e.at >= {period.start!r} AND e.at < {period.end!r}"
             alone = [[matches] for matches in found[: self.plan.budget.paired_terms or 1]]
             for chosen in [*alone, found[:2]] if len(found) > 1 else alone:
-                self._add_events_with_all(chosen, *then, condition=within)
+                self._add_events_with_all(chosen, *then, condition=self.plan.period_condition)
 
     def _add_events_with_all(
         self, chosen: list[TermMatches], *more: str, condition: str = "1"
@@ -151,9 +150,10 @@ def rank_events(store: Store, plan: Plan, limit: int) -> dict[int, float]:
     most = limit + plan.budget.reread * (5 if plan.exact else 1)
     pool = heapq.nlargest(most, rough, key=lambda id_: (rough[id_], rows[id_][TIME]))
     leaders = pool[: plan.budget.reread]
-    neighbours = _neighbours(store, found, leaders) if len(found.by_term) > 1 else {}
+    neighbours = _neighbours(found, leaders) if len(found.by_term) > 1 else {}
     pool = [*dict.fromkeys((*pool, *neighbours))]
-    texts = _texts(store, pool)
+    query = f"SELECT id, substr(text, 1, {READ_CHARACTERS}) FROM events WHERE id {IN_LIST}"
+    texts = dict(store.tuples(query, (json.dumps(pool),)))
     for id_ in dict.fromkeys((*leaders, *neighbours)):
         bonuses[id_] += _reread(found, id_, texts.get(id_, ""), shares[id_], best)
     scores = {}
@@ -194,11 +194,8 @@ def among_sessions(store: Store, plan: Plan) -> tuple[str, tuple[bytes, ...]]:
         return "1", ()
     if plan.quick and len(sessions) > SESSIONS_OF_A_FILE:
         sessions, plan.cut_short = sessions[:SESSIONS_OF_A_FILE], True
-    spans = store.db.execute(
-        """SELECT min(id), max(id) FROM events
-        WHERE session_id IN (SELECT value FROM json_each(?)) GROUP BY session_id""",
-        (json.dumps(sessions),),
-    ).fetchall() or [(0, 0)]
+    query = f"SELECT min(id), max(id) FROM events WHERE session_id {IN_LIST} GROUP BY session_id"
+    spans = store.tuples(query, (json.dumps(sessions),)) or [(0, 0)]
     low, high = min(span[0] for span in spans), max(span[1] for span in spans)
     marks = bytearray(high - low + 1)
     for first, last in spans:
@@ -244,9 +241,7 @@ def _session_scores(found: Matches) -> dict[int, float]:
     return {session: score / best for session, score in scores.items()}
 
 
-def _neighbours(
-    store: Store, found: Matches, leaders: list[int]
-) -> dict[int, list[tuple[float, int]]]:
+def _neighbours(found: Matches, leaders: list[int]) -> dict[int, list[tuple[float, int]]]:
     """Returns, for the leaders and the events beside them, each neighbour's weight and id."""
     links: dict[tuple[int, int], float] = {}
     for leader in leaders:
@@ -260,7 +255,7 @@ def _neighbours(
             query = f"""SELECT id FROM (SELECT id, kind FROM events
                 WHERE session_id = ?1 AND at {side}= ?2 AND (at {side} ?2 OR id {side} ?3)
                 ORDER BY at {order}, id {order} LIMIT {FARTHEST_NEIGHBOUR}) WHERE {kinds} LIMIT 2"""
-            near = store.db.execute(query, (session, at, leader)) if kind != "title" else ()
+            near = found.store.db.execute(query, (session, at, leader)) if kind != "title" else ()
             for step, (other,) in enumerate(near):
                 if other in found.rows:
                     links[leader, other], links[other, leader] = gets[step], gives[step]
@@ -295,9 +290,3 @@ def _reread(found: Matches, event_id: int, text: str, own: Shares, best: float) 
         if any(abs(a - b) <= CLOSE_CHARACTERS for a in here for b in there):
             bonus += CLOSE_WEIGHT * min(own[one], own[next_one])
     return bonus
-
-
-def _texts(store: Store, ids: list[int]) -> dict[int, str]:
-    query = f"""SELECT id, substr(text, 1, {READ_CHARACTERS}) FROM events
-        WHERE id {IN_LIST}"""
-    return dict(store.tuples(query, (json.dumps(ids),)))

@@ -65,7 +65,7 @@ def _candidates(store: Store, plan: Plan) -> set[int] | None:
     chosen: set[int] = set()
     for expression in (*each, *together):
         ids = store.column(query, (expression,))
-        plan.cut_short = plan.cut_short or len(ids) == limit
+        plan.cut_short |= len(ids) == limit
         chosen.update(ids)
     return chosen
 
@@ -76,11 +76,9 @@ def explain_scores(store: Store, plan: Plan, scores: dict[int, float]) -> dict[i
     typed = (piece.strip("\"'`,;?()").replace("\\", "/") for piece in plan.text.split())
     files = [piece for piece in typed if "/" in piece or "." in piece.strip(".")]
     on_path = {*facts_about(store, [*files, *plan.bounds.files], [*scores])}
-    said_then = set()
-    if period := plan.period:
-        query = f"""SELECT fact_id FROM receipts
-            WHERE fact_id IN ({",".join(map(str, scores))}) AND at >= ? AND at < ?"""
-        said_then = set(store.column(query, (period.start, period.end)))
+    query = f"""SELECT fact_id FROM receipts
+        WHERE fact_id IN ({",".join(map(str, scores))}) AND {plan.period_condition}"""
+    said_then = set(store.column(query) if plan.period else ())
     found = {}
     for fact_id, lift in lifted.items():
         own = plan.shares.get(fact_id) or {"meaning": 1.0}

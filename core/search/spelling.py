@@ -53,12 +53,7 @@ def completions(store: Store, start: str, fact_condition: str) -> list[str]:
 
 def continuations(store: Store, expression: str, head: str, start: str) -> list[str]:
     """Returns the words with this `start` that follow `head` in the newest events that match."""
-    texts = store.column(
-        f"""SELECT substr(text, 1, 1000) FROM event_index
-        CROSS JOIN events e ON e.id = event_index.rowid
-        WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT {EVENTS_READ}""",
-        (expression,),
-    )
+    texts = store.column(newest_events("substr(text, 1, 1000)", EVENTS_READ), (expression,))
     text = " ".join(folded(" ".join(texts)).split())
     found = Counter(re.findall(rf" {re.escape(head)} ({re.escape(start)}[^\W_]*)", f" {text}"))
     return [word for word, _ in found.most_common(3)]
@@ -74,8 +69,7 @@ def corrections(store: Store, word: str, fact_condition: str, bold: bool) -> Ite
         _slips(word),
         _one_edit_from(word) if bold and len(word) > SHORTEST_TYPO else set(),
     ):
-        listed = json.dumps([*near])
-        yield from _commonest(store, f"word {IN_LIST}", listed)
+        yield from _commonest(store, f"word {IN_LIST}", json.dumps([*near]))
         yield from sorted(near.intersection(in_facts))
     if bold and len(word) >= TWO_TYPOS_FROM:
         common = store.column(
@@ -97,6 +91,12 @@ def events_with(store: Store, word: str) -> int:
     """Returns how many events hold a word."""
     query = "SELECT coalesce(max(events), 0) FROM words WHERE word = ?"
     return int(store.value(query, (word,)))
+
+
+def newest_events(columns: str, limit: int) -> str:
+    """Returns the query for the newest events that match. It takes the match expression."""
+    return f"""SELECT {columns} FROM event_index CROSS JOIN events e ON e.id = event_index.rowid
+        WHERE event_index MATCH ? ORDER BY event_index.rowid DESC LIMIT {limit:d}"""
 
 
 def _slips(word: str) -> set[str]:

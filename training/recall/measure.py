@@ -15,9 +15,10 @@ from memtui.core import clock
 from memtui.core.config.load import Config
 from memtui.core.config.recall import Limits
 from memtui.core.curate.remember import remember
+from memtui.core.model import Fact
 from memtui.core.paths import Home
 from memtui.core.recall.relevant import MOST_FACTS, relevant_facts
-from memtui.core.search.find import recall
+from memtui.core.search.find import search_facts
 from memtui.core.search.semantic.setup import turn_on
 from memtui.core.search.semantic.vectors import embed_missing
 from memtui.core.store.database import Store
@@ -78,7 +79,8 @@ def injected(memory: Memory, text: str) -> list[int]:
 
 
 def searched(memory: Memory, text: str) -> list[int]:
-    return [fact.id for fact in recall(memory.store, View(memory.project_id), text, MOST_FACTS)]
+    found = search_facts(memory.store, View(memory.project_id), text, MOST_FACTS)
+    return [hit.id for hit in found if isinstance(hit, Fact)]
 
 
 def measure(part: str, options: argparse.Namespace) -> None:

@@ -9,17 +9,8 @@ from pathlib import Path
 
 from ...paths import Home
 from ...store.database import Store, explained
-from . import vectors
-from .files import (
-    FINGERPRINT,
-    OWN_FILES,
-    TOKENIZER,
-    WEIGHTS,
-    SemanticError,
-    model_folder,
-    require_extra,
-)
-from .vectors import drop_vectors
+from . import files, vectors
+from .files import FINGERPRINT, TOKENIZER, WEIGHTS, SemanticError, model_folder
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -38,7 +29,7 @@ def hub_address() -> str:
 
 
 def require_hub() -> None:
-    require_extra("huggingface_hub")
+    files.require_extra("huggingface_hub")
 
 
 def turn_on_from_hub(home: Home) -> None:
@@ -79,8 +70,9 @@ def turn_off(store: Store) -> None:
     folder = model_folder(store.home)
     with store.writing():  # whoever is embedding looks at the switch under this lock
         (folder / FINGERPRINT).unlink(missing_ok=True)
-        drop_vectors(store)
-    for name in OWN_FILES:
+        for table in (vectors.FACTS, vectors.EVENTS):
+            store.db.execute(f"DELETE FROM {table.vectors}")
+    for name in files.OWN_FILES:
         with suppress(OSError):  # Windows can't delete a file that is open
             (folder / name).unlink()
     with suppress(OSError):

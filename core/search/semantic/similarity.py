@@ -19,6 +19,7 @@ EVENT_WEIGHT = 0.8
 MEANING = "by meaning"  # its name in "why this matched"
 
 Cosines = dict[int, float]
+Measure = Callable[["Similarity", list[int]], Cosines]
 
 
 class Similarity:
@@ -97,15 +98,13 @@ def _only(cosines: Cosines, ids: list[int]) -> Cosines:
 
 def events_with_meaning(store: Store, plan: Plan, scores: Scores) -> Scores:
     """Returns the scores with closeness added, and with the closest other turns."""
-    cosines = _cosines(store, plan, scores, Similarity.of_events)
-    added = _weighted(scores, cosines, EVENT_WEIGHT)
+    added = _closeness(store, plan, scores, Similarity.of_events, EVENT_WEIGHT)
     return {id_: scores.get(id_, 0) + more for id_, more in added.items()} or scores
 
 
 def facts_with_meaning(store: Store, plan: Plan, scores: Scores) -> Scores:
     """Does the same for facts, and adds meaning to their shares in the plan."""
-    cosines = _cosines(store, plan, scores, Similarity.of_facts)
-    added = _weighted(scores, cosines, FACT_WEIGHT)
+    added = _closeness(store, plan, scores, Similarity.of_facts, FACT_WEIGHT)
     for id_, more in added.items():
         own = plan.shares.get(id_, {}) if id_ in scores else {}
         scale = scores.get(id_, 0) / (sum(own.values()) or 1)
@@ -115,13 +114,8 @@ def facts_with_meaning(store: Store, plan: Plan, scores: Scores) -> Scores:
     return {id_: scores.get(id_, 0) + more for id_, more in added.items()} or scores
 
 
-def _cosines(
-    store: Store,
-    plan: Plan,
-    scores: Scores,
-    measure: Callable[[Similarity, list[int]], Cosines],
-) -> Cosines:
-    """Returns no cosines while the model is off or broken, and none for a keystroke."""
+def _closeness(store: Store, plan: Plan, scores: Scores, measure: Measure, weight: float) -> Scores:
+    """Returns what meaning adds: nothing while the model is off or broken, or for a keystroke."""
     if (fingerprint := model_fingerprint(store.home)) is None:
         return {}
     if plan.quick:
@@ -129,18 +123,15 @@ def _cosines(
         return {}
     try:
         matched = sorted(scores, key=lambda id_: -scores[id_])
-        return measure(Similarity(store, plan, fingerprint), matched)
+        cosines = measure(Similarity(store, plan, fingerprint), matched)
     except SemanticError:
         note = "by words alone, as the semantic model can't run: see `memtui doctor`"
         if note not in plan.notes:
             plan.notes.append(note)
         return {}
-
-
-def _weighted(scores: Scores, cosines: Cosines, weight: float) -> Scores:
-    """Returns what meaning adds. A match with no vector counts as close as the usual match."""
     if not cosines:
         return {}
+    # A match with no vector counts as close as the usual match.
     known = sorted([cosines[id_] for id_ in scores if id_ in cosines] or cosines.values())
     usual = known[len(known) // 2]
     return {id_: weight * max(cosines.get(id_, usual), 0) for id_ in (*scores, *cosines)}

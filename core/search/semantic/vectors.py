@@ -1,4 +1,4 @@
-"""The stored vectors: one for each fact, and one for each of the latest prompts and replies.
+"""Runs the embedding model, and stores a vector for each fact and each of the latest turns.
 
 The schema's triggers delete a vector with its text, so forget and archive know nothing of them.
 """
@@ -153,11 +153,6 @@ def texts_of(store: Store, table: VectorTable, ids: list[int]) -> dict[int, str]
     return dict(store.tuples(query, (json.dumps(ids),)))
 
 
-def drop_vectors(store: Store) -> None:
-    for table in (FACTS, EVENTS):
-        store.db.execute(f"DELETE FROM {table.vectors}")
-
-
 def _embed(store: Store, table: VectorTable, ids: list[int], fingerprint: int) -> bool:
     """Stores the vectors of some rows. Returns False if the model was turned off or changed."""
     model = model_in(store.home, fingerprint)
@@ -177,8 +172,7 @@ def _embed(store: Store, table: VectorTable, ids: list[int], fingerprint: int) -
 
 def _wanted(store: Store, table: VectorTable) -> list[int]:
     if table is FACTS:
-        query = "SELECT id FROM facts WHERE status != 'rejected' ORDER BY id DESC"
-        return store.column(query)
+        return store.column("SELECT id FROM facts WHERE status != 'rejected' ORDER BY id DESC")
     ids: list[int] = []
     # A sub-agent's turns are spoken to no one, and would crowd out the person's.
     sessions = "SELECT id FROM sessions WHERE parent_id IS NULL ORDER BY ended_at DESC"
@@ -191,8 +185,7 @@ def _wanted(store: Store, table: VectorTable) -> list[int]:
 
 
 def _stored(store: Store, table: VectorTable, fingerprint: int | None) -> set[int]:
-    query = f"SELECT id FROM {table.vectors} WHERE model = ?"
-    return set(store.column(query, (fingerprint,)))
+    return set(store.column(f"SELECT id FROM {table.vectors} WHERE model = ?", (fingerprint,)))
 
 
 def _drop_others(store: Store, table: VectorTable, fingerprint: int, wanted: list[int]) -> None:

@@ -10,7 +10,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import skip, undo
 from memtui.core.errors import RefusedError
 from memtui.core.model import Authority, Kind
-from memtui.core.search.find import recall
+from memtui.core.search.find import search_facts
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.projects import ensure_project
@@ -75,18 +75,21 @@ def test_rejecting_or_editing_a_side_ends_the_conflict(store, conflict):
     undo(store)
     edited = curate.edit(store, conflict.older, "We use Redis for the cache", Kind.DECISION)
     assert (edited.status, edited.kind, edited.authority) == ("current", "decision", 5)
-    assert recall(store, EVERYTHING, "redis") and not recall(store, EVERYTHING, "mysql")
+    assert (
+        search_facts(store, EVERYTHING, "redis").hits
+        and not search_facts(store, EVERYTHING, "mysql").hits
+    )
     undo(store)
     assert [found.id for found in list_conflicts(store, EVERYTHING)] == [conflict.id]
-    assert recall(store, EVERYTHING, "mysql")
+    assert search_facts(store, EVERYTHING, "mysql").hits
 
 
 def test_promote_and_demote(store, shop, blog):
     (fact,) = curate.promote(store, [remember(store, "We use ruff", shop)])
-    assert recall(store, View(blog), "ruff")
+    assert search_facts(store, View(blog), "ruff").hits
     (fact,) = curate.demote(store, [fact])
     assert (fact.scope, fact.project_id) == ("project", shop)
-    assert not recall(store, View(blog), "ruff")
+    assert not search_facts(store, View(blog), "ruff").hits
 
 
 def test_promoting_into_a_contradiction_raises_a_conflict(store, shop, blog):
@@ -100,7 +103,7 @@ def test_promoting_what_is_already_global_merges_the_two(store, shop, blog):
     one, two = remember(store, POSTGRES, shop), remember(store, "we use postgres", blog)
     before = memory(store)
     curate.promote(store, [one, two])
-    (fact,) = recall(store, View(blog), "postgres")
+    (fact,) = search_facts(store, View(blog), "postgres").hits
     assert (fact.scope, fact.times_said) == ("global", 2)
     undo(store)
     assert memory(store) == before
@@ -190,7 +193,7 @@ def test_promoting_a_disputed_fact_settles_nothing_and_shows_everywhere(store, c
 
 def test_demoting_a_merged_fact_gives_each_project_its_own_back(store, shop, blog):
     curate.promote(store, [remember(store, MYSQL, shop), remember(store, MYSQL, blog)])
-    curate.demote(store, recall(store, EVERYTHING, "mysql"))
+    curate.demote(store, search_facts(store, EVERYTHING, "mysql").hits)
     assert {(f.project_id, f.scope, f.status) for f in facts(store)} == {
         (project, "project", "current") for project in (shop, blog)
     }

@@ -9,7 +9,7 @@ from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import fact_target, forget, text_target
 from memtui.core.recall.relevant import relevant_facts
-from memtui.core.search.find import recall, search
+from memtui.core.search.find import search, search_facts
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import get_fact, list_receipts
 from memtui.core.store.projects import ensure_project
@@ -32,7 +32,9 @@ def test_the_alias_is_found_counts_as_a_repeat_and_keeps_its_receipt(store, shop
     kept = merge(store, pair[0], [pair[1]])
     assert kept.aliases == (ALIAS,) and get_fact(store, pair[1].id).merged
     assert {receipt.quote for receipt in list_receipts(store, kept.id)} == {KEPT, ALIAS}
-    assert [fact.id for fact in recall(store, View(shop), "zanzibar thin", 10)] == [kept.id]
+    assert [fact.id for fact in search_facts(store, View(shop), "zanzibar thin", 10).hits] == [
+        kept.id
+    ]
     assert [hit.id for hit in search(store, View(shop), "zanzibar", 10).hits] == [kept.id]
     told, _ = relevant_facts(store.db, shop, "What about zanzibar?", "s", [], clock.now(), Limits())
     assert KEPT in told and ALIAS not in told
@@ -44,7 +46,7 @@ def test_undo_parts_them_again(store, shop, pair):
     merge(store, pair[0], [pair[1]])
     assert undo(store).summary == f"merged “{ALIAS}”"
     assert {(f.status, f.times_said, f.aliases) for f in facts(store)} == {("current", 1, ())}
-    assert [fact.text for fact in recall(store, View(shop), "zanzibar", 10)] == [ALIAS]
+    assert [fact.text for fact in search_facts(store, View(shop), "zanzibar", 10).hits] == [ALIAS]
 
 
 def test_aliases_pins_and_conflicts_follow_a_second_merge(store, shop, pair):

@@ -17,7 +17,7 @@ from memtui.core.errors import MemtuiError, RefusedError
 from memtui.core.history.changes import day_after, day_before, differences, last_moment, span
 from memtui.core.history.snapshot import PastStore
 from memtui.core.recall.brief import brief
-from memtui.core.search.find import recall
+from memtui.core.search.find import search_facts
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.ledger import list_ledger
@@ -52,7 +52,7 @@ def everything(store):
         list_conflicts(store, EVERYTHING),
         list_ledger(store, EVERYTHING),
         brief(store.db, None, store.now(), store.config.general.limits),
-        recall(store, EVERYTHING, "postgresql mysql ruff tabs linting"),
+        search_facts(store, EVERYTHING, "postgresql mysql ruff tabs linting").hits,
     )
 
 

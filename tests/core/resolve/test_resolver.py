@@ -7,7 +7,7 @@ import pytest
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.demo import demo_home
-from memtui.core.search.find import recall
+from memtui.core.search.find import search_facts
 from memtui.core.store.conflicts import list_conflicts
 from memtui.core.store.counts import count_memory
 from memtui.core.store.facts import list_receipts
@@ -97,8 +97,10 @@ def test_projects_are_apart_and_a_project_overrides_a_global_fact(store, said, s
     said("We use pnpm.")
     blog = fact_about(store, " npm").project_id
     assert list_conflicts(store, EVERYTHING) == []
-    assert [fact.text for fact in recall(store, View(shop), "npm pnpm")] == ["We use pnpm"]
-    assert [fact.scope for fact in recall(store, View(blog), "npm pnpm")] == ["global"]
+    assert [fact.text for fact in search_facts(store, View(shop), "npm pnpm").hits] == [
+        "We use pnpm"
+    ]
+    assert [fact.scope for fact in search_facts(store, View(blog), "npm pnpm").hits] == ["global"]
 
 
 def test_a_decision_is_in_the_ledger_with_what_replaced_it(store, said):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.model import Fact
-from memtui.core.search.find import recall, search
+from memtui.core.search.find import search, search_facts
 from memtui.core.store.view import EVERYTHING, GLOBAL_ONLY, View
 from memtui.core.text.snippet import match_spans, snippet
 
@@ -66,7 +66,9 @@ def test_facts_with_part_of_the_query_leave_room_for_an_event_with_all_of_it(sto
 def test_more_matching_words_rank_higher_even_in_a_young_store(store, said, shop):
     for text in ("Deploys need a ticket", "Deploys go out on Tuesday", "Deploys are manual"):
         remember(store, text, shop)
-    assert recall(store, View(shop), "when do deploys go out?")[0].text.endswith("Tuesday")
+    assert (
+        search_facts(store, View(shop), "when do deploys go out?").hits[0].text.endswith("Tuesday")
+    )
     said("retry the job", "retry the webhook job", "a webhook", "other", "more")
     assert found(store, "webhook retry")[0] == "retry the webhook job"
 
@@ -77,7 +79,7 @@ def test_search_keeps_to_the_project_and_recall_to_facts_in_force(store, said, s
     remember(store, "Wombats get short names", None)
     assert found(store, "wombat", View(shop)) == found(store, "wombat", GLOBAL_ONLY)
     assert len(found(store, "wombat")) == 2
-    assert len(recall(store, View(shop), "wombat")) == 1
+    assert len(search_facts(store, View(shop), "wombat").hits) == 1
 
 
 def test_a_snippet_shows_where_most_words_match():
@@ -89,7 +91,7 @@ def test_a_snippet_shows_where_most_words_match():
 @given(st.text() | st.text('"*^():-+ ANDORNEARa数\x00\udc80'), st.booleans())
 def test_no_query_is_an_error(store, query, typing):
     results = search(store, EVERYTHING, query, typing=typing)
-    assert results.hits == recall(store, EVERYTHING, query) == []
+    assert results.hits == search_facts(store, EVERYTHING, query).hits == []
     assert snippet("some text", results.phrases, 20).endswith("text")
 
 

@@ -18,7 +18,7 @@ from memtui.core.maintenance.backup import back_up
 from memtui.core.maintenance.checks import check_semantic
 from memtui.core.maintenance.forget import fact_target, plan_forget, session_target, text_target
 from memtui.core.model import Fact
-from memtui.core.search.find import recall, search, search_facts
+from memtui.core.search.find import search, search_facts
 from memtui.core.search.semantic import files, setup, similarity, vectors
 from memtui.core.search.semantic import vectors as model
 from memtui.core.search.semantic.files import SemanticError, is_on, model_folder
@@ -108,13 +108,13 @@ def test_it_keeps_to_the_project_the_filters_and_the_facts_in_force(store, shop,
 
 def test_what_has_no_vector_yet_gets_a_few_on_the_spot(store, shop, said, on, monkeypatch):
     remember(store, "The automobile has a tracker", shop)
-    assert len(recall(store, View(shop), "car")) == 1
+    assert len(search_facts(store, View(shop), "car").hits) == 1
     said("parked the sedan?")
     said("parked where?")
     assert found(store, "parked car kind:prompt")[0] == "parked the sedan?"
     assert coverage(store).facts == coverage(store).events == 0
     monkeypatch.setattr(similarity, "EMBEDDED_ON_THE_SPOT", 0)
-    assert recall(store, View(shop), "car") == []
+    assert search_facts(store, View(shop), "car").hits == []
 
 
 async def test_a_keystroke_never_loads_the_model_and_enter_does(store, shop, on):
@@ -286,5 +286,5 @@ def test_the_real_model_through_a_hook_and_the_background(store, shop, said, hoo
     remember(store, "Prices are stored in cents", shop)
     hooks.fire("stop", said("", "模块 " + "word " * 500))
     wait_until(lambda: not coverage(store).waiting)
-    assert [hit.id for hit in recall(store, View(shop), "subtitles")] == [fact.id]
+    assert [hit.id for hit in search_facts(store, View(shop), "subtitles").hits] == [fact.id]
     assert not [*Path.home().iterdir()]  # where ONNX Runtime's telemetry would keep its id

@@ -13,7 +13,7 @@ from memtui.core.agents import AGENTS
 from memtui.core.maintenance.archive import archive, plan_archive
 from memtui.core.maintenance.space import promise_a_rebuild
 from memtui.core.paths import Home
-from memtui.core.search.find import recall, search
+from memtui.core.search.find import search, search_facts
 from memtui.core.store.archive_file import archive_files
 from memtui.core.store.pauses import Pause, pause
 from memtui.core.store.view import EVERYTHING
@@ -98,7 +98,7 @@ def test_what_is_derived_is_rebuilt(store, said, damage, check):
     assert events(store) == logs
     assert [*map(tuple, store.db.execute("SELECT * FROM words"))] == words
     assert len(search(store, EVERYTHING, "orders").hits) == 2
-    assert recall(store, EVERYTHING, "orders")
+    assert search_facts(store, EVERYTHING, "orders").hits
 
 
 @pytest.mark.parametrize(
