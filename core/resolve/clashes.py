@@ -1,12 +1,12 @@
 """Finds what two claims could disagree on. Whether they are about one thing is judged later."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
 
 from .parse import ParsedClaim, hints
-from .terms import LITERALS, Term
+from .terms import LITERALS, Term, agree, weight
 
 # The kinds of rivalry, the plainest first. The trained weights use these names.
 KINDS = (
@@ -17,7 +17,6 @@ KINDS = (
 NAME_RANK = KINDS.index("name")  # from here on, two values may well be no rivals
 
 _IDENTIFIER = re.compile(r"[_.=:]|^[a-z]+[A-Z]|[a-z][A-Z]\w*[a-z][A-Z]")  # code, and no product
-_WEEK = "604800 #"
 _NAMES = {"tool", "name", "guess"}
 _NUMBERS = {"quantity", "version"}
 
@@ -47,32 +46,6 @@ class Denial:
     @property
     def share(self) -> float:
         return weight(self.met) / weight(self.denied)
-
-
-def weight(terms: Iterable[Term]) -> float:
-    """Returns the sum of the terms' weights, counting each key once."""
-    return sum({term.key: term.weight for term in terms}.values())
-
-
-def agree(x: Term, y: Term) -> bool:
-    """Whether two terms are equal, or one is a case of the other, as 3.12.1 is of 3.12."""
-    if x.key == y.key:
-        if x.counts != y.counts and x.counts and y.counts:
-            return False
-        return x.kind != "quantity" or x.attributes == y.attributes or not _both_measured(x, y)
-    if {x.kind, y.kind} == {"location"}:
-        short, long = sorted((x.key, y.key), key=len)
-        return long.startswith(f"{short}/") or long.endswith(f"/{short}")
-    if "version" in (x.kind, y.kind):
-        short, long = sorted((x.key.removesuffix(" #"), y.key.removesuffix(" #")), key=len)
-        return long.startswith(f"{short}.")
-    if {x.kind, y.kind} == {"command"}:
-        return f"{x.key} ".startswith(f"{y.key} ") or f"{y.key} ".startswith(f"{x.key} ")
-    return {*x.attributes, *y.attributes} == {"day", "period"} and _WEEK in (x.key, y.key)
-
-
-def _both_measured(x: Term, y: Term) -> bool:
-    return {x.attributes[0], *y.attributes}.isdisjoint({"number", "period", "version"})
 
 
 def own_values(ours: ParsedClaim, theirs: ParsedClaim) -> list[Term]:

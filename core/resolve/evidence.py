@@ -12,20 +12,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..text.thesaurus import SETTINGS
-from .clashes import (
-    KINDS,
-    NAME_RANK,
-    Denial,
-    Rivalry,
-    agree,
-    denials,
-    own_values,
-    rejections,
-    rivalries,
-    weight,
-)
+from .clashes import KINDS, NAME_RANK, Denial, Rivalry, denials, own_values, rejections, rivalries
 from .parse import ParsedClaim, hints
-from .terms import Term
+from .terms import Term, agree, weight
 
 WEIGHTS = Path(__file__).with_name("scorer.toml")
 BIAS = "bias"
@@ -63,12 +52,10 @@ class Side:
             or any(agree(term, other) for other in theirs.terms if term.attributes)
         )
 
-    def coverage(self, terms: Iterable[Term]) -> float:
+    def coverage(self, terms: list[Term]) -> float:
         """Returns the share of these terms that the other side has, or a half if none counts."""
-        among = list(terms)
-        shared, apart = (
-            weight([t for t in among if t in some]) for some in (self.shared, self.apart)
-        )
+        shared = weight(term for term in terms if term in self.shared)
+        apart = weight(term for term in terms if term in self.apart)
         return (shared + 0.1) / (shared + apart + 0.2)
 
     @cached_property
@@ -212,20 +199,18 @@ def _denial_signs(name: str, denial: Denial | None) -> Signs:
 def _rivalry_signs(rivals: list[Rivalry], first: Side, second: Side) -> Signs:
     best = rivals[0] if rivals else None
     plain = [r for r in rivals if r.rank <= NAME_RANK]
+    sides = (first, second)
     signs: Signs = {f"rival {kind}": bool(best and best.kind == kind) for kind in KINDS}
     return signs | {
         "rivalry": len(KINDS) - best.rank if best else 0,
         "plain rivals": any(not (r.first.scopes or r.second.scopes) for r in plain),
         "rival scopes": any(r.first.scopes and r.second.scopes for r in plain),
         "rivals scope": best.first.scopes + best.second.scopes if best else 0,
-        "rivals' job named": best is not None
-        and any(_names_the_job(best, s) for s in (first, second)),
+        "rivals' job named": best is not None and any(_names_the_job(best, s) for s in sides),
         "counts elsewhere": best is not None and _counts_elsewhere(best, first, second),
-        "rival modifies": any(side.disputes_a_modifier() for side in (first, second)),
+        "rival modifies": any(side.disputes_a_modifier() for side in sides),
         "rival attributes": len({r.attribute for r in plain}),
-        "rivals aside": bool(
-            best and not (best.first in first.main and best.second in second.main)
-        ),
+        "rivals aside": any(term not in side.main for side in sides for term in side.disputed),
     }
 
 

@@ -105,11 +105,8 @@ def gist(text: str) -> Gist:
     found = _REASON.search(text)
     if found and any(text.count(mark, 0, found.start()) % 2 for mark in '`"'):
         found = None
-    row, reason = (
-        (_normalised(text[: found.start()]), _normalised(found[1]))
-        if found
-        else (_normalised(text), [])
-    )
+    row = _normalised(text[: found.start()] if found else text)
+    reason = _normalised(found[1]) if found else []
     words, why = (tuple(word.lstrip(_KEPT + _TOOL) for word in part) for part in (row, reason))
     is_naming = _NAMING.search(text)
     marked = zip(words, row, strict=True)

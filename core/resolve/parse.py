@@ -84,11 +84,10 @@ class ParsedClaim:
     @cached_property
     def links(self) -> frozenset[str]:
         """Claims with none of these in common have nothing to do with each other."""
-        named = (
-            a for term in self.terms if term.kind in ("tool", "choice") for a in term.attributes
-        )
+        known = (term for term in self.terms if term.kind in ("tool", "choice"))
+        categories = (f"{attribute}:" for term in known for attribute in term.attributes)
         numbers = {term.key for term in self.terms if term.attributes == ("number",)}
-        return (self.keys - numbers | self.hints).union(f"{attribute}:" for attribute in named)
+        return (self.keys - numbers | self.hints).union(categories)
 
 
 @lru_cache(maxsize=4096)
@@ -171,18 +170,13 @@ def rephrased(text: str) -> str:
 def _clauses(text: str) -> Iterator[tuple[str, bool]]:
     """Yields each clause without its reason, and whether it only remarks on the one before."""
     mask, start, joint = masked(text), 0, 0
-    for end, following in [
-        *(match.span() for match in phrases.BREAK.finditer(mask)),
-        (len(text), 0),
-    ]:
-        # "Before you commit, run the tests" is one thought.
-        introduces = (
-            following and mask[end] in ",:" and phrases.INTRODUCTION.fullmatch(mask, start, end)
-        )
-        if not introduces:
-            is_remark = bool(start and phrases.REMARK.match(mask[joint:end].rstrip(".")))
-            yield without_reason(f" {text[start:end]}")[0].strip(), is_remark
-            start, joint = following, end
+    breaks = [match.span() for match in phrases.BREAK.finditer(mask)]
+    for end, following in [*breaks, (len(text), 0)]:
+        if following and mask[end] in ",:" and phrases.INTRODUCTION.fullmatch(mask, start, end):
+            continue  # "Before you commit, run the tests" is one thought
+        is_remark = bool(start and phrases.REMARK.match(mask[joint:end].rstrip(".")))
+        yield without_reason(f" {text[start:end]}")[0].strip(), is_remark
+        start, joint = following, end
 
 
 def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:
@@ -202,16 +196,11 @@ def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:
         core = core[: lacking.start()] + core[lacking.end() :]
     found = with_roles(terms(core), masked(core))
     if negated:  # the words that do the denying are not among the things denied
-        signs = [
-            m.span()
-            for sign in (phrases.NEGATOR, phrases.ENDED)
-            for m in sign.finditer(masked(core))
-        ]
-        found = tuple(t for t in found if not any(start <= t.start < end for start, end in signs))
-    is_request = (
-        phrases.REQUEST.match(text) and not negated and phrases.ONE_OFF.search(masked(text))
-    )
-    aside = bool(said.endswith("?") or is_request or phrases.TROUBLE.search(masked(text)))
+        signs = [*phrases.NEGATOR.finditer(masked(core)), *phrases.ENDED.finditer(masked(core))]
+        found = tuple(t for t in found if not any(s.start() <= t.start < s.end() for s in signs))
+    mask = masked(text)
+    is_request = not negated and phrases.REQUEST.match(text) and phrases.ONE_OFF.search(mask)
+    aside = bool(said.endswith("?") or is_request or phrases.TROUBLE.search(mask))
     return Clause(found, negated, aside, _focus(found, core) if negated else ""), options
 
 

@@ -37,27 +37,7 @@ RESTS_ON_IT = (
 )
 TEMPLATE = 200  # characters; nobody types a longer prompt twice
 
-
-def is_real_clash(store: Store, a: Fact, b: Fact) -> bool:
-    """Whether the checkout confirms the clash, or neither fact rests on it alone."""
-    return all(
-        _contradicts(ours, other) for ours, other in ((a, b), (b, a)) if _rests_on_it(store, ours)
-    )
-
-
-def _rests_on_it(store: Store, fact: Fact) -> bool:
-    query = f"SELECT {RESTS_ON_IT} FROM receipts WHERE fact_id = ?"
-    return fact.authority is Authority.REPOSITORY and bool(store.value(query, (fact.id,)))
-
-
-def _contradicts(ours: Fact, other: Fact) -> bool:
-    from ..stack.compare import judge  # seldom needed, and slow to import
-    from ..stack.survey import is_worded_for, survey
-
-    if not ours.project_path or is_foreign(ours.project_path):
-        return False
-    against = judge(other, survey(ours.project_path)).against
-    return any(is_worded_for(ours.text, finding) for finding in against)
+Ids = Collection[int]
 
 
 def learn(
@@ -66,8 +46,8 @@ def learn(
     receipt: Receipt,
     project_id: int | None,
     only_propose: bool = False,
-    among: Collection[int] | None = None,
-    nearby: Collection[int] | None = None,
+    among: Ids | None = None,
+    nearby: Ids | None = None,
 ) -> Fact:
     """Stores one statement, and returns the fact that now holds it.
 
@@ -96,7 +76,8 @@ def learn(
 def merge_or_settle(action: Action, fact_id: int) -> Fact:
     """Merges a fact that is newly in force or changed into its twin, or settles its clashes."""
     fact = get_fact(action.store, fact_id)
-    for other in neighbours(action.store, fact, View(_own_project(fact))):
+    project_id = fact.project_id if fact.scope is Scope.PROJECT else None
+    for other in neighbours(action.store, fact, View(project_id or NO_PROJECT)):
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
             return merge(action, fact, other, vouched=action.actor == PERSON)
@@ -105,40 +86,36 @@ def merge_or_settle(action: Action, fact_id: int) -> Fact:
 
 
 def settle_clashes(
-    action: Action,
-    fact: Fact,
-    among: Collection[int] | None = None,
-    nearby: Collection[int] | None = None,
+    action: Action, fact: Fact, among: Ids | None = None, nearby: Ids | None = None
 ) -> None:
     """Settles, or raises as a conflict, each clash between a fact and the others in force."""
     _settle(action, fact, Neighbourhood(action.store, fact, _view_of_rivals(fact), nearby), among)
 
 
-def _view_of_rivals(fact: Fact) -> View:
-    return EVERYTHING if fact.scope is Scope.GLOBAL else View(fact.project_id)
+def find_twin(
+    store: Store, claim: Claim, receipt: Receipt, project_id: int | None, nearby: Ids | None = None
+) -> Fact | None:
+    """Returns the fact that a claim repeats. Said again after it ended, it is a new fact."""
+    near = Neighbourhood(store, claim, View(project_id or NO_PROJECT), nearby)
+    return _twin_among(store, near, receipt, project_id)
 
 
-def _settle(
-    action: Action, fact: Fact, near: Neighbourhood, among: Collection[int] | None = None
-) -> None:
-    replaces = partial(_replaces, action.store)
-    clashes = [
-        (other, verdict.reason)
-        for other in near.facts
-        if other.in_force and other.id != fact.id and (among is None or other.id in among)
-        if (verdict := near.verdict(other)).relation is Relation.CLASH
-        and conflict_between(action.store, fact.id, other.id)[1] != "both"
-        if replaces(fact, other) or is_real_clash(action.store, fact, other)
-    ]
-    for other, _ in clashes:
-        if replaces(other, fact) and not replaces(fact, other):
-            supersede(action, fact, other, other.change_announced_at, MEMTUI)
-            return
-    for other, reason in clashes:
-        if replaces(fact, other):
-            supersede(action, other, fact, fact.change_announced_at, MEMTUI)
-        else:
-            record_clash(action, fact, other, reason)
+def merge(
+    action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI, vouched: bool = True
+) -> Fact:
+    """Makes the duplicate and its own aliases into aliases of the kept fact."""
+    for alias in merged_facts(action.store, duplicate.id):
+        action.change("facts", alias.id, superseded_by=kept.id)
+    for receipt in list_receipts(action.store, duplicate.id):
+        add_receipt(action, kept.id, receipt)
+    _add_reason(action, kept.id, replace(duplicate, kind=kept.kind))
+    vouching = {"curated_at": action.at} if vouched else {}
+    action.change("facts", kept.id, pinned=kept.pinned or duplicate.pinned, **vouching)
+    action.change(
+        "facts", duplicate.id, status=Status.SUPERSEDED, superseded_by=kept.id, valid_to=None
+    )
+    action.log("merged", duplicate, f"The same as: {kept.text}", actor)
+    return get_fact(action.store, kept.id)
 
 
 def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str) -> None:
@@ -159,6 +136,25 @@ def reinstate(action: Action, old: Fact, why: str) -> None:
     action.log("accepted", old, why)
 
 
+def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: str = MEMTUI) -> None:
+    """Opens a conflict between two facts, or an override if their scopes differ."""
+    state = "open" if fact.scope is other.scope else "override"
+    conflict_id, known_state = conflict_between(action.store, fact.id, other.id)
+    if known_state in ("open", state):
+        return
+    if conflict_id:
+        action.change("conflicts", conflict_id, state=state)
+    else:
+        first, second = sorted((fact.id, other.id))
+        row = {"fact_a": first, "fact_b": second, "reason": reason, "state": state}
+        action.add("conflicts", row)
+    if state == "open":
+        action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
+    else:
+        local, everywhere = (fact, other) if fact.scope is Scope.PROJECT else (other, fact)
+        action.log("overrides", local, f"In this project, instead of: {everywhere.text}", actor)
+
+
 def add_receipt(action: Action, fact_id: int, receipt: Receipt) -> None:
     """Adds a receipt to a fact, unless it has one from that event."""
     if not has_receipt(action.store, fact_id, receipt.event_id):
@@ -166,20 +162,47 @@ def add_receipt(action: Action, fact_id: int, receipt: Receipt) -> None:
         action.add("receipts", {"fact_id": fact_id, **columns})
 
 
-def _own_project(fact: Fact) -> int:
-    return fact.project_id if fact.project_id and fact.scope is Scope.PROJECT else NO_PROJECT
+def _view_of_rivals(fact: Fact) -> View:
+    return EVERYTHING if fact.scope is Scope.GLOBAL else View(fact.project_id)
 
 
-def find_twin(
-    store: Store,
-    claim: Claim,
-    receipt: Receipt,
-    project_id: int | None,
-    nearby: Collection[int] | None = None,
-) -> Fact | None:
-    """Returns the fact that a claim repeats. Said again after it ended, it is a new fact."""
-    near = Neighbourhood(store, claim, View(project_id or NO_PROJECT), nearby)
-    return _twin_among(store, near, receipt, project_id)
+def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) -> None:
+    replaces, may_clash = partial(_replaces, action.store), partial(_may_clash, action.store)
+    clashes = [
+        (other, verdict.reason)
+        for other in near.facts
+        if other.in_force and other.id != fact.id and (among is None or other.id in among)
+        if (verdict := near.verdict(other)).relation is Relation.CLASH
+        and conflict_between(action.store, fact.id, other.id)[1] != "both"
+        if replaces(fact, other) or (may_clash(fact, other) and may_clash(other, fact))
+    ]
+    for other, _ in clashes:
+        if replaces(other, fact) and not replaces(fact, other):
+            supersede(action, fact, other, other.change_announced_at, MEMTUI)
+            return
+    for other, reason in clashes:
+        if replaces(fact, other):
+            supersede(action, other, fact, fact.change_announced_at, MEMTUI)
+        else:
+            record_clash(action, fact, other, reason)
+
+
+def _may_clash(store: Store, ours: Fact, other: Fact) -> bool:
+    """Whether our fact doesn't rest on the repository alone, or the checkout confirms the clash.
+
+    Such a fact is worded for the whole project, so by words alone "npm for the docs site" would
+    clash with "The package manager is pnpm".
+    """
+    query = f"SELECT {RESTS_ON_IT} FROM receipts WHERE fact_id = ?"
+    if ours.authority is not Authority.REPOSITORY or not store.value(query, (ours.id,)):
+        return True
+    from ..stack.compare import judge  # seldom needed, and slow to import
+    from ..stack.survey import is_worded_for, survey
+
+    if not ours.project_path or is_foreign(ours.project_path):
+        return False
+    against = judge(other, survey(ours.project_path)).against
+    return any(is_worded_for(ours.text, finding) for finding in against)
 
 
 def _twin_among(
@@ -268,13 +291,9 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     verb = "repeated"
     if fact.status is Status.PROPOSED and fact.authority <= Authority.AGENT < receipt.authority:
         action.change("facts", fact.id, **claim_columns(claim))  # or the agent's reason gains it
-    is_confirmed = (
-        sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
-    )
+    confirms = sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
     # Earlier words that are read late don't take back the scope or kind that the person chose.
-    if is_confirmed and not (
-        fact.in_force and was_reshaped_since(action.store, fact.id, receipt.at)
-    ):
+    if confirms and not (fact.in_force and was_reshaped_since(action.store, fact.id, receipt.at)):
         if fact.authority <= Authority.AGENT:
             # The person's word mustn't come to cover what an agent added to its own version.
             action.change("facts", fact.id, **claim_columns(claim))
@@ -307,37 +326,14 @@ def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:
     return action.change("facts", fact.id, **claim_columns(fuller))
 
 
-def merge(
-    action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI, vouched: bool = True
-) -> Fact:
-    """Makes the duplicate and its own aliases into aliases of the kept fact."""
-    for alias in merged_facts(action.store, duplicate.id):
-        action.change("facts", alias.id, superseded_by=kept.id)
-    for receipt in list_receipts(action.store, duplicate.id):
-        add_receipt(action, kept.id, receipt)
-    _add_reason(action, kept.id, replace(duplicate, kind=kept.kind))
-    vouching = {"curated_at": action.at} if vouched else {}
-    action.change("facts", kept.id, pinned=kept.pinned or duplicate.pinned, **vouching)
-    action.change(
-        "facts", duplicate.id, status=Status.SUPERSEDED, superseded_by=kept.id, valid_to=None
-    )
-    action.log("merged", duplicate, f"The same as: {kept.text}", actor)
-    return get_fact(action.store, kept.id)
-
-
 def _replaces(store: Store, new: Fact, old: Fact) -> bool:
     """Whether `new` is a change announced after `old` was last said, with no less authority."""
     announced = new.change_announced_at
-    return (
-        new.scope is old.scope
-        and announced is not None
-        and (
-            announced >= old.confirmed_at
-            or (new.id > old.id and _is_undated(store, old, announced))
-        )
-        and new.authority >= old.authority
-        and not leaves_a_part(new, old)
-    )
+    if announced is None or new.scope is not old.scope or new.authority < old.authority:
+        return False
+    is_later = announced >= old.confirmed_at
+    is_later = is_later or (new.id > old.id and _is_undated(store, old, announced))
+    return is_later and not leaves_a_part(new, old)
 
 
 def _is_undated(store: Store, fact: Fact, since: float) -> bool:
@@ -350,22 +346,3 @@ def _is_undated(store: Store, fact: Fact, since: float) -> bool:
         (clock.now() + clock.SKEW, clock.SKEW, fact.id, fact.id, since),
     )
     return bool(is_wrong) and all(is_wrong)
-
-
-def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: str = MEMTUI) -> None:
-    """Opens a conflict between two facts, or an override if their scopes differ."""
-    state = "open" if fact.scope is other.scope else "override"
-    conflict_id, known_state = conflict_between(action.store, fact.id, other.id)
-    if known_state in ("open", state):
-        return
-    if conflict_id:
-        action.change("conflicts", conflict_id, state=state)
-    else:
-        first, second = sorted((fact.id, other.id))
-        row = {"fact_a": first, "fact_b": second, "reason": reason, "state": state}
-        action.add("conflicts", row)
-    if state == "open":
-        action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
-    else:
-        local, everywhere = (fact, other) if fact.scope is Scope.PROJECT else (other, fact)
-        action.log("overrides", local, f"In this project, instead of: {everywhere.text}", actor)

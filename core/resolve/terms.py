@@ -1,7 +1,7 @@
 """Cuts a clause into terms, which are values or plain words, and gives each its role."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..text.patterns import pattern
@@ -13,6 +13,7 @@ from .quantities import quantities
 
 LIGHT_WEIGHT = 0.35
 LITERALS = ("command", "location", "name")
+_WEEK = "604800 #"
 
 _RUNNERS = """npm|pnpm|yarn|bun|npx|cargo|uv|poetry|pip|tox|nox|docker(?:[ -]compose)?|git|kubectl
     |helm|terraform|gradle|mvn|dotnet|mix|rake|bundle|bazel|tilt|deno|composer|flutter|rails"""
@@ -101,6 +102,32 @@ class Term:
         return self.attributes == ("order",)
 
 
+def weight(terms: Iterable[Term]) -> float:
+    """Returns the sum of the terms' weights, counting each key once."""
+    return sum({term.key: term.weight for term in terms}.values())
+
+
+def agree(x: Term, y: Term) -> bool:
+    """Whether two terms are equal, or one is a case of the other, as 3.12.1 is of 3.12."""
+    if x.key == y.key:
+        if x.counts != y.counts and x.counts and y.counts:
+            return False
+        return x.kind != "quantity" or x.attributes == y.attributes or not _both_measured(x, y)
+    if {x.kind, y.kind} == {"location"}:
+        short, long = sorted((x.key, y.key), key=len)
+        return long.startswith(f"{short}/") or long.endswith(f"/{short}")
+    if "version" in (x.kind, y.kind):
+        short, long = sorted((x.key.removesuffix(" #"), y.key.removesuffix(" #")), key=len)
+        return long.startswith(f"{short}.")
+    if {x.kind, y.kind} == {"command"}:
+        return f"{x.key} ".startswith(f"{y.key} ") or f"{y.key} ".startswith(f"{x.key} ")
+    return {*x.attributes, *y.attributes} == {"day", "period"} and _WEEK in (x.key, y.key)
+
+
+def _both_measured(x: Term, y: Term) -> bool:
+    return {x.attributes[0], *y.attributes}.isdisjoint({"number", "period", "version"})
+
+
 def terms(text: str) -> list[Term]:
     """Returns the terms of a text in order, without filler."""
     found: list[Term] = []
@@ -115,12 +142,9 @@ def terms(text: str) -> list[Term]:
                 rest = rest[: term.start] + "\0" * (end - term.start) + rest[end:]
     found += _words(rest, text)
     if _WHO.search(text):  # whoever owns a service is no rival to what it runs on
-        found = [replace(t, attributes=("owner",)) if _is_a_name(t) else t for t in found]
+        people = [t for t in found if t.attributes == ("name",) and t.said.isalpha()]
+        found = [replace(t, attributes=("owner",)) if t in people else t for t in found]
     return _with_versions(sorted(found, key=lambda term: term.start), text)
-
-
-def _is_a_name(term: Term) -> bool:
-    return term.attributes == ("name",) and term.said.isalpha()
 
 
 def _value(match: re.Match[str], kind: str, key: str) -> Term:
@@ -152,13 +176,9 @@ def _identifiers(text: str) -> Iterator[Term]:
         yield Term(region[0].lower(), region[0], *region.span(), "choice", ("region",))
     for given in _GIVEN_NAME.finditer(text):
         group = given.lastindex or 0
-        key = "_".join(
-            word.concept for word in concepts(given[group]) if not is_listed(word.concept)
-        )
-        role = "name" if given[0].startswith("call") else "affix"
-        yield Term(
-            key or given[group].casefold(), given[group], *given.span(group), "name", (role,)
-        )
+        said, role = given[group], "name" if given[0].startswith("call") else "affix"
+        key = "_".join(word.concept for word in concepts(said) if not is_listed(word.concept))
+        yield Term(key or said.casefold(), said, *given.span(group), "name", (role,))
     for joined in _HYPHENATED.finditer(text):
         is_name = _stands_as_a_name(text, *joined.span())
         if is_name and not any(map(is_listed, concepts_in(joined[0]))):
