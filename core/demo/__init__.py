@@ -17,10 +17,10 @@ from ..store.open import open_store
 from ..store.projects import find_project
 from ..store.tellings import Telling, record_tellings
 from ..store.view import NO_PROJECT
-from . import claude, codex
 from .scripts import Script, all_scripts
+from .transcripts import write_claude, write_codex
 
-WRITERS = {"claude": claude.write_transcript, "codex": codex.write_transcript}
+WRITERS = {"claude": write_claude, "codex": write_codex}
 
 
 @contextmanager
@@ -41,7 +41,6 @@ def _brief(store: Store, script: Script) -> dict[int, str]:
     _, ids = brief(store.db, project.id if project else NO_PROJECT, script.start, Limits())
     # Projects are read one after another, so a global fact may be from this session's future.
     told = {f.id: f.text for f in facts_by_id(store, ids) if f.valid_from < script.start}
-    record_tellings(
-        store, [Telling(n, script.id, script.host, "brief", script.start) for n in told]
-    )
+    tellings = [Telling(fact_id, script.id, script.host, "brief", script.start) for fact_id in told]
+    record_tellings(store, tellings)
     return told

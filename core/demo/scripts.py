@@ -19,7 +19,7 @@ import tomllib
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from importlib import resources
 from typing import Any
 
@@ -31,7 +31,7 @@ Table = dict[str, Any]
 
 @dataclass(frozen=True)
 class Script:
-    """One session."""
+    """One session of a script."""
 
     project: str
     table: Table
@@ -52,15 +52,6 @@ class Script:
     def steps(self, told: dict[int, str]) -> list[Table]:
         """Returns the steps with their citations filled in from `told`, the facts by id."""
         return [_cited(step, told) for step in self.table["steps"]]
-
-
-@dataclass
-class Clock:
-    now: float
-
-    def after(self, pause: int, record_id: uuid.UUID) -> str:
-        self.now += pause + record_id.int % (2 * pause)  # uneven, yet the same on every run
-        return datetime.fromtimestamp(self.now, UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
 
 
 def all_scripts(now: float) -> Iterator[Script]:
