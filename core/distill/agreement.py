@@ -1,4 +1,4 @@
-"""Turns a "yes" to the agent's proposal, or a choice among its options, into a decision."""
+"""Reads a prompt against the turn before it, and turns a "yes" or a choice into a decision."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -81,9 +81,6 @@ class Exchange:
         last = self.turn[0] if self.turn else None
         return bool(last and last.kind is EventKind.NOTICE and REMEMBER.fullmatch(last.text))
 
-    def _texts(self, *kinds: EventKind) -> list[str]:
-        return [event.text for event in self.turn if event.kind in kinds]
-
     def closing_reply(self) -> str | None:
         closes = self.turn and self.turn[0].kind is EventKind.REPLY
         return self.turn[0].text if closes else None
@@ -96,9 +93,8 @@ class Exchange:
 
     def last_edit(self) -> str | None:
         """Returns the file that was edited last, if no other was edited in the turn."""
-        return (
-            self._last_action(EventKind.EDIT) if len({*self._texts(EventKind.EDIT)}) == 1 else None
-        )
+        edited = {event.text for event in self.turn if event.kind is EventKind.EDIT}
+        return self._last_action(EventKind.EDIT) if len(edited) == 1 else None
 
     def _last_action(self, kind: EventKind) -> str | None:
         actions = (e for e in self.turn if e.kind in (EventKind.COMMAND, EventKind.EDIT))
@@ -109,7 +105,8 @@ class Exchange:
         if not (named := [mention for mention in mentions(text) if mention.is_tool]):
             return None
         names, wanted = {mention.name for mention in named}, set(named[0].categories)
-        ran = [m for command in self._texts(EventKind.COMMAND) for m in mentions(command[:200])]
+        commands = (event.text for event in self.turn if event.kind is EventKind.COMMAND)
+        ran = [mention for command in commands for mention in mentions(command[:200])]
         if any(mention.name == named[0].name for mention in ran):
             return None
         rivals = (m.name for m in ran if m.name not in names and wanted.intersection(m.categories))
@@ -125,12 +122,9 @@ def agreed_decisions(prompt: str, exchange: Exchange) -> list[Statement]:
     if len(answer) > LONGEST_ANSWER or not _YES.match(answer) or _RESERVATION.search(answer):
         return []
     closing = [text.strip() for text, _ in sentences((exchange.closing_reply() or "")[-1500:])]
-    proposals = [
-        text for text in closing[-CLOSING_SENTENCES:] if _PROPOSAL.match(_unformatted(text))
-    ]
-    if not proposals:
+    proposal = next(filter(_parse_proposal, reversed(closing[-CLOSING_SENTENCES:])), None)
+    if not proposal:
         return []
-    proposal = proposals[-1]
     following = closing[closing.index(proposal) + 1 :]
     # Another question after it may be the one that was answered.
     if any(text.endswith("?") and not _ASKS_PERMISSION.match(text) for text in following):
@@ -160,8 +154,8 @@ def chosen_decisions(answers: str) -> list[Statement]:
     return found
 
 
-def _unformatted(text: str) -> str:
-    return text.replace("**", "").replace("’", "'")
+def _parse_proposal(text: str) -> re.Match[str] | None:
+    return _PROPOSAL.match(text.replace("**", "").replace("’", "'"))
 
 
 def _tools(text: str) -> set[str]:
@@ -169,7 +163,7 @@ def _tools(text: str) -> set[str]:
 
 
 def _decision(proposal: str, answer: str, is_clear: bool) -> list[Statement]:
-    parsed = _PROPOSAL.match(_unformatted(proposal))
+    parsed = _parse_proposal(proposal)
     if not parsed or len(proposal) > LONGEST_PROPOSAL or " or " in masked(parsed["rest"]):
         return []
     verb = parsed["verb"].lower()

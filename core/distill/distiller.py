@@ -54,7 +54,9 @@ class _ScoredClause:
 
 def distill(prompt: str, exchange: Exchange = NOTHING_BEFORE) -> list[Statement]:
     """Returns the lasting facts in one prompt that the person typed."""
-    read = _without_middle(passages(prompt))
+    read = passages(prompt)
+    if len(read) > 2 * READ_AT_EACH_END:  # the middle is a paste, and would hold up capture
+        read = read[:READ_AT_EACH_END] + read[-READ_AT_EACH_END:]
     own = [(passage, whole_sentence(passage.text, passage.mask)) for passage in read]
     context = PromptContext.of(prompt, [sentence for _, sentence in own])
     found: dict[str, Statement] = {}
@@ -80,13 +82,6 @@ def _is_dictated(prompt: str, exchange: Exchange) -> bool:
     """Whether the prompt is one line given to our skill, to be kept whole as by `remember`."""
     is_a_line = len(prompt) <= LONGEST_FACT and "\n" not in prompt and not prompt.endswith("?")
     return is_a_line and exchange.asks_to_remember()
-
-
-def _without_middle(own: list[Passage]) -> list[Passage]:
-    """Drops the middle of a very long prompt: it is a paste, and would hold up capture."""
-    if len(own) <= 2 * READ_AT_EACH_END:
-        return own
-    return own[:READ_AT_EACH_END] + own[-READ_AT_EACH_END:]
 
 
 def _likely_clauses(
@@ -157,10 +152,8 @@ def _as_proposal(statement: Statement, doubt: Doubt) -> Statement:
     """Makes a statement wait in the inbox. If it may not be the person's, it stays local."""
     claim = statement.claim
     unsure = min(claim.confidence, confidence(UNSURE))
-    claim = replace(
-        claim, confidence=unsure, scope=claim.scope if doubt is Doubt.LIMITED else Scope.PROJECT
-    )
-    return Statement(claim, statement.quote, doubt=doubt)
+    scope = claim.scope if doubt is Doubt.LIMITED else Scope.PROJECT
+    return Statement(replace(claim, confidence=unsure, scope=scope), statement.quote, doubt=doubt)
 
 
 def _reason(text: str, kind: Kind, following: str) -> str:

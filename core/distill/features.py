@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,8 +92,7 @@ def _word_and_part(written: str) -> tuple[str, str]:
     if not word[-1].isalnum() and len(word) <= 2:
         return word, word
     if known := mentions(written):
-        shape = "TOOL" if known[0].is_tool else "CHOICE"
-        return shape if known[0].is_tool else word, shape
+        return ("TOOL", "TOOL") if known[0].is_tool else (word, "CHOICE")
     for shape, wording in _SHAPES:
         if wording.match(written):
             return shape, shape
@@ -118,11 +117,8 @@ def of_gap(tokens: Sequence[Token], start: int, at: int, is_break: bool) -> list
     last = tokens[at - 1]
     earlier = tokens[at - 2].part if at - 2 >= start else "^"
     mark = last.part if last.part in PUNCTUATION else ""
-    ahead = []
-    for token in tokens[at : at + 12]:
-        if token.part in PUNCTUATION:
-            break
-        ahead.append(token.part)
+    coming = (token.part for token in tokens[at : at + 12])
+    ahead = list(takewhile(lambda part: part not in PUNCTUATION, coming))
     verb_ahead = not _FINITE.isdisjoint(ahead[:5])
     verb_behind = any(token.part in _FINITE for token in tokens[start:at])
     pieces = sum(token.part in PUNCTUATION for token in tokens[start : at - 1])

@@ -82,9 +82,8 @@ def lines_with_leads(text: str) -> Iterator[Line]:
         elif has_led and (after_a_gap or _indent(previous) is not None) and line[0] != " ":
             leads = []
         governing = tuple(lead for _, lead in leads)
-        is_unknown = is_unknown or not all(
-            is_neutral_lead(lead) for depth, lead in leads if depth < 0
-        )
+        headings = (lead for depth, lead in leads if depth < 0)
+        is_unknown = is_unknown or not all(map(is_neutral_lead, headings))
         yield Line(start, governing, is_unknown)
         has_led = bool(leads)
         if indent is not None:

@@ -65,9 +65,10 @@ def reported_lessons(reply: str) -> list[Statement]:
     """Returns the likeliest lesson in an agent's reply, if there is one."""
     if len(reply) > LONGEST_REPLY or not _EXPLAINS.search(reply) or _CITES.search(reply):
         return []
+    rest, items = _HEADED_ITEM.subn("", reply)
     found = [
         (log_odds("reply", whole_sentence(text, mask).features()), text.strip())
-        for text, mask in sentences(_without_survey(reply))
+        for text, mask in sentences(rest if items >= SURVEY_FROM else reply)
         if len(text) <= LONGEST_LESSON and _EXPLAINS.search(mask) and _TROUBLE.search(mask)
         if not _NARRATES.search(mask)
     ]
@@ -76,11 +77,6 @@ def reported_lessons(reply: str) -> list[Statement]:
     if odds < REPORTED_FROM or {*transient_signs(Clause(quote), masked(text))} - {"complaint"}:
         return []
     return [_lesson(clause_parts.capitalised(text), quote)]
-
-
-def _without_survey(reply: str) -> str:
-    rest, items = _HEADED_ITEM.subn("", reply)
-    return rest if items >= SURVEY_FROM else reply
 
 
 def workaround_lessons(turn: Sequence[Event]) -> Iterator[Statement]:

@@ -1,4 +1,7 @@
-"""Reads each sentence of a prompt in context: whose words it is, and what leads or limits it."""
+"""Reads each sentence of a prompt in context, and finds a quote among those sentences.
+
+The context is whose words it is, and what leads or limits it.
+"""
 
 import re
 from bisect import bisect_right
@@ -20,6 +23,7 @@ from .voice import reports_another_view, voice_doubt
 
 LONGEST_LABEL = 100  # a longer lead stays out of the fact's words
 SHORT_CONDITION = 8  # words
+MOST_PLACES = 20  # in one prompt, at which a quote is looked at
 
 # A place, a condition, a warning, or a bare name or topic.
 _LABEL = pattern(r"""
@@ -29,7 +33,6 @@ _LABEL = pattern(r"""
     |\b(?:do not|don'?t|don'?ts|must not|should not)$)""")
 _RUNS_ON = pattern(r"\b(?:use|run|do|follow|like|to|with|of|is|are|the|an?)\s*$")  # into a paste
 _STATES = pattern(r"(?:we|i|our|my|always|never|don't|do not|use)\b")
-MOST_PLACES = 20  # in one prompt, at which a quote is looked at
 
 
 class _Stretch:
@@ -65,9 +68,8 @@ class _Prompt:
 
     @cached_property
     def last_to_limit_earlier(self) -> int:
-        return max(
-            (p.number for p in self.passages if qualifiers.limits_earlier(p.mask)), default=0
-        )
+        limiting = (p.number for p in self.passages if qualifiers.limits_earlier(p.mask))
+        return max(limiting, default=0)
 
     @cached_property
     def first_to_limit_later(self) -> int:
@@ -98,9 +100,8 @@ class Passage:
             if limit and (limit["exception"] or len(clause.after.split()) <= SHORT_CONDITION):
                 whole = self.text[len(clause.before) :].strip()
                 # A condition may also belong to what comes next.
-                yield Clause(
-                    whole, clause.before, "", doubt=None if limit["exception"] else Doubt.LIMITED
-                )
+                doubt = None if limit["exception"] else Doubt.LIMITED
+                yield Clause(whole, clause.before, doubt=doubt)
                 return
             yield replace(clause, doubt=Doubt.LIMITED) if limit else clause
 
@@ -142,13 +143,9 @@ class Passage:
         """Why the sentence can't be taken as the person's word as it stands, if so."""
         if self._stretch.doubt:
             return self._stretch.doubt
-        if (
-            self._stretch.leads[self._place][1]
-            or self.number > self._prompt.first_to_limit_later
-            or (
-                self._introduces and (reports_another_view(self.mask) or _RUNS_ON.search(self.text))
-            )
-        ):
+        if self._stretch.leads[self._place][1] or self.number > self._prompt.first_to_limit_later:
+            return Doubt.UNSURE
+        if self._introduces and (reports_another_view(self.mask) or _RUNS_ON.search(self.text)):
             return Doubt.UNSURE
         is_limited = any(self._next_sentence) or self.number < self._prompt.last_to_limit_earlier
         return Doubt.LIMITED if is_limited else None
@@ -164,26 +161,6 @@ def own_clauses(prompt: str) -> Iterator[Clause]:
     for passage in passages(prompt):
         found = () if passage.doubt else map(passage.in_context, passage.clauses())
         yield from (clause for clause in found if not clause.doubt)
-
-
-def _leads_of(text: str, own: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple[str, ...], bool]]:
-    """Yields each sentence's leads, and whether an earlier line led in an unknown way."""
-    lines = list(lines_with_leads(text))
-    starts, at = [line.start for line in lines], 0
-    for sentence, _ in own:
-        at = max(at, text.find(sentence, at))
-        if place := bisect_right(starts, at):
-            line = lines[place - 1]
-            inline = inline_lead(text[line.start : at])
-            yield (*line.leads, *filter(None, [inline])), line.follows_unknown_lead
-        else:
-            yield (), True
-        at += len(sentence)
-
-
-def _is_a_label(lead: str) -> bool:
-    """Whether it says where or how what follows holds, and so belongs in the fact's words."""
-    return len(lead) <= LONGEST_LABEL and bool(_LABEL.match(masked(lead)))
 
 
 def spaced(text: str) -> str:
@@ -218,9 +195,28 @@ def quote_of(run: Sequence[Clause]) -> str:
 def source_clauses(fact: str, quote: str) -> list[str]:
     """Returns the clauses of a receipt's quote that a fact was drawn from."""
     said = quote.partition(ANSWERED)[0]  # of a question and its "yes", the question
-    parts = [
-        c.text for line in said.split("\n") for c in split_clauses(line, masked(line), len(line))
-    ]
+    lines = said.split("\n")
+    parts = [part.text for line in lines for part in split_clauses(line, masked(line), len(line))]
     own = stems(fact)
     drawn = [part for part in parts if (its := stems(part)) and 2 * len(its & own) >= len(its)]
     return drawn or [part for part in parts if stems(part) & own] or [said]
+
+
+def _leads_of(text: str, own: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple[str, ...], bool]]:
+    """Yields each sentence's leads, and whether an earlier line led in an unknown way."""
+    lines = list(lines_with_leads(text))
+    starts, at = [line.start for line in lines], 0
+    for sentence, _ in own:
+        at = max(at, text.find(sentence, at))
+        if place := bisect_right(starts, at):
+            line = lines[place - 1]
+            inline = inline_lead(text[line.start : at])
+            yield (*line.leads, *filter(None, [inline])), line.follows_unknown_lead
+        else:
+            yield (), True
+        at += len(sentence)
+
+
+def _is_a_label(lead: str) -> bool:
+    """Whether it says where or how what follows holds, and so belongs in the fact's words."""
+    return len(lead) <= LONGEST_LABEL and bool(_LABEL.match(masked(lead)))

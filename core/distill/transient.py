@@ -87,7 +87,3 @@ def _is_fragment(core: str) -> bool:
     words = core.split()
     is_one_word = len(words) < 2 and not re.search(r"[\u3040-\u9fff]{3}", core)
     return is_one_word or all(word.startswith(".") for word in words)  # ".js, .mjs"
-
-
-def is_transient(clause: Clause, core: str) -> bool:
-    return bool(transient_signs(clause, core))

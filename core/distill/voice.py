@@ -196,9 +196,8 @@ def _is_about_a_text(sentence: str, among_lines: bool) -> bool:
 
 def _has_two_writers(lines: Sequence[str]) -> bool:
     """Whether a hasty line stands beside polished ones, or a title or a name stands alone."""
-    if any(
-        _TITLE.match(line) and not (_TALKS.match(line) or is_neutral_lead(line)) for line in lines
-    ):
+    titles = filter(_TITLE.match, lines)
+    if any(not (_TALKS.match(line) or is_neutral_lead(line)) for line in titles):
         return True
     bare = (line for line in lines if line and not _GIVES_WORK.match(line))
     hasty = any(line[0].islower() and line[-1].isalnum() for line in bare)

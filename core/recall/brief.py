@@ -186,9 +186,8 @@ def _session_index(
     )
     lines = ["Recent sessions (memory_search looks inside):"]
     for at, host, name in rows:
-        lines.append(
-            f"- {date(at)} {host}: {safe_line(name if len(name) <= 60 else name[:59] + '…')}"
-        )
+        short = name if len(name) <= 60 else name[:59] + "…"
+        lines.append(f"- {date(at)} {host}: {safe_line(short)}")
     while lines and sum(map(size, lines)) > room:
         lines.pop()
     return lines if len(lines) > 1 else []

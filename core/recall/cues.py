@@ -3,6 +3,7 @@
 A weight of 1 is an unusual word that the person typed. The numbers are tuned on training/recall.
 """
 
+from functools import cache
 from itertools import pairwise
 
 from ..text.recall_words import AMBIGUOUS, EMPTY, LOOSE, TOPICS
@@ -93,14 +94,9 @@ def forms(word: str) -> list[str]:
     return found
 
 
+@cache
 def weight_of(word: str) -> float:
     """Returns how much it says that a prompt and a fact share this word."""
-    if word not in _weights:
-        _weights[word] = _weigh(word)
-    return _weights[word]
-
-
-def _weigh(word: str) -> float:
     if len(word) < 2 or word in STOP_WORDS or (word.isdigit() and len(word) < 3):
         return 0
     for form in forms(word):
@@ -152,4 +148,3 @@ _CLASSES = (
     (_NAMES, TOPIC_WEIGHT),
     (set(LOOSE.split()), LOOSE_WEIGHT),
 )
-_weights: dict[str, float] = {}

@@ -24,15 +24,7 @@ SHARE_OF_BEST = 0.6
 CANDIDATES = 12
 OCCASIONS = ("before", "after", "when", "whenever", "for")
 
-
-class _Match:
-    __slots__ = ("about_file", "fact_id", "phrases", "weight")
-
-    def __init__(self, fact_id: int, weight: float, phrases: list[str], about_file: bool) -> None:
-        self.fact_id = fact_id
-        self.weight = weight
-        self.phrases = phrases
-        self.about_file = about_file
+Match = tuple[int, list[str], float]  # a fact's id, the phrases that it shares, and its file bonus
 
 
 def relevant_facts(
@@ -58,9 +50,9 @@ def relevant_facts(
         return "", []
     from ..store.rank import rank_facts  # most prompts never get this far
 
-    phrases = sorted({phrase for match in found for phrase in match.phrases})
-    bonuses = {match.fact_id: FILE_BONUS for match in found if match.about_file}
-    among = _among([match.fact_id for match in found])
+    phrases = sorted({phrase for _, shared, _ in found for phrase in shared})
+    bonuses = {fact_id: bonus for fact_id, _, bonus in found}
+    among = _among([*bonuses])
     best = rank_facts(db, phrases, among, now, limits.half_life_days, MOST_FACTS, bonuses)
     sides = "SELECT fact_a + fact_b - ? FROM open_conflicts WHERE ? IN (fact_a, fact_b) LIMIT 2"
     order = [n for id_ in best for n in (id_, *(row[0] for row in db.execute(sides, (id_, id_))))]
@@ -73,8 +65,8 @@ def relevant_facts(
 
 def _strong_matches(
     db: sqlite3.Connection, cues: Cues, held: str, wanted: str, files: list[str]
-) -> list[_Match]:
-    """Returns the facts that share more with the prompt than chance would, the strongest first.
+) -> list[Match]:
+    """Returns the facts that share more with the prompt than chance would.
 
     `held` and `wanted` are conditions on `facts f`. Facts that are held but not wanted still show
     how common a word is. Otherwise each prompt with the project's favourite word would bring out a
@@ -98,16 +90,16 @@ def _strong_matches(
             continue
         best = {options[place][0]: place for place in sorted(places, key=worth.__getitem__)}
         shared = {options[place][1]: worth[place] for place in best.values()}
-        about_file = bool(files) and paths != "[]" and _covers(paths, files)
-        weight = sum(shared.values()) + (FILE_BONUS if about_file else 0)
+        bonus = FILE_BONUS if files and paths != "[]" and _covers(paths, files) else 0
+        weight = sum(shared.values()) + bonus
         if weight + SUBJECT_BONUS >= needed:
-            found.append((weight, fact_id, text, [*shared], about_file))
-    ranked = []
-    for weight, fact_id, text, phrases, about_file in sorted(found, reverse=True)[:CANDIDATES]:
-        bonus = SUBJECT_BONUS if _is_about(text, phrases) else 0
-        ranked.append(_Match(fact_id, weight + bonus, phrases, about_file))
-    ranked.sort(key=lambda match: -match.weight)
-    return [m for m in ranked if m.weight >= max(needed, ranked[0].weight * SHARE_OF_BEST)]
+            found.append((weight, fact_id, text, [*shared], bonus))
+    ranked = [
+        (weight + (SUBJECT_BONUS if _is_about(text, phrases) else 0), (fact_id, phrases, bonus))
+        for weight, fact_id, text, phrases, bonus in sorted(found, reverse=True)[:CANDIDATES]
+    ]
+    best_weight = max((weight for weight, _ in ranked), default=0)
+    return [match for weight, match in ranked if weight >= max(needed, best_weight * SHARE_OF_BEST)]
 
 
 def _is_about(text: str, phrases: list[str]) -> bool:

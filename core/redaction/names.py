@@ -42,11 +42,12 @@ NAME = (
 LETTERS_AMID_DIGITS = r"(?=.*[A-Za-z]\d++[A-Za-z])[A-Za-z0-9]{15,}+"
 # Whatever looks random holds one of these.
 MAY_BE_RANDOM = r"[A-Za-z0-9]{12}|[0-9a-fA-F-]{16}|sha\d"
+TOKEN = r"(?=[a-z]{0,30}+\d)[a-z0-9]{32,}+(?!\S)"
 CALL = r"[A-Za-z_][A-Za-z_.]*+[(\[](?:$|[\w$]*+$)|process\.env|os\.environ"
 REFERENCE = r"(?i:pass|pwd|secret|token|key|cred|hash)|_|^[A-Z][a-z]++[A-Z]|^.{1,3}$"
 
 # The same in a sentence.
-PROSE_HINTS = "pass|pw|secret|token|key"
+PROSE_HINTS = wordset("pass pw secret token key")
 PROSE = (
     r"(?P<noun>pass(?:word|wd|phrase|code|(?= is| was))|pwd?|secret|token|key)"
     r"(?: [-?]>?(?= )|(?P<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
@@ -55,7 +56,7 @@ PROSE = (
     r"|(?P<to>(?: (?:for|of|on)(?: [\w@.'-]{1,40}+){1,4}?)? to))?[ ]{1,4}+(?:\*\*)?"
 )
 # A user and a password, as in "the creds are admin:hunter2" or "log in with ann / hunter2".
-PAIR_HINTS = "cred|login|log in|sign in|/pass|:pass|/ pass"
+PAIR_HINTS = {"cred", "login", "log in", "sign in", "/pass", ":pass", "/ pass"}
 PAIR = (
     r"(?:\b(?:cred(?:ential)?s?|login(?: details)?|user(?:name)? ?[/:] ?pass(?:word)?)"
     r"(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}+){1,4}?)?"
@@ -155,19 +156,12 @@ def _is_verdict(value: Value, link: re.Match[str], before: str) -> bool:
     return not (is_owned or may_be_one)
 
 
-def _is_followed_by_a_token(link: re.Match[str]) -> bool:
-    return bool(regex(r"(?=[a-z]{0,30}+\d)[a-z0-9]{32,}+(?!\S)").match(link.string, link.end()))
-
-
 def _gives_value(link: re.Match[str], name: str, before: str) -> bool:
     """Whether this name is being given a value, and not merely followed by something."""
     if link["space"]:
-        is_variable = name.isupper() and "_" in name and _is_followed_by_a_token(link)
-        return (
-            is_variable
-            or name.startswith("-")
-            or before.endswith(("ENV ", " set ", "setx ", "setenv "))
-        )
+        is_variable = name.isupper() and "_" in name and regex(TOKEN).match(link.string, link.end())
+        is_set = before.endswith(("ENV ", " set ", "setx ", "setenv "))
+        return bool(is_variable) or name.startswith("-") or is_set
     if link["call"] == "(":
         return name.rpartition(".")[2].startswith(("set", "with"))
     if link["call"]:
@@ -236,11 +230,8 @@ def _is_assigned_secret(value: Value, link: re.Match[str], name: str, kind: _Nam
 
     sign = link["sign"] or ""
     is_setting = name.isupper() and not sign.startswith(" ")
-    if (
-        ":" in sign
-        and sign != ":-"
-        and (is_technique(text) or (name[0] == "-" and is_ordinary(text)))
-    ):
+    is_described = is_technique(text) or (name[0] == "-" and is_ordinary(text))
+    if is_described and ":" in sign and sign != ":-":
         return False
     if (is_setting and sign == "=") or name.startswith("-") or link["pair"]:
         # Shell words are literals, though help texts put prose and metavariables here.

@@ -1,4 +1,4 @@
-"""Replaces secrets with a marker, and leaves the text around them as it was.
+"""Replaces secrets and private blocks with a marker, and leaves the text around them as it was.
 
 A pattern runs only if the text holds one of its hints: short strings that are found in one pass.
 """
@@ -9,10 +9,9 @@ from functools import cache
 from itertools import accumulate, groupby
 
 from . import languages, names, patterns, tables
-from .names import NAME_HINTS
-from .tables import headers
 from .values import Span, ascii_lower, is_placeholder, regex
 
+# The tag of a private block.
 TAG = r"<(/?)private(?: [\w-]{1,20}=[^<>\n]{0,100}+)?\s{0,8}>"
 # What shows that a tag is being talked about: the words after it, or those on both sides.
 NAMED_AFTER = (
@@ -35,9 +34,6 @@ REDACTED = "[redacted]"
 _MAX_PASSES = 6
 _CONTEXTS = set(patterns.CONTEXTS)
 _NAME_HINTS = set(names.NAME_HINTS.split("|"))
-_PROSE_HINTS = set(names.PROSE_HINTS.split("|"))
-_PAIR_HINTS = set(names.PAIR_HINTS.split("|"))
-_TABLE_HINTS = set(tables.HINTS.split("|"))
 _COMMONEST_FIRST = " etaoinsrlcdhupmf.gy\nbw-vk"
 _SHORTEST_END = 3
 MARGIN = 16_000  # more than the longest private key
@@ -45,11 +41,91 @@ MARGIN = 16_000  # more than the longest private key
 # After this, no value, indented block or continued command is still running.
 _FRESH_LINE = r"(?<!\\)\n(?=[^ ])"
 _ONE_TOKEN = re.compile(r"[\w+/=.~%:-]++", re.ASCII)
-_OPENERS = "|".join([NAME_HINTS, *(command.hints for command in patterns.COMMANDS)])
+_OPENERS = "|".join([names.NAME_HINTS, *(command.hints for command in patterns.COMMANDS)])
 
 
-def private_blocks(lower: str) -> Iterator[Span]:
-    """Yields each block. One that is never closed runs to the end, unless it is only a mention."""
+def redact(text: str) -> str:
+    """Returns the text with each secret replaced by `[redacted]`."""
+    return redact_around(text, 0)[1]
+
+
+def redact_and_clip(text: str, limit: int) -> str:
+    """Returns the text redacted, with its middle left out if it is longer than `limit`.
+
+    A log says what ran at its start and how it went at its end, so both stay. Cutting first could
+    halve a secret, so each end is redacted with a margin that is then dropped.
+    """
+    half = limit // 2
+    if len(text) > limit + 2 * MARGIN:
+        # Private blocks alone can be of any length and any shape.
+        text = _replace(text, sorted(_private_blocks(ascii_lower(text))))
+    if len(text) > limit + 2 * MARGIN:
+        head = _head(text, half)[:half]
+        tail = "" if _ends_in_a_table_of_secrets(text, half) else _tail(text, half)[-half:]
+    elif len(text := redact(text)) > limit:
+        head, tail = text[:half], text[-half:]
+    else:
+        return text
+    return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
+
+
+def redact_around(text: str, cut: int) -> tuple[str, str]:
+    """Redacts the text as a whole, and returns what lay before `cut` and what lay after it."""
+    # Removing a secret changes its neighbours' context, so go on until nothing more is found.
+    for _ in range(_MAX_PASSES):
+        spans = sorted(_secrets(text))
+        if not spans or (cleaned := _replace(text, spans)) == text:
+            break
+        cut = cut and len(_replace(text[:cut], [span for span in spans if span[0] < cut]))
+        text = cleaned
+    return text[:cut], text[cut:]
+
+
+def _replace(text: str, spans: list[Span]) -> str:
+    parts: list[str] = []
+    done = 0
+    for start, end in spans:
+        if start > done or not parts:
+            parts += text[done:start], REDACTED
+        done = max(done, end)
+    return "".join(parts) + text[done:]
+
+
+def _secrets(text: str) -> Iterator[Span]:
+    lower = ascii_lower(text)
+    found = _hints().found_in(lower)
+    if not found.isdisjoint(languages.IN_ASCII) or languages.may_name_one(text):
+        yield from languages.translated_values(text)
+        yield from tables.translated_values(text)
+    if not found:
+        return
+    if "<private" in found:
+        yield from _private_blocks(lower)
+    for rule in {rule for hint in found for rule in _rules_by_hint().get(hint, ())}:
+        if isinstance(rule, patterns.Command):
+            command = rf"{rule.program}(?=(?:\.exe)?\s)(?P<inside>{patterns.REST_OF_COMMAND})"
+            yield from _matches_inside(command, rule.option, text)
+        elif not rule.prefixes or any(prefix in text for prefix in rule.prefixes):
+            yield from _matches(rule.pattern, lower if rule in _CONTEXTS else text)
+    if "cookies" in found:
+        cookies = f"(?P<inside>{patterns.COOKIE_LIST})"
+        yield from _matches_inside(cookies, patterns.COOKIE_VALUE, lower)
+    if found & _NAME_HINTS:
+        yield from names.named_values(text, lower)
+    if found & names.PROSE_HINTS:
+        yield from names.spoken_values(text, lower)
+    if found & names.PAIR_HINTS:
+        yield from names.paired_values(text, lower)
+    if found & tables.HINTS:
+        yield from tables.column_values(text, lower)
+        if "insert into " in found:
+            yield from tables.inserted_values(text, lower)
+        if "kind: " in found:
+            yield from tables.kubernetes_values(lower)
+
+
+def _private_blocks(lower: str) -> Iterator[Span]:
+    """Yields each `<private>` block. One never closed runs to the end, unless it is a mention."""
     opened: list[Span] = []
     for tag in regex(TAG).finditer(lower):
         if not tag[1]:
@@ -78,70 +154,6 @@ def _is_mentioned(lower: str, start: int, end: int) -> bool:
         return True
     follows_a_word = regex(WORD_BEFORE).search(before) or regex(VERB_BEFORE).search(before)
     return bool(follows_a_word and regex(GOES_ON).match(after))
-
-
-def redact(text: str) -> str:
-    """Returns the text with each secret replaced by `[redacted]`."""
-    return redact_around(text, 0)[1]
-
-
-def redact_around(text: str, cut: int) -> tuple[str, str]:
-    """Redacts the text as a whole, and returns what lay before `cut` and what lay after it."""
-    # Removing a secret changes its neighbours' context, so go on until nothing more is found.
-    for _ in range(_MAX_PASSES):
-        spans = sorted(_secrets(text))
-        if not spans or (cleaned := _replace(text, spans)) == text:
-            break
-        cut = cut and len(_replace(text[:cut], [span for span in spans if span[0] < cut]))
-        text = cleaned
-    return text[:cut], text[cut:]
-
-
-def without_private_blocks(text: str) -> str:
-    return _replace(text, sorted(private_blocks(ascii_lower(text))))
-
-
-def _replace(text: str, spans: list[Span]) -> str:
-    parts: list[str] = []
-    done = 0
-    for start, end in spans:
-        if start > done or not parts:
-            parts += text[done:start], REDACTED
-        done = max(done, end)
-    return "".join(parts) + text[done:]
-
-
-def _secrets(text: str) -> Iterator[Span]:
-    lower = ascii_lower(text)
-    found = _hints().found_in(lower)
-    if not found.isdisjoint(languages.IN_ASCII) or languages.may_name_one(text):
-        yield from languages.translated_values(text)
-        yield from tables.translated_values(text)
-    if not found:
-        return
-    if "<private" in found:
-        yield from private_blocks(lower)
-    for rule in {rule for hint in found for rule in _rules_by_hint().get(hint, ())}:
-        if isinstance(rule, patterns.Command):
-            command = rf"{rule.program}(?=(?:\.exe)?\s)(?P<inside>{patterns.REST_OF_COMMAND})"
-            yield from _matches_inside(command, rule.option, text)
-        elif not rule.prefixes or any(prefix in text for prefix in rule.prefixes):
-            yield from _matches(rule.pattern, lower if rule in _CONTEXTS else text)
-    if "cookies" in found:
-        cookies = f"(?P<inside>{patterns.COOKIE_LIST})"
-        yield from _matches_inside(cookies, patterns.COOKIE_VALUE, lower)
-    if found & _NAME_HINTS:
-        yield from names.named_values(text, lower)
-    if found & _PROSE_HINTS:
-        yield from names.spoken_values(text, lower)
-    if found & _PAIR_HINTS:
-        yield from names.paired_values(text, lower)
-    if found & _TABLE_HINTS:
-        yield from tables.column_values(text, lower)
-        if "insert into " in found:
-            yield from tables.inserted_values(text, lower)
-        if "kind: " in found:
-            yield from tables.kubernetes_values(lower)
 
 
 class Hints:
@@ -198,8 +210,9 @@ def _rules_by_hint() -> dict[str, list[patterns.Rule | patterns.Command]]:
 
 @cache
 def _hints() -> Hints:
-    words = (*_NAME_HINTS, *_PROSE_HINTS, *_PAIR_HINTS, *_TABLE_HINTS, *languages.IN_ASCII)
-    return Hints([*_rules_by_hint(), *words, "<private", "cookies", "insert into ", "kind: "])
+    words = (*_NAME_HINTS, *names.PROSE_HINTS, *names.PAIR_HINTS, *tables.HINTS)
+    marks = ("<private", "cookies", "insert into ", "kind: ")
+    return Hints([*_rules_by_hint(), *words, *marks, *languages.IN_ASCII])
 
 
 def _matches(pattern: str, text: str) -> Iterator[Span]:
@@ -214,21 +227,6 @@ def _matches_inside(outer: str, inner: str, text: str) -> Iterator[Span]:
         offset = match.start("inside")
         for start, end in _matches(inner, match["inside"]):
             yield offset + start, offset + end
-
-
-def redact_and_clip(text: str, limit: int) -> str:
-    """Returns the text redacted, with its middle left out if it is longer than `limit`."""
-    half = limit // 2
-    if len(text) > limit + 2 * MARGIN:
-        text = without_private_blocks(text)  # these alone can be of any length and any shape
-    if len(text) > limit + 2 * MARGIN:
-        head = _head(text, half)[:half]
-        tail = "" if _ends_in_a_table_of_secrets(text, half) else _tail(text, half)[-half:]
-    elif len(text := redact(text)) > limit:
-        head, tail = text[:half], text[-half:]
-    else:
-        return text
-    return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
 
 
 def _head(text: str, size: int) -> str:
@@ -256,16 +254,15 @@ def _tail(text: str, size: int) -> str:
 def _ends_in_a_table_of_secrets(text: str, size: int) -> bool:
     """Whether the last rows belong to a heading near the start that names a secret."""
     start, lines = text[: size + MARGIN], text[-size:].splitlines()[1:2]
-    found = headers(start, ascii_lower(start))
+    found = tables.headers(start, ascii_lower(start))
     return any(header.cells(line, 0, len(line)) for header, _ in found for line in lines)
 
 
 def _is_in_a_key_or_cookies(before: str) -> bool:
     """Whether the text ends inside a private key or a list of cookies."""
     last_rule = before.rfind("----")
-    in_key = re.search(
-        r"begin [a-z0-9 ]*private key", before[max(0, last_rule - 60) : last_rule + 1]
-    )
+    heading = before[max(0, last_rule - 60) : last_rule + 1]
+    in_key = re.search(r"begin [a-z0-9 ]*private key", heading)
     return bool(in_key or re.compile(patterns.COOKIE_LIST).search(before, before.rfind("]") + 1))
 
 

@@ -15,7 +15,7 @@ from .values import (
     regex,
 )
 
-HINTS = "pass|pw|secret|token|key|kennwort|senha|contrase"
+HINTS = {"pass", "pw", "secret", "token", "key", "kennwort", "senha", "contrase"}
 WIDEST = 2000  # characters in a row
 PASSWORD = r"(?:\w{1,20}[ _-])?(?:pass(?:word|wd|wort|phrase)?|pwd?|kennwort|senha|contrase.a)"
 QUALIFIER = r"(?:[ _](?:plain(?:_?text)?|clear(?:_?text)?|\([\w ]{1,20}\)))?"

@@ -26,6 +26,7 @@ CODE = (
     r"[(\[{]|[&*!]?[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)++(?:$|[(\[<!?,;)])"
     r"|[A-Za-z_]\w*+!?[(\[<]|[&*!:@][A-Za-z_]++$|[A-Za-z]++[?|]"
 )
+VERSION_OR_FILE = r"v?\d++(?:[./-]\d++)++|.*\.[a-z]{1,4}"
 NOT_A_VALUE = (
     r"\s|[,;)\]}]++(?![\w!@#])|\+ |#[0-9A-Fa-f]{6}$|%s\W|"
     r"[A-Z]++(?:_[A-Z]++)++$|\[[A-Z]++\]$|[\^~>=]*+\d++\.\d++\.[\dx]++$|Password$"
@@ -162,11 +163,7 @@ def is_technique(word: str) -> bool:
 
 def is_password_like(text: str) -> bool:
     """Whether it has a digit or a symbol, as no word, version or file's name has."""
-    if (
-        len(text) < 4
-        or " " in text
-        or regex(r"v?\d++(?:[./-]\d++)++|.*\.[a-z]{1,4}").fullmatch(text)
-    ):
+    if len(text) < 4 or " " in text or regex(VERSION_OR_FILE).fullmatch(text):
         return False
     return bool(regex(r"\d|[!@#$%^&*+=?~].|[@#$%^&*+=~]").search(text)) and not is_technique(text)
 

@@ -55,10 +55,8 @@ _VERSION = pattern(r" v?\d+(?:\.\d+)*\b(?! ?(?:%|[a-z]+s\b))")
 
 def aliases(spelling: str) -> list[str]:
     """The ways to write the same name, but for those that are also everyday words."""
-    name = _NAMES.get(spelling)
-    spellings = (
-        alias for category in _CATEGORIES.get(name or "", ()) for alias in MEMBERS[category]
-    )
+    name = _NAMES.get(spelling, "")
+    spellings = (alias for category in _CATEGORIES.get(name, ()) for alias in MEMBERS[category])
     return [alias for alias in spellings if _NAMES[alias] == name and alias not in _EVERYDAY]
 
 

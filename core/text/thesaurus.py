@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,16 +87,11 @@ def concepts(text: str) -> Iterator[Word]:
     stems = [_stem(text[start:end]) for start, end in spans]
     at = 0
     while at < len(spans):
-        length = next(
-            (
-                length
-                for length in range(min(LONGEST_PHRASE, len(spans) - at), 1, -1)
-                if " ".join(stems[at : at + length]) in _BY_STEM
-                and all(spans[n + 1][0] - spans[n][1] == 1 for n in range(at, at + length - 1))
-            ),
-            1,
-        )
-        key, start, end = " ".join(stems[at : at + length]), spans[at][0], spans[at + length - 1][1]
+        for length in range(min(LONGEST_PHRASE, len(spans) - at), 0, -1):  # or else a single word
+            key, run = " ".join(stems[at : at + length]), spans[at : at + length]
+            if key in _BY_STEM and all(b[0] - a[1] == 1 for a, b in pairwise(run)):
+                break
+        start, end = run[0][0], run[-1][1]
         written = re.sub("['’]", "", text[start:end].lower())
         yield Word(_AS_WRITTEN.get(written, _BY_STEM.get(key, key)), start, end)
         at += length
