@@ -116,6 +116,12 @@ class MemtuiApp(App[str]):
                 self.set_keymap({id: ",".join(keys) for id, keys in keymap.items()})
         await super().on_event(event)
 
+    async def run_action(self, *args: Any, **options: Any) -> bool:
+        """Runs the action of a key, a button or the palette. To refuse, an action raises."""
+        with self.main.showing_refusals():
+            return await super().run_action(*args, **options)
+        return True
+
     def action_command_palette(self) -> None:
         from .dialogs.help import Palette
 

@@ -83,11 +83,11 @@ class Driver:
     @property
     def listed(self):
         """The words of each row in the pane's list."""
-        return [item.text for item in self.main.pane.main.items if hasattr(item, "text")]
+        return [item.text for item in self.main.pane.rows.items if hasattr(item, "text")]
 
     @property
     def selected(self):
-        return self.main.pane.main.selected
+        return self.main.pane.rows.selected
 
 
 def app_on(store, view=EVERYTHING, **options):

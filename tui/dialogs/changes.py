@@ -5,7 +5,6 @@ from itertools import groupby
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from ...core.api.ledger import Difference
@@ -14,24 +13,19 @@ from ..format import history
 from ..keys import key
 from ..widgets.lines import muted, text, wrap
 from ..widgets.listing import Heading
-from ..widgets.rows import Rows
-from .base import dialog_box
+from .base import Picker, dialog_box
 
 STYLES = {"+": "$text-success", "-": "$text-error", "!": "$text-error", "?": "$text-warning"}
 
 
-class Changes(ModalScreen[Difference]):
-    BINDINGS = [
-        key("escape,q", "dismiss", "close", "Close the list of changes.", "changes.close"),
-        key("enter", "choose", "fact", "Go to its fact.", "changes.fact"),
-    ]
+class Changes(Picker[Difference]):
+    BINDINGS = [key("q", "dismiss", "close", "Close the list of changes.", "changes.close")]
 
     def __init__(
         self, found: list[Difference], period: str, project_label: Callable[[int | None], str]
     ) -> None:
-        super().__init__()
+        super().__init__(self._draw)
         self.found, self.period, self.project_label = found, period, project_label
-        self.rows: Rows[Difference] = Rows(self._draw, lambda change: change.id, id="choices")
 
     def compose(self) -> ComposeResult:
         title, summary = f"What changed {self.period}", Static(muted(history.summary(self.found)))
@@ -43,13 +37,6 @@ class Changes(ModalScreen[Difference]):
         for verb, group in groupby(self.found, lambda change: change.verbs[0]):
             items += [Heading(verb.capitalize(), f"{counts[verb]:,}"), *group]
         self.rows.show(items)
-
-    def action_choose(self) -> None:
-        if self.is_active:
-            self.dismiss(self.rows.selected)
-
-    def on_rows_opened(self) -> None:
-        self.action_choose()
 
     def _draw(self, change: Difference, width: int) -> list[Content]:
         fact, mark = change.fact, history.mark(change)

@@ -4,36 +4,27 @@ from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from ...core.api.conflicts import qualified
-from ...core.errors import MemtuiError
 from ...core.model import Conflict, Fact
 from ...core.text.display import one_line
 from ..format import words
 from ..keys import key
 from ..widgets.lines import MUTED, dotted, muted, text, wrap
-from ..widgets.rows import Rows
-from .base import Problem, dialog_box
+from .base import Form, Picker, dialog_box
 
 MERGE_NOTE = "The rest become its aliases, which search still finds. Every receipt is kept."
 HINTS = ("Such as: for the old service", "Such as: in production. Either may stay empty")
 LONGEST_SHOWN = 200
 
 
-class WordingPicker(ModalScreen[Fact]):
+class WordingPicker(Picker[Fact]):
     """Asks which wording stays when facts are merged."""
 
-    BINDINGS = [
-        key("escape", "dismiss", "cancel", "Close without merging.", "wording.cancel"),
-        key("enter", "choose", "merge", "Merge, and keep this wording.", "wording.choose"),
-    ]
-
     def __init__(self, facts: Sequence[Fact]) -> None:
-        super().__init__()
+        super().__init__(_draw)
         self.facts = facts
-        self.rows: Rows[Fact] = Rows(_draw, lambda fact: fact.id, id="choices")
 
     def compose(self) -> ComposeResult:
         title, note = "Merge: which wording stays?", Static(muted(MERGE_NOTE), classes="second")
@@ -43,33 +34,24 @@ class WordingPicker(ModalScreen[Fact]):
         self.rows.styles.height = min(sum(len(_draw(fact, 64)) for fact in self.facts), 12)
         self.rows.show(self.facts)
 
-    def action_choose(self) -> None:
-        if self.is_active:
-            self.dismiss(self.rows.selected)
-
-    def on_rows_opened(self) -> None:
-        self.action_choose()
-
 
 def _draw(fact: Fact, width: int) -> list[Content]:
     about = dotted(f"fact {fact.id}", words.times_said(fact), *words.flags(fact))
     return [*wrap(text(fact.text), width), muted(about)]
 
 
-class Qualify(ModalScreen[None]):
+class Qualify(Form):
     """Asks where or when each side of a conflict holds, and shows how each will then read."""
 
     BINDINGS = [
-        key("escape", "dismiss", "cancel", "Close without saving.", "qualify.cancel"),
         key("tab,shift+tab,down,up", "other", "other", "Go to the other side.", "qualify.other"),
     ]
 
     def __init__(self, conflict: Conflict, save: Callable[[dict[int, str]], None]) -> None:
-        super().__init__()
-        self.save, self.facts = save, (conflict.older, conflict.newer)
+        super().__init__(lambda: save(self._qualifiers()))
+        self.facts = (conflict.older, conflict.newer)
         self.lines = [Input(placeholder=hint, select_on_focus=False) for hint in HINTS]
         self.previews = [Static(), Static(classes="second")]
-        self.problem = Problem()
 
     def compose(self) -> ComposeResult:
         self.on_input_changed()
@@ -90,12 +72,5 @@ class Qualify(ModalScreen[None]):
             reads = one_line(qualified(fact.text, line.value), LONGEST_SHOWN)
             preview.update(text((f"{side}: ", MUTED), reads))
 
-    def on_input_submitted(self) -> None:
-        if not self.is_active:
-            return  # a second Enter, close behind the first
-        try:
-            self.save({f.id: line.value for f, line in zip(self.facts, self.lines, strict=True)})
-        except MemtuiError as error:
-            self.problem.show(str(error))
-        else:
-            self.dismiss()
+    def _qualifiers(self) -> dict[int, str]:
+        return {fact.id: line.value for fact, line in zip(self.facts, self.lines, strict=True)}

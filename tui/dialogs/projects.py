@@ -33,11 +33,7 @@ class Choice:
     name: str
     note: str
     view: View
-    memory: Memory | None = None  # that holds it, if it is a project
-
-    @property
-    def project(self) -> Project:
-        return Project(self.view.project_id or 0, self.note, self.name)
+    project: Project | None = None
 
 
 ALL = Choice("All projects", "", EVERYTHING)
@@ -46,7 +42,7 @@ THIS_FOLDER = View(-1)  # not in the store until it is chosen
 
 
 class ProjectPicker(ModalScreen[View]):
-    """Lists projects to choose from. Given the `current` view, it also offers to merge two."""
+    """Lists projects to choose from. Given `memory`, it starts at its view and can merge two."""
 
     BINDINGS = [
         key("escape", "dismiss", "cancel", "Close without choosing.", "picker.cancel"),
@@ -55,43 +51,42 @@ class ProjectPicker(ModalScreen[View]):
         key("ctrl+t", "merge", "merge", "Merge the project into another.", "picker.merge"),
     ]
 
-    def __init__(self, title: str, choices: list[Choice], current: View | None = None) -> None:
+    def __init__(self, title: str, choices: list[Choice], memory: Memory | None = None) -> None:
         super().__init__()
-        self.heading, self.choices, self.current = title, choices, current
-        self.rows: Rows[Choice] = Rows(_draw, lambda choice: choice.view, id="choices")
+        self.heading, self.choices, self.memory = title, choices, memory
+        self.rows: Rows[Choice] = Rows(_draw, identify=lambda choice: choice.view, id="choices")
         self.rows.can_focus = False
 
     def compose(self) -> ComposeResult:
-        merge = " · ctrl+t merge into another" if self.current else ""
+        merge = " · ctrl+t merge into another" if self.memory else ""
         box = Input(placeholder="Type to narrow the list")
         yield dialog_box(self.heading, box, self.rows, keys=f"⏎ choose{merge} · esc cancel")
 
     def on_mount(self) -> None:
         self.rows.styles.height = min(max(len(self.choices), 2), 14)
         self.rows.show(self.choices)
-        self.rows.select(self.current)
+        self.rows.select(self.memory and self.memory.view)
 
     def action_step(self, direction: int) -> None:
         self.rows.action_step(direction)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "merge" or self.current is not None  # only when switching projects
+        return action != "merge" or self.memory is not None  # only when switching projects
 
     def action_merge(self) -> None:
-        source = self.rows.selected
-        others = {other.view: other for other in self.choices if other.memory and other != source}
-        if not (source and (memory := source.memory) and others):
+        memory, choice = self.memory, self.rows.selected
+        others = [other for other in self.choices if other.project and other != choice]
+        if not (memory and choice and (source := choice.project) and others):
             advice = "Select the project to merge into another. It takes two projects."
             self.notify(advice, severity="warning")
             return
 
         def chosen(view: View | None) -> None:
-            if view:
-                dialog = MergeProjects(memory, source.project, others[view].project)
-                self.app.push_screen(dialog, self._merged)
+            if into := next((other.project for other in others if other.view == view), None):
+                self.app.push_screen(MergeProjects(memory, source, into), self._merged)
 
         title = f"Merge {source.name} into which project?"
-        self.app.push_screen(ProjectPicker(title, [*others.values()]), chosen)
+        self.app.push_screen(ProjectPicker(title, others), chosen)
 
     def _merged(self, done: "ProjectMerge | None") -> None:
         if done:
@@ -122,7 +117,7 @@ def _draw(choice: Choice, width: int) -> list[Content]:
 
 def project_choices(memory: Memory) -> list[Choice]:
     return [
-        Choice(project.name, project.path, View(project.id), memory)
+        Choice(project.name, project.path, View(project.id), project)
         for project in memory.projects.list()
     ]
 
@@ -153,10 +148,6 @@ def choose_project(
     if offer_global:
         choices.append(GLOBAL)
     app.push_screen(ProjectPicker("For which project?", choices), chosen)
-
-
-if TYPE_CHECKING:
-    from ...core.api.projects import ProjectMerge
 
 
 class MergeProjects(ModalScreen["ProjectMerge"]):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Literal
 
 from textual.app import ComposeResult
-from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from ...core.errors import MemtuiError
@@ -13,14 +12,13 @@ from ..keys import key
 from ..programs import edit, editor_command
 from ..widgets.bars import KEY
 from ..widgets.lines import MUTED, muted, text
-from .base import Problem, dialog_box
+from .base import Form, dialog_box
 
 
-class Prompt(ModalScreen[None]):
-    """Passes what is typed to `save`. If that refuses, it stays open with the reason."""
+class Prompt(Form):
+    """Passes what is typed to `save`."""
 
     BINDINGS = [
-        key("escape", "dismiss", "cancel", "Close without saving.", "prompt.cancel"),
         key("down,tab", "turn_kind(1)", "kind", "Choose the next kind.", "prompt.next"),
         key("up,shift+tab", "turn_kind(-1)", "kind", "Choose the kind before.", "prompt.previous"),
         key("ctrl+g", "editor", "editor", "Write it in your editor.", "prompt.editor"),
@@ -37,14 +35,14 @@ class Prompt(ModalScreen[None]):
         hint: str = "",
         verb: str = "save",
     ) -> None:
-        super().__init__()
-        self.heading, self.save, self.context, self.verb = title, save, context, verb
+        super().__init__(lambda: save(self.line.value, self.kind))
+        self.heading, self.context, self.verb = title, context, verb
         self.kinds: list[Kind | None] = []
         if kind:
             self.kinds = [None, *Kind] if kind == "guess" else [*Kind]
         self.kind = kind if isinstance(kind, Kind) else None
         self.line = Input(value, placeholder=hint, select_on_focus=False)
-        self.kind_line, self.problem = Static(), Problem()
+        self.kind_line = Static()
 
     def compose(self) -> ComposeResult:
         editor = " · ctrl+g editor" if editor_command() else ""
@@ -62,16 +60,6 @@ class Prompt(ModalScreen[None]):
             self.kind = self.kinds[(self.kinds.index(self.kind) + step) % len(self.kinds)]
             name = self.kind or "let memtui choose"
             self.kind_line.update(text(("↑↓", KEY), (" kind: ", MUTED), name))
-
-    def on_input_submitted(self) -> None:
-        if not self.is_active:
-            return  # a second Enter, close behind the first
-        try:
-            self.save(self.line.value, self.kind)
-        except MemtuiError as error:
-            self.problem.show(str(error))
-        else:
-            self.dismiss()
 
     def action_editor(self) -> None:
         self.line.call_later(self._edit)  # after the letters that are still on their way to it

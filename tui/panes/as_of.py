@@ -1,4 +1,9 @@
-"""What the Facts and Ledger panes share: the keys that go to the past, and the banner there."""
+"""What the Facts and Ledger panes share: their layout, filters and the keys to the past."""
+
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Container
 
 from ...core import clock
 from ...core.api.ledger import WEEK, Difference, last_moment, span
@@ -9,6 +14,7 @@ from ..dialogs.prompt import Prompt
 from ..format import history, words
 from ..keys import key
 from ..widgets.bars import KEY, Button, ButtonBar, key_button
+from ..widgets.detail import Detail
 from ..widgets.lines import muted, text
 from .base import Pane, PaneScreen, Restore
 
@@ -18,17 +24,24 @@ DATE = key("@", "ask_date", "date", "Show memory as of a date.", "past.date", Fa
 CHANGES = key("D", "changes", "changes", "See what changed between dates.", "past.changes", False)
 AS_OF_KEYS = [EARLIER, LATER, DATE, CHANGES]
 DATES = "2026-11-03, yesterday, 7d or 2w"
+Filters = TypeVar("Filters")
 
 
-class AsOfPane(Pane):
+class AsOfPane(Pane, Generic[Filters]):
     """A pane that can show the past. After `sync_moment`, `memory` is that of the moment shown."""
 
     SHOWS_THE_PAST = True
 
-    def __init__(self, main_screen: PaneScreen) -> None:
+    def __init__(self, main_screen: PaneScreen, no_filters: Filters) -> None:
         super().__init__(main_screen)
-        self.banner = ButtonBar()
+        self.filters = self.no_filters = no_filters
+        self.banner, self.bar, self.detail = ButtonBar(), ButtonBar(), Detail("detail")
         self.banner.add_class("banner")
+
+    def compose(self) -> ComposeResult:
+        yield self.banner
+        yield self.bar
+        yield Container(self.rows, self.detail, classes="split")
 
     @property
     def in_the_past(self) -> bool:
@@ -54,15 +67,20 @@ class AsOfPane(Pane):
     def on_unmount(self) -> None:
         self.as_of.go(None)
 
-    def past_buttons(self) -> list[Button]:
-        """Returns the filter bar's buttons for the past. Once there, the banner has them."""
-        buttons = [key_button(EARLIER, self, "past"), key_button(CHANGES, self)]
-        return [] if self.in_the_past else buttons
+    def show_filters(self, *buttons: Button) -> None:
+        """Fills the filter bar. It also offers the keys to the past, until the banner has them."""
+        past = [key_button(EARLIER, self, "past"), key_button(CHANGES, self)]
+        self.bar.show(buttons if self.in_the_past else [*buttons, *past])
+
+    def set_filters(self, filters: Filters) -> None:
+        self.filters = filters
+        self.reload()
 
     def bookmark(self) -> Restore:
-        select, moment = super().bookmark(), self.as_of.moment
+        select, filters, moment = super().bookmark(), self.filters, self.as_of.moment
 
         def restore() -> None:
+            self.set_filters(filters)
             self._go(moment)
             select()
 
@@ -72,11 +90,7 @@ class AsOfPane(Pane):
         if self.in_the_past:
             self._go(None)
         else:
-            self.show_all()
-
-    def show_all(self) -> None:
-        """Clears the pane's own filters."""
-        raise NotImplementedError
+            self.set_filters(self.no_filters)
 
     def arrive(self) -> None:
         """Places the cursor after a step in time. By default it stays on its item."""
@@ -111,10 +125,8 @@ class AsOfPane(Pane):
         usual = f"{day}..{day}" if moment else str(day - WEEK)
 
         def save(typed: str, _: Kind | None) -> None:
-            since, _dots, until = (
-                part.strip() for part in (typed.strip() or usual).partition("..")
-            )
-            start, end = span(since, until)
+            since, _dots, until = (typed.strip() or usual).partition("..")
+            start, end = span(since.strip(), until.strip())
             # After the prompt has closed, as only the top screen can.
             self.app.call_later(self._show_changes, ledger.changes(start, end), start, end)
 
@@ -136,7 +148,7 @@ class AsOfPane(Pane):
     def _go(self, moment: float | None) -> None:
         if moment != self.as_of.moment:
             self.app.clear_notifications()
-            self.main.marked.clear()
+            self.rows.marked.clear()
             self.as_of.go(moment)
             self.reload()
             self.arrive()

@@ -1,6 +1,7 @@
 """What all panes share: `Pane`, the screen around it, the moment in view, and cached reads."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
@@ -11,7 +12,7 @@ from textual.widgets import Input
 
 from ...core.api import Memory
 from ...core.api.facts import Reached
-from ...core.errors import MemtuiError
+from ...core.errors import RefusedError
 from ...core.model import Fact, Receipt, Session
 from ..widgets.detail import Detail
 from ..widgets.rows import Rows
@@ -19,7 +20,7 @@ from ..widgets.rows import Rows
 Restore = Callable[[], object]
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
-Owner = TypeVar("Owner", bound="Pane | PaneScreen")
+AnyPane = TypeVar("AnyPane", bound="Pane")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class AsOf:
             self._past.close()  # it would stand in the way of forgetting or restoring
             self._past = None
 
+    def require_present(self) -> None:
+        """Refuses in the past. A key that changes memory calls it before asking for anything."""
+        if self.moment is not None:
+            raise RefusedError("The past can't be changed. Esc returns to now.")
+
     def memory(self) -> Memory:
         """Returns memory at the moment. It is rebuilt when words are read late or forgotten."""
         if self.moment is None:
@@ -88,21 +94,9 @@ class PaneScreen(Protocol):
     def reload(self) -> None: ...
     def go_to(self, target: Fact | SessionLine) -> None: ...
     def tell(self, message: str, refused: bool = False) -> None: ...
+    def showing_refusals(self) -> AbstractContextManager[None]: ...
     def forget(self, subject: Session | Fact) -> None: ...
     def restore(self, session: Session, then: Callable[[], object]) -> None: ...
-
-
-def changes_memory(action: Callable[[Owner], None]) -> Callable[[Owner], None]:
-    """Makes a key's action refuse in the past, before it asks for anything."""
-
-    @wraps(action)
-    def guarded(owner: Owner) -> None:
-        if owner.as_of.moment is None:
-            action(owner)
-        else:
-            owner.tell("The past can't be changed. Esc returns to now.", refused=True)
-
-    return guarded
 
 
 class Pane(Container):
@@ -110,22 +104,15 @@ class Pane(Container):
 
     TITLE = ""
     SHOWS_THE_PAST = False
+    rows: Rows[Any]  # the list that the pane is about
 
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(id=self.TITLE.lower())
         self.main_screen = main_screen
         self.memory, self.as_of = main_screen.memory, main_screen.as_of
 
-    @property
-    def main(self) -> Rows[Any]:
-        """The list that the pane is about."""
-        raise NotImplementedError
-
     def reload(self) -> None:
         """Reads the store again, without moving the cursor."""
-        raise NotImplementedError
-
-    def action_open(self) -> None:
         raise NotImplementedError
 
     def copied_text(self) -> str | None:
@@ -136,10 +123,10 @@ class Pane(Container):
         """Returns what Y copies: the marked facts, or else the selected item."""
         from ..format.markdown import as_markdown
 
-        items: Sequence[object] = [self.main.selected]
-        if self.main.marked and isinstance(self.main.selected, Fact):
+        items: Sequence[object] = [self.rows.selected]
+        if self.rows.marked and isinstance(self.rows.selected, Fact):
             items = self.memory.facts.get_many(
-                sorted(n for n in self.main.marked if type(n) is int)
+                sorted(n for n in self.rows.marked if type(n) is int)
             )
         elif isinstance(focused := self.screen.focused, Rows) and not focused.has_class("reading"):
             items = [focused.selected]
@@ -147,16 +134,16 @@ class Pane(Container):
 
     def enter(self) -> None:
         """Takes the focus, as the person comes to this pane."""
-        self.give_focus(self.main)
+        self.give_focus(self.rows)
 
     def step_back(self) -> bool:
         """Handles Escape within the pane. Returns False if there was nothing to step out of."""
-        if self.main.has_keys:
-            had_marks = bool(self.main.marked)
-            self.main.marked.clear()
+        if self.rows.has_keys:
+            had_marks = bool(self.rows.marked)
+            self.rows.marked.clear()
             self.reload()
             return had_marks
-        self.give_focus(self.main)
+        self.give_focus(self.rows)
         return True
 
     def return_to(self, fact_ids: list[int]) -> None:
@@ -167,42 +154,25 @@ class Pane(Container):
 
     def bookmark(self) -> Restore:
         """Returns a function that restores the pane as it is now."""
-        name = self.main.selected_key
-        return lambda: self.main.select(name)
+        name = self.rows.selected_key
+        return lambda: self.rows.select(name)
 
     def give_focus(self, widget: Widget) -> None:
         self.screen.set_focus(widget)  # `widget.focus()` waits, and the next key may not
 
-    def after_typing(self, act: Callable[[], None]) -> None:
-        """Acts once the letters typed just before the key have reached the focused text box."""
-        if isinstance(box := self.screen.focused, Input):
-            box.call_later(self.call_later, act)
-        else:
-            act()
-
     def tell(self, message: str, refused: bool = False) -> None:
         self.main_screen.tell(message, refused)
 
-    def change(self, operation: Callable[[], str]) -> None:
-        """Runs a change to memory, and shows what it returns or why it was refused."""
-        try:
-            self.apply(operation)
-        except MemtuiError as error:
-            self.main_screen.reload()
-            self.tell(str(error), refused=True)
-
-    def apply(self, operation: Callable[[], str]) -> None:
-        """Like `change`, but raises a refusal, for a dialog to show beside what was typed."""
-        outcome = operation()
+    def report(self, news: str) -> None:
+        """Shows memory as a change has left it, and says what was done."""
         self.main_screen.reload()
-        self.tell(outcome)
+        self.tell(news)
 
-    @changes_memory
     def action_forget(self) -> None:
-        if isinstance(subject := self.main.selected, Session | Fact):
-            self.main_screen.forget(subject)
-        else:
-            self.tell("There is nothing here to forget.", refused=True)
+        self.as_of.require_present()
+        if not isinstance(subject := self.rows.selected, Session | Fact):
+            raise RefusedError("There is nothing here to forget.")
+        self.main_screen.forget(subject)
 
     def follow(self, fact: Fact | None, said_at: float | None = None) -> None:
         """Goes where the selected paragraph of a detail leads, or else to the fact's source."""
@@ -239,13 +209,30 @@ class Pane(Container):
         how = f"imported from {places[0]}" if places else "entered directly"
         self.tell(f"This was {how}, so there is no session to show.", refused=True)
 
+    def fact_by_id(self, fact_id: int | None) -> Fact | None:
+        found = self.memory.facts.get_many([fact_id]) if fact_id else []
+        return found[0] if found else None
+
     def project_label(self, project_id: int | None) -> str:
         """Returns a project's name, if several projects are in view."""
         several = self.memory.view.project_id is None
         return self.main_screen.project_names.get(project_id or 0, "") if several else ""
 
-    def on_rows_opened(self) -> None:
-        self.action_open()
+    async def on_rows_opened(self) -> None:
+        await self.run_action("open")
+
+
+def after_typing(action: Callable[[AnyPane], None]) -> Callable[[AnyPane], None]:
+    """Makes an action wait until the letters typed just before its key have reached their box."""
+
+    @wraps(action)
+    def waiting(pane: AnyPane) -> None:
+        if isinstance(box := pane.screen.focused, Input):
+            box.call_later(pane.call_later, action, pane)
+        else:
+            action(pane)
+
+    return waiting
 
 
 def next_option(options: Sequence[Value], current: Value) -> Value:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -23,13 +24,14 @@ from ..widgets.lines import MUTED, dotted, fact_words, muted, spread, status_mar
 from ..widgets.listing import Heading
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
-from .base import PaneScreen, Restore, next_option
+from .base import PaneScreen, Restore, after_typing, next_option
 from .fact_actions import FactActions
 
 HOSTS = [name for name, agent in AGENTS.items() if agent.has_hooks]
 NO_BUDGET = "The budget is too small for any brief. Raise max_tokens in the config."
 AGENT_KEY = key("v", "next_agent", "agent", "Show the next agent's brief.", "brief.agent", False)
 FACT = re.compile(r"(- |VERSUS )(\[m(\d+)\])")
+ROW_NAME = attrgetter("name")
 OTHER_SIDE = re.compile(r" (?=VERSUS \[m\d+\] )")
 
 
@@ -52,14 +54,10 @@ class BriefPane(FactActions):
         self.host = ""  # until one is chosen, the project's latest
         self.brief: Brief | None = None
         self.bar, self.detail = ButtonBar(), Detail("told-fact")
-        self.rows: Rows[Row] = Rows(self._draw, lambda row: row.name, self._moved, id="told")
-        self.aside: Rows[Row] = Rows(self._draw, lambda row: row.name, self._moved, id="untold")
+        self.rows: Rows[Row] = Rows(self._draw, self._moved, identify=ROW_NAME, id="told")
+        self.aside: Rows[Row] = Rows(self._draw, self._moved, identify=ROW_NAME, id="untold")
         self.active = self.rows  # whose fact the keys act on
         self.box = QueryBox(self.aside.action_step, "t  Type a prompt to see what it would recall")
-
-    @property
-    def main(self) -> Rows[Row]:
-        return self.rows
 
     def compose(self) -> ComposeResult:
         yield self.bar
@@ -74,12 +72,8 @@ class BriefPane(FactActions):
         host = self.host or there.sessions.latest_agent(HOSTS)
         self.brief = brief = there.brief.preview(host, folder=folder)
         self.rows.show(_told_rows(brief), NO_BUDGET)
-        self.rows.border_title = text(
-            dotted(
-                f"A new session in {names.get(project_id, 'a new project')}",
-                plural(len(brief.facts), "fact"),
-            )
-        )
+        project, facts = names.get(project_id, "a new project"), plural(len(brief.facts), "fact")
+        self.rows.border_title = text(f"A new session in {project} · {facts}")
         several = self.memory.view.project_id is None and len(names) > 1
         self.rows.border_subtitle = "w chooses another project" if several else None
         meter = words.trust_bar(brief.tokens / max(brief.budget, 1), 16)
@@ -143,12 +137,13 @@ class BriefPane(FactActions):
 
     def action_open(self) -> None:
         if self.screen.focused is self.box:
-            self.after_typing(self._leave_box)
+            self._leave_box()
         elif self.detail.has_keys:
             self.follow(self._selected_fact())
-        elif facts := self.require_facts():
-            self.main_screen.go_to(facts[0])
+        else:
+            self.main_screen.go_to(self.require_facts()[0])
 
+    @after_typing
     def _leave_box(self) -> None:
         self._show_aside()
         if self.aside.selected:
@@ -159,11 +154,8 @@ class BriefPane(FactActions):
     def _selected_fact(self) -> Fact | None:
         if self.screen.focused in (self.rows, self.aside, self.box):
             self.active = self.rows if self.rows.has_keys else self.aside
-        return self._fact(self.active.selected)
-
-    def _fact(self, row: Row | None) -> Fact | None:
-        found = self.memory.facts.get_many([row.fact_id]) if row and row.fact_id else []
-        return found[0] if found else None
+        row = self.active.selected
+        return self.fact_by_id(row.fact_id) if row else None
 
     def _moved(self) -> None:
         # A narrow screen hides the detail. Left empty, it is passed over by the keys too.
@@ -173,7 +165,7 @@ class BriefPane(FactActions):
             self.give_focus(self.rows)
 
     def _draw(self, row: Row, width: int) -> list[Content]:
-        return _draw_row(row, self._fact(row), width)
+        return _draw_row(row, self.fact_by_id(row.fact_id), width)
 
 
 def _told_rows(told: Told) -> list[Row]:

@@ -19,10 +19,10 @@ from ..keys import key
 from ..threads import on_a_thread
 from ..widgets.detail import Detail, Paragraph, labelled
 from ..widgets.lines import MUTED, dotted, fact_words, muted, spread, status_mark, text
-from ..widgets.listing import Heading
+from ..widgets.listing import under_headings
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
-from .base import PaneScreen, SessionLine
+from .base import PaneScreen, SessionLine, after_typing
 from .fact_actions import FactActions
 
 EMPTY = (
@@ -44,13 +44,9 @@ class CodePane(FactActions):
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
         self.detail = Detail("subject")
-        self.rows: Rows[Item] = Rows(self._draw, _identify, self._moved, id="related")
+        self.rows: Rows[Item] = Rows(self._draw, self._moved, identify=_identify, id="related")
         self.box = QueryBox(self.rows.action_step, "f finds a path or a name")
         self.shown = ""
-
-    @property
-    def main(self) -> Rows[Item]:
-        return self.rows
 
     def compose(self) -> ComposeResult:
         yield self.box
@@ -62,12 +58,6 @@ class CodePane(FactActions):
 
     def action_find(self) -> None:
         self.give_focus(self.box)
-
-    def step_back(self) -> bool:
-        if self.screen.focused is self.box:
-            self.give_focus(self.rows)
-            return True
-        return super().step_back()
 
     def clear_filters(self) -> None:
         self.box.value = ""
@@ -93,13 +83,9 @@ class CodePane(FactActions):
             empty = f"Nothing is known about {one_line(name, 60)}." if name else EMPTY
         except MemtuiError as error:
             groups, empty = {}, str(error)
-        items: list[Item | Heading] = []
-        for title, members in groups.items():
-            if members:
-                items += [Heading(title, str(len(members))), *members]
         another, self.shown = name != self.shown, name
         self.rows.border_title = "Code"
-        self.rows.show(items, empty, reset=another)
+        self.rows.show(under_headings(groups.items()), empty, reset=another)
 
     def _about(self, name: str) -> dict[str, list[Item]]:
         found = self.memory.repository.about(name, refresh=False)
@@ -124,10 +110,8 @@ class CodePane(FactActions):
             return f"{item.path}:{item.line}"
         return item.fact.text if isinstance(item, Related) else item.title if item else None
 
+    @after_typing
     def action_open(self) -> None:
-        self.after_typing(self._open)
-
-    def _open(self) -> None:
         if self.shown != self.box.value.strip():
             self.reload()
         item = self.rows.selected
@@ -151,13 +135,11 @@ class CodePane(FactActions):
         if isinstance(item, Definition):
             signature = Paragraph("text", text((item.signature, "bold")), item.doc)
             place = labelled("At", f"{item.path}:{item.line}")
-            self.detail.border_title = item.kind.capitalize()
-            self.detail.describe(_identify(item), [signature, place])
+            self.detail.describe(_identify(item), item.kind.capitalize(), [signature, place])
         elif isinstance(item, Session):
             when = dotted(agent_label(item.host), words.moment(item.started_at))
             title = Paragraph("text", text((item.title, "bold"), "\n", muted(when)))
-            self.detail.border_title = "Session"
-            self.detail.describe(_identify(item), [title])
+            self.detail.describe(_identify(item), "Session", [title])
         else:
             self.detail.show_fact(self.memory, item.fact if item else None)
 

@@ -1,6 +1,6 @@
 """The keys that settle a conflict, for the panes that show one."""
 
-from collections.abc import Callable
+from functools import partial
 
 from textual.containers import Container, Vertical
 from textual.widgets import Static
@@ -34,8 +34,8 @@ class ConflictSides(Vertical):
 
     def show(self, conflict: Conflict | None) -> None:
         if conflict is None:
-            self.older.describe(None, [])
-            self.newer.describe(None, [])
+            self.older.clear()
+            self.newer.clear()
             return
         advice = advise(conflict)
         verdict = ("No ground to choose", "bold")
@@ -43,9 +43,9 @@ class ConflictSides(Vertical):
             ("older", self.older, conflict.older),
             ("newer", self.newer, conflict.newer),
         ):
-            panel.border_title = f"{side.title()} · {words.age(fact.valid_from)}"
+            title = f"{side.title()} · {words.age(fact.valid_from)}"
             panel.border_subtitle = "suggested" if fact is advice.keep else None
-            panel.describe(fact.id, self._side(fact, conflict))
+            panel.describe(fact.id, title, self._side(fact, conflict))
             if fact is advice.keep:
                 verdict = (f"Suggested: the {side}", "bold $text-success")
         because = (f", as {advice.because}.", MUTED)
@@ -69,66 +69,50 @@ class ConflictActions(Pane):
         super().__init__(main_screen)
         self.sides = ConflictSides(self.memory)
 
-    def require_conflict(self) -> Conflict | None:
-        """Returns the conflict on screen, or says why there is none to act on."""
+    def require_conflict(self) -> Conflict:
+        """Returns the conflict on screen, or refuses."""
         raise NotImplementedError
 
     def follow_side(self, conflict: Conflict) -> None:
         self.follow(conflict.older if self.sides.older.has_keys else conflict.newer)
 
     def action_keep(self, side: str) -> None:
-        def keep(conflict: Conflict) -> str:
-            fact = conflict.older if side == "older" else conflict.newer
-            self.memory.conflicts.keep(conflict, fact)
-            return _kept(fact)
-
-        self._settle(keep)
+        conflict = self.require_conflict()
+        fact = conflict.older if side == "older" else conflict.newer
+        self.memory.conflicts.keep(conflict, fact)
+        self.report(_kept(fact))
 
     def action_keep_suggested(self) -> None:
-        self._settle(lambda conflict: _kept(self.memory.conflicts.keep_suggested(conflict)))
+        self.report(_kept(self.memory.conflicts.keep_suggested(self.require_conflict())))
 
     def action_keep_both(self) -> None:
-        self._settle(self._keep_both)
+        self._keep_both(self.require_conflict())
 
     def action_keep_neither(self) -> None:
-        def keep_neither(conflict: Conflict) -> str:
-            self.memory.conflicts.keep_neither(conflict)
-            return "Rejected both."
-
-        self._settle(keep_neither)
+        self.memory.conflicts.keep_neither(self.require_conflict())
+        self.report("Rejected both.")
 
     def action_qualify(self) -> None:
-        if (conflict := self.require_conflict()) is None:
-            return
-
-        def save(qualifiers: dict[int, str]) -> None:
-            self.apply(lambda: self._keep_both(conflict, qualifiers))
-
-        self.app.push_screen(Qualify(conflict, save))
+        conflict = self.require_conflict()
+        self.app.push_screen(Qualify(conflict, partial(self._keep_both, conflict)))
 
     def action_merge(self) -> None:
-        if conflict := self.require_conflict():
-            ask_to_merge(self, [conflict.older, conflict.newer])
+        conflict = self.require_conflict()
+        ask_to_merge(self, [conflict.older, conflict.newer])
 
     def action_rewrite(self) -> None:
-        if (conflict := self.require_conflict()) is None:
-            return
-
         def save(typed: str, _: Kind | None) -> None:
-            rewrite = self.memory.conflicts.rewrite
-            self.apply(lambda: f"Replaced both with: {rewrite(conflict, typed).text}")
+            fact = self.memory.conflicts.rewrite(conflict, typed)
+            self.report(f"Replaced both with: {fact.text}")
 
+        conflict = self.require_conflict()
         title, value = "One fact to replace both", conflict.newer.text
         context = f"Older: {conflict.older.text}\nNewer: {conflict.newer.text}"
         self.app.push_screen(Prompt(title, save, value=value, context=context))
 
-    def _keep_both(self, conflict: Conflict, qualifiers: dict[int, str] | None = None) -> str:
+    def _keep_both(self, conflict: Conflict, qualifiers: dict[int, str] | None = None) -> None:
         self.memory.conflicts.keep_both(conflict, qualifiers)
-        return "Kept both."
-
-    def _settle(self, settle: Callable[[Conflict], str]) -> None:
-        if conflict := self.require_conflict():
-            self.change(lambda: settle(conflict))
+        self.report("Kept both.")
 
 
 def _kept(fact: Fact) -> str:

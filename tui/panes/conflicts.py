@@ -33,45 +33,38 @@ class ConflictsPane(ConflictActions):
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
         self._conflict_ids = Cached(lambda memory: memory.conflicts.ids())
-        self.open: Rows[Conflict] = Rows(self._draw, lambda c: c.id, self._moved, id="open")
-
-    @property
-    def main(self) -> Rows[Conflict]:
-        return self.open
+        self.rows: Rows[Conflict] = Rows(self._draw, self._moved, id="open")
 
     def compose(self) -> ComposeResult:
-        yield self.open
+        yield self.rows
         yield self.sides
 
     def reload(self) -> None:
         found = Listing(self.memory.conflicts.get_many)
         found.add_ids(self._conflict_ids(self.memory))
         self.set_class(not found, "-empty")
-        self.open.border_title = f"{len(found):,} open"
-        self.open.show(found, EMPTY)
+        self.rows.border_title = f"{len(found):,} open"
+        self.rows.show(found, EMPTY)
         if not found and self.sides.has_focus_within:
-            self.give_focus(self.open)
+            self.give_focus(self.rows)
 
     def return_to(self, fact_ids: list[int]) -> None:
         for conflict in self.memory.conflicts.list():
             if {conflict.older.id, conflict.newer.id} <= {*fact_ids}:
-                self.open.select(conflict.id)
+                self.rows.select(conflict.id)
 
     def action_open(self) -> None:
-        if conflict := self.require_conflict():
-            self.follow_side(conflict)
+        self.follow_side(self.require_conflict())
 
     def copied_text(self) -> str | None:
-        conflict = self.open.selected
+        conflict = self.rows.selected
         return f"{conflict.older.text}\n{conflict.newer.text}" if conflict else None
 
-    def require_conflict(self) -> Conflict | None:
-        if self.open.selected is None:
-            self.tell("There is no conflict to settle.", refused=True)
-        return self.open.selected
+    def require_conflict(self) -> Conflict:
+        return self.rows.require("There is no conflict to settle.")
 
     def _moved(self) -> None:
-        self.sides.show(conflict := self.open.selected)
+        self.sides.show(conflict := self.rows.selected)
         suggested = "a keep suggested" if conflict and advise(conflict).keep else ""
         self.sides.verdict.border_subtitle = dotted(suggested, "B qualify both", "M merge")
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from ...core.errors import RefusedError
 from ...core.model import Fact, Kind, Status
 from ...core.text.display import one_line, plural
 from ..dialogs.curation import WordingPicker
 from ..dialogs.prompt import Prompt
-from .base import Pane, changes_memory
+from .base import Pane
 
 
 class FactActions(Pane):
@@ -20,68 +21,58 @@ class FactActions(Pane):
         """Moves the cursor on from facts that are leaving their place in the list."""
 
     def require_facts(self) -> list[Fact]:
-        """Returns `chosen`, and says so if there are none."""
+        """Returns `chosen`, or refuses if there are none or they can't be changed."""
+        self.as_of.require_present()
         if not (facts := self.chosen()):
-            self.tell("There is no fact here to act on.", refused=True)
+            raise RefusedError("There is no fact here to act on.")
         return facts
 
-    @changes_memory
     def action_accept(self) -> None:
         if all(fact.in_force for fact in self.chosen()):
             self.curate("Confirmed", self.memory.facts.accept)
         else:
             self.curate("Accepted", self.memory.facts.accept, move_on=True)
 
-    @changes_memory
     def action_reject(self) -> None:
         self.curate("Rejected", self.memory.facts.reject, move_on=True)
 
-    @changes_memory
     def action_pin(self) -> None:
         pinned = not all(fact.pinned for fact in self.chosen())
         verb = "Pinned" if pinned else "Unpinned"
         self.curate(verb, lambda facts: self.memory.facts.pin(facts, pinned))
 
-    @changes_memory
     def action_edit(self) -> None:
         def save(typed: str, kind: Kind | None) -> None:
-            self.apply(lambda: outcome("Edited", [self.memory.facts.edit(fact, typed, kind=kind)]))
+            self.report(outcome("Edited", [self.memory.facts.edit(fact, typed, kind=kind)]))
 
-        if len(facts := self.require_facts()) > 1:
-            self.tell("Choose one fact to edit.", refused=True)
-        elif facts:
-            (fact,) = facts
-            self.app.push_screen(Prompt("Edit the fact", save, value=fact.text, kind=fact.kind))
+        fact, *others = self.require_facts()
+        if others:
+            raise RefusedError("Choose one fact to edit.")
+        self.app.push_screen(Prompt("Edit the fact", save, value=fact.text, kind=fact.kind))
 
     def curate(
         self, verb: str, operation: Callable[[list[Fact]], list[Fact]], move_on: bool = False
     ) -> None:
         """Changes the chosen facts. With `move_on`, the cursor doesn't follow them."""
-
-        def run() -> str:
-            changed = operation(facts)
-            self.main.marked.clear()
-            if move_on:
-                self.move_past(facts)
-            return outcome(verb, changed)
-
-        if facts := self.require_facts():
-            self.change(run)
+        facts = self.require_facts()
+        changed = operation(facts)
+        self.rows.marked.clear()
+        if move_on:
+            self.move_past(facts)
+        self.report(outcome(verb, changed))
 
 
 def ask_to_merge(pane: Pane, facts: Sequence[Fact], everywhere: bool = False) -> None:
     """Asks which wording stays, and merges the other facts into that one."""
 
-    def merge_into(kept: Fact) -> str:
-        merged = pane.memory.facts.merge(kept, facts, everywhere=everywhere)
-        pane.main.marked.clear()
-        return f"Merged: {one_line(merged.text, 60)}"
-
-    def chosen(kept: Fact | None) -> None:
+    def merge_into(kept: Fact | None) -> None:
         if kept:
-            pane.change(lambda: merge_into(kept))
+            with pane.main_screen.showing_refusals():
+                merged = pane.memory.facts.merge(kept, facts, everywhere=everywhere)
+                pane.rows.marked.clear()
+                pane.report(f"Merged: {one_line(merged.text, 60)}")
 
-    pane.app.push_screen(WordingPicker(pane.memory.facts.best_wording_first(facts)), chosen)
+    pane.app.push_screen(WordingPicker(pane.memory.facts.best_wording_first(facts)), merge_into)
 
 
 def outcome(verb: str, facts: list[Fact]) -> str:

@@ -12,7 +12,7 @@ from textual.content import Content
 from ...core.api import GLOBAL_ONLY, Memory, View
 from ...core.api.capture import Pause
 from ...core.api.overview import Figures
-from ...core.errors import ConfigError, MemtuiError
+from ...core.errors import ConfigError, MemtuiError, RefusedError
 from ...core.text.display import plural
 from ..dialogs.prompt import Prompt
 from ..format import words
@@ -67,16 +67,12 @@ class OverviewPane(Pane):
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
         self.days, self.charts = PERIODS[0], FigureCharts()
-        self.rows: Rows[Setting] = Rows(_draw, lambda setting: setting.name, id="settings")
+        self.rows: Rows[Setting] = Rows(_draw, identify=lambda s: s.name, id="settings")
         self.rows.border_title = "Settings"
         self.health = HealthPanel(self.memory, main_screen.is_demo)
         self.figures: Figures | None = None
         self._view: View | None = None
         self._is_counting = self._is_stale = False
-
-    @property
-    def main(self) -> Rows[Setting]:
-        return self.rows
 
     def compose(self) -> ComposeResult:
         yield self.charts
@@ -131,14 +127,14 @@ class OverviewPane(Pane):
                 "Capture",
                 capture,
                 "What is said during a pause is never stored.",
-                lambda: self.change(lambda: switch_pause(memory)),
+                lambda: self.report(switch_pause(memory)),
                 off_by,
             ),
             Setting(
                 "Mode",
                 now.mode,
                 "Full also keeps tool output, plans and summaries.",
-                lambda: self.change(lambda: switch_mode(memory)),
+                lambda: self.report(switch_mode(memory)),
                 settings.overrider("mode"),
             ),
             Setting(
@@ -164,31 +160,26 @@ class OverviewPane(Pane):
 
     def _ask_budget(self) -> None:
         def save(given: str, _: object) -> None:
-            self.apply(lambda: set_budget(self.memory, given))
+            self.report(set_budget(self.memory, given))
 
         value = str(self.memory.settings.saved().max_tokens)
         context = "How many tokens an agent may be told as a session starts."
         self.app.push_screen(Prompt("The brief's budget", save, value=value, context=context))
 
     def _ask_vault(self) -> None:
-        def switch(given: str) -> str:
+        def save(given: str, _: object) -> None:
             self.memory.settings.set_vault(given)
             if folder := self.memory.config.vault.path:
                 self.run_worker(self._write_vault(folder), group="vault")
-                return "Writing the vault…"
-            return "No vault is kept current. Any pages stay where they are."
+                self.report("Writing the vault…")
+            else:
+                self.report("No vault is kept current. Any pages stay where they are.")
 
         if self.main_screen.is_demo:
-            self.tell(NO_VAULT_IN_THE_DEMO, refused=True)
-            return
-        prompt = Prompt(
-            "Obsidian vault",
-            lambda given, _: self.apply(lambda: switch(given)),
-            value=self.memory.config.vault.path,
-            context="The folder to keep current, with its full path. Empty it to stop.",
-            hint="~/Notes/Memory",
-        )
-        self.app.push_screen(prompt)
+            raise RefusedError(NO_VAULT_IN_THE_DEMO)
+        path, hint = self.memory.config.vault.path, "~/Notes/Memory"
+        context = "The folder to keep current, with its full path. Empty it to stop."
+        self.app.push_screen(Prompt("Obsidian vault", save, value=path, context=context, hint=hint))
 
     async def _write_vault(self, folder: str) -> None:
         try:

@@ -8,12 +8,13 @@ from ..format import review
 from ..keys import key
 from ..widgets.bars import ButtonBar, filter_button
 from ..widgets.lines import dotted, fact_words, muted, status_mark, wrap
-from ..widgets.listing import Heading
+from ..widgets.listing import under_headings
 from ..widgets.rows import Rows
 from .base import Pane, PaneScreen, next_option
 
 PERIODS = (7, USUAL_DAYS, 90, 365)
 EMPTY = "No decisions or lessons in this time. Press d to look further back."
+NO_ENTRY = "There is nothing here to go to."
 PERIOD_KEY = key("d", "period", "date", "Look further back, or less far.", "reflect.period", False)
 
 
@@ -28,11 +29,7 @@ class ReflectPane(Pane):
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
         self.days, self.bar = USUAL_DAYS, ButtonBar()
-        self.rows: Rows[Entry] = Rows(self._draw, lambda entry: entry.fact.id, id="digest")
-
-    @property
-    def main(self) -> Rows[Entry]:
-        return self.rows
+        self.rows: Rows[Entry] = Rows(self._draw, identify=lambda e: e.fact.id, id="digest")
 
     def compose(self) -> ComposeResult:
         yield self.bar
@@ -40,11 +37,10 @@ class ReflectPane(Pane):
 
     def reload(self) -> None:
         digest = self.memory.review.digest(f"{self.days}d")
-        items: list[Entry | Heading] = []
-        for theme in digest.themes:
-            items += [Heading(theme.name, str(len(theme.entries))), *theme.entries]
         self.rows.border_title = dotted("Reflect", review.tally(digest))
-        self.rows.show(items, EMPTY)
+        self.rows.show(
+            under_headings((theme.name, theme.entries) for theme in digest.themes), EMPTY
+        )
         period = f"last {self.days} days"
         self.bar.show([filter_button(PERIOD_KEY, self, period, self.days != USUAL_DAYS)])
 
@@ -61,17 +57,10 @@ class ReflectPane(Pane):
         self.reload()
 
     def action_open(self) -> None:
-        if entry := self._selected():
-            self.follow(entry.fact)
+        self.follow(self.rows.require(NO_ENTRY).fact)
 
     def action_fact(self) -> None:
-        if entry := self._selected():
-            self.main_screen.go_to(entry.fact)
-
-    def _selected(self) -> Entry | None:
-        if self.rows.selected is None:
-            self.tell("There is nothing here to go to.", refused=True)
-        return self.rows.selected
+        self.main_screen.go_to(self.rows.require(NO_ENTRY).fact)
 
     def _draw(self, entry: Entry, width: int) -> list[Content]:
         notes = (*review.notes(entry), review.citation(self.memory, entry))

@@ -1,9 +1,8 @@
 """A walk through all that needs a person: each question with its evidence, and one key for it."""
 
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 
 from textual.app import ComposeResult
@@ -15,7 +14,7 @@ from ...core.agents import agent_label
 from ...core.api import Memory, View
 from ...core.api.conflicts import advise
 from ...core.api.review import SKIPPED, Move, Scan, Suggestion
-from ...core.errors import MemtuiError
+from ...core.errors import MemtuiError, RefusedError
 from ...core.model import Conflict, Fact, Kind, Scope
 from ...core.text.display import one_line, plural
 from .. import processes
@@ -26,7 +25,7 @@ from ..keys import key
 from ..widgets.bars import ButtonBar, RoundProgress, key_button
 from ..widgets.detail import Detail, Paragraph, labelled, reasons, receipts
 from ..widgets.lines import dotted, muted, spread, text
-from ..widgets.listing import Heading
+from ..widgets.listing import Heading, under_headings
 from ..widgets.rows import Rows
 from .base import PaneScreen, SessionLine
 from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, ConflictActions
@@ -70,12 +69,9 @@ class Scans:
             self.owner.run_worker(self._run(view), group="scan")
         return self._found.get(view)
 
-    def ignoring(self, change: Callable[[], str]) -> str:
-        """Runs a change that is no reason to scan again."""
-        before = self.memory.revision()[1]
-        news = change()
-        self._own_writes += self.memory.revision()[1] - before
-        return news
+    def ignore_writes_since(self, own_writes: int) -> None:
+        """Notes that the app's latest writes are no reason to scan again."""
+        self._own_writes += self.memory.revision()[1] - own_writes
 
     async def _run(self, view: View) -> None:
         problem = ""
@@ -106,19 +102,14 @@ class ReviewPane(ConflictActions):
         super().__init__(main_screen)
         self.progress, self.answers = RoundProgress(), ButtonBar("answers")
         self.detail = Detail("evidence")
-        self.rows: Rows[Suggestion] = Rows(
-            partial(_draw, main_screen), lambda s: s.id, self._moved, id="suggestions"
-        )
+        self.rows: Rows[Suggestion] = Rows(self._draw, self._moved, id="suggestions")
         self.scans = Scans(self, self.memory, self._scanned)
         self.walk = self.memory.review.walk()
         self._walks = {self.memory.view: self.walk}
         self._asked: tuple[Suggestion, str] | None = None  # what a key or its dialog answers
+        self._action_before = self._writes_before = 0  # as it was asked
         self._reopened: list[str] = []
         self._replaced_at: float | None = None
-
-    @property
-    def main(self) -> Rows[Suggestion]:
-        return self.rows
 
     def compose(self) -> ComposeResult:
         question = Vertical(self.sides, self.detail, id="question")
@@ -137,7 +128,8 @@ class ReviewPane(ConflictActions):
         self.set_class(not waiting, "-empty")
         self.rows.border_title = "Review"
         replaced_at = self._replaced_at
-        self.rows.show(_grouped(waiting), ending)
+        groups = groupby(waiting, key=lambda suggestion: review.HEADINGS[suggestion.move])
+        self.rows.show(under_headings(groups), ending)
         is_replaced = shown and shown != _gist(self.rows.selected)
         self._replaced_at = time.monotonic() if is_replaced else replaced_at
         self.progress.show(len(walk.answers), walk.total, "" if scan else "looking for more…")
@@ -162,35 +154,37 @@ class ReviewPane(ConflictActions):
             return None
         return "\n".join(fact.text for fact in chosen.facts) or chosen.text
 
-    def require_conflict(self) -> Conflict | None:
-        chosen = self._question("settled")
-        if chosen and not chosen.conflict:
-            self.tell("That key is for a conflict, and this isn't one.", refused=True)
-        return chosen.conflict if chosen else None
+    def require_conflict(self) -> Conflict:
+        if (conflict := self._question("settled").conflict) is None:
+            raise RefusedError("That key is for a conflict, and this isn't one.")
+        return conflict
 
     def action_accept(self) -> None:
-        if chosen := self._question("accepted"):
-            self.change(lambda: _outcome(chosen, self.memory.review.accept(chosen)))
+        chosen = self._question("accepted")
+        self.report(_outcome(chosen, self.memory.review.accept(chosen)))
 
     def action_dismiss(self) -> None:
-        self._decline("dismissed", self.memory.review.dismiss)
+        chosen = self._question("dismissed")
+        self.memory.review.dismiss(chosen)
+        self.report(f"Dismissed: {one_line(chosen.text, 60)}")
 
     def action_reject(self) -> None:
-        self._decline("rejected", self.memory.review.reject)
+        chosen = self._question("rejected")
+        self.memory.review.reject(chosen)
+        count = len(chosen.facts)
+        what = plural(count, "fact") if count > 1 else one_line(chosen.text, 60)
+        self.report(f"Rejected: {what}")
 
     def action_skip(self) -> None:
-        if chosen := self._question(SKIPPED):
-            self.walk.skip(chosen)
-            self.reload()
-            self._replaced_at = None
+        self.walk.skip(self._question(SKIPPED))
+        self.reload()
+        self._replaced_at = None
 
     def action_edit(self) -> None:
-        if (chosen := self._question("accepted")) is None:
-            return
-
         def save(typed: str, kind: Kind | None) -> None:
-            self.apply(lambda: _outcome(chosen, self.memory.review.accept(chosen, typed, kind)))
+            self.report(_outcome(chosen, self.memory.review.accept(chosen, typed, kind)))
 
+        chosen = self._question("accepted")
         if chosen.conflict:
             self.action_rewrite()
         elif len(chosen.facts) > 1:
@@ -216,18 +210,13 @@ class ReviewPane(ConflictActions):
             seen = next((seen for seen in sightings if seen == pointed_at), sightings[-1])
             self.main_screen.go_to(SessionLine(seen.session_id, seen.event_id, [seen.quote]))
 
-    def apply(self, operation: Callable[[], str]) -> None:
-        """Applies an answer and notes it in the round. Only the round's last one starts a scan."""
-
-        def answer() -> str:
-            before = self.walk.last_action()
-            news = operation()
-            if self._asked and (action_id := self.walk.last_action()) > before:
-                self.walk.note(*self._asked, action_id)
-            return news
-
-        is_last = len(self.walk.waiting) <= 1
-        super().apply(answer if is_last else partial(self.scans.ignoring, answer))
+    def report(self, news: str) -> None:
+        """Notes an answer in the round. Only the round's last one starts a scan."""
+        if self._asked and (action_id := self.walk.last_action()) > self._action_before:
+            self.walk.note(*self._asked, action_id)
+        if len(self.walk.waiting) > 1:
+            self.scans.ignore_writes_since(self._writes_before)
+        super().report(news)
         self._replaced_at = None
 
     def _next_round(self) -> None:
@@ -240,26 +229,15 @@ class ReviewPane(ConflictActions):
         if self.display:
             self.reload()
 
-    def _question(self, verb: str) -> Suggestion | None:
-        """Returns the question that a key answers, or says why there is none."""
-        if (chosen := self.rows.selected) is None:
-            self.tell(review.NO_QUESTION, refused=True)
-        elif self._replaced_at and time.monotonic() - self._replaced_at < GLANCE_SECONDS:
-            self.tell("The question has just changed, so nothing was done.", refused=True)
-            return None
-        else:
-            self._asked = chosen, verb
+    def _question(self, verb: str) -> Suggestion:
+        """Returns the question that a key answers, or refuses."""
+        chosen = self.rows.require(review.NO_QUESTION)
+        if self._replaced_at and time.monotonic() - self._replaced_at < GLANCE_SECONDS:
+            raise RefusedError("The question has just changed, so nothing was done.")
+        self._asked = chosen, verb
+        self._action_before = self.walk.last_action()
+        self._writes_before = self.memory.revision()[1]
         return chosen
-
-    def _decline(self, verb: str, decline: Callable[[Suggestion], None]) -> None:
-        def run(chosen: Suggestion) -> str:
-            decline(chosen)
-            several = verb == "rejected" and len(chosen.facts) > 1
-            what = plural(len(chosen.facts), "fact") if several else one_line(chosen.text, 60)
-            return f"{verb.title()}: {what}"
-
-        if chosen := self._question(verb):
-            self.change(partial(run, chosen))
 
     def _moved(self) -> None:
         chosen, self._replaced_at = self.rows.selected, None
@@ -271,11 +249,27 @@ class ReviewPane(ConflictActions):
             self.give_focus(self.rows)
         self.sides.display, self.detail.display = bool(conflict), bool(plain)
         self.sides.show(conflict)
-        self.detail.border_title = review.HEADINGS[plain.move] if plain else None
-        evidence = _evidence(self.main_screen, plain) if plain else []
-        self.detail.describe(plain and plain.id, evidence)
+        if plain:
+            evidence = _evidence(self.main_screen, plain)
+            self.detail.describe(plain.id, review.HEADINGS[plain.move], evidence)
+        else:
+            self.detail.clear()
         labels = review.answers(chosen) if chosen else {}
         self.answers.show([key_button(b, self, labels[b.key]) for b in ANSWERS if b.key in labels])
+
+    def _draw(self, item: Suggestion, width: int) -> list[Content]:
+        count = len(item.recurrence.sightings if item.recurrence else item.facts)
+        note = {
+            Move.RULE: plural(count, "session"),
+            Move.PROMOTE: plural(count, "project"),
+            Move.CONFIRM: _doubt(item.facts[0]) if item.facts else "",
+        }.get(item.move, "")
+        several = self.memory.view.project_id is None and item.move is not Move.PROMOTE
+        place = review.place(self.memory, item) if several else ""
+        about = muted(f" {dotted(note, place)}")
+        first = spread(text(item.text), about, width)
+        sign = {Move.MERGE: "≈", Move.CONFLICT: "≠"}.get(item.move)
+        return [first, muted(f"{sign} {item.facts[1].text}")] if sign else [first]
 
 
 def _gist(shown: Suggestion | None) -> Hashable:
@@ -288,29 +282,6 @@ def _gist(shown: Suggestion | None) -> Hashable:
 
 def _outcome(chosen: Suggestion, fact: Fact) -> str:
     return outcome(review.DONE[chosen.move], [fact])
-
-
-def _grouped(waiting: Sequence[Suggestion]) -> list[Suggestion | Heading]:
-    items: list[Suggestion | Heading] = []
-    for move, group in groupby(waiting, key=lambda suggestion: suggestion.move):
-        members = list(group)
-        items += [Heading(review.HEADINGS[move], str(len(members))), *members]
-    return items
-
-
-def _draw(main_screen: PaneScreen, item: Suggestion, width: int) -> list[Content]:
-    count = len(item.recurrence.sightings if item.recurrence else item.facts)
-    note = {
-        Move.RULE: plural(count, "session"),
-        Move.PROMOTE: plural(count, "project"),
-        Move.CONFIRM: _doubt(item.facts[0]) if item.facts else "",
-    }.get(item.move, "")
-    several = main_screen.memory.view.project_id is None and item.move is not Move.PROMOTE
-    place = review.place(main_screen.memory, item) if several else ""
-    about = muted(f" {dotted(note, place)}")
-    first = spread(text(item.text), about, width)
-    sign = {Move.MERGE: "≈", Move.CONFLICT: "≠"}.get(item.move)
-    return [first, muted(f"{sign} {item.facts[1].text}")] if sign else [first]
 
 
 def _evidence(main_screen: PaneScreen, chosen: Suggestion) -> list[Paragraph | Heading]:

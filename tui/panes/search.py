@@ -1,7 +1,6 @@
 """Search as you type, over sessions, facts and decisions."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from textual import work
@@ -23,7 +22,7 @@ from ..widgets.lines import dotted, highlighted, muted, spread, status_mark, tex
 from ..widgets.prose import without_markdown
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
-from .base import Pane, PaneScreen, SessionLine
+from .base import Pane, PaneScreen, SessionLine, after_typing
 
 MOST_HITS = 100
 EMPTY = """Type to search sessions, facts and decisions. Any text works: paths, names, a typo.
@@ -40,11 +39,10 @@ class Question(NamedTuple):
     in_archives: bool = False
     thorough: bool = False
 
-
-@dataclass(frozen=True)
-class Found:
-    question: Question
-    results: Results
+    def answer(self, memory: Memory) -> Results:
+        return memory.within(self.view).search(
+            self.query, MOST_HITS, typing=True, archived=self.in_archives, thorough=self.thorough
+        )
 
 
 class SearchPane(Pane):
@@ -68,16 +66,12 @@ class SearchPane(Pane):
 
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
-        self.hits: Rows[Hit] = Rows(self._draw, _identify, self._show_why, id="hits")
-        self.query_input = QueryBox(self.hits.action_step, "Search", self._suggest)
+        self.rows: Rows[Hit] = Rows(self._draw, self._show_why, identify=_identify, id="hits")
+        self.query_input = QueryBox(self.rows.action_step, "Search", self._suggest)
         self.why = Static(id="why")
-        self.shown = Found(Question("", self.memory.view), Results([], []))
+        self.answered, self.results = Question("", self.memory.view), Results([], [])
         self.thorough_query: str | None = None  # a keystroke ranks only some of many matches
         self.deep_query: str | None = None  # archives have no index: too slow for every letter
-
-    @property
-    def main(self) -> Rows[Hit]:
-        return self.hits
 
     @property
     def question(self) -> Question:
@@ -87,7 +81,7 @@ class SearchPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self.query_input
-        yield self.hits
+        yield self.rows
         yield self.why
 
     def enter(self) -> None:
@@ -95,8 +89,8 @@ class SearchPane(Pane):
 
     def step_back(self) -> bool:
         if self.screen.focused is self.query_input:
-            self.give_focus(self.hits)
-            return bool(self.hits.items)
+            self.give_focus(self.rows)
+            return bool(self.rows.items)
         return False
 
     def reload(self) -> None:
@@ -112,90 +106,82 @@ class SearchPane(Pane):
     @work(exclusive=True, group="search")
     async def _find(self, question: Question) -> None:
         try:
-            self._show(await on_a_thread(self.memory, lambda memory: _answer(memory, question)))
+            self._show(question, await on_a_thread(self.memory, question.answer))
         except MemtuiError as error:
             self.tell(str(error), refused=True)
 
-    def _show(self, found: Found) -> None:
-        if found.question != self.question:
+    def _show(self, question: Question, results: Results) -> None:
+        if question != self.question:
             return  # more was typed meanwhile
-        for problem in found.results.problems[:1]:
+        for problem in results.problems[:1]:
             self.tell(problem, refused=True)
-        another, self.shown = found.question != self.shown.question, found
-        count, (query, view, deep, thorough) = len(found.results.hits), found.question
+        another = question != self.answered
+        self.answered, self.results = question, results
+        count, (query, view, deep, thorough) = len(results.hits), question
         title = f"{count}+ found" if count == MOST_HITS else f"{count} found"
-        if found.results.cut_short and not thorough:
-            title += (
-                " · ⏎ adds meaning" if self.memory.semantic.is_on else " · ⏎ looks further back"
-            )
-        self.hits.border_title = title if query else None
-        self.query_input.explain(found.results.notes)
-        if left_out := found.results.archived_left_out:
+        if results.cut_short and not thorough:
+            offer = "adds meaning" if self.memory.semantic.is_on else "looks further back"
+            title += f" · ⏎ {offer}"
+        self.rows.border_title = title if query else None
+        self.query_input.explain(results.notes)
+        if left_out := results.archived_left_out:
             note = f"{plural(left_out, 'archived session')} left out · ctrl+o looks inside"
         else:
             note = "archives included" if deep else ""
-        self.hits.border_subtitle = note or None
+        self.rows.border_subtitle = note or None
         elsewhere = "" if view.project_id is None else " Other projects may: press esc, then w."
         has_asked = query.strip().lower().removesuffix(":") not in ("", *FILTERS)
         empty = f"Nothing here matches.{elsewhere}" if has_asked else EMPTY
-        self.hits.was_moved &= not another
-        self.hits.show(found.results.hits, empty, reset=another)
+        self.rows.was_moved &= not another
+        self.rows.show(results.hits, empty, reset=another)
 
     def _show_why(self) -> None:
-        hit = self.hits.selected
-        why = self.shown.results.why.get(hit.id) if isinstance(hit, Fact) else None
+        hit = self.rows.selected
+        why = self.results.why.get(hit.id) if isinstance(hit, Fact) else None
         self.why.display = why is not None
         if why:
             self.why.border_title = f"Why this matched · score {why.score:.2f}"
             rows = (_why_row(title, parts) for title, parts in why_rows(why).items())
             self.why.update(Content("\n").join(rows))
 
+    @after_typing
     def action_complete(self) -> None:
-        self.after_typing(self._complete)
-
-    def _complete(self) -> None:
         if self.screen.focused is not self.query_input or not self.query_input.complete():
             self.screen.focus_next()
 
-    def action_open(self) -> None:
-        self.after_typing(self._open)
-
+    @after_typing
     def action_archives(self) -> None:
-        self.after_typing(self._toggle_archives)
-
-    def _toggle_archives(self) -> None:
         query, _, deep, _ = self.question
         self.deep_query = None if deep else query
-        self.hits.border_subtitle = None if deep else "looking inside archives…"
+        self.rows.border_subtitle = None if deep else "looking inside archives…"
         self.reload()
 
-    def _open(self) -> None:
-        if self.shown.question != self.question:
+    @after_typing
+    def action_open(self) -> None:
+        if self.answered != self.question:
             try:
-                self._show(_answer(self.memory, self.question))
+                self._show(self.question, self.question.answer(self.memory))
             except MemtuiError as error:
                 self.tell(str(error), refused=True)
                 return
-        has_chosen = self.hits.was_moved or self.hits.has_keys
-        if self.shown.results.cut_short and not (self.question.thorough or has_chosen):
+        has_chosen = self.rows.was_moved or self.rows.has_keys
+        if self.results.cut_short and not (self.question.thorough or has_chosen):
             self.thorough_query = self.question.query
-            self.hits.border_title = "looking further…"
+            self.rows.border_title = "looking further…"
             self.reload()
-        elif isinstance(hit := self.hits.selected, EventHit):
-            self.main_screen.go_to(
-                SessionLine(hit.session.id, hit.event.id, self.shown.results.phrases)
-            )
+        elif isinstance(hit := self.rows.selected, EventHit):
+            self.main_screen.go_to(SessionLine(hit.session.id, hit.event.id, self.results.phrases))
         elif hit:
             self.main_screen.go_to(hit)
         else:
             self.tell("There is no match to open.", refused=True)
 
     def copied_text(self) -> str | None:
-        hit = self.hits.selected
+        hit = self.rows.selected
         return hit.event.text if isinstance(hit, EventHit) else hit.text if hit else None
 
     def _draw(self, hit: Hit, width: int) -> list[Content]:
-        phrases = self.shown.results.phrases
+        phrases = self.results.phrases
         if isinstance(hit, EventHit):
             label = (words.event_label(hit.event.kind, hit.session.host), "$text-primary")
             source = text(label, muted(f"  {one_line(hit.session.title, 60)}"))
@@ -214,14 +200,6 @@ class SearchPane(Pane):
         room = width - 6 if width > 120 else 2 * width - 24
         excerpt = highlighted(text(snippet(body, phrases, room)), phrases)
         return [spread(source, muted(f" {about}"), width), *wrap(excerpt, width, "  ")[:2]]
-
-
-def _answer(memory: Memory, question: Question) -> Found:
-    query, view, deep, thorough = question
-    results = memory.within(view).search(
-        query, MOST_HITS, typing=True, archived=deep, thorough=thorough
-    )
-    return Found(question, results)
 
 
 def _why_row(title: str, parts: list[tuple[str, float]]) -> Content:

@@ -60,21 +60,15 @@ class TimelinePane(Pane):
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
         self.conversation = Conversation(self.memory)
-        self.sessions: Rows[Session] = Rows(self._draw, lambda s: s.id, self._moved, id="sessions")
+        self.rows: Rows[Session] = Rows(self._draw, self._moved, id="sessions")
         self.find_box = FindBox()
         self.finder: Finder | None = None
         self.count = 0
         self._session_times = Cached(lambda memory: memory.sessions.times())
-        self.sought: SessionLine | None = (
-            None  # where a link led, to land there once it is restored
-        )
-
-    @property
-    def main(self) -> Rows[Session]:
-        return self.sessions
+        self.sought: SessionLine | None = None  # where a link led, to land there after a restore
 
     def compose(self) -> ComposeResult:
-        yield self.sessions
+        yield self.rows
         yield self.conversation
         yield self.find_box
 
@@ -83,7 +77,7 @@ class TimelinePane(Pane):
         items = Listing(self.memory.sessions.get_many)
         items.add_by_day(sessions)
         self.count = len(sessions)
-        self.sessions.show(items, NO_PROJECT if self.memory.view == GLOBAL_ONLY else EMPTY)
+        self.rows.show(items, NO_PROJECT if self.memory.view == GLOBAL_ONLY else EMPTY)
 
     def show_line(self, line: SessionLine) -> bool:
         """Goes to a line of a session. Returns False if the session isn't in view."""
@@ -91,7 +85,7 @@ class TimelinePane(Pane):
             session = self.memory.sessions.get(line.session_id)
         except NotFoundError:
             return False
-        if not self.sessions.select(session.parent_id or session.id):
+        if not self.rows.select(session.parent_id or session.id):
             return False
         self._stop_finding()
         self.give_focus(self.conversation)
@@ -103,30 +97,22 @@ class TimelinePane(Pane):
         return True
 
     def action_mark(self) -> None:
-        if session := self.sessions.selected:
-            self.sessions.marked ^= {session.id}
-            self.sessions.repaint()
-            self._moved()
-            if self.sessions.has_keys:
-                self.sessions.action_step(1)
-        else:
-            self.tell("There is no session to mark.", refused=True)
+        self.rows.toggle_marks({self.rows.require("There is no session to mark.").id})
+        if self.rows.has_keys:
+            self.rows.action_step(1)
 
     def action_restore(self) -> None:
-        session, line = self.sessions.selected, self.sought
-        if session and session.archived:
-            self.main_screen.restore(session, lambda: line and self.show_line(line))
-        else:
-            self.tell("Only an archived session can be restored.", refused=True)
+        session, line = self.rows.selected, self.sought
+        if not (session and session.archived):
+            raise RefusedError("Only an archived session can be restored.")
+        self.main_screen.restore(session, lambda: line and self.show_line(line))
 
     def action_find(self) -> None:
-        if session := self.sessions.selected:
-            self.app.clear_notifications()  # a toast would cover the box
-            self.finder = self.finder or Finder(self.memory, session)
-            self.find_box.value, self.find_box.display = self.finder.sought, True
-            self.give_focus(self.find_box)
-        else:
-            self.tell("There is no session to look in.", refused=True)
+        session = self.rows.require("There is no session to look in.")
+        self.app.clear_notifications()  # a toast would cover the box
+        self.finder = self.finder or Finder(self.memory, session)
+        self.find_box.value, self.find_box.display = self.finder.sought, True
+        self.give_focus(self.find_box)
 
     def on_input_changed(self, _: Input.Changed) -> None:
         self._seek()
@@ -135,13 +121,12 @@ class TimelinePane(Pane):
         self.find_box.display = self.screen.focused is self.find_box
 
     def action_match(self, direction: int) -> None:
-        if self.finder and self.finder.sought:
-            self.finder.step(direction)
-            self.give_focus(self.conversation)
-            self.conversation.show_found(self.finder.sought, self.finder.current)
-            self._label()
-        else:
-            self.tell("Press f to find text in this session first.", refused=True)
+        if not (self.finder and self.finder.sought):
+            raise RefusedError("Press f to find text in this session first.")
+        self.finder.step(direction)
+        self.give_focus(self.conversation)
+        self.conversation.show_found(self.finder.sought, self.finder.current)
+        self._label()
 
     def step_back(self) -> bool:
         if self.finder is None:
@@ -168,19 +153,17 @@ class TimelinePane(Pane):
     def action_resume(self) -> None:
         from ..programs import resume
 
-        self.change(lambda: resume(self.app, self._resumption()))
+        self.report(resume(self.app, self._resumption()))
 
     def action_copy_resume(self) -> None:
         from ..programs import copy
 
-        self.change(lambda: copy(self.app, self._resumption().line))
+        self.report(copy(self.app, self._resumption().line))
 
     def _resumption(self) -> "Resumption":
         if self.main_screen.is_demo:
             raise RefusedError("The demo's sessions are made up, so no agent can resume them.")
-        if (session := self.sessions.selected) is None:
-            raise RefusedError("There is no session to resume.")
-        return resumption_of(self.memory, session)
+        return resumption_of(self.memory, self.rows.require("There is no session to resume."))
 
     def action_open(self) -> None:
         block = self.conversation.selected
@@ -199,24 +182,23 @@ class TimelinePane(Pane):
             self.conversation.toggle(block.name)
 
     def copied_text(self) -> str | None:
-        block, session = self.conversation.selected, self.sessions.selected
-        if not (block and self.conversation.has_keys) or isinstance(block.subject, str):
-            return session.native_id if session else None
-        if isinstance(block.subject, Summary):
-            rows = summary_rows(block.subject, whole=True)
-            return "\n".join(f"{label}: {said}" for label, said in rows)
-        if isinstance(block.subject, Told):
-            return "\n".join(fact.text for fact in block.subject.facts)
-        if isinstance(block.subject, list):
-            return "\n".join(event.text for event in block.subject)
-        return (
-            block.subject.text if isinstance(block.subject, Event | Fact) else block.subject.title
-        )
+        block, session = self.conversation.selected, self.rows.selected
+        match block.subject if block and self.conversation.has_keys else None:
+            case Summary() as summary:
+                rows = summary_rows(summary, whole=True)
+                return "\n".join(f"{label}: {said}" for label, said in rows)
+            case Told() as told:
+                return "\n".join(fact.text for fact in told.facts)
+            case list() as events:
+                return "\n".join(event.text for event in events)
+            case Event(text=said) | Fact(text=said) | Session(title=said):
+                return said
+        return session.native_id if session else None
 
     def copied_markdown(self) -> str | None:
         from ..format import markdown
 
-        block, session = self.conversation.selected, self.sessions.selected
+        block, session = self.conversation.selected, self.rows.selected
         subject = block.subject if block and self.conversation.has_keys else None
         if block and isinstance(subject, Event | list):
             events = subject if isinstance(subject, list) else [subject]
@@ -237,16 +219,14 @@ class TimelinePane(Pane):
         def restore() -> None:
             if select_session():
                 self.conversation.folds = folds
-                self.conversation.load(self.sessions.selected)
+                self.conversation.load(self.rows.selected)
                 self.conversation.select(block)
 
         return restore
 
     def _moved(self) -> None:
-        session, marked = self.sessions.selected, len(self.sessions.marked)
-        self.sessions.border_title = dotted(
-            plural(self.count, "session"), f"{marked} marked" if marked else ""
-        )
+        session = self.rows.selected
+        self.rows.show_count(plural(self.count, "session"))
         if session != self.conversation.session:
             self.sought = None
         if self.finder and not (session and session.id == self.finder.session.id):
@@ -255,7 +235,7 @@ class TimelinePane(Pane):
         self._label()
 
     def _label(self) -> None:
-        session, finder = self.sessions.selected, self.finder
+        session, finder = self.rows.selected, self.finder
         self.conversation.border_title = text(session.title) if session else None
         self.conversation.border_subtitle = text(self._about(session)) if session else None
         self.find_box.border_title = finder.count if finder and finder.sought else None

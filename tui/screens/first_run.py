@@ -37,7 +37,7 @@ class FirstRun(ProgressBar):
 
             self.app.push_screen(LostStore(self.memory, loss), self._after_loss)
             return
-        if self.timeline.main.items:
+        if self.timeline.rows.items:
             return
         counts = self.memory.within(EVERYTHING).counts()
         if counts.sessions or counts.facts or counts.proposed:
@@ -131,8 +131,8 @@ class FirstRun(ProgressBar):
         except MemtuiError as error:
             self.main_screen.tell(str(error), refused=True)
         else:
-            if not self.timeline.main.was_moved:  # it would rest on whichever was read first
-                self.timeline.main.show([], reset=True)
+            if not self.timeline.rows.was_moved:  # it would rest on whichever was read first
+                self.timeline.rows.show([], reset=True)
             self.main_screen.reload()
             news = [words.ingest_summary(report), *words.ingest_remarks(report)]
             self.main_screen.tell(

@@ -5,7 +5,8 @@ What the first frame doesn't need is imported where it is used.
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -14,13 +15,13 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from ...core.api import EVERYTHING, Memory, View
-from ...core.errors import MemtuiError, UndoBlockedError
+from ...core.errors import MemtuiError, RefusedError, UndoBlockedError
 from ...core.model import Fact, Session
 from ...core.text.display import printable
 from ...hooks.health import capture_health, resume_waiting_work
 from ..format import words
 from ..keys import PANE_KEYS
-from ..panes.base import AsOf, Cached, Pane, Restore, SessionLine, changes_memory
+from ..panes.base import AsOf, Cached, Pane, Restore, SessionLine
 from ..panes.registry import pane_classes
 from ..panes.timeline import TimelinePane
 from ..places import LastPlace
@@ -132,11 +133,20 @@ class MainScreen(Screen[None]):
             markup=False,
         )
 
+    @contextmanager
+    def showing_refusals(self) -> Iterator[None]:
+        """Shows an error as a toast. It reloads too, as the cause may be a change elsewhere."""
+        try:
+            yield
+        except MemtuiError as error:
+            self.reload()
+            self.tell(str(error), refused=True)
+
     def on_descendant_focus(self) -> None:
         self._show_keys()
 
     def _show_keys(self) -> None:
-        self.key_bar.show(*bar_buttons(self.pane, bool(self.trail) or not self.pane.main.has_keys))
+        self.key_bar.show(*bar_buttons(self.pane, bool(self.trail) or not self.pane.rows.has_keys))
 
     # Moving between panes
 
@@ -165,7 +175,7 @@ class MainScreen(Screen[None]):
 
     def action_back(self) -> None:
         arrived_by_link = self.trail and self.pane.TITLE != "Search"
-        if (arrived_by_link and not self.pane.main.marked) or not self.pane.step_back():
+        if (arrived_by_link and not self.pane.rows.marked) or not self.pane.step_back():
             if self.trail:
                 self._go_back()
             else:
@@ -176,7 +186,7 @@ class MainScreen(Screen[None]):
 
     def action_panel(self, direction: int) -> None:
         panels = [
-            panel for panel in self.pane.query(Rows) if panel.items or panel is self.pane.main
+            panel for panel in self.pane.query(Rows) if panel.items or panel is self.pane.rows
         ]
         if isinstance(self.focused, Rows) and self.focused in panels:
             place = panels.index(self.focused) + direction
@@ -185,7 +195,7 @@ class MainScreen(Screen[None]):
     def last_place(self) -> LastPlace:
         """Returns where to start next time. A search counts as the pane that it began from."""
         pane = self.trail[-1].pane if self.trail and self.pane.TITLE == "Search" else self.pane
-        name = pane.main.selected_key  # any but a number might hold stored text
+        name = pane.rows.selected_key  # any but a number might hold stored text
         selected = name if type(name) is int else None
         return LastPlace(pane.TITLE, selected, self.memory.view.project_id)
 
@@ -195,7 +205,7 @@ class MainScreen(Screen[None]):
             if pane is not self.pane:
                 self._show(pane)
                 pane.enter()
-            pane.main.select(place.selected)
+            pane.rows.select(place.selected)
 
     def _show(self, pane: Pane) -> None:
         for other in self.panes:
@@ -213,26 +223,24 @@ class MainScreen(Screen[None]):
         self.memory.view = bookmark.view
         self._show(bookmark.pane)
         bookmark.restore()
-        self.set_focus(bookmark.focused or bookmark.pane.main)
+        self.set_focus(bookmark.focused or bookmark.pane.rows)
 
     # The other keys that work in every pane
 
-    @changes_memory
     def action_undo(self) -> None:
+        self.as_of.require_present()
         try:
             undone = self.memory.undo()
         except UndoBlockedError as error:
-            self.tell(f"{error} U lets it stand, to undo earlier ones.", refused=True)
-        except MemtuiError as error:
-            self.tell(str(error), refused=True)
-        else:
-            self.reload()
-            self.pane.return_to(undone.fact_ids)  # or the next key would act on something else
-            self.tell(f"Undone: {undone.summary}")
+            raise RefusedError(f"{error} U lets it stand, to undo earlier ones.") from None
+        self.reload()
+        self.pane.return_to(undone.fact_ids)  # or the next key would act on something else
+        self.tell(f"Undone: {undone.summary}")
 
-    @changes_memory
     def action_skip_undo(self) -> None:
-        self.pane.change(lambda: f"Left as it is: {self.memory.skip_undo()}")
+        self.as_of.require_present()
+        self.tell(f"Left as it is: {self.memory.skip_undo()}")
+        self.reload()
 
     def action_copy(self) -> None:
         self._copy(self.pane.copied_text(), "There is nothing here to copy.")
@@ -251,11 +259,11 @@ class MainScreen(Screen[None]):
         def switch(view: View | None) -> None:
             if view and view != self.memory.view:
                 self.memory.view, self.trail = view, []
-                self.pane.main.show([], reset=True)
+                self.pane.rows.show([], reset=True)
                 self.reload()
 
         choices = [ALL, GLOBAL, *project_choices(self.memory)]
-        self.app.push_screen(ProjectPicker("Switch project", choices, self.memory.view), switch)
+        self.app.push_screen(ProjectPicker("Switch project", choices, self.memory), switch)
 
     def action_help(self) -> None:
         from ..dialogs.help import Help
@@ -269,11 +277,10 @@ class MainScreen(Screen[None]):
     def action_connect(self) -> None:
         self.first_run.connect()
 
-    @changes_memory
     def action_model(self) -> None:
+        self.as_of.require_present()
         self.first_run.offer_model()
 
-    @changes_memory
     def action_import(self) -> None:
         from ..dialogs.imports import ImportDialog
         from ..format.maintenance import import_summary
@@ -283,10 +290,10 @@ class MainScreen(Screen[None]):
                 self.reload()
                 self.tell(f"Imported: {import_summary(outcome)}. u takes it back.")
 
-        if self.memory.view.project_id or os.path.isdir(self.memory.caller.working_folder):
-            self.app.push_screen(ImportDialog(self.memory), report)
-        else:
-            self.tell("The working folder is gone. Press w to choose a project.", refused=True)
+        self.as_of.require_present()
+        if not (self.memory.view.project_id or os.path.isdir(self.memory.caller.working_folder)):
+            raise RefusedError("The working folder is gone. Press w to choose a project.")
+        self.app.push_screen(ImportDialog(self.memory), report)
 
     def action_health(self) -> None:
         health = capture_health(self.memory.home)
@@ -295,14 +302,14 @@ class MainScreen(Screen[None]):
 
     # The ways into the wizard
 
-    @changes_memory
     def action_wizard(self) -> None:
         from ..wizard.menu import menu
 
         def unmark() -> None:
-            self.timeline.main.marked.clear()
+            self.timeline.rows.marked.clear()
             self.reload()
 
+        self.as_of.require_present()
         self._open_wizard(menu, unmark)
 
     def forget(self, subject: Session | Fact) -> None:
@@ -318,22 +325,23 @@ class MainScreen(Screen[None]):
     def _open_wizard(
         self, first_step: Callable[["AppState"], "Next"], after_a_change: Callable[[], object]
     ) -> None:
-        from ..wizard.screen import Closed, Wizard
+        from ..wizard.screen import Wizard
         from ..wizard.steps import AppState
 
-        def closed(how: Closed | None) -> None:
+        def closed(news: str | None) -> None:
             self._wizard_is_open = False
             project_id = self.memory.view.project_id  # which may have been forgotten
             if project_id and all(p.id != project_id for p in self.memory.projects.list()):
                 self.memory.view, self.trail = EVERYTHING, []
             self.reload()
-            if how and how.changed:
+            if wizard.changed:
                 after_a_change()
-            if how and how.news:
-                self.tell(how.news)
+            if news:
+                self.tell(news)
 
         if not self._wizard_is_open:
-            marked = [name for name in self.timeline.main.marked if isinstance(name, int)]
+            marked = [name for name in self.timeline.rows.marked if isinstance(name, int)]
             state = AppState(self.memory, marked, self.is_demo, self.first_run.is_reading)
             self._wizard_is_open = True
-            self.app.push_screen(Wizard(self.memory, first_step(state)), closed)
+            wizard = Wizard(self.memory, first_step(state))
+            self.app.push_screen(wizard, closed)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from operator import attrgetter
 from typing import Self
 
 from textual.content import Content
@@ -91,7 +92,9 @@ class Folds:
 
 class Conversation(Rows[Block]):
     def __init__(self, memory: Memory) -> None:
-        super().__init__(self._draw, lambda block: block.name, id="conversation", classes="reading")
+        super().__init__(
+            self._draw, identify=attrgetter("name"), id="conversation", classes="reading"
+        )
         self.memory = memory
         self.session: Session | None = None
         self.folds = Folds()

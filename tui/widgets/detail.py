@@ -15,6 +15,7 @@ from .listing import Heading
 from .rows import Rows
 
 QUOTE_MARGIN = ("┃ ", "$primary")
+GUIDE = "$foreground 35%"
 MOST_SESSIONS = 30
 
 
@@ -25,11 +26,13 @@ class Paragraph:
     quote: str = ""
     leads_to: Fact | Receipt | Reached | None = None
     spaced: bool = False
+    guides: tuple[str, str] = ("", "")  # in a tree: before its first line, and before the others
 
 
 def _draw(paragraph: Paragraph, width: int) -> list[Content]:
     lines = [text("")] if paragraph.spaced else []
-    lines += wrap(paragraph.content, width)
+    lead, hang = paragraph.guides
+    lines += wrap(paragraph.content, width, (lead, GUIDE), (hang, GUIDE))
     if paragraph.quote:
         lines += wrap(text((paragraph.quote, "italic")), width, QUOTE_MARGIN, QUOTE_MARGIN)
     return lines
@@ -37,18 +40,25 @@ def _draw(paragraph: Paragraph, width: int) -> list[Content]:
 
 class Detail(Rows[Paragraph]):
     def __init__(self, id: str) -> None:
-        super().__init__(_draw, lambda paragraph: paragraph.name, id=id, classes="reading")
+        super().__init__(_draw, identify=lambda paragraph: paragraph.name, id=id, classes="reading")
         self._subject: Hashable = None
 
-    def describe(self, subject: Hashable, paragraphs: Sequence[Paragraph | Heading]) -> None:
+    def describe(
+        self, subject: Hashable, title: str | None, paragraphs: Sequence[Paragraph | Heading]
+    ) -> None:
         """Shows paragraphs. The cursor keeps its place while the subject stays the same."""
         self.show(paragraphs, reset=subject != self._subject)
-        self._subject = subject
+        self._subject, self.border_title = subject, title
+
+    def clear(self) -> None:
+        self.describe(None, None, [])
 
     def show_fact(self, memory: Memory, fact: Fact | None) -> None:
         """Shows all that is known about a fact, or nothing."""
-        self.border_title = f"Fact {fact.id}" if fact else None
-        self.describe(fact and fact.id, _about_fact(memory, fact) if fact else [])
+        if fact:
+            self.describe(fact.id, f"Fact {fact.id}", _about_fact(memory, fact))
+        else:
+            self.clear()
 
 
 def labelled(label: str, value: str, leads_to: Fact | None = None) -> Paragraph:

@@ -25,7 +25,6 @@ class TopBar(ButtonBar):
         super().__init__(id="header")
         self.is_demo = is_demo
         self.project, self.current = "", ""
-
         self.counts = Counts(0, 0, 0, 0)
         self.states = [text(("demo ", "$text-warning"))] if is_demo else []
         self.model_states: list[Content] = []

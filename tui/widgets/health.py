@@ -33,14 +33,14 @@ class HealthRow:
 
 def _draw(row: HealthRow, width: int) -> list[Content]:
     said = text(f"{row.name}: ", (row.state, "" if row.mark == "!" else MUTED))
-    lines = wrap(said, width, (f"{row.mark} ", STYLES.get(row.mark, MUTED)))
+    mark = (f"{row.mark} ", STYLES.get(row.mark, MUTED))
     # What passed gets one line, which the list clips. Enter shows the rest.
-    return [text(("✓ ", STYLES["✓"]), said)] if row.mark == "✓" else lines
+    return [text(mark, said)] if row.mark == "✓" else wrap(said, width, mark)
 
 
 class HealthPanel(Rows[HealthRow]):
     def __init__(self, memory: Memory, is_demo: bool) -> None:
-        super().__init__(_draw, lambda row: row.name, id="health", classes="reading")
+        super().__init__(_draw, identify=lambda row: row.name, id="health", classes="reading")
         self.memory, self.is_demo = memory, is_demo
         self.border_title = "Health"
         self.findings: list[Finding] = []

@@ -28,6 +28,7 @@ class Identified(Protocol):
 
 
 Item = TypeVar("Item", bound=Identified)
+Member = TypeVar("Member")
 GONE = Heading("")  # removed by another process; the next reload drops its row
 
 
@@ -79,6 +80,15 @@ class Listing(Sequence[Item | Heading]):
             found = {item.id: item for item in self._read([*unread.values()])}
         for index, id_ in unread.items():
             self._entries[index] = found.get(id_, GONE)
+
+
+def under_headings(groups: Iterable[tuple[str, Iterable[Member]]]) -> list[Member | Heading]:
+    """Lists each group that has members, under its title and their count."""
+    items: list[Member | Heading] = []
+    for title, group in groups:
+        if members := list(group):
+            items += [Heading(title, str(len(members))), *members]
+    return items
 
 
 def _day_heading(at: float) -> Heading:

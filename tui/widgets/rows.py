@@ -1,6 +1,7 @@
 """The one list widget. It draws only what is visible, so its size doesn't matter."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from rich.segment import Segment
@@ -11,6 +12,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from ...core.errors import RefusedError
 from ..keys import key
 from .lines import MATCH, fit, muted, text, wrap
 from .listing import Heading, Listing
@@ -22,6 +24,8 @@ DRAWN_ITEMS_KEPT = 500
 
 
 class Viewport:
+    """The part of a list that is in sight. `measure` gives an item's height."""
+
     def __init__(self, measure: Callable[[int], int]) -> None:
         self.measure = measure
         self.count = 0
@@ -39,8 +43,8 @@ class Viewport:
     def last_line(self, item: int) -> Spot:
         return item, self.measure(item) - 1
 
-    def shows(self, spot: Spot) -> bool:
-        return spot in self.visible()
+    def shows(self, item: int) -> bool:
+        return any(shown == item for shown, _ in self.visible())
 
     def place(self, spot: Spot, row: int = 0) -> None:
         """Scrolls so that the spot is on this row, as far as the ends allow."""
@@ -52,16 +56,13 @@ class Viewport:
         if missing := self.height - sum(1 for _ in self.visible()):
             self.top = self._moved(self.top, -missing)
 
-    def scroll(self, lines: int) -> None:
-        self.place(self.top, -lines)
-
     def reveal(self, item: int) -> None:
         """Scrolls as little as will show the whole item, or else its start."""
         if not self.height:
             return
-        if (item, 0) > self.top and not self.shows(self.last_line(item)):
+        if (item, 0) > self.top and self.last_line(item) not in self.visible():
             self.place(self.last_line(item), self.height - 1)
-        if not self.shows((item, 0)):
+        if (item, 0) not in self.visible():
             self.place((item, 0))
 
     def thumb(self) -> range:
@@ -106,9 +107,9 @@ class Rows(Widget, Generic[Item], can_focus=True):
     def __init__(
         self,
         draw: Callable[[Item, int], list[Content]],
-        identify: Callable[[Item], Hashable],
         moved: Callable[[], None] = lambda: None,
         *,
+        identify: Callable[[Item], Hashable] = attrgetter("id"),
         id: str,
         classes: str = "",
     ) -> None:
@@ -141,12 +142,28 @@ class Rows(Widget, Generic[Item], can_focus=True):
     def selected_key(self) -> Hashable:
         return self._key(self.cursor)
 
+    def require(self, refusal: str) -> Item:
+        """Returns the selected item, or refuses with these words."""
+        if (item := self.selected) is None:
+            raise RefusedError(refusal)
+        return item
+
+    def toggle_marks(self, names: set[Hashable]) -> None:
+        """Marks the items, or unmarks them if all are marked."""
+        self.marked = self.marked - names if names <= self.marked else self.marked | names
+        self.repaint()
+        self.moved()
+
+    def show_count(self, count: str) -> None:
+        """Puts a count in the title, with how many are marked."""
+        self.border_title = f"{count} · {len(self.marked)} marked" if self.marked else count
+
     def show(self, items: Sequence[Item | Heading], empty: str = "", reset: bool = False) -> None:
         """Replaces the items. The cursor stays on its own, or else takes the one that came next."""
         followers = [] if reset else self._keys[max(self.cursor, 0) :]
         spots = [] if reset or self.view.top == (0, 0) else list(self.view.visible())
         anchors = [(self._key(item), line, row) for row, (item, line) in enumerate(spots)]
-        was_in_sight = not spots or any(item == self.cursor for item, _ in spots)
+        was_in_sight = not spots or self.view.shows(self.cursor)
         self.items, self.empty, self.view.count, self._landing = items, empty, len(items), None
         self._drawn.clear()
         if isinstance(items, Listing):
@@ -160,7 +177,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
         self.cursor = next((places[name] for name in followers if name in places), fallback)
         kept = (((places[name], line), row) for name, line, row in anchors if name in places)
         self.view.place(*next(kept, ((0, 0), 0)))
-        if was_in_sight and all(item != self.cursor for item, _ in self.view.visible()):
+        if was_in_sight and not self.view.shows(self.cursor):
             self._reveal()
         self.repaint()
         self.moved()
@@ -182,9 +199,8 @@ class Rows(Widget, Generic[Item], can_focus=True):
         if self.cursor < 0:
             return
         edge = self.view.last_line(self.cursor) if direction > 0 else (self.cursor, 0)
-        spots = list(self.view.visible())
         following = self._nearest(self.cursor + direction, direction)
-        if following < 0 or (edge not in spots and any(s[0] == self.cursor for s in spots)):
+        if following < 0 or (self.view.shows(self.cursor) and edge not in self.view.visible()):
             self._scroll(3 * direction)  # the rest of a tall item comes before the next one
         else:
             self._move(following)
@@ -211,7 +227,7 @@ class Rows(Widget, Generic[Item], can_focus=True):
             self.view.place(self.view.top)
             if self._landing is not None:
                 self._land()
-            elif all(item != self.cursor for item, _ in self.view.visible()):
+            elif not self.view.shows(self.cursor):
                 self._reveal()
             self.repaint()
 
@@ -309,5 +325,5 @@ class Rows(Widget, Generic[Item], can_focus=True):
 
     def _scroll(self, lines: int) -> None:
         self._landing = None
-        self.view.scroll(lines)
+        self.view.place(self.view.top, -lines)
         self.repaint()

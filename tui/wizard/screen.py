@@ -3,14 +3,13 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Input, ProgressBar, Static
 
@@ -30,21 +29,9 @@ FAILURES = (MemtuiError, OSError, sqlite3.Error)
 MOST_OPTIONS_SHOWN = 14
 
 
-@dataclass
-class Advanced(Message):
-    done: int
-    total: int
+class Wizard(ModalScreen[str]):
+    """Its result is what to say. `changed` tells whether any step changed something."""
 
-
-@dataclass(frozen=True)
-class Closed:
-    """How the wizard ended: whether it changed anything, and what to say."""
-
-    changed: bool
-    news: str = ""
-
-
-class Wizard(ModalScreen[Closed]):
     AUTO_FOCUS = ""
     BINDINGS = [
         NEXT,
@@ -66,7 +53,7 @@ class Wizard(ModalScreen[Closed]):
         self.changed = self.store_is_gone = False
         self.dialog, self.page = Vertical(classes="dialog"), Static()
         self.scroller = VerticalScroll(self.page, id="page", can_focus=False)
-        self.options: Rows[Option] = Rows(_draw, id, id="choices")
+        self.options: Rows[Option] = Rows(_draw, identify=id, id="choices")
         self.options.can_focus = False
         self.line, self.problem = Input(), Problem()
         self.progress, self.bar = ProgressBar(show_eta=False), ButtonBar()
@@ -144,9 +131,6 @@ class Wizard(ModalScreen[Closed]):
         else:
             self.scroller.scroll_relative(y=lines, animate=False)
 
-    def on_advanced(self, news: Advanced) -> None:
-        self.progress.update(total=news.total, progress=news.done)
-
     def _must_wait(self) -> bool:
         if busy := bool(self.running and self.running.changes):
             self.problem.show("This can't be left half done. Wait for it to finish.")
@@ -173,7 +157,7 @@ class Wizard(ModalScreen[Closed]):
     @work(group="wizard")
     async def _run(self, task: Task) -> None:
         def advance(done: int, total: int) -> None:
-            self.post_message(Advanced(done, total))
+            self.call_later(self.progress.update, total=total, progress=done)
 
         try:
             outcome, problem = await asyncio.to_thread(task.run, advance), ""
@@ -198,7 +182,7 @@ class Wizard(ModalScreen[Closed]):
         if self.store_is_gone:  # the result stays in the terminal
             self.app.exit(message=Text("\n".join(text(line).plain for line in self.step.lines)))
         elif self.is_active:
-            self.dismiss(Closed(self.changed, news))
+            self.dismiss(news)
 
     def _show(self) -> None:
         step = self.step

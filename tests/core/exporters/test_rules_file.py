@@ -179,7 +179,7 @@ async def test_it_follows_the_apps_keys_while_the_app_is_open(app, store):
         ui.main.notice_outside_changes()
         await ui.settle()
         assert "We use Go" in path.read_text()
-        selected = ui.main.pane.main.selected.text
+        selected = ui.main.pane.rows.selected.text
         await ui.press("x")
         assert selected not in path.read_text()
         await ui.press("u")

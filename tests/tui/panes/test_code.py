@@ -22,7 +22,7 @@ def repo(store, tmp_path, monkeypatch):
 
 
 def listed(driver):
-    return [item.fact.text for item in driver.main.pane.main.items if hasattr(item, "fact")]
+    return [item.fact.text for item in driver.main.pane.rows.items if hasattr(item, "fact")]
 
 
 async def test_ask_about_a_path_then_confirm_what_is_stale(store, repo):

@@ -49,7 +49,7 @@ async def test_a_conflict_settled_elsewhere_is_not_settled_twice(store):
     async with running(store) as app:
         await app.press("2")
         memtui("resolve", app.selected.id, "--both")
-        app.main.pane.action_keep_neither()  # before the app has looked at the store again
+        await app.main.pane.run_action("keep_neither")  # before the app looks at the store again
         await app.settle()
         assert "settled elsewhere" in app.toast
         assert "rejected" not in statuses(store).values()

@@ -15,7 +15,7 @@ def history(store, said, shop):
 
 
 def actions(app):
-    return [entry.action for entry in app.main.pane.main.items if hasattr(entry, "action")]
+    return [entry.action for entry in app.main.pane.rows.items if hasattr(entry, "action")]
 
 
 async def test_a_fact_said_often_shows_its_latest_evidence_and_counts_the_rest(store, said):

@@ -62,7 +62,7 @@ async def test_tab_completes_a_filter_and_goes_through_its_values(store, logs):
         await app.press("tab", "tab")
         assert "wombat kind:prompt" in app.screen and "1 found" in app.screen
         await app.press("space", "tab")
-        assert app.main.pane.main.has_keys  # with nothing to complete, it moves on
+        assert app.main.pane.rows.has_keys  # with nothing to complete, it moves on
 
 
 async def test_a_correction_and_a_date_are_shown_as_text(store, logs):

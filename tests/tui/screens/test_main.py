@@ -80,3 +80,14 @@ async def test_a_rules_file_that_fails_is_told_once_each_time_it_breaks(store, s
             assert sum("out of date" in toast for toast in app.toasts) == times
             path.write_bytes(whole)
             await app.press("P")
+
+
+async def test_a_button_refuses_as_its_key_does(store, said):
+    said("We use Go.")
+    async with running(store) as app:
+        await app.press("2")
+        *above, keys = app.screen.splitlines()
+        await app.pilot.click(offset=(keys.index("older"), len(above)))
+        await app.settle()
+        await app.press("o")
+        assert app.toasts == ["There is no conflict to settle."] * 2

@@ -133,7 +133,7 @@ async def test_the_last_place_comes_back_and_holds_no_text(store, said):
     file = store.home.data / FILE
     assert json.loads(file.read_text()) == {"None": ["Facts", fact.id, None]}
     async with running(store, places=places) as app:
-        assert (app.pane, app.selected.id) == ("Facts", fact.id) and app.main.pane.main.has_keys
+        assert (app.pane, app.selected.id) == ("Facts", fact.id) and app.main.pane.rows.has_keys
     assert file in own_files(store.home)
 
 

@@ -69,7 +69,7 @@ def test_archiving_the_marked_by_age_and_by_project(drive, store):
         await app.press(*MARKED)
         assert "No session is marked" in app.screen
         await app.press("escape", "G", "space", *MARKED, "enter", "enter")
-        assert archived(store) == [False, False, True] and not app.main.pane.main.marked
+        assert archived(store) == [False, False, True] and not app.main.pane.rows.marked
         await app.press(*AGE, "x", "enter")
         assert "not a date" in app.screen
         await app.press("backspace", *"7d", "enter", "enter", "enter")
