@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...config.load import VaultSettings
 from ...errors import MemtuiError, RefusedError
-from ...maintenance.erasure import erasure_of
-from ...maintenance.forget import ForgetPlan
 from ...store import published
 from ...store.database import Store
 from ...store.tombstones import BLANK
@@ -21,6 +20,9 @@ from .manifest import Manifest, Naming, manifest_path, open_manifest
 from .merge import line_hash, outline
 from .page import JOINER
 from .writer import Report, WriteMode, Writer
+
+if TYPE_CHECKING:
+    from ...maintenance.forget import ForgetPlan
 
 Words = Sequence[re.Pattern[str]]
 ESCAPES = re.compile(rf"\\(?=[^\w\s]|_)|{JOINER}")
@@ -87,8 +89,10 @@ def opened(store: Store, root: Path, take_over: bool = False) -> Iterator[Manife
         raise RefusedError(f"Can't use {error.filename or root}: {error.strerror}.") from error
 
 
-def prepare_vaults(store: Store, plan: ForgetPlan) -> Words:
+def prepare_vaults(store: Store, plan: "ForgetPlan") -> Words:
     """Returns the words to look for in edited lines. Call it before the store forgets."""
+    from ...maintenance.erasure import erasure_of  # a refresh doesn't pay for it
+
     published.promise_erasures(store)
     texts = [r"\s+".join(map(re.escape, fact.text.rstrip(".").split())) for fact in plan.facts]
     facts = "|".join(sorted(filter(None, texts), key=len, reverse=True))

@@ -1,6 +1,8 @@
 """What a vault holds, and how it follows memory."""
 
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -248,3 +250,9 @@ def test_a_forgotten_project_leaves_no_page(store, vault):
     assert vault.holds("zanzibar")
     vault.forget(project_target(store, project))
     assert not vault.holds("zanzibar") and not vault.broken_links()
+
+
+def test_keeping_a_vault_current_loads_neither_forgetting_nor_capture():
+    code = "import sys, memtui.core.exporters.vault.sync; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"memtui.core.maintenance", "memtui.core.capture"} & {*loaded}
