@@ -18,15 +18,14 @@ SEPARATOR = re.compile(
     r"(?=[~/$%]|\*\*/|[A-Za-z]:[/\\]|\\\\|$)"
 )
 FILES_ANYWHERE = re.compile(r"\*\*[/\\](?:\*\.\w+|\.env[\w.*]*)$")
+ON, OFF = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
 Values = Mapping[str, Any]
 
 
 def _switch(value: object) -> bool:
-    words = dict.fromkeys(("true", "1", "yes", "on"), True)
-    words |= dict.fromkeys(("false", "0", "no", "off"), False)
-    if (word := str(value).strip().lower()) not in words:
+    if (word := str(value).strip().lower()) not in ON + OFF:
         raise ValueError("true or false")
-    return words[word]
+    return word in ON
 
 
 def _one_of(first: str, second: str) -> Callable[[object], str]:

@@ -4,6 +4,7 @@ import ipaddress
 import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -50,17 +51,13 @@ class ModelSettings:
 
 
 def _via(value: object) -> str:
-    wanted = "an agent's name or an http(s) URL, with no key, query or password in it"
-    if not isinstance(value, str) or not re.fullmatch(r"[a-z]+|https?://[!-~]+", value):
-        raise ValueError(wanted)
-    try:
-        url = urlsplit(value)
-        is_plain = url.hostname and url.port != 0 and not re.search("[@?#]", value)
-    except ValueError:
-        is_plain = False
-    if "://" in value and not is_plain:
-        raise ValueError(wanted)
-    return value
+    via = value if isinstance(value, str) else ""
+    with suppress(ValueError):  # from a bad host or port
+        is_url = re.fullmatch(r"https?://[!-~]+", via) and not re.search("[@?#]", via)
+        url = urlsplit(via)
+        if re.fullmatch("[a-z]+", via) or (is_url and url.hostname and url.port != 0):
+            return via
+    raise ValueError("an agent's name or an http(s) URL, with no key, query or password in it")
 
 
 def _name(value: object) -> str:

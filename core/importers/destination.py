@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from ..model import Project, Scope
 from ..repo.folders import WINDOWS_PATH, parts
@@ -37,8 +38,7 @@ class Places:
         self._is_one = len({parts(name)[-1] for name in named if name}) <= 1
         self._known = [project.path for project in list_projects(store)]
         self._known += [name for name in named if _is_a_folder(name)]
-        self._projects: dict[str, Project] = {}
-        self._folders: dict[str, str] = {}
+        self.folder, self.project = cache(self._folder), cache(self._project)
         self._is_excluded: dict[str, bool] = {}
         self._unplaced: set[str] = set()
 
@@ -62,17 +62,10 @@ class Places:
         ]
         return unplaced + excluded_note({name for name, out in self._is_excluded.items() if out})
 
-    def project(self, name: str) -> Project:
-        if name not in self._projects:
-            self._projects[name] = ensure_project(self._store, self.folder(name))
-        return self._projects[name]
+    def _project(self, name: str) -> Project:
+        return ensure_project(self._store, self.folder(name))
 
-    def folder(self, name: str) -> str:
-        if name not in self._folders:
-            self._folders[name] = self._find_folder(name)
-        return self._folders[name]
-
-    def _find_folder(self, name: str) -> str:
+    def _folder(self, name: str) -> str:
         here, chosen = self._destination.folder, self._destination.chosen
         if not name or (chosen and self._is_one):
             return here

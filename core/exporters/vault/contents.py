@@ -68,11 +68,8 @@ class Contents:
 
     def __init__(self, store: Store, settings: VaultSettings, only: Container[str] | None) -> None:
         self.person = Owner(page_key("profile"), "You", "")
-        self.projects = {
-            project_id: owner
-            for project_id, owner in _owners(store, settings)
-            if only is None or owner.key in only
-        }
+        owners = _owners(store, settings)
+        self.projects = {id_: owner for id_, owner in owners if only is None or owner.key in only}
         self.sessions = {
             session.id: session
             for session in list_sessions(store, EVERYTHING)[::-1]

@@ -53,9 +53,9 @@ class PageFiles:
         found, wanted = self.find(name.key), digest(name.path())
         if found and found.naming is Naming.THEIRS and found.path in map(name.path, range(2)):
             found = replace(found, naming=Naming.OURS, wanted=wanted)  # only its record was lost
-        entry = (found and self._staying(found, name, wanted)) or Entry(
-            name.key, self.free_path(name, found.path if found else ""), wanted
-        )
+        entry = found and self._staying(found, name, wanted)
+        if entry is None:
+            entry = Entry(name.key, self.free_path(name, found.path if found else ""), wanted)
         self._given.add(folded(entry.path))
         self.entries[name.key], self.paths[name.key] = entry, entry.path
         return entry
