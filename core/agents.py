@@ -135,7 +135,7 @@ _ROWS = (
     Agent(
         "opencode",
         "OpenCode",
-        reader="opencode.reader",
+        reader="opencode",
         has_hooks=True,
         home=".config/opencode",
         home_variable="OPENCODE_CONFIG_DIR",

@@ -14,7 +14,7 @@ if __name__ == "__main__" and not sys.flags.safe_path:
     del sys.path[0]
 
 from memtui.core.paths import Home
-from memtui.hooks.agents.base import SERVER, Hooks, Json, Setup, skills
+from memtui.hooks.agents.base import SERVER, Hooks, Json, Setup
 from memtui.hooks.agents.hosts import HOSTS
 from memtui.hooks.install.entries import wanted
 
@@ -69,7 +69,8 @@ def files() -> dict[Path, str]:
         values[SHARED / folder / "plugin.json"] = about | contents
         values[SHARED / hooks] = hooks_of(host)
         values[SHARED / servers] = {"mcpServers": {SERVER: COMMAND | SERVER_OPTIONS[host]}}
-    copies = {skill.file: skill.text for folder in (SHARED, GEMINI) for skill in skills(folder)}
+    setup = Setup(Home.default(), "claude", ROOT)
+    copies = {skill.file: skill.text for skill in setup.skills(SHARED) + setup.skills(GEMINI)}
     return copies | {path: json.dumps(value, indent=2) + "\n" for path, value in values.items()}
 
 

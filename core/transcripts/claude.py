@@ -3,56 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from ..clock import parse_time
 from ..model import ANSWERED, EventKind
 from ..text.display import printable
-from .base import (
-    HALF_A_TICK,
-    INTERRUPTED,
-    Origin,
-    Part,
-    Position,
-    Purpose,
-    Reader,
-    Record,
-    Rewound,
-    Said,
-    Toolbox,
-    ToolCall,
-    ToolResult,
-)
-from .fields import (
-    Json,
-    decoded,
-    digest,
-    inside,
-    joined_text,
-    keep_recent,
-    object_at,
-    objects_at,
-    record_key,
-    text_at,
-    value_at,
-)
-from .jsonl import read_lines, read_sidecar
+from .base import Origin, Part, Position, Reader, Record, Rewound, Said, ToolResult
+from .fields import Json, digest, joined_text, keep_recent, object_at, objects_at, text_at, value_at
+from .jsonl import read_json, read_lines
+from .parts import HALF_A_TICK, INTERRUPTED, Toolbox, inside, record_key, shell_call
 from .spans import without_program_blocks
 
 OWN_TYPES = {"summary": "leafUuid", "file-history-snapshot": "messageId"}
 SESSION_TYPES = {"user", "assistant", "system", "attachment", "queue-operation", "mode"}
 SESSION_TYPES |= {"permission-mode", "ai-title", "custom-title", "last-prompt", "progress"}
 TOOLS = Toolbox(
-    {
-        Purpose.SHELL: "Bash PowerShell",
-        Purpose.EDIT: "Edit MultiEdit NotebookEdit Write",
-        Purpose.PLAN: "ExitPlanMode exit_plan_mode",
-        Purpose.DELEGATE: "Agent Task",
-        Purpose.ASK: "AskUserQuestion",
-        Purpose.EXPLORE: "Glob Grep LS LSP NotebookRead Read WebFetch WebSearch",
-        Purpose.BOOKKEEPING: "EnterPlanMode KillShell Skill TaskCreate TaskGet TaskList TaskStop"
-        " TaskUpdate TodoRead TodoWrite ToolSearch",
-    }
+    shell="Bash PowerShell",
+    edit="Edit MultiEdit NotebookEdit Write",
+    plan="ExitPlanMode exit_plan_mode",
+    delegate="Agent Task",
+    ask="AskUserQuestion",
+    explore="Glob Grep LS LSP NotebookRead Read WebFetch WebSearch",
+    bookkeeping="EnterPlanMode KillShell Skill TaskCreate TaskGet TaskList TaskStop"
+    " TaskUpdate TodoRead TodoWrite ToolSearch",
 )
 HOUSEKEEPING = re.compile(
     "/?(add-dir|agents|clear|compact|config|context|cost|doctor|effort|exit|help|hooks|ide|login"
@@ -92,12 +64,12 @@ class ClaudeReader(Reader):
 READER = ClaudeReader()
 
 
-def records_in(lines: Iterable[Json], state: dict[str, Any], path: Path) -> Iterator[Record]:
+def records_in(lines: Iterable[Json], state: Json, path: Path) -> Iterator[Record]:
     """The records in a transcript's lines that another system has kept."""
     return (record for line in lines for record in _records(line, state, path))
 
 
-def _records(line: Json, state: dict[str, Any], path: Path) -> Iterator[Record]:
+def _records(line: Json, state: Json, path: Path) -> Iterator[Record]:
     """A line's records. `state` has what later lines leave out: the time, session and folder."""
     time = parse_time(text_at(line, "timestamp"))
     at = state["at"] = time or state.get("at", 0.0)
@@ -116,7 +88,7 @@ def _records(line: Json, state: dict[str, Any], path: Path) -> Iterator[Record]:
         return
     if subagent and not state.get("described"):
         state["described"] = True
-        if description := _description(path):
+        if description := text_at(read_json(path.with_suffix(".meta.json")), "description"):
             parts.append(Said(EventKind.TITLE, description))
     at = at or path.stat().st_mtime
     origin = Origin(
@@ -135,7 +107,7 @@ def _records(line: Json, state: dict[str, Any], path: Path) -> Iterator[Record]:
         yield Record(origin, key, source_id, at, parts)
 
 
-def _parts(line: Json, state: dict[str, Any], in_subagent: bool) -> list[Part]:
+def _parts(line: Json, state: Json, in_subagent: bool) -> list[Part]:
     match line.get("type"):
         case "user":
             parts = _user_parts(line, in_subagent)
@@ -174,14 +146,14 @@ def _is_scripted(line: Json) -> bool:
     return entrypoint.startswith("sdk") or (not entrypoint and line.get("promptSource") == "sdk")
 
 
-def _is_warm_up_reply(line: Json, state: dict[str, Any]) -> bool:
+def _is_warm_up_reply(line: Json, state: Json) -> bool:
     """Whether it is the hello of an idle sub-agent, which version 2.0 starts unasked."""
     unasked = line.get("parentUuid") is None
     ended = text_at(line, "message", "stop_reason") == "end_turn"
     return bool(state.get("warming_up")) or (unasked and ended)
 
 
-def _subagent(line: Json, state: dict[str, Any]) -> str:
+def _subagent(line: Json, state: Json) -> str:
     if agent_id := text_at(line, "agentId"):
         return agent_id
     # Version 1 writes sub-agents into the main file, told apart only by their chains of parents.
@@ -191,10 +163,6 @@ def _subagent(line: Json, state: dict[str, Any]) -> str:
     for stale in list(tips)[:-64]:
         del tips[stale]
     return tips[uuid]
-
-
-def _description(path: Path) -> str:
-    return text_at(decoded(read_sidecar(path.with_suffix(".meta.json"))), "description")
 
 
 def _prompt_digest(parts: list[Part]) -> str:
@@ -212,8 +180,7 @@ def _is_from_person(record: Json) -> bool:
 
 def _user_parts(record: Json, in_subagent: bool) -> list[Part]:
     content = value_at(record, "message", "content")
-    results = [block for block in objects_at(content) if block.get("type") == "tool_result"]
-    if results:
+    if results := _blocks(content, "tool_result"):
         return [_result(block, record) for block in results]
     if record.get("isCompactSummary") or _text(content).startswith(SUMMARY_START):
         return [Said(EventKind.SUMMARY, _text(content))]
@@ -234,14 +201,13 @@ def _prompt_parts(content: object, in_subagent: bool) -> list[Part]:
             return [Said(EventKind.NOTICE, f"{call} {arguments}".strip())]
         return [Said(EventKind.NOTICE, call), Said(kind, arguments)]
     if start.startswith("<bash-input>"):
-        command = inside("bash-input", text)
-        return [ToolCall(SHELL_ESCAPE, "Bash", Purpose.SHELL, command, {"command": command})]
+        return [shell_call(SHELL_ESCAPE, "Bash", inside("bash-input", text))]
     if start.startswith(("<bash-stdout>", "<bash-stderr>")):
         output = f"{inside('bash-stdout', text)}\n{inside('bash-stderr', text)}"
         return [ToolResult(SHELL_ESCAPE, output, failed=False)]
     if start.startswith("[Request interrupted by user"):
         return [INTERRUPTED]
-    if not text and any(block.get("type") == "image" for block in objects_at(content)):
+    if not text and _blocks(content, "image"):
         return [Said(EventKind.NOTICE, "Pasted an image")]
     text = TYPED_NEWLINE.sub("\n", text)
     return [Said(kind, text)] if text else []
@@ -254,13 +220,9 @@ def _assistant_parts(record: Json) -> list[Part]:
     if text and text not in ("No response requested.", "(no content)"):
         kind = EventKind.ERROR if record.get("isApiErrorMessage") else EventKind.REPLY
         parts.append(Said(kind, text))
-    return parts + [
-        _call(block) for block in objects_at(content) if block.get("type") == "tool_use"
-    ]
-
-
-def _call(block: Json) -> ToolCall:
-    return TOOLS.call(text_at(block, "id"), text_at(block, "name"), object_at(block, "input"))
+    for use in _blocks(content, "tool_use"):
+        parts.append(TOOLS.call(text_at(use, "id"), text_at(use, "name"), object_at(use, "input")))
+    return parts
 
 
 def _result(block: Json, record: Json) -> ToolResult:
@@ -275,10 +237,14 @@ def _result(block: Json, record: Json) -> ToolResult:
     return ToolResult(call_id, text, failed)
 
 
+def _blocks(content: object, kind: str) -> list[Json]:
+    return [block for block in objects_at(content) if block.get("type") == kind]
+
+
 def _text(content: object) -> str:
     if isinstance(content, str):
         return content
-    texts = (text_at(block, "text") for block in objects_at(content) if block.get("type") == "text")
+    texts = (text_at(block, "text") for block in _blocks(content, "text"))
     return "\n\n".join(without_program_blocks([*filter(None, texts)]))
 
 
@@ -322,9 +288,6 @@ def _starts_over(line: Json, state: Json) -> bool:
 def _opens_turn(line: Json) -> bool:
     if line.get("type") == "system":
         return line.get("subtype") == "local_command"
-    blocks = objects_at(line, "message", "content")
-    return (
-        line.get("type") == "user"
-        and not line.get("isCompactSummary")
-        and not any(block.get("type") == "tool_result" for block in blocks)
-    )
+    if line.get("type") != "user" or line.get("isCompactSummary"):
+        return False
+    return not _blocks(value_at(line, "message", "content"), "tool_result")

@@ -8,37 +8,21 @@ from pathlib import Path
 from ..clock import parse_time
 from ..model import EventKind
 from ..text.display import printable
-from .base import (
-    HALF_A_TICK,
-    INTERRUPTED,
-    Origin,
-    Part,
-    Position,
-    Purpose,
-    Reader,
-    Record,
-    Rewound,
-    Said,
-    Toolbox,
-    ToolResult,
-    is_failure,
-)
-from .fields import Json, decoded, digest, object_at, opening_digest, record_key, text_at, value_at
+from .base import Origin, Part, Position, Reader, Record, Rewound, Said, ToolResult
+from .fields import Json, decoded, digest, object_at, text_at, value_at
 from .jsonl import read_lines, read_sidecar
+from .parts import HALF_A_TICK, INTERRUPTED, Toolbox, is_failure, opening_digest, record_key
 from .spans import PASTE_MARK
 
 TOOLS = Toolbox(
-    {
-        Purpose.SHELL: "bash local_shell powershell shell",
-        Purpose.EDIT: "apply_patch create edit str_replace",
-        Purpose.PLAN: "exit_plan_mode",
-        Purpose.ASK: "ask_user",
-        Purpose.DELEGATE: "read_agent task",
-        Purpose.EXPLORE: "fetch_copilot_cli_documentation glob grep lsp rg view web_fetch"
-        " web_search",
-        Purpose.BOOKKEEPING: "list_agents list_bash report_intent skill sql stop_bash store_memory"
-        " task_complete update_todo",
-    }
+    shell="bash local_shell powershell shell",
+    edit="apply_patch create edit str_replace",
+    plan="exit_plan_mode",
+    ask="ask_user",
+    delegate="read_agent task",
+    explore="fetch_copilot_cli_documentation glob grep lsp rg view web_fetch web_search",
+    bookkeeping="list_agents list_bash report_intent skill sql stop_bash store_memory"
+    " task_complete update_todo",
 )
 OWN_TYPES = ("session.start", "session.resume", "user.message", "assistant.message")
 EXIT_NOTE = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z")

@@ -1,7 +1,6 @@
 """Takes values out of records that may have any shape."""
 
 import hashlib
-import json
 from typing import Any
 
 from ..json_limits import parse_record
@@ -46,24 +45,8 @@ def decoded(text: object) -> Json:
     return object_at(parse_record(text) if isinstance(text, str) else text)
 
 
-def inside(tag: str, text: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
-
-
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
-
-
-def opening_digest(text: str) -> str:
-    """A digest that is the same for a prompt and for a title that was cut from it."""
-    return digest(" ".join(text[:200].split())[:30])
-
-
-def record_key(record: Json, source_id: str | None, session: str) -> str:
-    if not source_id:
-        return f"{session}:{digest(json.dumps(record, sort_keys=True))}"
-    # Only a real UUID is sure to mean the same record in another session.
-    return source_id if len(source_id) >= 32 else f"{session}:{source_id}"
 
 
 def keep_recent(state: Json, name: str, item: object, limit: int = 100) -> None:

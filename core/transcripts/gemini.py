@@ -12,34 +12,17 @@ from ..agents import AGENTS
 from ..clock import parse_time
 from ..model import EventKind
 from ..text.display import printable
-from .base import (
-    INTERRUPTED,
-    Origin,
-    Part,
-    Position,
-    Purpose,
-    Reader,
-    Record,
-    Rewound,
-    Said,
-    Toolbox,
-    ToolResult,
-    is_failure,
-    shell_run,
+from .base import Origin, Part, Position, Purpose, Reader, Record, Rewound, Said, ToolResult
+from .fields import Json, digest, joined_text, keep_recent, object_at, objects_at, text_at
+from .jsonl import (
+    next_record,
+    read_document,
+    read_json,
+    read_lines,
+    read_sidecar,
+    restart_if_rewritten,
 )
-from .fields import (
-    Json,
-    decoded,
-    digest,
-    inside,
-    joined_text,
-    keep_recent,
-    object_at,
-    objects_at,
-    record_key,
-    text_at,
-)
-from .jsonl import next_record, read_document, read_lines, read_sidecar, restart_if_rewritten
+from .parts import INTERRUPTED, Toolbox, inside, is_failure, record_key, shell_run
 from .templates import Template, as_typed, command_files, with_parents
 
 WORKSPACE = re.compile(
@@ -47,16 +30,14 @@ WORKSPACE = re.compile(
     re.DOTALL,
 )
 TOOLS = Toolbox(
-    {
-        Purpose.SHELL: "run_shell_command",
-        Purpose.EDIT: "edit replace write_file",
-        Purpose.ASK: "ask_user",
-        Purpose.DELEGATE: "codebase_investigator delegate_to_agent generalist invoke_agent",
-        Purpose.EXPLORE: "glob google_web_search grep_search list_directory read_file"
-        " read_many_files search_file_content web_fetch",
-        Purpose.BOOKKEEPING: "activate_skill complete_task enter_plan_mode exit_plan_mode"
-        " save_memory update_topic write_todos",
-    }
+    shell="run_shell_command",
+    edit="edit replace write_file",
+    ask="ask_user",
+    delegate="codebase_investigator delegate_to_agent generalist invoke_agent",
+    explore="glob google_web_search grep_search list_directory read_file"
+    " read_many_files search_file_content web_fetch",
+    bookkeeping="activate_skill complete_task enter_plan_mode exit_plan_mode"
+    " save_memory update_topic write_todos",
 )
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 CUT_SHORT = "[The previous response was interrupted before it completed.]"  # also before a skill
@@ -96,25 +77,26 @@ class GeminiReader(Reader):
         return path.name == ".project_root" or "tool-outputs" in path.parts[-3:-1]
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
-        return as_typed(self._read(path, position), _custom_commands)
-
-    def _read(self, path: Path, position: Position) -> Iterator[Record]:
-        if (document := read_document(path, position)) is not None:
-            yield from _Chat(path, position.reader).change(document, {})
-            return
-        restart_if_rewritten(path, position)
-        chat, start = _Chat(path, position.reader), position.offset
-        for line in read_lines(path, position):
-            # One line can hold several records, so it counts as read only after the last.
-            end, position.offset = position.offset, start
-            following = next_record(path, end) if chat.is_in_doubt(line) else {}
-            if following is None:
-                return
-            yield from chat.change(line, following)
-            start = position.offset = end
+        return as_typed(_read(path, position), _custom_commands)
 
 
 READER = GeminiReader()
+
+
+def _read(path: Path, position: Position) -> Iterator[Record]:
+    if (document := read_document(path, position)) is not None:
+        yield from _Chat(path, position.reader).change(document, {})
+        return
+    restart_if_rewritten(path, position)
+    chat, start = _Chat(path, position.reader), position.offset
+    for line in read_lines(path, position):
+        # One line can hold several records, so it counts as read only after the last.
+        end, position.offset = position.offset, start
+        following = next_record(path, end) if chat.is_in_doubt(line) else {}
+        if following is None:
+            return
+        yield from chat.change(line, following)
+        start = position.offset = end
 
 
 def _custom_commands(folder: str) -> Iterator[Template]:
@@ -245,7 +227,7 @@ def _project_folder(path: Path, header: Json) -> str:
     for own in (parent.parent for parent in path.parents[:2] if parent.name == "chats"):
         if root := read_sidecar(own / ".project_root").strip():
             return root
-        registry = decoded(read_sidecar(own.parent.parent / "projects.json"))
+        registry = read_json(own.parent.parent / "projects.json")
         for folder, name in object_at(registry, "projects").items():
             hashed = hashlib.sha256(folder.encode(errors="replace")).hexdigest()
             if name == own.name or hashed == header.get("projectHash"):

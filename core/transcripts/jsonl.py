@@ -108,6 +108,11 @@ def read_sidecar(path: Path) -> str:
         return ""
 
 
+def read_json(path: Path) -> Json:
+    """The object in such a file."""
+    return parse_record(read_sidecar(path)) or {}
+
+
 def first_records(path: Path, lines: int = 40) -> Iterator[Json]:
     if (document := read_document(path, Position())) is not None:
         yield document

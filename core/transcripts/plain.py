@@ -11,20 +11,10 @@ from ..json_limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
 from ..model import EventKind
 from ..text.display import printable
 from ..text.encoding import encoding_of
-from .base import (
-    Origin,
-    Part,
-    Position,
-    Purpose,
-    Reader,
-    Record,
-    Said,
-    ToolCall,
-    ToolResult,
-    shell_run,
-)
+from .base import Origin, Part, Position, Purpose, Reader, Record, Said, ToolCall, ToolResult
 from .fields import Json, digest, joined_text, text_at
 from .jsonl import CHUNK, open_transcript, read_lines
+from .parts import shell_run
 from .readers import reader_for
 from .sqlite import is_database
 

@@ -8,23 +8,22 @@ from urllib.parse import unquote
 
 from ..model import EventKind
 from ..text.display import printable
-from .base import Part, Position, Purpose, Reader, Record, Said, Toolbox, ToolCall
+from .base import Part, Position, Purpose, Reader, Record, Said, ToolCall
 from .copilot import CopilotReader, is_from_vscode
-from .fields import Json, decoded, digest, keep_recent, objects_at, text_at
-from .jsonl import read_sidecar
+from .fields import Json, digest, keep_recent, objects_at, text_at
+from .jsonl import read_json
+from .parts import Toolbox
 
 TOOLS = Toolbox(
-    {
-        Purpose.SHELL: "run_in_terminal",
-        Purpose.TEST: "runTests",
-        Purpose.EDIT: "apply_patch create_file edit_notebook_file insert_edit_into_file"
-        " multi_replace_string_in_file replace_string_in_file",
-        Purpose.ASK: "ask_questions vscode_askQuestions",
-        Purpose.DELEGATE: "runSubagent search_subagent",
-        Purpose.EXPLORE: "fetch_webpage file_search get_changed_files get_errors github_repo"
-        " grep_search list_code_usages list_dir read_file semantic_search view_image",
-        Purpose.BOOKKEEPING: "create_directory manage_todo_list memory tool_search",
-    }
+    shell="run_in_terminal",
+    test="runTests",
+    edit="apply_patch create_file edit_notebook_file insert_edit_into_file"
+    " multi_replace_string_in_file replace_string_in_file",
+    ask="ask_questions vscode_askQuestions",
+    delegate="runSubagent search_subagent",
+    explore="fetch_webpage file_search get_changed_files get_errors github_repo"
+    " grep_search list_code_usages list_dir read_file semantic_search view_image",
+    bookkeeping="create_directory manage_todo_list memory tool_search",
 )
 TERMINAL_NOTICE = re.compile(r"\[Terminal \S+ notification: [^\n]{0,300}")  # its output follows
 FOLDER_URI = re.compile(r"(?:file://|vscode-remote://[^/]*)(?:/(?=[A-Za-z](?::|%3A)))?(.+)")
@@ -70,6 +69,6 @@ def _with_own_tools(part: Part) -> Part:
 
 def _workspace_folder(path: Path) -> str:
     """The folder of the window that the session ran in."""
-    window = decoded(read_sidecar(path.parent.parent.parent / "workspace.json"))
+    window = read_json(path.parent.parent.parent / "workspace.json")
     found = FOLDER_URI.fullmatch(text_at(window, "folder"))
     return printable(unquote(found[1])) if found else ""

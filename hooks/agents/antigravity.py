@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .base import Host, Part, Setup, first_present, shared_servers
+from .base import Host, Part, Setup, first_present
 
 
 def _folder() -> Path:
@@ -13,7 +13,7 @@ def _folder() -> Path:
 def _parts(setup: Setup) -> list[Part]:
     folder = setup.folder(".agents", Path.home() / ".gemini" / "config")
     return [
-        *shared_servers(folder / "mcp_config.json"),
+        setup.shared_server(folder / "mcp_config.json"),
         setup.rules_file(folder / "rules" / "memtui.md", "trigger: always_on")
         if setup.project
         else setup.rules_block(folder.parent / "GEMINI.md"),

@@ -19,7 +19,7 @@ TIMEOUT = 10  # seconds; Codex asks for approval again if a hook's definition ch
 WINDOWS = sys.platform == "win32"
 MACOS = sys.platform == "darwin"
 SHARED_SERVER = "MEMTUI_MCP_SHARED"
-ROLE = "You extract lasting facts from a coding session, and answer with one JSON object only."
+SKILLS = Path(__file__).parent.parent / "skills"
 # For a rules file. It holds no memory, which would go stale: only how to ask for it.
 RULES = """\
 ## Memory
@@ -52,7 +52,7 @@ class Server:
 
     file: Path
     entry: Json
-    keys: tuple[str, ...] = ("mcpServers",)
+    keys: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ Part = Hooks | Server | OwnFile | Block
 
 @dataclass(frozen=True)
 class Setup:
-    """One installation: for this agent, for the user or for one project."""
+    """One installation of an agent, for the user or for one project. It makes the parts."""
 
     home: Home
     host: str
@@ -105,6 +105,17 @@ class Setup:
         """Where this installation's files go. For the user, by default the agent's own folder."""
         return self.project / in_project if self.project else for_user or agent_folder(self.host)
 
+    def server(self, file: Path, keys: tuple[str, ...] = ("mcpServers",), **fields: Any) -> Server:
+        (program, *arguments), variables = launcher.mcp_command()
+        return Server(
+            file, {"command": program, "args": arguments, "env": variables, **fields}, keys
+        )
+
+    def shared_server(self, file: Path, keys: tuple[str, ...] = ("mcpServers",)) -> Server:
+        """For an agent that may start servers outside the project, so that calls must name it."""
+        _, variables = launcher.mcp_command()
+        return self.server(file, keys, env={**variables, SHARED_SERVER: "1"})
+
     def rules_block(self, file: Path, longest: int | None = None) -> Block:
         """RULES between marks that name the agent, since several agents may read one file."""
         begin, end = (f"<!-- memtui rules for {self.host}: {edge} -->" for edge in ("begin", "end"))
@@ -113,6 +124,12 @@ class Setup:
     def rules_file(self, file: Path, front_matter: str = "") -> OwnFile:
         head = f"---\n{front_matter}\n---\n\n" if front_matter else ""
         return OwnFile(file, head + self.rules_block(file).text, "rules")
+
+    def skills(self, folder: Path) -> list[OwnFile]:
+        return [
+            OwnFile(folder / path.relative_to(SKILLS.parent), path.read_text("utf-8"), "skill")
+            for path in sorted(SKILLS.glob("*/SKILL.md"))
+        ]
 
 
 @dataclass(frozen=True)
@@ -148,7 +165,7 @@ class Host:
     # Its program
     in_terminal: bool = False  # it is a command of this name, which another agent can start
     resume: str = ""  # the command line, with {} for the session's id
-    # Given its folder and a model's name, if any. None if its tools can't all be switched off.
+    # Given its folder and the system prompt. None if its tools can't all be switched off.
     one_shot: Callable[[Path, str], OneShot] | None = None
 
     # For `doctor`
@@ -173,10 +190,6 @@ def first_present(*folders: Path) -> Path:
     return next(filter(os.path.isdir, folders), folders[0])
 
 
-def model_flag(name: str) -> list[str]:
-    return ["--model", name] if name else []
-
-
 def relocated(variable: str, default: Path) -> Path:
     return Path(os.path.expanduser(os.environ.get(variable) or default)).absolute()
 
@@ -190,46 +203,10 @@ def app_folder(name: str) -> Path:
     return relocated("XDG_CONFIG_HOME", Path.home() / ".config") / name
 
 
-def group(handler: Json, **fields: Any) -> Json:
-    """A handler in the wrapping that Claude Code introduced."""
-    return {**fields, "hooks": [handler]}
-
-
-def server_entry(**fields: Any) -> Json:
-    (program, *arguments), variables = launcher.mcp_command()
-    return {"command": program, "args": arguments, "env": variables, **fields}
-
-
-def shared_server_entry() -> Json:
-    """The entry for an agent that may start servers outside the project. Calls must name it."""
-    entry = server_entry()
-    return {**entry, "env": {**entry["env"], SHARED_SERVER: "1"}}
-
-
-def shared_servers(usual: Path, *in_other_editions: Path) -> list[Part]:
-    """That entry in the usual file, and in those of the agent's other editions that are here."""
-    files = [usual, *(file for file in in_other_editions if os.path.isdir(file.parent))]
-    return [Server(file, shared_server_entry()) for file in files]
-
-
-def servers_for_the_user_only(name: str) -> tuple[str, ...]:
-    """The `project_todo` of an agent that takes only rules in a project."""
-    title = AGENTS[name].label
-    return (f"{title} takes MCP servers only for the user: run `memtui install {name}` as well.",)
-
-
 def our_plugins(by_name: object) -> list[Any]:
     """Our values in a table that lists plugins as `name@marketplace`."""
     listed = by_name.items() if isinstance(by_name, dict) else ()
     return [value for name, value in listed if name.partition("@")[0] == SERVER]
-
-
-def skills(folder: Path) -> list[OwnFile]:
-    sources = sorted((Path(__file__).parent.parent / "skills").glob("*/SKILL.md"))
-    return [
-        OwnFile(folder / "skills" / path.parent.name / path.name, path.read_text("utf-8"), "skill")
-        for path in sources
-    ]
 
 
 def _powershell(argv: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .base import Host, Part, Setup, app_folder, shared_servers
+from .base import Host, Part, Setup, app_folder
 
 
 def _folder() -> Path:
@@ -10,7 +10,7 @@ def _folder() -> Path:
 
 
 def _parts(setup: Setup) -> list[Part]:
-    return [] if setup.project else shared_servers(_folder() / "claude_desktop_config.json")
+    return [] if setup.project else [setup.shared_server(_folder() / "claude_desktop_config.json")]
 
 
 HOST = Host("claude-desktop", _parts, found_in=_folder, run_for_real=False)

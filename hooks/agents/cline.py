@@ -4,16 +4,7 @@ import os
 from pathlib import Path
 
 from . import vscode
-from .base import (
-    Host,
-    Part,
-    Setup,
-    agent_folder,
-    first_present,
-    relocated,
-    servers_for_the_user_only,
-    shared_servers,
-)
+from .base import Host, Part, Setup, agent_folder, first_present, relocated
 
 
 def _folders() -> tuple[Path, Path]:
@@ -27,16 +18,11 @@ def _parts(setup: Setup) -> list[Part]:
         rules = setup.project / ".clinerules"  # once a file, now a folder
         is_file = os.path.isfile(rules)
         return [setup.rules_block(rules) if is_file else setup.rules_file(rules / "memtui.md")]
+    own, older = (data / "settings" / "cline_mcp_settings.json" for data in _folders())
     return [
-        *shared_servers(*(data / "settings" / "cline_mcp_settings.json" for data in _folders())),
+        *map(setup.shared_server, [own, older] if os.path.isdir(older.parent) else [own]),
         setup.rules_file(agent_folder("cline") / "rules" / "memtui.md"),
     ]
 
 
-HOST = Host(
-    "cline",
-    _parts,
-    found_in=lambda: first_present(*_folders()),
-    project_todo=servers_for_the_user_only("cline"),
-    run_for_real=False,
-)
+HOST = Host("cline", _parts, found_in=lambda: first_present(*_folders()), run_for_real=False)

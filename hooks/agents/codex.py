@@ -6,20 +6,7 @@ from pathlib import Path
 
 from ..settings_files.document import read_settings, real_path
 from ..settings_files.keys import Keys, find
-from .base import (
-    TIMEOUT,
-    Hooks,
-    Host,
-    Json,
-    Part,
-    Server,
-    Setup,
-    agent_folder,
-    group,
-    our_plugins,
-    server_entry,
-    skills,
-)
+from .base import TIMEOUT, Hooks, Host, Json, Part, Setup, agent_folder, our_plugins
 from .claude import EVENTS
 
 TIMEOUTS = {"SessionEnd": 3}  # the most that Codex allows there
@@ -46,14 +33,11 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
 def _parts(setup: Setup) -> list[Part]:
     folder = setup.folder(".codex")
     events = {
-        name: group(setup.handler(event, timeout=TIMEOUTS.get(name, TIMEOUT)))
+        name: {"hooks": [setup.handler(event, timeout=TIMEOUTS.get(name, TIMEOUT))]}
         for name, event in EVENTS.items()
     }
-    return [
-        Hooks(folder / "hooks.json", events),
-        Server(folder / "config.toml", server_entry(), ("mcp_servers",)),
-        *skills(folder),
-    ]
+    server = setup.server(folder / "config.toml", ("mcp_servers",))
+    return [Hooks(folder / "hooks.json", events), server, *setup.skills(folder)]
 
 
 def _settings() -> Json:
@@ -62,17 +46,17 @@ def _settings() -> Json:
 
 def _has_plugin() -> bool:
     tables = our_plugins(_settings().get("plugins"))
-    return any(find(table, ("enabled",)) is not False for table in tables)
+    return any(find(table, "enabled") is not False for table in tables)
 
 
 def _is_approved(file: Path, keys: Keys) -> bool:
     """Whether Codex lists an approval for this file and position. Its hash isn't checked."""
-    approvals = find(_settings(), ("hooks", "state"))
+    approvals = find(_settings(), "hooks", "state")
     event = re.sub("(?<=.)(?=[A-Z])", "_", str(keys[1])).lower()
     place = ":".join(str(key) for key in keys if isinstance(key, int))
     names = (f"{path}:{event}:{place}" for path in (file, real_path(file)))
     return any(
-        find(approvals, (name, "trusted_hash")) and find(approvals, (name, "enabled")) is not False
+        find(approvals, name, "trusted_hash") and find(approvals, name, "enabled") is not False
         for name in names
     )
 

@@ -1,6 +1,6 @@
 """Cursor. Its transcripts lack ids, times and results, so its turns come from the hooks."""
 
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, shared_server_entry
+from .base import TIMEOUT, Hooks, Host, Part, Setup
 
 # One name that it doesn't know would silently switch off the whole file.
 EVENTS = {
@@ -22,7 +22,7 @@ def _parts(setup: Setup) -> list[Part]:
     }
     return [
         Hooks(folder / "hooks.json", events, needs={"version": 1}),
-        Server(folder / "mcp.json", shared_server_entry()),
+        setup.shared_server(folder / "mcp.json"),
         setup.rules_file(folder / "rules" / "memtui.mdc", "alwaysApply: true"),
     ]
 

@@ -6,22 +6,7 @@ from pathlib import Path
 
 from ..settings_files.document import read_settings
 from ..settings_files.keys import find
-from .base import (
-    ROLE,
-    SERVER,
-    TIMEOUT,
-    Hooks,
-    Host,
-    OneShot,
-    Part,
-    Server,
-    Setup,
-    agent_folder,
-    group,
-    model_flag,
-    server_entry,
-    skills,
-)
+from .base import SERVER, TIMEOUT, Hooks, Host, Json, OneShot, Part, Setup, agent_folder
 
 EVENTS = {
     "SessionStart": "start",
@@ -30,8 +15,6 @@ EVENTS = {
     "SessionEnd": "stop",
     "PreCompress": "compact",
 }
-# The automatic trigger fires before every model call, whether or not anything is compressed.
-FILTERS = {"PreCompress": {"matcher": "manual"}}
 
 
 def _history() -> list[Path]:
@@ -49,17 +32,17 @@ def _session_files(session: str, transcript: Path | None) -> list[Path]:
 
 def _parts(setup: Setup) -> list[Part]:
     folder = setup.folder(".gemini")
-    events = {
-        name: group(
-            setup.handler(event, name="memtui", timeout=TIMEOUT * 1000), **FILTERS.get(name, {})
-        )
+    events: dict[str, Json] = {
+        name: {"hooks": [setup.handler(event, name=SERVER, timeout=TIMEOUT * 1000)]}
         for name, event in EVENTS.items()
     }
+    # The automatic trigger fires before every model call, whether or not anything is compressed.
+    events["PreCompress"] = {"matcher": "manual", **events["PreCompress"]}
     settings = folder / "settings.json"
-    return [Hooks(settings, events), Server(settings, server_entry()), *skills(folder)]
+    return [Hooks(settings, events), setup.server(settings), *setup.skills(folder)]
 
 
-def _one_shot(folder: Path, model: str) -> OneShot:
+def _one_shot(folder: Path, role: str) -> OneShot:
     """Runs it in a trusted folder, whose settings alone can switch off its tools and hooks."""
     # With no tool it sends an empty list, which Google refuses. This one lists what the call itself
     # started, which is nothing.
@@ -67,9 +50,9 @@ def _one_shot(folder: Path, model: str) -> OneShot:
     off = {"hooksConfig": {"enabled": False}, "tools": tools, "skills": {"enabled": False}}
     alone = ["--extensions", "none", "--allowed-mcp-server-names", "none"]
     return OneShot(
-        [*alone, *model_flag(model), "--prompt", "Answer with the JSON object."],
+        [*alone, "--prompt", "Answer with the JSON object."],
         {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": str(folder / "system.md")},
-        {".gemini/settings.json": json.dumps(off), "system.md": ROLE},
+        {".gemini/settings.json": json.dumps(off), "system.md": role},
         lambda: _chats_in(folder),
     )
 
@@ -83,7 +66,7 @@ def _chats_in(folder: Path) -> list[Path]:
 def _has_plugin() -> bool:
     """Whether the extension is there, and the last rule that fits the home has no `!` for off."""
     extensions = agent_folder("gemini") / "extensions"
-    rules = find(read_settings(extensions / "extension-enablement.json"), (SERVER, "overrides"))
+    rules = find(read_settings(extensions / "extension-enablement.json"), SERVER, "overrides")
     patterns, home = map(str, rules if isinstance(rules, list) else ()), Path.home().as_posix()
     fitting = [rule for rule in patterns if fnmatchcase(f"/{home.strip('/')}/", rule.lstrip("!"))]
     return (extensions / SERVER).is_dir() and not (fitting and fitting[-1].startswith("!"))

@@ -2,14 +2,14 @@
 
 import os
 
-from .base import Host, Part, Server, Setup, agent_folder, shared_server_entry
+from .base import Host, Part, Setup, agent_folder
 
 
 def _parts(setup: Setup) -> list[Part]:
     if setup.project:
         return []
     folder = agent_folder("hermes")
-    parts: list[Part] = [Server(folder / "config.yaml", shared_server_entry(), ("mcp_servers",))]
+    parts: list[Part] = [setup.shared_server(folder / "config.yaml", ("mcp_servers",))]
     # It reads only this file in every project. One of our own making would replace its identity.
     if os.path.isfile(soul := folder / "SOUL.md") and os.path.getsize(soul):
         parts.append(setup.rules_block(soul))

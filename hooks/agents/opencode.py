@@ -6,19 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import launcher
-from .base import (
-    ROLE,
-    SERVER,
-    Host,
-    OneShot,
-    OwnFile,
-    Part,
-    Server,
-    Setup,
-    model_flag,
-    relocated,
-    skills,
-)
+from .base import SERVER, Host, OneShot, OwnFile, Part, Server, Setup, relocated
 
 EVENTS = ("start", "prompt", "stop")
 PLUGIN = Path(__file__).with_name("opencode.js")
@@ -48,16 +36,16 @@ def _parts(setup: Setup) -> list[Part]:
     return [
         OwnFile(folder / "plugins" / "memtui.js", plugin, "plugin"),
         Server(_settings(setup.project or folder), entry, ("mcp",)),
-        *skills(folder),
+        *setup.skills(folder),
     ]
 
 
-def _one_shot(folder: Path, model: str) -> OneShot:
+def _one_shot(folder: Path, role: str) -> OneShot:
     """Runs version 1. Version 2 can't skip its plugins, and refuses `--pure` before it sends."""
-    agent = {"mode": "primary", "prompt": ROLE, "permission": {"*": "deny"}}
+    agent = {"mode": "primary", "prompt": role, "permission": {"*": "deny"}}
     config = {"permission": {"*": "deny"}, "share": "disabled", "agent": {SERVER: agent}}
     return OneShot(
-        ["run", "--pure", "--agent", SERVER, "--title", SERVER, *model_flag(model)],
+        ["run", "--pure", "--agent", SERVER, "--title", SERVER],
         {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(config)},
     )
 

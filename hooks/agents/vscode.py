@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .base import TIMEOUT, Hooks, Host, Part, Server, Setup, app_folder, server_entry
+from .base import TIMEOUT, Hooks, Host, Part, Setup, app_folder
 
 EVENTS = {
     "SessionStart": "start",
@@ -32,7 +32,7 @@ def _parts(setup: Setup) -> list[Part]:
     instructions = setup.folder(".github/instructions", config_folder() / "prompts")
     return [
         Hooks(hooks, events, needs={"version": 1}),
-        Server(servers, server_entry(type="stdio"), ("servers",)),
+        setup.server(servers, ("servers",), type="stdio"),
         setup.rules_file(instructions / "memtui.instructions.md", 'applyTo: "**"'),
     ]
 

@@ -1,16 +1,9 @@
 """Windsurf."""
 
+import os
 from pathlib import Path
 
-from .base import (
-    Host,
-    Part,
-    Setup,
-    agent_folder,
-    first_present,
-    servers_for_the_user_only,
-    shared_servers,
-)
+from .base import Host, Part, Setup, agent_folder, first_present
 
 RULES_CHARACTERS = 6000
 
@@ -25,16 +18,10 @@ def _parts(setup: Setup) -> list[Part]:
         rules = setup.project / ".windsurf" / "rules" / "memtui.md"
         return [setup.rules_file(rules, "trigger: always_on")]
     cascade, devin = _folders()
-    return [
-        *shared_servers(cascade / "mcp_config.json", devin / "config.json"),
-        setup.rules_block(cascade / "memories" / "global_rules.md", RULES_CHARACTERS),
-    ]
+    parts: list[Part] = [setup.shared_server(cascade / "mcp_config.json")]
+    if os.path.isdir(devin):
+        parts.append(setup.shared_server(devin / "config.json"))
+    return [*parts, setup.rules_block(cascade / "memories" / "global_rules.md", RULES_CHARACTERS)]
 
 
-HOST = Host(
-    "windsurf",
-    _parts,
-    found_in=lambda: first_present(*_folders()),
-    project_todo=servers_for_the_user_only("windsurf"),
-    run_for_real=False,
-)
+HOST = Host("windsurf", _parts, found_in=lambda: first_present(*_folders()), run_for_real=False)

@@ -1,6 +1,6 @@
 """ZCode. It deletes a hook's transcript when the hook ends, so its turns come from the hooks."""
 
-from .base import TIMEOUT, Hooks, Host, Json, Part, Server, Setup, agent_folder, group, server_entry
+from .base import TIMEOUT, Hooks, Host, Json, Part, Setup, agent_folder
 
 EVENTS = {
     "SessionStart": "start",
@@ -17,10 +17,10 @@ def _process(argv: list[str]) -> Json:
 
 def _parts(setup: Setup) -> list[Part]:
     settings = setup.folder(".zcode", agent_folder("zcode") / "cli") / "config.json"
-    events = {name: group(_process(setup.argv(event))) for name, event in EVENTS.items()}
+    events = {name: {"hooks": [_process(setup.argv(event))]} for name, event in EVENTS.items()}
     return [
         Hooks(settings, events, ("hooks", "events"), switch=("hooks", "enabled")),
-        Server(settings, server_entry(type="stdio"), ("mcp", "servers")),
+        setup.server(settings, ("mcp", "servers"), type="stdio"),
         setup.rules_block(setup.folder(".") / "AGENTS.md"),
     ]
 

@@ -132,7 +132,7 @@ class _Checker:
         if not shutil.which(words[0]):
             return f"{where} points to a missing install, {words[0]}."
         given = entry.fields.get("env") or entry.fields.get("environment")
-        variables = ((name, find(given, (name,))) for name in launcher.HOME_VARIABLES)
+        variables = ((name, find(given, name)) for name in launcher.HOME_VARIABLES)
         settings = tuple((name, str(value)) for name, value in variables if value)
         data, failure = self._load(words[0], LOAD_SERVER, settings)
         if failure:

@@ -86,14 +86,14 @@ def _look_at(home: Home, connection: Connection, part: Part) -> None:
     record = records.load(home, connection.host.name, connection.project, part.file)
     trusted = not connection.project or bool(record and record.written == digest(text))
     places = [(event,) for event in tree] if isinstance(part, OwnFile) else entries.ours(tree, part)
-    found = [Entry(part.file, keys, find(tree, keys), trusted) for keys in places]
+    found = [Entry(part.file, keys, find(tree, *keys), trusted) for keys in places]
     (connection.servers if isinstance(part, Server) else connection.hooks).extend(found)
     if isinstance(part, Hooks):
         present = {keys[len(part.keys)] for keys in places}
         connection.missing_events += [event for event in part.events if event not in present]
         if found and tree.get("disableAllHooks") is True:
             connection.obstacles.append(f"{part.file}: `disableAllHooks` is set")
-        if found and part.switch and find(tree, part.switch) is not True:
+        if found and part.switch and find(tree, *part.switch) is not True:
             connection.obstacles.append(f"{part.file}: `{dotted(part.switch)}` is not true")
 
 

@@ -19,14 +19,14 @@ def ours(tree: Any, part: Entry) -> list[Keys]:
     """Where our entries are, in the order of the file."""
     if isinstance(part, Server):
         keys = (*part.keys, SERVER)
-        return [keys] if "-m memtui mcp" in _command_line(find(tree, keys)) else []
-    events = find(tree, part.keys)
+        return [keys] if "-m memtui mcp" in _command_line(find(tree, *keys)) else []
+    events = find(tree, *part.keys)
     return [
         handler
         for event in (events if isinstance(events, dict) else ())
         for item in _items(tree, (*part.keys, event))
         for handler in _items(tree, (*item, "hooks")) or [item]
-        if MARK in _command_line(find(tree, handler))
+        if MARK in _command_line(find(tree, *handler))
     ]
 
 
@@ -36,13 +36,13 @@ def add_entry(document: Document, part: Entry) -> None:
         _add_hooks(document, part)
         return
     keys = (*part.keys, SERVER)
-    present = find(document.tree, keys)
+    present = find(document.tree, *keys)
     if present is not None and not ours(document.tree, part):
         raise RefusedError(f"it has an MCP server called {SERVER} that memtui didn't add")
     # The person's own additions, such as a timeout, stay.
     entry = {**(present or {}), **part.entry}
     for name in entry.keys() & {"env", "environment"}:
-        if isinstance(theirs := find(present, (name,)), dict):
+        if isinstance(theirs := find(present, name), dict):
             own = {key: value for key, value in theirs.items() if key not in HOME_VARIABLES}
             entry[name] = {**own, **entry[name]}
     document.put(keys, entry)
@@ -53,8 +53,8 @@ def strip_entry(document: Document, part: Entry, original: Any) -> None:
     for keys in reversed(found := ours(document.tree, part)):
         _prune(document, _remove(document, keys), original)
     if found and isinstance(part, Hooks) and part.switch and not _has_hooks(document.tree, part):
-        is_ours = find(original, part.switch) is None
-        if is_ours and find(document.tree, part.switch) is True:
+        is_ours = find(original, *part.switch) is None
+        if is_ours and find(document.tree, *part.switch) is True:
             _prune(document, _remove(document, part.switch), original)
 
 
@@ -63,7 +63,7 @@ def strip_leftovers(document: Document, part: Hooks, original: Any) -> None:
     for key in part.needs:
         if key in document.tree and key not in original:
             document.remove((key,))
-    events = find(document.tree, part.keys)
+    events = find(document.tree, *part.keys)
     for event in [*events] if isinstance(events, dict) else ():
         _prune(document, (*part.keys, event, 0), original)
 
@@ -74,13 +74,13 @@ def outline(tree: Any, parts: Sequence[Entry]) -> dict[str, Any]:
     for part in parts:
         if isinstance(part, Hooks):
             paths += [part.switch, *((key,) for key in part.needs)]
-            if isinstance(events := find(tree, part.keys), dict):
+            if isinstance(events := find(tree, *part.keys), dict):
                 paths += [(*part.keys, event) for event in events]
     found: dict[str, Any] = {}
     for keys in paths:
         place = found
         for depth, key in enumerate(keys):
-            if find(tree, keys[: depth + 1]) is not None:
+            if find(tree, *keys[: depth + 1]) is not None:
                 place = place.setdefault(str(key), {})
     return found
 
@@ -88,7 +88,7 @@ def outline(tree: Any, parts: Sequence[Entry]) -> dict[str, Any]:
 def listed(tree: Any, parts: Sequence[Entry]) -> list[str]:
     """Our entries, one to a line. The rest of a file may hold secrets, and is never shown."""
     return [
-        f"{dotted(keys)}: {json.dumps(find(tree, keys), ensure_ascii=False, default=str)}"
+        f"{dotted(keys)}: {json.dumps(find(tree, *keys), ensure_ascii=False, default=str)}"
         for part in parts
         for keys in ours(tree, part)
     ]
@@ -100,7 +100,7 @@ def wanted(part: Entry) -> Any:
         return nested((*part.keys, SERVER), part.entry)
     tree = part.needs | nested(part.keys, {event: [item] for event, item in part.events.items()})
     if part.switch:
-        find(tree, part.switch[:-1])[part.switch[-1]] = True
+        find(tree, *part.switch[:-1])[part.switch[-1]] = True
     return tree
 
 
@@ -142,7 +142,7 @@ def _add_hooks(document: Document, part: Hooks) -> None:
     for key, value in part.needs.items():
         if key not in document.tree:
             document.put((key,), value)
-    if part.switch and (switch := find(document.tree, part.switch)) is not True:
+    if part.switch and (switch := find(document.tree, *part.switch)) is not True:
         # Switching it on would also start the hooks that the person has left off.
         if switch is not None or _has_hooks(document.tree, part):
             raise RefusedError(f"its hooks are off until you set `{dotted(part.switch)}` to true")
@@ -158,36 +158,36 @@ def _add_hooks(document: Document, part: Hooks) -> None:
     for event, item in part.events.items():
         # In place or at the end, because Codex remembers approvals by position.
         if present := of(event):
-            document.put(present[0], find(item, ("hooks", 0)) or item)
+            document.put(present[0], find(item, "hooks", 0) or item)
         else:
             others = _items(document.tree, (*part.keys, event))
             document.put((*part.keys, event, len(others)), item)
 
 
 def _has_hooks(tree: Any, part: Hooks) -> bool:
-    events = find(tree, part.keys)
+    events = find(tree, *part.keys)
     return isinstance(events, dict) and any(events.values())
 
 
 def _prune(document: Document, keys: Keys, original: Any) -> None:
     while keys := keys[:-1]:
-        if find(document.tree, keys) in ({}, []) and find(original, keys) is None:
+        if find(document.tree, *keys) in ({}, []) and find(original, *keys) is None:
             document.remove(keys)
 
 
 def _remove(document: Document, keys: Keys) -> Keys:
     """Removes a handler with its group, unless the person has put another beside it."""
-    if keys[-2:] == ("hooks", 0) and len(find(document.tree, keys[:-1])) == 1:
+    if keys[-2:] == ("hooks", 0) and len(find(document.tree, *keys[:-1])) == 1:
         keys = keys[:-2]
     document.remove(keys)
     return keys
 
 
 def _items(tree: Any, keys: Keys) -> list[Keys]:
-    found = find(tree, keys)
+    found = find(tree, *keys)
     return [(*keys, index) for index in range(len(found))] if isinstance(found, list) else []
 
 
 def _command_line(entry: Any) -> str:
-    values = (find(entry, (key,)) for key in ("command", "args"))
+    values = (find(entry, key) for key in ("command", "args"))
     return " ".join(" ".join(map(str, v)) if isinstance(v, list) else str(v) for v in values)

@@ -1,4 +1,4 @@
-"""Plans what an install or an uninstall does to each of the agents' files. It changes nothing."""
+"""Plans what an install or an uninstall does to each of the agents' files, and applies the plan."""
 
 import copy
 import difflib
@@ -13,7 +13,7 @@ from ...core.errors import MemtuiError, NotFoundError, RefusedError
 from ...core.files import write_atomically
 from ...core.paths import Home
 from ...core.text.display import plural
-from ..agents.base import Block, Hooks, Host, OwnFile, Part, Setup
+from ..agents.base import Block, Hooks, Host, OwnFile, Part, Server, Setup
 from ..agents.hosts import HOSTS
 from ..launcher import write_launcher
 from ..settings_files.document import SYNTAXES, Document, check_writable, read_exactly, real_path
@@ -23,6 +23,7 @@ from .records import Layout, Record, current_records, digest, layout_of, parts_i
 
 RESTART = "Restart any agent that is running."
 PRIVATE = "Keep the changed files out of commits: they name paths on this machine."
+RULES_ONLY = "{} takes MCP servers only for the user: run `memtui install {}` as well."
 UNTRIED = "Check that memtui's tools show up in each agent. Some setups follow only vendors' docs."
 
 
@@ -97,6 +98,29 @@ def plan_uninstall(
     )
 
 
+def apply(plan: Plan) -> None:
+    """Carries out the plan, or changes nothing if a file is no longer as the plan found it."""
+    first_changes = {real_path(change.path): change for change in reversed(plan.changes)}
+    for change in first_changes.values():
+        _check_unchanged(change)
+    place = plan.home.data
+    try:
+        records.drop_copies(plan.home)
+        if plan.installing:
+            write_launcher(plan.home)
+        made = {folder for record in records.load_all(plan.home) for folder in record.folders}
+        for agent in plan.agents:
+            for change in agent.changes:
+                place = change.path
+                _write(plan, agent, change, made)
+            if plan.installing:
+                _record_unchanged(plan.home, agent)
+            else:
+                _drop_stale_records(plan.home, agent)
+    except OSError as error:
+        raise MemtuiError(f"Couldn't write {error.filename or place}: {error.strerror}.") from None
+
+
 def _named(names: Sequence[str]) -> list[Host]:
     for name in names:
         if name not in HOSTS:
@@ -116,7 +140,7 @@ class _Planner:
         """One agent's changes. `wherever` adds its files in other folders that it once used."""
         agent = AgentPlan(host.name, host.title, project)
         files: dict[Path, list[Part]] = {}
-        for part in host.parts(Setup(self.home, host.name, project)):
+        for part in (usual := host.parts(Setup(self.home, host.name, project))):
             files.setdefault(part.file, []).append(part)
         for record in sorted(self.records.values(), key=lambda r: r.path) if wherever else ():
             is_same = (record.host, record.project) == (host.name, project and str(project))
@@ -129,6 +153,8 @@ class _Planner:
         if agent.changes and self.installing:
             agent.todo += [RESTART, *host.todo]
             agent.todo += [] if host.run_for_real else [UNTRIED]
+            if project and not any(isinstance(part, Server) for part in usual):
+                agent.todo.append(RULES_ONLY.format(host.title, host.name))
             agent.todo += [*host.project_todo, PRIVATE] if project else []
         return agent
 
@@ -184,7 +210,7 @@ def _add(
 ) -> Change:
     path = parts[0].file
     document = Document(path, before)
-    if not (host.reads_comments or document.syntax.is_strict(document.text)):
+    if not (host.reads_comments or document.is_strict):
         raise RefusedError(f"it has comments or a trailing comma, which {host.title} may not read")
     for part in parts:
         try:
@@ -229,29 +255,6 @@ def _snippet(parts: Sequence[Entry]) -> str:
     return SYNTAXES[parts[0].file.suffix].render(tree) if parts else ""
 
 
-def apply(plan: Plan) -> None:
-    """Carries out the plan, or changes nothing if a file is no longer as the plan found it."""
-    first_changes = {real_path(change.path): change for change in reversed(plan.changes)}
-    for change in first_changes.values():
-        _check_unchanged(change)
-    place = plan.home.data
-    try:
-        records.drop_copies(plan.home)
-        if plan.installing:
-            write_launcher(plan.home)
-        made = {folder for record in records.load_all(plan.home) for folder in record.folders}
-        for agent in plan.agents:
-            for change in agent.changes:
-                place = change.path
-                _write(plan, agent, change, made)
-            if plan.installing:
-                _record_unchanged(plan.home, agent)
-            else:
-                _drop_stale_records(plan.home, agent)
-    except OSError as error:
-        raise MemtuiError(f"Couldn't write {error.filename or place}: {error.strerror}.") from None
-
-
 def _write(plan: Plan, agent: AgentPlan, change: Change, made: set[str]) -> None:
     target = real_path(change.path)
     _check_unchanged(change)
@@ -270,7 +273,7 @@ def _write(plan: Plan, agent: AgentPlan, change: Change, made: set[str]) -> None
 
 def _record(home: Home, agent: AgentPlan, change: Change, folders: list[str]) -> None:
     project, written = str(agent.project) if agent.project else None, digest(change.after or "")
-    record = records.Record(agent.host, project, written, folders, str(change.path), change.layout)
+    record = Record(agent.host, project, written, folders, str(change.path), change.layout)
     records.save(home, records.file_for(home, agent.host, project, change.path), record)
 
 

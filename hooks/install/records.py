@@ -1,4 +1,4 @@
-"""What the installer remembers of each file that it changed. It keeps none of the file's text."""
+"""What the installer remembers of each file that it changed, to restore it. It keeps no text."""
 
 import hashlib
 import json
@@ -55,41 +55,6 @@ class Layout:
         return text if digest(text) == self.digest else stripped
 
 
-def layout_of(parts: Sequence[Part], original: str | None, written: str | None) -> Layout | None:
-    """What leads back from `written` to `original`. None if there was no file."""
-    if original is None:
-        return None
-    shared = [part for part in parts if isinstance(part, Entry)]
-    outline = entries.outline(Document(parts[0].file, original).tree, shared) if shared else {}
-    if written is None or (stripped := without_additions(parts, written, outline)) == original:
-        return Layout(outline)
-    (words, wanted), (same_words, found) = _split(original), _split(stripped)
-    places = sorted(wanted.keys() | found.keys()) if words == same_words else []
-    gaps = [(at, wanted.get(at, "")) for at in places if wanted.get(at) != found.get(at)]
-    return Layout(outline, gaps, digest(original))
-
-
-def without_additions(parts: Sequence[Part], written: str, outline: dict[str, Any]) -> str:
-    """Takes all that we added out of a file that is still as we wrote it."""
-    if isinstance(parts[0], Block):
-        return entries.strip_block(written, parts[0])
-    document = Document(parts[0].file, written)
-    for part in parts:
-        if isinstance(part, Entry):
-            entries.strip_entry(document, part, outline)
-        if isinstance(part, Hooks):
-            entries.strip_leftovers(document, part, outline)
-    return document.text
-
-
-def _split(text: str) -> tuple[str, dict[int, str]]:
-    pieces, gaps, at = GAP.split(text), {}, 0
-    for word, gap in zip(pieces[::2], pieces[1::2], strict=False):
-        at += len(word)
-        gaps[at] = gap
-    return "".join(pieces[::2]), gaps
-
-
 @dataclass(frozen=True)
 class Record:
     host: str
@@ -126,19 +91,33 @@ def file_for(home: Home, host: str, project: Path | str | None, path: Path) -> P
     return folder(home) / f"{host}-{place}-{digest(str(path))}.json"
 
 
+def layout_of(parts: Sequence[Part], original: str | None, written: str | None) -> Layout | None:
+    """What leads back from `written` to `original`. None if there was no file."""
+    if original is None:
+        return None
+    shared = [part for part in parts if isinstance(part, Entry)]
+    outline = entries.outline(Document(parts[0].file, original).tree, shared) if shared else {}
+    if written is None or (stripped := _without_additions(parts, written, outline)) == original:
+        return Layout(outline)
+    (words, wanted), (same_words, found) = _split(original), _split(stripped)
+    places = sorted(wanted.keys() | found.keys()) if words == same_words else []
+    gaps = [(at, wanted.get(at, "")) for at in places if wanted.get(at) != found.get(at)]
+    return Layout(outline, gaps, digest(original))
+
+
 def without_ours(parts: Sequence[Part], text: str | None, record: Record | None) -> str | None:
     """The file without our parts: its very bytes, if nobody has touched it since. None: no file."""
     if text is None:
         return None
     layout = record.layout if record else None
     if record and record.written == digest(text):
-        return layout.restored(without_additions(parts, text, layout.outline)) if layout else None
+        return layout.restored(_without_additions(parts, text, layout.outline)) if layout else None
     if isinstance(block := parts[0], Block):
         stripped = entries.strip_block(text, block)
         return text if stripped == text else stripped or None  # we were all that it held
     document = Document(parts[0].file, text)
     for part in parts:
-        if isinstance(part, entries.Entry):
+        if isinstance(part, Entry):
             entries.strip_entry(document, part, layout.outline if layout else {})
     if document.text == text or layout or not record:
         return document.text
@@ -197,6 +176,27 @@ def drop_copies(home: Home) -> None:
 
 def folder(home: Home) -> Path:
     return home.data / "install"
+
+
+def _without_additions(parts: Sequence[Part], written: str, outline: dict[str, Any]) -> str:
+    """Takes all that we added out of a file that is still as we wrote it."""
+    if isinstance(parts[0], Block):
+        return entries.strip_block(written, parts[0])
+    document = Document(parts[0].file, written)
+    for part in parts:
+        if isinstance(part, Entry):
+            entries.strip_entry(document, part, outline)
+        if isinstance(part, Hooks):
+            entries.strip_leftovers(document, part, outline)
+    return document.text
+
+
+def _split(text: str) -> tuple[str, dict[int, str]]:
+    pieces, gaps, at = GAP.split(text), {}, 0
+    for word, gap in zip(pieces[::2], pieces[1::2], strict=False):
+        at += len(word)
+        gaps[at] = gap
+    return "".join(pieces[::2]), gaps
 
 
 def _read(file: Path) -> Record | None:

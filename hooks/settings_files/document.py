@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ...core.errors import RefusedError
+from ...core.jsonc import strict
 from . import json_text, toml_text, yaml_text
 from .keys import Keys, dotted, find, nested
 
@@ -15,7 +16,6 @@ BOM = "\ufeff"
 
 class Syntax(Protocol):
     def parse(self, text: str, /) -> Any: ...
-    def is_strict(self, text: str) -> bool: ...
     def render(self, value: Any) -> str: ...
     def put(self, text: str, keys: Keys, value: Any) -> str: ...
     def remove(self, text: str, keys: Keys) -> str: ...
@@ -47,13 +47,18 @@ class Document:
     def text(self) -> str:
         return self._bom + self._body
 
+    @property
+    def is_strict(self) -> bool:
+        """False for JSON with comments or a trailing comma."""
+        return self.syntax is not json_text or strict(self.text) == self.text
+
     def put(self, keys: Keys, value: Any) -> None:
-        if find(self.tree, keys) == value:
+        if find(self.tree, *keys) == value:
             return
         expected = copy.deepcopy(self.tree)
         parent: Any = expected
         for depth, key in enumerate(keys):
-            if not _can_hold(parent, key):
+            if not isinstance(parent, list if isinstance(key, int) else dict):
                 noun = "a list" if isinstance(key, int) else "an object"
                 raise RefusedError(f"its `{dotted(keys[:depth])}` is not {noun}")
             is_new = key == len(parent) if isinstance(key, int) else key not in parent
@@ -69,7 +74,7 @@ class Document:
 
     def remove(self, keys: Keys) -> None:
         expected = copy.deepcopy(self.tree)
-        del find(expected, keys[:-1])[keys[-1]]
+        del find(expected, *keys[:-1])[keys[-1]]
         self._adopt(self.syntax.remove(self._body, keys), expected, keys)
 
     def _adopt(self, body: str, expected: Any, keys: Keys) -> None:
@@ -81,10 +86,6 @@ class Document:
         if tree is None or expected not in (tree, {keys[0]: {}} | tree):
             raise RefusedError(f"its `{dotted(keys)}` can't be edited without changing more")
         self._body, self.tree = body, tree
-
-
-def _can_hold(parent: object, key: str | int) -> bool:
-    return isinstance(parent, list if isinstance(key, int) else dict)
 
 
 def read_exactly(path: Path) -> str | None:

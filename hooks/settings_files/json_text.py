@@ -26,10 +26,6 @@ def parse(text: str) -> Any:
     return json.loads(strict(text)) if text.strip() else {}
 
 
-def is_strict(text: str) -> bool:
-    return strict(text) == text
-
-
 def render(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
 

@@ -5,7 +5,7 @@ from typing import Any
 Keys = tuple[str | int, ...]
 
 
-def find(tree: Any, keys: Keys) -> Any:
+def find(tree: Any, *keys: str | int) -> Any:
     """The value at this path, or None."""
     for key in keys:
         if isinstance(tree, dict):

@@ -9,10 +9,6 @@ from .keys import Keys, find, nested
 parse = tomllib.loads
 
 
-def is_strict(text: str) -> bool:
-    return True
-
-
 def render(value: Any) -> str:
     import tomlkit  # the worker loads this module, and never writes TOML
 
@@ -34,7 +30,7 @@ def remove(text: str, keys: Keys) -> str:
     inside = False
     for line in text.split("\n"):
         if header := _header(line):
-            inside = find(header, keys) is not None
+            inside = find(header, *keys) is not None
             if inside and kept and not kept[-1].strip():
                 kept.pop()
         if not inside or line.strip()[:1] in ("", "#"):

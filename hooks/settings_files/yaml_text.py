@@ -26,10 +26,6 @@ def parse(text: str) -> Any:
     return {} if tree is None else tree
 
 
-def is_strict(text: str) -> bool:
-    return True
-
-
 def render(value: Any) -> str:
     import yaml
 

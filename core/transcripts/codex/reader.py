@@ -1,4 +1,4 @@
-"""Reads Codex's rollouts: which thread each record belongs to, and which records count.
+"""Reads Codex's rollouts: the thread of each record, which records count, and related files.
 
 `codex migrate-rollouts` rewrites an old file with new message ids. It keeps each record's time
 and each call's id, so the keys are made of those.
@@ -6,56 +6,38 @@ and each call's id, so the keys are made of those.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
+from ...agents import AGENTS
 from ...clock import parse_time
 from ...model import EventKind
 from ...text.display import printable
-from ..base import (
-    HALF_A_TICK,
-    INTERRUPTED,
-    Origin,
-    Part,
-    Position,
-    Purpose,
-    Reader,
-    Record,
-    Rewound,
-    Said,
-)
-from ..fields import (
-    Json,
-    digest,
-    inside,
-    joined_text,
-    keep_recent,
-    object_at,
-    opening_digest,
-    text_at,
-)
-from ..jsonl import read_lines, restart_if_rewritten
-from ..templates import as_typed
-from .messages import (
-    ENDINGS,
-    INDEX,
-    ROLLOUT,
-    custom_prompts,
-    has_rollout,
-    item_parts,
-    own_words,
-    prompt_parts,
-    surroundings,
-    thread_names,
-    time_of_ordinal,
-    tool_call,
-    tool_result,
-)
+from ...text.markdown import without_front_matter
+from ..base import Origin, Part, Position, Purpose, Reader, Record, Rewound, Said
+from ..fields import Json, digest, joined_text, keep_recent, object_at, text_at
+from ..jsonl import first_records, read_lines, restart_if_rewritten
+from ..parts import HALF_A_TICK, INTERRUPTED, inside, opening_digest
+from ..templates import Template, as_typed, command_files
+from .messages import item_parts, own_words, prompt_parts, tool_call, tool_result
 
 ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context", "world_state")
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 COPYING_SECONDS = 1.0
+INDEX = "session_index.jsonl"
+_ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# After a rewind the thread goes on in a new file, which has an id of its own as well.
+ROLLOUT = re.compile(rf"rollout-.*?(?P<thread>{_ID})(?:_(?P<file>{_ID}))?\.jsonl(?:\.zst)?")
+# The older format's events, and the items that took their place.
+ENDINGS = {
+    "exec_command_end": "CommandExecution",
+    "patch_apply_end": "FileChange",
+    "mcp_tool_call_end": "McpToolCall",
+}
 
 
 class CodexReader(Reader):
@@ -73,10 +55,18 @@ class CodexReader(Reader):
         return [*path.parent.glob(f"*{named['thread']}_*.jsonl*")] if named else []
 
     def surroundings(self, path: Path) -> str:
-        return surroundings(path)
+        """A mark of the thread's name and its earlier files. Empty for what is no rollout."""
+        if not (named := ROLLOUT.fullmatch(path.name)):
+            return ""
+        names = _thread_names(path, named["thread"])
+        mark = f":{digest(''.join(names[-1]))[:8]}" if names else ""
+        if named["file"]:
+            others = _near(path, f"*{named['thread']}*.jsonl*")
+            mark += f":{len({other for other in others if other.name < path.name})}"
+        return mark
 
     def read(self, path: Path, position: Position) -> Iterator[Record]:
-        return as_typed(_read(path, position), lambda _: custom_prompts())
+        return as_typed(_read(path, position), _custom_prompts)
 
 
 READER = CodexReader()
@@ -137,7 +127,7 @@ def _digest_of_words(parts: list[Part]) -> str:
 
 def _title(state: Json, path: Path) -> Iterator[Record]:
     """The thread's name, unless that is its first prompt, which only its first file has."""
-    names = thread_names(path, state.get("thread", "")) if state.get("turns") else []
+    names = _thread_names(path, state.get("thread", "")) if state.get("turns") else []
     if not names or (len(names) == 1 and state.get("rewound")):
         return
     name, given_at = names[-1]
@@ -156,7 +146,7 @@ def _past(meta: Json, state: Json, path: Path) -> Iterator[Record]:
         kept = base.get("end_ordinal_exclusive")
         state["rewind"] = [text_at(base, "thread_id"), kept if isinstance(kept, int) else 0]
         yield from _rewind(state, path)
-    elif parent and not state["parent"] and not has_rollout(path, parent):
+    elif parent and not state["parent"] and not _find(path, parent):
         began = min(_time_in(parent) or state["at"], state["at"])
         state["copy"] = {**state, "thread": parent, "at": began, "opened": began, "count": 0}
         if base:
@@ -168,7 +158,7 @@ def _rewind(state: Json, path: Path) -> Iterator[Record]:
     if "rewind" not in state:
         return
     base, kept = state["rewind"]
-    since = time_of_ordinal(path, base, kept) if base else 0.0  # no base: back to the start
+    since = _time_of_ordinal(path, base, kept) if base else 0.0  # no base: back to the start
     if since is not None:
         del state["rewind"]
         record = _record(state, path, f"rewind:{state['opened']}", [Rewound(since)])
@@ -337,3 +327,75 @@ def _tool_parts(item: Json, state: Json) -> tuple[str, list[Part]]:
     elif kind.endswith("_output") and call_id in state.get("calls", []):
         return f"{call_id}:result", [tool_result(item)]
     return "", []
+
+
+def _thread_names(path: Path, thread: str) -> list[tuple[str, str]]:
+    """Each name that the index has for it, with the time it was given. The latest is last."""
+    # The last place is for rollouts in a folder that is linked into it.
+    for folder in (*path.parents[:5], Path(AGENTS["codex"].folder())):
+        with suppress(OSError):
+            stat = (folder / INDEX).stat()
+            if named := _names(folder / INDEX, stat.st_size, stat.st_mtime_ns).get(thread):
+                return named
+    return []
+
+
+def _time_of_ordinal(path: Path, base: str, ordinal: int) -> float | None:
+    """When the rollout called `base` came to this record. None if that file isn't there."""
+    if (other := _find(path, base)) is None:
+        return None
+    at = 0.0
+    with suppress(OSError):  # it is named when its own turn comes
+        for number, line in enumerate(read_lines(other, Position())):
+            at = parse_time(line.get("timestamp")) or at
+            given = line.get("ordinal")
+            if (given if isinstance(given, int) else number) >= ordinal:
+                return at
+        return at + HALF_A_TICK
+    return None
+
+
+def _custom_prompts(_folder: str) -> Iterator[Template]:
+    """The person's prompt files, from which older versions expand `/prompts:name`."""
+    for name, text in command_files(Path(AGENTS["codex"].folder()) / "prompts", ".md"):
+        yield Template(f"prompts:{name}", without_front_matter(text))
+
+
+def _find(path: Path, name: str) -> Path | None:
+    """The rollout with this id, if it is near this one."""
+    named = _near(path, f"*{name}*.jsonl*") if re.fullmatch(_ID, name) else ()
+    renamed = (other for other in path.parent.glob("*.jsonl*") if not ROLLOUT.fullmatch(other.name))
+    return next((p for p in chain(named, renamed) if p != path and _own_id(p) == name), None)
+
+
+def _own_id(path: Path) -> str:
+    """What another rollout's header calls this file."""
+    if named := ROLLOUT.fullmatch(path.name):
+        return named["file"] or named["thread"]
+    with suppress(OSError):
+        for header in first_records(path, lines=1):
+            thread = text_at(header, "payload", "id")
+            base = text_at(header, "payload", "history_base", "thread_id")
+            return "" if base == thread else thread
+    return ""
+
+
+def _near(path: Path, pattern: str) -> Iterator[Path]:
+    yield from path.parent.glob(pattern)
+    if path.parent.name == "archived_sessions":
+        live, archived = path.parent.with_name("sessions"), path.parent
+    elif len(path.parents) > 3 and all(folder.name.isdigit() for folder in path.parents[:3]):
+        live, archived = path.parents[3], path.parents[3].parent / "archived_sessions"
+    else:
+        return
+    yield from live.glob(f"*/*/*/{pattern}")
+    yield from archived.glob(pattern)
+
+
+@lru_cache(maxsize=4)
+def _names(index: Path, *_version: int) -> dict[str, list[tuple[str, str]]]:
+    names: dict[str, list[tuple[str, str]]] = {}
+    for line in read_lines(index, Position()):
+        named = text_at(line, "thread_name"), text_at(line, "updated_at")
+        names.setdefault(text_at(line, "id"), []).append(named)
+    return names

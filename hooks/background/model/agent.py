@@ -1,4 +1,4 @@
-"""One call through an agent's program: in a folder of its own, and stopped if it hangs."""
+"""Chooses the way to the model, and asks through an agent's program, which is ended if it hangs."""
 
 import os
 import re
@@ -24,7 +24,7 @@ from ....core.text.display import one_line
 from ...agents.base import Host, OneShot
 from ...agents.hosts import HOSTS
 from ...caller import AGENT_VARIABLES
-from .url import ask_url
+from .url import ROLE, ask_url
 
 LONGEST_OUTPUT = 1 << 20
 # They describe the session whose hook started us, and would make the agent act as its child.
@@ -35,18 +35,48 @@ ROUTING = re.compile(
 ONE_SHOT = [name for name, host in HOSTS.items() if host.one_shot]
 
 
-def routing_variables(variables: Mapping[str, str]) -> dict[str, str]:
+def agents_here() -> list[str]:
+    """The agents on the PATH that can answer a request."""
+    return [name for name in ONE_SHOT if shutil.which(name)]
+
+
+def settings_via(current: ModelSettings, via: str, name: str | None = None) -> ModelSettings:
+    """The settings with another way to the model, once that is known to be usable."""
+    via = via.strip() if "://" in via else agent_named(via)
+    if "://" not in via and via not in ONE_SHOT:
+        why = f"{HOSTS[via].title}'s tools can't all be switched off. " if via in HOSTS else ""
+        raise RefusedError(f"{why}Name one of {', '.join(ONE_SHOT)}, or an http(s) URL.")
+    if name is None:
+        name = current.name if via == current.via else ""
+    settings = replace(current, enabled=True, **checked_model({"via": via, "name": name}, "model"))
+    if settings.is_url and not settings.name:
+        raise RefusedError("A URL also needs a model's name, such as --name qwen3:8b.")
+    if not settings.is_url and not shutil.which(via):
+        raise RefusedError(f"`{via}` is not on the PATH.")
+    return replace(settings, routing=None if settings.is_url else _routing_variables(os.environ))
+
+
+def ask(home: Home, settings: ModelSettings, request: str) -> str:
+    """Returns the model's answer, by the way that the settings name."""
+    if settings.is_url:
+        return ask_url(settings, request)
+    if settings.via not in ONE_SHOT:
+        raise ModelError(f"`via` must be one of {', '.join(ONE_SHOT)}, or a URL.")
+    return _ask_agent(home, HOSTS[settings.via], settings, request)
+
+
+def _routing_variables(variables: Mapping[str, str]) -> dict[str, str]:
     """The variables that decide which server an agent talks to. None of them is a key."""
     return {name: value for name, value in variables.items() if ROUTING.fullmatch(name)}
 
 
-def ask_agent(home: Home, host: Host, settings: ModelSettings, request: str) -> str:
+def _ask_agent(home: Home, host: Host, settings: ModelSettings, request: str) -> str:
     """Sends the request through the agent's program, and returns what that printed."""
     assert host.one_shot
     if not (program := shutil.which(host.name)):
         raise ModelError(f"`{host.name}` is not on the PATH.")
     folder = home.model_calls
-    shot = host.one_shot(folder, settings.name)
+    shot = host.one_shot(folder, ROLE)
     try:
         shutil.rmtree(folder, ignore_errors=True)  # a killed call's
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -54,7 +84,7 @@ def ask_agent(home: Home, host: Host, settings: ModelSettings, request: str) -> 
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
         variables = {**_inherited(settings), **shot.variables, "PWD": str(folder), "NO_COLOR": "1"}
-        command = [program, *shot.arguments]
+        command = [program, *shot.arguments, *(["--model", settings.name] if settings.name else [])]
         code, output, errors = _run(command, folder, variables, request, settings.timeout_seconds)
     except OSError as error:
         raise ModelError(f"Can't run {host.title}: {error.strerror}.") from None
@@ -74,9 +104,9 @@ def _inherited(settings: ModelSettings) -> dict[str, str]:
     """Our variables, less those of the session that started us and of that session's gateway."""
     dropped = {*AGENT_VARIABLES, KEY_VARIABLE}
     if settings.routing is not None:
-        dropped |= routing_variables(os.environ).keys()
+        dropped |= _routing_variables(os.environ).keys()
     kept = {n: v for n, v in os.environ.items() if not (n in dropped or OF_A_SESSION.fullmatch(n))}
-    return {**kept, **routing_variables(settings.routing or {})}
+    return {**kept, **_routing_variables(settings.routing or {})}
 
 
 def _run(
@@ -131,32 +161,3 @@ def _clear_up(folder: Path, shot: OneShot) -> None:
         for leftover in shot.leftovers():
             shutil.rmtree(leftover, ignore_errors=True)
     shutil.rmtree(folder, ignore_errors=True)
-
-
-def agents_here() -> list[str]:
-    """The agents on the PATH that can answer a request."""
-    return [name for name in ONE_SHOT if shutil.which(name)]
-
-
-def settings_via(current: ModelSettings, via: str, name: str | None = None) -> ModelSettings:
-    """The settings with another way to the model, once that is known to be usable."""
-    via = via.strip() if "://" in via else agent_named(via)
-    if "://" not in via and via not in ONE_SHOT:
-        why = f"{HOSTS[via].title}'s tools can't all be switched off. " if via in HOSTS else ""
-        raise RefusedError(f"{why}Name one of {', '.join(ONE_SHOT)}, or an http(s) URL.")
-    if name is None:
-        name = current.name if via == current.via else ""
-    settings = replace(current, enabled=True, **checked_model({"via": via, "name": name}, "model"))
-    if settings.is_url and not settings.name:
-        raise RefusedError("A URL also needs a model's name, such as --name qwen3:8b.")
-    if not settings.is_url and not shutil.which(via):
-        raise RefusedError(f"`{via}` is not on the PATH.")
-    return replace(settings, routing=None if settings.is_url else routing_variables(os.environ))
-
-
-def ask(home: Home, settings: ModelSettings, request: str) -> str:
-    if settings.is_url:
-        return ask_url(settings, request)
-    if settings.via not in ONE_SHOT:
-        raise ModelError(f"`via` must be one of {', '.join(ONE_SHOT)}, or a URL.")
-    return ask_agent(home, HOSTS[settings.via], settings, request)

@@ -18,8 +18,10 @@ from ....core.config.model import KEY_VARIABLE, ModelSettings
 from ....core.errors import ModelError
 from ....core.llm.answer import read_answer
 from ....core.text.display import count_tokens, one_line
-from ...agents.base import ROLE, Json
+from ...agents.base import Json
+from ...settings_files.keys import find
 
+ROLE = "You extract lasting facts from a coding session, and answer with one JSON object only."
 LONGEST_CAUSE = 160
 FEWEST_TOKENS = 500  # a lower count is a server's placeholder, and no context's size
 CONTEXTS = [1 << power for power in range(9, 18)]
@@ -163,16 +165,16 @@ def _without_key(body: bytes) -> bytes:
 def _read_reply(body: bytes) -> Reply:
     """Parses a reply's body. Raises ModelError with the server's own words if it is an error."""
     whole = _json(body)
-    choice = _at(whole, "choices", 0) or whole
-    message = _at(choice, "message")
-    if _at(whole, "error") or _at(choice, "error") or not isinstance(message, dict):
+    choice = find(whole, "choices", 0) or whole
+    message = find(choice, "message")
+    if find(whole, "error") or find(choice, "error") or not isinstance(message, dict):
         if cause := _cause_in(body):
             raise ModelError(f"It answered with an error: {cause}")
         raise ModelError("Its answer was not a chat completion. Check the URL.")
-    tokens = _at(whole, "usage", "prompt_tokens") or _at(whole, "prompt_eval_count")
+    tokens = find(whole, "usage", "prompt_tokens") or find(whole, "prompt_eval_count")
     return Reply(
         text=_text(message.get("content")),
-        ending=str(_at(choice, "finish_reason") or _at(choice, "done_reason") or "").lower(),
+        ending=str(find(choice, "finish_reason") or find(choice, "done_reason") or "").lower(),
         refused=bool(message.get("refusal")),
         tokens_read=tokens if isinstance(tokens, int) else 0,
     )
@@ -183,7 +185,7 @@ def _cause_in(body: bytes) -> str:
     whole = _json(body)
     if whole is None and not re.search(rb"[<{\[]", body):  # plain text, and no page or torn JSON
         whole = body.decode(errors="replace")
-    return one_line(safe_text(_message(_at(whole, "choices", 0, "error") or whole)), LONGEST_CAUSE)
+    return one_line(safe_text(_message(find(whole, "choices", 0, "error") or whole)), LONGEST_CAUSE)
 
 
 def _fills_a_context(tokens_read: int, request: str) -> bool:
@@ -201,15 +203,15 @@ def _message(error: Any, depth: int = 4) -> str:
     if isinstance(error, str):
         return error
     keys = (0, "error", "message", "detail", "msg", "errors", "code") if depth else ()
-    return next(filter(None, (_message(_at(error, key), depth - 1) for key in keys)), "")
+    return next(filter(None, (_message(find(error, key), depth - 1) for key in keys)), "")
 
 
 def _text(content: Any) -> str:
     """The answer's text, without the model's thinking."""
     if isinstance(content, list):
         return "".join(_text(part) for part in content if not isinstance(part, list))
-    if _at(content, "type") in (None, "text", "output_text") and not _at(content, "thought"):
-        content = _at(content, "text") or content
+    if find(content, "type") in (None, "text", "output_text") and not find(content, "thought"):
+        content = find(content, "text") or content
     return content if isinstance(content, str) else ""
 
 
@@ -218,12 +220,3 @@ def _json(body: bytes) -> Any:
         return json.loads(body)
     except (ValueError, RecursionError):
         return None
-
-
-def _at(value: Any, *keys: str | int) -> Any:
-    for key in keys:
-        if isinstance(value, list) and isinstance(key, int):
-            value = value[key] if key < len(value) else None
-        else:
-            value = value.get(key) if isinstance(value, dict) else None
-    return value

@@ -11,8 +11,7 @@ from memtui.core.capture.clean import LONGEST_TEXT, clean
 from memtui.core.capture.ingest import ingest
 from memtui.core.json_limits import DEEPEST, MOST_VALUES, parse_record
 from memtui.core.redaction import redact
-from memtui.core.transcripts import jsonl
-from memtui.core.transcripts.opencode import database
+from memtui.core.transcripts import jsonl, opencode
 from support import API_KEY, ROOT, SAMPLES, Transcript, events, memtui
 
 SMALL = 3 << 20  # stands in for the real limit, where a test would only be slower for it
@@ -28,7 +27,7 @@ excesses = pytest.mark.parametrize("excess", EXCESSES.values(), ids=EXCESSES)
 
 @pytest.fixture
 def small(monkeypatch):
-    for module in (jsonl, database):
+    for module in (jsonl, opencode):
         monkeypatch.setattr(module, "LONGEST_LINE", SMALL)
 
 

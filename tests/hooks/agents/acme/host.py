@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from .base import Hooks, Host, Part, Server, Setup, agent_folder, group, server_entry
+from .base import Hooks, Host, Part, Setup, agent_folder
 
 EVENTS = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop"}
 
 
 def _parts(setup: Setup) -> list[Part]:
     settings = setup.folder(".acme") / "settings.json"
-    events = {name: group(setup.handler(event)) for name, event in EVENTS.items()}
-    return [Hooks(settings, events), Server(settings, server_entry())]
+    events = {name: {"hooks": [setup.handler(event)]} for name, event in EVENTS.items()}
+    return [Hooks(settings, events), setup.server(settings)]
 
 
 def _history() -> list[Path]:

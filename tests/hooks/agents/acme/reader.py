@@ -6,8 +6,9 @@ from pathlib import Path
 from ..clock import parse_time
 from ..model import EventKind
 from .base import Origin, Position, Reader, Record, Said
-from .fields import Json, record_key, text_at
+from .fields import Json, text_at
 from .jsonl import read_lines
+from .parts import record_key
 
 KINDS = {"asked": EventKind.PROMPT, "answered": EventKind.REPLY}
 

@@ -1,40 +1,25 @@
-"""Follows OpenCode's database, whose rows change in place and can be deleted.
-
-The state holds a trail of the last rows seen, to carry on from the newest that is still there,
-the ids of the messages that were not finished yet, and the time of the newest that was read.
-"""
+"""Reads OpenCode's sessions, from its database or from the JSON that `opencode export` prints."""
 
 import json
+import os
 import re
 import sqlite3
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from glob import escape
 from pathlib import Path
 
-from ...clock import parse_time
-from ...json_limits import LONGEST_LINE, parse_record
-from ...model import EventKind
-from ...text.display import printable
-from ..base import (
-    HALF_A_TICK,
-    INTERRUPTED,
-    Origin,
-    Part,
-    Position,
-    Purpose,
-    Record,
-    Rewound,
-    Said,
-    Toolbox,
-    ToolResult,
-    is_failure,
-    shell_run,
-)
-from ..fields import (
+from ..clock import parse_time
+from ..json_limits import LONGEST_LINE, parse_record
+from ..jsonc import strict
+from ..model import EventKind
+from ..text.display import printable
+from ..text.markdown import without_front_matter
+from .base import Origin, Part, Position, Reader, Record, Rewound, Said, ToolResult
+from .fields import (
     Json,
     decoded,
     digest,
-    inside,
     joined_text,
     keep_recent,
     object_at,
@@ -43,17 +28,18 @@ from ..fields import (
     unquoted,
     value_at,
 )
-from ..sqlite import read_only, table_names
+from .jsonl import read_document, read_lines, read_sidecar
+from .parts import HALF_A_TICK, INTERRUPTED, Toolbox, inside, is_failure, shell_run
+from .sqlite import SIDECARS, TABLES, is_database, read_only, table_names
+from .templates import Template, as_typed, command_files, with_parents
 
 TOOLS = Toolbox(
-    {
-        Purpose.SHELL: "bash shell",
-        Purpose.EDIT: "apply_patch edit multiedit patch write",
-        Purpose.ASK: "question",
-        Purpose.DELEGATE: "subagent task",
-        Purpose.EXPLORE: "codesearch glob grep list lsp read webfetch websearch",
-        Purpose.BOOKKEEPING: "plan_enter plan_exit skill todoread todowrite",
-    }
+    shell="bash shell",
+    edit="apply_patch edit multiedit patch write",
+    ask="question",
+    delegate="subagent task",
+    explore="codesearch glob grep list lsp read webfetch websearch",
+    bookkeeping="plan_enter plan_exit skill todoread todowrite",
 )
 INIT = ("Please analyze this codebase and create an AGENTS.md", "Create or update `AGENTS.md`")
 # Version 1 puts a skill's text before this, and what the person typed after its name below.
@@ -64,9 +50,117 @@ UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 DECLINED = ("The user rejected permission", "The user dismissed this question")
 WRAPPING = re.compile(r"\A<subagent [^>\n]*>\n|\n</subagent>\Z|(?<!\n)\n++Exited with code -?\d+\Z")
 PAGE = 200  # rows fetched at once, so that no read keeps OpenCode from checkpointing
+REVIEW = Template(
+    "review",
+    "You are a code reviewer. Your job is to review code changes and provide actionable feedback."
+    "\n\n---\n\nInput: $ARGUMENTS\n\n---\n\n## Determining What to Review $THE_REST",
+)
 
 
-def session_origin(
+@dataclass(frozen=True)
+class Layout:
+    sessions: str
+    messages: str
+    parts: str = ""
+
+    def fits(self, tables: Container[str]) -> bool:
+        return all(name in tables for name in (self.sessions, self.messages, self.parts) if name)
+
+
+LAYOUTS = (Layout("session", "message", "part"), Layout("session_v2", "session_message"))
+
+
+class OpenCodeReader(Reader):
+    host = "opencode"
+
+    def recognises(self, record: Json) -> bool:
+        is_export = text_at(record, "info", "id").startswith("ses") and "messages" in record
+        return is_export or any(layout.fits(object_at(record, TABLES)) for layout in LAYOUTS)
+
+    def is_companion(self, path: Path) -> bool:
+        return path.name.endswith(SIDECARS)
+
+    def read(self, path: Path, position: Position) -> Iterator[Record]:
+        return as_typed(_read(path, position), _templates_for)
+
+
+READER = OpenCodeReader()
+
+
+def _read(path: Path, position: Position) -> Iterator[Record]:
+    if is_database(path):
+        with read_only(path) as db:
+            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_LINE)  # refused before it is loaded
+            tables = table_names(db)
+            for layout in LAYOUTS:
+                if layout.fits(tables):
+                    yield from _Follower(db, layout, position).records()
+    elif (document := read_document(path, position)) is not None:
+        yield from _exported(document, path)
+    else:
+        position.restart()
+        lines = Position()  # each export is on one line, and none counts as read until all are
+        for export in read_lines(path, lines):
+            yield from _exported(export, path)
+        position.skipped_lines = lines.skipped_lines
+
+
+def _exported(export: Json, path: Path) -> Iterator[Record]:
+    info = object_at(export, "info")
+    session, parent = text_at(info, "id"), text_at(info, "parentID")
+    origin = _session_origin(
+        parent or session,
+        session if parent else "",
+        text_at(info, "directory") or text_at(info, "location", "directory"),
+        value_at(info, "time", "created"),
+        info.get("permission"),
+    )
+    times: list[float] = []
+    for number, entry in enumerate(objects_at(export, "messages") if session else []):
+        message = object_at(entry, "info") or entry
+        at = parse_time(value_at(message, "time", "created")) or origin.opened_at
+        kind = text_at(message, "role") or text_at(message, "type")
+        if "parts" in entry:
+            message = {**message, "content": entry["parts"]}
+        if at >= origin.opened_at and _is_finished(kind, message):
+            times.append(at)
+            yield _message_record(origin, text_at(message, "id"), at, kind, message)
+        elif at < origin.opened_at and not number and not _has_original(path, at):
+            # Nothing in a fork's export says whether its parent was paused or forgotten.
+            yield Record(origin, f"{session}:copy", None, at, [], copied_at=origin.opened_at)
+    if times:
+        yield from _title_record(origin, text_at(info, "title"), times[0])
+
+
+def _has_original(fork: Path, at: float) -> bool:
+    """Whether an export beside this one has a message of the same time."""
+    others = (other for other in fork.parent.glob(f"*{escape(fork.suffix)}") if other != fork)
+    return any(str(round(at * 1000)) in read_sidecar(other) for other in others)
+
+
+def _templates_for(folder: str) -> Iterator[Template]:
+    """The commands and skills that OpenCode expands into a prompt."""
+    home, above = Path(os.path.expanduser("~")), with_parents(folder)
+    own = [Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "opencode")]
+    own += [Path(moved)] if (moved := os.environ.get("OPENCODE_CONFIG_DIR")) else []
+    own += [place / ".opencode" for place in dict.fromkeys([*above, home])]
+    yield REVIEW
+    for place in own:
+        for kind in ("command", "commands"):
+            for name, text in command_files(place / kind, ".md"):
+                yield Template(name, without_front_matter(text))
+    for place in [*own, *above]:
+        for file in ("opencode.json", "opencode.jsonc"):
+            settings = decoded(strict(read_sidecar(place / file)))
+            commands = {**object_at(settings, "command"), **object_at(settings, "commands")}
+            yield from (Template(name, text_at(c, "template")) for name, c in commands.items())
+    shared = [place / agent for place in {*above, home} for agent in (".claude", ".agents")]
+    for skills in (place / kind for place in [*own, *shared] for kind in ("skill", "skills")):
+        for name, text in command_files(skills, "/SKILL.md", "*"):
+            yield Template(name, without_front_matter(text))
+
+
+def _session_origin(
     session: str, subagent: str, folder: str, created: object, rules: object
 ) -> Origin:
     """A session's origin. It is scripted if it may ask no questions, as in `opencode run`."""
@@ -79,7 +173,7 @@ def session_origin(
     return Origin(session, subagent, printable(folder), "", parse_time(created) or 0.0, scripted)
 
 
-def is_finished(kind: str, message: Json) -> bool:
+def _is_finished(kind: str, message: Json) -> bool:
     match kind:
         case "user":  # version 1 writes the message first and its parts afterwards
             return bool(_words(message))
@@ -88,7 +182,7 @@ def is_finished(kind: str, message: Json) -> bool:
     return message.get("status") not in ("queued", "running")
 
 
-def message_record(origin: Origin, message_id: str, at: float, kind: str, message: Json) -> Record:
+def _message_record(origin: Origin, message_id: str, at: float, kind: str, message: Json) -> Record:
     text, parts = _words(message), list[Part]()
     match kind:
         case "user" if text.startswith(INIT):
@@ -116,7 +210,7 @@ def message_record(origin: Origin, message_id: str, at: float, kind: str, messag
     return Record(origin, key, message_id or None, at, parts)
 
 
-def title_record(origin: Origin, title: str, first_asked: float) -> Iterator[Record]:
+def _title_record(origin: Origin, title: str, first_asked: float) -> Iterator[Record]:
     """The title, dated like the prompt that it sums up, so that a pause covers both."""
     if title and not UNTITLED.match(title):
         key = f"{origin.subagent or origin.session}:{digest(title)}"
@@ -161,29 +255,13 @@ def _tool_parts(part: Json) -> Iterator[Part]:
         yield ToolResult(call_id, error, failed=True, declined=declined)
 
 
-@dataclass(frozen=True)
-class Layout:
-    sessions: str
-    messages: str
-    parts: str = ""
-
-    def fits(self, tables: Container[str]) -> bool:
-        return all(name in tables for name in (self.sessions, self.messages, self.parts) if name)
-
-
-LAYOUTS = (Layout("session", "message", "part"), Layout("session_v2", "session_message"))
-
-
-def read_database(path: Path, position: Position) -> Iterator[Record]:
-    with read_only(path) as db:
-        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_LINE)  # refused before it is loaded
-        tables = table_names(db)
-        for layout in LAYOUTS:
-            if layout.fits(tables):
-                yield from _Follower(db, layout, position).records()
-
-
 class _Follower:
+    """Follows the database, whose rows change in place and can be deleted.
+
+    The state holds a trail of the last rows seen, to carry on from the newest that is still there,
+    the ids of the messages that were not finished yet, and the time of the newest that was read.
+    """
+
     def __init__(self, db: sqlite3.Connection, layout: Layout, position: Position) -> None:
         self.db, self.layout, self.position = db, layout, position
         self.state: Json = position.reader.setdefault(layout.messages, {})
@@ -269,9 +347,9 @@ class _Follower:
             parts = [self._data(self.layout.parts, part) for (part,) in ids]
             message["content"] = [part or {} for part in parts]
         kind = self._kind(row, data)
-        if is_finished(kind, message) or self._is_abandoned(row, data):
+        if _is_finished(kind, message) or self._is_abandoned(row, data):
             self.position.skipped_lines += parts.count(None)
-            yield message_record(origin, message_id, at, kind, message)
+            yield _message_record(origin, message_id, at, kind, message)
         else:
             keep_recent(self.state, "unfinished", message_id)
 
@@ -311,7 +389,7 @@ class _Follower:
         )
         for session, title, updated, first in rows.fetchall():
             if (origin := self._origin(session)) and (at := parse_time(first)):
-                yield from title_record(origin, text_at(title), at)
+                yield from _title_record(origin, text_at(title), at)
             if parse_time(updated) and isinstance(updated, int):
                 self.state["titled"] = max(since, updated)
 
@@ -323,7 +401,7 @@ class _Follower:
                 row = dict(found)
                 parent = text_at(row, "parent_id")
                 above = self._origin(parent) if parent else None
-                self.origins[session] = session_origin(
+                self.origins[session] = _session_origin(
                     above.session if above else parent or str(session),
                     str(session) if parent else "",
                     text_at(row, "directory"),

@@ -1,1 +1,0 @@
-"""Reads OpenCode's database and exports."""
