@@ -54,7 +54,19 @@ class _Stretch:
 
     @cached_property
     def leads(self) -> list[tuple[tuple[str, ...], bool]]:
-        return list(_leads_of(self.text, self.sentences))
+        """Each sentence's leads, and whether an earlier line led in an unknown way."""
+        lines = list(lines_with_leads(self.text))
+        starts, at, found = [line.start for line in lines], 0, []
+        for sentence, _ in self.sentences:
+            at = max(at, self.text.find(sentence, at))
+            if place := bisect_right(starts, at):
+                line = lines[place - 1]
+                inline = inline_lead(self.text[line.start : at])
+                found.append(((*line.leads, *filter(None, [inline])), line.follows_unknown_lead))
+            else:
+                found.append(((), True))
+            at += len(sentence)
+        return found
 
 
 class _Prompt:
@@ -200,21 +212,6 @@ def source_clauses(fact: str, quote: str) -> list[str]:
     own = stems(fact)
     drawn = [part for part in parts if (its := stems(part)) and 2 * len(its & own) >= len(its)]
     return drawn or [part for part in parts if stems(part) & own] or [said]
-
-
-def _leads_of(text: str, own: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple[str, ...], bool]]:
-    """Yields each sentence's leads, and whether an earlier line led in an unknown way."""
-    lines = list(lines_with_leads(text))
-    starts, at = [line.start for line in lines], 0
-    for sentence, _ in own:
-        at = max(at, text.find(sentence, at))
-        if place := bisect_right(starts, at):
-            line = lines[place - 1]
-            inline = inline_lead(text[line.start : at])
-            yield (*line.leads, *filter(None, [inline])), line.follows_unknown_lead
-        else:
-            yield (), True
-        at += len(sentence)
 
 
 def _is_a_label(lead: str) -> bool:

@@ -183,8 +183,7 @@ def _lines(paragraph: str) -> Iterator[tuple[str, str]]:
     """Yields each line without its bullet, and its mask. Hard-wrapped lines count as one."""
     mask = re.sub(r"(?<=[^\n]{60}[\w,])\n(?=[a-z])", " ", masked(paragraph))
     for line in re.finditer(r"[^\n]+", mask):
-        bullet = BULLET.match(line[0])
-        start = line.start() + (bullet.end() if bullet else 0)
+        start = line.end() - len(BULLET.sub("", line[0], count=1))
         yield paragraph[start : line.end()], mask[start : line.end()]
 
 

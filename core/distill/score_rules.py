@@ -89,11 +89,6 @@ class Cue(NamedTuple):
     support: dict[str, float]  # what each sign, when present, adds
 
 
-class Wording(NamedTuple):
-    kind: Kind
-    confidence: float
-
-
 def _cue(kind: Kind, confidence: float, wording: str, **support: float) -> Cue:
     return Cue(kind, pattern(wording), confidence, support)
 
@@ -166,17 +161,15 @@ _CUES = (
 )  # fmt: skip
 
 
-def best_cue(clause: Clause, parts: Parts) -> Wording | None:
-    """Returns the kind of fact that a clause is worded as and how plainly, or None."""
+def best_cue(clause: Clause, parts: Parts) -> Cue | None:
+    """Returns the cue that fits a clause best, with its signs added to the confidence."""
     core = masked(parts.core)
     if not (cues := [cue for cue in _CUES if cue.wording.match(core)]):
         return None
     signs = _signs(clause, parts, core)
-    scores = [
-        (cue.kind, cue.confidence + sum(cue.support.get(sign, 0) for sign in signs)) for cue in cues
-    ]
-    kind, confidence = max(scores, key=lambda score: score[1])
-    return Wording(kind, round(confidence, 2)) if confidence >= PLAUSIBLE else None
+    scores = [(cue, cue.confidence + sum(cue.support.get(s, 0) for s in signs)) for cue in cues]
+    best, confidence = max(scores, key=lambda score: score[1])
+    return best._replace(confidence=round(confidence, 2)) if confidence >= PLAUSIBLE else None
 
 
 def _signs(clause: Clause, parts: Parts, core: str) -> set[str]:

@@ -131,6 +131,7 @@ def parse_text(text: str, negated: bool = False, alternatives: tuple[str, ...] =
     if all(clause.aside for clause in clauses):
         clauses = [replace(clause, aside=False) for clause in clauses]
     mask = masked(text)
+    stated = [masked(said) for said, is_remark in ours if not is_remark]
     is_rephrased = any(rephrased(tidy(said)) != tidy(said) for said, _ in ours)
     return ParsedClaim(
         clauses=tuple(clauses),
@@ -139,9 +140,7 @@ def parse_text(text: str, negated: bool = False, alternatives: tuple[str, ...] =
         adds=bool(phrases.ADDS.search(mask)),
         excludes=bool(phrases.EXCLUDES.search(mask)),
         needs=bool(phrases.NEEDS.search(mask)),
-        allows=any(
-            phrases.ALLOWS.search(masked(said)) for said, is_remark in ours if not is_remark
-        ),
+        allows=any(map(phrases.ALLOWS.search, stated)),
         is_whole=ours == pieces,
         is_literal=not (turned_down or is_rephrased or phrases.AS_EVER.search(tidy(text))),
         text=text,

@@ -125,13 +125,11 @@ class Plan:
         if not (self.exact or self.without):
             return True
         held = f" {' '.join(words(text))} "
-        return all(_holds(held, phrase) for phrase in self.exact) and not any(
-            _holds(held, phrase) for phrase in self.without
-        )
 
+        def holds(phrase: str) -> bool:
+            return (f" {phrase} " if phrase.isascii() else f" {phrase}") in held
 
-def _holds(held: str, phrase: str) -> bool:
-    return (f" {phrase} " if phrase.isascii() else f" {phrase}") in held
+        return all(map(holds, self.exact)) and not any(map(holds, self.without))
 
 
 def make_plan(

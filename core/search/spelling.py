@@ -42,11 +42,8 @@ def completions(store: Store, start: str, fact_condition: str) -> list[str]:
         wants_the_rest = len(start) >= 4
     else:
         total = f"SELECT total(events) <= {FEW_EVENTS} {between}"
-        wants_the_rest = (
-            len(common) > COMPLETIONS
-            and len(start) >= 3
-            and store.value(total, (start, start + LAST))
-        )
+        has_more = len(common) > COMPLETIONS and len(start) >= 3
+        wants_the_rest = has_more and store.value(total, (start, start + LAST))
     likeliest = [*found][: COMPLETIONS + 3]
     return [*likeliest, f"{start}*"] if wants_the_rest else likeliest
 
@@ -65,10 +62,8 @@ def corrections(store: Store, word: str, fact_condition: str, bold: bool) -> Ite
         return
     query = f"SELECT terms FROM facts f WHERE {fact_condition} ORDER BY id DESC LIMIT {FACTS_READ}"
     in_facts = " ".join(store.column(query)).split()
-    for near in (
-        _slips(word),
-        _one_edit_from(word) if bold and len(word) > SHORTEST_TYPO else set(),
-    ):
+    further = _one_edit_from(word) if bold and len(word) > SHORTEST_TYPO else set()
+    for near in (_slips(word), further):
         yield from _commonest(store, f"word {IN_LIST}", json.dumps([*near]))
         yield from sorted(near.intersection(in_facts))
     if bold and len(word) >= TWO_TYPOS_FROM:

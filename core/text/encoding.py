@@ -2,14 +2,12 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from pathlib import Path
 
 from ..errors import UnreadableError
 
 UNICODE = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-8")
 ENCODINGS = ("ascii", *UNICODE, "cp1252")
-HEAD = 16  # bytes: enough to tell Unicode's encodings apart
 LEFTOVERS = re.compile(rb"\x1b\[[0-9;]*m|(?<=\n)\x1a\Z")  # colours, and the end mark
 INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\0": None})
 
@@ -29,12 +27,7 @@ def encoding_of(data: bytes, among: tuple[str, ...] = ENCODINGS) -> str | None:
 
 def unicode_encoding(start: bytes) -> str:
     """The encoding of a file that a program wrote in UTF-8, and a person may have saved again."""
-    return _encoding_of_head(start[:HEAD])
-
-
-@lru_cache  # the pages of a vault start alike
-def _encoding_of_head(head: bytes) -> str:
-    return encoding_of(head, UNICODE) or "utf-8"
+    return encoding_of(start[:16], UNICODE) or "utf-8"  # so many bytes tell them apart
 
 
 def read_text(path: Path) -> str:
