@@ -81,5 +81,5 @@ def _opens_with(clause: str, *verbs: Pattern[str]) -> bool:
 
 
 def _clauses(text: str) -> Iterator[str]:
-    for clause in split_clauses(text, masked(text), len(text)):
+    for clause in split_clauses(text):
         yield masked(clause_parts.tidy(clause.text)).lstrip("-*•#>[( ")

@@ -207,8 +207,7 @@ def quote_of(run: Sequence[Clause]) -> str:
 def source_clauses(fact: str, quote: str) -> list[str]:
     """Returns the clauses of a receipt's quote that a fact was drawn from."""
     said = quote.partition(ANSWERED)[0]  # of a question and its "yes", the question
-    lines = said.split("\n")
-    parts = [part.text for line in lines for part in split_clauses(line, masked(line), len(line))]
+    parts = [part.text for line in said.split("\n") for part in split_clauses(line)]
     own = stems(fact)
     drawn = [part for part in parts if (its := stems(part)) and 2 * len(its & own) >= len(its)]
     return drawn or [part for part in parts if stems(part) & own] or [said]

@@ -115,9 +115,9 @@ def sentences(prompt: str) -> Iterator[tuple[str, str]]:
             yield from _sentences(line, mask, LONGEST_SENTENCE)
 
 
-def split_clauses(line: str, mask: str, longest: int) -> Iterator[Clause]:
-    """Yields the clauses of one line. Sentences over `longest` are left out."""
-    for sentence in _sentences(line, mask, longest):
+def split_clauses(line: str) -> Iterator[Clause]:
+    """Yields the clauses of all the sentences in one line."""
+    for sentence in _sentences(line, masked(line), len(line)):
         yield from clauses_of(*sentence)
 
 
