@@ -47,13 +47,22 @@ def _handle(data: str, settings: str, host: str, event: str) -> None:
 def _read_stdin() -> bytes:
     if sys.platform == "win32":
         return sys.stdin.buffer.read(LARGEST_PAYLOAD)
-    import select
-
-    chunks, size = [], 0
-    # An agent that leaves the pipe open must not be left waiting for us.
-    while size < LARGEST_PAYLOAD and select.select([0], [], [], STDIN_WAIT_SECONDS)[0]:
-        if not (chunk := os.read(0, 1 << 20)):
-            break
-        chunks.append(chunk)
-        size += len(chunk)
+    chunks, size, was_blocking = [], 0, os.get_blocking(0)
+    os.set_blocking(0, False)
+    try:
+        while size < LARGEST_PAYLOAD and (chunk := _next_chunk()):
+            chunks.append(chunk)
+            size += len(chunk)
+    finally:
+        os.set_blocking(0, was_blocking)  # a terminal is shared with its shell
     return b"".join(chunks)
+
+
+def _next_chunk() -> bytes:
+    try:
+        return os.read(0, 1 << 20)
+    except BlockingIOError:
+        import select  # seldom needed: the input is mostly there before Python has started
+
+        # An agent that leaves the pipe open must not be left waiting for us.
+        return os.read(0, 1 << 20) if select.select([0], [], [], STDIN_WAIT_SECONDS)[0] else b""

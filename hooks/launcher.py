@@ -14,8 +14,10 @@ MODULE = "memtui_hook"  # also how an installed hook is recognised as ours
 # It holds no quote, dollar or percent sign, so every shell passes it on unchanged.
 BOOTSTRAP = f"import sys;sys.excepthook=lambda*_:sys.exit();sys.path+=sys.argv[1:2];import {MODULE}"
 LAUNCHER = '''"""Written by `memtui install`. It starts memtui's hook without site-packages."""
+import gc
 import sys
 
+gc.disable()  # the process ends too soon for collecting to pay
 package = sys.modules["memtui"] = type(sys)("memtui")
 package.__path__ = [{package!a}]
 sys.path.append({libraries!a})

@@ -13,7 +13,7 @@ from memtui.hooks.launcher import hook_command
 from memtui.hooks.spool import take_lock
 
 # The libraries that a hook may import. Whatever these import in turn is allowed too.
-AT_EVERY_HOOK = ("os", "sys", "time", "select", "msvcrt" if os.name == "nt" else "fcntl")
+AT_EVERY_HOOK = ("gc", "os", "sys", "time", "select", "msvcrt" if os.name == "nt" else "fcntl")
 TO_ANSWER = (*AT_EVERY_HOOK, "_json", "sqlite3")
 LIBRARIES = {
     "stop": AT_EVERY_HOOK,
@@ -45,3 +45,19 @@ def test_a_hook_imports_only_what_it_needs(hooks, said, event):
     code = f"import sys; sys.path.append({site!a}); import {', '.join(LIBRARIES[event])}"
     allowed, _ = imported_by([command[0], "-I", "-S", "-c", code])
     assert modules - ours <= allowed
+
+
+@pytest.mark.skipif(os.name != "posix", reason="on Windows the hook reads to the end")
+def test_a_late_payload_is_taken_from_a_pipe_that_stays_open(hooks):
+    python, *arguments = hook_command(hooks.home, "claude", "stop")
+    lock, (reading, writing) = take_lock(hooks.data), os.pipe()
+    with subprocess.Popen(
+        [python, "-v", *arguments], stdin=reading, stderr=subprocess.PIPE
+    ) as hook:
+        assert any(line.startswith(b"import 'select'") for line in hook.stderr)  # it is waiting
+        os.write(writing, sent := payload())
+        hook.communicate()
+    assert [entry.read_bytes() for entry in Path(hooks.data, "spool").iterdir()] == [sent]
+    assert os.get_blocking(reading)
+    for descriptor in (lock, reading, writing):
+        os.close(descriptor)
