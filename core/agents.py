@@ -17,6 +17,7 @@ class Agent:
     # Its own folder
     home = ""  # below the person's home folder
     home_variable = ""  # moves that folder
+    moves_into_clones = False  # that variable often names a repository that others write
     home_parent_variable = ""  # moves the folder above it
 
     # Its variables
@@ -139,6 +140,7 @@ _ROWS = (
         has_hooks=True,
         home=".config/opencode",
         home_variable="OPENCODE_CONFIG_DIR",
+        moves_into_clones=True,
         home_parent_variable="XDG_CONFIG_HOME",
         variables=("OPENCODE",),
         server_flag="--service",
@@ -193,6 +195,7 @@ _ROWS = (
         "Hermes",
         home=".hermes",
         home_variable="HERMES_HOME",
+        moves_into_clones=True,
         variables=("HERMES_SESSION_ID",),
     ),
 )

@@ -84,8 +84,8 @@ def _repository_around(path: Path) -> Path | None:
 
 def _agents_home(path: Path) -> Path | None:
     homes = [Path.home() / agent.home for agent in AGENTS.values() if agent.home]
-    moved = (os.environ.get(agent.home_variable) for agent in AGENTS.values())
-    homes += [Path(folder) for folder in moved if folder]
+    variables = (agent.home_variable for agent in AGENTS.values() if not agent.moves_into_clones)
+    homes += [Path(folder) for name in variables if (folder := os.environ.get(name))]
     spellings = (spelling for home in homes for spelling in (home, home.resolve()))
     return next((home for home in spellings if path.is_relative_to(home)), None)
 

@@ -121,6 +121,13 @@ def test_other_ways_to_pass_for_the_persons_rules(store, home, clone, monkeypatc
     assert_confined(store, clone)
 
 
+@pytest.mark.parametrize("variable", ["OPENCODE_CONFIG_DIR", "HERMES_HOME"])
+def test_a_clone_that_an_agent_is_pointed_at_stays_a_clone(store, clone, monkeypatch, variable):
+    monkeypatch.setenv(variable, str(clone))
+    bring(store, write(clone / "AGENTS.md", f"- {RULE}"))
+    assert_confined(store, clone)
+
+
 @pytest.mark.parametrize("agent", [agent for agent in AGENTS.values() if agent.home_rules])
 def test_the_rules_in_each_agents_own_folder_are_the_persons(store, agent):
     bring(store, write(Path(agent.folder(), agent.home_rules[0]), "- Answer in Dutch"))
