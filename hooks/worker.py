@@ -3,9 +3,10 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
 from ..core.capture.clean import safe_text
 from ..core.capture.ingest import ingest
@@ -14,15 +15,17 @@ from ..core.errors import LockedStoreError, MemtuiError, StoreError
 from ..core.exporters.rules_file import refresh_published, refresh_rules_files
 from ..core.maintenance.daily_backup import back_up_if_due
 from ..core.maintenance.sweep import sweep_if_due
+from ..core.model import Project
 from ..core.paths import Home
 from ..core.store.database import Store, explained
 from ..core.store.open import open_store
+from ..core.store.pauses import Pause, open_pauses
+from ..core.store.projects import find_project
 from ..core.store.published import last_action
 from . import spool
 from .background.catch_up import catch_up, clear_leftovers, reach_of
 from .background.jobs import Job, load_job
 from .background.vectors import wake_embedding
-from .background.verify import verify_projects
 from .health import capture_stamp
 from .spool import HANDED_LOCK, take_lock
 
@@ -68,7 +71,7 @@ class Worker:
         self._drain(store)
         for _ in range(VERIFY_ROUNDS):
             jobs, self.unverified = self.unverified.values(), {}
-            problems += verify_projects(store, jobs, lambda: self._step(store))
+            problems += _verify_projects(store, jobs, lambda: self._step(store))
             self._drain(store)
         for problem in (problems + refresh_published(store))[:1]:
             spool.note_fault(self.data, problem)
@@ -150,11 +153,6 @@ class Worker:
             capture_stamp(self.home).touch(0o600)
 
 
-def _explanation(error: Exception) -> str:
-    cause = str(error) if isinstance(error, MemtuiError) else f"{type(error).__name__}: {error}"
-    return safe_text(cause)[:500]
-
-
 def main(data: str, settings: str, handed: str = "") -> None:
     os.chdir(data)  # so that it holds on to no project's folder
     if handed:
@@ -168,6 +166,61 @@ def main(data: str, settings: str, handed: str = "") -> None:
         # A hook that came just before the lock was released has started no worker.
         unseen = set(spool.entries(data)) - worker.jobs.keys()
         lock = take_lock(data) if unseen else None
+
+
+def _verify_projects(
+    store: Store, jobs: Iterable[Job], meanwhile: Callable[[], object]
+) -> list[str]:
+    """Checks memory against checkouts on a thread, while `meanwhile` captures. Returns problems."""
+    projects, problems = _captured_projects(store, jobs), list[str]()
+
+    def check_all() -> None:
+        for project in projects:
+            problems.extend(_verify(store.home, project))
+
+    if projects:
+        thread = Thread(target=check_all)
+        thread.start()
+        try:
+            while thread.is_alive():
+                meanwhile()
+                thread.join(PAUSE_SECONDS)
+        finally:
+            thread.join()
+    return [safe_text(problem)[:500] for problem in problems]
+
+
+def _verify(home: Home, project: Project) -> list[str]:
+    try:
+        from ..core.verify.project import verify  # slow, and often not needed
+
+        with open_store(home) as store:
+            return verify(store, project, routine=True).problems
+    except LockedStoreError:
+        return []  # the next turn looks again
+    except Exception as error:
+        return [f"Memory wasn't checked against {project.path}: {_explanation(error)}"]
+
+
+def _captured_projects(store: Store, jobs: Iterable[Job]) -> list[Project]:
+    pauses = open_pauses(store)
+    found = (
+        project
+        for job in jobs
+        if job.capturing and os.path.isdir(job.call.folder)
+        if (project := find_project(store, job.call.folder))
+        if not any(_covers(pause, project, job) for pause in pauses)
+    )
+    return [*dict.fromkeys(found)]
+
+
+def _covers(pause: Pause, project: Project, job: Job) -> bool:
+    return pause.project_id in (None, project.id) and pause.session in (None, job.call.session)
+
+
+def _explanation(error: Exception) -> str:
+    cause = str(error) if isinstance(error, MemtuiError) else f"{type(error).__name__}: {error}"
+    return safe_text(cause)[:500]
 
 
 if __name__ == "__main__":

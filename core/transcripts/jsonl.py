@@ -44,17 +44,20 @@ def read_lines(path: Path, position: Position) -> Iterator[Json]:
     with open_transcript(path) as file:
         file.seek(position.offset)
         while line := _next_line(file):
-            if (record := _parse(line)) is not None:
-                position.offset = file.tell()
-                yield record
-                continue
-            records, is_damaged = records_amid_damage(_text(line))
+            records, is_damaged = line_records(_text(line))
             if is_damaged and not line.endswith(b"\n"):
                 return  # still being written
             yield from records[:-1]
             position.offset = file.tell()
             position.skipped_lines += is_damaged
             yield from records[-1:]
+
+
+def line_records(line: str) -> tuple[list[Json], bool]:
+    """The whole records in a line, usually one, and whether it holds anything else."""
+    return (
+        records_amid_damage(line) if (record := parse_record(line)) is None else ([record], False)
+    )
 
 
 def restart_if_rewritten(path: Path, position: Position) -> None:
@@ -119,8 +122,7 @@ def first_records(path: Path, lines: int = 40) -> Iterator[Json]:
         return
     with open_transcript(path) as file:
         for line in islice(iter(lambda: _next_line(file), b""), lines):
-            record = _parse(line)
-            yield from records_amid_damage(_text(line))[0] if record is None else [record]
+            yield from line_records(_text(line))[0]
 
 
 def _seal(path: Path, offset: int) -> str:

@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from ..clock import EPOCH_TIME, parse_time
-from ..json_limits import LONGEST_DOCUMENT, parse_record, records_amid_damage
+from ..json_limits import LONGEST_DOCUMENT
 from ..model import EventKind
 from ..text.display import printable
 from ..text.encoding import encoding_of
 from .base import Origin, Part, Position, Purpose, Reader, Record, Said, ToolCall, ToolResult
 from .fields import Json, digest, joined_text, text_at
-from .jsonl import CHUNK, open_transcript, read_lines
+from .jsonl import CHUNK, line_records, open_transcript, read_lines
 from .parts import shell_run
 from .readers import reader_for
 from .sqlite import is_database
@@ -107,7 +107,6 @@ def _lines(path: Path, position: Position) -> Iterator[Json]:
     position.restart()
     for line in data.split(b"\n"):
         text = line.decode(encoding_of(line) or "utf-8", "replace").strip("\0")
-        record = parse_record(text)
-        records, is_damaged = records_amid_damage(text) if record is None else ([record], False)
+        records, is_damaged = line_records(text)
         position.skipped_lines += is_damaged
         yield from records

@@ -19,15 +19,12 @@ READERS: dict[str, Reader] = {
 
 def reader_for(path: Path) -> Reader | None:
     """The reader that recognises the file's content, whatever its name."""
-    for record in _head(path):
+    head: Iterable[Json] = first_records(path)
+    if is_database(path):
+        with read_only(path) as db:
+            head = [{TABLES: dict.fromkeys(table_names(db))}]
+    for record in head:
         for reader in READERS.values():
             if reader.recognises(record):
                 return reader
     return None
-
-
-def _head(path: Path) -> Iterable[Json]:
-    if not is_database(path):
-        return first_records(path)
-    with read_only(path) as db:
-        return [{TABLES: dict.fromkeys(table_names(db))}]

@@ -7,7 +7,6 @@ closing tag of its own. So when a tag closes more often than it opens, the last 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
 
 PASTE_MARK = "[Pasted text]"  # stands in a prompt for each paste
 PROGRAM_TAGS = (
@@ -70,16 +69,10 @@ _CALL = re.compile(
 )
 
 
-class Author(Enum):
-    TYPED = auto()
-    PASTED = auto()  # or attached: it is kept, but is nobody's word
-    PROGRAM = auto()
-
-
 @dataclass(frozen=True, slots=True)
 class Span:
-    author: Author
     text: str
+    is_pasted: bool = False  # or attached: it is kept, but is nobody's word
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +86,7 @@ class Prompt:
 
 def without_program_text(text: str) -> str:
     """Any message or output, less the blocks that an agent's program put into it."""
-    return "".join(span.text for span in _program_spans(text) if span.author is not Author.PROGRAM)
+    return "".join(span.text for span in _own_spans(text))
 
 
 def without_program_blocks(blocks: list[str]) -> list[str]:
@@ -115,11 +108,8 @@ def without_program_blocks(blocks: list[str]) -> list[str]:
 def with_doubt_marked(prompt: str) -> str:
     """The prompt less its program's blocks. What may still be a part of one is marked as pasted."""
     return "".join(
-        span.text
-        if span.author is Author.TYPED
-        else f"<pasted_content>{span.text}</pasted_content>"
-        for span in _program_spans(prompt)
-        if span.author is not Author.PROGRAM
+        f"<pasted_content>{span.text}</pasted_content>" if span.is_pasted else span.text
+        for span in _own_spans(prompt)
     )
 
 
@@ -128,9 +118,9 @@ def split_prompt(text: str) -> Prompt:
     typed, pastes = text, []
     if "<" in text:
         spans = [span for outer in _paste_spans(text) for span in _wrapper_spans(outer)]
-        pastes = [span.text.strip("\n") for span in spans if span.author is Author.PASTED]
+        pastes = [span.text.strip("\n") for span in spans if span.is_pasted]
         if len(spans) > 1 or pastes:
-            shown = (s.text.strip() if s.author is Author.TYPED else PASTE_MARK for s in spans)
+            shown = (PASTE_MARK if span.is_pasted else span.text.strip() for span in spans)
             typed = "\n\n".join(filter(None, shown))
     if (images := _LEADING_IMAGES.match(typed)) and images.end() < len(typed):
         typed = typed[images.end() :]
@@ -184,10 +174,10 @@ def _blocks(text: str, tags: re.Pattern[str]) -> list[_Block]:
     return blocks
 
 
-def _program_spans(text: str) -> list[Span]:
-    """Marks a program's blocks. A tag that is never closed was only mentioned, and stays."""
+def _own_spans(text: str) -> list[Span]:
+    """What lies between a program's blocks. A tag that is never closed was only mentioned."""
     if "<" not in text and "&lt;" not in text:
-        return [Span(Author.TYPED, text)]
+        return [Span(text)]
     blocks = [block for block in _blocks(text, _PROGRAM_TAG) if block.end >= 0]
     spans, done = [], 0
     shows_a_file: set[str] = set()
@@ -195,41 +185,37 @@ def _program_spans(text: str) -> list[Span]:
     for block in blocks:
         # Between a block that shows a file and another of its kind, the file may be going on.
         between = text[done : block.start]
-        is_doubtful = shows_a_file and between.strip()
-        spans += [
-            Span(Author.PASTED if is_doubtful else Author.TYPED, between),
-            Span(Author.PROGRAM, text[block.start : block.end]),
-        ]
+        spans.append(Span(between, is_pasted=bool(shows_a_file and between.strip())))
         done = block.end
         if block is last[block.name]:
             shows_a_file.discard(block.name)
         elif block.name.startswith("ide_") or _SHOWS_A_FILE.search(text, block.inside, done):
             shows_a_file.add(block.name)
-    return [*spans, Span(Author.TYPED, text[done:])]
+    return [*spans, Span(text[done:])]
 
 
 def _paste_spans(text: str) -> Iterator[Span]:
     """Marks the pastes. One that lost a tag, as when a long prompt is cut, runs to that end."""
     done, blocks = 0, _blocks(text, _PASTE_TAG)
     for tag in _PASTE_TAG.finditer(text, 0, blocks[0].start if blocks else len(text)):
-        yield Span(Author.PASTED, text[done : tag.start()])
+        yield Span(text[done : tag.start()], is_pasted=True)
         done = tag.end()
     for block in blocks:
         is_unclosed = block.end < 0
         if is_unclosed and not text.startswith("\n", block.inside):  # only mentioned
             continue
-        yield Span(Author.TYPED, text[done : block.start])
-        yield Span(Author.PASTED, text[block.inside : None if is_unclosed else block.inside_end])
+        yield Span(text[done : block.start])
+        yield Span(text[block.inside : None if is_unclosed else block.inside_end], is_pasted=True)
         if is_unclosed:
             return
         done = block.end
-    yield Span(Author.TYPED, text[done:])
+    yield Span(text[done:])
 
 
 def _wrapper_spans(span: Span) -> Iterator[Span]:
     """Marks an unknown wrapper's blocks at either end. In between, a tag is part of some code."""
     text = span.text
-    found = _blocks(text, _WRAPPER_TAG) if span.author is Author.TYPED else []
+    found = [] if span.is_pasted else _blocks(text, _WRAPPER_TAG)
     blocks = [block for block in found if block.end >= 0]
     start, end, first, last = 0, len(text), 0, len(blocks)
     while first < last and not text[start : blocks[first].start].strip():
@@ -241,9 +227,9 @@ def _wrapper_spans(span: Span) -> Iterator[Span]:
 
     def of(block: _Block) -> Span:
         if unwraps and _AROUND_TYPED_WORDS.fullmatch(block.name):
-            return Span(Author.TYPED, text[block.inside : block.inside_end])
-        return Span(Author.PASTED, text[block.start : block.end])
+            return Span(text[block.inside : block.inside_end])
+        return Span(text[block.start : block.end], is_pasted=True)
 
     yield from map(of, blocks[:first])
-    yield Span(span.author, text[start:end])
+    yield Span(text[start:end], span.is_pasted)
     yield from map(of, blocks[last:])

@@ -112,23 +112,25 @@ def plan_full_uninstall(
     return UninstallPlan(agents, published)
 
 
-def carry_out_uninstall(departure: UninstallPlan) -> UninstallResult:
+def carry_out_uninstall(plan: UninstallPlan) -> UninstallResult:
     """Carries out an uninstall. The backup comes first: if it fails, nothing has changed."""
-    home, into, done = departure.home, departure.backup_into, UninstallResult()
-    deleting = departure.delete_data
+    home, into, done = plan.home, plan.backup_into, UninstallResult()
+    deleting = plan.delete_data
     if into and not home.store.exists():
         raise RefusedError(f"There is no store to back up in {home.data}.")
     if into and deleting and into.resolve().is_relative_to(home.backups.resolve()):
         raise RefusedError(f"A backup in {into} would be deleted too. Name another folder.")
     has_data = deleting and home.data.is_dir()
+    busy = RefusedError("Capture is still at work. Close your agents, and try again.")
+    no_worker = Lock(spool.lock_file(str(home.data)), WORKER_WAIT_SECONDS, busy)
     with explained(home.store):
-        with _without_worker(home) if has_data else nullcontext():
+        with no_worker if has_data else nullcontext():
             if into:
                 with open_store(home, Config()) as store:
                     done.backup = back_up(store, into)
             with exclusively(home) if has_data else nullcontext():
-                apply(departure.agents)
-                _take_back(home, departure.published.changes)
+                apply(plan.agents)
+                _take_back(home, plan.published.changes)
                 if deleting:
                     backups, files = known_backups(home), own_files(home)
                     for path in files:
@@ -189,12 +191,6 @@ def _take_back(home: Home, changes: list[Change]) -> None:
                 ExcludeRule(change.path, change.diff.removeprefix("- ").encode()).remove()
             else:
                 unpublish(store, change.path)
-
-
-def _without_worker(home: Home) -> Lock:
-    """The worker's lock. While we hold it, no hook starts one."""
-    busy = RefusedError("Capture is still at work. Close your agents, and try again.")
-    return Lock(spool.lock_file(str(home.data)), WORKER_WAIT_SECONDS, busy)
 
 
 def _remove_empty_folders(home: Home) -> None:

@@ -58,7 +58,7 @@ class Document:
         expected = copy.deepcopy(self.tree)
         parent: Any = expected
         for depth, key in enumerate(keys):
-            if not isinstance(parent, list if isinstance(key, int) else dict):
+            if not _can_hold(parent, key):
                 noun = "a list" if isinstance(key, int) else "an object"
                 raise RefusedError(f"its `{dotted(keys[:depth])}` is not {noun}")
             is_new = key == len(parent) if isinstance(key, int) else key not in parent
@@ -86,6 +86,10 @@ class Document:
         if tree is None or expected not in (tree, {keys[0]: {}} | tree):
             raise RefusedError(f"its `{dotted(keys)}` can't be edited without changing more")
         self._body, self.tree = body, tree
+
+
+def _can_hold(parent: object, key: str | int) -> bool:
+    return isinstance(parent, list if isinstance(key, int) else dict)
 
 
 def read_exactly(path: Path) -> str | None:
