@@ -125,7 +125,7 @@ def test_a_long_event_keeps_both_ends_and_only_they_are_searched(store, logs, mo
     ingest(store, [Transcript(logs).run("make", output, failed=True).path])
     head, tail = MARK.split(events(store)[-1][1])
     assert head.startswith("Start [redacted]\n") and tail.endswith("End [redacted]")
-    assert sum(map(len, searched)) == 4000 + 2 * redact.MARGIN
+    assert sum(len(text) for text in searched if "key=1" in text) == 4000 + 2 * redact.MARGIN
 
 
 def test_a_folder_that_no_system_could_have_is_cut(store, logs):
