@@ -50,8 +50,8 @@ class Agent:
     follows_imports = False  # a line such as @AGENTS.md
 
     def __init__(self, name: str, label: str, **traits: object) -> None:
+        self.__dict__ = traits  # cheaper than copying them, which every hook would pay for
         self.name, self.label = name, label
-        vars(self).update(traits)
 
     def folder(self) -> str:
         """Its own folder, wherever its variables have moved that."""
