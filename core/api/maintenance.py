@@ -21,7 +21,7 @@ from ..maintenance.space import Space
 from ..maintenance.sweep import Swept, sweep
 from ..paths import Home
 from ..store.archive_file import archive_files
-from ..store.exclusive import exclusively
+from ..store.database import exclusively
 from ..store.journal import Job, note_job
 from ..store.migrations import migrate
 from ..store.view import EVERYTHING

@@ -16,7 +16,6 @@ from ..exporters.vault.sync import settings_of, write_vault
 from ..exporters.vault.writer import Report
 from ..importers.destination import Destination
 from ..importers.outcome import MOST_SHOWN, Outcome
-from ..importers.run import import_path, may_be_mine
 from ..lint import lint
 from ..lint.store import Problem
 from ..model import Receipt
@@ -52,6 +51,8 @@ class Transfer(Area):
 
         `mine` says that an export or a store is the person's own, and not someone else's.
         """
+        from ..importers.run import import_path
+
         memory = self._memory
         destination = Destination(
             memory.folder,
@@ -67,6 +68,8 @@ class Transfer(Area):
 
     def may_be_mine(self, path: Path) -> bool:
         """Whether it matters whose it is: an export, or another tool's store."""
+        from ..importers.run import may_be_mine
+
         return may_be_mine(path)
 
     def export_json(self, to: Path | str | TextIO, progress: Progress = no_progress) -> Exported:

@@ -11,8 +11,7 @@ from ..errors import RefusedError, StoreError
 from ..files import replacing
 from ..model import EventKind
 from ..store.archive_file import archive_path, read_archives
-from ..store.database import Store
-from ..store.exclusive import exclusively
+from ..store.database import Store, exclusively
 from ..store.ledger import UNDONE
 from ..store.pace import Progress
 from ..store.tables import FACT, PROJECT, SESSION, Export, Table, table_named

@@ -18,8 +18,7 @@ from ..capture.write import NewEvent, write_events
 from ..errors import MemtuiError, NotFoundError, StoreError, UnreadableError
 from ..exporters.json_stream import is_export
 from ..maintenance.archive import archive, plan_archive
-from ..store.database import CACHE_KILOBYTES, Store, explained
-from ..store.exclusive import exclusively
+from ..store.database import CACHE_KILOBYTES, Store, exclusively, explained
 from ..store.projects import require_included
 from ..store.sessions import save_model_summary, update_session
 from ..store.tombstones import Tombstones

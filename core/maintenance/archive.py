@@ -25,9 +25,8 @@ from ..store.archive_file import (
     remove_drafts,
     write_archive,
 )
-from ..store.database import IN_LIST, Store
+from ..store.database import IN_LIST, Store, exclusively
 from ..store.events import event_ids, is_known
-from ..store.exclusive import exclusively
 from ..store.indexes import writing_events
 from ..store.pace import Budget, Pace, Progress
 from ..store.sessions import archived_sessions, get_session, list_sessions

@@ -35,8 +35,7 @@ from ..store.backups import (
 )
 from ..store.carry_over import carry_over
 from ..store.counts import Counts, count_memory
-from ..store.database import LOCK_WAIT_SECONDS, Store, explained
-from ..store.exclusive import exclusively
+from ..store.database import LOCK_WAIT_SECONDS, Store, exclusively, explained
 from ..store.journal import Job, note_job
 from ..store.open import open_store
 from ..store.pace import long_write

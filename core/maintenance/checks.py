@@ -20,8 +20,7 @@ from ..search.semantic import vectors
 from ..search.semantic.files import SemanticError, model_fingerprint, model_folder
 from ..store.archive_file import archive_path, read_archive
 from ..store.backups import ARCHIVES, COPIES, had_a_store, last_backup
-from ..store.database import Store, explained, require_sqlite
-from ..store.exclusive import exclusively
+from ..store.database import Store, exclusively, explained, require_sqlite
 from ..store.indexes import index_afresh
 from ..store.migrations import migrate
 from ..store.open import open_store

@@ -20,8 +20,7 @@ from ..store.backups import (
     prune,
 )
 from ..store.carry_over import carry_over
-from ..store.database import Store
-from ..store.exclusive import exclusively
+from ..store.database import Store, exclusively
 from ..store.store_file import existing, lost_at
 from .space import store_size
 

@@ -26,8 +26,7 @@ from ..store.backups import (
     unreachable_backups,
 )
 from ..store.carry_over import carry_over
-from ..store.database import IN_LIST, Store
-from ..store.exclusive import exclusively
+from ..store.database import IN_LIST, Store, exclusively
 from ..store.facts import facts_by_id, select_facts
 from ..store.indexes import writing_events
 from ..store.journal import Job, note_job

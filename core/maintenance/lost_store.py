@@ -19,8 +19,7 @@ from ..store.backups import (
     unreachable_backups,
     unused_name,
 )
-from ..store.database import Store
-from ..store.exclusive import exclusively
+from ..store.database import Store, exclusively
 from ..store.store_file import existing, is_missing, lost_at
 
 HEADLINE = "Memory was lost: the store was deleted or emptied."

@@ -10,9 +10,8 @@ from ..errors import RefusedError, StoreError
 from ..model import Status
 from ..store.archive_file import archive_files, needed_archives, read_archive, remove_drafts
 from ..store.backups import remove_unfinished_backups
-from ..store.database import Store, explained
+from ..store.database import Store, exclusively, explained
 from ..store.events import find_event
-from ..store.exclusive import exclusively
 from ..store.facts import select_facts
 from ..store.journal import MEMTUI, Action, Job, undo_step
 from ..store.pace import Budget

@@ -14,7 +14,8 @@ from sqlite_fts4 import register_functions
 
 from .. import clock
 from ..config.load import Config
-from ..errors import DamagedStoreError, LockedStoreError, StoreError
+from ..errors import DamagedStoreError, LockedStoreError, RefusedError, StoreError
+from ..locking import Lock
 from ..paths import Home
 from .migrations import checked_version
 from .pace import in_a_long_write
@@ -31,6 +32,7 @@ CACHE_KILOBYTES = 24_000  # at most; the default, 2,000, is less than one step o
 CHECKPOINT_PAGES = 8_000  # a page that many steps rewrite is then copied once
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a list or a set, of any length
 Values = Sequence[object] | Mapping[str, object]
+UPKEEP_WAIT_SECONDS = 30.0
 
 
 class Store:
@@ -236,3 +238,11 @@ def explained(path: Path) -> Iterator[None]:
         if error.filename is None:
             raise
         raise StoreError(f"Can't use {error.filename}: {error.strerror}.") from error
+
+
+@contextmanager
+def exclusively(home: Home, wait: float = UPKEEP_WAIT_SECONDS) -> Iterator[None]:
+    """Runs the block once no other such job is running. Refuses after `wait` seconds."""
+    busy = RefusedError("Another archive, backup or erasure is running. Try later.")
+    with explained(home.store), Lock(home.data / "upkeep.lock", wait, busy):
+        yield

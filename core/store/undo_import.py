@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .archive_file import Archive, archive_path, read_archive, write_archive
-from .database import IN_LIST, Store
-from .exclusive import exclusively
+from .database import IN_LIST, Store, exclusively
 from .indexes import writing_events
 from .pace import in_turns
 

@@ -18,8 +18,7 @@ from ...core.paths import Home
 from ...core.repo.walk import ExcludeRule, exclude_rule
 from ...core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
 from ...core.store.backups import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
-from ...core.store.database import explained
-from ...core.store.exclusive import exclusively
+from ...core.store.database import exclusively, explained
 from ...core.store.open import open_store
 from ...core.store.published import Published, list_published
 from .. import spool

@@ -13,7 +13,7 @@ from memtui.core.maintenance.sweep import PROPOSAL_DAYS, sweep, sweep_if_due
 from memtui.core.model import Status
 from memtui.core.search.find import search
 from memtui.core.store.archive_file import archive_files
-from memtui.core.store.exclusive import exclusively
+from memtui.core.store.database import exclusively
 from memtui.core.store.ledger import fact_history
 from memtui.core.store.sessions import find_session
 from memtui.core.store.view import EVERYTHING
