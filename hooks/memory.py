@@ -96,10 +96,9 @@ def demo_memory() -> Iterator[Memory]:
 
 def restore_backup(home: Home, backup: "Backup", caller: Caller) -> Path | None:
     """Replaces the store, which may be too damaged to open. Returns where the old one was put."""
-    from ..core.api.recovery import go_back
+    from ..core.api.recovery import restore_store
 
-    caller.require_person()
-    kept = go_back(home, backup)
+    kept = restore_store(home, backup, caller)
     with suppress(ConfigError), open_memory(home, caller) as memory:
         memory.refresh_published()  # a bad setting stops this, but mustn't fail the restore
     return kept

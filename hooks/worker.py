@@ -17,7 +17,7 @@ from ..core.maintenance.daily_backup import back_up_if_due
 from ..core.maintenance.sweep import sweep_if_due
 from ..core.model import Project
 from ..core.paths import Home
-from ..core.store.database import Store, explained
+from ..core.store.database import Store, as_store_errors
 from ..core.store.open import open_store
 from ..core.store.pauses import Pause, open_pauses
 from ..core.store.projects import find_project
@@ -115,7 +115,7 @@ class Worker:
     def _attempt(self, job: Job, step: Callable[[Job], None]) -> bool:
         """Returns whether the step worked. Only a fault of the store stops all work."""
         try:
-            with explained(self.home.store):
+            with as_store_errors(self.home.store):
                 step(job)
         except StoreError:
             raise

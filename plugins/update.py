@@ -16,7 +16,7 @@ if __name__ == "__main__" and not sys.flags.safe_path:
 from memtui.core.paths import Home
 from memtui.hooks.agents.base import SERVER, Hooks, Json, Setup
 from memtui.hooks.agents.hosts import HOSTS
-from memtui.hooks.install.entries import wanted
+from memtui.hooks.install.entries import settings_with_only
 
 ROOT = Path(__file__).parent.parent
 SHARED = Path("plugins/memtui")
@@ -43,7 +43,7 @@ class OnPath(Setup):
 
 def hooks_of(host: str) -> Any:
     parts = HOSTS[host].parts(OnPath(Home.default(), host, ROOT))
-    return next(wanted(part) for part in parts if isinstance(part, Hooks))
+    return next(settings_with_only(part) for part in parts if isinstance(part, Hooks))
 
 
 def files() -> dict[Path, str]:

@@ -118,7 +118,7 @@ class Capture(Area):
             return str(reason)
         return ""
 
-    def follows_a_loss(self) -> bool:
+    def replaces_lost_store(self) -> bool:
         """Whether this store was made in the place of one that was deleted or emptied."""
         return lost_at(self._store.db) is not None
 

@@ -17,7 +17,7 @@ from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
 from ..model import PERSON, Project
 from ..paths import Home
 from ..repo.folders import WINDOWS_PATH
-from ..store.database import Store, explained
+from ..store.database import Store, as_store_errors
 from ..store.projects import ensure_project, find_project, get_project, list_projects
 from ..store.published import last_action
 from ..store.view import GLOBAL_ONLY, View
@@ -161,14 +161,13 @@ class Context:
         """
         if not agents_too:
             self.caller.require_person()
-        if self.moment is not None:
-            raise RefusedError("The past can't be changed.")
+        self._require_present()
         rows, action = self.store.db.total_changes, last_action(self.store)
         try:
             yield
         finally:
             self._project = None
-            with suppress(StoreError), explained(self.home.store):  # the write has met it too
+            with suppress(StoreError), as_store_errors(self.home.store):  # the write has met it too
                 if self.after_write:
                     self.after_write()
                 elif self.store.db.total_changes != rows:
@@ -179,9 +178,14 @@ class Context:
         """Brings rules files and the vault up to date, and warns of each that it can't."""
         from ..exporters.rules_file import refresh_published, refresh_rules_files
 
-        with suppress(StoreError), explained(self.home.store):
+        self._require_present()  # or facts that were rejected since would be published again
+        with suppress(StoreError), as_store_errors(self.home.store):
             for problem in (refresh_published if vault else refresh_rules_files)(self.store):
                 self.caller.warn(problem)
+
+    def _require_present(self) -> None:
+        if self.moment is not None:
+            raise RefusedError("The past can't be changed.")
 
 
 def explains_faults(cls: Class) -> Class:
@@ -204,7 +208,7 @@ def explains_faults(cls: Class) -> Class:
 @contextmanager
 def _explaining(home: Home) -> Iterator[None]:
     try:
-        with explained(home.store):
+        with as_store_errors(home.store):
             yield
     except sqlite3.ProgrammingError as error:
         for words, cause in MISUSES.items():

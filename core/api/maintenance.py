@@ -155,7 +155,7 @@ class Maintenance(Area):
 
     def finish_erasure(self) -> None:
         """Finishes an erasure that was killed in its last step, when it had no target left."""
-        if space.owes_a_rebuild(self.home):
+        if space.is_rebuild_pending(self.home):
             with self._writing(), exclusively(self.home), suppress(StoreError):
                 space.rebuild(self._store)
 
@@ -169,7 +169,7 @@ class Maintenance(Area):
         with self._writing():
             return start_afresh(self._store)
 
-    def let_go(self) -> None:
+    def close_for_deletion(self) -> None:
         """Closes the store so that it can be deleted. Whatever still reads finds an empty one."""
         store = self._store
         store.close()

@@ -1,4 +1,4 @@
-"""`Memory`: the API's one entry, with the operations that belong to no area."""
+"""`Memory`: the API's entry, with the operations that belong to no area."""
 
 import sqlite3
 from importlib import import_module

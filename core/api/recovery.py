@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ..config.load import Config
 from ..maintenance.backup import Backup, inspect_backup, restore_backup
-from ..maintenance.finding import Finding, unwell
+from ..maintenance.finding import Finding, failed_check
 from ..maintenance.lost_store import Loss, find_loss
 from ..paths import Home
 from ..store.backups import backup_in, known_backups, last_backup, made_at, opened_copy
 from ..store.open import open_store
+from .context import Caller
 
 __all__ = [
     "Backup",
@@ -17,13 +18,13 @@ __all__ = [
     "Loss",
     "backup_in",
     "check_store",
+    "failed_check",
     "find_loss",
-    "go_back",
     "inspect_backup",
     "known_backups",
     "last_backup",
     "made_at",
-    "unwell",
+    "restore_store",
 ]
 
 
@@ -34,8 +35,9 @@ def check_store(home: Home) -> list[Finding]:
     return [*checks.check_store(home)]
 
 
-def go_back(home: Home, backup: Backup) -> Path | None:
+def restore_store(home: Home, backup: Backup, caller: Caller) -> Path | None:
     """Replaces the store with a backup. Returns where the one that it replaced was put."""
+    caller.require_person()
     was_lost = find_loss(home) is not None
     kept = restore_backup(home, backup)
     if kept and was_lost and not kept.match("damaged-*"):

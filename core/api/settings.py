@@ -23,7 +23,7 @@ class Settings(Area):
         config, project = self._store.config, self._view.project_id and self._memory.project
         return config.for_folder(project.path, project.path) if project else config.general
 
-    def overrider(self, key: str) -> str:
+    def overridden_by(self, key: str) -> str:
         """Names what stands above the file's general value, if anything does."""
         if key in self._store.config.environment:
             return f"MEMTUI_{key.upper()}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import DamagedStoreError
 from ..paths import Home
-from ..store.database import LOCK_WAIT_SECONDS, Store, explained
+from ..store.database import LOCK_WAIT_SECONDS, Store, as_store_errors
 
 VERSION = 3  # of the tables and of what the readers put in them
 FOLDER = "code"
@@ -57,7 +57,7 @@ def all_maps(home: Home) -> list[Path]:
 
 
 def remove(path: Path) -> None:
-    with explained(path):
+    with as_store_errors(path):
         for ending in ENDINGS:
             Path(f"{path}{ending}").unlink(missing_ok=True)
 
@@ -68,7 +68,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
     if not path.exists():
         yield None
         return
-    with explained(path), closing(_connect(path)) as db:
+    with as_store_errors(path), closing(_connect(path)) as db:
         db.execute("BEGIN")
         yield db if _version(db, path) == VERSION else None
 
@@ -76,7 +76,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
 @contextmanager
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
     """Opens a map for writing, and makes it if need be."""
-    with explained(path):
+    with as_store_errors(path):
         if path.exists():
             with closing(_connect(path)) as db:
                 usable = _version(db, path) in (0, VERSION)
@@ -165,6 +165,6 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def _version(db: sqlite3.Connection, path: Path) -> int:
     """-1 for a damaged file."""
-    with suppress(DamagedStoreError), explained(path):
+    with suppress(DamagedStoreError), as_store_errors(path):
         return int(db.execute("PRAGMA user_version").fetchone()[0])
     return -1

@@ -27,7 +27,7 @@ from .keys import (
 )
 from .model import ModelSettings
 from .recall import HALF_LIFE_DAYS, MAX_TOKENS, MIN_TRUST, Limits
-from .repository import REPOSITORY_FILE, excluded_by, reductions
+from .repository import REPOSITORY_FILE, excluded_by, repository_settings
 
 EXCLUDE_LINE = re.compile(r"^\s*exclude\b", re.MULTILINE)
 ONE_EXCLUDE = (
@@ -115,7 +115,7 @@ class Config:
         values: dict[str, Any] = {}
         for *_, name in sorted(ranked):
             values |= self.projects[name]
-        return values | reductions(*places)
+        return values | repository_settings(*places)
 
     def _with_environment(self, values: Values) -> Settings:
         """MEMTUI_EXCLUDE adds to the file's list, which it would otherwise switch off."""

@@ -22,7 +22,7 @@ EXCLUDE = KEY.format("exclude[sd]?") + rf"(\[(?:{QUOTED}|#.*|[^\]])*+|.*)"
 LARGEST = 1 << 16
 
 
-def reductions(*folders: str) -> dict[str, Any]:
+def repository_settings(*folders: str) -> dict[str, Any]:
     """The settings that the files in these folders, and in those above them, ask for."""
     values: dict[str, Any] = {}
     for folder in {folder for folder in folders if not is_foreign(folder)}:

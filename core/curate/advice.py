@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..clock import DAY, now
 from ..model import Authority, Conflict, Fact
-from ..resolve.compare import compare, leaves_a_part
+from ..resolve.compare import compare, old_says_more
 from ..text.display import plural
 
 OUTDATED_DAYS = 30  # after this long, the last word outweighs a confirmation or a habit
@@ -34,7 +34,7 @@ def why_they_clash(conflict: Conflict) -> str:
 def advise(conflict: Conflict) -> Advice:
     """Suggests a side, unless keeping it would drop an undisputed part of the other."""
     advice = _by_the_evidence(conflict)
-    if advice.keep and leaves_a_part(advice.keep, conflict.rival_of(advice.keep)):
+    if advice.keep and old_says_more(advice.keep, conflict.rival_of(advice.keep)):
         return Advice(None, "only a part of one is in dispute, so rewrite them to keep the rest")
     return advice
 

@@ -1,4 +1,4 @@
-"""Tells instructions, and states that pass, from statements that last."""
+"""Tells whether a text is an instruction or a temporary state, which an agent can't vouch for."""
 
 from collections.abc import Iterator
 from re import Pattern

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from ..codemap.database import map_path, remove
 from ..errors import NotFoundError, RefusedError
-from ..history.snapshot import rehearsal
+from ..history.snapshot import dry_run_action
 from ..model import LIVE, Authority, Fact, Project, Statement
 from ..resolve import resolver
 from ..resolve.compare import Relation
@@ -17,7 +17,7 @@ from ..store.conflicts import conflict_ids, conflicts_of
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact, last_vouched_at, list_receipts, time_and_quote
 from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
-from ..store.pace import Transaction, in_turns
+from ..store.pace import Transaction, in_batches
 from ..store.project_contents import (
     Holdings,
     bring_back_project,
@@ -57,7 +57,7 @@ class ProjectMerge:
 def plan_merge(store: Store, source: Project, into: Project) -> ProjectMerge:
     """Returns what a merge would do, by rehearsing it on a copy of the facts."""
     plan = _counted(store, source, into)
-    with rehearsal(store) as action:
+    with dry_run_action(store) as action:
         return _move_facts(action.store, plan, nullcontext, lambda: action)
 
 
@@ -92,7 +92,7 @@ def split(store: Store, held: Holdings, job_id: int) -> list[int]:
         hand_back_rows(store, held, job_id, source, into)
         restored = _cut_ties(Action(store, MEMTUI), job_id, (source, into))
     strays = receipts_across(store, (source, into), held["last"]["receipts"])
-    in_turns(store.writing, strays, lambda stray: _learn_at_home(store, *stray))
+    in_batches(store.writing, strays, lambda stray: _learn_at_home(store, *stray))
     return restored
 
 
@@ -128,8 +128,8 @@ def _move_facts(
             if fact.in_force:
                 resolver.settle_clashes(act(), fact, ours)
 
-    in_turns(transaction, theirs if ours else (), fold)
-    in_turns(transaction, theirs, meet)
+    in_batches(transaction, theirs if ours else (), fold)
+    in_batches(transaction, theirs, meet)
     retired = {*ours, *theirs} - {*live_fact_ids(store, into)}
     conflicts = len({*conflict_ids(store, EVERYTHING)} - disputes)
     replaced = len(retired) - len(repeats)

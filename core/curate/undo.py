@@ -26,7 +26,7 @@ from ..store.journal import (
     standing_parts,
 )
 from ..store.ledger import action_entries
-from ..store.pace import in_turns
+from ..store.pace import in_batches
 from ..text.display import one_line, plural
 
 JOB_NAMES = {
@@ -106,13 +106,13 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
         if not is_undone(store, action_id) and not dependant(store, action_id):
             fact_ids.extend(_reverse_action(store, action_id))
 
-    in_turns(store.writing, standing_parts(store, job_id), undo_part)
+    in_batches(store.writing, standing_parts(store, job_id), undo_part)
     if job["kind"] == Job.MERGE:  # it also cuts whatever still ties the two together
         fact_ids += split(store, job, job_id)
     elif left := len(standing_parts(store, job_id)):
         summary += f", except for {plural(left, 'change')} that later ones depend on"
     newcomers = facts_changed_after(store, job_id)
-    in_turns(
+    in_batches(
         store.writing,
         facts_by_id(store, fact_ids) if newcomers else (),
         lambda fact: _settle_with(Action(store, MEMTUI), fact, newcomers),

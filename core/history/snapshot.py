@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from ..errors import RefusedError
 from ..model import Fact
-from ..store.database import Store, explained
+from ..store.database import Store, as_store_errors
 from ..store.facts import get_fact
 from ..store.journal import MEMTUI, Action, Row
 from ..store.tables import CREATED, LATER, TABLES, History, Table
@@ -49,7 +49,7 @@ def _replay_conflicts(past: Store, fact_ids: list[int]) -> None:
 
 
 @contextmanager
-def rehearsal(store: Store) -> Iterator[Action]:
+def dry_run_action(store: Store) -> Iterator[Action]:
     """Yields an action on a private copy of today's facts. It takes no lock and leaves no trace."""
     with closing(PastStore(store, END_OF_TIME, searchable=True)) as copy:
         copy.execute("PRAGMA query_only = OFF")
@@ -64,7 +64,7 @@ class PastStore(Store):
         try:
             self.db.execute("PRAGMA temp_store = MEMORY")  # on a disk, `forget` wouldn't reach it
             self.db.execute("PRAGMA foreign_keys = OFF")
-            with explained(self.home.store), self.reading():
+            with as_store_errors(self.home.store), self.reading():
                 self._build(searchable)
                 self.db.commit()  # keeps the temporary tables
             self.db.execute("PRAGMA query_only = ON")

@@ -80,7 +80,7 @@ class ImportAction(Action):
         yield
         self._lock()
 
-    def in_turns(self, items: Iterable[T]) -> Iterator[T]:
+    def in_batches(self, items: Iterable[T]) -> Iterator[T]:
         """Lets other writers in between two items, when it is their turn."""
         for item in items:
             if self._is_paced and self._pace.is_due():

@@ -51,7 +51,7 @@ def refuse_link_out(path: Path) -> None:
         )
 
 
-def limit(source: Source, path: Path, project: Path | None, is_mine: bool) -> None:
+def limit_authority(source: Source, path: Path, project: Path | None, is_mine: bool) -> None:
     """Lowers the authority and the scope of a store or an export that isn't the person's own."""
     if is_mine or (not project and is_persons_own(path, OWN_NOTES)):
         source.owner = Owner.PERSON

@@ -85,15 +85,15 @@ class FactImporter:
     def run(self) -> None:
         if self.source.whole_file and len(self.memories) == len(self.source.memories):
             self._withdraw_missing_rules()
-        for entry in self.action.in_turns(self.entries):
+        for entry in self.action.in_batches(self.entries):
             self._take(entry)
         memories = [entry.memory for entry in self.entries]
         holding = {self.facts[memory.key] for memory in memories if memory.status not in RETIRED}
-        for memory in self.action.in_turns(memories):
+        for memory in self.action.in_batches(memories):
             if memory.status in RETIRED and self.facts[memory.key] not in holding:
                 self._retire(memory)
         self.action.at = self.action.began_at
-        for a, b, reason in self.action.in_turns(self.source.clashes):
+        for a, b, reason in self.action.in_batches(self.source.clashes):
             self._clash(a, b, reason)
 
     def _is_global(self, memory: ImportedMemory) -> bool:
@@ -313,7 +313,7 @@ class FactImporter:
             (printable(str(self.source.whole_file)),) * 2,
         )
         missing = [fact_id for fact_id, uids in rows if self.present.isdisjoint(uids.split(","))]
-        for fact_id in self.action.in_turns(missing):
+        for fact_id in self.action.in_batches(missing):
             fact = get_fact(self.store, fact_id)
             home = fact.project_id if fact.scope is Scope.PROJECT else None
             is_ours = fact.authority < Authority.CURATED and (home in homes or not homes)

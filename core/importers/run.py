@@ -18,7 +18,7 @@ from ..capture.write import NewEvent, write_events
 from ..errors import MemtuiError, NotFoundError, StoreError, UnreadableError
 from ..exporters.json_stream import is_export
 from ..maintenance.archive import archive, plan_archive
-from ..store.database import CACHE_KILOBYTES, Store, exclusively, explained
+from ..store.database import CACHE_KILOBYTES, Store, as_store_errors, exclusively
 from ..store.projects import require_included
 from ..store.sessions import save_model_summary, update_session
 from ..store.tombstones import Tombstones
@@ -80,7 +80,7 @@ def import_path(
     if path.is_dir():
         sources += _deleted_rules_files(store, path)
     if preview:
-        with explained(store.home.store), closing(PreviewStore(store)) as copy:
+        with as_store_errors(store.home.store), closing(PreviewStore(store)) as copy:
             return _import(copy, path, sources, destination, progress)[0]
     with exclusively(store.home):  # or what is forgotten meanwhile could come back
         outcome, to_archive = _import(store, path, sources, destination, progress)
@@ -156,12 +156,12 @@ def _take_in(
     progress: Progress,
 ) -> None:
     places, matches = Places(action.store, destination, sources), Matches(action)
-    importers = [FactImporter(action, one, places, matches) for one in action.in_turns(sources)]
+    importers = [FactImporter(action, one, places, matches) for one in action.in_batches(sources)]
     total, done = sum(len(importer.memories) for importer in importers), count()
     with action.unlocked():
         for importer in importers:
             importer.prepare(lambda: progress(next(done), total))
-    for importer in action.in_turns(importers):
+    for importer in action.in_batches(importers):
         for log in importer.source.logs:
             _store_log(action, log, importer.source.system, places)
         importer.run()
@@ -182,7 +182,7 @@ def _store_log(action: ImportAction, log: Log, system: str, places: Places) -> N
     held = """SELECT 1 FROM sessions WHERE native_id = ? AND imported_from IS NOT ?
         AND (event_count OR archived)"""
     events, sessions = _events(store, log, system, places), set()
-    for batch in action.in_turns(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
+    for batch in action.in_batches(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
         names = {event.origin.session for event in batch}
         ours = {name for name in names if store.exists(held, (name, system))}
         batch = [event for event in batch if event.origin.session not in ours]

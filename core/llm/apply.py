@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..curate.quote_check import facts_drawn_from
 from ..distill.claims import parse_fact
 from ..model import LIVE, SURE, Authority, Claim, Fact, Scope, Statement, Status
-from ..resolve.compare import Relation, compare, leaves_a_part
+from ..resolve.compare import Relation, compare, old_says_more
 from ..resolve.resolver import learn, record_clash, supersede
 from ..resolve.sameness import differs_in_substance, has_swapped_words
 from ..store.conflicts import conflict_between
@@ -131,7 +131,7 @@ class Applier:
         _, state = conflict_between(self.store, new.id, old.id)
         if new.id == old.id or not (new.in_force and old.in_force) or state == "both":
             return
-        is_replaced = verdict is Verdict.SUPERSEDE and not leaves_a_part(new, old)
+        is_replaced = verdict is Verdict.SUPERSEDE and not old_says_more(new, old)
         if is_replaced and self._may_retire(old, new.scope):
             supersede(self.action, old, new, self.evidence.event.at, MODEL)
             self.tally.superseded += 1

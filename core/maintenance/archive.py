@@ -32,7 +32,7 @@ from ..store.pace import Budget, Pace, Progress
 from ..store.sessions import archived_sessions, get_session, list_sessions
 from ..store.view import EVERYTHING, View
 from ..transcripts.base import Origin
-from .space import compact, owes_a_rebuild, rebuild, session_sizes, store_size
+from .space import compact, is_rebuild_pending, rebuild, session_sizes, store_size
 
 DEFAULT_DAYS = 90
 EVENTS_AT_ONCE = 1000
@@ -81,7 +81,7 @@ def archive(store: Store, plan: ArchivePlan, progress: Progress = lambda *_: Non
             progress(number, steps)
             _archive_one(store, session, done, pace)
         progress(steps - 1, steps)
-        if owes_a_rebuild(store.home):  # an erasure was cut short
+        if is_rebuild_pending(store.home):  # an erasure was cut short
             rebuild(store)
         compact(store, Budget(store.writing))
         done.size_after = store_size(store)

@@ -35,7 +35,7 @@ from ..store.backups import (
 )
 from ..store.carry_over import carry_over
 from ..store.counts import Counts, count_memory
-from ..store.database import LOCK_WAIT_SECONDS, Store, exclusively, explained
+from ..store.database import LOCK_WAIT_SECONDS, Store, as_store_errors, exclusively
 from ..store.journal import Job, note_job
 from ..store.open import open_store
 from ..store.pace import long_write
@@ -99,7 +99,7 @@ def restore_backup(home: Home, backup: Backup) -> Path | None:
     source = Home.at(backup.folder)
     if source.data.resolve() == home.data.resolve():
         raise RefusedError(f"{backup.folder} is the store itself, not a backup.")
-    with explained(home.store):
+    with as_store_errors(home.store):
         home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (
         exclusively(home),

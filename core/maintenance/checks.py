@@ -20,7 +20,7 @@ from ..search.semantic import vectors
 from ..search.semantic.files import SemanticError, model_fingerprint, model_folder
 from ..store.archive_file import archive_path, read_archive
 from ..store.backups import ARCHIVES, COPIES, had_a_store, last_backup
-from ..store.database import Store, exclusively, explained, require_sqlite
+from ..store.database import Store, as_store_errors, exclusively, require_sqlite
 from ..store.indexes import index_afresh
 from ..store.migrations import migrate
 from ..store.open import open_store
@@ -31,9 +31,9 @@ from ..text.display import one_line, plural
 from ..text.terms import any_of, words
 from .archive import read_back_stray, stray_archives
 from .erasure import Target, What, erasure_of
-from .finding import RESTORE, Finding, fixable, on_store, unwell, well
+from .finding import RESTORE, Finding, failed_check, fixable, on_store, passed_check
 from .lost_store import HEADLINE, find_loss
-from .space import owes_a_rebuild, rebuild
+from .space import is_rebuild_pending, rebuild
 
 SAMPLED = 3  # rows that are searched for, from each end of a table
 # The data folder itself may be one that the person made, and shares on purpose.
@@ -56,7 +56,7 @@ def check_store(home: Home) -> Iterator[Finding]:
     """Yields a finding for each check. A damaged store gets no further checks."""
     yield _modes(home)
     if is_missing(home) and not had_a_store(home):
-        yield well("store", "There is none yet. The first capture makes it.")
+        yield passed_check("store", "There is none yet. The first capture makes it.")
         return
     for found in _check_contents(home):
         if RESTORE in found.remedy and (backup := last_backup(home)):
@@ -68,13 +68,13 @@ def check_store(home: Home) -> Iterator[Finding]:
 def check_semantic(home: Home) -> Finding:
     check = "semantic recall"
     if model_fingerprint(home) is None:
-        return well(check, "It is off, so search goes by words alone.")
+        return passed_check(check, "It is off, so search goes by words alone.")
     try:
         vectors.Model(model_folder(home)).embed("Does it work?")
     except SemanticError as error:
         remedy = "Search goes by words alone until you run `memtui semantic on` again, or `off`."
-        return unwell(check, str(error), remedy)
-    return well(check, "It is on, and the model runs.")
+        return failed_check(check, str(error), remedy)
+    return passed_check(check, "It is on, and the model runs.")
 
 
 def check_sqlite() -> Finding:
@@ -82,7 +82,7 @@ def check_sqlite() -> Finding:
         require_sqlite()
     except StoreError as error:
         return _failed("SQLite", error)
-    return well("SQLite", f"Version {sqlite3.sqlite_version} has all that memtui needs.")
+    return passed_check("SQLite", f"Version {sqlite3.sqlite_version} has all that memtui needs.")
 
 
 def _check_contents(home: Home) -> Iterator[Finding]:
@@ -90,7 +90,7 @@ def _check_contents(home: Home) -> Iterator[Finding]:
         with open_store(home, Config()) as store:
             integrity = _tried(store, "store", _integrity)
             loss = find_loss(home) if integrity.ok else None
-            yield unwell("store", HEADLINE, loss.remedy) if loss else integrity
+            yield failed_check("store", HEADLINE, loss.remedy) if loss else integrity
             if integrity.ok:  # a repair could make a damaged file worse
                 yield from (_tried(store, name, check) for name, check in CHECKS.items())
     except (StoreError, sqlite3.Error) as error:
@@ -99,7 +99,7 @@ def _check_contents(home: Home) -> Iterator[Finding]:
 
 def _tried(store: Store, name: str, check: Callable[[Store], Finding]) -> Finding:
     try:
-        with explained(store.home.store):
+        with as_store_errors(store.home.store):
             return check(store)
     except (StoreError, sqlite3.Error) as error:
         return _failed(name, error)
@@ -108,13 +108,15 @@ def _tried(store: Store, name: str, check: Callable[[Store], Finding]) -> Findin
 def _failed(name: str, error: Exception) -> Finding:
     """Our own errors are a cause and then, mostly, what to do about it."""
     if not isinstance(error, StoreError):
-        return unwell(name, f"SQLite says: {error}.", RESTORE)
+        return failed_check(name, f"SQLite says: {error}.", RESTORE)
     cause, _, advice = str(error).rpartition(". ")
     if isinstance(error, DamagedStoreError):
         advice = f"{RESTORE} With none, move the file away and run `memtui doctor` again."
     if not cause:
-        return unwell(name, str(error), "Free some room, or check the disk and the permissions.")
-    return unwell(name, f"{cause}.", advice)
+        return failed_check(
+            name, str(error), "Free some room, or check the disk and the permissions."
+        )
+    return failed_check(name, f"{cause}.", advice)
 
 
 def _integrity(store: Store) -> Finding:
@@ -122,19 +124,19 @@ def _integrity(store: Store) -> Finding:
     # An index can be rebuilt, so its faults are left to its own check.
     indexes = ("event_index", "fact_index")
     if gone := [n for n in _sound_schema() if n not in present and not n.startswith(indexes)]:
-        return unwell("store", f"Its schema lacks {', '.join(gone)}.", RESTORE)
+        return failed_check("store", f"Its schema lacks {', '.join(gone)}.", RESTORE)
     for fault in store.column("PRAGMA integrity_check"):
         if fault != "ok" and "fts" not in fault.lower():
-            return unwell("store", f"It is damaged: {one_line(fault, 200)}", RESTORE)
-    return well("store", f"{store.home.store} passes SQLite's integrity check.")
+            return failed_check("store", f"It is damaged: {one_line(fault, 200)}", RESTORE)
+    return passed_check("store", f"{store.home.store} passes SQLite's integrity check.")
 
 
 def _references(store: Store) -> Finding:
     broken = Counter((row[0], row[2]) for row in store.execute("PRAGMA foreign_key_check"))
     if not broken:
-        return well("foreign keys", "Every row that is referred to is there.")
+        return passed_check("foreign keys", "Every row that is referred to is there.")
     found = (f"{plural(n, 'row')} of {table} to {other}" for (table, other), n in broken.items())
-    return unwell("foreign keys", f"References lead nowhere: {', '.join(found)}.", RESTORE)
+    return failed_check("foreign keys", f"References lead nowhere: {', '.join(found)}.", RESTORE)
 
 
 @cache
@@ -195,7 +197,9 @@ def _check_index(
         elif missed:
             trouble = f"A ranked query doesn't find a stored {noun} by its own words."
         else:
-            return well(check, f"It matches {plural(total, noun)}, and a ranked query works.")
+            return passed_check(
+                check, f"It matches {plural(total, noun)}, and a ranked query works."
+            )
     except DamagedStoreError:
         trouble = "It is damaged."
     except sqlite3.Error as error:
@@ -227,7 +231,7 @@ def _rebuild_events(store: Store) -> None:
 def _counts(store: Store) -> Finding:
     wrong = store.value(f"SELECT count(*) FROM sessions WHERE {MISCOUNTED}")
     if not wrong:
-        return well("session counts", "They match the events.")
+        return passed_check("session counts", "They match the events.")
     finding = f"They are wrong for {plural(wrong, 'session')}."
     return fixable("session counts", finding, "counts again", on_store(_recount))
 
@@ -247,18 +251,20 @@ def _archives(store: Store) -> Finding:
         except StoreError as error:
             faults.append(_failed("archives", error).finding)
     if not faults:
-        return well("archives", f"{plural(len(sessions), 'archive')}, all there and readable.")
+        return passed_check(
+            "archives", f"{plural(len(sessions), 'archive')}, all there and readable."
+        )
     more = f" So it is with {len(faults) - 3:,} more." if len(faults) > 3 else ""
     remedy = (
         "Copy the file from a backup's `archives` folder, or give its session up with"
         " `memtui forget --session ID`."
     )
-    return unwell("archives", " ".join(faults[:3]) + more, remedy)
+    return failed_check("archives", " ".join(faults[:3]) + more, remedy)
 
 
 def _strays(store: Store) -> Finding:
     if not (strays := stray_archives(store)):
-        return well("stray archives", "The store knows every archive.")
+        return passed_check("stray archives", "The store knows every archive.")
     finding = f"The store doesn't know {plural(len(strays), 'archive')}, such as {strays[0]}."
     return fixable("stray archives", finding, "reads them back in", on_store(_take_in_strays))
 
@@ -271,10 +277,10 @@ def _take_in_strays(store: Store) -> None:
 
 def _upkeep(store: Store) -> Finding:
     with suppress(RefusedError), exclusively(store.home, wait=0):
-        if owes_a_rebuild(store.home):
+        if is_rebuild_pending(store.home):
             finding = "An archive or an erasure was cut short, so deleted text is still on disk."
             return fixable("upkeep", finding, "finishes it", on_store(_finish_rebuild))
-    return well("upkeep", "No archive or erasure was left unfinished.")
+    return passed_check("upkeep", "No archive or erasure was left unfinished.")
 
 
 def _finish_rebuild(store: Store) -> None:
@@ -289,8 +295,12 @@ def check_secrets(store: Store) -> Finding:
     texts = store.column(query, (OLDEST_EVENTS,))
     if erasure_of(store, Target(What.SECRETS)).facts or any(redact(t) != t for t in texts):
         remedy = "`memtui forget --secrets` shows what it would erase, and asks."
-        return unwell("secrets", "The store holds some that an earlier version missed.", remedy)
-    return well("secrets", f"None was found in the facts or the first {OLDEST_EVENTS:,} events.")
+        return failed_check(
+            "secrets", "The store holds some that an earlier version missed.", remedy
+        )
+    return passed_check(
+        "secrets", f"None was found in the facts or the first {OLDEST_EVENTS:,} events."
+    )
 
 
 def _modes(home: Home) -> Finding:
@@ -298,7 +308,7 @@ def _modes(home: Home) -> Finding:
         more = f" and {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
         finding = f"Open to other users, or closed to you: {wrong[0][0]}{more}."
         return fixable("file modes", finding, "makes them yours alone", _set_modes)
-    return well("file modes", "Only you can read the store and its files.")
+    return passed_check("file modes", "Only you can read the store and its files.")
 
 
 def _wrong_modes(home: Home) -> Iterator[tuple[Path, int]]:

@@ -17,7 +17,7 @@ from ..store.database import IN_LIST, Store
 from ..store.events import mark_forgotten
 from ..store.indexes import writing_events
 from ..store.journal import PART
-from ..store.pace import in_turns
+from ..store.pace import in_batches
 from ..store.sessions import get_session
 from ..store.tables import SESSION, TABLES, TEXT_LIST, Forget, Table, table_named
 from ..store.tombstones import bury_wording
@@ -55,7 +55,7 @@ def erase_events(store: Store, erasure: Erasure, events: list[int]) -> None:
     doomed = store.column(query, (erasure.sessions,))
     for ids, step in ((doomed, _remove_events), (events, partial(_blank_events, erasure=erasure))):
         batches = [ids[at : at + EVENTS_AT_ONCE] for at in range(0, len(ids), EVENTS_AT_ONCE)]
-        in_turns(store.writing, batches, partial(step, store))
+        in_batches(store.writing, batches, partial(step, store))
 
 
 def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:

@@ -23,11 +23,11 @@ class Finding:
     fixed: bool = False
 
 
-def well(check: str, finding: str) -> Finding:
+def passed_check(check: str, finding: str) -> Finding:
     return Finding(check, True, finding)
 
 
-def unwell(check: str, finding: str, remedy: str) -> Finding:
+def failed_check(check: str, finding: str, remedy: str) -> Finding:
     return Finding(check, False, finding, remedy)
 
 

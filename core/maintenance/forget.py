@@ -33,12 +33,12 @@ from ..store.journal import Job, note_job
 from ..store.pace import Progress, long_turn
 from ..store.projects import project_uid
 from ..store.published import list_vaults
-from ..store.tombstones import bury
+from ..store.tombstones import add_tombstone
 from ..text.display import printable
 from .archive import settle_claims, stand_in_uid
 from .erase_rows import erase_events, erase_rows, summarise_archive
 from .erasure import Erasure, Target, What, erasure_of, matching_events, merged_parts
-from .space import promise_a_rebuild, rebuild
+from .space import mark_rebuild_pending, rebuild
 
 SHORTEST_TEXT = 2
 Openings = dict[tuple[str, str, str], str | None]  # by host, session and sub-agent
@@ -149,7 +149,7 @@ def _in_backups(home: Home, step: Callable[[Store], list[str] | None]) -> list[s
 
 def _forget_in(store: Store, target: Target) -> list[str]:
     problems: list[str] = []
-    promise_a_rebuild(store.home)
+    mark_rebuild_pending(store.home)
     settle_claims(store, erasure_of(store, target).sessions)
     erasure = erasure_of(store, target)
     remove_drafts(store.home)
@@ -167,7 +167,7 @@ def _forget_in(store: Store, target: Target) -> list[str]:
         erase_rows(store, erasure, matching_events(store, erasure, newest))
         _retitle(store, openings)
         if target.what is What.TEXT:
-            bury(store, target.key)
+            add_tombstone(store, target.key)
         note_job(store, Job.FORGET)
     # Only once the text is buried, so that no indexing can bring it back into the code map.
     if target.what in (What.TEXT, What.SECRETS):

@@ -22,7 +22,7 @@ from ..store.database import Store
 from ..store.events import withdrawn
 from ..store.facts import AGENTS_WORD_ALONE, claim_columns, get_fact, replaced_facts, select_facts
 from ..store.journal import MEMTUI, PART, Action, Job, begin_job, undo_step
-from ..store.pace import Progress, in_turns
+from ..store.pace import Progress, in_batches
 from ..store.sessions import EVENTS, count_archived, event_from
 from ..store.tombstones import BLANK, is_buried_wording
 from ..store.view import EVERYTHING, View
@@ -119,11 +119,11 @@ def redistill(store: Store, plan: Redistilling) -> None:
     with undo_step(Job.REDISTILL):
         with store.writing():  # even if nothing changes, or undo would take an earlier change
             begin_job(store)
-        in_turns(store.writing, plan.revisions.values(), partial(_revise, store, plan))
-        in_turns(store.writing, plan.unconfirmed, partial(_send_to_inbox, store))
-        in_turns(store.writing, plan.new, learn)
+        in_batches(store.writing, plan.revisions.values(), partial(_revise, store, plan))
+        in_batches(store.writing, plan.unconfirmed, partial(_send_to_inbox, store))
+        in_batches(store.writing, plan.new, learn)
     sessions = store.column("SELECT id FROM sessions WHERE event_count")
-    in_turns(store.writing, sessions, retitle)
+    in_batches(store.writing, sessions, retitle)
 
 
 def _known_by_event(store: Store) -> dict[int, list[Known]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .. import clock
 from ..errors import StoreError
 from ..paths import Home
-from ..store.database import Store, explained
+from ..store.database import Store, as_store_errors
 from ..store.indexes import index_afresh
 from ..store.pace import Budget, long_write
 
@@ -52,19 +52,19 @@ def space_by_month(store: Store) -> list[Space]:
     return [Space(*place, size) for place, size in sorted(used.items()) if size]
 
 
-def owes_a_rebuild(home: Home) -> bool:
+def is_rebuild_pending(home: Home) -> bool:
     """Whether an erasure was cut short before `rebuild` had finished."""
     return (home.data / "rebuild-owed").exists()
 
 
-def promise_a_rebuild(home: Home) -> None:
+def mark_rebuild_pending(home: Home) -> None:
     """Leaves a mark, so that the next sweep rebuilds the file if this job is cut short."""
     (home.data / "rebuild-owed").touch(0o600)
 
 
 def rebuild(store: Store) -> None:
     """Rewrites the file without what was deleted: in the indexes, in spare room and in the WAL."""
-    with explained(store.home.store):
+    with as_store_errors(store.home.store):
         index_afresh(store)  # a merge can leave a deleted term spelt out, in its deletion's mark
         with store.writing():
             store.execute("INSERT INTO fact_index (fact_index) VALUES ('rebuild')")

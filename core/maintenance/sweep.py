@@ -10,12 +10,12 @@ from ..errors import RefusedError, StoreError
 from ..model import Status
 from ..store.archive_file import archive_files, needed_archives, read_archive, remove_drafts
 from ..store.backups import remove_unfinished_backups
-from ..store.database import Store, exclusively, explained
+from ..store.database import Store, as_store_errors, exclusively
 from ..store.events import find_event
 from ..store.facts import select_facts
 from ..store.journal import MEMTUI, Action, Job, undo_step
 from ..store.pace import Budget
-from .space import compact, owes_a_rebuild, rebuild, store_size
+from .space import compact, is_rebuild_pending, rebuild, store_size
 
 PROPOSAL_DAYS = 90
 ROUTINE_BUDGET_SECONDS = 1.5
@@ -38,14 +38,14 @@ def sweep(store: Store, budget_seconds: float, by_hand: bool = True) -> Swept:
     Only an owed rebuild outlasts the budget: until it is done, forgotten text is on the disk.
     """
     swept, budget = Swept(), Budget(store.writing, budget_seconds)
-    with explained(store.home.store):
+    with as_store_errors(store.home.store):
         swept.size_before = store_size(store)
         with undo_step(Job.SWEEP, by_hand):
             budget.repeat(lambda: _expire_some(store, swept))
         # Whoever holds the lock is still using these files, and ends with a rebuild of its own.
         with suppress(RefusedError), exclusively(store.home, wait=0):
             _remove_leftovers(store, budget, swept)
-            if owes_a_rebuild(store.home):
+            if is_rebuild_pending(store.home):
                 rebuild(store)
                 swept.rebuilt = True
         compact(store, budget)

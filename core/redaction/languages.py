@@ -43,7 +43,7 @@ _MARKS = (*IN_OTHER_LETTERS, "：", "は", "是", "password è")
 _LETTERS = {letter for word in _MARKS for letter in word if not letter.isascii()}
 
 
-def may_name_one(text: str) -> bool:
+def has_password_word(text: str) -> bool:
     """Whether the text has a word for a password that an ASCII hint can't find."""
     if text.isascii():
         return False

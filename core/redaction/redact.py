@@ -94,7 +94,7 @@ def _replace(text: str, spans: list[Span]) -> str:
 def _secrets(text: str) -> Iterator[Span]:
     lower = ascii_lower(text)
     found = _hints().found_in(lower)
-    if not found.isdisjoint(languages.IN_ASCII) or languages.may_name_one(text):
+    if not found.isdisjoint(languages.IN_ASCII) or languages.has_password_word(text):
         yield from languages.translated_values(text)
         yield from tables.translated_values(text)
     if not found:

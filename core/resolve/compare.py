@@ -91,7 +91,7 @@ def restates(a: Claim, b: Claim) -> bool:
     return bool(evidence and _seems_a_repeat(evidence) and _says_no_more(evidence))
 
 
-def leaves_a_part(new: Claim, old: Claim) -> bool:
+def old_says_more(new: Claim, old: Claim) -> bool:
     """Whether the old fact also says something on which the new one is silent."""
     change = parse_claim(new)
     parts = [part for part in _parts(old.text) if _meaningful(parse_text(part))]

@@ -25,7 +25,7 @@ from ..store.facts import claim_columns, get_fact, has_receipt, list_receipts, m
 from ..store.journal import MEMTUI, Action
 from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
 from ..store.view import EVERYTHING, NO_PROJECT, View
-from .compare import Relation, compare, leaves_a_part
+from .compare import Relation, compare, old_says_more
 from .gist import gist
 from .neighbours import Neighbourhood, neighbours
 
@@ -333,7 +333,7 @@ def _replaces(store: Store, new: Fact, old: Fact) -> bool:
         return False
     is_later = announced >= old.confirmed_at
     is_later = is_later or (new.id > old.id and _is_undated(store, old, announced))
-    return is_later and not leaves_a_part(new, old)
+    return is_later and not old_says_more(new, old)
 
 
 def _is_undated(store: Store, fact: Fact, since: float) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..store.database import Store
-from ..store.rank import lifts, phrase_scores
+from ..store.rank import phrase_scores, rank_boosts
 from ..text.terms import INDEXED_FACTS, any_of
 from .files import facts_about
 from .plan import Plan
@@ -72,7 +72,7 @@ def _candidates(store: Store, plan: Plan) -> set[int] | None:
 
 def explain_scores(store: Store, plan: Plan, scores: dict[int, float]) -> dict[int, Why]:
     """Divides each score among its terms, and adds the fact's bonuses."""
-    lifted = lifts(store.db, [*scores], store.now(), store.config.general.half_life_days)
+    lifted = rank_boosts(store.db, [*scores], store.now(), store.config.general.half_life_days)
     typed = (piece.strip("\"'`,;?()").replace("\\", "/") for piece in plan.text.split())
     files = [piece for piece in typed if "/" in piece or "." in piece.strip(".")]
     on_path = {*facts_about(store, [*files, *plan.bounds.files], [*scores])}

@@ -19,7 +19,7 @@ from ..config.load import Config
 from ..errors import RefusedError, StoreError
 from ..files import write_atomically
 from ..paths import Home
-from .database import Store, explained, require_sqlite
+from .database import Store, as_store_errors, require_sqlite
 from .migrations import MIGRATIONS, checked_version, migrate
 from .store_file import MADE, existing, lost_at
 
@@ -181,7 +181,7 @@ def backup_in(folder: Path) -> Path | None:
 def open_backup(folder: Path) -> Iterator[Store]:
     """Yields a backup's own store, upgraded to this version's schema. Changes to it stay."""
     backup = Home.at(folder)
-    with closing(Store(backup, Config())) as store, explained(backup.store):
+    with closing(Store(backup, Config())) as store, as_store_errors(backup.store):
         if checked_version(store.db, backup.store) < len(MIGRATIONS):
             with store.writing():
                 migrate(store.db, backup.store)
@@ -193,7 +193,7 @@ def opened_copy(folder: Path) -> Iterator[Store]:
     """Yields a temporary copy of a backup's store, so that the backup stays as it is."""
     backup = Home.at(folder)
     with (
-        explained(backup.store),
+        as_store_errors(backup.store),
         tempfile.TemporaryDirectory() as scratch,
         open_backup(working_copy(backup, Path(scratch)).data) as store,
     ):
@@ -215,7 +215,7 @@ def working_copy(backup: Home, scratch: Path) -> Home:
 def check_backup(backup: Home) -> None:
     """Raises StoreError unless its store is sound, and this version can open it."""
     require_sqlite()
-    with explained(backup.store), existing(backup.store) as db:
+    with as_store_errors(backup.store), existing(backup.store) as db:
         if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise StoreError(f"{backup.store} is damaged.")
         if not checked_version(db, backup.store):

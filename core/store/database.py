@@ -51,7 +51,7 @@ class Store:
         self._file: int | None = None
         self._lock_wait = lock_wait
         require_sqlite()
-        with explained(home.store), file_for_store(home, lock_wait):
+        with as_store_errors(home.store), file_for_store(home, lock_wait):
             self.db = sqlite3.connect(home.store, timeout=lock_wait, isolation_level=None)
             try:
                 self._prepare(lock_wait)
@@ -78,7 +78,7 @@ class Store:
         if self.db.in_transaction:
             yield
             return
-        with explained(self.home.store):
+        with as_store_errors(self.home.store):
             if self._file not in (None, identity(self.home)):  # the write would go nowhere
                 raise StoreError(
                     f"{self.home.store} was deleted or replaced while in use. Start memtui again."
@@ -220,7 +220,7 @@ KINDS = {"BUSY": LockedStoreError, "CORRUPT": DamagedStoreError, "NOTADB": Damag
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def as_store_errors(path: Path) -> Iterator[None]:
     """Turns the failures of a disk or a lock into words. Our own mistakes pass through."""
     try:
         yield
@@ -244,5 +244,5 @@ def explained(path: Path) -> Iterator[None]:
 def exclusively(home: Home, wait: float = UPKEEP_WAIT_SECONDS) -> Iterator[None]:
     """Runs the block once no other such job is running. Refuses after `wait` seconds."""
     busy = RefusedError("Another archive, backup or erasure is running. Try later.")
-    with explained(home.store), Lock(home.data / "upkeep.lock", wait, busy):
+    with as_store_errors(home.store), Lock(home.data / "upkeep.lock", wait, busy):
         yield

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 from ..config.load import Config, load_config
 from ..paths import Home
-from .database import Store, explained
+from .database import Store, as_store_errors
 from .migrations import MIGRATIONS, checked_version, migrate
 from .pace import long_turn
 from .store_file import note_made
@@ -19,7 +19,7 @@ def connect(home: Home, config: Config | None = None) -> Store:
 @contextmanager
 def open_store(home: Home, config: Config | None = None) -> Iterator[Store]:
     """Yields the store, and puts the failures of a disk or a lock in the block into words."""
-    with closing(connect(home, config)) as store, explained(home.store):
+    with closing(connect(home, config)) as store, as_store_errors(home.store):
         yield store
 
 

@@ -57,7 +57,7 @@ class Budget:
                     return
 
 
-def in_turns(transaction: Transaction, items: Iterable[T], step: Callable[[T], object]) -> None:
+def in_batches(transaction: Transaction, items: Iterable[T], step: Callable[[T], object]) -> None:
     """Does the step for each item, as many to a transaction as fit between two gaps."""
     waiting, pace = deque(items), Pace()
     while waiting:

@@ -8,7 +8,7 @@ from .database import IN_LIST, Store
 from .events import event_ids
 from .facts import select_facts
 from .indexes import refiling
-from .pace import in_turns, long_turn
+from .pace import in_batches, long_turn
 from .sessions import update_session
 from .tables import PROJECT, TABLES
 
@@ -49,7 +49,7 @@ def move_sessions(store: Store, ids: list[int], project_id: int) -> None:
         with refiling(store, event_ids(store, session_id)):
             update_session(store, session_id, project_id=project_id)
 
-    in_turns(lambda: long_turn(store.home, store.writing), ids, move)
+    in_batches(lambda: long_turn(store.home, store.writing), ids, move)
 
 
 def move_fact(store: Store, fact_id: int, project_id: int) -> None:

@@ -1,4 +1,4 @@
-"""The rules files that we have written, so that they can be kept current and taken away."""
+"""The rules files and vaults that we have written, so they can be kept current and taken away."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,12 +58,12 @@ def is_our_token(store: Store, token: str) -> bool:
     return store.exists("SELECT 1 FROM vaults WHERE token = ?", (token,))
 
 
-def promise_erasures(store: Store) -> None:
+def mark_erasures_pending(store: Store) -> None:
     """Notes that a `forget` has yet to reach each vault."""
     store.execute("UPDATE vaults SET owes_erasure = 1")
 
 
-def owes_erasure(store: Store, root: Path) -> bool:
+def is_erasure_pending(store: Store, root: Path) -> bool:
     return store.exists("SELECT 1 FROM vaults WHERE path = ? AND owes_erasure", (str(root),))
 
 

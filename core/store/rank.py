@@ -55,7 +55,7 @@ def matching_facts(
     return [(fact_id, total / totals[0][0]) for total, fact_id in totals[:limit]]
 
 
-def lifts(
+def rank_boosts(
     db: sqlite3.Connection, ids: list[int], now: float, half_life_days: float
 ) -> dict[int, dict[str, float]]:
     """Returns what each fact's score gains whatever the query, by reason."""
@@ -86,6 +86,6 @@ def rank_facts(
 ) -> list[int]:
     """Returns ids, best first: by match, then by what `lifts` them and the caller's bonus."""
     scores = dict(matching_facts(db, phrases, condition, max(limit, CANDIDATES)))
-    for fact_id, lift in lifts(db, [*scores], now, half_life_days).items():
+    for fact_id, lift in rank_boosts(db, [*scores], now, half_life_days).items():
         scores[fact_id] += sum(lift.values()) + (bonuses or {}).get(fact_id, 0)
     return sorted(scores, key=lambda fact_id: (-scores[fact_id], -fact_id))[:limit]

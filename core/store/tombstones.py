@@ -14,7 +14,7 @@ BLANK = "[forgotten]"
 GROUPS = 8
 
 
-def bury(store: Store, text: str) -> None:
+def add_tombstone(store: Store, text: str) -> None:
     """Records forgotten text as a hash, so that it is blanked whenever it is read again."""
     text = " ".join(text.split())
     # The salt tells three bits of the first letter, so that few places need to be hashed.

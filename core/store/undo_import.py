@@ -8,7 +8,7 @@ from typing import Any
 from .archive_file import Archive, archive_path, read_archive, write_archive
 from .database import IN_LIST, Store, exclusively
 from .indexes import writing_events
-from .pace import in_turns
+from .pace import in_batches
 
 EVENTS_AT_ONCE = 200
 
@@ -16,7 +16,9 @@ EVENTS_AT_ONCE = 200
 def remove_added_events(store: Store, added: dict[str, Any]) -> None:
     """Does the slow part of `remove_added_logs` ahead of it, in short transactions."""
     batches = _batches(store, spans(added["events"]))
-    in_turns(store.writing, batches, lambda ids: _remove_events(store, "id BETWEEN ? AND ?", *ids))
+    in_batches(
+        store.writing, batches, lambda ids: _remove_events(store, "id BETWEEN ? AND ?", *ids)
+    )
 
 
 def remove_added_logs(

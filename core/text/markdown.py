@@ -1,4 +1,4 @@
-"""Finds the code blocks and the front matter of Markdown, and writes code blocks."""
+"""Finds Markdown's code blocks and front matter, and a vault page's key. Writes code blocks."""
 
 import re
 from collections.abc import Iterator

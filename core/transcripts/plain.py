@@ -97,7 +97,10 @@ def _id(line: Json, name: str) -> str:
 
 
 def _lines(path: Path, position: Position) -> Iterator[Json]:
-    """The file's records. One in Windows-1252, which no agent writes, is read whole each time."""
+    """The file's records. One in Windows-1252, which no agent writes, is read whole each time.
+
+    Its lines are decoded one by one, since several programs may have appended to it.
+    """
     with open_transcript(path) as file:
         head = file.read(CHUNK)
         data = head + file.read(LONGEST_DOCUMENT) if encoding_of(head) == "cp1252" else b""

@@ -1,4 +1,4 @@
-"""Opens an agent's own SQLite file, for reading only."""
+"""Opens another program's SQLite file, for reading only."""
 
 import errno
 import sqlite3

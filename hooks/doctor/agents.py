@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import RefusedError
-from ...core.maintenance.finding import Finding, fixable, unwell, well
+from ...core.maintenance.finding import Finding, failed_check, fixable, passed_check
 from ...core.paths import Home
 from ...core.text.display import one_line, plural
 from .. import launcher
@@ -92,7 +92,7 @@ def check_agents(home: Home, connections: Sequence[Connection]) -> Iterator[Find
     for connection in connections:
         if connection.obstacles:
             remedy = f"Correct that file, then run {connection.command('install')}."
-            yield unwell(connection.check("settings"), f"{connection.obstacles[0]}.", remedy)
+            yield failed_check(connection.check("settings"), f"{connection.obstacles[0]}.", remedy)
             continue
         # Someone who set up only one of the two by hand is not missing the other.
         expected = connection.expected if connection.recorded else set()
@@ -116,14 +116,16 @@ def check_plugins(
         check = f"{name} plugin"
         if twin := next((c for c in connections if c.host.name == name and c.hooks), None):
             remedy = f"Remove the plugin, or run {twin.command('uninstall')}."
-            yield unwell(check, "Hooks are installed beside it, so each runs twice.", remedy)
+            yield failed_check(check, "Hooks are installed beside it, so each runs twice.", remedy)
         elif HOSTS[name].disables_all_hooks():
-            yield unwell(check, "`disableAllHooks` is set.", "Take that out of its settings.json.")
+            yield failed_check(
+                check, "`disableAllHooks` is set.", "Take that out of its settings.json."
+            )
         elif trouble:
             remedy = f"Put this memtui on the PATH, or drop the plugin for `memtui install {name}`."
-            yield unwell(check, trouble, remedy)
+            yield failed_check(check, trouble, remedy)
         else:
-            yield well(check, "The `memtui` on the PATH ran and reached this store.")
+            yield passed_check(check, "The `memtui` on the PATH ran and reached this store.")
 
 
 def _look_at(home: Home, connection: Connection, part: Part) -> None:
@@ -182,25 +184,27 @@ class _Checker:
         check, reinstall = connection.check("hooks"), f"Run {connection.command('install')}."
         if not connection.hooks:
             remedy = f"{reinstall} If you meant that, run {connection.command('uninstall')}."
-            return unwell(check, "They are gone from its settings.", remedy)
+            return failed_check(check, "They are gone from its settings.", remedy)
         for hook in connection.hooks:
             if trouble := self._unfit(connection, hook):
-                return unwell(check, f"A hook in {hook.file} {trouble}.", reinstall)
+                return failed_check(check, f"A hook in {hook.file} {trouble}.", reinstall)
             printed, failure = _run(_as_run(hook), {"MEMTUI_PROBE": "1"})
             if failure := failure or self._worker_failure(hook):
-                return unwell(check, f"A hook in {hook.file} fails: {failure}.", reinstall)
+                return failed_check(check, f"A hook in {hook.file} fails: {failure}.", reinstall)
             if not (printed.startswith(PROOF) and _is_here(self.home, printed.removeprefix(PROOF))):
                 finding = "They start, but their launcher doesn't reach memtui and this store."
                 return fixable(check, finding, "rewrites the launcher", launcher.write_launcher)
         if missing := connection.missing_events:
-            return unwell(check, f"There is no hook for {', '.join(missing)}.", reinstall)
-        return well(check, f"{plural(len(connection.hooks), 'hook')} ran and reached this store.")
+            return failed_check(check, f"There is no hook for {', '.join(missing)}.", reinstall)
+        return passed_check(
+            check, f"{plural(len(connection.hooks), 'hook')} ran and reached this store."
+        )
 
     def server(self, connection: Connection) -> Finding:
         check = connection.check("MCP server")
         if trouble := self._server_trouble(connection):
-            return unwell(check, trouble, f"Run {connection.command('install')}.")
-        return well(check, "Its program loads and finds this store.")
+            return failed_check(check, trouble, f"Run {connection.command('install')}.")
+        return passed_check(check, "Its program loads and finds this store.")
 
     def _unfit(self, connection: Connection, hook: Entry) -> str:
         """Why a hook is not worth running, or not ours to run."""
@@ -254,16 +258,16 @@ def _rules(connection: Connection) -> Finding:
     check = connection.check("rules")
     if missing := [file for file, is_there in connection.rules.items() if not is_there]:
         remedy = f"Run {connection.command('install')}."
-        return unwell(check, f"{missing[0]} doesn't tell the agent about memtui.", remedy)
-    return well(check, "They tell the agent about memtui.")
+        return failed_check(check, f"{missing[0]} doesn't tell the agent about memtui.", remedy)
+    return passed_check(check, "They tell the agent about memtui.")
 
 
 def _approval(connection: Connection, waiting: int) -> Finding:
     check, title = connection.check("approval"), connection.host.title
     if waiting:
         finding = f"{title} skips {plural(waiting, 'hook')} of ours, which you haven't approved."
-        return unwell(check, finding, f"Open {title} and approve memtui's hooks.")
-    return well(check, f"{title} lists the hooks as approved.")
+        return failed_check(check, finding, f"Open {title} and approve memtui's hooks.")
+    return passed_check(check, f"{title} lists the hooks as approved.")
 
 
 def _program_trouble(home: Home, host: str) -> str:

@@ -15,7 +15,7 @@ from ...core.config.load import load_config
 from ...core.errors import ConfigError, MemtuiError
 from ...core.locking import Lock
 from ...core.maintenance.checks import check_semantic, check_sqlite, check_store
-from ...core.maintenance.finding import Finding, fixable, unwell, well
+from ...core.maintenance.finding import Finding, failed_check, fixable, passed_check
 from ...core.maintenance.missed_transcripts import missed_transcripts
 from ...core.paths import Home
 from ...core.store.open import open_store
@@ -41,7 +41,9 @@ def examine(home: Home) -> list[Finding]:
     needs = ("config", "SQLite", "store")
     can_capture = all(found.ok for found in findings if found.check in needs)
     if not (hosts := {*plugins, *(connection.host.name for connection in connections)}):
-        findings.append(well("agents", "None is connected. `memtui install` connects them."))
+        findings.append(
+            passed_check("agents", "None is connected. `memtui install` connects them.")
+        )
     findings += [*check_agents(home, connections), *check_plugins(home, plugins, connections)]
     findings += [_waiting(home, can_capture), _set_aside(home, can_capture)]
     if can_capture and hosts:
@@ -78,13 +80,13 @@ def _config(home: Home) -> Finding:
     try:
         load_config(home)
     except ConfigError as error:
-        return unwell("config", str(error), "Correct that setting. Capture waits until then.")
-    return well("config", "The settings are valid.")
+        return failed_check("config", str(error), "Correct that setting. Capture waits until then.")
+    return passed_check("config", "The settings are valid.")
 
 
 def _missed_turns(home: Home, hosts: Collection[str]) -> Finding:
     if spool.entries(str(home.data)):
-        return well("capture", "Not judged while hooks are waiting for the worker.")
+        return passed_check("capture", "Not judged while hooks are waiting for the worker.")
     by_host = {}
     try:
         with open_store(home) as store:
@@ -94,9 +96,9 @@ def _missed_turns(home: Home, hosts: Collection[str]) -> Finding:
                     store, history, _connected_at(home), reach_of(home, host)
                 )
     except (MemtuiError, sqlite3.Error) as error:
-        return unwell("capture", str(error), "See to that, then run `memtui doctor` again.")
+        return failed_check("capture", str(error), "See to that, then run `memtui doctor` again.")
     if not (missed := [path for paths in by_host.values() for path in paths]):
-        return well("capture", "No connected agent has written turns that were missed.")
+        return passed_check("capture", "No connected agent has written turns that were missed.")
 
     def read(home: Home) -> None:
         with open_store(home) as store:
@@ -121,12 +123,14 @@ def _waiting(home: Home, can_capture: bool) -> Finding:
     if names and spool.describe(names[0])[0] < now - STALLED_SECONDS:
         finding = f"The work of {plural(len(names), 'hook')} is stuck. {fault or ''}".strip()
         if not can_capture:
-            return unwell("worker", finding, "It carries on once the store and config are sound.")
+            return failed_check(
+                "worker", finding, "It carries on once the store and config are sound."
+            )
         return fixable("worker", finding, "wakes the worker", _let_the_worker_finish)
     if fault and fault.at >= now:  # not logged earlier, but found just now
-        return unwell("worker", fault.message, "Free some room, or make the folder writable.")
+        return failed_check("worker", fault.message, "Free some room, or make the folder writable.")
     past = f" The last fault, at {clock.iso(fault.at)}: {fault}" if fault else ""
-    return well("worker", f"No work is stuck.{past}")
+    return passed_check("worker", f"No work is stuck.{past}")
 
 
 def _let_the_worker_finish(home: Home) -> None:
@@ -142,13 +146,13 @@ def _let_the_worker_finish(home: Home) -> None:
 def _set_aside(home: Home, can_capture: bool) -> Finding:
     folder = set_aside_folder(home)
     if not (notes := sorted(folder.glob("*.json"))):
-        return well("set-aside work", "There is none.")
+        return passed_check("set-aside work", "There is none.")
     reason = _field(notes[-1], "reason")
     finding = f"The work of {plural(len(notes), 'hook')} was set aside. The last: {reason}"
     if can_capture and any(map(_payload, notes)):
         return fixable("set-aside work", finding, "tries it again", _retry)
     remedy = f"`memtui ingest` reads whatever was missed. Then delete the notes in {folder}."
-    return unwell("set-aside work", finding, remedy)
+    return failed_check("set-aside work", finding, remedy)
 
 
 def _field(note: Path, name: str) -> str:

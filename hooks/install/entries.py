@@ -94,7 +94,7 @@ def listed(tree: Any, parts: Sequence[Entry]) -> list[str]:
     ]
 
 
-def wanted(part: Entry) -> Any:
+def settings_with_only(part: Entry) -> Any:
     """A file with only this part in it."""
     if isinstance(part, Server):
         return nested((*part.keys, SERVER), part.entry)

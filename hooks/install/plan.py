@@ -251,7 +251,7 @@ def _diff(old: Sequence[str], new: Sequence[str]) -> str:
 
 
 def _snippet(parts: Sequence[Entry]) -> str:
-    tree = {key: value for part in parts for key, value in entries.wanted(part).items()}
+    tree = {key: value for part in parts for key, value in entries.settings_with_only(part).items()}
     return SYNTAXES[parts[0].file.suffix].render(tree) if parts else ""
 
 

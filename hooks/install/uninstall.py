@@ -18,7 +18,7 @@ from ...core.paths import Home
 from ...core.repo.walk import ExcludeRule, exclude_rule
 from ...core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
 from ...core.store.backups import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
-from ...core.store.database import exclusively, explained
+from ...core.store.database import as_store_errors, exclusively
 from ...core.store.open import open_store
 from ...core.store.published import Published, list_published
 from .. import spool
@@ -122,7 +122,7 @@ def carry_out_uninstall(plan: UninstallPlan) -> UninstallResult:
     has_data = deleting and home.data.is_dir()
     busy = RefusedError("Capture is still at work. Close your agents, and try again.")
     no_worker = Lock(spool.lock_file(str(home.data)), WORKER_WAIT_SECONDS, busy)
-    with explained(home.store):
+    with as_store_errors(home.store):
         with no_worker if has_data else nullcontext():
             if into:
                 with open_store(home, Config()) as store:

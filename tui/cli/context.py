@@ -20,7 +20,7 @@ def opened(options: Namespace, ignore_settings: bool = False) -> Iterator[Memory
     """Opens memory as `--project` and `--all` say."""
     caller, view = local_caller(options.project or "", warn), EVERYTHING if options.all else None
     with open_memory(Home.default(), caller, view, ignore_settings) as memory:
-        if not ignore_settings and memory.capture.follows_a_loss():
+        if not ignore_settings and memory.capture.replaces_lost_store():
             warn("the store was lost, and this is a new one. See `memtui status`.")
         yield memory
 

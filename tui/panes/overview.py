@@ -121,7 +121,7 @@ class OverviewPane(Pane):
         elif now.sync:
             capture, off_by = "on", ""
         else:
-            capture, off_by = "off", settings.overrider("sync") or "`sync`"
+            capture, off_by = "off", settings.overridden_by("sync") or "`sync`"
         return [
             Setting(
                 "Capture",
@@ -135,14 +135,14 @@ class OverviewPane(Pane):
                 now.mode,
                 "Full also keeps tool output, plans and summaries.",
                 lambda: self.report(switch_mode(memory)),
-                settings.overrider("mode"),
+                settings.overridden_by("mode"),
             ),
             Setting(
                 "Brief",
                 plural(now.max_tokens, "token"),
                 "The most that an agent is told as a session starts.",
                 self._ask_budget,
-                settings.overrider("max_tokens"),
+                settings.overridden_by("max_tokens"),
             ),
             Setting(
                 "Model",
@@ -240,7 +240,7 @@ def _set(memory: Memory, key: str, given: str) -> str:
     """Saves a setting. Returns a warning if that has no effect here."""
     settings = memory.settings
     settings.set(key, given)
-    if not (above := settings.overrider(key)):
+    if not (above := settings.overridden_by(key)):
         return ""
     value, effective = getattr(settings.saved(), key), getattr(settings.in_effect(), key)
     return f"Saved {key} = {value}, but {above} overrides it with {effective}."
@@ -268,5 +268,5 @@ def switch_pause(memory: Memory) -> str:
     if remaining := _pause_over(memory):
         return f"{news} Capture is still paused {where(remaining)}."
     if not memory.settings.in_effect().sync:
-        return f"{news} Capture stays off, by {memory.settings.overrider('sync') or '`sync`'}."
+        return f"{news} Capture stays off, by {memory.settings.overridden_by('sync') or '`sync`'}."
     return news

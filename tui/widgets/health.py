@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from textual.content import Content
 
 from ...core.api import Memory
-from ...core.api.recovery import Finding, check_store, unwell
+from ...core.api.recovery import Finding, check_store, failed_check
 from ...core.errors import MemtuiError
 from ...core.paths import Home
 from ...core.text.display import plural
@@ -99,4 +99,4 @@ def _findings(home: Home, is_demo: bool) -> list[Finding]:
         # The other checks read the agents' settings and history, which the demo never touches.
         return check_store(home) if is_demo else examine(home)
     except (MemtuiError, OSError, sqlite3.Error) as error:
-        return [unwell("checks", f"They stopped short: {error}", "c tries again.")]
+        return [failed_check("checks", f"They stopped short: {error}", "c tries again.")]

@@ -149,7 +149,7 @@ class Wizard(ModalScreen[str]):
             self.changed |= following.changes
             if following.deletes_store:
                 self.store_is_gone = True
-                self.memory.maintenance.let_go()
+                self.memory.maintenance.close_for_deletion()
             self.progress.update(total=None, progress=0)
             self._run(following)
         self._show()

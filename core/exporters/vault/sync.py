@@ -58,7 +58,7 @@ def update(
     store: Store, root: Path, manifest: Manifest, settings: VaultSettings, mode: WriteMode
 ) -> Report:
     if not mode.dry:
-        if published.owes_erasure(store, root) and manifest.entries:
+        if published.is_erasure_pending(store, root) and manifest.entries:
             _finish_erasure(store, root, manifest)
         manifest.set_note("settings", asdict(replace(settings, path="")))
     return Writer(root, manifest, mode).run(store, settings)
@@ -93,7 +93,7 @@ def prepare_vaults(store: Store, plan: "ForgetPlan") -> Words:
     """Returns the words to look for in edited lines. Call it before the store forgets."""
     from ...maintenance.erasure import erasure_of  # a refresh doesn't pay for it
 
-    published.promise_erasures(store)
+    published.mark_erasures_pending(store)
     texts = [r"\s+".join(map(re.escape, fact.text.rstrip(".").split())) for fact in plan.facts]
     facts = "|".join(sorted(filter(None, texts), key=len, reverse=True))
     whole = re.compile(rf"(?<!\w)(?:{facts})(?!\w)", re.IGNORECASE) if facts else None

@@ -33,7 +33,7 @@ class FactMerger:
         for item in state.items("facts"):
             is_excluded = item["scope"] == Scope.PROJECT and state.is_excluded(item)
             state.facts[item["uid"]] = None if is_excluded else self._fact(item)
-        for fact_id, uid in self.action.in_turns(self._successors.items()):
+        for fact_id, uid in self.action.in_batches(self._successors.items()):
             if (successor := state.fact(uid)) != fact_id:
                 self.action.change("facts", fact_id, superseded_by=successor)
         if self._forgotten:
@@ -48,7 +48,7 @@ class FactMerger:
     def compare_with_ours(self) -> None:
         """Call it once the export's own history is in the ledger, since this comes later."""
         strangers = {*filter(self._is_stranger, self.store.column("SELECT id FROM facts"))}
-        for fact_id in self.action.in_turns(self.action.touched("facts") if strangers else ()):
+        for fact_id in self.action.in_batches(self.action.touched("facts") if strangers else ()):
             if (fact := get_fact(self.store, fact_id)).in_force:
                 nearby = self._matches.nearby(fact.uid, fact, fact.project_id)
                 settle_clashes(self.action, fact, strangers, nearby=nearby)

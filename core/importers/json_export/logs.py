@@ -86,9 +86,9 @@ class LogMerger:
     def merge_events(self) -> None:
         state, action = self.state, self.state.action
         events = state.export.items("events")
-        for batch in action.in_turns(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
+        for batch in action.in_batches(iter(lambda: [*islice(events, EVENTS_AT_ONCE)], [])):
             self._events(batch)
-        for session_id in action.in_turns(sorted(action.sessions)):
+        for session_id in action.in_batches(sorted(action.sessions)):
             if not action.is_new(session_id, "sessions"):
                 describe_session(state.store, session_id)
         state.store.db.executemany(

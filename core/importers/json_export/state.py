@@ -33,7 +33,7 @@ class ImportState:
 
     def items(self, table: str) -> Iterator[Item]:
         """Yields the items of a table's list. Others may write between two of them."""
-        return self.action.in_turns(self.export.items(table))
+        return self.action.in_batches(self.export.items(table))
 
     def row(self, table_name: str, item: Item, said_at: float) -> Item:
         """Returns an item as a row: with ids for its uids, and with forgotten text blanked."""

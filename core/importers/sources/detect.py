@@ -13,7 +13,14 @@ from ...text.encoding import read_text
 from ...text.markdown import front_matter
 from ...transcripts.readers import reader_for
 from ...transcripts.sqlite import is_database
-from ..authority import CHECKOUTS, is_home, leads_out, limit, project_around, refuse_link_out
+from ..authority import (
+    CHECKOUTS,
+    is_home,
+    leads_out,
+    limit_authority,
+    project_around,
+    refuse_link_out,
+)
 from ..records import Source, UnknownFileError
 from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
 from .values import tables_of
@@ -50,7 +57,7 @@ def _read(path: Path, project: Path | None, is_mine: bool) -> Source:
         found = _read_file(path, project)
     found.within = printable(str(project or ""))
     if found.system != rules.SYSTEM:
-        limit(found, path, project, is_mine)
+        limit_authority(found, path, project, is_mine)
     return found
 
 

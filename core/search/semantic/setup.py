@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...paths import Home
-from ...store.database import Store, explained
+from ...store.database import Store, as_store_errors
 from . import files, vectors
 from .files import FINGERPRINT, TOKENIZER, WEIGHTS, SemanticError, model_folder
 
@@ -34,7 +34,7 @@ def require_hub() -> None:
 
 def turn_on_from_hub(home: Home) -> None:
     """Downloads the model, checks its digests and turns it on. Only this uses the network."""
-    with explained(home.store), tempfile.TemporaryDirectory(prefix="memtui-") as scratch:
+    with as_store_errors(home.store), tempfile.TemporaryDirectory(prefix="memtui-") as scratch:
         for name, digest in HUB_FILES.items():
             if _digest(_download(name, Path(scratch))) != digest:
                 raise SemanticError(f"{name} is not the file that was expected. Nothing changed.")
@@ -50,7 +50,7 @@ def turn_on(home: Home, source: Path) -> None:
             " (there or in onnx/)."
         )
     folder = model_folder(home)
-    with explained(home.store):
+    with as_store_errors(home.store):
         home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:

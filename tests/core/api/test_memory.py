@@ -87,6 +87,8 @@ def test_the_past_can_be_read_and_not_changed(lived_in):
         assert texts(then.facts.list()) == ["We use Postgres for orders"]
         with pytest.raises(memtui.RefusedError, match="past"):
             then.capture.pause()
+        with pytest.raises(memtui.RefusedError, match="past"):
+            then.refresh_published()
     assert lived_in.capture.pauses() == []
 
 
@@ -255,3 +257,4 @@ def test_the_manual_has_each_area_and_its_signatures_are_true(memory):
             real = inspect.signature(known[f"{area}.{name}".lstrip(".")]).parameters
             for shown in inspect.signature(eval(f"lambda {arguments}: 0")).parameters.values():
                 assert real[shown.name].default == shown.default, (area, name)
+                assert real[shown.name].kind == shown.kind, (area, name)

@@ -14,7 +14,7 @@ from memtui.core.errors import RefusedError, StoreError
 from memtui.core.maintenance.archive import archive, plan_archive, restore
 from memtui.core.maintenance.checks import check_store
 from memtui.core.maintenance.forget import forget, session_target
-from memtui.core.maintenance.space import owes_a_rebuild, space_by_month
+from memtui.core.maintenance.space import is_rebuild_pending, space_by_month
 from memtui.core.paths import Home
 from memtui.core.search.find import search
 from memtui.core.store import archive_file
@@ -52,7 +52,7 @@ def test_gzip_and_json_alone_read_an_archive(store, history):
 def test_memory_stays_and_the_session_is_listed_and_marked(store, history):
     before, listed = contents(store), list_sessions(store, EVERYTHING)
     archive_all(store)
-    assert events(store) == [] and not owes_a_rebuild(store.home)
+    assert events(store) == [] and not is_rebuild_pending(store.home)
     assert all(contents(store)[name] == before[name] for name in ("facts", "receipts", "ledger"))
     assert [(s.title, s.started_at, s.archived) for s in list_sessions(store, EVERYTHING)] == [
         (s.title, s.started_at, True) for s in listed

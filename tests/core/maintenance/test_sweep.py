@@ -8,7 +8,7 @@ from memtui.core.curate.facts import accept
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.maintenance.archive import archive, plan_archive, restore
-from memtui.core.maintenance.space import owes_a_rebuild, promise_a_rebuild
+from memtui.core.maintenance.space import is_rebuild_pending, mark_rebuild_pending
 from memtui.core.maintenance.sweep import PROPOSAL_DAYS, sweep, sweep_if_due
 from memtui.core.model import Status
 from memtui.core.search.find import search
@@ -95,7 +95,7 @@ def test_it_compacts_within_its_budget_and_keeps_every_log(store, said):
 
 
 def test_it_finishes_an_owed_rebuild_unless_upkeep_is_running(store):
-    promise_a_rebuild(store.home)
+    mark_rebuild_pending(store.home)
     drafts = [
         store.home.backups / "automatic-20260301-120000.unfinished" / "db",
         store.home.archives / ".a-0123abcd.jsonl.gz.x1",
@@ -107,7 +107,7 @@ def test_it_finishes_an_owed_rebuild_unless_upkeep_is_running(store):
         assert not sweep(store, 60).rebuilt
     assert all(draft.exists() for draft in drafts)
     assert sweep(store, 60).rebuilt
-    assert not owes_a_rebuild(store.home)
+    assert not is_rebuild_pending(store.home)
     assert not any(draft.exists() for draft in drafts)
 
 

@@ -11,7 +11,7 @@ import pytest
 from hooking import payload
 from memtui.core.agents import AGENTS
 from memtui.core.maintenance.archive import archive, plan_archive
-from memtui.core.maintenance.space import promise_a_rebuild
+from memtui.core.maintenance.space import mark_rebuild_pending
 from memtui.core.paths import Home
 from memtui.core.search.find import search, search_facts
 from memtui.core.store.archive_file import archive_files
@@ -132,7 +132,7 @@ def test_a_corrupt_store_is_reported_and_left_as_it_is(store, said, start):
 def test_archives_and_unfinished_upkeep(store, said):
     said(RULE)
     archive(store, plan_archive(store, EVERYTHING))
-    promise_a_rebuild(store.home)
+    mark_rebuild_pending(store.home)
     assert fixed() == ["upkeep"]
     (path,) = archive_files(store.home)
     path.write_bytes(path.read_bytes()[:-9])
@@ -143,7 +143,7 @@ def test_archives_and_unfinished_upkeep(store, said):
 
 def test_a_bad_config_hides_no_other_finding(store):
     store.home.config_file.write_text("mode = 3")
-    promise_a_rebuild(store.home)
+    mark_rebuild_pending(store.home)
     assert [*failing()] == ["config", "upkeep"]
 
 

@@ -3,7 +3,7 @@
 import pytest
 from faults.history import archive_all, contents, holds
 
-from memtui.core.maintenance.space import owes_a_rebuild, promise_a_rebuild
+from memtui.core.maintenance.space import is_rebuild_pending, mark_rebuild_pending
 from memtui.core.store.archive_file import archive_files
 from memtui.core.store.backups import known_backups
 from support import SHOP, events, facts, memtui, memtui_json, statuses, stored_bytes
@@ -69,9 +69,9 @@ def test_forget_with_nothing_clear_to_forget(store, old, choice, code):
 
 
 def test_forget_run_again_finishes_the_last_step_of_one_that_was_killed(store):
-    promise_a_rebuild(store.home)
+    mark_rebuild_pending(store.home)
     memtui("forget", "--session", "gone", "--yes", code=1)
-    assert not owes_a_rebuild(store.home)
+    assert not is_rebuild_pending(store.home)
 
 
 def test_backup_and_its_restore(store, old, said, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from driving import running
 from memtui.core.capture.ingest import ingest
 from memtui.core.config.load import load_config
-from memtui.core.maintenance.finding import unwell, well
+from memtui.core.maintenance.finding import failed_check, passed_check
 from memtui.core.store.open import open_store
 from memtui.core.store.pauses import Pause, open_pauses
 from memtui.core.store.view import View
@@ -56,7 +56,7 @@ async def test_doctor_waits_for_its_key_on_a_large_store_and_blocks_nothing(
 ):
     def slow(home):
         release.wait(60)
-        return [unwell("hooks", "They are [/b] gone.", "Install them.")]
+        return [failed_check("hooks", "They are [/b] gone.", "Install them.")]
 
     release = threading.Event()
     monkeypatch.setattr("memtui.hooks.doctor.checks.examine", slow)
@@ -121,4 +121,4 @@ def test_pane(snap_compare, monkeypatch, size, theme):
 
 
 def _without_paths(check, finding):
-    return well(check, re.sub(r".*(?=memtui\.db)", "", finding))
+    return passed_check(check, re.sub(r".*(?=memtui\.db)", "", finding))
