@@ -89,7 +89,7 @@ def _print_verification(memory: Memory, one: Verification) -> None:
         return
     groups = fact_groups(one)
     tally = [f"{plural(len(one.linked), 'fact')} tied to code"]
-    tally.append(f"{len(one.stack.confirmed):,} borne out")
+    tally.append(f"{len(one.stack.confirmed):,} confirmed")
     tally += [f"{len(groups[name]):,} {name}" for name in ("stale", "contradicted")]
     say((one.project.name, "bold"), f": {', '.join(tally)}.")
     for name, facts in groups.items():

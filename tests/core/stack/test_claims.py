@@ -147,7 +147,7 @@ def answers(root, texts):
 @pytest.mark.parametrize(
     ("texts", "answer"),
     [(BORNE_OUT, "yes"), (CONTRADICTED, "no"), (NEITHER, "")],
-    ids=["borne out", "contradicted", "neither"],
+    ids=["confirmed", "contradicted", "neither"],
 )
 def test_phrasings(tmp_path, texts, answer):
     given = answers(write(tmp_path, SHOP_FILES), texts)
