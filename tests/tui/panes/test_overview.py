@@ -115,7 +115,7 @@ def test_pane(snap_compare, monkeypatch, size, theme):
 
     # These vary with SQLite's version and with the length of the demo's folder.
     monkeypatch.setattr("memtui.core.api.overview.store_size", lambda _: 400_000)
-    monkeypatch.setattr("memtui.core.maintenance.checks.well", _without_paths)
+    monkeypatch.setattr("memtui.core.maintenance.checks.passed_check", _without_paths)
     with demo_app() as app:
         assert snap_compare(app, terminal_size=size, run_before=show)
 
