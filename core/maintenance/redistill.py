@@ -10,6 +10,7 @@ from ..capture.learn import SCRIPT, Source, Teaching, is_known_repeat, store_tea
 from ..capture.sessions import describe_session
 from ..capture.write import TEACHING
 from ..curate.facts import drop_clashes
+from ..curate.guesses import IS_A_GUESS
 from ..curate.remember import unconfirmed_facts
 from ..distill.claims import parse_fact
 from ..distill.passages import source_clauses
@@ -19,7 +20,6 @@ from ..resolve.gist import gist
 from ..resolve.resolver import merge_or_settle, reinstate, settle_clashes
 from ..resolve.sameness import differs_in_substance, has_the_same_words
 from ..store.database import Store
-from ..store.events import withdrawn
 from ..store.facts import AGENTS_WORD_ALONE, claim_columns, get_fact, replaced_facts, select_facts
 from ..store.journal import MEMTUI, PART, Action, Job, begin_job, undo_step
 from ..store.pace import Progress, in_batches
@@ -29,16 +29,6 @@ from ..store.view import EVERYTHING, View
 from ..text.stems import stems
 
 LEAST_SHARED = 0.5  # of the shorter one's words
-# Made by the distiller from logs that are still here and whole, and never touched by anyone since.
-_UNTOUCHED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
-    AND authority < 5 AND aliases = '[]'
-    AND (SELECT min(actor IN ('{PERSON}', '{SCRIPT}', '{MEMTUI}') AND NOT a.undoable
-        AND action != 'pinned') FROM ledger JOIN actions a ON a.id = action_id WHERE fact_id = f.id)
-    AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
-        AND (instr(quote, '{BLANK}') OR NOT EXISTS (SELECT 1 FROM events e
-            WHERE id = event_id AND NOT instr(text, '{BLANK}') AND NOT {withdrawn("e")})))
-    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_a = f.id AND (state = 'both' OR marked))
-    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_b = f.id AND (state = 'both' OR marked))"""
 
 
 @dataclass(frozen=True)
@@ -82,7 +72,7 @@ class Redistilling:
 def plan_redistill(store: Store, progress: Progress = lambda *_: None) -> Redistilling:
     """Works out what today's distiller would change. It only reads, so capture goes on."""
     plan = Redistilling(archived=count_archived(store, EVERYTHING))
-    untouched, known = select_facts(store, _UNTOUCHED), _known_by_event(store)
+    untouched, known = select_facts(store, IS_A_GUESS), _known_by_event(store)
     again: dict[int | None, list[Match]] = defaultdict(list)
     for event_id, taught in _all_teachings(store, plan, progress):
         for match in _matched(taught, known[event_id]):
@@ -325,7 +315,7 @@ def _teaching_events(store: Store, session_id: int) -> list[Event]:
 def _revise(store: Store, plan: Redistilling, revision: Revision) -> None:
     seen, best = revision.fact, revision.best
     condition = (
-        f"id = ? AND text = ? AND times_said = ? AND status != 'superseded' AND {_UNTOUCHED}"
+        f"id = ? AND text = ? AND times_said = ? AND status != 'superseded' AND {IS_A_GUESS}"
     )
     for fact in select_facts(store, condition, (seen.id, seen.text, seen.times_said)):
         action, replaced = Action(store, MEMTUI), replaced_facts(store, fact.id)

@@ -11,6 +11,8 @@ from .view import View
 
 IS_DECISION = "(l.action = 'decided' OR l.action = 'accepted' AND f.kind = 'decision')"
 UNDONE = "EXISTS (SELECT 1 FROM actions WHERE undoes = l.action_id)"
+_DROPPED = """(f.id IS NULL
+    AND EXISTS (SELECT 1 FROM ledger WHERE fact_id = l.fact_id AND action = 'dropped'))"""
 # A decision shows the reason that the person gave it afterwards.
 REASON = f"""CASE WHEN {IS_DECISION} AND l.text != '' AND EXISTS (
     SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'annotated'
@@ -57,7 +59,7 @@ def entry_times(
     given = {condition: value for condition, value in filters.items() if value is not None}
     conditions = [_in_view(view), *given]
     if decisions_only:
-        conditions.append(f"{IS_DECISION} AND NOT {UNDONE}")
+        conditions.append(f"{IS_DECISION} AND NOT {UNDONE} AND NOT {_DROPPED}")
     return store.tuples(
         f"""SELECT l.id, l.at FROM ledger l LEFT JOIN facts f ON f.id = l.fact_id
         WHERE {" AND ".join(conditions)} ORDER BY l.at DESC, l.id DESC""",
