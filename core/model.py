@@ -187,6 +187,11 @@ class Conflict:
     marked: bool = False  # by the person
     supports: tuple[Support, ...] = ()
 
+    @property
+    def waiting(self) -> Fact | None:
+        """The side that is still in the inbox, if any."""
+        return next((side for side in (self.newer, self.older) if not side.in_force), None)
+
     def rival_of(self, side: Fact) -> Fact:
         return self.older if self.newer.id == side.id else self.newer
 

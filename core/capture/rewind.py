@@ -4,6 +4,7 @@ import sqlite3
 
 from ..model import Authority, Fact, Status
 from ..resolve.resolver import reinstate, settle_clashes
+from ..store.conflicts import waiting_conflicts
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact, ids_ended_by, receipt_ids
 from ..store.journal import (
@@ -63,5 +64,7 @@ def _set_aside(action: Action, fact: Fact) -> None:
     if fact.in_force:
         action.change("facts", fact.id, status=Status.PROPOSED)
         action.log("proposed", fact, WHY)
+    for conflict_id in waiting_conflicts(action.store, fact.id):  # it corrects nothing now
+        action.change("conflicts", conflict_id, waiting=False)
     for old in ids_ended_by(action.store, [fact.id]):
         reinstate(action, get_fact(action.store, old), "The turn that replaced it was taken back.")

@@ -43,6 +43,9 @@ def _by_the_evidence(conflict: Conflict) -> Advice:
     """Goes by what the repository shows, then who said each, then when, then how often."""
     if conflict.supports:
         return _by_the_repository(conflict)
+    if conflict.waiting:
+        side = "newer" if conflict.waiting is conflict.newer else "older"
+        return Advice(None, f"the {side} is only a proposal, which keeping it accepts")
     lower, higher = sorted((conflict.older, conflict.newer), key=lambda fact: fact.authority)
     if lower.authority < min(higher.authority, Authority.PERSON):
         voice = "it " + VOICES[higher.authority] if higher.authority in VOICES else "you said it"

@@ -9,7 +9,7 @@ from ..capture.clean import safe_text
 from ..errors import RefusedError
 from ..model import PERSON, Conflict, Fact, Scope
 from ..resolve.compare import compare
-from ..resolve.resolver import learn, record_clash, settle_clashes, supersede
+from ..resolve.resolver import learn, merge_or_settle, record_clash, settle_clashes, supersede
 from ..store.conflicts import conflicts_of, is_open_conflict, overrides_of
 from ..store.database import Store
 from ..store.facts import get_fact
@@ -64,6 +64,7 @@ def keep(store: Store, conflict: Conflict, fact_id: int) -> None:
             supersede(action, loser, winner, action.at, PERSON)
         else:
             retire(action, loser, f"In favour of: {winner.text}")
+        _admit(action, winner)
 
 
 def keep_suggested(store: Store, conflict: Conflict) -> Fact:
@@ -99,6 +100,8 @@ def keep_both(
             fact = get_fact(store, was.id)
             action.log("edited", fact, f"Was: {was.text}")
             settle_clashes(action, fact)
+        for fact in sides:
+            _admit(action, fact)
 
 
 def qualified(text: str, qualifier: str) -> str:
@@ -131,6 +134,13 @@ def rewrite(store: Store, conflict: Conflict, text: str) -> Fact:
         for fact in sides:
             supersede(action, fact, new, action.at, PERSON)
         return new
+
+
+def _admit(action: Action, was: Fact) -> None:
+    """A correction that was kept has left the inbox, and has yet to meet the other facts."""
+    if not was.in_force and (fact := get_fact(action.store, was.id)).in_force:
+        action.log("accepted", fact)
+        merge_or_settle(action, fact.id)
 
 
 def _require_side(conflict: Conflict, fact_id: int) -> None:

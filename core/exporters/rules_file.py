@@ -185,8 +185,10 @@ def _text(store: Store, published: Published) -> str:
     condition = in_force_in(published.project_id or NO_PROJECT)
     is_local = published.mode == "local"
     if published.mode == "shared" or (is_local and shows_in_git(Path(published.path))):
+        # A correction that nobody has accepted takes no rule away from the team.
         condition += f""" AND {FOR_THE_TEAM} AND f.id NOT IN (
-            SELECT fact_a FROM open_conflicts UNION ALL SELECT fact_b FROM open_conflicts)"""
+            SELECT fact_a + fact_b - rival.id FROM open_conflicts
+            JOIN facts rival ON rival.id IN (fact_a, fact_b) AND rival.status = 'current')"""
     half_life_days = store.config.general.half_life_days
     limits = Limits(published.max_tokens, published.min_trust, half_life_days)
     room = limits.max_tokens * 4 - size(BEGIN) - size(END) - size(block([""]))

@@ -43,7 +43,7 @@ def relevant_facts(
     new_here = f"{in_force_in(project_id)} AND {new}"
     # A fact that the session knows still leads to a rival that it doesn't.
     rivalled = f"""SELECT fact_a + fact_b - f.id FROM open_conflicts
-        JOIN facts f ON f.id IN (fact_a, fact_b) WHERE {new}"""
+        JOIN facts f ON f.id IN (fact_a, fact_b) WHERE f.status = 'current' AND {new}"""
     wanted = f"({new} OR f.id IN ({rivalled}))"
     found = _strong_matches(db, cues, in_force_in(project_id), wanted, _edited_files(db, session))
     if not found:
@@ -54,7 +54,8 @@ def relevant_facts(
     bonuses = {fact_id: bonus for fact_id, _, bonus in found}
     among = _among([*bonuses])
     best = rank_facts(db, phrases, among, now, limits.half_life_days, MOST_FACTS, bonuses)
-    sides = "SELECT fact_a + fact_b - ? FROM open_conflicts WHERE ? IN (fact_a, fact_b) LIMIT 2"
+    sides = """SELECT f.id FROM open_conflicts CROSS JOIN facts f ON f.id = fact_a + fact_b - ?
+        WHERE ? IN (fact_a, fact_b) AND f.status = 'current' LIMIT 2"""
     order = [n for id_ in best for n in (id_, *(row[0] for row in db.execute(sides, (id_, id_))))]
     facts = known_facts(db, f"{_among(order)} AND {new_here}", now, limits)
     facts.sort(key=lambda fact: order.index(fact.id))

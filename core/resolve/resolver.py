@@ -21,6 +21,7 @@ from ..model import (
 from ..repo.folders import is_foreign
 from ..store.conflicts import conflict_between
 from ..store.database import Store
+from ..store.events import is_persons_word
 from ..store.facts import claim_columns, get_fact, has_receipt, list_receipts, merged_facts
 from ..store.journal import MEMTUI, Action
 from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
@@ -35,7 +36,6 @@ RESTS_ON_IT = (
     f"max(speaker = '{SPEAKER}')"
     f" AND min(speaker = '{SPEAKER}' OR authority < {Authority.REPOSITORY:d})"
 )
-TEMPLATE = 200  # characters; nobody types a longer prompt twice
 
 Ids = Collection[int]
 
@@ -59,14 +59,11 @@ def learn(
     receipt = replace(receipt, announces_change=statement.announces_change and sure)
     near = Neighbourhood(action.store, claim, View(project_id or NO_PROJECT), nearby)
     twin = _twin_among(action.store, near, receipt, project_id)
-    if twin and twin.status is Status.PROPOSED and not sure:
-        claim = replace(claim, confidence=_combined_confidence(action.store, twin, claim, receipt))
-        sure = claim.confidence >= SURE and not only_propose
     if twin is None:
         fact = _create(action, claim, receipt, project_id, sure)
     else:
         fact = _repeat(action, twin, claim, receipt, sure)
-    if fact.in_force and sure:
+    if (fact.in_force and sure) or _may_correct(fact):
         if near.view != _view_of_rivals(fact):
             near = Neighbourhood(action.store, claim, _view_of_rivals(fact), nearby)
         _settle(action, fact, near, among)
@@ -137,18 +134,27 @@ def reinstate(action: Action, old: Fact, why: str) -> None:
 
 
 def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: str = MEMTUI) -> None:
-    """Opens a conflict between two facts, or an override if their scopes differ."""
+    """Opens a conflict between two facts, or an override if their scopes differ.
+
+    One side may be a proposal. It disputes the other while it waits, but overrides nothing.
+    """
     state = "open" if fact.scope is other.scope else "override"
+    waiting = Status.PROPOSED in (fact.status, other.status)
+    if waiting and (state == "override" or not (fact.in_force or other.in_force)):
+        return
     conflict_id, known_state = conflict_between(action.store, fact.id, other.id)
+    if waiting and known_state == "open":
+        action.change("conflicts", conflict_id, waiting=True)
     if known_state in ("open", state):
         return
     if conflict_id:
-        action.change("conflicts", conflict_id, state=state)
+        action.change("conflicts", conflict_id, state=state, waiting=waiting)
     else:
         first, second = sorted((fact.id, other.id))
         row = {"fact_a": first, "fact_b": second, "reason": reason, "state": state}
-        action.add("conflicts", row)
+        action.add("conflicts", {**row, "waiting": waiting})
     if state == "open":
+        fact, other = (fact, other) if fact.in_force else (other, fact)
         action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
     else:
         local, everywhere = (fact, other) if fact.scope is Scope.PROJECT else (other, fact)
@@ -167,13 +173,19 @@ def _view_of_rivals(fact: Fact) -> View:
 
 
 def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) -> None:
-    replaces, may_clash = partial(_replaces, action.store), partial(_may_clash, action.store)
+    may_clash = partial(_may_clash, action.store)
+
+    def replaces(new: Fact, old: Fact) -> bool:
+        return new.in_force and old.in_force and _replaces(action.store, new, old)
+
     clashes = [
         (other, verdict.reason)
         for other in near.facts
-        if other.in_force and other.id != fact.id and (among is None or other.id in among)
+        if other.id != fact.id and (among is None or other.id in among)
+        if (fact.in_force and other.in_force) or _corrects(fact, other) or _corrects(other, fact)
         if (verdict := near.verdict(other)).relation is Relation.CLASH
         and conflict_between(action.store, fact.id, other.id)[1] != "both"
+        if all(side.in_force or is_persons_word(action.store, side.id) for side in (fact, other))
         if replaces(fact, other) or (may_clash(fact, other) and may_clash(other, fact))
     ]
     for other, _ in clashes:
@@ -185,6 +197,16 @@ def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) 
             supersede(action, other, fact, fact.change_announced_at, MEMTUI)
         else:
             record_clash(action, fact, other, reason)
+
+
+def _may_correct(fact: Fact) -> bool:
+    """Whether it waits in the person's own words. Pastes and reported views have less authority."""
+    return fact.status is Status.PROPOSED and fact.authority >= Authority.PERSON
+
+
+def _corrects(proposal: Fact, held: Fact) -> bool:
+    """Whether a proposal would dispute a fact that it clashes with."""
+    return _may_correct(proposal) and held.in_force and proposal.confirmed_at > held.confirmed_at
 
 
 def _may_clash(store: Store, ours: Fact, other: Fact) -> bool:
@@ -230,22 +252,6 @@ def _was_rejected_alike(near: Neighbourhood, fact: Fact, receipt: Receipt) -> bo
     is_covered = receipt.authority < Authority.PERSON or receipt.at < (fact.valid_to or 0)
     is_rejected = fact.status is Status.REJECTED
     return is_rejected and is_covered and near.verdict(fact).relation is Relation.ALIKE
-
-
-def _combined_confidence(store: Store, proposal: Fact, claim: Claim, receipt: Receipt) -> float:
-    """Returns a repeated proposal's confidence. Only a new session with new words adds to it."""
-    earlier = list_receipts(store, proposal.id)
-    query = """SELECT 1 FROM events a, events b
-        WHERE a.id = ? AND b.id = ? AND a.text = b.text AND length(a.text) > ?"""
-    if any(
-        known.session_id == receipt.session_id
-        or store.exists(query, (known.event_id, receipt.event_id, TEMPLATE))
-        for known in earlier
-    ):
-        return claim.confidence
-    together = round(1 - (1 - proposal.confidence) * (1 - claim.confidence), 2)
-    by_the_person = min(receipt.authority, proposal.authority) >= Authority.PERSON
-    return together if by_the_person else max(min(together, SURE - 0.01), claim.confidence)
 
 
 def _still_covers(retired: Fact, claim: Claim, receipt: Receipt) -> bool:

@@ -73,6 +73,12 @@ def conflict_states(store: Store, fact_id: int) -> dict[int, str]:
     return dict(store.tuples(query, (fact_id,)))
 
 
+def waiting_conflicts(store: Store, fact_id: int) -> list[int]:
+    """Returns the ids of a fact's conflicts that hold while a side is in the inbox."""
+    query = "SELECT id FROM conflicts WHERE waiting AND ? IN (fact_a, fact_b)"
+    return store.column(query, (fact_id,))
+
+
 def conflict_pairs(store: Store) -> set[tuple[int, int]]:
     """Returns the facts' ids of every conflict, settled or not, the lower first."""
     return set(store.tuples("SELECT fact_a, fact_b FROM conflicts"))

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from enum import Enum, auto
 
-from ..model import Event, EventKind
+from ..model import PERSON, Authority, Event, EventKind
 from ..text.terms import any_of
 from .database import IN_LIST, Store, Values
 from .indexes import EventWriter, refiling
@@ -39,6 +39,13 @@ _BEFORE = f"""session_id = :session AND at <= :at AND (at < :at OR id < :id) AND
 
 def is_withdrawn(store: Store, event_id: int) -> bool:
     return store.exists(f"SELECT 1 FROM events e WHERE id = ? AND {withdrawn('e')}", (event_id,))
+
+
+def is_persons_word(store: Store, fact_id: int) -> bool:
+    """Whether the person typed a fact in a turn that still stands."""
+    query = f"""SELECT 1 FROM receipts JOIN events e ON e.id = event_id WHERE fact_id = ?
+        AND speaker = '{PERSON}' AND authority >= {Authority.PERSON:d} AND NOT {withdrawn("e")}"""
+    return store.exists(query, (fact_id,))
 
 
 def withdrawn_among(store: Store, ids: list[int]) -> list[int]:

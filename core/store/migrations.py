@@ -24,7 +24,11 @@ def _script(name: str) -> Migration:
 
 
 # Only ever grows at the end.
-MIGRATIONS: list[Migration] = [_script("0001_initial.sql"), _script("0002_rewinds_and_loss.sql")]
+MIGRATIONS: list[Migration] = [
+    _script("0001_initial.sql"),
+    _script("0002_rewinds_and_loss.sql"),
+    _script("0003_clean_ups_and_corrections.sql"),
+]
 
 
 def checked_version(db: sqlite3.Connection, path: Path) -> int:

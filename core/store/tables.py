@@ -298,6 +298,7 @@ TABLES = [
             "reason": TEXT.optional(""),
             "state": one_of("open", "both", "override"),
             "marked": FLAG,
+            "waiting": FLAG,
         },
         forget=Forget.BLANK,
         export=Export.OWN,
@@ -428,6 +429,11 @@ TABLES = [
         outlives_loss=False,
     ),
     Table("lost_store", {"noticed_at": TIME}, forget=Forget.KEEP),
+    Table(
+        "clean_ups",
+        {**dict.fromkeys(("version", "job", "place", "mentioned"), LOCAL), "ended_at": LATER},
+        forget=Forget.KEEP,
+    ),
 ]
 
 

@@ -13,7 +13,7 @@ from ...core.text.display import one_line, plural
 from ...core.text.snippet import snippet
 from ..health import capture_health
 from .calls import fact_named, sees, why_not_memory
-from .text import bounded, day, line, line_with_reason, short, who
+from .text import WAITING_RIVAL, bounded, day, line, line_with_reason, rival_line, short, who
 
 USUAL, MOST = 10, 30
 SNIPPET = 240
@@ -71,6 +71,8 @@ def explain(memory: Memory, id: str) -> str:
         "Replaces": about.replaces,
         "Overrides" if fact.scope == "project" else "Overridden by": about.overrides,
     }
+    if any(not rival.in_force for rival in about.rivals):
+        lines.append(f"Conflicts with: {WAITING_RIVAL}")
     for label, others in related.items():
         lines += [f"{label}: {line(memory, other)}" for other in others if _told(memory, other)]
     return bounded(lines)
@@ -80,7 +82,7 @@ def conflicts(memory: Memory) -> str:
     lines = [
         f"On {short(conflict.reason)}:"
         + "".join(
-            f"\n  {line(memory, fact)} (said {day(fact.confirmed_at)})"
+            f"\n  {rival_line(memory, fact)} (said {day(fact.confirmed_at)})"
             for fact in (conflict.older, conflict.newer)
         )
         for conflict in memory.conflicts.list()

@@ -10,6 +10,7 @@ from ...core.text.display import one_line
 
 LONGEST_ANSWER = 6000
 LONGEST_PART = 300  # of a reason or a quote
+WAITING_RIVAL = "a later remark, which waits in the user's inbox"
 
 
 def day(at: float) -> str:
@@ -45,6 +46,11 @@ def line(memory: Memory, fact: Fact) -> str:
     if memory.view.project_id is None and fact.scope is Scope.PROJECT and fact.project_path:
         told += f" (in {short(folder_parts(fact.project_path)[-1])})"
     return told
+
+
+def rival_line(memory: Memory, fact: Fact) -> str:
+    """Returns a side of a conflict. The words of one that isn't accepted are not given."""
+    return line(memory, fact) if fact.in_force else WAITING_RIVAL
 
 
 def line_with_reason(memory: Memory, fact: Fact) -> str:

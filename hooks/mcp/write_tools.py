@@ -10,7 +10,7 @@ from ...core.api import Memory
 from ...core.model import Authority, Kind, Scope, Status
 from ..health import capture_health
 from .calls import fact_named
-from .text import bounded, line, short
+from .text import bounded, line, rival_line, short
 
 if TYPE_CHECKING:
     from ...core.api.facts import Stored
@@ -83,5 +83,5 @@ def _outcome(memory: Memory, stored: Stored) -> str:
     about = memory.facts.explain(fact, most_sessions=0)
     if not stored.known:
         lines += [f"Replaces: {line(memory, old)}" for old in about.replaces]
-    lines += [f"Conflicts with: {line(memory, other)}" for other in about.rivals]
+    lines += [f"Conflicts with: {rival_line(memory, other)}" for other in about.rivals]
     return bounded(lines)

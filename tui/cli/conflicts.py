@@ -62,7 +62,8 @@ def _print(found: Sequence[Conflict]) -> None:
     for conflict in found:
         say((f"Conflict {conflict.id}", "bold"), f"  {conflict.reason}")
         for side, fact in (("older", conflict.older), ("newer", conflict.newer)):
-            about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)})"
+            waits = ", in the inbox" if fact is conflict.waiting else ""
+            about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)}{waits})"
             say((f"{side}, fact {fact.id}: ", "dim"), fact.text, (about, "dim"), indent=2)
             if support := conflict.support_for(fact):
                 say((f"✓ {support}", "green"), indent=4)

@@ -115,6 +115,7 @@ def conflict(conflict: Conflict) -> Json:
         "reason": conflict.reason,
         "why": why_they_clash(conflict),
         "marked": conflict.marked,
+        "waiting": conflict.waiting and conflict.waiting.id,
         "supported": [
             {"fact": s.fact_id, "file": s.path, "line": s.line, "saying": s.saying}
             for s in conflict.supports

@@ -44,6 +44,7 @@ class ConflictSides(Vertical):
             ("newer", self.newer, conflict.newer),
         ):
             title = f"{side.title()} · {words.age(fact.valid_from)}"
+            title += " · in the inbox" if fact is conflict.waiting else ""
             panel.border_subtitle = "suggested" if fact is advice.keep else None
             panel.describe(fact.id, title, self._side(fact, conflict))
             if fact is advice.keep:
