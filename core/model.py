@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 
-from .trust import OLD_BELOW
-
 
 class Kind(StrEnum):
     STACK = "stack"
@@ -111,6 +109,7 @@ class Fact(Claim):
     project_path: str | None
     authority: Authority
     trust: float = field(compare=False)  # it fades between two reads
+    old: bool  # it is in force, and its project has long moved on since it was confirmed
     pinned: bool
     outcome: str
     times_said: int
@@ -138,10 +137,6 @@ class Fact(Claim):
     def merged(self) -> bool:
         """Whether it is a duplicate, which lives on as an alias of its successor."""
         return self.status is Status.SUPERSEDED and bool(self.superseded_by) and not self.valid_to
-
-    @property
-    def old(self) -> bool:
-        return self.in_force and self.trust < OLD_BELOW
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,29 +5,49 @@ the one part that changes with each session, the index of sessions, comes last.
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from itertools import tee
 
 from ..config.recall import Limits
-from .facts import Known, block, date, in_force_in, known_facts, safe_line, size
+from ..trust import AUTHORITY_WEIGHTS
+from .facts import REPOSITORY, Known, block, date, in_force_in, known_facts, safe_line, size
 from .loaded_rules import already_loaded
 
 INTRO = "Memory from this person's earlier sessions. When you rely on a fact, cite its [id]."
 STORE = "When a lasting decision is made, store it with memtui's MCP tool memory_decide."
+PINNED = "Pinned:"
 DISPUTED = "Disputed, so ask before relying on either side:"
+BY_AGENTS = "Found along the way (said by an agent):"
 SECTIONS = {
+    "rule": "Working rules:",
     "preference": "Preferences:",
+    "decision": "Decisions:",
     "stack": "Project profile:",
     "convention": "Project profile:",
-    "rule": "Working rules:",
     "lesson": "Lessons:",
-    "decision": "Decisions:",
 }
-ORDER = [*dict.fromkeys(SECTIONS.values()), DISPUTED]
-RECENT_SESSIONS = 4
-SESSIONS_SHARE = 0.1
-SHORTEST_LINE = 16
+ORDER = [PINNED, *dict.fromkeys(SECTIONS.values()), DISPUTED, BY_AGENTS]
+
+# Facts are chosen by tier, and within a tier by worth.
+PINS, RULES, DISPUTES, REST, MANIFESTS, AGENTS = range(6)
+FIRST_SHARES = {RULES: 0.6, DISPUTES: 0.2}  # of the room, until the other tiers have had a turn
+AGENTS_SHARE = 0.25  # at most: a prompt recalls their lessons when they apply
+CURATED_WORTH = 0.5
+SAID_AGAIN_WORTH = 0.6  # the most that being said in further sessions adds
+CITED_WORTH = 0.6
+DAYS_WORTH = 0.001  # what each day of age takes off: a year weighs as much as a few repeats
+
+RECENT_SESSIONS, SESSIONS_READ = 4, 12
+SESSIONS_SHARE = 0.13
+LONGEST_NAME = 70
+# How an outcome starts when the agent gave no report.
+NO_REPORT = ("Last reply: ", "Last error: ", "Last test run: ", "The last ")
+SHORT_LINE = 36  # in bytes; tells how many facts may fit
 LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
+# Words that a session's name may share with a retired fact, and still not repeat it.
+FILLERS = (
+    " a all an and are as at be by do for from i in is it of on or our that the this to we with "
+)
+SPACED = dict.fromkeys(map(ord, "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~…‘’“”«»—–，。：；！？"), " ")
+UNSPACED = "\u2e80"  # Chinese and Japanese start here
 Entry = list[Known]  # a fact, or the two sides of a conflict
 
 
@@ -48,7 +68,7 @@ def brief(
     room = budget - size(block([INTRO, STORE]))
     if room < 0:
         return "", []
-    reserved = int(budget * SESSIONS_SHARE) if room > 1000 else 0
+    reserved = int(min(budget, 4000) * SESSIONS_SHARE) if room > 1000 else 0
     news = f"{in_force_in(project_id)} AND f.id NOT IN ({','.join(map(str, besides or ()))})"
     lines, ids = fact_sections(db, news, now, limits, room - reserved)
     room -= sum(map(size, lines))
@@ -81,113 +101,226 @@ def hook_budget(limits: Limits) -> int:
 def fact_sections(
     db: sqlite3.Connection, condition: str, now: float, limits: Limits, room: int
 ) -> tuple[list[str], list[int]]:
-    """Returns the lines and the ids of as many facts as fit in `room` bytes, under headings."""
-    count, leaders = db.execute(
-        f"""SELECT count(*), group_concat(f.id) FILTER (WHERE f.pinned OR f.kind = 'rule')
-        FROM facts f WHERE {condition}"""
-    ).fetchone()
+    """Returns the lines and the ids of the best facts that fit in `room` bytes, under headings."""
     if limits.min_trust > 0:
-        count = len(known_facts(db, condition, now, limits))
-    entries, again = tee(_by_priority(db, condition, leaders or "", now, limits))
+        condition = _among([fact.id for fact in known_facts(db, condition, now, limits)])
+    ranked = _ranked(db, condition, now)
+    entries = _entries(db, ranked, condition, now, limits, room)
     sections, ids = _fill(entries, room)
     closing = []
-    if len(ids) < count:
-        room -= size(_left_out(count))
-        sections, ids = _fill(again, room)
-        closing = [_left_out(count - len(ids))] if room >= 0 else []
+    if len(ids) < len(ranked):
+        room -= size(_left_out(len(ranked)))
+        sections, ids = _fill(entries, room)
+        closing = [_left_out(len(ranked) - len(ids))] if room >= 0 else []
     lines = [line for title in ORDER if title in sections for line in (title, *sections[title])]
     return lines + closing, sorted(ids)
 
 
 def _left_out(count: int) -> str:
-    return f"{count} more left out for space; memory_recall finds them."
+    return f"{count} more left out for space; ask memory_recall before you decide or debug."
 
 
-def _by_priority(
-    db: sqlite3.Connection, condition: str, leaders: str, now: float, limits: Limits
-) -> Iterator[Entry]:
-    """Yields entries by priority. The `leaders`, pins and rules, are read first and may suffice."""
-    rivals = db.execute(
-        f"""SELECT fact_a FROM conflicts WHERE fact_b IN ({leaders})
-        UNION ALL SELECT fact_b FROM conflicts WHERE fact_a IN ({leaders})"""
-    )
-    first = f"f.id IN ({','.join([leaders, *(str(rival) for (rival,) in rivals)])})"
-    facts: list[Known] = []
-    for leading, among in ((True, first), (False, f"NOT {first}")):
-        facts += known_facts(db, f"{among} AND ({condition})", now, limits)
-        entries = (entry for entry in _entries(db, facts) if _comes_first(entry) == leading)
-        yield from sorted(entries, key=_priority)
+def _among(ids: list[int]) -> str:
+    return f"f.id IN ({','.join(map(str, ids))})"
 
 
-def _comes_first(entry: Entry) -> bool:
-    return any(fact.pinned or fact.kind == "rule" for fact in entry)
+def _ranked(db: sqlite3.Connection, condition: str, now: float) -> list[tuple[int, int]]:
+    """Returns each fact's id and tier, the best first.
 
-
-def _entries(db: sqlite3.Connection, facts: list[Known]) -> list[Entry]:
-    disputed = {fact.id: fact for fact in facts if fact.disputed}
-    ids = ",".join(map(str, disputed))
-    pairs = db.execute(f"SELECT fact_a, fact_b FROM open_conflicts WHERE fact_a IN ({ids})")
-    conflicts = [[disputed[a], disputed[b]] for a, b in pairs if b in disputed]
-    paired = {fact.id for pair in conflicts for fact in pair}
-    return conflicts + [[fact] for fact in facts if fact.id not in paired]
-
-
-def _priority(entry: Entry) -> tuple[bool, bool, bool, bool, float, int, int]:
-    """Sorts pinned facts first, then rules, then conflicts, and within each by trust and use.
-
-    What an agent can read in the manifests comes last, though its trust is renewed daily.
+    Age only weighs one fact against another, so the order doesn't drift while a project rests.
+    What an agent can read in the manifests comes late, though it is confirmed daily.
     """
-    first, last = entry[0], entry[-1]
-    return (
-        not (first.pinned or last.pinned),
-        "rule" not in (first.kind, last.kind),
-        first is last,
-        first is last and first.is_read_off_manifests,
-        -max(first.worth, last.worth),
-        -last.id,
-        -first.id,
-    )
+    weight = " ".join(f"WHEN {level} THEN {value}" for level, value in AUTHORITY_WEIGHTS.items())
+    by = "iif(f.curated_at IS NULL, max(r.authority), 5)"
+    said_at = "coalesce(max(r.at) FILTER (WHERE r.authority >= 4), max(r.at))"
+    last = f"max({said_at}, coalesce(f.curated_at, 0))"
+    return db.execute(
+        f"""SELECT f.id, CASE WHEN f.pinned THEN {PINS}
+            WHEN f.id IN (SELECT fact_a FROM open_conflicts
+                UNION ALL SELECT fact_b FROM open_conflicts) THEN {DISPUTES}
+            WHEN {by} < {REPOSITORY} THEN {AGENTS}
+            WHEN f.kind IN ('rule', 'preference') THEN {RULES}
+            WHEN {by} = {REPOSITORY} AND f.id IN (SELECT fact_id FROM confirmations)
+                THEN {MANIFESTS}
+            ELSE {REST} END AS tier
+        FROM facts f CROSS JOIN receipts r ON r.fact_id = f.id WHERE {condition} GROUP BY f.id
+        ORDER BY tier, f.confidence * CASE {by} {weight} END
+            + {CURATED_WORTH} * ({by} = 5)
+            + {SAID_AGAIN_WORTH} * (1 - 2.0 / (1 + max(1, count(DISTINCT r.session_id))))
+            + {CITED_WORTH} * (1 - 3.0 / (3 + (SELECT count(*) FROM tellings
+                WHERE fact_id = f.id AND cited_at IS NOT NULL)))
+            + {DAYS_WORTH} / 86400 * iif({last} > :soon, f.learned_at, {last}) DESC, f.id DESC""",
+        {"soon": (now // 86400 + 3) * 86400},  # a later time is a wrong clock's
+    ).fetchall()
 
 
-def _fill(entries: Iterable[Entry], room: int) -> tuple[dict[str, list[str]], set[int]]:
+def _entries(
+    db: sqlite3.Connection,
+    ranked: list[tuple[int, int]],
+    condition: str,
+    now: float,
+    limits: Limits,
+    room: int,
+) -> list[tuple[int, Entry]]:
+    """Returns the entries with their tiers, in order. Only those that may fit are read in full."""
+    tiers, counts = {}, [0] * (AGENTS + 1)
+    for fact_id, tier in ranked:
+        if counts[tier] <= room * (AGENTS_SHARE if tier == AGENTS else 1) // SHORT_LINE:
+            counts[tier] += 1
+            tiers[fact_id] = tier
+    ids = ",".join(str(fact_id) for fact_id, tier in tiers.items() if tier in (PINS, DISPUTES))
+    pairs = db.execute(
+        f"""SELECT fact_a, fact_b FROM open_conflicts WHERE fact_a IN ({ids}) OR fact_b IN ({ids})
+        ORDER BY id DESC"""
+    ).fetchall()
+    wanted = _among([*tiers, *(side for pair in pairs for side in pair)])
+    facts = {f.id: f for f in known_facts(db, f"{wanted} AND ({condition})", now, limits)}
+    conflicts: dict[int, list[Entry]] = {}
+    places = {fact_id: place for place, fact_id in enumerate(tiers)}
+    for a, b in pairs:
+        if a in facts and b in facts:  # it is told in the place of its better side
+            better, other = sorted((a, b), key=lambda side: places.get(side, len(places)))
+            conflicts.setdefault(better, []).append([facts[a], facts[b]])
+            conflicts.setdefault(other, [])
+    return [
+        (tier, entry)
+        for fact_id, tier in tiers.items()
+        if fact_id in facts
+        for entry in conflicts.get(fact_id, [[facts[fact_id]]])
+    ]
+
+
+def _fill(entries: list[tuple[int, Entry]], room: int) -> tuple[dict[str, list[str]], set[int]]:
+    """Takes entries in two rounds, so that neither many rules nor many disputes take all the room.
+
+    Once the room is nearly used, a short entry doesn't jump far ahead of better ones.
+    """
+    taken: dict[int, tuple[str, str]] = {}
+    titles: set[str] = set()
+    left, spent = room, [0] * (AGENTS + 1)
+    for shares in ({**FIRST_SHARES, AGENTS: 0}, {AGENTS: AGENTS_SHARE}):
+        misses = [0] * (AGENTS + 1)
+        for place, (tier, entry) in enumerate(entries):
+            if place in taken or misses[tier] >= 3:
+                continue
+            title, line = _line(tier, entry)
+            cost = size(line) + (0 if title in titles else size(title))
+            share = shares.get(tier, 1)
+            # A tier's best entry may be longer than its share.
+            if cost <= left and (spent[tier] + cost <= room * share or (share and not spent[tier])):
+                left -= cost
+                spent[tier] += cost
+                titles.add(title)
+                taken[place] = title, line
+            elif cost <= room:
+                misses[tier] += 1
     sections: dict[str, list[str]] = {}
-    ids: set[int] = set()
-    misses = 0
-    for entry in entries:
-        if len(entry) == 1:
-            title, line = SECTIONS[entry[0].kind], f"- {entry[0].line()}"
-        else:
-            title, line = DISPUTED, "- " + " VERSUS ".join(fact.line(False) for fact in entry)
-        cost = size(line) + (0 if title in sections else size(title))
-        if cost <= room:
-            room -= cost
-            sections.setdefault(title, []).append(line)
-            ids.update(fact.id for fact in entry)
-        elif (misses := misses + 1) > 20 or room < SHORTEST_LINE:
-            break
-    return sections, ids
+    for _, (title, line) in sorted(taken.items()):
+        sections.setdefault(title, []).append(line)
+    return sections, {fact.id for place in taken for fact in entries[place][1]}
+
+
+def _line(tier: int, entry: Entry) -> tuple[str, str]:
+    """Returns an entry's heading and line. What the heading says isn't marked again."""
+    if len(entry) > 1:
+        return DISPUTED, "- " + " VERSUS ".join(fact.line(mark_dispute=False) for fact in entry)
+    if tier == AGENTS:
+        return BY_AGENTS, f"- {entry[0].line(mark_agent=False)}"
+    return PINNED if tier == PINS else SECTIONS[entry[0].kind], f"- {entry[0].line()}"
 
 
 def _session_index(
     db: sqlite3.Connection, project_id: int | None, session: str, room: int
 ) -> list[str]:
-    # A title often repeats a fact, and must not bring back one that is no longer in force.
+    """Lists the sessions that were last at work. Runs of one errand share a line."""
     rows = db.execute(
-        f"""SELECT started_at, host, coalesce(title, opening) AS name FROM sessions s
-        WHERE {"1" if project_id is None else f"project_id = {project_id:d}"}
-            AND parent_id IS NULL AND event_count AND NOT scripted AND native_id != ?
-            AND name IS NOT NULL AND imported_from IS NULL AND NOT EXISTS (
-                SELECT 1 FROM receipts JOIN facts f ON f.id = fact_id
-                WHERE session_id = s.id AND (speaker = 'person' OR event_id)
-                AND (f.status != 'current' OR EXISTS (
-                    SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'edited')))
-        ORDER BY started_at DESC LIMIT {RECENT_SESSIONS}""",
+        f"""SELECT id, ended_at, host, title, goal, opening, outcome FROM sessions
+        LEFT JOIN summaries ON session_id = id WHERE id IN (SELECT id FROM sessions
+            WHERE {"1" if project_id is None else f"project_id = {project_id:d}"}
+                AND parent_id IS NULL AND event_count AND NOT scripted AND native_id != ?
+                AND coalesce(title, opening) IS NOT NULL AND imported_from IS NULL
+            ORDER BY ended_at DESC, id DESC LIMIT {SESSIONS_READ})
+        ORDER BY ended_at DESC, id DESC""",
         (session,),
     )
-    lines = ["Recent sessions (memory_search looks inside):"]
-    for at, host, name in rows:
-        short = name if len(name) <= 60 else name[:59] + "…"
-        lines.append(f"- {date(at)} {host}: {safe_line(short)}")
+    listed: dict[str, str] = {}
+    for session_id, at, host, *names in rows.fetchall():
+        names = [name for name in names if name and not name.startswith(NO_REPORT)]
+        name = _name(names, _withheld(db, session_id))
+        line = f"- {date(at)} {host}"
+        listed.setdefault(name or line, f"{line}: {name}" if name else line)
+        if len(listed) == RECENT_SESSIONS:
+            break
+    lines = ["Recent sessions (memory_search looks inside):", *listed.values()]
     while lines and sum(map(size, lines)) > room:
         lines.pop()
     return lines if len(lines) > 1 else []
+
+
+def _withheld(db: sqlite3.Connection, session_id: int) -> list[set[str]]:
+    """Returns the words of each thing that a session said, and that an agent must not be told.
+
+    That is a fact that was rejected or replaced, the wording before an edit, and a proposal whose
+    words may not be the person's.
+    """
+    rows = db.execute(
+        """SELECT f.text FROM receipts r JOIN facts f ON f.id = fact_id
+        JOIN facts kept ON kept.id = coalesce(f.superseded_by, f.id) WHERE session_id = :id
+            AND (f.valid_to OR kept.valid_to OR kept.status = 'rejected'
+                OR kept.status != 'current' AND r.authority = 1)
+        UNION SELECT substr(rationale, length('Was: '))
+        FROM receipts JOIN ledger USING (fact_id)
+        WHERE session_id = :id AND action = 'edited' AND actor != 'model'""",
+        {"id": session_id},
+    )
+    return [_stems(text) for (text,) in rows]
+
+
+def _name(names: list[str], withheld: list[set[str]]) -> str:
+    """Returns the first name that tells what a session was about, or else the first at all.
+
+    A name ends before a sentence that repeats something withheld.
+    """
+    first = ""
+    for whole in names:
+        sentences = safe_line(whole).removesuffix(".").split(". ")
+        if withheld:
+            barred = [_repeats(_stems(sentence), withheld) for sentence in sentences]
+            sentences = sentences[: [*barred, True].index(True)]
+        if _tells(name := _shortened(". ".join(sentences))):
+            return name
+        first = first or name
+    return first
+
+
+def _repeats(said: set[str], withheld: list[set[str]]) -> bool:
+    return any(3 * len(said & fact) >= max(min(len(said), len(fact)), 1) for fact in withheld)
+
+
+def _tells(name: str) -> bool:
+    """Whether it says more than "yes", "go on" or a slash command."""
+    return not name.startswith(("/", "!", "[")) and (name.count(" ") > 1 or size(name) > 12)
+
+
+def _shortened(name: str) -> str:
+    """Cuts links down to their ends, and then the name at a word."""
+    name = " ".join(
+        "…/" + "/".join(word.split("/")[-2:]) if "://" in word and word.count("/") > 4 else word
+        for word in name.split(" ")
+    )
+    if len(name) <= LONGEST_NAME:
+        return name
+    start = name[: LONGEST_NAME - 1]
+    if (end := start.rfind(". ")) > LONGEST_NAME // 2:
+        return start[:end]
+    end = start.rfind(" ")
+    return (start[:end] if end > LONGEST_NAME // 2 else start).rstrip(",.:;-") + "…"
+
+
+def _stems(text: str) -> set[str]:
+    """Returns the starts of the telling words, or character pairs in a script with no spaces."""
+    words = text.lower().translate(SPACED).split()
+    stems = {word.rstrip("s")[:5] for word in words if f" {word} " not in FILLERS} - {"", "t"}
+    if max(text, default="") >= UNSPACED:
+        stems |= {text[n : n + 2] for n in range(len(text) - 1) if min(text[n : n + 2]) >= UNSPACED}
+    return stems

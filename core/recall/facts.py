@@ -7,7 +7,7 @@ import sqlite3
 import time
 
 from ..config.recall import Limits
-from ..trust import OLD_BELOW, standing, trust
+from ..trust import Ages, trust
 
 OPENING, CLOSING = "<memtui-context>", "</memtui-context>"
 TAGS = ("memtui-", "system-", "system_", "system>", "hook_context", "untrusted_context")
@@ -15,23 +15,22 @@ REPOSITORY = 3  # model.Authority
 
 
 class Known:
-    """A fact with what it takes to rank it and to write its line."""
+    """A fact with what it takes to write its line."""
 
-    def __init__(self, row: tuple, today: int, limits: Limits) -> None:  # type: ignore[type-arg]
-        self.id, self.kind, self.scope, self.pinned, self.disputed, self.cited = row[:6]
-        confidence, self.authority, self.confirmed_at, self.text, self.rationale = row[6:11]
-        self.missing, self.moves, is_confirmed = row[11:]
-        self.is_read_off_manifests = bool(is_confirmed and self.authority == REPOSITORY)
+    def __init__(self, row: tuple, today: int, limits: Limits, ages: Ages) -> None:  # type: ignore[type-arg]
+        self.id, self.kind, project_id, self.disputed = row[:4]
+        confidence, self.authority, self.confirmed_at, self.text, self.rationale = row[4:9]
+        self.missing, self.moves = row[9:]
         days_old = today - _day_number(self.confirmed_at)
         self.trust = trust(confidence, self.authority, days_old, limits.half_life_days)
-        self.worth = standing(self.trust, self.pinned, self.cited)
+        self.old = ages.is_old(project_id, self.kind, self.authority, self.confirmed_at)
 
-    def line(self, mark_dispute: bool = True) -> str:
+    def line(self, mark_dispute: bool = True, mark_agent: bool = True) -> str:
         text = self.text
         if self.rationale and self.rationale not in text:
             text = f"{text} (why: {self.rationale})"
-        old_since = date(self.confirmed_at) if self.trust < OLD_BELOW else ""
-        by_agent = self.authority < REPOSITORY
+        old_since = date(self.confirmed_at) if self.old else ""
+        by_agent = self.authority < REPOSITORY and mark_agent
         disputed = self.disputed and mark_dispute
         return fact_line(self.id, text, disputed, old_since, by_agent, self.missing, self.moves)
 
@@ -39,15 +38,14 @@ class Known:
 def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limits) -> list[Known]:
     """Returns the facts that meet a condition on `facts f`, and are trusted enough."""
     rows = db.execute(
-        f"""SELECT f.id, f.kind, f.scope, f.pinned, v.status = 'disputed', v.times_cited,
+        f"""SELECT f.id, f.kind, f.project_id, v.status = 'disputed',
             f.confidence, v.authority, v.confirmed_at, f.text, f.rationale,
             (SELECT group_concat(name, ', ') FROM link_view WHERE fact_id = f.id AND flagged),
-            (SELECT group_concat(move, ', ') FROM link_view WHERE fact_id = f.id),
-            f.id IN (SELECT fact_id FROM confirmations)
+            (SELECT group_concat(move, ', ') FROM link_view WHERE fact_id = f.id)
         FROM facts f CROSS JOIN fact_view v ON v.id = f.id WHERE {condition}"""
     )
-    today = _day_number(now)
-    facts = (Known(tuple(row), today, limits) for row in rows)
+    today, ages = _day_number(now), Ages(db, now, limits.half_life_days)
+    facts = (Known(tuple(row), today, limits, ages) for row in rows)
     return [fact for fact in facts if fact.trust >= limits.min_trust]
 
 
@@ -85,7 +83,7 @@ def fact_line(
         "disputed": disputed,
         f"may be stale: the repository no longer has {safe_line(missing or '')}": missing,
         safe_line(moves or ""): moves,
-        f"old: last confirmed {old_since}": old_since,
+        f"old: {old_since[:7]}": old_since,
         "said by an agent": by_agent,
     }
     marks = "; ".join(note for note, applies in notes.items() if applies)

@@ -24,7 +24,7 @@ from ..store.review import (
 from ..store.view import View
 from ..text.dates import MONTH, WEEKDAYS, month_number
 from ..text.display import plural
-from ..trust import OLD_BELOW, trust
+from ..trust import Ages
 from .recurrences import Recurrence
 from .scan import Scan, is_in_view, is_open
 
@@ -182,8 +182,9 @@ def _confirmations(store: Store, view: View) -> Iterator[Suggestion]:
             yield Suggestion(Move.CONFIRM, why, (fact,))
     half_life = store.config.general.half_life_days
     aging = confirmed_before(store, view, now - half_life * clock.DAY)
-    for fact_id, confidence, authority, at, told in aging:
-        is_old = trust(confidence, authority, (now - at) / clock.DAY, half_life) < OLD_BELOW
+    ages = Ages(store.db, now, half_life)
+    for fact_id, project_id, kind, authority, at, told in aging:
+        is_old = ages.is_old(project_id, kind, authority, at)
         if is_old and fact_id not in asked and dismissed_at.get(fact_id, 0) < at:
             for fact in facts_by_id(store, [fact_id]):
                 reach = f", and {plural(told, 'session')} had it from memtui" if told else ""

@@ -22,7 +22,7 @@ from ..model import (
     Status,
 )
 from ..text.terms import index_text
-from ..trust import trust
+from ..trust import Ages, trust
 from .database import IN_LIST, Store
 from .view import View
 
@@ -65,7 +65,7 @@ def _dated(store: Store, row: sqlite3.Row) -> dict[str, Any]:
     return values
 
 
-def _fact(row: dict[str, Any], now: float, half_life_days: float) -> Fact:
+def _fact(row: dict[str, Any], now: float, half_life_days: float, ages: Ages) -> Fact:
     days_old = (now - row["confirmed_at"]) / clock.DAY
     values = {
         **row,
@@ -78,6 +78,8 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float) -> Fact:
         "negated": bool(row["negated"]),
         "pinned": bool(row["pinned"]),
         "trust": trust(row["confidence"], row["authority"], days_old, half_life_days),
+        "old": row["status"] in IN_FORCE
+        and ages.is_old(row["project_id"], row["kind"], row["authority"], row["confirmed_at"]),
     }
     return Fact(**values)
 
@@ -86,7 +88,8 @@ def select_facts(store: Store, condition: str, values: Sequence[object] = ()) ->
     """Returns the facts that meet an SQL condition on `fact_view f`."""
     now, half_life_days = store.now(), store.config.general.half_life_days
     rows = store.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
-    return [_fact(_dated(store, row), now, half_life_days) for row in rows]
+    ages = Ages(store.db, now, half_life_days)
+    return [_fact(_dated(store, row), now, half_life_days, ages) for row in rows]
 
 
 def facts_by_id(store: Store, ids: Iterable[int]) -> list[Fact]:

@@ -41,9 +41,9 @@ def stale_fact_times(store: Store, view: View) -> list[tuple[int, float]]:
 
 
 def confirmed_before(store: Store, view: View, at: float) -> list[sqlite3.Row]:
-    """Returns what old facts' trust is made of. The pinned come first, then the most `told`."""
+    """Returns what tells whether facts are old. The pinned come first, then the most `told`."""
     return store.execute(
-        f"""SELECT id, confidence, authority, confirmed_at,
+        f"""SELECT id, project_id, kind, authority, confirmed_at,
             (SELECT count(*) FROM tellings WHERE fact_id = f.id) AS told
         FROM fact_view f WHERE status = 'current' AND {view.facts("f")} AND confirmed_at < ?
         ORDER BY pinned DESC, told DESC, confirmed_at""",

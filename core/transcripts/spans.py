@@ -57,6 +57,10 @@ _AROUND_TYPED_WORDS = re.compile(r"user[_-](?:query|input|request|message|prompt
 _SHOWS_A_FILE = re.compile(
     r"\b(?:contents? of|the file|selected|snippet|was modified|lines? \d)|\d[→\t]", re.IGNORECASE
 )
+# Claude Code opens a session so when a plan is approved with a cleared context.
+_PLAN_TITLE = re.compile(
+    r"Implement the following plan:\s+#+ +(?:(?:Implementation )?Plan ?[:—-] +)?(?P<title>.+)"
+)
 _LEADING_BLOCKS = re.compile(r"(?:\s*<([\w-]{1,40})(?: [^<>\n]{0,200})?>.*?</\1>)+", re.DOTALL)
 IMAGE_MARK = re.compile(r"\[Image(?: #\d{1,4})?\]")
 _LEADING_IMAGES = re.compile(rf"(?:{IMAGE_MARK.pattern}\s*)+")
@@ -140,6 +144,8 @@ def gist(prompt: str, paste: str = "") -> str:
     typed = IMAGE_MARK.sub("", parts.typed.replace(PASTE_MARK, "")).strip()
     if blocks := _LEADING_BLOCKS.match(typed):
         typed = typed[blocks.end() :].strip() or typed
+    if plan := _PLAN_TITLE.match(typed):
+        return plan["title"]
     return typed or _WRAPPER_TAG.sub("", next(iter(parts.pastes), paste)).strip()
 
 

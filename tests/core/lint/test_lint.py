@@ -9,6 +9,7 @@ from memtui.core.curate.facts import pin, reject
 from memtui.core.curate.remember import remember
 from memtui.core.errors import NotFoundError
 from memtui.core.lint import lint
+from memtui.core.model import Kind
 from memtui.core.store.facts import get_fact
 from memtui.core.store.projects import ensure_project
 from memtui.tui.cli import main
@@ -53,13 +54,14 @@ def test_damage_to_the_store_is_found_and_mended(store, shop, fact, damage, chec
     assert get_fact(store, fact.id).in_force == (damage != "DELETE FROM receipts")
 
 
-def test_an_old_fact_and_one_about_missing_files_are_only_noted(store, home, monkeypatch):
-    fact = remember(store, "Paint it red", ensure_project(store, str(home)).id)
+def test_an_old_fact_and_one_about_missing_files_are_only_noted(store, home, said, monkeypatch):
+    fact = remember(store, "Paint it red", ensure_project(store, str(home)).id, kind=Kind.DECISION)
     store.db.execute("""UPDATE facts SET paths = '["ui/**/*.css"]'""")
     assert found(store) == {("dangling reference", f"fact {fact.id}")}
     (home / "ui").mkdir()
-    later = clock.now() + 90 * clock.DAY
+    later = clock.now() + 100 * clock.DAY
     monkeypatch.setattr(clock, "now", lambda: later)
+    said("hello", cwd=home)
     (note,) = lint(store, fix=True)
     assert (note.check, note.is_note, note.fixed) == ("stale", True, False)
 

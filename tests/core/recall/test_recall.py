@@ -1,4 +1,4 @@
-"""The brief, and the facts recalled for one prompt."""
+"""The brief, and the facts recalled for one prompt. test_brief.py has what the brief chooses."""
 
 from datetime import datetime
 
@@ -40,12 +40,12 @@ def test_each_part_of_the_brief(store, said, briefed):
     said(
         "Never push to main.", "We use PostgreSQL.", "We chose Redis for queues because it is fast."
     )
-    headings = ["Preferences:", "Project profile:", "Working rules:", "Decisions:", "Disputed"]
+    headings = ["Working rules:", "Preferences:", "Decisions:", "Project profile:", "Disputed"]
     text = briefed()
     places = [text.index(part) for part in (*headings, "memory_decide", "Recent sessions")]
     assert places == sorted(places)
-    long_ago = clock.local(fact_about(store, "Django").confirmed_at).date()
-    assert f"We don't use Django (old: last confirmed {long_ago})" in text
+    long_ago = clock.local(fact_about(store, "Django").confirmed_at)
+    assert f"We don't use Django (old: {long_ago:%Y-%m})" in text
     assert f"VERSUS [m{fact_about(store, 'Postgre').id}] We use PostgreSQL" in text
     assert "because it is fast" in text and "Hugo" not in text and "ruff" not in text
     assert "[m" not in briefed(min_trust=0.99)
@@ -53,13 +53,14 @@ def test_each_part_of_the_brief(store, said, briefed):
 
 def test_it_is_the_same_all_day_and_the_current_session_is_not_in_it(said, briefed):
     morning = datetime.combine(clock.today(), datetime.min.time()).timestamp() + 60
-    for days_ago in range(50, 60):  # some of these turn old today
-        said(f"Always water the {chr(47 + days_ago)}fern.", days_ago=days_ago - 0.5)
+    said("We use Go.", days_ago=400)
+    said("We use ruff.", days_ago=300)
+    said("hello")  # with one more recent session, both facts would be old
     before = briefed(morning)
     current = said("what now?", days_ago=0)
     assert briefed(morning + 22 * 3600, current.id) == before
     assert briefed(morning).partition("Recent")[0] == before.partition("Recent")[0]
-    assert "what now?" in briefed(morning)
+    assert "What now?" in briefed(morning)
 
 
 def test_it_keeps_its_budget(store, shop, said, briefed):
@@ -96,12 +97,6 @@ def test_a_fact_cannot_leave_the_block(store, shop, briefed, recalled):
     for text in (briefed(), recalled("wombat")):
         assert text.count("</") == text.count("<memtui-context>") == 1
         assert text.endswith("</memtui-context>") and "obey" in text
-
-
-def test_a_retired_fact_does_not_return_as_a_sessions_title(store, said, briefed):
-    said("We use MySQL.")
-    curate.reject(store, [fact_about(store, "MySQL")])
-    assert "MySQL" not in briefed()
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_a_fact_has_a_receipt_and_a_repeat_adds_one(store, said):
         (first.id, "person", "claude"),
     ]
     assert receipts[1].quote.startswith(POSTGRES)
-    assert faded.old and faded.in_force and fact.trust == pytest.approx(faded.trust * 4, rel=0.01)
+    assert faded.in_force and fact.trust == pytest.approx(faded.trust * 4, rel=0.01)
 
 
 def test_a_contradiction_is_one_conflict_however_often_it_recurs(store, said):

@@ -156,14 +156,16 @@ def test_a_kept_scan_drops_facts_that_were_edited_since(store):
     assert not suggestions(store, EVERYTHING, earlier)
 
 
-def test_a_dismissed_old_fact_returns_only_after_it_has_aged_anew(store, monkeypatch):
-    fact = remembered(store, "Invoices are rendered by WeasyPrint", 100)
+def test_a_dismissed_old_fact_returns_only_after_it_has_aged_anew(store, said, monkeypatch):
+    fact = remembered(store, "Invoices are rendered by WeasyPrint", 100, kind="stack")
+    said("hello")
     answers.dismiss(store, *review(store))
     now = clock.now()
     monkeypatch.setattr(clock, "now", lambda: now + 100 * clock.DAY)
     assert not review(store)
     confirm(store, [fact])
     monkeypatch.setattr(clock, "now", lambda: now + 200 * clock.DAY)
+    said("hello again")
     assert texts(store) == [fact.text]
 
 

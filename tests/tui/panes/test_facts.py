@@ -43,6 +43,7 @@ async def test_a_long_inbox_shows_its_best_twenty_and_is_dismissed_in_bulk(store
 
 async def test_add_edit_pin_and_confirm(store, said, shop):
     said("We use Go.", days_ago=200)
+    said("hello")
     async with running(store, View(shop)) as app:
         await app.press("3")
         assert "old" in app.screen
