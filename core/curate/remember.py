@@ -27,7 +27,9 @@ MOST_ALTERNATIVES = 10
 WORDS_LOOKED_FOR = 2  # to find the prompt behind a fact that comes with no quote
 NEEDS_THE_PERSON = (Kind.RULE, Kind.PREFERENCE)
 # An agent may hand a line back as it got it, with the id and the marks.
-TOLD_AS = re.compile(r"^(?:- )?\[m\d+\] | \((?:disputed|old: last|said by an agent)[^()]*\)$")
+TOLD_AS = re.compile(
+    r"^(?:- )?\[m\d+\] | \((?:disputed|old: (?:last|\d{4}-)|said by an agent)[^()]*\)$"
+)
 
 
 @dataclass(frozen=True)

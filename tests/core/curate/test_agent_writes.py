@@ -7,6 +7,7 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.errors import RefusedError
 from memtui.core.model import Authority, Kind
+from memtui.core.recall.facts import fact_line
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.pauses import Pause, pause, unpause
@@ -138,6 +139,7 @@ def test_storing_again_what_memory_holds_adds_nothing(store, said, write):
         assert [write(text, quote=text).id for text in texts] == ids
         assert write("we use mysql.", kind=Kind.DECISION).id == ids[0]
         assert write(f"[m{ids[2]}] The cache is in Redis (said by an agent)").id == ids[2]
+        assert write(f"- {fact_line(ids[0], MYSQL, old_since='2025-03-01')}").id == ids[0]
     assert weight(store) == before
 
 
