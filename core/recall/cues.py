@@ -20,6 +20,7 @@ PAIR_WEIGHT = 0.3
 KINDRED_SHARE = 0.95  # for another word of the same topic
 HUMP_SHARE = 0.4  # for a part of a camelCase name
 PASTED_SHARE = 0.75
+STEM_LETTERS = 6
 ENDINGS = {"s": "", "es": "", "ies": "y", "ied": "y", "ed": "", "d": "", "ing": ""}
 
 # The phrases that would answer a cue in a fact, with what each is worth. The best one counts.
@@ -34,15 +35,17 @@ class Cues:
         self.pairs: dict[str, Cue] = {}  # neighbours that a fact has side by side too
         self._names: dict[str, str] = {}
         typed, pasted = _typed_and_pasted(prompt)
+        self.stems = stems(words(f"{typed}\n{pasted}"))
         self._read_topics(words(typed))
         self._read(typed, 1)
         self._read(pasted, PASTED_SHARE)
         # How much the prompt says, and so how much it may share with a fact by chance.
         self.bulk = sum(max(cue.values()) for cue in self.words.values())
 
-    def strongest(self) -> list[Cue]:
-        cues = sorted(self.words.values(), key=lambda cue: -max(cue.values()))
-        return cues[:MOST_WORDS] + [*self.pairs.values()][:MOST_PAIRS]
+    def strongest(self) -> dict[str, Cue]:
+        """Returns the cues by the words that were typed."""
+        cues = sorted(self.words.items(), key=lambda named: -max(named[1].values()))
+        return dict([*self.pairs.items()][:MOST_PAIRS] + cues[:MOST_WORDS])
 
     def _read(self, text: str, share: float) -> None:
         found = words(text)
@@ -92,6 +95,11 @@ def forms(word: str) -> list[str]:
         if word.endswith("ing") and len(word) > 4:
             found.append(word[:-3] + "e")
     return found
+
+
+def stems(found: list[str]) -> set[str]:
+    """Returns the starts of words, which are the same for most forms of one."""
+    return {min(forms(word), key=len).removesuffix("e")[:STEM_LETTERS] for word in found}
 
 
 @cache

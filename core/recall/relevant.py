@@ -2,13 +2,17 @@
 
 import sqlite3
 from collections import Counter
-from itertools import compress, count, pairwise
+from collections.abc import Callable
+from functools import partial
+from itertools import compress, count
 from math import log
 
 from ..config.recall import Limits
-from ..text.terms import INDEXED_FACTS, any_of, words
-from .cues import Cues, forms, weight_of
+from ..text.terms import INDEXED_FACTS, any_of
+from .cues import Cues
+from .everyday import novelty
 from .facts import block, glob_covers, in_force_in, known_facts
+from .wording import Wording
 
 INTRO = "Memory that may bear on this prompt. If you rely on a fact, cite its [id]."
 MOST_FACTS = 3
@@ -21,8 +25,7 @@ SPREAD = 0.35  # how fast a word loses its worth as more of the project's facts 
 SUBJECT_BONUS = 0.2
 FILE_BONUS = 0.5
 SHARE_OF_BEST = 0.6
-CANDIDATES = 12
-OCCASIONS = ("before", "after", "when", "whenever", "for")
+CANDIDATES = 24
 
 Match = tuple[int, list[str], float]  # a fact's id, the phrases that it shares, and its file bonus
 
@@ -45,7 +48,8 @@ def relevant_facts(
     rivalled = f"""SELECT fact_a + fact_b - f.id FROM open_conflicts
         JOIN facts f ON f.id IN (fact_a, fact_b) WHERE f.status = 'current' AND {new}"""
     wanted = f"({new} OR f.id IN ({rivalled}))"
-    found = _strong_matches(db, cues, in_force_in(project_id), wanted, _edited_files(db, session))
+    files, novelty_of = _edited_files(db, session), partial(novelty, db, project_id, session, now)
+    found = _strong_matches(db, cues, in_force_in(project_id), wanted, files, novelty_of)
     if not found:
         return "", []
     from ..store.rank import rank_facts  # most prompts never get this far
@@ -65,7 +69,12 @@ def relevant_facts(
 
 
 def _strong_matches(
-    db: sqlite3.Connection, cues: Cues, held: str, wanted: str, files: list[str]
+    db: sqlite3.Connection,
+    cues: Cues,
+    held: str,
+    wanted: str,
+    files: list[str],
+    novelty_of: Callable[[set[str]], dict[str, float]],
 ) -> list[Match]:
     """Returns the facts that share more with the prompt than chance would.
 
@@ -73,43 +82,53 @@ def _strong_matches(
     how common a word is. Otherwise each prompt with the project's favourite word would bring out a
     few more, as the session learns the others.
     """
-    options = [(n, *option) for n, cue in enumerate(cues.strongest()) for option in cue.items()]
+    options = [
+        (typed, *option) for typed, cue in cues.strongest().items() for option in cue.items()
+    ]
     if not options:
         return []
     rows = db.execute(
-        f"SELECT f.id, {wanted}, f.text, f.paths, matchinfo(fact_index, 'y') FROM {INDEXED_FACTS}"
-        f" WHERE fact_index MATCH ? AND {held}",
+        f"""SELECT f.id, {wanted}, f.paths, matchinfo(fact_index, 'y'), worded.id
+        FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {held}""",
         (any_of([phrase for _, phrase, _ in options]),),
     )
-    hits = [(row, [*compress(count(), memoryview(row[4]).cast("I"))]) for row in rows]
+    hits = [(row, [*compress(count(), memoryview(row[3]).cast("I"))]) for row in rows]
     holders = Counter(place for _, places in hits for place in places)
     worth = {place: options[place][2] / (1 + SPREAD * log(n)) for place, n in holders.items()}
     needed = min(NEEDED + NEEDED_FOR_BULK * cues.bulk, MOST_NEEDED)
     found = []
-    for (fact_id, is_wanted, text, paths, _), places in hits:
+    for (fact_id, is_wanted, paths, _, worded), places in hits:
         if not is_wanted:
             continue
-        best = {options[place][0]: place for place in sorted(places, key=worth.__getitem__)}
-        shared = {options[place][1]: worth[place] for place in best.values()}
+        best = {options[place][0]: worth[place] for place in sorted(places, key=worth.__getitem__)}
         bonus = FILE_BONUS if files and paths != "[]" and _covers(paths, files) else 0
-        weight = sum(shared.values()) + bonus
-        if weight + SUBJECT_BONUS >= needed:
-            found.append((weight, fact_id, text, [*shared], bonus))
-    ranked = [
-        (weight + (SUBJECT_BONUS if _is_about(text, phrases) else 0), (fact_id, phrases, bonus))
-        for weight, fact_id, text, phrases, bonus in sorted(found, reverse=True)[:CANDIDATES]
-    ]
-    best_weight = max((weight for weight, _ in ranked), default=0)
-    return [match for weight, match in ranked if weight >= max(needed, best_weight * SHARE_OF_BEST)]
+        if (most := sum(best.values()) + bonus) + SUBJECT_BONUS >= needed:
+            found.append((most, fact_id, worded, places, bonus))
+    if not (found := sorted(found, reverse=True)[:CANDIDATES]):
+        return []
+    novelty = novelty_of({options[place][0] for *_, places, _ in found for place in places})
+    ranked = []
+    for _, fact_id, worded, places, bonus in found:
+        matches = [(*options[place][:2], worth[place]) for place in places]
+        weight, phrases = _weighed(Wording(db, worded, cues.stems), matches, novelty)
+        ranked.append((weight + bonus, (fact_id, phrases, bonus)))
+    least = max(needed, max(weight for weight, _ in ranked) * SHARE_OF_BEST)
+    return [match for weight, match in ranked if weight >= least]
 
 
-def _is_about(text: str, phrases: list[str]) -> bool:
-    """Whether a phrase names the fact's subject (its first words) or occasion (after "before")."""
-    found = words(text)
-    leading = [word for word in found[:12] if weight_of(word)][:2]
-    leading += [word for before, word in pairwise(found) if before in OCCASIONS]
-    asked = {form for phrase in phrases for form in forms(phrase.split()[0])}
-    return any(asked.intersection(forms(word)) for word in leading)
+def _weighed(
+    wording: Wording, matches: list[tuple[str, str, float]], novelty: dict[str, float]
+) -> tuple[float, list[str]]:
+    """Returns a fact's weight and phrases. A match is a typed word, its answer, and their worth.
+
+    An everyday word, such as "commit", calls for its rule, but not for each lesson that has it.
+    """
+    best: dict[str, tuple[float, str]] = {}
+    for typed, phrase, worth in matches:
+        worth *= wording.share_for(typed, phrase) * (novelty[typed] if wording.is_specific else 1)
+        best[typed] = max(best.get(typed, (0, "")), (worth, phrase))
+    shared = {phrase: worth for worth, phrase in sorted(best.values()) if worth}
+    return sum(shared.values()) + SUBJECT_BONUS * wording.is_about([*shared]), [*shared]
 
 
 def _covers(paths: str, files: list[str]) -> bool:
