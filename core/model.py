@@ -159,6 +159,16 @@ class Receipt:
     def place(self) -> str:
         return f"{self.source}:{self.line}" if self.line else self.source
 
+    @property
+    def pieces(self) -> list[str]:
+        """The quote's lines, with a question apart from its answer."""
+        return self.quote.replace(ANSWERED, "\n").split("\n")
+
+    @property
+    def answers(self) -> list[str]:
+        """The lines of the agent's turn that the quote answers, if it holds them."""
+        return self.quote.rpartition(ANSWERED)[0].splitlines()
+
 
 @dataclass(frozen=True)
 class Support:

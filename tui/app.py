@@ -11,7 +11,6 @@ from textual import events, work
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
-from textual.widgets import Input
 
 from ..core.api import Memory
 from ..core.errors import ConfigError
@@ -111,7 +110,7 @@ class MemtuiApp(App[str]):
             if self.keymap:
                 # Textual lets a remapped letter act even in a text box.
                 keymap = self.keymap
-                if isinstance(self.focused, Input):
+                if self.focused and self.focused.check_consume_key("a", "a"):
                     keymap = while_typing(keymap)
                 self.set_keymap({id: ",".join(keys) for id, keys in keymap.items()})
         await super().on_event(event)

@@ -62,6 +62,7 @@ PANE_KEYS = [
     for n, (title, about) in enumerate(PANES.items(), 1)
     for name in [title.lower()]
 ]
+KEEP = key("K,ctrl+s", "keep", "keep", "Keep a line of a conversation as a fact.", "keep", False)
 IMPORT = key("I", "import", "import", "Import rules or another tool's memory.", "import", False)
 
 
@@ -79,7 +80,8 @@ def real_names(binding: Binding, owner: DOMNode, typing: bool = False) -> list[s
     """Returns a binding's keys as they are shown, after remapping."""
     keymap: Keymap = getattr(owner.app, "keymap", {})
     keys = (while_typing(keymap) if typing else keymap).get(binding.id or "")
-    return [_shown(name) for name in keys] if keys else key_names(binding)
+    names = [_shown(name) for name in keys] if keys else key_names(binding)
+    return sorted(names, key=lambda name: typing and name.isalpha() and len(name) == 1)
 
 
 def while_typing(keymap: Keymap) -> Keymap:

@@ -9,16 +9,18 @@ from .. import clock
 from ..errors import RefusedError, StoreError
 from ..history.chain import Link as Replacement
 from ..history.chain import predecessors, successors
-from ..model import LIVE, PERSON, Conflict, Fact, Kind, LedgerEntry, Receipt, Scope, Status
+from ..model import LIVE, PERSON, Conflict, Event, Fact, Kind, LedgerEntry, Receipt, Scope, Status
 from ..store import facts as stored
 from ..store.conflicts import conflicts_of, overrides_of
 from ..store.ledger import fact_history
 from ..store.links import PATHS, Link, links_of
 from ..store.tellings import Reached, Telling, count_tellings, record_tellings, sessions_reached
-from .arguments import FactOrId, fact_id, fact_of, one_of, several
+from .arguments import FactOrId, SessionOrId, fact_id, fact_of, one_of, session_of, several
 from .context import Area
 
 if TYPE_CHECKING:
+    from ..curate.drafts import Draft as Draft
+    from ..curate.keep import Kept as Kept
     from ..curate.remember import Stored as Stored
 
 __all__ = ["PATHS", "Explanation", "Facts", "Link", "Reached", "Replacement"]
@@ -125,6 +127,48 @@ class Facts(Area):
                 actor=self._memory.actor,
                 session=self._memory.caller.session,
             )
+
+    def draft(
+        self,
+        source: Event | Receipt,
+        span: tuple[int, int] | None = None,
+        *,
+        matching: Sequence[str] = (),
+    ) -> "Draft":
+        """Words a span of a turn's text as a fact, for `keep`. It stores nothing.
+
+        With no span it takes a receipt's quote, the sentence that is most `matching`, or the one
+        most like a fact. A bare "yes" or "option 2" gives what it answers.
+        """
+        from ..curate.drafts import draft_from, draft_from_receipt
+
+        if isinstance(source, Receipt):
+            return draft_from_receipt(self._store, source)
+        return draft_from(self._store, source, span, matching)
+
+    def draft_from(self, session: SessionOrId, words: str) -> "Draft":
+        """Like `draft`, for the one sentence of a session that holds these words."""
+        from ..curate.drafts import draft_from_words
+
+        return draft_from_words(self._store, session_of(self._store, session), words)
+
+    def keep(
+        self,
+        draft: "Draft",
+        text: str | None = None,
+        *,
+        kind: str | None = None,
+        everywhere: bool | None = None,
+    ) -> "Kept":
+        """Stores a draft as the person's fact in its session's project, with the turn's receipt.
+
+        What is given replaces what was drafted. A proposal from the same words is settled.
+        """
+        from ..curate.keep import keep
+
+        with self._writing():
+            text = draft.text if text is None else text
+            return keep(self._store, draft, text, one_of(Kind, kind), everywhere)
 
     def suggest(
         self,

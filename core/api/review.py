@@ -3,12 +3,15 @@
 from ..errors import NotFoundError
 from ..model import Fact, Kind
 from ..review import answers, walk
+from ..review.proposals import exchange_around, why_it_waits
+from ..review.recurrences import Recurrence, Sighting
 from ..review.reflect import USUAL_DAYS, Digest, Entry, reflect
 from ..review.scan import Scan, scan
 from ..review.suggestions import Move, Suggestion, suggestions
 from ..review.walk import ORDER, SKIPPED, Walk
+from ..store.turns import Turn
 from ..store.view import EVERYTHING
-from .arguments import When, one_of, seconds
+from .arguments import FactOrId, When, fact_of, one_of, seconds
 from .context import Area
 
 __all__ = [
@@ -18,8 +21,10 @@ __all__ = [
     "Digest",
     "Entry",
     "Move",
+    "Recurrence",
     "Review",
     "Scan",
+    "Sighting",
     "Suggestion",
     "Walk",
 ]
@@ -48,6 +53,14 @@ class Review(Area):
                 if suggestion.id == name:
                     return suggestion
         raise NotFoundError(f"There is no suggestion {name}. `memtui review --all` lists them.")
+
+    def why_it_waits(self, proposal: FactOrId) -> str:
+        """Says why a proposal isn't in force."""
+        return why_it_waits(self._store, fact_of(self._store, proposal))
+
+    def exchange(self, fact: FactOrId) -> list[Turn]:
+        """Returns the turn in which a fact was last said, with the turns before and after it."""
+        return exchange_around(self._store, fact_of(self._store, fact))
 
     def accept(
         self, suggestion: Suggestion | str, text: str | None = None, kind: str | None = None

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..curate.advice import why_they_clash
-from ..model import Authority, Fact, Status
+from ..model import Status
 from ..store.conflicts import conflicts_by_id, conflicts_by_urgency
 from ..store.database import Store
 from ..store.facts import facts_by_id, grouped_fact_ids
 from ..store.journal import is_undone, last_undoable_action
 from ..store.view import View
+from .proposals import why_it_waits
 from .scan import Scan, is_in_view
 from .suggestions import MOST_OF_A_KIND, Move, Suggestion, name_of, suggestions
 
@@ -138,16 +139,10 @@ def _read(store: Store, move: Move, ids: list[int]) -> list[Suggestion]:
     """Returns those that still wait as suggestions, in the order given."""
     if move is Move.PROPOSAL:
         waiting = (fact for fact in facts_by_id(store, ids) if fact.status is Status.PROPOSED)
-        return [Suggestion(move, _why_proposed(fact), (fact,)) for fact in waiting]
+        return [Suggestion(move, why_it_waits(store, fact), (fact,)) for fact in waiting]
     found = {conflict.id: conflict for conflict in conflicts_by_id(store, ids)}
     return [
         Suggestion(move, why_they_clash(c), (c.older, c.newer), conflict=c)
         for c in map(found.get, ids)
         if c
     ]
-
-
-def _why_proposed(fact: Fact) -> str:
-    if fact.authority >= Authority.PERSON:
-        return "You said it, but it isn't clear that it was meant to last."
-    return "These may not be your words, so it waits for you."

@@ -24,6 +24,7 @@ from ..model import (
 from ..text.terms import index_text
 from ..trust import Ages, trust
 from .database import IN_LIST, Store
+from .inbox import by_worth
 from .view import View
 
 LISTS = ("keywords", "paths", "alternatives")
@@ -137,9 +138,8 @@ def grouped_fact_ids(
     store: Store, view: View, statuses: Sequence[Status], kind: Kind | None, scope: Scope | None
 ) -> list[list[int]]:
     """Returns three lists: the inbox, best first; facts in force, pinned first; and the rest."""
-    receipts = "FROM receipts WHERE fact_id = f.id"
 
-    def ids(group: Sequence[Status], first: str) -> list[int]:
+    def ids(group: Sequence[Status]) -> list[int]:
         if not (wanted := [status for status in group if status in statuses]):
             return []
         # Only the view tells a disputed fact from a current one, and it is slow to.
@@ -148,14 +148,14 @@ def grouped_fact_ids(
             f"""SELECT id FROM {table} f WHERE {view.facts("f")}
                 AND status IN ({", ".join("?" * len(wanted))})
                 AND kind = coalesce(?, kind) AND scope = coalesce(?, scope)
-            ORDER BY {first} DESC, (SELECT min(at) {receipts}) DESC, id DESC""",
+            ORDER BY pinned DESC, (SELECT min(at) FROM receipts WHERE fact_id = f.id) DESC, id DESC""",
             (*wanted, kind, scope),
         )
 
     return [
-        ids([Status.PROPOSED], f"confidence DESC, (SELECT count(*) {receipts})"),
-        ids(IN_FORCE, "pinned"),
-        ids([Status.SUPERSEDED, Status.REJECTED], "pinned"),
+        by_worth(store, ids([Status.PROPOSED])),
+        ids(IN_FORCE),
+        ids([Status.SUPERSEDED, Status.REJECTED]),
     ]
 
 

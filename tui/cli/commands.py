@@ -169,6 +169,10 @@ CURATE = [
     .takes(YES, value("text", "TEXT", "one short sentence", nargs="+"))
     .takes(GLOBAL, KIND)
     .for_agents("text everywhere kind"),
+    Command("keep", "facts", "Store a sentence of a session as a fact, with its receipt")
+    .takes(YES, SESSION, value("words", "WORDS", "enough of the sentence to find it", nargs="+"))
+    .takes(value("--text", "TEXT", "keep it in these words"), GLOBAL, KIND)
+    .takes(switch("--dry-run", "only show the draft")),
     Command("accept", "facts", "Put facts into force").takes(YES, FACTS),
     Command("reject", "facts", "Reject facts, so that they don't come back").takes(YES, FACTS),
     Command("confirm", "facts", "Renew the trust in facts").takes(YES, FACTS),

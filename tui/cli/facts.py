@@ -6,16 +6,19 @@ from functools import partial
 
 from ...core.api import Memory
 from ...core.api.facts import Explanation, Facts
+from ...core.api.sessions import Turn
 from ...core.errors import RefusedError, UndoBlockedError
 from ...core.model import PERSON, Fact, Status
 from ...core.text.display import one_line
 from ..format import words
-from ..format.facts import about_reach, link_rows, linked_facts, reach_of
+from ..format.exchange import passage, speaker
+from ..format.facts import about_reach, link_rows, linked_facts, reach_of, way_kept
 from . import display, json_output
 from .context import opened, opened_as_of
 from .display import say
 
 Change = Callable[[Facts, list[str]], list[Fact]]
+QUOTED_ROOM, OTHER_ROOM = 320, 130  # characters of a turn
 
 
 def facts(options: Namespace) -> None:
@@ -42,6 +45,23 @@ def remember(options: Namespace) -> None:
         said = " ".join(options.text)
         fact = memory.facts.remember(said, kind=options.kind, everywhere=options.everywhere)
         report(memory, options, "Remembered" if fact.times_said == 1 else "Already known", [fact])
+
+
+def keep(options: Namespace) -> None:
+    with opened(options) as memory:
+        draft = memory.facts.draft_from(options.session, " ".join(options.words))
+        everywhere = options.everywhere or draft.everywhere
+        if not options.dry_run:
+            kept = memory.facts.keep(draft, options.text, kind=options.kind, everywhere=everywhere)
+            report(memory, options, way_kept(kept), [kept.fact])
+            return
+        shown = {"text": options.text or draft.text, "kind": options.kind or draft.kind}
+        shown["scope"] = "global" if everywhere else "project"
+        if options.json:
+            json_output.emit({**shown, "exchange": [*map(json_output.turn, draft.turns)]})
+        else:
+            say((shown["text"], "bold"), display.aside([shown["kind"], shown["scope"]]))
+            print_exchange([*draft.turns])
 
 
 def _change(done: str, change: Change, options: Namespace) -> None:
@@ -106,6 +126,18 @@ def report(memory: Memory, options: Namespace, done: str, changed: Sequence[Fact
             say((f"Conflict {conflict.id}", "red"), f" with fact {other.id}: {other.text}")
 
 
+def print_exchange(turns: list[Turn]) -> None:
+    rows: list[list[display.Cell]] = []
+    for turn in turns:
+        said, spans = passage(turns, turn, QUOTED_ROOM if turn.quoted else OTHER_ROOM)
+        marked = display.text((said, "" if turn.receipt else "dim"))
+        for span in spans:
+            marked.stylize("bold yellow", *span)
+        rows.append([(f"  {'>' if turn.receipt else ' '} {speaker(turn)}", "cyan"), marked])
+    if rows:
+        display.table(rows, wide_column=1)
+
+
 def _print_explanation(memory: Memory, about: Explanation) -> None:
     fact, short_id = about.fact, memory.sessions.short_id
     say((fact.text, "bold"))
@@ -115,6 +147,9 @@ def _print_explanation(memory: Memory, about: Explanation) -> None:
         say((f"{label}: ", "dim"), value)
     for label, other in linked_facts(about):
         say((f"{label} fact {other.id}: ", "dim"), other.text)
+    if fact.status is Status.PROPOSED:
+        say(("\nWhy it waits: ", "bold"), memory.review.why_it_waits(fact))
+        print_exchange(memory.review.exchange(fact))
     say(("\nReceipts", "bold"))
     for receipt in about.receipts:
         session = f" · session {short_id(receipt.session)}" if receipt.session else ""

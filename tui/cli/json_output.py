@@ -27,7 +27,7 @@ if TYPE_CHECKING:  # a command loads only the areas that it uses
     from ...core.api.repository import About, Callers, Definition, Report, Verification
     from ...core.api.review import Digest, Suggestion
     from ...core.api.search import EventHit, Results
-    from ...core.api.sessions import Summary, Telling
+    from ...core.api.sessions import Summary, Telling, Turn
     from ...core.api.transfer import Graph, Outcome, Problem
     from ...hooks.health import Health
     from ...hooks.install.plan import AgentPlan
@@ -221,6 +221,7 @@ def suggestion(memory: Memory, suggestion: Suggestion) -> Json:
     from ..format.review import project_path
 
     sightings = suggestion.recurrence.sightings if suggestion.recurrence else ()
+    turns = memory.review.exchange(suggestion.facts[0]) if suggestion.move == "proposal" else ()
     return {
         "id": suggestion.id,
         "type": suggestion.move,
@@ -235,7 +236,13 @@ def suggestion(memory: Memory, suggestion: Suggestion) -> Json:
             }
             for seen in sightings
         ],
+        "exchange": [*map(turn, turns)],
     }
+
+
+def turn(turn: Turn) -> Json:
+    said = turn.event.text
+    return {**_event(turn.event), "quoted": [said[start:end] for start, end in turn.quoted]}
 
 
 def digest(memory: Memory, digest: Digest) -> Json:

@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from ...core.api import Memory
-from ...core.api.review import USUAL_DAYS
+from ...core.api.review import USUAL_DAYS, Move
 from ..format import review as review_words
 from . import json_output
 from .context import opened
 from .display import result, say
-from .facts import report
+from .facts import print_exchange, report
 
 
 def review(options: Namespace) -> None:
@@ -40,6 +40,8 @@ def _list_suggestions(memory: Memory, options: Namespace) -> None:
         for other in suggestion.facts[1:]:
             say((f"and fact {other.id}: ", "dim"), other.text, indent=2)
         say((f"{suggestion.why} {review_words.effect(memory, suggestion)}", "dim"), indent=2)
+        if suggestion.move is Move.PROPOSAL:
+            print_exchange(memory.review.exchange(suggestion.facts[0]))
     say(("\nAnswer one: memtui review --accept ID (or --dismiss ID)", "dim"))
 
 

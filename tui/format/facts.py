@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 from ...core.agents import agent_label
 from ...core.api.facts import PATHS, Explanation, Link, Reached
 from ...core.api.sessions import Telling
-from ...core.model import Fact, Scope
-from ...core.text.display import plural
+from ...core.model import Fact, Scope, Status
+from ...core.text.display import one_line, plural
 from . import words
 
 if TYPE_CHECKING:
+    from ...core.api.facts import Kept
     from ...core.api.search import Why
 
 WAYS = {"brief": "in the brief", "recall": "at a prompt", "mcp": "through MCP"}
@@ -80,3 +81,17 @@ def why_line(why: "Why") -> str:
         for title, parts in why_rows(why).items()
     )
     return " · ".join((f"score {why.score:.2f}", *rows))
+
+
+def outcome(verb: str, facts: list[Fact]) -> str:
+    """Returns what to say after a change to facts."""
+    what = one_line(facts[0].text, 60) if len(facts) == 1 else plural(len(facts), "fact")
+    if any(fact.status is Status.DISPUTED for fact in facts):
+        return f"{verb}: {what}\nThere is a conflict to settle: press 2."
+    return f"{verb}: {what}"
+
+
+def way_kept(kept: "Kept") -> str:
+    return (
+        "Already known" if kept.known else "Kept, and out of the inbox" if kept.settled else "Kept"
+    )

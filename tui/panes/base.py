@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
 from textual.containers import Container
 from textual.widget import Widget
@@ -12,10 +12,15 @@ from textual.widgets import Input
 
 from ...core.api import Memory
 from ...core.api.facts import Reached
+from ...core.api.sessions import Turn
 from ...core.errors import RefusedError
 from ...core.model import Fact, Receipt, Session
+from ..format.facts import outcome, way_kept
 from ..widgets.detail import Detail
 from ..widgets.rows import Rows
+
+if TYPE_CHECKING:
+    from ...core.api.facts import Draft, Kept
 
 Restore = Callable[[], object]
 Value = TypeVar("Value")
@@ -132,6 +137,36 @@ class Pane(Container):
             items = [focused.selected]
         return "\n\n".join(filter(None, (as_markdown(self.memory, item) for item in items))) or None
 
+    @property
+    def has_marks(self) -> bool:
+        """Whether Escape has something to clear before it goes back along a link."""
+        return bool(self.rows.marked)
+
+    @property
+    def offers_keep(self) -> bool:
+        """Whether the key bar names K."""
+        return False
+
+    def draft(self) -> "Draft | None":
+        """Returns the draft that K opens: of the selected turn or receipt, or a fact's source."""
+        focused = self.screen.focused
+        paragraph = focused.selected if isinstance(focused, Detail) else None
+        target = paragraph.leads_to if paragraph else None
+        if isinstance(target, Turn):
+            return self.memory.facts.draft(target.receipt or target.event)
+        if isinstance(target, Receipt):
+            return self.memory.facts.draft(target)
+        return self.draft_of(self.rows.selected)
+
+    def draft_of(self, item: object) -> "Draft":
+        said = self.memory.facts.receipts(item) if isinstance(item, Fact) else []
+        if not said:
+            raise RefusedError("There is no line here to keep. Find one in Timeline or Search.")
+        return self.memory.facts.draft(next((r for r in said if r.event_id), said[0]))
+
+    def kept(self, kept: "Kept") -> None:
+        self.report(outcome(way_kept(kept), [kept.fact]))
+
     def enter(self) -> None:
         """Takes the focus, as the person comes to this pane."""
         self.give_focus(self.rows)
@@ -183,6 +218,10 @@ class Pane(Container):
             self.main_screen.go_to(target)
         elif isinstance(target, Reached):
             self._go_to_reach(target)
+        elif isinstance(target, Turn):
+            event = target.event
+            quoted = [event.text[start:end] for start, end in target.quoted]
+            self.main_screen.go_to(SessionLine(event.session_id, event.id, quoted))
         elif fact:
             receipts = sorted(self.memory.facts.receipts(fact), key=lambda r: r.at != said_at)
             self._go_to_source([target] if target else receipts)
@@ -202,7 +241,7 @@ class Pane(Container):
         for receipt in receipts:
             if receipt.session_id:
                 self.main_screen.go_to(
-                    SessionLine(receipt.session_id, receipt.event_id, receipt.quote.split("\n"))
+                    SessionLine(receipt.session_id, receipt.event_id, receipt.pieces)
                 )
                 return
         places = [f"{r.source}:{r.line}" if r.line else r.source for r in receipts if r.source]

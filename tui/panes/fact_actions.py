@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from ...core.errors import RefusedError
-from ...core.model import Fact, Kind, Status
-from ...core.text.display import one_line, plural
+from ...core.model import Fact, Kind
+from ...core.text.display import one_line
 from ..dialogs.curation import WordingPicker
 from ..dialogs.prompt import Prompt
+from ..format.facts import outcome
 from .base import Pane
 
 
@@ -73,11 +74,3 @@ def ask_to_merge(pane: Pane, facts: Sequence[Fact], everywhere: bool = False) ->
                 pane.report(f"Merged: {one_line(merged.text, 60)}")
 
     pane.app.push_screen(WordingPicker(pane.memory.facts.best_wording_first(facts)), merge_into)
-
-
-def outcome(verb: str, facts: list[Fact]) -> str:
-    """Returns what to say after a change to facts."""
-    what = one_line(facts[0].text, 60) if len(facts) == 1 else plural(len(facts), "fact")
-    if any(fact.status is Status.DISPUTED for fact in facts):
-        return f"{verb}: {what}\nThere is a conflict to settle: press 2."
-    return f"{verb}: {what}"

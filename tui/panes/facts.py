@@ -14,6 +14,7 @@ from ...core.text.display import plural
 from ..dialogs.projects import choose_project
 from ..dialogs.prompt import Prompt
 from ..format import words
+from ..format.facts import outcome
 from ..keys import key
 from ..widgets.bars import filter_button
 from ..widgets.lines import dotted, fact_words, fit, muted, spread, status_mark, text
@@ -21,7 +22,7 @@ from ..widgets.listing import Heading, Listing
 from ..widgets.rows import Rows
 from .as_of import AS_OF_KEYS, AsOfPane
 from .base import Cached, PaneScreen, next_option
-from .fact_actions import FactActions, ask_to_merge, outcome
+from .fact_actions import FactActions, ask_to_merge
 
 EMPTY = (
     "No facts yet. They come from what you tell an agent about your stack, conventions,"

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
@@ -13,23 +14,26 @@ from textual.widget import Widget
 from ...core.agents import agent_label
 from ...core.api import Memory, View
 from ...core.api.conflicts import advise
-from ...core.api.review import SKIPPED, Move, Scan, Suggestion
+from ...core.api.review import SKIPPED, Move, Recurrence, Scan, Sighting, Suggestion
 from ...core.errors import MemtuiError, RefusedError
 from ...core.model import Conflict, Fact, Kind, Scope
 from ...core.text.display import one_line, plural
 from .. import processes
 from ..dialogs.prompt import Prompt
 from ..format import review, words
-from ..format.facts import link_rows
+from ..format.facts import link_rows, outcome
 from ..keys import key
 from ..widgets.bars import ButtonBar, RoundProgress, key_button
-from ..widgets.detail import Detail, Paragraph, labelled, reasons, receipts
+from ..widgets.detail import Detail, Paragraph, evidence, labelled, reasons, receipts
 from ..widgets.lines import dotted, muted, spread, text
 from ..widgets.listing import Heading, under_headings
 from ..widgets.rows import Rows
 from .base import PaneScreen, SessionLine
 from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, ConflictActions
-from .fact_actions import ask_to_merge, outcome
+from .fact_actions import ask_to_merge
+
+if TYPE_CHECKING:
+    from ...core.api.facts import Draft, Kept
 
 REST_SECONDS = 30.0  # between scans, while capture keeps changing the store
 GLANCE_SECONDS = 1.0  # a key that comes sooner after a question was replaced meant the old one
@@ -154,6 +158,28 @@ class ReviewPane(ConflictActions):
             return None
         return "\n".join(fact.text for fact in chosen.facts) or chosen.text
 
+    def draft_of(self, item: object) -> "Draft":
+        chosen = self.rows.require(review.NO_QUESTION)
+        if chosen.recurrence is None:
+            return super().draft_of(chosen.facts[0])
+        seen = self._sighting(chosen.recurrence)
+        events = self.memory.sessions.events(seen.session_id)
+        if not (event := next((event for event in events if event.id == seen.event_id), None)):
+            raise RefusedError("That is no longer in the store.")
+        return self.memory.facts.draft(event, matching=seen.quote.split())
+
+    def draft(self) -> "Draft | None":
+        self._question("accepted")
+        return super().draft()
+
+    def kept(self, kept: "Kept") -> None:
+        """Counts as the answer only if it settled the proposal on screen."""
+        asked = self._asked[0] if self._asked else None
+        now = self.memory.facts.get_many(asked.facts) if asked else []
+        if not (asked and asked.move is Move.PROPOSAL) or now == [*asked.facts]:
+            self._asked = None
+        super().kept(kept)
+
     def require_conflict(self) -> Conflict:
         if (conflict := self._question("settled").conflict) is None:
             raise RefusedError("That key is for a conflict, and this isn't one.")
@@ -205,9 +231,7 @@ class ReviewPane(ConflictActions):
         elif chosen.recurrence is None:
             self.follow(chosen.facts[0])
         else:
-            pointed_at = self.detail.selected_key if self.detail.has_keys else None
-            sightings = chosen.recurrence.sightings
-            seen = next((seen for seen in sightings if seen == pointed_at), sightings[-1])
+            seen = self._sighting(chosen.recurrence)
             self.main_screen.go_to(SessionLine(seen.session_id, seen.event_id, [seen.quote]))
 
     def report(self, news: str) -> None:
@@ -218,6 +242,11 @@ class ReviewPane(ConflictActions):
             self.scans.ignore_writes_since(self._writes_before)
         super().report(news)
         self._replaced_at = None
+
+    def _sighting(self, recurrence: Recurrence) -> Sighting:
+        pointed_at = self.detail.selected_key if self.detail.has_keys else None
+        sightings = recurrence.sightings
+        return next((seen for seen in sightings if seen == pointed_at), sightings[-1])
 
     def _next_round(self) -> None:
         self._walks[self.memory.view] = self.walk.next_round()
@@ -250,8 +279,7 @@ class ReviewPane(ConflictActions):
         self.sides.display, self.detail.display = bool(conflict), bool(plain)
         self.sides.show(conflict)
         if plain:
-            evidence = _evidence(self.main_screen, plain)
-            self.detail.describe(plain.id, review.HEADINGS[plain.move], evidence)
+            self.detail.describe(plain.id, _title(plain), _evidence(self.main_screen, plain))
         else:
             self.detail.clear()
         labels = review.answers(chosen) if chosen else {}
@@ -284,15 +312,24 @@ def _outcome(chosen: Suggestion, fact: Fact) -> str:
     return outcome(review.DONE[chosen.move], [fact])
 
 
+def _title(chosen: Suggestion) -> Content:
+    if chosen.move is not Move.PROPOSAL:
+        return text(review.HEADINGS[chosen.move])
+    (fact,) = chosen.facts
+    return text(f"Proposed {fact.kind} for {words.project_name(fact) or 'all projects'}")
+
+
 def _evidence(main_screen: PaneScreen, chosen: Suggestion) -> list[Paragraph | Heading]:
     memory = main_screen.memory
-    reason = f"{chosen.why} {review.effect(memory, chosen)}"
     paragraphs: list[Paragraph | Heading] = [Paragraph("text", text((chosen.text, "bold")))]
     # A promotion names every project.
     others = chosen.facts if chosen.move is Move.PROMOTE else chosen.facts[1:]
     paragraphs += [labelled(_where(main_screen, fact), fact.text, fact) for fact in others]
     if chosen.move is Move.PROPOSAL:
-        paragraphs += reasons(chosen.facts[0])
+        (fact,) = chosen.facts
+        waits = Paragraph("why", muted(chosen.why))
+        return [*paragraphs, *reasons(fact), waits, *evidence(memory, fact)]
+    reason = f"{chosen.why} {review.effect(memory, chosen)}"
     paragraphs += [Paragraph("why", muted(reason)), Heading("Evidence")]
     if chosen.move is Move.CONFIRM:
         fact = chosen.facts[0]

@@ -1,7 +1,7 @@
 """Search as you type, over sessions, facts and decisions."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual import work
 from textual.app import ComposeResult
@@ -23,6 +23,9 @@ from ..widgets.prose import without_markdown
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
 from .base import Pane, PaneScreen, SessionLine, after_typing
+
+if TYPE_CHECKING:
+    from ...core.api.facts import Draft
 
 MOST_HITS = 100
 EMPTY = """Type to search sessions, facts and decisions. Any text works: paths, names, a typo.
@@ -175,6 +178,17 @@ class SearchPane(Pane):
             self.main_screen.go_to(hit)
         else:
             self.tell("There is no match to open.", refused=True)
+
+    @property
+    def offers_keep(self) -> bool:
+        return True
+
+    def draft(self) -> "Draft":
+        if self.answered != self.question:
+            self._show(self.question, self.question.answer(self.memory))
+        if isinstance(hit := self.rows.require("There is no match to keep."), EventHit):
+            return self.memory.facts.draft(hit.event, matching=self.results.phrases)
+        return self.draft_of(hit)
 
     def copied_text(self) -> str | None:
         hit = self.rows.selected

@@ -15,19 +15,24 @@ from ...core.text.display import one_line, plural
 from ...hooks.memory import resumption_of
 from ..format import words
 from ..format.sessions import summary_rows
-from ..keys import key
-from ..widgets.conversation import Conversation, Told
+from ..keys import KEEP, key, real_names
+from ..widgets.conversation import Told
 from ..widgets.finder import FindBox, Finder
 from ..widgets.lines import dotted, fit, muted, spread, text
 from ..widgets.listing import Listing
+from ..widgets.pickable import PickableConversation
 from ..widgets.rows import Rows
 from .base import Cached, Pane, PaneScreen, Restore, SessionLine
 
 if TYPE_CHECKING:
+    from ...core.api.facts import Draft, Kept
     from ...hooks.agents.resume import Resumption
 
 EMPTY = "Sessions appear here. Press r to read your history, and C to capture it live."
 NO_PROJECT = "Sessions belong to projects. Press w to choose one."
+PICK = key(
+    "v", "pick", "lines", "Move by lines, to keep one; again, to take several.", "timeline.pick"
+)
 
 
 class TimelinePane(Pane):
@@ -40,6 +45,9 @@ class TimelinePane(Pane):
             "Read the session; there, unfold or go to a fact.",
             "timeline.open",
         ),
+        PICK,
+        key("shift+down", "extend(1)", "more", "Pick the next line too.", "timeline.below", False),
+        key("shift+up", "extend(-1)", "more", "Pick the line before too.", "timeline.above", False),
         key("space", "mark", "mark", "Mark the session, to archive it.", "timeline.mark"),
         key("f", "find", "find", "Find text within the session.", "timeline.find"),
         key("n", "match(1)", "next", "Go to the next match.", "timeline.next", False),
@@ -59,7 +67,7 @@ class TimelinePane(Pane):
 
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
-        self.conversation = Conversation(self.memory)
+        self.conversation = PickableConversation(self.memory, self._label)
         self.rows: Rows[Session] = Rows(self._draw, self._moved, id="sessions")
         self.find_box = FindBox()
         self.finder: Finder | None = None
@@ -101,6 +109,43 @@ class TimelinePane(Pane):
         if self.rows.has_keys:
             self.rows.action_step(1)
 
+    def action_pick(self) -> None:
+        self._enter_conversation()
+        self.conversation.begin_picking()
+
+    def action_extend(self, direction: int) -> None:
+        self._enter_conversation()
+        self.conversation.step_pick(direction, extend=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "extend" or self.screen.focused is not self.find_box
+
+    def _enter_conversation(self) -> None:
+        self.rows.require("There is no session to keep a line of.")
+        self.give_focus(self.conversation)
+
+    @property
+    def has_marks(self) -> bool:
+        return super().has_marks or bool(self.conversation.pick and self.conversation.has_keys)
+
+    @property
+    def offers_keep(self) -> bool:
+        return self.conversation.has_keys
+
+    def draft(self) -> "Draft | None":
+        """From the list of sessions there is no line yet, so the person first picks one."""
+        if self.rows.has_keys:
+            self.action_pick()
+            return None
+        self._seek()
+        if (block := self.conversation.selected) and isinstance(block.subject, Fact):
+            return self.draft_of(block.subject)
+        return self.memory.facts.draft(*self.conversation.pointed_at())
+
+    def kept(self, kept: "Kept") -> None:
+        self.conversation.end_range()
+        super().kept(kept)
+
     def action_restore(self) -> None:
         session, line = self.rows.selected, self.sought
         if not (session and session.archived):
@@ -129,6 +174,9 @@ class TimelinePane(Pane):
         self._label()
 
     def step_back(self) -> bool:
+        if self.conversation.pick and self.conversation.has_keys:
+            self.conversation.stop_picking()
+            return True
         if self.finder is None:
             return super().step_back()
         self._stop_finding()
@@ -183,6 +231,8 @@ class TimelinePane(Pane):
 
     def copied_text(self) -> str | None:
         block, session = self.conversation.selected, self.rows.selected
+        if self.conversation.pick and self.conversation.has_keys:
+            return self.conversation.pick.text
         match block.subject if block and self.conversation.has_keys else None:
             case Summary() as summary:
                 rows = summary_rows(summary, whole=True)
@@ -242,6 +292,13 @@ class TimelinePane(Pane):
         if finder and finder.sought:
             found = dotted(f"“{one_line(finder.sought, 16)}”", finder.count, "n/N")
             self.conversation.border_subtitle = text(found)
+        if self.conversation.pick:
+            self.conversation.border_subtitle = text(self._picking_keys())
+
+    def _picking_keys(self) -> str:
+        keep, pick = real_names(KEEP, self)[0], real_names(PICK, self)[0]
+        more = "one line" if self.conversation.is_extending else "more lines"
+        return dotted(f"{keep} keep", f"{pick} {more}", "esc done")
 
     def _about(self, session: Session) -> str:
         project = self.main_screen.project_names.get(session.project_id, "")

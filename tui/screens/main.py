@@ -175,7 +175,7 @@ class MainScreen(Screen[None]):
 
     def action_back(self) -> None:
         arrived_by_link = self.trail and self.pane.TITLE != "Search"
-        if (arrived_by_link and not self.pane.rows.marked) or not self.pane.step_back():
+        if (arrived_by_link and not self.pane.has_marks) or not self.pane.step_back():
             if self.trail:
                 self._go_back()
             else:
@@ -241,6 +241,14 @@ class MainScreen(Screen[None]):
         self.as_of.require_present()
         self.tell(f"Left as it is: {self.memory.skip_undo()}")
         self.reload()
+
+    def action_keep(self) -> None:
+        from ..dialogs.keep import KeepDialog
+
+        self.as_of.require_present()
+        if draft := self.pane.draft():
+            self.app.clear_notifications()
+            self.app.push_screen(KeepDialog(self.memory, draft, self.pane.kept))
 
     def action_copy(self) -> None:
         self._copy(self.pane.copied_text(), "There is nothing here to copy.")

@@ -2,7 +2,7 @@
 
 from textual.binding import Binding
 
-from ..keys import IMPORT, PANE_KEYS, declared, key
+from ..keys import IMPORT, KEEP, PANE_KEYS, declared, key
 from ..panes.base import Pane
 from ..panes.registry import pane_classes
 from ..panes.timeline import TimelinePane
@@ -17,6 +17,7 @@ EVERYWHERE = [
     *PANE_KEYS,
     BACK,
     key("slash", "pane(5)", "search", "Search.", "search"),
+    KEEP,
     key("y", "copy", "copy", "Copy what is selected.", "copy"),
     key("Y", "copy_markdown", "markdown", "Copy it as Markdown.", "copy.markdown", False),
     key("w", "switch_project", "project", "Switch project: one, all, or global.", "project"),
@@ -72,5 +73,7 @@ def bar_buttons(pane: Pane, can_go_back: bool) -> tuple[list[Button], list[Butto
         return binding.show and usable and binding not in (UNDO, HELP)
 
     own = [key_button(b, pane, typing=typing) for b in declared(pane.BINDINGS) if useful(b)]
+    if pane.offers_keep:
+        own.insert(1, key_button(KEEP, screen, typing=typing))
     shared = [key_button(b, screen, typing=typing) for b in EVERYWHERE if useful(b)]
     return own + shared, [] if typing else [key_button(b, screen) for b in (UNDO, HELP)]

@@ -229,7 +229,8 @@ class Conversation(Rows[Block]):
     def _event_lines(self, block: Block, event: Event, width: int, unfolded: bool) -> list[Content]:
         kind, phrases = event.kind, self.folds.phrases
         if kind is EventKind.NOTICE:
-            return wrap(highlighted(muted(event.text), phrases), width, ("· ", MUTED))
+            notice = highlighted(muted(event.text), phrases)
+            return self._body(event, wrap(notice, width, ("· ", MUTED)))
         limit = FOLDED_LINES.get(kind, FOLDED_OTHER)
         # Only what can show is drawn: a pasted log may run to thousands of lines.
         shown = event.text if unfolded else event.text[: (limit + 3) * width * 2]
@@ -242,16 +243,26 @@ class Conversation(Rows[Block]):
             )
         else:
             lines = prose_lines(shown, width, kind not in AS_TYPED, phrases)
-        if not unfolded and (len(lines) > limit + 2 or shown != event.text):
+        is_cut = not unfolded and (len(lines) > limit + 2 or shown != event.text)
+        lines = self._body(event, lines[:limit] if is_cut else lines)
+        if is_cut:
             indent = "    " if _is_tool_event(event) else ""
-            lines = [*lines[:limit], muted(f"{indent}… ⏎ shows the rest")]
-        if _is_tool_event(event):
-            return lines
-        if block.introduced:
-            style = "bold $text-accent" if kind in SPEAKERS else "bold $text-primary"
-            name = (words.event_label(kind, block.host), style)
-            lines = [text(name, muted(f"  {words.time_of_day(event.at)}")), *lines]
-        return lines if self.items[0] is block else [text(""), *lines]
+            lines = [*lines, muted(f"{indent}… ⏎ shows the rest")]
+        return [*self._head(block, event), *lines]
+
+    def _body(self, event: Event, lines: list[Content]) -> list[Content]:
+        """Is given the lines of an event's own text, and may mark them."""
+        return lines
+
+    def _head(self, block: Block, event: Event) -> list[Content]:
+        """Returns the lines above an event's text: a gap, and the speaker's name."""
+        if _is_tool_event(event) or event.kind is EventKind.NOTICE:
+            return []
+        gap = [] if self.items[0] is block else [text("")]
+        style = "bold $text-accent" if event.kind in SPEAKERS else "bold $text-primary"
+        name = (words.event_label(event.kind, block.host), style)
+        title = text(name, muted(f"  {words.time_of_day(event.at)}"))
+        return [*gap, title] if block.introduced else gap
 
 
 def _is_tool_event(step: Event | Session) -> bool:

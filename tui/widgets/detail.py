@@ -2,14 +2,17 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from textual.content import Content
 
 from ...core.api import Memory
 from ...core.api.facts import Explanation, Reached
-from ...core.model import Fact, Receipt
+from ...core.api.sessions import Turn
+from ...core.model import Fact, Receipt, Status
 from ..format import words
 from ..format.facts import about_reach, link_rows, linked_facts, reach_of
+from .exchange import exchange_lines
 from .lines import MUTED, dotted, muted, text, wrap
 from .listing import Heading
 from .rows import Rows
@@ -24,7 +27,7 @@ class Paragraph:
     name: Hashable
     content: Content
     quote: str = ""
-    leads_to: Fact | Receipt | Reached | None = None
+    leads_to: Fact | Receipt | Reached | Turn | None = None
     spaced: bool = False
     guides: tuple[str, str] = ("", "")  # in a tree: before its first line, and before the others
 
@@ -40,11 +43,24 @@ def _draw(paragraph: Paragraph, width: int) -> list[Content]:
 
 class Detail(Rows[Paragraph]):
     def __init__(self, id: str) -> None:
-        super().__init__(_draw, identify=lambda paragraph: paragraph.name, id=id, classes="reading")
+        super().__init__(self._draw, identify=attrgetter("name"), id=id, classes="reading")
         self._subject: Hashable = None
 
+    def _draw(self, paragraph: Paragraph, width: int) -> list[Content]:
+        """Draws a paragraph. An exchange takes the lines that are left below what is above it."""
+        if not isinstance(paragraph.leads_to, Turn):
+            return _draw(paragraph, width)
+        targets = enumerate(getattr(item, "leads_to", None) for item in self.items)
+        turns = {index: target for index, target in targets if isinstance(target, Turn)}
+        left = self.view.height - sum(map(self.view.measure, range(min(turns))))
+        shown = [*turns.values()]
+        return exchange_lines(shown, width, left)[shown.index(paragraph.leads_to)]
+
     def describe(
-        self, subject: Hashable, title: str | None, paragraphs: Sequence[Paragraph | Heading]
+        self,
+        subject: Hashable,
+        title: str | Content | None,
+        paragraphs: Sequence[Paragraph | Heading],
     ) -> None:
         """Shows paragraphs. The cursor keeps its place while the subject stays the same."""
         self.show(paragraphs, reset=subject != self._subject)
@@ -83,6 +99,21 @@ def receipts(said: list[Receipt], spaced: bool = False) -> list[Paragraph]:
     ]
 
 
+def evidence(memory: Memory, proposal: Fact) -> list[Paragraph | Heading]:
+    """Returns the exchange that a proposal came from, and then its other receipts."""
+    turns, said = memory.review.exchange(proposal), memory.facts.receipts(proposal)
+    shown = [turn.receipt for turn in turns if turn.receipt]
+    others = receipts([receipt for receipt in said if receipt not in shown])
+    if not turns:
+        return [Heading("Evidence"), *others]
+    title = memory.sessions.get(turns[0].event.session_id).title
+    return [
+        Heading("Exchange", dotted(words.moment(shown[-1].at), title)),
+        *(Paragraph(("turn", turn.event.id), text(""), leads_to=turn) for turn in turns),
+        *([Heading("Also said"), *others] if others else ()),
+    ]
+
+
 def _where_it_went(about: Explanation) -> list[Paragraph | Heading]:
     paragraphs = []
     for reach in about.told:
@@ -105,13 +136,16 @@ def _about_fact(memory: Memory, fact: Fact) -> list[Paragraph | Heading]:
         + (" (undone)" if entry.undone else "")
         for entry in about.history
     ]
+    if fact.status is Status.PROPOSED:
+        said = [Paragraph("why", muted(memory.review.why_it_waits(fact))), *evidence(memory, fact)]
+    else:
+        said = [Heading("Receipts", words.times_said(fact)), *receipts(about.receipts)]
     return [
         Paragraph("text", text((fact.text, "bold"), "\n", status, "\n", trust_line(fact))),
         *reasons(fact),
         *(labelled(label, value) for label, value in link_rows(fact, about.links)),
         *(labelled(label, other.text, other) for label, other in linked_facts(about)),
-        Heading("Receipts", words.times_said(fact)),
-        *receipts(about.receipts),
+        *said,
         *_where_it_went(about),
         Heading("History"),
         Paragraph("history", muted("\n".join(history))),

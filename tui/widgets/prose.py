@@ -4,6 +4,7 @@ No Markdown library is used, because they drop HTML tags and turn links into ter
 """
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 
 from textual.content import Content
@@ -51,6 +52,18 @@ def code_content(code: str, language: str) -> Content:
 def without_markdown(message: str) -> str:
     """Returns a message without its Markdown marks, for an excerpt."""
     return INLINE.sub(lambda found: found[1] or found[2], FILE_LINK.sub(r"\1", message))
+
+
+def hidden_spans(message: str, markdown: bool) -> Iterator[tuple[int, int]]:
+    """Yields the parts with letters that aren't drawn: a fence's language, and a link's target."""
+    at = 0
+    for block in blocks(message):
+        whole = "\n".join(block.lines)
+        if block.fence and not block.lead.strip():
+            yield at, at + len(block.lines[0])
+        elif markdown:
+            yield from ((at + link.end(1), at + link.end()) for link in FILE_LINK.finditer(whole))
+        at += len(whole) + 1
 
 
 def _stretches(message: str) -> list[tuple[str | None, list[str]]]:
