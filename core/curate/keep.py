@@ -24,9 +24,10 @@ class Kept:
 
 
 def keep(store: Store, draft: Draft, text: str, kind: Kind | None, everywhere: bool | None) -> Kept:
-    """Keeps the draft in these words, as one step of undo. None leaves the kind or scope as drafted.
+    """Keeps the draft in these words, as one step of undo.
 
-    What the same words gave before is reworded or merged, so that nothing is there twice.
+    None leaves the kind or scope as drafted. What the same words gave before is reworded or
+    merged, so that nothing is there twice.
     """
     as_drafted = text.strip() == draft.text or bool(stems(text) & stems(draft.text))
     why = (draft.reason, draft.alternatives) if as_drafted else ("", ())
@@ -38,7 +39,8 @@ def keep(store: Store, draft: Draft, text: str, kind: Kind | None, everywhere: b
         project_id = get_session(store, turns[-1].event.session_id).project_id
         given = [*dict.fromkeys(fact for turn in turns for fact in facts_given(store, turn))]
         action = Action(store)
-        guess, *doubles = _replaced(given, claim) or [None]
+        guesses = _replaced(given, claim)
+        guess = guesses[0] if guesses else None
         twin = find_twin(store, claim, own_receipt(action, text), project_id)
         before = guess or twin
         fact_id = before.id if before else _add(action, claim, project_id)
@@ -51,9 +53,8 @@ def keep(store: Store, draft: Draft, text: str, kind: Kind | None, everywhere: b
             _confirm(action, before, kind, claim.scope)
         else:
             _take_over(action, get_fact(store, fact_id), claim, project_id, is_new=not before)
-        for double in doubles:
-            if double:
-                merge(action, double, get_fact(store, fact_id))
+        for double in guesses[1:]:
+            merge(action, double, get_fact(store, fact_id))
         fact = merge_or_settle(action, fact_id)
         settled = bool(before and before.status is Status.PROPOSED)
         return Kept(fact, settled, known=bool(before and before.in_force and not guess))

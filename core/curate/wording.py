@@ -155,8 +155,8 @@ def offered(reply: str) -> Span | None:
     """Returns the part of a reply that a plain "yes" most likely answers."""
     closing = sentence_spans(reply)[-CLOSING_SENTENCES:]
     for start, end in reversed(closing[-4:]):
-        said = _strip(plain(reply[start:end]))
-        if (asks := _REQUEST.match(said)) and not _VAGUE.match(said, asks.end()):
+        offer = _strip(plain(reply[start:end]))
+        if (asks := _REQUEST.match(offer)) and not _VAGUE.match(offer, asks.end()):
             return start, end
     for options in option_lists(reply)[:3]:
         if favourite := recommended(reply, options):

@@ -148,7 +148,8 @@ def grouped_fact_ids(
             f"""SELECT id FROM {table} f WHERE {view.facts("f")}
                 AND status IN ({", ".join("?" * len(wanted))})
                 AND kind = coalesce(?, kind) AND scope = coalesce(?, scope)
-            ORDER BY pinned DESC, (SELECT min(at) FROM receipts WHERE fact_id = f.id) DESC, id DESC""",
+            ORDER BY pinned DESC, (SELECT min(at) FROM receipts WHERE fact_id = f.id) DESC,
+                id DESC""",
             (*wanted, kind, scope),
         )
 

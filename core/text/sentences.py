@@ -22,7 +22,8 @@ _LASTING = pattern(r"""
     |should|convention|by default|we use|important|remember|every|avoid)\b""")
 _PASSING = pattern(r"""
     \W*(?:(?:now|next|first|ok(?:ay)?|good|great|perfect),? )?(?:let me|i'?ll|i'?m|i will|want me
-    |would you|shall i|should i|here'?s|here (?:is|are)|done|you'?re (?:\w+ )?right)\b|.*[?:]\W*$""")
+    |would you|shall i|should i|here'?s|here (?:is|are)|done|you'?re (?:\w+ )?right)\b
+    |.*[?:]\W*$""")
 
 
 def sentence_spans(text: str, by_line: bool = False) -> list[Span]:

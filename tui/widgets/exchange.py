@@ -13,7 +13,7 @@ NARROW = 60  # cells; below it, a column of names would leave too little for the
 
 
 def exchange_lines(turns: list[Turn], width: int, height: int) -> list[list[Content]]:
-    """Returns each turn's lines. The quoted turns get what their quotes need, and all share the rest."""
+    """Returns each turn's lines. Quotes get the room that they need, and all share the rest."""
     sizes = [len(_lines(turns, turn, width, MOST_LINES)) for turn in turns]
     quotes = [sum(end - start for start, end in turn.quoted) for turn in turns]
     wanted = [
