@@ -236,8 +236,8 @@ def _worded(store: Store, event: Event, span: Span) -> tuple[str, Kind]:
     if event.kind is EventKind.ANSWER and ANSWERED in said:
         return "; ".join(map(wording.form_answer, said.splitlines())), Kind.DECISION
     text = wording.worded(event.text, span) or " ".join(said.split())
-    kind = parse_fact(text).claim.kind
-    return text, wording.kind_of_agents(said, kind) if event.kind in ANSWERING else kind
+    is_agents = event.kind in ANSWERING
+    return text, wording.kind_of_agents(said) if is_agents else parse_fact(text).claim.kind
 
 
 def _turn(session: Session, event: Event, spans: Sequence[Span]) -> Turn:

@@ -31,6 +31,7 @@ _CROSS = re.compile(r"^\W{0,3}?[❌✗✘🚫⛔]\ufe0f? *")
 _LEAD_IN = pattern(r"""
     ^(?:(?:ok(?:ay)?|yes|yeah|yep|no|nope|ah|oh|hm+|well|wait|right|great|good|perfect|sure|done
     |thanks|exactly|correct|agreed|understood|interesting|got it|i see|found it|again|now|first
+    |absolutely
     |good (?:catch|point|question|call|news)|you'?re (?:\w+ )?right|second|finally|anyway|however
     |(?:one )?(?:important |quick |side )?(?:note|caveat)|important|remember|reminder|summary
     |(?:my |the )?(?:recommendation|proposal)|(?:the )?key (?:insight|point|takeaway)|tl;?dr
@@ -38,7 +39,7 @@ _LEAD_IN = pattern(r"""
     |(?:now )?i (?:see|found|understand) the (?:\w+ )?(?:issue|problem|bug|cause))
     (?:[,:.!]+ | ?[—–] ?| - )
     |(?:so(?! that| far| long| many| much)|also|and|but|btw|by the way|actually|basically|please
-    |pls|fyi|from now on|going forward|in (?:the )?future
+    |ok(?:ay)?(?! to| if| for| with| button| response| status)|yeah|pls|fyi|from now on|going forward|in (?:the )?future
     |(?:in|for|across) all (?:of )?my (?:projects|repos))[,:]?[ ]
     |(?:note|remember|keep in mind|(?:it )?turns out
     |the (?:\w+ )?(?:issue|problem|thing|challenge|catch) is) that[ ]
@@ -55,6 +56,8 @@ _PROPOSES = pattern(r"""
 _ORDERS = pattern(r"\b(?:always|never|must|don'?t|do not|should|avoid|only)\b")
 _EXPLAINS = pattern(r"""
     \b(?:because|cause[ds]?|fail\w*|breaks?|broke\w*|bug|error|crash\w*|otherwise|due to|fix)\b""")
+_CHOOSES = pattern(r"\b(?:decided|chose|went with|going with|switched to|instead of|rather than)\b")
+_USES = pattern(r"(?:we|th(?:e|is) (?:project|repo\w*|app)) (?:uses?|runs? on|is built)\b")
 _ADVICE = pattern(
     r"^i(?:'d| would)? (?:\w+ly )?(?:recommend|suggest|propose|go with|lean towards?) "
 )
@@ -75,6 +78,10 @@ _OWN_LABEL = re.compile(r"(\*\*[^*\n]{1,60}\*\*|`[^`\n]{1,60}`)(?:(?<=:\*\*)|:| 
 _TURNS_AROUND = pattern(
     r"\b(?:never|not|don'?t|avoid|no|only|before|bad|wrong|cons|if|when|unless)\b"
 )
+# A line that only introduces a list: "From now on:", "Here's what I changed:".
+_INTRODUCES = pattern(r"""
+    (?:here(?:'s| is| are)\b[^.:]*|from now on|going forward|(?:in )?summary|notes?|in short):$""")
+_NARRATES = pattern(r"(?:i|i'\w+|we'?ve|here'?s|\w{3,}ed)[ ]")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 
 
@@ -114,6 +121,8 @@ def worded(text: str, span: Span) -> str:
             part = plain(part) + (":" if "#" in marker and not part.endswith(":") else "")
         if not joined and not is_code:
             part = _without_lead_in(part)
+            if span[1] > own[1] and _only_introduces(part):
+                continue
             if part and span[0] <= own[0] + len(marker):
                 part = _with_label(part, [line for line, _ in lines[: number + 1]])
             elif part and marker.strip() and (label := _OWN_LABEL.match(line, len(marker))):
@@ -171,16 +180,16 @@ def offered(reply: str) -> Span | None:
     return widened(reply, likeliest(reply, best)) if best else None
 
 
-def kind_of_agents(said: str, guess: Kind) -> Kind:
-    """Returns the kind of an agent's words. The guess is made for the way that people write."""
+def kind_of_agents(said: str) -> Kind:
+    """Returns the kind of an agent's words. The distiller's is made for how people write."""
     said = _strip(plain(said)).replace("’", "'")
-    if _REQUEST.match(said) or _ADVICE.match(said):
+    if _REQUEST.match(said) or _ADVICE.match(said) or _CHOOSES.search(said):
         return Kind.DECISION
     if _EXPLAINS.search(said):
         return Kind.LESSON
     if _ORDERS.search(said):
         return Kind.RULE
-    return guess if guess in (Kind.STACK, Kind.DECISION) else Kind.CONVENTION
+    return Kind.STACK if _USES.match(said) else Kind.CONVENTION
 
 
 def option_head(reply: str, option: Span) -> Span:
@@ -226,6 +235,11 @@ def _without_lead_in(said: str) -> str:
     return said
 
 
+def _only_introduces(line: str) -> bool:
+    line = line.replace("’", "'")
+    return bool(_INTRODUCES.match(line)) and not _TURNS_AROUND.search(line)
+
+
 def _with_label(item: str, lines: Sequence[str]) -> str:
     """Puts a list's heading before its item, since "Never:" above it changes everything."""
     marker = _marker(lines[-1])
@@ -245,7 +259,8 @@ def _with_label(item: str, lines: Sequence[str]) -> str:
             return item
         if _TURNS_AROUND.search(label) and len(label) <= 2 * LONGEST_LABEL:
             return f"{label}: {item}"
-        is_telling = not (is_neutral_lead(label) or _EMPTY_LABEL.search(label))
+        is_empty = is_neutral_lead(label) or _EMPTY_LABEL.search(label) or ": " in label
+        is_telling = not (is_empty or _NARRATES.match(label.replace("’", "'")))
         return f"{label}: {item}" if is_telling and len(label) <= LONGEST_LABEL else item
     return item
 

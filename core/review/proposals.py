@@ -15,9 +15,10 @@ def why_it_waits(store: Store, fact: Fact) -> str:
     """Says why a proposal isn't in force: as it was logged, or else from who said it."""
     history = sorted(fact_history(store, fact.id), key=lambda entry: entry.id)
     for entry in reversed(history):
-        # The entry that first proposed it holds the fact's own reason.
-        was_sent_back = entry.action == "proposed" and entry is not history[0]
+        # An entry that proposes a new wording holds the fact's own reason.
         why = entry.rationale
+        is_own = entry is history[0] or why == fact.rationale
+        was_sent_back = entry.action == "proposed" and not is_own
         if why and not entry.undone and (entry.action == "doubted" or was_sent_back):
             return why if why.endswith((".", "?", "!", "…")) else f"{why}."
     said = list_receipts(store, fact.id)

@@ -68,5 +68,5 @@ async def stage(pilot, keys):
     driver = Driver(pilot)
     await driver.settle()
     await driver.press(*keys)
-    for box in pilot.app.screen.query("Input"):
+    for box in pilot.app.screen.query("Input, TextArea"):
         box.cursor_blink = False

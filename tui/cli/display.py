@@ -85,7 +85,7 @@ def ledger(entries: Sequence[LedgerEntry]) -> None:
         notes.append(words.who(entry.actor, entry.agent) + (" · undone" if entry.undone else ""))
         return [
             (words.moment(entry.at), "dim"),
-            (entry.action, "bold" if entry.is_decision else ""),
+            (words.verb(entry), "bold" if entry.is_decision else ""),
             text(entry.text, ("".join(f"\n{note}" for note in notes), "dim")),
         ]
 

@@ -42,7 +42,8 @@ def as_markdown(memory: Memory, item: object) -> str | None:
         case Suggestion():
             parts = [f"### {one_line(item.text)}", item.why, *_facts(memory, item.facts)]
         case LedgerEntry():
-            about = [item.action, words.who(item.actor, item.agent), clock.to_the_minute(item.at)]
+            who = words.who(item.actor, item.agent)
+            about = [words.verb(item), who, clock.to_the_minute(item.at)]
             parts = [_headline(item.text, [*about, "undone"] if item.undone else about)]
             parts.append(_notes(words.entry_notes(item)))
         case EventHit(event=event, session=session):

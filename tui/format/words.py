@@ -13,7 +13,10 @@ from ...hooks.health import Health, set_aside_folder
 
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
 
-SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script", "memtui": "memtui"}
+SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script"}
+READERS = {"memtui": "memtui", "model": "your model"}  # they speak to no agent
+PLAIN_VERBS = {"doubted": "held back", "dropped": "removed"}
+NOTE_LABELS = {"doubted": "Why it waits", "dropped": "Why"}
 STATUS_MARKS = {
     Status.PROPOSED: "?",
     Status.CURRENT: "●",
@@ -77,8 +80,8 @@ def who(speaker: str, agent: str | None) -> str:
     """Names a speaker, such as "you, to Codex"."""
     name = SPEAKERS.get(speaker)
     if name is None:
-        return agent_label(speaker)
-    return f"{name}, to {agent_label(agent)}" if agent and speaker != "memtui" else name
+        return READERS.get(speaker) or agent_label(speaker)
+    return f"{name}, to {agent_label(agent)}" if agent else name
 
 
 def attribution(receipt: Receipt, two_lines: bool = False) -> str:
@@ -144,11 +147,16 @@ def reasons(fact: Fact) -> list[tuple[str, str]]:
     return [(label, value) for label, value in given if value]
 
 
+def verb(entry: LedgerEntry) -> str:
+    """Says what a ledger entry did."""
+    return PLAIN_VERBS.get(entry.action, entry.action)
+
+
 def entry_notes(entry: LedgerEntry) -> list[tuple[str, str]]:
     """Returns the labelled lines under a ledger entry."""
     own_reason = entry.is_decision or entry.action in ("learned", "remembered", "proposed")
     notes = [
-        ("Why" if own_reason else "", entry.rationale),
+        ("Why" if own_reason else NOTE_LABELS.get(entry.action, ""), entry.rationale),
         ("Instead of", ", ".join(entry.alternatives)),
         ("Replaced by", entry.replaced_by if entry.is_decision else None),
     ]

@@ -142,7 +142,7 @@ class LedgerPane(AsOfPane[Filters]):
 
     def _moved(self) -> None:
         if entry := self.rows.selected:
-            title = dotted(entry.action.capitalize(), "undone" if entry.undone else "")
+            title = dotted(words.verb(entry).capitalize(), "undone" if entry.undone else "")
             tree = _tree(self.memory, entry, self.fact_by_id(entry.fact_id), not self.in_the_past)
             self.detail.describe(entry.id, title, [*_branches(tree, (0,), "", "")])
         else:
@@ -150,7 +150,7 @@ class LedgerPane(AsOfPane[Filters]):
 
     def _draw(self, entry: LedgerEntry, width: int) -> list[Content]:
         style = "bold $text-accent" if entry.is_decision else MUTED
-        lead = text(muted(words.time_of_day(entry.at)), " ", (f"{entry.action:<10} ", style))
+        lead = text(muted(words.time_of_day(entry.at)), " ", (f"{words.verb(entry):<10} ", style))
         about = dotted(
             "undone" if entry.undone else "",
             "replaced" if entry.is_decision and entry.replaced_by else "",

@@ -132,7 +132,7 @@ def _about_fact(memory: Memory, fact: Fact) -> list[Paragraph | Heading]:
     flags = words.flags(fact) or ["current"]
     status = muted(dotted(fact.kind, *flags, "negative" if fact.negated else ""))
     history = [
-        f"{words.day(entry.at)} · {entry.action} · {words.who(entry.actor, None)}"
+        f"{words.day(entry.at)} · {words.verb(entry)} · {words.who(entry.actor, None)}"
         + (" (undone)" if entry.undone else "")
         for entry in about.history
     ]

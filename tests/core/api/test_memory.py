@@ -159,6 +159,7 @@ def the_persons_own(m):
         "facts.pin": lambda: m.facts.pin([fact]),
         "facts.demote": lambda: m.facts.demote([fact]),
         "facts.edit": lambda: m.facts.edit(fact, "We use Go"),
+        "facts.keep": lambda: m.facts.keep(m.facts.draft(m.sessions.events(session)[0])),
         "facts.merge": lambda: m.facts.merge(conflict.older, [conflict.newer]),
         "conflicts.mark": lambda: m.conflicts.mark(conflict.older, conflict.newer),
         "conflicts.keep": lambda: m.conflicts.keep(conflict, conflict.older),

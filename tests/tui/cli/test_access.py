@@ -26,9 +26,10 @@ ALLOWED = """
     export -; export new.json; export new.html; export --format html new
     install --dry-run; uninstall --delete-data --dry-run; import x --global --dry-run
     archive --dry-run; restore s --dry-run; forget --fact 1 --dry-run; redistill --dry-run
-    backup --restore x --dry-run; projects --merge a b --dry-run
+    backup --restore x --dry-run; projects --merge a b --dry-run; keep s x --dry-run
 """
 REFUSED = """
+    keep s x; keep s x --text y --yes
     accept 1; reject 1; confirm 1; edit 1 x; pin 1; unpin 1; demote 1; merge 1 2; dispute 1 2
     resolve 1 --both; review --accept 1; review --dismiss 1; review --accept ''; undo; undo --skip
     forget --fact 1 --yes; forget --project . --yes; forget --matching x --json --yes
