@@ -18,12 +18,12 @@ LONGEST_LABEL = 70
 CLOSING_SENTENCES = 12
 
 _CODE = re.compile(r"(`[^`\n]+`)")
-_LINK = re.compile(r"!?\[([^\]\n]+)\]\(([^()\s]+)\)")
+_LINK = re.compile(r"(?<![\w\]])!?\[([^\]\n]+)\]\(([^()\s]+)\)")
 _EMPHASIS = re.compile(
     r"(?<![\w/*])\*{2,3}(?=[^\s/])|(?<=[^\s/*])\*{2,3}(?![\w/*])"
     r"|(?<![^\s(])([*_])(?=[^\W_])([^*_\n]+)(?<=\S)\1(?![^\s.,;:!?)])"
 )
-_BOLD_LABEL = re.compile(r"^(\*\*[^*\n]{1,60}\*\*) ?[-–—] ")
+_BOLD_LABEL = re.compile(r"\*\*[^*\n]{1,60}\*\*( ?[-–—]) ")
 _DECORATION = re.compile(
     r"\[(?:Image(?: #\d+)?|Pasted text)\]|^[\s⏺●⎿\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]+"
 )
@@ -39,7 +39,8 @@ _LEAD_IN = pattern(r"""
     |(?:now )?i (?:see|found|understand) the (?:\w+ )?(?:issue|problem|bug|cause))
     (?:[,:.!]+ | ?[—–] ?| - )
     |(?:so(?! that| far| long| many| much)|also|and|but|btw|by the way|actually|basically|please
-    |ok(?:ay)?(?! to| if| for| with| button| response| status)|yeah|pls|fyi|from now on|going forward|in (?:the )?future
+    |ok(?:ay)?(?! to| if| for| with| button| response| status)|yeah|pls|fyi
+    |from now on|going forward|in (?:the )?future
     |(?:in|for|across) all (?:of )?my (?:projects|repos))[,:]?[ ]
     |(?:note|remember|keep in mind|(?:it )?turns out
     |the (?:\w+ )?(?:issue|problem|thing|challenge|catch) is) that[ ]
@@ -112,13 +113,18 @@ def worded(text: str, span: Span) -> str:
         if not overlap(own, span) or _TABLE_RULE.fullmatch(line):
             continue
         marker = _marker(line)
-        part = line[max(span[0] - own[0], 0 if is_code else len(marker)) : span[1] - own[0]]
+        cut = slice(max(span[0] - own[0], 0 if is_code else len(marker)), span[1] - own[0])
+        part = line[cut]
         if is_code:
             part = "" if part.lstrip().startswith(("```", "~~~")) else as_code(part)
         elif part.startswith("|") and part.rstrip().endswith("|"):
             part = _row([line for line, _ in lines[: number + 1]], is_alone=not joined)
         else:
-            part = plain(part) + (":" if "#" in marker and not part.endswith(":") else "")
+            part = plain(line, cut)
+            if line.startswith("|"):
+                part = ", ".join(filter(None, map(str.strip, part.split("|"))))
+            elif "#" in marker and not part.endswith(":"):
+                part += ":"
         if not joined and not is_code:
             part = _without_lead_in(part)
             if span[1] > own[1] and _only_introduces(part):
@@ -137,15 +143,28 @@ def worded(text: str, span: Span) -> str:
     )
 
 
-def plain(line: str) -> str:
-    """Returns a line without emphasis, links and emoji. Code keeps its backticks."""
-    line = _LINK.sub(lambda link: link[1] + _address(link[1], link[2]), line)
-    line = _BOLD_LABEL.sub(r"\1: ", _DECORATION.sub("", _CROSS.sub("Not: ", line.strip())))
-    hidden = _CODE.sub(lambda code: "x" * len(code[0]), line)
-    for mark in reversed([*_EMPHASIS.finditer(hidden)]):
-        inner = line[mark.start(2) : mark.end(2)] if mark[2] else ""
-        line = line[: mark.start()] + inner + line[mark.end() :]
-    return " ".join(_DECORATION.sub("", line).split())
+def plain(line: str, cut: slice | None = None) -> str:
+    """Returns a line, or a cut of it, without emphasis, links and emoji. Code keeps its backticks.
+
+    The marks are found in the whole line, since a cut may hold only one of a pair.
+    """
+    shown, hidden = [*line], _CODE.sub(lambda code: "x" * len(code[0]), line)
+
+    def put(start: int, end: int, instead: str = "") -> None:
+        shown[start:end] = [instead, *[""] * (end - start - 1)]
+
+    for mark in _EMPHASIS.finditer(hidden):
+        if mark[2]:
+            shown[mark.start()] = shown[mark.end() - 1] = ""
+        else:
+            put(*mark.span())
+    for link in _LINK.finditer(hidden):
+        put(link.start(), link.start(1))
+        put(link.end(1), link.end(), _address(link[1], link[2]))
+    if label := _BOLD_LABEL.match(hidden, len(_marker(line))):
+        put(*label.span(1), ":")
+    said = _CROSS.sub("Not: ", "".join(shown[cut] if cut else shown).strip().removeprefix(": "))
+    return " ".join(_DECORATION.sub("", said).split())
 
 
 def as_code(line: str) -> str:

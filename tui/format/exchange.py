@@ -11,8 +11,8 @@ from . import words
 # Private-use characters carry the quote's edges through the cleaning.
 OPEN, CLOSE = "\ue000", "\ue001"
 MARKS = re.compile(
-    rf"^[ \t>]*(?:#{{1,6}} |```\w*|[|: -]{{4,}}$)|(?<![\w/*])\*\*(?=\S)|(?<=[^\s/*])\*\*(?![\w/*])"
-    rf"|\[(?=[^\]\n]+\]\([^()\s]+\))|\]\([^()\s{OPEN}{CLOSE}]+\)",
+    r"^[ \t>]*(?:#{1,6} |```\w*|[|: -]{4,}$)|(?<![\w/*])\*\*(?=\S)|(?<=[^\s/*])\*\*(?![\w/*])"
+    rf"|(?<![\w\]])\[([^\]\n]+)\]\([^()\s{OPEN}{CLOSE}]+\)",
     re.MULTILINE,
 )
 
@@ -60,7 +60,7 @@ def _flattened(turn: Turn, room: int) -> tuple[str, list[Span]]:
         said = said[max(said.find(OPEN) - reach, 0) : said.rfind(CLOSE) + reach]
     elif len(said) > 2 * reach:
         said = f"{said[:reach]} … {said[-reach:]}"
-    said = re.sub(r"(?m)^ *[-*+] ", "• ", MARKS.sub("", said))
+    said = re.sub(r"(?m)^ *[-*+] ", "• ", MARKS.sub(r"\1", said))
     plain, spans = "", []
     for number, part in enumerate(re.split(f"[{OPEN}{CLOSE}]", " ".join(printable(said).split()))):
         if number % 2:

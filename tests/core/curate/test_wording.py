@@ -20,7 +20,8 @@ def drafted(text, words):
     [
         ("- **Locks** — rows are *locked* first.", "rows", "Locks: rows are locked first"),
         ("> 2. [x] ✅ See [the guide](docs/a.md).", "guide", "See the guide"),
-        ("Glob `**/*.py` and `__init__`, not a_b_c.", "Glob", "Glob `**/*.py` and `__init__`, not a_b_c"),
+        ("Glob `**/*.py`, not a_b_c.", "Glob", "Glob `**/*.py`, not a_b_c"),
+        ("Call `on[name](event)` or f[0](x).", "Call", "Call `on[name](event)` or f[0](x)"),
         ("Good catch! Note that jobs run twice.", "jobs", "Jobs run twice"),
         ("ok so from now on please squash commits", "squash", "Squash commits"),
         ("OK to deploy on Fridays", "deploy", "OK to deploy on Fridays"),
@@ -32,20 +33,27 @@ def drafted(text, words):
         ("Added a section covering:\n- Prices are in cents", "cents", "Prices are in cents"),
         ("From now on:\n- Squash commits\n- Sign tags", "now on", "Squash commits; Sign tags"),
         ("Here's what not to do:\n- Force push", "what", "Here's what not to do: Force push"),
-        ("The cache is shared. This breaks tests.", "breaks", "The cache is shared. This breaks tests"),
+        ("Ports are shared. This breaks CI.", "breaks", "Ports are shared. This breaks CI"),
         ("Migrate with:\n```sh\n$ make up\n```\nDone.", "Migrate", "Migrate with: `make up`"),
-        ("| Job | Time | Host |\n|---|---|---|\n| Export | 02:00 | b1 |", "b1", "Export (Time: 02:00; Host: b1)"),
+        ("| Job | At | On |\n|-|-|-|\n| Sync | 02:00 | b1 |", "b1", "Sync (At: 02:00; On: b1)"),
     ],
-)  # fmt: skip
+)
 def test_a_line_stands_alone(text, words, draft):
     assert drafted(text, words) == draft
 
 
-def test_a_selection_that_cuts_markup_in_two_leaves_none():
-    text = "Set **the pool** with `POOL_SIZE=20 make run` today"
-    assert wording.worded(text, (text.index("pool"), text.index(" run"))) == (
-        "Pool with POOL_SIZE=20 make"
-    )
+@pytest.mark.parametrize(
+    ("text", "draft"),
+    [
+        ("Set **the <pool** with `SIZE=20 make> run` today", "Pool with SIZE=20 make"),
+        ("See [the <rates](db/rates.sql) for *all> taxes*", "Rates for all"),
+        ("<Read [the rates> table](db/rates.sql)", "Read the rates"),
+        ("| <Sync | 02:00> | b1 |", "Sync, 02:00"),
+    ],
+)
+def test_a_selection_that_cuts_markup_in_two_leaves_none(text, draft):
+    span = text.index("<"), text.index(">") - 1
+    assert wording.worded(text.replace("<", "").replace(">", ""), span) == draft
 
 
 def test_sentences_end_where_a_reader_would_end_them():
