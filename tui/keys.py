@@ -24,6 +24,8 @@ NAMES = {
     "pageup": "pgup",
     "question_mark": "?",
     "right": "→",
+    "shift+down": "shift+↓",
+    "shift+up": "shift+↑",
     "slash": "/",
     "up": "↑",
 }

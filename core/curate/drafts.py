@@ -25,9 +25,9 @@ from ..model import (
 )
 from ..store.database import Store
 from ..store.events import events_by_id, is_withdrawn
-from ..store.facts import facts_by_id
+from ..store.facts import facts_by_id, list_receipts
 from ..store.sessions import get_session, list_events, list_subagents, sessions_by_id
-from ..store.turns import ANSWERING, TOOLS, Turn, archived_events, lines_of, neighbour
+from ..store.turns import ANSWERING, ASKING, TOOLS, Turn, archived_events, lines_of, neighbour
 from ..text.display import one_line
 from ..text.sentences import find_words, likeliest, overlap, quoted_spans, trimmed
 from ..text.snippet import Span
@@ -85,8 +85,9 @@ def draft_from(
         turns = [_turn(session, event, [quoted])]
     is_own = event.kind is EventKind.PROMPT and not session.scripted
     given = (*dict.fromkeys(fact for turn in turns for fact in facts_given(store, turn)),)
-    if answer and given:  # the distiller or a model has worded it, with more care
-        text, kind = given[0].text, given[0].kind
+    # An approval says little by itself, and whoever read it with its proposal has worded both.
+    if agreed := [fact for fact in given if answer or _was_approved_in(store, fact, event)]:
+        text, kind = agreed[0].text, agreed[0].kind
     is_global = any(fact.scope is Scope.GLOBAL and fact.in_force for fact in given)
     return Draft(
         text=safe_text(text),
@@ -168,6 +169,11 @@ def facts_given(store: Store, turn: Turn) -> Iterator[Fact]:
             its = stems(fact.text)
             if fact.status in LIVE and (covers or 2 * len(its & said) >= len(its)):
                 yield fact
+
+
+def _was_approved_in(store: Store, fact: Fact, event: Event) -> bool:
+    said = [r for r in list_receipts(store, fact.id) if r.session_id == event.session_id]
+    return event.kind in ASKING and any(r.speaker == r.agent and r.at <= event.at for r in said)
 
 
 def _archived(store: Store, session_id: int) -> list[Event]:

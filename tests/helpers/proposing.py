@@ -22,7 +22,7 @@ def propose(store, log, text, quotes, confidence=0.6, authority=Authority.PERSON
         who = (PERSON, authority) if event.kind is EventKind.PROMPT else ("claude", Authority.AGENT)
         receipts.append(event_receipt(event, "claude", quote, *who))
     why = "all workers share them" if kind is Kind.DECISION else ""
-    said = Statement(Claim(text, kind, rationale=why, confidence=confidence), quotes[-1])
+    said = Statement(Claim(text=text, kind=kind, rationale=why, confidence=confidence), quotes[-1])
     with store.writing():
         action = Action(store, "model", agent="claude")
         fact = learn(action, said, receipts[-1], session.project_id, only_propose=True)

@@ -172,7 +172,8 @@ CURATE = [
     Command("keep", "facts", "Store a sentence of a session as a fact, with its receipt")
     .takes(YES, SESSION, value("words", "WORDS", "enough of the sentence to find it", nargs="+"))
     .takes(value("--text", "TEXT", "keep it in these words"), GLOBAL, KIND)
-    .takes(switch("--dry-run", "only show the draft")),
+    .takes(switch("--dry-run", "only show the draft"))
+    .dry_run_for_agents("session words text everywhere kind"),
     Command("accept", "facts", "Put facts into force").takes(YES, FACTS),
     Command("reject", "facts", "Reject facts, so that they don't come back").takes(YES, FACTS),
     Command("confirm", "facts", "Renew the trust in facts").takes(YES, FACTS),

@@ -85,7 +85,9 @@ async def test_a_click_picks_a_sentence_and_a_drag_picks_words(store, session):
 
 async def test_a_search_hit_is_kept_from_inside_the_box(store, session):
     async with running(store, size=SMALL) as app:
-        await app.press("/")
+        await app.press("/", "K")
+        assert "Keep as a fact" not in app.screen
+        await app.press("backspace")
         await app.send(*"refunded", "ctrl+s")
         await app.settle()
         await app.press("enter")
