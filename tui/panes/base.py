@@ -108,6 +108,7 @@ class Pane(Container):
     """One of the main screen's tabs, with its own keys."""
 
     TITLE = ""
+    OFFERS_KEEP = False  # whether the key bar names K
     SHOWS_THE_PAST = False
     rows: Rows[Any]  # the list that the pane is about
 
@@ -141,11 +142,6 @@ class Pane(Container):
     def has_marks(self) -> bool:
         """Whether Escape has something to clear before it goes back along a link."""
         return bool(self.rows.marked)
-
-    @property
-    def offers_keep(self) -> bool:
-        """Whether the key bar names K."""
-        return False
 
     def draft(self) -> "Draft | None":
         """Returns the draft that K opens: of the selected turn or receipt, or a fact's source."""

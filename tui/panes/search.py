@@ -50,6 +50,7 @@ class Question(NamedTuple):
 
 class SearchPane(Pane):
     TITLE = "Search"
+    OFFERS_KEEP = True
     BINDINGS = [
         key(
             "enter", "open", "open", "Go to that line of the session, or that fact.", "search.open"
@@ -178,10 +179,6 @@ class SearchPane(Pane):
             self.main_screen.go_to(hit)
         else:
             self.tell("There is no match to open.", refused=True)
-
-    @property
-    def offers_keep(self) -> bool:
-        return True
 
     def draft(self) -> "Draft":
         if self.answered != self.question:

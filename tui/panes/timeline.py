@@ -31,12 +31,18 @@ if TYPE_CHECKING:
 EMPTY = "Sessions appear here. Press r to read your history, and C to capture it live."
 NO_PROJECT = "Sessions belong to projects. Press w to choose one."
 PICK = key(
-    "v", "pick", "lines", "Move by lines, to keep one; again, to take several.", "timeline.pick"
+    "v",
+    "pick",
+    "lines",
+    "Move by lines, to keep one; again, to take several.",
+    "timeline.pick",
+    False,
 )
 
 
 class TimelinePane(Pane):
     TITLE = "Timeline"
+    OFFERS_KEEP = True
     BINDINGS = [
         key(
             "enter",
@@ -127,10 +133,6 @@ class TimelinePane(Pane):
     @property
     def has_marks(self) -> bool:
         return super().has_marks or bool(self.conversation.pick and self.conversation.has_keys)
-
-    @property
-    def offers_keep(self) -> bool:
-        return self.conversation.has_keys
 
     def draft(self) -> "Draft | None":
         """From the list of sessions there is no line yet, so the person first picks one."""

@@ -73,7 +73,7 @@ def bar_buttons(pane: Pane, can_go_back: bool) -> tuple[list[Button], list[Butto
         return binding.show and usable and binding not in (UNDO, HELP)
 
     own = [key_button(b, pane, typing=typing) for b in declared(pane.BINDINGS) if useful(b)]
-    if pane.offers_keep:
+    if pane.OFFERS_KEEP:
         own.insert(1, key_button(KEEP, screen, typing=typing))
     shared = [key_button(b, screen, typing=typing) for b in EVERYWHERE if useful(b)]
     return own + shared, [] if typing else [key_button(b, screen) for b in (UNDO, HELP)]
