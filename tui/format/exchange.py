@@ -15,6 +15,7 @@ MARKS = re.compile(
     rf"|(?<![\w\]])\[([^\]\n]+)\]\([^()\s{OPEN}{CLOSE}]+\)",
     re.MULTILINE,
 )
+HEADING = re.compile(rf"^(#{{1,6}} .*[\w`)]{CLOSE}?)$", re.MULTILINE)
 
 
 def speaker(turn: Turn) -> str:
@@ -60,6 +61,7 @@ def _flattened(turn: Turn, room: int) -> tuple[str, list[Span]]:
         said = said[max(said.find(OPEN) - reach, 0) : said.rfind(CLOSE) + reach]
     elif len(said) > 2 * reach:
         said = f"{said[:reach]} … {said[-reach:]}"
+    said = HEADING.sub(r"\1:", said)
     said = re.sub(r"(?m)^ *[-*+] ", "• ", MARKS.sub(r"\1", said))
     plain, spans = "", []
     for number, part in enumerate(re.split(f"[{OPEN}{CLOSE}]", " ".join(printable(said).split()))):

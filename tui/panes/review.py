@@ -327,7 +327,7 @@ def _evidence(main_screen: PaneScreen, chosen: Suggestion) -> list[Paragraph | H
     paragraphs += [labelled(_where(main_screen, fact), fact.text, fact) for fact in others]
     if chosen.move is Move.PROPOSAL:
         (fact,) = chosen.facts
-        waits = Paragraph("why", muted(chosen.why))
+        waits = labelled("Why it waits", chosen.why)
         return [*paragraphs, *reasons(fact), waits, *evidence(memory, fact)]
     reason = f"{chosen.why} {review.effect(memory, chosen)}"
     paragraphs += [Paragraph("why", muted(reason)), Heading("Evidence")]

@@ -137,7 +137,7 @@ def _about_fact(memory: Memory, fact: Fact) -> list[Paragraph | Heading]:
         for entry in about.history
     ]
     if fact.status is Status.PROPOSED:
-        said = [Paragraph("why", muted(memory.review.why_it_waits(fact))), *evidence(memory, fact)]
+        said = [labelled("Why it waits", memory.review.why_it_waits(fact)), *evidence(memory, fact)]
     else:
         said = [Heading("Receipts", words.times_said(fact)), *receipts(about.receipts)]
     return [

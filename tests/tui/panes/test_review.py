@@ -23,10 +23,11 @@ def proposed(store, text):
 
 
 @pytest.fixture
-def backlog(store, monkeypatch):
+def backlog(store, said, monkeypatch):
     """Nothing that takes a scan to find."""
     monkeypatch.setattr("memtui.core.clock.now", lambda: NOW)
     remembered(store, "Invoices are rendered by WeasyPrint", 100)
+    said("hello", days_ago=2)  # a fact ages only while its project goes on
     proposed(store, IDEA)
     return remembered(store, MYSQL, 9), remembered(store, POSTGRES, 1)
 
