@@ -61,6 +61,11 @@ class EventKind(StrEnum):
 PERSON = "person"  # the speaker or actor that is not an agent
 PASTED = "pasted"  # the speaker of words that the person only passed on
 ANSWERED = " → "  # joins a question to its answer, in an event or a receipt
+# These open the lines below an answer in the agent's form, which hold the agent's words.
+MEANS = "  Offered as: "
+NOT_CHOSEN = "  Not chosen: "
+# Claude Code sends this by itself, once the person has approved the plan that follows.
+APPROVED_PLAN = "Implement the following plan:"
 SURE = 0.7  # claims below this confidence wait in the inbox
 
 

@@ -137,14 +137,6 @@ def main() -> None:
     for kind in Kind:
         save(f"kind-{kind}", [Example(seen, mark.kind is kind) for seen, mark in stated], 3, 10)
 
-    # A reply is judged by whole sentences. The person's lessons are worded much like an agent's.
-    replies = [
-        Example(s.whole.features(), any(mark and mark.kind is Kind.LESSON for mark in s.marks), w)
-        for s in everything
-        for w in [1.0 if s.by_agent else 0.2]
-    ]
-    save("reply", replies, 3, 6)
-
 
 if __name__ == "__main__":
     main()

@@ -3,22 +3,31 @@
 Most teach nothing, so the resolver is imported by the first that does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import partial
 
-from ..distill.agreement import Exchange, agreed_decisions, chosen_decisions
+from ..distill.agreement import Exchange, agreed_decisions, chosen_decisions, retracts
 from ..distill.distiller import distill, distill_paste
-from ..distill.lessons import reported_lessons, workaround_lessons
+from ..distill.lessons import (
+    confirmed_lessons,
+    makes_the_same_point,
+    reported_lessons,
+    workaround_lessons,
+)
 from ..distill.qualifiers import afterthought, with_afterthought
+from ..distill.replies import READ_OF_A_REPLY
 from ..model import (
     ANSWERED,
+    APPROVED_PLAN,
     PASTED,
     PERSON,
+    SURE,
     Authority,
     Doubt,
     Event,
     EventKind,
+    Fact,
     Receipt,
     Statement,
     Status,
@@ -31,9 +40,10 @@ from ..store.events import (
     next_prompt_start,
     previous_prompt,
 )
-from ..store.facts import list_receipts
+from ..store.facts import claim_columns, get_fact, list_receipts
 from ..store.journal import MEMTUI, Action
 from ..store.view import View
+from ..text.stems import stems
 from ..transcripts.fields import unquoted
 
 SCRIPT = "script"  # the speaker of a prompt that a program sent
@@ -74,20 +84,28 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
             receipt = event_receipt(event, source.host, statement.quote, who, weight)
             yield Teaching(statement, receipt, source.project_id, only_propose or bool(doubt))
 
+    def found_by_the_agent(statements: list[Statement]) -> Iterator[Teaching]:
+        for statement in () if source.subagent else statements:
+            is_unsure = statement.claim.confidence < SURE or is_a_script
+            yield from said_by(source.host, Authority.AGENT, [statement], is_unsure)
+
+    is_a_script = source.scripted and not source.trust_scripted
     if is_withdrawn(store, event.id):
         return
     exchange = exchange_before(store, event)
     if event.kind is EventKind.REPLY:
-        if not source.subagent:
-            yield from said_by(source.host, Authority.AGENT, reported_lessons(event.text))
+        yield from found_by_the_agent(reported_lessons(event.text, exchange))
         if follows_a_result(store, event, LOOK_BACK):  # cheaper than reading each turn
             lessons = list(workaround_lessons(exchange.turn[::-1]))
             yield from said_by(source.host, Authority.INFERRED, lessons)
         return
     if event.kind is EventKind.ANSWER:  # a tool relayed it, so it is not surely the person's word
         is_choice = ANSWERED in event.text
-        found = chosen_decisions(event.text) if is_choice else distill(event.text, exchange)
+        found = [*chosen_decisions(event.text)] if is_choice else distill(event.text, exchange)
         yield from said_by(source.host, Authority.INFERRED, found)
+        return
+    if event.kind is EventKind.PROMPT and event.text.startswith(APPROVED_PLAN):
+        yield from found_by_the_agent(reported_lessons(event.text[:READ_OF_A_REPLY]))
         return
     if event.kind is EventKind.PASTE:
         found = distill_paste(event.text, exchange)
@@ -95,9 +113,9 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
         prompt = unquoted(event.text) if source.scripted else event.text
         if found := distill(prompt, exchange):
             found = _as_reconsidered(store, event, exchange) or found
-        else:
-            found = agreed_decisions(prompt, exchange)
-    if source.scripted and not source.trust_scripted:
+        found = _with_decision(store, event, found, agreed_decisions(prompt, exchange))
+        yield from found_by_the_agent(confirmed_lessons(prompt, exchange))
+    if is_a_script:
         yield from said_by(SCRIPT, Authority.INFERRED, found)
     else:
         yield from said_by(PERSON, Authority.PERSON, found, only_propose=False)
@@ -105,11 +123,11 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
 
 def learn_from(store: Store, event: Event, source: Source) -> None:
     """Stores all that a new event teaches. An afterthought also revises the prompt before it."""
-    if event.kind is EventKind.PROMPT and afterthought(event.text):
+    if event.kind is EventKind.PROMPT and (afterthought(event.text) or retracts(event.text)):
         from .rewind import take_back_facts
 
         last = previous_prompt(store, event)
-        if last and _as_reconsidered(store, last, exchange_before(store, last)):
+        if last and _is_revised_by(store, last, event):
             take_back_facts(store, last.session_id, last.at, last.at)
             store_teachings(store, last, source)
     store_teachings(store, event, source)
@@ -122,7 +140,7 @@ def store_teachings(store: Store, event: Event, source: Source) -> None:
 
 def store_teaching(store: Store, teaching: Teaching) -> None:
     """Gives a teaching to the resolver. Call inside `store.writing()`."""
-    from ..resolve.resolver import learn
+    from ..resolve.resolver import learn, settle_clashes
 
     receipt = teaching.receipt
     is_said = receipt.speaker in (PERSON, SCRIPT)
@@ -130,7 +148,13 @@ def store_teaching(store: Store, teaching: Teaching) -> None:
         return
     actor = receipt.speaker if is_said else MEMTUI
     action = Action(store, actor, agent=receipt.agent, said_at=receipt.at)
-    learn(action, teaching.statement, receipt, teaching.project_id, teaching.only_propose)
+    fact = learn(action, teaching.statement, receipt, teaching.project_id, teaching.only_propose)
+    if _is_borne_out(teaching) and _is_an_agents_proposal(fact):
+        claim = teaching.statement.claim
+        columns = claim_columns(claim) | {"confidence": claim.confidence}
+        action.change("facts", fact.id, **columns, status=Status.CURRENT)
+        action.log("accepted", get_fact(store, fact.id), "The fix worked.")
+        settle_clashes(action, get_fact(store, fact.id))
 
 
 def is_known_repeat(store: Store, teaching: Teaching) -> bool:
@@ -142,12 +166,23 @@ def is_known_repeat(store: Store, teaching: Teaching) -> bool:
     # What sets the person's wording apart may be a limit, which must reach the inbox.
     is_typed = teaching.receipt.speaker == PERSON
     repeats = (Relation.SAME,) if is_typed else (Relation.SAME, Relation.ALIKE)
-    return any(
-        fact.status is not Status.PROPOSED
-        or any(receipt.session_id == session_id for receipt in list_receipts(store, fact.id))
-        for fact in neighbours(store, claim, View(teaching.project_id))
-        if not fact.expired and compare(claim, fact).relation in repeats
-    )
+
+    def is_of_this_session(fact: Fact) -> bool:
+        return any(receipt.session_id == session_id for receipt in list_receipts(store, fact.id))
+
+    def covers(fact: Fact) -> bool:
+        if _is_borne_out(teaching) and _is_an_agents_proposal(fact):
+            return False
+        if compare(claim, fact).relation in repeats:
+            return fact.status is not Status.PROPOSED or is_of_this_session(fact)
+        # An agent tells one finding many times over, in new words each time.
+        is_retold = teaching.receipt.authority is Authority.AGENT is fact.authority
+        return (
+            is_retold and makes_the_same_point(claim.text, fact.text) and is_of_this_session(fact)
+        )
+
+    near = neighbours(store, claim, View(teaching.project_id))
+    return any(covers(fact) for fact in near if not fact.expired)
 
 
 def exchange_before(store: Store, event: Event) -> Exchange:
@@ -166,6 +201,35 @@ def event_receipt(
         event_id=event.id,
         session_id=event.session_id,
     )
+
+
+def _is_borne_out(teaching: Teaching) -> bool:
+    return teaching.receipt.authority is Authority.AGENT and not teaching.only_propose
+
+
+def _is_an_agents_proposal(fact: Fact) -> bool:
+    return fact.status is Status.PROPOSED and fact.authority is Authority.AGENT
+
+
+def _with_decision(
+    store: Store, prompt: Event, said: list[Statement], agreed: list[Statement]
+) -> list[Statement]:
+    """Adds what a prompt picks or approves to what it says, unless the next prompt retracts it."""
+    if not agreed or retracts(next_prompt_start(store, prompt)):
+        return said
+    # "Let's go with Redis" is the same decision, with less to it.
+    decided = stems(agreed[0].claim.text)
+    return [*agreed, *(one for one in said if not _only_picks(one, decided))]
+
+
+def _only_picks(statement: Statement, decided: Set[str]) -> bool:
+    return stems(statement.claim.text) <= decided | stems("let's go with use option")
+
+
+def _is_revised_by(store: Store, last: Event, prompt: Event) -> bool:
+    exchange = exchange_before(store, last)
+    is_retracted = retracts(prompt.text) and agreed_decisions(last.text, exchange)
+    return bool(is_retracted or _as_reconsidered(store, last, exchange))
 
 
 def _as_reconsidered(store: Store, prompt: Event, exchange: Exchange) -> list[Statement]:

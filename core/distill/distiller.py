@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..model import SURE, Doubt, Kind, Scope, Statement
 from ..text.patterns import pattern
+from ..text.stems import stems
 from ..transcripts.spans import IMAGE_MARK, PASTE_MARK
 from .agreement import NOTHING_BEFORE, Exchange
 from .claims import make_claim, names_everywhere, parse_fact
@@ -28,6 +29,8 @@ LEAST_ODDS = -3.5  # a clause with lower log odds is not looked at further
 _THINGS = frozenset({"TOOL", "CODE", "PATH", "FOLDER", "FILE", "IDENTIFIER"})
 _NOT = r"(?:never|(?:don'?t|do not) ever|don'?t|do not)"
 _THAT_COMMAND = pattern(rf"({_NOT}) (?:do|run) (?:that|this)(?: command)?(?: again| ever)*$")
+_WHY_DID_YOU = pattern(r"""
+    \bwhy (?:did|do|would) you (?:just )?(?!not\b|.*\b(?:it|that|this|these|those)\b)(\w+ [^?]+)""")
 _THAT_FILE = pattern(rf"({_NOT} (?:touch|edit|change|modify)) (?:that|this) file(?: again)?\b")
 # Not the empty "it" of "it's all Postgres" or "I hate it when".
 _PRONOUN = pattern(r"""
@@ -180,8 +183,12 @@ def _as_instruction(text: str) -> str:
 def _self_contained(text: str, previous: Candidate | None, exchange: Exchange) -> str | None:
     """Replaces "it" or "that file" with what it means, or returns None if that is unclear."""
     if forbidden := _THAT_COMMAND.match(text):
+        if previous and (deed := _WHY_DID_YOU.search(previous.clause.text)):
+            return f"{forbidden[1]} {deed[1]}"
         command = exchange.last_command()
-        return command and f"{forbidden[1]} run `{command}`"
+        # After other words, "that" is what they speak of, which need not be the command.
+        is_meant = command and (not previous or _speaks_of(previous.clause.text, command))
+        return f"{forbidden[1]} run `{command}`" if is_meant else None
     if forbidden := _THAT_FILE.match(text):
         path = exchange.last_edit()
         return path and f"{forbidden[1]} {path}{text[forbidden.end() :]}"
@@ -191,6 +198,11 @@ def _self_contained(text: str, previous: Candidate | None, exchange: Exchange) -
         return None
     verb = " is" if pronoun["is"] else ""
     return f"{text[: pronoun.start('it')]}{thing}{verb}{text[pronoun.end() :]}"
+
+
+def _speaks_of(clause: str, command: str) -> bool:
+    """Whether a clause names the command, or is only a cry like "whoa, no"."""
+    return len(clause.split()) < 3 or len(stems(clause) & stems(command.replace("-", " "))) > 1
 
 
 def _forbids_last_action(clause: Candidate) -> bool:

@@ -1,40 +1,47 @@
-"""Finds lessons: a trap that the agent got past, or a command that replaced a failing one."""
+"""Finds lessons: what an agent found out, or a command that replaced a failing one."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from ..model import Event, EventKind, Kind, Scope, Statement
+from ..model import ANSWERED, SURE, Event, EventKind, Kind, Scope, Statement
 from ..text.patterns import pattern
-from . import clause_parts
+from ..text.stems import stems
+from ..text.technologies import mentions
+from .agreement import Exchange
+from .choices import confirms_fix, reports_failure
 from .claims import make_claim
-from .prose import Clause, masked, sentences
-from .scorer import LEAST_CONFIDENCE, log_odds, whole_sentence
-from .transient import transient_signs
+from .clause_parts import capitalised
+from .prose import masked, sentences
+from .replies import LONGEST, Sentence, is_whole, may_stand_alone, plain, reply_sentences, worth
+from .safeguards import may_relax_a_safeguard
+from .scorer import LEAST_CONFIDENCE
 
-LONGEST_REPLY = 4000
-LONGEST_LESSON = 260
 LONGEST_COMMAND = 120
-SURVEY_FROM = 4  # items
-REPORTED_FROM = -0.7  # log odds
+LONGEST_SYMPTOM = 120
+LONGEST_WORD_OF_SUCCESS = 120
+MOST_FROM_A_REPLY = 2
+NEAR = 900  # characters between a cause and its fix
+SAME_POINT = 0.4  # of the shorter one's words
 
-# Most replies report no lesson, and looking for these words costs far less than scoring.
-_EXPLAINS = re.compile(
-    r"because|cause|turn(?:s|ed) out|, so |unless|without|only works|requires|has to|have to|must"
-    r"|came from|due to"
-)
+# Log odds of the scorer of replies.
+PROPOSED_FROM = 0.4
+TRAP_FROM = 1.5
+
+_GIVES_A_FIX = pattern(r"""
+    \W*(?:(?:the |my )?(?:\w+ )?(?:fix|solution|workaround)\**(?: (?:is|was):? (?:to |by )?
+    |:\** | [—–-] )|(?:i )?(?:fixed|solved|worked around) (?:it |this |that )?by )(?P<fix>.{8,})""")
+_FIX_HEADING = pattern(r"\W*(?:the )?(?:fix|solution|workaround)\W*$")
+_GIVES_A_CAUSE = pattern(r"""
+    \b(?:because|caus(?:e[sd]?|ing)|due to|c[oa]mes? from|turn(?:s|ed) out|culprit|, so
+    |(?:issue|problem) (?:is|was))\b""")
 _TROUBLE = pattern(r"""
-    fail|error|crash|hang|break|broke|flak|timeout|times? out|can't|cannot|doesn't|won't|missing
-    |reject|refus|only works|silently|stale|ignor|\bneeds?\b|requires|ha(?:s|ve) to""")
-_NARRATES = pattern(r"\b(?:let me|let's|i'll|i will|i need to|i'm going|likely|could|may|seems)\b")
-_LEAD_IN = pattern(r"""
-    ^(?:\W*(?:found it|fixed|confirmed|got it|(?:the )?root cause|note|lesson|gotcha)
-    \W*[:,—-]\W*)+""")
-# An item of a list with headings is one point of a survey, not a report of what happened.
-_HEADED_ITEM = re.compile(r"^ *(?:[-*]|\d+\.) +\*\*.*", re.MULTILINE)
-_CITES = re.compile(r"\[m\d")
+    \b(?:fail|error|crash|hang|break|broke|flak|time[sd]? ?out|reject|refus|silently|ignor|requires
+    |can't|cannot|doesn't|does not|don't|won't|isn't|never|only|without|because|instead)""")
+# A cure that is a setting and not a change of logic will be needed wherever the tool is used.
+_SETTING = re.compile(r"`(?:[^`]* )?(?:--?[a-z][\w-]*|[\w.-]+(?:=|: )[^`=\s]+|[A-Z]+_[A-Z_]+)[` ]")
+_ERROR_NAME = re.compile(r"\b(?:[A-Z][a-z]+){1,5}(?:Error|Exception)\b|\bE[A-Z]{4,12}\b(?<!ERROR)")
 
 # Failures of the surroundings, which will come again. A lesson gives our words for one, never
 # the tool's, since a tool's output must not write memory.
@@ -61,22 +68,143 @@ _PLUMBING = re.compile(r"^cd \S+ && |\s+2>&1.*|\s+\|\s.*")
 _FAILED = pattern(r"\b[1-9]\d* (?:failed|errors?|failures?)\b|^(?:FAIL|ERROR)|exit code [1-9]")
 
 
-def reported_lessons(reply: str) -> list[Statement]:
-    """Returns the likeliest lesson in an agent's reply, if there is one."""
-    if len(reply) > LONGEST_REPLY or not _EXPLAINS.search(reply) or _CITES.search(reply):
+@dataclass(frozen=True)
+class _Finding:
+    """A sentence of a reply, with the fix that the reply gives for it."""
+
+    sentence: Sentence
+    odds: float
+    fix: Sentence | None
+
+    @property
+    def is_cured_by_a_setting(self) -> bool:
+        """Whether some tool's behaviour was the cause, and a flag or a setting the cure."""
+        cure = self.fix and _SETTING.search(self.fix.quote)
+        return bool(cure and any(named.is_tool for named in mentions(self.sentence.quote)))
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is surely worth keeping, if it is true."""
+        is_a_trap = self.is_cured_by_a_setting or (self.fix and self.odds >= TRAP_FROM)
+        lasts = is_a_trap and self.odds >= PROPOSED_FROM
+        return bool(lasts) and not may_relax_a_safeguard(self.statement().quote)
+
+    def statement(self, symptom: str = "", is_borne_out: bool = False) -> Statement:
+        found = capitalised(plain(self.sentence.quote))
+        text, reasons = found, [f"Seen as: {symptom}"] if symptom else []
+        if self.fix and len(whole := f"{found}. Fix: {_fix_in(self.fix)}") <= LONGEST:
+            text = whole
+        elif self.fix:
+            reasons.append(f"Fix: {_fix_in(self.fix)}")
+        claim = make_claim(text, found, "")
+        is_lesson = self.fix or _TROUBLE.search(masked(found))
+        unsure = LEAST_CONFIDENCE + round(min(max(self.odds, 0), 2) / 10, 2)
+        claim = replace(
+            claim,
+            kind=Kind.LESSON if is_lesson else Kind.STACK,  # an agent sets no rules
+            scope=Scope.PROJECT,
+            rationale=". ".join(reasons),
+            alternatives=(),
+            confidence=SURE if is_borne_out and self.is_sure else unsure,
+        )
+        said = sorted(filter(None, (self.sentence, self.fix)), key=lambda part: part.start)
+        return Statement(claim, "\n".join(part.quote for part in said))
+
+
+def reported_lessons(reply: str, exchange: Exchange | None = None) -> list[Statement]:
+    """Returns what is worth keeping of a reply. It is sure only if the turn's own runs show it."""
+    found = [finding for finding in _findings(reply) if finding.odds >= PROPOSED_FROM]
+    if not (found := _distinct(found)) or not exchange:
+        return [finding.statement() for finding in found]
+    symptom, got_past = _symptom(exchange.last_prompt()), _got_past_a_failure(exchange.turn[::-1])
+    return [f.statement(symptom if f.fix else "", got_past and f is found[0]) for f in found]
+
+
+def confirmed_lessons(prompt: str, exchange: Exchange) -> list[Statement]:
+    """Returns the cause and fix in the last reply, if the prompt says that the fix worked."""
+    if not confirms_fix(prompt) or not (reply := exchange.closing_reply()):
         return []
-    rest, items = _HEADED_ITEM.subn("", reply)
-    found = [
-        (log_odds("reply", whole_sentence(text, mask).features()), text.strip())
-        for text, mask in sentences(rest if items >= SURVEY_FROM else reply)
-        if len(text) <= LONGEST_LESSON and _EXPLAINS.search(mask) and _TROUBLE.search(mask)
-        if not _NARRATES.search(mask)
+    cured = [
+        finding
+        for finding in _findings(reply)
+        if finding.is_cured_by_a_setting or (finding.fix and finding.odds >= PROPOSED_FROM)
     ]
-    odds, quote = max(found, default=(-math.inf, ""))
-    text = clause_parts.tidy(_LEAD_IN.sub("", quote))
-    if odds < REPORTED_FROM or {*transient_signs(Clause(quote), masked(text))} - {"complaint"}:
+    if not cured:
         return []
-    return [_lesson(clause_parts.capitalised(text), quote)]
+    failed = reports_failure(exchange.last_prompt()) or any(map(_is_failure, exchange.turn))
+    # With several fixes on offer, the person's word doesn't say which one it was.
+    is_the_one = len({finding.fix for finding in cured}) == 1
+    lesson = cured[0].statement(_symptom(exchange.last_prompt()), failed and is_the_one)
+    word = prompt.strip().partition("\n")[0][:LONGEST_WORD_OF_SUCCESS]
+    return [replace(lesson, quote=lesson.quote + ANSWERED + word)]
+
+
+def makes_the_same_point(text: str, other: str) -> bool:
+    """Whether two of an agent's sentences share enough words to be one finding told twice."""
+    ours, theirs = stems(text), stems(other)
+    return len(ours & theirs) >= max(SAME_POINT * min(len(ours), len(theirs)), 3)
+
+
+def _findings(reply: str) -> list[_Finding]:
+    """Returns the sentences that could stand alone, the best first."""
+    said = list(reply_sentences(reply))
+    fixes = [sentence for sentence in said if _fix_in(sentence)]
+    found = [
+        _Finding(sentence, worth(sentence), _fix_for(sentence, fixes))
+        for sentence in said
+        if may_stand_alone(sentence.quote)
+    ]
+    return sorted(found, key=lambda finding: -finding.odds)
+
+
+def _distinct(found: Sequence[_Finding]) -> list[_Finding]:
+    kept: list[_Finding] = []
+    for finding in found:
+        is_a_fix = any(finding.sentence == other.fix for other in found)
+        is_told = any(makes_the_same_point(finding.sentence.quote, k.sentence.quote) for k in kept)
+        if not is_a_fix and not is_told and len(kept) < MOST_FROM_A_REPLY:
+            kept.append(finding)
+    return kept
+
+
+def _fix_in(sentence: Sentence) -> str:
+    """Returns what the sentence gives as a fix, or nothing."""
+    given = _GIVES_A_FIX.match(sentence.quote)
+    is_headed = sentence.opens_line and _FIX_HEADING.match(sentence.heading)
+    if not (given or is_headed) or sentence.quote.rstrip("*").endswith((":", "?")):
+        return ""
+    fix = plain(given["fix"] if given else sentence.quote)
+    return fix if is_whole(fix) and "`" in fix and len(fix) <= LONGEST else ""
+
+
+def _fix_for(cause: Sentence, fixes: Sequence[Sentence]) -> Sentence | None:
+    mask = masked(f"{cause.heading} {cause.quote}")
+    if cause in fixes or not (_GIVES_A_CAUSE.search(mask) or _TROUBLE.search(mask)):
+        return None
+    fix = next((fix for fix in fixes if 0 <= fix.start - cause.end <= NEAR), None)
+    # Further off, it may be the fix for something else.
+    is_next = fix and fix.start - cause.end < 30
+    return fix if fix and (is_next or len(stems(cause.quote) & stems(fix.quote)) > 1) else None
+
+
+def _symptom(prompt: str) -> str:
+    """Returns how the person met the failure. Of pasted output, only an error's name is taken."""
+    for text, _ in sentences(prompt[:2000]):
+        if 20 <= len(text) <= LONGEST_SYMPTOM and is_whole(text) and reports_failure(text):
+            return text.strip(" .:!")
+    named = _ERROR_NAME.search(prompt)
+    return named[0] if named else ""
+
+
+def _got_past_a_failure(turn: Sequence[Event]) -> bool:
+    """Whether the turn's last command had failed in it before, and now did not."""
+    actions = [event for event in turn if event.kind is not EventKind.REPLY]
+    runs = [
+        (_PLUMBING.sub("", event.text), _is_failure(after))
+        for event, after in zip(actions, [*actions[1:], None], strict=False)
+        if event.kind is EventKind.COMMAND
+    ]
+    return bool(runs) and not runs[-1][1] and (runs[-1][0], True) in runs
 
 
 def workaround_lessons(turn: Sequence[Event]) -> Iterator[Statement]:

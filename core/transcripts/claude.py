@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..clock import parse_time
-from ..model import ANSWERED, EventKind
+from ..model import ANSWERED, MEANS, NOT_CHOSEN, EventKind
 from ..text.display import printable
 from .base import Origin, Part, Position, Reader, Record, Rewound, Said, ToolResult
 from .fields import Json, digest, joined_text, keep_recent, object_at, objects_at, text_at, value_at
@@ -232,9 +232,26 @@ def _result(block: Json, record: Json) -> ToolResult:
         return ToolResult(call_id, text.partition("the user said:")[2], failed, declined=True)
     details = record.get("toolUseResult")
     if isinstance(details, dict) and isinstance(answers := details.get("answers"), dict):
-        text = "\n".join(f"{question}{ANSWERED}{answer}" for question, answer in answers.items())
+        text = "\n".join(_answer(*entry, details) for entry in answers.items())
     text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
     return ToolResult(call_id, text, failed)
+
+
+def _answer(question: str, answer: object, form: Json) -> str:
+    """Returns a question with its answer, and what the form said of its options."""
+    asked = (one for one in objects_at(form.get("questions")) if one.get("question") == question)
+    options = objects_at(next(asked, {}).get("options"))
+    offered = {
+        text_at(one, "label"): " ".join(text_at(one, "description").split()) for one in options
+    }
+    lines = [f"{question}{ANSWERED}{answer}"]
+    if (
+        isinstance(answer, str) and answer in offered
+    ):  # or else it was typed, or several were picked
+        means = offered.pop(answer)
+        notes = ((MEANS, means), (NOT_CHOSEN, " | ".join(offered)))
+        lines += [lead + note for lead, note in notes if note]
+    return "\n".join(lines)
 
 
 def _blocks(content: object, kind: str) -> list[Json]:

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from memtui.core.distill.claims import parse_fact
 from memtui.core.distill.distiller import distill
-from memtui.core.distill.lessons import reported_lessons
 from memtui.core.model import SURE, Kind, Scope
 
 
@@ -88,13 +87,6 @@ def test_no_fact(prompt):
 )
 def test_a_fact_that_only_resembles_an_errand_or_a_fragment_is_kept(prompt):
     assert distill(prompt)
-
-
-def test_a_point_in_a_survey_is_no_lesson():
-    trap = "The build fails on CI because the runner doesn't have libpq, so it needs libpq-dev"
-    assert reported_lessons(f"- **Cause.** {trap}.")
-    others = "".join(f"- **{name}.** It is fine.\n" for name in ("Cost", "Speed", "Size"))
-    assert reported_lessons(f"{others}- **Cause.** {trap}.") == []
 
 
 @pytest.mark.parametrize(
