@@ -17,6 +17,7 @@ from ..core.maintenance.daily_backup import back_up_if_due
 from ..core.maintenance.sweep import sweep_if_due
 from ..core.model import Project
 from ..core.paths import Home
+from ..core.store.clean_up import next_fact
 from ..core.store.database import Store, as_store_errors
 from ..core.store.open import open_store
 from ..core.store.pauses import Pause, open_pauses
@@ -67,7 +68,8 @@ class Worker:
     def _work(self, store: Store) -> None:
         self._drain(store)
         # Live sessions don't wait for old ones.
-        problems = catch_up(store, [*self.callers.values()], lambda: self._step(store))
+        problems = _clean_up(store, lambda: self._step(store))
+        problems += catch_up(store, [*self.callers.values()], lambda: self._step(store))
         self._drain(store)
         for _ in range(VERIFY_ROUNDS):
             jobs, self.unverified = self.unverified.values(), {}
@@ -166,6 +168,25 @@ def main(data: str, settings: str, handed: str = "") -> None:
         # A hook that came just before the lock was released has started no worker.
         unseen = set(spool.entries(data)) - worker.jobs.keys()
         lock = take_lock(data) if unseen else None
+
+
+def _clean_up(store: Store, meanwhile: Callable[[], object]) -> list[str]:
+    """Returns its problem, if any. That must not stop the rest of the work."""
+    if not next_fact(store):
+        return []
+    from ..core.maintenance.clean_up import clean_up  # slow, and needed once
+
+    def progress(done: int, total: int) -> None:
+        meanwhile()
+
+    try:
+        with as_store_errors(store.home.store):
+            clean_up(store, progress)
+    except StoreError:
+        raise
+    except Exception as error:
+        return [f"The clean-up after the upgrade stopped: {_explanation(error)}"]
+    return []
 
 
 def _verify_projects(

@@ -7,6 +7,7 @@ import asyncio
 import json
 import pickle
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,11 @@ async def ingest(memory: Memory, progress: Progress) -> "Report":
     """Reads what is new in the agents' history. Cancelling it loses nothing."""
     report: Report = await _run_child("ingest", memory, "Reading failed", progress)
     return report
+
+
+async def clean_up(memory: Memory) -> None:
+    """Does the clean-up after an upgrade. If it is cancelled, the next one carries on."""
+    await _run_child("clean_up", memory, "The clean-up after the upgrade stopped")
 
 
 async def scan(memory: Memory) -> "Scan":
@@ -73,8 +79,12 @@ def _main(job: str, data: str, settings: str, project_id: str) -> None:
     home, view = Home(Path(data), Path(settings)), View(json.loads(project_id))
     try:
         with open_memory(home, local_caller(), view) as memory:
-            is_scan = job == "scan"
-            result = memory.review.scan() if is_scan else memory.capture.ingest(progress=progress)
+            jobs: dict[str, Callable[[], object]] = {
+                "ingest": lambda: memory.capture.ingest(progress=progress),
+                "clean_up": lambda: memory.capture.clean_up(),
+                "scan": lambda: memory.review.scan(),
+            }
+            result = jobs[job]()
     except MemtuiError as error:
         sys.exit(str(error))
     print(flush=True)

@@ -8,8 +8,11 @@ from ..agents import agent_name
 from ..capture.report import Report
 from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..model import PERSON
+from ..store import clean_up as record
 from ..store import pauses
+from ..store.clean_up import Cleaned
 from ..store.counts import CaptureTotals, capture_totals
+from ..store.journal import next_to_undo
 from ..store.pauses import Pause
 from ..store.projects import project_root
 from ..store.sessions import agents_id
@@ -20,10 +23,11 @@ from .arguments import SessionOrId, session_of, several
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
+    from ..curate.undo import Undone
     from ..maintenance.redistill import Redistilling
     from ..transcripts.plain import PlainReader
 
-__all__ = ["Capture", "Pause", "Report"]
+__all__ = ["Capture", "Cleaned", "Pause", "Report"]
 
 SHORTEST_SESSION_ID = 20
 
@@ -78,6 +82,35 @@ class Capture(Area):
 
         with self._writing():
             redistill(self._store, plan)
+
+    def is_clean_up_due(self) -> bool:
+        """Whether an earlier version's guesses have yet to be judged again."""
+        return bool(record.next_fact(self._store))
+
+    def clean_up(self, progress: Progress = no_progress) -> Cleaned | None:
+        """Takes an earlier version's junk out of memory, once. Returns what it did, if anything."""
+        from ..maintenance.clean_up import clean_up
+
+        with self._writing(agents_too=True):
+            return clean_up(self._store, progress)
+
+    def clean_up_news(self) -> Cleaned | None:
+        """Returns what the clean-up did, to the first who asks after it has ended."""
+        self._memory.caller.require_person()
+        is_news = record.is_unmentioned(self._store) and record.note_mention(self._store)
+        return record.cleaned(self._store) if is_news else None
+
+    def is_clean_up_next_to_undo(self) -> bool:
+        """Whether the person has changed nothing since the upgrade."""
+        action_id = record.clean_up_action(self._store)
+        return action_id is not None and action_id == next_to_undo(self._store)
+
+    def undo_clean_up(self) -> "Undone":
+        """Reverses the clean-up, whatever has changed since. It isn't done again."""
+        from ..curate.undo import undo_clean_up
+
+        with self._writing():
+            return undo_clean_up(self._store)
 
     def pause(self, session: SessionOrId | None = None) -> tuple[Pause, bool]:
         """Stops capturing the view, or one session. Returns the pause, and whether it is new."""

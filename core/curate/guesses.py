@@ -1,25 +1,39 @@
 """The offline distiller's guesses: uncurated facts, which a better reading may drop."""
 
-from ..capture.learn import SCRIPT
+from ..capture.learn import SCRIPT, exchange_before
 from ..model import PERSON, Fact
 from ..resolve.resolver import reinstate, settle_clashes
-from ..store.events import withdrawn
-from ..store.facts import get_fact, receipt_ids, replaced_facts
+from ..store.database import Store
+from ..store.events import events_by_id, withdrawn
+from ..store.facts import get_fact, list_receipts, receipt_ids, replaced_facts
 from ..store.journal import MEMTUI, Action
 from ..store.tombstones import BLANK
+from ..text.patterns import pattern
 from .facts import drop_clashes
 
-# A condition on `fact_view f`: made by the distiller from logs that are still here and whole, and
-# never touched by anyone since.
-IS_A_GUESS = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
+# Conditions on `fact_view f`. Made by the distiller, and never touched by anyone since:
+IS_UNCURATED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
     AND authority < 5 AND aliases = '[]'
     AND (SELECT min(actor IN ('{PERSON}', '{SCRIPT}', '{MEMTUI}') AND NOT a.undoable
-        AND action != 'pinned') FROM ledger JOIN actions a ON a.id = action_id WHERE fact_id = f.id)
+            AND action NOT IN ('pinned', 'annotated', 'demoted', 'imported'))
+        FROM ledger JOIN actions a ON a.id = action_id WHERE fact_id = f.id)
     AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
-        AND (instr(quote, '{BLANK}') OR NOT EXISTS (SELECT 1 FROM events e
-            WHERE id = event_id AND NOT instr(text, '{BLANK}') AND NOT {withdrawn("e")})))
+        AND (event_id IS NULL OR instr(quote, '{BLANK}')))
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_a = f.id AND (state = 'both' OR marked))
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_b = f.id AND (state = 'both' OR marked))"""
+# And from logs that are still here and whole:
+IS_A_GUESS = f"""{IS_UNCURATED} AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
+    AND NOT EXISTS (SELECT 1 FROM events e
+        WHERE id = event_id AND NOT instr(text, '{BLANK}') AND NOT {withdrawn("e")}))"""
+_DICTATED = pattern(r"\bremember(?: that|:|,)|^\W*remember\b(?! to\b)")
+
+
+def was_dictated(store: Store, guess: Fact) -> bool:
+    """Whether the person asked for it to be remembered, which makes it no guess."""
+    receipts = list_receipts(store, guess.id) if guess.in_force else []
+    events = events_by_id(store, [receipt.event_id for receipt in receipts if receipt.event_id])
+    is_asked = any(exchange_before(store, event).asks_to_remember() for event in events)
+    return is_asked or any(_DICTATED.search(receipt.quote) for receipt in receipts)
 
 
 def drop_guess(action: Action, guess: Fact, why: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import RefusedError, UndoBlockedError
 from ..model import Fact
 from ..resolve.resolver import settle_clashes
+from ..store.clean_up import clean_up_action, set_next_fact
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
 from ..store.journal import (
@@ -32,6 +33,7 @@ from ..text.display import one_line, plural
 JOB_NAMES = {
     Job.MERGE: "the merge of {source[path]} into {into[path]}",
     Job.MODEL: "your model's run",
+    Job.CLEAN_UP: "the clean-up after the upgrade",
     Job.RESTORE: "restoring a session",
     Job.BACKUP: "going back to a backup",
     Job.REPAIR: "the repair",
@@ -78,6 +80,13 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
     return _undo_job(store, action_id, job, summary)
 
 
+def undo_clean_up(store: Store) -> Undone:
+    """Undoes the clean-up after the upgrade, whatever the person has done since."""
+    if (action_id := clean_up_action(store)) is None:
+        raise RefusedError("There is no clean-up to undo.")
+    return undo(store, action_id)
+
+
 def _last_action(store: Store) -> int:
     if (action_id := next_to_undo(store)) is None:
         raise RefusedError("There is nothing to undo.")
@@ -100,6 +109,9 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
         raise UndoBlockedError(f"Can't undo {summary}: {why}.")
     if job["kind"] == Job.MERGE and not can_split(store, job):
         raise UndoBlockedError(f"Can't undo {summary}: that project was merged into another since.")
+    if job["kind"] == Job.CLEAN_UP:  # it may still be running, or waiting to go on
+        with store.writing():
+            set_next_fact(store, 0)
     fact_ids: list[int] = []
 
     def undo_part(action_id: int) -> None:

@@ -5,7 +5,8 @@ interruption at any point leaves each event in at least one of the two.
 """
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -128,6 +129,33 @@ def read_back_stray(store: Store, path: Path) -> None:
         pace.rest()
         with store.writing():
             write_events(store, archive.header["host"], events[start : start + EVENTS_AT_ONCE])
+
+
+@contextmanager
+def as_if_restored(store: Store, session: Session) -> Iterator[Store]:
+    """Yields a second connection, to read from, whose events are all of one archived session's."""
+    archive = read_archive(archive_path(store.home, session.host, session.native_id))
+    with closing(Store(store.home, store.config)) as copy:
+        copy.execute("PRAGMA temp_store = MEMORY")  # on a disk, `forget` wouldn't reach it
+        family, named = f"FROM sessions s WHERE {FAMILY}", {"id": session.id}
+        owners = dict(copy.tuples(f"SELECT subagent, id {family}", named))
+        copy.execute(
+            f"""CREATE TEMP TABLE events AS SELECT id, session_id, kind, text, at, source_id
+            FROM main.events WHERE session_id IN (SELECT id {family})""",
+            named,
+        )
+        copy.db.executemany(
+            """INSERT INTO temp.events SELECT event_id, ?, ?, ?, ?, ? FROM removed_events
+            WHERE uid = ? AND event_id""",
+            (
+                (owner, e.kind, e.text, e.at, e.source_id, bytes.fromhex(e.uid))
+                for e in archive.events
+                for owner in [owners.get(e.subagent, session.id)]
+            ),
+        )
+        for number, columns in enumerate(("id", "session_id, at", "kind, session_id, at")):
+            copy.execute(f"CREATE INDEX temp.events_{number} ON events ({columns})")
+        yield copy
 
 
 def stand_in_uid(host: str, session: str) -> bytes:

@@ -3,57 +3,39 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
-from ..capture.learn import SCRIPT, Source, Teaching, is_known_repeat, store_teaching, teachings
+from ..capture.learn import SCRIPT, Teaching, is_known_repeat, store_teaching, teachings
 from ..capture.sessions import describe_session
 from ..capture.write import TEACHING
 from ..curate.facts import drop_clashes
 from ..curate.guesses import IS_A_GUESS
 from ..curate.remember import unconfirmed_facts
 from ..distill.claims import parse_fact
-from ..distill.passages import source_clauses
-from ..model import PERSON, SURE, Authority, Event, Fact, Scope, Status
+from ..model import PERSON, Event, Fact, Status
 from ..resolve.compare import Relation, compare
-from ..resolve.gist import gist
-from ..resolve.resolver import merge_or_settle, reinstate, settle_clashes
-from ..resolve.sameness import differs_in_substance, has_the_same_words
+from ..resolve.sameness import differs_in_substance
 from ..store.database import Store
-from ..store.facts import AGENTS_WORD_ALONE, claim_columns, get_fact, replaced_facts, select_facts
+from ..store.facts import AGENTS_WORD_ALONE, get_fact, replaced_facts, select_facts
 from ..store.journal import MEMTUI, PART, Action, Job, begin_job, undo_step
 from ..store.pace import Progress, in_batches
 from ..store.sessions import EVENTS, count_archived, event_from
 from ..store.tombstones import BLANK, is_buried_wording
 from ..store.view import EVERYTHING, View
-from ..text.stems import stems
-
-LEAST_SHARED = 0.5  # of the shorter one's words
-
-
-@dataclass(frozen=True)
-class Known:
-    """A receipt, with every wording that its fact has had."""
-
-    fact_id: int
-    quote: str
-    wordings: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Match:
-    """What the distiller finds in an event today, and the stored fact that it stands for."""
-
-    teaching: Teaching
-    fact_id: int | None  # None: the store has nothing from these words
-    is_same: bool = False  # or else it is the same remark, read differently
-
-
-@dataclass(frozen=True)
-class Revision:
-    fact: Fact
-    best: Teaching | None  # how it reads now; None: it is no longer found
-    readings: list[Teaching]  # how each of its receipts reads now
+from .reread import (
+    Match,
+    Revision,
+    if_unchanged,
+    is_sure,
+    known_by_event,
+    matched,
+    revise,
+    revision_of,
+    says_no_more,
+    source_of,
+)
 
 
 @dataclass
@@ -72,13 +54,13 @@ class Redistilling:
 def plan_redistill(store: Store, progress: Progress = lambda *_: None) -> Redistilling:
     """Works out what today's distiller would change. It only reads, so capture goes on."""
     plan = Redistilling(archived=count_archived(store, EVERYTHING))
-    untouched, known = select_facts(store, IS_A_GUESS), _known_by_event(store)
+    untouched, known = select_facts(store, IS_A_GUESS), known_by_event(store, _receipts(store))
     again: dict[int | None, list[Match]] = defaultdict(list)
     for event_id, taught in _all_teachings(store, plan, progress):
-        for match in _matched(taught, known[event_id]):
+        for match in matched(taught, known[event_id]):
             again[match.fact_id].append(match)
     plan.new = [one.teaching for one in again[None] if _is_news(store, one.teaching)]
-    needed = {f.id: one for f in untouched if (one := _revision(store, f, again[f.id]))}
+    needed = {f.id: one for f in untouched if (one := revision_of(store, f, again[f.id]))}
     for revision in needed.values():
         if revision.fact.status is not Status.SUPERSEDED:
             _add_revision(store, plan, revision, needed)
@@ -116,17 +98,11 @@ def redistill(store: Store, plan: Redistilling) -> None:
     in_batches(store.writing, sessions, retitle)
 
 
-def _known_by_event(store: Store) -> dict[int, list[Known]]:
-    """Returns each event's receipts, with those that a rewind or an undo took back.
+def _receipts(store: Store) -> list[Any]:
+    """Returns the receipts of events, with those that a rewind or an undo took back.
 
     What a job had added is left out, since the job may run again.
     """
-    wordings: dict[int, set[str]] = defaultdict(set)
-    for fact_id, text in store.tuples(
-        """SELECT id, text FROM facts UNION SELECT fact_id, text FROM ledger WHERE text != ''
-        UNION SELECT superseded_by, text FROM facts WHERE superseded_by AND valid_to IS NULL"""
-    ):
-        wordings[fact_id].add(text)
     receipts = store.tuples("SELECT event_id, fact_id, quote FROM receipts WHERE event_id")
     for before in store.column(
         f"""SELECT before FROM changes JOIN actions a ON a.id = action_id
@@ -135,39 +111,7 @@ def _known_by_event(store: Store) -> dict[int, list[Known]]:
             AND a.undoes IS NOT NULL"""
     ):
         receipts.append([json.loads(before).get(name) for name in ("event_id", "fact_id", "quote")])
-    known = defaultdict(list)
-    for event_id, fact_id, quote in receipts:
-        known[event_id].append(Known(fact_id, quote or "", tuple(sorted(wordings[fact_id]))))
-    return known
-
-
-def _matched(taught: list[Teaching], known: list[Known]) -> Iterator[Match]:
-    """Pairs each with a receipt, by wording first: a sentence may be several facts' quote."""
-    spare, reworded = dict.fromkeys(known), []
-    for teaching in taught:
-        text = teaching.statement.claim.text
-        same = [one for one in known if any(has_the_same_words(text, w) for w in one.wordings)]
-        for one in same:
-            spare.pop(one, None)
-            yield Match(teaching, one.fact_id, is_same=True)
-        if not same:
-            reworded.append(teaching)
-    for teaching in reworded:
-        nearest = max(spare, key=lambda one: _nearness(teaching, one), default=None)
-        is_near = nearest and _nearness(teaching, nearest) >= LEAST_SHARED
-        yield Match(teaching, nearest.fact_id if nearest and is_near else None)
-
-
-def _nearness(teaching: Teaching, known: Known) -> float:
-    """A quote may since have grown from a clause to its sentence."""
-    quote, ours = teaching.statement.quote, stems(teaching.statement.claim.text)
-    clauses = [part for wording in known.wordings for part in source_clauses(wording, known.quote)]
-    shares = [
-        len(ours & theirs) / min(len(ours), len(theirs))
-        for theirs in map(stems, (*known.wordings, *clauses))
-        if ours and theirs
-    ]
-    return max([*shares, LEAST_SHARED if quote == known.quote else 0.0])
+    return receipts
 
 
 def _send_to_inbox(store: Store, seen: Fact) -> None:
@@ -179,48 +123,12 @@ def _send_to_inbox(store: Store, seen: Fact) -> None:
         action.log("proposed", get_fact(store, fact.id), why)
 
 
-def _is_sure(teaching: Teaching) -> bool:
-    return teaching.statement.claim.confidence >= SURE and not teaching.only_propose
-
-
-def _says_no_more(fact: Fact, match: Match) -> bool:
-    claim = match.teaching.statement.claim
-    has_its_words = {*gist(claim.text).words} <= {*gist(fact.text).words}
-    return match.is_same or (has_its_words and not differs_in_substance(claim, fact))
-
-
-def _revision(store: Store, fact: Fact, matches: list[Match]) -> Revision | None:
-    """Returns None if the fact is right. One in force keeps its words while they say it all."""
-    backing = [one.teaching for one in matches if _says_no_more(fact, one)]
-    own = [teaching for teaching in backing if not teaching.only_propose]
-    readings = own or [one.teaching for one in matches]
-    best = max(
-        readings,
-        key=lambda t: (not t.only_propose, t in backing, t.statement.claim.confidence),
-        default=None,
-    )
-    revision = Revision(fact, best, [one.teaching for one in matches])
-    if fact.status is Status.PROPOSED:
-        is_reworded = best and fact.times_said == 1 and best.statement.claim.text != fact.text
-        is_doubted = best and best.only_propose and fact.authority >= Authority.PERSON
-        return revision if best and (_is_sure(best) or is_reworded or is_doubted) else None
-    if not own:
-        return revision
-    is_too_wide = fact.scope is Scope.GLOBAL and all(
-        teaching.statement.claim.scope is Scope.PROJECT for teaching in own
-    )
-    # Only a paste said that things had changed.
-    is_no_change = len(own) < fact.times_said and not any(t.statement.announces_change for t in own)
-    is_unfounded = is_no_change and fact.change_announced_at and replaced_facts(store, fact.id)
-    return revision if is_too_wide or is_unfounded else None
-
-
 def _add_revision(
     store: Store, plan: Redistilling, revision: Revision, needed: dict[int, Revision]
 ) -> None:
     fact, best = revision.fact, revision.best
     plan.revisions[fact.id] = revision
-    if best and (_is_sure(best) or fact.status is Status.PROPOSED):
+    if best and (is_sure(best) or fact.status is Status.PROPOSED):
         plan.revised.append((fact, best))
     else:
         plan.withdrawn.append(fact)
@@ -232,7 +140,7 @@ def _add_revision(
 
 
 def _would_replace(teaching: Teaching, old: Fact) -> bool:
-    is_a_change = _is_sure(teaching) and teaching.statement.announces_change
+    is_a_change = is_sure(teaching) and teaching.statement.announces_change
     return is_a_change and compare(teaching.statement.claim, old).relation is Relation.CLASH
 
 
@@ -246,7 +154,7 @@ def _add_misfiled(store: Store, plan: Redistilling, fact: Fact, matches: list[Ma
         teaching = match.teaching
         is_alike = compare(teaching.statement.claim, kept).relation is not Relation.UNRELATED
         is_other = differs_in_substance(teaching.statement.claim, kept) or not is_alike
-        if teaching is best or not is_other or (not best and _says_no_more(fact, match)):
+        if teaching is best or not is_other or (not best and says_no_more(fact, match)):
             staying.add(teaching.receipt.event_id)
         elif _is_news(store, teaching):
             others.append(teaching)
@@ -288,22 +196,14 @@ def _all_teachings(
     store: Store, plan: Redistilling, progress: Progress
 ) -> Iterator[tuple[int, list[Teaching]]]:
     """Yields each event's id, with what the distiller finds in it today."""
-    sessions = store.execute(
-        """SELECT s.id, host, project_id, scripted, subagent, folder, path, imported_from
-        FROM sessions s JOIN projects p ON p.id = project_id WHERE event_count
-        ORDER BY started_at"""
-    ).fetchall()
-    for done, row in enumerate(sessions):
+    sessions = store.column("SELECT id FROM sessions WHERE event_count ORDER BY started_at")
+    for done, session_id in enumerate(sessions):
         progress(done, len(sessions))
-        plan.sessions += not row["subagent"]
-        trusted = store.config.for_folder(row["folder"], row["path"]).trust_scripted
-        flags = bool(row["scripted"]), trusted, bool(row["subagent"])
-        source = Source(row["host"], row["project_id"], *flags)
-        if row["imported_from"]:  # another tool's copy, which doesn't tell whose words they were
-            source = replace(source, scripted=True, trust_scripted=False)
-        for event in _teaching_events(store, row["id"]):
-            if taught := [*teachings(store, event, source)]:
-                yield event.id, taught
+        if source := source_of(store, session_id):
+            plan.sessions += not source.subagent
+            for event in _teaching_events(store, session_id):
+                if taught := [*teachings(store, event, source)]:
+                    yield event.id, taught
 
 
 def _teaching_events(store: Store, session_id: int) -> list[Event]:
@@ -313,49 +213,8 @@ def _teaching_events(store: Store, session_id: int) -> list[Event]:
 
 
 def _revise(store: Store, plan: Redistilling, revision: Revision) -> None:
-    seen, best = revision.fact, revision.best
-    condition = (
-        f"id = ? AND text = ? AND times_said = ? AND status != 'superseded' AND {IS_A_GUESS}"
-    )
-    for fact in select_facts(store, condition, (seen.id, seen.text, seen.times_said)):
-        action, replaced = Action(store, MEMTUI), replaced_facts(store, fact.id)
-        for old in replaced:
-            reinstate(action, old, f"No longer replaced by: {fact.text}")
-        _reread_receipts(action, revision)
-        drop_clashes(action, fact)
-        if best:
-            claim = best.statement.claim
-            columns = claim_columns(claim) | {"scope": claim.scope, "confidence": claim.confidence}
-            action.change("facts", fact.id, **columns, project_id=best.project_id)
-        if best and _is_sure(best):
-            action.change("facts", fact.id, status=Status.CURRENT)
-            verb = "edited" if fact.in_force else "accepted"
-            action.log(verb, get_fact(store, fact.id), "Distilled again.")
-            merge_or_settle(action, fact.id)
-        elif fact.in_force:
-            unsure = {} if best else {"confidence": SURE / 2, "scope": Scope.PROJECT}
-            action.change("facts", fact.id, status=Status.PROPOSED, pinned=False, **unsure)
-            why = "The distiller no longer finds it in your words."
-            action.log("proposed", get_fact(store, fact.id), why)
-        else:
-            action.log("edited", get_fact(store, fact.id), "Distilled again.")
-        for old in replaced:
-            if old.id not in plan.revisions and (back := get_fact(store, old.id)).in_force:
-                settle_clashes(action, back)
-
-
-def _reread_receipts(action: Action, revision: Revision) -> None:
-    """Words that aren't the person's lose that authority, or a repeat would build on it."""
-    readings = {t.receipt.event_id: t for t in (*revision.readings, revision.best) if t}
-    query = "SELECT id, event_id FROM receipts WHERE fact_id = ?"
-    for receipt_id, event_id in action.store.tuples(query, (revision.fact.id,)):
-        if teaching := readings.get(event_id):
-            new = teaching.receipt
-            said = {"quote": new.quote, "speaker": new.speaker, "authority": new.authority}
-            announces = teaching.statement.announces_change and _is_sure(teaching)
-        else:
-            said, announces = {"authority": Authority.INFERRED}, False
-        action.change("receipts", receipt_id, **said, announces_change=announces)
+    for fact in if_unchanged(store, revision.fact, IS_A_GUESS):
+        revise(Action(store, MEMTUI), fact, revision, plan.revisions)
 
 
 def _drop_receipt(store: Store, fact_id: int, teaching: Teaching) -> None:

@@ -9,14 +9,20 @@ WHERE c.state = 'open' AND (a.status = 'current' AND b.status = 'current' OR c.w
     a.status = 'current' AND b.status = 'proposed' OR a.status = 'proposed' AND b.status = 'current'
 ));
 
--- One row for each version of the distiller that has opened this store. Until it has ended, what
--- the earlier ones guessed is still to be judged again.
-CREATE TABLE clean_ups (
-    version   INTEGER PRIMARY KEY,
+-- Has a row if this store was upgraded with facts in it. What the earlier distiller guessed is then
+-- judged again, from the newest fact down.
+CREATE TABLE clean_up (
     job       TEXT NOT NULL,        -- the uid of its step of undo, once it changes something
     place     INTEGER NOT NULL,     -- the last of `changes` before the upgrade: it is undone there
-    ended_at  REAL,
+    next_fact INTEGER NOT NULL,     -- the highest id that is still to be judged; 0: it has ended
+    dropped   INTEGER NOT NULL DEFAULT 0,  -- from force
+    doubted   INTEGER NOT NULL DEFAULT 0,  -- from force to the inbox
+    cleared   INTEGER NOT NULL DEFAULT 0,  -- from the inbox
+    revised   INTEGER NOT NULL DEFAULT 0,  -- where they were
     mentioned INTEGER NOT NULL DEFAULT 0
 );
+INSERT INTO clean_up (job, place, next_fact)
+SELECT lower(hex(randomblob(16))), (SELECT coalesce(max(id), 0) FROM changes), id
+FROM facts ORDER BY id DESC LIMIT 1;
 
 CREATE INDEX sessions_by_activity ON sessions (project_id, ended_at);

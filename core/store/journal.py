@@ -32,6 +32,7 @@ class Job(StrEnum):
     VERIFY = "verify"
     MODEL = "model"
     SWEEP = "sweep"
+    CLEAN_UP = "clean-up"
     # Undo can't reverse these, and stops at them to say why.
     FORGET = "forget"
     ARCHIVE = "archive"
@@ -44,12 +45,13 @@ _RUNNING: ContextVar[tuple[Job, str] | None] = ContextVar("job", default=None)  
 
 
 @contextmanager
-def undo_step(job: Job, by_hand: bool = True) -> Iterator[None]:
+def undo_step(job: Job, by_hand: bool = True, uid: str = "") -> Iterator[None]:
     """Makes all the actions inside, in any transaction, one step of undo. No action, no step.
 
-    What an agent or the worker runs is not `by_hand`, and stays off the person's undo.
+    What an agent or the worker runs is not `by_hand`, and stays off the person's undo. With a
+    `uid`, a later block adds to the same step.
     """
-    token = _RUNNING.set((job, uuid.uuid4().hex) if by_hand else None)
+    token = _RUNNING.set((job, uid or uuid.uuid4().hex) if by_hand else None)
     try:
         yield
     finally:
@@ -172,9 +174,13 @@ class Action:
 
 
 def next_to_undo(store: Store) -> int | None:
-    """Returns the person's action that wrote last: others may begin and end during a long one."""
+    """Returns the person's action that wrote last: others may begin and end during a long one.
+
+    The clean-up stands where the upgrade did, or it would take an undo meant for their own change.
+    """
     query = f"""SELECT id FROM actions a WHERE undoable AND {STANDING}
-        ORDER BY (SELECT max(id) FROM changes WHERE action_id = a.id) DESC, id DESC LIMIT 1"""
+        ORDER BY coalesce((SELECT place + 0.5 FROM clean_up WHERE job = a.uid),
+            (SELECT max(id) FROM changes WHERE action_id = a.id)) DESC, id DESC LIMIT 1"""
     action_id: int | None = store.value(query)
     return action_id
 
@@ -284,7 +290,9 @@ def reverse(action: Action, change: sqlite3.Row) -> None:
     """Puts back the row that a change touched, as a part of `action`."""
     table, row_id = change["table_name"], change["row_id"]
     if change["after"] is None:
-        action.add(table, json.loads(change["before"]))
+        row = json.loads(change["before"])
+        if table != "conflicts" or _has_room_for(action.store, row):
+            action.add(table, row)
     elif change["before"] is not None:
         action.change(table, row_id, **json.loads(change["before"]))
     elif table == "facts" and receipt_ids(action.store, row_id):
@@ -293,3 +301,11 @@ def reverse(action: Action, change: sqlite3.Row) -> None:
             action.change(table, row_id, status=Status.PROPOSED)
     else:
         action.remove(table, row_id)
+
+
+def _has_room_for(store: Store, conflict: Row) -> bool:
+    """A side may have been dropped since, or the two may have clashed anew."""
+    query = """SELECT count(*) = 2 AND NOT EXISTS (
+        SELECT 1 FROM conflicts WHERE fact_a = :fact_a AND fact_b = :fact_b)
+        FROM facts WHERE id IN (:fact_a, :fact_b)"""
+    return bool(store.value(query, conflict))

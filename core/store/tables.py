@@ -430,8 +430,11 @@ TABLES = [
     ),
     Table("lost_store", {"noticed_at": TIME}, forget=Forget.KEEP),
     Table(
-        "clean_ups",
-        {**dict.fromkeys(("version", "job", "place", "mentioned"), LOCAL), "ended_at": LATER},
+        "clean_up",
+        {
+            **dict.fromkeys(("job", "place", "next_fact", "mentioned"), LOCAL),
+            **dict.fromkeys(("dropped", "doubted", "cleared", "revised"), LOCAL),
+        },
         forget=Forget.KEEP,
     ),
 ]

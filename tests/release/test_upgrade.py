@@ -39,11 +39,11 @@ def own_backup(home):
     return folder
 
 
-def holds_all_of(release):
+def holds_all_of(release, but=""):
     now = contents()
     for name, rows in release.recorded("contents").items():
         assert rows
-        assert [row for row in rows if row not in now[name]] == [], name
+        assert name == but or [row for row in rows if row not in now[name]] == [], name
     return True
 
 
@@ -188,3 +188,14 @@ def test_uninstalling_takes_out_all_that_the_release_put_in(upgraded, home, inst
     agents = [path for path in files_in(home) if path.relative_to(home).parts[0].startswith(".")]
     assert [path for path in agents if b"memtui" in path.read_bytes()] == []
     assert not upgraded.data.exists()
+
+
+def test_the_releases_guesses_are_judged_again_once(release, upgraded, logs):
+    with closing(sqlite3.connect(upgraded.store)) as db, db:  # as if it had misread a question
+        db.execute("UPDATE events SET text = 'What time is it?' WHERE text = 'We use Hugo'")
+        db.execute("DELETE FROM model_progress")  # and no model had read it
+    printed("ingest", logs)
+    assert "We use Hugo" not in statuses()
+    printed("undo")
+    printed("ingest", logs)
+    assert holds_all_of(release, but="events")

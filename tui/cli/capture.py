@@ -9,18 +9,20 @@ from ...core.errors import MemtuiError
 from ...core.text.display import plural
 from ..format import words
 from . import display
-from .context import opened
+from .context import opened, warn
 from .prompts import UNCHANGED, progress_bar
 
 NO_HISTORY = "No agent's history was found. Name a file or a folder, or try `memtui demo`."
 
 
 def ingest(options: Namespace) -> None:
-    with opened(options) as memory, progress_bar("Reading") as progress:
+    with opened(options) as memory:
+        _clean_up(memory)
         paths = options.paths or None
-        report = memory.capture.ingest(
-            paths, source=options.source, session_id=options.session_id, progress=progress
-        )
+        with progress_bar("Reading") as progress:
+            report = memory.capture.ingest(
+                paths, source=options.source, session_id=options.session_id, progress=progress
+            )
         has_history = paths or memory.capture.history()
     lines = [words.ingest_summary(report)]
     if report.events:
@@ -31,6 +33,15 @@ def ingest(options: Namespace) -> None:
         others = len(report.problems) - 1
         more = f" So with {plural(others, 'other file')}." if others else ""
         raise MemtuiError(f"{report.problems[0]}{more} The rest was read.")
+
+
+def _clean_up(memory: Memory) -> None:
+    """For a person with no hooks, and so no worker."""
+    if memory.capture.is_clean_up_due():
+        with progress_bar("Cleaning up") as progress:
+            done = memory.capture.clean_up(progress)
+        if done:
+            warn(f"{words.clean_up_summary(done)} {words.UNDO_CLEAN_UP}")
 
 
 def redistill(options: Namespace) -> None:

@@ -228,7 +228,8 @@ CURATE = [
     .for_agents(),
     Command("undo", "facts", "Reverse your last change")
     .takes(YES)
-    .takes(switch("--skip", "let the last change stand")),
+    .takes(switch("--skip", "let the last change stand"))
+    .takes(switch("--clean-up", "reverse the clean-up after the upgrade instead")),
 ]
 
 ASK_THE_REPOSITORY = [

@@ -7,7 +7,7 @@ from functools import partial
 from ...core.api import Memory
 from ...core.api.facts import Explanation, Facts
 from ...core.api.sessions import Turn
-from ...core.errors import RefusedError, UndoBlockedError
+from ...core.errors import MemtuiError, RefusedError, UndoBlockedError
 from ...core.model import PERSON, Fact, Status
 from ...core.text.display import one_line
 from ..format import words
@@ -101,9 +101,12 @@ def merge(options: Namespace) -> None:
 
 
 def undo(options: Namespace) -> None:
+    if options.skip and options.clean_up:
+        raise MemtuiError("Give --skip or --clean-up, not both.")
     with opened(options) as memory:
+        reverse = memory.capture.undo_clean_up if options.clean_up else memory.undo
         try:
-            step = memory.skip_undo() if options.skip else memory.undo().summary
+            step = memory.skip_undo() if options.skip else reverse().summary
         except UndoBlockedError as error:
             advice = "`undo --skip` lets it stand, to undo earlier ones."
             raise RefusedError(f"{error} {advice}") from None

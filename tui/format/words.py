@@ -6,11 +6,12 @@ from pathlib import Path
 from ...core import clock
 from ...core.agents import agent_label
 from ...core.api import Counts, Memory, folder_parts
-from ...core.api.capture import Pause, Report
+from ...core.api.capture import Cleaned, Pause, Report
 from ...core.model import PASTED, PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
 from ...core.text.display import plural
 from ...hooks.health import Health, set_aside_folder
 
+UNDO_CLEAN_UP = "`memtui undo --clean-up` brings them back."
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
 
 SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script"}
@@ -182,6 +183,17 @@ def ingest_remarks(report: Report) -> list[str]:
         (report.paused_records, "Left out {}, where capture was paused or is off.", "record"),
     ]
     return [form.format(plural(count, noun)) for count, form, noun in remarks if count]
+
+
+def clean_up_summary(done: Cleaned) -> str:
+    outcomes = (
+        (done.dropped, f"dropped {plural(done.dropped, 'fact')}"),
+        (done.doubted, f"moved {plural(done.doubted, 'fact')} to the inbox"),
+        (done.cleared, f"dropped {plural(done.cleared, 'proposal')}"),
+        (done.revised, f"revised {done.revised:,}"),
+    )
+    listed = ", ".join(outcome for count, outcome in outcomes if count)
+    return f"This version checked the last one's guesses: {listed}."
 
 
 def counts_summary(counts: Counts) -> str:

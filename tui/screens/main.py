@@ -28,6 +28,7 @@ from ..places import LastPlace
 from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
 from ..widgets.rows import Rows
+from .clean_up import CleanUp
 from .first_run import FirstRun
 from .main_keys import EVERYWHERE, bar_buttons, key_groups
 from .publisher import Publisher
@@ -69,6 +70,7 @@ class MainScreen(Screen[None]):
         self.header, self.key_bar = TopBar(is_demo), ButtonBar(id="keys")
         self.further = ButtonBar(id="further")
         self.first_run = FirstRun(self, self.timeline)
+        self._clean_up = CleanUp(self, self)
         self._completing = asyncio.Lock()
         self._wizard_is_open = False
         self._counts = Cached(Memory.counts)
@@ -100,6 +102,7 @@ class MainScreen(Screen[None]):
                 await self.mount_all(later, after=self.pane)
                 self.panes += later
                 self._publisher.refresh()  # it mends what a crash left
+                self._clean_up.start()
 
     def notice_outside_changes(self) -> None:
         if self._wizard_is_open:
@@ -109,6 +112,7 @@ class MainScreen(Screen[None]):
             self.reload()
         else:
             self.header.show_health(self.memory)
+        self._clean_up.mention()
 
     def reload(self) -> None:
         """Reads the header and the pane in sight again. The others read when they are shown."""

@@ -177,6 +177,8 @@ def the_persons_own(m):
         "capture.pause": m.within(EVERYTHING).capture.pause,
         "capture.unpause": m.capture.unpause,
         "capture.redistill": lambda: m.capture.redistill(m.capture.plan_redistill()),
+        "capture.clean_up_news": m.capture.clean_up_news,
+        "capture.undo_clean_up": m.capture.undo_clean_up,
         "repository.drop_map": m.repository.drop_map,
         "transfer.import_path": lambda: m.transfer.import_path(ROOT / "README.md"),
         "transfer.export_json": lambda: m.transfer.export_json(taken),
