@@ -27,6 +27,7 @@ _BOLD_LABEL = re.compile(r"\*\*[^*\n]{1,60}\*\*( ?[-–—]) ")
 _DECORATION = re.compile(
     r"\[(?:Image(?: #\d+)?|Pasted text)\]|^[\s⏺●⎿\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]+"
 )
+_INNER_MARKER = re.compile(r"^(?:\d{1,2}[.)]|[-•]) (?=\D)")  # as in "**1. Locks**"
 _CROSS = re.compile(r"^\W{0,3}?[❌✗✘🚫⛔]\ufe0f? *")
 _LEAD_IN = pattern(r"""
     ^(?:(?:ok(?:ay)?|yes|yeah|yep|no|nope|ah|oh|hm+|well|wait|right|great|good|perfect|sure|done
@@ -164,7 +165,7 @@ def plain(line: str, cut: slice | None = None) -> str:
     if label := _BOLD_LABEL.match(hidden, len(_marker(line))):
         put(*label.span(1), ":")
     said = _CROSS.sub("Not: ", "".join(shown[cut] if cut else shown).strip().removeprefix(": "))
-    return " ".join(_DECORATION.sub("", said).split())
+    return _INNER_MARKER.sub("", " ".join(_DECORATION.sub("", said).split()))
 
 
 def as_code(line: str) -> str:

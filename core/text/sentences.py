@@ -8,7 +8,7 @@ from .patterns import pattern
 from .snippet import Span, match_spans
 
 LONGEST_SENTENCE = 600  # a longer one is a paste, and is cut into pieces
-MARKER = re.compile(r"[ \t>]*(?:#{1,6} +|(?:[-*+•–]|\d{1,3}[.)]) +(?:\[[ xX]\] +)?)?")
+MARKER = re.compile(r"[ \t>]*(?:#{1,6} +|(?:[-*+•–]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] +)?)?")
 _SEALED = re.compile(r'`[^`\n]+`|\]\([^()\s]+\)|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|\*\*\w{1,2}\. ')
 _END = re.compile(
     r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\bapprox)(?<!\.)(?:\.|[!?]{1,9})[*_)"”]{0,3}
@@ -80,7 +80,9 @@ def likeliest(text: str, spans: Sequence[Span], phrases: Sequence[str] = ()) -> 
 
     def rank(span: Span) -> tuple[int, ...]:
         said = text[span[0] : min(span[1], span[0] + LONGEST_SENTENCE)].replace("’", "'")
-        found = sum(any(overlap(span, match) for match in its[:200]) for its in matches)
+        # A word and its longer form are two phrases, but one match.
+        firsts = (next((m for m in its[:200] if overlap(span, m)), None) for its in matches)
+        found = len({first[0] for first in firsts if first})
         is_whole = len(said.split()) > 3 and not _PASSING.match(said)
         return found, is_whole, min(len(_LASTING.findall(said)), 2), said.endswith(".")
 

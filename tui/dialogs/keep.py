@@ -41,7 +41,8 @@ class Source(Static):
         marks = ("rewound" if draft.rewound else "", "sub-agent" if session.subagent else "")
         about = dotted(words.moment(draft.event.at), *marks, session.title)
         height = min(self.app.size.height - OTHER_ROWS, MOST_SOURCE_LINES)
-        lines = (line for turn in exchange_lines(turns, width, height) for line in turn)
+        most = max(height // len(turns), 2)  # or a long quote would push the box out of sight
+        lines = (line for turn in exchange_lines(turns, width, height, most) for line in turn)
         return text("\n").join([fit(muted(about), width), *lines])
 
 

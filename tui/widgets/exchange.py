@@ -12,9 +12,11 @@ FEWEST_QUOTED = 3
 NARROW = 60  # cells; below it, a column of names would leave too little for the words
 
 
-def exchange_lines(turns: list[Turn], width: int, height: int) -> list[list[Content]]:
+def exchange_lines(
+    turns: list[Turn], width: int, height: int, most: int = MOST_LINES
+) -> list[list[Content]]:
     """Returns each turn's lines. Quotes get the room that they need, and all share the rest."""
-    sizes = [len(_lines(turns, turn, width, MOST_LINES)) for turn in turns]
+    sizes = [len(_lines(turns, turn, width, most)) for turn in turns]
     quotes = [sum(end - start for start, end in turn.quoted) for turn in turns]
     wanted = [
         max(quote // _room(turns, width) + 2, FEWEST_QUOTED) if quote else 1 for quote in quotes

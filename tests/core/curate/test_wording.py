@@ -3,7 +3,7 @@
 import pytest
 
 from memtui.core.curate import wording
-from memtui.core.text.sentences import find_words, overlap, sentence_spans
+from memtui.core.text.sentences import find_words, likeliest, overlap, sentence_spans
 
 
 def sentences(text):
@@ -22,6 +22,8 @@ def drafted(text, words):
         ("> 2. [x] ✅ See [the guide](docs/a.md).", "guide", "See the guide"),
         ("Glob `**/*.py`, not a_b_c.", "Glob", "Glob `**/*.py`, not a_b_c"),
         ("Call `on[name](event)` or f[0](x).", "Call", "Call `on[name](event)` or f[0](x)"),
+        ("**2. Locks** - rows go first", "rows", "Locks: rows go first"),
+        ("1)\tWrap the title.", "Wrap", "Wrap the title"),
         ("Good catch! Note that jobs run twice.", "jobs", "Jobs run twice"),
         ("ok so from now on please squash commits", "squash", "Squash commits"),
         ("OK to deploy on Fridays", "deploy", "OK to deploy on Fridays"),
@@ -71,3 +73,9 @@ def test_sentences_end_where_a_reader_would_end_them():
 def test_a_paste_without_a_break_is_cut_into_pieces_and_loses_nothing():
     text = " ".join(f"word{n}" for n in range(500))
     assert " ".join(sentences(text)) == text and max(map(len, sentences(text))) <= 600
+
+
+def test_a_word_that_matches_two_phrases_counts_once():
+    text = "Start the indexer by hand. Each index lives in SQLite."
+    best = likeliest(text, sentence_spans(text), ["index", "indexer", "sqlite"])
+    assert text[slice(*best)] == "Each index lives in SQLite."

@@ -83,6 +83,14 @@ async def test_a_click_picks_a_sentence_and_a_drag_picks_words(store, session):
     assert statuses(store).keys() == {EXPORT, "Rates table at checkout"}
 
 
+async def test_a_long_selection_leaves_the_box_and_its_choices_in_sight(store, logs):
+    steps = "\n".join(f"- Step {n} of the import reads one more of the files." for n in range(14))
+    ingest(store, [Transcript(logs).prompt("look at the importer").reply(steps).path])
+    async with running(store, size=(80, 22)) as app:
+        await app.press(*TO_THE_REPLY, "v", *["shift+down"] * 13, "K")
+        assert "tab kind" in app.screen and "another line" in app.screen
+
+
 async def test_a_search_hit_is_kept_from_inside_the_box(store, session):
     async with running(store, size=SMALL) as app:
         await app.press("/", "K")
