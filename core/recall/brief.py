@@ -31,6 +31,7 @@ PINS, RULES, DISPUTES, REST, MANIFESTS, AGENTS = range(6)
 FIRST_SHARES = {RULES: 0.6, DISPUTES: 0.2}  # of the room, until the other tiers have had a turn
 AGENTS_SHARE = 0.25  # at most: a prompt recalls their lessons when they apply
 CURATED_WORTH = 0.5
+PROFILE_WORTH = 0.3  # every session needs the profile, and few need any one decision
 SAID_AGAIN_WORTH = 0.6  # the most that being said in further sessions adds
 CITED_WORTH = 0.6
 DAYS_WORTH = 0.001  # what each day of age takes off: a year weighs as much as a few repeats
@@ -146,6 +147,7 @@ def _ranked(db: sqlite3.Connection, condition: str, now: float) -> list[tuple[in
         FROM facts f CROSS JOIN receipts r ON r.fact_id = f.id WHERE {condition} GROUP BY f.id
         ORDER BY tier, f.confidence * CASE {by} {weight} END
             + {CURATED_WORTH} * ({by} = 5)
+            + {PROFILE_WORTH} * ({by} >= 4 AND f.kind IN ('stack', 'convention'))
             + {SAID_AGAIN_WORTH} * (1 - 2.0 / (1 + max(1, count(DISTINCT r.session_id))))
             + {CITED_WORTH} * (1 - 3.0 / (3 + (SELECT count(*) FROM tellings
                 WHERE fact_id = f.id AND cited_at IS NOT NULL)))

@@ -78,6 +78,16 @@ def test_agents_lessons_take_only_a_corner_of_the_brief(heard, briefed):
     assert f"{60 - text.count('probe')} more left out" in text and "memory_recall" in text
 
 
+def test_a_decision_from_each_session_pushes_out_no_rule_or_convention(heard, briefed):
+    heard("Never squash merges", Kind.RULE, days_ago=200)
+    heard("Parcels are weighed in grams", Kind.CONVENTION, days_ago=200)
+    for n in range(120):
+        heard(f"The crate{n}x goes on the shelf{n}x by the door{n}x", days_ago=n + 1)
+    text = briefed()
+    assert "squash" in text and "grams" in text
+    assert "crate0x" in text and "crate119x" not in text
+
+
 def test_neither_rules_nor_disputes_take_all_the_room(store, heard, briefed):
     heard("Refunds go by post", days_ago=80)
     for n in range(40):
