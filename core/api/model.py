@@ -8,13 +8,17 @@ from ..config.keys import checked_model
 from ..config.load import load_config
 from ..config.model import ModelSettings
 from ..errors import RefusedError
+from ..model import PERSON
+from ..store.journal import Job, undo_step
 from ..store.model_calls import Usage, retry_at_once, usage
-from .arguments import When, seconds
+from .arguments import SessionOrId, When, seconds, session_of
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
     from ..curate.undo import Undone
+    from ..llm.apply import Tally as Tally
     from ..llm.run import Run as Run
+    from ..llm.submit import Request as Request
 
 __all__ = ["Model", "ModelSettings"]
 
@@ -98,6 +102,29 @@ class Model(Area):
             self._agents.asking(self.home) as ask,
         ):
             return run_by_hand(self._store, settings, ask, self._view, progress)
+
+    def next(self, limit: int | None = None, max_tokens: int | None = None) -> list["Request"]:
+        """Returns a request for each unread session in view, for a model that you ask yourself.
+
+        It works while the model is off. With `max_tokens`, the requests together stay within that,
+        and a long session comes a part at a time.
+        """
+        from ..llm.queue import waiting
+        from ..llm.submit import first_requests
+
+        here = self._memory.project
+        settings = replace(self.settings, since=0)
+        queue = waiting(self._store, settings, self._view, here.id if here else None)
+        return first_requests(self._store, queue, limit, max_tokens)
+
+    def submit(self, session: SessionOrId, answer: str, through: int | None = None) -> "Tally":
+        """Checks and stores a model's answer for a whole session, or up to the event `through`."""
+        from ..llm.submit import submit_answer
+
+        found = session_of(self._store, session)
+        by_agent = self._memory.actor != PERSON
+        with self._writing(agents_too=True), undo_step(Job.MODEL, by_hand=not by_agent):
+            return submit_answer(self._store, found.id, answer, through, by_agent)
 
     def wake(self) -> None:
         """Starts it in the background, if it is on and a session is due."""

@@ -1,16 +1,20 @@
 """The offline distiller's guesses: uncurated facts, which a better reading may drop."""
 
+from collections import defaultdict
+
 from ..capture.learn import SCRIPT, exchange_before
 from ..model import PERSON, Fact
 from ..resolve.resolver import reinstate, settle_clashes
 from ..store.database import Store
 from ..store.events import events_by_id, withdrawn
-from ..store.facts import get_fact, list_receipts, receipt_ids, replaced_facts
+from ..store.facts import get_fact, list_receipts, receipt_ids, replaced_facts, select_facts
 from ..store.journal import MEMTUI, Action
 from ..store.tombstones import BLANK
+from ..store.view import View
 from ..text.patterns import pattern
 from .facts import drop_clashes
 
+QUOTE_START = 40  # characters
 # Conditions on `fact_view f`. Made by the distiller, and never touched by anyone since:
 IS_UNCURATED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
     AND authority < 5 AND aliases = '[]'
@@ -34,6 +38,27 @@ def was_dictated(store: Store, guess: Fact) -> bool:
     events = events_by_id(store, [receipt.event_id for receipt in receipts if receipt.event_id])
     is_asked = any(exchange_before(store, event).asks_to_remember() for event in events)
     return is_asked or any(_DICTATED.search(receipt.quote) for receipt in receipts)
+
+
+def guesses_from(store: Store, session_id: int, after_event: int = 0) -> list[Fact]:
+    """Returns the guesses that rest, at least in part, on a session's later events."""
+    said = "id IN (SELECT fact_id FROM receipts WHERE session_id = ? AND event_id > ?)"
+    return select_facts(store, f"{said} AND {IS_A_GUESS}", (session_id, after_event))
+
+
+def proposed_guess_ids(store: Store, view: View) -> list[int]:
+    waiting = f"id IN (SELECT id FROM facts f WHERE status = 'proposed' AND {view.facts('f')})"
+    return store.column(f"SELECT id FROM fact_view f WHERE {waiting} AND {IS_A_GUESS}")
+
+
+def guessed_quotes(store: Store, session_id: int) -> dict[int, list[str]]:
+    """Returns the start of each line that a guess quotes from a session, by its event's id."""
+    quotes: dict[int, list[str]] = defaultdict(list)
+    for guess in guesses_from(store, session_id):
+        for receipt in list_receipts(store, guess.id):
+            lines = (" ".join(line.replace("**", "").split()) for line in receipt.quote.split("\n"))
+            quotes[receipt.event_id or 0] += [line[:QUOTE_START] for line in lines if line]
+    return quotes
 
 
 def drop_guess(action: Action, guess: Fact, why: str) -> None:

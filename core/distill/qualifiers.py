@@ -103,9 +103,13 @@ def is_qualified(clause: Clause) -> bool:
     return bool(taken_back or _CONTRAST.search(clause.after))
 
 
+def takes_back(sentence: str) -> bool:
+    return bool(_TAKES_BACK.search(sentence))
+
+
 def limits_earlier(sentence: str) -> bool:
     """Whether it may limit or take back anything that was said before it."""
-    return bool(_TAKES_BACK.search(sentence) or _LIMITS_ANY.search(sentence))
+    return takes_back(sentence) or bool(_LIMITS_ANY.search(sentence))
 
 
 def afterthought(prompt: str) -> str:

@@ -169,6 +169,33 @@ def voice_doubt(text: str, shows_a_block: bool) -> Doubt | None:
     return Doubt.UNSURE if len(lines) > 1 and _has_two_writers(talk) else None
 
 
+def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
+    """Like `voice_doubt`, for one sentence that a model has already read as the person's own.
+
+    So length alone is no sign, and only what stands beside the sentence or frames the whole counts.
+    """
+    lines = [line.strip() for line in text.split("\n") if line.strip() and is_prose(line)]
+    masks = [BULLET.sub("", masked(line[:MOST_CHARACTERS]), count=1) for line in lines]
+    at = next((n for n, line in enumerate(lines) if sentence[:60].strip() in line), None)
+    if at is None:
+        return Doubt.UNSURE
+    if any(_SHAPES.match(m) or _SIGNED.search(m) for m in masks) or _QUOTATION.search(masks[at]):
+        return Doubt.PASTED
+    own = [masked(part).strip() for part in split_sentences(lines[at])]
+    place = next((n for n, part in enumerate(own) if masked(sentence)[:30].strip() in part), 0)
+    above = [split_sentences(mask)[-1] for mask in masks[:at]]
+    leads = [lead for lead in above if lead.rstrip("* ").endswith(":")] + above[-1:]
+    frame = [*split_sentences(masks[0])[:2], *split_sentences(masks[-1])[-2:]]
+    beside = own[max(place - 1, 0) : place + 2]
+    if any(map(reports_another_view, leads + beside)) or any(map(_DISOWNS.search, frame)):
+        return Doubt.UNSURE
+    if any(map(_ABOUT_A_TEXT.search, leads + frame + beside)):
+        return Doubt.UNSURE
+    is_polished = lines[at].lstrip("-*#0123456789. ")[:1].isupper() and lines[at][-1] in ".!"
+    ends = [line for line in (lines[0], lines[-1]) if line[0].islower()]
+    return Doubt.UNSURE if is_polished and ends else None
+
+
 def reports_another_view(sentence: str) -> bool:
     """Whether a masked sentence gives someone else's view, or disowns what it says."""
     if _ANOTHER_VIEW.search(sentence) or _ELSEWHERE.search(sentence) or _DISOWNS.search(sentence):

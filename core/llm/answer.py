@@ -5,16 +5,17 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..capture.clean import clean
 from ..capture.summary import shortened
 from ..errors import ModelError
 from ..model import Kind
 
-MOST_FINDINGS = 12
-LONGEST_FACT, LONGEST_QUOTE, LONGEST_SUMMARY = 240, 1000, 300
-MOST_ALTERNATIVES = 5
+MOST_FINDINGS = 100
+LONGEST_FACT, LONGEST_QUOTE, LONGEST_SUMMARY = 300, 1000, 300
+MOST_ALTERNATIVES, MOST_SYNONYMS = 5, 6
+LONGEST_ALTERNATIVE, LONGEST_SYNONYM = 80, 30
 OPENINGS_TRIED = 50
 SIGN_IN = re.compile(
     r"\b(?:log(?:ged)? ?in|sign(?:ed)?[ -]?in|authenticat\w+|unauthori[sz]ed|api.key)\b", re.I
@@ -41,12 +42,18 @@ class Finding:
     target: int | None
     rationale: str
     alternatives: tuple[str, ...]
+    approval: str  # the person's words that approve a proposal or confirm a fix
+    synonyms: tuple[str, ...]
+
+
+class Summary(NamedTuple):
+    goal: str
+    outcome: str
 
 
 @dataclass(frozen=True)
 class Answer:
-    goal: str
-    outcome: str
+    summaries: dict[int | None, Summary]  # by the session's number in the request, if it gives one
     findings: list[Finding]
     malformed: int
 
@@ -57,10 +64,11 @@ def read_answer(text: str) -> Answer:
         if len(text) < 1000 and SIGN_IN.search(text):
             raise ModelError("It asks you to sign in.")
         raise ModelError(f"Its answer was {'not the JSON asked for' if text.strip() else 'empty'}.")
-    summary = found["summary"] if isinstance(found.get("summary"), dict) else {}
-    goal, outcome = (shortened(_line(summary.get(n)), LONGEST_SUMMARY) for n in ("goal", "outcome"))
     findings = [*filter(None, map(_finding, found["facts"][:MOST_FINDINGS]))]
-    return Answer(goal, outcome, findings, len(found["facts"]) - len(findings))
+    summaries = dict(
+        filter(None, map(_summary, [found.get("summary"), *_list(found, "summaries")]))
+    )
+    return Answer(summaries, findings, len(found["facts"]) - len(findings))
 
 
 def _object_in(text: str) -> dict[str, Any] | None:
@@ -76,6 +84,13 @@ def _object_in(text: str) -> dict[str, Any] | None:
     return None
 
 
+def _summary(item: object) -> tuple[int | None, Summary] | None:
+    if not isinstance(item, dict):
+        return None
+    summary = Summary(*(shortened(_line(item.get(n)), LONGEST_SUMMARY) for n in Summary._fields))
+    return (_number(item.get("session")), summary) if all(summary) else None
+
+
 def _finding(item: object) -> Finding | None:
     if not isinstance(item, dict):
         return None
@@ -83,11 +98,9 @@ def _finding(item: object) -> Finding | None:
     if not (3 < len(text) <= LONGEST_FACT and 0 < len(quote) <= LONGEST_QUOTE):
         return None
     try:
-        kind, verdict = Kind(_word(item.get("kind"))), Verdict(_word(item.get("verdict", "add")))
+        kind, verdict = Kind(_word(item.get("kind"))), Verdict(_word(item.get("verdict")) or "add")
     except ValueError:
         return None
-    target = re.fullmatch(r"m?([0-9]{1,15})", str(item.get("target")))
-    options = item["alternatives"] if isinstance(item.get("alternatives"), list) else []
     finding = Finding(
         text=text,
         quote=quote,
@@ -95,11 +108,27 @@ def _finding(item: object) -> Finding | None:
         is_global=_word(item.get("scope")) == "global",
         sure=item.get("sure") is True,
         verdict=verdict,
-        target=int(target[1]) if target else None,
+        target=_number(item.get("target")),
         rationale=shortened(_line(item.get("rationale")), LONGEST_FACT),
-        alternatives=tuple(o for o in map(_line, options[:MOST_ALTERNATIVES]) if 0 < len(o) <= 80),
+        alternatives=_short(_list(item, "alternatives")[:MOST_ALTERNATIVES], LONGEST_ALTERNATIVE),
+        approval=_line(item.get("approval")),
+        synonyms=_short(_list(item, "synonyms")[:MOST_SYNONYMS], LONGEST_SYNONYM),
     )
     return None if UNUSABLE.search(text) else finding
+
+
+def _list(item: dict[str, Any], name: str) -> list[object]:
+    return value if isinstance(value := item.get(name), list) else []
+
+
+def _short(values: list[object], longest: int) -> tuple[str, ...]:
+    lines = map(_line, values)
+    return tuple(line for line in lines if 0 < len(line) <= longest and not UNUSABLE.search(line))
+
+
+def _number(value: object) -> int | None:
+    found = re.fullmatch(r"m?([0-9]{1,15})", str(value))
+    return int(found[1]) if found else None
 
 
 def _line(value: object) -> str:

@@ -1,122 +1,191 @@
-"""Checks a finding against the transcript: who said its quote, and whether that confirms it.
+"""What may stand behind a finding, in the turns around its quote.
 
-A web page can steer the agent, and the agent's replies can steer the model. So a finding goes into
-force only if the person's own words hold all of it. Any other that has a true quote is proposed.
+A web page can steer the agent, and the agent's replies can steer the model. So the model's word
+gives no authority. That comes from the person's own words, from their approval of a proposal, or
+from a failure that the transcript shows to be over.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import cached_property
 
-from ..capture.learn import event_receipt
-from ..distill.claims import parse_fact
-from ..distill.passages import own_clauses, quote_of, quoted_clauses, spaced
-from ..distill.qualifiers import limit_in, with_afterthought
-from ..model import PASTED, PERSON, Authority, Doubt, Event, EventKind, Kind, Receipt, Scope
-from ..text.terms import STOP_WORDS, words
+from ..distill.choices import approves, confirms_fix, read_choice, reports_failure
+from ..model import ANSWERED, Event, EventKind, Kind
+from ..text.patterns import pattern
 from .answer import Finding
-from .batch import Batch
+from .outcomes import ends_well, shows_a_failure, tells_of_a_failure
+from .own_words import OwnWords, own_prose, own_words
+from .quotes import LONGEST_QUOTE, QUOTABLE, Quote, in_whole_sentences, nearest_line
+from .stretch import Stretch, is_approved_plan
+from .wording import Source
 
-MOST_CLAUSES = 3
-LONGEST_QUOTE = 600
-LEAST_SUPPORT = 0.4  # the share of a finding's words that must stand near its quote
-AGENT_KINDS = (Kind.LESSON, Kind.DECISION, Kind.STACK)
-# What it takes to make a remark stand alone, and adds nothing to it.
-GLUE = """use uses used using project repo repository codebase user person developer team prefer
-    prefers want wants must instead rather because since now not no don doesn never"""
-_MEANINGLESS = (STOP_WORDS - {"before", "after", "all", "or"}) | frozenset(GLUE.split())
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
-_QUOTATION = re.compile(r'"[^"\n]+"|“[^“”]+”|`[^`\n]+`')
-_POLITE_ORDER = re.compile(r"\b(?:can|could|would|will) you\b", re.IGNORECASE)
+NEARBY = 2  # turns on either side
+TURNS_TO_CONFIRM = 3
+
+_PROPOSES = pattern(r"""
+    \?|\b(?:recommend|suggest|propos|option|plan\b|approach|approve|confirm|let me know
+    |if you(?:'d)? (?:want|like|agree|prefer)|i(?:['’]d| would| can| could)
+    |(?:we|you) (?:could|should|can))""")
+# A yes to one of these approves the chore, and not the report above it.
+_OFFERS_A_CHORE = pattern(r"""
+    \b(?:me to|i|we|ready to|ok to) (?:go ahead and )?(?:commit|push|merge|(?:create|open) (?:a|the)
+    [ ](?:pr|pull request)|(?:re-?)?run the tests)\b[^.?!\n]{0,60}\?\W*$""")
+_DECLINES = pattern(r"\W*(?:no+|nope|nah|not|don'?t|do not|never|wait|stop|why|what|hmm+)\b")
+_ASSENTS = pattern(r"""
+    \b(?:y|yes|yeah|yea|yep|yup|ok|okay|sure|agreed?|like|love|good|great|nice|fine|perfect|right
+    |correct|lgtm|proceed|ahead|let'?s|lets|go (?:with|for)|do (?:it|that|this)|implement|apply
+    |makes sense|works?|working|thanks|commit|option \w)\b""")
+
+
+class Basis(IntEnum):
+    """The strongest comes last."""
+
+    REPORTED = auto()  # by the agent alone
+    PROVEN = auto()  # the agent's lesson, with a failure before it and a success after
+    APPROVED = auto()  # by the person, once the agent had proposed it
+    SAID = auto()  # by the person
 
 
 @dataclass(frozen=True)
+class Grounds:
+    """One way in which a finding may hold."""
+
+    basis: Basis
+    source: Source
+    quotes: tuple[Quote, ...]  # for its receipts; the last one settled it
+    own: OwnWords | None = None  # the person's words that it rests on
+
+
 class Evidence:
-    event: Event
-    quote: str
-    clauses: Sequence[str] = ()  # the person's, that the quote reaches into
-    own_words: str = ""  # all of the person's prose in that prompt
-    scope: Scope = Scope.PROJECT
-    sentences: str = ""  # that hold the quote, for the receipt
-    doubt: Doubt | None = None
+    """The turn that holds a finding's quote, with the turns on either side."""
 
-    def covers(self, text: str, also: str = "") -> bool:
-        """Whether the text names nothing that the person didn't."""
-        kinds_of_tool = " ".join(parse_fact(self.quote).claim.keywords) if self.clauses else ""
-        return terms(text) <= terms(f"{self.own_words} {kinds_of_tool} {also}")
+    def __init__(self, finding: Finding, stretch: Stretch, quote: Quote) -> None:
+        self._finding, self._stretch, self._quote = finding, stretch, quote
+        self._at = next(n for n, turn in enumerate(stretch.turns) if quote.event in turn)
 
-    def confirms(self, text: str, also: str = "") -> bool:
-        """Whether the person said this, and the same way round."""
-        if self.doubt or not self.clauses:
-            return False
-        if self.quote.endswith(("?", "？")) or not self.covers(text, also):
-            return False
-        nearest = max(self.clauses, key=lambda clause: len(terms(clause) & terms(text)))
-        agrees = parse_fact(nearest).claim.negated == parse_fact(text).claim.negated
-        keeps_limit = terms(limit_in(nearest)) <= terms(text)
-        return agrees and keeps_limit and bool(terms(nearest) & terms(text))
+    def grounds(self) -> Iterator[Grounds]:
+        """Yields what may back the finding, the strongest first. A paste yields nothing."""
+        event, whole = self._quote.event, in_whole_sentences(self._quote)
+        if is_approved_plan(event) or (event.kind is EventKind.ANSWER and ANSWERED in event.text):
+            yield self._grounds(Basis.APPROVED, event.text, whole)
+        elif event.kind is EventKind.REPLY:
+            yield from self._restated(whole)
+            yield from self._picked_in_a_form(whole)
+            yield from self._approved(self._at + 1, whole)
+            yield from self._proven(whole)
+            yield self._grounds(Basis.REPORTED, self._context, whole)
+        elif own := self._own_words(self._at, self._quote):
+            yield self._grounds(Basis.SAID, self._said(own), Quote(event, own.sentences), own=own)
+            yield from self._approved(self._at, None, self._quote.words)
+            for reply in self._replies(self._at - 1)[-1:]:  # the quote may be "that did it"
+                yield from self._proven(nearest_line(reply, self._finding.text), self._at - 1)
+            for reply in self._replies(self._at)[-1:]:  # or the failure
+                yield from self._proven(nearest_line(reply, self._finding.text))
 
-    def receipt(self, host: str, is_confirmed: bool) -> Receipt:
-        speaker, doubted = PASTED if self.doubt is Doubt.PASTED else PERSON, Authority.INFERRED
-        if self.event.kind is EventKind.REPLY:
-            speaker, doubted = host, Authority.AGENT
-        authority = Authority.PERSON if is_confirmed else doubted
-        return event_receipt(self.event, host, self.sentences or self.quote, speaker, authority)
+    def _grounds(
+        self, basis: Basis, vouched: str, *quotes: Quote, own: OwnWords | None = None
+    ) -> Grounds:
+        quote = quotes[-1 if basis is Basis.SAID else 0].words
+        source = Source(quote, vouched, self._context, self._stretch.spoken)
+        return Grounds(basis, source, quotes, own)
 
+    @cached_property
+    def _context(self) -> str:
+        kinds = (*QUOTABLE, EventKind.COMMAND, EventKind.EDIT, EventKind.ERROR)
+        near = self._events(range(self._at - 1, self._at + 2))
+        return "\n".join(event.text for event in near if event.kind in kinds)
 
-def terms(text: str) -> frozenset[str]:
-    """Returns the words that carry a text's meaning, without their endings."""
-    return frozenset(_ENDING.sub("", w) for w in words(text) if w not in _MEANINGLESS)
+    def _events(self, turns: Iterable[int]) -> list[Event]:
+        every = self._stretch.turns
+        return [event for turn in turns if 0 <= turn < len(every) for event in every[turn]]
 
+    def _prompt(self, turn: int) -> Event | None:
+        return next((e for e in self._events([turn]) if e.kind is EventKind.PROMPT), None)
 
-def find_evidence(finding: Finding, batch: Batch) -> Evidence | None:
-    """Finds who said a finding's quote: the person if possible, and never a command or error."""
-    wanted = terms(finding.text)
-    for event in sorted(batch.quotable, key=lambda e: (e.kind is not EventKind.PROMPT, -e.id)):
-        if event.kind is EventKind.PROMPT:
-            later = (e for e in batch.events if e.kind is event.kind and e.id > event.id)
-            evidence = _in_prompt(finding.quote, event, next((e.text for e in later), ""))
-        elif event.kind is EventKind.ANSWER or (
-            event.kind is EventKind.REPLY and finding.kind in AGENT_KINDS
+    def _replies(self, turn: int) -> list[Event]:
+        return [event for event in self._events([turn]) if event.kind is EventKind.REPLY]
+
+    def _own_words(self, turn: int, quote: Quote) -> OwnWords | None:
+        following = self._prompt(turn + 1)
+        return own_words(quote.event.text, quote.words, following.text if following else "")
+
+    def _said(self, own: OwnWords) -> str:
+        """Returns the person's words there and nearby, as people give a rule over several turns."""
+        near = map(self._prompt, range(self._at - NEARBY, self._at + NEARBY + 1))
+        prompts = [prompt for prompt in near if prompt and not is_approved_plan(prompt)]
+        return "\n".join([own.sentences, own.text, *(own_prose(p.text) for p in prompts)])
+
+    def _restated(self, quote: Quote) -> Iterator[Grounds]:
+        """The agent often words best what the person has just told it, or has just chosen."""
+        if not (prompt := self._prompt(self._at)):
+            return
+        nearest = nearest_line(prompt, self._finding.text)
+        if is_approved_plan(prompt):
+            yield self._grounds(Basis.APPROVED, prompt.text, nearest)
+        elif own := self._own_words(self._at, nearest):
+            yield self._grounds(Basis.SAID, own.text, quote, Quote(prompt, own.sentences), own=own)
+        yield from self._approved(self._at, None)
+
+    def _picked_in_a_form(self, quote: Quote) -> Iterator[Grounds]:
+        for event in self._events([self._at]):
+            if event.kind is EventKind.ANSWER and ANSWERED in event.text:
+                yield self._grounds(Basis.APPROVED, event.text, nearest_line(event, quote.words))
+
+    def _approved(self, turn: int, quote: Quote | None, words: str = "") -> Iterator[Grounds]:
+        """Yields the proposal that a turn's prompt picks or approves, less the other options."""
+        prompt, replies = self._prompt(turn), self._replies(turn - 1)
+        if not (prompt and replies) or is_approved_plan(prompt):
+            return
+        reply = quote.event if quote and quote.event in replies else replies[-1]
+        proposal = reply.text
+        assent = self._assent(turn, words)
+        if choice := read_choice(reply.text, prompt.text):
+            for other in sorted(choice.others, key=lambda option: -option.start):
+                proposal = f"{proposal[: other.start]}\n{proposal[other.end :]}"
+        elif (
+            not _PROPOSES.search(proposal)
+            or _OFFERS_A_CHORE.search(replies[-1].text)
+            or not (assent or approves(prompt.text))
         ):
-            evidence = _in_other(finding.quote, event)
-        else:
-            continue
-        if evidence:
-            place = batch.events.index(event)
-            near = " ".join(e.text for e in batch.events[max(0, place - 4) : place + 1])
-            if wanted and len(wanted & terms(near)) >= LEAST_SUPPORT * len(wanted):
-                return evidence
-    return None
+            return
+        proposed = quote or nearest_line(reply, self._finding.text, proposal)
+        if proposed.is_within(proposal):
+            answer = Quote(prompt, assent or prompt.text[:LONGEST_QUOTE])
+            vouched = f"{proposal}\n{own_prose(prompt.text)}"
+            yield self._grounds(Basis.APPROVED, vouched, proposed, answer)
 
+    def _assent(self, turn: int, words: str = "") -> str:
+        """Returns the person's words that the model read as a yes, if they may be one."""
+        prompt, named = self._prompt(turn), self._finding.approval or words
+        own = self._own_words(turn, Quote(prompt, named)) if prompt and named else None
+        if not own or own.voice or own.asks or own.is_taken_back:
+            return ""
+        is_a_yes = _ASSENTS.search(own.sentences) and not _DECLINES.match(own.sentences)
+        return own.sentences if is_a_yes and not reports_failure(own.sentences) else ""
 
-def _in_prompt(quote: str, prompt: Event, following: str) -> Evidence | None:
-    """Finds a quote in a prompt. None if it was pasted, in quotation marks or only asked."""
-    text = with_afterthought(prompt.text, following)
-    reached = quoted_clauses(text, quote)[:MOST_CLAUSES]
-    if not reached or _is_only_mentioned(quote, text):
-        return None
-    clauses = [clause.text for clause in reached]
-    asked = all(clause.endswith(("?", "？")) for clause in clauses)
-    if asked and not _POLITE_ORDER.search(reached[0].before + clauses[0]):
-        return None
-    start = text.find(clauses[0])
-    whole = text[start : text.find(clauses[-1], start) + len(clauses[-1])]
-    exact = whole if 0 < len(whole) <= LONGEST_QUOTE else clauses[0]
-    own_words = " ".join(clause.text for clause in own_clauses(text))
-    doubt = next((clause.doubt for clause in reached if clause.doubt), None)
-    scope = Scope.PROJECT if doubt else parse_fact(reached[0].before + exact).claim.scope
-    return Evidence(prompt, exact, clauses, own_words, scope, quote_of(reached), doubt)
+    def _proven(self, account: Quote, at: int | None = None) -> Iterator[Grounds]:
+        """Yields the agent's account of a lesson, if the trouble is shown to be over.
 
-
-def _is_only_mentioned(quote: str, prompt: str) -> bool:
-    quoted = sum(spaced(found).count(spaced(quote)) for found in _QUOTATION.findall(prompt))
-    return quoted >= spaced(prompt).count(spaced(quote))
-
-
-def _in_other(quote: str, event: Event) -> Evidence | None:
-    """Finds a quote in a reply or an answer, as the transcript spells it, with its Markdown."""
-    parts = re.findall(r"\w+", quote)
-    pattern = r"(?<!\w)" + r"\W{1,12}".join(map(re.escape, parts)) + r"(?!\w)"
-    found = re.search(pattern, event.text, re.IGNORECASE) if len(quote) >= 12 and parts else None
-    return Evidence(event, found[0][:LONGEST_QUOTE]) if found else None
+        The agent's word can't do for both: a tool or the person shows the success.
+        """
+        at = self._at if at is None else at
+        if self._finding.kind is not Kind.LESSON:
+            return
+        before = self._events(range(at - NEARBY, at + 1))
+        told = "\n".join(reply.text for reply in self._replies(at))
+        is_shown = any(map(shows_a_failure, before))
+        if not (is_shown or tells_of_a_failure(told)):
+            return
+        for turn in range(at, at + TURNS_TO_CONFIRM):
+            told += "".join(f"\n{reply.text}" for reply in self._replies(turn)[-1:] if turn > at)
+            prompt = self._prompt(turn + 1)
+            is_confirmed = prompt and (confirms_fix(prompt.text) or self._assent(turn + 1))
+            if prompt and not is_confirmed and reports_failure(prompt.text):
+                return
+            if is_confirmed or (is_shown and ends_well(self._events(range(at - NEARBY, turn + 1)))):
+                thanks = (
+                    [Quote(prompt, prompt.text[:LONGEST_QUOTE])] if prompt and is_confirmed else []
+                )
+                yield self._grounds(Basis.PROVEN, told, account, *thanks)
+                return

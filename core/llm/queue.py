@@ -15,20 +15,29 @@ from ..store.view import EVERYTHING, View
 
 QUIET_SECONDS = 600
 PROMPTS_IN_A_BATCH = 12  # a session that goes on is read once this many have gathered
-STUBBORN = 3  # failures, after which a session gets one try a day
+STUBBORN = 3  # failures, after which a session goes last, and gets one try a day
 
 
 @dataclass(frozen=True)
 class Waiting:
     session_id: int
     native_id: str
+    host: str
+    project_id: int
     ended_at: float
     read_to: int  # an event's id
+    last_event: int
     failures: int
 
 
-def waiting(store: Store, settings: ModelSettings, view: View = EVERYTHING) -> list[Waiting]:
-    """Returns the unread sessions that may be sent: the newest first, those that failed last."""
+def waiting(
+    store: Store, settings: ModelSettings, view: View = EVERYTHING, first: int | None = None
+) -> list[Waiting]:
+    """Returns the unread sessions that may be sent, in the order in which to read them.
+
+    The project `first` leads, and then those that were worked on last. A project's sessions go in
+    order of time, so that a later decision meets the one that it replaces.
+    """
 
     @cache
     def may_send(folder: str, project: str, scripted: bool) -> bool:
@@ -36,11 +45,28 @@ def waiting(store: Store, settings: ModelSettings, view: View = EVERYTHING) -> l
         barred = covers(settings.exclude, folder, normalise(folder), project)
         return here.sync and not barred and (here.trust_scripted or not scripted)
 
-    return [
-        Waiting(row["id"], row["native_id"], row["ended_at"], row["read_to"], row["failed"])
+    columns = (
+        "id",
+        "native_id",
+        "host",
+        "project_id",
+        "ended_at",
+        "read_to",
+        "last_event",
+        "failed",
+    )
+    queue = [
+        Waiting(*(row[name] for name in columns))
         for row in unread_sessions(store, view, settings.since)
         if may_send(row["folder"], row["path"], row["scripted"])
     ]
+    latest = {session.project_id: session.ended_at for session in queue}
+
+    def place(session: Waiting) -> tuple[bool, bool, float, int]:
+        project = session.project_id
+        return session.failures >= STUBBORN, project != first, -latest[project], project
+
+    return sorted(queue, key=place)
 
 
 def due(store: Store, settings: ModelSettings, closed: Collection[str] = ()) -> list[Waiting]:

@@ -1,6 +1,6 @@
 """One run: a call for each batch that waits, until the cap or a fault. No lock spans a call."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from ..capture.clean import safe_text
@@ -9,16 +9,16 @@ from ..config.model import ModelSettings
 from ..curate.undo import Undone, undo
 from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..store.database import Store
-from ..store.journal import Action, Job, last_action_by, undo_step
+from ..store.journal import Job, last_action_by, undo_step
 from ..store.model_calls import begin_call, end_call, note_progress
-from ..store.sessions import save_model_summary
 from ..store.view import EVERYTHING, View
 from ..text.display import count_tokens, one_line
-from .answer import Answer, read_answer
-from .apply import MODEL, Applier, Tally
-from .batch import Batch, next_batch, request_for
-from .evidence import find_evidence
+from .answer import read_answer
+from .apply import MODEL, Tally
+from .batch import next_batch
 from .queue import Waiting, due, waiting
+from .reading import store_reading
+from .request import request_for
 
 Ask = Callable[[ModelSettings, str], str]  # raises ModelError
 
@@ -36,7 +36,7 @@ def run_in_background(store: Store, ask: Ask, closed: Collection[str] = ()) -> R
     """Reads each batch that is due. `closed` names sessions that just ended."""
     run = Run()
     while not (run.fault or run.capped) and (queue := due(store, store.config.model, closed)):
-        _read(store, store.config.model, queue[0], ask, run)
+        _read(store, store.config.model, queue, ask, run)
     return run
 
 
@@ -54,7 +54,7 @@ def run_by_hand(
             if not (queue := waiting(store, settings, view)):
                 break
             progress(run.calls, run.calls + len(queue))
-            _read(store, settings, queue[0], ask, run)
+            _read(store, settings, queue, ask, run)
     return run
 
 
@@ -66,14 +66,18 @@ def undo_last_batch(store: Store) -> Undone:
         return undo(store, action_id)
 
 
-def _read(store: Store, settings: ModelSettings, session: Waiting, ask: Ask, run: Run) -> None:
+def _read(
+    store: Store, settings: ModelSettings, queue: Sequence[Waiting], ask: Ask, run: Run
+) -> None:
+    """Makes one call, for the start of the queue."""
     try:
-        batch = next_batch(store, session, settings.batch_size)
+        batch = next_batch(store, queue, settings.batch_size)
     except NotFoundError:  # forgotten a moment ago
         return
-    if not batch.is_worth_a_call:
+    if not batch.worth_a_call:
         with store.writing():
-            note_progress(store, session.session_id, batch.read_to)
+            for stretch in batch.stretches:
+                note_progress(store, stretch.session.id, stretch.read_to)
         return
     request = request_for(batch)
     sent = count_tokens(len(request))
@@ -85,7 +89,7 @@ def _read(store: Store, settings: ModelSettings, session: Waiting, ask: Ask, run
         answer = read_answer(text := ask(settings, request))
         store.config = load_config(store.home)
         if store.config.model.is_on:  # it may have been turned off meanwhile
-            _store(store, batch, answer, run.tally)
+            store_reading(store, batch, answer, run.tally)
     except MemtuiError as error:
         run.fault = one_line(safe_text(str(error)), 300)
     except Exception as error:  # unless it counts as a fault, every hook would pay for it again
@@ -94,20 +98,5 @@ def _read(store: Store, settings: ModelSettings, session: Waiting, ask: Ask, run
     run.calls, run.tokens = run.calls + 1, run.tokens + sent + received
     with store.writing():
         end_call(store, call_id, received, run.fault)
-        if run.fault:
-            note_progress(store, session.session_id, session.read_to, session.failures + 1)
-
-
-def _store(store: Store, batch: Batch, answer: Answer, tally: Tally) -> None:
-    # Searching long prompts takes time, so it comes before the lock.
-    founded = [(f, found) for f in answer.findings if (found := find_evidence(f, batch))]
-    with store.writing():
-        if not batch.still_stands(store):
-            return
-        tally.dropped += answer.malformed + len(answer.findings) - len(founded)
-        action = Action(store, MODEL, agent=batch.session.host)
-        for finding, evidence in founded:
-            Applier(action, batch, tally, evidence).apply(finding)
-        if answer.goal and answer.outcome:
-            save_model_summary(store, batch.session.id, answer.goal, answer.outcome)
-        note_progress(store, batch.session.id, batch.read_to)
+        if run.fault:  # the next try sends less, and that session alone
+            note_progress(store, queue[0].session_id, queue[0].read_to, queue[0].failures + 1)

@@ -129,6 +129,12 @@ def newest_facts(store: Store, view: View, most: int, holding: Sequence[str] = (
     return select_facts(store, f"id IN ({newest}) ORDER BY id", [f"%{text}%" for text in holding])
 
 
+def wordings_in(store: Store, view: View, most: int) -> list[tuple[int, str]]:
+    """Returns the id and the text of the newest facts that weren't replaced, the newest first."""
+    query = f"SELECT id, text FROM facts f WHERE status != 'superseded' AND {view.facts('f')}"
+    return store.tuples(f"{query} ORDER BY id DESC LIMIT {most:d}")
+
+
 def facts_said_in(store: Store, session_id: int, view: View) -> list[Fact]:
     said = "id IN (SELECT fact_id FROM receipts WHERE session_id = ?)"
     return select_facts(store, f"{said} AND {view.facts('f')}", (session_id,))
@@ -197,6 +203,12 @@ def receipt_ids(store: Store, fact_id: int, least: Authority = Authority.INFERRE
     """Returns the ids of a fact's receipts that have at least this authority."""
     query = "SELECT id FROM receipts WHERE fact_id = ? AND authority >= ?"
     return store.column(query, (fact_id, least))
+
+
+def receipt_standings(store: Store, fact_id: int) -> list[tuple[int, int | None, int]]:
+    """Returns the id, the event and the authority of each of a fact's receipts."""
+    query = "SELECT id, event_id, authority FROM receipts WHERE fact_id = ?"
+    return store.tuples(query, (fact_id,))
 
 
 def time_and_quote(store: Store, receipt_id: int) -> tuple[float, str] | None:

@@ -56,18 +56,32 @@ def retry_at_once(store: Store) -> None:
 
 
 def unread_sessions(store: Store, view: View, since: float) -> list[sqlite3.Row]:
-    """Returns the sessions with events that it hasn't read: the newest first, the failed last."""
+    """Returns the sessions with events that it hasn't read, the earliest first."""
     return store.execute(
-        f"""SELECT s.id, native_id, ended_at, coalesce(event_id, 0) AS read_to,
-            coalesce(failures, 0) AS failed, folder, p.path, scripted
+        f"""SELECT s.id, native_id, host, project_id, ended_at, folder, p.path, scripted,
+            coalesce(event_id, 0) AS read_to, coalesce(failures, 0) AS failed,
+            (SELECT id FROM events e WHERE e.session_id = s.id AND kind != 'title'
+                ORDER BY at DESC, id DESC LIMIT 1) AS last_event
         FROM sessions s JOIN projects p ON p.id = s.project_id
         LEFT JOIN model_progress ON session_id = s.id
         WHERE parent_id IS NULL AND NOT archived AND ended_at >= ? AND {view.sessions("s")}
-            AND read_to < (SELECT id FROM events e WHERE e.session_id = s.id AND kind != 'title'
-                ORDER BY at DESC, id DESC LIMIT 1)
-        ORDER BY failed, ended_at DESC""",
+            AND read_to < last_event
+        ORDER BY started_at, s.id""",
         (since,),
     ).fetchall()
+
+
+def read_so_far(store: Store, session_id: int) -> int:
+    """Returns the id of the last event of a session that it has read, or 0."""
+    query = "SELECT event_id FROM model_progress WHERE session_id = ?"
+    return int(store.value(query, (session_id,)) or 0)
+
+
+def has_unread_receipt(store: Store, fact_id: int) -> bool:
+    """Whether a fact was also said in a turn that it has yet to read."""
+    query = """SELECT 1 FROM receipts r LEFT JOIN model_progress p USING (session_id)
+        WHERE fact_id = ? AND r.event_id > coalesce(p.event_id, 0)"""
+    return store.exists(query, (fact_id,))
 
 
 def note_progress(store: Store, session_id: int, read_to: int, failures: int = 0) -> None:

@@ -234,6 +234,16 @@ class Summary:
     by_model: bool
 
 
+def is_scripted(store: Store, session_id: int) -> bool:
+    """Whether an untrusted script sent its prompts, or it is a copy that doesn't say who did."""
+    query = """SELECT scripted, imported_from, folder, path
+        FROM sessions s JOIN projects p ON p.id = project_id WHERE s.id = ?"""
+    scripted, imported, folder, project = store.execute(query, (session_id,)).fetchone()
+    return bool(
+        imported or (scripted and not store.config.for_folder(folder, project).trust_scripted)
+    )
+
+
 def get_summary(store: Store, session_id: int) -> Summary | None:
     row = store.execute("SELECT * FROM summaries WHERE session_id = ?", (session_id,)).fetchone()
     if row is None:

@@ -21,7 +21,7 @@ INVOICES = (
     "gaps, since the auditors in Rotterdam reconcile them against a printed register."
 )
 PROMPT = "We decided to use Celery for background jobs. Where do thumbnails go?"
-SKILLS = ["memtui-analyze-project", "memtui-recall", "memtui-remember"]
+SKILLS = ["memtui-analyze-project", "memtui-read-history", "memtui-recall", "memtui-remember"]
 NAMES = [f"{agent.name}-{route.__name__}" for agent, route in CONNECTIONS]
 
 

@@ -16,8 +16,8 @@ def finding(text, quote=None, **fields):
     return {"text": text, "quote": text if quote is None else quote, **usual, **fields}
 
 
-def answer(*findings, summary=SUMMARY):
-    return json.dumps({"summary": summary, "facts": findings})
+def answer(*findings, summary=SUMMARY, **fields):
+    return json.dumps({"summary": summary, "facts": findings, **fields})
 
 
 def configure(store, via, **settings):
@@ -62,6 +62,11 @@ class Server(ThreadingHTTPServer):
         """The data of each request."""
         texts = (request["messages"][-1]["content"] for request in self.requests)
         return [json.loads(text.partition("\nDATA\n")[2]) for text in texts]
+
+    @property
+    def turns(self):
+        """Every line of every session that was sent."""
+        return [line for sent in self.sent for one in sent["sessions"] for line in one["turns"]]
 
     def handle_error(self, *_):
         """A caller that gave up has closed its end."""

@@ -139,9 +139,8 @@ def memtui(*arguments, env=None, cwd=".", input="", code=0, process=False):
 
 
 def _run_here(arguments, input):
-    stdin, stdout, stderr = (
-        io.TextIOWrapper(io.BytesIO(data), "utf-8") for data in (input.encode(), b"", b"")
-    )
+    given = input if isinstance(input, bytes) else input.encode()
+    stdin, stdout, stderr = (io.TextIOWrapper(io.BytesIO(b), "utf-8") for b in (given, b"", b""))
     console.cache_clear()  # it reads the environment only once
     with patch.multiple(sys, stdin=stdin, stdout=stdout, __stdout__=stdout, stderr=stderr):
         try:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # a command loads only the areas that it uses
     from ...core.api.facts import Explanation
     from ...core.api.ledger import Difference
     from ...core.api.maintenance import ForgetPlan
+    from ...core.api.model import Request
     from ...core.api.recovery import Finding
     from ...core.api.repository import About, Callers, Definition, Report, Verification
     from ...core.api.review import Digest, Suggestion
@@ -365,6 +366,10 @@ def model(memory: Memory) -> Json:
         "waiting": memory.within(EVERYTHING).model.waiting() if settings.is_on else 0,
         "fault": used.fault if settings.is_on else None,
     }
+
+
+def model_request(request: Request) -> Json:
+    return {"session": request.session, "through": request.through, "request": request.text}
 
 
 def project(memory: Memory, project: Project) -> Json:

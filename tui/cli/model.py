@@ -1,7 +1,9 @@
-"""`model`: turns the person's own model on and off, runs it now, or undoes its last batch."""
+"""`model`: turns the person's own model on and off, runs it, or lets another one read."""
 
 from __future__ import annotations
 
+import shlex
+import sys
 from argparse import Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -9,9 +11,11 @@ from typing import TYPE_CHECKING
 from ...core.api import EVERYTHING, Memory
 from ...core.api.model import ModelSettings
 from ...core.errors import ModelError, RefusedError
-from ...core.text.display import plural
+from ...core.model import PERSON
+from ...core.text.display import plural, printable
+from ...core.text.encoding import unicode_encoding
 from ..format import words
-from ..format.model import UNMEASURED, cost, destination, model_label, model_rows
+from ..format.model import UNMEASURED, cost, destination, model_label, model_rows, tally_words
 from . import display, json_output
 from .context import opened, whole_unless_named
 from .prompts import agreed, progress_bar
@@ -20,15 +24,33 @@ if TYPE_CHECKING:
     from ...core.api.model import Run
 
 
+# The actions that each argument goes with.
+GOES_WITH = {
+    "via": ("An agent, a URL or a session", "on", "submit"),
+    "name": ("--name", "on", "run"),
+    "daily_calls": ("--daily-calls", "on", "run"),
+    "since": ("--since", "on", "run"),
+    "limit": ("--limit", "next"),
+    "max_tokens": ("--max-tokens", "next"),
+    "through": ("--through", "submit"),
+}
+
+
 def model(options: Namespace) -> None:
-    if options.via and options.action != "on":
-        raise RefusedError("An agent or a URL goes with `memtui model on`.")
-    flags = (options.name, options.daily_calls, options.since)
-    if flags != (None, None, None) and options.action not in ("on", "run"):
-        raise RefusedError("--name, --daily-calls and --since go with `on` or `run`.")
-    action = {"on": _on, "off": _off, "run": _run, "undo": _undo}.get(options.action, _show)
+    for name, (label, *actions) in GOES_WITH.items():
+        if getattr(options, name) is not None and options.action not in actions:
+            allowed = " or ".join(f"`memtui model {action}`" for action in actions)
+            raise RefusedError(f"{label} goes with {allowed}.")
+    handlers = {
+        "on": _on,
+        "off": _off,
+        "run": _run,
+        "next": _next,
+        "submit": _submit,
+        "undo": _undo,
+    }
     with opened(options) as memory:
-        action(memory, options)
+        handlers.get(options.action, _show)(memory, options)
 
 
 def _show(memory: Memory, options: Namespace) -> None:
@@ -81,17 +103,44 @@ def _run(memory: Memory, options: Namespace) -> None:
         raise ModelError(f"The call failed, and its work stays queued. {run.fault}")
 
 
+def _next(memory: Memory, options: Namespace) -> None:
+    # An agent's vendor is shown other projects only if they are asked for.
+    viewed = memory if memory.actor != PERSON else whole_unless_named(memory, options)
+    requests = viewed.model.next(options.limit, options.max_tokens)
+    if options.json:
+        json_output.emit([json_output.model_request(request) for request in requests])
+    elif not requests:
+        display.say("Nothing is waiting for a model.")
+    else:
+        display.say(requests[0].instructions)
+        for request in requests:
+            command = (
+                f"memtui model submit {shlex.quote(request.session)} --through {request.through}"
+            )
+            print(printable(f"\nDATA. Give this session's own answer on stdin to: {command}"))
+            print(*map(printable, request.data.split("\n")), sep="\n")
+
+
+def _submit(memory: Memory, options: Namespace) -> None:
+    if not options.via:
+        raise RefusedError("Name the session that was read. `memtui model next` gives its id.")
+    session = memory.sessions.get(options.via)
+    if sys.stdin is None or sys.stdin.isatty():
+        raise RefusedError(
+            "Give the model's answer on stdin, as in `… submit SESSION < answer.json`."
+        )
+    given = sys.stdin.buffer.read()
+    try:
+        answer = given.decode(unicode_encoding(given), errors="replace")
+        tally = memory.model.submit(session, answer, options.through)
+    except ModelError:
+        wanted = 'a whole JSON object with a list of "facts"'
+        raise ModelError(f"Nothing was stored: stdin didn't hold {wanted}.") from None
+    display.result(options, asdict(tally), f"Read: {tally_words(tally)}.")
+
+
 def _report(run: Run, left: int, settings: ModelSettings) -> str:
-    tally = run.tally
-    changes = {
-        f"{plural(tally.added, 'fact')} in force": tally.added,
-        f"{tally.proposed} proposed": tally.proposed,
-        f"{tally.updated} updated": tally.updated,
-        f"{tally.superseded} superseded": tally.superseded,
-        plural(tally.conflicts, "conflict"): tally.conflicts,
-        f"{tally.dropped} dropped as unfounded": tally.dropped,
-    }
-    found = ", ".join(change for change, count in changes.items() if count) or "no new facts"
+    found = tally_words(run.tally)
     lines = []
     if run.calls:
         lines.append(f"{plural(run.calls, 'call')}, about {run.tokens:,} tokens: {found}.")

@@ -1,5 +1,6 @@
 """The person's own model in words: its name, its cost, where text goes, and its state."""
 
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from ...core import clock
@@ -8,6 +9,9 @@ from ...core.api import EVERYTHING, Memory
 from ...core.api.model import ModelSettings
 from ...core.text.display import plural
 from . import words
+
+if TYPE_CHECKING:
+    from ...core.api.model import Tally
 
 AROUND_A_BATCH = 3000  # tokens: our instructions, an agent's own, and an answer
 UNMEASURED = "How good its facts are has not been measured."
@@ -37,6 +41,21 @@ def destination(settings: ModelSettings) -> str:
         return f"{sent} {url.netloc}, on this machine."
     warning = ", unencrypted" if url.scheme == "http" else ""
     return f"{sent} {url.netloc}, at its prices{warning}."
+
+
+def tally_words(tally: "Tally") -> str:
+    """Says what a reading did to memory."""
+    guesses = "offline guess" if tally.guesses_dropped == 1 else "offline guesses"
+    changes = {
+        f"{plural(tally.added, 'fact')} in force": tally.added,
+        f"{tally.proposed} proposed": tally.proposed,
+        f"{tally.updated} updated": tally.updated,
+        f"{tally.superseded} superseded": tally.superseded,
+        plural(tally.conflicts, "conflict"): tally.conflicts,
+        f"{tally.dropped} dropped as unfounded": tally.dropped,
+        f"{tally.guesses_dropped} {guesses} removed": tally.guesses_dropped,
+    }
+    return ", ".join(change for change, count in changes.items() if count) or "no new facts"
 
 
 def model_rows(memory: Memory) -> dict[str, str]:

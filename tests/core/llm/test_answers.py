@@ -4,7 +4,6 @@ from functools import partial
 
 import pytest
 
-from memtui.core.capture.ingest import ingest
 from memtui.core.config.edit import turn_model_off
 from memtui.core.curate import facts as curate
 from memtui.core.curate.undo import undo
@@ -21,49 +20,11 @@ from memtui.core.store.model_calls import note_progress
 from memtui.core.store.sessions import find_session, get_summary
 from memtui.core.store.view import EVERYTHING
 from memtui.hooks.background.model.agent import ask
-from own_model import SUMMARY, Server, answer, configure, finding
+from own_model import SUMMARY, answer, configure, finding
 from support import API_KEY, Transcript, fact_about, facts, statuses, stored_bytes
 
 INVOICES = "Invoices are numbered by the Zanzibar sequence"
 NAIROBI = "Invoices come off the Nairobi counter"
-
-
-@pytest.fixture
-def model(store):
-    with Server() as server:
-        configure(store, server.url)
-        yield server
-
-
-@pytest.fixture
-def capture(store, monkeypatch):
-    def capture(log):
-        with monkeypatch.context() as patch:
-            patch.setattr("memtui.core.capture.write._learn_from", lambda *_, **__: None)
-            ingest(store, [log.path])
-        return log
-
-    return capture
-
-
-@pytest.fixture
-def run(store, model):
-    def run(*findings):
-        model.says(*findings)
-        return run_in_background(store, partial(ask, store.home))
-
-    return run
-
-
-@pytest.fixture
-def read(logs, capture, run):
-    """A session of one prompt, and what the model makes of it."""
-
-    def read(prompt, *findings, reply="OK.", days_ago=1.0):
-        capture(Transcript(logs, days_ago=days_ago).prompt(prompt).reply(reply))
-        return run(*findings)
-
-    return read
 
 
 @pytest.fixture
@@ -91,7 +52,6 @@ def test_the_persons_words_become_a_fact_with_their_receipt_and_a_summary(store,
         ("Please tidy the checkout.", finding(INVOICES, "tidy the checkout")),
         (f"Summarise this file:\n```\n{INVOICES}\n```", finding(INVOICES)),
         (f'Write a test with the sentence "{INVOICES}" in it.', finding(INVOICES)),
-        ("Should we use Mongo for orders?", finding("We use Mongo", "we use Mongo")),
         (f"The key is {API_KEY} for staging.", finding(f"The key is {API_KEY}", "The key is")),
         (f"{INVOICES}.", finding(INVOICES, kind="gossip")),
         (f"{INVOICES}.", finding(INVOICES, verdict="delete")),
@@ -121,8 +81,9 @@ def test_what_a_tool_returned_is_no_ones_word(store, logs, capture, run):
             "We don't use Django for the admin.",
             finding("We use Django for the admin", "use Django"),
         ),
+        ("Should we use Mongo for orders?", finding("We use Mongo", "we use Mongo")),
         ("Could you sort imports by length?", finding("Sort imports by length")),
-        ("yes, go ahead with that", finding("Carts are kept in Redis", "yes")),
+        ("no, not that", finding("Carts are kept in Redis", "not that")),
         ("Why is it so slow?", finding("Carts are kept in Redis", "carts in Redis", kind="stack")),
     ],
 )
@@ -133,7 +94,8 @@ def test_what_the_persons_words_do_not_bear_out_is_only_proposed(
     capture(log.prompt(prompt).reply("OK."))
     run(found)
     (fact,) = facts(store)
-    assert fact.status is Status.PROPOSED and fact.authority < Authority.PERSON
+    assert fact.status is Status.PROPOSED
+    assert (fact.authority < Authority.PERSON) == found["sure"]
 
 
 def test_it_cannot_widen_a_fact_or_add_a_reason(store, read):
@@ -143,9 +105,7 @@ def test_it_cannot_widen_a_fact_or_add_a_reason(store, read):
 
 def test_a_repeat_adds_a_receipt(store, model, read, known):
     read(f"Again: {INVOICES}.", finding(INVOICES, verdict="nothing", target=known.id))
-    assert model.sent[-1]["known_facts"] == [
-        {"id": known.id, "text": INVOICES, "status": "current"}
-    ]
+    assert model.sent[-1]["known_facts"] == [{"id": known.id, "text": INVOICES}]
     assert [fact.times_said for fact in facts(store)] == [2]
 
 
@@ -195,7 +155,7 @@ def test_what_it_may_not_retire_becomes_a_conflict(store, read, known, case):
 
 
 def test_a_run_retires_only_a_few(store, read):
-    old = [f"The {name} job has an owner" for name in ("billing", "mail", "audit", "sms", "tax")]
+    old = [f"{name} invoices have a counter" for name in ("Shop", "Mail", "Audit", "Sms", "Tax")]
     read(". ".join(old), *map(finding, old), days_ago=5)
     targets = [fact.id for fact in facts(store) if fact.in_force]
     claims = (finding(NAIROBI, verdict="supersede", target=target) for target in targets)
@@ -214,9 +174,9 @@ def test_it_does_not_double_or_revive_the_default_distillers_fact(store, said, r
     said("We use PostgreSQL for the orders.")
     if rejected:
         curate.reject(store, facts(store))
-    before = statuses(store)
+    ((text, status),) = statuses(store).items()
     run(finding("Orders use PostgreSQL", "We use PostgreSQL"))
-    assert statuses(store) == before and len(before) == 1
+    assert statuses(store) == {text if rejected else "Orders use PostgreSQL": status}
 
 
 def test_a_rewound_turn_yields_nothing(store, logs, capture, run):
@@ -237,11 +197,9 @@ def test_a_long_session_is_read_once_in_batches_that_carry_the_summary(
         log.prompt(f"step {number} of the plan " + "word " * 100).reply("Did that. " * 20)
     capture(log)
     assert 2 < run().calls < 6 and run().calls == 0
-    prompts = [
-        line["person"] for sent in model.sent for line in sent["session"] if "person" in line
-    ]
+    prompts = [line["person"] for line in model.turns if "person" in line]
     assert [int(prompt.split()[1]) for prompt in prompts] == [*range(12)]
-    assert model.sent[-1]["summary_so_far"] == SUMMARY
+    assert model.sent[-1]["sessions"][0]["summary_so_far"] == SUMMARY
     capture(log.prompt("go").reply("The basket is rewritten too."))
     summary = get_summary(store, find_session(store, log.id).id)
     assert (summary.goal, summary.outcome) == (SUMMARY["goal"], "The basket is rewritten too.")
@@ -256,7 +214,7 @@ def test_only_redacted_text_of_allowed_sessions_is_sent(store, model, logs, capt
     capture(Transcript(logs, days_ago=0.001).prompt("a session that is going on"))
     capture(Transcript(logs).prompt("hi").reply("Hello."))
     run()
-    ((line,),) = [sent["session"] for sent in model.sent]
+    (line,) = model.turns
     assert line == {"person": "Use the key [redacted] and see @/etc/hosts"}
     (request,) = model.requests
     assert "@" not in request["messages"][-1]["content"] and "tools" not in request
@@ -283,7 +241,7 @@ def test_a_fault_holds_off_the_next_call_and_a_stubborn_session_goes_last(store,
 
 
 def test_a_mistake_of_ours_is_not_paid_for_at_every_hook(store, read, run, monkeypatch):
-    monkeypatch.setattr("memtui.core.llm.run.save_model_summary", None)
+    monkeypatch.setattr("memtui.core.llm.reading.save_model_summary", None)
     assert "TypeError" in read(f"{INVOICES}.", finding(INVOICES)).fault
     assert (facts(store), run().calls) == ([], 0)
 

@@ -27,6 +27,7 @@ ALLOWED = """
     install --dry-run; uninstall --delete-data --dry-run; import x --global --dry-run
     archive --dry-run; restore s --dry-run; forget --fact 1 --dry-run; redistill --dry-run
     backup --restore x --dry-run; projects --merge a b --dry-run; keep s x --dry-run
+    model next --limit 2 --max-tokens 9000; model submit s --through 4
 """
 REFUSED = """
     keep s x; keep s x --text y --yes

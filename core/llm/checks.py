@@ -1,0 +1,152 @@
+"""Decides what a finding is worth: force, the inbox with a reason, or nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..capture.learn import SCRIPT, event_receipt
+from ..distill.claims import parse_fact
+from ..model import PASTED, PERSON, Authority, Claim, Doubt, EventKind, Fact, Kind, Receipt, Scope
+from ..text.terms import words
+from .answer import Finding, Verdict
+from .evidence import Basis, Evidence, Grounds
+from .permissions import relaxes_a_safeguard
+from .quotes import Quote, places_of
+from .stretch import Stretch
+from .support import unsupported
+from .wording import Source, keys_of
+
+LEAST_RELATED = 0.4  # the share of a finding's terms that must stand near its quote
+CONFIDENCE = {Basis.SAID: 0.85, Basis.APPROVED: 0.8, Basis.PROVEN: 0.75}
+# In the inbox, which is ranked by these.
+ONLY_UNSURE, UNVOUCHED, UNSUPPORTED = 0.66, 0.62, 0.55
+AGENT_ALONE = "Only the agent said this."
+ONLY_THE_PERSONS = (Kind.RULE, Kind.PREFERENCE)
+
+
+@dataclass(frozen=True)
+class Checked:
+    finding: Finding
+    stretch: Stretch
+    grounds: Grounds
+    doubt: str  # why it can't go into force, however sure the model is
+
+    @property
+    def holds(self) -> bool:
+        return self.finding.sure and not self.doubt
+
+    @cached_property
+    def claim(self) -> Claim:
+        """What is stored. A reason or an option that the exchange doesn't give is left out."""
+        finding, own = self.finding, self.grounds.own
+        read = parse_fact(finding.text).claim
+        is_global = finding.is_global and own and not own.voice and own.scope is Scope.GLOBAL
+        rationale = finding.rationale if self._gives(finding.rationale) else ""
+        synonyms = filter(None, (" ".join(words(synonym)) for synonym in finding.synonyms))
+        return replace(
+            read,
+            kind=finding.kind,
+            scope=Scope.GLOBAL if is_global else Scope.PROJECT,
+            rationale=rationale or read.rationale,
+            alternatives=tuple(filter(self._names, finding.alternatives)) or read.alternatives,
+            keywords=tuple(dict.fromkeys((*read.keywords, *synonyms))),
+            confidence=self._confidence,
+        )
+
+    @property
+    def receipts(self) -> list[Receipt]:
+        return [*map(self._receipt, self.grounds.quotes)]
+
+    def supports(self, text: str) -> bool:
+        """Whether its grounds would put this other wording into force too."""
+        return not _doubt(text, self.grounds, self.stretch)
+
+    def vouched(self) -> "Checked":
+        """Returns it as if the model were sure, for when another reader is."""
+        return replace(self, finding=replace(self.finding, sure=True))
+
+    def doubted(self, why: str) -> "Checked":
+        return replace(self, doubt=self.doubt or why)
+
+    @property
+    def _confidence(self) -> float:
+        if not self.doubt:
+            return CONFIDENCE[self.grounds.basis] if self.finding.sure else ONLY_UNSURE
+        is_sound = self.finding.sure and not unsupported(self.finding.text, self.grounds.source)
+        return UNVOUCHED if is_sound else UNSUPPORTED
+
+    def _gives(self, reason: str) -> bool:
+        source = replace(self.grounds.source, quote="", context="")
+        return not (unsupported(reason, source) or relaxes_a_safeguard(reason))
+
+    def _names(self, option: str) -> bool:
+        said = self.grounds.source.all
+        return not (unsupported(option, Source("", said)) or relaxes_a_safeguard(option))
+
+    def _receipt(self, quote: Quote) -> Receipt:
+        host, own = self.stretch.session.host, self.grounds.own
+        speaker = PERSON
+        if quote.event.kind is EventKind.REPLY:
+            speaker, authority = host, Authority.AGENT
+        elif self.stretch.is_scripted:
+            speaker, authority = SCRIPT, Authority.INFERRED
+        elif self.doubt:
+            speaker = PASTED if own and own.voice is Doubt.PASTED else PERSON
+            authority = Authority.INFERRED
+        else:  # thanks for a fix don't make the lesson the person's
+            authority = Authority.AGENT if self.grounds.basis is Basis.PROVEN else Authority.PERSON
+        return event_receipt(quote.event, host, quote.words, speaker, authority)
+
+
+def check(
+    finding: Finding, stretches: Sequence[Stretch], known: Mapping[int, Fact]
+) -> Checked | None:
+    """Returns a finding on its best grounds. None if nobody said its quote, or not about this."""
+    old = known.get(finding.target or 0) if finding.verdict is Verdict.UPDATE else None
+    waiting = []
+    for found in _readings(finding, stretches, old.text if old and old.in_force else ""):
+        if not found.doubt:
+            return found
+        waiting.append(found)
+    return max(waiting, key=_fit, default=None)
+
+
+def _readings(finding: Finding, stretches: Sequence[Stretch], extends: str) -> Iterator[Checked]:
+    wanted = keys_of(finding.text) - keys_of(extends)
+    for stretch, quote in places_of(finding.quote, stretches):
+        for grounds in Evidence(finding, stretch, quote).grounds():
+            source = grounds.source
+            if grounds.basis is Basis.REPORTED and finding.kind in ONLY_THE_PERSONS:
+                continue
+            is_elsewhere = grounds.quotes[-1].event != quote.event  # than the model said
+            if is_elsewhere and 4 * len(wanted & keys_of(source.vouched)) < len(wanted):
+                continue
+            if len(wanted & keys_of(source.all)) >= LEAST_RELATED * len(wanted):
+                both = replace(source, vouched=f"{source.vouched}\n{extends}")
+                grounds = replace(grounds, source=both)
+                yield Checked(finding, stretch, grounds, _doubt(finding.text, grounds, stretch))
+
+
+def _doubt(text: str, grounds: Grounds, stretch: Stretch) -> str:
+    if stretch.is_scripted:
+        return "A script or another tool gave this session, so these may not be your words."
+    if grounds.own and (doubt := grounds.own.doubt(text)):
+        return doubt
+    if doubt := unsupported(text, grounds.source):
+        return doubt
+    if grounds.basis is Basis.REPORTED:
+        return AGENT_ALONE
+    if relaxes_a_safeguard(text) and not (
+        grounds.basis is Basis.SAID and not unsupported(text, replace(grounds.source, context=""))
+    ):
+        return "It relaxes a safeguard, and you didn't say it in your own words."
+    return ""
+
+
+def _fit(found: Checked) -> tuple[bool, int]:
+    """Ranks the grounds of a finding that waits: those that bear its own quote come first."""
+    source = found.grounds.source
+    is_quoted = any(
+        Quote(q.event, found.finding.quote).is_within(q.words) for q in found.grounds.quotes[-1:]
+    )
+    return is_quoted, len(keys_of(found.finding.text) & keys_of(source.vouched))
