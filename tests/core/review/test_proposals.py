@@ -51,18 +51,24 @@ def test_an_archived_proposal_has_no_exchange_and_is_still_asked(store, logs):
     [
         {"confidence": 0.4},
         {"authority": Authority.INFERRED},
-        {"kind": Kind.STACK},
+        {"kind": Kind.RULE},
         {"days_ago": 200},
+        {"text": "Beta"},
     ],
 )
 @pytest.mark.parametrize("step", [1, -1])
 def test_the_worthier_proposal_comes_first_everywhere(store, logs, worse, step):
-    for text, options in [("Alpha", {}), ("Beta", worse)][::step]:
-        log = Transcript(logs, days_ago=options.get("days_ago", 1)).prompt(text)
+    better = {"text": "Alpha goes by rail", "kind": Kind.LESSON, "days_ago": 1}
+    worse = {**better, "text": "Omega sank at noon", **worse}
+    for options in map(dict, [better, worse][::step]):
+        log = Transcript(logs, days_ago=options.pop("days_ago")).prompt("hello")
         ingest(store, [log.path])
-        propose(store, log, text, [text], **{k: v for k, v in options.items() if k != "days_ago"})
-    assert [one["text"] for one in memtui_json("review", "--all")] == ["Alpha", "Beta"]
-    assert [one["text"] for one in memtui_json("facts", "--all")] == ["Alpha", "Beta"]
+        propose(store, log, quotes=["hello"], **options)
+    for command in ("review", "facts"):
+        assert [one["text"] for one in memtui_json(command, "--all")] == [
+            better["text"],
+            worse["text"],
+        ]
 
 
 def test_the_ledger_says_what_the_model_did_in_plain_words(store, logs):

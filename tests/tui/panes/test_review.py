@@ -50,7 +50,7 @@ def test_the_most_harmful_comes_first_and_no_fact_twice(store, logs):
 
 def test_a_round_is_bounded_and_the_next_puts_the_skipped_last(store, monkeypatch):
     monkeypatch.setitem(ROOM, "proposal", 2)
-    for text in ("Alpha", "Beta", "Gamma"):
+    for text in ("Alpha", "Delta", "Gamma"):
         proposed(store, text)
     walk = Walk(store, EVERYTHING)
     for suggestion in walk.refresh(Scan()):
