@@ -34,7 +34,7 @@ def why_it_waits(store: Store, fact: Fact) -> str:
         where = " for all projects" if fact.scope is Scope.GLOBAL else ""
         return f"{agent} asked to remember it{where}, and you didn't say so."
     return {
-        PERSON: "It is in your prompt, but may be someone else's view.",
+        PERSON: "It is in your prompt, but may mean something else there, or not be your view.",
         PASTED: "It is in text that you pasted, so it may not be your view.",
         SCRIPT: "A script sent it, so these may not be your words.",
         best.agent or "": f"It comes from {agent}'s side of the session, not from your words.",
