@@ -134,7 +134,7 @@ def revision_of(store: Store, fact: Fact, matches: list[Match]) -> Revision | No
     revision = Revision(fact, best, [one.teaching for one in matches])
     if fact.status is Status.PROPOSED:
         is_reworded = best and fact.times_said == 1 and best.statement.claim.text != fact.text
-        is_doubted = best and best.only_propose and fact.authority >= Authority.PERSON
+        is_doubted = best and best.receipt.authority < Authority.PERSON <= fact.authority
         return revision if best and (is_sure(best) or is_reworded or is_doubted) else None
     if not any(map(is_sure, own)):
         return revision
