@@ -20,6 +20,7 @@ from ..resolve.sameness import differs_in_substance
 from ..store.database import Store
 from ..store.facts import AGENTS_WORD_ALONE, get_fact, replaced_facts, select_facts
 from ..store.journal import MEMTUI, PART, Action, Job, begin_job, undo_step
+from ..store.model_calls import read_so_far
 from ..store.pace import Progress, in_batches
 from ..store.sessions import EVENTS, count_archived, event_from
 from ..store.tombstones import BLANK, is_buried_wording
@@ -165,6 +166,9 @@ def _add_misfiled(store: Store, plan: Redistilling, fact: Fact, matches: list[Ma
 
 def _is_news(store: Store, teaching: Teaching) -> bool:
     """Whether taking it in would change anything."""
+    receipt = teaching.receipt
+    if (receipt.event_id or 0) <= read_so_far(store, receipt.session_id or 0):
+        return False  # the person's model has read these words, and passed over or reworded it
     if is_buried_wording(store, teaching.project_id, teaching.statement.claim.text):
         return False
     if _was_edited_away(store, teaching):

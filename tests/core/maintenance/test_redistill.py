@@ -9,6 +9,7 @@ from memtui.core.distill.claims import parse_fact
 from memtui.core.maintenance.forget import fact_target, forget, text_target
 from memtui.core.maintenance.redistill import plan_redistill, redistill
 from memtui.core.model import Kind, Status
+from memtui.core.store.model_calls import note_progress
 from support import Transcript, fact_about, facts, memtui, memtui_json, statuses
 
 SAID = "We use Postgres. Never commit secrets. We use Tailwind for styling."
@@ -38,6 +39,14 @@ def test_it_finds_what_was_missed_once(store, read_by):
     assert [(f.status, f.times_said) for f in facts(store)] == [(Status.CURRENT, 1)] * 3
     again = run(store)
     assert (again.new, again.revised, again.withdrawn) == ([], [], [])
+
+
+def test_it_adds_no_guess_to_what_the_persons_model_has_read(store, read_by):
+    read_by(SAID, [])
+    note_progress(store, 1, store.value("SELECT max(id) FROM events"))
+    read_by("We use Redis", [])
+    run(store)
+    assert [*statuses(store)] == ["We use Redis"]
 
 
 def test_junk_goes_back_to_the_inbox_unless_the_person_vouched_for_it(store, read_by):

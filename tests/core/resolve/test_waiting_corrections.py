@@ -140,7 +140,7 @@ def test_agents_are_warned_and_never_given_the_unaccepted_words(store, said, hom
     root = repository(home / "app")
     said(RULE, days_ago=9, cwd=root)
     memtui("publish", "--mode", "shared", "--to", root / "AGENTS.md", cwd=root)
-    said("Hello", CORRECTION, cwd=root)
+    said("Look at the release script", CORRECTION, cwd=root)  # the brief gives its opening
     memory = memory_on(store)
     told = [
         memtui("brief", cwd=root).stdout,
