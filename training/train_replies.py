@@ -11,11 +11,11 @@ import histories
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from memtui.core.distill.lessons import PROPOSED_FROM, TRAP_FROM
+from memtui.core.distill.lessons import PROPOSED_FROM
 from memtui.core.distill.replies import features_of, may_stand_alone, reply_sentences
 from memtui.core.distill.scorer import BIAS, UNIT, WEIGHTS, damping
 
-STRENGTH = 10
+STRENGTH = 20
 SIGNS_COUNT = 1.5  # a sign holds across projects better than a word does
 FEWEST_OWNERS = 3  # who used a feature, so that no project's own words are kept
 LEAST_WEIGHT = 3
@@ -26,6 +26,7 @@ class Example(NamedTuple):
     features: list[str]
     grade: int  # 0: not worth keeping, 1: an owner could keep it, 2: nearly any would
     stands_alone: bool
+    is_of_design: bool  # it only measures: fitted to these too, the scorer was less precise
 
 
 def examples(folder: Path) -> Iterator[Example]:
@@ -34,10 +35,12 @@ def examples(folder: Path) -> Iterator[Example]:
         for sentence in reply_sentences(reply):
             if sentence.start == int(row["start"]):
                 alone = may_stand_alone(sentence.quote)
-                yield Example(row["project"], features_of(sentence), int(row["grade"]), alone)
+                grade, of_design = int(row["grade"]), row["picked"] == "design"
+                yield Example(row["project"], features_of(sentence), grade, alone, of_design)
 
 
 def fit(labelled: list[Example]) -> dict[str, int]:
+    labelled = [example for example in labelled if not example.is_of_design]
     owners = defaultdict(set)
     for example in labelled:
         for name in example.features:
@@ -78,7 +81,7 @@ def main() -> None:
     scored = [(odds, e.grade) for odds, e in out_of_fold(labelled) if e.stands_alone]
     wanted = sum(example.grade > 0 for example in labelled)
     print(f"{len(labelled):,} sentences, {wanted} worth keeping. Out of fold:")
-    for bar in sorted({-0.5, 0, PROPOSED_FROM, 1, TRAP_FROM}):
+    for bar in sorted({-0.5, 0, PROPOSED_FROM, 0.6}):
         grades = [grade for odds, grade in scored if odds >= bar]
         right = sum(grade > 0 for grade in grades)
         shares = f"precision {right / len(grades):.2f}, recall {right / wanted:.2f}"

@@ -13,6 +13,7 @@ from ..distill.lessons import (
     confirmed_lessons,
     makes_the_same_point,
     reported_lessons,
+    retells,
     workaround_lessons,
 )
 from ..distill.qualifiers import afterthought, with_afterthought
@@ -140,7 +141,7 @@ def store_teachings(store: Store, event: Event, source: Source) -> None:
 
 def store_teaching(store: Store, teaching: Teaching) -> None:
     """Gives a teaching to the resolver. Call inside `store.writing()`."""
-    from ..resolve.resolver import learn, settle_clashes
+    from ..resolve.resolver import add_receipt, learn, settle_clashes
 
     receipt = teaching.receipt
     is_said = receipt.speaker in (PERSON, SCRIPT)
@@ -148,6 +149,10 @@ def store_teaching(store: Store, teaching: Teaching) -> None:
         return
     actor = receipt.speaker if is_said else MEMTUI
     action = Action(store, actor, agent=receipt.agent, said_at=receipt.at)
+    if told := _told_before(store, teaching):
+        add_receipt(action, told.id, receipt)
+        action.log("repeated", told, "")
+        return
     fact = learn(action, teaching.statement, receipt, teaching.project_id, teaching.only_propose)
     if _is_borne_out(teaching) and _is_an_agents_proposal(fact):
         claim = teaching.statement.claim
@@ -201,6 +206,19 @@ def event_receipt(
         event_id=event.id,
         session_id=event.session_id,
     )
+
+
+def _told_before(store: Store, teaching: Teaching) -> Fact | None:
+    """Returns the waiting finding that an agent has made again, in other words."""
+    from ..resolve.compare import Relation, compare
+    from ..resolve.neighbours import neighbours
+
+    claim = teaching.statement.claim
+    if teaching.receipt.authority is not Authority.AGENT or _is_borne_out(teaching):
+        return None
+    near = neighbours(store, claim, View(teaching.project_id))
+    told = (f for f in near if _is_an_agents_proposal(f) and retells(claim.text, f.text))
+    return next((f for f in told if compare(claim, f).relation is not Relation.CLASH), None)
 
 
 def _is_borne_out(teaching: Teaching) -> bool:

@@ -1,7 +1,7 @@
 """Finds lessons: what an agent found out, or a command that replaced a failing one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -14,7 +14,16 @@ from .choices import confirms_fix, reports_failure
 from .claims import make_claim
 from .clause_parts import capitalised
 from .prose import masked, sentences
-from .replies import LONGEST, Sentence, is_whole, may_stand_alone, plain, reply_sentences, worth
+from .replies import (
+    LONGEST,
+    Sentence,
+    is_promising,
+    is_whole,
+    may_stand_alone,
+    plain,
+    reply_sentences,
+    worth,
+)
 from .safeguards import may_relax_a_safeguard
 from .scorer import LEAST_CONFIDENCE
 
@@ -26,12 +35,16 @@ NEAR = 900  # characters between a cause and its fix
 SAME_POINT = 0.4  # of the shorter one's words
 
 # Log odds of the scorer of replies.
-PROPOSED_FROM = 0.4
-TRAP_FROM = 1.5
+PROPOSED_FROM = 0.25
+WITH_A_FIX_FROM = -0.25
 
 _GIVES_A_FIX = pattern(r"""
     \W*(?:(?:the |my )?(?:\w+ )?(?:fix|solution|workaround)\**(?: (?:is|was):? (?:to |by )?
     |:\** | [—–-] )|(?:i )?(?:fixed|solved|worked around) (?:it |this |that )?by )(?P<fix>.{8,})""")
+_TELLS_A_CHANGE = pattern(r"""
+    (?:i )?(?:switched|changed|replaced|set|setting|passing|pinned|added|adding|removed|moved|use
+    |used|using|wrapped|bumped) """)
+_BEFORE_A_FIX = pattern(r"^(?:i |(?:simple|easy|ready|straightforward)(?::| [—–-]) )")
 _FIX_HEADING = pattern(r"\W*(?:the )?(?:fix|solution|workaround)\W*$")
 _GIVES_A_CAUSE = pattern(r"""
     \b(?:because|caus(?:e[sd]?|ing)|due to|c[oa]mes? from|turn(?:s|ed) out|culprit|, so
@@ -41,6 +54,7 @@ _TROUBLE = pattern(r"""
     |can't|cannot|doesn't|does not|don't|won't|isn't|never|only|without|because|instead)""")
 # A cure that is a setting and not a change of logic will be needed wherever the tool is used.
 _SETTING = re.compile(r"`(?:[^`]* )?(?:--?[a-z][\w-]*|[\w.-]+(?:=|: )[^`=\s]+|[A-Z]+_[A-Z_]+)[` ]")
+_POINTS_AT_A_PASTE = pattern(r"\b(?:this|these|following|same|below|above)\b")
 _ERROR_NAME = re.compile(r"\b(?:[A-Z][a-z]+){1,5}(?:Error|Exception)\b|\bE[A-Z]{4,12}\b(?<!ERROR)")
 
 # Failures of the surroundings, which will come again. A lesson gives our words for one, never
@@ -77,6 +91,10 @@ class _Finding:
     fix: Sentence | None
 
     @property
+    def is_likely(self) -> bool:
+        return self.odds >= (WITH_A_FIX_FROM if self.fix else PROPOSED_FROM)
+
+    @property
     def is_cured_by_a_setting(self) -> bool:
         """Whether some tool's behaviour was the cause, and a flag or a setting the cure."""
         cure = self.fix and _SETTING.search(self.fix.quote)
@@ -84,20 +102,21 @@ class _Finding:
 
     @property
     def is_sure(self) -> bool:
-        """Whether it is surely worth keeping, if it is true."""
-        is_a_trap = self.is_cured_by_a_setting or (self.fix and self.odds >= TRAP_FROM)
-        lasts = is_a_trap and self.odds >= PROPOSED_FROM
-        return bool(lasts) and not may_relax_a_safeguard(self.statement().quote)
+        """Whether it is surely worth keeping, if it is true. No score alone is that sure."""
+        lasts = self.is_cured_by_a_setting and self.odds >= PROPOSED_FROM
+        return lasts and not may_relax_a_safeguard(self.statement().quote)
 
     def statement(self, symptom: str = "", is_borne_out: bool = False) -> Statement:
-        found = capitalised(plain(self.sentence.quote))
+        found = plain(self.sentence.quote)
+        if not self.sentence.quote.startswith(found[:8]):  # or else it opens with a name like "npm"
+            found = capitalised(found)
         text, reasons = found, [f"Seen as: {symptom}"] if symptom else []
         if self.fix and len(whole := f"{found}. Fix: {_fix_in(self.fix)}") <= LONGEST:
             text = whole
         elif self.fix:
             reasons.append(f"Fix: {_fix_in(self.fix)}")
         claim = make_claim(text, found, "")
-        is_lesson = self.fix or _TROUBLE.search(masked(found))
+        is_lesson = self.fix or _TROUBLE.search(found) or _GIVES_A_CAUSE.search(found)
         unsure = LEAST_CONFIDENCE + round(min(max(self.odds, 0), 2) / 10, 2)
         claim = replace(
             claim,
@@ -113,7 +132,7 @@ class _Finding:
 
 def reported_lessons(reply: str, exchange: Exchange | None = None) -> list[Statement]:
     """Returns what is worth keeping of a reply. It is sure only if the turn's own runs show it."""
-    found = [finding for finding in _findings(reply) if finding.odds >= PROPOSED_FROM]
+    found = [finding for finding in _findings(reply, is_promising) if finding.is_likely]
     if not (found := _distinct(found)) or not exchange:
         return [finding.statement() for finding in found]
     symptom, got_past = _symptom(exchange.last_prompt()), _got_past_a_failure(exchange.turn[::-1])
@@ -127,7 +146,7 @@ def confirmed_lessons(prompt: str, exchange: Exchange) -> list[Statement]:
     cured = [
         finding
         for finding in _findings(reply)
-        if finding.is_cured_by_a_setting or (finding.fix and finding.odds >= PROPOSED_FROM)
+        if finding.is_cured_by_a_setting or (finding.fix and finding.is_likely)
     ]
     if not cured:
         return []
@@ -145,14 +164,20 @@ def makes_the_same_point(text: str, other: str) -> bool:
     return len(ours & theirs) >= max(SAME_POINT * min(len(ours), len(theirs)), 3)
 
 
-def _findings(reply: str) -> list[_Finding]:
+def retells(text: str, other: str) -> bool:
+    """The same for another session's sentence, which must also quote the same code."""
+    ours, theirs = ({c for c in one.split("`")[1::2] if len(c) > 5} for one in (text, other))
+    return bool(ours & theirs) and makes_the_same_point(text, other)
+
+
+def _findings(reply: str, is_wanted: Callable[[str], bool] = bool) -> list[_Finding]:
     """Returns the sentences that could stand alone, the best first."""
     said = list(reply_sentences(reply))
     fixes = [sentence for sentence in said if _fix_in(sentence)]
     found = [
         _Finding(sentence, worth(sentence), _fix_for(sentence, fixes))
         for sentence in said
-        if may_stand_alone(sentence.quote)
+        if is_wanted(sentence.quote) and may_stand_alone(sentence.quote)
     ]
     return sorted(found, key=lambda finding: -finding.odds)
 
@@ -171,10 +196,13 @@ def _fix_in(sentence: Sentence) -> str:
     """Returns what the sentence gives as a fix, or nothing."""
     given = _GIVES_A_FIX.match(sentence.quote)
     is_headed = sentence.opens_line and _FIX_HEADING.match(sentence.heading)
-    if not (given or is_headed) or sentence.quote.rstrip("*").endswith((":", "?")):
+    follows_on = not sentence.opens_line and _TELLS_A_CHANGE.match(sentence.quote)
+    if not (given or is_headed or follows_on) or sentence.quote.rstrip("*").endswith((":", "?")):
         return ""
     fix = plain(given["fix"] if given else sentence.quote)
-    return fix if is_whole(fix) and "`" in fix and len(fix) <= LONGEST else ""
+    fix = _BEFORE_A_FIX.sub("", fix)
+    is_plain = is_whole(fix) and "`" in fix and not re.match(r"\w+ (?:it|that|this)\b", fix)
+    return fix if is_plain and len(fix) <= LONGEST else ""
 
 
 def _fix_for(cause: Sentence, fixes: Sequence[Sentence]) -> Sentence | None:
@@ -190,7 +218,8 @@ def _fix_for(cause: Sentence, fixes: Sequence[Sentence]) -> Sentence | None:
 def _symptom(prompt: str) -> str:
     """Returns how the person met the failure. Of pasted output, only an error's name is taken."""
     for text, _ in sentences(prompt[:2000]):
-        if 20 <= len(text) <= LONGEST_SYMPTOM and is_whole(text) and reports_failure(text):
+        stands_alone = is_whole(text) and not _POINTS_AT_A_PASTE.search(text)
+        if 20 <= len(text) <= LONGEST_SYMPTOM and stands_alone and reports_failure(text):
             return text.strip(" .:!")
     named = _ERROR_NAME.search(prompt)
     return named[0] if named else ""

@@ -15,15 +15,18 @@ from ..text.technologies import mentions
 from ..text.terms import words
 from .features import STEM, tokenize
 from .prose import masked
-from .scorer import log_odds
+from .scorer import log_odds, weights
 
 READ_OF_A_REPLY = 8000  # characters, at its end
 SHORTEST = 40
 LONGEST = 280
+CODE_PROMISES = 25  # in the weights' units
 
 _HEADING = re.compile(r"#+ (.*)|\*\*([^*]*)\*\*:?$")
 _BULLET = re.compile(r"\s*(?:>\s*)?(?:(?:[-*•]|\d{1,2}[.)])\s+)?(?:\[[ x]\] )?")
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]\**(?=\s+[A-Z`*])|$)")
+_BREAKS_A_SENTENCE = re.compile(r"[\w,`]\n *[a-z`]")
+_LETTERS = re.compile(r"[a-z]+")
 _LINK = re.compile(r"\[([^\]]+)\]\([^)]*\)")
 _PLACE_IN_CODE = pattern(r"""
     [ ]\((?:see |at |in )?(?:`?[\w./-]+:\d[\d,–-]*`?|(?:`?[\w./-]+`?,? )?lines? ~?\d[\d,– -]*)\)
@@ -37,8 +40,8 @@ _LEAD_IN = pattern(r"""
     |(?:[\w']+ ){0,3}(?:cause|issue|problem|bug|culprit|catch|reason|note|gotcha|lesson|finding
     |insight|subtlety|caveat|diagnosis|answer|why|takeaway|learning|constraint|limitation|important
     |heads.up)s?
-    (?: (?:here|found|identified|confirmed|is clear|\d))?(?:(?: is| was)?(?::| —| -) |,? (?:is
-    |was) that )|(?:it )?turn(?:s|ed) out,? (?:that )?|note that |i (?:found|see
+    (?: (?:here|found|identified|confirmed|is clear(?: from the \w+)?|\d))?(?:(?: is| was)?(?::| —
+    | -) |,? (?:is|was) that )|(?:it )?turn(?:s|ed) out,? (?:that )?|note that |i (?:found|see
     |confirmed) that ) *)*""")
 
 _WITHHELD = re.compile(r"\[(?:redacted|forgotten|…\]|m\d)")  # the last cites one of our facts
@@ -150,7 +153,15 @@ def reply_sentences(reply: str) -> Iterator[Sentence]:
             first = line.start() + (bullet.end() if bullet else 0)
             is_item = bool(bullet and bullet[0].strip())
             for found in _SENTENCE.finditer(prose, first, line.end()):
-                yield Sentence(*found.span(), found[0], heading, is_item, found.start() == first)
+                if not _is_wrapped(prose, *found.span()):
+                    opens_line = found.start() == first
+                    yield Sentence(*found.span(), found[0], heading, is_item, opens_line)
+
+
+def _is_wrapped(prose: str, start: int, end: int) -> bool:
+    """Whether a line break cuts the sentence, so that this is only a piece of it."""
+    before = len(prose[max(start - 9, 0) : start].rstrip(" ")) + max(start - 9, 0) - 1
+    return any(at > 0 and _BREAKS_A_SENTENCE.match(prose, at - 1) for at in (before, end))
 
 
 def plain(quote: str) -> str:
@@ -176,6 +187,15 @@ def may_stand_alone(quote: str) -> bool:
     return not (
         quote.rstrip("*").endswith("?") or _COMMENTARY.search(mask) or _OF_THE_MOMENT.search(mask)
     )
+
+
+def is_promising(quote: str) -> bool:
+    """Whether the bare words speak for a sentence. This spares most of them the full scoring."""
+    if len(quote) < SHORTEST:
+        return False
+    known, said = weights("reply"), {*_LETTERS.findall(quote.lower().replace("'", ""))}
+    total = sum(known.get(word, 0) + known.get(f"{word[:STEM]}…", 0) for word in said)
+    return total + (CODE_PROMISES if "`" in quote else 0) > 0
 
 
 def worth(sentence: Sentence) -> float:

@@ -100,3 +100,18 @@ def test_an_approved_plan_is_the_agents_word(store, tmp_path):
 )
 def test_code_guesses_questions_echoes_and_steps_teach_nothing(reply):
     assert reported_lessons(f"{CAUSE}.") and not reported_lessons(reply)
+
+
+def test_a_finding_made_again_in_another_session_is_one_proposal(store, tmp_path):
+    tellings = (
+        "Jest doesn't read `.gitignore`, so it fails on the tests under `vendor/`.",
+        "The CI build fails because Jest doesn't skip the tests in `vendor/` by default.",
+    )
+    (fact,) = learned(store, *(Transcript(tmp_path).prompt("Why?").reply(t) for t in tellings))
+    assert (fact.status, fact.times_said) == (Status.PROPOSED, 2)
+    plan = plan_redistill(store)
+    assert not (plan.new or plan.withdrawn or plan.revised)
+
+
+def test_half_of_a_wrapped_sentence_is_no_lesson():
+    assert not reported_lessons(CAUSE.replace(" Postgres", "\n  open"))
