@@ -380,7 +380,7 @@ _FAILS = pattern(r"""
     |see\w*|get\w*|hang\w*|\w+n'?t)|(?:not|\w+n'?t|no longer|stopped) (?:\w+ ){0,3}(?:work|load
     |start|build|compil|pass|help)\w*|(?:get|got|getting|see|seeing|have|had|throws?|gives?|shows?
     |receive|there'?s|same|following|this)
-    [ ](?:[\w"'-]+ ){0,3}(?:errors?|exception|[45]0\d)\b(?! (?:handling|messages?|types?|codes?))
+    [ ](?:[\w"'`-]+ ){0,5}(?:errors?|exception|[45]0\d)\b(?! (?:handling|messages?|types?|codes?))
     |fail(?:s|ed|ing)|(?:ci|build|tests?|lint) (?:failures?|is red|fail)|crash(?:es|ed|ing)|hangs
     |times out|timed out|(?:is|are|it'?s|now|seems?|looks?) broken|broke|segfault\w*|no (?:change
     |luck)|nothing happens|same (?:problem|issue|result|thing))\b""")

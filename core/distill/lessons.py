@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from ..model import ANSWERED, SURE, Event, EventKind, Kind, Scope, Statement
+from ..model import ANSWERED, SURE, Claim, Event, EventKind, Kind, Scope, Statement
 from ..text.patterns import pattern
 from ..text.stems import stems
 from ..text.technologies import mentions
@@ -16,6 +16,7 @@ from .clause_parts import capitalised
 from .prose import masked, sentences
 from .replies import (
     LONGEST,
+    SHORTEST,
     Sentence,
     is_promising,
     is_whole,
@@ -45,6 +46,7 @@ _TELLS_A_CHANGE = pattern(r"""
     (?:i )?(?:switched|changed|replaced|set|setting|passing|pinned|added|adding|removed|moved|use
     |used|using|wrapped|bumped) """)
 _BEFORE_A_FIX = pattern(r"^(?:i |(?:simple|easy|ready|straightforward)(?::| [—–-]) )")
+_NARRATES = pattern(r"\b(?:i|let me|let's|maybe|might|probably)\b|\?|^(?:it|this|that)\b")
 _FIX_HEADING = pattern(r"\W*(?:the )?(?:fix|solution|workaround)\W*$")
 _GIVES_A_CAUSE = pattern(r"""
     \b(?:because|caus(?:e[sd]?|ing)|due to|c[oa]mes? from|turn(?:s|ed) out|culprit|, so
@@ -115,13 +117,10 @@ class _Finding:
             text = whole
         elif self.fix:
             reasons.append(f"Fix: {_fix_in(self.fix)}")
-        claim = make_claim(text, found, "")
         is_lesson = self.fix or _TROUBLE.search(found) or _GIVES_A_CAUSE.search(found)
-        unsure = LEAST_CONFIDENCE + round(min(max(self.odds, 0), 2) / 10, 2)
+        unsure = round(LEAST_CONFIDENCE + min(max(self.odds, 0), 2) / 10, 2)
         claim = replace(
-            claim,
-            kind=Kind.LESSON if is_lesson else Kind.STACK,  # an agent sets no rules
-            scope=Scope.PROJECT,
+            _claim(text, found, Kind.LESSON if is_lesson else Kind.STACK),  # an agent sets no rules
             rationale=". ".join(reasons),
             alternatives=(),
             confidence=SURE if is_borne_out and self.is_sure else unsure,
@@ -143,17 +142,19 @@ def confirmed_lessons(prompt: str, exchange: Exchange) -> list[Statement]:
     """Returns the cause and fix in the last reply, if the prompt says that the fix worked."""
     if not confirms_fix(prompt) or not (reply := exchange.closing_reply()):
         return []
-    cured = [
-        finding
-        for finding in _findings(reply)
-        if finding.is_cured_by_a_setting or (finding.fix and finding.is_likely)
-    ]
-    if not cured:
+    cured = [finding for finding in _findings(reply) if finding.fix and finding.is_likely]
+    if not (cured := cured or list(_cured_by_settings(reply))):
         return []
     failed = reports_failure(exchange.last_prompt()) or any(map(_is_failure, exchange.turn))
     # With several fixes on offer, the person's word doesn't say which one it was.
     is_the_one = len({finding.fix for finding in cured}) == 1
-    lesson = cured[0].statement(_symptom(exchange.last_prompt()), failed and is_the_one)
+    symptom = _symptom(exchange.last_prompt())
+    lesson = cured[0].statement(symptom, failed and is_the_one)
+    if not cured[0].fix:  # the reply gave no cause, so only the symptom says what it cures
+        text = f"{capitalised(symptom)}. Fix: {_fix_in(cured[0].sentence)}"
+        if not symptom or len(text) > LONGEST:
+            return []
+        lesson = replace(lesson, claim=_claim(text, text, Kind.LESSON))
     word = prompt.strip().partition("\n")[0][:LONGEST_WORD_OF_SUCCESS]
     return [replace(lesson, quote=lesson.quote + ANSWERED + word)]
 
@@ -180,6 +181,23 @@ def _findings(reply: str, is_wanted: Callable[[str], bool] = bool) -> list[_Find
         if is_wanted(sentence.quote) and may_stand_alone(sentence.quote)
     ]
     return sorted(found, key=lambda finding: -finding.odds)
+
+
+def _cured_by_settings(reply: str) -> Iterator[_Finding]:
+    """Yields each fix that is a setting, with the cause before it however that scores."""
+    said = list(reply_sentences(reply))
+    for n, fix in enumerate(said):
+        if _GIVES_A_FIX.match(fix.quote) and _SETTING.search(_fix_in(fix)):
+            before = (one for one in said[:n][::-1] if fix.start - one.end <= NEAR)
+            cause = next((one for one in before if _may_be_a_cause(one.quote)), None)
+            yield _Finding(cause, worth(cause), fix) if cause else _Finding(fix, 0, None)
+
+
+def _may_be_a_cause(quote: str) -> bool:
+    text = plain(quote)
+    return (
+        SHORTEST <= len(text) <= LONGEST and is_whole(text) and not _NARRATES.search(masked(text))
+    )
 
 
 def _distinct(found: Sequence[_Finding]) -> list[_Finding]:
@@ -264,9 +282,12 @@ def workaround_lessons(turn: Sequence[Event]) -> Iterator[Statement]:
 
 
 def _lesson(text: str, quote: str) -> Statement:
-    claim = make_claim(text, _CAUSE.sub("", text), "")
-    claim = replace(claim, kind=Kind.LESSON, scope=Scope.PROJECT, confidence=LEAST_CONFIDENCE)
-    return Statement(claim, quote)
+    return Statement(_claim(text, _CAUSE.sub("", text), Kind.LESSON), quote)
+
+
+def _claim(text: str, core: str, kind: Kind) -> Claim:
+    claim = make_claim(text, core, "")
+    return replace(claim, kind=kind, scope=Scope.PROJECT, confidence=LEAST_CONFIDENCE)
 
 
 def _trap_in(result: Event) -> str | None:

@@ -41,8 +41,9 @@ _LEAD_IN = pattern(r"""
     |insight|subtlety|caveat|diagnosis|answer|why|takeaway|learning|constraint|limitation|important
     |heads.up)s?
     (?: (?:here|found|identified|confirmed|is clear(?: from the \w+)?|\d))?(?:(?: is| was)?(?::| —
-    | -) |,? (?:is|was) that )|(?:it )?turn(?:s|ed) out,? (?:that )?|note that |i (?:found|see
-    |confirmed) that ) *)*""")
+    | -) |,? (?:is|was) that )|(?:it )?turn(?:s|ed) out,? (?:that )?|note that[ ]
+    |(?:this|that|it)(?: error| failure)? (?:happens because|comes from|is because|is caused by)[ ]
+    |i (?:found|see|confirmed) that ) *)*""")
 
 _WITHHELD = re.compile(r"\[(?:redacted|forgotten|…\]|m\d)")  # the last cites one of our facts
 _COMMENTARY = pattern(r"""

@@ -147,11 +147,11 @@ def test_a_passing_state_is_told_to_nobody(store, tmp_path):
 UNSURE = "The worker needs a restart on this server after each deploy"
 
 
-def test_a_second_session_puts_a_proposal_into_force_and_a_second_turn_does_not(store, tmp_path):
+def test_saying_a_proposal_again_does_not_put_it_into_force(store, tmp_path):
     (fact,) = learned(store, Transcript(tmp_path, days_ago=3).prompt(UNSURE).prompt(UNSURE))
     assert (fact.status, fact.times_said) == (Status.PROPOSED, 2)
     (fact,) = learned(store, Transcript(tmp_path).prompt(UNSURE))
-    assert (fact.status, fact.times_said) == (Status.CURRENT, 3)
+    assert (fact.status, fact.times_said) == (Status.PROPOSED, 3)
 
 
 def test_a_template_sent_twice_raises_nothing(store, tmp_path):

@@ -115,3 +115,23 @@ def test_a_finding_made_again_in_another_session_is_one_proposal(store, tmp_path
 
 def test_half_of_a_wrapped_sentence_is_no_lesson():
     assert not reported_lessons(CAUSE.replace(" Postgres", "\n  open"))
+
+
+@pytest.mark.parametrize(
+    ("cause", "opening"),
+    [
+        ("This happens because the pooler hands each query another backend.", "The pooler hands"),
+        ("", "The orders job fails in staging"),
+    ],
+)
+def test_a_setting_that_worked_is_proposed_whatever_its_cause_names(
+    store, tmp_path, cause, opening
+):
+    reply = f"{cause} The fix is to pass `prepare_threshold=None`."
+    (fact,) = learned(
+        store, Transcript(tmp_path).prompt(FAILURE).reply(reply).prompt("that did it")
+    )
+    assert fact.text.startswith(opening) and fact.text.endswith(
+        "Fix: pass `prepare_threshold=None`"
+    )
+    assert (fact.kind, fact.status) == (Kind.LESSON, Status.PROPOSED)
