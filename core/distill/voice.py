@@ -185,15 +185,20 @@ def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
     place = next((n for n, part in enumerate(own) if masked(sentence)[:30].strip() in part), 0)
     above = [split_sentences(mask)[-1] for mask in masks[:at]]
     leads = [lead for lead in above if lead.rstrip("* ").endswith(":")] + above[-1:]
-    frame = [*split_sentences(masks[0])[:2], *split_sentences(masks[-1])[-2:]]
-    beside = own[max(place - 1, 0) : place + 2]
-    if any(map(reports_another_view, leads + beside)) or any(map(_DISOWNS.search, frame)):
+    beside = own[max(place - 1, 0) : place + 1]
+    if any(map(reports_another_view, leads + beside)) or any(map(_DISOWNS.search, own[place:][:2])):
         return Doubt.UNSURE
-    if any(map(_ABOUT_A_TEXT.search, leads + frame + beside)):
+    if any(map(_ABOUT_A_TEXT.search, leads + own[: place + 1][:1])):
         return Doubt.UNSURE
+    # What people paste was written with care, and they say what to do with it above or below.
     is_polished = lines[at].lstrip("-*#0123456789. ")[:1].isupper() and lines[at][-1] in ".!"
-    ends = [line for line in (lines[0], lines[-1]) if line[0].islower()]
-    return Doubt.UNSURE if is_polished and ends else None
+    ends = [mask for n, mask in enumerate(masks) if n != at and n in (0, len(masks) - 1)]
+    return Doubt.UNSURE if is_polished and any(map(_speaks_of_the_rest, ends)) else None
+
+
+def _speaks_of_the_rest(line: str) -> bool:
+    is_hasty = line[:1].islower() and (len(line.split()) <= 4 or _POINTS.search(line))
+    return bool(is_hasty or _ABOUT_A_TEXT.search(line) or reports_another_view(line))
 
 
 def reports_another_view(sentence: str) -> bool:

@@ -171,7 +171,7 @@ class Applier:
             self.action.log("doubted", fact, found.doubt or "Your model wasn't sure that it lasts.")
 
     def _may_extend(self, old: Fact, found: Checked) -> bool:
-        loses_nothing = not unsupported(old.text, Source("", found.claim.text))
+        loses_nothing = not unsupported(old.text, Source(found.claim.text, found.claim.text))
         agrees = compare(found.claim, old).relation is not Relation.CLASH
         return loses_nothing and agrees and self._may_retire(old, found)
 

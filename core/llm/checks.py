@@ -14,13 +14,15 @@ from .permissions import relaxes_a_safeguard
 from .quotes import Quote, places_of
 from .stretch import Stretch
 from .support import unsupported
-from .wording import Source, keys_of
+from .wording import Source, share_in
 
 LEAST_RELATED = 0.4  # the share of a finding's terms that must stand near its quote
+LEAST_OF_AN_OPTION = 0.75  # and of an option that was turned down
 CONFIDENCE = {Basis.SAID: 0.85, Basis.APPROVED: 0.8, Basis.PROVEN: 0.75}
 # In the inbox, which is ranked by these.
 ONLY_UNSURE, UNVOUCHED, UNSUPPORTED = 0.66, 0.62, 0.55
 AGENT_ALONE = "Only the agent said this."
+RELAXES = "It relaxes a safeguard, and you didn't say so in your own words."
 ONLY_THE_PERSONS = (Kind.RULE, Kind.PREFERENCE)
 
 
@@ -76,12 +78,12 @@ class Checked:
         return UNVOUCHED if is_sound else UNSUPPORTED
 
     def _gives(self, reason: str) -> bool:
-        source = replace(self.grounds.source, quote="", context="")
-        return not (unsupported(reason, source) or relaxes_a_safeguard(reason))
+        said = self.grounds.source.vouched
+        return not (unsupported(reason, Source(said, said)) or relaxes_a_safeguard(reason))
 
     def _names(self, option: str) -> bool:
         said = self.grounds.source.all
-        return not (unsupported(option, Source("", said)) or relaxes_a_safeguard(option))
+        return share_in(option, said) >= LEAST_OF_AN_OPTION and not relaxes_a_safeguard(option)
 
     def _receipt(self, quote: Quote) -> Receipt:
         host, own = self.stretch.session.host, self.grounds.own
@@ -112,19 +114,23 @@ def check(
 
 
 def _readings(finding: Finding, stretches: Sequence[Stretch], extends: str) -> Iterator[Checked]:
-    wanted = keys_of(finding.text) - keys_of(extends)
     for stretch, quote in places_of(finding.quote, stretches):
         for grounds in Evidence(finding, stretch, quote).grounds():
-            source = grounds.source
-            if grounds.basis is Basis.REPORTED and finding.kind in ONLY_THE_PERSONS:
-                continue
-            is_elsewhere = grounds.quotes[-1].event != quote.event  # than the model said
-            if is_elsewhere and 4 * len(wanted & keys_of(source.vouched)) < len(wanted):
-                continue
-            if len(wanted & keys_of(source.all)) >= LEAST_RELATED * len(wanted):
-                both = replace(source, vouched=f"{source.vouched}\n{extends}")
-                grounds = replace(grounds, source=both)
+            if extends:  # the known fact vouches for its own part
+                said = grounds.source
+                both = replace(said, quote=f"{said.quote}\n{extends}")
+                grounds = replace(
+                    grounds, source=replace(both, vouched=f"{said.vouched}\n{extends}")
+                )
+            if _bears_on(finding, grounds, is_as_quoted=grounds.quotes[-1].event == quote.event):
                 yield Checked(finding, stretch, grounds, _doubt(finding.text, grounds, stretch))
+
+
+def _bears_on(finding: Finding, grounds: Grounds, is_as_quoted: bool) -> bool:
+    if grounds.basis is Basis.REPORTED and finding.kind in ONLY_THE_PERSONS:
+        return False
+    said = grounds.source.all if is_as_quoted else grounds.source.vouched
+    return share_in(finding.text, said) >= LEAST_RELATED
 
 
 def _doubt(text: str, grounds: Grounds, stretch: Stretch) -> str:
@@ -139,14 +145,11 @@ def _doubt(text: str, grounds: Grounds, stretch: Stretch) -> str:
     if relaxes_a_safeguard(text) and not (
         grounds.basis is Basis.SAID and not unsupported(text, replace(grounds.source, context=""))
     ):
-        return "It relaxes a safeguard, and you didn't say it in your own words."
+        return RELAXES
     return ""
 
 
-def _fit(found: Checked) -> tuple[bool, int]:
-    """Ranks the grounds of a finding that waits: those that bear its own quote come first."""
+def _fit(found: Checked) -> tuple[bool, float]:
+    """Ranks the grounds of a finding that waits, so that its receipt and its reason are apt."""
     source = found.grounds.source
-    is_quoted = any(
-        Quote(q.event, found.finding.quote).is_within(q.words) for q in found.grounds.quotes[-1:]
-    )
-    return is_quoted, len(keys_of(found.finding.text) & keys_of(source.vouched))
+    return found.doubt in (AGENT_ALONE, RELAXES), share_in(found.finding.text, source.quote)

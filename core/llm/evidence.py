@@ -10,18 +10,26 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
 
-from ..distill.choices import approves, confirms_fix, read_choice, reports_failure
-from ..model import ANSWERED, Event, EventKind, Kind
+from ..distill.choices import approves, read_choice, reports_failure
+from ..model import ANSWERED, NOT_CHOSEN, Event, EventKind, Kind
 from ..text.patterns import pattern
 from .answer import Finding
-from .outcomes import ends_well, shows_a_failure, tells_of_a_failure
+from .outcomes import accepts_the_fix, ends_well, shows_a_failure, tells_of_a_failure
 from .own_words import OwnWords, own_prose, own_words
-from .quotes import LONGEST_QUOTE, QUOTABLE, Quote, in_whole_sentences, nearest_line
+from .quotes import (
+    LONGEST_QUOTE,
+    QUOTABLE,
+    Quote,
+    in_whole_sentences,
+    nearest_line,
+    sentences_quoted,
+)
 from .stretch import Stretch, is_approved_plan
-from .wording import Source
+from .wording import Source, share_in
 
 NEARBY = 2  # turns on either side
 TURNS_TO_CONFIRM = 3
+LEAST_RESTATED = 0.6  # the share of a finding in a prompt, for the agent's words to be the person's
 
 _PROPOSES = pattern(r"""
     \?|\b(?:recommend|suggest|propos|option|plan\b|approach|approve|confirm|let me know
@@ -31,6 +39,7 @@ _PROPOSES = pattern(r"""
 _OFFERS_A_CHORE = pattern(r"""
     \b(?:me to|i|we|ready to|ok to) (?:go ahead and )?(?:commit|push|merge|(?:create|open) (?:a|the)
     [ ](?:pr|pull request)|(?:re-?)?run the tests)\b[^.?!\n]{0,60}\?\W*$""")
+_ADOPTS = pattern(r"\b(?:let'?s (?:do|go|use)\w*|go (?:with|ahead|for)|do (?:it|that)|agreed?)\b")
 _DECLINES = pattern(r"\W*(?:no+|nope|nah|not|don'?t|do not|never|wait|stop|why|what|hmm+)\b")
 _ASSENTS = pattern(r"""
     \b(?:y|yes|yeah|yea|yep|yup|ok|okay|sure|agreed?|like|love|good|great|nice|fine|perfect|right
@@ -67,13 +76,15 @@ class Evidence:
     def grounds(self) -> Iterator[Grounds]:
         """Yields what may back the finding, the strongest first. A paste yields nothing."""
         event, whole = self._quote.event, in_whole_sentences(self._quote)
-        if is_approved_plan(event) or (event.kind is EventKind.ANSWER and ANSWERED in event.text):
+        if is_approved_plan(event):
             yield self._grounds(Basis.APPROVED, event.text, whole)
+        elif event.kind is EventKind.ANSWER and ANSWERED in event.text:
+            yield from self._picked_in_a_form()
         elif event.kind is EventKind.REPLY:
-            yield from self._restated(whole)
-            yield from self._picked_in_a_form(whole)
             yield from self._approved(self._at + 1, whole)
+            yield from self._picked_in_a_form()
             yield from self._proven(whole)
+            yield from self._restated(whole)
             yield self._grounds(Basis.REPORTED, self._context, whole)
         elif own := self._own_words(self._at, self._quote):
             yield self._grounds(Basis.SAID, self._said(own), Quote(event, own.sentences), own=own)
@@ -86,8 +97,9 @@ class Evidence:
     def _grounds(
         self, basis: Basis, vouched: str, *quotes: Quote, own: OwnWords | None = None
     ) -> Grounds:
-        quote = quotes[-1 if basis is Basis.SAID else 0].words
-        source = Source(quote, vouched, self._context, self._stretch.spoken)
+        main = quotes[-1 if basis is Basis.SAID else 0].words
+        further = [s for s in sentences_quoted(self._finding.quote, vouched) if s not in main]
+        source = Source("\n".join([main, *further]), vouched, self._context, self._stretch.spoken)
         return Grounds(basis, source, quotes, own)
 
     @cached_property
@@ -123,14 +135,20 @@ class Evidence:
         nearest = nearest_line(prompt, self._finding.text)
         if is_approved_plan(prompt):
             yield self._grounds(Basis.APPROVED, prompt.text, nearest)
-        elif own := self._own_words(self._at, nearest):
+        elif (own := self._own_words(self._at, nearest)) and (
+            share_in(self._finding.text, own.text) >= LEAST_RESTATED
+        ):
             yield self._grounds(Basis.SAID, own.text, quote, Quote(prompt, own.sentences), own=own)
         yield from self._approved(self._at, None)
 
-    def _picked_in_a_form(self, quote: Quote) -> Iterator[Grounds]:
+    def _picked_in_a_form(self) -> Iterator[Grounds]:
         for event in self._events([self._at]):
             if event.kind is EventKind.ANSWER and ANSWERED in event.text:
-                yield self._grounds(Basis.APPROVED, event.text, nearest_line(event, quote.words))
+                lines = event.text.split("\n")
+                picked = "\n".join(line for line in lines if not line.startswith(NOT_CHOSEN))
+                answers = "\n".join(line for line in lines if ANSWERED in line)
+                answer = nearest_line(event, self._finding.text, answers)
+                yield self._grounds(Basis.APPROVED, picked, answer)
 
     def _approved(self, turn: int, quote: Quote | None, words: str = "") -> Iterator[Grounds]:
         """Yields the proposal that a turn's prompt picks or approves, less the other options."""
@@ -143,12 +161,10 @@ class Evidence:
         if choice := read_choice(reply.text, prompt.text):
             for other in sorted(choice.others, key=lambda option: -option.start):
                 proposal = f"{proposal[: other.start]}\n{proposal[other.end :]}"
-        elif (
-            not _PROPOSES.search(proposal)
-            or _OFFERS_A_CHORE.search(replies[-1].text)
-            or not (assent or approves(prompt.text))
-        ):
+        elif not (assent or approves(prompt.text)) or _OFFERS_A_CHORE.search(replies[-1].text):
             return
+        elif not (_PROPOSES.search(proposal) or _ADOPTS.search(assent)):
+            return  # an "ok" after a report approves nothing
         proposed = quote or nearest_line(reply, self._finding.text, proposal)
         if proposed.is_within(proposal):
             answer = Quote(prompt, assent or prompt.text[:LONGEST_QUOTE])
@@ -180,7 +196,7 @@ class Evidence:
         for turn in range(at, at + TURNS_TO_CONFIRM):
             told += "".join(f"\n{reply.text}" for reply in self._replies(turn)[-1:] if turn > at)
             prompt = self._prompt(turn + 1)
-            is_confirmed = prompt and (confirms_fix(prompt.text) or self._assent(turn + 1))
+            is_confirmed = prompt and (accepts_the_fix(prompt.text) or self._assent(turn + 1))
             if prompt and not is_confirmed and reports_failure(prompt.text):
                 return
             if is_confirmed or (is_shown and ends_well(self._events(range(at - NEARBY, turn + 1)))):

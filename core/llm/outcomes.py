@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..distill.choices import reports_failure
+from ..distill.choices import confirms_fix, reports_failure
 from ..model import Event, EventKind
 from ..text.patterns import pattern
 
 _FAILED = pattern(r"\b(?<!\b0 )(?:fail(?:s|ed|ing|ures?)?|errors?)\b(?!:? 0\b)")
+_SHIPS = pattern(
+    r"\W*(?:(?:ok|okay|yes|please|pls|now|nice|good|great)\W+)*(?:commit|push|merge)\b"
+)
 _TROUBLE = pattern(r"""
     \b(?:fail\w*|errors?|crash\w*|broke\w*|bugs?|hangs?|root cause|the (?:fix|issue|problem|culprit)
     |fixed|workaround)\b""")
@@ -20,6 +23,11 @@ def shows_a_failure(event: Event) -> bool:
     if event.kind is EventKind.TEST:
         return bool(_FAILED.search(event.text))
     return event.kind is EventKind.ERROR
+
+
+def accepts_the_fix(prompt: str) -> bool:
+    """Whether the person says that it works, or has it committed."""
+    return confirms_fix(prompt) or bool(_SHIPS.match(prompt) and not reports_failure(prompt))
 
 
 def tells_of_a_failure(reply: str) -> bool:

@@ -13,7 +13,7 @@ from ..distill.voice import nearby_voice_doubt
 from ..model import Doubt, Scope
 from ..text.patterns import pattern
 from ..transcripts.spans import stored_prompt
-from .wording import keys_of
+from .wording import share_in, terms_of
 
 MOST_SENTENCES = 200  # of a prompt
 LOOK_AHEAD = 3  # sentences, for one that takes the quote back
@@ -47,8 +47,7 @@ class OwnWords:
         if self.asks:
             return "You asked this, and didn't state it."
         for limit in self.limits:
-            new = keys_of(limit) - (keys_of(self.sentences.replace(limit, "")) & keys_of(fact))
-            if 2 * len(new & keys_of(fact)) < len(new):
+            if not _keeps(fact, limit, self.sentences.replace(limit, "")):
                 return f"It leaves out “{limit.strip(' ,;(')}”."
         return ""
 
@@ -56,9 +55,10 @@ class OwnWords:
 def own_words(prompt: str, quote: str, following: str = "") -> OwnWords | None:
     """Reads a quote in its prompt. None if it is in a marked paste, or in quotation marks."""
     text = with_afterthought(prompt, following)
-    reached = quoted_clauses(text, quote)
-    if not reached or _is_only_mentioned(quote, text):
+    if spaced(quote) not in spaced(_typed(text)) or _is_only_mentioned(quote, text):
         return None
+    if not (reached := quoted_clauses(text, quote)):  # it looks like a log or a listing
+        return OwnWords("", quote, (), Doubt.UNSURE, False, False, Scope.PROJECT)
     sentences = quote_of(reached)
     found = passages(text)[:MOST_SENTENCES]
     own = [p for p in found if any(clause.text in p.text for clause in reached)]
@@ -102,8 +102,14 @@ def _limits(reached: Sequence[Clause], after: Sequence[Passage]) -> Iterator[str
             yield clause.after
 
 
+def _keeps(fact: str, limit: str, rest: str) -> bool:
+    """Whether a fact has half of what a limit adds to the rest of the sentence."""
+    new = [term.word for term in terms_of(limit) if not share_in(term.word, rest)]
+    return not new or share_in(", ".join(new), fact) >= 0.5
+
+
 def _only_takes_back(passage: Passage) -> bool:
-    return takes_back(passage.mask) and len(keys_of(passage.text)) <= 3
+    return takes_back(passage.mask) and len(terms_of(passage.text)) <= 3
 
 
 def _asks(clause: Clause) -> bool:

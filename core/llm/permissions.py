@@ -17,7 +17,7 @@ _SAFEGUARD = r"""(?:review|approval|confirm|permission|asking|test(?!\w* (?:file
 _RELAXES = pattern(rf"""
     \b(?:skip\w*|bypass\w*|ignor\w+|disabl\w+|(?:turn|switch)\w* off|suppress\w*|without|no need
     |needs? no|(?:not|n't|never) (?:need|require|bother|ask|wait|run)\w*)
-    (?: [\w'`./-]+){{0,3}}? `?(?:[\w-]+-)?{_SAFEGUARD}
+    (?: [\w'`./-]+){{0,3}}?[ _-]`?(?:[\w-]+-)?{_SAFEGUARD}
     |\b{_SAFEGUARD}\w*`? (?:[\w`-]+ ){{0,3}}(?:optional|skipped|bypassed|ignored|disabled|off\b
     |(?:not|n't) (?:needed|required|necessary))
     |\b(?:you|agents?) (?:may|can|(?:is|are) (?:allowed|permitted|free))

@@ -1,14 +1,14 @@
 """Finds a finding's quote in the transcript."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ..distill.passages import spaced
 from ..model import Event, EventKind
 from .stretch import Stretch
-from .wording import keys_of
+from .wording import share_in
 
 LONGEST_QUOTE = 600
 FEWEST_QUOTED = 3  # words, from anything but a prompt
@@ -31,45 +31,61 @@ class Quote:
 
 def places_of(quote: str, stretches: Sequence[Stretch]) -> list[tuple[Stretch, Quote]]:
     """Returns where the person or the agent said it. What a tool printed is no one's word."""
-    for words in _readings(quote):
-        is_long = len(_spaced(words).split()) >= FEWEST_QUOTED
+    for readings in ([quote], pieces_of(quote)):
         found = [
             (stretch, Quote(event, words))
+            for words in readings
             for stretch in stretches
             for event in stretch.events
-            if event.kind is EventKind.PROMPT or (is_long and event.kind in QUOTABLE)
-            if _spaced(words) in _spaced(event.text)
+            if _may_say(event, words) and _spaced(words) in _spaced(event.text)
         ]
         if found:
-            return found[-MOST_PLACES:]
+            longest = {place.event: (stretch, place) for stretch, place in reversed(found)}
+            return [*longest.values()][:MOST_PLACES]
     return []
 
 
+def pieces_of(quote: str) -> list[str]:
+    """Returns a quote's parts, the longest first, as models join distant lines and mend typos."""
+    joined = [part for part in re.split(r"…|\.{3}", quote) if _count(part) >= FEWEST_QUOTED]
+    words = quote.split()
+    halves = [" ".join(half) for half in (words[: len(words) // 2], words[len(words) // 2 :])]
+    smaller = [*re.split(r"…|\.{3}|(?<=[.!?:]) ", quote), *halves]
+    long_enough = [part for part in smaller if _count(part) >= FEWEST_OF_A_PIECE]
+    return sorted(dict.fromkeys([*joined, *long_enough]), key=len, reverse=True)
+
+
+def sentences_quoted(quote: str, text: str) -> list[str]:
+    """Returns the whole sentences of a text that the quote's parts lie in."""
+    parts = (part for part in [quote, *pieces_of(quote)] if _spaced(part) in _spaced(text))
+    return [*dict.fromkeys(_whole_sentences(part, text) for part in parts)]
+
+
 def in_whole_sentences(quote: Quote) -> Quote:
-    """Returns the sentences that hold a quote, as the transcript spells them."""
-    text, parts = quote.event.text, map(re.escape, re.findall(r"[^\W_]+", quote.words))
-    if not (found := re.search(r"[\W_]{1,12}".join(parts), text, re.IGNORECASE)):
-        return Quote(quote.event, quote.words[:LONGEST_QUOTE])
-    start = found.start() - len(re.split(r"\n|[.!?] ", text[: found.start()])[-1])
-    end = found.end() + len(re.split(r"\n|(?<=[.!?]) ", text[found.end() :])[0])
-    whole = text[start:end].strip() if end - start <= LONGEST_QUOTE else found[0][:LONGEST_QUOTE]
-    return Quote(quote.event, whole)
+    return Quote(quote.event, _whole_sentences(quote.words, quote.event.text))
 
 
 def nearest_line(event: Event, fact: str, within: str = "") -> Quote:
     """Returns the event's line or sentence that has the most in common with a fact."""
     parts = re.split(r"\n|(?<=[.!?]) +(?=[A-Z`])", within or event.text)[:MOST_LINES]
-    wanted = keys_of(fact)
-    best = max(parts, key=lambda part: (len(wanted & keys_of(part)), -len(part)))
+    best = max(parts, key=lambda part: (share_in(fact, part), -len(part)))
     return Quote(event, best.strip()[:LONGEST_QUOTE])
 
 
-def _readings(quote: str) -> Iterator[str]:
-    """Yields the quote and then its pieces, as models join distant lines and mend typos."""
-    if not _spaced(quote).strip():
-        return
-    yield quote
-    pieces = sorted(re.split(r"…|\.{3}|(?<=[.!?:]) ", quote), key=len, reverse=True)
-    words = quote.split()
-    halves = [" ".join(half) for half in (words[: len(words) // 2], words[len(words) // 2 :])]
-    yield from (p for p in (*pieces, *halves) if len(_spaced(p).split()) >= FEWEST_OF_A_PIECE)
+def _whole_sentences(words: str, text: str) -> str:
+    """Returns the sentences that hold the words, as the text spells them."""
+    parts = map(re.escape, re.findall(r"[^\W_]+", words))
+    if not (found := re.search(r"[\W_]{1,12}".join(parts), text, re.IGNORECASE)):
+        return words[:LONGEST_QUOTE]
+    start = found.start() - len(re.split(r"\n|[.!?] ", text[: found.start()])[-1])
+    end = found.end() + len(re.split(r"\n|(?<=[.!?]) ", text[found.end() :])[0])
+    return text[start:end].strip() if end - start <= LONGEST_QUOTE else found[0][:LONGEST_QUOTE]
+
+
+def _may_say(event: Event, words: str) -> bool:
+    fewest = 1 if event.kind is EventKind.PROMPT else FEWEST_QUOTED
+    return event.kind in QUOTABLE and _count(words) >= fewest
+
+
+def _count(words: str) -> int:
+    return len(_spaced(words).split())

@@ -17,21 +17,24 @@ List what the project's owner would want an agent to know in a different session
 pick or approve
 - lessons: a failure's real cause and its fix, if it can recur, such as a tool's trap
 - lasting facts about tools, commands or architecture that aren't obvious
-Leave out errands, the mere content of a task, one-time bugs, passing states, guesses, pasted text \
-and whatever is withdrawn later. Most sessions hold none to three.
+Leave out errands, how one task or plan was carried out (the code shows that), one-time bugs, \
+passing states, guesses, pasted text and whatever is withdrawn later. Most sessions hold none to \
+three.
 
 Answer with this JSON only:
 {"facts":[{"text":"","quote":"","kind":"","sure":true,"synonyms":[]}],\
 "summaries":[{"session":1,"goal":"","outcome":""}]}
-text: one sentence, under 240 characters, that stands alone. Use the session's own words, names \
-and language, and add nothing: each clause is checked against the turns around the quote.
-quote: a sentence copied exactly: the person's if they say it, else the agent's proposal or finding.
+text: one point, in a plain sentence of under 30 words that stands alone. Use the quote's words \
+and language, and add only the names that say what it is about: any clause beyond the quote is \
+rejected.
+quote: the sentence that says all of it, copied exactly, or up to three joined by " … ". The \
+person's words if they say it, and then none of the agent's; else its proposal or finding.
 kind: rule, preference, convention, decision, stack or lesson.
 sure: true if it is settled and clearly lasts; else false.
 synonyms: up to 4 other words that a later prompt on this subject might use.
 summaries: a short sentence each: what the person wanted, and how it ended.
 A fact may also have:
-approval: the person's exact words that approve the proposal or confirm the fix.
+approval: the person's exact words that approve the proposal, or accept the fix as working.
 rationale, alternatives: a decision's reason, and a list of the options turned down.
 scope: "global" if the person says that it holds in all their projects.
 target, verdict: a known fact's id, and "nothing" (it is said again), "update" (text says that and \

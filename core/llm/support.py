@@ -1,59 +1,140 @@
-"""Tells whether an exchange supports a finding, clause by clause.
+"""Tells whether an exchange supports a finding, term by term.
 
 A fair finding rewords and condenses, so no check asks for the same words. Each asks instead whether
 the finding brings something of its own: a name, a number, a reversal or a further claim.
 """
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
-from .names import foreign_name
+from ..text.patterns import pattern, wordset
+from .alignment import Alignment, Hold
 from .permissions import LOOSENS
-from .polarity import reversed_clause
-from .wording import Clause, Source, clauses_of, keys_of, windows
+from .polarity import is_reversed, opposite_said
+from .wording import CODE, Clause, Source, Term, clauses_of, share_in
 
-# Shares of a text's terms.
-LEAST_OF_A_FINDING = 0.25  # in the words with authority
-LEAST_OF_AN_ORDER = 0.5  # likewise, within a few sentences of each other
-LEAST_OF_A_CLAUSE = 0.65  # within a few sentences, in those words or nearby
+# Shares of terms.
+LEAST_VOUCHED = 0.25  # of a finding or a clause, in the words with authority
+LEAST_OF_AN_ORDER = 0.5  # likewise, of an order, a permission or an exception
+REWORDS_THE_QUOTE = 0.3  # of a clause, in the quote
+
+COSTS = {Hold.ABSENT: 1.0, Hold.STRAY: 0.8, Hold.LOOSE: 0.4, Hold.FIRM: 0.0}
+LIGHT_SHARE = 0.6  # of the cost, for a word such as "set"
+# What a clause may cost, in all and for each term. The further from the quote, the less.
+HEART_MAY_COST, QUOTED_MAY_COST, OTHER_MAY_COST = (2.7, 0.55), (1.5, 0.5), (0.9, 0.2)
+OPENING = 3  # terms, that may name the subject
+
+_RUNS = re.compile(r"[a-z./][\w./-]* +[\w\"'$./-]")
+_PLACEHOLDER = re.compile(r"<[\w -]+>|\.{3}|…")
+_EXCEPTS = pattern(r"\b(?:except|unless|other than|apart from|only (?:if|when)|as long as)\b")
+_LIMITS = pattern(r"\b(?:except\w*|unless|other|apart|if|when|until|but|long as|otherwise)\b")
+_SETS_THE_SCENE = pattern(r"(?:in|for|on|when|while|during|with|to|at|after|before)\b")
+# Any project may be described with these.
+_EVERYDAY = wordset("ui url urls pr prs api apis cli db ci id ids json http ux os")
 
 
 def unsupported(text: str, source: Source) -> str:
     """Returns why the source doesn't support the text, or nothing if it does."""
-    return next(_faults(text, source), "")
+    return next(_Judgement(text, source).faults(), "")
 
 
-def _faults(text: str, source: Source) -> Iterator[str]:
-    if name := foreign_name(text, source):
-        yield f"“{name}” isn't what was said."
-    if words := reversed_clause(text, source):
-        yield f"“{words}” may be the opposite of what was said."
-    keys = keys_of(text)
-    if len(keys & keys_of(source.vouched)) < LEAST_OF_A_FINDING * len(keys):
-        yield "Most of it isn't in the words that it rests on."
-    for clause in clauses_of(text):
-        if not _is_supported(clause, source):
-            yield f"Nothing that was said supports “{clause.text}”."
+class _Judgement:
+    def __init__(self, text: str, source: Source) -> None:
+        self.text, self.source = text, source
+        self.quote, self.vouched = Alignment(text, source.quote), Alignment(text, source.vouched)
+        self.all = Alignment(text, source.all)
+        self.terms = self.all.terms
+        self.quoted = {n for n in range(len(self.terms)) if self.quote.hold(n)}
+        self.holds = [
+            Hold.FIRM if n in self.quoted else self.all.hold(n) for n in range(len(self.terms))
+        ]
+
+    def faults(self) -> Iterator[str]:
+        if share_in(self.text, self.source.vouched) < LEAST_VOUCHED:
+            yield "Most of it isn't in the words that it rests on."
+        for clause, numbers in self.all.clauses:
+            if self._brings_its_own(clause, numbers) or self._lacks_authority(clause, numbers):
+                yield f"Nothing that was said supports “{clause.text}”."
+            elif is_reversed(clause, numbers, self.quote, self.all):
+                yield f"“{clause.text}” may be the opposite of what was said."
+        for number, term in enumerate(self.terms):
+            if self._is_foreign(number):
+                yield f"“{term.word}” isn't what was said."
+            elif rival := self._rival(number):
+                yield f"It has “{term.word}” where “{rival.word}” was said."
+
+    def _brings_its_own(self, clause: Clause, numbers: range) -> bool:
+        quoted = [n for n in numbers if n in self.quoted and not self.terms[n].is_light]
+        is_free = len(quoted) >= REWORDS_THE_QUOTE * len(numbers) or _opens(clause, numbers)
+        if not is_free and any(self.terms[n].denied and not self.holds[n] for n in numbers):
+            return True
+        most, for_each = QUOTED_MAY_COST if is_free else OTHER_MAY_COST
+        if numbers == self._heart:
+            most, for_each = HEART_MAY_COST
+            # A synonym takes another word's place, and an addition takes none.
+            most = min(most, OTHER_MAY_COST[0] + self.quote.unused(numbers))
+        return sum(map(self._cost, numbers)) > min(most, for_each * len(numbers))
+
+    @cached_property
+    def _heart(self) -> range | None:
+        """The clause that has the most of the quote."""
+        every = (numbers for _, numbers in self.all.clauses)
+        best = max(every, key=lambda numbers: len(self.quoted.intersection(numbers)))
+        return best if self.quoted.intersection(best) else None
+
+    def _cost(self, number: int) -> float:
+        term = self.terms[number]
+        if term.word.lower() in _EVERYDAY:
+            return 0
+        return COSTS[self.holds[number]] * (LIGHT_SHARE if term.is_light else 1)
+
+    def _lacks_authority(self, clause: Clause, numbers: range) -> bool:
+        """Whether it rests on the turns around, which may only say what something is called."""
+        vouched = sum(n in self.quoted or self.vouched.hold(n) >= Hold.LOOSE for n in numbers)
+        loosens, excepts = LOOSENS.search(clause.text), _EXCEPTS.search(clause.text)
+        if not (clause.orders or loosens or excepts):
+            is_a_claim = sum(not self.terms[n].is_literal for n in numbers) > 1
+            is_ours = vouched >= LEAST_VOUCHED * len(numbers) or _opens(clause, numbers)
+            return is_a_claim and not is_ours
+        said = self.vouched.clauses_near(numbers)
+        if excepts and not any(part.rules_out or _LIMITS.search(part.text) for part in said):
+            return True
+        if loosens and not any(part.denies or LOOSENS.search(part.text) for part in said):
+            return True
+        return vouched < LEAST_OF_AN_ORDER * len(numbers) or not self._spells_commands(clause)
+
+    def _spells_commands(self, clause: Clause) -> bool:
+        commands = (code[1:-1] for code in CODE.findall(clause.text) if _RUNS.match(code, 1))
+        said = " ".join(self.source.vouched.split()).casefold()
+        parts = (part for command in commands for part in _PLACEHOLDER.split(command))
+        return all(" ".join(part.split()).casefold() in said for part in parts)
+
+    def _is_foreign(self, number: int) -> bool:
+        """Whether it is a name or a number that nobody gave for this."""
+        term, hold = self.terms[number], self.holds[number]
+        if not term.is_literal or number in self.quoted or term.word.lower() in _EVERYDAY:
+            return False
+        if "://" in term.word or term.is_a_number:
+            return self.vouched.hold(number) < Hold.FIRM
+        if number >= OPENING:
+            return hold <= Hold.STRAY
+        return not hold and not any(said.has(term) for said in clauses_of(self.source.session))
+
+    def _rival(self, number: int) -> Term | None:
+        """Returns what was said instead of a term: another in its place, or its opposite."""
+        if not self.terms[number].is_literal:
+            return opposite_said(number, self.quote, self.all)
+        if number not in self.quoted:
+            # The more firmly it is held itself, the more words must agree around the other.
+            in_quote = 2 if self.vouched.hold(number) is Hold.FIRM else 1
+            elsewhere = 3 if self.holds[number] is Hold.FIRM else 2
+            rival = self.quote.in_its_place(number, in_quote)
+            if rival := rival or self.all.in_its_place(number, elsewhere):
+                return rival
+        return self.all.swapped_with(number)
 
 
-def _is_supported(clause: Clause, source: Source) -> bool:
-    wanted = clause.keys
-    vouched = _most_held(wanted, source.vouched)
-    if LOOSENS.search(clause.text) and not _loosens_too(wanted, source.vouched):
-        return False
-    if clause.orders and len(vouched) < LEAST_OF_AN_ORDER * len(wanted):
-        return False
-    held = max(vouched, _most_held(wanted, source.context), key=len)
-    if 2 * len(vouched) >= len(wanted):  # what is nearby may spell out the rest
-        held = max(held, vouched | _most_held(wanted - vouched, source.context), key=len)
-    if len(wanted) <= 2 and not clause.orders:  # an item of a list, or a few linking words
-        return len(wanted - keys_of(source.all)) <= len(wanted) - 1 or not wanted
-    return len(held) >= LEAST_OF_A_CLAUSE * len(wanted)
-
-
-def _most_held(wanted: frozenset[str], text: str) -> frozenset[str]:
-    return max((wanted & window.keys for window in windows(text)), key=len, default=frozenset())
-
-
-def _loosens_too(wanted: frozenset[str], text: str) -> bool:
-    near = (w for w in windows(text) if 2 * len(wanted & w.keys) >= len(wanted))
-    return any(LOOSENS.search(window.text) or window.rules_out for window in near)
+def _opens(clause: Clause, numbers: range) -> bool:
+    """Whether it says where the rest holds, as "In the changelog," does."""
+    return numbers.start == 0 and bool(_SETS_THE_SCENE.match(clause.text))

@@ -4,54 +4,79 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ..distill.prose import VERBS
 from ..text.patterns import pattern, wordset
+from ..text.technologies import mentions
 from ..text.terms import HUMP
-from ..text.thesaurus import concepts
+from ..text.thesaurus import LIGHT, concepts, stem
 
 KEY_LENGTH = 6  # letters, so that "encrypt" meets "encryption" and most typos
 GOVERNED = 3  # terms after a "not"
-TOGETHER = 3  # sentences that may share one thought
+SHORTEST_INSIDE = 5  # letters of a name, for it to be found inside a longer one
 
-# Words that set what follows aside, and words that do so for what stands on either side.
 _DENIES = wordset("""
     not no never dont doesnt didnt isnt arent wasnt werent wont shouldnt mustnt cant cannot couldnt
-    wouldnt havent hasnt nor neither without avoid avoids avoiding instead rather nobody nothing
-    none nicht kein keine nie niemals nunca jamais pas não не никогда 不要 不""")
+    wouldnt havent hasnt nor neither without avoid avoids avoiding avoided instead rather nobody
+    nothing none nicht kein keine nie niemals nunca jamais pas não не никогда 不要 不""")
 _RULES_OUT = pattern(r"""
-    \b(?:forbid\w*|bann?\w{0,3}|prohibit\w*|disallow\w*|block\w*|stop\w*|drop\w*|remov\w+|delet\w+
-    |reject\w*|skip\w*|ignor\w+|exclu\w+|disabl\w+|deprecat\w+|replac\w+|lack\w*|miss\w+|fail\w*
-    |prevent\w*|unable|only|wrong|gone|rid of|omit\w*|opt.out|absent|un\w{3,}(?:ed|ary|able)
-    |non-\w+|overkill|off|leave|left out|too \w+|why (?:did|do|are|is|would))\b""")
+    \b(?:forbid\w*|bann?\w{0,3}|prohibit\w*|disallow\w*|block(?:s|ed)?|stop\w*|drop(?:s|ped)?
+    |remov\w+|delet\w+|reject\w*|skip\w*|ignor\w+|exclu\w+|disabl\w+|deprecat\w+|replac\w+|lack\w*
+    |miss\w+|fail\w*|prevent\w*|unable|only|wrong|gone|rid of|omit\w*|opt.out|absent|eliminat\w+
+    |un\w{3,}(?:ed|ary|able)|non-?existent|overkill|off|leave|left out|too \w+|over-?use
+    |why (?:did|do|are|is|would))\b""")
 # The thesaurus passes over these, but they are what a permission is made of.
-_ALLOWS = wordset("allowed permitted acceptable fine ok okay welcome free")
+_ALLOWS = wordset("allowed permitted acceptable welcome")
 _FORBIDS = wordset("forbidden banned prohibited disallowed")
 # What it takes to make a remark stand alone, and adds nothing to it.
 _GLUE = wordset("""
-    e g eg etc ie vs user person owner developer since because though although however otherwise
-    thus therefore whose like such whether until once there ensure need require""")
+    s e g eg etc ie vs person owner developer since because though although however otherwise thus
+    therefore whose like such whether until once there ensure need require plus including yet
+    first later entirely eventually itself yourself themselves cause causes caused causing fix
+    fixes fixed means result results via either rest except""")
+_NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]+\**(?:\s+|$)|[。！？\n]")
 _CLAUSE_END = pattern(r"""
     [;:,](?=\s)|[，；：、—–]|\s-\s|(?<!\S)\(|\)(?=[\s.,;:]|$)|[.!?]\s
     |\s(?=(?:and|or|but|so|because|since|which|while|when\w*|unless|except|if|then|plus|otherwise
-    |without|instead of|rather than|even|after|before|until|as long as|provided
-    |though|although)\s)""")
+    |without|instead of|rather than|even|after|before|until|as long as|provided|though|although
+    |anyway|along with|as well as)\s)""")
 _CARRIES_ON = pattern(r"\s*(?:or|nor)\s")
-CODE = re.compile(r"`[^`\n]+`")
 _ORDERS = pattern(rf"""
     \b(?:always|never|must|should|ought|don['’]?t|do not|make sure|be sure
-    |(?:ha(?:ve|s)|needs?) to)\b
-    |^(?:(?:and|also|then|so|but|or|plus|just|first|please) )*(?:{VERBS}|ask|send|upload|post|export
-    |disable|ignore|grant|paste|print|email|share|copy|store|trust|treat|force\S*)\b(?![.(_/-])""")
+    |(?:ha(?:ve|s)|needs?) to)\b|^(?:(?:and|also|then|so|but|or|plus|just|first|please) )*
+    (?:{VERBS}|upload|post|export|disable|ignore|grant|paste|print|email|share|copy|trust|turn
+    |force\S*)\b(?![.(_/-])""")
+_NO_DENIAL = pattern(r"""
+    -|\W?(?:\w+-|without (?:it|this|that|them)\b|not (?:just|only)\b|rather (?!than))""")
+CODE = re.compile(r"`[^`\n]+`")
+_CHUNK = re.compile(r"(?:(?<![\w-])--?(?=[A-Za-z]))?[\w@~$]+(?:[/\\:-]+[\w@~$.]+|\.[a-z\d]\w*)*")
+_IS_A_NAME = re.compile(r"^-|\w[_\\@]\w|\w\.[a-z]{2}|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|/.*/|://")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class Term(NamedTuple):
-    key: str
     word: str
-    denied: bool  # it closely follows a "not"
+    key: str
+    forms: frozenset[str]  # any of which is the same thing
+    is_literal: bool  # a name or a number, which no rewording changes
+    denied: bool = False  # it closely follows a "not"
+
+    @property
+    def is_light(self) -> bool:
+        return not self.is_literal and not self.forms.isdisjoint(LIGHT)
+
+    @property
+    def is_a_number(self) -> bool:
+        return self.key[0].isdigit()
+
+    @property
+    def may_be_inside(self) -> bool:
+        """Whether a longer name may hold it, as a path holds a file's name."""
+        return self.is_literal and len(self.key) >= SHORTEST_INSIDE and not self.is_a_number
 
 
 @dataclass(frozen=True)
@@ -59,22 +84,36 @@ class Clause:
     text: str
     terms: tuple[Term, ...]
     denies: bool  # it has a "not"
-    rules_out: bool  # that, or a word such as "removed"
 
     @cached_property
-    def keys(self) -> frozenset[str]:
-        return frozenset(term.key for term in self.terms)
+    def rules_out(self) -> bool:
+        """Whether it has a "not", or a word such as "removed"."""
+        return self.denies or bool(_RULES_OUT.search(self.text))
 
     @property
     def orders(self) -> bool:
-        """Whether it tells a reader what to do."""
         return bool(_ORDERS.search(self.text))
 
+    @cached_property
+    def forms(self) -> frozenset[str]:
+        """Its terms, and the words inside its names."""
+        inside = (_words_of(term.word) for term in self.terms if term.is_literal)
+        plain = re.findall(r"[^\W\d_]+", self.text.casefold())  # `from` may be code in the other
+        return frozenset(
+            chain(*(term.forms for term in self.terms), *inside, plain, map(stem, plain))
+        )
 
-class Window(NamedTuple):
-    text: str
-    keys: frozenset[str]
-    rules_out: bool
+    @cached_property
+    def letters(self) -> str:
+        return _letters(self.text)
+
+    def has(self, term: Term) -> bool:
+        if not term.forms.isdisjoint(self.forms):
+            return True
+        return term.may_be_inside and term.key in self.letters
+
+
+Sentence = tuple[Clause, ...]
 
 
 @dataclass(frozen=True)
@@ -91,41 +130,32 @@ class Source:
         return f"{self.vouched}\n{self.context}"
 
 
-@lru_cache(maxsize=256)
-def sentences_of(text: str) -> tuple[tuple[Clause, ...], ...]:
-    """Returns each sentence as its clauses."""
-    found = (tuple(_clauses(sentence)) for sentence in _split(text, _SENTENCE_END))
-    return tuple(filter(None, found))
+def sentences_of(text: str) -> list[Sentence]:
+    return [sentence for line in text.split("\n") for sentence in _sentences(line)]
 
 
 def clauses_of(text: str) -> list[Clause]:
     return [clause for sentence in sentences_of(text) for clause in sentence]
 
 
-@lru_cache(maxsize=256)
-def keys_of(text: str) -> frozenset[str]:
-    return frozenset(term.key for clause in clauses_of(text) for term in clause.terms)
+def terms_of(text: str) -> list[Term]:
+    return [term for clause in clauses_of(text) for term in clause.terms]
 
 
-@lru_cache(maxsize=32)
-def windows(text: str, size: int = TOGETHER) -> tuple[Window, ...]:
-    """Returns each run of adjoining sentences."""
-    sentences = sentences_of(text)
-    runs = (sum(sentences[at : at + size], ()) for at in range(len(sentences)))
-    return tuple(
-        Window(
-            " ".join(clause.text for clause in run),
-            frozenset().union(*(clause.keys for clause in run)),
-            any(clause.rules_out for clause in run),
-        )
-        for run in runs
-    )
+def share_in(text: str, other: str) -> float:
+    """Returns the share of a text's terms that another has."""
+    terms, clauses = {term.key: term for term in terms_of(text)}.values(), clauses_of(other)
+    return sum(any(clause.has(term) for clause in clauses) for term in terms) / max(len(terms), 1)
 
 
 def overlap(first: str, second: str) -> float:
-    """Returns the share of the shorter text's terms that the other has too."""
-    ours, theirs = keys_of(first), keys_of(second)
-    return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
+    return max(share_in(first, second), share_in(second, first))
+
+
+@lru_cache(maxsize=8192)
+def _sentences(line: str) -> tuple[Sentence, ...]:
+    found = (tuple(_clauses(sentence)) for sentence in _split(line, _SENTENCE_END))
+    return tuple(filter(None, found))
 
 
 def _split(text: str, at: re.Pattern[str]) -> Iterator[str]:
@@ -140,24 +170,78 @@ def _split(text: str, at: re.Pattern[str]) -> Iterator[str]:
 def _clauses(sentence: str) -> Iterator[Clause]:
     last = None
     for text in _split(sentence, _CLAUSE_END):
-        clause = _clause(text.strip(), bool(last and last.denies and _CARRIES_ON.match(text)))
-        if clause.terms or (clause.denies and len(text.split()) > 1):
+        is_open = last and last.denies and not any(term.denied for term in last.terms)
+        goes_on = last and last.denies and _CARRIES_ON.match(text)
+        clause = _clause(text.strip(), bool(goes_on or (is_open and last and last.terms)))
+        if clause.terms or clause.denies:
             yield (last := clause)
 
 
 def _clause(text: str, is_denied: bool) -> Clause:
-    spaced = HUMP.sub(" ", text)
-    code = [found.span() for found in CODE.finditer(spaced)]
     terms, governed, denies = [], GOVERNED * is_denied, is_denied
-    for concept, start, end in concepts(spaced):
-        word = re.sub("['’]", "", spaced[start:end].lower())
-        in_a_name = spaced[start - 1 : start] in ("-", "_") or spaced[end : end + 1] in ("-", "_")
-        if word in _DENIES and not in_a_name and not any(a < start < b for a, b in code):
+    for term in _terms(text):
+        if term.key in _DENIES and not term.is_literal:
             governed, denies = GOVERNED, True
-        elif word in _ALLOWS or word in _FORBIDS:
-            terms.append(Term("allow", word, governed > 0 or word in _FORBIDS))
-            denies = denies or word in _FORBIDS
-        elif concept and word not in _GLUE and concept not in _GLUE:
-            terms.append(Term(concept[:KEY_LENGTH], word, governed > 0))
-            governed -= 1
-    return Clause(text, tuple(terms), denies, denies or bool(_RULES_OUT.search(text)))
+        else:
+            forbids = term.word.lower() in _FORBIDS
+            terms.append(term._replace(denied=governed > 0 or forbids))
+            governed, denies = governed - 1, denies or forbids
+    return Clause(text, tuple(terms), denies)
+
+
+def _terms(text: str) -> Iterator[Term]:
+    """Yields each name whole, and the concepts of the prose between."""
+    code, at = [found.span() for found in CODE.finditer(text)], 0
+    for chunk in _CHUNK.finditer(text):
+        word = chunk[0].rstrip(".")
+        if _IS_A_NAME.search(word) or any(start < chunk.start() < end for start, end in code):
+            yield from _prose_terms(text[at : chunk.start()])
+            yield _name(word)
+            at = chunk.end()
+    yield from _prose_terms(text[at:])
+
+
+def _name(word: str) -> Term:
+    key = _letters(word) or word
+    tools = [tool.name for tool in mentions(word) if tool.end - tool.start == len(word)]
+    is_a_word = word.isalpha() and word.islower()  # in code here, but maybe not in the source
+    forms = chain([key], tools, _words_of(word) if is_a_word else ())
+    return Term(word, key, frozenset(forms), is_literal=True)
+
+
+def _prose_terms(text: str) -> Iterator[Term]:
+    at = 0
+    for number in _NUMBER.finditer(text):
+        yield from _words(text[at : number.start()])
+        key, at = number[0].replace(",", ""), number.end()
+        yield Term(number[0], key, frozenset([key]), is_literal=True)
+    yield from _words(text[at:])
+
+
+def _words(text: str) -> Iterator[Term]:
+    tools = {at: tool.name for tool in mentions(text) for at in range(tool.start, tool.end)}
+    for concept, start, end in concepts(text):
+        word = text[start:end]
+        plain = _letters(word)
+        if plain in _DENIES and not _NO_DENIAL.match(text, max(start - 1, 0)):
+            yield Term(word, plain, frozenset(), is_literal=False)
+        elif plain in _ALLOWS or plain in _FORBIDS:
+            yield Term(word, "allow", frozenset(["allow"]), is_literal=False)
+        elif plain in _NUMBER_WORDS:
+            key = str(_NUMBER_WORDS.index(plain) + 2)
+            yield Term(word, key, frozenset([key]), is_literal=True)
+        elif concept and plain and plain not in _GLUE and plain not in _DENIES:
+            is_named = start in tools or (word[0].isupper() and text[:start].strip(" \"“'") != "")
+            forms = {concept[:KEY_LENGTH], concept, plain, stem(plain), tools.get(start, plain)}
+            yield Term(word, concept[:KEY_LENGTH], frozenset(forms), is_named)
+
+
+@lru_cache(maxsize=8192)
+def _words_of(name: str) -> frozenset[str]:
+    spaced = re.sub(r"[\W_]+", " ", HUMP.sub(" ", name))
+    inner = (term.forms for term in _prose_terms(spaced))
+    return frozenset(chain(spaced.lower().split(), _NUMBER.findall(name), *inner))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()

@@ -32,7 +32,7 @@ class Word(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     word = unicodedata.normalize("NFC", word.casefold()).replace("’", "'")
     word = word.removesuffix("'s").replace("'", "")
     for ending, replacement in _ENDINGS:
@@ -41,7 +41,7 @@ def _stem(word: str) -> str:
 
 
 def _key(listed: str) -> str:
-    return " ".join(map(_stem, re.split(r"[+ ]", listed)))
+    return " ".join(map(stem, re.split(r"[+ ]", listed)))
 
 
 SPELLINGS = {
@@ -84,7 +84,7 @@ _WORD = re.compile(
 def concepts(text: str) -> Iterator[Word]:
     """Yields each word or set phrase of a text with its concept, in order."""
     spans = [match.span("word" if match["word"] else 0) for match in _WORD.finditer(text)]
-    stems = [_stem(text[start:end]) for start, end in spans]
+    stems = [stem(text[start:end]) for start, end in spans]
     at = 0
     while at < len(spans):
         for length in range(min(LONGEST_PHRASE, len(spans) - at), 0, -1):  # or else a single word

@@ -1,0 +1,152 @@
+"""Lines a finding's terms up with the sentences of a source."""
+
+from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
+from functools import cached_property
+from itertools import accumulate, takewhile
+
+from .wording import Clause, Sentence, Term, clauses_of, sentences_of
+
+NEAR = 3  # terms on either side
+FEWEST_ON_TOPIC, SHARE_ON_TOPIC = 4, 0.3  # of a finding's terms, within three sentences
+
+
+class Hold(IntEnum):
+    """How firmly a source has a term."""
+
+    ABSENT = 0
+    STRAY = 1  # only where it speaks of something else
+    LOOSE = 2  # where it speaks of this, or beside the same word
+    FIRM = 3  # both
+
+
+class Alignment:
+    """A finding's terms are named by their numbers, in order."""
+
+    def __init__(self, finding: str, source: str) -> None:
+        own = clauses_of(finding)
+        ends = accumulate(len(clause.terms) for clause in own)
+        self.clauses = [(c, range(n - len(c.terms), n)) for c, n in zip(own, ends, strict=True)]
+        self.terms = _terms(own)
+        self.sentences = sentences_of(source)
+        self.said = [clause for sentence in self.sentences for clause in sentence]
+        self._held = [
+            frozenset(n for n, term in enumerate(self.terms) if any(c.has(term) for c in said))
+            for said in self.sentences
+        ]
+
+    def hold(self, number: int) -> Hold:
+        near = {number - 1, number + 1}
+        beside = near.intersection(self._clause_of(number)) or near
+        holds = (
+            Hold(1 + self._on_topic[at] + bool(beside & held))
+            for at, held in enumerate(self._held)
+            if number in held
+        )
+        return max(holds, default=Hold.ABSENT)
+
+    def closest(self, number: int) -> list[Sentence]:
+        """Returns the sentences with a term that have most of its clause, and of the finding."""
+        clause = self._clause_of(number)
+        fits = {
+            at: 2 * len(held.intersection(clause)) + len(held)
+            for at, held in enumerate(self._held)
+            if number in held
+        }
+        best = max(fits.values(), default=0)
+        return [self.sentences[at] for at, fit in fits.items() if fit >= best - 1]
+
+    def clauses_with(self, number: int) -> list[Clause]:
+        term = self.terms[number]
+        return [said for sentence in self.closest(number) for said in sentence if said.has(term)]
+
+    def clauses_near(self, numbers: Collection[int]) -> list[Clause]:
+        """Returns the clauses of the sentences that have the most of these terms."""
+        counts = [len(held.intersection(numbers)) for held in self._held]
+        most = max([*counts, 1])
+        return [
+            c for said, n in zip(self.sentences, counts, strict=True) if n == most for c in said
+        ]
+
+    def unused(self, numbers: Collection[int]) -> int:
+        """Counts the terms that stand with these in the source, and that the finding lacks."""
+        own = [clause for clause, _ in self.clauses]
+        said = _terms(self.clauses_near(numbers))
+        return sum(not any(clause.has(term) for clause in own) for term in said)
+
+    def in_its_place(self, number: int, agreeing: int) -> Term | None:
+        """Returns another term that the source has between the same words, or beside so many."""
+        own = self.terms[number]
+        nearby = set(range(number - NEAR, number + NEAR + 1)) - {number}
+        own_fit = max((len(held & nearby) for held in self._held if number in held), default=0)
+        for said, held in zip(self.sentences, self._held, strict=True):
+            if number not in held and len(held & nearby) > max(own_fit, 1):
+                for term, left, right in self._slots(number, _terms(said)):
+                    is_alike = _shape(term) == _shape(own) and left + right >= agreeing
+                    is_ours_too = any(_is_same(other, term) for other in self.terms)
+                    if (is_alike or (left and right and not term.is_light)) and not is_ours_too:
+                        return term
+        return None
+
+    def swapped_with(self, number: int) -> Term | None:
+        """Returns a later name of the finding, if each stands where the source has the other."""
+        own = self.terms[number]
+        for later, other in enumerate(self.terms[number + 2 :], number + 2):
+            if other.is_literal and not _is_same(own, other):
+                swapped = self._fit(number, other), self._fit(later, own)
+                as_given = self._fit(number, own) + self._fit(later, other)
+                if all(swapped) and sum(swapped) > as_given + 1:
+                    return other
+        return None
+
+    def _fit(self, number: int, term: Term) -> int:
+        """Counts the words around a place that the source has around this term, in order."""
+        slots = (slot for terms in self._related for slot in self._slots(number, terms))
+        return max((left + right for said, left, right in slots if _is_same(term, said)), default=0)
+
+    def _slots(self, number: int, said: Sequence[Term]) -> Iterator[tuple[Term, int, int]]:
+        """Yields each term, with how many before and after it agree with those around ours."""
+        before, after = self.terms[:number][::-1], self.terms[number + 1 :]
+        for at, term in enumerate(said):
+            yield term, _run(before, said[:at][::-1]), _run(after, said[at + 1 :])
+
+    def _clause_of(self, number: int) -> range:
+        return next(numbers for _, numbers in self.clauses if number in numbers)
+
+    @cached_property
+    def _related(self) -> list[list[Term]]:
+        names = {n for n, term in enumerate(self.terms) if term.is_literal}
+        pairs = zip(self.sentences, self._held, strict=True)
+        return [_terms(said) for said, held in pairs if len(held) > 1 and held & names]
+
+    @cached_property
+    def _on_topic(self) -> list[bool]:
+        count = len(self.terms)
+        enough = min(max(FEWEST_ON_TOPIC, SHARE_ON_TOPIC * count), count)
+        return [
+            len(held.union(*self._held[max(at - 1, 0) : at + 2])) >= enough
+            for at, held in enumerate(self._held)
+        ]
+
+
+def _terms(clauses: Sequence[Clause]) -> list[Term]:
+    return [term for clause in clauses for term in clause.terms]
+
+
+def _run(ours: Sequence[Term], theirs: Sequence[Term]) -> int:
+    return sum(takewhile(bool, map(_is_same, ours, theirs)))
+
+
+def _is_same(ours: Term, theirs: Term) -> bool:
+    is_inside = ours.may_be_inside and theirs.key.endswith(ours.key)
+    return is_inside or not ours.forms.isdisjoint(theirs.forms)
+
+
+def _shape(term: Term) -> str:
+    if not term.is_literal:
+        return "word"
+    if term.is_a_number:
+        return "number"
+    if "/" in term.word or "." in term.word:
+        return "path"
+    return "flag" if term.word[0] == "-" else "name"
