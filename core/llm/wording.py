@@ -168,7 +168,7 @@ def _split(text: str, at: re.Pattern[str]) -> Iterator[str]:
 
 
 def _clauses(sentence: str) -> Iterator[Clause]:
-    last = None
+    last: Clause | None = None
     for text in _split(sentence, _CLAUSE_END):
         is_open = last and last.denies and not any(term.denied for term in last.terms)
         goes_on = last and last.denies and _CARRIES_ON.match(text)
