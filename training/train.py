@@ -1,40 +1,54 @@
-"""Fits the distiller's weights to `messages/`. Run it from a checkout: see README.md."""
+"""Fits the weights that read the person's prompts. Run it from a checkout: see README.md."""
 
+import argparse
 import json
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from messages import Mark, Message, read
+import histories
+import messages
+from messages import Mark, Message
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from memtui.core.distill import features, scorer
+from memtui.core.distill.distiller import own_sentences, readings
 from memtui.core.distill.features import PUNCTUATION
 from memtui.core.distill.prose import sentences
-from memtui.core.distill.scorer import GLUE, Candidate, cut_sentence, is_glue
+from memtui.core.distill.scorer import BIAS, GLUE, UNIT, Candidate, is_glue
 from memtui.core.distill.scorer import whole_sentence as whole
 from memtui.core.model import Kind
 
-DOUBTFUL = 0.4  # the weight of a label that reasonable people would differ on
+# How much an example counts, by its grade. A near miss is worded like a fact, so it counts as one.
+REAL = {0: 1.0, 1: 0.3, 2: 1.0, 3: 2.0}
+WRITTEN = {0: 0.5, 2: 0.25, 3: 0.5}
 UNLABELLED = 0.05  # of the guess that prose with no fact runs on where it has no punctuation
-REMNANT = 0.3  # of the lesser part of a fact that was cut in two
+SETTING_SCALE = 2  # the setting's few features are held back less than the many words
+FEWEST_OWNERS = 3  # who must have used a feature, so that no project's own words are learned
+JUNK = 0.03  # the share of fact-free real prompts that may give a proposal
+
+Weights = dict[str, int]
 
 
 class Example(NamedTuple):
     features: list[str]
     label: bool
-    weight: float = 1.0
+    weight: float
+    message: Message
+    setting: tuple[str, ...] = ()
 
 
 class Sentence(NamedTuple):
     whole: Candidate
     marks: list[Mark | None]  # for each token
-    by_agent: bool
+    message: Message
 
 
-def labelled(messages: list[Message]) -> Iterator[Sentence]:
-    for message in messages:
+def labelled(prompts: list[Message]) -> Iterator[Sentence]:
+    for message in prompts:
         offset = 0
         for text, mask in sentences(message.text):
             offset = max(message.text.find(text, offset), offset)
@@ -45,7 +59,7 @@ def labelled(messages: list[Message]) -> Iterator[Sentence]:
             ]
             offset += len(text)
             if sentence.tokens:
-                yield Sentence(sentence, marks, message.by_agent)
+                yield Sentence(sentence, marks, message)
 
 
 def _mark_at(message: Message, position: int) -> Mark | None:
@@ -55,6 +69,8 @@ def _mark_at(message: Message, position: int) -> Mark | None:
 def cuts(sentence: Sentence) -> Iterator[Example]:
     """Yields an example for each gap: a fact's edges are cuts, and its inside is not."""
     tokens, marks, start = sentence.whole.tokens, sentence.marks, 0
+    message = sentence.message
+    weight = 1 if message.project else 0.5
     for at in features.gaps(tokens):
         if is_glue(tokens[start:at]) or sentence.whole.is_introduction(start, at):
             continue
@@ -63,79 +79,131 @@ def cuts(sentence: Sentence) -> Iterator[Example]:
         ahead = next((n for n in rest if marks[n] or tokens[n].part not in GLUE), at)
         if marks[behind] or marks[ahead]:
             is_cut = marks[behind] is not marks[ahead]
-            yield Example(sentence.whole.gap_features(start, at), is_cut)
+            yield Example(sentence.whole.gap_features(start, at), is_cut, weight, message)
         else:
             is_cut = tokens[at - 1].part in PUNCTUATION
             if not is_cut and not sentence.whole.breaks_at(at):
-                yield Example(sentence.whole.gap_features(start, at), False, UNLABELLED)
+                seen = sentence.whole.gap_features(start, at)
+                yield Example(seen, False, weight * UNLABELLED, message)
         start = at if is_cut else start
 
 
-def clauses(sentence: Sentence) -> Iterator[Example]:
-    """Yields an example for each clause as the cutter makes it, which is what the scorer meets."""
-    for candidate in _runs(sentence.whole):
-        own = [
-            sentence.marks[at]
-            for at in range(candidate.start, candidate.end)
-            if not is_glue([candidate.tokens[at]])
-        ]
-        marked = [mark for mark in own if mark]
-        if not marked:
-            yield Example(candidate.features(), False)
-        elif 2 * len(marked) >= len(own):
-            opens = sentence.marks.index(marked[0]) >= candidate.start
-            is_most = 2 * len(marked) >= sentence.marks.count(marked[0])
-            weight = (DOUBTFUL if marked[0].doubtful else 1) * (1 if opens or is_most else REMNANT)
-            yield Example(candidate.features(), True, weight)
-
-
-def _runs(sentence: Candidate) -> Iterator[Candidate]:
-    for pieces in cut_sentence(sentence):
-        yield from pieces
-        if len(pieces) > 1:
-            yield pieces[0].up_to(pieces[-1])
+def clauses(message: Message) -> Iterator[Example]:
+    """Yields an example for each clause that the scorer would be asked about."""
+    for reading in readings(own_sentences(message.text), least=-math.inf):
+        start = message.text.find(reading.passage.text) + len(reading.clause.before)
+        if message.was_read(start):
+            grade = message.grade_of(start, start + len(reading.clause.text))
+            weight = (REAL if message.project else WRITTEN)[grade]
+            setting = tuple(reading.setting.features())
+            yield Example(scorer.text_features(reading.text), grade > 0, weight, message, setting)
 
 
 def facts(sentence: Sentence) -> Iterator[tuple[list[str], Mark]]:
     tokens = sentence.whole.tokens
     for mark in dict.fromkeys(filter(None, sentence.marks)):
         own = [token for token, its in zip(tokens, sentence.marks, strict=True) if its is mark]
-        yield features.of_clause(own, 0, len(own)), mark
+        yield features.of_clause(own), mark
 
 
-def fit(examples: list[Example], strength: float, least_weight: int) -> dict[str, int]:
-    """Fits a logistic regression, less the features seen once or weighing next to nothing."""
-    seen = Counter(name for example in examples for name in example.features)
-    vectorizer = DictVectorizer()
+def shared_features(examples: list[Example]) -> set[str]:
+    """Returns the features that recur, in the written messages or in several owners' prompts."""
+    seen, owners = Counter(), defaultdict(set)
+    for example in examples:
+        seen.update(example.features)
+        for name in example.features:
+            owners[name].add(histories.owner(example.message.project))
+    return {
+        name
+        for name, its in owners.items()
+        if seen[name] > 2 and ("" in its or len(its) >= FEWEST_OWNERS)
+    }
+
+
+def fit(examples: list[Example], strength: float, least_weight: int) -> tuple[Weights, Weights]:
+    """Fits a logistic regression, and returns the weights of the words and of the setting."""
+    shared, vectorizer = shared_features(examples), DictVectorizer()
     rows = vectorizer.fit_transform(
-        {name: scorer.damping(len(e.features)) for name in e.features if seen[name] > 1}
+        dict.fromkeys(shared.intersection(e.features), scorer.damping(len(e.features)))
+        | {f"\t{name}": SETTING_SCALE for name in e.setting}
         for e in examples
     )
     model = LogisticRegression(C=1 / strength, max_iter=1000, tol=1e-5)
     model.fit(rows, [e.label for e in examples], sample_weight=[e.weight for e in examples])
-    fitted = dict(zip(vectorizer.feature_names_, model.coef_[0], strict=True))
-    rounded = {name: round(weight * scorer.UNIT) for name, weight in fitted.items()}
-    kept = {name: weight for name, weight in rounded.items() if abs(weight) >= least_weight}
-    return {scorer.BIAS: round(model.intercept_[0] * scorer.UNIT), **kept}
+    words, setting = {BIAS: round(model.intercept_[0] * UNIT)}, {}
+    for name, weight in zip(vectorizer.feature_names_, model.coef_[0] * UNIT, strict=True):
+        if name.startswith("\t"):
+            setting[name[1:]] = round(weight * SETTING_SCALE)
+        elif abs(weight) >= least_weight:
+            words[name] = round(weight)
+    return words, setting
 
 
-def save(model: str, examples: list[Example], strength: float, least_weight: int) -> None:
-    fitted = fit(examples, strength, least_weight)
+def fit_facts(examples: list[Example]) -> tuple[Weights, Weights]:
+    return fit(examples, 20, 2)
+
+
+def fold_of(message: Message) -> int | None:
+    return histories.fold(message.project) if message.project else None
+
+
+def all_clauses(real: list[Message]) -> list[Example]:
+    typed = real + [message for message in messages.written() if not message.by_agent]
+    return [example for message in typed for example in clauses(message)]
+
+
+def cross_validate(
+    real: list[Message], examples: list[Example]
+) -> tuple[list[tuple[Weights, Weights]], int]:
+    """Returns the weights fitted without each fold of projects, and what was added to their bias.
+
+    That is as much as makes `JUNK` of the fact-free prompts pass, in projects that weren't seen.
+    """
+    numbers = range(len(histories.FOLDS))
+    folds = [fit_facts([e for e in examples if fold_of(e.message) != n]) for n in numbers]
+    best = {message: -math.inf for message in real if not message.facts}
+    for example in (example for example in examples if example.message in best):
+        words, setting = folds[histories.fold(example.message.project)]
+        total = sum(words.get(name, 0) for name in example.features)
+        total = total * scorer.damping(len(example.features)) + words[BIAS]
+        total += sum(setting.get(name, 0) for name in example.setting)
+        best[example.message] = max(best[example.message], total)
+    threshold = sorted(best.values(), reverse=True)[round(JUNK * len(best))]
+    shift = round(scorer.PLAUSIBLE_FROM * UNIT - threshold)
+    for words, _ in folds:
+        words[BIAS] += shift
+    return folds, shift
+
+
+def save(model: str, fitted: Weights) -> None:
     text = json.dumps(fitted, ensure_ascii=False, indent=0, separators=(",", ":"))
     (scorer.WEIGHTS / f"{model}.json").write_text(f"{text}\n", "utf-8", newline="\n")
-    positive = sum(example.label for example in examples)
-    print(f"{model}: {len(examples):,} examples, {positive:,} positive, {len(fitted):,} weights")
+    scorer.weights.cache_clear()
+    print(f"{model}: {len(fitted):,} weights")
 
 
 def main() -> None:
-    everything = list(labelled(read("messages")))
-    typed = [sentence for sentence in everything if not sentence.by_agent]
-    save("cut", [example for sentence in typed for example in cuts(sentence)], 8, 4)
-    save("fact", [example for sentence in typed for example in clauses(sentence)], 3, 7)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("histories", type=Path)
+    real, written = messages.real(parser.parse_args().histories), messages.written()
+    typed = real + [message for message in written if not message.by_agent]
+    save("cut", fit([example for s in labelled(typed) for example in cuts(s)], 8, 4)[0])
 
-    stated = [fact for sentence in everything for fact in facts(sentence)]
+    examples = all_clauses(real)
+    words, setting = fit_facts(examples)
+    words[BIAS] += cross_validate(real, examples)[1]
+    save("fact", words)
+    save("setting", setting)
+
+    stated = [
+        (seen, mark.kind, sentence.message)
+        for sentence in labelled([message for message in real + written if message.facts])
+        for seen, mark in facts(sentence)
+        if mark.grade > 1
+    ]
     for kind in Kind:
-        save(f"kind-{kind}", [Example(seen, mark.kind is kind) for seen, mark in stated], 3, 10)
+        kinds = [Example(seen, its is kind, 1, message) for seen, its, message in stated]
+        save(f"kind-{kind}", fit(kinds, 3, 10)[0])
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """Gives a fact's words their kind, scope, polarity, keywords and paths."""
 
-from ..model import SURE, Claim, Kind, Scope, Statement
+from ..model import Claim, Kind, Scope, Statement
 from ..text.patterns import pattern
 from ..text.stems import PATH, canonical, content_words
 from ..text.technologies import mentions
 from .clause_parts import GLOBAL, LOCAL, Parts, announces_change, take_apart, tidy
-from .prose import Clause, masked
-from .score_rules import best_cue
-from .scorer import log_odds, whole_sentence
+from .prose import masked
+from .scorer import log_odds, text_features
+from .wordings import plain_wording
 
 LONGEST_READ = 1000
 MOST_KEYWORDS = 16
@@ -71,13 +71,13 @@ def make_claim(text: str, tidied: str, said: str) -> Claim:
 
 
 def _kind(text: str, parts: Parts) -> Kind:
-    cue = best_cue(Clause(text), parts)
-    if cue and cue.kind not in (Kind.STACK, Kind.CONVENTION) and cue.confidence >= SURE:
-        return cue.kind
-    seen = whole_sentence(text, masked(text)).features()
+    plain = plain_wording(parts)
+    if plain and not plain.is_loose and plain.kind not in (Kind.STACK, Kind.CONVENTION):
+        return plain.kind
+    seen = text_features(text)
     kind = max(Kind, key=lambda kind: log_odds(f"kind-{kind}", seen))
-    if kind is Kind.RULE and cue and cue.kind in (Kind.STACK, Kind.CONVENTION):
-        kind = cue.kind  # it says how things are, and orders nothing
+    if kind is Kind.RULE and plain and not plain.is_loose:
+        kind = plain.kind  # it says how things are, and orders nothing
     named = mentions(parts.core)
     is_a_style = named and not any(mention.is_tool for mention in named)  # "we use tabs"
     return Kind.CONVENTION if kind is Kind.STACK and is_a_style else kind

@@ -7,13 +7,14 @@ from ..text.patterns import pattern
 from .prose import masked
 
 _LEAD_IN = pattern(r"""
-    ^(?:(?:ok(?:ay)?|so|btw|by the way|also|and|but|oh|hey|well|actually|fyi|just so you know|please
-    |pls|again|yes|yeah|yep|nope|no(?=[,.!])|anyways?|ugh|hmm|wait|thanks|great|just|heads.up|since
+    ^(?:(?:ok(?:ay)?|so(?! far)|btw|by the way|also|and|but|oh|hey|well|actually|fyi
+    |just so you know|please|pls|again|yes|yeah|yep|nope|no(?=[,.!])|anyways?|ugh|hmm|wait|thanks
+    |great|just|heads.up|since|however|though|then(?= let'?s| we)|honestly|basically
     |for the record|for (?:future )?reference|for context|as i said|like i said|i told you(?: to)?
     |(?:remember|note|keep in mind|bear in mind|don't forget|do not forget)(?: that| to)?
-    |(?:as a )?reminder|in general|generally|as a (?:general )?rule|by convention|personally
-    |(?:it )?turns out(?: that)?|make sure (?:to|you)|be sure to|i (?:want|need) you to)
-    \b[\s,:.!-]+)+""")
+    |(?:as a )?reminder|in general|generally|as a (?:general )?rule(?: of \w+)?|by convention
+    |personally|(?:it )?turns out(?: that)?|make sure (?:to|you)|be sure to|i (?:want|need) you to)
+    \b(?:[\s,:!]|[.-](?![\w-]*\w))+)+""")
 GLOBAL = pattern(r"""
     \b(?:(?:in|for|across|on) (?:(?:all|any|every|each)(?: of)?(?: my| our| the)?
     |my(?= (?:\w+ )?(?:projects|repos\b|repositories|codebases))) (?:\w+ )?

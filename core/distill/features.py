@@ -43,10 +43,8 @@ _SHAPES = (
     ("IDENTIFIER", re.compile(r".*(?:_|[a-z][A-Z]|[A-Za-z]\d)")),
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ly|(?<![su])s|ion|able)$")
-# A new thought begins after punctuation, or with one of these.
-_OPENERS = wordset("""
-    we i you it this the a every always never not and but so then also okay please can lets what
-    there remember task inspect act use banned now when before if because in for would TOOL""")
+# A new thought begins after punctuation, or with one of these. A cut elsewhere leaves fragments.
+_OPENERS = wordset("and but so then also okay please remember")
 _FINITE = wordset("is has must should need uses lives fails was will can")
 _NAMES = wordset("TOOL CHOICE CODE PATH FOLDER FILE IDENTIFIER VERSION AMOUNT NUMBER QUOTE URL")
 STEM = 5  # letters; it also carries over most typos
@@ -152,9 +150,9 @@ def of_gap(tokens: Sequence[Token], start: int, at: int, is_break: bool) -> list
     ]
 
 
-def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
-    """Returns the features of a clause and its sentence. No word starts with `<` or `@`."""
-    own = [token for token in tokens[start:end] if token.part not in PUNCTUATION] or tokens[:1]
+def of_clause(tokens: Sequence[Token]) -> list[str]:
+    """Returns the features of a clause. No word starts with `<` or `@`."""
+    own = [token for token in tokens if token.part not in PUNCTUATION] or tokens[:1]
     words = [token.word for token in own]
     parts = [token.part for token in own]
     lead = 0
@@ -173,14 +171,6 @@ def of_clause(tokens: Sequence[Token], start: int, end: int) -> list[str]:
     found += [f"<{a} {b} {c}" for (a, b), (_, c) in pairwise(pairwise(edged_parts))]
     found += [f"<{opening}… {part}" for part in parts[lead + 1 :]]
     found.append(" ".join(edged_words[:3]))
-    found += [f"@before <{token.part}" for token in tokens[max(start - 12, 0) : start]]
-    found += [f"@after <{token.part}" for token in tokens[end : end + 8]]
-    behind = [token.word for token in tokens[max(start - 2, 0) : start]]
-    found += [f"@behind {' '.join(behind)}", f"@behind {behind[-1:]} <{opening}"]
-    found.append(f"@ahead {' '.join(token.word for token in tokens[end : end + 1])}")
-    found.append(f"@opens <{tokens[0].part}" if start else "@opens")
-    if tokens and tokens[-1].part == "?":
-        found.append(f"@asks {end == len(tokens)}")
     return list(dict.fromkeys(found))
 
 

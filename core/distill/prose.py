@@ -6,6 +6,7 @@ Patterns are matched against a text's `mask`, so that quoted words and code neve
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..model import Doubt
 from ..text.markdown import FENCED, blocks
@@ -29,12 +30,18 @@ _MARKED = re.compile(
     FENCED + r"""|"{3}.*?(?:"{3}|\Z)|^[ \t]{0,3}>[^\n]*$(?!\n[ \t]{0,3}[^>\s])""",
     re.DOTALL | re.MULTILINE,
 )
+# "# Rules" leads into the person's own words. Any other heading opens a pasted document.
+_OWN_HEADING = r"""(?i:\#{1,4}\ (?:(?:my|our|house|ground|standing|team|coding)\ )*
+    (?:rules|conventions|preferences):?\s*$)"""
 _NOT_PROSE = re.compile(
     r"""(?:\ {4}|\t)(?!\s*[-*]\ ) | \s*(?:
-        [>$#|{}\[\]@+│⎿●⏺] | // | /\* | --\ | \d+[:→|] | \d{4}[-/]\d\d | at\ \S+\ \( | File\ "
-        | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAILED|npm\ (?:ERR|WARN))\b
+        [>$|{}\[\]+│⎿●⏺✓✔✕✗✘×❯] | (?!"""
+    + _OWN_HEADING
+    + r""")\# | @(?![\w-]*[./]) | // | /\* | --\ | \d+[:→|] | \d{4}[-/]\d\d | at\ \S+\ \( | File\ "
+        | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|PASSED|npm\ (?:ERR|WARN))\b
         | (?i:[\w.]*(?:error|exception|warning)|hint|help|assistant|user|claude): | \S+:\d+
         | (?:GET|POST|PUT|PATCH|DELETE)\ https?: | diff\ - |
+        E\ \  | ={3} | _{3} | (?:not\ )?ok\ \d | (?:panic|Caused\ by|Expected|Received): |
         index\ [0-9a-f]{7} | ---\ | fatal: | Traceback | Uncaught | .*\S:\d+:\d+\W*$
     )""",
     re.VERBOSE,
@@ -149,11 +156,13 @@ def _typed_paragraphs(prompt: str) -> Iterator[str]:
     run: list[str] = []
     paste_follows, in_a_log = False, False
     parts = blocks(prompt, typed=True)
-    for fence, number, line in ((b.fence, *row) for b in parts for row in enumerate(b.lines)):
-        # An indented line goes on with the log line above it.
-        in_a_log = bool(_NOT_PROSE.match(line)) or (in_a_log and line.startswith(" "))
+    rows = [(block.fence, *row) for block in parts for row in enumerate(block.lines)]
+    for (fence, number, line), (_, _, following) in pairwise([*rows, ("", 0, "")]):
+        # A log goes on in an indented line, and in one that stands between two of its own.
+        goes_on = in_a_log and (line.startswith(" ") or (bool(line) and _is_log(following)))
+        in_a_log = bool(_NOT_PROSE.match(line)) or goes_on
         is_inside_code = fence and number > 0
-        if not is_inside_code and _DOCUMENT.match(line):  # a pasted document runs to the end
+        if not is_inside_code and _opens_a_document(line):  # it runs to the end
             break
         if fence:
             paste_follows = False
@@ -179,9 +188,18 @@ def _typed_paragraphs(prompt: str) -> Iterator[str]:
         yield "\n".join(run)
 
 
+def _is_log(line: str) -> bool:
+    """Whether it is a program's output, and no quotation or heading that the person may answer."""
+    return bool(_NOT_PROSE.match(line)) and not line.lstrip().startswith((">", "#"))
+
+
+def _opens_a_document(line: str) -> bool:
+    return bool(_DOCUMENT.match(line)) and not (line.startswith("#") and is_prose(line))
+
+
 def _lines(paragraph: str) -> Iterator[tuple[str, str]]:
     """Yields each line without its bullet, and its mask. Hard-wrapped lines count as one."""
-    mask = re.sub(r"(?<=[^\n]{60}[\w,])\n(?=[a-z])", " ", masked(paragraph))
+    mask = re.sub(r"(?<=[^\n]{60}[\w, ])\n(?= ?[a-z])", " ", masked(paragraph))
     for line in re.finditer(r"[^\n]+", mask):
         start = line.end() - len(BULLET.sub("", line[0], count=1))
         yield paragraph[start : line.end()], mask[start : line.end()]

@@ -14,7 +14,7 @@ from pathlib import Path
 from ..model import SURE
 from . import features
 from .features import PUNCTUATION, Token, tokenize
-from .prose import Clause, clause_breaks
+from .prose import Clause, clause_breaks, masked
 
 WEIGHTS = Path(__file__).with_name("weights")
 BIAS = "(bias)"
@@ -32,7 +32,6 @@ MAY_CUT_FROM = -1.5
 CUT_FROM = 0.3
 NO_FACT_BELOW = -0.7
 LONGEST_CLAUSE = 30  # tokens
-SUBJECTS = ("we", "i")
 GLUE = PUNCTUATION | {"and", "but", "so", "then", "also", "okay", "please"}
 
 
@@ -80,13 +79,19 @@ class Candidate:
         return Clause(text.lstrip(), self.mask[:first], self.mask[first + len(text) :])
 
     def features(self) -> list[str]:
-        return features.of_clause(self.tokens, self.start, self.end)
+        return features.of_clause(self.tokens[self.start : self.end])
 
     def gap_features(self, start: int, at: int) -> list[str]:
         return features.of_gap(self.tokens, start, at, self.breaks_at(at))
 
     def breaks_at(self, at: int) -> bool:
         return any(begin <= self.tokens[at].start <= end for begin, end in self._breaks)
+
+    def surely_parts_at(self, at: int) -> bool:
+        """Whether a new statement begins there, as in "…; we use X" and "…, and never do Y"."""
+        parts = [token.part for token in self.tokens[at - 1 : at + 3]]
+        is_a_rule = parts[:2] == [",", "and"] and parts[2:3] in (["always"], ["never"])
+        return parts[:2] in ([";", "we"], [";", "i"]) or (is_a_rule and parts[3:] != ["in"])
 
     def is_introduction(self, start: int, at: int) -> bool:
         """Whether the tokens are like "Before you commit,", which belongs to what follows."""
@@ -102,6 +107,10 @@ class Candidate:
 
     def up_to(self, last: "Candidate") -> "Candidate":
         return replace(self, end=last.end)
+
+
+def text_features(text: str) -> list[str]:
+    return features.of_clause(tokenize(text, masked(text)))
 
 
 def whole_sentence(sentence: str, mask: str) -> Candidate:
@@ -128,7 +137,7 @@ def cut_sentence(sentence: Candidate) -> Iterator[list[Candidate]]:
         if is_glue(tokens[start:at]) or sentence.is_introduction(start, at):
             continue
         odds = log_odds("cut", sentence.gap_features(start, at))
-        if tokens[at - 1].part == ";" and tokens[at].part in SUBJECTS:
+        if sentence.surely_parts_at(at):
             odds = math.inf
         if odds > MAY_CUT_FROM:
             pieces.append(replace(sentence, start=start, end=at))

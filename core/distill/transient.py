@@ -55,6 +55,33 @@ _COMPLAINT = pattern(r"""
     |got|saw|seen|been|thought|heard|knew|did|ran|made|the|an?|\w+[^e]ed|\w{3,}ing)
     |i keep (?:getting|seeing|hitting)
     |still|broken|failing|wrong|crash(?:es|ing)|too (?:much|many)|supposed to)\b""")
+# The work in hand: what the person wants done next, or says about what just happened.
+_WORK = """add|create|implement|build|fix|update|change|remove|delete|rename|move|refactor|rework
+    |merge|do|see|check|test|try|start|end up|get|be able|enable|append|show|display|look|find"""
+_THIS_TASK = pattern(rf"""
+    (?:i|we)(?:'d| would| just| only| also| now| really| basically| first)* (?:(?:want|wanna|like
+    |need|have|should|can|could|will|are going)(?: you| us| we)?(?: to)? (?:\w+ly )?(?:{_WORK})\b
+    |wanted\b)|(?:{_WORK}|investigate|continue|proceed|confirm|go|push|revert|undo|review|read
+    |tell|give)(?: back| up| through)? (?:the|an?|me|us|that|if|to|some|my|our)\b""")
+_SMALL_TALK = pattern(r"""
+    (?:i(?:'ll| will| mean| have been| don'?t think
+    |'?m (?:not sure|mostly|just|still|asking|seeing))
+    |don'?t (?:think|worry|forge\w*)|never ?mind|no (?:we|i|also|only|it|need)|sure|good|perfect|bro
+    |makes sense|seems|looks|might|want to|first|you(?:'re| are| can| do| basically))\b""")
+_OUTPUT = pattern(r"""
+    \b(?:\w*error|failed|uncaught|exception|warning|re|any ideas|fix this)(?::|$)
+    |\b(?:uncaught|is not defined|cannot (?:use|find|read))\b|\]>|\b\d{6}|\b\d+/\d+/\d{4}""")
+
+
+def is_about_this_task(core: str) -> bool:
+    """Whether a masked clause is an errand or a remark on the work in hand, and nothing more."""
+    is_an_errand = _THIS_TASK.match(core) and not _RECURS.search(core)
+    return bool(is_an_errand or _SMALL_TALK.match(core)) or is_output(core)
+
+
+def is_output(text: str) -> bool:
+    """Whether it reads as a program's output, or as what introduces some."""
+    return bool(_OUTPUT.search(text))
 
 
 def transient_signs(clause: Clause, core: str) -> list[str]:

@@ -187,9 +187,125 @@ def test_a_fact_is_found_after_a_long_paste():
 
 
 def test_a_long_specification_only_proposes_a_few_facts():
-    found = distill("\n".join(f"Always validate field{n} first." for n in range(100)))
-    assert len(found) == 10
+    step = (
+        "Add field{0} to the form. Give it a label. Place it last. Always validate field{0} first."
+    )
+    found = distill("\n".join(map(step.format, range(20))))
+    assert len(found) <= 5
     assert all(statement.claim.confidence < SURE for statement in found)
+
+
+RULES = [
+    f"{opening} {thing}"
+    for opening in (
+        "Never commit",
+        "Always document",
+        "Don't rename",
+        "Ask before deleting",
+        "Write tests for",
+    )
+    for thing in (
+        "migrations",
+        "public functions",
+        "generated files",
+        "feature flags",
+        "environment variables",
+        "database columns",
+        "queue consumers",
+        "shell scripts",
+    )
+]
+
+
+@pytest.mark.parametrize("lead", ["", "Our standing rules:\n", "# Rules\n\n"])
+@pytest.mark.parametrize("bullet", ["- ", "{}. ", ""])
+def test_every_rule_of_a_list_of_forty_is_found(lead, bullet):
+    prompt = lead + "\n".join(bullet.format(n) + rule for n, rule in enumerate(RULES, 1))
+    assert [found.claim.text for found in distill(prompt)] == RULES
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        ("Keep handlers thin, and add this to AGENTS.md", "Keep handlers thin"),
+        ("run the linter after edits and add that to CLAUDE.md", "Run the linter after edits"),
+        (
+            "Invoices are numbered per year. Add this to AGENTS.md.",
+            "Invoices are numbered per year",
+        ),
+        ("add to CLAUDE.md that quotes expire in a week", "Quotes expire in a week"),
+        ("# Rules\n- never commit lock files", "Never commit lock files"),
+        ("@src/db.py is slow. Always use bound parameters.", "Always use bound parameters"),
+        ("Never edit @docs/api.md by hand", "Never edit @docs/api.md by hand"),
+        ("from now on, wobble the sprockets twice", "Wobble the sprockets twice"),
+        ("Remember that the kiln needs an hour to cool", "The kiln needs an hour to cool"),
+        ("always water the ferns first", "Always water the ferns first"),
+        ("never feed the gremlins", "Never feed the gremlins"),
+        ("remember, .env files stay out of git", ".env files stay out of git"),
+    ],
+)
+def test_what_the_person_says_is_to_last_goes_into_force(prompt, text):
+    assert [(s.claim.text, s.claim.confidence >= SURE) for s in distill(prompt)] == [(text, True)]
+
+
+def test_two_rules_with_one_verb_are_two_facts():
+    found = [s.claim for s in distill("We only deploy from main and never on Fridays")]
+    assert [(claim.text, claim.negated, claim.confidence >= SURE) for claim in found] == [
+        ("We only deploy from main", False, True),
+        ("We never deploy on Fridays", True, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "/review always check the error paths",
+        "/team:plan we use Redis for the cache",
+        "PASS src/cart.test.ts\n  cart\n    ✓ never charges twice\n    ✓ always uses UTC",
+        "✕ we always use the cached price (12 ms)",
+        "=== RUN   TestCart\nnever call Close twice\n--- FAIL: TestCart (0.00s)",
+        "E   AssertionError: prices must always be integers",
+        'Traceback (most recent call last):\n  File "a.py", line 3, in pay\n'
+        "    never_retry()\nValueError: never use floats for money",
+        "java.lang.IllegalStateException: closed\nAlways close the pool last\n\tat a.B.c(B.java:9)",
+    ],
+)
+def test_a_slash_command_or_an_unfenced_log_gives_no_fact(prompt):
+    assert distill(prompt) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "I prefer 2",
+        "i prefer b",
+        "I prefer option 2, it is simpler",
+        "we should always show it",
+        "Always keep them sorted",
+        "from now on do it like that",
+        "because we use Redis",
+        "let's continue the testing",
+        "I want to create a release on GitHub",
+        "We wanted to use the new parser",
+        "add this to AGENTS.md",
+    ],
+)
+def test_a_pick_a_pointer_or_an_errand_is_no_fact(prompt):
+    assert distill(prompt) == []
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "Write an import script. It must be safe to run twice.",
+        "You are a reviewer.",
+        "The report should list each order.",
+    ],
+)
+def test_a_rule_that_goes_on_to_specify_a_task_waits(before):
+    rule = "Never skip a record"
+    assert only(rule).claim.confidence >= SURE
+    assert all(found.claim.confidence < SURE for found in distill(f"{before} {rule}."))
 
 
 def test_describe_keeps_the_words_as_typed():

@@ -1,0 +1,134 @@
+"""The plain ways to state a lasting fact. Only a clause that is worded so can go into force.
+
+On real prompts the trained scorer is never sure enough alone: see docs/figures.md.
+"""
+
+import re
+from typing import NamedTuple
+
+from ..model import Kind
+from ..text.patterns import pattern
+from ..text.stems import PATH
+from ..text.technologies import mentions
+from .clause_parts import GLOBAL, Parts
+from .prose import VERBS, masked
+
+_RULES_FILE = r"""(?:(?:the|your|our|my) )?(?:(?:global|project|root) )?(?:@?[~./\w-]{0,30}(?:claude
+    |agents|gemini)\.md|memory)(?: file)?"""
+_RULES_FILES = rf"{_RULES_FILE}(?: (?:and|or) {_RULES_FILE})?"
+_WRITE = r"(?:(?:can|could) you (?:also |please )*)?(?:add|put|save|write|note|record|document)"
+# "…and add this to AGENTS.md", which is about the clause beside it.
+ASKS_TO_KEEP = pattern(rf"""
+    (?:^|,? (?:and|so) |, )(?:please |also |then )*(?:{_WRITE} (?:this|that|it)(?: rule)?(?: down)?
+    [ ](?:to|in|into) {_RULES_FILES}|remember (?:this|that))(?: too| as well| please)?\W*$""")
+# "Add to AGENTS.md that…", which leads into the fact.
+DICTATES = pattern(rf"""
+    (?:{_WRITE}(?: a (?:rule|note|line))? (?:to|in)|update) {_RULES_FILES}
+    (?::|,?(?: to say| saying)? that| to say| saying) """)
+_SAYS_IT_LASTS = pattern(r"""
+    \b(?:from (?:now|here|today) on|going forward|henceforth|remember(?: that\b|[:,](?! to\b))
+    |for future reference|as a (?:general )?rule(?! of)|by convention|make it a (?:habit|rule)
+    |remember to\b.*\b(?:whenever|always|never|(?:every|each) time)\b)|^\W*in (?:the )?future\b""")
+
+# How the feature in hand should behave, which is often said with "always" or "never".
+_PRODUCT = pattern(r"""
+    \b(?:show|shown|display\w*|render\w*|returns?|appear\w*|visible|click\w*|buttons?|modal|dialog
+    |sidebar|page|screen|popup|dropdown|tooltip|icon|scroll\w*|users? (?:can|should|must))\b""")
+_NAME = re.compile(r"`|(?<= )(?!I\b)[A-Z]\w")
+
+_WHEN = r"(?:(?:when|whenever|before|after|for|in|on)\b[^,]{1,80},? )?"
+_WE = r"(?:we|our team)(?:'ve|'re| have| are)?(?: (?:now|all|only|also|just|finally))?"
+_NOT = r"(?: (?:don't|dont|do not|not|no longer))?"
+# A subject of a few words. Its verb must be the clause's own, not that of "a hook that uses".
+_THING = rf"""(?!(?:{VERBS}) (?:the|an?|all|my|our)\b)
+    (?:(?!(?:i|we|you|there|let'?s|that|which|to|if|when|like|why)\b)[^\s,]+ ){{1,4}}?"""
+# Not "never more than 3", "always fails" or "we always want".
+_A_DEED = r"(?!\w+[^s]s\b|(?:more|less|want|need|on|in|for|when|at|with)\b)\w"
+_OCCASION = r"""(?:whenever|(?:every|each) time|(?:before|after) (?:every|each|any)|before (?:you )?
+    (?:commit|push|merg|open(?:ing)? a)\w*)\b"""
+
+
+class Wording(NamedTuple):
+    name: str
+    kind: Kind
+    pattern: re.Pattern[str]
+    needs: frozenset[str]  # one of these signs, if any are given
+    is_loose: bool  # remarks on the task are often worded so too
+
+
+def _wording(name: str, kind: Kind, source: str, needs: str = "", loose: bool = False) -> Wording:
+    return Wording(name, kind, pattern(source), frozenset(needs.split()), loose)
+
+
+ALWAYS = "always"
+_WORDINGS = (
+    _wording(ALWAYS, Kind.RULE, rf"""{_WHEN}(?:please )?(?:(?:you|we) (?:should |must )?)?
+        (?:always|never|(?:don'?t|do not) ever) {_A_DEED}"""),
+    _wording("we only", Kind.RULE, rf"we only (?:{VERBS}|release|support)\b"),
+    _wording("each time", Kind.RULE, rf"""{_OCCASION}[^,]*, (?:please )?(?:{VERBS})\b
+        |(?:{VERBS}) .+ before (?:you (?:commit|push|merge)|committing|pushing|merging
+        |(?:every|each|any) (?:commit|push|merge|release|pr))$"""),
+    _wording("decided", Kind.DECISION, rf"""(?:{_WE}|i|i've) (?:decided|chose|chosen|settled on
+        |went with|standardi[sz]ed on|(?:switch|migrat|mov|upgrad)ed (?:\S+ ){{0,3}}(?:from|to)
+        |replaced|dropped|stopped using)\b""", "tool choice name"),
+    _wording("i prefer", Kind.PREFERENCE, r"""i(?: (?:really|much|generally|usually|strongly
+        |always))? prefer (?!the\b|to (?:keep|go|wait|leave)\b)|i (?:always|never) (?:use|want
+        |write)\b"""),
+    _wording("we use", Kind.STACK, rf"{_WHEN}{_WE}{_NOT} (?:use|using)\b", "tool choice name"),
+    _wording("runs on", Kind.STACK, rf"""{_WE} (?:on|(?:run|deploy|host) (?:on|to|with))\b
+        |{_THING}(?:now |only )?(?:uses?|runs? on|lives? in|(?:is|are) (?:written|built|stored
+        |hosted|deployed|managed) (?:in|on|with|to|by))\b|(?:(?:the|our) )?(?:\S+ )?(?:db|database
+        |stack|backend|frontend|framework|orm|ci|queue|cache|manager|runner|linter|formatter) is
+        (?: \S+){{1,2}}$(?<!ing)(?<!ed)""", "tool"),
+    _wording("one for another", Kind.STACK, r"use\b", "rivals"),
+    _wording("lives in", Kind.CONVENTION, rf"""{_THING}(?:lives?|belongs?|go(?:es)?|(?:is|are)
+        [ ](?:kept|stored)) (?:in|under|as)\b""", "path choice"),
+    _wording("our rule", Kind.CONVENTION, r"""(?:our|my)(?: \w+)? (?:convention|policy|rule)
+        [ ]is\b(?! (?:\w+ing|not)\b)"""),
+    _wording("we do", Kind.CONVENTION, rf"""{_WHEN}{_WE}{_NOT} (?:use|keep|put|name|write|follow
+        |store|prefix|squash|rebase|indent|format|require|allow|prefer|avoid|commit|push|merge|mock
+        |track|release|tag|deploy|log|treat|run|host|target|support|build|test|manage|pin|ship)\b
+        """, loose=True),
+    _wording("is always", Kind.CONVENTION, rf"""{_THING}(?:(?:is|are|should) )?(?:always|never)[ ]
+        |{_THING}(?:must|ha(?:s|ve) to|(?:is|are) (?:forbidden|banned|not allowed|off.limits))\b
+        """, loose=True),
+    _wording("goes in", Kind.CONVENTION, rf"""{_THING}(?:all |only )?(?:(?:go|goes|lives?|belongs?
+        |comes?) (?:in|to|under|from|next to|through)|uses?|follows?|runs? (?:on|in)|(?:start|end)s?
+        [ ]with|(?:is|are|gets?) (?:named|prefixed|stored|kept|written|formatted|tracked|handled
+        |managed|built|deployed|hosted|generated|pinned))\b""", loose=True),
+    _wording("is a tool", Kind.STACK, rf"(?:{_THING}(?:is|are)|we're) (?!\w+(?:ing|ed)\b|not\b)",
+        "tool choice", loose=True),
+    _wording("i like", Kind.PREFERENCE, r"""i (?:really )?(?:hate|dislike|can'?t stand|don'?t like
+        |like .+ over|use)\b""", loose=True),
+)  # fmt: skip
+
+
+def signs_in(parts: Parts) -> set[str]:
+    """Returns the names of the things that a clause holds, such as "tool" or "reason"."""
+    core, known = masked(parts.core), mentions(parts.core)
+    rejected = {c for option in parts.alternatives for m in mentions(option) for c in m.categories}
+    signs = {
+        "tool": any(mention.is_tool for mention in known),
+        "choice": any(not mention.is_tool for mention in known),
+        "rivals": any(rejected.intersection(mention.categories) for mention in known),
+        "name": _NAME.search(core),
+        "path": PATH.search(parts.core),
+        "attachment": re.search(r"(?<!\S)@[\w.]", core),
+        "reason": parts.rationale,
+        "contrast": parts.alternatives,
+        "product": _PRODUCT.search(core),
+    }
+    return {sign for sign, present in signs.items() if present}
+
+
+def plain_wording(parts: Parts) -> Wording | None:
+    """Returns the plain wording that a clause has, if any."""
+    core = masked(parts.core)
+    fitting = [wording for wording in _WORDINGS if wording.pattern.match(core)]
+    signs = signs_in(parts) if fitting else set()
+    return next((found for found in fitting if not found.needs or found.needs & signs), None)
+
+
+def says_it_lasts(words: str) -> bool:
+    """Whether masked words hold a phrase like "from now on" or "in all my projects"."""
+    return bool(_SAYS_IT_LASTS.search(words) or GLOBAL.search(words))
