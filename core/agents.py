@@ -14,6 +14,10 @@ class Agent:
     reader = ""  # the module in core/transcripts with its READER. Without one, hooks carry turns
     has_hooks = False  # without them it gets only MCP, and its sessions aren't captured
 
+    # Its model
+    vendor = ""  # who gets the text when memtui asks its model, if that is always the same
+    routing_prefixes: tuple[str, ...] = ()  # of the variables that can send the text elsewhere
+
     # Its own folder
     home = ""  # below the person's home folder
     home_variable = ""  # moves that folder
@@ -66,6 +70,8 @@ _ROWS = (
         "Claude Code",
         reader="claude",
         has_hooks=True,
+        vendor="Anthropic",
+        routing_prefixes=("ANTHROPIC_", "CLAUDE_CODE_"),
         home=".claude",
         home_variable="CLAUDE_CONFIG_DIR",
         variables=("CLAUDECODE",),
@@ -98,6 +104,8 @@ _ROWS = (
         "Gemini CLI",
         reader="gemini",
         has_hooks=True,
+        vendor="Google",
+        routing_prefixes=("GEMINI_", "GOOGLE_"),
         home=".gemini",
         home_parent_variable="GEMINI_CLI_HOME",
         variables=("GEMINI_CLI",),
@@ -118,6 +126,8 @@ _ROWS = (
         "Copilot CLI",
         reader="copilot",
         has_hooks=True,
+        vendor="GitHub",
+        routing_prefixes=("COPILOT_",),
         home=".copilot",
         home_variable="COPILOT_HOME",
         variables=("COPILOT_CLI",),

@@ -157,11 +157,13 @@ class LocalAgents:
         return settings_via(current, via, name)
 
     @contextmanager
-    def asking(self, home: Home) -> Iterator[Callable[[ModelSettings, str], str]]:
+    def asking(
+        self, home: Home, held_up: Callable[[], None] | None = None
+    ) -> Iterator[Callable[[ModelSettings, str], str]]:
         from .background.model.agent import ask
         from .background.model.worker import holding_model_lock
 
-        with holding_model_lock(home):
+        with holding_model_lock(home, held_up):
             yield partial(ask, home)
 
     def wake_model(self, store: Store) -> None:

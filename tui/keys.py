@@ -65,6 +65,9 @@ PANE_KEYS = [
     for name in [title.lower()]
 ]
 KEEP = key("K,ctrl+s", "keep", "keep", "Keep a line of a conversation as a fact.", "keep", False)
+READ_PAST = key(
+    "L", "read_past", "past", "Let your own model read past history, or stop it.", "past", False
+)
 IMPORT = key("I", "import", "import", "Import rules or another tool's memory.", "import", False)
 
 

@@ -1,6 +1,7 @@
 """Runs long computing in a child process. On a thread, it would make the app wait for the GIL.
 
-The child prints its progress a line at a time, then an empty line, then its pickled result.
+The child reads its pickled input. It prints each report of progress as a line of pickle in hex,
+then an empty line, then its pickled result. So it ends at its next report if the app was killed.
 """
 
 import asyncio
@@ -20,6 +21,7 @@ from ..hooks.memory import local_caller, open_memory
 
 if TYPE_CHECKING:
     from ..core.api.capture import Report
+    from ..core.api.model import HistoryPlan, HistoryRun
     from ..core.api.review import Scan
 
 
@@ -40,19 +42,33 @@ async def scan(memory: Memory) -> "Scan":
     return found
 
 
+async def read_history(
+    memory: Memory, plan: "HistoryPlan", watch: "Callable[[HistoryRun], None]"
+) -> "HistoryRun":
+    """Has the person's model read a plan. Cancelling it ends the call, and loses no answer."""
+    run: HistoryRun = await _run_child("history", memory, "memtui couldn't go on", watch, plan)
+    return run
+
+
 async def _run_child(
-    job: str, memory: Memory, failure: str, progress: Progress = no_progress
+    job: str,
+    memory: Memory,
+    failure: str,
+    progress: Callable[..., None] = no_progress,
+    given: object = None,
 ) -> Any:
     """Returns the job's result. Cancelling it ends the process."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__, job),
         *(memory.home.data, memory.home.settings, json.dumps(memory.view.project_id)),
-        stdin=asyncio.subprocess.DEVNULL,
+        stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
     )
-    assert child.stdout and child.stderr
+    assert child.stdin and child.stdout and child.stderr
     try:
+        child.stdin.write(pickle.dumps(given))
+        child.stdin.close()
         result, errors = await asyncio.gather(_result(child.stdout, progress), child.stderr.read())
         await child.wait()
     finally:
@@ -66,16 +82,17 @@ async def _run_child(
     return pickle.loads(result)
 
 
-async def _result(output: asyncio.StreamReader, progress: Progress) -> bytes:
-    while step := (await output.readline()).split():
-        progress(*map(int, step))
+async def _result(output: asyncio.StreamReader, progress: Callable[..., None]) -> bytes:
+    while step := (await output.readline()).strip():
+        progress(*pickle.loads(bytes.fromhex(step.decode())))
     return await output.read()
 
 
 def _main(job: str, data: str, settings: str, project_id: str) -> None:
-    def progress(done: int, total: int) -> None:
-        print(done, total, flush=True)
+    def progress(*report: object) -> None:
+        print(pickle.dumps(report).hex(), flush=True)
 
+    given = pickle.load(sys.stdin.buffer)
     home, view = Home(Path(data), Path(settings)), View(json.loads(project_id))
     try:
         with open_memory(home, local_caller(), view) as memory:
@@ -83,6 +100,7 @@ def _main(job: str, data: str, settings: str, project_id: str) -> None:
                 "ingest": lambda: memory.capture.ingest(progress=progress),
                 "clean_up": lambda: memory.capture.clean_up(),
                 "scan": lambda: memory.review.scan(),
+                "history": lambda: memory.model.read_history(given, progress),
             }
             result = jobs[job]()
     except MemtuiError as error:

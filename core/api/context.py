@@ -56,8 +56,13 @@ class Agents(Protocol):
     def route(self, current: ModelSettings, via: str, name: str | None) -> ModelSettings:
         """Returns the settings with another way to the model, or refuses one that can't work."""
 
-    def asking(self, home: Home) -> AbstractContextManager[Callable[[ModelSettings, str], str]]:
-        """Yields the function that asks the model, while no other process does."""
+    def asking(
+        self, home: Home, held_up: Callable[[], None] | None = None
+    ) -> AbstractContextManager[Callable[[ModelSettings, str], str]]:
+        """Yields the function that asks the model, while no other process does.
+
+        If one does, it refuses, or else waits and keeps calling `held_up`.
+        """
 
     def wake_model(self, store: Store) -> None:
         """Starts the model's worker, if a batch is due."""

@@ -1,6 +1,7 @@
 """Undo appends the reverse of the person's last action. Repeating it walks back."""
 
 import json
+import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,14 @@ from ..resolve.resolver import settle_clashes
 from ..store.clean_up import clean_up_action, set_next_fact
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
+from ..store.history_readings import (
+    close_readings,
+    is_open,
+    is_running,
+    job_of,
+    last_reading_action,
+    sessions_last_read_by,
+)
 from ..store.journal import (
     IMPORT,
     JOB,
@@ -27,12 +36,15 @@ from ..store.journal import (
     standing_parts,
 )
 from ..store.ledger import action_entries
+from ..store.model_calls import note_progress
 from ..store.pace import in_batches
+from ..store.sessions import drop_model_summary
 from ..text.display import one_line, plural
 
 JOB_NAMES = {
     Job.MERGE: "the merge of {source[path]} into {into[path]}",
     Job.MODEL: "your model's run",
+    Job.HISTORY: "your model's reading of history",
     Job.CLEAN_UP: "the clean-up after the upgrade",
     Job.RESTORE: "restoring a session",
     Job.BACKUP: "going back to a backup",
@@ -87,6 +99,13 @@ def undo_clean_up(store: Store) -> Undone:
     return undo(store, action_id)
 
 
+def undo_history(store: Store) -> Undone:
+    """Undoes the last reading of history, whatever the person has done since."""
+    if (action_id := last_reading_action(store)) is None:
+        raise RefusedError("There is no reading of history to undo.")
+    return undo(store, action_id)
+
+
 def _last_action(store: Store) -> int:
     if (action_id := next_to_undo(store)) is None:
         raise RefusedError("There is nothing to undo.")
@@ -112,6 +131,8 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
     if job["kind"] == Job.CLEAN_UP:  # it may still be running, or waiting to go on
         with store.writing():
             set_next_fact(store, 0)
+    if job["kind"] == Job.HISTORY:
+        _take_back_reading(store, job_of(store, job_id))
     fact_ids: list[int] = []
 
     def undo_part(action_id: int) -> None:
@@ -133,6 +154,28 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
         if not is_undone(store, job_id):
             _ = Action(store, undoes=job_id).id
     return Undone(summary, [*dict.fromkeys(fact_ids)])
+
+
+def _take_back_reading(store: Store, job: str) -> None:
+    """Puts back the sessions' own summaries, and lets another model read those sessions.
+
+    What the background would now send by itself stays read, or it would be paid for again.
+    """
+    from ..capture.summary import summarise  # slow to import, and seldom needed
+
+    if is_running(store.home):
+        raise RefusedError("Your history is being read. Stop that first, and then undo it.")
+    if is_open(store, job):
+        close_readings(store)
+    background = store.config.model
+
+    def take_back(session: sqlite3.Row) -> None:
+        if not (background.is_on and session["ended_at"] >= background.since):
+            note_progress(store, session["id"], session["read_from"])
+        drop_model_summary(store, session["id"])
+        summarise(store, session["id"])
+
+    in_batches(store.writing, sessions_last_read_by(store, job), take_back)
 
 
 def _reverse_action(store: Store, action_id: int) -> list[int]:

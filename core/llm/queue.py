@@ -11,6 +11,7 @@ from ..repo.folders import normalise
 from ..store.database import Store
 from ..store.events import count_prompts_after
 from ..store.model_calls import unread_sessions, usage
+from ..store.pauses import Pause, pauses_in_force
 from ..store.view import EVERYTHING, View
 
 QUIET_SECONDS = 600
@@ -45,6 +46,12 @@ def waiting(
         barred = covers(settings.exclude, folder, normalise(folder), project)
         return here.sync and not barred and (here.trust_scripted or not scripted)
 
+    pauses = pauses_in_force(store)
+
+    def is_paused(project_id: int, native_id: str) -> bool:
+        covering = (Pause(p, s) for p in (None, project_id) for s in (None, native_id))
+        return bool(pauses) and not pauses.isdisjoint(covering)
+
     columns = (
         "id",
         "native_id",
@@ -59,6 +66,7 @@ def waiting(
         Waiting(*(row[name] for name in columns))
         for row in unread_sessions(store, view, settings.since)
         if may_send(row["folder"], row["path"], row["scripted"])
+        if not is_paused(row["project_id"], row["native_id"])
     ]
     latest = {session.project_id: session.ended_at for session in queue}
 

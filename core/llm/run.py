@@ -15,7 +15,7 @@ from ..store.view import EVERYTHING, View
 from ..text.display import count_tokens, one_line
 from .answer import read_answer
 from .apply import MODEL, Tally
-from .batch import next_batch
+from .batch import Batch, next_batch
 from .queue import Waiting, due, waiting
 from .reading import store_reading
 from .request import request_for
@@ -69,34 +69,60 @@ def undo_last_batch(store: Store) -> Undone:
 def _read(
     store: Store, settings: ModelSettings, queue: Sequence[Waiting], ask: Ask, run: Run
 ) -> None:
-    """Makes one call, for the start of the queue."""
+    """Makes one call for the start of the queue, and counts it towards the daily cap."""
+    if (batch := batch_to_send(store, settings, queue)) is None:
+        return
+    request = request_for(batch)
+    if (call_id := begin_call(store, settings.daily_calls, count_tokens(len(request)))) is None:
+        run.capped = True
+        return
+
+    def is_still_on() -> bool:
+        store.config = load_config(store.home)
+        return store.config.model.is_on
+
+    received = make_call(store, settings, queue[0], batch, request, ask, run, is_still_on)
+    with store.writing():
+        end_call(store, call_id, received, run.fault)
+
+
+def batch_to_send(store: Store, settings: ModelSettings, queue: Sequence[Waiting]) -> Batch | None:
+    """Returns the start of the queue. If that isn't worth a call, it only notes it as read."""
     try:
         batch = next_batch(store, queue, settings.batch_size)
     except NotFoundError:  # forgotten a moment ago
-        return
-    if not batch.worth_a_call:
-        with store.writing():
-            for stretch in batch.stretches:
-                note_progress(store, stretch.session.id, stretch.read_to)
-        return
-    request = request_for(batch)
-    sent = count_tokens(len(request))
-    if (call_id := begin_call(store, settings.daily_calls, sent)) is None:
-        run.capped = True
-        return
+        return None
+    if batch.worth_a_call:
+        return batch
+    with store.writing():
+        for stretch in batch.stretches:
+            note_progress(store, stretch.session.id, stretch.read_to)
+    return None
+
+
+def make_call(
+    store: Store,
+    settings: ModelSettings,
+    first: Waiting,
+    batch: Batch,
+    request: str,
+    ask: Ask,
+    run: Run,
+    is_still_wanted: Callable[[], bool] = lambda: True,
+) -> int:
+    """Asks, stores the answer and adds it to the run. Returns the answer's tokens."""
     text = ""
     try:
         answer = read_answer(text := ask(settings, request))
-        store.config = load_config(store.home)
-        if store.config.model.is_on:  # it may have been turned off meanwhile
+        if is_still_wanted():
             store_reading(store, batch, answer, run.tally)
     except MemtuiError as error:
         run.fault = one_line(safe_text(str(error)), 300)
     except Exception as error:  # unless it counts as a fault, every hook would pay for it again
         run.fault = f"memtui couldn't use its answer: {type(error).__name__}."
     received = count_tokens(len(text))
-    run.calls, run.tokens = run.calls + 1, run.tokens + sent + received
-    with store.writing():
-        end_call(store, call_id, received, run.fault)
-        if run.fault:  # the next try sends less, and that session alone
-            note_progress(store, queue[0].session_id, queue[0].read_to, queue[0].failures + 1)
+    run.calls, run.tokens = run.calls + 1, run.tokens + count_tokens(len(request)) + received
+    if run.fault:  # the next try sends less, and that session alone
+        with store.writing():
+            note_progress(store, first.session_id, first.read_to, first.failures + 1)
+    return received

@@ -26,3 +26,25 @@ SELECT lower(hex(randomblob(16))), (SELECT coalesce(max(id), 0) FROM changes), i
 FROM facts ORDER BY id DESC LIMIT 1;
 
 CREATE INDEX sessions_by_activity ON sessions (project_id, ended_at);
+
+-- Each reading of past history that the person asked their model for. Stopping and going on with
+-- the same model is one reading.
+CREATE TABLE history_readings (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    job        TEXT NOT NULL,       -- the uid of its step of undo, once the model has answered
+    place      INTEGER NOT NULL,    -- the last of `changes` when it last began: it is undone there
+    project_id INTEGER REFERENCES projects,  -- NULL: every project
+    via        TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    since      REAL NOT NULL,
+    is_open    INTEGER NOT NULL     -- it is running, or was stopped and is still on offer
+);
+
+-- The events that a reading sent, which its undo makes unread again.
+CREATE TABLE history_sent (
+    job        TEXT NOT NULL,
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    read_from  INTEGER NOT NULL,
+    read_to    INTEGER NOT NULL,
+    PRIMARY KEY (session_id, job)
+) WITHOUT ROWID;

@@ -31,6 +31,7 @@ class Job(StrEnum):
     ANALYZE = "analyze"
     VERIFY = "verify"
     MODEL = "model"
+    HISTORY = "history"
     SWEEP = "sweep"
     CLEAN_UP = "clean-up"
     # Undo can't reverse these, and stops at them to say why.
@@ -177,9 +178,11 @@ def next_to_undo(store: Store) -> int | None:
     """Returns the person's action that wrote last: others may begin and end during a long one.
 
     The clean-up stands where the upgrade did, or it would take an undo meant for their own change.
+    For that reason a reading of history, during which they go on working, stands where it began.
     """
     query = f"""SELECT id FROM actions a WHERE undoable AND {STANDING}
         ORDER BY coalesce((SELECT place + 0.5 FROM clean_up WHERE job = a.uid),
+            (SELECT place + 0.5 FROM history_readings WHERE job = a.uid),
             (SELECT max(id) FROM changes WHERE action_id = a.id)) DESC, id DESC LIMIT 1"""
     action_id: int | None = store.value(query)
     return action_id

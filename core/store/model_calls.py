@@ -1,11 +1,12 @@
 """The record of the person's own model: its calls, for the daily cap, and how far it has read."""
 
 import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import takewhile
 
 from .. import clock
-from .database import Store
+from .database import IN_LIST, Store
 from .view import View
 
 FIRST_PAUSE, LONGEST_PAUSE = 300, 6 * 3600
@@ -75,6 +76,12 @@ def read_so_far(store: Store, session_id: int) -> int:
     """Returns the id of the last event of a session that it has read, or 0."""
     query = "SELECT event_id FROM model_progress WHERE session_id = ?"
     return int(store.value(query, (session_id,)) or 0)
+
+
+def read_so_far_of(store: Store, session_ids: Collection[int]) -> dict[int, int]:
+    """Returns that for each of several sessions that it has begun."""
+    query = f"SELECT session_id, event_id FROM model_progress WHERE session_id {IN_LIST}"
+    return dict(store.tuples(query, ([*session_ids],)))
 
 
 def has_unread_receipt(store: Store, fact_id: int) -> bool:

@@ -49,6 +49,12 @@ def open_pauses(store: Store) -> list[Pause]:
     return [Pause(*row) for row in store.execute(query)]
 
 
+def pauses_in_force(store: Store) -> set[Pause]:
+    """Returns the open pauses, with those that a session's own setting began."""
+    query = "SELECT project_id, session FROM pauses WHERE ended_at IS NULL"
+    return {Pause(*row) for row in store.execute(query)}
+
+
 def all_pauses(
     store: Store, never: float
 ) -> list[tuple[str | None, int | None, float, float, bool]]:

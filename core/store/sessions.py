@@ -285,6 +285,10 @@ def save_summary(
         store.execute("DELETE FROM summaries WHERE session_id = ?", (session_id,))
 
 
+def drop_model_summary(store: Store, session_id: int) -> None:
+    store.execute("DELETE FROM summaries WHERE session_id = ? AND by_model", (session_id,))
+
+
 def save_model_summary(store: Store, session_id: int, goal: str, outcome: str) -> None:
     """Saves a model's goal and outcome. The files stay ours: the edits say which they were."""
     store.execute(

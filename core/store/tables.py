@@ -428,6 +428,18 @@ TABLES = [
         restore=Restore.REPLACE,  # or an erasure that a vault has come to owe would be lost
         outlives_loss=False,
     ),
+    Table(
+        "history_readings",
+        {
+            "id": ID,
+            "project_id": PROJECT.local(),
+            **dict.fromkeys(("job", "place", "via", "name", "since", "is_open"), LOCAL),
+        },
+    ),
+    Table(
+        "history_sent",
+        {"job": LOCAL, "session_id": SESSION.local(), "read_from": LOCAL, "read_to": LOCAL},
+    ),
     Table("lost_store", {"noticed_at": TIME}, forget=Forget.KEEP),
     Table(
         "clean_up",

@@ -32,6 +32,7 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append({"path": self.path, "headers": dict(self.headers), **body})
+        server.on_request(body)
         server.may_answer.wait(60)
         reply = json.dumps({"choices": [{"message": {"content": server.text}}]}).encode()
         self.send_response(server.status)
@@ -50,6 +51,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.text, self.status, self.requests = answer(), 200, []
+        self.on_request = lambda _: None  # for what happens during a call
         self.may_answer = threading.Event()
         self.may_answer.set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

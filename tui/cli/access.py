@@ -17,7 +17,9 @@ def require_access(options: Namespace) -> None:
     what = f"run `memtui {command.name}`" if command else "open the app"
     if forms:
         what += " this way"
-    plan = " With --dry-run it shows its plan here." if "dry_run" in options else ""
+    dry = Namespace(**{**vars(options), "dry_run": True})
+    has_plan = "dry_run" in options and any(f.fits(dry) for f in forms if "dry_run" in f.arguments)
+    plan = " With --dry-run it shows its plan here." if has_plan else ""
     raise RefusedError(
         f"Only the person can {what}, and this is running inside {agent_label(agent)}."
         f" They can do it in a terminal of their own, outside the agent.{plan}"

@@ -30,7 +30,7 @@ KIND = choice("--kind", [*Kind], "the kind of fact")
 ONE_SESSION = value("--session", "ID", "only this session")
 SESSION = value("session", "SESSION", "its id, or the id's start")
 YES = Argument("-y", "--yes", action="store_true", help="never ask")
-MODEL_ACTIONS = ["on", "off", "run", "next", "submit", "undo"]
+MODEL_ACTIONS = ["read", "on", "off", "run", "next", "submit", "undo"]
 HOSTS = [
     value("hosts", "HOST", "such as claude, codex, cursor or vscode", nargs="*"),
     switch("--dry-run", "show the changes, and make none"),
@@ -71,17 +71,24 @@ OPEN_AND_CAPTURE = [
     # For `!memtui pause`, typed into an agent before something private.
     .for_agents("session", when=lambda options: not options.all),
     Command("unpause", "capture", "Capture again").takes(YES, ONE_SESSION),
-    Command("model", "model", "Distil with your own model as well, or stop")
+    Command("model", "model", "Have your own model read your sessions (recommended), or stop")
     .takes(YES)
     .takes(choice("action", MODEL_ACTIONS, "or show its state", nargs="?"))
-    .takes(value("via", "VIA|SESSION", "for on: an agent or a URL; for submit: an id", nargs="?"))
+    .takes(
+        value(
+            "via", "VIA|SESSION", "for read and on: an agent or a URL; for submit: an id", nargs="?"
+        )
+    )
     .takes(value("--name", "MODEL", "which model to ask for"))
     .takes(value("--daily-calls", "N", "the cap on calls a day", type=count))
-    .takes(value("--since", "DATE", "also read sessions from this date on"))
+    .takes(value("--since", "DATE", "read sessions from this date on"))
+    .takes(switch("--dry-run", "for read and on: show what would be sent, and send nothing"))
+    .takes(switch("--history", "for undo: all that the last `model read` did"))
     .takes(value("--limit", "N", "for next: at most this many requests", type=count))
     .takes(value("--max-tokens", "N", "for next: about this much, in parts if need be", type=count))
     .takes(value("--through", "N", "for submit: the request's last event", type=count))
     .for_agents("action=run")
+    .dry_run_for_agents("action=read action=on via name daily_calls since")
     .for_agents("action=next max_tokens")
     .for_agents("action=submit via through"),
     Command("semantic", "semantic", "Search by meaning as well, with a small local model, or stop")

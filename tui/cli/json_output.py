@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # a command loads only the areas that it uses
     from ...core.api.facts import Explanation
     from ...core.api.ledger import Difference
     from ...core.api.maintenance import ForgetPlan
-    from ...core.api.model import Request
+    from ...core.api.model import HistoryPlan, HistoryRun, Request
     from ...core.api.recovery import Finding
     from ...core.api.repository import About, Callers, Definition, Report, Verification
     from ...core.api.review import Digest, Suggestion
@@ -356,6 +356,7 @@ def status(memory: Memory, health: Health) -> Json:
 
 def model(memory: Memory) -> Json:
     settings, used = memory.config.model, memory.model.usage()
+    rest = memory.model.unfinished_history()
     return {
         "on": settings.is_on,
         "via": settings.via or None,
@@ -365,7 +366,28 @@ def model(memory: Memory) -> Json:
         **_fields(used, "calls_today", "tokens_today"),
         "waiting": memory.within(EVERYTHING).model.waiting() if settings.is_on else 0,
         "fault": used.fault if settings.is_on else None,
+        "history": rest and {"running": rest.is_running, "left": rest.left},
     }
+
+
+def history_plan(plan: HistoryPlan) -> Json:
+    from ..format.model import recipient
+
+    cost = plan.cost
+    return {
+        "via": plan.settings.via,
+        "name": plan.settings.name or None,
+        "sent_to": recipient(plan.settings),
+        "sessions": len(plan.sessions),
+        "agents": plan.agents,
+        "projects": [{"name": name, "sessions": count} for name, count in plan.projects],
+        "left_out": plan.left_out,
+        "estimate": {"calls": cost.calls, "tokens": cost.tokens, "sampled": cost.is_sampled},
+    }
+
+
+def history_run(run: HistoryRun) -> Json:
+    return {**_fields(run, "read", "left", "calls", "tokens", "fault"), **vars(run.tally)}
 
 
 def model_request(request: Request) -> Json:

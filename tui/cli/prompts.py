@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ...core.api import Progress
@@ -54,6 +54,13 @@ def agreed(
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """Yields the function to report progress to. The bar is drawn only on a terminal."""
+    with labelled_progress(label) as progress:
+        yield lambda done, total: progress(done, total, label)
+
+
+@contextmanager
+def labelled_progress(first_label: str) -> Iterator[Callable[[int, int, str], None]]:
+    """Does the same for a bar whose label changes."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
@@ -61,5 +68,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
     from rich.progress import Progress as Bar
 
     with Bar(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        task = bar.add_task(first_label, total=None)
+        yield lambda done, total, label: bar.update(
+            task, completed=done, total=total, description=label
+        )

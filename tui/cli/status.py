@@ -8,7 +8,7 @@ from ...core.api.recovery import last_backup, made_at
 from ...core.text.display import plural, printable
 from ...hooks.health import Health, capture_health, resume_waiting_work
 from ..format import words
-from ..format.model import model_rows
+from ..format.model import MODEL_IS_OFF, history_rows, model_rows
 from . import display, json_output
 from .context import opened
 
@@ -37,7 +37,8 @@ def _show(memory: Memory, health: Health, everything: bool) -> None:
         "This project": None if everything else words.counts_summary(memory.counts()),
         "All projects": words.counts_summary(memory.within(EVERYTHING).counts()),
         **words.health_rows(memory, health),
-        **model_rows(memory),
+        **(model_rows(memory) or {"Model": MODEL_IS_OFF}),
+        **history_rows(memory),
         "Search": "by words and by meaning" if memory.semantic.is_on else None,
         "This folder": None if is_captured else "is not captured, because of a setting",
         "Read": read,

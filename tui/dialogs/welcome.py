@@ -49,7 +49,7 @@ class Welcome(ModalScreen[str]):
                 "Your agents have left history here:\n",
                 *places,
                 "\nmemtui keeps its own copy with secrets removed, and never changes the"
-                " originals. Nothing leaves this machine.",
+                " originals. Nothing leaves this machine unless you ask.",
             )
         else:
             news = text(

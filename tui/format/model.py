@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from ...core import clock
-from ...core.agents import agent_label
+from ...core.agents import agent_label, agent_row
 from ...core.api import EVERYTHING, Memory
 from ...core.api.model import ModelSettings
 from ...core.text.display import plural
@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from ...core.api.model import Tally
 
 AROUND_A_BATCH = 3000  # tokens: our instructions, an agent's own, and an answer
-UNMEASURED = "How good its facts are has not been measured."
+MODEL_IS_OFF = "off. Your own model finds much more: see `memtui model`"
+WHY = (
+    "A model finds the decisions and lessons that memtui misses offline, and memtui checks each"
+    " against its session."
+)
 
 
 def model_label(settings: ModelSettings) -> str:
@@ -28,19 +32,30 @@ def cost(settings: ModelSettings) -> str:
     each = settings.batch_size + AROUND_A_BATCH
     return (
         f"At most {plural(settings.daily_calls, 'call')} a day, each of up to about {each:,}"
-        f" tokens: {each * settings.daily_calls:,} a day. A short session takes one call."
+        f" tokens: {each * settings.daily_calls:,} a day. Short sessions share a call."
     )
 
 
 def destination(settings: ModelSettings) -> str:
-    sent = "Your sessions' redacted text and related facts go to"
-    if not settings.is_url:
-        return f"{sent} {agent_label(settings.via)}'s provider, on your plan or key."
-    url = urlsplit(settings.via)
-    if settings.is_local:
-        return f"{sent} {url.netloc}, on this machine."
-    warning = ", unencrypted" if url.scheme == "http" else ""
-    return f"{sent} {url.netloc}, at its prices{warning}."
+    return f"Every agent's sessions, redacted, and related facts go to {recipient(settings)}."
+
+
+def recipient(settings: ModelSettings) -> str:
+    """Says who gets the text, and who pays."""
+    if settings.is_url:
+        url = urlsplit(settings.via)
+        if settings.is_local:
+            return f"{url.netloc}, on this machine"
+        return f"{url.netloc}, at its prices{', unencrypted' if url.scheme == 'http' else ''}"
+    agent = agent_row(settings.via)
+    gateways = [
+        name
+        for name, value in (settings.routing or {}).items()
+        if name.startswith(agent.routing_prefixes) and value.lower() not in ("", "0", "false")
+    ]
+    if gateways:
+        return f"the provider that {' or '.join(gateways)} selects, on your plan or key"
+    return f"{agent.vendor or f'the provider set in {agent.label}'}, on your plan or key"
 
 
 def tally_words(tally: "Tally") -> str:
@@ -77,3 +92,15 @@ def model_rows(memory: Memory) -> dict[str, str]:
         "Next try": f"after {words.time_of_day(used.retry_at)}" if holds_off else "",
     }
     return {name: row for name, row in rows.items() if row}
+
+
+def history_rows(memory: Memory) -> dict[str, str]:
+    """Returns a labelled row if a reading of history is unfinished."""
+    if not (rest := memory.model.unfinished_history()):
+        return {}
+    to_go = f"{plural(rest.left, 'session')} to go"
+    if rest.is_running:
+        return {"History": f"being read by your model, with {to_go}"}
+    where = " --all" if rest.view == EVERYTHING else ""
+    there = "" if where or rest.view == memory.view else " in that project"
+    return {"History": f"stopped, with {to_go}. `memtui model read{where}`{there} goes on"}

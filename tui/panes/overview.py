@@ -147,7 +147,7 @@ class OverviewPane(Pane):
             Setting(
                 "Model",
                 model_label(model) if model.is_on else "off",
-                "Distil with your own model as well.",
+                "Recommended: your own model reads new sessions.",
                 lambda: self.call_next(self.screen.run_action, "model"),
             ),
             Setting(

@@ -10,10 +10,11 @@ from textual.widgets import ProgressBar
 
 from ...core.api import EVERYTHING
 from ...core.api.recovery import find_loss
-from ...core.errors import MemtuiError
+from ...core.errors import MemtuiError, RefusedError
 from ..format import words
 from ..format.words import NOT_IN_THE_DEMO
 from ..panes.base import Pane, PaneScreen
+from .past_sessions import PastSessions
 
 NO_MODEL_IN_THE_DEMO = "The demo never calls a model. Run memtui for that."
 
@@ -25,6 +26,7 @@ class FirstRun(ProgressBar):
         super().__init__(show_eta=False)
         self.main_screen, self.timeline = main_screen, timeline
         self.memory, self.is_demo = main_screen.memory, main_screen.is_demo
+        self.past_sessions = PastSessions(main_screen, lambda: self.is_reading)
 
     @property
     def is_reading(self) -> bool:
@@ -89,17 +91,40 @@ class FirstRun(ProgressBar):
         if asked:
             self.app.push_screen(Connect(plan))
         elif plan.changes:
-            self.app.push_screen(Connect(plan), lambda _: self.offer_model(asked=False))
-        elif plan.agents:
-            self.offer_model(asked=False)
+            self.app.push_screen(Connect(plan), lambda _: self._offer_a_model_once())
+        elif plan.agents or self._has_history:
+            self._offer_a_model_once()
 
-    def offer_model(self, asked: bool = True) -> None:
+    @property
+    def _has_history(self) -> bool:
+        return self.is_reading or self.memory.within(EVERYTHING).counts().sessions > 0
+
+    def _offer_a_model_once(self) -> None:
+        if self._has_history:
+            with self.main_screen.showing_refusals():
+                self.offer_or_stop_past()
+        elif not self.memory.config.model.via:
+            self.offer_model()
+
+    def offer_model(self) -> None:
         from ..dialogs.model import ModelDialog
 
+        def closed(wants_the_past: bool | None) -> None:
+            self.main_screen.reload()
+            if wants_the_past and not self.past_sessions.is_reading:
+                with self.main_screen.showing_refusals():
+                    self.offer_or_stop_past()
+
+        self._refuse_the_demo()
+        self.app.push_screen(ModelDialog(self.memory), closed)
+
+    def offer_or_stop_past(self) -> None:
+        self._refuse_the_demo()
+        self.past_sessions.offer_or_stop()
+
+    def _refuse_the_demo(self) -> None:
         if self.is_demo:
-            self.main_screen.tell(NO_MODEL_IN_THE_DEMO, refused=True)
-        elif asked or not self.memory.config.model.via:
-            self.app.push_screen(ModelDialog(self.memory), lambda _: self.main_screen.reload())
+            raise RefusedError(NO_MODEL_IN_THE_DEMO)
 
     def on_mount(self) -> None:
         """Starts the model for sessions that fell quiet after their last hook."""

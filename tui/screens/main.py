@@ -81,6 +81,7 @@ class MainScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self.header
         yield self.further
+        yield self.first_run.past_sessions  # at the top, where no toast covers it
         yield from self.panes
         yield self.first_run
         yield self.key_bar
@@ -103,6 +104,7 @@ class MainScreen(Screen[None]):
                 self.panes += later
                 self._publisher.refresh()  # it mends what a crash left
                 self._clean_up.start()
+                self.first_run.past_sessions.offer_to_go_on()
 
     def notice_outside_changes(self) -> None:
         if self._wizard_is_open:
@@ -110,6 +112,7 @@ class MainScreen(Screen[None]):
         if (changes := self.memory.revision()[0]) != self._outside_changes:
             self._outside_changes = changes
             self.reload()
+            self.first_run.past_sessions.notice_changes()
         else:
             self.header.show_health(self.memory)
         self._clean_up.mention()
@@ -238,6 +241,7 @@ class MainScreen(Screen[None]):
         except UndoBlockedError as error:
             raise RefusedError(f"{error} U lets it stand, to undo earlier ones.") from None
         self.reload()
+        self.first_run.past_sessions.notice_changes()
         self.pane.return_to(undone.fact_ids)  # or the next key would act on something else
         self.tell(f"Undone: {undone.summary}")
 
@@ -292,6 +296,11 @@ class MainScreen(Screen[None]):
     def action_model(self) -> None:
         self.as_of.require_present()
         self.first_run.offer_model()
+
+    def action_read_past(self) -> None:
+        if not self.first_run.past_sessions.is_reading:
+            self.as_of.require_present()
+        self.first_run.offer_or_stop_past()
 
     def action_import(self) -> None:
         from ..dialogs.imports import ImportDialog
@@ -353,7 +362,8 @@ class MainScreen(Screen[None]):
 
         if not self._wizard_is_open:
             marked = [name for name in self.timeline.rows.marked if isinstance(name, int)]
-            state = AppState(self.memory, marked, self.is_demo, self.first_run.is_reading)
+            is_reading = self.first_run.is_reading or self.first_run.past_sessions.is_reading
+            state = AppState(self.memory, marked, self.is_demo, is_reading)
             self._wizard_is_open = True
             wizard = Wizard(self.memory, first_step(state))
             self.app.push_screen(wizard, closed)

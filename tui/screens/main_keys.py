@@ -2,7 +2,7 @@
 
 from textual.binding import Binding
 
-from ..keys import IMPORT, KEEP, PANE_KEYS, declared, key
+from ..keys import IMPORT, KEEP, PANE_KEYS, READ_PAST, declared, key
 from ..panes.base import Pane
 from ..panes.registry import pane_classes
 from ..panes.timeline import TimelinePane
@@ -24,7 +24,15 @@ EVERYWHERE = [
     key("A", "wizard", "archive", "Archive, back up, forget or uninstall.", "wizard"),
     key("r", "read_history", "read", "Read what is new in your agents' history.", "read"),
     key("C", "connect", "connect", "Connect your agents, for live capture.", "connect"),
-    key("O", "model", "model", "Distil with your own model, or see its calls.", "model", False),
+    READ_PAST,
+    key(
+        "O",
+        "model",
+        "model",
+        "Let your own model read new sessions, or see its calls.",
+        "model",
+        False,
+    ),
     IMPORT,
     key("H", "health", "health", "Show capture's health and last fault.", "health"),
     key("T", "app.toggle_theme", "theme", "Switch between dark and light.", "theme", False),

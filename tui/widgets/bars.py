@@ -72,6 +72,11 @@ def filter_button(binding: Binding, owner: DOMNode, value: str, narrowed: bool) 
     return button._replace(label=text(button.label, (f"{value} ", "bold" if narrowed else "")))
 
 
+def bar_of(done: int, total: int, width: int) -> Content:
+    full = width * done // max(total, 1)
+    return text(("━" * full, "$text-success"), ("─" * (width - full), "$foreground 25%"))
+
+
 class RoundProgress(Widget):
     """How far a round of Review has come, as a count and a bar."""
 
@@ -91,6 +96,4 @@ class RoundProgress(Widget):
         count = f"{min(self.done + 1, self.total)} of {self.total} "
         note = f" {self.note}" if self.note else ""
         room = max(self.size.width - len(count) - len(note), 0)
-        full = room * self.done // max(self.total, 1)
-        bar = text(("━" * full, "$text-success"), ("─" * (room - full), "$foreground 25%"))
-        return text((count, "bold"), bar, muted(note))
+        return text((count, "bold"), bar_of(self.done, self.total, room), muted(note))

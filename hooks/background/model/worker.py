@@ -3,7 +3,9 @@
 import os
 import signal
 import sys
-from collections.abc import Collection, Iterator
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -20,6 +22,7 @@ from ... import spool
 from ...spool import HANDED_LOCK, start_alone
 
 MODULE = "memtui.hooks.background.model.worker"
+LOOK_SECONDS = 0.2
 
 
 def take_model_lock(home: Home) -> int | None:
@@ -34,10 +37,18 @@ def wake_model(store: Store, closed: Collection[str] = ()) -> None:
 
 
 @contextmanager
-def holding_model_lock(home: Home) -> Iterator[None]:
-    """Holds the model's lock for a run that the person asked for."""
-    if (lock := take_model_lock(home)) is None:
-        raise RefusedError("Your model is at work in the background. Try again when it is done.")
+def holding_model_lock(home: Home, held_up: Callable[[], None] | None = None) -> Iterator[None]:
+    """Holds the model's lock for a run that the person asked for.
+
+    If it is taken, this refuses, or else waits and keeps calling `held_up`.
+    """
+    while (lock := take_model_lock(home)) is None:
+        if held_up is None:
+            raise RefusedError(
+                "Your model is at work in the background. Try again when it is done."
+            )
+        held_up()
+        time.sleep(LOOK_SECONDS)
     try:
         with _ending_cleanly():
             yield
@@ -49,6 +60,8 @@ def holding_model_lock(home: Home) -> Iterator[None]:
 def _ending_cleanly() -> Iterator[None]:
     """Turns signals into an exit, so that the agent, in a session of its own, is ended too."""
     names = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    if threading.current_thread() is not threading.main_thread():  # only that may handle them
+        names = []
     earlier = {
         name: signal.signal(name, lambda number, _: sys.exit(128 + number)) for name in names
     }

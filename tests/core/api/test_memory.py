@@ -13,6 +13,7 @@ from memtui.core.api import EVERYTHING
 from support import ROOT, Transcript, repository, stored_bytes
 
 PAGE = ROOT / "docs" / "reference" / "api.md"
+NOWHERE = "http://localhost:1/v1"
 
 
 @pytest.fixture
@@ -196,6 +197,9 @@ def the_persons_own(m):
         "model.turn_on": lambda: m.model.turn_on(m.model.settings),
         "model.turn_off": m.model.turn_off,
         "model.undo": m.model.undo,
+        "model.read_history": lambda: m.model.read_history(m.model.plan_history(NOWHERE, "m")),
+        "model.decline_history": m.model.decline_history,
+        "model.undo_history": m.model.undo_history,
         "semantic.turn_on": m.semantic.turn_on,
         "semantic.turn_off": m.semantic.turn_off,
     }

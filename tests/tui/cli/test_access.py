@@ -27,6 +27,7 @@ ALLOWED = """
     install --dry-run; uninstall --delete-data --dry-run; import x --global --dry-run
     archive --dry-run; restore s --dry-run; forget --fact 1 --dry-run; redistill --dry-run
     backup --restore x --dry-run; projects --merge a b --dry-run; keep s x --dry-run
+    model read claude --all --since 7d --dry-run; model on --dry-run
     model next --limit 2 --max-tokens 9000; model submit s --through 4
 """
 REFUSED = """
@@ -40,6 +41,7 @@ REFUSED = """
     export taken; export --format html taken; export --format obsidian new
     export new --keep-current; export new --no-keep-current; export new --take-over
     model on claude; model off; model undo; model run --daily-calls 0; model run --since 7d
+    model read; model read claude --yes; model undo --history; model off --dry-run
     semantic on; semantic off; mcp --http; unpause; pause --all; resume s; --all; --project .
 """
 

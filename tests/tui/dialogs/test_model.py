@@ -31,15 +31,17 @@ async def test_a_long_session_opens_with_its_summary(store, logs):
         assert app.main.pane.copied_text().startswith("Goal: Make")
 
 
-async def test_the_first_run_offers_it_with_its_cost_and_one_key_takes_it(store, home):
+async def test_a_first_run_without_history_offers_it_with_its_cost_and_one_key_takes_it(
+    store, home
+):
     (history := home / ".claude" / "projects" / "shop").mkdir(parents=True)
     Transcript(history).prompt("An old session, which is not sent.")
     async with running(store, size=SMALL) as app:
-        await app.press("enter")
+        await app.press("escape")
         await app.see("Connect your agents")
         await app.press("escape", "enter")
         assert "At most 20 calls" in " ".join(app.screen.replace("│", "").split())
-        assert not store.home.config_file.exists()
+        assert "Anthropic" in app.screen and not store.home.config_file.exists()
         await app.press("a", "y")
         assert load_config(store.home).model.via == "copilot"
         assert "0 of 20" in app.screen and "Yet to read" not in app.screen
