@@ -32,6 +32,8 @@ FIRST_SHARES = {RULES: 0.6, DISPUTES: 0.2}  # of the room, until the other tiers
 AGENTS_SHARE = 0.25  # at most: a prompt recalls their lessons when they apply
 CURATED_WORTH = 0.5
 PROFILE_WORTH = 0.3  # every session needs the profile, and few need any one decision
+LONGEST_PROFILE_LINE = 100  # a longer one is about some detail, whatever its kind
+LETTERS_WORTH = 0.001  # what each further one takes off: it costs more, and applies less
 SAID_AGAIN_WORTH = 0.6  # the most that being said in further sessions adds
 CITED_WORTH = 0.6
 DAYS_WORTH = 0.001  # what each day of age takes off: a year weighs as much as a few repeats
@@ -147,7 +149,9 @@ def _ranked(db: sqlite3.Connection, condition: str, now: float) -> list[tuple[in
         FROM facts f CROSS JOIN receipts r ON r.fact_id = f.id WHERE {condition} GROUP BY f.id
         ORDER BY tier, f.confidence * CASE {by} {weight} END
             + {CURATED_WORTH} * ({by} = 5)
-            + {PROFILE_WORTH} * ({by} >= 4 AND f.kind IN ('stack', 'convention'))
+            + {PROFILE_WORTH} * ({by} >= 4 AND f.kind IN ('stack', 'convention')
+                AND length(f.text) <= {LONGEST_PROFILE_LINE})
+            - {LETTERS_WORTH} * max(length(f.text) - {LONGEST_PROFILE_LINE}, 0)
             + {SAID_AGAIN_WORTH} * (1 - 2.0 / (1 + max(1, count(DISTINCT r.session_id))))
             + {CITED_WORTH} * (1 - 3.0 / (3 + (SELECT count(*) FROM tellings
                 WHERE fact_id = f.id AND cited_at IS NOT NULL)))
@@ -300,8 +304,10 @@ def _repeats(said: set[str], withheld: list[set[str]]) -> bool:
 
 
 def _tells(name: str) -> bool:
-    """Whether it says more than "yes", "go on" or a slash command."""
-    return not name.startswith(("/", "!", "[")) and (name.count(" ") > 1 or size(name) > 12)
+    """Whether it says more than "yes", "go on", "1. a) 2" or a slash command."""
+    letters = "".join(filter(str.isalpha, name))
+    is_wordy = (name.count(" ") > 1 and len(letters) > 6) or size(letters) > 11
+    return is_wordy and not name.startswith(("/", "!", "["))
 
 
 def _shortened(name: str) -> str:

@@ -88,6 +88,13 @@ def test_a_decision_from_each_session_pushes_out_no_rule_or_convention(heard, br
     assert "crate0x" in text and "crate119x" not in text
 
 
+def test_a_long_detail_gives_way_to_short_decisions(heard, briefed):
+    heard("The ramp is reached " + "past the third bay and " * 8 + "then left", Kind.STACK)
+    for n in range(70):
+        heard(f"The crate{n}x goes on the shelf{n}x by the door{n}x", days_ago=2)
+    assert "ramp" not in briefed() and "crate69x" in briefed()
+
+
 def test_neither_rules_nor_disputes_take_all_the_room(store, heard, briefed):
     heard("Refunds go by post", days_ago=80)
     for n in range(40):
@@ -162,8 +169,9 @@ def test_a_sessions_name_tells_what_it_was_about(said, briefed, prompts, name):
     assert sessions(briefed()) == [name]
 
 
-def test_a_session_with_no_request_is_named_by_its_outcome_or_a_model(store, logs, briefed):
-    log = Transcript(logs).prompt("approved").reply("Version 2.1 is published to the registry.")
+@pytest.mark.parametrize("prompt", ["approved", "1. a) 2. b)"])
+def test_a_session_with_no_request_is_named_by_its_outcome_or_a_model(store, logs, briefed, prompt):
+    log = Transcript(logs).prompt(prompt).reply("Version 2.1 is published to the registry.")
     ingest(store, [logs])
     assert sessions(briefed()) == ["Version 2.1 is published to the registry"]
     with store.writing():
