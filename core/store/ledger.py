@@ -13,6 +13,8 @@ IS_DECISION = "(l.action = 'decided' OR l.action = 'accepted' AND f.kind = 'deci
 UNDONE = "EXISTS (SELECT 1 FROM actions WHERE undoes = l.action_id)"
 _DROPPED = """(f.id IS NULL
     AND EXISTS (SELECT 1 FROM ledger WHERE fact_id = l.fact_id AND action = 'dropped'))"""
+# A model decides nothing: what it reads is in force only if the person said or approved it.
+ACTOR = f"iif(l.actor = 'model' AND l.action = 'decided', '{PERSON}', l.actor)"
 # A decision shows the reason that the person gave it afterwards.
 REASON = f"""CASE WHEN {IS_DECISION} AND l.text != '' AND EXISTS (
     SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'annotated'
@@ -21,8 +23,9 @@ REASON = f"""CASE WHEN {IS_DECISION} AND l.text != '' AND EXISTS (
 
 def _entries(store: Store, condition: str, values: Sequence[object]) -> list[LedgerEntry]:
     rows = store.execute(
-        f"""SELECT l.id, l.at, actor, agent, action, l.text, l.alternatives, {REASON} AS rationale,
-            f.id AS fact_id, l.project_id, {UNDONE} AS undone, {IS_DECISION} AS is_decision,
+        f"""SELECT l.id, l.at, {ACTOR} AS actor, agent, action, l.text, l.alternatives,
+            {REASON} AS rationale, f.id AS fact_id, l.project_id,
+            {UNDONE} AS undone, {IS_DECISION} AS is_decision,
             (SELECT text FROM facts WHERE id = f.superseded_by) AS replaced_by
         FROM ledger l LEFT JOIN facts f ON f.id = l.fact_id
         WHERE {condition} ORDER BY l.at DESC, l.id DESC""",
