@@ -28,7 +28,6 @@ MODEL = "model"  # the actor in the ledger
 MOST_RETIRED = 3  # by one answer; a rewording counts, as the old words go
 SAME_REMARK = 0.4  # the share of words by which two facts from one quote are taken for one
 SAME_SUBJECT = 0.15  # and by which a finding may be about the fact that it replaces
-CLASH_REASON = "your model says both can't hold"
 
 
 @dataclass
@@ -182,7 +181,7 @@ class Applier:
             return
         if not (found.holds and new.in_force):  # the person's correction disputes even as it waits
             if is_persons_word(self.store, new.id) and new.confirmed_at > old.confirmed_at:
-                record_clash(self.action, new, old, CLASH_REASON)
+                record_clash(self.action, new, old, compare(new, old).reason)
             return
         is_rival = compare(new, old).relation is Relation.CLASH
         is_related = is_rival or overlap(new.text, old.text) >= SAME_SUBJECT
@@ -193,7 +192,7 @@ class Applier:
             self.tally.superseded += 1
             self.retired += 1
         elif old.in_force:
-            record_clash(self.action, new, old, CLASH_REASON)
+            record_clash(self.action, new, old, compare(new, old).reason)
             self.tally.conflicts += new.scope is old.scope
 
     def _is_curated(self, fact: Fact) -> bool:

@@ -80,7 +80,7 @@ def explain(memory: Memory, id: str) -> str:
 
 def conflicts(memory: Memory) -> str:
     lines = [
-        f"On {short(conflict.reason)}:"
+        (f"On {short(conflict.reason)}:" if conflict.reason else "These disagree:")
         + "".join(
             f"\n  {rival_line(memory, fact)} (said {day(fact.confirmed_at)})"
             for fact in (conflict.older, conflict.newer)
