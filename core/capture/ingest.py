@@ -60,11 +60,13 @@ def ingest(
     reach: Reach = EVERYWHERE,
     plain: PlainReader | None = None,
     trusted: Sequence[Path] | None = None,
+    distill: bool = True,
 ) -> Report:
     """Stores what is new in these files and folders. It can be interrupted, or run twice at once.
 
     `plain` is given the files that are no agent's. When an agent names the files, `trusted` lists
-    the agents' own history: it may have written any other file itself.
+    the agents' own history: it may have written any other file itself. Without `distill`, no fact
+    is drawn from the events.
     """
     report = Report()
     listed = listed_files(paths, report.problems, partial(_is_known, store, plain))
@@ -72,7 +74,7 @@ def ingest(
     if store.config.captures_nothing:  # reading on would pass over this history for good
         report.capture_off = True
         return report
-    before, run = store_totals(store), _Run(store, reach, report)
+    before, run = store_totals(store), _Run(store, reach, report, distill)
     done, total = 0, sum(file.size for file in files)
     places = [place.resolve() for place in trusted or ()]
     for file in files:
@@ -113,8 +115,8 @@ def _is_known(store: Store, plain: PlainReader | None, path: Path) -> bool:
 class _Run:
     """One ingest. It gathers what has been read for the next transaction: short files share one."""
 
-    def __init__(self, store: Store, reach: Reach, report: Report) -> None:
-        self.store, self.reach, self.report = store, reach, report
+    def __init__(self, store: Store, reach: Reach, report: Report, distill: bool = True) -> None:
+        self.store, self.reach, self.report, self.distill = store, reach, report, distill
         self.gate = Gate(store, reach)
         self.waiting: list[_Reading] = []
         self.events = self.prompts = self.bytes = 0
@@ -162,7 +164,7 @@ class _Run:
         self.events = self.prompts = self.bytes = 0
         if waiting:
             with writing_events(self.store) as writer:
-                intake = Intake(self.store, writer)
+                intake = Intake(self.store, writer, self.distill)
                 for reading in waiting:
                     reading.write(intake)
 

@@ -69,8 +69,8 @@ def write_events(
 class Intake:
     """Stores the events of one transaction, which may come from many files."""
 
-    def __init__(self, store: Store, writer: EventWriter) -> None:
-        self.store, self.writer = store, writer
+    def __init__(self, store: Store, writer: EventWriter, distill: bool = True) -> None:
+        self.store, self.writer, self._distill = store, writer, distill
         # The events were chosen outside this transaction, and may have been forgotten since.
         self.tombstones, self._pauses = Tombstones(store), Pauses(store)
         self._part_names: dict[tuple[str, str, str], str] = {}
@@ -112,7 +112,7 @@ class Intake:
                 update_session(store, session_id, title=one_line(event.text))
                 continue
             written.events += 1
-            if event.kind in TEACHING and not imported:
+            if event.kind in TEACHING and self._distill and not imported:
                 _learn_from(store, host, event, event_id, session_id, project_id)
             elif event.rewinds_to is not None:
                 self._rewind(host, event, event.rewinds_to, session_id)

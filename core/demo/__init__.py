@@ -1,4 +1,8 @@
-"""Builds the demo: a few weeks of made-up history, captured into a throwaway store."""
+"""Builds the demo: a few weeks of made-up history, captured into a throwaway store.
+
+Its people talk too loosely for the offline distiller. So each session comes with a model's answer,
+which passes the same checks as any other.
+"""
 
 import tempfile
 from collections.abc import Iterator
@@ -9,12 +13,14 @@ from .. import clock
 from ..capture.ingest import ingest
 from ..config.load import Config
 from ..config.recall import Limits
+from ..llm.submit import submit_answer
 from ..paths import Home
 from ..recall.brief import brief
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.open import open_store
 from ..store.projects import find_project
+from ..store.sessions import main_session_id
 from ..store.tellings import Telling, record_tellings
 from ..store.view import NO_PROJECT
 from .scripts import Script, all_scripts
@@ -30,9 +36,15 @@ def demo_home() -> Iterator[Home]:
         home, transcripts = Home.at(Path(folder)), Path(folder, "transcripts")
         with open_store(home, Config()) as store:
             for script in all_scripts(clock.now()):
-                steps = script.steps(_brief(store, script))
-                ingest(store, WRITERS[script.host](transcripts, script, steps))
+                _play(store, script, transcripts)
         yield home
+
+
+def _play(store: Store, script: Script, transcripts: Path) -> None:
+    told = _brief(store, script)
+    ingest(store, WRITERS[script.host](transcripts, script, script.steps(told)), distill=False)
+    if session_id := main_session_id(store, script.id):
+        submit_answer(store, session_id, script.answer(told))
 
 
 def _brief(store: Store, script: Script) -> dict[int, str]:

@@ -12,8 +12,12 @@ has no sub-agents here. A step is one of:
                                     with a reply
 
 A reply cites a fact by some of its words, as `[cite integer cents]`.
+
+The rest is a model's answer, written beforehand: the session's `goal` and `outcome`, and each
+`[[session.fact]]` as llm/request.py asks for it, but with some of a fact's words as its `target`.
 """
 
+import json
 import re
 import tomllib
 import uuid
@@ -53,6 +57,15 @@ class Script:
         """Returns the steps with their citations filled in from `told`, the facts by id."""
         return [_cited(step, told) for step in self.table["steps"]]
 
+    def answer(self, told: dict[int, str]) -> str:
+        """Returns what a model would answer when it has read the session."""
+        facts = [
+            {**fact, "target": _id_of(fact["target"], told)} if "target" in fact else fact
+            for fact in self.table["fact"]
+        ]
+        summary = {name: self.table[name] for name in ("goal", "outcome")}
+        return json.dumps({"facts": facts, "summaries": [{"session": 1, **summary}]})
+
 
 def all_scripts(now: float) -> Iterator[Script]:
     """Yields the sessions project by project, the oldest first."""
@@ -65,13 +78,16 @@ def all_scripts(now: float) -> Iterator[Script]:
 
 
 def _cited(step: Table, told: dict[int, str]) -> Table:
-    def citation(found: re.Match[str]) -> str:
-        for fact_id, text in told.items():
-            if found[1] in text:
-                return f"[m{fact_id}]"
-        raise ValueError(f"a demo reply cites what its session wasn't told: {found[1]}")
+    if "reply" not in step:
+        return step
+    return {"reply": CITATION.sub(lambda cited: f"[m{_id_of(cited[1], told)}]", step["reply"])}
 
-    return {"reply": CITATION.sub(citation, step["reply"])} if "reply" in step else step
+
+def _id_of(words: str, told: dict[int, str]) -> int:
+    for fact_id, text in told.items():
+        if words in text:
+            return fact_id
+    raise ValueError(f"a demo session names a fact that it wasn't told: {words}")
 
 
 def stable_id(*parts: object) -> uuid.UUID:

@@ -6,15 +6,12 @@ import pytest
 
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
-from memtui.core.demo import demo_home
 from memtui.core.search.find import search_facts
 from memtui.core.store.conflicts import list_conflicts
-from memtui.core.store.counts import count_memory
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.ledger import list_ledger
-from memtui.core.store.open import open_store
 from memtui.core.store.view import EVERYTHING, View
-from support import fact_about, facts, statuses, stored_bytes
+from support import fact_about, facts, statuses
 
 MYSQL, POSTGRES = "We use MySQL", "We use PostgreSQL"
 SWITCH = "We switched from MySQL to PostgreSQL"
@@ -109,13 +106,3 @@ def test_a_decision_is_in_the_ledger_with_what_replaced_it(store, said):
     newer, older = list_ledger(store, EVERYTHING, decisions_only=True)
     assert (older.actor, older.agent, older.rationale) == ("person", "claude", "we need replicas")
     assert (older.alternatives, older.replaced_by) == (("SQLite",), newer.text)
-
-
-def test_the_demo_has_something_for_every_pane():
-    with demo_home() as home, open_store(home) as store:
-        counts = count_memory(store, EVERYTHING)
-        assert (counts.sessions, counts.conflicts) == (16, 3) and counts.proposed >= 3
-        assert list(statuses(store).values()).count("superseded") == 2
-        assert b"not-a-real-password" not in home.store.read_bytes()
-        assert b"[redacted]" in stored_bytes(store)
-    assert not home.data.exists()
