@@ -19,7 +19,7 @@ from ..trust import trust
 
 __all__ = ["TRUST_BANDS", "Figures"]
 
-TRUST_BANDS = 4  # of equal width, so the lowest holds the facts that are marked as old
+TRUST_BANDS = 4  # of equal width
 
 
 @dataclass(frozen=True)

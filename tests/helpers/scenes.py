@@ -14,7 +14,7 @@ from memtui.core.store.open import open_store
 SMALL, LARGE = (80, 24), (132, 34)
 SCENES = {
     "timeline": (LARGE, []),
-    "timeline-small": (SMALL, ["enter", *"jjjj", "enter"]),
+    "timeline-small": (SMALL, ["enter", *"jjj", "enter"]),
     "find": (SMALL, ["f", *"lock"]),
     "light": (LARGE, ["T", "3"]),
     "conflicts": ((110, 24), ["2", "j"]),

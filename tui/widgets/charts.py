@@ -237,7 +237,7 @@ class FigureCharts(Vertical):
         rows = [
             Bar(f"{band * wide}–{(band + 1) * wide}%", count, short(count), "$text-success")
             if band
-            else Bar(f"<{wide}% old", count, short(count), "$text-warning")
+            else Bar(f"<{wide}%", count, short(count), "$text-warning")
             for band, count in enumerate(figures.trust)
         ]
         self.trust.show(bars(rows[::-1]), f"{sum(figures.trust):,} in force")
