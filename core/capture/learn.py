@@ -46,6 +46,7 @@ from ..store.journal import MEMTUI, Action
 from ..store.view import View
 from ..text.stems import stems
 from ..transcripts.fields import unquoted
+from .corrections import corrections
 
 SCRIPT = "script"  # the speaker of a prompt that a program sent
 LOOK_BACK = 12  # events
@@ -114,6 +115,7 @@ def teachings(store: Store, event: Event, source: Source) -> Iterator[Teaching]:
         prompt = unquoted(event.text) if source.scripted else event.text
         if found := distill(prompt, exchange):
             found = _as_reconsidered(store, event, exchange) or found
+        found = found or corrections(store, event, prompt, source.project_id)
         found = _with_decision(store, event, found, agreed_decisions(prompt, exchange))
         yield from found_by_the_agent(confirmed_lessons(prompt, exchange))
     if is_a_script:

@@ -30,6 +30,12 @@ IS_A_GUESS = f"""{IS_UNCURATED} AND NOT EXISTS (SELECT 1 FROM receipts WHERE fac
     AND NOT EXISTS (SELECT 1 FROM events e
         WHERE id = event_id AND NOT instr(text, '{BLANK}') AND NOT {withdrawn("e")}))"""
 _DICTATED = pattern(r"\bremember(?: that|:|,)|^\W*remember\b(?! to\b)")
+_STANDING = pattern(r"\b(?:always|never|ever|from now on|going forward)\b")
+
+
+def is_explicit_rule(guess: Fact) -> bool:
+    """Whether it is in force and says that it lasts. Such a one is worth a question."""
+    return guess.in_force and bool(_STANDING.search(guess.text))
 
 
 def was_dictated(store: Store, guess: Fact) -> bool:

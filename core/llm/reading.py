@@ -1,21 +1,19 @@
 """Stores a model's reading of a batch: its findings, its summaries, and what it passed over."""
 
 from ..curate.facts import drop_clashes
-from ..curate.guesses import drop_guess, guesses_from, was_dictated
+from ..curate.guesses import drop_guess, guesses_from, is_explicit_rule, was_dictated
 from ..model import Fact, Status
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.journal import Action
 from ..store.model_calls import has_unread_receipt, note_progress, read_so_far
 from ..store.sessions import save_model_summary
-from ..text.patterns import pattern
 from .answer import Answer
 from .apply import MODEL, Applier, Tally
 from .batch import Batch
 from .checks import check
 
 PASSED_OVER = "Your model read the session, and didn't find it."
-_STANDING = pattern(r"\b(?:always|never|ever|from now on|going forward)\b")
 
 
 def store_reading(
@@ -56,7 +54,7 @@ def _pass_over(action: Action, guess: Fact, by_agent: bool) -> bool:
     """
     if has_unread_receipt(action.store, guess.id) or was_dictated(action.store, guess):
         return False
-    is_explicit = guess.in_force and bool(_STANDING.search(guess.text))
+    is_explicit = is_explicit_rule(guess)
     if by_agent and (is_explicit or (guess.in_force and guess.negated)):
         return False
     if is_explicit:

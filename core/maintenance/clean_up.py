@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..capture.learn import Teaching, teachings
-from ..curate.guesses import IS_UNCURATED, drop_guess, was_dictated
+from ..curate.guesses import IS_UNCURATED, drop_guess, is_explicit_rule, was_dictated
 from ..errors import NotFoundError, StoreError
 from ..locking import try_lock
 from ..model import SURE, Fact, Status
@@ -151,12 +151,12 @@ def _carry_out(store: Store, verdicts: Verdicts, fact_id: int) -> None:
         if was_dictated(store, guess):
             return
         action, replaced = Action(store, MEMTUI), replaced_facts(store, guess.id)
-        if verdict.best is None:
+        if verdict.best is None and not is_explicit_rule(guess):
             drop_guess(action, guess, NOT_FOUND)
             count_one(store, "dropped" if guess.in_force else "cleared")
         else:
             revise(action, guess, verdict, ())
-            is_doubted = guess.in_force and not is_sure(verdict.best)
+            is_doubted = guess.in_force and not (verdict.best and is_sure(verdict.best))
             count_one(store, "doubted" if is_doubted else "revised")
         for old in facts_by_id(store, [old.id for old in replaced]):
             if old.in_force:

@@ -83,6 +83,12 @@ def test_each_guess_goes_where_todays_distiller_would_put_it(store, distiller, s
     assert {*dropped} == {ERRAND, "Look at the header"}
 
 
+def test_a_rule_in_so_many_words_is_asked_about_instead(store, distiller, said):
+    said(RULE)
+    distiller.upgrade()
+    assert clean_up(store) == Cleaned(0, 1, 0, 0) and statuses(store) == {RULE: "proposed"}
+
+
 def test_one_undo_brings_it_all_back_for_good(store, upgraded):
     before = memory(store)
     clean_up(store)
@@ -173,24 +179,24 @@ def test_a_change_that_is_now_doubted_disputes_what_it_replaced(store, distiller
 
 @pytest.fixture
 def junk_dispute(store, distiller, said):
-    said("Always squash commits", days_ago=9)
-    said("Never squash commits", days_ago=3)
+    said("Indent with tabs", days_ago=9)
+    said("Indent with spaces", days_ago=3)
     assert len(list_conflicts(store, EVERYTHING)) == 1
-    distiller.upgrade(["Always squash commits"])
+    distiller.upgrade(["Indent with tabs"])
     clean_up(store)
 
 
 def test_a_conflict_ends_with_its_junk_side_and_undo_opens_it(store, junk_dispute):
-    assert statuses(store) == {"Always squash commits": "current"}
+    assert statuses(store) == {"Indent with tabs": "current"}
     memtui("undo")
     assert len(list_conflicts(store, EVERYTHING)) == 1
 
 
 def test_undo_does_without_a_rival_that_has_gone_since(store, junk_dispute):
     with store.writing():
-        drop_guess(Action(store, MEMTUI), fact_about(store, "Always"), "")
+        drop_guess(Action(store, MEMTUI), fact_about(store, "tabs"), "")
     memtui("undo")
-    assert statuses(store) == {"Never squash commits": "current"}
+    assert statuses(store) == {"Indent with spaces": "current"}
 
 
 def test_archived_sessions_are_judged_and_stay_archived(store, upgraded):
