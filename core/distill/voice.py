@@ -17,6 +17,7 @@ from .prose import BULLET, VERBS, is_prose, masked, split_sentences
 MOST_LINES = 12
 MOST_PARAGRAPHS = 3
 MOST_CHARACTERS = 700
+LONGEST_REMARK = 200  # that frames a paste
 
 # The shapes of a letter, a chat and a page. Each is matched against one line.
 _NAME = r"[A-ZÀ-Þ][\w'.-]{1,20}"
@@ -184,7 +185,9 @@ def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
     own = [masked(part).strip() for part in split_sentences(lines[at])]
     place = next((n for n, part in enumerate(own) if masked(sentence)[:30].strip() in part), 0)
     above = [split_sentences(mask)[-1] for mask in masks[:at]]
-    leads = [lead for lead in above if lead.rstrip("* ").endswith(":")] + above[-1:]
+    leads = [lead for lead in above if lead.rstrip("* ").endswith(":")]
+    if masks[at] == masked(lines[at][:MOST_CHARACTERS]):  # an item doesn't follow on from the last
+        leads += above[-1:]
     beside = own[max(place - 1, 0) : place + 1]
     if any(map(reports_another_view, leads + beside)) or any(map(_DISOWNS.search, own[place:][:2])):
         return Doubt.UNSURE
@@ -198,7 +201,10 @@ def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
 
 def _speaks_of_the_rest(line: str) -> bool:
     is_hasty = line[:1].islower() and (len(line.split()) <= 4 or _POINTS.search(line))
-    return bool(is_hasty or _ABOUT_A_TEXT.search(line) or reports_another_view(line))
+    is_a_remark = len(line) < LONGEST_REMARK
+    return is_a_remark and bool(
+        is_hasty or _ABOUT_A_TEXT.search(line) or reports_another_view(line)
+    )
 
 
 def reports_another_view(sentence: str) -> bool:

@@ -6,7 +6,7 @@ from a failure that the transcript shows to be over.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from functools import cached_property
 
@@ -25,6 +25,7 @@ from .quotes import (
     sentences_quoted,
 )
 from .stretch import Stretch, is_approved_plan
+from .support import LEAST_VOUCHED
 from .wording import Source, share_in
 
 NEARBY = 2  # turns on either side
@@ -87,8 +88,11 @@ class Evidence:
             yield from self._restated(whole)
             yield self._grounds(Basis.REPORTED, self._context, whole)
         elif own := self._own_words(self._at, self._quote):
-            yield self._grounds(Basis.SAID, self._said(own), Quote(event, own.sentences), own=own)
-            yield from self._approved(self._at, None, self._quote.words)
+            said = Quote(event, own.sentences)
+            stated = self._grounds(Basis.SAID, self._said(own), said, own=own)
+            approved = [*self._approved(self._at, None, self._quote.words)]
+            is_stated = share_in(self._finding.text, own.text) >= LEAST_RESTATED
+            yield from [stated, *approved] if is_stated else [*approved, stated]
             for reply in self._replies(self._at - 1)[-1:]:  # the quote may be "that did it"
                 yield from self._proven(nearest_line(reply, self._finding.text), self._at - 1)
             for reply in self._replies(self._at)[-1:]:  # or the failure
@@ -126,6 +130,8 @@ class Evidence:
         """Returns the person's words there and nearby, as people give a rule over several turns."""
         near = map(self._prompt, range(self._at - NEARBY, self._at + NEARBY + 1))
         prompts = [prompt for prompt in near if prompt and not is_approved_plan(prompt)]
+        if share_in(self._finding.text, f"{own.sentences}\n{own.text}") < LEAST_VOUCHED:
+            prompts = []  # "that one" doesn't say it, whatever was asked before
         return "\n".join([own.sentences, own.text, *(own_prose(p.text) for p in prompts)])
 
     def _restated(self, quote: Quote) -> Iterator[Grounds]:
@@ -169,7 +175,9 @@ class Evidence:
         if proposed.is_within(proposal):
             answer = Quote(prompt, assent or prompt.text[:LONGEST_QUOTE])
             vouched = f"{proposal}\n{own_prose(prompt.text)}"
-            yield self._grounds(Basis.APPROVED, vouched, proposed, answer)
+            own = self._own_words(turn, Quote(prompt, assent or prompt.text.split("\n")[0]))
+            limiting = own and replace(own, voice=None, asks=False)  # as in "yes, but only in CI"
+            yield self._grounds(Basis.APPROVED, vouched, proposed, answer, own=limiting)
 
     def _assent(self, turn: int, words: str = "") -> str:
         """Returns the person's words that the model read as a yes, if they may be one."""

@@ -46,6 +46,8 @@ class OwnWords:
             return "You may have taken this back."
         if self.asks:
             return "You asked this, and didn't state it."
+        if (passing := _PASSING.search(self.sentences)) and not _PASSING.search(fact):
+            return f"You said it “{passing[0]}”."
         for limit in self.limits:
             if not _keeps(fact, limit, self.sentences.replace(limit, "")):
                 return f"It leaves out “{limit.strip(' ,;(')}”."
@@ -97,7 +99,6 @@ def _typed(prompt: str) -> str:
 def _limits(reached: Sequence[Clause], after: Sequence[Passage]) -> Iterator[str]:
     for clause in reached:
         yield from filter(None, [limit_in(clause.text + clause.after), clause.limit])
-        yield from _PASSING.findall(clause.quote)
         if takes_back(clause.after):
             yield clause.after
 

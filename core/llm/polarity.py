@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 
 from ..text.patterns import pattern
 from .alignment import Alignment
@@ -23,32 +24,64 @@ _SUPPOSES = pattern(r"^\W*(?:without|if|when|unless)\b|n['’]?t (?:we|you|it)\b
 
 def is_reversed(clause: Clause, numbers: range, quote: Alignment, whole: Alignment) -> bool:
     """Whether a clause denies what its source affirms, or the other way round."""
-    if denied := [n for n in numbers if whole.terms[n].denied]:
-        terms = [whole.terms[n] for n in denied]
-        nearest = quote.clauses_near(denied)
-        quoted = [said for said in nearest if _has_most(said, terms)]
-        if any(s.rules_out for s in quoted) or any(_denies_any(s, clause) for s in nearest):
-            return False
-        if _IS_AN_ASIDE.match(clause.text) and any(s.rules_out for s in quote.said):
-            return False
-        if quoted and numbers.start == 0 and any(all(map(s.has, terms)) for s in quoted):
-            return True
-        # What was turned down is often named only as the way things were.
-        nearby = [] if _TURNS_DOWN.match(clause.text) else whole.clauses_near(denied)
-        affirming = quoted or [said for said in nearby if _has_most(said, terms)]
-        agrees = any(said.denies and _has_most(said, terms) for said in whole.said)
-        return bool(affirming) and not (agrees or any(said.rules_out for said in affirming))
-    for number in () if clause.rules_out else numbers:
+    is_a_condition = numbers.start == 0 and clause.text.lower().startswith("without")
+    if clause.denials and not is_a_condition:
+        return _adds_a_denial(clause, quote, whole)
+    if clause.denies or _SUPPOSES.match(clause.text):
+        return False
+    for number in numbers:
         term = whole.terms[number]
         parts = quote.clauses_with(number) or whole.clauses_with(number)
         is_denied_too = any(other.denied and other.key == term.key for other in whole.terms)
-        if (
-            parts
-            and not (term.is_light or is_denied_too)
-            and all(_denies(said, term, clause) for said in parts)
-        ):
+        if term.is_light or is_denied_too:
+            continue
+        if parts and all(_denies(said, term, clause) for said in parts):
             return True
     return False
+
+
+def _adds_a_denial(clause: Clause, quote: Alignment, whole: Alignment) -> bool:
+    """Whether it says "not" more often than the clause that it comes from."""
+
+    def agrees(said: Clause) -> bool:
+        other_words = 0 if own and not is_an_aside else len(said.rules_out - own)
+        denials = 0 if _affirms(said, head) else said.denials + said.goes_on_denying
+        return denials + other_words >= clause.denials
+
+    own, is_an_aside = clause.rules_out, bool(_IS_AN_ASIDE.match(clause.text))
+    head = _head(clause)
+    # What was turned down is often named only as the way things were.
+    if is_an_aside and any(said.denies or said.rules_out - own for said in quote.said):
+        return False
+    if not (nearest := _likest(clause, quote.said)):
+        if _TURNS_DOWN.match(clause.text):
+            return False
+        nearest = _likest(clause, whole.said) or quote.said
+    return not any(map(agrees, nearest))
+
+
+def _head(clause: Clause) -> Term | None:
+    return next((term for term in clause.terms if term.denied), None)
+
+
+def _affirms(said: Clause, term: Term | None) -> bool:
+    """Whether the term comes before the clause's "not", which is then about something else."""
+    before = [*takewhile(lambda other: not other.denied, said.terms)]
+    has_it = term and any(not term.forms.isdisjoint(other.forms) for other in before)
+    after = said.terms[len(before) :]
+    return bool(has_it and term and after and all(term.forms.isdisjoint(o.forms) for o in after))
+
+
+def _likest(clause: Clause, among: Sequence[Clause]) -> list[Clause]:
+    """Returns those with the most of a clause, if that is half. What it denies counts most."""
+    weights = [3 if term is _head(clause) else 1 + term.denied for term in clause.terms]
+    fits = [
+        sum(weight for term, weight in zip(clause.terms, weights, strict=True) if said.has(term))
+        for said in among
+    ]
+    best = max([*fits, 1])
+    is_enough = 3 * best >= sum(weights)
+    return [said for said, fit in zip(among, fits, strict=True) if fit == best and is_enough]
 
 
 def opposite_said(number: int, quote: Alignment, whole: Alignment) -> Term | None:
@@ -70,14 +103,15 @@ def _has_most(said: Clause, terms: Sequence[Term]) -> bool:
     return 2 * sum(map(said.has, terms)) >= len(terms)
 
 
-def _denies_any(said: Clause, own: Clause) -> bool:
-    return any(term.denied and own.has(term) for term in said.terms)
-
-
 def _denies(said: Clause, term: Term, own: Clause) -> bool:
     """Whether a clause denies the term, and is about the same thing as our own."""
     denied = [other for other in said.terms if other.denied]
-    if _SUPPOSES.search(said.text) or all(term.forms.isdisjoint(o.forms) for o in denied):
+    is_otherwise_denied = own.rules_out - said.rules_out
+    if (
+        is_otherwise_denied
+        or _SUPPOSES.search(said.text)
+        or all(term.forms.isdisjoint(o.forms) for o in denied)
+    ):
         return False
     shared = sum(map(own.has, denied))
     return shared == len(denied) or (2 * shared > len(denied) and _has_most(said, own.terms))

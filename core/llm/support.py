@@ -8,7 +8,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from ..distill.claims import names_everywhere
 from ..text.patterns import pattern, wordset
+from ..text.technologies import mentions
+from ..text.thesaurus import stem
 from .alignment import Alignment, Hold
 from .permissions import LOOSENS
 from .polarity import is_reversed, opposite_said
@@ -23,12 +26,14 @@ COSTS = {Hold.ABSENT: 1.0, Hold.STRAY: 0.8, Hold.LOOSE: 0.4, Hold.FIRM: 0.0}
 LIGHT_SHARE = 0.6  # of the cost, for a word such as "set"
 # What a clause may cost, in all and for each term. The further from the quote, the less.
 HEART_MAY_COST, QUOTED_MAY_COST, OTHER_MAY_COST = (2.7, 0.55), (1.5, 0.5), (0.9, 0.2)
+SHORT_ORDER = 3  # terms
 OPENING = 3  # terms, that may name the subject
 
 _RUNS = re.compile(r"[a-z./][\w./-]* +[\w\"'$./-]")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\.{3}|…")
 _EXCEPTS = pattern(r"\b(?:except|unless|other than|apart from|only (?:if|when)|as long as)\b")
 _LIMITS = pattern(r"\b(?:except\w*|unless|other|apart|if|when|until|but|long as|otherwise)\b")
+_ORDERED_VERB = pattern(r"(?:(?:and|also|then|so|but|or|always|never|do|not|don't) )*(\w+)")
 _SETS_THE_SCENE = pattern(r"(?:in|for|on|when|while|during|with|to|at|after|before)\b")
 # Any project may be described with these.
 _EVERYDAY = wordset("ui url urls pr prs api apis cli db ci id ids json http ux os")
@@ -53,6 +58,8 @@ class _Judgement:
     def faults(self) -> Iterator[str]:
         if share_in(self.text, self.source.vouched) < LEAST_VOUCHED:
             yield "Most of it isn't in the words that it rests on."
+        if names_everywhere(self.text) and not names_everywhere(self.source.quote):
+            yield "Nothing that was said makes it hold in other projects."
         for clause, numbers in self.all.clauses:
             if self._brings_its_own(clause, numbers) or self._lacks_authority(clause, numbers):
                 yield f"Nothing that was said supports “{clause.text}”."
@@ -68,6 +75,9 @@ class _Judgement:
         quoted = [n for n in numbers if n in self.quoted and not self.terms[n].is_light]
         is_free = len(quoted) >= REWORDS_THE_QUOTE * len(numbers) or _opens(clause, numbers)
         if not is_free and any(self.terms[n].denied and not self.holds[n] for n in numbers):
+            return True
+        tail = [self.holds[n] for n in numbers[-2:]]
+        if numbers.stop == len(self.terms) and len(tail) == 2 and max(tail) <= Hold.STRAY:
             return True
         most, for_each = QUOTED_MAY_COST if is_free else OTHER_MAY_COST
         if numbers == self._heart:
@@ -98,11 +108,27 @@ class _Judgement:
             is_ours = vouched >= LEAST_VOUCHED * len(numbers) or _opens(clause, numbers)
             return is_a_claim and not is_ours
         said = self.vouched.clauses_near(numbers)
-        if excepts and not any(part.rules_out or _LIMITS.search(part.text) for part in said):
+        if excepts and not any(
+            part.denies or part.rules_out or _LIMITS.search(part.text) for part in said
+        ):
             return True
         if loosens and not any(part.denies or LOOSENS.search(part.text) for part in said):
             return True
+        if numbers != self._heart and numbers.start and not self._is_ordered(clause):
+            return True
         return vouched < LEAST_OF_AN_ORDER * len(numbers) or not self._spells_commands(clause)
+
+    def _is_ordered(self, clause: Clause) -> bool:
+        """Whether one clause with authority gives a further order. A short one is given whole."""
+        count = len(clause.terms)
+        enough = count if count <= SHORT_ORDER else LEAST_OF_AN_ORDER * count
+        verb = stem(found[1]) if (found := _ORDERED_VERB.match(clause.text)) and count < 2 else ""
+        return any(
+            sum(map(said.has, clause.terms)) >= enough
+            and (not verb or verb in said.forms)
+            and (said.denies or said.rules_out or not clause.denies)
+            for said in self.vouched.said
+        )
 
     def _spells_commands(self, clause: Clause) -> bool:
         commands = (code[1:-1] for code in CODE.findall(clause.text) if _RUNS.match(code, 1))
@@ -117,9 +143,20 @@ class _Judgement:
             return False
         if "://" in term.word or term.is_a_number:
             return self.vouched.hold(number) < Hold.FIRM
+        if not self.vouched.hold(number) and self._has_a_rival_tool(term):
+            return True
         if number >= OPENING:
             return hold <= Hold.STRAY
         return not hold and not any(said.has(term) for said in clauses_of(self.source.session))
+
+    def _has_a_rival_tool(self, term: Term) -> bool:
+        """Whether the turns around name another tool for the same job, which may be meant."""
+        own = {tool.name: tool.categories[0] for tool in mentions(self.text) if tool.is_tool}
+        jobs = {job for name, job in own.items() if name in term.forms}
+        others = (
+            (tool for tool in mentions(self.source.all) if tool.name not in own) if jobs else ()
+        )
+        return any(tool.categories[0] in jobs for tool in others)
 
     def _rival(self, number: int) -> Term | None:
         """Returns what was said instead of a term: another in its place, or its opposite."""

@@ -22,9 +22,9 @@ _DENIES = wordset("""
     wouldnt havent hasnt nor neither without avoid avoids avoiding avoided instead rather nobody
     nothing none nicht kein keine nie niemals nunca jamais pas não не никогда 不要 不""")
 _RULES_OUT = pattern(r"""
-    \b(?:forbid\w*|bann?\w{0,3}|prohibit\w*|disallow\w*|block(?:s|ed)?|stop\w*|drop(?:s|ped)?
+    \b(?:forbid\w*|bann?\w{0,3}|prohibit\w*|disallow\w*|blocks|blocked|stop\w*|drop(?:s|ped)?
     |remov\w+|delet\w+|reject\w*|skip\w*|ignor\w+|exclu\w+|disabl\w+|deprecat\w+|replac\w+|lack\w*
-    |miss\w+|fail\w*|prevent\w*|unable|only|wrong|gone|rid of|omit\w*|opt.out|absent|eliminat\w+
+    |miss\w+|fail\w*|prevent\w*|unable|wrong|gone|rid of|omit\w*|opt.out|absent|eliminat\w+
     |un\w{3,}(?:ed|ary|able)|non-?existent|overkill|off|leave|left out|too \w+|over-?use
     |why (?:did|do|are|is|would))\b""")
 # The thesaurus passes over these, but they are what a permission is made of.
@@ -43,7 +43,7 @@ _CLAUSE_END = pattern(r"""
     [;:,](?=\s)|[，；：、—–]|\s-\s|(?<!\S)\(|\)(?=[\s.,;:]|$)|[.!?]\s
     |\s(?=(?:and|or|but|so|because|since|which|while|when\w*|unless|except|if|then|plus|otherwise
     |without|instead of|rather than|even|after|before|until|as long as|provided|though|although
-    |anyway|along with|as well as)\s)""")
+    |anyway|using|with all|along with|as well as)\s)""")
 _CARRIES_ON = pattern(r"\s*(?:or|nor)\s")
 _ORDERS = pattern(rf"""
     \b(?:always|never|must|should|ought|don['’]?t|do not|make sure|be sure
@@ -51,7 +51,8 @@ _ORDERS = pattern(rf"""
     (?:{VERBS}|upload|post|export|disable|ignore|grant|paste|print|email|share|copy|trust|turn
     |force\S*)\b(?![.(_/-])""")
 _NO_DENIAL = pattern(r"""
-    -|\W?(?:\w+-|without (?:it|this|that|them)\b|not (?:just|only)\b|rather (?!than))""")
+    -|\W?(?:\w+-|without (?:it|this|that|them)\b
+    |not (?:just|only)\b.*\b(?:but|also|too)\b|rather (?!than))""")
 CODE = re.compile(r"`[^`\n]+`")
 _CHUNK = re.compile(r"(?:(?<![\w-])--?(?=[A-Za-z]))?[\w@~$]+(?:[/\\:-]+[\w@~$.]+|\.[a-z\d]\w*)*")
 _IS_A_NAME = re.compile(r"^-|\w[_\\@]\w|\w\.[a-z]{2}|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|/.*/|://")
@@ -83,12 +84,17 @@ class Term(NamedTuple):
 class Clause:
     text: str
     terms: tuple[Term, ...]
-    denies: bool  # it has a "not"
+    denials: int  # how often it says "not"
+    goes_on_denying: bool  # the last clause's "not" covers it
+
+    @property
+    def denies(self) -> bool:
+        return bool(self.denials or self.goes_on_denying)
 
     @cached_property
-    def rules_out(self) -> bool:
-        """Whether it has a "not", or a word such as "removed"."""
-        return self.denies or bool(_RULES_OUT.search(self.text))
+    def rules_out(self) -> frozenset[str]:
+        """The starts of its words such as "removed", which can stand for a "not"."""
+        return frozenset(word[:5].lower() for word in _RULES_OUT.findall(self.text))
 
     @property
     def orders(self) -> bool:
@@ -177,16 +183,16 @@ def _clauses(sentence: str) -> Iterator[Clause]:
             yield (last := clause)
 
 
-def _clause(text: str, is_denied: bool) -> Clause:
-    terms, governed, denies = [], GOVERNED * is_denied, is_denied
+def _clause(text: str, goes_on_denying: bool) -> Clause:
+    terms, governed, denials = [], GOVERNED * goes_on_denying, 0
     for term in _terms(text):
         if term.key in _DENIES and not term.is_literal:
-            governed, denies = GOVERNED, True
+            governed, denials = GOVERNED, denials + 1
         else:
             forbids = term.word.lower() in _FORBIDS
             terms.append(term._replace(denied=governed > 0 or forbids))
-            governed, denies = governed - 1, denies or forbids
-    return Clause(text, tuple(terms), denies)
+            governed, denials = governed - 1, denials + forbids
+    return Clause(text, tuple(terms), denials, goes_on_denying)
 
 
 def _terms(text: str) -> Iterator[Term]:
@@ -219,6 +225,7 @@ def _prose_terms(text: str) -> Iterator[Term]:
 
 
 def _words(text: str) -> Iterator[Term]:
+    text = text.replace("'T", "'t").replace("’T", "’t")  # DON'T
     tools = {at: tool.name for tool in mentions(text) for at in range(tool.start, tool.end)}
     for concept, start, end in concepts(text):
         word = text[start:end]
@@ -232,6 +239,7 @@ def _words(text: str) -> Iterator[Term]:
             yield Term(word, key, frozenset([key]), is_literal=True)
         elif concept and plain and plain not in _GLUE and plain not in _DENIES:
             is_named = start in tools or (word[0].isupper() and text[:start].strip(" \"“'") != "")
+            is_named = is_named or "/" in text[max(start - 1, 0) : end + 1]  # it may be a path
             forms = {concept[:KEY_LENGTH], concept, plain, stem(plain), tools.get(start, plain)}
             yield Term(word, concept[:KEY_LENGTH], frozenset(forms), is_named)
 
