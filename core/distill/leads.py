@@ -26,7 +26,7 @@ _NEUTRAL_WORDS = wordset("""
     before start starting begin get started just future reference record decided agreed settled
     always going forward now as said like told clear be first second third finally lastly next
     mine self deal dive call time worth remembering simple agreement orientation bit
-    seriously honestly actually claude codex gemini copilot
+    correction clarification nuance nits seriously honestly actually claude codex gemini copilot
 """)
 _DECORATION = "*_#: \t：-—–"
 _ENDS_IN_A_COLON = re.compile(r"[:：][*_]{0,2}$")

@@ -17,6 +17,8 @@ from .prose import BULLET, VERBS, is_prose, masked, split_sentences
 MOST_LINES = 12
 MOST_PARAGRAPHS = 3
 MOST_CHARACTERS = 700
+SHORT_PROMPT = 400  # characters, within which all is beside a sentence
+LONGEST_LINE = 3000
 LONGEST_REMARK = 200  # that frames a paste
 
 # The shapes of a letter, a chat and a page. Each is matched against one line.
@@ -173,38 +175,36 @@ def voice_doubt(text: str, shows_a_block: bool) -> Doubt | None:
 def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
     """Like `voice_doubt`, for one sentence that a model has already read as the person's own.
 
-    So length alone is no sign, and only what stands beside the sentence or frames the whole counts.
+    So length is no sign, and a sign counts only beside the sentence, or where it frames the whole.
     """
     lines = [line.strip() for line in text.split("\n") if line.strip() and is_prose(line)]
-    masks = [BULLET.sub("", masked(line[:MOST_CHARACTERS]), count=1) for line in lines]
+    masks = [BULLET.sub("", masked(line[:LONGEST_LINE]), count=1) for line in lines]
     at = next((n for n, line in enumerate(lines) if sentence[:60].strip() in line), None)
     if at is None:
         return Doubt.UNSURE
     if any(_SHAPES.match(m) or _SIGNED.search(m) for m in masks) or _QUOTATION.search(masks[at]):
         return Doubt.PASTED
-    own = [masked(part).strip() for part in split_sentences(lines[at])]
-    place = next((n for n, part in enumerate(own) if masked(sentence)[:30].strip() in part), 0)
-    above = [split_sentences(mask)[-1] for mask in masks[:at]]
-    leads = [lead for lead in above if lead.rstrip("* ").endswith(":")]
-    if masks[at] == masked(lines[at][:MOST_CHARACTERS]):  # an item doesn't follow on from the last
-        leads += above[-1:]
-    beside = own[max(place - 1, 0) : place + 1]
-    if any(map(reports_another_view, leads + beside)) or any(map(_DISOWNS.search, own[place:][:2])):
-        return Doubt.UNSURE
-    if any(map(_ABOUT_A_TEXT.search, leads + own[: place + 1][:1])):
+    said = [(n, part.strip()) for n, mask in enumerate(masks) for part in split_sentences(mask)]
+    own = BULLET.sub("", masked(sentence), count=1).strip()[:30]
+    place = next((p for p, (n, part) in enumerate(said) if n == at and own in part), 0)
+    leads = [part for _, part in said[:place] if part.rstrip("* ").endswith(":")]
+    is_short = sum(map(len, lines)) <= SHORT_PROMPT
+    reach = len(said) if is_short else 1
+    beside = [part for _, part in said[max(place - reach, 0) : place + reach + 1]]
+    if any(reports_another_view(s) or _ABOUT_A_TEXT.search(s) for s in leads + beside):
         return Doubt.UNSURE
     # What people paste was written with care, and they say what to do with it above or below.
-    is_polished = lines[at].lstrip("-*#0123456789. ")[:1].isupper() and lines[at][-1] in ".!"
-    ends = [mask for n, mask in enumerate(masks) if n != at and n in (0, len(masks) - 1)]
-    return Doubt.UNSURE if is_polished and any(map(_speaks_of_the_rest, ends)) else None
+    if not (masks[at][:1].isupper() and masks[at][-1] in ".!"):
+        return None
+    ends = [masks[n] for n in {0, len(masks) - 1} - {at} if len(masks[n]) < LONGEST_REMARK]
+    if is_short and (doubt := voice_doubt("\n".join(lines), shows_a_block=False)) and ends:
+        return doubt
+    return Doubt.UNSURE if any(map(_speaks_of_the_rest, ends)) else None
 
 
 def _speaks_of_the_rest(line: str) -> bool:
     is_hasty = line[:1].islower() and (len(line.split()) <= 4 or _POINTS.search(line))
-    is_a_remark = len(line) < LONGEST_REMARK
-    return is_a_remark and bool(
-        is_hasty or _ABOUT_A_TEXT.search(line) or reports_another_view(line)
-    )
+    return bool(is_hasty or _ABOUT_A_TEXT.search(line) or reports_another_view(line))
 
 
 def reports_another_view(sentence: str) -> bool:

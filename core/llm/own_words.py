@@ -8,21 +8,37 @@ from functools import lru_cache
 from ..distill.claims import parse_fact
 from ..distill.passages import Passage, passages, quote_of, quoted_clauses, spaced
 from ..distill.prose import Clause, masked, without_marked_blocks
-from ..distill.qualifiers import limit_in, takes_back, with_afterthought
+from ..distill.qualifiers import (
+    LIMIT,
+    is_independent,
+    is_qualified,
+    limit_in,
+    limits_earlier,
+    limits_later,
+    takes_back,
+    with_afterthought,
+)
 from ..distill.voice import nearby_voice_doubt
 from ..model import Doubt, Scope
 from ..text.patterns import pattern
 from ..transcripts.spans import stored_prompt
-from .wording import share_in, terms_of
+from .wording import clauses_of, share_in, terms_of
 
 MOST_SENTENCES = 200  # of a prompt
-LOOK_AHEAD = 3  # sentences, for one that takes the quote back
+SHORT_PROMPT = 8  # sentences, any of which may limit another
+NEARBY = 2  # sentences that may do so in a longer one
+BRIEF = 140  # characters, within which the distiller's own doubts all stand
+LONGEST_LIMIT = 9  # terms; more make a thought of their own
 
 _QUOTATION = re.compile(r'"[^"\n]+"|“[^“”]+”|`[^`\n]+`')
 _STANDING = pattern(
     r"\b(?:always|never|stop|every|each|from now on|going forward|in (?:the )?future)\b"
 )
 _POLITE = pattern(r"\b(?:can|could|would|will) (?:you|we|u)\b|\bwhy (?:did|do|are) you\b")
+_CONDITION = pattern(r"\b(?:if(?! possible)|when(?! in fact)|whenever|while|until|as long as)\b")
+_WITHDRAWS = pattern(r"""
+    (?<!n't )(?<!not )\b(?:forget|disregard|scratch|ignore) (?:that|(?:what )?i (?:just )?said
+    |the (?:above|first|last) (?:line|rule|part|bit))(?! \w{4})""")
 _PASSING = pattern(r"""
     (?<!not )(?<!not just )(?<!not only )\b(?:just )?(?:for (?:the (?:moment|time being)|today)
     |temporarily|this (?:time|once)|(?:for|in|during) this (?:one|task|session|run|demo))\b""")
@@ -64,16 +80,17 @@ def own_words(prompt: str, quote: str, following: str = "") -> OwnWords | None:
     sentences = quote_of(reached)
     found = passages(text)[:MOST_SENTENCES]
     own = [p for p in found if any(clause.text in p.text for clause in reached)]
-    after = found[own[-1].number + 1 :][:LOOK_AHEAD] if own else []
-    is_last = not own or own[-1].number + 1 + LOOK_AHEAD >= len(found)
+    first, last = (own[0].number, own[-1].number) if own else (0, 0)
+    reach = len(found) if len(found) <= SHORT_PROMPT else NEARBY
+    before, after = found[:first][-reach:], found[last + 1 :][:reach]
     doubts = [_voice(text, passage) for passage in own] or [Doubt.UNSURE]
     return OwnWords(
         text=own_prose(text),
         sentences=sentences,
-        limits=tuple(_limits(reached, after)),
+        limits=tuple(_limits(reached, before, after, len(text) <= BRIEF)),
         voice=max(filter(None, doubts), default=None),
         asks=all(map(_asks, reached)),
-        is_taken_back=any(map(_only_takes_back, after + found[-1:] * (not is_last))),
+        is_taken_back=any(map(_only_takes_back, [*after, *found[last + 1 :][-1:]])),
         scope=parse_fact(sentences).claim.scope,
     )
 
@@ -86,7 +103,7 @@ def own_prose(prompt: str) -> str:
 
 
 def _voice(prompt: str, passage: Passage) -> Doubt | None:
-    if not passage.doubt or passage.doubt is Doubt.LIMITED:
+    if passage.doubt in (None, Doubt.LIMITED):
         return None
     return nearby_voice_doubt(_typed(prompt), passage.text)
 
@@ -96,21 +113,40 @@ def _typed(prompt: str) -> str:
     return without_marked_blocks(stored_prompt(prompt).typed)
 
 
-def _limits(reached: Sequence[Clause], after: Sequence[Passage]) -> Iterator[str]:
+def _limits(
+    reached: Sequence[Clause], before: Sequence[Passage], after: Sequence[Passage], is_brief: bool
+) -> Iterator[str]:
+    """Yields what the person said around the quote that narrows it or changes it."""
     for clause in reached:
-        yield from filter(None, [limit_in(clause.text + clause.after), clause.limit])
-        if takes_back(clause.after):
+        yield from filter(None, [clause.label, limit_in(clause.text + clause.after), clause.limit])
+        if is_qualified(clause) or LIMIT.match(clause.after):
             yield clause.after
+        yield from (part.text for part in clauses_of(clause.text) if _CONDITION.match(part.text))
+        if not is_independent(clause):
+            yield clause.before
+        if is_brief and clause.doubt:  # whatever raised it, the fact must then say it all
+            leads = clause.quote.split("\n")[:-1]
+            statements = (passage.text for passage in after if not passage.text.endswith("?"))
+            yield from (*leads, clause.text, clause.after, *statements)
+    yield from (passage.text for passage in before if limits_later(passage.mask))
+    yield from (passage.text for passage in after if limits_earlier(passage.mask))
 
 
 def _keeps(fact: str, limit: str, rest: str) -> bool:
-    """Whether a fact has half of what a limit adds to the rest of the sentence."""
+    """Whether a fact has most of what a limit adds to the rest of the sentence."""
     new = [term.word for term in terms_of(limit) if not share_in(term.word, rest)]
-    return not new or share_in(", ".join(new), fact) >= 0.5
+    is_reworded = _CONDITION.match(limit) and _CONDITION.search(fact) and share_in(limit, fact)
+    if len(new) > LONGEST_LIMIT or is_reworded or share_in(limit, fact) > 0.75:
+        return True
+    if not new:  # as in "unless I say so"
+        return not (limit_in(f", {limit}") or takes_back(limit)) or bool(limit_in(fact))
+    return share_in(", ".join(new), fact) > 0.5
 
 
 def _only_takes_back(passage: Passage) -> bool:
-    return takes_back(passage.mask) and len(terms_of(passage.text)) <= 3
+    """Else it corrects a detail, which the fact must then have."""
+    is_bare = takes_back(passage.mask) and len(terms_of(passage.text)) <= 3
+    return is_bare or bool(_WITHDRAWS.search(passage.mask))
 
 
 def _asks(clause: Clause) -> bool:

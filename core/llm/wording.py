@@ -45,6 +45,7 @@ _CLAUSE_END = pattern(r"""
     |without|instead of|rather than|even|after|before|until|as long as|provided|though|although
     |anyway|using|with all|along with|as well as)\s)""")
 _CARRIES_ON = pattern(r"\s*(?:or|nor)\s")
+_LEADS_ON = pattern(r"\b(?:never|avoid|don't|(?<!or )not(?: for| to)?)\W*$")  # into a list
 _ORDERS = pattern(rf"""
     \b(?:always|never|must|should|ought|don['’]?t|do not|make sure|be sure
     |(?:ha(?:ve|s)|needs?) to)\b|^(?:(?:and|also|then|so|but|or|plus|just|first|please) )*
@@ -176,9 +177,8 @@ def _split(text: str, at: re.Pattern[str]) -> Iterator[str]:
 def _clauses(sentence: str) -> Iterator[Clause]:
     last: Clause | None = None
     for text in _split(sentence, _CLAUSE_END):
-        is_open = last and last.denies and not any(term.denied for term in last.terms)
-        goes_on = last and last.denies and _CARRIES_ON.match(text)
-        clause = _clause(text.strip(), bool(goes_on or (is_open and last and last.terms)))
+        goes_on = last and last.denies and (_CARRIES_ON.match(text) or _LEADS_ON.search(last.text))
+        clause = _clause(text.strip(), bool(goes_on))
         if clause.terms or clause.denies:
             yield (last := clause)
 
