@@ -37,7 +37,8 @@ _SHAPES = re.compile(
     | <@?[\w.-]{{2,30}}>(?:\ |$)
     | @(?:here|channel|everyone)\b | @[\w-]{{2,30}}[,:]?\ (?!is\b|has\b)
     | .{{0,60}}(?i:\b(?:\d+|an?)\ (?:minute|min|hour|day|week|month|year)s?\ (?:ago|read)\W{{0,3}}$
-        |\bcommented\b|requested\ changes|approved\ these|left\ a\ comment|all\ rights\ reserved
+        |\bcommented\ (?:on|\d|yesterday|last)
+        |requested\ changes|approved\ these|left\ a\ comment|all\ rights\ reserved
         |\d\ (?:up)?votes\b|\d\ (?:comments|replies|likes|points)$|©)
     | (?i:(?:posted|written|published|updated|answered|asked|edited)\ (?:by|on|\w{{3,9}}\ \d)
         |read\ more|share\ this|subscribe\ to\ our|skip\ to\ |table\ of\ contents|lgtm\b)
@@ -59,8 +60,9 @@ _SOURCES = r"""blog|article|tutorial|book|post|thread|video|talk|podcast|tweet|f
     |e-?mail|mail|memo|newsletter|handbook|course|essay|website|quote|excerpt|advice|opinion"""
 _SAYS = r"""says?|said|saying|wrote|told|tells|telling|claim(?:s|ed|ing)|insist\w*|thinks|believes?
     |argu(?:e[sd]?|ing)|recommend(?:s|ed|ing)?|suggest(?:s|ed|ing)|advis(?:es|ed)|swears?|swore
-    |reckons|feels|mention(?:s|ed)|commented|replied|responded|propos(?:es|ed)|preach\w*|urg(?:es
-    |ed)|warn(?:s|ed)|demand(?:s|ed)|advocat\w+|tweeted|posted|texted|e-?mailed|messaged|pinged
+    |reckons|feels|mention(?:s|ed)|commented(?! out)|replied|responded|propos(?:es|ed)|preach\w*
+    |urg(?:es|ed)|warn(?:s|ed)|demand(?:s|ed)|advocat\w+
+    |tweeted|posted|texted|e-?mailed|messaged|pinged
     |noted|wants|prefers|likes|loves|hates|asked|asks|answered|taught|teaches|lectur\w+
     |maintains that|states|stated|complain\w+|push(?:es|ed|ing) (?:for|us|me)|nag\w*|yell\w+
     |going on about|(?:is|are|was|were|seems?) (?:\w+ )?(?:convinced|adamant|certain|sure
@@ -82,7 +84,8 @@ _ANOTHER_VIEW = pattern(rf"""
     |according to|(?<![\w,] )per (?!our|my)|as per (?!our|my)|quoting|to quote|in the words of
     |if you ask (?!me)|if it were up to|apparently|supposedly|allegedly|reportedly|rumou?r\w*|(?:i
     |we)(?:'ve| have| was| were| am| keep| once| just| been| being)* (?:hear|heard|hearing
-    |read(?! through| what you| your| code)|reading|saw|seen|taught|advised|came across|stumbled)
+    |read(?! through| what you| your| code| from)|reading|saw|seen|taught|advised
+    |came across|stumbled)
     |(?:was|were|been|being|am|'m|'re) told
     |(?<!it)(?<!that)(?<!here)(?<!what)(?<!let)'s? (?:\w+ )?(?:view|opinion|take|advice|idea|words?
     |rules?|position|stance|mantra|motto|philosophy|book|suggestion|preference|comment|way|policy)
@@ -108,7 +111,8 @@ _DISOWNS = pattern(r"""
 _A_TEXT = r"""text|sentence|statement|claim|message|comment|feedback|review|paragraph|note|tip|rule
     |line|passage|snippet|reply|answer|slack|chat|transcript|wording"""
 _ABOUT_A_TEXT = pattern(rf"""
-    \b(?:(?:summari[sz]e|proofread|rephrase|reword|paraphrase|critique|rebut|refute|fact.check|grade
+    \b(?:(?:summari[sz]e|proofread|rephrase|reword|paraphrase|critique|rebut|refute|fact.check
+    |grade (?:this|it|my)
     |tl;?dr|eli5|(?:spelling|grammar|wording|tone|typos)(?=\W*$)|^explain(?: why)?(?=\W*$)|(?:put
     |add|include|paste) (?:this|these|that) (?:in|into|to|on) (?:the|an?|my|our) (?:{_SOURCES}|reply
     |message|slides?)|translate(?! (?:\w+ )?(?:to|into) (?:rust|go|python|java|c|typescript)))
@@ -138,6 +142,7 @@ _POINTS = pattern(r"""
 _CHECKS = pattern(r"(?:understood|understand|got (?:it|that)|(?:is that )?clear|deal)\?")
 _GIVES_WORK = pattern(r"(?:now |then )?(?:fix|add|implement|run|build|update|refactor) \S+ \S")
 _HAS_ITS_OWN_SUBJECT = pattern(r"\b(?:always|never|remember|applies|goes for|holds|in mind)\b")
+_CHATS = re.compile(r"^(?i:ok|okay|hm+|oh|so|no|yes|yeah|nice|great)[,.!]|\b(?:i|tbh|pls|btw)\b")
 _TITLE = re.compile(r"(?:\d+ |[A-Z])(?:[^\s.:]* ){0,9}[^\s.:!,;]*[^\s.:!?,;]$")
 _TALKS = pattern(rf"""(?:\w+, )?(?:{VERBS}|always|never|don'?t|no|we|i|our|my|please|also|now|ok
     |okay|thanks|great|good|nice|yes|looks|the|it|that|all|from now)\b""")
@@ -190,11 +195,13 @@ def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
     leads = [part for _, part in said[:place] if part.rstrip("* ").endswith(":")]
     is_short = sum(map(len, lines)) <= SHORT_PROMPT
     reach = len(said) if is_short else 1
-    beside = [part for _, part in said[max(place - reach, 0) : place + reach + 1]]
+    stands_apart = not is_short and masks[at] != masked(lines[at][:LONGEST_LINE])  # a list's item
+    around = said[max(place - reach, 0) : place + reach + 1]
+    beside = [part for n, part in around if n == at or not stands_apart]
     if any(reports_another_view(s) or _ABOUT_A_TEXT.search(s) for s in leads + beside):
         return Doubt.UNSURE
     # What people paste was written with care, and they say what to do with it above or below.
-    if not (masks[at][:1].isupper() and masks[at][-1] in ".!"):
+    if not (masks[at][:1].isupper() and masks[at][-1] in ".!") or _CHATS.search(masks[at]):
         return None
     ends = [masks[n] for n in {0, len(masks) - 1} - {at} if len(masks[n]) < LONGEST_REMARK]
     if is_short and (doubt := voice_doubt("\n".join(lines), shows_a_block=False)) and ends:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..curate.quote_check import facts_drawn_from
-from ..model import LIVE, Authority, Fact, Receipt, Statement, Status
+from ..model import LIVE, Authority, Claim, Fact, Receipt, Statement, Status
 from ..resolve.compare import Relation, compare, old_says_more
-from ..resolve.resolver import add_receipt, learn, record_clash, supersede
+from ..resolve.neighbours import neighbours
+from ..resolve.resolver import add_receipt, learn, record_clash, settle_clashes, supersede
 from ..store.conflicts import conflict_between
 from ..store.events import is_persons_word
 from ..store.facts import (
@@ -19,6 +20,8 @@ from ..store.facts import (
 )
 from ..store.journal import Action
 from ..store.ledger import was_handled_by_person
+from ..store.view import View
+from ..text.technologies import mentions
 from .answer import Verdict
 from .checks import Checked
 from .support import unsupported
@@ -26,6 +29,7 @@ from .wording import Source, overlap
 
 MODEL = "model"  # the actor in the ledger
 MOST_RETIRED = 3  # by one answer; a rewording counts, as the old words go
+SHORT_FACT = 9  # words
 SAME_REMARK = 0.4  # the share of words by which two facts from one quote are taken for one
 SAME_SUBJECT = 0.15  # and by which a finding may be about the fact that it replaces
 
@@ -95,12 +99,29 @@ class Applier:
         newest, receipt = last_fact_id(self.store), found.receipts[-1]
         statement = Statement(found.claim, receipt.quote)
         project_id = found.stretch.session.project_id
-        fact = learn(self.action, statement, receipt, project_id, not found.holds, among=())
+        fact = learn(
+            self.action, statement, receipt, project_id, not found.holds, self._rivals(found)
+        )
         if fact.id > newest:
             self._cite(fact, found.receipts)
             self._count(fact, found)
         self.guesses.discard(fact.id)
         return fact
+
+    def _rivals(self, found: Checked) -> list[int]:
+        """Returns the facts with which the resolver may find a clash that the model didn't name.
+
+        It judges short statements of a tool, a number or a prohibition well. Between others, nearly
+        all its alarms are false.
+        """
+        claim = found.claim
+        near = neighbours(self.store, claim, View(found.stretch.session.project_id))
+        return [
+            fact.id
+            for fact in near
+            if max(len(fact.text.split()), len(claim.text.split())) <= SHORT_FACT
+            if fact.negated != claim.negated or (_has_a_value(fact) and _has_a_value(claim))
+        ]
 
     def _again(self, old: Fact, found: Checked, adds: bool) -> Fact:
         """Takes in a finding that says what a stored fact says, or that and more."""
@@ -149,6 +170,8 @@ class Applier:
             self.action.log("repeated", fact, "")
         else:
             self.action.log("accepted" if found.holds else "proposed", fact)
+            if found.holds:
+                settle_clashes(self.action, fact, self._rivals(found))
             self._count(fact, found)
 
     def _cite(self, fact: Fact, receipts: Sequence[Receipt], anew: bool = False) -> None:
@@ -210,3 +233,7 @@ class Applier:
 
 def _as_inferred(receipt: Receipt) -> Receipt:
     return replace(receipt, authority=Authority.INFERRED)
+
+
+def _has_a_value(claim: Claim) -> bool:
+    return bool(mentions(claim.text)) or any(map(str.isdigit, claim.text))

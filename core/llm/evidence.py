@@ -5,6 +5,7 @@ gives no authority. That comes from the person's own words, from their approval 
 from a failure that the transcript shows to be over.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
@@ -42,10 +43,11 @@ _OFFERS_A_CHORE = pattern(r"""
     [ ](?:pr|pull request)|(?:re-?)?run the tests)\b[^.?!\n]{0,60}\?\W*$""")
 _ADOPTS = pattern(r"\b(?:let'?s (?:do|go|use)\w*|go (?:with|ahead|for)|do (?:it|that)|agreed?)\b")
 _DECLINES = pattern(r"\W*(?:no+|nope|nah|not|don'?t|do not|never|wait|stop|why|what|hmm+)\b")
+_HEDGES = pattern(r"\b(?:no|not|never|dont|maybe|perhaps|later|instead|rather|unsure)\b|n['’]t\b")
 _ASSENTS = pattern(r"""
     \b(?:y|yes|yeah|yea|yep|yup|ok|okay|sure|agreed?|like|love|good|great|nice|fine|perfect|right
-    |correct|lgtm|proceed|ahead|let'?s|lets|go (?:with|for)|do (?:it|that|this)|implement|apply
-    |makes sense|works?|working|thanks|commit|option \w)\b""")
+    |aligned|correct|lgtm|proceed|ahead|let'?s|lets|go (?:with|for)|do (?:it|that|this)
+    |implement|apply|makes sense|works?|working|thanks|commit|option \w)\b""")
 
 
 class Basis(IntEnum):
@@ -83,6 +85,7 @@ class Evidence:
             yield from self._picked_in_a_form()
         elif event.kind is EventKind.REPLY:
             yield from self._approved(self._at + 1, whole)
+            yield from self._approved_later(whole)
             yield from self._picked_in_a_form()
             yield from self._proven(whole)
             yield from self._restated(whole)
@@ -158,7 +161,7 @@ class Evidence:
 
     def _approved(self, turn: int, quote: Quote | None, words: str = "") -> Iterator[Grounds]:
         """Yields the proposal that a turn's prompt picks or approves, less the other options."""
-        prompt, replies = self._prompt(turn), self._replies(turn - 1)
+        prompt, replies = self._prompt(turn), self._replies(self._at if quote else turn - 1)
         if not (prompt and replies) or is_approved_plan(prompt):
             return
         reply = quote.event if quote and quote.event in replies else replies[-1]
@@ -179,14 +182,24 @@ class Evidence:
             limiting = own and replace(own, voice=None, asks=False)  # as in "yes, but only in CI"
             yield self._grounds(Basis.APPROVED, vouched, proposed, answer, own=limiting)
 
+    def _approved_later(self, quote: Quote) -> Iterator[Grounds]:
+        """People often ask a question or two first. The yes must then be about the same thing."""
+        for turn in range(self._at + 2, self._at + 1 + TURNS_TO_CONFIRM):
+            assent, between = self._assent(turn), self._replies(turn - 1)
+            latest = "\n".join([assent, *(reply.text for reply in between)])
+            if assent and share_in(self._finding.text, latest) >= LEAST_RESTATED:
+                yield from self._approved(turn, quote)
+
     def _assent(self, turn: int, words: str = "") -> str:
         """Returns the person's words that the model read as a yes, if they may be one."""
         prompt, named = self._prompt(turn), self._finding.approval or words
         own = self._own_words(turn, Quote(prompt, named)) if prompt and named else None
         if not own or own.voice or own.asks or own.is_taken_back:
             return ""
-        is_a_yes = _ASSENTS.search(own.sentences) and not _DECLINES.match(own.sentences)
-        return own.sentences if is_a_yes and not reports_failure(own.sentences) else ""
+        said = own.sentences
+        parts = [part for part in re.split(r"[,;.!\n]", said) if _ASSENTS.search(part)]
+        is_a_yes = parts and not (_DECLINES.match(said) or _HEDGES.search(parts[0]))
+        return said if is_a_yes and not reports_failure(said) else ""
 
     def _proven(self, account: Quote, at: int | None = None) -> Iterator[Grounds]:
         """Yields the agent's account of a lesson, if the trouble is shown to be over.

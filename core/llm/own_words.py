@@ -39,9 +39,12 @@ _CONDITION = pattern(r"\b(?:if(?! possible)|when(?! in fact)|whenever|while|unti
 _WITHDRAWS = pattern(r"""
     (?<!n't )(?<!not )\b(?:forget|disregard|scratch|ignore) (?:that|(?:what )?i (?:just )?said
     |the (?:above|first|last) (?:line|rule|part|bit))(?! \w{4})""")
+# A "but" that opens a new thought, as it has none of the words that an exception needs.
+_ONLY_GOES_ON = pattern(r"""
+    (?:but|however)\b(?!.*\b(?:only|unless|except|if|when|in|on|for|fine|ok|can|may|allowed)\b)""")
 _PASSING = pattern(r"""
     (?<!not )(?<!not just )(?<!not only )\b(?:just )?(?:for (?:the (?:moment|time being)|today)
-    |temporarily|this (?:time|once)|(?:for|in|during) this (?:one|task|session|run|demo))\b""")
+    |temporarily|this (?:time|once)|(?:for|in|during) this (?:task|session|run|demo))\b""")
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,9 @@ def _limits(
 ) -> Iterator[str]:
     """Yields what the person said around the quote that narrows it or changes it."""
     for clause in reached:
-        yield from filter(None, [clause.label, limit_in(clause.text + clause.after), clause.limit])
+        yield from filter(None, [clause.label, limit_in(clause.text + clause.after)])
+        if clause.limit and (is_brief or not _ONLY_GOES_ON.match(clause.limit)):
+            yield clause.limit
         if is_qualified(clause) or LIMIT.match(clause.after):
             yield clause.after
         yield from (part.text for part in clauses_of(clause.text) if _CONDITION.match(part.text))

@@ -154,6 +154,12 @@ def test_what_it_may_not_retire_becomes_a_conflict(store, read, known, case):
     assert len(list_conflicts(store, EVERYTHING)) == 1
 
 
+def test_a_plain_clash_that_the_model_did_not_name_is_still_a_conflict(store, read):
+    for days_ago, tool in ((3, "npm"), (1, "pnpm")):
+        read(f"we use {tool} here", finding(f"We use {tool}"), days_ago=days_ago)
+    assert statuses(store) == {"We use npm": "disputed", "We use pnpm": "disputed"}
+
+
 def test_a_run_retires_only_a_few(store, read):
     old = [f"{name} invoices have a counter" for name in ("Shop", "Mail", "Audit", "Sms", "Tax")]
     read(". ".join(old), *map(finding, old), days_ago=5)

@@ -156,10 +156,21 @@ def test_a_proposal_is_in_force_only_once_approved(judge, reply, prompt, status)
     assert fact.status == status
 
 
-def test_the_models_word_for_an_approval_counts_only_if_it_reads_as_one(judge):
-    turns = ["carts get lost", PROPOSAL, "no way, too much"]
-    fact = judge(turns, CARTS, "keep carts in Redis", kind="decision", approval="too much")
-    assert fact.status is Status.PROPOSED
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        (["i'm aligned with that one"], "current"),
+        (["why 30?", "Carts in Redis keep best for 30 days.", "fine by me"], "current"),
+        (["why 30?", "It is a guess. Shall I rename the footer?", "fine by me"], "proposed"),
+        (["no way, too much"], "proposed"),
+        (["i don't like that"], "proposed"),
+        (["maybe good later"], "proposed"),
+    ],
+)
+def test_the_models_word_for_an_approval_counts_only_if_it_reads_as_one(judge, later, status):
+    turns = ["carts get lost", PROPOSAL, *later]
+    fact = judge(turns, CARTS, "keep carts in Redis", kind="decision", approval=later[-1])
+    assert fact.status == status
 
 
 @pytest.mark.parametrize(
