@@ -117,7 +117,8 @@ class Fact(Claim):
     old: bool  # it is in force, and its project has long moved on since it was confirmed
     pinned: bool
     outcome: str
-    times_said: int
+    times_said: int  # its receipts
+    occasions: int  # likewise, but a proposal and its approval are one
     times_cited: int
     valid_from: float
     valid_to: float | None

@@ -57,8 +57,8 @@ def _by_the_evidence(conflict: Conflict) -> Advice:
         return _by_recency(earlier, later, days)
     if higher.authority > lower.authority:
         return Advice(higher, "you vouched for it yourself, and only mentioned the other")
-    rarer, commoner = sorted((earlier, later), key=lambda fact: fact.times_said)
-    if commoner.times_said > rarer.times_said:
+    rarer, commoner = sorted((earlier, later), key=lambda fact: fact.occasions)
+    if commoner.occasions > rarer.occasions:
         return Advice(commoner, f"it was said {_times(commoner)}, and the other {_times(rarer)}")
     return Advice(None, "they were said within a day, as often, and with the same authority")
 
@@ -80,12 +80,12 @@ def _by_recency(earlier: Fact, later: Fact, days: int) -> Advice:
     gap = plural(days, "day")
     if days < OUTDATED_DAYS and earlier.authority > later.authority:
         return Advice(None, f"you vouched for one, but said the other {gap} later")
-    if days < OUTDATED_DAYS and earlier.times_said - later.times_said >= HABIT:
+    if days < OUTDATED_DAYS and earlier.occasions - later.occasions >= HABIT:
         return Advice(None, f"one was said {_times(earlier)}, but the other {gap} later")
     verb = "confirmed" if later.authority is Authority.CURATED else "said"
-    often = ", and said more often" if later.times_said > earlier.times_said else ""
+    often = ", and said more often" if later.occasions > earlier.occasions else ""
     return Advice(later, f"it was last {verb} {gap} after the other{often}")
 
 
 def _times(fact: Fact) -> str:
-    return {1: "once", 2: "twice"}.get(fact.times_said, f"{fact.times_said} times")
+    return {1: "once", 2: "twice"}.get(fact.occasions, f"{fact.occasions} times")

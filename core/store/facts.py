@@ -36,6 +36,10 @@ AGENTS_WORD_ALONE = f"""status IN ('current', 'disputed') AND authority = {Autho
         AND (event_id IS NOT NULL OR source != '' OR speaker IS NOT agent))
     AND NOT EXISTS (SELECT 1 FROM ledger WHERE fact_id = f.id AND actor = '{PERSON}')
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE f.id IN (fact_a, fact_b) AND state = 'both')"""
+# An agent's proposal and the person's yes are two receipts, but one occasion.
+OCCASIONS = f"""(SELECT count(*) FROM receipts r WHERE fact_id = f.id AND NOT (speaker IS agent
+    AND EXISTS (SELECT 1 FROM receipts WHERE fact_id = r.fact_id AND speaker = '{PERSON}'
+        AND session_id = r.session_id))) AS occasions"""
 
 
 def claim_columns(claim: Claim) -> dict[str, Any]:
@@ -88,7 +92,7 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float, ages: Ages) ->
 def select_facts(store: Store, condition: str, values: Sequence[object] = ()) -> list[Fact]:
     """Returns the facts that meet an SQL condition on `fact_view f`."""
     now, half_life_days = store.now(), store.config.general.half_life_days
-    rows = store.execute(f"SELECT * FROM fact_view f WHERE {condition}", values)
+    rows = store.execute(f"SELECT *, {OCCASIONS} FROM fact_view f WHERE {condition}", values)
     ages = Ages(store.db, now, half_life_days)
     return [_fact(_dated(store, row), now, half_life_days, ages) for row in rows]
 

@@ -119,7 +119,7 @@ def trust_bar(trust: float, width: int = 8) -> str:
 
 
 def times_said(fact: Fact) -> str:
-    return "said " + {1: "once", 2: "twice"}.get(fact.times_said, f"{fact.times_said} times")
+    return "said " + {1: "once", 2: "twice"}.get(fact.occasions, f"{fact.occasions} times")
 
 
 def flags(fact: Fact) -> list[str]:

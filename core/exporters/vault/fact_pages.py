@@ -70,7 +70,7 @@ def _fact_page(contents: Contents, fact: Fact, links: Links) -> Page:
         "confirmed": day_of(fact.confirmed_at),
         "until": day_of(fact.valid_to) if fact.valid_to else "",
         "authority": fact.authority.name.lower(),
-        "times_said": fact.times_said,
+        "times_said": fact.occasions,
         "negated": fact.negated or "",
         "pinned": fact.pinned or "",
         "unconfirmed": doubt(fact),

@@ -32,9 +32,9 @@ def conflict(store, shop):
         ({}, {"confirmed_at": 9 * DAY}, POSTGRES, "last said 9 days after"),
         ({"confirmed_at": 3 * DAY}, {}, MYSQL, "last said 3 days after"),
         ({}, {"confirmed_at": 90 * DAY, "authority": Authority.AGENT}, MYSQL, "an agent's word"),
-        ({"times_said": 3}, {}, MYSQL, "said 3 times, and the other once"),
-        ({"times_said": 4}, {"confirmed_at": 2 * DAY}, None, "4 times, but the other 2 days later"),
-        ({"times_said": 4}, {"confirmed_at": 60 * DAY}, POSTGRES, "60 days"),
+        ({"occasions": 3}, {}, MYSQL, "said 3 times, and the other once"),
+        ({"occasions": 4}, {"confirmed_at": 2 * DAY}, None, "4 times, but the other 2 days later"),
+        ({"occasions": 4}, {"confirmed_at": 60 * DAY}, POSTGRES, "60 days"),
         ({"authority": Authority.CURATED}, {"confirmed_at": DAY}, None, "vouched for one"),
         ({"authority": Authority.CURATED}, {}, MYSQL, "vouched for it"),
         (

@@ -129,6 +129,7 @@ def test_a_pick_is_a_decision_with_both_turns_as_receipts(store, judge, quoted):
     assert (fact.rationale, fact.alternatives) == (reasons["rationale"], ("Celery", "Cron"))
     receipts = sorted(list_receipts(store, fact.id), key=lambda receipt: receipt.at)
     assert [receipt.speaker for receipt in receipts] == ["claude", "person"]
+    assert "said once" in memtui("explain", fact.id).stdout
 
 
 @pytest.mark.parametrize("pick", ["2 please", "go with 2 for the thumbnail jobs"])
