@@ -28,7 +28,7 @@ WRITTEN = {0: 0.5, 2: 0.25, 3: 0.5}
 UNLABELLED = 0.05  # of the guess that prose with no fact runs on where it has no punctuation
 SETTING_SCALE = 2  # the setting's few features are held back less than the many words
 FEWEST_OWNERS = 3  # who must have used a feature, so that no project's own words are learned
-JUNK = 0.03  # the share of fact-free real prompts that may give a proposal
+JUNK = 0.037  # the share of fact-free real prompts that may give a proposal
 
 Weights = dict[str, int]
 

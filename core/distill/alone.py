@@ -12,17 +12,20 @@ _CONDITION = pattern(r"(?:if|when|whenever|before|after|for|in|on|once)\b")
 _POINTS_OUT = pattern(r"""
     \b(?:(?:this|these|those)(?! (?:project|repo|repository|codebase|app|team|service|machine|days
     |package|library|monorepo|laptop|box|site|tool|cluster|server|game|blog|firmware|who|that
-    |which|with|is an?(?: \S+){0,4} (?:project|app|repo
+    |which|with|application|framework|is an?(?: \S+){0,4} (?:project|app|repo|framework
     |monorepo|codebase|service|library|application|tool|package|cli))\b)|such(?! as)
-    |the (?:above|below|former|latter|following|rest|others?|two$|ones?|same(?=$| for| way| thing))
+    |ones(?! that| who| with)|in both \w+$|both$
+    |the (?:above|below|former|latter|following|rest|others?(?! hand)|two$|ones?
+    |same(?=$| for| way| thing))
     |(?:as|see) (?:above|below|before)|(?:option|approach|step|phase|plan|item|point) \#?(?:\d
     |[a-d]\b)|(?:that|which|each|first|second|third|last|new|old|other) ones?
     |(?:best|first|second|third|last) (?:option|approach)|your (?:\w+ )?(?:version|idea|approach
     |suggestion|plan|proposal|recommendation)s?)\b
     |^(?:\S+ ){0,3}(?:it(?! when|(?: \w+){2} when|'?s (?:all|always|not an?|an?)\b| a (?:habit
-    |rule))|them|they)\b|^(?:\S+ ){0,4}(?:it|them)$|^that'?s?\b|^\S+ that(?:'?s\b| (?:is|one)\b)
+    |rule))|them|they)\b|^(?:\S+ ){0,4}(?:it|them)$|^(?:that'?s?|its|if so)\b
+    |^\S+ that(?:'?s\b| (?:is|one)\b)
     |\b(?:that|there)(?: again| way)?$|\b(?:do|like|for|with|on|of|in
-    |to|use|about) that\b|\b(?:prefer|with|choose|chose|pick|want|like|do) \#?(?:\d|[a-d])$""")
+    |to|use|about|keep) that\b|\b(?:prefer|with|choose|chose|pick|want|like|do) \#?(?:\d|[a-d])$""")
 # A subordinate clause, or what is left of a list.
 _OPENS_MIDWAY = pattern(r"""
     (?:because|cause|or|nor|not|even|whose|which|who|where|while|whereas|unless|until
@@ -31,12 +34,15 @@ _OPENS_MIDWAY = pattern(r"""
     |never (?:\w+[^e]ed|there))\b(?![-.]\w)|[^\w`"'“~./@*<-]""")
 _ONLY_A_CONDITION = pattern(r"(?:if|when|once|given|every time)(?: [^\s,]+){1,5}$")
 _BREAKS_OFF = pattern(r"""
-    \b(?:and|or|but|that|which|because|if|is|are|should|prefer|like|e\.g|i\.e|etc)$|\.\.$""")
+    \b(?:and|or|but|which|because|if|should|prefer|like|e\.g|i\.e)$|^(?:\S+ ){1,4}(?:is|are)$
+    |\.\.$""")
 # Such words belong to one moment of one session.
 _OF_THE_MOMENT = pattern(r"""
     \b(?:(?:pr|issue|ticket|line|commit|task) \#?\d+|you (?:just|were|did|said|made|added|have been)
-    |i (?:just|meant|see|saw|got|noticed|tried|ran|asked|wanted|was|can'?t see|don'?t (?:see|know
-    |understand|get)))\b|\w\.\w+:\d+|\#\d\d""")
+    |i (?:just|meant|see|saw|got|added
+    |noticed|tried|ran|asked|wanted|was|can'?t see|don'?t (?:see|know
+    |understand|get))|of this session|(?:doesn'?t|does) that mean|is there (?:an?|any|like))\b
+    |\w\.\w+:\d+|\#\d\d""")
 
 
 def reads_alone(text: str) -> bool:
@@ -57,6 +63,8 @@ def _is_too_short(text: str) -> bool:
     """Two words will do for "Use uv" and "Never force-push", and for a script with no spaces."""
     if len(text.split()) > 2 or not text.isascii():
         return False
+    if text.lower().startswith("only "):
+        return True
     return not (mentions(text) or text.lower().startswith(("always ", "never ")))
 
 

@@ -9,7 +9,8 @@ from .prose import masked
 _LEAD_IN = pattern(r"""
     ^(?:(?:ok(?:ay)?|so(?! far)|btw|by the way|also|and|but|oh|hey|well|actually|fyi
     |just so you know|please|pls|again|yes|yeah|yep|nope|no(?=[,.!])|anyways?|ugh|hmm|wait|thanks
-    |great|just|heads.up|since|however|though|then(?= let'?s| we)|honestly|basically
+    |great|just|heads.up|since|however|though|then(?= let'?s| we)|honestly|basically|nah
+    |instead(?! of)|(?:consider|recall|it'?s (?:also )?important) (?:that|to)
     |for the record|for (?:future )?reference|for context|as i said|like i said|i told you(?: to)?
     |(?:remember|note|keep in mind|bear in mind|don't forget|do not forget)(?: that| to)?
     |(?:as a )?reminder|in general|generally|as a (?:general )?rule(?: of \w+)?|by convention
@@ -24,8 +25,8 @@ GLOBAL = pattern(r"""
     [ ](?:project|repo)
     |(?:everywhere,? )?not just (?:in )?this (?:one|project|repo)|^globally(?=[,:]))\b""")
 LOCAL = pattern(r"""
-    \b(?:(?:in|for|on|throughout) (?:this|our) (?:project|repo|repository|codebase|team|app)\b(?!')
-    |(?:around )?here(?=$|,| we\b| because\b))""")
+    \b(?:(?:in|for|on|(?:all )?throughout) (?:this|our) (?:project|repo|repository|codebase|team
+    |app)\b(?!')|(?:around )?here(?=$|,| we\b| because\b))""")
 FROM_NOW_ON = pattern(r"""
     \b(?:from (?:now|here|today) on(?:wards?| out)?|(?:going|moving) forwards?|in (?:the )?future
     |(?:as of|starting) (?:today(?:'s \w+)?|now|yesterday|(?:this|last) \w+)|henceforth)\b""")
@@ -188,6 +189,8 @@ def tidy(clause: str) -> str:
     """Returns the clause without its lead-in, scope phrase and final punctuation."""
     text = " ".join(clause.replace("**", "").split()) if "/**" not in clause else clause
     text = text.rstrip(" .!,;:")
+    if re.fullmatch(r"\([^()]+\)", text):
+        text = text[1:-1].rstrip(".!")
     for phrase in (GLOBAL, FROM_NOW_ON, _TAIL, LOCAL, _LEAD_IN):
         text = text.lstrip(" ,:")
         for match in reversed(list(phrase.finditer(masked(text)))):

@@ -41,8 +41,10 @@ _MARKED = pattern(r"\b(?:always|never|ever)\b|\.md\b")  # unless it has one of t
 _SLASH_COMMAND = pattern(r"\s*/(?!(?:memtui:)?memtui[-:]remember)[a-z][\w:-]*(?:\s|$)")
 # After a role or a requirement, "always" and "never" go on to specify the same task.
 _SPECIFIES = pattern(r"""
-    ^\W*(?:you are (?:an?|the|in)|act as)\b|\byour (?:task|job|role)\b
+    ^\W*(?:you are (?:an?|the|in)|act as|output|respond with)\b|\byour (?:task|job|role)\b
     |^(?:it|they|the(?: \S+){1,3}) (?:should|must)\b""")
+# Without its condition, a clause would say more than the person did.
+_HANGS_ON_AN_IF = pattern(r"(?:^|[,;] )(?:if [^,;]+|otherwise|else),\s*$")
 # "We only deploy from main and never on Fridays" is two rules with one verb.
 _PLACE = r"(?:on|from|to|in|at|during|after|before|with|without)"
 _TWO_RULES = pattern(rf"""
@@ -193,7 +195,7 @@ def _statement(found: Reading, exchange: Exchange, is_listed: bool) -> Statement
     if odds < PLAUSIBLE_FROM or len(shown) > LONGEST_FACT or not reads_alone(shown):
         return None
     clause = found.passage.in_context(clause)
-    if is_output(clause.label):
+    if is_output(clause.label) or _HANGS_ON_AN_IF.search(clause.before):
         return None
     said = found.lead + clause.before + clause.text + clause.after
     claim = make_claim(capitalised(_with_label_and_limit(shown, clause)), text, said)

@@ -104,7 +104,8 @@ def gaps(tokens: Sequence[Token]) -> list[int]:
     return [
         at
         for at, (last, token) in enumerate(pairwise(tokens), 1)
-        if token.part not in PUNCTUATION and (last.part in PUNCTUATION or token.part in _OPENERS)
+        if token.part not in PUNCTUATION
+        and (last.part in PUNCTUATION or (token.part in _OPENERS and at + 1 < len(tokens)))
     ]
 
 

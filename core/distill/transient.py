@@ -21,7 +21,8 @@ _FOR_THIS_TASK = r"""
     |(?:for|in|on|during) this (?:one|task|pr|session|change|fix|test|case|run|step|demo|phase)"""
 _EXPIRES = pattern(rf"(?<!not just )(?<!not only )\b(?:{_FOR_THIS_TASK})\b")
 _TEMPORARY = pattern(rf"""
-    \b(?:{_FOR_THIS_TASK}|right now|at the moment|temporary|yet|until|tonight|lines? \d+|throwaway
+    \b(?:{_FOR_THIS_TASK}|right now|at the moment|temporary|yet|tonight|lines? \d+
+    |until(?! i (?:say|ask|tell|approve|confirm))|throwaway|so far
     |(?<!as of )(?<!starting )(?<!from )(?<!just )today)\b""")
 _QUESTION = pattern(r"""
     ^(?:(?:what|why|how|where|which|who)\b|(?:should|shall|can|could|would|will|is|are|does|did
@@ -62,12 +63,14 @@ _THIS_TASK = pattern(rf"""
     (?:i|we)(?:'d| would| just| only| also| now| really| basically| first)* (?:(?:want|wanna|like
     |need|have|should|can|could|will|are going)(?: you| us| we)?(?: to)? (?:\w+ly )?(?:{_WORK})\b
     |wanted\b)|(?:{_WORK}|investigate|continue|proceed|confirm|go|push|revert|undo|review|read
-    |tell|give)(?: back| up| through)? (?:the|an?|me|us|that|if|to|some|my|our)\b""")
+    |tell|give|\w+ check|take the chance|weigh in on|spawn|evaluate)
+    (?: back| up| through)? (?:the|an?|me|us|that|if|to|some|my|our)\b""")
 _SMALL_TALK = pattern(r"""
     (?:i(?:'ll| will| mean| have been| don'?t think
     |'?m (?:not sure|mostly|just|still|asking|seeing))
     |don'?t (?:think|worry|forge\w*)|never ?mind|no (?:we|i|also|only|it|need)|sure|good|perfect|bro
-    |makes sense|seems|looks|might|want to|first|you(?:'re| are| can| do| basically))\b""")
+    |we(?:'ve| have)? (?:now|just|already|recently) (?:made|did|ran|examined|added|fixed|tested)
+    |their|makes sense|seems|looks|might|want to|first|you(?:'re| are| can| do| basically))\b""")
 _OUTPUT = pattern(r"""
     \b(?:\w*error|failed|uncaught|exception|warning|re|any ideas|fix this)(?::|$)
     |\b(?:uncaught|is not defined|cannot (?:use|find|read))\b|\]>|\b\d{6}|\b\d+/\d+/\d{4}""")

@@ -28,12 +28,16 @@ DICTATES = pattern(rf"""
 _SAYS_IT_LASTS = pattern(r"""
     \b(?:from (?:now|here|today) on|going forward|henceforth|remember(?: that\b|[:,](?! to\b))
     |for future reference|as a (?:general )?rule(?! of)|by convention|make it a (?:habit|rule)
-    |remember to\b.*\b(?:whenever|always|never|(?:every|each) time)\b)|^\W*in (?:the )?future\b""")
+    |remember to\b.*\b(?:whenever|always|never|(?:every|each) time)\b)
+    |^\W*in (?:the )?future\b|, (?:always|no exceptions)\W*$""")
 
 # How the feature in hand should behave, which is often said with "always" or "never".
 _PRODUCT = pattern(r"""
-    \b(?:show|shown|display\w*|render\w*|returns?|appear\w*|visible|click\w*|buttons?|modal|dialog
-    |sidebar|page|screen|popup|dropdown|tooltip|icon|scroll\w*|users? (?:can|should|must))\b""")
+    \b(?:show(?! me)|shown|display\w*|render\w*|returns|appear\w*|visible|click\w*|buttons?|modal
+    |dialog|sidebar|page|screen|popup|dropdown|tooltip|icon|scroll\w*
+    |users? (?:can|should|must))\b""")
+_IS = pattern(r"\b(?:is|are|we're)(?: an?| all| just| now| on)? $")
+_EVERYWHERE = pattern(r"\b(?:everywhere|anywhere|ever|without asking|(?:for|in) (?:all|any))\b")
 _NAME = re.compile(r"`|(?<= )(?!I\b)[A-Z]\w")
 
 _WHEN = r"(?:(?:when|whenever|before|after|for|in|on)\b[^,]{1,80},? )?"
@@ -44,7 +48,8 @@ _THING = rf"""(?!(?:{VERBS}) (?:the|an?|all|my|our)\b)
     (?:(?!(?:i|we|you|there|let'?s|that|which|to|if|when|like|why)\b)[^\s,]+ ){{1,4}}?"""
 # Not "never more than 3", "always fails" or "we always want".
 _A_DEED = r"(?!\w+[^s]s\b|(?:more|less|want|need|on|in|for|when|at|with)\b)\w"
-_OCCASION = r"""(?:whenever|(?:every|each) time|(?:before|after) (?:every|each|any)|before (?:you )?
+_OCCASION = r"""(?:whenever(?! you(?:'re| are| can| get| like| want))|(?:every|each) time
+    |(?:before|after) (?:every|each|any)|before (?:you )?
     (?:commit|push|merg|open(?:ing)? a)\w*)\b"""
 
 
@@ -66,20 +71,23 @@ _WORDINGS = (
         (?:always|never|(?:don'?t|do not) ever) {_A_DEED}"""),
     _wording("we only", Kind.RULE, rf"we only (?:{VERBS}|release|support)\b"),
     _wording("each time", Kind.RULE, rf"""{_OCCASION}[^,]*, (?:please )?(?:{VERBS})\b
-        |(?:{VERBS}) .+ before (?:you (?:commit|push|merge)|committing|pushing|merging
-        |(?:every|each|any) (?:commit|push|merge|release|pr))$"""),
-    _wording("decided", Kind.DECISION, rf"""(?:{_WE}|i|i've) (?:decided|chose|chosen|settled on
-        |went with|standardi[sz]ed on|(?:switch|migrat|mov|upgrad)ed (?:\S+ ){{0,3}}(?:from|to)
-        |replaced|dropped|stopped using)\b""", "tool choice name"),
+        |(?:{VERBS}) .+ before (?:you (?:commit|push|merge)|committing|pushing|merging)$
+        |(?!let'?s).+ (?:before|after|with) (?:every|each|any) (?:commit|push|merge|release
+        |pr)$"""),
+    _wording("decided", Kind.DECISION, rf"""(?:{_WE}|i|i've) (?:decided|chose|chosen|picked|opted
+        |settled on|went with|sticking with|staying on|standardi[sz]ed on|replaced|dropped
+        |stopped using|(?:switch|migrat|mov|upgrad)ed (?:\S+ ){{0,3}}(?:from|to))\b
+        |(?:went with|settled on|decided on)\b""", "tool choice name"),
     _wording("i prefer", Kind.PREFERENCE, r"""i(?: (?:really|much|generally|usually|strongly
         |always))? prefer (?!the\b|to (?:keep|go|wait|leave)\b)|i (?:always|never) (?:use|want
         |write)\b"""),
     _wording("we use", Kind.STACK, rf"{_WHEN}{_WE}{_NOT} (?:use|using)\b", "tool choice name"),
     _wording("runs on", Kind.STACK, rf"""{_WE} (?:on|(?:run|deploy|host) (?:on|to|with))\b
         |{_THING}(?:now |only )?(?:uses?|runs? on|lives? in|(?:is|are) (?:written|built|stored
-        |hosted|deployed|managed) (?:in|on|with|to|by))\b|(?:(?:the|our) )?(?:\S+ )?(?:db|database
-        |stack|backend|frontend|framework|orm|ci|queue|cache|manager|runner|linter|formatter) is
-        (?: \S+){{1,2}}$(?<!ing)(?<!ed)""", "tool"),
+        |hosted|deployed|managed) (?:in|on|with|to|by))\b""", "tool"),
+    _wording("the part is", Kind.STACK, r"""(?:(?:the|our) )?(?:\S+ )?(?:db|database|stack|backend
+        |frontend|framework|orm|ci|queue|cache|manager|runner|linter|formatter) is\b""",
+        "complement"),
     _wording("one for another", Kind.STACK, r"use\b", "rivals"),
     _wording("lives in", Kind.CONVENTION, rf"""{_THING}(?:lives?|belongs?|go(?:es)?|(?:is|are)
         [ ](?:kept|stored)) (?:in|under|as)\b""", "path choice"),
@@ -87,19 +95,23 @@ _WORDINGS = (
         [ ]is\b(?! (?:\w+ing|not)\b)"""),
     _wording("we do", Kind.CONVENTION, rf"""{_WHEN}{_WE}{_NOT} (?:use|keep|put|name|write|follow
         |store|prefix|squash|rebase|indent|format|require|allow|prefer|avoid|commit|push|merge|mock
-        |track|release|tag|deploy|log|treat|run|host|target|support|build|test|manage|pin|ship)\b
-        """, loose=True),
+        |track|release|tag|deploy|log|treat|run(?! in)|host|target|support|build|test|manage|pin
+        |ship|accept|bundle|version)\b""", loose=True),
+    _wording("we name a tool", Kind.STACK, rf"""{_WE}{_NOT} (?!\w+(?:ed|ing)\b|(?:can|could|should
+        |would|might|will|need|want|have|had|got|get|did|were|don'?t|do)\b)""", "tool", loose=True),
     _wording("is always", Kind.CONVENTION, rf"""{_THING}(?:(?:is|are|should) )?(?:always|never)[ ]
         |{_THING}(?:must|ha(?:s|ve) to|(?:is|are) (?:forbidden|banned|not allowed|off.limits))\b
         """, loose=True),
     _wording("goes in", Kind.CONVENTION, rf"""{_THING}(?:all |only )?(?:(?:go|goes|lives?|belongs?
         |comes?) (?:in|to|under|from|next to|through)|uses?|follows?|runs? (?:on|in)|(?:start|end)s?
         [ ]with|(?:is|are|gets?) (?:named|prefixed|stored|kept|written|formatted|tracked|handled
-        |managed|built|deployed|hosted|generated|pinned))\b""", loose=True),
-    _wording("is a tool", Kind.STACK, rf"(?:{_THING}(?:is|are)|we're) (?!\w+(?:ing|ed)\b|not\b)",
-        "tool choice", loose=True),
+        |managed|built|deployed|hosted|generated|pinned|defined))\b""",
+        "tool choice name path contrast reason", loose=True),
+    _wording("is a tool", Kind.STACK, rf"{_THING}(?:is|are) |we're ", "complement", loose=True),
     _wording("i like", Kind.PREFERENCE, r"""i (?:really )?(?:hate|dislike|can'?t stand|don'?t like
         |like .+ over|use)\b""", loose=True),
+    _wording("order for all", Kind.RULE, r"(?:use|don'?t|do not|avoid|prefer)\b", "everywhere",
+        loose=True),
 )  # fmt: skip
 
 
@@ -111,9 +123,11 @@ def signs_in(parts: Parts) -> set[str]:
         "tool": any(mention.is_tool for mention in known),
         "choice": any(not mention.is_tool for mention in known),
         "rivals": any(rejected.intersection(mention.categories) for mention in known),
+        "complement": any(_IS.search(parts.core[: mention.start]) for mention in known),
         "name": _NAME.search(core),
         "path": PATH.search(parts.core),
         "attachment": re.search(r"(?<!\S)@[\w.]", core),
+        "everywhere": _EVERYWHERE.search(core),
         "reason": parts.rationale,
         "contrast": parts.alternatives,
         "product": _PRODUCT.search(core),

@@ -240,12 +240,32 @@ def test_every_rule_of_a_list_of_forty_is_found(lead, bullet):
         ("from now on, wobble the sprockets twice", "Wobble the sprockets twice"),
         ("Remember that the kiln needs an hour to cool", "The kiln needs an hour to cool"),
         ("always water the ferns first", "Always water the ferns first"),
+        ("Always show me the diff first", "Always show me the diff first"),
+        ("Never commit until I say so", "Never commit until I say so"),
         ("never feed the gremlins", "Never feed the gremlins"),
         ("remember, .env files stay out of git", ".env files stay out of git"),
     ],
 )
 def test_what_the_person_says_is_to_last_goes_into_force(prompt, text):
     assert [(s.claim.text, s.claim.confidence >= SURE) for s in distill(prompt)] == [(text, True)]
+
+
+def test_a_clause_is_never_kept_without_its_condition():
+    found = distill("If a URL is given, we use Postgres; otherwise, we use SQLite")
+    assert all(statement.claim.text.startswith("If") for statement in found)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "we never reset the counter so it keeps growing",
+        "Whenever you're ready, run the import",
+        "We only generate Python clients so far",
+        "Polars is faster than pandas",
+    ],
+)
+def test_a_remark_that_is_worded_like_a_fact_stays_out_of_force(prompt):
+    assert all(found.claim.confidence < SURE for found in distill(prompt))
 
 
 def test_two_rules_with_one_verb_are_two_facts():
@@ -280,14 +300,17 @@ def test_a_slash_command_or_an_unfenced_log_gives_no_fact(prompt):
         "I prefer 2",
         "i prefer b",
         "I prefer option 2, it is simpler",
-        "we should always show it",
+        "we must always encrypt it",
         "Always keep them sorted",
         "from now on do it like that",
         "because we use Redis",
         "let's continue the testing",
-        "I want to create a release on GitHub",
-        "We wanted to use the new parser",
+        "I want to add a Dockerfile",
+        "We wanted a faster parser",
         "add this to AGENTS.md",
+        "Double check the totals on our invoices",
+        "we'd better keep that wrapper because Jest needs one",
+        "its Postgres",
     ],
 )
 def test_a_pick_a_pointer_or_an_errand_is_no_fact(prompt):
