@@ -272,7 +272,8 @@ def dependant(store: Store, action_id: int) -> int | None:
 def _built_on(store: Store, change: sqlite3.Row) -> int | None:
     table, row_id = change["table_name"], change["row_id"]
     since = (change["id"], change["action_id"])
-    later = f"""SELECT a.id, c.before FROM changes c JOIN actions a ON a.id = c.action_id
+    # CROSS: left to itself, SQLite walks through every action for each change.
+    later = f"""SELECT a.id, c.before FROM changes c CROSS JOIN actions a ON a.id = c.action_id
         WHERE c.id > ? AND a.id != ? AND {STANDING} AND c.table_name = ? AND c.row_id"""
     columns = json.loads(change["before"] or "{}").keys()
     for other, before in store.tuples(f"{later} = ?", (*since, table, row_id)):
