@@ -34,7 +34,7 @@ _MARKED = re.compile(
 _OWN_HEADING = r"""(?i:\#{1,4}\ (?:(?:my|our|house|ground|standing|team|coding)\ )*
     (?:rules|conventions|preferences):?\s*$)"""
 _NOT_PROSE = re.compile(
-    r"""(?:\ {4}|\t)(?!\s*[-*]\ ) | \s*(?:
+    r"""(?:\ {4}|\t)(?!\s*[-*]\ ) | \s*(?!\s)(?:
         [>$|{}\[\]+│⎿●⏺✓✔✕✗✘×❯] | (?!"""
     + _OWN_HEADING
     + r""")\# | @(?![\w-]*[./]) | // | /\* | --\ | \d+[:→|] | \d{4}[-/]\d\d | at\ \S+\ \( | File\ "
