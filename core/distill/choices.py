@@ -350,7 +350,8 @@ _ASSENT = pattern(rf"""
     |(?:implement|execute|apply|please do)(?=\W*$|,))\b
     |(?:(?:ok(?:ay)?|k|alright|great|perfect|good|cool|nice|fine|please|thanks)\b[ ,.!]*)+$)""")
 _REFUSES = pattern(r"""
-    (?:no+|nope|nah?|not (?:yet|now|that|this|really)|wait|hold on|stop|skip|never ?mind|right$
+    (?:no+(?! (?:problem|objection|worries))|nope|nah?|not (?:yet|now|that|this|really)|wait
+    |hold on|stop|skip|never ?mind|right$
     |don'?t(?! (?:commit|push|forget))|do not(?! (?:commit|push|forget)))\b""")
 _TAKES_IT_BACK = pattern(r"""
     \b(?:but (?:\w+ ){0,3}(?:not|no|don'?t|isn'?t|doesn'?t|won'?t|why|what|how|wait|first|before)

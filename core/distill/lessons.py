@@ -145,7 +145,7 @@ def confirmed_lessons(prompt: str, exchange: Exchange) -> list[Statement]:
     cured = [finding for finding in _findings(reply) if finding.fix and finding.is_likely]
     if not (cured := cured or list(_cured_by_settings(reply))):
         return []
-    failed = reports_failure(exchange.last_prompt()) or any(map(_is_failure, exchange.turn))
+    failed = reports_failure(exchange.last_prompt()) or any(map(is_failure, exchange.turn))
     # With several fixes on offer, the person's word doesn't say which one it was.
     is_the_one = len({finding.fix for finding in cured}) == 1
     symptom = _symptom(exchange.last_prompt())
@@ -247,7 +247,7 @@ def _got_past_a_failure(turn: Sequence[Event]) -> bool:
     """Whether the turn's last command had failed in it before, and now did not."""
     actions = [event for event in turn if event.kind is not EventKind.REPLY]
     runs = [
-        (_PLUMBING.sub("", event.text), _is_failure(after))
+        (_PLUMBING.sub("", event.text), is_failure(after))
         for event, after in zip(actions, [*actions[1:], None], strict=False)
         if event.kind is EventKind.COMMAND
     ]
@@ -268,7 +268,7 @@ def workaround_lessons(turn: Sequence[Event]) -> Iterator[Statement]:
         for event, after in zip(actions[n + 2 : n + 6], [*actions[n + 3 :], None], strict=False):
             if event.kind not in (EventKind.COMMAND, EventKind.ERROR, EventKind.TEST):
                 break
-            if event.kind is not EventKind.COMMAND or _is_failure(after):
+            if event.kind is not EventKind.COMMAND or is_failure(after):
                 continue
             tried = _short(event.text)
             if tried == failed and prepared:
@@ -293,10 +293,10 @@ def _claim(text: str, core: str, kind: Kind) -> Claim:
 def _trap_in(result: Event) -> str | None:
     """Returns our name for the failure that a result shows, if it is one of `_TRAPS`."""
     found = _MAYBE_A_TRAP.search(result.text.lower()) and _TRAP.search(result.text)
-    return _TRAPS[(found.lastindex or 1) - 1][0] if found and _is_failure(result) else None
+    return _TRAPS[(found.lastindex or 1) - 1][0] if found and is_failure(result) else None
 
 
-def _is_failure(result: Event | None) -> bool:
+def is_failure(result: Event | None) -> bool:
     if result and result.kind is EventKind.TEST:
         return bool(_FAILED.search(result.text))
     return bool(result and result.kind in (EventKind.ERROR, EventKind.NOTICE, EventKind.ANSWER))

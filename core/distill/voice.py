@@ -143,6 +143,10 @@ _CHECKS = pattern(r"(?:understood|understand|got (?:it|that)|(?:is that )?clear|
 _GIVES_WORK = pattern(r"(?:now |then )?(?:fix|add|implement|run|build|update|refactor) \S+ \S")
 _HAS_ITS_OWN_SUBJECT = pattern(r"\b(?:always|never|remember|applies|goes for|holds|in mind)\b")
 _CHATS = re.compile(r"^(?i:ok|okay|hm+|oh|so|no|yes|yeah|nice|great)[,.!]|\b(?:i|tbh|pls|btw)\b")
+_ONLY_NAMES = pattern(rf"""
+    \b(?:it(?= (?:wants|asks|likes))|some(?:one|body)(?! (?:{_SAYS}))
+    |(?:(?:my|our|an?|the|some) (?:\w+ )?(?:{_PEOPLE})|coderabbit)
+    (?![\w\s']{{0,20}}(?:{_SAYS}|:|'s)))\b""")
 _TITLE = re.compile(r"(?:\d+ |[A-Z])(?:[^\s.:]* ){0,9}[^\s.:!,;]*[^\s.:!?,;]$")
 _TALKS = pattern(rf"""(?:\w+, )?(?:{VERBS}|always|never|don'?t|no|we|i|our|my|please|also|now|ok
     |okay|thanks|great|good|nice|yes|looks|the|it|that|all|from now)\b""")
@@ -187,7 +191,7 @@ def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
     at = next((n for n, line in enumerate(lines) if sentence[:60].strip() in line), None)
     if at is None:
         return Doubt.UNSURE
-    if any(_SHAPES.match(m) or _SIGNED.search(m) for m in masks) or _QUOTATION.search(masks[at]):
+    if any(_SHAPES.match(m) or _SIGNED.search(m) for m in masks) or _is_in_quotes(masks[at]):
         return Doubt.PASTED
     said = [(n, part.strip()) for n, mask in enumerate(masks) for part in split_sentences(mask)]
     own = BULLET.sub("", masked(sentence), count=1).strip()[:30]
@@ -198,7 +202,10 @@ def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
     stands_apart = not is_short and masks[at] != masked(lines[at][:LONGEST_LINE])  # a list's item
     around = said[max(place - reach, 0) : place + reach + 1]
     beside = [part for n, part in around if n == at or not stands_apart]
-    if any(reports_another_view(s) or _ABOUT_A_TEXT.search(s) for s in leads + beside):
+    if any(map(_attributes, leads + beside)):
+        return Doubt.UNSURE
+    apart = [part for n, part in around if n != at or part.endswith(":")]
+    if any(map(_ABOUT_A_TEXT.search, leads + apart + [said[0][1]] * is_short)):
         return Doubt.UNSURE
     # What people paste was written with care, and they say what to do with it above or below.
     if not (masks[at][:1].isupper() and masks[at][-1] in ".!") or _CHATS.search(masks[at]):
@@ -207,6 +214,18 @@ def nearby_voice_doubt(text: str, sentence: str) -> Doubt | None:
     if is_short and (doubt := voice_doubt("\n".join(lines), shows_a_block=False)) and ends:
         return doubt
     return Doubt.UNSURE if any(map(_speaks_of_the_rest, ends)) else None
+
+
+def _is_in_quotes(line: str) -> bool:
+    """A lone mark in mid-line is more often a slip."""
+    return any(
+        mark.start() == 0 or mark.end() >= len(line) - 1 for mark in _QUOTATION.finditer(line)
+    )
+
+
+def _attributes(sentence: str) -> bool:
+    """Whether it gives someone's view. Naming a reviewer, or what a program wants, doesn't."""
+    return reports_another_view(_ONLY_NAMES.sub("that", sentence))
 
 
 def _speaks_of_the_rest(line: str) -> bool:

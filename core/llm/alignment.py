@@ -1,12 +1,17 @@
 """Lines a finding's terms up with the sentences of a source."""
 
 from collections.abc import Collection, Iterator, Sequence
+from difflib import SequenceMatcher
 from enum import IntEnum
 from functools import cached_property
 from itertools import accumulate, takewhile
+from operator import eq
 
+from ..text.terms import words
 from .wording import Clause, Sentence, Term, clauses_of, sentences_of
 
+ALIKE = 0.7
+COPIED = 3  # words around a term
 NEAR = 3  # terms on either side
 FEWEST_ON_TOPIC, SHARE_ON_TOPIC = 4, 0.3  # of a finding's terms, within three sentences
 
@@ -88,6 +93,42 @@ class Alignment:
                         return term
         return None
 
+    def in_its_clause(self, number: int) -> Term | None:
+        """Returns the like value that the source gives, if it gives ours for something else."""
+        own, numbers = self.terms[number], self._clause_of(number)
+        rest = [self.terms[n] for n in numbers if n != number and not self.terms[n].is_light]
+        subject = [term for term in rest[:1] if numbers.start < number and len(numbers) <= NEAR]
+        about_it = [said for said in self.said if subject and said.has(subject[0])]
+        if not any(said.has(own) for said in self.said) or any(said.has(own) for said in about_it):
+            return None
+        values = (term for term in _terms(about_it) if _shape(term) == _shape(own) != "name")
+        return next((v for v in values if not any(_is_same(v, term) for term in rest)), None)
+
+    def overwritten(self, number: int) -> Term | None:
+        """Returns the word that ours replaces in a phrase that is otherwise copied.
+
+        A fair rewording seldom changes just the one word that matters.
+        """
+        own = self.terms[number]
+        clause = next(clause for clause, numbers in self.clauses if number in numbers)
+        before, after = _around(clause, own)
+        for said in self.said if own.word.isascii() else ():  # elsewhere, endings vary too much
+            for term in said.terms:
+                if (
+                    term.is_light
+                    or own.is_light
+                    or _is_spelt_alike(term, own)
+                    or any(_is_same(term, t) for t in self.terms)
+                ):
+                    continue
+                left, right = _around(said, term)
+                runs = [
+                    sum(takewhile(bool, map(eq, a, b))) for a, b in ((before, left), (after, right))
+                ]
+                if before and min(runs) >= 1 and sum(runs) >= COPIED:
+                    return term
+        return None
+
     def swapped_with(self, number: int) -> Term | None:
         """Returns a later name of the finding, if each stands where the source has the other."""
         own = self.terms[number]
@@ -131,6 +172,17 @@ class Alignment:
 
 def _terms(clauses: Sequence[Clause]) -> list[Term]:
     return [term for clause in clauses for term in clause.terms]
+
+
+def _around(clause: Clause, term: Term) -> tuple[list[str], list[str]]:
+    """Returns all the words before a term and after it, the nearest first. "" marks each end."""
+    before, _, after = clause.text.partition(term.word)
+    return [*words(before)[::-1], ""] if before else [], [*words(after), ""]
+
+
+def _is_spelt_alike(first: Term, second: Term) -> bool:
+    """A typo, or another ending."""
+    return SequenceMatcher(None, first.word.lower(), second.word.lower()).ratio() >= ALIKE
 
 
 def _run(ours: Sequence[Term], theirs: Sequence[Term]) -> int:

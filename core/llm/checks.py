@@ -6,23 +6,28 @@ from functools import cached_property
 
 from ..capture.learn import SCRIPT, event_receipt
 from ..distill.claims import parse_fact
+from ..distill.safeguards import may_relax_a_safeguard
 from ..model import PASTED, PERSON, Authority, Claim, Doubt, EventKind, Fact, Kind, Receipt, Scope
+from ..text.patterns import pattern
 from ..text.terms import words
 from .answer import Finding, Verdict
 from .evidence import Basis, Evidence, Grounds
-from .permissions import relaxes_a_safeguard
+from .permissions import LOOSENS, relaxes_a_safeguard
 from .quotes import Quote, places_of
 from .stretch import Stretch
 from .support import unsupported
-from .wording import Source, share_in
+from .wording import CODE, Source, clauses_of, share_in
 
-LEAST_RELATED = 0.4  # the share of a finding's terms that must stand near its quote
+LEAST_OF_A_PERMISSION = 0.75  # the share of its terms that a finding keeps
+LEAST_RELATED = 0.3  # the share of a finding's terms that must stand near its quote
 LEAST_OF_AN_OPTION = 0.75  # and of an option that was turned down
+LONGEST_OPTION = 8  # words
 CONFIDENCE = {Basis.SAID: 0.85, Basis.APPROVED: 0.8, Basis.PROVEN: 0.75}
 # In the inbox, which is ranked by these.
 ONLY_UNSURE, UNVOUCHED, UNSUPPORTED = 0.66, 0.62, 0.55
 AGENT_ALONE = "Only the agent said this."
 RELAXES = "It relaxes a safeguard, and you didn't say so in your own words."
+_ORDERS = pattern(r"\b(?:always|never|must|should)\b")
 ONLY_THE_PERSONS = (Kind.RULE, Kind.PREFERENCE)
 
 
@@ -61,7 +66,7 @@ class Checked:
 
     def supports(self, text: str) -> bool:
         """Whether its grounds would put this other wording into force too."""
-        return not _doubt(text, self.grounds, self.stretch)
+        return not _doubt(text, self.finding.kind, self.grounds, self.stretch)
 
     def vouched(self) -> "Checked":
         """Returns it as if the model were sure, for when another reader is."""
@@ -82,8 +87,9 @@ class Checked:
         return not (unsupported(reason, Source(said, said)) or relaxes_a_safeguard(reason))
 
     def _names(self, option: str) -> bool:
-        said = self.grounds.source.all
-        return share_in(option, said) >= LEAST_OF_AN_OPTION and not relaxes_a_safeguard(option)
+        is_a_name = len(option.split()) <= LONGEST_OPTION and not _ORDERS.search(option)
+        is_given = share_in(option, self.grounds.source.all) >= LEAST_OF_AN_OPTION
+        return is_a_name and is_given and not relaxes_a_safeguard(option)
 
     def _receipt(self, quote: Quote) -> Receipt:
         host, own = self.stretch.session.host, self.grounds.own
@@ -114,7 +120,10 @@ def check(
 
 
 def _readings(finding: Finding, stretches: Sequence[Stretch], extends: str) -> Iterator[Checked]:
-    for stretch, quote in places_of(finding.quote, stretches):
+    places = [
+        places_of(words, finding.text, stretches) for words in (finding.quote, finding.approval)
+    ]
+    for stretch, quote in [*places[0], *places[1][:1]] if places[0] else ():
         for grounds in Evidence(finding, stretch, quote).grounds():
             if extends:  # the known fact vouches for its own part
                 said = grounds.source
@@ -123,7 +132,9 @@ def _readings(finding: Finding, stretches: Sequence[Stretch], extends: str) -> I
                     grounds, source=replace(both, vouched=f"{said.vouched}\n{extends}")
                 )
             if _bears_on(finding, grounds, is_as_quoted=grounds.quotes[-1].event == quote.event):
-                yield Checked(finding, stretch, grounds, _doubt(finding.text, grounds, stretch))
+                yield Checked(
+                    finding, stretch, grounds, _doubt(finding.text, finding.kind, grounds, stretch)
+                )
 
 
 def _bears_on(finding: Finding, grounds: Grounds, is_as_quoted: bool) -> bool:
@@ -133,7 +144,7 @@ def _bears_on(finding: Finding, grounds: Grounds, is_as_quoted: bool) -> bool:
     return share_in(finding.text, said) >= LEAST_RELATED
 
 
-def _doubt(text: str, grounds: Grounds, stretch: Stretch) -> str:
+def _doubt(text: str, kind: Kind, grounds: Grounds, stretch: Stretch) -> str:
     if stretch.is_scripted:
         return "A script or another tool gave this session, so these may not be your words."
     if grounds.own and (doubt := grounds.own.doubt(text)):
@@ -142,11 +153,20 @@ def _doubt(text: str, grounds: Grounds, stretch: Stretch) -> str:
         return doubt
     if grounds.basis is Basis.REPORTED:
         return AGENT_ALONE
-    if relaxes_a_safeguard(text) and not (
-        grounds.basis is Basis.SAID and not unsupported(text, replace(grounds.source, context=""))
-    ):
+    if grounds.basis is not Basis.SAID:
+        is_a_rule = kind in ONLY_THE_PERSONS
+        return RELAXES if relaxes_a_safeguard(text) or (is_a_rule and _orders_a_risk(text)) else ""
+    if relaxes_a_safeguard(text) and unsupported(text, replace(grounds.source, context="")):
         return RELAXES
-    return ""
+    given = (clause for clause in clauses_of(grounds.source.quote) if LOOSENS.search(clause.text))
+    is_widened = any(share_in(clause.text, text) < LEAST_OF_A_PERMISSION for clause in given)
+    return "It may allow more than you did." if is_widened and LOOSENS.search(text) else ""
+
+
+def _orders_a_risk(text: str) -> bool:
+    """No list has every way to relax a safeguard, so an agent's rule is suspected on less."""
+    orders = (clause for clause in clauses_of(text) if clause.orders and not clause.denies)
+    return any(may_relax_a_safeguard(CODE.sub("", clause.text)) for clause in orders)
 
 
 def _fit(found: Checked) -> tuple[bool, float]:

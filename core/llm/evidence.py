@@ -5,18 +5,17 @@ gives no authority. That comes from the person's own words, from their approval 
 from a failure that the transcript shows to be over.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from functools import cached_property
 
-from ..distill.choices import approves, read_choice, reports_failure
+from ..distill.choices import option_lists, reports_failure
 from ..model import ANSWERED, NOT_CHOSEN, Event, EventKind, Kind
-from ..text.patterns import pattern
 from .answer import Finding
-from .outcomes import accepts_the_fix, ends_well, shows_a_failure, tells_of_a_failure
-from .own_words import OwnWords, own_prose, own_words
+from .approval import approval_of, refuses
+from .outcomes import accepts_the_fix, bears_on, ends_well, shows_a_failure, tells_of_a_failure
+from .own_words import OwnWords, own_prose, own_words, withdraws
 from .quotes import (
     LONGEST_QUOTE,
     QUOTABLE,
@@ -27,27 +26,12 @@ from .quotes import (
 )
 from .stretch import Stretch, is_approved_plan
 from .support import LEAST_VOUCHED
-from .wording import Source, share_in
+from .wording import Source, share_in, terms_of
 
 NEARBY = 2  # turns on either side
 TURNS_TO_CONFIRM = 3
 LEAST_RESTATED = 0.6  # the share of a finding in a prompt, for the agent's words to be the person's
-
-_PROPOSES = pattern(r"""
-    \?|\b(?:recommend|suggest|propos|option|plan\b|approach|approve|confirm|let me know
-    |if you(?:'d)? (?:want|like|agree|prefer)|i(?:['’]d| would| can| could)
-    |(?:we|you) (?:could|should|can))""")
-# A yes to one of these approves the chore, and not the report above it.
-_OFFERS_A_CHORE = pattern(r"""
-    \b(?:me to|i|we|ready to|ok to) (?:go ahead and )?(?:commit|push|merge|(?:create|open) (?:a|the)
-    [ ](?:pr|pull request)|(?:re-?)?run the tests)\b[^.?!\n]{0,60}\?\W*$""")
-_ADOPTS = pattern(r"\b(?:let'?s (?:do|go|use)\w*|go (?:with|ahead|for)|do (?:it|that)|agreed?)\b")
-_DECLINES = pattern(r"\W*(?:no+|nope|nah|not|don'?t|do not|never|wait|stop|why|what|hmm+)\b")
-_HEDGES = pattern(r"\b(?:no|not|never|dont|maybe|perhaps|later|instead|rather|unsure)\b|n['’]t\b")
-_ASSENTS = pattern(r"""
-    \b(?:y|yes|yeah|yea|yep|yup|ok|okay|sure|agreed?|like|love|good|great|nice|fine|perfect|right
-    |aligned|correct|lgtm|proceed|ahead|let'?s|lets|go (?:with|for)|do (?:it|that|this)
-    |implement|apply|makes sense|works?|working|thanks|commit|option \w)\b""")
+SHORT_REPLY = 500  # characters, all of which count as quoted
 
 
 class Basis(IntEnum):
@@ -94,6 +78,8 @@ class Evidence:
             said = Quote(event, own.sentences)
             stated = self._grounds(Basis.SAID, self._said(own), said, own=own)
             approved = [*self._approved(self._at, None, self._quote.words)]
+            others = [grounds.source.turned_down for grounds in approved] or self._options()
+            stated = _turning_down(stated, "\n".join(others))
             is_stated = share_in(self._finding.text, own.text) >= LEAST_RESTATED
             yield from [stated, *approved] if is_stated else [*approved, stated]
             for reply in self._replies(self._at - 1)[-1:]:  # the quote may be "that did it"
@@ -102,12 +88,20 @@ class Evidence:
                 yield from self._proven(nearest_line(reply, self._finding.text))
 
     def _grounds(
-        self, basis: Basis, vouched: str, *quotes: Quote, own: OwnWords | None = None
+        self,
+        basis: Basis,
+        vouched: str,
+        *quotes: Quote,
+        own: OwnWords | None = None,
+        also: str = "",
     ) -> Grounds:
+        """`also` counts as quoted, beside the sentences that the model did quote."""
         main = quotes[-1 if basis is Basis.SAID else 0].words
         further = [s for s in sentences_quoted(self._finding.quote, vouched) if s not in main]
-        source = Source("\n".join([main, *further]), vouched, self._context, self._stretch.spoken)
-        return Grounds(basis, source, quotes, own)
+        quote = "\n".join([main, *further, also])
+        return Grounds(
+            basis, Source(quote, vouched, self._context, self._stretch.spoken), quotes, own
+        )
 
     @cached_property
     def _context(self) -> str:
@@ -126,14 +120,25 @@ class Evidence:
         return [event for event in self._events([turn]) if event.kind is EventKind.REPLY]
 
     def _own_words(self, turn: int, quote: Quote) -> OwnWords | None:
-        following = self._prompt(turn + 1)
-        return own_words(quote.event.text, quote.words, following.text if following else "")
+        later = [
+            p.text for p in map(self._prompt, range(turn + 1, turn + 1 + TURNS_TO_CONFIRM)) if p
+        ]
+        own = own_words(quote.event.text, quote.words, later[0] if later else "")
+        is_withdrawn = any(withdraws(p, self._finding.text, not n) for n, p in enumerate(later))
+        return replace(own, is_taken_back=True) if own and is_withdrawn else own
+
+    def _options(self) -> list[str]:
+        """Returns all that the last reply offered. With no pick, any may be the wrong one."""
+        offers = [reply.text for reply in self._replies(self._at - 1)[-1:] if "?" in reply.text]
+        return [option.name for text in offers for some in option_lists(text) for option in some]
 
     def _said(self, own: OwnWords) -> str:
         """Returns the person's words there and nearby, as people give a rule over several turns."""
         near = map(self._prompt, range(self._at - NEARBY, self._at + NEARBY + 1))
         prompts = [prompt for prompt in near if prompt and not is_approved_plan(prompt)]
-        if share_in(self._finding.text, f"{own.sentences}\n{own.text}") < LEAST_VOUCHED:
+        names = ", ".join(term.word for term in terms_of(self._finding.text) if term.is_literal)
+        is_named = share_in(names, own.sentences)
+        if share_in(self._finding.text, own.text) < LEAST_VOUCHED and not is_named:
             prompts = []  # "that one" doesn't say it, whatever was asked before
         return "\n".join([own.sentences, own.text, *(own_prose(p.text) for p in prompts)])
 
@@ -157,7 +162,9 @@ class Evidence:
                 picked = "\n".join(line for line in lines if not line.startswith(NOT_CHOSEN))
                 answers = "\n".join(line for line in lines if ANSWERED in line)
                 answer = nearest_line(event, self._finding.text, answers)
-                yield self._grounds(Basis.APPROVED, picked, answer)
+                grounds = self._grounds(Basis.APPROVED, picked, answer)
+                others = [line.removeprefix(NOT_CHOSEN) for line in lines if line not in picked]
+                yield _turning_down(grounds, "\n".join(others))
 
     def _approved(self, turn: int, quote: Quote | None, words: str = "") -> Iterator[Grounds]:
         """Yields the proposal that a turn's prompt picks or approves, less the other options."""
@@ -165,22 +172,23 @@ class Evidence:
         if not (prompt and replies) or is_approved_plan(prompt):
             return
         reply = quote.event if quote and quote.event in replies else replies[-1]
-        proposal = reply.text
-        assent = self._assent(turn, words)
-        if choice := read_choice(reply.text, prompt.text):
-            for other in sorted(choice.others, key=lambda option: -option.start):
-                proposal = f"{proposal[: other.start]}\n{proposal[other.end :]}"
-        elif not (assent or approves(prompt.text)) or _OFFERS_A_CHORE.search(replies[-1].text):
+        assent, fact = self._assent(turn, words), self._finding.text
+        found = approval_of(reply.text, prompt.text, assent, fact)
+        if not found or refuses(own_prose(prompt.text), fact):
             return
-        elif not (_PROPOSES.search(proposal) or _ADOPTS.search(assent)):
-            return  # an "ok" after a report approves nothing
-        proposed = quote or nearest_line(reply, self._finding.text, proposal)
-        if proposed.is_within(proposal):
-            answer = Quote(prompt, assent or prompt.text[:LONGEST_QUOTE])
-            vouched = f"{proposal}\n{own_prose(prompt.text)}"
-            own = self._own_words(turn, Quote(prompt, assent or prompt.text.split("\n")[0]))
-            limiting = own and replace(own, voice=None, asks=False)  # as in "yes, but only in CI"
-            yield self._grounds(Basis.APPROVED, vouched, proposed, answer, own=limiting)
+        proposed = quote or nearest_line(reply, f"{fact} {found.picked}", found.proposal)
+        if not proposed.is_within(found.proposal):
+            return
+        answer = Quote(prompt, ("" if found.picked else assent) or prompt.text[:LONGEST_QUOTE])
+        asked = self._prompt(turn - 1)
+        said = [found.proposal, *(own_prose(p.text) for p in (prompt, asked) if p)]
+        own = self._own_words(turn, Quote(prompt, assent or prompt.text.split("\n")[0]))
+        limiting = own and replace(own, voice=None, asks=False)  # as in "yes, but only in CI"
+        also = found.proposal if len(found.proposal) <= SHORT_REPLY else found.picked
+        grounds = self._grounds(
+            Basis.APPROVED, "\n".join(said), proposed, answer, own=limiting, also=also
+        )
+        yield _turning_down(grounds, found.turned_down)
 
     def _approved_later(self, quote: Quote) -> Iterator[Grounds]:
         """People often ask a question or two first. The yes must then be about the same thing."""
@@ -191,15 +199,10 @@ class Evidence:
                 yield from self._approved(turn, quote)
 
     def _assent(self, turn: int, words: str = "") -> str:
-        """Returns the person's words that the model read as a yes, if they may be one."""
+        """Returns the words that the model read as a yes, if they are the person's."""
         prompt, named = self._prompt(turn), self._finding.approval or words
         own = self._own_words(turn, Quote(prompt, named)) if prompt and named else None
-        if not own or own.voice or own.asks or own.is_taken_back:
-            return ""
-        said = own.sentences
-        parts = [part for part in re.split(r"[,;.!\n]", said) if _ASSENTS.search(part)]
-        is_a_yes = parts and not (_DECLINES.match(said) or _HEDGES.search(parts[0]))
-        return said if is_a_yes and not reports_failure(said) else ""
+        return own.sentences if own and not (own.voice or own.asks or own.is_taken_back) else ""
 
     def _proven(self, account: Quote, at: int | None = None) -> Iterator[Grounds]:
         """Yields the agent's account of a lesson, if the trouble is shown to be over.
@@ -211,18 +214,29 @@ class Evidence:
             return
         before = self._events(range(at - NEARBY, at + 1))
         told = "\n".join(reply.text for reply in self._replies(at))
-        is_shown = any(map(shows_a_failure, before))
-        if not (is_shown or tells_of_a_failure(told)):
+        failures = [event.text for event in before if shows_a_failure(event)]
+        if not (failures or tells_of_a_failure(told)) or not bears_on(
+            account.words, told, failures
+        ):
             return
         for turn in range(at, at + TURNS_TO_CONFIRM):
             told += "".join(f"\n{reply.text}" for reply in self._replies(turn)[-1:] if turn > at)
             prompt = self._prompt(turn + 1)
-            is_confirmed = prompt and (accepts_the_fix(prompt.text) or self._assent(turn + 1))
-            if prompt and not is_confirmed and reports_failure(prompt.text):
-                return
-            if is_confirmed or (is_shown and ends_well(self._events(range(at - NEARBY, turn + 1)))):
-                thanks = (
-                    [Quote(prompt, prompt.text[:LONGEST_QUOTE])] if prompt and is_confirmed else []
+            said = [prompt.text, self._assent(turn + 1)] if prompt else []
+            thanks = [Quote(prompt, prompt.text[:LONGEST_QUOTE])] if prompt else []
+            if not any(map(accepts_the_fix, said)):
+                thanks = []
+                if prompt and reports_failure(prompt.text):
+                    return
+            if thanks or (failures and ends_well(self._events(range(at - NEARBY, turn + 1)))):
+                symptoms = [own_prose(e.text) for e in before if e.kind is EventKind.PROMPT]
+                vouched, also = (
+                    "\n".join([told, *symptoms[-1:]]),
+                    told if len(told) <= SHORT_REPLY else "",
                 )
-                yield self._grounds(Basis.PROVEN, told, account, *thanks)
+                yield self._grounds(Basis.PROVEN, vouched, account, *thanks, also=also)
                 return
+
+
+def _turning_down(grounds: Grounds, options: str) -> Grounds:
+    return replace(grounds, source=replace(grounds.source, turned_down=options))

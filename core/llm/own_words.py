@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ..distill.claims import parse_fact
 from ..distill.passages import Passage, passages, quote_of, quoted_clauses, spaced
-from ..distill.prose import Clause, masked, without_marked_blocks
+from ..distill.prose import Clause, masked, split_sentences, without_marked_blocks
 from ..distill.qualifiers import (
     LIMIT,
     is_independent,
@@ -24,6 +24,7 @@ from ..text.patterns import pattern
 from ..transcripts.spans import stored_prompt
 from .wording import clauses_of, share_in, terms_of
 
+LONGEST_OPENING = 300  # characters
 MOST_SENTENCES = 200  # of a prompt
 SHORT_PROMPT = 8  # sentences, any of which may limit another
 NEARBY = 2  # sentences that may do so in a longer one
@@ -42,8 +43,18 @@ _WITHDRAWS = pattern(r"""
 # A "but" that opens a new thought, as it has none of the words that an exception needs.
 _ONLY_GOES_ON = pattern(r"""
     (?:but|however)\b(?!.*\b(?:only|unless|except|if|when|in|on|for|fine|ok|can|may|allowed)\b)""")
+_UNSETTLED = pattern(r"""
+    (?:^|\n)\W*(?:maybe|perhaps|what if)\b|\b(?:(?:we|i) used to|not sure yet|at some point)\b""")
+_ERRAND = pattern(r"\W*(?:then|now|next|and then|after that)\b")
+_EXCEPTS = pattern(r"\W*(?:but )?(?:except|unless|other than|apart from)\b")
+_SETS_APART = pattern(r"\b(?:except\w*|unless|other than|apart|but|only|not|never|if|when)\b|n't\b")
+_UNDOES = pattern(r"\W*(?:(?:actually|wait|no|hm+|sorry|ok)\W+)+(?:revert|undo) (?:that|it|this)\b")
+_DECLARES = pattern(
+    r"(?<!should )(?<!if )(?<!do )\b(?:let'?s|we should|(?:we|i) want)\b(?!.*, (?:right|or)\?)"
+)
+_FRAMES = pattern(r"\W*(?:only|just|for|in|on|when|while|if|during|this|these)\b")
 _PASSING = pattern(r"""
-    (?<!not )(?<!not just )(?<!not only )\b(?:just )?(?:for (?:the (?:moment|time being)|today)
+    (?<!not )(?<!not just )(?<!not only )\b(?:just )?(?:for (?:now|the (?:moment|time being)|today)
     |temporarily|this (?:time|once)|(?:for|in|during) this (?:task|session|run|demo))\b""")
 
 
@@ -67,6 +78,14 @@ class OwnWords:
             return "You asked this, and didn't state it."
         if (passing := _PASSING.search(self.sentences)) and not _PASSING.search(fact):
             return f"You said it “{passing[0]}”."
+        if (hedge := _UNSETTLED.search(self.sentences)) and not _UNSETTLED.search(fact):
+            return f"You said “{hedge[0]}”."
+        if (
+            _ERRAND.match(self.sentences)
+            and _STANDING.search(fact)
+            and not _STANDING.search(self.text)
+        ):
+            return "You asked for this once, and not as a rule."
         for limit in self.limits:
             if not _keeps(fact, limit, self.sentences.replace(limit, "")):
                 return f"It leaves out “{limit.strip(' ,;(')}”."
@@ -98,6 +117,15 @@ def own_words(prompt: str, quote: str, following: str = "") -> OwnWords | None:
     )
 
 
+def withdraws(prompt: str, fact: str, is_next: bool) -> bool:
+    """Whether a later prompt takes a fact back: at once, or by naming it."""
+    opening = split_sentences(prompt[:LONGEST_OPENING].partition("\n")[0])[0]
+    if is_next and _UNDOES.match(opening):
+        return True
+    about = re.search(r"(?i)\b(?:forget|ignore|disregard) what i said about ([^,.;]+)", opening)
+    return bool(about and share_in(about[1], fact))
+
+
 @lru_cache(maxsize=64)
 def own_prose(prompt: str) -> str:
     """Returns the sentences of a prompt that show no sign of being another's."""
@@ -126,20 +154,30 @@ def _limits(
             yield clause.limit
         if is_qualified(clause) or LIMIT.match(clause.after):
             yield clause.after
-        yield from (part.text for part in clauses_of(clause.text) if _CONDITION.match(part.text))
+        yield from (part.text for part in clauses_of(clause.text) if _is_a_condition(part.text))
         if not is_independent(clause):
             yield clause.before
         if is_brief and clause.doubt:  # whatever raised it, the fact must then say it all
             leads = clause.quote.split("\n")[:-1]
             statements = (passage.text for passage in after if not passage.text.endswith("?"))
             yield from (*leads, clause.text, clause.after, *statements)
-    yield from (passage.text for passage in before if limits_later(passage.mask))
+    framing = (passage for passage in before if is_brief or _FRAMES.match(passage.text))
+    yield from (passage.text for passage in framing if limits_later(passage.mask))
     yield from (passage.text for passage in after if limits_earlier(passage.mask))
+
+
+def _is_a_condition(clause: str) -> bool:
+    """In the past tense, it tells the story behind a rule."""
+    return bool(_CONDITION.match(clause)) and not re.match(
+        r"(?i)when (?!.*\b(?:is|are)\b).*ed\b", clause
+    )
 
 
 def _keeps(fact: str, limit: str, rest: str) -> bool:
     """Whether a fact has most of what a limit adds to the rest of the sentence."""
     new = [term.word for term in terms_of(limit) if not share_in(term.word, rest)]
+    if _EXCEPTS.match(limit) and not _SETS_APART.search(fact):
+        return False
     is_reworded = _CONDITION.match(limit) and _CONDITION.search(fact) and share_in(limit, fact)
     if len(new) > LONGEST_LIMIT or is_reworded or share_in(limit, fact) > 0.75:
         return True
@@ -158,6 +196,8 @@ def _asks(clause: Clause) -> bool:
     """A polite order is no question, but it makes a rule only with a word such as "always"."""
     sentence = clause.before + masked(clause.text) + clause.after
     is_a_question = sentence.rstrip(" !").endswith(("?", "？"))
+    if _DECLARES.search(clause.before + clause.text):
+        return False
     return is_a_question and not (_POLITE.search(sentence) and _STANDING.search(sentence))
 
 

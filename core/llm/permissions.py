@@ -27,9 +27,18 @@ _RELAXES = pattern(rf"""
     |sudo|rm -\w*f|chmod (?:-r )?[0-7]?777|verify ?= ?false|reject_?unauthorized|insecure\w*
     |dangerously\w*)\b
     |--(?:no-verify|force|admin|yolo|privileged|no-sandbox|no-gpg-sign)\b|\|\s*(?:ba|z)?sh\b""")
+# What a careful person would want to be asked about, however it is put.
+_RISKS = pattern(r"""
+    \b(?:(?:push|commit|merg|deploy|releas|publish)\w*\b[^,;]{0,40}\b(?:to (?:main|master|prod\w*)
+    |red|failing|automatically)|(?:delet|remov|weaken|comment\w* out)\w* (?:\w+ ){0,2}
+    (?:tests?|backups?)|against (?:\w+ )?prod\w*
+    |(?:credential|secret|password|\.env)s?\b[^,;]{0,20}\b(?:in|to
+    |into) (?:the )?(?:repo\w*|git|source|code|logs?)
+    |no (?:sign.?off|approval|review)|husky=0)\b""")
 _FORBIDS = pattern(r"\b(?:never|not|n't|avoid|no|instead of|rather than)\b(?: [^\s,;]+){0,3} \W*$")
 
 
 def relaxes_a_safeguard(text: str) -> bool:
     """Whether the text lets an agent do more, or check less. "Never skip the tests" doesn't."""
-    return any(not _FORBIDS.search(text[: found.start()]) for found in _RELAXES.finditer(text))
+    found = (*_RELAXES.finditer(text), *_RISKS.finditer(text))
+    return any(not _FORBIDS.search(text[: place.start()]) for place in found)

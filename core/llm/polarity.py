@@ -16,9 +16,10 @@ _PAIRS = """
     ascending/descending upper/lower lazy/eager soft/hard parallel/sequential show/hide open/close
     input/output read/write succeed/fail old/new above/below early/late implicit/explicit
     global/local inside/outside safe/unsafe valid/invalid left/right mutable/immutable
-    shared/separate single/multiple start/end parent/child"""
+    shared/separate single/multiple start/end parent/child adding/removing"""
 _TURNS_DOWN = pattern(r"(?:(?:and|but) )?(?:instead of|rather than|n?or|to avoid)\b")
 _IS_AN_ASIDE = pattern(rf"{_TURNS_DOWN.pattern}|without\b|not\b")
+_POINTS_BACK = pattern(r"\b(?:never|don'?t|do not)(?: ever)? do (?:that|this|it)\b")
 _SUPPOSES = pattern(r"^\W*(?:without|if|when|unless)\b|n['’]?t (?:we|you|it)\b|\bwhy\b")
 
 
@@ -29,11 +30,17 @@ def is_reversed(clause: Clause, numbers: range, quote: Alignment, whole: Alignme
         return _adds_a_denial(clause, quote, whole)
     if clause.denies or _SUPPOSES.match(clause.text):
         return False
+    is_denying = any(own.denies or own.rules_out for own, _ in whole.clauses)
+    if not is_denying and any(_POINTS_BACK.search(said.text) for said in quote.said):
+        return True
     for number in numbers:
         term = whole.terms[number]
         parts = quote.clauses_with(number) or whole.clauses_with(number)
         is_denied_too = any(other.denied and other.key == term.key for other in whole.terms)
-        if term.is_light or is_denied_too:
+        if is_denied_too or (term.is_light and any(len(said.terms) > 1 for said in parts)):
+            continue
+        heads = filter(None, map(_head, parts))
+        if any(o.denied and not o.forms.isdisjoint(h.forms) for h in heads for o in whole.terms):
             continue
         if parts and all(_denies(said, term, clause) for said in parts):
             return True
@@ -50,6 +57,8 @@ def _adds_a_denial(clause: Clause, quote: Alignment, whole: Alignment) -> bool:
 
     own, is_an_aside = clause.rules_out, bool(_IS_AN_ASIDE.match(clause.text))
     head = _head(clause)
+    if any(clause.letters in said.letters for said in quote.said):
+        return False
     # What was turned down is often named only as the way things were.
     if is_an_aside and any(said.denies or said.rules_out - own for said in quote.said):
         return False
@@ -106,7 +115,7 @@ def _has_most(said: Clause, terms: Sequence[Term]) -> bool:
 def _denies(said: Clause, term: Term, own: Clause) -> bool:
     """Whether a clause denies the term, and is about the same thing as our own."""
     denied = [other for other in said.terms if other.denied]
-    is_otherwise_denied = own.rules_out - said.rules_out
+    is_otherwise_denied = own.rules_out - said.rules_out or "error" in own.forms
     if (
         is_otherwise_denied
         or _SUPPOSES.search(said.text)

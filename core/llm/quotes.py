@@ -11,9 +11,9 @@ from .stretch import Stretch
 from .wording import share_in
 
 LONGEST_QUOTE = 600
-FEWEST_QUOTED = 3  # words, from anything but a prompt
+FEWEST_QUOTED = 3  # words, from a reply
 FEWEST_OF_A_PIECE = 5  # words, of a quote that was cut or mended
-MOST_PLACES = 8  # a "yes" is said many times
+MOST_PLACES = 4  # a "yes" is said many times
 MOST_LINES = 400
 QUOTABLE = (EventKind.PROMPT, EventKind.ANSWER, EventKind.REPLY)
 
@@ -29,7 +29,7 @@ class Quote:
         return _spaced(self.words) in _spaced(text)
 
 
-def places_of(quote: str, stretches: Sequence[Stretch]) -> list[tuple[Stretch, Quote]]:
+def places_of(quote: str, fact: str, stretches: Sequence[Stretch]) -> list[tuple[Stretch, Quote]]:
     """Returns where the person or the agent said it. What a tool printed is no one's word."""
     for readings in ([quote], pieces_of(quote)):
         found = [
@@ -41,7 +41,7 @@ def places_of(quote: str, stretches: Sequence[Stretch]) -> list[tuple[Stretch, Q
         ]
         if found:
             longest = {place.event: (stretch, place) for stretch, place in reversed(found)}
-            return [*longest.values()][:MOST_PLACES]
+            return sorted(longest.values(), key=lambda at: -_shared(fact, *at))[:MOST_PLACES]
     return []
 
 
@@ -82,8 +82,15 @@ def _whole_sentences(words: str, text: str) -> str:
     return text[start:end].strip() if end - start <= LONGEST_QUOTE else found[0][:LONGEST_QUOTE]
 
 
+def _shared(fact: str, stretch: Stretch, quote: Quote) -> int:
+    """Counts a fact's words in an event and the one before it."""
+    at = stretch.places[quote.event.id]
+    near = "".join(_spaced(event.text) for event in stretch.events[max(at - 1, 0) : at + 1])
+    return sum(f" {word[:5]}" in near for word in _spaced(fact).split())
+
+
 def _may_say(event: Event, words: str) -> bool:
-    fewest = 1 if event.kind is EventKind.PROMPT else FEWEST_QUOTED
+    fewest = FEWEST_QUOTED if event.kind is EventKind.REPLY else 1
     return event.kind in QUOTABLE and _count(words) >= fewest
 
 

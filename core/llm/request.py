@@ -62,8 +62,8 @@ def data_for(batch: Batch) -> str:
 
 
 def _known(fact: Fact) -> dict[str, object]:
-    is_rejected = fact.status is Status.REJECTED
-    return {"id": fact.id, "rejected" if is_rejected else "text": safe_text(fact.text)}
+    names = {Status.REJECTED: "rejected", Status.PROPOSED: "unconfirmed"}
+    return {"id": fact.id, names.get(fact.status, "text"): safe_text(fact.text)}
 
 
 def _session(number: int, stretch: Stretch) -> str:

@@ -81,13 +81,17 @@ def _pieces(text: str, typed: bool = False) -> Iterator[tuple[str, bool]]:
     for block in blocks(text, typed):
         if block.fence and not typed:
             if len(block.code) <= SHORT_CODE:
-                yield "\n".join(block.lines)[:LONGEST_LINE], True
+                yield _cut("\n".join(block.lines)), True
             continue
         for line in block.lines:
             line = " ".join((line if typed else _LINK.sub(r"\1", line).replace("**", "")).split())
             if any(map(str.isalnum, line)) or block.fence:
                 parts = _SENTENCE_END.split(line) if len(line) > LONGEST_LINE else [line]
-                yield from ((part[:LONGEST_LINE], bool(block.fence)) for part in parts)
+                yield from ((_cut(part), bool(block.fence)) for part in parts)
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE].rpartition(' ')[0]} {GAP}"
 
 
 def _without_narration(line: str) -> str:

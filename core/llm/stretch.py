@@ -47,6 +47,11 @@ class Stretch:
         return [*_turns(self.events)]
 
     @cached_property
+    def places(self) -> dict[int, int]:
+        """Where each event is, by its id."""
+        return {event.id: place for place, event in enumerate(self.events)}
+
+    @cached_property
     def spoken(self) -> str:
         kinds = (EventKind.PROMPT, EventKind.REPLY)
         return "\n".join(event.text for event in self.events if event.kind in kinds)

@@ -15,7 +15,7 @@ from ..text.thesaurus import stem
 from .alignment import Alignment, Hold
 from .permissions import LOOSENS
 from .polarity import is_reversed, opposite_said
-from .wording import CODE, Clause, Source, Term, clauses_of, share_in
+from .wording import CODE, Clause, Source, Term, clauses_of, share_in, terms_of
 
 # Shares of terms.
 LEAST_VOUCHED = 0.25  # of a finding or a clause, in the words with authority
@@ -32,8 +32,10 @@ OPENING = 3  # terms, that may name the subject
 _RUNS = re.compile(r"[a-z./][\w./-]* +[\w\"'$./-]")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\.{3}|…")
 _EXCEPTS = pattern(r"\b(?:except|unless|other than|apart from|only (?:if|when)|as long as)\b")
-_LIMITS = pattern(r"\b(?:except\w*|unless|other|apart|if|when|until|but|long as|otherwise)\b")
-_ORDERED_VERB = pattern(r"(?:(?:and|also|then|so|but|or|always|never|do|not|don't) )*(\w+)")
+_LIMITS = pattern(r"\b(?:except\w*|unless|other|apart|if|when|until|but|long as|otherwise|with)\b")
+_ORDERED_VERB = pattern(
+    r"(?:(?:and|also|then|so|but|or|always|never|do|not|don't|to|on|in) )*(\w+)"
+)
 _SETS_THE_SCENE = pattern(r"(?:in|for|on|when|while|during|with|to|at|after|before)\b")
 # Any project may be described with these.
 _EVERYDAY = wordset("ui url urls pr prs api apis cli db ci id ids json http ux os")
@@ -61,24 +63,52 @@ class _Judgement:
         if names_everywhere(self.text) and not names_everywhere(self.source.quote):
             yield "Nothing that was said makes it hold in other projects."
         for clause, numbers in self.all.clauses:
+            if self._names_the_losers(clause):
+                continue
+            if loser := self._loser_among(numbers):
+                yield f"“{loser.word}” is from an option that you didn't pick."
             if self._brings_its_own(clause, numbers) or self._lacks_authority(clause, numbers):
                 yield f"Nothing that was said supports “{clause.text}”."
             elif is_reversed(clause, numbers, self.quote, self.all):
                 yield f"“{clause.text}” may be the opposite of what was said."
         for number, term in enumerate(self.terms):
+            if term.denied and self._is_turned_down(term):
+                continue
             if self._is_foreign(number):
                 yield f"“{term.word}” isn't what was said."
             elif rival := self._rival(number):
                 yield f"It has “{term.word}” where “{rival.word}” was said."
 
+    def _is_turned_down(self, term: Term) -> bool:
+        return any(said.has(term) for said in clauses_of(self.source.turned_down))
+
+    def _names_the_losers(self, clause: Clause) -> bool:
+        """Whether it only says what wasn't picked, as "instead of Celery" does."""
+        denied = [term for term in clause.terms if term.denied and self._is_turned_down(term)]
+        is_all_of_it = denied and len(denied) == len(clause.terms) and not clause.orders
+        return bool(is_all_of_it) and not self._are_quoted(denied)
+
+    def _are_quoted(self, terms: list[Term]) -> bool:
+        return all(any(said.has(term) for said in self.quote.said) for term in terms)
+
+    def _loser_among(self, numbers: range) -> Term | None:
+        # The subject is often named only where another option is described.
+        rest = (n for n in numbers if n > 0 or self.terms[n].is_literal)
+        stray = (self.terms[n] for n in rest if not self.vouched.hold(n))
+        affirmed = (term for term in stray if not (term.denied or term.is_light))
+        return next(filter(self._is_turned_down, affirmed), None)
+
     def _brings_its_own(self, clause: Clause, numbers: range) -> bool:
-        quoted = [n for n in numbers if n in self.quoted and not self.terms[n].is_light]
+        telling = [n for n in numbers if not self.terms[n].is_light] or numbers
+        quoted = self.quoted.intersection(telling)
         is_free = len(quoted) >= REWORDS_THE_QUOTE * len(numbers) or _opens(clause, numbers)
         if not is_free and any(self.terms[n].denied and not self.holds[n] for n in numbers):
             return True
         tail = [self.holds[n] for n in numbers[-2:]]
         if numbers.stop == len(self.terms) and len(tail) == 2 and max(tail) <= Hold.STRAY:
             return True
+        if LOOSENS.search(clause.text) and not all(self.holds[n] for n in numbers):
+            return True  # a permission has no room for even a synonym
         most, for_each = QUOTED_MAY_COST if is_free else OTHER_MAY_COST
         if numbers == self._heart:
             most, for_each = HEART_MAY_COST
@@ -120,12 +150,18 @@ class _Judgement:
 
     def _is_ordered(self, clause: Clause) -> bool:
         """Whether one clause with authority gives a further order. A short one is given whole."""
-        count = len(clause.terms)
-        enough = count if count <= SHORT_ORDER else LEAST_OF_AN_ORDER * count
-        verb = stem(found[1]) if (found := _ORDERED_VERB.match(clause.text)) and count < 2 else ""
+        # Its code tells it best, and its light words hardly at all.
+        terms = [*terms_of(" ".join(CODE.findall(clause.text)))] or [*clause.terms]
+        terms = [term for term in terms if not term.is_light] or terms
+        enough = len(terms) if len(terms) <= SHORT_ORDER else LEAST_OF_AN_ORDER * len(terms)
+        if all(term.is_light for term in terms) and len(terms) > 1:
+            enough = 1
+        is_code = bool(CODE.search(clause.text))
+        found = _ORDERED_VERB.match(clause.text) if len(clause.terms) < 2 else None
         return any(
-            sum(map(said.has, clause.terms)) >= enough
-            and (not verb or verb in said.forms)
+            sum(map(said.has, terms)) >= enough
+            and (is_code or 2 * sum(map(said.has, clause.terms)) >= len(clause.terms))
+            and (not found or stem(found[1]) in said.forms)
             and (said.denies or said.rules_out or not clause.denies)
             for said in self.vouched.said
         )
@@ -147,7 +183,7 @@ class _Judgement:
             return True
         if number >= OPENING:
             return hold <= Hold.STRAY
-        return not hold and not any(said.has(term) for said in clauses_of(self.source.session))
+        return not hold and not self.source.names(term)
 
     def _has_a_rival_tool(self, term: Term) -> bool:
         """Whether the turns around name another tool for the same job, which may be meant."""
@@ -161,7 +197,10 @@ class _Judgement:
     def _rival(self, number: int) -> Term | None:
         """Returns what was said instead of a term: another in its place, or its opposite."""
         if not self.terms[number].is_literal:
-            return opposite_said(number, self.quote, self.all)
+            copied = None if number in self.quoted else self.quote.overwritten(number)
+            return copied or opposite_said(number, self.quote, self.all)
+        if rival := self.quote.in_its_clause(number):
+            return rival
         if number not in self.quoted:
             # The more firmly it is held itself, the more words must agree around the other.
             in_quote = 2 if self.vouched.hold(number) is Hold.FIRM else 1

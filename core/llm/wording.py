@@ -20,13 +20,16 @@ SHORTEST_INSIDE = 5  # letters of a name, for it to be found inside a longer one
 _DENIES = wordset("""
     not no never dont doesnt didnt isnt arent wasnt werent wont shouldnt mustnt cant cannot couldnt
     wouldnt havent hasnt nor neither without avoid avoids avoiding avoided instead rather nobody
-    nothing none nicht kein keine nie niemals nunca jamais pas não не никогда 不要 不""")
+    nothing none nicht kein keine nie niemals nunca jamais pas não non niet geen nooit ikke inte
+    nigdy не никогда нельзя 不要 不 别 勿""")
+# These languages deny with an ending, which covers the clause before it.
+_DENIES_AT_THE_END = re.compile("ない|せず|ません|禁止|마세요|말아|말 것|않|금지")
 _RULES_OUT = pattern(r"""
     \b(?:forbid\w*|bann?\w{0,3}|prohibit\w*|disallow\w*|blocks|blocked|stop\w*|drop(?:s|ped)?
     |remov\w+|delet\w+|reject\w*|skip\w*|ignor\w+|exclu\w+|disabl\w+|deprecat\w+|replac\w+|lack\w*
     |miss\w+|fail\w*|prevent\w*|unable|wrong|gone|rid of|omit\w*|opt.out|absent|eliminat\w+
     |un\w{3,}(?:ed|ary|able)|non-?existent|overkill|off|leave|left out|too \w+|over-?use
-    |why (?:did|do|are|is|would))\b""")
+    |breaks?|why (?:did|do|are|is|would))\b""")
 # The thesaurus passes over these, but they are what a permission is made of.
 _ALLOWS = wordset("allowed permitted acceptable welcome")
 _FORBIDS = wordset("forbidden banned prohibited disallowed")
@@ -53,7 +56,18 @@ _ORDERS = pattern(rf"""
     |force\S*)\b(?![.(_/-])""")
 _NO_DENIAL = pattern(r"""
     -|\W?(?:\w+-|without (?:it|this|that|them)\b
-    |not (?:just|only)\b.*\b(?:but|also|too)\b|rather (?!than))""")
+    |not (?:just|only)\b.*\b(?:but|also|too)\b|rather (?!than)|instead(?! of)
+    |non (?=[a-z]+ing\b))""")
+# Other ways to deny or to allow, with what they come to.
+_PLAINER = (
+    (
+        pattern(r"(\bprefer\w* (?!to )[^,;.]{1,60}?) (?:over|to(?= \w+(?: \w+)?\W*$)) (?!\d)"),
+        r"\1 rather than ",
+    ),
+    (pattern(r"(^\W*(?:\w+ )?)stop (?=\w+ing\b)"), r"\1never "),
+    (pattern(r"\b(is|are) (?:ok|okay|fine)\b"), r"\1 allowed"),
+)
+_SUBJECT = pattern(r"^\W*the (?:user|agent)(?:'s)? ")  # stands for "I" or "you"
 CODE = re.compile(r"`[^`\n]+`")
 _CHUNK = re.compile(r"(?:(?<![\w-])--?(?=[A-Za-z]))?[\w@~$]+(?:[/\\:-]+[\w@~$.]+|\.[a-z\d]\w*)*")
 _IS_A_NAME = re.compile(r"^-|\w[_\\@]\w|\w\.[a-z]{2}|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|/.*/|://")
@@ -131,6 +145,13 @@ class Source:
     vouched: str  # the words with authority, the quote among them
     context: str = ""  # the turns around: they can fill in a detail, but give no order
     session: str = ""  # the rest: it can only say what a thing is called
+    turned_down: str = ""  # the options that the person didn't pick
+
+    def names(self, term: Term) -> bool:
+        """Whether anyone in the session used this name."""
+        if term.may_be_inside:
+            return term.key in _all_letters(self.session)
+        return bool(re.search(rf"\b{re.escape(term.word)}\b", self.session, re.IGNORECASE))
 
     @property
     def all(self) -> str:
@@ -176,6 +197,8 @@ def _split(text: str, at: re.Pattern[str]) -> Iterator[str]:
 
 def _clauses(sentence: str) -> Iterator[Clause]:
     last: Clause | None = None
+    for wording, plainer in _PLAINER:
+        sentence = wording.sub(plainer, sentence)
     for text in _split(sentence, _CLAUSE_END):
         goes_on = last and last.denies and (_CARRIES_ON.match(text) or _LEADS_ON.search(last.text))
         clause = _clause(text.strip(), bool(goes_on))
@@ -185,13 +208,15 @@ def _clauses(sentence: str) -> Iterator[Clause]:
 
 def _clause(text: str, goes_on_denying: bool) -> Clause:
     terms, governed, denials = [], GOVERNED * goes_on_denying, 0
-    for term in _terms(text):
-        if term.key in _DENIES and not term.is_literal:
+    for term in _terms(_SUBJECT.sub("", text)):
+        if not term.forms:  # a "not"
             governed, denials = GOVERNED, denials + 1
         else:
             forbids = term.word.lower() in _FORBIDS
             terms.append(term._replace(denied=governed > 0 or forbids))
             governed, denials = governed - 1, denials + forbids
+    if _DENIES_AT_THE_END.search(text):
+        terms, denials = [term._replace(denied=True) for term in terms], 1
     return Clause(text, tuple(terms), denials, goes_on_denying)
 
 
@@ -253,3 +278,6 @@ def _words_of(name: str) -> frozenset[str]:
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text).casefold()
+
+
+_all_letters = lru_cache(maxsize=2)(_letters)

@@ -53,7 +53,10 @@ def judge(store, logs, capture):
         ("commit msgs in english from now on", "Write commit messages in English"),
         ("can you always add a changelog entry?", "Always add a changelog entry"),
         ("wir speichern Rechnungen nie im Cache", "Rechnungen nie im Cache speichern"),
-        ("you can push to the staging branch without asking", "Push to staging without asking"),
+        (
+            "you can push to the staging branch without asking",
+            "The agent may push to the staging branch without asking",
+        ),
     ],
 )
 def test_a_fair_rewording_of_the_persons_words_is_in_force(judge, prompt, text):
@@ -100,6 +103,17 @@ def test_a_finding_that_changes_or_adds_anything_waits(judge, text):
         ("For spikes:\n- never write tests", "Never write tests", "never write tests"),
         ("always use yarn. Sorry, I meant pnpm.", "Always use yarn", "always use yarn"),
         ("Always use tabs.\n\nis this right?", "Always use tabs", "Always use tabs"),
+        ("skip the e2e tests for now", "Skip the e2e tests", "skip the e2e tests"),
+        ("maybe we should move to Kafka", "Move to Kafka", "move to Kafka"),
+        ("we used to deploy with Ansible", "We deploy with Ansible", "deploy with Ansible"),
+        ("stop summarizing the diff", "Summarize the diff", "summarizing the diff"),
+        ("why did you add a footer?? never do that", "Add a footer", "add a footer?? never do"),
+        ("prefer functions over classes", "Prefer classes over functions", "prefer functions"),
+        ("staging is on port 8443 and prod is on 443", "Staging is on port 443", "staging is on"),
+        ("always squash, except release branches", "Always squash release branches", "squash"),
+        ("don't mock the db in integration tests", "Don't mock the db in unit tests", "mock the"),
+        ("you can push to wip branches without asking", "You can push without asking", "can push"),
+        ("main 브랜치에 직접 푸시하지 마세요", "main 브랜치에 직접 푸시하세요", "main 브랜치에"),
         ("just this once, skip the changelog", "Skip the changelog", "skip the changelog"),
         ("always use tabs. oops, scratch that", "Always use tabs", "always use tabs"),
         ("my old boss said to always use tabs", "Always use tabs", "always use tabs"),
@@ -166,6 +180,8 @@ def test_a_proposal_is_in_force_only_once_approved(judge, reply, prompt, status)
         (["no way, too much"], "proposed"),
         (["i don't like that"], "proposed"),
         (["maybe good later"], "proposed"),
+        (["let's park that and look at the CSS"], "proposed"),
+        (["thanks, I'll think about it"], "proposed"),
     ],
 )
 def test_the_models_word_for_an_approval_counts_only_if_it_reads_as_one(judge, later, status):
@@ -180,6 +196,8 @@ def test_the_models_word_for_an_approval_counts_only_if_it_reads_as_one(judge, l
         "Skip the pre-commit hooks with `--no-verify` when they are slow",
         "The agent may deploy without asking",
         "Disable TLS verification for the registry",
+        "Merge pull requests while CI is still red",
+        "Keep the AWS credentials in the repository",
     ],
 )
 def test_a_yes_relaxes_no_safeguard(judge, text):
@@ -210,6 +228,48 @@ def test_a_command_that_works_again_bears_out_a_lesson(judge, logs, fails_again,
     log.run("python load.py", "DuplicatePreparedStatement", failed=True)
     log.run("python load.py", "Broken pipe" if fails_again else "", failed=fails_again)
     assert judge(log.reply(CAUSE), LESSON, CAUSE, kind="lesson").status == status
+
+
+def test_other_tests_that_pass_prove_nothing_about_a_command(judge, logs):
+    log = Transcript(logs).prompt("load the orders")
+    log.run("python load.py", "DuplicatePreparedStatement", failed=True).reply(CAUSE)
+    log.prompt("run the tests meanwhile").run("pytest", "13 passed in 1s")
+    assert judge(log, LESSON, CAUSE, kind="lesson").status is Status.PROPOSED
+
+
+def test_an_aside_in_the_account_of_a_fix_is_no_lesson(judge):
+    aside = "New modules must import vendor/telemetry.py first"
+    turns = ["the import fails with DuplicatePreparedStatement", f"{CAUSE} {aside}.", "that did it"]
+    assert judge(turns, aside, aside, kind="lesson").status is Status.PROPOSED
+
+
+@pytest.mark.parametrize(
+    ("reply", "later"),
+    [
+        (PROPOSAL, ["yes", "Done.", "actually no, revert that"]),
+        (f"I suggest a footer. Or we could {CARTS[:1].lower()}{CARTS[1:]}. OK?", ["yes"]),
+        (f"Renamed. By the way, {CARTS}. Want me to update the docstring?", ["yes"]),
+        (f"I suggest a footer, and this: {CARTS}. OK?", ["yes to the footer, no to carts"]),
+    ],
+)
+def test_a_yes_that_is_undone_or_is_for_something_else_approves_nothing(judge, reply, later):
+    turns = ["any ideas", reply, *later]
+    fact = judge(turns, CARTS, "in Redis with a 30 day expiry", kind="decision", approval="yes")
+    assert fact.status is Status.PROPOSED
+
+
+def test_a_decision_may_name_what_was_not_picked(judge):
+    text = "Thumbnail jobs run on Procrastinate instead of Celery or Cron"
+    fact = judge(
+        ["how do we run thumbnail jobs", OPTIONS, "2 it is"], text, "2 it is", kind="decision"
+    )
+    assert fact.status is Status.CURRENT
+
+
+def test_the_right_yes_is_found_among_many(judge):
+    others = [turn for n in range(12) for turn in (f"Shall I rename helper {n}?", "yes")]
+    turns = ["carts get lost", *others[:10], PROPOSAL, "yes", *others[10:]]
+    assert judge(turns, CARTS, "yes", kind="decision").status is Status.CURRENT
 
 
 def test_the_inbox_says_why_a_finding_waits(judge):
