@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from memtui.tui.cli.commands import MODEL_ACTIONS
 from support import ROOT
 
 SKILLS = sorted(ROOT.glob("hooks/skills/*/SKILL.md"))
@@ -57,4 +58,7 @@ def test_a_skill_is_named_after_its_folder_and_calls_real_tools(skill):
     text = skill.read_text("utf-8")
     assert re.match(rf"---\nname: {skill.parent.name}\ndescription: [^:\n]+\n---\n", text)
     server = "".join(path.read_text("utf-8") for path in ROOT.glob("hooks/mcp/*.py"))
-    assert set() < set(re.findall(r"memory_\w+", text)) <= set(re.findall(r"memory_\w+", server))
+    tools = set(re.findall(r"memory_\w+", text))
+    assert tools <= set(re.findall(r"memory_\w+", server))
+    actions = set(re.findall(r"memtui model (\w+)", text))
+    assert actions <= set(MODEL_ACTIONS) and (tools or actions)

@@ -182,7 +182,7 @@ def test_a_file_that_cannot_be_edited_is_left_alone(home, host, name, content, r
     (agent,) = install(host).agents
     (left,) = agent.left_alone
     assert left.path == home / name and reason in left.reason and "memtui" in left.snippet
-    assert len(agent.changes) == 4
+    assert len(agent.changes) == 5
     uninstall(host)
     assert left.path.read_bytes() == before
 
@@ -256,7 +256,7 @@ def test_agents_that_share_a_skills_folder(home):
         (home / name / "skills").symlink_to(home / "skills")
     before = contents(home)
     install("claude", "codex")
-    assert len(list(home.glob("skills/*/SKILL.md"))) == 3
+    assert len(list(home.glob("skills/*/SKILL.md"))) == 4
     uninstall()
     assert contents(home) == before
 
