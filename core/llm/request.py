@@ -24,9 +24,9 @@ three.
 Answer with this JSON only:
 {"facts":[{"text":"","quote":"","kind":"","sure":true,"synonyms":[]}],\
 "summaries":[{"session":1,"goal":"","outcome":""}]}
-text: one point, in a plain sentence of under 30 words that stands alone. Use the quote's words \
-and language, and add only the names that say what it is about: any clause beyond the quote is \
-rejected.
+text: one point, in a clear sentence of under 30 words, for a reader who wasn't there. Keep the \
+quote's key words and language, and add only the names that say what it is about: any clause beyond \
+the quote is rejected.
 quote: the sentence that says all of it, copied exactly, or up to three joined by " … ". The \
 person's words if they say it, and then none of the agent's; else its proposal or finding.
 kind: rule, preference, convention, decision, stack or lesson.
@@ -34,7 +34,8 @@ sure: true if it is settled and clearly lasts; else false.
 synonyms: up to 4 other words that a later prompt on this subject might use.
 summaries: a short sentence each: what the person wanted, and how it ended.
 A fact may also have:
-approval: the person's exact words that approve the proposal, or accept the fix as working.
+approval: for the agent's proposal or fix, the person's exact words that accept it. Give them if \
+there are any.
 rationale, alternatives: a decision's reason, and a list of the options turned down.
 scope: "global" if the person says that it holds in all their projects.
 target, verdict: a known fact's id, and "nothing" (it is said again), "update" (text says that and \
