@@ -25,8 +25,8 @@ Answer with this JSON only:
 {"facts":[{"text":"","quote":"","kind":"","sure":true,"synonyms":[]}],\
 "summaries":[{"session":1,"goal":"","outcome":""}]}
 text: one point, in a clear sentence of under 30 words, for a reader who wasn't there. Keep the \
-quote's key words and language, and add only the names that say what it is about: any clause beyond \
-the quote is rejected.
+quote's key words and language, and add only the names that say what it is about: any clause \
+beyond the quote is rejected.
 quote: the sentence that says all of it, copied exactly, or up to three joined by " … ". The \
 person's words if they say it, and then none of the agent's; else its proposal or finding.
 kind: rule, preference, convention, decision, stack or lesson.
