@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from ..llm.history import Watch
     from ..llm.run import Run as Run
     from ..llm.submit import Request as Request
+    from ..llm.submit import Submitted as Submitted
 
 __all__ = ["Model", "ModelSettings", "Unfinished"]
 
@@ -239,12 +240,15 @@ class Model(Area):
         queue = waiting(self._store, settings, self._view, self.project_here())
         return first_requests(self._store, queue, limit, max_tokens)
 
-    def submit(self, session: SessionOrId, answer: str, through: int | None = None) -> "Tally":
+    def submit(self, session: SessionOrId, answer: str, through: int | None = None) -> "Submitted":
         """Checks and stores a model's answer for a whole session, or up to the event `through`."""
-        from ..llm.submit import submit_answer
+        from ..llm.queue import waiting
+        from ..llm.submit import check_handed_out, submit_answer
 
         found = session_of(self._store, session)
-        by_agent = self._memory.actor != PERSON
+        if by_agent := self._memory.actor != PERSON:
+            queue = waiting(self._store, replace(self.settings, since=0), self._view)
+            check_handed_out(self._store, found, self._view, queue)
         with self._writing(agents_too=True), undo_step(Job.MODEL, by_hand=not by_agent):
             return submit_answer(self._store, found.id, answer, through, by_agent)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..capture.learn import SCRIPT, exchange_before
-from ..model import PERSON, Fact
+from ..model import PERSON, Fact, Kind
 from ..resolve.resolver import reinstate, settle_clashes
 from ..store.database import Store
 from ..store.events import events_by_id, withdrawn
@@ -36,6 +36,11 @@ _STANDING = pattern(r"\b(?:always|never|ever|from now on|going forward)\b")
 def is_explicit_rule(guess: Fact) -> bool:
     """Whether it is in force and says that it lasts. Such a one is worth a question."""
     return guess.in_force and bool(_STANDING.search(guess.text))
+
+
+def is_a_rule(fact: Fact) -> bool:
+    """Whether it is in force, and binds or forbids."""
+    return is_explicit_rule(fact) or (fact.in_force and (fact.negated or fact.kind is Kind.RULE))
 
 
 def was_dictated(store: Store, guess: Fact) -> bool:

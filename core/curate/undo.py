@@ -84,6 +84,7 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
                 raise UndoBlockedError(
                     f"Can't undo {summary}: a later change depends on it, {_summary(store, later)}."
                 )
+            _take_back_answers(store, [action_id])
             fact_ids = _reverse_action(store, action_id)
             newcomers, action = facts_changed_after(store, action_id), Action(store, MEMTUI)
             for fact in facts_by_id(store, fact_ids):
@@ -132,7 +133,9 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
         with store.writing():
             set_next_fact(store, 0)
     if job["kind"] == Job.HISTORY:
-        _take_back_reading(store, job_of(store, job_id))
+        _end_reading(store, job_of(store, job_id))
+    if job["kind"] in (Job.HISTORY, Job.MODEL):
+        _take_back_answers(store, standing_parts(store, job_id))
     fact_ids: list[int] = []
 
     def undo_part(action_id: int) -> None:
@@ -156,17 +159,22 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
     return Undone(summary, [*dict.fromkeys(fact_ids)])
 
 
-def _take_back_reading(store: Store, job: str) -> None:
-    """Puts back the sessions' own summaries, and lets another model read those sessions.
-
-    What the background would now send by itself stays read, or it would be paid for again.
-    """
-    from ..capture.summary import summarise  # slow to import, and seldom needed
-
+def _end_reading(store: Store, job: str) -> None:
     if is_running(store.home):
         raise RefusedError("Your history is being read. Stop that first, and then undo it.")
     if is_open(store, job):
         close_readings(store)
+
+
+def _take_back_answers(store: Store, action_ids: list[int]) -> None:
+    """Puts back the sessions' own summaries, and lets another model read those sessions.
+
+    What the background would now send by itself stays read, or it would be paid for again.
+    """
+    if not (sessions := sessions_last_read_by(store, action_ids)):
+        return
+    from ..capture.summary import summarise  # slow to import, and seldom needed
+
     background = store.config.model
 
     def take_back(session: sqlite3.Row) -> None:
@@ -175,7 +183,7 @@ def _take_back_reading(store: Store, job: str) -> None:
         drop_model_summary(store, session["id"])
         summarise(store, session["id"])
 
-    in_batches(store.writing, sessions_last_read_by(store, job), take_back)
+    in_batches(store.writing, sessions, take_back)
 
 
 def _reverse_action(store: Store, action_id: int) -> list[int]:
@@ -183,6 +191,7 @@ def _reverse_action(store: Store, action_id: int) -> list[int]:
     changes, entries = changes_of(store, action_id), action_entries(store, action_id)
     verbs = {entry.fact_id: entry.action for entry in reversed(entries) if entry.fact_id}
     action = Action(store, undoes=action_id)
+    _ = action.id  # it counts as undone even if it changed no fact
     for fact in facts_by_id(store, verbs):
         action.log("undid", fact, f"No longer {verbs[fact.id]}.")
     for change in changes:
@@ -200,7 +209,8 @@ def _summary(store: Store, action_id: int) -> str:
     if job := details_of(store, action_id, JOB):
         return JOB_NAMES.get(job["kind"], "`{kind}`").format(**job)
     if not (entries := action_entries(store, action_id)):
-        return "a change"
+        is_an_answer = bool(sessions_last_read_by(store, [action_id]))
+        return "a reading that changed no fact" if is_an_answer else "a change"
     first, *rest = entries
     others = {entry.fact_id for entry in rest if entry.action == first.action != "imported"}
     alike = len({first.fact_id, *others})

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..capture.clean import clean
 from ..capture.summary import shortened
+from ..distill.claims import parse_fact
 from ..errors import ModelError
 from ..model import Kind
 
@@ -16,10 +17,13 @@ MOST_FINDINGS = 100
 LONGEST_FACT, LONGEST_QUOTE, LONGEST_SUMMARY = 300, 1000, 300
 MOST_ALTERNATIVES, MOST_SYNONYMS = 5, 6
 LONGEST_ALTERNATIVE, LONGEST_SYNONYM = 80, 30
+SHORTEST_FACT = 4
 OPENINGS_TRIED = 50
+KINDS = {kind.value: kind for kind in Kind}
 SIGN_IN = re.compile(
     r"\b(?:log(?:ged)? ?in|sign(?:ed)?[ -]?in|authenticat\w+|unauthori[sz]ed|api.key)\b", re.I
 )
+FACTS = re.compile(r'"facts"\s*:')
 UNUSABLE = re.compile(r"\[(?:redacted|forgotten)\]|memtui-context")
 
 
@@ -29,6 +33,17 @@ class Verdict(StrEnum):
     SUPERSEDE = "supersede"
     CONFLICT = "conflict"
     NOTHING = "nothing"
+
+
+# What models write instead. Any other word may mean "delete", so it can't pass for "add".
+VERDICTS = {
+    **{verdict.value: verdict for verdict in Verdict},
+    **dict.fromkeys(("", "new", "added", "create", "insert", "keep", "null"), Verdict.ADD),
+    **dict.fromkeys(("none", "noop", "same", "repeat", "duplicate"), Verdict.NOTHING),
+    **dict.fromkeys(("updates", "updated", "extend"), Verdict.UPDATE),
+    **dict.fromkeys(("supersedes", "replace", "replaces"), Verdict.SUPERSEDE),
+    **dict.fromkeys(("conflicts", "contradict", "contradicts"), Verdict.CONFLICT),
+}
 
 
 @dataclass(frozen=True)
@@ -55,33 +70,51 @@ class Summary(NamedTuple):
 class Answer:
     summaries: dict[int | None, Summary]  # by the session's number in the request, if it gives one
     findings: list[Finding]
-    malformed: int
+    unusable: int  # findings about what was redacted or forgotten
+    flaws: list[str]  # what is wrong with each malformed finding, as in "has no quote"
 
 
 def read_answer(text: str) -> Answer:
     """Parses the model's answer. An error never quotes it, as it may repeat the session."""
-    if (found := _object_in(text)) is None:
-        if len(text) < 1000 and SIGN_IN.search(text):
+    objects, rest = _objects_in(text)
+    if not objects:
+        if len(text) < 1000 and SIGN_IN.search(text) and not FACTS.search(text):
             raise ModelError("It asks you to sign in.")
         raise ModelError(f"Its answer was {'not the JSON asked for' if text.strip() else 'empty'}.")
-    findings = [*filter(None, map(_finding, found["facts"][:MOST_FINDINGS]))]
-    summaries = dict(
-        filter(None, map(_summary, [found.get("summary"), *_list(found, "summaries")]))
+    items = [item for found in objects for item in found["facts"]]
+    if len(objects) > 1:  # one may be the request's blank form
+        items = [item for item in items if not (isinstance(item, dict) and item.get("text") == "")]
+    read = [*map(_finding, items[:MOST_FINDINGS])]
+    findings = [*dict.fromkeys(item for item in read if isinstance(item, Finding))]
+    flaws = [item for item in read if isinstance(item, str)]
+    flaws += [f"comes after the first {MOST_FINDINGS}"] * len(items[MOST_FINDINGS:])
+    if FACTS.search(rest):
+        flaws.append("is in JSON that is broken or cut off")
+    if flaws and not findings:
+        raise ModelError(f"Every finding in its answer was malformed: the first {flaws[0]}.")
+    usable = [finding for finding in findings if not UNUSABLE.search(finding.text)]
+    given = (item for o in objects for item in (o.get("summary"), *_list(o, "summaries")))
+    return Answer(
+        dict(filter(None, map(_summary, given))), usable, len(findings) - len(usable), flaws
     )
-    return Answer(summaries, findings, len(found["facts"]) - len(findings))
 
 
-def _object_in(text: str) -> dict[str, Any] | None:
-    """Finds the JSON object, though models think aloud, add a fence or say a few words first."""
-    text = text.rpartition("</think>")[2]
-    for opening in islice(re.finditer(r'\{\s*"', text), OPENINGS_TRIED):
+def _objects_in(text: str) -> tuple[list[dict[str, Any]], str]:
+    """Returns each JSON object with a list of facts, and the text after the last.
+
+    Models think aloud, add a fence, or echo the empty form before their own.
+    """
+    text, objects, end = text.rpartition("</think>")[2], [], 0
+    openings = (found.start() for found in re.finditer(r'\{\s*"', text) if found.start() >= end)
+    for opening in islice(openings, OPENINGS_TRIED):
         try:
-            found = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
+            found, stop = json.JSONDecoder(strict=False).raw_decode(text, opening)
         except (ValueError, RecursionError):
             continue
         if isinstance(found.get("facts"), list):
-            return dict(found)
-    return None
+            objects.append(found)
+            end = stop
+    return objects, text[end:]
 
 
 def _summary(item: object) -> tuple[int | None, Summary] | None:
@@ -91,22 +124,26 @@ def _summary(item: object) -> tuple[int | None, Summary] | None:
     return (_number(item.get("session")), summary) if all(summary) else None
 
 
-def _finding(item: object) -> Finding | None:
+def _finding(item: object) -> Finding | str:
+    """Returns a finding, or what is wrong with it."""
     if not isinstance(item, dict):
-        return None
-    text, quote = _line(item.get("text")).removesuffix("."), _line(item.get("quote"))
-    if not (3 < len(text) <= LONGEST_FACT and 0 < len(quote) <= LONGEST_QUOTE):
-        return None
-    try:
-        kind, verdict = Kind(_word(item.get("kind"))), Verdict(_word(item.get("verdict")) or "add")
-    except ValueError:
-        return None
-    finding = Finding(
+        return 'isn\'t an object with "text" and "quote"'
+    text = _line(item.get("text")).removesuffix(".")
+    quote = _line(item.get("quote")) or " … ".join(filter(None, map(_line, _list(item, "quote"))))
+    for name, value, longest in (("text", text, LONGEST_FACT), ("quote", quote, LONGEST_QUOTE)):
+        if len(value) < (SHORTEST_FACT if name == "text" else 1):
+            return f'has no "{name}"'
+        if len(value) > longest:
+            return f'has a "{name}" of over {longest:,} characters'
+    if (verdict := VERDICTS.get(_word(item.get("verdict")))) is None:
+        return f'has a "verdict" that is none of {", ".join(Verdict)}'
+    kind = KINDS.get(_word(item.get("kind")).removesuffix("s")) or parse_fact(text).claim.kind
+    return Finding(
         text=text,
         quote=quote,
         kind=kind,
         is_global=_word(item.get("scope")) == "global",
-        sure=item.get("sure") is True,
+        sure=item.get("sure") is True or _word(item.get("sure")) in ("true", "yes"),
         verdict=verdict,
         target=_number(item.get("target")),
         rationale=shortened(_line(item.get("rationale")), LONGEST_FACT),
@@ -114,7 +151,6 @@ def _finding(item: object) -> Finding | None:
         approval=_line(item.get("approval")),
         synonyms=_short(_list(item, "synonyms")[:MOST_SYNONYMS], LONGEST_SYNONYM),
     )
-    return None if UNUSABLE.search(text) else finding
 
 
 def _list(item: dict[str, Any], name: str) -> list[object]:

@@ -1,11 +1,13 @@
 """Carries out the model's verdicts, as far as the evidence and the person's curation allow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ..curate.guesses import is_a_rule, was_dictated
 from ..curate.quote_check import facts_drawn_from
-from ..model import LIVE, Authority, Claim, Fact, Receipt, Statement, Status
-from ..resolve.compare import Relation, compare, old_says_more
+from ..distill.clause_parts import announces_change
+from ..model import LIVE, PERSON, Authority, Claim, Fact, Kind, Receipt, Statement, Status
+from ..resolve.compare import compare, old_says_more
 from ..resolve.neighbours import neighbours
 from ..resolve.resolver import add_receipt, learn, record_clash, settle_clashes, supersede
 from ..store.conflicts import conflict_between
@@ -16,22 +18,26 @@ from ..store.facts import (
     get_fact,
     has_receipt,
     last_fact_id,
+    quotes_from,
     receipt_standings,
 )
 from ..store.journal import Action
-from ..store.ledger import was_handled_by_person
+from ..store.ledger import was_handled_by_person, wordings_before_edits
 from ..store.view import View
 from ..text.technologies import mentions
 from .answer import Verdict
 from .checks import Checked
+from .likeness import clashes, have_one_subject, keeps_all_of, says_more, shared_terms
 from .support import unsupported
-from .wording import Source, overlap
+from .wording import Source, overlap, share_in
 
 MODEL = "model"  # the actor in the ledger
 MOST_RETIRED = 3  # by one answer; a rewording counts, as the old words go
+UNSURE = "Your model wasn't sure that it lasts."
+REWRITTEN = "You have put it in your own words."
+REWORDS = "It would reword a fact in force."
 SHORT_FACT = 9  # words
 SAME_REMARK = 0.4  # the share of words by which two facts from one quote are taken for one
-SAME_SUBJECT = 0.15  # and by which a finding may be about the fact that it replaces
 
 
 @dataclass
@@ -43,44 +49,100 @@ class Tally:
     updated: int = 0
     superseded: int = 0
     conflicts: int = 0
-    dropped: int = 0  # findings
+    repeated: int = 0  # findings that memory already had, or had ruled out
+    dropped: int = 0  # unfounded findings
+    malformed: int = 0
+    flaw: str | None = None  # what is wrong with the first of those
     guesses_dropped: int = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one finding."""
+
+    text: str  # the finding's; empty for a malformed one
+    result: str  # in force, proposed, known, dropped or malformed
+    fact: int | None = None
+    why: str = ""
 
 
 class Applier:
     """Applies one answer's findings. Use it inside `store.writing()`."""
 
     def __init__(
-        self, action: Action, known: Mapping[int, Fact], guesses: Sequence[Fact], tally: Tally
+        self,
+        action: Action,
+        findings: Sequence[Checked],
+        known: Mapping[int, Fact],
+        guesses: Sequence[Fact],
+        tally: Tally,
+        by_agent: bool,
     ) -> None:
         self.action, self.store, self.known, self.tally = action, action.store, known, tally
+        self.findings, self.by_agent = findings, by_agent
         self.guesses = {guess.id for guess in guesses}  # that no finding has confirmed yet
         self.own: set[int] = set()  # the facts that this answer gave
         self.retired = 0
+        self.outcomes: list[Outcome] = []
 
-    def twin_of(self, found: Checked) -> Fact | None:
+    def apply(self, findings: Iterable[Checked]) -> None:
+        now = self.action.at
+        for found in sorted(findings, key=lambda found: found.receipts[-1].at):
+            self.action.at = found.receipts[-1].at
+            if self._was_rewritten(found):
+                self.tally.repeated += 1
+                self.outcomes.append(Outcome(found.finding.text, "known", why=REWRITTEN))
+            else:
+                self._apply(found)
+        self.action.at = now
+
+    def _apply(self, found: Checked) -> None:
+        verdict, target, repeats = found.finding.verdict, self._target(found), self.tally.repeated
+        if target and verdict is Verdict.NOTHING and clashes(found.claim, target):
+            verdict = Verdict.CONFLICT
+        if target and verdict in (Verdict.NOTHING, Verdict.UPDATE):
+            fact, effect = self._again(target, found, adds=verdict is Verdict.UPDATE), ""
+        else:
+            twin = self._twin(found)
+            fact = self._again(twin, found, adds=False) if twin else self._add(found)
+            fact = get_fact(self.store, fact.id)
+            effect = self._replace_or_dispute(fact, target, found) if target else ""
+        self.own.add(fact.id)
+        fact = get_fact(self.store, fact.id)
+        if self.tally.repeated > repeats:
+            result, why = "known", f"It is {fact.status}."
+        elif fact.in_force:
+            result, why = "in force", ""
+        else:
+            result, why = "proposed", found.doubt or (REWORDS if found.holds else UNSURE)
+        self.outcomes.append(
+            Outcome(found.finding.text, result, fact.id, f"{why} {effect}".strip())
+        )
+
+    def _was_rewritten(self, found: Checked) -> bool:
+        """Whether the person has put an earlier reading of the same words in words of their own."""
+        text = found.claim.text
+        readings = [
+            (_fit(wording, text), wording, is_old)
+            for quote in found.grounds.quotes
+            for fact_id, present, _ in quotes_from(self.store, quote.event)
+            for wording, is_old in (
+                (present, False),
+                *((old, True) for old in wordings_before_edits(self.store, fact_id)),
+            )
+        ]
+        _, wording, is_old = max(readings, default=(0, "", False))
+        return is_old and overlap(wording, text) >= SAME_REMARK
+
+    def _twin(self, found: Checked) -> Fact | None:
         """Returns an earlier reading of the same words: the distiller's, or the model's own."""
         earlier = [
             fact
             for quote in found.grounds.quotes
             for fact in facts_drawn_from(self.store, quote.event, [quote.words])
-            if fact.id not in self.own
+            if fact.id not in self.own and overlap(fact.text, found.claim.text) >= SAME_REMARK
         ]
-        twin = max(earlier, key=lambda fact: overlap(fact.text, found.claim.text), default=None)
-        return twin if twin and overlap(twin.text, found.claim.text) >= SAME_REMARK else None
-
-    def apply(self, found: Checked) -> None:
-        self.action.at = found.receipts[-1].at
-        verdict, target, twin = found.finding.verdict, self._target(found), self.twin_of(found)
-        if target and verdict in (Verdict.NOTHING, Verdict.UPDATE):
-            fact = self._again(target, found, adds=verdict is Verdict.UPDATE)
-        elif twin:
-            fact = self._again(twin, found, adds=False)
-        else:
-            fact = self._add(found)
-        self.own.add(fact.id)
-        if target and verdict in (Verdict.SUPERSEDE, Verdict.CONFLICT):
-            self._replace_or_dispute(get_fact(self.store, fact.id), target, found)
+        return max(earlier, key=lambda fact: _fit(fact.text, found.claim.text), default=None)
 
     def _target(self, found: Checked) -> Fact | None:
         """Returns the fact that it names, if the model was shown it and it still reads so."""
@@ -105,6 +167,8 @@ class Applier:
         if fact.id > newest:
             self._cite(fact, found.receipts)
             self._count(fact, found)
+        else:
+            self.tally.repeated += 1
         self.guesses.discard(fact.id)
         return fact
 
@@ -126,28 +190,44 @@ class Applier:
     def _again(self, old: Fact, found: Checked, adds: bool) -> Fact:
         """Takes in a finding that says what a stored fact says, or that and more."""
         is_a_guess = old.id in self.guesses
-        self.guesses.discard(old.id)
         is_the_same = overlap(old.text, found.claim.text) >= SAME_REMARK
-        if old.status not in LIVE:
-            return old if is_the_same else self._add(found)
-        if not (is_the_same or old.in_force):
+        if not is_the_same and (is_a_guess or not old.in_force):
             return self._add(found)
-        is_curated = self._is_curated(old)
-        if old.in_force and is_a_guess and not found.doubt:  # both readers found it
-            self._reword(old, found.vouched())
-        elif not old.in_force and not is_curated and (is_a_guess or found.holds):
+        self.guesses.discard(old.id)
+        if old.status not in LIVE:
+            self.tally.repeated += 1
+        elif old.in_force and is_a_guess and not found.doubt and self._may_reword(old, found):
+            self._reword(old, found.vouched())  # both readers found it
+        elif not (old.in_force or self._is_curated(old)) and (is_a_guess or found.holds):
             self._reword(old, found)
         elif adds and found.holds and self._may_extend(old, found):
             self._reword(old, found)
             self.retired += 1
         elif adds:
             return self._add(found.doubted(f"It would reword: {old.text}"))
-        elif is_a_guess or not has_receipt(self.store, old.id, found.receipts[-1].event_id):
-            # The model's word that it is a repeat gives the older wording no authority.
-            backs = found.holds and found.supports(old.text)
-            self._cite(old, found.receipts if backs else [*map(_as_inferred, found.receipts)])
-            self.action.log("repeated", old, "")
+        else:
+            if is_a_guess or not has_receipt(self.store, old.id, found.receipts[-1].event_id):
+                # The model's word that it is a repeat gives the older wording no authority.
+                backs = found.holds and found.supports(old.text)
+                self._cite(old, found.receipts if backs else [*map(_as_inferred, found.receipts)])
+                self.action.log("repeated", old, "")
+            if is_a_guess and says_more(found.claim.text, old.text):
+                return self._add(found)
+            self.tally.repeated += 1
         return old
+
+    def _may_reword(self, guess: Fact, found: Checked) -> bool:
+        """Whether a rule, or what was dictated, stays whole in the findings from those turns."""
+        if not (is_a_rule(guess) or was_dictated(self.store, guess)):
+            return True
+        turns = {receipt.event_id for receipt in found.receipts}
+        beside = [
+            other.claim.text
+            for other in self.findings
+            if other.holds and other.finding.verdict is Verdict.ADD
+            if any(receipt.event_id in turns for receipt in other.receipts)
+        ]
+        return keeps_all_of(guess.text, [found.claim.text, *beside])
 
     def _reword(self, old: Fact, found: Checked) -> None:
         claim = found.claim
@@ -158,6 +238,8 @@ class Applier:
                 rationale=claim.rationale or old.rationale,
                 alternatives=claim.alternatives or old.alternatives,
             )
+        if self._is_barred(old):  # or the next answer could retire it
+            claim = replace(claim, kind=Kind.RULE)
         status = Status.CURRENT if found.holds else Status.PROPOSED
         standing = {"status": status, "scope": claim.scope, "confidence": claim.confidence}
         self.action.change("facts", old.id, **claim_columns(claim), **standing)
@@ -167,6 +249,7 @@ class Applier:
             self.action.log("edited", fact, f"Was: {old.text}")
         if old.in_force:
             self.tally.updated += fact.text != old.text
+            self.tally.repeated += fact.text == old.text
             self.action.log("repeated", fact, "")
         else:
             self.action.log("accepted" if found.holds else "proposed", fact)
@@ -190,45 +273,67 @@ class Applier:
         self.tally.added += fact.in_force
         self.tally.proposed += fact.status is Status.PROPOSED
         if fact.status is Status.PROPOSED:
-            self.action.log("doubted", fact, found.doubt or "Your model wasn't sure that it lasts.")
+            self.action.log("doubted", fact, found.doubt or UNSURE)
 
     def _may_extend(self, old: Fact, found: Checked) -> bool:
         loses_nothing = not unsupported(old.text, Source(found.claim.text, found.claim.text))
-        agrees = compare(found.claim, old).relation is not Relation.CLASH
-        return loses_nothing and agrees and self._may_retire(old, found)
+        return loses_nothing and not clashes(found.claim, old) and self._may_retire(old, found)
 
-    def _replace_or_dispute(self, new: Fact, old: Fact, found: Checked) -> None:
-        """Supersedes the old fact if that is allowed, and else raises a conflict."""
+    def _replace_or_dispute(self, new: Fact, old: Fact, found: Checked) -> str:
+        """Supersedes the old fact if that is allowed, or else disputes it. Says which it did."""
         _, state = conflict_between(self.store, new.id, old.id)
-        if new.id == old.id or state == "both" or found.doubt or new.status not in LIVE:
-            return
-        if not (found.holds and new.in_force):  # the person's correction disputes even as it waits
-            if is_persons_word(self.store, new.id) and new.confirmed_at > old.confirmed_at:
-                record_clash(self.action, new, old, compare(new, old).reason)
-            return
-        is_rival = compare(new, old).relation is Relation.CLASH
-        is_related = is_rival or overlap(new.text, old.text) >= SAME_SUBJECT
-        announced = found.finding.verdict is Verdict.SUPERSEDE
-        replaces = announced and is_related and not old_says_more(new, old)
-        if old.in_force and replaces and self._may_retire(old, found):
+        if new.id == old.id or state == "both" or new.status not in LIVE:
+            return ""
+        if not old.in_force:
+            return f"m{old.id} isn't in force, and stays {old.status}."
+        is_a_change, is_rival = _announces_a_change(found), clashes(new, old)
+        is_on_the_subject = is_rival or have_one_subject(new.text, old.text)
+        # One word in common is too little to cast doubt on a rule.
+        fewest = 2 if is_a_rule(old) and not is_a_change else 1
+        if not is_on_the_subject and shared_terms(new.text, old.text) < fewest:
+            return f"m{old.id} stays, as it is about something else."
+        stands = found.holds and new.in_force
+        # The person's correction disputes even as it waits.
+        corrects = is_persons_word(self.store, new.id) and new.confirmed_at > old.confirmed_at
+        if found.doubt or not (stands or corrects):
+            return f"m{old.id} stays, as only a finding in force can replace it."
+        is_asked = stands and found.finding.verdict is Verdict.SUPERSEDE
+        is_borne_out = is_rival or (is_on_the_subject and is_a_change)
+        if (
+            is_asked
+            and is_borne_out
+            and not old_says_more(new, old)
+            and self._may_retire(old, found)
+        ):
             supersede(self.action, old, new, found.receipts[-1].at, MODEL)
             self.tally.superseded += 1
             self.retired += 1
-        elif old.in_force:
-            record_clash(self.action, new, old, compare(new, old).reason)
-            self.tally.conflicts += new.scope is old.scope
+            return f"It replaces m{old.id}."
+        record_clash(self.action, new, old, compare(new, old).reason)
+        self.tally.conflicts += new.scope is old.scope
+        return f"It conflicts with m{old.id}, until you settle that."
 
     def _is_curated(self, fact: Fact) -> bool:
         handled = was_handled_by_person(self.store, fact.id)
         return fact.authority is Authority.CURATED or fact.pinned or handled
 
+    def _is_barred(self, fact: Fact) -> bool:
+        """Whether it is a rule of the person's, and the answer an agent's, which can be steered."""
+        return self.by_agent and is_a_rule(fact) and fact.authority >= Authority.PERSON
+
     def _may_retire(self, old: Fact, found: Checked) -> bool:
         last = found.receipts[-1]
         outranks = last.at >= old.confirmed_at and last.authority >= old.authority
-        has_room = self.retired < MOST_RETIRED
-        return (
-            has_room and outranks and found.claim.scope is old.scope and not self._is_curated(old)
-        )
+        fits = self.retired < MOST_RETIRED and found.claim.scope is old.scope
+        return fits and outranks and not (self._is_curated(old) or self._is_barred(old))
+
+
+def _announces_a_change(found: Checked) -> bool:
+    return any(r.speaker == PERSON and announces_change(r.quote) for r in found.receipts)
+
+
+def _fit(first: str, second: str) -> float:
+    return share_in(first, second) + share_in(second, first)
 
 
 def _as_inferred(receipt: Receipt) -> Receipt:

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from ..config.load import load_config
 from ..config.model import ModelSettings
 from ..store.database import Store
-from ..store.history_readings import close_readings, is_open, note_sent
-from ..store.journal import Job, begin_job, undo_step
+from ..store.history_readings import close_readings, is_open
+from ..store.journal import Job, undo_step
 from ..store.model_calls import read_so_far_of, unread_sessions
 from ..store.projects import list_projects
 from ..store.view import View
@@ -84,7 +84,7 @@ def read_history(store: Store, plan: HistoryPlan, job: str, ask: Ask, watch: Wat
             if run.fault or not queue or not is_open(store, job):
                 break
             tries[queue[0].session_id, queue[0].read_to] += 1
-            _read(store, plan.settings, job, queue, ask, run)
+            _read(store, plan.settings, queue, ask, run)
     if not run.left:
         close_readings(store)
     return run
@@ -105,14 +105,9 @@ def _count(store: Store, plan: HistoryPlan, run: HistoryRun) -> None:
 
 
 def _read(
-    store: Store, settings: ModelSettings, job: str, queue: Sequence[Waiting], ask: Ask, run: Run
+    store: Store, settings: ModelSettings, queue: Sequence[Waiting], ask: Ask, run: Run
 ) -> None:
-    if (batch := batch_to_send(store, settings, queue)) is None:
-        return
-    with store.writing():
-        for stretch in batch.stretches:
-            note_sent(store, job, stretch.session.id, stretch.read_from, stretch.read_to)
-    make_call(store, settings, queue[0], batch, request_for(batch), ask, run)
-    if not run.fault:
-        with store.writing():
-            begin_job(store)  # even with no fact found, there are summaries to undo
+    if batch := batch_to_send(store, settings, queue):
+        with store.writing():  # it fails before the call is paid for, if the store is gone
+            request = request_for(batch)
+        make_call(store, settings, queue[0], batch, request, ask, run)

@@ -9,7 +9,8 @@ from ..config.model import ModelSettings
 from ..curate.undo import Undone, undo
 from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..store.database import Store
-from ..store.journal import Job, last_action_by, undo_step
+from ..store.history_readings import last_answer
+from ..store.journal import Job, close_if_all_undone, last_action_by, undo_step
 from ..store.model_calls import begin_call, end_call, note_progress
 from ..store.view import EVERYTHING, View
 from ..text.display import count_tokens, one_line
@@ -61,9 +62,12 @@ def run_by_hand(
 def undo_last_batch(store: Store) -> Undone:
     """Undoes the model's last batch. Background ones stay off the person's own undo."""
     with store.writing():
-        if (action_id := last_action_by(store, MODEL)) is None:
+        # An answer from before the upgrade, or for a forgotten session, is only in the ledger.
+        if not (action_id := max(last_answer(store) or 0, last_action_by(store, MODEL) or 0)):
             raise RefusedError("Your model has changed nothing that is left to undo.")
-        return undo(store, action_id)
+        undone = undo(store, action_id)
+        close_if_all_undone(store, Job.MODEL, action_id)
+        return undone
 
 
 def _read(

@@ -40,9 +40,9 @@ CREATE TABLE history_readings (
     is_open    INTEGER NOT NULL     -- it is running, or was stopped and is still on offer
 );
 
--- The events that a reading sent, which its undo makes unread again.
+-- The events that each answer of a model read, which its undo makes unread again.
 CREATE TABLE history_sent (
-    job        TEXT NOT NULL,
+    job        TEXT NOT NULL,       -- the uid of the answer's action
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     read_from  INTEGER NOT NULL,
     read_to    INTEGER NOT NULL,

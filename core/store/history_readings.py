@@ -87,22 +87,29 @@ def job_of(store: Store, action_id: int) -> str:
     return str(store.value("SELECT uid FROM actions WHERE id = ?", (action_id,)))
 
 
-def note_sent(store: Store, job: str, session_id: int, read_from: int, read_to: int) -> None:
-    """Widens what a reading has sent of a session, unless that was forgotten meanwhile."""
-    store.execute(
-        """INSERT INTO history_sent SELECT ?, id, ?, ? FROM sessions WHERE id = ?
-        ON CONFLICT (session_id, job) DO UPDATE SET read_to = max(read_to, excluded.read_to)""",
-        (job, read_from, read_to, session_id),
-    )
+def note_sent(store: Store, action_id: int, session_id: int, read_from: int, read_to: int) -> None:
+    """Records how far an answer took the reading of a session, for its undo."""
+    query = """INSERT INTO history_sent SELECT a.uid, s.id, ?, ? FROM actions a, sessions s
+        WHERE a.id = ? AND s.id = ?"""
+    store.execute(query, (read_from, read_to, action_id, session_id))
 
 
-def sessions_last_read_by(store: Store, job: str) -> list[sqlite3.Row]:
-    """Returns the sessions that a reading sent, and that no model has read further since."""
+def last_answer(store: Store) -> int | None:
+    """Returns the action of the latest answer that isn't undone, even if it changed no fact."""
+    query = f"SELECT max(a.id) FROM history_sent JOIN actions a ON a.uid = job WHERE {STANDING}"
+    action_id: int | None = store.value(query)
+    return action_id
+
+
+def sessions_last_read_by(store: Store, action_ids: Collection[int]) -> list[sqlite3.Row]:
+    """Returns the sessions that these answers read, and that no model has read further since."""
     return store.execute(
-        """SELECT s.id, ended_at, read_from FROM history_sent JOIN model_progress USING (session_id)
+        f"""SELECT s.id, ended_at, min(read_from) AS read_from
+        FROM history_sent JOIN model_progress USING (session_id)
         JOIN sessions s ON s.id = session_id
-        WHERE job = ? AND event_id <= read_to AND NOT archived""",
-        (job,),
+        WHERE job IN (SELECT uid FROM actions WHERE id {IN_LIST}) AND NOT archived
+        GROUP BY s.id HAVING max(event_id) <= max(read_to)""",
+        ([*action_ids],),
     ).fetchall()
 
 

@@ -229,6 +229,16 @@ def standing_parts(store: Store, job_id: int) -> list[int]:
     return store.column(query, (job_id,))
 
 
+def close_if_all_undone(store: Store, kind: Job, part_id: int) -> None:
+    """Marks a job as undone once this was its last part, or it would take up a step of undo."""
+    query = f"""SELECT a.id FROM changes JOIN actions a ON a.id = action_id
+        WHERE table_name = '{PART}' AND row_id = ? AND {STANDING}"""
+    for job_id in store.column(query, (part_id,)):
+        job = details_of(store, job_id, JOB) or {}
+        if job.get("kind") == kind and not standing_parts(store, job_id):
+            _ = Action(store, undoes=job_id).id
+
+
 def facts_changed_after(store: Store, action_id: int) -> set[int]:
     query = f"""SELECT fact_id FROM ledger JOIN actions a ON a.id = action_id
         WHERE a.id > ? AND {STANDING}"""

@@ -108,6 +108,14 @@ def was_handled_by_person(store: Store, fact_id: int) -> bool:
     return store.exists(query, (fact_id, PERSON))
 
 
+def wordings_before_edits(store: Store, fact_id: int) -> list[str]:
+    """Returns how a fact was worded before the person last rewrote it, if they did."""
+    query = """SELECT DISTINCT text FROM ledger WHERE fact_id = :id AND id < (
+        SELECT max(id) FROM ledger WHERE fact_id = :id AND actor = :person AND action = 'edited')
+        AND text != (SELECT text FROM facts WHERE id = :id)"""
+    return store.column(query, {"id": fact_id, "person": PERSON})
+
+
 def was_reshaped_since(store: Store, fact_id: int, at: float) -> bool:
     """Whether the person has edited or demoted a fact since then."""
     query = """SELECT 1 FROM ledger

@@ -11,7 +11,8 @@ from .sandbox import text_of
 
 SAID = "Invoices come off the Zanzibar counter"
 PRIVATE = "the contents of a private file"
-ANSWER = answer(finding(SAID), finding("We deploy on Fridays"))
+SUMMARY = {"goal": f"{SAID}.", "outcome": "Done."}
+ANSWER = answer(finding(SAID), finding("We deploy on Fridays"), summary=SUMMARY)
 
 
 def machine_with_a_session(folder, agent):

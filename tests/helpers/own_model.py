@@ -56,8 +56,8 @@ class Server(ThreadingHTTPServer):
         self.may_answer.set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
-    def says(self, *findings):
-        self.text = answer(*findings)
+    def says(self, *findings, **fields):
+        self.text = answer(*findings, **fields)
 
     @property
     def sent(self):

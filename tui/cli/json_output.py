@@ -391,7 +391,7 @@ def history_run(run: HistoryRun) -> Json:
 
 
 def model_request(request: Request) -> Json:
-    return {"session": request.session, "through": request.through, "request": request.text}
+    return {**_fields(request, "session", "through", "partial"), "request": request.text}
 
 
 def project(memory: Memory, project: Project) -> Json:

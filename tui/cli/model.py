@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 import sys
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from ...core.api import EVERYTHING, Memory
@@ -22,6 +22,7 @@ from ..format.model import (
     history_rows,
     model_label,
     model_rows,
+    outcome_lines,
     tally_words,
 )
 from ..format.past_sessions import found_so_far, nothing_to_read, plan_rows, run_summary
@@ -176,12 +177,23 @@ def _next(memory: Memory, options: Namespace) -> None:
         display.say("Nothing is waiting for a model.")
     else:
         display.say(requests[0].instructions)
+        # An agent may answer only for the sessions in view.
+        named = ["--project", options.project] if options.project else []
+        view = ["--all"] if options.all else named
         for request in requests:
-            command = (
-                f"memtui model submit {shlex.quote(request.session)} --through {request.through}"
+            words = [request.session, "--through", request.through, *view]
+            command = f"memtui model submit {shlex.join(map(str, words))}"
+            what = (
+                "A part of a session, whose rest comes next. Give its"
+                if request.partial
+                else "Give this session's own"
             )
-            print(printable(f"\nDATA. Give this session's own answer on stdin to: {command}"))
+            print(printable(f"\nDATA. {what} answer on stdin to: {command}"))
             print(*map(printable, request.data.split("\n")), sep="\n")
+        # Some may hold nothing that is worth reading.
+        unread = viewed.model.waiting(replace(viewed.model.settings, since=0))
+        if more := unread - sum(not request.partial for request in requests):
+            display.say(f"\nAfter these, up to {plural(more, 'session')} to go.")
 
 
 def _submit(memory: Memory, options: Namespace) -> None:
@@ -196,10 +208,11 @@ def _submit(memory: Memory, options: Namespace) -> None:
     try:
         answer = given.decode(unicode_encoding(given), errors="replace")
         tally = memory.model.submit(session, answer, options.through)
-    except ModelError:
-        wanted = 'a whole JSON object with a list of "facts"'
-        raise ModelError(f"Nothing was stored: stdin didn't hold {wanted}.") from None
-    display.result(options, asdict(tally), f"Read: {tally_words(tally)}.")
+    except ModelError as error:
+        wanted = 'a whole JSON object with a list of "facts", in the form that `model next` gives'
+        raise ModelError(f"Nothing was stored. {error} Stdin must hold {wanted}.") from None
+    lines = [f"Read: {tally_words(tally)}.", *outcome_lines(tally)]
+    display.result(options, asdict(tally), "\n".join(lines))
 
 
 def _report(run: Run, left: int, settings: ModelSettings) -> str:

@@ -7,11 +7,11 @@ from ...core import clock
 from ...core.agents import agent_label, agent_row
 from ...core.api import EVERYTHING, Memory
 from ...core.api.model import ModelSettings
-from ...core.text.display import plural
+from ...core.text.display import one_line, plural
 from . import words
 
 if TYPE_CHECKING:
-    from ...core.api.model import Tally
+    from ...core.api.model import Submitted, Tally
 
 AROUND_A_BATCH = 3000  # tokens: our instructions, an agent's own, and an answer
 MODEL_IS_OFF = "off. Your own model finds much more: see `memtui model`"
@@ -67,10 +67,22 @@ def tally_words(tally: "Tally") -> str:
         f"{tally.updated} updated": tally.updated,
         f"{tally.superseded} superseded": tally.superseded,
         plural(tally.conflicts, "conflict"): tally.conflicts,
+        f"{tally.repeated} already known": tally.repeated,
         f"{tally.dropped} dropped as unfounded": tally.dropped,
+        f"{tally.malformed} malformed (the first {tally.flaw})": tally.malformed,
         f"{tally.guesses_dropped} {guesses} removed": tally.guesses_dropped,
     }
     return ", ".join(change for change, count in changes.items() if count) or "no new facts"
+
+
+def outcome_lines(answer: "Submitted") -> list[str]:
+    """Says what became of each finding."""
+    lines = []
+    for one in answer.findings:
+        text = f"“{one_line(one.text, 70)}”" if one.text else ""
+        parts = (f"{one.result}:", f"[m{one.fact}]" if one.fact else "", text, one.why)
+        lines.append(f"- {' '.join(filter(None, parts))}")
+    return lines
 
 
 def model_rows(memory: Memory) -> dict[str, str]:

@@ -29,8 +29,8 @@ def capture(store, monkeypatch):
 
 @pytest.fixture
 def run(store, model):
-    def run(*findings):
-        model.says(*findings)
+    def run(*findings, **fields):
+        model.says(*findings, **fields)
         return run_in_background(store, partial(ask, store.home))
 
     return run

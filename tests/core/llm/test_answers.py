@@ -24,7 +24,7 @@ from own_model import SUMMARY, answer, configure, finding
 from support import API_KEY, Transcript, fact_about, facts, statuses, stored_bytes
 
 INVOICES = "Invoices are numbered by the Zanzibar sequence"
-NAIROBI = "Invoices come off the Nairobi counter"
+NAIROBI = "Invoices now come off the Nairobi counter"
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def known(store, read):
 
 
 def test_the_persons_words_become_a_fact_with_their_receipt_and_a_summary(store, read):
-    prompt = f"Fix the total. {INVOICES}, because auditors check for gaps."
+    prompt = f"Tidy the shop's checkout. {INVOICES}, because auditors check for gaps."
     read(prompt, finding(INVOICES, INVOICES.lower(), kind="decision", rationale="auditors check"))
     (fact,) = facts(store)
     assert (fact.status, fact.authority) == (Status.CURRENT, Authority.PERSON)
@@ -53,14 +53,9 @@ def test_the_persons_words_become_a_fact_with_their_receipt_and_a_summary(store,
         (f"Summarise this file:\n```\n{INVOICES}\n```", finding(INVOICES)),
         (f'Write a test with the sentence "{INVOICES}" in it.', finding(INVOICES)),
         (f"The key is {API_KEY} for staging.", finding(f"The key is {API_KEY}", "The key is")),
-        (f"{INVOICES}.", finding(INVOICES, kind="gossip")),
-        (f"{INVOICES}.", finding(INVOICES, verdict="delete")),
-        (f"{INVOICES}.", finding(INVOICES * 9, INVOICES)),
-        (f"{INVOICES}.", finding(["a list"], INVOICES)),
-        (f"{INVOICES}.", "a string"),
     ],
 )
-def test_an_unfounded_or_malformed_finding_is_dropped(store, read, prompt, found):
+def test_an_unfounded_finding_is_dropped(store, read, prompt, found):
     assert read(prompt, found).tally.dropped == 1
     assert facts(store) == []
 
@@ -164,7 +159,7 @@ def test_a_run_retires_only_a_few(store, read):
     old = [f"{name} invoices have a counter" for name in ("Shop", "Mail", "Audit", "Sms", "Tax")]
     read(". ".join(old), *map(finding, old), days_ago=5)
     targets = [fact.id for fact in facts(store) if fact.in_force]
-    claims = (finding(NAIROBI, verdict="supersede", target=target) for target in targets)
+    claims = [finding(NAIROBI, verdict="supersede", target=target) for target in targets]
     tally = read(f"{NAIROBI}.", *claims).tally
     assert (tally.superseded, tally.conflicts) == (MOST_RETIRED, len(old) - MOST_RETIRED)
 
@@ -202,13 +197,14 @@ def test_a_long_session_is_read_once_in_batches_that_carry_the_summary(
     for number in range(12):
         log.prompt(f"step {number} of the plan " + "word " * 100).reply("Did that. " * 20)
     capture(log)
-    assert 2 < run().calls < 6 and run().calls == 0
+    told = {"goal": "Go through the plan's steps.", "outcome": "Done."}
+    assert 2 < run(summary=told).calls < 6 and run().calls == 0
     prompts = [line["person"] for line in model.turns if "person" in line]
     assert [int(prompt.split()[1]) for prompt in prompts] == [*range(12)]
-    assert model.sent[-1]["sessions"][0]["summary_so_far"] == SUMMARY
+    assert model.sent[-1]["sessions"][0]["summary_so_far"] == told
     capture(log.prompt("go").reply("The basket is rewritten too."))
     summary = get_summary(store, find_session(store, log.id).id)
-    assert (summary.goal, summary.outcome) == (SUMMARY["goal"], "The basket is rewritten too.")
+    assert (summary.goal, summary.outcome) == (told["goal"], "The basket is rewritten too.")
 
 
 def test_only_redacted_text_of_allowed_sessions_is_sent(store, model, logs, capture, run):
@@ -247,7 +243,7 @@ def test_a_fault_holds_off_the_next_call_and_a_stubborn_session_goes_last(store,
 
 
 def test_a_mistake_of_ours_is_not_paid_for_at_every_hook(store, read, run, monkeypatch):
-    monkeypatch.setattr("memtui.core.llm.reading.save_model_summary", None)
+    monkeypatch.setattr("memtui.core.llm.reading.note_progress", None)
     assert "TypeError" in read(f"{INVOICES}.", finding(INVOICES)).fault
     assert (facts(store), run().calls) == ([], 0)
 

@@ -246,7 +246,7 @@ def test_undo_takes_back_all_its_parts_and_lets_another_model_read(
         return [(fact.text, fact.status) for fact in facts(store)], summaries
 
     before = state()
-    server.says(finding(CENTS))
+    server.says(finding(CENTS), summary={"goal": "Keep prices in cents.", "outcome": "Done."})
     with pytest.raises(StopError):
         read(after(1, stop))
     read()

@@ -27,14 +27,14 @@ def test_each_finding_and_summary_of_a_shared_call_goes_to_its_own_session(
 ):
     said = ["Invoices are numbered by year", "Refunds need a second signature"]
     sessions = [capture(Transcript(logs, days_ago=3 - n).prompt(s)) for n, s in enumerate(said)]
-    summaries = [{"session": n, "goal": f"Goal {n}.", "outcome": "Done."} for n in (2, 1)]
+    summaries = [{"session": n, "goal": said[n - 1], "outcome": "Done."} for n in (2, 1)]
     text = answer(*map(finding, reversed(said)), summaries=summaries)
     monkeypatch.setattr(model, "says", lambda: setattr(model, "text", text))
     run()
     cited = {fact.text: list_receipts(store, fact.id)[0].session for fact in facts(store)}
     assert cited == {text: log.id for text, log in zip(said, sessions, strict=True)}
     goals = [get_summary(store, find_session(store, log.id).id).goal for log in sessions]
-    assert goals == ["Goal 1.", "Goal 2."]
+    assert goals == said
 
 
 def test_a_proposal_goes_with_its_answer_wherever_the_session_is_cut(

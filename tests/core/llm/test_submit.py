@@ -8,7 +8,7 @@ import pytest
 from memtui.core.curate import facts as curate
 from memtui.core.model import Status
 from own_model import answer, finding
-from support import API_KEY, Transcript, facts, memtui, memtui_json, statuses
+from support import API_KEY, Transcript, fact_about, facts, memtui, memtui_json, statuses
 
 INVOICES = "Invoices are numbered by the Zanzibar sequence"
 AGENT = {"CLAUDECODE": "1"}
@@ -56,6 +56,9 @@ def test_a_long_session_comes_in_parts_that_the_printed_command_takes(store, log
         command = next(line for line in text.splitlines() if "model submit" in line)
         memtui(*shlex.split(command.partition(": memtui ")[2]), input=answer())
     assert len(printed) > 2
+    is_partial = [True] * (len(printed) - 1) + [False]
+    assert ["A part of a session" in text for text in printed] == is_partial
+    assert ["1 session to go" in text for text in printed] == is_partial
     assert [sum(f"step {number} " in text for text in printed) for number in range(9)] == [1] * 9
 
 
@@ -97,6 +100,31 @@ def test_an_agent_is_handed_only_its_own_project(store, logs, capture, home):
     assert len(waiting(cwd=here)) == 2
 
 
+def test_an_agent_answers_only_for_what_it_is_handed(store, said, home):
+    (here := home / "here").mkdir()
+    other = said("We use PostgreSQL for the orders.")
+    scripted = said("a script's run, every hour", cwd=str(here), entrypoint="sdk-cli")
+    before, options = statuses(store), {"env": AGENT, "cwd": here, "input": answer()}
+    for log, cause in ((other, "another project"), (scripted, "scripted")):
+        assert cause in memtui("model", "submit", log.id, code=1, **options).stderr
+    assert statuses(store) == before != {}
+    printed = memtui("model", "next", "--all", env=AGENT, cwd=here).stdout
+    command = next(line for line in printed.splitlines() if "model submit" in line)
+    memtui(*shlex.split(command.partition(": memtui ")[2]), **options)
+    assert waiting() == []
+
+
+def test_it_says_what_became_of_each_finding(store, logs, capture):
+    late = "Refunds need a second signature"
+    log = capture(Transcript(logs).prompt(f"{INVOICES}. {late}."))
+    given = (finding(INVOICES), finding(late, sure=False), finding("Carts are in Redis"), "cut")
+    printed = memtui("model", "submit", log.id, input=answer(*given)).stdout.splitlines()
+    results = [line[2:].partition(":")[0] for line in printed if line.startswith("- ")]
+    assert results == ["in force", "proposed", "dropped", "malformed"]
+    (again,) = submit(log.id, given[0])["findings"]
+    assert (again["result"], again["fact"]) == ("known", fact_about(store, "Zanzibar").id)
+
+
 def test_guesses_that_the_model_passed_over_go_and_undo_brings_them_back(store, said):
     log = said("We use PostgreSQL for the orders.", "We use Celery for background jobs.")
     before = statuses(store)
@@ -109,10 +137,10 @@ def test_guesses_that_the_model_passed_over_go_and_undo_brings_them_back(store, 
 
 @pytest.mark.parametrize(("env", "status"), [(None, "proposed"), (AGENT, "current")])
 def test_silence_never_drops_an_explicit_rule_and_an_agents_does_not_lift_it(
-    store, said, env, status
+    store, said, env, status, home
 ):
-    log = said("Never push to main.")
-    submit(log.id, env=env)
+    log = said("Never push to main.", cwd=str(home))
+    submit(log.id, env=env, cwd=home)
     assert statuses(store) == {"Never push to main": status}
 
 

@@ -73,7 +73,8 @@ async def test_the_header_follows_calls_and_faults_and_a_batch_is_undone(store, 
             memtui("model", "run", code=1)
             await app.see("! model 1/20")
             server.status = 200
-            server.says(finding("Look at the Zanzibar counter"))
+            summary = {"goal": "Look at the counter.", "outcome": "Done."}
+            server.says(finding("Look at the Zanzibar counter"), summary=summary)
             memtui("model", "run")
             await app.see("Summary, with your model")
             assert "  model 2/20" in app.screen and len(facts(store)) == before + 1
