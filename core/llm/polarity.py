@@ -115,7 +115,7 @@ def _has_most(said: Clause, terms: Sequence[Term]) -> bool:
 def _denies(said: Clause, term: Term, own: Clause) -> bool:
     """Whether a clause denies the term, and is about the same thing as our own."""
     denied = [other for other in said.terms if other.denied]
-    is_otherwise_denied = own.rules_out - said.rules_out or "error" in own.forms
+    is_otherwise_denied = own.rules_out - said.rules_out or "error" in own.forms - said.forms
     if (
         is_otherwise_denied
         or _SUPPOSES.search(said.text)

@@ -114,6 +114,7 @@ def test_a_finding_that_changes_or_adds_anything_waits(judge, text):
         ("don't mock the db in integration tests", "Don't mock the db in unit tests", "mock the"),
         ("you can push to wip branches without asking", "You can push without asking", "can push"),
         ("main 브랜치에 직접 푸시하지 마세요", "main 브랜치에 직접 푸시하세요", "main 브랜치에"),
+        ("lint errors don't block the merge", "Lint errors block the merge", "block the merge"),
         ("just this once, skip the changelog", "Skip the changelog", "skip the changelog"),
         ("always use tabs. oops, scratch that", "Always use tabs", "always use tabs"),
         ("my old boss said to always use tabs", "Always use tabs", "always use tabs"),
