@@ -38,6 +38,9 @@ RESERVED = {
     "ctrl+m": "is Enter to a terminal",
 }
 SPELLINGS = {**{shown: name for name, shown in NAMES.items()}, ",": "comma", " ": "space"}
+# These ids are newer than the first release, so a `[keys]` that works may already use their keys.
+NEWER = {"keep", "past", "timeline.pick", "timeline.above", "timeline.below"}
+SPARE = [f"f{number}" for number in range(2, 25)]
 NAMED = {key.value for key in Keys if key.value.isalnum()} - {"return"}
 
 
@@ -111,6 +114,7 @@ def checked_keymap(wanted: Keymap, scopes: Sequence[Sequence[Binding]]) -> Keyma
             near = "".join(f" Is it {n!r}?" for n in difflib.get_close_matches(id, known, 1))
             raise ConfigError(f"{id!r} is no key's id.{near} In the help, i shows the ids.")
     keymap = {id: [_name(key, id) for key in keys] for id, keys in wanted.items()}
+    keymap |= _giving_way(keymap, scopes)
     for scope in scopes:
         holders: dict[str, str] = {}
         for binding in scope:
@@ -122,6 +126,20 @@ def checked_keymap(wanted: Keymap, scopes: Sequence[Sequence[Binding]]) -> Keyma
                         f"{_shown(key)} is the key of both {holder!r} and {id!r}. Move one of them."
                     )
     return keymap
+
+
+def _giving_way(keymap: Keymap, scopes: Sequence[Sequence[Binding]]) -> dict[str, list[str]]:
+    """Returns the newer ids' keys, with a spare one for each that `[keys]` has taken."""
+    used = {key for keys in keymap.values() for key in keys}
+    spare = (key for key in SPARE if key not in used)
+    newer = {b.id or "": b for scope in scopes for b in scope if b.id in NEWER - keymap.keys()}
+    moved = {}
+    for id, binding in newer.items():
+        beside = {other.id for scope in scopes if binding in scope for other in scope}
+        taken = {key for other, keys in keymap.items() if other in beside for key in keys}
+        if lost := taken.intersection(own := _keys_of([binding])):
+            moved[id] = [key for key in own if key not in lost] + [next(spare, k) for k in lost]
+    return moved
 
 
 def _name(written: str, id: str) -> str:

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 from contextlib import nullcontext
+from itertools import product
 from pathlib import Path
 
 import pyperclip
@@ -81,6 +82,29 @@ async def test_remapped_keys_act_and_are_shown_but_letters_still_type(store, sai
         assert commands["Edit its words or its kind"] == "Key: x"
         await app.press("escape", "5", "z", ":")
         assert app.main.pane.query_input.value == "z:"
+
+
+async def test_a_newer_action_gives_way_to_a_key_that_the_person_chose(store, said):
+    said("We use Go.", "We use ruff.")
+    configure(store, '[keys]\n"list.up" = "K"\n"facts.edit" = "L"\n"facts.reject" = "f2"')
+    async with running(store) as app:
+        await app.press("3")
+        first = app.selected
+        await app.press("j", "K", "L")
+        assert "Edit the fact" in app.screen and app.selected == first and not app.toasts
+        await app.press("escape", "ctrl+s")
+        assert "Keep as a fact" in app.screen
+        await app.press("escape", "f4")
+        assert "Read your history with your own model" in app.screen
+
+
+def test_every_key_that_the_release_left_free_can_still_be_taken():
+    for id, key in product(("quit", "list.up"), ("K", "L", "ctrl+s", "shift+up", "shift+down")):
+        assert checked_keymap({id: [key]}, key_scopes())[id] == [key]
+    assert checked_keymap({"timeline.mark": ["v"]}, key_scopes())["timeline.pick"] == ["f2"]
+    assert checked_keymap({"facts.edit": ["v"]}, key_scopes()) == {"facts.edit": ["v"]}
+    with pytest.raises(ConfigError, match="K is the key of both"):
+        checked_keymap({"quit": ["K"], "keep": ["K"]}, key_scopes())
 
 
 async def test_a_mistake_in_the_keys_is_told_and_the_defaults_apply(store, said):
