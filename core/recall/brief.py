@@ -43,6 +43,7 @@ SESSIONS_SHARE = 0.13
 LONGEST_NAME = 70
 # How an outcome starts when the agent gave no report.
 NO_REPORT = ("Last reply: ", "Last error: ", "Last test run: ", "The last ")
+PLAN_OPENING = "Implement the following plan: #"
 SHORT_LINE = 36  # in bytes; tells how many facts may fit
 LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
 # Words that a session's name may share with a retired fact, and still not repeat it.
@@ -250,7 +251,8 @@ def _session_index(
         (session,),
     )
     listed: dict[str, str] = {}
-    for session_id, at, host, *names in rows.fetchall():
+    for session_id, at, host, title, goal, opening, outcome in rows.fetchall():
+        names = [title or _plan_heading(opening or ""), goal, opening, outcome]
         names = [name for name in names if name and not name.startswith(NO_REPORT)]
         name = _name(names, _withheld(db, session_id))
         line = f"- {date(at)} {host}"
@@ -261,6 +263,14 @@ def _session_index(
     while lines and sum(map(size, lines)) > room:
         lines.pop()
     return lines if len(lines) > 1 else []
+
+
+def _plan_heading(opening: str) -> str:
+    """Names a session that carries out a plan, if it was stored without a title."""
+    if not opening.startswith(PLAN_OPENING):
+        return ""
+    heading = opening.removeprefix(PLAN_OPENING).lstrip("# ").partition(" #")[0]
+    return heading.removeprefix("Implementation Plan: ").removeprefix("Plan: ")
 
 
 def _withheld(db: sqlite3.Connection, session_id: int) -> list[set[str]]:
@@ -276,7 +286,8 @@ def _withheld(db: sqlite3.Connection, session_id: int) -> list[set[str]]:
                 OR kept.status != 'current' AND r.authority = 1)
         UNION SELECT substr(rationale, length('Was: '))
         FROM receipts JOIN ledger USING (fact_id)
-        WHERE session_id = :id AND action = 'edited' AND actor != 'model'""",
+        WHERE session_id = :id AND action = 'edited' AND actor != 'model'
+            AND rationale LIKE 'Was: %'""",
         {"id": session_id},
     )
     return [_stems(text) for (text,) in rows]

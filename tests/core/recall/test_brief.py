@@ -169,6 +169,22 @@ def test_a_sessions_name_tells_what_it_was_about(said, briefed, prompts, name):
     assert sessions(briefed()) == [name]
 
 
+def test_a_plan_that_was_stored_without_a_title_is_named_by_its_heading(store, said, briefed):
+    said(
+        "Implement the following plan:\n\n# Plan: Weigh each parcel\n\n## Context\n\nThey are lost."
+    )
+    with store.writing():  # as 0.1.0 left it
+        store.execute("UPDATE sessions SET title = NULL")
+    assert sessions(briefed()) == ["Weigh each parcel"]
+
+
+def test_the_note_on_a_revised_guess_withholds_no_name(store, said, heard, briefed):
+    fact = heard("We use Go", log=said("Paint the garden gate again", days_ago=1))
+    with store.writing():
+        Action(store, MEMTUI).log("edited", fact, "Distilled again.")
+    assert sessions(briefed()) == ["Paint the garden gate again"]
+
+
 @pytest.mark.parametrize("prompt", ["approved", "1. a) 2. b)"])
 def test_a_session_with_no_request_is_named_by_its_outcome_or_a_model(store, logs, briefed, prompt):
     log = Transcript(logs).prompt(prompt).reply("Version 2.1 is published to the registry.")
