@@ -120,12 +120,13 @@ def _taken_back_facts(store: Store, erasure: Erasure, changes: list[Change]) -> 
 
 def _blank_ledger(store: Store, erasure: Erasure, facts: set[int]) -> None:
     query = f"SELECT text FROM ledger WHERE fact_id {IN_LIST} AND text != ''"
-    wordings, everywhere = {*store.column(query, (facts,))}, erasure.within is None
+    strays = _stray_entries(store, erasure)
+    wordings = {*store.column(query, (facts,)), *strays.values()}
+    everywhere = erasure.within is None
     for row in store.execute("SELECT * FROM ledger WHERE text != ''").fetchall():
         own = row["fact_id"] in facts or row["project_id"] == (erasure.project_id or 0)
-        if own or (
-            everywhere and any(map(erasure.reaches_column, (row["text"], row["alternatives"])))
-        ):
+        held = (row["text"], row["alternatives"]) if everywhere else ()
+        if own or row["id"] in strays or any(map(erasure.reaches_column, held)):
             blank = "text = '', rationale = '', alternatives = '[]'"
             store.execute(f"UPDATE ledger SET {blank} WHERE id = ?", (row["id"],))
         # A note such as "Replaced by: …" quotes another fact.
@@ -133,6 +134,22 @@ def _blank_ledger(store: Store, erasure: Erasure, facts: set[int]) -> None:
             everywhere and erasure.reaches(row["rationale"])
         ):
             store.execute("UPDATE ledger SET rationale = '' WHERE id = ?", (row["id"],))
+
+
+def _stray_entries(store: Store, erasure: Erasure) -> dict[int, str]:
+    """Returns the text of each ledger row about a removed fact that the erased sessions gave.
+
+    An export leaves the undo data behind, and then only the time of saying tells the session.
+    """
+    query = f"""WITH strays AS (SELECT * FROM ledger WHERE text != ''
+            AND NOT EXISTS (SELECT 1 FROM facts WHERE id = fact_id)),
+        said AS (SELECT l.* FROM strays l JOIN sessions s ON s.id {IN_LIST} AND l.agent = s.host
+            AND coalesce(l.project_id, s.project_id) = s.project_id
+            AND l.at BETWEEN s.started_at AND s.ended_at
+            AND l.at NOT IN (SELECT at FROM events WHERE session_id NOT {IN_LIST}))
+        SELECT id, text FROM strays WHERE fact_id IN (SELECT fact_id FROM said)
+            OR (text, ifnull(project_id, 0)) IN (SELECT text, ifnull(project_id, 0) FROM said)"""
+    return dict(store.tuples(query, (erasure.sessions,) * 2)) if erasure.sessions else {}
 
 
 def _erase_undo_data(
@@ -154,6 +171,10 @@ def _erase_undo_data(
             query = "UPDATE changes SET before = json_set(before, '$.superseded_by', NULL)"
             store.execute(f"{query} WHERE id = ?", (change.id,))
     store.execute(f"DELETE FROM changes WHERE id {IN_LIST}", (erased,))
+    # The freed ids are used again, and what the person does next must come after these steps.
+    last = "SELECT coalesce(max(id), 0) FROM changes WHERE id <= place"
+    for table in ("clean_up", "history_readings"):
+        store.execute(f"UPDATE {table} SET place = ({last})")
     query = f"""UPDATE actions SET undoable = 0
         WHERE undoable AND (id {IN_LIST} OR id NOT IN (SELECT action_id FROM changes))"""
     store.execute(query, (spoiled,))

@@ -108,6 +108,32 @@ def test_it_doesnt_take_an_undo_meant_for_the_persons_own_change(store, upgraded
     assert statuses(store) == BEFORE | {"We use Rust": "current"}
 
 
+def test_nor_does_it_after_an_erasure_has_shortened_the_journal(store, distiller, said, shop):
+    said(*BEFORE)
+    erased = said(YARN, "We use Redis", "We use Celery", "We use Sentry")
+    distiller.upgrade([RULE], [HEDGE])
+    memtui("forget", "--session", erased.id, "--yes")
+    remember(store, "We use Go", shop)
+    clean_up(store)
+    memtui("undo")
+    assert statuses(store) == AFTER
+
+
+def test_a_dropped_guess_is_forgotten_with_its_session_after_an_export(
+    store, distiller, said, home, monkeypatch
+):
+    said("Look at the header", days_ago=2)
+    erased = said(ERRAND, days_ago=3)
+    distiller.upgrade()
+    clean_up(store)
+    memtui("export", str(home / "memory.json"), "--all")
+    monkeypatch.setenv("MEMTUI_HOME", str(home / "second"))
+    memtui("import", str(home / "memory.json"), "--mine", "--yes")
+    memtui("forget", "--session", erased.id, "--yes")
+    left = {entry["text"] for entry in memtui_json("ledger", "--all")}
+    assert ERRAND not in left and "Look at the header" in left
+
+
 def test_a_new_store_has_none(store, said):
     said("Never commit secrets")
     assert not store.exists("SELECT 1 FROM clean_up") and clean_up(store) is None
