@@ -276,14 +276,15 @@ def _plan_heading(opening: str) -> str:
 def _withheld(db: sqlite3.Connection, session_id: int) -> list[set[str]]:
     """Returns the words of each thing that a session said, and that an agent must not be told.
 
-    That is a fact that was rejected or replaced, the wording before an edit, and a proposal whose
-    words may not be the person's.
+    That is a fact that was rejected or replaced, the wording before an edit, a correction that
+    waits, and a proposal whose words may not be the person's.
     """
     rows = db.execute(
         """SELECT f.text FROM receipts r JOIN facts f ON f.id = fact_id
         JOIN facts kept ON kept.id = coalesce(f.superseded_by, f.id) WHERE session_id = :id
             AND (f.valid_to OR kept.valid_to OR kept.status = 'rejected'
-                OR kept.status != 'current' AND r.authority = 1)
+                OR kept.status != 'current' AND (r.authority = 1 OR kept.id IN (
+                    SELECT fact_a FROM open_conflicts UNION ALL SELECT fact_b FROM open_conflicts)))
         UNION SELECT substr(rationale, length('Was: '))
         FROM receipts JOIN ledger USING (fact_id)
         WHERE session_id = :id AND action = 'edited' AND actor != 'model'

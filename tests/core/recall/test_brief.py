@@ -170,12 +170,18 @@ def test_a_sessions_name_tells_what_it_was_about(said, briefed, prompts, name):
 
 
 def test_a_plan_that_was_stored_without_a_title_is_named_by_its_heading(store, said, briefed):
-    said(
-        "Implement the following plan:\n\n# Plan: Weigh each parcel\n\n## Context\n\nThey are lost."
-    )
+    said("Find the lost parcels")
+    opening = "Implement the following plan: # Plan: Weigh each parcel ## Context They are lo…"
     with store.writing():  # as 0.1.0 left it
-        store.execute("UPDATE sessions SET title = NULL")
+        store.execute("UPDATE sessions SET title = NULL, opening = ?", (opening,))
+        store.execute("UPDATE summaries SET goal = 'Implement the following plan. They are lost.'")
     assert sessions(briefed()) == ["Weigh each parcel"]
+
+
+def test_a_waiting_correction_is_not_told_as_a_sessions_name(said, heard, briefed):
+    heard("Never deploy on Fridays", Kind.RULE, days_ago=3)
+    said("friday deploys are ok now btw")
+    assert "Never deploy on Fridays (disputed)" in briefed() and "are ok" not in briefed()
 
 
 def test_the_note_on_a_revised_guess_withholds_no_name(store, said, heard, briefed):
