@@ -38,6 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _run(arguments: list[str]) -> None:
     from argparse import Namespace
+    from contextlib import suppress
 
     from .access import require_access
 
@@ -46,7 +47,13 @@ def _run(arguments: list[str]) -> None:
         from .parser import build_parser
 
         parser = build_parser(arguments[0])
-        options, unknown = parser.parse_known_args(_with_query_words(arguments))
+        words = _with_query_words(arguments)
+        options, unknown = parser.parse_known_args(words)
+        if unknown and options.command and options.command.name == words[0]:
+            # argparse gives up on an optional word that follows a flag: `model read --all claude`.
+            with suppress(TypeError):  # it can't mix them for `backup`, which has only one word
+                unset = Namespace(project=None, all=False)
+                options, unknown = options.parse_mixed(words[1:], unset)
         if unknown:
             advice = QUOTE_IT if arguments[0] in SEARCHES else ""
             parser.error(f"unrecognized arguments: {printable(' '.join(unknown))}{advice}")

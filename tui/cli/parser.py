@@ -33,6 +33,7 @@ def build_parser(first_word: str = "") -> ArgumentParser:
     for command in [one for one in every if one.name == first_word] or every:
         own = subparsers.add_parser(command.name, help=command.help, description=f"{command.help}.")
         own.set_defaults(command=command, default_of=own.get_default, usage_error=own.error)
+        own.set_defaults(parse_mixed=own.parse_known_intermixed_args)
         for argument in command.arguments:
             argument.add_to(own)
     return parser

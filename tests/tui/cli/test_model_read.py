@@ -31,6 +31,13 @@ def plan(*arguments, **options):
     return " ".join(memtui("model", "read", *arguments, "--dry-run", **options).stdout.split())
 
 
+def test_flags_may_come_before_the_reader(server):
+    assert "2 in 2 projects" in plan("--all", "--name", "m", server.url)
+    assert "1 in blog" in plan("--project", "blog", server.url, "--name", "m")
+    for words in (("model", "read", "--all", server.url, "more"), ("backup", "here", "more")):
+        assert "unrecognized arguments: more" in memtui(*words, code=2).stderr
+
+
 def test_the_plan_says_which_vendor_gets_which_agents_sessions(
     store, server, tmp_path, monkeypatch
 ):
