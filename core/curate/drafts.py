@@ -122,8 +122,9 @@ def draft_from_words(store: Store, session: Session, words: str) -> Draft:
     found: dict[str, tuple[Event, Span]] = {}
     for event in sorted(events, key=lambda event: (event.at, event.id)):
         for span in find_words(event.text, words):
-            span = _whole_lines(event, span)
-            found.setdefault(event.text[slice(*span)], (event, span))
+            if any(overlap(line, span) for line in lines_of(event)):  # not a list's own number
+                span = _whole_lines(event, span)
+                found.setdefault(event.text[slice(*span)], (event, span))
     if not found:
         raise NotFoundError(f"Nobody said “{one_line(words, 60)}” in that session.")
     whole = [place for said, place in found.items() if said.strip(".") == words.strip(" .")]

@@ -122,6 +122,11 @@ def test_a_pick_keeps_its_option_and_names_the_others(memory, talk):
     assert "Huey" in fact.text and "*" not in fact.text and fact.alternatives == ("Celery",)
 
 
+def test_a_number_finds_the_pick_and_not_the_lists_own(memory, talk):
+    options = "Two ways:\n\n1. **Celery** - needs a broker\n2. **Huey** - runs on SQLite\n\nWhich?"
+    assert "Huey" in keep(memory, talk("we need a queue", options, "2", "Done."), "2").fact.text
+
+
 def test_an_error_is_a_lesson_with_its_command(store, memory, logs):
     log = Transcript(logs).prompt("build it").run("make docs", "No module named sphinx", True)
     ingest(store, [log.path])
