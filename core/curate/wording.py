@@ -280,7 +280,8 @@ def _with_label(item: str, lines: Sequence[str]) -> str:
         if _TURNS_AROUND.search(label) and len(label) <= 2 * LONGEST_LABEL:
             return f"{label}: {item}"
         is_empty = is_neutral_lead(label) or _EMPTY_LABEL.search(label) or ": " in label
-        is_telling = not (is_empty or _NARRATES.match(label.replace("’", "'")))
+        is_offer = _REQUEST.fullmatch(f"{label} ")  # "Would you like me to:"
+        is_telling = not (is_empty or is_offer or _NARRATES.match(label.replace("’", "'")))
         return f"{label}: {item}" if is_telling and len(label) <= LONGEST_LABEL else item
     return item
 

@@ -32,6 +32,8 @@ def drafted(text, words):
         ("Never:\n- push to main\n- skip hooks", "hooks", "Never: skip hooks"),
         ("## Only for a hotfix\n\n- Skip the soak", "soak", "Only for a hotfix: Skip the soak"),
         ("Approaches:\n- ❌ Polling the table", "Polling", "Approaches: Not: Polling the table"),
+        ("Would you like me to:\n1. Pin Node\n2. Drop it", "Node", "Pin Node"),
+        ("Should I:\n- Pin Node\n- Drop it", "Node", "Pin Node"),
         ("Added a section covering:\n- Prices are in cents", "cents", "Prices are in cents"),
         ("From now on:\n- Squash commits\n- Sign tags", "now on", "Squash commits; Sign tags"),
         ("Here's what not to do:\n- Force push", "what", "Here's what not to do: Force push"),
