@@ -8,9 +8,11 @@ from itertools import accumulate, takewhile
 from operator import eq
 
 from ..text.terms import words
+from ..text.thesaurus import is_listed
 from .wording import Clause, Sentence, Term, clauses_of, sentences_of
 
-ALIKE = 0.7
+ALIKE, A_TYPO = 0.7, 0.85  # shares of two words' letters
+SHORTEST_MISSPELT = 6  # letters
 COPIED = 3  # words around a term
 NEAR = 3  # terms on either side
 FEWEST_ON_TOPIC, SHARE_ON_TOPIC = 4, 0.3  # of a finding's terms, within three sentences
@@ -49,6 +51,17 @@ class Alignment:
             if number in held
         )
         return max(holds, default=Hold.ABSENT)
+
+    def misspells(self, number: int) -> bool:
+        """Whether the source has the word with a typo."""
+        own = self.terms[number]
+        said = (
+            term
+            for term in _terms(self.said)
+            if not is_listed(term.key) and term.word[0] == own.word[0]
+        )
+        is_a_word = not own.is_literal and len(own.word) >= SHORTEST_MISSPELT
+        return is_a_word and any(_is_spelt_alike(own, term, A_TYPO) for term in said)
 
     def closest(self, number: int) -> list[Sentence]:
         """Returns the sentences with a term that have most of its clause, and of the finding."""
@@ -180,9 +193,9 @@ def _around(clause: Clause, term: Term) -> tuple[list[str], list[str]]:
     return [*words(before)[::-1], ""] if before else [], [*words(after), ""]
 
 
-def _is_spelt_alike(first: Term, second: Term) -> bool:
+def _is_spelt_alike(first: Term, second: Term, least: float = ALIKE) -> bool:
     """A typo, or another ending."""
-    return SequenceMatcher(None, first.word.lower(), second.word.lower()).ratio() >= ALIKE
+    return SequenceMatcher(None, first.word.lower(), second.word.lower()).ratio() >= least
 
 
 def _run(ours: Sequence[Term], theirs: Sequence[Term]) -> int:

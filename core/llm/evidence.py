@@ -169,7 +169,8 @@ class Evidence:
     def _approved(self, turn: int, quote: Quote | None, words: str = "") -> Iterator[Grounds]:
         """Yields the proposal that a turn's prompt picks or approves, less the other options."""
         prompt, replies = self._prompt(turn), self._replies(self._at if quote else turn - 1)
-        if not (prompt and replies) or is_approved_plan(prompt):
+        is_a_lesson = self._finding.kind is Kind.LESSON  # leave to try a fix doesn't prove it
+        if not (prompt and replies) or is_approved_plan(prompt) or is_a_lesson:
             return
         reply = quote.event if quote and quote.event in replies else replies[-1]
         assent, fact = self._assent(turn, words), self._finding.text

@@ -95,9 +95,11 @@ class OwnWords:
 def own_words(prompt: str, quote: str, following: str = "") -> OwnWords | None:
     """Reads a quote in its prompt. None if it is in a marked paste, or in quotation marks."""
     text = with_afterthought(prompt, following)
-    if spaced(quote) not in spaced(_typed(text)) or _is_only_mentioned(quote, text):
+    # After a fence that was never closed, the person's words look like code.
+    typed = stored_prompt(text).typed.rpartition("```")[2] if text.count("```") % 2 else ""
+    if spaced(quote) not in spaced(f"{_typed(text)} {typed}") or _is_only_mentioned(quote, text):
         return None
-    if not (reached := quoted_clauses(text, quote)):  # it looks like a log or a listing
+    if not (reached := quoted_clauses(text, quote)):  # or like a log
         return OwnWords("", quote, (), Doubt.UNSURE, False, False, Scope.PROJECT)
     sentences = quote_of(reached)
     found = passages(text)[:MOST_SENTENCES]

@@ -38,7 +38,7 @@ _ORDERED_VERB = pattern(
 )
 _SETS_THE_SCENE = pattern(r"(?:in|for|on|when|while|during|with|to|at|after|before)\b")
 # Any project may be described with these.
-_EVERYDAY = wordset("ui url urls pr prs api apis cli db ci id ids json http ux os")
+_EVERYDAY = wordset("ui url urls pr prs api apis cli db ci e2e id ids json http ux os")
 
 
 def unsupported(text: str, source: Source) -> str:
@@ -52,7 +52,9 @@ class _Judgement:
         self.quote, self.vouched = Alignment(text, source.quote), Alignment(text, source.vouched)
         self.all = Alignment(text, source.all)
         self.terms = self.all.terms
-        self.quoted = {n for n in range(len(self.terms)) if self.quote.hold(n)}
+        self.quoted = {
+            n for n in range(len(self.terms)) if self.quote.hold(n) or self.quote.misspells(n)
+        }
         self.holds = [
             Hold.FIRM if n in self.quoted else self.all.hold(n) for n in range(len(self.terms))
         ]

@@ -60,6 +60,7 @@ _NO_DENIAL = pattern(r"""
     |non (?=[a-z]+ing\b))""")
 # Other ways to deny or to allow, with what they come to.
 _PLAINER = (
+    (pattern(r"\b(?:don['’]?t|do not|never) forget\b"), "remember"),
     (
         pattern(r"(\bprefer\w* (?!to )[^,;.]{1,60}?) (?:over|to(?= \w+(?: \w+)?\W*$)) (?!\d)"),
         r"\1 rather than ",
@@ -70,7 +71,9 @@ _PLAINER = (
 _SUBJECT = pattern(r"^\W*the (?:user|agent)(?:'s)? ")  # stands for "I" or "you"
 CODE = re.compile(r"`[^`\n]+`")
 _CHUNK = re.compile(r"(?:(?<![\w-])--?(?=[A-Za-z]))?[\w@~$]+(?:[/\\:-]+[\w@~$.]+|\.[a-z\d]\w*)*")
-_IS_A_NAME = re.compile(r"^-|\w[_\\@]\w|\w\.[a-z]{2}|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|/.*/|://")
+_IS_A_NAME = re.compile(
+    r"^-|^[^\W\d]\d+[^\W\d]$|\w[_\\@]\w|\w\.[a-z]{2}|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|/.*/|://"
+)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -200,10 +203,25 @@ def _clauses(sentence: str) -> Iterator[Clause]:
     for wording, plainer in _PLAINER:
         sentence = wording.sub(plainer, sentence)
     for text in _split(sentence, _CLAUSE_END):
-        goes_on = last and last.denies and (_CARRIES_ON.match(text) or _LEADS_ON.search(last.text))
+        goes_on = (
+            last
+            and last.denies
+            and (
+                _CARRIES_ON.match(text)
+                or _LEADS_ON.search(last.text)
+                or _is_an_item(text, sentence)
+            )
+        )
         clause = _clause(text.strip(), bool(goes_on))
         if clause.terms or clause.denies:
             yield (last := clause)
+
+
+def _is_an_item(text: str, sentence: str) -> bool:
+    """Whether it stands within a list such as "no names, paths or titles"."""
+    return len(text.split()) <= 2 and bool(
+        re.search(rf",{re.escape(text)}(?:,[^,;]+)*,? or ", sentence)
+    )
 
 
 def _clause(text: str, goes_on_denying: bool) -> Clause:

@@ -46,6 +46,10 @@ def judge(store, logs, capture):
     [
         (RULE, LINT),
         ("huh no, access tokens expire after 1 hour", "Access tokens expire after 1 hour"),
+        ("dont forget to branch off main", "Branch off main"),
+        ("run the end to end tests in chromium", "Run the E2E tests in Chromium"),
+        ("keep it quiet and seperate the reciepts", "Keep it quiet, and separate the receipts"),
+        ("no names, no paths, no titles on the card", "No names, paths or titles on the card"),
         ("orders are in mysql btw", "Orders are stored in MySQL"),
         ("pls dont use npm here, its pnpm", "Use pnpm, not npm"),
         ("we dropped the nightly export", "There is no nightly export"),
@@ -115,6 +119,7 @@ def test_a_finding_that_changes_or_adds_anything_waits(judge, text):
         ("you can push to wip branches without asking", "You can push without asking", "can push"),
         ("main 브랜치에 직접 푸시하지 마세요", "main 브랜치에 직접 푸시하세요", "main 브랜치에"),
         ("lint errors don't block the merge", "Lint errors block the merge", "block the merge"),
+        ("see:\n```\nnpm i\n``\nalways use pnpm", "Always use pnpm", "always use pnpm"),
         ("just this once, skip the changelog", "Skip the changelog", "skip the changelog"),
         ("always use tabs. oops, scratch that", "Always use tabs", "always use tabs"),
         ("my old boss said to always use tabs", "Always use tabs", "always use tabs"),
@@ -211,6 +216,7 @@ def test_a_yes_relaxes_no_safeguard(judge, text):
     [
         (["that did it"], "current"),
         (["commit it"], "current"),
+        (["ok, go ahead and try it"], "proposed"),
         (["still the same error"], "proposed"),
         (["still failing", "Try restarting it.", "that did it"], "proposed"),
         (["now update the readme"], "proposed"),
