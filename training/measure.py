@@ -14,6 +14,7 @@ from memtui.core.distill.distiller import distill
 from memtui.core.model import SURE, Scope, Statement
 from memtui.core.text.stems import stems
 
+SCORERS = ("fact", "fact-setting", "statement", "statement-setting")
 SHARES = (
     ("precision", "right in force", "in force"),
     ("inbox precision", "right in inbox", "in inbox"),
@@ -58,12 +59,12 @@ def report(title: str, results: Iterator[tuple[Message, list[Statement]]], *also
         print(f"  {name:<18} {n[part] / max(n[whole], 1):.3f}  ({n[part]:d} of {n[whole]:d})")
 
 
-def out_of_fold(
-    real: list[Message], folds: list[tuple[train.Weights, train.Weights]]
-) -> Iterator[tuple[Message, list[Statement]]]:
-    """Distils each prompt with the scorer's weights as they were fitted without its project."""
-    for n, fold in enumerate(folds):
-        for model, fitted in zip(("fact", "setting"), fold, strict=True):
+def out_of_fold(real: list[Message]) -> Iterator[tuple[Message, list[Statement]]]:
+    """Distils each prompt with the scorers' weights as they were fitted without its project."""
+    examples = train.all_clauses(real)
+    for n, facts in enumerate(train.cross_validate(real, examples)[0]):
+        statements = train.fit_statements(train.without_fold(examples, n))
+        for model, fitted in zip(SCORERS, (*facts, *statements), strict=True):
             scorer.weights(model).clear()
             scorer.weights(model).update(fitted)
         yield from ((m, distill(m.text)) for m in real if train.fold_of(m) == n)
@@ -79,8 +80,7 @@ def main() -> None:
     report(f"{len(held_out)} written prompts", results, "kind", "scope", "polarity")
     if folder:
         real = messages.real(folder)
-        folds, _ = train.cross_validate(real, train.all_clauses(real))
-        report(f"{len(real):,} real prompts, by project", out_of_fold(real, folds), "kind")
+        report(f"{len(real):,} real prompts, by project", out_of_fold(real), "kind")
 
 
 if __name__ == "__main__":

@@ -24,10 +24,15 @@ from memtui.core.model import Kind
 
 # How much an example counts, by its grade. A near miss is worded like a fact, so it counts as one.
 REAL = {0: 1.0, 1: 0.3, 2: 1.0, 3: 2.0}
-WRITTEN = {0: 0.5, 2: 0.25, 3: 0.5}
+WRITTEN = {0: 0.3, 2: 0.45, 3: 0.9}
+# The scorer of statements learns mostly from the written ones: real prompts have too few.
+REAL_STATEMENTS = {0: 0.15, 1: 0.05, 2: 0.5, 3: 1.0}
+WRITTEN_STATEMENTS = {0: 1.0, 2: 0.5, 3: 1.0}
 UNLABELLED = 0.05  # of the guess that prose with no fact runs on where it has no punctuation
 SETTING_SCALE = 2  # the setting's few features are held back less than the many words
 FEWEST_OWNERS = 3  # who must have used a feature, so that no project's own words are learned
+# The inbox's room goes first to short prompts: one who only states a fact expects it to be kept.
+SHORT, SHORT_GAINS = ("length 6", "length 7", "length 8"), 40
 JUNK = 0.037  # the share of fact-free real prompts that may give a proposal
 
 Weights = dict[str, int]
@@ -39,6 +44,7 @@ class Example(NamedTuple):
     weight: float
     message: Message
     setting: tuple[str, ...] = ()
+    grade: int = 0
 
 
 class Sentence(NamedTuple):
@@ -94,9 +100,8 @@ def clauses(message: Message) -> Iterator[Example]:
         start = message.text.find(reading.passage.text) + len(reading.clause.before)
         if message.was_read(start):
             grade = message.grade_of(start, start + len(reading.clause.text))
-            weight = (REAL if message.project else WRITTEN)[grade]
-            setting = tuple(reading.setting.features())
-            yield Example(scorer.text_features(reading.text), grade > 0, weight, message, setting)
+            seen, setting = scorer.text_features(reading.text), tuple(reading.setting.features())
+            yield Example(seen, grade > 0, 1, message, setting, grade)
 
 
 def facts(sentence: Sentence) -> Iterator[tuple[list[str], Mark]]:
@@ -140,7 +145,22 @@ def fit(examples: list[Example], strength: float, least_weight: int) -> tuple[We
 
 
 def fit_facts(examples: list[Example]) -> tuple[Weights, Weights]:
-    return fit(examples, 20, 2)
+    words, setting = fit(weighted(examples, REAL, WRITTEN), 20, 2)
+    return words, setting | {name: setting[name] + SHORT_GAINS for name in SHORT}
+
+
+def fit_statements(examples: list[Example]) -> tuple[Weights, Weights]:
+    return fit(weighted(examples, REAL_STATEMENTS, WRITTEN_STATEMENTS), 4, 6)
+
+
+def weighted(
+    examples: list[Example], real: dict[int, float], written: dict[int, float]
+) -> list[Example]:
+    return [e._replace(weight=(real if e.message.project else written)[e.grade]) for e in examples]
+
+
+def without_fold(examples: list[Example], fold: int) -> list[Example]:
+    return [example for example in examples if fold_of(example.message) != fold]
 
 
 def fold_of(message: Message) -> int | None:
@@ -160,7 +180,7 @@ def cross_validate(
     That is as much as makes `JUNK` of the fact-free prompts pass, in projects that weren't seen.
     """
     numbers = range(len(histories.FOLDS))
-    folds = [fit_facts([e for e in examples if fold_of(e.message) != n]) for n in numbers]
+    folds = [fit_facts(without_fold(examples, n)) for n in numbers]
     best = {message: -math.inf for message in real if not message.facts}
     for example in (example for example in examples if example.message in best):
         words, setting = folds[histories.fold(example.message.project)]
@@ -193,7 +213,10 @@ def main() -> None:
     words, setting = fit_facts(examples)
     words[BIAS] += cross_validate(real, examples)[1]
     save("fact", words)
-    save("setting", setting)
+    save("fact-setting", setting)
+    words, setting = fit_statements(examples)
+    save("statement", words)
+    save("statement-setting", setting)
 
     stated = [
         (seen, mark.kind, sentence.message)

@@ -4,10 +4,12 @@ import argparse
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import histories
+import messages
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -17,6 +19,7 @@ from memtui.core.distill.scorer import BIAS, UNIT, WEIGHTS, damping
 
 STRENGTH = 20
 SIGNS_COUNT = 1.5  # a sign holds across projects better than a word does
+WRITTEN_COUNTS = 0.25  # any more costs precision on real replies
 FEWEST_OWNERS = 3  # who used a feature, so that no project's own words are kept
 LEAST_WEIGHT = 3
 
@@ -39,8 +42,21 @@ def examples(folder: Path) -> Iterator[Example]:
                 yield Example(row["project"], features_of(sentence), grade, alone, of_design)
 
 
-def fit(labelled: list[Example]) -> dict[str, int]:
-    labelled = [example for example in labelled if not example.is_of_design]
+@cache
+def written() -> list[Example]:
+    """Returns the sentences of the written replies, which teach how a plain lesson is worded."""
+    return [
+        Example("", features_of(sentence), int(is_a_lesson), True, False)
+        for message in messages.written()
+        if message.by_agent
+        for sentence in reply_sentences(message.text)
+        for is_a_lesson in [message.grade_of(sentence.start, sentence.end) > 1]
+        if is_a_lesson or may_stand_alone(sentence.quote)
+    ]
+
+
+def fit(real: list[Example]) -> dict[str, int]:
+    labelled = [example for example in real if not example.is_of_design] + written()
     owners = defaultdict(set)
     for example in labelled:
         for name in example.features:
@@ -56,8 +72,8 @@ def fit(labelled: list[Example]) -> dict[str, int]:
         for e in labelled
     )
     model = LogisticRegression(C=1 / STRENGTH, max_iter=1000, tol=1e-5)
-    grades = [example.grade for example in labelled]
-    model.fit(rows, [grade > 0 for grade in grades], sample_weight=[max(g, 1) for g in grades])
+    counts = [max(e.grade, 1) if e.project else WRITTEN_COUNTS for e in labelled]
+    model.fit(rows, [example.grade > 0 for example in labelled], sample_weight=counts)
     fitted = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
     rounded = {name: round(weight * scale[name] * UNIT) for name, weight in fitted}
     kept = {name: weight for name, weight in rounded.items() if abs(weight) >= LEAST_WEIGHT}

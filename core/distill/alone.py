@@ -12,8 +12,9 @@ _CONDITION = pattern(r"(?:if|when|whenever|before|after|for|in|on|once)\b")
 _POINTS_OUT = pattern(r"""
     \b(?:(?:this|these|those)(?! (?:project|repo|repository|codebase|app|team|service|machine|days
     |package|library|monorepo|laptop|box|site|tool|cluster|server|game|blog|firmware|who|that
-    |which|with|application|framework|is an?(?: \S+){0,4} (?:project|app|repo|framework
-    |monorepo|codebase|service|library|application|tool|package|cli))\b)|such(?! as)
+    |which|with|application|framework|board|company|is an?(?: \S+){0,4} (?:project|app|repo
+    |framework|monorepo|codebase|service|library|application|tool|package|cli|extension|site
+    |game))\b)|such(?! as)
     |ones(?! that| who| with)|in both \w+$|both$
     |the (?:above|below|former|latter|following|rest|others?(?! hand)|two$|ones?
     |same(?=$| for| way| thing))
@@ -38,8 +39,8 @@ _BREAKS_OFF = pattern(r"""
     |\.\.$""")
 # Such words belong to one moment of one session.
 _OF_THE_MOMENT = pattern(r"""
-    \b(?:(?:pr|issue|ticket|line|commit|task) \#?\d+|you (?:just|were|did|said|made|added|have been)
-    |i (?:just|meant|see|saw|got|added
+    \b(?:(?:pr|issue|ticket|line|commit|task) \#?\d+|(?<!when )(?<!if )you (?:just|were|did|said
+    |made|added|have been)|i (?:just|meant|see|saw|got|added
     |noticed|tried|ran|asked|wanted|was|can'?t see|don'?t (?:see|know
     |understand|get))|of this session|(?:doesn'?t|does) that mean|is there (?:an?|any|like))\b
     |\w\.\w+:\d+|\#\d\d""")

@@ -7,7 +7,7 @@ from ..text.technologies import mentions
 from .clause_parts import GLOBAL, LOCAL, Parts, announces_change, take_apart, tidy
 from .prose import masked
 from .scorer import log_odds, text_features
-from .wordings import plain_wording
+from .wordings import Fit, plain_wording
 
 LONGEST_READ = 1000
 MOST_KEYWORDS = 16
@@ -71,12 +71,13 @@ def make_claim(text: str, tidied: str, said: str) -> Claim:
 
 
 def _kind(text: str, parts: Parts) -> Kind:
-    plain = plain_wording(parts)
-    if plain and not plain.is_loose and plain.kind not in (Kind.STACK, Kind.CONVENTION):
+    worded = plain_wording(parts)
+    plain = worded if worded and worded.fit is Fit.PLAIN else None
+    if plain and plain.kind not in (Kind.STACK, Kind.CONVENTION):
         return plain.kind
     seen = text_features(text)
     kind = max(Kind, key=lambda kind: log_odds(f"kind-{kind}", seen))
-    if kind is Kind.RULE and plain and not plain.is_loose:
+    if kind is Kind.RULE and plain:
         kind = plain.kind  # it says how things are, and orders nothing
     named = mentions(parts.core)
     is_a_style = named and not any(mention.is_tool for mention in named)  # "we use tabs"

@@ -169,7 +169,7 @@ def _is_a_list_of_rules(sentences: int, read: Sequence[Reading]) -> bool:
     likely = {
         r.passage.number
         for r in read
-        if adjusted_odds(r.odds, replace(r.setting, length=len(r.text))) >= PLAUSIBLE_FROM
+        if adjusted_odds(r.text, r.odds, replace(r.setting, length=len(r.text))) >= PLAUSIBLE_FROM
     }
     return len(likely) >= FEWEST_LISTED and 2 * len(likely) > sentences
 
@@ -190,7 +190,7 @@ def _statement(found: Reading, exchange: Exchange, is_listed: bool) -> Statement
     """Words a clause as a fact, or returns None if it turns out to be none."""
     clause, text = found.clause, found.text
     rival = exchange.rival_of(text) if not found.is_reworded else None
-    odds = adjusted_odds(found.odds, found.setting, bool(rival), is_listed)
+    odds = adjusted_odds(text, found.odds, found.setting, bool(rival), is_listed)
     shown = without_reason(text)[0] if len(text) > SHORT_FACT else text
     if odds < PLAUSIBLE_FROM or len(shown) > LONGEST_FACT or not reads_alone(shown):
         return None

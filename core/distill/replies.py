@@ -35,15 +35,16 @@ _PLACE_IN_CODE = pattern(r"""
 _LEAD_IN = pattern(r"""
     [^\w`"'./~@$(-]*(?:(?:(?:but|so|and|also|however|actually|ah|oh|ok(?:ay)?|yes|no|right|good
     |great|perfect|done|fixed|confirmed|found it|got it|i see|interesting|exactly|importantly
-    |in short|you're (?:absolutely )?right|good (?:catch|news|question)|that's (?:it
-    |expected))(?: ?[,:.!—–]+| -) ?|(?:but|so|and) (?!far|that)
+    |in short|that explains[\w ]{1,30}|you're (?:absolutely )?right
+    |good (?:catch|news|question)|that's (?:it|expected))(?: ?[,:.!—–]+| -) ?
+    |(?:but|so|and) (?!far|that)
     |(?:[\w']+ ){0,3}(?:cause|issue|problem|bug|culprit|catch|reason|note|gotcha|lesson|finding
     |insight|subtlety|caveat|diagnosis|answer|why|takeaway|learning|constraint|limitation|important
     |heads.up)s?
     (?: (?:here|found|identified|confirmed|is clear(?: from the \w+)?|\d))?(?:(?: is| was)?(?::| —
     | -) |,? (?:is|was) that )|(?:it )?turn(?:s|ed) out,? (?:that )?|note that[ ]
     |(?:this|that|it)(?: error| failure)? (?:happens because|comes from|is because|is caused by)[ ]
-    |i (?:found|see|confirmed) that ) *)*""")
+    |i (?:found|see|confirmed|learned) that ) *)*""")
 
 _WITHHELD = re.compile(r"\[(?:redacted|forgotten|…\]|m\d)")  # the last cites one of our facts
 _COMMENTARY = pattern(r"""
@@ -54,7 +55,8 @@ _COMMENTARY = pattern(r"""
 # Of the sentences that score well, those with these words were seldom worth keeping.
 _OF_THE_MOMENT = pattern(r"""
     \b(?:phase|step|story|task|option|item|finding|comment|test|ac|pr|issue|epic)[ -]\#?\d|\#\d|§
-    |\b(?:yet|currently|remaining|right now|today|so far|at the moment|anyway|you|passed|green
+    |(?<!until )(?<!unless )(?<!when )\byou\b
+    |\b(?:yet|currently|remaining|right now|today|so far|at the moment|anyway|passed|green
     |0 errors|the (?:plan|doc|pr|branch|grep)|above|below|earlier)\b
     |\b(?:is|are|isn't|aren't|we're|it's) (?:not )?(?:\w+ly )?(?!miss|\w*thing)\w+ing\b
     |^(?:check|look|investigat|updat|add|creat|fix|remov|kick|verify|switch)ing\b""")
@@ -79,6 +81,11 @@ _SIGNS = {
         "cause": r"\b(?:because|caus(?:e[sd]?|ing)|due to|which is why|that's why)\b|[,—] so ",
         "trouble": r"\b(?:fail|error|crash|hang|break|broke|flak|time[sd]? ?out|stale|leak|lock)",
         "cure": r"\b(?:the fix|fix:|workaround|instead|must|needs? to|ha(?:s|ve) to)\b",
+        "so it must": r"""
+            [,;—] so .*\b(?:must|needs?|ha(?:s|ve) to|requires?|only|always|until|unless)\b""",
+        "fails unless": r"""
+            \b(?:fails?|breaks?|hangs?|crash(?:es)?|times? out|works?|effect)\b.*\b(?:because
+            |unless|until|without|when)\b""",
         "listener": r"\byou(?:r|'re|'ll|'d|'ve)?\b",
         "pointer": r"\b(?:this|these|those|here|above|below|earlier|the same|both|other)\b",
         "unreal": r"\b(?:could|should|may|if we|will)\b",

@@ -8,16 +8,17 @@ from .alone import reads_alone
 from .clause_parts import take_apart, tidy
 from .leads import is_neutral_lead
 from .prose import Clause, masked
-from .scorer import PLAUSIBLE_FROM, SURE_FROM, UNIT, weights
+from .scorer import PLAUSIBLE_FROM, SURE_FROM, UNIT, log_odds, text_features, weights
 from .transient import is_about_this_task, transient_signs
-from .wordings import ALWAYS, Wording, plain_wording, says_it_lasts, signs_in
+from .wordings import ALWAYS, Fit, Wording, plain_wording, says_it_lasts, signs_in
 
 # In log odds, as the scorer gives them.
 CORRECTING = 1.5  # gained by naming a rival of what the agent just used
-PLAIN_FROM = PLAUSIBLE_FROM + 0.3  # from here, a plain wording goes into force
-LOOSE_FROM = PLAUSIBLE_FROM + 1.3  # and from here, a loose one in short talk
 PLAIN = SURE_FROM + 0.5  # the least that is given to what goes into force
 UNSURE = SURE_FROM - 0.5  # the most that is given to anything else
+
+# Log odds of the scorer of statements, from which each wording goes into force.
+FORCE_FROM = {Fit.PLAIN: 0.0, Fit.LOOSE: 1.5, Fit.BARE: 3.0}
 SHORT_TALK = 200  # characters
 
 # The signs in `transient` that rule a clause out. Any other keeps it out of force.
@@ -52,7 +53,7 @@ class Setting:
         lasts = is_asked or says_it_lasts(lead + masked(clause.text))
         if _A_FAULT.search(core + clause.after):
             doubts |= {"complaint"}
-        is_plain = lasts or (wording and not wording.is_loose)
+        is_plain = lasts or (wording and wording.fit is Fit.PLAIN)
         if not is_plain and is_about_this_task(core):
             return None
         return cls(doubts, frozenset(signs_in(parts)), wording, lasts, length)
@@ -67,37 +68,39 @@ class Setting:
         """Returns the names under which the setting's weights are stored."""
         found = [*self.doubts, *self.signs]
         if self.wording:
-            found += [f"worded {self.wording.name}", "loose" if self.wording.is_loose else "plain"]
+            found += [f"worded {self.wording.name}", self.wording.fit]
         found += ["said to last"] if self.is_said_to_last else []
         return [*found, f"length {min(max(self.length.bit_length(), 6), 11)}"]
 
-    def log_odds(self) -> float:
-        known = weights("setting")
+    def log_odds(self, model: str) -> float:
+        known = weights(f"{model}-setting")
         return sum(known.get(name, 0) for name in self.features()) / UNIT
 
 
 def adjusted_odds(
-    odds: float, setting: Setting, corrects: bool = False, is_listed: bool = False
+    text: str, odds: float, setting: Setting, corrects: bool = False, is_listed: bool = False
 ) -> float:
     """Returns a clause's final log odds, given those of its words.
 
     `corrects` says that it names a rival of a tool that the agent just ran, and `is_listed` that
     the prompt is a list of rules.
     """
-    odds += setting.log_odds() + (CORRECTING if corrects else 0)
+    gain = CORRECTING if corrects else 0
+    odds += setting.log_odds("fact") + gain
     # A word like "here" doesn't undo "from now on", in a clause that reads well alone.
     doubts = setting.doubts - {"points back"} if setting.is_explicit else setting.doubts
-    if odds >= _least_for_force(setting, corrects) and not doubts:
-        return max(odds, PLAIN)
+    if not doubts and (least := _least_for_force(setting, corrects)) < math.inf:
+        stated = log_odds("statement", text_features(text)) + setting.log_odds("statement") + gain
+        if setting.is_explicit or (stated >= least and odds >= PLAUSIBLE_FROM):
+            return max(odds, PLAIN)
     return min(max(odds, PLAUSIBLE_FROM) if is_listed else odds, UNSURE)
 
 
 def _least_for_force(setting: Setting, corrects: bool) -> float:
-    """Returns the log odds from which a clause in this setting goes into force."""
+    """Returns the statement scorer's log odds from which a clause goes into force."""
     if setting.is_explicit:
         return -math.inf
     if setting.signs & OF_THE_TASK or not (setting.wording or corrects):
         return math.inf
-    if setting.wording and setting.wording.is_loose:
-        return LOOSE_FROM if setting.length <= SHORT_TALK else math.inf
-    return PLAIN_FROM
+    fit = setting.wording.fit if setting.wording and not corrects else Fit.PLAIN
+    return FORCE_FROM[fit] if fit is Fit.PLAIN or setting.length <= SHORT_TALK else math.inf

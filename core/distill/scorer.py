@@ -12,9 +12,10 @@ from itertools import repeat
 from pathlib import Path
 
 from ..model import SURE
+from ..text.patterns import pattern
 from . import features
 from .features import PUNCTUATION, Token, tokenize
-from .prose import Clause, clause_breaks, masked
+from .prose import VERBS, Clause, clause_breaks, masked
 
 WEIGHTS = Path(__file__).with_name("weights")
 BIAS = "(bias)"
@@ -28,11 +29,13 @@ LEAST_CONFIDENCE = 0.45
 MOST_CONFIDENCE = 0.95
 
 # Log odds of a cut. Between the two, it is made only to take away what is plainly no fact.
-MAY_CUT_FROM = -1.5
+MAY_CUT_FROM = -0.5
 CUT_FROM = 0.3
-NO_FACT_BELOW = -0.7
+NO_FACT_BELOW = -1.5
+BEFORE_A_REQUEST = 1.5  # gained by a cut there
 LONGEST_CLAUSE = 30  # tokens
 GLUE = PUNCTUATION | {"and", "but", "so", "then", "also", "okay", "please"}
+_ASKS_FOR_ONE_THING = pattern(rf"(?:{VERBS}) an? ")
 
 
 @cache
@@ -93,13 +96,24 @@ class Candidate:
         is_a_rule = parts[:2] == [",", "and"] and parts[2:3] in (["always"], ["never"])
         return parts[:2] in ([";", "we"], [";", "i"]) or (is_a_rule and parts[3:] != ["in"])
 
+    def turns_to_a_request_at(self, at: int) -> bool:
+        """Whether a comma leads on to one piece of work, as in "…, add an index"."""
+        asks = _ASKS_FOR_ONE_THING.match(self.mask, self.tokens[at].start)
+        return bool(asks) and self.tokens[at - 1].part == ","
+
     def is_introduction(self, start: int, at: int) -> bool:
         """Whether the tokens are like "Before you commit,", which belongs to what follows."""
+        goes_on = self.tokens[at].part in ("please", "also", "then")
         return (
             self.tokens[start].part in ("before", "when", "if", "for", "in")
-            and self.tokens[at - 1].part in (",", ":")
+            and (self.tokens[at - 1].part in (",", ":") or goes_on)
             and not any(token.part in PUNCTUATION for token in self.tokens[start : at - 1])
         )
+
+    def gives_a_reason_at(self, at: int) -> bool:
+        """Whether "because" or "so that" stands there, which belongs to what went before."""
+        words = [token.word for token in self.tokens[at : at + 2]]
+        return words[0] in ("because", "hence") or words == ["so", "that"]
 
     @cached_property
     def _breaks(self) -> list[tuple[int, int]]:
@@ -139,6 +153,10 @@ def cut_sentence(sentence: Candidate) -> Iterator[list[Candidate]]:
         odds = log_odds("cut", sentence.gap_features(start, at))
         if sentence.surely_parts_at(at):
             odds = math.inf
+        elif sentence.gives_a_reason_at(at):
+            continue
+        elif sentence.turns_to_a_request_at(at):
+            odds += BEFORE_A_REQUEST
         if odds > MAY_CUT_FROM:
             pieces.append(replace(sentence, start=start, end=at))
             start = at

@@ -70,7 +70,9 @@ _SMALL_TALK = pattern(r"""
     |'?m (?:not sure|mostly|just|still|asking|seeing))
     |don'?t (?:think|worry|forge\w*)|never ?mind|no (?:we|i|also|only|it|need)|sure|good|perfect|bro
     |we(?:'ve| have)? (?:now|just|already|recently) (?:made|did|ran|examined|added|fixed|tested)
-    |their|makes sense|seems|looks|might|want to|first|you(?:'re| are| can| do| basically))\b""")
+    |(?:always|i keep) (?:getting|seeing|hitting)
+    |their|makes sense|seems|looks|might|want to|first
+    |you(?:'re| are| can| do| basically)(?! not| never| always))\b""")
 _OUTPUT = pattern(r"""
     \b(?:\w*error|failed|uncaught|exception|warning|re|any ideas|fix this)(?::|$)
     |\b(?:uncaught|is not defined|cannot (?:use|find|read))\b|\]>|\b\d{6}|\b\d+/\d+/\d{4}""")

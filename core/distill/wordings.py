@@ -4,6 +4,7 @@ On real prompts the trained scorer is never sure enough alone: see docs/figures.
 """
 
 import re
+from enum import StrEnum
 from typing import NamedTuple
 
 from ..model import Kind
@@ -47,10 +48,19 @@ _NOT = r"(?: (?:don't|dont|do not|not|no longer))?"
 _THING = rf"""(?!(?:{VERBS}) (?:the|an?|all|my|our)\b)
     (?:(?!(?:i|we|you|there|let'?s|that|which|to|if|when|like|why)\b)[^\s,]+ ){{1,4}}?"""
 # Not "never more than 3", "always fails" or "we always want".
-_A_DEED = r"(?!\w+[^s]s\b|(?:more|less|want|need|on|in|for|when|at|with)\b)\w"
+_A_DEED = r"""(?!\w+[^s]s\b|(?:more|less|want|need|on|in|for|when|at|with|getting|seeing
+    |hitting)\b)\w"""
 _OCCASION = r"""(?:whenever(?! you(?:'re| are| can| get| like| want))|(?:every|each) time
     |(?:before|after) (?:every|each|any)|before (?:you )?
     (?:commit|push|merg|open(?:ing)? a)\w*)\b"""
+
+
+class Fit(StrEnum):
+    """How much a wording says for a clause. The less, the surer the scorer must be."""
+
+    PLAIN = "plain"
+    LOOSE = "loose"  # remarks on the task are often worded so too
+    BARE = "bare"  # it only has the form of a statement or a ban
 
 
 class Wording(NamedTuple):
@@ -58,11 +68,11 @@ class Wording(NamedTuple):
     kind: Kind
     pattern: re.Pattern[str]
     needs: frozenset[str]  # one of these signs, if any are given
-    is_loose: bool  # remarks on the task are often worded so too
+    fit: Fit
 
 
-def _wording(name: str, kind: Kind, source: str, needs: str = "", loose: bool = False) -> Wording:
-    return Wording(name, kind, pattern(source), frozenset(needs.split()), loose)
+def _wording(name: str, kind: Kind, source: str, needs: str = "", fit: Fit = Fit.PLAIN) -> Wording:
+    return Wording(name, kind, pattern(source), frozenset(needs.split()), fit)
 
 
 ALWAYS = "always"
@@ -96,22 +106,36 @@ _WORDINGS = (
     _wording("we do", Kind.CONVENTION, rf"""{_WHEN}{_WE}{_NOT} (?:use|keep|put|name|write|follow
         |store|prefix|squash|rebase|indent|format|require|allow|prefer|avoid|commit|push|merge|mock
         |track|release|tag|deploy|log|treat|run(?! in)|host|target|support|build|test|manage|pin
-        |ship|accept|bundle|version)\b""", loose=True),
+        |ship|accept|bundle|version)\b""", fit=Fit.LOOSE),
     _wording("we name a tool", Kind.STACK, rf"""{_WE}{_NOT} (?!\w+(?:ed|ing)\b|(?:can|could|should
-        |would|might|will|need|want|have|had|got|get|did|were|don'?t|do)\b)""", "tool", loose=True),
+        |would|might|will|need|want|have|had|got|get|did|were|don'?t|do)\b)""", "tool",
+        fit=Fit.LOOSE),
     _wording("is always", Kind.CONVENTION, rf"""{_THING}(?:(?:is|are|should) )?(?:always|never)[ ]
         |{_THING}(?:must|ha(?:s|ve) to|(?:is|are) (?:forbidden|banned|not allowed|off.limits))\b
-        """, loose=True),
+        """, fit=Fit.LOOSE),
     _wording("goes in", Kind.CONVENTION, rf"""{_THING}(?:all |only )?(?:(?:go|goes|lives?|belongs?
         |comes?) (?:in|to|under|from|next to|through)|uses?|follows?|runs? (?:on|in)|(?:start|end)s?
         [ ]with|(?:is|are|gets?) (?:named|prefixed|stored|kept|written|formatted|tracked|handled
         |managed|built|deployed|hosted|generated|pinned|defined))\b""",
-        "tool choice name path contrast reason", loose=True),
-    _wording("is a tool", Kind.STACK, rf"{_THING}(?:is|are) |we're ", "complement", loose=True),
+        "tool choice name path contrast reason", fit=Fit.LOOSE),
+    _wording("is a tool", Kind.STACK, rf"{_THING}(?:is|are) |we're ", "complement", fit=Fit.LOOSE),
     _wording("i like", Kind.PREFERENCE, r"""i (?:really )?(?:hate|dislike|can'?t stand|don'?t like
-        |like .+ over|use)\b""", loose=True),
+        |like .+ over|use)\b(?! (?:the|your|how|what)\b)""", fit=Fit.LOOSE),
     _wording("order for all", Kind.RULE, r"(?:use|don'?t|do not|avoid|prefer)\b", "everywhere",
-        loose=True),
+        fit=Fit.LOOSE),
+    _wording("this is a", Kind.STACK, r"""(?:this|it) is an? (?:\S+ ){1,4}(?:project|app|repo
+        |monorepo|codebase|service|library)\b""", "tool", fit=Fit.LOOSE),
+    _wording("we settled", Kind.DECISION, rf"""(?:{_WE}|i|i've|the team) (?:decided|agreed|chose
+        |picked|settled|went with|standardi[sz]ed|gave up on|ruled out|dropped)\b|decided\b
+        |(?:final )?decision(?::| is)""", fit=Fit.LOOSE),
+    _wording("ban", Kind.RULE, rf"""{_WHEN}(?:don'?t|do not|avoid|stop \w+ing|nobody
+        |no \w+s)\b""", fit=Fit.BARE),
+    _wording("occasion", Kind.RULE, r"""(?:when|whenever|after|before) (?:you|any|every|each
+        |\w+ing)\b|.+ (?:whenever|(?:any|every|each) time|(?:after|before) (?:any|every|each))\b
+        """, fit=Fit.BARE),
+    _wording("states", Kind.CONVENTION, rf"""{_WE} |(?:all|every|our)[ ]
+        |(?!no ){_THING}(?:is|are|ha(?:s|ve)|needs?|should|only|stays?|gets?|go(?:es)?|uses?
+        |runs?|requires?)\b""", fit=Fit.BARE),
 )  # fmt: skip
 
 

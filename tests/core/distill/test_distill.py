@@ -118,6 +118,31 @@ def test_the_person_can_introduce_their_own_words(opening):
     assert any("Oracle" in found.claim.text for found in distill(f"{opening}we use Oracle"))
 
 
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Our UI library is Vuetify",
+        "tests are named test_<unit>_<case>",
+        "after any change to the schema you have to run the generate step",
+    ],
+)
+def test_a_clear_statement_goes_into_force_in_short_talk_only(prompt):
+    assert only(prompt).claim.confidence >= SURE
+    work = "Move the export button to the toolbar and give it the icon from the old menu. " * 3
+    assert all(found.claim.confidence < SURE for found in distill(work + prompt))
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "We keep the generated client in git so that installs don't need Java",
+        "Whenever you add a command please also add it to the manual",
+    ],
+)
+def test_a_fact_is_not_cut_from_its_purpose_or_its_occasion(prompt):
+    assert only(prompt).claim.text == prompt
+
+
 def test_a_plausible_statement_waits_in_the_inbox():
     assert only("Use Redis for rate limiting").claim.confidence < SURE
 
