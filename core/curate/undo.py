@@ -180,8 +180,9 @@ def _take_back_answers(store: Store, action_ids: list[int]) -> None:
     def take_back(session: sqlite3.Row) -> None:
         if not (background.is_on and session["ended_at"] >= background.since):
             note_progress(store, session["id"], session["read_from"])
-        drop_model_summary(store, session["id"])
-        summarise(store, session["id"])
+        if not session["archived"]:  # its own summary can't be made without its events
+            drop_model_summary(store, session["id"])
+            summarise(store, session["id"])
 
     in_batches(store.writing, sessions, take_back)
 

@@ -104,10 +104,10 @@ def last_answer(store: Store) -> int | None:
 def sessions_last_read_by(store: Store, action_ids: Collection[int]) -> list[sqlite3.Row]:
     """Returns the sessions that these answers read, and that no model has read further since."""
     return store.execute(
-        f"""SELECT s.id, ended_at, min(read_from) AS read_from
+        f"""SELECT s.id, ended_at, archived, min(read_from) AS read_from
         FROM history_sent JOIN model_progress USING (session_id)
         JOIN sessions s ON s.id = session_id
-        WHERE job IN (SELECT uid FROM actions WHERE id {IN_LIST}) AND NOT archived
+        WHERE job IN (SELECT uid FROM actions WHERE id {IN_LIST})
         GROUP BY s.id HAVING max(event_id) <= max(read_to)""",
         ([*action_ids],),
     ).fetchall()

@@ -31,6 +31,15 @@ def plan(*arguments, **options):
     return " ".join(memtui("model", "read", *arguments, "--dry-run", **options).stdout.split())
 
 
+def test_a_session_that_is_archived_during_the_undo_can_be_read_again(server):
+    memtui(*reading(server, "--all", "--yes"))
+    session = memtui_json("sessions", "--all")[0]["id"]
+    memtui("archive", "--session", session, "--yes")
+    memtui("model", "undo", "--history")
+    memtui("restore", session)
+    assert "2 in 2 projects" in plan("--all")
+
+
 def test_flags_may_come_before_the_reader(server):
     assert "2 in 2 projects" in plan("--all", "--name", "m", server.url)
     assert "1 in blog" in plan("--project", "blog", server.url, "--name", "m")
