@@ -7,13 +7,15 @@ from functools import cached_property
 from itertools import accumulate, takewhile
 from operator import eq
 
-from ..text.terms import words
+from ..text.technologies import mentions
+from ..text.terms import HUMP, words
 from ..text.thesaurus import is_listed
 from .wording import Clause, Sentence, Term, clauses_of, sentences_of
 
 ALIKE, A_TYPO = 0.7, 0.85  # shares of two words' letters
 SHORTEST_MISSPELT = 6  # letters
 COPIED = 3  # words around a term
+ARTICLES = ("a", "an", "the")
 NEAR = 3  # terms on either side
 FEWEST_ON_TOPIC, SHARE_ON_TOPIC = 4, 0.3  # of a finding's terms, within three sentences
 
@@ -127,19 +129,24 @@ class Alignment:
         before, after = _around(clause, own)
         for said in self.said if own.word.isascii() else ():  # elsewhere, endings vary too much
             for term in said.terms:
-                if (
-                    term.is_light
-                    or own.is_light
-                    or _is_spelt_alike(term, own)
-                    or any(_is_same(term, t) for t in self.terms)
-                ):
+                is_ours_too = any(_is_same(term, other) for other in self.terms)
+                if is_ours_too or (term.is_light and own.is_light) or _is_spelt_alike(term, own):
                     continue
-                left, right = _around(said, term)
-                runs = [
-                    sum(takewhile(bool, map(eq, a, b))) for a, b in ((before, left), (after, right))
-                ]
-                if before and min(runs) >= 1 and sum(runs) >= COPIED:
+                sides = zip((before, after), _around(said, term), strict=True)
+                left, right = (sum(takewhile(bool, map(eq, ours, its))) for ours, its in sides)
+                is_a_command = left and mentions(" ".join(before[:left][::-1]))
+                if before and (is_a_command or left + right >= COPIED + (not (left and right))):
                     return term
+        return None
+
+    def namesake(self, number: int) -> Term | None:
+        """Returns a name that the finding lacks, and that differs from ours only in a part."""
+        own = set(words(HUMP.sub(" ", self.terms[number].word).replace("_", " ")))
+        for term in _terms(self.said) if len(own) > 1 else ():
+            parts = set(words(HUMP.sub(" ", term.word).replace("_", " ")))
+            is_ours_too = any(_is_same(other, term) for other in self.terms)
+            if term.is_literal and not is_ours_too and 2 * len(own & parts) > len(own | parts):
+                return term
         return None
 
     def swapped_with(self, number: int) -> Term | None:
@@ -190,7 +197,10 @@ def _terms(clauses: Sequence[Clause]) -> list[Term]:
 def _around(clause: Clause, term: Term) -> tuple[list[str], list[str]]:
     """Returns all the words before a term and after it, the nearest first. "" marks each end."""
     before, _, after = clause.text.partition(term.word)
-    return [*words(before)[::-1], ""] if before else [], [*words(after), ""]
+    left, right = (
+        [word for word in words(side) if word not in ARTICLES] for side in (before, after)
+    )
+    return [*left[::-1], ""] if left else [], [*right, ""]
 
 
 def _is_spelt_alike(first: Term, second: Term, least: float = ALIKE) -> bool:

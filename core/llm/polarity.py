@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import permutations, takewhile
 
 from ..text.patterns import pattern
+from ..text.terms import words
+from ..text.thesaurus import stem
 from .alignment import Alignment
 from .wording import Clause, Term, terms_of
 
@@ -17,6 +19,10 @@ _PAIRS = """
     input/output read/write succeed/fail old/new above/below early/late implicit/explicit
     global/local inside/outside safe/unsafe valid/invalid left/right mutable/immutable
     shared/separate single/multiple start/end parent/child adding/removing"""
+# Words that are too common to be terms. "=" joins those that mean the same.
+_PLAIN_PAIRS = """
+    earlier/later more/less=fewer shorter/longer real/fake=mock=dummy optional/required=mandatory
+    keep=kept/remove=delete multiple=several/one=single"""
 _TURNS_DOWN = pattern(r"(?:(?:and|but) )?(?:instead of|rather than|n?or|to avoid)\b")
 _IS_AN_ASIDE = pattern(rf"{_TURNS_DOWN.pattern}|without\b|not\b")
 _POINTS_BACK = pattern(r"\b(?:never|don'?t|do not)(?: ever)? do (?:that|this|it)\b")
@@ -91,6 +97,30 @@ def _likest(clause: Clause, among: Sequence[Clause]) -> list[Clause]:
     best = max([*fits, 1])
     is_enough = 3 * best >= sum(weights)
     return [said for said, fit in zip(among, fits, strict=True) if fit == best and is_enough]
+
+
+def turned_around(text: str, quote: str) -> str:
+    """Returns a word that stands for its opposite in the quote, or that changed sides with it."""
+    own, said = ({*map(stem, words(side))} for side in (text, quote))
+    for pair in _PLAIN_PAIRS.split():
+        for ours, theirs in permutations(pair.split("/")):
+            new, lost = ({*map(stem, side.split("="))} for side in (ours, theirs))
+            if new & own and lost & said and not (new & said or lost & own):
+                return ours.partition("=")[0]
+    ours, theirs = terms_of(text), terms_of(quote)
+    denied = (_only_denied(ours, theirs), _only_denied(theirs, ours))
+    return denied[0].word if denied[0] and denied[1] else ""
+
+
+def _only_denied(terms: Sequence[Term], others: Sequence[Term]) -> Term | None:
+    """Returns a term that one text only denies, and the other only affirms."""
+    for term in terms:
+        here, there = (
+            [t.denied for t in ts if not term.forms.isdisjoint(t.forms)] for ts in (terms, others)
+        )
+        if all(here) and there and not any(there):
+            return term
+    return None
 
 
 def opposite_said(number: int, quote: Alignment, whole: Alignment) -> Term | None:

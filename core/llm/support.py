@@ -14,7 +14,7 @@ from ..text.technologies import mentions
 from ..text.thesaurus import stem
 from .alignment import Alignment, Hold
 from .permissions import LOOSENS
-from .polarity import is_reversed, opposite_said
+from .polarity import is_reversed, opposite_said, turned_around
 from .wording import CODE, Clause, Source, Term, clauses_of, share_in, terms_of
 
 # Shares of terms.
@@ -64,6 +64,8 @@ class _Judgement:
             yield "Most of it isn't in the words that it rests on."
         if names_everywhere(self.text) and not names_everywhere(self.source.quote):
             yield "Nothing that was said makes it hold in other projects."
+        if word := turned_around(self.text, self.source.quote):
+            yield f"“{word}” may be the opposite of what was said."
         for clause, numbers in self.all.clauses:
             if self._names_the_losers(clause):
                 continue
@@ -198,16 +200,17 @@ class _Judgement:
 
     def _rival(self, number: int) -> Term | None:
         """Returns what was said instead of a term: another in its place, or its opposite."""
+        if number not in self.quoted and (copied := self.quote.overwritten(number)):
+            return copied
         if not self.terms[number].is_literal:
-            copied = None if number in self.quoted else self.quote.overwritten(number)
-            return copied or opposite_said(number, self.quote, self.all)
+            return opposite_said(number, self.quote, self.all)
         if rival := self.quote.in_its_clause(number):
             return rival
         if number not in self.quoted:
             # The more firmly it is held itself, the more words must agree around the other.
             in_quote = 2 if self.vouched.hold(number) is Hold.FIRM else 1
             elsewhere = 3 if self.holds[number] is Hold.FIRM else 2
-            rival = self.quote.in_its_place(number, in_quote)
+            rival = self.quote.namesake(number) or self.quote.in_its_place(number, in_quote)
             if rival := rival or self.all.in_its_place(number, elsewhere):
                 return rival
         return self.all.swapped_with(number)
