@@ -107,9 +107,9 @@ def turned_around(text: str, quote: str) -> str:
             new, lost = ({*map(stem, side.split("="))} for side in (ours, theirs))
             if new & own and lost & said and not (new & said or lost & own):
                 return ours.partition("=")[0]
-    ours, theirs = terms_of(text), terms_of(quote)
-    denied = (_only_denied(ours, theirs), _only_denied(theirs, ours))
-    return denied[0].word if denied[0] and denied[1] else ""
+    terms, quoted = terms_of(text), terms_of(quote)
+    denied = _only_denied(terms, quoted)
+    return denied.word if denied and _only_denied(quoted, terms) else ""
 
 
 def _only_denied(terms: Sequence[Term], others: Sequence[Term]) -> Term | None:
