@@ -13,7 +13,7 @@ import messages
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from memtui.core.distill.lessons import PROPOSED_FROM
+from memtui.core.distill.lessons import FORCE_FROM, PROPOSED_FROM
 from memtui.core.distill.replies import features_of, may_stand_alone, reply_sentences
 from memtui.core.distill.scorer import BIAS, UNIT, WEIGHTS, damping
 
@@ -97,7 +97,7 @@ def main() -> None:
     scored = [(odds, e.grade) for odds, e in out_of_fold(labelled) if e.stands_alone]
     wanted = sum(example.grade > 0 for example in labelled)
     print(f"{len(labelled):,} sentences, {wanted} worth keeping. Out of fold:")
-    for bar in sorted({-0.5, 0, PROPOSED_FROM, 0.6}):
+    for bar in sorted({PROPOSED_FROM, 0, FORCE_FROM}):
         grades = [grade for odds, grade in scored if odds >= bar]
         right = sum(grade > 0 for grade in grades)
         shares = f"precision {right / len(grades):.2f}, recall {right / wanted:.2f}"

@@ -36,8 +36,9 @@ NEAR = 900  # characters between a cause and its fix
 SAME_POINT = 0.4  # of the shorter one's words
 
 # Log odds of the scorer of replies.
-PROPOSED_FROM = 0.25
-WITH_A_FIX_FROM = -0.25
+PROPOSED_FROM = -0.4
+WITH_A_FIX_FROM = -1.0
+FORCE_FROM = 0.25  # and then only with much else to speak for it
 
 _GIVES_A_FIX = pattern(r"""
     \W*(?:(?:the |my )?(?:\w+ )?(?:fix|solution|workaround)\**(?: (?:is|was):? (?:to |by )?
@@ -105,7 +106,7 @@ class _Finding:
     @property
     def is_sure(self) -> bool:
         """Whether it is surely worth keeping, if it is true. No score alone is that sure."""
-        lasts = self.is_cured_by_a_setting and self.odds >= PROPOSED_FROM
+        lasts = self.is_cured_by_a_setting and self.odds >= FORCE_FROM
         return lasts and not may_relax_a_safeguard(self.statement().quote)
 
     def statement(self, symptom: str = "", is_borne_out: bool = False) -> Statement:
@@ -118,7 +119,7 @@ class _Finding:
         elif self.fix:
             reasons.append(f"Fix: {_fix_in(self.fix)}")
         is_lesson = self.fix or _TROUBLE.search(found) or _GIVES_A_CAUSE.search(found)
-        unsure = round(LEAST_CONFIDENCE + min(max(self.odds, 0), 2) / 10, 2)
+        unsure = round(LEAST_CONFIDENCE + min(max(self.odds - PROPOSED_FROM, 0), 2) / 10, 2)
         claim = replace(
             _claim(text, found, Kind.LESSON if is_lesson else Kind.STACK),  # an agent sets no rules
             rationale=". ".join(reasons),
