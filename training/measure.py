@@ -20,6 +20,7 @@ SHARES = (
     ("inbox precision", "right in inbox", "in inbox"),
     ("recall", "kept", "facts"),
     ("recall with inbox", "found", "facts"),
+    ("with grade 2 too", "any found", "any"),
     ("junk", "junk", "empty"),
     ("junk with inbox", "inbox junk", "empty"),
 )
@@ -47,6 +48,8 @@ def count(message: Message, found: list[Statement]) -> Counter[str]:
         n["kind"] += any(claim.kind is mark.kind for claim in claims)
         n["scope"] += any((claim.scope is Scope.GLOBAL) == mark.everywhere for claim in claims)
         n["polarity"] += any(claim.negated == mark.negated for claim in claims)
+    for mark in message.facts:
+        n.update({"any": 1, "any found": int(any(states(message, s, mark) for s in found))})
     if not message.facts:
         n.update({"empty": 1, "junk": bool(n["in force"]), "inbox junk": bool(found)})
     return n

@@ -6,27 +6,29 @@ from .prose import masked
 
 # A pointer in what follows the assertion can point into the assertion itself.
 _AFTER_THE_ASSERTION = pattern(r"""
-    (?<=.{8})(?:[,;:(—]|\s-+\s|\s(?:because|since|so|unless|until|if|when|and|but|before|after
-    |without|as)\s).*""")
+    (?<=.{8})(?:[,;:(—]|\s-+\s|\s(?:because|since|so|unless|until|(?<!\bit )(?:if|when)|and|but
+    |before|after|without|as)\s).*""")
 _CONDITION = pattern(r"(?:if|when|whenever|before|after|for|in|on|once)\b")
 _POINTS_OUT = pattern(r"""
     \b(?:(?:this|these|those)(?! (?:project|repo|repository|codebase|app|team|service|machine|days
     |package|library|monorepo|laptop|box|site|tool|cluster|server|game|blog|firmware|who|that
+    |solution|product|stack|suite|crate|workspace|platform|org|shop|extension|plugin|website
     |which|with|application|framework|board|company|is an?(?: \S+){0,4} (?:project|app|repo
     |framework|monorepo|codebase|service|library|application|tool|package|cli|extension|site
     |game))\b)|such(?! as)
-    |ones(?! that| who| with)|in both \w+$|both$
+    |ones(?! that| who| with)|both$
     |the (?:above|below|former|latter|following|rest|others?(?! hand)|two$|ones?
     |same(?=$| for| way| thing))
     |(?:as|see) (?:above|below|before)|(?:option|approach|step|phase|plan|item|point) \#?(?:\d
     |[a-d]\b)|(?:that|which|each|first|second|third|last|new|old|other) ones?
     |(?:best|first|second|third|last) (?:option|approach)|your (?:\w+ )?(?:version|idea|approach
     |suggestion|plan|proposal|recommendation)s?)\b
-    |^(?:\S+ ){0,3}(?:it(?! when|(?: \w+){2} when|'?s (?:all|always|not an?|an?)\b| a (?:habit
-    |rule))|them|they)\b|^(?:\S+ ){0,4}(?:it|them)$|^(?:that'?s?|its|if so)\b
-    |^\S+ that(?:'?s\b| (?:is|one)\b)
+    |^(?:\S+ ){0,3}(?:it(?! when| if you|(?: \w+){2} when|'?s (?:all|always|not an?|an?)\b
+    | a (?:habit|rule))|them|they)\b|^(?:\S+ ){0,4}(?:it|them)$|^(?:that'?s?|its|if so)\b
+    |^(?!\w+thing )\S+ that(?:'?s\b| (?:is|one)\b)
     |\b(?:that|there)(?: again| way)?$|\b(?:do|like|for|with|on|of|in
     |to|use|about|keep) that\b|\b(?:prefer|with|choose|chose|pick|want|like|do) \#?(?:\d|[a-d])$""")
+_THIS_IS = pattern(r"this is (?:an? |all )?")
 # A subordinate clause, or what is left of a list.
 _OPENS_MIDWAY = pattern(r"""
     (?:because|cause|or|nor|not|even|whose|which|who|where|while|whereas|unless|until
@@ -56,8 +58,14 @@ def reads_alone(text: str) -> bool:
         or _BREAKS_OFF.search(mask)
         or mask.count("(") != mask.count(")")
         or _OF_THE_MOMENT.search(mask)
-        or _POINTS_OUT.search(_assertion(mask))
+        or (_POINTS_OUT.search(_assertion(mask)) and not _names_the_stack(text))
     )
+
+
+def _names_the_stack(text: str) -> bool:
+    """Whether it is like "This is Svelte 5", where "this" is the project."""
+    opening = _THIS_IS.match(text)
+    return bool(opening and any(m.is_tool and m.start == opening.end() for m in mentions(text)))
 
 
 def _is_too_short(text: str) -> bool:

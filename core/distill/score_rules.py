@@ -44,7 +44,9 @@ class Setting:
         """Returns the setting of a clause that is worded as `text`, or None if it is no fact."""
         parts = take_apart(text)
         core = masked(parts.core)
-        doubts = frozenset(transient_signs(clause, core))
+        doubts, signs = frozenset(transient_signs(clause, core)), frozenset(signs_in(parts))
+        if "rivals" in signs:  # "Caddy, not nginx" is whole, though it asserts one word
+            doubts -= {"fragment"}
         if doubts & FATAL or not reads_alone(text):
             return None
         wording = plain_wording(parts)
@@ -56,7 +58,7 @@ class Setting:
         is_plain = lasts or (wording and wording.fit is Fit.PLAIN)
         if not is_plain and is_about_this_task(core):
             return None
-        return cls(doubts, frozenset(signs_in(parts)), wording, lasts, length)
+        return cls(doubts, signs, wording, lasts, length)
 
     @property
     def is_explicit(self) -> bool:

@@ -25,7 +25,8 @@ _TEMPORARY = pattern(rf"""
     |until(?! i (?:say|ask|tell|approve|confirm))|throwaway|so far
     |(?<!as of )(?<!starting )(?<!from )(?<!just )today)\b""")
 _QUESTION = pattern(r"""
-    ^(?:(?:what|why|how|where|which|who)\b|(?:should|shall|can|could|would|will|is|are|does|did
+    ^(?:(?:what(?! (?:we|i) (?:use|do)\b.* is )|why|how|where|which|who)\b
+    |(?:should|shall|can|could|would|will|is|are|does|did
     |isn't|aren't|doesn't|shouldn't) |(?:do|don't|have|when do) (?:we|you|i)\b)""")
 POLITE = pattern(r"(?:can|could|would) (?:you|we) (?:please )?(?=(?:not|stop|always|never|avoid) )")
 _ASKS_FOR_WORK = pattern(r"\b(?:(?:can|could|would|will) you|why|how|what)\b")
@@ -74,7 +75,8 @@ _SMALL_TALK = pattern(r"""
     |their|makes sense|seems|looks|might|want to|first
     |you(?:'re| are| can| do| basically)(?! not| never| always))\b""")
 _OUTPUT = pattern(r"""
-    \b(?:\w*error|failed|uncaught|exception|warning|re|any ideas|fix this)(?::|$)
+    \b(?:(?<!an )(?<!on )(?<!any )\w*error|failed|uncaught|exception|warning|re|any ideas
+    |fix this)(?::|$)
     |\b(?:uncaught|is not defined|cannot (?:use|find|read))\b|\]>|\b\d{6}|\b\d+/\d+/\d{4}""")
 
 

@@ -83,6 +83,12 @@ def test_no_fact(prompt):
         "Never write docstrings in specs, these are redundant",
         "Always add a changelog line to anything you write tests for",
         "Whenever you finish, run the tests and give me a summary",
+        "I hate it when you add comments that repeat the code",
+        "This is Django 5 with Postgres",
+        "What we use for feature flags is LaunchDarkly",
+        "Anything that is generated goes under build/",
+        "We don't use mocks in this suite",
+        "pnpm, not yarn",
     ],
 )
 def test_a_fact_that_only_resembles_an_errand_or_a_fragment_is_kept(prompt):
