@@ -34,6 +34,7 @@ SHORT_FACT = 120  # up to this length a fact keeps its reason in the text
 LONGEST_FACT = 280
 MOST_FACTS = 5  # unless the prompt is a list of rules
 FEWEST_LISTED = 5
+LISTED_FROM = PLAUSIBLE_FROM + 0.8  # alone, many a sentence of a long complaint would just pass
 READ_AT_EACH_END = 40  # sentences
 LEAST_ODDS = -2.5  # a clause whose words have lower log odds is not looked at further
 _MARKED = pattern(r"\b(?:always|never|ever)\b|\.md\b")  # unless it has one of these
@@ -169,7 +170,7 @@ def _is_a_list_of_rules(sentences: int, read: Sequence[Reading]) -> bool:
     likely = {
         r.passage.number
         for r in read
-        if adjusted_odds(r.text, r.odds, replace(r.setting, length=len(r.text))) >= PLAUSIBLE_FROM
+        if adjusted_odds(r.text, r.odds, replace(r.setting, length=len(r.text))) >= LISTED_FROM
     }
     return len(likely) >= FEWEST_LISTED and 2 * len(likely) > sentences
 

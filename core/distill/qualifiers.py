@@ -10,7 +10,7 @@ from .claims import names_everywhere
 from .clause_parts import take_apart, tidy, without_reason
 from .leads import is_neutral_lead
 from .prose import VERBS, Clause, masked, split_sentences
-from .wordings import plain_wording
+from .wordings import Fit, plain_wording
 
 LONGEST_AFTERTHOUGHT = 120
 
@@ -152,7 +152,8 @@ def may_limit_previous(last: str, sentence: str) -> bool:
         return False
     if _MOVES_ON.match(said) or _MOVES_ON.match(sentence):
         return False
-    return plain_wording(take_apart(said)) is None  # else it is another fact
+    wording = plain_wording(take_apart(said))
+    return not wording or wording.fit is Fit.BARE  # else it is another fact
 
 
 def limits_later(sentence: str) -> bool:

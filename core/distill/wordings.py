@@ -1,6 +1,6 @@
 """The plain ways to state a lasting fact. Only a clause that is worded so can go into force.
 
-On real prompts the trained scorer is never sure enough alone: see docs/figures.md.
+On real prompts a trained scorer is never sure enough alone: see docs/figures.md.
 """
 
 import re
@@ -125,15 +125,12 @@ _WORDINGS = (
         fit=Fit.LOOSE),
     _wording("this is a", Kind.STACK, r"""(?:this|it) is an? (?:\S+ ){1,4}(?:project|app|repo
         |monorepo|codebase|service|library)\b""", "tool", fit=Fit.LOOSE),
-    _wording("we settled", Kind.DECISION, rf"""(?:{_WE}|i|i've|the team) (?:decided|agreed|chose
-        |picked|settled|went with|standardi[sz]ed|gave up on|ruled out|dropped)\b|decided\b
-        |(?:final )?decision(?::| is)""", fit=Fit.LOOSE),
     _wording("ban", Kind.RULE, rf"""{_WHEN}(?:don'?t|do not|avoid|stop \w+ing|nobody
         |no \w+s)\b""", fit=Fit.BARE),
     _wording("occasion", Kind.RULE, r"""(?:when|whenever|after|before) (?:you|any|every|each
         |\w+ing)\b|.+ (?:whenever|(?:any|every|each) time|(?:after|before) (?:any|every|each))\b
         """, fit=Fit.BARE),
-    _wording("states", Kind.CONVENTION, rf"""{_WE} |(?:all|every|our)[ ]
+    _wording("states", Kind.CONVENTION, rf"""{_WE} (?!\w+ed\b|went|gave|chose)|(?:all|every|our)[ ]
         |(?!no ){_THING}(?:is|are|ha(?:s|ve)|needs?|should|only|stays?|gets?|go(?:es)?|uses?
         |runs?|requires?)\b""", fit=Fit.BARE),
 )  # fmt: skip

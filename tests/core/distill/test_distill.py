@@ -281,6 +281,12 @@ def test_what_the_person_says_is_to_last_goes_into_force(prompt, text):
     assert [(s.claim.text, s.claim.confidence >= SURE) for s in distill(prompt)] == [(text, True)]
 
 
+def test_a_rule_waits_if_the_next_statement_may_be_its_exception():
+    found = distill("Always require a login. The health page stays open.")
+    assert found
+    assert all(statement.claim.confidence < SURE for statement in found)
+
+
 def test_a_clause_is_never_kept_without_its_condition():
     found = distill("If a URL is given, we use Postgres; otherwise, we use SQLite")
     assert all(statement.claim.text.startswith("If") for statement in found)
