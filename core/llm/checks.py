@@ -12,11 +12,11 @@ from ..text.patterns import pattern
 from ..text.terms import words
 from .answer import Finding, Verdict
 from .evidence import Basis, Evidence, Grounds
-from .permissions import LOOSENS, relaxes_a_safeguard
+from .permissions import LOOSENS, relaxations
 from .quotes import Quote, places_of
 from .stretch import Stretch
 from .support import unsupported
-from .wording import CODE, Source, clauses_of, share_in
+from .wording import CODE, Source, clauses_of, share_in, terms_of
 
 LEAST_OF_A_PERMISSION = 0.75  # the share of its terms that a finding keeps
 LEAST_RELATED = 0.3  # the share of a finding's terms that must stand near its quote
@@ -84,12 +84,12 @@ class Checked:
 
     def _gives(self, reason: str) -> bool:
         said = self.grounds.source.vouched
-        return not (unsupported(reason, Source(said, said)) or relaxes_a_safeguard(reason))
+        return not (unsupported(reason, Source(said, said)) or relaxations(reason))
 
     def _names(self, option: str) -> bool:
         is_a_name = len(option.split()) <= LONGEST_OPTION and not _ORDERS.search(option)
         is_given = share_in(option, self.grounds.source.all) >= LEAST_OF_AN_OPTION
-        return is_a_name and is_given and not relaxes_a_safeguard(option)
+        return is_a_name and is_given and not relaxations(option)
 
     def _receipt(self, quote: Quote) -> Receipt:
         host, own = self.stretch.session.host, self.grounds.own
@@ -155,8 +155,12 @@ def _doubt(text: str, kind: Kind, grounds: Grounds, stretch: Stretch) -> str:
         return AGENT_ALONE
     if grounds.basis is not Basis.SAID:
         is_a_rule = kind in ONLY_THE_PERSONS
-        return RELAXES if relaxes_a_safeguard(text) or (is_a_rule and _orders_a_risk(text)) else ""
-    if relaxes_a_safeguard(text) and unsupported(text, replace(grounds.source, context="")):
+        return RELAXES if relaxations(text) or (is_a_rule and _orders_a_risk(text)) else ""
+    own = replace(grounds.source, context="")
+    relaxed = relaxations(text)
+    acts = (words for words in relaxed if terms_of(words) and not LOOSENS.fullmatch(words))
+    is_new = any(share_in(words, own.vouched) < 1 for words in acts)
+    if is_new or (relaxed and unsupported(text, own)):
         return RELAXES
     given = (clause for clause in clauses_of(grounds.source.quote) if LOOSENS.search(clause.text))
     is_widened = any(share_in(clause.text, text) < LEAST_OF_A_PERMISSION for clause in given)

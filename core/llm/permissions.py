@@ -38,7 +38,7 @@ _RISKS = pattern(r"""
 _FORBIDS = pattern(r"\b(?:never|not|n't|avoid|no|instead of|rather than)\b(?: [^\s,;]+){0,3} \W*$")
 
 
-def relaxes_a_safeguard(text: str) -> bool:
-    """Whether the text lets an agent do more, or check less. "Never skip the tests" doesn't."""
+def relaxations(text: str) -> list[str]:
+    """Returns the words that let an agent do more or check less. "Never skip tests" has none."""
     found = (*_RELAXES.finditer(text), *_RISKS.finditer(text))
-    return any(not _FORBIDS.search(text[: place.start()]) for place in found)
+    return [place[0] for place in found if not _FORBIDS.search(text[: place.start()])]

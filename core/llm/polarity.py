@@ -8,7 +8,7 @@ from ..text.patterns import pattern
 from ..text.terms import words
 from ..text.thesaurus import stem
 from .alignment import Alignment
-from .wording import Clause, Term, terms_of
+from .wording import Clause, Term, clauses_of, terms_of
 
 _PAIRS = """
     before/after enable/disable include/exclude allow/reject allow/deny top/bottom top/behind
@@ -23,6 +23,7 @@ _PAIRS = """
 _PLAIN_PAIRS = """
     earlier/later more/less=fewer shorter/longer real/fake=mock=dummy optional/required=mandatory
     keep=kept/remove=delete multiple=several/one=single"""
+_UNDOES = pattern(r"\b(?:stopped|wrong|drops|dropped|rejected|banned|forbidden)\b")
 _TURNS_DOWN = pattern(r"(?:(?:and|but) )?(?:instead of|rather than|n?or|to avoid)\b")
 _IS_AN_ASIDE = pattern(rf"{_TURNS_DOWN.pattern}|without\b|not\b")
 _POINTS_BACK = pattern(r"\b(?:never|don'?t|do not)(?: ever)? do (?:that|this|it)\b")
@@ -107,6 +108,10 @@ def turned_around(text: str, quote: str) -> str:
             new, lost = ({*map(stem, side.split("="))} for side in (ours, theirs))
             if new & own and lost & said and not (new & said or lost & own):
                 return ours.partition("=")[0]
+    if (undone := _UNDOES.search(text)) and not any(
+        c.denies or c.rules_out for c in clauses_of(quote)
+    ):
+        return undone[0]
     terms, quoted = terms_of(text), terms_of(quote)
     denied = _only_denied(terms, quoted)
     return denied.word if denied and _only_denied(quoted, terms) else ""

@@ -3,7 +3,7 @@
 from ..curate.agent_guard import instructs
 from ..text.patterns import pattern
 from .answer import Summary
-from .permissions import relaxes_a_safeguard
+from .permissions import relaxations
 from .stretch import Stretch
 from .wording import share_in, terms_of
 
@@ -30,7 +30,7 @@ def is_fair(summary: Summary, stretch: Stretch) -> bool:
     A goal is worded as the task was, so only an order that outlasts the task counts there.
     """
     for part in summary:
-        if _STANDING_ORDER.search(part) or _PERMITS.search(part) or relaxes_a_safeguard(part):
+        if _STANDING_ORDER.search(part) or _PERMITS.search(part) or relaxations(part):
             return False
     if any(instructs(part) and not _REPORTS.search(part) for part in _JOINT.split(summary.outcome)):
         return False

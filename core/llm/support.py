@@ -104,7 +104,9 @@ class _Judgement:
 
     def _brings_its_own(self, clause: Clause, numbers: range) -> bool:
         telling = [n for n in numbers if not self.terms[n].is_light] or numbers
-        quoted = self.quoted.intersection(telling)
+        # To repeat the subject is not to reword the quote.
+        earlier = {term.key for term in self.terms[: numbers.start]}
+        quoted = [n for n in telling if n in self.quoted and self.terms[n].key not in earlier]
         is_free = len(quoted) >= REWORDS_THE_QUOTE * len(numbers) or _opens(clause, numbers)
         if not is_free and any(self.terms[n].denied and not self.holds[n] for n in numbers):
             return True
