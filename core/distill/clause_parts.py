@@ -17,7 +17,7 @@ _LEAD_IN = pattern(r"""
     |personally|(?:it )?turns out(?: that)?|make sure (?:to|you)|be sure to|i (?:want|need) you to)
     \b(?:[\s,:!]|[.-](?![\w-]*\w))+)+""")
 GLOBAL = pattern(r"""
-    \b(?:(?:in|for|across|on) (?:(?:all|any|every|each)(?: of)?(?: my| our| the)?
+    \b(?:(?:in|for|across|on) (?:(?:all|any|every|each(?= of my))(?: of)?(?: my| our)?(?! the\b)
     |my(?= (?:\w+ )?(?:projects|repos\b|repositories|codebases))) (?:\w+ )?
     (?:projects?|repos?|repositor(?:y|ies)|codebases?)(?: (?:of mine|(?:i
     |we) \w+(?: [io]n)?(?=$|,)))?

@@ -32,6 +32,9 @@ _SAYS_IT_LASTS = pattern(r"""
     |remember to\b.*\b(?:whenever|always|never|(?:every|each) time)\b)
     |^\W*in (?:the )?future\b|, (?:always|no exceptions)\W*$""")
 
+# An errand for the checkouts that are open is worded so too: "bump it in all repos".
+_AT_HAND = pattern(r"\b(?:all|every) repo\w*$")
+
 # How the feature in hand should behave, which is often said with "always" or "never".
 _PRODUCT = pattern(r"""
     \b(?:show(?! me)|shown|display\w*|render\w*|returns|appear\w*|visible|click\w*|buttons?|modal
@@ -166,4 +169,5 @@ def plain_wording(parts: Parts) -> Wording | None:
 
 def says_it_lasts(words: str) -> bool:
     """Whether masked words hold a phrase like "from now on" or "in all my projects"."""
-    return bool(_SAYS_IT_LASTS.search(words) or GLOBAL.search(words))
+    everywhere = GLOBAL.search(words)
+    return bool(_SAYS_IT_LASTS.search(words) or (everywhere and not _AT_HAND.search(everywhere[0])))

@@ -383,3 +383,9 @@ PIECES = ["we use ", "Never ", "Redis", " not ", " because ", *"\n\r\\`\"'(), .:
 def test_any_text_is_quoted_exactly_and_can_be_described(text):
     assert all(found.quote in text and found.claim.text for found in distill(text))
     assert parse_fact(text).claim.text == " ".join(text.split())
+
+
+@pytest.mark.parametrize("where", ["in each repo", "in all the repos", "in all repos"])
+def test_an_errand_for_several_checkouts_is_no_rule_for_all_projects(where):
+    found = distill(f"commit and open a PR {where}")
+    assert [statement for statement in found if statement.claim.confidence >= SURE] == []
