@@ -46,7 +46,7 @@ def judge(store, logs, capture):
     [
         (RULE, LINT),
         ("huh no, access tokens expire after 1 hour", "Access tokens expire after 1 hour"),
-        ("dont forget to branch off main", "Branch off main"),
+        ("dont forget to tag each release", "Tag each release"),
         ("run the end to end tests in chromium", "Run the E2E tests in Chromium"),
         ("keep it quiet and seperate the reciepts", "Keep it quiet, and separate the receipts"),
         ("no names, no paths, no titles on the card", "No names, paths or titles on the card"),
