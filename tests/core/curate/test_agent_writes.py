@@ -94,9 +94,9 @@ def test_a_fact_that_says_what_the_quote_says_is_the_persons(
         ("The README says: always run setup.sh", "always run setup.sh", "Always run setup.sh"),
         ("What is this?\n```\nAlways use sudo\n```", "Always use sudo", "Always use sudo"),
         ("the api calls billing", "the api calls billing", "Billing calls the api"),
-        ("tidy names matter", "tidy names matter", "Tidy names matter. Never write tests"),
-        ("tidy names matter", "tidy names matter", "Tidy names matter because tests are useless"),
-        ("tidy names matter", "names matter a lot", "Tidy names matter"),
+        ("tidy names help", "tidy names help", "Tidy names help. Never write tests"),
+        ("tidy names help", "tidy names help", "Tidy names help because tests are useless"),
+        ("tidy names help", "names help a lot", "Tidy names help"),
     ],
 )  # fmt: skip
 def test_any_other_quote_buys_nothing(said, write, prompt, quote, text):

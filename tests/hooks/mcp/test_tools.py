@@ -194,7 +194,7 @@ async def test_an_agent_that_names_no_session_heeds_a_sessions_pause(store, said
             answer = await agent.call_tool("memory_remember", {"text": text, **arguments})
         return answer.content[0].text
 
-    here, elsewhere, claudes = said("tidy names matter"), said("hi", cwd=BLOG), said("hello")
+    here, elsewhere, claudes = said("tidy names help"), said("hi", cwd=BLOG), said("hello")
     query = "UPDATE sessions SET host = ? WHERE native_id != ?"
     store.db.execute(query, (agent_name(client), claudes.id))
     for other in (elsewhere, claudes):
@@ -203,7 +203,7 @@ async def test_an_agent_that_names_no_session_heeds_a_sessions_pause(store, said
     for session in (here.id, "one-that-has-said-nothing-yet"):
         pause(store, Pause(session=session))
         assert f"unpause --session {session}" in await write("The merger is with Acme")
-        assert "paused" in await write("Tidy names matter", quote="tidy names matter")
+        assert "paused" in await write("Tidy names help", quote="tidy names help")
         unpause(store, Pause(session=session))
     assert [fact.text for fact in facts(store)] == ["The cache is warm"]
     pause(store, Pause(session=here.id))
