@@ -139,11 +139,6 @@ def wordings_in(store: Store, view: View, most: int) -> list[tuple[int, str]]:
     return store.tuples(f"{query} ORDER BY id DESC LIMIT {most:d}")
 
 
-def facts_said_in(store: Store, session_id: int, view: View) -> list[Fact]:
-    said = "id IN (SELECT fact_id FROM receipts WHERE session_id = ?)"
-    return select_facts(store, f"{said} AND {view.facts('f')}", (session_id,))
-
-
 def grouped_fact_ids(
     store: Store, view: View, statuses: Sequence[Status], kind: Kind | None, scope: Scope | None
 ) -> list[list[int]]:
