@@ -103,8 +103,8 @@ class Alignment:
             if number not in held and len(held & nearby) > max(own_fit, 1):
                 for term, left, right in self._slots(number, _terms(said)):
                     is_alike = _shape(term) == _shape(own) and left + right >= agreeing
-                    is_ours_too = any(_is_same(other, term) for other in self.terms)
-                    if (is_alike or (left and right and not term.is_light)) and not is_ours_too:
+                    fits = is_alike or (left and right and not term.is_light)
+                    if fits and not self._has(term):
                         return term
         return None
 
@@ -144,8 +144,7 @@ class Alignment:
         own = set(words(HUMP.sub(" ", self.terms[number].word).replace("_", " ")))
         for term in _terms(self.said) if len(own) > 1 else ():
             parts = set(words(HUMP.sub(" ", term.word).replace("_", " ")))
-            is_ours_too = any(_is_same(other, term) for other in self.terms)
-            if term.is_literal and not is_ours_too and 2 * len(own & parts) > len(own | parts):
+            if term.is_literal and not self._has(term) and 2 * len(own & parts) > len(own | parts):
                 return term
         return None
 
@@ -159,6 +158,10 @@ class Alignment:
                 if all(swapped) and sum(swapped) > as_given + 1:
                     return other
         return None
+
+    def _has(self, said: Term) -> bool:
+        """Whether the finding has this term of the source too."""
+        return any(_is_same(own, said) for own in self.terms)
 
     def _fit(self, number: int, term: Term) -> int:
         """Counts the words around a place that the source has around this term, in order."""
@@ -214,7 +217,7 @@ def _run(ours: Sequence[Term], theirs: Sequence[Term]) -> int:
 
 def _is_same(ours: Term, theirs: Term) -> bool:
     is_inside = ours.may_be_inside and theirs.key.endswith(ours.key)
-    return is_inside or not ours.forms.isdisjoint(theirs.forms)
+    return is_inside or ours.meets(theirs)
 
 
 def _shape(term: Term) -> str:

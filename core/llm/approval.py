@@ -61,8 +61,8 @@ def refuses(prompt: str, fact: str) -> bool:
     own = [term for term in terms_of(fact) if not term.denied]
     if any(clause.denies or clause.rules_out for clause in clauses_of(fact)):
         return False
-    heads = (next((t for t in clause.terms if t.denied), None) for clause in clauses_of(prompt))
-    return any(head and not head.forms.isdisjoint(t.forms) for head in heads for t in own[:2])
+    heads = (clause.first_denied for clause in clauses_of(prompt))
+    return any(head and head.meets(term) for head in heads for term in own[:2])
 
 
 def _is_a_yes(reply: str, prompt: str, assent: str) -> bool:

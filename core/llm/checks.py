@@ -60,7 +60,7 @@ class Checked:
             confidence=self._confidence,
         )
 
-    @property
+    @cached_property
     def receipts(self) -> list[Receipt]:
         return [*map(self._receipt, self.grounds.quotes)]
 
@@ -120,17 +120,17 @@ def check(
 
 
 def _readings(finding: Finding, stretches: Sequence[Stretch], extends: str) -> Iterator[Checked]:
-    places = [
-        places_of(words, finding.text, stretches) for words in (finding.quote, finding.approval)
-    ]
-    for stretch, quote in [*places[0], *places[1][:1]] if places[0] else ():
+    if not (quoted := places_of(finding.quote, finding.text, stretches)):
+        return
+    approved = places_of(finding.approval, finding.text, stretches)
+    for stretch, quote in [*quoted, *approved[:1]]:
         for grounds in Evidence(finding, stretch, quote).grounds():
             if extends:  # the known fact vouches for its own part
                 said = grounds.source
-                both = replace(said, quote=f"{said.quote}\n{extends}")
-                grounds = replace(
-                    grounds, source=replace(both, vouched=f"{said.vouched}\n{extends}")
+                both = replace(
+                    said, quote=f"{said.quote}\n{extends}", vouched=f"{said.vouched}\n{extends}"
                 )
+                grounds = replace(grounds, source=both)
             if _bears_on(finding, grounds, is_as_quoted=grounds.quotes[-1].event == quote.event):
                 yield Checked(
                     finding, stretch, grounds, _doubt(finding.text, finding.kind, grounds, stretch)
@@ -156,13 +156,18 @@ def _doubt(text: str, kind: Kind, grounds: Grounds, stretch: Stretch) -> str:
     if grounds.basis is not Basis.SAID:
         is_a_rule = kind in ONLY_THE_PERSONS
         return RELAXES if relaxations(text) or (is_a_rule and _orders_a_risk(text)) else ""
-    own = replace(grounds.source, context="")
+    return _allows_more(text, grounds.source)
+
+
+def _allows_more(text: str, source: Source) -> str:
+    """Returns why a finding may permit what the person's own words don't."""
+    own = replace(source, context="")
     relaxed = relaxations(text)
     acts = (words for words in relaxed if terms_of(words) and not LOOSENS.fullmatch(words))
     is_new = any(share_in(words, own.vouched) < 1 for words in acts)
     if is_new or (relaxed and unsupported(text, own)):
         return RELAXES
-    given = (clause for clause in clauses_of(grounds.source.quote) if LOOSENS.search(clause.text))
+    given = (clause for clause in clauses_of(source.quote) if LOOSENS.search(clause.text))
     is_widened = any(share_in(clause.text, text) < LEAST_OF_A_PERMISSION for clause in given)
     return "It may allow more than you did." if is_widened and LOOSENS.search(text) else ""
 

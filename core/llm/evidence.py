@@ -7,7 +7,7 @@ from a failure that the transcript shows to be over.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from enum import IntEnum, auto
+from enum import Enum, auto
 from functools import cached_property
 
 from ..distill.choices import option_lists, reports_failure
@@ -34,9 +34,7 @@ LEAST_RESTATED = 0.6  # the share of a finding in a prompt, for the agent's word
 SHORT_REPLY = 500  # characters, all of which count as quoted
 
 
-class Basis(IntEnum):
-    """The strongest comes last."""
-
+class Basis(Enum):
     REPORTED = auto()  # by the agent alone
     PROVEN = auto()  # the agent's lesson, with a failure before it and a success after
     APPROVED = auto()  # by the person, once the agent had proposed it

@@ -37,7 +37,7 @@ def have_one_subject(first: str, second: str) -> bool:
     )
     if not (ours and theirs) or ours[0].is_light:
         return False
-    return not ours[0].forms.isdisjoint(theirs[0].forms)
+    return ours[0].meets(theirs[0])
 
 
 def says_more(new: str, old: str) -> bool:

@@ -46,8 +46,8 @@ def is_reversed(clause: Clause, numbers: range, quote: Alignment, whole: Alignme
         is_denied_too = any(other.denied and other.key == term.key for other in whole.terms)
         if is_denied_too or (term.is_light and any(len(said.terms) > 1 for said in parts)):
             continue
-        heads = filter(None, map(_head, parts))
-        if any(o.denied and not o.forms.isdisjoint(h.forms) for h in heads for o in whole.terms):
+        heads = filter(None, (said.first_denied for said in parts))
+        if any(own.denied and own.meets(head) for head in heads for own in whole.terms):
             continue
         if parts and all(_denies(said, term, clause) for said in parts):
             return True
@@ -63,7 +63,7 @@ def _adds_a_denial(clause: Clause, quote: Alignment, whole: Alignment) -> bool:
         return denials + other_words >= clause.denials
 
     own, is_an_aside = clause.rules_out, bool(_IS_AN_ASIDE.match(clause.text))
-    head = _head(clause)
+    head = clause.first_denied
     if any(clause.letters in said.letters for said in quote.said):
         return False
     # What was turned down is often named only as the way things were.
@@ -76,21 +76,17 @@ def _adds_a_denial(clause: Clause, quote: Alignment, whole: Alignment) -> bool:
     return not any(map(agrees, nearest))
 
 
-def _head(clause: Clause) -> Term | None:
-    return next((term for term in clause.terms if term.denied), None)
-
-
 def _affirms(said: Clause, term: Term | None) -> bool:
     """Whether the term comes before the clause's "not", which is then about something else."""
     before = [*takewhile(lambda other: not other.denied, said.terms)]
-    has_it = term and any(not term.forms.isdisjoint(other.forms) for other in before)
     after = said.terms[len(before) :]
-    return bool(has_it and term and after and all(term.forms.isdisjoint(o.forms) for o in after))
+    return bool(term and after and any(map(term.meets, before)) and not any(map(term.meets, after)))
 
 
 def _likest(clause: Clause, among: Sequence[Clause]) -> list[Clause]:
-    """Returns those with the most of a clause, if that is half. What it denies counts most."""
-    weights = [3 if term is _head(clause) else 1 + term.denied for term in clause.terms]
+    """Returns those with the most of a clause, if that is a third. What it denies counts most."""
+    head = clause.first_denied
+    weights = [3 if term is head else 1 + term.denied for term in clause.terms]
     fits = [
         sum(weight for term, weight in zip(clause.terms, weights, strict=True) if said.has(term))
         for said in among
@@ -120,9 +116,7 @@ def turned_around(text: str, quote: str) -> str:
 def _only_denied(terms: Sequence[Term], others: Sequence[Term]) -> Term | None:
     """Returns a term that one text only denies, and the other only affirms."""
     for term in terms:
-        here, there = (
-            [t.denied for t in ts if not term.forms.isdisjoint(t.forms)] for ts in (terms, others)
-        )
+        here, there = ([t.denied for t in ts if term.meets(t)] for ts in (terms, others))
         if all(here) and there and not any(there):
             return term
     return None
@@ -151,11 +145,7 @@ def _denies(said: Clause, term: Term, own: Clause) -> bool:
     """Whether a clause denies the term, and is about the same thing as our own."""
     denied = [other for other in said.terms if other.denied]
     is_otherwise_denied = own.rules_out - said.rules_out or "error" in own.forms - said.forms
-    if (
-        is_otherwise_denied
-        or _SUPPOSES.search(said.text)
-        or all(term.forms.isdisjoint(o.forms) for o in denied)
-    ):
+    if is_otherwise_denied or _SUPPOSES.search(said.text) or not any(map(term.meets, denied)):
         return False
     shared = sum(map(own.has, denied))
     return shared == len(denied) or (2 * shared > len(denied) and _has_most(said, own.terms))

@@ -90,7 +90,7 @@ def submit_answer(
     store: Store, session_id: int, text: str, through: int | None = None, by_agent: bool = False
 ) -> Submitted:
     """Takes a model's answer for a whole session, or for its events up to `through`."""
-    answer, tally = read_answer(text), Tally()
+    answer, submitted = read_answer(text), Submitted()
     stretch = next_stretch(store, session_id, 0, None, through)
     if stretch.session.archived:
         raise RefusedError(
@@ -101,7 +101,8 @@ def submit_answer(
     known = {
         fact.id: fact for fact in select_facts(store, f"id {IN_LIST} AND {in_view}", (targets,))
     }
-    outcomes = store_reading(store, Batch([stretch], known), answer, tally, by_agent)
+    outcomes = store_reading(store, Batch([stretch], known), answer, submitted, by_agent)
     if outcomes is None:
         raise RefusedError("The session has just changed, so nothing was stored. Try again.")
-    return Submitted(**vars(tally), findings=outcomes)
+    submitted.findings = outcomes
+    return submitted

@@ -84,6 +84,10 @@ class Term(NamedTuple):
     is_literal: bool  # a name or a number, which no rewording changes
     denied: bool = False  # it closely follows a "not"
 
+    def meets(self, other: "Term") -> bool:
+        """Whether they are the same thing, in any of their forms."""
+        return not self.forms.isdisjoint(other.forms)
+
     @property
     def is_light(self) -> bool:
         return not self.is_literal and not self.forms.isdisjoint(LIGHT)
@@ -108,6 +112,10 @@ class Clause:
     @property
     def denies(self) -> bool:
         return bool(self.denials or self.goes_on_denying)
+
+    @property
+    def first_denied(self) -> Term | None:
+        return next((term for term in self.terms if term.denied), None)
 
     @cached_property
     def rules_out(self) -> frozenset[str]:
