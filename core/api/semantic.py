@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RefusedError
-from ..search.semantic import setup
-from ..search.semantic.files import is_on, model_folder
-from ..search.semantic.vectors import Coverage, coverage, embed_missing
+from ..semantic import setup
+from ..semantic.files import is_on, model_folder
+from ..semantic.vectors import Coverage, coverage, embed_missing
 from .context import Area, Progress
 
 

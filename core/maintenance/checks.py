@@ -16,8 +16,8 @@ from ..config.load import Config
 from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
 from ..redaction.redact import redact
-from ..search.semantic import vectors
-from ..search.semantic.files import SemanticError, model_fingerprint, model_folder
+from ..semantic import vectors
+from ..semantic.files import SemanticError, model_fingerprint, model_folder
 from ..store.archive_file import archive_path, read_archive
 from ..store.backups import ARCHIVES, COPIES, had_a_store, last_backup
 from ..store.database import Store, as_store_errors, exclusively, require_sqlite

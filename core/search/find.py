@@ -22,7 +22,7 @@ from .plan import Plan, Scores, make_plan
 from .query import phrase_of
 from .rank_events import SPOKEN, among_sessions, rank_events
 from .rank_facts import Why, explain_scores, term_shares
-from .semantic.similarity import events_with_meaning, facts_with_meaning
+from .similarity import events_with_meaning, facts_with_meaning
 
 SPARE_FACTS = 12  # that a bonus may lift past the others
 FEW_FACTS = 4

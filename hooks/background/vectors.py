@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.errors import MemtuiError
 from ...core.locking import try_lock
 from ...core.paths import Home
-from ...core.search.semantic.files import LAST_RUN, LOCK, is_on, model_folder
+from ...core.semantic.files import LAST_RUN, LOCK, is_on, model_folder
 from ...core.store.open import open_store
 from ..spool import HANDED_LOCK, start_alone
 
@@ -36,7 +36,7 @@ def _take_lock(home: Home) -> int | None:
 
 
 def main(data: str, settings: str, handed: str = "") -> None:
-    from ...core.search.semantic.vectors import embed_missing
+    from ...core.semantic.vectors import embed_missing
 
     home = Home(Path(data), Path(settings))
     os.chdir(data)

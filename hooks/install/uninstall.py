@@ -16,7 +16,7 @@ from ...core.locking import Lock
 from ...core.maintenance.backup import back_up
 from ...core.paths import Home
 from ...core.repo.walk import ExcludeRule, exclude_rule
-from ...core.search.semantic.files import OWN_FILES as SEMANTIC_FILES
+from ...core.semantic.files import OWN_FILES as SEMANTIC_FILES
 from ...core.store.backups import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
 from ...core.store.database import as_store_errors, exclusively
 from ...core.store.open import open_store

@@ -19,8 +19,8 @@ from memtui.core.model import Fact
 from memtui.core.paths import Home
 from memtui.core.recall.relevant import MOST_FACTS, relevant_facts
 from memtui.core.search.find import search_facts
-from memtui.core.search.semantic.setup import turn_on
-from memtui.core.search.semantic.vectors import embed_missing
+from memtui.core.semantic.setup import turn_on
+from memtui.core.semantic.vectors import embed_missing
 from memtui.core.store.database import Store
 from memtui.core.store.open import open_store
 from memtui.core.store.projects import ensure_project

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...errors import MemtuiError
-from ...paths import Home
+from ..errors import MemtuiError
+from ..paths import Home
 
 TOKENIZER, WEIGHTS = "tokenizer.json", "model.onnx"
 FINGERPRINT = "fingerprint"  # written last and removed first, so it is also the switch

@@ -18,12 +18,13 @@ from memtui.core.maintenance.backup import back_up
 from memtui.core.maintenance.checks import check_semantic
 from memtui.core.maintenance.forget import fact_target, plan_forget, session_target, text_target
 from memtui.core.model import Fact
+from memtui.core.search import similarity
 from memtui.core.search.find import search, search_facts
-from memtui.core.search.semantic import files, setup, similarity, vectors
-from memtui.core.search.semantic import vectors as model
-from memtui.core.search.semantic.files import SemanticError, is_on, model_folder
-from memtui.core.search.semantic.similarity import MEANING
-from memtui.core.search.semantic.vectors import Coverage, coverage, embed_missing
+from memtui.core.search.similarity import MEANING
+from memtui.core.semantic import files, setup, vectors
+from memtui.core.semantic import vectors as model
+from memtui.core.semantic.files import SemanticError, is_on, model_folder
+from memtui.core.semantic.vectors import Coverage, coverage, embed_missing
 from memtui.core.store.sessions import find_session
 from memtui.core.store.view import EVERYTHING, View
 from memtui.core.text.terms import words

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from itertools import islice
 
-from ...store.database import Store
-from ..plan import Plan, Scores
-from .files import SemanticError, model_fingerprint
-from .vectors import EVENTS, FACTS, VectorTable, model_in, texts_of
+from ..semantic.files import SemanticError, model_fingerprint
+from ..semantic.vectors import EVENTS, FACTS, VectorTable, model_in, texts_of
+from ..store.database import Store
+from .plan import Plan, Scores
 
 CLOSE_ENOUGH = 0.2  # to be found without a word in common
 MOST_FOUND = 50

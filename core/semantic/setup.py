@@ -7,8 +7,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from ...paths import Home
-from ...store.database import Store, as_store_errors
+from ..paths import Home
+from ..store.database import Store, as_store_errors
 from . import files, vectors
 from .files import FINGERPRINT, TOKENIZER, WEIGHTS, SemanticError, model_folder
 

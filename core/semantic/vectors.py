@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ...paths import Home
-from ...store.database import Store
+from ..paths import Home
+from ..store.database import Store
 from .files import TOKENIZER, WEIGHTS, SemanticError, model_fingerprint, model_folder, require_extra
 
 MOST_TOKENS = 128  # as the model was trained
