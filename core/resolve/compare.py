@@ -65,6 +65,7 @@ class Verdict:
     relation: Relation
     reason: str = ""  # for a clash: what the claims disagree on
     why: str = ""  # for a clash: one sentence that explains it
+    replaces: bool = False  # for a clash: the judge read the newer as announcing the change
 
 
 def compare(a: Claim, b: Claim, scorer: Scorer | None = None) -> Verdict:
