@@ -92,6 +92,16 @@ def restates(a: Claim, b: Claim) -> bool:
     return bool(evidence and _seems_a_repeat(evidence) and _says_no_more(evidence))
 
 
+def describe(a: Claim, b: Claim) -> tuple[str, str]:
+    """Returns a label and a sentence for two claims that are known to clash, however found."""
+    if (verdict := compare(a, b)).relation is Relation.CLASH:
+        return verdict.reason, verdict.why
+    theirs = parse_claim(b).keys
+    topic = _topic(term for term in parse_claim(a).terms if term.key in theirs)
+    about = f"Both are about “{' '.join(topic)}”, and they" if topic else "They"
+    return _label(topic), f"{about} can't both hold."
+
+
 def old_says_more(new: Claim, old: Claim) -> bool:
     """Whether the old fact also says something on which the new one is silent."""
     change = parse_claim(new)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memtui.core.distill.claims import parse_fact
 from memtui.core.model import Claim, Kind
-from memtui.core.resolve.compare import Relation, Verdict, compare, restates
+from memtui.core.resolve.compare import Relation, Verdict, compare, describe, restates
 
 
 def verdict(first, second):
@@ -223,3 +223,10 @@ def test_a_spelled_number_keeps_its_value_and_its_unit(spelled, digits):
     said = f"Sessions expire after {spelled} hours"
     assert verdict(said, f"Sessions expire after {digits} hours").relation is Relation.SAME
     assert verdict(said, f"Sessions expire after {spelled} days").relation is Relation.CLASH
+
+
+def test_a_clash_that_the_rules_cannot_see_is_described_by_its_subject():
+    texts = ("Friendly fire is always on", "Friendly fire only hurts enemies")
+    reason, why = describe(*(parse_fact(text).claim for text in texts))
+    assert reason == "friendly fire"
+    assert "friendly fire" in why.lower()
