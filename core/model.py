@@ -40,6 +40,22 @@ class Authority(IntEnum):
     CURATED = 5
 
 
+class Party(StrEnum):
+    """Who says that two facts clash, or that they don't."""
+
+    RULES = "rules"
+    JUDGE = "judge"
+    REPOSITORY = "repository"
+    MODEL = "model"  # the person's own
+    IMPORT = "import"
+    PERSON = "person"
+
+    @property
+    def goes_by_wording(self) -> bool:
+        """Whether it has no evidence but the two texts."""
+        return self in (Party.RULES, Party.JUDGE)
+
+
 class EventKind(StrEnum):
     PROMPT = "prompt"  # only ever the person's own words
     REPLY = "reply"
@@ -197,6 +213,7 @@ class Conflict:
     reason: str
     marked: bool = False  # by the person
     supports: tuple[Support, ...] = ()
+    raised_by: Party = Party.RULES
 
     @property
     def waiting(self) -> Fact | None:

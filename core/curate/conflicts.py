@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..capture.clean import safe_text
 from ..errors import RefusedError
-from ..model import PERSON, Conflict, Fact, Scope
+from ..model import PERSON, Conflict, Fact, Party, Scope
 from ..resolve.compare import compare
 from ..resolve.resolver import learn, merge_or_settle, record_clash, settle_clashes, supersede
 from ..store.conflicts import conflicts_of, is_open_conflict, overrides_of
@@ -45,7 +45,7 @@ def dispute(store: Store, a: Fact, b: Fact, reason: str = "") -> Conflict | None
         if _between(store, a, b) or b.id in [other.id for other in overrides_of(store, a.id)]:
             raise RefusedError(f"Facts {a.id} and {b.id} are already known to conflict.")
         action = Action(store)
-        record_clash(action, a, b, reason, PERSON)
+        record_clash(action, a, b, reason, Party.PERSON)
         if conflict := _between(store, a, b):
             reason = reason or compare(a, b).reason
             action.change("conflicts", conflict.id, marked=True, reason=reason)

@@ -203,7 +203,7 @@ def inherit_conflicts(
     for conflict in conflicts:
         for side in (conflict.older, conflict.newer):
             if side.id not in merged:
-                resolver.record_clash(action, kept, side, conflict.reason)
+                resolver.record_clash(action, kept, side, conflict.reason, conflict.raised_by)
 
 
 def reword(action: Action, fact: Fact, claim: Claim) -> None:

@@ -7,7 +7,14 @@ from ..model import PERSON, Fact, Kind
 from ..resolve.resolver import reinstate, settle_clashes
 from ..store.database import Store
 from ..store.events import events_by_id, withdrawn
-from ..store.facts import get_fact, list_receipts, receipt_ids, replaced_facts, select_facts
+from ..store.facts import (
+    KEPT_BOTH,
+    get_fact,
+    list_receipts,
+    receipt_ids,
+    replaced_facts,
+    select_facts,
+)
 from ..store.journal import MEMTUI, Action
 from ..store.tombstones import BLANK
 from ..store.view import View
@@ -23,8 +30,8 @@ IS_UNCURATED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
         FROM ledger JOIN actions a ON a.id = action_id WHERE fact_id = f.id)
     AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
         AND (event_id IS NULL OR instr(quote, '{BLANK}')))
-    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_a = f.id AND (state = 'both' OR marked))
-    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_b = f.id AND (state = 'both' OR marked))"""
+    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_a = f.id AND ({KEPT_BOTH} OR marked))
+    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_b = f.id AND ({KEPT_BOTH} OR marked))"""
 # And from logs that are still here and whole:
 IS_A_GUESS = f"""{IS_UNCURATED} AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
     AND NOT EXISTS (SELECT 1 FROM events e

@@ -6,7 +6,19 @@ from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
 from ..distill.claims import parse_fact
-from ..model import PERSON, SURE, Authority, Claim, Fact, Kind, Receipt, Scope, Statement, Status
+from ..model import (
+    PERSON,
+    SURE,
+    Authority,
+    Claim,
+    Fact,
+    Kind,
+    Party,
+    Receipt,
+    Scope,
+    Statement,
+    Status,
+)
 from ..resolve.compare import Relation, compare
 from ..resolve.resolver import (
     add_receipt,
@@ -17,7 +29,7 @@ from ..resolve.resolver import (
     settle_clashes,
     supersede,
 )
-from ..store.conflicts import conflict_between
+from ..store.conflicts import conflict_between, may_both_hold
 from ..store.events import removal_of
 from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import MEMTUI
@@ -258,7 +270,8 @@ class FactImporter:
         if self._stands_here(fact, memory, ended_at):
             is_news = memory.key in self.fresh and not memory.merged
             if is_news and successor and successor.in_force and fact.in_force:
-                record_clash(self.action, successor, fact, f"replaced in {self.source.system}")
+                reason = f"replaced in {self.source.system}"
+                record_clash(self.action, successor, fact, reason, Party.IMPORT)
             return
         self.action.at = min(ended_at, self.action.began_at)
         if successor and memory.merged:
@@ -298,8 +311,8 @@ class FactImporter:
         may_mark = self.is_own or any(map(self._rests_on_this_source, sides))
         if may_mark and {a, b} & self.fresh and [side.in_force for side in sides] == [True, True]:
             reason = one_line(safe_text(reason), 200) or f"marked in {self.source.system}"
-            if not conflict_between(self.store, sides[0].id, sides[1].id)[0]:
-                record_clash(self.action, sides[0], sides[1], reason)
+            if not may_both_hold(self.store, *sides):
+                record_clash(self.action, sides[0], sides[1], reason, Party.IMPORT)
                 conflict_id, _ = conflict_between(self.store, sides[0].id, sides[1].id)
                 self.action.change("conflicts", conflict_id, marked=True)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from ..curate.guesses import is_a_rule, was_dictated
 from ..curate.quote_check import facts_drawn_from
 from ..distill.clause_parts import announces_change
-from ..model import LIVE, PERSON, Authority, Claim, Fact, Kind, Receipt, Statement, Status
+from ..model import LIVE, PERSON, Authority, Claim, Fact, Kind, Party, Receipt, Statement, Status
 from ..resolve.compare import compare, old_says_more
 from ..resolve.neighbours import neighbours
 from ..resolve.resolver import add_receipt, learn, record_clash, settle_clashes, supersede
-from ..store.conflicts import conflict_between
+from ..store.conflicts import may_both_hold
 from ..store.events import is_persons_word
 from ..store.facts import (
     claim_columns,
@@ -281,8 +281,7 @@ class Applier:
 
     def _replace_or_dispute(self, new: Fact, old: Fact, found: Checked) -> str:
         """Supersedes the old fact if that is allowed, or else disputes it. Says which it did."""
-        _, state = conflict_between(self.store, new.id, old.id)
-        if new.id == old.id or state == "both" or new.status not in LIVE:
+        if new.id == old.id or may_both_hold(self.store, new, old) or new.status not in LIVE:
             return ""
         if not old.in_force:
             return f"m{old.id} isn't in force, and stays {old.status}."
@@ -309,7 +308,7 @@ class Applier:
             self.tally.superseded += 1
             self.retired += 1
             return f"It replaces m{old.id}."
-        record_clash(self.action, new, old, compare(new, old).reason)
+        record_clash(self.action, new, old, compare(new, old).reason, Party.MODEL)
         self.tally.conflicts += new.scope is old.scope
         return f"It conflicts with m{old.id}, until you settle that."
 

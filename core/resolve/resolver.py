@@ -13,13 +13,14 @@ from ..model import (
     Claim,
     Fact,
     Kind,
+    Party,
     Receipt,
     Scope,
     Statement,
     Status,
 )
 from ..repo.folders import is_foreign
-from ..store.conflicts import conflict_between
+from ..store.conflicts import CLEARED, conflict_between, may_both_hold, raiser_of
 from ..store.database import Store
 from ..store.events import is_persons_word
 from ..store.facts import claim_columns, get_fact, has_receipt, list_receipts, merged_facts
@@ -133,7 +134,7 @@ def reinstate(action: Action, old: Fact, why: str) -> None:
     action.log("accepted", old, why)
 
 
-def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: str = MEMTUI) -> None:
+def record_clash(action: Action, fact: Fact, other: Fact, reason: str, by: Party) -> None:
     """Opens a conflict between two facts, or an override if their scopes differ.
 
     One side may be a proposal. It disputes the other while it waits, but overrides nothing.
@@ -146,13 +147,16 @@ def record_clash(action: Action, fact: Fact, other: Fact, reason: str, actor: st
     if waiting and known_state == "open":
         action.change("conflicts", conflict_id, waiting=True)
     if known_state in ("open", state):
+        if not by.goes_by_wording and raiser_of(action.store, conflict_id).goes_by_wording:
+            action.change("conflicts", conflict_id, raised_by=by)
         return
+    row = {"state": state, "waiting": waiting, "raised_by": by, "cleared_by": None}
     if conflict_id:
-        action.change("conflicts", conflict_id, state=state, waiting=waiting)
+        action.change("conflicts", conflict_id, **row)
     else:
         first, second = sorted((fact.id, other.id))
-        row = {"fact_a": first, "fact_b": second, "reason": reason, "state": state}
-        action.add("conflicts", {**row, "waiting": waiting})
+        action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": reason, **row})
+    actor = PERSON if by is Party.PERSON else MEMTUI
     if state == "open":
         fact, other = (fact, other) if fact.in_force else (other, fact)
         action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
@@ -184,7 +188,8 @@ def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) 
         if other.id != fact.id and (among is None or other.id in among)
         if (fact.in_force and other.in_force) or _corrects(fact, other) or _corrects(other, fact)
         if (verdict := near.verdict(other)).relation is Relation.CLASH
-        and conflict_between(action.store, fact.id, other.id)[1] != "both"
+        and not may_both_hold(action.store, fact, other)
+        and conflict_between(action.store, fact.id, other.id)[1] != CLEARED
         if all(side.in_force or is_persons_word(action.store, side.id) for side in (fact, other))
         if replaces(fact, other) or (may_clash(fact, other) and may_clash(other, fact))
     ]
@@ -196,7 +201,7 @@ def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) 
         if replaces(fact, other):
             supersede(action, other, fact, fact.change_announced_at, MEMTUI)
         else:
-            record_clash(action, fact, other, reason)
+            record_clash(action, fact, other, reason, Party.RULES)
 
 
 def _may_correct(fact: Fact) -> bool:

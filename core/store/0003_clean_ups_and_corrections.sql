@@ -2,6 +2,27 @@
 -- raised so is open then: one whose side was merely sent back to the inbox is not.
 ALTER TABLE conflicts ADD COLUMN waiting INTEGER NOT NULL DEFAULT 0;
 
+-- model.Party. Only what the rules or the judge raised is theirs to close.
+ALTER TABLE conflicts ADD COLUMN raised_by TEXT NOT NULL DEFAULT 'rules';
+-- Beside state 'both': who said that the two never clashed, 'person' or 'judge'.
+ALTER TABLE conflicts ADD COLUMN cleared_by TEXT;
+CREATE INDEX cleared_conflicts ON conflicts (cleared_by) WHERE cleared_by = 'person';
+
+-- Format 1 didn't record it, but each party left its traces. The repository's check sets a fact
+-- that it made or confirmed against another, in an action that heard nobody else.
+UPDATE conflicts SET raised_by = CASE
+    WHEN reason LIKE 'replaced in %' OR marked AND reason LIKE 'marked in %' THEN 'import'
+    WHEN marked THEN 'person'
+    WHEN reason = 'your model says both can''t hold' THEN 'model'
+    WHEN EXISTS (SELECT 1 FROM receipts WHERE fact_id IN (fact_a, fact_b) AND speaker = 'repository')
+        OR EXISTS (SELECT 1 FROM confirmations WHERE fact_id IN (fact_a, fact_b)) AND EXISTS (
+            SELECT 1 FROM changes c JOIN actions a ON a.id = c.action_id
+            WHERE table_name = 'conflicts' AND row_id = conflicts.id AND before IS NULL
+                AND NOT undoable AND NOT EXISTS (SELECT 1 FROM ledger WHERE action_id = a.id
+                    AND fact_id IN (fact_a, fact_b) AND action NOT IN ('disputed', 'overrides')))
+        THEN 'repository'
+    ELSE 'rules' END;
+
 DROP VIEW open_conflicts;
 CREATE VIEW open_conflicts AS
 SELECT c.* FROM conflicts c JOIN facts a ON a.id = c.fact_a JOIN facts b ON b.id = c.fact_b

@@ -1,27 +1,31 @@
 """Reading conflicts."""
 
 from ..errors import NotFoundError
-from ..model import Conflict, Fact, Support
+from ..model import Conflict, Fact, Party, Support
 from .database import IN_LIST, Store
 from .facts import facts_by_id, select_facts
 from .view import EVERYTHING, View
+
+CLEARED = "cleared"  # in place of "both", where only the judge says so
+STATE = f"CASE cleared_by WHEN '{Party.JUDGE}' THEN '{CLEARED}' ELSE state END"
 
 
 def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
     """Returns the open conflicts, the latest first."""
     rows = store.execute(
-        f"""SELECT c.id, fact_a, fact_b, reason, marked FROM open_conflicts c
+        f"""SELECT c.id, fact_a, fact_b, reason, marked, raised_by FROM open_conflicts c
         WHERE {view.conflicts("c")} AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
     query = f"SELECT fact_id, path, line, saying FROM confirmations WHERE fact_id {IN_LIST}"
     supports = {row[0]: Support(*row) for row in store.tuples(query, ([*facts],))}
     conflicts = []
-    for conflict_id, a, b, reason, marked in rows:
+    for conflict_id, a, b, reason, marked, raised_by in rows:
         if a in facts and b in facts:
             older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
             confirmed = tuple(supports[side] for side in (a, b) if side in supports)
-            conflicts.append(Conflict(conflict_id, older, newer, reason, bool(marked), confirmed))
+            about = (reason, bool(marked), confirmed, Party(raised_by))
+            conflicts.append(Conflict(conflict_id, older, newer, *about))
     return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
 
 
@@ -62,14 +66,27 @@ def overrides_of(store: Store, fact_id: int) -> list[Fact]:
 
 def conflict_between(store: Store, a_id: int, b_id: int) -> tuple[int, str]:
     """Returns the id and the state of two facts' conflict, or 0 and nothing."""
-    query = "SELECT id, state FROM conflicts WHERE fact_a = ? AND fact_b = ?"
+    query = f"SELECT id, {STATE} FROM conflicts WHERE fact_a = ? AND fact_b = ?"
     row = store.execute(query, sorted((a_id, b_id))).fetchone()
     return (row[0], row[1]) if row else (0, "")
 
 
+def raiser_of(store: Store, conflict_id: int) -> Party:
+    return Party(store.value("SELECT raised_by FROM conflicts WHERE id = ?", (conflict_id,)))
+
+
+def may_both_hold(store: Store, a: Fact, b: Fact) -> bool:
+    """Whether the person kept both, or said anywhere that these wordings don't clash."""
+    query = """SELECT 1 FROM conflicts c CROSS JOIN facts a ON a.id = fact_a
+        CROSS JOIN facts b ON b.id = fact_b WHERE cleared_by = 'person'
+        AND (a.text = :a AND b.text = :b OR a.text = :b AND b.text = :a)"""
+    is_kept = conflict_between(store, a.id, b.id)[1] == "both"
+    return is_kept or store.exists(query, {"a": a.text, "b": b.text})
+
+
 def conflict_states(store: Store, fact_id: int) -> dict[int, str]:
     """Returns the state of each conflict that a fact is in, settled or not, by its id."""
-    query = "SELECT id, state FROM conflicts WHERE ? IN (fact_a, fact_b)"
+    query = f"SELECT id, {STATE} FROM conflicts WHERE ? IN (fact_a, fact_b)"
     return dict(store.tuples(query, (fact_id,)))
 
 

@@ -29,13 +29,14 @@ from .view import View
 
 LISTS = ("keywords", "paths", "alternatives")
 TIMES = ("valid_from", "valid_to", "learned_at", "confirmed_at", "change_announced_at")
+KEPT_BOTH = "state = 'both' AND cleared_by IS NOT 'judge'"  # of a conflict: by the person
 # Not from a transcript or an import, and the person has done nothing to it.
 AGENTS_WORD_ALONE = f"""status IN ('current', 'disputed') AND authority = {Authority.AGENT:d}
     AND NOT pinned
     AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
         AND (event_id IS NOT NULL OR source != '' OR speaker IS NOT agent))
     AND NOT EXISTS (SELECT 1 FROM ledger WHERE fact_id = f.id AND actor = '{PERSON}')
-    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE f.id IN (fact_a, fact_b) AND state = 'both')"""
+    AND NOT EXISTS (SELECT 1 FROM conflicts WHERE f.id IN (fact_a, fact_b) AND {KEPT_BOTH})"""
 # An agent's proposal and the person's yes are two receipts, but one occasion.
 OCCASIONS = f"""(SELECT count(*) FROM receipts r WHERE fact_id = f.id AND NOT (speaker IS agent
     AND EXISTS (SELECT 1 FROM receipts WHERE fact_id = r.fact_id AND speaker = '{PERSON}'

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from ..model import EventKind, Kind, Scope
+from ..model import EventKind, Kind, Party, Scope
 
 REQUIRED = object()
 
@@ -299,6 +299,8 @@ TABLES = [
             "state": one_of("open", "both", "override"),
             "marked": FLAG,
             "waiting": FLAG,
+            "raised_by": one_of(*Party).optional(Party.RULES),
+            "cleared_by": one_of(Party.PERSON, Party.JUDGE).optional(),
         },
         forget=Forget.BLANK,
         export=Export.OWN,

@@ -8,14 +8,25 @@ from pathlib import Path
 from ..capture.clean import safe_text
 from ..clock import DAY
 from ..distill.claims import parse_fact
-from ..model import IN_FORCE, Authority, Claim, Fact, Receipt, Scope, Statement, Status, Support
+from ..model import (
+    IN_FORCE,
+    Authority,
+    Claim,
+    Fact,
+    Party,
+    Receipt,
+    Scope,
+    Statement,
+    Status,
+    Support,
+)
 from ..repo.git_files import is_on_main_line
 from ..resolve.resolver import RESTS_ON_IT, SPEAKER, find_twin, learn, record_clash, supersede
 from ..stack.claims import stances
 from ..stack.compare import judge
 from ..stack.detect import Finding
 from ..stack.survey import Choice, Survey, is_worded_for, survey
-from ..store.conflicts import conflict_between
+from ..store.conflicts import conflict_between, may_both_hold
 from ..store.database import Store
 from ..store.events import removal_of
 from ..store.facts import (
@@ -170,11 +181,10 @@ class StackReconciler:
         return None
 
     def _clash(self, side: Fact, fact: Fact, finding: Finding) -> None:
-        conflict_id, _ = conflict_between(self.store, side.id, fact.id)
-        if not conflict_id:
+        if not may_both_hold(self.store, side, fact):
             is_version = finding.topic.is_language
             reason = f"the {finding.member} version" if is_version else finding.topic.name
-            record_clash(self.action, side, fact, reason)
+            record_clash(self.action, side, fact, reason, Party.REPOSITORY)
         fact = get_fact(self.store, fact.id)
         _, state = conflict_between(self.store, side.id, fact.id)
         listed = {"open": self.report.contradicted, "override": self.report.overridden}

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from ...exporters.json_format import Item, changed_at
-from ...model import LIVE, Claim, Fact, Kind, Receipt, Scope, Status
+from ...model import LIVE, Claim, Fact, Kind, Party, Receipt, Scope, Status
 from ...resolve.resolver import find_twin, settle_clashes
 from ...store.conflicts import conflict_between
 from ...store.events import Removal, removal_of
@@ -162,8 +162,9 @@ class FactMerger:
             return
         a, b = sorted(sides)
         if known := conflict_between(self.store, a, b)[0]:
-            if conflict["state"] == "both":
-                self.action.change("conflicts", known, state="both")
+            if conflict["state"] == "both" and conflict["cleared_by"] != Party.JUDGE:
+                ending = {"state": "both", "cleared_by": conflict["cleared_by"]}
+                self.action.change("conflicts", known, **ending)
         elif not self._was_ended_here(conflict["uid"]):
             row = self.state.row("conflicts", conflict, 0)
             self.action.add("conflicts", {**row, "fact_a": a, "fact_b": b})

@@ -7,7 +7,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.config.recall import Limits
 from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
-from memtui.core.model import PERSON, Authority, Claim, Kind, Receipt, Statement
+from memtui.core.model import PERSON, Authority, Claim, Kind, Party, Receipt, Statement
 from memtui.core.recall.brief import brief
 from memtui.core.resolve.resolver import learn, record_clash, supersede
 from memtui.core.store.facts import get_fact
@@ -101,7 +101,7 @@ def test_neither_rules_nor_disputes_take_all_the_room(store, heard, briefed):
         heard(f"Always dust the shelf{n}x before stocking the crate{n}x", Kind.RULE)
         sides = [heard(f"The gate{n}x opens {way}", Kind.RULE) for way in ("inwards", "outwards")]
         with store.writing():
-            record_clash(Action(store, MEMTUI), *sides, "they differ")
+            record_clash(Action(store, MEMTUI), *sides, "they differ", Party.RULES)
     text = briefed()
     assert "Refunds" in text and text.count("Always dust") > 20 > text.count("VERSUS") > 2
 
