@@ -10,8 +10,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hooking import Hooks
+from local_models import REAL_CACHE, lay_out_stand_ins
 from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
+from memtui.core.semantic import files as model_files
 from memtui.core.store.migrations import MIGRATIONS
 from memtui.core.store.open import open_store
 from memtui.core.store.projects import ensure_project
@@ -37,6 +39,14 @@ def pytest_configure(config):
         suppress_health_check=list(HealthCheck),
     )
     settings.load_profile("memtui")
+    config.addinivalue_line("markers", "real_models: it uses the fixture of that name")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real_models" in getattr(item, "fixturenames", ()):
+            item.add_marker("real_models")
 
 
 def pytest_collection():
@@ -81,6 +91,24 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def real_models(home, monkeypatch):
+    """Gives the test's stores the real models, or skips it. Returns the judge's folder."""
+    if REAL_CACHE:
+        monkeypatch.setenv(model_files.CACHE_VARIABLE, REAL_CACHE)
+    if folder := model_files.judge_folder(Home.default()):
+        return folder
+    return pytest.skip("it needs the semantic extra, and the models in MEMTUI_MODEL_CACHE")
+
+
+@pytest.fixture
+def stand_in_models(home, tmp_path, monkeypatch):
+    """Makes both models seem to be in a cache, for a test that mocks what loads them."""
+    cache = lay_out_stand_ins(tmp_path / "model-cache", monkeypatch)
+    monkeypatch.setenv(model_files.CACHE_VARIABLE, str(cache))
+    return cache
 
 
 @pytest.fixture(scope="session")

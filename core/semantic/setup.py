@@ -10,7 +10,8 @@ from pathlib import Path
 from ..paths import Home
 from ..store.database import Store, as_store_errors
 from . import files, vectors
-from .files import FINGERPRINT, TOKENIZER, WEIGHTS, SemanticError, model_folder
+from .catalogue import TOKENIZER, WEIGHTS
+from .files import FINGERPRINT, SemanticError, model_folder
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"

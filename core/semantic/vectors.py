@@ -14,7 +14,8 @@ from pathlib import Path
 
 from ..paths import Home
 from ..store.database import Store
-from .files import TOKENIZER, WEIGHTS, SemanticError, model_fingerprint, model_folder, require_extra
+from .catalogue import TOKENIZER, WEIGHTS
+from .files import SemanticError, embedder_folder, model_fingerprint, require_extra
 
 MOST_TOKENS = 128  # as the model was trained
 READ_CHARACTERS = 1000
@@ -76,7 +77,7 @@ def model_in(home: Home, fingerprint: int) -> Model:
     with _loading:
         if fingerprint not in _loaded:
             _loaded.clear()
-            _loaded[fingerprint] = Model(model_folder(home))
+            _loaded[fingerprint] = Model(embedder_folder(home))
         return _loaded[fingerprint]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.errors import MemtuiError
 from ...core.locking import try_lock
 from ...core.paths import Home
-from ...core.semantic.files import LAST_RUN, LOCK, is_on, model_folder
+from ...core.semantic.files import LAST_RUN, LOCK, is_on, made_model_folder, model_folder
 from ...core.store.open import open_store
 from ..spool import HANDED_LOCK, start_alone
 
@@ -32,7 +32,7 @@ def _is_rested(home: Home) -> bool:
 
 
 def _take_lock(home: Home) -> int | None:
-    return try_lock(str(model_folder(home) / LOCK))
+    return try_lock(str(made_model_folder(home) / LOCK))
 
 
 def main(data: str, settings: str, handed: str = "") -> None:

@@ -1,4 +1,4 @@
-"""Search by meaning. Only the model is a stand-in, unless MEMTUI_TEST_MODEL names its folder."""
+"""Search by meaning. Only the model is a stand-in, but for the last test."""
 
 import json
 import os
@@ -35,7 +35,6 @@ from memtui.hooks.mcp.server import build_server
 from memtui.tui.cli import main
 from support import SHOP, memory_on, stored_bytes
 
-REAL_MODEL = os.environ.get("MEMTUI_TEST_MODEL")  # before the environment is cleared
 SENSES = ("car automobile sedan", "doctor physician", "rain drizzle", "zorblax")
 RealModel = model.Model
 
@@ -279,10 +278,9 @@ def test_the_background_works_only_while_it_is_on_and_then_rests(store, said, so
     assert coverage(store) == Coverage(0, 2, 2)
 
 
-@pytest.mark.skipif(not REAL_MODEL, reason="set MEMTUI_TEST_MODEL to the model's folder")
+@pytest.mark.usefixtures("real_models")
 def test_the_real_model_through_a_hook_and_the_background(store, shop, said, hooks, monkeypatch):
     monkeypatch.setattr(model, "Model", RealModel)
-    setup.turn_on(store.home, Path(REAL_MODEL))
     fact = remember(store, "Every video needs captions before it is published", shop)
     remember(store, "Prices are stored in cents", shop)
     hooks.fire("stop", said("", "模块 " + "word " * 500))
