@@ -12,6 +12,7 @@ from ..store.database import Store, as_store_errors
 from . import files, vectors
 from .catalogue import TOKENIZER, WEIGHTS
 from .files import FINGERPRINT, SemanticError, model_folder
+from .runtime import first_line
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -95,7 +96,7 @@ def _download(name: str, folder: Path) -> Path:
         return Path(found)
     except Exception as error:  # of the hub's client, its HTTP library or the disk
         raise SemanticError(
-            f"Can't fetch {name} from {hub_address()}: {vectors.first_line(error).rstrip('.')}."
+            f"Can't fetch {name} from {hub_address()}: {first_line(error).rstrip('.')}."
             " A folder will do instead: `memtui semantic on FOLDER`."
         ) from error
 
