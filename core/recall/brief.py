@@ -27,9 +27,14 @@ SECTIONS = {
 ORDER = [PINNED, *dict.fromkeys(SECTIONS.values()), DISPUTED, BY_AGENTS]
 
 # Facts are chosen by tier, and within a tier by worth.
-PINS, RULES, DISPUTES, REST, MANIFESTS, AGENTS = range(6)
-FIRST_SHARES = {RULES: 0.6, DISPUTES: 0.2}  # of the room, until the other tiers have had a turn
-AGENTS_SHARE = 0.25  # at most: a prompt recalls their lessons when they apply
+PINS, RULES, DISPUTED_RULES, DISPUTES, REST, MANIFESTS, AGENTS = range(7)
+# Of the room: until the other tiers have had a turn, and at most. A prompt recalls what is left out
+# when it applies.
+FIRST_SHARES = {RULES: 0.6, DISPUTED_RULES: 0.1, DISPUTES: 0.2, AGENTS: 0}
+LAST_SHARES = {DISPUTES: 0.3, AGENTS: 0.25}
+LONGEST_DISPUTE = 0.5  # the best one may be longer than the share, but not than this
+RULE_KINDS = ("rule", "preference")
+PERSON = 4  # model.Authority
 CURATED_WORTH = 0.5
 PROFILE_WORTH = 0.3  # every session needs the profile, and few need any one decision
 LONGEST_PROFILE_LINE = 100  # a longer one is about some detail, whatever its kind
@@ -53,6 +58,7 @@ FILLERS = (
 SPACED = dict.fromkeys(map(ord, "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~…‘’“”«»—–，。：；！？"), " ")
 UNSPACED = "\u2e80"  # Chinese and Japanese start here
 Entry = list[Known]  # a fact, or the two sides of a conflict
+Taken = dict[int, tuple[str, str]]  # each chosen entry's heading and line, by its place
 
 
 def brief(
@@ -141,9 +147,11 @@ def _ranked(db: sqlite3.Connection, condition: str, now: float) -> list[tuple[in
     return db.execute(
         f"""SELECT f.id, CASE WHEN f.pinned THEN {PINS}
             WHEN f.id IN (SELECT fact_a FROM open_conflicts
-                UNION ALL SELECT fact_b FROM open_conflicts) THEN {DISPUTES}
+                UNION ALL SELECT fact_b FROM open_conflicts)
+                THEN iif({by} >= {REPOSITORY} AND f.kind IN {RULE_KINDS},
+                    {DISPUTED_RULES}, {DISPUTES})
             WHEN {by} < {REPOSITORY} THEN {AGENTS}
-            WHEN f.kind IN ('rule', 'preference') THEN {RULES}
+            WHEN f.kind IN {RULE_KINDS} THEN {RULES}
             WHEN {by} = {REPOSITORY} AND f.id IN (SELECT fact_id FROM confirmations)
                 THEN {MANIFESTS}
             ELSE {REST} END AS tier
@@ -172,59 +180,94 @@ def _entries(
     """Returns the entries with their tiers, in order. Only those that may fit are read in full."""
     tiers, counts = {}, [0] * (AGENTS + 1)
     for fact_id, tier in ranked:
-        if counts[tier] <= room * (AGENTS_SHARE if tier == AGENTS else 1) // SHORT_LINE:
+        if counts[tier] <= room * LAST_SHARES.get(tier, 1) // SHORT_LINE:
             counts[tier] += 1
             tiers[fact_id] = tier
-    ids = ",".join(str(fact_id) for fact_id, tier in tiers.items() if tier in (PINS, DISPUTES))
+    sides = (PINS, DISPUTED_RULES, DISPUTES)
+    ids = ",".join(str(fact_id) for fact_id, tier in tiers.items() if tier in sides)
     pairs = db.execute(
         f"""SELECT fact_a, fact_b FROM open_conflicts WHERE fact_a IN ({ids}) OR fact_b IN ({ids})
         ORDER BY id DESC"""
     ).fetchall()
     wanted = _among([*tiers, *(side for pair in pairs for side in pair)])
     facts = {f.id: f for f in known_facts(db, f"{wanted} AND ({condition})", now, limits)}
-    conflicts: dict[int, list[Entry]] = {}
-    places = {fact_id: place for place, fact_id in enumerate(tiers)}
+    rivals: dict[int, list[Known]] = {}
     for a, b in pairs:
-        if a in facts and b in facts:  # it is told in the place of its better side
-            better, other = sorted((a, b), key=lambda side: places.get(side, len(places)))
-            conflicts.setdefault(better, []).append([facts[a], facts[b]])
-            conflicts.setdefault(other, [])
-    return [
-        (tier, entry)
-        for fact_id, tier in tiers.items()
-        if fact_id in facts
-        for entry in conflicts.get(fact_id, [[facts[fact_id]]])
-    ]
+        if a in facts and b in facts:
+            rivals.setdefault(a, []).append(facts[b])
+            rivals.setdefault(b, []).append(facts[a])
+    entries, met = [], set()
+    for fact_id, tier in tiers.items():
+        if fact := facts.get(fact_id):
+            met.add(fact_id)
+            against = rivals.get(fact_id, [])
+            for rival in against:
+                if rival.id not in met:  # it is told in the place of its better side
+                    entries.append((DISPUTES, sorted((fact, rival), key=lambda side: side.id)))
+            # Where its dispute doesn't fit, a pin or a rule is still told, with a mark.
+            if tier == DISPUTED_RULES and any(_is_a_match(rival, fact) for rival in against):
+                entries.append((DISPUTES, [fact]))
+            elif tier != DISPUTES or not against:
+                entries.append((tier, [fact]))
+    return sorted(entries, key=lambda entry: entry[0])
+
+
+def _is_a_match(rival: Known, rule: Known) -> bool:
+    """Whether a rule's rival is as much of a rule. Neither of those counts as more than a side."""
+    return rival.kind in RULE_KINDS and rival.authority >= min(rule.authority, PERSON)
 
 
 def _fill(entries: list[tuple[int, Entry]], room: int) -> tuple[dict[str, list[str]], set[int]]:
-    """Takes entries in two rounds, so that neither many rules nor many disputes take all the room.
-
-    Once the room is nearly used, a short entry doesn't jump far ahead of better ones.
-    """
-    taken: dict[int, tuple[str, str]] = {}
-    titles: set[str] = set()
-    left, spent = room, [0] * (AGENTS + 1)
-    for shares in ({**FIRST_SHARES, AGENTS: 0}, {AGENTS: AGENTS_SHARE}):
-        misses = [0] * (AGENTS + 1)
-        for place, (tier, entry) in enumerate(entries):
-            if place in taken or misses[tier] >= 3:
-                continue
-            title, line = _line(tier, entry)
-            cost = size(line) + (0 if title in titles else size(title))
-            share = shares.get(tier, 1)
-            # A tier's best entry may be longer than its share.
-            if cost <= left and (spent[tier] + cost <= room * share or (share and not spent[tier])):
-                left -= cost
-                spent[tier] += cost
-                titles.add(title)
-                taken[place] = title, line
-            elif cost <= room:
-                misses[tier] += 1
+    """Chooses the pins and the undisputed rules as if nothing were disputed, and then the rest."""
+    disputed = (DISPUTED_RULES, DISPUTES)
+    taken = _take(entries, room, {}, without=disputed)
+    if any(tier in disputed for tier, _ in entries):
+        safe = {place: line for place, line in taken.items() if entries[place][0] <= RULES}
+        taken = _take(entries, room, safe)
     sections: dict[str, list[str]] = {}
     for _, (title, line) in sorted(taken.items()):
         sections.setdefault(title, []).append(line)
     return sections, {fact.id for place in taken for fact in entries[place][1]}
+
+
+def _take(
+    entries: list[tuple[int, Entry]], room: int, taken: Taken, without: tuple[int, ...] = ()
+) -> Taken:
+    """Adds entries in two rounds, so that no tier takes all the room.
+
+    Once the room is nearly used, a short entry doesn't jump far ahead of better ones.
+    """
+    titles = {title for title, _ in taken.values()}
+    left = room - sum(map(size, titles)) - sum(size(line) for _, line in taken.values())
+    told = {entries[place][1][0].id: place for place in taken}
+    spent = [0] * (AGENTS + 1)
+    for shares in (FIRST_SHARES, LAST_SHARES):
+        misses = [0] * (AGENTS + 1)
+        for place, (tier, entry) in enumerate(entries):
+            if place in taken or misses[tier] >= 3 or tier in without:
+                continue
+            places = [told[fact.id] for fact in entry if fact.id in told]
+            if places and len(entry) == 1:
+                continue
+            # A dispute's line stands in for the lines of its sides.
+            replaced = [earlier for earlier in places if len(entries[earlier][1]) == 1]
+            freed = sum(size(taken[earlier][1]) for earlier in replaced)
+            title, line = _line(tier, entry)
+            cost = size(line) + (0 if title in titles else size(title))
+            share = shares.get(tier, 1)
+            if share and not spent[tier]:  # a tier's best entry may be longer than its share
+                share = LONGEST_DISPUTE if tier == DISPUTES else 1
+            if cost - freed <= left and spent[tier] + cost <= room * share:
+                left -= cost - freed
+                spent[tier] += cost
+                titles.add(title)
+                taken[place] = title, line
+                told |= {fact.id: place for fact in entry}
+                for earlier in replaced:
+                    spent[entries[earlier][0]] -= size(taken.pop(earlier)[1])
+            elif cost <= room:
+                misses[tier] += 1
+    return taken
 
 
 def _line(tier: int, entry: Entry) -> tuple[str, str]:

@@ -95,15 +95,85 @@ def test_a_long_detail_gives_way_to_short_decisions(heard, briefed):
     assert "ramp" not in briefed() and "crate69x" in briefed()
 
 
-def test_neither_rules_nor_disputes_take_all_the_room(store, heard, briefed):
-    heard("Refunds go by post", days_ago=80)
-    for n in range(40):
-        heard(f"Always dust the shelf{n}x before stocking the crate{n}x", Kind.RULE)
-        sides = [heard(f"The gate{n}x opens {way}", Kind.RULE) for way in ("inwards", "outwards")]
+@pytest.fixture
+def dispute(store):
+    def between(*sides):
         with store.writing():
             record_clash(Action(store, MEMTUI), *sides, "they differ", Party.RULES)
+
+    return between
+
+
+@pytest.fixture
+def many_disputes(heard, dispute):
+    for n in range(40):
+        dispute(*(heard(f"The gate{n}x opens {way}", Kind.RULE) for way in ("inwards", "outwards")))
+
+
+def shelves(heard, count):
+    for n in range(count):
+        heard(f"Always dust the shelf{n}x before stocking the crate{n}x", Kind.RULE, days_ago=90)
+
+
+def bytes_about(word, text):
+    return sum(len(line) + 1 for line in text.splitlines() if word in line)
+
+
+@pytest.mark.parametrize(("tokens", "rules"), [(150, 4), (300, 12), (800, 38), (2250, 120)])
+def test_many_disputes_push_no_plain_rule_out(heard, briefed, many_disputes, tokens, rules):
+    shelves(heard, rules)
+    text = briefed(max_tokens=tokens)
+    assert text.count("Always dust") == rules and len(text) <= tokens * 4
+
+
+@pytest.mark.parametrize("tokens", [300, 800, 1500])
+def test_disputes_keep_to_their_share_of_an_empty_brief(briefed, many_disputes, tokens):
+    text = briefed(max_tokens=tokens)
+    assert tokens * 4 / 10 < bytes_about("gate", text) < tokens * 4 / 3
+    assert f"{80 - text.count('gate')} more left out" in text
+
+
+def test_rules_decisions_and_disputes_share_a_full_brief(heard, briefed, many_disputes):
+    shelves(heard, 20)
+    for n in range(60):
+        heard(f"The parcel{n}x goes by the door{n}x")
     text = briefed()
-    assert "Refunds" in text and text.count("Always dust") > 20 > text.count("VERSUS") > 2
+    assert text.count("Always dust") == 20 and text.count("parcel") > 15
+    assert 2 < text.count("VERSUS") < 9
+
+
+def test_a_pin_in_many_disputes_pushes_no_rule_out(store, heard, briefed, dispute):
+    (pinned,) = curate.pin(store, [heard("Parcels leave by the north gate")], True)
+    for n in range(40):
+        dispute(pinned, heard(f"Parcels leave by the door{n}x"))
+    shelves(heard, 35)
+    assert briefed().count("Always dust") == 35 and "north gate" in briefed()
+    assert "north gate (disputed)" in briefed(max_tokens=200)
+
+
+def test_a_rule_outlives_a_dispute_that_is_too_long_to_tell(heard, briefed, dispute):
+    rival = heard("Squash " + "the merges of the third bay and " * 12, Kind.RULE)
+    dispute(heard("Never squash merges", Kind.RULE), rival)
+    assert "Never squash merges (disputed)" in briefed(max_tokens=160)
+    assert briefed().count("Never squash merges") == briefed().count("VERSUS") == 1
+
+
+def test_lesser_rivals_cost_no_rule_its_place(heard, briefed, dispute):
+    for n in range(30):
+        rival = heard(f"The gate{n}x is left open at night", by=Authority.AGENT)
+        dispute(heard(f"Always lock the gate{n}x", Kind.RULE), rival)
+    text = briefed()
+    assert all(text.count(f"Always lock the gate{n}x") == 1 for n in range(30))
+    assert text.count("VERSUS") + text.count("(disputed)") == 30 > text.count("VERSUS") > 2
+
+
+def test_a_published_file_keeps_its_plain_rules_too(store, heard, many_disputes, tmp_path):
+    shelves(heard, 40)
+    with store.writing():
+        store.execute("UPDATE facts SET scope = 'global'")
+    memtui("publish", "--mode", "home", "--to", tmp_path / "rules.md")
+    text = (tmp_path / "rules.md").read_text()
+    assert text.count("Always dust") == 40 and "VERSUS" in text
 
 
 def test_a_history_that_ended_months_ago_has_no_old_facts(store, said, heard, briefed):
