@@ -39,7 +39,7 @@ RESERVED = {
 }
 SPELLINGS = {**{shown: name for name, shown in NAMES.items()}, ",": "comma", " ": "space"}
 # These ids are newer than the first release, so a `[keys]` that works may already use their keys.
-NEWER = {"keep", "past", "timeline.pick", "timeline.above", "timeline.below"}
+NEWER = {"keep", "past", "timeline.pick", "timeline.above", "timeline.below", "conflict.dismiss"}
 SPARE = [f"f{number}" for number in range(2, 25)]
 NAMED = {key.value for key in Keys if key.value.isalnum()} - {"return"}
 

@@ -72,6 +72,13 @@ class Conflicts(Area):
         with self._writing():
             keep_both(self._store, self._read(conflict), by_id)
 
+    def dismiss(self, conflict: ConflictOrId) -> None:
+        """Says that it is not a conflict, for good. Unlike `keep_both`, it confirms neither."""
+        from ..curate.conflicts import dismiss
+
+        with self._writing():
+            dismiss(self._store, self._read(conflict))
+
     def keep_neither(self, conflict: ConflictOrId) -> None:
         """Rejects both sides."""
         from ..curate.conflicts import keep_neither

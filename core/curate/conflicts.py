@@ -104,6 +104,14 @@ def keep_both(
             _admit(action, fact)
 
 
+def dismiss(store: Store, conflict: Conflict) -> None:
+    """Records that the two wordings don't clash. It vouches for neither, and a proposal waits."""
+    with _settling(store, conflict) as action:
+        action.change("conflicts", conflict.id, state="both", cleared_by=Party.PERSON)
+        fact = conflict.rival_of(conflict.waiting) if conflict.waiting else conflict.newer
+        action.log("dismissed", fact, f"Not a conflict with: {conflict.rival_of(fact).text}")
+
+
 def qualified(text: str, qualifier: str) -> str:
     """Returns a text with a qualifier before its reason, in brackets if it wouldn't read on."""
     if not (qualifier := " ".join(qualifier.split()).rstrip(".")):

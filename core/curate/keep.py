@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..model import Authority, Claim, Fact, Kind, Receipt, Scope, Status
+from ..resolve.compare import Relation, compare
 from ..resolve.resolver import add_receipt, find_twin, merge, merge_or_settle
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact
@@ -106,7 +107,7 @@ def _take_over(action: Action, fact: Fact, claim: Claim, project_id: int, is_new
     """Puts a fact in force in the person's words, kind and scope."""
     reword(action, fact, replace(claim, alternatives=claim.alternatives or fact.alternatives))
     action.change("facts", fact.id, scope=claim.scope, project_id=project_id)
-    drop_clashes(action, fact)
+    drop_clashes(action, fact, settled_too=compare(fact, claim).relation is not Relation.SAME)
     kept = get_fact(action.store, fact.id)
     if is_new:
         action.log("decided" if claim.kind is Kind.DECISION else "remembered", kept)

@@ -143,6 +143,8 @@ def record_clash(action: Action, fact: Fact, other: Fact, reason: str, by: Party
     waiting = Status.PROPOSED in (fact.status, other.status)
     if waiting and (state == "override" or not (fact.in_force or other.in_force)):
         return
+    if by is not Party.PERSON and may_both_hold(action.store, fact, other):
+        return
     conflict_id, known_state = conflict_between(action.store, fact.id, other.id)
     if waiting and known_state == "open":
         action.change("conflicts", conflict_id, waiting=True)

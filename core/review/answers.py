@@ -54,7 +54,8 @@ def accept_as(store: Store, suggestion: Suggestion, text: str, kind: Kind | None
 def dismiss(store: Store, suggestion: Suggestion) -> None:
     """Turns a suggestion down. A proposal or a candidate rule is rejected, to keep it away."""
     if suggestion.conflict:
-        raise RefusedError("A conflict can't be dismissed. Keep one side, both or neither.")
+        conflicts.dismiss(store, suggestion.conflict)
+        return
     if suggestion.move is Move.PROPOSAL:
         reject(store, suggestion)
         return

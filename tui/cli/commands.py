@@ -212,7 +212,8 @@ CURATE = [
     .takes(
         Group(
             value("--keep", "FACT", "keep this side"),
-            switch("--both", "both hold"),
+            switch("--both", "confirm both"),
+            switch("--dismiss", "not a conflict: change neither, and never raise it again"),
             switch("--neither", "reject both"),
             value("--rewrite", "TEXT", "replace both with this fact"),
             switch("--suggested", "keep the side that `conflicts` suggests"),

@@ -11,7 +11,7 @@ from .context import opened
 from .display import say
 from .facts import report
 
-HOW_TO_SETTLE = "memtui resolve CONFLICT --keep FACT (or --suggested, --both, --neither)"
+HOW_TO_SETTLE = "memtui resolve CONFLICT --keep FACT (or --suggested, --both, --neither, --dismiss)"
 
 
 def conflicts(options: Namespace) -> None:
@@ -42,6 +42,8 @@ def resolve(options: Namespace) -> None:
         ids = [conflict.older.id, conflict.newer.id]
         if options.both:
             memory.conflicts.keep_both(conflict, dict(options.qualify))
+        elif options.dismiss:
+            memory.conflicts.dismiss(conflict)
         elif options.suggested:
             memory.conflicts.keep_suggested(conflict)
         elif options.neither:
@@ -55,7 +57,7 @@ def resolve(options: Namespace) -> None:
             shaped = [json_output.fact(memory, fact) for fact in settled]
             json_output.emit({"id": conflict.id, "facts": shaped})
         else:
-            report(memory, options, "Settled", settled)
+            report(memory, options, "Not a conflict" if options.dismiss else "Settled", settled)
 
 
 def _print(found: Sequence[Conflict]) -> None:

@@ -37,6 +37,7 @@ ANSWERS = {
         "o": "older",
         "n": "newer",
         "b": "both",
+        "d": "not a conflict",
         "x": "neither",
         "e": "edit",
         "B": "qualify",

@@ -20,7 +20,7 @@ from .fact_actions import ask_to_merge
 
 OLDER = key("o", "keep('older')", "older", "Keep the older fact.", "conflict.older")
 NEWER = key("n", "keep('newer')", "newer", "Keep the newer fact.", "conflict.newer")
-BOTH = key("b", "keep_both", "both", "Keep both facts: they don't clash.", "conflict.both")
+BOTH = key("b", "keep_both", "both", "Keep both, and confirm that each is true.", "conflict.both")
 QUALIFY = key("B", "qualify", "qualify", "Keep both, and say where each holds.", "conflict.qualify")
 MERGE = key("M", "merge", "merge", "Merge them: they say the same.", "conflict.merge")
 
@@ -88,6 +88,12 @@ class ConflictActions(Pane):
 
     def action_keep_both(self) -> None:
         self._keep_both(self.require_conflict())
+
+    def action_dismiss(self) -> None:
+        conflict = self.require_conflict()
+        self.memory.conflicts.dismiss(conflict)
+        waits = " The proposal stays in the inbox." if conflict.waiting else ""
+        self.report(f"Not a conflict. This pair won't be raised again.{waits}")
 
     def action_keep_neither(self) -> None:
         self.memory.conflicts.keep_neither(self.require_conflict())

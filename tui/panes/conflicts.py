@@ -22,6 +22,13 @@ class ConflictsPane(ConflictActions):
         OLDER,
         NEWER,
         BOTH,
+        key(
+            "d",
+            "dismiss",
+            "not a conflict",
+            "Not a conflict: change neither, and never ask again.",
+            "conflict.dismiss",
+        ),
         key("x", "keep_neither", "neither", "Reject both facts.", "conflict.neither"),
         key("e", "rewrite", "rewrite", "Write one fact to replace both.", "conflict.rewrite"),
         key("enter", "open", "source", "Go to where it was said.", "conflict.source"),

@@ -191,6 +191,9 @@ class ReviewPane(ConflictActions):
 
     def action_dismiss(self) -> None:
         chosen = self._question("dismissed")
+        if chosen.conflict:
+            super().action_dismiss()
+            return
         self.memory.review.dismiss(chosen)
         self.report(f"Dismissed: {one_line(chosen.text, 60)}")
 

@@ -166,6 +166,7 @@ def the_persons_own(m):
         "conflicts.keep": lambda: m.conflicts.keep(conflict, conflict.older),
         "conflicts.keep_suggested": lambda: m.conflicts.keep_suggested(conflict),
         "conflicts.keep_both": lambda: m.conflicts.keep_both(conflict),
+        "conflicts.dismiss": lambda: m.conflicts.dismiss(conflict),
         "conflicts.keep_neither": lambda: m.conflicts.keep_neither(conflict),
         "conflicts.rewrite": lambda: m.conflicts.rewrite(conflict, "Indent as the file does"),
         "projects.add": lambda: m.projects.add("/home/dev/new"),

@@ -88,6 +88,7 @@ ON_A_CONFLICT = {
     "older": lambda store, conflict: settling.keep(store, conflict, conflict.older.id),
     "newer": lambda store, conflict: settling.keep(store, conflict, conflict.newer.id),
     "both": settling.keep_both,
+    "dismiss": settling.dismiss,
     "neither": settling.keep_neither,
 }
 VERBS = ["remember", "remember everywhere", "edit", "rewrite", *ON_FACTS, *ON_A_CONFLICT]

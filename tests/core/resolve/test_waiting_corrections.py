@@ -90,6 +90,7 @@ def test_a_projects_remark_leaves_a_global_rule_alone(store, said):
         (lambda s, c: conflicts.keep(s, c, c.newer.id), "superseded", "current"),
         (lambda s, c: conflicts.keep(s, c, c.older.id), "current", "rejected"),
         (conflicts.keep_both, "current", "current"),
+        (conflicts.dismiss, "current", "proposed"),
         (conflicts.keep_neither, "rejected", "rejected"),
         (lambda s, c: curate.reject(s, [c.newer]), "current", "rejected"),
         (lambda s, c: curate.reject(s, [c.older]), "rejected", "proposed"),
@@ -101,6 +102,12 @@ def test_one_step_settles_it_and_undo_opens_it_again(store, conflict, how, rule,
     assert list_conflicts(store, EVERYTHING) == []
     undo(store)
     assert statuses(store) == DISPUTED
+
+
+def test_accepting_it_after_it_was_called_no_conflict_leaves_the_rule_alone(store, conflict):
+    conflicts.dismiss(store, conflict)
+    curate.accept(store, [conflict.newer])
+    assert statuses(store) == {RULE: "current", CORRECTION: "current"}
 
 
 def test_a_kept_correction_meets_the_other_facts(store, said, shop):

@@ -20,6 +20,7 @@ def two_conflicts(said):
         ("o", "current", "rejected"),
         ("n", "superseded", "current"),
         ("b", "current", "current"),
+        ("d", "current", "current"),
         ("x", "rejected", "rejected"),
     ],
 )

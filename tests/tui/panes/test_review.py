@@ -73,8 +73,9 @@ def test_a_lesson_in_the_inbox_is_not_suggested_again(store, logs):
 async def test_one_key_each_to_the_end_with_a_count_that_survives_undo(store, backlog):
     async with running(store, size=SMALL) as app:
         await app.press("6", "d")
-        assert "can't be dismissed" in app.toast
-        for shown in ("1 of 3", "Suggested: the newer", f"┃ {MYSQL}", f"┃ {POSTGRES}", "M merge"):
+        assert "Not a conflict" in app.toast and "2 of 3" in app.screen
+        await app.press("u")
+        for shown in ("1 of 3", "Suggested: the newer", f"┃ {MYSQL}", f"┃ {POSTGRES}", "d not a"):
             assert shown in app.screen
         await app.press("o", "n")
         assert "for a conflict" in app.toast and "2 of 3" in app.screen
@@ -124,7 +125,9 @@ def test_by_command(store, backlog):
         2,
         "proposal",
     )
-    assert "can't be dismissed" in memtui("review", "--dismiss", "conflict-1", code=1).stderr
+    memtui("review", "--dismiss", "conflict-1")
+    assert memtui_json("conflicts", "--all") == []
+    memtui("undo")
     assert memtui_json("review", "--accept", "conflict-1")["text"] == POSTGRES
     assert memtui_json("review", "--accept", proposal["id"])["status"] == "current"
 
