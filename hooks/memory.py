@@ -19,6 +19,7 @@ from ..core.config.model import ModelSettings
 from ..core.errors import ConfigError, NotFoundError
 from ..core.model import PERSON, Session
 from ..core.paths import Home
+from ..core.semantic.files import note_cache
 from ..core.store.database import Store
 from ..core.store.open import connect, open_store
 from . import spool
@@ -50,6 +51,8 @@ def open(
     if project and not _is_known_or_there(memory):
         memory.close()
         raise NotFoundError(f"{project} is neither a folder nor the name of one project.")
+    if caller.actor == PERSON:
+        note_cache(place)
     return memory
 
 
@@ -67,6 +70,8 @@ def open_memory(
     `ignore_settings` is for work that a bad setting mustn't stop.
     """
     with open_store(home, Config() if ignore_settings else None) as store:
+        if caller.actor == PERSON:
+            note_cache(home)
         yield Memory(store, caller, view)
 
 
@@ -170,3 +175,8 @@ class LocalAgents:
         from .background.model.worker import wake_model
 
         wake_model(store)
+
+    def wake_local_models(self, home: Home) -> None:
+        from .background.vectors import wake_embedding
+
+        wake_embedding(home)

@@ -10,7 +10,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hooking import Hooks
-from local_models import REAL_CACHE, lay_out_stand_ins
+from local_models import (
+    REAL_CACHE,
+    Hub,
+    lay_out_stand_ins,
+    pin_stand_ins,
+    pin_stand_ins_in_children,
+)
 from memtui.core.capture.ingest import ingest
 from memtui.core.paths import Home
 from memtui.core.semantic import files as model_files
@@ -109,6 +115,16 @@ def stand_in_models(home, tmp_path, monkeypatch):
     cache = lay_out_stand_ins(tmp_path / "model-cache", monkeypatch)
     monkeypatch.setenv(model_files.CACHE_VARIABLE, str(cache))
     return cache
+
+
+@pytest.fixture
+def hub(home, tmp_path, monkeypatch):
+    """A model hub on this machine, with stand-ins that this process and its children expect."""
+    pin_stand_ins(monkeypatch)
+    pin_stand_ins_in_children(tmp_path, monkeypatch)
+    with Hub() as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.address)
+        yield server
 
 
 @pytest.fixture(scope="session")

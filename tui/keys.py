@@ -71,6 +71,14 @@ KEEP = key("K,ctrl+s", "keep", "keep", "Keep a line of a conversation as a fact.
 READ_PAST = key(
     "L", "read_past", "past", "Let your own model read past history, or stop it.", "past", False
 )
+LOCAL_MODELS = key(
+    "S",
+    "local_models",
+    "meaning",
+    "Download the local models, to find conflicts and search by meaning.",
+    "semantic",
+    False,
+)
 IMPORT = key("I", "import", "import", "Import rules or another tool's memory.", "import", False)
 
 

@@ -7,6 +7,7 @@ then an empty line, then its pickled result. So it ends at its next report if th
 import asyncio
 import json
 import pickle
+import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,6 +49,11 @@ async def read_history(
     """Has the person's model read a plan. Cancelling it ends the call, and loses no answer."""
     run: HistoryRun = await _run_child("history", memory, "memtui couldn't go on", watch, plan)
     return run
+
+
+async def fetch_models(memory: Memory, progress: Progress) -> None:
+    """Downloads the local models, and turns them on. Cancelling it changes nothing."""
+    await _run_child("models", memory, "The download failed", progress)
 
 
 async def _run_child(
@@ -101,7 +107,10 @@ def _main(job: str, data: str, settings: str, project_id: str) -> None:
                 "clean_up": lambda: memory.capture.clean_up(),
                 "scan": lambda: memory.review.scan(),
                 "history": lambda: memory.model.read_history(given, progress),
+                "models": lambda: memory.semantic.turn_on(progress=progress),
             }
+            if job == "models":  # so that it takes its half-written files with it
+                signal.signal(signal.SIGTERM, lambda *_: sys.exit("it was stopped"))
             result = jobs[job]()
     except MemtuiError as error:
         sys.exit(str(error))

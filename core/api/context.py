@@ -67,6 +67,9 @@ class Agents(Protocol):
     def wake_model(self, store: Store) -> None:
         """Starts the model's worker, if a batch is due."""
 
+    def wake_local_models(self, home: Home) -> None:
+        """Starts the process that gives facts their vectors, unless it runs."""
+
 
 @dataclass(frozen=True)
 class Caller:

@@ -54,7 +54,7 @@ class Memory(Context):
     maintenance: "Maintenance"  # archiving, backing up and forgetting
     settings: "Settings"  # reading and changing the settings
     model: "Model"  # distilling with the person's own model
-    semantic: "Semantic"  # search by meaning
+    semantic: "Semantic"  # the local models: search and conflicts by meaning
 
     if not TYPE_CHECKING:  # or a type checker would accept any name
 

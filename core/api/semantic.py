@@ -1,18 +1,20 @@
-"""`memory.semantic`: search by meaning, with a small local model."""
+"""`memory.semantic`: the local models, which search and find conflicts by meaning."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RefusedError
-from ..semantic import setup
-from ..semantic.files import is_on, model_folder
+from ..semantic import files, offer, setup
+from ..semantic.catalogue import megabytes
+from ..semantic.files import is_on
+from ..semantic.hub import hub_address
 from ..semantic.vectors import Coverage, coverage, embed_missing
-from .context import Area, Progress
+from .context import Area, Progress, no_progress
 
 
 @dataclass(frozen=True)
 class Download:
-    """What turning it on would fetch."""
+    """What turning it on would fetch. With no files, the models are on this machine already."""
 
     model: str
     megabytes: int
@@ -22,37 +24,65 @@ class Download:
 
 
 class Semantic(Area):
-    """It is off until the person turns it on. The model runs on this machine."""
+    """It is off until the person turns it on or names a cache. The models run on this machine."""
 
     @property
     def is_on(self) -> bool:
         """Whether searches also go by meaning."""
         return is_on(self.home)
 
+    @property
+    def has_judge(self) -> bool:
+        """Whether conflicts are also found by meaning."""
+        return files.judge_folder(self.home) is not None
+
+    def missing_packages(self) -> list[str]:
+        """Returns the packages of the `semantic` extra that aren't installed."""
+        return files.missing_packages(*files.DOWNLOAD_PACKAGES)
+
+    def is_offer_due(self) -> bool:
+        """Whether the app should offer the models unasked, which it does once."""
+        return offer.is_due(self.home)
+
+    def note_offer(self, is_settled: bool = True) -> None:
+        """Notes that the offer needn't be made again, or that it should be."""
+        self._memory.caller.require_person()
+        offer.note(self.home, is_settled)
+
     def coverage(self) -> Coverage:
         """Counts the facts and turns that have a vector, and those that wait for one."""
         return coverage(self._store)
 
     def plan_download(self) -> Download:
-        """Returns what `turn_on` would fetch without a folder."""
-        setup.require_hub()
-        folder = model_folder(self.home)
+        """Returns what `turn_on` would fetch without a folder: what is missing or damaged."""
+        fetched = [want for want in setup.wanted_files(self.home) if not want.source]
         return Download(
-            setup.REPOSITORY, setup.MEGABYTES, setup.hub_address(), [*setup.HUB_FILES], folder
+            " and ".join(dict.fromkeys(want.model.repository for want in fetched)),
+            megabytes(sum(want.file.size for want in fetched)),
+            hub_address(),
+            [f"{want.model.repository}/{want.file.on_hub}" for want in fetched],
+            setup.destination(self.home),
         )
 
-    def turn_on(self, folder: Path | str | None = None) -> None:
-        """Copies the model from a folder, or else downloads it from the model hub."""
+    def turn_on(self, folder: Path | str | None = None, progress: Progress = no_progress) -> None:
+        """Copies the models from a folder, or else downloads them from the model hub.
+
+        `progress` is given bytes. Raise from it to cancel, which changes nothing.
+        """
         with self._writing():
             if folder:
                 setup.turn_on(self.home, Path(folder))
             else:
-                setup.turn_on_from_hub(self.home)
+                setup.turn_on_from_hub(self.home, progress)
 
     def turn_off(self) -> None:
-        """Deletes the model and every vector."""
+        """Deletes the store's own models and every vector, and leaves a shared cache unused."""
         with self._writing():
             setup.turn_off(self._store)
+
+    def wake(self) -> None:
+        """Leaves what waits to a background process, so that this one loads no model."""
+        self._agents.wake_local_models(self.home)
 
     def index(self, seconds: float | None = None, progress: Progress | None = None) -> int:
         """Makes the missing vectors, facts first, until time is up. Returns how many it made."""

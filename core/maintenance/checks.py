@@ -16,8 +16,6 @@ from ..config.load import Config
 from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
 from ..redaction.redact import redact
-from ..semantic import vectors
-from ..semantic.files import SemanticError, embedder_folder, model_fingerprint
 from ..store.archive_file import archive_path, read_archive
 from ..store.backups import ARCHIVES, COPIES, had_a_store, last_backup
 from ..store.database import Store, as_store_errors, exclusively, require_sqlite
@@ -63,18 +61,6 @@ def check_store(home: Home) -> Iterator[Finding]:
             named = RESTORE.replace("FOLDER", shlex.quote(str(backup)))
             found = replace(found, remedy=named)
         yield found
-
-
-def check_semantic(home: Home) -> Finding:
-    check = "semantic recall"
-    if model_fingerprint(home) is None:
-        return passed_check(check, "It is off, so search goes by words alone.")
-    try:
-        vectors.Model(embedder_folder(home)).embed("Does it work?")
-    except SemanticError as error:
-        remedy = "Search goes by words alone until you run `memtui semantic on` again, or `off`."
-        return failed_check(check, str(error), remedy)
-    return passed_check(check, "It is on, and the model runs.")
 
 
 def check_sqlite() -> Finding:

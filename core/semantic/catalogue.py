@@ -18,9 +18,17 @@ class PinnedModel(NamedTuple):
     files: tuple[PinnedFile, ...]
 
     @property
+    def name(self) -> str:
+        return self.repository.partition("/")[2]
+
+    @property
     def folder_name(self) -> str:
         """It has the revision in it, so that versions of memtui can share a cache."""
-        return f"{self.repository.partition('/')[2]}-{self.revision[:8]}"
+        return f"{self.name}-{self.revision[:8]}"
+
+
+def megabytes(size: int) -> int:
+    return -(-size // 10**6)
 
 
 EMBEDDER = PinnedModel(

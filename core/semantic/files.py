@@ -10,21 +10,27 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import MemtuiError
+from ..files import write_atomically
 from ..paths import Home
 from . import catalogue
-from .catalogue import TOKENIZER, WEIGHTS, PinnedModel
+from .catalogue import TOKENIZER, WEIGHTS, PinnedFile, PinnedModel
 
 CACHE_VARIABLE = "MEMTUI_MODEL_CACHE"
-FINGERPRINT = "fingerprint"  # of the store's own embedder: written last and removed first
+FINGERPRINT = "fingerprint"  # of an embedder that is the store's alone: written last, removed first
 OFF = "off"  # the person's word, which outweighs a cache
 CACHE_NOTE = "cache"  # the cache's path, for processes that lack the variable
+OFFERED = "offered"  # which offer the app has made
+DRAFT = ".memtui-draft-"
 LOCK, LAST_RUN = "embedding.lock", "last-run"
 OWN_FILES = (
     *(FINGERPRINT, TOKENIZER, WEIGHTS, OFF, CACHE_NOTE, LOCK, LAST_RUN),
-    *(f"{catalogue.JUDGE.folder_name}/{file.name}" for file in catalogue.JUDGE.files),
+    *(OFFERED, f"{DRAFT}*/*/*", f".{CACHE_NOTE}.*"),
+    *(f"{m.folder_name}/{f.name}" for m in (catalogue.EMBEDDER, catalogue.JUDGE) for f in m.files),
 )
+KEPT_WHILE_OFF = (OFF, CACHE_NOTE, OFFERED)
 PACKAGES = ("numpy", "onnxruntime", "tokenizers")
 JUDGE_PACKAGES = ("safetensors",)
+DOWNLOAD_PACKAGES = (*JUDGE_PACKAGES, "huggingface_hub")
 
 
 class SemanticError(MemtuiError):
@@ -52,7 +58,7 @@ def model_fingerprint(home: Home) -> int | None:
         return None
     if (own := own_fingerprint(home)) is not None:
         return own
-    if _holder(catalogue.EMBEDDER, caches(home)) and not missing_packages():
+    if holder(home, catalogue.EMBEDDER) and not missing_packages():
         return fingerprint_of(*(file.sha256 for file in catalogue.EMBEDDER.files))
     return None
 
@@ -73,38 +79,67 @@ def is_on(home: Home) -> bool:
 
 
 def embedder_folder(home: Home) -> Path:
-    """The store's own embedder comes before a cache's, as the person may have chosen another."""
-    shared = own_fingerprint(home) is None and _holder(catalogue.EMBEDDER, caches(home))
-    return shared or model_folder(home)
+    """An embedder that is the store's alone comes first: the person may have chosen another."""
+    pinned = own_fingerprint(home) is None and holder(home, catalogue.EMBEDDER)
+    return pinned or model_folder(home)
 
 
 def judge_folder(home: Home) -> Path | None:
     """Returns the folder of the judge's base, or None unless this store can judge."""
     if not is_on(home):
         return None
-    folder = _holder(catalogue.JUDGE, [model_folder(home), *caches(home)])
+    folder = holder(home, catalogue.JUDGE)
     return None if folder is None or missing_packages(*JUDGE_PACKAGES) else folder
 
 
-def caches(home: Home) -> list[Path]:
-    """The cache that the environment names, then the one in which the store last found models."""
-    found = []
-    if named := os.environ.get(CACHE_VARIABLE):
-        found.append(Path(os.path.abspath(os.path.expanduser(named))))
-    with suppress(OSError):
-        if noted := (model_folder(home) / CACHE_NOTE).read_bytes():
-            found.append(Path(os.fsdecode(noted)))
-    return found
+def named_cache() -> Path | None:
+    named = os.environ.get(CACHE_VARIABLE)
+    return Path(os.path.abspath(os.path.expanduser(named))) if named else None
 
 
-def _holder(model: PinnedModel, places: list[Path]) -> Path | None:
+def _noted_cache(home: Home) -> Path | None:
+    try:
+        noted = Path(os.fsdecode((model_folder(home) / CACHE_NOTE).read_bytes()))
+    except (OSError, ValueError):
+        return None
+    return noted if noted.is_absolute() else None
+
+
+def note_cache(home: Home) -> None:
+    """Notes a named cache that holds models. A hook's worker may lack the variable."""
+    if (cache := named_cache()) is None or cache == _noted_cache(home):
+        return
+    if _holds(cache, catalogue.EMBEDDER) or _holds(cache, catalogue.JUDGE):
+        with suppress(OSError):  # the store may be read-only
+            write_atomically(made_model_folder(home) / CACHE_NOTE, os.fsencode(cache))
+
+
+def places(home: Home) -> list[Path]:
+    """Where a store looks for the pinned models, in order."""
+    return [model_folder(home), *filter(None, (named_cache(), _noted_cache(home)))]
+
+
+def holder(home: Home, model: PinnedModel) -> Path | None:
     """Finds the first folder with all the files at their sizes. `doctor` reads the checksums."""
-    for place in places:
-        folder = place / model.folder_name
-        with suppress(OSError, ValueError):
-            if all((folder / file.name).stat().st_size == file.size for file in model.files):
-                return folder
-    return None
+    return next((p / model.folder_name for p in places(home) if _holds(p, model)), None)
+
+
+def _holds(place: Path, model: PinnedModel) -> bool:
+    return all(has_size(place / model.folder_name / file.name, file) for file in model.files)
+
+
+def has_size(path: Path, file: PinnedFile) -> bool:
+    try:
+        return path.stat().st_size == file.size
+    except (OSError, ValueError):
+        return False
+
+
+def is_shared(home: Home, path: Path) -> bool:
+    """Whether a file is a cache's. Nothing stops a person from naming the store's own folder."""
+    if path.parent.name not in (catalogue.EMBEDDER.folder_name, catalogue.JUDGE.folder_name):
+        return False
+    return any(path.parent.parent.resolve() == cache.resolve() for cache in places(home)[1:])
 
 
 def missing_packages(*more: str) -> list[str]:
@@ -114,5 +149,6 @@ def missing_packages(*more: str) -> list[str]:
 def require_extra(*more: str) -> None:
     if missing := missing_packages(*more):
         raise SemanticError(
-            f"It needs {', '.join(missing)}. Install memtui with its extra, as 'memtui[semantic]'."
+            f"The local models need {', '.join(missing)}. Install memtui again with its extra,"
+            " memtui[semantic]: in its clone, as `pip install '.[semantic]'`."
         )

@@ -14,9 +14,10 @@ from ...core.capture.ingest import ingest
 from ...core.config.load import load_config
 from ...core.errors import ConfigError, MemtuiError
 from ...core.locking import Lock
-from ...core.maintenance.checks import check_semantic, check_sqlite, check_store
+from ...core.maintenance.checks import check_sqlite, check_store
 from ...core.maintenance.finding import Finding, failed_check, fixable, passed_check
 from ...core.maintenance.missed_transcripts import missed_transcripts
+from ...core.maintenance.model_checks import check_judge, check_semantic
 from ...core.paths import Home
 from ...core.store.open import open_store
 from ...core.text.display import plural
@@ -37,7 +38,7 @@ def examine(home: Home) -> list[Finding]:
     plugins = [name for name, host in HOSTS.items() if host.has_plugin()]
     sqlite = check_sqlite()
     of_store = check_store(home) if sqlite.ok else ()
-    findings = [_config(home), sqlite, *of_store, check_semantic(home)]
+    findings = [_config(home), sqlite, *of_store, check_semantic(home), check_judge(home)]
     needs = ("config", "SQLite", "store")
     can_capture = all(found.ok for found in findings if found.check in needs)
     if not (hosts := {*plugins, *(connection.host.name for connection in connections)}):

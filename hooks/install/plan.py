@@ -12,6 +12,7 @@ from pathlib import Path
 from ...core.errors import MemtuiError, NotFoundError, RefusedError
 from ...core.files import write_atomically
 from ...core.paths import Home
+from ...core.semantic.files import note_cache
 from ...core.text.display import plural
 from ..agents.base import Block, Hooks, Host, OwnFile, Part, Server, Setup
 from ..agents.hosts import HOSTS
@@ -108,6 +109,7 @@ def apply(plan: Plan) -> None:
         records.drop_copies(plan.home)
         if plan.installing:
             write_launcher(plan.home)
+            note_cache(plan.home)
         made = {folder for record in records.load_all(plan.home) for folder in record.folders}
         for agent in plan.agents:
             for change in agent.changes:

@@ -17,6 +17,7 @@ from ...core.maintenance.backup import back_up
 from ...core.paths import Home
 from ...core.repo.walk import ExcludeRule, exclude_rule
 from ...core.semantic.files import OWN_FILES as SEMANTIC_FILES
+from ...core.semantic.files import is_shared
 from ...core.store.backups import ARCHIVES, COPIES, MADE_AT, SCRATCH, STAMP, known_backups
 from ...core.store.database import as_store_errors, exclusively
 from ...core.store.open import open_store
@@ -148,7 +149,9 @@ def own_files(home: Home) -> list[Path]:
     inside = home.data.resolve()
     found = {path for pattern in DATA_FILES for path in home.data.glob(pattern)}
     ours = {path for path in found if path.parent.resolve().is_relative_to(inside)}
-    return sorted(path for path in {*ours, home.config_file} if path.is_file())
+    return sorted(
+        path for path in {*ours, home.config_file} if path.is_file() and not is_shared(home, path)
+    )
 
 
 def package_removal(python: str = sys.executable) -> str:

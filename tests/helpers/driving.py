@@ -7,6 +7,7 @@ from datetime import datetime
 from textual import events
 from textual.keys import _character_to_key, key_to_character
 
+from memtui.core.semantic import offer
 from memtui.core.store.view import EVERYTHING
 from memtui.tui.app import MemtuiApp
 from support import memory_on
@@ -90,7 +91,9 @@ class Driver:
         return self.main.pane.rows.selected
 
 
-def app_on(store, view=EVERYTHING, **options):
+def app_on(store, view=EVERYTHING, offers_models=False, **options):
+    if not offers_models:  # the offer depends on whether the extra is installed
+        offer.note(store.home, is_settled=True)
     return MemtuiApp(memory_on(store, view), **options)
 
 

@@ -91,10 +91,10 @@ OPEN_AND_CAPTURE = [
     .dry_run_for_agents("action=read action=on via name daily_calls since")
     .for_agents("action=next max_tokens")
     .for_agents("action=submit via through"),
-    Command("semantic", "semantic", "Search by meaning as well, with a small local model, or stop")
+    Command("semantic", "semantic", "Find conflicts and search by meaning, with local models")
     .takes(YES)
     .takes(choice("action", ["on", "off", "index"], "or show its state", nargs="?"))
-    .takes(value("folder", "FOLDER", "for on: copy the model from here, offline", nargs="?"))
+    .takes(value("folder", "FOLDER", "for on: copy the models from here, offline", nargs="?"))
     .for_agents("action=index"),
     Command("redistill", "capture", "Distil stored sessions again, and keep your curation")
     .takes(YES, switch("--dry-run", "only show what would change"))

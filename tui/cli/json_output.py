@@ -348,6 +348,7 @@ def status(memory: Memory, health: Health) -> Json:
         "paused": paused_places(memory),
         "model": model(memory),
         "semantic": memory.semantic.is_on,
+        "judge": memory.semantic.has_judge,
         "mode": memory.config.general.mode,
         "store": str(memory.home.store),
         "config": str(memory.home.config_file),

@@ -72,3 +72,21 @@ def labelled_progress(first_label: str) -> Iterator[Callable[[int, int, str], No
         yield lambda done, total, label: bar.update(
             task, completed=done, total=total, description=label
         )
+
+
+@contextmanager
+def download_bar() -> Iterator[Progress]:
+    """Does the same for bytes, with their speed and the time that is left."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich import progress as parts
+    from rich.console import Console
+
+    columns = parts.DownloadColumn(), parts.TransferSpeedColumn(), parts.TimeRemainingColumn()
+    console = Console(stderr=True)
+    with parts.Progress(
+        "Downloading", parts.BarColumn(), *columns, console=console, transient=True
+    ) as bar:
+        task = bar.add_task("", total=None, visible=False)
+        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)

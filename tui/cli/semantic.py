@@ -1,4 +1,4 @@
-"""`semantic`: turns search by meaning on and off, and makes its vectors now."""
+"""`semantic`: turns the local models on and off, and makes its vectors now."""
 
 import sys
 from argparse import Namespace
@@ -7,10 +7,11 @@ from dataclasses import asdict
 from ...core.api import Memory
 from ...core.errors import RefusedError
 from ...core.files import typed_path
-from ...core.text.display import plural
+from ...core.text.display import plural, printable
+from ..format.local_models import PURPOSE, download_rows
 from . import display
 from .context import opened
-from .prompts import agreed, progress_bar
+from .prompts import agreed, download_bar, progress_bar
 
 FIRST_SECONDS = 20  # enough for the facts; a long history is left to the background
 
@@ -34,24 +35,24 @@ def _on(memory: Memory, options: Namespace) -> bool:
         memory.semantic.turn_on(typed_path(options.folder))
         return True
     download = memory.semantic.plan_download()
-    plan = [
-        f"This fetches the model {download.model} (Apache-2.0, {download.megabytes} MB)"
-        f" from {download.hub}:",
-        *(f"  {name}" for name in download.files),
-        f"It is kept in {download.folder} and runs there. None of your data is sent.",
-    ]
-    if options.json:  # a download is never silent
-        print(*plan, sep="\n", file=sys.stderr)
-    if not agreed(options, plan, "Fetch it?", reversible=True):
-        return False
-    memory.semantic.turn_on()
+    if download.files:
+        rows = download_rows(download)
+        plan = [PURPOSE, "", *(f"{name:<10}{row}" for name, row in rows.items())]
+        if options.json:  # a download is never silent
+            print(*map(printable, plan), sep="\n", file=sys.stderr)
+        if not agreed(options, plan, "Fetch them?", reversible=True):
+            return False
+        sys.stdout.flush()
+    with download_bar() as progress:
+        memory.semantic.turn_on(progress=progress)
     return True
 
 
 def _show(memory: Memory, options: Namespace) -> None:
     if not memory.semantic.is_on:
-        off = "Semantic recall is off. `memtui semantic on` adds search by meaning."
-        display.result(options, {"on": False, "facts": 0, "events": 0, "waiting": 0}, off)
+        off = "The local models are off. `memtui semantic on` turns them on."
+        state = {"on": False, "judge": False, "facts": 0, "events": 0, "waiting": 0}
+        display.result(options, state, off)
         return
     covered = memory.semantic.coverage()
     held = f"{plural(covered.facts, 'fact')} and {plural(covered.events, 'turn')}"
@@ -61,4 +62,8 @@ def _show(memory: Memory, options: Namespace) -> None:
             f"{covered.waiting:,} more will be made in the background while agents work,"
             " or now by `memtui semantic index`."
         )
-    display.result(options, {"on": True, **asdict(covered)}, *lines)
+    if has_judge := memory.semantic.has_judge:
+        lines.append("The judge is on, and finds conflicts by meaning.")
+    else:
+        lines.append("The judge, which finds conflicts, is off. `memtui semantic on` adds it.")
+    display.result(options, {"on": True, "judge": has_judge, **asdict(covered)}, *lines)

@@ -1,4 +1,4 @@
-"""The first run's offers, which also have keys: reading history, connecting agents, a model."""
+"""The first run's offers, which also have keys: history, local models, agents, a model."""
 
 import asyncio
 import os
@@ -14,6 +14,7 @@ from ...core.errors import MemtuiError, RefusedError
 from ..format import words
 from ..format.words import NOT_IN_THE_DEMO
 from ..panes.base import Pane, PaneScreen
+from .local_models import LocalModels
 from .past_sessions import PastSessions
 
 NO_MODEL_IN_THE_DEMO = "The demo never calls a model. Run memtui for that."
@@ -27,6 +28,8 @@ class FirstRun(ProgressBar):
         self.main_screen, self.timeline = main_screen, timeline
         self.memory, self.is_demo = main_screen.memory, main_screen.is_demo
         self.past_sessions = PastSessions(main_screen, lambda: self.is_reading)
+        self.local_models = LocalModels(main_screen)
+        self._has_greeted = False
 
     @property
     def is_reading(self) -> bool:
@@ -61,9 +64,15 @@ class FirstRun(ProgressBar):
                 return
             if choice:
                 self.read()
-            self.connect(asked=False)
+            self.local_models.offer_once(then=lambda: self.connect(asked=False))
 
+        self._has_greeted = True
         self.app.push_screen(Welcome(found), chosen)
+
+    def mention_local_models(self) -> None:
+        """Tells a store that is past its first run, as after an upgrade."""
+        if not self._has_greeted and self.screen.is_active:
+            self.local_models.mention_once()
 
     def _after_loss(self, news: str | None) -> None:
         if news:

@@ -82,6 +82,7 @@ class MainScreen(Screen[None]):
         yield self.header
         yield self.further
         yield self.first_run.past_sessions  # at the top, where no toast covers it
+        yield self.first_run.local_models
         yield from self.panes
         yield self.first_run
         yield self.key_bar
@@ -105,6 +106,7 @@ class MainScreen(Screen[None]):
                 self._publisher.refresh()  # it mends what a crash left
                 self._clean_up.start()
                 self.first_run.past_sessions.offer_to_go_on()
+                self.first_run.mention_local_models()
 
     def notice_outside_changes(self) -> None:
         if self._wizard_is_open:
@@ -302,6 +304,9 @@ class MainScreen(Screen[None]):
             self.as_of.require_present()
         self.first_run.offer_or_stop_past()
 
+    def action_local_models(self) -> None:
+        self.first_run.local_models.offer_or_cancel()
+
     def action_import(self) -> None:
         from ..dialogs.imports import ImportDialog
         from ..format.maintenance import import_summary
@@ -363,7 +368,8 @@ class MainScreen(Screen[None]):
         if not self._wizard_is_open:
             marked = [name for name in self.timeline.rows.marked if isinstance(name, int)]
             is_reading = self.first_run.is_reading or self.first_run.past_sessions.is_reading
-            state = AppState(self.memory, marked, self.is_demo, is_reading)
+            is_downloading = self.first_run.local_models.is_downloading
+            state = AppState(self.memory, marked, self.is_demo, is_reading, is_downloading)
             self._wizard_is_open = True
             wizard = Wizard(self.memory, first_step(state))
             self.app.push_screen(wizard, closed)

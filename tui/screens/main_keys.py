@@ -2,7 +2,7 @@
 
 from textual.binding import Binding
 
-from ..keys import IMPORT, KEEP, PANE_KEYS, READ_PAST, declared, key
+from ..keys import IMPORT, KEEP, LOCAL_MODELS, PANE_KEYS, READ_PAST, declared, key
 from ..panes.base import Pane
 from ..panes.registry import pane_classes
 from ..panes.timeline import TimelinePane
@@ -33,6 +33,7 @@ EVERYWHERE = [
         "model",
         False,
     ),
+    LOCAL_MODELS,
     IMPORT,
     key("H", "health", "health", "Show capture's health and last fault.", "health"),
     key("T", "app.toggle_theme", "theme", "Switch between dark and light.", "theme", False),

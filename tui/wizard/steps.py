@@ -55,6 +55,7 @@ class AppState:
     marked: Collection[int] = ()
     is_demo: bool = False
     is_reading: bool = False
+    is_downloading: bool = False
 
     def task(
         self, label: str, work: Callable[[Memory, Progress], Step | str], changes: bool = False

@@ -27,6 +27,8 @@ def review_changes(state: AppState) -> Task:
         raise RefusedError(NOT_IN_THE_DEMO)
     if state.is_reading:
         raise RefusedError("Your history is still being read. Uninstall when that has finished.")
+    if state.is_downloading:
+        raise RefusedError("The local models are being downloaded. Cancel that first.")
 
     def look(_: Progress) -> Step:
         departure = plan_full_uninstall(state.memory.home, everywhere=True)

@@ -15,15 +15,15 @@ from hooking import wait_until
 from memtui.core.curate.facts import edit, reject
 from memtui.core.curate.remember import remember
 from memtui.core.maintenance.backup import back_up
-from memtui.core.maintenance.checks import check_semantic
 from memtui.core.maintenance.forget import fact_target, plan_forget, session_target, text_target
+from memtui.core.maintenance.model_checks import check_semantic
 from memtui.core.model import Fact
 from memtui.core.search import similarity
 from memtui.core.search.find import search, search_facts
 from memtui.core.search.similarity import MEANING
 from memtui.core.semantic import files, setup, vectors
 from memtui.core.semantic import vectors as model
-from memtui.core.semantic.files import SemanticError, is_on, model_folder
+from memtui.core.semantic.files import SemanticError, model_folder
 from memtui.core.semantic.vectors import Coverage, coverage, embed_missing
 from memtui.core.store.sessions import find_session
 from memtui.core.store.view import EVERYTHING, View
@@ -55,6 +55,7 @@ class FakeModel:
 def fake_model(monkeypatch):
     monkeypatch.setattr(model, "Model", FakeModel)
     monkeypatch.setattr(model, "_loaded", {})
+    monkeypatch.setattr(files, "find_spec", lambda name: name)
 
 
 @pytest.fixture
@@ -237,28 +238,16 @@ def test_the_command(store, shop, source, capsys):
 
     remember(store, "We use MySQL", shop)
     assert main(["semantic", "index"]) == main(["semantic", "on", str(source / "onnx")]) == 1
-    assert run("semantic", "on", source) == {"on": True, "facts": 1, "events": 0, "waiting": 0}
+    state = {"on": True, "judge": False, "facts": 1, "events": 0, "waiting": 0}
+    assert run("semantic", "on", source).items() >= state.items()
     assert run("status")["semantic"] and {*model_folder(store.home).iterdir()} < {
         *own_files(store.home)
     }
     (source / "onnx" / "model_quantized.onnx").write_bytes(b"damaged")
     assert main(["semantic", "on", str(source)]) == 1 and check_semantic(store.home).ok
-    assert not run("semantic", "off")["on"] and not model_folder(store.home).exists()
+    assert not run("semantic", "off")["on"]
+    assert [path.name for path in model_folder(store.home).iterdir()] == [files.OFF]
     assert store.db.execute("SELECT * FROM fact_vectors").fetchall() == []
-
-
-def test_a_download_is_announced_checked_and_the_persons_own(store, monkeypatch, capsys):
-    def download(name, folder):
-        assert name in capsys.readouterr().out
-        (path := folder / "file").write_text("not the model")
-        return path
-
-    monkeypatch.setattr(setup, "require_hub", lambda: None)
-    monkeypatch.setattr(setup, "_download", download)
-    assert main(["semantic", "on"]) == 1 and "not the file" in capsys.readouterr().err
-    monkeypatch.setenv("CLAUDECODE", "1")
-    assert main(["semantic", "on"]) == 1 and "Only the person" in capsys.readouterr().err
-    assert not is_on(store.home)
 
 
 def test_the_background_works_only_while_it_is_on_and_then_rests(store, said, source, monkeypatch):

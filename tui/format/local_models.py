@@ -1,0 +1,29 @@
+"""What the command and the app say about the local models."""
+
+from typing import TYPE_CHECKING
+
+from .words import from_home
+
+if TYPE_CHECKING:
+    from ...core.api.semantic import Download
+
+PURPOSE = (
+    "Two small models find facts that contradict each other in different words, and let search go"
+    " by meaning. Without them, memtui finds only the plainest conflicts."
+)
+GET_THE_EXTRA = (
+    "They need packages that this installation lacks. In memtui's clone, repeat the command that"
+    ' installed it with ".[semantic]" in place of the dot, as in:'
+)
+INSTALL_COMMAND = 'pip install ".[semantic]"'
+
+
+def download_rows(download: "Download") -> dict[str, str]:
+    rows = {"Kept in": from_home(download.folder)}
+    if download.files:
+        rows = {
+            "Download": f"{download.megabytes:,} MB, once, from {download.hub}",
+            "Models": f"{download.model} (Apache-2.0)",
+            **rows,
+        }
+    return {**rows, "Privacy": "They run on this machine. None of your data is sent."}
