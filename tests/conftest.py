@@ -33,6 +33,7 @@ def pytest_addoption(parser):
         "--long", action="store_true", help="run the fault and property tests at length"
     )
     parser.addoption("--seed", type=int, default=1, help="for the fault tests' random choices")
+    parser.addoption("--require-models", action="store_true", help="fail without the real models")
 
 
 def pytest_configure(config):
@@ -100,13 +101,14 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def real_models(home, monkeypatch):
+def real_models(home, monkeypatch, request):
     """Gives the test's stores the real models, or skips it. Returns the judge's folder."""
     if REAL_CACHE:
         monkeypatch.setenv(model_files.CACHE_VARIABLE, REAL_CACHE)
     if folder := model_files.judge_folder(Home.default()):
         return folder
-    return pytest.skip("it needs the semantic extra, and the models in MEMTUI_MODEL_CACHE")
+    end = pytest.fail if request.config.getoption("--require-models") else pytest.skip
+    return end("it needs the semantic extra, and the models in MEMTUI_MODEL_CACHE")
 
 
 @pytest.fixture
