@@ -7,7 +7,7 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from ..format.local_models import GET_THE_EXTRA, INSTALL_COMMAND, PURPOSE, download_rows
+from ..format.local_models import GET_THE_EXTRA, INSTALL_COMMAND, NO_BUILD, PURPOSE, download_rows
 from ..keys import LOCAL_MODELS, key, real_names
 from ..widgets.bars import KEY, ButtonBar, key_button
 from ..widgets.lines import text
@@ -42,7 +42,7 @@ class LocalModelsDialog(ModalScreen[bool]):
             bar.show([key_button(DOWNLOAD, self, verb), key_button(CLOSE, self)])
         else:
             body = text(GET_THE_EXTRA, "\n\n  ", (INSTALL_COMMAND, "bold"))
-            later = text("memtui offers the models when it next opens.")
+            later = text(NO_BUILD, " Once the packages are there, memtui offers the models.")
             bar.show([key_button(CLOSE, self, "close")])
         page = Static(text("\n\n").join([lead, body, later]))
         yield dialog_box("Find conflicts by meaning", VerticalScroll(page, id="plan"), bar)

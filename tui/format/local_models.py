@@ -15,6 +15,7 @@ GET_THE_EXTRA = (
     "They need packages that this installation lacks. In memtui's clone, repeat the command that"
     ' installed it with ".[semantic]" in place of the dot, as in:'
 )
+NO_BUILD = "If pip finds no onnxruntime, use an older Python."
 INSTALL_COMMAND = 'pip install ".[semantic]"'
 
 
