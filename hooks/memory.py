@@ -8,12 +8,13 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.api import EVERYTHING, Memory, View
-from ..core.api.context import Caller
+from ..core.api.context import Caller, no_progress
 from ..core.config.load import Config
 from ..core.config.model import ModelSettings
 from ..core.errors import ConfigError, NotFoundError
@@ -46,7 +47,7 @@ def open(
     of `MEMTUI_HOME`. Inside an agent, what only the person may do is refused.
     """
     place = Home.at(Path(home).expanduser().absolute()) if home else Home.default()
-    caller = local_caller(str(project or ""))
+    caller = replace(local_caller(str(project or "")), judging=no_progress)
     memory = Memory(connect(place), caller, EVERYTHING if all_projects else None)
     if project and not _is_known_or_there(memory):
         memory.close()
@@ -176,7 +177,7 @@ class LocalAgents:
 
         wake_model(store)
 
-    def wake_local_models(self, home: Home) -> None:
-        from .background.vectors import wake_embedding
+    def wake_local_models(self, store: Store, for_turns: bool = False) -> None:
+        from .background.local_models import wake_local_models
 
-        wake_embedding(home)
+        wake_local_models(store, for_turns)

@@ -26,7 +26,7 @@ from ..core.store.published import last_action
 from . import spool
 from .background.catch_up import catch_up, clear_leftovers, reach_of
 from .background.jobs import Job, load_job
-from .background.vectors import wake_embedding
+from .background.local_models import wake_local_models
 from .health import capture_stamp
 from .spool import HANDED_LOCK, take_lock
 
@@ -46,6 +46,7 @@ class Worker:
         self.jobs: dict[str, Job] = {}
         self.callers: dict[str, Job] = {}  # the latest of each agent that was being captured
         self.closed: set[str] = set()  # sessions whose agent has quit
+        self.saw_start = False  # turns get vectors between sessions, so a turn loads no model
         self.unverified: dict[tuple[str, str], Job] = {}  # the latest by session and folder
 
     def run(self) -> None:
@@ -81,7 +82,7 @@ class Worker:
             from .background.model.worker import wake_model
 
             wake_model(store, self.closed)
-        wake_embedding(self.home)
+        wake_local_models(store, self.saw_start or bool(self.closed))
         clear_leftovers(self.home)
         sweep_if_due(store)
         back_up_if_due(store)
@@ -112,6 +113,7 @@ class Worker:
                 job.path.unlink(missing_ok=True)
         if last_action(store) != before:
             refresh_rules_files(store)
+            wake_local_models(store)
         return bool(spool.entries(self.data))
 
     def _attempt(self, job: Job, step: Callable[[Job], None]) -> bool:
@@ -132,6 +134,7 @@ class Worker:
         if job.capturing:
             self.callers[job.call.host] = job
             self.unverified[job.call.session, job.call.folder] = job
+        self.saw_start |= job.call.event == "start"
         if job.closes_session:
             self.closed.add(job.call.session)
         if not ((files := job.transcripts()) or job.call.turns):

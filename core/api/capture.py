@@ -17,6 +17,7 @@ from ..store.pauses import Pause
 from ..store.projects import project_root
 from ..store.sessions import agents_id
 from ..store.store_file import lost_at
+from ..store.verdicts import Outcome
 from ..store.view import EVERYTHING
 from ..text.display import printable
 from .arguments import SessionOrId, session_of, several
@@ -63,10 +64,13 @@ class Capture(Area):
         named = [] if paths is None else [Path(path) for path in several(paths)]
         plain = self._plain_reader(named, source, session_id)
         places = self.history() if paths is None else named
-        with self._writing(agents_too=True):
+        with self._writing(agents_too=True) as changes:
             self._agents.note_waiting_hooks(self._store)
             trusted = None if self._memory.actor == PERSON else self._whole_histories(places)
             report = ingest(self._store, places, progress, plain=plain, trusted=trusted)
+            judged = changes.judge()
+            report.facts = max(report.facts - judged.outcomes[Outcome.MERGED], 0)
+            report.conflicts = max(report.conflicts + judged.conflicts, 0)
             refresh_published(self._store)  # the vault has pages for sessions that taught nothing
             return report
 
@@ -95,18 +99,17 @@ class Capture(Area):
             return clean_up(self._store, progress)
 
     def clean_up_news(self) -> Cleaned | None:
-        """Returns what the clean-up did, to the first who asks after it has ended."""
+        """Returns what a clean-up did, to the first who asks after it has ended."""
         self._memory.caller.require_person()
-        is_news = record.is_unmentioned(self._store) and record.note_mention(self._store)
-        return record.cleaned(self._store) if is_news else None
+        return record.take_news(self._store)
 
     def is_clean_up_next_to_undo(self) -> bool:
-        """Whether the person has changed nothing since the upgrade."""
+        """Whether a plain `undo` would reverse the last clean-up."""
         action_id = record.clean_up_action(self._store)
         return action_id is not None and action_id == next_to_undo(self._store)
 
     def undo_clean_up(self) -> "Undone":
-        """Reverses the clean-up, whatever has changed since. It isn't done again."""
+        """Reverses the last clean-up, whatever has changed since. It isn't done again."""
         from ..curate.undo import undo_clean_up
 
         with self._writing():

@@ -6,7 +6,7 @@ from ..curate.advice import Advice, advise, why_they_clash
 from ..model import Conflict, Fact
 from ..store import conflicts as stored
 from .arguments import FactOrId, fact_id, fact_of, number
-from .context import Area
+from .context import Area, as_judged
 
 __all__ = ["Advice", "Conflicts", "advise", "qualified", "why_they_clash"]
 
@@ -86,6 +86,7 @@ class Conflicts(Area):
         with self._writing():
             keep_neither(self._store, self._read(conflict))
 
+    @as_judged
     def rewrite(self, conflict: ConflictOrId, text: str) -> Fact:
         """Replaces both sides with one new fact, and returns it."""
         from ..curate.conflicts import rewrite

@@ -4,26 +4,30 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from types import FunctionType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from ..agents import agent_label
 from ..config.load import Config
 from ..config.model import ModelSettings
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
-from ..model import PERSON, Project
+from ..judging.waiting import Judged
+from ..model import PERSON, Fact, Project
 from ..paths import Home
 from ..repo.folders import WINDOWS_PATH
 from ..store.database import Store, as_store_errors
+from ..store.facts import facts_by_id
 from ..store.projects import ensure_project, find_project, get_project, list_projects
 from ..store.published import last_action
 from ..store.view import GLOBAL_ONLY, View
+from .changes import Changes
 
 Progress = Callable[[int, int], None]  # is given how much is done, and how much there is
 Class = TypeVar("Class", bound=type)
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 MISUSES = {  # by the words in which sqlite3 reports them
     "closed database": "This memory is closed. Open it again with `memtui.open`.",
@@ -67,8 +71,8 @@ class Agents(Protocol):
     def wake_model(self, store: Store) -> None:
         """Starts the model's worker, if a batch is due."""
 
-    def wake_local_models(self, home: Home) -> None:
-        """Starts the process that gives facts their vectors, unless it runs."""
+    def wake_local_models(self, store: Store, for_turns: bool = False) -> None:
+        """Starts their process if a fact waits for the judge, or `for_turns` to make vectors."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,8 @@ class Caller:
     actor: str = PERSON
     session: str = ""  # an agent's own id for its session, where it tells us
     project: str = ""  # a folder or a project's name, in place of the working folder
+    # With it, a write waits for the local judge and reports to it. Else that works apart.
+    judging: Progress | None = None
 
     def require_person(self) -> None:
         """Refuses an agent."""
@@ -99,6 +105,7 @@ class Context:
         self.store, self.home, self.caller, self.chosen_view = store, store.home, caller, view
         self.moment: float | None = None  # of memory as it stood then
         self.after_write: Callable[[], None] | None = None  # in place of `refresh_published`
+        self.judged = Judged()  # what the local judge made of the last write
         self._project: Project | None = None
 
     @property
@@ -161,20 +168,26 @@ class Context:
             raise NotFoundError(f"memtui knows no project at {self.caller.project}.")
 
     @contextmanager
-    def writing(self, agents_too: bool = False) -> Iterator[None]:
-        """Checks the actor before a write, and afterwards refreshes published files.
+    def writing(self, agents_too: bool = False) -> Iterator[Changes]:
+        """Checks the actor before a write. Afterwards it has the facts judged, and refreshes files.
 
-        It does so even if the write fails part way. Transactions are each operation's own, since a
-        long one must let other writers in.
+        It refreshes them even if the write fails part way. Transactions are each operation's own,
+        since a long one must let other writers in.
         """
         if not agents_too:
             self.caller.require_person()
         self._require_present()
         rows, action = self.store.db.total_changes, last_action(self.store)
+        changes = Changes(self.store, self.caller.judging)
+        self.judged = changes.judged
         try:
-            yield
+            yield changes
+            with suppress(StoreError), as_store_errors(self.home.store):
+                changes.judge()
         finally:
             self._project = None
+            with suppress(StoreError, OSError), as_store_errors(self.home.store):
+                changes.hand_over(self.caller.agents.wake_judge, self.caller.warn)
             with suppress(StoreError), as_store_errors(self.home.store):  # the write has met it too
                 if self.after_write:
                     self.after_write()
@@ -238,3 +251,24 @@ class Area:
     @property
     def _view(self) -> View:
         return self._memory.view
+
+
+def as_judged(method: Method) -> Method:
+    """Has a write return its facts as the judge left them: for a merged one, the one that stays."""
+
+    def reread(store: Store, result: Any) -> Any:
+        if isinstance(result, list):
+            return [reread(store, fact) for fact in result]
+        if not isinstance(result, Fact):
+            return replace(result, fact=reread(store, result.fact))
+        for fact in facts_by_id(store, [result.id]):
+            successors = [fact.superseded_by or 0] if fact.merged and not result.merged else []
+            return next(iter(facts_by_id(store, successors)), fact)
+        return result
+
+    @wraps(method)
+    def call(self: Area, *arguments: Any, **named: Any) -> Any:
+        result = method(self, *arguments, **named)
+        return reread(self._store, result) if self._memory.judged.outcomes else result
+
+    return cast(Method, call)

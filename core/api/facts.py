@@ -16,7 +16,7 @@ from ..store.ledger import fact_history
 from ..store.links import PATHS, Link, links_of
 from ..store.tellings import Reached, Telling, count_tellings, record_tellings, sessions_reached
 from .arguments import FactOrId, SessionOrId, fact_id, fact_of, one_of, session_of, several
-from .context import Area
+from .context import Area, as_judged
 
 if TYPE_CHECKING:
     from ..curate.drafts import Draft as Draft
@@ -110,6 +110,7 @@ class Facts(Area):
                     self._store, [Telling(f.id, session, agent, "mcp", now) for f in facts]
                 )
 
+    @as_judged
     def remember(self, text: str, *, kind: str | None = None, everywhere: bool = False) -> Fact:
         """Stores one fact for this project, or `everywhere`. A repeat returns the known fact.
 
@@ -152,6 +153,7 @@ class Facts(Area):
 
         return draft_from_words(self._store, session_of(self._store, session), words)
 
+    @as_judged
     def keep(
         self,
         draft: "Draft",
@@ -170,6 +172,7 @@ class Facts(Area):
             text = draft.text if text is None else text
             return keep(self._store, draft, text, one_of(Kind, kind), everywhere)
 
+    @as_judged
     def suggest(
         self,
         text: str,
@@ -215,6 +218,7 @@ class Facts(Area):
             (proposal,) = promote(self._store, [fact], caller.actor, caller.session)
             return Stored(proposal, waits_because="only the user can make a fact global")
 
+    @as_judged
     def accept(self, facts: OneOrMore) -> list[Fact]:
         """Puts facts into force, and confirms those that are in force already."""
         from ..curate.facts import accept
@@ -222,6 +226,7 @@ class Facts(Area):
         with self._writing():
             return accept(self._store, self._read(facts))
 
+    @as_judged
     def confirm(self, facts: OneOrMore) -> list[Fact]:
         """Renews the trust in facts. Unlike `accept`, it never brings a retired one back."""
         from ..curate.facts import confirm
@@ -243,6 +248,7 @@ class Facts(Area):
         with self._writing():
             return pin(self._store, self._read(facts), pinned)
 
+    @as_judged
     def promote(self, facts: OneOrMore) -> list[Fact]:
         """Makes facts hold in all projects. An agent can only propose that."""
         from ..curate.facts import promote
@@ -251,6 +257,7 @@ class Facts(Area):
         with self._writing(agents_too=True):
             return promote(self._store, self._read(facts), caller.actor, caller.session)
 
+    @as_judged
     def demote(self, facts: OneOrMore, *, here: bool = False) -> list[Fact]:
         """Takes global facts back to their projects, or `here` or if one had none, to this one."""
         from ..curate.facts import demote
@@ -260,6 +267,7 @@ class Facts(Area):
             here = here or any(fact.project_id is None for fact in chosen)
             return demote(self._store, chosen, self._memory.ensure_project().id if here else None)
 
+    @as_judged
     def edit(
         self,
         fact: FactOrId,
@@ -279,6 +287,7 @@ class Facts(Area):
             text = fact.text if text is None else text
             return edit(self._store, fact, text, one_of(Kind, kind), reason=reason, outcome=outcome)
 
+    @as_judged
     def merge(self, kept: FactOrId, duplicates: OneOrMore, *, everywhere: bool = False) -> Fact:
         """Merges duplicates into one fact, whose wording stays."""
         from ..curate.facts import merge

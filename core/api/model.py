@@ -250,7 +250,9 @@ class Model(Area):
             queue = waiting(self._store, replace(self.settings, since=0), self._view)
             check_handed_out(self._store, found, self._view, queue)
         with self._writing(agents_too=True), undo_step(Job.MODEL, by_hand=not by_agent):
-            return submit_answer(self._store, found.id, answer, through, by_agent)
+            submitted = submit_answer(self._store, found.id, answer, through, by_agent)
+        submitted.conflicts = max(submitted.conflicts + self._memory.judged.conflicts, 0)
+        return submitted
 
     def wake(self) -> None:
         """Starts it in the background, if it is on and a session is due."""

@@ -1,9 +1,11 @@
 """`memory.projects`: the projects, and merging two that are really one."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..model import Project
 from ..store.projects import ensure_project, find_project, get_project, list_projects, live_fact_ids
+from ..store.verdicts import Outcome
 from .arguments import ProjectOrName, project_of
 from .context import Area
 
@@ -48,7 +50,14 @@ class Projects(Area):
         from ..curate.projects import merge_projects
 
         with self._writing():
-            return merge_projects(self._store, self.find(source), self.find(into))
+            done = merge_projects(self._store, self.find(source), self.find(into))
+        judged = self._memory.judged
+        return replace(
+            done,
+            repeats=done.repeats + judged.outcomes[Outcome.MERGED],
+            replaced=done.replaced + judged.outcomes[Outcome.REPLACED],
+            conflicts=max(done.conflicts + judged.conflicts, 0),
+        )
 
     # Last, since from here on its name hides the built-in one.
     def list(self) -> list[Project]:

@@ -12,7 +12,7 @@ from ..review.walk import ORDER, SKIPPED, Walk
 from ..store.turns import Turn
 from ..store.view import EVERYTHING
 from .arguments import FactOrId, When, fact_of, one_of, seconds
-from .context import Area
+from .context import Area, as_judged
 
 __all__ = [
     "ORDER",
@@ -62,6 +62,7 @@ class Review(Area):
         """Returns the turn in which a fact was last said, with the turns before and after it."""
         return exchange_around(self._store, fact_of(self._store, fact))
 
+    @as_judged
     def accept(
         self, suggestion: Suggestion | str, text: str | None = None, kind: str | None = None
     ) -> Fact:

@@ -1,14 +1,18 @@
 """`memory.semantic`: the local models, which search and find conflicts by meaning."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RefusedError
+from ..judging.waiting import clear_fault, note_fault, take_fault
 from ..semantic import files, offer, setup
 from ..semantic.catalogue import megabytes
-from ..semantic.files import is_on
+from ..semantic.files import SemanticError, is_on
 from ..semantic.hub import hub_address
 from ..semantic.vectors import Coverage, coverage, embed_missing
+from ..semantic.judge import VERSION
+from ..store.judged import waiting_ids
 from .context import Area, Progress, no_progress
 
 
@@ -80,9 +84,32 @@ class Semantic(Area):
         with self._writing():
             setup.turn_off(self._store)
 
+    def count_unjudged(self) -> int:
+        """Counts the facts that wait for the local judge. With no judge, none does."""
+        return len(waiting_ids(self._store, VERSION)) if self.has_judge else 0
+
     def wake(self) -> None:
-        """Leaves what waits to a background process, so that this one loads no model."""
-        self._agents.wake_local_models(self.home)
+        """Starts the local judge in the background, if a fact waits for it."""
+        with suppress(OSError):
+            self._agents.wake_judge(self._store)
+
+    def judge(self, progress: Progress = no_progress) -> None:
+        """Judges every fact that waits, now, even if the judge failed lately.
+
+        `capture.clean_up_news` then tells what it did to the facts that were here before it.
+        """
+        if not self.has_judge:
+            return
+        from ..judging.run import judge_all
+
+        with self._writing(agents_too=True):
+            try:
+                judge_all(self._store, progress)
+            except SemanticError as error:
+                note_fault(self.home, error)
+                take_fault(self.home)  # the error tells it
+                raise
+            clear_fault(self.home)
 
     def index(self, seconds: float | None = None, progress: Progress | None = None) -> int:
         """Makes the missing vectors, facts first, until time is up. Returns how many it made."""

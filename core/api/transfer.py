@@ -16,11 +16,14 @@ from ..exporters.vault.sync import settings_of, write_vault
 from ..exporters.vault.writer import Report
 from ..importers.destination import Destination
 from ..importers.outcome import MOST_SHOWN, Outcome
+from ..judging.waiting import Judged
 from ..lint import lint
 from ..lint.store import Problem
 from ..model import Receipt
+from ..store.database import Store
 from ..store.view import EVERYTHING, GLOBAL_ONLY
 from .arguments import several
+from .changes import Changes
 from .context import Area, Progress, no_progress
 
 __all__ = ["MOST_SHOWN", "Graph", "Outcome", "Problem", "Transfer", "VaultExport"]
@@ -61,9 +64,18 @@ class Transfer(Area):
             is_mine=mine,
             prefers_global=memory.chosen_view == GLOBAL_ONLY,
         )
+
+        def judge_in(store: Store) -> Callable[[], Judged]:
+            return Changes(store, memory.caller.judging).judge
+
         with nullcontext() if dry_run else self._writing():
             return import_path(
-                self._store, Path(path), destination, preview=dry_run, progress=progress
+                self._store,
+                Path(path),
+                destination,
+                preview=dry_run,
+                progress=progress,
+                judge_in=judge_in,
             )
 
     def may_be_mine(self, path: Path) -> bool:

@@ -12,10 +12,11 @@ from ..store.journal import (
     MEMTUI,
     Action,
     changes_of,
-    dependant,
+    is_undone,
     receipts_added_in,
     reverse,
 )
+from ..store.verdicts import clear_the_way
 
 WHY = "The turn that said it was taken back."
 
@@ -30,7 +31,8 @@ def take_back_facts(store: Store, session_id: int, since: float, until: float) -
     for action_id in dict.fromkeys(row["action_id"] for row in learned if not row["undoable"]):
         its_own = {row["fact_id"] for row in learned if row["action_id"] == action_id}
         changes = changes_of(store, action_id)
-        if _holds_only(changes, receipts) and not dependant(store, action_id):
+        may_go = _holds_only(changes, receipts) and not is_undone(store, action_id)
+        if may_go and not clear_the_way(store, action_id, until):
             action = Action(store, MEMTUI, said_at=until, undoes=action_id)
             for fact in facts_by_id(store, its_own):
                 action.log("undid", fact, WHY)

@@ -16,7 +16,7 @@ from ..resolve.resolver import learn, reinstate
 from ..store.conflicts import conflict_ids, conflicts_of
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact, last_vouched_at, list_receipts, time_and_quote
-from ..store.journal import MEMTUI, Action, Job, begin_job, undo_step
+from ..store.journal import MEMTUI, Action, Job, begin_job, is_undone, undo_step
 from ..store.pace import Transaction, in_batches
 from ..store.project_contents import (
     Holdings,
@@ -36,6 +36,7 @@ from ..store.project_contents import (
 )
 from ..store.projects import find_project, is_unchanged, live_fact_ids
 from ..store.sessions import session_times
+from ..store.verdicts import clear_the_way, verdicts_across, withdraw
 from ..store.view import EVERYTHING, View
 from .facts import best_first, inherit_conflicts
 
@@ -90,6 +91,9 @@ def split(store: Store, held: Holdings, job_id: int) -> list[int]:
     move_sessions(store, _sessions_of(store, held, source, into), source)
     with store.writing():
         hand_back_rows(store, held, job_id, source, into)
+        for verdict_id in verdicts_across(store, job_id):
+            if not (is_undone(store, verdict_id) or clear_the_way(store, verdict_id)):
+                withdraw(store, verdict_id)
         restored = _cut_ties(Action(store, MEMTUI), job_id, (source, into))
     strays = receipts_across(store, (source, into), held["last"]["receipts"])
     in_batches(store.writing, strays, lambda stray: _learn_at_home(store, *stray))

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import RefusedError, UndoBlockedError
 from ..model import Fact
 from ..resolve.resolver import settle_clashes
-from ..store.clean_up import clean_up_action, set_next_fact
+from ..store.clean_up import call_off, clean_up_action, is_second_look
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
 from ..store.history_readings import (
@@ -26,7 +26,6 @@ from ..store.journal import (
     Action,
     Job,
     changes_of,
-    dependant,
     details_of,
     facts_changed_after,
     is_undone,
@@ -39,13 +38,14 @@ from ..store.ledger import action_entries
 from ..store.model_calls import note_progress
 from ..store.pace import in_batches
 from ..store.sessions import drop_model_summary
+from ..store.verdicts import blocker_of, clear_the_way, overrule
 from ..text.display import one_line, plural
 
 JOB_NAMES = {
     Job.MERGE: "the merge of {source[path]} into {into[path]}",
     Job.MODEL: "your model's run",
     Job.HISTORY: "your model's reading of history",
-    Job.CLEAN_UP: "the clean-up after the upgrade",
+    Job.CLEAN_UP: "the clean-up{after}",
     Job.RESTORE: "restoring a session",
     Job.BACKUP: "going back to a backup",
     Job.REPAIR: "the repair",
@@ -80,7 +80,7 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
         action_id = action_id or _last_action(store)
         summary = _summary(store, action_id)
         if (job := details_of(store, action_id, JOB)) is None:
-            if later := dependant(store, action_id):
+            if later := clear_the_way(store, action_id):
                 raise UndoBlockedError(
                     f"Can't undo {summary}: a later change depends on it, {_summary(store, later)}."
                 )
@@ -94,7 +94,7 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
 
 
 def undo_clean_up(store: Store) -> Undone:
-    """Undoes the clean-up after the upgrade, whatever the person has done since."""
+    """Undoes the last clean-up, whatever the person has done since."""
     if (action_id := clean_up_action(store)) is None:
         raise RefusedError("There is no clean-up to undo.")
     return undo(store, action_id)
@@ -115,7 +115,7 @@ def _last_action(store: Store) -> int:
 
 def _remove_imported_events(store: Store, action_id: int) -> None:
     """Removes them ahead, as they may be too many for one transaction."""
-    if (added := details_of(store, action_id, IMPORT)) and not dependant(store, action_id):
+    if (added := details_of(store, action_id, IMPORT)) and not blocker_of(store, action_id):
         from ..store.undo_import import remove_added_events  # slow to import, and seldom needed
 
         remove_added_events(store, added)
@@ -131,7 +131,8 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
         raise UndoBlockedError(f"Can't undo {summary}: that project was merged into another since.")
     if job["kind"] == Job.CLEAN_UP:  # it may still be running, or waiting to go on
         with store.writing():
-            set_next_fact(store, 0)
+            call_off(store, job_of(store, job_id))
+            overrule(store, standing_parts(store, job_id))
     if job["kind"] == Job.HISTORY:
         _end_reading(store, job_of(store, job_id))
     if job["kind"] in (Job.HISTORY, Job.MODEL):
@@ -139,7 +140,7 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
     fact_ids: list[int] = []
 
     def undo_part(action_id: int) -> None:
-        if not is_undone(store, action_id) and not dependant(store, action_id):
+        if not is_undone(store, action_id) and not clear_the_way(store, action_id):
             fact_ids.extend(_reverse_action(store, action_id))
 
     in_batches(store.writing, standing_parts(store, job_id), undo_part)
@@ -208,7 +209,8 @@ def _reverse_action(store: Store, action_id: int) -> list[int]:
 
 def _summary(store: Store, action_id: int) -> str:
     if job := details_of(store, action_id, JOB):
-        return JOB_NAMES.get(job["kind"], "`{kind}`").format(**job)
+        after = " by the local judge" if is_second_look(store, action_id) else " after the upgrade"
+        return JOB_NAMES.get(job["kind"], "`{kind}`").format(**job, after=after)
     if not (entries := action_entries(store, action_id)):
         is_an_answer = bool(sessions_last_read_by(store, [action_id]))
         return "a reading that changed no fact" if is_an_answer else "a change"

@@ -161,7 +161,8 @@ def changed_at(store: Store, fact_id: int) -> float:
     """Returns when a fact last changed, which decides between two stores that both hold it."""
     # These verbs leave a fact as it is, and an import that was undone has left nothing.
     query = f"""SELECT coalesce(max(l.at), 0) FROM ledger l JOIN actions a ON a.id = l.action_id
-        WHERE fact_id = ? AND action NOT IN ('repeated', 'disputed', 'overrides') AND NOT EXISTS (
+        WHERE fact_id = ? AND action NOT IN ('repeated', 'disputed', 'overrides', 'cleared')
+        AND NOT EXISTS (
             SELECT 1 FROM changes JOIN actions undoing ON undoing.undoes = row_id
             WHERE table_name = '{IMPORT}' AND row_id IN (a.id, a.undoes))"""
     return float(store.value(query, (fact_id,)))

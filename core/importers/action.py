@@ -60,10 +60,6 @@ class ImportAction(Action):
         """Makes the action now, for a change that goes past the journal."""
         return self.id
 
-    @property
-    def has_begun(self) -> bool:
-        return "id" in vars(self)
-
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Holds the write lock. A failure takes back only what was written in this turn."""

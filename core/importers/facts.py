@@ -320,7 +320,11 @@ class FactImporter:
         """A rule that rested on this file alone goes when the file no longer has it."""
         homes = {project_id for _, project_id in self.memories}
         rows = self.store.tuples(
-            """SELECT fact_id, group_concat(uid) FROM receipts
+            # A line that was merged into the fact keeps it too.
+            """SELECT fact_id, group_concat(uid) || coalesce((
+                SELECT ',' || group_concat(its.uid) FROM facts alias
+                JOIN receipts its ON its.fact_id = alias.id
+                WHERE superseded_by = r.fact_id AND valid_to IS NULL), '') FROM receipts r
             WHERE fact_id IN (SELECT fact_id FROM receipts WHERE source = ? AND line IS NOT NULL)
             GROUP BY fact_id HAVING min(source = ?)""",
             (printable(str(self.source.whole_file)),) * 2,

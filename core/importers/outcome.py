@@ -40,9 +40,15 @@ def open_conflict_ids(store: Store) -> set[int]:
     return set(store.column("SELECT id FROM open_conflicts"))
 
 
-def measure(action: ImportAction, outcome: Outcome, open_before: set[int]) -> None:
-    """Fills in the outcome from the import's own rows, since others may have written meanwhile."""
-    store, touched = action.store, action.touched("facts")
+def measure(
+    action: ImportAction, outcome: Outcome, open_before: set[int], retired: set[int]
+) -> None:
+    """Fills in the outcome from the import's own rows, since others may have written meanwhile.
+
+    `retired` are the facts that the local judge then merged or replaced.
+    """
+    store, touched = action.store, sorted({*action.touched("facts"), *retired})
+    merged = {f.id: f.superseded_by or 0 for f in facts_by_id(store, retired) if f.merged}
 
     def added(table: str, columns: str, condition: str = "1") -> list[Any]:
         query = f"SELECT {columns} FROM {table} WHERE id BETWEEN ? AND ? AND {condition}"
@@ -53,6 +59,7 @@ def measure(action: ImportAction, outcome: Outcome, open_before: set[int]) -> No
         return store.column(query.format(listed), (json.dumps(ids),))
 
     new = added("facts", "status != 'current', status != 'proposed', id, status")
+    new = [row for row in new if row[2] not in merged]
     statuses = Counter(row[3] for row in new)
     outcome.facts = len(new)
     outcome.in_force, outcome.proposed = statuses["current"], statuses["proposed"]
@@ -60,12 +67,12 @@ def measure(action: ImportAction, outcome: Outcome, open_before: set[int]) -> No
     outcome.some_facts = facts_by_id(store, (row[2] for row in sorted(new)[:MOST_SHOWN]))
 
     said = among("SELECT DISTINCT fact_id FROM receipts WHERE id IN {}", action.touched("receipts"))
-    outcome.repeats = sum(not action.is_new(fact_id) for fact_id in said)
+    outcome.repeats = sum(not action.is_new(fact_id) for fact_id in {*said, *merged.values()})
     changed = [fact_id for fact_id in touched if not action.is_new(fact_id)]
     outcome.changed, outcome.some_changed = len(changed), facts_by_id(store, changed[:MOST_SHOWN])
 
     opened = among("SELECT id FROM open_conflicts WHERE id IN {}", action.touched("conflicts"))
-    reopened = among("SELECT id FROM open_conflicts WHERE fact_a IN {0} OR fact_b IN {0}", changed)
+    reopened = among("SELECT id FROM open_conflicts WHERE fact_a IN {0} OR fact_b IN {0}", touched)
     conflicts = sorted({*opened, *({*reopened} - open_before)})
     outcome.conflicts = len(conflicts)
     outcome.some_conflicts = conflicts_by_id(store, conflicts[:MOST_SHOWN])

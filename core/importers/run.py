@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from itertools import count, islice
 from os.path import abspath, lexists
@@ -17,6 +17,7 @@ from ..capture.select import Selector
 from ..capture.write import NewEvent, write_events
 from ..errors import MemtuiError, NotFoundError, StoreError, UnreadableError
 from ..exporters.json_stream import is_export
+from ..judging.waiting import Judged
 from ..maintenance.archive import archive, plan_archive
 from ..store.database import CACHE_KILOBYTES, Store, as_store_errors, exclusively
 from ..store.projects import require_included
@@ -67,10 +68,12 @@ def import_path(
     *,
     preview: bool = False,
     progress: Progress = lambda *_: None,
+    judge_in: Callable[[Store], Callable[[], Judged]] = lambda _: Judged,
 ) -> Outcome:
     """Imports a file or a folder as one step of undo.
 
-    A damaged source changes nothing, and an interrupted import can go on.
+    A damaged source changes nothing, and an interrupted import can go on. `judge_in` is given
+    the store beforehand, and returns what then has its new facts judged.
     """
     path = Path(abspath(path))
     require_included(store, str(path if path.is_dir() else path.parent))
@@ -79,12 +82,16 @@ def import_path(
     sources = _read(path, destination.is_mine)
     if path.is_dir():
         sources += _deleted_rules_files(store, path)
-    if preview:
-        with as_store_errors(store.home.store), closing(PreviewStore(store)) as copy:
-            return _import(copy, path, sources, destination, progress)[0]
-    with exclusively(store.home):  # or what is forgotten meanwhile could come back
-        outcome, to_archive = _import(store, path, sources, destination, progress)
-    if to_archive:
+    with ExitStack() as held:
+        if preview:
+            held.enter_context(as_store_errors(store.home.store))
+            store = held.enter_context(closing(PreviewStore(store)))
+        judge, open_before = judge_in(store), open_conflict_ids(store)
+        # Or what is forgotten meanwhile could come back.
+        with nullcontext() if preview else exclusively(store.home):
+            action, outcome, to_archive = _import(store, path, sources, destination, progress)
+        measure(action, outcome, open_before, judge().retired)
+    if to_archive and not preview:
         _archive_again(store, to_archive, outcome)
     return outcome
 
@@ -129,12 +136,12 @@ def _deleted_rules_files(store: Store, folder: Path) -> list[Source]:
 
 def _import(
     store: Store, path: Path, sources: list[Source], destination: Destination, progress: Progress
-) -> tuple[Outcome, list[int]]:
+) -> tuple[ImportAction, Outcome, list[int]]:
     """Also returns the new sessions that were archived where they came from."""
     systems = dict.fromkeys(source.system for source in sources)
     outcome = Outcome(", ".join(systems) or merge.SYSTEM)
     outcome.may_be_mine = any(source.may_be_mine for source in sources)
-    preview, open_before = isinstance(store, PreviewStore), open_conflict_ids(store)
+    preview = isinstance(store, PreviewStore)
     action = ImportAction(store, path, outcome.system, is_paced=not preview)
     if action.is_resumed:
         outcome.notes.append("This finishes an import that was interrupted, and counts all of it.")
@@ -144,8 +151,7 @@ def _import(
             _take_in(action, sources, destination, outcome, progress)
         else:
             to_archive = merge.merge(action, path, destination, outcome, preview, progress)
-    measure(action, outcome, open_before)
-    return outcome, to_archive
+    return action, outcome, to_archive
 
 
 def _take_in(

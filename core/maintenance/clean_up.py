@@ -1,4 +1,4 @@
-"""After an upgrade, judges the earlier distiller's guesses again, as one step of undo.
+"""After an upgrade, judges the earlier version's guesses and conflicts again, as one step of undo.
 
 It only takes away: finding more, and putting proposals into force, is for `redistill`.
 """
@@ -15,14 +15,19 @@ from ..curate.guesses import IS_UNCURATED, drop_guess, is_explicit_rule, was_dic
 from ..errors import NotFoundError, StoreError
 from ..locking import try_lock
 from ..model import SURE, Fact, Status
-from ..store.clean_up import Cleaned, cleaned, count_one, next_fact, set_next_fact
+from ..resolve.compare import Relation, compare
+from ..resolve.resolver import rests_on_the_repository
+from ..store.clean_up import Cleaned, cleaned, count_one, next_fact, open_job, set_next_fact
+from ..store.conflicts import conflict_between
 from ..store.database import IN_LIST, Store
 from ..store.events import events_by_id, is_withdrawn
 from ..store.facts import facts_by_id, replaced_facts, select_facts
 from ..store.journal import MEMTUI, Action, Job, undo_step
+from ..store.judged import unchecked_conflicts
 from ..store.pace import Progress, in_batches
 from ..store.sessions import get_session
 from ..store.tombstones import BLANK
+from ..store.verdicts import Outcome, note_verdict
 from .archive import as_if_restored
 from .reread import (
     NOT_FOUND,
@@ -55,7 +60,7 @@ def clean_up(store: Store, progress: Progress = lambda *_: None) -> Cleaned | No
     if not next_fact(store) or (lock := try_lock(str(store.home.data / "clean-up.lock"))) is None:
         return None
     try:
-        first, job = next_fact(store), store.value("SELECT job FROM clean_up")
+        job, first = open_job(store)
         while highest := next_fact(store):
             progress(first - highest, first)
             query = f"SELECT id FROM facts WHERE id <= ? ORDER BY id DESC LIMIT {FACTS_AT_ONCE}"
@@ -63,12 +68,13 @@ def clean_up(store: Store, progress: Progress = lambda *_: None) -> Cleaned | No
             verdicts = _judge(store, _with_replaced(store, ids))
             with undo_step(Job.CLEAN_UP, uid=job):
                 due = [fact_id for fact_id in ids if fact_id in verdicts]
-                in_batches(store.writing, due, partial(_carry_out, store, verdicts))
+                in_batches(store.writing, due, partial(_carry_out, store, job, verdicts))
+                in_batches(store.writing, _false_conflicts(store, ids), partial(_close, store, job))
             with store.writing():
-                set_next_fact(store, min(ids, default=1) - 1)
+                set_next_fact(store, job, min(ids, default=1) - 1)
     finally:
         os.close(lock)
-    return cleaned(store)
+    return cleaned(store, job)
 
 
 def _with_replaced(store: Store, ids: list[int]) -> list[Fact]:
@@ -143,7 +149,7 @@ def _as_proposal(teaching: Teaching) -> Teaching:
     return replace(teaching, statement=replace(teaching.statement, claim=unsure))
 
 
-def _carry_out(store: Store, verdicts: Verdicts, fact_id: int) -> None:
+def _carry_out(store: Store, job: str, verdicts: Verdicts, fact_id: int) -> None:
     """Also does so for each guess that comes back, so that a kill leaves none of those in force."""
     if not next_fact(store) or not (verdict := verdicts.pop(fact_id, None)):
         return
@@ -153,11 +159,35 @@ def _carry_out(store: Store, verdicts: Verdicts, fact_id: int) -> None:
         action, replaced = Action(store, MEMTUI), replaced_facts(store, guess.id)
         if verdict.best is None and not is_explicit_rule(guess):
             drop_guess(action, guess, NOT_FOUND)
-            count_one(store, "dropped" if guess.in_force else "cleared")
+            count_one(store, job, "dropped" if guess.in_force else "cleared")
         else:
             revise(action, guess, verdict, ())
             is_doubted = guess.in_force and not (verdict.best and is_sure(verdict.best))
-            count_one(store, "doubted" if is_doubted else "revised")
+            count_one(store, job, "doubted" if is_doubted else "revised")
         for old in facts_by_id(store, [old.id for old in replaced]):
             if old.in_force:
-                _carry_out(store, verdicts, old.id)
+                _carry_out(store, job, verdicts, old.id)
+
+
+def _false_conflicts(store: Store, ids: list[int]) -> list[list[Fact]]:
+    """Returns the pairs that the earlier rules set against each other, and today's wouldn't."""
+    pairs = (facts_by_id(store, pair) for pair in unchecked_conflicts(store, ids))
+    return [
+        pair
+        for pair in pairs
+        if len(pair) == 2 and compare(pair[0], pair[1]).relation is not Relation.CLASH
+        if not any(rests_on_the_repository(store, side) for side in pair)
+    ]
+
+
+def _close(store: Store, job: str, pair: list[Fact]) -> None:
+    """Removes the conflict and leaves no mark, so that the local judge may raise it again."""
+    older, newer = pair
+    texts = [side.text for side in facts_by_id(store, (older.id, newer.id))]
+    is_open = (older.id, newer.id) in unchecked_conflicts(store, [newer.id])
+    if next_fact(store) and is_open and texts == [older.text, newer.text]:
+        action = Action(store, MEMTUI)
+        action.remove("conflicts", conflict_between(store, older.id, newer.id)[0])
+        action.log("cleared", newer, f"This version finds no conflict with: {older.text}")
+        note_verdict(action, older.id, newer.id, Outcome.CLOSED)
+        count_one(store, job, Outcome.CLOSED)

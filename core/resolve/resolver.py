@@ -179,20 +179,40 @@ def _view_of_rivals(fact: Fact) -> View:
 
 
 def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) -> None:
-    may_clash = partial(_may_clash, action.store)
-
-    def replaces(new: Fact, old: Fact) -> bool:
-        return new.in_force and old.in_force and _replaces(action.store, new, old)
-
+    store = action.store
     clashes = [
         (other, verdict.reason)
         for other in near.facts
         if other.id != fact.id and (among is None or other.id in among)
-        if (fact.in_force and other.in_force) or _corrects(fact, other) or _corrects(other, fact)
+        if may_meet(store, fact, other)
         if (verdict := near.verdict(other)).relation is Relation.CLASH
-        and not may_both_hold(action.store, fact, other)
-        and conflict_between(action.store, fact.id, other.id)[1] != CLEARED
-        if all(side.in_force or is_persons_word(action.store, side.id) for side in (fact, other))
+        and not may_both_hold(store, fact, other)
+        and conflict_between(store, fact.id, other.id)[1] != CLEARED
+    ]
+    settle(action, fact, clashes, Party.RULES)
+
+
+def may_meet(store: Store, fact: Fact, other: Fact) -> bool:
+    """Whether both are in force, or one is the person's later word and waits in the inbox."""
+    if fact.in_force and other.in_force:
+        return True
+    waiting = other if fact.in_force else fact
+    corrects = _corrects(fact, other) or _corrects(other, fact)
+    return corrects and is_persons_word(store, waiting.id)
+
+
+def settle(
+    action: Action, fact: Fact, found: list[tuple[Fact, str]], by: Party, may_retire: bool = True
+) -> None:
+    """Retires a side of each clash that was found, with its reason, or else records it."""
+    may_clash = partial(_may_clash, action.store)
+
+    def replaces(new: Fact, old: Fact) -> bool:
+        return may_retire and new.in_force and old.in_force and _replaces(action.store, new, old)
+
+    clashes = [
+        (other, reason)
+        for other, reason in found
         if replaces(fact, other) or (may_clash(fact, other) and may_clash(other, fact))
     ]
     for other, _ in clashes:
@@ -203,7 +223,7 @@ def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) 
         if replaces(fact, other):
             supersede(action, other, fact, fact.change_announced_at, MEMTUI)
         else:
-            record_clash(action, fact, other, reason, Party.RULES)
+            record_clash(action, fact, other, reason, by)
 
 
 def _may_correct(fact: Fact) -> bool:
@@ -216,14 +236,18 @@ def _corrects(proposal: Fact, held: Fact) -> bool:
     return _may_correct(proposal) and held.in_force and proposal.confirmed_at > held.confirmed_at
 
 
+def rests_on_the_repository(store: Store, fact: Fact) -> bool:
+    query = f"SELECT {RESTS_ON_IT} FROM receipts WHERE fact_id = ?"
+    return fact.authority is Authority.REPOSITORY and bool(store.value(query, (fact.id,)))
+
+
 def _may_clash(store: Store, ours: Fact, other: Fact) -> bool:
     """Whether our fact doesn't rest on the repository alone, or the checkout confirms the clash.
 
     Such a fact is worded for the whole project, so by words alone "npm for the docs site" would
     clash with "The package manager is pnpm".
     """
-    query = f"SELECT {RESTS_ON_IT} FROM receipts WHERE fact_id = ?"
-    if ours.authority is not Authority.REPOSITORY or not store.value(query, (ours.id,)):
+    if not rests_on_the_repository(store, ours):
         return True
     from ..stack.compare import judge  # seldom needed, and slow to import
     from ..stack.survey import is_worded_for, survey

@@ -12,6 +12,7 @@ from ..store.conflicts import conflict_pairs
 from ..store.database import Store
 from ..store.events import event_holds
 from ..store.facts import newest_facts
+from ..store.judged import likenesses
 from ..store.review import dismissed_promotions, quotes_in_use
 from ..store.view import EVERYTHING, NO_PROJECT, View
 from ..text.stems import stem
@@ -58,7 +59,10 @@ def scan(store: Store, view: View) -> Scan:
         for a, b in _likely_pairs(facts, view)
         if (a.id, b.id) not in judged and compare(a, b).relation in MATCHES
     ]
-    duplicates = [(a, b) for a, b in alike if not _in_different_projects(a, b)]
+    by_id = {fact.id: fact for fact in facts}
+    by_judge = [(by_id[a], by_id[b]) for a, b in likenesses(store) if a in by_id and b in by_id]
+    pairs = dict.fromkeys((*by_judge, *alike))
+    duplicates = [(a, b) for a, b in pairs if not _in_different_projects(a, b)]
     return Scan(candidates, duplicates, _widespread(store, alike))
 
 

@@ -22,8 +22,9 @@ CACHE_NOTE = "cache"  # the cache's path, for processes that lack the variable
 OFFERED = "offered"  # which offer the app has made
 DRAFT = ".memtui-draft-"
 LOCK, LAST_RUN = "embedding.lock", "last-run"
+JUDGE_FAULT = "judge-fault"
 OWN_FILES = (
-    *(FINGERPRINT, TOKENIZER, WEIGHTS, OFF, CACHE_NOTE, LOCK, LAST_RUN),
+    *(FINGERPRINT, TOKENIZER, WEIGHTS, OFF, CACHE_NOTE, LOCK, LAST_RUN, JUDGE_FAULT),
     *(OFFERED, f"{DRAFT}*/*/*", f".{CACHE_NOTE}.*"),
     *(f"{m.folder_name}/{f.name}" for m in (catalogue.EMBEDDER, catalogue.JUDGE) for f in m.files),
 )

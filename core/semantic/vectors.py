@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..paths import Home
-from ..store.database import Store
+from ..store.database import IN_LIST, Store
 from .catalogue import TOKENIZER, WEIGHTS
 from .files import embedder_folder, model_fingerprint
 from .runtime import explaining, open_graph, open_tokenizer
@@ -123,6 +123,18 @@ def embed_missing(
         if seconds is not None and time.monotonic() - started >= seconds:
             break
     return done
+
+
+def fact_vectors(store: Store, ids: list[int]) -> dict[int, bytes]:
+    """Returns these facts' vectors, and first makes those that are missing."""
+    if (fingerprint := model_fingerprint(store.home)) is None:
+        return {}
+    held = _stored(store, FACTS, fingerprint)
+    missing = [id_ for id_ in ids if id_ not in held]
+    for at in range(0, len(missing), BATCH):
+        _embed(store, FACTS, missing[at : at + BATCH], fingerprint)
+    query = f"SELECT id, vector FROM fact_vectors WHERE id {IN_LIST} AND model = ?"
+    return dict(store.tuples(query, (ids, fingerprint)))
 
 
 def texts_of(store: Store, table: VectorTable, ids: list[int]) -> dict[int, str]:

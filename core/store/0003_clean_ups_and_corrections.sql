@@ -31,7 +31,7 @@ WHERE c.state = 'open' AND (a.status = 'current' AND b.status = 'current' OR c.w
 ));
 
 -- Has a row if this store was upgraded with facts in it. What the earlier distiller guessed is then
--- judged again, from the newest fact down.
+-- judged again, from the newest fact down. Each arrival of the local judge adds a row too.
 CREATE TABLE clean_up (
     job       TEXT NOT NULL,        -- the uid of its step of undo, once it changes something
     place     INTEGER NOT NULL,     -- the last of `changes` before the upgrade: it is undone there
@@ -40,6 +40,11 @@ CREATE TABLE clean_up (
     doubted   INTEGER NOT NULL DEFAULT 0,  -- from force to the inbox
     cleared   INTEGER NOT NULL DEFAULT 0,  -- from the inbox
     revised   INTEGER NOT NULL DEFAULT 0,  -- where they were
+    closed    INTEGER NOT NULL DEFAULT 0,  -- these four count store.verdicts.Outcome
+    raised    INTEGER NOT NULL DEFAULT 0,
+    merged    INTEGER NOT NULL DEFAULT 0,
+    replaced  INTEGER NOT NULL DEFAULT 0,
+    judge     INTEGER NOT NULL DEFAULT 0,  -- its version; 0: this one follows the upgrade
     mentioned INTEGER NOT NULL DEFAULT 0
 );
 INSERT INTO clean_up (job, place, next_fact)
@@ -69,3 +74,48 @@ CREATE TABLE history_sent (
     read_to    INTEGER NOT NULL,
     PRIMARY KEY (session_id, job)
 ) WITHOUT ROWID;
+
+-- The facts that the local judge has compared with their rivals, and its version. The others wait.
+CREATE TABLE judged (
+    fact_id INTEGER PRIMARY KEY REFERENCES facts ON DELETE CASCADE,
+    judge   INTEGER NOT NULL
+);
+
+-- Pairs that may say the same, for Review to suggest.
+CREATE TABLE likenesses (
+    fact_a INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
+    fact_b INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
+    PRIMARY KEY (fact_a, fact_b)
+) WITHOUT ROWID;
+CREATE INDEX likenesses_by_second_fact ON likenesses (fact_b);
+
+-- The actions that changed a pair on a later look. Each is undone with what it rests on.
+CREATE TABLE verdicts (
+    action_id INTEGER PRIMARY KEY,
+    fact_a    INTEGER NOT NULL,     -- not foreign keys: undo can take a fact back
+    fact_b    INTEGER NOT NULL,
+    outcome   TEXT NOT NULL,        -- store.verdicts.Outcome
+    overruled INTEGER NOT NULL DEFAULT 0  -- the person undid it, so these wordings are left alone
+);
+CREATE INDEX verdicts_by_first_fact ON verdicts (fact_a);
+CREATE INDEX verdicts_by_second_fact ON verdicts (fact_b);
+
+CREATE TRIGGER judgement_outdated AFTER UPDATE OF text, scope, project_id, status ON facts BEGIN
+    DELETE FROM judged WHERE fact_id = old.id;
+END;
+CREATE TRIGGER wording_outdated AFTER UPDATE OF text ON facts BEGIN
+    DELETE FROM likenesses WHERE fact_a = old.id OR fact_b = old.id;
+    UPDATE verdicts SET overruled = 0 WHERE fact_a = old.id OR fact_b = old.id;
+END;
+CREATE TRIGGER change_announced AFTER INSERT ON receipts WHEN new.announces_change BEGIN
+    DELETE FROM judged WHERE fact_id = new.fact_id;
+END;
+-- The judge checks each conflict that the rules raise, and finds its own again if they drop one.
+CREATE TRIGGER conflict_to_check AFTER INSERT ON conflicts WHEN new.raised_by = 'rules' BEGIN
+    DELETE FROM judged WHERE fact_id = new.fact_b
+        AND EXISTS (SELECT 1 FROM judged WHERE fact_id = new.fact_a);
+END;
+CREATE TRIGGER judged_conflict_dropped AFTER DELETE ON conflicts WHEN old.raised_by = 'judge' BEGIN
+    DELETE FROM judged WHERE fact_id = old.fact_b
+        AND EXISTS (SELECT 1 FROM judged WHERE fact_id = old.fact_a);
+END;

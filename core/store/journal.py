@@ -127,6 +127,10 @@ class Action:
             _note(self.store, job_id, PART, action_id, None, {})
         return action_id
 
+    @property
+    def has_begun(self) -> bool:
+        return "id" in vars(self)
+
     def add(self, table: str, row: Row) -> int:
         row_id = self._insert(table, row)
         self._record(table, row_id, None, {})
@@ -191,6 +195,10 @@ def next_to_undo(store: Store) -> int | None:
 def last_undoable_action(store: Store) -> int:
     """Returns the id of the person's newest action, undone or not, or 0."""
     return store.value("SELECT id FROM actions WHERE undoable ORDER BY id DESC LIMIT 1") or 0
+
+
+def last_change(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(id), 0) FROM changes"))
 
 
 def last_action_by(store: Store, actor: str) -> int | None:
@@ -273,13 +281,13 @@ def receipts_added_in(
     ).fetchall()
 
 
-def dependant(store: Store, action_id: int) -> int | None:
-    """Returns a later action that still stands and that built on this one."""
-    found = (_built_on(store, change) for change in changes_of(store, action_id))
-    return next(filter(None, found), None)
+def dependants(store: Store, action_id: int) -> Iterator[int]:
+    """Yields the later actions that still stand and that built on this one."""
+    for change in changes_of(store, action_id):
+        yield from _built_on(store, change)
 
 
-def _built_on(store: Store, change: sqlite3.Row) -> int | None:
+def _built_on(store: Store, change: sqlite3.Row) -> Iterator[int]:
     table, row_id = change["table_name"], change["row_id"]
     since = (change["id"], change["action_id"])
     # CROSS: left to itself, SQLite walks through every action for each change.
@@ -288,16 +296,14 @@ def _built_on(store: Store, change: sqlite3.Row) -> int | None:
     columns = json.loads(change["before"] or "{}").keys()
     for other, before in store.tuples(f"{later} = ?", (*since, table, row_id)):
         if not columns or before is None or columns & json.loads(before).keys():
-            return int(other)
+            yield other
     if table != "facts" or (columns and not columns & {"status", "scope", "text"}):
-        return None
+        return
     for referrer, rows in (
         ("conflicts", "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b)"),
         ("facts", "SELECT id FROM facts WHERE superseded_by = ?"),
     ):
-        if found := store.value(f"{later} IN ({rows})", (*since, referrer, row_id)):
-            return int(found)
-    return None
+        yield from store.column(f"{later} IN ({rows})", (*since, referrer, row_id))
 
 
 def reverse(action: Action, change: sqlite3.Row) -> None:

@@ -108,6 +108,15 @@ def was_handled_by_person(store: Store, fact_id: int) -> bool:
     return store.exists(query, (fact_id, PERSON))
 
 
+def worded_by_person_at(store: Store, fact_id: int) -> float | None:
+    """Returns when the person gave a fact its wording. None if a file, agent or model did."""
+    query = f"""SELECT max(at) FROM ledger l WHERE fact_id = ?1 AND actor = '{PERSON}'
+        AND action IN ('remembered', 'learned', 'decided', 'proposed', 'edited') AND NOT {UNDONE}
+        AND text = (SELECT text FROM facts WHERE id = ?1)"""
+    at: float | None = store.value(query, (fact_id,))
+    return at
+
+
 def wordings_before_edits(store: Store, fact_id: int) -> list[str]:
     """Returns how a fact was worded before the person last rewrote it, if they did."""
     query = """SELECT DISTINCT text FROM ledger WHERE fact_id = :id AND id < (

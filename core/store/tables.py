@@ -446,10 +446,18 @@ TABLES = [
     Table(
         "clean_up",
         {
-            **dict.fromkeys(("job", "place", "next_fact", "mentioned"), LOCAL),
+            **dict.fromkeys(("job", "place", "next_fact", "judge", "mentioned"), LOCAL),
             **dict.fromkeys(("dropped", "doubted", "cleared", "revised"), LOCAL),
+            **dict.fromkeys(("closed", "raised", "merged", "replaced"), LOCAL),
         },
         forget=Forget.KEEP,
+    ),
+    # An export leaves these behind: the judge of the store that imports it looks for itself.
+    Table("judged", {"fact_id": FACT, "judge": LOCAL}),
+    Table("likenesses", {"fact_a": FACT, "fact_b": FACT}),
+    Table(
+        "verdicts",
+        {"action_id": LOCAL, "fact_a": FACT, "fact_b": FACT, "outcome": LOCAL, "overruled": LOCAL},
     ),
 ]
 

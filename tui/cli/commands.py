@@ -243,7 +243,7 @@ CURATE = [
     Command("undo", "facts", "Reverse your last change")
     .takes(YES)
     .takes(switch("--skip", "let the last change stand"))
-    .takes(switch("--clean-up", "reverse the clean-up after the upgrade instead")),
+    .takes(switch("--clean-up", "reverse the last automatic clean-up instead")),
 ]
 
 ASK_THE_REPOSITORY = [

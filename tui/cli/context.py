@@ -2,13 +2,23 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
 
 from ...core.api import EVERYTHING, Memory
 from ...core.paths import Home
 from ...core.text.display import printable
 from ...hooks.memory import local_caller, open_memory
+
+# The progress bar on show, which takes how much is done, how much there is, and a label.
+SHOWN_BAR: ContextVar[Callable[[int, int, str], None] | None] = ContextVar("bar", default=None)
+
+
+def _show_judging(done: int, total: int) -> None:
+    if bar := SHOWN_BAR.get():
+        bar(done, total, "Comparing")
 
 
 def warn(problem: str) -> None:
@@ -19,6 +29,7 @@ def warn(problem: str) -> None:
 def opened(options: Namespace, ignore_settings: bool = False) -> Iterator[Memory]:
     """Opens memory as `--project` and `--all` say."""
     caller, view = local_caller(options.project or "", warn), EVERYTHING if options.all else None
+    caller = replace(caller, judging=_show_judging)
     with open_memory(Home.default(), caller, view, ignore_settings) as memory:
         if not ignore_settings and memory.capture.replaces_lost_store():
             warn("the store was lost, and this is a new one. See `memtui status`.")

@@ -2,6 +2,7 @@
 
 import gc
 from argparse import Namespace
+from dataclasses import replace
 
 from ...core.api import EVERYTHING, GLOBAL_ONLY, Memory, View
 from ...core.errors import MemtuiError
@@ -13,6 +14,7 @@ from .context import on_terminal, opened
 def open_app(options: Namespace) -> None:
     with opened(options) as memory:
         _require_terminal()
+        memory.caller = replace(memory.caller, judging=None)  # no key waits for the judge
         places = go_to_starting_place(memory)
         try:
             outcome = _run_app(memory, places)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from ...core.api import Progress
 from ...core.errors import RefusedError
 from . import display
-from .context import on_terminal
+from .context import SHOWN_BAR, on_terminal
 
 YES = ("y", "yes")
 UNCHANGED = "Nothing was changed."
@@ -69,9 +69,15 @@ def labelled_progress(first_label: str) -> Iterator[Callable[[int, int, str], No
 
     with Bar(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(first_label, total=None)
-        yield lambda done, total, label: bar.update(
-            task, completed=done, total=total, description=label
-        )
+
+        def show(done: int, total: int, label: str) -> None:
+            bar.update(task, completed=done, total=total, description=label)
+
+        token = SHOWN_BAR.set(show)
+        try:
+            yield show
+        finally:
+            SHOWN_BAR.reset(token)
 
 
 @contextmanager

@@ -191,8 +191,14 @@ def clean_up_summary(done: Cleaned) -> str:
         (done.doubted, f"moved {plural(done.doubted, 'fact')} to the inbox"),
         (done.cleared, f"dropped {plural(done.cleared, 'proposal')}"),
         (done.revised, f"revised {done.revised:,}"),
+        (done.closed, f"closed {plural(done.closed, 'false conflict')}"),
+        (done.raised, f"found {plural(done.raised, 'conflict')}"),
+        (done.merged, f"merged {plural(done.merged, 'repeat')}"),
+        (done.replaced, f"retired {plural(done.replaced, 'replaced fact')}"),
     )
     listed = ", ".join(outcome for count, outcome in outcomes if count)
+    if done.judge:
+        return f"The local judge compared your facts: {listed}."
     return f"This version checked the last one's guesses: {listed}."
 
 

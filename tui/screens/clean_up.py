@@ -1,4 +1,4 @@
-"""Starts the clean-up after an upgrade if no worker has, and mentions it once."""
+"""Starts the clean-up after an upgrade, and the local judge, if nobody has. Mentions each once."""
 
 from contextlib import suppress
 
@@ -20,6 +20,8 @@ class CleanUp:
 
     def start(self) -> None:
         self._is_awaited = True
+        with suppress(MemtuiError):
+            self._memory.semantic.wake()
         if self._memory.capture.is_clean_up_due():
             self._screen.run_worker(self._run(), group="clean-up")
         else:
@@ -40,9 +42,7 @@ class CleanUp:
             return
         with suppress(MemtuiError):  # the store is busy, or this isn't the person's terminal
             capture = self._memory.capture
-            is_due, done = capture.is_clean_up_due(), capture.clean_up_news()
-            self._is_awaited = is_due and not done
-            if done:
+            if done := capture.clean_up_news():
                 undo = words.UNDO_CLEAN_UP
                 if capture.is_clean_up_next_to_undo():
                     undo = f"{real_names(UNDO, screen)[0]} brings them back."

@@ -20,6 +20,7 @@ from ....core.store.database import Store
 from ....core.store.open import open_store
 from ... import spool
 from ...spool import HANDED_LOCK, start_alone
+from ..local_models import wake_local_models
 
 MODULE = "memtui.hooks.background.model.worker"
 LOOK_SECONDS = 0.2
@@ -83,6 +84,7 @@ def main(data: str, settings: str, closed: str = "", handed: str = "") -> None:
         # A locked store or a bad config is capture's to report, and the work stays queued.
         with suppress(MemtuiError), _ending_cleanly(), open_store(home) as store:
             if run_in_background(store, partial(ask, home), closed.split()).calls:
+                wake_local_models(store)
                 refresh_published(store)
     except Exception as error:
         spool.note_fault(data, f"Distilling with your model failed: {type(error).__name__}")

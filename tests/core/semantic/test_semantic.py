@@ -1,7 +1,6 @@
 """Search by meaning. Only the model is a stand-in, but for the last test."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -28,7 +27,7 @@ from memtui.core.semantic.vectors import Coverage, coverage, embed_missing
 from memtui.core.store.sessions import find_session
 from memtui.core.store.view import EVERYTHING, View
 from memtui.core.text.terms import words
-from memtui.hooks.background import vectors as embedding
+from memtui.hooks.background import local_models
 from memtui.hooks.install.uninstall import own_files
 from memtui.hooks.mcp.calls import Setup
 from memtui.hooks.mcp.server import build_server
@@ -251,19 +250,17 @@ def test_the_command(store, shop, source, capsys):
 
 
 def test_the_background_works_only_while_it_is_on_and_then_rests(store, said, source, monkeypatch):
-    def start(lock, _, *arguments):
-        embedding.main(*arguments, "locked")
-        os.close(lock)
+    def start(lock, *_):
+        local_models.work(store.home, lock)
 
-    monkeypatch.setattr(embedding, "start_alone", start)
-    monkeypatch.setattr(os, "nice", lambda _: 0, raising=False)
+    monkeypatch.setattr(local_models, "start_alone", start)
     said("is the sedan parked?")
-    embedding.wake_embedding(store.home)
+    local_models.wake_local_models(store, for_turns=True)
     assert not model_folder(store.home).exists()
     setup.turn_on(store.home, source)
-    embedding.wake_embedding(store.home)
+    local_models.wake_local_models(store, for_turns=True)
     said("whose automobile?")
-    embedding.wake_embedding(store.home)
+    local_models.wake_local_models(store, for_turns=True)
     assert coverage(store) == Coverage(0, 2, 2)
 
 

@@ -1,0 +1,105 @@
+"""Acts on the judge's verdict about one pair, through the resolver and its guards."""
+
+from dataclasses import replace
+
+from ..curate.facts import inherit_conflicts
+from ..model import Authority, Fact, Party, Scope
+from ..resolve import resolver
+from ..resolve.compare import Relation, Verdict
+from ..store.conflicts import CLEARED, conflict_between, conflicts_of, may_both_hold, overrides_of
+from ..store.database import Store
+from ..store.facts import facts_by_id
+from ..store.journal import MEMTUI, Action
+from ..store.judged import note_likeness, rivals_by_wording
+from ..store.ledger import worded_by_person_at
+from ..store.review import dismissed_merges
+from ..store.verdicts import Outcome, is_overruled, note_verdict, were_parted
+
+
+def is_for_the_judge(store: Store, fact: Fact, other: Fact) -> bool:
+    """Whether the two can meet, and nobody with better evidence has spoken on them."""
+    if may_both_hold(store, fact, other) or is_overruled(store, fact.id, other.id):
+        return False
+    if other.id in rivals_by_wording(store, fact.id):
+        # The rules dispute what the repository says only if the checkout confirms the clash.
+        return not any(resolver.rests_on_the_repository(store, side) for side in (fact, other))
+    is_free = conflict_between(store, fact.id, other.id)[1] in ("", CLEARED)
+    return is_free and resolver.may_meet(store, fact, other)
+
+
+def apply_verdict(store: Store, older: Fact, newer: Fact, verdict: Verdict) -> Outcome | None:
+    """Does nothing if a side has changed since it was weighed. Call inside `store.writing()`."""
+    sides = facts_by_id(store, (older.id, newer.id))
+    if [*map(as_judged, sides)] != [as_judged(older), as_judged(newer)]:
+        return None
+    older, newer = sides
+    if not is_for_the_judge(store, newer, older):
+        return None
+    note_likeness(store, older.id, newer.id, verdict.relation in (Relation.SAME, Relation.ALIKE))
+    action, outcome = Action(store, MEMTUI), None
+    if verdict.relation is Relation.CLASH:
+        outcome = _clash(action, older, newer, verdict)
+    elif verdict.relation is Relation.SAME and _merge(action, older, newer):
+        outcome = Outcome.MERGED
+    elif older.id in rivals_by_wording(store, newer.id):
+        conflict_id, _ = conflict_between(store, older.id, newer.id)
+        action.change("conflicts", conflict_id, state="both", cleared_by=Party.JUDGE)
+        action.log("cleared", newer, f"The local judge finds no conflict with: {older.text}")
+        outcome = Outcome.CLOSED
+    if outcome:
+        note_verdict(action, older.id, newer.id, outcome)
+    return outcome
+
+
+def as_judged(fact: Fact) -> tuple[object, ...]:
+    """What a verdict on a fact rests on. Whether it is disputed is not among that."""
+    return fact.text, fact.scope, fact.project_id, fact.in_force or fact.status
+
+
+def _clash(action: Action, older: Fact, newer: Fact, verdict: Verdict) -> Outcome | None:
+    if not resolver.may_meet(action.store, newer, older) or _would_silence(older, newer):
+        return None
+    if verdict.replaces and newer.change_announced_at is None:
+        # The rules miss many a change. Only the person's own words can announce one.
+        newer = replace(newer, change_announced_at=worded_by_person_at(action.store, newer.id))
+    resolver.settle(action, newer, [(older, verdict.reason)], Party.JUDGE, verdict.replaces)
+    if not action.has_begun:
+        return None
+    sides = facts_by_id(action.store, (older.id, newer.id))
+    return Outcome.REPLACED if any(side.superseded_by for side in sides) else Outcome.RAISED
+
+
+def _would_silence(a: Fact, b: Fact) -> bool:
+    """Whether a file or an agent would override the person's global fact, with no question."""
+    local, everywhere = (a, b) if a.scope is Scope.PROJECT else (b, a)
+    return a.scope is not b.scope and local.authority < Authority.PERSON <= everywhere.authority
+
+
+def _merge(action: Action, older: Fact, newer: Fact) -> bool:
+    """The wording with the higher authority stays, so neither gains any."""
+    store = action.store
+    kept, duplicate = (newer, older) if newer.authority > older.authority else (older, newer)
+    if not _may_merge(store, kept, duplicate):
+        return False
+    inherited = conflicts_of(store, duplicate.id)
+    kept = resolver.merge(action, duplicate, kept, vouched=False)
+    still_open = [c for c in inherited if not may_both_hold(store, kept, c.rival_of(duplicate))]
+    inherit_conflicts(action, kept, [duplicate], still_open)
+    return True
+
+
+def _may_merge(store: Store, kept: Fact, duplicate: Fact) -> bool:
+    """Whether nothing is lost or widened. Any other pair is left for Review to suggest."""
+    sides = (kept, duplicate)
+    other_options = {*duplicate.alternatives} - {*kept.alternatives}
+    adds = other_options or duplicate.rationale not in kept.rationale
+    return (
+        all(side.in_force for side in sides)
+        and (kept.scope, {*kept.paths}) == (duplicate.scope, {*duplicate.paths})
+        and not (adds and duplicate.authority < min(kept.authority, Authority.PERSON))
+        and duplicate.outcome in ("", kept.outcome)
+        and not any(resolver.rests_on_the_repository(store, side) for side in sides)
+        and not overrides_of(store, duplicate.id)
+        and not were_parted(store, kept.id, duplicate.id)
+        and frozenset((kept.id, duplicate.id)) not in dismissed_merges(store)
+    )
