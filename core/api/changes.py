@@ -9,7 +9,6 @@ from ..judging.waiting import (
     is_judging_due,
     look_again,
     note_fault,
-    take_fault,
 )
 from ..semantic.files import judge_folder
 from ..semantic.judge import VERSION
@@ -48,14 +47,12 @@ class Changes:
             note_fault(store.home, error)
         return self.judged
 
-    def hand_over(self, wake: Callable[[Store], None], warn: Callable[[str], None]) -> None:
-        """Leaves what still waits to the background, and tells once of a judge that failed."""
+    def hand_over(self, wake: Callable[[Store], None]) -> None:
+        """Leaves what still waits to the background."""
         store = self._store
         if not self._had_judge:
             if judge_folder(store.home):  # it has just come, and whoever fetched it starts it
                 clear_fault(store.home)
                 look_again(store)
             return
-        if fault := take_fault(store.home):
-            warn(fault)
         wake(store)

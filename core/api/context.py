@@ -14,7 +14,7 @@ from ..agents import agent_label
 from ..config.load import Config
 from ..config.model import ModelSettings
 from ..errors import MemtuiError, NotFoundError, RefusedError, StoreError
-from ..judging.waiting import Judged
+from ..judging.waiting import Judged, take_fault
 from ..model import PERSON, Fact, Project
 from ..paths import Home
 from ..repo.folders import WINDOWS_PATH
@@ -80,7 +80,7 @@ class Caller:
     """Who is using memory, and from where."""
 
     agents: Agents
-    warn: Callable[[str], None]  # is told of a published file that couldn't be brought up to date
+    warn: Callable[[str], None]  # is told of a published file or a local judge that failed
     working_folder: str  # as it was when memory was opened, or empty if it is gone
     actor: str = PERSON
     session: str = ""  # an agent's own id for its session, where it tells us
@@ -187,7 +187,9 @@ class Context:
         finally:
             self._project = None
             with suppress(StoreError, OSError), as_store_errors(self.home.store):
-                changes.hand_over(self.caller.agents.wake_judge, self.caller.warn)
+                changes.hand_over(self.caller.agents.wake_local_models)
+            if self.caller.judging and self.actor == PERSON and (fault := take_fault(self.home)):
+                self.caller.warn(fault)
             with suppress(StoreError), as_store_errors(self.home.store):  # the write has met it too
                 if self.after_write:
                     self.after_write()

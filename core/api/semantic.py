@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import RefusedError
-from ..judging.waiting import clear_fault, note_fault, take_fault
+from ..judging.waiting import clear_fault, last_fault, note_fault, take_fault
 from ..semantic import files, offer, setup
 from ..semantic.catalogue import megabytes
 from ..semantic.files import SemanticError, is_on
 from ..semantic.hub import hub_address
-from ..semantic.vectors import Coverage, coverage, embed_missing
 from ..semantic.judge import VERSION
+from ..semantic.vectors import Coverage, coverage, embed_missing
 from ..store.judged import waiting_ids
 from .context import Area, Progress, no_progress
 
@@ -88,10 +88,14 @@ class Semantic(Area):
         """Counts the facts that wait for the local judge. With no judge, none does."""
         return len(waiting_ids(self._store, VERSION)) if self.has_judge else 0
 
-    def wake(self) -> None:
-        """Starts the local judge in the background, if a fact waits for it."""
+    def fault(self, only_news: bool = False) -> str:
+        """Says why the local judge isn't working, if so. With `only_news`, it says that once."""
+        return take_fault(self.home) if only_news else last_fault(self.home)
+
+    def wake(self, for_turns: bool = True) -> None:
+        """Leaves what waits to a background process, so that this one loads no model."""
         with suppress(OSError):
-            self._agents.wake_judge(self._store)
+            self._agents.wake_local_models(self._store, for_turns)
 
     def judge(self, progress: Progress = no_progress) -> None:
         """Judges every fact that waits, now, even if the judge failed lately.

@@ -58,14 +58,18 @@ def look_again(store: Store, among: set[int] | None = None) -> None:
             begin_second_look(store, VERSION, max(backlog, default=0))
 
 
-def note_fault(home: Home, error: Exception) -> str:
-    """Rests the judge, and returns what to tell the person."""
+def note_fault(home: Home, error: Exception) -> None:
+    """Rests the judge, and keeps what to tell the person."""
     # Only our own messages are sure to quote no fact.
     cause = str(error) if isinstance(error, MemtuiError) else type(error).__name__
     message = BROKEN.format(f"{cause.rstrip('.')}.")
     known, is_told = _read_fault(home)
     _save_fault(home, message, is_told and known == message)
-    return message
+
+
+def last_fault(home: Home) -> str:
+    """Returns why the judge is resting, if it is."""
+    return _read_fault(home)[0] if judge_folder(home) and not can_judge(home) else ""
 
 
 def take_fault(home: Home) -> str:

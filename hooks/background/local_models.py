@@ -14,7 +14,6 @@ from ...core.semantic.files import LAST_RUN, LOCK, is_on, made_model_folder, mod
 from ...core.store.database import Store, as_store_errors
 from ...core.store.open import open_store
 from ...core.store.published import last_action
-from .. import spool
 from ..spool import HANDED_LOCK, start_alone
 
 MODULE = "memtui.hooks.background.local_models"
@@ -87,7 +86,7 @@ def _judge(store: Store) -> bool:
     except StoreError:
         raise
     except Exception as error:
-        spool.note_fault(str(store.home.data), note_fault(store.home, error))
+        note_fault(store.home, error)
         return False
     finally:
         if last_action(store) != first:

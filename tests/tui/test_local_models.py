@@ -21,7 +21,12 @@ running = partial(driving.running, size=(80, 24), offers_models=True)
 def woken(hub, monkeypatch):
     """The homes for which the background was started. The stand-ins couldn't run there."""
     homes = []
-    monkeypatch.setattr(LocalAgents, "wake_local_models", lambda _, home: homes.append(home))
+
+    def wake(_, store, for_turns=False):
+        if for_turns:
+            homes.append(store.home)
+
+    monkeypatch.setattr(LocalAgents, "wake_local_models", wake)
     return homes
 
 

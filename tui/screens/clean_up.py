@@ -21,7 +21,7 @@ class CleanUp:
     def start(self) -> None:
         self._is_awaited = True
         with suppress(MemtuiError):
-            self._memory.semantic.wake()
+            self._memory.semantic.wake(for_turns=False)
         if self._memory.capture.is_clean_up_due():
             self._screen.run_worker(self._run(), group="clean-up")
         else:
@@ -48,3 +48,5 @@ class CleanUp:
                     undo = f"{real_names(UNDO, screen)[0]} brings them back."
                 news = f"{words.clean_up_summary(done)}\nThe Ledger lists them, and {undo}"
                 screen.notify(news, timeout=SHOWN_SECONDS, markup=False)
+            if fault := self._memory.semantic.fault(only_news=True):
+                screen.notify(fault, severity="warning", timeout=SHOWN_SECONDS, markup=False)
