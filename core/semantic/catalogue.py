@@ -28,7 +28,7 @@ class PinnedModel(NamedTuple):
 
 
 def megabytes(size: int) -> int:
-    return -(-size // 10**6)
+    return max(round(size / 10**6), 1) if size else 0
 
 
 EMBEDDER = PinnedModel(

@@ -64,6 +64,8 @@ def _pieces(model: PinnedModel, file: PinnedFile, start: int) -> Generator[Piece
                 return
     except Exception as error:  # the client's HTTP library differs between its versions
         cause = re.sub(r"\[Errno -?\d+\] ", "", _without_password(first_line(error))).rstrip(".")
+        if type(error).__name__ == "OfflineModeIsEnabled":
+            cause = "offline mode is on, as with HF_HUB_OFFLINE"
         fault = "Can't reach" if at is None else "Lost the connection to"
         raise SemanticError(f"{fault} {hub_address()}: {cause}.") from error
     raise SemanticError(f"Can't fetch {what}: {hub_address()} answered {status}.")

@@ -8,6 +8,7 @@ from ...core.errors import MemtuiError
 from ...core.text.display import one_line, printable
 
 INTERRUPTED = 130
+CARRY_ON = "interrupted. Nothing is lost: run it again to carry on."
 SEARCHES = ("search", "recall")
 QUOTE_IT = ". To search for that, put the whole query in quotes, or `--` before it."
 
@@ -28,8 +29,8 @@ def main(arguments: list[str] | None = None) -> int:
     except MemtuiError as error:
         print(f"memtui: {printable(one_line(str(error)))}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("memtui: interrupted. Nothing is lost: run it again to carry on.", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print(f"memtui: {str(stop) or CARRY_ON}", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

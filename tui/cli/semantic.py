@@ -8,7 +8,7 @@ from ...core.api import Memory
 from ...core.errors import RefusedError
 from ...core.files import typed_path
 from ...core.text.display import plural, printable
-from ..format.local_models import PURPOSE, download_rows
+from ..format.local_models import CANCELLED, PURPOSE, download_rows
 from . import display
 from .context import opened
 from .prompts import agreed, download_bar, progress_bar
@@ -43,8 +43,11 @@ def _on(memory: Memory, options: Namespace) -> bool:
         if not agreed(options, plan, "Fetch them?", reversible=True):
             return False
         sys.stdout.flush()
-    with download_bar() as progress:
-        memory.semantic.turn_on(progress=progress)
+    try:
+        with download_bar() as progress:
+            memory.semantic.turn_on(progress=progress)
+    except KeyboardInterrupt:  # unlike other work, it doesn't carry on the next time
+        raise KeyboardInterrupt(CANCELLED) from None
     return True
 
 

@@ -11,6 +11,7 @@ PURPOSE = (
     "Two small models find facts that contradict each other in different words, and let search go"
     " by meaning. Without them, memtui finds only the plainest conflicts."
 )
+CANCELLED = "The download was cancelled. Nothing was changed."
 GET_THE_EXTRA = (
     "They need packages that this installation lacks. In memtui's clone, repeat the command that"
     ' installed it with ".[semantic]" in place of the dot, as in:'
@@ -24,7 +25,8 @@ def download_rows(download: "Download") -> dict[str, str]:
     if download.files:
         rows = {
             "Download": f"{download.megabytes:,} MB, once, from {download.hub}",
-            "Models": f"{download.model} (Apache-2.0)",
+            "Models": download.model,
+            "Licence": "Apache-2.0",
             **rows,
         }
     return {**rows, "Privacy": "They run on this machine. None of your data is sent."}

@@ -10,6 +10,7 @@ from textual.content import Content
 
 from ...core.errors import MemtuiError, RefusedError
 from ...core.text.display import printable
+from ..format.local_models import CANCELLED
 from ..keys import LOCAL_MODELS
 from ..panes.base import PaneScreen
 from ..threads import on_a_thread
@@ -113,7 +114,7 @@ class LocalModels(ButtonBar):
 
     @work(group="local models")
     async def _await(self, download: "asyncio.Task[None]") -> None:
-        news = "The local models are on. Your facts are being compared in the background."
+        news = "The local models are on, and compare your facts in the background."
         try:
             await download
             self._memory.semantic.wake()
@@ -122,7 +123,7 @@ class LocalModels(ButtonBar):
         except asyncio.CancelledError:
             if not self._is_cancelling:  # the app is closing
                 raise
-            news = "The download was cancelled. Nothing was changed."
+            news = CANCELLED
             self._memory.semantic.note_offer()
         self._download, self._is_cancelling, self.display = None, False, bool(self._fault)
         if self.app.is_running:
@@ -153,7 +154,7 @@ class LocalModels(ButtonBar):
         if self._done == self._total:
             return muted("Checking the download…")
         label = text(("Downloading models ", "bold"))
-        total = f"{-(-self._total // MEGABYTE):,}"
+        total = f"{max(round(self._total / MEGABYTE), 1):,}"
         count = f" {self._done // MEGABYTE:>{len(total)},} of {total} MB "
         width = max(room - label.cell_length - len(count), 0)
         return text(label, bar_of(self._done, self._total, width), count)

@@ -156,6 +156,11 @@ def test_a_hub_out_of_reach_is_named_without_its_password(refusal, monkeypatch):
     assert "Can't reach http://127.0.0.1" in said and "FOLDER" in said and "hunter2" not in said
 
 
+def test_the_hubs_offline_mode_is_heeded(hub, refusal, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert "offline mode is on" in refusal("semantic", "on") and not hub.headers
+
+
 def test_a_hub_that_falls_silent_is_given_up(hub, refusal, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT", 0.01)
     hub.faults = {name: ["stall"] * 8 for name in ALL_FILES}
@@ -191,7 +196,7 @@ def test_an_interrupted_download_leaves_nothing(hub, here, cache, ending):
     ) as child:
         assert hub.stalled.acquire(timeout=60)
         child.send_signal(ending)
-        assert b"Traceback" not in child.stderr.read()
+        assert (b"was cancelled" in child.stderr.read()) == (ending == signal.SIGINT)
     assert not [*cache.iterdir()] and not is_on(here)
 
 
