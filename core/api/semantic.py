@@ -78,6 +78,7 @@ class Semantic(Area):
                 setup.turn_on(self.home, Path(folder))
             else:
                 setup.turn_on_from_hub(self.home, progress)
+            clear_fault(self.home)  # its cause may just have been mended
 
     def turn_off(self) -> None:
         """Deletes the store's own models and every vector, and leaves a shared cache unused."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from ..judging.waiting import clear_fault, last_fault
 from ..paths import Home
 from ..semantic import catalogue, copies, files, judge, vectors
 from ..semantic.catalogue import PinnedModel
 from ..semantic.files import SemanticError
-from .finding import Finding, failed_check, passed_check
+from .finding import Finding, failed_check, fixable, passed_check
 
 
 def check_semantic(home: Home) -> Finding:
@@ -22,7 +23,10 @@ def check_judge(home: Home) -> Finding:
         folder = files.judge_folder(home)
         return bool(folder and judge.load_judge(folder).chances("It works.", "It is broken."))
 
-    return _check(home, "judge", catalogue.JUDGE, run, "conflicts are found by rules alone")
+    found = _check(home, "judge", catalogue.JUDGE, run, "conflicts are found by rules alone")
+    if found.ok and last_fault(home):
+        return fixable("judge", "It runs, but rests after a failure.", "ends the rest", clear_fault)
+    return found
 
 
 def _check(

@@ -349,6 +349,7 @@ def status(memory: Memory, health: Health) -> Json:
         "model": model(memory),
         "semantic": memory.semantic.is_on,
         "judge": memory.semantic.has_judge,
+        "unjudged": memory.semantic.count_unjudged(),
         "mode": memory.config.general.mode,
         "store": str(memory.home.store),
         "config": str(memory.home.config_file),

@@ -1,14 +1,16 @@
-"""`semantic`: turns the local models on and off, and makes its vectors now."""
+"""`semantic`: turns the local models on and off, and does their waiting work now."""
 
 import sys
 from argparse import Namespace
 from dataclasses import asdict
 
 from ...core.api import Memory
-from ...core.errors import RefusedError
+from ...core.errors import MemtuiError, RefusedError
 from ...core.files import typed_path
+from ...core.model import PERSON
 from ...core.text.display import plural, printable
-from ..format.local_models import CANCELLED, PURPOSE, download_rows
+from ..format import words
+from ..format.local_models import CANCELLED, PURPOSE, download_rows, judge_state
 from . import display
 from .context import opened
 from .prompts import agreed, download_bar, progress_bar
@@ -25,8 +27,7 @@ def semantic(options: Namespace) -> None:
         if options.action == "off":
             memory.semantic.turn_off()
         elif options.action:
-            with progress_bar("Making vectors") as progress:
-                memory.semantic.index(FIRST_SECONDS if options.action == "on" else None, progress)
+            _catch_up(memory, FIRST_SECONDS if options.action == "on" else None)
         _show(memory, options)
 
 
@@ -51,13 +52,28 @@ def _on(memory: Memory, options: Namespace) -> bool:
     return True
 
 
+def _catch_up(memory: Memory, seconds: float | None) -> None:
+    """Judges first, or making vectors would start the background on the same facts."""
+    fault = None
+    try:
+        with progress_bar("Comparing facts") as progress:
+            memory.semantic.judge(progress)
+    except MemtuiError as error:  # search needn't go without its vectors for that
+        fault = error
+    with progress_bar("Making vectors") as progress:
+        memory.semantic.index(seconds, progress)
+    if fault:
+        raise fault
+
+
 def _show(memory: Memory, options: Namespace) -> None:
-    if not memory.semantic.is_on:
+    models = memory.semantic
+    judge = {"judge": models.has_judge, "unjudged": models.count_unjudged()}
+    if not models.is_on:
         off = "The local models are off. `memtui semantic on` turns them on."
-        state = {"on": False, "judge": False, "facts": 0, "events": 0, "waiting": 0}
-        display.result(options, state, off)
+        display.result(options, {"on": False, "facts": 0, "events": 0, "waiting": 0, **judge}, off)
         return
-    covered = memory.semantic.coverage()
+    covered = models.coverage()
     held = f"{plural(covered.facts, 'fact')} and {plural(covered.events, 'turn')}"
     lines = [f"Semantic recall is on, with vectors for {held}."]
     if covered.waiting:
@@ -65,8 +81,8 @@ def _show(memory: Memory, options: Namespace) -> None:
             f"{covered.waiting:,} more will be made in the background while agents work,"
             " or now by `memtui semantic index`."
         )
-    if has_judge := memory.semantic.has_judge:
-        lines.append("The judge is on, and finds conflicts by meaning.")
-    else:
-        lines.append("The judge, which finds conflicts, is off. `memtui semantic on` adds it.")
-    display.result(options, {"on": True, "judge": has_judge, **asdict(covered)}, *lines)
+    lines.append(judge_state(memory))
+    may_tell = options.action and memory.actor == PERSON and not options.json
+    if may_tell and (done := memory.capture.clean_up_news()):
+        lines.append(f"{words.clean_up_summary(done)} {words.UNDO_CLEAN_UP}")
+    display.result(options, {"on": True, **asdict(covered), **judge}, *lines)

@@ -8,12 +8,10 @@ from ...core.api.recovery import last_backup, made_at
 from ...core.text.display import plural, printable
 from ...hooks.health import Health, capture_health, resume_waiting_work
 from ..format import words
+from ..format.local_models import judge_state
 from ..format.model import MODEL_IS_OFF, history_rows, model_rows
 from . import display, json_output
 from .context import opened
-
-BY_MEANING = "found by rules and by meaning"
-BY_RULES = "found by rules alone; `memtui semantic on` adds meaning"
 
 
 def status(options: Namespace) -> None:
@@ -43,7 +41,7 @@ def _show(memory: Memory, health: Health, everything: bool) -> None:
         **(model_rows(memory) or {"Model": MODEL_IS_OFF}),
         **history_rows(memory),
         "Search": "by words and by meaning" if memory.semantic.is_on else None,
-        "Conflicts": BY_MEANING if memory.semantic.has_judge else BY_RULES,
+        "Conflicts": judge_state(memory),
         "This folder": None if is_captured else "is not captured, because of a setting",
         "Read": read,
         "Kept": f"{plural(totals.events, 'event')}, in {memory.config.general.mode} mode",

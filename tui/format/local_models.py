@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from ...core.text.display import plural
 from .words import from_home
 
 if TYPE_CHECKING:
+    from ...core.api import Memory
     from ...core.api.semantic import Download
 
 PURPOSE = (
@@ -30,3 +32,13 @@ def download_rows(download: "Download") -> dict[str, str]:
             **rows,
         }
     return {**rows, "Privacy": "They run on this machine. None of your data is sent."}
+
+
+def judge_state(memory: "Memory") -> str:
+    if not memory.semantic.has_judge:
+        return "The judge is off. `memtui semantic on` has it find conflicts by meaning."
+    if fault := memory.semantic.fault():
+        return fault
+    if waiting := memory.semantic.count_unjudged():
+        return f"The judge is on, with {plural(waiting, 'fact')} still to compare."
+    return "The judge is on, and finds conflicts by meaning."

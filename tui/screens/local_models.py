@@ -66,7 +66,7 @@ class LocalModels(ButtonBar):
             raise RefusedError(NOT_IN_THE_DEMO)
         if self._download:
             self._is_cancelling = self._is_cancelling or self._download.cancel()
-        elif self._memory.semantic.has_judge:
+        elif self._memory.semantic.has_judge and not self._memory.semantic.fault():
             self.display = False
             self._main.tell(ARE_ON)
         elif not self._is_asking:

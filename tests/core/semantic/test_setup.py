@@ -9,9 +9,9 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
+from judging import CLASH, Models
 
 import memtui
 from local_models import content_of, lay_out_stand_ins
@@ -31,15 +31,15 @@ class Embedder:
             raise SemanticError("The model can't be loaded: no model")
 
     def embed(self, _):
-        return bytes(8)
+        return b"\x00\x7f"
 
 
 @pytest.fixture(autouse=True)
-def mocked_models(hub, monkeypatch):
+def models(hub, monkeypatch):
+    mocked = Models(monkeypatch)
     monkeypatch.setattr(vectors, "Model", Embedder)
-    monkeypatch.setattr(vectors, "_loaded", {})
-    judged = SimpleNamespace(chances=lambda *_: judge.Chances(0, 0, 0))
-    monkeypatch.setattr(judge, "load_judge", lambda _: judged)
+    monkeypatch.setattr(judge, "load_judge", lambda _: mocked)
+    return mocked
 
 
 @pytest.fixture
@@ -237,6 +237,27 @@ def test_a_missing_package_is_named_by_doctor(here, run, monkeypatch):
     monkeypatch.setattr(files, "find_spec", lambda name: None if name == "safetensors" else name)
     assert is_on(here) and not judge_folder(here) and "safetensors" in check_judge(here).finding
     assert check_semantic(here).ok and not check_judge(here).ok
+
+
+def test_the_facts_that_were_waiting_are_judged_at_once(models, run, capsys):
+    facts = "Releases go out on Tuesdays", "We ship at the end of the week"
+    models.say(CLASH, *facts)
+    for text in facts:
+        run("remember", text)
+    assert run("status")["conflicts"] == 0 and main(["semantic", "on"]) == 0
+    assert "found 1 conflict" in capsys.readouterr().out and not models.woken
+    assert run("status").items() >= {"conflicts": 1, "judge": True, "unjudged": 0}.items()
+
+
+def test_a_judge_that_fails_is_reported_and_search_still_works(models, here, run, refusal, capsys):
+    for text in ("Releases go out on Tuesdays", "We ship at the end of the week"):
+        run("remember", text)
+    models.fault = SemanticError("The judge can't be loaded: out of memory")
+    assert "out of memory" in refusal("semantic", "on")
+    assert run("semantic").items() >= {"facts": 2, "unjudged": 1}.items()
+    assert main(["status"]) == 0 and "memory." in capsys.readouterr().out
+    (found := check_judge(here)).fix(here)
+    assert not found.ok and check_judge(here).ok
 
 
 # A cache
