@@ -96,6 +96,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("MEMTUI_HOME", str(tmp_path / "memtui"))
     monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("HF_ENDPOINT", "no-address")  # or random keys could start a real download
     monkeypatch.chdir(folder)
     return folder
 
