@@ -1,11 +1,13 @@
 """`ingest`, `redistill`, `pause` and `unpause`."""
 
+import sys
 from argparse import Namespace
 from dataclasses import asdict
 
 from ...core.api import Memory
 from ...core.api.capture import Pause
 from ...core.errors import MemtuiError
+from ...core.model import PERSON
 from ...core.text.display import plural
 from ..format import words
 from . import display
@@ -40,7 +42,7 @@ def _clean_up(memory: Memory) -> None:
     if memory.capture.is_clean_up_due():
         with progress_bar("Cleaning up") as progress:
             done = memory.capture.clean_up(progress)
-        if done:
+        if done and not (sys.stderr.isatty() and memory.actor == PERSON):  # who is told at the end
             warn(f"{words.clean_up_summary(done)} {words.UNDO_CLEAN_UP}")
 
 

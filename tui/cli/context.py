@@ -3,11 +3,12 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 
 from ...core.api import EVERYTHING, Memory
+from ...core.errors import MemtuiError
 from ...core.paths import Home
 from ...core.text.display import printable
 from ...hooks.memory import local_caller, open_memory
@@ -34,6 +35,17 @@ def opened(options: Namespace, ignore_settings: bool = False) -> Iterator[Memory
         if not ignore_settings and memory.capture.replaces_lost_store():
             warn("the store was lost, and this is a new one. See `memtui status`.")
         yield memory
+        if sys.stderr.isatty():  # a script would swallow the news
+            _tell_of_clean_ups(memory)
+
+
+def _tell_of_clean_ups(memory: Memory) -> None:
+    """Says once what was done to memory in the background."""
+    with suppress(MemtuiError):  # the store is busy or closed, or an agent is asking
+        while done := memory.capture.clean_up_news():
+            from ..format import words
+
+            warn(f"{words.clean_up_summary(done)} {words.UNDO_CLEAN_UP}")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from ...core.model import PASTED, PERSON, EventKind, Fact, LedgerEntry, Receipt,
 from ...core.text.display import plural
 from ...hooks.health import Health, set_aside_folder
 
-UNDO_CLEAN_UP = "`memtui undo --clean-up` brings them back."
+UNDO_CLEAN_UP = "`memtui undo --clean-up` puts it all back."
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
 
 SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script"}

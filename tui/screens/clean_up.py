@@ -45,8 +45,8 @@ class CleanUp:
             if done := capture.clean_up_news():
                 undo = words.UNDO_CLEAN_UP
                 if capture.is_clean_up_next_to_undo():
-                    undo = f"{real_names(UNDO, screen)[0]} brings them back."
-                news = f"{words.clean_up_summary(done)}\nThe Ledger lists them, and {undo}"
+                    undo = f"{real_names(UNDO, screen)[0]} puts it all back."
+                news = f"{words.clean_up_summary(done)}\nThe Ledger lists each change, and {undo}"
                 screen.notify(news, timeout=SHOWN_SECONDS, markup=False)
             if fault := self._memory.semantic.fault(only_news=True):
                 screen.notify(fault, severity="warning", timeout=SHOWN_SECONDS, markup=False)

@@ -1,5 +1,7 @@
 """When and where the local judge runs, and what it does on its arrival."""
 
+import sys
+
 import pytest
 from judging import CHANGE, CLASH, SAME
 
@@ -18,6 +20,7 @@ from memtui.core.store.journal import MEMTUI, Action
 from memtui.hooks import spool
 from memtui.hooks.background import local_models
 from memtui.hooks.worker import Worker
+from memtui.tui.cli import main
 from support import ROOT, Transcript, memtui, memtui_json, repository, statuses
 
 OLD, NEW, THIRD = "Invoices go out on paper", "Customers get a PDF by mail", "Refunds need a note"
@@ -138,6 +141,20 @@ def test_its_arrival_is_one_step_that_is_told_once_and_not_made_again(
     store.execute("DELETE FROM judged")
     memory.semantic.judge()
     assert rows() == before
+
+
+def test_a_command_on_a_terminal_tells_once_what_was_done_in_the_background(
+    arrive, memory, capsys, monkeypatch
+):
+    for text in (YES, NO):
+        memory.facts.remember(text)
+    arrive()
+    memory.semantic.judge()
+    assert not memtui("facts").stderr
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    for _ in range(2):
+        main(["facts"])
+    assert capsys.readouterr().err.count("closed 1 false conflict.") == 1
 
 
 def test_its_arrival_takes_no_undo_of_the_persons(store, stand_ins, arrive, memory):

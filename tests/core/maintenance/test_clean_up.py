@@ -346,7 +346,7 @@ def test_the_worker_does_it(store, junk, hooks):
 async def test_the_app_does_it_and_says_so_once(store, junk):
     async with running(store) as app:
         assert statuses(store) == {}
-        assert "dropped 1 fact." in app.toast and "u brings them back" in app.toast
+        assert "dropped 1 fact." in app.toast and "u puts it all back" in app.toast
     async with running(store) as app:
         assert app.toasts == []
         await app.press("u")
