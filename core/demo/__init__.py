@@ -16,6 +16,7 @@ from ..config.recall import Limits
 from ..llm.submit import submit_answer
 from ..paths import Home
 from ..recall.brief import brief
+from ..semantic.files import OFF, made_model_folder
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.open import open_store
@@ -34,6 +35,8 @@ def demo_home() -> Iterator[Home]:
     """Yields a data folder that holds the demo, and deletes it afterwards."""
     with tempfile.TemporaryDirectory(prefix="memtui-demo-", ignore_cleanup_errors=True) as folder:
         home, transcripts = Home.at(Path(folder)), Path(folder, "transcripts")
+        # Or a shared cache would have it judged, by a process that may outlive the folder.
+        (made_model_folder(home) / OFF).touch()
         with open_store(home, Config()) as store:
             for script in all_scripts(clock.now()):
                 _play(store, script, transcripts)

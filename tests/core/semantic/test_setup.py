@@ -15,6 +15,7 @@ from judging import CLASH, Models
 
 import memtui
 from local_models import content_of, lay_out_stand_ins
+from memtui.core.demo import demo_home
 from memtui.core.maintenance.model_checks import check_judge, check_semantic
 from memtui.core.paths import Home
 from memtui.core.semantic import catalogue, copies, files, judge, setup, vectors
@@ -351,6 +352,12 @@ def test_off_and_uninstall_delete_the_stores_own_models(here, run):
     run("semantic", "on")
     run("uninstall", "--delete-data", "--yes")
     assert not here.data.exists()
+
+
+def test_the_demo_is_the_same_with_a_cache(here, cache, monkeypatch):
+    lay_out_stand_ins(cache, monkeypatch)
+    with demo_home() as demo:
+        assert is_on(here) and not is_on(demo)
 
 
 def test_a_cache_that_cannot_be_written_is_named(cache, refusal):
