@@ -34,6 +34,7 @@ from ..store.journal import (
     reverse,
     standing_parts,
 )
+from ..store.judged import note_judged
 from ..store.ledger import action_entries
 from ..store.model_calls import note_progress
 from ..store.pace import in_batches
@@ -129,10 +130,11 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
         raise UndoBlockedError(f"Can't undo {summary}: {why}.")
     if job["kind"] == Job.MERGE and not can_split(store, job):
         raise UndoBlockedError(f"Can't undo {summary}: that project was merged into another since.")
+    judged: dict[int, int] = {}
     if job["kind"] == Job.CLEAN_UP:  # it may still be running, or waiting to go on
         with store.writing():
             call_off(store, job_of(store, job_id))
-            overrule(store, standing_parts(store, job_id))
+            judged = overrule(store, standing_parts(store, job_id))
     if job["kind"] == Job.HISTORY:
         _end_reading(store, job_of(store, job_id))
     if job["kind"] in (Job.HISTORY, Job.MODEL):
@@ -155,6 +157,9 @@ def _undo_job(store: Store, job_id: int, job: dict[str, Any], summary: str) -> U
         lambda fact: _settle_with(Action(store, MEMTUI), fact, newcomers),
     )
     with store.writing():
+        # Judged afresh, they would meet other rivals, and the undo would bring new verdicts.
+        for fact_id in judged.keys() - newcomers:
+            note_judged(store, [fact_id], judged[fact_id])
         if not is_undone(store, job_id):
             _ = Action(store, undoes=job_id).id
     return Undone(summary, [*dict.fromkeys(fact_ids)])

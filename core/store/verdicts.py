@@ -31,8 +31,13 @@ def note_verdict(action: Action, a_id: int, b_id: int, outcome: Outcome) -> None
     action.store.insert("verdicts", row)
 
 
-def overrule(store: Store, action_ids: list[int]) -> None:
+def overrule(store: Store, action_ids: list[int]) -> dict[int, int]:
+    """Keeps these verdicts from being made again. Returns which judge has seen each side."""
     store.execute(f"UPDATE verdicts SET overruled = 1 WHERE action_id {IN_LIST}", (action_ids,))
+    # A side that a verdict retired has lost its row, but was seen with the other.
+    query = f"""SELECT f.id, judge FROM verdicts CROSS JOIN facts f ON f.id IN (fact_a, fact_b)
+        CROSS JOIN judged ON fact_id IN (f.id, f.superseded_by) WHERE action_id {IN_LIST}"""
+    return dict(store.tuples(query, (action_ids,)))
 
 
 def is_overruled(store: Store, a_id: int, b_id: int) -> bool:

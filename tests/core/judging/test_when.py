@@ -137,7 +137,9 @@ def test_its_arrival_is_one_step_that_is_told_once_and_not_made_again(
     news = memory.capture.clean_up_news()
     assert news == Cleaned(closed=1, raised=1, merged=1, judge=run.VERSION)
     assert memory.capture.clean_up_news() is None
+    stand_ins.weighed.clear()
     assert memory.capture.undo_clean_up().summary == "the clean-up by the local judge"
+    assert not stand_ins.weighed
     store.execute("DELETE FROM judged")
     memory.semantic.judge()
     assert rows() == before
