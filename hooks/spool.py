@@ -121,24 +121,32 @@ def start_alone(lock: int, module: str, *arguments: str) -> None:
     else:
         # The lock is handed over, so that a burst of hooks starts one worker and not one each.
         try:
-            _start_apart([*command, "locked"], variables, lock)
+            _started[:] = filter(_is_running, _started)
+            _started.append(_start_apart([*command, "locked"], variables, lock))
         finally:
             os.close(lock)
 
 
 if sys.platform != "win32":
+    _started: list[int] = []  # the app and MCP live long, and would gather their dead children
 
-    def _start_apart(command: list[str], variables: dict[str, str], lock: int) -> None:
+    def _is_running(child: int) -> bool:
+        try:
+            return not os.waitpid(child, os.WNOHANG)[0]
+        except ChildProcessError:
+            return False
+
+    def _start_apart(command: list[str], variables: dict[str, str], lock: int) -> int:
         os.set_inheritable(lock, True)
         actions = [
             (os.POSIX_SPAWN_DUP2, lock, HANDED_LOCK),
             *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)),
         ]
         try:
-            os.posix_spawn(command[0], command, variables, file_actions=actions, setsid=True)
+            return os.posix_spawn(command[0], command, variables, file_actions=actions, setsid=True)
         except NotImplementedError:  # a Python built for an old C library, such as conda's
-            if os.fork():
-                return
+            if child := os.fork():
+                return child
             try:
                 os.setsid()
                 os.dup2(lock, HANDED_LOCK)

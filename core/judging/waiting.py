@@ -60,6 +60,8 @@ def look_again(store: Store, among: set[int] | None = None) -> None:
 
 def note_fault(home: Home, error: Exception) -> None:
     """Rests the judge, and keeps what to tell the person."""
+    if not (judge_folder(home) and home.store.exists()):  # it was turned off, or uninstalled
+        return
     # Only our own messages are sure to quote no fact.
     cause = str(error) if isinstance(error, MemtuiError) else type(error).__name__
     message = BROKEN.format(f"{cause.rstrip('.')}.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...exporters.json_format import Item, changed_at
 from ...model import LIVE, Claim, Fact, Kind, Party, Receipt, Scope, Status
 from ...resolve.resolver import find_twin, settle_clashes
-from ...store.conflicts import conflict_between
+from ...store.conflicts import CLEARED, conflict_between
 from ...store.events import Removal, removal_of
 from ...store.facts import LISTS, claim_columns, get_fact
 from ...store.tables import table_named
@@ -161,7 +161,12 @@ class FactMerger:
         if len(sides) != 2 or 0 in sides:
             return
         a, b = sorted(sides)
-        if known := conflict_between(self.store, a, b)[0]:
+        known, state = conflict_between(self.store, a, b)
+        has_evidence = conflict["marked"] or not Party(conflict["raised_by"]).goes_by_wording
+        if state == CLEARED and has_evidence:  # which outweighs our judge
+            names = ("state", "marked", "waiting", "raised_by", "cleared_by")
+            self.action.change("conflicts", known, **{name: conflict[name] for name in names})
+        elif known:
             if conflict["state"] == "both" and conflict["cleared_by"] != Party.JUDGE:
                 ending = {"state": "both", "cleared_by": conflict["cleared_by"]}
                 self.action.change("conflicts", known, **ending)

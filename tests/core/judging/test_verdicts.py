@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from judging import ALIKE, CHANGE, CLASH, SAME
 
+from memtui import open as open_memory
 from memtui.core.api import EVERYTHING, View
 from memtui.core.capture.ingest import ingest
 from memtui.core.capture.rewind import take_back_facts
@@ -278,6 +279,19 @@ def test_forgetting_a_side_leaves_nothing_of_the_pair(store, models, memory):
     assert not any(YES in entry.rationale for entry in memory.ledger.list())
     for table in ("likenesses", "verdicts"):
         assert not store.exists(f"SELECT 1 FROM {table}")
+
+
+def test_a_mark_in_an_export_outweighs_the_judge(memory, tmp_path):
+    for text in (YES, NO):
+        memory.facts.remember(text)
+    memory.transfer.export_json(ours := tmp_path / "ours.json")
+    with open_memory(home=tmp_path / "laptop", all_projects=True) as other:
+        other.transfer.import_path(ours, mine=True)
+        assert not other.conflicts.list()
+        other.conflicts.mark(*other.facts.list())
+        other.transfer.export_json(theirs := tmp_path / "theirs.json")
+    memory.transfer.import_path(theirs, mine=True)
+    assert [conflict.marked for conflict in memory.conflicts.list()] == [True]
 
 
 def test_the_past_is_as_it_was_before_a_verdict(store, models, memory, app):

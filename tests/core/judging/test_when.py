@@ -14,11 +14,13 @@ from memtui.core.maintenance.clean_up import clean_up
 from memtui.core.model import Party
 from memtui.core.resolve.meaning import SHORTLIST
 from memtui.core.resolve.resolver import record_clash
+from memtui.core.semantic import setup
 from memtui.core.semantic.files import CACHE_VARIABLE, SemanticError
 from memtui.core.store.clean_up import Cleaned
 from memtui.core.store.journal import MEMTUI, Action
 from memtui.hooks import spool
 from memtui.hooks.background import local_models
+from memtui.hooks.memory import demo_memory
 from memtui.hooks.worker import Worker
 from memtui.tui.cli import main
 from support import ROOT, Transcript, memtui, memtui_json, repository, statuses
@@ -122,6 +124,20 @@ def test_a_fault_in_the_background_is_shown_and_can_be_mended(store, models, app
     models.fault = None
     memory.semantic.judge()
     assert not (memory.conflicts.list() or memory.semantic.fault())
+
+
+def test_turning_it_off_while_it_works_is_no_fault(store, models, app):
+    for text in (OLD, NEW, THIRD):
+        app.facts.remember(text)
+    models.meanwhile = lambda: setup.turn_off(store)
+    models.run_background(store.home)
+    assert len(models.weighed) == 1 and not app.semantic.fault(only_news=True)
+
+
+def test_the_demo_is_left_as_it_was_written(models):
+    with demo_memory() as memory:
+        memory.facts.remember(OLD)
+        assert not (memory.semantic.has_judge or models.woken)
 
 
 def test_its_arrival_is_one_step_that_is_told_once_and_not_made_again(
