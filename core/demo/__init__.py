@@ -37,7 +37,6 @@ def demo_home() -> Iterator[Home]:
         home, transcripts = Home.at(Path(folder)), Path(folder, "transcripts")
         # Or a shared cache would have it judged, by a process that may outlive the folder.
         (made_model_folder(home) / OFF).touch()
-        (made_model_folder(home) / OFF).touch()  # or a shared cache's judge would rewrite the story
         with open_store(home, Config()) as store:
             for script in all_scripts(clock.now()):
                 _play(store, script, transcripts)

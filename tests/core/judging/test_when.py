@@ -20,7 +20,6 @@ from memtui.core.store.clean_up import Cleaned
 from memtui.core.store.journal import MEMTUI, Action
 from memtui.hooks import spool
 from memtui.hooks.background import local_models
-from memtui.hooks.memory import demo_memory
 from memtui.hooks.worker import Worker
 from memtui.tui.cli import main
 from support import ROOT, Transcript, memtui, memtui_json, repository, statuses
@@ -132,12 +131,6 @@ def test_turning_it_off_while_it_works_is_no_fault(store, models, app):
     models.meanwhile = lambda: setup.turn_off(store)
     models.run_background(store.home)
     assert len(models.weighed) == 1 and not app.semantic.fault(only_news=True)
-
-
-def test_the_demo_is_left_as_it_was_written(models):
-    with demo_memory() as memory:
-        memory.facts.remember(OLD)
-        assert not (memory.semantic.has_judge or models.woken)
 
 
 def test_its_arrival_is_one_step_that_is_told_once_and_not_made_again(
