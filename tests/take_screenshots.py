@@ -18,7 +18,7 @@ SETTLING = (
     (["n"], "n  keep the newer fact"),
     (["u"], "u  undo"),
 )
-SETTLING_SIZE = (110, 24)
+SETTLING_SIZE = (110, 28)
 FRAME_SECONDS = 2.5
 
 

@@ -3,11 +3,12 @@
 from ..errors import NotFoundError
 from ..model import Fact, Kind
 from ..review import answers, walk
-from ..review.proposals import exchange_around, why_it_waits
+from ..review.proposals import why_it_waits
 from ..review.recurrences import Recurrence, Sighting
 from ..review.reflect import USUAL_DAYS, Digest, Entry, reflect
 from ..review.scan import Scan, scan
 from ..review.suggestions import Move, Suggestion, suggestions
+from ..review.surroundings import Saying, exchange_around, sayings_of
 from ..review.walk import ORDER, SKIPPED, Walk
 from ..store.turns import Turn
 from ..store.view import EVERYTHING
@@ -23,6 +24,7 @@ __all__ = [
     "Move",
     "Recurrence",
     "Review",
+    "Saying",
     "Scan",
     "Sighting",
     "Suggestion",
@@ -61,6 +63,10 @@ class Review(Area):
     def exchange(self, fact: FactOrId) -> list[Turn]:
         """Returns the turn in which a fact was last said, with the turns before and after it."""
         return exchange_around(self._store, fact_of(self._store, fact))
+
+    def sayings(self, fact: FactOrId) -> list[Saying]:
+        """Returns each time that a fact was said. The latest come with their turns or lines."""
+        return sayings_of(self._store, fact_of(self._store, fact))
 
     @as_judged
     def accept(

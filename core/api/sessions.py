@@ -8,11 +8,11 @@ from ..store import sessions as stored
 from ..store.facts import facts_by_event, facts_by_id
 from ..store.sessions import Summary, get_summary
 from ..store.tellings import Telling, citing_reply, latest_agent, tellings_to
-from ..store.turns import Turn, lines_of
+from ..store.turns import Excerpt, Turn, lines_of
 from .arguments import SessionOrId, session_of
 from .context import Area
 
-__all__ = ["Sessions", "Summary", "Telling", "ToldFact", "Turn", "lines_of"]
+__all__ = ["Excerpt", "Sessions", "Summary", "Telling", "ToldFact", "Turn", "lines_of"]
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,12 @@
-"""What the person needs to judge a proposal: why it waits, and the exchange that it came from."""
+"""What the person needs to judge a proposal: why it waits."""
 
 from ..agents import agent_label
 from ..capture.learn import SCRIPT
-from ..model import PASTED, PERSON, Authority, Event, EventKind, Fact, Receipt, Scope
+from ..model import PASTED, PERSON, Authority, Fact, Receipt, Scope
 from ..store.database import Store
 from ..store.events import events_by_id
 from ..store.facts import list_receipts
 from ..store.ledger import fact_history
-from ..store.turns import ANSWERING, ASKING, Turn, neighbour
-from ..text.sentences import quoted_spans
 
 
 def why_it_waits(store: Store, fact: Fact) -> str:
@@ -46,24 +44,3 @@ def _is_a_yes(store: Store, receipt: Receipt) -> bool:
     if not (receipt.answers and receipt.event_id):
         return False
     return not any(receipt.quote in event.text for event in events_by_id(store, [receipt.event_id]))
-
-
-def exchange_around(store: Store, fact: Fact) -> list[Turn]:
-    """Returns the turn in which a fact was last said, between the other side's turns.
-
-    An approved proposal also brings the turn that proposed it. An archived session gives none.
-    """
-    said = {r.event_id: r for r in list_receipts(store, fact.id) if r.event_id}
-    if not (quoted := events_by_id(store, [*said])):
-        return []
-    last, receipt = quoted[0], said[quoted[0].id]
-    others = ANSWERING if last.kind in (*ASKING, EventKind.PASTE) else ASKING
-    shown = [last, *filter(None, (neighbour(store, last, others, way) for way in (False, True)))]
-    shown += [e for e in quoted if e.session_id == last.session_id and e.kind in others][:1]
-
-    def turn(event: Event) -> Turn:
-        own = said.get(event.id)
-        pieces = own.pieces if own else receipt.answers if event.at <= last.at else []
-        return Turn(event, receipt.agent or "", (*quoted_spans(event.text, pieces),), own)
-
-    return [turn(event) for event in sorted({*shown}, key=lambda event: (event.at, event.id))]

@@ -26,6 +26,16 @@ class Turn:
     receipt: Receipt | None = None  # the fact's, if it has one from this message
 
 
+@dataclass(frozen=True)
+class Excerpt:
+    """The lines of a file around a quote, as they are now, without secrets."""
+
+    text: str
+    quoted: Span
+    line: int  # where the quote stands in the file
+    heading: str  # the one that it stands under
+
+
 def lines_of(event: Event) -> list[Span]:
     """Returns the parts of a turn that can be kept: its sentences, or a tool's lines."""
     is_form = event.kind is EventKind.ANSWER and ANSWERED in event.text

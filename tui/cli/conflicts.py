@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ...core.api.conflicts import advise, why_they_clash
 from ...core.model import Conflict
 from ..format import words
+from ..format.conflicts import RAISED, suggestion
 from . import display, json_output
 from .context import opened
 from .display import say
@@ -62,15 +63,15 @@ def resolve(options: Namespace) -> None:
 
 def _print(found: Sequence[Conflict]) -> None:
     for conflict in found:
-        say((f"Conflict {conflict.id}", "bold"), f"  {conflict.reason}")
+        label = f"  {conflict.reason}".rstrip(), (f"  ({RAISED[conflict.raised_by]})", "dim")
+        say((f"Conflict {conflict.id}", "bold"), *label)
         for side, fact in (("older", conflict.older), ("newer", conflict.newer)):
             waits = ", in the inbox" if fact is conflict.waiting else ""
             about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)}{waits})"
             say((f"{side}, fact {fact.id}: ", "dim"), fact.text, (about, "dim"), indent=2)
             if support := conflict.support_for(fact):
                 say((f"✓ {support}", "green"), indent=4)
-        advice = advise(conflict)
-        verdict = f"Suggested, fact {advice.keep.id}" if advice.keep else "No ground to choose"
+        verdict, because = suggestion(conflict, advise(conflict))
         say(why_they_clash(conflict), indent=2)
-        say((verdict, "bold"), f": {advice.because}.", indent=2)
+        say((verdict, "bold"), because, indent=2)
     say((f"\nSettle one: {HOW_TO_SETTLE}", "dim"))

@@ -116,6 +116,7 @@ def conflict(conflict: Conflict) -> Json:
         "reason": conflict.reason,
         "why": why_they_clash(conflict),
         "marked": conflict.marked,
+        "raised_by": conflict.raised_by,
         "waiting": conflict.waiting and conflict.waiting.id,
         "supported": [
             {"fact": s.fact_id, "file": s.path, "line": s.line, "saying": s.saying}

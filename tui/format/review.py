@@ -107,7 +107,7 @@ def effect(memory: Memory, suggestion: Suggestion) -> str:
         return f"Accepting makes it a {recurrence.kind} for {place(memory, suggestion)}."
     if conflict := suggestion.conflict:
         if (advice := advise(conflict)).keep:
-            return f"Accepting keeps fact {advice.keep.id}, as {advice.because}."
+            return f"Accepting keeps fact {advice.keep.id}, because {advice.because}."
         return f"No side is suggested, so settle it with `memtui resolve {conflict.id}`."
     if suggestion.move is Move.PROPOSAL:
         return f"Accepting puts it in force for {place(memory, suggestion)}."

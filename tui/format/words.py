@@ -85,19 +85,22 @@ def who(speaker: str, agent: str | None) -> str:
     return f"{name}, to {agent_label(agent)}" if agent else name
 
 
-def attribution(receipt: Receipt, two_lines: bool = False) -> str:
+def attribution(receipt: Receipt) -> str:
     """Says who said a receipt's words, and when."""
-    between = "\n" if two_lines else " · "
-    return between.join((source_of(receipt), moment(receipt.at)))
+    return f"{source_of(receipt)} · {moment(receipt.at)}"
 
 
 def source_of(receipt: Receipt) -> str:
     """Names a receipt's speaker, and the file that it was imported from."""
     speaker = who(receipt.speaker, receipt.agent)
     if receipt.source:
-        place = folder_parts(receipt.source)[-1] + (f":{receipt.line}" if receipt.line else "")
+        place = file_name(receipt) + (f":{receipt.line}" if receipt.line else "")
         speaker = f"{speaker if receipt.speaker == PERSON else receipt.speaker}, {place}"
     return speaker
+
+
+def file_name(receipt: Receipt) -> str:
+    return folder_parts(receipt.source)[-1]
 
 
 def event_label(kind: EventKind, host: str) -> str:

@@ -2,19 +2,15 @@
 
 from functools import partial
 
-from textual.containers import Container, Vertical
-from textual.widgets import Static
+from textual.binding import Binding
 
-from ...core.api import Memory
-from ...core.api.conflicts import advise, why_they_clash
 from ...core.model import Conflict, Fact, Kind
 from ...core.text.display import one_line
 from ..dialogs.curation import Qualify
 from ..dialogs.prompt import Prompt
-from ..format import words
-from ..keys import key
-from ..widgets.detail import Detail, Paragraph, reasons, receipts, trust_line
-from ..widgets.lines import MUTED, dotted, muted, text
+from ..keys import key, real_names
+from ..widgets.conflict_sides import ConflictSides
+from ..widgets.lines import dotted, text
 from .base import Pane, PaneScreen
 from .fact_actions import ask_to_merge
 
@@ -23,44 +19,6 @@ NEWER = key("n", "keep('newer')", "newer", "Keep the newer fact.", "conflict.new
 BOTH = key("b", "keep_both", "both", "Keep both, and confirm that each is true.", "conflict.both")
 QUALIFY = key("B", "qualify", "qualify", "Keep both, and say where each holds.", "conflict.qualify")
 MERGE = key("M", "merge", "merge", "Merge them: they say the same.", "conflict.merge")
-
-
-class ConflictSides(Vertical):
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
-        self.older, self.newer = Detail("older"), Detail("newer")
-        self.verdict = Static(id="verdict")
-        super().__init__(self.verdict, Container(self.older, self.newer, id="sides"), id="conflict")
-
-    def show(self, conflict: Conflict | None) -> None:
-        if conflict is None:
-            self.older.clear()
-            self.newer.clear()
-            return
-        advice = advise(conflict)
-        verdict = ("No ground to choose", "bold")
-        for side, panel, fact in (
-            ("older", self.older, conflict.older),
-            ("newer", self.newer, conflict.newer),
-        ):
-            title = f"{side.title()} · {words.age(fact.valid_from)}"
-            title += " · in the inbox" if fact is conflict.waiting else ""
-            panel.border_subtitle = "suggested" if fact is advice.keep else None
-            panel.describe(fact.id, title, self._side(fact, conflict))
-            if fact is advice.keep:
-                verdict = (f"Suggested: the {side}", "bold $text-success")
-        because = (f", as {advice.because}.", MUTED)
-        self.verdict.update(text(why_they_clash(conflict), "\n", verdict, because))
-        self.verdict.border_title = "Why they clash"
-
-    def _side(self, fact: Fact, conflict: Conflict) -> list[Paragraph]:
-        flags = (flag for flag in words.flags(fact) if flag != "disputed")
-        about = dotted(words.times_said(fact), *flags)
-        summary = text((fact.text, "bold"), "\n\n", trust_line(fact), "\n", muted(about))
-        if support := conflict.support_for(fact):
-            summary = text(summary, "\n", (f"✓ {support}", "$text-success"))
-        said = receipts(self.memory.facts.receipts(fact), spaced=True)
-        return [Paragraph("text", summary), *reasons(fact), *said]
 
 
 class ConflictActions(Pane):
@@ -73,6 +31,12 @@ class ConflictActions(Pane):
     def require_conflict(self) -> Conflict:
         """Returns the conflict on screen, or refuses."""
         raise NotImplementedError
+
+    def show_conflict(self, conflict: Conflict | None, *keys: Binding) -> None:
+        """Shows a conflict, and names the keys that the bar may have no room for."""
+        self.sides.show(conflict)
+        named = (f"{real_names(k, self)[0]} {k.description}" for k in (*keys, QUALIFY, MERGE))
+        self.sides.verdict.border_subtitle = text(dotted(*named))
 
     def follow_side(self, conflict: Conflict) -> None:
         self.follow(conflict.older if self.sides.older.has_keys else conflict.newer)

@@ -1,19 +1,29 @@
-"""Open conflicts: both sides with their receipts, and one key to settle each."""
+"""Open conflicts: both sides among what was said, and one key to settle each."""
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.content import Content
 
 from ...core.api.conflicts import advise
 from ...core.model import Conflict, Scope
-from ..format import words
+from ...core.text.differences import differences
+from ...core.text.snippet import Span
 from ..keys import key
-from ..widgets.lines import dotted, muted, text, wrap
+from ..widgets.conflict_sides import marked
+from ..widgets.lines import fit, muted, text
 from ..widgets.listing import Listing
 from ..widgets.rows import Rows
 from .base import Cached, PaneScreen
 from .conflict_actions import BOTH, MERGE, NEWER, OLDER, QUALIFY, ConflictActions
 
 EMPTY = "No conflicts. When two facts can't both hold, they wait here for you to settle them."
+REWRITE = key("e", "rewrite", "rewrite", "Write one fact to replace both.", "conflict.rewrite")
+SOURCE = key("enter", "open", "source", "Go to where it was said.", "conflict.source")
+SUGGESTED = key(
+    "a", "keep_suggested", "suggested", "Keep the suggested fact.", "conflict.suggested"
+)
+VERSUS = " ≠ "
+LONGEST_PLACE = 16
 
 
 class ConflictsPane(ConflictActions):
@@ -30,9 +40,9 @@ class ConflictsPane(ConflictActions):
             "conflict.dismiss",
         ),
         key("x", "keep_neither", "neither", "Reject both facts.", "conflict.neither"),
-        key("e", "rewrite", "rewrite", "Write one fact to replace both.", "conflict.rewrite"),
-        key("enter", "open", "source", "Go to where it was said.", "conflict.source"),
-        key("a", "keep_suggested", "suggested", "Keep the suggested fact.", "conflict.suggested"),
+        REWRITE,
+        SOURCE,
+        SUGGESTED,
         QUALIFY,
         MERGE,
     ]
@@ -50,7 +60,7 @@ class ConflictsPane(ConflictActions):
         found = Listing(self.memory.conflicts.get_many)
         found.add_ids(self._conflict_ids(self.memory))
         self.set_class(not found, "-empty")
-        self.rows.border_title = f"{len(found):,} open"
+        self.rows.styles.height = len(found) + 2 if found else None
         self.rows.show(found, EMPTY)
         if not found and self.sides.has_focus_within:
             self.give_focus(self.rows)
@@ -71,13 +81,31 @@ class ConflictsPane(ConflictActions):
         return self.rows.require("There is no conflict to settle.")
 
     def _moved(self) -> None:
-        self.sides.show(conflict := self.rows.selected)
-        suggested = "a keep suggested" if conflict and advise(conflict).keep else ""
-        self.sides.verdict.border_subtitle = dotted(suggested, "B qualify both", "M merge")
+        conflict, count = self.rows.selected, len(self.rows.items)
+        suggested = [SUGGESTED] if conflict and advise(conflict).keep else []
+        self.show_conflict(conflict, *suggested, REWRITE, SOURCE)
+        place = f"{self.rows.cursor + 1:,} of " if count > 1 else ""
+        self.rows.border_title = f"{place}{count:,} open"
 
     def _draw(self, conflict: Conflict, width: int) -> list[Content]:
         fact = conflict.newer
         where = "global" if fact.scope is Scope.GLOBAL else self.project_label(fact.project_id)
-        label = wrap(text(conflict.reason or fact.text), width)[:2]
-        when = words.day(fact.valid_from) if width > 24 or not where else ""
-        return [*label, muted(dotted(where, when))]
+        cells = (
+            min(width // 7, LONGEST_PLACE) if self.memory.view.project_id is None else len(where)
+        )
+        half = (width - cells - len(VERSUS) - 1) // 2
+        texts = (conflict.older.text, conflict.newer.text)
+        older, newer = (_cut(*side, half) for side in zip(texts, differences(*texts), strict=True))
+        return [text(older, muted(VERSUS), newer, " ", fit(muted(where), cells))]
+
+
+def _cut(said: str, spans: list[Span], cells: int) -> Content:
+    """Returns a side in so many cells. It starts late, if what differs would be out of sight."""
+    line = marked(said.replace("\n", " "), spans)
+    if spans and line.cell_length > cells and cell_len(said[: spans[0][1]]) >= cells:
+        start = spans[0][0]
+        while start and cell_len(said[start - 1 : spans[0][1] + cells // 4]) < cells - 1:
+            start -= 1
+        line = text("…", line[said.find(" ", start, spans[0][0]) + 1 or start :]) if start else line
+    line = fit(line, cells)
+    return line.pad_right(cells - line.cell_length)

@@ -280,7 +280,7 @@ class ReviewPane(ConflictActions):
         if any(panel.has_keys for panel in panels if panel not in shown):
             self.give_focus(self.rows)
         self.sides.display, self.detail.display = bool(conflict), bool(plain)
-        self.sides.show(conflict)
+        self.show_conflict(conflict)
         if plain:
             self.detail.describe(plain.id, _title(plain), _evidence(self.main_screen, plain))
         else:

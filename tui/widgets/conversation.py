@@ -16,9 +16,18 @@ from ...core.text.display import one_line, plural
 from ..format import words
 from ..format.facts import way_told
 from ..format.sessions import summary_rows, summary_title
-from .detail import QUOTE_MARGIN
 from .finder import highlight_found
-from .lines import MUTED, dotted, fact_words, highlighted, muted, status_mark, text, wrap
+from .lines import (
+    MUTED,
+    QUOTE_MARGIN,
+    dotted,
+    fact_words,
+    highlighted,
+    muted,
+    status_mark,
+    text,
+    wrap,
+)
 from .prose import code_content, prose_lines
 from .rows import Rows
 

@@ -8,18 +8,19 @@ from textual.content import Content
 
 from ...core.api import Memory
 from ...core.api.facts import Explanation, Reached
-from ...core.api.sessions import Turn
+from ...core.api.sessions import Excerpt, Turn
 from ...core.model import Fact, Receipt, Status
 from ..format import words
 from ..format.facts import about_reach, link_rows, linked_facts, reach_of
-from .exchange import exchange_lines
-from .lines import MUTED, dotted, muted, text, wrap
+from .exchange import MOST_LINES, excerpt_lines, exchange_lines
+from .lines import MUTED, QUOTE_MARGIN, dotted, muted, text, wrap
 from .listing import Heading
 from .rows import Rows
 
-QUOTE_MARGIN = ("┃ ", "$primary")
 GUIDE = "$foreground 35%"
 MOST_SESSIONS = 30
+FIRST_ROOM = 16  # lines that an exchange gets before it shares with the next
+LATER_ROOM = 8  # lines for one that only scrolling shows
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,14 @@ class Paragraph:
     leads_to: Fact | Receipt | Reached | Turn | None = None
     spaced: bool = False
     guides: tuple[str, str] = ("", "")  # in a tree: before its first line, and before the others
+    around: tuple[Turn, ...] | Excerpt | None = None  # its turn's exchange, or its receipt's lines
 
 
 def _draw(paragraph: Paragraph, width: int) -> list[Content]:
     lines = [text("")] if paragraph.spaced else []
     lead, hang = paragraph.guides
-    lines += wrap(paragraph.content, width, (lead, GUIDE), (hang, GUIDE))
+    if paragraph.content.plain or not paragraph.quote:
+        lines += wrap(paragraph.content, width, (lead, GUIDE), (hang, GUIDE))
     if paragraph.quote:
         lines += wrap(text((paragraph.quote, "italic")), width, QUOTE_MARGIN, QUOTE_MARGIN)
     return lines
@@ -45,16 +48,29 @@ class Detail(Rows[Paragraph]):
     def __init__(self, id: str) -> None:
         super().__init__(self._draw, identify=attrgetter("name"), id=id, classes="reading")
         self._subject: Hashable = None
+        self._laid_out: tuple[object, list[list[Content]]] = None, []  # the last exchange
 
     def _draw(self, paragraph: Paragraph, width: int) -> list[Content]:
-        """Draws a paragraph. An exchange takes the lines that are left below what is above it."""
-        if not isinstance(paragraph.leads_to, Turn):
+        if (around := paragraph.around) is None:
             return _draw(paragraph, width)
-        targets = enumerate(getattr(item, "leads_to", None) for item in self.items)
-        turns = {index: target for index, target in targets if isinstance(target, Turn)}
-        left = self.view.height - sum(map(self.view.measure, range(min(turns))))
-        shown = [*turns.values()]
-        return exchange_lines(shown, width, left)[shown.index(paragraph.leads_to)]
+        height = self._height_for(around)
+        if isinstance(around, Excerpt):
+            return excerpt_lines(around, width, height)
+        place = next(n for n, turn in enumerate(around) if turn is paragraph.leads_to)
+        if self._laid_out[0] != (around, width, height):
+            lines = exchange_lines([*around], width, height, max(height - 2, MOST_LINES))
+            self._laid_out = (around, width, height), lines
+        return self._laid_out[1][place]
+
+    def _height_for(self, around: object) -> int:
+        """Returns the lines that are left below what is above it, less those of later ones."""
+        all_ = [getattr(item, "around", None) for item in self.items]
+        start = next(index for index, other in enumerate(all_) if other is around)
+        left = self.view.height - sum(map(self.view.measure, range(start)))
+        if any(all_[:start]):
+            left = max(left, LATER_ROOM)
+        later = {id(other) for other in all_[start:] if other and other is not around}
+        return max(left // (len(later) + 1), min(left, FIRST_ROOM))
 
     def describe(
         self,
@@ -82,8 +98,8 @@ def labelled(label: str, value: str, leads_to: Fact | None = None) -> Paragraph:
     return Paragraph((label, leads_to.id if leads_to else value), content, leads_to=leads_to)
 
 
-def trust_line(fact: Fact) -> Content:
-    bar = (words.trust_bar(fact.trust), "$text-warning" if fact.old else "$text-success")
+def trust_line(fact: Fact, cells: int = 8) -> Content:
+    bar = (words.trust_bar(fact.trust, cells), "$text-warning" if fact.old else "$text-success")
     return text(("trust ", MUTED), bar, (f" {fact.trust:.0%}", MUTED))
 
 
@@ -92,11 +108,16 @@ def reasons(fact: Fact) -> list[Paragraph]:
 
 
 def receipts(said: list[Receipt], spaced: bool = False) -> list[Paragraph]:
-    """Returns a paragraph for each receipt. `spaced` is for a tall, narrow panel."""
+    """Returns a paragraph for each receipt. `spaced` puts an empty line before each."""
     return [
-        Paragraph(("receipt", r), muted(words.attribution(r, spaced)), r.quote, r, spaced)
-        for r in said
+        Paragraph(("receipt", r), muted(words.attribution(r)), r.quote, r, spaced) for r in said
     ]
+
+
+def exchange(turns: Sequence[Turn]) -> list[Paragraph]:
+    """Returns a paragraph for each turn. One turn may also be in another exchange."""
+    around, ids = (*turns,), (*(turn.event.id for turn in turns),)
+    return [Paragraph((t.event.id, ids), text(""), leads_to=t, around=around) for t in turns]
 
 
 def evidence(memory: Memory, proposal: Fact) -> list[Paragraph | Heading]:
@@ -109,7 +130,7 @@ def evidence(memory: Memory, proposal: Fact) -> list[Paragraph | Heading]:
     title = memory.sessions.get(turns[0].event.session_id).title
     return [
         Heading("Exchange", dotted(words.moment(shown[-1].at), title)),
-        *(Paragraph(("turn", turn.event.id), text(""), leads_to=turn) for turn in turns),
+        *exchange(turns),
         *([Heading("Also said"), *others] if others else ()),
     ]
 

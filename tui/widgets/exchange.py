@@ -1,10 +1,10 @@
-"""Draws the exchange around a proposal in the lines that there is room for."""
+"""Draws the exchange or the part of a file around a quote, in the lines that there is room for."""
 
 from textual.content import Content
 
-from ...core.api.sessions import Turn
+from ...core.api.sessions import Excerpt, Turn
 from ..format.exchange import passage, speaker
-from .lines import MUTED, text, wrap
+from .lines import MUTED, QUOTE_MARGIN, muted, text, wrap
 
 QUOTED = "bold $text-warning"
 MOST_LINES = 8  # of one turn
@@ -25,6 +25,28 @@ def exchange_lines(
     while sum(shares) < height and shares != sizes:
         shares[min((share, n) for n, share in enumerate(shares) if share < sizes[n])[1]] += 1
     return [_lines(turns, turn, width, share) for turn, share in zip(turns, shares, strict=True)]
+
+
+def excerpt_lines(excerpt: Excerpt, width: int, height: int) -> list[Content]:
+    """Returns the quote's lines in full, and as many of those above and below as fit."""
+    start, end = excerpt.quoted
+    said = excerpt.text
+    above, lead = f"\n{said[:start]}".rsplit("\n", 1)
+    rest, _, below = said[end:].partition("\n")
+    if len(lead) > 2 * width:  # a whole paragraph may be one line
+        cut = lead.rfind(" ", 0, -width) + 1 or len(lead) - width
+        above, lead = f"{above}\n{lead[:cut]}", lead[cut:]
+    own = text(lead, (said[start:end], QUOTED), rest)
+    quoted = wrap(own, width, QUOTE_MARGIN, QUOTE_MARGIN)
+    spare = max(height - len(quoted), 0)
+
+    def near(rows: list[str]) -> list[Content]:
+        return [line for row in rows for line in wrap(muted(row), width - 2, "  ", "    ")]
+
+    before = near([row for row in above.split("\n") if row.strip()][-spare - 1 :])
+    after = near([row for row in below.split("\n") if row.strip()][:spare])
+    count = min(len(before), max(spare // 2, spare - len(after)))
+    return [*before[len(before) - count :], *quoted, *after[: spare - count]]
 
 
 def _column(turns: list[Turn], width: int) -> int:

@@ -9,6 +9,7 @@ from ..format import words
 
 MUTED = "$foreground 60%"  # $text-muted loses its transparency inside a line
 MATCH = "bold underline $text-warning"
+QUOTE_MARGIN = ("┃ ", "$primary")
 Piece = str | tuple[str, str] | Content
 STATUS_STYLES = {
     Status.PROPOSED: "$text-warning",

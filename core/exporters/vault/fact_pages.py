@@ -169,6 +169,7 @@ def _conflict_page(contents: Contents, conflict: Conflict, links: Links) -> Page
         f"Keep the newer: `{command} --keep {newer.id}`",
         f"Both hold: `{command} --both`",
         f"Neither does: `{command} --neither`",
+        f"Not a conflict: `{command} --dismiss`",
     ]
     blocks = [
         f"# {escaped(conflict_title(conflict))}",

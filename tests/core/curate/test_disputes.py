@@ -10,7 +10,7 @@ from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.errors import RefusedError
 from memtui.core.maintenance.forget import forget, text_target
-from memtui.core.model import Authority, Kind
+from memtui.core.model import Authority, Kind, Party
 from memtui.core.store.conflicts import list_conflicts, overrides_of
 from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import EVERYTHING
@@ -29,14 +29,14 @@ def conflict(store, shop):
 @pytest.mark.parametrize(
     ("older", "newer", "side", "because"),
     [
-        ({}, {"confirmed_at": 9 * DAY}, POSTGRES, "last said 9 days after"),
-        ({"confirmed_at": 3 * DAY}, {}, MYSQL, "last said 3 days after"),
-        ({}, {"confirmed_at": 90 * DAY, "authority": Authority.AGENT}, MYSQL, "an agent's word"),
+        ({}, {"confirmed_at": 9 * DAY}, POSTGRES, "you last said it 9 days after"),
+        ({"confirmed_at": 3 * DAY}, {}, MYSQL, "said it 3 days after"),
+        ({}, {"confirmed_at": 90 * DAY, "authority": Authority.AGENT}, MYSQL, "only an agent"),
         ({"occasions": 3}, {}, MYSQL, "said 3 times, and the other once"),
         ({"occasions": 4}, {"confirmed_at": 2 * DAY}, None, "4 times, but the other 2 days later"),
         ({"occasions": 4}, {"confirmed_at": 60 * DAY}, POSTGRES, "60 days"),
-        ({"authority": Authority.CURATED}, {"confirmed_at": DAY}, None, "vouched for one"),
-        ({"authority": Authority.CURATED}, {}, MYSQL, "vouched for it"),
+        ({"authority": Authority.CURATED}, {"confirmed_at": DAY}, None, "confirmed the older"),
+        ({"authority": Authority.CURATED}, {}, MYSQL, "you confirmed it"),
         (
             {"authority": Authority.CURATED},
             {"change_announced_at": 2, "confirmed_at": 2},
@@ -44,6 +44,12 @@ def conflict(store, shop):
             "a change",
         ),
         ({}, {}, None, "within a day"),
+        (
+            {"authority": Authority.REPOSITORY},
+            {"authority": Authority.REPOSITORY, "confirmed_at": 9 * DAY},
+            None,
+            "both come from files",
+        ),
     ],
 )
 def test_a_side_is_suggested_only_on_some_ground(conflict, older, newer, side, because):
@@ -90,6 +96,11 @@ def test_the_person_marks_a_conflict_that_the_resolver_cannot_see(store, shop):
     conflicts.dispute(store, a, b, "zanzibar days")
     forget(store, text_target("zanzibar"))
     assert b"zanzibar" not in stored_bytes(store)
+
+
+def test_an_imports_mark_is_not_called_the_persons(conflict):
+    imported = replace(conflict, marked=True, raised_by=Party.IMPORT, reason="marked in mason")
+    assert why_they_clash(imported) == "An import says that they conflict: marked in mason."
 
 
 def test_marking_respects_scopes(store, shop):

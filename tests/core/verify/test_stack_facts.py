@@ -166,7 +166,7 @@ def test_the_repository_is_one_side_of_a_conflict(store, repo, said_first):
     assert [f.text for f in repo.verify({"pnpm-lock.yaml": ""}).contradicted] == ["We use npm"]
     (conflict,) = repo.conflicts
     advice = advise(conflict)
-    assert advice.keep.text == PNPM and "pnpm-lock.yaml is pnpm's lock file" in advice.because
+    assert advice.keep.text == PNPM and advice.because == "it is confirmed by pnpm-lock.yaml"
     conflicts.keep(store, conflict, fact_about(store, "We use").id)
     assert not repo.verify().added and not repo.conflicts
 

@@ -46,7 +46,7 @@ async def test_marked_facts_are_disputed_and_then_merged(store):
         await app.press("3", "M")
         assert "Mark the duplicates" in app.toast
         await app.press("space", "space", "!", "2")
-        assert "You marked them" in app.screen and "No ground to choose" in app.screen
+        assert "You marked them" in app.screen and "No suggestion" in app.screen
         await app.press("a")
         assert "No side is suggested" in app.toast
         await app.press("M", "j", "enter")

@@ -72,11 +72,13 @@ def test_a_lesson_in_the_inbox_is_not_suggested_again(store, logs):
 
 async def test_one_key_each_to_the_end_with_a_count_that_survives_undo(store, backlog):
     async with running(store, size=SMALL) as app:
-        await app.press("6", "d")
+        await app.press("6")
+        for shown in ("Suggested: the newer", f"┃ {MYSQL}", f"┃ {POSTGRES}", "M merge"):
+            assert shown in app.screen
+        await app.press("d")
         assert "Not a conflict" in app.toast and "2 of 3" in app.screen
         await app.press("u")
-        for shown in ("1 of 3", "Suggested: the newer", f"┃ {MYSQL}", f"┃ {POSTGRES}", "d not a"):
-            assert shown in app.screen
+        assert "1 of 3" in app.screen
         await app.press("o", "n")
         assert "for a conflict" in app.toast and "2 of 3" in app.screen
         assert f"┃ {IDEA}" in app.screen

@@ -37,7 +37,7 @@ async def test_the_pane_shows_the_side_that_the_repository_supports(store, root)
     async with running(store, size=SMALL) as app:
         await app.press("2")
         await app.see("✓ compose.yaml runs")
-        assert "Suggested: the older, as the repository" in app.screen
+        assert "Suggested: the older, because it is confirmed by compose.yaml." in app.screen
         await app.press("a")
     assert statuses(store)["Orders are stored in MySQL"] == "rejected"
 
