@@ -241,6 +241,8 @@ def _take(
     left = room - sum(map(size, titles)) - sum(size(line) for _, line in taken.values())
     told = {entries[place][1][0].id: place for place in taken}
     spent = [0] * (AGENTS + 1)
+    for place, (_, line) in taken.items():
+        spent[entries[place][0]] += size(line)
     for shares in (FIRST_SHARES, LAST_SHARES):
         misses = [0] * (AGENTS + 1)
         for place, (tier, entry) in enumerate(entries):

@@ -133,12 +133,14 @@ def test_disputes_keep_to_their_share_of_an_empty_brief(briefed, many_disputes, 
     assert f"{80 - text.count('gate')} more left out" in text
 
 
-def test_rules_decisions_and_disputes_share_a_full_brief(heard, briefed, many_disputes):
-    shelves(heard, 20)
+def test_rules_decisions_and_disputes_share_a_full_brief(heard, briefed, request):
+    shelves(heard, 60)
     for n in range(60):
         heard(f"The parcel{n}x goes by the door{n}x")
+    rules = briefed().count("Always dust")
+    request.getfixturevalue("many_disputes")
     text = briefed()
-    assert text.count("Always dust") == 20 and text.count("parcel") > 15
+    assert text.count("Always dust") == rules > 20 and text.count("parcel") > 8
     assert 2 < text.count("VERSUS") < 9
 
 
