@@ -11,6 +11,7 @@ from ..resolve.compare import Relation, Verdict
 from ..resolve.meaning import weigh
 from ..semantic.files import SemanticError, judge_folder
 from ..semantic.judge import VERSION, Chances, load_judge
+from ..semantic.vectors import unload_model
 from ..store.clean_up import (
     count_one,
     has_met,
@@ -32,6 +33,7 @@ REMEMBERED_PAIRS = 20_000  # so that an import doesn't repeat the work of its pr
 
 class _LoadedJudge:
     def __init__(self, folder: Path) -> None:
+        unload_model()  # the shortlist has its vectors, and the judge can use the room
         self._chances = lru_cache(REMEMBERED_PAIRS)(load_judge(folder).chances)
 
     def chances(self, older: str, newer: str) -> Chances:

@@ -3,6 +3,7 @@
 The schema's triggers delete a vector with its text, so forget and archive know nothing of them.
 """
 
+import gc
 import json
 import threading
 import time
@@ -61,6 +62,13 @@ def model_in(home: Home, fingerprint: int) -> Model:
             _loaded.clear()
             _loaded[fingerprint] = Model(embedder_folder(home))
         return _loaded[fingerprint]
+
+
+def unload_model() -> None:
+    """Frees the model's memory, until it is next needed."""
+    with _loading:
+        _loaded.clear()
+    gc.collect()  # it refers to itself, through its cache
 
 
 @dataclass(frozen=True)

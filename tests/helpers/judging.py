@@ -20,6 +20,7 @@ class Models:
         monkeypatch.setattr(vectors, "Model", lambda _: self._load("embedder"))
         monkeypatch.setattr(run, "load_judge", lambda _: self._load("judge"))
         monkeypatch.setattr(run, "weigh", self._weigh)
+        monkeypatch.setattr(run, "unload_model", lambda: None)
         monkeypatch.setattr(local_models, "start_alone", lambda lock, *_: self.woken.append(lock))
 
     def say(self, verdict, a, b):
