@@ -50,6 +50,7 @@ class ConflictsPane(ConflictActions):
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
         self._conflict_ids = Cached(lambda memory: memory.conflicts.ids())
+        self._listed, self._newly_listed = set[int](), set[int]()
         self.rows: Rows[Conflict] = Rows(self._draw, self._moved, id="open")
 
     def compose(self) -> ComposeResult:
@@ -58,7 +59,8 @@ class ConflictsPane(ConflictActions):
 
     def reload(self) -> None:
         found = Listing(self.memory.conflicts.get_many)
-        found.add_ids(self._conflict_ids(self.memory))
+        found.add_ids(ids := self._conflict_ids(self.memory))
+        self._newly_listed, self._listed = {*ids} - self._listed, {*ids}
         self.set_class(not found, "-empty")
         self.rows.styles.height = len(found) + 2 if found else None
         self.rows.show(found, EMPTY)
@@ -66,9 +68,11 @@ class ConflictsPane(ConflictActions):
             self.give_focus(self.rows)
 
     def return_to(self, fact_ids: list[int]) -> None:
-        for conflict in self.memory.conflicts.list():
-            if {conflict.older.id, conflict.newer.id} <= {*fact_ids}:
-                self.rows.select(conflict.id)
+        """Selects the conflict that an undo reopened. Keeping a side may have ended several."""
+        named = {*fact_ids}
+        reopened = self.memory.conflicts.get_many(self._newly_listed)
+        if best := max(reopened, key=lambda c: len({c.older.id, c.newer.id} & named), default=None):
+            self.rows.select(best.id)
 
     def action_open(self) -> None:
         self.follow_side(self.require_conflict())

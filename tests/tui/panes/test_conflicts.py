@@ -69,9 +69,10 @@ async def test_each_side_leads_to_its_source_and_the_empty_pane_explains_itself(
         assert "No conflicts" in app.screen and "no conflict to settle" in app.toast
 
 
-async def test_undo_returns_to_the_conflict_so_the_next_key_corrects_it(store):
+@pytest.mark.parametrize("slip", "odbx")
+async def test_undo_returns_to_the_conflict_so_the_next_key_corrects_it(store, slip):
     async with running(store) as app:
-        await app.press("2", "o", "u", "n")
+        await app.press("2", slip, "u", "n")
         assert (statuses(store)[MYSQL], statuses(store)[POSTGRES]) == ("superseded", "current")
 
 
@@ -126,3 +127,14 @@ async def test_the_cursor_moves_and_keys_settle_while_an_exchange_is_being_read(
         is_free.set()
         await app.settle()
         assert f"You  {POSTGRES}" in app.screen and "You  We use tabs" not in app.screen
+
+
+async def test_words_that_are_forgotten_leave_the_exchange_on_screen(store, said):
+    said(f"The zanzibar report is slow. {POSTGRES}")
+    async with running(store, size=(120, 40)) as app:
+        await app.press("2")
+        assert "zanzibar" in app.screen
+        memtui("forget", "--matching", "zanzibar", "--yes")
+        app.main.reload()
+        await app.settle()
+        assert "zanzibar" not in app.screen and "report is slow" in app.screen
