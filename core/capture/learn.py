@@ -212,7 +212,7 @@ def event_receipt(
 
 def _told_before(store: Store, teaching: Teaching) -> Fact | None:
     """Returns the waiting finding that an agent has made again, in other words."""
-    from ..resolve.compare import Relation, compare
+    from ..resolve.compare import may_clash
     from ..resolve.neighbours import neighbours
 
     claim = teaching.statement.claim
@@ -220,7 +220,7 @@ def _told_before(store: Store, teaching: Teaching) -> Fact | None:
         return None
     near = neighbours(store, claim, View(teaching.project_id))
     told = (f for f in near if _is_an_agents_proposal(f) and retells(claim.text, f.text))
-    return next((f for f in told if compare(claim, f).relation is not Relation.CLASH), None)
+    return next((f for f in told if not may_clash(claim, f)), None)
 
 
 def _is_borne_out(teaching: Teaching) -> bool:

@@ -19,7 +19,7 @@ from ..model import (
     Statement,
     Status,
 )
-from ..resolve.compare import Relation, compare
+from ..resolve.compare import may_clash
 from ..resolve.resolver import (
     add_receipt,
     find_twin,
@@ -239,7 +239,7 @@ class FactImporter:
             fact.scope is Scope.GLOBAL
             and fact.in_force
             and fact.authority >= Authority.PERSON > receipt.authority
-            and compare(claim, fact).relation is Relation.CLASH
+            and may_clash(claim, fact)
             for fact in facts_by_id(self.store, nearby)
         )
 

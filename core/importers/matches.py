@@ -9,10 +9,10 @@ from heapq import nlargest
 from typing import Generic, TypeVar
 
 from ..model import Claim, Scope
-from ..resolve.compare import Relation, compare
+from ..resolve.compare import Relation, compare, may_clash
 from ..resolve.gist import gist
 from ..resolve.neighbours import neighbours
-from ..resolve.parse import parse_text
+from ..resolve.parse import read
 from ..store.facts import facts_by_id
 from ..store.view import EVERYTHING, GLOBAL_ONLY, View
 from .action import ImportAction
@@ -54,12 +54,13 @@ class _Index(Generic[T]):
 
 def _words(claim: Claim) -> list[Hashable]:
     """The last stands for all of them, and is shared only with a repeat."""
-    links = parse_text(claim.text, claim.negated, claim.alternatives).links
-    return [*links, gist(claim.text).words]
+    return [*read(claim).links, gist(claim.text).words]
 
 
 def _are_related(a: Claim, b: Claim) -> bool:
-    return compare(a, b).relation is not Relation.UNRELATED
+    """A mere sign of a clash counts between scopes, where it may hold an imported claim back."""
+    is_related = compare(a, b).relation is not Relation.UNRELATED
+    return is_related or (a.scope is not b.scope and may_clash(a, b))
 
 
 class Matches:

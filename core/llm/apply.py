@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from ..curate.guesses import is_a_rule, was_dictated
 from ..curate.quote_check import facts_drawn_from
 from ..distill.clause_parts import announces_change
-from ..model import LIVE, PERSON, Authority, Claim, Fact, Kind, Party, Receipt, Statement, Status
-from ..resolve.compare import compare, old_says_more
-from ..resolve.neighbours import neighbours
+from ..model import LIVE, PERSON, Authority, Fact, Kind, Party, Receipt, Statement, Status
+from ..resolve.compare import Relation, compare, describe, may_clash, old_says_more
 from ..resolve.resolver import add_receipt, learn, record_clash, settle_clashes, supersede
 from ..store.conflicts import may_both_hold
 from ..store.events import is_persons_word
@@ -23,11 +22,9 @@ from ..store.facts import (
 )
 from ..store.journal import Action
 from ..store.ledger import was_handled_by_person, wordings_before_edits
-from ..store.view import View
-from ..text.technologies import mentions
 from .answer import Verdict
 from .checks import Checked
-from .likeness import clashes, have_one_subject, keeps_all_of, says_more, shared_terms
+from .likeness import have_one_subject, keeps_all_of, says_more, shared_terms
 from .support import unsupported
 from .wording import Source, overlap, share_in
 
@@ -36,7 +33,6 @@ MOST_RETIRED = 3  # by one answer; a rewording counts, as the old words go
 UNSURE = "Your model wasn't sure that it lasts."
 REWRITTEN = "You have put it in your own words."
 REWORDS = "It would reword a fact in force."
-SHORT_FACT = 9  # words
 SAME_REMARK = 0.4  # the share of words by which two facts from one quote are taken for one
 
 
@@ -98,8 +94,10 @@ class Applier:
 
     def _apply(self, found: Checked) -> None:
         verdict, target, repeats = found.finding.verdict, self._target(found), self.tally.repeated
-        if target and verdict is Verdict.NOTHING and clashes(found.claim, target):
-            verdict = Verdict.CONFLICT
+        if target and verdict is Verdict.NOTHING and may_clash(found.claim, target):
+            # Taken for a repeat, it would be lost. Only a plain clash is worth a conflict.
+            is_plain = compare(found.claim, target).relation is Relation.CLASH
+            verdict, target = (Verdict.CONFLICT, target) if is_plain else (Verdict.ADD, None)
         if target and verdict in (Verdict.NOTHING, Verdict.UPDATE):
             fact, effect = self._again(target, found, adds=verdict is Verdict.UPDATE), ""
         else:
@@ -161,9 +159,7 @@ class Applier:
         newest, receipt = last_fact_id(self.store), found.receipts[-1]
         statement = Statement(found.claim, receipt.quote)
         project_id = found.stretch.session.project_id
-        fact = learn(
-            self.action, statement, receipt, project_id, not found.holds, self._rivals(found)
-        )
+        fact = learn(self.action, statement, receipt, project_id, not found.holds)
         if fact.id > newest:
             self._cite(fact, found.receipts)
             self._count(fact, found)
@@ -171,21 +167,6 @@ class Applier:
             self.tally.repeated += 1
         self.guesses.discard(fact.id)
         return fact
-
-    def _rivals(self, found: Checked) -> list[int]:
-        """Returns the facts with which the resolver may find a clash that the model didn't name.
-
-        It judges short statements of a tool, a number or a prohibition well. Between others, nearly
-        all its alarms are false.
-        """
-        claim = found.claim
-        near = neighbours(self.store, claim, View(found.stretch.session.project_id))
-        return [
-            fact.id
-            for fact in near
-            if max(len(fact.text.split()), len(claim.text.split())) <= SHORT_FACT
-            if fact.negated != claim.negated or (_has_a_value(fact) and _has_a_value(claim))
-        ]
 
     def _again(self, old: Fact, found: Checked, adds: bool) -> Fact:
         """Takes in a finding that says what a stored fact says, or that and more."""
@@ -254,7 +235,7 @@ class Applier:
         else:
             self.action.log("accepted" if found.holds else "proposed", fact)
             if found.holds:
-                settle_clashes(self.action, fact, self._rivals(found))
+                settle_clashes(self.action, fact)
             self._count(fact, found)
 
     def _cite(self, fact: Fact, receipts: Sequence[Receipt], anew: bool = False) -> None:
@@ -277,7 +258,7 @@ class Applier:
 
     def _may_extend(self, old: Fact, found: Checked) -> bool:
         loses_nothing = not unsupported(old.text, Source(found.claim.text, found.claim.text))
-        return loses_nothing and not clashes(found.claim, old) and self._may_retire(old, found)
+        return loses_nothing and not may_clash(found.claim, old) and self._may_retire(old, found)
 
     def _replace_or_dispute(self, new: Fact, old: Fact, found: Checked) -> str:
         """Supersedes the old fact if that is allowed, or else disputes it. Says which it did."""
@@ -285,7 +266,8 @@ class Applier:
             return ""
         if not old.in_force:
             return f"m{old.id} isn't in force, and stays {old.status}."
-        is_a_change, is_rival = _announces_a_change(found), clashes(new, old)
+        is_a_change, by_rules = _announces_a_change(found), compare(new, old)
+        is_rival = by_rules.relation is Relation.CLASH
         is_on_the_subject = is_rival or have_one_subject(new.text, old.text)
         # One word in common is too little to cast doubt on a rule.
         fewest = 2 if is_a_rule(old) and not is_a_change else 1
@@ -297,7 +279,7 @@ class Applier:
         if found.doubt or not (stands or corrects):
             return f"m{old.id} stays, as only a finding in force can replace it."
         is_asked = stands and found.finding.verdict is Verdict.SUPERSEDE
-        is_borne_out = is_rival or (is_on_the_subject and is_a_change)
+        is_borne_out = (is_rival and not by_rules.loose) or (is_on_the_subject and is_a_change)
         if (
             is_asked
             and is_borne_out
@@ -308,7 +290,7 @@ class Applier:
             self.tally.superseded += 1
             self.retired += 1
             return f"It replaces m{old.id}."
-        record_clash(self.action, new, old, compare(new, old).reason, Party.MODEL)
+        record_clash(self.action, new, old, describe(new, old)[0], Party.MODEL)
         self.tally.conflicts += new.scope is old.scope
         return f"It conflicts with m{old.id}, until you settle that."
 
@@ -337,7 +319,3 @@ def _fit(first: str, second: str) -> float:
 
 def _as_inferred(receipt: Receipt) -> Receipt:
     return replace(receipt, authority=Authority.INFERRED)
-
-
-def _has_a_value(claim: Claim) -> bool:
-    return bool(mentions(claim.text)) or any(map(str.isdigit, claim.text))

@@ -3,24 +3,9 @@
 from collections.abc import Sequence
 
 from ..distill.clause_parts import without_reason
-from ..model import Claim
-from ..resolve.compare import Relation, compare
-from .wording import Term, clauses_of, overlap, share_in, terms_of
+from .wording import Term, clauses_of, overlap, terms_of
 
 SAME_SUBJECT = 0.3  # the share of terms, of two facts that share several
-SAME_WORDS = 0.75  # and of two that differ in little but a "not"
-
-
-def clashes(new: Claim, old: Claim) -> bool:
-    """Whether both can't hold: by the resolver, or as they differ only in a number or a "not"."""
-    relation = compare(new, old).relation
-    if relation is not Relation.UNRELATED:
-        return relation is Relation.CLASH
-    if min(share_in(new.text, old.text), share_in(old.text, new.text)) < SAME_WORDS:
-        return False
-    own = (_missing(new.text, old.text), _missing(old.text, new.text))
-    has_rival_numbers = all(any(term.is_a_number for term in terms) for terms in own)
-    return has_rival_numbers or _denies(new.text) != _denies(old.text)
 
 
 def shared_terms(first: str, second: str) -> int:

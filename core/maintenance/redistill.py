@@ -15,7 +15,7 @@ from ..curate.guesses import IS_A_GUESS
 from ..curate.remember import unconfirmed_facts
 from ..distill.claims import parse_fact
 from ..model import PERSON, Event, Fact, Status
-from ..resolve.compare import Relation, compare
+from ..resolve.compare import Relation, compare, may_clash
 from ..resolve.sameness import differs_in_substance
 from ..store.database import Store
 from ..store.facts import AGENTS_WORD_ALONE, get_fact, replaced_facts, select_facts
@@ -142,7 +142,7 @@ def _add_revision(
 
 def _would_replace(teaching: Teaching, old: Fact) -> bool:
     is_a_change = is_sure(teaching) and teaching.statement.announces_change
-    return is_a_change and compare(teaching.statement.claim, old).relation is Relation.CLASH
+    return is_a_change and may_clash(teaching.statement.claim, old)
 
 
 def _add_misfiled(store: Store, plan: Redistilling, fact: Fact, matches: list[Match]) -> None:

@@ -1,150 +1,210 @@
-"""Finds what two claims could disagree on. Whether they are about one thing is judged later."""
+"""Finds where two claims disagree, and grades how surely both are about the same thing.
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+Two clauses are about one thing if they differ in few more words than they share. How many more is
+their room: known rivals get the most, and two unknown names the least.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
 from itertools import pairwise, product
+from typing import NamedTuple
 
-from .parse import ParsedClaim, hints
-from .terms import LITERALS, Term, agree, weight
+from ..text.patterns import pattern
+from ..text.thesaurus import SETTINGS, is_listed
+from .parse import SEVERAL, Clause, Reading
+from .terms import Sort, Term, weight
 
-# The kinds of rivalry, the plainest first. The trained weights use these names.
-KINDS = (
-    *("tool", "version", "quantity", "choice", "location", "command", "language", "opposite"),
-    *("name", "unlike numbers", "stranger", "guess", "unlike tools", "unlike values"),
-    "unlike counts",
+NO_ROOM = -99
+FOR_NAMES, FOR_PLACES, FOR_AMOUNTS, FOR_KNOWN_RIVALS = -1, 0, 1, 2
+MOST_APART = 4  # words, beyond two for each shared one, before there is no sign of a clash at all
+MOST_AROUND = 5  # words in a fact's other clauses, beyond which a clause must match exactly
+
+_ADDS = pattern(r"\w (?:also|additionally)\b|\b(?:as well|too$|in addition|another|except)\b")
+_SWEEPS = pattern(r"\b(?:always|all|every\w*|each|any|only|entire|whole)\b")
+_HAS_NO_SUBJECT = pattern(
+    r"(?:(?:\w+ed|see|found|lives?) (?:by|in|at|with|via|from|under)|in|at)\b"
 )
-NAME_RANK = KINDS.index("name")  # from here on, two values may well be no rivals
-
-_IDENTIFIER = re.compile(r"[_.=:]|^[a-z]+[A-Z]|[a-z][A-Z]\w*[a-z][A-Z]")  # code, and no product
-_NAMES = {"tool", "name", "guess"}
-_NUMBERS = {"quantity", "version"}
+_NO_NAME = pattern(r".*(?:ed|ing|ly|[^s]s|ion|ent|ble|ive)|..?")
 
 
-@dataclass(frozen=True)
-class Rivalry:
-    """A value from each side, where there may be room for only one."""
-
-    kind: str
-    attribute: str
-    first: Term
-    second: Term
-
-    @property
-    def rank(self) -> int:
-        return KINDS.index(self.kind)
+class Grade(IntEnum):
+    POSSIBLE = auto()  # worth a caution, and no more
+    LIKELY = auto()  # a conflict
+    CERTAIN = auto()  # an announced change may retire the other
 
 
-@dataclass(frozen=True)
-class Denial:
-    """What one side denies or turns down, and how much of that the other asserts."""
-
-    denied: tuple[Term, ...]
-    met: tuple[Term, ...]
-    focus_met: bool
-
-    @property
-    def share(self) -> float:
-        return weight(self.met) / weight(self.denied)
+class Clash(NamedTuple):
+    grade: Grade
+    subject: Sequence[Term]  # what both speak of
+    values: Sequence[Term] = ()  # the two rivals; none if one says yes and the other no
 
 
-def own_values(ours: ParsedClaim, theirs: ParsedClaim) -> list[Term]:
-    """Returns the values that one side asserts and the other doesn't."""
-    return [
-        value
-        for value in ours.values
-        if not any(agree(value, term) for term in theirs.asserted)
-        and not (value.kind in _NAMES and any(value.key in hints(term) for term in theirs.asserted))
-    ]
+class _Side:
+    """A clause beside one of another claim: which terms it shares, and which are its own."""
+
+    def __init__(
+        self, clause: Clause, ours: Reading, other: Clause, theirs: Reading, disputed: list[Term]
+    ) -> None:
+        known = (term for term in clause.terms if term.sort is not Sort.LITERAL)
+        met = theirs.keys.union(*(term.implies for term in known))
+
+        def unmet(*groups: Sequence[Term]) -> list[Term]:
+            found = (term for group in groups for term in group if term.key not in met)
+            return [term for term in found if term not in (*disputed, *self.shared)]
+
+        near = (term for term in (*clause.label, *clause.terms) if term not in disputed)
+        self.shared = [term for term in near if term.is_among((*other.label, *other.terms))]
+        self.own, self.label = unmet(clause.terms), unmet(clause.label)
+        at = ours.clauses.index(clause)
+        self.before = unmet(clause.label, *(earlier.terms for earlier in ours.clauses[:at]))
+        self.around = weight(unmet(self.before, *(c.terms for c in ours.clauses[at + 1 :])))
+        self.settings = {SETTINGS[t.key] for t in (*self.label, *self.own) if t.key in SETTINGS}
+        self.is_narrowed = weight(t for t in self.own if t.narrows or t.key in SETTINGS) > 0
+        self.leads = any(term in self.own for term in clause.terms[:1])
+        joined = [(x, y) for x, y in pairwise(clause.terms) if y.start - x.end <= 1]
+        self.counts = any(x.questions == ("number",) and y in self.own for x, y in joined)
+        # The shared words that one of its own sets apart: "access tokens", "token length".
+        self.varies = {("", y.key) for x, y in joined if x in self.own and y in self.shared}
+        self.varies |= {(x.key, "") for x, y in joined if y in self.own and x in self.shared}
 
 
-def rivalries(a: ParsedClaim, b: ParsedClaim) -> list[Rivalry]:
-    """Returns each pair of values that may exclude each other, the plainest first."""
-    pairs = product(own_values(a, b), own_values(b, a))
-    found = [Rivalry(*rivalry, x, y) for x, y in pairs if (rivalry := _rivalry(x, y, a, b))]
-    return sorted(found, key=lambda r: (r.first.scopes + r.second.scopes, r.rank))
+def clashes(a: Reading, b: Reading) -> Iterator[Clash]:
+    """Yields each disagreement between a clause of one and a clause of the other."""
+    for x, y in product(a.clauses, b.clauses):
+        if not (x.negated or y.negated):
+            yield from _rivals(x, a, y, b)
+        for no, ours, yes, theirs in ((x, a, y, b), (y, b, x, a)):
+            if not yes.negated:
+                yield from (_denials if no.negated else _rejections)(no, ours, yes, theirs)
 
 
-def _rivalry(x: Term, y: Term, a: ParsedClaim, b: ParsedClaim) -> tuple[str, str] | None:
-    """Returns the kind of rivalry between two values and their attribute, or None."""
-    kinds = {x.kind, y.kind}
-    shared = next((name for name in x.attributes if name in y.attributes), "")
-    if x.counts and y.counts and x.counts not in b.keys and y.counts not in a.keys:
-        return "unlike counts", ""
-    if shared == "order" and _trigger(x, a) != _trigger(y, b):
-        return None
-    if shared in ("language", "format"):  # a project often has several
-        return "language", shared
-    if shared and "guess" in kinds:
-        return "guess", ""
-    if shared:
-        return "opposite" if x.is_wording else x.kind, shared
-    attributes = {*x.attributes, *y.attributes}
-    if attributes == {"day", "period"}:
-        return "quantity", "schedule"
-    if attributes == {"duration", "period"}:
-        is_interval = "interval" in (a if "duration" in x.attributes else b).keys
-        return ("quantity", "period") if is_interval else ("unlike counts", "")
-    if kinds <= _NUMBERS:
-        is_bare = attributes & {"number", "version"} and not (x.counts or y.counts)
-        return ("unlike numbers", "") if is_bare else None
-    if attributes & {"language", "order"}:
-        return None
-    if x.scopes or y.scopes or "owner" in attributes:
-        return None
-    if "affix" in attributes:
-        return ("name", "affix") if kinds <= {"name", "guess", "location"} else None
-    if kinds <= _NAMES:
-        if any(term.kind != "tool" and _IDENTIFIER.search(term.said) for term in (x, y)):
-            return None
-        tool = next(term for term in (x, y) if term.kind == "tool")
-        return ("unlike tools", "") if len(kinds) == 1 else ("stranger", tool.attributes[0])
-    is_a_place = "location" in kinds and (kinds & _NAMES or "placement" in attributes)
-    return ("unlike values", "") if is_a_place else None
+def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
+    """Yields the pairs of values of which only one can hold."""
+    for u, v in product(_own_values(x, b), _own_values(y, a)):
+        if (room := _room_between(u, v)) == NO_ROOM:
+            continue
+        sides = _Side(x, a, y, b, [u]), _Side(y, b, x, a, [v])
+        own = [term for side in sides for term in side.own]
+        is_doubtful = (
+            (all(s.own for s in sides) and (room == FOR_NAMES or any(s.counts for s in sides)))
+            or (room == FOR_NAMES and weight(own) >= 1)
+            or (room <= FOR_PLACES and _HAS_NO_SUBJECT.match(x.text))
+        )
+        if not _ties(sides) and room != FOR_KNOWN_RIVALS:
+            continue
+        if _ADDS.search(f"{x.text}, {y.text}") or is_doubtful:
+            room = NO_ROOM
+        elif not _ties(sides):  # "we use MySQL" and "we use Postgres", with nothing more
+            room = 0
+        else:
+            room += bool(_SWEEPS.search(f"{x.text}, {y.text}") and room > FOR_NAMES)
+            room += a.announces_change or b.announces_change
+            room -= 2 * any(side.is_narrowed for side in sides)
+            room -= 2 * any(term.sort in (Sort.TOOL, Sort.LITERAL) for term in own)
+            room -= any(side.leads and side.varies for side in sides)  # "audit logs", and "logs"
+        yield from _graded(sides, room, sides[0].shared, (u, v))
 
 
-def _trigger(order: Term, parsed: ParsedClaim) -> str:
-    """Returns the key after an order word: the "commit" of "before each commit"."""
-    return next((y.key for x, y in pairwise(parsed.terms) if x == order), "")
+def _denials(no: Clause, ours: Reading, yes: Clause, theirs: Reading) -> Iterator[Clash]:
+    """Yields what one denies, if the other asserts it."""
+    denier, other = sides = _Side(no, ours, yes, theirs, []), _Side(yes, theirs, no, ours, [])
+    subject, ties = [term for term in no.terms if term in denier.shared], _ties(sides)
+    # In "tests need a database, we don't mock it", only mocking is denied.
+    denied = [term for term in subject if not term.is_among(ours.asserted)]
+    if not weight(_upheld(denied, yes, theirs)):
+        return
+    names_one = any(term.is_an_option for term in subject)  # of "never A or B"
+    unmet = [t for t in no.terms if t not in subject and not (names_one and t.is_an_option)]
+    denier.own = [term for term in denier.own if term in unmet]
+    # "No Redis for sessions" leaves "we use Redis" alone, but not "always use Redis".
+    spare = 0 if weight(other.own) else 0.5
+    is_met = len(unmet) < ties and weight(unmet) <= spare
+    is_met = is_met or bool(spare and _SWEEPS.search(yes.text) and weight(unmet) <= 1)
+    after_not = [term in subject for term in no.terms if term.is_denied]
+    if is_met and (any(after_not) or not after_not):
+        room = min(ties, 2) - (ties < 2 and len(other.own) > 1) + ours.announces_change
+        yield from _graded(sides, room, subject)
+    elif weight(unmet) < ties:
+        yield from _graded(sides, NO_ROOM, subject)
 
 
-def denials(no: ParsedClaim, yes: ParsedClaim) -> Iterator[Denial]:
-    """Yields each negative clause of one side that the other doesn't share."""
-    also_denied = _turned_down(yes)
-    for clause in no.clauses:
-        if clause.negated and clause.focus not in also_denied:
-            met = _asserted(clause.terms, yes)
-            # In "tests need a database, we don't mock it", the denial is of mocking alone.
-            if not {term.key for term in met} <= {term.key for term in no.asserted}:
-                yield Denial(clause.terms, met, any(term.key == clause.focus for term in met))
+def _rejections(chooser: Clause, ours: Reading, yes: Clause, theirs: Reading) -> Iterator[Clash]:
+    """Yields each option that one turns down or gives up, and the other keeps."""
+    for option in chooser.turned_down:
+        given_up = [term for term in option if not term.is_among(chooser.terms)]
+        if not weight(upheld := _upheld(given_up, yes, theirs)):
+            continue
+        chosen = [t for t in chooser.terms if not (t.narrows or t.is_among(theirs.terms))][-1:]
+        kept = [term for term in yes.terms if term.is_among(upheld)]
+        sides = _Side(chooser, ours, yes, theirs, chosen), _Side(yes, theirs, chooser, ours, kept)
+        unmet = [term for term in given_up if not term.is_among(yes.terms)]
+        fits = not unmet or (weight(unmet) < 1 and any(term.questions for term in upheld))
+        room = ours.announces_change - 2 * any(side.is_narrowed for side in sides)
+        rivals = [(u, v) for u in chosen for v in kept if {*u.questions} & {*v.questions}]
+        subject, values = (sides[0].shared, rivals[0]) if rivals else (upheld, ())
+        yield from _graded(sides, room if fits else NO_ROOM, subject, values)
 
 
-def rejections(chooser: ParsedClaim, other: ParsedClaim) -> Iterator[Denial]:
-    """Yields each option that one side turns down or gives up, and the other asserts."""
-    kept = {term.key for term in chooser.asserted}
-    for option in chooser.rejected:
-        denied = tuple(term for term in option if term.key not in kept)
-        if met := _asserted(denied, other):
-            yield Denial(denied, met, any(term.attributes for term in met))
-
-
-def _asserted(terms: tuple[Term, ...], parsed: ParsedClaim) -> tuple[Term, ...]:
-    literal = [t for t in parsed.asserted if t.kind in LITERALS]
-    within = frozenset[str]().union(*map(hints, literal))
-    categories = {name for term in parsed.asserted for name in term.attributes}
-    # "Run the tests before merging" takes merging for granted, and doesn't ask for it.
-    triggers = {y for x, y in pairwise(parsed.asserted) if x.is_order}
-    claimed = [term for term in parsed.asserted if term not in triggers]
-    return tuple(
-        term
-        for term in terms
-        if term.key in within
-        or term.key in categories  # "no ORM" denies Prisma
-        or any(agree(term, other) for other in claimed)
+def _graded(
+    sides: Sequence[_Side], room: float, subject: Sequence[Term], values: Sequence[Term] = ()
+) -> Iterator[Clash]:
+    first, second = sides
+    if first.settings & second.settings:  # one for staging, the other for production
+        return
+    ties, own = _ties(sides), weight(first.own) + weight(second.own)
+    # Entries of one list look alike, but each opens with a subject or a label of its own.
+    are_parallel = first.varies & second.varies or (first.leads and second.leads)
+    are_parallel = are_parallel or all(weight(side.label) for side in sides)
+    are_parallel = are_parallel or all(side.around >= 2 for side in sides)
+    is_buried = any(
+        side.around > MOST_AROUND
+        or weight(side.label)
+        or any(term.sort is Sort.LITERAL for term in side.before)
+        for side in sides
     )
+    if own > (2 * ties + MOST_APART if ties else 1) or (is_buried and not ties):
+        return
+    is_exact = not own and ties >= 2 and min(first.around, second.around) < 1
+    if own > ties + room or are_parallel or (is_buried and not is_exact):
+        yield Clash(Grade.POSSIBLE, subject, values)
+    elif all(side.own for side in sides) or any(side.is_narrowed for side in sides):
+        yield Clash(Grade.LIKELY, subject, values)
+    else:
+        is_a_guess = any(value.sort is Sort.WORD for value in values) and own
+        yield Clash(Grade.LIKELY if is_a_guess else Grade.CERTAIN, subject, values)
 
 
-def _turned_down(parsed: ParsedClaim) -> set[str]:
-    negative = [clause for clause in parsed.clauses if clause.negated]
-    denied = {term.key for clause in negative for term in clause.terms} | parsed.rejected_keys
-    return denied - {term.key for term in parsed.asserted} | {c.focus for c in negative}
+def _ties(sides: Sequence[_Side]) -> float:
+    return max(weight(side.shared) for side in sides)
+
+
+def _upheld(denied: list[Term], yes: Clause, theirs: Reading) -> list[Term]:
+    """Returns the denied terms that a clause asserts. "Lint before merging" asks for no merge."""
+    claimed = [term for term in yes.terms if not term.narrows]
+    return [t for t in denied if t.is_among(claimed) and not any(map(t.agrees, theirs.denied))]
+
+
+def _own_values(clause: Clause, other: Reading) -> list[Term]:
+    """Returns the values that only this clause gives. An unlisted last word may be a name."""
+    names = [t for t in clause.terms[-1:] if not (is_listed(t.key) or _NO_NAME.fullmatch(t.said))]
+    values = (t for t in clause.terms if (t.questions or t in names) and not t.narrows)
+    return [value for value in values if not any(map(value.agrees, other.asserted))]
+
+
+def _room_between(u: Term, v: Term) -> float:
+    """Returns the room that two values give, or NO_ROOM if they are no rivals."""
+    sorts, common = {u.sort, v.sort}, {*u.questions} & {*v.questions}
+    questions = {*u.questions, *v.questions}
+    if common and Sort.LITERAL not in sorts:
+        is_open = Sort.AMOUNT in sorts or common <= {*SEVERAL, "order"}
+        return FOR_AMOUNTS if is_open else FOR_KNOWN_RIVALS
+    if Sort.AMOUNT in sorts:
+        is_unitless = sorts == {Sort.AMOUNT} and "number" in questions
+        return FOR_NAMES if is_unitless or questions == {"day", "period"} else NO_ROOM
+    # Anything else must be given in the same way: "with Flipt" and "with Unleash".
+    if not (u.link and v.link and (u.link == v.link or "is" in (u.link, v.link))):
+        return NO_ROOM
+    if common and common != {"code"}:
+        return FOR_PLACES if common == {"location"} and u.link != "with" else FOR_NAMES
+    are_names = sorts != {Sort.TOOL} and Sort.CHOICE not in sorts
+    return FOR_NAMES if are_names and not questions & {"code", "command", "location"} else NO_ROOM

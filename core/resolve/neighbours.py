@@ -11,7 +11,7 @@ from ..text.technologies import MEMBERS
 from ..text.terms import INDEXED_FACTS, any_of, query_phrases, words
 from ..text.thesaurus import OPPOSITES, SPELLINGS
 from .compare import Verdict, compare
-from .parse import parse_claim
+from .parse import read
 
 NEIGHBOURS = 40
 BY_SPELLING = 20  # more facts for the rivals, and again for the synonyms
@@ -80,12 +80,11 @@ def _rarest(store: Store, phrases: list[str]) -> list[str]:
 
 def _other_spellings(claim: Claim) -> tuple[list[str], list[str]]:
     """Returns the rivals of the claim's values, and the synonyms of its words."""
-    parsed = parse_claim(claim)
-    terms = [term for group in (parsed.terms, *parsed.rejected) for term in group]
-    attributes = [attribute for term in terms for attribute in term.attributes]
-    rivals = [name for attribute in attributes for name in MEMBERS.get(attribute, ())]
+    terms = read(claim).terms
+    questions = [question for term in terms for question in term.questions]
+    rivals = [name for question in questions for name in MEMBERS.get(question, ())]
     for concept, question in OPPOSITES.items():
-        if question in attributes:
+        if question in questions:
             rivals += SPELLINGS.get(concept, [concept])
     return rivals, [spelling for term in terms for spelling in SPELLINGS.get(term.key, ())]
 

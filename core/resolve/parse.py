@@ -1,211 +1,197 @@
-"""Parses a claim: what it is about, what it asserts and denies, and what is only chatter."""
+"""Cuts a claim into clauses, and tells what each asserts, denies or turns down."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from ..distill.clause_parts import announces_change, take_apart, tidy, without_reason
+from ..distill.clause_parts import USED_TO, announces_change, take_apart, tidy, without_reason
 from ..distill.prose import masked
 from ..model import Claim
 from ..text.patterns import pattern
-from ..text.technologies import HINTS, mentions
-from ..text.thesaurus import concepts_in
-from . import phrases
-from .terms import LITERALS, Term, terms, with_roles
+from .terms import Sort, Term, terms, weight
 
 LONGEST_READ = 1000
-MOST_WORDS = 90
-MOST_CLAUSES = 8
+MOST_CLAUSES = 12
+SEVERAL = ("language", "format")  # a project often has more than one of each
 
-_NOT_WITHOUT = pattern(r"\b(?:without|unless|until)\b")
-_MEASURES = {"frequency": "rate framerate", "size": "size", "rate": "rate limit"}
+BREAK = pattern(r"""
+    (?<!\be\.g)(?<!\bi\.e)(?<=[.!?])\s+|[;。！]|: (?=\S+ \S+ \S)| [-–—]{1,2} (?!not\b)|—(?! ?not\b)
+    |,? (?:but|so(?! that)|even though|although|which|such as)[ ]
+    |, (?!(?:and |but )?(?:not|never|no longer|instead of|rather than) (?:\S+ ){0,2}\S+(?:$|[,.]))
+    | and (?=(?:we|i|it|its|it's|thats|that's|please|always|never|don't|dont|do not|nobody|no)\b)
+    | (?=(?:can|could) you )| \((?!not\b)|\)[ ]""")
+_BREAK_OR_LABEL = pattern(rf"{BREAK.pattern}|: ")
+# Negative in meaning, though not in grammar.
+ENDED = pattern(r"""
+    \b(?:(?:is|are|'s|was|were|been|got|gets?|stays?) (?:\w+ly |now |all )?(?:gone|retired|dead
+    |deprecated|history|obsolete|scrapped|decommissioned|sunset|shut down|(?:git)?ignored|disabled
+    |(?<!is )(?<!are )(?<!get )(?<!gets )(?:dropped|removed|deleted|renamed$)|optional|rejected
+    |left out|unnecessary|unsupported|discouraged|discontinued|phased out|(?<=is )out$
+    |(?:switched |turned )?off(?![ -]limits))|(?:we're|we are|i'm) done with|we left
+    |^(?:disable|turn off|omit|leave out|drop the|forget about))\b""")
+FORMERLY = pattern(rf"\b(?:{USED_TO}|previously|formerly|originally|^(?:it )?was(?= \d))\b")
+_DENYING = pattern(
+    rf"{ENDED.pattern}|^skip\b|(?<=^we )\w+ed\b|\b(?:hate|dislike|quit|rid|ban|ever)s?\b"
+)
+# "No more than 300 lines" sets a limit, and "never merge without review" makes a demand.
+_DENIES_NOTHING = pattern(r"""
+    \b(?:(?:(?:more|longer|larger|bigger|less|fewer) than|exceed|over|above|below|under) \d
+    |(?:without|with no|until)\b)""")
+_ROUNDABOUT = pattern(
+    r"\b(is|are|be|stays?) (?:non-|un(?=\w+(?:ed|able)\b)|(?=\w+[ -]free\b))(\w+)(?:[ -]free)?"
+)
+_KEPT_OUT = pattern(r"^(?:keep (.{1,40}) |(.{1,40}?) (?:must |is |are )?(?:stays?|kept) )out of\b")
+_WITHOUT = pattern(r",? \b(?:without|with no) ((?:[^\s,]++ ?){1,3})")
+_UNSURE = pattern(r"""
+    [?:]$|\b(?:might|maybe|perhaps|what if|thinking (?:of|about)|considering|talked about|almost
+    |e\.g|for example|(?:my|our) (?:last|old|previous) (?:job|company|team|project))\b""")
+_WHEN_CHANGED = pattern(r"""
+    \b(?:(?:as of|starting|since|effective|from) (?:the |this |last |next )?(?:\w+day|week|month
+    |sprint|quarter|immediately)|(?:last|this|next) (?:week(?:end)?|month|year|sprint|quarter|night
+    |morning|\w+day)|yesterday|today|recently|\w+ \w+ ago)\b""")
+_INTRODUCTION = pattern(r"(?:when|whenever|before|after|if|unless|for|in|on)\b.*")
+_LIST_GOES_ON = pattern(r"(?:[^,.;]{1,30}, )*(?:[^\s,.;]+ ){0,3}n?or ")
+_PURPOSE = pattern(r"""
+    \b(?:(?<!ed )(?<!valid )(?<!kept )(?<!good )for|when|whenever|before|after|during|if|except
+    |unless|while|until)[ ]((?:(?!(?:is|are|we|use|to|with)\b)[^\s,]++ ?){1,5})""")
+_PLACE = pattern(r"\b(?:in|on|inside|within|under) ((?:[^\s,]++ ?){1,3})$")
+_GIVES = pattern(r"""
+    \b(?:(?P<is>us(?:e|es|ing)|is|are|it's|called|as)|(?P<with>with|by|via|through|from)
+    |(?P<in>in|at|on|to|under|into)) (?:the |an? )?`?$|$""")
+_BEFORE_OR = pattern(r"`?(?:, [^,]+)*,? n?or ")
+_AFTER_OR = pattern(r" n?or (?:\w{1,3} )?`?$")
+_NOT = pattern(r"\b(?:not|no|never|avoid|nobody|\w+n't|dont)\b")
 
 
 @dataclass(frozen=True)
 class Clause:
     terms: tuple[Term, ...]
     negated: bool = False
-    aside: bool = False  # a one-off request or a question beside the fact
-    focus: str = ""  # the key of the term that a negative bears on
+    turned_down: tuple[tuple[Term, ...], ...] = ()  # each option that it rejects or gives up
+    label: tuple[Term, ...] = ()  # what stands before a colon, such as a heading
+    text: str = ""
 
 
 @dataclass(frozen=True)
-class ParsedClaim:
+class Reading:
     clauses: tuple[Clause, ...]
-    rejected: tuple[tuple[Term, ...], ...]  # each option that was turned down or given up
     announces_change: bool
-    adds: bool  # "also": it stands beside what is known
-    excludes: bool  # "only": it leaves room for nothing else
-    needs: bool  # "needs": one of perhaps several demands
-    allows: bool
-    is_whole: bool  # no clause was left out
-    is_literal: bool  # nothing was passed over as a turn of phrase
-    text: str
-
-    @cached_property
-    def main(self) -> tuple[Clause, ...]:
-        return tuple(clause for clause in self.clauses if not clause.aside)
+    is_whole: bool  # no clause was passed over
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
-        return tuple(term for clause in self.clauses for term in clause.terms)
+        groups = (group for c in self.clauses for group in (c.label, c.terms, *c.turned_down))
+        return tuple(dict.fromkeys(term for group in groups for term in group))
 
     @cached_property
     def asserted(self) -> tuple[Term, ...]:
-        return tuple(term for clause in self.clauses if not clause.negated for term in clause.terms)
+        return tuple(term for c in self.clauses if not c.negated for term in c.terms)
 
     @cached_property
-    def values(self) -> tuple[Term, ...]:
-        return tuple(term for term in self.asserted if term.attributes)
-
-    @cached_property
-    def rejected_keys(self) -> frozenset[str]:
-        return frozenset(term.key for option in self.rejected for term in option)
+    def denied(self) -> tuple[Term, ...]:
+        """What it denies or turns down."""
+        groups = (g for c in self.clauses for g in (c.terms if c.negated else (), *c.turned_down))
+        return tuple(term for group in groups for term in group)
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return self.rejected_keys.union(term.key for term in self.terms)
-
-    @cached_property
-    def hints(self) -> frozenset[str]:
-        """All that its values imply, and its neighbouring words written as one."""
-        words = (pair for pair in pairwise(self.terms) if pair[1].start - pair[0].end == 1)
-        joined = concepts_in(" ".join(x.said + y.said for x, y in words if x.is_wording))
-        return joined.union(*map(hints, self.terms))
-
-    @cached_property
-    def implied(self) -> frozenset[str]:
-        """Words that would add nothing to it: "the database is Postgres" is "we use Postgres"."""
-        known = (term for term in self.terms if term.kind not in LITERALS)
-        return frozenset().union(*map(hints, known))
+        """Its terms' keys, and all that its values imply."""
+        return frozenset(key for term in self.terms for key in (term.key, *term.implies))
 
     @cached_property
     def links(self) -> frozenset[str]:
         """Claims with none of these in common have nothing to do with each other."""
-        known = (term for term in self.terms if term.kind in ("tool", "choice"))
-        categories = (f"{attribute}:" for term in known for attribute in term.attributes)
-        numbers = {term.key for term in self.terms if term.attributes == ("number",)}
-        return (self.keys - numbers | self.hints).union(categories)
+        known = (term for term in self.terms if term.sort in (Sort.TOOL, Sort.CHOICE))
+        return self.keys.union(f"{question}:" for term in known for question in term.questions)
+
+
+def read(claim: Claim) -> Reading:
+    return read_text(claim.text, claim.negated, claim.alternatives)
 
 
 @lru_cache(maxsize=4096)
-def hints(term: Term) -> frozenset[str]:
-    """Returns the concepts that a value implies, as PostgreSQL implies "database"."""
-    if term.kind in LITERALS:
-        return concepts_in(term.key).union(mention.name for mention in mentions(term.key))
-    if term.kind in ("tool", "choice"):
-        return concepts_in(", ".join(HINTS.get(name, name) for name in term.attributes))
-    measures = (_MEASURES.get(dimension, "") for dimension in term.attributes)
-    return concepts_in("version" if term.kind == "version" else " ".join(measures))
-
-
-def parse_claim(claim: Claim) -> ParsedClaim:
-    return parse_text(claim.text, claim.negated, claim.alternatives)
-
-
-@lru_cache(maxsize=4096)
-def parse_text(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> ParsedClaim:
-    """Parses the text of a claim. One that is too long to be a fact gives no clauses."""
-    if len(text) > LONGEST_READ or len(re.findall(r"\w+", text)) > MOST_WORDS:
-        text = ""
-    whole = take_apart(tidy(text))
-    changed = announces_change(text)
+def read_text(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> Reading:
+    """Reads a claim's text. Its polarity and alternatives may go beyond the wording."""
+    is_whole, text = len(text) <= LONGEST_READ, text[:LONGEST_READ]
+    whole, changed = take_apart(tidy(text)), announces_change(text)
     clauses: list[Clause] = []
-    options = [option for option in alternatives if option not in whole.alternatives]
-    pieces = list(_clauses(phrases.AS_EVER.sub("", text)))
-    ours = [said for said in pieces if not phrases.NOT_OURS.search(masked(said[0]))][:MOST_CLAUSES]
-    for said, is_remark in ours:
-        clause, rejected = _read_clause(said, changed)
-        if is_remark and any(not earlier.aside for earlier in clauses):
-            clause = replace(clause, aside=True)
-        options += rejected
-        if clauses and phrases.POINTS_BACK.match(said) and not clause.aside:
-            clauses[-1] = replace(clauses[-1], aside=False)  # "open it on main, that's our default"
-        if clause.terms:
-            clauses.append(clause)
-    clauses, turned_down = _without_bare_refusals(clauses)
-    if clauses and negated and not whole.negated:  # declared, beyond the wording
-        clauses[0] = replace(clauses[0], negated=True)
-    if all(clause.aside for clause in clauses):
-        clauses = [replace(clause, aside=False) for clause in clauses]
-    mask = masked(text)
-    stated = [masked(said) for said, is_remark in ours if not is_remark]
-    is_rephrased = any(rephrased(tidy(said)) != tidy(said) for said, _ in ours)
-    return ParsedClaim(
-        clauses=tuple(clauses),
-        rejected=(*filter(None, (tuple(terms(f"use {o}")) for o in options)), *turned_down),
-        announces_change=changed,
-        adds=bool(phrases.ADDS.search(mask)),
-        excludes=bool(phrases.EXCLUDES.search(mask)),
-        needs=bool(phrases.NEEDS.search(mask)),
-        allows=any(map(phrases.ALLOWS.search, stated)),
-        is_whole=ours == pieces,
-        is_literal=not (turned_down or is_rephrased or phrases.AS_EVER.search(tidy(text))),
-        text=text,
+    for label, said in _pieces(_WHEN_CHANGED.sub("", text) if changed else text):
+        if _UNSURE.search(masked(said)) or FORMERLY.search(masked(said)):
+            is_whole = False
+        else:
+            clause = replace(_clause(tidy(said)), label=tuple(terms(tidy(label))))
+            clauses += [clause] if clause.terms or clause.turned_down else []
+    if clauses:
+        first = clauses[0]
+        unsaid = (tuple(terms(f"use {o}")) for o in alternatives if o not in whole.alternatives)
+        is_negated = first.negated or (negated and not whole.negated)
+        clauses[0] = replace(first, negated=is_negated, turned_down=(*first.turned_down, *unsaid))
+    return Reading(
+        tuple(clauses[:MOST_CLAUSES]), changed, is_whole and len(clauses) <= MOST_CLAUSES
     )
 
 
-def _without_bare_refusals(clauses: list[Clause]) -> tuple[list[Clause], list[tuple[Term, ...]]]:
-    """Splits off the clauses that only turn a rival down, as in "not Jest! We use Vitest"."""
-    chosen = [term for clause in clauses if not clause.negated for term in clause.terms]
-    asked = {name for term in chosen if term.kind in ("tool", "choice") for name in term.attributes}
-
-    def refuses(clause: Clause) -> bool:
-        is_rival = any(asked.intersection(term.attributes) for term in clause.terms)
-        return clause.negated and is_rival and sum(term.weight for term in clause.terms) < 2
-
-    return [c for c in clauses if not refuses(c)], [c.terms for c in clauses if refuses(c)]
-
-
-def rephrased(text: str) -> str:
-    """Returns the text with each roundabout phrase in its plain form."""
-    for phrase, plain in phrases.REPHRASINGS:
-        text = phrase.sub(plain, text)
-    return text
-
-
-def _clauses(text: str) -> Iterator[tuple[str, bool]]:
-    """Yields each clause without its reason, and whether it only remarks on the one before."""
-    mask, start, joint = masked(text), 0, 0
-    breaks = [match.span() for match in phrases.BREAK.finditer(mask)]
-    for end, following in [*breaks, (len(text), 0)]:
-        if following and mask[end] in ",:" and phrases.INTRODUCTION.fullmatch(mask, start, end):
-            continue  # "Before you commit, run the tests" is one thought
-        is_remark = bool(start and phrases.REMARK.match(mask[joint:end].rstrip(".")))
-        yield without_reason(f" {text[start:end]}")[0].strip(), is_remark
-        start, joint = following, end
+def _pieces(text: str) -> Iterator[tuple[str, str]]:
+    """Yields each clause without its reason, after the labels that it stands under."""
+    mask, start, label = masked(text), 0, ""
+    for end, following in [
+        *(match.span() for match in _BREAK_OR_LABEL.finditer(mask)),
+        (len(text), 0),
+    ]:
+        joint = mask[end:following]
+        is_one_thought = _INTRODUCTION.fullmatch(mask, start, end) and "," not in mask[start:end]
+        if joint == ", " and (is_one_thought or _LIST_GOES_ON.match(mask, following)):
+            continue  # "Before you commit, run the tests"; "never use A, B or C"
+        said = text[start:end]
+        denies = joint == ": " and take_apart(said).negated
+        if denies and not weight(terms(said)):
+            continue  # "Never: push to main"
+        if joint != ": " or denies:
+            yield label, without_reason(f" {said}")[0].strip()
+        if joint == ": ":
+            label += f"{said}, "
+        start = following
 
 
-def _read_clause(said: str, changed: bool) -> tuple[Clause, list[str]]:
-    """Returns a clause's terms and polarity, and the options that it turns down."""
-    text = rephrased(tidy(phrases.WHEN_CHANGED.sub("", said) if changed else said))
-    former = phrases.FORMERLY.search(text) or (changed and phrases.BEFORE_THE_CHANGE.search(text))
-    if former and not phrases.ENDED.search(text):
-        return Clause(tuple(terms(text[: former.start()]))), [text[former.end() :]]
+def _clause(text: str) -> Clause:
+    text = _KEPT_OUT.sub(r"no \1\2 in", _ROUNDABOUT.sub(r"\1 not \2", text))
     parts = take_apart(text)
-    core, options = parts.core, list(parts.alternatives)
-    negated = parts.negated or bool(phrases.ENDED.search(masked(core)))
-    negated = negated and not phrases.BOUND.search(core)
-    if negated and _NOT_WITHOUT.search(masked(core)):  # "never merge without review" demands one
-        core, negated = _NOT_WITHOUT.sub("with", core), False
-    elif not negated and (lacking := phrases.LACKS.search(masked(core))):
+    core, options = parts.core, [*parts.alternatives]
+    negated = parts.negated or bool(ENDED.search(masked(core)))
+    if negated and not _DENIES_NOTHING.search(masked(core)):
+        for word in _DENYING.finditer(masked(core)):
+            core = core[: word.start()] + " " * len(word[0]) + core[word.end() :]
+    elif negated:
+        negated = False
+    elif lacking := _WITHOUT.search(masked(core)):
         options.append(core[lacking.start(1) : lacking.end(1)])
         core = core[: lacking.start()] + core[lacking.end() :]
-    found = with_roles(terms(core), masked(core))
-    if negated:  # the words that do the denying are not among the things denied
-        signs = [*phrases.NEGATOR.finditer(masked(core)), *phrases.ENDED.finditer(masked(core))]
-        found = tuple(t for t in found if not any(s.start() <= t.start < s.end() for s in signs))
-    mask = masked(text)
-    is_request = not negated and phrases.REQUEST.match(text) and phrases.ONE_OFF.search(mask)
-    aside = bool(said.endswith("?") or is_request or phrases.TROUBLE.search(mask))
-    return Clause(found, negated, aside, _focus(found, core) if negated else ""), options
+    turned_down = tuple(tuple(terms(f"use {option}")) for option in options)
+    return Clause(_with_roles(terms(core), masked(core)), negated, turned_down, text=text)
 
 
-def _focus(found: tuple[Term, ...], core: str) -> str:
-    """Returns the key of the weightiest term after the negative, or else before it."""
-    negator = phrases.NEGATOR.search(masked(core))
-    after = [term for term in found if negator and term.start >= negator.end()]
-    candidates = after + [term for term in found if term not in after]
-    return max(candidates, key=lambda term: term.weight).key if candidates else ""
+def _with_roles(found: list[Term], mask: str) -> tuple[Term, ...]:
+    """Marks the terms that are given as values, and those that narrow the clause."""
+    spans = [range(*match.span(1)) for match in _PURPOSE.finditer(mask)]
+    if place := _PLACE.search(mask):  # "tabs in Makefiles", but not "orders are in MySQL"
+        has_a_value = any(t.questions and 0 < t.start < place.start() for t in found)
+        spans += [range(*place.span(1))] if has_a_value else []
+    # In "Python is indented with spaces" and "indent YAML with tabs", the language is no value.
+    values = [t for t in found if t.questions and "version" not in t.implies]
+    spans += [
+        range(value.start, value.end)
+        for value, following in pairwise(values)
+        if value.questions[0] in SEVERAL and following.questions != value.questions
+    ]
+    return tuple(
+        term._replace(
+            narrows=term.sort is not Sort.AMOUNT and any(term.start in span for span in spans),
+            link=next(_GIVES.finditer(mask, 0, term.start)).lastgroup or "",
+            is_an_option=bool(
+                _BEFORE_OR.match(mask, term.end) or _AFTER_OR.search(mask, 0, term.start)
+            ),
+            is_denied=bool(_NOT.search(mask, 0, term.start)),
+        )
+        for term in found
+    )

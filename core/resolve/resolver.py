@@ -181,7 +181,7 @@ def _view_of_rivals(fact: Fact) -> View:
 def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) -> None:
     store = action.store
     clashes = [
-        (other, verdict.reason)
+        (other, verdict)
         for other in near.facts
         if other.id != fact.id and (among is None or other.id in among)
         if may_meet(store, fact, other)
@@ -189,7 +189,10 @@ def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) 
         and not may_both_hold(store, fact, other)
         and conflict_between(store, fact.id, other.id)[1] != CLEARED
     ]
-    settle(action, fact, clashes, Party.RULES)
+    for is_loose in (False, True):  # it takes more to retire a fact than to dispute it
+        found = [(other, verdict.reason) for other, verdict in clashes if verdict.loose is is_loose]
+        if found and get_fact(store, fact.id).status in LIVE:
+            settle(action, fact, found, Party.RULES, may_retire=not is_loose)
 
 
 def may_meet(store: Store, fact: Fact, other: Fact) -> bool:

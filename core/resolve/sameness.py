@@ -21,6 +21,10 @@ _GLUE = _BEING | _LINKS | _PLACING | wordset("a we")
 _LIMITS = wordset("""if unless except only but so when whenever until while without instead rather
     or some most few usually sometimes often rarely should may might can could least even also""")
 _BINDING = _LIMITS | wordset("not no to from into onto over under before after than by all every")
+# The word before one of these is a name, so its ending counts: the user table, the users table.
+_NAMED = wordset("""table column field variable function method branch folder directory file key
+    header module class package script label tag enum model object type role flag option command
+    endpoint route collection index queue topic bucket schema database namespace service""")
 _JOINTS = wordset(", and or but so then")
 
 
@@ -42,7 +46,7 @@ def says_the_same(a: Claim, b: Claim) -> bool:
     return (
         has_the_same_words(a.text, b.text)
         and (ours.reason == theirs.reason or (len(reasons) == 1 and all(reasons)))
-        and _unsaid_paths(a) == _unsaid_paths(b)
+        and unsaid_paths(a) == unsaid_paths(b)
     )
 
 
@@ -60,7 +64,7 @@ def differs_in_substance(a: Claim, b: Claim) -> bool:
         or not own.isdisjoint(_LIMITS)
         or len({word.casefold() for word in own}) < len(own)
         or has_swapped_words(a.text, b.text)
-        or _unsaid_paths(a) != _unsaid_paths(b)
+        or unsaid_paths(a) != unsaid_paths(b)
     )
 
 
@@ -72,7 +76,7 @@ def has_swapped_words(first: str, second: str) -> bool:
     return is_shuffled or any(x != y and (y, x) in moved for x, y in moved)
 
 
-def _unsaid_paths(claim: Claim) -> set[str]:
+def unsaid_paths(claim: Claim) -> set[str]:
     """Returns the paths that a rules file limited the claim to, and its words don't name."""
     return {path for path in claim.paths if path not in claim.text}
 
@@ -120,7 +124,8 @@ def _content_words(text: str) -> tuple[_Word, ...]:
             continue
         link = next((one for one in reversed(glue) if one in _LINKS), "")
         is_passive = word.endswith("ed") and not _BEING.isdisjoint(glue)
-        stem = word if word in said.names or word in _BINDING else _stem(word, is_passive)
+        is_exact = word in said.names or word in _BINDING or following.removesuffix("s") in _NAMED
+        stem = word if is_exact else _stem(word, is_passive)
         found.append(_Word(stem, link.replace("using", "use"), not glue, is_passive))
         glue = []
     return tuple(found)

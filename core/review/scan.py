@@ -6,7 +6,7 @@ from itertools import islice
 
 from ..distill.claims import parse_fact
 from ..model import EventKind, Fact, Kind, Scope, Status
-from ..resolve.compare import Relation, compare
+from ..resolve.compare import Relation, compare, may_clash
 from ..resolve.neighbours import neighbours
 from ..store.conflicts import conflict_pairs
 from ..store.database import Store
@@ -147,9 +147,8 @@ def _could_hold_everywhere(store: Store, fact: Fact) -> bool:
     """False if any project says otherwise, or if it is global already or was rejected so."""
     for other in neighbours(store, fact, EVERYTHING):
         if other.in_force or (other.scope is Scope.GLOBAL and other.status is Status.REJECTED):
-            relation = compare(fact, other).relation
-            if relation is Relation.CLASH and other.in_force:
+            if other.in_force and may_clash(fact, other):
                 return False
-            if relation in MATCHES and other.scope is Scope.GLOBAL:
+            if compare(fact, other).relation in MATCHES and other.scope is Scope.GLOBAL:
                 return False
     return True

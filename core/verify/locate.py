@@ -273,7 +273,7 @@ def depends_on(text: str, said: str) -> bool:
     """Whether a fact needs the name to exist: not if it forbids it or tells of its end."""
     from ..distill.clause_parts import take_apart, tidy
     from ..distill.prose import masked
-    from ..resolve.phrases import BREAK, ENDED, FORMERLY
+    from ..resolve.parse import BREAK, ENDED, FORMERLY
 
     text = text[:LONGEST_READ]
     whole = take_apart(tidy(text))

@@ -12,7 +12,6 @@ from zlib import crc32
 from memtui.core.distill.clause_parts import announces_change, take_apart, tidy
 from memtui.core.model import Claim, Kind
 from memtui.core.resolve.compare import Relation, compare
-from memtui.core.resolve.evidence import Scorer
 
 HERE = Path(__file__).parent
 STRANGERS = 700
@@ -72,10 +71,10 @@ def claim(text: str) -> Claim:
     )
 
 
-def judge(pairs: Iterable[Pair], scorer: Scorer | None = None) -> Iterator[Judged]:
+def judge(pairs: Iterable[Pair]) -> Iterator[Judged]:
     """Yields each pair with what the resolver would make of the second, said after the first."""
     for pair in pairs:
-        relation = compare(claim(pair.first), claim(pair.second), scorer).relation
+        relation = compare(claim(pair.first), claim(pair.second)).relation
         if relation is Relation.CLASH:
             yield pair, "supersede" if announces_change(pair.second) else "conflict"
         else:

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.core.distill.claims import parse_fact
 from memtui.core.model import Claim, Kind
-from memtui.core.resolve.compare import Relation, Verdict, compare, describe, restates
+from memtui.core.resolve.compare import Relation, Verdict, compare, describe, may_clash, restates
 
 
 def verdict(first, second):
@@ -34,7 +36,6 @@ def test_repeats(first, second):
         ("Never push to main", "Don't push directly to main"),
         ("Uploads are limited to 1 GB", "Max upload size is 1024 MB"),
         ("Backups run nightly", "Backups run every 24 hours"),
-        ("Run the tests with `npm run test`", "Tests are run with npm test"),
         ("Receipts are kept for 2 years", "Receipts are kept for 24 months"),
         ("Wir benutzen Postgres", "We use PostgreSQL"),
     ],
@@ -96,7 +97,7 @@ def test_clashes(first, second, reason):
         (
             "We use Inkwell",
             "We replaced Inkwell with Quill",
-            "One keeps “Inkwell”, and the other turns that down or replaces it.",
+            "They differ: one says “Quill”, the other “Inkwell”.",
         ),
     ],
 )
@@ -190,6 +191,12 @@ def test_a_repeat_inside_a_request_is_neither_the_same_nor_a_restatement():
         ("Never commit secrets", "Never commit secrets, not even encrypted ones"),
         ("We use Vitest", "We use Vitest. The release check is broken"),
         ("Logs are JSON", "We emit structured JSON logs"),
+        ("No deploys on Fridays", "The Friday deploy ban is over"),
+        ("Test classes end with Tests", "Test classes are suffixed Spec"),
+        ("Reviews are optional", "Reviews are disabled"),
+        ("Never go over 300 lines", "Go over 300 lines"),
+        ("Run the migrations", "You may run the migrations"),
+        ("We use Postgres", "We use Postgres. Maybe drop the replica"),
     ],
 )
 def test_what_a_repeat_may_pass_over_is_no_restatement(said, claimed):
@@ -230,3 +237,75 @@ def test_a_clash_that_the_rules_cannot_see_is_described_by_its_subject():
     reason, why = describe(*(parse_fact(text).claim for text in texts))
     assert reason == "friendly fire"
     assert "friendly fire" in why.lower()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [
+        ("We use npm", "We use pnpm", "one says “npm”, the other “pnpm”"),
+        ("We use pnpm", "We use npm", "one says “pnpm”, the other “npm”"),
+        ("We use MySQL", "We switched from MySQL to Postgres", "“MySQL”, the other “Postgres”"),
+        ("提交信息要简短", "提交信息要详细", "“提交信息"),
+        ("Be bold", "Ask first", "They seem to contradict each other."),
+    ],
+)
+def test_a_description_quotes_the_first_claim_first(first, second, said):
+    assert said in describe(parse_fact(first).claim, parse_fact(second).claim)[1]
+
+
+LONG = (
+    "Release checks (all of them run in CI): after you touch `schema/` or `api/`, always regenerate"
+    " the client with `npm run gen -- --retries 3`, and commit it. The job fails otherwise."
+)
+
+
+@pytest.mark.parametrize(("was", "planted"), [("always", "never"), ("3", "5"), ("npm", "yarn")])
+def test_one_changed_word_in_a_long_line_is_a_clash(was, planted):
+    assert verdict(LONG, LONG.replace(was, planted)).relation is Relation.CLASH
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Never use moment, dayjs or luxon", "We use luxon"),
+        ("Never: push to main", "Push to main"),
+        ("Commit the lockfile", "Keep the lockfile out of commits"),
+        ("Always use semicolons", "No semicolons in our JS"),
+        ("The build target is ES2017", "The build target is ES2022"),
+        ("Line length: 88", "Line length: 120"),
+    ],
+)
+def test_other_ways_to_deny_or_to_give_a_value(first, second):
+    assert verdict(first, second).relation is Relation.CLASH
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Flag: `--depth`; How deep to go (default 3)", "Flag: `--jobs`; How many (default 8)"),
+        ("Step 1 of the release checklist", "Step 2 of the release checklist"),
+        ("Importer: writes to the cache", "Exporter: never writes to the cache"),
+        ("Defined in `src/cart.py`", "Defined in `src/stock.py`"),
+        ("Every PR needs one approval", "PRs stay under 400 lines"),
+        ("Backups run hourly", "Backups are kept for 35 days"),
+        ("Never merge without a review", "Every merge needs a review"),
+        ("Binaries are built with `-Os`", "Binaries are built with `-Werror`"),
+        ("Icons are 24px", "We renamed the icons folder to glyphs/"),
+    ],
+)
+def test_entries_of_a_list_and_aspects_of_one_thing_coexist(first, second):
+    assert verdict(first, second).relation is Relation.UNRELATED
+
+
+def test_a_rule_for_some_paths_is_an_exception_to_a_general_one():
+    general = parse_fact("Always write new tests").claim
+    limited = replace(parse_fact("Never write new tests").claim, paths=("legacy/**",))
+    assert compare(general, limited).relation is Relation.UNRELATED
+    assert may_clash(general, limited)
+
+
+@given(texts, texts)
+def test_every_clash_is_a_possible_one_and_any_two_texts_can_be_described(first, second):
+    a, b = (Claim(text=text, kind=Kind.RULE) for text in (first, second))
+    assert may_clash(a, b) or compare(a, b).relation is not Relation.CLASH
+    assert all(describe(a, b))

@@ -62,6 +62,8 @@ DIFFERENT = [
     ("The field is userId", "The field is userID"),
     ("Name the table Users", "Name the table users"),
     ("Name the table user", "Name the table users"),
+    ("Use the user table", "Use the users table"),
+    ("The setting module is read first", "The settings module is read first"),
     ("Set DEBUG to 1", "Set debug to 1"),
     ("Use the Session object", "Use the session object"),
     ("Tests must pass", "Tests pass"),

@@ -1,0 +1,84 @@
+"""What is a conflict and what is none, through the commands."""
+
+import pytest
+
+from support import memtui, memtui_json, repository
+
+SQUASH = ("Always squash commits before merging", "Never squash commits before merging")
+COMPATIBLE = [
+    ("`just schema-up` applies migrations", "`just schema-down` reverts one"),
+    ("`make lint` runs the linter", "`make test` runs the tests", "`make docs` builds the docs"),
+    ("Lint: `npm run lint`", "Test: `npm test`", "Build: `npm run build`"),
+    ("`src/api/` - the HTTP handlers", "`src/db/` - the queries", "`src/ui/` - the pages"),
+    ("Handlers live in `src/api/`", "Queries live in `src/db/`"),
+    ("We use PostgreSQL", "We use SQLite for the test cache"),
+    ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
+]
+
+
+@pytest.fixture
+def project(tmp_path):
+    return repository(tmp_path / "depot")
+
+
+def by_remembering(project, lines):
+    for line in lines:
+        memtui("remember", line, "--project", project)
+
+
+def by_two_rules_files(project, lines):
+    for name, half in (("AGENTS.md", lines[::2]), ("CLAUDE.md", lines[1::2])):
+        (project / name).write_text("".join(f"- {line}\n" for line in half))
+    memtui("import", project, "--project", project, "--yes")
+
+
+def held():
+    return {fact["id"]: fact["text"] for fact in memtui_json("facts", "--all")}
+
+
+def disputes():
+    texts = held()
+    return [{texts[one] for one in found["facts"]} for found in memtui_json("conflicts", "--all")]
+
+
+WAYS = pytest.mark.parametrize("way", [by_remembering, by_two_rules_files])
+
+
+@WAYS
+def test_always_and_never_conflict(project, way):
+    way(project, SQUASH)
+    assert disputes() == [{*SQUASH}]
+
+
+@WAYS
+@pytest.mark.parametrize("lines", COMPATIBLE)
+def test_lists_purposes_and_paths_raise_no_conflict(project, way, lines):
+    way(project, lines)
+    assert (len(held()), disputes()) == (len(lines), [])
+
+
+@WAYS
+def test_a_command_for_another_package_manager_disputes_the_managers_fact(project, way):
+    (project / "uv.lock").write_text("")
+    (project / "pyproject.toml").write_text('[project]\nname = "depot"\n')
+    stale, sound = "Install deps with `poetry install`", "Run tests with `uv run pytest`"
+    way(project, (stale, sound))
+    memtui("analyze", "--project", project)
+    (dispute,) = disputes()
+    (rival,) = dispute - {stale}
+    assert rival != sound
+    assert "uv" in rival
+
+
+def test_a_change_that_may_be_about_something_else_disputes_and_retires_nothing(project):
+    lines = ("The storefront is packed by webpack", "Vite now prepares the storefront")
+    by_remembering(project, lines)
+    assert disputes() == [{*lines}]
+
+
+def test_a_rules_file_waits_on_a_mere_sign_of_going_against_a_global_rule(project):
+    memtui("remember", "Never force-push", "--global")
+    risky, harmless = "Force-push your tidied branch once the reviewers agree", "Name tests clearly"
+    by_two_rules_files(project, (risky, harmless))
+    statuses = {f["text"]: f["status"] for f in memtui_json("facts", "--all", "--status", "any")}
+    assert (statuses[risky], statuses[harmless]) == ("proposed", "current")
