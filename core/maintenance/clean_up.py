@@ -15,13 +15,13 @@ from ..curate.guesses import IS_UNCURATED, drop_guess, is_explicit_rule, was_dic
 from ..errors import NotFoundError, StoreError
 from ..locking import try_lock
 from ..model import SURE, Fact, Status
-from ..resolve.compare import Relation, compare
+from ..resolve.compare import Relation, compare, may_clash
 from ..resolve.resolver import rests_on_the_repository
 from ..store.clean_up import Cleaned, cleaned, count_one, next_fact, open_job, set_next_fact
 from ..store.conflicts import conflict_between
 from ..store.database import IN_LIST, Store
 from ..store.events import events_by_id, is_withdrawn
-from ..store.facts import facts_by_id, replaced_facts, select_facts
+from ..store.facts import facts_by_id, list_receipts, replaced_facts, select_facts
 from ..store.journal import MEMTUI, Action, Job, undo_step
 from ..store.judged import unchecked_conflicts
 from ..store.pace import Progress, in_batches
@@ -172,12 +172,16 @@ def _carry_out(store: Store, job: str, verdicts: Verdicts, fact_id: int) -> None
 def _false_conflicts(store: Store, ids: list[int]) -> list[list[Fact]]:
     """Returns the pairs that the earlier rules set against each other, and today's wouldn't."""
     pairs = (facts_by_id(store, pair) for pair in unchecked_conflicts(store, ids))
-    return [
-        pair
-        for pair in pairs
-        if len(pair) == 2 and compare(pair[0], pair[1]).relation is not Relation.CLASH
-        if not any(rests_on_the_repository(store, side) for side in pair)
-    ]
+    return [pair for pair in pairs if len(pair) == 2 and not _still_clash(store, *pair)]
+
+
+def _still_clash(store: Store, a: Fact, b: Fact) -> bool:
+    """Any sign of a clash will do, but between imported lines: those nearly always agree."""
+    if any(rests_on_the_repository(store, side) for side in (a, b)):
+        return True
+    if all(receipt.source for side in (a, b) for receipt in list_receipts(store, side.id)):
+        return compare(a, b).relation is Relation.CLASH
+    return may_clash(a, b)
 
 
 def _close(store: Store, job: str, pair: list[Fact]) -> None:

@@ -248,3 +248,22 @@ def test_the_real_judge_through_a_hook_and_the_background(store, hooks, logs):
     hooks.fire("stop", log.reply("OK.").prompt("Always write commit messages in German."))
     wait_until(lambda: store.value("SELECT count(*) FROM judged") == 2)
     assert {*statuses(store).values()} == {"disputed"}
+
+
+@pytest.mark.parametrize(("is_imported", "left"), [(False, 1), (True, 0)])
+def test_a_faint_sign_keeps_an_old_conflict_but_between_imported_lines(
+    store, memory, tmp_path, is_imported, left
+):
+    texts = ("The retry limit is 3", "Failed jobs get 5 retries")
+    rules = repository(tmp_path / "project") / "AGENTS.md"
+    rules.write_text("".join(f"- {text}\n" for text in texts))
+    for command in (
+        [("import", rules, "--yes")] if is_imported else [("remember", t) for t in texts]
+    ):
+        memtui(*command, cwd=rules.parent)
+    assert {*statuses(store).values()} == {"current"}
+    with store.writing():
+        record_clash(Action(store, MEMTUI), *memory.facts.get_many([1, 2]), "", Party.RULES)
+    upgrade(store)
+    clean_up(store)
+    assert store.value("SELECT count(*) FROM open_conflicts") == left
