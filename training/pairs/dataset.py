@@ -1,105 +1,147 @@
-"""Reads the labelled pairs and the memories, and scores `compare` on them."""
+"""Reads the labelled pairs, the families of statements and the memories. See README.md."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import random
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
-from memtui.core.distill.clause_parts import announces_change, take_apart, tidy
-from memtui.core.model import Claim, Kind
-from memtui.core.resolve.compare import Relation, compare
+from memtui.core.importers.sources.markdown import Rule, rules_in
 
 HERE = Path(__file__).parent
-STRANGERS = 700
-CHANGES = 40
+sys.path.append(str(HERE.parent))
+import histories  # noqa: E402
+
+MARKS = {"=": "same", "!": "conflict", ">": "supersede", "~": "independent", "+": "overlaps"}
+HELD_OUT = {*histories.HELD_OUT, "EntityProcess+agentv", "ClusterCockpit+cc-backend"}
+SET_ASIDE = 10  # one pair or family in so many sets the bars, and isn't trained on
 
 
-@dataclass(frozen=True)
-class Pair:
-    relation: str  # conflict, supersede, same or independent
+class Pair(NamedTuple):
+    relation: str  # one of `MARKS`, or "compatible" if all we know is that both hold
     first: str
     second: str
-    source: str
 
 
-Judged = tuple[Pair, str]
+class Family(NamedTuple):
+    """Wordings of one claim, and statements that each relate to it in one way."""
+
+    wordings: list[str]
+    others: list[tuple[str, str]]  # a relation and a text
+    position: str  # of the first wording, if it is real text
+
+    def pairs(self, chance: random.Random) -> Iterator[Pair]:
+        """Yields each statement once, beside any one wording."""
+        if len(self.wordings) > 1:
+            yield Pair("same", *chance.sample(self.wordings, 2))
+        # Real text is scarce, so it is chosen more often.
+        wordings = self.wordings + self.wordings[:1] * 2 * bool(self.position)
+        for relation, text in self.others:
+            yield Pair(relation, chance.choice(wordings), text)
 
 
-def _lines(path: Path) -> list[str]:
-    lines = path.read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("# ")]
+def is_set_aside(text: str) -> bool:
+    return crc32(text.encode()) % SET_ASIDE == 0
 
 
-def labelled(folder: Path = HERE) -> Iterator[Pair]:
-    for path in sorted(folder.glob("*.txt")):
+def _lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip() and not line.startswith("# ")]
+
+
+def _texts(folder: Path) -> Iterator[str]:
+    return (path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.txt")))
+
+
+def written_pairs(folder: Path = HERE) -> Iterator[Pair]:
+    for text in _texts(folder):
         relation = ""
-        for line in _lines(path):
+        for line in _lines(text):
             if " || " in line:
-                first, second = line.split(" || ")
-                yield Pair(relation, first, second, path.stem)
+                yield Pair(relation, *line.split(" || "))
             else:
                 relation = line.strip("[]")
 
 
-def compatible(folder: Path = HERE) -> Iterator[Pair]:
-    """Yields every pair of facts within each memory."""
-    for path in sorted(folder.glob("memories/*.txt")):
-        for first, second in combinations(_lines(path), 2):
-            yield Pair("independent", first, second, path.stem)
+def families(folder: Path, real: Path | None = None) -> Iterator[Family]:
+    for text in _texts(folder):
+        for block in filter(None, map(_lines, text.split("\n\n"))):
+            yield _family([line.split(" ", 1) for line in block], real)
 
 
-def strangers() -> Iterator[Pair]:
-    """Yields pairs from a sample of the facts in the distiller's messages, of many projects."""
-    texts = (path.read_text(encoding="utf-8") for path in HERE.parent.glob("messages/*.txt"))
-    facts = {fact for text in texts for fact in re.findall(r"⟦[^|⟧]*\|([^⟧]*)⟧", text)}
-    shuffled = sorted(facts, key=lambda fact: crc32(fact.encode()))
-    # Changes are rare, and do the most harm when they are taken to be about something else.
-    changes = [*filter(announces_change, shuffled[STRANGERS:])][-CHANGES:]
-    for first, second in combinations([*shuffled[:STRANGERS], *changes], 2):
-        yield Pair("independent", first, second, "messages")
+def _family(lines: list[list[str]], real: Path | None) -> Family:
+    position = lines[0][1] if lines[0][0] == "@" else ""
+    wordings, others = [text_at(real, position)] if position else [], []
+    for mark, text in lines[bool(position) :]:
+        if mark.endswith("e"):
+            text = _edited(wordings[0], text)
+        if mark[0] == "=":
+            wordings.append(text)
+        else:
+            others.append((MARKS[mark[0]], text))
+    return Family(wordings, others, position)
+
+
+def _edited(text: str, edits: str) -> str:
+    for edit in edits.split(" ;; "):
+        old, _, new = edit.partition(" =>")
+        text = text.replace(old, new.strip(), 1)
+    return text
 
 
 @cache
-def claim(text: str) -> Claim:
-    parts = take_apart(tidy(text))
-    return Claim(
-        text=text, kind=Kind.CONVENTION, negated=parts.negated, alternatives=parts.alternatives
-    )
+def rules_of(real: Path, project: str) -> list[Rule]:
+    return rules_in((real / "rules" / f"{project}.txt").read_text(encoding="utf-8"))
 
 
-def judge(pairs: Iterable[Pair]) -> Iterator[Judged]:
-    """Yields each pair with what the resolver would make of the second, said after the first."""
-    for pair in pairs:
-        relation = compare(claim(pair.first), claim(pair.second)).relation
-        if relation is Relation.CLASH:
-            yield pair, "supersede" if announces_change(pair.second) else "conflict"
-        else:
-            yield pair, "same" if relation is Relation.SAME else "independent"
+def text_at(real: Path, position: str) -> str:
+    kind, project, line, *span = position.split(":")
+    if kind == "rules":
+        return next(rule.text for rule in rules_of(real, project) if rule.line == int(line))
+    turn = histories.turns(real / "histories", project)[int(line)]
+    return " ".join(turn.text[int(span[0]) : int(span[1])].split())
 
 
-def report(pairs: list[Judged], memories: list[Judged], misses: bool) -> None:
-    for pair, got in (*pairs, *memories):
-        if misses and got != pair.relation:
-            print(f"{pair.relation} read as {got}: {pair.first} || {pair.second}")
-    n = Counter((pair.relation, got) for pair, got in pairs)
-    total = Counter(pair.relation for pair, _ in pairs)
-    lost = n["supersede", "same"] + sum(
-        n[truth, got] for truth in ("conflict", "independent") for got in ("same", "supersede")
-    )
-    false = n["independent", "conflict"] + n["same", "conflict"]
-    print(
-        f"{len(pairs)} pairs: accuracy {sum(n[kind, kind] for kind in total) / len(pairs):.3f},"
-        f" conflicts found {n['conflict', 'conflict'] / total['conflict']:.3f},"
-        f" false conflicts {false / (total['independent'] + total['same']):.3f},"
-        f" silently lost {lost / (len(pairs) - total['same']):.3f}"
-    )
-    for source in dict.fromkeys(pair.source for pair, _ in memories):
-        outcomes = Counter(got for pair, got in memories if pair.source == source)
-        print(
-            f"memory {source}, {outcomes.total()} pairs: {outcomes['conflict']} conflicts,"
-            f" {outcomes['supersede']} retired, {outcomes['same']} merged"
-        )
+def written_memories(folder: Path = HERE) -> dict[str, list[str]]:
+    paths = sorted(folder.glob("memories/*.txt"))
+    return {path.stem: _lines(path.read_text(encoding="utf-8")) for path in paths}
+
+
+def rules_files(real: Path, held_out: bool = False) -> dict[str, list[str]]:
+    """Returns each project's rules, which nearly always all hold at once."""
+    projects = sorted(path.stem for path in real.glob("rules/*.txt"))
+    return {
+        project: [*dict.fromkeys(rule.text for rule in rules_of(real, project))]
+        for project in projects
+        if (project in HELD_OUT) == held_out
+    }
+
+
+def history_facts(real: Path) -> dict[str, dict[str, str]]:
+    """Returns each project's lasting facts by their positions, oldest first."""
+    rows = [row for row in histories.labels("prompts") if row["grade"] in ("2", "3")]
+    rows += [row for row in histories.labels("replies") if row["grade"] != "0"]
+    found = defaultdict(dict)
+    for row in sorted(rows, key=lambda row: int(row["line"])):
+        position = "turn:{project}:{line}:{start}:{end}".format(**row)
+        found[row["project"]][position] = text_at(real, position)
+    return found
+
+
+def history_pairs(real: Path) -> Iterator[Pair]:
+    """Yields the labelled pairs of facts that one project's history holds."""
+    for row in histories.labels("pairs"):
+        yield Pair(row["relation"], text_at(real, row["older"]), text_at(real, row["newer"]))
+
+
+def close_pairs(facts: list[str], embed, most: int, least: float) -> Iterator[tuple[str, str]]:
+    """Yields each fact after each of the closest earlier ones, as a memory would meet them."""
+    import numpy
+
+    vectors = numpy.array([numpy.frombuffer(embed(fact), numpy.int8) for fact in facts], float)
+    vectors /= numpy.linalg.norm(vectors, axis=1, keepdims=True)
+    for n, fact in enumerate(facts):
+        cosines = vectors[:n] @ vectors[n]
+        yield from ((facts[m], fact) for m in (-cosines).argsort()[:most] if cosines[m] >= least)

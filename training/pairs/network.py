@@ -45,7 +45,7 @@ class Adapted(nn.Module):
 
     def forward(self, x):
         if torch.onnx.is_in_onnx_export():
-            plain = BaseProduct.apply(x, self.name, len(self.matrix))
+            plain = BaseProduct.apply(x, self.name, self.matrix.shape[0])
             return plain + self.bias + x @ self.down * SCALE @ self.up
         return functional.linear(x, self.matrix, self.bias) + x @ self.down * SCALE @ self.up
 
