@@ -32,6 +32,7 @@ class Family(NamedTuple):
     wordings: list[str]
     others: list[tuple[str, str]]  # a relation and a text
     position: str  # of the first wording, if it is real text
+    edits: list[str]  # those of the others that were made by changing a few of its words
 
     def pairs(self, chance: random.Random) -> Iterator[Pair]:
         """Yields each statement once, beside any one wording."""
@@ -73,15 +74,15 @@ def families(folder: Path, real: Path | None = None) -> Iterator[Family]:
 
 def _family(lines: list[list[str]], real: Path | None) -> Family:
     position = lines[0][1] if lines[0][0] == "@" else ""
-    wordings, others = [text_at(real, position)] if position else [], []
+    wordings, others, edits = [text_at(real, position)] if position else [], [], []
     for mark, text in lines[bool(position) :]:
         if mark.endswith("e"):
-            text = _edited(wordings[0], text)
+            edits.append(text := _edited(wordings[0], text))
         if mark[0] == "=":
             wordings.append(text)
         else:
             others.append((MARKS[mark[0]], text))
-    return Family(wordings, others, position)
+    return Family(wordings, others, position, edits)
 
 
 def _edited(text: str, edits: str) -> str:

@@ -44,7 +44,8 @@ class Trainer:
             for pair in dataset.close_pairs(facts, embed, NEIGHBOURS, LEAST_COSINE)
         ]
 
-    def run(self, epochs: int) -> None:
+    def run(self, epochs: int, out: Path) -> None:
+        """Writes the adapter after each epoch, so that a stopped run isn't lost."""
         adapter = [
             p for name, p in self.network.named_parameters() if name.endswith(("up", "down"))
         ]
@@ -66,6 +67,7 @@ class Trainer:
                 optimizer.step()
                 optimizer.zero_grad()
                 losses.append(loss.item())
+            export(self.network, out)
             print(
                 f"epoch {epoch + 1}: {sum(map(len, batches))} pairs,"
                 f" loss {sum(losses) / len(losses):.3f}, {time.monotonic() - started:.0f} s",
@@ -113,10 +115,8 @@ if __name__ == "__main__":
     parser.add_argument("real", type=Path, help="the folder that holds histories/ and rules/")
     parser.add_argument("base", type=Path, help="the folder of the judge's base")
     parser.add_argument("embedder", type=Path, help="the folder of the embedding model")
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=ADAPTER)
     options = parser.parse_args()
-    trainer = Trainer(options)
-    trainer.run(options.epochs)
-    export(trainer.network, options.out)
+    Trainer(options).run(options.epochs, options.out)

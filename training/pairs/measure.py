@@ -1,7 +1,97 @@
-"""Scores the shipped comparison on the pairs and the memory that it was not trained on."""
+"""Scores the comparison of facts on what nothing was trained on, in throwaway stores.
 
-from dataset import HERE, compatible, judge, labelled, report
+It judges with the local models if MEMTUI_MODEL_CACHE holds them, and otherwise by the rules alone.
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dataset
+from dataset import HERE, Pair
+
+import memtui
+
+HELD_OUT = HERE.parent / "held-out"
+
+
+@contextmanager
+def new_memory() -> Iterator[tuple[memtui.Memory, Path]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        (project := Path(scratch, "project")).mkdir()
+        with memtui.open(project=project, home=Path(scratch, "store")) as memory:
+            yield memory, project
+
+
+def outcome(pair: Pair) -> str:
+    with new_memory() as (memory, _):
+        first, second = map(memory.facts.remember, (pair.first, pair.second))
+        if first.id == second.id:
+            return "same"
+        if memory.conflicts.list():
+            return "conflict"
+        return "independent" if memory.facts.get(first.id).in_force else "supersede"
+
+
+def score_pairs(pairs: list[Pair]) -> None:
+    n = Counter((pair.relation, outcome(pair)) for pair in pairs)
+    total = Counter(pair.relation for pair in pairs)
+    lost = n["supersede", "same"] + sum(
+        n[truth, got] for truth in ("conflict", "independent") for got in ("same", "supersede")
+    )
+    false = n["independent", "conflict"] + n["same", "conflict"]
+    print(
+        f"{len(pairs)} pairs: accuracy {sum(n[kind, kind] for kind in total) / len(pairs):.3f},"
+        f" conflicts found {n['conflict', 'conflict'] / total['conflict']:.3f},"
+        f" false conflicts {false / (total['independent'] + total['same']):.3f},"
+        f" silently lost {lost / (len(pairs) - total['same']):.3f},"
+        f" changes followed {n['supersede', 'supersede'] / total['supersede']:.3f},"
+        f" repeats merged {n['same', 'same'] / total['same']:.3f}"
+    )
+
+
+def score_memory(name: str, facts: list[str]) -> None:
+    with new_memory() as (memory, _):
+        ids = {memory.facts.remember(text).id for text in facts}
+        left = sum(memory.facts.get(fact_id).in_force for fact_id in ids)
+        print(
+            f"{name}, {len(facts)} compatible facts: {len(memory.conflicts.list())} conflicts,"
+            f" {len(facts) - left} merged or retired"
+        )
+
+
+def score_rules(real: Path) -> None:
+    """Imports each held-out file, and then a second one that contradicts some of its rules."""
+    n, families = Counter(), [*dataset.families(HELD_OUT / "real", real)]
+    for name in dataset.rules_files(real, held_out=True):
+        with new_memory() as (memory, project):
+            (project / "AGENTS.md").write_bytes((real / "rules" / f"{name}.txt").read_bytes())
+            memory.transfer.import_path(project / "AGENTS.md")
+            held = {fact.text: fact.id for fact in memory.facts.list() if fact.in_force}
+            n.update(facts=len(held), conflicts=len(memory.conflicts.list()))
+            for family in (family for family in families if family.wordings[0] in held):
+                for rival in (text for relation, text in family.others if relation == "conflict"):
+                    (project / "CLAUDE.md").write_text(f"- {rival}\n", encoding="utf-8")
+                    memory.transfer.import_path(project / "CLAUDE.md")
+                    disputed = memory.conflicts.of(held[family.wordings[0]])
+                    is_found = any(conflict.newer.text not in held for conflict in disputed)
+                    kind = "edited" if rival in family.edits else "reworded"
+                    n.update({kind: 1, (kind, "found"): is_found})
+                    memory.undo()
+    print(f"{n['facts']} real rules in force: {n['conflicts']} conflicts")
+    for kind in ("edited", "reworded"):
+        print(f"planted contradictions, {kind}: {n[kind, 'found']} of {n[kind]} found")
+
 
 if __name__ == "__main__":
-    pairs, memory = labelled(HERE.parent / "held-out" / "pairs"), compatible(HERE / "unseen")
-    report([*judge(pairs)], [*judge(memory)], misses=False)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("real", type=Path, nargs="?", help="the folder that holds rules/")
+    options = parser.parse_args()
+    score_pairs([*dataset.written_pairs(HELD_OUT / "pairs")])
+    for name, facts in dataset.written_memories(HERE / "unseen").items():
+        score_memory(name, facts)
+    if options.real:
+        score_rules(options.real)

@@ -39,13 +39,13 @@ class Adapted(nn.Module):
         super().__init__()
         self.name, self.matrix = f"{name}.weight", base[f"{name}.weight"].bfloat16()
         self.bias = nn.Parameter(base[f"{name}.bias"])
-        rows, columns = self.matrix.shape
+        self.rows, columns = self.matrix.shape
         self.down = nn.Parameter(torch.randn(columns, RANK) / (3 * columns) ** 0.5)
-        self.up = nn.Parameter(torch.zeros(RANK, rows))
+        self.up = nn.Parameter(torch.zeros(RANK, self.rows))
 
     def forward(self, x):
         if torch.onnx.is_in_onnx_export():
-            plain = BaseProduct.apply(x, self.name, self.matrix.shape[0])
+            plain = BaseProduct.apply(x, self.name, self.rows)
             return plain + self.bias + x @ self.down * SCALE @ self.up
         return functional.linear(x, self.matrix, self.bias) + x @ self.down * SCALE @ self.up
 

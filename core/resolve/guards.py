@@ -1,0 +1,82 @@
+"""Fixed checks that must pass before the judge's word merges two facts, or retires one."""
+
+import re
+
+from ..distill.clause_parts import announces_change, without_reason
+from ..distill.prose import masked
+from ..text.patterns import pattern
+from ..text.technologies import mentions
+from ..text.thesaurus import LIGHT, concepts_in
+from .gist import gist
+from .quantities import quantities
+from .sameness import has_swapped_words
+
+MOST_EXTRA = 2  # telling words by which one wording may be the longer
+SMALL_EDIT = 2  # words of each that the other lacks
+
+# What no rewording changes: code, quotations, paths, flags, identifiers and symbols.
+_LITERAL = re.compile(
+    r"""`[^`]+`|"[^"]+"|(?<![\w-])--?[a-z][\w-]*|[\w.*~@-]*(?:[/_]|\.[a-z]{2})[\w/.*-]*
+    |\b[a-z]+[A-Z]\w*|[<>=+#]+|[$€£]""",
+    re.VERBOSE,
+)
+_ARTICLES = ("one", "a single")
+_LIMITS = [
+    pattern(rf"\b(?:{words})\b")
+    for words in (
+        "unless|except|apart from|other than|but not",
+        "if|when|whenever|while|as long as|provided",
+        "most|mostly|some|usually|generally|often|sometimes|rarely|ideally|prefer\\w*|try",
+        "(?<!not )(?<!n't )(?<!nt )(?:may|can|could|might|allowed|fine|ok|okay)(?!'t| not| never)",
+    )
+]
+_SINCE = pattern(r"""
+    \b(?:now|new|anymore|longer|again|instead|after all|actually|correction|update[d:]|scra(?:p
+    |tch)|forget|ignore|disregard|as of|since|starting|effective|from (?:here|today|next|this)
+    |going forward|last \w+|yesterday|today|recently|these days|this (?:week|month|sprint|release
+    |quarter|morning)|went|gone|got|became|took|left|back|cut|rewr(?:ote|itten)|was|were|has been
+    |have been|(?<!is )(?<!are )(?<!be )\w{3,}ed)\b""")
+
+
+def may_merge(first: str, second: str) -> bool:
+    """Whether they name the same values and limits, and neither is much the fuller."""
+    first, second = (without_reason(text)[0] for text in (first, second))
+    ours, theirs = (concepts_in(text) - LIGHT for text in (first, second))
+    return (
+        _has_the_values_of(first, second)
+        and _has_the_values_of(second, first)
+        and _limits(first) == _limits(second)
+        and abs(len(ours) - len(theirs)) <= MOST_EXTRA
+        and not has_swapped_words(first, second)
+        and not _is_a_small_edit(first, second)
+    )
+
+
+def tells_of_a_change(text: str) -> bool:
+    """Whether it has any word by which a change is told. The judge says whether one is."""
+    return announces_change(text) or bool(_SINCE.search(masked(text)))
+
+
+def _has_the_values_of(text: str, other: str) -> bool:
+    """Whether a text names each tool, amount and literal that the other does."""
+    tools = {tool.name for tool in mentions(text)}
+    amounts = {amount.value for amount in quantities(text)}
+    literals = (found.strip("`").rstrip("./") for found in _LITERAL.findall(other))
+    return (
+        all(tool.name in tools for tool in mentions(other) if tool.is_tool)
+        and all(
+            amount.value in amounts or (other[amount.start : amount.end] in _ARTICLES and not amounts)
+            for amount in quantities(other)
+        )
+        and all(re.search(rf"(?<![\w/=]){re.escape(one)}(?![\w=+-]|[./]\w)", text) for one in literals)
+    )
+
+
+def _limits(text: str) -> list[bool]:
+    return [bool(limit.search(masked(text))) for limit in _LIMITS]
+
+
+def _is_a_small_edit(first: str, second: str) -> bool:
+    """Between texts that are nearly alike, the one word that differs is likely to be the point."""
+    ours, theirs = ({*gist(text).words} for text in (first, second))
+    return max(len(ours - theirs), len(theirs - ours)) <= SMALL_EDIT
