@@ -80,7 +80,7 @@ def _family(lines: list[list[str]], real: Path | None) -> Family:
             edits.append(text := _edited(wordings[0], text))
         if mark[0] == "=":
             wordings.append(text)
-        else:
+        elif text not in wordings:  # an edit that no longer applies
             others.append((MARKS[mark[0]], text))
     return Family(wordings, others, position, edits)
 
