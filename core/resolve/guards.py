@@ -65,10 +65,13 @@ def _has_the_values_of(text: str, other: str) -> bool:
     return (
         all(tool.name in tools for tool in mentions(other) if tool.is_tool)
         and all(
-            amount.value in amounts or (other[amount.start : amount.end] in _ARTICLES and not amounts)
+            amount.value in amounts
+            or (other[amount.start : amount.end] in _ARTICLES and not amounts)
             for amount in quantities(other)
         )
-        and all(re.search(rf"(?<![\w/=]){re.escape(one)}(?![\w=+-]|[./]\w)", text) for one in literals)
+        and all(
+            re.search(rf"(?<![\w/=]){re.escape(one)}(?![\w=+-]|[./]\w)", text) for one in literals
+        )
     )
 
 

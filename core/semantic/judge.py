@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from .catalogue import JUDGE_WEIGHTS, TOKENIZER
 from .runtime import explaining, open_graph, open_tokenizer
 
 VERSION = 1  # of the adapter and the bars. Raising it has every fact judged again
 ADAPTER = Path(__file__).with_name("judge.onnx")
-BASE, TOKENIZER = "model.safetensors", "tokenizer.json"
 WORDS = "deberta.embeddings.word_embeddings.weight"
 MOST_TOKENS = 128  # of a pair. Beyond that, the base counts distances in another way
 READ_CHARACTERS = 1000
@@ -43,7 +43,7 @@ def load_judge(folder: Path) -> Judge:
 
 class Network:
     def __init__(self, folder: Path, adapter: Path = ADAPTER) -> None:
-        self._base = folder / BASE
+        self._base = folder / JUDGE_WEIGHTS
         with explaining("The judge can't be loaded"):
             self._tokens = open_tokenizer(folder / TOKENIZER)
             self._session = open_graph(adapter, _matrices(self._base))

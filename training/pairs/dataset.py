@@ -1,8 +1,8 @@
 """Reads the labelled pairs, the families of statements and the memories. See README.md."""
 
+import os
 import random
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from memtui.core.importers.sources.markdown import Rule, rules_in
+from memtui.core.semantic.catalogue import EMBEDDER, JUDGE
+from memtui.core.semantic.files import CACHE_VARIABLE
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent))
@@ -42,6 +44,14 @@ class Family(NamedTuple):
         wordings = self.wordings + self.wordings[:1] * 2 * bool(self.position)
         for relation, text in self.others:
             yield Pair(relation, chance.choice(wordings), text)
+
+
+def model_folders() -> tuple[Path, Path]:
+    """Returns the folders of the judge's base and of the embedder."""
+    cache = Path(os.environ.get(CACHE_VARIABLE, "")).expanduser()
+    if not (cache / JUDGE.folder_name).is_dir():
+        raise SystemExit(f"{CACHE_VARIABLE} must name a folder with the models. See README.md.")
+    return cache / JUDGE.folder_name, cache / EMBEDDER.folder_name
 
 
 def is_set_aside(text: str) -> bool:
@@ -118,17 +128,6 @@ def rules_files(real: Path, held_out: bool = False) -> dict[str, list[str]]:
         for project in projects
         if (project in HELD_OUT) == held_out
     }
-
-
-def history_facts(real: Path) -> dict[str, dict[str, str]]:
-    """Returns each project's lasting facts by their positions, oldest first."""
-    rows = [row for row in histories.labels("prompts") if row["grade"] in ("2", "3")]
-    rows += [row for row in histories.labels("replies") if row["grade"] != "0"]
-    found = defaultdict(dict)
-    for row in sorted(rows, key=lambda row: int(row["line"])):
-        position = "turn:{project}:{line}:{start}:{end}".format(**row)
-        found[row["project"]][position] = text_at(real, position)
-    return found
 
 
 def history_pairs(real: Path) -> Iterator[Pair]:

@@ -4,18 +4,22 @@ It judges with the local models if MEMTUI_MODEL_CACHE holds them, and otherwise 
 """
 
 import argparse
+import random
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import dataset
 from dataset import HERE, Pair
 
 import memtui
+from memtui.core.semantic.judge import load_judge
 
 HELD_OUT = HERE.parent / "held-out"
+BARS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
 @contextmanager
@@ -86,10 +90,27 @@ def score_rules(real: Path) -> None:
         print(f"planted contradictions, {kind}: {n[kind, 'found']} of {n[kind]} found")
 
 
+def show_bars() -> None:
+    """Prints the share of each relation's set-aside pairs that passes each bar."""
+    judge, chance = load_judge(dataset.model_folders()[0]), random.Random(0)
+    families = dataset.families(HERE / "families")
+    pairs = [p for f in families if dataset.is_set_aside(f.wordings[0]) for p in f.pairs(chance)]
+    pairs += [pair for pair in dataset.written_pairs() if dataset.is_set_aside(pair.first)]
+    judged = [(pair.relation, judge.chances(pair.first, pair.second)) for pair in pairs]
+    print(f"{len(pairs)} pairs".ljust(22), *(f"{bar:5}" for bar in BARS))
+    for name, relation in product(("clash", "change", "same"), dataset.MARKS.values()):
+        given = [getattr(chances, name) for truth, chances in judged if truth == relation]
+        shares = (sum(one >= bar for one in given) / len(given) for bar in BARS)
+        print(f"{name} of {relation}".ljust(22), *(f"{share:.3f}" for share in shares))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("real", type=Path, nargs="?", help="the folder that holds rules/")
+    parser.add_argument("--bars", action="store_true", help="only show what passes each bar")
     options = parser.parse_args()
+    if options.bars:
+        raise SystemExit(show_bars())
     score_pairs([*dataset.written_pairs(HELD_OUT / "pairs")])
     for name, facts in dataset.written_memories(HERE / "unseen").items():
         score_memory(name, facts)

@@ -9,7 +9,8 @@ from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
-from memtui.core.semantic.judge import BASE, BLOCK, MOST_TOKENS, WORDS
+from memtui.core.semantic.catalogue import JUDGE_WEIGHTS
+from memtui.core.semantic.judge import BLOCK, MOST_TOKENS, WORDS
 
 # The first three are the fields of `Chances`.
 RELATIONS = ("conflict", "supersede", "same", "overlaps", "independent")
@@ -91,7 +92,7 @@ class Layer(nn.Module):
 class Network(nn.Module):
     def __init__(self, folder: Path):
         super().__init__()
-        base = load_file(folder / BASE)
+        base = load_file(folder / JUDGE_WEIGHTS)
         self.words = base[WORDS]
         self.at_the_start = _norm(base, "deberta.embeddings")
         near = slice(NO_DISTANCE - MOST_TOKENS, NO_DISTANCE + MOST_TOKENS)
@@ -158,7 +159,7 @@ def _halved(tensor):
 def _supplied(name, kind, shape):
     tensor = onnx.TensorProto(name=name, data_type=kind, dims=shape)
     tensor.data_location = onnx.TensorProto.EXTERNAL
-    tensor.external_data.add(key="location", value=BASE)
+    tensor.external_data.add(key="location", value=JUDGE_WEIGHTS)
     return tensor
 
 

@@ -10,7 +10,8 @@ import torch
 from dataset import HERE, Pair, is_set_aside
 from network import RELATIONS, Network, export
 
-from memtui.core.semantic.judge import ADAPTER, TOKENIZER, pair_tokens
+from memtui.core.semantic.catalogue import TOKENIZER
+from memtui.core.semantic.judge import ADAPTER, pair_tokens
 from memtui.core.semantic.runtime import open_tokenizer
 from memtui.core.semantic.vectors import Model
 
@@ -31,9 +32,10 @@ class Trainer:
     def __init__(self, options: argparse.Namespace) -> None:
         torch.manual_seed(options.seed)
         self.chance = random.Random(options.seed)
-        self.network = Network(options.base)
-        self.tokens = open_tokenizer(options.base / TOKENIZER)
-        real, embed = options.real, Model(options.embedder).embed
+        base, embedder = dataset.model_folders()
+        self.network = Network(base)
+        self.tokens = open_tokenizer(base / TOKENIZER)
+        real, embed = options.real, Model(embedder).embed
         families = [*dataset.families(HERE / "families"), *dataset.families(HERE / "real", real)]
         self.families = [family for family in families if not is_set_aside(family.wordings[0])]
         pairs = [*dataset.written_pairs(), *dataset.history_pairs(real)]
@@ -113,8 +115,6 @@ class Trainer:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("real", type=Path, help="the folder that holds histories/ and rules/")
-    parser.add_argument("base", type=Path, help="the folder of the judge's base")
-    parser.add_argument("embedder", type=Path, help="the folder of the embedding model")
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=ADAPTER)
