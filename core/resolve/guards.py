@@ -6,7 +6,7 @@ from ..distill.clause_parts import announces_change, without_reason
 from ..distill.prose import masked
 from ..text.patterns import pattern
 from ..text.technologies import mentions
-from ..text.thesaurus import LIGHT, concepts_in
+from ..text.thesaurus import LIGHT, concepts_in, stem
 from .gist import gist
 from .quantities import quantities
 from .sameness import has_swapped_words
@@ -81,5 +81,5 @@ def _limits(text: str) -> list[bool]:
 
 def _is_a_small_edit(first: str, second: str) -> bool:
     """Between texts that are nearly alike, the one word that differs is likely to be the point."""
-    ours, theirs = ({*gist(text).words} for text in (first, second))
+    ours, theirs = ({*map(stem, gist(text).words)} for text in (first, second))
     return max(len(ours - theirs), len(theirs - ours)) <= SMALL_EDIT
