@@ -91,7 +91,8 @@ class FactImporter:
                 if self.source.is_export and memory.status in RETIRED:
                     continue  # someone else's past is of no use here
                 self.matches.look_in_store(entry, entry.claim, project_id)
-                self.matches.look_in_import(entry, entry.claim, project_id)
+                file = self.source.whole_file
+                self.matches.look_in_import(entry, entry.claim, project_id, file)
             self.entries.append(entry)
 
     def run(self) -> None:

@@ -9,7 +9,7 @@ from heapq import nlargest
 from typing import Generic, TypeVar
 
 from ..model import Claim, Scope
-from ..resolve.compare import Relation, compare, may_clash
+from ..resolve.compare import Relation, are_one_list, compare, may_clash
 from ..resolve.gist import gist
 from ..resolve.neighbours import neighbours
 from ..resolve.parse import read
@@ -70,6 +70,7 @@ class Matches:
         self._action, self._store = action, action.store
         self._held: dict[Hashable, list[int]] = {}
         self._earlier: dict[Hashable, list[Hashable]] = {}
+        self._lines: dict[Hashable, dict[Hashable, Claim]] = defaultdict(dict)  # by file
         self._facts: dict[Hashable, int] = {}
         self._incoming: _Index[Hashable] = _Index()
         self._newcomers: _Index[int] = _Index()
@@ -82,9 +83,16 @@ class Matches:
         near = {fact.id: fact for view in views for fact in neighbours(self._store, claim, view)}
         self._held[name] = [f.id for f in near.values() if f.aliases or _are_related(claim, f)]
 
-    def look_in_import(self, name: Hashable, claim: Claim, project_id: int | None) -> None:
+    def look_in_import(
+        self, name: Hashable, claim: Claim, project_id: int | None, file: Hashable = None
+    ) -> None:
         """Compares a claim with those before it. Call in the order in which they will be stored."""
-        self._earlier[name] = self._incoming.related(claim, project_id)
+        related = self._incoming.related(claim, project_id)
+        beside = self._lines[file] if file else {}
+        self._earlier[name] = [
+            one for one in related if not (one in beside and are_one_list(beside[one], claim))
+        ]
+        beside[name] = claim
         self._incoming.add(name, claim, project_id)
 
     def note_fact(self, name: Hashable, fact_id: int) -> None:

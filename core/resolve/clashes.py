@@ -21,9 +21,11 @@ MOST_AROUND = 5  # words in a fact's other clauses, beyond which a clause must m
 
 _ADDS = pattern(r"\w (?:also|additionally)\b|\b(?:as well|too$|in addition|another|except)\b")
 _SWEEPS = pattern(r"\b(?:always|all|every\w*|each|any|only|entire|whole)\b")
-_HAS_NO_SUBJECT = pattern(
-    r"(?:(?:\w+ed|see|found|lives?) (?:by|in|at|with|via|from|under)|in|at)\b"
-)
+# What these are about stands in a heading: "Defined in src/cart.py", "Add a test in tests/api/".
+_HAS_NO_SUBJECT = pattern(r"""
+    (?:(?:\w+ed|found|lives?) (?:by|in|at|with|via|from|under)|in|at|add|create|edit|update|see
+    |implement|define|register|check|look)\b""")
+_OFFERS = pattern(r"\b(?:support(?:s|ed)?|accepts|available|options|examples?|alternatively)\b")
 _NO_NAME = pattern(r".*(?:ed|ing|ly|[^s]s|ion|ent|ble|ive)|..?")
 
 
@@ -78,6 +80,11 @@ def clashes(a: Reading, b: Reading) -> Iterator[Clash]:
                 yield from (_denials if no.negated else _rejections)(no, ours, yes, theirs)
 
 
+def offers_one_of_several(text: str) -> bool:
+    """Whether it leaves room for a rival, as "Supports MySQL" does."""
+    return bool(_OFFERS.search(text)) and "only" not in text.lower()
+
+
 def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
     """Yields the pairs of values of which only one can hold."""
     for u, v in product(_own_values(x, b), _own_values(y, a)):
@@ -88,7 +95,7 @@ def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
         is_doubtful = (
             (all(s.own for s in sides) and (room == FOR_NAMES or any(s.counts for s in sides)))
             or (room == FOR_NAMES and weight(own) >= 1)
-            or (room <= FOR_PLACES and _HAS_NO_SUBJECT.match(x.text))
+            or (room <= FOR_PLACES and all(_HAS_NO_SUBJECT.match(c.text) for c in (x, y)))
         )
         if not _ties(sides) and room != FOR_KNOWN_RIVALS:
             continue

@@ -11,7 +11,7 @@ from ..distill.prose import masked
 from ..model import Claim
 from ..text.patterns import pattern
 from ..text.thesaurus import LIGHT
-from .clashes import Clash, Grade, clashes
+from .clashes import Clash, Grade, clashes, offers_one_of_several
 from .explain import explain, name_the_subject
 from .likeness import says_no_more, seem_alike
 from .parse import Reading, read, read_text
@@ -63,6 +63,14 @@ def may_clash(a: Claim, b: Claim) -> bool:
     return not says_the_same(a, b) and _plainest_clash(a, b) is not None
 
 
+def are_one_list(a: Claim, b: Claim) -> bool:
+    """Whether two lines of one file only seem to clash, as entries that name a thing each do."""
+    if not ((clash := _plainest_clash(a, b)) and _is_between_names(clash)):
+        return False
+    labels = [claim.text.partition(": ")[0] for claim in (a, b)]
+    return labels[0] == labels[1] or any(value.sort is Sort.LITERAL for value in clash.values)
+
+
 def describe(a: Claim, b: Claim) -> tuple[str, str]:
     """Returns a label and a sentence for two claims that are known to clash. `a` is named first."""
     clash = _plainest_clash(a, b)
@@ -98,7 +106,13 @@ def _text(claim: Claim) -> str:
 def _plainest_clash(a: Claim, b: Claim) -> Clash | None:
     a, b = sorted((a, b), key=_text)
     found = [*clashes(read(a), read(b)), *twin_clashes(a.text, b.text)]
+    if offers_one_of_several(a.text) or offers_one_of_several(b.text):
+        found = [clash for clash in found if not _is_between_names(clash)]
     return max(found, key=lambda clash: clash.grade, default=None)
+
+
+def _is_between_names(clash: Clash) -> bool:
+    return any(value.sort is not Sort.AMOUNT for value in clash.values)
 
 
 def _parts(text: str) -> list[str]:

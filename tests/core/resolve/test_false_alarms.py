@@ -11,6 +11,8 @@ COMPATIBLE = [
     ("Lint: `npm run lint`", "Test: `npm test`", "Build: `npm run build`"),
     ("`src/api/` - the HTTP handlers", "`src/db/` - the queries", "`src/ui/` - the pages"),
     ("Handlers live in `src/api/`", "Queries live in `src/db/`"),
+    ("Add the handler in `src/api/`", "Add the handler in `src/jobs/`"),
+    ("Supported databases: SQLite", "Supported databases: MySQL"),
     ("We use PostgreSQL", "We use SQLite for the test cache"),
     ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
 ]
@@ -68,6 +70,22 @@ def test_a_command_for_another_package_manager_disputes_the_managers_fact(projec
     (rival,) = dispute - {stale}
     assert rival != sound
     assert "uv" in rival
+
+
+@pytest.mark.parametrize(
+    ("rules", "conflicts"),
+    [
+        ("- Customers sign in:\n  - Login with Okta\n  - Login with Keycloak\n", 0),
+        ("- Format with `gofmt`\n- Format with `prettier`\n", 0),
+        ("- We use npm\n- We use pnpm\n", 1),
+        ("- Line length: 88\n- Line length: 120\n", 1),
+        (f"- {SQUASH[0]}\n- {SQUASH[1]}\n", 1),
+    ],
+)
+def test_one_file_may_list_rivals_but_can_still_contradict_itself(project, rules, conflicts):
+    (project / "AGENTS.md").write_text(rules)
+    memtui("import", project, "--project", project, "--yes")
+    assert (len(held()), len(disputes())) == (2, conflicts)
 
 
 def test_a_change_that_may_be_about_something_else_disputes_and_retires_nothing(project):
