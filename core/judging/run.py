@@ -9,15 +9,12 @@ from pathlib import Path
 from ..model import Fact
 from ..resolve.compare import Relation, Verdict
 from ..resolve.meaning import weigh
+from ..semantic import catalogue
+from ..semantic.copies import require_whole
 from ..semantic.files import SemanticError, judge_folder
 from ..semantic.judge import VERSION, Chances, load_judge
 from ..semantic.vectors import unload_model
-from ..store.clean_up import (
-    count_one,
-    has_met,
-    open_job,
-    set_next_fact,
-)
+from ..store.clean_up import count_one, has_met, open_job, set_next_fact
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.journal import Job, undo_step
@@ -33,6 +30,7 @@ REMEMBERED_PAIRS = 20_000  # so that an import doesn't repeat the work of its pr
 
 class _LoadedJudge:
     def __init__(self, folder: Path) -> None:
+        require_whole(folder, catalogue.JUDGE)
         unload_model()  # the shortlist has its vectors, and the judge can use the room
         self._chances = lru_cache(REMEMBERED_PAIRS)(load_judge(folder).chances)
 

@@ -1,4 +1,4 @@
-"""Finds whole copies of the models, by their checksums. Reading the judge's takes a second."""
+"""Finds whole copies of the models, by their checksums. The judge's takes up to a second."""
 
 import hashlib
 import os
@@ -31,6 +31,15 @@ def is_whole(path: Path, file: PinnedFile) -> bool:
 
 def is_pinned(copy: Copy, model: PinnedModel) -> bool:
     return all(is_whole(copy[file.name], file) for file in model.files)
+
+
+def require_whole(folder: Path, model: PinnedModel) -> None:
+    """A damaged model may well load and run, and then all that it says is wrong."""
+    for file in model.files:
+        if not is_whole(folder / file.name, file):
+            raise SemanticError(
+                f"{folder / file.name} is damaged: `memtui semantic on` replaces it."
+            )
 
 
 def copy_in(folder: Path, model: PinnedModel) -> Copy:

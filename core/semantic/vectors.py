@@ -14,8 +14,10 @@ from pathlib import Path
 
 from ..paths import Home
 from ..store.database import IN_LIST, Store
+from . import catalogue
 from .catalogue import TOKENIZER, WEIGHTS
-from .files import embedder_folder, model_fingerprint
+from .copies import require_whole
+from .files import embedder_folder, model_fingerprint, own_fingerprint
 from .runtime import explaining, open_graph, open_tokenizer
 
 MOST_TOKENS = 128  # as the model was trained
@@ -60,7 +62,10 @@ def model_in(home: Home, fingerprint: int) -> Model:
     with _loading:
         if fingerprint not in _loaded:
             _loaded.clear()
-            _loaded[fingerprint] = Model(embedder_folder(home))
+            folder = embedder_folder(home)
+            if own_fingerprint(home) is None:  # or wrong vectors would outlast the repair
+                require_whole(folder, catalogue.EMBEDDER)
+            _loaded[fingerprint] = Model(folder)
         return _loaded[fingerprint]
 
 

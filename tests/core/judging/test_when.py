@@ -112,6 +112,16 @@ def test_a_broken_judge_loses_nothing_is_told_once_and_rests(models, monkeypatch
     assert not memtui("remember", NEW).stderr and models.loaded.count("judge") == 2
 
 
+@pytest.mark.parametrize("name", ["model.safetensors", "model.onnx"])
+def test_a_damaged_model_of_the_right_size_closes_no_conflict(store, models, stand_in_models, name):
+    (path,) = stand_in_models.glob(f"*/{name}")
+    path.write_bytes(path.read_bytes()[::-1])
+    memtui("remember", YES)
+    assert f"{name} is damaged" in memtui("remember", NO).stderr
+    assert len(memtui_json("conflicts")) == 1 and not models.weighed
+    assert name == "model.safetensors" or not store.exists("SELECT 1 FROM fact_vectors")
+
+
 def test_a_fault_in_the_background_is_shown_and_can_be_mended(store, models, app, memory):
     models.fault = SemanticError("The judge can't be loaded: cut short")
     for text in (YES, NO):
