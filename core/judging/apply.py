@@ -3,10 +3,17 @@
 from dataclasses import replace
 
 from ..curate.facts import inherit_conflicts
-from ..model import Authority, Fact, Party, Scope
+from ..model import Authority, Fact, Kind, Party, Scope
 from ..resolve import resolver
 from ..resolve.compare import Relation, Verdict
-from ..store.conflicts import CLEARED, conflict_between, conflicts_of, may_both_hold, overrides_of
+from ..store.conflicts import (
+    CLEARED,
+    conflict_between,
+    conflicts_of,
+    kept_beside,
+    may_both_hold,
+    overrides_of,
+)
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.journal import MEMTUI, Action
@@ -82,10 +89,31 @@ def _merge(action: Action, older: Fact, newer: Fact) -> bool:
     if not _may_merge(store, kept, duplicate):
         return False
     inherited = conflicts_of(store, duplicate.id)
+    if duplicate.authority == kept.authority and _binds(duplicate) and not _binds(kept):
+        kept = replace(kept, kind=duplicate.kind)
+        action.change("facts", kept.id, kind=kept.kind)
     kept = resolver.merge(action, duplicate, kept, vouched=False)
+    _inherit_settlements(action, kept, duplicate)
     still_open = [c for c in inherited if not may_both_hold(store, kept, c.rival_of(duplicate))]
     inherit_conflicts(action, kept, [duplicate], still_open)
     return True
+
+
+def _binds(fact: Fact) -> bool:
+    return fact.kind in (Kind.RULE, Kind.DECISION)
+
+
+def _inherit_settlements(action: Action, kept: Fact, duplicate: Fact) -> None:
+    """What the person let stand beside one wording isn't raised again over the other."""
+    store = action.store
+    for other_id, cleared_by in kept_beside(store, duplicate.id):
+        ending = {"state": "both", "cleared_by": cleared_by}
+        conflict_id, state = conflict_between(store, kept.id, other_id)
+        if state == CLEARED or other_id in rivals_by_wording(store, kept.id):
+            action.change("conflicts", conflict_id, **ending)
+        elif not conflict_id and other_id != kept.id:
+            first, second = sorted((kept.id, other_id))
+            action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": "", **ending})
 
 
 def _may_merge(store: Store, kept: Fact, duplicate: Fact) -> bool:

@@ -3,7 +3,7 @@
 from ..errors import NotFoundError
 from ..model import Conflict, Fact, Party, Support
 from .database import IN_LIST, Store
-from .facts import facts_by_id, select_facts
+from .facts import KEPT_BOTH, facts_by_id, select_facts
 from .view import EVERYTHING, View
 
 CLEARED = "cleared"  # in place of "both", where only the judge says so
@@ -82,6 +82,13 @@ def may_both_hold(store: Store, a: Fact, b: Fact) -> bool:
         AND (a.text = :a AND b.text = :b OR a.text = :b AND b.text = :a)"""
     is_kept = conflict_between(store, a.id, b.id)[1] == "both"
     return is_kept or store.exists(query, {"a": a.text, "b": b.text})
+
+
+def kept_beside(store: Store, fact_id: int) -> list[tuple[int, str | None]]:
+    """Returns the facts that the person let stand beside this one, each with its `cleared_by`."""
+    query = f"""SELECT fact_a + fact_b - ?1, cleared_by FROM conflicts
+        WHERE (fact_a = ?1 OR fact_b = ?1) AND {KEPT_BOTH}"""
+    return store.tuples(query, (fact_id,))
 
 
 def conflict_states(store: Store, fact_id: int) -> dict[int, str]:

@@ -12,7 +12,7 @@ from memtui.core.capture.ingest import ingest
 from memtui.core.capture.rewind import take_back_facts
 from memtui.core.curate.remember import typed_statement
 from memtui.core.judging import run
-from memtui.core.model import Authority, Party, Receipt
+from memtui.core.model import Authority, Kind, Party, Receipt
 from memtui.core.resolve import meaning
 from memtui.core.resolve.resolver import learn, record_clash
 from memtui.core.store.journal import MEMTUI, Action
@@ -163,6 +163,36 @@ def test_a_merge_keeps_the_wording_of_the_higher_authority(store, models, memory
     stored(store, shop, OLD, Authority.AGENT)
     kept = memory.facts.remember(NEW)
     assert (kept.text, kept.aliases) == (NEW, (OLD,))
+
+
+@pytest.mark.parametrize(
+    ("speaker", "kind"), [(Authority.CURATED, "rule"), (Authority.AGENT, "lesson")]
+)
+def test_a_merge_keeps_the_persons_rule_a_rule(store, models, memory, shop, speaker, kind):
+    models.say(SAME, OLD, NEW)
+    memory.facts.remember(OLD, kind="lesson")
+    stored(store, shop, NEW, speaker, kind=Kind.RULE)
+    memory.semantic.judge()
+    assert [(fact.text, fact.kind) for fact in memory.facts.list()] == [(OLD, kind)]
+
+
+@pytest.mark.parametrize("way", ["dismiss", "keep_both"])
+@pytest.mark.parametrize("rival", [THIRD, NO])
+def test_a_settled_conflict_is_not_raised_again_over_the_wording_that_stays(
+    store, models, memory, shop, rows, way, rival
+):
+    models.say(SAME, OLD, YES)
+    for text in (OLD, YES):
+        models.say(CLASH, text, rival)
+    for text in (rival, OLD):
+        stored(store, shop, text, Authority.PERSON)
+    memory.semantic.judge()
+    getattr(memory.conflicts, way)(*memory.conflicts.list())
+    before = rows()
+    memory.facts.remember(YES)
+    assert len(memory.facts.list()) == 2 and not memory.conflicts.list()
+    memtui("undo")
+    assert rows() == before
 
 
 def test_a_merge_keeps_the_persons_reason(store, models, memory, shop):
