@@ -73,7 +73,9 @@ def _clash(action: Action, older: Fact, newer: Fact, verdict: Verdict) -> Outcom
     if not action.has_begun:
         return None
     sides = facts_by_id(action.store, (older.id, newer.id))
-    return Outcome.REPLACED if any(side.superseded_by for side in sides) else Outcome.RAISED
+    if any(side.superseded_by for side in sides):
+        return Outcome.REPLACED
+    return Outcome.RAISED if older.scope is newer.scope else Outcome.OVERRIDDEN
 
 
 def _would_silence(a: Fact, b: Fact) -> bool:

@@ -20,6 +20,7 @@ from ..store.facts import facts_by_id
 from ..store.journal import Job, undo_step
 from ..store.judged import is_waiting, note_judged, rivals_by_wording, waiting_ids
 from ..store.pace import Progress
+from ..store.verdicts import Outcome
 from .apply import apply_verdict, as_judged, is_for_the_judge
 from .shortlist import Shortlist
 from .waiting import Judged, look_again
@@ -126,6 +127,8 @@ def _apply(
     # A fact that goes disputes nothing first.
     for older, newer, verdict in sorted(weighed, key=may_retire_it, reverse=True):
         if outcome := apply_verdict(store, older, newer, verdict):
+            if older.scope is newer.scope:  # an override isn't counted among conflicts
+                judged.conflicts += (outcome is Outcome.RAISED) - (outcome is Outcome.CLOSED)
             judged.outcomes[outcome] += 1
             count_one(store, job, outcome)
             sides = facts_by_id(store, (older.id, newer.id))

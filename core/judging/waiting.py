@@ -30,10 +30,7 @@ class Judged:
 
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     retired: set[int] = field(default_factory=set)  # merged or replaced
-
-    @property
-    def conflicts(self) -> int:
-        return self.outcomes[Outcome.RAISED] - self.outcomes[Outcome.CLOSED]
+    conflicts: int = 0  # how many more are open, or fewer
 
 
 def can_judge(home: Home) -> bool:

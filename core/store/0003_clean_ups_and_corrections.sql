@@ -40,10 +40,11 @@ CREATE TABLE clean_up (
     doubted   INTEGER NOT NULL DEFAULT 0,  -- from force to the inbox
     cleared   INTEGER NOT NULL DEFAULT 0,  -- from the inbox
     revised   INTEGER NOT NULL DEFAULT 0,  -- where they were
-    closed    INTEGER NOT NULL DEFAULT 0,  -- these four count store.verdicts.Outcome
+    closed    INTEGER NOT NULL DEFAULT 0,  -- these five count store.verdicts.Outcome
     raised    INTEGER NOT NULL DEFAULT 0,
     merged    INTEGER NOT NULL DEFAULT 0,
     replaced  INTEGER NOT NULL DEFAULT 0,
+    overridden INTEGER NOT NULL DEFAULT 0,
     judge     INTEGER NOT NULL DEFAULT 0,  -- its version; 0: this one follows the upgrade
     mentioned INTEGER NOT NULL DEFAULT 0
 );

@@ -4,7 +4,7 @@ One follows an upgrade. Another follows the judge's arrival, when every fact wai
 """
 
 import uuid
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from .database import Store
 from .journal import STANDING
@@ -26,7 +26,9 @@ class Cleaned:
     raised: int = 0  # conflicts
     merged: int = 0
     replaced: int = 0
+    overridden: int = 0  # global facts, each in one project
     judge: int = UPGRADE  # the version of the judge that did it
+    later: int = 0  # clean-ups since, which `undo_clean_up` reverses first
 
 
 def open_job(store: Store, judge: int = UPGRADE) -> tuple[str, int]:
@@ -83,10 +85,12 @@ def is_second_look(store: Store, action_id: int) -> bool:
 
 def cleaned(store: Store, job: str) -> Cleaned | None:
     """Returns what it did, once it has ended, if that is anything and still stands."""
-    columns = ", ".join(field.name for field in fields(Cleaned))
-    query = f"SELECT {columns} {_STANDS} AND job = ? AND NOT next_fact"
-    row = store.execute(query, (job,)).fetchone()
-    return Cleaned(*row) if row else None
+    columns = ", ".join(field.name for field in fields(Cleaned)[:-1])
+    query = f"SELECT a.id, {columns} {_STANDS} AND job = ? AND NOT next_fact"
+    for action_id, *counts in store.tuples(query, (job,)):
+        later = store.value(f"SELECT count(*) {_STANDS} AND a.id > ?", (action_id,))
+        return replace(Cleaned(*counts), later=later)
+    return None
 
 
 def take_news(store: Store) -> Cleaned | None:

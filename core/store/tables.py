@@ -448,7 +448,7 @@ TABLES = [
         {
             **dict.fromkeys(("job", "place", "next_fact", "judge", "mentioned"), LOCAL),
             **dict.fromkeys(("dropped", "doubted", "cleared", "revised"), LOCAL),
-            **dict.fromkeys(("closed", "raised", "merged", "replaced"), LOCAL),
+            **dict.fromkeys(("closed", "raised", "merged", "replaced", "overridden"), LOCAL),
         },
         forget=Forget.KEEP,
     ),

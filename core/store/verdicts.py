@@ -23,6 +23,7 @@ class Outcome(StrEnum):
     RAISED = "raised"
     MERGED = "merged"
     REPLACED = "replaced"
+    OVERRIDDEN = "overridden"  # a global fact, in one project
 
 
 def note_verdict(action: Action, a_id: int, b_id: int, outcome: Outcome) -> None:

@@ -43,7 +43,7 @@ def _clean_up(memory: Memory) -> None:
         with progress_bar("Cleaning up") as progress:
             done = memory.capture.clean_up(progress)
         if done and not (sys.stderr.isatty() and memory.actor == PERSON):  # who is told at the end
-            warn(f"{words.clean_up_summary(done)} {words.UNDO_CLEAN_UP}")
+            warn(words.clean_up_news(done))
 
 
 def redistill(options: Namespace) -> None:

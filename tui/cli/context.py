@@ -45,7 +45,7 @@ def _tell_of_clean_ups(memory: Memory) -> None:
         while done := memory.capture.clean_up_news():
             from ..format import words
 
-            warn(f"{words.clean_up_summary(done)} {words.UNDO_CLEAN_UP}")
+            warn(words.clean_up_news(done))
 
 
 @contextmanager

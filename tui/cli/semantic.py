@@ -83,6 +83,6 @@ def _show(memory: Memory, options: Namespace) -> None:
         )
     lines.append(judge_state(memory))
     may_tell = options.action and memory.actor == PERSON and not options.json
-    if may_tell and (done := memory.capture.clean_up_news()):
-        lines.append(f"{words.clean_up_summary(done)} {words.UNDO_CLEAN_UP}")
+    while may_tell and (done := memory.capture.clean_up_news()):
+        lines.append(words.clean_up_news(done))
     display.result(options, {"on": True, **asdict(covered), **judge}, *lines)

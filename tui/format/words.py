@@ -11,7 +11,6 @@ from ...core.model import PASTED, PERSON, EventKind, Fact, LedgerEntry, Receipt,
 from ...core.text.display import plural
 from ...hooks.health import Health, set_aside_folder
 
-UNDO_CLEAN_UP = "`memtui undo --clean-up` puts it all back."
 NOT_IN_THE_DEMO = "The demo never reads your history or touches your agents. Run memtui for that."
 
 SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script"}
@@ -198,11 +197,21 @@ def clean_up_summary(done: Cleaned) -> str:
         (done.raised, f"found {plural(done.raised, 'conflict')}"),
         (done.merged, f"merged {plural(done.merged, 'repeat')}"),
         (done.replaced, f"retired {plural(done.replaced, 'replaced fact')}"),
+        (done.overridden, f"let a project override {plural(done.overridden, 'global fact')}"),
     )
     listed = ", ".join(outcome for count, outcome in outcomes if count)
     if done.judge:
         return f"The local judge compared your facts: {listed}."
     return f"This version checked the last one's guesses: {listed}."
+
+
+def how_to_undo(done: Cleaned) -> str:
+    times = f", run {done.later + 1} times," if done.later else ""
+    return f"`memtui undo --clean-up`{times} puts it all back."
+
+
+def clean_up_news(done: Cleaned) -> str:
+    return f"{clean_up_summary(done)} {how_to_undo(done)}"
 
 
 def counts_summary(counts: Counts) -> str:

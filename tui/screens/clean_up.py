@@ -42,9 +42,9 @@ class CleanUp:
             return
         with suppress(MemtuiError):  # the store is busy, or this isn't the person's terminal
             capture = self._memory.capture
-            if done := capture.clean_up_news():
-                undo = words.UNDO_CLEAN_UP
-                if capture.is_clean_up_next_to_undo():
+            while done := capture.clean_up_news():
+                undo = words.how_to_undo(done)
+                if not done.later and capture.is_clean_up_next_to_undo():
                     undo = f"{real_names(UNDO, screen)[0]} puts it all back."
                 news = f"{words.clean_up_summary(done)}\nThe Ledger lists each change, and {undo}"
                 screen.notify(news, timeout=SHOWN_SECONDS, markup=False)

@@ -235,6 +235,30 @@ def test_the_judge_may_raise_what_only_the_rules_closed(store, stand_ins, arrive
 
 
 @pytest.mark.usefixtures("upgraded")
+def test_both_clean_ups_are_told_each_with_what_undoes_it(store, stand_ins, arrive, rows):
+    before = rows()
+    clean_up(store)
+    arrive()
+    *_, first, second = memtui("semantic", "index").stdout.splitlines()
+    assert first.startswith("This version") and "run 2 times" in first
+    assert second.startswith("The local judge") and "times" not in second
+    for _ in range(2):
+        memtui("undo", "--clean-up")
+    assert rows() == before
+
+
+def test_an_override_is_not_told_as_a_conflict(stand_ins, arrive, memory):
+    stand_ins.say(CLASH, OLD, NEW)
+    stand_ins.say(CLASH, OLD, THIRD)
+    memory.facts.remember(OLD, everywhere=True)
+    memory.facts.remember(NEW)
+    arrive()
+    assert ": let a project override 1 global fact." in memtui("semantic", "index").stdout
+    memory.facts.remember(THIRD)
+    assert memory.judged.outcomes and not memory.judged.conflicts
+
+
+@pytest.mark.usefixtures("upgraded")
 def test_the_rules_leave_what_the_judge_confirmed(store, stand_ins, arrive, memory):
     stand_ins.say(CLASH, OLD, NEW)
     arrive()
