@@ -6,6 +6,8 @@ import time
 AUTHORITY_WEIGHTS = {1: 0.5, 2: 0.6, 3: 0.8, 4: 0.9, 5: 1.0}  # by model.Authority
 OLD_AFTER_HALF_LIVES = 3
 STANDING_KINDS = ("rule", "preference", "convention")
+STANDING_WEIGHT = 0.3
+SCOPE_BONUS = 0.05  # what holds for the project says more than what holds anywhere
 
 
 def trust(confidence: float, authority: int, days_old: float, half_life_days: float) -> float:
@@ -19,6 +21,26 @@ def trust(confidence: float, authority: int, days_old: float, half_life_days: fl
 def standing(trust: float, pinned: bool, times_cited: int) -> float:
     """A fact's weight in any ranking. Being cited shows that it is useful, not true."""
     return trust + 0.3 * pinned + times_cited / (times_cited + 3)
+
+
+def rank_boosts(
+    db: sqlite3.Connection, ids: list[int], now: float, half_life_days: float
+) -> dict[int, dict[str, float]]:
+    """Returns what each fact's score gains whatever the query, by reason."""
+    rows = db.execute(
+        "SELECT id, confidence, authority, confirmed_at, pinned, times_cited, scope FROM fact_view"
+        f" WHERE id IN ({','.join(map(str, ids))})"
+    )
+    found = {}
+    for fact_id, confidence, authority, confirmed_at, pinned, cited, scope in rows:
+        trusted = trust(confidence, authority, (now - confirmed_at) / 86400, half_life_days)
+        found[fact_id] = {
+            "trust": STANDING_WEIGHT * standing(trusted, False, 0),
+            "pin": STANDING_WEIGHT * standing(0, pinned, 0),
+            "citations": STANDING_WEIGHT * standing(0, False, cited),
+            "scope": SCOPE_BONUS if scope == "project" else 0.0,
+        }
+    return found
 
 
 class Ages:

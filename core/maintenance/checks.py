@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from .. import clock
 from ..config.load import Config
 from ..errors import DamagedStoreError, RefusedError, StoreError
 from ..paths import Home
@@ -23,7 +22,7 @@ from ..store.indexes import index_afresh
 from ..store.migrations import migrate
 from ..store.open import open_store
 from ..store.pace import long_turn
-from ..store.rank import rank_facts
+from ..store.rank import matching_facts
 from ..store.store_file import is_missing
 from ..text.display import one_line, plural
 from ..text.terms import any_of, words
@@ -145,10 +144,9 @@ def _event_index(store: Store) -> Finding:
 
 def _fact_index(store: Store) -> Finding:
     def finds(fact_id: int, phrases: list[str]) -> bool:
-        days = store.config.general.half_life_days
         # An alias's words lead to the fact that it was merged into.
         among = f"f.id IN ({fact_id:d}, (SELECT superseded_by FROM facts WHERE id = {fact_id:d}))"
-        return bool(rank_facts(store.db, phrases, among, clock.now(), days, 1))
+        return bool(matching_facts(store.db, phrases, among, 1))
 
     indexed = "SELECT docid, terms FROM fact_index"
     return _check_index(

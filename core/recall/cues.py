@@ -1,119 +1,108 @@
-"""What in a prompt could point at a fact, and how strongly.
+"""What in a prompt could point at a fact: its words, and other words for the same things."""
 
-A weight of 1 is an unusual word that the person typed. The numbers are tuned on training/recall.
-"""
-
+import os
 from functools import cache
 from itertools import pairwise
 
-from ..text.recall_words import AMBIGUOUS, EMPTY, LOOSE, TOPICS
+from ..text.lexicon import Lexicon, base, forms
+from ..text.recall_words import EMPTY
 from ..text.terms import STOP_WORDS, index_text, words
+from .everyday import Everyday
 
+TOPICS = os.path.join(os.path.dirname(__file__), "topics.txt")
 READ_CHARACTERS = 2000  # at each end, since the request comes before a paste or after it
-MOST_WORDS = 48
-MOST_PAIRS = 16
-LOOSE_WEIGHT = 0.25
-AMBIGUOUS_WEIGHT = 0.6
-TOPIC_WEIGHT = 1.1
-UNSPACED_WEIGHT = 0.6  # two Chinese or Japanese characters, which may straddle two words
-PAIR_WEIGHT = 0.3
-KINDRED_SHARE = 0.95  # for another word of the same topic
-HUMP_SHARE = 0.4  # for a part of a camelCase name
-PASTED_SHARE = 0.75
-STEM_LETTERS = 6
-ENDINGS = {"s": "", "es": "", "ies": "y", "ied": "y", "ed": "", "d": "", "ing": ""}
+READ_WORDS = 80  # at each end of what was typed, and of what was pasted
+MOST_WORDS = 48  # that are looked for
+MOST_PHRASES = 300
+LONGEST_HINT = 4  # words
 
-# The phrases that would answer a cue in a fact, with what each is worth. The best one counts.
-Cue = dict[str, float]
+# How a prompt's words lead to a fact's, from the strongest way to the weakest.
+SAME, SYNONYM, HINT = WAYS = ("same", "synonym", "hint")
+
+Cue = tuple[str, str]  # what the prompt says, and the way from there
+
+_EMPTY = set(EMPTY.split())
 
 
 class Cues:
-    """The words, topics and pairs of words in a prompt, each with its weight."""
+    """A prompt's words and vector, and the phrases to look for in facts."""
 
-    def __init__(self, prompt: str) -> None:
-        self.words: dict[str, Cue] = {}
-        self.pairs: dict[str, Cue] = {}  # neighbours that a fact has side by side too
-        self._names: dict[str, str] = {}
-        typed, pasted = _typed_and_pasted(prompt)
-        self.stems = stems(words(f"{typed}\n{pasted}"))
-        self._read_topics(words(typed))
-        self._read(typed, 1)
-        self._read(pasted, PASTED_SHARE)
-        # How much the prompt says, and so how much it may share with a fact by chance.
-        self.bulk = sum(max(cue.values()) for cue in self.words.values())
+    def __init__(self, prompt: str, everyday: Everyday) -> None:
+        typed, pasted = map(without_folders, _typed_and_pasted(prompt))
+        own, others = _ends(words(typed)), _ends(words(pasted))
+        self.words = [*dict.fromkeys(own + _humps(typed) + others + _humps(pasted))]
+        self.bases = set(map(base, self.words))
+        pairs = (*pairwise(own), *pairwise(others))
+        self.pairs = {(base(a), base(b)) for a, b in pairs if is_telling(a) and is_telling(b)}
+        self.everyday, self.lexicon = everyday, Lexicon()
+        self.lexicon.look_up(self.words)
+        # One form of each word, so that "test the tests" counts once.
+        telling = {base(word): word for word in reversed(self.words) if is_telling(word)}.values()
+        self.telling = sorted(telling, key=lambda w: (w not in own, -self.lexicon[w].size, w))
+        sought = self.telling[:MOST_WORDS]
+        self.in_long_paste = set(sought) - set(own) if len(self.telling) > MOST_WORDS else set()
+        self.shares = dict.fromkeys(self.telling, 0.0) | {w: everyday.share(w) for w in sought}
+        self.vector = self.lexicon.vector(self.words, self.shares)
+        self.phrases: dict[str, list[Cue]] = {word: [(word, SAME)] for word in sought}
+        for said, way, name in _topic_names(own):
+            self._add(name, (said, way))
+        for word in sought:  # a tool leads to the one that the project chose
+            for kind in filter(None, self.lexicon[word].tool.split(",")):
+                self._add(kind, (word, HINT))
 
-    def strongest(self) -> dict[str, Cue]:
-        """Returns the cues by the words that were typed."""
-        cues = sorted(self.words.items(), key=lambda named: -max(named[1].values()))
-        return dict([*self.pairs.items()][:MOST_PAIRS] + cues[:MOST_WORDS])
-
-    def _read(self, text: str, share: float) -> None:
-        found = words(text)
-        for word in dict.fromkeys(found):
-            self._add(word, share)
-        for hump in index_text(text).split()[len(found) :]:
-            self._add(hump, share * HUMP_SHARE)
-        for first, second in pairwise(found):
-            if weight_of(first) and weight_of(second):
-                pair = f"{first} {second}"
-                self.pairs.setdefault(pair, {pair: PAIR_WEIGHT * share})
-
-    def _add(self, word: str, share: float) -> None:
-        if weight := weight_of(word):
-            cue = self._cue(word)
-            if cue.keys().isdisjoint(forms(word)):
-                cue[word] = weight * share
-
-    def _cue(self, phrase: str) -> Cue:
-        """Returns the one cue for all forms of a word, so that "test the tests" counts once."""
-        own = forms(phrase)
-        name = next((self._names[form] for form in own if form in self._names), phrase)
-        self._names |= dict.fromkeys(own, name)
-        return self.words.setdefault(name, {})
-
-    def _read_topics(self, found: list[str]) -> None:
-        for start, word in enumerate(found):
-            for length in (1, 2, 3) if word in _OPENERS else (1,):
-                phrase = " ".join(found[start : start + length])
-                kindred = [name for form in forms(phrase) for name in _KINDRED.get(form, ())]
-                if kindred and (weight := 1 if " " in phrase else min(1, weight_of(word))):
-                    cue = self._cue(phrase)
-                    cue |= dict.fromkeys(kindred, weight * KINDRED_SHARE)
-                    for own in _NAMES.intersection(forms(phrase)):
-                        cue[own] = TOPIC_WEIGHT if " " in phrase else weight_of(word)
-
-
-def forms(word: str) -> list[str]:
-    """Returns the words that this may be a form of. It is for our lists: the index stems itself."""
-    found = [word]
-    if word.endswith(("s", "ed", "ing")):
-        for ending, restored in ENDINGS.items():
-            if word.endswith(ending) and len(base := word[: -len(ending)] + restored) > 2:
-                found.append(base)
-                if ending in ("ed", "ing") and base[-1] == base[-2]:
-                    found.append(base[:-1])
-        if word.endswith("ing") and len(word) > 4:
-            found.append(word[:-3] + "e")
-    return found
-
-
-def stems(found: list[str]) -> set[str]:
-    """Returns the starts of words, which are the same for most forms of one."""
-    return {min(forms(word), key=len).removesuffix("e")[:STEM_LETTERS] for word in found}
+    def _add(self, phrase: str, cue: Cue) -> None:
+        if phrase in self.phrases or len(self.phrases) < MOST_PHRASES:
+            self.phrases.setdefault(phrase, []).append(cue)
 
 
 @cache
-def weight_of(word: str) -> float:
-    """Returns how much it says that a prompt and a fact share this word."""
+def is_telling(word: str) -> bool:
+    """Whether it says anything that a prompt and a fact share this word."""
     if len(word) < 2 or word in STOP_WORDS or (word.isdigit() and len(word) < 3):
-        return 0
-    for form in forms(word):
-        for listed, weight in _CLASSES:
-            if form in listed:
-                return weight
-    if word.isdigit() or word.endswith("ly"):
-        return LOOSE_WEIGHT
-    return UNSPACED_WEIGHT if word[0] >= "\u3040" else 1
+        return False
+    return _EMPTY.isdisjoint(forms(word))
+
+
+def without_folders(text: str) -> str:
+    """Cuts each address or outside path to its last two parts. The rest is the same for most."""
+    pieces = (piece.rstrip("/").split("/") for piece in text.replace("\\", "/").split())
+    return " ".join("/".join(parts if parts[0][-1:].isalnum() else parts[-2:]) for parts in pieces)
+
+
+def _ends(found: list[str]) -> list[str]:
+    return found if len(found) <= 2 * READ_WORDS else found[:READ_WORDS] + found[-READ_WORDS:]
+
+
+def _humps(text: str) -> list[str]:
+    """Returns the parts of camelCase names."""
+    return _ends(index_text(text).split()[len(words(text)) :])
+
+
+def _topic_names(found: list[str]) -> list[tuple[str, str, str]]:
+    """Returns each phrase that names or hints at a topic, with the way and each of its names."""
+    asked = {}
+    for start, first in enumerate(found):
+        for end in range(start + (not is_telling(first)), min(start + LONGEST_HINT, len(found))):
+            said = " ".join(found[start : end + 1])
+            rest = said[len(first) :]
+            for form in (*forms(said), *(opening + rest for opening in forms(first))):
+                asked[form.replace(" ", "+")] = said
+    links = []
+    for line in _topics():
+        if not asked.keys().isdisjoint(listed := line.split()):
+            names = line.partition("<")[0].split()
+            for phrase in filter(asked.__contains__, listed):
+                way = SYNONYM if phrase in names else HINT
+                links += [(asked[phrase], way, n.replace("+", " ")) for n in names if n != phrase]
+                if way == SYNONYM and "+" in phrase:
+                    links.append((asked[phrase], SAME, asked[phrase]))
+    return links
+
+
+@cache
+def _topics() -> list[str]:
+    with open(TOPICS, "rb") as file:
+        return [line for line in file.read().decode().splitlines() if line[:1] != "#"]
 
 
 def _typed_and_pasted(prompt: str) -> tuple[str, str]:
@@ -134,25 +123,3 @@ def _typed_and_pasted(prompt: str) -> tuple[str, str]:
         set_off = line.startswith((">", "  ", "\t"))
         (pasted if fenced or ((inner or set_off) and not is_item) else typed).append(line)
     return "\n".join(typed), "\n".join(pasted)
-
-
-def _topic_tables() -> tuple[set[str], dict[str, list[str]]]:
-    all_names: set[str] = set()
-    kindred: dict[str, list[str]] = {}
-    for line in TOPICS.splitlines():
-        named, _, hinted = line.partition("<")
-        names = [name.replace("+", " ") for name in named.split()]
-        all_names.update(names)
-        for phrase in names + [hint.replace("+", " ") for hint in hinted.split()]:
-            kindred.setdefault(phrase, []).extend(names)
-    return all_names, kindred
-
-
-_NAMES, _KINDRED = _topic_tables()
-_OPENERS = {phrase.split()[0] for phrase in _KINDRED if " " in phrase}
-_CLASSES = (
-    (set(EMPTY.split()), 0),
-    (set(AMBIGUOUS.split()), AMBIGUOUS_WEIGHT),
-    (_NAMES, TOPIC_WEIGHT),
-    (set(LOOSE.split()), LOOSE_WEIGHT),
-)

@@ -2,32 +2,34 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
-from itertools import compress, count
+from itertools import compress
 from math import log
 
 from ..config.recall import Limits
+from ..store.fact_cues import nearest_facts
 from ..text.terms import INDEXED_FACTS, any_of
-from .cues import Cues
-from .everyday import novelty
+from ..trust import rank_boosts
+from .cues import HINT, SAME, SYNONYM, Cues
+from .everyday import Everyday
+from .evidence import Evidence, Link, Wording, need
 from .facts import block, glob_covers, in_force_in, known_facts
-from .wording import Wording
 
 INTRO = "Memory that may bear on this prompt. If you rely on a fact, cite its [id]."
 MOST_FACTS = 3
 
-# In the weights of `cues`.
-NEEDED = 0.7
-NEEDED_FOR_BULK = 0.04  # more for each unusual word in the prompt
-MOST_NEEDED = 2.1  # two unusual words, however long a paste is
-SPREAD = 0.35  # how fast a word loses its worth as more of the project's facts have it
-SUBJECT_BONUS = 0.2
-FILE_BONUS = 0.5
-SHARE_OF_BEST = 0.6
-CANDIDATES = 24
+# In the scores of `evidence`, which are logarithms of odds.
+NEEDED = -0.9
+FILE_BONUS = 2.5
+BEHIND_BEST = 3.0
+BOOST_WEIGHT = 3.0  # of trust, pins and citations, in the order of those that pass
 
-Match = tuple[int, list[str], float]  # a fact's id, the phrases that it shares, and its file bonus
+# Only so many facts are scored. They are picked by a rough count of their links, and by meaning.
+MOST_LINKED, MOST_NEAR = 10, 3
+ROUGH_WORTH = {SAME: 1.0, SYNONYM: 0.7, HINT: 0.7}
+SPREAD = 0.35  # how fast a word loses its worth as more of the project's facts have it
+
+Linked = tuple[int, int, list[Link], float]  # a fact, the one that has the words, links, file bonus
+Candidate = tuple[int, Evidence, float]  # a fact's id, its signs, and its file bonus
 
 
 def relevant_facts(
@@ -40,7 +42,7 @@ def relevant_facts(
     limits: Limits,
 ) -> tuple[str, list[int]]:
     """Returns the text to add to a prompt, and the ids of the facts in it."""
-    if not (cues := Cues(prompt)).words:
+    if not (cues := Cues(prompt, Everyday(db, project_id, session, now))).phrases:
         return "", []
     new = f"NOT {_among(already_told + _heard_in(db, session))}"
     new_here = f"{in_force_in(project_id)} AND {new}"
@@ -48,16 +50,18 @@ def relevant_facts(
     rivalled = f"""SELECT fact_a + fact_b - f.id FROM open_conflicts
         JOIN facts f ON f.id IN (fact_a, fact_b) WHERE f.status = 'current' AND {new}"""
     wanted = f"({new} OR f.id IN ({rivalled}))"
-    files, novelty_of = _edited_files(db, session), partial(novelty, db, project_id, session, now)
-    found = _strong_matches(db, cues, in_force_in(project_id), wanted, files, novelty_of)
-    if not found:
+    scored = (
+        (fact_id, evidence.score() + bonus)
+        for fact_id, evidence, bonus in candidates(db, project_id, cues, wanted, session)
+        if bonus or not evidence.is_thin
+    )
+    scores = dict(sorted(scored))  # a merged fact has several wordings, and the best one counts
+    least = max([NEEDED - need(cues), *(score - BEHIND_BEST for score in scores.values())])
+    if not (scores := {fact_id: score for fact_id, score in scores.items() if score >= least}):
         return "", []
-    from ..store.rank import rank_facts  # most prompts never get this far
-
-    phrases = sorted({phrase for _, shared, _ in found for phrase in shared})
-    bonuses = {fact_id: bonus for fact_id, _, bonus in found}
-    among = _among([*bonuses])
-    best = rank_facts(db, phrases, among, now, limits.half_life_days, MOST_FACTS, bonuses)
+    for fact_id, lifts in rank_boosts(db, [*scores], now, limits.half_life_days).items():
+        scores[fact_id] += BOOST_WEIGHT * sum(lifts.values())
+    best = sorted(scores, key=lambda fact_id: (-scores[fact_id], -fact_id))[:MOST_FACTS]
     sides = """SELECT f.id FROM open_conflicts CROSS JOIN facts f ON f.id = fact_a + fact_b - ?
         WHERE ? IN (fact_a, fact_b) AND f.status = 'current' LIMIT 2"""
     order = [n for id_ in best for n in (id_, *(row[0] for row in db.execute(sides, (id_, id_))))]
@@ -68,67 +72,61 @@ def relevant_facts(
     return block([INTRO, *(f"- {fact.line()}" for fact in facts)]), [fact.id for fact in facts]
 
 
-def _strong_matches(
-    db: sqlite3.Connection,
-    cues: Cues,
-    held: str,
-    wanted: str,
-    files: list[str],
-    novelty_of: Callable[[set[str]], dict[str, float]],
-) -> list[Match]:
-    """Returns the facts that share more with the prompt than chance would.
-
-    `held` and `wanted` are conditions on `facts f`. Facts that are held but not wanted still show
-    how common a word is. Otherwise each prompt with the project's favourite word would bring out a
-    few more, as the session learns the others.
-    """
-    options = [
-        (typed, *option) for typed, cue in cues.strongest().items() for option in cue.items()
+def candidates(
+    db: sqlite3.Connection, project_id: int, cues: Cues, wanted: str, session: str
+) -> list[Candidate]:
+    """Returns the signs of the likeliest facts, of those that meet a condition on `facts f`."""
+    held, files = in_force_in(project_id), _edited_files(db, session)
+    linked = _linked(db, cues, held, wanted, files)
+    picked = linked[:MOST_LINKED]
+    for near in nearest_facts(db, cues.vector, f"{held} AND {wanted}", MOST_NEAR):
+        if all(fact_id != near for fact_id, *_ in picked):
+            picked.append(next((one for one in linked if one[0] == near), (near, near, [], 0)))
+    wordings = {worded: Wording(db, worded) for _, worded, _, _ in picked}
+    cues.lexicon.look_up(word for wording in wordings.values() for word in wording.words)
+    (total,) = db.execute(f"SELECT count(*) FROM facts f WHERE {held}").fetchone()
+    return [
+        (fact_id, Evidence(cues, wordings[worded], links, total), bonus)
+        for fact_id, worded, links, bonus in picked
     ]
-    if not options:
-        return []
-    rows = db.execute(
-        f"""SELECT f.id, {wanted}, f.paths, matchinfo(fact_index, 'y'), worded.id
-        FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {held}""",
-        (any_of([phrase for _, phrase, _ in options]),),
-    )
-    hits = [(row, [*compress(count(), memoryview(row[3]).cast("I"))]) for row in rows]
-    holders = Counter(place for _, places in hits for place in places)
-    worth = {place: options[place][2] / (1 + SPREAD * log(n)) for place, n in holders.items()}
-    needed = min(NEEDED + NEEDED_FOR_BULK * cues.bulk, MOST_NEEDED)
-    found = []
-    for (fact_id, is_wanted, paths, _, worded), places in hits:
-        if not is_wanted:
-            continue
-        best = {options[place][0]: worth[place] for place in sorted(places, key=worth.__getitem__)}
-        bonus = FILE_BONUS if files and paths != "[]" and _covers(paths, files) else 0
-        if (most := sum(best.values()) + bonus) + SUBJECT_BONUS >= needed:
-            found.append((most, fact_id, worded, places, bonus))
-    if not (found := sorted(found, reverse=True)[:CANDIDATES]):
-        return []
-    novelty = novelty_of({options[place][0] for *_, places, _ in found for place in places})
-    ranked = []
-    for _, fact_id, worded, places, bonus in found:
-        matches = [(*options[place][:2], worth[place]) for place in places]
-        weight, phrases = _weighed(Wording(db, worded, cues.stems), matches, novelty)
-        ranked.append((weight + bonus, (fact_id, phrases, bonus)))
-    least = max(needed, max(weight for weight, _ in ranked) * SHARE_OF_BEST)
-    return [match for weight, match in ranked if weight >= least]
 
 
-def _weighed(
-    wording: Wording, matches: list[tuple[str, str, float]], novelty: dict[str, float]
-) -> tuple[float, list[str]]:
-    """Returns a fact's weight and phrases. A match is a typed word, its answer, and their worth.
+def _linked(
+    db: sqlite3.Connection, cues: Cues, held: str, wanted: str, files: list[str]
+) -> list[Linked]:
+    """Returns the wanted facts that have any of the prompt's phrases, roughly the best first.
 
-    An everyday word, such as "commit", calls for its rule, but not for each lesson that has it.
+    Facts that are held but not wanted still show how common a word is. Otherwise each prompt with
+    the project's favourite word would bring out a few more, as the session learns the others.
     """
-    best: dict[str, tuple[float, str]] = {}
-    for typed, phrase, worth in matches:
-        worth *= wording.share_for(typed, phrase) * (novelty[typed] if wording.is_specific else 1)
-        best[typed] = max(best.get(typed, (0, "")), (worth, phrase))
-    shared = {phrase: worth for worth, phrase in sorted(best.values()) if worth}
-    return sum(shared.values()) + SUBJECT_BONUS * wording.is_about([*shared]), [*shared]
+    phrases = [*cues.phrases]
+    rows = db.execute(
+        f"""SELECT f.id, {wanted}, f.paths, worded.id, matchinfo(fact_index, 'y')
+        FROM {INDEXED_FACTS} WHERE fact_index MATCH ? AND {held}""",
+        (any_of(phrases),),
+    )
+    hits = [(row, [*compress(phrases, memoryview(row[4]).cast("I"))]) for row in rows]
+    links = {
+        phrase: [(said, way, phrase, holders) for said, way in cues.phrases[phrase]]
+        for phrase, holders in Counter(phrase for _, found in hits for phrase in found).items()
+    }
+    worth = {link: _rough_worth(cues, link) for found in links.values() for link in found}
+    ranked = []
+    for (fact_id, is_wanted, paths, worded, _), found in hits:
+        if is_wanted:
+            own = sorted(
+                (link for phrase in found for link in links[phrase]), key=worth.__getitem__
+            )
+            best = {link[0]: worth[link] for link in own}  # for each thing that was said
+            bonus = FILE_BONUS if files and paths != "[]" and _covers(paths, files) else 0
+            ranked.append((sum(best.values()) + bonus, (fact_id, worded, own, bonus)))
+    return [one for _, one in sorted(ranked, reverse=True)]
+
+
+def _rough_worth(cues: Cues, link: Link) -> float:
+    said, way, _, holders = link
+    size = max(cues.lexicon[word].size for word in said.split())
+    return ROUGH_WORTH[way] * size * cues.shares.get(said, 1) / 100 / (1 + SPREAD * log(holders))
 
 
 def _covers(paths: str, files: list[str]) -> bool:

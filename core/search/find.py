@@ -13,7 +13,6 @@ from ..store.database import Store
 from ..store.events import events_by_id
 from ..store.facts import facts_by_id
 from ..store.indexes import KIND, any_label
-from ..store.rank import CANDIDATES
 from ..store.sessions import archived_sessions, count_archived, get_session
 from ..store.view import EVERYTHING, View
 from ..text.snippet import match_spans
@@ -24,6 +23,7 @@ from .rank_events import SPOKEN, among_sessions, rank_events
 from .rank_facts import Why, explain_scores, term_shares
 from .similarity import events_with_meaning, facts_with_meaning
 
+CANDIDATES = 200
 SPARE_FACTS = 12  # that a bonus may lift past the others
 FEW_FACTS = 4
 

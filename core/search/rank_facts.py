@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from ..store.database import Store
-from ..store.rank import phrase_scores, rank_boosts
+from ..store.rank import phrase_scores
 from ..text.terms import INDEXED_FACTS, any_of
+from ..trust import rank_boosts
 from .files import facts_about
 from .plan import Plan
 from .query import GUESS_STRENGTH

@@ -52,6 +52,20 @@ INSERT INTO clean_up (job, place, next_fact)
 SELECT lower(hex(randomblob(16))), (SELECT coalesce(max(id), 0) FROM changes), id
 FROM facts ORDER BY id DESC LIMIT 1;
 
+-- For recall at a prompt: see store.fact_cues. NULL until the write that changed the fact ends.
+CREATE TABLE fact_cues (id INTEGER PRIMARY KEY, vector BLOB);
+CREATE INDEX cues_to_make ON fact_cues (id) WHERE vector IS NULL;
+INSERT INTO fact_cues (id) SELECT id FROM facts;
+CREATE TRIGGER cues_wanted AFTER INSERT ON facts BEGIN
+    INSERT INTO fact_cues (id) VALUES (new.id);
+END;
+CREATE TRIGGER cues_outdated AFTER UPDATE OF terms ON facts BEGIN
+    UPDATE fact_cues SET vector = NULL WHERE id = new.id;
+END;
+CREATE TRIGGER cues_removed AFTER DELETE ON facts BEGIN
+    DELETE FROM fact_cues WHERE id = old.id;
+END;
+
 CREATE INDEX sessions_by_activity ON sessions (project_id, ended_at);
 
 -- Each reading of past history that the person asked their model for. Stopping and going on with

@@ -17,6 +17,7 @@ from ..config.load import Config
 from ..errors import DamagedStoreError, LockedStoreError, RefusedError, StoreError
 from ..locking import Lock
 from ..paths import Home
+from .fact_cues import fill_cues
 from .migrations import checked_version
 from .pace import in_a_long_write
 from .store_file import file_for_store, identity
@@ -86,6 +87,7 @@ class Store:
             try:
                 self._begin()
                 yield
+                fill_cues(self.db)
                 self.db.commit()
             finally:
                 self.db.rollback()

@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import sqlite_fts4
 
 from hooking import payload
 from memtui.hooks.launcher import hook_command
@@ -18,9 +17,9 @@ TO_ANSWER = (*AT_EVERY_HOOK, "_json", "sqlite3")
 LIBRARIES = {
     "stop": AT_EVERY_HOOK,
     "start": (*TO_ANSWER, "math", "functools"),
-    "prompt": (*TO_ANSWER, "math", "re", "unicodedata", "sqlite_fts4"),
+    "prompt": (*TO_ANSWER, "math", "re", "unicodedata"),
 }
-MOST_OF_OUR_MODULES = {"stop": 7, "start": 19, "prompt": 24}
+MOST_OF_OUR_MODULES = {"stop": 7, "start": 19, "prompt": 25}
 
 
 def imported_by(command, stdin=b""):
@@ -41,8 +40,7 @@ def test_a_hook_imports_only_what_it_needs(hooks, said, event):
 
     ours = {name for name in modules if name.startswith("memtui.")}
     assert "memtui.hooks.entry" in ours and len(ours) <= MOST_OF_OUR_MODULES[event]
-    site = str(Path(sqlite_fts4.__file__).parent.parent)
-    code = f"import sys; sys.path.append({site!a}); import {', '.join(LIBRARIES[event])}"
+    code = f"import {', '.join(LIBRARIES[event])}"
     allowed, _ = imported_by([command[0], "-I", "-S", "-c", code])
     assert modules - ours <= allowed
 

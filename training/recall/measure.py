@@ -1,6 +1,6 @@
 """Measures how often recall is silent on unrelated prompts, and finds a fact for related ones.
 
-python training/recall/measure.py tuning|test [--mistakes] [--search [--model FOLDER]]
+python training/recall/measure.py tuning|test|blind [--mistakes] [--search [--model FOLDER]]
 """
 
 import argparse
@@ -110,7 +110,7 @@ def measure(part: str, options: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("tuning", "test"))
+    parser.add_argument("part", choices=("tuning", "test", "blind"))
     parser.add_argument("--mistakes", action="store_true", help="list them; for tuning only")
     parser.add_argument("--search", action="store_true", help="measure `memtui recall` instead")
     parser.add_argument("--model", type=Path, help="with semantic recall, from this folder")

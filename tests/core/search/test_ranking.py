@@ -5,13 +5,11 @@ from dataclasses import replace
 import pytest
 from faults.history import check_sound
 
-from memtui.core import clock
 from memtui.core.capture.ingest import ingest
 from memtui.core.curate.remember import remember
 from memtui.core.model import Fact
 from memtui.core.search import plan
 from memtui.core.search.find import search, search_facts
-from memtui.core.store.rank import rank_facts
 from memtui.core.store.view import EVERYTHING, View
 from support import SHOP, Transcript
 
@@ -130,10 +128,3 @@ def test_why_gives_each_terms_share_and_the_bonuses(store, shop):
         {"trust"},
     ]
     assert [reason.score for reason in reasons] == sorted((r.score for r in reasons), reverse=True)
-
-
-def test_hooks_rank_facts_as_recall_does(store, shop):
-    for text in ("Deploys need a ticket", "Deploys wait for Tuesday", "A ticket has an owner"):
-        remember(store, text, shop)
-    by_hook = rank_facts(store.db, ["deploys", "ticket"], "1", clock.now(), 30, 10)
-    assert by_hook == [fact.id for fact in search_facts(store, View(shop), "deploys ticket").hits]
