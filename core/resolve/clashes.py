@@ -25,6 +25,7 @@ _SWEEPS = pattern(r"\b(?:always|all|every\w*|each|any|only|entire|whole)\b")
 _HAS_NO_SUBJECT = pattern(r"""
     (?:(?:\w+ed|found|lives?) (?:by|in|at|with|via|from|under)|in|at|add|create|edit|update|see
     |implement|define|register|check|look)\b""")
+_POINTS_ELSEWHERE = pattern(r"(?:it|they|these|those|this) (?:\w+n't|is|are|do|does|can|never)")
 _OFFERS = pattern(r"\b(?:support(?:s|ed)?|accepts|available|options|examples?|alternatively)\b")
 _NO_NAME = pattern(r".*(?:ed|ing|ly|[^s]s|ion|ent|ble|ive)|..?")
 
@@ -128,6 +129,7 @@ def _denials(no: Clause, ours: Reading, yes: Clause, theirs: Reading) -> Iterato
     is_met = len(unmet) < ties and weight(unmet) <= spare
     is_met = is_met or bool(spare and _SWEEPS.search(yes.text) and weight(unmet) <= 1)
     after_not = [term in subject for term in no.terms if term.is_denied]
+    is_met = is_met and not _POINTS_ELSEWHERE.match(ours.clauses[0].text)
     if is_met and (any(after_not) or not after_not):
         room = min(ties, 2) - (ties < 2 and len(other.own) > 1) + ours.announces_change
         yield from _graded(sides, room, subject)

@@ -65,10 +65,11 @@ def may_clash(a: Claim, b: Claim) -> bool:
 
 def are_one_list(a: Claim, b: Claim) -> bool:
     """Whether two lines of one file only seem to clash, as entries that name a thing each do."""
-    if not ((clash := _plainest_clash(a, b)) and _is_between_names(clash)):
+    if not (clash := _plainest_clash(a, b)):
         return False
-    labels = [claim.text.partition(": ")[0] for claim in (a, b)]
-    return labels[0] == labels[1] or any(value.sort is Sort.LITERAL for value in clash.values)
+    if a.text.partition(": ")[0] == b.text.partition(": ")[0]:  # one lead-in, or one table
+        return all(twin.values for twin in twin_clashes(a.text, b.text))
+    return any(value.sort is Sort.LITERAL for value in clash.values)
 
 
 def describe(a: Claim, b: Claim) -> tuple[str, str]:

@@ -83,7 +83,7 @@ _QUANTITY = pattern(rf"""(?a)
     (?P<period>{_TIME}|ms|(?<=\d)[smhd])s?
     |(?P<article>{"|".join(_OF_A_UNIT)})[ ](?P<whole>(?!night|morning)(?:{_TIME}))
     |(?!(?<=this )[a-z]|(?<=that )[a-z]|(?<=the )[a-z]|(?<=no )[a-z])
-    (?!one(?: (?:in|for|of|to|is|that)\b|[,.]|$))
+    (?!one(?: (?:in|for|of|or|to|is|that)\b|[,.]|$))
     (?P<mark>[v$€£])?(?P<number>\d+x\d+|\d+e-?\d|{_NUMBER})
     (?:\.x|\+|x|st|nd|rd|th)?(?:[ -]?(?P<unit>{_UNIT})s?)?
     )(?![a-z\d])""")

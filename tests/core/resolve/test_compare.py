@@ -290,6 +290,7 @@ def test_other_ways_to_deny_or_to_give_a_value(first, second):
         ("Backups run hourly", "Backups are kept for 35 days"),
         ("Never merge without a review", "Every merge needs a review"),
         ("Binaries are built with `-Os`", "Binaries are built with `-Werror`"),
+        ("They are not cached", "Thumbnails are cached"),
         ("Icons are 24px", "We renamed the icons folder to glyphs/"),
     ],
 )

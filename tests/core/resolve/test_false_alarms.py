@@ -78,7 +78,8 @@ def test_a_command_for_another_package_manager_disputes_the_managers_fact(projec
         ("- Customers sign in:\n  - Login with Okta\n  - Login with Keycloak\n", 0),
         ("- Format with `gofmt`\n- Format with `prettier`\n", 0),
         ("- We use npm\n- We use pnpm\n", 1),
-        ("- Line length: 88\n- Line length: 120\n", 1),
+        ("- The line length is 88\n- The line length is 120\n", 1),
+        ("- Exit codes that mean a retry:\n  - 69 from the gateway\n  - 75 from the gateway\n", 0),
         (f"- {SQUASH[0]}\n- {SQUASH[1]}\n", 1),
     ],
 )
