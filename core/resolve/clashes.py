@@ -15,7 +15,7 @@ from .parse import SEVERAL, Clause, Reading
 from .terms import Sort, Term, weight
 
 NO_ROOM = -99
-FOR_NAMES, FOR_PLACES, FOR_AMOUNTS, FOR_KNOWN_RIVALS = -1, 0, 1, 2
+FOR_NAMES, FOR_PLACES, FOR_AMOUNTS, FOR_KNOWN_RIVALS, FOR_DENIALS = -1, 0, 1, 2, 3
 MOST_APART = 4  # words, beyond two for each shared one, before there is no sign of a clash at all
 MOST_AROUND = 5  # words in a fact's other clauses, beyond which a clause must match exactly
 
@@ -26,7 +26,7 @@ _HAS_NO_SUBJECT = pattern(r"""
     (?:(?:\w+ed|found|lives?) (?:by|in|at|with|via|from|under)|in|at|add|create|edit|update|see
     |implement|define|register|check|look)\b""")
 _POINTS_ELSEWHERE = pattern(r"(?:it|they|these|those|this) (?:\w+n't|is|are|do|does|can|never)")
-_OFFERS = pattern(r"\b(?:support(?:s|ed)?|accepts|available|options|examples?|alternatively)\b")
+_OFFERS = pattern(r".{0,40}\b(?:supports|supported|accepts|available|options|examples?)\b")
 _NO_NAME = pattern(r".*(?:ed|ing|ly|[^s]s|ion|ent|ble|ive)|..?")
 
 
@@ -83,7 +83,7 @@ def clashes(a: Reading, b: Reading) -> Iterator[Clash]:
 
 def offers_one_of_several(text: str) -> bool:
     """Whether it leaves room for a rival, as "Supports MySQL" does."""
-    return bool(_OFFERS.search(text)) and "only" not in text.lower()
+    return bool(_OFFERS.match(text)) and "only" not in text.lower()
 
 
 def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
@@ -108,8 +108,7 @@ def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
             room += bool(_SWEEPS.search(f"{x.text}, {y.text}") and room > FOR_NAMES)
             room += a.announces_change or b.announces_change
             room -= 2 * any(side.is_narrowed for side in sides)
-            room -= 2 * any(term.sort in (Sort.TOOL, Sort.LITERAL) for term in own)
-            room -= any(side.leads and side.varies for side in sides)  # "audit logs", and "logs"
+            room -= any(term.sort in (Sort.TOOL, Sort.LITERAL) for term in own)
         yield from _graded(sides, room, sides[0].shared, (u, v))
 
 
@@ -131,8 +130,9 @@ def _denials(no: Clause, ours: Reading, yes: Clause, theirs: Reading) -> Iterato
     after_not = [term in subject for term in no.terms if term.is_denied]
     is_met = is_met and not _POINTS_ELSEWHERE.match(ours.clauses[0].text)
     if is_met and (any(after_not) or not after_not):
-        room = min(ties, 2) - (ties < 2 and len(other.own) > 1) + ours.announces_change
-        yield from _graded(sides, room, subject)
+        # One denied word turns up in many facts, so the other must say little else.
+        room = FOR_DENIALS if ties >= 2 else -other.around
+        yield from _graded(sides, room + ours.announces_change, subject)
     elif weight(unmet) < ties:
         yield from _graded(sides, NO_ROOM, subject)
 
@@ -176,11 +176,14 @@ def _graded(
     is_exact = not own and ties >= 2 and min(first.around, second.around) < 1
     if own > ties + room or are_parallel or (is_buried and not is_exact):
         yield Clash(Grade.POSSIBLE, subject, values)
-    elif all(side.own for side in sides) or any(side.is_narrowed for side in sides):
-        yield Clash(Grade.LIKELY, subject, values)
-    else:
-        is_a_guess = any(value.sort is Sort.WORD for value in values) and own
-        yield Clash(Grade.LIKELY if is_a_guess else Grade.CERTAIN, subject, values)
+        return
+    is_loose = (
+        own > 2
+        or all(side.own for side in sides)
+        or any(side.is_narrowed or (side.leads and side.varies) for side in sides)  # "audit logs"
+        or (own and any(value.sort is Sort.WORD for value in values))
+    )
+    yield Clash(Grade.LIKELY if is_loose else Grade.CERTAIN, subject, values)
 
 
 def _ties(sides: Sequence[_Side]) -> float:
