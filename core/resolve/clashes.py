@@ -93,9 +93,12 @@ def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
             continue
         sides = _Side(x, a, y, b, [u]), _Side(y, b, x, a, [v])
         own = [term for side in sides for term in side.own]
+        has_a_word_in_common = {t.key for t in x.terms} & {t.key for t in y.terms}
         is_doubtful = (
             (all(s.own for s in sides) and (room == FOR_NAMES or any(s.counts for s in sides)))
             or (room == FOR_NAMES and weight(own) >= 1)
+            # `poetry install` and `uv run pytest` are for different jobs.
+            or (not has_a_word_in_common and any(t.questions == ("command",) for t in own))
             or (room <= FOR_PLACES and all(_HAS_NO_SUBJECT.match(c.text) for c in (x, y)))
         )
         if not _ties(sides) and room != FOR_KNOWN_RIVALS:
@@ -108,7 +111,7 @@ def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
             room += bool(_SWEEPS.search(f"{x.text}, {y.text}") and room > FOR_NAMES)
             room += a.announces_change or b.announces_change
             room -= 2 * any(side.is_narrowed for side in sides)
-            room -= any(term.sort in (Sort.TOOL, Sort.LITERAL) for term in own)
+            room -= 2 * any(term.sort in (Sort.TOOL, Sort.LITERAL) for term in own)
         yield from _graded(sides, room, sides[0].shared, (u, v))
 
 

@@ -92,6 +92,17 @@ def test_a_supposed_repeat_that_contradicts_is_a_conflict(follow, old, new):
     assert follow(old, new, "nothing") == ("disputed", "disputed")
 
 
+def test_a_supposed_repeat_that_may_contradict_is_kept_as_a_fact_of_its_own(follow):
+    old = "Nightly invoice exports time out after 30 seconds"
+    new = "Monthly payroll exports time out after 60 seconds"
+    assert follow(old, new, "nothing") == ("current", "current")
+
+
+def test_a_long_finding_meets_a_rival_that_the_model_did_not_name(follow):
+    old = "The nightly export of invoices to the warehouse gives up on a request after 30 seconds"
+    assert follow(old, old.replace("30", "60"), "add") == ("disputed", "disputed")
+
+
 @pytest.mark.parametrize("by_agent", [False, True])
 @pytest.mark.parametrize("prompt", [BRANCHES, f"Remember that we {BRANCHES.lower()}"])
 def test_half_of_a_rule_does_not_replace_it(store, session, submit, prompt, by_agent):

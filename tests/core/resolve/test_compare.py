@@ -291,6 +291,7 @@ def test_other_ways_to_deny_or_to_give_a_value(first, second):
         ("Never merge without a review", "Every merge needs a review"),
         ("Binaries are built with `-Os`", "Binaries are built with `-Werror`"),
         ("They are not cached", "Thumbnails are cached"),
+        ("Install deps with `poetry install`", "Always lint with `uv run ruff check`"),
         ("Icons are 24px", "We renamed the icons folder to glyphs/"),
     ],
 )
