@@ -44,6 +44,12 @@ def test_it_follows_an_edit_and_its_undo(store, facts):
     assert nearest(store, "beer") == [facts[0].id]
 
 
+def test_it_goes_when_its_fact_is_forgotten(store, facts):
+    maintenance = memory_on(store).maintenance
+    maintenance.forget(maintenance.plan_forget(fact=facts[0].id))
+    assert store.column("SELECT id FROM fact_cues") == [fact.id for fact in facts[1:]]
+
+
 def test_a_write_from_outside_empties_it_until_our_next(store, facts):
     with closing(sqlite3.connect(store.home.store)) as other, other:
         other.execute("UPDATE facts SET terms = 'horses' WHERE id = ?", (facts[0].id,))
