@@ -85,10 +85,12 @@ def _would_silence(a: Fact, b: Fact) -> bool:
 
 
 def _merge(action: Action, older: Fact, newer: Fact) -> bool:
-    """The wording with the higher authority stays, so neither gains any."""
+    """The older wording stays, unless the newer has more authority or says more."""
     store = action.store
-    kept, duplicate = (newer, older) if newer.authority > older.authority else (older, newer)
-    if not _may_merge(store, kept, duplicate):
+    for kept, duplicate in ((older, newer), (newer, older)):
+        if _may_merge(store, kept, duplicate):
+            break
+    else:
         return False
     inherited = conflicts_of(store, duplicate.id)
     if duplicate.authority == kept.authority and _binds(duplicate) and not _binds(kept):
@@ -119,14 +121,17 @@ def _inherit_settlements(action: Action, kept: Fact, duplicate: Fact) -> None:
 
 
 def _may_merge(store: Store, kept: Fact, duplicate: Fact) -> bool:
-    """Whether nothing is lost or widened. Any other pair is left for Review to suggest."""
+    """Whether nothing is lost or widened. Any other pair is left for Review to suggest.
+
+    No words pass to the kept fact, where they would gain its authority and outlast a `forget`.
+    """
     sides = (kept, duplicate)
-    other_options = {*duplicate.alternatives} - {*kept.alternatives}
-    adds = other_options or duplicate.rationale not in kept.rationale
     return (
         all(side.in_force for side in sides)
         and (kept.scope, {*kept.paths}) == (duplicate.scope, {*duplicate.paths})
-        and not (adds and duplicate.authority < min(kept.authority, Authority.PERSON))
+        and duplicate.authority <= kept.authority
+        and duplicate.rationale in kept.rationale
+        and {*duplicate.alternatives} <= {*kept.alternatives}
         and duplicate.outcome in ("", kept.outcome)
         and not any(resolver.rests_on_the_repository(store, side) for side in sides)
         and not overrides_of(store, duplicate.id)

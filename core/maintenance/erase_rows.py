@@ -64,6 +64,7 @@ def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
     _erase_history(store, erasure)
     _bury_facts(store, erasure)
     _bury_sessions(store, erasure)
+    _part_aliases(store, erasure)
     _delete_rows(store, erasure)
     if erasure.blanks:
         for table in TABLES:
@@ -221,6 +222,15 @@ def _bury_sessions(store: Store, erasure: Erasure) -> None:
     store.execute(query, (clock.now(), erasure.sessions))
     if erasure.project_id:
         store.execute(f"{pause} VALUES (?, NULL, 0, 0, ?)", (erasure.project_id, clock.now()))
+
+
+def _part_aliases(store: Store, erasure: Erasure) -> None:
+    """A wording that isn't erased goes back into force when the fact that stood for it is."""
+    query = f"""UPDATE facts SET status = 'current', superseded_by = NULL,
+            pinned = (SELECT pinned FROM facts kept WHERE kept.id = facts.superseded_by)
+        WHERE status = 'superseded' AND valid_to IS NULL AND superseded_by IN (
+            SELECT id FROM facts WHERE id {IN_LIST} AND status = 'current')"""
+    store.execute(query, (erasure.facts,))
 
 
 def _delete_rows(store: Store, erasure: Erasure) -> None:

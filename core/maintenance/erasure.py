@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from ..redaction.redact import redact
 from ..store.database import IN_LIST, Store
+from ..store.journal import MEMTUI
 from ..store.projects import merged_uids
 from ..store.sessions import NAMED_OR_PART
 from ..store.tables import AGENT_SESSION, FACT, PROJECT, SESSION, table_named
@@ -132,8 +133,26 @@ def erasure_of(store: Store, target: Target) -> Erasure:
             (erasure.facts,),
         )
     without_receipts = f"SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})"
-    erasure.facts = store.column(without_receipts, (erasure.receipts,))
+    erasure.facts = store.column(without_receipts, (erasure.receipts + _lent(store, erasure),))
     return erasure
+
+
+def _lent(store: Store, erasure: Erasure) -> list[int]:
+    """Returns the receipts that a reached fact has only from a wording that memtui merged into it.
+
+    They are no source of its own words, so they don't keep it.
+    """
+    return store.column(
+        f"""SELECT copy.id FROM facts alias JOIN receipts own ON own.fact_id = alias.id
+        JOIN receipts copy ON (copy.fact_id, copy.at, copy.quote)
+            = (alias.superseded_by, own.at, own.quote)
+        WHERE alias.superseded_by IN (SELECT fact_id FROM receipts WHERE id {IN_LIST})
+            AND alias.valid_to IS NULL AND copy.id != (
+                SELECT min(id) FROM receipts WHERE fact_id = copy.fact_id)
+            AND (SELECT actor FROM ledger WHERE fact_id = alias.id AND action = 'merged'
+                ORDER BY id DESC LIMIT 1) = '{MEMTUI}'""",
+        (erasure.receipts,),
+    )
 
 
 def merged_parts(store: Store, target: Target) -> list[Target]:

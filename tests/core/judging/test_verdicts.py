@@ -198,9 +198,28 @@ def test_a_settled_conflict_is_not_raised_again_over_the_wording_that_stays(
 def test_a_merge_keeps_the_persons_reason(store, models, memory, shop):
     models.say(SAME, OLD, NEW)
     memory.facts.remember(OLD)
-    stored(store, shop, NEW, Authority.PERSON, rationale="the tax office wants it")
+    stored(store, shop, NEW, Authority.CURATED, rationale="the tax office wants it")
     memory.semantic.judge()
-    assert [fact.rationale for fact in memory.facts.list()] == ["the tax office wants it"]
+    assert [(f.text, f.rationale) for f in memory.facts.list()] == [
+        (NEW, "the tax office wants it")
+    ]
+
+
+@pytest.mark.parametrize("way", ["--session", "--matching"])
+@pytest.mark.parametrize("gone", [0, 1])
+def test_forgetting_one_of_two_merged_wordings_erases_it_and_leaves_the_other(
+    store, models, memory, logs, way, gone
+):
+    texts = ["Never mail invoices on vellum", "Never post bills because stamps are dear"]
+    sessions = [Transcript(logs, days_ago=2 - n).prompt(f"{texts[n]}.") for n in (0, 1)]
+    ingest(store, [logs])
+    models.say(SAME, *texts)
+    memory.semantic.judge()
+    assert len(memory.facts.list()) == 1
+    word = ("vellum", "stamps")[gone]
+    memtui("forget", way, sessions[gone].id if way == "--session" else word, "--yes")
+    assert statuses(store) == {texts[1 - gone]: "current"}
+    assert word not in "".join(store.db.iterdump())
 
 
 @pytest.mark.parametrize(
