@@ -15,12 +15,14 @@ from ..model import Event
 from ..store.archive_file import Archive, archive_path, read_archive
 from ..store.database import IN_LIST, Store
 from ..store.events import mark_forgotten
+from ..store.facts import claim_columns, facts_by_id
 from ..store.indexes import writing_events
 from ..store.journal import PART
 from ..store.pace import in_batches
 from ..store.sessions import get_session
 from ..store.tables import SESSION, TABLES, TEXT_LIST, Forget, Table, table_named
 from ..store.tombstones import bury_wording
+from ..text.terms import index_text
 from .erasure import Erasure
 
 EVENTS_AT_ONCE = 100
@@ -64,6 +66,7 @@ def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
     _erase_history(store, erasure)
     _bury_facts(store, erasure)
     _bury_sessions(store, erasure)
+    _erase_reasons(store, erasure)
     _part_aliases(store, erasure)
     _delete_rows(store, erasure)
     if erasure.blanks:
@@ -197,6 +200,11 @@ def _rows_that_go(store: Store, erasure: Erasure, changes: list[Change]) -> set[
 
 
 def _tells(erasure: Erasure, change: Change) -> bool:
+    if change.table == "facts" and (reasons := erasure.reasons.get(change.row_id)):
+        # The index terms hold a fact's reasons and options, and change whenever those do.
+        terms = [{*side.get("terms", "").split()} for side in (change.before, change.after)]
+        if any({*index_text(part).split()} <= held for part in reasons for held in terms):
+            return True
     if erasure.within is not None and not change.is_from(erasure.within):
         return False
     return change.holds(erasure, change.before) or change.holds(erasure, change.after)
@@ -222,6 +230,20 @@ def _bury_sessions(store: Store, erasure: Erasure) -> None:
     store.execute(query, (clock.now(), erasure.sessions))
     if erasure.project_id:
         store.execute(f"{pause} VALUES (?, NULL, 0, 0, ?)", (erasure.project_id, clock.now()))
+
+
+def _erase_reasons(store: Store, erasure: Erasure) -> None:
+    for fact in facts_by_id(store, erasure.reasons):
+        erased = erasure.reasons[fact.id]
+        reason = "; ".join(part for part in fact.rationale.split("; ") if part not in erased)
+        options = tuple(option for option in fact.alternatives if option not in erased)
+        columns = claim_columns(replace(fact, rationale=reason, alternatives=options))
+        assignments = ", ".join(f"{name} = :{name}" for name in columns)
+        store.execute(f"UPDATE facts SET {assignments} WHERE id = :id", {**columns, "id": fact.id})
+        query = """UPDATE ledger SET rationale = '', alternatives = '[]' WHERE fact_id = ?1
+            AND (instr(rationale, ?2) OR ?2 IN (SELECT value FROM json_each(alternatives)))"""
+        for part in erased:
+            store.execute(query, (fact.id, part))
 
 
 def _part_aliases(store: Store, erasure: Erasure) -> None:

@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from ..redaction.redact import redact
 from ..store.database import IN_LIST, Store
+from ..store.facts import facts_by_id
 from ..store.journal import MEMTUI
 from ..store.projects import merged_uids
 from ..store.sessions import NAMED_OR_PART
@@ -46,6 +47,8 @@ class Erasure:
     sessions: list[int] = field(default_factory=list)  # go whole, sub-agents included
     facts: list[int] = field(default_factory=list)
     receipts: list[int] = field(default_factory=list)
+    # Of facts that stay: the reasons and options that only those receipts gave.
+    reasons: dict[int, list[str]] = field(default_factory=dict)
     project_id: int | None = None
     pattern: re.Pattern[str] | None = None  # is blanked where it stands
     within: list[int] | None = None  # the sessions in which that happens; None: all
@@ -134,7 +137,23 @@ def erasure_of(store: Store, target: Target) -> Erasure:
         )
     without_receipts = f"SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})"
     erasure.facts = store.column(without_receipts, (erasure.receipts + _lent(store, erasure),))
+    erasure.reasons = _added_reasons(store, erasure)
     return erasure
+
+
+def _added_reasons(store: Store, erasure: Erasure) -> dict[int, list[str]]:
+    """Saying a fact again can add to it, and that part has no other source."""
+    query = f"SELECT fact_id FROM receipts WHERE id {IN_LIST}"
+    staying = {*store.column(query, (erasure.receipts,))} - {*erasure.facts}
+    found, erased = {}, {*erasure.receipts}
+    for fact in facts_by_id(store, staying):
+        quotes = store.tuples("SELECT id, quote FROM receipts WHERE fact_id = ?", (fact.id,))
+        gone = " ".join(quote for id_, quote in quotes if id_ in erased).casefold()
+        left = " ".join([fact.text, *(q for id_, q in quotes if id_ not in erased)]).casefold()
+        parts = (*fact.rationale.split("; "), *fact.alternatives)
+        if added := [p for p in parts if p.casefold() in gone and p.casefold() not in left]:
+            found[fact.id] = added
+    return found
 
 
 def _lent(store: Store, erasure: Erasure) -> list[int]:

@@ -245,3 +245,18 @@ def test_a_fork_does_not_return_a_branch_or_a_waiting_command(store, logs):
     forget(store, text_target("zorblax"))
     ingest(store, [log.fork().path])
     assert not holds(store, "zorblax")
+
+
+@pytest.mark.parametrize("is_said_elsewhere", [False, True])
+def test_a_reason_that_a_repeat_added_goes_with_its_session(store, logs, is_said_elsewhere):
+    fuller = "Never post bills because zorblax stamps are dear."
+    Transcript(logs, days_ago=3).prompt("Never post bills.")
+    log = Transcript(logs, days_ago=2).prompt(fuller)
+    if is_said_elsewhere:
+        Transcript(logs).prompt(fuller)
+    ingest(store, [logs])
+    edit(store, fact_about(store, "bills"), "Never post any bills", None)
+    forget(store, target_of(store, "session", log))
+    reason = "zorblax stamps are dear" if is_said_elsewhere else ""
+    assert [fact.rationale for fact in facts(store)] == [reason]
+    assert ("zorblax" in "".join(store.db.iterdump())) is is_said_elsewhere
