@@ -85,13 +85,15 @@ def _would_silence(a: Fact, b: Fact) -> bool:
 
 
 def _merge(action: Action, older: Fact, newer: Fact) -> bool:
-    """The older wording stays, unless the newer has more authority or says more."""
+    """The older wording stays, unless the newer has more authority or adds the person's reason."""
     store = action.store
-    for kept, duplicate in ((older, newer), (newer, older)):
-        if _may_merge(store, kept, duplicate):
-            break
-    else:
-        return False
+    kept, duplicate = older, newer
+    if not _may_merge(store, kept, duplicate):
+        # An agent that quotes the person has their authority, but mustn't reword their fact.
+        may_stay = newer.authority > older.authority or worded_by_person_at(store, newer.id)
+        kept, duplicate = newer, older
+        if not (may_stay and _may_merge(store, kept, duplicate)):
+            return False
     inherited = conflicts_of(store, duplicate.id)
     if duplicate.authority == kept.authority and _binds(duplicate) and not _binds(kept):
         kept = replace(kept, kind=duplicate.kind)

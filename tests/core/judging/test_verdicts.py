@@ -195,14 +195,20 @@ def test_a_settled_conflict_is_not_raised_again_over_the_wording_that_stays(
     assert rows() == before
 
 
-def test_a_merge_keeps_the_persons_reason(store, models, memory, shop):
-    models.say(SAME, OLD, NEW)
+def test_a_merge_keeps_the_wording_that_has_the_persons_reason(store, models, memory):
+    fuller = f"{NEW} because it is cheaper"
+    models.say(SAME, OLD, fuller)
     memory.facts.remember(OLD)
-    stored(store, shop, NEW, Authority.CURATED, rationale="the tax office wants it")
+    kept = memory.facts.remember(fuller)
+    assert (kept.rationale, kept.aliases) == ("it is cheaper", (OLD,))
+
+
+def test_an_agent_that_quotes_the_person_rewords_nothing(store, models, memory, shop):
+    models.say(SAME, OLD, NEW)
+    stored(store, shop, OLD, Authority.PERSON)
+    stored(store, shop, NEW, Authority.PERSON, rationale="it is cheaper")
     memory.semantic.judge()
-    assert [(f.text, f.rationale) for f in memory.facts.list()] == [
-        (NEW, "the tax office wants it")
-    ]
+    assert statuses(store) == {OLD: "current", NEW: "current"}
 
 
 @pytest.mark.parametrize("way", ["--session", "--matching"])
