@@ -250,9 +250,8 @@ def _part_aliases(store: Store, erasure: Erasure) -> None:
     """A wording that isn't erased goes back into force when the fact that stood for it is."""
     query = f"""UPDATE facts SET status = 'current', superseded_by = NULL,
             pinned = (SELECT pinned FROM facts kept WHERE kept.id = facts.superseded_by)
-        WHERE status = 'superseded' AND valid_to IS NULL AND superseded_by IN (
-            SELECT id FROM facts WHERE id {IN_LIST} AND status = 'current')"""
-    store.execute(query, (erasure.facts,))
+        WHERE id {IN_LIST}"""
+    store.execute(query, (erasure.heirs,))
 
 
 def _delete_rows(store: Store, erasure: Erasure) -> None:

@@ -49,6 +49,7 @@ class Erasure:
     receipts: list[int] = field(default_factory=list)
     # Of facts that stay: the reasons and options that only those receipts gave.
     reasons: dict[int, list[str]] = field(default_factory=dict)
+    heirs: list[int] = field(default_factory=list)  # aliases that go back into force
     project_id: int | None = None
     pattern: re.Pattern[str] | None = None  # is blanked where it stands
     within: list[int] | None = None  # the sessions in which that happens; None: all
@@ -137,6 +138,13 @@ def erasure_of(store: Store, target: Target) -> Erasure:
         )
     without_receipts = f"SELECT fact_id FROM receipts GROUP BY fact_id HAVING min(id {IN_LIST})"
     erasure.facts = store.column(without_receipts, (erasure.receipts + _lent(store, erasure),))
+    erasure.heirs = store.column(
+        f"""SELECT alias.id FROM facts kept JOIN facts alias ON alias.superseded_by = kept.id
+        WHERE kept.id {IN_LIST} AND kept.status = 'current'
+            AND alias.status = 'superseded' AND alias.valid_to IS NULL
+            AND NOT alias.id {IN_LIST}""",
+        (erasure.facts, erasure.facts),
+    )
     erasure.reasons = _added_reasons(store, erasure)
     return erasure
 

@@ -99,7 +99,7 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
     facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
     vaults = len(list_vaults(store))
     replaced = f"status = 'superseded' AND superseded_by {IN_LIST} AND NOT id {IN_LIST} ORDER BY id"
-    older = select_facts(store, replaced, (erasure.facts, erasure.facts))
+    older = select_facts(store, replaced, (erasure.facts, erasure.facts + erasure.heirs))
     return ForgetPlan(target, sessions, events, facts, archives, backups, problems, vaults, older)
 
 

@@ -223,7 +223,8 @@ def test_forgetting_one_of_two_merged_wordings_erases_it_and_leaves_the_other(
     memory.semantic.judge()
     assert len(memory.facts.list()) == 1
     word = ("vellum", "stamps")[gone]
-    memtui("forget", way, sessions[gone].id if way == "--session" else word, "--yes")
+    done = memtui_json("forget", way, sessions[gone].id if way == "--session" else word, "--yes")
+    assert not done["replaced"]
     assert statuses(store) == {texts[1 - gone]: "current"}
     assert word not in "".join(store.db.iterdump())
 
