@@ -11,7 +11,7 @@ from math import exp, hypot, log
 from operator import mul, sub
 
 from ..text.lexicon import base, cosine
-from ..text.terms import index_text, words
+from ..text.terms import WORD, index_text, words
 from .cues import SAME, WAYS, Cues, is_telling, without_folders
 
 WEIGHTS = os.path.join(os.path.dirname(__file__), "weights.txt")
@@ -20,6 +20,7 @@ COSINE_SCALE = 5  # so that it varies as much as the other signs
 LEAST_LIKENESS = 0.25  # for a fact with no link
 MANY_HOLDERS, MANY_SESSIONS = 5, 3
 LONG_FACT = 10  # telling words
+LEAST_NEED = -2.0  # or a name that sounds like small talk, such as a place's, would recall nothing
 STEM = 4  # letters
 LEAST_HELD, MOST_HELD = 15, 200  # facts. The more, the likelier that one is alike by chance
 
@@ -39,8 +40,10 @@ class Wording:
         self.is_specific = kind in ("lesson", "decision")
         text = without_folders(text)
         self.found = words(text)
-        self.telling = [word for word in self.found if is_telling(word)]
+        self.telling = [*dict.fromkeys(filter(is_telling, self.found))]
         self.own = index_text(f"{text} {rest}").split()
+        capitalised = [word for word in WORD.findall(text)[1:] if not word.islower()]
+        self.names = set(words(" ".join(capitalised + text.split("`")[1::2])))
         self.keywords = [words(keyword) for keyword in keywords.split('", "')]  # without `json`
         listed = [word for keyword in self.keywords for word in keyword]
         self.words = [*dict.fromkeys(self.own + listed)]
@@ -83,7 +86,7 @@ class Evidence:
         self.signs = _pair_signs(cues, fact, shared)
         self.signs["facts held"] = log(min(max(held, LEAST_HELD), MOST_HELD))
         is_stray = len(self.links) == 1 and not used.isdisjoint(cues.in_long_paste)
-        self.is_thin = is_stray or _is_thin(self.signs, self.links, fact)
+        self.is_thin = is_stray or _is_thin(self.signs, self.links, fact, used)
 
     def score(self) -> float:
         """Returns the sum of the signs. A link counts up to a limit, however good it is."""
@@ -91,7 +94,7 @@ class Evidence:
         return _weighed(self.signs, "") + weights()["links"][0] * sum(strengths)
 
 
-def _is_thin(signs: Signs, links: list[Signs], fact: Wording) -> bool:
+def _is_thin(signs: Signs, links: list[Signs], fact: Wording, linked: set[str]) -> bool:
     """Whether there is too little to go on, whatever the score: a faint likeness, or one weak word.
 
     An everyday word, such as "commit", calls for its rule, but not for each lesson that has it.
@@ -103,14 +106,16 @@ def _is_thin(signs: Signs, links: list[Signs], fact: Wording) -> bool:
         return False
     if fact.is_specific and link["everyday"] >= log(MANY_SESSIONS):
         return True
-    is_buried = len(fact.telling) >= LONG_FACT and not link["unknown"]
+    is_name = link["unknown"] or not linked.isdisjoint(fact.names)
+    is_buried = len(fact.telling) >= LONG_FACT and not is_name
     is_aside = not link["subject"] and not link["occasion"]
     return is_aside and (is_buried or link["holders"] >= log(MANY_HOLDERS))
 
 
 def need(cues: Cues) -> float:
     """Returns how much the prompt is of the kind that memory helps with, and not small talk."""
-    return float(sum(map(mul, cues.vector, weights()["need"])) / (hypot(*cues.vector) or 1))
+    found: float = sum(map(mul, cues.vector, weights()["need"])) / (hypot(*cues.vector) or 1)
+    return max(found, LEAST_NEED)
 
 
 @cache

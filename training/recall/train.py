@@ -16,7 +16,7 @@ from torch.nn.functional import normalize
 from memtui.core import clock
 from memtui.core.recall.cues import Cues
 from memtui.core.recall.everyday import Everyday
-from memtui.core.recall.evidence import WEIGHTS, Evidence
+from memtui.core.recall.evidence import LEAST_NEED, WEIGHTS, Evidence
 from memtui.core.recall.relevant import BEHIND_BEST, MOST_FACTS, NEEDED, candidates
 from memtui.core.store.database import Store
 from memtui.core.text.lexicon import DIMENSIONS
@@ -93,7 +93,7 @@ class Table:
     def scores(self, weights: list[torch.Tensor]) -> torch.Tensor:
         """As `Evidence.score` and `need` add them up."""
         own, link, height, need = weights
-        total = self.signs @ own + (self.vectors @ need)[self.prompt_of]
+        total = self.signs @ own + (self.vectors @ need).clamp(min=LEAST_NEED)[self.prompt_of]
         return total.index_add(0, self.fact_of, height * torch.sigmoid(self.links @ link))
 
     def by_prompt(self, values: torch.Tensor) -> torch.Tensor:

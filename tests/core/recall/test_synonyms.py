@@ -61,7 +61,7 @@ def test_search_finds_a_synonym_after_the_word_itself(store, shop, read):
 def test_a_word_from_the_middle_of_a_long_fact_is_not_enough(read, recalled):
     fact = read(f"{SCANNER}, because Zebra keeps a stale socket to the conveyor")
     assert recalled("paint the socket") == []
-    assert recalled("stale socket on the conveyor") == [fact]
+    assert recalled("ask zebra") == recalled("stale socket on the conveyor") == [fact]
 
 
 def test_a_word_of_every_session_recalls_a_rule_but_no_lesson(said, read, recalled):
