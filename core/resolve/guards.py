@@ -17,7 +17,7 @@ SMALL_EDIT = 2  # words of each that the other lacks
 # What no rewording changes: code, quotations, paths, flags, identifiers and symbols.
 _LITERAL = re.compile(
     r"""`[^`]+`|"[^"]+"|(?<![\w-])--?[a-z][\w-]*|[\w.*~@-]*(?:[/_]|\.[a-z]{2})[\w/.*-]*
-    |\b[a-z]+[A-Z]\w*|[<>=+#]+|[$€£]""",
+    |\b[a-z]+[A-Z]\w*|[#@]\w[\w-]*|[<>]=?|==+|(?<=\w)[+#]+|[$€£]""",
     re.VERBOSE,
 )
 _ARTICLES = ("one", "a single")
@@ -34,8 +34,9 @@ _SINCE = pattern(r"""
     \b(?:now|new|anymore|longer|again|instead|after all|actually|correction|update[d:]|scra(?:p
     |tch)|forget|ignore|disregard|as of|since|starting|effective|from (?:here|today|next|this)
     |going forward|last \w+|yesterday|today|recently|these days|this (?:week|month|sprint|release
-    |quarter|morning)|went|gone|got|became|took|left|back|cut|rewr(?:ote|itten)|was|were|has been
-    |have been|(?<!is )(?<!are )(?<!be )\w{3,}ed)\b""")
+    |quarter|morning)|went|gone|got|became|began|took|left|back|cut|rewr(?:ote|itten)|rebuilt
+    |sped|threw|tore|gave|brought|fell|rose|grew|shrank|was|were|has been|have been
+    |(?<!is )(?<!are )(?<!be )\w{3,}ed)\b""")
 
 
 def may_merge(first: str, second: str) -> bool:
@@ -59,20 +60,27 @@ def tells_of_a_change(text: str) -> bool:
 
 def _has_the_values_of(text: str, other: str) -> bool:
     """Whether a text names each tool, amount and literal that the other does."""
-    tools = {tool.name for tool in mentions(text)}
+    known = {tool.name for tool in mentions(text)}
     amounts = {amount.value for amount in quantities(text)}
-    literals = (found.strip("`").rstrip("./") for found in _LITERAL.findall(other))
-    return (
-        all(tool.name in tools for tool in mentions(other) if tool.is_tool)
-        and all(
-            amount.value in amounts
-            or (other[amount.start : amount.end] in _ARTICLES and not amounts)
-            for amount in quantities(other)
-        )
-        and all(
-            re.search(rf"(?<![\w/=]){re.escape(one)}(?![\w=+-]|[./]\w)", text) for one in literals
-        )
+    tools = {other[tool.start : tool.end]: tool.name for tool in mentions(other) if tool.is_tool}
+    literals = {found.strip("`").rstrip("./") for found in _LITERAL.findall(other)}
+    counted = (
+        amount.value
+        for amount in quantities(other)
+        if amounts or other[amount.start : amount.end] not in _ARTICLES
     )
+    return (
+        all(name in known or _names(text.lower(), said.lower()) for said, name in tools.items())
+        and all(_names(text, literal) for literal in literals - tools.keys())
+        and amounts.issuperset(counted)
+    )
+
+
+def _names(text: str, name: str) -> bool:
+    """Whether it has the name whole: `src/db` isn't in `src/db/old`."""
+    before = r"(?<![\w/])" if name[:1].isalnum() else ""
+    after = r"(?![\w-]|[./]\w)" if name[-1:].isalnum() else "(?![=+])"
+    return bool(re.search(before + re.escape(name) + after, text))
 
 
 def _limits(text: str) -> list[bool]:

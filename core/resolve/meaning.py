@@ -2,21 +2,22 @@
 
 from ..model import Authority, Fact
 from ..semantic.judge import Judge
-from .compare import Relation, Verdict, compare, describe
+from .compare import Relation, Verdict, compare, describe, may_clash
 from .guards import may_merge, tells_of_a_change
 from .sameness import unsaid_paths
 
 SHORTLIST = 6  # the closest facts in meaning that a new one is judged against
-CLOSE_ENOUGH = 0.1  # the cosine below which none is
+CLOSE_ENOUGH = 0.0  # the least cosine. A rival in another language can be nearly that far
 
 # The chances that the judge must give. They are set on pairs that it wasn't trained on.
-TO_CONFIRM = 0.3  # a clash that the rules see too
-TO_DISPUTE = 0.7
-# Neither side is the person's. Such facts come by the hundred, and nearly all are compatible.
-TO_DISPUTE_IN_BULK = 0.9
-TO_REPLACE = 0.7
+TO_CONFIRM = 0.1  # a clash that the rules find likely. One that they are certain of stands
+TO_DISPUTE = 0.8
+# Facts that aren't the person's come by the hundred, and nearly all are compatible. And across
+# scopes a clash asks nothing: the project's fact silently overrides the global one.
+TO_BE_SURE = 0.95
+TO_REPLACE = 0.85
 TO_SUGGEST_MERGING = 0.6
-TO_MERGE = 0.9
+TO_MERGE = 0.85
 
 
 def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:
@@ -33,11 +34,12 @@ def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:
     if by_rules.relation is Relation.CLASH or chances.same < TO_SUGGEST_MERGING:
         return Verdict(Relation.UNRELATED)
     is_sure = chances.same >= TO_MERGE and may_merge(older.text, newer.text)
+    is_sure = is_sure and not may_clash(older, newer)
     return Verdict(Relation.SAME if is_sure else Relation.ALIKE)
 
 
 def _needed_to_dispute(older: Fact, newer: Fact, by_rules: Verdict) -> float:
     if by_rules.relation is Relation.CLASH:
-        return TO_CONFIRM
+        return TO_CONFIRM if by_rules.loose else 0
     is_the_persons = max(older.authority, newer.authority) >= Authority.PERSON
-    return TO_DISPUTE if is_the_persons else TO_DISPUTE_IN_BULK
+    return TO_DISPUTE if is_the_persons and older.scope is newer.scope else TO_BE_SURE

@@ -32,7 +32,7 @@ class Models:
         local_models.work(home, lock)
 
     def embed(self, text):
-        return b"\x7f\x00" if "weather" in text else b"\x00\x7f"
+        return b"\x7f\x81" if "weather" in text else b"\x00\x7f"
 
     def chances(self, older, newer):
         clash = self._verdicts.get(frozenset((older, newer))) == CLASH

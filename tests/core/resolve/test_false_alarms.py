@@ -1,10 +1,16 @@
-"""What is a conflict and what is none, through the commands."""
+"""What is a conflict and what is none, through the commands, with and without the real judge."""
 
 import pytest
 
 from support import memtui, memtui_json, repository
 
 SQUASH = ("Always squash commits before merging", "Never squash commits before merging")
+PLAIN = [
+    SQUASH,
+    ("We use pnpm", "We use yarn"),
+    ("Use tabs", "Use spaces"),
+    ("The request timeout is 30 seconds", "The request timeout is 2 minutes"),
+]
 COMPATIBLE = [
     ("`just schema-up` applies migrations", "`just schema-down` reverts one"),
     ("`make lint` runs the linter", "`make test` runs the tests", "`make docs` builds the docs"),
@@ -16,6 +22,13 @@ COMPATIBLE = [
     ("We use PostgreSQL", "We use SQLite for the test cache"),
     ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
 ]
+
+
+@pytest.fixture(
+    autouse=True, params=["rules", pytest.param("judge", marks=pytest.mark.real_models)]
+)
+def has_the_judge(request):
+    return request.param == "judge" and bool(request.getfixturevalue("real_models"))
 
 
 @pytest.fixture
@@ -47,9 +60,10 @@ WAYS = pytest.mark.parametrize("way", [by_remembering, by_two_rules_files])
 
 
 @WAYS
-def test_always_and_never_conflict(project, way):
-    way(project, SQUASH)
-    assert disputes() == [{*SQUASH}]
+@pytest.mark.parametrize("lines", PLAIN)
+def test_opposites_and_plain_rivals_conflict(project, way, lines):
+    way(project, lines)
+    assert disputes() == [{*lines}]
 
 
 @WAYS
@@ -89,6 +103,16 @@ def test_one_file_may_list_rivals_but_can_still_contradict_itself(project, rules
     assert (len(held()), len(disputes())) == (2, conflicts)
 
 
+def test_only_the_judge_finds_a_conflict_in_other_words(project, has_the_judge):
+    lines = (
+        "Ask me before you add a dependency",
+        "pull in whatever libraries you need, no need to check with me",
+    )
+    by_remembering(project, lines)
+    assert disputes() == ([{*lines}] if has_the_judge else [])
+
+
+@pytest.mark.parametrize("has_the_judge", [False])
 def test_a_change_that_may_be_about_something_else_disputes_and_retires_nothing(project):
     lines = ("The storefront is packed by webpack", "Vite now prepares the storefront")
     by_remembering(project, lines)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from memtui.core.curate.remember import remember
-from memtui.core.model import Authority
+from memtui.core.model import Authority, Scope
 from memtui.core.resolve import meaning
 from memtui.core.resolve.compare import Relation
 from memtui.core.semantic.judge import Chances
@@ -74,8 +74,20 @@ def test_rules_for_other_paths_never_clash(weigh):
 def test_a_clash_needs_less_if_the_rules_see_it_and_more_between_files(weigh):
     plain = "Always squash commits", "Never squash commits"
     subtle = "History stays linear", "Each branch lands with a merge commit"
-    assert weigh(*plain, Says(conflict=meaning.TO_CONFIRM)).relation is Relation.CLASH
+    likely = "The storefront is packed by webpack", "Vite now prepares the storefront"
+    assert weigh(*plain, Says()).relation is Relation.CLASH
+    assert weigh(*likely, Says()).relation is Relation.UNRELATED
+    assert weigh(*likely, Says(conflict=meaning.TO_CONFIRM)).relation is Relation.CLASH
     assert weigh(*subtle, Says(conflict=meaning.TO_CONFIRM)).relation is Relation.UNRELATED
     judge = Says(conflict=meaning.TO_DISPUTE)
     assert weigh(*subtle, judge).relation is Relation.CLASH
     assert weigh(*subtle, judge, authority=Authority.REPOSITORY).relation is Relation.UNRELATED
+
+
+def test_only_a_sure_judge_lets_a_projects_fact_override_a_global_one(store, shop):
+    everywhere = remember(store, "History stays linear", shop, everywhere=True)
+    local = remember(store, "Each branch lands with a merge commit", shop)
+    assert (everywhere.scope, local.scope) == (Scope.GLOBAL, Scope.PROJECT)
+    doubtful, sure = Says(conflict=meaning.TO_DISPUTE), Says(conflict=meaning.TO_BE_SURE)
+    assert meaning.weigh(everywhere, local, doubtful).relation is Relation.UNRELATED
+    assert meaning.weigh(everywhere, local, sure).relation is Relation.CLASH
