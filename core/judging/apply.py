@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..curate.facts import inherit_conflicts
 from ..model import Authority, Fact, Kind, Party, Scope
 from ..resolve import resolver
-from ..resolve.compare import Relation, Verdict
+from ..resolve.compare import Relation, Verdict, are_one_list
 from ..store.conflicts import (
     CLEARED,
     conflict_between,
@@ -15,7 +15,7 @@ from ..store.conflicts import (
     overrides_of,
 )
 from ..store.database import Store
-from ..store.facts import facts_by_id
+from ..store.facts import are_of_one_file, facts_by_id
 from ..store.journal import MEMTUI, Action
 from ..store.judged import note_likeness, rivals_by_wording
 from ..store.ledger import worded_by_person_at
@@ -65,6 +65,8 @@ def as_judged(fact: Fact) -> tuple[object, ...]:
 
 def _clash(action: Action, older: Fact, newer: Fact, verdict: Verdict) -> Outcome | None:
     if not resolver.may_meet(action.store, newer, older) or _would_silence(older, newer):
+        return None
+    if are_of_one_file(action.store, older.id, newer.id) and are_one_list(older, newer):
         return None
     if verdict.replaces and newer.change_announced_at is None:
         # The rules miss many a change. Only the person's own words can announce one.

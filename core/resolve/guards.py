@@ -1,15 +1,18 @@
-"""Fixed checks that must pass before the judge's word merges two facts, or retires one."""
+"""Fixed checks that must pass before the judge's word merges, disputes or retires a fact."""
 
 import re
 
 from ..distill.clause_parts import announces_change, without_reason
 from ..distill.prose import masked
+from ..model import Claim
 from ..text.patterns import pattern
 from ..text.technologies import mentions
 from ..text.thesaurus import LIGHT, concepts_in, stem
 from .gist import gist
+from .parse import read
 from .quantities import quantities
-from .sameness import has_swapped_words
+from .sameness import has_swapped_words, unsaid_paths
+from .terms import Term
 
 MOST_EXTRA = 2  # telling words by which one wording may be the longer
 SMALL_EDIT = 2  # words of each that the other lacks
@@ -20,6 +23,7 @@ _LITERAL = re.compile(
     |\b[a-z]+[A-Z]\w*|[#@]\w[\w-]*|[<>]=?|==+|(?<=\w)[+#]+|[$€£]""",
     re.VERBOSE,
 )
+_ENVIRONMENTS = concepts_in("production staging development")
 _ARTICLES = ("one", "a single")
 _LIMITS = [
     pattern(rf"\b(?:{words})\b")
@@ -53,9 +57,22 @@ def may_merge(first: str, second: str) -> bool:
     )
 
 
+def are_set_apart(a: Claim, b: Claim) -> bool:
+    """Whether they hold for different paths or environments."""
+    if unsaid_paths(a) != unsaid_paths(b):  # a rule for some paths is an exception
+        return True
+    ours, theirs = _where_it_holds(a), _where_it_holds(b)
+    return bool(ours and theirs) and not any(x.agrees(y) for x in ours for y in theirs)
+
+
 def tells_of_a_change(text: str) -> bool:
     """Whether it has any word by which a change is told. The judge says whether one is."""
     return announces_change(text) or bool(_SINCE.search(masked(text)))
+
+
+def _where_it_holds(claim: Claim) -> list[Term]:
+    narrowing = (term for term in read(claim).terms if term.narrows)
+    return [term for term in narrowing if "location" in term.questions or term.key in _ENVIRONMENTS]
 
 
 def _has_the_values_of(text: str, other: str) -> bool:

@@ -3,8 +3,7 @@
 from ..model import Authority, Fact
 from ..semantic.judge import Judge
 from .compare import Relation, Verdict, compare, describe, may_clash
-from .guards import may_merge, tells_of_a_change
-from .sameness import unsaid_paths
+from .guards import are_set_apart, may_merge, tells_of_a_change
 
 SHORTLIST = 6  # the closest facts in meaning that a new one is judged against
 CLOSE_ENOUGH = 0.0  # the least cosine. A rival in another language can be nearly that far
@@ -25,7 +24,7 @@ def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:
     by_rules = compare(older, newer)
     if by_rules.relation is Relation.SAME:
         return by_rules
-    if unsaid_paths(older) != unsaid_paths(newer):  # a rule for some paths is an exception
+    if by_rules.relation is not Relation.CLASH and are_set_apart(older, newer):
         return Verdict(Relation.UNRELATED)
     chances = judge.chances(older.text, newer.text)
     if chances.clash >= _needed_to_dispute(older, newer, by_rules):

@@ -216,6 +216,13 @@ def time_and_quote(store: Store, receipt_id: int) -> tuple[float, str] | None:
     return rows[0] if rows else None
 
 
+def are_of_one_file(store: Store, a_id: int, b_id: int) -> bool:
+    """Whether one imported file has a line for each."""
+    query = """SELECT 1 FROM receipts a CROSS JOIN receipts b WHERE a.fact_id = ? AND b.fact_id = ?
+        AND +a.source = +b.source AND a.line != b.line"""
+    return store.exists(query, (a_id, b_id))
+
+
 def has_receipt(store: Store, fact_id: int, event_id: int | None) -> bool:
     query = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
     return store.exists(query, (fact_id, event_id))

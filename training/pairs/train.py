@@ -21,7 +21,7 @@ ADAPTER_RATE, OTHER_RATE = 8e-4, 1e-4
 NEIGHBOURS, LEAST_COSINE = 6, 0.25
 # Of the compatible pairs in each epoch: those that the judge finds hardest, and others by chance.
 HARDEST, BY_CHANCE = 1200, 1200
-ROUNDS_OF_RIVALS = 300
+ROUNDS_OF_RIVALS = 250
 TURNED_CHANGES = 0.15
 # What each label leaves open. The written pairs don't tell an overlap from independence.
 MAY_BE = {name: [name] for name in RELATIONS} | {

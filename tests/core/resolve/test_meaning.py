@@ -71,6 +71,18 @@ def test_rules_for_other_paths_never_clash(weigh):
     assert weigh(*pair, judge, paths=(("*.ts",), ("*.ts",))).relation is Relation.CLASH
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Wrap at 80 columns in `docs/`", "Wrap at 120 columns in `src/`"),
+        ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
+        ("Log everything in staging", "Log only errors in prod"),
+    ],
+)
+def test_a_sure_judge_cannot_dispute_facts_for_other_paths_or_environments(weigh, pair):
+    assert weigh(*pair, Says(conflict=1)).relation is Relation.UNRELATED
+
+
 def test_a_clash_needs_less_if_the_rules_see_it_and_more_between_files(weigh):
     plain = "Always squash commits", "Never squash commits"
     subtle = "History stays linear", "Each branch lands with a merge commit"
