@@ -23,7 +23,6 @@ _LITERAL = re.compile(
     |\b[a-z]+[A-Z]\w*|[#@]\w[\w-]*|[<>]=?|==+|(?<=\w)[+#]+|[$€£]""",
     re.VERBOSE,
 )
-_ENVIRONMENTS = concepts_in("production staging development")
 _ARTICLES = ("one", "a single")
 _LIMITS = [
     pattern(rf"\b(?:{words})\b")
@@ -53,16 +52,22 @@ def may_merge(first: str, second: str) -> bool:
         and _limits(first) == _limits(second)
         and abs(len(ours) - len(theirs)) <= MOST_EXTRA
         and not has_swapped_words(first, second)
-        and not _is_a_small_edit(first, second)
+        and not is_a_small_edit(first, second)
     )
 
 
 def are_set_apart(a: Claim, b: Claim) -> bool:
-    """Whether they hold for different paths or environments."""
+    """Whether they hold for different paths."""
     if unsaid_paths(a) != unsaid_paths(b):  # a rule for some paths is an exception
         return True
     ours, theirs = _where_it_holds(a), _where_it_holds(b)
     return bool(ours and theirs) and not any(x.agrees(y) for x in ours for y in theirs)
+
+
+def is_a_small_edit(first: str, second: str) -> bool:
+    """Between texts that are nearly alike, the one word that differs is likely to be the point."""
+    ours, theirs = ({*map(stem, gist(text).words)} for text in (first, second))
+    return max(len(ours - theirs), len(theirs - ours)) <= SMALL_EDIT
 
 
 def tells_of_a_change(text: str) -> bool:
@@ -71,8 +76,7 @@ def tells_of_a_change(text: str) -> bool:
 
 
 def _where_it_holds(claim: Claim) -> list[Term]:
-    narrowing = (term for term in read(claim).terms if term.narrows)
-    return [term for term in narrowing if "location" in term.questions or term.key in _ENVIRONMENTS]
+    return [term for term in read(claim).terms if term.narrows and "location" in term.questions]
 
 
 def _has_the_values_of(text: str, other: str) -> bool:
@@ -102,9 +106,3 @@ def _names(text: str, name: str) -> bool:
 
 def _limits(text: str) -> list[bool]:
     return [bool(limit.search(masked(text))) for limit in _LIMITS]
-
-
-def _is_a_small_edit(first: str, second: str) -> bool:
-    """Between texts that are nearly alike, the one word that differs is likely to be the point."""
-    ours, theirs = ({*map(stem, gist(text).words)} for text in (first, second))
-    return max(len(ours - theirs), len(theirs - ours)) <= SMALL_EDIT

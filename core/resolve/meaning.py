@@ -3,13 +3,13 @@
 from ..model import Authority, Fact
 from ..semantic.judge import Judge
 from .compare import Relation, Verdict, compare, describe, may_clash
-from .guards import are_set_apart, may_merge, tells_of_a_change
+from .guards import are_set_apart, is_a_small_edit, may_merge, tells_of_a_change
 
 SHORTLIST = 6  # the closest facts in meaning that a new one is judged against
 CLOSE_ENOUGH = 0.0  # the least cosine. A rival in another language can be nearly that far
 
 # The chances that the judge must give. They are set on pairs that it wasn't trained on.
-TO_CONFIRM = 0.1  # a clash that the rules find likely. One that they are certain of stands
+TO_CONFIRM = 0.1  # a clash that the rules see too
 TO_DISPUTE = 0.8
 # Facts that aren't the person's come by the hundred, and nearly all are compatible. And across
 # scopes a clash asks nothing: the project's fact silently overrides the global one.
@@ -39,6 +39,8 @@ def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:
 
 def _needed_to_dispute(older: Fact, newer: Fact, by_rules: Verdict) -> float:
     if by_rules.relation is Relation.CLASH:
-        return TO_CONFIRM if by_rules.loose else 0
+        # The judge has blind spots, and must never close the plainest of conflicts.
+        is_plain = not by_rules.loose and is_a_small_edit(older.text, newer.text)
+        return 0 if is_plain else TO_CONFIRM
     is_the_persons = max(older.authority, newer.authority) >= Authority.PERSON
     return TO_DISPUTE if is_the_persons and older.scope is newer.scope else TO_BE_SURE

@@ -17,10 +17,14 @@ COMPATIBLE = [
     ("Lint: `npm run lint`", "Test: `npm test`", "Build: `npm run build`"),
     ("`src/api/` - the HTTP handlers", "`src/db/` - the queries", "`src/ui/` - the pages"),
     ("Handlers live in `src/api/`", "Queries live in `src/db/`"),
-    ("Add the handler in `src/api/`", "Add the handler in `src/jobs/`"),
-    ("Supported databases: SQLite", "Supported databases: MySQL"),
+    ("The log level is debug in staging", "The log level is warn in production"),
     ("We use PostgreSQL", "We use SQLite for the test cache"),
     ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
+]
+# They may be entries of a list, or rivals. The rules let them be, and the judge may ask.
+DOUBTFUL = [
+    ("Add the handler in `src/api/`", "Add the handler in `src/jobs/`"),
+    ("Supported databases: SQLite", "Supported databases: MySQL"),
 ]
 
 
@@ -101,6 +105,14 @@ def test_one_file_may_list_rivals_but_can_still_contradict_itself(project, rules
     (project / "AGENTS.md").write_text(rules)
     memtui("import", project, "--project", project, "--yes")
     assert (len(held()), len(disputes())) == (2, conflicts)
+
+
+@WAYS
+@pytest.mark.parametrize("has_the_judge", [False])
+@pytest.mark.parametrize("lines", DOUBTFUL)
+def test_the_rules_raise_no_doubtful_conflict(project, way, lines):
+    way(project, lines)
+    assert (len(held()), disputes()) == (len(lines), [])
 
 
 def test_only_the_judge_finds_a_conflict_in_other_words(project, has_the_judge):

@@ -76,10 +76,9 @@ def test_rules_for_other_paths_never_clash(weigh):
     [
         ("Wrap at 80 columns in `docs/`", "Wrap at 120 columns in `src/`"),
         ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
-        ("Log everything in staging", "Log only errors in prod"),
     ],
 )
-def test_a_sure_judge_cannot_dispute_facts_for_other_paths_or_environments(weigh, pair):
+def test_a_sure_judge_cannot_dispute_facts_for_other_paths(weigh, pair):
     assert weigh(*pair, Says(conflict=1)).relation is Relation.UNRELATED
 
 
