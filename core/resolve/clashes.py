@@ -1,7 +1,8 @@
 """Finds where two claims disagree, and grades how surely both are about the same thing.
 
 Two clauses are about one thing if they differ in few more words than they share. How many more is
-their room: known rivals get the most, and two unknown names the least.
+their room: known rivals get the most, and two unknown names the least. A fact that says little
+but its value, or that denies a thing outright, also clashes with a wordier one.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,21 +11,25 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from ..text.patterns import pattern
-from ..text.thesaurus import SETTINGS, is_listed
-from .parse import SEVERAL, Clause, Reading
+from ..text.thesaurus import SETTINGS, concepts_in, is_listed
+from .parse import DOES_WITHOUT, SEVERAL, Clause, Reading
 from .terms import Sort, Term, weight
 
 NO_ROOM = -99
-FOR_NAMES, FOR_PLACES, FOR_AMOUNTS, FOR_KNOWN_RIVALS, FOR_DENIALS = -1, 0, 1, 2, 3
+FOR_WORDS, FOR_NAMES, FOR_PLACES, FOR_AMOUNTS, FOR_KNOWN_RIVALS, FOR_DENIALS = range(-2, 4)
 MOST_APART = 4  # words, beyond two for each shared one, before there is no sign of a clash at all
 MOST_AROUND = 5  # words in a fact's other clauses, beyond which a clause must match exactly
+MOST_BESIDES = 8  # unshared words, beyond which a fact only mentions the thing in passing
 
 _ADDS = pattern(r"\w (?:also|additionally)\b|\b(?:as well|too$|in addition|another|except)\b")
 _SWEEPS = pattern(r"\b(?:always|all|every\w*|each|any|only|entire|whole)\b")
-# What these are about stands in a heading: "Defined in src/cart.py", "Add a test in tests/api/".
+# What these are about stands in a heading: "Defined in src/cart.py", "Schema in `db/`".
 _HAS_NO_SUBJECT = pattern(r"""
     (?:(?:\w+ed|found|lives?) (?:by|in|at|with|via|from|under)|in|at|add|create|edit|update|see
-    |implement|define|register|check|look)\b""")
+    |implement|define|register|check|look|(?:(?!(?:is|are|lives?|go|goes|sits?|stays?|belongs?
+    |\w+ed) )\w+ ){1,2}in(?= `))\b""")
+_COMPOUND_SUBJECT = pattern(r"\w+ \w+s (?:are|follow|must|should|use|go|live)\b")
+_THERE_IS_NO = pattern(r"(?:\S+ ){0,2}(?:has|have|is|are|there'?s) no ")
 _POINTS_ELSEWHERE = pattern(r"(?:it|they|these|those|this) (?:\w+n't|is|are|do|does|can|never)")
 _OFFERS = pattern(r".{0,40}\b(?:supports|supported|accepts|available|options|examples?)\b")
 _NO_NAME = pattern(r".*(?:ed|ing|ly|[^s]s|ion|ent|ble|ive)|..?")
@@ -61,11 +66,14 @@ class _Side:
         at = ours.clauses.index(clause)
         self.before = unmet(clause.label, *(earlier.terms for earlier in ours.clauses[:at]))
         self.around = weight(unmet(self.before, *(c.terms for c in ours.clauses[at + 1 :])))
+        self.rest = weight(self.own) + self.around
         self.settings = {SETTINGS[t.key] for t in (*self.label, *self.own) if t.key in SETTINGS}
         self.is_narrowed = weight(t for t in self.own if t.narrows or t.key in SETTINGS) > 0
         self.leads = any(term in self.own for term in clause.terms[:1])
         joined = [(x, y) for x, y in pairwise(clause.terms) if y.start - x.end <= 1]
-        self.counts = any(x.questions == ("number",) and y in self.own for x, y in joined)
+        counted = [y for x, y in joined if x.questions == ("number",)]
+        self.counts = any(noun in self.own for noun in counted)
+        self.counts_things = any(noun.said.endswith("s") for noun in counted)
         # The shared words that one of its own sets apart: "access tokens", "token length".
         self.varies = {("", y.key) for x, y in joined if x in self.own and y in self.shared}
         self.varies |= {(x.key, "") for x, y in joined if y in self.own and x in self.shared}
@@ -97,13 +105,21 @@ def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
         is_doubtful = (
             (all(s.own for s in sides) and (room == FOR_NAMES or any(s.counts for s in sides)))
             or (room == FOR_NAMES and weight(own) >= 1)
+            # "25 files" is no rival to "10 MB".
+            or (room == FOR_NAMES and u.sort is Sort.AMOUNT and any(s.counts_things for s in sides))
             # `poetry install` and `uv run pytest` are for different jobs.
             or (not has_a_word_in_common and any(t.questions == ("command",) for t in own))
             or (room <= FOR_PLACES and all(_HAS_NO_SUBJECT.match(c.text) for c in (x, y)))
         )
         if not _ties(sides) and room != FOR_KNOWN_RIVALS:
             continue
-        if _ADDS.search(f"{x.text}, {y.text}") or is_doubtful:
+        adds = _ADDS.search(f"{x.text}, {y.text}")
+        has_a_subject = room > FOR_PLACES or not any(_HAS_NO_SUBJECT.match(c.text) for c in (x, y))
+        if has_a_subject and not adds and _answer_one_question(sides, room, u, v):
+            yield Clash(Grade.LIKELY, sides[0].shared, (u, v))
+        if room == FOR_WORDS:
+            continue
+        if adds or is_doubtful:
             room = NO_ROOM
         elif not _ties(sides):  # "we use MySQL" and "we use Postgres", with nothing more
             room = 0
@@ -115,13 +131,28 @@ def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
         yield from _graded(sides, room, sides[0].shared, (u, v))
 
 
+def _answer_one_question(sides: Sequence[_Side], room: float, u: Term, v: Term) -> bool:
+    """Whether one fact says little but its value, and the other is about no special case."""
+    short, long = sorted(sides, key=lambda side: side.rest)
+    if _ties(sides) < 1 or short.varies & long.varies or any(s.label or s.settings for s in sides):
+        return False
+    # In "public headers go in include/", the value is a part of the subject.
+    if short.leads or long.leads or not (u.start or v.start):
+        return False
+    if room == FOR_KNOWN_RIVALS:
+        is_brief = short.rest <= 1.5 and long.rest <= MOST_BESIDES
+        return is_brief and not (short.is_narrowed and long.is_narrowed)
+    # Any words are rivals if nothing else differs: "sorted by date", "sorted by amount".
+    return room == FOR_WORDS and _ties(sides) >= 2 and not long.rest and u.link == v.link
+
+
 def _denials(no: Clause, ours: Reading, yes: Clause, theirs: Reading) -> Iterator[Clash]:
     """Yields what one denies, if the other asserts it."""
     denier, other = sides = _Side(no, ours, yes, theirs, []), _Side(yes, theirs, no, ours, [])
     subject, ties = [term for term in no.terms if term in denier.shared], _ties(sides)
     # In "tests need a database, we don't mock it", only mocking is denied.
     denied = [term for term in subject if not term.is_among(ours.asserted)]
-    if not weight(_upheld(denied, yes, theirs)):
+    if not weight(_upheld(denied, yes, theirs)) or _only_seems_opposed(no, yes):
         return
     names_one = any(term.is_an_option for term in subject)  # of "never A or B"
     unmet = [t for t in no.terms if t not in subject and not (names_one and t.is_an_option)]
@@ -133,11 +164,36 @@ def _denials(no: Clause, ours: Reading, yes: Clause, theirs: Reading) -> Iterato
     after_not = [term in subject for term in no.terms if term.is_denied]
     is_met = is_met and not _POINTS_ELSEWHERE.match(ours.clauses[0].text)
     if is_met and (any(after_not) or not after_not):
+        if not unmet and _is_denied_outright(no, denier, other):
+            yield Clash(Grade.LIKELY, subject)
         # One denied word turns up in many facts, so the other must say little else.
         room = FOR_DENIALS if ties >= 2 else -other.around
         yield from _graded(sides, room + ours.announces_change, subject)
     elif weight(unmet) < ties:
         yield from _graded(sides, NO_ROOM, subject)
+
+
+def _only_seems_opposed(no: Clause, yes: Clause) -> bool:
+    if (
+        len(no.terms) == 1
+        and no.terms[0].agrees(yes.terms[0])
+        and _COMPOUND_SUBJECT.match(yes.text)
+    ):
+        return True  # "avoid classes", "class names are PascalCase"
+    ended = DOES_WITHOUT.search(no.text)
+    if ended and any(term.key in concepts_in(ended[0]) for term in yes.terms):
+        return True  # both ignore or omit it
+    # "`lib/` never imports `app/`" leaves the other direction alone.
+    ours, theirs = ([t.key for t in c.terms if t.questions == ("location",)] for c in (no, yes))
+    return len({*ours}) == 2 and ours == theirs[::-1] and " by " not in f"{no.text} {yes.text}"
+
+
+def _is_denied_outright(no: Clause, denier: _Side, other: _Side) -> bool:
+    """Whether it is as in "we have no cache" or "avoid inheritance", which leave no case open."""
+    if denier.label or other.label or other.settings or denier.rest + other.rest > MOST_BESIDES:
+        return False
+    is_absent = _THERE_IS_NO.match(no.text) and denier.rest <= 3 and weight(denier.shared) < 2
+    return bool(is_absent) or (denier.rest < 1 and not other.leads)
 
 
 def _rejections(chooser: Clause, ours: Reading, yes: Clause, theirs: Reading) -> Iterator[Clash]:
@@ -200,8 +256,8 @@ def _upheld(denied: list[Term], yes: Clause, theirs: Reading) -> list[Term]:
 
 
 def _own_values(clause: Clause, other: Reading) -> list[Term]:
-    """Returns the values that only this clause gives. An unlisted last word may be a name."""
-    names = [t for t in clause.terms[-1:] if not (is_listed(t.key) or _NO_NAME.fullmatch(t.said))]
+    """Returns the values that only this clause gives. Its last word may be one, or its first."""
+    names = [*clause.terms[-1:], *(t for t in clause.terms[:1] if t.link and not t.start)]
     values = (t for t in clause.terms if (t.questions or t in names) and not t.narrows)
     return [value for value in values if not any(map(value.agrees, other.asserted))]
 
@@ -219,6 +275,8 @@ def _room_between(u: Term, v: Term) -> float:
     # Anything else must be given in the same way: "with Flipt" and "with Unleash".
     if not (u.link and v.link and (u.link == v.link or "is" in (u.link, v.link))):
         return NO_ROOM
+    if any(not t.questions and (is_listed(t.key) or _NO_NAME.fullmatch(t.said)) for t in (u, v)):
+        return FOR_WORDS
     if common and common != {"code"}:
         return FOR_PLACES if common == {"location"} and u.link != "with" else FOR_NAMES
     are_names = sorts != {Sort.TOOL} and Sort.CHOICE not in sorts

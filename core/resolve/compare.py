@@ -109,6 +109,9 @@ def _plainest_clash(a: Claim, b: Claim) -> Clash | None:
     found = [*clashes(read(a), read(b)), *twin_clashes(a.text, b.text)]
     if offers_one_of_several(a.text) or offers_one_of_several(b.text):
         found = [clash for clash in found if not _is_between_names(clash)]
+    ours, theirs = ({t.key for t in read(c).terms if t.questions == ("command",)} for c in (a, b))
+    if ours - theirs and theirs - ours:  # one command may do what another doesn't
+        found = [clash if clash.values else clash._replace(grade=Grade.POSSIBLE) for clash in found]
     return max(found, key=lambda clash: clash.grade, default=None)
 
 

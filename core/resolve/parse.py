@@ -22,6 +22,7 @@ BREAK = pattern(r"""
     | and (?=(?:we|i|it|its|it's|thats|that's|please|always|never|don't|dont|do not|nobody|no)\b)
     | (?=(?:can|could) you )| \((?!not\b)|\)[ ]""")
 _BREAK_OR_LABEL = pattern(rf"{BREAK.pattern}|: ")
+_GLOSSED_LABEL = pattern(r" \(([^(),:]{1,40})\)(?=: )")  # "Search (Solr): ..." is one label
 # Negative in meaning, though not in grammar.
 ENDED = pattern(r"""
     \b(?:(?:is|are|'s|was|were|been|got|gets?|stays?) (?:\w+ly |now |all )?(?:gone|retired|dead
@@ -30,9 +31,12 @@ ENDED = pattern(r"""
     |left out|unnecessary|unsupported|discouraged|discontinued|phased out|(?<=is )out$
     |(?:switched |turned )?off(?![ -]limits))|(?:we're|we are|i'm) done with|we left
     |^(?:disable|turn off|omit|leave out|drop the|forget about))\b""")
+DOES_WITHOUT = pattern(rf"""
+    {ENDED.pattern}|^(?:strip|ignore|bypass|remove (?:all|any|every))\b
+    |\b(?:ignores|bypasses|omits|turns off|(?:has|have) zero)\b""")
 FORMERLY = pattern(rf"\b(?:{USED_TO}|previously|formerly|originally|^(?:it )?was(?= \d))\b")
 _DENYING = pattern(
-    rf"{ENDED.pattern}|^skip\b|(?<=^we )\w+ed\b|\b(?:hate|dislike|quit|rid|ban|ever)s?\b"
+    rf"{DOES_WITHOUT.pattern}|^skip\b|(?<=^we )\w+ed\b|\b(?:hate|dislike|quit|rid|ban|ever)s?\b"
 )
 # "No more than 300 lines" sets a limit, and "never merge without review" makes a demand.
 _DENIES_NOTHING = pattern(r"""
@@ -41,8 +45,10 @@ _DENIES_NOTHING = pattern(r"""
 _ROUNDABOUT = pattern(
     r"\b(is|are|be|stays?) (?:non-|un(?=\w+(?:ed|able)\b)|(?=\w+[ -]free\b))(\w+)(?:[ -]free)?"
 )
-_KEPT_OUT = pattern(r"^(?:keep (.{1,40}) |(.{1,40}?) (?:must |is |are )?(?:stays?|kept) )out of\b")
-_WITHOUT = pattern(r",? \b(?:without|with no) ((?:[^\s,]++ ?){1,3})")
+_KEPT_OUT = pattern(
+    r"^(?:(?:keep|leave) (.{1,40}) |(.{1,40}?) (?:must |is |are )?(?:stays?|kept) )out of\b"
+)
+_WITHOUT = pattern(r",? \b(?:without|(?:with|(?<=and )\w+) no) ((?:[^\s,]++ ?){1,3})")
 _UNSURE = pattern(r"""
     [?:]$|\b(?:might|maybe|perhaps|what if|thinking (?:of|about)|considering|talked about|almost
     |e\.g|for example|(?:my|our) (?:last|old|previous) (?:job|company|team|project))\b""")
@@ -54,11 +60,13 @@ _INTRODUCTION = pattern(r"(?:when|whenever|before|after|if|unless|for|in|on)\b.*
 _LIST_GOES_ON = pattern(r"(?:[^,.;]{1,30}, )*(?:[^\s,.;]+ ){0,3}n?or ")
 _PURPOSE = pattern(r"""
     \b(?:(?<!ed )(?<!valid )(?<!kept )(?<!good )for|when|whenever|before|after|during|if|except
-    |unless|while|until)[ ]((?:(?!(?:is|are|we|use|to|with)\b)[^\s,]++ ?){1,5})""")
+    |unless|while|until|same as|unlike|similar to|mirrors|^see)[ ]
+    ((?:(?!(?:is|are|we|use|to|with)\b)[^\s,]++ ?){1,5})""")
 _PLACE = pattern(r"\b(?:in|on|inside|within|under) ((?:[^\s,]++ ?){1,3})$")
 _GIVES = pattern(r"""
     \b(?:(?P<is>us(?:e|es|ing)|is|are|it's|called|as)|(?P<with>with|by|via|through|from)
     |(?P<in>in|at|on|to|under|into)) (?:the |an? )?`?$|$""")
+_IS_NAMED_FIRST = pattern(r"`? is (?:the|our|my) ")  # "Lena is the release manager"
 _BEFORE_OR = pattern(r"`?(?:, [^,]+)*,? n?or ")
 _AFTER_OR = pattern(r" n?or (?:\w{1,3} )?`?$")
 _NOT = pattern(r"\b(?:not|no|never|avoid|nobody|\w+n't|dont)\b")
@@ -134,6 +142,7 @@ def read_text(text: str, negated: bool = False, alternatives: tuple[str, ...] = 
 
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
     """Yields each clause without its reason, after the labels that it stands under."""
+    text = _GLOSSED_LABEL.sub(r" \1", text)
     mask, start, label = masked(text), 0, ""
     for end, following in [
         *(match.span() for match in _BREAK_OR_LABEL.finditer(mask)),
@@ -158,7 +167,7 @@ def _clause(text: str) -> Clause:
     text = _KEPT_OUT.sub(r"no \1\2 in", _ROUNDABOUT.sub(r"\1 not \2", text))
     parts = take_apart(text)
     core, options = parts.core, [*parts.alternatives]
-    negated = parts.negated or bool(ENDED.search(masked(core)))
+    negated = parts.negated or bool(DOES_WITHOUT.search(masked(core)))
     if negated and not _DENIES_NOTHING.search(masked(core)):
         for word in _DENYING.finditer(masked(core)):
             core = core[: word.start()] + " " * len(word[0]) + core[word.end() :]
@@ -187,7 +196,8 @@ def _with_roles(found: list[Term], mask: str) -> tuple[Term, ...]:
     return tuple(
         term._replace(
             narrows=term.sort is not Sort.AMOUNT and any(term.start in span for span in spans),
-            link=next(_GIVES.finditer(mask, 0, term.start)).lastgroup or "",
+            link=next(_GIVES.finditer(mask, 0, term.start)).lastgroup
+            or ("is" if not term.start and _IS_NAMED_FIRST.match(mask, term.end) else ""),
             is_an_option=bool(
                 _BEFORE_OR.match(mask, term.end) or _AFTER_OR.search(mask, 0, term.start)
             ),

@@ -62,7 +62,8 @@ SPELLED: dict[str, float] = {
     "deux": 2,
     "trois": 3,
 }
-_OF_A_UNIT = {"half a": 0.5, "half an": 0.5, "a": 1, "an": 1}
+_OF_A_UNIT = {"a quarter of an": 0.25, "half a": 0.5, "half an": 0.5, "a": 1, "an": 1}
+_AND_A_HALF = " and a half"
 _ADVERBS = {"hourly": 3600, "daily": _DAY, "nightly": _DAY, "weekly": 7 * _DAY}
 _ADVERBS |= {"biweekly": 14 * _DAY, "fortnightly": 14 * _DAY, "monthly": 30 * _DAY}
 _ADVERBS |= {"quarterly": 90 * _DAY, "yearly": 365 * _DAY, "annually": 365 * _DAY}
@@ -109,6 +110,8 @@ def quantities(text: str) -> Iterator[Quantity]:
         if dimension == "number" and per:
             dimension, value = "rate", _shown(_amount(value) / _UNITS[per[2].lower()][1])
             reached = per.end()
+        elif dimension == "duration" and text.startswith(_AND_A_HALF, reached) and match["whole"]:
+            value, reached = _shown(float(value) * 1.5), reached + len(_AND_A_HALF)
         yield Quantity(dimension, value, match.start(), reached)
 
 

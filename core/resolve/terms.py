@@ -14,7 +14,7 @@ from .quantities import quantities
 
 _CODE = pattern(r"""
     `[^`]+`|(?:(?<=run )|(?<=with )|(?<=is ))(?:make|just) (?!sure|the\b|an?\b|it\b)[\w:-]+
-    (?=$|[,.]| (?:to|for|before|now)\b)""")
+    (?=$|[,.]| (?:to|for|before|now)\b)|(?:(?<=use )|(?<=no )|(?<=avoid ))any(?=$| in )""")
 _ADDRESS = pattern(r"https?://[^\s,;)`]*[\w/]|(?<![\w/])(?!and/|ci/)[a-z_][\w.-]+/[\w/.*-]*[\w/*]")
 _IDENTIFIER = re.compile(
     r""""[^"]+"|(?<![\w-])(?:--?[a-z][\w-]*|[\#@][\w-]+
@@ -23,7 +23,7 @@ _IDENTIFIER = re.compile(
 )
 
 NUMBERS_AN_ENTRY = pattern(r"\b(?:step|phase|stage|option|part|tier|rule|row) \W*$")
-_VERSION_OF = pattern(r" ?(?:is |to |>= ?)?")
+_VERSION_OF = pattern(r" ?(?:version:? )?(?:is |to |>= ?)?")
 _COUNTS = pattern(r" [a-z]+[^si ]s\b")
 _MEASURES = {"frequency": "rate framerate", "size": "size"}
 _NAME = pattern(r"[#@]?[a-z\d][a-z\d-]*_?|\"[^\"]+\"")

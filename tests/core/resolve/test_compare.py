@@ -273,10 +273,29 @@ def test_one_changed_word_in_a_long_line_is_a_clash(was, planted):
         ("Always use semicolons", "No semicolons in our JS"),
         ("The build target is ES2017", "The build target is ES2022"),
         ("Line length: 88", "Line length: 120"),
+        ("The mirror honours the quota", "The mirror ignores the quota"),
+        ("Sign the changelog", "Leave the signature out of the changelog"),
+        ("Nadia is the release captain", "The release captain is Otto"),
+        ("Target Ruby 3.1", "The Ruby version is 3.3"),
+        ("Invoices are grouped by month", "Invoices are grouped by customer"),
+        ("The lease lasts a quarter of an hour", "The lease lasts 60 minutes"),
     ],
 )
 def test_other_ways_to_deny_or_to_give_a_value(first, second):
     assert verdict(first, second).relation is Relation.CLASH
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The bastion forwards traffic from the office network", "We have no bastion"),
+        ("Use mixins for shared validation behaviour", "Avoid mixins"),
+        ("The gateway is nginx", "The gateway terminates public traffic arriving over Caddy"),
+    ],
+)
+def test_a_brief_fact_disputes_a_wordy_one_but_cannot_retire_it(first, second):
+    found = verdict(first, second)
+    assert (found.relation, found.loose) == (Relation.CLASH, True)
 
 
 @pytest.mark.parametrize(
@@ -293,6 +312,13 @@ def test_other_ways_to_deny_or_to_give_a_value(first, second):
         ("They are not cached", "Thumbnails are cached"),
         ("Install deps with `poetry install`", "Always lint with `uv run ruff check`"),
         ("Icons are 24px", "We renamed the icons folder to glyphs/"),
+        ("gRPC (buf): Config: `buf.yaml`", "Errors of the REST API are JSON"),
+        ("The API is gRPC", "Paging is the same as the REST API"),
+        ("Exports are capped at 50 MB", "Exports are capped at 20 files"),
+        ("`lib/` never imports `app/`", "`app/` imports `lib/`"),
+        ("Strip trailing whitespace", "Always strip trailing whitespace from fixtures"),
+        ("The shop is written in TypeScript", "Don't use any in TypeScript"),
+        ("The lease lasts an hour and a half", "The lease on a shard lasts 90 minutes"),
     ],
 )
 def test_entries_of_a_list_and_aspects_of_one_thing_coexist(first, second):

@@ -24,6 +24,9 @@ COMPATIBLE = [
 # They may be entries of a list, or rivals. The rules let them be, and the judge may ask.
 DOUBTFUL = [
     ("Add the handler in `src/api/`", "Add the handler in `src/jobs/`"),
+    ("Serve with live reload: `make dev`", "Serve (no live reload): `make demo`"),
+    ("Schema in `db/schema.sql`", "Schema version in `db/version.go`"),
+    ("Do not commit", "Commit messages follow the template"),
     ("Supported databases: SQLite", "Supported databases: MySQL"),
 ]
 
