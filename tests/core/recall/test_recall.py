@@ -108,6 +108,11 @@ def test_a_fact_cannot_leave_the_block(store, shop, briefed, recalled):
         ("fix the stack trace and use a better name", None),
         ("make the hero banner taller on tablets", None),
         ("draft release notes on coupons, banners, tablets, gift wrap and invoices", None),
+        pytest.param(
+            "draft release notes on coupons, banners, tablets, gift wrap, invoices and orders",
+            None,
+            marks=pytest.mark.xfail(strict=True, reason="one word of a list still passes the bar"),
+        ),
         ("", None),
     ],
 )
@@ -122,6 +127,13 @@ def test_a_disputed_fact_comes_with_its_other_side(store, shop, recalled):
     remember(store, "We use MySQL", shop)
     remember(store, "We use PostgreSQL", shop)
     assert recalled("tune mysql").count("(disputed)") == 2
+
+
+@pytest.mark.xfail(strict=True, reason="three of five equal facts are told, by chance likeness")
+def test_a_fact_about_a_folder_waits_for_an_edit_there(store, shop, recalled):
+    for folder in ("billing", "cart", "search", "admin", "mail"):
+        remember(store, f"Handlers in src/{folder}/ need their own review", shop, kind=Kind.RULE)
+    assert "billing" not in recalled("tidy the handlers")
 
 
 def test_facts_about_edited_files_are_favoured(store, shop, logs, recalled):

@@ -54,6 +54,18 @@ def test_what_is_recalled_and_what_is_not(told):
         assert (expected in text and len(ids) == 1) if expected else text == "", prompt[-60:]
 
 
+@pytest.mark.xfail(strict=True, reason="one shared word still passes the bar")
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "is there a minimum width for the gutter?",
+        "move the cursor to the end of the input after paste",
+    ],
+)
+def test_a_word_in_another_sense_recalls_nothing(told, prompt):
+    assert told(prompt) == ("", [])
+
+
 def test_a_word_counts_once_however_it_is_inflected(store, shop):
     everyday = Everyday(store.db, shop, "", clock.now())
     assert [*Cues("wombat wombats wombatting", everyday).phrases] == ["wombat"]

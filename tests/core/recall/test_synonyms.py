@@ -58,6 +58,12 @@ def test_search_finds_a_synonym_after_the_word_itself(store, shop, read):
     assert [hit.id for hit in search_facts(store, View(shop), "barcode")] == [by_word, by_synonym]
 
 
+@pytest.mark.xfail(strict=True, reason="a word that the lexicon lacks is taken for a name")
+def test_a_rare_word_from_the_middle_of_a_long_fact_is_not_enough(read, recalled):
+    read(f"{SCANNER}, because Zebra keeps a stale socket to the conveyor")
+    assert recalled("paint the conveyor") == []
+
+
 def test_a_word_from_the_middle_of_a_long_fact_is_not_enough(read, recalled):
     fact = read(f"{SCANNER}, because Zebra keeps a stale socket to the conveyor")
     assert recalled("paint the socket") == []
