@@ -12,7 +12,7 @@ from .gist import gist
 from .parse import read
 from .quantities import quantities
 from .sameness import has_swapped_words, unsaid_paths
-from .terms import Term
+from .terms import Sort, Term, weight
 
 MOST_EXTRA = 2  # telling words by which one wording may be the longer
 SMALL_EDIT = 2  # words of each that the other lacks
@@ -52,27 +52,38 @@ def may_merge(first: str, second: str) -> bool:
         and _limits(first) == _limits(second)
         and abs(len(ours) - len(theirs)) <= MOST_EXTRA
         and not has_swapped_words(first, second)
-        and not is_a_small_edit(first, second)
+        and not _is_a_small_edit(first, second)
     )
 
 
 def are_set_apart(a: Claim, b: Claim) -> bool:
-    """Whether they hold for different paths."""
+    """Whether they hold for different paths, or only name tools that do different jobs."""
     if unsaid_paths(a) != unsaid_paths(b):  # a rule for some paths is an exception
+        return True
+    jobs, others = _jobs_if_bare(a), _jobs_if_bare(b)
+    if jobs and others and jobs.isdisjoint(others):
         return True
     ours, theirs = _where_it_holds(a), _where_it_holds(b)
     return bool(ours and theirs) and not any(x.agrees(y) for x in ours for y in theirs)
 
 
-def is_a_small_edit(first: str, second: str) -> bool:
-    """Between texts that are nearly alike, the one word that differs is likely to be the point."""
-    ours, theirs = ({*map(stem, gist(text).words)} for text in (first, second))
-    return max(len(ours - theirs), len(theirs - ours)) <= SMALL_EDIT
+def are_plain(a: Claim, b: Claim) -> bool:
+    """Whether they differ in a word or two, or only name a tool each. The rules know those best."""
+    return _is_a_small_edit(a.text, b.text) or bool(_jobs_if_bare(a) and _jobs_if_bare(b))
 
 
 def tells_of_a_change(text: str) -> bool:
     """Whether it has any word by which a change is told. The judge says whether one is."""
     return announces_change(text) or bool(_SINCE.search(masked(text)))
+
+
+def _jobs_if_bare(claim: Claim) -> set[str]:
+    """Returns the tools' categories, if it says no more than that they are used."""
+    terms = read(claim).terms
+    tools = [term for term in terms if term.sort is Sort.TOOL]
+    implied = {key for tool in tools for key in tool.implies}
+    is_bare = not weight(term for term in terms if term not in tools and term.key not in implied)
+    return {job for tool in tools for job in tool.questions if is_bare}
 
 
 def _where_it_holds(claim: Claim) -> list[Term]:
@@ -106,3 +117,9 @@ def _names(text: str, name: str) -> bool:
 
 def _limits(text: str) -> list[bool]:
     return [bool(limit.search(masked(text))) for limit in _LIMITS]
+
+
+def _is_a_small_edit(first: str, second: str) -> bool:
+    """Between texts that are nearly alike, the one word that differs is likely to be the point."""
+    ours, theirs = ({*map(stem, gist(text).words)} for text in (first, second))
+    return max(len(ours - theirs), len(theirs - ours)) <= SMALL_EDIT

@@ -3,7 +3,7 @@
 from ..model import Authority, Fact
 from ..semantic.judge import Judge
 from .compare import Relation, Verdict, compare, describe, may_clash
-from .guards import are_set_apart, is_a_small_edit, may_merge, tells_of_a_change
+from .guards import are_plain, are_set_apart, may_merge, tells_of_a_change
 
 SHORTLIST = 6  # the closest facts in meaning that a new one is judged against
 CLOSE_ENOUGH = 0.0  # the least cosine. A rival in another language can be nearly that far
@@ -40,7 +40,7 @@ def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:
 def _needed_to_dispute(older: Fact, newer: Fact, by_rules: Verdict) -> float:
     if by_rules.relation is Relation.CLASH:
         # The judge has blind spots, and must never close the plainest of conflicts.
-        is_plain = not by_rules.loose and is_a_small_edit(older.text, newer.text)
+        is_plain = not by_rules.loose and are_plain(older, newer)
         return 0 if is_plain else TO_CONFIRM
     is_the_persons = max(older.authority, newer.authority) >= Authority.PERSON
     return TO_DISPUTE if is_the_persons and older.scope is newer.scope else TO_BE_SURE

@@ -9,7 +9,6 @@ import dataset
 import torch
 from dataset import HERE, Pair, is_set_aside
 from network import RELATIONS, Network, export
-from rivals import rival_pairs
 
 from memtui.core.semantic.catalogue import TOKENIZER
 from memtui.core.semantic.judge import ADAPTER, pair_tokens
@@ -20,8 +19,7 @@ BATCH, WARM_UP, SMOOTHING = 24, 0.05, 0.02
 ADAPTER_RATE, OTHER_RATE = 8e-4, 1e-4
 NEIGHBOURS, LEAST_COSINE = 6, 0.25
 # Of the compatible pairs in each epoch: those that the judge finds hardest, and others by chance.
-HARDEST, BY_CHANCE = 1200, 1200
-ROUNDS_OF_RIVALS = 250
+HARDEST, BY_CHANCE = 900, 1300
 TURNED_CHANGES = 0.15
 # What each label leaves open. The written pairs don't tell an overlap from independence.
 MAY_BE = {name: [name] for name in RELATIONS} | {
@@ -80,7 +78,6 @@ class Trainer:
 
     def _epoch(self, is_first: bool) -> list[Pair]:
         pairs = [pair for family in self.families for pair in family.pairs(self.chance)]
-        pairs += rival_pairs(self.chance, ROUNDS_OF_RIVALS)
         pairs += self.pairs + self.chance.sample(self.compatible, BY_CHANCE)
         pairs += self.chance.sample(self.compatible, HARDEST) if is_first else self._hardest()
         return [*map(self._in_either_order, pairs)]

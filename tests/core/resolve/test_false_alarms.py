@@ -8,6 +8,7 @@ SQUASH = ("Always squash commits before merging", "Never squash commits before m
 PLAIN = [
     SQUASH,
     ("We use pnpm", "We use yarn"),
+    ("We use Jest", "The test runner in this project is Vitest"),
     ("Use tabs", "Use spaces"),
     ("The request timeout is 30 seconds", "The request timeout is 2 minutes"),
 ]

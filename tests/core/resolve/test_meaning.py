@@ -76,10 +76,17 @@ def test_rules_for_other_paths_never_clash(weigh):
     [
         ("Wrap at 80 columns in `docs/`", "Wrap at 120 columns in `src/`"),
         ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
+        ("We use Redis", "We use Postgres"),
+        ("This project uses React", "We use Vite now"),
     ],
 )
-def test_a_sure_judge_cannot_dispute_facts_for_other_paths(weigh, pair):
+def test_a_sure_judge_cannot_dispute_facts_for_other_paths_or_jobs(weigh, pair):
     assert weigh(*pair, Says(conflict=1)).relation is Relation.UNRELATED
+
+
+def test_tools_of_two_kinds_can_still_be_rivals_for_one_job(weigh):
+    pair = "Carts are stored in Redis", "Carts are stored in Postgres"
+    assert weigh(*pair, Says(conflict=1)).relation is Relation.CLASH
 
 
 def test_a_clash_needs_less_if_the_rules_see_it_and_more_between_files(weigh):
