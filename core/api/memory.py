@@ -30,8 +30,9 @@ if TYPE_CHECKING:
     from .transfer import Transfer
 
 WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
-# What was told, and where facts point in the code. SQLite asks about its schema to open an index.
-KEPT_BY_READERS = ("tellings", "code_links", "sqlite_master")
+# What was told, where facts point in the code, and the cues that every write brings up to date.
+# SQLite asks about its schema to open an index.
+KEPT_BY_READERS = ("tellings", "code_links", "fact_cues", "sqlite_master")
 
 
 @explains_faults

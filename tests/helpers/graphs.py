@@ -23,7 +23,8 @@ def fill(store, shop, logs):
     run("UPDATE receipts SET session_id = 1 WHERE fact_id = ?", facts[:1])
     run("DELETE FROM conflicts")
     run("UPDATE facts SET status = 'current', superseded_by = NULL, valid_to = NULL")
-    run("INSERT INTO conflicts VALUES (NULL, 'c', ?, ?, 'time', 'open', 1, 0)", facts[2:])
+    columns = "uid, fact_a, fact_b, reason, state, marked"
+    run(f"INSERT INTO conflicts ({columns}) VALUES ('c', ?, ?, 'time', 'open', 1)", facts[2:])
     replaced = "status = 'superseded', valid_to = 1, superseded_by = ?"
     run(f"UPDATE facts SET {replaced} WHERE id = ?", (facts[1], older))
     return [f"m{id_}" for id_ in (*facts, older)]
