@@ -17,6 +17,7 @@ TO_BE_SURE = 0.95
 TO_REPLACE = 0.85
 TO_SUGGEST_MERGING = 0.6
 TO_MERGE = 0.85
+LONG = 12  # words. Between two such facts it raises more false alarms, so it must be sure
 
 
 def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:
@@ -43,4 +44,5 @@ def _needed_to_dispute(older: Fact, newer: Fact, by_rules: Verdict) -> float:
         is_plain = not by_rules.loose and are_plain(older, newer)
         return 0 if is_plain else TO_CONFIRM
     is_the_persons = max(older.authority, newer.authority) >= Authority.PERSON
-    return TO_DISPUTE if is_the_persons and older.scope is newer.scope else TO_BE_SURE
+    is_short = min(len(fact.text.split()) for fact in (older, newer)) < LONG
+    return TO_DISPUTE if is_the_persons and is_short and older.scope is newer.scope else TO_BE_SURE

@@ -102,6 +102,15 @@ def test_a_clash_needs_less_if_the_rules_see_it_and_more_between_files(weigh):
     assert weigh(*subtle, judge, authority=Authority.REPOSITORY).relation is Relation.UNRELATED
 
 
+def test_only_a_sure_judge_disputes_two_long_facts(weigh):
+    pair = (
+        "The exporter reads every order of the day before it writes a single row",
+        "Rows go to the file as they arrive, so that memory stays flat on busy days",
+    )
+    assert weigh(*pair, Says(conflict=meaning.TO_DISPUTE)).relation is Relation.UNRELATED
+    assert weigh(*pair, Says(conflict=meaning.TO_BE_SURE)).relation is Relation.CLASH
+
+
 def test_only_a_sure_judge_lets_a_projects_fact_override_a_global_one(store, shop):
     everywhere = remember(store, "History stays linear", shop, everywhere=True)
     local = remember(store, "Each branch lands with a merge commit", shop)
