@@ -52,7 +52,7 @@ class Shortlist:
         import numpy
 
         cosines = numpy.einsum("ij,j->i", self._vectors, self._vectors[place])
-        rivals &= cosines >= meaning.CLOSE_ENOUGH
+        rivals &= cosines >= meaning.least_cosine(int(rivals.sum()))
         found: list[int] = []
         for group in (rivals & self._in_force, rivals & ~self._in_force):
             best = (-cosines[group]).argsort(kind="stable")[: meaning.SHORTLIST]

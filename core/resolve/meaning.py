@@ -1,12 +1,15 @@
 """Turns the judge's chances into a verdict. What would merge or retire a fact must pass guards."""
 
+import math
+
 from ..model import Authority, Fact
 from ..semantic.judge import Judge
 from .compare import Relation, Verdict, compare, describe, may_clash
 from .guards import are_plain, are_set_apart, may_merge, tells_of_a_change
 
 SHORTLIST = 6  # the closest facts in meaning that a new one is judged against
-CLOSE_ENOUGH = 0.0  # the least cosine. A rival in another language can be nearly that far
+CLOSE_ENOUGH = 0.45  # as a cosine, in a memory of some thirty facts or more
+CLOSER_BY = 0.13  # for each e-fold of facts, until then
 
 # The chances that the judge must give. They are set on pairs that it wasn't trained on.
 TO_CONFIRM = 0.1  # a clash that the rules see too
@@ -18,6 +21,11 @@ TO_REPLACE = 0.85
 TO_SUGGEST_MERGING = 0.6
 TO_MERGE = 0.85
 LONG = 12  # words. Between two such facts it raises more false alarms, so it must be sure
+
+
+def least_cosine(facts: int) -> float:
+    """Returns how close a rival must be. The more facts, the more seem to clash by chance."""
+    return min(CLOSER_BY * math.log(facts), CLOSE_ENOUGH)
 
 
 def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:

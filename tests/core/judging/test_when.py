@@ -44,6 +44,16 @@ def test_nothing_is_loaded_for_a_fact_with_nobody_to_meet(models, memory):
     assert models.loaded == ["embedder"] and not models.woken
 
 
+@pytest.mark.parametrize(("facts", "is_met"), [(1, True), (40, False)])
+def test_a_distant_fact_is_met_only_in_a_small_memory(models, memory, facts, is_met):
+    distant = "Parcels leave at noon"
+    models.embed = lambda text: b"\x7f\x30" if distant in text else b"\x00\x7f"  # a cosine of 0.35
+    for n in range(facts):
+        memory.facts.remember(f"The shelf{n}x holds the crate{n}x")
+    memory.facts.remember(distant)
+    assert any(distant in pair for pair in models.weighed) is is_met
+
+
 def test_each_fact_meets_a_shortlist_and_each_pair_is_weighed_once(models, tmp_path):
     rules = repository(tmp_path / "project") / "AGENTS.md"
     names = [f"{a}{b}{c}" for a in "bdfg" for b in "aeo" for c in ("lk", "mp", "rn")]
