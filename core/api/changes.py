@@ -50,9 +50,8 @@ class Changes:
     def hand_over(self, wake: Callable[[Store], None]) -> None:
         """Leaves what still waits to the background."""
         store = self._store
-        if not self._had_judge:
-            if judge_folder(store.home):  # it has just come, and whoever fetched it starts it
-                clear_fault(store.home)
-                look_again(store)
-            return
-        wake(store)
+        if self._had_judge:
+            wake(store)
+        elif judge_folder(store.home):  # it has just come, and whoever fetched it starts it
+            clear_fault(store.home)
+            look_again(store)

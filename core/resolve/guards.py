@@ -83,7 +83,7 @@ def _jobs_if_bare(claim: Claim) -> set[str]:
     tools = [term for term in terms if term.sort is Sort.TOOL]
     implied = {key for tool in tools for key in tool.implies}
     is_bare = not weight(term for term in terms if term not in tools and term.key not in implied)
-    return {job for tool in tools for job in tool.questions if is_bare}
+    return {job for tool in tools for job in tool.questions} if is_bare else set()
 
 
 def _where_it_holds(claim: Claim) -> list[Term]:
@@ -116,7 +116,8 @@ def _names(text: str, name: str) -> bool:
 
 
 def _limits(text: str) -> list[bool]:
-    return [bool(limit.search(masked(text))) for limit in _LIMITS]
+    prose = masked(text)
+    return [bool(limit.search(prose)) for limit in _LIMITS]
 
 
 def _is_a_small_edit(first: str, second: str) -> bool:

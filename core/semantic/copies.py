@@ -3,8 +3,9 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from ..paths import Home
 from . import catalogue, files
@@ -18,11 +19,8 @@ Copy = dict[str, Path]  # a model's files, by the names that they are kept under
 
 
 def digest_of(file: IO[bytes]) -> str:
-    digest = hashlib.sha256()
     file.seek(0)
-    while piece := file.read(1 << 20):
-        digest.update(piece)
-    return digest.hexdigest()
+    return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
 
 
 def is_whole(path: Path, file: PinnedFile) -> bool:
