@@ -41,6 +41,7 @@ class ImportedMemory:
     confirmed_at: float | None = None
     quotes: list[Quote] = field(default_factory=list)
     authority: Authority = Authority.AGENT
+    agent: str = ""  # the one that wrote it as a note to itself
     status: Status = Status.CURRENT
     ended_at: float | None = None
     replaced_by: str = ""

@@ -22,7 +22,7 @@ from ..authority import (
     refuse_link_out,
 )
 from ..records import Source, UnknownFileError
-from . import claude_memory, epistemic, mason, mem0, memem, others_export, rules
+from . import claude_memory, epistemic, mason, mem0, memem, notes, others_export, rules
 from .values import tables_of
 
 LARGEST_TEXT = 200 << 20
@@ -91,6 +91,10 @@ def _read_file(path: Path, project: Path | None) -> Source:
         raise UnknownFileError(f"{path} is not a kind of file that is known here. {KNOWN}")
     if len(text) > LARGEST_MARKDOWN:
         raise UnknownFileError(f"{path} is too long to be a list of rules: over 2 MB.")
+    if note := notes.note_at(path):
+        return notes.read(note)
+    if notes.is_typed_note(fields):
+        return notes.read(notes.NoteFile(path, "claude"))
     return rules.read(path, project)
 
 
@@ -128,16 +132,17 @@ def _read_json(path: Path, text: str) -> Source:
 
 
 def _read_folder(root: Path, is_mine: bool) -> list[Source]:
-    found, skipped, notes = [], 0, []
+    found, skipped, remarks = [], 0, []
     for path, searched in sorted(_candidates(root)):
         suffix, project = path.suffix.lower(), project_around(path, searched)
         is_known = path.is_dir() or rules.is_rules_file(path) or path.name in STORES
+        is_known = is_known or bool(notes.note_at(path))
         if searched and not is_known:  # a project's README and its docs are not rules
             continue
         if leads_out(path, project):
-            notes.append(f"Skipped {path}, a link that leads out of its project.")
+            remarks.append(f"Skipped {path}, a link that leads out of its project.")
         elif suffix == ".json" and is_export(path):
-            notes.append(f"Skipped {path}, a memtui export. Import it by itself.")
+            remarks.append(f"Skipped {path}, a memtui export. Import it by itself.")
         elif is_known or suffix in (*rules.SUFFIXES, *DATABASES, ".json"):
             try:
                 found.append(_read(path, project, is_mine))
@@ -151,10 +156,10 @@ def _read_folder(root: Path, is_mine: bool) -> list[Source]:
             skipped += 1
     if not found:
         lack = f"{root} holds no rules file and no memory."
-        raise UnknownFileError(" ".join((lack, *notes, KNOWN)))
+        raise UnknownFileError(" ".join((lack, *remarks, KNOWN)))
     if skipped:
-        notes.append(f"Skipped {plural(skipped, 'other file')}.")
-    found[0].notes += notes
+        remarks.append(f"Skipped {plural(skipped, 'other file')}.")
+    found[0].notes += remarks
     return found
 
 
