@@ -82,6 +82,7 @@ MEANS = "  Offered as: "
 NOT_CHOSEN = "  Not chosen: "
 # Claude Code sends this by itself, once the person has approved the plan that follows.
 APPROVED_PLAN = "Implement the following plan:"
+UNDER = " > "  # joins the parts of a fact's context, from the outermost
 SURE = 0.7  # claims below this confidence wait in the inbox
 
 
@@ -98,6 +99,7 @@ class Claim:
     object: str = ""
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    context: str = ""  # the headings and lead lines above it in a file, joined by UNDER
     rationale: str = ""
     alternatives: tuple[str, ...] = ()
     confidence: float = 1.0
@@ -142,6 +144,7 @@ class Fact(Claim):
     confirmed_at: float
     change_announced_at: float | None
     superseded_by: int | None
+    listed: bool = False  # a line of a followed file, which is compared but told to no agent
     aliases: tuple[str, ...] = ()  # the wordings of duplicates that were merged into it
     missing: tuple[str, ...] = ()  # what it names that the repository no longer has
     moves: tuple[str, ...] = ()  # such as "db.py is now store/db.py"

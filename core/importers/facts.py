@@ -176,6 +176,7 @@ class FactImporter:
             alternatives=tuple(map(safe_text, memory.alternatives)) or claim.alternatives,
             keywords=tuple(dict.fromkeys((*claim.keywords, *map(safe_text, memory.keywords)))),
             paths=tuple(dict.fromkeys((*claim.paths, *map(safe_text, memory.paths)))),
+            context=one_line(safe_text(memory.context), LONGEST_FACT),
         )
 
     def _receipt(self, memory: ImportedMemory, quote: Quote, is_first: bool) -> Receipt:

@@ -37,6 +37,7 @@ class ImportedMemory:
     text: str = ""
     file: Path
     line: int | None = None
+    last_line: int | None = None  # other items may share its first line or its last
     at: float | None = None  # None: the source says so now, and gives no date
     confirmed_at: float | None = None
     quotes: list[Quote] = field(default_factory=list)
@@ -55,6 +56,7 @@ class ImportedMemory:
     alternatives: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    context: str = ""
 
 
 @dataclass

@@ -134,3 +134,38 @@ CREATE TRIGGER judged_conflict_dropped AFTER DELETE ON conflicts WHEN old.raised
     DELETE FROM judged WHERE fact_id = old.fact_b
         AND EXISTS (SELECT 1 FROM judged WHERE fact_id = old.fact_a);
 END;
+
+-- The headings and the lead line above an item of a rules file, such as "Backend > Migrations".
+ALTER TABLE facts ADD COLUMN context TEXT NOT NULL DEFAULT '';
+-- Beside status 'proposed': a line of a followed file, which is compared but told to no agent.
+ALTER TABLE facts ADD COLUMN listed INTEGER NOT NULL DEFAULT 0;
+
+-- Facts as they are read: with what follows from their receipts and conflicts. Once the person
+-- (authority 4) has said a fact, an agent repeating it neither renews it nor announces a change.
+DROP VIEW fact_view;
+CREATE VIEW fact_view AS
+SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject, f.predicate,
+    f.object, f.keywords, f.paths, f.rationale, f.alternatives, f.outcome, f.confidence,
+    f.pinned, f.learned_at, f.valid_to, f.superseded_by, f.context, f.listed,
+    (SELECT path FROM projects WHERE id = f.project_id) AS project_path,
+    (SELECT json_group_array(text) FROM facts alias WHERE alias.superseded_by = f.id
+        AND alias.status = 'superseded' AND alias.valid_to IS NULL) AS aliases,
+    CASE WHEN f.status = 'current' AND (
+        EXISTS (SELECT 1 FROM open_conflicts WHERE fact_a = f.id)
+        OR EXISTS (SELECT 1 FROM open_conflicts WHERE fact_b = f.id)
+    ) THEN 'disputed' ELSE f.status END AS status,
+    CASE WHEN f.curated_at IS NOT NULL THEN 5
+        ELSE (SELECT max(authority) FROM receipts WHERE fact_id = f.id) END AS authority,
+    (SELECT count(*) FROM receipts WHERE fact_id = f.id) AS times_said,
+    (SELECT count(*) FROM tellings WHERE fact_id = f.id AND cited_at IS NOT NULL) AS times_cited,
+    (SELECT min(at) FROM receipts WHERE fact_id = f.id) AS valid_from,
+    (SELECT json_group_array(name) FROM link_view WHERE fact_id = f.id AND flagged) AS missing,
+    (SELECT json_group_array(move) FROM link_view WHERE fact_id = f.id AND move NOT NULL) AS moves,
+    (SELECT max(coalesce(f.curated_at, 0),
+                coalesce((SELECT at FROM confirmations WHERE fact_id = f.id), 0),
+                coalesce(max(at) FILTER (WHERE authority >= 4), max(at)))
+        FROM receipts WHERE fact_id = f.id) AS confirmed_at,
+    (SELECT max(at) FROM receipts r WHERE fact_id = f.id AND announces_change AND (authority >= 4
+        OR NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id AND authority >= 4)))
+        AS change_announced_at
+FROM facts f;

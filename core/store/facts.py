@@ -45,8 +45,8 @@ OCCASIONS = f"""(SELECT count(*) FROM receipts r WHERE fact_id = f.id AND NOT (s
 
 def claim_columns(claim: Claim) -> dict[str, Any]:
     """Returns what a claim says, as columns of `facts`: not where or how surely it holds."""
-    names = ("text", "kind", "negated", "subject", "predicate", "object", "rationale")
-    findable = (claim.text, claim.kind, claim.subject, claim.rationale)
+    names = ("text", "kind", "negated", "subject", "predicate", "object", "rationale", "context")
+    findable = (claim.text, claim.kind, claim.subject, claim.rationale, claim.context)
     return {
         **{name: getattr(claim, name) for name in names},
         **{name: json.dumps(getattr(claim, name), ensure_ascii=False) for name in LISTS},
@@ -83,6 +83,7 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float, ages: Ages) ->
         "authority": Authority(row["authority"]),
         "negated": bool(row["negated"]),
         "pinned": bool(row["pinned"]),
+        "listed": bool(row["listed"]),
         "trust": trust(row["confidence"], row["authority"], days_old, half_life_days),
         "old": row["status"] in IN_FORCE
         and ages.is_old(row["project_id"], row["kind"], row["authority"], row["confirmed_at"]),

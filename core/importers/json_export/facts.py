@@ -191,7 +191,7 @@ def _row(item: Item, claim: Claim, project_id: int | None) -> Item:
 
 
 def _claim(item: Item) -> Claim:
-    values = {name: item[name] for name in CLAIM}
+    values = {name: item[name] for name in (*CLAIM, "context")}
     values |= {name: tuple(json.loads(item[name])) for name in LISTS}
     values |= {"kind": Kind(item["kind"]), "scope": Scope(item["scope"])}
     return Claim(**values)

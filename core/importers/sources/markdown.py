@@ -57,8 +57,10 @@ class Rule:
     text: str
     quote: str  # as it stands in the file
     line: int
+    last_line: int  # other rules may share its first line or its last
     heading: str
     listed: bool  # an item of a list or a table, not running prose
+    context: str = ""  # what stands above it, and is not in its text
 
 
 def rules_in(markdown: str) -> list[Rule]:
@@ -103,7 +105,8 @@ def _blocks(nodes: list[Node], heading: str, lead: str, listed: bool) -> Iterato
                 opening = _joined(lead, plain(pieces.pop()[0]).rstrip(": "))
             for quote, line in pieces:
                 text = _standing_alone(plain(quote), lead, heading, listed)
-                yield Rule(text, " ".join(quote.split()), line, heading, listed)
+                last_line = line + quote.count("\n")
+                yield Rule(text, " ".join(quote.split()), line, last_line, heading, listed)
         elif node.type.endswith("_list"):
             for item in node.children:
                 yield from _blocks(item.children, heading, before or lead, listed=True)
@@ -191,7 +194,8 @@ def _commands(fence: Node, heading: str, lead: str) -> Iterator[Rule]:
         comment = line.lstrip("# ") if line.startswith("# ") and fence.info else ""
         if about and re.match(r"[\w./]", command) and not command.endswith("\\"):
             text = f"{about[0].upper()}{about[1:]}: `{command}`"
-            yield Rule(text, line, _line(fence) + number, heading, True)
+            place = _line(fence) + number
+            yield Rule(text, line, place, place, heading, True)
 
 
 def _rows(table: Node, heading: str) -> Iterator[Rule]:
@@ -201,4 +205,4 @@ def _rows(table: Node, heading: str) -> Iterator[Rule]:
         cells = [cell.children[0].content for cell in row.children]
         pairs = zip(names, map(plain, cells), strict=False)
         text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
-        yield Rule(text, " | ".join(cells), _line(row), heading, True)
+        yield Rule(text, " | ".join(cells), _line(row), _line(row), heading, True)

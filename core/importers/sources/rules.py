@@ -33,7 +33,11 @@ def is_rules_file(path: Path) -> bool:
 
 def read(path: Path, project: Path | None) -> Source:
     """Reads a Markdown file's rules. `project` is the folder that it came with."""
-    text = read_text(path)
+    return read_rules(path, read_text(path), project)
+
+
+def read_rules(path: Path, text: str, project: Path | None) -> Source:
+    """Likewise, from the file's text."""
     if SNAPSHOT in text[:300]:
         raise UnknownFileError(
             f"{path} is claude_memory's snapshot, which shows a negative fact as a positive one."
@@ -70,6 +74,8 @@ def as_memory(model: ImportedMemory, rule: Rule) -> ImportedMemory:
         key=f"{model.file}:{rule.text}",
         text=rule.text,
         line=rule.line,
+        last_line=rule.last_line,
+        context=rule.context,
         quotes=[Quote(rule.quote)],
         status=Status.CURRENT if is_sure else Status.PROPOSED,
         confidence=1.0 if is_sure else 0.5,
