@@ -169,3 +169,59 @@ SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject,
         OR NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id AND authority >= 4)))
         AS change_announced_at
 FROM facts f;
+
+-- The rules files and agents' notes that memory keeps in step with. These three tables mirror the
+-- files, so they are not journaled.
+CREATE TABLE followed_files (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    path       TEXT NOT NULL UNIQUE,  -- absolute
+    project_id INTEGER REFERENCES projects,  -- NULL: it is for every project, or for several
+    kind       TEXT NOT NULL CHECK (kind IN ('rules', 'notes')),
+    agent      TEXT NOT NULL DEFAULT '',  -- whose notes, or whose own folder it lies in
+    heeded     INTEGER NOT NULL DEFAULT 0,  -- the action that imported it; 0: none that stands
+    signature  TEXT NOT NULL DEFAULT '',  -- size and times when last read; '': read it again
+    problem    TEXT NOT NULL DEFAULT '',  -- why its lines may be out of date
+    imports    TEXT NOT NULL DEFAULT '[]',  -- the paths of its @imports, as JSON
+    read_at    REAL                 -- NULL: never
+);
+CREATE INDEX followed_files_by_project ON followed_files (project_id);
+CREATE TRIGGER import_undone AFTER INSERT ON actions WHEN new.undoes IS NOT NULL BEGIN
+    UPDATE followed_files SET heeded = 0 WHERE heeded = new.undoes;
+END;
+
+-- The items that each file holds now, rejected ones too.
+CREATE TABLE file_lines (
+    id        INTEGER PRIMARY KEY,
+    file_id   INTEGER NOT NULL REFERENCES followed_files ON DELETE CASCADE,
+    fact_id   INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,  -- it may be merged since
+    line      INTEGER NOT NULL,
+    last_line INTEGER NOT NULL,
+    quote     TEXT NOT NULL,        -- the file's own words, redacted
+    wording   TEXT NOT NULL DEFAULT '',  -- the fact's text and context, as the line gave them
+    context   TEXT NOT NULL DEFAULT '',
+    branch    TEXT NOT NULL DEFAULT ''   -- where it was last seen
+);
+CREATE INDEX file_lines_by_file ON file_lines (file_id, line);
+CREATE INDEX file_lines_by_fact ON file_lines (fact_id);
+
+-- The items that have left a file. One that comes back is the same fact again.
+CREATE TABLE past_lines (
+    id        INTEGER PRIMARY KEY,
+    file_id   INTEGER NOT NULL REFERENCES followed_files ON DELETE CASCADE,
+    fact_id   INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
+    line      INTEGER NOT NULL,
+    last_line INTEGER NOT NULL,
+    quote     TEXT NOT NULL,
+    wording   TEXT NOT NULL,
+    context   TEXT NOT NULL,
+    branch    TEXT NOT NULL,
+    elsewhere INTEGER NOT NULL      -- another branch still has it, so its fact stands
+);
+CREATE INDEX past_lines_by_file ON past_lines (file_id);
+CREATE INDEX past_lines_by_fact ON past_lines (fact_id);
+
+-- A fact that undo takes back leaves its line unaccounted for.
+CREATE TRIGGER line_lost BEFORE DELETE ON facts BEGIN
+    UPDATE followed_files SET signature = ''
+    WHERE id IN (SELECT file_id FROM file_lines WHERE fact_id = old.id);
+END;

@@ -141,6 +141,13 @@ class Table:
         return [name for name, column in self.stored.items() if column.type in types]
 
 
+_LINE = {
+    "id": ID,
+    "fact_id": FACT.local(),
+    **dict.fromkeys(("file_id", "line", "last_line"), LOCAL),
+    **dict.fromkeys(("quote", "wording", "context", "branch"), TEXT),
+}
+
 # A table refers only to itself and to those before it. Exports keep this order.
 TABLES = [
     Table(
@@ -462,6 +469,18 @@ TABLES = [
         "verdicts",
         {"action_id": LOCAL, "fact_a": FACT, "fact_b": FACT, "outcome": LOCAL, "overruled": LOCAL},
     ),
+    # These mirror this machine's files. Another store reads its own, and knows them by receipts.
+    Table(
+        "followed_files",
+        {
+            "id": ID,
+            "project_id": PROJECT.local(),
+            **dict.fromkeys(("path", "kind", "agent", "heeded", "signature"), LOCAL),
+            **dict.fromkeys(("problem", "imports", "read_at"), LOCAL),
+        },
+    ),
+    Table("file_lines", _LINE),
+    Table("past_lines", {**_LINE, "elsewhere": LOCAL}),
 ]
 
 

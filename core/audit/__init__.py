@@ -1,0 +1,1 @@
+"""Shows what each agent loads by itself, beside the brief."""
