@@ -4,8 +4,9 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import RefusedError
 
@@ -43,6 +44,44 @@ def write_atomically(path: Path, data: bytes, new_mode: int = 0o600) -> None:
             shutil.copymode(path, draft)
         else:
             draft.chmod(new_mode)
+
+
+def require_writable(path: Path) -> None:
+    """Refuses a file that is marked read-only, though its folder would let us replace it."""
+    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise RefusedError(f"{path} is read-only, so it was left alone.")
+
+
+def rewrite(path: Path, data: bytes) -> None:
+    """Changes a person's file, and keeps its links, its owner, its mode and its attributes.
+
+    It is one step, unless only writing in place can keep them.
+    """
+    require_writable(path)
+    held = path.stat()
+    if held.st_nlink == 1:
+        with suppress(PermissionError), replacing(path) as draft:
+            draft.write_bytes(data)
+            if (draft.stat().st_uid, draft.stat().st_gid) != (held.st_uid, held.st_gid):
+                os.chown(draft, held.st_uid, held.st_gid)
+            shutil.copystat(path, draft)
+            os.utime(draft)
+        if not os.path.samestat(held, path.stat()):
+            return
+    with path.open("r+b") as file:
+        old = file.read()
+        try:
+            _overwrite(file, data)
+        except OSError:
+            _overwrite(file, old)
+            raise
+
+
+def _overwrite(file: BinaryIO, data: bytes) -> None:
+    file.seek(0)
+    file.write(data)
+    file.truncate()
+    os.fsync(file.fileno())
 
 
 def line_ending(text: str) -> str:

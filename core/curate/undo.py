@@ -2,7 +2,9 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..errors import RefusedError, UndoBlockedError
@@ -11,6 +13,7 @@ from ..resolve.resolver import settle_clashes
 from ..store.clean_up import call_off, clean_up_action, is_second_look
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact
+from ..store.file_edits import edits_by_file
 from ..store.history_readings import (
     close_readings,
     is_open,
@@ -20,6 +23,7 @@ from ..store.history_readings import (
     sessions_last_read_by,
 )
 from ..store.journal import (
+    FILES,
     IMPORT,
     JOB,
     MEMTUI,
@@ -41,6 +45,7 @@ from ..store.pace import in_batches
 from ..store.sessions import drop_model_summary
 from ..store.verdicts import blocker_of, clear_the_way, overrule
 from ..text.display import one_line, plural
+from .undo_files import restore_files
 
 JOB_NAMES = {
     Job.MERGE: "the merge of {source[path]} into {into[path]}",
@@ -64,6 +69,7 @@ WHY_NOT = {
 class Undone:
     summary: str
     fact_ids: list[int]
+    files: Sequence[str] = ()  # the person's files that it put back
 
 
 def skip(store: Store) -> str:
@@ -85,12 +91,15 @@ def undo(store: Store, action_id: int | None = None) -> Undone:
                 raise UndoBlockedError(
                     f"Can't undo {summary}: a later change depends on it, {_summary(store, later)}."
                 )
+            files = [*edits_by_file(store, action_id)]
+            if edited := details_of(store, action_id, FILES):
+                summary += restore_files(store, action_id, edited["files"], summary)
             _take_back_answers(store, [action_id])
             fact_ids = _reverse_action(store, action_id)
             newcomers, action = facts_changed_after(store, action_id), Action(store, MEMTUI)
             for fact in facts_by_id(store, fact_ids):
                 _settle_with(action, fact, newcomers)
-            return Undone(summary, fact_ids)
+            return Undone(summary, fact_ids, files)
     return _undo_job(store, action_id, job, summary)
 
 
@@ -207,7 +216,7 @@ def _reverse_action(store: Store, action_id: int) -> list[int]:
             from ..store.undo_import import remove_added_logs
 
             remove_added_logs(store, json.loads(change["after"]), describe_session)
-        else:
+        elif change["table_name"] != FILES:
             reverse(action, change)
     return [*verbs]
 
@@ -216,6 +225,9 @@ def _summary(store: Store, action_id: int) -> str:
     if job := details_of(store, action_id, JOB):
         after = " by the local judge" if is_second_look(store, action_id) else " after the upgrade"
         return JOB_NAMES.get(job["kind"], "`{kind}`").format(**job, after=after)
+    if details_of(store, action_id, FILES):
+        names = [Path(path).name for path in edits_by_file(store, action_id)]
+        return f"the edit of {' and '.join(names) if 0 < len(names) < 3 else 'your files'}"
     if not (entries := action_entries(store, action_id)):
         is_an_answer = bool(sessions_last_read_by(store, [action_id]))
         return "a reading that changed no fact" if is_an_answer else "a change"

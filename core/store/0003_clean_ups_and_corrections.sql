@@ -225,3 +225,21 @@ CREATE TRIGGER line_lost BEFORE DELETE ON facts BEGIN
     UPDATE followed_files SET signature = ''
     WHERE id IN (SELECT file_id FROM file_lines WHERE fact_id = old.id);
 END;
+
+-- What memtui changed in a person's file, for undo: a row for each stretch, and never the rest.
+CREATE TABLE file_edits (
+    id        INTEGER PRIMARY KEY,
+    action_id INTEGER NOT NULL,
+    fact_id   INTEGER NOT NULL REFERENCES facts ON DELETE CASCADE,
+    path      TEXT NOT NULL,
+    encoding  TEXT NOT NULL,
+    before    TEXT NOT NULL,        -- a digest of the file; empty if the edit created it
+    after     TEXT NOT NULL,
+    start     INTEGER NOT NULL,     -- of what was written, in characters of the edited file
+    length    INTEGER NOT NULL,
+    removed   TEXT,                 -- NULL: it held a secret
+    corrects  TEXT NOT NULL,        -- for a note to an agent: the file of its own that is wrong
+    folders   INTEGER NOT NULL      -- how many were made for a new file
+);
+CREATE INDEX file_edits_by_action ON file_edits (action_id);
+CREATE INDEX file_edits_by_fact ON file_edits (fact_id);

@@ -19,6 +19,7 @@ Row = Mapping[str, Any]
 MEMTUI = "memtui"  # the actor of what the resolver concludes
 IMPORT = "import"  # in place of a table's name: the change that tells which logs an import added
 JOB, PART = "job", "part"  # likewise: which job an action stands for, and each action within it
+FILES = "files"  # likewise: how many of the person's files an action edited
 TIMES = ("at", "valid_to", "curated_at", "learned_at")
 STANDING = "a.undoes IS NULL AND NOT EXISTS (SELECT 1 FROM actions WHERE undoes = a.id)"
 
@@ -150,6 +151,10 @@ class Action:
         self._record(table, row_id, self._read(table, row_id), None)
         self.store.execute(f"DELETE FROM {table} WHERE id = ?", (row_id,))
 
+    def note_files(self, count: int) -> None:
+        """Records that it edits files. `file_edits` has what it takes to put them back."""
+        self._record(FILES, self.id, None, {"files": count})
+
     def log(self, verb: str, fact: Fact, why: str | None = None, actor: str | None = None) -> None:
         """Adds a ledger row. With no `why`, it gives the fact's own reason and alternatives."""
         alternatives = fact.alternatives if why is None else ()
@@ -224,7 +229,7 @@ def changes_of(store: Store, action_id: int) -> list[sqlite3.Row]:
 
 
 def details_of(store: Store, action_id: int, kind: str) -> dict[str, Any] | None:
-    """Returns what a `JOB` or an `IMPORT` recorded for its undo, if the action is one."""
+    """Returns what a `JOB`, an `IMPORT` or `FILES` recorded for its undo, if the action is one."""
     query = "SELECT after FROM changes WHERE table_name = ? AND row_id = ?"
     details = store.value(query, (kind, action_id))
     return None if details is None else json.loads(details)

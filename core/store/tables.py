@@ -481,6 +481,16 @@ TABLES = [
     ),
     Table("file_lines", _LINE),
     Table("past_lines", {**_LINE, "elsewhere": LOCAL}),
+    Table(
+        "file_edits",
+        {
+            "id": ID,
+            "fact_id": FACT,
+            **dict.fromkeys(("path", "removed", "corrects"), TEXT),
+            **dict.fromkeys(("action_id", "encoding", "before", "after"), LOCAL),
+            **dict.fromkeys(("start", "length", "folders"), LOCAL),
+        },
+    ),
 ]
 
 
