@@ -9,6 +9,7 @@ from ..errors import UnreadableError
 UNICODE = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-8")
 ENCODINGS = ("ascii", *UNICODE, "cp1252")
 LEFTOVERS = re.compile(rb"\x1b\[[0-9;]*m|(?<=\n)\x1a\Z")  # colours, and the end mark
+LINE_END = re.compile(r"\r\r?\n|\r|\n")
 INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\0": None})
 
 
@@ -36,7 +37,11 @@ def read_text(path: Path) -> str:
     if (encoding := encoding_of(data)) is None:
         raise UnreadableError(f"{path} is not text, JSON or a SQLite store.")
     try:
-        text = unicodedata.normalize("NFC", data.decode(encoding)).translate(INVISIBLE)
+        return as_read(data.decode(encoding))
     except UnicodeDecodeError:
         raise UnreadableError(f"{path} is damaged, or is not text. Save it as UTF-8.") from None
-    return re.sub(r"\r\r?\n|\r", "\n", text)
+
+
+def as_read(text: str) -> str:
+    """Returns decoded text with one kind of line end and of space."""
+    return LINE_END.sub("\n", unicodedata.normalize("NFC", text).translate(INVISIBLE))

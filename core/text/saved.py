@@ -1,14 +1,12 @@
 """A person's file as it was saved, so that an edit can leave every other byte as it is."""
 
 import codecs
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UnreadableError
 from .encoding import LEFTOVERS, encoding_of
 
-LINE_END = re.compile(r"\r\r?\n|\r|\n")  # as `read_text` counts lines
 # Named with their byte order, these keep the mark at the start as a character.
 MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
