@@ -144,7 +144,7 @@ class Fact(Claim):
     confirmed_at: float
     change_announced_at: float | None
     superseded_by: int | None
-    listed: bool = False  # a line of a followed file, which is compared but told to no agent
+    listed: bool = False  # a line of a followed file that never came into force: told to no agent
     aliases: tuple[str, ...] = ()  # the wordings of duplicates that were merged into it
     missing: tuple[str, ...] = ()  # what it names that the repository no longer has
     moves: tuple[str, ...] = ()  # such as "db.py is now store/db.py"
@@ -152,6 +152,20 @@ class Fact(Claim):
     @property
     def in_force(self) -> bool:
         return self.status in IN_FORCE
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is listed still, and so is compared though it is not in force."""
+        return self.listed and self.status is Status.PROPOSED
+
+    @property
+    def in_inbox(self) -> bool:
+        return self.status is Status.PROPOSED and not self.listed
+
+    @property
+    def overruled(self) -> bool:
+        """Whether it was rejected, or another fact took its place."""
+        return self.status is Status.REJECTED or bool(self.superseded_by and self.valid_to)
 
     @property
     def expired(self) -> bool:
@@ -221,7 +235,7 @@ class Conflict:
     @property
     def waiting(self) -> Fact | None:
         """The side that is still in the inbox, if any."""
-        return next((side for side in (self.newer, self.older) if not side.in_force), None)
+        return next((side for side in (self.newer, self.older) if side.in_inbox), None)
 
     def rival_of(self, side: Fact) -> Fact:
         return self.older if self.newer.id == side.id else self.newer

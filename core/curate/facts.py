@@ -225,6 +225,7 @@ def vouch(action: Action, fact: Fact) -> None:
         "facts",
         fact.id,
         status=Status.CURRENT,
+        listed=False,
         curated_at=action.at,
         confidence=1.0,
         valid_to=None,

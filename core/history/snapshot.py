@@ -14,6 +14,7 @@ from ..store.database import Store, as_store_errors
 from ..store.facts import get_fact
 from ..store.journal import MEMTUI, Action, Row
 from ..store.tables import CREATED, LATER, TABLES, History, Table
+from ..text.terms import FACT_INDEX, LISTED_INDEX
 from .replay import rewind
 
 END_OF_TIME = 1e11
@@ -94,9 +95,10 @@ class PastStore(Store):
                 run(sql.replace("INDEX ", "INDEX temp.", 1))
             elif kind == "view":  # or it would read the present's tables
                 run(sql.replace("CREATE VIEW", "CREATE TEMP VIEW", 1))
-            elif table == "fact_index" and (searchable or unmet):
+            elif table in (FACT_INDEX, LISTED_INDEX) and (searchable or unmet):
                 run(sql.replace("TABLE ", "TABLE temp.", 1))
-                run("INSERT INTO temp.fact_index (docid, terms) SELECT id, terms FROM temp.facts")
+                rows = f"SELECT id, terms FROM temp.facts WHERE listed = {table == LISTED_INDEX:d}"
+                run(f"INSERT INTO temp.{table} (docid, terms) {rows}")
         if unmet:
             _replay_conflicts(self, unmet)
 

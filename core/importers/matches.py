@@ -14,6 +14,7 @@ from ..resolve.gist import gist
 from ..resolve.neighbours import neighbours
 from ..resolve.parse import read
 from ..store.facts import facts_by_id
+from ..store.listed import folded_lines
 from ..store.view import EVERYTHING, GLOBAL_ONLY, View
 from .action import ImportAction
 
@@ -80,8 +81,17 @@ class Matches:
     def look_in_store(self, name: Hashable, claim: Claim, project_id: int | None) -> None:
         views = [GLOBAL_ONLY, EVERYTHING] if claim.scope is Scope.GLOBAL else [View(project_id)]
         views = views if self._has_facts else []
-        near = {fact.id: fact for view in views for fact in neighbours(self._store, claim, view)}
-        self._held[name] = [f.id for f in near.values() if f.aliases or _are_related(claim, f)]
+        near = {
+            fact.id: fact
+            for view in views
+            for listed in (False, True)
+            for fact in neighbours(self._store, claim, view, listed)
+        }
+        self._held[name] = [
+            fact.id
+            for fact in near.values()
+            if fact.aliases or _are_related(claim, fact) or folded_lines(self._store, fact.id)
+        ]
 
     def look_in_import(
         self, name: Hashable, claim: Claim, project_id: int | None, file: Hashable = None

@@ -25,7 +25,7 @@ from ..store.pace import long_turn
 from ..store.rank import matching_facts
 from ..store.store_file import is_missing
 from ..text.display import one_line, plural
-from ..text.terms import any_of, words
+from ..text.terms import FACT_INDEX, LISTED_INDEX, any_of, words
 from .archive import read_back_stray, stray_archives
 from .erasure import Target, What, erasure_of
 from .finding import RESTORE, Finding, failed_check, fixable, on_store, passed_check
@@ -107,7 +107,7 @@ def _failed(name: str, error: Exception) -> Finding:
 def _integrity(store: Store) -> Finding:
     present = {*store.column("SELECT name FROM sqlite_master")}
     # An index can be rebuilt, so its faults are left to its own check.
-    indexes = ("event_index", "fact_index")
+    indexes = ("event_index", FACT_INDEX, LISTED_INDEX)
     if gone := [n for n in _sound_schema() if n not in present and not n.startswith(indexes)]:
         return failed_check("store", f"Its schema lacks {', '.join(gone)}.", RESTORE)
     for fault in store.column("PRAGMA integrity_check"):
@@ -139,35 +139,39 @@ def _event_index(store: Store) -> Finding:
         return bool(store.tuples(query, (any_of(phrases, fts5=True), event_id)))
 
     indexed = "SELECT id FROM event_index_docsize"
-    return _check_index(store, "event", "SELECT id FROM events", indexed, finds, _rebuild_events)
+    held = "SELECT id FROM events"
+    return _check_index(store, "event", ["event_index"], held, indexed, finds, _rebuild_events)
 
 
 def _fact_index(store: Store) -> Finding:
     def finds(fact_id: int, phrases: list[str]) -> bool:
         # An alias's words lead to the fact that it was merged into.
         among = f"f.id IN ({fact_id:d}, (SELECT superseded_by FROM facts WHERE id = {fact_id:d}))"
-        return bool(matching_facts(store.db, phrases, among, 1))
+        return any(matching_facts(store.db, phrases, among, 1, index) for index in indexes)
 
-    indexed = "SELECT docid, terms FROM fact_index"
-    return _check_index(
-        store, "fact", "SELECT id, terms FROM facts", indexed, finds, _rebuild_facts
-    )
+    indexes = [FACT_INDEX, LISTED_INDEX]
+    held = "SELECT id, terms, listed FROM facts"
+    indexed = f"""SELECT * FROM (SELECT docid, terms, 0 FROM {FACT_INDEX}
+        UNION ALL SELECT docid, terms, 1 FROM {LISTED_INDEX})"""
+    return _check_index(store, "fact", indexes, held, indexed, finds, _rebuild_facts)
 
 
 def _check_index(
     store: Store,
     noun: str,
+    indexes: list[str],
     held: str,
     indexed: str,
     finds: Callable[[int, list[str]], bool],
     repair: Callable[[Store], None],
 ) -> Finding:
-    check, index = f"{noun} index", f"{noun}_index"
+    check = f"{noun} index"
     ends = (f"SELECT id, text FROM {noun}s ORDER BY id {o} LIMIT {SAMPLED}" for o in ("", "DESC"))
     try:
         # SQLite's own check is written as an INSERT.
         with long_turn(store.home, store.writing):
-            store.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
+            for index in indexes:
+                store.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
         with store.reading():
             total, lacking, stray = (
                 store.value(f"SELECT count(*) FROM ({rows})")
@@ -198,8 +202,10 @@ def _start_afresh(store: Store, index: str) -> None:
 
 def _rebuild_facts(store: Store) -> None:
     with store.writing():
-        _start_afresh(store, "fact_index")
-        store.execute("INSERT INTO fact_index (docid, terms) SELECT id, terms FROM facts")
+        for index, listed in ((FACT_INDEX, 0), (LISTED_INDEX, 1)):
+            _start_afresh(store, index)
+            rows = f"SELECT id, terms FROM facts WHERE listed = {listed}"
+            store.execute(f"INSERT INTO {index} (docid, terms) {rows}")
 
 
 def _rebuild_events(store: Store) -> None:

@@ -10,6 +10,7 @@ from ..paths import Home
 from ..store.database import Store, as_store_errors
 from ..store.indexes import index_afresh
 from ..store.pace import Budget, long_write
+from ..text.terms import FACT_INDEX, LISTED_INDEX
 
 BYTES_OF_A_ROW = 120  # an event's place in the tables, beside its text
 BYTES_OF_AN_EMPTY_STORE = 250_000
@@ -67,7 +68,8 @@ def rebuild(store: Store) -> None:
     with as_store_errors(store.home.store):
         index_afresh(store)  # a merge can leave a deleted term spelt out, in its deletion's mark
         with store.writing():
-            store.execute("INSERT INTO fact_index (fact_index) VALUES ('rebuild')")
+            for index in (FACT_INDEX, LISTED_INDEX):
+                store.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
         # A page that is in use can hold old copies of rows, which nothing but this clears.
         with long_write(store.home):
             store.execute("VACUUM")
@@ -114,9 +116,9 @@ def compact(store: Store, budget: Budget) -> None:
     # A negative count begins a merge of all segments; positive ones carry it on.
     counts = iter([-PAGES_AT_ONCE])
     events = "INSERT INTO event_index (event_index, rank) VALUES ('merge', ?)"
-    facts = "INSERT INTO fact_index (fact_index) VALUES (?)"
+    facts = [f"INSERT INTO {index} ({index}) VALUES (?)" for index in (FACT_INDEX, LISTED_INDEX)]
     budget.repeat(frees_pages)  # first too, as a large index can take the whole budget
-    budget.repeat(lambda: merges(facts, f"merge={PAGES_AT_ONCE},2"))
+    budget.repeat(lambda: any(merges(command, f"merge={PAGES_AT_ONCE},2") for command in facts))
     budget.repeat(lambda: merges(events, next(counts, PAGES_AT_ONCE)))
     budget.repeat(frees_pages)
     _empty_the_log(store)

@@ -20,14 +20,30 @@ from ..model import (
     Status,
 )
 from ..repo.folders import is_foreign
-from ..store.conflicts import CLEARED, conflict_between, may_both_hold, raiser_of
+from ..store.conflicts import (
+    CLEARED,
+    conflict_between,
+    conflicts_of,
+    kept_beside,
+    may_both_hold,
+    raiser_of,
+)
 from ..store.database import Store
 from ..store.events import is_persons_word
-from ..store.facts import claim_columns, get_fact, has_receipt, list_receipts, merged_facts
+from ..store.facts import (
+    are_of_one_file,
+    claim_columns,
+    facts_by_id,
+    get_fact,
+    has_receipt,
+    list_receipts,
+    merged_facts,
+)
 from ..store.journal import MEMTUI, Action
 from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
+from ..store.listed import folded_lines, rests_on_files
 from ..store.view import EVERYTHING, NO_PROJECT, View
-from .compare import Relation, compare, old_says_more
+from .compare import Relation, are_one_list, compare, old_says_more
 from .gist import gist
 from .neighbours import Neighbourhood, neighbours
 
@@ -71,14 +87,14 @@ def learn(
     return get_fact(action.store, fact.id)
 
 
-def merge_or_settle(action: Action, fact_id: int) -> Fact:
+def merge_or_settle(action: Action, fact_id: int, vouched: bool = True) -> Fact:
     """Merges a fact that is newly in force or changed into its twin, or settles its clashes."""
     fact = get_fact(action.store, fact_id)
     project_id = fact.project_id if fact.scope is Scope.PROJECT else None
     for other in neighbours(action.store, fact, View(project_id or NO_PROJECT)):
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
-            return merge(action, fact, other, vouched=action.actor == PERSON)
+            return merge(action, fact, other, vouched=vouched and action.actor == PERSON)
     settle_clashes(action, fact)
     return get_fact(action.store, fact_id)
 
@@ -102,7 +118,11 @@ def merge(
     action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI, vouched: bool = True
 ) -> Fact:
     """Makes the duplicate and its own aliases into aliases of the kept fact."""
-    for alias in merged_facts(action.store, duplicate.id):
+    if duplicate.listed and not vouched:
+        fold(action, duplicate, kept)
+        return kept
+    store = action.store
+    for alias in (*merged_facts(store, duplicate.id), *folded_lines(store, duplicate.id)):
         action.change("facts", alias.id, superseded_by=kept.id)
     for receipt in list_receipts(action.store, duplicate.id):
         add_receipt(action, kept.id, receipt)
@@ -114,6 +134,38 @@ def merge(
     )
     action.log("merged", duplicate, f"The same as: {kept.text}", actor)
     return get_fact(action.store, kept.id)
+
+
+def fold(action: Action, line: Fact, kept: Fact) -> None:
+    """Lets a fact stand for a listed line that repeats it. It gains nothing that agents are told.
+
+    It takes over the line's conflicts, except with a fact in force if it is in force itself.
+    """
+    store = action.store
+    conflicts = conflicts_of(store, line.id)
+    for folded in (*folded_lines(store, line.id), line):
+        action.change(
+            "facts", folded.id, status=Status.SUPERSEDED, superseded_by=kept.id, valid_to=None
+        )
+    action.log("merged", line, f"The same as: {kept.text}", MEMTUI)
+    for other_id, cleared_by in kept_beside(store, line.id):
+        is_unseen = kept.listed or get_fact(store, other_id).listed
+        if is_unseen and other_id != kept.id:
+            keep_beside(action, kept, other_id, cleared_by)
+    for conflict in conflicts:
+        rival = conflict.rival_of(line)
+        if rival.id != kept.id and (kept.listed or rival.listed) and may_meet(store, kept, rival):
+            record_clash(action, kept, rival, conflict.reason, conflict.raised_by)
+
+
+def keep_beside(action: Action, fact: Fact, other_id: int, cleared_by: str | None) -> None:
+    """Records that the person let two facts stand together."""
+    ending = {"state": "both", "cleared_by": cleared_by}
+    if conflict_id := conflict_between(action.store, fact.id, other_id)[0]:
+        action.change("conflicts", conflict_id, **ending)
+    else:
+        first, second = sorted((fact.id, other_id))
+        action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": "", **ending})
 
 
 def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str) -> None:
@@ -137,10 +189,18 @@ def reinstate(action: Action, old: Fact, why: str) -> None:
 def record_clash(action: Action, fact: Fact, other: Fact, reason: str, by: Party) -> None:
     """Opens a conflict between two facts, or an override if their scopes differ.
 
-    One side may be a proposal. It disputes the other while it waits, but overrides nothing.
+    One side may be a proposal. It disputes the other while it waits, but overrides nothing. Nor
+    does a listed line: across scopes it is either a question for the person, or no conflict.
     """
-    state = "open" if fact.scope is other.scope else "override"
-    waiting = Status.PROPOSED in (fact.status, other.status)
+    is_listed = fact.listed or other.listed
+    may_ask = is_listed or by is Party.JUDGE
+    is_question = fact.scope is other.scope or (
+        may_ask and would_silence(action.store, fact, other)
+    )
+    if is_listed and not is_question:
+        return
+    state = "open" if is_question else "override"
+    waiting = fact.in_inbox or other.in_inbox
     if waiting and (state == "override" or not (fact.in_force or other.in_force)):
         return
     if by is not Party.PERSON and may_both_hold(action.store, fact, other):
@@ -159,12 +219,31 @@ def record_clash(action: Action, fact: Fact, other: Fact, reason: str, by: Party
         first, second = sorted((fact.id, other.id))
         action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": reason, **row})
     actor = PERSON if by is Party.PERSON else MEMTUI
-    if state == "open":
+    if is_listed:  # on the line, since agents can read the history of a fact in force
+        fact, other = (fact, other) if fact.listed else (other, fact)
+        action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
+    elif state == "open":
         fact, other = (fact, other) if fact.in_force else (other, fact)
         action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
     else:
         local, everywhere = (fact, other) if fact.scope is Scope.PROJECT else (other, fact)
         action.log("overrides", local, f"In this project, instead of: {everywhere.text}", actor)
+
+
+def would_silence(store: Store, a: Fact, b: Fact) -> bool:
+    """Whether a project's file or an agent would override the person's global fact, unasked.
+
+    A project's rules file may differ from their global rules file: that is what it is for.
+    """
+    local, everywhere = (a, b) if a.scope is Scope.PROJECT else (b, a)
+    if a.scope is b.scope or (local.authority >= Authority.PERSON and not local.listed):
+        return False
+    is_a_file = everywhere.authority >= Authority.REPOSITORY and rests_on_files(
+        store, everywhere.id
+    )
+    if is_a_file:
+        return local.authority <= Authority.AGENT
+    return everywhere.authority >= Authority.PERSON
 
 
 def add_receipt(action: Action, fact_id: int, receipt: Receipt) -> None:
@@ -179,15 +258,40 @@ def _view_of_rivals(fact: Fact) -> View:
 
 
 def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) -> None:
+    """Meets the lines of followed files last, so that they have no say in what becomes of it."""
+    _settle_with(action, fact, near, near.facts, among)
+    if not (lines := [other for other in near.listed if other.is_listed and other.id != fact.id]):
+        return
+    fact = get_fact(action.store, fact.id)
+    if fact.in_force or fact.overruled:
+        for line in lines:
+            is_twin = near.verdict(line).relation is Relation.SAME and not fact.listed
+            if is_twin and covers(fact, line.scope, line.project_id):
+                fold(action, line, fact)
+    lines = facts_by_id(action.store, (line.id for line in lines))
+    _settle_with(action, fact, near, lines, None)
+
+
+def covers(fact: Fact, scope: Scope, project_id: int | None) -> bool:
+    """Whether a fact can stand for a line that repeats it, and that holds in this scope."""
+    if fact.scope is Scope.GLOBAL:
+        return scope is Scope.GLOBAL or fact.in_force
+    return scope is Scope.PROJECT and fact.project_id == project_id
+
+
+def _settle_with(
+    action: Action, fact: Fact, near: Neighbourhood, others: list[Fact], among: Ids | None
+) -> None:
     store = action.store
     clashes = [
         (other, verdict)
-        for other in near.facts
+        for other in others
         if other.id != fact.id and (among is None or other.id in among)
         if may_meet(store, fact, other)
         if (verdict := near.verdict(other)).relation is Relation.CLASH
         and not may_both_hold(store, fact, other)
         and conflict_between(store, fact.id, other.id)[1] != CLEARED
+        and not ((fact.listed or other.listed) and are_listed_together(store, fact, other))
     ]
     for is_loose in (False, True):  # it takes more to retire a fact than to dispute it
         found = [(other, verdict.reason) for other, verdict in clashes if verdict.loose is is_loose]
@@ -195,9 +299,14 @@ def _settle(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None) 
             settle(action, fact, found, Party.RULES, may_retire=not is_loose)
 
 
+def are_listed_together(store: Store, a: Fact, b: Fact) -> bool:
+    """Whether they are entries of one list in a file, and so only seem to clash."""
+    return are_of_one_file(store, a.id, b.id) and are_one_list(a, b)
+
+
 def may_meet(store: Store, fact: Fact, other: Fact) -> bool:
-    """Whether both are in force, or one is the person's later word and waits in the inbox."""
-    if fact.in_force and other.in_force:
+    """Whether each is in force or listed, or one is the person's later word and waits."""
+    if all(side.in_force or side.is_listed for side in (fact, other)):
         return True
     waiting = other if fact.in_force else fact
     corrects = _corrects(fact, other) or _corrects(other, fact)
@@ -211,7 +320,9 @@ def settle(
     may_clash = partial(_may_clash, action.store)
 
     def replaces(new: Fact, old: Fact) -> bool:
-        return may_retire and new.in_force and old.in_force and _replaces(action.store, new, old)
+        # Only the person's word ends a line, since agents that load it are then told so.
+        may_end = old.in_force or (old.is_listed and new.authority >= Authority.PERSON)
+        return may_retire and new.in_force and may_end and _replaces(action.store, new, old)
 
     clashes = [
         (other, reason)
@@ -231,7 +342,7 @@ def settle(
 
 def _may_correct(fact: Fact) -> bool:
     """Whether it waits in the person's own words. Pastes and reported views have less authority."""
-    return fact.status is Status.PROPOSED and fact.authority >= Authority.PERSON
+    return fact.in_inbox and fact.authority >= Authority.PERSON
 
 
 def _corrects(proposal: Fact, held: Fact) -> bool:
@@ -264,19 +375,22 @@ def _may_clash(store: Store, ours: Fact, other: Fact) -> bool:
 def _twin_among(
     store: Store, near: Neighbourhood, receipt: Receipt, project_id: int | None
 ) -> Fact | None:
+    """A listed line is no twin, or its words would come into force. The person's rejection is."""
     claim = near.claim
+    rejected = [line for line in near.listed if line.listed and line.status is Status.REJECTED]
     twins = [
         fact
-        for fact in near.facts
+        for fact in (*near.facts, *rejected)
         if fact.status in LIVE or _still_covers(fact, claim, receipt)
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
-        if _says_again(store, near, fact) or _was_rejected_alike(near, fact, receipt)
+        if says_again(store, near, fact) or _was_rejected_alike(near, fact, receipt)
     ]
     return min(twins, key=lambda f: (not f.in_force, f.scope is not claim.scope), default=None)
 
 
-def _says_again(store: Store, near: Neighbourhood, fact: Fact) -> bool:
+def says_again(store: Store, near: Neighbourhood, fact: Fact) -> bool:
+    """Whether the claim repeats a fact, in its own words or those of an alias."""
     wordings = (fact, *(merged_facts(store, fact.id) if fact.aliases else ()))
     return any(near.verdict(wording).relation is Relation.SAME for wording in wordings)
 
@@ -334,9 +448,9 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     confirms = sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
     # Earlier words that are read late don't take back the scope or kind that the person chose.
     if confirms and not (fact.in_force and was_reshaped_since(action.store, fact.id, receipt.at)):
-        if fact.authority <= Authority.AGENT:
-            # The person's word mustn't come to cover what an agent added to its own version.
-            action.change("facts", fact.id, **claim_columns(claim))
+        if fact.authority <= Authority.AGENT or fact.listed:
+            # The person's word mustn't come to cover what an agent or a file added to its version.
+            action.change("facts", fact.id, **claim_columns(claim), listed=False)
         if not fact.in_force:  # it comes into force only as widely as this statement says
             action.change("facts", fact.id, status=Status.CURRENT, valid_to=None, scope=claim.scope)
             verb = "accepted"

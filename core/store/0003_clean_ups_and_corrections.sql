@@ -140,6 +140,32 @@ ALTER TABLE facts ADD COLUMN context TEXT NOT NULL DEFAULT '';
 -- Beside status 'proposed': a line of a followed file, which is compared but told to no agent.
 ALTER TABLE facts ADD COLUMN listed INTEGER NOT NULL DEFAULT 0;
 
+-- What the person has to settle. Agents hear only of open_conflicts, where no side is listed.
+CREATE VIEW unsettled_conflicts AS
+SELECT c.* FROM conflicts c JOIN facts a ON a.id = c.fact_a JOIN facts b ON b.id = c.fact_b
+WHERE c.state = 'open' AND a.status IN ('current', 'proposed') AND b.status IN ('current', 'proposed')
+    AND ((a.status = 'current' OR a.listed) AND (b.status = 'current' OR b.listed)
+        OR c.waiting AND 'current' IN (a.status, b.status));
+
+-- Listed facts have an index of their own. In fact_index they would change how rare each word is,
+-- and so the order of what an agent finds.
+CREATE VIRTUAL TABLE listed_index USING fts4(terms, tokenize=porter);
+DROP TRIGGER fact_added;
+CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
+    INSERT INTO fact_index (docid, terms) SELECT new.id, new.terms WHERE NOT new.listed;
+    INSERT INTO listed_index (docid, terms) SELECT new.id, new.terms WHERE new.listed;
+END;
+DROP TRIGGER fact_reworded;
+CREATE TRIGGER fact_reworded AFTER UPDATE OF terms, listed ON facts BEGIN
+    DELETE FROM fact_index WHERE docid = old.id AND NOT old.listed;
+    DELETE FROM listed_index WHERE docid = old.id AND old.listed;
+    INSERT INTO fact_index (docid, terms) SELECT new.id, new.terms WHERE NOT new.listed;
+    INSERT INTO listed_index (docid, terms) SELECT new.id, new.terms WHERE new.listed;
+END;
+CREATE TRIGGER listed_fact_removed AFTER DELETE ON facts WHEN old.listed BEGIN
+    DELETE FROM listed_index WHERE docid = old.id;
+END;
+
 -- Facts as they are read: with what follows from their receipts and conflicts. Once the person
 -- (authority 4) has said a fact, an agent repeating it neither renews it nor announces a change.
 DROP VIEW fact_view;
@@ -149,7 +175,7 @@ SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject,
     f.pinned, f.learned_at, f.valid_to, f.superseded_by, f.context, f.listed,
     (SELECT path FROM projects WHERE id = f.project_id) AS project_path,
     (SELECT json_group_array(text) FROM facts alias WHERE alias.superseded_by = f.id
-        AND alias.status = 'superseded' AND alias.valid_to IS NULL) AS aliases,
+        AND alias.status = 'superseded' AND alias.valid_to IS NULL AND NOT alias.listed) AS aliases,
     CASE WHEN f.status = 'current' AND (
         EXISTS (SELECT 1 FROM open_conflicts WHERE fact_a = f.id)
         OR EXISTS (SELECT 1 FROM open_conflicts WHERE fact_b = f.id)

@@ -173,7 +173,7 @@ def replaced_facts(store: Store, fact_id: int) -> list[Fact]:
 
 def merged_facts(store: Store, fact_id: int) -> list[Fact]:
     """Returns the duplicates that are now a fact's aliases."""
-    return [fact for fact in replaced_facts(store, fact_id) if fact.merged]
+    return [fact for fact in replaced_facts(store, fact_id) if fact.merged and not fact.listed]
 
 
 def ids_ended_by(store: Store, fact_ids: Collection[int]) -> list[int]:

@@ -5,18 +5,18 @@ import struct
 
 from sqlite_fts4 import decode_matchinfo, rank_bm25, rank_score
 
-from ..text.terms import INDEXED_FACTS, any_of
+from ..text.terms import FACT_INDEX, WITH_FACTS, any_of
 
 
 def phrase_scores(
-    db: sqlite3.Connection, phrases: list[str], condition: str
+    db: sqlite3.Connection, phrases: list[str], condition: str, index: str = FACT_INDEX
 ) -> dict[int, list[float]]:
     """Returns each phrase's score for the matching facts that meet a condition on `facts f`."""
     if not phrases:
         return {}
     rows = db.execute(
-        f"SELECT f.id, matchinfo(fact_index, 'nalx') FROM {INDEXED_FACTS}"
-        f" WHERE fact_index MATCH ? AND {condition}",
+        f"SELECT f.id, matchinfo({index}, 'nalx') FROM {index} {WITH_FACTS}"
+        f" WHERE {index} MATCH ? AND {condition}",
         (any_of(phrases),),
     )
     known: dict[tuple[int, ...], float] = {}  # sqlite-fts4 is slow, and many rows count alike
@@ -42,9 +42,9 @@ def _score(counts: tuple[int, ...]) -> float:
 
 
 def matching_facts(
-    db: sqlite3.Connection, phrases: list[str], condition: str, limit: int
+    db: sqlite3.Connection, phrases: list[str], condition: str, limit: int, index: str = FACT_INDEX
 ) -> list[tuple[int, float]]:
     """Returns the best matches that meet a condition on `facts f`: ids, and scores up to 1."""
-    found = phrase_scores(db, phrases, condition)
+    found = phrase_scores(db, phrases, condition, index)
     totals = sorted(((sum(scores), fact_id) for fact_id, scores in found.items()), reverse=True)
     return [(fact_id, total / totals[0][0]) for total, fact_id in totals[:limit]]

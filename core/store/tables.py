@@ -268,6 +268,7 @@ TABLES = [
         history=History.REPLAYED,
     ),
     Table("fact_index", {"terms": TEXT}, forget=Forget.DERIVED, history=History.OWN),
+    Table("listed_index", {"terms": TEXT}, forget=Forget.DERIVED, history=History.OWN),
     Table("fact_cues", {"id": FACT, "vector": BYTES}, forget=Forget.DERIVED),
     Table(
         "fact_vectors",

@@ -18,10 +18,13 @@ STOP_WORDS = frozenset(
     your""".split()  # noqa: SIM905
 )
 MOST_TERMS = 32
-# Each row of the index with its fact `f`. A merged duplicate stands for the fact that was kept.
-INDEXED_FACTS = """fact_index CROSS JOIN facts worded ON worded.id = docid CROSS JOIN facts f
+FACT_INDEX, LISTED_INDEX = "fact_index", "listed_index"
+# After an index's name: each of its rows with its fact `f`. A merged duplicate stands for the fact
+# that was kept.
+WITH_FACTS = """CROSS JOIN facts worded ON worded.id = docid CROSS JOIN facts f
     ON f.id = CASE WHEN worded.status = 'superseded' AND worded.valid_to IS NULL
         THEN coalesce(worded.superseded_by, docid) ELSE docid END"""
+INDEXED_FACTS = f"{FACT_INDEX} {WITH_FACTS}"
 
 
 def _fold(text: str) -> str:

@@ -1,0 +1,41 @@
+"""Reading listed facts: the lines of followed files that no agent is told."""
+
+from ..model import Fact
+from .database import Store
+from .facts import select_facts
+
+LISTED = "listed"  # in the ledger
+
+
+def folded_lines(store: Store, fact_id: int) -> list[Fact]:
+    """Returns the listed facts that were found to repeat this one, and that it now stands for."""
+    condition = "superseded_by = ? AND listed AND status = 'superseded' AND valid_to IS NULL"
+    return select_facts(store, condition, (fact_id,))
+
+
+def stranded_lines(store: Store) -> list[int]:
+    """Returns the folded lines whose fact went to the inbox, left its file or left the project."""
+    return store.column(
+        """SELECT line.id FROM facts line INDEXED BY facts_by_successor
+        JOIN facts f ON f.id = line.superseded_by
+        WHERE line.superseded_by IS NOT NULL AND line.listed AND line.status = 'superseded'
+            AND line.valid_to IS NULL AND (
+            f.status = 'proposed' AND NOT f.listed
+            OR f.status = 'superseded' AND f.superseded_by IS NULL
+            OR f.scope = 'project' AND (line.scope = 'global' OR line.project_id != f.project_id))
+        ORDER BY line.id"""
+    )
+
+
+def receipts_from_elsewhere(store: Store, fact_id: int, source: str) -> list[int]:
+    """Returns the ids of a fact's receipts from other files, if it has any from this one."""
+    query = """SELECT id FROM receipts WHERE fact_id = :id AND source != :source
+        AND EXISTS (SELECT 1 FROM receipts WHERE fact_id = :id AND source = :source)"""
+    return store.column(query, {"id": fact_id, "source": source})
+
+
+def rests_on_files(store: Store, fact_id: int) -> bool:
+    """Whether only lines of files say it, and the person has never vouched for it."""
+    query = """SELECT curated_at IS NULL AND min(line IS NOT NULL)
+        FROM facts f JOIN receipts ON fact_id = f.id WHERE f.id = ?"""
+    return bool(store.value(query, (fact_id,)))
