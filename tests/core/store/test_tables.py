@@ -43,7 +43,7 @@ from memtui.core.store.view import EVERYTHING, View
 from support import API_KEY, ROOT, SHOP, fact_about, stored_bytes
 
 BLOG = "/home/dev/blog"
-SQLITES_OWN = ("event_index_", "fact_index_", "sqlite_")
+SQLITES_OWN = ("event_index_", "fact_index_", "listed_index_", "sqlite_")
 SCHEMA = """CREATE TABLE notes (
     id INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, project_id INTEGER REFERENCES projects,
     session_id INTEGER, fact_id INTEGER, text TEXT NOT NULL, tags TEXT NOT NULL DEFAULT '[]',
