@@ -14,7 +14,6 @@ from ..store.database import Store, as_store_errors
 from ..store.facts import get_fact
 from ..store.journal import MEMTUI, Action, Row
 from ..store.tables import CREATED, LATER, TABLES, History, Table
-from ..text.terms import FACT_INDEX, LISTED_INDEX
 from .replay import rewind
 
 END_OF_TIME = 1e11
@@ -95,9 +94,9 @@ class PastStore(Store):
                 run(sql.replace("INDEX ", "INDEX temp.", 1))
             elif kind == "view":  # or it would read the present's tables
                 run(sql.replace("CREATE VIEW", "CREATE TEMP VIEW", 1))
-            elif table in (FACT_INDEX, LISTED_INDEX) and (searchable or unmet):
+            elif table in ("fact_index", "listed_index") and (searchable or unmet):
                 run(sql.replace("TABLE ", "TABLE temp.", 1))
-                rows = f"SELECT id, terms FROM temp.facts WHERE listed = {table == LISTED_INDEX:d}"
+                rows = f"SELECT id, terms FROM temp.facts WHERE listed = {table != 'fact_index':d}"
                 run(f"INSERT INTO temp.{table} (docid, terms) {rows}")
         if unmet:
             _replay_conflicts(self, unmet)
