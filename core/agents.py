@@ -50,8 +50,10 @@ class Agent:
     # The rules files that it loads by itself. A name that ends in a slash is a folder of them.
     project_rules: tuple[str, ...] = ()  # in the working folder and each one above it
     fallback_rules: tuple[str, ...] = ()  # the same, where none of those files exists
-    home_rules: tuple[str, ...] = ()  # in its own folder. {project}: the project's path in dashes
-    follows_imports = False  # a line such as @AGENTS.md
+    home_rules: tuple[str, ...] = ()  # in its own folder
+    import_depth = 0  # through how many files it follows a line such as @AGENTS.md
+    loads_subfolders = False  # a subfolder's file, once it works on something there
+    loader = ""  # the module in core/loading with its LOADER, if it has notes or ways of its own
 
     def __init__(self, name: str, label: str, **traits: object) -> None:
         self.__dict__ = traits  # cheaper than copying them, which every hook would pay for
@@ -78,10 +80,12 @@ _ROWS = (
         hook_variable="CLAUDE_PROJECT_DIR",
         nested_variable="CLAUDE_CODE_CHILD_SESSION",
         session_variable="CLAUDE_CODE_SESSION_ID",
-        project_rules=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/"),
-        fallback_rules=("AGENTS.md",),
-        home_rules=("CLAUDE.md", "rules/", "projects/{project}/memory/MEMORY.md"),
-        follows_imports=True,
+        project_rules=("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/", "CLAUDE.local.md"),
+        fallback_rules=("AGENTS.md", ".claude/AGENTS.md"),
+        home_rules=("CLAUDE.md", "rules/"),
+        import_depth=4,
+        loads_subfolders=True,
+        loader="claude",
     ),
     Agent(
         "codex",
@@ -96,8 +100,9 @@ _ROWS = (
         server_flag="--managed-daemon",
         starts_twice=True,
         keeps_every_brief=True,
-        project_rules=("AGENTS.md", "AGENTS.override.md"),
-        home_rules=("AGENTS.md",),
+        project_rules=("AGENTS.override.md", "AGENTS.md"),
+        home_rules=("AGENTS.override.md", "AGENTS.md"),
+        loader="codex",
     ),
     Agent(
         "gemini",
@@ -119,7 +124,9 @@ _ROWS = (
         keeps_every_brief=True,
         project_rules=("GEMINI.md",),
         home_rules=("GEMINI.md",),
-        follows_imports=True,
+        import_depth=5,
+        loads_subfolders=True,
+        loader="gemini",
     ),
     Agent(
         "copilot",
@@ -138,10 +145,12 @@ _ROWS = (
         answer_key="additionalContext",
         starts_after_compacting=False,
         project_rules=(
-            *("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
-            *(".github/copilot-instructions.md", ".claude/rules/"),
+            *(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+            *(".github/instructions/", ".claude/rules/"),
         ),
-        home_rules=("copilot-instructions.md",),
+        home_rules=("copilot-instructions.md", "instructions/"),
+        import_depth=4,
+        loader="copilot",
     ),
     Agent(
         "opencode",
@@ -157,6 +166,8 @@ _ROWS = (
         answer_key="",  # our own plugin reads it
         project_rules=("AGENTS.md",),
         home_rules=("AGENTS.md",),
+        loads_subfolders=True,
+        loader="opencode",
     ),
     Agent(
         "cursor",
@@ -170,6 +181,7 @@ _ROWS = (
         runs_others_hooks=True,
         starts_after_compacting=False,
         project_rules=("AGENTS.md", ".cursorrules", ".cursor/rules/"),
+        loads_subfolders=True,
     ),
     Agent(
         "vscode",
@@ -182,7 +194,8 @@ _ROWS = (
         hook_variable="COPILOT_PROJECT_DIR",
         runs_others_hooks=True,
         starts_after_compacting=False,
-        project_rules=("AGENTS.md", ".github/copilot-instructions.md"),
+        project_rules=(".github/copilot-instructions.md", "AGENTS.md", ".github/instructions/"),
+        loader="vscode",
     ),
     Agent(
         "zcode",
@@ -195,11 +208,34 @@ _ROWS = (
         project_rules=("AGENTS.md",),
         home_rules=("AGENTS.md",),
     ),
-    Agent("windsurf", "Windsurf", home=".codeium", variables=("WINDSURF_CASCADE_TERMINAL",)),
-    Agent("cline", "Cline", home=".cline", variables=("CLINE_ACTIVE",)),
+    Agent(
+        "windsurf",
+        "Windsurf",
+        home=".codeium",
+        variables=("WINDSURF_CASCADE_TERMINAL",),
+        project_rules=(".windsurfrules", ".windsurf/rules/", ".devin/rules/"),
+    ),
+    Agent(
+        "cline",
+        "Cline",
+        home=".cline",
+        variables=("CLINE_ACTIVE",),
+        project_rules=(".clinerules", ".clinerules/", "AGENTS.md"),
+    ),
     Agent("claude-desktop", "Claude Desktop", aliases=("claude-ai",)),
-    Agent("antigravity", "Antigravity", variables=("ANTIGRAVITY_AGENT",)),
-    Agent("qoder", "Qoder", home=".qoder", variables=("QODER_AGENT", "QODER_CLI")),
+    Agent(
+        "antigravity",
+        "Antigravity",
+        variables=("ANTIGRAVITY_AGENT",),
+        project_rules=(".agents/rules/",),
+    ),
+    Agent(
+        "qoder",
+        "Qoder",
+        home=".qoder",
+        variables=("QODER_AGENT", "QODER_CLI"),
+        project_rules=("AGENTS.md",),
+    ),
     Agent(
         "hermes",
         "Hermes",
@@ -216,6 +252,21 @@ NOT_AGENTS = ("person", "memtui", "script", "you")
 def agent_row(name: str) -> Agent:
     """The row of this name. Any other tool gets the defaults."""
     return AGENTS.get(name) or Agent(name, name.capitalize())
+
+
+def rules_names() -> tuple[str, ...]:
+    """What any agent may load from a project's folder. A folder's name ends in a slash."""
+    names = (name for agent in _ROWS for name in (*agent.project_rules, *agent.fallback_rules))
+    return tuple(dict.fromkeys(names))
+
+
+def home_rules_paths() -> list[tuple[str, str]]:
+    """Each agent's name with a place of its rules for all projects. A folder ends in a slash."""
+    return [
+        (agent.name, os.path.join(agent.folder(), name))
+        for agent in _ROWS
+        for name in agent.home_rules
+    ]
 
 
 def agent_label(name: str) -> str:

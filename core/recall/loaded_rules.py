@@ -3,13 +3,8 @@
 It reads the files as they are now: a rule that has left its file is told again.
 """
 
-import os
 import sqlite3
 
-from ..agents import Agent, agent_row
-
-LARGEST_FILE = 1 << 18
-MOST_FILES = 200
 ENDS_A_PHRASE = str.maketrans(dict.fromkeys(".!?:|)]。！？", "\n"))
 
 
@@ -29,8 +24,17 @@ def already_loaded(
             AND NOT EXISTS (SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'edited')""",
         (project_id,),
     ).fetchall()
-    loaded = _phrases("\n".join(_texts(agent_row(host), folder))) if rules else ""
-    return sorted({fact_id for fact_id, quote in rules if loaded and _holds(loaded, quote)})
+    if not rules:
+        return []
+    from ..loading.loader import loaded_files
+
+    loaded = _phrases("\n".join(file.loaded_text for file in loaded_files(host, folder)))
+    return sorted({fact_id for fact_id, quote in rules if _holds(loaded, quote)})
+
+
+def holds(text: str, quote: str) -> bool:
+    """Whether a file's text says what the quote does, however it is marked up or wrapped."""
+    return _holds(_phrases(text), quote)
 
 
 def _phrases(text: str) -> str:
@@ -55,54 +59,3 @@ def _holds(loaded: str, quote: str) -> bool:
             return True
         start = loaded.find(f"|{letters[:8]}", start + 1)
     return False
-
-
-def _texts(agent: Agent, folder: str) -> list[str]:
-    """The text of each rules file that the agent loads in this folder."""
-    folders = _upwards(folder)
-    in_project = [os.path.join(above, name) for above in folders for name in agent.project_rules]
-    project = "".join(c if c.isascii() and c.isalnum() else "-" for c in folders[-1])
-    at_home = (name.format(project=project) for name in agent.home_rules)
-    paths = [*in_project, *(os.path.join(agent.folder(), name) for name in at_home)]
-    if agent.fallback_rules and not any(map(os.path.isfile, in_project)):
-        paths += [os.path.join(above, name) for above in folders for name in agent.fallback_rules]
-    files = [file for path in paths for file in _files(path)]
-    texts: list[str] = []
-    for file in files:  # it grows with what they import
-        if len(texts) < MOST_FILES and (text := _always_loaded(file)):
-            texts.append(text)
-            names = [w[1:] for w in text.split() if w[0] == "@"] if agent.follows_imports else []
-            more = {os.path.join(os.path.dirname(file), os.path.expanduser(n)) for n in names}
-            files += sorted(more.difference(files))
-    return texts
-
-
-def _upwards(folder: str) -> list[str]:
-    """The folder and those above it, up to the repository's root if there is one."""
-    folders = [os.path.realpath(folder)]
-    while not os.path.exists(os.path.join(folders[-1], ".git")):
-        if (parent := os.path.dirname(folders[-1])) == folders[-1]:
-            return folders[:1]
-        folders.append(parent)
-    return folders
-
-
-def _files(path: str) -> list[str]:
-    if not path.endswith("/"):
-        return [path]
-    found = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return [file for file in found if file.endswith((".md", ".mdc"))]
-
-
-def _always_loaded(path: str) -> str:
-    """The file's text, or "" if it waits until the agent touches certain files."""
-    try:
-        if not os.path.isfile(path):
-            return ""
-        with open(path, "rb") as file:
-            text = file.read(LARGEST_FILE).decode(errors="replace").lstrip("\ufeff")
-    except (OSError, ValueError):
-        return ""
-    head = text.split("---")[1].replace(" ", "") if text.startswith("---") else ""
-    waits = "\npaths:" in head or (path.endswith(".mdc") and "alwaysApply:true" not in head)
-    return "" if waits else text

@@ -163,8 +163,8 @@ def test_what_an_agent_loads_by_itself(store, tmp_path):
     project = repository(tmp_path / "app")
     project_id = ensure_project(store, str(project)).id
 
-    def loaded(host):
-        ids = already_loaded(store.db, host, str(project / "src"), project_id)
+    def loaded(host, folder="src"):
+        ids = already_loaded(store.db, host, str(project / folder), project_id)
         return {fact.text for fact in facts(store) if fact.id in ids}
 
     bring(store, write(project / "AGENTS.md", RULES + "\n# More\n- We use MySQL\n- Use tabs"))
@@ -173,7 +173,8 @@ def test_what_an_agent_loads_by_itself(store, tmp_path):
     write(project / "CLAUDE.md", "Hello")  # which hides AGENTS.md
     assert not loaded("claude")
     write(project / "CLAUDE.md", "@AGENTS.md")
-    assert loaded("claude") == everything
+    assert loaded("claude", "") == everything
+    assert not loaded("claude")  # it imports nothing from above its working folder unasked
     remember(store, "We use PostgreSQL", project_id)
     edit(store, fact_about(store, "forty"), "Keep each function under fifty lines")
     write(project / "AGENTS.md", RULES + "- We use MySQL\n- Never use tabs")
