@@ -54,6 +54,7 @@ class Agent:
     import_depth = 0  # through how many files it follows a line such as @AGENTS.md
     loads_subfolders = False  # a subfolder's file, once it works on something there
     loader = ""  # the module in core/loading with its LOADER, if it has notes or ways of its own
+    regenerates_notes = False  # from its sessions, so a correction must be a note beside them
 
     def __init__(self, name: str, label: str, **traits: object) -> None:
         self.__dict__ = traits  # cheaper than copying them, which every hook would pay for
@@ -103,6 +104,7 @@ _ROWS = (
         project_rules=("AGENTS.override.md", "AGENTS.md"),
         home_rules=("AGENTS.override.md", "AGENTS.md"),
         loader="codex",
+        regenerates_notes=True,
     ),
     Agent(
         "gemini",

@@ -113,7 +113,8 @@ class FactImporter:
         return self.places.scope_of(memory, self.source) is Scope.GLOBAL
 
     def _is_excluded(self, memory: ImportedMemory) -> bool:
-        return self.places.excludes(str(memory.file.parent)) or (
+        origins = (*memory.noted_in, *map(self.places.folder, memory.noted_in))
+        return any(map(self.places.excludes, (str(memory.file.parent), *origins))) or (
             not self._is_global(memory) and self.places.excludes(self.places.folder(memory.project))
         )
 
@@ -183,7 +184,8 @@ class FactImporter:
         at = (memory.at or quote.at) if is_first else (quote.at or memory.at)
         receipt = Receipt(
             quote=self.tombstones.blanked(safe_text(quote.text), at or 0),
-            speaker=self.source.system,
+            speaker=memory.speaker or self.source.system,
+            agent=memory.agent or None,
             authority=memory.authority,
             at=min(at or self.action.began_at, self.action.began_at),
             source=printable(str(memory.file)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from ..agents import agent_label
 from ..errors import UnreadableError
 from ..model import Authority, Kind, Scope, Status
 from ..transcripts.base import Record
@@ -43,6 +44,7 @@ class ImportedMemory:
     quotes: list[Quote] = field(default_factory=list)
     authority: Authority = Authority.AGENT
     agent: str = ""  # the one that wrote it as a note to itself
+    noted_in: tuple[str, ...] = ()  # the projects that such a note came from. None may be excluded
     status: Status = Status.CURRENT
     ended_at: float | None = None
     replaced_by: str = ""
@@ -57,6 +59,15 @@ class ImportedMemory:
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     context: str = ""
+
+    @property
+    def speaker(self) -> str:
+        """Who its receipt names, if it is an agent's note."""
+        return notes_name(self.agent) if self.agent else ""
+
+
+def notes_name(agent: str) -> str:
+    return f"{agent_label(agent)}'s memory"
 
 
 @dataclass

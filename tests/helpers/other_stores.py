@@ -1,8 +1,10 @@
 """Small, made-up stores in the shapes that other memory systems leave on disk."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from memtui.core.importers.destination import Destination
 from memtui.core.importers.run import import_path
@@ -31,6 +33,11 @@ def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     return path
+
+
+def claude_notes(project):
+    """The folder of Claude Code's notes on a project."""
+    return Path.home() / ".claude/projects" / re.sub("[^a-zA-Z0-9]", "-", str(project)) / "memory"
 
 
 def database(path, **tables):

@@ -21,7 +21,7 @@ from ..authority import (
     project_around,
     refuse_link_out,
 )
-from ..records import Source, UnknownFileError
+from ..records import Owner, Source, UnknownFileError
 from . import claude_memory, epistemic, mason, mem0, memem, notes, others_export, rules
 from .values import tables_of
 
@@ -55,6 +55,8 @@ def _read(path: Path, project: Path | None, is_mine: bool) -> Source:
         found = memem.read(path) if memem.is_root(path) else mason.read(path)
     else:
         found = _read_file(path, project)
+    if found.owner is Owner.PERSON:  # an agent's own notes. Codex keeps them in a repository
+        return found
     found.within = printable(str(project or ""))
     if found.system != rules.SYSTEM:
         limit_authority(found, path, project, is_mine)
@@ -91,10 +93,8 @@ def _read_file(path: Path, project: Path | None) -> Source:
         raise UnknownFileError(f"{path} is not a kind of file that is known here. {KNOWN}")
     if len(text) > LARGEST_MARKDOWN:
         raise UnknownFileError(f"{path} is too long to be a list of rules: over 2 MB.")
-    if note := notes.note_at(path):
-        return notes.read(note)
-    if notes.is_typed_note(fields):
-        return notes.read(notes.NoteFile(path, "claude"))
+    if note := notes.note_at(path) or notes.stray_note(path, fields):
+        return notes.read(note, text)
     return rules.read(path, project)
 
 
