@@ -54,6 +54,17 @@ class Places:
             self._is_excluded[folder] = _is_a_folder(folder) and is_excluded(self._store, folder)
         return self._is_excluded[folder]
 
+    def excludes_note(self, memory: ImportedMemory) -> bool:
+        """Whether an agent's note came from an excluded project, or may have for all we know."""
+        config = self._store.config
+        has_exclusions = bool(config.general.exclude or config.projects)
+        return any(
+            self.excludes(name)
+            or self.excludes(folder := self.folder(name))
+            or (has_exclusions and not _is_a_folder(folder))
+            for name in memory.noted_in
+        )
+
     def notes(self) -> list[str]:
         unplaced = [
             f"No one folder is known for the project “{printable(name)}”, so agents won't get its"

@@ -113,8 +113,9 @@ class FactImporter:
         return self.places.scope_of(memory, self.source) is Scope.GLOBAL
 
     def _is_excluded(self, memory: ImportedMemory) -> bool:
-        origins = (*memory.noted_in, *map(self.places.folder, memory.noted_in))
-        return any(map(self.places.excludes, (str(memory.file.parent), *origins))) or (
+        if self.places.excludes_note(memory):
+            return True
+        return self.places.excludes(str(memory.file.parent)) or (
             not self._is_global(memory) and self.places.excludes(self.places.folder(memory.project))
         )
 

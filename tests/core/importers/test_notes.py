@@ -250,7 +250,7 @@ def test_codexs_notes_belong_to_the_folders_that_they_name(store, codex, app, bl
     }
     assert {fact.authority for fact in facts(store)} == {Authority.AGENT}
     assert fact_about(store, "Symptom").kind is Kind.LESSON
-    with pytest.raises(UnreadableError, match="memory_summary.md and MEMORY.md instead"):
+    with pytest.raises(UnreadableError, match="from which Codex writes its memory"):
         bring(store, next(codex.glob("extensions/ad_hoc/notes/*")))
 
 
@@ -340,9 +340,16 @@ def test_an_excluded_projects_notes_are_never_stored(store, home, codex, app, bl
     more = "".join(f"\n# Task Group: x\napplies_to: cwd={cwd}\n- Use Celery beat" for cwd in blocks)
     write(codex / "MEMORY.md", (codex / "MEMORY.md").read_text() + more)
     with open_store(store.home) as here:
+        bring(
+            here,
+            write(
+                codex / "memory_summary.md",
+                f"## What's in Memory\n### {app.name}\n- learnings: Use Celery",
+            ),
+        )
         for path in (codex, claude_notes(app), geminis_notes(home, app, "- Celery runs at night")):
             bring(here, path)
-    assert {project for _, project, _ in imported(store).values()} == {"", str(blog)}
+    assert {project for _, project, _ in imported(store).values()} == {str(blog)}
     assert not any(word in stored_bytes(store) for word in (b"Celery", b"nightly", b"mock the"))
 
 
