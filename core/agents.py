@@ -151,7 +151,7 @@ _ROWS = (
             *(".github/instructions/", ".claude/rules/"),
         ),
         home_rules=("copilot-instructions.md", "instructions/"),
-        import_depth=4,
+        import_depth=8,
         loader="copilot",
     ),
     Agent(
@@ -196,7 +196,10 @@ _ROWS = (
         hook_variable="COPILOT_PROJECT_DIR",
         runs_others_hooks=True,
         starts_after_compacting=False,
-        project_rules=(".github/copilot-instructions.md", "AGENTS.md", ".github/instructions/"),
+        project_rules=(
+            *(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"),
+            *(".github/instructions/", ".claude/rules/"),
+        ),
         loader="vscode",
     ),
     Agent(

@@ -11,11 +11,9 @@ from .settings import Settings
 
 class Gemini(Loader):
     def find_rules(self) -> None:
-        names, folders = tuple(_names(self.agent, self.folder)), upwards(self.folder)
-        for path in files_in([self.agent.folder()], names):
-            self.add(path)
-        for path in files_in(folders, names):
-            self.add(path, within=folders[0])
+        folders = [self.agent.folder(), *upwards(self.folder)]
+        for path in files_in(folders, tuple(_names(self.agent, self.folder))):
+            self.add(path, within=upwards(os.path.dirname(path))[0])
 
     def notes(self) -> list[AgentFile]:
         here = os.path.normcase(self.folder)

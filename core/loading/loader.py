@@ -92,7 +92,7 @@ class Loader:
         if depth > self.agent.import_depth:
             return f"imports go only {self.agent.import_depth} files deep"
         is_outside = within and not is_inside(os.path.realpath(path), within)
-        return "it lies outside the repository" if is_outside else ""
+        return f"it lies outside {within}" if is_outside else ""
 
     def set_when(self, file: AgentFile) -> None:
         """A file in a folder of rules may say in its front matter when it applies."""
