@@ -28,6 +28,7 @@ class Status(StrEnum):
 
 IN_FORCE = (Status.CURRENT, Status.DISPUTED)
 LIVE = (Status.PROPOSED, *IN_FORCE)
+LISTED = "listed"  # what the person is shown in place of "proposed", for a line of a followed file
 
 
 class Authority(IntEnum):
@@ -123,6 +124,15 @@ class Statement:
     doubt: Doubt | None = None  # with one, it waits in the inbox however often it is said
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where a followed file says a fact."""
+
+    path: str
+    line: int | None
+    agent: str = ""  # whose note it is
+
+
 @dataclass(frozen=True, kw_only=True)
 class Fact(Claim):
     id: int
@@ -148,6 +158,17 @@ class Fact(Claim):
     aliases: tuple[str, ...] = ()  # the wordings of duplicates that were merged into it
     missing: tuple[str, ...] = ()  # what it names that the repository no longer has
     moves: tuple[str, ...] = ()  # such as "db.py is now store/db.py"
+    places: tuple[Place, ...] = field(default=(), compare=False)  # none for an agent
+
+    @property
+    def state(self) -> str:
+        """Its status, as the person is shown it."""
+        return LISTED if self.is_listed else self.status
+
+    @property
+    def in_ledger(self) -> str:
+        """How another fact's history names it. Agents can read that, so a line isn't quoted."""
+        return f"listed fact {self.id}" if self.listed else self.text
 
     @property
     def in_force(self) -> bool:
@@ -236,6 +257,13 @@ class Conflict:
     def waiting(self) -> Fact | None:
         """The side that is still in the inbox, if any."""
         return next((side for side in (self.newer, self.older) if side.in_inbox), None)
+
+    @property
+    def local(self) -> Fact | None:
+        """The project's side, if the other is global. Keeping it makes an exception there."""
+        if self.older.scope is self.newer.scope:
+            return None
+        return self.older if self.older.scope is Scope.PROJECT else self.newer
 
     def rival_of(self, side: Fact) -> Fact:
         return self.older if self.newer.id == side.id else self.newer

@@ -103,6 +103,7 @@ class Context:
 
     def __init__(self, store: Store, caller: Caller, view: View | None = None) -> None:
         self.store, self.home, self.caller, self.chosen_view = store, store.home, caller, view
+        store.hides_listed = caller.actor != PERSON
         self.moment: float | None = None  # of memory as it stood then
         self.after_write: Callable[[], None] | None = None  # in place of `refresh_published`
         self.judged = Judged()  # what the local judge made of the last write
@@ -180,12 +181,14 @@ class Context:
         rows, action = self.store.db.total_changes, last_action(self.store)
         changes = Changes(self.store, self.caller.judging)
         self.judged = changes.judged
+        # What an agent writes is compared with listed facts too, though it is never shown them.
+        hid, self.store.hides_listed = self.store.hides_listed, False
         try:
             yield changes
             with suppress(StoreError), as_store_errors(self.home.store):
                 changes.judge()
         finally:
-            self._project = None
+            self._project, self.store.hides_listed = None, hid
             with suppress(StoreError, OSError), as_store_errors(self.home.store):
                 changes.hand_over(self.caller.agents.wake_local_models)
             if self.caller.judging and self.actor == PERSON and (fault := take_fault(self.home)):

@@ -9,7 +9,19 @@ from .. import clock
 from ..errors import RefusedError, StoreError
 from ..history.chain import Link as Replacement
 from ..history.chain import predecessors, successors
-from ..model import LIVE, PERSON, Conflict, Event, Fact, Kind, LedgerEntry, Receipt, Scope, Status
+from ..model import (
+    LISTED,
+    LIVE,
+    PERSON,
+    Conflict,
+    Event,
+    Fact,
+    Kind,
+    LedgerEntry,
+    Receipt,
+    Scope,
+    Status,
+)
 from ..store import facts as stored
 from ..store.conflicts import conflicts_of, overrides_of
 from ..store.ledger import fact_history
@@ -23,8 +35,9 @@ if TYPE_CHECKING:
     from ..curate.keep import Kept as Kept
     from ..curate.remember import Stored as Stored
 
-__all__ = ["PATHS", "Explanation", "Facts", "Link", "Reached", "Replacement"]
+__all__ = ["PATHS", "SHOWN", "Explanation", "Facts", "Link", "Reached", "Replacement"]
 
+SHOWN = (*LIVE, LISTED)  # unless a status is asked for
 OneOrMore = FactOrId | Iterable[FactOrId]
 
 
@@ -65,11 +78,11 @@ class Facts(Area):
 
     def ids(
         self,
-        statuses: Sequence[Status] = LIVE,
+        statuses: Sequence[str] = SHOWN,
         kind: Kind | None = None,
         scope: Scope | None = None,
     ) -> list[list[int]]:
-        """Returns the ids in view as three lists: the inbox, those in force, and the retired."""
+        """Returns the ids in view as four lists: the inbox, in force, listed and retired."""
         return stored.grouped_fact_ids(self._store, self._view, statuses, kind, scope)
 
     def receipts(self, fact: FactOrId, most: int = -1) -> list[Receipt]:
@@ -322,10 +335,12 @@ class Facts(Area):
     def list(
         self, status: str | None = None, *, kind: str | None = None, scope: str | None = None
     ) -> list[Fact]:
-        """Returns the facts in view: those in force or proposed, or of one status, or "any"."""
-        statuses: Sequence[Status] = LIVE
+        """Returns the facts in view: the live ones, or those of one status, "listed" or "any"."""
+        statuses: Sequence[str] = SHOWN
         if status == "any":
-            statuses = [*Status]
+            statuses = [*Status, LISTED]
+        elif status == LISTED:
+            statuses = [LISTED]
         elif only := one_of(Status, status):
             statuses = [only]
         return stored.list_facts(

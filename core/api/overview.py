@@ -72,7 +72,7 @@ def _facts(store: Store, view: View) -> tuple[Counter[Status], list[int]]:
     now, half_life = store.now(), store.config.general.half_life_days
     for status, confidence, authority, confirmed_at in store.tuples(
         f"SELECT status, confidence, authority, confirmed_at FROM fact_view f"
-        f" WHERE {view.facts('f')}"
+        f" WHERE {view.facts('f')} AND NOT listed"
     ):
         statuses[Status(status)] += 1
         if status in IN_FORCE:

@@ -1,7 +1,9 @@
 """Why two facts clash, and which side the evidence favours. The person still decides."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
+from ..agents import agent_label
 from ..clock import DAY, now
 from ..model import Authority, Conflict, Fact, Party
 from ..resolve.compare import Relation, compare, describe, old_says_more
@@ -56,6 +58,11 @@ def _by_the_evidence(conflict: Conflict) -> Advice:
     if conflict.waiting:
         side = _side(conflict, conflict.waiting)
         return Advice(None, f"the {side} is still in the inbox: keep it if you meant it to last")
+    if conflict.local and conflict.local.authority > Authority.AGENT:
+        side = _side(conflict, conflict.local)
+        return Advice(None, f"a project may differ: keep the {side} to make an exception in it")
+    if conflict.older.listed or conflict.newer.listed:
+        return _by_who_wrote_the_line(conflict)
     lower, higher = sorted((conflict.older, conflict.newer), key=lambda fact: fact.authority)
     if lower.authority < min(higher.authority, Authority.PERSON):
         return Advice(higher, f"{GREATER[higher.authority]}, and {LESSER[lower.authority]}")
@@ -73,6 +80,27 @@ def _by_the_evidence(conflict: Conflict) -> Advice:
         return Advice(commoner, f"it was said {_times(commoner)}, and the other {_times(rarer)}")
     both = "you confirmed both" if lower.authority is Authority.CURATED else "both were last said"
     return Advice(None, f"{both} within a day")
+
+
+def _by_who_wrote_the_line(conflict: Conflict) -> Advice:
+    """Goes by authority alone, since a line's date only tells when its file was last saved."""
+
+    def standing(fact: Fact) -> Authority:
+        return min(fact.authority, Authority.REPOSITORY) if fact.listed else fact.authority
+
+    lower, higher = sorted((conflict.older, conflict.newer), key=standing)
+    if standing(lower) is standing(higher):
+        both = "agents wrote both" if lower.authority <= Authority.AGENT else "both come from files"
+        return Advice(None, f"{both}, and neither shows which is out of date")
+    ours = f"it is in {_file_of(higher)}" if higher.listed else GREATER[higher.authority]
+    theirs = f"the other is only in {_file_of(lower)}" if lower.listed else LESSER[lower.authority]
+    return Advice(higher, f"{ours}, and {theirs}")
+
+
+def _file_of(line: Fact) -> str:
+    for place in line.places:
+        return f"{agent_label(place.agent)}'s notes" if place.agent else PurePath(place.path).name
+    return "a file"
 
 
 def _by_the_repository(conflict: Conflict) -> Advice:

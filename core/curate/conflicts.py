@@ -9,7 +9,14 @@ from ..capture.clean import safe_text
 from ..errors import RefusedError
 from ..model import PERSON, Conflict, Fact, Party, Scope
 from ..resolve.compare import compare
-from ..resolve.resolver import learn, merge_or_settle, record_clash, settle_clashes, supersede
+from ..resolve.resolver import (
+    learn,
+    merge_or_settle,
+    record_clash,
+    settle_clashes,
+    supersede,
+    would_silence,
+)
 from ..store.conflicts import conflicts_of, is_open_conflict, overrides_of
 from ..store.database import Store
 from ..store.facts import get_fact
@@ -33,12 +40,14 @@ def dispute(store: Store, a: Fact, b: Fact, reason: str = "") -> Conflict | None
     if a.id == b.id:
         raise RefusedError("A conflict needs two different facts.")
     for fact in (a, b):
-        if not fact.in_force:
+        if not (fact.in_force or fact.is_listed):
             raise RefusedError(
-                f"Fact {fact.id} is {fact.status}. Only facts in force can conflict."
+                f"Fact {fact.id} is {fact.status}. Only facts in force or listed can conflict."
             )
     if a.scope is b.scope is Scope.PROJECT and a.project_id != b.project_id:
         raise RefusedError(f"Facts {a.id} and {b.id} are of different projects, so both can hold.")
+    if a.scope is not b.scope and (a.listed or b.listed) and not would_silence(store, a, b):
+        raise RefusedError(f"One of facts {a.id} and {b.id} is global, so a project may differ.")
     reason = one_line(safe_text(reason), LONGEST_REASON)
     with store.writing():
         require_unchanged(store, (a, b))
@@ -53,14 +62,19 @@ def dispute(store: Store, a: Fact, b: Fact, reason: str = "") -> Conflict | None
 
 
 def keep(store: Store, conflict: Conflict, fact_id: int) -> None:
-    """Keeps one side. An older loser was true once and is superseded; a newer is rejected."""
+    """Keeps one side. An older loser was true once and is superseded; a newer is rejected.
+
+    A global fact that loses to a project's is only overridden there.
+    """
     older, newer = conflict.older, conflict.newer
     _require_side(conflict, fact_id)
     with _settling(store, conflict) as action:
         winner, loser = (older, newer) if fact_id == older.id else (newer, older)
+        action.log("kept", winner, f"Instead of: {loser.in_ledger}")
         vouch(action, winner)
-        action.log("kept", winner, f"Instead of: {loser.text}")
-        if loser is older:
+        if winner is conflict.local:
+            action.change("conflicts", conflict.id, raised_by=Party.PERSON)  # not the judge's now
+        elif loser is older:
             supersede(action, loser, winner, action.at, PERSON)
         else:
             retire(action, loser, f"In favour of: {winner.text}")
@@ -109,7 +123,8 @@ def dismiss(store: Store, conflict: Conflict) -> None:
     with _settling(store, conflict) as action:
         action.change("conflicts", conflict.id, state="both", cleared_by=Party.PERSON)
         fact = conflict.rival_of(conflict.waiting) if conflict.waiting else conflict.newer
-        action.log("dismissed", fact, f"Not a conflict with: {conflict.rival_of(fact).text}")
+        fact = conflict.older if conflict.older.listed else fact
+        action.log("dismissed", fact, f"Not a conflict with: {conflict.rival_of(fact).in_ledger}")
 
 
 def qualified(text: str, qualifier: str) -> str:
@@ -128,10 +143,10 @@ def keep_neither(store: Store, conflict: Conflict) -> None:
 
 
 def rewrite(store: Store, conflict: Conflict, text: str) -> Fact:
-    """Replaces both sides with one fact in the person's words."""
+    """Replaces both sides with one fact in the person's words. A global side stays, elsewhere."""
     statement = typed_statement(text)
-    sides = (conflict.older, conflict.newer)
-    local = next((fact for fact in sides[::-1] if fact.scope is Scope.PROJECT), conflict.newer)
+    sides = (conflict.local,) if conflict.local else (conflict.older, conflict.newer)
+    local = sides[-1]
     claim = replace(statement.claim, scope=local.scope)
     with _settling(store, conflict) as action:
         # Both step aside first, or the new words would count as a repeat of one of them.
@@ -141,11 +156,13 @@ def rewrite(store: Store, conflict: Conflict, text: str) -> Fact:
         new = learn(action, replace(statement, claim=claim), receipt, local.project_id)
         for fact in sides:
             supersede(action, fact, new, action.at, PERSON)
+        if conflict.local and new.scope is Scope.PROJECT:
+            record_clash(action, new, conflict.rival_of(local), conflict.reason, Party.PERSON)
         return new
 
 
 def _admit(action: Action, was: Fact) -> None:
-    """A correction that was kept has left the inbox, and has yet to meet the other facts."""
+    """A correction or a line that was kept is now in force, and has yet to meet the other facts."""
     if not was.in_force and (fact := get_fact(action.store, was.id)).in_force:
         action.log("accepted", fact)
         merge_or_settle(action, fact.id)

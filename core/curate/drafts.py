@@ -168,7 +168,8 @@ def facts_given(store: Store, turn: Turn) -> Iterator[Fact]:
         covers = any(a <= spans[-1][0] + 4 and spans[-1][1] <= b + 4 for a, b in turn.quoted)
         for fact in facts_by_id(store, [fact_id]):
             its = stems(fact.text)
-            if fact.status in LIVE and (covers or 2 * len(its & said) >= len(its)):
+            is_given = fact.status in LIVE and not fact.listed
+            if is_given and (covers or 2 * len(its & said) >= len(its)):
                 yield fact
 
 

@@ -6,7 +6,7 @@ Each function takes the facts as the caller saw them, and is one step of undo.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from ..errors import RefusedError
+from ..errors import NotFoundError, RefusedError
 from ..model import PERSON, Claim, Conflict, Fact, Kind, Scope, Statement, Status
 from ..resolve import resolver
 from ..resolve.compare import Relation, compare
@@ -14,7 +14,8 @@ from ..resolve.resolver import learn, merge_or_settle
 from ..store.conflicts import conflict_states, conflicts_of
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
-from ..store.journal import Action
+from ..store.journal import MEMTUI, Action
+from ..store.listed import folded_lines
 from .remember import (
     clean_typed,
     own_receipt,
@@ -61,7 +62,7 @@ def pin(store: Store, facts: Sequence[Fact], pinned: bool) -> list[Fact]:
 
     def step(action: Action, fact: Fact) -> Fact:
         if pinned and not fact.in_force:
-            raise RefusedError(f"Fact {fact.id} is {fact.status}. Accept it before you pin it.")
+            raise RefusedError(f"Fact {fact.id} is {fact.state}. Accept it before you pin it.")
         if action.change("facts", fact.id, pinned=pinned):
             action.log("pinned" if pinned else "unpinned", fact, "")
         return fact
@@ -75,6 +76,8 @@ def promote(
     """Makes facts hold in all projects. An agent can only propose that."""
 
     def step(action: Action, fact: Fact) -> Fact:
+        if fact.listed and actor != PERSON:
+            raise NotFoundError(f"There is no fact {fact.id}. `memtui facts --all` lists them.")
         require_live(fact, "promote")
         if fact.scope is Scope.GLOBAL:
             return fact
@@ -95,6 +98,8 @@ def demote(store: Store, facts: Sequence[Fact], project_id: int | None = None) -
         require_live(fact, "demote")
         if fact.scope is Scope.PROJECT:
             return fact
+        if fact.listed:
+            raise RefusedError(f"Fact {fact.id} is listed. Accept it before you demote it.")
         if (target := project_id or fact.project_id) is None:
             raise RefusedError(f"Fact {fact.id} came from no project. Choose one for it first.")
         action.change("facts", fact.id, scope=Scope.PROJECT, project_id=target)
@@ -189,7 +194,8 @@ def best_first(facts: Iterable[Fact]) -> list[Fact]:
     """Sorts facts by their claim to be the wording that stays."""
 
     def standing(fact: Fact) -> tuple[float, ...]:
-        vouched = (fact.in_force, fact.pinned, fact.scope is Scope.GLOBAL, fact.authority)
+        held = (fact.in_force, not fact.listed, fact.pinned)
+        vouched = (*held, fact.scope is Scope.GLOBAL, fact.authority)
         return (*vouched, bool(fact.rationale), fact.times_said, fact.confidence, -fact.id)
 
     return sorted(facts, key=standing, reverse=True)
@@ -212,7 +218,7 @@ def reword(action: Action, fact: Fact, claim: Claim) -> None:
     action.change("facts", fact.id, **claim_columns(claim))
     vouch(action, fact)
     # Once it means something else, saying an alias again must not count as a repeat of it.
-    aliases = merged_facts(action.store, fact.id)
+    aliases = merged_facts(action.store, fact.id) + folded_lines(action.store, fact.id)
     alike = (Relation.SAME, Relation.ALIKE)
     if aliases and not any(compare(claim, old).relation in alike for old in (fact, *aliases)):
         for alias in aliases:
@@ -220,7 +226,12 @@ def reword(action: Action, fact: Fact, claim: Claim) -> None:
 
 
 def vouch(action: Action, fact: Fact) -> None:
-    """Puts a fact in force on the person's word."""
+    """Puts a fact in force on the person's word. A project's then overrides a global rival."""
+    exceptions = [
+        conflict
+        for conflict in conflicts_of(action.store, fact.id)
+        if conflict.local and conflict.local.id == fact.id
+    ]
     action.change(
         "facts",
         fact.id,
@@ -231,6 +242,10 @@ def vouch(action: Action, fact: Fact) -> None:
         valid_to=None,
         superseded_by=None,
     )
+    for conflict in exceptions:
+        action.change("conflicts", conflict.id, state="override")
+        instead = conflict.rival_of(fact).in_ledger
+        action.log("overrides", fact, f"In this project, instead of: {instead}", MEMTUI)
 
 
 def retire(action: Action, fact: Fact, why: str = "") -> None:

@@ -24,7 +24,7 @@ from .facts import drop_clashes
 QUOTE_START = 40  # characters
 # Conditions on `fact_view f`. Made by the distiller, and never touched by anyone since:
 IS_UNCURATED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
-    AND authority < 5 AND aliases = '[]'
+    AND authority < 5 AND aliases = '[]' AND NOT listed
     AND (SELECT min(actor IN ('{PERSON}', '{SCRIPT}', '{MEMTUI}') AND NOT a.undoable
             AND action NOT IN ('pinned', 'annotated', 'demoted', 'imported'))
         FROM ledger JOIN actions a ON a.id = action_id WHERE fact_id = f.id)

@@ -11,6 +11,7 @@ from ..history.snapshot import dry_run_action
 from ..model import LIVE, Authority, Fact, Project, Statement
 from ..resolve import resolver
 from ..resolve.compare import Relation
+from ..resolve.listed import relist
 from ..resolve.neighbours import Neighbourhood
 from ..resolve.resolver import learn, reinstate
 from ..store.conflicts import conflict_ids, conflicts_of
@@ -123,7 +124,10 @@ def _move_facts(
 
     def fold(fact_id: int) -> None:
         for fact in facts_by_id(store, [fact_id]):
-            if fact.status in LIVE and _fold_repeat(act(), fact, into, ours):
+            if fact.is_listed:
+                move_fact(store, fact_id, into)
+                relist(act(), fact_id)
+            elif fact.status in LIVE and _fold_repeat(act(), fact, into, ours):
                 repeats.append(fact_id)
 
     def meet(fact_id: int) -> None:
@@ -136,7 +140,7 @@ def _move_facts(
     in_batches(transaction, theirs, meet)
     retired = {*ours, *theirs} - {*live_fact_ids(store, into)}
     conflicts = len({*conflict_ids(store, EVERYTHING)} - disputes)
-    replaced = len(retired) - len(repeats)
+    replaced = sum(not fact.listed for fact in facts_by_id(store, retired)) - len(repeats)
     return replace(merge, repeats=len(repeats), replaced=replaced, conflicts=conflicts)
 
 

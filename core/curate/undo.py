@@ -240,5 +240,6 @@ def _summary(store: Store, action_id: int) -> str:
 
 def _settle_with(action: Action, restored: Fact, newcomers: set[int]) -> None:
     """Compares a fact that came back with what was said while it was away."""
-    if newcomers and (fact := get_fact(action.store, restored.id)).in_force:
+    fact = get_fact(action.store, restored.id) if newcomers else None
+    if fact and (fact.in_force or fact.is_listed):
         settle_clashes(action, fact, None if fact.id in newcomers else newcomers)

@@ -12,7 +12,7 @@ from ..files import replacing
 from ..model import EventKind
 from ..store.archive_file import archive_path, read_archives
 from ..store.database import Store, exclusively
-from ..store.ledger import UNDONE
+from ..store.ledger import UNDONE, is_shown
 from ..store.pace import Progress
 from ..store.tables import FACT, PROJECT, SESSION, Export, Table, table_named
 from ..store.view import EVERYTHING, View
@@ -90,7 +90,8 @@ class _Rows:
         )
         self.project_uids = {id_: uid for id_, uid in projects if view.project_id in (None, id_)}
         self.session_uids = {id_: session_uid(*name) for id_, *name in sessions}
-        self.fact_uids = dict(store.tuples(f"SELECT id, uid FROM facts f WHERE {view.facts('f')}"))
+        self._facts = f"facts f WHERE {view.facts('f')} AND {store.shown('f')}"
+        self.fact_uids = dict(store.tuples(f"SELECT id, uid FROM {self._facts}"))
         self._uids = {
             PROJECT.type: self.project_uids,
             SESSION.type: self.session_uids,
@@ -172,7 +173,7 @@ class _Rows:
         receipts = """SELECT *, (SELECT uid FROM events WHERE id = event_id) AS event
             FROM receipts WHERE fact_id = ? ORDER BY id"""
         table = table_named("receipts")
-        for row in self._select(f"SELECT * FROM facts f WHERE {self.view.facts('f')} ORDER BY id"):
+        for row in self._select(f"SELECT * FROM {self._facts} ORDER BY id"):
             row["receipts"] = [*self._linked(table, self._select(receipts, row["id"]))]
             for receipt in row["receipts"]:
                 event = receipt["event"] or event_uids.get(receipt["event_id"])
@@ -194,7 +195,8 @@ class _Rows:
     def ledger(self) -> Iterator[Item]:
         return self._select(
             f"""SELECT *, {UNDONE} AS undone FROM ledger l
-            WHERE {self._in_view("l")} OR fact_id IN (SELECT id FROM facts WHERE scope = 'global')
+            WHERE ({self._in_view("l")} OR fact_id IN (SELECT id FROM facts WHERE scope = 'global'))
+                AND {is_shown(self.store) if self.store.hides_listed else 1}
             ORDER BY id"""
         )
 

@@ -28,7 +28,8 @@ SHARED_LINE = re.compile(
 FOR_THE_TEAM = "f.scope = 'project' AND f.kind != 'preference'"
 # A duplicate that was merged still holds, and has no end.
 HOLDING = """SELECT text FROM facts f
-    WHERE (f.status = 'current' OR f.status = 'superseded' AND f.valid_to IS NULL)"""
+    WHERE (f.status = 'current' OR f.status = 'superseded' AND f.valid_to IS NULL)
+    AND NOT f.listed"""
 MOST_REWRITES = 3
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
 # An import (`@file`, `#file:`, `#[[file:]]`), a link or an image, HTML, or the start of code.

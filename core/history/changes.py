@@ -63,13 +63,13 @@ def tally(found: Iterable[Difference]) -> Counter[str]:
 
 
 def _by_id(store: Store, ids: set[int]) -> dict[int, Fact]:
-    return {fact.id: fact for fact in facts_by_id(store, ids)}
+    return {fact.id: fact for fact in facts_by_id(store, ids) if not fact.listed}
 
 
 def _outline(store: Store, view: View) -> set[tuple[int, ...]]:
     """Returns enough of each fact to tell whether it is worth reading whole."""
     query = f"""SELECT id, text, kind, scope, status, pinned, rationale, outcome
-        FROM fact_view f WHERE {view.facts("f")}"""
+        FROM fact_view f WHERE {view.facts("f")} AND NOT listed"""
     return set(store.tuples(query))
 
 

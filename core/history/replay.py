@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..model import PERSON, Authority, Status
-from ..store.database import Store
+from ..model import LISTED, PERSON, Authority, Status
+from ..store.database import IN_LIST, Store
 from ..store.journal import IMPORT
 from ..text.terms import index_text
 
@@ -187,6 +187,14 @@ def _rewind_imported_facts(past: Store, moment: float) -> None:
             values = {"text": was, "terms": index_text(was)}
         _update(past, values, f"id = {fact_id:d}")
     _update(past, HELD, f"valid_to > {moment!r}")
+    # A line never held. One that was accepted later was listed then, and not in the inbox.
+    _update(past, {"status": Status.PROPOSED}, "listed AND status = 'current'")
+    accepted = [fact_id for fact_id, verb, _ in entries if verb == "accepted"]
+    past.execute(
+        f"""UPDATE temp.facts SET listed = 1 WHERE status = 'proposed' AND id {IN_LIST}
+        AND EXISTS (SELECT 1 FROM main.ledger WHERE fact_id = facts.id AND action = '{LISTED}')""",
+        (accepted,),
+    )
 
 
 def _update(past: Store, values: Values, condition: str) -> None:

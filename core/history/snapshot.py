@@ -67,6 +67,7 @@ class PastStore(Store):
             with as_store_errors(self.home.store), self.reading():
                 self._build(searchable)
                 self.db.commit()  # keeps the temporary tables
+            self.hides_listed = present.hides_listed
             self.db.execute("PRAGMA query_only = ON")
         except BaseException:
             self.close()

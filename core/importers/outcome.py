@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..model import Conflict, Fact
+from ..model import LISTED, Conflict, Fact
 from ..store.conflicts import conflicts_by_id
 from ..store.database import Store
 from ..store.facts import facts_by_id
@@ -21,6 +21,7 @@ class Outcome:
     facts: int = 0
     in_force: int = 0
     proposed: int = 0
+    listed: int = 0
     retired: int = 0
     repeats: int = 0  # facts that were here, and got a receipt
     changed: int = 0  # facts that were here, and got another status or wording
@@ -37,7 +38,7 @@ class Outcome:
 
 
 def open_conflict_ids(store: Store) -> set[int]:
-    return set(store.column("SELECT id FROM open_conflicts"))
+    return set(store.column("SELECT id FROM unsettled_conflicts"))
 
 
 def measure(
@@ -58,21 +59,26 @@ def measure(
         listed = "(SELECT value FROM json_each(?1))"
         return store.column(query.format(listed), (json.dumps(ids),))
 
-    new = added("facts", "status != 'current', status != 'proposed', id, status")
+    state = f"iif(listed AND status = 'proposed', '{LISTED}', status)"
+    new = added("facts", f"status != 'current', status != 'proposed', id, {state}")
     new = [row for row in new if row[2] not in merged]
     statuses = Counter(row[3] for row in new)
     outcome.facts = len(new)
     outcome.in_force, outcome.proposed = statuses["current"], statuses["proposed"]
-    outcome.retired = outcome.facts - outcome.in_force - outcome.proposed
+    outcome.listed = statuses[LISTED]
+    outcome.retired = outcome.facts - outcome.in_force - outcome.proposed - outcome.listed
     outcome.some_facts = facts_by_id(store, (row[2] for row in sorted(new)[:MOST_SHOWN]))
 
     said = among("SELECT DISTINCT fact_id FROM receipts WHERE id IN {}", action.touched("receipts"))
     outcome.repeats = sum(not action.is_new(fact_id) for fact_id in {*said, *merged.values()})
-    changed = [fact_id for fact_id in touched if not action.is_new(fact_id)]
+    lines = {*among("SELECT id FROM facts WHERE listed AND id IN {}", touched)}
+    changed = [fact_id for fact_id in touched if not (action.is_new(fact_id) or fact_id in lines)]
     outcome.changed, outcome.some_changed = len(changed), facts_by_id(store, changed[:MOST_SHOWN])
 
-    opened = among("SELECT id FROM open_conflicts WHERE id IN {}", action.touched("conflicts"))
-    reopened = among("SELECT id FROM open_conflicts WHERE fact_a IN {0} OR fact_b IN {0}", touched)
+    opened = among("SELECT id FROM unsettled_conflicts WHERE id IN {}", action.touched("conflicts"))
+    reopened = among(
+        "SELECT id FROM unsettled_conflicts WHERE fact_a IN {0} OR fact_b IN {0}", touched
+    )
     conflicts = sorted({*opened, *({*reopened} - open_before)})
     outcome.conflicts = len(conflicts)
     outcome.some_conflicts = conflicts_by_id(store, conflicts[:MOST_SHOWN])

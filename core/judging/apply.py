@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..curate.facts import inherit_conflicts
 from ..model import Authority, Fact, Kind, Party, Scope
 from ..resolve import resolver
-from ..resolve.compare import Relation, Verdict, are_one_list
+from ..resolve.compare import Relation, Verdict
 from ..store.conflicts import (
     CLEARED,
     conflict_between,
@@ -15,7 +15,7 @@ from ..store.conflicts import (
     overrides_of,
 )
 from ..store.database import Store
-from ..store.facts import are_of_one_file, facts_by_id
+from ..store.facts import facts_by_id
 from ..store.journal import MEMTUI, Action
 from ..store.judged import note_likeness, rivals_by_wording
 from ..store.ledger import worded_by_person_at
@@ -51,7 +51,8 @@ def apply_verdict(store: Store, older: Fact, newer: Fact, verdict: Verdict) -> O
     elif older.id in rivals_by_wording(store, newer.id):
         conflict_id, _ = conflict_between(store, older.id, newer.id)
         action.change("conflicts", conflict_id, state="both", cleared_by=Party.JUDGE)
-        action.log("cleared", newer, f"The local judge finds no conflict with: {older.text}")
+        fact, other = (older, newer) if older.listed else (newer, older)
+        action.log("cleared", fact, f"The local judge finds no conflict with: {other.in_ledger}")
         outcome = Outcome.CLOSED
     if outcome:
         note_verdict(action, older.id, newer.id, outcome)
@@ -60,13 +61,14 @@ def apply_verdict(store: Store, older: Fact, newer: Fact, verdict: Verdict) -> O
 
 def as_judged(fact: Fact) -> tuple[object, ...]:
     """What a verdict on a fact rests on. Whether it is disputed is not among that."""
-    return fact.text, fact.scope, fact.project_id, fact.in_force or fact.status
+    return fact.text, fact.scope, fact.project_id, fact.in_force or fact.state
 
 
 def _clash(action: Action, older: Fact, newer: Fact, verdict: Verdict) -> Outcome | None:
-    if not resolver.may_meet(action.store, newer, older) or _would_silence(older, newer):
+    store = action.store
+    if not resolver.may_meet(store, newer, older) or _is_left_alone(store, older, newer):
         return None
-    if are_of_one_file(action.store, older.id, newer.id) and are_one_list(older, newer):
+    if resolver.are_listed_together(store, older, newer):
         return None
     if verdict.replaces and newer.change_announced_at is None:
         # The rules miss many a change. Only the person's own words can announce one.
@@ -77,17 +79,44 @@ def _clash(action: Action, older: Fact, newer: Fact, verdict: Verdict) -> Outcom
     sides = facts_by_id(action.store, (older.id, newer.id))
     if any(side.superseded_by for side in sides):
         return Outcome.REPLACED
-    return Outcome.RAISED if older.scope is newer.scope else Outcome.OVERRIDDEN
+    is_open = conflict_between(store, older.id, newer.id)[1] == "open"
+    return Outcome.RAISED if is_open else Outcome.OVERRIDDEN
 
 
-def _would_silence(a: Fact, b: Fact) -> bool:
-    """Whether a file or an agent would override the person's global fact, with no question."""
+def _is_left_alone(store: Store, a: Fact, b: Fact) -> bool:
+    """Whether a lesser fact differs from the person's global one, and that is no question.
+
+    So it is with what the checkout shows, and between two rules files. On the judge's word alone,
+    neither overrides the person.
+    """
     local, everywhere = (a, b) if a.scope is Scope.PROJECT else (b, a)
-    return a.scope is not b.scope and local.authority < Authority.PERSON <= everywhere.authority
+    if a.scope is b.scope or not local.authority < Authority.PERSON <= everywhere.authority:
+        return False
+    return (
+        not resolver.would_silence(store, a, b)
+        or resolver.rests_on_the_repository(store, local)
+        or conflict_between(store, a.id, b.id)[1] == "override"
+    )
+
+
+def _fold(action: Action, older: Fact, newer: Fact) -> bool:
+    """Lets a fact in force stand for a line, or of two lines the one with more authority."""
+    line, kept = sorted((newer, older), key=lambda fact: (not fact.listed, fact.authority))
+    may_fold = (
+        resolver.may_meet(action.store, line, kept)
+        and resolver.covers(kept, line.scope, line.project_id)
+        and {*kept.paths} == {*line.paths}
+        and not were_parted(action.store, kept.id, line.id)
+    )
+    if may_fold:
+        resolver.fold(action, line, kept)
+    return may_fold
 
 
 def _merge(action: Action, older: Fact, newer: Fact) -> bool:
     """The older wording stays, unless the newer has more authority or adds the person's reason."""
+    if older.listed or newer.listed:
+        return _fold(action, older, newer)
     store = action.store
     kept, duplicate = older, newer
     if not _may_merge(store, kept, duplicate):
@@ -115,13 +144,10 @@ def _inherit_settlements(action: Action, kept: Fact, duplicate: Fact) -> None:
     """What the person let stand beside one wording isn't raised again over the other."""
     store = action.store
     for other_id, cleared_by in kept_beside(store, duplicate.id):
-        ending = {"state": "both", "cleared_by": cleared_by}
-        conflict_id, state = conflict_between(store, kept.id, other_id)
-        if state == CLEARED or other_id in rivals_by_wording(store, kept.id):
-            action.change("conflicts", conflict_id, **ending)
-        elif not conflict_id and other_id != kept.id:
-            first, second = sorted((kept.id, other_id))
-            action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": "", **ending})
+        state = conflict_between(store, kept.id, other_id)[1]
+        is_free = state in ("", CLEARED) or other_id in rivals_by_wording(store, kept.id)
+        if is_free and other_id != kept.id:
+            resolver.keep_beside(action, kept, other_id, cleared_by)
 
 
 def _may_merge(store: Store, kept: Fact, duplicate: Fact) -> bool:

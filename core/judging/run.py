@@ -15,6 +15,7 @@ from ..semantic.files import SemanticError, judge_folder
 from ..semantic.judge import VERSION, Chances, load_judge
 from ..semantic.vectors import unload_model
 from ..store.clean_up import count_one, has_met, open_job, set_next_fact
+from ..store.conflicts import conflict_between
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.journal import Job, undo_step
@@ -126,9 +127,10 @@ def _apply(
 
     # A fact that goes disputes nothing first.
     for older, newer, verdict in sorted(weighed, key=may_retire_it, reverse=True):
+        was_open = conflict_between(store, older.id, newer.id)[1] == "open"  # and no override
         if outcome := apply_verdict(store, older, newer, verdict):
-            if older.scope is newer.scope:  # an override isn't counted among conflicts
-                judged.conflicts += (outcome is Outcome.RAISED) - (outcome is Outcome.CLOSED)
+            was_closed = was_open and outcome is Outcome.CLOSED
+            judged.conflicts += (outcome is Outcome.RAISED) - was_closed
             judged.outcomes[outcome] += 1
             count_one(store, job, outcome)
             sides = facts_by_id(store, (older.id, newer.id))

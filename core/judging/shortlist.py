@@ -23,14 +23,14 @@ class Shortlist:
         home = f"CASE scope WHEN 'global' THEN {EVERYWHERE} ELSE project_id END"
         homes = set(store.column(f"SELECT {home} FROM facts WHERE id {IN_LIST}", (turns,)))
         rows = store.tuples(
-            f"""SELECT id, {home} AS home, status = 'current' FROM facts f
+            f"""SELECT id, {home} AS home, status = 'current', listed FROM facts f
             WHERE (? OR home {IN_LIST}) AND {IS_COMPARED} ORDER BY id""",
             (EVERYWHERE in homes, homes | {EVERYWHERE}),
         )
         self._store = store
         self._places = {row[0]: place for place, row in enumerate(rows)}
-        self._ids, self._homes, held = numpy.array(rows, dtype=numpy.int64).reshape(-1, 3).T
-        self._in_force = held.astype(bool)
+        self._ids, self._homes, *flags = numpy.array(rows, dtype=numpy.int64).reshape(-1, 4).T
+        self._in_force, self._listed = (flag.astype(bool) for flag in flags)
         self._is_past = ~numpy.isin(self._ids, turns)
 
     def has_had_its_turn(self, fact_id: int) -> bool:
@@ -41,10 +41,14 @@ class Shortlist:
             self._is_past[self._places[fact_id]] = True
 
     def closest(self, fact_id: int) -> list[int]:
-        """Returns the closest facts in force, then for such a fact the closest corrections."""
+        """Returns the closest facts in force, corrections and listed facts that it can meet.
+
+        Listed ones are chosen apart, so that they have no say in which others meet.
+        """
         if (place := self._places.get(fact_id)) is None:
             return []
-        rivals = self._is_past & (self._in_force | self._in_force[place])
+        held, listed = self._in_force, self._listed
+        rivals = self._is_past & (held | held[place] | (listed & listed[place]))
         if (home := self._homes[place]) != EVERYWHERE:
             rivals &= (self._homes == home) | (self._homes == EVERYWHERE)
         if not rivals.any():
@@ -52,9 +56,10 @@ class Shortlist:
         import numpy
 
         cosines = numpy.einsum("ij,j->i", self._vectors, self._vectors[place])
-        rivals &= cosines >= meaning.least_cosine(int(rivals.sum()))
+        others = rivals & ~listed
         found: list[int] = []
-        for group in (rivals & self._in_force, rivals & ~self._in_force):
+        for group, among in ((held, others), (~held & ~listed, others), (listed, rivals)):
+            group = group & among & (cosines >= meaning.least_cosine(max(int(among.sum()), 1)))
             best = (-cosines[group]).argsort(kind="stable")[: meaning.SHORTLIST]
             found += self._ids[group][best].tolist()
         return found

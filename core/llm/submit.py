@@ -97,7 +97,7 @@ def submit_answer(
             "That session is archived, so quotes can't be checked. Restore it first."
         )
     targets = [finding.target for finding in answer.findings if finding.target]
-    in_view = View(stretch.session.project_id).facts("f")
+    in_view = View(stretch.session.project_id).facts("f") + " AND NOT listed"
     known = {
         fact.id: fact for fact in select_facts(store, f"id {IN_LIST} AND {in_view}", (targets,))
     }

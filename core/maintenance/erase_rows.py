@@ -252,6 +252,10 @@ def _part_aliases(store: Store, erasure: Erasure) -> None:
             pinned = (SELECT pinned FROM facts kept WHERE kept.id = facts.superseded_by)
         WHERE id {IN_LIST}"""
     store.execute(query, (erasure.heirs,))
+    # A line of a file is listed again.
+    query = f"""UPDATE facts SET status = 'proposed', superseded_by = NULL, valid_to = NULL
+        WHERE listed AND status = 'superseded' AND superseded_by {IN_LIST}"""
+    store.execute(query, (erasure.facts,))
 
 
 def _delete_rows(store: Store, erasure: Erasure) -> None:

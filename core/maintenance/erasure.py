@@ -142,7 +142,7 @@ def erasure_of(store: Store, target: Target) -> Erasure:
         f"""SELECT alias.id FROM facts kept JOIN facts alias ON alias.superseded_by = kept.id
         WHERE kept.id {IN_LIST} AND kept.status = 'current'
             AND alias.status = 'superseded' AND alias.valid_to IS NULL
-            AND NOT alias.id {IN_LIST}""",
+            AND NOT alias.listed AND NOT alias.id {IN_LIST}""",
         (erasure.facts, erasure.facts),
     )
     erasure.reasons = _added_reasons(store, erasure)

@@ -98,7 +98,8 @@ def plan_forget(store: Store, target: Target) -> ForgetPlan:
         problems.append("It is also part of a folder's or a transcript's name, which stays.")
     facts, backups = facts_by_id(store, erasure.facts), known_backups(store.home)
     vaults = len(list_vaults(store))
-    replaced = f"status = 'superseded' AND superseded_by {IN_LIST} AND NOT id {IN_LIST} ORDER BY id"
+    replaced = f"""status = 'superseded' AND NOT listed AND superseded_by {IN_LIST}
+        AND NOT id {IN_LIST} ORDER BY id"""
     older = select_facts(store, replaced, (erasure.facts, erasure.facts + erasure.heirs))
     return ForgetPlan(target, sessions, events, facts, archives, backups, problems, vaults, older)
 

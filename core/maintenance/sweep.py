@@ -68,6 +68,7 @@ def _expire_some(store: Store, swept: Swept) -> int:
     stale = select_facts(
         store,
         f"""id IN (SELECT id FROM facts p WHERE status = 'proposed' AND learned_at < ?
+            AND NOT listed
             AND NOT EXISTS (SELECT 1 FROM ledger l JOIN actions a ON a.id = l.action_id
                 WHERE l.fact_id = p.id AND a.at >= ?) LIMIT {FACTS_AT_ONCE})""",
         (cutoff, cutoff),

@@ -148,6 +148,7 @@ def _ranked(db: sqlite3.Connection, condition: str, now: float) -> list[tuple[in
         f"""SELECT f.id, CASE WHEN f.pinned THEN {PINS}
             WHEN f.id IN (SELECT fact_a FROM open_conflicts
                 UNION ALL SELECT fact_b FROM open_conflicts)
+                AND (SELECT status FROM fact_view WHERE id = f.id) = 'disputed'
                 THEN iif({by} >= {REPOSITORY} AND f.kind IN {RULE_KINDS},
                     {DISPUTED_RULES}, {DISPUTES})
             WHEN {by} < {REPOSITORY} THEN {AGENTS}

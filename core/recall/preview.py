@@ -64,7 +64,7 @@ def preview_brief(store: Store, host: str, folder: str, project_id: int, limits:
     groups = {
         Reason.NO_ROOM: trusted - {*told, *loaded},
         Reason.LOW_TRUST: holding - trusted - {*loaded},
-        Reason.INBOX: ids(f"{here} AND f.status = 'proposed'"),
+        Reason.INBOX: ids(f"{here} AND f.status = 'proposed' AND NOT f.listed"),
         Reason.OVERRIDDEN: ids("f.scope = 'global' AND f.status = 'current'") - holding - {*loaded},
         Reason.RULES_FILE: {*loaded},
     }

@@ -7,12 +7,12 @@ what an agent is told.
 from dataclasses import replace
 
 from .. import clock
-from ..model import SURE, Claim, Fact, Receipt, Scope, Status
+from ..model import LISTED, SURE, Claim, Fact, Receipt, Scope, Status
 from ..store.conflicts import conflict_states
 from ..store.database import Store
 from ..store.facts import claim_columns, get_fact
 from ..store.journal import Action
-from ..store.listed import LISTED, folded_lines, receipts_from_elsewhere, stranded_lines
+from ..store.listed import folded_lines, receipts_from_elsewhere, stranded_lines
 from ..store.view import NO_PROJECT, View
 from .compare import Relation
 from .neighbours import Neighbourhood

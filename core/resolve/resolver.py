@@ -6,6 +6,7 @@ from functools import partial
 
 from .. import clock
 from ..model import (
+    LISTED,
     LIVE,
     PERSON,
     SURE,
@@ -41,7 +42,7 @@ from ..store.facts import (
 )
 from ..store.journal import MEMTUI, Action
 from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
-from ..store.listed import folded_lines, rests_on_files
+from ..store.listed import are_of_two_branches, folded_lines, rests_on_files
 from ..store.view import EVERYTHING, NO_PROJECT, View
 from .compare import Relation, are_one_list, compare, old_says_more
 from .gist import gist
@@ -118,7 +119,7 @@ def merge(
     action: Action, duplicate: Fact, kept: Fact, actor: str = MEMTUI, vouched: bool = True
 ) -> Fact:
     """Makes the duplicate and its own aliases into aliases of the kept fact."""
-    if duplicate.listed and not vouched:
+    if duplicate.listed:
         fold(action, duplicate, kept)
         return kept
     store = action.store
@@ -147,7 +148,7 @@ def fold(action: Action, line: Fact, kept: Fact) -> None:
         action.change(
             "facts", folded.id, status=Status.SUPERSEDED, superseded_by=kept.id, valid_to=None
         )
-    action.log("merged", line, f"The same as: {kept.text}", MEMTUI)
+    action.log("merged", line, f"The same as: {kept.in_ledger}", MEMTUI)
     for other_id, cleared_by in kept_beside(store, line.id):
         is_unseen = kept.listed or get_fact(store, other_id).listed
         if is_unseen and other_id != kept.id:
@@ -182,8 +183,9 @@ def reinstate(action: Action, old: Fact, why: str) -> None:
     was_pinned = old.superseded_by and was_pinned_when_superseded(action.store, old.id)
     if was_pinned and action.change("facts", old.superseded_by or 0, pinned=False):
         action.change("facts", old.id, pinned=True)
-    action.change("facts", old.id, status=Status.CURRENT, superseded_by=None, valid_to=None)
-    action.log("accepted", old, why)
+    status = Status.PROPOSED if old.listed else Status.CURRENT
+    action.change("facts", old.id, status=status, superseded_by=None, valid_to=None)
+    action.log(LISTED if old.listed else "accepted", old, why)
 
 
 def record_clash(action: Action, fact: Fact, other: Fact, reason: str, by: Party) -> None:
@@ -221,7 +223,7 @@ def record_clash(action: Action, fact: Fact, other: Fact, reason: str, by: Party
     actor = PERSON if by is Party.PERSON else MEMTUI
     if is_listed:  # on the line, since agents can read the history of a fact in force
         fact, other = (fact, other) if fact.listed else (other, fact)
-        action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
+        action.log("disputed", fact, f"Conflicts with: {other.in_ledger}", actor)
     elif state == "open":
         fact, other = (fact, other) if fact.in_force else (other, fact)
         action.log("disputed", fact, f"Conflicts with: {other.text}", actor)
@@ -236,7 +238,8 @@ def would_silence(store: Store, a: Fact, b: Fact) -> bool:
     A project's rules file may differ from their global rules file: that is what it is for.
     """
     local, everywhere = (a, b) if a.scope is Scope.PROJECT else (b, a)
-    if a.scope is b.scope or (local.authority >= Authority.PERSON and not local.listed):
+    is_theirs = local.authority >= Authority.PERSON and not local.listed
+    if a.scope is b.scope or is_theirs or everywhere.in_inbox:
         return False
     is_a_file = everywhere.authority >= Authority.REPOSITORY and rests_on_files(
         store, everywhere.id
@@ -328,6 +331,7 @@ def settle(
         (other, reason)
         for other, reason in found
         if replaces(fact, other) or (may_clash(fact, other) and may_clash(other, fact))
+        if not are_of_two_branches(action.store, fact.id, other.id)
     ]
     for other, _ in clashes:
         if replaces(other, fact) and not replaces(fact, other):

@@ -138,7 +138,7 @@ def _leads(store: Store, view: View, move: Move) -> list[Lead]:
 def _read(store: Store, move: Move, ids: list[int]) -> list[Suggestion]:
     """Returns those that still wait as suggestions, in the order given."""
     if move is Move.PROPOSAL:
-        waiting = (fact for fact in facts_by_id(store, ids) if fact.status is Status.PROPOSED)
+        waiting = (fact for fact in facts_by_id(store, ids) if fact.in_inbox)
         return [Suggestion(move, why_it_waits(store, fact), (fact,)) for fact in waiting]
     found = {conflict.id: conflict for conflict in conflicts_by_id(store, ids)}
     return [

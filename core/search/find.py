@@ -70,7 +70,10 @@ def search(
     With `roaming`, `project:` may name a project outside the view.
     """
     findable = in_force_in if only_in_force else lambda _: "f.status != 'rejected'"
-    plan = make_plan(store, view, query, typing, findable, roaming, thorough, literal=archived)
+    listed = not (only_in_force or store.hides_listed)
+    plan = make_plan(
+        store, view, query, typing, findable, roaming, thorough, literal=archived, listed=listed
+    )
     events = _events(store, plan, limit)
     room = max(1, limit // 5)
     facts, why = _facts(store, plan, max(room, limit - len(events)))
@@ -114,11 +117,13 @@ def _facts(store: Store, plan: Plan, limit: int) -> tuple[list[Fact], dict[int, 
     if plan.is_empty:
         return [], {}
     if not plan.terms:
-        return _listed_facts(store, plan, limit), {}
-    plan.shares = term_shares(store, plan)
-    totals = sorted(((sum(own.values()), id_) for id_, own in plan.shares.items()), reverse=True)
+        return _newest_facts(store, plan, limit), {}
     most = limit + SPARE_FACTS if plan.quick else max(limit, CANDIDATES)
-    by_words = _scaled({id_: total for total, id_ in totals[:most]})
+    by_words: Scores = {}
+    for index in reversed(plan.indexes):  # each has its own room, and a fact's own words count
+        plan.shares |= (shares := term_shares(store, plan, index))
+        totals = sorted(((sum(own.values()), id_) for id_, own in shares.items()), reverse=True)
+        by_words |= _scaled({id_: total for total, id_ in totals[:most]})
     why = explain_scores(store, plan, _scaled(facts_with_meaning(store, plan, by_words)))
     query = f"SELECT id FROM facts WHERE status = 'current' AND id IN ({','.join(map(str, why))})"
     in_force = set(store.column(query))
@@ -147,11 +152,11 @@ def _scaled(scores: Scores) -> Scores:
     return {id_: score / best for id_, score in scores.items()}
 
 
-def _listed_facts(store: Store, plan: Plan, limit: int) -> list[Fact]:
+def _newest_facts(store: Store, plan: Plan, limit: int) -> list[Fact]:
     """Returns the newest facts for a query with no words: only filters, a date or symbols."""
     said = f"EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id AND {plan.period_condition})"
     query = f"""SELECT id FROM facts f WHERE instr(text, ?) AND {plan.fact_condition} AND {said}
-        ORDER BY id DESC LIMIT ?"""
+        ORDER BY listed, id DESC LIMIT ?"""
     return facts_by_id(store, store.column(query, (plan.symbols, limit)))
 
 

@@ -15,7 +15,15 @@ from ..store.indexes import KIND, PROJECT, any_label
 from ..store.view import View
 from ..text.dates import Period, find_period
 from ..text.display import printable
-from ..text.terms import MOST_TERMS, STOP_WORDS, any_of, is_unspaced, words
+from ..text.terms import (
+    FACT_INDEX,
+    LISTED_INDEX,
+    MOST_TERMS,
+    STOP_WORDS,
+    any_of,
+    is_unspaced,
+    words,
+)
 from .filters import Bounds, bounds_of
 from .query import Query, Term, loose_terms, parse_query, phrase_of, terms_of
 from .spelling import completions, continuations, corrections, newest_events, words_holding
@@ -69,6 +77,7 @@ class Plan:
     bounds: Bounds
     terms: list[Term]
     without: list[str]
+    indexes: tuple[str, ...]  # of facts
     period: Period | None = None  # what was said then ranks higher
     notes: list[str] = field(default_factory=list)  # how it was read, for the person
     cut_short: bool = False  # there were more matches than were ranked
@@ -107,7 +116,8 @@ class Plan:
     @property
     def fact_condition(self) -> str:
         """SQL on `facts f`: the view, the filters, the exclusions and the quoted phrases."""
-        holding = "(SELECT docid FROM fact_index WHERE fact_index MATCH '{}')"
+        each = (f"SELECT docid FROM {index} WHERE {index} MATCH '{{0}}'" for index in self.indexes)
+        holding = f"({' UNION ALL '.join(each)})"
         wanted = [f"+f.id IN {holding.format(any_of([phrase]))}" for phrase in self.exact]
         unwanted = [f"f.id NOT IN {holding.format(any_of(self.without))}"] if self.without else []
         return " AND ".join((*self.bounds.facts, *wanted, *unwanted)) or "1"
@@ -142,11 +152,13 @@ def make_plan(
     thorough: bool = False,
     events: bool = True,
     literal: bool = False,
+    listed: bool = False,
 ) -> Plan:
     """Plans the search for a query.
 
     `facts` gives the condition on `facts f` for what may be found in a project, or in any. A
     `literal` query isn't corrected, since it is also put to archives, whose words no index knows.
+    Only with `listed` do the lines of followed files count, as hits or as words that exist.
     """
     text = printable(text)
     query, quick = parse_query(text), typing and not thorough
@@ -161,7 +173,10 @@ def make_plan(
     loose = " ".join(query.loose)
     about = " ".join((*query.quoted, loose)).strip()
     without = [phrase_of(text) for text in query.without]
-    plan = Plan(about, quick, budget, bounds, [], without, notes=notes)
+    indexes = (FACT_INDEX, LISTED_INDEX) if listed else (FACT_INDEX,)
+    if not listed:
+        bounds.facts.append("NOT f.listed")
+    plan = Plan(about, quick, budget, bounds, [], without, indexes, notes=notes)
     if period := find_period(loose, clock.today(), lambda: _last_day(store, bounds)):
         plan.period, loose = period, loose.replace(period.said, " ", 1)
         notes.append(f"{period.said}: {period.meant}")
@@ -236,7 +251,7 @@ def _complete(store: Store, plan: Plan, unfinished: str) -> None:
 
 
 def _endings(store: Store, plan: Plan, start: str) -> tuple[str, ...]:
-    return tuple(completions(store, start, " AND ".join(plan.bounds.facts)))
+    return tuple(completions(store, start, " AND ".join(plan.bounds.facts), plan.indexes))
 
 
 def _continued(store: Store, plan: Plan, term: Term) -> Term:
@@ -280,8 +295,8 @@ def _is_known(store: Store, plan: Plan, term: Term) -> bool:
         return _has_match(store, plan, term.spellings)
     if term.guesses or store.exists(_IN_EVENTS, (any_of(term.spellings, fts5=True),)):
         return True
-    in_facts = "SELECT 1 FROM fact_index WHERE fact_index MATCH ? LIMIT 1"
-    return store.exists(in_facts, (any_of(term.spellings),))
+    queries = (f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1" for index in plan.indexes)
+    return any(store.exists(query, (any_of(term.spellings),)) for query in queries)
 
 
 def _replacements(store: Store, plan: Plan, term: Term) -> list[Term]:
@@ -331,9 +346,12 @@ def _parts(store: Store, plan: Plan, parts: list[str]) -> list[Term]:
 
 def _has_match(store: Store, plan: Plan, phrases: list[str]) -> bool:
     """Whether anything within the bounds holds a phrase, so that no outside word is suggested."""
-    in_facts = f"""SELECT 1 FROM fact_index CROSS JOIN facts f ON f.id = docid
-        WHERE fact_index MATCH ? AND {plan.fact_condition} LIMIT 1"""
+    in_facts = (
+        f"""SELECT 1 FROM {index} CROSS JOIN facts f ON f.id = docid
+        WHERE {index} MATCH ? AND {plan.fact_condition} LIMIT 1"""
+        for index in plan.indexes
+    )
     expression = plan.match_expression(any_of(phrases, fts5=True))
-    return store.exists(in_facts, (any_of(phrases),)) or (
+    return any(store.exists(query, (any_of(phrases),)) for query in in_facts) or (
         plan.bounds.has_events and store.exists(_IN_EVENTS, (expression,))
     )

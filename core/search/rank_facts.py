@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..store.database import Store
 from ..store.rank import phrase_scores
-from ..text.terms import INDEXED_FACTS, any_of
+from ..text.terms import WITH_FACTS, any_of
 from ..trust import rank_boosts
 from .files import facts_about
 from .plan import Plan
@@ -26,10 +26,10 @@ class Why:
         return sum(self.terms.values()) + sum(self.bonuses.values())
 
 
-def term_shares(store: Store, plan: Plan) -> dict[int, dict[str, float]]:
+def term_shares(store: Store, plan: Plan, index: str) -> dict[int, dict[str, float]]:
     """Returns each matching fact's score by word. Of a term's spellings only the best counts."""
     phrases, condition = plan.phrases, plan.fact_condition
-    if (chosen := _candidates(store, plan)) is not None:
+    if (chosen := _candidates(store, plan, index)) is not None:
         condition = f"+docid IN ({','.join(map(str, chosen))}) AND {condition}"
     weighted = [
         [
@@ -39,7 +39,7 @@ def term_shares(store: Store, plan: Plan) -> dict[int, dict[str, float]]:
         for term in plan.terms
     ]
     shares: dict[int, dict[str, float]] = {}
-    for fact_id, scores in phrase_scores(store.db, phrases, condition).items():
+    for fact_id, scores in phrase_scores(store.db, phrases, condition, index).items():
         shares[fact_id] = {}
         for spellings in weighted:
             # The typed word, where it stands, and not a completion that has the same stem.
@@ -50,13 +50,13 @@ def term_shares(store: Store, plan: Plan) -> dict[int, dict[str, float]]:
     return shares
 
 
-def _candidates(store: Store, plan: Plan) -> set[int] | None:
+def _candidates(store: Store, plan: Plan, index: str) -> set[int] | None:
     """Returns each term's newest facts and those with all terms, or None if all can be ranked."""
     budget = plan.budget.facts
-    if store.value("SELECT coalesce(max(id), 0) FROM facts") <= budget:
+    if store.value(f"SELECT coalesce(max(docid), 0) FROM {index}_docsize") <= budget:
         return None
     limit = budget // (len(plan.terms) + 1)
-    query = f"""SELECT docid FROM {INDEXED_FACTS} WHERE fact_index MATCH ?
+    query = f"""SELECT docid FROM {index} {WITH_FACTS} WHERE {index} MATCH ?
         AND {plan.fact_condition} ORDER BY docid DESC LIMIT {limit}"""
     each = [any_of(term.spellings) for term in plan.terms]
     # Only some builds of FTS4 know parentheses, so each spelling of the last term is asked apart.

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
 from ..store.database import IN_LIST, Store
@@ -24,16 +24,20 @@ NEAR_KEYS = {  # and the vowels, which are mistaken for each other
 LAST = "\U0010ffff"
 
 
-def completions(store: Store, start: str, fact_condition: str) -> list[str]:
+def completions(store: Store, start: str, fact_condition: str, indexes: Iterable[str]) -> list[str]:
     """Returns the commonest words with this start. A stemmed index would miss `encodi*`."""
     between = "FROM words WHERE word > ? AND word < ?"
     query = f"SELECT word {between} ORDER BY events DESC LIMIT {2 * COMPLETIONS}"
     common = [word for word in store.column(query, (start, start + LAST)) if word not in STOP_WORDS]
-    rows = store.db.execute(
-        f"""SELECT f.terms FROM fact_index CROSS JOIN facts f ON f.id = docid
-        WHERE fact_index MATCH ? AND instr(' ' || f.terms, ?) AND {fact_condition}
-        ORDER BY docid DESC LIMIT {COMPLETIONS}""",
-        (f'"{start[:2]}*"', f" {start}"),  # two letters are never stemmed
+    rows = (
+        row
+        for index in indexes
+        for row in store.db.execute(
+            f"""SELECT f.terms FROM {index} CROSS JOIN facts f ON f.id = docid
+            WHERE {index} MATCH ? AND instr(' ' || f.terms, ?) AND {fact_condition}
+            ORDER BY docid DESC LIMIT {COMPLETIONS}""",
+            (f'"{start[:2]}*"', f" {start}"),  # two letters are never stemmed
+        )
     )
     in_facts = (word for (terms,) in rows for word in terms.split() if word.startswith(start))
     found = dict.fromkeys((*common[:COMPLETIONS], *(w for w in in_facts if w not in STOP_WORDS)))

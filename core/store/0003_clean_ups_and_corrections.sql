@@ -179,7 +179,10 @@ SELECT f.id, f.uid, f.text, f.kind, f.scope, f.project_id, f.negated, f.subject,
     CASE WHEN f.status = 'current' AND (
         EXISTS (SELECT 1 FROM open_conflicts WHERE fact_a = f.id)
         OR EXISTS (SELECT 1 FROM open_conflicts WHERE fact_b = f.id)
-    ) THEN 'disputed' ELSE f.status END AS status,
+    ) AND (f.scope = 'project' OR EXISTS (  -- one project doesn't put a fact in doubt for all
+        SELECT 1 FROM open_conflicts CROSS JOIN facts rival ON rival.id = fact_a + fact_b - f.id
+        WHERE (fact_a = f.id OR fact_b = f.id) AND rival.scope = 'global'
+    )) THEN 'disputed' ELSE f.status END AS status,
     CASE WHEN f.curated_at IS NOT NULL THEN 5
         ELSE (SELECT max(authority) FROM receipts WHERE fact_id = f.id) END AS authority,
     (SELECT count(*) FROM receipts WHERE fact_id = f.id) AS times_said,

@@ -10,10 +10,15 @@ CLEARED = "cleared"  # in place of "both", where only the judge says so
 STATE = f"CASE cleared_by WHEN '{Party.JUDGE}' THEN '{CLEARED}' ELSE state END"
 
 
+def open_to(store: Store) -> str:
+    """Returns the view of the conflicts that this reader may see."""
+    return "open_conflicts" if store.hides_listed else "unsettled_conflicts"
+
+
 def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
     """Returns the open conflicts, the latest first."""
     rows = store.execute(
-        f"""SELECT c.id, fact_a, fact_b, reason, marked, raised_by FROM unsettled_conflicts c
+        f"""SELECT c.id, fact_a, fact_b, reason, marked, raised_by FROM {open_to(store)} c
         WHERE {view.conflicts("c")} AND {condition}"""
     ).fetchall()
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
@@ -33,7 +38,7 @@ def conflict_ids(store: Store, view: View) -> list[int]:
     """Returns the ids of `list_conflicts`, in its order."""
     began = "(SELECT min(at) FROM receipts WHERE fact_id = c.{})"
     return store.column(
-        f"""SELECT c.id FROM unsettled_conflicts c WHERE {view.conflicts("c")}
+        f"""SELECT c.id FROM {open_to(store)} c WHERE {view.conflicts("c")}
         ORDER BY max({began.format("fact_a")}, {began.format("fact_b")}) DESC, c.id DESC"""
     )
 
@@ -116,7 +121,7 @@ def conflicts_by_urgency(store: Store, view: View) -> list[tuple[int, int, int]]
     """Returns each open one's id and its facts': pinned ones first, then the most told."""
     told = "(SELECT count(*) FROM tellings WHERE fact_id = {}.id)"
     return store.tuples(
-        f"""SELECT c.id, fact_a, fact_b FROM unsettled_conflicts c
+        f"""SELECT c.id, fact_a, fact_b FROM {open_to(store)} c
         JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
         WHERE {view.conflicts("c")}
         ORDER BY a.pinned OR b.pinned DESC, {told.format("a")} + {told.format("b")} DESC,

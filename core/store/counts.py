@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .conflicts import open_to
 from .database import Store
 from .sessions import LISTED
 from .view import View
@@ -11,8 +12,9 @@ from .view import View
 class Counts:
     sessions: int
     facts: int  # in force
-    proposed: int
+    proposed: int  # in the inbox
     conflicts: int
+    listed: int = 0
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,9 @@ def count_memory(store: Store, view: View) -> Counts:
     facts = f"SELECT count(*) FROM facts f WHERE {view.facts('f')} AND status ="
     row = store.execute(
         f"""SELECT (SELECT count(*) FROM sessions s WHERE {LISTED} AND {view.sessions("s")}),
-            ({facts} 'current'), ({facts} 'proposed'),
-            (SELECT count(*) FROM open_conflicts c WHERE {view.conflicts("c")})"""
+            ({facts} 'current'), ({facts} 'proposed' AND NOT listed),
+            (SELECT count(*) FROM {open_to(store)} c WHERE {view.conflicts("c")}),
+            ({facts} 'proposed' AND listed AND {store.shown("f")})"""
     ).fetchone()
     return Counts(*row)
 
@@ -50,7 +53,8 @@ def store_totals(store: Store) -> tuple[int, int, int, int]:
     """Returns how many sessions, facts, open conflicts and tokens the whole store holds."""
     sessions, facts, conflicts, tokens = store.execute(
         f"""SELECT count(*) FILTER (WHERE {LISTED}),
-            (SELECT count(*) FROM facts), (SELECT count(*) FROM open_conflicts),
+            (SELECT count(*) FROM facts f WHERE {store.shown("f")}),
+            (SELECT count(*) FROM {open_to(store)}),
             coalesce(sum(tokens), 0) FROM sessions s"""
     ).fetchone()
     return sessions, facts, conflicts, tokens

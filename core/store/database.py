@@ -49,6 +49,7 @@ class Store:
         """Without an `upgrade`, as in a hook, the schema may be that of any release."""
         self.home = home
         self.config = config
+        self.hides_listed = False  # from what is read: set while an agent is the reader
         self._file: int | None = None
         self._lock_wait = lock_wait
         require_sqlite()
@@ -114,6 +115,10 @@ class Store:
             yield
         finally:
             self.db.rollback()
+
+    def shown(self, alias: str) -> str:
+        """Returns the SQL condition for the facts that this reader may see."""
+        return f"NOT {alias}.listed" if self.hides_listed else "1"
 
     def execute(self, query: str, values: Values = ()) -> sqlite3.Cursor:
         """Runs a statement. A list or a set at a `?` is passed as JSON, for `IN_LIST`."""

@@ -10,6 +10,7 @@ from .. import clock
 from ..errors import NotFoundError
 from ..model import (
     IN_FORCE,
+    LISTED,
     LIVE,
     PERSON,
     Authority,
@@ -17,6 +18,7 @@ from ..model import (
     Event,
     Fact,
     Kind,
+    Place,
     Receipt,
     Scope,
     Status,
@@ -41,6 +43,14 @@ AGENTS_WORD_ALONE = f"""status IN ('current', 'disputed') AND authority = {Autho
 OCCASIONS = f"""(SELECT count(*) FROM receipts r WHERE fact_id = f.id AND NOT (speaker IS agent
     AND EXISTS (SELECT 1 FROM receipts WHERE fact_id = r.fact_id AND speaker = '{PERSON}'
         AND session_id = r.session_id))) AS occasions"""
+# The lines that say it now. One that came with an export, or has left, has only its receipts.
+PLACES = """coalesce((SELECT nullif(json_group_array(json_array(
+            path, line, iif(file.kind = 'notes', agent, ''))), '[]')
+        FROM file_lines CROSS JOIN followed_files file ON file.id = file_id WHERE fact_id IN (
+            SELECT f.id UNION ALL SELECT id FROM facts
+            WHERE superseded_by = f.id AND valid_to IS NULL)),
+    (SELECT json_group_array(json_array(source, line, coalesce(agent, ''))) FROM receipts
+        WHERE f.listed AND fact_id = f.id AND source != ''))"""
 
 
 def claim_columns(claim: Claim) -> dict[str, Any]:
@@ -84,6 +94,7 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float, ages: Ages) ->
         "negated": bool(row["negated"]),
         "pinned": bool(row["pinned"]),
         "listed": bool(row["listed"]),
+        "places": _places(row["places"]),
         "trust": trust(row["confidence"], row["authority"], days_old, half_life_days),
         "old": row["status"] in IN_FORCE
         and ages.is_old(row["project_id"], row["kind"], row["authority"], row["confirmed_at"]),
@@ -91,10 +102,19 @@ def _fact(row: dict[str, Any], now: float, half_life_days: float, ages: Ages) ->
     return Fact(**values)
 
 
+def _places(found: str) -> tuple[Place, ...]:
+    """Rules files come first, and then notes."""
+    places = {Place(*place) for place in json.loads(found)}
+    return tuple(sorted(places, key=lambda place: (place.agent, place.path, place.line or 0)))
+
+
 def select_facts(store: Store, condition: str, values: Sequence[object] = ()) -> list[Fact]:
     """Returns the facts that meet an SQL condition on `fact_view f`."""
     now, half_life_days = store.now(), store.config.general.half_life_days
-    rows = store.execute(f"SELECT *, {OCCASIONS} FROM fact_view f WHERE {condition}", values)
+    places = "'[]'" if store.hides_listed else PLACES
+    facts = f"(SELECT * FROM fact_view shown WHERE {store.shown('shown')})"
+    query = f"SELECT *, {OCCASIONS}, {places} AS places FROM {facts} f WHERE {condition}"
+    rows = store.execute(query, values)
     ages = Ages(store.db, now, half_life_days)
     return [_fact(_dated(store, row), now, half_life_days, ages) for row in rows]
 
@@ -115,7 +135,7 @@ def get_fact(store: Store, fact_id: int) -> Fact:
 def list_facts(
     store: Store,
     view: View,
-    statuses: Sequence[Status] = LIVE,
+    statuses: Sequence[str] = LIVE,
     kind: Kind | None = None,
     scope: Scope | None = None,
 ) -> list[Fact]:
@@ -138,13 +158,28 @@ def newest_facts(store: Store, view: View, most: int, holding: Sequence[str] = (
 def wordings_in(store: Store, view: View, most: int) -> list[tuple[int, str]]:
     """Returns the id and the text of the newest facts that weren't replaced, the newest first."""
     query = f"SELECT id, text FROM facts f WHERE status != 'superseded' AND {view.facts('f')}"
-    return store.tuples(f"{query} ORDER BY id DESC LIMIT {most:d}")
+    return store.tuples(f"{query} AND NOT listed ORDER BY id DESC LIMIT {most:d}")
 
 
 def grouped_fact_ids(
-    store: Store, view: View, statuses: Sequence[Status], kind: Kind | None, scope: Scope | None
+    store: Store, view: View, statuses: Sequence[str], kind: Kind | None, scope: Scope | None
 ) -> list[list[int]]:
-    """Returns three lists: the inbox, best first; facts in force, pinned first; and the rest."""
+    """Returns four lists: the inbox, best first; in force, pinned first; listed; and the rest.
+
+    Among the `statuses`, "proposed" stands for the inbox alone, and `LISTED` for listed facts.
+    """
+    chosen = f"""{view.facts("f")} AND {store.shown("f")}
+        AND f.kind = coalesce(?, f.kind) AND scope = coalesce(?, scope)"""
+
+    def listed_ids() -> list[int]:
+        """File by file, as their lines stand."""
+        return store.column(
+            f"""SELECT f.id FROM facts f LEFT JOIN file_lines l ON fact_id = f.id
+            LEFT JOIN followed_files file ON file.id = file_id
+            WHERE {chosen} AND listed AND status = 'proposed' GROUP BY f.id
+            ORDER BY min(file.kind = 'notes'), min(printf('%s:%9d', path, line)), f.id""",
+            (kind, scope),
+        )
 
     def ids(group: Sequence[Status]) -> list[int]:
         if not (wanted := [status for status in group if status in statuses]):
@@ -152,9 +187,8 @@ def grouped_fact_ids(
         # Only the view tells a disputed fact from a current one, and it is slow to.
         table = "facts" if len(wanted) == len(group) else "fact_view"
         return store.column(
-            f"""SELECT id FROM {table} f WHERE {view.facts("f")}
-                AND status IN ({", ".join("?" * len(wanted))})
-                AND kind = coalesce(?, kind) AND scope = coalesce(?, scope)
+            f"""SELECT id FROM {table} f WHERE status IN ({", ".join("?" * len(wanted))})
+                AND NOT (listed AND status = 'proposed') AND {chosen}
             ORDER BY pinned DESC, (SELECT min(at) FROM receipts WHERE fact_id = f.id) DESC,
                 id DESC""",
             (*wanted, kind, scope),
@@ -163,6 +197,7 @@ def grouped_fact_ids(
     return [
         by_worth(store, ids([Status.PROPOSED])),
         ids(IN_FORCE),
+        listed_ids() if LISTED in statuses else [],
         ids([Status.SUPERSEDED, Status.REJECTED]),
     ]
 
@@ -237,7 +272,7 @@ def fact_with_receipt(store: Store, uid: str) -> Fact | None:
 def quotes_from(store: Store, event: Event) -> list[tuple[int, str, str]]:
     """Returns the id and the text of each fact that rests on an event, with its quote."""
     query = """SELECT fact_id, text, quote FROM receipts JOIN facts f ON f.id = fact_id
-        WHERE session_id = ? AND event_id = ?"""
+        WHERE session_id = ? AND event_id = ? AND NOT listed"""
     return store.tuples(query, (event.session_id, event.id))
 
 

@@ -22,6 +22,11 @@ JOB, PART = "job", "part"  # likewise: which job an action stands for, and each 
 FILES = "files"  # likewise: how many of the person's files an action edited
 TIMES = ("at", "valid_to", "curated_at", "learned_at")
 STANDING = "a.undoes IS NULL AND NOT EXISTS (SELECT 1 FROM actions WHERE undoes = a.id)"
+# CROSS: left to itself, SQLite walks through every action for each change.
+_LATER = f"""SELECT a.id, c.before FROM changes c CROSS JOIN actions a ON a.id = c.action_id
+    WHERE c.id > ? AND a.id != ? AND {STANDING} AND c.table_name = ? AND c.row_id"""
+_CONFLICTS_OF = "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b)"
+_HAS_A_LINE = "EXISTS (SELECT 1 FROM facts WHERE id IN (fact_a, fact_b) AND listed)"
 
 
 class Job(StrEnum):
@@ -289,31 +294,72 @@ def receipts_added_in(
 def dependants(store: Store, action_id: int) -> Iterator[int]:
     """Yields the later actions that still stand and that built on this one."""
     for change in changes_of(store, action_id):
-        yield from _built_on(store, change)
+        if not _is_a_lines(store, change):  # files are followed unasked, which mustn't block undo
+            yield from _built_on(store, change)
 
 
 def _built_on(store: Store, change: sqlite3.Row) -> Iterator[int]:
-    table, row_id = change["table_name"], change["row_id"]
-    since = (change["id"], change["action_id"])
-    # CROSS: left to itself, SQLite walks through every action for each change.
-    later = f"""SELECT a.id, c.before FROM changes c CROSS JOIN actions a ON a.id = c.action_id
-        WHERE c.id > ? AND a.id != ? AND {STANDING} AND c.table_name = ? AND c.row_id"""
+    yield from _overtaken_by(store, change)
     columns = json.loads(change["before"] or "{}").keys()
-    for other, before in store.tuples(f"{later} = ?", (*since, table, row_id)):
-        if not columns or before is None or columns & json.loads(before).keys():
-            yield other
-    if table != "facts" or (columns and not columns & {"status", "scope", "text"}):
+    if change["table_name"] != "facts" or (columns and not columns & {"status", "scope", "text"}):
         return
     for referrer, rows in (
-        ("conflicts", "SELECT id FROM conflicts WHERE ? IN (fact_a, fact_b)"),
-        ("facts", "SELECT id FROM facts WHERE superseded_by = ?"),
+        ("conflicts", f"{_CONFLICTS_OF} AND NOT {_HAS_A_LINE}"),
+        ("facts", "SELECT id FROM facts WHERE superseded_by = ? AND NOT listed"),
     ):
-        yield from store.column(f"{later} IN ({rows})", (*since, referrer, row_id))
+        values = (change["id"], change["action_id"], referrer, change["row_id"])
+        yield from store.column(f"{_LATER} IN ({rows})", values)
+
+
+def _overtaken_by(store: Store, change: sqlite3.Row) -> Iterator[int]:
+    """Yields the later actions that changed the same values of the same row."""
+    columns = json.loads(change["before"] or "{}").keys()
+    values = (change["id"], change["action_id"], change["table_name"], change["row_id"])
+    for other, before in store.tuples(f"{_LATER} = ?", values):
+        if not columns or before is None or columns & json.loads(before).keys():
+            yield other
+
+
+def _is_a_lines(store: Store, change: sqlite3.Row) -> bool:
+    """Whether it changed a listed fact, or raised or settled a conflict with one."""
+    table, row_id = change["table_name"], change["row_id"]
+    if table == "facts":
+        query = "SELECT listed FROM facts WHERE id = ?"
+        return bool(change["before"] and store.value(query, (row_id,)))
+    # The row may be gone, and then the change that removed it holds its sides.
+    query = f"""SELECT 1 FROM (SELECT fact_a, fact_b FROM conflicts WHERE id = ?1
+        UNION ALL SELECT json_extract(before, '$.fact_a'), json_extract(before, '$.fact_b')
+        FROM changes WHERE table_name = 'conflicts' AND row_id = ?1 AND after IS NULL)
+        WHERE {_HAS_A_LINE}"""
+    return table == "conflicts" and store.exists(query, (row_id,))
+
+
+def _free_lines(action: Action, change: sqlite3.Row) -> None:
+    """Parts a fact from the lines that met it after a change of its words, or its creation."""
+    store, fact_id = action.store, change["row_id"]
+    for table, rows in (
+        ("conflicts", f"{_CONFLICTS_OF} AND {_HAS_A_LINE}"),
+        ("facts", "SELECT id FROM facts WHERE superseded_by = ? AND listed"),
+    ):
+        for row_id in store.column(rows, (fact_id,)):
+            since = (change["id"], change["action_id"], table, row_id)
+            if change["before"] and not store.exists(f"{_LATER} = ?", since):
+                continue
+            if table == "conflicts":
+                action.remove(table, row_id)
+            else:
+                action.change(
+                    table, row_id, status=Status.PROPOSED, superseded_by=None, valid_to=None
+                )
 
 
 def reverse(action: Action, change: sqlite3.Row) -> None:
     """Puts back the row that a change touched, as a part of `action`."""
     table, row_id = change["table_name"], change["row_id"]
+    if _is_a_lines(action.store, change) and any(_overtaken_by(action.store, change)):
+        return  # its file has changed since
+    if table == "facts" and {"text", "scope"} & json.loads(change["before"] or "{}").keys():
+        _free_lines(action, change)
     if change["after"] is None:
         row = json.loads(change["before"])
         if table != "conflicts" or _has_room_for(action.store, row):
@@ -325,6 +371,8 @@ def reverse(action: Action, change: sqlite3.Row) -> None:
         if get_fact(action.store, row_id).authority < Authority.PERSON:
             action.change(table, row_id, status=Status.PROPOSED)
     else:
+        if table == "facts":
+            _free_lines(action, change)
         action.remove(table, row_id)
 
 

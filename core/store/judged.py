@@ -3,21 +3,24 @@
 from ..model import Authority, Party
 from .database import IN_LIST, Store
 
-# Of `facts f`: it is in force, or waits in the person's own words and so may correct one that is.
-IS_COMPARED = f"""(f.status = 'current' OR f.status = 'proposed' AND EXISTS (
-    SELECT 1 FROM receipts WHERE fact_id = f.id AND authority >= {Authority.PERSON:d}))"""
+# Of `facts f`: it is in force or listed, or it waits in the person's own words and so may correct.
+IS_COMPARED = f"""(f.status = 'current' OR f.status = 'proposed' AND (f.listed OR EXISTS (
+    SELECT 1 FROM receipts WHERE fact_id = f.id AND authority >= {Authority.PERSON:d})))"""
 _WAITING = f"""SELECT id FROM facts f
     WHERE NOT EXISTS (SELECT 1 FROM judged WHERE fact_id = f.id AND judge = ?) AND {IS_COMPARED}"""
 # Conflicts and overrides that count now, and that rest on nothing but the two wordings.
 _BY_WORDING = f"""SELECT fact_a, fact_b FROM conflicts c
     WHERE raised_by IN ('{Party.RULES}', '{Party.JUDGE}') AND NOT marked
-    AND (EXISTS (SELECT 1 FROM open_conflicts WHERE id = c.id) OR state = 'override' AND (
+    AND (EXISTS (SELECT 1 FROM unsettled_conflicts WHERE id = c.id) OR state = 'override' AND (
         SELECT count(*) FROM facts WHERE id IN (fact_a, fact_b) AND status = 'current') = 2)"""
 
 
 def waiting_ids(store: Store, judge: int) -> list[int]:
-    """Returns the facts that this version of the judge has yet to see, the oldest first."""
-    return store.column(f"{_WAITING} ORDER BY id", (judge,))
+    """Returns the facts that this version of the judge has yet to see, the oldest first.
+
+    Listed ones come last, so that no followed file holds up what agents are told.
+    """
+    return store.column(f"{_WAITING} ORDER BY listed, id", (judge,))
 
 
 def is_any_waiting(store: Store, judge: int) -> bool:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from ..model import PERSON, LedgerEntry
+from ..model import LISTED, PERSON, LedgerEntry
 from .database import IN_LIST, Store
 from .view import View
 
@@ -60,7 +60,7 @@ def entry_times(
     """Returns ids and times, the newest first. `agent` takes what it did or was told."""
     filters = {"agent = ?": agent, "l.at >= ?": since, "l.at < ?": until}
     given = {condition: value for condition, value in filters.items() if value is not None}
-    conditions = [_in_view(view), *given]
+    conditions = [_in_view(store, view), *given]
     if decisions_only:
         conditions.append(f"{IS_DECISION} AND NOT {UNDONE} AND NOT {_DROPPED}")
     return store.tuples(
@@ -72,8 +72,8 @@ def entry_times(
 
 def nearest_entry_time(store: Store, view: View, at: float, later: bool) -> float | None:
     side, order = (">", "ASC") if later else ("<", "DESC")
-    query = f"SELECT at FROM ledger l WHERE at {side} ? AND {_in_view(view)} ORDER BY at {order}"
-    nearest: float | None = store.value(f"{query} LIMIT 1", (at,))
+    query = f"SELECT at FROM ledger l WHERE at {side} ? AND {_in_view(store, view)}"
+    nearest: float | None = store.value(f"{query} ORDER BY at {order} LIMIT 1", (at,))
     return nearest
 
 
@@ -83,9 +83,20 @@ def last_verbs(store: Store, since: float) -> dict[int, str]:
     return dict(store.tuples(query, (since,)))
 
 
-def _in_view(view: View) -> str:
+def is_shown(store: Store) -> str:
+    """Returns the condition for entries `l` that aren't only a followed file's comings and goings.
+
+    Those are in each listed fact's own history. An agent sees nothing about a listed fact.
+    """
+    of_a_line = "EXISTS (SELECT 1 FROM facts WHERE id = l.fact_id AND listed)"
+    news = f"l.actor = '{PERSON}' OR l.action IN ('disputed', 'superseded')"
+    is_news = "0" if store.hides_listed else news
+    return f"l.action != '{LISTED}' AND ({is_news} OR NOT {of_a_line})"
+
+
+def _in_view(store: Store, view: View) -> str:
     global_facts = "l.fact_id IN (SELECT id FROM facts WHERE scope = 'global')"
-    return f"({view.sessions('l')} OR l.project_id IS NULL OR {global_facts})"
+    return f"({view.sessions('l')} OR l.project_id IS NULL OR {global_facts}) AND {is_shown(store)}"
 
 
 def fact_history(store: Store, fact_id: int) -> list[LedgerEntry]:

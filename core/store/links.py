@@ -55,7 +55,7 @@ def links_of(store: Store, fact_id: int) -> list[Link]:
 
 def live_links(store: Store, view: View) -> list[Link]:
     """Returns the links of facts that are in force or proposed."""
-    live = f"SELECT id FROM facts f WHERE {view.sessions('f')} AND {IS_LIVE}"
+    live = f"SELECT id FROM facts f WHERE {view.sessions('f')} AND {IS_LIVE} AND {store.shown('f')}"
     return _links(store, "link_view", f"fact_id IN ({live})")
 
 
@@ -88,7 +88,7 @@ def linked_facts(store: Store, project_id: int) -> list[Fact]:
 def facts_with_text_or_glob(store: Store, view: View, text: str) -> list[tuple[int, str, str]]:
     """Returns rows like `linkable_facts`, of facts that hold the text or any pattern of paths."""
     query = f"""SELECT id, text, paths FROM facts f WHERE {view.facts("f")} AND {IS_LIVE}
-        AND (instr(paths, '*') OR instr(lower(text), lower(?)))"""
+        AND {store.shown("f")} AND (instr(paths, '*') OR instr(lower(text), lower(?)))"""
     return store.tuples(query, (text,))
 
 
@@ -96,7 +96,7 @@ def fact_states(store: Store, project_id: int) -> list[tuple[int, str, str, str,
     """Returns each fact's id, text, status and scope, and whether the repository confirms it."""
     return store.tuples(
         f"""SELECT id, text, status, scope, id IN (SELECT fact_id FROM confirmations)
-        FROM facts f WHERE {View(project_id).facts("f")}"""
+        FROM facts f WHERE {View(project_id).facts("f")} AND NOT listed"""
     )
 
 

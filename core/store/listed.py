@@ -4,8 +4,6 @@ from ..model import Fact
 from .database import Store
 from .facts import select_facts
 
-LISTED = "listed"  # in the ledger
-
 
 def folded_lines(store: Store, fact_id: int) -> list[Fact]:
     """Returns the listed facts that were found to repeat this one, and that it now stands for."""
@@ -32,6 +30,14 @@ def receipts_from_elsewhere(store: Store, fact_id: int, source: str) -> list[int
     query = """SELECT id FROM receipts WHERE fact_id = :id AND source != :source
         AND EXISTS (SELECT 1 FROM receipts WHERE fact_id = :id AND source = :source)"""
     return store.column(query, {"id": fact_id, "source": source})
+
+
+def are_of_two_branches(store: Store, a_id: int, b_id: int) -> bool:
+    """Whether one file says one of them here, and the other only on another branch."""
+    query = """SELECT 1 FROM past_lines past JOIN file_lines here USING (file_id)
+        WHERE elsewhere AND past.fact_id IN (:a, :b) AND here.fact_id = :a + :b - past.fact_id
+            AND NOT EXISTS (SELECT 1 FROM file_lines WHERE fact_id = past.fact_id)"""
+    return store.exists(query, {"a": a_id, "b": b_id})
 
 
 def rests_on_files(store: Store, fact_id: int) -> bool:

@@ -8,8 +8,8 @@ from .database import IN_LIST, Store
 from .ledger import UNDONE
 from .view import EVERYTHING, View
 
-# An expired proposal never held, so it doesn't count as having said anything.
-_NOT_EXPIRED = "(status != 'superseded' OR valid_to OR superseded_by)"
+# An expired proposal never held, so it doesn't count as having said anything. Nor does a line.
+_NOT_EXPIRED = "NOT listed AND (status != 'superseded' OR valid_to OR superseded_by)"
 
 
 def dismissed_merges(store: Store) -> set[frozenset[int]]:
@@ -55,7 +55,7 @@ def decisions_and_lessons(store: Store, view: View, since: float) -> list[int]:
     """Returns the ids of those said since then, the latest first. Replaced ones count too."""
     return store.column(
         f"""SELECT f.id FROM facts f JOIN receipts r ON r.fact_id = f.id
-        WHERE kind IN ('decision', 'lesson') AND {view.facts("f")}
+        WHERE kind IN ('decision', 'lesson') AND {view.facts("f")} AND NOT listed
             AND (status IN ('current', 'proposed') OR status = 'superseded' AND valid_to)
         GROUP BY f.id HAVING max(r.at) >= ? ORDER BY max(r.at) DESC, f.id DESC""",
         (since,),

@@ -16,7 +16,8 @@ SESSIONS = """
     SELECT s.id, native_id, subagent, parent_id, host, project_id, p.path AS project_path,
         coalesce(title, opening, 'Untitled') AS title, branch, started_at, ended_at, scripted,
         archived, event_count,
-        (SELECT count(DISTINCT fact_id) FROM receipts WHERE session_id = s.id) AS fact_count
+        (SELECT count(DISTINCT fact_id) FROM receipts WHERE session_id = s.id
+            AND NOT (SELECT listed FROM facts WHERE id = fact_id)) AS fact_count
     FROM sessions s JOIN projects p ON p.id = s.project_id"""
 # A session whose turns were all a fork's copies is left empty, and isn't worth a row.
 LISTED = """s.parent_id IS NULL AND (s.event_count OR s.archived
@@ -251,7 +252,7 @@ def get_summary(store: Store, session_id: int) -> Summary | None:
     decisions = select_facts(
         store,
         """id IN (SELECT fact_id FROM receipts WHERE session_id = ?) AND kind = 'decision'
-        AND status != 'rejected' ORDER BY valid_from, id""",
+        AND status != 'rejected' AND NOT listed ORDER BY valid_from, id""",
         (session_id,),
     )
     held = tuple(fact for fact in decisions if not fact.expired)

@@ -4,7 +4,7 @@ import os
 from argparse import BooleanOptionalAction, Namespace
 
 from ...core.files import typed_path
-from ...core.model import Kind, Scope, Status
+from ...core.model import LISTED, Kind, Scope, Status
 from .declare import (
     JSON,
     PROJECT,
@@ -146,8 +146,8 @@ LOOK = [
     Command("resume", "sessions", "Resume a session in its own agent")
     .takes(SESSION, switch("--print", "only print the command"))
     .for_agents("session print", when=lambda options: options.print or options.json),
-    Command("facts", "facts", "List facts in force and proposed")
-    .takes(limit(), AS_OF, choice("--status", [*Status, "any"], "only this status, or any"))
+    Command("facts", "facts", "List facts in force, proposed and listed")
+    .takes(limit(), AS_OF, choice("--status", [*Status, LISTED, "any"], "only this status, or any"))
     .takes(choice("--scope", [*Scope], "only this scope"), KIND)
     .for_agents("as_of status scope kind"),
     Command("explain", "facts", "Show a fact's receipts, history and links")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...core.api.conflicts import advise, why_they_clash
 from ...core.model import Conflict
 from ..format import words
-from ..format.conflicts import RAISED, suggestion
+from ..format.conflicts import RAISED, suggestion, whereabouts
 from . import display, json_output
 from .context import opened
 from .display import say
@@ -69,6 +69,8 @@ def _print(found: Sequence[Conflict]) -> None:
             waits = ", in the inbox" if fact is conflict.waiting else ""
             about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)}{waits})"
             say((f"{side}, fact {fact.id}: ", "dim"), fact.text, (about, "dim"), indent=2)
+            if where := whereabouts(conflict, fact):
+                say((where, "cyan"), indent=4)
             if support := conflict.support_for(fact):
                 say((f"✓ {support}", "green"), indent=4)
         verdict, because = suggestion(conflict, advise(conflict))

@@ -16,7 +16,11 @@ from ...core.text.invisible import visible
 from ..format import words
 from . import json_output
 
-STATUS_STYLES = {Status.PROPOSED: "yellow", Status.CURRENT: "green", Status.DISPUTED: "red"}
+STATUS_STYLES: dict[str, str] = {
+    Status.PROPOSED: "yellow",
+    Status.CURRENT: "green",
+    Status.DISPUTED: "red",
+}
 Piece = str | tuple[str, str]
 Cell = Piece | Text
 Row = TypeVar("Row")
@@ -72,8 +76,9 @@ def _print(shown: Padding | Table) -> None:
 
 def facts(found: Sequence[Fact], name_projects: bool = False) -> None:
     def row(fact: Fact) -> list[Cell]:
-        notes = [*words.flags(fact), words.project_name(fact) if name_projects else ""]
-        kind = (fact.kind, STATUS_STYLES.get(fact.status, "dim"))
+        where = words.places(fact) if fact.listed else ""
+        notes = [*words.flags(fact), where, words.project_name(fact) if name_projects else ""]
+        kind = (fact.kind, STATUS_STYLES.get(fact.state, "dim"))
         return [(f"{fact.id:>3}", "bold"), kind, text(fact.text, aside(notes))]
 
     table(map(row, found), wide_column=2)

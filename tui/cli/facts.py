@@ -12,12 +12,21 @@ from ...core.model import PERSON, Fact, Status
 from ...core.text.display import one_line
 from ..format import words
 from ..format.exchange import passage, speaker
-from ..format.facts import about_reach, link_rows, linked_facts, reach_of, way_kept
+from ..format.facts import (
+    LISTED_MEANS,
+    about_reach,
+    link_rows,
+    linked_facts,
+    place_rows,
+    reach_of,
+    way_kept,
+)
 from . import display, json_output
 from .context import opened, opened_as_of
 from .display import say
 
 Change = Callable[[Facts, list[str]], list[Fact]]
+LISTED_SHOWN = 10
 QUOTED_ROOM, OTHER_ROOM = 320, 130  # characters of a turn
 
 
@@ -25,8 +34,16 @@ def facts(options: Namespace) -> None:
     with opened_as_of(options) as memory:
         found = memory.facts.list(options.status, kind=options.kind, scope=options.scope)
         shape = partial(json_output.fact, memory)
-        show = partial(display.facts, name_projects=options.all)
-        display.listing(options, found, "facts", shape, show)
+        display.listing(options, found, "facts", shape, partial(_print_facts, options))
+
+
+def _print_facts(options: Namespace, found: Sequence[Fact]) -> None:
+    """Unless they are asked for, hundreds of listed lines mustn't scroll the rest away."""
+    is_cut = not (options.status or options.limit)
+    left_out = {fact.id for fact in [f for f in found if f.is_listed and is_cut][LISTED_SHOWN:]}
+    display.facts([fact for fact in found if fact.id not in left_out], name_projects=options.all)
+    if left_out:
+        say((f"{len(left_out):,} more are listed: add --status listed.", "dim"))
 
 
 def explain(options: Namespace) -> None:
@@ -146,11 +163,13 @@ def _print_explanation(memory: Memory, about: Explanation) -> None:
     say((fact.text, "bold"))
     facets = [f"fact {fact.id}", fact.kind, *(words.flags(fact) or ["current"])]
     say((" · ".join([*facets, f"trust {fact.trust:.0%}", words.times_said(fact)]), "dim"))
-    for label, value in (*words.reasons(fact), *link_rows(fact, about.links)):
+    for label, value in (*words.reasons(fact), *place_rows(fact), *link_rows(fact, about.links)):
         say((f"{label}: ", "dim"), value)
     for label, other in linked_facts(about):
         say((f"{label} fact {other.id}: ", "dim"), other.text)
-    if fact.status is Status.PROPOSED:
+    if fact.is_listed:
+        say((LISTED_MEANS, "dim"))
+    if fact.in_inbox:
         say(("\nWhy it waits: ", "bold"), memory.review.why_it_waits(fact))
         print_exchange(memory.review.exchange(fact))
     say(("\nReceipts", "bold"))

@@ -67,7 +67,11 @@ def fact(memory: Memory, fact: Fact) -> Json:
         "valid_to": fact.valid_to and iso(fact.valid_to),
         "learned_at": iso(fact.learned_at),
         "confirmed_at": iso(fact.confirmed_at),
-        **_fields(fact, "outcome", "superseded_by", "aliases", "missing"),
+        **_fields(fact, "outcome", "superseded_by", "aliases", "missing", "listed"),
+        "files": [
+            {"file": place.path, "line": place.line, "agent": place.agent or None}
+            for place in fact.places
+        ],
     }
 
 
@@ -118,6 +122,7 @@ def conflict(conflict: Conflict) -> Json:
         "marked": conflict.marked,
         "raised_by": conflict.raised_by,
         "waiting": conflict.waiting and conflict.waiting.id,
+        "listed": [side.id for side in (conflict.older, conflict.newer) if side.listed],
         "supported": [
             {"fact": s.fact_id, "file": s.path, "line": s.line, "saying": s.saying}
             for s in conflict.supports
@@ -403,7 +408,16 @@ def project(memory: Memory, project: Project) -> Json:
 
 
 def import_outcome(outcome: Outcome) -> Json:
-    counts = ("facts", "in_force", "proposed", "retired", "repeats", "changed", "conflicts")
+    counts = (
+        "facts",
+        "in_force",
+        "proposed",
+        "listed",
+        "retired",
+        "repeats",
+        "changed",
+        "conflicts",
+    )
     return _fields(outcome, "system", *counts, "sessions", "events", "projects", "notes")
 
 

@@ -25,6 +25,15 @@ def suggestion(conflict: Conflict, advice: Advice) -> tuple[str, str]:
     return f"Suggested: the {side}", f", because {advice.because}."
 
 
+def whereabouts(conflict: Conflict, fact: Fact) -> str:
+    """Says which files hold a side, and whether it is the global one of the two."""
+    is_global = conflict.local and fact is not conflict.local
+    lines = (
+        f"{'listed' if fact.listed else 'written'} in {words.places(fact)}" if fact.places else ""
+    )
+    return ", ".join(filter(None, ("for all projects" if is_global else "", lines)))
+
+
 def origin(fact: Fact, saying: Saying) -> tuple[str, str]:
     """Returns a heading for a saying, and a note to follow it."""
     receipt, excerpt = saying.receipt, saying.excerpt

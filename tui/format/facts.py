@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from ...core.api.search import Why
 
 WAYS = {"brief": "in the brief", "recall": "at a prompt", "mcp": "through MCP"}
+LISTED_MEANS = (
+    "Listed: it is compared with your facts, but memtui tells no agent until you accept it."
+)
 LEAST_SHOWN = 0.005  # of a match's score
 
 
@@ -25,10 +28,15 @@ def linked_facts(about: Explanation) -> list[tuple[str, Fact]]:
         "Conflicts with": about.rivals,
         "Merged into" if fact.merged else "Replaced by": [*filter(None, [about.replaced_by])],
         "Replaces": [other for other in about.replaces if not other.merged],
-        "Merged with": [other for other in about.replaces if other.merged],
+        "Merged with": [other for other in about.replaces if other.merged and not other.listed],
         override: about.overrides if fact.in_force else [],
     }
     return [(label, other) for label, others in groups.items() for other in others]
+
+
+def place_rows(fact: Fact) -> list[tuple[str, str]]:
+    """Returns a row for each line of a followed file that says a fact."""
+    return [("In", words.place(fact, where)) for where in fact.places]
 
 
 def reach_of(about: Explanation) -> str:

@@ -7,7 +7,18 @@ from ...core import clock
 from ...core.agents import agent_label
 from ...core.api import Counts, Memory, folder_parts
 from ...core.api.capture import Cleaned, Pause, Report
-from ...core.model import PASTED, PERSON, EventKind, Fact, LedgerEntry, Receipt, Scope, Status
+from ...core.model import (
+    LISTED,
+    PASTED,
+    PERSON,
+    EventKind,
+    Fact,
+    LedgerEntry,
+    Place,
+    Receipt,
+    Scope,
+    Status,
+)
 from ...core.text.display import plural
 from ...hooks.health import Health, set_aside_folder
 
@@ -17,7 +28,8 @@ SPEAKERS = {PERSON: "you", PASTED: "pasted text", "script": "a script"}
 READERS = {"memtui": "memtui", "model": "your model"}  # they speak to no agent
 PLAIN_VERBS = {"doubted": "held back", "dropped": "removed"}
 NOTE_LABELS = {"doubted": "Why it waits", "dropped": "Why"}
-STATUS_MARKS = {
+STATUS_MARKS: dict[str, str] = {
+    LISTED: "○",
     Status.PROPOSED: "?",
     Status.CURRENT: "●",
     Status.DISPUTED: "!",
@@ -126,7 +138,7 @@ def times_said(fact: Fact) -> str:
 
 def flags(fact: Fact) -> list[str]:
     """Returns what sets a fact apart from a plain one that is in force in its project."""
-    status = "expired" if fact.expired else "merged" if fact.merged else str(fact.status)
+    status = "expired" if fact.expired else "merged" if fact.merged else str(fact.state)
     marks = {
         status: fact.status is not Status.CURRENT,
         "global": fact.scope is Scope.GLOBAL,
@@ -141,6 +153,22 @@ def project_name(fact: Fact) -> str:
     """Returns the name of a fact's project, or nothing for a global fact."""
     path = fact.project_path if fact.scope is Scope.PROJECT else None
     return folder_parts(path)[-1] if path else ""
+
+
+def place(fact: Fact, where: Place) -> str:
+    """Names a line of a followed file, such as "docs/AGENTS.md:12"."""
+    path, line = Path(where.path), f":{where.line}" if where.line else ""
+    if where.agent:
+        return f"{agent_label(where.agent)}'s note {path.name}{line}"
+    if fact.project_path and path.is_relative_to(fact.project_path):
+        return f"{path.relative_to(fact.project_path).as_posix()}{line}"
+    return f"{from_home(path)}{line}"
+
+
+def places(fact: Fact, most: int = 3) -> str:
+    """Names the lines of followed files that say a fact."""
+    named = ", ".join(place(fact, where) for where in fact.places[:most])
+    return f"{named} +{more}" if (more := len(fact.places) - most) > 0 else named
 
 
 def reasons(fact: Fact) -> list[tuple[str, str]]:
@@ -217,19 +245,20 @@ def clean_up_news(done: Cleaned) -> str:
 def counts_summary(counts: Counts) -> str:
     sessions, facts = plural(counts.sessions, "session"), plural(counts.facts, "fact")
     conflicts = plural(counts.conflicts, "conflict")
-    return f"{sessions}, {facts} in force, {counts.proposed:,} proposed, {conflicts}"
+    listed = f"{counts.listed:,} listed, " if counts.listed else ""
+    return f"{sessions}, {facts} in force, {counts.proposed:,} proposed, {listed}{conflicts}"
 
 
 def paused_places(memory: Memory) -> list[str]:
     """Names each project or session in which capture is paused."""
 
-    def place(pause: Pause) -> str:
+    def name(pause: Pause) -> str:
         if pause.project_id:
             return memory.projects.get(pause.project_id).path
         return f"session {pause.session}" if pause.session else "everything"
 
     by_setting = ["everything, by the `sync` setting"] if memory.config.captures_nothing else []
-    return by_setting + [place(pause) for pause in memory.capture.pauses()]
+    return by_setting + [name(pause) for pause in memory.capture.pauses()]
 
 
 def _next_step(memory: Memory) -> str:

@@ -45,10 +45,11 @@ class ConflictActions(Pane):
         conflict = self.require_conflict()
         fact = conflict.older if side == "older" else conflict.newer
         self.memory.conflicts.keep(conflict, fact)
-        self.report(_kept(fact))
+        self.report(_kept(conflict, fact))
 
     def action_keep_suggested(self) -> None:
-        self.report(_kept(self.memory.conflicts.keep_suggested(self.require_conflict())))
+        conflict = self.require_conflict()
+        self.report(_kept(conflict, self.memory.conflicts.keep_suggested(conflict)))
 
     def action_keep_both(self) -> None:
         self._keep_both(self.require_conflict())
@@ -86,5 +87,6 @@ class ConflictActions(Pane):
         self.report("Kept both.")
 
 
-def _kept(fact: Fact) -> str:
-    return f"Kept: {one_line(fact.text, 60)}"
+def _kept(conflict: Conflict, fact: Fact) -> str:
+    where = ", as this project's exception" if fact is conflict.local else ""
+    return f"Kept{where}: {one_line(fact.text, 60)}"

@@ -92,7 +92,7 @@ class ConflictsPane(ConflictActions):
         self.rows.border_title = f"{place}{count:,} open"
 
     def _draw(self, conflict: Conflict, width: int) -> list[Content]:
-        fact = conflict.newer
+        fact = conflict.local or conflict.newer
         where = "global" if fact.scope is Scope.GLOBAL else self.project_label(fact.project_id)
         cells = (
             min(width // 7, LONGEST_PLACE) if self.memory.view.project_id is None else len(where)

@@ -1,15 +1,18 @@
-"""The inbox of proposed facts and the facts in force, to curate singly or in bulk."""
+"""The inbox of proposed facts, the facts in force and the listed ones, to curate singly or in bulk."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import PurePath
 
 from textual.content import Content
 
 from ...core import clock
+from ...core.agents import agent_label
 from ...core.api import GLOBAL_ONLY, Memory, View
+from ...core.api.facts import SHOWN
 from ...core.errors import RefusedError
-from ...core.model import IN_FORCE, LIVE, Fact, Kind, Scope, Status
+from ...core.model import IN_FORCE, LISTED, LIVE, Fact, Kind, Scope, Status
 from ...core.text.display import plural
 from ..dialogs.projects import choose_project
 from ..dialogs.prompt import Prompt
@@ -35,15 +38,17 @@ KIND_KEY = key("t", "filter_kind", "kind", "Filter by kind.", "facts.kind", Fals
 SCOPE_KEY = key("c", "filter_scope", "scope", "Filter by scope.", "facts.scope", False)
 INBOX_SHOWN = 20
 SHORTEST_PROJECT = 10
-GROUPS = ("Inbox", "In force", "Retired")
-STATUSES: dict[str, Sequence[Status]] = {
-    "live": LIVE,
+GROUPS = ("Inbox", "In force", "Listed", "Retired")
+NOTES = {"Inbox": " proposed, not yet in force", "Listed": " in agents' files, told to no other"}
+STATUSES: dict[str, Sequence[str]] = {
+    "live": SHOWN,
     "proposed": [Status.PROPOSED],
     "in force": IN_FORCE,
     "disputed": [Status.DISPUTED],
     "superseded": [Status.SUPERSEDED],
     "rejected": [Status.REJECTED],
-    "any": list(Status),
+    LISTED: [LISTED],
+    "any": [*Status, LISTED],
 }
 
 
@@ -67,7 +72,9 @@ Item = Fact | MoreProposals
 
 
 def _group_of(fact: Fact) -> str:
-    return "Inbox" if fact.status is Status.PROPOSED else "In force" if fact.in_force else "Retired"
+    if fact.status is Status.PROPOSED:
+        return "Listed" if fact.listed else "Inbox"
+    return "In force" if fact.in_force else "Retired"
 
 
 def _find_groups(memory: Memory, filters: Filters) -> dict[str, list[int]]:
@@ -79,22 +86,30 @@ def _grouped(memory: Memory, groups: dict[str, list[int]], whole_inbox: bool) ->
     items: Listing[Item] = Listing(memory.facts.get_many)
     for title, ids in groups.items():
         cut = INBOX_SHOWN if title == "Inbox" and not whole_inbox else len(ids)
-        note = f"{len(ids):,} proposed, not yet in force" if title == "Inbox" else f"{len(ids):,}"
+        note = f"{len(ids):,}{NOTES.get(title, '')}"
         items.add_ids(ids[:cut], partial(Heading, title, note))
         if ids[cut:]:
             items.add(MoreProposals(ids[cut:]))
     return items
 
 
+def _file_of(fact: Fact) -> str:
+    """Names a line's first file, briefly. The detail gives them all."""
+    for place in fact.places:
+        return f"{agent_label(place.agent)}'s note" if place.agent else PurePath(place.path).name
+    return LISTED
+
+
 def _fact_line(fact: Fact, project: str, width: int, news: str) -> Content:
     """Draws one row. `news` is what happened to the fact on the day in view."""
-    flags = (flag for flag in words.flags(fact) if flag != Status.PROPOSED)
+    flags = (flag for flag in words.flags(fact) if flag not in (Status.PROPOSED, LISTED))
+    where = _file_of(fact) if fact.is_listed else ""
     line = text(
         status_mark(fact), muted(f"{fact.kind:<11}" if width > 70 else ""), fact_words(fact)
     )
     happened = text(("" if news in ("", fact.status) else f" {news}", "bold $text-warning"))
     # The fact comes first. A project's name gets the room that is left, and at least its start.
-    notes = dotted(*flags)
+    notes = dotted(*flags, where)
     spare = width - line.cell_length - happened.cell_length - len(notes) - len("   · ")
     project = fit(text(project), max(spare, SHORTEST_PROJECT)).plain
     about = dotted(notes, project)

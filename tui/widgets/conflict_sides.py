@@ -12,7 +12,7 @@ from ...core.model import Conflict, Fact
 from ...core.text.differences import differences
 from ...core.text.snippet import Span
 from ..format import words
-from ..format.conflicts import RAISED, origin, suggestion
+from ..format.conflicts import RAISED, origin, suggestion, whereabouts
 from ..threads import on_a_thread
 from .detail import Detail, Paragraph, exchange, labelled, receipts, trust_line
 from .lines import MUTED, dotted, muted, text
@@ -90,7 +90,7 @@ class ConflictSides(Vertical):
         for panel, fact, differing in zip(panels, _sides(conflict), spans, strict=True):
             title = dotted(
                 "Older" if panel is self.older else "Newer",
-                words.age(fact.valid_from),
+                words.places(fact, 1) if fact.listed else words.age(fact.valid_from),
                 "in the inbox" if fact is conflict.waiting else "",
             )
             said = _surroundings(fact, self._sayings.get(fact.id, []))
@@ -103,9 +103,13 @@ def _sides(conflict: Conflict) -> tuple[Fact, Fact]:
 
 
 def _summary(conflict: Conflict, fact: Fact, differing: list[Span]) -> list[Paragraph]:
-    flags = (flag for flag in words.flags(fact) if flag not in ("disputed", "proposed"))
+    flags = (flag for flag in words.flags(fact) if flag not in ("disputed", "proposed", "listed"))
     about = muted(f" · {dotted(words.times_said(fact), *flags)}")
-    lines = [marked(fact.text, differing, "bold"), text(trust_line(fact, TRUST_CELLS), about)]
+    lines = [marked(fact.text, differing, "bold")]
+    if where := whereabouts(conflict, fact):
+        lines.append(text((where[0].upper() + where[1:], "$text-accent")))
+    if not fact.listed:  # a line's trust and count say nothing
+        lines.append(text(trust_line(fact, TRUST_CELLS), about))
     if support := conflict.support_for(fact):
         lines.append(text((f"✓ {support}", "$text-success")))
     reasons = (labelled(*row) for row in words.reasons(fact) if row[1] not in fact.text)

@@ -9,9 +9,9 @@ from textual.content import Content
 from ...core.api import Memory
 from ...core.api.facts import Explanation, Reached
 from ...core.api.sessions import Excerpt, Turn
-from ...core.model import Fact, Receipt, Status
+from ...core.model import Fact, Receipt
 from ..format import words
-from ..format.facts import about_reach, link_rows, linked_facts, reach_of
+from ..format.facts import LISTED_MEANS, about_reach, link_rows, linked_facts, place_rows, reach_of
 from .exchange import MOST_LINES, excerpt_lines, exchange_lines
 from .lines import MUTED, QUOTE_MARGIN, dotted, muted, text, wrap
 from .listing import Heading
@@ -157,12 +157,14 @@ def _about_fact(memory: Memory, fact: Fact) -> list[Paragraph | Heading]:
         + (" (undone)" if entry.undone else "")
         for entry in about.history
     ]
-    if fact.status is Status.PROPOSED:
+    if fact.in_inbox:
         said = [labelled("Why it waits", memory.review.why_it_waits(fact)), *evidence(memory, fact)]
     else:
         said = [Heading("Receipts", words.times_said(fact)), *receipts(about.receipts)]
     return [
         Paragraph("text", text((fact.text, "bold"), "\n", status, "\n", trust_line(fact))),
+        *(labelled(label, value) for label, value in place_rows(fact)),
+        *([Paragraph("listed", muted(LISTED_MEANS))] if fact.is_listed else []),
         *reasons(fact),
         *(labelled(label, value) for label, value in link_rows(fact, about.links)),
         *(labelled(label, other.text, other) for label, other in linked_facts(about)),

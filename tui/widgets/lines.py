@@ -11,7 +11,7 @@ MUTED = "$foreground 60%"  # $text-muted loses its transparency inside a line
 MATCH = "bold underline $text-warning"
 QUOTE_MARGIN = ("┃ ", "$primary")
 Piece = str | tuple[str, str] | Content
-STATUS_STYLES = {
+STATUS_STYLES: dict[str, str] = {
     Status.PROPOSED: "$text-warning",
     Status.CURRENT: "$text-success",
     Status.DISPUTED: "bold $text-error",
@@ -71,7 +71,7 @@ def wrap(
 
 
 def status_mark(fact: Fact) -> Content:
-    return text((f"{words.STATUS_MARKS[fact.status]} ", STATUS_STYLES.get(fact.status, MUTED)))
+    return text((f"{words.STATUS_MARKS[fact.state]} ", STATUS_STYLES.get(fact.state, MUTED)))
 
 
 def fact_words(fact: Fact) -> Content:

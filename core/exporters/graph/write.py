@@ -129,7 +129,7 @@ def page_of(graph: Graph) -> str:
 def _ranked_fact_ids(store: Store, view: View) -> list[int]:
     """What was overturned is part of the story. What was rejected, merged or never held is not."""
     return store.column(
-        f"""SELECT id FROM facts f WHERE {view.facts("f")}
+        f"""SELECT id FROM facts f WHERE {view.facts("f")} AND NOT listed
             AND (status IN ('current', 'proposed') OR status = 'superseded' AND valid_to)
             AND EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id)
         ORDER BY status = 'current' DESC, pinned DESC,

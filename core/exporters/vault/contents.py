@@ -107,7 +107,7 @@ class Contents:
 
     def _shows(self, fact: Fact) -> bool:
         """As in `reflect`: what was overturned is part of the story, and what never held is not."""
-        if fact.status is Status.REJECTED or fact.merged or fact.expired:
+        if fact.status is Status.REJECTED or fact.merged or fact.expired or fact.listed:
             return False
         return fact.scope is Scope.GLOBAL or fact.project_id in self.projects
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...exporters.json_format import Item, changed_at
 from ...model import LIVE, Claim, Fact, Kind, Party, Receipt, Scope, Status
+from ...resolve.listed import relist
 from ...resolve.resolver import find_twin, settle_clashes
 from ...store.conflicts import CLEARED, conflict_between
 from ...store.events import Removal, removal_of
@@ -52,6 +53,8 @@ class FactMerger:
             if (fact := get_fact(self.store, fact_id)).in_force:
                 nearby = self._matches.nearby(fact.uid, fact, fact.project_id)
                 settle_clashes(self.action, fact, strangers, nearby=nearby)
+            elif fact.is_listed and self.action.is_new(fact_id):
+                relist(self.action, fact_id)
 
     def _look_up(self, items: Iterator[Item]) -> None:
         for item in items:
@@ -86,7 +89,8 @@ class FactMerger:
         else:
             fact_id = self.action.add("facts", _row(item, claim, project_id))
             self._successors[fact_id] = item["superseded_by"]
-        self._add_receipts(fact_id, rows)
+        if not item["listed"] or get_fact(self.store, fact_id).listed:
+            self._add_receipts(fact_id, rows)
         return int(fact_id)
 
     def _may_come(self, receipt: Item, forgotten_until: float) -> bool:
@@ -121,8 +125,8 @@ class FactMerger:
         for fact_id in self.store.column(same_words, said):
             if not self.action.is_new(fact_id):
                 return int(fact_id)
-        if item["status"] == Status.SUPERSEDED and not item["valid_to"]:
-            return 0  # an alias or an expired proposal is no evidence for anything
+        if item["listed"] or (item["status"] == Status.SUPERSEDED and not item["valid_to"]):
+            return 0  # a line, an alias or an expired proposal is no evidence for anything
         receipt = Receipt(**{name: row[name] for name in RECEIPT_COLUMNS})
         nearby = self._matches.nearby(item["uid"], claim, project_id)
         twin = find_twin(self.store, claim, receipt, project_id, nearby=nearby)
@@ -149,7 +153,8 @@ class FactMerger:
             # Our own rejection yields only to the person's word, and to no mere repeat.
             may_return = ours.status is not Status.REJECTED or item["curated_at"]
             if is_vouched or (is_later and may_return and item["status"] != Status.PROPOSED):
-                if change("facts", ours.id, status=item["status"], valid_to=item["valid_to"]):
+                ending = {"status": item["status"], "valid_to": item["valid_to"]}
+                if change("facts", ours.id, **ending, listed=ours.listed and item["listed"]):
                     self._successors[ours.id] = item["superseded_by"]
                 surest = max(ours.confidence, item["confidence"])
                 change("facts", ours.id, confidence=surest, pinned=ours.pinned or item["pinned"])

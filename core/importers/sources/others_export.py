@@ -24,7 +24,7 @@ def read(path: Path) -> Source:
             folders[project["uid"]] = project["path"]
             remotes = (mark for mark in project["marks"] if mark.startswith("remote:"))
             found.remotes[project["path"]] = [mark.removeprefix("remote:") for mark in remotes]
-        for fact in export.items("facts"):
+        for fact in (fact for fact in export.items("facts") if not fact["listed"]):
             folder = "" if fact["scope"] == Scope.GLOBAL else folders[fact["project"]]
             found.memories.append(_memory(path, fact, folder))
         found.clashes = [
