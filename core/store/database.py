@@ -39,6 +39,8 @@ UPKEEP_WAIT_SECONDS = 30.0
 class Store:
     """One connection, with the settings that it was opened under. It stays on its thread."""
 
+    hides_listed = False  # from what is read: set while an agent is the reader
+
     def __init__(
         self,
         home: Home,
@@ -49,7 +51,6 @@ class Store:
         """Without an `upgrade`, as in a hook, the schema may be that of any release."""
         self.home = home
         self.config = config
-        self.hides_listed = False  # from what is read: set while an agent is the reader
         self._file: int | None = None
         self._lock_wait = lock_wait
         require_sqlite()

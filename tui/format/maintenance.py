@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...core.api import Memory
-from ...core.model import Fact, Scope, Status
+from ...core.model import LISTED, Fact, Scope, Status
 from ...core.text.display import one_line, plural
 from . import words
 
@@ -65,8 +65,8 @@ def import_summary(outcome: Outcome) -> str:
 def import_sections(outcome: Outcome, most: int) -> list[tuple[str, list[str]]]:
     """Returns headings with their lines, first those that need the person's attention."""
 
-    def new(*statuses: Status) -> list[str]:
-        return [_with_scope(fact) for fact in outcome.some_facts if fact.status in statuses]
+    def new(*statuses: str) -> list[str]:
+        return [_with_scope(fact) for fact in outcome.some_facts if fact.state in statuses]
 
     clashes = [f"{c.older.text}  ≠  {c.newer.text}" for c in outcome.some_conflicts]
     changed = [f"{fact.text}  (now {fact.status})" for fact in outcome.some_changed]
@@ -76,6 +76,7 @@ def import_sections(outcome: Outcome, most: int) -> list[tuple[str, list[str]]]:
         ("Changed", outcome.changed, changed),
         ("In force", outcome.in_force, new(Status.CURRENT, Status.DISPUTED)),
         ("To the inbox", outcome.proposed, new(Status.PROPOSED)),
+        ("Listed", outcome.listed, new(LISTED)),
         ("No longer true", outcome.retired, new(Status.SUPERSEDED, Status.REJECTED)),
     ]
     shown = []

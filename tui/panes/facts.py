@@ -1,4 +1,4 @@
-"""The inbox of proposed facts, the facts in force and the listed ones, to curate singly or in bulk."""
+"""The inbox, the facts in force and the listed ones, to curate singly or in bulk."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
