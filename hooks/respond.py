@@ -25,15 +25,19 @@ class Told:
         self.briefed_at = 0.0
         self.brief_due = False
         self.prompted = True  # since the last brief
-        if len(state := read_list(self.path)) == 4:
-            self.facts, self.briefed_at, self.brief_due, self.prompted = state
+        self.overruled: list[int] = []  # facts whose lines need no further notice
+        self.loaded_at = 0.0  # when the agent read its own files
+        if len(state := read_list(self.path)) in (4, 6):
+            self.facts, self.briefed_at, self.brief_due, self.prompted = state[:4]
+            self.overruled, self.loaded_at = state[4:] or ([], 0.0)
         self._saved = self._state()
 
     def _state(self) -> bytes:
-        return dumps([self.facts, self.briefed_at, self.brief_due, self.prompted]).encode()
+        state = [self.facts, self.briefed_at, self.brief_due, self.prompted]
+        return dumps([*state, self.overruled, self.loaded_at]).encode()
 
     def lose_view(self) -> None:
-        self.facts, self.briefed_at = [], 0.0
+        self.facts, self.briefed_at, self.overruled, self.loaded_at = [], 0.0, [], 0.0
 
     def save(self) -> None:
         if self._state() != self._saved:
@@ -90,6 +94,8 @@ def _tell(data: str, settings: str, call: Call, told: Told) -> tuple[str, dict[s
         if _brief_is_due(db, call, told):
             text, facts["brief"] = _brief(db, project_id, call, told, now, limits)
             texts.append(text)
+        elif call.event == "prompt":
+            texts.append(_notices(db, project_id, call, told, now, limits))
         if call.event == "prompt":
             from ..core.recall.relevant import relevant_facts
 
@@ -133,15 +139,42 @@ def _brief(
     db: sqlite3.Connection, project_id: int, call: Call, told: Told, now: float, limits: Limits
 ) -> tuple[str, list[int]]:
     from ..core.recall.brief import brief_for
+    from ..core.recall.notices import notices_for
 
     folder = call.folder or os.getcwd()
-    text, ids, loaded = brief_for(db, call.host, folder, project_id, now, limits, call.session)
+    notices = notices_for(db, call.host, folder, project_id, now, limits)
+    text, ids, loaded = brief_for(
+        db, call.host, folder, project_id, now, limits, call.session, notices
+    )
+    warned = {notice.fact_id for notice in notices if notice.line in text}
     told.facts = sorted({*told.facts, *loaded})  # so that no prompt recalls them either
     told.brief_due = False
-    if call.agent.keeps_every_brief and told.briefed_at and {*ids} <= {*told.facts}:
+    has_news = not ({*ids} <= {*told.facts} and warned <= {*told.overruled})
+    if call.agent.keeps_every_brief and told.briefed_at and not has_news:
         return "", []
+    if not (call.agent.keeps_every_brief and told.loaded_at):
+        told.loaded_at = now
     told.facts, told.briefed_at, told.prompted = sorted({*told.facts, *ids}), now, False
+    told.overruled = sorted({*told.overruled, *warned})
     return text, ids
+
+
+def _notices(
+    db: sqlite3.Connection, project_id: int, call: Call, told: Told, now: float, limits: Limits
+) -> str:
+    """Tells a running session, once, which lines of its own files no longer hold."""
+    from ..core.recall.overruled import mended_lines, overruled_lines
+
+    lines = overruled_lines(db, project_id) + mended_lines(db, project_id, told.loaded_at or now)
+    text, settled = "", {line.fact_id for line in lines}
+    if new := [line for line in lines if line.fact_id not in told.overruled]:
+        from ..core.recall.notices import news_for
+
+        folder = call.folder or os.getcwd()
+        text, instead, waiting = news_for(db, new, call.host, folder, project_id, now, limits)
+        told.facts, settled = sorted({*told.facts, *instead}), settled - waiting
+    told.overruled = sorted(settled)
+    return text
 
 
 def _connect(data: str) -> sqlite3.Connection | None:

@@ -9,6 +9,7 @@ from ..exporters import rules_file
 from ..recall.brief import DISPUTED, brief
 from ..recall.facts import fact_line, safe_line
 from ..recall.loaded_rules import already_loaded
+from ..recall.notices import notices_for
 from ..recall.preview import Brief, Reason, Recall, Told, preview_brief, preview_recall
 from ..store.published import list_published
 from .context import Area
@@ -26,8 +27,9 @@ class Briefs(Area):
     ) -> Told:
         """Returns the brief for the view, without what the agent's own rules files say."""
         store, view, limits = self._store, self._view, self._limits(max_tokens, min_trust)
-        loaded = already_loaded(store.db, agent_named(agent), self._memory.folder, view.project_id)
-        return Told(*brief(store.db, view.project_id, store.now(), limits, besides=loaded))
+        place = (store.db, agent_named(agent), self._memory.folder, view.project_id)
+        loaded, notices = already_loaded(*place), notices_for(*place, store.now(), limits)
+        return Told(*brief(store.db, view.project_id, store.now(), limits, "", loaded, notices))
 
     def preview(
         self,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .brief import Briefs
     from .capture import Capture
     from .conflicts import Conflicts
+    from .drift import Drifts
     from .facts import Facts
     from .ledger import Ledger
     from .maintenance import Maintenance
@@ -49,6 +50,7 @@ class Memory(Context):
     projects: "Projects"  # the projects, and merging two
     review: "Review"  # suggestions for tidying memory, and the digest
     brief: "Briefs"  # what agents are told, and publishing it as a rules file
+    drift: "Drifts"  # lines of files that memory has overruled, mending them, and adding to one
     capture: "Capture"  # reading transcripts, and pausing capture
     repository: "Repository"  # checking memory against the checkout, and the code map
     transfer: "Transfer"  # import, export, and checking a vault

@@ -10,6 +10,8 @@ from ..config.recall import Limits
 from ..trust import AUTHORITY_WEIGHTS
 from .facts import REPOSITORY, Known, block, date, in_force_in, known_facts, safe_line, size
 from .loaded_rules import already_loaded
+from .notices import Notice, notice_lines, notices_for
+from .overruled import overruled_wordings
 
 INTRO = "Memory from this person's earlier sessions. When you rely on a fact, cite its [id]."
 STORE = "When a lasting decision is made, store it with memtui's MCP tool memory_decide."
@@ -32,6 +34,7 @@ PINS, RULES, DISPUTED_RULES, DISPUTES, REST, MANIFESTS, AGENTS = range(7)
 # when it applies.
 FIRST_SHARES = {RULES: 0.6, DISPUTED_RULES: 0.1, DISPUTES: 0.2, AGENTS: 0}
 LAST_SHARES = {DISPUTES: 0.3, AGENTS: 0.25}
+NOTICES_SHARE = 0.25  # for lines of the agent's own files that no longer hold
 LONGEST_DISPUTE = 0.5  # the best one may be longer than the share, but not than this
 RULE_KINDS = ("rule", "preference")
 PERSON = 4  # model.Authority
@@ -68,21 +71,28 @@ def brief(
     limits: Limits,
     session: str = "",
     besides: list[int] | None = None,
+    notices: list[Notice] | None = None,
 ) -> tuple[str, list[int]]:
     """Returns the brief's text, and the ids of the facts in it.
 
     `session` is left out of the index of sessions. `besides` are facts that the agent has from its
-    own rules files.
+    own rules files, and `notices` tell which lines of those no longer hold.
     """
     budget = limits.max_tokens * 4
     room = budget - size(block([INTRO, STORE]))
     if room < 0:
         return "", []
     reserved = int(min(budget, 4000) * SESSIONS_SHARE) if room > 1000 else 0
-    news = f"{in_force_in(project_id)} AND f.id NOT IN ({','.join(map(str, besides or ()))})"
-    lines, ids = fact_sections(db, news, now, limits, room - reserved)
+    warning, instead = notice_lines(notices or [], int(room * NOTICES_SHARE), room // 2)
+    known = ",".join(map(str, [*(besides or ()), *instead]))
+    news = f"{in_force_in(project_id)} AND f.id NOT IN ({known})"
+    lines, ids = fact_sections(db, news, now, limits, room - reserved - sum(map(size, warning)))
     room -= sum(map(size, lines))
-    return block([INTRO, *lines, STORE, *_session_index(db, project_id, session, room)]), ids
+    # More of them may have what the facts left.
+    left = max(room - reserved, sum(map(size, warning)))
+    warning, instead = notice_lines(notices or [], left, left)
+    index = _session_index(db, project_id, session, room - sum(map(size, warning)))
+    return block([INTRO, *warning, *lines, STORE, *index]), sorted({*ids, *instead})
 
 
 def brief_for(
@@ -93,6 +103,7 @@ def brief_for(
     now: float,
     limits: Limits,
     session: str = "",
+    notices: list[Notice] | None = None,
 ) -> tuple[str, list[int], list[int]]:
     """Returns the brief that a hook gives this agent in this folder.
 
@@ -100,7 +111,9 @@ def brief_for(
     """
     loaded = already_loaded(db, host, folder, project_id)
     capped = Limits(hook_budget(limits), limits.min_trust, limits.half_life_days)
-    text, ids = brief(db, project_id, now, capped, session, loaded)
+    if notices is None:
+        notices = notices_for(db, host, folder, project_id, now, limits)
+    text, ids = brief(db, project_id, now, capped, session, loaded, notices)
     return text, ids, loaded
 
 
@@ -297,10 +310,11 @@ def _session_index(
         (session,),
     )
     listed: dict[str, str] = {}
+    wrong = [stems(text) for text in overruled_wordings(db, project_id)]
     for session_id, at, host, title, goal, opening, outcome in rows.fetchall():
         names = [title or _plan_heading(opening or ""), goal, opening, outcome]
         names = [name for name in names if name and not name.startswith(NO_REPORT)]
-        name = _name(names, _withheld(db, session_id))
+        name = _name(names, _withheld(db, session_id), wrong)
         line = f"- {date(at)} {host}"
         listed.setdefault(name or line, f"{line}: {name}" if name else line)
         if len(listed) == RECENT_SESSIONS:
@@ -337,19 +351,23 @@ def _withheld(db: sqlite3.Connection, session_id: int) -> list[set[str]]:
             AND rationale LIKE 'Was: %'""",
         {"id": session_id},
     )
-    return [_stems(text) for (text,) in rows]
+    return [stems(text) for (text,) in rows]
 
 
-def _name(names: list[str], withheld: list[set[str]]) -> str:
+def _name(names: list[str], withheld: list[set[str]], wrong: list[set[str]]) -> str:
     """Returns the first name that tells what a session was about, or else the first at all.
 
-    A name ends before a sentence that repeats something withheld.
+    A name ends before a sentence that repeats something withheld, or most of a `wrong` line of a
+    file, wherever that came from.
     """
     first = ""
     for whole in names:
         sentences = safe_line(whole).removesuffix(".").split(". ")
-        if withheld:
-            barred = [_repeats(_stems(sentence), withheld) for sentence in sentences]
+        if withheld or wrong:
+            barred = [
+                _repeats(said, withheld) or any(_mostly_says(said, line) for line in wrong)
+                for said in map(stems, sentences)
+            ]
             sentences = sentences[: [*barred, True].index(True)]
         if _tells(name := _shortened(". ".join(sentences))):
             return name
@@ -359,6 +377,10 @@ def _name(names: list[str], withheld: list[set[str]]) -> str:
 
 def _repeats(said: set[str], withheld: list[set[str]]) -> bool:
     return any(3 * len(said & fact) >= max(min(len(said), len(fact)), 1) for fact in withheld)
+
+
+def _mostly_says(said: set[str], line: set[str]) -> bool:
+    return 3 * len(said & line) >= 2 * max(len(line), 1)
 
 
 def _tells(name: str) -> bool:
@@ -383,7 +405,7 @@ def _shortened(name: str) -> str:
     return (start[:end] if end > LONGEST_NAME // 2 else start).rstrip(",.:;-") + "…"
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     """Returns the starts of the telling words, or character pairs in a script with no spaces."""
     words = text.lower().translate(SPACED).split()
     stems = {word.rstrip("s")[:5] for word in words if f" {word} " not in FILLERS} - {"", "t"}

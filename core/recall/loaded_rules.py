@@ -32,9 +32,10 @@ def already_loaded(
     return sorted({fact_id for fact_id, quote in rules if _holds(loaded, quote)})
 
 
-def holds(text: str, quote: str) -> bool:
-    """Whether a file's text says what the quote does, however it is marked up or wrapped."""
-    return _holds(_phrases(text), quote)
+def held_in(text: str, quotes: list[str]) -> set[str]:
+    """Returns the quotes that a file's text has, however they are marked up or wrapped."""
+    phrases = _phrases(text)
+    return {quote for quote in quotes if _holds(phrases, quote)}
 
 
 def _phrases(text: str) -> str:

@@ -10,13 +10,19 @@ REJECTED, REPLACED, REWORDED = "rejected", "replaced", "reworded"
 FOLLOWS_FILES = 3  # the first format of the store that does
 # Until the worker has upgraded the store, receipts tell what was imported.
 IMPORTED = """(SELECT source AS path, 'rules' AS kind, '' AS agent, NULL AS project_id, fact_id,
-    line, line AS last_line, quote, quote AS wording
+    line, line AS last_line, quote, quote AS wording, 0 AS read_at
     FROM receipts INDEXED BY receipts_from_files WHERE line IS NOT NULL)"""
-FOLLOWED = """(SELECT path, kind, agent, project_id, fact_id, line, last_line, quote, wording
-    FROM followed_files file CROSS JOIN file_lines ON file_id = file.id)"""
+FOLLOWED = """(SELECT path, kind, agent, project_id, fact_id, line, last_line, quote, wording,
+    read_at FROM followed_files file CROSS JOIN file_lines ON file_id = file.id)"""
+MENDED = """(SELECT DISTINCT file.path, kind, agent, project_id, gone.fact_id, line, last_line,
+    quote, wording, read_at
+    FROM file_edits edit CROSS JOIN actions a ON a.id = action_id AND at > {!r}
+    CROSS JOIN past_lines gone ON gone.fact_id = edit.fact_id
+    CROSS JOIN followed_files file ON file.id = file_id)"""
 # A line that was merged into a fact stands and falls with it.
 ITS_FACT = """CROSS JOIN facts own ON own.id = l.fact_id CROSS JOIN facts f ON f.id = iif(
     own.status = 'superseded' AND own.valid_to IS NULL, own.superseded_by, own.id)"""
+MOST_WORDINGS = 200
 STANDING = "NOT EXISTS (SELECT 1 FROM actions WHERE undoes = l.action_id)"
 SPACED = dict.fromkeys(map(ord, '*_`\\"“”(),:;!。'), " ")
 
@@ -24,29 +30,57 @@ SPACED = dict.fromkeys(map(ord, '*_`\\"“”(),:;!。'), " ")
 class Overruled:
     """A line, why it no longer holds, and the fact that holds in its place."""
 
+    is_mended = False
+
     def __init__(self, row: tuple, why: str, instead_id: int | None) -> None:  # type: ignore[type-arg]
         self.path, self.kind, self.agent, self.line, self.last_line = row[:5]
         self.quote, self.wording, self.fact_id = row[5:8]
-        self.why, self.instead_id = why, instead_id
+        self.read_at, self.why, self.instead_id = row[10], why, instead_id
 
 
 def overruled_lines(db: sqlite3.Connection, project_id: int | None) -> list[Overruled]:
     """Returns those of a project's files and the global ones, or with None of all files."""
-    is_followed = db.execute("PRAGMA user_version").fetchone()[0] >= FOLLOWS_FILES
+    return _overruled(db, FOLLOWED if _follows_files(db) else IMPORTED, project_id)
+
+
+def mended_lines(db: sqlite3.Connection, project_id: int, since: float) -> list[Overruled]:
+    """Returns those that were mended after a moment. An agent that read them before has them."""
+    if not (_follows_files(db) and db.execute("SELECT 1 FROM file_edits").fetchone()):
+        return []
+    lines = _overruled(db, MENDED.format(float(since)), project_id)
+    for line in lines:
+        line.is_mended = True
+    return lines
+
+
+def overruled_wordings(db: sqlite3.Connection, project_id: int | None) -> list[str]:
+    """Returns what those lines say, and what the mended ones said."""
+    lines = overruled_lines(db, project_id)[:MOST_WORDINGS]
+    if project_id is not None:
+        lines += mended_lines(db, project_id, 0)[:MOST_WORDINGS]
+    return [line.wording for line in lines]
+
+
+def _follows_files(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("PRAGMA user_version").fetchone()[0] >= FOLLOWS_FILES)
+
+
+def _overruled(db: sqlite3.Connection, lines: str, project_id: int | None) -> list[Overruled]:
     in_view = "1"
     if project_id is not None:
         in_view = f"""(l.project_id = {project_id:d} OR l.project_id IS NULL)
             AND (l.project_id OR f.scope = 'global' OR f.project_id = {project_id:d})"""
     rows = db.execute(
-        f"""SELECT path, l.kind, agent, line, last_line, quote, wording, f.id, f.status, f.text
-        FROM {FOLLOWED if is_followed else IMPORTED} l {ITS_FACT} WHERE {in_view}
+        f"""SELECT path, l.kind, agent, line, last_line, quote, wording, f.id, f.status, f.text,
+            read_at
+        FROM {lines} l {ITS_FACT} WHERE {in_view}
             AND (f.status = 'rejected' OR f.status = 'superseded' AND f.valid_to
                 AND f.superseded_by OR f.curated_at AND f.status = 'current' AND wording != f.text)
         ORDER BY path, line, last_line"""
     )
     found = []
     for row in map(tuple, rows.fetchall()):
-        wording, fact_id, status, text = row[6:]
+        wording, fact_id, status, text = row[6:10]
         if status == "current":
             if _is_an_old_wording(db, fact_id, text, wording):
                 found.append(Overruled(row, REWORDED, fact_id))

@@ -267,7 +267,7 @@ CREATE TABLE file_edits (
     start     INTEGER NOT NULL,     -- of what was written, in characters of the edited file
     length    INTEGER NOT NULL,
     removed   TEXT,                 -- NULL: it held a secret
-    corrects  TEXT NOT NULL,        -- for a note to an agent: the file of its own that is wrong
+    corrects  TEXT NOT NULL,        -- for a note to an agent: the folder of its own notes
     folders   INTEGER NOT NULL      -- how many were made for a new file
 );
 CREATE INDEX file_edits_by_action ON file_edits (action_id);

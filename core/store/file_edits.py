@@ -37,5 +37,5 @@ def drop_action(store: Store, action_id: int) -> None:
 
 
 def corrections(store: Store) -> list[tuple[str, int, str]]:
-    """Returns each note that an agent was left: the file that it corrects, the fact, its path."""
+    """Returns each note that an agent was left: the folder of its notes, the fact, the path."""
     return store.tuples("SELECT corrects, fact_id, path FROM file_edits WHERE corrects != ''")

@@ -27,6 +27,8 @@ FACTS = value("facts", "FACT", "a fact's id", nargs="+")
 FIX = switch("--fix", "apply the safe remedies")
 GLOBAL = switch("--global", "for all your projects", dest="everywhere")
 KIND = choice("--kind", [*Kind], "the kind of fact")
+ONLY_DIFF = switch("--dry-run", "stop at the diff")
+THROUGH_LINKS = switch("--follow-links", "also write through a link out of the repository")
 ONE_SESSION = value("--session", "ID", "only this session")
 SESSION = value("session", "SESSION", "its id, or the id's start")
 YES = Argument("-y", "--yes", action="store_true", help="never ask")
@@ -240,6 +242,19 @@ CURATE = [
     )
     .takes(value("--text", "TEXT", "with --accept: your own words for the fact"))
     .for_agents(),
+    Command("drift", "drift", "List lines of agents' files that memory has overruled, or mend them")
+    .takes(YES, limit(), value("facts", "FACT", "only the lines of these facts", nargs="*"))
+    .takes(
+        value("--file", "PATH", "only this file or folder; repeatable", action="append", default=[])
+    )
+    .takes(switch("--fix", "show the diff, and edit those lines"), ONLY_DIFF, THROUGH_LINKS)
+    .for_agents("facts file")
+    .dry_run_for_agents("facts file fix follow_links"),
+    Command("write", "drift", "Add a fact to AGENTS.md, CLAUDE.md or your global rules file")
+    .takes(YES, FACT)
+    .takes(value("--to", "FILE", "AGENTS.md, CLAUDE.md, a path, or an agent for its global file"))
+    .takes(ONLY_DIFF, THROUGH_LINKS)
+    .dry_run_for_agents("fact to follow_links"),
     Command("undo", "facts", "Reverse your last change")
     .takes(YES)
     .takes(switch("--skip", "let the last change stand"))

@@ -24,6 +24,7 @@ from ..format.facts import (
 from . import display, json_output
 from .context import opened, opened_as_of
 from .display import say
+from .drift import mention
 
 Change = Callable[[Facts, list[str]], list[Fact]]
 LISTED_SHOWN = 10
@@ -144,6 +145,7 @@ def report(memory: Memory, options: Namespace, done: str, changed: Sequence[Fact
         for conflict in memory.conflicts.of(fact):
             other = conflict.rival_of(fact)
             say((f"Conflict {conflict.id}", "red"), f" with fact {other.id}: {other.text}")
+    mention(memory, changed)
 
 
 def print_exchange(turns: list[Turn]) -> None:

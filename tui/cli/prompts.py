@@ -34,7 +34,7 @@ def agreed(
 
     What can't be undone needs a yes, typed or given as `--yes`.
     """
-    if not options.json:
+    if plan and not options.json:
         display.say("\n".join(plan))
     if getattr(options, "dry_run", False) or not question:
         return False

@@ -176,6 +176,7 @@ def the_persons_own(m):
         "review.reject": lambda: m.review.reject(suggestion),
         "brief.publish": m.brief.publish,
         "brief.unpublish": m.brief.unpublish,
+        "drift.apply": lambda: m.drift.apply(m.drift.plan_addition(fact, "AGENTS.md")),
         "capture.pause": m.within(EVERYTHING).capture.pause,
         "capture.unpause": m.capture.unpause,
         "capture.redistill": lambda: m.capture.redistill(m.capture.plan_redistill()),

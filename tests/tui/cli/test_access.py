@@ -28,9 +28,11 @@ ALLOWED = """
     archive --dry-run; restore s --dry-run; forget --fact 1 --dry-run; redistill --dry-run
     backup --restore x --dry-run; projects --merge a b --dry-run; keep s x --dry-run
     model read claude --all --since 7d --dry-run; model on --dry-run
+    drift; drift 1 --file x --json; drift --fix --dry-run; write 1 --to x --dry-run
     model next --limit 2 --max-tokens 9000; model submit s --through 4
 """
 REFUSED = """
+    drift --fix; drift --fix --yes --json; write 1; write 1 --to x --yes
     keep s x; keep s x --text y --yes
     accept 1; reject 1; confirm 1; edit 1 x; pin 1; unpin 1; demote 1; merge 1 2; dispute 1 2
     resolve 1 --both; review --accept 1; review --dismiss 1; review --accept ''; undo; undo --skip

@@ -1,0 +1,87 @@
+"""`memory.drift`: lines that memory has overruled, mending them, and adding a fact to a file."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import NotFoundError
+from ..mend.plan import Applied, Edit, Plan, Target
+from ..model import Fact, Scope
+from ..review.drift import Drift, list_drift
+from ..store.facts import get_fact
+from ..store.projects import require_included
+from ..store.view import EVERYTHING
+from .arguments import FactOrId, fact_id, fact_of, several
+from .context import Area
+
+__all__ = ["Applied", "Drift", "Drifts", "Edit", "Plan", "Target"]
+
+
+class Drifts(Area):
+    """A plan writes nothing. `apply` carries one out, and `undo` restores the files."""
+
+    def plan(self, lines: Iterable[Drift]) -> Plan:
+        """Returns the edits that mend these lines, each with its diff."""
+        from ..mend.fix import plan_fix  # slow to import, and listing needs none of it
+
+        return plan_fix(self._store, several(lines))
+
+    def targets(self, fact: FactOrId) -> list[Target]:
+        """Returns the rules files that a fact could be written into, the best first."""
+        from ..mend.add import targets_for
+
+        known = fact_of(self._store, fact)
+        return targets_for(known, self._checkout(known))
+
+    def plan_addition(self, fact: FactOrId, to: str | Path = "") -> Plan:
+        """Returns the edit that adds a fact to a file: a path, or a name from `targets`."""
+        from ..mend.add import path_of, plan_addition, targets_for
+
+        known = fact_of(self._store, fact)
+        checkout = self._checkout(known)
+        to = to or targets_for(known, checkout)[0].path
+        path = path_of(str(to), checkout, self._memory.caller.working_folder)
+        require_included(self._store, str(path.parent))
+        return plan_addition(self._store, known, path, checkout)
+
+    def apply(self, plan: Plan, *, through_links: bool = False) -> Applied:
+        """Writes a plan's files, but for those that have changed since. It is one step of undo.
+
+        Only `through_links` is a link out of the repository followed.
+        """
+        from ..mend.write import apply
+
+        with self._writing():
+            return apply(self._store, plan, through_links)
+
+    def _checkout(self, fact: Fact) -> Path | None:
+        """The working tree of the fact's project, or for a global fact of the one in view."""
+        from ..exporters.rules_file import checkout_for
+
+        project = self._memory.project
+        if fact.scope is Scope.PROJECT and not (project and project.id == fact.project_id):
+            return Path(fact.project_path or "")
+        if project is None:
+            return None
+        here = checkout_for(self._memory.folder)
+        return here if (here / ".git").exists() else Path(project.path)
+
+    # Last, since from here on its name hides the built-in one.
+    def list(
+        self,
+        facts: Iterable[FactOrId] = (),
+        files: Iterable[str | Path] = (),
+        *,
+        follow: bool = True,
+    ) -> list[Drift]:
+        """Returns the overruled lines in view, or in any project those of some facts or files.
+
+        Unless `follow` is off, it first reads the files that have changed.
+        """
+        ids = {get_fact(self._store, fact_id(fact)).id for fact in several(facts)}
+        paths = [os.path.abspath(os.path.expanduser(file)) for file in several(files)]
+        for path in paths:
+            if not os.path.exists(path):
+                raise NotFoundError(f"There is no file or folder {path}.")
+        view = EVERYTHING if ids or paths else self._view
+        return list_drift(self._store, view, ids, paths)
