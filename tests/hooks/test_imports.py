@@ -10,6 +10,8 @@ import pytest
 from hooking import payload
 from memtui.hooks.launcher import hook_command
 from memtui.hooks.spool import take_lock
+from other_stores import bring, write
+from support import repository
 
 # The libraries that a hook may import. Whatever these import in turn is allowed too.
 AT_EVERY_HOOK = ("gc", "os", "sys", "time", "select", "msvcrt" if os.name == "nt" else "fcntl")
@@ -43,6 +45,21 @@ def test_a_hook_imports_only_what_it_needs(hooks, said, event):
     code = f"import {', '.join(LIBRARIES[event])}"
     allowed, _ = imported_by([command[0], "-I", "-S", "-c", code])
     assert modules - ours <= allowed
+
+
+def test_telling_what_an_agent_loads_takes_no_further_library(hooks, store, home, tmp_path):
+    app = repository(tmp_path / "app")
+    bring(store, write(app / "AGENTS.md", "- Lint on save"))
+    bring(store, write(app / ".cursorrules", "- Tag each release"))
+    write(home / ".claude/settings.json", '{"hooks": {}}')
+    command, lock = hook_command(hooks.home, "claude", "start"), take_lock(hooks.data)
+    modules, answer = imported_by(command, payload(cwd=str(app)))
+    os.close(lock)
+    assert b"Tag each release" in answer and b"Lint on save" not in answer
+    allowed, _ = imported_by(
+        [command[0], "-I", "-S", "-c", f"import {','.join(LIBRARIES['start'])}"]
+    )
+    assert {name for name in modules if not name.startswith("memtui.")} <= allowed
 
 
 @pytest.mark.skipif(os.name != "posix", reason="on Windows the hook reads to the end")

@@ -26,7 +26,8 @@ ASIDE = re.compile(r"[ \t]*[*_]*(?:(Why|Reason)|How to apply)[*_]*:[*_]*[ \t]*",
 ENDS_AN_ASIDE = re.compile(r"\s*(?:$|[-*+] |\d+[.)] |#|```|\|)")
 # A line of an index that leads to another note: a link, or the file's name as its subject.
 POINTER = re.compile(
-    r"""\s*(?:[-*+]|\d+[.)]|\|)?\s*[*_]*(?:See\s+)?(?:
+    r"""\s*(?:[-*+]|\d+[.)]|\|)?\s*[*_]*(?:[\w /&-]{1,40}[*_]*(?::[*_]*|\s[—–→-])\s+)?
+    (?:[Ss]ee\s+)?(?:
         \[[^\]]*\]\(<?(?:\./)?(?P<link>[^):]+\.md)(?:\#[^)]*)?>?\)
         | `?(?P<name>[\w.-]+\.md)`?[*_]*\s*(?:[—–:|]|-+\s|$|for\b))""",
     re.VERBOSE,
@@ -254,9 +255,13 @@ def _take_asides(lines: list[str]) -> list[tuple[Rule, bool]]:
         end = start + 1
         while end < len(lines) and not (ENDS_AN_ASIDE.match(lines[end]) or ASIDE.match(lines[end])):
             end += 1
+        if label[1] and end == start + 1 and label.end() == len(label.string):  # a list of reasons
+            end += next(
+                (n for n, rest in enumerate(lines[end:]) if not rest.strip()), len(lines) - end
+            )
         quote = " ".join(" ".join([label.string, *lines[start + 1 : end]]).split())
         lines[start:end] = [""] * (end - start)
-        if said := plain(ASIDE.sub("", quote, count=1)):
+        if said := plain(ASIDE.sub("", quote, count=1).removeprefix("- ")):
             found.append((codex_notes.whole_item(said, quote, start + 1, end), bool(label[1])))
     return found
 

@@ -184,6 +184,18 @@ def test_a_typed_note_is_one_fact_with_its_reason(store, app):
     assert fact.authority is Authority.AGENT
 
 
+def test_pointers_and_reasons_are_no_facts_however_they_are_written(app):
+    index = "- **Time:** see [clock](./clock.md)\n| [Clock](clock.md) | no mocks |\n\n"
+    write(claude_notes(app) / "MEMORY.md", index + "- Keep [the guide](guide.md) current")
+    note = "Never mock the clock.\n\n**Why:**\n- it hid a bug\n- it is slow\n\n- Pass a time in"
+    write(claude_notes(app) / "clock.md", note)
+    assert {*read_all(app)} == {
+        "Keep the guide (guide.md) current",
+        "Never mock the clock.",
+        "Pass a time in",
+    }
+
+
 def test_a_note_about_the_person_is_global(app):
     write(claude_notes(app) / "me.md", NOTE.replace("feedback", "user"))
     assert read_all(app) == {"Never mock the clock in tests.": ("claude", "", 9)}
