@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..agents import agent_name
-from ..capture.report import Report
+from ..capture.report import Followed, Report
 from ..errors import MemtuiError, NotFoundError, RefusedError
 from ..model import PERSON
 from ..store import clean_up as record
@@ -14,13 +14,14 @@ from ..store.clean_up import Cleaned
 from ..store.counts import CaptureTotals, capture_totals
 from ..store.journal import next_to_undo
 from ..store.pauses import Pause
-from ..store.projects import project_root
+from ..store.projects import list_projects, project_root
 from ..store.sessions import agents_id
 from ..store.store_file import lost_at
 from ..store.verdicts import Outcome
 from ..store.view import EVERYTHING
 from ..text.display import printable
 from .arguments import SessionOrId, session_of, several
+from .changes import Changes
 from .context import Area, Progress, no_progress
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ class Capture(Area):
     ) -> Report:
         """Reads what is new in transcripts, by default in all `history`. It can be interrupted.
 
-        `source` and `session_id` describe a transcript in the plain format.
+        With no `paths`, it also follows rules files and agents' notes. `source` and
+        `session_id` describe a transcript in the plain format.
         """
         from ..capture.ingest import ingest
         from ..exporters.rules_file import refresh_published
@@ -71,6 +73,8 @@ class Capture(Area):
             judged = changes.judge()
             report.facts = max(report.facts - judged.outcomes[Outcome.MERGED], 0)
             report.conflicts = max(report.conflicts + judged.conflicts, 0)
+            if paths is None:
+                report.followed = self._follow(changes, progress)
             refresh_published(self._store)  # the vault has pages for sessions that taught nothing
             return report
 
@@ -157,6 +161,19 @@ class Capture(Area):
     def replaces_lost_store(self) -> bool:
         """Whether this store was made in the place of one that was deleted or emptied."""
         return lost_at(self._store.db) is not None
+
+    def _follow(self, changes: Changes, progress: Progress) -> Followed:
+        """Follows every known project's files, and those of the repository that we are in."""
+        from ..follow.run import follow, project_to_follow
+
+        store, memory = self._store, self._memory
+        has_folder = memory.caller.working_folder or memory.caller.project
+        here = project_to_follow(store, memory.folder) if has_folder else None
+        known = [project for project in list_projects(store) if not here or project.id != here.id]
+        followed = follow(store, [here, *known] if here else known, progress=progress)
+        before = changes.judged.conflicts
+        followed.conflicts = max(followed.conflicts + changes.judge().conflicts - before, 0)
+        return followed
 
     def _plain_reader(
         self, paths: list[Path], source: str | None, session_id: str | None

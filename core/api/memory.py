@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Self
 
 from ..store.counts import Counts, count_memory
+from ..store.file_lines import needs_a_look
 from ..store.open import connect
 from ..store.view import View
 from .arguments import When
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from .conflicts import Conflicts
     from .drift import Drifts
     from .facts import Facts
+    from .files import Files
     from .ledger import Ledger
     from .maintenance import Maintenance
     from .model import Model
@@ -52,6 +54,7 @@ class Memory(Context):
     brief: "Briefs"  # what agents are told, and publishing it as a rules file
     drift: "Drifts"  # lines of files that memory has overruled, mending them, and adding to one
     capture: "Capture"  # reading transcripts, and pausing capture
+    files: "Files"  # the rules files and agents' notes that are followed
     repository: "Repository"  # checking memory against the checkout, and the code map
     transfer: "Transfer"  # import, export, and checking a vault
     maintenance: "Maintenance"  # archiving, backing up and forgetting
@@ -126,7 +129,12 @@ class Memory(Context):
         from ..curate.undo import undo
 
         with self.writing():
-            return undo(self.store)
+            undone = undo(self.store)
+            if needs_a_look(self.store):
+                from ..follow.run import follow_after_undo  # slow to import, and seldom needed
+
+                follow_after_undo(self.store)
+            return undone
 
     def skip_undo(self) -> str:
         """Lets the last change stand, so that undo reaches earlier ones. Returns what it was."""

@@ -146,6 +146,7 @@ VAULT_KEYS: dict[str, Callable[[object], Any]] = {
 PROJECT_KEYS: dict[str, Callable[[object], Any]] = {
     "sync": _switch,
     "mode": _one_of("lite", "full"),
+    "follow": _switch,
     "minimize": _switch,
     "trust_scripted": _switch,
 }

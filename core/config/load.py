@@ -49,6 +49,7 @@ class VaultSettings:
 class Settings:
     sync: bool = True
     mode: str = "lite"
+    follow: bool = True
     minimize: bool = False
     trust_scripted: bool = False
     exclude: tuple[str, ...] = ()

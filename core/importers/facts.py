@@ -1,16 +1,13 @@
 """Takes another system's memories through redaction and the resolver."""
 
-import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..capture.clean import safe_text
-from ..distill.claims import parse_fact
 from ..model import (
     PERSON,
     SURE,
     Authority,
-    Claim,
     Fact,
     Kind,
     Party,
@@ -19,41 +16,25 @@ from ..model import (
     Statement,
     Status,
 )
-from ..resolve.compare import may_clash
 from ..resolve.resolver import (
     add_receipt,
     find_twin,
     learn,
-    merge_or_settle,
     record_clash,
     settle_clashes,
     supersede,
 )
 from ..store.conflicts import conflict_between, may_both_hold
-from ..store.events import removal_of
 from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import MEMTUI
-from ..store.projects import project_uid
-from ..store.tombstones import Tombstones
 from ..text.display import one_line, printable
 from .action import ImportAction
 from .destination import Places
+from .entries import Entries, Entry, overrides_the_person
 from .matches import Matches
 from .records import ImportedMemory, Owner, Quote, Source
 
-LONGEST_FACT = 1000  # the receipt keeps the rest
 RETIRED = (Status.SUPERSEDED, Status.REJECTED)
-WITHDRAWN = "withdrawn"
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """A memory that is ready to be stored."""
-
-    memory: ImportedMemory
-    claim: Claim
-    project_id: int | None  # None: it is global
-    quotes: dict[str, Quote]  # by the uid of their receipts
 
 
 class FactImporter:
@@ -64,14 +45,13 @@ class FactImporter:
     ) -> None:
         self.action, self.store, self.source = action, action.store, source
         self.places, self.matches = places, matches
-        self.tombstones = Tombstones(self.store)
+        self.maker = Entries(self.store, source)
         self.is_own = source.owner is Owner.PERSON
         self.successors = {memory.replaced_by for memory in source.memories if not memory.merged}
         # What holds goes first, or it could be taken for a repeat of the wording that it replaced.
         memories = sorted(source.memories, key=lambda m: (m.status in RETIRED, m.at or 0))
         self.memories = [(m, self._project_id(m)) for m in memories if not self._is_excluded(m)]
         self.entries: list[Entry] = []
-        self.present: set[str] = set()  # the uids of all its receipts
         self.facts: dict[str, int] = {}  # by key
         self.fresh: set[str] = set()  # the keys that no earlier import has seen
         self.forgotten = self.held_back = 0
@@ -80,11 +60,10 @@ class FactImporter:
         """Does the slow part, which only reads."""
         for memory, project_id in self.memories:
             tick()
-            entry = Entry(memory, self._claim(memory), project_id, self._quotes(memory, project_id))
-            self.present.update(entry.quotes)
+            entry = self.maker.make(memory, project_id)
             if not entry.claim.text:
                 continue
-            if self._was_forgotten(memory, entry.claim, [*entry.quotes]):
+            if self.maker.was_forgotten(entry):
                 self.forgotten += 1
                 continue
             if not self._held(entry):
@@ -96,10 +75,9 @@ class FactImporter:
             self.entries.append(entry)
 
     def run(self) -> None:
-        if self.source.whole_file and len(self.memories) == len(self.source.memories):
-            self._withdraw_missing_rules()
+        """Stores them all. A rules file's are taken one by one instead, by `FileImporter`."""
         for entry in self.action.in_batches(self.entries):
-            self._take(entry)
+            self.take(entry)
         memories = [entry.memory for entry in self.entries]
         holding = {self.facts[memory.key] for memory in memories if memory.status not in RETIRED}
         for memory in self.action.in_batches(memories):
@@ -122,20 +100,13 @@ class FactImporter:
     def _project_id(self, memory: ImportedMemory) -> int | None:
         return None if self._is_global(memory) else self.places.project(memory.project).id
 
-    def _quotes(self, memory: ImportedMemory, project_id: int | None) -> dict[str, Quote]:
-        project = project_uid(self.store, project_id)
-        name = (self.source.system, project, memory.key, safe_text(memory.text))
-        return {
-            hashlib.sha256(repr((*name, safe_text(quote.text))).encode()).hexdigest()[:32]: quote
-            for quote in memory.quotes or [Quote(memory.text)]
-        }
-
     def _held(self, entry: Entry) -> dict[str, tuple[int, int]]:
         """The id and the fact of each of its receipts that is here already."""
         query = "SELECT id, fact_id FROM receipts WHERE uid = ?"
         return {uid: row for uid in entry.quotes for row in self.store.tuples(query, (uid,))}
 
-    def _take(self, entry: Entry) -> None:
+    def take(self, entry: Entry) -> int:
+        """Stores one entry, and returns its fact."""
         memory, held = entry.memory, self._held(entry)
         for _, fact_id in held.values():
             self.facts[memory.key] = fact_id
@@ -145,7 +116,7 @@ class FactImporter:
             if uid in held:
                 continue
             is_first = memory.key not in self.facts
-            receipt = self._receipt(memory, quote, is_first)
+            receipt = self.receipt(memory, quote, is_first)
             self.action.at = receipt.at
             with self.action.naming_receipt(uid):
                 if is_first:
@@ -156,42 +127,11 @@ class FactImporter:
                 again = replace(receipt, at=min(memory.confirmed_at or 0, self.action.began_at))
                 add_receipt(self.action, self.facts[memory.key], again)
         self.matches.note_fact(entry, self.facts[memory.key])
-        if self.source.whole_file:
-            self._reinstate(self.facts[memory.key])
+        return self.facts[memory.key]
 
-    def _was_forgotten(self, memory: ImportedMemory, claim: Claim, uids: list[str]) -> bool:
-        said = "\n".join((claim.text, claim.rationale, *claim.keywords, *claim.paths))
-        said_at = 0 if self.source.whole_file else memory.at or 0
-        return self.tombstones.blanked(said, said_at) != said or all(
-            removal_of(self.store, bytes.fromhex(uid)) is not None for uid in uids
-        )
-
-    def _claim(self, memory: ImportedMemory) -> Claim:
-        claim = parse_fact(one_line(safe_text(memory.text), LONGEST_FACT)).claim
-        return replace(
-            claim,
-            kind=memory.kind or claim.kind,
-            scope=self.places.scope_of(memory, self.source),  # never what its wording says
-            negated=memory.negated or claim.negated,
-            confidence=memory.confidence,
-            rationale=one_line(safe_text(memory.rationale), LONGEST_FACT) or claim.rationale,
-            alternatives=tuple(map(safe_text, memory.alternatives)) or claim.alternatives,
-            keywords=tuple(dict.fromkeys((*claim.keywords, *map(safe_text, memory.keywords)))),
-            paths=tuple(dict.fromkeys((*claim.paths, *map(safe_text, memory.paths)))),
-            context=one_line(safe_text(memory.context), LONGEST_FACT),
-        )
-
-    def _receipt(self, memory: ImportedMemory, quote: Quote, is_first: bool) -> Receipt:
+    def receipt(self, memory: ImportedMemory, quote: Quote, is_first: bool) -> Receipt:
         at = (memory.at or quote.at) if is_first else (quote.at or memory.at)
-        receipt = Receipt(
-            quote=self.tombstones.blanked(safe_text(quote.text), at or 0),
-            speaker=memory.speaker or self.source.system,
-            agent=memory.agent or None,
-            authority=memory.authority,
-            at=min(at or self.action.began_at, self.action.began_at),
-            source=printable(str(memory.file)),
-            line=memory.line,
-        )
+        receipt = self.maker.receipt(memory, quote, at, self.action.began_at)
         is_traceable = len(quote.session) >= 8 and self.source.owner is not Owner.STRANGER
         return self._traced(receipt, quote.session) if is_traceable else receipt
 
@@ -217,7 +157,8 @@ class FactImporter:
         if memory.status in RETIRED:
             return self._learn_history(entry, receipt, nearby)
         holds = memory.status is not Status.PROPOSED
-        if holds and nearby and self._overrides_the_person(claim, receipt, nearby):
+        rivals = facts_by_id(self.store, nearby) if holds and nearby else ()
+        if overrides_the_person(claim, receipt.authority, rivals):
             holds = False
             self.held_back += 1
         # The source's status decides, not how sure it was.
@@ -237,16 +178,6 @@ class FactImporter:
         elif self.action.is_new(fact.id) and fact.times_said == 1:
             self.action.change("facts", fact.id, confidence=claim.confidence)
         return fact
-
-    def _overrides_the_person(self, claim: Claim, receipt: Receipt, nearby: set[int]) -> bool:
-        """A project's fact wins over a global one there, with no conflict to show for it."""
-        return claim.scope is Scope.PROJECT and any(
-            fact.scope is Scope.GLOBAL
-            and fact.in_force
-            and fact.authority >= Authority.PERSON > receipt.authority
-            and may_clash(claim, fact)
-            for fact in facts_by_id(self.store, nearby)
-        )
 
     def _learn_history(self, entry: Entry, receipt: Receipt, nearby: set[int] | None) -> Fact:
         """What no longer holds meets no rival, so it starts as a proposal that is then retired."""
@@ -320,39 +251,3 @@ class FactImporter:
                 record_clash(self.action, sides[0], sides[1], reason, Party.IMPORT)
                 conflict_id, _ = conflict_between(self.store, sides[0].id, sides[1].id)
                 self.action.change("conflicts", conflict_id, marked=True)
-
-    def _withdraw_missing_rules(self) -> None:
-        """A rule that rested on this file alone goes when the file no longer has it."""
-        homes = {project_id for _, project_id in self.memories}
-        rows = self.store.tuples(
-            # A line that was merged into the fact keeps it too.
-            """SELECT fact_id, group_concat(uid) || coalesce((
-                SELECT ',' || group_concat(its.uid) FROM facts alias
-                JOIN receipts its ON its.fact_id = alias.id
-                WHERE superseded_by = r.fact_id AND valid_to IS NULL), '') FROM receipts r
-            WHERE fact_id IN (SELECT fact_id FROM receipts WHERE source = ? AND line IS NOT NULL)
-            GROUP BY fact_id HAVING min(source = ?)""",
-            (printable(str(self.source.whole_file)),) * 2,
-        )
-        missing = [fact_id for fact_id, uids in rows if self.present.isdisjoint(uids.split(","))]
-        for fact_id in self.action.in_batches(missing):
-            fact = get_fact(self.store, fact_id)
-            home = fact.project_id if fact.scope is Scope.PROJECT else None
-            is_ours = fact.authority < Authority.CURATED and (home in homes or not homes)
-            if is_ours and fact.status not in RETIRED:
-                ended = {"status": Status.SUPERSEDED, "valid_to": self.action.began_at}
-                self.action.change("facts", fact.id, **ended)
-                self.action.log(WITHDRAWN, fact, "Its file no longer says so.")
-
-    def _reinstate(self, fact_id: int) -> None:
-        """Brings back a withdrawn rule that is in its file again."""
-        query = """SELECT action FROM ledger WHERE fact_id = ?
-            AND (SELECT status FROM facts WHERE id = fact_id) = 'superseded' ORDER BY id DESC"""
-        if self.store.value(query, (fact_id,)) == WITHDRAWN:
-            self.action.at = self.action.began_at
-            is_sure = get_fact(self.store, fact_id).confidence >= SURE
-            status = Status.CURRENT if is_sure else Status.PROPOSED
-            self.action.change("facts", fact_id, status=status, valid_to=None)
-            self.action.log("learned", get_fact(self.store, fact_id), "Its file says so again.")
-            if is_sure:
-                merge_or_settle(self.action, fact_id)

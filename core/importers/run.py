@@ -28,6 +28,7 @@ from ..text.display import one_line, plural
 from .action import ImportAction
 from .destination import Destination, Places
 from .facts import FactImporter
+from .files import import_files
 from .json_export import merge
 from .json_export.merge import check_export
 from .matches import Matches
@@ -170,8 +171,10 @@ def _take_in(
     for importer in action.in_batches(importers):
         for log in importer.source.logs:
             _store_log(action, log, importer.source.system, places)
-        importer.run()
+        if not importer.source.whole_file:
+            importer.run()
         outcome.notes += [note for note in importer.source.notes if note not in outcome.notes]
+    import_files(action, [importer for importer in importers if importer.source.whole_file])
     if forgotten := sum(importer.forgotten for importer in importers):
         outcome.notes.append(f"Left out {plural(forgotten, 'fact')} that you had forgotten.")
     if held_back := sum(importer.held_back for importer in importers):

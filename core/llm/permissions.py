@@ -42,3 +42,11 @@ def relaxations(text: str) -> list[str]:
     """Returns the words that let an agent do more or check less. "Never skip tests" has none."""
     found = (*_RELAXES.finditer(text), *_RISKS.finditer(text))
     return [place[0] for place in found if not _FORBIDS.search(text[: place.start()])]
+
+
+def grants(text: str, context: str = "") -> bool:
+    """Whether a line, or the headings above it, may let an agent do more or check less."""
+    said = f"{context}: {text}" if context else text
+    loosened = LOOSENS.finditer(said)
+    is_loosened = any(not _FORBIDS.search(said[: place.start()]) for place in loosened)
+    return is_loosened or bool(relaxations(text) or relaxations(said))

@@ -21,7 +21,7 @@ from ..store.journal import PART
 from ..store.pace import in_batches
 from ..store.sessions import get_session
 from ..store.tables import SESSION, TABLES, TEXT_LIST, Forget, Table, table_named
-from ..store.tombstones import bury_wording
+from ..store.tombstones import bury_lines, bury_wording
 from ..text.terms import index_text
 from .erasure import Erasure
 
@@ -214,6 +214,7 @@ def _bury_facts(store: Store, erasure: Erasure) -> None:
     """Deletes the receipts. Their uids stay, so that no import brings them back."""
     uids = store.column(f"SELECT uid FROM receipts WHERE id {IN_LIST}", (erasure.receipts,))
     mark_forgotten(store, map(bytes.fromhex, uids))
+    bury_lines(store, erasure.facts)
     if erasure.within is not None:  # the words are blanked only where we know that they stand
         for fact_id in erasure.facts:
             bury_wording(store, fact_id)

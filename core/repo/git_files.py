@@ -53,17 +53,33 @@ def is_on_main_line(root: str | Path) -> bool:
     """Whether the main branch is checked out. A folder without git counts, a detached head not."""
     if (repository := find_repository(str(root))) is None:
         return True
+    branch = branch_at(Path(root), repository)
+    return bool(branch) and branch == main_branch(repository, branch)
+
+
+def own_git_folder(root: Path, repository: Repository) -> Path:
+    """Where git keeps what is one checkout's alone, such as its HEAD."""
+    return _linked_git_folder(root) or repository.git_folder
+
+
+def branch_at(root: Path, repository: Repository) -> str:
+    """The branch that is checked out. Empty for a detached head, or if only git can tell."""
+    head = read_file(own_git_folder(root, repository) / "HEAD").strip()
+    is_named = head.startswith(f"ref: {HEADS}") and not head.endswith("/.invalid")
+    return head.removeprefix(f"ref: {HEADS}") if is_named else ""
+
+
+def main_branch(repository: Repository, current: str) -> str:
+    """The remote's default branch, or the only one, or one with a usual name. Else empty."""
     git = repository.git_folder
-    head = read_file((_linked_git_folder(Path(root)) or git) / "HEAD").strip()
-    if not head.startswith(f"ref: {HEADS}") or head.endswith("/.invalid"):
-        return False
-    branch = head.removeprefix(f"ref: {HEADS}")
     if default := read_file(git / "refs/remotes/origin/HEAD").strip():
-        return branch == default.removeprefix("ref: refs/remotes/origin/")
+        return default.removeprefix("ref: refs/remotes/origin/")
     packed = re.findall(rf" {HEADS}(\S+)", read_file(git / "packed-refs"))
     loose = (ref.relative_to(git / HEADS) for ref in (git / HEADS).rglob("*") if ref.is_file())
-    branches = {branch, *packed, *map(Path.as_posix, loose)}
-    return len(branches) == 1 or branch == next((b for b in MAIN_BRANCHES if b in branches), None)
+    branches = {current, *packed, *map(Path.as_posix, loose)} - {""}
+    if len(branches) == 1:
+        return branches.pop()
+    return next((name for name in MAIN_BRANCHES if name in branches), "")
 
 
 def read_file(path: Path, limit: int = 1 << 20) -> str:

@@ -209,14 +209,12 @@ CREATE TABLE followed_files (
     agent      TEXT NOT NULL DEFAULT '',  -- whose notes, or whose own folder it lies in
     heeded     INTEGER NOT NULL DEFAULT 0,  -- the action that imported it; 0: none that stands
     signature  TEXT NOT NULL DEFAULT '',  -- size and times when last read; '': read it again
+    depends_on TEXT NOT NULL DEFAULT '',  -- what else its lines depend on, such as git's branches
     problem    TEXT NOT NULL DEFAULT '',  -- why its lines may be out of date
     imports    TEXT NOT NULL DEFAULT '[]',  -- the paths of its @imports, as JSON
     read_at    REAL                 -- NULL: never
 );
 CREATE INDEX followed_files_by_project ON followed_files (project_id);
-CREATE TRIGGER import_undone AFTER INSERT ON actions WHEN new.undoes IS NOT NULL BEGIN
-    UPDATE followed_files SET heeded = 0 WHERE heeded = new.undoes;
-END;
 
 -- The items that each file holds now, rejected ones too.
 CREATE TABLE file_lines (
@@ -248,6 +246,29 @@ CREATE TABLE past_lines (
 );
 CREATE INDEX past_lines_by_file ON past_lines (file_id);
 CREATE INDEX past_lines_by_fact ON past_lines (fact_id);
+
+-- What following did, a line at a time. Undo takes back any that is in its way.
+CREATE TABLE line_actions (
+    action_id INTEGER PRIMARY KEY,
+    rests_on  INTEGER NOT NULL      -- the import that its file was heeded by, or 0
+);
+CREATE INDEX line_actions_by_import ON line_actions (rests_on);
+
+-- The lines whose facts it put back are read again, and are then known by their receipts.
+CREATE TRIGGER following_undone AFTER INSERT ON actions
+WHEN EXISTS (SELECT 1 FROM line_actions WHERE action_id = new.undoes)
+    OR EXISTS (SELECT 1 FROM changes WHERE table_name = 'import' AND row_id = new.undoes) BEGIN
+    UPDATE followed_files SET heeded = 0, signature = '' WHERE heeded = new.undoes;
+    UPDATE followed_files SET signature = '' WHERE id IN (
+        SELECT file_id FROM changes JOIN file_lines ON fact_id = row_id
+        WHERE action_id = new.undoes AND +table_name = 'facts'
+        UNION SELECT file_id FROM changes JOIN past_lines ON fact_id = row_id
+        WHERE action_id = new.undoes AND +table_name = 'facts');
+    DELETE FROM file_lines WHERE fact_id IN (
+        SELECT row_id FROM changes WHERE action_id = new.undoes AND +table_name = 'facts');
+    DELETE FROM past_lines WHERE fact_id IN (
+        SELECT row_id FROM changes WHERE action_id = new.undoes AND +table_name = 'facts');
+END;
 
 -- A fact that undo takes back leaves its line unaccounted for.
 CREATE TRIGGER line_lost BEFORE DELETE ON facts BEGIN

@@ -47,6 +47,13 @@ def followed_files(store: Store, view: View = EVERYTHING) -> list[FollowedFile]:
     return [FollowedFile(**{**row, "heeded": bool(row["heeded"])}) for row in rows]
 
 
+def file_problems(store: Store, view: View) -> dict[str, str]:
+    """Returns, by path, why a file's lines may be out of date."""
+    query = f"""SELECT path, problem FROM followed_files f WHERE problem != ''
+        AND (project_id IS NULL OR {view.sessions("f")}) ORDER BY path"""
+    return dict(store.tuples(query))
+
+
 def lines_in(store: Store, file_id: int) -> list[FileLine]:
     return _lines(store, "l.file_id = ?", file_id)
 

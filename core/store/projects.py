@@ -55,6 +55,13 @@ def merged_uids(store: Store, project_id: int | None) -> list[str]:
     return store.column(query, (project_id,))
 
 
+def known_folders(store: Store, project_id: int) -> list[str]:
+    """Returns every folder in which a project was seen, on any machine, the shortest first."""
+    query = """SELECT substr(mark, 8) FROM project_marks
+        WHERE project_id = ? AND mark GLOB 'folder:*' ORDER BY length(mark)"""
+    return store.column(query, (project_id,))
+
+
 def find_project(store: Store, folder: str) -> Project | None:
     """Returns the folder's project, if the store knows it."""
     folder, repository = _locate(folder)

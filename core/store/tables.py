@@ -477,11 +477,12 @@ TABLES = [
             "id": ID,
             "project_id": PROJECT.local(),
             **dict.fromkeys(("path", "kind", "agent", "heeded", "signature"), LOCAL),
-            **dict.fromkeys(("problem", "imports", "read_at"), LOCAL),
+            **dict.fromkeys(("depends_on", "problem", "imports", "read_at"), LOCAL),
         },
     ),
     Table("file_lines", _LINE),
     Table("past_lines", {**_LINE, "elsewhere": LOCAL}),
+    Table("line_actions", {"action_id": LOCAL, "rests_on": LOCAL}),
     Table(
         "file_edits",
         {

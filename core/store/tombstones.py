@@ -6,9 +6,9 @@ import re
 from functools import cache
 
 from .. import clock
-from .database import Store
+from .database import IN_LIST, Store
 from .events import mark_forgotten
-from .projects import merged_uids
+from .projects import merged_uids, project_uid
 
 BLANK = "[forgotten]"
 GROUPS = 8
@@ -41,9 +41,35 @@ def is_buried_wording(store: Store, project_id: int, text: str) -> bool:
     return any(store.exists(query, (_wording_mark(uid, text),)) for uid in uids)
 
 
-def _wording_mark(project_uid: str, text: str) -> bytes:
+def bury_lines(store: Store, fact_ids: list[int]) -> None:
+    """Records the lines of files that say these facts, so that following leaves them out."""
+    rows = store.execute(
+        f"""SELECT coalesce(p.uid, ''), quote FROM (
+            SELECT fact_id, quote FROM file_lines UNION SELECT fact_id, quote FROM past_lines
+            UNION SELECT fact_id, quote FROM receipts WHERE line IS NOT NULL)
+        JOIN facts f ON f.id = fact_id
+        LEFT JOIN projects p ON p.id = project_id AND scope = 'project' WHERE f.id {IN_LIST}""",
+        (fact_ids,),
+    )
+    mark_forgotten(store, [_wording_mark(uid, f"line {quote}") for uid, quote in rows])
+
+
+def bury_line(store: Store, project_id: int | None, quote: str, why: str) -> None:
+    """Records one line, which is then left out by those who ask `is_buried_line` with `why`."""
+    mark_forgotten(store, [_wording_mark(project_uid(store, project_id) or "", f"{why} {quote}")])
+
+
+def is_buried_line(store: Store, project_id: int | None, quote: str, why: str = "line") -> bool:
+    """Whether it was forgotten in this project, or as a global fact."""
+    query = "SELECT 1 FROM removed_events WHERE uid = ?"
+    if store.exists(query, (_wording_mark("", f"{why} {quote}"),)):
+        return True
+    return project_id is not None and is_buried_wording(store, project_id, f"{why} {quote}")
+
+
+def _wording_mark(uid: str, text: str) -> bytes:
     """The project's random uid is the salt."""
-    return _digest(b"", f"{project_uid} {text}")
+    return _digest(b"", f"{uid} {text}")
 
 
 class Tombstones:

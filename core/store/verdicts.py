@@ -16,6 +16,9 @@ from .journal import MEMTUI, STANDING, Action, changes_of, dependants, reverse
 from .ledger import action_entries
 
 JUDGED_BY = {"text", "scope", "project_id", "status"}  # the columns on which a verdict rests
+# Following a file is like a verdict: it is nobody's word, and is simply done again.
+CAN_BE_REDONE = """SELECT 1 FROM verdicts WHERE action_id = ?1
+    UNION ALL SELECT 1 FROM line_actions WHERE action_id = ?1"""
 
 
 class Outcome(StrEnum):
@@ -98,14 +101,21 @@ def _resting_on(store: Store, action_id: int) -> tuple[set[int], int | None]:
     unseen = [action_id]
     while unseen:
         current = unseen.pop()
-        for later in chain(dependants(store, current), _verdicts_after(store, current)):
+        resting = (_verdicts_after(store, current), _lines_heeded_by(store, current))
+        for later in chain(dependants(store, current), *resting):
             if later == action_id or later in verdicts:
                 continue
-            if not store.exists("SELECT 1 FROM verdicts WHERE action_id = ?", (later,)):
+            if not store.exists(CAN_BE_REDONE, (later,)):
                 return verdicts, later
             verdicts.add(later)
             unseen.append(later)
     return verdicts, None
+
+
+def _lines_heeded_by(store: Store, import_id: int) -> list[int]:
+    query = f"""SELECT a.id FROM line_actions CROSS JOIN actions a ON a.id = action_id
+        WHERE rests_on = ? AND {STANDING}"""
+    return store.column(query, (import_id,))
 
 
 def _verdicts_after(store: Store, action_id: int) -> Iterator[int]:

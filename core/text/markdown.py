@@ -102,3 +102,17 @@ def key_in(text: str) -> str:
     front = FRONT_MATTER.match(text)
     found = KEY.search(front[1]) if front else KEY.match(text)
     return found[1] if found else ""
+
+
+def has_conflict_markers(text: str) -> bool:
+    """Whether a merge has left both of its sides in it. An example in a code block is none."""
+    if not (re.search(r"^={7}$", text, re.MULTILINE) and re.search(r"^>{7}", text, re.MULTILINE)):
+        return False
+    openings = re.finditer(r"^(?P<fence> *(?:```|~~~).*\n)|^<{7}(?= |$)", text, re.MULTILINE)
+    fences, fence_ends = 0, -1
+    for opening in openings:
+        if opening["fence"]:
+            fences, fence_ends = fences + 1, opening.end()
+        elif not (fences % 2 and fence_ends == opening.start()):
+            return True
+    return False

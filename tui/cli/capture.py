@@ -25,7 +25,7 @@ def ingest(options: Namespace) -> None:
             report = memory.capture.ingest(
                 paths, source=options.source, session_id=options.session_id, progress=progress
             )
-        has_history = paths or memory.capture.history()
+        has_history = paths or memory.capture.history() or report.followed.files
     lines = [words.ingest_summary(report)]
     if report.events:
         lines.append(f"Stored {report.stored_tokens:,} of about {report.raw_tokens:,} tokens.")

@@ -63,7 +63,7 @@ OPEN_AND_CAPTURE = [
     Command("demo", "open_app", "Open the app on made-up history, in a throwaway store")
     .without(PROJECT, JSON)
     .for_agents(),
-    Command("ingest", "capture", "Read transcripts; with no path, all history on this machine")
+    Command("ingest", "capture", "Read transcripts; with no path, all history and rules files")
     .takes(YES, value("paths", "PATH", "a file or a folder", nargs="*"))
     .takes(value("--source", "NAME", "for plain JSON Lines: the tool that wrote them"))
     .takes(value("--session-id", "ID", "for plain JSON Lines: the session that they are"))

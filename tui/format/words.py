@@ -7,6 +7,7 @@ from ...core import clock
 from ...core.agents import agent_label
 from ...core.api import Counts, Memory, folder_parts
 from ...core.api.capture import Cleaned, Pause, Report
+from ...core.api.files import Followed
 from ...core.model import (
     LISTED,
     PASTED,
@@ -198,12 +199,23 @@ def ingest_summary(report: Report) -> str:
     if report.capture_off:
         return "Capture is off (the `sync` setting, or MEMTUI_SYNC), so nothing was read."
     if not report.events:
-        return "Nothing new."
+        return followed_summary(report.followed) or "Nothing new."
     gained = [plural(report.sessions, "new session"), plural(report.events, "event")]
     gained.append(plural(report.facts, "fact"))
     if report.conflicts:
         gained.append(plural(report.conflicts, "conflict"))
-    return f"Read {plural(report.files, 'file')}: {', '.join(gained)}."
+    read = f"Read {plural(report.files, 'file')}: {', '.join(gained)}."
+    return f"{read} {followed_summary(report.followed)}".strip()
+
+
+def followed_summary(done: Followed) -> str:
+    """Empty if no line changed."""
+    counts = {"added": done.added, "edited": done.edited, "retired": done.retired}
+    changes = [f"{plural(count, 'line')} {verb}" for verb, count in counts.items() if count]
+    if done.conflicts:
+        changes.append(plural(done.conflicts, "conflict"))
+    files = "1 rules file or note" if done.files == 1 else f"{done.files:,} rules files and notes"
+    return f"Followed {files}: {', '.join(changes)}." if changes else ""
 
 
 def ingest_remarks(report: Report) -> list[str]:
@@ -212,7 +224,8 @@ def ingest_remarks(report: Report) -> list[str]:
         (report.unknown_files, "Skipped {} of an unknown format.", "file"),
         (report.paused_records, "Left out {}, where capture was paused or is off.", "record"),
     ]
-    return [form.format(plural(count, noun)) for count, form, noun in remarks if count]
+    skipped = [form.format(plural(count, noun)) for count, form, noun in remarks if count]
+    return skipped + report.followed.problems
 
 
 def clean_up_summary(done: Cleaned) -> str:

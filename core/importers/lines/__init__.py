@@ -1,0 +1,1 @@
+"""Keeps memory in step with the lines of a file, for `import` and for following alike."""
