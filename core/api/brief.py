@@ -8,7 +8,7 @@ from ..errors import MemtuiError
 from ..exporters import rules_file
 from ..recall.brief import DISPUTED, brief
 from ..recall.facts import fact_line, safe_line
-from ..recall.loaded_rules import already_loaded
+from ..recall.loaded_rules import already_loaded, unread_notes
 from ..recall.notices import notices_for
 from ..recall.preview import Brief, Reason, Recall, Told, preview_brief, preview_recall
 from ..store.published import list_published
@@ -29,7 +29,8 @@ class Briefs(Area):
         store, view, limits = self._store, self._view, self._limits(max_tokens, min_trust)
         place = (store.db, agent_named(agent), self._memory.folder, view.project_id)
         loaded, notices = already_loaded(*place), notices_for(*place, store.now(), limits)
-        return Told(*brief(store.db, view.project_id, store.now(), limits, "", loaded, notices))
+        own = (loaded, notices, unread_notes(*place, store.now(), limits))
+        return Told(*brief(store.db, view.project_id, store.now(), limits, "", *own))
 
     def preview(
         self,

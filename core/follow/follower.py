@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from .. import clock
+from ..distill.grants import grants
 from ..importers.entries import Entries, overrides_the_person
 from ..importers.lines.mirror import Mirror, Reading
 from ..importers.lines.pairing import Item
-from ..llm.permissions import grants
 from ..model import Receipt, Status
 from ..resolve.listed import list_line
 from ..resolve.neighbours import neighbours

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from ..capture.learn import SCRIPT, event_receipt
 from ..distill.claims import parse_fact
+from ..distill.grants import LOOSENS, relaxations
 from ..distill.safeguards import may_relax_a_safeguard
 from ..model import PASTED, PERSON, Authority, Claim, Doubt, EventKind, Fact, Kind, Receipt, Scope
 from ..text.patterns import pattern
 from ..text.terms import words
 from .answer import Finding, Verdict
 from .evidence import Basis, Evidence, Grounds
-from .permissions import LOOSENS, relaxations
 from .quotes import Quote, places_of
 from .stretch import Stretch
 from .support import unsupported

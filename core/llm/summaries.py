@@ -1,9 +1,9 @@
 """Checks a model's summary of a session, which later agents are told as it stands."""
 
 from ..curate.agent_guard import instructs
+from ..distill.grants import relaxations
 from ..text.patterns import pattern
 from .answer import Summary
-from .permissions import relaxations
 from .stretch import Stretch
 from .wording import share_in, terms_of
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ..distill.claims import names_everywhere
+from ..distill.grants import LOOSENS
 from ..text.patterns import pattern, wordset
 from ..text.technologies import mentions
 from ..text.thesaurus import stem
 from .alignment import Alignment, Hold
-from .permissions import LOOSENS
 from .polarity import is_reversed, opposite_said, turned_around
 from .wording import CODE, Clause, Source, Term, clauses_of, share_in, terms_of
 

@@ -46,6 +46,10 @@ class AgentFile:
         lines = self.lines if self.when == START else []
         return "\n".join(line for number, line in enumerate(lines, 1) if number not in self.cut)
 
+    @property
+    def cut_text(self) -> str:
+        return "\n".join(self.lines[self.cut.start - 1 : self.cut.stop - 1]) if self.cut else ""
+
     def loads(self, line: int) -> bool:
         return self.when == START and line not in self.cut
 

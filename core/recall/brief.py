@@ -9,7 +9,7 @@ import sqlite3
 from ..config.recall import Limits
 from ..trust import AUTHORITY_WEIGHTS
 from .facts import REPOSITORY, Known, block, date, in_force_in, known_facts, safe_line, size
-from .loaded_rules import already_loaded
+from .loaded_rules import already_loaded, unread_notes
 from .notices import Notice, notice_lines, notices_for
 from .overruled import overruled_wordings
 
@@ -18,6 +18,7 @@ STORE = "When a lasting decision is made, store it with memtui's MCP tool memory
 PINNED = "Pinned:"
 DISPUTED = "Disputed, so ask before relying on either side:"
 BY_AGENTS = "Found along the way (said by an agent):"
+UNREAD = "Your own notes that you didn't load (the person hasn't checked them):"
 SECTIONS = {
     "rule": "Working rules:",
     "preference": "Preferences:",
@@ -35,6 +36,7 @@ PINS, RULES, DISPUTED_RULES, DISPUTES, REST, MANIFESTS, AGENTS = range(7)
 FIRST_SHARES = {RULES: 0.6, DISPUTED_RULES: 0.1, DISPUTES: 0.2, AGENTS: 0}
 LAST_SHARES = {DISPUTES: 0.3, AGENTS: 0.25}
 NOTICES_SHARE = 0.25  # for lines of the agent's own files that no longer hold
+UNREAD_SHARE = 0.25  # at most, and only of room that nothing else wants
 LONGEST_DISPUTE = 0.5  # the best one may be longer than the share, but not than this
 RULE_KINDS = ("rule", "preference")
 PERSON = 4  # model.Authority
@@ -72,11 +74,13 @@ def brief(
     session: str = "",
     besides: list[int] | None = None,
     notices: list[Notice] | None = None,
+    unread: list[str] | None = None,
 ) -> tuple[str, list[int]]:
     """Returns the brief's text, and the ids of the facts in it.
 
     `session` is left out of the index of sessions. `besides` are facts that the agent has from its
-    own rules files, and `notices` tell which lines of those no longer hold.
+    own rules files, and `notices` tell which lines of those no longer hold. `unread` are its own
+    notes that it doesn't load.
     """
     budget = limits.max_tokens * 4
     room = budget - size(block([INTRO, STORE]))
@@ -92,7 +96,9 @@ def brief(
     left = max(room - reserved, sum(map(size, warning)))
     warning, instead = notice_lines(notices or [], left, left)
     index = _session_index(db, project_id, session, room - sum(map(size, warning)))
-    return block([INTRO, *warning, *lines, STORE, *index]), sorted({*ids, *instead})
+    room -= sum(map(size, [*warning, *index]))
+    own = _unread_section(unread or [], min(room, int(budget * UNREAD_SHARE)))
+    return block([INTRO, *warning, *lines, *own, STORE, *index]), sorted({*ids, *instead})
 
 
 def brief_for(
@@ -113,7 +119,8 @@ def brief_for(
     capped = Limits(hook_budget(limits), limits.min_trust, limits.half_life_days)
     if notices is None:
         notices = notices_for(db, host, folder, project_id, now, limits)
-    text, ids = brief(db, project_id, now, capped, session, loaded, notices)
+    unread = unread_notes(db, host, folder, project_id, now, limits)
+    text, ids = brief(db, project_id, now, capped, session, loaded, notices, unread)
     return text, ids, loaded
 
 
@@ -137,6 +144,15 @@ def fact_sections(
         closing = [_left_out(len(ranked) - len(ids))] if room >= 0 else []
     lines = [line for title in ORDER if title in sections for line in (title, *sections[title])]
     return lines + closing, sorted(ids)
+
+
+def _unread_section(notes: list[str], room: int) -> list[str]:
+    lines, room = [], room - size(UNREAD)
+    for line in (f"- {note}" for note in notes):
+        if size(line) <= room:
+            lines.append(line)
+            room -= size(line)
+    return [UNREAD, *lines] if lines else []
 
 
 def _left_out(count: int) -> str:

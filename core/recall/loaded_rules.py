@@ -1,10 +1,16 @@
-"""Finds the imported rules that an agent loads by itself, so that the brief needn't repeat them.
+"""Finds the rules that an agent loads, which the brief needn't repeat, and the notes it misses.
 
 It reads the files as they are now: a rule that has left its file is told again.
 """
 
+import os
 import sqlite3
 
+from ..config.recall import Limits
+from .facts import known_facts
+from .overruled import ITS_FACT, follows_files
+
+MOST_UNREAD = 60  # more never fit
 ENDS_A_PHRASE = str.maketrans(dict.fromkeys(".!?:|)]。！？", "\n"))
 
 
@@ -30,6 +36,68 @@ def already_loaded(
 
     loaded = _phrases("\n".join(file.loaded_text for file in loaded_files(host, folder)))
     return sorted({fact_id for fact_id, quote in rules if _holds(loaded, quote)})
+
+
+def unread_notes(
+    db: sqlite3.Connection,
+    host: str,
+    folder: str,
+    project_id: int | None,
+    now: float,
+    limits: Limits,
+) -> list[str]:
+    """Returns the agent's own listed notes that lie past its limit, in the order of its files.
+
+    A line of its index stands for the first statement of the note that it leads to.
+    """
+    query = """SELECT 1 FROM followed_files WHERE kind = 'notes' AND agent = ?
+        AND coalesce(project_id = ?, 1)"""
+    if not (follows_files(db) and db.execute(query, (host, project_id)).fetchone()):
+        return []
+    from ..loading.loader import loader_for
+
+    notes = loader_for(host, folder).notes()
+    if not (missed := "\n".join(note.cut_text for note in notes if note.cut)):
+        return []
+    loaded = "\n".join(note.loaded_text for note in notes)
+    places: dict[int, tuple[bool, int]] = {}
+    for note in notes:
+        link = f"{os.path.basename(note.path)})"
+        place = max(missed.find(f"({link}"), missed.find(f"/{link}"))
+        if not note.cut and (place < 0 or f"({link}" in loaded):
+            continue
+        lines = _undisputed_lines(db, note.real, project_id, is_first_only=not note.cut)
+        quotes = [quote for _, quote in lines]
+        there = held_in(note.cut_text or note.text, quotes) - held_in(loaded, quotes)
+        for fact_id in (fact_id for fact_id, quote in lines if quote in there):
+            places.setdefault(fact_id, (not note.cut, 0 if note.cut else place))
+    ids = sorted(places, key=lambda fact_id: places[fact_id])[:MOST_UNREAD]
+    if not ids:
+        return []
+    from ..distill.grants import grants
+
+    condition = f"f.id IN ({','.join(map(str, ids))})"
+    facts = {fact.id: fact for fact in known_facts(db, condition, now, limits)}
+    # It has no id, since the agent can't look a listed fact up.
+    told = (facts[n].line(mark_agent=False).partition("] ")[2] for n in ids if n in facts)
+    return [line for line in told if not grants(line)]
+
+
+def _undisputed_lines(
+    db: sqlite3.Connection, path: str, project_id: int | None, is_first_only: bool
+) -> list[tuple[int, str]]:
+    """The facts and quotes of a file's listed lines that nothing goes against."""
+    rows = db.execute(
+        f"""SELECT f.id, quote, f.listed AND f.status = 'proposed'
+            AND (f.scope = 'global' OR f.project_id = :project) AND NOT EXISTS (
+                SELECT 1 FROM unsettled_conflicts WHERE fact_a = f.id UNION ALL
+                SELECT 1 FROM unsettled_conflicts WHERE fact_b = f.id UNION ALL
+                SELECT 1 FROM conflicts WHERE state = 'override' AND f.id IN (fact_a, fact_b))
+        FROM followed_files file CROSS JOIN file_lines l ON file_id = file.id {ITS_FACT}
+        WHERE path = :path ORDER BY line, l.id LIMIT :most""",
+        {"path": path, "project": project_id, "most": 1 if is_first_only else -1},
+    )
+    return [(fact_id, quote) for fact_id, quote, may_be_told in rows if may_be_told]
 
 
 def held_in(text: str, quotes: list[str]) -> set[str]:

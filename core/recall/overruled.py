@@ -40,12 +40,12 @@ class Overruled:
 
 def overruled_lines(db: sqlite3.Connection, project_id: int | None) -> list[Overruled]:
     """Returns those of a project's files and the global ones, or with None of all files."""
-    return _overruled(db, FOLLOWED if _follows_files(db) else IMPORTED, project_id)
+    return _overruled(db, FOLLOWED if follows_files(db) else IMPORTED, project_id)
 
 
 def mended_lines(db: sqlite3.Connection, project_id: int, since: float) -> list[Overruled]:
     """Returns those that were mended after a moment. An agent that read them before has them."""
-    if not (_follows_files(db) and db.execute("SELECT 1 FROM file_edits").fetchone()):
+    if not (follows_files(db) and db.execute("SELECT 1 FROM file_edits").fetchone()):
         return []
     lines = _overruled(db, MENDED.format(float(since)), project_id)
     for line in lines:
@@ -61,7 +61,7 @@ def overruled_wordings(db: sqlite3.Connection, project_id: int | None) -> list[s
     return [line.wording for line in lines]
 
 
-def _follows_files(db: sqlite3.Connection) -> bool:
+def follows_files(db: sqlite3.Connection) -> bool:
     return bool(db.execute("PRAGMA user_version").fetchone()[0] >= FOLLOWS_FILES)
 
 
