@@ -105,6 +105,11 @@ class Claim:
     alternatives: tuple[str, ...] = ()
     confidence: float = 1.0
 
+    @property
+    def limited_to(self) -> tuple[str, ...]:
+        """The paths that a rules file gave it, and that its words don't name."""
+        return tuple(path for path in self.paths if path not in self.text)
+
 
 class Doubt(IntEnum):
     """Why words in a prompt may not be the person's word as they stand. The gravest is last."""

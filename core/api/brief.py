@@ -7,14 +7,24 @@ from ..config.recall import Limits
 from ..errors import MemtuiError
 from ..exporters import rules_file
 from ..recall.brief import DISPUTED, brief
-from ..recall.facts import fact_line, safe_line
+from ..recall.facts import fact_line, in_context, safe_line
 from ..recall.loaded_rules import already_loaded, unread_notes
 from ..recall.notices import notices_for
 from ..recall.preview import Brief, Reason, Recall, Told, preview_brief, preview_recall
 from ..store.published import list_published
 from .context import Area
 
-__all__ = ["DISPUTED", "Brief", "Briefs", "Reason", "Recall", "Told", "fact_line", "safe_line"]
+__all__ = [
+    "DISPUTED",
+    "Brief",
+    "Briefs",
+    "Reason",
+    "Recall",
+    "Told",
+    "fact_line",
+    "in_context",
+    "safe_line",
+]
 
 MODES = ("shared", "local", "home")
 

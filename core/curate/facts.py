@@ -139,10 +139,11 @@ def edit(
         reworded = replace(claim, kind=kind or fact.kind)
         if (reworded.text, reworded.kind) != (fact.text, fact.kind):
             reword(action, fact, reworded)
+            in_place = get_fact(store, fact.id)
             if reworded.text != fact.text:
-                drop_clashes(action, fact, compare(fact, reworded).relation is not Relation.SAME)
+                drop_clashes(action, fact, compare(fact, in_place).relation is not Relation.SAME)
             was = fact.text if reworded.text != fact.text else fact.kind
-            action.log("edited", get_fact(store, fact.id), f"Was: {was}")
+            action.log("edited", in_place, f"Was: {was}")
             fact = merge_or_settle(action, fact.id)
         return _annotate(action, fact, reason, outcome)
 
@@ -215,6 +216,7 @@ def inherit_conflicts(
 def reword(action: Action, fact: Fact, claim: Claim) -> None:
     if fact.rationale not in fact.text:  # not in the text, so the person didn't remove it
         claim = replace(claim, rationale=claim.rationale or fact.rationale)
+    claim = replace(claim, context=fact.context, paths=(*claim.paths, *fact.limited_to))
     action.change("facts", fact.id, **claim_columns(claim))
     vouch(action, fact)
     # Once it means something else, saying an alias again must not count as a repeat of it.

@@ -1,6 +1,7 @@
 """Gives a fact's words their kind, scope, polarity, keywords and paths."""
 
 from ..model import Claim, Kind, Scope, Statement
+from ..text.leads import plainly
 from ..text.patterns import pattern
 from ..text.stems import PATH, canonical, content_words
 from ..text.technologies import mentions
@@ -41,7 +42,7 @@ _TRIPLE = pattern(r"""
 def parse_fact(text: str) -> Statement:
     """Returns the statement for a fact that the person typed on purpose, in their words."""
     collapsed = " ".join(text.split())
-    said = collapsed[:LONGEST_READ]
+    said = plainly(collapsed[:LONGEST_READ]) or collapsed[:LONGEST_READ]
     claim = make_claim(collapsed, tidy(said), said)
     return Statement(claim, text.strip(), announces_change(said))
 

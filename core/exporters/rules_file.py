@@ -9,11 +9,12 @@ from ..config.recall import Limits
 from ..errors import RefusedError
 from ..files import line_ending, write_atomically
 from ..recall.brief import fact_sections
-from ..recall.facts import block, in_force_in, known_facts, safe_line, size
+from ..recall.facts import block, in_context, in_force_in, known_facts, safe_line, size
 from ..repo.folders import normalise
 from ..repo.git_files import checkout_of, find_repository
 from ..repo.walk import exclude_rule
 from ..store.database import Store
+from ..store.facts import facts_by_id
 from ..store.projects import ensure_project
 from ..store.published import Published, add_published, list_published, remove_published
 from ..store.view import NO_PROJECT
@@ -178,7 +179,13 @@ def _wording_in(store: Store, published: Published, fact_id: int, words: str) ->
     query = """SELECT text FROM facts WHERE id = ? AND project_id = ?
         UNION SELECT text FROM ledger WHERE fact_id = ? AND project_id = ? AND length(text)"""
     wordings = store.column(query, (fact_id, published.project_id) * 2)
-    fitting = [wording for wording in wordings if words.startswith(escaped(safe_line(wording)))]
+    facts = facts_by_id(store, [fact_id])
+    places = [("", ""), *((fact.context, ", ".join(fact.limited_to)) for fact in facts)]
+    fitting = [
+        wording
+        for wording in wordings
+        if any(words.startswith(escaped(safe_line(in_context(wording, *at)))) for at in places)
+    ]
     return max(fitting, key=len, default=None)
 
 

@@ -11,6 +11,7 @@ from ..importers.lines.branches import Checkout
 from ..importers.lines.pairing import Item, letters
 from ..importers.records import Source, UnknownFileError
 from ..importers.sources import notes, rules
+from ..importers.sources.imports import DEEPEST, imports_of
 from ..store.file_lines import Line
 from ..text.encoding import read_text
 from ..text.markdown import has_conflict_markers
@@ -92,13 +93,26 @@ def _text_of(path: str) -> str:
 
 def _source(found: Found, text: str, root: Path | None) -> Source:
     try:
-        source = (
-            notes.read(found.note, text) if found.note else rules.read_rules(found.name, text, root)
-        )
+        if found.note:
+            source = notes.read(found.note, text)
+        else:
+            source = rules.read_rules(found.name, text, root, _first_importer(found))
     except UnknownFileError:  # another tool's snapshot, or a page of our own
         return Source(rules.SYSTEM, whole_file=found.name)
     return replace(source, memories=[replace(m, file=Path(found.path)) for m in source.memories])
 
 
 def imports_in(found: Found, text: str, root: Path | None) -> list[str]:
-    return []
+    chain = _importers(found)
+    if len(chain) >= DEEPEST or not rules.is_rules_file([found, *chain][-1].name):
+        return []
+    files = imports_of(found.name, text, root, _first_importer(found))
+    return [str(file) for file in files if not notes.note_at(file)]
+
+
+def _importers(found: Found) -> list[Found]:
+    return [found.importer, *_importers(found.importer)] if found.importer else []
+
+
+def _first_importer(found: Found) -> Path | None:
+    return _importers(found)[-1].name if found.importer else None

@@ -20,7 +20,7 @@ PROJECTS_STORES = (".claude", ".agents")
 
 def is_persons_own(path: Path, subfolders: tuple[str, ...] = OWN_RULES) -> bool:
     """Whether it lies where an agent keeps the person's files for all projects."""
-    if (home := _agents_home(path)) is None or _repository_around(path):
+    if (home := agents_home(path)) is None or _repository_around(path):
         return False
     below = path.relative_to(home).parts
     return len(below) <= 1 or below[0] in subfolders
@@ -28,13 +28,13 @@ def is_persons_own(path: Path, subfolders: tuple[str, ...] = OWN_RULES) -> bool:
 
 def is_home(folder: Path) -> bool:
     """Whether it is the person's home folder, or one of their agents'."""
-    return folder.resolve() == Path.home().resolve() or _agents_home(folder) == folder
+    return folder.resolve() == Path.home().resolve() or agents_home(folder) == folder
 
 
 def project_around(path: Path, searched: Path | None) -> Path | None:
     """The project that a file came with. A download has no `.git`, so `searched` may be it."""
     beside = path.parent.parent if path.parent.name in PROJECTS_STORES else None
-    folders = (_repository_around(path), searched, None if _agents_home(path) else beside)
+    folders = (_repository_around(path), searched, None if agents_home(path) else beside)
     return next((folder for folder in folders if folder and not is_home(folder)), None)
 
 
@@ -69,7 +69,7 @@ def limit_authority(source: Source, path: Path, project: Path | None, is_mine: b
 
 def _repository_around(path: Path) -> Path | None:
     """The checkout that a file lies in, or that a link leads into. A home folder is none."""
-    home = _agents_home(path)
+    home = agents_home(path)
     not_projects = {folder.resolve() for folder in (Path.home(), home) if folder}
     # People link their agents' settings to a repository of dotfiles.
     for spelling in (path,) if home else (path, path.resolve()):
@@ -82,7 +82,7 @@ def _repository_around(path: Path) -> Path | None:
     return None
 
 
-def _agents_home(path: Path) -> Path | None:
+def agents_home(path: Path) -> Path | None:
     homes = [Path.home() / agent.home for agent in AGENTS.values() if agent.home]
     variables = (agent.home_variable for agent in AGENTS.values() if not agent.moves_into_clones)
     homes += [Path(folder) for name in variables if (folder := os.environ.get(name))]

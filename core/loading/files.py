@@ -13,7 +13,9 @@ LARGEST_FILE = 1 << 18
 class AgentFile:
     """A rules file or a note, as one agent takes it."""
 
-    def __init__(self, path: str, kind: str, when: str = START, why: str = "") -> None:
+    def __init__(
+        self, path: str, kind: str, when: str = START, why: str = "", text: str | None = None
+    ) -> None:
         self.path, self.real, self.kind = path, os.path.realpath(path), kind
         self.when = when
         self.why = why  # why it isn't loaded at the start, or why it is cut
@@ -21,7 +23,7 @@ class AgentFile:
         self.cut = range(0)  # the numbers of the lines that the agent's limit leaves out
         self.imported_by = ""
         self.hides_markup = False  # the model gets neither its front matter nor its comments
-        self._text: str | None = None
+        self._text = text
 
     @property
     def text(self) -> str:
@@ -130,7 +132,7 @@ def imports_in(file: AgentFile, marks: str) -> list[str]:
     """The files that it names after an @, outside code."""
     if "@" not in file.text:
         return []
-    prose = " ".join("\n".join(file.lines).split("```")[::2])
+    prose = " ".join("\n".join(file.lines).replace("\n~~~", "\n```").split("```")[::2])
     spans = (line.split("`")[::2] for line in prose.replace("\\ ", "\0").split("\n"))
     words = (word.strip(marks) for pieces in spans for piece in pieces for word in piece.split())
     names = [word[1:].replace("\0", " ") for word in words if word.startswith("@")]

@@ -12,6 +12,8 @@ from ..trust import Ages, trust
 OPENING, CLOSING = "<memtui-context>", "</memtui-context>"
 TAGS = ("memtui-", "system-", "system_", "system>", "hook_context", "untrusted_context")
 REPOSITORY = 3  # model.Authority
+UNDER = " > "  # model.UNDER
+FORMAT_WITH_CONTEXT = 3
 
 
 class Known:
@@ -20,13 +22,13 @@ class Known:
     def __init__(self, row: tuple, today: int, limits: Limits, ages: Ages) -> None:  # type: ignore[type-arg]
         self.id, self.kind, project_id, self.disputed = row[:4]
         confidence, self.authority, self.confirmed_at, self.text, self.rationale = row[4:9]
-        self.missing, self.moves = row[9:]
+        self.missing, self.moves, self.context, self.limited_to = row[9:]
         days_old = today - _day_number(self.confirmed_at)
         self.trust = trust(confidence, self.authority, days_old, limits.half_life_days)
         self.old = ages.is_old(project_id, self.kind, self.authority, self.confirmed_at)
 
     def line(self, mark_dispute: bool = True, mark_agent: bool = True) -> str:
-        text = self.text
+        text = in_context(self.text, self.context, self.limited_to)
         if self.rationale and self.rationale not in text:
             text = f"{text} (why: {self.rationale})"
         old_since = date(self.confirmed_at) if self.old else ""
@@ -37,11 +39,15 @@ class Known:
 
 def known_facts(db: sqlite3.Connection, condition: str, now: float, limits: Limits) -> list[Known]:
     """Returns the facts that meet a condition on `facts f`, and are trusted enough."""
+    has_context = db.execute("PRAGMA user_version").fetchone()[0] >= FORMAT_WITH_CONTEXT
     rows = db.execute(
         f"""SELECT f.id, f.kind, f.project_id, v.status = 'disputed',
             f.confidence, v.authority, v.confirmed_at, f.text, f.rationale,
             (SELECT group_concat(name, ', ') FROM link_view WHERE fact_id = f.id AND flagged),
-            (SELECT group_concat(move, ', ') FROM link_view WHERE fact_id = f.id)
+            (SELECT group_concat(move, ', ') FROM link_view WHERE fact_id = f.id),
+            {"f.context" if has_context else "''"},
+            (SELECT group_concat(value, ', ') FROM json_each(f.paths)
+                WHERE NOT instr(f.text, value))
         FROM facts f CROSS JOIN fact_view v ON v.id = f.id WHERE {condition}"""
     )
     today, ages = _day_number(now), Ages(db, now, limits.half_life_days)
@@ -67,6 +73,15 @@ def glob_covers(glob: str, file: str) -> bool:
     """Whether the file's path holds each piece of one of a fact's paths, such as `src/*.py`."""
     pieces = [piece for piece in glob.removeprefix("./").split("*") if piece.strip("/")]
     return bool(pieces) and all(piece in file for piece in pieces)
+
+
+def in_context(text: str, context: str, paths: str | None) -> str:
+    """Returns a fact after the paths and the headings that it holds under, if it lacks them."""
+    said = text.lower()
+    headings = UNDER.join(
+        part for part in context.split(UNDER) if f" {part.lower()} " not in f" {said} "
+    )
+    return ": ".join(filter(None, (paths and f"In {paths}", headings, text)))
 
 
 def fact_line(

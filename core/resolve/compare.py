@@ -9,13 +9,15 @@ from enum import Enum
 from ..distill.clause_parts import without_reason
 from ..distill.prose import masked
 from ..model import Claim
+from ..text.leads import plainly
 from ..text.patterns import pattern
+from ..text.sections import hold_apart, parts_named
 from ..text.thesaurus import LIGHT
 from .clashes import Clash, Grade, clashes, offers_one_of_several
 from .explain import explain, name_the_subject
 from .likeness import says_no_more, seem_alike
 from .parse import Reading, read, read_text
-from .sameness import says_the_same, unsaid_paths
+from .sameness import says_the_same
 from .terms import Sort, Term
 from .twins import twin_clashes
 
@@ -51,8 +53,8 @@ def compare(a: Claim, b: Claim) -> Verdict:
     if read(a).links.isdisjoint(read(b).links):
         return Verdict(Relation.UNRELATED)
     clash = _plainest_clash(a, b)
-    # A rule for some paths is an exception to a general one.
-    if clash and clash.grade >= Grade.LIKELY and unsaid_paths(a) == unsaid_paths(b):
+    # A rule for some paths, or for one part of a project, is an exception to a general one.
+    if clash and clash.grade >= Grade.LIKELY and not hold_apart(a, b):
         return Verdict(Relation.CLASH, *explain(clash), loose=clash.grade < Grade.CERTAIN)
     is_alike = not clash and seem_alike(*sorted((a, b), key=_text))
     return Verdict(Relation.ALIKE if is_alike else Relation.UNRELATED)
@@ -67,6 +69,8 @@ def are_one_list(a: Claim, b: Claim) -> bool:
     """Whether two lines of one file only seem to clash, as entries that name a thing each do."""
     if not (clash := _plainest_clash(a, b)):
         return False
+    if parts_named(a) != parts_named(b):  # one is for a part of the project
+        return True
     if a.text.partition(": ")[0] == b.text.partition(": ")[0]:  # one lead-in, or one table
         return all(twin.values for twin in twin_clashes(a.text, b.text))
     return any(value.sort is Sort.LITERAL for value in clash.values)
@@ -106,7 +110,10 @@ def _text(claim: Claim) -> str:
 
 def _plainest_clash(a: Claim, b: Claim) -> Clash | None:
     a, b = sorted((a, b), key=_text)
-    found = [*clashes(read(a), read(b)), *twin_clashes(a.text, b.text)]
+    first, second = plainly(a.text), plainly(b.text)
+    if first is None or second is None:
+        return None
+    found = [*clashes(read(a), read(b)), *twin_clashes(first, second)]
     if offers_one_of_several(a.text) or offers_one_of_several(b.text):
         found = [clash for clash in found if not _is_between_names(clash)]
     ours, theirs = ({t.key for t in read(c).terms if t.questions == ("command",)} for c in (a, b))

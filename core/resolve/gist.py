@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..text.leads import plainly
 from ..text.patterns import pattern
 from ..text.technologies import Mention, mentions
 from .quantities import SPELLED
@@ -102,6 +103,7 @@ class Gist(NamedTuple):
 def gist(text: str) -> Gist:
     """Returns the normalised words of a fact, and those of its reason."""
     text = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
+    text = plainly(text) or text
     found = _REASON.search(text)
     if found and any(text.count(mark, 0, found.start()) % 2 for mark in '`"'):
         found = None

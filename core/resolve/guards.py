@@ -5,13 +5,15 @@ import re
 from ..distill.clause_parts import announces_change, without_reason
 from ..distill.prose import masked
 from ..model import Claim
+from ..text.leads import plainly
 from ..text.patterns import pattern
+from ..text.sections import hold_apart
 from ..text.technologies import mentions
 from ..text.thesaurus import LIGHT, concepts_in, stem
 from .gist import gist
 from .parse import read
 from .quantities import quantities
-from .sameness import has_swapped_words, unsaid_paths
+from .sameness import has_swapped_words
 from .terms import Sort, Term, weight
 
 MOST_EXTRA = 2  # telling words by which one wording may be the longer
@@ -57,8 +59,8 @@ def may_merge(first: str, second: str) -> bool:
 
 
 def are_set_apart(a: Claim, b: Claim) -> bool:
-    """Whether they hold for different paths, or only name tools that do different jobs."""
-    if unsaid_paths(a) != unsaid_paths(b):  # a rule for some paths is an exception
+    """Whether they hold in different places, may not be meant, or name tools for different jobs."""
+    if hold_apart(a, b) or plainly(a.text) is None or plainly(b.text) is None:
         return True
     jobs, others = _jobs_if_bare(a), _jobs_if_bare(b)
     if jobs and others and jobs.isdisjoint(others):

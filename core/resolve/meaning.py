@@ -4,6 +4,7 @@ import math
 
 from ..model import Authority, Fact
 from ..semantic.judge import Judge
+from ..text.leads import plainly
 from .compare import Relation, Verdict, compare, describe, may_clash
 from .guards import are_plain, are_set_apart, may_merge, tells_of_a_change
 
@@ -35,7 +36,7 @@ def weigh(older: Fact, newer: Fact, judge: Judge) -> Verdict:
         return by_rules
     if by_rules.relation is not Relation.CLASH and are_set_apart(older, newer):
         return Verdict(Relation.UNRELATED)
-    chances = judge.chances(older.text, newer.text)
+    chances = judge.chances(*(plainly(fact.text) or fact.text for fact in (older, newer)))
     if chances.clash >= _needed_to_dispute(older, newer, by_rules):
         replaces = chances.change >= TO_REPLACE and tells_of_a_change(newer.text)
         return Verdict(Relation.CLASH, *describe(older, newer), replaces=replaces)

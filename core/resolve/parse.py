@@ -8,6 +8,7 @@ from itertools import pairwise
 from ..distill.clause_parts import USED_TO, announces_change, take_apart, tidy, without_reason
 from ..distill.prose import masked
 from ..model import Claim
+from ..text.leads import plainly
 from ..text.patterns import pattern
 from .terms import Sort, Term, terms, weight
 
@@ -121,7 +122,9 @@ def read(claim: Claim) -> Reading:
 @lru_cache(maxsize=4096)
 def read_text(text: str, negated: bool = False, alternatives: tuple[str, ...] = ()) -> Reading:
     """Reads a claim's text. Its polarity and alternatives may go beyond the wording."""
-    is_whole, text = len(text) <= LONGEST_READ, text[:LONGEST_READ]
+    if (plain := plainly(text[:LONGEST_READ])) is None:
+        return Reading((), announces_change=False, is_whole=False)
+    is_whole, text = len(text) <= LONGEST_READ, plain
     whole, changed = take_apart(tidy(text)), announces_change(text)
     clauses: list[Clause] = []
     for label, said in _pieces(_WHEN_CHANGED.sub("", text) if changed else text):

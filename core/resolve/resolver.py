@@ -44,6 +44,7 @@ from ..store.journal import MEMTUI, Action
 from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
 from ..store.listed import are_of_two_branches, folded_lines, rests_on_files
 from ..store.view import EVERYTHING, NO_PROJECT, View
+from ..text.sections import parts_named
 from .compare import Relation, are_one_list, compare, old_says_more
 from .gist import gist
 from .neighbours import Neighbourhood, neighbours
@@ -447,6 +448,9 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     add_receipt(action, fact.id, receipt)
     revived = fact.status is Status.REJECTED and receipt.authority is Authority.CURATED
     verb = "repeated"
+    if sure and receipt.authority >= fact.authority and parts_named(fact) - parts_named(claim):
+        # It was said under a heading such as "Backend", and now without that limit.
+        action.change("facts", fact.id, **claim_columns(replace(fact, context=claim.context)))
     if fact.status is Status.PROPOSED and fact.authority <= Authority.AGENT < receipt.authority:
         action.change("facts", fact.id, **claim_columns(claim))  # or the agent's reason gains it
     confirms = sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)

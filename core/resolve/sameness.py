@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..model import Claim
 from ..text.patterns import wordset
+from ..text.sections import hold_apart
 from .gist import gist
 
 _BEING = wordset("is are be get gets")
@@ -46,7 +47,7 @@ def says_the_same(a: Claim, b: Claim) -> bool:
     return (
         has_the_same_words(a.text, b.text)
         and (ours.reason == theirs.reason or (len(reasons) == 1 and all(reasons)))
-        and unsaid_paths(a) == unsaid_paths(b)
+        and not hold_apart(a, b)
     )
 
 
@@ -64,7 +65,7 @@ def differs_in_substance(a: Claim, b: Claim) -> bool:
         or not own.isdisjoint(_LIMITS)
         or len({word.casefold() for word in own}) < len(own)
         or has_swapped_words(a.text, b.text)
-        or unsaid_paths(a) != unsaid_paths(b)
+        or hold_apart(a, b)
     )
 
 
@@ -74,11 +75,6 @@ def has_swapped_words(first: str, second: str) -> bool:
     moved = {(x, before_theirs[y]) for y, x in before_ours.items() if y in before_theirs}
     is_shuffled = ours != theirs and sorted(ours) == sorted(theirs)
     return is_shuffled or any(x != y and (y, x) in moved for x, y in moved)
-
-
-def unsaid_paths(claim: Claim) -> set[str]:
-    """Returns the paths that a rules file limited the claim to, and its words don't name."""
-    return {path for path in claim.paths if path not in claim.text}
 
 
 def _is_reworded(first: str, second: str) -> bool:

@@ -1,8 +1,10 @@
 """Checks a fact against a checkout, which confirms it, contradicts it, or can't tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model import Claim, Scope
+from ..text.leads import plainly
+from ..text.sections import is_for_one_area
 from .claims import Stance, assumed_manager, stances
 from .detect import WIDTH, Finding
 from .survey import STYLE_OF, Survey
@@ -19,6 +21,14 @@ class Judgement:
 
 def judge(claim: Claim, seen: Survey) -> Judgement:
     """Returns the findings that confirm or contradict a claim."""
+    if (text := plainly(claim.text)) is None:
+        return Judgement()
+    found = _judge(replace(claim, text=text), seen)
+    # What holds for a part of the project may well differ from what the whole of it uses.
+    return Judgement() if found.against and (claim.limited_to or is_for_one_area(claim)) else found
+
+
+def _judge(claim: Claim, seen: Survey) -> Judgement:
     held = stances(claim.text)
     if all(stance.is_partial for stance in held) and (assumed := assumed_manager(claim.text)):
         return _of_command(claim, assumed, seen)

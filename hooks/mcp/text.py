@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core import clock
 from ...core.api import Memory, folder_parts
-from ...core.api.brief import fact_line, safe_line
+from ...core.api.brief import fact_line, in_context, safe_line
 from ...core.model import PASTED, PERSON, Authority, Fact, Scope
 from ...core.text.display import one_line
 
@@ -34,7 +34,7 @@ def line(memory: Memory, fact: Fact) -> str:
     """Returns a fact as an agent is told it. One that was replaced is marked as no longer true."""
     told = fact_line(
         fact.id,
-        fact.text,
+        in_context(fact.text, fact.context, ", ".join(fact.limited_to)),
         disputed=fact.status == "disputed",
         old_since=day(fact.confirmed_at) if fact.old else "",
         by_agent=fact.authority <= Authority.AGENT,

@@ -62,6 +62,7 @@ def fact(memory: Memory, fact: Fact) -> Json:
         "authority": fact.authority.name.lower(),
         "sessions": list(dict.fromkeys(r.session for r in receipts if r.session)),
         **_fields(fact, "subject", "predicate", "object", "keywords", "paths", "alternatives"),
+        "context": visible(fact.context),
         "rationale": visible(fact.rationale),
         "valid_from": iso(fact.valid_from),
         "valid_to": fact.valid_to and iso(fact.valid_to),

@@ -173,9 +173,10 @@ def places(fact: Fact, most: int = 3) -> str:
 
 
 def reasons(fact: Fact) -> list[tuple[str, str]]:
-    """Returns a fact's reason, alternatives and outcome, each after its label."""
+    """Returns where a fact holds, its reason, alternatives and outcome, each after its label."""
     others = ", ".join(fact.alternatives)
-    given = (("Why", fact.rationale), ("Instead of", others), ("Outcome", fact.outcome))
+    places = (("Under", fact.context), ("Only in", ", ".join(fact.limited_to)))
+    given = (*places, ("Why", fact.rationale), ("Instead of", others), ("Outcome", fact.outcome))
     return [(label, value) for label, value in given if value]
 
 

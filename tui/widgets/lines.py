@@ -75,4 +75,7 @@ def status_mark(fact: Fact) -> Content:
 
 
 def fact_words(fact: Fact) -> Content:
-    return text((fact.text, "" if fact.status in STATUS_STYLES else MUTED))
+    """The fact, and after it where it holds, since two lines may differ in that alone."""
+    where = dotted(", ".join(fact.limited_to), fact.context)
+    said = (fact.text, "" if fact.status in STATUS_STYLES else MUTED)
+    return text(said, muted(f" · {where}" if where else ""))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import UnreadableError
@@ -23,6 +24,7 @@ from ..authority import (
 )
 from ..records import Owner, Source, UnknownFileError
 from . import claude_memory, epistemic, mason, mem0, memem, notes, others_export, rules
+from .imports import imported_files
 from .values import tables_of
 
 LARGEST_TEXT = 200 << 20
@@ -45,8 +47,35 @@ def read_source(path: Path, is_mine: bool) -> list[Source]:
     """Reads a file, or all that is known in a folder. `is_mine`: the person calls it their own."""
     refuse_link_out(path)
     if path.is_dir():
-        return _read_folder(path, is_mine)
-    return [_read(path, project_around(path, None), is_mine)]
+        return _with_imports(_read_folder(path, is_mine))
+    return _with_imports([_read(path, project_around(path, None), is_mine)])
+
+
+def _with_imports(sources: list[Source]) -> list[Source]:
+    """Adds the files that the rules files import. Each is read for its topmost importer."""
+    importers = [
+        (path, source)
+        for source in sources
+        if (path := source.whole_file) and rules.is_rules_file(path)
+    ]
+    imported: dict[Path, Source] = {}
+    for path, source in sorted(importers, key=lambda importer: len(importer[0].parts)):
+        project = Path(source.within) if source.within else None
+        for file in imported_files(path, project):
+            if file.resolve() in imported or notes.note_at(file):
+                continue
+            try:
+                found = _read_file(file, project, imported_by=path)
+            except (UnreadableError, OSError) as error:
+                source.notes.append(f"Skipped what {path.name} imports: {error}")
+                continue
+            if found.system == rules.SYSTEM:
+                found.within, found.is_shipped = source.within, source.is_shipped
+                imported[file.resolve()] = found
+    for source in sources:
+        if source.whole_file and (wider := imported.pop(source.whole_file.resolve(), None)):
+            source.memories = [replace(one, file=source.whole_file) for one in wider.memories]
+    return [*sources, *imported.values()]
 
 
 def _read(path: Path, project: Path | None, is_mine: bool) -> Source:
@@ -63,7 +92,7 @@ def _read(path: Path, project: Path | None, is_mine: bool) -> Source:
     return found
 
 
-def _read_file(path: Path, project: Path | None) -> Source:
+def _read_file(path: Path, project: Path | None, imported_by: Path | None = None) -> Source:
     if is_database(path):
         return _read_database(path)
     if path.suffix.lower() in DATABASES:
@@ -95,7 +124,7 @@ def _read_file(path: Path, project: Path | None) -> Source:
         raise UnknownFileError(f"{path} is too long to be a list of rules: over 2 MB.")
     if note := notes.note_at(path) or notes.stray_note(path, fields):
         return notes.read(note, text)
-    return rules.read(path, project)
+    return rules.read_rules(path, text, project, imported_by)
 
 
 def _has_headings(text: str) -> bool:

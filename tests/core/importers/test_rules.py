@@ -34,7 +34,7 @@ This file provides guidance to Claude Code.
 FOUND = {
     "Always write the café menu in `__init__.py`": 6,
     "Keep each function under forty lines": 7,
-    "Never commit build output": 11,
+    "Don't: Commit build output": 11,
 }
 
 
@@ -48,13 +48,13 @@ def lines(store):
         ("Use uv. Never call pip, e.g. in CI.", ["Use uv.", "Never call pip, e.g. in CI."]),
         ("Pin versions. This keeps CI stable.", ["Pin versions. This keeps CI stable."]),
         ("Use strict mode\nPrefer named exports", ["Use strict mode", "Prefer named exports"]),
-        ("Never:\n- push to main\n- Use `any`", ["Never push to main", "Never use `any`"]),
-        ("## Avoid\n- Global state\n- No mocks", ["Avoid Global state", "No mocks"]),
-        ("- **Tests**\n  - Run them often", ["Tests: Run them often"]),
+        ("Never:\n- push to main\n- Use `any`", ["Never: push to main", "Never: Use `any`"]),
+        ("## Avoid\n- Global state\n- No mocks", ["Avoid: Global state", "No mocks"]),
+        ("- **Tests**\n  - Slow ones last", ["Tests: Slow ones last"]),
         ("Follow these rules:\n1) Run the linter\n2) [x] Ship it", ["Run the linter", "Ship it"]),
         ("## Stack\n- PostgreSQL 16", ["Stack: PostgreSQL 16"]),
         ("Run tests with:\n```\nmake test\n```", ["Run tests with: `make test`"]),
-        ("```sh\nmake a # build it\nmake b\n```\n```py\nx = 1 # no\n```", ["Build it: `make a`"]),
+        ("```sh\nmake a # build it\n```\n```py\nx = 1 # no\n```", ["Build it: `make a`"]),
         ("| Tool | Job |\n|-|-|\n| ruff | lint |", ["Tool: ruff; Job: lint"]),
         ("- Match src/**/*.ts and a_b_c", ["Match src/**/*.ts and a_b_c"]),
         ("- Read [the guide](docs/a.md)\n- [Index](#index)", ["Read the guide (docs/a.md)"]),

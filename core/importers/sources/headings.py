@@ -1,0 +1,122 @@
+"""Words an item of a Markdown file together with the headings, labels and lead lines above it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...curate.agent_guard import instructs, is_imperative
+from ...model import UNDER
+from ...text.leads import BAD_MARKS, GOOD_MARKS, REVERSING, Sense, denies, sense
+from ...text.lexicon import Lexicon
+from ...text.patterns import pattern
+from ...text.sections import CHAPTERS, EMPTY
+
+CODE = re.compile(r"(`+).+?\1")
+WORD = re.compile(r"[^\W\d_]+")
+RUNS_ON = pattern(r"""
+    \b(?:must|should|shall|may|can|will|to|use|uses|prefer|includes?|contains?|implements?|requires?
+    |needs?|ha(?:s|ve)|be|is|are|with|for|by|via|using|from|in|of|that|run|means?|supports?)$""")
+# Without what stands above it, such an item has no subject.
+LEANS = pattern(r"""
+    (?:it|its|they|this|that|these|those|both|same|also|if not|otherwise|why|reason|e\.g|example
+    |good|bad|correct|wrong)\b|.{0,30}\bthis (?:file|folder|directory|package|module|command)\b""")
+OPENS_WITH_A_VERB = re.compile(r"[A-Z][a-z]+(?:(?<![su])s|ed) (?!(?:are|is|must|should|go|use)\b)")
+TO_DO = pattern(r"\W*(?:(?:open|current|my|our) )?(?:to[- ]?dos?(?: list| items)?|backlog)\W*")
+CONTENTS = pattern(r"\W*(?:(?:table of )?contents|toc)\W*")
+CHECKLIST = pattern(r"""
+    check ?list|\b(?:before|pre-\w+|verif\w+|checks?|review|definition of done|criteria|rules
+    |every|each|always|never|ensure|make sure|must|when)\b""")
+SHOUTED = pattern(r"^(?:[⚠❗‼🚨]\ufe0f? *)*(?:important|note|critical|warning)[:!] +")
+
+
+@dataclass(frozen=True)
+class Lead:
+    """Something that stands above an item."""
+
+    words: str
+    is_heading: bool = False
+    is_parent: bool = False  # the list item that it is nested in
+    is_needed: bool = False  # no item under it is whole without it
+
+    @cached_property
+    def sense(self) -> Sense:
+        return sense(self.words)
+
+    @cached_property
+    def governs(self) -> bool:
+        """Whether an item could mean something else without it."""
+        if self.is_needed or self.sense not in (Sense.TOPIC, Sense.APPROVES):
+            return True
+        is_unfinished = not (self.is_heading or self.is_empty) and RUNS_ON.search(self.words)
+        return bool(is_unfinished) or is_foreign(self.words)
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return "`" not in self.words and EMPTY.issuperset(WORD.findall(self.words.lower()))
+
+    @property
+    def is_a_chapter(self) -> bool:
+        """Whether any project's file may have it, so that it adds nothing to a lead under it."""
+        return "`" not in self.words and CHAPTERS.issuperset(WORD.findall(self.words.lower()))
+
+
+def is_foreign(words: str) -> bool:
+    """Whether most of the words aren't English, so that no list of ours can tell their sense."""
+    bare = re.sub(r"\([^()]*\)", "", CODE.sub("", words))
+    prose = re.sub(r"\S*[\w][./_@\d]\w\S*|\b[A-Z]{2,5}\b|\b\w*[a-z][A-Z]\w*", "", bare)
+    found, lexicon = WORD.findall(prose.lower()), Lexicon()
+    lexicon.look_up(found := [word for word in found if word not in EMPTY])
+    unknown = [word for word in found if not lexicon[word].known]
+    return 2 * len(unknown) > len(found) or not "".join(unknown).isascii()
+
+
+def holds_no_facts(above: Sequence[Lead], is_unchecked: bool) -> bool:
+    """Whether these head a table of contents, or work that someone has yet to do."""
+    if any(TO_DO.fullmatch(lead.words) or CONTENTS.fullmatch(lead.words) for lead in above):
+        return True
+    is_shelved = any(lead.sense is Sense.SHELVES for lead in above)
+    is_a_checklist = any(CHECKLIST.search(lead.words) for lead in above)
+    return is_unchecked and (is_shelved or not is_a_checklist)
+
+
+def worded(item: str, above: Sequence[Lead], leans: bool = False) -> tuple[str, str]:
+    """Returns an item's text and its context. `leans`: it is no statement by itself."""
+    item = SHOUTED.sub("", item)
+    opening = _governing(item, above)
+    telling = [lead for lead in above if lead in opening or not lead.is_empty]
+    if telling and (leans or _has_no_subject(item, telling[-1])):
+        opening.add(telling[-1])
+    text = ": ".join((*(lead.words for lead in telling if lead in opening), item))
+    rest = (lead for lead in telling if lead not in opening)
+    context = (lead.words for lead in rest if lead is telling[-1] or not lead.is_a_chapter)
+    return text, UNDER.join(dict.fromkeys(context))
+
+
+def _governing(item: str, above: Sequence[Lead]) -> set[Lead]:
+    """Returns the leads that must open the text. The nearest word on good or bad decides."""
+    label = item[0] if item[0] in GOOD_MARKS + BAD_MARKS else item.partition(": ")[0]
+    is_approved = label != item and sense(label) is Sense.APPROVES
+    approval: list[Lead] = []
+    found: set[Lead] = set()
+    for lead in reversed(above):
+        if lead.sense in REVERSING and (is_approved or approval):
+            found.update(approval)
+        elif lead.sense in REVERSING and any(inner.sense is Sense.FORBIDS for inner in found):
+            continue
+        elif lead.governs and not (lead.sense is Sense.FORBIDS and denies(item)):
+            found.add(lead)
+        elif lead.sense is Sense.APPROVES and not approval:
+            approval.append(lead)
+    return found
+
+
+def _has_no_subject(item: str, nearest: Lead) -> bool:
+    if LEANS.match(item) or item[0] in GOOD_MARKS + BAD_MARKS:
+        return nearest.is_parent
+    if denies(item) or is_imperative(item) or instructs(item):
+        return False
+    if ": " not in item and len(CODE.sub("code", item).split()) < 3:
+        return True
+    goes_on = re.match(r"[a-z]+ ", item) or OPENS_WITH_A_VERB.match(item)
+    return not nearest.is_heading and (nearest.is_parent or bool(goes_on))
