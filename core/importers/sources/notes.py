@@ -22,7 +22,10 @@ from .values import words
 
 NOTE_TYPES = {"user": Kind.PREFERENCE, "feedback": None, "project": None, "reference": None}
 CODEX_FILES = (codex.SUMMARY, INDEX)
-ASIDE = re.compile(r"[ \t]*[*_]*(?:(Why|Reason)|How to apply)[*_]*:[*_]*[ \t]*", re.IGNORECASE)
+ASIDE = re.compile(  # at the start of a line, or in bold within one
+    r"(?:^[ \t]*(?:[-*] )?|(?<=\s)(?=\*\*))[*_]*(?:(Why|Reason)|How to apply)[*_]*:[*_]*[ \t]*",
+    re.IGNORECASE,
+)
 ENDS_AN_ASIDE = re.compile(r"\s*(?:$|[-*+] |\d+[.)] |#|```|\|)")
 # A line of an index that leads to another note: a link, or the file's name as its subject.
 POINTER = re.compile(
@@ -214,7 +217,7 @@ def _notes(model: ImportedMemory, text: str) -> list[ImportedMemory]:
         model = replace(model, scope=Scope.GLOBAL, kind=NOTE_TYPES[note_type])
     lines = ["" if ONLY_RELATED.match(line) else line for line in body.split("\n")]
     if model.file.name == INDEX:
-        lines = ["" if _points_to_a_note(line, model.file.parent) else line for line in lines]
+        _blank_pointers(lines, model.file.parent)
     asides = _take_asides(lines)
     memories: list[ImportedMemory] = []
     for rule in rules_in("\n".join(lines)):
@@ -224,7 +227,7 @@ def _notes(model: ImportedMemory, text: str) -> list[ImportedMemory]:
         if memory.status is Status.CURRENT or is_opening or "description" not in fields:
             memories.append(memory)
     for aside, is_why in asides:
-        before = [memory for memory in memories if (memory.line or 0) < aside.line]
+        before = [memory for memory in memories if (memory.line or 0) <= aside.line]
         if not before:
             memories.append(rules.as_memory(model, aside))
             continue
@@ -234,6 +237,14 @@ def _notes(model: ImportedMemory, text: str) -> list[ImportedMemory]:
         else:
             about.quotes.append(Quote(aside.quote))
     return memories
+
+
+def _blank_pointers(lines: list[str], folder: Path) -> None:
+    is_a_pointer = False
+    for number, line in enumerate(lines):
+        is_wrapped = is_a_pointer and line[:1] == " " and not ENDS_AN_ASIDE.match(line)
+        if is_a_pointer := is_wrapped or _points_to_a_note(line, folder):
+            lines[number] = ""
 
 
 def _points_to_a_note(line: str, folder: Path) -> bool:
@@ -246,23 +257,25 @@ def _points_to_a_note(line: str, folder: Path) -> bool:
 
 
 def _take_asides(lines: list[str]) -> list[tuple[Rule, bool]]:
-    """Blanks each paragraph that says why or how to apply. Returns them, and which says why."""
+    """Blanks the words that say why or how to apply. Returns them, and which say why."""
     found = []
     for start, line in enumerate(lines):
-        is_an_item = line.lstrip().startswith(("- ", "* "))
-        if not (label := ASIDE.match(line.lstrip()[2:] if is_an_item else line)):
+        if not (first := ASIDE.search(line)):
             continue
         end = start + 1
-        while end < len(lines) and not (ENDS_AN_ASIDE.match(lines[end]) or ASIDE.match(lines[end])):
+        is_a_list = first[1] and first.end() == len(line)  # of reasons
+        while end < len(lines) and lines[end].strip() and not ASIDE.match(lines[end]):
+            if ENDS_AN_ASIDE.match(lines[end]) and not is_a_list:
+                break
             end += 1
-        if label[1] and end == start + 1 and label.end() == len(label.string):  # a list of reasons
-            end += next(
-                (n for n, rest in enumerate(lines[end:]) if not rest.strip()), len(lines) - end
-            )
-        quote = " ".join(" ".join([label.string, *lines[start + 1 : end]]).split())
-        lines[start:end] = [""] * (end - start)
-        if said := plain(ASIDE.sub("", quote, count=1).removeprefix("- ")):
-            found.append((codex_notes.whole_item(said, quote, start + 1, end), bool(label[1])))
+        said = "\n".join([line[first.start() :], *lines[start + 1 : end]])
+        lines[start:end] = [line[: first.start()], *[""] * (end - start - 1)]
+        labels = [*ASIDE.finditer(said)]
+        for label, following in zip(labels, [*labels[1:], None], strict=True):
+            stop = following.start() if following else len(said)
+            quote = " ".join(said[label.start() : stop].split()).removeprefix("- ")
+            if text := plain(said[label.end() : stop]).removeprefix("- "):
+                found.append((codex_notes.whole_item(text, quote, start + 1, end), bool(label[1])))
     return found
 
 

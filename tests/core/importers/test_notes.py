@@ -185,11 +185,16 @@ def test_a_typed_note_is_one_fact_with_its_reason(store, app):
 
 
 def test_pointers_and_reasons_are_no_facts_however_they_are_written(app):
-    index = "- **Time:** see [clock](./clock.md)\n| [Clock](clock.md) | no mocks |\n\n"
+    index = "- **Time:** see [clock](./clock.md)\n  and never mock it\n"
+    index += "| [Clock](clock.md) | no mocks |\n\n"
     write(claude_notes(app) / "MEMORY.md", index + "- Keep [the guide](guide.md) current")
     note = "Never mock the clock.\n\n**Why:**\n- it hid a bug\n- it is slow\n\n- Pass a time in"
     write(claude_notes(app) / "clock.md", note)
+    inline = "Never deploy on Friday. **Why:** it broke. **How to apply:** wait for Monday."
+    (memory,) = notes.read(notes.note_at(write(claude_notes(app) / "a.md", inline))).memories
+    assert memory.rationale == "it broke."
     assert {*read_all(app)} == {
+        "Never deploy on Friday.",
         "Keep the guide (guide.md) current",
         "Never mock the clock.",
         "Pass a time in",
