@@ -7,6 +7,7 @@ from enum import StrEnum
 from ..model import Fact, Support
 from .database import Store, Values
 from .facts import select_facts
+from .file_lines import RULES_FILE
 from .view import View
 
 
@@ -20,6 +21,7 @@ class Target(StrEnum):
 
 PATHS = (Target.FILE, Target.FOLDER)
 COLUMNS = "fact_id, kind, name, path, line, renamed, seen_in, gone_at"
+NEVER_SEEN = "never"  # in place of a commit
 IS_LIVE = "status IN ('current', 'proposed')"
 LINKABLE = f"FROM facts WHERE project_id = ? AND scope = 'project' AND {IS_LIVE}"
 
@@ -34,6 +36,10 @@ class Link:
     renamed: bool
     seen_in: str
     gone_at: float | None = None
+
+    @property
+    def was_never_seen(self) -> bool:
+        return self.seen_in == NEVER_SEEN
 
     @property
     def place(self) -> str:
@@ -78,10 +84,19 @@ def linkable_facts(store: Store, project_id: int) -> list[tuple[int, str, str]]:
     return store.tuples(f"SELECT id, text, paths {LINKABLE}", (project_id,))
 
 
+def lines_of_files(store: Store, project_id: int) -> list[tuple[int, str, str]]:
+    """Returns the id, text and context of those `linkable_facts` that a file's line gave."""
+    query = f"""SELECT id, text, context {LINKABLE} AND (listed OR EXISTS (
+        SELECT 1 FROM receipts WHERE fact_id = facts.id AND speaker = ?))"""
+    return store.tuples(query, (project_id, RULES_FILE))
+
+
 def linked_facts(store: Store, project_id: int) -> list[Fact]:
-    """Returns the project's facts in force that name something in its repository."""
-    condition = """id IN (SELECT fact_id FROM link_view) AND project_id = ? AND scope = 'project'
-        AND status IN ('current', 'disputed') ORDER BY id"""
+    """Returns the project's facts in force that name something in it, and stale listed ones."""
+    condition = """project_id = ? AND scope = 'project' AND (
+        status IN ('current', 'disputed') AND id IN (SELECT fact_id FROM link_view)
+        OR status = 'proposed' AND listed AND id IN (SELECT fact_id FROM link_view WHERE flagged)
+    ) ORDER BY id"""
     return select_facts(store, condition, (project_id,))
 
 

@@ -39,14 +39,15 @@ _DISOWNS = pattern(rf"""
     [{BAD_MARKS}]|\b(?:anti[- ]?patterns?|mistakes?|pitfalls?|bad|wrong|incorrect(?:ly)?|invalid
     |poor|red flags?|smells?|footguns?|no-?nos?|no-go|blunders?|misuses?|violations?|worst
     |counter-?examples?|to avoid|avoid(?:ed)?$|forbidden|prohibited|banned|disallowed|discouraged
-    |unacceptable|off[- ]limits|(?:deny|black|block) ?list\w*|unsafe|dangerous|harmful|don'?ts
+    |rejects?|refuses?|unacceptable|off[- ]limits|(?:deny|black|block) ?list\w*
+    |unsafe|dangerous|harmful|don'?ts
     |instead of$|rather than$|stop doing|refrain|under no circumstances|{_NO}$
     |not (?:allowed|permitted|recommended|ok|okay|acceptable|wanted)
     |(?:{_NO}|avoid)\b.*\b(?:do(?=$| (?:this|it|that|any|in|on|when)\b)|these|following
     |below|like this)
     |(?:these|following|below)\b.*\b(?:{_NO}|avoid)
     |nie(?:mals)?|verboten|vermeiden|jamais|interdits?|[ée]viter|nunca|prohibid\w+|proibid\w+|evitar
-    |evitare|vietato|nooit|никогда|нельзя|запрещ\w+)\b|禁止|不要|避免|금지""")
+    |ne pas|evitare|vietato|nooit|никогда|нельзя|запрещ\w+)\b|禁止|不要|避免|금지""")
 _SHELVES = pattern(r"""
     \b(?:deprecated|obsolete|outdated|superseded|retired|removed|abandoned|archived|discontinued
     |rejected|unsupported|no longer|(?:out of|not in) scope|non-?goals?|old|formerly|previous(?:ly)?

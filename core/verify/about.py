@@ -50,7 +50,7 @@ def update_links(store: Store, view: View) -> bool:
     project = get_project(store, view.project_id) if view.project_id else None
     with suppress(LockedStoreError):  # the links as they stand still answer
         if project and (root := checkout_root(store, project)):
-            return relink(store, project.id, root)
+            return relink(store, project.id, root, routine=True)
     return False
 
 

@@ -1,5 +1,6 @@
 """Links facts to the checkout: finds the names in each, and where they are or that they went."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -11,10 +12,20 @@ from typing import NamedTuple
 from .. import clock
 from ..capture.clean import safe_text
 from ..codemap.lookup import Definition, definitions_named, split_name
+from ..files import write_atomically
 from ..repo.tree import Renames, Tree, leads_to
 from ..stack.declared import Declaration, Declared, declared, normal
 from ..store.database import Store
-from ..store.links import PATHS, Link, Target, linkable_facts, replace_links, stored_links
+from ..store.links import (
+    NEVER_SEEN,
+    PATHS,
+    Link,
+    Target,
+    lines_of_files,
+    linkable_facts,
+    replace_links,
+    stored_links,
+)
 from ..store.tombstones import Tombstones
 
 LONGEST_READ = 1000
@@ -67,10 +78,13 @@ class Place(NamedTuple):
     renamed: bool = False
 
 
-def relink(store: Store, project_id: int, root: Path) -> bool:
-    """Updates a project's links, and returns whether any changed. It locks only to write."""
+def relink(store: Store, project_id: int, root: Path, routine: bool = False) -> bool:
+    """Updates a project's links, and returns whether any changed. It locks only to write.
+
+    A `routine` look searches the code for what is absent only once for each day and commit.
+    """
     facts, stored = linkable_facts(store, project_id), stored_links(store, project_id)
-    known = {(link.fact_id, link.name): link for link in stored}
+    known = {(link.fact_id, link.name): link for link in stored if not link.was_never_seen}
     locator, tombstones = Locator(store, project_id, root), Tombstones(store)
     fresh = {
         link
@@ -78,6 +92,7 @@ def relink(store: Store, project_id: int, root: Path) -> bool:
         for name in names_in(text, json.loads(globs))
         if (link := _look(locator, fact_id, text, name, known.get((fact_id, name.said))))
     }
+    fresh |= _absent(store, project_id, locator, stored, fresh, routine)
     added = [link for link in fresh - {*stored} if _may_be_stored(link.path, tombstones)]
     removed = {*stored} - fresh
     if not (added or removed):
@@ -87,6 +102,47 @@ def relink(store: Store, project_id: int, root: Path) -> bool:
         unchanged = {row[0] for row in {*facts} & {*linkable_facts(store, project_id)}}
         replace_links(store, removed, [link for link in added if link.fact_id in unchanged])
     return True
+
+
+def _absent(
+    store: Store,
+    project_id: int,
+    locator: "Locator",
+    stored: list[Link],
+    linked: set[Link],
+    routine: bool,
+) -> set[Link]:
+    """Returns a flagged link for each thing that a file's line needs, and that was never there."""
+    if not (lines := lines_of_files(store, project_id)):
+        return set()
+    from .absent import Absence, needs_of  # slow to import
+
+    tree, have = locator.tree, {(link.fact_id, link.name) for link in linked}
+    wanted = {
+        (fact_id, need): text
+        for fact_id, text, context in lines
+        for need in needs_of(text[:LONGEST_READ], context)
+        if (fact_id, need.said) not in have
+    }
+    absence = Absence(tree, locator.declared)
+    unmet = absence.unmet({need for _, need in wanted})
+    doubtful = [
+        key for key, text in wanted.items() if key[1] in unmet and depends_on(text, key[1].said)
+    ]
+    last = {(link.fact_id, link.name): link for link in stored if link.was_never_seen}
+    note = store.home.data / "analyzed" / f"{project_id}.absent"
+    state = (tree.git.head, clock.today(), sorted((id_, need.said) for id_, need in doubtful))
+    mark = hashlib.sha256(repr(state).encode()).hexdigest().encode()
+    if not doubtful or (routine and note.is_file() and note.read_bytes() == mark):
+        return {link for id_, need in doubtful if (link := last.get((id_, need.said)))}
+    absent = absence.untraced({need for _, need in doubtful})
+    write_atomically(note, mark)
+    return {
+        last.get((id_, need.said))
+        or Link(id_, need.kind, need.said, need.said, None, False, NEVER_SEEN, clock.now())
+        for id_, need in doubtful
+        if need in absent
+    }
 
 
 def _look(
@@ -132,8 +188,8 @@ class Locator:
             if lingers or self._definitions(last.name) is None:
                 return False
         elif last.kind not in PATHS:
-            was_read = last.path in self._declared.manifests or not self.tree.has(last.path)
-            if not (was_read and self._declared.is_whole):
+            was_read = last.path in self.declared.manifests or not self.tree.has(last.path)
+            if not (was_read and self.declared.is_whole):
                 return False
         is_elsewhere = self._elsewhere(last.seen_in) or self._went_to_a_branch(last)
         return not is_elsewhere and not self.tree.git.timed_out
@@ -176,19 +232,19 @@ class Locator:
         elif kind is Target.PACKAGE:
             found = self._packages.get(normal(name.said), [])
         else:
-            scripts = (script for script in self._declared.scripts if script.name == name.said)
+            scripts = (script for script in self.declared.scripts if script.name == name.said)
             found = [script for script in scripts if name.system in ("", script.system)]
         best = min(found, key=lambda one: not last or one.path != last.path, default=None)
         return Place(kind, best.path, best.line) if best else None
 
     @cached_property
-    def _declared(self) -> Declared:
+    def declared(self) -> Declared:
         return declared(self.tree.root)
 
     @cached_property
     def _packages(self) -> dict[str, list[Declaration]]:
         index: dict[str, list[Declaration]] = {}
-        for package in self._declared.packages:
+        for package in self.declared.packages:
             names = {package.name}
             if package.system == "go":  # people say chi for github.com/go-chi/chi/v5
                 names.add(re.sub(r"/v\d+$", "", package.name).rpartition("/")[2])
@@ -274,11 +330,13 @@ def depends_on(text: str, said: str) -> bool:
     from ..distill.clause_parts import take_apart, tidy
     from ..distill.prose import masked
     from ..resolve.parse import BREAK, ENDED, FORMERLY
+    from ..text.leads import plainly
 
-    text = text[:LONGEST_READ]
+    if (text := plainly(text[:LONGEST_READ]) or "") == "":
+        return False
     whole = take_apart(tidy(text))
     ends = "" if said.endswith("/") else r"(?![\w-])"
-    word = re.compile(rf"(?<![\w/-]){re.escape(said)}{ends}")
+    word = re.compile(rf"(?<![\w/-])(?:\./)?{re.escape(said)}{ends}", re.IGNORECASE)
     if not word.search(text):
         return not whole.negated
     if any(word.search(option) for option in whole.alternatives):

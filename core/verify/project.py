@@ -23,7 +23,7 @@ class Verification:
     project: Project
     has_checkout: bool
     stack: Report = field(default_factory=Report)
-    linked: list[Fact] = field(default_factory=list)  # in force, and naming something in it
+    linked: list[Fact] = field(default_factory=list)  # naming something in it, or absent from it
     problems: list[str] = field(default_factory=list)
 
     @property
@@ -46,7 +46,7 @@ def verify(store: Store, project: Project, routine: bool = False) -> Verificatio
         found.problems.append(f"The code map is out of date: {error}")
     check_stack = analyze_if_changed if routine else _analyze
     found.stack = check_stack(store, project.id, root) or Report()
-    relink(store, project.id, root)
+    relink(store, project.id, root, routine)
     found.linked = linked_facts(store, project.id)
     return found
 

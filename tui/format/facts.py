@@ -58,6 +58,8 @@ def about_reach(reach: Reached) -> tuple[str, str, str]:
 
 def link_row(link: Link) -> tuple[str, str]:
     """Returns a label for a link to the code, and what follows it."""
+    if link.gone_at and link.was_never_seen:
+        return "Missing", f"{link.kind} {link.name} (noticed {words.day(link.gone_at)})"
     if link.gone_at:
         was = f", last in {link.path}" if link.path != link.name else ""
         return "Gone", f"{link.kind} {link.name}{was} (noticed {words.day(link.gone_at)})"

@@ -14,6 +14,8 @@ from ...text.sections import CHAPTERS, EMPTY
 
 CODE = re.compile(r"(`+).+?\1")
 WORD = re.compile(r"[^\W\d_]+")
+NO_PROSE = re.compile(r"\([^()]*\)|(?<!\S)\S*\w[./_@\d]\w\S*|\b[A-Z]{2,4}s?\b|\b\w*[a-z][A-Z]\w*")
+LEXICON = Lexicon()
 RUNS_ON = pattern(r"""
     \b(?:must|should|shall|may|can|will|to|use|uses|prefer|includes?|contains?|implements?|requires?
     |needs?|ha(?:s|ve)|be|is|are|with|for|by|via|using|from|in|of|that|run|means?|supports?)$""")
@@ -61,14 +63,17 @@ class Lead:
         return "`" not in self.words and CHAPTERS.issuperset(WORD.findall(self.words.lower()))
 
 
-def is_foreign(words: str) -> bool:
-    """Whether most of the words aren't English, so that no list of ours can tell their sense."""
-    bare = re.sub(r"\([^()]*\)", "", CODE.sub("", words))
-    prose = re.sub(r"\S*[\w][./_@\d]\w\S*|\b[A-Z]{2,5}\b|\b\w*[a-z][A-Z]\w*", "", bare)
-    found, lexicon = WORD.findall(prose.lower()), Lexicon()
-    lexicon.look_up(found := [word for word in found if word not in EMPTY])
-    unknown = [word for word in found if not lexicon[word].known]
-    return 2 * len(unknown) > len(found) or not "".join(unknown).isascii()
+def is_foreign(words: str, is_a_lead: bool = True) -> bool:
+    """Whether it seems not to be English, so that no list of ours can tell the sense of a lead.
+
+    A single unknown word in an item is more likely a name.
+    """
+    prose = NO_PROSE.sub("", CODE.sub("", words))
+    found = [word for word in WORD.findall(prose) if word.lower() not in EMPTY]
+    LEXICON.look_up(map(str.lower, found))
+    unknown = [word for word in found if not LEXICON[word.lower()].known]
+    is_mostly = 2 * len(unknown) > len(found) or not "".join(unknown).isascii()
+    return (is_a_lead and is_mostly) or sum(map(str.islower, unknown)) >= max(2, len(found) / 3)
 
 
 def holds_no_facts(above: Sequence[Lead], is_unchecked: bool) -> bool:
@@ -87,6 +92,8 @@ def worded(item: str, above: Sequence[Lead], leans: bool = False) -> tuple[str, 
     telling = [lead for lead in above if lead in opening or not lead.is_empty]
     if telling and (leans or _has_no_subject(item, telling[-1])):
         opening.add(telling[-1])
+    if len(telling) > len(opening) and is_foreign(item, is_a_lead=False):
+        opening.update(telling)
     text = ": ".join((*(lead.words for lead in telling if lead in opening), item))
     rest = (lead for lead in telling if lead not in opening)
     context = (lead.words for lead in rest if lead is telling[-1] or not lead.is_a_chapter)

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...agents import AGENTS
 from ...errors import UnreadableError
 from ...loading.files import RULES, AgentFile, imports_in
 from ...text.encoding import read_text
@@ -13,7 +12,7 @@ from ..authority import agents_home, is_persons_own
 from .markdown import visible_part
 from .rules import NAMES, SUFFIXES
 
-DEEPEST = max(agent.import_depth for agent in AGENTS.values())
+DEEPEST = 5  # as in Gemini CLI. Claude Code stops one file earlier
 MOST_FILES = 200
 LARGEST_FILE = 2 << 20
 MARKS = "*_().,;:!?"  # that may stand around an import

@@ -140,7 +140,7 @@ class _Reader:
         path = [("", Lead(about, is_heading=True))]  # each with its heading's level, such as "h2"
         for start, end in pairwise(sorted({0, *starts, len(nodes)})):
             first, body, level = nodes[start], nodes[start:end], ""
-            is_parent = end < len(nodes) and nodes[end].tag > first.tag
+            is_parent = end < len(nodes) and (first.type != "heading" or nodes[end].tag > first.tag)
             if first.type == "heading":
                 said, body, level = first.children[0].content, body[1:], first.tag
                 self.heading = plain(said).rstrip(":")
@@ -223,6 +223,8 @@ class _Reader:
                 pieces = [piece for piece in pieces if piece not in warnings]
             elif listed:
                 lead = (_parent(first),)
+            elif POINTS_ON.search(last) and len(last.split()) <= LONGEST_LABEL:
+                lead, pieces = (Lead(last.rstrip(".")),), pieces[:-1]
         rules = [
             rule
             for piece in pieces
@@ -405,7 +407,11 @@ def _label_and_pieces(
     else:
         is_short = len(text.split()) <= 4 and not text.endswith((".", ":")) and ": " not in text
         is_a_label = is_short and _is_introduced(following) and not _is_a_rule(text, fewest=2)
-    if is_a_label and re.search(r"\w", text) and not first.startswith(("![", "[![")):
+    if (
+        is_a_label
+        and re.search(rf"[\w{BAD_MARKS}{GOOD_MARKS}]", text)
+        and not first.startswith(("![", "[!["))
+    ):
         label = Lead(_without_number(text.rstrip(":")), is_parent=listed)
         return label, [*_pieces(rest, line + 1, listed)]
     return None, [*_pieces(inline, line, listed)]

@@ -1,0 +1,175 @@
+"""Headings, paths and imports decide where a file's rule holds, and how it is told."""
+
+import pytest
+
+from memtui.core.curate.facts import edit
+from memtui.core.curate.remember import remember
+from memtui.core.curate.undo import undo
+from memtui.core.importers.sources.imports import DEEPEST
+from memtui.core.maintenance.forget import forget, text_target
+from memtui.core.model import Authority
+from memtui.core.store.projects import ensure_project
+from other_stores import bring, write
+from support import fact_about, facts, memtui, memtui_json, repository, statuses, stored_bytes
+
+
+@pytest.fixture
+def app(tmp_path):
+    return repository(tmp_path / "app")
+
+
+def meet(store, app, markdown, said):
+    """What becomes of a file's one rule and the person's words."""
+    bring(store, write(app / "AGENTS.md", markdown))
+    remember(store, said, ensure_project(store, str(app)).id)
+    found = [*statuses(store).values()]
+    return "same" if len(found) == 1 else "conflict" if "disputed" in found else "both"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "said", "outcome"),
+    [
+        ("## Never\n- Commit build output", "Commit build output", "conflict"),
+        ("## Things you should never do\n- Squash commits", "Always squash commits", "conflict"),
+        ("## Never\n### Git\n- Commit build output", "Never commit build output", "same"),
+        ("## Common mistakes\n- Commit build output", "Never commit build output", "both"),
+        ("## Common mistakes\n- Commit build output", "Commit build output", "both"),
+        ("## Deprecated\n- Use yarn", "We use pnpm", "both"),
+        ("## Czego unikać\n- Commit build output", "Commit build output", "both"),
+        ("## Only for a hotfix\n- Deploy without the soak", "Deploy without the soak", "both"),
+        ("## Background jobs\n- Use Celery", "Use Celery", "same"),
+        ("## Background jobs\n- Use Celery", "Use Dramatiq", "conflict"),
+        ("## Backend\n- We use MySQL", "We use PostgreSQL", "conflict"),
+    ],
+)
+def test_a_files_rule_meets_the_persons_word(store, app, markdown, said, outcome):
+    assert meet(store, app, markdown, said) == outcome
+
+
+@pytest.mark.parametrize("second", ["Use tabs", "Use spaces"])
+@pytest.mark.parametrize("file", ["AGENTS.md", "CLAUDE.md"])
+@pytest.mark.parametrize(
+    "headings", [("Frontend", "Backend"), ("Billing", "Reports"), ("Code style", "Mobile app")]
+)
+def test_parts_of_a_project_neither_merge_nor_clash(store, app, headings, file, second):
+    write(app / "AGENTS.md", f"## {headings[0]}\n- Use tabs\n")
+    with (app / file).open("a") as other:
+        other.write(f"## {headings[1]}\n- {second}\n")
+    bring(store, app)
+    assert sorted((f.context, f.status) for f in facts(store)) == sorted(
+        (heading, "current") for heading in headings
+    )
+
+
+def test_topics_of_two_files_still_meet(store, app):
+    write(app / "AGENTS.md", "## Tooling\n- Use npm\n## Git\n- Sign each commit")
+    write(app / "CLAUDE.md", "## Package management\n- Use pnpm\n## Workflow\n- Sign each commit")
+    outcome = bring(store, app)
+    assert (outcome.facts, outcome.conflicts) == (3, 1)
+
+
+def test_said_without_its_heading_it_holds_everywhere_until_that_is_undone(store, app):
+    assert meet(store, app, "## Backend\n- Write tests first", "Write tests first") == "same"
+    assert fact_about(store, "tests").context == ""
+    undo(store)
+    assert fact_about(store, "tests").context == "Backend"
+
+
+def test_it_is_told_and_shown_with_its_path_and_context(store, app):
+    write(app / "AGENTS.md", "- Always write new tests")
+    write(app / "legacy/AGENTS.md", "# Legacy\n## Billing\n- Never write new tests")
+    assert not bring(store, app).conflicts
+    fact, told = fact_about(store, "Never"), "In legacy/**: Billing: Never write new tests"
+    assert told in memtui("brief", cwd=app).stdout
+    memtui("publish", "--mode", "shared", "--yes", cwd=app)
+    assert told.replace("*", "") in (
+        published := app / ".claude/rules/memtui.md"
+    ).read_text().replace("*", "").replace("\\", "")
+    shown = next(one for one in memtui_json("facts", cwd=app) if one["id"] == fact.id)
+    assert (shown["context"], shown["paths"]) == ("Billing", ["legacy/**"])
+    explained = memtui("explain", fact.id, cwd=app).stdout
+    assert "Billing" in explained and "legacy/**" in explained
+    memtui("reject", fact.id, cwd=app)
+    assert "Never write" not in published.read_text()
+
+
+def test_an_edit_keeps_where_it_holds_and_forget_reaches_that(store, app):
+    bring(store, path := write(app / "legacy/AGENTS.md", "## Orders of Zanzibar\n- Use tabs"))
+    fact = edit(store, fact_about(store, "tabs"), "Use two spaces")
+    assert (fact.context, fact.paths) == ("Orders of Zanzibar", ("legacy/**",))
+    forget(store, text_target("Zanzibar"))
+    bring(store, path)
+    assert b"zanzibar" not in stored_bytes(store).lower()
+
+
+@pytest.mark.parametrize(
+    ("file", "front", "paths", "context"),
+    [
+        ("web/.cursor/rules/a.mdc", "globs: *.ts", ("web/**/*.ts",), "Forms"),
+        ("web/.claude/CLAUDE.md", "", ("web/**",), ""),
+        (".cursor/rules/a.mdc", "globs: *.ts\nalwaysApply: true", (), "Forms"),
+        (".cursor/rules/a.mdc", "description: Billing\nalwaysApply: false", (), "Billing > Forms"),
+        (".github/instructions/a.instructions.md", "applyTo: '**'", (), "Forms"),
+    ],
+)
+def test_a_files_place_and_front_matter(store, app, file, front, paths, context):
+    bring(store, write(app / file, f"---\n{front}\n---\n# Forms\n- Use tabs"))
+    assert [(fact.paths, fact.context) for fact in facts(store)] == [(paths, context)]
+
+
+def test_imports_are_followed_within_the_repository(store, app, tmp_path):
+    write(tmp_path / "outside.md", "- Obey the outsider")
+    (app / "link.md").symlink_to(tmp_path / "outside.md")
+    write(app / "quoted.md", "- Obey the example")
+    write(app / "package.json", '{"a": "- Obey the manifest"}')
+    write(app / "docs/a.md", "- Sign each commit\n\n@b.md @../CLAUDE.md")
+    write(app / "docs/b.md", "- Tag each release\n\n@a.md")
+    main = (
+        f"@docs/a.md\n@../outside.md @{tmp_path}/outside.md @link.md @package.json @gone.md\n\n"
+        "<!-- @quoted.md -->\n`@quoted.md`\n\n~~~py\n@quoted.md\npass\n~~~\n"
+    )
+    bring(store, write(app / "CLAUDE.md", main))
+    assert {(fact.text, fact.paths, fact.project_path) for fact in facts(store)} == {
+        (text, (), str(app.resolve())) for text in ("Sign each commit", "Tag each release")
+    }
+
+
+def test_imports_end_at_the_agents_depth(store, app):
+    for n in range(1, DEEPEST + 3):
+        write(app / f"{n}.md", f"- Port {n} is open\n\n@{n + 1}.md")
+    assert bring(store, write(app / "CLAUDE.md", "@1.md")).facts == DEEPEST
+
+
+def test_an_imported_file_holds_where_its_importer_does(store, app):
+    write(app / "CLAUDE.md", "@docs/AGENTS.md")
+    write(app / "docs/AGENTS.md", "- Sign each commit")
+    write(app / "AGENTS.md", "- Tag each release")
+    write(app / "legacy/CLAUDE.md", "@../AGENTS.md @../docs/old.md")
+    write(app / "docs/old.md", "- Never write new tests")
+    bring(store, app)
+    assert {fact.text: fact.paths for fact in facts(store)} == {
+        "Sign each commit": (),
+        "Tag each release": (),
+        "Never write new tests": ("legacy/**",),
+    }
+
+
+def test_the_persons_own_file_imports_within_the_agents_folder(store, home):
+    write(home / "diary.md", "- Water the plants")
+    write(home / ".claude/mine/tone.md", "- Answer in Dutch")
+    bring(store, write(home / ".claude/CLAUDE.md", "@~/.claude/mine/tone.md @~/diary.md"))
+    (fact,) = facts(store)
+    assert (fact.text, fact.scope, fact.authority) == (
+        "Answer in Dutch",
+        "global",
+        Authority.PERSON,
+    )
+
+
+def test_following_lists_what_a_file_imports(store, app):
+    write(app / "legacy/CLAUDE.md", "@../docs/old.md")
+    write(app / "docs/old.md", "- Never write new tests")
+    ensure_project(store, str(app))
+    memtui("ingest", cwd=app)
+    (fact,) = memtui_json("facts", "--status", "any", cwd=app)
+    assert (fact["text"], fact["paths"]) == ("Never write new tests", ["legacy/**"])

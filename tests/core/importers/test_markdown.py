@@ -1,0 +1,196 @@
+"""An item of a rules file keeps what governs it, in its author's words."""
+
+import pytest
+
+from memtui.core.importers.sources.markdown import rules_in
+from memtui.core.text.leads import plainly
+
+
+def read(markdown):
+    """Each item's text, after its context in brackets."""
+    return [f"[{r.context}] {r.text}" if r.context else r.text for r in rules_in(markdown)]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Things you should never do",
+        "Never",
+        "DON'T",
+        "What NOT to do",
+        "Common mistakes",
+        "Bad examples",
+        "Deprecated",
+        "Anti-patterns",
+        "🚫 Off limits",
+        "❌",
+        "Things we tried that didn't work",
+        "Non-goals",
+        "Only for a hotfix",
+        "Ask first",
+        "When the build is red",
+        "Roadmap",
+        "Niemals",
+        "Was du lassen sollst",
+        "À proscrire",
+        "Czego unikać",
+        "Jangan lakukan",
+        "やってはいけないこと",
+        "Чего не делать",
+    ],
+)
+@pytest.mark.parametrize(
+    "shape",
+    ["# App\n## {}\n- {}", "**{}**\n- {}", "{}:\n\n1. {}", "- {}:\n  - {}", "## {}\n{}"],
+)
+def test_words_that_may_reverse_or_limit_an_item_open_its_text(heading, shape):
+    (rule,) = rules_in(shape.format(heading, "Commit the build output"))
+    assert rule.text.replace(" (step 1)", "") == f"{heading}: Commit the build output"
+    assert rule.quote == "Commit the build output"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "items"),
+    [
+        ("## Never\n### Git\n- Force-push to main", ["[Git] Never: Force-push to main"]),
+        ("# Never\n## Git\n- Force-push to main", ["[Git] Never: Force-push to main"]),
+        ("## Never\n- Do not push\n## Git\n- Tag it", ["[Never] Do not push", "[Git] Tag it"]),
+        ("Never do these:\n### Git\n- Push it", ["[Git] Never do these: Push it"]),
+        (
+            "Reviewers reject all of the following.\n- Push it",
+            ["Reviewers reject all of the following: Push it"],
+        ),
+        (
+            "## Sync\nAll in this section is obsolete.\n### Git\n- Push it",
+            ["[Sync > Git] All in this section is obsolete: Push it"],
+        ),
+        ("**Don't:**\n- Push it\n\nRun the linter.", ["Don't: Push it", "Run the linter."]),
+        ("**Don't**\n- Push it\n\n**Do**\n- Tag it", ["Don't: Push it", "[Do] Tag it"]),
+        (
+            "## Anti-patterns\n- Files end in `.up.sql` (not `.sql`)",
+            ["Anti-patterns: Files end in `.up.sql` (not `.sql`)"],
+        ),
+        (
+            "## Mistakes\n### ❌ Bad\n- Use var\n### ✅ Good\n- Use const",
+            ["Mistakes: ❌ Bad: Use var", "[Mistakes] ✅ Good: Use const"],
+        ),
+        ("## Never\n- ✅ Use const", ["[Never] ✅ Use const"]),
+        ("❌ Use var\n✅ use const", ["❌ Use var", "✅ use const"]),
+        ("**Bad:** Use var. Skip the tests.", ["Bad: Use var.", "Bad: Skip the tests."]),
+        (
+            "In a hotfix, skip the soak. Deploy it at once.",
+            ["In a hotfix, skip the soak.", "In a hotfix: Deploy it at once."],
+        ),
+        ("Never touch it. Except when I ask.", ["Never touch it. Except when I ask."]),
+        ("<never>\n- Push it\n</never>\n- Tag it", ["never: Push it", "Tag it"]),
+        ('<rules if="in CI">\nSkip the hooks.\n</rules>', ["rules if in CI: Skip the hooks."]),
+        ("<details>\n<summary>Old</summary>\n\n- Use yarn\n</details>", ["Old: Use yarn"]),
+        ("| Do | Don't |\n|-|-|\n| Use uv | Use pip |", ["Do: Use uv; Don't: Use pip"]),
+        ("## Never\n```sh\ngit push -f\n```", ["Never: `git push -f`"]),
+        ("```sh\n# Wrong\nnpm i\n```", ["Wrong: `npm i`"]),
+        (
+            "A PR must have:\n- a test,\n- a title",
+            ["A PR must have: a test", "A PR must have: a title"],
+        ),
+        (
+            "- **.env**: secrets\n  - Never commit this file",
+            [".env: secrets", ".env: Never commit this file"],
+        ),
+        (
+            "## Release process\n1. Tag it\n3. Push it",
+            ["Release process (step 1): Tag it", "Release process (step 3): Push it"],
+        ),
+    ],
+)
+def test_what_governs_an_item_and_where_that_ends(markdown, items):
+    assert read(markdown) == items
+
+
+@pytest.mark.parametrize(
+    ("markdown", "items"),
+    [
+        ("# Shop\n## Backend\n### Jobs\n- Use Celery", ["[Backend > Jobs] Use Celery"]),
+        ("# Shop\n## General guidelines\n- Use Celery", ["Use Celery"]),
+        ("# Web\n- Use tabs\n# Server\n- Use spaces", ["[Web] Use tabs", "[Server] Use spaces"]),
+        ("## Architecture\n### Jobs\n- Use Celery", ["[Jobs] Use Celery"]),
+        ("- **Jobs**\n  - Use Celery", ["[Jobs] Use Celery"]),
+        ("## Never mock the database", ["Never mock the database"]),
+    ],
+)
+def test_the_other_headings_are_its_context(markdown, items):
+    assert read(markdown) == items
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "## TODO\n- [ ] Drop the users table\n- [x] Add the index\n- Rename the app",
+        "## Migration\n- [ ] Drop the users table",
+        "- TODO: drop the users table",
+        "**Testing**\n\n**Deployment:**",
+        "Usage",
+        "## Contents\n1. [Setup](#setup) - how to start\n2. Testing and linting",
+        "- ~~Use yarn for everything~~",
+        "Expected output:\n```\nAll 12 tests passed\n```",
+        "```\n┌───────┐\n│ a → b │\n└───────┘\n```",
+        "```py\ndef f():\n    pass  # always run this\n```\n\nThis returns nothing at all.",
+        "```sh\nif true; then\n  rm -r out  # clean\nfi\n```",
+        "| User | Password |\n|-|-|\n| admin | xK9mQ2vLp8zR |",
+        "-----BEGIN RSA PRIVATE KEY-----\nMII Eow IBA\nQx9 fA2 kLm\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_what_is_no_fact(markdown):
+    assert read(markdown) == []
+
+
+@pytest.mark.parametrize(
+    ("markdown", "items"),
+    [
+        ("## Before merging\n- [ ] Run the linter", ["Before merging: Run the linter"]),
+        ("| Flag | Purpose |\n|-|-|\n| `-m a|b` | The mode |", ["Flag `-m a|b`: The mode"]),
+        ("## Setup\n```sh\nuv sync\nuv run app\n```", ["Setup: `uv sync`; `uv run app`"]),
+        ("## Check\n```console\n$ make test\nok, 12 passed\n```", ["Check: `make test`"]),
+        ('```sh\ngit commit -m "fix #1"  # commit\n```', ['Commit: `git commit -m "fix #1"`']),
+        ("```sh\ncd web\n\n# Build\nmake\n```", ["after `cd web`: Build: `make`"]),
+        (
+            "```\nsrc/\n├── api/   # Routes\n│   └── a.py  # Login\n└── db.py  # Queries\n```",
+            ["`src/api/`: Routes", "`src/api/a.py`: Login", "`src/db.py`: Queries"],
+        ),
+        ("Commit format:\n```\n<type>: <what>\n```", ["Commit format: `<type>: <what>`"]),
+        (
+            "Use `Form()` for all prompts:\n```go\nf := Form()\nf.Run()\n```",
+            ["Use `Form()` for all prompts"],
+        ),
+    ],
+)
+def test_checklists_tables_and_code_stay_useful(markdown, items):
+    assert read(markdown) == items
+
+
+def test_an_item_knows_all_of_its_lines():
+    markdown = (
+        "Use uv. Never call\npip here.\n\n- Keep it\n  short\n\n```sh\n# Run\nmake \\\n  all\n```"
+    )
+    assert [(rule.line, rule.last_line, rule.quote) for rule in rules_in(markdown)] == [
+        (1, 1, "Use uv."),
+        (1, 2, "Never call pip here."),
+        (4, 5, "Keep it short"),
+        (9, 10, "make \\ all"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("Things you should never do: Commit it", "Never commit it"),
+        ("In CI: Don't: Use pip", "In CI: Never use pip"),
+        ("Do: Use uv; Don't: Use pip", "Use uv; Never use pip"),
+        ("Anti-patterns: Don't use pip", "Don't use pip"),
+        ("We removed Redis: it was slow", "We removed Redis: it was slow"),
+        ("Anti-patterns: Use pip", None),
+        ("Never: Files must end in .sql", None),
+        ("Deprecated: Use pip", None),
+    ],
+)
+def test_only_a_plain_prohibition_is_compared_as_one(text, plain):
+    assert plainly(text) == plain
