@@ -48,6 +48,7 @@ class Worker:
         self.closed: set[str] = set()  # sessions whose agent has quit
         self.saw_start = False  # turns get vectors between sessions, so a turn loads no model
         self.unverified: dict[tuple[str, str], Job] = {}  # the latest by session and folder
+        self.starts: list[Job] = []  # since the files were last followed
 
     def run(self) -> None:
         """Works until the spool is empty, or the store or the config is in no state for that."""
@@ -74,7 +75,8 @@ class Worker:
         self._drain(store)
         for _ in range(VERIFY_ROUNDS):
             jobs, self.unverified = self.unverified.values(), {}
-            problems += _verify_projects(store, jobs, lambda: self._step(store))
+            starts, self.starts = self.starts, []
+            problems += _check_projects(store, [*starts, *jobs], lambda: self._step(store))
             self._drain(store)
         for problem in (problems + refresh_published(store))[:1]:
             spool.note_fault(self.data, problem)
@@ -134,6 +136,11 @@ class Worker:
         if job.capturing:
             self.callers[job.call.host] = job
             self.unverified[job.call.session, job.call.folder] = job
+            self.starts += [job] if job.call.event == "start" else []
+        if job.call.event == "stop" and not (job.capturing and _is_unpaused(store, job)):
+            from .background.follow import hold_back_notes
+
+            hold_back_notes(store, job)
         self.saw_start |= job.call.event == "start"
         if job.closes_session:
             self.closed.add(job.call.session)
@@ -192,13 +199,15 @@ def _clean_up(store: Store, meanwhile: Callable[[], object]) -> list[str]:
     return []
 
 
-def _verify_projects(
-    store: Store, jobs: Iterable[Job], meanwhile: Callable[[], object]
-) -> list[str]:
-    """Checks memory against checkouts on a thread, while `meanwhile` captures. Returns problems."""
+def _check_projects(store: Store, jobs: list[Job], meanwhile: Callable[[], object]) -> list[str]:
+    """Follows files and checks memory against checkouts, while `meanwhile` captures.
+
+    Returns problems.
+    """
     projects, problems = _captured_projects(store, jobs), list[str]()
 
     def check_all() -> None:
+        problems.extend(_follow(store.home, projects, jobs))
         for project in projects:
             problems.extend(_verify(store.home, project))
 
@@ -212,6 +221,20 @@ def _verify_projects(
         finally:
             thread.join()
     return [safe_text(problem)[:500] for problem in problems]
+
+
+def _follow(home: Home, projects: list[Project], jobs: list[Job]) -> list[str]:
+    """What is wrong with a file is no fault of capture. `doctor` tells of that."""
+    try:
+        from .background.follow import follow_projects
+
+        with open_store(home) as store:
+            follow_projects(store, projects, jobs)
+    except LockedStoreError:
+        pass  # the next turn looks again
+    except Exception as error:
+        return [f"Rules files and notes weren't followed: {_explanation(error)}"]
+    return []
 
 
 def _verify(home: Home, project: Project) -> list[str]:
@@ -236,6 +259,11 @@ def _captured_projects(store: Store, jobs: Iterable[Job]) -> list[Project]:
         if not any(_covers(pause, project, job) for pause in pauses)
     )
     return [*dict.fromkeys(found)]
+
+
+def _is_unpaused(store: Store, job: Job) -> bool:
+    """Whether no pause is for this very session."""
+    return Pause(session=job.call.session) not in open_pauses(store)
 
 
 def _covers(pause: Pause, project: Project, job: Job) -> bool:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.api import Memory, Progress, View
+from ..core.api import EVERYTHING, Memory, Progress, View
 from ..core.api.context import no_progress
 from ..core.errors import MemtuiError
 from ..core.paths import Home
@@ -22,6 +22,7 @@ from ..hooks.memory import local_caller, open_memory
 
 if TYPE_CHECKING:
     from ..core.api.capture import Report
+    from ..core.api.files import Followed
     from ..core.api.model import HistoryPlan, HistoryRun
     from ..core.api.review import Scan
 
@@ -30,6 +31,12 @@ async def ingest(memory: Memory, progress: Progress) -> "Report":
     """Reads what is new in the agents' history. Cancelling it loses nothing."""
     report: Report = await _run_child("ingest", memory, "Reading failed", progress)
     return report
+
+
+async def follow(memory: Memory) -> "Followed":
+    """Follows every project's rules files and notes. Cancelling it loses nothing."""
+    done: Followed = await _run_child("follow", memory, "Rules files weren't followed")
+    return done
 
 
 async def clean_up(memory: Memory) -> None:
@@ -104,6 +111,7 @@ def _main(job: str, data: str, settings: str, project_id: str) -> None:
         with open_memory(home, local_caller(), view) as memory:
             jobs: dict[str, Callable[[], object]] = {
                 "ingest": lambda: memory.capture.ingest(progress=progress),
+                "follow": lambda: memory.within(EVERYTHING).files.follow(),
                 "clean_up": lambda: memory.capture.clean_up(),
                 "scan": lambda: memory.review.scan(),
                 "history": lambda: memory.model.read_history(given, progress),

@@ -14,7 +14,7 @@ from ..store.clean_up import Cleaned
 from ..store.counts import CaptureTotals, capture_totals
 from ..store.journal import next_to_undo
 from ..store.pauses import Pause
-from ..store.projects import list_projects, project_root
+from ..store.projects import project_root
 from ..store.sessions import agents_id
 from ..store.store_file import lost_at
 from ..store.verdicts import Outcome
@@ -163,14 +163,9 @@ class Capture(Area):
         return lost_at(self._store.db) is not None
 
     def _follow(self, changes: Changes, progress: Progress) -> Followed:
-        """Follows every known project's files, and those of the repository that we are in."""
-        from ..follow.run import follow, project_to_follow
+        from ..follow.run import follow_all
 
-        store, memory = self._store, self._memory
-        has_folder = memory.caller.working_folder or memory.caller.project
-        here = project_to_follow(store, memory.folder) if has_folder else None
-        known = [project for project in list_projects(store) if not here or project.id != here.id]
-        followed = follow(store, [here, *known] if here else known, progress=progress)
+        followed = follow_all(self._store, self._memory.folder_if_any, progress)
         before = changes.judged.conflicts
         followed.conflicts = max(followed.conflicts + changes.judge().conflicts - before, 0)
         return followed

@@ -155,6 +155,11 @@ class Context:
                 return named[0]
         return str(folder)
 
+    @property
+    def folder_if_any(self) -> str:
+        """`folder`, or nothing if the working folder is gone."""
+        return self.folder if self.caller.working_folder or self.caller.project else ""
+
     def _chosen_project(self) -> Project | None:
         project_id = self.chosen_view and self.chosen_view.project_id
         return get_project(self.store, project_id) if project_id else None

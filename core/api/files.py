@@ -14,18 +14,23 @@ class Files(Area):
     def follow(self, *, thorough: bool = True, progress: Progress = no_progress) -> Followed:
         """Brings memory in step with the files in view that have changed. It can be interrupted.
 
-        Unless `thorough`, subfolders aren't searched for new files.
+        Unless `thorough`, one project's subfolders aren't searched for new files.
         """
-        from ..follow.run import follow, project_to_follow
+        from ..follow.run import follow, follow_all, project_to_follow
 
-        memory = self._memory
+        memory, store = self._memory, self._store
         with self._writing(agents_too=True):
             if memory.chosen_view == EVERYTHING:
-                return follow(self._store, thorough=thorough, progress=progress)
+                return follow_all(store, memory.folder_if_any, progress)
             is_global = memory.chosen_view == GLOBAL_ONLY
-            project = None if is_global else project_to_follow(self._store, memory.folder)
-            projects = [project] if project else []
-            return follow(self._store, projects, thorough=thorough, progress=progress)
+            project = None if is_global else project_to_follow(store, memory.folder)
+            return follow(store, [project] if project else [], thorough=thorough, progress=progress)
+
+    def is_due(self) -> bool:
+        """Whether any project's files have changed since they were followed. It opens none."""
+        from ..follow.run import is_due
+
+        return is_due(self._store, self._memory.folder_if_any)
 
     def list(self) -> list[FollowedFile]:
         """Returns the followed files in view, with each one's problem, if it has any."""

@@ -29,7 +29,7 @@ IS_UNCURATED = f"""status != 'rejected' AND (status != 'superseded' OR valid_to)
             AND action NOT IN ('pinned', 'annotated', 'demoted', 'imported'))
         FROM ledger JOIN actions a ON a.id = action_id WHERE fact_id = f.id)
     AND NOT EXISTS (SELECT 1 FROM receipts WHERE fact_id = f.id
-        AND (event_id IS NULL OR instr(quote, '{BLANK}')))
+        AND (event_id IS NULL OR source != '' OR instr(quote, '{BLANK}')))
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_a = f.id AND ({KEPT_BOTH} OR marked))
     AND NOT EXISTS (SELECT 1 FROM conflicts WHERE fact_b = f.id AND ({KEPT_BOTH} OR marked))"""
 # And from logs that are still here and whole:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..agents import home_rules_paths, rules_names
-from ..importers.sources.notes import NoteFile
+from ..importers.sources.note_files import NoteFile
 from ..repo.folders import is_common_folder
 from ..repo.walk import files_below, walk
 from ..store.file_lines import GONE

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..agents import agent_row
 from ..importers.lines.branches import Checkout
-from ..importers.sources.notes import NoteFile, note_at
+from ..importers.sources.note_files import NoteFile, note_at
 from ..model import Project
 from ..repo.folders import contains
 from ..store import file_lines

@@ -15,7 +15,6 @@ from ..store.projects import (
     find_project,
     get_project,
     holds_something,
-    list_projects,
     project_root,
 )
 
@@ -43,14 +42,11 @@ class Projects:
         settings = len(repr((config.general.exclude, config.projects)))
         return f"{known}:{sum(filter(None, self._paused))}:{settings}"
 
-    def all(self) -> list[Project]:
-        return [project for project in list_projects(self._store) if self.is_followed(project.id)]
-
     def may_be_read(self, folder: str) -> bool:
         """Whether a note from this folder may be stored, known as a project or not."""
         if project := find_project(self._store, folder):
             return self.is_followed(project.id)
-        return self._allows(folder)
+        return self._is_on and self._allows(folder)
 
     def root_of(self, project: Project) -> Path | None:
         """Returns its checkout, unless that is missing."""

@@ -12,6 +12,7 @@ from ..importers.lines.pairing import Item, letters
 from ..importers.records import Source, UnknownFileError
 from ..importers.sources import notes, rules
 from ..importers.sources.imports import DEEPEST, imports_of
+from ..importers.sources.note_files import note_at
 from ..store.file_lines import Line
 from ..text.encoding import read_text
 from ..text.markdown import has_conflict_markers
@@ -107,7 +108,7 @@ def imports_in(found: Found, text: str, root: Path | None) -> list[str]:
     if len(chain) >= DEEPEST or not rules.is_rules_file([found, *chain][-1].name):
         return []
     files = imports_of(found.name, text, root, _first_importer(found))
-    return [str(file) for file in files if not notes.note_at(file)]
+    return [str(file) for file in files if not note_at(file)]
 
 
 def _importers(found: Found) -> list[Found]:

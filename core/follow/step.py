@@ -18,7 +18,7 @@ from ..store import file_lines
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.file_lines import GONE, KnownFile, is_the_files_own
-from ..store.followed import NOTES
+from ..store.followed import LEADS_OUT, NOTES
 from ..store.journal import MEMTUI, Action
 from ..store.tombstones import bury_line, is_buried_line
 from .find import Found
@@ -27,7 +27,6 @@ from .place import Place
 from .projects import Projects
 from .read import Contents, UnsettledError, imports_in, read, require_whole
 
-LEADS_OUT = "It is a link that leads out of its project, so it isn't read."
 PAUSED = "paused"  # why a line is left out
 
 
@@ -42,7 +41,7 @@ class Step:
         self._began_at = clock.now()
 
     def run(self, done: Followed) -> list[KnownFile]:
-        """Returns the files that it read, as they were known before."""
+        """Returns the files that gained or changed a line, as they were known before."""
         place = self._place
         known, tried = place.known(), set[str]()
         # A file that is read may import others, or cease to. Those are then due in their turn.
@@ -66,7 +65,8 @@ class Step:
         done.read += len(self._makers)
         for name, count in vars(follower.tally).items():
             setattr(done, name, getattr(done, name) + count)
-        return [reading.file for reading in self._readings if reading.items]
+        written = {item.file_id for item in (*follower.new, *follower.edited)}
+        return [reading.file for reading in self._readings if reading.file.id in written]
 
     def _read(self, found: Found, path: str) -> KnownFile:
         place, store = self._place, self._store

@@ -18,12 +18,14 @@ from ..redaction.redact import redact
 from ..store.archive_file import archive_path, read_archive
 from ..store.backups import ARCHIVES, COPIES, had_a_store, last_backup
 from ..store.database import Store, as_store_errors, exclusively, require_sqlite
+from ..store.followed import LEADS_OUT, file_problems
 from ..store.indexes import index_afresh
 from ..store.migrations import migrate
 from ..store.open import open_store
 from ..store.pace import long_turn
 from ..store.rank import matching_facts
 from ..store.store_file import is_missing
+from ..store.view import EVERYTHING
 from ..text.display import one_line, plural
 from ..text.terms import FACT_INDEX, LISTED_INDEX, any_of, words
 from .archive import read_back_stray, stray_archives
@@ -293,6 +295,18 @@ def check_secrets(store: Store) -> Finding:
     )
 
 
+def _followed_files(store: Store) -> Finding:
+    """Reports what the last look found. A link that leads out is named, but is no fault."""
+    problems = sorted(file_problems(store, EVERYTHING).items(), key=lambda p: p[1] == LEADS_OUT)
+    if not problems:
+        return passed_check("followed files", "None has a problem.")
+    others = f" {len(problems) - 1:,} more: `memtui ingest` lists them." if problems[1:] else ""
+    finding = f"{': '.join(problems[0])}{others}"
+    if problems[0][1] == LEADS_OUT:
+        return passed_check("followed files", finding)
+    return failed_check("followed files", finding, "Repair the file, then run `memtui ingest`.")
+
+
 def _modes(home: Home) -> Finding:
     if wrong := [*_wrong_modes(home)]:
         more = f" and {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
@@ -323,5 +337,6 @@ CHECKS = {
     "archives": _archives,
     "stray archives": _strays,
     "upkeep": _upkeep,
+    "followed files": _followed_files,
     "secrets": check_secrets,
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..agents import AGENTS, agent_row
 from ..errors import RefusedError
-from ..importers.sources.notes import note_at
+from ..importers.sources.note_files import note_at
 from ..loading.files import RULES, START, AgentFile
 from ..loading.loader import loaded_files
 

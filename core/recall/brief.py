@@ -358,7 +358,7 @@ def _withheld(db: sqlite3.Connection, session_id: int) -> list[set[str]]:
     rows = db.execute(
         """SELECT f.text FROM receipts r JOIN facts f ON f.id = fact_id
         JOIN facts kept ON kept.id = coalesce(f.superseded_by, f.id) WHERE session_id = :id
-            AND (f.valid_to OR kept.valid_to OR kept.status = 'rejected'
+            AND r.source = '' AND (f.valid_to OR kept.valid_to OR kept.status = 'rejected'
                 OR kept.status != 'current' AND (r.authority = 1 OR kept.id IN (
                     SELECT fact_a FROM open_conflicts UNION ALL SELECT fact_b FROM open_conflicts)))
         UNION SELECT substr(rationale, length('Was: '))

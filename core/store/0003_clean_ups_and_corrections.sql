@@ -212,6 +212,7 @@ CREATE TABLE followed_files (
     depends_on TEXT NOT NULL DEFAULT '',  -- what else its lines depend on, such as git's branches
     problem    TEXT NOT NULL DEFAULT '',  -- why its lines may be out of date
     imports    TEXT NOT NULL DEFAULT '[]',  -- the paths of its @imports, as JSON
+    credited_to INTEGER NOT NULL DEFAULT 0,  -- the last event that was searched for its lines
     read_at    REAL                 -- NULL: never
 );
 CREATE INDEX followed_files_by_project ON followed_files (project_id);

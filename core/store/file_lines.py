@@ -29,6 +29,7 @@ class KnownFile:
     depends_on: str
     problem: str
     imports: list[str]
+    credited_to: int
     read_at: float | None
 
 
@@ -244,7 +245,7 @@ def facts_left_behind(store: Store) -> list[int]:
 
 def needs_a_look(store: Store) -> bool:
     """Whether an undo may have put memory out of step with a file."""
-    is_unread = store.exists("SELECT 1 FROM followed_files WHERE signature = ''")
+    is_unread = store.exists("SELECT 1 FROM followed_files WHERE signature = '' AND read_at")
     return is_unread or bool(facts_left_behind(store))
 
 

@@ -7,6 +7,7 @@ from .database import IN_LIST, Store
 from .view import EVERYTHING, View
 
 RULES, NOTES = "rules", "notes"
+LEADS_OUT = "It is a link that leads out of its project, so it isn't read."  # a problem
 # Of a row `l` of `file_lines`: its fact, or the one that this was merged into.
 LINES_FACT = """coalesce((SELECT superseded_by FROM facts
     WHERE id = l.fact_id AND status = 'superseded' AND valid_to IS NULL), l.fact_id)"""
@@ -41,7 +42,7 @@ def followed_files(store: Store, view: View = EVERYTHING) -> list[FollowedFile]:
     rows = store.execute(
         f"""SELECT id, path, project_id, kind, agent, heeded, problem,
             (SELECT count(*) FROM file_lines WHERE file_id = f.id) AS lines
-        FROM followed_files f WHERE signature != 'gone'
+        FROM followed_files f WHERE signature != 'gone' AND (read_at OR signature != 'private')
             AND (project_id IS NULL OR {view.sessions("f")}) ORDER BY path"""
     )
     return [FollowedFile(**{**row, "heeded": bool(row["heeded"])}) for row in rows]

@@ -477,7 +477,7 @@ TABLES = [
             "id": ID,
             "project_id": PROJECT.local(),
             **dict.fromkeys(("path", "kind", "agent", "heeded", "signature"), LOCAL),
-            **dict.fromkeys(("depends_on", "problem", "imports", "read_at"), LOCAL),
+            **dict.fromkeys(("depends_on", "problem", "imports", "credited_to", "read_at"), LOCAL),
         },
     ),
     Table("file_lines", _LINE),

@@ -353,6 +353,10 @@ def status(memory: Memory, health: Health) -> Json:
         "lost": bool(health.loss),
         "last_backup": backup and {"path": str(backup), "at": iso(made_at(backup))},
         "paused": paused_places(memory),
+        "followed": [
+            _fields(file, "path", "kind", "agent", "heeded", "lines", "problem")
+            for file in memory.files.list()
+        ],
         "model": model(memory),
         "semantic": memory.semantic.is_on,
         "judge": memory.semantic.has_judge,

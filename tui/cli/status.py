@@ -44,6 +44,7 @@ def _show(memory: Memory, health: Health, everything: bool) -> None:
         "Conflicts": judge_state(memory),
         "This folder": None if is_captured else "is not captured, because of a setting",
         "Read": read,
+        "Followed": words.followed_files(memory.within(EVERYTHING).files.list()),
         "Kept": f"{plural(totals.events, 'event')}, in {memory.config.general.mode} mode",
         "Tokens": f"{totals.stored_tokens:,} stored of about {totals.raw_tokens:,} read",
         "Store": str(memory.home.store),

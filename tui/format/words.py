@@ -7,7 +7,7 @@ from ...core import clock
 from ...core.agents import agent_label
 from ...core.api import Counts, Memory, folder_parts
 from ...core.api.capture import Cleaned, Pause, Report
-from ...core.api.files import Followed
+from ...core.api.files import Followed, FollowedFile
 from ...core.model import (
     LISTED,
     PASTED,
@@ -217,6 +217,15 @@ def followed_summary(done: Followed) -> str:
         changes.append(plural(done.conflicts, "conflict"))
     files = "1 rules file or note" if done.files == 1 else f"{done.files:,} rules files and notes"
     return f"Followed {files}: {', '.join(changes)}." if changes else ""
+
+
+def followed_files(files: list[FollowedFile]) -> str | None:
+    notes = sum(file.kind == "notes" for file in files)
+    counts = ((len(files) - notes, "rules file"), (notes, "note"))
+    said = " and ".join(plural(count, noun) for count, noun in counts if count)
+    if troubled := sum(bool(file.problem) for file in files):
+        said += f", {troubled:,} with a problem that `memtui doctor` names"
+    return said or None
 
 
 def ingest_remarks(report: Report) -> list[str]:

@@ -64,6 +64,8 @@ class FirstRun(ProgressBar):
                 return
             if choice:
                 self.read()
+            else:
+                self._follow()
             self.local_models.offer_once(then=lambda: self.connect(asked=False))
 
         self._has_greeted = True
@@ -73,6 +75,26 @@ class FirstRun(ProgressBar):
         """Tells a store that is past its first run, as after an upgrade."""
         if not self._has_greeted and self.screen.is_active:
             self.local_models.mention_once()
+
+    def follow_files(self) -> None:
+        """Catches up with rules files and notes. A first run waits for the person's answer."""
+        if not (self._has_greeted or self.is_demo) and self.screen.is_active:
+            self._follow()
+
+    @work(exclusive=True, group="following")
+    async def _follow(self) -> None:
+        from ..processes import follow
+
+        def is_due() -> bool:
+            with self.memory.reopen() as memory:
+                return memory.files.is_due()
+
+        with self.main_screen.showing_refusals():
+            if await asyncio.to_thread(is_due):
+                news = words.followed_summary(await follow(self.memory))
+                self.main_screen.reload()
+                if news:
+                    self.main_screen.tell(news)
 
     def _after_loss(self, news: str | None) -> None:
         if news:
@@ -148,6 +170,7 @@ class FirstRun(ProgressBar):
             self.main_screen.tell("Already reading.")
         elif not self.memory.capture.history():
             self.main_screen.tell("No agent's history was found on this machine.", refused=True)
+            self._follow()
         else:
             self.update(total=None, progress=0)
             self.display = True

@@ -105,6 +105,7 @@ class MainScreen(Screen[None]):
                 self.panes += later
                 self._publisher.refresh()  # it mends what a crash left
                 self._clean_up.start()
+                self.first_run.follow_files()
                 self.first_run.past_sessions.offer_to_go_on()
                 self.first_run.mention_local_models()
 

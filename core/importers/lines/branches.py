@@ -70,7 +70,7 @@ class Checkout:
         return self._holds("HEAD", path, quote)
 
     def is_committed_as(self, path: str, text: str) -> bool:
-        return self._words("HEAD", path) == _words(safe_text(text))
+        return self._words("HEAD", path) == bare_words(safe_text(text))
 
     def is_elsewhere(self, path: str, quote: str, seen_on: str) -> bool:
         """Whether a line that the file lacks here still stands on a branch of its own."""
@@ -110,13 +110,13 @@ class Checkout:
 
     def _holds(self, commit: str, path: str, quote: str) -> bool:
         words = self._words(commit, path) if commit else None
-        return self.git.timed_out or (words is not None and _words(quote) in words)
+        return self.git.timed_out or (words is not None and bare_words(quote) in words)
 
     def _words_at(self, commit: str, path: str) -> str | None:
         if (data := self.git.content(commit, self._relative(path))) is None:
             return None
         encoding = "utf-8" if data.isascii() and b"\0" not in data else unicode_encoding(data)
-        return _words(safe_text(as_read(data.decode(encoding, "replace"))))
+        return bare_words(safe_text(as_read(data.decode(encoding, "replace"))))
 
     def _relative(self, path: str) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
@@ -125,7 +125,7 @@ class Checkout:
         return (self.git.run(*arguments) or b"").decode(errors="replace").strip()
 
 
-def _words(text: str) -> str:
+def bare_words(text: str) -> str:
     """Without the marks and numbers of Markdown, which an item's quote may lack."""
     words = re.findall(r"[^\W_]+", re.sub(r"\b\d+[.)](?=\s|$)", "", text))
     return f" {' '.join(words)} "

@@ -25,6 +25,7 @@ from ..authority import (
 from ..records import Owner, Source, UnknownFileError
 from . import claude_memory, epistemic, mason, mem0, memem, notes, others_export, rules
 from .imports import imported_files
+from .note_files import note_at
 from .values import tables_of
 
 LARGEST_TEXT = 200 << 20
@@ -62,7 +63,7 @@ def _with_imports(sources: list[Source]) -> list[Source]:
     for path, source in sorted(importers, key=lambda importer: len(importer[0].parts)):
         project = Path(source.within) if source.within else None
         for file in imported_files(path, project):
-            if file.resolve() in imported or notes.note_at(file):
+            if file.resolve() in imported or note_at(file):
                 continue
             try:
                 found = _read_file(file, project, imported_by=path)
@@ -122,7 +123,7 @@ def _read_file(path: Path, project: Path | None, imported_by: Path | None = None
         raise UnknownFileError(f"{path} is not a kind of file that is known here. {KNOWN}")
     if len(text) > LARGEST_MARKDOWN:
         raise UnknownFileError(f"{path} is too long to be a list of rules: over 2 MB.")
-    if note := notes.note_at(path) or notes.stray_note(path, fields):
+    if note := note_at(path) or notes.stray_note(path, fields):
         return notes.read(note, text)
     return rules.read_rules(path, text, project, imported_by)
 
@@ -165,7 +166,7 @@ def _read_folder(root: Path, is_mine: bool) -> list[Source]:
     for path, searched in sorted(_candidates(root)):
         suffix, project = path.suffix.lower(), project_around(path, searched)
         is_known = path.is_dir() or rules.is_rules_file(path) or path.name in STORES
-        is_known = is_known or bool(notes.note_at(path))
+        is_known = is_known or bool(note_at(path))
         if searched and not is_known:  # a project's README and its docs are not rules
             continue
         if leads_out(path, project):

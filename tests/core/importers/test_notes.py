@@ -8,6 +8,7 @@ import pytest
 
 from memtui.core.errors import UnreadableError
 from memtui.core.importers.sources import notes
+from memtui.core.importers.sources.note_files import note_files
 from memtui.core.model import Authority, Kind
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.open import open_store
@@ -148,7 +149,7 @@ def read_all(*projects):
             memory.project if memory.scope == "project" else "",
             memory.line,
         )
-        for note in notes.note_files(map(str, projects))
+        for note in note_files(map(str, projects))
         for memory in notes.read(note).memories
     }
 
@@ -209,7 +210,7 @@ def test_a_note_about_the_person_is_global(app):
 def test_a_worktree_has_the_notes_of_its_repository(app, tmp_path):
     git(app, "worktree", "add", tree := tmp_path / "tree")
     index = write(claude_notes(app) / "MEMORY.md", "- Lint on save")
-    assert [note.path for note in notes.note_files([str(tree)])] == [index]
+    assert [note.path for note in note_files([str(tree)])] == [index]
 
 
 def test_one_folder_for_all_projects(store, home, app, blog):
@@ -345,8 +346,8 @@ def test_finding_notes_opens_none_and_keeps_to_the_projects_given(
         "io.open", spy := lambda path, *a, **k: opened.append(path) or real_open(path, *a, **k)
     )
     monkeypatch.setattr("builtins.open", spy)
-    assert len(notes.note_files([str(app)])) == 6
-    assert {note.project for note in notes.note_files([str(blog)])} == {""}
+    assert len(note_files([str(app)])) == 6
+    assert {note.project for note in note_files([str(blog)])} == {""}
     assert opened and not [path for path in opened if Path(path).suffix == ".md"]
 
 
