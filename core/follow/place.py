@@ -15,6 +15,7 @@ from ..store import file_lines
 from ..store.database import Store
 from ..store.file_lines import GONE, KnownFile
 from ..store.followed import NOTES
+from ..store.projects import projects_below
 from ..text.display import printable
 from .find import Found, home_rules, is_named_as_rules, rules_at, rules_below, signature_of
 
@@ -46,7 +47,7 @@ class Place:
         if self.root:
             found += rules_at(self.root)
         if self.root and self.is_thorough:
-            found += rules_below(self.root, self._excludes)
+            found += rules_below(self.root, self._is_apart)
         return found
 
     def known(self) -> dict[str, KnownFile]:
@@ -123,12 +124,23 @@ class Place:
     def _excludes(self) -> Callable[[str], bool]:
         return self.store.config.excludes_below(self.root or Path())
 
+    def _is_apart(self, folder: str) -> bool:
+        """Whether a subfolder is excluded, or is a project of its own."""
+        path = os.path.join(self.root or "", folder).rstrip("/")
+        return path in self._projects or self._excludes(folder)
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        return projects_below(self.store, str(self.root))
+
     def is_inside(self, file: KnownFile) -> bool:
         return bool(self.root) and contains(str(self.root), file.path)
 
     def _is_anothers(self, file: KnownFile) -> bool:
-        """A global file may lie in a repository of dotfiles."""
-        return bool(self.project and file.project_id is None and file.agent and file.kind != NOTES)
+        """Two projects may share a folder, and a global file may lie in a project of dotfiles."""
+        if file.project_id is None:
+            return bool(self.project and file.agent and file.kind != NOTES)
+        return file.project_id != self.project_id and file.signature != GONE
 
     def _is_still_followed(self, file: KnownFile) -> bool:
         if os.path.realpath(file.path) != file.path or not os.path.exists(file.path):

@@ -125,6 +125,13 @@ class ImportAction(Action):
             WHERE action_id = ? AND +table_name = ? ORDER BY 1"""
         return self.store.column(query, (self.id, table)) if self.has_begun else []
 
+    def heeded(self) -> list[int]:
+        """The listed facts that it put in force."""
+        query = """SELECT DISTINCT row_id FROM changes JOIN facts f ON f.id = row_id
+            WHERE action_id = ? AND +table_name = 'facts' AND json_extract(before, '$.listed')
+                AND status = 'current'"""
+        return self.store.column(query, (self.id,)) if self.has_begun else []
+
     @contextmanager
     def naming_receipt(self, uid: str) -> Iterator[None]:
         """Gives the next receipt a uid, by which a second import knows that it is there."""

@@ -61,6 +61,9 @@ def measure(
 
     state = f"iif(listed AND status = 'proposed', '{LISTED}', status)"
     new = added("facts", f"status != 'current', status != 'proposed', id, {state}")
+    # A listed line that comes into force is as new to agents as any other.
+    heeded = {*action.heeded()} - {row[2] for row in new}
+    new += [(False, True, fact_id, "current") for fact_id in heeded]
     new = [row for row in new if row[2] not in merged]
     statuses = Counter(row[3] for row in new)
     outcome.facts = len(new)
@@ -70,8 +73,8 @@ def measure(
     outcome.some_facts = facts_by_id(store, (row[2] for row in sorted(new)[:MOST_SHOWN]))
 
     said = among("SELECT DISTINCT fact_id FROM receipts WHERE id IN {}", action.touched("receipts"))
-    outcome.repeats = sum(not action.is_new(fact_id) for fact_id in {*said, *merged.values()})
-    lines = {*among("SELECT id FROM facts WHERE listed AND id IN {}", touched)}
+    outcome.repeats = sum(not action.is_new(id_) for id_ in {*said, *merged.values()} - heeded)
+    lines = heeded | {*among("SELECT id FROM facts WHERE listed AND id IN {}", touched)}
     changed = [fact_id for fact_id in touched if not (action.is_new(fact_id) or fact_id in lines)]
     outcome.changed, outcome.some_changed = len(changed), facts_by_id(store, changed[:MOST_SHOWN])
 

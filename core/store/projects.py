@@ -55,6 +55,12 @@ def merged_uids(store: Store, project_id: int | None) -> list[str]:
     return store.column(query, (project_id,))
 
 
+def projects_below(store: Store, folder: str) -> set[str]:
+    """Returns the folders of the projects that lie inside one, and that hold something."""
+    rows = store.tuples("SELECT id, path FROM projects WHERE instr(path, ? || '/') = 1", (folder,))
+    return {path for project_id, path in rows if holds_something(store, project_id)}
+
+
 def known_folders(store: Store, project_id: int) -> list[str]:
     """Returns every folder in which a project was seen, on any machine, the shortest first."""
     query = """SELECT substr(mark, 8) FROM project_marks

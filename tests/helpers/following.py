@@ -1,10 +1,11 @@
 """A real repository whose rules files are followed."""
 
 from memtui.core.follow.run import follow
+from memtui.core.store.facts import select_facts
 from memtui.core.store.projects import ensure_project
 from memtui.core.store.view import View
 from other_stores import bring, write
-from support import facts, git, memory_on, repository
+from support import git, memory_on, repository
 
 RULES = """# Shop
 
@@ -16,6 +17,16 @@ RULES = """# Shop
 - Tag each release
 - Write commit subjects in the imperative
 """
+
+
+def facts(store):
+    """Listed ones too."""
+    return select_facts(store, "1")
+
+
+def fact_about(store, word):
+    (fact,) = [fact for fact in facts(store) if word in fact.text]
+    return fact
 
 
 class Followed:

@@ -4,12 +4,12 @@ import subprocess
 import sys
 
 import pytest
-from following import RULES, Followed
+from following import RULES, Followed, fact_about
 
 from hooking import payload
 from memtui.hooks import spool
 from other_stores import claude_notes, write
-from support import Transcript, fact_about, stored_bytes
+from support import Transcript, stored_bytes
 
 WORKER = """
 import sys

@@ -35,8 +35,7 @@ def note_files(projects: Iterable[str]) -> list[NoteFile]:
         ):
             for path in (Path(note.path) for note in notes_in(folder, INDEX)):
                 if agent != "codex" or path.name in CODEX_FILES:
-                    # Projects that share a folder of notes all get them.
-                    found[path] = NoteFile(path, agent, "" if path in found else project)
+                    found.setdefault(path, NoteFile(path, agent, project))
     if os.path.isfile(own := geminis_own_file()):
         found[own] = NoteFile(own, "gemini")
     return [*found.values()]

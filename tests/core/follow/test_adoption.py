@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from following import RULES, Followed
+from following import RULES, Followed, fact_about, facts
 
 from memtui.core.exporters.json_export import export_json
 from memtui.core.follow.run import follow
@@ -11,7 +11,7 @@ from memtui.core.maintenance.backup import back_up, inspect_backup, restore_back
 from memtui.core.paths import Home
 from memtui.core.store.open import open_store
 from other_stores import bring, write
-from support import fact_about, facts, git
+from support import git
 
 CELERY, RQ = "Background jobs use Celery", "Background jobs use RQ"
 

@@ -1,13 +1,13 @@
 """The session in which an agent wrote a line is its receipt, and no other is."""
 
 import pytest
-from following import RULES
+from following import RULES, fact_about, facts
 
 from memtui.core.capture.ingest import ingest
 from memtui.core.follow.authors import _sides
 from memtui.core.model import Authority
 from other_stores import claude_notes, write
-from support import Transcript, fact_about, facts
+from support import Transcript
 
 TAG, SIGN = "- Tag each release\n", "- Sign each tag\n"
 

@@ -4,12 +4,11 @@ import shutil
 import subprocess
 
 import pytest
-from following import RULES
+from following import RULES, fact_about
 
 from memtui.core.follow.run import follow
 from memtui.core.store.projects import ensure_project
 from other_stores import write
-from support import fact_about
 
 CELERY, RQ = "Background jobs use Celery", "Background jobs use RQ"
 

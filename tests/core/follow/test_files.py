@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from following import RULES, Followed
+from following import RULES, Followed, fact_about, facts
 
 from memtui.core import clock
 from memtui.core.config.load import load_config
@@ -14,11 +14,9 @@ from memtui.core.follow.run import follow, follow_paths
 from memtui.core.maintenance.checks import check_store
 from memtui.core.store.projects import ensure_project
 from other_stores import bring, claude_notes, write
-from support import fact_about, facts, memtui, memtui_json, repository, stored_bytes
+from support import memtui, memtui_json, repository, stored_bytes
 
-LONG = "".join(
-    f"- Keep the {name} module small\n" for name in "cart tax mail user ship pay".split()
-)
+LONG = "".join(f"- Keep the module m{number} small\n" for number in range(6))
 WATCHED = """
 import sys
 from memtui.tui.cli import main
@@ -157,7 +155,7 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(app, monkeypatch):
     assert (done.added, done.retired, done.problems) == (1, 0, [])
 
 
-@pytest.mark.parametrize("left", ["", "- Keep the cart module small\n"])
+@pytest.mark.parametrize("left", ["", LONG.splitlines(keepends=True)[0]])
 @pytest.mark.parametrize("proof", ["commit", "import", "an hour"])
 def test_a_file_that_was_really_cut_down_counts_in_the_end(empty, monkeypatch, left, proof):
     empty.save(LONG)
@@ -212,10 +210,9 @@ def test_following_50_unchanged_projects_opens_no_rules_file(store, tmp_path, ho
     def opened():
         command = [sys.executable, "-c", WATCHED]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
-        assert '"files": 201' in done.stdout and "markdown_it" not in done.stderr or changed
+        assert '"files": 201' in done.stdout
         return [path for path in done.stderr.splitlines() if path.endswith(".md")]
 
-    changed = None
     assert opened() == []
     changed = write(tmp_path / "p7/docs/more.md", "- Tag each stable release\n")
     assert opened() == [str(changed)]

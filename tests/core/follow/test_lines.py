@@ -1,12 +1,12 @@
 """A file's facts keep in step with its lines, and never at the person's expense."""
 
 import pytest
-from following import RULES
+from following import RULES, fact_about, facts
 
 from memtui.core.store.followed import lines_of
 from memtui.core.store.journal import next_to_undo
 from other_stores import claude_notes, write
-from support import API_KEY, fact_about, facts, stored_bytes
+from support import API_KEY, stored_bytes
 
 CELERY, RQ = "Background jobs use Celery", "Background jobs use RQ"
 BOTH = pytest.mark.parametrize(("how", "state"), [("app", "listed"), ("heeded", "current")])
