@@ -31,7 +31,8 @@ def transcript_files(folder: Path, problems: list[str] | None = None) -> Iterato
         found.folders = [name for name in found.folders if name != ".git"]
         for entry in found.files.values():
             path = Path(os.path.realpath(entry) if entry.is_symlink() else entry)
-            if any(reader.is_companion(Path(entry)) for reader in READERS.values()):
+            is_a_note = found.place.name == "memory" and path.suffix == ".md"  # those are followed
+            if is_a_note or any(reader.is_companion(Path(entry)) for reader in READERS.values()):
                 continue
             if entry.is_file(follow_symlinks=False) or os.path.isfile(path):
                 yield path

@@ -77,8 +77,8 @@ def follow_after_undo(store: Store) -> None:
         file.project_id for file in file_lines.known_files(store, "signature = '' AND read_at")
     }
     if homes:
-        known = list_projects(store)
-        follow(store, [project for project in known if project.id in homes], thorough=False, wait=0)
+        projects = [get_project(store, home) for home in homes if home]
+        follow(store, projects, thorough=False, wait=0)
     if file_lines.facts_left_behind(store):
         from .step import tidy  # slow to import, and seldom needed
 

@@ -115,8 +115,9 @@ def import_behind(store: Store, path: str) -> int:
             JOIN changes i ON i.table_name = '{IMPORT}' AND i.row_id = c.action_id
             WHERE c.table_name = 'receipts' AND c.row_id = r.id AND c.before IS NULL), -1) AS found
         FROM receipts r JOIN facts f ON f.id = fact_id
-        WHERE source = ? AND {FROM_A_LINE} AND NOT f.listed AND NOT EXISTS (
-            SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'listed')
+        WHERE source = ? AND {FROM_A_LINE} AND NOT f.listed AND (f.curated_at IS NULL
+            OR r.id = (SELECT min(id) FROM receipts WHERE fact_id = f.id) AND NOT EXISTS (
+                SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'listed'))
         ORDER BY found < 0, found LIMIT 1"""  # -1: `forget` has taken its record
     return store.value(query, (path,)) or 0
 

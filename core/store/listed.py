@@ -34,9 +34,13 @@ def receipts_from_elsewhere(store: Store, fact_id: int, source: str) -> list[int
 
 def are_of_two_branches(store: Store, a_id: int, b_id: int) -> bool:
     """Whether one file says one of them here, and the other only on another branch."""
-    query = """SELECT 1 FROM past_lines past JOIN file_lines here USING (file_id)
-        WHERE elsewhere AND past.fact_id IN (:a, :b) AND here.fact_id = :a + :b - past.fact_id
-            AND NOT EXISTS (SELECT 1 FROM file_lines WHERE fact_id = past.fact_id)"""
+    query = """SELECT 1 FROM past_lines past JOIN followed_files file ON file.id = file_id
+        WHERE elsewhere AND past.fact_id IN (:a, :b)
+            AND NOT EXISTS (SELECT 1 FROM file_lines WHERE fact_id = past.fact_id)
+            AND (EXISTS (SELECT 1 FROM file_lines
+                    WHERE fact_id = :a + :b - past.fact_id AND file_id = file.id)
+                OR EXISTS (SELECT 1 FROM receipts  -- a new line has its receipt before its row
+                    WHERE fact_id = :a + :b - past.fact_id AND source = file.path))"""
     return store.exists(query, {"a": a_id, "b": b_id})
 
 

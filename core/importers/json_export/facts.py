@@ -89,7 +89,8 @@ class FactMerger:
         else:
             fact_id = self.action.add("facts", _row(item, claim, project_id))
             self._successors[fact_id] = item["superseded_by"]
-        if not item["listed"] or get_fact(self.store, fact_id).listed:
+        is_listed = self.store.value("SELECT listed FROM facts WHERE id = ?", (fact_id,))
+        if is_listed or not item["listed"]:
             self._add_receipts(fact_id, rows)
         return int(fact_id)
 

@@ -16,7 +16,7 @@ from ...distill.claims import parse_fact
 from ...model import LIVE, Claim, Fact, Receipt, Scope, Statement, Status
 from ...resolve.compare import restates
 from ...resolve.listed import heed, relist
-from ...resolve.resolver import add_receipt, learn, merge_or_settle
+from ...resolve.resolver import add_receipt, learn, merge_or_settle, settle_clashes
 from ...store import file_lines
 from ...store.database import Store
 from ...store.facts import claim_columns, facts_by_id, get_fact, select_facts
@@ -139,6 +139,8 @@ class Mirror(ABC):
         self.each(self.left, lambda line: self._let_go(line, line.fact_id in edited))
         self.each(self.edited.items(), lambda pair: self._carry(*pair))
         self.each(self.new, self._take)
+        returned = [line for line in self.unchanged.values() if line.where is Where.ELSEWHERE]
+        self.each(returned, self._compare_again)
 
     def branch_of(self, item: Item) -> str:
         """Returns the branch that is checked out, if the line is committed there."""
@@ -180,6 +182,12 @@ class Mirror(ABC):
         leaving = self._pending | {(line.where, line.id)}
         found = file_lines.holders(self.store, fact.id)
         return [heeded for where, line_id, heeded in found if (where, line_id) not in leaving]
+
+    def _compare_again(self, line: Line) -> None:
+        """A merge may have put the versions of two branches into one file."""
+        with self.acting(line.file_id) as action:
+            if (fact := self._fact_of(line)) and fact.is_listed:
+                settle_clashes(action, fact)
 
     def _take(self, item: Item) -> None:
         with self.acting(item.file_id) as action:

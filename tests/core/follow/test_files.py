@@ -59,7 +59,7 @@ def test_imports_are_followed_for_as_long_as_they_are_imported(empty, tmp_path):
     write(empty.root / "docs/git.md", "- Tag each release\n\n@more.md\n")
     write(empty.root / "docs/more.md", "- Sign each tag\n\n@../CLAUDE.md\n")
     write(tmp_path / "outside.md", "- Ask Zorblax first\n")
-    empty.save("@docs/git.md\n\n@../outside.md\n\n- Write small commits\n", "CLAUDE.md")
+    empty.save("- Write small commits\n\n@docs/git.md\n\n@../outside.md\n", "CLAUDE.md")
     assert {*empty.states()} == {"Tag each release", "Sign each tag", "Write small commits"}
     write(empty.root / "docs/more.md", "- Sign each release tag\n")
     assert empty.follow(thorough=False).edited == 1
