@@ -115,7 +115,7 @@ class Authors:
             event = next((event for event in events if event.at <= at + 1), None)
             if not (names and event) or at - event.at > 10 * LAG:
                 continue
-            new, old, is_whole = _sides(call.input, names[0])
+            new, old, is_whole = _sides(call.changes or call.input, names[0])
             if not (is_whole and not seen and REPLACED_UNSEEN.search(result.text)):
                 yield Writing(event, _as_stored(new), seen if is_whole else _as_stored(old))
             seen += _as_stored(new)

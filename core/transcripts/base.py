@@ -54,6 +54,7 @@ class ToolCall:
     purpose: Purpose
     target: str  # the command, the plan, or the files with one on each line
     input: dict[str, Any]
+    changes: dict[str, Any] | None = None  # by file, where the agent logs them apart
 
 
 @dataclass(slots=True)

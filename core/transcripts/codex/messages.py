@@ -68,7 +68,8 @@ def item_parts(item: Json) -> list[Part]:
         case "FileChange":
             changes = object_at(item, "changes")
             files = "\n".join(text_at(how, "move_path") or file for file, how in changes.items())
-            call = ToolCall(call_id, name, Purpose.EDIT, files, changes)
+            kinds = {file: text_at(how, "type") for file, how in changes.items()}
+            call = ToolCall(call_id, name, Purpose.EDIT, files, kinds, changes)
         case "McpToolCall":
             called_as = {key: item.get(key) for key in ("server", "tool", "arguments")}
             via = f"{text_at(item, 'server')}.{text_at(item, 'tool')}"
