@@ -7,12 +7,15 @@ from pathlib import Path
 from ..errors import NotFoundError
 from ..mend.plan import Applied, Edit, Plan, Target
 from ..model import Fact, Scope
-from ..review.drift import Drift, list_drift
+from ..review.drift import Drift, for_agent, list_drift
 from ..store.facts import get_fact
+from ..store.file_lines import unknown_sources
+from ..store.followed import followed_files
 from ..store.projects import require_included
-from ..store.view import EVERYTHING
+from ..store.view import EVERYTHING, View
 from .arguments import FactOrId, fact_id, fact_of, several
 from .context import Area
+from .files import Files
 
 __all__ = ["Applied", "Drift", "Drifts", "Edit", "Plan", "Target"]
 
@@ -24,7 +27,12 @@ class Drifts(Area):
         """Returns the edits that mend these lines, each with its diff."""
         from ..mend.fix import plan_fix  # slow to import, and listing needs none of it
 
-        return plan_fix(self._store, several(lines))
+        store, hid = self._store, self._store.hides_listed
+        store.hides_listed = False  # `list` has chosen what an agent may see
+        try:
+            return plan_fix(store, several(lines))
+        finally:
+            store.hides_listed = hid
 
     def targets(self, fact: FactOrId) -> list[Target]:
         """Returns the rules files that a fact could be written into, the best first."""
@@ -53,6 +61,22 @@ class Drifts(Area):
 
         with self._writing():
             return apply(self._store, plan, through_links)
+
+    def _follow(self, view: View) -> None:
+        """Also reads the files that were only imported, wherever they lie."""
+        from ..follow.run import follow, follow_paths
+
+        store, memory = self._store, self._memory
+        if view == memory.view:
+            Files(memory).follow()
+        with self._writing(agents_too=True):
+            if view != memory.view:
+                follow(store, thorough=False)
+            paths = [file.path for file in followed_files(store, view)]
+            in_view = (None, view.project_id)
+            imported = unknown_sources(store)
+            paths += [path for path, home in imported if view == EVERYTHING or home in in_view]
+            follow_paths(store, paths)
 
     def _checkout(self, fact: Fact) -> Path | None:
         """The working tree of the fact's project, or for a global fact of the one in view."""
@@ -84,4 +108,9 @@ class Drifts(Area):
             if not os.path.exists(path):
                 raise NotFoundError(f"There is no file or folder {path}.")
         view = EVERYTHING if ids or paths else self._view
-        return list_drift(self._store, view, ids, paths)
+        if follow:
+            self._follow(view)
+        found = list_drift(self._store, view, ids, paths)
+        if self._store.hides_listed:
+            return for_agent(self._store, found, self._memory.actor, self._memory.folder)
+        return found

@@ -130,6 +130,10 @@ class Memory(Context):
 
         with self.writing():
             undone = undo(self.store)
+            if undone.files:
+                from ..follow.run import follow_paths
+
+                follow_paths(self.store, undone.files)
             if needs_a_look(self.store):
                 from ..follow.run import follow_after_undo  # slow to import, and seldom needed
 

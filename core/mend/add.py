@@ -4,21 +4,21 @@ import os
 from pathlib import Path
 
 from ..agents import AGENTS, agent_label
-from ..capture.clean import safe_text
 from ..errors import RefusedError
 from ..importers.sources import rules
-from ..loading.files import RULES, AgentFile, imports_in
+from ..importers.sources.imports import imported_files
 from ..model import Fact, Scope, Status
 from ..review.drift import identity
 from ..store.database import Store
 from ..store.followed import lines_of
 from ..store.tombstones import Tombstones
 from ..text.markdown import key_in
-from .cut import as_markdown, only_new_rule
+from .compare import new_rule
+from .cut import as_markdown
 from .draft import Draft
 from .page import Splice
 from .place import places
-from .plan import Entry, Plan, Target
+from .plan import WRITTEN, Entry, Plan, Target
 from .targets import caution, file_for_fact, is_regenerated
 from .wording import has_already, is_personal, is_the_teams, stated
 
@@ -62,7 +62,7 @@ def plan_addition(store: Store, fact: Fact, path: Path, checkout: Path | None) -
     draft = Draft(path, root, Tombstones(store))
     if key_in(draft.page.text):
         raise RefusedError(f"{path} is a page of memtui's own vault.")
-    imported = [*map(Path, imports_in(AgentFile(str(path), RULES), ""))]
+    imported = [*imported_files(path, root)]
     if root and draft.is_new and (hidden := _hidden_by(path)):
         name = Path(os.path.relpath(hidden, path.parent)).as_posix()
         draft.change(fact.id, [Splice(0, 0, f"@{name}\n")])
@@ -82,7 +82,7 @@ def plan_addition(store: Store, fact: Fact, path: Path, checkout: Path | None) -
         raise RefusedError(f"The encoding of {path} can't hold these words. Save it as UTF-8.")
     for splice in places(draft.page, fact, as_markdown(words)):
         result = draft.page.spliced([splice])
-        if made := only_new_rule(draft.page.rules, result.rules, words):
+        if made := new_rule(draft.page.rules, result, words):
             break
     else:
         raise RefusedError(
@@ -90,8 +90,8 @@ def plan_addition(store: Store, fact: Fact, path: Path, checkout: Path | None) -
             " close the code block or comment at the file's end."
         )
     draft.change(fact.id, [splice], result)
-    draft.written[safe_text(made.quote)] = fact
-    draft.entries.append(Entry("written", fact, f"Added to {path}:{made.line}."))
+    draft.written[made.quote] = fact
+    draft.entries.append(Entry(WRITTEN, fact, f"Into {path}:{made.line}."))
     if root and is_personal(store, fact) and is_the_teams(path):
         draft.notes.append("This fact is your own, and a commit shares the file with your team.")
     if fact.status is Status.DISPUTED:

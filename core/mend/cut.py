@@ -5,14 +5,16 @@ chosen leaves every other rule saying what it said.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from ..exporters.rules_file import escaped
-from ..importers.sources.markdown import Rule, plain
+from ..importers.sources.code_blocks import PROGRAM
+from ..importers.sources.markdown import Rule
+from .compare import HARMLESS, harm, is_relied_on, new_rule, opening_of
 from .page import MARKER, Line, Page, Splice
 
-OPENS_A_LINE = re.compile(rf"[\s>]*(?:{MARKER.pattern}|-)*(?:\[[ xX]\]\s+)?\|?\s*")
+OPENS_A_LINE = re.compile(rf"[\s>]*(?:{MARKER.pattern}|-|#)*\s*(?:\[[ xX]\]\s+)?\|?\s*")
 ENDS_A_LINE = re.compile(r"[\s|\\]*(?:<!--.*?-->\s*)?")
 FENCE = re.compile(r"```|~~~")
 COMMENT = re.compile(r"#|//")
@@ -20,21 +22,28 @@ LEADS_IN = re.compile(r"[:：][*_]*$")
 LAST_SENTENCE = re.compile(r".*[.!?][*_\"')]*(?=\s+[*_\"(]*[A-Z`])")
 TABLE_RULE = re.compile(r"\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?")
 STARTS_A_BLOCK = re.compile(r"^(\d*)(?=[.)] |#|>|[-+*] |\[[ xX]\] )")
-ESCAPE = re.compile(r"\\(?=[^\w\s])")
+# How a rule starts, if what follows it depends on that: "**Label:** ", "Label - " or "When …, ".
+HEAD = re.compile(r"(?:`[^`]*`|[^`\r\n])+?(?::[*_]*|(?=,| [-–—] ))(?=,?\s)")
+REMARK = re.compile(r"\s+(?:#|//|←|<-|->|→|[-–—]+ )")
 
 Cut = list[Splice]
 
 
 def removal(page: Page, rule: Rule) -> tuple[Cut, Page] | None:
-    """Returns the best way to take a rule out, and the result. None if each harms another rule."""
-    others = [other for other in page.rules if other is not rule]
-    best = None
+    """Returns the best way to take a rule out, and the result. None if each harms another rule.
+
+    The rule may be from before an earlier cut further down.
+    """
+    others, best = _others(page, rule), None
+    copies = sum(other.text == rule.text for other in others)
     for cut in _cuts(page, rule):
         result = page.spliced(cut)
-        if (harm := _harm(others, result.rules, rule)) == (0, 0):
+        if sum(left.text == rule.text for left in result.rules) > copies:
+            continue
+        if (done := harm(others, result.rules, result)) == HARMLESS:
             return cut, result
-        if harm is not None and (best is None or harm < best[0]):
-            best = harm, cut, result
+        if done is not None and (best is None or done < best[0]):
+            best = done, cut, result
     return best and best[1:]
 
 
@@ -45,29 +54,13 @@ def replacement(page: Page, rule: Rule, words: str) -> tuple[Cut, Page, Rule] | 
     """
     if rule.last_line - 1 in page.code or _table_rule_above(page, rule.line - 1):
         return None
-    opening = rule.text.lower().removesuffix(plain(rule.quote).lower())  # what its heading added
-    rest = words[len(opening) :] if words.lower().startswith(opening) else ""
-    others = [other for other in page.rules if other is not rule]
+    written = words.removeprefix(opening_of(rule))  # the page goes on saying that
+    if rule.quote.endswith((".", ":")) and not written.endswith((".", "!", "?", ":", "。")):
+        written += rule.quote[-1]
     for start, end in page.spans_of(rule):
-        for written in filter(None, dict.fromkeys((rest, words))):
-            if rule.quote[0].isupper() and written.split()[0].isalpha() and written is rest:
-                written = written[0].upper() + written[1:] if opening else written
-            if rule.quote.endswith(".") and not written.endswith((".", "!", "?", "。")):
-                written += "."
-            cut = [Splice(start, end, as_markdown(written))]
-            result = page.spliced(cut)
-            if made := only_new_rule(others, result.rules, words):
-                return cut, result, made
-    return None
-
-
-def only_new_rule(before: list[Rule], after: list[Rule], words: str) -> Rule | None:
-    """Returns the one rule that was added, if it says these words and the others are unchanged."""
-    for made in after:
-        if is_alike(made.text, words):
-            rest = [other for other in after if other is not made]
-            if [*map(_meaning, rest)] == [*map(_meaning, before)]:
-                return made
+        cut = [Splice(start, end, as_markdown(written))]
+        if made := new_rule(_others(page, rule), result := page.spliced(cut), words):
+            return cut, result, made
     return None
 
 
@@ -76,24 +69,12 @@ def as_markdown(words: str) -> str:
     return STARTS_A_BLOCK.sub(r"\1\\", escaped(" ".join(words.split())))
 
 
-def is_alike(a: str, b: str) -> bool:
-    def bare(text: str) -> str:
-        return plain(ESCAPE.sub("", text)).replace("\\", "").rstrip(".").casefold()
-
-    return bare(a) == bare(b)
-
-
-def _meaning(rule: Rule) -> tuple[str, str]:
-    return rule.text, rule.context
-
-
-def _harm(others: list[Rule], left: list[Rule], gone: Rule) -> tuple[int, int] | None:
-    """Counts the rules that are new, and those with another context. None if one is lost."""
-    new = Counter(rule.text for rule in left)
-    new.subtract(rule.text for rule in others)
-    if min(new.values(), default=0) < 0 or new[gone.text]:
-        return None
-    return new.total(), (Counter(map(_meaning, others)) - Counter(map(_meaning, left))).total()
+def _others(page: Page, rule: Rule) -> list[Rule]:
+    """Returns the page's rules but for this one, or the one that it has become a part of."""
+    for other in sorted(page.rules, key=lambda other: other != rule):
+        if other.line <= rule.line <= other.last_line and rule.quote in other.quote:
+            return [rest for rest in page.rules if rest is not other]
+    return page.rules
 
 
 def _cuts(page: Page, rule: Rule) -> Iterator[Cut]:
@@ -116,6 +97,9 @@ def _cuts(page: Page, rule: Rule) -> Iterator[Cut]:
             yield from _whole_item(page, first, last)
         else:
             yield _sentence(page, Splice(start, end), first, last, bool(opens), bool(ends))
+        for head in islice(HEAD.finditer(page.text, start, end), 2):
+            if is_relied_on(page.text[start : head.end()], page.rules):
+                yield [Splice(head.end(), end, "" if head[0].rstrip("*_")[-1:] == ":" else ":")]
     if not spans:
         yield from _whole_item(page, first, last)
 
@@ -146,6 +130,10 @@ def _whole_item(page: Page, first: int, last: int) -> Iterator[Cut]:
     """Cuts lines of their own. What stands under them stays, unless it only illustrates them."""
     own = page.lines[first]
     end = _end_of_children(page, own, last) if own.marker else last
+    if own.words.startswith("#"):  # what stands under a heading may need one
+        yield [page.without_lines(first, last)]
+        yield [Splice(own.start + len(own.text) - len(own.text.lstrip("# ")), own.end, "Notes")]
+        return
     children = [at for at in range(last + 1, end + 1) if page.words_at(at)]
     is_held = any(last < rule.last_line - 1 and rule.line - 1 <= end for rule in page.rules)
     if not is_held and page.code.issuperset(children):
@@ -253,6 +241,10 @@ def _out_of_code(page: Page, first: int, last: int) -> Iterator[Cut]:
             yield [Splice(page.lines[ends[0]].start, page.lines[ends[1] + 1].start)]
         else:
             yield [page.without_lines(start, last)]
+    line = page.lines[first]
+    is_a_folder = first == last and "/" in line.text and not PROGRAM.match(line.words)
+    if is_a_folder and (remark := REMARK.search(line.text, len(line.indent))):
+        yield [Splice(line.start + remark.start(), line.end)]  # the paths under it need it
 
 
 def _table_rule_above(page: Page, at: int) -> int:

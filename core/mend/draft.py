@@ -15,7 +15,7 @@ from ..store.tombstones import Tombstones
 from ..text.display import printable
 from ..text.saved import Saved, as_saved
 from .page import Page, Splice, last_first
-from .plan import Edit, Entry, Step, Work
+from .plan import Edit, Entry, NewLine, Step, Work
 
 LARGEST_FILE = 2 << 20
 LINES_AROUND = 2
@@ -27,17 +27,19 @@ NO_UNDO = (
 class Draft:
     """One file, changed in memory only. `root` is the repository that it belongs to, if any."""
 
-    def __init__(self, path: Path, root: Path | None, tombstones: Tombstones) -> None:
+    def __init__(
+        self, path: Path, root: Path | None, tombstones: Tombstones, page: type[Page] = Page
+    ) -> None:
         self.path, self.root, self._tombstones = path, root, tombstones
         self.target = Path(os.path.realpath(path))
         data = _read(path)
         self._before, self.is_new = digest(data), data is None
         self.saved = as_saved(path, data) if data else Saved("")
-        self.page = self._first_page = Page(self.saved.text)
+        self.page = self._first_page = page(self.saved.text)
         self._has_secrets = redact(self.saved.text) != self.saved.text
         self._steps: list[Step] = []
         self.entries: list[Entry] = []
-        self.written: dict[str, Fact] = {}
+        self.written: dict[str, Fact] = {}  # by the quote of each rule that is new
         self.notes: list[str] = []
         self.corrects = self.needs = ""
 
@@ -74,14 +76,19 @@ class Draft:
             saved=Saved(self.page.text, self.saved.encoding),
             steps=self._steps,
             entries=self.entries,
-            written=self.written,
+            written=self._new_lines(),
             corrects=self.corrects,
             needs=self.needs,
-            is_private=self.root is None,
+            root=self.root,
         )
         note = printable(" ".join(notes))
         diff = self._diff(link or str(self.path))
         return Edit(str(self.path), diff, self.is_new, outside, note, can_be_undone, work)
+
+    def _new_lines(self) -> list[NewLine]:
+        rules = {rule.quote: rule for rule in self.page.rules} if self.written else {}
+        new = ((fact, rules[quote]) for quote, fact in self.written.items() if quote in rules)
+        return [NewLine(fact, safe_text(r.quote), r.line, r.last_line) for fact, r in new]
 
     def _link(self) -> str:
         """Where the path leads, if elsewhere. A link above the repository or the home is none."""

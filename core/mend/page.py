@@ -90,7 +90,7 @@ class Page:
         text = self.text
         for splice in last_first(splices):
             text = text[: splice.start] + splice.text + text[splice.end :]
-        return Page(text)
+        return type(self)(text)
 
     def spans_of(self, rule: Rule) -> Iterator[tuple[int, int]]:
         """Yields where on its lines a rule's words start and end. They may stand there twice."""

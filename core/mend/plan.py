@@ -6,6 +6,8 @@ from pathlib import Path
 from ..model import Fact
 from ..text.saved import Saved
 
+MENDED, WRITTEN = "mended", "written"  # in the ledger
+
 
 @dataclass(frozen=True)
 class Target:
@@ -38,6 +40,14 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class NewLine:
+    fact: Fact
+    quote: str
+    line: int
+    last_line: int
+
+
+@dataclass(frozen=True)
 class Work:
     """What it takes to carry out an edit."""
 
@@ -46,10 +56,10 @@ class Work:
     saved: Saved
     steps: list[Step]
     entries: list[Entry]
-    written: dict[str, Fact]  # by the quote of each rule that it adds
+    written: list[NewLine]
     corrects: str  # for a note to an agent: the folder of its own notes
     needs: str  # a file that must be edited first
-    is_private: bool
+    root: Path | None  # the repository that the file belongs to
 
 
 @dataclass(frozen=True)

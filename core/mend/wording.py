@@ -5,21 +5,25 @@ from pathlib import Path
 
 from ..exporters.rules_file import shows_in_git
 from ..model import Fact, Kind, Scope
+from ..recall.facts import in_context
 from ..review.drift import identity
 from ..store.database import Store
 from ..store.followed import lines_of
-from .cut import is_alike
+from ..text.sections import parts_named
+from .compare import is_alike
 from .page import Page
 
 FIRST_PERSON = re.compile(r"\bI\b|\b[Mm][ey]\b")
 
 
-def stated(fact: Fact, implied: tuple[str, ...] = ()) -> str:
-    """Returns a fact's words with the paths that limit it, but for those that go without saying."""
-    paths = [
-        f"`{path}`" for path in fact.paths if path not in (*implied, "") and path not in fact.text
-    ]
-    return f"{fact.text.rstrip('.')} (only in {', '.join(paths)})" if paths else fact.text
+def stated(fact: Fact, beside: Fact | None = None) -> str:
+    """Returns a fact's words after the paths and the headings that limit it.
+
+    In the place of another fact, those that it shares with that one go without saying.
+    """
+    paths = [f"`{path}`" for path in fact.limited_to if not (beside and path in beside.paths)]
+    is_limited = parts_named(fact) and not (beside and beside.context == fact.context)
+    return in_context(fact.text, fact.context if is_limited else "", ", ".join(paths))
 
 
 def has_already(store: Store, path: Path, page: Page, fact: Fact) -> bool:

@@ -11,11 +11,19 @@ from pathlib import Path
 from ..curate.facts import require_unchanged
 from ..errors import RefusedError
 from ..files import rewrite, write_atomically
+from ..follow.run import follow_paths
+from ..importers.lines.mirror import adopt_file
+from ..importers.records import notes_name
+from ..model import Authority, Receipt
+from ..resolve.resolver import add_receipt
 from ..store.database import Store
 from ..store.file_edits import digest, drop_action, drop_edits
+from ..store.file_lines import RULES_FILE
+from ..store.followed import NOTES, RULES
 from ..store.journal import Action
+from ..store.projects import ensure_project
 from ..text.display import plural, printable
-from .plan import Applied, Edit, Plan
+from .plan import MENDED, WRITTEN, Applied, Edit, Plan, Work
 
 
 def apply(store: Store, plan: Plan, through_links: bool) -> Applied:
@@ -25,7 +33,7 @@ def apply(store: Store, plan: Plan, through_links: bool) -> Applied:
     with store.writing():
         for edit in plan.edits:
             facts = [entry.fact for entry in edit.work.entries]
-            require_unchanged(store, [*facts, *edit.work.written.values()])
+            require_unchanged(store, [*facts, *(new.fact for new in edit.work.written)])
         action = Action(store)
         action.note_files(len(plan.edits))
         for edit in plan.edits:
@@ -39,11 +47,14 @@ def apply(store: Store, plan: Plan, through_links: bool) -> Applied:
         written = [edit for edit in plan.edits if edit.path not in failed]
         for entry in (entry for edit in written for entry in edit.work.entries):
             action.log(entry.verb, entry.fact, entry.why)
+        for edit in written:
+            _tie_new_lines(action, edit.work)
         if not written:
             drop_action(store, action.id)
     if not written:
         raise RefusedError(" ".join(failed.values()))
     files = [edit.path for edit in written]
+    follow_paths(store, files)
     return Applied(files, [*failed.values(), *plan.problems], _summary(written))
 
 
@@ -74,7 +85,7 @@ def _write(edit: Edit, through_links: bool, failed: dict[str, str]) -> str:
         if digest(data) != work.before or Path(os.path.realpath(edit.path)) != work.target:
             return f"{edit.path} has changed since the diff was made, so it was left alone."
         if data is None:
-            write_atomically(work.target, work.saved.data, 0o600 if work.is_private else 0o644)
+            write_atomically(work.target, work.saved.data, 0o644 if work.root else 0o600)
         else:
             rewrite(work.target, work.saved.data)
     except RefusedError as error:
@@ -84,14 +95,38 @@ def _write(edit: Edit, through_links: bool, failed: dict[str, str]) -> str:
     return ""
 
 
+def _tie_new_lines(action: Action, work: Work) -> None:
+    """Records whose words each new line has, so that following makes no second fact of it."""
+    if not work.written:
+        return
+    store = action.store
+    project_id = ensure_project(store, str(work.root)).id if work.root else None
+    file = adopt_file(store, printable(str(work.target)), project_id, RULES, "")
+    speaker, authority = RULES_FILE, Authority.REPOSITORY
+    if file.kind == NOTES:
+        speaker, authority = notes_name(file.agent), Authority.AGENT
+    for new in work.written:
+        place = {"line": new.line, "last_line": new.last_line, "quote": new.quote}
+        store.insert("file_lines", {"file_id": file.id, "fact_id": new.fact.id, **place})
+        receipt = Receipt(
+            quote=new.quote,
+            speaker=speaker,
+            authority=authority,
+            at=action.at,
+            source=file.path,
+            line=new.line,
+        )
+        add_receipt(action, new.fact.id, receipt)
+
+
 def _summary(written: list[Edit]) -> str:
-    verbs = [entry.verb for edit in written for entry in edit.work.entries]
     edited = [edit for edit in written if not edit.work.corrects]
+    verbs = [entry.verb for edit in edited for entry in edit.work.entries]
     names = [*dict.fromkeys(Path(edit.path).name for edit in edited)]
     files = " and ".join(names) if len(names) == len(edited) < 3 else plural(len(edited), "file")
-    if "written" in verbs:
+    if WRITTEN in verbs and MENDED not in verbs:
         return f"Added to {files}"
-    mended = f"Mended {plural(verbs.count('mended'), 'line')} in {files}"
+    mended = f"Mended {plural(verbs.count(MENDED), 'line')} in {files}"
     if len(edited) == len(written):
         return mended
     notes = plural(len(written) - len(edited), "note")

@@ -326,7 +326,7 @@ def _session_index(
         (session,),
     )
     listed: dict[str, str] = {}
-    wrong = [stems(text) for text in overruled_wordings(db, project_id)]
+    wrong = [_stems(text) for text in overruled_wordings(db, project_id)]
     for session_id, at, host, title, goal, opening, outcome in rows.fetchall():
         names = [title or _plan_heading(opening or ""), goal, opening, outcome]
         names = [name for name in names if name and not name.startswith(NO_REPORT)]
@@ -367,7 +367,7 @@ def _withheld(db: sqlite3.Connection, session_id: int) -> list[set[str]]:
             AND rationale LIKE 'Was: %'""",
         {"id": session_id},
     )
-    return [stems(text) for (text,) in rows]
+    return [_stems(text) for (text,) in rows]
 
 
 def _name(names: list[str], withheld: list[set[str]], wrong: list[set[str]]) -> str:
@@ -382,7 +382,7 @@ def _name(names: list[str], withheld: list[set[str]], wrong: list[set[str]]) -> 
         if withheld or wrong:
             barred = [
                 _repeats(said, withheld) or any(_mostly_says(said, line) for line in wrong)
-                for said in map(stems, sentences)
+                for said in map(_stems, sentences)
             ]
             sentences = sentences[: [*barred, True].index(True)]
         if _tells(name := _shortened(". ".join(sentences))):
@@ -421,7 +421,7 @@ def _shortened(name: str) -> str:
     return (start[:end] if end > LONGEST_NAME // 2 else start).rstrip(",.:;-") + "…"
 
 
-def stems(text: str) -> set[str]:
+def _stems(text: str) -> set[str]:
     """Returns the starts of the telling words, or character pairs in a script with no spaces."""
     words = text.lower().translate(SPACED).split()
     stems = {word.rstrip("s")[:5] for word in words if f" {word} " not in FILLERS} - {"", "t"}

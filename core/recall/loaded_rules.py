@@ -19,7 +19,7 @@ def already_loaded(
 ) -> list[int]:
     """Returns the ids of the facts that the agent's rules files hold.
 
-    One that is disputed, or that the person has reworded, is news to the agent.
+    One that is disputed, or that the person has reworded since, is news to the agent.
     """
     rules = db.execute(
         """SELECT fact_id, quote FROM receipts INDEXED BY receipts_from_files
@@ -27,7 +27,8 @@ def already_loaded(
         WHERE line IS NOT NULL AND f.status = 'current' AND (scope = 'global' OR project_id = ?)
             AND NOT EXISTS (SELECT 1 FROM open_conflicts WHERE fact_a = f.id)
             AND NOT EXISTS (SELECT 1 FROM open_conflicts WHERE fact_b = f.id)
-            AND NOT EXISTS (SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'edited')""",
+            AND NOT EXISTS (SELECT 1 FROM ledger
+                WHERE fact_id = f.id AND action = 'edited' AND at >= receipts.at)""",
         (project_id,),
     ).fetchall()
     if not rules:

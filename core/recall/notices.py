@@ -27,7 +27,7 @@ def notices_for(
     limits: Limits,
 ) -> list[Notice]:
     """Returns one for each overruled fact that the agent reads in this folder, by file and line."""
-    lines = _loaded(overruled_lines(db, project_id), host, folder) if host else []
+    lines = loaded_by(overruled_lines(db, project_id), host, folder) if host else []
     return _worded(db, lines, project_id, now, limits)
 
 
@@ -41,7 +41,7 @@ def news_for(
     limits: Limits,
 ) -> tuple[str, list[int], set[int]]:
     """Returns the text for a running session and the ids of its facts, and those that must wait."""
-    notices = _worded(db, _loaded(lines, host, folder), project_id, now, limits)
+    notices = _worded(db, loaded_by(lines, host, folder), project_id, now, limits)
     room = min(AT_A_PROMPT, limits.max_tokens * 4 - size(block([])))
     told, instead = notice_lines(notices, room, limits.max_tokens * 2)
     waiting = {notice.fact_id for notice in notices if notice.line not in told}
@@ -62,7 +62,7 @@ def notice_lines(notices: list[Notice], room: int, most: int) -> tuple[list[str]
     return lines if len(lines) > 1 else [], ids
 
 
-def _loaded(lines: list[Overruled], host: str, folder: str) -> list[Overruled]:
+def loaded_by(lines: list[Overruled], host: str, folder: str) -> list[Overruled]:
     """Keeps the lines that the agent loads, at the start or later, as the files are now."""
     if not lines:
         return []

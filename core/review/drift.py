@@ -4,10 +4,15 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..recall.overruled import overruled_lines
+from ..loading.files import LARGEST_FILE
+from ..loading.folders import small_text
+from ..recall.loaded_rules import held_in
+from ..recall.notices import loaded_by
+from ..recall.overruled import Overruled, overruled_lines
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.file_edits import corrections
+from ..store.followed import followed_files
 from ..store.view import View
 
 
@@ -37,6 +42,7 @@ def list_drift(
     lines = overruled_lines(store.db, view.project_id)
     if not lines:
         return []
+    lines = _still_there(store, lines)
     noted = {(folder, fact) for folder, fact, note in corrections(store) if os.path.exists(note)}
     texts = {f.id: f.text for f in facts_by_id(store, {line.instead_id or 0 for line in lines})}
     found: dict[object, Drift] = {}
@@ -51,6 +57,13 @@ def list_drift(
     return sorted(found.values(), key=lambda drift: (drift.file, drift.line))
 
 
+def for_agent(store: Store, found: list[Drift], agent: str, folder: str) -> list[Drift]:
+    """Leaves out the lines that were only listed, unless the agent loads them anyway."""
+    shown = {fact.id for fact in facts_by_id(store, {line.fact for line in found})}
+    loaded = {(n.path, n.line) for n in loaded_by(overruled_lines(store.db, None), agent, folder)}
+    return [line for line in found if line.fact in shown or (line.file, line.line) in loaded]
+
+
 def identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
     """Returns what all the names of one file share, or None if it isn't there."""
     try:
@@ -58,6 +71,17 @@ def identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
     except OSError:
         return None
     return held.st_dev, held.st_ino
+
+
+def _still_there(store: Store, lines: list[Overruled]) -> list[Overruled]:
+    """Looks for itself into a file that couldn't be followed, whose lines may be out of date."""
+    for path in {line.path for line in lines} & {
+        f.path for f in followed_files(store) if f.problem
+    }:
+        if os.access(path, os.R_OK):
+            there = held_in(small_text(path, LARGEST_FILE), [line.quote for line in lines])
+            lines = [line for line in lines if line.path != path or line.quote in there]
+    return lines
 
 
 def _is_among(path: str, files: Collection[str]) -> bool:

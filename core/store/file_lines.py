@@ -118,6 +118,8 @@ def import_behind(store: Store, path: str) -> int:
         WHERE source = ? AND {FROM_A_LINE} AND NOT f.listed AND (f.curated_at IS NULL
             OR r.id = (SELECT min(id) FROM receipts WHERE fact_id = f.id) AND NOT EXISTS (
                 SELECT 1 FROM ledger WHERE fact_id = f.id AND action = 'listed'))
+            AND NOT EXISTS (SELECT 1 FROM ledger
+                WHERE fact_id = f.id AND action = 'written' AND at = r.at)
         ORDER BY found < 0, found LIMIT 1"""  # -1: `forget` has taken its record
     return store.value(query, (path,)) or 0
 

@@ -86,7 +86,7 @@ def _notes(model: ImportedMemory, text: str) -> list[ImportedMemory]:
     lines = ["" if ONLY_RELATED.match(line) else line for line in body.split("\n")]
     if model.file.name == INDEX:
         _blank_pointers(lines, model.file.parent)
-    asides = _take_asides(lines)
+    asides = take_asides(lines)
     memories: list[ImportedMemory] = []
     for rule in rules_in("\n".join(lines)):
         memory = rules.as_memory(model, rule if memories else replace(rule, listed=True))
@@ -124,7 +124,7 @@ def _points_to_a_note(line: str, folder: Path) -> bool:
     return os.path.isfile(folder / found["name"])
 
 
-def _take_asides(lines: list[str]) -> list[tuple[Rule, bool]]:
+def take_asides(lines: list[str]) -> list[tuple[Rule, bool]]:
     """Blanks the words that say why or how to apply. Returns them, and which say why."""
     found = []
     for start, line in enumerate(lines):

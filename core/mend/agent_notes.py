@@ -1,55 +1,81 @@
-"""Mends what repeats a note of Claude Code's: its front matter, and its entry in MEMORY.md.
+"""Mends what goes with a line of an agent's note: its reasons, front matter and entry in the index.
 
-Claude loads the entry at each start, and picks notes by their descriptions.
+Claude Code loads the entry at each start, and picks notes by their descriptions.
 """
 
 import json
 import re
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from ..importers.sources.markdown import Rule
-from ..recall.brief import stems
+from ..importers.sources.markdown import Rule, rules_in
+from ..importers.sources.notes import ASIDE, take_asides
 from ..text.display import one_line
+from ..text.stems import stems
 from .cut import as_markdown
 from .page import Page, Splice
 
-INDEX = "MEMORY.md"
-EXPLAINS = re.compile(r"[*_]*(?:why|reason|how to apply)[*_]*:", re.IGNORECASE)
 FIELD = re.compile(r"(name|description):[ \t]*")
 ENTRY = re.compile(r"\[(?P<title>[^\]]*)\]\(<?(?P<file>[^)>]+)>?\)[*_]*[\s:—–-]*(?P<hook>.*)")
 LONGEST_HOOK, TITLE_WORDS = 150, 5
 
 
+class NotePage(Page):
+    """An agent's note, in which a "Why:" paragraph is no part of the statement above it."""
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        lines = self.body.split("\n")
+        asides = [aside for aside, _ in take_asides(lines)]
+        return sorted([*rules_in("\n".join(lines)), *asides], key=lambda rule: rule.line)
+
+
 class Echo:
     """The words of a note that no longer hold, and the ones to put in their place."""
 
-    def __init__(self, wrong: list[str], left: list[Rule], own_words: set[str]) -> None:
-        said = [rule.text for rule in left if not EXPLAINS.match(rule.quote)]
-        self.gist = one_line(said[0], LONGEST_HOOK) if said else ""
+    def __init__(self, wrong: list[str], said: list[str], own_words: set[str]) -> None:
+        self.gist = one_line(said[0].removesuffix("."), LONGEST_HOOK) if said else ""
         self.title = " ".join(self.gist.split()[:TITLE_WORDS]).rstrip(",.:;")
         self._wrong = stems(" ".join(wrong)) - stems(" ".join(said))
         self._is_all_new = own_words.isdisjoint(said)
 
     def is_in(self, text: str) -> bool:
-        return self._is_all_new or bool(self._wrong & stems(text))
+        return self._is_all_new or bool(self._wrong & (stems(text) | _stems_in_name(text)))
 
 
-def is_named_after(note: Path, wrong: str, right: str) -> bool:
-    """Whether the file's name, which its entry shows, has words that only the wrong line has."""
-    return bool(stems(note.stem) & stems(wrong) - stems(right))
+def is_only_about(note: Path, page: Page, wrong: Rule, right: str) -> bool:
+    """Whether a note says nothing else, and its file's name has the wrong words.
+
+    The index shows that name, so new words in the note wouldn't be enough.
+    """
+    is_named = _stems_in_name(note.stem) & stems(wrong.text) - stems(right)
+    return bool(is_named) and statements_in(page) == [wrong.text]
 
 
-def explanations(page: Page, rule: Rule) -> list[Rule]:
-    """Returns the "Why:" and "How to apply:" paragraphs that follow a statement."""
-    found: list[Rule] = []
-    for later in page.rules[page.rules.index(rule) + 1 :]:
-        between = range(found[-1].last_line, later.line - 1) if found else ()
-        goes_on = found and all(map(page.words_at, between))
-        if not (goes_on or EXPLAINS.match(later.quote)):
-            break
-        found.append(later)
-    return found
+def without_reasons(page: Page, rule: Rule) -> list[Splice]:
+    """Cuts the "Why:" and "How to apply:" paragraphs that belong to a statement."""
+    asides = [aside for aside, _ in take_asides(page.body.split("\n"))]
+    statements = [other for other in page.rules if other not in asides]
+    if rule not in statements:
+        return []
+    # A note with a description is about one thing, which it says first.
+    is_about_one = len(asides) <= 2 and "\ndescription:" in page.text
+    later = [] if is_about_one else [other.line for other in statements if other.line > rule.line]
+    if is_about_one and rule != statements[0]:
+        return []
+    own = [aside for aside in asides if rule.line < aside.line < min(later, default=aside.line + 1)]
+    runs: list[list[int]] = []
+    for aside in own:
+        if runs and not any(map(page.words_at, range(runs[-1][1] + 1, aside.line - 1))):
+            runs[-1][1] = aside.last_line - 1
+        else:
+            runs.append([aside.line - 1, aside.last_line - 1])
+    return [page.without_lines(first, last) for first, last in runs]
+
+
+def statements_in(page: Page) -> list[str]:
+    return [rule.text for rule in page.rules if not ASIDE.match(rule.quote)]
 
 
 def in_front_matter(page: Page, echo: Echo) -> list[Splice]:
@@ -92,6 +118,10 @@ def in_index(index: Page, note: Path, echo: Echo) -> list[Splice]:
             if entry["hook"] and echo.is_in(index.text[hook:end]):
                 cut.append(Splice(hook, end, as_markdown(echo.gist)))
     return cut
+
+
+def _stems_in_name(name: str) -> frozenset[str]:
+    return stems(re.sub("[_-]", " ", name))
 
 
 def _link_span(entry: re.Match[str]) -> tuple[int, int]:
