@@ -64,14 +64,24 @@ def without_reasons(page: Page, rule: Rule) -> list[Splice]:
     later = [] if is_about_one else [other.line for other in statements if other.line > rule.line]
     if is_about_one and rule != statements[0]:
         return []
-    own = [aside for aside in asides if rule.line < aside.line < min(later, default=aside.line + 1)]
+    own = [
+        aside for aside in asides if rule.line <= aside.line < min(later, default=aside.line + 1)
+    ]
     runs: list[list[int]] = []
     for aside in own:
         if runs and not any(map(page.words_at, range(runs[-1][1] + 1, aside.line - 1))):
             runs[-1][1] = aside.last_line - 1
         else:
             runs.append([aside.line - 1, aside.last_line - 1])
-    return [page.without_lines(first, last) for first, last in runs]
+    return [_without_run(page, first, last) for first, last in runs]
+
+
+def _without_run(page: Page, first: int, last: int) -> Splice:
+    """The first may start on its statement's own line."""
+    line, label = page.lines[first], ASIDE.search(page.lines[first].text)
+    if before := line.text[: label.start()].rstrip() if label else "":
+        return Splice(line.start + len(before), page.lines[last].end)
+    return page.without_lines(first, last)
 
 
 def statements_in(page: Page) -> list[str]:

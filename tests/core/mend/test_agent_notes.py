@@ -19,8 +19,11 @@ def index(project):
     return project.note(INDEX, "MEMORY.md")
 
 
-def test_a_notes_description_reasons_and_entry_go_with_its_statement(project, index):
-    note = project.note(NOTE, "jobs.md")
+@pytest.mark.parametrize(
+    "text", [NOTE, NOTE.replace("\n\n**", "\n**"), NOTE.replace("\n\n**", " **")]
+)
+def test_a_notes_description_reasons_and_entry_go_with_its_statement(project, index, text):
+    note = project.note(text, "jobs.md")
     project.reject("Celery for background jobs")
     assert project.listed() == [("jobs.md", 9, "rejected")] and "Celery" in project.brief("claude")
     project.fix()
@@ -29,7 +32,7 @@ def test_a_notes_description_reasons_and_entry_go_with_its_statement(project, in
     assert project.listed() == [] and "Celery" not in project.brief("claude")
     assert [fact.text for fact in project.memory.facts.list()] == ["Releases are cut on Tuesdays"]
     project.memory.undo()
-    assert (index.read_text(), note.read_text()) == (INDEX, NOTE)
+    assert (index.read_text(), note.read_text()) == (INDEX, text)
 
 
 def test_the_successor_takes_its_place_everywhere(project, index):
