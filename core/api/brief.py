@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..agents import agent_named
+from ..agents import AGENTS, agent_named, agent_row
+from ..audit.report import Audit, Finding, Line, Mark, Place, Source, When
 from ..config.recall import Limits
 from ..errors import MemtuiError
 from ..exporters import rules_file
@@ -12,15 +13,24 @@ from ..recall.loaded_rules import already_loaded, unread_notes
 from ..recall.notices import notices_for
 from ..recall.preview import Brief, Reason, Recall, Told, preview_brief, preview_recall
 from ..store.published import list_published
+from ..store.sessions import agents_in_use
+from ..store.tellings import latest_agent
 from .context import Area
 
 __all__ = [
     "DISPUTED",
+    "Audit",
     "Brief",
     "Briefs",
+    "Finding",
+    "Line",
+    "Mark",
+    "Place",
     "Reason",
     "Recall",
+    "Source",
     "Told",
+    "When",
     "fact_line",
     "in_context",
     "safe_line",
@@ -59,6 +69,44 @@ class Briefs(Area):
     def preview_recall(self, given: Brief, prompt: str) -> Recall:
         """Returns what the first prompt would recall, in a session that was given that brief."""
         return preview_recall(self._store, given, prompt)
+
+    def audit(
+        self,
+        agent: str = "",
+        *,
+        max_tokens: int | None = None,
+        min_trust: float | None = None,
+        folder: str = "",
+        follow: bool = True,
+    ) -> Audit:
+        """Returns all that an agent loads in one project, with its cost and each line's marks.
+
+        The agent is by default the project's latest. Unless `follow` is off, the files that have
+        changed are followed first. Until then their new lines have no marks.
+        """
+        from ..audit.run import audit
+        from .files import Files
+
+        self._memory.caller.require_person()  # it shows what other agents were never to be told
+        hosts = [name for name, row in AGENTS.items() if row.has_hooks]
+        if agent and not agent_row(agent_named(agent)).has_hooks:
+            raise MemtuiError(
+                f"memtui doesn't know what {agent} loads. Name one of {', '.join(hosts)}."
+            )
+        if follow:
+            Files(self._memory).follow()
+        agent = agent or latest_agent(self._store, self._view.project_id or 0, hosts)
+        folder = folder or self._memory.folder
+        brief = self.preview(agent, max_tokens=max_tokens, min_trust=min_trust, folder=folder)
+        return audit(self._store, brief, folder)
+
+    def agents_loading(self, file: Path | str, folder: str = "") -> list[str]:
+        """Returns the agents that load a rules file, or would. The person's own come first."""
+        from ..audit.loaders import agents_loading
+
+        in_use = agents_in_use(self._store)
+        found = agents_loading(str(file), folder or self._memory.folder)
+        return sorted(found, key=lambda agent: agent not in in_use)
 
     def publish(
         self,

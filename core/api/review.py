@@ -1,8 +1,10 @@
 """`memory.review`: suggestions for tidying memory, and the digest of recent decisions."""
 
-from ..errors import NotFoundError
+from ..errors import NotFoundError, RefusedError
 from ..model import Fact, Kind
 from ..review import answers, walk
+from ..review.drift import Drift
+from ..review.mending import lines_to_mend
 from ..review.proposals import why_it_waits
 from ..review.recurrences import Recurrence, Sighting
 from ..review.reflect import USUAL_DAYS, Digest, Entry, reflect
@@ -56,6 +58,10 @@ class Review(Area):
                     return suggestion
         raise NotFoundError(f"There is no suggestion {name}. `memtui review --all` lists them.")
 
+    def lines_to_mend(self) -> list[Drift]:
+        """Returns the overruled lines that wait in Review. It opens no file."""
+        return lines_to_mend(self._store, self._view)
+
     def why_it_waits(self, proposal: FactOrId) -> str:
         """Says why a proposal isn't in force."""
         return why_it_waits(self._store, fact_of(self._store, proposal))
@@ -74,9 +80,12 @@ class Review(Area):
     ) -> Fact:
         """Does what is suggested, in the person's own words if `text` is given."""
         with self._writing():
-            if text is None:
-                return answers.accept(self._store, self.find(suggestion))
-            return answers.accept_as(self._store, self.find(suggestion), text, one_of(Kind, kind))
+            chosen = self.find(suggestion)
+            if text is not None:
+                return answers.accept_as(self._store, chosen, text, one_of(Kind, kind))
+            if chosen.lines:
+                raise RefusedError("A file is mended through `drift`, which shows the diff first.")
+            return answers.accept(self._store, chosen)
 
     def dismiss(self, suggestion: Suggestion | str) -> None:
         """Keeps a suggestion from coming back. A proposal is rejected; other facts stay."""

@@ -76,6 +76,10 @@ class Sessions(Area):
             told.append(ToldFact(fact, tellings[fact.id], reply[1] if reply else None))
         return told
 
+    def agents(self) -> Sequence[str]:
+        """Returns the agents that the person has lately worked with, in any project."""
+        return stored.agents_in_use(self._store)
+
     def latest_agent(self, among: Sequence[str]) -> str:
         """Returns the one of these agents that last worked in the project, or else the first."""
         return latest_agent(self._store, self._view.project_id or 0, among)

@@ -19,6 +19,7 @@ DISMISSALS = {
     Move.MERGE: "Not the same as: {other}",
     Move.PROMOTE: "Not for all projects.",
     Move.CONFIRM: "Left as it is, unconfirmed.",
+    Move.DRIFT: "Its line is left in the file.",
 }
 
 
@@ -43,6 +44,7 @@ def accept_as(store: Store, suggestion: Suggestion, text: str, kind: Kind | None
         return _make_rule(store, suggestion.recurrence, text, kind)
     if suggestion.conflict:
         return conflicts.rewrite(store, suggestion.conflict, text)
+    _refuse_a_line(suggestion)
     if len(suggestion.facts) > 1:
         raise RefusedError("One of its wordings stays. Accept it, then edit that fact.")
     (fact,) = suggestion.facts
@@ -68,19 +70,27 @@ def dismiss(store: Store, suggestion: Suggestion) -> None:
             return
         facts.require_unchanged(store, suggestion.facts)
         ids = json.dumps(sorted(fact.id for fact in suggestion.facts))
-        action.add("dismissals", {"move": suggestion.move, "fact_ids": ids, "at": action.at})
+        # Leaving a line as it is and leaving a fact as it is are one kind of row.
+        move = Move.CONFIRM if suggestion.move is Move.DRIFT else suggestion.move
+        action.add("dismissals", {"move": move, "fact_ids": ids, "at": action.at})
         why = DISMISSALS[suggestion.move].format(other=suggestion.facts[-1].text)
         action.log("dismissed", suggestion.facts[0], why)
 
 
 def reject(store: Store, suggestion: Suggestion) -> None:
     """Rejects what a suggestion is about, as not holding at all."""
+    _refuse_a_line(suggestion)
     if suggestion.recurrence:
         dismiss(store, suggestion)
     elif suggestion.conflict:
         conflicts.keep_neither(store, suggestion.conflict)
     else:
         facts.reject(store, suggestion.facts)
+
+
+def _refuse_a_line(suggestion: Suggestion) -> None:
+    if suggestion.lines:
+        raise RefusedError("Memory has overruled that line already. Mend its file, or dismiss it.")
 
 
 def _make_rule(store: Store, recurrence: Recurrence, text: str, kind: Kind | None) -> Fact:

@@ -25,6 +25,7 @@ from ..store.view import View
 from ..text.dates import MONTH, WEEKDAYS, month_number
 from ..text.display import plural
 from ..trust import Ages
+from .drift import Drift
 from .recurrences import Recurrence
 from .scan import Scan, is_in_view, is_open
 
@@ -75,6 +76,7 @@ MOST_PLANS_READ = 300
 
 class Move(StrEnum):
     CONFLICT = "conflict"
+    DRIFT = "drift"
     PROPOSAL = "proposal"
     RULE = "rule"
     MERGE = "merge"
@@ -89,6 +91,8 @@ class Suggestion:
     facts: tuple[Fact, ...] = ()  # the one whose wording stays comes first
     recurrence: Recurrence | None = None
     conflict: Conflict | None = None
+    lines: tuple[Drift, ...] = ()  # that still say its fact
+    instead: Fact | None = None  # what holds in their place
 
     @property
     def id(self) -> str:
@@ -105,6 +109,8 @@ class Suggestion:
 
     @property
     def text(self) -> str:
+        if self.lines:
+            return self.lines[0].text
         return self.recurrence.text if self.recurrence else self.facts[0].text
 
 

@@ -11,14 +11,18 @@ from ..store.conflicts import conflicts_by_id, conflicts_by_urgency
 from ..store.database import Store
 from ..store.facts import facts_by_id, grouped_fact_ids
 from ..store.journal import is_undone, last_undoable_action
-from ..store.view import View
+from ..store.view import EVERYTHING, View
+from .mending import drift_suggestions
 from .proposals import why_it_waits
 from .scan import Scan, is_in_view
 from .suggestions import MOST_OF_A_KIND, Move, Suggestion, name_of, suggestions
 
 Lead = tuple[int, tuple[int, ...]]  # a conflict's or a proposal's id, and its facts' ids
 # What a scan finds comes last, so that the round can begin while the scan runs.
-ORDER = (Move.CONFLICT, Move.PROPOSAL, Move.CONFIRM, Move.RULE, Move.MERGE, Move.PROMOTE)
+ORDER = (
+    *(Move.CONFLICT, Move.DRIFT, Move.PROPOSAL, Move.CONFIRM),
+    *(Move.RULE, Move.MERGE, Move.PROMOTE),
+)
 ROOM = {**dict.fromkeys(ORDER, MOST_OF_A_KIND), Move.PROPOSAL: 10}
 SKIPPED = "skipped"
 
@@ -90,6 +94,12 @@ class Walk:
         for move in self._joined:
             admit(self._join(move, ROOM[move] - used[move], asked))
         admit(sorted(newcomers, key=lambda s: (ORDER.index(s.move), s.id in self._put_off)))
+        # A line is asked about even if its fact was, since that answer may be what overruled it.
+        drifted = (s for s in drift_suggestions(self.store, self.view) if s.id not in self.answers)
+        in_turn = sorted(drifted, key=lambda s: (s.id not in self._places, s.id in self._put_off))
+        for new in in_turn[: ROOM[Move.DRIFT] - used[Move.DRIFT]]:
+            waiting.append(new)
+            self._places.setdefault(new.id, len(self._places))
         self.waiting = sorted(waiting, key=lambda s: (ORDER.index(s.move), self._places[s.id]))
         return self.waiting
 
@@ -120,8 +130,10 @@ class Walk:
 
 
 def named(store: Store, name: str) -> Suggestion | None:
-    """Returns the conflict or proposal with a `Suggestion.id`, if it still waits."""
+    """Returns the conflict, line or proposal with a `Suggestion.id`, if it still waits."""
     move, _, number = name.partition("-")
+    if move == Move.DRIFT:
+        return next((s for s in drift_suggestions(store, EVERYTHING) if s.id == name), None)
     if move not in (Move.CONFLICT, Move.PROPOSAL) or not number.isdecimal() or len(number) > 18:
         return None
     return next(iter(_read(store, Move(move), [int(number)])), None)

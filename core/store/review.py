@@ -31,6 +31,13 @@ def dismissed_confirmations(store: Store) -> dict[int, float]:
     return dict(store.tuples(query))
 
 
+def left_unmended(store: Store) -> set[int]:
+    """Returns the ids of the overruled facts whose lines the person has let stand."""
+    query = """SELECT f.id FROM dismissals d, json_each(fact_ids) CROSS JOIN facts f ON f.id = value
+        WHERE move = 'confirm' AND d.at >= coalesce(f.valid_to, f.curated_at, 0)"""
+    return set(store.column(query))
+
+
 def stale_fact_times(store: Store, view: View) -> list[tuple[int, float]]:
     """Returns the id of each fact that names what is gone, and when that went. Pinned first."""
     return store.tuples(

@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import dataclass
 from os.path import commonprefix
 
+from ..agents import agent_row
 from ..errors import NotFoundError
 from ..model import Event, EventKind, Fact, Session
 from ..text.display import printable
@@ -29,6 +30,7 @@ NAMED_OR_PART = f"""(native_id = :name
 EVENTS = "SELECT e.id, e.session_id, e.kind, e.text, e.at, e.source_id FROM events e"
 LATEST_EDITS = 400  # of the session, and of each of its latest sub-agents
 MOST_FILES = 30
+IN_USE_SECONDS = 90 * 86400  # before the latest session of any agent
 
 
 def _sessions(store: Store, clause: str, values: Values = ()) -> list[Session]:
@@ -63,6 +65,17 @@ def archived_sessions(store: Store, view: View) -> list[Session]:
 def count_archived(store: Store, view: View) -> int:
     query = f"SELECT count(*) FROM sessions s WHERE archived AND {view.sessions('s')}"
     return int(store.value(query))
+
+
+def agents_in_use(store: Store) -> list[str]:
+    """Returns the agents that the person has lately worked with, the most recent first."""
+    rows = store.tuples(
+        """SELECT host, max(ended_at) AS last FROM sessions
+        WHERE NOT scripted AND imported_from IS NULL GROUP BY host ORDER BY last DESC"""
+    )
+    known = [(host, last or 0) for host, last in rows if agent_row(host).has_hooks]
+    latest = min(known[0][1], store.now()) if known else 0
+    return [host for host, last in known if last >= latest - IN_USE_SECONDS]
 
 
 def get_session(store: Store, session_id: int) -> Session:

@@ -4,14 +4,21 @@ from argparse import Namespace
 from typing import Any
 
 from ...core.api import Memory
+from ...core.api.brief import Audit, Line, Mark, Source
 from ...core.errors import MemtuiError
-from ...core.text.display import plural, printable
+from ...core.text.display import one_line, plural, printable
+from ..format import audit as wording
 from ..format.brief import KNOWN, cost, recall_cost, why_left_out
 from . import display, json_output
 from .context import opened, opened_as_of
 
+MOST_LINES, LONGEST_LINE = 5, 160
+
 
 def brief(options: Namespace) -> None:
+    if options.audit:
+        _audit(options)
+        return
     previews = options.why or options.prompt is not None
     with opened_as_of(options, searchable=previews) as memory:
         if previews:
@@ -72,3 +79,56 @@ def _print(told: str, verdict: str) -> None:
 def _list(memory: Memory, title: str, remark: str, ids: list[int]) -> None:
     display.say((f"\n{title}", "bold"), (f" ({remark})", "dim"))
     display.facts(memory.facts.get_many(ids))
+
+
+def _audit(options: Namespace) -> None:
+    if options.all or options.as_of or options.why or options.prompt is not None:
+        options.usage_error("--audit goes without --all, --as-of, --why and --prompt")
+    with opened(options) as memory:
+        audit = memory.brief.audit(options.agent, **_limits(options))
+    if options.json:
+        json_output.emit(json_output.audit(audit))
+        return
+    display.say((wording.total(audit), "bold"), "\n")
+    display.table((_source_row(source, audit) for source in audit.sources), wide_column=3)
+    if remark := wording.remark(audit):
+        display.say((f"\n{remark[0].upper()}{remark[1:]}.", "dim"))
+    for source in audit.sources:
+        _print_marks(source, audit)
+    for source in audit.lacking:
+        name = wording.source_name(source, audit.folder)
+        display.say((f"\n{name}", "bold"), (f" ({wording.loading(source)})", "dim"))
+        _print_some(source.lines)
+
+
+def _source_row(source: Source, audit: Audit) -> list[display.Cell]:
+    notes = [source.problem, *(wording.counted(*mark) for mark in source.marks.items())]
+    return [
+        wording.source_name(source, audit.folder),
+        (wording.WHEN[source.when], "dim"),
+        f"{source.tokens:>6,}",
+        " · ".join(filter(None, [wording.reason(source), *notes])),
+    ]
+
+
+def _print_marks(source: Source, audit: Audit) -> None:
+    if not source.marks:
+        return
+    display.say((f"\n{wording.source_name(source, audit.folder)}", "bold"))
+    for line in source.lines:
+        if remarks := [f for f in line.findings if f.mark not in wording.UNREMARKED]:
+            _print_some([line])
+            for finding in remarks:
+                display.say((wording.explain(finding, audit), "yellow"), indent=7)
+    if source.cut:
+        display.say((f"Past the limit: {wording.limit(source)}", "yellow"), indent=2)
+    if alone := [line for line in source.lines if Mark.ONLY_HERE in line.marks]:
+        display.say((f"Not told to {wording.agents(audit.others)}:", "dim"), indent=2)
+        _print_some(alone)
+
+
+def _print_some(lines: list[Line]) -> None:
+    for line in lines[:MOST_LINES]:
+        display.say((f"{line.number:>5}  ", "dim"), one_line(line.text, LONGEST_LINE))
+    if more := lines[MOST_LINES:]:
+        display.say((f"and {len(more):,} more, which --json lists", "dim"), indent=7)

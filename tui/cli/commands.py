@@ -117,6 +117,7 @@ CONNECT_AGENTS = [
     .takes(value("--agent", "A", "leave out what its own rules files say", default=""))
     .takes(switch("--why", "also what is left out"))
     .takes(value("--prompt", "TEXT", "what this prompt would recall"))
+    .takes(switch("--audit", "all that the agent loads, its cost, and the lines to look at"))
     .for_agents("as_of max_tokens min_trust agent why prompt"),
     Command("publish", "brief", "Write that as a rules file")
     .takes(YES, *BUDGET)

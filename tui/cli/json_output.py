@@ -19,7 +19,8 @@ from ..format.repository import choice_rows, fact_groups, others_confirmed
 from ..format.words import paused_places
 
 if TYPE_CHECKING:  # a command loads only the areas that it uses
-    from ...core.api.brief import Brief, Recall
+    from ...core.api.brief import Audit, Brief, Recall, Source
+    from ...core.api.brief import Finding as LineFinding
     from ...core.api.facts import Explanation
     from ...core.api.ledger import Difference
     from ...core.api.maintenance import ForgetPlan
@@ -139,6 +140,47 @@ def brief_preview(brief: Brief, recall: Recall | None) -> Json:
     return shape
 
 
+def audit(found: Audit) -> Json:
+    """Of a source's lines, it holds those that have a mark."""
+
+    def finding(one: LineFinding) -> Json:
+        return {
+            **_fields(one, "mark", "why"),
+            "other": one.other and {"id": one.other.id, "text": one.other.text},
+            "places": [{"file": file or None, "line": line} for file, line in one.places],
+            "conflict": one.conflict_id,
+        }
+
+    def source(one: Source) -> Json:
+        lines = [
+            {
+                "line": line.number,
+                "text": line.text,
+                "fact": line.fact and line.fact.id,
+                "marks": [*map(finding, line.findings)],
+            }
+            for line in one.lines
+            if line.findings or one.agents
+        ]
+        if one.agents:
+            return {**_fields(one, "file", "kind", "agents"), "lines": lines}
+        cut = one.cut and {"from": one.cut[0], "to": one.cut[-1], "tokens": one.cut_tokens}
+        return {
+            "file": one.file or None,
+            **_fields(one, "kind", "when", "why", "paths", "tokens", "marks"),
+            "imported_by": one.imported_by or None,
+            "past_limit": cut or None,
+            "problem": one.problem or None,
+            "lines": lines,
+        }
+
+    return {
+        **_fields(found, "agent", "folder", "tokens", "later_tokens", "others"),
+        "sources": [*map(source, found.sources)],
+        "lacking": [*map(source, found.lacking)],
+    }
+
+
 # Sessions and search
 
 
@@ -245,6 +287,7 @@ def suggestion(memory: Memory, suggestion: Suggestion) -> Json:
             for seen in sightings
         ],
         "exchange": [*map(turn, turns)],
+        "lines": [_fields(line, "file", "line", "text") for line in suggestion.lines],
     }
 
 

@@ -15,8 +15,13 @@ def review(options: Namespace) -> None:
     if options.text is not None and options.accept is None:
         options.usage_error("--text goes with --accept")
     with opened(options) as memory:
-        if options.accept is not None:
-            chosen = memory.review.find(options.accept)
+        chosen = None if options.accept is None else memory.review.find(options.accept)
+        if chosen and chosen.lines and options.text is None:
+            from .drift import carry_out
+
+            lines = memory.drift.list(chosen.facts)
+            carry_out(memory, options, memory.drift.plan(lines))
+        elif chosen:
             fact = memory.review.accept(chosen, options.text)
             report(memory, options, review_words.DONE[chosen.move], [fact])
         elif options.dismiss is not None:

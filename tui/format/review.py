@@ -12,6 +12,7 @@ from . import words
 
 HEADINGS = {
     Move.CONFLICT: "Conflicts",
+    Move.DRIFT: "Overruled, but still in a file",
     Move.PROPOSAL: "Proposed",
     Move.RULE: "Keeps recurring",
     Move.MERGE: "Near-duplicates",
@@ -27,6 +28,7 @@ DONE = {
     Move.CONFIRM: "Confirmed",
 }
 ANSWERS = {
+    Move.DRIFT: {"F": "mend the file", "d": "leave it"},
     Move.PROPOSAL: {"a": "accept", "x": "reject", "e": "reword"},
     Move.CONFIRM: {"a": "still true", "x": "no longer", "e": "reword", "d": "don't ask"},
     Move.RULE: {"a": "put in force", "e": "reword", "d": "don't ask"},
@@ -47,6 +49,7 @@ ANSWERS = {
 # What a round's end calls each kind, and accepting it.
 TALLIED = {
     Move.CONFLICT: ("conflict", "settled"),
+    Move.DRIFT: ("overruled line", "mended"),
     Move.PROPOSAL: ("proposal", "accepted"),
     Move.CONFIRM: ("stale fact", "confirmed"),
     Move.RULE: ("candidate rule", "accepted"),
@@ -55,8 +58,9 @@ TALLIED = {
 }
 LOOKING = "Looking through your facts and recent sessions…"
 NOTHING = (
-    "Nothing to review. Conflicts, proposals, stale facts, instructions or errors that keep"
-    " recurring, near-duplicates and facts that hold in several projects will wait here."
+    "Nothing to review. Conflicts, overruled lines of rules files, proposals, stale facts,"
+    " instructions or errors that keep recurring, near-duplicates and facts that hold in several"
+    " projects will wait here."
 )
 NO_QUESTION = "There is no suggestion here."
 MOST_CITED = 3
@@ -112,6 +116,7 @@ def effect(memory: Memory, suggestion: Suggestion) -> str:
     if suggestion.move is Move.PROPOSAL:
         return f"Accepting puts it in force for {place(memory, suggestion)}."
     return {
+        Move.DRIFT: "Accepting shows the diff, and mends the file.",
         Move.MERGE: "Accepting keeps the first wording, with the other as its alias.",
         Move.PROMOTE: "Accepting makes them one fact for all projects.",
         Move.CONFIRM: "Accepting confirms it.",
