@@ -93,10 +93,13 @@ def local_caller(
 @contextmanager
 def demo_memory() -> Iterator[Memory]:
     """Opens made-up history in a throwaway store, which anyone may curate."""
-    from ..core.demo import demo_home
+    from ..core.demo import whole_demo
 
     caller = local_caller(actor=PERSON)
-    with demo_home() as home, open_memory(home, caller, EVERYTHING, ignore_settings=True) as memory:
+    with (
+        whole_demo() as home,
+        open_memory(home, caller, EVERYTHING, ignore_settings=True) as memory,
+    ):
         yield memory
 
 

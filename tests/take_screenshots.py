@@ -7,10 +7,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).with_name("helpers")))
 
-from scenes import SCENES, demo_app, stage
+from scenes import FILE_SCENES, SCENES, demo_app, demo_with_files, stage
 from support import ROOT
 
-STILLS = ("timeline", "facts", "ledger", "search", "wizard-chart", "review", "light")
+STILLS = ("timeline", "facts", "ledger", "search", "wizard-chart", "review", "light", "audit")
 # The keys before each frame, and the caption that says what was pressed.
 SETTLING = (
     (["2"], "2  Conflicts"),
@@ -29,8 +29,8 @@ def picture(app, title=None):
 
 
 async def still(name):
-    size, keys = SCENES[name]
-    with demo_app() as app:
+    size, keys = SCENES.get(name) or FILE_SCENES[name]
+    with demo_app() if name in SCENES else demo_with_files() as app:
         async with app.run_test(size=size) as pilot:
             await stage(pilot, keys)
             return picture(app)

@@ -39,7 +39,10 @@ RESERVED = {
 }
 SPELLINGS = {**{shown: name for name, shown in NAMES.items()}, ",": "comma", " ": "space"}
 # These ids are newer than the first release, so a `[keys]` that works may already use their keys.
-NEWER = {"keep", "past", "timeline.pick", "timeline.above", "timeline.below", "conflict.dismiss"}
+NEWER = {
+    *("keep", "past", "timeline.pick", "timeline.above", "timeline.below", "conflict.dismiss"),
+    *("mend", "write", "brief.marks", "brief.editor"),
+}
 SPARE = [f"f{number}" for number in range(2, 25)]
 NAMED = {key.value for key in Keys if key.value.isalnum()} - {"return"}
 
@@ -58,7 +61,7 @@ PANES = {
     "Search": "",
     "Review": ": all that needs you",
     "Reflect": ": recent decisions",
-    "Brief": ": what an agent is told",
+    "Brief": ": all that an agent is told",
     "Code": ": facts about a file or a name",
     "Overview": ": charts and settings",
 }
@@ -79,6 +82,8 @@ LOCAL_MODELS = key(
     "semantic",
     False,
 )
+MEND = key("F", "mend", "mend", "Mend the files' lines that memory has overruled.", "mend", False)
+WRITE = key("W", "write", "to a file", "Add the fact to AGENTS.md or CLAUDE.md.", "write", False)
 IMPORT = key("I", "import", "import", "Import rules or another tool's memory.", "import", False)
 
 

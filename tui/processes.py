@@ -44,6 +44,11 @@ async def clean_up(memory: Memory) -> None:
     await _run_child("clean_up", memory, "The clean-up after the upgrade stopped")
 
 
+async def follow_view(memory: Memory) -> None:
+    """Follows the rules files and notes in view."""
+    await _run_child("follow_view", memory, "Rules files weren't followed")
+
+
 async def scan(memory: Memory) -> "Scan":
     """Looks for Review's suggestions in the view. It writes nothing."""
     found: Scan = await _run_child("scan", memory, "The search for suggestions failed")
@@ -114,6 +119,7 @@ def _main(job: str, data: str, settings: str, project_id: str) -> None:
                 "follow": lambda: memory.within(EVERYTHING).files.follow(),
                 "clean_up": lambda: memory.capture.clean_up(),
                 "scan": lambda: memory.review.scan(),
+                "follow_view": lambda: memory.files.follow(),
                 "history": lambda: memory.model.read_history(given, progress),
                 "models": lambda: memory.semantic.turn_on(progress=progress),
             }

@@ -20,6 +20,13 @@ from ..core.text.encoding import read_text
 if TYPE_CHECKING:
     from ..hooks.agents.resume import Resumption
 
+NO_TERMINAL = "This terminal can't be handed to an editor."
+LINE_FORMS = {
+    "+{line} {file}": "vi vim nvim gvim mvim nano pico emacs emacsclient micro kak joe gedit",
+    "--goto {file}:{line}": "code code-insiders codium cursor windsurf",
+    "{file}:{line}": "hx helix subl zed",
+}
+
 
 def copy(app: App[Any], copied: str) -> str:
     """Copies to the system's clipboard, or else the terminal's. Returns what to say about it."""
@@ -56,14 +63,22 @@ def edit(app: App[Any], line: str) -> str:
             path = Path(folder, "memtui.txt")
             path.touch(0o600)
             path.write_text(f"{line}\n", encoding="utf-8")
-            unsupported = "This terminal can't be handed to an editor."
-            _lend_terminal(app, lambda: _run_editor([*command, str(path)]), unsupported)
+            _lend_terminal(app, lambda: _run_editor([*command, str(path)]), NO_TERMINAL)
             saved = read_text(path)
     except OSError as error:
         raise MemtuiError(f"The editor's file failed: {error.strerror}.") from None
     if not saved.strip():
         raise MemtuiError("The editor left an empty file.")
     return one_line(printable(" ".join(saved.split())), len(saved))
+
+
+def edit_file(app: App[Any], file: str, line: int) -> None:
+    """Opens a file in the person's editor: at the line, if the editor is known to take one."""
+    command = _editor_arguments(editor_command())
+    name = Path(command[0]).stem.lower()
+    place = next((form for form, names in LINE_FORMS.items() if name in names.split()), "{file}")
+    arguments = [part.format(file=file, line=line) for part in place.split()]
+    _lend_terminal(app, lambda: _run_editor([*command, *arguments]), NO_TERMINAL)
 
 
 def _lend_terminal(app: App[Any], run: Callable[[], None], unsupported: str) -> None:

@@ -24,6 +24,7 @@ from ..store.projects import find_project
 from ..store.sessions import main_session_id
 from ..store.tellings import Telling, record_tellings
 from ..store.view import NO_PROJECT
+from .files import follow_files, made_up_home, write_files
 from .scripts import Script, all_scripts
 from .transcripts import write_claude, write_codex
 
@@ -31,14 +32,25 @@ WRITERS = {"claude": write_claude, "codex": write_codex}
 
 
 @contextmanager
-def demo_home() -> Iterator[Home]:
-    """Yields a data folder that holds the demo, and deletes it afterwards."""
+def whole_demo() -> Iterator[Home]:
+    """Yields the demo with its agents' own files. Meanwhile the home folder is a made-up one."""
+    with made_up_home() as folder:
+        write_files(folder)
+        with demo_home(folder.as_posix()) as home:
+            with open_store(home, Config()) as store:
+                follow_files(store, folder)
+            yield home
+
+
+@contextmanager
+def demo_home(projects: str = "/demo") -> Iterator[Home]:
+    """Yields a data folder that holds the demo's history, and deletes it afterwards."""
     with tempfile.TemporaryDirectory(prefix="memtui-demo-", ignore_cleanup_errors=True) as folder:
         home, transcripts = Home.at(Path(folder)), Path(folder, "transcripts")
         # Or a shared cache would have it judged, by a process that may outlive the folder.
         (made_model_folder(home) / OFF).touch()
         with open_store(home, Config()) as store:
-            for script in all_scripts(clock.now()):
+            for script in all_scripts(clock.now(), projects):
                 _play(store, script, transcripts)
         yield home
 

@@ -40,6 +40,7 @@ class Script:
     project: str
     table: Table
     start: float
+    folder: str  # that holds the projects
 
     @property
     def id(self) -> str:
@@ -47,7 +48,7 @@ class Script:
 
     @property
     def cwd(self) -> str:
-        return f"/demo/{self.project}"
+        return f"{self.folder}/{self.project}"
 
     @property
     def host(self) -> str:
@@ -67,14 +68,14 @@ class Script:
         return json.dumps({"facts": facts, "summaries": [{"session": 1, **summary}]})
 
 
-def all_scripts(now: float) -> Iterator[Script]:
+def all_scripts(now: float, folder: str = "/demo") -> Iterator[Script]:
     """Yields the sessions project by project, the oldest first."""
     today = date.fromtimestamp(now)
     for project in PROJECTS:
         script = resources.files(__package__).joinpath(f"{project}.toml").read_text("utf-8")
         for session in tomllib.loads(script)["session"]:
             start = datetime.combine(today - timedelta(session["days_ago"]), session["time"])
-            yield Script(project, session, start.timestamp())
+            yield Script(project, session, start.timestamp(), folder)
 
 
 def _cited(step: Table, told: dict[int, str]) -> Table:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from driving import NOW, Driver, app_on
-from memtui.core.demo import demo_home
+from memtui.core.demo import demo_home, whole_demo
 from memtui.core.paths import Home
 from memtui.core.store.open import open_store
 
@@ -41,6 +41,14 @@ SCENES = {
     "archived": (SMALL, ["G", "space", "A", *"jjj", "enter", "enter", "enter"]),
 }
 
+FILE_SCENES = {
+    "audit": (LARGE, ["8", "j", "enter"]),
+    "audit-small": (SMALL, ["8", "j"]),
+    "drift": (SMALL, ["6", *"jjjj"]),
+    "mend": (SMALL, ["F"]),
+    "write": (SMALL, ["8", "enter", "W"]),
+}
+
 
 @cache
 def _demo_store():
@@ -63,6 +71,17 @@ def demo_app():
         home.store.write_bytes(_demo_store())
         with open_store(home) as store:
             yield app_on(store, is_demo=True)
+
+
+@contextmanager
+def demo_with_files():
+    """The whole demo. Its store names a throwaway home folder, so it is made anew each time."""
+    with (
+        patch("memtui.core.clock.now", lambda: NOW),
+        whole_demo() as home,
+        open_store(home) as store,
+    ):
+        yield app_on(store, is_demo=True)
 
 
 async def stage(pilot, keys):

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ...core.agents import agent_label
-from ...core.api.brief import Brief, Reason, Recall
+from ...core.api.brief import Brief, Line, Reason, Recall
 from ...core.text.display import plural
 
 KNOWN = ("Not repeated", "the agent has these already")
@@ -32,12 +32,15 @@ def recall_cost(recall: Recall) -> str:
 
 
 class Row(NamedTuple):
-    """A line of the brief, or a fact that was left out of it."""
+    """A line of the brief or of a file, or a fact that was left out of the brief."""
 
     fact_id: int | None
     said: str = ""  # the agent's own line; without it, the row shows the fact
     turn: int = 0  # a fact is told once for each conflict that it is in
+    line: Line | None = None  # of a file
 
     @property
     def name(self) -> Hashable:
+        if self.line:  # by its words, since a file that has just changed has no facts yet
+            return (self.said, self.turn) if self.said.strip() else None
         return (self.fact_id, self.turn) if self.fact_id else None

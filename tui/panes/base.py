@@ -14,7 +14,7 @@ from ...core.api import Memory
 from ...core.api.facts import Reached
 from ...core.api.sessions import Turn
 from ...core.errors import RefusedError
-from ...core.model import Fact, Receipt, Session
+from ...core.model import Conflict, Fact, Receipt, Session
 from ..format.facts import outcome, way_kept
 from ..widgets.detail import Detail
 from ..widgets.rows import Rows
@@ -97,7 +97,9 @@ class PaneScreen(Protocol):
     is_demo: bool
 
     def reload(self) -> None: ...
-    def go_to(self, target: Fact | SessionLine) -> None: ...
+    def go_to(self, target: Fact | Conflict | SessionLine) -> None: ...
+    def report(self, news: str) -> None: ...
+    def mend_selected(self) -> None: ...
     def tell(self, message: str, refused: bool = False) -> None: ...
     def showing_refusals(self) -> AbstractContextManager[None]: ...
     def forget(self, subject: Session | Fact) -> None: ...
@@ -143,6 +145,24 @@ class Pane(Container):
         """Whether Escape has something to clear before it goes back along a link."""
         return bool(self.rows.marked)
 
+    def panels(self) -> list[Rows[Any]]:
+        """Returns the lists that h and l move between."""
+        return [panel for panel in self.query(Rows) if panel.items or panel is self.rows]
+
+    def selected_fact(self) -> Fact | None:
+        """Returns the fact that the selected row is, or is about."""
+        item = self.rows.selected
+        fact = item if isinstance(item, Fact) else getattr(item, "fact", None)
+        return self.fact_by_id(fact.id if fact else getattr(item, "fact_id", None))
+
+    def selected_lines(self) -> tuple[list[int], list[str]]:
+        """Returns the facts and the files whose overruled lines F mends first. None means any."""
+        return [fact.id] if (fact := self.selected_fact()) else [], []
+
+    def mended(self, news: str, fact_ids: set[int]) -> None:
+        """Reports an edit of a file, which was meant to take out the lines of these facts."""
+        self.report(news)
+
     def draft(self) -> "Draft | None":
         """Returns the draft that K opens: of the selected turn or receipt, or a fact's source."""
         focused = self.screen.focused
@@ -166,6 +186,10 @@ class Pane(Container):
     def enter(self) -> None:
         """Takes the focus, as the person comes to this pane."""
         self.give_focus(self.rows)
+
+    @property
+    def can_step_back(self) -> bool:
+        return not self.rows.has_keys
 
     def step_back(self) -> bool:
         """Handles Escape within the pane. Returns False if there was nothing to step out of."""
@@ -196,8 +220,7 @@ class Pane(Container):
 
     def report(self, news: str) -> None:
         """Shows memory as a change has left it, and says what was done."""
-        self.main_screen.reload()
-        self.tell(news)
+        self.main_screen.report(news)
 
     def action_forget(self) -> None:
         self.as_of.require_present()

@@ -1,10 +1,9 @@
-"""What an agent is told: its brief, what that leaves out, and what a prompt would recall."""
+"""All that an agent is told: our brief, its own files and notes, and what a prompt would recall."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -12,27 +11,40 @@ from textual.content import Content
 
 from ...core.agents import AGENTS, agent_label
 from ...core.api import View
-from ...core.api.brief import DISPUTED, Brief, Reason, Recall, Told
+from ...core.api.brief import Brief, Finding, Mark, Reason, Source
+from ...core.errors import RefusedError
 from ...core.model import Fact
 from ...core.text.display import plural
+from .. import programs
+from ..format import audit as wording
 from ..format import words
-from ..format.brief import KNOWN, Row, cost, recall_cost, why_left_out
-from ..keys import key
+from ..format.brief import Row, cost, recall_cost
+from ..keys import MEND, WRITE, key, real_names
 from ..widgets.bars import Button, ButtonBar, filter_button
 from ..widgets.detail import Detail
-from ..widgets.lines import MUTED, dotted, fact_words, muted, spread, status_mark, text, wrap
-from ..widgets.listing import Heading
+from ..widgets.file_lines import draw_line, file_rows, remarks
+from ..widgets.lines import dotted, muted, text
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
+from ..widgets.sources import SourceList, source_key
+from ..widgets.told import draw_row, left_out_rows, recall_rows, told_rows
+from .auditor import REST_SECONDS, Auditor, Subject
 from .base import PaneScreen, Restore, after_typing, next_option
 from .fact_actions import FactActions
 
 HOSTS = [name for name, agent in AGENTS.items() if agent.has_hooks]
 NO_BUDGET = "The budget is too small for any brief. Raise max_tokens in the config."
-AGENT_KEY = key("v", "next_agent", "agent", "Show the next agent's brief.", "brief.agent", False)
-FACT = re.compile(r"(- |VERSUS )(\[m(\d+)\])")
+AGENT = key("v", "next_agent", "agent", "Show what the next agent is told.", "brief.agent", False)
+MARKS = key("m", "next_marks", "lines", "Show only marked lines, or all.", "brief.marks", False)
+ACCEPT = key("a", "accept", "accept", "Accept a proposal, or confirm a fact.", "brief.accept")
+OPEN = key("enter", "open", "open", "Go to its lines, its fact or its conflict.", "brief.open")
 ROW_NAME = attrgetter("name")
-OTHER_SIDE = re.compile(r" (?=VERSUS \[m\d+\] )")
+PROBLEMS = tuple(mark for mark in Mark if mark is not Mark.ONLY_HERE)
+FILTERS: dict[str, tuple[Mark, ...]] = {
+    "all": (),
+    "problems": PROBLEMS,
+    **{wording.NAMES[mark]: (mark,) for mark in Mark},
+}
 
 
 class BriefPane(FactActions):
@@ -42,47 +54,129 @@ class BriefPane(FactActions):
         key("P", "pin", "pin", "Pin the fact, so that it goes in first, or unpin it.", "brief.pin"),
         key("e", "edit", "edit", "Edit its words or its kind.", "brief.edit"),
         key("x", "reject", "reject", "Reject it, so that it doesn't come back.", "brief.reject"),
-        key("a", "accept", "accept", "Accept a proposal, or confirm a fact.", "brief.accept"),
-        key(
-            "enter", "open", "open", "Go to the fact; from the prompt, to its facts.", "brief.open"
-        ),
-        AGENT_KEY,
+        ACCEPT,
+        OPEN,
+        key("E", "editor", "editor", "Open the file in your editor, at this line.", "brief.editor"),
+        AGENT,
+        MARKS,
     ]
 
     def __init__(self, main_screen: PaneScreen) -> None:
         super().__init__(main_screen)
         self.host = ""  # until one is chosen, the project's latest
+        self.filter = "all"
         self.brief: Brief | None = None
+        self.auditor = Auditor(self, self.memory, self._audited)
         self.bar, self.detail = ButtonBar(), Detail("told-fact")
+        self.sources = SourceList(self._show_lines)
         self.rows: Rows[Row] = Rows(self._draw, self._moved, identify=ROW_NAME, id="told")
-        self.aside: Rows[Row] = Rows(self._draw, self._moved, identify=ROW_NAME, id="untold")
+        self.aside: Rows[Row] = Rows(self._draw_aside, self._moved, identify=ROW_NAME, id="untold")
         self.active = self.rows  # whose fact the keys act on
         self.box = QueryBox(self.aside.action_step, "t  Type a prompt to see what it would recall")
+        self._shown: Hashable = None  # whose lines the rows are
+        self._is_arriving = False  # the person has just come, and the first audit is under way
 
     def compose(self) -> ComposeResult:
         yield self.bar
+        yield self.sources
         beside = Container(self.aside, self.box, self.detail, id="beside")
         yield Container(self.rows, beside, classes="split")
 
+    def on_mount(self) -> None:
+        self.set_interval(REST_SECONDS, self._notice_changes)
+
+    def _notice_changes(self) -> None:
+        if self.display and self.screen.is_active:  # the wizard may be rewriting the store
+            self.auditor.look()
+
+    @property
+    def file(self) -> Source | None:
+        """The source whose lines are shown, unless that is the brief."""
+        return source if (source := self.sources.selected) and source.file else None
+
     def reload(self) -> None:
-        project_id, names = self.memory.view.project_id, self.main_screen.project_names
+        project_id = self.memory.view.project_id
         if project_id is None:  # a brief is always for one project
-            project_id = next(iter(names), 0)
+            project_id = next(iter(self.main_screen.project_names), 0)
         there, folder = self.memory.within(View(project_id)), "" if project_id else str(Path.home())
         host = self.host or there.sessions.latest_agent(HOSTS)
-        self.brief = brief = there.brief.preview(host, folder=folder)
-        self.rows.show(_told_rows(brief), NO_BUDGET)
-        project, facts = names.get(project_id, "a new project"), plural(len(brief.facts), "fact")
-        self.rows.border_title = text(f"A new session in {project} · {facts}")
-        several = self.memory.view.project_id is None and len(names) > 1
-        self.rows.border_subtitle = "w chooses another project" if several else None
+        self.brief = there.brief.preview(host, folder=folder)
+        self.auditor.look(Subject(project_id, host, folder))
+        self._show_sources()
+        self._show_aside()
+
+    def enter(self) -> None:
+        self.auditor.look(anew=True)  # a file may have been added
+        self._is_arriving, self.rows.was_moved = self.auditor.audit is None, False
+        self.give_focus(self.sources if self._has_files else self.rows)
+
+    @property
+    def _has_files(self) -> bool:
+        audit = self.auditor.audit
+        return bool(audit and (audit.sources[1:] or audit.lacking))
+
+    def _show_sources(self) -> None:
+        auditor = self.auditor
+        self.sources.show_audit(auditor.audit, FILTERS[self.filter], auditor.is_following)
+        if auditor.problem:
+            self.sources.border_title = text(auditor.problem)
+
+    def _audited(self) -> None:
+        self._show_sources()
+        is_untouched = self._is_arriving and self.rows.has_keys and not self.rows.was_moved
+        if is_untouched and self._has_files:
+            self.give_focus(self.sources)
+        self._is_arriving = False
+
+    def _show_lines(self) -> None:
+        if (brief := self.brief) is None:
+            return
+        file, wanted = self.file, FILTERS[self.filter]
+        shown = file and source_key(file)
+        is_another, self._shown = shown != self._shown, shown
+        self.set_class(bool(file), "-file")
+        unmarked = f"No line here is marked as {self.filter}. Esc shows them all."
+        if self.filter == "problems":
+            unmarked = "No line here has a problem. Esc shows them all."
+        if file and (audit := self.sources.audit):
+            rows = file_rows(file, wanted)
+            self.rows.show(rows, unmarked if wanted else "The file is empty.", is_another)
+            name = wording.source_name(file, audit.folder)
+            self.rows.border_title = text(dotted(name, wording.loading(file)))
+            if is_another:
+                self._select_gravest()
+        else:
+            told = [row for row in told_rows(brief) if not wanted or self._has(row, wanted)]
+            self.rows.show(told, unmarked if wanted else NO_BUDGET, is_another)
+            project = self.main_screen.project_names.get(brief.project_id, "a new project")
+            facts = plural(len(brief.facts), "fact")
+            self.rows.border_title = text(f"A new session in {project} · {facts}")
         meter = words.trust_bar(brief.tokens / max(brief.budget, 1), 16)
         style = "$text-warning" if Reason.NO_ROOM in brief.left_out else "$text-success"
         self.bar.show(
-            [filter_button(AGENT_KEY, self, agent_label(host), True)],
-            [Button(text((meter, style), muted(f" {cost(brief)} ")))],
+            [
+                filter_button(AGENT, self, agent_label(brief.host), True),
+                filter_button(MARKS, self, self.filter, bool(wanted)),
+            ],
+            [] if file else [Button(text((meter, style), muted(f" {cost(brief)} ")))],
         )
-        self._show_aside()
+
+    def _select_gravest(self) -> None:
+        rows = [row for row in self.rows.items if isinstance(row, Row)]
+        marked = (row for mark in PROBLEMS for row in rows if self._has(row, (mark,)))
+        if row := next(marked, None):
+            self.rows.select(row.name)
+
+    def _findings(self, row: Row | None) -> list[Finding]:
+        if row and row.line:
+            return row.line.findings
+        audit = self.sources.audit
+        told = audit.sources[0].lines if audit and row and row.said else ()
+        lines = (line for line in told if line.fact and row and line.fact.id == row.fact_id)
+        return next((line.findings for line in lines), [])
+
+    def _has(self, row: Row | None, marks: tuple[Mark, ...]) -> bool:
+        return any(finding.mark in marks for finding in self._findings(row))
 
     def _show_aside(self, reset: bool = False) -> None:
         if self.brief is None:
@@ -90,28 +184,48 @@ class BriefPane(FactActions):
         if self.box.value.strip():
             recall = self.memory.brief.preview_recall(self.brief, self.box.value)
             self.aside.border_title = recall_cost(recall)
-            self.aside.show(_recall_rows(recall), "No fact bears on this prompt.", reset)
+            self.aside.show(recall_rows(recall), "No fact bears on this prompt.", reset)
         else:
             count = sum(map(len, self.brief.left_out.values()))
             self.aside.border_title = dotted("Left out", plural(count, "fact") if count else "")
-            self.aside.show(_left_out_rows(self.brief), "Nothing is left out.", reset)
+            self.aside.show(left_out_rows(self.brief), "Nothing is left out.", reset)
 
     def on_input_changed(self) -> None:
         self._show_aside(reset=True)
 
     def on_descendant_focus(self) -> None:
+        self.set_class(self.sources.has_keys, "-choosing")
         self._moved()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._moved)
 
+    def panels(self) -> list[Rows[Any]]:
+        hidden: list[Rows[Any]] = [self.aside] if self.file else []
+        hidden += [] if self._has_files else [self.sources]
+        return [panel for panel in super().panels() if panel not in hidden]
+
+    @property
+    def can_step_back(self) -> bool:
+        return not (self.sources if self._has_files else self.rows).has_keys
+
     def step_back(self) -> bool:
         had_prompt, self.box.value = bool(self.box.value), ""
+        if self.filter != "all" and (self.rows.has_keys or self.sources.has_keys):
+            self.filter = "all"
+            self._show_sources()
+            return True
+        if self.sources.has_keys:
+            return had_prompt
+        if self.rows.has_keys and self._has_files:
+            self.give_focus(self.sources)
+            return True
         return super().step_back() or had_prompt
 
     def return_to(self, fact_ids: list[int]) -> None:
-        for rows in (self.rows, self.aside):
-            if any(rows.select((fact_id, 0)) for fact_id in fact_ids):
+        for rows in (self.rows,) if self.file else (self.rows, self.aside):
+            theirs = (r for r in rows.items if isinstance(r, Row) and r.fact_id in fact_ids)
+            if any(rows.select(row.name) for row in theirs):
                 self.give_focus(rows)
                 return
 
@@ -120,28 +234,75 @@ class BriefPane(FactActions):
         return lambda: rows.select(name)
 
     def chosen(self) -> list[Fact]:
+        if self.sources.has_keys:
+            raise RefusedError(f"Choose a line first: {real_names(OPEN, self)[0]} goes to them.")
         fact = self._selected_fact()
         return [fact] if fact else []
 
+    def selected_fact(self) -> Fact | None:
+        return next(iter(self.chosen()), None)
+
+    def selected_lines(self) -> tuple[list[int], list[str]]:
+        row, files = self.rows.selected, [self.file.file] if self.file else []
+        on_a_line = row and not self.sources.has_keys and self._has(row, (Mark.OVERRULED,))
+        return [row.fact_id] if row and row.fact_id and on_a_line else [], files
+
+    def mended(self, news: str, fact_ids: set[int]) -> None:
+        self.auditor.look(anew=True)
+        super().mended(news, fact_ids)
+
     def copied_text(self) -> str | None:
-        if self.rows.has_keys:
+        if self.file:
+            row = self.rows.selected
+            return self.file.file if self.sources.has_keys or not row else row.said
+        if self.rows.has_keys or self.sources.has_keys:
             return self.brief.text if self.brief else None
         return fact.text if (fact := self._selected_fact()) else None
 
     def action_next_agent(self) -> None:
-        self.host = next_option(HOSTS, self.brief.host if self.brief else "")
+        in_use = self.memory.sessions.agents()
+        hosts = sorted(HOSTS, key=lambda host: host not in in_use)
+        self.host = next_option(hosts, self.brief.host if self.brief else "")
         self.reload()
 
+    def action_next_marks(self) -> None:
+        audit = self.sources.audit
+        found = {mark for source in (audit.sources if audit else ()) for mark in source.marks}
+        if len(found - {Mark.ONLY_HERE}) == 1:  # it would show what "problems" does
+            found &= {Mark.ONLY_HERE}
+        names = ["all", "problems", *(wording.NAMES[mark] for mark in Mark if mark in found)]
+        self.filter = next_option(names, self.filter)
+        self._show_sources()
+
     def action_try(self) -> None:
+        self.filter = "all"
+        self._show_sources()
+        self.sources.select(("", False))
         self.give_focus(self.box)
+
+    def action_editor(self) -> None:
+        if not (file := self.file):
+            raise RefusedError("memtui writes the brief, so there is no file to open.")
+        row = self.rows.selected
+        try:
+            programs.edit_file(self.app, file.file, row.line.number if row and row.line else 1)
+        finally:
+            self.auditor.look(anew=True)
 
     def action_open(self) -> None:
         if self.screen.focused is self.box:
             self._leave_box()
+        elif self.sources.has_keys:
+            self.give_focus(self.rows)
         elif self.detail.has_keys:
             self.follow(self._selected_fact())
         else:
-            self.main_screen.go_to(self.require_facts()[0])
+            fact = self.require_facts()[0]
+            disputes = [
+                f.conflict_id for f in self._findings(self.active.selected) if f.conflict_id
+            ]
+            conflicts = self.memory.conflicts.get_many(disputes) if self.file else []
+            self.main_screen.go_to(conflicts[0] if conflicts else fact)
 
     @after_typing
     def _leave_box(self) -> None:
@@ -152,8 +313,8 @@ class BriefPane(FactActions):
             self.tell("No fact bears on this prompt. Esc clears it.", refused=True)
 
     def _selected_fact(self) -> Fact | None:
-        if self.screen.focused in (self.rows, self.aside, self.box):
-            self.active = self.rows if self.rows.has_keys else self.aside
+        if self.screen.focused in (self.sources, self.rows, self.aside, self.box):
+            self.active = self.aside if self.screen.focused in (self.aside, self.box) else self.rows
         row = self.active.selected
         return self.fact_by_id(row.fact_id) if row else None
 
@@ -163,47 +324,46 @@ class BriefPane(FactActions):
         self.detail.show_fact(self.memory, fact)
         if self.detail.has_keys and not fact:
             self.give_focus(self.rows)
+        self.rows.border_subtitle = text(hint) if (hint := self._hint()) else None
+
+    def _hint(self) -> str:
+        """Says what there is to do about the selected line."""
+        row, audit = self.rows.selected, self.sources.audit
+        if not (self.file and audit):
+            several = (
+                self.memory.view.project_id is None and len(self.main_screen.project_names) > 1
+            )
+            return "w chooses another project" if several else ""
+        if not (row and row.line):
+            return ""
+        mend, write, accept, go = (real_names(k, self)[0] for k in (MEND, WRITE, ACCEPT, OPEN))
+        if self._has(row, (Mark.OVERRULED,)):
+            return f"{mend} mends the file"
+        if self._has(row, (Mark.DISPUTED,)):
+            return f"{go} goes to the conflict"
+        if row.line.fact and not row.line.fact.in_force:
+            if self.file.agents or row.line.is_cut:
+                return f"{accept} has memtui tell {agent_label(audit.agent)}"
+            if self._has(row, (Mark.ONLY_HERE,)):
+                return f"○ not told to {wording.agents(audit.others)} · {accept} tells them"
+        is_note = self.file.kind == "notes" and row.line.fact and row.line.fact.in_force
+        return f"{write} adds it to a rules file" if is_note else ""
 
     def _draw(self, row: Row, width: int) -> list[Content]:
-        return _draw_row(row, self.fact_by_id(row.fact_id), width)
+        audit, file = self.sources.audit, self.file
+        if audit and file and row.line:
+            return draw_line(row.line, audit, len(str(file.lines[-1].number)), width)
+        drawn = draw_row(row, self.fact_by_id(row.fact_id), width)
+        if not (audit and self.brief):
+            return drawn
+        # The brief says itself what is stale, and names a rival that is in it.
+        news = [
+            finding
+            for finding in self._findings(row)
+            if finding.mark is not Mark.STALE
+            and not (finding.other and finding.other.id in self.brief.facts)
+        ]
+        return drawn + remarks(news, audit, 2, width)
 
-
-def _told_rows(told: Told) -> list[Row]:
-    """Returns a row for each line, and one for each side of a conflict so that it can be chosen."""
-    rows, turns, section = [], Counter[int](), ""
-    for line in told.text.split("\n") if told.text else ():
-        section = section if line.startswith("- ") else line
-        for part in OTHER_SIDE.split(line) if section == DISPUTED else [line]:
-            if (found := FACT.match(part)) and (fact_id := int(found[3])) in told.facts:
-                rows.append(Row(fact_id, part, turns[fact_id]))
-                turns[fact_id] += 1
-            else:
-                rows.append(Row(None, part))
-    return rows
-
-
-def _left_out_rows(brief: Brief) -> list[Row | Heading]:
-    groups = (_group(why_left_out(brief, why), ids) for why, ids in brief.left_out.items())
-    return [row for group in groups for row in group]
-
-
-def _recall_rows(recall: Recall) -> list[Row | Heading]:
-    return [*_told_rows(recall), *(_group(KNOWN, recall.known) if recall.known else ())]
-
-
-def _group(heading: tuple[str, str], ids: Iterable[int]) -> list[Row | Heading]:
-    return [Heading(*heading), *map(Row, ids)]
-
-
-def _draw_row(row: Row, fact: Fact | None, width: int) -> list[Content]:
-    if fact and not row.said:
-        about = dotted("pinned" if fact.pinned else "", fact.kind, f"trust {fact.trust:.0%}")
-        return [spread(text(status_mark(fact), fact_words(fact)), muted(about), width)]
-    if fact and (found := FACT.match(row.said)):
-        lead = ("- ", MUTED) if found[1] == "- " else text("  ", (found[1], "$text-error"))
-        pin = ("  ◂ pinned" if fact.pinned else "", "italic $text-secondary")
-        return wrap(text((found[2], "$text-accent"), row.said[found.end() :], pin), width, lead)
-    if row.said.startswith("- "):
-        return wrap(muted(row.said[2:]), width, ("- ", MUTED))
-    style = "bold $text-primary" if row.said.endswith(":") else MUTED
-    return wrap(text((row.said, style)), width)
+    def _draw_aside(self, row: Row, width: int) -> list[Content]:
+        return draw_row(row, self.fact_by_id(row.fact_id), width)

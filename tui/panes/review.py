@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -22,7 +23,8 @@ from .. import processes
 from ..dialogs.prompt import Prompt
 from ..format import review, words
 from ..format.facts import link_rows, outcome
-from ..keys import key
+from ..format.files import file_name
+from ..keys import MEND, key
 from ..widgets.bars import ButtonBar, RoundProgress, key_button
 from ..widgets.detail import Detail, Paragraph, evidence, labelled, reasons, receipts
 from ..widgets.lines import dotted, muted, spread, text
@@ -180,6 +182,24 @@ class ReviewPane(ConflictActions):
             self._asked = None
         super().kept(kept)
 
+    def selected_fact(self) -> Fact | None:
+        chosen = self.rows.selected
+        if chosen and chosen.lines:
+            return chosen.instead
+        return chosen.facts[0] if chosen and len(chosen.facts) == 1 else None
+
+    def selected_lines(self) -> tuple[list[int], list[str]]:
+        chosen = self.rows.selected
+        return [*chosen.fact_ids] if chosen and chosen.lines else [], []
+
+    def mended(self, news: str, fact_ids: set[int]) -> None:
+        """Counts as the answer to each question whose lines are gone."""
+        left = {line.fact for line in self.memory.review.lines_to_mend()}
+        for fact in self.memory.facts.get_many(fact_ids - left):
+            self.walk.note(Suggestion(Move.DRIFT, "", (fact,)), "accepted", self.walk.last_action())
+        self._asked = None
+        super().mended(news, fact_ids)
+
     def require_conflict(self) -> Conflict:
         if (conflict := self._question("settled").conflict) is None:
             raise RefusedError("That key is for a conflict, and this isn't one.")
@@ -187,7 +207,10 @@ class ReviewPane(ConflictActions):
 
     def action_accept(self) -> None:
         chosen = self._question("accepted")
-        self.report(_outcome(chosen, self.memory.review.accept(chosen)))
+        if chosen.lines:
+            self.main_screen.mend_selected()
+        else:
+            self.report(_outcome(chosen, self.memory.review.accept(chosen)))
 
     def action_dismiss(self) -> None:
         chosen = self._question("dismissed")
@@ -216,6 +239,8 @@ class ReviewPane(ConflictActions):
         chosen = self._question("accepted")
         if chosen.conflict:
             self.action_rewrite()
+        elif chosen.lines:
+            raise RefusedError("That key is for a fact, and this is a file's line.")
         elif len(chosen.facts) > 1:
             ask_to_merge(self, chosen.facts, everywhere=chosen.move is Move.PROMOTE)
         else:
@@ -231,6 +256,8 @@ class ReviewPane(ConflictActions):
             self.tell(review.NO_QUESTION, refused=True)
         elif chosen.conflict:
             self.follow_side(chosen.conflict)
+        elif chosen.lines and not self.detail.has_keys:
+            self.main_screen.go_to(chosen.facts[0])
         elif chosen.recurrence is None:
             self.follow(chosen.facts[0])
         else:
@@ -286,11 +313,13 @@ class ReviewPane(ConflictActions):
         else:
             self.detail.clear()
         labels = review.answers(chosen) if chosen else {}
-        self.answers.show([key_button(b, self, labels[b.key]) for b in ANSWERS if b.key in labels])
+        owners = [(MEND, self.screen), *((binding, self) for binding in ANSWERS)]
+        self.answers.show([key_button(b, of, labels[b.key]) for b, of in owners if b.key in labels])
 
     def _draw(self, item: Suggestion, width: int) -> list[Content]:
         count = len(item.recurrence.sightings if item.recurrence else item.facts)
         note = {
+            Move.DRIFT: ", ".join(f"{Path(x.file).name}:{x.line}" for x in item.lines),
             Move.RULE: plural(count, "session"),
             Move.PROMOTE: plural(count, "project"),
             Move.CONFIRM: _doubt(item.facts[0]) if item.facts else "",
@@ -325,6 +354,8 @@ def _title(chosen: Suggestion) -> Content:
 def _evidence(main_screen: PaneScreen, chosen: Suggestion) -> list[Paragraph | Heading]:
     memory = main_screen.memory
     paragraphs: list[Paragraph | Heading] = [Paragraph("text", text((chosen.text, "bold")))]
+    if chosen.lines:
+        return [*paragraphs, *_about_lines(memory, chosen)]
     # A promotion names every project.
     others = chosen.facts if chosen.move is Move.PROMOTE else chosen.facts[1:]
     paragraphs += [labelled(_where(main_screen, fact), fact.text, fact) for fact in others]
@@ -343,6 +374,18 @@ def _evidence(main_screen: PaneScreen, chosen: Suggestion) -> list[Paragraph | H
     for fact in chosen.facts:
         paragraphs += receipts(memory.facts.receipts(fact))
     return paragraphs
+
+
+def _about_lines(memory: Memory, chosen: Suggestion) -> list[Paragraph | Heading]:
+    (fact,), instead = chosen.facts, chosen.instead
+    said: list[Paragraph | Heading] = [Paragraph("why", muted(chosen.why))]
+    for line in chosen.lines:
+        place = f"{file_name(line.file, fact.project_path or '')}:{line.line}"
+        said.append(Paragraph(line, muted(place), line.text, spaced=True))
+    if instead:
+        said += [Heading("What holds now"), labelled("", instead.text, instead)]
+        said += receipts(memory.facts.receipts(instead)[:1])
+    return said
 
 
 def _where(main_screen: PaneScreen, fact: Fact) -> str:

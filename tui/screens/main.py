@@ -16,7 +16,7 @@ from textual.widget import Widget
 
 from ...core.api import EVERYTHING, Memory, View
 from ...core.errors import MemtuiError, RefusedError, UndoBlockedError
-from ...core.model import Fact, Session
+from ...core.model import Conflict, Fact, Session
 from ...core.text.display import printable
 from ...hooks.health import capture_health, resume_waiting_work
 from ..format import words
@@ -29,6 +29,7 @@ from ..widgets.bars import ButtonBar, key_button
 from ..widgets.header import TopBar
 from ..widgets.rows import Rows
 from .clean_up import CleanUp
+from .file_edits import FileEdits
 from .first_run import FirstRun
 from .main_keys import EVERYWHERE, bar_buttons, key_groups
 from .publisher import Publisher
@@ -71,6 +72,7 @@ class MainScreen(Screen[None]):
         self.further = ButtonBar(id="further")
         self.first_run = FirstRun(self, self.timeline)
         self._clean_up = CleanUp(self, self)
+        self._files = FileEdits(memory)
         self._completing = asyncio.Lock()
         self._wizard_is_open = False
         self._counts = Cached(Memory.counts)
@@ -103,6 +105,7 @@ class MainScreen(Screen[None]):
                     pane.display = False
                 await self.mount_all(later, after=self.pane)
                 self.panes += later
+                self._count_drift()
                 self._publisher.refresh()  # it mends what a crash left
                 self._clean_up.start()
                 self.first_run.follow_files()
@@ -126,12 +129,24 @@ class MainScreen(Screen[None]):
         view = self.memory.view
         where = "all" if view == EVERYTHING else "global"
         project = self.project_names.get(view.project_id or 0, where)
+        self._count_drift()
         self.header.update(project, self.pane.TITLE, self._counts(self.memory))
         self.further.set_class(self.pane is self.timeline, "-home")
         self.further.show([], [key_button(binding, self) for binding in FURTHER_PANES])
         self.pane.reload()
         self.header.show_health(self.memory)
         self._show_keys()
+
+    def _count_drift(self) -> None:
+        if len(self.panes) > 1:  # the first frame does without it
+            self.header.drift = self._files.count()
+            self.header.refresh()
+
+    def report(self, news: str) -> None:
+        """Shows memory as a change has left it, and says what was done and what is left to mend."""
+        before = self._files.overruled
+        self.reload()
+        self.tell("\n".join(filter(None, (news, self._files.offer(before, self.pane)))))
 
     def tell(self, message: str, refused: bool = False) -> None:
         """Shows a toast, in place of any other."""
@@ -156,23 +171,33 @@ class MainScreen(Screen[None]):
         self._show_keys()
 
     def _show_keys(self) -> None:
-        self.key_bar.show(*bar_buttons(self.pane, bool(self.trail) or not self.pane.rows.has_keys))
+        self.key_bar.show(*bar_buttons(self.pane, bool(self.trail) or self.pane.can_step_back))
 
     # Moving between panes
 
-    def go_to(self, target: Fact | SessionLine) -> None:
-        """Shows a fact in Facts, or a line in the Timeline. Escape comes back."""
-        from ..panes.facts import FactsPane
-
+    def go_to(self, target: Fact | Conflict | SessionLine) -> None:
+        """Shows a fact, a conflict or a session's line in its pane. Escape comes back."""
         self.trail.append(self._bookmark())
-        facts, timeline = self.query_one(FactsPane), self.timeline
         for view in (self.memory.view, EVERYTHING):  # a global fact's source may be elsewhere
             self.memory.view = view
-            self._show(facts if isinstance(target, Fact) else timeline)
-            if facts.show_fact(target) if isinstance(target, Fact) else timeline.show_line(target):
+            if self._reach(target):
                 return
         self._go_back()
         self.tell("That is no longer in the store.", refused=True)
+
+    def _reach(self, target: Fact | Conflict | SessionLine) -> bool:
+        from ..panes.conflicts import ConflictsPane
+        from ..panes.facts import FactsPane
+
+        if isinstance(target, Fact):
+            self._show(facts := self.query_one(FactsPane))
+            return facts.show_fact(target)
+        if isinstance(target, Conflict):
+            self._show(conflicts := self.query_one(ConflictsPane))
+            conflicts.enter()
+            return conflicts.rows.select(target.id)
+        self._show(self.timeline)
+        return self.timeline.show_line(target)
 
     async def action_pane(self, number: int) -> None:
         await self.complete()
@@ -195,9 +220,7 @@ class MainScreen(Screen[None]):
         return action != "panel" or isinstance(self.focused, Rows)  # arrows move in a text box
 
     def action_panel(self, direction: int) -> None:
-        panels = [
-            panel for panel in self.pane.query(Rows) if panel.items or panel is self.pane.rows
-        ]
+        panels = self.pane.panels()
         if isinstance(self.focused, Rows) and self.focused in panels:
             place = panels.index(self.focused) + direction
             self.set_focus(panels[max(0, min(place, len(panels) - 1))])
@@ -260,6 +283,17 @@ class MainScreen(Screen[None]):
         if draft := self.pane.draft():
             self.app.clear_notifications()
             self.app.push_screen(KeepDialog(self.memory, draft, self.pane.kept))
+
+    def action_mend(self) -> None:
+        self.as_of.require_present()
+        self._files.mend(self.pane)
+
+    def mend_selected(self) -> None:
+        self._files.mend(self.pane, only_selected=True)
+
+    def action_write(self) -> None:
+        self.as_of.require_present()
+        self._files.write(self.pane)
 
     def action_copy(self) -> None:
         self._copy(self.pane.copied_text(), "There is nothing here to copy.")

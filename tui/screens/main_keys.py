@@ -2,7 +2,7 @@
 
 from textual.binding import Binding
 
-from ..keys import IMPORT, KEEP, LOCAL_MODELS, PANE_KEYS, READ_PAST, declared, key
+from ..keys import IMPORT, KEEP, LOCAL_MODELS, MEND, PANE_KEYS, READ_PAST, WRITE, declared, key
 from ..panes.base import Pane
 from ..panes.registry import pane_classes
 from ..panes.timeline import TimelinePane
@@ -18,6 +18,8 @@ EVERYWHERE = [
     BACK,
     key("slash", "pane(5)", "search", "Search.", "search"),
     KEEP,
+    MEND,
+    WRITE,
     key("y", "copy", "copy", "Copy what is selected.", "copy"),
     key("Y", "copy_markdown", "markdown", "Copy it as Markdown.", "copy.markdown", False),
     key("w", "switch_project", "project", "Switch project: one, all, or global.", "project"),

@@ -26,6 +26,7 @@ class TopBar(ButtonBar):
         self.is_demo = is_demo
         self.project, self.current = "", ""
         self.counts = Counts(0, 0, 0, 0)
+        self.drift = 0  # the overruled lines that wait in Review
         self.states = [text(("demo ", "$text-warning"))] if is_demo else []
         self.model_states: list[Content] = []
 
@@ -81,7 +82,9 @@ class TopBar(ButtonBar):
     def _tab(self, number: int, named: bool, gap: str) -> Button:
         title, binding = TITLES[number - 1], PANE_KEYS[number - 1]
         shown = real_names(binding, self)[0]
-        waiting = {"Conflicts": self.counts.conflicts, "Facts": self.counts.proposed}.get(title)
+        counts = self.counts
+        badges = {"Conflicts": counts.conflicts, "Facts": counts.proposed, "Review": self.drift}
+        waiting = badges.get(title)
         badge = f" ({'99+' if waiting > 99 else waiting})" if waiting else ""
         if title == self.current:
             apart = " " if number > 1 and not gap else ""

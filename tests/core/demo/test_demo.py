@@ -1,8 +1,11 @@
 """The demo's answers go through the real checks. These tests notice when one no longer passes."""
 
+import os
+
 import pytest
 
 from memtui.core import clock
+from memtui.core.audit.report import Mark
 from memtui.core.demo import demo_home
 from memtui.core.demo.scripts import all_scripts
 from memtui.core.model import Authority, Kind, Status
@@ -11,7 +14,8 @@ from memtui.core.store.counts import count_memory
 from memtui.core.store.facts import list_receipts, select_facts
 from memtui.core.store.ledger import list_ledger
 from memtui.core.store.open import open_store
-from memtui.core.store.view import EVERYTHING
+from memtui.core.store.view import EVERYTHING, View
+from memtui.hooks.memory import demo_memory
 from support import stored_bytes
 
 
@@ -52,3 +56,21 @@ def test_each_decision_has_a_reason_and_the_options_turned_down(demo):
     (picked,) = (entry for entry in decisions if "cursor" in entry.text)
     pick, proposal = list_receipts(demo, picked.fact_id)
     assert (proposal.speaker, pick.speaker) == ("claude", "person") and pick.quote.startswith("2.")
+
+
+def test_its_agents_have_files_with_something_to_see_and_the_real_home_is_left_alone(
+    home, monkeypatch
+):
+    (home / "claude").mkdir()
+    (home / "claude/CLAUDE.md").write_text("- Answer in British English\n")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude"))
+    before = dict(os.environ)
+    with demo_memory() as memory:
+        shop = memory.within(View(memory.projects.list()[0].id))
+        audit = shop.brief.audit("claude")
+        assert {mark for s in audit.sources for mark in s.marks} == {*Mark} - {Mark.PAST_LIMIT}
+        assert [line.text for line in memory.drift.list()] == ["Background jobs use Celery"]
+        targets = memory.drift.targets(memory.facts.list()[0])
+        files = [*(source.file for source in audit.sources[1:]), *(t.path for t in targets)]
+        assert not any(file.startswith(str(home)) for file in files) and audit.lacking
+    assert dict(os.environ) == before and not any(map(os.path.exists, files))
