@@ -8,7 +8,7 @@ import pytest
 
 from memtui.core.errors import UnreadableError
 from memtui.core.importers.sources import notes
-from memtui.core.importers.sources.note_files import note_files
+from memtui.core.importers.sources.note_files import note_at, note_files
 from memtui.core.model import Authority, Kind
 from memtui.core.store.facts import list_receipts
 from memtui.core.store.open import open_store
@@ -192,7 +192,7 @@ def test_pointers_and_reasons_are_no_facts_however_they_are_written(app):
     note = "Never mock the clock.\n\n**Why:**\n- it hid a bug\n- it is slow\n\n- Pass a time in"
     write(claude_notes(app) / "clock.md", note)
     inline = "Never deploy on Friday. **Why:** it broke. **How to apply:** wait for Monday."
-    (memory,) = notes.read(notes.note_at(write(claude_notes(app) / "a.md", inline))).memories
+    (memory,) = notes.read(note_at(write(claude_notes(app) / "a.md", inline))).memories
     assert memory.rationale == "it broke."
     assert {*read_all(app)} == {
         "Never deploy on Friday.",
