@@ -5,7 +5,8 @@ from collections import Counter
 
 from ..curate.agent_guard import instructs
 from ..importers.sources.headings import is_foreign
-from ..importers.sources.markdown import Rule, plain
+from ..importers.sources.markdown import Rule
+from ..importers.sources.paragraphs import plain
 from ..model import UNDER
 from ..text.leads import Sense, sense
 from .page import Page

@@ -53,7 +53,8 @@ _SHELVES = pattern(r"""
     |rejected|unsupported|no longer|(?:out of|not in) scope|non-?goals?|old|formerly|previous(?:ly)?
     |historical|tried|(?:did|does)(?: not|n't) work|failed (?:approach|attempt)\w*|considered
     |^before$|to-?dos?|roadmap|future|planned|upcoming|backlog|wish ?list|ideas|proposed|proposals
-    |open questions|someday|later$|not yet|next steps|nice to haves?)\b""")
+    |open questions|someday|later$|not yet|next steps|nice to haves?)\b
+    (?! (?:management|process|comments|conventions))""")
 _LIMITS = pattern(rf"""
     \b(?:only|if|when(?:ever)?|unless|except(?:ions?$)?|(?<!-)before|after|during|while|until|once
     |otherwise|without|(?<!-){_NO}(?!-)|avoid|stop|optional(?:ly)?|experimental|temporar\w+|legacy

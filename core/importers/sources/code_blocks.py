@@ -29,6 +29,7 @@ TREE_ENTRY = re.compile(
 IS_OUTPUT = pattern(r"""
     \b(?:outputs?|prints|returns|responses?|results?|produces|you(?:'ll| will| should) see|errors?
     |logs?|trace(?:back)?|looks? like)(?: \w+){0,2}$""")
+IS_A_FORM = pattern(r"\b(?:(?:this|following) (?:format|structure|template)|(?:format|template)$)")
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,11 @@ class Entry:
     first: int
     last: int
     is_explained: bool = False  # by a comment, which is in its text
-    under: str = ""  # a comment further up, or the folder that the commands are run in
+    under: tuple[str, ...] = ()  # the `cd` before it, and a comment that heads its group
 
 
 def entries(code: str, language: str, lead: str) -> list[Entry]:
-    """Returns nothing for a diagram, a script, a program's output or a longer piece of source."""
+    """Returns nothing for a diagram, a script, a program's output or a longer example of source."""
     lines = code.rstrip().split("\n")
     if language not in SHELLS and IS_OUTPUT.search(lead):
         return []
@@ -54,6 +55,8 @@ def entries(code: str, language: str, lead: str) -> list[Entry]:
         return _joined([*_commands(lines)], "; ")
     if lead and len(lines) == 1 and 0 < len(lines[0]) <= LONGEST_SNIPPET:
         return [Entry(_span(lines[0].strip()), 0, 0)]
+    if IS_A_FORM.search(lead) and 0 < len(code.strip()) <= LONGEST_RUN and "`" not in code:
+        return [Entry(_span(" ⏎ ".join(filter(None, map(str.strip, lines)))), 0, len(lines) - 1)]
     return []
 
 
@@ -86,24 +89,25 @@ def _are_commands(lines: list[str]) -> bool:
 
 def _commands(lines: list[str]) -> Iterator[Entry]:
     has_prompts = any(line.lstrip().startswith("$ ") for line in lines)  # the rest is output
-    has_comments, folder = any("#" in line for line in lines), ""
+    has_comments, folder = any("#" in line for line in lines), tuple[str, ...]()
     for is_blank, group in groupby(_whole_lines(lines), key=lambda line: not line[0]):
-        comment, commented = "", (0, 0)
+        comment, commented, is_a_heading = "", (0, 0), False
         for line, first, last in () if is_blank else group:
             if line.startswith("#"):
                 goes_on = comment and commented[1] == first - 1
-                said = line.strip("#=-─ ")
+                said = re.sub(r"^#+|[-=─#]{3,}", "", line).strip()
                 comment = _sentences(comment, said) if goes_on else said
-                commented = (commented[0] if goes_on else first, last)
+                commented, is_a_heading = (commented[0] if goes_on else first, last), True
                 continue
             if has_prompts and not line.startswith("$ "):
                 continue
             command, about = _parted(line.removeprefix("$ "))
             if has_comments and not about and not comment and re.fullmatch(r"cd \S+", command):
-                folder = f"after {_span(command)}"
+                folder = (_span(command),)
             elif said := about or comment:
-                text = f"{_capitalised(said.rstrip('.:'))}: {_span(command)}"
-                yield Entry(text, first, last, True, comment.rstrip(".:") if about else folder)
+                is_a_heading = is_a_heading and bool(about)
+                under = (*folder, _as_label(comment)) if is_a_heading else folder
+                yield Entry(f"{_as_label(said)}: {_span(command)}", first, last, True, under)
             else:
                 yield Entry(_span(command), first, last, under=folder)
         if comment and commented[1] == last and len(comment.split()) > 5:  # it explains no command
@@ -134,8 +138,9 @@ def _sentences(first: str, second: str) -> str:
     return f"{first}{'.' if is_a_title else ''} {second}".strip()
 
 
-def _capitalised(text: str) -> str:
-    word = text.partition(" ")[0]
+def _as_label(comment: str) -> str:
+    text = re.sub(r"(?<![./])[.:]$", "", comment)
+    word = "" if PROGRAM.match(text) else text.partition(" ")[0]
     return (
         text[:1].upper() + text[1:] if word.replace("-", "").isalpha() and word.islower() else text
     )

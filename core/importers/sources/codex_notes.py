@@ -10,7 +10,8 @@ from dataclasses import replace
 
 from ...model import Kind, Scope
 from ..records import ImportedMemory
-from .markdown import Rule, plain, rules_in
+from .markdown import Rule, rules_in
+from .paragraphs import plain
 from .rules import as_memory
 
 HEADING = re.compile(r"(#{1,6}) +(.*)")

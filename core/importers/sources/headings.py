@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...curate.agent_guard import instructs, is_imperative
 from ...model import UNDER
-from ...text.leads import BAD_MARKS, GOOD_MARKS, REVERSING, Sense, denies, sense
+from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, REVERSING, Sense, denies, sense
 from ...text.lexicon import Lexicon
 from ...text.patterns import pattern
 from ...text.sections import CHAPTERS, EMPTY
@@ -58,9 +58,18 @@ class Lead:
         return "`" not in self.words and EMPTY.issuperset(WORD.findall(self.words.lower()))
 
     @property
+    def is_an_aside(self) -> bool:
+        """Whether it is a long sentence that only describes, and so a fact of its own."""
+        is_long = not self.is_heading and len(self.words.split()) > LONGEST_LABEL
+        return is_long and not (self.governs or self.is_parent or instructs(self.words))
+
+    @property
     def is_a_chapter(self) -> bool:
         """Whether any project's file may have it, so that it adds nothing to a lead under it."""
         return "`" not in self.words and CHAPTERS.issuperset(WORD.findall(self.words.lower()))
+
+
+Above = tuple[Lead, ...]
 
 
 def is_foreign(words: str, is_a_lead: bool = True) -> bool:
@@ -81,8 +90,11 @@ def holds_no_facts(above: Sequence[Lead], is_unchecked: bool) -> bool:
     if any(TO_DO.fullmatch(lead.words) or CONTENTS.fullmatch(lead.words) for lead in above):
         return True
     is_shelved = any(lead.sense is Sense.SHELVES for lead in above)
-    is_a_checklist = any(CHECKLIST.search(lead.words) for lead in above)
-    return is_unchecked and (is_shelved or not is_a_checklist)
+    return is_unchecked and (is_shelved or not is_a_checklist(above))
+
+
+def is_a_checklist(above: Sequence[Lead]) -> bool:
+    return any(CHECKLIST.search(lead.words) for lead in above)
 
 
 def worded(item: str, above: Sequence[Lead], leans: bool = False) -> tuple[str, str]:
@@ -95,7 +107,8 @@ def worded(item: str, above: Sequence[Lead], leans: bool = False) -> tuple[str, 
     if len(telling) > len(opening) and is_foreign(item, is_a_lead=False):
         opening.update(telling)
     text = ": ".join((*(lead.words for lead in telling if lead in opening), item))
-    rest = (lead for lead in telling if lead not in opening)
+    rest = [lead for lead in telling if lead not in opening]
+    rest = [lead for lead in rest if not lead.is_an_aside or instructs(item)]
     context = (lead.words for lead in rest if lead is telling[-1] or not lead.is_a_chapter)
     return text, UNDER.join(dict.fromkeys(context))
 

@@ -10,15 +10,26 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from ...capture.clean import safe_text
-from ...curate.agent_guard import is_imperative
-from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, Sense, sense
+from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, REVERSING, Sense, sense
 from ...text.patterns import pattern
 from .code_blocks import Entry, entries
-from .headings import CODE, RUNS_ON, SHOUTED, Lead, holds_no_facts, worded
-
-LONGEST_RULE = 280
-WRAPPED_FROM = 60  # a shorter line was ended on purpose
-SHORTEST_STATEMENT = 5  # words, unless it is an order
+from .headings import CODE, RUNS_ON, Above, Lead, holds_no_facts, is_a_checklist, worded
+from .paragraphs import (
+    CONDITION,
+    LINK,
+    POINTS_ON,
+    WRAPPED_FROM,
+    Piece,
+    as_parent,
+    is_a_rule,
+    is_whole,
+    limits_all,
+    opening,
+    pieces_in,
+    plain,
+    warns_of_what_follows,
+    without_number,
+)
 
 OUR_OWN = re.compile(
     r"<!-- (memtui(?: rules for [\w-]+)?): begin.*?<!-- \1: end -->|<!--.*?-->", re.DOTALL
@@ -35,29 +46,10 @@ ODD_BULLET = re.compile(
     re.MULTILINE,
 )
 TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d_])", re.MULTILINE)
-MARKED_LINE = re.compile(rf"^[ \t]*[{BAD_MARKS}{GOOD_MARKS}]", re.MULTILINE)
-LABELLED_LINE = re.compile(r"^[ \t]*\*\*[^*\n]+(?::\*\*|\*\*:) ", re.MULTILINE)
 CHECKBOX = re.compile(r"^\[[ xX]\] +")
-EMPHASIS = re.compile(
-    r"(?<![\w*/])(\*\*|\*|_(?!_))(?=[^\s*/.]|(?<=\*\*)\.\w+\*\*)(.+?)(?<=[^\s/])\1(?![\w*/])"
-)
-LINK = re.compile(r"!?\[([^\[\]]*)\]\(([^()\s]*)[^()]*\)")
-SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_\"')]*\s+(?=[*_\"(]*[A-ZÀ-Þ`])|[。！？]\s*"
-)
-REFERS_BACK = re.compile(
-    r"[*_(]*(?:It|Its|They|This|That|These|Those|Otherwise|Instead|Because|Except|Unless|But|However"
-    r"|Only (?:if|when|for|on|in|after)|If (?:not|so)|Or|Then|See)\b"
-)
-GOES_ON = pattern(r"\b(?:always|never|not|must|should|don['’]t|to|use|avoid|prefer)$")
 COMMENTS = re.compile(r"Th(?:is|at) (?:also )?(?:example |command )?(?:will|\w+[^si]s) (?!is\b)")
-POINTS_ON = pattern(r"\b(?:following|below|these|this (?:section|list))\b")
 COVERS_SECTION = pattern(r"\b(?:this section|(?:everything|all|anything|sections?) below)\b")
 BOLD_LINE = re.compile(r"\W{0,3}?(\*\*|__)((?:(?!\1).)+)\1(?: ?\(.*\))?(?: [-–—] .{1,40})?:?")
-LABEL = re.compile(r"((?:(?![.:] ).)+?)(?::| [-–—]) ")
-CONDITION = pattern(
-    r"(?:only )?(?:when(?:ever)?|if|unless|before|after|during|for|in|on) [^,]+(?=, )"
-)
 STEPS = pattern(r"""
     \b(?:steps?|workflow|flow|process|procedure|setup|how|order|sequence|when|before|after|must)\b
     |^(?:to|\w+ing) \w""")
@@ -68,8 +60,6 @@ BOILERPLATE = pattern(r"""
     |\W*(?:todo|fixme)\W*:|\W*last (?:updated|modified)\b""")
 DESCRIBES = pattern(r"description|purpose|meaning|what it does|details|explanation")
 ALERT = re.compile(r"\[!\w+\][ \t]*")
-
-Above = tuple[Lead, ...]
 
 
 @dataclass(frozen=True)
@@ -83,13 +73,10 @@ class Rule:
     context: str = ""  # what stands above it, and is not in its text
 
 
-class Piece(NamedTuple):
-    quote: str
-    line: int
-
-    @property
-    def text(self) -> str:
-        return plain(self.quote)
+class _Section(NamedTuple):
+    level: str  # such as "h2"
+    last_line: int
+    lead: Lead
 
 
 def rules_in(markdown: str, has_title: bool = True, about: str = "") -> list[Rule]:
@@ -111,49 +98,42 @@ def visible_part(markdown: str) -> str:
     return markdown
 
 
-def plain(inline: str) -> str:
-    """Removes emphasis and link marks. Code keeps its backticks, and all that is inside them."""
-    inline = " ".join(inline.split())
-    spans = [found[0] for found in CODE.finditer(inline)]
-    text = LINK.sub(_link, CODE.sub("\0", inline))
-    text = EMPHASIS.sub(r"\2", EMPHASIS.sub(r"\2", text))
-    kept = iter(spans)
-    return re.sub("\0", lambda _: next(kept, ""), text).removesuffix("\\").strip()
-
-
-def _link(found: re.Match[str]) -> str:
-    label, target = found.groups()
-    if target in (label, "") or target.startswith("#"):
-        return label
-    return target if target.endswith(f"/{label}") else f"{label} ({target})"
-
-
 class _Reader:
     def __init__(self, markdown: str) -> None:
         self.lines = re.split(r"\r\n?|\n", markdown)
-        self.tags = _tagged_lines(self.lines)
+        self.tags: dict[int, Above] = {}
+        self.tag_ends: dict[int, int] = {}
+        for lines, lead in _tagged(self.lines):
+            for line in lines:
+                self.tags[line] = (lead, *self.tags.get(line, ()))
+                self.tag_ends.setdefault(line, lines.stop)
         self.heading = ""
 
     def document(self, nodes: list[Node], has_title: bool, about: str) -> Iterator[Rule]:
+        """Reads it section by section. A heading between two tags ends with them."""
         starts = [place for place, node in enumerate(nodes) if node.type == "heading"]
         title = nodes[starts[0]] if has_title and _opens_with_title(nodes, starts) else None
-        path = [("", Lead(about, is_heading=True))]  # each with its heading's level, such as "h2"
+        ends = [self.tag_ends.get(_line(node), len(self.lines)) for node in nodes]
+        starts += [place for place in range(1, len(nodes)) if ends[place] != ends[place - 1]]
+        path = [_Section("", len(self.lines), Lead(about, is_heading=True))]
         for start, end in pairwise(sorted({0, *starts, len(nodes)})):
-            first, body, level = nodes[start], nodes[start:end], ""
-            is_parent = end < len(nodes) and (first.type != "heading" or nodes[end].tag > first.tag)
+            first, body = nodes[start], nodes[start:end]
+            path = [outer for outer in path if outer.last_line >= _line(first)]
+            level = first.tag if first.type == "heading" else path[-1].level or "h1"
+            is_parent = any(n.type == "heading" and n.tag > level for n in nodes[end : end + 1])
             if first.type == "heading":
-                said, body, level = first.children[0].content, body[1:], first.tag
+                said, body = first.children[0].content, body[1:]
                 self.heading = plain(said).rstrip(":")
-                lead = Lead(_without_number(self.heading), is_heading=True)
-                path = [outer for outer in path if outer[0] < level]
-                if _is_a_rule(lead.words) and not is_parent and not _has_a_list(body):
+                lead = Lead(without_number(self.heading), is_heading=True)
+                path = [outer for outer in path if outer.level < level]
+                if is_a_rule(lead.words) and not is_parent and not _has_a_list(body):
                     yield from self._rule(Piece(said, _line(first)), _leads(path), listed=True)
-                is_reversing = lead.sense in (Sense.FORBIDS, Sense.DISOWNS, Sense.SHELVES)
+                is_reversing = lead.sense in (*REVERSING, Sense.SHELVES)
                 if first is not title or is_reversing or (lead.governs and not is_parent):
-                    path.append((level, lead))
+                    path.append(_Section(level, ends[start], lead))
             for node in body:
-                last = is_parent and node is body[-1]
-                path += [(level or "h1", lead) for lead in _section_leads(node, last)]
+                found = _section_leads(node, is_parent and node is body[-1])
+                path += [_Section(level, ends[start], lead) for lead in found]
             yield from self._blocks(body, _leads(path), listed=False)
 
     def _blocks(self, nodes: list[Node], above: Above, listed: bool) -> Iterator[Rule]:
@@ -206,29 +186,31 @@ class _Reader:
         if not pieces:
             return [], ()
         first, last = pieces[0].text, pieces[-1].text
-        opening = _opening(pieces[0]) if len(pieces) > 1 else ()
+        start = pieces[0]
         lead: Above = ()
+
+        def over(piece: Piece) -> Above:
+            return () if piece is start else opening(start, piece.text)
+
         if following and last.endswith(":"):
-            is_whole = _is_whole(last[:-1])
+            stands = is_whole(last[:-1])
             if not _is_introduced(following):
-                lead = () if is_whole and not _limits_all(last) else (Lead(last[:-1]),)
+                lead = () if stands and not limits_all(last) else (Lead(last[:-1]),)
             else:
-                lead = (*opening, Lead(last.rstrip(": "), is_parent=listed))
-            if not (is_whole and _says_more(last[:-1], following)):
+                lead = (*over(pieces[-1]), Lead(last.rstrip(": "), is_parent=listed))
+            if not (stands and _says_more(last[:-1], following)):
                 pieces = pieces[:-1]
         elif following and _is_introduced(following):
-            warnings = [piece for piece in pieces if _warns_of_what_follows(piece.text)]
+            warnings = [piece for piece in pieces if warns_of_what_follows(piece.text)]
             if warnings:
                 lead = tuple(Lead(piece.text.rstrip("."), is_needed=True) for piece in warnings)
                 pieces = [piece for piece in pieces if piece not in warnings]
             elif listed:
-                lead = (_parent(first),)
+                lead = (as_parent(first),)
             elif POINTS_ON.search(last) and len(last.split()) <= LONGEST_LABEL:
                 lead, pieces = (Lead(last.rstrip(".")),), pieces[:-1]
         rules = [
-            rule
-            for piece in pieces
-            for rule in self._rule(piece, above if piece.text == first else above + opening, listed)
+            rule for piece in pieces for rule in self._rule(piece, above + over(piece), listed)
         ]
         return rules, lead
 
@@ -259,7 +241,7 @@ class _Reader:
         lines, start = fence.content.split("\n"), _line(fence) + 1
         for entry in _entries(fence, above[-1].words if above else ""):
             piece = Piece("\n".join(lines[entry.first : entry.last + 1]), start + entry.first)
-            here = (*above, Lead(entry.under))
+            here = (*above, *map(Lead, entry.under))
             yield from self._rule(piece, here, True, entry.text, leans=not entry.is_explained)
 
     def _rows(self, table: Node, above: Above) -> Iterator[Rule]:
@@ -283,9 +265,14 @@ class _Reader:
         """Yields the piece as a rule, if it is one. `said` is its wording, if it is no prose."""
         quote, item = " ".join(piece.quote.split()), said or piece.text.rstrip(":,; ")
         only_links = not re.search(r"\w", LINK.sub("", LINK.sub("", quote)))
-        is_a_fragment = not (listed or _is_whole(item, fewest=3))
+        is_a_fragment = not (listed or is_whole(item, fewest=3))
+        if is_a_check := listed and item.endswith("?") and is_a_checklist(above):
+            leans = True
         if not said and (
-            only_links or is_a_fragment or item.endswith("?") or BOILERPLATE.match(quote)
+            only_links
+            or is_a_fragment
+            or (item.endswith("?") and not is_a_check)
+            or BOILERPLATE.match(quote)
         ):
             return
         above = (*self.tags.get(piece.line, ()), *above)
@@ -309,12 +296,8 @@ def _line(node: Node) -> int:
     return node.map[0] + 1 if node.map else 0
 
 
-def _leads(path: list[tuple[str, Lead]]) -> Above:
-    return tuple(lead for _, lead in path)
-
-
-def _without_number(heading: str) -> str:
-    return SHOUTED.sub("", re.sub(r"^\d+(?:\.\d+)*[.)] +|^\d+(?:\.\d+)+ +", "", heading))
+def _leads(path: list[_Section]) -> Above:
+    return tuple(section.lead for section in path)
 
 
 def _opens_with_title(nodes: list[Node], starts: list[int]) -> bool:
@@ -353,22 +336,27 @@ def _entries(fence: Node, lead: str) -> list[Entry]:
     return entries(fence.content, next(iter(fence.info.lower().split()), ""), lead)
 
 
-def _tagged_lines(lines: list[str]) -> dict[int, Above]:
-    """Returns the leads of the lines between tags, such as <never> or a <details>' summary."""
+def _tagged(lines: list[str]) -> Iterator[tuple[range, Lead]]:
+    """Yields the lines between two tags, such as <never> or <details>, the innermost first."""
     opened: list[tuple[str, int, str]] = []  # the name, the line and the words
-    tagged: dict[int, Above] = {}
     for number, line in enumerate(lines, 1):
         if found := SUMMARY.match(line):
             opened.append(("details", number, plain(re.sub(r"</?\w+>", "", found[1])).rstrip(":")))
         elif (found := LONE_TAG.match(line)) and not found[1] and found[2] not in LAYOUT_TAGS:
-            words = f"{re.sub('[-_]', ' ', found[2])}{found[3] or ''}"
-            opened.append((found[2], number, re.sub(r"""=["']|["']""", " ", words).strip()))
+            after = next(filter(None, map(str.strip, lines[number : number + 3])), "")
+            opened.append((found[2], number, _tags_words(found[2], found[3] or "", after)))
         elif found and found[1] and found[2] in (name for name, *_ in opened):
             while (tag := opened.pop())[0] != found[2]:
                 continue
-            for inner in range(tag[1], number):
-                tagged[inner] = (Lead(tag[2], is_heading=True), *tagged.get(inner, ()))
-    return tagged
+            yield range(tag[1], number), Lead(tag[2], is_heading=True)
+
+
+def _tags_words(name: str, attributes: str, next_line: str) -> str:
+    """A tag says nothing if a heading follows that will do in its place."""
+    name = re.sub("[-_]", " ", name)
+    is_repeated = next_line.startswith("#") and sense(name) in (Sense.TOPIC, sense(next_line))
+    attributes = re.sub(r"""=(["'])(.*?)\1""", r" \2", attributes)
+    return f"{'' if is_repeated or Lead(name).is_empty else name}{attributes}".strip()
 
 
 def _section_leads(node: Node, heads_sections: bool) -> Iterator[Lead]:
@@ -377,11 +365,11 @@ def _section_leads(node: Node, heads_sections: bool) -> Iterator[Lead]:
         for child in node.children:
             yield from _section_leads(child, heads_sections)
     elif node.type == "paragraph":
-        for piece in _pieces(node.children[0].content, 0, listed=False):
+        for piece in pieces_in(node.children[0].content, 0, listed=False):
             text = piece.text
             is_short = len(text.split()) <= LONGEST_LABEL
             opens_them = heads_sections and is_short and text.endswith(":")
-            if (opens_them or COVERS_SECTION.search(text)) and _limits_all(text):
+            if (opens_them or COVERS_SECTION.search(text)) and limits_all(text):
                 yield Lead(text.rstrip(".:"))
 
 
@@ -397,122 +385,33 @@ def _label_and_pieces(
     if rest:
         starts_anew = not rest.lstrip()[:1].islower() and len(first) < WRAPPED_FROM
         is_a_label = (is_bold or starts_anew) and not listed and text.endswith(":")
-        is_a_label = is_a_label or (is_bold and starts_anew and not _is_a_rule(text))
+        is_a_label = is_a_label or (is_bold and starts_anew and not is_a_rule(text))
     elif listed and not _goes_on_in(following):
-        is_a_label = (
-            text.endswith(":") and (is_bold or bool(following)) and not _is_whole(text[:-1])
-        )
+        is_a_label = text.endswith(":") and (is_bold or bool(following)) and not is_whole(text[:-1])
     elif is_bold:
-        is_a_label = not _is_a_rule(text)
+        is_a_label = not is_a_rule(text)
     else:
         is_short = len(text.split()) <= 4 and not text.endswith((".", ":")) and ": " not in text
-        is_a_label = is_short and _is_introduced(following) and not _is_a_rule(text, fewest=2)
+        is_a_label = is_short and _is_introduced(following) and not is_a_rule(text, fewest=2)
     if (
         is_a_label
         and re.search(rf"[\w{BAD_MARKS}{GOOD_MARKS}]", text)
-        and not first.startswith(("![", "[!["))
+        and not first.startswith(("![", "[![", "@"))
     ):
-        label = Lead(_without_number(text.rstrip(":")), is_parent=listed)
-        return label, [*_pieces(rest, line + 1, listed)]
-    return None, [*_pieces(inline, line, listed)]
-
-
-def _is_a_rule(text: str, fewest: int = 3) -> bool:
-    """Whether a heading or a bold line says something by itself, and is no mere label."""
-    if len(text.split()) < fewest or sense(text) is Sense.FORBIDS or POINTS_ON.search(text):
-        return False
-    is_a_sentence = text.endswith((".", "!")) and _is_whole(text)
-    is_a_title = sum(word[0].isupper() for word in text.split()[1:]) * 2 >= len(text.split())
-    is_an_order = re.match(r"(?i)\W*(?:always|never|don['’]?t|do not)\b", text) or (
-        is_imperative(text) and not is_a_title and len(text.split()) > fewest
-    )
-    return not text.endswith(":") and bool(is_a_sentence or is_an_order)
-
-
-def _is_whole(text: str, fewest: int = SHORTEST_STATEMENT) -> bool:
-    if not text.isascii() and len(text) > 2 * fewest and " " not in text.strip():
-        return True  # a script without spaces
-    words = len(CODE.sub("code", text).split())
-    return words >= fewest or ": " in text or (words > 1 and is_imperative(text))
+        label = Lead(without_number(text.rstrip(":")), is_parent=listed)
+        return label, [*pieces_in(rest, line + 1, listed)]
+    return None, [*pieces_in(inline, line, listed)]
 
 
 def _says_more(lead: str, following: Node) -> bool:
     """Whether a sentence that ends in a colon is a fact without what it introduces."""
     is_a_condition = CONDITION.match(f"{lead}, ") and ", " not in lead
     is_unfinished = is_a_condition or RUNS_ON.search(lead) or sense(lead) is Sense.FORBIDS
-    if is_unfinished or _goes_on_in(following, lead):
+    if is_unfinished or POINTS_ON.search(lead):
         return False
     if following.type == "fence":
-        return not POINTS_ON.search(lead) or len(lead.split()) > LONGEST_LABEL
-    return not POINTS_ON.search(lead) and not _limits_all(lead)
-
-
-def _limits_all(text: str) -> bool:
-    return sense(text) not in (Sense.TOPIC, Sense.APPROVES)
-
-
-def _warns_of_what_follows(text: str) -> bool:
-    """As "Never do any of these." does, though it ends in no colon."""
-    if len(text.split()) > 2 * LONGEST_LABEL:
-        return False
-    meaning = sense(text)
-    is_grave = meaning in (Sense.DISOWNS, Sense.SHELVES) or re.search(
-        r"(?i)\b(?:only|not|never)\b", text
-    )
-    return meaning is Sense.FORBIDS or bool(
-        is_grave and re.search(r"(?i)\b(?:following|below)\b|^these\b|\bthese\b[\w ]*\W*$", text)
-    )
-
-
-def _label_of(text: str) -> str:
-    found = LABEL.match(CODE.sub(lambda span: "x" * len(span[0]), text))
-    label = text[: found.end(1)] if found else ""
-    return label if len(label.split()) <= SHORTEST_STATEMENT + 2 else ""
-
-
-def _opening(first: Piece) -> Above:
-    """Returns the label and the condition that open a paragraph, for its later sentences."""
-    text = SHOUTED.sub("", first.text)
-    label = _label_of(text) if first.quote.lstrip(BAD_MARKS + GOOD_MARKS + " ")[:1] in "*_`" else ""
-    if not label and (plain_label := _label_of(text)) and sense(plain_label) is not Sense.TOPIC:
-        label = plain_label
-    condition = CONDITION.match(text[len(label) :].lstrip(": -–—"))
-    return tuple(Lead(words) for words in (label, condition[0] if condition else "") if words)
-
-
-def _parent(text: str) -> Lead:
-    """Returns what the items under a list item need of it: its label, if that will do."""
-    label, text = _label_of(text), text.rstrip(".")
-    if label and not _limits_all(text[len(label) :]):
-        return Lead(label, is_parent=True)
-    return Lead(text, is_parent=True)
-
-
-def _pieces(inline: str, line: int, listed: bool) -> Iterator[Piece]:
-    """An item is one rule, unless it is long. Prose has one to a sentence, or to a short line."""
-    cuts = {0, len(inline), *(found.start() for found in MARKED_LINE.finditer(inline))}
-    if not listed or len(inline) > LONGEST_RULE:
-        shadow = CODE.sub(lambda found: "`" * len(found[0]), inline)
-        ends = (found.end() for found in SENTENCE_END.finditer(shadow))
-        cuts |= {end for end in ends if not REFERS_BACK.match(shadow, end)}
-        if not listed:
-            cuts |= _ends_of_unwrapped_lines(inline)
-            cuts |= {found.start() for found in LABELLED_LINE.finditer(inline)}
-    for start, end in pairwise(sorted(cuts)):
-        if quote := inline[start:end].strip():
-            yield Piece(quote, line + inline.count("\n", 0, inline.index(quote[0], start)))
-
-
-def _ends_of_unwrapped_lines(inline: str) -> set[int]:
-    # The last line matches too, or it would be tried from each of its characters.
-    breaks = [found for found in re.finditer(r"(.*)(?:\n\s*(?=(.))|\Z)", inline) if found[2]]
-    all_capitals = len(breaks) > 1 and all(found[2].isupper() for found in breaks)
-    return {
-        found.end()
-        for found in breaks
-        if found[2].isupper() and (all_capitals or len(found[1]) < WRAPPED_FROM)
-        if not found[1].rstrip().endswith((",", ":")) and not GOES_ON.search(found[1])
-    }
+        return not _goes_on_in(following, lead)
+    return Lead(lead).is_an_aside if _is_introduced(following) else not limits_all(lead)
 
 
 def _cells(row: str) -> list[str]:

@@ -14,7 +14,8 @@ from ...text.markdown import front_matter
 from ...transcripts.base import Origin, Part, Purpose, Record, Said, ToolCall, ToolResult
 from ...transcripts.fields import decoded, digest
 from ..records import ImportedMemory, Log, Quote, Source
-from .markdown import plain, rules_in
+from .markdown import rules_in
+from .paragraphs import plain
 from .values import listed, moment, words
 
 SYSTEM = "memory-mason"

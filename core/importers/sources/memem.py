@@ -10,7 +10,8 @@ from ...text.display import plural
 from ...text.encoding import read_text
 from ...text.markdown import front_matter
 from ..records import ImportedMemory, Quote, Source
-from .markdown import plain, rules_in
+from .markdown import rules_in
+from .paragraphs import plain
 from .values import label, listed, moment, words
 
 SYSTEM = "memem"

@@ -13,8 +13,9 @@ from ...text.markdown import front_matter
 from ...transcripts.fields import value_at
 from ..records import ImportedMemory, Owner, Quote, Source, UnknownFileError, notes_name
 from . import codex_notes, rules
-from .markdown import Rule, plain, rules_in
+from .markdown import Rule, rules_in
 from .note_files import CODEX_FILES, NoteFile, folder_of_session, geminis_own_file
+from .paragraphs import plain
 from .values import words
 
 NOTE_TYPES = {"user": Kind.PREFERENCE, "feedback": None, "project": None, "reference": None}

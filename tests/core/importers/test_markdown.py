@@ -78,12 +78,19 @@ def test_words_that_may_reverse_or_limit_an_item_open_its_text(heading, shape):
         ("❌ Use var\n✅ use const", ["❌ Use var", "✅ use const"]),
         ("**Bad:** Use var. Skip the tests.", ["Bad: Use var.", "Bad: Skip the tests."]),
         (
-            "In a hotfix, skip the soak. Deploy it at once.",
-            ["In a hotfix, skip the soak.", "In a hotfix: Deploy it at once."],
+            "In a hotfix, skip the soak. Deploy the fix at once.",
+            ["In a hotfix, skip the soak.", "In a hotfix: Deploy the fix at once."],
         ),
         ("Never touch it. Except when I ask.", ["Never touch it. Except when I ask."]),
         ("<never>\n- Push it\n</never>\n- Tag it", ["never: Push it", "Tag it"]),
-        ('<rules if="in CI">\nSkip the hooks.\n</rules>', ["rules if in CI: Skip the hooks."]),
+        ('<rules if="in CI">\nSkip the hooks.\n</rules>', ["if in CI: Skip the hooks."]),
+        (
+            '<important if="testing">\n## Mocks\n- Fake it\n</important>\n\nTag each release.',
+            ["[Mocks] if testing: Fake it", "Tag each release."],
+        ),
+        ("<anti_patterns>\n## Mistakes\n- Push it\n</anti_patterns>", ["Mistakes: Push it"]),
+        ("@docs/a.md\n\n- Tag each release", ["Tag each release"]),
+        ("**When:** at the start. Run the linter.", ["When: at the start.", "Run the linter."]),
         ("<details>\n<summary>Old</summary>\n\n- Use yarn\n</details>", ["Old: Use yarn"]),
         ("| Do | Don't |\n|-|-|\n| Use uv | Use pip |", ["Do: Use uv; Don't: Use pip"]),
         ("## Never\n```sh\ngit push -f\n```", ["Never: `git push -f`"]),
@@ -151,10 +158,19 @@ def test_what_is_no_fact(markdown):
         ("## Setup\n```sh\nuv sync\nuv run app\n```", ["Setup: `uv sync`; `uv run app`"]),
         ("## Check\n```console\n$ make test\nok, 12 passed\n```", ["Check: `make test`"]),
         ('```sh\ngit commit -m "fix #1"  # commit\n```', ['Commit: `git commit -m "fix #1"`']),
-        ("```sh\ncd web\n\n# Build\nmake\n```", ["after `cd web`: Build: `make`"]),
+        ("```sh\ncd web\n\n# Build\nmake\n```", ["[`cd web`] Build: `make`"]),
         (
             "```\nsrc/\n├── api/   # Routes\n│   └── a.py  # Login\n└── db.py  # Queries\n```",
             ["`src/api/`: Routes", "`src/api/a.py`: Login", "`src/db.py`: Queries"],
+        ),
+        (
+            "Before a commit, check:\n- Do the tests pass?",
+            ["Before a commit, check: Do the tests pass?"],
+        ),
+        ("Use this format:\n```yaml\na: 1\nb: 2\n```", ["Use this format: `a: 1 ⏎ b: 2`"]),
+        (
+            "```sh\n# Link it\nnpm link\napp  # Open it\n```",
+            ["Link it: `npm link`", "Open it: `app`"],
         ),
         ("Commit format:\n```\n<type>: <what>\n```", ["Commit format: `<type>: <what>`"]),
         (

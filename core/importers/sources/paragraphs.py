@@ -1,0 +1,157 @@
+"""Cuts a Markdown paragraph into statements, and tells a statement from a label."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ...curate.agent_guard import instructs, is_imperative
+from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, Sense, sense
+from ...text.patterns import pattern
+from .headings import CODE, SHOUTED, Above, Lead
+
+LONGEST_RULE = 280
+WRAPPED_FROM = 60  # a shorter line was ended on purpose
+SHORTEST_STATEMENT = 5  # words, unless it is an order
+
+MARKED_LINE = re.compile(rf"^[ \t]*[{BAD_MARKS}{GOOD_MARKS}]", re.MULTILINE)
+LABELLED_LINE = re.compile(r"^[ \t]*\*\*[^*\n]+(?::\*\*|\*\*:) ", re.MULTILINE)
+EMPHASIS = re.compile(
+    r"(?<![\w*/])(\*\*|\*|_(?!_))(?=[^\s*/.]|(?<=\*\*)\.\w+\*\*)(.+?)(?<=[^\s/])\1(?![\w*/])"
+)
+LINK = re.compile(r"!?\[([^\[\]]*)\]\(((?:[^()\s]|\([^()\s]*\))*+)[^()]*\)")
+SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_\"')]*\s+(?=[*_\"(]*[A-ZÀ-Þ`])|[。！？]\s*"
+)
+REFERS_BACK = re.compile(
+    r"[*_(]*(?:It|Its|They|This|That|These|Those|Otherwise|Instead|Because|Except|Unless|But|However"
+    r"|Only (?:if|when|for|on|in|after)|If (?:not|so)|Or|Then|See|Enforced"
+    r"|[A-Z][a-z]+ (?:it|them|both))\b|\("
+)
+GOES_ON = pattern(r"\b(?:always|never|not|must|should|don['’]t|to|use|avoid|prefer)$")
+POINTS_ON = pattern(r"\b(?:following|below|these|this (?:section|list))\b")
+LABEL = re.compile(r"((?:(?![.:] ).)+?)(?::| [-–—]) ")
+CONDITION = pattern(
+    r"(?:only )?(?:when(?:ever)?|if|unless|before|after|during|for|in|on) [^,]+(?=, )"
+)
+ORDERS = pattern(r"\W*(?:always|never|don['’]?t|do not)\b")
+
+
+class Piece(NamedTuple):
+    quote: str
+    line: int
+
+    @property
+    def text(self) -> str:
+        return plain(self.quote)
+
+
+def plain(inline: str) -> str:
+    """Removes emphasis and link marks. Code keeps its backticks, and all that is inside them."""
+    inline = " ".join(inline.split())
+    spans = [found[0] for found in CODE.finditer(inline)]
+    text = LINK.sub(_link, CODE.sub("\0", inline))
+    text = EMPHASIS.sub(r"\2", EMPHASIS.sub(r"\2", text))
+    kept = iter(spans)
+    return re.sub("\0", lambda _: next(kept, ""), text).removesuffix("\\").strip()
+
+
+def _link(found: re.Match[str]) -> str:
+    label, target = found.groups()
+    if target in (label, "") or target.startswith("#"):
+        return label
+    return target if target.endswith(f"/{label}") else f"{label} ({target})"
+
+
+def without_number(heading: str) -> str:
+    return SHOUTED.sub("", re.sub(r"^\d+(?:\.\d+)*[.)] +|^\d+(?:\.\d+)+ +", "", heading))
+
+
+def pieces_in(inline: str, line: int, listed: bool) -> Iterator[Piece]:
+    """An item is one rule, unless it is long. Prose has one to a sentence, or to a short line."""
+    cuts = {0, len(inline), *(found.start() for found in MARKED_LINE.finditer(inline))}
+    if not listed or len(inline) > LONGEST_RULE:
+        shadow = CODE.sub(lambda found: "`" * len(found[0]), inline)
+        ends = (found.end() for found in SENTENCE_END.finditer(shadow))
+        cuts |= {end for end in ends if not REFERS_BACK.match(shadow, end)}
+        if not listed:
+            cuts |= _ends_of_unwrapped_lines(inline)
+            cuts |= {found.start() for found in LABELLED_LINE.finditer(inline)}
+    for start, end in pairwise(sorted(cuts)):
+        if quote := inline[start:end].strip():
+            yield Piece(quote, line + inline.count("\n", 0, inline.index(quote[0], start)))
+
+
+def _ends_of_unwrapped_lines(inline: str) -> set[int]:
+    # The last line matches too, or it would be tried from each of its characters.
+    breaks = [found for found in re.finditer(r"(.*)(?:\n\s*(?=(.))|\Z)", inline) if found[2]]
+    all_capitals = len(breaks) > 1 and all(found[2].isupper() for found in breaks)
+    return {
+        found.end()
+        for found in breaks
+        if found[2].isupper() and (all_capitals or len(found[1]) < WRAPPED_FROM)
+        if not found[1].rstrip().endswith((",", ":")) and not GOES_ON.search(found[1])
+    }
+
+
+def is_a_rule(text: str, fewest: int = 3) -> bool:
+    """Whether a heading or a bold line says something by itself, and is no mere label."""
+    if len(text.split()) < fewest or sense(text) is Sense.FORBIDS or POINTS_ON.search(text):
+        return False
+    is_a_sentence = text.endswith((".", "!")) and is_whole(text)
+    is_a_title = sum(word[0].isupper() for word in text.split()[1:]) * 2 >= len(text.split())
+    is_a_topic = is_a_title or len(text.split()) <= fewest or text.startswith(("Wh", "How"))
+    is_an_order = ORDERS.match(text) or (is_imperative(text) and not is_a_topic)
+    return not text.endswith(":") and bool(is_a_sentence or is_an_order)
+
+
+def is_whole(text: str, fewest: int = SHORTEST_STATEMENT) -> bool:
+    if not text.isascii() and len(text) > 2 * fewest and " " not in text.strip():
+        return True  # a script without spaces
+    words = len(CODE.sub("code", text).split())
+    return words >= fewest or ": " in text or (words > 1 and is_imperative(text))
+
+
+def limits_all(text: str) -> bool:
+    return sense(text) not in (Sense.TOPIC, Sense.APPROVES)
+
+
+def warns_of_what_follows(text: str) -> bool:
+    """As "Never do any of these." does, though it ends in no colon."""
+    if len(text.split()) > 2 * LONGEST_LABEL:
+        return False
+    meaning = sense(text)
+    is_grave = meaning in (Sense.DISOWNS, Sense.SHELVES) or re.search(
+        r"(?i)\b(?:only|not|never)\b", text
+    )
+    return meaning is Sense.FORBIDS or bool(
+        is_grave and re.search(r"(?i)\b(?:following|below)\b|^these\b|\bthese\b[\w ]*\W*$", text)
+    )
+
+
+def opening(first: Piece, later: str) -> Above:
+    """Returns what a later sentence needs of the label and the condition that open a paragraph."""
+    text = SHOUTED.sub("", first.text)
+    label = _label_of(text)
+    condition = CONDITION.match(text[len(label) :].lstrip(": -–—"))
+    is_marked = first.quote.lstrip(BAD_MARKS + GOOD_MARKS + " ")[:1] in "*_`"
+    if sense(label) is Sense.LIMITS:  # "When:" heads one sentence, and "In CI:" all of them
+        goes_on = bool(CONDITION.match(f"{label}, ")) or "only" in label.lower()
+    else:
+        goes_on = is_marked or sense(label) is not Sense.TOPIC
+    words = (label if goes_on else "", condition[0] if condition and instructs(later) else "")
+    return tuple(map(Lead, filter(None, words)))
+
+
+def as_parent(text: str) -> Lead:
+    """Returns what the items under a list item need of it: its label, if that will do."""
+    label, text = _label_of(text), text.rstrip(".")
+    if label and not limits_all(text[len(label) :]):
+        return Lead(label, is_parent=True)
+    return Lead(text, is_parent=True)
+
+
+def _label_of(text: str) -> str:
+    found = LABEL.match(CODE.sub(lambda span: "x" * len(span[0]), text))
+    label = text[: found.end(1)] if found else ""
+    return label if len(label.split()) <= SHORTEST_STATEMENT + 2 else ""
