@@ -110,7 +110,9 @@ def rules_of(real: Path, project: str) -> list[Rule]:
 def text_at(real: Path, position: str) -> str:
     kind, project, line, *span = position.split(":")
     if kind == "rules":
-        return next(rule.text for rule in rules_of(real, project) if rule.line == int(line))
+        # The line may go on from an earlier one, or be the label of the next.
+        rules, at = rules_of(real, project), int(line)
+        return min((r for r in rules if r.last_line >= at), key=lambda r: r.line != at).text
     turn = histories.turns(real / "histories", project)[int(line)]
     return " ".join(turn.text[int(span[0]) : int(span[1])].split())
 

@@ -265,7 +265,7 @@ class _Reader:
         """Yields the piece as a rule, if it is one. `said` is its wording, if it is no prose."""
         quote, item = " ".join(piece.quote.split()), said or piece.text.rstrip(":,; ")
         only_links = not re.search(r"\w", LINK.sub("", LINK.sub("", quote)))
-        is_a_fragment = not (listed or is_whole(item, fewest=3))
+        is_a_fragment = not (listed or is_whole(item, fewest=2 if item.endswith(".") else 3))
         if is_a_check := listed and item.endswith("?") and is_a_checklist(above):
             leans = True
         if not said and (
