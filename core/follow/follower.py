@@ -9,10 +9,12 @@ from ..distill.grants import grants
 from ..importers.entries import Entries, overrides_the_person
 from ..importers.lines.mirror import Mirror, Reading
 from ..importers.lines.pairing import Item
+from ..importers.matches import Matches
 from ..model import Receipt, Status
 from ..resolve.listed import list_line
 from ..resolve.neighbours import neighbours
 from ..store.database import Store
+from ..store.facts import last_fact_id
 from ..store.file_lines import Line, note_line_action
 from ..store.journal import MEMTUI, Action
 from ..store.pace import in_batches
@@ -27,7 +29,14 @@ class Follower(Mirror):
     ) -> None:
         """`makers` holds, by file, what made its entries and when it was written."""
         super().__init__(store, readings)
-        self._makers = makers
+        self._makers, self._matches = makers, Matches(Action(store, MEMTUI))
+
+    def plan(self) -> None:
+        """Also compares the new lines, which is most of the work."""
+        super().plan()
+        for item in self.new:
+            self._matches.look_in_store(item, item.entry.claim, item.home)
+            self._matches.look_in_import(item, item.entry.claim, item.home, item.file_id)
 
     def each(self, things: Iterable[T], step: Callable[[T], object]) -> None:
         in_batches(self.store.writing, things, step)
@@ -39,7 +48,11 @@ class Follower(Mirror):
         note_line_action(action, self.readings[file_id].file.heeded)
 
     def add(self, action: Action, item: Item) -> int:
-        return list_line(action, item.entry.claim, self.receipt(item), item.home).id
+        claim, last_id = item.entry.claim, last_fact_id(self.store)
+        nearby = self._matches.nearby(item, claim, item.home)
+        fact = list_line(action, claim, self.receipt(item), item.home, nearby)
+        self._matches.note_fact(item, fact.id, is_new=fact.id > last_id)
+        return fact.id
 
     def receipt(self, item: Item) -> Receipt:
         maker, written_at = self._makers[item.file_id]

@@ -14,9 +14,9 @@ from ..resolve.gist import gist
 from ..resolve.neighbours import neighbours
 from ..resolve.parse import read
 from ..store.facts import facts_by_id
+from ..store.journal import Action
 from ..store.listed import folded_lines
 from ..store.view import EVERYTHING, GLOBAL_ONLY, View
-from .action import ImportAction
 
 T = TypeVar("T")
 # How many of the claims before it a claim is compared with: more in a file of ordinary length.
@@ -67,12 +67,13 @@ def _are_related(a: Claim, b: Claim) -> bool:
 class Matches:
     """The facts near each imported claim, by any name for it that is unique in the import."""
 
-    def __init__(self, action: ImportAction) -> None:
+    def __init__(self, action: Action) -> None:
         self._action, self._store = action, action.store
         self._held: dict[Hashable, list[int]] = {}
         self._earlier: dict[Hashable, list[Hashable]] = {}
         self._lines: dict[Hashable, dict[Hashable, Claim]] = defaultdict(dict)  # by file
         self._facts: dict[Hashable, int] = {}
+        self._noted: set[int] = set()
         self._incoming: _Index[Hashable] = _Index()
         self._newcomers: _Index[int] = _Index()
         self._seen_change = self._last_change()
@@ -105,8 +106,11 @@ class Matches:
         beside[name] = claim
         self._incoming.add(name, claim, project_id)
 
-    def note_fact(self, name: Hashable, fact_id: int) -> None:
+    def note_fact(self, name: Hashable, fact_id: int, is_new: bool = False) -> None:
+        """`is_new`: an action of its own made the fact, which is no other writer's."""
         self._facts[name] = fact_id
+        if is_new:
+            self._noted.add(fact_id)
 
     def nearby(self, name: Hashable, claim: Claim, project_id: int | None) -> set[int] | None:
         """The ids of related facts, new ones of other writers too. None if it wasn't looked up."""
@@ -124,6 +128,7 @@ class Matches:
             WHERE id > ? AND +table_name = 'facts' AND action_id != ?"""
         ours = self._action.id if self._action.has_begun else 0
         ids = self._store.column(query, (self._seen_change, ours))
+        ids = [fact_id for fact_id in ids if fact_id not in self._noted]
         for fact in facts_by_id(self._store, ids) if ids else ():
             self._newcomers.add(fact.id, fact, fact.project_id)
         self._seen_change = self._last_change()

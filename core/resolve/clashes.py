@@ -5,7 +5,7 @@ their room: known rivals get the most, and two unknown names the least. A fact t
 but its value, or that denies a thing outright, also clashes with a wordier one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, auto
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -81,9 +81,10 @@ class _Side:
 
 def clashes(a: Reading, b: Reading) -> Iterator[Clash]:
     """Yields each disagreement between a clause of one and a clause of the other."""
-    for x, y in product(a.clauses, b.clauses):
-        if not (x.negated or y.negated):
-            yield from _rivals(x, a, y, b)
+    firsts = [(x, [] if x.negated else _own_values(x, b)) for x in a.clauses]
+    seconds = [(y, [] if y.negated else _own_values(y, a)) for y in b.clauses]
+    for (x, us), (y, vs) in product(firsts, seconds):
+        yield from _rivals(x, a, y, b, product(us, vs))
         for no, ours, yes, theirs in ((x, a, y, b), (y, b, x, a)):
             if not yes.negated:
                 yield from (_denials if no.negated else _rejections)(no, ours, yes, theirs)
@@ -94,9 +95,11 @@ def offers_one_of_several(text: str) -> bool:
     return bool(_OFFERS.match(text)) and "only" not in text.lower()
 
 
-def _rivals(x: Clause, a: Reading, y: Clause, b: Reading) -> Iterator[Clash]:
+def _rivals(
+    x: Clause, a: Reading, y: Clause, b: Reading, pairs: Iterable[tuple[Term, Term]]
+) -> Iterator[Clash]:
     """Yields the pairs of values of which only one can hold."""
-    for u, v in product(_own_values(x, b), _own_values(y, a)):
+    for u, v in pairs:
         if (room := _room_between(u, v)) == NO_ROOM:
             continue
         sides = _Side(x, a, y, b, [u]), _Side(y, b, x, a, [v])

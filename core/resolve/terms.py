@@ -55,12 +55,13 @@ class Term(NamedTuple):
 
     def agrees(self, other: "Term") -> bool:
         """Whether they are equal, or one is a case of the other, as 3.12.1 is of 3.12."""
+        if self.sort is not other.sort or self.sort not in (Sort.AMOUNT, Sort.LITERAL):
+            return self.key == other.key or self.said.lower() == other.said.lower()
         short, long = sorted((self.key, other.key), key=len)
-        if self.sort is other.sort is Sort.AMOUNT:
+        if self.sort is Sort.AMOUNT:
             return short == long or (long.startswith(f"{short}.") and "version" in self.implies)
         is_within = f" {short} " in f" {long} " or f"/{short}/" in f"/{long}/"
-        is_equal = short == long or self.said.lower() == other.said.lower()
-        return is_equal or (is_within and self.sort is other.sort is Sort.LITERAL)
+        return is_within or self.said.lower() == other.said.lower()
 
     def is_among(self, others: Iterable["Term"]) -> bool:
         return any(self.agrees(other) or self.key in other.implies for other in others)
