@@ -96,7 +96,10 @@ def _cuts(page: Page, rule: Rule) -> Iterator[Cut]:
         if opens and ends:
             yield from _whole_item(page, first, last)
         else:
-            yield _sentence(page, Splice(start, end), first, last, bool(opens), bool(ends))
+            yield (cut := _sentence(page, Splice(start, end), first, last, bool(opens), bool(ends)))
+            if not ends and page.words_at(last + 1) and not page.lines[last + 1].marker:
+                below = page.lines[last + 1]  # what is left may look like a line of its own
+                yield [*cut, Splice(page.lines[last].end, below.start + len(below.indent), " ")]
         for head in islice(HEAD.finditer(page.text, start, end), 2):
             if is_relied_on(page.text[start : head.end()], page.rules):
                 yield [Splice(head.end(), end, "" if head[0].rstrip("*_")[-1:] == ":" else ":")]
@@ -212,6 +215,15 @@ def _with_lead(page: Page, lead: int, first: int, last: int) -> Iterator[Cut]:
         if sentence := LAST_SENTENCE.match(line.text, len(line.indent + line.marker)):
             end = page.lines[last].end
             yield [Splice(line.start + sentence.end(), end)]
+        below = last + 1 if page.words_at(last + 1) else last + 2
+        if line.marker and page.words_at(below) and page.lines[below].depth > line.depth:
+            rest = page.lines[below]  # it takes the bullet
+            yield [
+                Splice(
+                    line.start + len(line.indent + line.marker),
+                    rest.start + len(rest.indent + rest.marker),
+                )
+            ]
         if line.marker or not page.words_at(at - 1) or page.words_at(at - 1).endswith((".", ">")):
             yield from _whole_lines(page, at, last)
             return
