@@ -10,7 +10,7 @@ from .overruled import Overruled, overruled_lines
 
 NO_LONGER = "These lines of your own files no longer hold, so don't follow them:"
 LONGEST_QUOTE = 110
-AT_A_PROMPT = 800  # bytes
+LONGEST_INSTEAD, AT_A_PROMPT = 300, 800  # bytes
 
 
 class Notice:
@@ -55,10 +55,11 @@ def notice_lines(notices: list[Notice], room: int, most: int) -> tuple[list[str]
     """
     lines, ids, spent = [NO_LONGER], [], size(NO_LONGER)
     for notice in notices:
-        if spent + size(notice.line) <= (room if len(lines) > 1 else max(room, most)):
-            spent += size(notice.line)
-            lines.append(notice.line)
-            ids += [notice.instead_id] if notice.instead_id else []
+        spent += size(notice.line)
+        if spent > (room if len(lines) > 1 else max(room, most)):
+            break  # so more room only adds to those that less room took
+        lines.append(notice.line)
+        ids += [notice.instead_id] if notice.instead_id else []
     return lines if len(lines) > 1 else [], ids
 
 
@@ -114,13 +115,15 @@ def _worded(
     holding = {fact.id: fact for fact in known_facts(db, condition, now, limits)}
     notices: dict[int, Notice] = {}
     for line in lines:
-        said = safe_line(line.wording or line.quote)
+        # A long wording may open with headings, and leave no room for the line itself.
+        said = safe_line(line.wording if 0 < len(line.wording) <= LONGEST_QUOTE else line.quote)
         if len(said) > LONGEST_QUOTE:
             said = said[: LONGEST_QUOTE - 1].rstrip() + "…"
-        text = f"- “{said}” ({safe_line(os.path.basename(line.path))})"
+        text, told = f"- “{said}” ({safe_line(os.path.basename(line.path))})", None
         if instead := holding.get(line.instead_id):
-            text += f". Instead: {instead.line()}"
-        # One that is disputed is told with its rival too.
-        told = instead.id if instead and not instead.disputed else None
+            is_short = size(instead.line()) <= LONGEST_INSTEAD
+            text += f". Instead: {instead.line() if is_short else f'[m{instead.id}]'}"
+            # A long one is told in its usual place, and one that is disputed with its rival too.
+            told = instead.id if is_short and not instead.disputed else None
         notices.setdefault(line.fact_id, Notice(line.fact_id, text, told))
     return [*notices.values()]

@@ -42,6 +42,13 @@ def test_only_an_agent_that_loads_the_line_is_told(project):
     assert told() == []
 
 
+def test_a_long_heading_or_successor_does_not_take_the_lines_place(project):
+    project.file(f"## Only when {'you change the queue or ' * 6}the worker\n{RULES}")
+    new = project.replace(CELERY, f"{RQ}, {'and for the mail and the reports, ' * 9}from now on")
+    text = project.brief("codex")
+    assert f"- “{CELERY}” (AGENTS.md). Instead: [m{new.id}]\n" in text and new.text in text
+
+
 def test_a_line_past_the_agents_limit_needs_no_notice(project):
     project.note("<!-- -->\n# Notes\n" + "\n" * 300 + RULES, "MEMORY.md")
     project.reject(CELERY)
