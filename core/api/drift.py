@@ -1,13 +1,13 @@
 """`memory.drift`: lines that memory has overruled, mending them, and adding a fact to a file."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..errors import NotFoundError
 from ..mend.plan import Applied, Edit, Plan, Target
 from ..model import Fact, Scope
-from ..review.drift import Drift, for_agent, list_drift
+from ..review.drift import Drift, for_agent, is_among, list_drift
 from ..store.facts import get_fact
 from ..store.file_lines import unknown_sources
 from ..store.followed import followed_files
@@ -62,21 +62,16 @@ class Drifts(Area):
         with self._writing():
             return apply(self._store, plan, through_links)
 
-    def _follow(self, view: View) -> None:
+    def _follow(self, view: View, named: Sequence[str]) -> None:
         """Also reads the files that were only imported, wherever they lie."""
-        from ..follow.run import follow, follow_paths
+        from ..follow.run import follow_paths
 
-        store, memory = self._store, self._memory
-        if view == memory.view:
-            Files(memory).follow()
+        Files(self._memory).follow()
+        paths = [file.path for file in followed_files(self._store, view)]
+        for path, home in unknown_sources(self._store):
+            paths += [path] if view == EVERYTHING or home in (None, view.project_id) else []
         with self._writing(agents_too=True):
-            if view != memory.view:
-                follow(store, thorough=False)
-            paths = [file.path for file in followed_files(store, view)]
-            in_view = (None, view.project_id)
-            imported = unknown_sources(store)
-            paths += [path for path, home in imported if view == EVERYTHING or home in in_view]
-            follow_paths(store, paths)
+            follow_paths(self._store, [path for path in paths if is_among(path, named)])
 
     def _checkout(self, fact: Fact) -> Path | None:
         """The working tree of the fact's project, or for a global fact of the one in view."""
@@ -98,19 +93,22 @@ class Drifts(Area):
         *,
         follow: bool = True,
     ) -> list[Drift]:
-        """Returns the overruled lines in view, or in any project those of some facts or files.
+        """Returns the overruled lines in view, or those of some facts or files.
 
-        Unless `follow` is off, it first reads the files that have changed.
+        Another project's fact or file may be named too. Unless `follow` is off, it first reads the
+        files that have changed.
         """
-        ids = {get_fact(self._store, fact_id(fact)).id for fact in several(facts)}
+        named = [get_fact(self._store, fact_id(fact)) for fact in several(facts)]
         paths = [os.path.abspath(os.path.expanduser(file)) for file in several(files)]
         for path in paths:
             if not os.path.exists(path):
                 raise NotFoundError(f"There is no file or folder {path}.")
-        view = EVERYTHING if ids or paths else self._view
+        here = self._view.project_id
+        is_elsewhere = any(f.scope is Scope.PROJECT and f.project_id != here for f in named)
+        view = EVERYTHING if is_elsewhere or paths else self._view
         if follow:
-            self._follow(view)
-        found = list_drift(self._store, view, ids, paths)
+            self._follow(view, paths)
+        found = list_drift(self._store, view, {fact.id for fact in named}, paths)
         if self._store.hides_listed:
             return for_agent(self._store, found, self._memory.actor, self._memory.folder)
         return found

@@ -47,7 +47,7 @@ def list_drift(
     texts = {f.id: f.text for f in facts_by_id(store, {line.instead_id or 0 for line in lines})}
     found: dict[object, Drift] = {}
     for line in sorted(lines, key=lambda line: os.path.islink(line.path)):
-        is_wanted = (not facts or line.fact_id in facts) and _is_among(line.path, files)
+        is_wanted = (not facts or line.fact_id in facts) and is_among(line.path, files)
         is_noted = (os.path.dirname(line.path), line.fact_id) in noted
         if is_wanted and not is_noted and (file := identity(line.path)):
             place = (line.path, line.line, line.last_line, line.quote, line.fact_id)
@@ -84,8 +84,10 @@ def _still_there(store: Store, lines: list[Overruled]) -> list[Overruled]:
     return lines
 
 
-def _is_among(path: str, files: Collection[str]) -> bool:
+def is_among(path: str, files: Collection[str]) -> bool:
+    """Whether it is one of these files, or lies in one of these folders. No files stand for all."""
     return not files or any(
-        identity(file) == identity(path) or path.startswith(os.path.join(file, ""))
+        identity(file) == identity(path)
+        or path.startswith(os.path.join(os.path.realpath(file), ""))
         for file in files
     )

@@ -4,6 +4,7 @@ import pytest
 from mending import Project
 
 import memtui
+from memtui.core.api import EVERYTHING
 
 RULES = (
     "# Shop\n\n## Stack\n\n- Use Celery for background jobs\n- Run the tests before each commit\n"
@@ -162,6 +163,17 @@ def test_the_list_keeps_to_the_project_or_to_what_is_named(project, tmp_path):
         assert [line.file for line in project.drift.list(**chosen)] == [str(theirs)]
     with pytest.raises(memtui.NotFoundError, match="no file or folder"):
         project.drift.list(files="nowhere.md")
+
+
+def test_naming_a_global_fact_reaches_no_other_projects_file(project, tmp_path):
+    fact = project.memory.facts.remember("Use Celery for background jobs", everywhere=True)
+    other = Project(tmp_path / "blog")
+    with other.memory:
+        other.file(RULES)
+    ours = project.file(RULES)
+    project.memory.facts.reject([fact])
+    assert [line.file for line in project.drift.list([fact])] == [str(ours)]
+    assert len(project.memory.within(EVERYTHING).drift.list([fact])) == 2
 
 
 def test_several_lines_of_one_file_go_in_one_step(project):
