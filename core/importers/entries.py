@@ -1,12 +1,13 @@
 """Turns what a source holds into claims and receipts that may be stored."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..capture.clean import safe_text
 from ..distill.claims import parse_fact
-from ..model import Authority, Claim, Fact, Receipt, Scope
+from ..model import UNDER, Authority, Claim, Fact, Receipt, Scope
 from ..resolve.compare import may_clash
 from ..store.database import Store
 from ..store.events import removal_of
@@ -15,7 +16,9 @@ from ..store.projects import project_uid
 from ..store.tombstones import Tombstones, is_buried_line, is_buried_wording
 from ..text.display import one_line, printable
 from .records import ImportedMemory, Quote, Source
+from .sources.paragraphs import plain
 
+MOST_LEADS = 8
 LONGEST_FACT = 1000  # the receipt keeps the rest
 
 
@@ -38,6 +41,7 @@ class Entries:
 
     def __init__(self, store: Store, source: Source) -> None:
         self._store, self._source, self.tombstones = store, source, Tombstones(store)
+        self._has_removals = store.exists("SELECT 1 FROM removed_events WHERE event_id IS NULL")
 
     def make(self, memory: ImportedMemory, project_id: int | None) -> Entry:
         quotes = {
@@ -55,12 +59,15 @@ class Entries:
         if not self._source.whole_file:
             return False
         # Version 0.1 knew a forgotten line by its receipt's uid, which was made of its own wording.
-        texts = (memory.text, entry.quote.text)
-        uids = (self._uid(f"{memory.file}:{t}", t, entry.quote, entry.project_id) for t in texts)
+        earlier = _earlier_readings(memory, entry.quote.text) if self._has_removals else set()
+        home = entry.project_id
+        uids = (self._uid(f"{memory.file}:{t}", t, Quote(quote), home) for t, quote in earlier)
+        # A command's quote kept its spaces then, so it goes by its wording.
+        texts = [t for t, _ in earlier if "#" in entry.quote.text and ": `" in t]
         return (
             is_buried_line(store, entry.project_id, self.quoted(entry.quote))
             or any(map(self._is_gone, uids))
-            or bool(entry.project_id and is_buried_wording(store, entry.project_id, claim.text))
+            or bool(home and any(is_buried_wording(store, home, t) for t in (claim.text, *texts)))
         )
 
     def quoted(self, quote: Quote, at: float = 0) -> str:
@@ -107,6 +114,21 @@ class Entries:
             keywords=tuple(dict.fromkeys((*claim.keywords, *map(safe_text, memory.keywords)))),
             paths=tuple(dict.fromkeys((*claim.paths, *map(safe_text, memory.paths)))),
         )
+
+
+def _earlier_readings(memory: ImportedMemory, quote: str) -> set[tuple[str, str]]:
+    """Returns each text and quote that version 0.1 may have made of a line, or of its sentences."""
+    item = plain(quote)
+    parts = [*memory.context.split(UNDER), *memory.text.removesuffix(item).split(": ")]
+    parts = [re.sub(r" \(step \d+\)$", "", part) for part in parts if part][-MOST_LEADS:]
+    leads = {*parts, *(": ".join(parts[start:]) for start in range(len(parts))), "Never", "Avoid"}
+    sentences = re.split(r"(?<=[.!?]) ", quote)
+    found = {(text, quote) for text in (memory.text, quote, *leads)}
+    for piece in {quote, *sentences}:
+        said = plain(piece)
+        endings = (f": {said}", f" {said}", f" {said[:1].lower()}{said[1:]}")
+        found |= {(said, piece), *((lead + end, piece) for lead in leads for end in endings)}
+    return found
 
 
 def overrides_the_person(claim: Claim, authority: Authority, nearby: Iterable[Fact]) -> bool:

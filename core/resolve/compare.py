@@ -71,8 +71,7 @@ def are_one_list(a: Claim, b: Claim) -> bool:
         return False
     if parts_named(a) != parts_named(b):  # one is for a part of the project
         return True
-    ours, theirs = (claim.text.partition(": ")[0].partition(" `")[0] for claim in (a, b))
-    if ours == theirs and ": " in a.text:  # one lead-in, or one table
+    if a.text.partition(": ")[0] == b.text.partition(": ")[0]:  # one lead-in, or one table
         return all(twin.values for twin in twin_clashes(a.text, b.text))
     return any(value.sort is Sort.LITERAL for value in clash.values)
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from .patterns import pattern
 from .technologies import mentions
 
+LONGEST_READ = 600
 LONGEST_LABEL = 10  # words. A longer one is a statement with a meaning of its own
 
 
@@ -82,7 +83,7 @@ _HAS_A_STANCE = pattern(r"""
 @lru_cache(maxsize=4096)
 def sense(lead: str) -> Sense:
     """Returns the gravest thing that the words may do. Words in code count for nothing."""
-    said = _CODE.sub("code", lead.replace("’", "'"))
+    said = _CODE.sub("code", lead[-LONGEST_READ:].replace("’", "'"))
     marks = "".join(mark for mark in said if mark in BAD_MARKS + GOOD_MARKS)
     bare = re.sub(r"^[\W\d]+|\W+$", "", said)
     if _BOTH_SIDES.search(bare):

@@ -31,6 +31,8 @@ from .paragraphs import (
     without_number,
 )
 
+DEEPEST_TAGS = 20
+
 OUR_OWN = re.compile(
     r"<!-- (memtui(?: rules for [\w-]+)?): begin.*?<!-- \1: end -->|<!--.*?-->", re.DOTALL
 )
@@ -58,7 +60,6 @@ BOILERPLATE = pattern(r"""
     This (?:file|document) (?:provides|contains|gives|describes)\b|(?:@\S+ ?)+$|https?://\S+$
     |(?:\w+ )?(?:guidance|instructions) for (?:claude|ai|coding|agents)[\w ]*\.?$|~~[^~]*~~\W*$
     |\W*(?:todo|fixme)\W*:|\W*last (?:updated|modified)\b""")
-DESCRIBES = pattern(r"description|purpose|meaning|what it does|details|explanation")
 ALERT = re.compile(r"\[!\w+\][ \t]*")
 
 
@@ -340,6 +341,8 @@ def _tagged(lines: list[str]) -> Iterator[tuple[range, Lead]]:
     """Yields the lines between two tags, such as <never> or <details>, the innermost first."""
     opened: list[tuple[str, int, str]] = []  # the name, the line and the words
     for number, line in enumerate(lines, 1):
+        if len(opened) > DEEPEST_TAGS:  # those were never closed, or are no layout
+            del opened[0]
         if found := SUMMARY.match(line):
             opened.append(("details", number, plain(re.sub(r"</?\w+>", "", found[1])).rstrip(":")))
         elif (found := LONE_TAG.match(line)) and not found[1] and found[2] not in LAYOUT_TAGS:
@@ -423,10 +426,6 @@ def _cells(row: str) -> list[str]:
 
 
 def _row(pairs: list[tuple[str, str]]) -> str:
-    """Each cell follows its column's name, unless that is "Description" or the like."""
-    (name, first), *others = pairs
-    if len(others) == 1 and DESCRIBES.fullmatch(others[0][0]) and sense(name) is Sense.TOPIC:
-        return f"{name} {first}: {others[0][1]}".strip()
     return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs)
 
 

@@ -17,7 +17,7 @@ SHORTEST_STATEMENT = 5  # words, unless it is an order
 MARKED_LINE = re.compile(rf"^[ \t]*[{BAD_MARKS}{GOOD_MARKS}]", re.MULTILINE)
 LABELLED_LINE = re.compile(r"^[ \t]*\*\*[^*\n]+(?::\*\*|\*\*:) ", re.MULTILINE)
 EMPHASIS = re.compile(
-    r"(?<![\w*/])(\*\*|\*|_(?!_))(?=[^\s*/.]|(?<=\*\*)\.\w+\*\*)(.+?)(?<=[^\s/])\1(?![\w*/])"
+    r"(?<![\w*/])(\*\*|\*|_(?!_))(?=[^\s*/.]|(?<=\*\*)\.\w+\*\*)(.{1,400}?)(?<=[^\s/])\1(?![\w*/])"
 )
 LINK = re.compile(r"!?\[([^\[\]]*)\]\(((?:[^()\s]|\([^()\s]*\))*+)[^()]*\)")
 SENTENCE_END = re.compile(

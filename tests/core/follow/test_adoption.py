@@ -1,5 +1,6 @@
 """Lines that only receipts tell of: from version 0.1, an export, a merged project or a backup."""
 
+import hashlib
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ from memtui.core.exporters.json_export import export_json
 from memtui.core.follow.run import follow
 from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
 from memtui.core.paths import Home
+from memtui.core.store.events import mark_forgotten
 from memtui.core.store.open import open_store
 from other_stores import bring, write
 from support import git
@@ -93,3 +95,19 @@ def test_a_restored_backup_catches_up_with_the_file(heeded, store):
     restore_backup(store.home, inspect_backup(backup))
     with open_store(store.home) as restored:
         assert follow(restored).edited == 1 and fact_about(restored, "RQ").id == old.id
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text", "quote"),
+    [
+        ("## Don't\n- Log the tokens", "Never log the tokens", "Log the tokens"),
+        ("- **Tests**\n  - Run them often", "Tests: Run them often", "Run them often"),
+        ("Tag each release. See the guide.", "Tag each release.", "Tag each release."),
+    ],
+)
+def test_what_was_forgotten_in_its_old_wording_stays_away(empty, store, markdown, text, quote):
+    project = store.value("SELECT uid FROM projects")
+    receipt = ("rules file", project, f"{empty.file}:{text}", text, quote)
+    mark_forgotten(store, [hashlib.sha256(repr(receipt).encode()).digest()[:16]])
+    empty.save(f"- Sign each tag\n\n{markdown}\n")
+    assert [fact.text for fact in facts(store)] == ["Sign each tag"]

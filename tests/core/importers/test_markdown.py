@@ -154,7 +154,10 @@ def test_what_is_no_fact(markdown):
     ("markdown", "items"),
     [
         ("## Before merging\n- [ ] Run the linter", ["Before merging: Run the linter"]),
-        ("| Flag | Purpose |\n|-|-|\n| `-m a|b` | The mode |", ["Flag `-m a|b`: The mode"]),
+        (
+            "| Flag | Purpose |\n|-|-|\n| `-m a|b` | The mode |",
+            ["Flag: `-m a|b`; Purpose: The mode"],
+        ),
         ("## Setup\n```sh\nuv sync\nuv run app\n```", ["Setup: `uv sync`; `uv run app`"]),
         ("## Check\n```console\n$ make test\nok, 12 passed\n```", ["Check: `make test`"]),
         ('```sh\ngit commit -m "fix #1"  # commit\n```', ['Commit: `git commit -m "fix #1"`']),
