@@ -13,6 +13,7 @@ from .page import Page
 
 ESCAPE = re.compile(r"\\(?=[^\w\s])")
 MARKS = re.compile(r"[\W_]+")
+STEP = re.compile(r" \(step \d+\)")
 HARMLESS = (0, 0)
 
 
@@ -82,7 +83,7 @@ def _lives_on(rule: Rule, before: list[Rule], after: list[Rule], result: Page) -
 
 
 def _limits(rule: Rule) -> list[str]:
-    leads = filter(None, opening_of(rule).split(": "))
+    leads = filter(None, STEP.sub("", opening_of(rule)).split(": "))
     return [n for n in leads if sense(n) not in (Sense.TOPIC, Sense.APPROVES) or is_foreign(n)]
 
 

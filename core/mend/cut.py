@@ -248,7 +248,9 @@ def _out_of_code(page: Page, first: int, last: int) -> Iterator[Cut]:
         opens, closes = (bool(FENCE.search(page.words_at(at))) for at in (above, below))
         if opens and closes:
             yield from _whole_lines(page, above, below)
-        elif opens or closes:  # with the blank lines that would be left at that end
+        elif (
+            opens or closes
+        ) and below > last:  # with the blank lines that would be left at that end
             ends = (above + 1, below - 1)
             yield [Splice(page.lines[ends[0]].start, page.lines[ends[1] + 1].start)]
         else:

@@ -66,6 +66,8 @@ class _Planner:
         draft, index_path = self._draft(path), path.with_name(INDEX)
         is_a_note = isinstance(draft.page, NotePage) and path != index_path
         index = self._draft(index_path) if is_a_note and index_path.exists() else None
+        if index and index.saved.encoding == "cp1252" != draft.saved.encoding:
+            raise RefusedError(f"{index_path} may not hold the note's words. Save it as UTF-8.")
         own_words, mended = {rule.text for rule in draft.page.rules}, []
         for rule, line in self._last_first(draft.page, lines):
             if self._mend_line(draft, rule, line):
@@ -157,8 +159,9 @@ class _Planner:
         if not is_reworded and says(draft.page, new):
             return None
         # A line that was the team's stays so in new words, unless they speak of the person.
-        personal = FIRST_PERSON.search(new.text) if is_reworded else is_personal(self.store, new)
-        return None if personal and draft.root and is_the_teams(draft.path) else new
+        personal = FIRST_PERSON.search(new.text) or not is_reworded and is_personal(self.store, new)
+        is_a_projects = home is not None and line.kind != NOTES
+        return None if personal and is_a_projects and is_the_teams(draft.path) else new
 
     def _leave_note(self, path: Path, line: Drift) -> None:
         fact = get_fact(self.store, line.fact)

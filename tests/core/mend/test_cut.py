@@ -53,6 +53,8 @@ def reworded(text, words="Use RQ for jobs"):
         "```sh\n⟦# Start the worker\ncelery worker\n\n⟧# Run the tests\npytest\n```\n",
         "```sh\n# Run the tests\npytest\n⟦\n# Start the worker\ncelery worker\n⟧```\n",
         f"{KEPT}⟦\nStart the worker:\n\n```sh\ncelery worker\n```\n⟧",
+        "```sh\n⟦celery worker  # start the worker\n⟧",
+        f"## When you add a job\n⟦1. {WRONG}\n⟧3. Lint every file\n",
         f"---\npaths: src/**\n---\n⟦- {WRONG}\n⟧{KEPT}",
     ],
 )
