@@ -159,7 +159,9 @@ class _Planner:
         if not is_reworded and says(draft.page, new):
             return None
         # A line that was the team's stays so in new words, unless they speak of the person.
-        personal = FIRST_PERSON.search(new.text) or not is_reworded and is_personal(self.store, new)
+        personal = FIRST_PERSON.search(new.text) or (
+            not is_reworded and is_personal(self.store, new)
+        )
         is_a_projects = home is not None and line.kind != NOTES
         return None if personal and is_a_projects and is_the_teams(draft.path) else new
 
