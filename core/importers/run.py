@@ -83,6 +83,7 @@ def import_path(
     sources = _read(path, destination.is_mine)
     if path.is_dir():
         sources += _deleted_rules_files(store, path)
+    hides_listed = store.hides_listed
     with ExitStack() as held:
         if preview:
             held.enter_context(as_store_errors(store.home.store))
@@ -91,7 +92,9 @@ def import_path(
         # Or what is forgotten meanwhile could come back.
         with nullcontext() if preview else exclusively(store.home):
             action, outcome, to_archive = _import(store, path, sources, destination, progress)
-        measure(action, outcome, open_before, judge().retired)
+        retired = judge().retired
+        store.hides_listed = hides_listed  # a preview met them, but shows an agent none
+        measure(action, outcome, open_before, retired)
     if to_archive and not preview:
         _archive_again(store, to_archive, outcome)
     return outcome
