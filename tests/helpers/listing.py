@@ -1,4 +1,4 @@
-"""A project whose rules files and notes are written and followed, so that their lines are listed."""
+"""A project whose rules files and notes are followed, so that their lines are listed."""
 
 import os
 import re

@@ -195,7 +195,7 @@ def test_curating_a_listed_fact(clone, blog, memory):
         assert TABS in told.brief() and not memory.counts().listed
         memory.undo()
         assert TABS not in told.brief() and clone.states() == {TABS: "listed"}
-    with pytest.raises(RefusedError, match="is listed. Accept it before you pin"):
+    with pytest.raises(RefusedError, match=r"is listed\. Accept it before you pin"):
         memory.facts.pin(clone.fact(TABS))
     memory.facts.reject(clone.fact(TABS))
     clone.says("CLAUDE.md", TABS)
