@@ -73,7 +73,7 @@ def clone(request, store, tmp_path, monkeypatch, said):
     return clone
 
 
-def over_mcp(clone, name, **arguments):
+def over_mcp(clone, name, /, **arguments):
     tool, setup = find_tool(f"memory_{name}"), Setup(Home.default(), str(clone.root), False, False)
     with memory_for(setup, "codex", "", "") as memory:
         try:

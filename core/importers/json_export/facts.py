@@ -90,7 +90,7 @@ class FactMerger:
             fact_id = self.action.add("facts", _row(item, claim, project_id))
             self._successors[fact_id] = item["superseded_by"]
         is_listed = self.store.value("SELECT listed FROM facts WHERE id = ?", (fact_id,))
-        if is_listed or not item["listed"]:
+        if is_listed or not item["listed"]:  # a line adds nothing to a fact that agents are told
             self._add_receipts(fact_id, rows)
         return int(fact_id)
 

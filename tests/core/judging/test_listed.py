@@ -1,9 +1,12 @@
 """What the local judge does with listed facts, and with a file's word against a global fact."""
 
+from unittest.mock import patch
+
 import pytest
 from judging import CHANGE, CLASH, SAME
 from listing import Clone
 
+from memtui.core import clock
 from memtui.core.api.conflicts import advise
 
 REVIEW = "Every change needs a second reviewer"
@@ -38,7 +41,8 @@ def test_a_line_that_says_the_same_gives_a_fact_nothing(clone, models):
 def test_only_the_person_announces_a_change(clone, models):
     models.say(CHANGE, REVIEW, ALONE)
     models.say(CHANGE, PEERS, ALONE)
-    clone.memory().facts.remember(REVIEW)
+    with patch.object(clock, "now", return_value=clock.now() - 30 * clock.DAY):
+        clone.memory().facts.remember(REVIEW)
     clone.says("AGENTS.md", ALONE)
     assert clone.states() == {REVIEW: "current", ALONE: "listed"}
     clone.memory().facts.remember(PEERS)
