@@ -36,8 +36,8 @@ class Projects(Area):
         return project_of(self._store, name)
 
     def count_facts(self, project: Project) -> int:
-        """Counts the project's own facts that are in force or proposed."""
-        return len(live_fact_ids(self._store, project.id))
+        """Counts the project's own facts that are in force or in the inbox."""
+        return len(live_fact_ids(self._store, project.id, listed_too=False))
 
     def plan_merge(self, source: ProjectOrName, into: ProjectOrName) -> "ProjectMerge":
         """Returns what `merge` would do."""

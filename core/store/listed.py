@@ -25,6 +25,13 @@ def stranded_lines(store: Store) -> list[int]:
     )
 
 
+def has_a_line(store: Store, fact_id: int) -> bool:
+    """Whether a file has a fact's own words on any branch, and not only words folded into it."""
+    query = """SELECT 1 FROM file_lines WHERE fact_id = ?1
+        UNION ALL SELECT 1 FROM past_lines WHERE fact_id = ?1 AND elsewhere"""
+    return store.exists(query, (fact_id,))
+
+
 def receipts_from_elsewhere(store: Store, fact_id: int, source: str) -> list[int]:
     """Returns the ids of a fact's receipts from other files, if it has any from this one."""
     query = """SELECT id FROM receipts WHERE fact_id = :id AND source != :source

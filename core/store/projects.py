@@ -42,11 +42,11 @@ def list_projects(store: Store) -> list[Project]:
     return [Project(row["id"], row["path"], name) for row, name in zip(rows, names, strict=True)]
 
 
-def live_fact_ids(store: Store, project_id: int) -> list[int]:
-    """Returns the ids of the project's own facts that are in force or proposed."""
+def live_fact_ids(store: Store, project_id: int, listed_too: bool = True) -> list[int]:
+    """Returns the ids of the project's own facts that are in force, in the inbox or listed."""
     query = """SELECT id FROM facts WHERE project_id = ? AND scope = 'project'
-        AND status IN ('proposed', 'current') ORDER BY id"""
-    return store.column(query, (project_id,))
+        AND status IN ('proposed', 'current') AND (? OR NOT listed) ORDER BY id"""
+    return store.column(query, (project_id, listed_too))
 
 
 def merged_uids(store: Store, project_id: int | None) -> list[str]:

@@ -22,6 +22,7 @@ from ...store.database import Store
 from ...store.facts import claim_columns, facts_by_id, get_fact, select_facts
 from ...store.file_lines import KnownFile, Line, Where, is_the_files_own, line_receipts
 from ...store.journal import Action
+from ...store.listed import folded_lines, has_a_line
 from ..entries import Entries, Entry
 from .branches import Checkout
 from .pairing import Item, letters, pair
@@ -303,6 +304,13 @@ class Mirror(ABC):
             if is_own:
                 withdraw(action, fact)
                 self.tally.retired += 1
+            return
+        if fact.listed and not has_a_line(self.store, fact.id):  # its words are in no file now
+            folded = folded_lines(self.store, fact.id)
+            withdraw(action, fact)
+            for other in folded:
+                if has_a_line(self.store, other.id):
+                    relist(action, other.id)
             return
         file = self.readings[line.file_id].file
         receipts = line_receipts(self.store, fact.id)
