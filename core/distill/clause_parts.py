@@ -134,6 +134,10 @@ _REASON = pattern(r"""
 _OPTION = r"""((?:(?! (?:to|into|for|in|on|with|when|as|now|last|and|over|anymore|yesterday)\b|\. )
     [^,;()]){1,60})"""
 _PLACE = r"(?:(?:in|on|to|with|for|as|at|from|by) )?"
+_SUBJECT_GIVES_WAY = pattern(r"""
+    ^(?!(?:this|our|it) (?:\S+ )?(?:has been|was|got) re(?:nam|brand)ed)
+    ((?:the )?(\S+(?: \S+)?) (?:(?:has|have) been|was|were|got)
+    [ ](?:renamed to|rebranded (?:to|as)|(?:replaced|superseded) (?:by|with)) )""")
 _REJECTED = [
     pattern(rf",? \(?(?:instead of|rather than|as opposed to|in place of) {_PLACE}{_OPTION}\)?"),
     pattern(rf"""(?:, | [-–—] |—| \(| and | but )(?:not|never|no longer)(?! only| just| even)[ ]
@@ -146,8 +150,7 @@ _REJECTED = [
         \b.{{0,60}}?( (?:away from|from(?! now| here)|off(?: of)?|out of) {_OPTION})"""),
     pattern(rf"\b(replaced {_OPTION} with)\b"),
     pattern(rf"\b((?:renamed|rebranded) (?!to\b){_OPTION} (?:to|as))\b"),
-    pattern(r"""^((?:the )?(\S+(?: \S+)?) (?:(?:has|have) been|was|were|got)
-        [ ](?:renamed to|rebranded (?:to|as)|(?:replaced|superseded) (?:by|with)) )"""),
+    _SUBJECT_GIVES_WAY,
     pattern(r"\b(?:(?:migra|cambia|pasa|muda)mos|migré|passés?|sind)( (?:de|do|von) (\S+))(?= \w)"),
     pattern(rf"\w( (?:has |have )?(?:replace[ds]|supersede[ds]) (?!by\b|with\b){_OPTION})"),
     pattern(
@@ -210,10 +213,11 @@ def without_reason(text: str) -> tuple[str, str]:
 def take_apart(text: str) -> Parts:
     """Splits a tidied clause into its assertion, reason, rejected options and polarity."""
     core, rationale = without_reason(text)
-    alternatives = []
+    alternatives: list[str] = []
     for rejected in _REJECTED:
         match = rejected.search(masked(core))
-        if not match:
+        # In "the package was renamed from A to B", only A is given up.
+        if not match or (alternatives and rejected is _SUBJECT_GIVES_WAY):
             continue
         # The last group is the option, and the one around it is the phrase to take out.
         option = rejected.groups

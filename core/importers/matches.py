@@ -15,7 +15,6 @@ from ..resolve.neighbours import neighbours
 from ..resolve.parse import read
 from ..store.facts import facts_by_id
 from ..store.journal import Action
-from ..store.listed import folded_lines
 from ..store.view import EVERYTHING, GLOBAL_ONLY, View
 
 T = TypeVar("T")
@@ -88,11 +87,7 @@ class Matches:
             for listed in (False, True)
             for fact in neighbours(self._store, claim, view, listed)
         }
-        self._held[name] = [
-            fact.id
-            for fact in near.values()
-            if fact.aliases or _are_related(claim, fact) or folded_lines(self._store, fact.id)
-        ]
+        self._held[name] = [f.id for f in near.values() if f.aliases or _are_related(claim, f)]
 
     def look_in_import(
         self, name: Hashable, claim: Claim, project_id: int | None, file: Hashable = None

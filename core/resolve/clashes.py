@@ -207,6 +207,8 @@ def _rejections(chooser: Clause, ours: Reading, yes: Clause, theirs: Reading) ->
             continue
         chosen = [t for t in chooser.terms if not (t.narrows or t.is_among(theirs.terms))][-1:]
         kept = [term for term in yes.terms if term.is_among(upheld)]
+        if kept and all(any(map(term.agrees, chooser.terms)) for term in kept):
+            continue  # "`acme`, not `acme/cli`" keeps `acme` too
         sides = _Side(chooser, ours, yes, theirs, chosen), _Side(yes, theirs, chooser, ours, kept)
         unmet = [term for term in given_up if not term.is_among(yes.terms)]
         fits = not unmet or (weight(unmet) < 1 and any(term.questions for term in upheld))

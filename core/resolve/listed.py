@@ -16,22 +16,17 @@ from ..store.listed import folded_lines, receipts_from_elsewhere, stranded_lines
 from ..store.view import NO_PROJECT, View
 from .compare import Relation
 from .neighbours import Neighbourhood
-from .resolver import Ids, add_receipt, covers, fold, merge_or_settle, says_again, settle_clashes
+from .resolver import add_receipt, covers, fold, merge_or_settle, says_again, settle_near
 
 
-def list_line(
-    action: Action,
-    claim: Claim,
-    receipt: Receipt,
-    project_id: int | None,
-    nearby: Ids | None = None,
-) -> Fact:
+def list_line(action: Action, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact:
     """Stores a line, and returns the fact that stands for it.
 
     That may be a fact in force or an overruled one, which then doesn't even gain the receipt.
     """
     receipt = replace(receipt, announces_change=False)
-    if twin := _twin_of(action.store, claim, project_id, nearby):
+    near = _neighbourhood(action.store, claim, project_id)
+    if twin := _twin_of(action.store, near):
         if twin.is_listed:
             add_receipt(action, twin.id, receipt)
         return get_fact(action.store, twin.id)
@@ -40,7 +35,7 @@ def list_line(
     fact_id = action.add("facts", {**claim_columns(claim), **row, **state})
     add_receipt(action, fact_id, receipt)
     action.log(LISTED, fact := get_fact(action.store, fact_id))
-    settle_clashes(action, fact, nearby=nearby)
+    settle_near(action, fact, near)
     return get_fact(action.store, fact_id)
 
 
@@ -60,10 +55,11 @@ def relist(action: Action, fact_id: int, claim: Claim | None = None) -> Fact:
             action.remove("conflicts", conflict_id)
     if is_reworded or not was.is_listed:
         action.log(LISTED, fact, f"Was: {was.text}" if fact.text != was.text else "")
-    if twin := _twin_of(store, fact, fact.project_id, besides=fact_id):
+    near = _neighbourhood(store, fact, fact.project_id)
+    if twin := _twin_of(store, near, besides=fact_id):
         fold(action, fact, twin)
         return twin
-    settle_clashes(action, fact)
+    settle_near(action, fact, near)
     return get_fact(store, fact_id)
 
 
@@ -86,22 +82,26 @@ def heed(action: Action, fact_id: int, claim: Claim | None = None, source: str =
     return merge_or_settle(action, fact_id, vouched=False)
 
 
-def _twin_of(
-    store: Store, claim: Claim, project_id: int | None, nearby: Ids | None = None, besides: int = 0
-) -> Fact | None:
-    """Returns the fact that a line repeats: one in force, else a listed or an overruled one."""
+def _neighbourhood(store: Store, claim: Claim, project_id: int | None) -> Neighbourhood:
     home = project_id if claim.scope is Scope.PROJECT else None
-    near = Neighbourhood(store, claim, View(home or NO_PROJECT), nearby)
-    twins = [
-        fact
+    return Neighbourhood(store, claim, View(home or NO_PROJECT))
+
+
+def _twin_of(store: Store, near: Neighbourhood, besides: int = 0) -> Fact | None:
+    """Returns the fact that a line repeats: one in force, else a listed or an overruled one.
+
+    The wordings that the judge folded into a fact count too.
+    """
+    candidates = {
+        fact.id: fact
         for fact in (*near.facts, *near.listed)
         if fact.id != besides and (fact.in_force or fact.is_listed or fact.overruled)
-        if covers(fact, claim.scope, project_id) and _repeats(store, near, fact)
+        if covers(fact, near.claim.scope, near.view.project_id)
+    }
+    twins = [fact for fact in candidates.values() if says_again(store, near, fact)]
+    twins += [
+        candidates[line.superseded_by or 0]
+        for line in folded_lines(store, *candidates)
+        if near.verdict(line).relation is Relation.SAME
     ]
     return min(twins, key=lambda fact: (not fact.in_force, not fact.is_listed), default=None)
-
-
-def _repeats(store: Store, near: Neighbourhood, fact: Fact) -> bool:
-    """The wordings that the judge folded into a fact count too."""
-    folded = (near.verdict(line).relation for line in folded_lines(store, fact.id))
-    return says_again(store, near, fact) or Relation.SAME in folded

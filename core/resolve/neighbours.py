@@ -44,6 +44,12 @@ class Neighbourhood:
         condition = f"id IN ({ids}) AND listed = {listed:d} AND {self.view.facts('f')}"
         return select_facts(self._store, condition) if ids else []
 
+    def within(self, view: View) -> "Neighbourhood":
+        """Returns the claim's neighbours in another view, or these if it is the same."""
+        if view == self.view:
+            return self
+        return Neighbourhood(self._store, self.claim, view, self._nearby)
+
     def verdict(self, fact: Fact) -> Verdict:
         if fact.id not in self._verdicts:
             self._verdicts[fact.id] = compare(self.claim, fact)

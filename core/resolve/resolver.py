@@ -83,9 +83,7 @@ def learn(
     else:
         fact = _repeat(action, twin, claim, receipt, sure)
     if (fact.in_force and sure) or _may_correct(fact):
-        if near.view != _view_of_rivals(fact):
-            near = Neighbourhood(action.store, claim, _view_of_rivals(fact), nearby)
-        _settle(action, fact, near, among)
+        settle_near(action, fact, near, among)
     return get_fact(action.store, fact.id)
 
 
@@ -106,6 +104,11 @@ def settle_clashes(
 ) -> None:
     """Settles, or raises as a conflict, each clash between a fact and the others in force."""
     _settle(action, fact, Neighbourhood(action.store, fact, _view_of_rivals(fact), nearby), among)
+
+
+def settle_near(action: Action, fact: Fact, near: Neighbourhood, among: Ids | None = None) -> None:
+    """Like `settle_clashes`, but reuses what the search for a twin looked up and compared."""
+    _settle(action, fact, near.within(_view_of_rivals(fact)), among)
 
 
 def find_twin(

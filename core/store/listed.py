@@ -1,14 +1,14 @@
 """Reading listed facts: the lines of followed files that no agent is told."""
 
 from ..model import Fact
-from .database import Store
+from .database import IN_LIST, Store
 from .facts import select_facts
 
 
-def folded_lines(store: Store, fact_id: int) -> list[Fact]:
-    """Returns the listed facts that were found to repeat this one, and that it now stands for."""
-    condition = "superseded_by = ? AND listed AND status = 'superseded' AND valid_to IS NULL"
-    return select_facts(store, condition, (fact_id,))
+def folded_lines(store: Store, *fact_ids: int) -> list[Fact]:
+    """Returns the listed facts that were found to repeat these, which now stand for them."""
+    condition = f"superseded_by {IN_LIST} AND listed AND valid_to IS NULL"
+    return select_facts(store, f"{condition} AND status = 'superseded'", ([*fact_ids],))
 
 
 def stranded_lines(store: Store) -> list[int]:

@@ -21,6 +21,9 @@ COMPATIBLE = [
     ("The log level is debug in staging", "The log level is warn in production"),
     ("We use PostgreSQL", "We use SQLite for the test cache"),
     ("Use 2 spaces for `*.ts`", "Use 4 spaces for `*.py`"),
+    ("`acme` is the main package", "The package was renamed from acx to acme"),
+    ("`acme` is the main package", "This package was renamed to acme"),
+    ("`acme` is the CLI", "The CLI is released as acme, instead of @acme/cli"),
 ]
 # They may be entries of a list, or rivals. The rules let them be, and the judge may ask.
 DOUBTFUL = [
