@@ -257,6 +257,7 @@ class Conflict:
     marked: bool = False  # by the person
     supports: tuple[Support, ...] = ()
     raised_by: Party = Party.RULES
+    behind: int = 0  # a listed side's other conflicts on this point, which wait for this one
 
     @property
     def waiting(self) -> Fact | None:

@@ -100,4 +100,4 @@ class Conflicts(Area):
     # Last, since from here on its name hides the built-in one.
     def list(self) -> list[Conflict]:
         """Returns the open conflicts in view, the latest first."""
-        return stored.list_conflicts(self._store, self._view)
+        return stored.due_conflicts(self._store, self._view)

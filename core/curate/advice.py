@@ -31,6 +31,11 @@ class Advice:
 
 
 def why_they_clash(conflict: Conflict) -> str:
+    more = f" A listed side has {plural(conflict.behind, 'more conflict')} on this point."
+    return _cause(conflict) + (more if conflict.behind else "")
+
+
+def _cause(conflict: Conflict) -> str:
     older, newer, reason = conflict.older, conflict.newer, conflict.reason
     if conflict.raised_by is Party.IMPORT:
         return f"An import says that they conflict{reason and ': '}{reason}."
@@ -60,7 +65,7 @@ def _by_the_evidence(conflict: Conflict) -> Advice:
         return Advice(None, f"the {side} is still in the inbox: keep it if you meant it to last")
     if conflict.local and conflict.local.authority > Authority.AGENT:
         side = _side(conflict, conflict.local)
-        return Advice(None, f"a project may differ: keep the {side} to make an exception in it")
+        return Advice(None, f"a project may differ, so keep the {side} for an exception here")
     if conflict.older.listed or conflict.newer.listed:
         return _by_who_wrote_the_line(conflict)
     lower, higher = sorted((conflict.older, conflict.newer), key=lambda fact: fact.authority)

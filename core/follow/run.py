@@ -11,6 +11,7 @@ from ..importers.sources.note_files import note_files
 from ..model import Project
 from ..repo.git_files import find_repository
 from ..store import file_lines
+from ..store.conflicts import comes_first
 from ..store.database import UPKEEP_WAIT_SECONDS, Store, exclusively
 from ..store.file_lines import KnownFile
 from ..store.followed import RULES, file_problems
@@ -175,7 +176,9 @@ class _Run:
                 break
         done.files = len(followed)
         if done.read:
-            query = "SELECT count(*) FROM unsettled_conflicts WHERE id > ?"
+            query = (
+                f"SELECT count(*) FROM unsettled_conflicts c WHERE id > ? AND {comes_first(store)}"
+            )
             done.conflicts = store.value(query, (last_conflict,))
         problems = file_problems(store, EVERYTHING).items()
         done.problems += [f"{path}: {problem}" for path, problem in problems if path in followed]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..model import LISTED, Conflict, Fact
-from ..store.conflicts import conflicts_by_id, open_to
+from ..store.conflicts import comes_first, conflicts_by_id, open_to
 from ..store.database import Store
 from ..store.facts import facts_by_id
 from ..store.undo_import import spans
@@ -78,7 +78,7 @@ def measure(
     changed = [fact_id for fact_id in touched if not (action.is_new(fact_id) or fact_id in lines)]
     outcome.changed, outcome.some_changed = len(changed), facts_by_id(store, changed[:MOST_SHOWN])
 
-    unsettled = f"SELECT id FROM {open_to(store)}"
+    unsettled = f"SELECT id FROM (SELECT * FROM {open_to(store)} c WHERE {comes_first(store)})"
     opened = among(f"{unsettled} WHERE id IN {{}}", action.touched("conflicts"))
     reopened = among(f"{unsettled} WHERE fact_a IN {{0}} OR fact_b IN {{0}}", touched)
     conflicts = sorted({*opened, *({*reopened} - open_before)})

@@ -147,6 +147,18 @@ WHERE c.state = 'open' AND a.status IN ('current', 'proposed') AND b.status IN (
     AND ((a.status = 'current' OR a.listed) AND (b.status = 'current' OR b.listed)
         OR c.waiting AND 'current' IN (a.status, b.status));
 
+-- A wrong line may clash with many facts on one point. The shortest of those is asked about first:
+-- the others end with the line, or else come up in their turn.
+CREATE VIEW queued_conflicts AS
+SELECT c.id, ahead.id AS ahead FROM unsettled_conflicts c
+JOIN facts line ON line.id IN (c.fact_a, c.fact_b) AND line.listed
+JOIN unsettled_conflicts ahead ON (ahead.fact_a = line.id OR ahead.fact_b = line.id)
+JOIN facts rival ON rival.id = c.fact_a + c.fact_b - line.id
+JOIN facts first ON first.id = ahead.fact_a + ahead.fact_b - line.id
+WHERE c.reason != '' AND ahead.reason = c.reason AND NOT c.marked
+    AND (line.scope = 'project' OR first.scope = 'global' OR first.project_id = rival.project_id)
+    AND (length(first.text), ahead.id) < (length(rival.text), c.id);
+
 -- Listed facts have an index of their own. In fact_index they would change how rare each word is,
 -- and so the order of what an agent finds.
 CREATE VIRTUAL TABLE listed_index USING fts4(terms, tokenize=porter);

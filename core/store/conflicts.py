@@ -15,6 +15,15 @@ def open_to(store: Store) -> str:
     return "open_conflicts" if store.hides_listed else "unsettled_conflicts"
 
 
+def comes_first(store: Store) -> str:
+    """Returns the condition for a conflict `c` that doesn't wait behind another on its point."""
+    return "1" if store.hides_listed else "c.id NOT IN (SELECT id FROM queued_conflicts)"
+
+
+def due_conflicts(store: Store, view: View) -> list[Conflict]:
+    return list_conflicts(store, view, comes_first(store))
+
+
 def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Conflict]:
     """Returns the open conflicts, the latest first."""
     rows = store.execute(
@@ -24,21 +33,24 @@ def list_conflicts(store: Store, view: View, condition: str = "1") -> list[Confl
     facts = {f.id: f for f in facts_by_id(store, [row[n] for row in rows for n in (1, 2)])}
     query = f"SELECT fact_id, path, line, saying FROM confirmations WHERE fact_id {IN_LIST}"
     supports = {row[0]: Support(*row) for row in store.tuples(query, ([*facts],))}
+    is_any_listed = any(fact.listed for fact in facts.values())
+    query = f"SELECT ahead, count(*) FROM queued_conflicts WHERE ahead {IN_LIST} GROUP BY ahead"
+    behind = dict(store.tuples(query, ([row[0] for row in rows],)) if is_any_listed else ())
     conflicts = []
     for conflict_id, a, b, reason, marked, raised_by in rows:
         if a in facts and b in facts:
             older, newer = sorted((facts[a], facts[b]), key=lambda f: (f.valid_from, f.id))
             confirmed = tuple(supports[side] for side in (a, b) if side in supports)
-            about = (reason, bool(marked), confirmed, Party(raised_by))
+            about = (reason, bool(marked), confirmed, Party(raised_by), behind.get(conflict_id, 0))
             conflicts.append(Conflict(conflict_id, older, newer, *about))
     return sorted(conflicts, key=lambda c: (-c.newer.valid_from, -c.id))
 
 
 def conflict_ids(store: Store, view: View) -> list[int]:
-    """Returns the ids of `list_conflicts`, in its order."""
+    """Returns the ids of `due_conflicts`, in its order."""
     began = "(SELECT min(at) FROM receipts WHERE fact_id = c.{})"
     return store.column(
-        f"""SELECT c.id FROM {open_to(store)} c WHERE {view.conflicts("c")}
+        f"""SELECT c.id FROM {open_to(store)} c WHERE {view.conflicts("c")} AND {comes_first(store)}
         ORDER BY max({began.format("fact_a")}, {began.format("fact_b")}) DESC, c.id DESC"""
     )
 
@@ -123,7 +135,7 @@ def conflicts_by_urgency(store: Store, view: View) -> list[tuple[int, int, int]]
     return store.tuples(
         f"""SELECT c.id, fact_a, fact_b FROM {open_to(store)} c
         JOIN facts a ON a.id = fact_a JOIN facts b ON b.id = fact_b
-        WHERE {view.conflicts("c")}
+        WHERE {view.conflicts("c")} AND {comes_first(store)}
         ORDER BY a.pinned OR b.pinned DESC, {told.format("a")} + {told.format("b")} DESC,
             c.id DESC"""
     )

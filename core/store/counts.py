@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .conflicts import open_to
+from .conflicts import comes_first, open_to
 from .database import Store
 from .sessions import LISTED
 from .view import View
@@ -32,7 +32,8 @@ def count_memory(store: Store, view: View) -> Counts:
     row = store.execute(
         f"""SELECT (SELECT count(*) FROM sessions s WHERE {LISTED} AND {view.sessions("s")}),
             ({facts} 'current'), ({facts} 'proposed' AND NOT listed),
-            (SELECT count(*) FROM {open_to(store)} c WHERE {view.conflicts("c")}),
+            (SELECT count(*) FROM {open_to(store)} c WHERE {view.conflicts("c")}
+                AND {comes_first(store)}),
             ({facts} 'proposed' AND listed AND {store.shown("f")})"""
     ).fetchone()
     return Counts(*row)
@@ -54,7 +55,7 @@ def store_totals(store: Store) -> tuple[int, int, int, int]:
     sessions, facts, conflicts, tokens = store.execute(
         f"""SELECT count(*) FILTER (WHERE {LISTED}),
             (SELECT count(*) FROM facts f WHERE {store.shown("f")}),
-            (SELECT count(*) FROM {open_to(store)}),
+            (SELECT count(*) FROM {open_to(store)} c WHERE {comes_first(store)}),
             coalesce(sum(tokens), 0) FROM sessions s"""
     ).fetchone()
     return sessions, facts, conflicts, tokens

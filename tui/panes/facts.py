@@ -39,7 +39,7 @@ SCOPE_KEY = key("c", "filter_scope", "scope", "Filter by scope.", "facts.scope",
 INBOX_SHOWN = 20
 SHORTEST_PROJECT = 10
 GROUPS = ("Inbox", "In force", "Listed", "Retired")
-NOTES = {"Inbox": " proposed, not yet in force", "Listed": " in agents' files, told to no other"}
+NOTES = {"Inbox": " proposed, not yet in force", "Listed": " from followed files, not in force"}
 STATUSES: dict[str, Sequence[str]] = {
     "live": SHOWN,
     "proposed": [Status.PROPOSED],

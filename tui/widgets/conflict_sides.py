@@ -90,7 +90,7 @@ class ConflictSides(Vertical):
         for panel, fact, differing in zip(panels, _sides(conflict), spans, strict=True):
             title = dotted(
                 "Older" if panel is self.older else "Newer",
-                words.places(fact, 1) if fact.listed else words.age(fact.valid_from),
+                "listed" if fact.listed else words.age(fact.valid_from),
                 "in the inbox" if fact is conflict.waiting else "",
             )
             said = _surroundings(fact, self._sayings.get(fact.id, []))
@@ -103,7 +103,8 @@ def _sides(conflict: Conflict) -> tuple[Fact, Fact]:
 
 
 def _summary(conflict: Conflict, fact: Fact, differing: list[Span]) -> list[Paragraph]:
-    flags = (flag for flag in words.flags(fact) if flag not in ("disputed", "proposed", "listed"))
+    said_above = ("disputed", "proposed", "global" if conflict.local else "")
+    flags = (flag for flag in words.flags(fact) if flag not in said_above)
     about = muted(f" · {dotted(words.times_said(fact), *flags)}")
     lines = [marked(fact.text, differing, "bold")]
     if where := whereabouts(conflict, fact):

@@ -47,6 +47,19 @@ def test_a_line_in_three_files_is_one_fact_with_one_conflict(clone, memory):
     assert (counts.facts, counts.proposed, counts.listed, counts.conflicts) == (1, 0, 1, 1)
 
 
+def test_a_wrong_note_against_many_lines_is_asked_about_once(clone, memory):
+    clone.says("AGENTS.md", "Install dependencies: `pnpm install`", "We use pnpm")
+    clone.says(clone.notes, NPM)
+    (conflict,) = memory.conflicts.list()
+    assert clone.conflicts() == [{NPM, "We use pnpm"}]
+    assert (conflict.behind, memory.counts().conflicts, len(memory.review.list())) == (1, 1, 1)
+    memory.conflicts.dismiss(conflict)
+    assert clone.conflicts() == [{NPM, "Install dependencies: `pnpm install`"}]
+    memory.undo()
+    memory.conflicts.keep_suggested(conflict)
+    assert not clone.conflicts() and clone.overruled() == [NPM]
+
+
 def test_a_line_that_announces_a_change_retires_nothing(clone, memory, said):
     said("We use MySQL", cwd=clone.root, days_ago=30)
     clone.says("AGENTS.md", "We switched from MySQL to PostgreSQL")

@@ -34,7 +34,7 @@ async def test_facts_lists_them_below_the_persons_own_and_filters_them(store, cl
 async def test_a_conflict_says_where_each_side_is_and_one_key_settles_it(store, clone):
     async with running(store, size=(80, 24)) as app:
         await app.press("2")
-        assert "AGENTS.md:1" in app.screen and "Claude Code's note MEMORY.md:1" in app.screen
+        assert all(s in app.screen for s in ("in AGENTS.md:1", "Claude Code's note", "MEMORY.md:1"))
         await app.press("a")
         assert clone.states()[NPM] == "current" and clone.overruled() == [PNPM]
         await app.press("u")
