@@ -15,6 +15,7 @@ from ..resolve.neighbours import neighbours
 from ..resolve.parse import read
 from ..store.facts import facts_by_id
 from ..store.journal import Action
+from ..store.listed import folded_lines
 from ..store.view import EVERYTHING, GLOBAL_ONLY, View
 
 T = TypeVar("T")
@@ -87,7 +88,10 @@ class Matches:
             for listed in (False, True)
             for fact in neighbours(self._store, claim, view, listed)
         }
-        self._held[name] = [f.id for f in near.values() if f.aliases or _are_related(claim, f)]
+        reworded = {line.superseded_by for line in folded_lines(self._store, *near)}
+        self._held[name] = [
+            f.id for f in near.values() if f.aliases or f.id in reworded or _are_related(claim, f)
+        ]
 
     def look_in_import(
         self, name: Hashable, claim: Claim, project_id: int | None, file: Hashable = None

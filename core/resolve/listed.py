@@ -16,16 +16,22 @@ from ..store.listed import folded_lines, receipts_from_elsewhere, stranded_lines
 from ..store.view import NO_PROJECT, View
 from .compare import Relation
 from .neighbours import Neighbourhood
-from .resolver import add_receipt, covers, fold, merge_or_settle, says_again, settle_near
+from .resolver import Ids, add_receipt, covers, fold, merge_or_settle, says_again, settle_near
 
 
-def list_line(action: Action, claim: Claim, receipt: Receipt, project_id: int | None) -> Fact:
+def list_line(
+    action: Action,
+    claim: Claim,
+    receipt: Receipt,
+    project_id: int | None,
+    nearby: Ids | None = None,
+) -> Fact:
     """Stores a line, and returns the fact that stands for it.
 
     That may be a fact in force or an overruled one, which then doesn't even gain the receipt.
     """
     receipt = replace(receipt, announces_change=False)
-    near = _neighbourhood(action.store, claim, project_id)
+    near = _neighbourhood(action.store, claim, project_id, nearby)
     if twin := _twin_of(action.store, near):
         if twin.is_listed:
             add_receipt(action, twin.id, receipt)
@@ -82,9 +88,11 @@ def heed(action: Action, fact_id: int, claim: Claim | None = None, source: str =
     return merge_or_settle(action, fact_id, vouched=False)
 
 
-def _neighbourhood(store: Store, claim: Claim, project_id: int | None) -> Neighbourhood:
+def _neighbourhood(
+    store: Store, claim: Claim, project_id: int | None, nearby: Ids | None = None
+) -> Neighbourhood:
     home = project_id if claim.scope is Scope.PROJECT else None
-    return Neighbourhood(store, claim, View(home or NO_PROJECT))
+    return Neighbourhood(store, claim, View(home or NO_PROJECT), nearby)
 
 
 def _twin_of(store: Store, near: Neighbourhood, besides: int = 0) -> Fact | None:
