@@ -1,6 +1,5 @@
 """All that an agent is told: our brief, its own files and notes, and what a prompt would recall."""
 
-from collections.abc import Hashable
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from textual.content import Content
 
 from ...core.agents import AGENTS, agent_label
 from ...core.api import View
-from ...core.api.brief import Brief, Finding, Mark, Reason, Source
+from ...core.api.brief import Brief, Mark, Reason, Source
 from ...core.errors import RefusedError
 from ...core.model import Fact
 from ...core.text.display import plural
@@ -22,24 +21,21 @@ from ..format.brief import Row, cost, recall_cost
 from ..keys import MEND, WRITE, key, real_names
 from ..widgets.bars import Button, ButtonBar, filter_button
 from ..widgets.detail import Detail
-from ..widgets.file_lines import draw_line, file_rows, remarks
 from ..widgets.lines import dotted, muted, text
 from ..widgets.query_box import QueryBox
 from ..widgets.rows import Rows
-from ..widgets.sources import SourceList, source_key
-from ..widgets.told import draw_row, left_out_rows, recall_rows, told_rows
+from ..widgets.source_lines import PROBLEMS, SourceLines
+from ..widgets.sources import SourceList
+from ..widgets.told import draw_row, left_out_rows, recall_rows
 from .auditor import REST_SECONDS, Auditor, Subject
 from .base import PaneScreen, Restore, after_typing, next_option
 from .fact_actions import FactActions
 
 HOSTS = [name for name, agent in AGENTS.items() if agent.has_hooks]
-NO_BUDGET = "The budget is too small for any brief. Raise max_tokens in the config."
 AGENT = key("v", "next_agent", "agent", "Show what the next agent is told.", "brief.agent", False)
 MARKS = key("m", "next_marks", "lines", "Show only marked lines, or all.", "brief.marks", False)
 ACCEPT = key("a", "accept", "accept", "Accept a proposal, or confirm a fact.", "brief.accept")
 OPEN = key("enter", "open", "open", "Go to its lines, its fact or its conflict.", "brief.open")
-ROW_NAME = attrgetter("name")
-PROBLEMS = tuple(mark for mark in Mark if mark is not Mark.ONLY_HERE)
 FILTERS: dict[str, tuple[Mark, ...]] = {
     "all": (),
     "problems": PROBLEMS,
@@ -69,11 +65,12 @@ class BriefPane(FactActions):
         self.auditor = Auditor(self, self.memory, self._audited)
         self.bar, self.detail = ButtonBar(), Detail("told-fact")
         self.sources = SourceList(self._show_lines)
-        self.rows: Rows[Row] = Rows(self._draw, self._moved, identify=ROW_NAME, id="told")
-        self.aside: Rows[Row] = Rows(self._draw_aside, self._moved, identify=ROW_NAME, id="untold")
-        self.active = self.rows  # whose fact the keys act on
+        self.rows: SourceLines = SourceLines(self.fact_by_id, self._moved)
+        self.aside: Rows[Row] = Rows(
+            self._draw, self._moved, identify=attrgetter("name"), id="untold"
+        )
+        self.active: Rows[Row] = self.rows  # whose fact the keys act on
         self.box = QueryBox(self.aside.action_step, "t  Type a prompt to see what it would recall")
-        self._shown: Hashable = None  # whose lines the rows are
         self._is_arriving = False  # the person has just come, and the first audit is under way
 
     def compose(self) -> ComposeResult:
@@ -132,25 +129,9 @@ class BriefPane(FactActions):
         if (brief := self.brief) is None:
             return
         file, wanted = self.file, FILTERS[self.filter]
-        shown = file and source_key(file)
-        is_another, self._shown = shown != self._shown, shown
         self.set_class(bool(file), "-file")
-        unmarked = f"No line here is marked as {self.filter}. Esc shows them all."
-        if self.filter == "problems":
-            unmarked = "No line here has a problem. Esc shows them all."
-        if file and (audit := self.sources.audit):
-            rows = file_rows(file, wanted)
-            self.rows.show(rows, unmarked if wanted else "The file is empty.", is_another)
-            name = wording.source_name(file, audit.folder)
-            self.rows.border_title = text(dotted(name, wording.loading(file)))
-            if is_another:
-                self._select_gravest()
-        else:
-            told = [row for row in told_rows(brief) if not wanted or self._has(row, wanted)]
-            self.rows.show(told, unmarked if wanted else NO_BUDGET, is_another)
-            project = self.main_screen.project_names.get(brief.project_id, "a new project")
-            facts = plural(len(brief.facts), "fact")
-            self.rows.border_title = text(f"A new session in {project} · {facts}")
+        project = self.main_screen.project_names.get(brief.project_id, "a new project")
+        self.rows.show_source(brief, self.sources.audit, file, wanted, project)
         meter = words.trust_bar(brief.tokens / max(brief.budget, 1), 16)
         style = "$text-warning" if Reason.NO_ROOM in brief.left_out else "$text-success"
         self.bar.show(
@@ -160,23 +141,6 @@ class BriefPane(FactActions):
             ],
             [] if file else [Button(text((meter, style), muted(f" {cost(brief)} ")))],
         )
-
-    def _select_gravest(self) -> None:
-        rows = [row for row in self.rows.items if isinstance(row, Row)]
-        marked = (row for mark in PROBLEMS for row in rows if self._has(row, (mark,)))
-        if row := next(marked, None):
-            self.rows.select(row.name)
-
-    def _findings(self, row: Row | None) -> list[Finding]:
-        if row and row.line:
-            return row.line.findings
-        audit = self.sources.audit
-        told = audit.sources[0].lines if audit and row and row.said else ()
-        lines = (line for line in told if line.fact and row and line.fact.id == row.fact_id)
-        return next((line.findings for line in lines), [])
-
-    def _has(self, row: Row | None, marks: tuple[Mark, ...]) -> bool:
-        return any(finding.mark in marks for finding in self._findings(row))
 
     def _show_aside(self, reset: bool = False) -> None:
         if self.brief is None:
@@ -244,7 +208,7 @@ class BriefPane(FactActions):
 
     def selected_lines(self) -> tuple[list[int], list[str]]:
         row, files = self.rows.selected, [self.file.file] if self.file else []
-        on_a_line = row and not self.sources.has_keys and self._has(row, (Mark.OVERRULED,))
+        on_a_line = row and not self.sources.has_keys and self.rows.has(row, (Mark.OVERRULED,))
         return [row.fact_id] if row and row.fact_id and on_a_line else [], files
 
     def mended(self, news: str, fact_ids: set[int]) -> None:
@@ -298,10 +262,9 @@ class BriefPane(FactActions):
             self.follow(self._selected_fact())
         else:
             fact = self.require_facts()[0]
-            disputes = [
-                f.conflict_id for f in self._findings(self.active.selected) if f.conflict_id
-            ]
-            conflicts = self.memory.conflicts.get_many(disputes) if self.file else []
+            findings = self.rows.findings(self.rows.selected) if self.file else []
+            disputes = [finding.conflict_id for finding in findings if finding.conflict_id]
+            conflicts = self.memory.conflicts.get_many(disputes)
             self.main_screen.go_to(conflicts[0] if conflicts else fact)
 
     @after_typing
@@ -337,33 +300,17 @@ class BriefPane(FactActions):
         if not (row and row.line):
             return ""
         mend, write, accept, go = (real_names(k, self)[0] for k in (MEND, WRITE, ACCEPT, OPEN))
-        if self._has(row, (Mark.OVERRULED,)):
+        if self.rows.has(row, (Mark.OVERRULED,)):
             return f"{mend} mends the file"
-        if self._has(row, (Mark.DISPUTED,)):
+        if self.rows.has(row, (Mark.DISPUTED,)):
             return f"{go} goes to the conflict"
         if row.line.fact and not row.line.fact.in_force:
             if self.file.agents or row.line.is_cut:
                 return f"{accept} has memtui tell {agent_label(audit.agent)}"
-            if self._has(row, (Mark.ONLY_HERE,)):
+            if self.rows.has(row, (Mark.ONLY_HERE,)):
                 return f"○ not told to {wording.agents(audit.others)} · {accept} tells them"
         is_note = self.file.kind == "notes" and row.line.fact and row.line.fact.in_force
         return f"{write} adds it to a rules file" if is_note else ""
 
     def _draw(self, row: Row, width: int) -> list[Content]:
-        audit, file = self.sources.audit, self.file
-        if audit and file and row.line:
-            return draw_line(row.line, audit, len(str(file.lines[-1].number)), width)
-        drawn = draw_row(row, self.fact_by_id(row.fact_id), width)
-        if not (audit and self.brief):
-            return drawn
-        # The brief says itself what is stale, and names a rival that is in it.
-        news = [
-            finding
-            for finding in self._findings(row)
-            if finding.mark is not Mark.STALE
-            and not (finding.other and finding.other.id in self.brief.facts)
-        ]
-        return drawn + remarks(news, audit, 2, width)
-
-    def _draw_aside(self, row: Row, width: int) -> list[Content]:
         return draw_row(row, self.fact_by_id(row.fact_id), width)

@@ -149,6 +149,53 @@ async def test_a_conflict_that_is_settled_in_review_leads_to_its_line(workplace)
         assert "1 conflict: 1 settled" in app.screen and "1 overruled line: 1 mended" in app.screen
 
 
+async def test_a_long_diff_scrolls_and_its_keys_stay_in_sight(workplace):
+    tools = "awk bat curl dig eza fzf gawk htop iconv jq kcat lsof make nmap oha pv rsync sed tmux"
+    rules = "".join(f"## {tool}\n\n- Never run {tool} as root\n\n" for tool in tools.split())
+    shop = workplace({"CLAUDE.md": rules})
+    for tool in tools.split():
+        reject(shop, f"run {tool} ")
+    async with opened(shop) as app:
+        await app.press("F")
+        assert "Mend 19 lines" in app.screen and "run awk" in app.screen
+        assert "write it" in app.screen and "run tmux" not in app.screen
+        await app.press("G")
+        assert "run tmux" in app.screen and "write it" in app.screen
+
+
+async def test_a_file_that_cant_be_written_is_named_and_enter_does_nothing(workplace):
+    shop = workplace({"CLAUDE.md": RULES})
+    reject(shop, "tabs")
+    (shop.root / "CLAUDE.md").chmod(0o444)
+    async with opened(shop) as app:
+        await app.press("F", "enter")
+        assert "~/shop/CLAUDE.md is read-only" in app.screen and "write it" not in app.screen
+    assert shop.read("CLAUDE.md") == RULES
+
+
+async def test_the_palette_mends_too(workplace):
+    shop = workplace({"CLAUDE.md": RULES})
+    reject(shop, "tabs")
+    async with opened(shop) as app:
+        await app.press("ctrl+p")
+        await app.type("mend the files")
+        await app.see("Key: F")
+        await app.press("enter")
+        await app.see("write it")
+        await app.press("enter")
+    assert shop.read("CLAUDE.md") == MENDED
+
+
+async def test_capture_brings_a_mark_and_moves_no_cursor(workplace, said):
+    shop = workplace({"CLAUDE.md": RULES})
+    async with opened(shop) as app:
+        await app.press("8", "j", "enter", "G")
+        said("Indent with spaces.", cwd=shop.root, days_ago=0)
+        app.main.reload()
+        await app.see("Disputed by")
+        assert app.selected.line.number == 5 and app.main.pane.rows.has_keys
+
+
 async def test_a_file_that_changed_under_the_diff_is_refused_and_shown_anew(workplace):
     shop = workplace({"CLAUDE.md": RULES})
     reject(shop, "tabs")
