@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..model import LIVE, Conflict, Fact
+from ..recall.overruled import Overruled
 from ..review.drift import Drift
 from ..store.database import Store
 from ..store.facts import facts_by_id
@@ -15,18 +16,27 @@ from .report import Finding, Line, Mark, Place, Source, When
 Told = tuple[Source, Line, Fact]
 
 
-def mark_overruled(store: Store, sources: Sequence[Source], drift: Sequence[Drift]) -> None:
-    instead = {f.id: f for f in facts_by_id(store, {d.instead_id or 0 for d in drift})}
+def mark_overruled(
+    store: Store, sources: Sequence[Source], overruled: Sequence[Overruled], drift: Sequence[Drift]
+) -> None:
+    """Marks a line for as long as it is loaded, even if there is nothing left to mend."""
+    instead = {f.id: f for f in facts_by_id(store, {o.instead_id or 0 for o in overruled})}
+    to_mend = {(line.file, line.fact) for line in drift}
     by_fact = defaultdict(list)
-    for found in drift:
-        by_fact[os.path.realpath(found.file), found.fact].append(found)
+    for found in overruled:
+        by_fact[found.path, found.fact_id].append(found)
     for source in sources:
         real = source.file and os.path.realpath(source.file)
-        for line in source.lines:
-            for found in by_fact[real, line.fact.id] if line.fact else ():
+        for _, line, fact in _with_facts([source]):
+            for found in by_fact.get((real, fact.id), ()):
                 if line.number <= found.last_line and found.line <= line.last:
-                    other = instead.get(found.instead_id or 0)
-                    line.findings.append(Finding(Mark.OVERRULED, found.why, other))
+                    other, is_noted = (
+                        instead.get(found.instead_id or 0),
+                        (real, fact.id) not in to_mend,
+                    )
+                    line.findings.append(
+                        Finding(Mark.OVERRULED, found.why, other, is_noted=is_noted)
+                    )
                     break
 
 

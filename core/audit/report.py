@@ -43,6 +43,7 @@ class Finding:
     other: Fact | None = None  # its rival, or what holds instead
     places: tuple[Place, ...] = ()  # of the rival, or of the repeats
     conflict_id: int | None = None
+    is_noted: bool = False  # its agent writes the file anew, and has been left a correction
 
 
 @dataclass

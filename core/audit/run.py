@@ -1,5 +1,6 @@
 """Audits all that one agent is told in one project."""
 
+from ..recall.overruled import overruled_lines
 from ..recall.preview import Brief
 from ..review.drift import list_drift
 from ..store.conflicts import list_conflicts
@@ -18,8 +19,9 @@ def audit(store: Store, brief: Brief, folder: str) -> Audit:
     own = [brief_as_source(store, brief), *files.of(brief.host)]
     others = {agent: files.of(agent) for agent in agents_in_use(store) if agent != brief.host}
     drift, conflicts = list_drift(store, view), list_conflicts(store, view)
+    overruled = overruled_lines(store.db, view.project_id)
     for sources in (own, *others.values()):
-        marks.mark_overruled(store, sources, drift)
+        marks.mark_overruled(store, sources, overruled, drift)
         marks.mark_disputed(store, sources, conflicts)
         marks.mark_stale(sources)
     marks.mark_past_limit(own)

@@ -92,7 +92,8 @@ def explain(finding: Finding, audit: Audit) -> str:
     other, where = finding.other, _places(finding.places, audit.folder)
     match finding.mark:
         case Mark.OVERRULED:
-            return overruled_because(finding.why, other.text if other else "")
+            noted = " (its agent has been left a note)" if finding.is_noted else ""
+            return overruled_because(finding.why, other.text if other else "") + noted
         case Mark.DISPUTED:
             where = where or (f"fact {other.id}" if other else "")
             return f"Disputed by {where}: {one_line(other.text if other else '', 200)}"

@@ -300,7 +300,7 @@ class BriefPane(FactActions):
         if not (row and row.line):
             return ""
         mend, write, accept, go = (real_names(k, self)[0] for k in (MEND, WRITE, ACCEPT, OPEN))
-        if self.rows.has(row, (Mark.OVERRULED,)):
+        if any(f.mark is Mark.OVERRULED and not f.is_noted for f in row.line.findings):
             return f"{mend} mends the file"
         if self.rows.has(row, (Mark.DISPUTED,)):
             return f"{go} goes to the conflict"

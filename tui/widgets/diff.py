@@ -14,6 +14,8 @@ from .rows import MARGINS, Rows
 
 HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 STYLES = {"-": "$text-error", "+": "$text-success", " ": MUTED}
+CHANGED = {"-": "bold strike", "+": "bold underline"}
+WORDS = re.compile(r"\s+|\S+")
 WARNING = "$text-warning"
 TALLEST = 200  # lines; no screen is higher
 
@@ -22,6 +24,8 @@ class DiffLine(NamedTuple):
     lead: str
     said: str
     style: str
+    sign: str = ""
+    changed: tuple[int, int] | None = None  # the part that differs, if most of the line stays
 
 
 class Diff(Rows[tuple[int, DiffLine]]):
@@ -36,7 +40,7 @@ class Diff(Rows[tuple[int, DiffLine]]):
             lines.append(
                 Heading(file_name(edit.path, folder), "a new file" if edit.creates else "")
             )
-            lines += _lines_of(edit)
+            lines += _narrowed([*_lines_of(edit)])
         if plan and plan.problems:
             lines += [
                 Heading("Can't be mended"),
@@ -75,11 +79,35 @@ def _lines_of(edit: Edit) -> Iterator[DiffLine]:
             numbers = {"-": int(hunk[1]), "+": int(hunk[2])}
         elif numbers and (sign := line[:1]) in STYLES:
             number = numbers.get(sign, numbers["-"])
-            yield DiffLine(f"{number:>4} {sign} ", line[1:], STYLES[sign])
+            yield DiffLine(f"{number:>4} {sign} ", line[1:], STYLES[sign], sign)
             for side in numbers:
                 numbers[side] += sign in (side, " ")
 
 
+def _narrowed(lines: list[DiffLine]) -> list[DiffLine]:
+    """Picks out what differs where one line replaces another, which may be a whole paragraph."""
+    signs = "".join(line.sign or " " for line in lines)
+    for pair in re.finditer(r"(?<!-)-\+(?!\+)", signs):
+        old, new = (WORDS.findall(lines[pair.start() + n].said) for n in (0, 1))
+        start = _alike(old, new)
+        end = _alike(old[start:][::-1], new[start:][::-1])
+        if 2 * (start + end) > min(len(old), len(new)):
+            for place, words in enumerate((old, new), pair.start()):
+                span = len("".join(words[:start])), len("".join(words[: len(words) - end]))
+                lines[place] = lines[place]._replace(changed=span)
+    return lines
+
+
+def _alike(a: list[str], b: list[str]) -> int:
+    """Returns how many words both begin with."""
+    pairs = enumerate(zip(a, b, strict=False))
+    return next((count for count, (x, y) in pairs if x != y), min(len(a), len(b)))
+
+
 def _draw(row: tuple[int, DiffLine], width: int) -> list[Content]:
-    lead, said, style = row[1]
-    return wrap(text((said, style)), width, (lead, style))
+    lead, said, style, sign, changed = row[1]
+    content = text((said, style))
+    if changed:
+        start, end = changed
+        content = text(said[:start], (said[start:end], f"{CHANGED[sign]} {style}"), said[end:])
+    return wrap(content, width, (lead, style))

@@ -82,6 +82,18 @@ def test_a_dispute_names_its_rival_and_once_settled_the_line_is_overruled(workpl
     assert (finding.mark, finding.other.text) == (Mark.OVERRULED, "Indent with spaces")
 
 
+def test_a_line_that_codex_was_left_a_note_about_is_marked_while_it_loads(workplace, home):
+    (home / ".codex/memories").mkdir(parents=True)
+    (home / ".codex/config.toml").write_text("[features]\nmemories = true\n")
+    summary = home / ".codex/memories/memory_summary.md"
+    summary.write_text("## User preferences\n\n- Indent with tabs\n")
+    memory = (shop := workplace({})).memory
+    memory.facts.reject([shop.fact("tabs")])
+    memory.drift.apply(memory.drift.plan(memory.drift.list()))
+    (finding,) = named(memory.brief.audit("codex"))[summary.name].lines[2].findings
+    assert (finding.mark, finding.is_noted, memory.review.list()) == (Mark.OVERRULED, True, [])
+
+
 def test_a_line_that_names_what_is_gone_is_stale(workplace):
     shop = workplace(
         {"CLAUDE.md": "- Seed the database with `tools/seed.py`\n", "tools/seed.py": ""}

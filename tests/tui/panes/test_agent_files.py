@@ -163,6 +163,17 @@ async def test_a_long_diff_scrolls_and_its_keys_stay_in_sight(workplace):
         assert "run tmux" in app.screen and "write it" in app.screen
 
 
+async def test_a_sentence_that_goes_is_picked_out_of_its_paragraph(workplace):
+    kept = "Always run the linter before a commit.", "Always write the changelog for users."
+    shop = workplace({"CLAUDE.md": f"{kept[0]} Never push to main. {kept[1]}\n"})
+    reject(shop, "push")
+    async with opened(shop) as app:
+        await app.press("F")
+        old, new = (row[1] for row in app.app.screen.diff.items[1:])
+        assert old.said[slice(*old.changed)] == "Never push to main. "
+        assert new.said == " ".join(kept) and not new.said[slice(*new.changed)]
+
+
 async def test_a_file_that_cant_be_written_is_named_and_enter_does_nothing(workplace):
     shop = workplace({"CLAUDE.md": RULES})
     reject(shop, "tabs")
@@ -186,13 +197,12 @@ async def test_the_palette_mends_too(workplace):
     assert shop.read("CLAUDE.md") == MENDED
 
 
-async def test_capture_brings_a_mark_and_moves_no_cursor(workplace, said):
+async def test_another_process_brings_a_mark_and_moves_no_cursor(workplace):
     shop = workplace({"CLAUDE.md": RULES})
     async with opened(shop) as app:
         await app.press("8", "j", "enter", "G")
-        said("Indent with spaces.", cwd=shop.root, days_ago=0)
-        app.main.reload()
-        await app.see("Disputed by")
+        memtui("remember", "Use yarn to install", cwd=shop.root)
+        await app.see("Use yarn to install")
         assert app.selected.line.number == 5 and app.main.pane.rows.has_keys
 
 
