@@ -42,7 +42,8 @@ _DISOWNS = pattern(rf"""
     |counter-?examples?|to avoid|avoid(?:ed)?$|forbidden|prohibited|banned|disallowed|discouraged
     |rejects?|refuses?|unacceptable|off[- ]limits|(?:deny|black|block) ?list\w*
     |unsafe|dangerous|harmful|don'?ts
-    |instead of$|rather than$|stop doing|refrain|under no circumstances|{_NO}$
+    |instead of$|rather than$|stop doing|stay away|steer clear
+    |refrain|under no circumstances|{_NO}$
     |not (?:allowed|permitted|recommended|ok|okay|acceptable|wanted)
     |(?:{_NO}|avoid)\b.*\b(?:do(?=$| (?:this|it|that|any|in|on|when)\b)|these|following
     |below|like this)
@@ -52,6 +53,7 @@ _DISOWNS = pattern(rf"""
 _SHELVES = pattern(r"""
     \b(?:deprecated|obsolete|outdated|superseded|retired|removed|abandoned|archived|discontinued
     |rejected|unsupported|no longer|(?:out of|not in) scope|non-?goals?|old|formerly|previous(?:ly)?
+    |used to|^(?:completed|done)$
     |historical|tried|(?:did|does)(?: not|n't) work|failed (?:approach|attempt)\w*|considered
     |^before$|to-?dos?|roadmap|future|planned|upcoming|backlog|wish ?list|ideas|proposed|proposals
     |open questions|someday|later$|not yet|next steps|nice to haves?)\b
@@ -61,6 +63,7 @@ _LIMITS = pattern(rf"""
     |otherwise|without|(?<!-){_NO}(?!-)|avoid|stop|optional(?:ly)?|experimental|temporar\w+|legacy
     |hotfix\w*|emergenc\w+|last resort|fallback|workarounds?|alternative\w*|either|one of|examples?
     |samples?|ask(?: \w+)? first|approval|permission|confirmation|allowed|in case)\b
+    |\b(?:restrict\w+|sign-?off|traps|risky)\b|^(?:things|what|ways)\b(?!.*(?:know|remember|learn))
     |^(?:for|in|on|at|to|with|within|inside|outside|under|or|ask)\b""")
 # "Adding an endpoint" is an occasion, but "Testing" and "Naming conventions" are topics.
 _OCCASION = pattern(
@@ -70,7 +73,8 @@ _APPROVES = pattern(rf"""
     [{GOOD_MARKS}]|^(?:do'?s?|always|right|better|instead|(?:do|use) (?:this|these)(?: instead)?
     |(?:use|do) instead|what to do(?: instead)?|prefer(?:red)?|fix|solution
     |(?:good|correct|recommended|best)(?: \w+)?)$""")
-_LABEL = re.compile(rf"(?:^|(?<=[:;] ))(?:([{BAD_MARKS}{GOOD_MARKS}])\ufe0f? ?|([^:;`]{{1,80}}): )")
+_MARKS = BAD_MARKS + GOOD_MARKS
+_LABEL = re.compile(rf"(?:^|(?<=[:;\ufe0f{_MARKS}] ))(?:([{_MARKS}])\ufe0f? ?|([^:;`]{{1,80}}): )")
 _ONLY_AFFIRMS = pattern(rf"[{GOOD_MARKS}]|always(?: do)?|do'?s?")
 _POINTS_ON = pattern(r"\b(?:following|below|these|this section)\b")
 _CLAUSE = pattern(r"(?:we|i|it|they)\b|(?!things|what).*\b(?:is|are|was|were|has|have|got)\b")
@@ -84,10 +88,10 @@ _HAS_A_STANCE = pattern(r"""
 def sense(lead: str) -> Sense:
     """Returns the gravest thing that the words may do. Words in code count for nothing."""
     said = _CODE.sub("code", lead[-LONGEST_READ:].replace("’", "'"))
-    marks = "".join(mark for mark in said if mark in BAD_MARKS + GOOD_MARKS)
+    marks = "".join(mark for mark in said if mark in _MARKS)
     bare = re.sub(r"^[\W\d]+|\W+$", "", said)
     if _BOTH_SIDES.search(bare):
-        return Sense.LIMITS
+        return Sense.DISOWNS
     if _FORBIDS.fullmatch(bare):
         return Sense.FORBIDS
     if _SHELVES.search(bare):

@@ -69,6 +69,8 @@ def _print(found: Sequence[Conflict]) -> None:
             waits = ", in the inbox" if fact is conflict.waiting else ""
             about = f"  ({words.day(fact.valid_from)}, {words.times_said(fact)}{waits})"
             say((f"{side}, fact {fact.id}: ", "dim"), fact.text, (about, "dim"), indent=2)
+            if where := ", ".join(filter(None, (*fact.limited_to, fact.context))):
+                say((f"under {where}", "dim"), indent=4)
             if where := whereabouts(conflict, fact):
                 say((where, "cyan"), indent=4)
             if support := conflict.support_for(fact):

@@ -77,7 +77,8 @@ def _print(shown: Padding | Table) -> None:
 def facts(found: Sequence[Fact], name_projects: bool = False) -> None:
     def row(fact: Fact) -> list[Cell]:
         where = words.places(fact) if fact.listed else ""
-        notes = [*words.flags(fact), where, words.project_name(fact) if name_projects else ""]
+        notes = [*fact.limited_to, fact.context, *words.flags(fact), where]
+        notes += [words.project_name(fact) if name_projects else ""]
         kind = (fact.kind, STATUS_STYLES.get(fact.state, "dim"))
         return [(f"{fact.id:>3}", "bold"), kind, text(fact.text, aside(notes))]
 

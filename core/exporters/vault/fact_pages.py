@@ -95,6 +95,7 @@ def _fact_page(contents: Contents, fact: Fact, links: Links) -> Page:
         f"# {escaped(fact.text)}",
         f"A {what} in {where}. Topic: {links.topic(topic)}.",
         *_warnings(contents, fact, links),
+        section("Under", escaped(", ".join(filter(None, (*fact.limited_to, fact.context))))),
         section("Why", escaped(fact.rationale[:1].upper() + fact.rationale[1:])),
         list_section("Instead of", map(escaped, fact.alternatives)),
         section("Outcome", escaped(fact.outcome)),

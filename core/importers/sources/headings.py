@@ -24,6 +24,7 @@ LEANS = pattern(r"""
     (?:it|its|they|this|that|these|those|both|same|also|if not|otherwise|why|reason|e\.g|example
     |good|bad|correct|wrong)\b|.{0,30}\bthis (?:file|folder|directory|package|module|command)\b""")
 OPENS_WITH_A_VERB = re.compile(r"[A-Z][a-z]+(?:(?<![su])s|ed) (?!(?:are|is|must|should|go|use)\b)")
+INSTEAD = pattern(r"^instead\b(?! of)|^[^,;:.—–(→]* instead\W*$")
 TO_DO = pattern(r"\W*(?:(?:open|current|my|our) )?(?:to[- ]?dos?(?: list| items)?|backlog)\W*")
 CONTENTS = pattern(r"\W*(?:(?:table of )?contents|toc)\W*")
 CHECKLIST = pattern(r"""
@@ -101,7 +102,9 @@ def worded(item: str, above: Sequence[Lead], leans: bool = False) -> tuple[str, 
     """Returns an item's text and its context. `leans`: it is no statement by itself."""
     item = SHOUTED.sub("", item)
     opening = _governing(item, above)
-    telling = [lead for lead in above if lead in opening or not lead.is_empty]
+    # Told before an item that it doesn't govern, "Never" would turn it around.
+    silent = REVERSING if INSTEAD.search(item) else (Sense.FORBIDS,)
+    telling = [x for x in above if x in opening or not (x.is_empty or x.sense in silent)]
     if telling and (leans or _has_no_subject(item, telling[-1])):
         opening.add(telling[-1])
     if len(telling) > len(opening) and is_foreign(item, is_a_lead=False):
@@ -116,7 +119,7 @@ def worded(item: str, above: Sequence[Lead], leans: bool = False) -> tuple[str, 
 def _governing(item: str, above: Sequence[Lead]) -> set[Lead]:
     """Returns the leads that must open the text. The nearest word on good or bad decides."""
     label = item[0] if item[0] in GOOD_MARKS + BAD_MARKS else item.partition(": ")[0]
-    is_approved = label != item and sense(label) is Sense.APPROVES
+    is_approved = INSTEAD.search(item) or (label != item and sense(label) is Sense.APPROVES)
     approval: list[Lead] = []
     found: set[Lead] = set()
     for lead in reversed(above):

@@ -166,6 +166,8 @@ class _Reader:
                 elif own:
                     lead = own
                 continue
+            if before in ("fence", "table") and node.type != before:
+                lead = tuple(x for x in lead if listed or x.sense is Sense.LIMITS)
             before, here = node.type, (*above, *outer, *labels, *lead)
             if node.type.endswith("_list"):
                 yield from self._list(node, here)

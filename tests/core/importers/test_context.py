@@ -9,8 +9,18 @@ from memtui.core.importers.sources.imports import DEEPEST
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.model import Authority
 from memtui.core.store.projects import ensure_project
+from memtui.hooks.mcp.text import line
 from other_stores import bring, write
-from support import fact_about, facts, memtui, memtui_json, repository, statuses, stored_bytes
+from support import (
+    fact_about,
+    facts,
+    memory_on,
+    memtui,
+    memtui_json,
+    repository,
+    statuses,
+    stored_bytes,
+)
 
 
 @pytest.fixture
@@ -173,3 +183,10 @@ def test_following_lists_what_a_file_imports(store, app):
     memtui("ingest", cwd=app)
     (fact,) = memtui_json("facts", "--status", "any", cwd=app)
     assert (fact["text"], fact["paths"]) == ("Never write new tests", ["legacy/**"])
+
+
+def test_the_list_of_facts_and_mcp_give_its_place_too(store, app):
+    bring(store, write(app / "legacy/AGENTS.md", "## Billing\n- Never write new tests"))
+    assert "legacy/**, Billing" in memtui("facts", cwd=app).stdout
+    told = line(memory_on(store), fact_about(store, "tests"))
+    assert "In legacy/**: Billing: Never write new tests" in told

@@ -26,6 +26,7 @@ def read(markdown):
         "❌",
         "Things we tried that didn't work",
         "Non-goals",
+        "What gets a pull request closed",
         "Only for a hotfix",
         "Ask first",
         "When the build is red",
@@ -54,7 +55,7 @@ def test_words_that_may_reverse_or_limit_an_item_open_its_text(heading, shape):
     [
         ("## Never\n### Git\n- Force-push to main", ["[Git] Never: Force-push to main"]),
         ("# Never\n## Git\n- Force-push to main", ["[Git] Never: Force-push to main"]),
-        ("## Never\n- Do not push\n## Git\n- Tag it", ["[Never] Do not push", "[Git] Tag it"]),
+        ("## Never\n- Do not push\n## Git\n- Tag it", ["Do not push", "[Git] Tag it"]),
         ("Never do these:\n### Git\n- Push it", ["[Git] Never do these: Push it"]),
         (
             "Reviewers reject all of the following.\n- Push it",
@@ -74,7 +75,11 @@ def test_words_that_may_reverse_or_limit_an_item_open_its_text(heading, shape):
             "## Mistakes\n### ❌ Bad\n- Use var\n### ✅ Good\n- Use const",
             ["Mistakes: ❌ Bad: Use var", "[Mistakes] ✅ Good: Use const"],
         ),
-        ("## Never\n- ✅ Use const", ["[Never] ✅ Use const"]),
+        ("## Never\n- ✅ Use const", ["✅ Use const"]),
+        ("## Never\n- Use SQL\n\nUse the ORM instead.", ["Never: Use SQL", "Use the ORM instead."]),
+        ("## Mistakes\n- Use SQL; ask the ORM instead", ["Mistakes: Use SQL; ask the ORM instead"]),
+        ("## Dos and don'ts\n### Do\n- Tag it", ["[Dos and don'ts] Do: Tag it"]),
+        ("Bad:\n```js\nvar x\n```\n- Tag each release", ["Bad: `var x`", "Tag each release"]),
         ("❌ Use var\n✅ use const", ["❌ Use var", "✅ use const"]),
         ("**Bad:** Use var. Skip the tests.", ["Bad: Use var.", "Bad: Skip the tests."]),
         (
@@ -202,6 +207,7 @@ def test_an_item_knows_all_of_its_lines():
     ("text", "plain"),
     [
         ("Things you should never do: Commit it", "Never commit it"),
+        ("🚫 Never do: Commit it", "Never commit it"),
         ("In CI: Don't: Use pip", "In CI: Never use pip"),
         ("Do: Use uv; Don't: Use pip", "Use uv; Never use pip"),
         ("Anti-patterns: Don't use pip", "Don't use pip"),
