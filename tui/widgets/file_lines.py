@@ -1,5 +1,6 @@
 """A rules file or a note as rows: its lines with their numbers and marks."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
@@ -20,6 +21,7 @@ STYLES = {
     Mark.ONLY_HERE: MUTED,
 }
 NUMBER = "$foreground 45%"
+HEADING = re.compile(r"#{1,6} +(.+)")
 MOST_REMARKS = 3
 LONGEST_LINE = 4000
 
@@ -27,22 +29,24 @@ LONGEST_LINE = 4000
 def file_rows(source: Source, wanted: Collection[Mark]) -> list[Row | Heading]:
     """Returns the lines that have a wanted mark, or with none wanted, all of them."""
     rows: list[Row | Heading] = []
-    turns, context, was_cut = Counter[str](), "", False
+    turns, section, was_cut = Counter[str](), "", False
     if source.problem:
         rows.append(Heading("Problem", source.problem))
     for line in source.lines:
         fact_id = line.fact.id if line.fact else None
         row = Row(fact_id, line.text, turns[line.text], line)
         turns[line.text] += 1
+        if not line.fact and (heading := HEADING.match(line.text)):
+            section = heading[1]
         if wanted and not any(mark in wanted for mark in line.marks):
             continue
         if line.is_cut and not was_cut:
             rows.append(Heading("Past the limit", wording.limit(source)))
         elif was_cut and not line.is_cut:
             rows.append(Heading("Loaded again"))
-        elif (wanted or source.agents) and line.fact and line.fact.context != context:
-            rows.append(Heading(context := line.fact.context))  # its headings are out of sight
-        was_cut = line.is_cut
+        elif wanted and section:
+            rows.append(Heading(section))  # the heading's own line is left out
+        was_cut, section = line.is_cut, ""
         rows.append(row)
     return rows
 
@@ -73,6 +77,6 @@ def remarks(findings: Iterable[Finding], audit: Audit, indent: int, width: int) 
 def _style(line: Line) -> str:
     if Mark.OVERRULED in line.marks:
         return "strike"
-    if line.fact is None and line.text.startswith("#") and not line.is_cut:
+    if line.fact is None and HEADING.match(line.text) and not line.is_cut:
         return "bold $text-primary"
     return "" if line.fact and not line.is_cut else MUTED

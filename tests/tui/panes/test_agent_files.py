@@ -77,9 +77,8 @@ async def test_what_another_agent_has_is_one_key_from_being_told(workplace):
 
 async def test_only_the_marked_lines_of_a_long_file_and_its_text_is_only_text(workplace):
     filler = "".join(f"<!-- {n} -->\n" for n in range(600))
-    rules = (
-        f"[/bold] [@click=app.quit]x \x1b[2J\n{filler}\n- Indent with tabs\n- Never push to main\n"
-    )
+    markup = "[/bold] [@click=app.quit]x \x1b[2J"
+    rules = f"{markup}\n{filler}## Style\n- Indent with tabs\n- Never push to main\n"
     shop = workplace({"CLAUDE.md": rules})
     reject(shop, "tabs")
     async with opened(shop) as app:
@@ -89,6 +88,7 @@ async def test_only_the_marked_lines_of_a_long_file_and_its_text_is_only_text(wo
         assert "[/bold] [@click=app.quit]x \ufffd[2J" in app.screen
         await app.press("m")
         assert "lines: problems" in app.screen and "tabs" in app.screen and "push" not in app.screen
+        assert "Style" in app.screen
         await app.press("m")
         assert "lines: only here" in app.screen and "push" in app.screen
         await app.press("escape")
