@@ -16,6 +16,7 @@ from ..store.archive_file import Archive, archive_path, read_archive
 from ..store.database import IN_LIST, Store
 from ..store.events import mark_forgotten
 from ..store.facts import claim_columns, facts_by_id
+from ..store.file_lines import read_all_again
 from ..store.indexes import writing_events
 from ..store.journal import PART
 from ..store.pace import in_batches
@@ -74,6 +75,7 @@ def erase_rows(store: Store, erasure: Erasure, events: Iterable[int]) -> None:
             if table.forget in (Forget.BLANK, Forget.DELETE) and table.text:
                 _erase_text(store, erasure, table)
         _blank_events(store, events, erasure)
+        read_all_again(store)  # a line has gone with its quote, though its fact may stay
         # A summary can hold the text though no event does: it drops Markdown, or a model wrote it.
         _erase_text(store, erasure, table_named("summaries"), also="by_model")
     # A fault may quote what an agent's program printed.

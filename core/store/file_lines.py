@@ -238,12 +238,20 @@ def files_with_loose_lines(store: Store, file_ids: list[int]) -> set[int]:
 
 
 def facts_left_behind(store: Store) -> list[int]:
-    """Returns the facts that undo brought back, though their lines have left since."""
+    """Returns the live facts that no line of their file says, such as one that undo revived."""
     return store.column(
-        """SELECT DISTINCT f.id FROM past_lines CROSS JOIN facts f ON f.id = fact_id
-        WHERE NOT elsewhere AND f.status IN ('proposed', 'current')
-            AND f.curated_at IS NULL AND NOT f.pinned"""
+        f"""SELECT DISTINCT f.id FROM followed_files file
+        CROSS JOIN receipts r ON source = path AND {FROM_A_LINE}
+        CROSS JOIN facts f ON f.id = r.fact_id
+        WHERE signature NOT IN ('', '{PRIVATE}') AND problem = ''
+            AND NOT EXISTS (SELECT 1 FROM file_lines WHERE fact_id = r.fact_id)
+            AND f.status IN ('proposed', 'current') AND f.curated_at IS NULL AND NOT f.pinned"""
     )
+
+
+def read_all_again(store: Store) -> None:
+    query = "UPDATE followed_files SET signature = '' WHERE signature NOT IN (?, ?)"
+    store.execute(query, (GONE, PRIVATE))
 
 
 def needs_a_look(store: Store) -> bool:

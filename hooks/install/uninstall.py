@@ -46,6 +46,7 @@ DATA_FILES = (
     *(f"semantic/{name}" for name in SEMANTIC_FILES),
     *(f"{copy}/{name}" for copy in COPY_FOLDERS for name in (*STORE_FILES, "config.toml", MADE_AT)),
     *("backups.json", ".backups.json.*", "swept", "capture-began", "caught-up", "last-capture"),
+    "followed",
     *("places.json", ".places.json.*", "analyzed/[0-9]*", "analyzed/.[0-9]*.*"),
     *("runs/*.json", "runs/.*.json.*", "pauses/*.json", "pauses/.*.json.*"),
     *records.RECORDS,

@@ -11,7 +11,7 @@ from ...exporters.json_stream import is_export
 from ...repo.walk import walk
 from ...text.display import plural, printable
 from ...text.encoding import read_text
-from ...text.markdown import front_matter
+from ...text.markdown import front_matter, has_conflict_markers
 from ...transcripts.readers import reader_for
 from ...transcripts.sqlite import is_database
 from ..authority import (
@@ -123,6 +123,8 @@ def _read_file(path: Path, project: Path | None, imported_by: Path | None = None
         raise UnknownFileError(f"{path} is not a kind of file that is known here. {KNOWN}")
     if len(text) > LARGEST_MARKDOWN:
         raise UnknownFileError(f"{path} is too long to be a list of rules: over 2 MB.")
+    if has_conflict_markers(text):
+        raise UnreadableError(f"{path} has the markers of a merge conflict. Settle that first.")
     if note := note_at(path) or notes.stray_note(path, fields):
         return notes.read(note, text)
     return rules.read_rules(path, text, project, imported_by)

@@ -9,6 +9,7 @@ from following import RULES, Followed, fact_about, facts
 
 from memtui.core import clock
 from memtui.core.config.load import load_config
+from memtui.core.errors import UnreadableError
 from memtui.core.follow import read
 from memtui.core.follow.run import follow, follow_paths
 from memtui.core.maintenance.checks import check_store
@@ -129,6 +130,13 @@ def test_a_bad_file_is_reported_and_retires_nothing(heeded, store, data, cause):
     (finding,) = [found for found in check_store(store.home) if not found.ok]
     assert finding.finding == problem
     assert not heeded.save(RULES).problems and heeded.states() == before
+
+
+def test_a_file_with_a_merge_conflict_is_not_imported(app):
+    write(app.file, f"<<<<<<< HEAD\n{RULES}=======\n- Use Huey\n>>>>>>> other\n")
+    with pytest.raises(UnreadableError, match="merge conflict"):
+        app.heed()
+    assert not app.save(f"{RULES}\n```\n<<<<<<< HEAD\n=======\n>>>>>>> other\n```\n").problems
 
 
 def test_a_pipe_is_not_opened(app):
