@@ -1,6 +1,7 @@
 """What a newcomer is shown: where the panes are, what a key will do, and what comes next."""
 
 import pytest
+from following import RULES, Followed
 
 from driving import running
 from memtui.core.config.load import load_config
@@ -91,3 +92,12 @@ async def test_a_button_refuses_as_its_key_does(store, said):
         await app.settle()
         await app.press("o")
         assert app.toasts == ["There is no conflict to settle."] * 2
+
+
+async def test_the_app_catches_up_with_rules_files_when_it_opens(store, said, tmp_path):
+    said("We use Go.")
+    (shop := Followed(store, tmp_path / "shop")).save(RULES)
+    shop.file.write_text(RULES.replace("Celery", "RQ"))
+    async with running(store) as app:
+        await app.see("1 line edited")
+    assert shop.states()["Background jobs use RQ"] == "listed"
