@@ -126,10 +126,10 @@ class ImportAction(Action):
         return self.store.column(query, (self.id, table)) if self.has_begun else []
 
     def heeded(self) -> list[int]:
-        """The listed facts that it put in force."""
-        query = """SELECT DISTINCT row_id FROM changes JOIN facts f ON f.id = row_id
-            WHERE action_id = ? AND +table_name = 'facts' AND json_extract(before, '$.listed')
-                AND status = 'current'"""
+        """The facts that were listed before it, and that it put in force."""
+        query = """SELECT row_id FROM changes JOIN facts f ON f.id = row_id
+            WHERE action_id = ? AND +table_name = 'facts' AND status = 'current'
+            GROUP BY row_id HAVING min(json_extract(before, '$.listed'))"""
         return self.store.column(query, (self.id,)) if self.has_begun else []
 
     @contextmanager

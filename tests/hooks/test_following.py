@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from following import RULES, Followed, fact_about
 
+from following import RULES, Followed, fact_about
 from hooking import payload
 from memtui.hooks import spool
 from other_stores import claude_notes, write

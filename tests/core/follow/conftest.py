@@ -1,4 +1,5 @@
 import pytest
+
 from following import RULES, Followed
 
 

@@ -4,8 +4,8 @@ import hashlib
 import shutil
 
 import pytest
-from following import RULES, Followed, fact_about, facts
 
+from following import RULES, Followed, fact_about, facts
 from memtui.core.exporters.json_export import export_json
 from memtui.core.follow.run import follow
 from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup

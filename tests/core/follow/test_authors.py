@@ -1,8 +1,8 @@
 """The session in which an agent wrote a line is its receipt, and no other is."""
 
 import pytest
-from following import RULES, fact_about, facts
 
+from following import RULES, fact_about, facts
 from memtui.core.capture.ingest import ingest
 from memtui.core.follow.authors import _sides
 from memtui.core.model import Authority

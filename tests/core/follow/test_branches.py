@@ -4,8 +4,8 @@ import shutil
 import subprocess
 
 import pytest
-from following import RULES, fact_about
 
+from following import RULES, fact_about
 from memtui.core.follow.run import follow
 from memtui.core.store.projects import ensure_project
 from other_stores import write

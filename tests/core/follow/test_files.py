@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from following import RULES, Followed, fact_about, facts
 
+from following import RULES, Followed, fact_about, facts
 from memtui.core import clock
 from memtui.core.config.load import load_config
 from memtui.core.errors import UnreadableError

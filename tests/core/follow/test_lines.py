@@ -1,8 +1,8 @@
 """A file's facts keep in step with its lines, and never at the person's expense."""
 
 import pytest
-from following import RULES, fact_about, facts
 
+from following import RULES, fact_about, facts
 from memtui.core.store.followed import lines_of
 from memtui.core.store.journal import next_to_undo
 from other_stores import claude_notes, write
