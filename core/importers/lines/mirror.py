@@ -210,7 +210,7 @@ class Mirror(ABC):
             if fact and self._may_rewrite(fact, line, item):
                 self._save(item, line.fact_id, line)
                 self._rewrite(action, fact, line, item)
-            elif fact and _is_trivial(line, item) and self.still_covers(fact, item):
+            elif fact and _goes_on(fact, line, item) and self.still_covers(fact, item):
                 self._save(item, line.fact_id, line)
                 self._heed(action, fact, item)
             else:
@@ -350,6 +350,14 @@ def _is_unchanged(line: Line, item: Item) -> bool:
     if not line.wording:
         return line.quote == item.quote
     return (line.wording, line.context) == (item.wording, item.context)
+
+
+def _goes_on(fact: Fact, line: Line, item: Item) -> bool:
+    """An overruled line that wasn't touched stays so, unless the words above it now reverse it."""
+    if fact.overruled and line.quote == item.quote:
+        was = parse_fact(line.wording or line.quote).claim
+        return not line.wording or was.negated == item.entry.claim.negated
+    return _is_trivial(line, item)
 
 
 def _is_trivial(line: Line, item: Item) -> bool:

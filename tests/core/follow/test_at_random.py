@@ -3,8 +3,8 @@
 from random import Random
 
 import pytest
-from following import facts
 
+from following import facts
 from memtui.core.errors import RefusedError, UndoBlockedError
 from memtui.core.store.followed import lines_in
 from other_stores import write

@@ -115,6 +115,14 @@ def test_a_rejected_line_stays_rejected(request, store, how, state):
     assert app.states()[RQ] == state and not app.drift()
 
 
+@pytest.mark.parametrize(("heading", "stays"), [("Only for a hotfix", True), ("Never", False)])
+def test_a_rejected_line_is_new_only_under_a_heading_that_reverses_it(app, store, heading, stays):
+    app.memory.facts.reject(fact_about(store, "Tag"))
+    app.change("## Git", f"## {heading}")
+    assert bool(app.drift()) is stays
+    assert any("Tag" in text for text in app.states()) is not stays
+
+
 def test_a_heeded_files_new_line_holds_unless_it_allows_more(heeded):
     allowing = ["You may push to main without review", "Skip the tests for small changes"]
     plain = ["Never skip the tests before a release", "Name branches after their ticket"]

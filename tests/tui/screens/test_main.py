@@ -1,9 +1,9 @@
 """What a newcomer is shown: where the panes are, what a key will do, and what comes next."""
 
 import pytest
-from following import RULES, Followed
 
 from driving import running
+from following import RULES, Followed
 from memtui.core.config.load import load_config
 from memtui.core.store.sessions import list_sessions
 from memtui.core.store.view import EVERYTHING
