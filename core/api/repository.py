@@ -66,6 +66,8 @@ class Repository(Area):
         step = undo_step(Job.VERIFY, memory.actor == PERSON)
         with self._writing(agents_too=True), step:
             found = [verify(self._store, project) for project in projects]
+            for one in found if memory.actor != PERSON else ():
+                one.linked = [fact for fact in one.linked if not fact.listed]
             if not (everything or found[0].has_checkout):
                 path = found[0].project.path
                 raise NotFoundError(f"There is no checkout at {path}, so nothing was checked.")
