@@ -21,6 +21,7 @@ from ..store.judged import note_likeness, rivals_by_wording
 from ..store.ledger import worded_by_person_at
 from ..store.review import dismissed_merges
 from ..store.verdicts import Outcome, is_overruled, note_verdict, were_parted
+from ..text.sections import differ_in_heading
 
 
 def is_for_the_judge(store: Store, fact: Fact, other: Fact) -> bool:
@@ -164,6 +165,7 @@ def _may_merge(store: Store, kept: Fact, duplicate: Fact) -> bool:
         and {*duplicate.alternatives} <= {*kept.alternatives}
         and duplicate.outcome in ("", kept.outcome)
         and not any(resolver.rests_on_the_repository(store, side) for side in sides)
+        and not differ_in_heading(kept, duplicate)
         and not overrides_of(store, duplicate.id)
         and not were_parted(store, kept.id, duplicate.id)
         and frozenset((kept.id, duplicate.id)) not in dismissed_merges(store)

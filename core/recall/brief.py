@@ -54,6 +54,7 @@ LONGEST_NAME = 70
 # How an outcome starts when the agent gave no report.
 NO_REPORT = ("Last reply: ", "Last error: ", "Last test run: ", "The last ")
 PLAN_OPENING = "Implement the following plan: #"
+SHORT_CONTEXT = 24  # in letters; a shorter one stays in each line
 SHORT_LINE = 36  # in bytes; tells how many facts may fit
 LARGEST_BRIEF_TOKENS = 2250  # above about 9,000 bytes, agents cut the text or move it to a file
 # Words that a session's name may share with a retired fact, and still not repeat it.
@@ -90,7 +91,9 @@ def brief(
     warning, instead = notice_lines(notices or [], int(room * NOTICES_SHARE), room // 2)
     known = ",".join(map(str, [*(besides or ()), *instead]))
     news = f"{in_force_in(project_id)} AND f.id NOT IN ({known})"
-    lines, ids = fact_sections(db, news, now, limits, room - reserved - sum(map(size, warning)))
+    lines, ids = fact_sections(
+        db, news, now, limits, room - reserved - sum(map(size, warning)), grouped=True
+    )
     room -= sum(map(size, lines))
     # More of them may have what the facts left.
     left = max(room - reserved, sum(map(size, warning)))
@@ -129,21 +132,46 @@ def hook_budget(limits: Limits) -> int:
 
 
 def fact_sections(
-    db: sqlite3.Connection, condition: str, now: float, limits: Limits, room: int
+    db: sqlite3.Connection,
+    condition: str,
+    now: float,
+    limits: Limits,
+    room: int,
+    grouped: bool = False,
 ) -> tuple[list[str], list[int]]:
-    """Returns the lines and the ids of the best facts that fit in `room` bytes, under headings."""
+    """Returns the lines and the ids of the best facts that fit in `room` bytes, under headings.
+
+    `grouped`: a long context is told once, in a heading, and not in each of its lines.
+    """
     if limits.min_trust > 0:
         condition = _among([fact.id for fact in known_facts(db, condition, now, limits)])
     ranked = _ranked(db, condition, now)
     entries = _entries(db, ranked, condition, now, limits, room)
-    sections, ids = _fill(entries, room)
+    shared = _shared_contexts(entries) if grouped else set()
+    sections, ids = _fill(entries, room, shared)
     closing = []
     if len(ids) < len(ranked):
         room -= size(_left_out(len(ranked)))
-        sections, ids = _fill(entries, room)
+        sections, ids = _fill(entries, room, shared)
         closing = [_left_out(len(ranked) - len(ids))] if room >= 0 else []
-    lines = [line for title in ORDER if title in sections for line in (title, *sections[title])]
+    titles = (
+        title
+        for kind in ORDER
+        for title in sorted(sections, key=len)
+        if title.startswith(kind[:-1])
+    )
+    lines = [line for title in titles for line in (title, *sections[title])]
     return lines + closing, sorted(ids)
+
+
+def _shared_contexts(entries: list[tuple[int, Entry]]) -> set[tuple[str, str]]:
+    """Returns each section and context for which a heading of its own would save room."""
+    seen, shared = set(), set()
+    for _, (fact, *_) in entries:
+        if (place := (SECTIONS[fact.kind], fact.context)) in seen and len(place[1]) > SHORT_CONTEXT:
+            shared.add(place)
+        seen.add(place)
+    return shared
 
 
 def _unread_section(notes: list[str], room: int) -> list[str]:
@@ -247,13 +275,15 @@ def _is_a_match(rival: Known, rule: Known) -> bool:
     return rival.kind in RULE_KINDS and rival.authority >= min(rule.authority, PERSON)
 
 
-def _fill(entries: list[tuple[int, Entry]], room: int) -> tuple[dict[str, list[str]], set[int]]:
+def _fill(
+    entries: list[tuple[int, Entry]], room: int, shared: set[tuple[str, str]]
+) -> tuple[dict[str, list[str]], set[int]]:
     """Chooses the pins and the undisputed rules as if nothing were disputed, and then the rest."""
     disputed = (DISPUTED_RULES, DISPUTES)
-    taken = _take(entries, room, {}, without=disputed)
+    taken = _take(entries, room, shared, {}, without=disputed)
     if any(tier in disputed for tier, _ in entries):
         safe = {place: line for place, line in taken.items() if entries[place][0] <= RULES}
-        taken = _take(entries, room, safe)
+        taken = _take(entries, room, shared, safe)
     sections: dict[str, list[str]] = {}
     for _, (title, line) in sorted(taken.items()):
         sections.setdefault(title, []).append(line)
@@ -261,7 +291,11 @@ def _fill(entries: list[tuple[int, Entry]], room: int) -> tuple[dict[str, list[s
 
 
 def _take(
-    entries: list[tuple[int, Entry]], room: int, taken: Taken, without: tuple[int, ...] = ()
+    entries: list[tuple[int, Entry]],
+    room: int,
+    shared: set[tuple[str, str]],
+    taken: Taken,
+    without: tuple[int, ...] = (),
 ) -> Taken:
     """Adds entries in two rounds, so that no tier takes all the room.
 
@@ -284,7 +318,7 @@ def _take(
             # A dispute's line stands in for the lines of its sides.
             replaced = [earlier for earlier in places if len(entries[earlier][1]) == 1]
             freed = sum(size(taken[earlier][1]) for earlier in replaced)
-            title, line = _line(tier, entry)
+            title, line = _line(tier, entry, shared)
             cost = size(line) + (0 if title in titles else size(title))
             share = shares.get(tier, 1)
             if share and not spent[tier]:  # a tier's best entry may be longer than its share
@@ -302,13 +336,18 @@ def _take(
     return taken
 
 
-def _line(tier: int, entry: Entry) -> tuple[str, str]:
+def _line(tier: int, entry: Entry, shared: set[tuple[str, str]]) -> tuple[str, str]:
     """Returns an entry's heading and line. What the heading says isn't marked again."""
     if len(entry) > 1:
         return DISPUTED, "- " + " VERSUS ".join(fact.line(mark_dispute=False) for fact in entry)
     if tier == AGENTS:
         return BY_AGENTS, f"- {entry[0].line(mark_agent=False)}"
-    return PINNED if tier == PINS else SECTIONS[entry[0].kind], f"- {entry[0].line()}"
+    fact = entry[0]
+    title = PINNED if tier == PINS else SECTIONS[fact.kind]
+    if (title, fact.context) in shared:
+        under = f"{title[:-1]} (under {safe_line(fact.context)}):"
+        return under, f"- {fact.line(tell_context=False)}"
+    return title, f"- {fact.line()}"
 
 
 def _session_index(

@@ -27,8 +27,10 @@ class Known:
         self.trust = trust(confidence, self.authority, days_old, limits.half_life_days)
         self.old = ages.is_old(project_id, self.kind, self.authority, self.confirmed_at)
 
-    def line(self, mark_dispute: bool = True, mark_agent: bool = True) -> str:
-        text = in_context(self.text, self.context, self.limited_to)
+    def line(
+        self, mark_dispute: bool = True, mark_agent: bool = True, tell_context: bool = True
+    ) -> str:
+        text = in_context(self.text, self.context if tell_context else "", self.limited_to)
         if self.rationale and self.rationale not in text:
             text = f"{text} (why: {self.rationale})"
         old_since = date(self.confirmed_at) if self.old else ""

@@ -11,7 +11,7 @@ from ..distill.prose import masked
 from ..model import Claim
 from ..text.leads import plainly
 from ..text.patterns import pattern
-from ..text.sections import hold_apart, parts_named
+from ..text.sections import differ_in_heading, hold_apart
 from ..text.thesaurus import LIGHT
 from .clashes import Clash, Grade, clashes, offers_one_of_several
 from .explain import explain, name_the_subject
@@ -67,10 +67,10 @@ def may_clash(a: Claim, b: Claim) -> bool:
 
 def are_one_list(a: Claim, b: Claim) -> bool:
     """Whether two lines of one file only seem to clash, as entries that name a thing each do."""
+    if differ_in_heading(a, b):
+        return True
     if not (clash := _plainest_clash(a, b)):
         return False
-    if parts_named(a) != parts_named(b):  # one is for a part of the project
-        return True
     if a.text.partition(": ")[0] == b.text.partition(": ")[0]:  # one lead-in, or one table
         return all(twin.values for twin in twin_clashes(a.text, b.text))
     return any(value.sort is Sort.LITERAL for value in clash.values)

@@ -10,13 +10,22 @@ from .. import clock
 from ..model import LISTED, SURE, Claim, Fact, Receipt, Scope, Status
 from ..store.conflicts import conflict_states
 from ..store.database import Store
-from ..store.facts import claim_columns, get_fact
+from ..store.facts import claim_columns, get_fact, list_receipts
 from ..store.journal import Action
 from ..store.listed import folded_lines, receipts_from_elsewhere, stranded_lines
 from ..store.view import NO_PROJECT, View
 from .compare import Relation
 from .neighbours import Neighbourhood
-from .resolver import Ids, add_receipt, covers, fold, merge_or_settle, says_again, settle_near
+from .resolver import (
+    Ids,
+    add_receipt,
+    covers,
+    fold,
+    is_its_sibling,
+    merge_or_settle,
+    says_again,
+    settle_near,
+)
 
 
 def list_line(
@@ -32,7 +41,7 @@ def list_line(
     """
     receipt = replace(receipt, announces_change=False)
     near = _neighbourhood(action.store, claim, project_id, nearby)
-    if twin := _twin_of(action.store, near):
+    if twin := _twin_of(action.store, near, [receipt]):
         if twin.is_listed:
             add_receipt(action, twin.id, receipt)
         return get_fact(action.store, twin.id)
@@ -62,7 +71,7 @@ def relist(action: Action, fact_id: int, claim: Claim | None = None) -> Fact:
     if is_reworded or not was.is_listed:
         action.log(LISTED, fact, f"Was: {was.text}" if fact.text != was.text else "")
     near = _neighbourhood(store, fact, fact.project_id)
-    if twin := _twin_of(store, near, besides=fact_id):
+    if twin := _twin_of(store, near, list_receipts(store, fact_id), besides=fact_id):
         fold(action, fact, twin)
         return twin
     settle_near(action, fact, near)
@@ -95,7 +104,9 @@ def _neighbourhood(
     return Neighbourhood(store, claim, View(home or NO_PROJECT), nearby)
 
 
-def _twin_of(store: Store, near: Neighbourhood, besides: int = 0) -> Fact | None:
+def _twin_of(
+    store: Store, near: Neighbourhood, receipts: list[Receipt], besides: int = 0
+) -> Fact | None:
     """Returns the fact that a line repeats: one in force, else a listed or an overruled one.
 
     The wordings that the judge folded into a fact count too.
@@ -105,6 +116,7 @@ def _twin_of(store: Store, near: Neighbourhood, besides: int = 0) -> Fact | None
         for fact in (*near.facts, *near.listed)
         if fact.id != besides and (fact.in_force or fact.is_listed or fact.overruled)
         if covers(fact, near.claim.scope, near.view.project_id)
+        if not any(is_its_sibling(store, fact, near.claim, receipt) for receipt in receipts)
     }
     twins = [fact for fact in candidates.values() if says_again(store, near, fact)]
     twins += [

@@ -36,6 +36,7 @@ from ..store.facts import (
     claim_columns,
     facts_by_id,
     get_fact,
+    has_another_line,
     has_receipt,
     list_receipts,
     merged_facts,
@@ -44,7 +45,7 @@ from ..store.journal import MEMTUI, Action
 from ..store.ledger import was_pinned_when_superseded, was_reshaped_since
 from ..store.listed import are_of_two_branches, folded_lines, rests_on_files
 from ..store.view import EVERYTHING, NO_PROJECT, View
-from ..text.sections import parts_named
+from ..text.sections import differ_in_heading, parts_named
 from .compare import Relation, are_one_list, compare, old_says_more
 from .gist import gist
 from .neighbours import Neighbourhood, neighbours
@@ -94,6 +95,8 @@ def merge_or_settle(action: Action, fact_id: int, vouched: bool = True) -> Fact:
     for other in neighbours(action.store, fact, View(project_id or NO_PROJECT)):
         rivals = other.id != fact.id and other.in_force and other.scope is fact.scope
         if rivals and compare(fact, other).relation is Relation.SAME:
+            if _are_siblings(action.store, fact, other):
+                continue
             return merge(action, fact, other, vouched=vouched and action.actor == PERSON)
     settle_clashes(action, fact)
     return get_fact(action.store, fact_id)
@@ -299,6 +302,7 @@ def _settle_with(
         and not may_both_hold(store, fact, other)
         and conflict_between(store, fact.id, other.id)[1] != CLEARED
         and not ((fact.listed or other.listed) and are_listed_together(store, fact, other))
+        and not _are_siblings(store, fact, other)
     ]
     for is_loose in (False, True):  # it takes more to retire a fact than to dispute it
         found = [(other, verdict.reason) for other, verdict in clashes if verdict.loose is is_loose]
@@ -309,6 +313,10 @@ def _settle_with(
 def are_listed_together(store: Store, a: Fact, b: Fact) -> bool:
     """Whether they are entries of one list in a file, and so only seem to clash."""
     return are_of_one_file(store, a.id, b.id) and are_one_list(a, b)
+
+
+def _are_siblings(store: Store, a: Fact, b: Fact) -> bool:
+    return differ_in_heading(a, b) and are_of_one_file(store, a.id, b.id)
 
 
 def may_meet(store: Store, fact: Fact, other: Fact) -> bool:
@@ -393,8 +401,14 @@ def _twin_among(
         # What holds in this project doesn't wait on a proposal to make it hold everywhere.
         if fact.in_force or claim.scope is Scope.GLOBAL or fact.project_id == project_id
         if says_again(store, near, fact) or _was_rejected_alike(near, fact, receipt)
+        if not is_its_sibling(store, fact, claim, receipt)
     ]
     return min(twins, key=lambda f: (not f.in_force, f.scope is not claim.scope), default=None)
+
+
+def is_its_sibling(store: Store, fact: Fact, claim: Claim, receipt: Receipt) -> bool:
+    """Whether the claim's own file has the fact under another heading, so they stay two."""
+    return differ_in_heading(fact, claim) and has_another_line(store, fact.id, receipt)
 
 
 def says_again(store: Store, near: Neighbourhood, fact: Fact) -> bool:
@@ -451,9 +465,8 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     add_receipt(action, fact.id, receipt)
     revived = fact.status is Status.REJECTED and receipt.authority is Authority.CURATED
     verb = "repeated"
-    if sure and receipt.authority >= fact.authority and parts_named(fact) - parts_named(claim):
-        # It was said under a heading such as "Backend", and now without that limit.
-        action.change("facts", fact.id, **claim_columns(replace(fact, context=claim.context)))
+    if sure and receipt.authority >= fact.authority:
+        _widen(action, fact, claim)
     if fact.status is Status.PROPOSED and fact.authority <= Authority.AGENT < receipt.authority:
         action.change("facts", fact.id, **claim_columns(claim))  # or the agent's reason gains it
     confirms = sure and receipt.authority >= Authority.PERSON and (fact.status in LIVE or revived)
@@ -475,6 +488,14 @@ def _repeat(action: Action, fact: Fact, claim: Claim, receipt: Receipt, sure: bo
     fact = get_fact(action.store, fact.id)
     action.log(verb, fact, None if verb in ("decided", "accepted") else "")
     return fact
+
+
+def _widen(action: Action, fact: Fact, claim: Claim) -> None:
+    """A fact that was said under "Backend" is said again: under another heading, or under none."""
+    ours, theirs = parts_named(fact), parts_named(claim)
+    if ours and not (theirs and theirs <= ours):
+        context = f"{fact.context} / {claim.context}" if theirs else claim.context
+        action.change("facts", fact.id, **claim_columns(replace(fact, context=context)))
 
 
 def _add_reason(action: Action, fact_id: int, claim: Claim) -> bool:

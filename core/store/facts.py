@@ -259,6 +259,12 @@ def are_of_one_file(store: Store, a_id: int, b_id: int) -> bool:
     return store.exists(query, (a_id, b_id))
 
 
+def has_another_line(store: Store, fact_id: int, receipt: Receipt) -> bool:
+    """Whether the file that a receipt comes from gave the fact, in another line."""
+    query = "SELECT 1 FROM receipts WHERE fact_id = ? AND +source = ? AND line != ?"
+    return store.exists(query, (fact_id, receipt.source, receipt.line))
+
+
 def has_receipt(store: Store, fact_id: int, event_id: int | None) -> bool:
     query = "SELECT 1 FROM receipts WHERE fact_id = ? AND event_id = ?"
     return store.exists(query, (fact_id, event_id))

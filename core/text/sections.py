@@ -30,9 +30,9 @@ TOPICS = CHAPTERS | wordset("""
     contributing collaboration communication preferences feedback user personal decisions lessons
     learned learnings gotchas facts design infrastructure running building working always do good
     correct recommended preferred required mandatory strict hard golden added""")
-# What stands under one of these is an exception to what stands under any other heading.
+# These name a part of a project in any file.
 AREAS = wordset("""
-    frontend backend client server mobile ios android web desktop browser api service app worker cli
+    frontend backend client server mobile ios android web desktop browser api service app cli
     sdk library plugin extension admin test e2e script docs site website production staging ci
     windows linux macos""")
 _TOPIC_STEMS, _AREA_STEMS = stems(" ".join(TOPICS)), stems(" ".join(AREAS))
@@ -40,13 +40,18 @@ _stems = lru_cache(maxsize=4096)(stems)
 
 
 def hold_apart(a: Claim, b: Claim) -> bool:
-    """Whether paths or headings give two claims different parts of the project to hold in."""
+    """Whether paths or well-known headings give two claims different parts of the project.
+
+    Two files seldom word a topic alike, so other headings part only the items of one file.
+    """
     if {*a.limited_to} != {*b.limited_to}:
         return True
-    if not (a.context and b.context) or a.context == b.context:
-        return False
-    ours, theirs = parts_named(a) - _words_of(b), parts_named(b) - _words_of(a)
-    return bool(ours and theirs) or not _AREA_STEMS.isdisjoint(ours | theirs)
+    return bool(a.context and b.context and _own_areas(a, b) and _own_areas(b, a))
+
+
+def differ_in_heading(a: Claim, b: Claim) -> bool:
+    """Whether two items, if they are of one file, were set apart by its author."""
+    return a.context != b.context and parts_named(a) != parts_named(b)
 
 
 def is_for_one_area(claim: Claim) -> bool:
@@ -60,8 +65,11 @@ def parts_named(claim: Claim) -> set[str]:
     return {word for word in named if word in _AREA_STEMS or word not in _topics(claim.text)}
 
 
-def _words_of(claim: Claim) -> frozenset[str]:
-    return _stems(claim.context) | _topics(claim.text)
+def _own_areas(claim: Claim, other: Claim) -> set[str]:
+    """Returns the areas and the technologies in its context that the other's lacks."""
+    tools = {tool.name for tool in mentions(claim.context)}
+    tools -= {tool.name for tool in (*mentions(other.context), *mentions(claim.text))}
+    return tools | (_stems(claim.context) & _AREA_STEMS) - _stems(other.context)
 
 
 @lru_cache(maxsize=4096)

@@ -25,6 +25,7 @@ LEANS = pattern(r"""
     |good|bad|correct|wrong)\b|.{0,30}\bthis (?:file|folder|directory|package|module|command)\b""")
 OPENS_WITH_A_VERB = re.compile(r"[A-Z][a-z]+(?:(?<![su])s|ed) (?!(?:are|is|must|should|go|use)\b)")
 INSTEAD = pattern(r"^instead\b(?! of)|^[^,;:.—–(→]* instead\W*$")
+HAS_A_SUBJECT = pattern(r"(?:we|i|you|the|an?|all|each|every)\b")
 TO_DO = pattern(r"\W*(?:(?:open|current|my|our) )?(?:to[- ]?dos?(?: list| items)?|backlog)\W*")
 CONTENTS = pattern(r"\W*(?:(?:table of )?contents|toc)\W*")
 CHECKLIST = pattern(r"""
@@ -40,6 +41,7 @@ class Lead:
     words: str
     is_heading: bool = False
     is_parent: bool = False  # the list item that it is nested in
+    is_whole: bool = False  # a statement that is a fact too
     is_needed: bool = False  # no item under it is whole without it
 
     @cached_property
@@ -60,9 +62,11 @@ class Lead:
 
     @property
     def is_an_aside(self) -> bool:
-        """Whether it is a long sentence that only describes, and so a fact of its own."""
-        is_long = not self.is_heading and len(self.words.split()) > LONGEST_LABEL
-        return is_long and not (self.governs or self.is_parent or instructs(self.words))
+        """Whether it is a whole sentence, and a fact of its own, that its items can do without."""
+        if self.is_heading or self.governs:
+            return False
+        is_long = len(self.words.split()) > LONGEST_LABEL and not instructs(self.words)
+        return self.is_whole or (is_long and not self.is_parent)
 
     @property
     def is_a_chapter(self) -> bool:
@@ -111,7 +115,7 @@ def worded(item: str, above: Sequence[Lead], leans: bool = False) -> tuple[str, 
         opening.update(telling)
     text = ": ".join((*(lead.words for lead in telling if lead in opening), item))
     rest = [lead for lead in telling if lead not in opening]
-    rest = [lead for lead in rest if not lead.is_an_aside or instructs(item)]
+    rest = [lead for lead in rest if not lead.is_an_aside]
     context = (lead.words for lead in rest if lead is telling[-1] or not lead.is_a_chapter)
     return text, UNDER.join(dict.fromkeys(context))
 
@@ -142,4 +146,5 @@ def _has_no_subject(item: str, nearest: Lead) -> bool:
     if ": " not in item and len(CODE.sub("code", item).split()) < 3:
         return True
     goes_on = re.match(r"[a-z]+ ", item) or OPENS_WITH_A_VERB.match(item)
-    return not nearest.is_heading and (nearest.is_parent or bool(goes_on))
+    is_labelled = nearest.is_parent and not (nearest.is_whole and HAS_A_SUBJECT.match(item))
+    return not nearest.is_heading and (is_labelled or bool(goes_on))

@@ -55,7 +55,9 @@ BOLD_LINE = re.compile(r"\W{0,3}?(\*\*|__)((?:(?!\1).)+)\1(?: ?\(.*\))?(?: [-–
 STEPS = pattern(r"""
     \b(?:steps?|workflow|flow|process|procedure|setup|how|order|sequence|when|before|after|must)\b
     |^(?:to|\w+ing) \w""")
-NOT_STEPS = pattern(r"\b(?:rules|principles|guidelines|conventions|questions|standards|patterns)\b")
+NOT_STEPS = pattern(
+    r"\b(?:rules|principles|guidelines|conventions|questions|standards|patterns|checklist|verify|check)\b"
+)
 BOILERPLATE = pattern(r"""
     This (?:file|document) (?:provides|contains|gives|describes)\b|(?:@\S+ ?)+$|https?://\S+$
     |(?:\w+ )?(?:guidance|instructions) for (?:claude|ai|coding|agents)[\w ]*\.?$|~~[^~]*~~\W*$

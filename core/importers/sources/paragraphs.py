@@ -148,7 +148,7 @@ def as_parent(text: str) -> Lead:
     label, text = _label_of(text), text.rstrip(".")
     if label and not limits_all(text[len(label) :]):
         return Lead(label, is_parent=True)
-    return Lead(text, is_parent=True)
+    return Lead(text, is_parent=True, is_whole=len(text.split()) > SHORTEST_STATEMENT + 2)
 
 
 def _label_of(text: str) -> str:

@@ -57,18 +57,46 @@ def test_a_files_rule_meets_the_persons_word(store, app, markdown, said, outcome
 
 
 @pytest.mark.parametrize("second", ["Use tabs", "Use spaces"])
-@pytest.mark.parametrize("file", ["AGENTS.md", "CLAUDE.md"])
+@pytest.mark.parametrize("way", ["at once", "one by one", "followed"])
 @pytest.mark.parametrize(
-    "headings", [("Frontend", "Backend"), ("Billing", "Reports"), ("Code style", "Mobile app")]
+    ("file", "headings"),
+    [
+        ("AGENTS.md", ["Billing", "Reports"]),
+        ("AGENTS.md", ["Code style", "Mobile app"]),
+        ("CLAUDE.md", ["Backend", "Frontend"]),
+        ("CLAUDE.md", ["Python", "TypeScript"]),
+    ],
 )
-def test_parts_of_a_project_neither_merge_nor_clash(store, app, headings, file, second):
+def test_parts_of_a_project_neither_merge_nor_clash(store, app, headings, file, second, way):
     write(app / "AGENTS.md", f"## {headings[0]}\n- Use tabs\n")
+    if way == "one by one":
+        bring(store, app)
     with (app / file).open("a") as other:
         other.write(f"## {headings[1]}\n- {second}\n")
-    bring(store, app)
-    assert sorted((f.context, f.status) for f in facts(store)) == sorted(
-        (heading, "current") for heading in headings
-    )
+    if way == "followed":
+        memtui("ingest", cwd=app)
+    else:
+        bring(store, app)
+    found = memtui_json("facts", "--status", "any", cwd=app)
+    assert sorted(fact["context"] for fact in found) == headings
+    assert not memtui_json("conflicts", cwd=app)
+
+
+@pytest.mark.parametrize("heading", ["Deferred chores", "Backend"])
+def test_unknown_headings_of_two_files_still_meet(store, app, heading):
+    write(app / "AGENTS.md", f"## {heading}\n- Background jobs use RQ\n- Retry each job twice")
+    write(app / "CLAUDE.md", "## Plumbing\n- Background jobs use Celery\n- Retry each job twice")
+    outcome = bring(store, app)
+    assert (outcome.facts, outcome.conflicts) == (3, 1)
+    assert fact_about(store, "twice").context == f"{heading} / Plumbing"
+
+
+def test_the_brief_tells_a_long_context_once(store, app):
+    rules = "## Billing service\n### Monthly invoices\n- Never round totals\n- Always log refunds"
+    bring(store, write(app / "AGENTS.md", rules))
+    brief = memtui("brief", cwd=app).stdout
+    assert brief.count("Billing service > Monthly invoices") == 1
+    assert brief.index("Monthly invoices") < min(brief.index("totals"), brief.index("refunds"))
 
 
 def test_topics_of_two_files_still_meet(store, app):

@@ -126,6 +126,10 @@ def test_what_governs_an_item_and_where_that_ends(markdown, items):
         ("# Web\n- Use tabs\n# Server\n- Use spaces", ["[Web] Use tabs", "[Server] Use spaces"]),
         ("## Architecture\n### Jobs\n- Use Celery", ["[Jobs] Use Celery"]),
         ("- **Jobs**\n  - Use Celery", ["[Jobs] Use Celery"]),
+        (
+            "- Start each feature with a failing acceptance test\n  - Keep it small",
+            ["Start each feature with a failing acceptance test", "Keep it small"],
+        ),
         ("## Never mock the database", ["Never mock the database"]),
     ],
 )
@@ -172,7 +176,7 @@ def test_what_is_no_fact(markdown):
             ["`src/api/`: Routes", "`src/api/a.py`: Login", "`src/db.py`: Queries"],
         ),
         (
-            "Before a commit, check:\n- Do the tests pass?",
+            "Before a commit, check:\n1. Do the tests pass?",
             ["Before a commit, check: Do the tests pass?"],
         ),
         ("Use this format:\n```yaml\na: 1\nb: 2\n```", ["Use this format: `a: 1 ⏎ b: 2`"]),
