@@ -53,6 +53,8 @@ def compare(a: Claim, b: Claim) -> Verdict:
     if read(a).links.isdisjoint(read(b).links):
         return Verdict(Relation.UNRELATED)
     clash = _plainest_clash(a, b)
+    if clash and _is_too_slight(clash, a, b):
+        clash = clash._replace(grade=Grade.POSSIBLE)
     # A rule for some paths, or for one part of a project, is an exception to a general one.
     if clash and clash.grade >= Grade.LIKELY and not hold_apart(a, b):
         return Verdict(Relation.CLASH, *explain(clash), loose=clash.grade < Grade.CERTAIN)
@@ -102,6 +104,12 @@ def old_says_more(new: Claim, old: Claim) -> bool:
     # "MySQL with Redis" has two parts too.
     tools = [t for t in read_text(old.text).asserted if t.sort is Sort.TOOL and not t.narrows]
     return 0 < sum(_is_addressed(tool, change) for tool in tools) < len(tools)
+
+
+def _is_too_slight(clash: Clash, a: Claim, b: Claim) -> bool:
+    """Under unlike headings, a word that one denies and the other uses is too little to go by."""
+    is_one_word = [term.sort for term in (*clash.subject, *clash.values)] == [Sort.WORD]
+    return is_one_word and bool(a.context and b.context) and differ_in_heading(a, b)
 
 
 def _text(claim: Claim) -> str:

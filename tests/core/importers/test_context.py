@@ -218,3 +218,10 @@ def test_the_list_of_facts_and_mcp_give_its_place_too(store, app):
     assert "legacy/**, Billing" in memtui("facts", cwd=app).stdout
     told = line(memory_on(store), fact_about(store, "tests"))
     assert "In legacy/**: Billing: Never write new tests" in told
+
+
+def test_under_unlike_headings_a_denial_must_be_plain(store, app):
+    write(app / "AGENTS.md", "## Tests\n- Focus on behavior, not implementation\n- Squash commits")
+    write(app / "CLAUDE.md", "## Pace\n- Keep implementation focused\n- Never squash commits")
+    assert bring(store, app).conflicts == 1
+    assert fact_about(store, "Never").status == "disputed"
