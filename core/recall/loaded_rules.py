@@ -21,14 +21,18 @@ def already_loaded(
 
     One that is disputed, or that the person has reworded since, is news to the agent.
     """
+    # A line that was edited in its file is an edit too, but one that the agent has read.
+    is_in_its_words = """EXISTS (SELECT 1 FROM file_lines l
+        WHERE l.fact_id = f.id AND wording = f.text AND l.quote = receipts.quote)"""
     rules = db.execute(
-        """SELECT fact_id, quote FROM receipts INDEXED BY receipts_from_files
+        f"""SELECT fact_id, quote FROM receipts INDEXED BY receipts_from_files
         CROSS JOIN facts f ON f.id = fact_id
         WHERE line IS NOT NULL AND f.status = 'current' AND (scope = 'global' OR project_id = ?)
             AND NOT EXISTS (SELECT 1 FROM open_conflicts WHERE fact_a = f.id)
             AND NOT EXISTS (SELECT 1 FROM open_conflicts WHERE fact_b = f.id)
-            AND NOT EXISTS (SELECT 1 FROM ledger
-                WHERE fact_id = f.id AND action = 'edited' AND at >= receipts.at)""",
+            AND (NOT EXISTS (SELECT 1 FROM ledger
+                WHERE fact_id = f.id AND action = 'edited' AND at >= receipts.at)
+                OR {is_in_its_words if follows_files(db) else 0})""",
         (project_id,),
     ).fetchall()
     if not rules:

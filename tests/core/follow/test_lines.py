@@ -3,6 +3,7 @@
 import pytest
 
 from following import RULES, fact_about, facts
+from memtui.core.recall.loaded_rules import already_loaded
 from memtui.core.store.followed import lines_of
 from memtui.core.store.journal import next_to_undo
 from other_stores import claude_notes, write
@@ -250,3 +251,14 @@ def test_saving_a_file_another_way_changes_nothing(heeded, store, resave):
     done = heeded.follow()
     assert (done.read, done.problems) == (1, [])
     assert store.value("SELECT count(*) FROM actions") == actions
+
+
+def test_an_agent_is_not_told_a_line_that_was_edited_in_its_own_file(heeded, store):
+    def loaded():
+        return already_loaded(store.db, "codex", str(heeded.root), heeded.project.id)
+
+    heeded.change("Celery", "RQ")
+    heeded.change("## Git", "## Releases")
+    assert len(loaded()) == 4
+    heeded.memory.facts.edit(fact := fact_about(store, "RQ"), "Background jobs use Huey")
+    assert len(loaded()) == 3 and fact.id not in loaded()
