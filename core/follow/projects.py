@@ -17,6 +17,7 @@ from ..store.projects import (
     holds_something,
     project_root,
 )
+from .find import is_named_as_rules
 
 
 class Projects:
@@ -55,9 +56,7 @@ class Projects:
         # It may have had nothing but the rules file that was deleted.
         root = Path(project.path)
         is_bare = not is_foreign(project.path) and os.path.isdir(root / ".git")
-        if is_bare and os.listdir(root) == [".git"] and (root / ".git" / "index").exists():
-            return root if Git(root).run("ls-files") == b"" else None
-        return None
+        return root if is_bare and os.listdir(root) == [".git"] and _had_only_rules(root) else None
 
     def was_paused(self, project_id: int | None, since: float, until: float) -> bool:
         return any(
@@ -89,3 +88,14 @@ class Projects:
         project = find_project(self._store, folder)
         is_known = project and holds_something(self._store, project.id)
         return project if project and is_known and self.is_followed(project.id) else None
+
+
+def _had_only_rules(root: Path) -> bool:
+    """Tells an emptied repository from one whose files are lost, or aren't checked out yet."""
+    git = Git(root)
+    if not (root / ".git" / "index").exists():
+        return git.run("remote") == b"" and not git.head
+    names = git.run("ls-files", "-z")
+    return names is not None and all(
+        is_named_as_rules(str(root / os.fsdecode(name))) for name in names.split(b"\0")[:-1]
+    )

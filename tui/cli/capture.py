@@ -25,7 +25,8 @@ def ingest(options: Namespace) -> None:
             report = memory.capture.ingest(
                 paths, source=options.source, session_id=options.session_id, progress=progress
             )
-        has_history = paths or memory.capture.history() or report.followed.files
+        has_followed = report.followed.files or report.followed.retired
+        has_history = paths or memory.capture.history() or has_followed
     lines = [words.ingest_summary(report)]
     if report.events:
         lines.append(f"Stored {report.stored_tokens:,} of about {report.raw_tokens:,} tokens.")

@@ -9,6 +9,7 @@ from following import RULES, fact_about
 from memtui.core.follow.run import follow
 from memtui.core.store.projects import ensure_project
 from other_stores import write
+from support import git
 
 CELERY, RQ = "Background jobs use Celery", "Background jobs use RQ"
 
@@ -158,3 +159,26 @@ def test_a_project_that_has_moved_keeps_its_facts(heeded, store, tmp_path):
     done = heeded.change("Celery", "RQ")
     assert (done.added, done.edited) == (0, 1) and RQ in heeded.told()
     assert heeded.memory.facts.receipts(old)[0].source == str(heeded.root / "AGENTS.md")
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_deleting_a_repositorys_only_file_retires_its_lines(store, tmp_path, is_committed):
+    (root := tmp_path / "new").mkdir()
+    git(root, "init")
+    file = write(root / "CLAUDE.md", RULES)
+    if is_committed:
+        git(root, "add", "-A")
+        git(root, "commit", "-m", "Start")
+    project = ensure_project(store, str(root))
+    assert follow(store, [project]).added == 4
+    file.unlink()
+    assert follow(store, [project]).retired == 4
+
+
+def test_a_checkout_that_has_lost_all_its_files_retires_nothing(app):
+    write(app.root / "shop.py", "")
+    app.commit()
+    for file in app.root.glob("*.*"):
+        if file.is_file():
+            file.unlink()
+    assert app.follow().retired == 0
