@@ -48,6 +48,9 @@ ODD_BULLET = re.compile(
     re.MULTILINE,
 )
 TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d_])", re.MULTILINE)
+# Markdown would join such a line to the item above it, and a mend would cut it with that item.
+ONLY_IMPORTS = re.compile(r"^(?:@[\w~./-]*\.(?:md|mdc|txt)[ \t]*)+\r?$", re.MULTILINE)
+LEADS_TO_A_FILE = pattern(r"(?::|,|\b(?:see|read|follow|in|at|from|to|and|or|of|with|per))$")
 CHECKBOX = re.compile(r"^\[[ xX]\] +")
 COMMENTS = re.compile(r"Th(?:is|at) (?:also )?(?:example |command )?(?:will|\w+[^si]s) (?!is\b)")
 COVERS_SECTION = pattern(r"\b(?:this section|(?:everything|all|anything|sections?) below)\b")
@@ -88,10 +91,17 @@ def rules_in(markdown: str, has_title: bool = True, about: str = "") -> list[Rul
     `about` stands above all of it.
     """
     reader = _Reader(markdown := visible_part(markdown))
-    markdown = LONE_TAG.sub("", SUMMARY.sub("", markdown))
+    markdown = ONLY_IMPORTS.sub(_end_of_a_block, LONE_TAG.sub("", SUMMARY.sub("", markdown)))
     markdown = TIGHT_HEADING.sub(r"\1 ", ODD_BULLET.sub(r"\1- ", markdown))
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline"])
     return [*reader.document(Node(parser.parse(markdown)).children, has_title, about)]
+
+
+def _end_of_a_block(imports: re.Match[str]) -> str:
+    """Keeps them where they finish a sentence, as after "The style guide is in"."""
+    end = max(imports.start() - 1, 0)
+    above = imports.string[imports.string.rfind("\n", 0, end) + 1 : end].rstrip()
+    return imports[0] if LEADS_TO_A_FILE.search(above) else ""
 
 
 def visible_part(markdown: str) -> str:

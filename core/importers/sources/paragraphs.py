@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...curate.agent_guard import instructs, is_imperative
-from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, Sense, sense
+from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, REVERSING, Sense, sense
 from ...text.patterns import pattern
 from .headings import CODE, SHOUTED, Above, Lead
 
@@ -133,6 +133,8 @@ def opening(first: Piece, later: str) -> Above:
     """Returns what a later sentence needs of the label and the condition that open a paragraph."""
     text = SHOUTED.sub("", first.text)
     label = _label_of(text)
+    if _takes_a_side(label) and _takes_a_side(_label_of(later)):
+        return ()  # "Wrong: … Right: …"
     condition = CONDITION.match(text[len(label) :].lstrip(": -–—"))
     is_marked = first.quote.lstrip(BAD_MARKS + GOOD_MARKS + " ")[:1] in "*_`"
     if sense(label) is Sense.LIMITS:  # "When:" heads one sentence, and "In CI:" all of them
@@ -155,3 +157,7 @@ def _label_of(text: str) -> str:
     found = LABEL.match(CODE.sub(lambda span: "x" * len(span[0]), text))
     label = text[: found.end(1)] if found else ""
     return label if len(label.split()) <= SHORTEST_STATEMENT + 2 else ""
+
+
+def _takes_a_side(label: str) -> bool:
+    return sense(label) in (*REVERSING, Sense.APPROVES)

@@ -223,3 +223,18 @@ def test_an_item_knows_all_of_its_lines():
 )
 def test_only_a_plain_prohibition_is_compared_as_one(text, plain):
     assert plainly(text) == plain
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_line_of_imports_is_no_part_of_the_item_above_or_below(ending):
+    lines = ["@AGENTS.md", "Use tabs in Go files", "- Tag each release", "@docs/a.md @b.md", ""]
+    rules = [(rule.text, rule.line, rule.last_line) for rule in rules_in(ending.join(lines))]
+    assert rules == [("Use tabs in Go files", 2, 2), ("Tag each release", 3, 3)]
+    assert read("Follow the style in\n@docs/a.md") == ["Follow the style in @docs/a.md"]
+
+
+@pytest.mark.parametrize(("bad", "good"), [("Wrong", "Right"), ("Bad", "Good"), ("Don't", "Do")])
+def test_a_sentence_with_a_side_of_its_own_is_not_under_the_other(bad, good):
+    sentences = [f"{bad}: use print for logging.", f"{good}: use the logger."]
+    assert read("\n".join(sentences)) == sentences
+    assert read(" ".join(sentences[::-1])) == sentences[::-1]
