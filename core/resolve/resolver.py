@@ -243,11 +243,14 @@ def would_silence(store: Store, a: Fact, b: Fact) -> bool:
     """Whether a project's file or an agent would override the person's global fact, unasked.
 
     A project's rules file may differ from their global rules file: that is what it is for.
+    An agent's global note is always a question, since it may have been meant for one project.
     """
     local, everywhere = (a, b) if a.scope is Scope.PROJECT else (b, a)
     is_theirs = local.authority >= Authority.PERSON and not local.listed
     if a.scope is b.scope or is_theirs or everywhere.in_inbox:
         return False
+    if everywhere.listed and everywhere.authority <= Authority.AGENT:
+        return True
     is_a_file = everywhere.authority >= Authority.REPOSITORY and rests_on_files(
         store, everywhere.id
     )

@@ -9,7 +9,9 @@ from listing import Clone
 from memtui.core import clock
 from memtui.core.api.conflicts import advise
 from memtui.core.errors import RefusedError
+from memtui.core.follow.run import follow
 from memtui.core.model import Authority, Scope
+from other_stores import write
 from support import memtui, memtui_json
 
 NPM, PNPM, YARN = (f"Use {tool} for installing packages" for tool in ("npm", "pnpm", "yarn"))
@@ -195,6 +197,24 @@ def test_a_projects_rules_may_differ_from_the_global_file_but_a_note_may_not(clo
     clone.says("AGENTS.md", TABS)
     clone.says(clone.notes, YARN)
     assert clone.conflicts() == [{PNPM, YARN}]
+
+
+@pytest.mark.parametrize("is_the_note_first", [False, True])
+def test_an_agents_global_note_conflicts_with_a_projects_line(
+    clone, memory, home, is_the_note_first
+):
+    def note():
+        write(home / ".gemini/GEMINI.md", f"## Gemini Added Memories\n- {YARN}\n")
+        follow(clone.store, [])
+
+    for step in [note, lambda: clone.says("AGENTS.md", PNPM)][:: 1 if is_the_note_first else -1]:
+        step()
+    assert clone.conflicts() == [{PNPM, YARN}] and PNPM not in clone.brief()
+    memory.conflicts.keep(memory.conflicts.list()[0], clone.fact(PNPM))
+    assert not clone.conflicts() and not clone.overruled() and PNPM in clone.brief()
+    memory.undo()
+    memory.facts.reject(clone.fact(YARN))
+    assert not clone.conflicts() and clone.overruled() == [YARN]
 
 
 def test_curating_a_listed_fact(clone, blog, memory):
