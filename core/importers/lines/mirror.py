@@ -19,7 +19,14 @@ from ...resolve.listed import heed, relist
 from ...resolve.resolver import add_receipt, learn, merge_or_settle, settle_clashes
 from ...store import file_lines
 from ...store.database import Store
-from ...store.facts import claim_columns, facts_by_id, get_fact, select_facts
+from ...store.facts import (
+    claim_columns,
+    facts_by_id,
+    get_fact,
+    list_receipts,
+    receipt_ids,
+    select_facts,
+)
 from ...store.file_lines import KnownFile, Line, Where, is_the_files_own, line_receipts
 from ...store.journal import Action
 from ...store.listed import folded_lines, has_a_line
@@ -78,6 +85,7 @@ class Mirror(ABC):
         self._copies: dict[Line, Item] = {}  # of a file that was imported into two scopes
         self._frozen: set[Item] = set()  # their facts are as another branch has them
         self._regrouped: dict[int, list[Line]] = {}
+        self._reread: dict[int, int] = {}  # facts that an earlier version misread, and their files
         self._pending: set[tuple[Where, int]] = set()
 
     @abstractmethod
@@ -142,6 +150,7 @@ class Mirror(ABC):
         self.each(self.new, self._take)
         returned = [line for line in self.unchanged.values() if line.where is Where.ELSEWHERE]
         self.each(returned, self._compare_again)
+        self.each(self._reread.items(), lambda pair: self._settle_reread(*pair))
 
     def branch_of(self, item: Item) -> str:
         """Returns the branch that is checked out, if the line is committed there."""
@@ -190,6 +199,13 @@ class Mirror(ABC):
             if (fact := self._fact_of(line)) and fact.is_listed:
                 settle_clashes(action, fact)
 
+    def _settle_reread(self, fact_id: int, file_id: int) -> None:
+        """Comes last, so that it meets no other fact in its old words."""
+        with self.acting(file_id) as action:
+            for fact in facts_by_id(self.store, [fact_id]):
+                if fact.in_force:
+                    settle_clashes(action, fact)
+
     def _take(self, item: Item) -> None:
         with self.acting(item.file_id) as action:
             self._add(action, item)
@@ -207,6 +223,8 @@ class Mirror(ABC):
         with self.acting(item.file_id) as action:
             self._pending.discard((line.where, line.id))
             fact = self._fact_of(line)
+            if fact and self._is_a_misread_note(fact, line, item):
+                fact = self._give_to_its_agent(action, fact, item)
             if fact and self._may_rewrite(fact, line, item):
                 self._save(item, line.fact_id, line)
                 self._rewrite(action, fact, line, item)
@@ -216,6 +234,24 @@ class Mirror(ABC):
             else:
                 self._leave(action, line)
                 self._add(action, item)
+
+    def _is_a_misread_note(self, fact: Fact, line: Line, item: Item) -> bool:
+        """Version 0.1 took some agents' notes for the person's own rules, for all projects."""
+        if line.wording or not item.entry.memory.agent or fact.id != line.fact_id:
+            return False
+        receipts = list_receipts(self.store, fact.id)
+        is_only_that = len(receipts) == 1 and not receipts[0].agent
+        return is_only_that and fact.status in LIVE and is_the_files_own(self.store, fact.id)
+
+    def _give_to_its_agent(self, action: Action, fact: Fact, item: Item) -> Fact:
+        for receipt_id in receipt_ids(self.store, fact.id):
+            action.remove("receipts", receipt_id)
+        add_receipt(action, fact.id, self.receipt(item))
+        if fact.scope is Scope.GLOBAL and item.home:
+            action.change("facts", fact.id, scope=Scope.PROJECT, project_id=item.home)
+            drop_clashes(action, fact)
+            self._reread[fact.id] = item.file_id
+        return get_fact(self.store, fact.id)
 
     def still_covers(self, fact: Fact, item: Item) -> bool:
         """Whether a fact that isn't the line's to rewrite goes on standing for it."""
@@ -260,6 +296,8 @@ class Mirror(ABC):
             action.log("edited", get_fact(self.store, fact.id), _was(fact, claim))
             if fact.in_force and not is_read_better:
                 merge_or_settle(action, fact.id, vouched=False)
+            elif claim.text != fact.text:
+                self._reread[fact.id] = item.file_id
         else:
             action.change("facts", fact.id, listed=True)
             self._heed(action, relist(action, fact.id, claim), item)

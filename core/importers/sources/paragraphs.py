@@ -26,7 +26,7 @@ SENTENCE_END = re.compile(
 REFERS_BACK = re.compile(
     r"[*_(]*(?:It|Its|They|This|That|These|Those|Otherwise|Instead|Because|Except|Unless|But|However"
     r"|Only (?:if|when|for|on|in|after)|If (?:not|so)|Or|Then|See|Enforced"
-    r"|[A-Z][a-z]+ (?:it|them|both))\b|\("
+    r"|(?:[A-Z][a-z]+|(?:Never|Always|Don['’]t|Do not) [a-z]+) (?:it|them|both))\b|\("
 )
 GOES_ON = pattern(r"\b(?:always|never|not|must|should|don['’]t|to|use|avoid|prefer)$")
 POINTS_ON = pattern(r"\b(?:following|below|these|this (?:section|list))\b")

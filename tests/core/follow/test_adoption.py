@@ -9,6 +9,7 @@ from following import RULES, Followed, fact_about, facts
 from memtui.core.exporters.json_export import export_json
 from memtui.core.follow.run import follow
 from memtui.core.maintenance.backup import back_up, inspect_backup, restore_backup
+from memtui.core.model import Authority, Scope
 from memtui.core.paths import Home
 from memtui.core.store.events import mark_forgotten
 from memtui.core.store.open import open_store
@@ -38,6 +39,34 @@ def test_an_earlier_import_is_reworded_in_place(upgraded, store):
     assert upgraded.drift() == ["Tag each release"] and not upgraded.conflicts()
     upgraded.save(RULES + "- Sign each tag\n")
     assert "Sign each tag" in upgraded.told()
+
+
+def test_a_conflict_outlives_the_new_wording_of_its_line(upgraded, store):
+    upgraded.memory.facts.remember(RQ)
+    upgraded.follow()
+    assert upgraded.conflicts() == [{CELERY, RQ}]
+
+
+def test_a_note_that_came_in_as_the_persons_goes_back_to_its_agent(app, store, home):
+    notes = write(
+        home / ".codex/memories/MEMORY.md",
+        f"# Task Group: shop\napplies_to: cwd={app.root}\n\n## Reusable knowledge\n"
+        "- Sign each tag\n- Keep invoices for ten years\n",
+    )
+    bring(store, notes, app.root)
+    store.execute("DELETE FROM followed_files WHERE kind = 'notes'")
+    store.execute(
+        "UPDATE receipts SET agent = NULL, speaker = 'rules file', authority = ? WHERE source = ?",
+        (Authority.PERSON, str(notes)),
+    )
+    store.execute("UPDATE facts SET scope = 'global', project_id = NULL WHERE NOT listed")
+    app.memory.facts.confirm(fact_about(store, "invoices"))
+    app.follow()
+    note = fact_about(store, "Sign")
+    assert (note.in_force, note.scope, note.project_id) == (True, Scope.PROJECT, app.project.id)
+    assert note.authority is Authority.AGENT
+    assert [receipt.agent for receipt in app.memory.facts.receipts(note)] == ["codex"]
+    assert fact_about(store, "invoices").scope is Scope.GLOBAL
 
 
 def test_what_changed_before_the_upgrade_is_caught_up_with(upgraded, store):

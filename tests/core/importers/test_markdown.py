@@ -238,3 +238,8 @@ def test_a_sentence_with_a_side_of_its_own_is_not_under_the_other(bad, good):
     sentences = [f"{bad}: use print for logging.", f"{good}: use the logger."]
     assert read("\n".join(sentences)) == sentences
     assert read(" ".join(sentences[::-1])) == sentences[::-1]
+
+
+@pytest.mark.parametrize("order", ["Never call it", "Don't call it", "Always wrap them"])
+def test_an_order_about_it_stays_with_what_it_means(order):
+    assert read(text := f"Use Celery for jobs. {order} from views.") == [text]
