@@ -14,7 +14,7 @@ from ..importers.sources.notes import ASIDE, take_asides
 from ..text.display import one_line
 from ..text.stems import stems
 from .cut import as_markdown
-from .page import Page, Splice
+from .page import Line, Page, Splice
 
 FIELD = re.compile(r"(name|description):[ \t]*")
 ENTRY = re.compile(r"\[(?P<title>[^\]]*)\]\(<?(?P<file>[^)>]+)>?\)[*_]*[\s:—–-]*(?P<hook>.*)")
@@ -113,7 +113,7 @@ def in_index(index: Page, note: Path, echo: Echo) -> list[Splice]:
         if not entry or Path(unquote(entry["file"])) not in (Path(note.name), note):
             continue
         last = at
-        while _wraps(index, last + 1, line.depth):
+        while _wraps(index, last + 1, line):
             last += 1
         end = index.lines[last].end
         if len(ENTRY.findall(line.text.replace(")", ")\n"))) > 1:  # it points to others too
@@ -138,5 +138,7 @@ def _link_span(entry: re.Match[str]) -> tuple[int, int]:
     return entry.start(), entry.string.index(")", entry.end("file")) + 1
 
 
-def _wraps(index: Page, at: int, depth: int) -> bool:
-    return bool(index.words_at(at)) and index.lines[at].depth > depth and not index.lines[at].marker
+def _wraps(index: Page, at: int, entry: Line) -> bool:
+    return (
+        bool(index.words_at(at)) and index.lines[at].is_under(entry) and not index.lines[at].marker
+    )

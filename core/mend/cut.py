@@ -161,7 +161,7 @@ def _whole_item(page: Page, first: int, last: int) -> Iterator[Cut]:
 def _end_of_children(page: Page, parent: Line, last: int) -> int:
     for at in range(last + 1, len(page.lines)):
         if page.words_at(at):
-            if page.lines[at].depth <= parent.depth:
+            if not page.lines[at].is_under(parent):
                 break
             last = at
     return last
@@ -216,7 +216,7 @@ def _with_lead(page: Page, lead: int, first: int, last: int) -> Iterator[Cut]:
             end = page.lines[last].end
             yield [Splice(line.start + sentence.end(), end)]
         below = last + 1 if page.words_at(last + 1) else last + 2
-        if line.marker and page.words_at(below) and page.lines[below].depth > line.depth:
+        if line.marker and page.words_at(below) and page.lines[below].is_under(line):
             rest = page.lines[below]  # it takes the bullet
             yield [
                 Splice(

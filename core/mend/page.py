@@ -43,6 +43,11 @@ class Line:
     def depth(self) -> int:
         return len(self.indent.expandtabs(4))
 
+    def is_under(self, other: "Line") -> bool:
+        """Whether it is indented further. The mark of a quote that opens there is no indent."""
+        indent = ">".join(self.indent.split(">")[: other.indent.count(">") + 1])
+        return len(indent.expandtabs(4)) > other.depth
+
     @property
     def words(self) -> str:
         return self.text[len(self.indent) :].rstrip()

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from ...capture.clean import safe_text
@@ -27,6 +28,7 @@ from .paragraphs import (
     opening,
     pieces_in,
     plain,
+    starts_anew,
     warns_of_what_follows,
     without_number,
 )
@@ -38,7 +40,7 @@ OUR_OWN = re.compile(
 )
 LONE_TAG = re.compile(r"^[ \t]*<(/?)([\w-]+)( [^<>\n]*)?>[ \t]*$", re.MULTILINE)
 SUMMARY = re.compile(
-    r"^[ \t]*(?:<details[^<>\n]*>\s*?)?<summary>(.*)</summary>[ \t]*$", re.MULTILINE
+    r"^[ \t]*(?:<details[^<>\n]*>[ \t]*)?<summary>(.*)</summary>[ \t]*$", re.MULTILINE
 )
 LAYOUT_TAGS = {"details", "div", "p", "span", "center", "section", "ul", "ol", "a", "table"}
 PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -49,7 +51,7 @@ ODD_BULLET = re.compile(
 )
 TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d_])", re.MULTILINE)
 # Markdown would join such a line to the item above it, and a mend would cut it with that item.
-ONLY_IMPORTS = re.compile(r"^(?:@[\w~./-]*\.(?:md|mdc|txt)[ \t]*)+\r?$", re.MULTILINE)
+ONLY_IMPORTS = re.compile(r"^[ \t]*(?:@[\w~./-]*\.(?:md|mdc|txt)[ \t]*)+\r?$", re.MULTILINE)
 LEADS_TO_A_FILE = pattern(r"(?::|,|\b(?:see|read|follow|in|at|from|to|and|or|of|with|per))$")
 CHECKBOX = re.compile(r"^\[[ xX]\] +")
 COMMENTS = re.compile(r"Th(?:is|at) (?:also )?(?:example |command )?(?:will|\w+[^si]s) (?!is\b)")
@@ -94,7 +96,16 @@ def rules_in(markdown: str, has_title: bool = True, about: str = "") -> list[Rul
     markdown = ONLY_IMPORTS.sub(_end_of_a_block, LONE_TAG.sub("", SUMMARY.sub("", markdown)))
     markdown = TIGHT_HEADING.sub(r"\1 ", ODD_BULLET.sub(r"\1- ", markdown))
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline"])
+    parser.block.ruler.before("paragraph", "end_of_item", _ends_an_item, {"alt": ["paragraph"]})
     return [*reader.document(Node(parser.parse(markdown)).children, has_title, about)]
+
+
+def _ends_an_item(state: StateBlock, line: int, _: int, is_asking: bool) -> bool:
+    """Markdown joins an unindented line to the item above it, even the next list's "Never:"."""
+    if not is_asking or state.sCount[line] or not state.blkIndent:
+        return False
+    above, own = (state.src[state.bMarks[at] : state.eMarks[at]].strip() for at in (line - 1, line))
+    return starts_anew(above, own)
 
 
 def _end_of_a_block(imports: re.Match[str]) -> str:

@@ -94,6 +94,21 @@ def _ends_of_unwrapped_lines(inline: str) -> set[int]:
     }
 
 
+def starts_anew(above: str, line: str) -> bool:
+    """Whether a line is a label, a table or a sentence of its own, and no wrap of the one above."""
+    if above.endswith((",", ":")) or GOES_ON.search(above):
+        return False
+    words = line.lstrip(f"*_ {BAD_MARKS}{GOOD_MARKS}\ufe0f").rstrip("*_")
+    is_a_label = words.endswith(":") or (line.startswith("**") and line.endswith("**"))
+    is_short, is_capital = len(words.split()) <= SHORTEST_STATEMENT, words[:1].isupper()
+    if is_a_label and (is_capital or is_short) and limits_all(words.rstrip(":*_")):
+        return True
+    has_ended = len(above) < WRAPPED_FROM or above.endswith(".") or (is_a_label and is_short)
+    return line.startswith(("|", "![")) or (
+        is_capital and has_ended and not REFERS_BACK.match(line)
+    )
+
+
 def is_a_rule(text: str, fewest: int = 3) -> bool:
     """Whether a heading or a bold line says something by itself, and is no mere label."""
     if len(text.split()) < fewest or sense(text) is Sense.FORBIDS or POINTS_ON.search(text):

@@ -243,3 +243,41 @@ def test_a_sentence_with_a_side_of_its_own_is_not_under_the_other(bad, good):
 @pytest.mark.parametrize("order", ["Never call it", "Don't call it", "Always wrap them"])
 def test_an_order_about_it_stays_with_what_it_means(order):
     assert read(text := f"Use Celery for jobs. {order} from views.") == [text]
+
+
+@pytest.mark.parametrize(
+    "label", ["**Never:**", "**Never**", "Never:", "NEVER", "❌ Never:", "never:"]
+)
+def test_a_label_straight_after_a_list_heads_the_next(label):
+    first, second = read(f"- Write small functions\n{label}\n- Mock the database\n")
+    assert first == "Write small functions"
+    assert second.lower().endswith("never: mock the database")
+
+
+def test_an_unindented_line_joins_the_item_above_only_if_it_wraps_it():
+    assert read("- Tag each release\nUse Celery for jobs") == [
+        "Tag each release",
+        "Use Celery for jobs",
+    ]
+    for above, below in (
+        ("Tag each release", "on the main branch"),
+        ("For background jobs always use", "Celery with Redis"),
+        (
+            "Keep every price as an integer number of cents, in the tables of",
+            "PostgreSQL and Redis",
+        ),
+        ("Tag each release.", "Unless it is a draft."),
+    ):
+        assert read(f"- {above}\n{below}") == [f"{above} {below}"]
+
+
+def test_a_lead_line_straight_after_a_list_is_kept_with_the_next():
+    markdown = "- Tag each release\nThese are forbidden:\n- Mock the database"
+    assert read(markdown) == ["Tag each release", "These are forbidden: Mock the database"]
+
+
+def test_lines_keep_their_numbers_after_a_summary():
+    markdown = (
+        "<details>\n<summary>Git</summary>\n\n- Tag each release\n</details>\n- Sign each tag"
+    )
+    assert [(rule.line, rule.context) for rule in rules_in(markdown)] == [(4, "Git"), (6, "")]

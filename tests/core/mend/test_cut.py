@@ -29,6 +29,9 @@ def reworded(text, words="Use RQ for jobs"):
     [
         f"⟦- {WRONG}\n⟧{KEPT}",
         f"{KEPT}⟦- {WRONG}⟧",
+        f"{KEPT}⟦- {WRONG}\n⟧\n> Tag each release.\n> Sign each tag.\n",
+        f"{KEPT}⟦- {WRONG}\n⟧@docs/style.md\n",
+        f"{KEPT}⟦- {WRONG}\n⟧**Never:**\n- Mock the database\n",
         f"\ufeff⟦- {WRONG}\r\n⟧- Run the tests first\r\n",
         f"{KEPT}⟦• {WRONG}\r⟧- Lint every file\r\n",
         f"{KEPT}⟦- Use Celery for all\n  the jobs that run\nat night\n⟧- Lint every file\n",
