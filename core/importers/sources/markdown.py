@@ -23,6 +23,7 @@ from .paragraphs import (
     Piece,
     as_parent,
     is_a_rule,
+    is_a_short_label,
     is_whole,
     limits_all,
     opening,
@@ -53,6 +54,7 @@ TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d_])", re.MULTILINE)
 # Markdown would join such a line to the item above it, and a mend would cut it with that item.
 ONLY_IMPORTS = re.compile(r"^[ \t]*(?:@[\w~./-]*\.(?:md|mdc|txt)[ \t]*)+\r?$", re.MULTILINE)
 LEADS_TO_A_FILE = pattern(r"(?::|,|\b(?:see|read|follow|in|at|from|to|and|or|of|with|per))$")
+BARE_TITLE = re.compile(r"[A-Z][A-Za-z'’-]+(?: [A-Za-z-]+)?")
 CHECKBOX = re.compile(r"^\[[ xX]\] +")
 COMMENTS = re.compile(r"Th(?:is|at) (?:also )?(?:example |command )?(?:will|\w+[^si]s) (?!is\b)")
 COVERS_SECTION = pattern(r"\b(?:this section|(?:everything|all|anything|sections?) below)\b")
@@ -102,10 +104,11 @@ def rules_in(markdown: str, has_title: bool = True, about: str = "") -> list[Rul
 
 def _ends_an_item(state: StateBlock, line: int, _: int, is_asking: bool) -> bool:
     """Markdown joins an unindented line to the item above it, even the next list's "Never:"."""
-    if not is_asking or state.sCount[line] or not state.blkIndent:
+    if not is_asking or state.sCount[line]:
         return False
     above, own = (state.src[state.bMarks[at] : state.eMarks[at]].strip() for at in (line - 1, line))
-    return starts_anew(above, own)
+    is_a_label = (plain(own).endswith(":") and is_a_short_label(plain(own))) or _is_shouted(own)
+    return bool(state.blkIndent or is_a_label) and starts_anew(above, own)
 
 
 def _end_of_a_block(imports: re.Match[str]) -> str:
@@ -165,7 +168,8 @@ class _Reader:
         outer: Above = ()  # the leads of labels, which no later label ends
         labels: Above = ()
         lead: Above = ()
-        before = ""
+        before, nodes = "", [*_with_leads_unquoted(nodes)]
+        carried: Above = ()  # from the last item of the list above
         for node, following in zip(nodes, [*nodes[1:], None], strict=False):
             if node.type == "paragraph":
                 label, pieces = _label_and_pieces(node, following, listed)
@@ -191,9 +195,12 @@ class _Reader:
                 continue
             if before in ("fence", "table") and node.type != before:
                 lead = tuple(x for x in lead if listed or x.sense is Sense.LIMITS)
-            before, here = node.type, (*above, *outer, *labels, *lead)
+            here, carried = (*above, *outer, *labels, *lead, *carried), ()
+            is_in_a_list = before.endswith("_list") and following and _has_a_list([following])
+            before = before if is_in_a_list and node.type == "fence" else node.type
             if node.type.endswith("_list"):
-                yield from self._list(node, here)
+                carried = self._lead_at_the_end(node, following)
+                yield from self._list(node, here, ends_in_a_lead=bool(carried))
             elif node.type == "blockquote":
                 yield from self._blocks(node.children, here, listed)
             elif node.type == "fence":
@@ -240,12 +247,29 @@ class _Reader:
         ]
         return rules, lead
 
-    def _list(self, node: Node, above: Above) -> Iterator[Rule]:
+    def _lead_at_the_end(self, node: Node, following: Node | None) -> Above:
+        """Returns a last item that heads the next list, indented too little to be in it."""
+        said = _said_alone(node.children[-1])
+        if not (said and following and _has_a_list([following])):
+            return ()
+        own, next_ = (self.lines[_line(one) - 1] for one in (node.children[-1], following))
+        is_indented = len(next_) - len(next_.lstrip()) > len(own) - len(own.lstrip())
+        is_a_label = plain(said).endswith(":") or BOLD_LINE.fullmatch(said)
+        is_a_lead = is_a_label or (is_indented and warns_of_what_follows(plain(said)))
+        return (Lead(plain(said).rstrip(":. ")),) if is_a_lead else ()
+
+    def _list(self, node: Node, above: Above, ends_in_a_lead: bool) -> Iterator[Rule]:
         telling = [lead for lead in above if not lead.is_empty]
         is_ordered = node.type == "ordered_list" and telling and telling[-1] is above[-1]
         steps = above[-1] if is_ordered and _names_a_procedure(above[-1]) else None
         is_counted = len({item.info for item in node.children}) > 1  # not "1." throughout
-        for place, item in enumerate(node.children, 1):
+        label: Above = ()
+        is_flat = all(map(_said_alone, node.children))  # else a label without items heads nothing
+        for place, item in enumerate(node.children[: -1 if ends_in_a_lead else None], 1):
+            said = plain(_said_alone(item)) if is_flat else ""
+            if said.endswith(":") and is_a_short_label(said) and item is not node.children[-1]:
+                label = (Lead(said[:-1]),)
+                continue
             is_unchecked = any(
                 child.children[0].content.startswith("[ ] ")
                 for child in item.children[:1]
@@ -261,7 +285,7 @@ class _Reader:
                 here = tuple(step if lead is steps else lead for lead in above)
             elif is_unchecked and telling:
                 here = tuple(replace(x, is_needed=True) if x is telling[-1] else x for x in above)
-            yield from self._blocks(item.children, here, listed=True)
+            yield from self._blocks(item.children, (*here, *label), listed=True)
 
     def _code(self, fence: Node, above: Above) -> Iterator[Rule]:
         lines, start = fence.content.split("\n"), _line(fence) + 1
@@ -343,6 +367,26 @@ def _names_a_procedure(lead: Lead) -> bool:
     )
 
 
+def _is_shouted(line: str) -> bool:
+    """Whether it is a heading of plain text, such as NEVER or TESTING."""
+    return line.isupper() and bool(BARE_TITLE.fullmatch(line))
+
+
+def _said_alone(item: Node) -> str:
+    """Returns the words of an item that has nothing under it."""
+    is_alone = len(item.children) == 1 and item.children[0].type == "paragraph"
+    return item.children[0].children[0].content if is_alone else ""
+
+
+def _with_leads_unquoted(nodes: list[Node]) -> Iterator[Node]:
+    """A quote that ends in "Never:" leads into the list below it."""
+    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+        last = node.children[-1] if node.type == "blockquote" and node.children else None
+        said = last.children[0].content if last and last.type == "paragraph" else ""
+        leads = plain(said).endswith(":") and _is_introduced(following)
+        yield from node.children if leads else [node]
+
+
 def _has_a_list(nodes: Sequence[Node]) -> bool:
     return any(node.type.endswith("_list") for node in nodes)
 
@@ -414,13 +458,16 @@ def _label_and_pieces(
         starts_anew = not rest.lstrip()[:1].islower() and len(first) < WRAPPED_FROM
         is_a_label = (is_bold or starts_anew) and not listed and text.endswith(":")
         is_a_label = is_a_label or (is_bold and starts_anew and not is_a_rule(text))
+        is_a_label = is_a_label or (starts_anew and not listed and _is_shouted(text))
     elif listed and not _goes_on_in(following):
         is_a_label = text.endswith(":") and (is_bold or bool(following)) and not is_whole(text[:-1])
     elif is_bold:
         is_a_label = not is_a_rule(text)
     else:
         is_short = len(text.split()) <= 4 and not text.endswith((".", ":")) and ": " not in text
-        is_a_label = is_short and _is_introduced(following) and not is_a_rule(text, fewest=2)
+        heads_prose = following and not listed and BARE_TITLE.fullmatch(text)
+        heads = _is_introduced(following) or bool(heads_prose)
+        is_a_label = is_short and heads and not is_a_rule(text, fewest=2)
     if (
         is_a_label
         and re.search(rf"[\w{BAD_MARKS}{GOOD_MARKS}]", text)

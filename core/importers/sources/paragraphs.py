@@ -101,12 +101,16 @@ def starts_anew(above: str, line: str) -> bool:
     words = line.lstrip(f"*_ {BAD_MARKS}{GOOD_MARKS}\ufe0f").rstrip("*_")
     is_a_label = words.endswith(":") or (line.startswith("**") and line.endswith("**"))
     is_short, is_capital = len(words.split()) <= SHORTEST_STATEMENT, words[:1].isupper()
-    if is_a_label and (is_capital or is_short) and limits_all(words.rstrip(":*_")):
+    if is_a_label and (is_capital or is_short) and sense(words.rstrip(":*_")) is not Sense.TOPIC:
         return True
     has_ended = len(above) < WRAPPED_FROM or above.endswith(".") or (is_a_label and is_short)
     return line.startswith(("|", "![")) or (
         is_capital and has_ended and not REFERS_BACK.match(line)
     )
+
+
+def is_a_short_label(text: str) -> bool:
+    return len(text.split()) <= 3 or warns_of_what_follows(text.rstrip(":"))
 
 
 def is_a_rule(text: str, fewest: int = 3) -> bool:

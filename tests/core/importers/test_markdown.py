@@ -281,3 +281,32 @@ def test_lines_keep_their_numbers_after_a_summary():
         "<details>\n<summary>Git</summary>\n\n- Tag each release\n</details>\n- Sign each tag"
     )
     assert [(rule.line, rule.context) for rule in rules_in(markdown)] == [(4, "Git"), (6, "")]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}:\n{}\n{}\n",
+        "{}\n{}\n{}\n",
+        "{}\n\n{}.\n\n{}.\n\n",
+        "- {}:\n- {}\n- {}\n",
+        "1. {}:\n- {}\n- {}\n",
+        "1. **{}**\n  - {}\n  - {}\n",
+        "> **{}:**\n\n- {}\n- {}\n\n",
+        "{}:\n  - {}\n  - {}\n",
+        "{}:\n- {}\n\n```py\nx = 1\ny = 2\n```\n\n- {}\n\n",
+    ],
+)
+@pytest.mark.parametrize("is_never_first", [False, True])
+def test_loosely_written_lists_keep_their_sides(form, is_never_first):
+    good = ("ALWAYS", "Write small functions", "Tag each release")
+    bad = ("NEVER", "Mock the database", "Commit build output")
+    sides = (bad, good) if is_never_first else (good, bad)
+    rules = rules_in("".join(form.format(*side) for side in sides))
+    told = {rule.text.rstrip(".") for rule in rules if "x = 1" not in rule.text}
+    assert told == {*good[1:], *(f"NEVER: {item}" for item in bad[1:])}
+
+
+def test_a_label_that_has_lost_its_items_heads_no_others():
+    markdown = "- Never:\n- Tag each release\n- Always:\n  - Write small functions"
+    assert "Tag each release" in read(markdown)
