@@ -195,12 +195,12 @@ class _Reader:
                 continue
             if before in ("fence", "table") and node.type != before:
                 lead = tuple(x for x in lead if listed or x.sense is Sense.LIMITS)
-            here, carried = (*above, *outer, *labels, *lead, *carried), ()
+            here = (*above, *outer, *labels, *lead)
             is_in_a_list = before.endswith("_list") and following and _has_a_list([following])
             before = before if is_in_a_list and node.type == "fence" else node.type
             if node.type.endswith("_list"):
-                carried = self._lead_at_the_end(node, following)
-                yield from self._list(node, here, ends_in_a_lead=bool(carried))
+                parent, carried = carried, self._lead_at_the_end(node, following)
+                yield from self._list(node, here, parent, ends_in_a_lead=bool(carried))
             elif node.type == "blockquote":
                 yield from self._blocks(node.children, here, listed)
             elif node.type == "fence":
@@ -252,13 +252,19 @@ class _Reader:
         said = _said_alone(node.children[-1])
         if not (said and following and _has_a_list([following])):
             return ()
-        own, next_ = (self.lines[_line(one) - 1] for one in (node.children[-1], following))
-        is_indented = len(next_) - len(next_.lstrip()) > len(own) - len(own.lstrip())
+        is_indented = self._indent(following) > self._indent(node.children[-1])
         is_a_label = plain(said).endswith(":") or BOLD_LINE.fullmatch(said)
         is_a_lead = is_a_label or (is_indented and warns_of_what_follows(plain(said)))
         return (Lead(plain(said).rstrip(":. ")),) if is_a_lead else ()
 
-    def _list(self, node: Node, above: Above, ends_in_a_lead: bool) -> Iterator[Rule]:
+    def _indent(self, node: Node) -> int:
+        line = self.lines[_line(node) - 1]
+        return len(line) - len(line.lstrip())
+
+    def _list(
+        self, node: Node, above: Above, parent: Above, ends_in_a_lead: bool
+    ) -> Iterator[Rule]:
+        """`parent` heads its items, up to one that is indented less than the first."""
         telling = [lead for lead in above if not lead.is_empty]
         is_ordered = node.type == "ordered_list" and telling and telling[-1] is above[-1]
         steps = above[-1] if is_ordered and _names_a_procedure(above[-1]) else None
@@ -266,6 +272,7 @@ class _Reader:
         label: Above = ()
         is_flat = all(map(_said_alone, node.children))  # else a label without items heads nothing
         for place, item in enumerate(node.children[: -1 if ends_in_a_lead else None], 1):
+            parent = parent if self._indent(item) >= self._indent(node) else ()
             said = plain(_said_alone(item)) if is_flat else ""
             if said.endswith(":") and is_a_short_label(said) and item is not node.children[-1]:
                 label = (Lead(said[:-1]),)
@@ -285,7 +292,7 @@ class _Reader:
                 here = tuple(step if lead is steps else lead for lead in above)
             elif is_unchecked and telling:
                 here = tuple(replace(x, is_needed=True) if x is telling[-1] else x for x in above)
-            yield from self._blocks(item.children, (*here, *label), listed=True)
+            yield from self._blocks(item.children, (*here, *parent, *label), listed=True)
 
     def _code(self, fence: Node, above: Above) -> Iterator[Rule]:
         lines, start = fence.content.split("\n"), _line(fence) + 1

@@ -310,3 +310,8 @@ def test_loosely_written_lists_keep_their_sides(form, is_never_first):
 def test_a_label_that_has_lost_its_items_heads_no_others():
     markdown = "- Never:\n- Tag each release\n- Always:\n  - Write small functions"
     assert "Tag each release" in read(markdown)
+
+
+def test_a_numbered_label_ends_with_the_items_that_are_indented_under_it():
+    markdown = "1. **Never**\n  - Mock the database\n\n- Tag each release"
+    assert read(markdown) == ["Never: Mock the database", "Tag each release"]
