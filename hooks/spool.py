@@ -15,7 +15,7 @@ HANDED_LOCK = 9  # the descriptor on which a new worker finds its lock
 # The variables with which one session can override the config.
 SETTINGS = (
     *("MEMTUI_SYNC", "MEMTUI_MODE", "MEMTUI_MINIMIZE", "MEMTUI_TRUST_SCRIPTED", "MEMTUI_EXCLUDE"),
-    *("MEMTUI_MAX_TOKENS", "MEMTUI_MIN_TRUST", "MEMTUI_HALF_LIFE_DAYS"),
+    *("MEMTUI_FOLLOW", "MEMTUI_MAX_TOKENS", "MEMTUI_MIN_TRUST", "MEMTUI_HALF_LIFE_DAYS"),
 )
 
 

@@ -58,3 +58,8 @@ def test_the_notes_of_a_session_that_is_not_captured_stay_out(app, store, hooks,
     app.follow()
     app.save(note.read_text() + "- Logs go to Loki\n", note)
     assert "Logs go to Loki" in app.states() and b"Zorblax" not in stored_bytes(store)
+
+
+def test_a_session_can_turn_following_off(app, hooks, logs):
+    turn(hooks, Transcript(logs, cwd=app.root, days_ago=0), env={"MEMTUI_FOLLOW": "0"})
+    assert not app.states()
