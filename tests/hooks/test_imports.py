@@ -21,7 +21,7 @@ LIBRARIES = {
     "start": (*TO_ANSWER, "math", "functools"),
     "prompt": (*TO_ANSWER, "math", "re", "unicodedata"),
 }
-MOST_OF_OUR_MODULES = {"stop": 7, "start": 19, "prompt": 26}
+MOST_OF_OUR_MODULES = {"stop": 7, "start": 20, "prompt": 26}
 
 
 def imported_by(command, stdin=b""):

@@ -2,12 +2,14 @@
 
 import pytest
 
+from memtui.core.config.recall import Limits
 from memtui.core.curate.facts import edit
 from memtui.core.curate.remember import remember
 from memtui.core.curate.undo import undo
 from memtui.core.importers.sources.imports import DEEPEST
 from memtui.core.maintenance.forget import forget, text_target
 from memtui.core.model import Authority
+from memtui.core.recall.brief import brief
 from memtui.core.store.projects import ensure_project
 from memtui.hooks.mcp.text import line
 from other_stores import bring, write
@@ -225,3 +227,11 @@ def test_under_unlike_headings_a_denial_must_be_plain(store, app):
     write(app / "CLAUDE.md", "## Pace\n- Keep implementation focused\n- Never squash commits")
     assert bring(store, app).conflicts == 1
     assert fact_about(store, "Never").status == "disputed"
+
+
+def test_the_brief_gives_a_procedures_steps_in_order(store, app):
+    steps = ["Run the whole test suite", "Run the linter", "Run `make tag`"]
+    numbered = "".join(f"{number}. {step}\n" for number, step in enumerate(steps, 1))
+    bring(store, write(app / "AGENTS.md", f"## Release process\n{numbered}"))
+    text, _ = brief(store.db, ensure_project(store, str(app)).id, store.now(), Limits())
+    assert sorted(steps, key=text.index) == steps
