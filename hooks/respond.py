@@ -27,9 +27,9 @@ class Told:
         self.prompted = True  # since the last brief
         self.overruled: list[int] = []  # facts whose lines need no further notice
         self.loaded_at = 0.0  # when the agent read its own files
-        if len(state := read_list(self.path)) in (4, 6):
+        if len(state := read_list(self.path)) == 6:
             self.facts, self.briefed_at, self.brief_due, self.prompted = state[:4]
-            self.overruled, self.loaded_at = state[4:] or ([], 0.0)
+            self.overruled, self.loaded_at = state[4:]
         self._saved = self._state()
 
     def _state(self) -> bytes:

@@ -101,6 +101,7 @@ def test_search_finds_the_title_counts_the_rest_and_looks_inside_on_request(stor
 
 
 def test_archiving_nine_tenths_shrinks_the_file(store, logs):
+    empty = store.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     write_history(logs, sessions=20, turns=100)
     ingest(store, [logs])
     store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -110,7 +111,8 @@ def test_archiving_nine_tenths_shrinks_the_file(store, logs):
     )
     done = archive(store, plan)
     after = sum(path.stat().st_size for path in store.home.data.glob("memtui.db*"))
-    assert after < before / 3 and done.size_after == store.home.store.stat().st_size
+    assert after - empty < (before - empty) / 4
+    assert done.size_after == store.home.store.stat().st_size
     assert 0.5 < plan.bytes / (before - after) < 1.5
 
 
