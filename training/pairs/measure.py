@@ -4,13 +4,17 @@ It judges with the local models if MEMTUI_MODEL_CACHE holds them, and otherwise 
 """
 
 import argparse
+import os
 import random
+import re
+import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import dataset
 from dataset import HERE, Pair
@@ -19,14 +23,20 @@ import memtui
 from memtui.core.semantic.judge import load_judge
 
 HELD_OUT = HERE.parent / "held-out"
+KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "MEMTUI_MODEL_CACHE")
 BARS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
 @contextmanager
 def new_memory() -> Iterator[tuple[memtui.Memory, Path]]:
+    """In a home folder of its own, so that none of your agents' files is followed."""
+    kept = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     with tempfile.TemporaryDirectory() as scratch:
-        (project := Path(scratch, "project")).mkdir()
-        with memtui.open(project=project, home=Path(scratch, "store")) as memory:
+        (project := Path(scratch, "project").resolve()).mkdir()
+        with (
+            patch.dict(os.environ, kept, clear=True, HOME=scratch, USERPROFILE=scratch),
+            memtui.open(project=project, home=Path(scratch, "store")) as memory,
+        ):
             yield memory, project
 
 
@@ -68,24 +78,28 @@ def score_memory(name: str, facts: list[str]) -> None:
 
 
 def score_rules(real: Path) -> None:
-    """Imports each held-out file, and then a second one that contradicts some of its rules."""
+    """Follows each held-out file, and then a note of Claude Code's that contradicts one rule."""
     n, families = Counter(), [*dataset.families(HELD_OUT / "real", real)]
     for name in dataset.rules_files(real, held_out=True):
         with new_memory() as (memory, project):
+            subprocess.run(["git", "init", "--quiet", str(project)], check=True)
             (project / "AGENTS.md").write_bytes((real / "rules" / f"{name}.txt").read_bytes())
-            memory.transfer.import_path(project / "AGENTS.md")
-            held = {fact.text: fact.id for fact in memory.facts.list() if fact.in_force}
+            notes = Path.home() / ".claude/projects" / re.sub(r"[\W_]", "-", str(project))
+            (note := notes / "memory/MEMORY.md").parent.mkdir(parents=True)
+            memory.files.follow()
+            held = {fact.text: fact.id for fact in memory.facts.list() if fact.is_listed}
             n.update(facts=len(held), conflicts=len(memory.conflicts.list()))
             for family in (family for family in families if family.wordings[0] in held):
                 for rival in (text for relation, text in family.others if relation == "conflict"):
-                    (project / "CLAUDE.md").write_text(f"- {rival}\n", encoding="utf-8")
-                    memory.transfer.import_path(project / "CLAUDE.md")
+                    note.write_text(f"## Worth knowing\n- {rival}\n", encoding="utf-8")
+                    memory.files.follow()
                     disputed = memory.conflicts.of(held[family.wordings[0]])
                     is_found = any(conflict.newer.text not in held for conflict in disputed)
                     kind = "edited" if rival in family.edits else "reworded"
                     n.update({kind: 1, (kind, "found"): is_found})
-                    memory.undo()
-    print(f"{n['facts']} real rules in force: {n['conflicts']} conflicts")
+                    note.unlink()
+                    memory.files.follow()
+    print(f"{n['facts']} real rules: {n['conflicts']} conflicts")
     for kind in ("edited", "reworded"):
         print(f"planted contradictions, {kind}: {n[kind, 'found']} of {n[kind]} found")
 
