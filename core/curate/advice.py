@@ -31,7 +31,7 @@ class Advice:
 
 
 def why_they_clash(conflict: Conflict) -> str:
-    more = f" A listed side has {plural(conflict.behind, 'more conflict')} on this point."
+    more = f" The same goes for {plural(conflict.behind, 'other pair')}, not shown yet."
     return _cause(conflict) + (more if conflict.behind else "")
 
 

@@ -72,9 +72,9 @@ def file_for_fact(checkout: str | None, agent: str = "") -> Path:
 
 
 def caution(path: Path, checkout: str) -> str:
-    """Says who wouldn't get a line at the end of a project's file, or what creating it hides."""
+    """Says which agent in use wouldn't get a line at a file's end, or what creating it hides."""
     sentences = []
-    for row in (row for row in AGENTS.values() if row.loader):
+    for row in (row for row in AGENTS.values() if row.loader and os.path.isdir(row.folder())):
         files = {file.real: file for file in loaded_files(row.name, checkout) if file.kind == RULES}
         if (file := files.get(os.path.realpath(path))) and (file.when != START or file.cut):
             part = f"the end of {path.name}" if file.when == START else path.name

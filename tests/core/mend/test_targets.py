@@ -55,11 +55,15 @@ def test_a_global_rule_goes_to_an_agent_that_is_in_use(home):
         file_for_fact(None, "cursor")
 
 
-def test_the_person_is_told_who_would_miss_the_line(tmp_path):
+def test_the_person_is_told_who_would_miss_the_line(tmp_path, home):
     app = repository(tmp_path / "app")
+    for in_use in (".claude", ".codex"):
+        (home / in_use).mkdir(exist_ok=True)
     shared = write(app / "AGENTS.md", "a")
     assert caution(shared, str(app)) == ""
-    assert "Claude Code no longer loads AGENTS.md" in caution(app / "CLAUDE.md", str(app))
+    hidden = "Once CLAUDE.md exists, Claude Code no longer loads AGENTS.md."
+    assert caution(app / "CLAUDE.md", str(app)) == hidden
+    assert caution(write(tmp_path / "blog/CLAUDE.md", "a"), str(tmp_path / "blog")) == ""
     write(app / "CLAUDE.md", "a")
     assert caution(shared, str(app)) == "Claude Code doesn't load AGENTS.md: CLAUDE.md hides it."
     assert "Codex doesn't load the end" in caution(write(shared, "a line\n" * 5000), str(app))
