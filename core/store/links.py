@@ -84,9 +84,9 @@ def linkable_facts(store: Store, project_id: int) -> list[tuple[int, str, str]]:
     return store.tuples(f"SELECT id, text, paths {LINKABLE}", (project_id,))
 
 
-def lines_of_files(store: Store, project_id: int) -> list[tuple[int, str, str]]:
-    """Returns the id, text and context of those `linkable_facts` that a file's line gave."""
-    query = f"""SELECT id, text, context {LINKABLE} AND (listed OR EXISTS (
+def lines_of_files(store: Store, project_id: int) -> list[tuple[int, str, str, str]]:
+    """Returns the id, text, context and paths of the `linkable_facts` that a file's line gave."""
+    query = f"""SELECT id, text, context, paths {LINKABLE} AND (listed OR EXISTS (
         SELECT 1 FROM receipts WHERE fact_id = facts.id AND speaker = ?))"""
     return store.tuples(query, (project_id, RULES_FILE))
 

@@ -6,7 +6,7 @@ flag tells agents to doubt a rule, so whatever could be an example or made later
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,6 +37,13 @@ IS_NOT_YET = pattern(r"""
     |baseline|outputs?|(?:writ|sav|cop|mov|renam|export|log)\w* .*\b(?:to|as|into))\b""")
 IS_MADE = pattern(
     r"\b(?:if|when (?:present|available)|optional|(?:git)?ignored|generated|created)\b"
+)
+# Such lines describe another tree than this checkout.
+IS_ELSEWHERE = pattern(r"""
+    (?:`|\w[-/]\w+|\b(?:another|other|separate|sibling|upstream|their))
+    [ ]repo(?:sitor(?:y|ies)|s)?\b""")
+IS_A_MOULD = pattern(
+    r"(?<![a-z])(?:templates?|scaffold\w*|skeletons?|cookiecutter|fixtures?)/|\{\{"
 )
 FILLS = pattern(r"\b(?:put|place|store|keep|write|save|go(?:es)?|belongs?|should|must)\b")
 SENTENCE_END = re.compile(r"(?<!\be\.g)[.;] ")
@@ -144,9 +151,11 @@ def _any_of(traces: tuple[str, ...]) -> str:
     return "|".join(one if len(one) > 4 else f"(^|[^a-z]){one}([^a-z]|$)" for one in spelled)
 
 
-def needs_of(text: str, context: str) -> Iterator[Need]:
+def needs_of(text: str, context: str, globs: Sequence[str] = ()) -> Iterator[Need]:
     """Yields what a line speaks of as being there. The caller leaves out what it forbids."""
-    if plainly(text) is None or IS_NOT_YET.search(context):
+    if plainly(text) is None or IS_NOT_YET.search(context) or IS_ELSEWHERE.search(text):
+        return
+    if any(IS_A_MOULD.search(glob) for glob in globs if glob.endswith("**")):
         return
     for sentence in SENTENCE_END.split(text):
         tools = mentions(sentence)

@@ -120,8 +120,8 @@ def _absent(
     tree, have = locator.tree, {(link.fact_id, link.name) for link in linked}
     wanted = {
         (fact_id, need): text
-        for fact_id, text, context in lines
-        for need in needs_of(text[:LONGEST_READ], context)
+        for fact_id, text, context, globs in lines
+        for need in needs_of(text[:LONGEST_READ], context, json.loads(globs))
         if (fact_id, need.said) not in have
     }
     absence = Absence(tree, locator.declared)

@@ -44,6 +44,7 @@ SOUND = """
 - Score a file: `shop score data/seed.json`
 - Rebase on `origin/main`
 - Put tests under `tests/`
+- The `shop-demos` repo lists them in `scripts/demos.json`
 - Settings are in `~/.config/shop.toml`
 
 ## Deprecated
@@ -94,3 +95,13 @@ def test_without_git(store, tmp_path):
 
 def test_the_persons_own_words_may_speak_of_what_is_to_come(repo):
     assert not repo.learn("Reports live in src/shop/reports.py").missing
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_flagged"), [("src/app_templates", False), ("{{name}}", False), ("src", True)]
+)
+def test_a_templates_rules_describe_another_project(store, tmp_path, folder, is_flagged):
+    rules = {f"{folder}/AGENTS.md": "- The entry point is `server/start.py`\n"}
+    repo = Checkout(store, tmp_path / "shop", {**FILES, **rules})
+    memtui("ingest", cwd=repo.root)
+    assert ("server/start.py" in memtui("verify", cwd=repo.root).stdout) == is_flagged
