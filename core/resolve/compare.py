@@ -27,6 +27,7 @@ _JOINT = pattern(r"""
     |then|except|&|\+|und|aber|y|pero|et|mais|и|но)|,| [-–—]{1,2})[ ]
     (?!(?:not|never) \S+$)| \((?!not\b)""")
 _INTRODUCES = pattern(r"(?:when|whenever|before|after|if|unless|for|in|on)\b")
+_ASIDE = pattern(r"\([^()]*\)|(?<!\S)`[^` ]+ [^`]*`")
 _REASON_ENDS = pattern(r"(?<=[.!?;]) ")
 
 
@@ -75,6 +76,8 @@ def are_one_list(a: Claim, b: Claim) -> bool:
         return False
     if a.text.partition(": ")[0] == b.text.partition(": ")[0]:  # one lead-in, or one table
         return all(twin.values for twin in twin_clashes(a.text, b.text))
+    if clash.grade >= Grade.LIKELY and not clash.values and _is_in_passing(clash, a, b):
+        return True
     return any(value.sort is Sort.LITERAL for value in clash.values)
 
 
@@ -110,6 +113,15 @@ def _is_too_slight(clash: Clash, a: Claim, b: Claim) -> bool:
     """Under unlike headings, a word that one denies and the other uses is too little to go by."""
     is_one_word = [term.sort for term in (*clash.subject, *clash.values)] == [Sort.WORD]
     return is_one_word and bool(a.context and b.context) and differ_in_heading(a, b)
+
+
+def _is_in_passing(clash: Clash, a: Claim, b: Claim) -> bool:
+    """Whether both say more than one shared word, or one has it only in brackets or a command."""
+    is_one_word = [term.sort for term in clash.subject] in ([Sort.WORD], [Sort.CHOICE])
+    if is_one_word and clash.grade is Grade.LIKELY and all(len(read(c).terms) > 2 for c in (a, b)):
+        return True
+    cores = (read_text(_ASIDE.sub("", claim.text)).keys for claim in (a, b))
+    return sum(core.isdisjoint(term.key for term in clash.subject) for core in cores) == 1
 
 
 def _text(claim: Claim) -> str:

@@ -235,3 +235,20 @@ def test_the_brief_gives_a_procedures_steps_in_order(store, app):
     bring(store, write(app / "AGENTS.md", f"## Release process\n{numbered}"))
     text, _ = brief(store.db, ensure_project(store, str(app)).id, store.now(), Limits())
     assert sorted(steps, key=text.index) == steps
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_a_conflict"),
+    [
+        ("ONLY use poetry", "FORBIDDEN: `poetry self update`", False),
+        ("Quick build (no GPU driver): `make lite`", "An optional GPU driver speeds it up", False),
+        ("Tests use the public API", "Don't make it public just so a test can call it", False),
+        ("Indent the source with tabs", "Never use tabs", True),
+        ("Background jobs use Celery", "Never use Celery", True),
+        ("Mock the database in tests", "Never mock the database", True),
+        ("Always run `make lint`", "Never run `make lint`", True),
+    ],
+)
+def test_a_word_in_passing_is_no_conflict_within_a_file(store, app, first, second, is_a_conflict):
+    bring(store, write(app / "AGENTS.md", f"- {first}\n- {second}\n"))
+    assert ("disputed" in statuses(store).values()) == is_a_conflict
