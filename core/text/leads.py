@@ -31,7 +31,7 @@ _FORBIDS = pattern(r"""
     (?:absolutely |strictly )?
     (?:(?:never|not|don'?ts?|(?:must|should|ca)n't|cannot)(?: ever)?(?: to)?(?: do)?
     |(?:to )?avoid(?: doing)?|forbidden|prohibited|banned|disallowed|not (?:allowed|permitted))
-    (?: (?:this|these|(?:any of )?(?:these|the following)|ever))?
+    (?: (?:this|(?:(?:any|either) of )?(?:these|those|them|the following|the above)|ever))?
     (?: (?:things|actions|patterns|practices|rules|list))?""")
 _BOTH_SIDES = pattern(
     r"\bdo'?s? ?(?:and|&|/|vs\.?) ?(?:don'?t|do not)|\bgood (?:and|&|/|vs\.?) bad"
@@ -46,7 +46,8 @@ _DISOWNS = pattern(rf"""
     |refrain|under no circumstances|{_NO}$
     |not (?:allowed|permitted|recommended|ok|okay|acceptable|wanted)
     |(?:{_NO}|avoid)\b.*\b(?:do(?=$| (?:this|it|that|any|in|on|when)\b)|these|following
-    |below|like this)
+    |below|like this|the(?: \w+){{0,2}} above)
+    |^(?:\w+ )?(?:none|neither) of (?:these|those|them|the above)
     |(?:these|following|below)\b.*\b(?:{_NO}|avoid)
     |nie(?:mals)?|verboten|vermeiden|jamais|interdits?|[ée]viter|nunca|prohibid\w+|proibid\w+|evitar
     |ne pas|evitare|vietato|nooit|никогда|нельзя|запрещ\w+)\b|禁止|不要|避免|금지""")
@@ -76,7 +77,7 @@ _APPROVES = pattern(rf"""
 _MARKS = BAD_MARKS + GOOD_MARKS
 _LABEL = re.compile(rf"(?:^|(?<=[:;\ufe0f{_MARKS}] ))(?:([{_MARKS}])\ufe0f? ?|([^:;`]{{1,80}}): )")
 _ONLY_AFFIRMS = pattern(rf"[{GOOD_MARKS}]|always(?: do)?|do'?s?")
-_POINTS_ON = pattern(r"\b(?:following|below|these|this section)\b")
+_POINTS_ON = pattern(r"\b(?:following|below|above|these|this section)\b")
 _CLAUSE = pattern(r"(?:we|i|it|they)\b|(?!things|what).*\b(?:is|are|was|were|has|have|got)\b")
 _DENIES = pattern(r"\W*(?:don['’]?t|do not|never|no|avoid)\b")
 # Under "Never", such an item may be advice: "Migrations end in .up.sql, not .sql".

@@ -14,7 +14,9 @@ from ...text.sections import CHAPTERS, EMPTY
 
 CODE = re.compile(r"(`+).+?\1")
 WORD = re.compile(r"[^\W\d_]+")
-NO_PROSE = re.compile(r"\([^()]*\)|(?<!\S)\S*\w[./_@\d]\w\S*|\b[A-Z]{2,4}s?\b|\b\w*[a-z][A-Z]\w*")
+NO_PROSE = re.compile(
+    r"\([^()]*\)|(?<!\S)\S*\w[./_@\d]\w\S*|\b[A-Z]{2,4}s?\b|\b\w*(?:[a-z][A-Z]|[A-Z]{2}[a-z])\w*"
+)
 LEXICON = Lexicon()
 RUNS_ON = pattern(r"""
     \b(?:must|should|shall|may|can|will|to|use|uses|prefer|includes?|contains?|implements?|requires?

@@ -14,7 +14,7 @@ from ...capture.clean import safe_text
 from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, REVERSING, Sense, sense
 from ...text.patterns import pattern
 from .code_blocks import Entry, entries
-from .headings import CODE, RUNS_ON, Above, Lead, holds_no_facts, is_a_checklist, worded
+from .headings import CODE, RUNS_ON, SHOUTED, Above, Lead, holds_no_facts, is_a_checklist, worded
 from .paragraphs import (
     CONDITION,
     LINK,
@@ -30,6 +30,7 @@ from .paragraphs import (
     pieces_in,
     plain,
     starts_anew,
+    takes_back,
     warns_of_what_follows,
     without_number,
 )
@@ -50,6 +51,8 @@ ODD_BULLET = re.compile(
     r"^([ \t]*)(?:[•◦▪▫‣⁃∙·●○■□►▸➤→–—−\uf0b7\uf0a7][ \t]*|-(?=[^\W\d_])|\(\d+\) |[a-z]\) )",
     re.MULTILINE,
 )
+FENCED = re.compile(r"^[ \t>]*(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t>]*\1|\Z)", re.M | re.S)
+WRAPS_AT_A_DASH = re.compile(r"(?<=[^\s:])[ \t\r]*\n[ \t]+[–—] [a-z]")
 TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d_])", re.MULTILINE)
 # Markdown would join such a line to the item above it, and a mend would cut it with that item.
 ONLY_IMPORTS = re.compile(r"^[ \t]*(?:@[\w~./-]*\.(?:md|mdc|txt)[ \t]*)+\r?$", re.MULTILINE)
@@ -96,10 +99,21 @@ def rules_in(markdown: str, has_title: bool = True, about: str = "") -> list[Rul
     """
     reader = _Reader(markdown := visible_part(markdown))
     markdown = ONLY_IMPORTS.sub(_end_of_a_block, LONE_TAG.sub("", SUMMARY.sub("", markdown)))
-    markdown = TIGHT_HEADING.sub(r"\1 ", ODD_BULLET.sub(r"\1- ", markdown))
+    markdown = TIGHT_HEADING.sub(r"\1 ", _with_plain_bullets(markdown))
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline"])
     parser.block.ruler.before("paragraph", "end_of_item", _ends_an_item, {"alt": ["paragraph"]})
     return [*reader.document(Node(parser.parse(markdown)).children, has_title, about)]
+
+
+def _with_plain_bullets(markdown: str) -> str:
+    """Leaves alone a command's option, and a dash at which a sentence was wrapped."""
+    code = {at for found in FENCED.finditer(markdown) for at in range(*found.span())}
+    dashes = {found.end() - 1 for found in WRAPS_AT_A_DASH.finditer(markdown)}
+
+    def bullet(found: re.Match[str]) -> str:
+        return found[0] if found.start() in code or found.end() in dashes else f"{found[1]}- "
+
+    return ODD_BULLET.sub(bullet, markdown)
 
 
 def _ends_an_item(state: StateBlock, line: int, _: int, is_asking: bool) -> bool:
@@ -154,7 +168,7 @@ class _Reader:
                 lead = Lead(without_number(self.heading), is_heading=True)
                 path = [outer for outer in path if outer.level < level]
                 if is_a_rule(lead.words) and not is_parent and not _has_a_list(body):
-                    yield from self._rule(Piece(said, _line(first)), _leads(path), listed=True)
+                    yield from self._rule(Piece(said, _line(first)), _leads(path), True, lead.words)
                 is_reversing = lead.sense in (*REVERSING, Sense.SHELVES)
                 if first is not title or is_reversing or (lead.governs and not is_parent):
                     path.append(_Section(level, ends[start], lead))
@@ -170,9 +184,14 @@ class _Reader:
         lead: Above = ()
         before, nodes = "", [*_with_leads_unquoted(nodes)]
         carried: Above = ()  # from the last item of the list above
-        for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+        reversal: Above = ()  # of a block, in the words below it
+        for node, following, third in zip(
+            nodes, [*nodes[1:], None], [*nodes[2:], None, None], strict=False
+        ):
             if node.type == "paragraph":
                 label, pieces = _label_and_pieces(node, following, listed)
+                if reversal:
+                    label, pieces, reversal = None, pieces if label else pieces[1:], ()
                 if label and before == "label":
                     outer += labels
                 if label or before.endswith("_list"):
@@ -196,6 +215,8 @@ class _Reader:
             if before in ("fence", "table") and node.type != before:
                 lead = tuple(x for x in lead if listed or x.sense is Sense.LIMITS)
             here = (*above, *outer, *labels, *lead)
+            reversal = _reversal_in(following, third) if _is_a_block(node) else ()
+            here += reversal
             is_in_a_list = before.endswith("_list") and following and _has_a_list([following])
             before = before if is_in_a_list and node.type == "fence" else node.type
             if node.type.endswith("_list"):
@@ -225,7 +246,9 @@ class _Reader:
         def over(piece: Piece) -> Above:
             return () if piece is start else opening(start, piece.text)
 
-        if following and last.endswith(":"):
+        if not following and last.endswith(":") and not listed and RUNS_ON.search(last[:-1]):
+            pieces = pieces[:-1]  # the sections below finish it
+        elif following and last.endswith(":"):
             stands = is_whole(last[:-1])
             if not _is_introduced(following):
                 lead = () if stands and not limits_all(last) else (Lead(last[:-1]),)
@@ -271,7 +294,12 @@ class _Reader:
         is_counted = len({item.info for item in node.children}) > 1  # not "1." throughout
         label: Above = ()
         is_flat = all(map(_said_alone, node.children))  # else a label without items heads nothing
-        for place, item in enumerate(node.children[: -1 if ends_in_a_lead else None], 1):
+        last = plain(_said_alone(node.children[-1]))
+        reverses = len(node.children) > 1 and takes_back(last, is_clear=False)
+        reversal = (Lead(last.rstrip(".!"), is_needed=True),) if reverses else ()
+        for place, item in enumerate(
+            node.children[: -1 if ends_in_a_lead or reverses else None], 1
+        ):
             parent = parent if self._indent(item) >= self._indent(node) else ()
             said = plain(_said_alone(item)) if is_flat else ""
             if said.endswith(":") and is_a_short_label(said) and item is not node.children[-1]:
@@ -292,7 +320,7 @@ class _Reader:
                 here = tuple(step if lead is steps else lead for lead in above)
             elif is_unchecked and telling:
                 here = tuple(replace(x, is_needed=True) if x is telling[-1] else x for x in above)
-            yield from self._blocks(item.children, (*here, *parent, *label), listed=True)
+            yield from self._blocks(item.children, (*here, *parent, *label, *reversal), listed=True)
 
     def _code(self, fence: Node, above: Above) -> Iterator[Rule]:
         lines, start = fence.content.split("\n"), _line(fence) + 1
@@ -386,12 +414,27 @@ def _said_alone(item: Node) -> str:
 
 
 def _with_leads_unquoted(nodes: list[Node]) -> Iterator[Node]:
-    """A quote that ends in "Never:" leads into the list below it."""
+    """A quote that ends in "Never:" leads into the list below it. One may reverse that above."""
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
         last = node.children[-1] if node.type == "blockquote" and node.children else None
         said = last.children[0].content if last and last.type == "paragraph" else ""
         leads = plain(said).endswith(":") and _is_introduced(following)
-        yield from node.children if leads else [node]
+        reverses = last and _reversal_in(node.children[0], following)
+        yield from node.children if leads or reverses else [node]
+
+
+def _reversal_in(node: Node | None, following: Node | None) -> Above:
+    """Returns the first sentence below a block, if that forbids or disowns what the block holds."""
+    if not (node and node.type == "paragraph"):
+        return ()
+    first = next(pieces_in(ALERT.sub("", node.children[0].content), 0, listed=False), Piece("", 0))
+    if not takes_back(first.text, is_clear=not _is_introduced(following)):
+        return ()
+    return (Lead(SHOUTED.sub("", first.text).rstrip(".!:"), is_needed=True),)
+
+
+def _is_a_block(node: Node) -> bool:
+    return _has_a_list([node]) or node.type in ("fence", "table")
 
 
 def _has_a_list(nodes: Sequence[Node]) -> bool:
@@ -466,6 +509,8 @@ def _label_and_pieces(
         is_a_label = (is_bold or starts_anew) and not listed and text.endswith(":")
         is_a_label = is_a_label or (is_bold and starts_anew and not is_a_rule(text))
         is_a_label = is_a_label or (starts_anew and not listed and _is_shouted(text))
+    elif listed and following and following.type == "paragraph" and CODE.fullmatch(text):
+        is_a_label = True  # a name, with its description below
     elif listed and not _goes_on_in(following):
         is_a_label = text.endswith(":") and (is_bold or bool(following)) and not is_whole(text[:-1])
     elif is_bold:

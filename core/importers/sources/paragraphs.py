@@ -26,14 +26,29 @@ SENTENCE_END = re.compile(
 REFERS_BACK = re.compile(
     r"[*_(]*(?:It|Its|They|This|That|These|Those|Otherwise|Instead|Because|Except|Unless|But|However"
     r"|Only (?:if|when|for|on|in|after)|If (?:not|so)|Or|Then|See|Enforced"
-    r"|(?:[A-Z][a-z]+|(?:Never|Always|Don['’]t|Do not) [a-z]+) (?:it|them|both))\b|\("
+    r"|So|The same|In particular|(?:Both|Each|All|Neither) (?:are|is|must|should)"
+    r"|(?:[A-Z][a-z]+|(?:Never|Always|Don['’]t|Do not) [a-z]+) (?:it|them|both|those|so))\b|\("
+    # A short sentence that ends in a pronoun has no room for what it stands for.
+    r"|(?:[^\s.,;:]+\s+){1,7}(?:it|them|instead|(?:that|those) \w+)(?=\.|\s\()"
 )
+RUN_IN = re.compile(r"\*\*((?:[^\s*]+ ){0,3}[^\s*]+?)(?:\.\*\*|\*\*\.)\s+")
+BRACKETS = re.compile(r"\([^()]*\)")
 GOES_ON = pattern(r"\b(?:always|never|not|must|should|don['’]t|to|use|avoid|prefer)$")
 POINTS_ON = pattern(r"\b(?:following|below|these|this (?:section|list))\b")
 LABEL = re.compile(r"((?:(?![.:] ).)+?)(?::| [-–—]) ")
-CONDITION = pattern(
-    r"(?:only )?(?:when(?:ever)?|if|unless|before|after|during|for|in|on) [^,]+(?=, )"
-)
+CONDITION = pattern(r"""
+    (?:only )?(?:when(?:ever)?|if|unless|before|after|during|for|in|on) [^,]+
+    (?:(?:, [^,\s]+(?: [^,\s]+){0,2})+, (?:or|and) [^,]+|, [^,\s]+ or [^,]+)?(?=, )""")
+THOSE_ABOVE = r"(?:(?:any|either|all|both|none|neither) of )?(?:the above|these|those|them)\b"
+TAKES_BACK = pattern(rf"""
+    \W*(?:but |(?:you|we) (?:must |should )?|please )?
+    (?:(?:never|don['’]t|(?:do )?not)(?: ever)? (?:do|use|run|try|follow)|avoid(?: doing| using)?)
+    [ ](?:{THOSE_ABOVE}|(?:\w+ ){{1,4}}above\b(?! \d))
+    |(?:do|use) (?=n){THOSE_ABOVE}
+    |(?=n){THOSE_ABOVE}(?: \w+){{1,3}} (?:allowed|permitted|acceptable|ok|okay|done|used)\b
+    |(?:{THOSE_ABOVE}(?: \w+)?|(?:\w+ ){{1,3}}above) (?:is|are) (?:all |both |strictly |now )?
+    (?:forbidden|prohibited|banned|not (?:allowed|permitted)|wrong|mistakes|anti-?patterns
+    |deprecated|obsolete|outdated)\b""")
 ORDERS = pattern(r"\W*(?:always|never|don['’]?t|do not)\b")
 
 
@@ -71,15 +86,34 @@ def pieces_in(inline: str, line: int, listed: bool) -> Iterator[Piece]:
     """An item is one rule, unless it is long. Prose has one to a sentence, or to a short line."""
     cuts = {0, len(inline), *(found.start() for found in MARKED_LINE.finditer(inline))}
     if not listed or len(inline) > LONGEST_RULE:
-        shadow = CODE.sub(lambda found: "`" * len(found[0]), inline)
-        ends = (found.end() for found in SENTENCE_END.finditer(shadow))
-        cuts |= {end for end in ends if not REFERS_BACK.match(shadow, end)}
+        shadow = _masked(inline)
+        ends = {found.end() for found in SENTENCE_END.finditer(shadow)}
         if not listed:
-            cuts |= _ends_of_unwrapped_lines(inline)
+            ends |= _ends_of_unwrapped_lines(inline)
             cuts |= {found.start() for found in LABELLED_LINE.finditer(inline)}
+        cuts |= {end for end in ends if not _goes_on_at(shadow, end)}
     for start, end in pairwise(sorted(cuts)):
         if quote := inline[start:end].strip():
             yield Piece(quote, line + inline.count("\n", 0, inline.index(quote[0], start)))
+
+
+def _masked(inline: str) -> str:
+    """Hides the stops and commas in code and in brackets. It keeps the length."""
+    shadow = CODE.sub(lambda found: "`" * len(found[0]), inline)
+    return BRACKETS.sub(lambda found: re.sub(r"[,.!?](?=\s)", "_", found[0]), shadow)
+
+
+def _run_in(inline: str) -> re.Match[str] | None:
+    """Finds a bold subheading that opens a paragraph. An order is none."""
+    found = RUN_IN.match(inline)
+    return None if not found or ORDERS.match(found[1]) or is_imperative(found[1]) else found
+
+
+def _goes_on_at(inline: str, end: int) -> bool:
+    """Whether a sentence needs the one before it, or that one is its subheading or its question."""
+    is_headed = (run_in := _run_in(inline)) and run_in.end() == end
+    is_asked = inline[max(end - 20, 0) : end].rstrip().rstrip("*_").endswith("?")
+    return bool(REFERS_BACK.match(inline, end) or is_headed or is_asked)
 
 
 def _ends_of_unwrapped_lines(inline: str) -> set[int]:
@@ -98,6 +132,8 @@ def starts_anew(above: str, line: str) -> bool:
     """Whether a line is a label, a table or a sentence of its own, and no wrap of the one above."""
     if above.endswith((",", ":")) or GOES_ON.search(above):
         return False
+    if takes_back(plain(line), is_clear=False):
+        return True
     words = line.lstrip(f"*_ {BAD_MARKS}{GOOD_MARKS}\ufe0f").rstrip("*_")
     is_a_label = words.endswith(":") or (line.startswith("**") and line.endswith("**"))
     is_short, is_capital = len(words.split()) <= SHORTEST_STATEMENT, words[:1].isupper()
@@ -148,19 +184,27 @@ def warns_of_what_follows(text: str) -> bool:
     )
 
 
+def takes_back(text: str, is_clear: bool) -> bool:
+    """As "Never do either of the above" does. `is_clear`: "these" can only be what precedes it."""
+    found = TAKES_BACK.match(SHOUTED.sub("", text))
+    return bool(found and ((is_clear and not text.endswith(":")) or "above" in found[0].lower()))
+
+
 def opening(first: Piece, later: str) -> Above:
     """Returns what a later sentence needs of the label and the condition that open a paragraph."""
     text = SHOUTED.sub("", first.text)
-    label = _label_of(text)
+    run_in = _run_in(first.quote)
+    label = plain(run_in[1]) if run_in else _label_of(text)
     if _takes_a_side(label) and _takes_a_side(_label_of(later)):
         return ()  # "Wrong: … Right: …"
-    condition = CONDITION.match(text[len(label) :].lstrip(": -–—"))
+    rest = text[len(label) :].lstrip(":. -–—")
+    condition = rest[: found.end()] if (found := CONDITION.match(_masked(rest))) else ""
     is_marked = first.quote.lstrip(BAD_MARKS + GOOD_MARKS + " ")[:1] in "*_`"
     if sense(label) is Sense.LIMITS:  # "When:" heads one sentence, and "In CI:" all of them
         goes_on = bool(CONDITION.match(f"{label}, ")) or "only" in label.lower()
     else:
         goes_on = is_marked or sense(label) is not Sense.TOPIC
-    words = (label if goes_on else "", condition[0] if condition and instructs(later) else "")
+    words = (label if goes_on else "", condition if condition and instructs(later) else "")
     return tuple(map(Lead, filter(None, words)))
 
 

@@ -315,3 +315,107 @@ def test_a_label_that_has_lost_its_items_heads_no_others():
 def test_a_numbered_label_ends_with_the_items_that_are_indented_under_it():
     markdown = "1. **Never**\n  - Mock the database\n\n- Tag each release"
     assert read(markdown) == ["Never: Mock the database", "Tag each release"]
+
+
+@pytest.mark.parametrize(
+    "reversal",
+    [
+        "Never do either of the above",
+        "Don't do any of the above",
+        "Avoid all of the above",
+        "Do not run the commands above",
+        "Do none of the above",
+        "None of the above is allowed",
+        "Both of the above are forbidden",
+        "Never do the above on a Friday",
+    ],
+)
+@pytest.mark.parametrize("shape", ["\n{}.", "{}.", "\n**{}**", "\n> {}.", "- {}", "\nWarning: {}!"])
+def test_a_reversal_below_its_list_opens_each_item(reversal, shape):
+    markdown = f"- Push to main\n- Skip the hooks\n{shape.format(reversal)}\n\n- Tag each release"
+    if shape.startswith("-"):
+        markdown = markdown.replace("\n\n", "\n## Rules\n")
+    first, second, third = (rule.text for rule in rules_in(markdown))
+    assert first.endswith(f"{reversal}: Push to main")
+    assert second.endswith(f"{reversal}: Skip the hooks")
+    assert plainly(first) in (None, "Never push to main")
+    assert third == "Tag each release"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "items"),
+    [
+        (
+            "```sh\ngit push -f\n```\n> Never run these. Releases are cut by the bot.",
+            ["Never run these: `git push -f`", "Releases are cut by the bot."],
+        ),
+        (
+            "- Run the linter\n\nNever do these.\n\n- Push to main",
+            ["Run the linter", "Never do these: Push to main"],
+        ),
+        (
+            "- Run the linter\n\nNever skip any of the above.",
+            ["Run the linter", "Never skip any of the above."],
+        ),
+        (
+            "- Run the linter\n\nAvoid files above 500 lines.",
+            ["Run the linter", "Avoid files above 500 lines."],
+        ),
+    ],
+)
+def test_what_a_sentence_below_a_block_reverses(markdown, items):
+    assert read(markdown) == items
+
+
+@pytest.mark.parametrize(
+    "paragraph",
+    [
+        "Is the ticket marked as frozen? Leave the branch alone until Monday.",
+        "The ledger table is append-only. Don't write a migration against it.",
+        "If a fix exists, don't send another.\nInstead, help its author.",
+        "Each job takes a lock and a lease. Both are released at exit.",
+        "Keys rotate weekly (ask the admin. She holds the spare ones).",
+    ],
+)
+def test_a_sentence_stays_with_the_one_that_it_needs(paragraph):
+    assert read(paragraph) == [paragraph.replace("\n", " ")]
+
+
+def test_a_bold_subheading_heads_its_paragraph_but_an_order_stands_alone():
+    rest = "The first call takes ten seconds. Warn the customer before a demo."
+    assert read(f"**Slow mornings.** {rest}") == [
+        "Slow mornings. The first call takes ten seconds.",
+        "[Slow mornings] Warn the customer before a demo.",
+    ]
+    assert read(f"**Never use sleep.** {rest}")[::2] == [
+        "Never use sleep.",
+        "Warn the customer before a demo.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "Before changing a route, a queue name, or a stored field",
+        "When you add, rename or drop a column",
+        "For stored data (orders, carts)",
+    ],
+)
+def test_a_condition_is_carried_with_all_of_its_cases(condition):
+    markdown = f"{condition}, tell the team. Always add a test for old rows."
+    assert read(markdown)[-1] == f"{condition}: Always add a test for old rows."
+
+
+@pytest.mark.parametrize(
+    ("markdown", "items"),
+    [
+        ("```sh\ncurl $URL \\\n  -H token\n```", ["`curl $URL -H token`"]),
+        ("- Follow the guide\n  — it sets the bar", ["Follow the guide — it sets the bar"]),
+        ("- `cart.py`\n\n  This module adds prices.", ["`cart.py`: This module adds prices."]),
+        ("A good report on a bug contains:\n## Steps\n- Name them", ["[Steps] Name them"]),
+        ("### 2. Use the shared client for calls", ["Use the shared client for calls"]),
+        ("## PDFKit rules\n- Embed each font", ["[PDFKit rules] Embed each font"]),
+    ],
+)
+def test_layout_neither_changes_an_item_nor_becomes_one(markdown, items):
+    assert read(markdown) == items
