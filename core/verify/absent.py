@@ -98,13 +98,15 @@ class Absence:
 
     def _lacks_path(self, need: Need) -> bool:
         path, tree = need.said.rstrip("/"), self.tree
-        top = path.partition("/")[0]
+        top, _, below = path.partition("/")
         if os.path.lexists(tree.root / path) or path.lower() in self._endings:
             return False
         if any(path[:end] in tree.tags for end, mark in enumerate(path) if mark == "/"):
             return False  # it is in a link or a submodule, whose files aren't listed
-        is_plainly_a_path = need.kind is Target.FILE or need.said.endswith("/")
         has_its_start = os.path.isdir(tree.root / top)
+        if below and not has_its_start and os.path.lexists(tree.root / below):
+            return False  # it starts with the project's own name, as a drawn tree does
+        is_plainly_a_path = need.kind is Target.FILE or need.said.endswith("/")
         return (need.kind is Target.FILE or bool(self._code)) and (
             is_plainly_a_path or has_its_start
         )

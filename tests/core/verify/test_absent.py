@@ -21,6 +21,7 @@ STALE = {
     "Queries live in src/shop/queries.py": "src/shop/queries.py",
     "Read `ARCHITECTURE.md` before you change the schema": "ARCHITECTURE.md",
     "Deploy with `./scripts/deploy.sh --prod`": "scripts/deploy.sh",
+    "Carts are in `web-shop/src/cart.py`": "web-shop/src/cart.py",
     "Migrations live in `db/migrations/`": "db/migrations/",
     "Never merge without running `scripts/check.sh`": "scripts/check.sh",
 }
@@ -45,6 +46,7 @@ SOUND = """
 - Rebase on `origin/main`
 - Put tests under `tests/`
 - The `shop-demos` repo lists them in `scripts/demos.json`
+- The code is in `web-shop/src/shop/`
 - Settings are in `~/.config/shop.toml`
 
 ## Deprecated
