@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from pathlib import Path
 
 from .. import clock
 from ..capture.report import Followed
@@ -27,7 +28,7 @@ from ..store.projects import (
 )
 from ..store.view import EVERYTHING
 from ..text.display import printable
-from .find import Found, is_named_as_rules, rules_at, signature_of
+from .find import Found, is_named_as_rules, rules_at, rules_below, signature_of
 from .moves import adopted_sources, moved_files
 from .place import Place
 from .projects import Projects
@@ -113,7 +114,7 @@ def project_to_follow(store: Store, folder: str) -> Project | None:
     """Returns a folder's project. A repository becomes one by having a rules file."""
     if project := find_project(store, folder):
         return project
-    return ensure_project(store, folder) if _has_rules(store, folder) else None
+    return ensure_project(store, folder) if _has_rules(store, folder, thorough=True) else None
 
 
 def keep_notes_private(store: Store, folder: str, since: float) -> None:
@@ -128,11 +129,13 @@ def keep_notes_private(store: Store, folder: str, since: float) -> None:
             file_lines.mark_private(store, found.path, project_id, found.kind, found.agent)
 
 
-def _has_rules(store: Store, folder: str) -> bool:
+def _has_rules(store: Store, folder: str, thorough: bool = False) -> bool:
     """Whether it is in a repository that may be followed, and that has a rules file."""
     if not ((repository := find_repository(folder)) and Projects(store).may_be_read(folder)):
         return False
-    return any(rules_at(repository.root)) or any(rules_at(folder))
+    root = Path(repository.root)
+    below = rules_below(root, lambda path: is_excluded(store, str(root / path)))
+    return any(rules_at(root)) or any(rules_at(folder)) or (thorough and any(below))
 
 
 def _places(

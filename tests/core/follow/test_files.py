@@ -224,3 +224,10 @@ def test_following_50_unchanged_projects_opens_no_rules_file(store, tmp_path, ho
     assert opened() == []
     changed = write(tmp_path / "p7/docs/more.md", "- Tag each stable release\n")
     assert opened() == [str(changed)]
+
+
+def test_a_repository_with_rules_only_in_a_subfolder_is_followed(tmp_path):
+    root = repository(tmp_path / "mono")
+    write(root / "api/AGENTS.md", "- Keep each handler small\n")
+    memtui("ingest", cwd=root)
+    assert "Keep each handler small" in memtui("facts", "--status", "listed", cwd=root).stdout
