@@ -11,6 +11,7 @@ from itertools import islice
 from ..exporters.rules_file import escaped
 from ..importers.sources.code_blocks import PROGRAM
 from ..importers.sources.markdown import Rule
+from ..importers.sources.paragraphs import takes_back
 from .compare import HARMLESS, harm, is_relied_on, new_rule, opening_of
 from .page import MARKER, Line, Page, Splice
 
@@ -40,6 +41,8 @@ def removal(page: Page, rule: Rule) -> tuple[Cut, Page] | None:
         result = page.spliced(cut)
         if sum(left.text == rule.text for left in result.rules) > copies:
             continue
+        if _loose_reversals(result) > _loose_reversals(page):
+            continue
         if (done := harm(others, result.rules, result)) == HARMLESS:
             return cut, result
         if done is not None and (best is None or done < best[0]):
@@ -67,6 +70,11 @@ def replacement(page: Page, rule: Rule, words: str) -> tuple[Cut, Page, Rule] | 
 def as_markdown(words: str) -> str:
     """Returns words as they must be written to stay text: no import, link, heading or list."""
     return STARTS_A_BLOCK.sub(r"\1\\", escaped(" ".join(words.split())))
+
+
+def _loose_reversals(page: Page) -> int:
+    """Without its list, "Never do the above" would forbid whatever else stands above it."""
+    return sum(takes_back(rule.quote, is_clear=True) for rule in page.rules)
 
 
 def _others(page: Page, rule: Rule) -> list[Rule]:

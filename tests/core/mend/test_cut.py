@@ -134,3 +134,10 @@ def test_words_from_a_heading_are_not_written_twice():
 )
 def test_new_words_stay_text(words, written):
     assert reworded(f"- {WRONG}\n{KEPT}", words) == f"- {written}\n{KEPT}"
+
+
+def test_a_reversal_is_not_left_without_its_list():
+    page = Page("We tag each release.\n\n- Push to main\n- Skip hooks\n\nNever do the above.\n")
+    _, page = removal(page, page.rules[1])
+    assert page.rules[1].text == "Never do the above: Skip hooks"
+    assert removal(page, page.rules[1]) is None
