@@ -11,7 +11,7 @@ from memtui.core.recall.notices import NO_LONGER
 from other_stores import write
 from support import MEMTUI
 
-from .agents import CLAUDE, CODEX, call
+from .agents import CLAUDE, CODEX, COPILOT, GEMINI, OPENCODE_1, call
 from .machine import TYPIST, Machine
 from .story import injected
 
@@ -133,6 +133,51 @@ def test_a_rule_that_the_agent_adds_has_that_session_as_its_receipt(machine):
     (receipt,) = machine.query("explain", str(fact["id"]))["receipts"]
     assert (receipt["session"], receipt["agent"]) == (session["id"], "claude")
     assert str(machine.project / "CLAUDE.md") in json.dumps(receipt)
+
+
+PATCH = (
+    "apply_patch <<'END'\n*** Begin Patch\n*** Update File: {}\n@@\n {}\n+{}\n*** End Patch\nEND"
+)
+ADDITIONS = {
+    "codex-patch": (
+        CODEX,
+        lambda path, old, new: call("exec_command", cmd=PATCH.format(path, old, new)),
+    ),
+    "codex-shell": (
+        CODEX,
+        lambda path, old, new: call("exec_command", cmd=f"echo '{new}' >> {path}"),
+    ),
+    "gemini": (
+        GEMINI,
+        lambda path, old, new: call(
+            "replace", file_path=path, instruction="Add", old_string=old, new_string=f"{old}\n{new}"
+        ),
+    ),
+    "copilot": (
+        COPILOT,
+        lambda path, old, new: call("edit", path=path, old_str=old, new_str=f"{old}\n{new}"),
+    ),
+    "opencode": (
+        OPENCODE_1,
+        lambda path, old, new: call(
+            "edit", filePath=path, oldString=old, newString=f"{old}\n{new}"
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize(("agent", "edit"), ADDITIONS.values(), ids=ADDITIONS)
+def test_only_the_line_that_an_agent_added_is_credited_to_it(agent, edit, tmp_path_factory):
+    machine = Machine(tmp_path_factory.mktemp(agent.name), agent)
+    machine.install(agent.host)
+    path = write(machine.project / "AGENTS.md", f"- {IN_THE_FILE}\n")
+    machine.ask(agent, "note that down", calls=[edit(str(path), f"- {IN_THE_FILE}", f"- {OTHER}")])
+    (session,) = machine.query("sessions")
+    credited = {
+        fact["text"]: machine.query("explain", str(fact["id"]))["receipts"][0]["session"]
+        for fact in machine.query("facts", "--status", "listed")
+    }
+    assert credited == {IN_THE_FILE: None, OTHER: session["id"]}
 
 
 def test_claude_code_is_told_the_note_past_its_limit(machine):
