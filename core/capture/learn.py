@@ -143,7 +143,8 @@ def store_teachings(store: Store, event: Event, source: Source) -> None:
 
 def store_teaching(store: Store, teaching: Teaching) -> None:
     """Gives a teaching to the resolver. Call inside `store.writing()`."""
-    from ..resolve.resolver import add_receipt, learn, settle_clashes
+    from ..resolve.resolver import add_receipt, learn
+    from ..resolve.settle import settle_clashes
 
     receipt = teaching.receipt
     is_said = receipt.speaker in (PERSON, SCRIPT)

@@ -3,7 +3,7 @@
 import sqlite3
 
 from ..model import Authority, Fact, Status
-from ..resolve.resolver import reinstate, settle_clashes
+from ..resolve.settle import reinstate, settle_clashes
 from ..store.conflicts import waiting_conflicts
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact, ids_ended_by, receipt_ids

@@ -9,14 +9,8 @@ from ..capture.clean import safe_text
 from ..errors import RefusedError
 from ..model import PERSON, Conflict, Fact, Party, Scope
 from ..resolve.compare import compare
-from ..resolve.resolver import (
-    learn,
-    merge_or_settle,
-    record_clash,
-    settle_clashes,
-    supersede,
-    would_silence,
-)
+from ..resolve.resolver import learn, merge_or_settle
+from ..resolve.settle import record_clash, settle_clashes, supersede, would_silence
 from ..store.conflicts import conflicts_of, is_open_conflict, overrides_of
 from ..store.database import Store
 from ..store.facts import get_fact

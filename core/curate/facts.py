@@ -11,6 +11,7 @@ from ..model import PERSON, Claim, Conflict, Fact, Kind, Scope, Statement, Statu
 from ..resolve import resolver
 from ..resolve.compare import Relation, compare
 from ..resolve.resolver import learn, merge_or_settle
+from ..resolve.settle import record_clash, settle_clashes
 from ..store.conflicts import conflict_states, conflicts_of
 from ..store.database import Store
 from ..store.facts import claim_columns, facts_by_id, get_fact, merged_facts
@@ -187,7 +188,7 @@ def merge(store: Store, kept: Fact, duplicates: Sequence[Fact], everywhere: bool
         merged = get_fact(store, kept.id)
         inherit_conflicts(action, merged, facts[1:], inherited)
         if promoted or not kept.in_force:  # it has yet to meet the facts that it now stands among
-            resolver.settle_clashes(action, merged)
+            settle_clashes(action, merged)
         return get_fact(store, kept.id)
 
 
@@ -210,7 +211,7 @@ def inherit_conflicts(
     for conflict in conflicts:
         for side in (conflict.older, conflict.newer):
             if side.id not in merged:
-                resolver.record_clash(action, kept, side, conflict.reason, conflict.raised_by)
+                record_clash(action, kept, side, conflict.reason, conflict.raised_by)
 
 
 def reword(action: Action, fact: Fact, claim: Claim) -> None:

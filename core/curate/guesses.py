@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from ..capture.learn import SCRIPT, exchange_before
 from ..model import PERSON, Fact, Kind
-from ..resolve.resolver import reinstate, settle_clashes
+from ..resolve.settle import reinstate, settle_clashes
 from ..store.database import Store
 from ..store.events import events_by_id, withdrawn
 from ..store.facts import (

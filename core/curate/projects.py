@@ -13,7 +13,8 @@ from ..resolve import resolver
 from ..resolve.compare import Relation
 from ..resolve.listed import relist
 from ..resolve.neighbours import Neighbourhood
-from ..resolve.resolver import learn, reinstate
+from ..resolve.resolver import learn
+from ..resolve.settle import reinstate, settle_clashes
 from ..store.conflicts import conflict_ids, conflicts_of
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact, last_vouched_at, list_receipts, time_and_quote
@@ -134,7 +135,7 @@ def _move_facts(
         move_fact(store, fact_id, into)
         for fact in facts_by_id(store, [fact_id] if ours else ()):
             if fact.in_force:
-                resolver.settle_clashes(act(), fact, ours)
+                settle_clashes(act(), fact, ours)
 
     in_batches(transaction, theirs if ours else (), fold)
     in_batches(transaction, theirs, meet)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import RefusedError, UndoBlockedError
 from ..model import Fact
-from ..resolve.resolver import settle_clashes
+from ..resolve.settle import settle_clashes
 from ..store.clean_up import call_off, clean_up_action, is_second_look
 from ..store.database import Store
 from ..store.facts import facts_by_id, get_fact

@@ -40,7 +40,7 @@ class _OffTheRecord(Action):
 
 def _replay_conflicts(past: Store, fact_ids: list[int]) -> None:
     """Compares facts that held at the same time, but were read too late to have met."""
-    from ..resolve.resolver import settle_clashes  # slow to import
+    from ..resolve.settle import settle_clashes  # slow to import
 
     action = _OffTheRecord(past, MEMTUI)
     for fact_id in fact_ids:

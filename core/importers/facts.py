@@ -16,14 +16,8 @@ from ..model import (
     Statement,
     Status,
 )
-from ..resolve.resolver import (
-    add_receipt,
-    find_twin,
-    learn,
-    record_clash,
-    settle_clashes,
-    supersede,
-)
+from ..resolve.resolver import add_receipt, find_twin, learn
+from ..resolve.settle import record_clash, settle_clashes, supersede
 from ..store.conflicts import conflict_between, may_both_hold
 from ..store.facts import claim_columns, facts_by_id, get_fact
 from ..store.journal import MEMTUI

@@ -6,6 +6,16 @@ from ..curate.facts import inherit_conflicts
 from ..model import Authority, Fact, Kind, Party, Scope
 from ..resolve import resolver
 from ..resolve.compare import Relation, Verdict
+from ..resolve.settle import (
+    are_listed_together,
+    covers,
+    fold,
+    keep_beside,
+    may_meet,
+    rests_on_the_repository,
+    settle,
+    would_silence,
+)
 from ..store.conflicts import (
     CLEARED,
     conflict_between,
@@ -30,9 +40,9 @@ def is_for_the_judge(store: Store, fact: Fact, other: Fact) -> bool:
         return False
     if other.id in rivals_by_wording(store, fact.id):
         # The rules dispute what the repository says only if the checkout confirms the clash.
-        return not any(resolver.rests_on_the_repository(store, side) for side in (fact, other))
+        return not any(rests_on_the_repository(store, side) for side in (fact, other))
     is_free = conflict_between(store, fact.id, other.id)[1] in ("", CLEARED)
-    return is_free and resolver.may_meet(store, fact, other)
+    return is_free and may_meet(store, fact, other)
 
 
 def apply_verdict(store: Store, older: Fact, newer: Fact, verdict: Verdict) -> Outcome | None:
@@ -67,14 +77,14 @@ def as_judged(fact: Fact) -> tuple[object, ...]:
 
 def _clash(action: Action, older: Fact, newer: Fact, verdict: Verdict) -> Outcome | None:
     store = action.store
-    if not resolver.may_meet(store, newer, older) or _is_left_alone(store, older, newer):
+    if not may_meet(store, newer, older) or _is_left_alone(store, older, newer):
         return None
-    if resolver.are_listed_together(store, older, newer):
+    if are_listed_together(store, older, newer):
         return None
     if verdict.replaces and newer.change_announced_at is None:
         # The rules miss many a change. Only the person's own words can announce one.
         newer = replace(newer, change_announced_at=worded_by_person_at(action.store, newer.id))
-    resolver.settle(action, newer, [(older, verdict.reason)], Party.JUDGE, verdict.replaces)
+    settle(action, newer, [(older, verdict.reason)], Party.JUDGE, verdict.replaces)
     if not action.has_begun:
         return None
     sides = facts_by_id(action.store, (older.id, newer.id))
@@ -94,8 +104,8 @@ def _is_left_alone(store: Store, a: Fact, b: Fact) -> bool:
     if a.scope is b.scope or not local.authority < Authority.PERSON <= everywhere.authority:
         return False
     return (
-        not resolver.would_silence(store, a, b)
-        or resolver.rests_on_the_repository(store, local)
+        not would_silence(store, a, b)
+        or rests_on_the_repository(store, local)
         or conflict_between(store, a.id, b.id)[1] == "override"
     )
 
@@ -104,13 +114,13 @@ def _fold(action: Action, older: Fact, newer: Fact) -> bool:
     """Lets a fact in force stand for a line, or of two lines the one with more authority."""
     line, kept = sorted((newer, older), key=lambda fact: (not fact.listed, fact.authority))
     may_fold = (
-        resolver.may_meet(action.store, line, kept)
-        and resolver.covers(kept, line.scope, line.project_id)
+        may_meet(action.store, line, kept)
+        and covers(kept, line.scope, line.project_id)
         and {*kept.paths} == {*line.paths}
         and not were_parted(action.store, kept.id, line.id)
     )
     if may_fold:
-        resolver.fold(action, line, kept)
+        fold(action, line, kept)
     return may_fold
 
 
@@ -148,7 +158,7 @@ def _inherit_settlements(action: Action, kept: Fact, duplicate: Fact) -> None:
         state = conflict_between(store, kept.id, other_id)[1]
         is_free = state in ("", CLEARED) or other_id in rivals_by_wording(store, kept.id)
         if is_free and other_id != kept.id:
-            resolver.keep_beside(action, kept, other_id, cleared_by)
+            keep_beside(action, kept, other_id, cleared_by)
 
 
 def _may_merge(store: Store, kept: Fact, duplicate: Fact) -> bool:
@@ -164,7 +174,7 @@ def _may_merge(store: Store, kept: Fact, duplicate: Fact) -> bool:
         and duplicate.rationale in kept.rationale
         and {*duplicate.alternatives} <= {*kept.alternatives}
         and duplicate.outcome in ("", kept.outcome)
-        and not any(resolver.rests_on_the_repository(store, side) for side in sides)
+        and not any(rests_on_the_repository(store, side) for side in sides)
         and not differ_in_heading(kept, duplicate)
         and not overrides_of(store, duplicate.id)
         and not were_parted(store, kept.id, duplicate.id)

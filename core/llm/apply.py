@@ -8,7 +8,8 @@ from ..curate.quote_check import facts_drawn_from
 from ..distill.clause_parts import announces_change
 from ..model import LIVE, PERSON, Authority, Fact, Kind, Party, Receipt, Statement, Status
 from ..resolve.compare import Relation, compare, describe, may_clash, old_says_more
-from ..resolve.resolver import add_receipt, learn, record_clash, settle_clashes, supersede
+from ..resolve.resolver import add_receipt, learn
+from ..resolve.settle import record_clash, settle_clashes, supersede
 from ..store.conflicts import may_both_hold
 from ..store.events import is_persons_word
 from ..store.facts import (

@@ -16,7 +16,7 @@ from ..errors import NotFoundError, StoreError
 from ..locking import try_lock
 from ..model import SURE, Fact, Status
 from ..resolve.compare import Relation, compare, may_clash
-from ..resolve.resolver import rests_on_the_repository
+from ..resolve.settle import rests_on_the_repository
 from ..store.clean_up import Cleaned, cleaned, count_one, next_fact, open_job, set_next_fact
 from ..store.conflicts import conflict_between
 from ..store.database import IN_LIST, Store

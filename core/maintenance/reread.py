@@ -10,8 +10,9 @@ from ..curate.facts import drop_clashes
 from ..distill.passages import source_clauses
 from ..model import SURE, Authority, Fact, Scope, Status
 from ..resolve.gist import gist
-from ..resolve.resolver import merge_or_settle, reinstate, settle_clashes
+from ..resolve.resolver import merge_or_settle
 from ..resolve.sameness import differs_in_substance, has_the_same_words
+from ..resolve.settle import reinstate, settle_clashes
 from ..store.conflicts import conflicts_of
 from ..store.database import IN_LIST, Store
 from ..store.facts import claim_columns, get_fact, replaced_facts, select_facts

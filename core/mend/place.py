@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..importers.sources.headings import Lead
-from ..importers.sources.markdown import visible_part
+from ..importers.sources.markup import visible_part
 from ..model import Fact, Kind
 from ..text.sections import parts_named
 from ..text.stems import stems

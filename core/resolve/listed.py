@@ -16,16 +16,8 @@ from ..store.listed import folded_lines, receipts_from_elsewhere, stranded_lines
 from ..store.view import NO_PROJECT, View
 from .compare import Relation
 from .neighbours import Neighbourhood
-from .resolver import (
-    Ids,
-    add_receipt,
-    covers,
-    fold,
-    is_its_sibling,
-    merge_or_settle,
-    says_again,
-    settle_near,
-)
+from .resolver import add_receipt, is_its_sibling, merge_or_settle, says_again
+from .settle import Ids, covers, fold, settle_near
 
 
 def list_line(

@@ -10,7 +10,7 @@ from ..capture.clean import safe_text
 from ..errors import UnreadableError
 from ..model import PERSON, Event, EventKind, Fact, Receipt
 from ..repo.folders import is_foreign
-from ..resolve.resolver import SPEAKER
+from ..resolve.settle import SPEAKER
 from ..store.database import Store
 from ..store.events import events_by_id
 from ..store.facts import list_receipts

@@ -21,7 +21,8 @@ from ..model import (
     Support,
 )
 from ..repo.git_files import is_on_main_line
-from ..resolve.resolver import RESTS_ON_IT, SPEAKER, find_twin, learn, record_clash, supersede
+from ..resolve.resolver import find_twin, learn
+from ..resolve.settle import RESTS_ON_IT, SPEAKER, record_clash, supersede
 from ..stack.claims import stances
 from ..stack.compare import judge
 from ..stack.detect import Finding

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ...exporters.json_format import Item, changed_at
 from ...model import LIVE, Claim, Fact, Kind, Party, Receipt, Scope, Status
 from ...resolve.listed import relist
-from ...resolve.resolver import find_twin, settle_clashes
+from ...resolve.resolver import find_twin
+from ...resolve.settle import settle_clashes
 from ...store.conflicts import CLEARED, conflict_between
 from ...store.events import Removal, removal_of
 from ...store.facts import LISTS, claim_columns, get_fact

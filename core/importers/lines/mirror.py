@@ -16,7 +16,8 @@ from ...distill.claims import parse_fact
 from ...model import LIVE, Claim, Fact, Receipt, Scope, Statement, Status
 from ...resolve.compare import restates
 from ...resolve.listed import heed, relist
-from ...resolve.resolver import add_receipt, learn, merge_or_settle, settle_clashes
+from ...resolve.resolver import add_receipt, learn, merge_or_settle
+from ...resolve.settle import settle_clashes
 from ...store import file_lines
 from ...store.database import Store
 from ...store.facts import (

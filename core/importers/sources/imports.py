@@ -9,7 +9,7 @@ from ...errors import UnreadableError
 from ...loading.files import RULES, AgentFile, imports_in
 from ...text.encoding import read_text
 from ..authority import agents_home, is_persons_own
-from .markdown import visible_part
+from .markup import visible_part
 from .rules import NAMES, SUFFIXES
 
 DEEPEST = 5  # as in Gemini CLI. Claude Code stops one file earlier

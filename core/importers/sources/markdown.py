@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from ...capture.clean import safe_text
@@ -15,6 +13,13 @@ from ...text.leads import BAD_MARKS, GOOD_MARKS, LONGEST_LABEL, REVERSING, Sense
 from ...text.patterns import pattern
 from .code_blocks import Entry, entries
 from .headings import CODE, RUNS_ON, SHOUTED, Above, Lead, holds_no_facts, is_a_checklist, worded
+from .markup import (
+    BARE_TITLE,
+    is_shouted,
+    parse_blocks,
+    tagged,
+    visible_part,
+)
 from .paragraphs import (
     CONDITION,
     LINK,
@@ -29,35 +34,11 @@ from .paragraphs import (
     opening,
     pieces_in,
     plain,
-    starts_anew,
     takes_back,
     warns_of_what_follows,
     without_number,
 )
 
-DEEPEST_TAGS = 20
-
-OUR_OWN = re.compile(
-    r"<!-- (memtui(?: rules for [\w-]+)?): begin.*?<!-- \1: end -->|<!--.*?-->", re.DOTALL
-)
-LONE_TAG = re.compile(r"^[ \t]*<(/?)([\w-]+)( [^<>\n]*)?>[ \t]*$", re.MULTILINE)
-SUMMARY = re.compile(
-    r"^[ \t]*(?:<details[^<>\n]*>[ \t]*)?<summary>(.*)</summary>[ \t]*$", re.MULTILINE
-)
-LAYOUT_TAGS = {"details", "div", "p", "span", "center", "section", "ul", "ol", "a", "table"}
-PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
-PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\n\n|\Z)", re.S)
-ODD_BULLET = re.compile(
-    r"^([ \t]*)(?:[•◦▪▫‣⁃∙·●○■□►▸➤→–—−\uf0b7\uf0a7][ \t]*|-(?=[^\W\d_])|\(\d+\) |[a-z]\) )",
-    re.MULTILINE,
-)
-FENCED = re.compile(r"^[ \t>]*(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t>]*\1|\Z)", re.M | re.S)
-WRAPS_AT_A_DASH = re.compile(r"(?<=[^\s:])[ \t\r]*\n[ \t]+[–—] [a-z]")
-TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d_])", re.MULTILINE)
-# Markdown would join such a line to the item above it, and a mend would cut it with that item.
-ONLY_IMPORTS = re.compile(r"^[ \t]*(?:@[\w~./-]*\.(?:md|mdc|txt)[ \t]*)+\r?$", re.MULTILINE)
-LEADS_TO_A_FILE = pattern(r"(?::|,|\b(?:see|read|follow|in|at|from|to|and|or|of|with|per))$")
-BARE_TITLE = re.compile(r"[A-Z][A-Za-z'’-]+(?: [A-Za-z-]+)?")
 CHECKBOX = re.compile(r"^\[[ xX]\] +")
 COMMENTS = re.compile(r"Th(?:is|at) (?:also )?(?:example |command )?(?:will|\w+[^si]s) (?!is\b)")
 COVERS_SECTION = pattern(r"\b(?:this section|(?:everything|all|anything|sections?) below)\b")
@@ -98,45 +79,7 @@ def rules_in(markdown: str, has_title: bool = True, about: str = "") -> list[Rul
     `about` stands above all of it.
     """
     reader = _Reader(markdown := visible_part(markdown))
-    markdown = ONLY_IMPORTS.sub(_end_of_a_block, LONE_TAG.sub("", SUMMARY.sub("", markdown)))
-    markdown = TIGHT_HEADING.sub(r"\1 ", _with_plain_bullets(markdown))
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline"])
-    parser.block.ruler.before("paragraph", "end_of_item", _ends_an_item, {"alt": ["paragraph"]})
-    return [*reader.document(Node(parser.parse(markdown)).children, has_title, about)]
-
-
-def _with_plain_bullets(markdown: str) -> str:
-    """Leaves alone a command's option, and a dash at which a sentence was wrapped."""
-    code = {at for found in FENCED.finditer(markdown) for at in range(*found.span())}
-    dashes = {found.end() - 1 for found in WRAPS_AT_A_DASH.finditer(markdown)}
-
-    def bullet(found: re.Match[str]) -> str:
-        return found[0] if found.start() in code or found.end() in dashes else f"{found[1]}- "
-
-    return ODD_BULLET.sub(bullet, markdown)
-
-
-def _ends_an_item(state: StateBlock, line: int, _: int, is_asking: bool) -> bool:
-    """Markdown joins an unindented line to the item above it, even the next list's "Never:"."""
-    if not is_asking or state.sCount[line]:
-        return False
-    above, own = (state.src[state.bMarks[at] : state.eMarks[at]].strip() for at in (line - 1, line))
-    is_a_label = (plain(own).endswith(":") and is_a_short_label(plain(own))) or _is_shouted(own)
-    return bool(state.blkIndent or is_a_label) and starts_anew(above, own)
-
-
-def _end_of_a_block(imports: re.Match[str]) -> str:
-    """Keeps them where they finish a sentence, as after "The style guide is in"."""
-    end = max(imports.start() - 1, 0)
-    above = imports.string[imports.string.rfind("\n", 0, end) + 1 : end].rstrip()
-    return imports[0] if LEADS_TO_A_FILE.search(above) else ""
-
-
-def visible_part(markdown: str) -> str:
-    """Removes comments, private parts and our own block, and keeps the numbers of the lines."""
-    for hidden in (OUR_OWN, PRIVATE, PRIVATE_KEY):
-        markdown = hidden.sub(lambda found: "\n" * found[0].count("\n"), markdown)
-    return markdown
+    return [*reader.document(parse_blocks(markdown), has_title, about)]
 
 
 class _Reader:
@@ -144,7 +87,7 @@ class _Reader:
         self.lines = re.split(r"\r\n?|\n", markdown)
         self.tags: dict[int, Above] = {}
         self.tag_ends: dict[int, int] = {}
-        for lines, lead in _tagged(self.lines):
+        for lines, lead in tagged(self.lines):
             for line in lines:
                 self.tags[line] = (lead, *self.tags.get(line, ()))
                 self.tag_ends.setdefault(line, lines.stop)
@@ -402,11 +345,6 @@ def _names_a_procedure(lead: Lead) -> bool:
     )
 
 
-def _is_shouted(line: str) -> bool:
-    """Whether it is a heading of plain text, such as NEVER or TESTING."""
-    return line.isupper() and bool(BARE_TITLE.fullmatch(line))
-
-
 def _said_alone(item: Node) -> str:
     """Returns the words of an item that has nothing under it."""
     is_alone = len(item.children) == 1 and item.children[0].type == "paragraph"
@@ -456,31 +394,6 @@ def _entries(fence: Node, lead: str) -> list[Entry]:
     return entries(fence.content, next(iter(fence.info.lower().split()), ""), lead)
 
 
-def _tagged(lines: list[str]) -> Iterator[tuple[range, Lead]]:
-    """Yields the lines between two tags, such as <never> or <details>, the innermost first."""
-    opened: list[tuple[str, int, str]] = []  # the name, the line and the words
-    for number, line in enumerate(lines, 1):
-        if len(opened) > DEEPEST_TAGS:  # those were never closed, or are no layout
-            del opened[0]
-        if found := SUMMARY.match(line):
-            opened.append(("details", number, plain(re.sub(r"</?\w+>", "", found[1])).rstrip(":")))
-        elif (found := LONE_TAG.match(line)) and not found[1] and found[2] not in LAYOUT_TAGS:
-            after = next(filter(None, map(str.strip, lines[number : number + 3])), "")
-            opened.append((found[2], number, _tags_words(found[2], found[3] or "", after)))
-        elif found and found[1] and found[2] in (name for name, *_ in opened):
-            while (tag := opened.pop())[0] != found[2]:
-                continue
-            yield range(tag[1], number), Lead(tag[2], is_heading=True)
-
-
-def _tags_words(name: str, attributes: str, next_line: str) -> str:
-    """A tag says nothing if a heading follows that will do in its place."""
-    name = re.sub("[-_]", " ", name)
-    is_repeated = next_line.startswith("#") and sense(name) in (Sense.TOPIC, sense(next_line))
-    attributes = re.sub(r"""=(["'])(.*?)\1""", r" \2", attributes)
-    return f"{'' if is_repeated or Lead(name).is_empty else name}{attributes}".strip()
-
-
 def _section_leads(node: Node, heads_sections: bool) -> Iterator[Lead]:
     """Yields the sentences that speak of their whole section, as "All below is outdated" does."""
     if node.type == "blockquote":
@@ -505,10 +418,10 @@ def _label_and_pieces(
     first, _, rest = inline.partition("\n")
     text, is_bold = plain(first), bool(BOLD_LINE.fullmatch(first.strip()))
     if rest:
-        starts_anew = not rest.lstrip()[:1].islower() and len(first) < WRAPPED_FROM
-        is_a_label = (is_bold or starts_anew) and not listed and text.endswith(":")
-        is_a_label = is_a_label or (is_bold and starts_anew and not is_a_rule(text))
-        is_a_label = is_a_label or (starts_anew and not listed and _is_shouted(text))
+        is_set_off = not rest.lstrip()[:1].islower() and len(first) < WRAPPED_FROM
+        is_a_label = (is_bold or is_set_off) and not listed and text.endswith(":")
+        is_a_label = is_a_label or (is_bold and is_set_off and not is_a_rule(text))
+        is_a_label = is_a_label or (is_set_off and not listed and is_shouted(text))
     elif listed and following and following.type == "paragraph" and CODE.fullmatch(text):
         is_a_label = True  # a name, with its description below
     elif listed and not _goes_on_in(following):

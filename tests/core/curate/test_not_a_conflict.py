@@ -4,7 +4,7 @@ import pytest
 
 from memtui.core.curate.remember import remember
 from memtui.core.model import Party
-from memtui.core.resolve.resolver import record_clash
+from memtui.core.resolve.settle import record_clash
 from memtui.core.store.journal import MEMTUI, Action
 from memtui.core.store.projects import ensure_project
 from support import facts, memory_on, memtui, memtui_json, repository, statuses

@@ -14,7 +14,8 @@ from memtui.core.curate.remember import typed_statement
 from memtui.core.judging import run
 from memtui.core.model import Authority, Kind, Party, Receipt
 from memtui.core.resolve import meaning
-from memtui.core.resolve.resolver import learn, record_clash
+from memtui.core.resolve.resolver import learn
+from memtui.core.resolve.settle import record_clash
 from memtui.core.store.journal import MEMTUI, Action
 from memtui.core.store.projects import ensure_project
 from support import Transcript, fact_about, memtui, memtui_json, repository, statuses

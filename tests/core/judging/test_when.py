@@ -13,7 +13,7 @@ from memtui.core.judging import run
 from memtui.core.maintenance.clean_up import clean_up
 from memtui.core.model import Party
 from memtui.core.resolve.meaning import SHORTLIST
-from memtui.core.resolve.resolver import record_clash
+from memtui.core.resolve.settle import record_clash
 from memtui.core.semantic import setup
 from memtui.core.semantic.files import CACHE_VARIABLE, SemanticError
 from memtui.core.store.clean_up import Cleaned

@@ -9,7 +9,8 @@ from memtui.core.curate import facts as curate
 from memtui.core.curate.remember import remember
 from memtui.core.model import PERSON, Authority, Claim, Kind, Party, Receipt, Statement
 from memtui.core.recall.brief import brief
-from memtui.core.resolve.resolver import learn, record_clash, supersede
+from memtui.core.resolve.resolver import learn
+from memtui.core.resolve.settle import record_clash, supersede
 from memtui.core.store.facts import get_fact
 from memtui.core.store.journal import MEMTUI, Action
 from memtui.core.store.sessions import main_session_id, save_model_summary
