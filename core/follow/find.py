@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..agents import home_rules_paths, rules_names
+from ..importers.authority import CHECKOUTS
 from ..importers.sources.note_files import NoteFile
 from ..repo.folders import is_common_folder
 from ..repo.walk import files_below, walk
@@ -18,7 +19,6 @@ from ..text.display import printable
 MOST_FOLDERS = 20_000  # of one project, the shallowest first
 MOST_IN_A_FOLDER = 500
 SUFFIXES = (".md", ".mdc", ".markdown")
-CHECKOUTS = {".git", ".hg", ".jj", ".svn"}
 NOT_OURS = {"node_modules", "vendor", "vendored", "third_party", "third-party", "site-packages"}
 NOT_OURS |= {"bower_components", "Pods", "venv", "__pycache__"}
 
@@ -59,7 +59,7 @@ def rules_below(root: Path, is_excluded: Callable[[str], bool]) -> Iterator[Foun
         return
     openings = {name.partition("/")[0] for name in rules_names()}
     for folder in islice(walk(root, gitignore=True), MOST_FOLDERS):
-        if folder.path and (CHECKOUTS & folder.names or is_excluded(folder.path)):
+        if folder.path and (folder.names.intersection(CHECKOUTS) or is_excluded(folder.path)):
             folder.folders = []  # it is another project's
             continue
         if folder.path and openings & folder.names:

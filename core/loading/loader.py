@@ -56,8 +56,9 @@ class Loader:
     def find_rules(self) -> None:
         for path in files_in([self.agent.folder()], self.agent.home_rules):
             self.add(path)
-        for path in files_in(upwards(self.folder), self.agent.project_rules):
-            self.add(path, within=upwards(self.folder)[0])
+        folders = upwards(self.folder)
+        for path in files_in(folders, self.agent.project_rules):
+            self.add(path, within=folders[0])
 
     def notes(self) -> list[AgentFile]:
         return []

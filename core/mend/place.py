@@ -45,9 +45,9 @@ def places(page: Page, fact: Fact, words: str) -> Iterator[Splice]:
     """Yields the item at the end of each fitting list, the best first, then under a new heading."""
     endings = Counter(line.ending for line in page.lines if line.ending)
     newline = max(endings, key=endings.__getitem__, default="\n")
-    lists = [*_lists(page)]
-    for found in sorted(lists, key=lambda found: -_fit(fact, found.headings)):
-        if _fit(fact, found.headings):
+    rated = [(_fit(fact, found.headings), found) for found in _lists(page)]
+    for fit, found in sorted(rated, key=lambda pair: -pair[0]):
+        if fit:
             gap = (found.last.ending or newline) * (1 + found.is_loose)
             item = found.items[-1].marker + _in_style(words, found.items)
             yield Splice(found.last.end, found.last.end, gap + item)

@@ -30,7 +30,7 @@ from ..store.facts import (
     facts_by_id,
     get_fact,
 )
-from ..store.journal import MEMTUI, Action
+from ..store.journal import MEMTUI, Action, Row
 from ..store.ledger import was_pinned_when_superseded
 from ..store.listed import are_of_two_branches, folded_lines, rests_on_files
 from ..store.view import EVERYTHING, View
@@ -84,11 +84,17 @@ def fold(action: Action, line: Fact, kept: Fact) -> None:
 def keep_beside(action: Action, fact: Fact, other_id: int, cleared_by: str | None) -> None:
     """Records that the person let two facts stand together."""
     ending = {"state": "both", "cleared_by": cleared_by}
-    if conflict_id := conflict_between(action.store, fact.id, other_id)[0]:
-        action.change("conflicts", conflict_id, **ending)
+    conflict_id = conflict_between(action.store, fact.id, other_id)[0]
+    _save_pair(action, conflict_id, (fact.id, other_id), "", ending)
+
+
+def _save_pair(action: Action, conflict_id: int, ids: Ids, reason: str, row: Row) -> None:
+    """Changes the pair's row of `conflicts`, or adds one with this reason."""
+    if conflict_id:
+        action.change("conflicts", conflict_id, **row)
     else:
-        first, second = sorted((fact.id, other_id))
-        action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": "", **ending})
+        first, second = sorted(ids)
+        action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": reason, **row})
 
 
 def supersede(action: Action, old: Fact, new: Fact, at: float | None, actor: str) -> None:
@@ -137,11 +143,7 @@ def record_clash(action: Action, fact: Fact, other: Fact, reason: str, by: Party
             action.change("conflicts", conflict_id, raised_by=by)
         return
     row = {"state": state, "waiting": waiting, "raised_by": by, "cleared_by": None}
-    if conflict_id:
-        action.change("conflicts", conflict_id, **row)
-    else:
-        first, second = sorted((fact.id, other.id))
-        action.add("conflicts", {"fact_a": first, "fact_b": second, "reason": reason, **row})
+    _save_pair(action, conflict_id, (fact.id, other.id), reason, row)
     actor = PERSON if by is Party.PERSON else MEMTUI
     if is_listed:  # on the line, since agents can read the history of a fact in force
         fact, other = (fact, other) if fact.listed else (other, fact)
